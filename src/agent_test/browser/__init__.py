@@ -1,0 +1,1 @@
+"""The guarded browser: the only importer of Playwright."""

@@ -1,0 +1,17 @@
+"""Errors that a user is meant to read. Each message names the cause and the fix."""
+
+
+class AgentTestError(Exception):
+    exit_code: int = 2
+
+
+class BadInput(AgentTestError):
+    """A flag, file or setting is wrong. Nothing was changed."""
+
+    exit_code = 2
+
+
+class Blocked(AgentTestError):
+    """The run cannot go on for now; the next run carries on once the cause is fixed."""
+
+    exit_code = 3

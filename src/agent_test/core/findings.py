@@ -1,0 +1,56 @@
+"""A finding: one cause, however many routes show it."""
+
+import hashlib
+from typing import Literal
+
+from pydantic import Field
+
+from agent_test.core.record import Record
+from agent_test.core.steps import Step
+
+Severity = Literal["critical", "major", "minor"]
+SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
+
+Kind = Literal[
+    "js-error",
+    "console-error",
+    "http-5xx",
+    "http-4xx",
+    "request-failed",
+    "redirect-loop",
+    "error-screen",
+    "blank-page",
+    "hang",
+    "slow",
+    "stuck-loading",
+    "dead-control",
+    "covered-control",
+    "dialog-trap",
+    "broken-image",
+    "bad-text",
+    "layout",
+    "wrong-behavior",
+    "failed-write",
+    "accessibility",
+    "visual",
+]
+
+
+class Finding(Record):
+    id: str
+    kind: Kind
+    severity: Severity
+    source: str = "engine"
+    title: str
+    detail: str
+    expected: str = ""
+    route: str
+    routes: list[str] = Field(default_factory=list)
+    url: str
+    steps: list[Step] = Field(default_factory=list)
+    screenshot: str | None = Field(default=None, description="Relative to the output folder.")
+
+
+def finding_id(kind: Kind, cause: str) -> str:
+    """`cause` holds no port, record or time, so the id is the same on every run."""
+    return f"{kind}-{hashlib.sha256(cause.encode(errors='replace')).hexdigest()[:8]}"

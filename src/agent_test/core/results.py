@@ -1,0 +1,75 @@
+"""What the sweep of one route comes to."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from agent_test.core.findings import Finding
+from agent_test.core.record import Record
+from agent_test.core.steps import Step
+from agent_test.core.traffic import Judged
+
+Outcome = Literal["exercised", "disabled", "stopped", "same", "unreachable"]
+Area = Literal["toolbar", "row_actions", "detail_header_actions", "detail_tabs"]
+Status = Literal["pass", "partial", "fail", "untested"]
+
+
+class ActionNode(Record):
+    """A control and what became of it. Its children are the controls that it revealed."""
+
+    label: str
+    type: str = "button"
+    state: str = "enabled"
+    outcome: Outcome = "exercised"
+    action_result: str | None = None
+    screenshot: str | None = Field(default=None, description="A bare file name.")
+    note: str | None = Field(default=None, description="The reason, unless it was exercised.")
+    count: int = Field(default=1, description="How many controls a `same` node stands for.")
+    area: Area = "toolbar"
+    postponed: list[Step] | None = Field(
+        default=None,
+        description="The way to a control that changes the whole sign-in, until its turn comes.",
+    )
+    children: list["ActionNode"] = Field(default_factory=list)
+
+
+class PageInfo(Record):
+    title: str = ""
+    has_table: bool = False
+    row_count: int = 0
+    column_headers: list[str] = Field(default_factory=list)
+    tabs: list[str] = Field(default_factory=list)
+
+
+class RouteResult(Record):
+    """`untested`: the page needs a request that was stopped. `fail`: it could not be opened."""
+
+    route: str
+    tested_at: str
+    status: Status
+    note: str | None = Field(default=None, description="Why it is `fail` or `untested`.")
+    urls: list[str] = Field(default_factory=list, description="The examples that were loaded.")
+    page_info: PageInfo = Field(default_factory=PageInfo)
+    actions: list[ActionNode] = Field(default_factory=list)
+    findings: list[Finding] = Field(default_factory=list)
+    unconfirmed: list[Finding] = Field(default_factory=list)
+    console_errors: list[str] = Field(default_factory=list)
+    stopped: list[Judged] = Field(default_factory=list)
+    posts_allowed: list[Judged] = Field(default_factory=list)
+    limits: list[str] = Field(default_factory=list, description="Limits that the walk hit.")
+    seconds: float = 0.0
+
+
+def walk_nodes(nodes: Iterable[ActionNode]) -> Iterator[ActionNode]:
+    for node in nodes:
+        yield node
+        yield from walk_nodes(node.children)
+
+
+def count_outcomes(nodes: Iterable[ActionNode]) -> Counter[Outcome]:
+    counts: Counter[Outcome] = Counter()
+    for node in walk_nodes(nodes):
+        counts[node.outcome] += node.count
+    return counts

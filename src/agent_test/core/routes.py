@@ -1,0 +1,35 @@
+"""A route: a pattern such as `/orders/:id` or `/#/reports`, with addresses that fit it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from agent_test.core.record import Record
+
+PageType = Literal["list", "list+detail", "create", "detail", "tool", "dashboard", "settings"]
+
+
+class Route(Record):
+    path: str = Field(description="The pattern, from the origin's root, with no query string.")
+    category: str = "General"
+    page_type: PageType = "tool"
+    parent: str | None = None
+    known_actions: list[str] = Field(default_factory=list)
+    examples: list[str] = Field(
+        default_factory=list,
+        description="Addresses to load, from the origin's root. Empty: `path` itself.",
+    )
+    linked_from: str | None = Field(
+        default=None, description="The address of a page that leads here, if one is known."
+    )
+
+
+class Excluded(Record):
+    path: str
+    reason: str
+
+
+class Discovery(Record):
+    routes: list[Route] = Field(default_factory=list)
+    excluded: list[Excluded] = Field(default_factory=list)
+    limits: list[str] = Field(default_factory=list, description="Limits that the crawl hit.")

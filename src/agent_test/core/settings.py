@@ -1,0 +1,44 @@
+"""Everything that the engine needs to know, from flags, the environment and the config."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agent_test.core.traffic import AllowRule
+
+
+@dataclass(frozen=True)
+class Credentials:
+    username: str
+    password: str = field(repr=False)
+    totp_secret: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The keys of `limits:` in the config."""
+
+    routes: int = 1000
+    depth: int = 8  # controls within controls
+    actions_per_route: int = 400
+    examples_per_route: int = 20
+    query_pairs_per_route: int = 12
+    route_seconds: float | None = None  # None: a fair share of the run's time
+    slow_seconds: float = 4.0
+    hang_seconds: float = 12.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    url: str
+    credentials: Credentials | None = None
+    # Asks at a sign-in form when there are no credentials. None when nobody can answer.
+    ask_credentials: Callable[[], Credentials | None] | None = None
+    login_url: str | None = None
+    storage_state: Path | None = None
+    origins: tuple[str, ...] = ()
+    allow: tuple[AllowRule, ...] = ()
+    workers: int | None = None  # None: fitted to the machine
+    max_minutes: float | None = None
+    headed: bool = False
+    limits: Limits = Limits()

@@ -1,0 +1,78 @@
+"""What the write policy judges, and what it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Literal
+
+from agent_test.core.record import Record
+
+# "document" is a tab's or popup's own page, "frame" a page inside it; "data" is fetch, XHR and
+# EventSource; "beacon" is sendBeacon, <a ping> and CSP reports; "other" is all else (workers,
+# manifests, prefetches).
+Resource = Literal[
+    "document", "frame", "script", "style", "font", "image", "media", "data", "beacon", "other"
+]
+
+# Why a request passed: "plain", "read" (a POST or socket message that only reads), "refresh" (of
+# a token), "rule" (the config allows it) and "sign-in". Why it was stopped: the others.
+# "telemetry" is a write that the page does not depend on, such as analytics.
+Category = Literal[
+    "plain",
+    "read",
+    "refresh",
+    "rule",
+    "sign-in",
+    "write",
+    "destructive",
+    "sign-out",
+    "external",
+    "telemetry",
+]
+
+
+class Mode(Enum):
+    READ = "read"
+    STRICT = "strict"  # a destructive control is in play: only plain files pass
+    SIGN_IN = "sign-in"  # READ, plus the identity provider and requests that sign in
+    BY_HAND = "by-hand"  # the user is at the window: every http(s) request passes
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    url: str
+    resource: Resource
+    headers: Mapping[str, str] = field(default_factory=dict)  # names in lower case
+    body: str | None = ""  # None: there is one, but it could not be read
+
+
+class AllowRule(Record):
+    """An entry of `allow:` in the config. A request must match every field that is set."""
+
+    method: str | None = None
+    path: str | None = None
+    operation: str | None = None
+    action_id: str | None = None
+    socket_event: str | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    allowed: bool
+    category: Category
+    reason: str = ""
+    operation: str | None = None  # the GraphQL or RPC operation, or the socket event
+    rule: AllowRule | None = None  # what would let a stopped request pass, if anything can
+
+
+class Judged(Record):
+    """A stopped request, or a POST that was let through, as the reports list it."""
+
+    method: str  # "WS" for a socket message
+    url: str
+    category: Category
+    reason: str = ""
+    operation: str | None = None
+    rule: AllowRule | None = None
+    count: int = 1

@@ -1,0 +1,1 @@
+"""Finding an app's routes."""

@@ -1,0 +1,1 @@
+"""The walk of one route, and the replay of what it finds."""

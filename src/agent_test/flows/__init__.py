@@ -1,0 +1,1 @@
+"""The product's jobs, composed from the parts."""

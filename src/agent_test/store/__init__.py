@@ -1,0 +1,1 @@
+"""Config, state and the other files on disk."""
