@@ -1,0 +1,149 @@
+"""Finds the acts that a URL names, for the apps that delete or sign out on a GET."""
+
+import re
+from collections.abc import Sequence
+
+from agent_test.core.policy import names
+from agent_test.core.policy.bodies import ACTION_KEYS, changes_by_sql
+from agent_test.core.policy.names import DESTROYS, Words, word_set, words_of
+from agent_test.core.policy.operations import Operation
+from agent_test.core.policy.target import Target, is_id, parse_target
+
+# These also name lists and pages (`/archive/2024`, `/checkout/cancel`), so they count only when
+# aimed at a record or at one of the `_STORED` things.
+_ACTS = word_set(
+    """del rm sil archive unarchive trash untrash cancel disable enable activate suspend ban unban
+    block unblock kill stop restart reboot shutdown reset clear empty flush drop void refund pay
+    approve reject decline publish restore toggle discard disconnect mark"""
+)
+_ALSO_RECORDS = word_set("archive trash block stop drop refund ban pay mark reset")
+_STORED = word_set(
+    """all order subscription account user booking reservation cart basket cache db database data
+    table log logs history queue server trash notifications"""
+)
+_HOLDS_A_TRASH = word_set(
+    "workspaces workspace orgs organizations teams spaces drives projects users accounts mailboxes"
+)
+_PROSE = word_set("a an the how to why what you your of in is can cannot has on auto and or vs")
+_ABOUT_AN_ACT = word_set(
+    """preview impact reasons requests policy policies permission permissions allowed check
+    dialog modal form success cancelled"""
+)
+_RUN_TOGETHER = re.compile(r"(delete|remove|destroy)(d(oc|ata|ir|raft|evice|omain)|[^drs]|[rs]..)")
+_ENDING = re.compile(r"\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|html?|json|xml|js)$", re.I)
+_YEAR = re.compile(r"(19|20)\d\d")
+_ROUTE_KEYS = word_set("r route page p q path controller module")
+_PAGING_KEYS = word_set("page limit offset per_page pagesize sort cursor")
+_OFF = word_set("0 false no off none null")
+_OPENS_EDITOR = re.compile(
+    r"__open-in-editor|__open-stack-frame-in-editor|__nextjs_launch-editor|/open-editor$"
+    r"|__nextjs_(restart_dev|attach-nodejs-inspector)|__tsd/open-source|/__open-editor"
+)
+
+
+def opens_editor(target: Target) -> bool:
+    return _OPENS_EDITOR.search(target.path) is not None
+
+
+def act_in_address(target: Target) -> Operation | None:
+    found = [_act_in_path(target.segments, target), act_in_query(target)]
+    if re.match("!?/[^/]", target.fragment):
+        # A client-side route does its work merely by being opened.
+        found.append(act_in_address(parse_target(target.fragment.lstrip("!").partition("#")[0])))
+    return _worst(found)
+
+
+def act_in_query(target: Target) -> Operation | None:
+    return _worst([_act_in_parameter(key, value, target) for key, value in target.query])
+
+
+def _worst(found: Sequence[Operation | None]) -> Operation | None:
+    acts = [act for act in found if act]
+    return min(acts, key=lambda act: act.effect != "sign-out", default=None)
+
+
+def _act_in_path(segments: Sequence[str], target: Target) -> Operation | None:
+    found = []
+    for index, segment in enumerate(segments):
+        for name in _ENDING.sub("", segment).split(","):
+            words = words_of(name)
+            if names.names_sign_out(words):
+                return Operation("sign-out", f'"{name}" in the address signs out')
+            if _destroys(words) or _aimed(words, segments[:index], segments[index + 1 :], target):
+                found.append(Operation("destructive", f'"{name}" in the address names a change'))
+    return _worst(found)
+
+
+def _destroys(words: Words) -> bool:
+    """`delete`, `deleteUser`, `user_delete`; not `deleted` or `how-to-delete-a-file`."""
+    if words[:3] == ("remove", "from", "cart") or words == ("add", "to", "cart"):
+        return True
+    if not 0 < len(words) <= 4 or _PROSE.intersection(words) or words[-1] in _ABOUT_AN_ACT:
+        return False
+    if words[0] in ("get", "list", "show", "include", "with", "allow"):
+        return False
+    return bool(DESTROYS.intersection(words) or _RUN_TOGETHER.match(words[0]))
+
+
+def _aimed(words: Words, before: Sequence[str], after: Sequence[str], target: Target) -> bool:
+    if not 0 < len(words) <= 3 or _PROSE.intersection(words) or words[-1] in _ABOUT_AN_ACT:
+        return False
+    verb = words[0]
+    if verb not in _ACTS:
+        return len(words) == 2 and verb in _STORED and words[1] in _ACTS - _ALSO_RECORDS
+    if "password" in words or any(key.lower() in _PAGING_KEYS for key, _ in target.query):
+        return False
+    if len(words) > 1 and (words[1] in _STORED or (verb == "mark" and "read" in words)):
+        return verb not in ("archive", "trash", "refund", "pay", "ban", "block") or (
+            words[1] not in ("history", "log", "logs", "data", "table", "queue")
+        )
+    if len(words) > 1 and verb in _ALSO_RECORDS:
+        return False
+    parent = before[-1].lower() if before else ""
+    owner = before[-2].lower() if len(before) > 1 else ""
+    if parent == "password" or (verb == "trash" and owner in _HOLDS_A_TRASH):
+        return False
+    if after:
+        names_record = is_id(after[0]) and not _YEAR.fullmatch(after[0])
+        return names_record and (verb not in _ALSO_RECORDS or parent.endswith("s"))
+    if before and is_id(before[-1]):
+        return True
+    if any(words_of(key) in (("id",), ("ids",), ("pk",)) for key, _ in target.query):
+        return verb not in ("block", "stop")
+    if verb in _ALSO_RECORDS and verb != "reset":
+        return False
+    # `/cache/clear`, or a record with a text key: `/posts/hello/publish`.
+    return len(words) == 1 and (parent in _STORED or (owner.endswith("s") and owner != "settings"))
+
+
+def _act_in_parameter(key: str, value: str, target: Target) -> Operation | None:
+    key_words, said = words_of(key), f'"{key}={value[:40]}"'
+    if "".join(key_words) in ACTION_KEYS:
+        words = words_of(value)
+        if names.names_sign_out(words):
+            return Operation("sign-out", f"{said} signs out", f"{key}={value}")
+        acts = _destroys(words) or bool(words and words[0] in _ACTS and "password" not in words)
+        if key_words == ("mode",):
+            acts = _destroys(words)  # `mode=archive` picks a view
+        if acts and not _filters_a_trail(target):
+            return Operation("destructive", f"{said} names a change", f"{key}={value}")
+    elif key.lower() in _ROUTE_KEYS and ("/" in value or key.lower() != "q"):
+        # Front controllers: `index.php?r=post/delete`.
+        return _act_in_path([part for part in value.split("/") if part], target)
+    elif key.lower() in ("sql", "query") and changes_by_sql(value):
+        return Operation("write", f'"{key}" holds SQL that writes', key)
+    elif value.lower() not in _OFF:
+        if len(key_words) <= 2 and names.names_sign_out(key_words):
+            return Operation("sign-out", f"{said} signs out", key)
+        verb = [word for word in key_words if word not in ("id", "ids", "all", "item", "confirm")]
+        if len(verb) == 1 and (verb[0] in DESTROYS or (verb[0] in ("del", "rm") and is_id(value))):
+            return Operation("destructive", f"{said} names a change", key)
+        if key_words == ("add", "to", "cart"):
+            return Operation("write", f"{said} names a change", key)
+    return None
+
+
+def _filters_a_trail(target: Target) -> bool:
+    """An audit trail lists past acts, and `action=delete` picks among them."""
+    trail = {"audit", "audits", "auditlog", "activity", "activities"}
+    return bool(trail.intersection(words_of(target.last))) and target.parameter("id") is None

@@ -1,0 +1,97 @@
+"""Reads a request's body, and finds the writes that it asks for."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+from urllib.parse import parse_qsl
+
+from agent_test.core.policy import names
+from agent_test.core.policy.names import word_set, words_of
+
+ACTION_KEYS = word_set(
+    "action act do op operation cmd command task mode method func function fn intent subaction"
+)
+UNKNOWN = object()
+
+_SQL_WRITE = (
+    r"insert\s+(or\s+\w+\s+)?into\s|update\s+\S+\s+set\s|delete\s+from\s|(merge|replace)\s+into\s"
+    r"|(drop|alter|create|truncate)\s+(table|database|schema|index|view|user)\s"
+)
+_CHANGES = re.compile(rf"(^|;)\s{{0,80}}({_SQL_WRITE})", re.I)
+_STATEMENT = re.compile(
+    rf"{_SQL_WRITE}|\bselect\s.{{1,2000}}?\sfrom\s|^\s*select\s+[\w.]+\(|^\s*(call|exec)\s+[\w.]+\("
+    r"|^\s*(match|create|merge)\s*\(|\.(insert|update|delete|drop|remove)\w*\("
+    r"|^\s*(mutation\b[^{]{0,200}|(insert|delete)\s+(data|where)\s*)\{",
+    re.I | re.S,
+)
+_PART = re.compile(r'; name="([^"]*)"(; filename)?[^\r\n]*\r\n(?:[^\r\n]+\r\n)*\r\n(.*)\r\n', re.S)
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return UNKNOWN
+
+
+def parse_body(body: str | None, headers: Mapping[str, str]) -> Any:
+    """JSON as it is, a form as a dict, no body as `{}`, and all else as `UNKNOWN`."""
+    if body is None:
+        return UNKNOWN
+    if not body.strip():
+        return {}
+    # Clients send JSON under other types, to spare themselves a preflight.
+    if (data := parse_json(body)) is not UNKNOWN:
+        return {} if data is None else data
+    kind = headers.get("content-type", "")
+    if "ndjson" in kind:
+        lines = [parse_json(line) for line in body.splitlines() if line.strip()]
+        return UNKNOWN if UNKNOWN in lines else lines
+    if kind.lower().startswith("application/graphql"):
+        return {"query": body}
+    if boundary := re.search(r'boundary="?([^";]+)', kind):
+        parts = [found for part in body.split(f"--{boundary[1]}") if (found := _PART.search(part))]
+        if not parts or any(part[2] for part in parts):
+            return UNKNOWN
+        return {part[1]: part[3] for part in parts}
+    if "urlencoded" in kind or re.fullmatch(r"[\w.%\[\]-]+=\S*", body):
+        return dict(parse_qsl(body, keep_blank_values=True))
+    return UNKNOWN
+
+
+def keys_of(data: Any) -> set[str]:
+    """The top-level keys, in lower case and without separators."""
+    return {"".join(words_of(key)) for key in data} if isinstance(data, dict) else set()
+
+
+def changes_by_sql(text: str) -> bool:
+    return _CHANGES.search(text) is not None
+
+
+def write_in_body(data: Any) -> str | None:
+    """Why the arguments of something that is named like a read may write all the same."""
+    for depth, key, value in _entries(data):
+        words = words_of(key)
+        if isinstance(value, str) and value:
+            if "sql" in words or _STATEMENT.search(value[:4000]):
+                return "the body holds a database statement"
+            if depth <= 1 and "".join(words) in ACTION_KEYS and names.write_word(words_of(value)):
+                return f'the body has "{key}": "{value[:40]}"'
+        switched_on = value is True or value in ("true", "on")
+        asked = switched_on or (len(words) == 1 and value and value not in ("false", "0"))
+        if depth <= 1 and asked and words != ("saved",) and names.write_word(words[:1]):
+            return f'the body has "{key}"'
+    return None
+
+
+def _entries(data: Any) -> Iterator[tuple[int, str, Any]]:
+    """Every value, with its key and the number of objects around it."""
+    pending = [(0, "", data)]
+    while pending:
+        depth, key, value = pending.pop()
+        yield depth, key, value
+        if isinstance(value, dict):
+            pending.extend((depth + 1, name, item) for name, item in value.items())
+        elif isinstance(value, list):
+            pending.extend((depth, key, item) for item in value)

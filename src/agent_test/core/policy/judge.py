@@ -1,0 +1,150 @@
+"""Weighs operations against the mode and the config's rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from agent_test.core.policy.bodies import parse_body
+from agent_test.core.policy.operations import Operation
+from agent_test.core.policy.requests import PLAIN_GET, request_operations
+from agent_test.core.policy.rules import Call, matches, suggest
+from agent_test.core.policy.signing_in import is_sign_in
+from agent_test.core.policy.sockets import message_operations
+from agent_test.core.policy.target import parse_target
+from agent_test.core.policy.telemetry import is_telemetry
+from agent_test.core.traffic import AllowRule, Category, Mode, Request, Verdict
+from agent_test.core.urls import host_of, origin_of, site_of
+
+_PASS = Verdict(True, "plain")
+_UNREADABLE = Verdict(False, "write", "it could not be understood")
+_IN_STRICT = "a destructive control caused it"
+# A batch is reported under the first of these that any of its operations has.
+_STOPPED: tuple[Category, ...] = ("sign-out", "external", "destructive", "write", "telemetry")
+_PASSED: tuple[Category, ...] = ("sign-in", "rule", "refresh", "read", "plain")
+_CREDENTIAL_HEADERS = (
+    "authorization",
+    "x-authorization",
+    "api-key",
+    "apikey",
+    "x-api-key",
+    "x-api-token",
+    "x-auth-token",
+    "x-access-token",
+    "x-session-token",
+    "access-token",
+)
+
+
+@dataclass(frozen=True)
+class Policy:
+    origins: frozenset[str]
+    rules: tuple[AllowRule, ...] = ()
+    # The user name and password being typed, for Mode.SIGN_IN.
+    secrets: tuple[str, ...] = field(default=(), repr=False)
+
+
+def judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
+    try:
+        return _judge_request(request, policy, mode)
+    except Exception:  # an error here would leave the request paused for ever; stop it instead
+        return _UNREADABLE
+
+
+def judge_message(url: str, message: str | bytes, policy: Policy, mode: Mode) -> Verdict:
+    """For a message from the page to the server."""
+    if mode is Mode.BY_HAND:
+        return _PASS
+    try:
+        target = parse_target(url)
+        operations = message_operations(target, message)
+        if is_telemetry(target):
+            operations = _as_telemetry(operations)
+        sent = message if isinstance(message, str) else message.decode(errors="replace")
+        return _weigh(Call("WS", target), operations, sent, policy, mode)
+    except Exception:  # as for a request
+        return _UNREADABLE
+
+
+def carries_credentials(request: Request, policy: Policy) -> bool:
+    """Whether the app sends its credentials to another origin, which makes that origin its own."""
+    origin = origin_of(request.url)
+    if request.resource != "data" or not origin.startswith("http") or origin in policy.origins:
+        return False
+    site = site_of(host_of(origin))
+    credentials = any(request.headers.get(name) for name in _CREDENTIAL_HEADERS) or (
+        bool(request.headers.get("cookie"))
+        and any(site_of(host_of(own)) == site for own in policy.origins)
+    )
+    return credentials and not is_telemetry(
+        parse_target(request.url), parse_body(request.body, request.headers)
+    )
+
+
+def _judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
+    own = origin_of(request.url) in policy.origins
+    scheme = request.url.partition(":")[0].lower()
+    if scheme not in ("http", "https", "ws", "wss"):
+        in_memory = scheme in ("about", "blob", "data")
+        if in_memory and (request.resource != "document" or own or request.url == "about:blank"):
+            return _PASS
+        return Verdict(False, "external", "it is not an http or https address")
+    if mode is Mode.BY_HAND:
+        return _PASS
+    if request.resource == "document" and not own and mode is not Mode.SIGN_IN:
+        return Verdict(False, "external", "it leaves the app")
+    target = parse_target(request.url)
+    call, operations, data = request_operations(request, target)
+    if operations == [PLAIN_GET] and mode is not Mode.STRICT:
+        return _PASS
+    # An app that is itself served from a tracker's domain is judged by its paths alone.
+    if request.resource not in ("document", "frame") and is_telemetry(
+        replace(target, host="") if own else target, data
+    ):
+        operations = _as_telemetry(operations, reads_too=mode is Mode.STRICT)
+    sent = ""
+    if mode is Mode.SIGN_IN:
+        query = request.url.partition("?")[2]
+        sent = f"{request.body or ''}\n{query}\n{request.headers.get('authorization', '')}"
+    return _weigh(call, operations, sent, policy, mode)
+
+
+def _as_telemetry(operations: Sequence[Operation], *, reads_too: bool = False) -> list[Operation]:
+    effects = ("write", "read") if reads_too else ("write",)
+    return [
+        replace(each, effect="telemetry", reason="analytics or error reporting")
+        if each.effect in effects
+        else each
+        for each in operations
+    ]
+
+
+def _weigh(
+    call: Call, operations: Sequence[Operation], sent: str, policy: Policy, mode: Mode
+) -> Verdict:
+    weighed = [_under_policy(call, each, sent, policy, mode) for each in operations]
+    stopped = [each for each in weighed if each.effect in _STOPPED]
+    order = _STOPPED if stopped else _PASSED
+    deciding = min(stopped or weighed, key=lambda each: order.index(each.effect))
+    name = ",".join(dict.fromkeys(each.name for each in stopped or weighed if each.name)) or None
+    if not stopped:
+        return Verdict(True, deciding.effect, deciding.reason, name)
+    final = mode is Mode.STRICT or deciding.effect in ("sign-out", "external")
+    rule = None if final else suggest(call, stopped)
+    return Verdict(False, deciding.effect, deciding.reason, name, rule)
+
+
+def _under_policy(
+    call: Call, operation: Operation, sent: str, policy: Policy, mode: Mode
+) -> Operation:
+    if operation.effect in ("plain", "refresh", "sign-out", "external"):
+        return operation
+    if mode is Mode.STRICT:
+        if operation.effect == "telemetry":
+            return operation
+        return replace(operation, effect="destructive", reason=_IN_STRICT)
+    if operation.effect == "read":
+        return operation
+    if any(matches(rule, call, operation) for rule in policy.rules):
+        return replace(operation, effect="rule", reason="a rule in the config allows it")
+    if mode is Mode.SIGN_IN and is_sign_in(operation, call.target, sent, policy.secrets):
+        return replace(operation, effect="sign-in", reason="it signs in")
+    return operation
