@@ -45,7 +45,8 @@ class Checkout:
 PATH=/usr/bin:/bin
 for last; do :; done
 [ "$1" = venv ] && exec '{sys.executable}' -m venv --without-pip "$last"
-echo installing | tee -a '{self.base}/installs'
+echo installing >> '{self.base}/installs'
+echo installing
 {on_install}
 """
         self.write("bin/uv", script).chmod(0o755)
