@@ -1,0 +1,79 @@
+"""Credentials from the environment or an env file. No message here ever holds a value."""
+
+import base64
+import io
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+from dotenv.parser import parse_stream
+
+from agent_test.core.errors import BadInput
+from agent_test.core.settings import Credentials
+from agent_test.store.textfiles import MEGABYTE, read_text
+
+USERNAME = "AGENT_TEST_USERNAME"
+PASSWORD = "AGENT_TEST_PASSWORD"
+TOTP_SECRET = "AGENT_TEST_TOTP_SECRET"
+
+_NAMES = (USERNAME, PASSWORD, TOTP_SECRET)
+_USUAL_TOTP = {"digits": "6", "period": "30", "algorithm": "SHA1"}
+
+
+def load_credentials(env_file: Path | None, environ: Mapping[str, str]) -> Credentials | None:
+    """The file's values win over the environment's. An empty value counts as not set."""
+    values = {name: environ[name] for name in _NAMES if environ.get(name)}
+    if env_file is not None:
+        values |= _read_env_file(env_file)
+    elif not values:
+        return None
+    if missing := [name for name in (USERNAME, PASSWORD) if name not in values]:
+        where = f"{env_file} or the environment" if env_file else "the environment"
+        verb = "is" if len(missing) == 1 else "are"
+        raise BadInput(
+            f"{' and '.join(missing)} {verb} not set in {where}. Signing in needs both a user "
+            "name and a password."
+        )
+    secret = _totp_secret(values[TOTP_SECRET]) if TOTP_SECRET in values else None
+    return Credentials(values[USERNAME].strip(), values[PASSWORD], secret)
+
+
+def _read_env_file(path: Path) -> dict[str, str]:
+    """The parser is used bare, so `$` is never expanded and nothing is logged."""
+    values = {}
+    for entry in parse_stream(io.StringIO(read_text(path, max_bytes=MEGABYTE))):
+        source = entry.original.string
+        line = entry.original.line + source[: len(source) - len(source.lstrip())].count("\n")
+        if entry.key in _NAMES and entry.value:
+            if re.fullmatch("[“„‘].*[”“’]", entry.value) and not re.search("=\\s*['\"]", source):
+                raise BadInput(
+                    f"{path}, line {line}: {entry.key} is in curly quotes. Use straight ones."
+                )
+            values[entry.key] = entry.value
+        elif entry.error and (name := next((name for name in _NAMES if name in source), None)):
+            raise BadInput(f"{path}, line {line}: cannot read {name}. Write it as {name}='value'.")
+    return values
+
+
+def _totp_secret(text: str) -> str:
+    if text.strip().lower().startswith("otpauth://"):
+        settings = dict(parse_qsl(text.strip().partition("?")[2]))
+        usual = all(settings.get(key, value).upper() == value for key, value in _USUAL_TOTP.items())
+        if not usual or not text.strip().lower().startswith("otpauth://totp"):
+            raise BadInput(
+                f"{TOTP_SECRET} must be for time-based codes of 6 digits, 30 seconds and SHA1. "
+                "For other codes, sign in by hand with `agent-test login`."
+            )
+        text = settings.get("secret", "")
+    secret = re.sub(r"[\s=-]", "", text).upper()
+    try:
+        key = base64.b32decode(secret + "=" * (-len(secret) % 8))
+    except ValueError:
+        key = b""
+    if len(key) < 5:
+        raise BadInput(
+            f"{TOTP_SECRET} is not a TOTP secret. Give the base32 key (letters and the digits 2 to "
+            "7) or the otpauth:// address shown at set-up, not a one-time code."
+        )
+    return secret

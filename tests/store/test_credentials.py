@@ -1,0 +1,47 @@
+import pytest
+
+from agent_test.core.errors import BadInput
+from agent_test.core.settings import Credentials
+from agent_test.store.credentials import PASSWORD, TOTP_SECRET, USERNAME, load_credentials
+
+PAIR = {USERNAME: "ann", PASSWORD: "marker-1"}
+KEY = "JBSWY3DPEHPK3PXP"
+
+
+def from_file(tmp_path, text, environ=None):
+    (tmp_path / ".env").write_text(text, encoding="utf-8")
+    return load_credentials(tmp_path / ".env", environ or {})
+
+
+def test_the_environment_is_read():
+    assert load_credentials(None, PAIR) == Credentials("ann", "marker-1")
+    assert load_credentials(None, {USERNAME: "", PASSWORD: ""}) is None
+
+
+def test_the_file_wins_and_nothing_in_it_is_expanded(tmp_path):
+    text = f"not a setting\nexport {PASSWORD}=a${{HOME}}#b # remark\n"
+    assert from_file(tmp_path, text, PAIR) == Credentials("ann", "a${HOME}#b")
+
+
+@pytest.mark.parametrize(
+    "given", [KEY, "jbsw y3dp ehpk 3pxp", f"otpauth://totp/Shop:ann?secret={KEY}&digits=6"]
+)
+def test_a_totp_secret_is_taken_as_apps_show_it(given):
+    assert load_credentials(None, PAIR | {TOTP_SECRET: given}).totp_secret == KEY
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"{PASSWORD}=marker-1", f"{USERNAME} is not set"),
+        ("PASSWORD=marker-1", f"{USERNAME} and {PASSWORD} are not set"),
+        (f"{USERNAME}=ann\n\n{PASSWORD}='marker-1", f"line 3: cannot read {PASSWORD}"),
+        (f"{USERNAME}=ann\n{PASSWORD}=“marker-1”", "line 2: .* curly quotes"),
+        (f"{USERNAME}=a\n{PASSWORD}=b\n{TOTP_SECRET}=marker-1", "not a TOTP secret"),
+        (f"{USERNAME}=a\n{PASSWORD}=b\n{TOTP_SECRET}=otpauth://totp/marker?digits=8", "6 digits"),
+    ],
+)
+def test_a_mistake_is_named_without_any_value(tmp_path, text, message):
+    with pytest.raises(BadInput, match=message) as caught:
+        from_file(tmp_path, text)
+    assert "marker" not in str(caught.value).replace(str(tmp_path), "")
