@@ -1,0 +1,125 @@
+"""The commands that open a browser: their progress, their last lines and their exit codes."""
+
+import json
+import sys
+from collections.abc import Coroutine
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from agent_test.cli.interrupts import run_cancellable
+from agent_test.cli.questions import TerminalQuestions, at_terminal
+from agent_test.core.escaping import counted, printable
+from agent_test.core.findings import SEVERITIES
+from agent_test.core.urls import parse_start_url
+from agent_test.flows import run as run_flow
+from agent_test.flows.options import EngineOptions, OpenEngine
+from agent_test.flows.routes import list_routes
+from agent_test.report.progress import PlainProgress, progress_on
+from agent_test.report.summary import RunSummary
+from agent_test.store.config import load_config
+from agent_test.store.sign_ins import prepare_sign_in
+
+T = TypeVar("T")
+
+DONE, FINDINGS, INCOMPLETE, INTERRUPTED = 0, 1, 3, 130
+
+
+def load_engine() -> OpenEngine:
+    """Imports Playwright, which takes longer than all the checks of the flags."""
+    from agent_test.flows.engine import open_engine
+
+    return open_engine
+
+
+def run(request: run_flow.RunRequest, fail_on: str | None) -> int:
+    progress = progress_on(sys.stdout)
+    ask = TerminalQuestions(progress.pause) if at_terminal() else None
+    if ask:
+        request = replace(request, options=_asking(request.options, ask))
+    summary = _wait(run_flow.run(request, load_engine(), progress, ask), progress)
+    _print_summary(summary, again=_resume_command(request))
+    return exit_code(summary, fail_on or request.config.fail_on or "major")
+
+
+def routes(
+    url: str | None, out: Path, routes_file: Path | None, options: EngineOptions, *, as_json: bool
+) -> None:
+    progress = progress_on(sys.stderr)
+    if at_terminal():
+        options = _asking(options, TerminalQuestions(progress.pause))
+    config = load_config(Path.cwd())
+    work = list_routes(url, out, routes_file, options, config, load_engine(), progress)
+    found = _wait(work, progress)
+    if as_json:
+        print(json.dumps(found.model_dump(), indent=2))
+        return
+    for category in dict.fromkeys(route.category for route in found.routes):
+        paths = [printable(route.path) for route in found.routes if route.category == category]
+        print(printable(category), *paths, sep="\n  ")
+    if found.excluded:
+        lines = (printable(f"{item.path} ({item.reason})") for item in found.excluded)
+        print("Excluded", *lines, sep="\n  ")
+    print(f"{counted(len(found.routes), 'route')}, {len(found.excluded)} excluded.")
+
+
+def login(given_url: str) -> None:
+    from agent_test.flows.sign_in_by_hand import sign_in_by_hand
+
+    url = parse_start_url(given_url)
+    path = prepare_sign_in(url)
+    progress = progress_on(sys.stdout)
+    _wait(sign_in_by_hand(url, path, progress), progress)
+    print(f"The sign-in is saved in {path}. `agent-test run` will use it for this host and port.")
+
+
+def demo(out: Path | None, *, faults: bool, headed: bool) -> int:
+    from agent_test.flows.demo import run_demo
+
+    progress = progress_on(sys.stdout)
+    work = run_demo(out, load_engine(), progress, faults=faults, headed=headed)
+    summary, writes = _wait(work, progress)
+    print(f"Writes that reached the app: {writes}")
+    _print_summary(summary, again=None)
+    return exit_code(summary, "never") or (FINDINGS if writes else DONE)
+
+
+def exit_code(summary: RunSummary, fail_on: str) -> int:
+    if summary.ending == "interrupted":
+        return INTERRUPTED
+    if summary.ending != "done":
+        return INCOMPLETE
+    failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on in SEVERITIES else ()
+    if any(finding.severity in failing for finding in summary.findings):
+        return FINDINGS
+    return DONE if summary.tested else INCOMPLETE
+
+
+def _wait(work: Coroutine[Any, Any, T], progress: PlainProgress) -> T:
+    try:
+        return run_cancellable(work)
+    finally:
+        progress.pause()
+
+
+def _asking(options: EngineOptions, ask: TerminalQuestions) -> EngineOptions:
+    return replace(options, ask_credentials=ask.credentials)
+
+
+def _print_summary(summary: RunSummary, *, again: str | None) -> None:
+    if summary.reason:
+        lines = f"{'Blocked: ' if summary.ending == 'blocked' else ''}{summary.reason}".splitlines()
+        lines += [f"Finished routes are kept. To resume: {again}"] if again else []
+        print("", *map(printable, lines), sep="\n", file=sys.stderr, flush=True)
+    print(f"\n{summary.routes_sentence()}\n{summary.findings_sentence()}")
+    print(f"{'Report' if summary.ending == 'done' else 'Partial report'}: {summary.report}")
+
+
+def _resume_command(request: run_flow.RunRequest) -> str:
+    out = str(request.out)
+    words = ["agent-test run"]
+    if out != ".":
+        words.append(f'--out "{out}"' if " " in out else f"--out {out}")
+    if request.allow_host:
+        words.append("--allow-host")
+    return " ".join(words)

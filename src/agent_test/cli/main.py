@@ -1,0 +1,168 @@
+"""The commands and their flags. Each imports what it needs, so that `--help` is quick."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent_test import __version__
+from agent_test.cli import flags
+from agent_test.core.errors import AgentTestError, Blocked
+from agent_test.core.escaping import printable
+
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Clicks everything in a web app, changes nothing, and reports the bugs it can reproduce.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"agent-test {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Holds the flags that come before a command."""
+
+
+@app.command()
+def run(
+    url: flags.Url = None,
+    out: flags.Out = Path(),
+    yes: flags.Yes = False,
+    route: flags.Routes = None,
+    category: flags.Categories = None,
+    routes_file: flags.RoutesFile = None,
+    retest: flags.Retest = None,
+    login_url: flags.LoginUrl = None,
+    storage_state: flags.StorageState = None,
+    env_file: flags.EnvFile = None,
+    allow_host: flags.AllowHost = False,
+    no_model: flags.NoModel = False,
+    workers: flags.Workers = None,
+    max_minutes: flags.MaxMinutes = None,
+    fail_on: flags.FailOnFlag = None,
+    headed: flags.Headed = False,
+) -> None:
+    """Test an app and write the report. Run it again to resume."""
+    from agent_test.cli import commands
+    from agent_test.core.scope import Scope
+    from agent_test.flows.options import EngineOptions
+    from agent_test.flows.run import RunRequest
+    from agent_test.store.config import load_config
+
+    listed = str(routes_file.expanduser().resolve()) if routes_file else None
+    scope = Scope(tuple(route or ()), tuple(category or ()), listed)
+    request = RunRequest(
+        url=url,
+        out=out,
+        config=load_config(Path.cwd()),
+        options=EngineOptions(login_url, storage_state, env_file, workers, max_minutes, headed),
+        yes=yes,
+        scope=None if scope.is_all else scope,
+        retest=tuple(retest or ()),
+        allow_host=allow_host,
+    )
+    raise typer.Exit(commands.run(request, fail_on))
+
+
+@app.command()
+def routes(
+    url: flags.Url = None,
+    out: flags.Out = Path(),
+    routes_file: flags.RoutesFile = None,
+    as_json: flags.Json = False,
+    login_url: flags.LoginUrl = None,
+    storage_state: flags.StorageState = None,
+    env_file: flags.EnvFile = None,
+    workers: flags.Workers = None,
+    headed: flags.Headed = False,
+) -> None:
+    """Find the app's routes and write ROUTE_MAP.md."""
+    from agent_test.cli import commands
+    from agent_test.flows.options import EngineOptions
+
+    options = EngineOptions(login_url, storage_state, env_file, workers, headed=headed)
+    commands.routes(url, out, routes_file, options, as_json=as_json)
+
+
+@app.command()
+def status(out: flags.Out = Path(), as_json: flags.Json = False) -> None:
+    """Show how far the run in a folder has come."""
+    from agent_test.cli.status import show_status
+
+    show_status(out, as_json=as_json)
+
+
+@app.command()
+def login(url: Annotated[str, typer.Argument(metavar="URL", help="The app.")]) -> None:
+    """Sign in by hand, in a window. Later runs use that sign-in."""
+    from agent_test.cli import commands
+
+    commands.login(url)
+
+
+@app.command()
+def doctor(out: flags.Out = Path(), env_file: flags.EnvFile = None) -> None:
+    """Say what this machine lacks for a run."""
+    from agent_test.flows.doctor import examine
+
+    diagnoses = examine(out, env_file)
+    for diagnosis in diagnoses:
+        print(f"{diagnosis.verdict:8} {diagnosis.subject}: {printable(diagnosis.text)}")
+    if any(diagnosis.verdict == "problem" for diagnosis in diagnoses):
+        raise typer.Exit(Blocked.exit_code)
+
+
+@app.command()
+def demo(
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="Where the files go. Default: agent-test-demo."),
+    ] = None,
+    fault_free: Annotated[
+        bool, typer.Option("--fault-free", help="Run the app without its bugs.")
+    ] = False,
+    headed: flags.Headed = False,
+) -> None:
+    """Test the bundled faulty app."""
+    from agent_test.cli import commands
+
+    raise typer.Exit(commands.demo(out, faults=not fault_free, headed=headed))
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows has a legacy code page, which most page text does not fit.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="agent-test")
+    except AgentTestError as error:
+        print(*map(printable, str(error).splitlines()), sep="\n", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        if os.environ.get("AGENT_TEST_DEBUG"):
+            raise
+        cause = printable(f"{type(error).__name__}: {error}")
+        print(f"Internal error ({cause}). AGENT_TEST_DEBUG=1 shows where.", file=sys.stderr)
+        # Not Python's own 1, which a CI job would read as findings.
+        sys.exit(Blocked.exit_code)

@@ -1,0 +1,97 @@
+"""What a run asks at a terminal."""
+
+import getpass
+import sys
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+from agent_test.cli.interrupts import waiting_for_user
+from agent_test.core.errors import BadInput
+from agent_test.core.escaping import counted, printable
+from agent_test.core.routes import Route
+from agent_test.core.scope import Scope, parse_selection
+from agent_test.core.settings import Credentials
+from agent_test.flows.scoping import Sequel
+from agent_test.store.ledger import statuses_of
+from agent_test.store.state import RunState
+
+T = TypeVar("T")
+
+
+class TerminalQuestions:
+    """`clear_screen` takes the live progress out of the way."""
+
+    def __init__(self, clear_screen: Callable[[], None]) -> None:
+        self._clear_screen = clear_screen
+
+    def scope(self, routes: Sequence[Route]) -> Scope:
+        sizes = Counter(route.category for route in routes)
+        categories = {name: counted(size, "route") for name, size in sizes.items()}
+        paths = {route.path: route.category for route in routes}
+        return self._menu(
+            "What shall I test?",
+            {
+                f"All routes ({len(routes)})": Scope,
+                "Some categories": lambda: Scope(categories=self._several(categories)),
+                "Specific routes": lambda: Scope(routes=self._several(paths)),
+            },
+        )
+
+    def sequel(self, state: RunState, *, finished: bool) -> Sequel:
+        pending = counted(len(state.in_group("pending")), "route")
+        failed = sum(route.could_not_be_tested for route in state.routes.values())
+        statuses = statuses_of(state)
+        first = "Show the result" if finished else f"Resume ({pending} pending)"
+        choices: dict[str, Callable[[], Sequel]] = {first: lambda: Sequel("resume")}
+        if failed:
+            choices[f"Re-test the failed routes ({failed})"] = lambda: Sequel("retest", ("failed",))
+        choices |= {
+            "Re-test specific routes": lambda: Sequel("retest", self._several(statuses)),
+            "Re-test all routes": lambda: Sequel("retest", ("all",)),
+            "Choose other routes or categories": lambda: Sequel("rescope"),
+            "Archive this run and start anew": lambda: Sequel("restart"),
+        }
+        return self._menu(f"This folder holds a run of {state.base_url}.", choices)
+
+    def credentials(self) -> Credentials | None:
+        self._say("The app asks for a sign-in. What you type is not stored.")
+        username = self._read("Username (empty for none): ")
+        if not username:
+            return None
+        with waiting_for_user():
+            return Credentials(username, getpass.getpass("Password: "))
+
+    def _menu(self, question: str, choices: Mapping[str, Callable[[], T]]) -> T:
+        self._say(question)
+        self._list(dict.fromkeys(choices, ""))
+        by_number = {str(number): act for number, act in enumerate(choices.values(), 1)}
+        while (answer := self._read("Choice [1]: ") or "1") not in by_number:
+            self._say(f"Give a number from 1 to {len(choices)}.")
+        return by_number[answer]()
+
+    def _several(self, choices: Mapping[str, str]) -> tuple[str, ...]:
+        self._list(choices)
+        while True:
+            try:
+                return tuple(parse_selection(self._read("Which (such as 1-3, 5)? "), list(choices)))
+            except BadInput as error:
+                self._say(str(error))
+
+    def _list(self, choices: Mapping[str, str]) -> None:
+        for number, (name, remark) in enumerate(choices.items(), 1):
+            text = printable(f"{name} ({remark})" if remark else name)
+            print(f"{number:4}. {text}", file=sys.stderr)
+
+    def _say(self, text: str) -> None:
+        self._clear_screen()
+        print(printable(text), file=sys.stderr)
+
+    def _read(self, prompt: str) -> str:
+        with waiting_for_user():
+            print(prompt, end="", file=sys.stderr, flush=True)
+            return input().strip()
+
+
+def at_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()

@@ -1,0 +1,38 @@
+"""The output of `agent-test status`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from agent_test.core.escaping import printable
+from agent_test.flows.status import read_status
+
+
+def show_status(out: Path, *, as_json: bool) -> None:
+    status = read_status(out)
+    if as_json:
+        print(json.dumps(status, indent=2))
+    elif status["phase"] == "not-started":
+        print(f"There is no run in {status['out']}. Start one with `agent-test run URL`.")
+    else:
+        for name, value in _lines(status).items():
+            print(f"{name + ':':10}{printable(value)}")
+
+
+def _lines(status: dict[str, Any]) -> dict[str, str]:
+    findings = dict(status["findings"])
+    total = findings.pop("total")
+    rated = ", ".join(f"{count} {severity}" for severity, count in findings.items())
+    tested = status["total_routes"] - status["pending"] - status["not_testable"]
+    reason = status.get("blocked_reason")
+    lines = {
+        "App": status["base_url"],
+        "Phase": status["phase"] + (f": {reason}" if reason else ""),
+        "Routes": f"{tested} of {status['total_routes']} tested, {status['pending']} pending, "
+        f"{status['not_testable']} could not be tested",
+        "Findings": f"{total} ({rated})" if total == sum(findings.values()) else str(total),
+        "Updated": status["last_updated"],
+    }
+    if status["report"]:
+        lines["Report"] = status["report"] + ("" if status["phase"] == "done" else " (partial)")
+    return lines

@@ -1,0 +1,32 @@
+"""Keeps text that came from a page from acting as markup or as terminal commands."""
+
+import re
+
+# Control characters, marks that reorder text, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_INLINE_MARKUP = re.compile(
+    r"[\\`*\[\]<|~$]"
+    r"|&(?=#?\w+;)"
+    r"|(?<![^\W_])_|_(?![^\W_])"  # inside a word, an underscore is no emphasis
+    r"|(?<= )#(?=#*$)"  # would close a heading
+)
+_BLOCK_MARKUP = re.compile(r"^(?:(?=[#>+=-])|\d+(?=[.)](?: |$)))")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with nothing that a terminal would obey."""
+    return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
+
+
+def markdown(text: str) -> str:
+    """The text on one line, safe in a heading, a list item or a table cell."""
+    escaped = _INLINE_MARKUP.sub(r"\\\g<0>", printable(text))
+    return _BLOCK_MARKUP.sub(r"\g<0>\\", escaped)
+
+
+def unescape_markdown(text: str) -> str:
+    return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -1,0 +1,47 @@
+"""Joins the findings of many routes, so that one cause is one finding."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from agent_test.core.findings import SEVERITIES, Finding
+from agent_test.core.results import RouteResult
+
+
+def merge_results(results: Sequence[RouteResult]) -> tuple[list[Finding], list[Finding]]:
+    """The confirmed findings and the unconfirmed. The order of `results` makes no difference."""
+    confirmed = _merge((result.route, found) for result in results for found in result.findings)
+    ids = {finding.id for finding in confirmed}
+    unconfirmed = _merge(
+        (result.route, found)
+        for result in results
+        for found in result.unconfirmed
+        if found.id not in ids
+    )
+    return confirmed, unconfirmed
+
+
+def _merge(sightings: Iterable[tuple[str, Finding]]) -> list[Finding]:
+    alike: defaultdict[str, list[tuple[str, Finding]]] = defaultdict(list)
+    for route, finding in sightings:
+        alike[finding.id].append((route, finding))
+    merged = []
+    for group in alike.values():
+        # Only the reports' own routes count: a `routes` stored earlier may predate a re-test.
+        routes = sorted({route for route, _ in group})
+        route, best = min(group, key=_rank)
+        merged.append(best.model_copy(update={"route": route, "routes": routes}))
+    return sorted(merged, key=lambda f: (SEVERITIES.index(f.severity), f.route, f.id))
+
+
+def _rank(sighting: tuple[str, Finding]) -> tuple[int, bool, bool, int, str, str, str]:
+    """The gravest sighting stands for all; of equals, the one that is easiest to follow."""
+    route, finding = sighting
+    return (
+        SEVERITIES.index(finding.severity),
+        finding.route != route,
+        finding.screenshot is None,
+        len(finding.steps),
+        route,
+        finding.url,
+        finding.detail,
+    )

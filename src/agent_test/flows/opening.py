@@ -1,0 +1,101 @@
+"""Opens an output folder: takes up the run that is in it, or begins one."""
+
+from urllib.parse import urlsplit
+
+from agent_test.core.errors import BadInput
+from agent_test.core.events import Listener, Notice
+from agent_test.core.scope import match_route
+from agent_test.core.urls import origin_of, parse_start_url
+from agent_test.flows.options import without_secrets
+from agent_test.report.bug_report import render_bug_report
+from agent_test.store.config import Config
+from agent_test.store.folder import OutputFolder
+from agent_test.store.ledger import FileLedger
+from agent_test.store.recovery import rebuild_routes, set_state_aside
+from agent_test.store.route_book import RouteBook, RouteDetails, read_details, route_map_path
+from agent_test.store.state import RunState
+from agent_test.store.state_file import CorruptState, read_state
+
+
+def earlier_state(folder: OutputFolder) -> RunState | None:
+    """The folder's state, unless there is none or it is damaged."""
+    try:
+        return read_state(folder.state)
+    except CorruptState:
+        return None
+
+
+def start_url(given: str | None, folder: OutputFolder, config: Config) -> str:
+    state = earlier_state(folder)
+    url = given or (state and state.base_url) or read_details(folder).base_url or config.url
+    if not url:
+        raise BadInput(
+            f"There is no run to resume in {folder.root}. Give the app's URL, such as "
+            "http://localhost:3000."
+        )
+    return parse_start_url(url)
+
+
+def refuse_other_app(url: str, folder: OutputFolder) -> None:
+    state, details = earlier_state(folder), read_details(folder)
+    if state and state.routes:
+        known, routes = state.base_url, [*state.routes, *(r.path for r in details.routes)]
+    elif state is None and folder.state.exists() and details.base_url:
+        known, routes = details.base_url, [route.path for route in details.routes]
+    else:
+        return
+    if not is_same_app(url, known, routes):
+        raise BadInput(
+            f"{folder.root} holds a run of {known}. For another app, choose a folder with --out."
+        )
+
+
+def is_same_app(url: str, known: str, routes: list[str]) -> bool:
+    """Two apps may share an origin, each under a base path of its own."""
+    if not known or origin_of(url) != origin_of(parse_start_url(known)):
+        return False
+    path, known_path = (urlsplit(u).path.rstrip("/") + "/" for u in (url, parse_start_url(known)))
+    nested = path.startswith(known_path) or known_path.startswith(path)
+    return nested or match_route(url, routes) is not None
+
+
+def archive_run(folder: OutputFolder, emit: Listener) -> None:
+    emit(Notice(f"The earlier run is now in {folder.archive(route_map_path(folder))}."))
+
+
+def open_book(url: str, folder: OutputFolder, details: RouteDetails, emit: Listener) -> RouteBook:
+    details.base_url = without_secrets(url)
+    book = RouteBook(folder, details)
+    if book.path != folder.route_map:
+        emit(
+            Notice(
+                f"{folder.route_map.name} is not a file that we wrote, so it is left alone. "
+                f"The route map is {book.path.name}."
+            )
+        )
+    return book
+
+
+def open_ledger(url: str, project: str, folder: OutputFolder, emit: Listener) -> FileLedger:
+    state = earlier_state(folder)
+    if not folder.state.exists() and folder.route_reports():
+        archive_run(folder, emit)
+    details = read_details(folder)
+    if not (state and state.routes) and not folder.route_reports():
+        same = is_same_app(url, details.base_url, [route.path for route in details.routes])
+        details = details if same else RouteDetails()
+    book = open_book(url, folder, details, emit)
+    damaged = state is None and folder.state.exists()
+    if state is None or not (state.routes or is_same_app(url, state.base_url, [])):
+        state = RunState(project, url)
+    state.base_url = without_secrets(url)
+    if state.routes or damaged:
+        book.seed_from_original()
+    if damaged:
+        rebuild_routes(state, folder, book)
+        aside = set_state_aside(folder)
+        emit(Notice(f"The state file was damaged. It is kept as {aside.name}, and rebuilt."))
+    ledger = FileLedger(folder, state, book, render_bug_report)
+    if damaged:
+        ledger.save()
+    return ledger

@@ -1,0 +1,105 @@
+"""Turns flags, the config, the environment and what a run remembers into the engine's settings."""
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+from urllib.parse import urljoin
+
+from agent_test.core.errors import BadInput
+from agent_test.core.events import Listener, Notice
+from agent_test.core.ledger import Ledger
+from agent_test.core.masking import Masker
+from agent_test.core.routes import Discovery
+from agent_test.core.settings import Credentials, Settings
+from agent_test.store.config import Config
+from agent_test.store.credentials import load_credentials
+from agent_test.store.sign_ins import saved_sign_in
+
+
+class Engine(Protocol):
+    async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery: ...
+
+    async def sweep(self, ledger: Ledger) -> bool: ...
+
+
+OpenEngine = Callable[[Settings, Listener], AbstractAsyncContextManager[Engine]]
+
+
+@dataclass(frozen=True)
+class EngineOptions:
+    """The flags of every command that opens a browser."""
+
+    login_url: str | None = None
+    storage_state: Path | None = None
+    env_file: Path | None = None
+    workers: int | None = None
+    max_minutes: float | None = None
+    headed: bool = False
+    credentials: Credentials | None = None
+    ask_credentials: Callable[[], Credentials | None] | None = None
+
+    def to_remember(self) -> dict[str, str]:
+        files = {"storage_state": self.storage_state, "env_file": self.env_file}
+        paths = {key: str(path.expanduser().resolve()) for key, path in files.items() if path}
+        return paths | ({"login_url": without_secrets(self.login_url)} if self.login_url else {})
+
+
+def build_settings(
+    url: str, options: EngineOptions, config: Config, remembered: Mapping[str, Any], emit: Listener
+) -> Settings:
+    env_file = _file("env_file", options.env_file, remembered, emit)
+    storage_state = _file("storage_state", options.storage_state, remembered, emit)
+    if storage_state is None and saved_sign_in(url).is_file():
+        storage_state = saved_sign_in(url)
+        emit(Notice("Using the sign-in saved by `agent-test login`."))
+    login_url = options.login_url or remembered.get("login_url") or config.login_url
+    return Settings(
+        url=url,
+        credentials=options.credentials or load_credentials(env_file, os.environ),
+        ask_credentials=options.ask_credentials,
+        login_url=_absolute(str(login_url), url) if login_url else None,
+        storage_state=storage_state,
+        origins=tuple(config.origins),
+        allow=tuple(config.allow),
+        workers=options.workers or config.workers,
+        max_minutes=options.max_minutes,
+        headed=options.headed,
+        limits=config.limits,
+    )
+
+
+def without_secrets(url: str) -> str:
+    """The URL as it may be stored: without its query, if that holds a token."""
+    mask = Masker().text
+    return url if mask(url) == url else mask(re.split("[?#]", url)[0])
+
+
+def _file(
+    key: str, given: Path | None, remembered: Mapping[str, Any], emit: Listener
+) -> Path | None:
+    flag = f"--{key.replace('_', '-')}"
+    if given:
+        if not given.expanduser().is_file():
+            raise BadInput(f"{flag}: there is no file {given}.")
+        return given.expanduser()
+    if not remembered.get(key):
+        return None
+    path = Path(str(remembered[key]))
+    if path.is_file():
+        return path
+    emit(Notice(f"Going on without {path}, the earlier {flag}, which is gone."))
+    return None
+
+
+def _absolute(login_url: str, url: str) -> str:
+    try:
+        absolute = urljoin(url, login_url)
+    except ValueError:
+        absolute = ""
+    if not absolute.lower().startswith(("http://", "https://")):
+        raise BadInput(f"--login-url must be a path or an http(s) URL, not {login_url}.")
+    return absolute

@@ -1,0 +1,219 @@
+"""`agent-test run`: discover, choose the scope, sweep, report; or carry on from the files."""
+
+import asyncio
+import contextlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agent_test.core.errors import BadInput, Blocked
+from agent_test.core.escaping import counted
+from agent_test.core.events import Listener, Notice
+from agent_test.core.hosts import check_host
+from agent_test.core.results import walk_nodes
+from agent_test.core.scope import Scope
+from agent_test.core.settings import Settings
+from agent_test.flows import opening, scoping
+from agent_test.flows.options import EngineOptions, OpenEngine, build_settings
+from agent_test.flows.scoping import Questions, Sequel
+from agent_test.report.final_report import write_findings, write_reports
+from agent_test.report.summary import Ending, RunSummary, summarise
+from agent_test.store.config import Config
+from agent_test.store.folder import OutputFolder
+from agent_test.store.ledger import FileLedger
+from agent_test.store.route_list import read_route_list
+from agent_test.store.state import RunState, RunStatus
+from agent_test.store.state_file import write_state
+
+_STATUS: dict[Ending, RunStatus] = {
+    "done": "done",
+    "capped": "partial",
+    "interrupted": "partial",
+    "blocked": "blocked",
+}
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    url: str | None
+    out: Path
+    config: Config
+    options: EngineOptions = field(default_factory=EngineOptions)
+    yes: bool = False
+    scope: Scope | None = None  # None: no --route, --category or --routes-file
+    retest: tuple[str, ...] = ()
+    allow_host: bool = False
+    project: str | None = None
+
+
+async def run(
+    request: RunRequest, open_engine: OpenEngine, emit: Listener, ask: Questions | None = None
+) -> RunSummary:
+    """Raises BadInput. A run that is blocked, capped or cancelled still returns its summary."""
+    folder = OutputFolder(request.out)
+    url = opening.start_url(request.url, folder, request.config)
+    _check(request, url, folder, can_ask=ask is not None)
+    earlier = opening.earlier_state(folder)
+    same_app = earlier and opening.is_same_app(url, earlier.base_url, list(earlier.routes))
+    remembered = earlier.options if earlier and same_app else {}
+    settings = build_settings(url, request.options, request.config, remembered, emit)
+    with folder.locked():
+        opening.refuse_other_app(url, folder)
+        sequel = _choose_sequel(request, folder, ask, emit)
+        if sequel.action == "restart":
+            opening.archive_run(folder, emit)
+        ledger = opening.open_ledger(url, request.project or Path.cwd().name, folder, emit)
+        ledger.state.options = remembered | request.options.to_remember()
+        attempt = _Attempt(ledger, settings, open_engine, emit, None if request.yes else ask)
+        return await attempt.carry_out(request, sequel)
+
+
+def _check(request: RunRequest, url: str, folder: OutputFolder, *, can_ask: bool) -> None:
+    """Refuses what can be refused before a file is written or a browser is started."""
+    config = request.config
+    check_host(
+        url, allow_host=request.allow_host or config.env == "any", allowed=config.allow_hosts
+    )
+    if request.scope and request.scope.routes_file:
+        read_route_list(Path(request.scope.routes_file))
+    if not folder.state.exists():
+        if request.retest:
+            raise BadInput(f"--retest needs an earlier run, and {folder.root} has none.")
+        if not (request.yes or request.scope or can_ask):
+            raise BadInput(scoping.NO_SCOPE)
+
+
+def _choose_sequel(
+    request: RunRequest, folder: OutputFolder, ask: Questions | None, emit: Listener
+) -> Sequel:
+    state = opening.earlier_state(folder)
+    if request.retest:
+        return Sequel("retest", request.retest)
+    if state is None or not state.routes:
+        return Sequel("resume")
+    finished = _is_finished(state, folder)
+    if finished and request.yes:
+        return Sequel("restart")
+    if finished:
+        emit(Notice(f"This run finished on {(state.finished_at or state.last_updated)[:10]}."))
+    if request.yes or request.scope or ask is None:
+        return Sequel("resume")
+    return ask.sequel(state, finished=finished)
+
+
+def _is_finished(state: RunState, folder: OutputFolder) -> bool:
+    return state.phase(has_report=folder.final_report.is_file()) == "done"
+
+
+def _is_new(scope: Scope | None, state: RunState) -> bool:
+    """A list is read again, since its file may have changed."""
+    return scope is not None and (scope != state.scope or scope.routes_file is not None)
+
+
+@dataclass
+class _Attempt:
+    """One invocation's part of a run."""
+
+    ledger: FileLedger
+    settings: Settings
+    open_engine: OpenEngine
+    emit: Listener
+    ask: Questions | None
+
+    async def carry_out(self, request: RunRequest, sequel: Sequel) -> RunSummary:
+        ledger, state = self.ledger, self.ledger.state
+        scope = request.scope or (Scope() if request.yes else state.scope)
+        rescope = not state.routes or sequel.action == "rescope" or _is_new(request.scope, state)
+        if sequel.action == "rescope":
+            scope = None
+        if rescope and scope is None and self.ask is None:
+            raise BadInput(scoping.NO_SCOPE)
+        self._requeue(sequel)
+        if not rescope and _is_finished(state, ledger.folder):
+            return self._recall()
+        if not state.routes:
+            state.scope = scope
+        try:
+            if rescope or self._has_work():
+                return await self._test(scope, rescope=rescope)
+            return self._close("done")
+        except Blocked as error:
+            return self._close("blocked", str(error))
+        except asyncio.CancelledError:
+            return self._close("interrupted", "The run was interrupted.")
+        except BadInput:
+            if not state.routes:
+                ledger.folder.state.unlink(missing_ok=True)
+            raise
+        except Exception:
+            with contextlib.suppress(Exception):
+                self._close("interrupted", "The run ended with an internal error.")
+            raise
+
+    def _requeue(self, sequel: Sequel) -> None:
+        state = self.ledger.state
+        if sequel.action == "retest":
+            routes = scoping.routes_to_retest(sequel.retest, state)
+            self.ledger.requeue(routes)
+            self.emit(Notice(f"{counted(len(routes), 'route')} to re-test."))
+            return
+        if state.status == "blocked":
+            # The user may since have allowed the requests for want of which they were untested.
+            done = state.in_group("completed")
+            self.ledger.requeue(r for r in done if r.entry.get("status") == "untested")
+        if pending := len(state.in_group("pending")):
+            self.emit(Notice(f"Resuming: {pending} of {counted(len(state.routes), 'route')} left."))
+
+    def _has_work(self) -> bool:
+        nodes = (node for result in self.ledger.results() for node in walk_nodes(result.actions))
+        return bool(self.ledger.pending()) or any(node.postponed for node in nodes)
+
+    async def _test(self, scope: Scope | None, *, rescope: bool) -> RunSummary:
+        ledger = self.ledger
+        if not _is_finished(ledger.state, ledger.folder):
+            self._begin()
+        async with self.open_engine(self.settings, self.emit) as engine:
+            if rescope:
+                await scoping.choose_routes(scope, engine, ledger, self.ask, self.emit)
+                self._begin()
+            if not rescope or scope is None or not (scope.routes or scope.routes_file):
+                await scoping.find_examples(engine, ledger)
+            complete = await engine.sweep(ledger)
+        if not complete:
+            return self._close("capped", "The run reached its limit of --max-minutes.")
+        return self._close("done")
+
+    def _begin(self) -> None:
+        ledger = self.ledger
+        ledger.state.mark("running")
+        if not ledger.state.routes:
+            write_state(ledger.folder.state, ledger.state)
+            return
+        ledger.save()
+        if ledger.folder.final_report.exists():
+            # Should this run be killed, the old report must not pass for its result.
+            write_reports(ledger.folder, summarise(ledger, "interrupted", "A run is under way."))
+
+    def _close(self, ending: Ending, reason: str | None = None) -> RunSummary:
+        ledger, state = self.ledger, self.ledger.state
+        ledger.skip_model_stages()
+        if ledger.book.routes:
+            ledger.save()
+        if ending == "done" and state.in_group("pending"):
+            ending, reason = "capped", "Some routes are still pending."
+        summary = summarise(ledger, ending, reason)
+        write_reports(ledger.folder, summary)
+        state.mark(_STATUS[ending], reason)
+        write_state(ledger.folder.state, state)
+        return summary
+
+    def _recall(self) -> RunSummary:
+        self.emit(
+            Notice(
+                "Nothing is left to do. Re-test with --retest failed, all or ROUTE, or start "
+                "anew with --yes."
+            )
+        )
+        summary = summarise(self.ledger, "done")
+        if not self.ledger.folder.findings.exists():
+            write_findings(self.ledger.folder, summary)
+        return summary

@@ -1,0 +1,127 @@
+"""Settles which routes a run tests: from flags, from the earlier state, or by asking."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from agent_test.core.errors import BadInput
+from agent_test.core.escaping import counted
+from agent_test.core.events import Listener, Notice
+from agent_test.core.routes import Route
+from agent_test.core.scope import Scope, match_category, match_route, suggestion
+from agent_test.flows.options import Engine
+from agent_test.store.ledger import FileLedger
+from agent_test.store.route_list import read_route_list
+from agent_test.store.state import RouteState, RunState
+
+NO_SCOPE = (
+    "There is no terminal to ask in, so name the scope: --yes for all routes, or --route, "
+    "--category or --routes-file."
+)
+
+
+@dataclass(frozen=True)
+class Sequel:
+    """What the user wants done about an earlier run."""
+
+    action: Literal["resume", "retest", "rescope", "restart"]
+    retest: tuple[str, ...] = ()
+
+
+class Questions(Protocol):
+    def scope(self, routes: Sequence[Route]) -> Scope: ...
+
+    def sequel(self, state: RunState, *, finished: bool) -> Sequel: ...
+
+
+async def choose_routes(
+    scope: Scope | None, engine: Engine, ledger: FileLedger, ask: Questions | None, emit: Listener
+) -> None:
+    """Finds the routes of `scope` and makes them pending. With no scope, it asks for one."""
+    book = ledger.book
+    needs_all = scope is None or scope.is_all or bool(scope.categories and not scope.routes_file)
+    if needs_all and not (book.details.crawled and ledger.state.routes):
+        await _crawl(engine, ledger, emit, scout=scope is None or not scope.is_all)
+    if scope is None:
+        if ask is None:
+            raise BadInput(NO_SCOPE)
+        scope = ask.scope(list(book.routes.values()))
+    paths = await _paths_in(scope, engine, ledger)
+    ledger.state.scope = scope
+    if dropped := ledger.select(paths):
+        emit(Notice(f"{counted(len(dropped), 'pending route')} left the scope."))
+    if tested := [path for path in paths if ledger.state.routes[path].group != "pending"]:
+        emit(Notice(f"{counted(len(tested), 'route')} tested before: use --retest to repeat."))
+
+
+async def find_examples(engine: Engine, ledger: FileLedger) -> None:
+    """Looks for addresses that fit the patterns which a person or another tool wrote down."""
+    bare = [route.path for route in ledger.pending() if "/:" in route.path and not route.examples]
+    if bare:
+        found = await engine.discover(bare, scout=False)
+        found.routes = [route for route in found.routes if route.path in bare]
+        ledger.join(found)
+
+
+def routes_to_retest(names: Sequence[str], state: RunState) -> list[RouteState]:
+    if not state.routes:
+        raise BadInput("--retest needs an earlier run, and this folder has none. Use --yes.")
+    chosen: dict[str, RouteState] = {}
+    for name in names:
+        if name == "all":
+            chosen |= state.routes
+        elif name == "failed":
+            chosen |= {path: r for path, r in state.routes.items() if r.could_not_be_tested}
+        elif path := match_route(name, state.routes):
+            chosen[path] = state.routes[path]
+        else:
+            raise BadInput(
+                f"--retest: {name} is not a route of this run.{suggestion(name, state.routes)} "
+                "Give failed, all or a route; --route adds a new one."
+            )
+    return list(chosen.values())
+
+
+async def _crawl(engine: Engine, ledger: FileLedger, emit: Listener, *, scout: bool) -> None:
+    book = ledger.book
+    book.adopt(await engine.discover(scout=scout))
+    book.details.crawled = True
+    ledger.save()
+    emit(Notice(f"Found {counted(len(book.routes), 'route')}: see {book.path}."))
+    if not book.routes:
+        raise BadInput(f"There is no route to test. {book.path} says what was left out.")
+
+
+async def _paths_in(scope: Scope, engine: Engine, ledger: FileLedger) -> list[str]:
+    book = ledger.book
+    paths: list[str] = []
+    if scope.routes_file:
+        listed = read_route_list(Path(scope.routes_file))
+        paths = book.adopt(await engine.discover(listed, scout=False)) if listed else []
+        if not paths:
+            raise BadInput(f"--routes-file: {scope.routes_file} names no route that can be tested.")
+    elif scope.is_all or scope.categories:
+        paths = list(book.routes)
+    if scope.categories:
+        routes = book.routes
+        names = dict.fromkeys(routes[path].category for path in paths)
+        wanted = {match_category(name, names) for name in scope.categories}
+        paths = [path for path in paths if routes[path].category in wanted]
+    return list(dict.fromkeys([*paths, *await _named_routes(scope.routes, engine, ledger)]))
+
+
+async def _named_routes(names: Sequence[str], engine: Engine, ledger: FileLedger) -> list[str]:
+    book = ledger.book
+    known = book.routes
+    paths = [name for name in names if name in known]
+    if new := [name for name in names if name not in known]:
+        found = await engine.discover(new, scout=False)
+        paths += book.adopt(found, restore=True)
+        reasons = {item.path: item.reason for item in (*found.excluded, *book.excluded())}
+        for name in new:
+            if not match_route(name, paths) and (path := match_route(name, reasons)):
+                raise BadInput(f"--route: {name} is excluded from testing ({reasons[path]}).")
+        if not found.routes:
+            raise BadInput(f"--route: {', '.join(new)} cannot be tested as a route of this app.")
+    return paths

@@ -1,0 +1,99 @@
+"""`{slug}-bugs.md`: one route's findings and coverage."""
+
+from agent_test.core.escaping import markdown
+from agent_test.core.findings import Severity
+from agent_test.core.results import ActionNode, Area, RouteResult, count_outcomes
+from agent_test.report import coverage
+from agent_test.report.markdown import (
+    NONE,
+    bullets,
+    document,
+    field_list,
+    finding_fields,
+    header_lines,
+    section,
+    table,
+)
+from agent_test.store.route_reports import count_errors, summary_of
+
+_LETTERS: dict[Severity, str] = {"critical": "C", "major": "M", "minor": "m"}
+_AREAS: dict[Area, str] = {
+    "toolbar": "Toolbar",
+    "row_actions": "Row Actions",
+    "detail_header_actions": "Detail Header",
+    "detail_tabs": "Detail Tabs",
+}
+_COVERAGE_COLUMNS = (
+    *("Area", "Elements Found", "Tested", "Errors", "Disabled"),
+    *("Same As Another", "Stopped", "Unreachable"),
+)
+
+
+def render_bug_report(result: RouteResult, slug: str) -> str:
+    page = result.page_info
+    return document(
+        f"# Bug Report: {markdown(result.route)}",
+        header_lines(
+            {
+                "Route": result.route,
+                "Tested at": result.tested_at,
+                "Test Status": result.status,
+                "Reviewed at": "not reviewed by a model",
+            }
+        ),
+        section("## Summary", markdown(summary_of(result))),
+        section(
+            "## Page Overview",
+            field_list(
+                {
+                    "Title": page.title or NONE,
+                    "Has Table": f"yes ({page.row_count} rows)" if page.has_table else "no",
+                    "Tabs": ", ".join(page.tabs) or NONE,
+                    "Console Errors": len(result.console_errors),
+                }
+            ),
+        ),
+        section("## Bugs Found", *(_bugs(result, slug, severity) for severity in _LETTERS)),
+        section("## Console Errors", bullets(result.console_errors) or NONE),
+        section("## Action Coverage Summary", _coverage(result)),
+        section("## Notes", _notes(result) or NONE),
+    )
+
+
+def _bugs(result: RouteResult, slug: str, severity: Severity) -> str:
+    findings = [finding for finding in result.findings if finding.severity == severity]
+    blocks = [
+        section(
+            f"#### BUG-{slug}-{_LETTERS[severity]}{number}: {markdown(finding.title)}",
+            finding_fields(finding, first={"Severity": severity}, folder=False),
+        )
+        for number, finding in enumerate(findings, 1)
+    ]
+    return section(f"### {severity.capitalize()}", *(blocks or [NONE]))
+
+
+def _coverage(result: RouteResult) -> str:
+    rows = [
+        _coverage_row(name, [node for node in result.actions if node.area == area])
+        for area, name in _AREAS.items()
+    ]
+    return table(_COVERAGE_COLUMNS, [*rows, _coverage_row("Total", result.actions)])
+
+
+def _coverage_row(name: str, nodes: list[ActionNode]) -> tuple[object, ...]:
+    counts = count_outcomes(nodes)
+    tested = (counts.total(), counts["exercised"], count_errors(nodes), counts["disabled"])
+    return (name, *tested, counts["same"], counts["stopped"], counts["unreachable"])
+
+
+def _notes(result: RouteResult) -> str:
+    results = [result]
+    blocks = (
+        section("### Addresses Loaded", bullets(result.urls)),
+        section("### Did Not Recur", bullets(f"{f.title}: {f.detail}" for f in result.unconfirmed)),
+        coverage.untested_controls(results, "### Untested Controls"),
+        coverage.stopped_requests(results, "### Requests Stopped"),
+        coverage.posts_let_through(results, "### POSTs Let Through"),
+        section("### Limits Hit", bullets(result.limits)),
+    )
+    return "\n\n".join(filter(None, blocks))

@@ -1,0 +1,129 @@
+"""What was tested, what was not and why, and what the write firewall stopped or let through."""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from agent_test.core.escaping import counted, printable
+from agent_test.core.results import Outcome, RouteResult, count_outcomes, walk_nodes
+from agent_test.core.traffic import Judged
+from agent_test.report.markdown import bullets, section, table
+
+_OUTCOMES: dict[Outcome, str] = {
+    "exercised": "Exercised",
+    "same": "Same as one exercised",
+    "disabled": "Disabled",
+    "stopped": "Untested: stopped as a write",
+    "unreachable": "Untested: unreachable",
+}
+_ASIDE = {"telemetry": "telemetry", "external": "to other sites"}
+_ROUTES_SHOWN = 3
+
+
+@dataclass
+class _Requests:
+    """Requests that are alike, over all routes."""
+
+    example: Judged
+    count: int = 0
+    routes: set[str] = field(default_factory=set)
+
+
+def coverage_table(results: Sequence[RouteResult]) -> str:
+    counts = count_outcomes(node for result in results for node in result.actions)
+    rows = [(words, counts[outcome]) for outcome, words in _OUTCOMES.items()]
+    return table(("Controls", "Count"), [*rows, ("Total", counts.total())])
+
+
+def untested_controls(results: Sequence[RouteResult], heading: str) -> str:
+    routes: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for result in results:
+        for node in walk_nodes(result.actions):
+            if node.outcome in ("stopped", "unreachable"):
+                routes[node.label, node.note or node.outcome].add(result.route)
+    rows = [(label, some_of(shown), why) for (label, why), shown in sorted(routes.items())]
+    return section(heading, table(("Control", "Routes", "Reason"), rows))
+
+
+def stopped_requests(results: Sequence[RouteResult], heading: str) -> str:
+    stopped = [(result.route, request) for result in results for request in result.stopped]
+    aside: Counter[str] = Counter()
+    for _, request in stopped:
+        aside[request.category] += request.count
+    groups = _grouped(pair for pair in stopped if pair[1].category not in _ASIDE)
+    rules = sorted({rule for group in groups if (rule := _rule_text(group.example))})
+    others = [f"{counted(aside[key], 'request')} ({_ASIDE[key]})" for key in _ASIDE if aside[key]]
+    return section(
+        heading,
+        _request_table(groups, "Why it was stopped"),
+        _allow_block(rules),
+        f"Also stopped: {', '.join(others)}." if others else "",
+    )
+
+
+def posts_let_through(results: Sequence[RouteResult], heading: str) -> str:
+    posts = ((result.route, request) for result in results for request in result.posts_allowed)
+    return section(heading, _request_table(_grouped(posts), "Why it passed"))
+
+
+def limits_hit(results: Sequence[RouteResult], of_crawl: Sequence[str], heading: str) -> str:
+    routes: defaultdict[str, set[str]] = defaultdict(set)
+    for result in results:
+        for limit in result.limits:
+            routes[limit].add(result.route)
+    of_walks = (f"{some_of(shown)}: {limit}" for limit, shown in sorted(routes.items()))
+    return section(heading, bullets([*of_crawl, *of_walks]))
+
+
+def some_of(routes: Iterable[str]) -> str:
+    ordered = sorted(routes)
+    hidden = len(ordered) - _ROUTES_SHOWN
+    return ", ".join(ordered[:_ROUTES_SHOWN]) + (f" and {hidden} more" if hidden > 0 else "")
+
+
+def _grouped(requests: Iterable[tuple[str, Judged]]) -> list[_Requests]:
+    groups: dict[tuple[str, ...], _Requests] = {}
+    for route, request in sorted(requests, key=lambda pair: (pair[1].url, pair[0])):
+        key = (_rule_text(request) or _describe(request), request.category)
+        group = groups.setdefault(key, _Requests(request))
+        group.count += request.count
+        group.routes.add(route)
+    return list(groups.values())
+
+
+def _request_table(groups: Sequence[_Requests], reason_column: str) -> str:
+    rows = [
+        (_describe(g.example), g.count, some_of(g.routes), g.example.reason or g.example.category)
+        for g in groups
+    ]
+    return table(("Request", "Times", "Routes", reason_column), rows)
+
+
+def _describe(request: Judged) -> str:
+    operation = f" ({request.operation})" if request.operation else ""
+    return f"{request.method} {request.url.partition('?')[0]}{operation}"
+
+
+def _rule_text(request: Judged) -> str:
+    """A YAML mapping on one line. Its values are JSON strings, which YAML reads alike."""
+    fields = request.rule.model_dump(exclude_none=True) if request.rule else {}
+    pairs = (f"{key}: {_quoted(str(value))}" for key, value in fields.items())
+    return f"{{{', '.join(pairs)}}}" if fields else ""
+
+
+def _quoted(value: str) -> str:
+    return json.dumps(value, ensure_ascii=printable(value) != value or not value.isprintable())
+
+
+def _allow_block(rules: Sequence[str]) -> str:
+    if not rules:
+        return ""
+    body = "\n".join(["allow:", *(f"  - {rule}" for rule in rules)])
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
+    return (
+        "If one of these only reads, copy its rule to `testagent.config.yaml` and re-test. "
+        "A rule for a request that writes lets the run change your data.\n\n"
+        f"{fence}yaml\n{body}\n{fence}"
+    )

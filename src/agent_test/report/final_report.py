@@ -1,0 +1,156 @@
+"""FINAL-REPORT.md and findings.json: the whole run."""
+
+from collections import Counter
+
+from agent_test.core.escaping import counted, markdown
+from agent_test.core.findings import SEVERITIES, Finding, Severity
+from agent_test.report import coverage
+from agent_test.report.markdown import (
+    NONE,
+    bullets,
+    document,
+    finding_fields,
+    header_lines,
+    section,
+    table,
+)
+from agent_test.report.summary import RunSummary
+from agent_test.store.files import write_json, write_text
+from agent_test.store.folder import OutputFolder
+
+
+def write_reports(folder: OutputFolder, summary: RunSummary) -> None:
+    write_findings(folder, summary)
+    write_text(folder.final_report, render_final_report(summary))
+
+
+def write_findings(folder: OutputFolder, summary: RunSummary) -> None:
+    write_json(
+        folder.findings,
+        {
+            "version": 1,
+            "base_url": summary.base_url,
+            "partial": summary.ending != "done",
+            "findings": [finding.model_dump() for finding in summary.findings],
+            "unconfirmed": [finding.model_dump() for finding in summary.unconfirmed],
+        },
+    )
+
+
+def render_final_report(summary: RunSummary) -> str:
+    results = summary.results
+    counts = [(severity.capitalize(), n) for severity, n in summary.by_severity.items()]
+    return document(
+        "# Agent Test — Final Bug Report",
+        _partial_banner(summary),
+        header_lines(
+            {
+                "Project": summary.project,
+                "Base URL": summary.base_url,
+                "Test Date": summary.date,
+                "Total Routes Tested": len(summary.tested),
+            }
+        ),
+        section("## Executive Summary", _executive_summary(summary)),
+        section(
+            "## Bug Statistics",
+            table(("Severity", "Count"), [*counts, ("Total", len(summary.findings))]),
+        ),
+        section("## Route Health Overview", _route_health(summary) or NONE),
+        *(_bugs(summary, severity) for severity in SEVERITIES),
+        section(
+            "## Unconfirmed",
+            table(
+                ("Seen once, but not on replay", "Routes", "Detail"),
+                [(f.title, coverage.some_of(f.routes), f.detail) for f in summary.unconfirmed],
+            ),
+        ),
+        section(
+            "## Routes Without Issues",
+            bullets(r.route for r in summary.tested if not r.findings) or NONE,
+        ),
+        section(
+            "## Coverage",
+            coverage.coverage_table(results),
+            _routes_left_out(summary),
+            coverage.untested_controls(results, "### Untested Controls"),
+            coverage.stopped_requests(results, "### Requests Stopped"),
+            coverage.posts_let_through(results, "### POSTs Let Through"),
+            coverage.limits_hit(results, summary.limits, "### Limits Hit"),
+        ),
+        section("## Recommendations", _recommendations(summary) or NONE),
+    )
+
+
+def _partial_banner(summary: RunSummary) -> str:
+    if summary.ending == "done":
+        return ""
+    return f"> **This report is partial.** {markdown(summary.reason or '')}"
+
+
+def _executive_summary(summary: RunSummary) -> str:
+    sentences = [summary.routes_sentence(), summary.findings_sentence()]
+    if summary.model_skipped:
+        sentences.append("No model took part: the tester and review stages were skipped.")
+    return " ".join(sentences)
+
+
+def _route_health(summary: RunSummary) -> str:
+    own = Counter((finding.route, finding.severity) for finding in summary.findings)
+    shared = Counter(route for f in summary.findings for route in f.routes if route != f.route)
+    statuses: dict[str, str] = {result.route: result.status for result in summary.results}
+    statuses |= dict.fromkeys(summary.broken_down, "fail")
+    statuses |= dict.fromkeys(summary.pending, "pending")
+    rows = []
+    for route, status in sorted(statuses.items()):
+        counts = [own[route, severity] for severity in SEVERITIES]
+        rows.append((route, status, *counts, sum(counts), shared[route]))
+    health = table(("Route", "Status", "Critical", "Major", "Minor", "Total Bugs", "Shared"), rows)
+    if not shared:
+        return health
+    return (
+        f"{health}\n\nA bug that shows on several routes is counted for one of them, and under "
+        "Shared for the others."
+    )
+
+
+def _bugs(summary: RunSummary, severity: Severity) -> str:
+    blocks = [_bug(finding) for finding in summary.findings if finding.severity == severity]
+    return section(f"## {severity.capitalize()} Bugs (All Routes)", *(blocks or [NONE]))
+
+
+def _bug(finding: Finding) -> str:
+    first = {"Route": finding.route}
+    if others := [route for route in finding.routes if route != finding.route]:
+        first["Also on"] = coverage.some_of(others)
+    fields = finding_fields(finding, first=first, folder=True)
+    return section(f"### {markdown(finding.title)}", fields)
+
+
+def _routes_left_out(summary: RunSummary) -> str:
+    rows = [
+        *sorted(summary.not_tested.items()),
+        *((item.path, f"excluded: {item.reason}") for item in summary.excluded),
+    ]
+    outside = f"Outside the scope: {markdown(coverage.some_of(summary.not_selected))}."
+    return section(
+        "### Untested Routes",
+        table(("Route", "Reason"), rows),
+        outside if summary.not_selected else "",
+    )
+
+
+def _recommendations(summary: RunSummary) -> str:
+    advice = []
+    if summary.ending != "done":
+        advice.append("Run `agent-test run` again to finish.")
+    if summary.findings:
+        first = summary.findings[0]
+        advice.append(f"Fix first: {markdown(first.title)}, on {markdown(first.route)}.")
+        advice.append("After a fix, check it with `agent-test run --retest ROUTE`.")
+    if summary.not_tested:
+        advice.append(
+            f"{counted(len(summary.not_tested), 'route')} could not be tested. Remove the cause "
+            "given under Untested Routes, then run `agent-test run --retest failed`."
+        )
+    return "\n".join(f"- {line}" for line in advice)

@@ -1,0 +1,64 @@
+"""The pieces that the Markdown reports share. Each escapes the text that it is given."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from urllib.parse import quote
+
+from agent_test.core.escaping import markdown
+from agent_test.core.findings import Finding
+from agent_test.store.route_reports import location_of
+
+NONE = "None"
+
+
+def document(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def section(heading: str, *blocks: str) -> str:
+    """Nothing at all, if no block holds anything."""
+    return "\n\n".join([heading, *filter(None, blocks)]) if any(blocks) else ""
+
+
+def header_lines(fields: Mapping[str, object]) -> str:
+    return "\n\n".join(f"**{name}:** {markdown(str(value))}" for name, value in fields.items())
+
+
+def field_list(fields: Mapping[str, object]) -> str:
+    return "\n".join(f"- **{name}:** {markdown(str(value))}" for name, value in fields.items())
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {markdown(item)}" for item in items)
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    body = [[markdown(str(cell)) for cell in row] for row in rows]
+    lines = [columns, ["---"] * len(columns), *body] if body else []
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def finding_fields(finding: Finding, *, first: Mapping[str, str], folder: bool) -> str:
+    """`folder`: show the screenshot's whole path, and not only its name."""
+    screenshot = "none"
+    if finding.screenshot:
+        shown = finding.screenshot if folder else finding.screenshot.rpartition("/")[2]
+        screenshot = f"[{markdown(shown)}](../{quote(finding.screenshot, errors='replace')})"
+    sources = {"reviewer": "reviewer-found"}
+    lines = [
+        field_list({**first, "Location": location_of(finding)}),
+        f"- **Screenshot:** {screenshot}",
+        field_list(
+            {
+                "Description": finding.title,
+                "Expected": finding.expected or "No error.",
+                "Actual": finding.detail,
+                "Source": sources.get(finding.source, "tester-reported"),
+                "Finding": finding.id,
+                "URL": finding.url,
+            }
+        ),
+    ]
+    if finding.steps:
+        lines.append("- **Steps:**")
+        lines += [f"  {n}. {markdown(step.describe())}" for n, step in enumerate(finding.steps, 1)]
+    return "\n".join(lines)

@@ -1,0 +1,102 @@
+"""Everything that the reports say about a run, gathered once."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from agent_test.core.escaping import counted
+from agent_test.core.findings import SEVERITIES, Finding, Severity
+from agent_test.core.merging import merge_results
+from agent_test.core.results import RouteResult
+from agent_test.core.routes import Excluded
+from agent_test.store.ledger import FileLedger
+from agent_test.store.state import MODEL_STAGES
+
+Ending = Literal["done", "capped", "blocked", "interrupted"]
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    project: str
+    base_url: str
+    date: str
+    ending: Ending
+    reason: str | None  # why the run is partial
+    results: list[RouteResult]
+    findings: list[Finding]
+    unconfirmed: list[Finding]
+    broken_down: dict[str, str]  # the routes whose sweep failed, with the error
+    pending: list[str]
+    not_selected: list[str]
+    excluded: list[Excluded]
+    limits: list[str]
+    model_skipped: bool
+    report: Path
+
+    @property
+    def tested(self) -> list[RouteResult]:
+        return [result for result in self.results if result.status in ("pass", "partial")]
+
+    @property
+    def not_tested(self) -> dict[str, str]:
+        """The routes that were tried in vain, with the reason."""
+        return self.broken_down | {
+            result.route: result.note or "no reason was recorded"
+            for result in self.results
+            if result.status in ("fail", "untested")
+        }
+
+    @property
+    def total_routes(self) -> int:
+        return len(self.results) + len(self.broken_down) + len(self.pending)
+
+    @property
+    def by_severity(self) -> dict[Severity, int]:
+        counts = Counter(finding.severity for finding in self.findings)
+        return {severity: counts[severity] for severity in SEVERITIES}
+
+    def routes_sentence(self) -> str:
+        rest = {"could not be tested": len(self.not_tested), "pending": len(self.pending)}
+        remark = ", ".join(f"{number} {words}" for words, number in rest.items() if number)
+        tested = f"Tested {len(self.tested)} of {counted(self.total_routes, 'route')}"
+        return f"{tested} ({remark})." if remark else f"{tested}."
+
+    def findings_sentence(self) -> str:
+        counts = ", ".join(f"{number} {severity}" for severity, number in self.by_severity.items())
+        rest = f"; {len(self.unconfirmed)} more did not recur" if self.unconfirmed else ""
+        return f"Findings: {counts}{rest}."
+
+
+def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> RunSummary:
+    state, known = ledger.state, ledger.known()
+    results = list(ledger.results())
+    findings, unconfirmed = merge_results(results)
+    for finding in (*findings, *unconfirmed):
+        picture = ledger.folder.inside(finding.screenshot)
+        if not (picture and picture.is_file()):
+            finding.screenshot = None
+    return RunSummary(
+        project=state.project,
+        base_url=state.base_url,
+        date=state.finished_at or state.last_updated,
+        ending=ending,
+        reason=reason,
+        results=results,
+        findings=findings,
+        unconfirmed=unconfirmed,
+        broken_down={
+            failed.route: str(failed.entry.get("last_error") or failed.entry.get("error") or "")
+            for failed in state.in_group("failed")
+        },
+        pending=[due.route for due in state.in_group("pending")],
+        not_selected=[route.path for route in known.routes if route.path not in state.routes],
+        excluded=known.excluded,
+        limits=known.limits,
+        model_skipped=any(
+            route.stages[stage] == "skipped"
+            for route in state.in_group("completed")
+            for stage in MODEL_STAGES
+        ),
+        report=ledger.folder.final_report,
+    )

@@ -1,0 +1,65 @@
+"""Writing a file whole or not at all, and the time stamps that go into files."""
+
+import contextlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from agent_test.core.errors import Blocked
+
+_REPLACE_ATTEMPTS = 10
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def unused_name(folder: Path, prefix: str = "", suffix: str = "") -> Path:
+    """A path in `folder`, named after the time, at which there is nothing yet."""
+    stamp = datetime.now(UTC).strftime("%Y%m%d-%H%M%S")
+    path, attempt = folder / f"{prefix}{stamp}{suffix}", 1
+    while path.exists():
+        attempt += 1
+        path = folder / f"{prefix}{stamp}-{attempt}{suffix}"
+    return path
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns a full disk or a missing permission into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise Blocked(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def write_text(path: Path, text: str) -> None:
+    # The folder's lock admits one writer, so a fixed name is safe, and a draft left by a killed
+    # run is taken over by the next.
+    draft = path.with_name(f".{path.name.lstrip('.')}.tmp")
+    with writing(path):
+        try:
+            with draft.open("wb") as file:
+                file.write(text.encode("utf-8", errors="replace"))
+                file.flush()
+                os.fsync(file.fileno())
+            _replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    # Windows refuses while a reader, such as `status` or a virus scanner, has the file open.
+    for _ in range(_REPLACE_ATTEMPTS - 1):
+        with contextlib.suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(0.05)
+    draft.replace(path)

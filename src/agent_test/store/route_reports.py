@@ -1,0 +1,115 @@
+"""`{slug}.json`: the original's shape, with enough beside it to rebuild the route's result."""
+
+import json
+from pathlib import Path
+from typing import Any, get_args
+
+from agent_test.core.errors import BadInput
+from agent_test.core.escaping import counted
+from agent_test.core.findings import Finding
+from agent_test.core.results import ActionNode, Area, RouteResult, count_outcomes, walk_nodes
+from agent_test.store.files import write_json
+from agent_test.store.folder import REPORTS, SCREENSHOTS
+from agent_test.store.textfiles import read_text
+
+VERSION = 1
+
+_DERIVED = ("version", "action_tree", "action_order", "bugs", "summary")
+
+
+def write_route_report(path: Path, result: RouteResult) -> None:
+    document: dict[str, Any] = {"version": VERSION, **result.model_dump(exclude={"actions"})}
+    document["page_info"]["console_errors"] = result.console_errors
+    document |= {
+        "summary": summary_of(result),
+        "bugs": [_bug(finding) for finding in result.findings],
+        "action_tree": {
+            area: [node.model_dump() for node in result.actions if node.area == area]
+            for area in get_args(Area)
+        },
+        "action_order": [node.area for node in result.actions],
+    }
+    write_json(path, document)
+
+
+def read_document(path: Path | None) -> dict[str, Any] | None:
+    """A route's report, ours or the original's, unless it is missing or damaged."""
+    try:
+        document = json.loads(read_text(path)) if path else None
+    except (BadInput, OSError, ValueError):
+        return None
+    return document if isinstance(document, dict) else None
+
+
+def result_in(document: dict[str, Any]) -> RouteResult | None:
+    """The result in a report that we wrote."""
+    try:
+        areas = {area: iter(nodes) for area, nodes in document["action_tree"].items()}
+        actions = [next(areas[area], None) for area in document["action_order"]]
+        actions += [node for rest in areas.values() for node in rest]
+        fields = {key: value for key, value in document.items() if key not in _DERIVED}
+        page_info = {k: v for k, v in fields["page_info"].items() if k != "console_errors"}
+        return RouteResult.model_validate(
+            fields | {"actions": list(filter(None, actions)), "page_info": page_info}
+        )
+    except (KeyError, TypeError, AttributeError, ValueError):
+        return None
+
+
+def state_entry(result: RouteResult, slug: str) -> dict[str, Any]:
+    """The route's item of `completed` in the state."""
+    outcomes = count_outcomes(result.actions)
+    failed = count_errors(result.actions)
+    return {
+        "tested_at": result.tested_at,
+        "status": result.status,
+        "bugs_count": len(result.findings),
+        "findings": {finding.id: finding.severity for finding in result.findings},
+        "operations_count": {
+            "total": outcomes.total(),
+            "passed": outcomes["exercised"] - failed,
+            "failed": failed,
+            "disabled": outcomes["disabled"],
+            "stopped": outcomes["stopped"],
+            "same": outcomes["same"],
+            "unreachable": outcomes["unreachable"],
+        },
+        "screenshots_dir": f"{SCREENSHOTS}/{slug}/",
+        "report_file": f"{REPORTS}/{slug}.json",
+        "bug_report_file": f"{REPORTS}/{slug}-bugs.md",
+        "summary": summary_of(result),
+    }
+
+
+def count_errors(nodes: list[ActionNode]) -> int:
+    return sum(
+        node.outcome == "exercised" and node.action_result == "error" for node in walk_nodes(nodes)
+    )
+
+
+def summary_of(result: RouteResult) -> str:
+    bugs = f"{counted(len(result.findings), 'bug')} found"
+    if result.status in ("fail", "untested"):
+        reason = (result.note or "no reason was recorded").rstrip(".")
+        return f"Not tested: {reason}." + (f" {bugs}." if result.findings else "")
+    outcomes = count_outcomes(result.actions)
+    return f"{outcomes['exercised']} of {counted(outcomes.total(), 'control')} exercised; {bugs}."
+
+
+def location_of(finding: Finding) -> str:
+    last = finding.steps[-1] if finding.steps else None
+    if last is None or last.action == "navigate":
+        return str((finding.model_extra or {}).get("location") or "the page, on loading")
+    return last.target or last.describe()
+
+
+def _bug(finding: Finding) -> dict[str, Any]:
+    return {
+        "id": finding.id,
+        "severity": finding.severity,
+        "description": finding.title,
+        "location": location_of(finding),
+        "expected": finding.expected,
+        "actual": finding.detail,
+        "screenshot": finding.screenshot and finding.screenshot.rpartition("/")[2],
+    }

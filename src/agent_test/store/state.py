@@ -1,0 +1,97 @@
+"""The state of a run: the routes in scope, and the stage that each has reached.
+
+These are plain dataclasses so that `status` starts without pydantic.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from agent_test.core.scope import Scope
+from agent_test.core.slugs import slug_for
+from agent_test.store.files import now
+
+Stage = Literal["sweep", "replay", "tester", "review"]
+Progress = Literal["due", "done", "skipped", "failed"]
+Group = Literal["completed", "failed", "pending"]
+RunStatus = Literal["running", "partial", "blocked", "done"]
+Phase = Literal["blocked", "discovery", "testing", "review", "reporting", "done"]
+
+STAGES: tuple[Stage, ...] = ("sweep", "replay", "tester", "review")
+MODEL_STAGES: tuple[Stage, ...] = ("tester", "review")
+
+
+def all_due() -> dict[Stage, Progress]:
+    return dict.fromkeys(STAGES, "due")
+
+
+@dataclass
+class RouteState:
+    route: str
+    slug: str
+    stages: dict[Stage, Progress] = field(default_factory=all_due)
+    retry_count: int = 0
+    # The route's item of `completed` or `failed`, with any keys that we do not know.
+    entry: dict[str, Any] = field(default_factory=dict)
+    unknown: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def group(self) -> Group:
+        if self.stages["sweep"] == "due":
+            return "pending"
+        return "failed" if self.stages["sweep"] == "failed" else "completed"
+
+    @property
+    def could_not_be_tested(self) -> bool:
+        return self.group == "failed" or (
+            self.group == "completed" and self.entry.get("status") in ("fail", "untested")
+        )
+
+    def requeue(self) -> None:
+        self.retry_count += self.could_not_be_tested
+        self.stages |= all_due()
+
+
+@dataclass
+class RunState:
+    project: str
+    base_url: str
+    created_at: str = field(default_factory=now)
+    last_updated: str = field(default_factory=now)
+    status: RunStatus = "running"
+    blocked_reason: str | None = None
+    finished_at: str | None = None
+    scope: Scope | None = None  # None until the user has chosen
+    options: dict[str, Any] = field(default_factory=dict)  # flags to resume with; no secrets
+    routes: dict[str, RouteState] = field(default_factory=dict)
+    unknown: dict[str, Any] = field(default_factory=dict)
+    unknown_meta: dict[str, Any] = field(default_factory=dict)
+
+    def in_group(self, group: Group) -> list[RouteState]:
+        return [route for route in self.routes.values() if route.group == group]
+
+    def add(self, paths: Iterable[str]) -> list[str]:
+        """Brings routes into scope, and returns those that were new to it."""
+        new = [path for path in dict.fromkeys(paths) if path not in self.routes]
+        taken = {route.slug.lower() for route in self.routes.values()}
+        for path in new:
+            self.routes[path] = RouteState(path, slug_for(path, taken))
+            taken.add(self.routes[path].slug.lower())
+        return new
+
+    def mark(self, status: RunStatus, reason: str | None = None) -> None:
+        self.status = status
+        self.blocked_reason = reason if status == "blocked" else None
+        self.finished_at = now() if status == "done" else None
+
+    def phase(self, *, has_report: bool) -> Phase:
+        if self.status == "blocked":
+            return "blocked"
+        if not self.routes:
+            return "discovery"
+        if self.in_group("pending") or self.status == "partial":
+            return "testing"
+        if any(route.stages["review"] == "due" for route in self.in_group("completed")):
+            return "review"
+        # A report from before a re-test, or of a partial run, does not make the run finished.
+        return "done" if self.status == "done" and has_report else "reporting"
