@@ -60,6 +60,7 @@ HARMLESS_GETS = """
 /trpc/item.list,item.canDelete?batch=1 /graphql?query={items} /db?sql=select+1 /users/7/mark-twain
 /graphql?operationName=Items&extensions={"persistedQuery":{"sha256Hash":"ab"}} /mail?mode=archive
 /settings/session-timeout /users/mark /reports/account-activity /api/users/7/pay-slips
+/blog/remove-background-images /products/stain-remover /jobs/remove_duplicates /orders/7/complete
 """
 CHANGING_GETS = """
 /items/7/delete /items/7/delete/ /delete.php?id=7 /deleteUser?id=7 /deleteuser.php /delete-item/7
@@ -68,6 +69,8 @@ CHANGING_GETS = """
 /posts/hello/publish /items?action=delete&id=7 /post.php?post=7&action=trash /items?delete=7
 /items?delete_id=7 /items/7?_method=DELETE /index.php?r=post/delete /kunden/7/loeschen /#/a/7/delete
 /messages/7/mark-read /cart/remove/3 /keys/7/revoke /graphql?query=mutation{deleteItem}
+/orders/7/cancel?page=2 /tasks/7/complete /done/7 /deleteAllItemsOfUser /delete_a_user/3
+/item/archive/7 /cancel?order_id=7 /products/delete-all /blog/delete-post/7 /db/reset
 """
 SIGN_OUTS = """
 /logout /logout/ /users/sign_out /api/auth/signout /Account/LogOff /logout.php /#/logout /abmelden
@@ -132,6 +135,10 @@ READS = [
     post("/api/saved-views/search", {}),
     post("/api/order/list", {"name": "", "pageNum": 1}),
     post("/api/users/list"),
+    post("/api/product/list", {"category": 3}),
+    post("/api/list_users", {"org": 1}),
+    post("/api/user/selectPage", {"pageNum": 1}),
+    post("/api/getRuleSet", {"mode": "edit"}),
     post("/api/getOrders", {}),
     post("/api/get-run", {"id": 7}),
     post("/v1/databases/7/query", {}),
@@ -176,6 +183,12 @@ WRITES = [
     post("/api/list-items", {"listId": 1}),
     post("/api/wish-list", {"productId": 1}),
     post("/api/count"),
+    post("/api/viewCount", {"id": 1}),
+    post("/api/todoList", {"name": "a"}),
+    post("/api/recent-search", {"q": "a"}),
+    post("/api/get-quote", {"email": "a@b.test", "message": "a"}),
+    post("/api/preferences", {"pageSize": 20}),
+    post("/api/page", {"page": "about"}),
     post("/trpc/item.list,item.update", {}),
     post("/rpc", [{"jsonrpc": "2.0", "method": m} for m in ("getItem", "setItem")]),
     post("/shop.v1.Items/UpdateItem", None, {"content-type": "application/grpc-web+proto"}),

@@ -36,7 +36,8 @@ def test_names_split_into_words(text, expected):
         | fa fa-trash | lucide-trash-2 | DeleteIcon | delete_outline | 🗑 | 🗑️ | ri-delete-bin-line
         | Clear bi-trash | Löschen | Bestellung stornieren | Supprimer | DESACTIVER | Eliminar
         | Excluir | Rimuovi | Verwijderen | Usuń | Удалить | SİL | Kaldır | 删 除 | 批量删除
-        | 取消订单 | 削除する | 삭제하기 | Annuler la commande""",
+        | 取消订单 | 削除する | 삭제하기 | Annuler la commande
+        | Delete it? Tell us why""",
         """Cancel | Close | Clear | Reset | Clear filters | Reset filters | Remove filter
         | Remove all filters | Remove status filter | Clear filters fa-trash | Deleted items
         | Deleted items fa-trash | Archived | Archived bi-archive | Payments | Dropdown

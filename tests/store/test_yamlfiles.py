@@ -21,7 +21,7 @@ def test_an_error_points_at_the_line_of_its_value(tmp_path):
 
 
 def test_indentation_pasted_from_a_web_page_counts(tmp_path):
-    assert read(tmp_path, "a:\n\xa0\xa0b: 1\n").data == {"a": {"b": 1}}
+    assert read(tmp_path, "a:\n\xa0\xa0b:\xa01\n").data == {"a": {"b": 1}}
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,10 @@ def _has(listing: str, text: str) -> bool:
     return _phrases(listing).within(text)
 
 
+def _starts(listing: str, text: str) -> bool:
+    return _phrases(listing).pattern.match(text) is not None
+
+
 def _is(listing: str, text: str) -> bool:
     return text in _phrases(listing).entries
 
@@ -90,7 +94,7 @@ def _without_look_alikes(text: str) -> str:
 def is_destructive(text: str) -> bool:
     """Whether a label, with any icon names after it, promises to destroy, end or pay."""
     label, icons = _label_and_icons(text)
-    if _has(vocabulary.QUESTIONS, label):
+    if _starts(vocabulary.QUESTIONS, label):
         return False
     said = _without_look_alikes(label)
     of_the_view = _has(vocabulary.VIEW_PARTS, label) and "saved" not in label.split()
@@ -114,7 +118,7 @@ def is_destructive(text: str) -> bool:
 
 def signs_out(text: str) -> bool:
     label, icons = _label_and_icons(text)
-    if _has(vocabulary.QUESTIONS, label):
+    if _starts(vocabulary.QUESTIONS, label):
         return False
     if _has(vocabulary.SIGN_OUT, f"{label} _ {icons}") or _is(vocabulary.SIGN_OUT_ALONE, label):
         return True
@@ -144,8 +148,8 @@ def advances(text: str) -> bool:
     if not 0 < len(words) <= 5:
         return False
     # German, Dutch, Turkish and Japanese put the verb last.
-    starts = _phrases(vocabulary.ADVANCE).pattern.match(label) is not None
-    return starts or (len(words) <= 3 and _has(vocabulary.ADVANCE, words[-1]))
+    ends = len(words) <= 3 and _has(vocabulary.ADVANCE, words[-1])
+    return ends or _starts(vocabulary.ADVANCE, label)
 
 
 def dismisses(text: str) -> bool:

@@ -67,10 +67,10 @@ def _error(path: Path, line: int, message: str) -> BadInput:
 
 
 def _with_plain_spaces(text: str) -> str:
-    """Text pasted from a web page is indented with no-break spaces, which YAML takes as letters."""
+    """Text pasted from a web page holds no-break spaces, which YAML takes as letters."""
     lines = []
     for line in text.split("\n"):
-        content = line.lstrip(" \xa0")
+        content = line.lstrip(" \xa0").replace(":\xa0", ": ").replace("-\xa0", "- ")
         lines.append(" " * (len(line) - len(content)) + content if content.strip() else "")
     return "\n".join(lines)
 

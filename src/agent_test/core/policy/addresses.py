@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from agent_test.core.policy import names
 from agent_test.core.policy.bodies import ACTION_KEYS, changes_by_sql
@@ -21,24 +22,42 @@ _STORED = word_set(
     """all order subscription account user booking reservation cart basket cache db database data
     table log logs history queue server trash notifications"""
 )
+_LISTS = word_set("history log logs data table queue")
+_TO_DOS = word_set("todo todos task tasks item items")
+_HAS_SLUGS = word_set(
+    "blog news articles docs guides help kb wiki faq tags topics products tools jobs assets"
+)
+_ASKS = word_set("get list show include with allow")
+_ID_WORDS = (("id",), ("ids",), ("pk",))
 _HOLDS_A_TRASH = word_set(
     "workspaces workspace orgs organizations teams spaces drives projects users accounts mailboxes"
 )
 _PROSE = word_set("a an the how to why what you your of in is can cannot has on auto and or vs")
 _ABOUT_AN_ACT = word_set(
     """preview impact reasons requests policy policies permission permissions allowed check
-    dialog modal form success cancelled"""
+    dialog modal form success cancelled reason info"""
 )
 _RUN_TOGETHER = re.compile(r"(delete|remove|destroy)(d(oc|ata|ir|raft|evice|omain)|[^drs]|[rs]..)")
 _ENDING = re.compile(r"\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|html?|json|xml|js)$", re.I)
 _YEAR = re.compile(r"(19|20)\d\d")
 _ROUTE_KEYS = word_set("r route page p q path controller module")
-_PAGING_KEYS = word_set("page limit offset per_page pagesize sort cursor")
+_PAGING_KEYS = word_set("page limit offset perpage pagesize sort cursor")
 _OFF = word_set("0 false no off none null")
 _OPENS_EDITOR = re.compile(
     r"__open-in-editor|__open-stack-frame-in-editor|__nextjs_launch-editor|/open-editor$"
     r"|__nextjs_(restart_dev|attach-nodejs-inspector)|__tsd/open-source|/__open-editor"
 )
+
+
+@dataclass(frozen=True)
+class _Place:
+    """What surrounds a segment: `/owner/parent/segment/child?id=7&page=2`."""
+
+    owner: str
+    parent: str
+    child: str
+    keyed: bool
+    paged: bool
 
 
 def opens_editor(target: Target) -> bool:
@@ -64,56 +83,85 @@ def _worst(found: Sequence[Operation | None]) -> Operation | None:
 
 def _act_in_path(segments: Sequence[str], target: Target) -> Operation | None:
     found = []
+    keys = [words_of(key) for key, _ in target.query]
     for index, segment in enumerate(segments):
+        place = _Place(
+            owner=segments[index - 2].lower() if index > 1 else "",
+            parent=segments[index - 1] if index else "",
+            child=segments[index + 1] if index + 1 < len(segments) else "",
+            keyed=any(key[-1:] in _ID_WORDS and "session" not in key for key in keys),
+            paged=any("".join(key) in _PAGING_KEYS for key in keys),
+        )
         for name in _ENDING.sub("", segment).split(","):
             words = words_of(name)
             if names.names_sign_out(words):
                 return Operation("sign-out", f'"{name}" in the address signs out')
-            if _destroys(words) or _aimed(words, segments[:index], segments[index + 1 :], target):
+            if words and (_destroys_here(name, words, place) or _aimed(words, place)):
                 found.append(Operation("destructive", f'"{name}" in the address names a change'))
     return _worst(found)
 
 
+def _is_topic(words: Words) -> bool:
+    return len(words) > 4 or bool(_PROSE.intersection(words)) or words[-1] in _ABOUT_AN_ACT
+
+
 def _destroys(words: Words) -> bool:
     """`delete`, `deleteUser`, `user_delete`; not `deleted` or `how-to-delete-a-file`."""
-    if words[:3] == ("remove", "from", "cart") or words == ("add", "to", "cart"):
+    if words == ("add", "to", "cart"):
         return True
-    if not 0 < len(words) <= 4 or _PROSE.intersection(words) or words[-1] in _ABOUT_AN_ACT:
-        return False
-    if words[0] in ("get", "list", "show", "include", "with", "allow"):
+    if not words or _is_topic(words) or words[0] in _ASKS:
         return False
     return bool(DESTROYS.intersection(words) or _RUN_TOGETHER.match(words[0]))
 
 
-def _aimed(words: Words, before: Sequence[str], after: Sequence[str], target: Target) -> bool:
-    if not 0 < len(words) <= 3 or _PROSE.intersection(words) or words[-1] in _ABOUT_AN_ACT:
+def _destroys_here(name: str, words: Words, place: _Place) -> bool:
+    has_record = is_id(place.parent) or is_id(place.child) or place.keyed
+    # However long it is, no article is called `deleteAllItemsOfUser` or takes a record's id.
+    leads = words[0] in DESTROYS and words[-1] not in _ABOUT_AN_ACT
+    if leads and (name.isalnum() or is_id(place.child) or place.keyed):
+        return True
+    is_slug = place.parent in _HAS_SLUGS and len(words) > 1 and words[-1] not in _STORED
+    return _destroys(words) and (has_record or not is_slug)
+
+
+def _aimed(words: Words, place: _Place) -> bool:
+    """Whether a verb that may also name a page is aimed at something."""
+    verb, parent = words[0], place.parent.lower()
+    if len(words) > 3 or _is_topic(words) or "password" in (*words, parent):
         return False
-    verb = words[0]
+    if words in (("complete",), ("done",)):
+        # After an order it is the thank-you page; in a to-do list it ticks the item.
+        return place.child.isdigit() or (is_id(place.parent) and place.owner in _TO_DOS)
     if verb not in _ACTS:
         return len(words) == 2 and verb in _STORED and words[1] in _ACTS - _ALSO_RECORDS
-    if "password" in words or any(key.lower() in _PAGING_KEYS for key, _ in target.query):
-        return False
-    if len(words) > 1 and (words[1] in _STORED or (verb == "mark" and "read" in words)):
-        return verb not in ("archive", "trash", "refund", "pay", "ban", "block") or (
-            words[1] not in ("history", "log", "logs", "data", "table", "queue")
-        )
-    if len(words) > 1 and verb in _ALSO_RECORDS:
-        return False
-    parent = before[-1].lower() if before else ""
-    owner = before[-2].lower() if len(before) > 1 else ""
-    if parent == "password" or (verb == "trash" and owner in _HOLDS_A_TRASH):
-        return False
-    if after:
-        names_record = is_id(after[0]) and not _YEAR.fullmatch(after[0])
-        return names_record and (verb not in _ALSO_RECORDS or parent.endswith("s"))
-    if before and is_id(before[-1]):
+    if verb in _ALSO_RECORDS:
+        return not place.paged and _aimed_noun(words, place)
+    if words[1:2] and words[1] in _STORED:
         return True
-    if any(words_of(key) in (("id",), ("ids",), ("pk",)) for key, _ in target.query):
-        return verb not in ("block", "stop")
-    if verb in _ALSO_RECORDS and verb != "reset":
-        return False
+    if place.child:
+        return is_id(place.child)
+    if is_id(place.parent) or place.keyed:
+        return True
     # `/cache/clear`, or a record with a text key: `/posts/hello/publish`.
-    return len(words) == 1 and (parent in _STORED or (owner.endswith("s") and owner != "settings"))
+    keyed_by_text = place.owner.endswith("s") and place.owner != "settings"
+    return len(words) == 1 and (parent in _STORED or keyed_by_text)
+
+
+def _aimed_noun(words: Words, place: _Place) -> bool:
+    verb = words[0]
+    if len(words) > 1:
+        marks = verb == "mark" and words[-1] in ("read", "unread", "done", "paid", "complete")
+        return marks or (words[1] in _STORED and (verb == "reset" or words[1] not in _LISTS))
+    if verb == "trash" and place.owner in _HOLDS_A_TRASH:
+        return False
+    if place.child:
+        of_something = place.parent not in ("", "api", "blog", "news")
+        return of_something and is_id(place.child) and not _YEAR.fullmatch(place.child)
+    return (
+        is_id(place.parent)
+        or (place.keyed and verb in ("archive", "trash", "ban", "pay", "reset"))
+        or (verb == "reset" and place.parent in _STORED)
+    )
 
 
 def _act_in_parameter(key: str, value: str, target: Target) -> Operation | None:

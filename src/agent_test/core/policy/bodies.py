@@ -71,12 +71,15 @@ def changes_by_sql(text: str) -> bool:
 
 def write_in_body(data: Any) -> str | None:
     """Why the arguments of something that is named like a read may write all the same."""
+    if keys_of(data) >= {"email", "message"}:
+        return "the body is that of a contact form"
     for depth, key, value in _entries(data):
         words = words_of(key)
         if isinstance(value, str) and value:
             if "sql" in words or _STATEMENT.search(value[:4000]):
                 return "the body holds a database statement"
-            if depth <= 1 and "".join(words) in ACTION_KEYS and names.write_word(words_of(value)):
+            names_act = depth <= 1 and "".join(words) in ACTION_KEYS and words != ("mode",)
+            if names_act and names.write_word(words_of(value)):
                 return f'the body has "{key}": "{value[:40]}"'
         switched_on = value is True or value in ("true", "on")
         asked = switched_on or (len(words) == 1 and value and value not in ("false", "0"))

@@ -1,5 +1,6 @@
 """What the name of an endpoint, a procedure or an event says that it does."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -17,7 +18,7 @@ def word_set(listing: str) -> frozenset[str]:
 DESTROYS = word_set(
     """delete remove destroy purge wipe erase revoke deactivate terminate truncate uninstall
     unpublish unsubscribe unlink löschen loeschen entfernen supprimer effacer eliminar borrar
-    excluir remover apagar deletar elimina rimuovi cancella verwijder verwijderen usun usuń udalit
+    excluir apagar deletar elimina rimuovi cancella verwijder verwijderen usun usuń udalit
     удалить hapus 删除 削除 삭제"""
 )
 # Verbs that are seldom nouns: one of them anywhere in a name makes it a write.
@@ -43,6 +44,8 @@ _READ_NAMES = re.compile(
 _KEPT_SEARCHES = word_set(
     "history alert alerts index indexes log logs template templates preset presets click clicks"
 )
+_KINDS_OF_SET = word_set("data rule result record change attribute feature question")
+_NO_READS = re.compile("get(started|intouch|involved|access)|recent(search|query)")
 _JOINERS = word_set("and or then")
 
 _SIGN_OUT = re.compile(
@@ -97,7 +100,9 @@ def names_refresh(name: str, context: Words = ()) -> bool:
 
 
 def write_word(words: Words) -> str | None:
-    return next((word for word in words if word in _WRITES), None)
+    pairs = itertools.pairwise(("", *words))
+    verbs = (word for before, word in pairs if word != "set" or before not in _KINDS_OF_SET)
+    return next((word for word in verbs if word in _WRITES), None)
 
 
 def names_write(words: Words) -> bool:
@@ -112,6 +117,8 @@ def names_read(name: str) -> bool:
     if _READ_NAMES.fullmatch("".join(words)):
         return True
     if not words or words[0] in _LEADING_WRITES or _JOINERS.intersection(words):
+        return False
+    if _NO_READS.fullmatch("".join(words)):
         return False
     if words[0] in ("search", "query", "filter") and words[-1] in _KEPT_SEARCHES:
         return False

@@ -19,18 +19,21 @@ _REFRESH = Operation("refresh", "refreshes the sign-in")
 _PREFIX = re.compile(r"api|rest|v\d+|_\w*")
 _DISPATCHER = re.compile(r"(api|ajax|admin-ajax|rpc|index|gateway|handler)(\.\w+)?|")
 _ENDING = re.compile(r"\.(php|json|aspx?|ashx|do|action|jsp|data)$")
-_PROCEDURE = re.compile(r"[a-z][A-Z]|\w[.:]\w|^_")
+_PROCEDURE = re.compile(r"^[A-Z]\w*[A-Z]|\w[.:]\w|^_")
 _KNOWN_READS = re.compile(
     r"/__nextjs_original-stack-frames?$|/indexes/[^/]+/queries$|\.Firestore/Listen/channel$"
     r"|/(token|jwt)/(verify|validate|introspect)/?$|/(verify|validate)-token$"
 )
 _RENEWS_SESSION = re.compile(r"/client/sessions/[^/]+/(tokens(/[\w-]+)?|touch)$")
-_QUERY_KEYS = word_set(
+_PAGING_KEYS = word_set(
     """page pagesize pagenum pagenumber pageno pageindex perpage limit offset skip take cursor
-    pagination current sort sortby orderby filter filters where q query search keyword keywords
-    searchterm startrow"""
+    pagination current startrow"""
 )
-_RECORD_KEYS = word_set("name title description label")
+_QUERY_KEYS = word_set("sort sortby orderby filter filters where q query search keyword keywords")
+_RECORD_KEYS = word_set("name title description label text content body item")
+_NOUNS = word_set("list filter query count load fetch suggest suggestions")
+_PARTS_OF_A_LIST = word_set("item items entry entries member members")
+_TABLES = word_set("page data table grid rows")
 
 
 def post_operations(request: Request, target: Target, data: Any) -> list[Operation]:
@@ -136,28 +139,32 @@ def _json_rpc_name(call: dict[str, Any], target: Target) -> str:
 
 def _endpoint(target: Target, data: Any) -> Operation:
     name = _ENDING.sub("", target.last)
-    if "," not in name and names.names_read(name) and not _may_create(name, target, data):
+    words, keys = words_of(name), keys_of(data)
+    if "," not in name and names.names_read(name) and not _may_create(name, target, keys):
         return Operation("read", f"{name} names a read")
-    if keys_of(data) >= {"draw", "start", "length"} and not names.names_write(words_of(name)):
+    paged = bool(words and words[-1] in _TABLES and keys & (_PAGING_KEYS - {"page", "current"}))
+    if (paged or keys >= {"draw", "start", "length"}) and not names.names_write(words):
         return Operation("read", "asks for a page of a table")
     return Operation("write", "a POST that is not plainly a read")
 
 
-def _may_create(name: str, target: Target, data: Any) -> bool:
+def _may_create(name: str, target: Target, keys: set[str]) -> bool:
     """In REST a POST to a noun creates one, and "list", "filter" and "query" are nouns too."""
-    words, keys = set(words_of(name)), keys_of(data)
-    nouns = words & {"list", "filter", "query", "count", "load", "fetch", "suggest", "suggestions"}
-    if not nouns or words & {"get", "search", "find"} or _PROCEDURE.search(name):
+    words = words_of(name)
+    if _NOUNS.isdisjoint(words) or {"get", "search", "find"}.intersection(words):
         return False
-    if "rpc" in target.segments:
+    if _PROCEDURE.search(name) or "rpc" in target.segments or keys & _PAGING_KEYS:
         return False
     if keys & _RECORD_KEYS:
-        return not keys & (_QUERY_KEYS - {"filter", "filters", "query", "where", "sort", "search"})
-    if keys & _QUERY_KEYS or "query" in words or (nouns <= {"fetch", "load"} and len(words) > 1):
+        return True
+    if keys & _QUERY_KEYS or "query" in words:
         return False
+    if len(words) > 1:
+        if words[0] in _NOUNS:  # `list-users` is an order, `list-items` may be a collection
+            return words[1] in _PARTS_OF_A_LIST and bool(keys)
+        return bool(keys) or words[-1] == "count"  # `wish-list`, `view-count`
     parent = target.segments[-2] if len(target.segments) > 1 else "api"
-    of_a_collection = len(words) == 1 and not is_id(parent) and not _PREFIX.fullmatch(parent)
-    return not (of_a_collection and (data == {} or parent.endswith("s")) and "suggest" not in name)
+    return is_id(parent) or bool(_PREFIX.fullmatch(parent)) or name.startswith("suggest")
 
 
 def _doubt(request: Request, target: Target, data: Any, *, named: bool) -> str | None:
