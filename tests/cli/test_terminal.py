@@ -90,6 +90,17 @@ def test_ctrl_c_at_a_question_closes_the_browser(out):
         assert terminal.exit_code() == 130
 
 
+def test_ctrl_c_at_the_first_menu_changes_nothing(out):
+    out.run(FakeEngine(cap=1), yes=True)
+    before = out.state
+    with Terminal(out) as terminal:
+        terminal.expect("Resume (3 routes pending)")
+        terminal.expect("Choice")
+        terminal.process.send_signal(signal.SIGINT)
+        assert terminal.process.wait() == 130
+    assert out.state == before
+
+
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_costs_only_the_route_in_flight(out, name):
     with Terminal(out, "--yes", FAKE_HANG_AT="/orders/:id") as terminal:

@@ -125,3 +125,15 @@ def test_a_damaged_state_is_rebuilt_from_its_map_and_reports(out):
     out.state_file.write_text("{")
     summary = out.run(engine := FakeEngine())
     assert (engine.paths, len(summary.findings)) == (["/orders/:id", "/settings"], 3)
+
+
+def test_its_routes_lie_under_its_base_url_and_may_hold_a_query(out):
+    state = out.state
+    state["meta"]["base_url"] += "/admin"
+    state["pending"] = ["/users?tab=2"]
+    out.state_file.write_text(json.dumps(state))
+    out.run(FakeEngine(cap=0), url=None)
+    out.run(engine := FakeEngine(), url=None)
+    assert [(r.path, r.examples) for r in engine.swept] == [
+        ("/users?tab=2", ["/admin/users?tab=2"])
+    ]

@@ -22,7 +22,7 @@ def _positive(minutes: float | None) -> float | None:
 
 Url = Annotated[
     str | None,
-    Argument(metavar="[URL]", help="The app. Default: that of the earlier run, or the config's."),
+    Argument(metavar="URL", help="The app. Default: that of the earlier run, or the config's."),
 ]
 Out = Annotated[Path, Option("--out", metavar="DIR", help="Where the run's files go.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]

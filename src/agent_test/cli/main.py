@@ -147,13 +147,27 @@ def demo(
     raise typer.Exit(commands.demo(out, faults=not fault_free, headed=headed))
 
 
+def _dispatch(arguments: list[str]) -> None:
+    # To convert any flag typer loads pydantic, which would treble the time of a command that
+    # scripts poll. So the usual spellings of `status` go round it.
+    as_json = "--json" in arguments[1:]
+    match arguments[:1] + [word for word in arguments[1:] if word != "--json"]:
+        case ["status"]:
+            status(Path(), as_json)
+        case ["status", "--out", out]:
+            status(Path(out), as_json)
+        case _:
+            app(arguments, prog_name="agent-test")
+    sys.exit(0)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows has a legacy code page, which most page text does not fit.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app(prog_name="agent-test")
+        _dispatch(sys.argv[1:])
     except AgentTestError as error:
         print(*map(printable, str(error).splitlines()), sep="\n", file=sys.stderr)
         sys.exit(error.exit_code)

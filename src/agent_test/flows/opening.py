@@ -4,8 +4,9 @@ from urllib.parse import urlsplit
 
 from agent_test.core.errors import BadInput
 from agent_test.core.events import Listener, Notice
+from agent_test.core.routes import Discovery, Route
 from agent_test.core.scope import match_route
-from agent_test.core.urls import origin_of, parse_start_url
+from agent_test.core.urls import address_of, origin_of, parse_start_url
 from agent_test.flows.options import without_secrets
 from agent_test.report.bug_report import render_bug_report
 from agent_test.store.config import Config
@@ -88,9 +89,11 @@ def open_ledger(url: str, project: str, folder: OutputFolder, emit: Listener) ->
     damaged = state is None and folder.state.exists()
     if state is None or not (state.routes or is_same_app(url, state.base_url, [])):
         state = RunState(project, url)
-    state.base_url = without_secrets(url)
+    if state.from_original:
+        book.merge(_under_base_path(state))
     if state.routes or damaged:
         book.seed_from_original()
+    state.base_url = without_secrets(url)
     if damaged:
         rebuild_routes(state, folder, book)
         aside = set_state_aside(folder)
@@ -99,3 +102,13 @@ def open_ledger(url: str, project: str, folder: OutputFolder, emit: Listener) ->
     if damaged:
         ledger.save()
     return ledger
+
+
+def _under_base_path(state: RunState) -> Discovery:
+    """The original appends a route to its base URL, whereas ours start at the origin's root."""
+    base = address_of(parse_start_url(state.base_url)).partition("?")[0].rstrip("/")
+    if any(f"{path}/".startswith(f"{base}/") for path in state.routes):
+        return Discovery()
+    return Discovery(
+        routes=[Route(path=p, examples=[base + p]) for p in state.routes if ":" not in p]
+    )

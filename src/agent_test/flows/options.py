@@ -83,7 +83,7 @@ def _file(
 ) -> Path | None:
     flag = f"--{key.replace('_', '-')}"
     if given:
-        if not given.expanduser().is_file():
+        if not given.expanduser().exists():
             raise BadInput(f"{flag}: there is no file {given}.")
         return given.expanduser()
     if not remembered.get(key):

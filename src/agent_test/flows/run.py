@@ -109,6 +109,12 @@ def _is_new(scope: Scope | None, state: RunState) -> bool:
     return scope is not None and (scope != state.scope or scope.routes_file is not None)
 
 
+def _was_cancelled(error: BaseException) -> bool:
+    """Ctrl-C reaches the browser too, and its death may surface in place of the cancellation."""
+    task = asyncio.current_task()
+    return isinstance(error, asyncio.CancelledError) or bool(task and task.cancelling())
+
+
 @dataclass
 class _Attempt:
     """One invocation's part of a run."""
@@ -136,15 +142,15 @@ class _Attempt:
             if rescope or self._has_work():
                 return await self._test(scope, rescope=rescope)
             return self._close("done")
-        except Blocked as error:
-            return self._close("blocked", str(error))
-        except asyncio.CancelledError:
-            return self._close("interrupted", "The run was interrupted.")
         except BadInput:
             if not state.routes:
                 ledger.folder.state.unlink(missing_ok=True)
             raise
-        except Exception:
+        except (asyncio.CancelledError, Exception) as error:
+            if _was_cancelled(error):
+                return self._close("interrupted", "The run was interrupted.")
+            if isinstance(error, Blocked):
+                return self._close("blocked", str(error))
             with contextlib.suppress(Exception):
                 self._close("interrupted", "The run ended with an internal error.")
             raise

@@ -43,7 +43,7 @@ def finding_fields(finding: Finding, *, first: Mapping[str, str], folder: bool) 
     if finding.screenshot:
         shown = finding.screenshot if folder else finding.screenshot.rpartition("/")[2]
         screenshot = f"[{markdown(shown)}](../{quote(finding.screenshot, errors='replace')})"
-    sources = {"reviewer": "reviewer-found"}
+    sources = {"tester": "tester-reported", "reviewer": "reviewer-found"}
     lines = [
         field_list({**first, "Location": location_of(finding)}),
         f"- **Screenshot:** {screenshot}",
@@ -52,7 +52,7 @@ def finding_fields(finding: Finding, *, first: Mapping[str, str], folder: bool) 
                 "Description": finding.title,
                 "Expected": finding.expected or "No error.",
                 "Actual": finding.detail,
-                "Source": sources.get(finding.source, "tester-reported"),
+                "Source": sources.get(finding.source, finding.source),
                 "Finding": finding.id,
                 "URL": finding.url,
             }

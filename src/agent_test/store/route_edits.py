@@ -37,14 +37,15 @@ class EditedMap:
         self.document = document
         self.rows: dict[str, dict[str, str]] = {}
         for row in document.registry.rows:
-            self.rows.setdefault(_key_in(row[ROUTE]), row)
-        self._exclusions = {_key_in(row[ROUTE]): row for row in document.excluded.rows}
+            self.rows.setdefault(self._key_in(row[ROUTE]), row)
+        self._exclusions = {self._key_in(row[ROUTE]): row for row in document.excluded.rows}
         self._bullets: dict[str, tuple[str, str]] = {}
         for name, category in document.categories.items():
             for cell, remark in category.bullets:
-                self._bullets[_key_in(cell)] = (name, remark)
-                if not self._was_seen(_key_in(cell)):
-                    self.rows.setdefault(_key_in(cell), {ROUTE: cell})
+                key = self._key_in(cell)
+                self._bullets[key] = (name, remark)
+                if not self._was_seen(key):
+                    self.rows.setdefault(key, {ROUTE: cell})
         document.marks |= {_BY_USER + _mark(key) for key in self.rows if not self._was_seen(key)}
 
     def added_by_user(self, key: str) -> bool:
@@ -119,9 +120,10 @@ class EditedMap:
     def _was_seen(self, key: str) -> bool:
         return _mark(key) in self.document.marks or self.added_by_user(key)
 
-
-def _key_in(cell: str) -> str:
-    return key_of(path_of(address_in(cell)))
+    def _key_in(self, cell: str) -> str:
+        """A route that we wrote stands as it is; one that a person typed is tidied."""
+        written = key_of(address_in(cell))
+        return written if self._was_seen(written) else key_of(path_of(address_in(cell)))
 
 
 def _route_in(key: str, row: Mapping[str, str]) -> Route:
@@ -131,7 +133,7 @@ def _route_in(key: str, row: Mapping[str, str]) -> Route:
         path=key,
         parent=parent if parent.startswith("/") else None,
         known_actions=re.findall(r"\w[^,]*", actions),
-        examples=[f"{key}?{query}"] if has_query else [],
+        examples=[f"{key}?{query}"] if has_query and "?" not in key else [],
     )
 
 

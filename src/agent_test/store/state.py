@@ -64,6 +64,7 @@ class RunState:
     scope: Scope | None = None  # None until the user has chosen
     options: dict[str, Any] = field(default_factory=dict)  # flags to resume with; no secrets
     routes: dict[str, RouteState] = field(default_factory=dict)
+    from_original: bool = False  # the file was last written by the original agent-test
     unknown: dict[str, Any] = field(default_factory=dict)
     unknown_meta: dict[str, Any] = field(default_factory=dict)
 

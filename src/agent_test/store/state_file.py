@@ -130,6 +130,7 @@ def _decode(document: dict[str, Any]) -> RunState:
         finished_at=meta.get("finished_at") and str(meta["finished_at"]),
         options=dict(meta.get("options") or {}),
         routes=_decode_routes(document),
+        from_original="version" not in document,
         unknown=_without(document, "version", "meta", "routes", *_GROUPS),
         unknown_meta=_without(meta, *_OUR_META),
     )
