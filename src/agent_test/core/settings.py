@@ -37,6 +37,8 @@ class Settings:
     login_url: str | None = None
     storage_state: Path | None = None
     origins: tuple[str, ...] = ()
+    # Raises BadInput for a host that may not be tested. Asked about where the start URL leads.
+    check_host: Callable[[str], None] | None = None
     allow: tuple[AllowRule, ...] = ()
     workers: int | None = None  # None: fitted to the machine
     max_minutes: float | None = None

@@ -8,7 +8,7 @@ from pydantic import model_validator
 from agent_test.core.record import Record
 
 Action = Literal[
-    "navigate", "click", "dblclick", "hover", "fill", "select", "press", "scroll", "back"
+    "navigate", "click", "dblclick", "hover", "fill", "select", "press", "scroll", "back", "wait"
 ]
 
 

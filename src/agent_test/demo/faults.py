@@ -18,7 +18,7 @@ class Fault:
 FORECAST = Fault("forecast-rejection", "js-error", "/", r"reading 'map'")
 COMPARISON = Fault("late-comparison", "js-error", "/reports", r"reading 'revenue'")
 DELIVERY_ZONE = Fault("nested-dialog", "js-error", "/customers/:id", r"reading 'find'")
-STOCK_CHART = Fault("stock-chart", "console-error", "/products/:slug", r"Unsupported chart type")
+STOCK_CHART = Fault("stock-chart", "console-error", "/products/:id", r"Unsupported chart type")
 GUEST_ORDER = Fault("guest-order", "http-5xx", "/orders/:id", r"/orders/1049\b")
 SORT_BY_TOTAL = Fault("sort-by-total", "http-5xx", "/orders", r"sort=total")
 SUPPLIER_PRICES = Fault("supplier-prices", "http-5xx", "/products", r"/api/supplier-prices")

@@ -1,0 +1,130 @@
+"""The write firewall: one interceptor that judges every request of a whole browser."""
+
+import base64
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from agent_test.browser.refresh import RefreshBroker
+from agent_test.core.policy import Policy, carries_credentials, judge_request
+from agent_test.core.traffic import Mode, Request, Resource, Verdict
+from agent_test.core.urls import origin_of
+
+_RESOURCES: dict[str, Resource] = {
+    "document": "document",
+    "script": "script",
+    "stylesheet": "style",
+    "font": "font",
+    "image": "image",
+    "media": "media",
+    "texttrack": "media",
+    "xhr": "data",
+    "fetch": "data",
+    "eventsource": "data",
+    "preflight": "data",
+    "ping": "beacon",
+    "cspviolationreport": "beacon",
+}
+
+
+def resource_of(browser_name: str) -> Resource:
+    return _RESOURCES.get(browser_name.lower(), "other")
+
+
+@dataclass(eq=False)
+class Guest:
+    """A browser context, as the firewall knows it."""
+
+    mode: Mode
+    notify: Callable[[Request, Verdict], None]
+    context_id: str = ""
+    frames: dict[str, bool] = field(default_factory=dict)  # frame id: is it a top frame?
+
+
+class Firewall:
+    def __init__(self, policy: Policy, mode: Mode) -> None:
+        self.policy = policy
+        self.mode = mode
+        self.guests: list[Guest] = []
+        self._refreshes = RefreshBroker()
+
+    async def guard(self, cdp: CDPSession) -> None:
+        """Call before any page loads: one that is loaded already would stay unguarded."""
+
+        async def paused(event: dict[str, Any]) -> None:
+            # If this fails the request stays paused, and so is never sent.
+            with contextlib.suppress(Error):
+                if "responseStatusCode" in event or "responseErrorReason" in event:
+                    await self._refreshes.response(cdp, event)
+                else:
+                    await self._decide(cdp, event)
+
+        cdp.on("Fetch.requestPaused", paused)
+        await cdp.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}]})
+
+    def owns(self, url: str) -> bool:
+        return origin_of(url) in self.policy.origins
+
+    async def _decide(self, cdp: CDPSession, event: dict[str, Any]) -> None:
+        key = {"requestId": event["requestId"]}
+        frame_id = event.get("frameId", "")
+        guest, is_top = await self._source(cdp, frame_id)
+        request = _request_of(event, is_top)
+        if not self.owns(request.url) and carries_credentials(request, self.policy):
+            origins = self.policy.origins | {origin_of(request.url)}
+            self.policy = replace(self.policy, origins=origins)
+
+        suspects = [guest] if guest else self.guests
+        strict = any(each.mode is Mode.STRICT for each in suspects)
+        verdict = judge_request(request, self.policy, Mode.STRICT if strict else self.mode)
+        if verdict.category != "plain":
+            for each in suspects:
+                each.notify(request, verdict)
+
+        if verdict.allowed and verdict.category == "refresh" and self.mode is Mode.READ:
+            await self._refreshes.request(cdp, event["requestId"], request, guest)
+        elif verdict.allowed:
+            await cdp.send("Fetch.continueRequest", key)
+        else:
+            # An aborted navigation leaves the page as it was, with no error page to undo.
+            reason = "Aborted" if request.resource in ("document", "frame") else "BlockedByClient"
+            await cdp.send("Fetch.failRequest", {**key, "errorReason": reason})
+
+    async def _source(self, cdp: CDPSession, frame_id: str) -> tuple[Guest | None, bool]:
+        for guest in self.guests:
+            if frame_id in guest.frames:
+                return guest, guest.frames[frame_id]
+        if not frame_id:
+            return None, False
+        try:  # popups, workers and other sites' frames are targets of their own
+            target = (await cdp.send("Target.getTargetInfo", {"targetId": frame_id}))["targetInfo"]
+        except Error:
+            return None, False
+        is_top = target["type"] == "page"
+        for guest in self.guests:
+            if guest.context_id == target.get("browserContextId"):
+                guest.frames[frame_id] = is_top
+                return guest, is_top
+        return None, is_top
+
+
+def _request_of(event: dict[str, Any], is_top: bool) -> Request:
+    sent = event["request"]
+    resource = resource_of(event["resourceType"])
+    body = sent.get("postData")
+    if body is None and (entries := sent.get("postDataEntries")):
+        if all("bytes" in entry for entry in entries):
+            data = b"".join(base64.b64decode(entry["bytes"]) for entry in entries)
+            body = data.decode(errors="replace")
+    elif body is None and not sent.get("hasPostData"):
+        body = ""
+    return Request(
+        method=sent["method"],
+        url=sent["url"],
+        resource="frame" if resource == "document" and not is_top else resource,
+        headers={name.lower(): value for name, value in sent["headers"].items()},
+        body=body,
+    )

@@ -1,0 +1,108 @@
+"""The guarded browser: Chromium with the write firewall on before any page exists."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from agent_test.browser.firewall import Firewall
+from agent_test.browser.habits import Habits
+from agent_test.browser.storage import Storage
+from agent_test.browser.tab import Tab
+from agent_test.core.errors import Blocked
+from agent_test.core.policy import Policy
+from agent_test.core.settings import Limits
+from agent_test.core.traffic import Mode
+
+_CLOSE_SECONDS = 10
+
+
+class Launcher:
+    """Starts guarded browsers. One that has a wider policy, as for sign-in, is one of its own."""
+
+    def __init__(self, playwright: Playwright, executable: Path, sink: int, headed: bool) -> None:
+        self._playwright = playwright
+        self._executable = executable
+        self._sink = sink
+        self._headed = headed
+
+    @contextlib.asynccontextmanager
+    async def browser(
+        self, policy: Policy, mode: Mode = Mode.READ, limits: Limits | None = None
+    ) -> AsyncIterator["GuardedBrowser"]:
+        browser = GuardedBrowser(self, Firewall(policy, mode), limits or Limits())
+        try:
+            yield browser
+        finally:
+            await browser.close()
+
+    async def launch(self, firewall: Firewall) -> Browser:
+        try:
+            browser = await self._playwright.chromium.launch(
+                executable_path=self._executable,
+                headless=not self._headed,
+                handle_sigint=False,
+                args=[
+                    # Only WebSockets use the "socks" slot, and they end in the sink.
+                    "--proxy-server=http=direct://;https=direct://;"
+                    f"socks=http://127.0.0.1:{self._sink}",
+                    "--proxy-bypass-list=<-loopback>",
+                    "--disable-quic",
+                    "--disable-smooth-scrolling",
+                ],
+            )
+        except Error as error:
+            fix = (
+                "A window needs a screen; on a machine without one, sign in elsewhere and pass "
+                "--storage-state, or leave out --headed."
+                if self._headed
+                else "Run `agent-test doctor`, or set AGENT_TEST_BROWSER to a Chromium that works."
+            )
+            reason = error.message.splitlines()[0]
+            raise Blocked(f"{self._executable} did not start ({reason}). {fix}") from None
+        await firewall.guard(await browser.new_browser_cdp_session())
+        return browser
+
+
+class GuardedBrowser:
+    def __init__(self, launcher: Launcher, firewall: Firewall, limits: Limits) -> None:
+        self.firewall = firewall
+        self.limits = limits
+        self._launcher = launcher
+        self._habits = Habits()
+        self._process: Browser | None = None
+        self._starting = asyncio.Lock()
+
+    async def new_tab(self, storage: Storage | None = None) -> Tab:
+        """A tab that shares nothing with the others but the sign-in that it starts from."""
+        tab = Tab(self._running, self.firewall, self._habits, self.limits)
+        await tab.open(storage or Storage())
+        return tab
+
+    @contextlib.asynccontextmanager
+    async def tab(self, storage: Storage | None = None) -> AsyncIterator[Tab]:
+        tab = await self.new_tab(storage)
+        try:
+            yield tab
+        finally:
+            await tab.close()
+
+    async def close(self) -> None:
+        if self._process:
+            with contextlib.suppress(Error, TimeoutError):
+                await asyncio.wait_for(self._process.close(), _CLOSE_SECONDS)
+
+    async def _running(self) -> Browser:
+        async with self._starting:
+            if self._process is None or not self._process.is_connected():
+                self._process = await self._launcher.launch(self.firewall)
+            return self._process
+
+
+@contextlib.asynccontextmanager
+async def open_launcher(executable: Path, *, headed: bool = False) -> AsyncIterator[Launcher]:
+    sink = await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0)
+    async with sink, async_playwright() as playwright:
+        yield Launcher(playwright, executable, sink.sockets[0].getsockname()[1], headed)

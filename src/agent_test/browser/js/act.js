@@ -1,0 +1,118 @@
+// Readies a control for the real mouse and keyboard, or says why it cannot be used.
+
+const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.97, 0.9]];
+
+// A point at which the pointer reaches the element itself, and no other control within it.
+function reachablePoint(element) {
+  let cover = null;
+  let fallback = null;
+  for (const box of element.getClientRects()) {
+    const left = Math.max(box.left, 0), right = Math.min(box.right, innerWidth);
+    const top = Math.max(box.top, 0), bottom = Math.min(box.bottom, innerHeight);
+    if (right <= left || bottom <= top) continue;
+    for (const [across, down] of SPOTS) {
+      const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
+      const hit = elementAt(point.x, point.y);
+      if (!hit) continue;
+      if (!holds(element, hit) && hit.closest("label")?.control !== element) {
+        cover ??= hit;
+        continue;
+      }
+      const inner = hit.closest(`${NATIVE}, [role=button], [role=checkbox], label`);
+      if (!inner || inner === element || !holds(element, inner)) return { point };
+      fallback ??= { point, inner };
+    }
+  }
+  return fallback ?? { cover };
+}
+
+// The labels that tell what using the element will do, for the write policy.
+function labelsOf(element, step) {
+  const said = (each) => {
+    const name = nameOf(each, roleOf(each));
+    return [name, iconOf(each, name).hint];
+  };
+  if (step.action === "select") return [step.value];
+  if (step.action === "press" && element.form) {
+    const submit = [...element.form.elements].find((each) => each.type === "submit");
+    return submit ? said(submit) : [];
+  }
+  return step.action === "fill" ? [] : said(element);
+}
+
+function aim({ ref, step }) {
+  const element = elements.get(ref);
+  if (!element?.isConnected) return { missed: "gone" };
+  const surface = surfaceOf(element);
+  let reach = reachablePoint(surface);
+  if (!reach.point) {
+    surface.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    reach = reachablePoint(surface);
+  }
+  const byKeyboard = /^(fill|select|press)$/.test(step.action);
+  if (!reach.point && !byKeyboard) {
+    if (!reach.cover) return { missed: "it lies outside the window, and cannot be scrolled to" };
+    const cover = textOf(reach.cover).slice(0, 40);
+    return { missed: `it is covered by <${reach.cover.localName}>${cover && ` "${cover}"`}` };
+  }
+  beginAction();
+  const labels = [element, reach.inner].filter(Boolean).flatMap((each) => labelsOf(each, step));
+  return { point: reach.point, labels };
+}
+
+function setValue(element, value) {
+  // Frameworks shadow `value` on the element, and notice only a change made beneath that.
+  const prototype = element.localName === "select" ? HTMLSelectElement : HTMLInputElement;
+  Object.getOwnPropertyDescriptor(prototype.prototype, "value").set.call(element, value);
+  for (const type of ["input", "change"]) {
+    element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  }
+}
+
+// Focuses a field. Returns true if it also set the value, which the keyboard cannot do reliably.
+function enterValue({ ref, step }) {
+  const element = elements.get(ref);
+  element.focus();
+  if (step.action === "press") return false;
+  if (element.localName === "select") {
+    const option = [...element.options].find((each) => squeeze(each.label) === step.value);
+    if (option || !step.value) setValue(element, option?.value ?? "");
+    return Boolean(option) || !step.value;
+  }
+  if (/^(date|time|datetime-local|month|week|range)$/.test(element.type)) {
+    setValue(element, step.value);
+    return true;
+  }
+  if (element.select) element.select();
+  else getSelection().selectAllChildren(element);
+  return false;
+}
+
+// Scrolls to the end of the page and of its scroll boxes, where more may load.
+function scrollToEnd() {
+  beginAction();
+  const boxes = [...document.querySelectorAll("html, body, main, div, section, ul")].filter(
+    (box) => box.clientHeight > 200 && box.scrollHeight > box.clientHeight + 100 &&
+      (box === document.scrollingElement || /auto|scroll/.test(getComputedStyle(box).overflowY)),
+  );
+  for (const box of boxes) box.scrollTo({ top: box.scrollHeight, behavior: "instant" });
+  return boxes.length > 0;
+}
+
+// Forgets what clicks have stored, but keeps the sign-in, whose tokens may have been renewed.
+function resetStorage(saved) {
+  const ofSignIn = (key, value) => /token|auth|session|oidc|jwt|msal|credential/i.test(key) || /token|eyJ/i.test(value ?? "");
+  for (const kind of ["localStorage", "sessionStorage"]) {
+    const storage = window[kind];
+    const wanted = saved[location.origin]?.[kind] ?? {};
+    for (const key of new Set([...Object.keys(storage), ...Object.keys(wanted)])) {
+      if (ofSignIn(key, storage.getItem(key))) continue;
+      if (key in wanted) storage.setItem(key, wanted[key]);
+      else storage.removeItem(key);
+    }
+  }
+}
+
+Object.defineProperty(window, "__agentTest", {
+  value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage },
+});

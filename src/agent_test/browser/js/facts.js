@@ -1,0 +1,65 @@
+// What the page says, as far as the checks and the reports need it.
+
+const documentId = Math.random().toString(36).slice(2);
+const ALERT = "[role=alert], [role=status], [class*=toast i], [class*=snackbar i], [class*=notification i], [class*=alert i], [class*=error i], [class*=invalid i]";
+const BUSY = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner i], [class*=skeleton i], [class*=loading i], [class*=loader i]";
+
+function shown(selector, most) {
+  const found = [];
+  for (const element of document.querySelectorAll(selector)) {
+    if (found.length >= most) break;
+    if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) continue;
+    const box = element.getBoundingClientRect();
+    if (box.width > 1 && box.height > 1) found.push(element);
+  }
+  return found;
+}
+
+const textsOf = (selector, most, length = 80) =>
+  [...new Set(shown(selector, most).map((element) => squeeze(element.innerText, length)))].filter(Boolean);
+
+// The page's own content: `main`, or else all but the navigation around it.
+function mainText(whole) {
+  const main = shown("main, [role=main]", 1)[0];
+  if (main) return main.innerText ?? "";
+  return shown(SHARED, 10).reduce((rest, region) => rest.replace(region.innerText, ""), whole);
+}
+
+function snapshot() {
+  const scanned = scanControls();
+  const whole = document.body?.innerText ?? "";
+  const text = mainText(whole);
+  const rows = document.querySelectorAll("tbody > tr, [role=row]:has([role=cell], [role=gridcell])");
+  const listed = new Set(scanned.controls.map((control) => control.href));
+  const hidden = [...document.querySelectorAll("a[href]")].slice(0, 2000)
+    .filter((link) => typeof link.href === "string" && !listed.has(link.href) && !link.checkVisibility({ visibilityProperty: true }));
+  const drawn = () => shown("img, svg, canvas, video, iframe, embed, object", 1).length > 0;
+  const inShadow = () => [...document.querySelectorAll("*")].some((each) => shadowOf(each)?.textContent.trim());
+  const sample = rows[0]?.innerText ?? scanned.controls.find((control) => control.row)?.row.label ?? "";
+  return JSON.stringify({
+    ...scanned,
+    url: location.href,
+    document: documentId,
+    history_index: window.navigation?.currentEntry?.index ?? 0,
+    is_html: /html/.test(document.contentType),
+    info: {
+      title: squeeze(document.title, 200),
+      has_table: shown("table, [role=grid], [role=table]", 1).length > 0,
+      row_count: rows.length,
+      column_headers: textsOf("thead th, [role=columnheader]", 40),
+      tabs: textsOf("[role=tab]", 30),
+    },
+    hidden_links: [...new Set(hidden.map((link) => link.href))],
+    headings: textsOf("h1, h2, h3, [role=heading]", 12, 160),
+    alerts: textsOf(ALERT, 8, 200),
+    text: squeeze(text.slice(0, 4000), 1500),
+    text_length: text.trim().length,
+    digest: token(hash(whole)),
+    blank: !whole.trim() && scanned.controls.length === 0 && !drawn() && !inShadow(),
+    busy: shown(BUSY, 1).length > 0 || /^\s*loading\b[^\n]{0,30}$/im.test(text.slice(0, 2000)),
+    broken_images: [...document.images]
+      .filter((image) => image.complete && image.naturalWidth === 0 && image.checkVisibility())
+      .slice(0, 20).map((image) => image.currentSrc || image.src),
+    sample_word: /\p{L}{4,20}/u.exec(sample)?.[0] ?? "",
+  });
+}

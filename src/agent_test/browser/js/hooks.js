@@ -1,0 +1,73 @@
+// Runs before the page's own scripts, and records what a later scan cannot see: listeners and
+// closed shadow roots. It also disarms what would hang a run or leave the browser.
+
+const listeners = new WeakMap();
+const shadowRoots = new WeakMap();
+const WATCHED = new Set([
+  "click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick",
+  "mouseenter", "mouseover", "pointerenter",
+]);
+const happened = { printed: false, leaving: false, launched: false };
+
+function wrap(owner, name, around) {
+  if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: around });
+}
+
+function countListener(change) {
+  return (native, target, args) => {
+    if (WATCHED.has(args[0]) && target instanceof Element) {
+      const counts = listeners.get(target) ?? {};
+      counts[args[0]] = Math.max(0, (counts[args[0]] ?? 0) + change);
+      listeners.set(target, counts);
+    }
+    return Reflect.apply(native, target, args);
+  };
+}
+wrap(EventTarget.prototype, "addEventListener", countListener(1));
+wrap(EventTarget.prototype, "removeEventListener", countListener(-1));
+
+wrap(Element.prototype, "attachShadow", (native, host, args) => {
+  const root = Reflect.apply(native, host, args);
+  shadowRoots.set(host, root);
+  watchMutations(root);
+  return root;
+});
+
+wrap(window, "print", () => {
+  happened.printed = true;
+});
+
+// Addresses such as mailto: start another program, and no request shows them to the firewall.
+function startsProgram(address) {
+  const scheme = URL.parse(address, location.href)?.protocol ?? "about:";
+  return !/^(https?|about|blob|data|javascript):$/.test(scheme);
+}
+wrap(window, "open", (native, self, args) => {
+  if (!startsProgram(args[0] ?? "")) return Reflect.apply(native, self, args);
+  happened.launched = true;
+  return null;
+});
+window.navigation?.addEventListener("navigate", (event) => {
+  if (startsProgram(event.destination.url)) {
+    happened.launched = true;
+    event.preventDefault();
+  } else if (!event.destination.sameDocument && event.downloadRequest === null) {
+    happened.leaving = true;
+  }
+});
+
+// The browser makes speculative prefetches itself, where the firewall cannot judge them.
+function dropSpeculation(node) {
+  if (node.localName === "script" && node.type === "speculationrules") node.remove();
+}
+
+function hash(text, seed = 0) {
+  let value = seed | 0;
+  for (let i = 0; i < text.length; i++) value = (Math.imul(value, 31) + text.charCodeAt(i)) | 0;
+  return value;
+}
+const token = (value) => (value >>> 0).toString(36);
+const squeeze = (text, most = 80) =>
+  (text ?? "").replace(/\s+/g, " ").trim().slice(0, most).toWellFormed().trim();
+const shadowOf = (element) => element.shadowRoot ?? shadowRoots.get(element);
+const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;

@@ -1,0 +1,185 @@
+// What an element is called, and what kind of control it is, if any.
+
+const NATIVE = "a[href], button, input, select, textarea, summary";
+const ROLES = new Set([
+  "button", "link", "tab", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "checkbox",
+  "radio", "switch", "combobox", "treeitem", "textbox", "searchbox", "slider",
+]);
+const INPUT_ROLES = {
+  button: "button", submit: "button", reset: "button", image: "button", file: "button",
+  color: "button", checkbox: "checkbox", radio: "radio", range: "slider", number: "spinbutton",
+  search: "searchbox",
+};
+const DECLARED = [
+  "onclick", "data-action", "data-toggle", "data-bs-toggle", "data-href", "hx-get", "hx-post",
+  "hx-put", "hx-patch", "hx-delete", "ng-click", "phx-click", "aria-haspopup",
+];
+const attribute = (element, name) => Element.prototype.getAttribute.call(element, name) ?? "";
+
+function roleOf(element) {
+  const stated = attribute(element, "role").split(" ")[0];
+  if (ROLES.has(stated)) return stated;
+  switch (element.localName) {
+    case "a":
+      return element.hasAttribute("href") ? "link" : "";
+    case "button":
+    case "summary":
+      return "button";
+    case "select":
+      return element.multiple ? "listbox" : "combobox";
+    case "textarea":
+      return "textbox";
+    case "input":
+      return element.type === "hidden" ? "" : (INPUT_ROLES[element.type] ?? "textbox");
+    default:
+      return element.isContentEditable && !element.parentElement?.isContentEditable
+        ? "textbox"
+        : "";
+  }
+}
+
+// The text that a person reads in an element. `alone` leaves out the controls inside it.
+function textOf(element, alone = false) {
+  let text = "";
+  const read = (node) => {
+    if (text.length > 240) return;
+    if (node.nodeType === Node.TEXT_NODE) text += node.data;
+    if (node.nodeType !== Node.ELEMENT_NODE) return;
+    let gap = "";
+    if (node !== element) {
+      if (node.matches("script, style, select, textarea, [aria-hidden=true]")) return;
+      if (alone && node.matches("button, [role=button], [role=menu]")) return;
+      const { display } = getComputedStyle(node);
+      if (display === "none") return;
+      gap = display === "inline" ? "" : " ";
+      const stated = attribute(node, "aria-label") || attribute(node, "alt");
+      if (stated) return void (text += ` ${stated} `);
+    }
+    text += gap;
+    const assigned = node.localName === "slot" ? node.assignedNodes() : [];
+    (assigned.length ? assigned : (shadowOf(node) ?? node).childNodes).forEach(read);
+    text += gap;
+  };
+  read(element);
+  return squeeze(text);
+}
+
+function statedName(element) {
+  const root = element.getRootNode();
+  const sources = attribute(element, "aria-labelledby").split(" ").filter(Boolean);
+  const texts = sources.map((id) => root.getElementById?.(id)?.textContent ?? "");
+  return squeeze(texts.join(" ")) || squeeze(attribute(element, "aria-label"));
+}
+
+function nameOf(element, role) {
+  const stated = statedName(element);
+  if (stated) return stated;
+  const title = squeeze(attribute(element, "title"));
+  if (element.matches("input, select, textarea")) {
+    if (/^(button|submit|reset)$/.test(element.type)) return squeeze(element.value) || title;
+    const label = element.labels?.[0] && textOf(element.labels[0]);
+    return label || squeeze(element.alt) || title || squeeze(element.placeholder);
+  }
+  if (role === "textbox") return title;
+  const text = textOf(element, !ROLES.has(role)) || squeeze(attribute(element, "alt"));
+  return text || title || (element.labels?.[0] ? textOf(element.labels[0]) : "");
+}
+
+// Words that hint at what an icon means, and a mark that tells nameless icons apart.
+function iconOf(element, name) {
+  const words = [attribute(element, "title"), attribute(element, "data-tooltip")];
+  let drawing = "";
+  const parts = [...element.querySelectorAll("i, svg, use, img, path, title, [class*=icon i]")];
+  const small = !element.querySelector(NATIVE);
+  for (const part of small ? parts.slice(0, 5) : []) {
+    if (part.localName === "path") drawing += attribute(part, "d").slice(0, 40);
+    else if (part.localName === "img") words.push(attribute(part, "src").split("/").pop());
+    else words.push(...["class", "data-icon", "data-testid", "href", "xlink:href"].map((key) => attribute(part, key)));
+    if (!part.firstElementChild && part.textContent.length < 25) words.push(part.textContent);
+  }
+  const icon = words.join(" ");
+  // A control's own classes say much about a bare icon, and little about one with a label.
+  if (!/\p{L}{2}/u.test(name)) {
+    words.push(...["class", "id", "data-testid", "data-action"].map((key) => attribute(element, key)));
+  }
+  return { hint: squeeze(words.join(" "), 200), icon: token(hash(squeeze(icon, 200) + drawing)) };
+}
+
+function reactProps(element) {
+  const key = Object.keys(element).find((each) => /^__react(Props|EventHandlers)\$/.test(each));
+  return key && element[key];
+}
+
+// Which of click, dblclick and hover the element's own code responds to.
+function handlersOf(element) {
+  const props = reactProps(element) || {};
+  const isRoot = Object.keys(element).some((key) => key.startsWith("_reactListening"));
+  const counts = (!isRoot && listeners.get(element)) || {};
+  return {
+    click: Boolean(
+      props.onClick || props.onMouseDown || props.onPointerDown ||
+      counts.click || counts.mousedown || counts.mouseup || counts.pointerdown || counts.pointerup ||
+      (element.onclick && !isRoot) || DECLARED.some((name) => element.hasAttribute(name)),
+    ),
+    dblclick: Boolean(props.onDoubleClick || counts.dblclick || element.ondblclick),
+    hover: Boolean(
+      props.onMouseEnter || props.onMouseOver || props.onPointerEnter ||
+      counts.mouseenter || counts.mouseover || counts.pointerenter ||
+      element.onmouseenter || element.onmouseover,
+    ),
+  };
+}
+
+function selectAll(root, selector) {
+  try {
+    return [...root.querySelectorAll(selector)];
+  } catch {
+    return []; // the page's selector is one that only its library understands
+  }
+}
+
+// The elements that jQuery's delegated click handlers on `owner` stand for.
+function delegatedBy(owner) {
+  const key = Object.keys(owner).find((each) => /^jQuery\d+/.test(each));
+  const handlers = (key && owner[key]?.events?.click) || [];
+  return handlers.flatMap(({ selector }) => (selector ? selectAll(owner, selector) : []));
+}
+
+const hoverRules = new WeakMap();
+function revealingRules(sheet) {
+  const collect = (rules) =>
+    [...rules].flatMap((rule) => {
+      if (!rule.selectorText) return rule.cssRules ? collect(rule.cssRules) : [];
+      if (!rule.selectorText.includes(":hover")) return [];
+      if (!rule.style.display && !rule.style.visibility && !rule.style.opacity) return [];
+      return rule.selectorText.split(",").flatMap((selector) => {
+        const match = /^(.*[^\\]):hover[^\s>+~]*[\s>+~]+\S/.exec(selector.trim());
+        return match ? [[match[1], selector.replace(/(?<!\\):hover/g, "")]] : [];
+      });
+    });
+  try {
+    if (hoverRules.get(sheet)?.length !== sheet.cssRules.length) {
+      hoverRules.set(sheet, { length: sheet.cssRules.length, found: collect(sheet.cssRules) });
+    }
+    return hoverRules.get(sheet).found;
+  } catch {
+    return []; // another origin's sheet cannot be read
+  }
+}
+
+// The elements that show a hidden control, by CSS alone, when the pointer is over them.
+function hoverTriggers(root) {
+  const triggers = new Set();
+  for (const [trigger, target] of [...root.styleSheets].flatMap(revealingRules)) {
+    for (const element of selectAll(root, target).slice(0, 200)) {
+      const shown = element.checkVisibility({ visibilityProperty: true });
+      if (shown && getComputedStyle(element).pointerEvents !== "none") continue;
+      if (!element.matches(NATIVE) && !element.querySelector(`${NATIVE}, [role], [onclick]`)) continue;
+      const owner = selectAll(root, trigger).findLast(
+        (each) => each.contains(element) || each.nextElementSibling?.contains(element),
+      );
+      if (owner) triggers.add(owner);
+    }
+  }
+  return triggers;
+}

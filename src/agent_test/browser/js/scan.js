@@ -1,0 +1,267 @@
+// Lists the controls that a person could use right now, in document order.
+
+const MOST_CONTROLS = 4000;
+const SHARED = "nav, aside, header, footer, [role=navigation], [role=banner], [role=contentinfo]";
+const SHARED_NAME = /(^|[\s_-])(navbar|sidebar|sidenav|side-nav|topbar|top-bar|appbar|app-bar|masthead|site-header|site-footer)($|\s)/i;
+const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+const DIALOG_NAME = /(^|[\s_-])(modal|drawer|dialog|offcanvas)($|\s)/i;
+// What a dev server adds to a page is no part of the app.
+const NOT_THE_APP = "script, style, template, noscript, nextjs-portal, vite-error-overlay, #djDebug, [inert]";
+
+const refs = new WeakMap();
+let elements = new Map();
+let lastRef = 0;
+function refOf(element) {
+  if (!refs.has(element)) refs.set(element, ++lastRef);
+  elements.set(refs.get(element), element);
+  return refs.get(element);
+}
+
+function childrenOf(element) {
+  const assigned = element.localName === "slot" ? element.assignedElements() : [];
+  return assigned.length ? assigned : [...(shadowOf(element) ?? element).querySelectorAll(":scope > *")];
+}
+
+function holds(outer, inner) {
+  for (let node = inner; node; node = parentOf(node)) if (node === outer) return true;
+  return false;
+}
+
+function elementAt(x, y) {
+  let element = document.elementFromPoint(x, y);
+  for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)); element = inner) {
+    if (inner === element) break;
+  }
+  return element;
+}
+
+// The fixed layer that covers the whole window, as behind a modal dialog.
+function findVeil() {
+  const modal = [...document.querySelectorAll("dialog:modal")].pop();
+  if (modal) return modal;
+  for (let node = elementAt(2, innerHeight - 2); node; node = parentOf(node)) {
+    if (getComputedStyle(node).position !== "fixed") continue;
+    const box = node.getBoundingClientRect();
+    return box.width * box.height > 0.9 * innerWidth * innerHeight ? node : null;
+  }
+  return null;
+}
+
+function isBehind(veil, element, box, floating) {
+  if (!veil || holds(veil, element)) return false;
+  if (veil.localName === "dialog") return true;
+  const hit = elementAt(box.x + box.width / 2, box.y + box.height / 2);
+  return hit ? holds(veil, hit) || !(floating || holds(element, hit)) : !floating;
+}
+
+function dialogName(element) {
+  const heading = element.querySelector("h1, h2, h3, h4, h5, [class*=title i], legend");
+  return statedName(element) || (heading ? textOf(heading) : "");
+}
+
+function entryOf(element) {
+  const entry = {
+    type: element.localName === "input" ? element.type : element.localName,
+    key: attribute(element, "name") || attribute(element, "id"),
+    required: Boolean(element.required) || attribute(element, "aria-required") === "true",
+  };
+  if (element.localName === "select") {
+    const others = [...element.options].filter((option) => !option.selected && !option.disabled);
+    entry.value = element.value ? squeeze(element.selectedOptions[0]?.label) : "";
+    entry.options = others.filter((option) => option.value).slice(0, 30).map((option) => squeeze(option.label));
+    return entry;
+  }
+  for (const key of ["placeholder", "autocomplete", "inputmode", "pattern", "min", "max"]) {
+    entry[key] = squeeze(attribute(element, key), 200);
+  }
+  const value = squeeze(String(element.value ?? element.textContent), 200);
+  entry.value = element.type === "password" ? "*".repeat(Math.min(value.length, 1)) : value;
+  entry.min_length = Math.max(0, element.minLength ?? 0);
+  entry.max_length = Math.max(0, element.maxLength ?? 0);
+  return entry;
+}
+
+function stateOf(element) {
+  if (element.type === "checkbox" || element.type === "radio") return element.checked;
+  if (element.localName === "summary") return Boolean(element.parentElement?.open);
+  for (const name of ["aria-checked", "aria-selected", "aria-pressed", "aria-expanded"]) {
+    if (element.hasAttribute(name)) return attribute(element, name) === "true";
+  }
+  return null;
+}
+
+function gestureOf(element, role) {
+  if (element.localName === "select") return "select";
+  const typed = element.matches("input, textarea") || element.isContentEditable;
+  const takesText = /^(textbox|searchbox|spinbutton|combobox|slider)$/.test(role);
+  return typed && takesText && !element.readOnly ? "fill" : "click";
+}
+
+function describe(element, role, gesture, place) {
+  const name = nameOf(element, role);
+  const control = {
+    ref: refOf(element), role, name, gesture, ...iconOf(element, name),
+    shape: token(place.shape), css: place.css,
+    disabled: element.matches(":disabled, [aria-disabled=true], .disabled, .disabled > a"),
+    on: stateOf(element), heading: place.heading, floating: place.floating, panel: place.panel,
+    dialog: place.dialog, form: place.form, row: place.row, shared: place.shared,
+    test_id: ["data-testid", "data-test", "data-cy"].map((key) => attribute(element, key)).find(Boolean),
+  };
+  const href = element.localName === "a" && (attribute(element, "href") || attribute(element, "xlink:href"));
+  if (href && gesture === "click" && !/^(#$|javascript:)/i.test(href)) {
+    control.href = URL.parse(href, document.baseURI)?.href;
+  }
+  if (gesture === "fill" || gesture === "select" || /^(checkbox|radio)$/.test(element.type)) {
+    control.entry = entryOf(element);
+  }
+  control.submits = Boolean(element.form) && /^(submit|image)$/.test(element.type);
+  return control;
+}
+
+// What the element's descendants inherit from it: the dialog, form and region that they are in.
+function enter(element, style, outer, found) {
+  const place = { ...outer, pointer: style.cursor === "pointer" };
+  const role = attribute(element, "role");
+  const classes = `${attribute(element, "class")} ${attribute(element, "id")}`;
+  const lifted = style.position === "fixed" || style.position === "absolute";
+  const layer = style.position === "fixed" || (lifted && !outer.row && style.zIndex !== "auto");
+  if (layer || element.matches(":popover-open")) place.floating = true;
+  if (element.matches(DIALOG) || (layer && outer.dialog === null && DIALOG_NAME.test(classes))) {
+    Object.assign(place, { dialog: dialogName(element), floating: true, form: refOf(element) });
+    Object.assign(place, { row: null, shared: null, main: true });
+    found.layers.push({ element, name: `dialog:${place.dialog}` });
+  } else if (/^(menu|listbox)$/.test(role) && (place.floating || lifted)) {
+    Object.assign(place, { floating: true, row: null });
+    found.layers.push({ element, name: `${role}:` });
+  }
+  if (element.localName === "form") place.form = refOf(element);
+  if (element.localName === "main" || role === "main") place.main = true;
+  if (role === "tabpanel") place.panel = statedName(element) || attribute(element, "id");
+  if (element.matches("thead, [role=columnheader], tr:first-child:not(:has(td))")) place.heading = true;
+  if (!place.shared && !place.main && !place.row && (element.matches(SHARED) || SHARED_NAME.test(classes))) {
+    // A region with a page's own title in it is that page's own, unless it is all navigation.
+    const title = element.matches("nav, [role=navigation]") ? null : element.querySelector("h1, h2");
+    const wrapsPage = element.querySelector("main, [role=main]");
+    if (!wrapsPage) place.shared = token(hash(title?.textContent.replace(/\d+/g, "") ?? "", place.shape));
+  }
+  return place;
+}
+
+function isHiddenBox(style, box) {
+  if ((box.width < 1 || box.height < 1) && /hidden|clip/.test(style.overflow)) return true;
+  if (style.opacity === "0" && style.pointerEvents === "none") return true;
+  const outside = box.right <= 0 || box.left >= innerWidth || box.bottom <= 0 || box.top >= innerHeight;
+  return style.position === "fixed" && outside && box.width > 0 && box.height > 0;
+}
+
+// A styled checkbox is often a hidden input, worked through its label.
+function surfaceOf(element) {
+  const box = element.getBoundingClientRect();
+  const usable = box.width > 2 && box.height > 2 && getComputedStyle(element).pointerEvents !== "none";
+  if (usable || !/^(checkbox|radio|file)$/.test(element.type)) return element;
+  return [...element.labels].find((label) => label.checkVisibility()) ?? element;
+}
+
+function scanControls() {
+  elements = new Map();
+  const found = { controls: [], layers: [], omitted: 0 };
+  const veil = findVeil();
+  const hovers = hoverTriggers(document);
+  const delegated = new Set(delegatedBy(document));
+
+  const add = (element, role, gesture, place, at = found.controls.length) => {
+    const surface = surfaceOf(element);
+    const box = surface.getBoundingClientRect();
+    if (box.width < 2 || box.height < 2 || box.right + scrollX <= 0 || (box.bottom + scrollY <= 0 && getComputedStyle(surface).position === "absolute" && !place.row)) return;
+    if (!surface.checkVisibility({ visibilityProperty: true })) return;
+    if (isBehind(veil, surface, box, place.floating)) return;
+    if (found.controls.length >= MOST_CONTROLS) return void found.omitted++;
+    const control = describe(element, role, gesture, place);
+    if (control.disabled || getComputedStyle(surface).pointerEvents !== "none") {
+      found.controls.splice(at, 0, control);
+    }
+  };
+
+  const visit = (element, outer) => {
+    if (element.matches(NOT_THE_APP)) return;
+    const style = getComputedStyle(element);
+    const role = roleOf(element);
+    const styledAway = element.localName === "input" && surfaceOf(element) !== element;
+    if (style.display === "none" && !styledAway) return;
+    const box = element.getBoundingClientRect();
+    const isBody = element === document.body;
+    if (!styledAway && !isBody && style.display !== "contents" && isHiddenBox(style, box)) return;
+
+    const place = enter(element, style, outer, found);
+    const handlers = isBody ? {} : handlersOf(element);
+    delegatedBy(element).forEach((target) => delegated.add(target));
+    if (shadowOf(element)) hoverTriggers(shadowOf(element)).forEach((each) => hovers.add(each));
+    const start = found.controls.length;
+    // A link that only wraps a button is one control, but a tree item holds others.
+    const nested = outer.inControl && !element.matches("input, select, textarea, button, a[href]");
+    if (role && !nested) add(element, role, gestureOf(element, role), place);
+    if (element.localName !== "select") {
+      const inControl = outer.inControl || element.matches(`${NATIVE}, label:has(input), [role=button], [role=tab], [role=option]`);
+      descend(element, { ...place, inControl, delegate: handlers.click ? 3 : outer.delegate - 1 });
+    }
+    if (isBody || box.width * box.height > 0.5 * innerWidth * innerHeight) return;
+
+    const inside = found.controls.length - start;
+    const plainRole = outer.isRow && outer.row?.tabular ? "row" : "generic";
+    if (!role && !(element.localName === "label" && element.control)) {
+      const pointed = place.pointer && !outer.pointer;
+      const wired = handlers.click || delegated.has(element);
+      const ownArea = inside === 0 || outer.isRow || textOf(element, true).length > found.controls.slice(start).reduce((sum, c) => sum + c.name.length + 1, 0);
+      const wanted = outer.inControl
+        ? handlers.click && element.matches("svg, i, img, [class*=icon i], [class*=close i]")
+        : (wired && (inside === 0 || outer.isRow || (place.pointer && ownArea))) ||
+          (pointed && ownArea) ||
+          (outer.isRow && outer.row?.tabular && outer.delegate > 0 && inside === 0);
+      if (wanted) add(element, plainRole, "click", place, start);
+    }
+    if (handlers.dblclick && !role) add(element, plainRole, "dblclick", place, start);
+    const opensMenu = /menu|dropdown/i.test(attribute(element, "class")) || element.hasAttribute("aria-haspopup");
+    const byScript = handlers.hover && !outer.inControl && (opensMenu || (!role && !handlers.click));
+    if (hovers.has(element) || byScript) add(element, role || plainRole, "hover", place, start);
+  };
+
+  const descend = (parent, place) => {
+    const shadow = shadowOf(parent);
+    const children = shadow ? [...shadow.children] : childrenOf(parent);
+    const listed = place.shared || place.inControl || parent === document.body ||
+      parent.matches("[role=menu], [role=tablist], [role=toolbar], [role=menubar]");
+    const rows = listed ? null : rowsAmong(parent, children, place.shape, Boolean(place.row));
+    const counts = {};
+    for (const child of children) {
+      const tag = child.localName;
+      counts[tag] = (counts[tag] ?? 0) + 1;
+      const row = rows?.get(child);
+      if (row === null) continue;
+      const id = attribute(child, "id");
+      const stableId = /^[a-z][a-z_-]*$/i.test(id) && !row && !place.row;
+      // Cells keep their column, since each column has controls of its own.
+      const column = place.isRow && place.row?.tabular ? counts[tag] : "";
+      visit(child, {
+        ...place,
+        row: row ?? place.row,
+        isRow: Boolean(row),
+        shape: hash(tag + attribute(child, "role") + column + (stableId ? id : ""), place.shape),
+        css: stableId && !shadow ? `#${id}` : `${place.css}${shadow ? " " : " > "}${tag}:nth-of-type(${counts[tag]})`,
+      });
+    }
+  };
+
+  if (document.body) {
+    visit(document.body, {
+      shape: 0, css: "body", row: null, isRow: false, dialog: null, shared: null, main: false,
+      floating: false, heading: false, panel: "", form: 0, pointer: false, inControl: false,
+      delegate: 0,
+    });
+  }
+  const open = found.layers.filter(({ element }) => {
+    const box = element.getBoundingClientRect();
+    const shown = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+    return shown && box.width > 0 && box.height > 0;
+  });
+  return { controls: found.controls, overlays: open.map(({ name }) => name), omitted: found.omitted };
+}

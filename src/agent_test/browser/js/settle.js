@@ -1,0 +1,131 @@
+// Tells when the page has finished reacting to an action: no timer of the action is due, no
+// reply is being read and the DOM is still. Requests are watched from outside the page.
+
+const QUIET_MS = 30;
+const LATE_MS = 3000; // timers up to this long count as part of the action
+const RESTLESS = 10; // a node that changes this often in one action is a clock or a ticker
+
+const nativeTimeout = window.setTimeout.bind(window);
+const nativeFrame = window.requestAnimationFrame.bind(window);
+const now = performance.now.bind(performance);
+const pause = (ms) => new Promise((resume) => nativeTimeout(resume, ms));
+
+let timers = new Map(); // those set since the action began
+let firings = new Map();
+let fired = [];
+let changes = new WeakMap();
+let lastChange = 0;
+let readingBodies = 0;
+const recurring = new Set();
+const restless = new WeakSet();
+
+const observer = new MutationObserver((records) => {
+  const seen = new Set();
+  for (const record of records) {
+    record.addedNodes.forEach(dropSpeculation);
+    seen.add(record.target);
+  }
+  for (const node of seen) {
+    if (restless.has(node)) continue;
+    const count = (changes.get(node) ?? 0) + 1;
+    changes.set(node, count);
+    if (count > RESTLESS && node !== document.body) restless.add(node);
+    lastChange = now();
+    for (const timer of fired) if (lastChange - timer.at < 100) timer.changedPage = true;
+  }
+});
+function watchMutations(root) {
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+watchMutations(document);
+
+// A timer is known by its delay, its code and the place that set it.
+function timerSignature(callback, delay) {
+  const source = Function.prototype.toString.call(callback).slice(0, 200);
+  const frames = (new Error().stack ?? "").split("\n").slice(3, source.length < 60 ? 6 : 4);
+  return token(hash(delay + source + frames.map((frame) => /\d+:\d+\)?$/.exec(frame)).join()));
+}
+
+wrap(window, "setTimeout", (native, self, [callback, delay, ...rest]) => {
+  const ms = Number(delay) || 0;
+  if (typeof callback !== "function") return native(callback, delay, ...rest);
+  const signature = ms < 20 ? `short${ms}` : timerSignature(callback, ms);
+  const repeats = firings.get(signature) ?? 0;
+  if (ms >= 20 && repeats >= (ms >= 400 ? 2 : 4)) recurring.add(signature);
+  const id = native(function (...args) {
+    if (timers.delete(id)) {
+      firings.set(signature, (firings.get(signature) ?? 0) + 1);
+      if (ms >= 100 && fired.length < 50) fired.push({ signature, at: now(), changedPage: false });
+    }
+    return Reflect.apply(callback, this, args);
+  }, delay, ...rest);
+  if (ms >= 20 || repeats < 25) timers.set(id, { signature, ms });
+  return id;
+});
+for (const name of ["clearTimeout", "clearInterval"]) {
+  wrap(window, name, (native, self, [id]) => {
+    timers.delete(id);
+    return native(id);
+  });
+}
+
+// A fetch counts as answered at its headers, since a body that nobody reads never finishes.
+for (const name of ["json", "text", "blob", "arrayBuffer"]) {
+  wrap(Response.prototype, name, (native, response, args) => {
+    readingBodies++;
+    return Reflect.apply(native, response, args).finally(() => {
+      readingBodies = Math.max(0, readingBodies - 1);
+      lastChange = now();
+    });
+  });
+}
+
+function beginAction() {
+  timers = new Map();
+  firings = new Map();
+  changes = new WeakMap();
+  fired = [];
+  readingBodies = 0;
+  Object.assign(happened, { printed: false, leaving: false, launched: false });
+}
+
+function finishAnimations() {
+  for (const animation of document.getAnimations()) {
+    // Long ones are not transitions but countdowns, such as a toast's.
+    const brief = animation.effect?.getComputedTiming().endTime <= 1500;
+    if (brief && animation.playState === "running" && animation.playbackRate !== 0) {
+      animation.finish();
+      lastChange = now();
+    }
+  }
+}
+
+async function settle({ cap, horizon, ignore }) {
+  const began = now();
+  const ignored = new Set(ignore);
+  const due = (most) =>
+    [...timers.values()].filter(
+      ({ ms, signature }) => ms <= most && !ignored.has(signature) && !recurring.has(signature),
+    );
+  const calm = () =>
+    document.readyState !== "loading" &&
+    readingBodies === 0 &&
+    now() - Math.max(lastChange, began) >= QUIET_MS &&
+    due(horizon).length === 0;
+
+  while (now() - began < cap) {
+    finishAnimations();
+    if (calm()) {
+      await Promise.race([new Promise(nativeFrame), pause(50)]);
+      if (calm()) break;
+    }
+    await pause(10);
+  }
+  return {
+    ...happened,
+    late: due(LATE_MS).map((timer) => timer.signature),
+    recurring: [...recurring],
+    idle: fired.filter((timer) => !timer.changedPage).map((timer) => timer.signature),
+    active: fired.filter((timer) => timer.changedPage).map((timer) => timer.signature),
+  };
+}

@@ -1,0 +1,31 @@
+"""The scripts that run inside pages, and calls to them."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import Frame
+
+_PARTS = ("hooks", "settle", "names", "rows", "scan", "facts", "act")
+_ABSENT = "agent-test: not installed"
+_CALL = f"([name, arg]) => window.__agentTest ? __agentTest[name](arg) : '{_ABSENT}'"
+
+
+@cache
+def read_script(name: str) -> str:
+    return (files("agent_test.browser") / "js" / f"{name}.js").read_text(encoding="utf-8")
+
+
+@cache
+def page_script() -> str:
+    """All parts in one closure, so that they share names and the page sees none of them."""
+    body = "\n".join(map(read_script, _PARTS))
+    return f"(() => {{\nif (window.__agentTest) return;\n{body}}})();"
+
+
+async def call(frame: Frame, name: str, argument: object = None) -> Any:
+    result = await frame.evaluate(_CALL, [name, argument])
+    if result == _ABSENT:  # sandboxed frames and non-HTML documents run no init script
+        await frame.evaluate(page_script())
+        result = await frame.evaluate(_CALL, [name, argument])
+    return result

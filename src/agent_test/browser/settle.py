@@ -1,0 +1,132 @@
+"""Waits until a page has finished reacting to an action, on events and never a fixed time."""
+
+import asyncio
+import contextlib
+import time
+from collections import Counter
+from typing import Any
+
+from playwright.async_api import Error, Page
+
+from agent_test.browser.habits import Habits
+from agent_test.browser.scripts import call
+from agent_test.browser.watch import Watch, request_key
+
+_CAP_SECONDS = 3.0  # for timers and DOM changes, and for requests to others than the app
+_PROMPT_MS = 1000  # longer timers are awaited only after the page has been photographed
+_LATE_MS = 3000
+_POLLS = 4
+_RELOADS = 8
+
+
+class Settler:
+    def __init__(self, page: Page, watch: Watch, habits: Habits, hang_seconds: float) -> None:
+        self._page = page
+        self._watch = watch
+        self._habits = habits
+        self._hang_seconds = hang_seconds
+
+    async def settle(self) -> list[str]:
+        """Returns the late timers that are still due. Raises TimeoutError for a frozen page."""
+        report = await self._until_calm(_PROMPT_MS)
+        if report.get("printed"):
+            self._watch.native.append("print")
+        if report.get("launched"):
+            self._watch.native.append("link to another program")
+        # A timer that changed nothing on the page may still have sent a request or thrown.
+        began = [exchange.began for exchange in self._watch.exchanges]
+        eventful = self._watch.complaints or (began and max(began) - self._began > 0.1)
+        self._habits.learn_timers(
+            idle=() if eventful else report.get("idle", ()), active=report.get("active", ())
+        )
+        return list(report.get("late", ()))
+
+    async def linger(self, late: list[str]) -> bool:
+        """Waits for late timers, and tells whether a request or an error came of them."""
+        before = self._signals()
+        await self._until_calm(_LATE_MS)
+        eventful = self._signals() != before
+        self._habits.learn_timers(idle=() if eventful else late, active=late if eventful else ())
+        return eventful
+
+    async def await_change(self, seconds: float) -> None:
+        """Waits for a request to begin or end, but no longer than `seconds`."""
+        self._watch.progress.clear()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._watch.progress.wait(), seconds)
+
+    def _signals(self) -> tuple[int, int]:
+        background = self._habits.background_requests
+        requests = sum(request_key(each) not in background for each in self._watch.exchanges)
+        return requests, len(self._watch.complaints)
+
+    async def _until_calm(self, horizon_ms: int) -> dict[str, Any]:
+        self._began = time.monotonic()
+        deadline = self._began + self._hang_seconds + _CAP_SECONDS
+        page_cap = _CAP_SECONDS + (horizon_ms > _PROMPT_MS)
+        report: dict[str, Any] = {}
+        while time.monotonic() < deadline:
+            await self._requests_answered()
+            exchanges = self._watch.exchanges
+            if sum(each.resource == "document" and each.status == 200 for each in exchanges) > (
+                _RELOADS
+            ):
+                break
+            seen = self._signals()[0]
+            asked = time.monotonic()
+            try:
+                report = await self._page_calm(page_cap, horizon_ms)
+            except Error:
+                if self._page.is_closed():
+                    raise
+                await self.await_change(0.02)  # the document was replaced under us
+                continue
+            page_cap = max(0.3, page_cap - (time.monotonic() - asked))
+            if report.get("leaving") and not any(e.resource == "document" for e in exchanges):
+                await self.await_change(0.3)
+            if self._signals()[0] == seen and not self._watch.open_requests():
+                break
+            if time.monotonic() - self._began > _CAP_SECONDS:
+                self._learn_polls()
+        return report
+
+    async def _page_calm(self, cap: float, horizon_ms: int) -> dict[str, Any]:
+        options = {
+            "cap": cap * 1000,
+            "horizon": horizon_ms,
+            "ignore": self._habits.ignored_timers(),
+        }
+        try:
+            report: dict[str, Any] = await asyncio.wait_for(
+                call(self._page.main_frame, "settle", options), cap + 1
+            )
+        except TimeoutError:
+            # Busy or frozen, or a document that may run no timers: a plain question tells which.
+            await asyncio.wait_for(self._page.evaluate("0"), max(1, self._hang_seconds - cap - 1))
+            return {}
+        self._habits.learn_timers(recurring=report["recurring"])
+        return report
+
+    async def _requests_answered(self) -> None:
+        while waiting := self._watch.open_requests():
+            patience = max(
+                each.began
+                + (self._hang_seconds if each.own and each.resource != "image" else _CAP_SECONDS)
+                for each in waiting
+            )
+            if (left := patience - time.monotonic()) <= 0:
+                self._habits.background_requests.update(map(request_key, waiting))
+                self._watch.forget_open_requests()
+                return
+            await self.await_change(left)
+            if time.monotonic() - self._began > self._hang_seconds + _CAP_SECONDS:
+                return
+
+    def _learn_polls(self) -> None:
+        counts = Counter(
+            (each.url, request_key(each))
+            for each in self._watch.exchanges
+            if each.resource == "data" and (each.method == "GET" or each.operation)
+        )
+        polls = (key for (_, key), count in counts.items() if count >= _POLLS)
+        self._habits.background_requests.update(polls)

@@ -1,0 +1,98 @@
+"""Relays a context's WebSockets, so that each message from a page can be judged.
+
+The browser's own sockets lead to a sink (see `guarded.py`), which covers the ones that cannot be
+relayed, such as a worker's.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+
+from playwright.async_api import BrowserContext, Error, WebSocketRoute
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import WebSocketException
+from websockets.typing import Subprotocol
+
+from agent_test.browser.firewall import Firewall, Guest
+from agent_test.core.policy import judge_message, judge_request
+from agent_test.core.traffic import Request
+
+
+class SocketRelay:
+    def __init__(
+        self,
+        context: BrowserContext,
+        firewall: Firewall,
+        guest: Guest,
+        page_origin: Callable[[], str],
+    ) -> None:
+        self._context = context
+        self._firewall = firewall
+        self._guest = guest
+        self._page_origin = page_origin
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def accept(self, socket: WebSocketRoute) -> None:
+        outgoing: asyncio.Queue[str | bytes] = asyncio.Queue()
+
+        def screen(message: str | bytes) -> None:
+            verdict = judge_message(socket.url, message, self._firewall.policy, self._guest.mode)
+            if verdict.allowed:
+                outgoing.put_nowait(message)
+            else:
+                self._guest.notify(Request("WS", socket.url, "data"), verdict)
+
+        task = asyncio.create_task(self._relay(socket, outgoing))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+        async def closed_by_page(code: int | None, reason: str | None) -> None:
+            task.cancel()
+            with contextlib.suppress(Error):
+                await socket.close(code=code, reason=reason)
+
+        socket.on_message(screen)
+        socket.on_close(closed_by_page)
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    async def _relay(self, socket: WebSocketRoute, outgoing: asyncio.Queue[str | bytes]) -> None:
+        handshake = Request("GET", socket.url.replace("ws", "http", 1), "data")
+        verdict = judge_request(handshake, self._firewall.policy, self._firewall.mode)
+        code = 1006
+        if not verdict.allowed:
+            self._guest.notify(handshake, verdict)
+        else:
+            with contextlib.suppress(Error, OSError, ValueError, WebSocketException):
+                async with await self._connect(socket, handshake.url) as server:
+                    sender = asyncio.create_task(_send(outgoing, server))
+                    try:
+                        async for message in server:
+                            socket.send(message)
+                    finally:
+                        sender.cancel()
+                        code = server.close_code or code
+        with contextlib.suppress(Error):
+            await socket.close(code=code)
+
+    async def _connect(self, socket: WebSocketRoute, url: str) -> ClientConnection:
+        headers = {"Origin": self._page_origin()}
+        if cookies := await self._context.cookies(url):
+            headers["Cookie"] = "; ".join(f"{each['name']}={each['value']}" for each in cookies)
+        return await connect(
+            socket.url,
+            additional_headers=headers,
+            subprotocols=[Subprotocol(name) for name in socket.protocols] or None,
+            proxy=None,
+            max_size=None,
+            ping_interval=None,
+            close_timeout=0.2,
+        )
+
+
+async def _send(outgoing: asyncio.Queue[str | bytes], server: ClientConnection) -> None:
+    with contextlib.suppress(WebSocketException):
+        while True:
+            await server.send(await outgoing.get())

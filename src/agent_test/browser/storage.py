@@ -1,0 +1,58 @@
+"""What a browser holds once it is signed in."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from agent_test.core.errors import BadInput
+
+_SESSION_KEY = "sessionStorage"
+
+
+@dataclass(frozen=True)
+class Storage:
+    """Playwright's storage state, and the sessionStorage that it leaves out."""
+
+    state: dict[str, Any] = field(default_factory=lambda: {"cookies": [], "origins": []})
+    session: dict[str, dict[str, str]] = field(default_factory=dict)  # by origin
+
+    def __repr__(self) -> str:
+        return "Storage(...)"
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        fix = "Make one with `agent-test login URL`, or Playwright's `storage_state()`."
+        try:
+            data = json.loads(path.read_bytes())
+        except OSError as error:
+            raise BadInput(f"Cannot read the sign-in {path}: {error.strerror}. {fix}") from None
+        except ValueError:
+            raise BadInput(f"The sign-in {path} is not JSON. {fix}") from None
+        try:
+            state = {key: list(data.get(key, [])) for key in ("cookies", "origins")}
+            storage = cls(state, dict(data.get(_SESSION_KEY, {})))
+            storage.secrets()
+            if not {"cookies", "origins"} & data.keys():
+                raise KeyError("cookies")
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise BadInput(f"{path} is not a storage state. {fix}") from None
+        return storage
+
+    def to_json(self) -> str:
+        return json.dumps({**self.state, _SESSION_KEY: self.session}, indent=2)
+
+    def web_storage(self) -> dict[str, dict[str, dict[str, str]]]:
+        """By origin, then `localStorage` or `sessionStorage`."""
+        result = {origin: {_SESSION_KEY: items} for origin, items in self.session.items()}
+        for entry in self.state["origins"]:
+            items = {item["name"]: item["value"] for item in entry.get("localStorage", [])}
+            result.setdefault(entry["origin"], {})["localStorage"] = items
+        return result
+
+    def secrets(self) -> list[str]:
+        """The stored values that look like tokens."""
+        values = [cookie["value"] for cookie in self.state["cookies"]]
+        for kinds in self.web_storage().values():
+            values += [value for items in kinds.values() for value in items.values()]
+        return [v for v in values if len(v) >= 20 and not set(v) & set(' {"/')]

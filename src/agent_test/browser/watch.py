@@ -1,0 +1,198 @@
+"""Collects what a context's pages do: requests, errors, dialogs, popups and stopped writes."""
+
+import asyncio
+import contextlib
+import re
+import time
+from urllib.parse import urlsplit
+
+from playwright.async_api import (
+    BrowserContext,
+    ConsoleMessage,
+    Dialog,
+    Error,
+    Page,
+    Request,
+    Response,
+    WebError,
+)
+
+from agent_test.browser.firewall import Firewall, resource_of
+from agent_test.browser.habits import Habits
+from agent_test.core import traffic
+from agent_test.core.observation import Complaint, Exchange, Observation, Stop
+from agent_test.core.patterns import fold_ids
+from agent_test.core.traffic import Judged, Mode, Verdict
+
+_URL = re.compile(r"https?://[^\s)'\"]+")
+# Of the browser's own console lines, these show that the app's code or styles did not load. The
+# rest repeat a failed request or are caused by us.
+_BROWSER_COMPLAINT = re.compile(r"Failed to load module script|Refused to (execute|apply)")
+_MOST_COMPLAINTS = 50
+_BODY_CHARACTERS = 20_000
+
+
+def request_key(exchange: Exchange) -> str:
+    parts = urlsplit(exchange.url)
+    return f"{exchange.method} {parts.netloc}{fold_ids(parts.path)} {exchange.operation or ''}"
+
+
+class Watch:
+    def __init__(self, firewall: Firewall, habits: Habits) -> None:
+        self._firewall = firewall
+        self._habits = habits
+        self._open: dict[Request, Exchange] = {}
+        self._readers: list[asyncio.Task[None]] = []
+        self._operations: dict[str, str | None] = {}
+        self._posts: list[Judged] = []
+        self.exchanges: list[Exchange] = []
+        self.complaints: list[Complaint] = []
+        self.stops: list[Stop] = []
+        self.native: list[str] = []
+        self.progress = asyncio.Event()  # set whenever a request begins or ends
+
+    def listen(self, context: BrowserContext) -> None:
+        context.on("request", self._began)
+        context.on("response", self._answered)
+        context.on("requestfinished", self._ended)
+        context.on("requestfailed", self._ended)
+        context.on("console", self._logged)
+        context.on("weberror", self._threw)
+        context.on("dialog", self._answer_dialog)
+        context.on("page", self._listen_to_page)
+
+    def open_requests(self) -> list[Exchange]:
+        """Those that the current action may still be waiting for."""
+        return [
+            exchange
+            for exchange in self._open.values()
+            if exchange.resource == "document"
+            or request_key(exchange) not in self._habits.background_requests
+        ]
+
+    def forget_open_requests(self) -> None:
+        now = time.monotonic()
+        for exchange in self._open.values():
+            exchange.seconds = now - exchange.began
+        self._open.clear()
+
+    async def drain_into(self, observation: Observation) -> None:
+        if readers := [task for task in self._readers if not task.done()]:
+            await asyncio.wait(readers, timeout=2)
+        self.forget_open_requests()
+        observation.exchanges, observation.complaints = self.exchanges, self.complaints
+        observation.stops, observation.native = self.stops, self.native
+        observation.posts_allowed = self._posts
+        self.clear()
+
+    def clear(self) -> None:
+        for task in self._readers:
+            task.cancel()
+        self.exchanges, self.complaints, self.stops, self.native = [], [], [], []
+        self._posts, self._readers = [], []
+        self._open.clear()
+
+    def judged(self, request: traffic.Request, verdict: Verdict) -> None:
+        record = Judged(
+            method=request.method,
+            url=request.url[:500],
+            category=verdict.category,
+            reason=verdict.reason,
+            operation=verdict.operation,
+            rule=verdict.rule,
+        )
+        if not verdict.allowed:
+            navigation = request.resource == "document"
+            self.stops.append(Stop(record, time.monotonic(), navigation=navigation))
+            self.progress.set()
+        elif request.method not in ("GET", "HEAD", "OPTIONS"):
+            self._posts.append(record)
+
+    def _listen_to_page(self, page: Page) -> None:
+        page.on("download", lambda _: self.native.append("download"))
+        page.on("filechooser", lambda _: self.native.append("file chooser"))
+        page.on("websocket", lambda socket: self._socket_sunk(socket.url))
+
+    def _socket_sunk(self, url: str) -> None:
+        verdict = Verdict(False, "write", "its messages cannot be read, as in a worker")
+        self.judged(traffic.Request("WS", url, "data"), verdict)
+
+    def _began(self, request: Request) -> None:
+        url = request.url
+        if not url.startswith("http"):
+            return
+        resource = resource_of(request.resource_type)
+        if resource == "document" and _in_frame(request):
+            resource = "frame"
+        exchange = Exchange(request.method, url, resource, time.monotonic())
+        if request.method == "POST":
+            named = re.search(rb'"operationName"\s*:\s*"(\w+)"', request.post_data_buffer or b"")
+            exchange.operation = named[1].decode() if named else None
+        exchange.own = self._firewall.owns(url)
+        self.exchanges.append(exchange)
+        if resource not in ("media", "beacon", "other") and request.resource_type != "eventsource":
+            self._open[request] = exchange
+            self.progress.set()
+
+    def _answered(self, response: Response) -> None:
+        request = response.request
+        if (exchange := self._open.get(request)) is None:
+            return
+        exchange.own = self._firewall.owns(exchange.url)
+        exchange.status = response.status
+        exchange.seconds = time.monotonic() - exchange.began
+        if exchange.status >= 400 and exchange.own and exchange.resource in ("document", "data"):
+            self._readers.append(asyncio.create_task(_read_body(response, exchange)))
+        # The end of a fetch is never announced if the page does not read its body.
+        if request.resource_type == "fetch":
+            self._ended(request)
+
+    def _ended(self, request: Request) -> None:
+        if exchange := self._open.pop(request, None):
+            exchange.own = self._firewall.owns(exchange.url)
+            exchange.failure = request.failure
+            exchange.seconds = exchange.seconds or time.monotonic() - exchange.began
+            self.progress.set()
+
+    def _logged(self, message: ConsoleMessage) -> None:
+        if message.type in ("error", "assert") and (
+            message.args or _BROWSER_COMPLAINT.search(message.text)
+        ):
+            place = message.location
+            where = f"at {place['url']}:{place.get('lineNumber', 0) + 1}" if place["url"] else ""
+            self._complain(False, message.text, where)
+
+    def _threw(self, event: WebError) -> None:
+        error = event.error
+        name = f"{error.name}: " if error.name else ""
+        self._complain(True, name + error.message, error.stack or "")
+
+    def _complain(self, uncaught: bool, message: str, stack: str) -> None:
+        if len(self.complaints) < _MOST_COMPLAINTS:
+            frames = [line for line in stack.splitlines() if line.lstrip().startswith("at ")]
+            sources = _URL.findall("\n".join(frames))
+            own = not sources or any(map(self._firewall.owns, sources))
+            trace = "\n".join(line.strip() for line in frames if _URL.search(line))
+            self.complaints.append(
+                Complaint(uncaught, message[:2000], trace[:2000], own, time.monotonic())
+            )
+
+    async def _answer_dialog(self, dialog: Dialog) -> None:
+        if self._firewall.mode is Mode.BY_HAND:
+            return
+        if dialog.type != "beforeunload":
+            self.native.append(dialog.type)
+        with contextlib.suppress(Error):
+            await (dialog.dismiss() if dialog.type in ("confirm", "prompt") else dialog.accept())
+
+
+def _in_frame(request: Request) -> bool:
+    try:
+        return request.frame.parent_frame is not None
+    except Error:  # a popup's first request comes before its frame
+        return False
+
+
+async def _read_body(response: Response, exchange: Exchange) -> None:
+    with contextlib.suppress(Error):
+        exchange.body = (await response.body())[:_BODY_CHARACTERS].decode(errors="replace")

@@ -1,0 +1,103 @@
+"""Runs every check on an observation, and leaves one symptom for each cause."""
+
+import math
+import re
+from dataclasses import replace
+
+from agent_test.checks import requests, screens, scripts
+from agent_test.checks.symptom import Check, Scene, Symptom, first_line
+
+# In the order of cause and effect: a symptom may be put down to one of an earlier check.
+CHECKS: tuple[Check, ...] = (
+    scripts.page_stays_alive,
+    requests.redirects_end,
+    requests.answered_without_error,
+    requests.answered_at_all,
+    requests.pages_load_promptly,
+    scripts.no_script_errors,
+    screens.shows_no_error_screen,
+    screens.is_not_blank,
+)
+_FAILED_REQUEST = ("http-5xx", "http-4xx", "request-failed", "redirect-loop", "hang")
+_SCRIPT = ("js-error", "console-error")
+_SCREEN = ("error-screen", "blank-page")
+_ABOUT_A_REQUEST = re.compile(
+    r"\b[45]\d\d\b|fetch|request|response|status|json|http|graphql|load|network", re.IGNORECASE
+)
+_AT_ONCE_SECONDS = 0.5
+
+
+def examine(scene: Scene) -> list[Symptom]:
+    stopped_at = _first_stop(scene)
+    symptoms = [
+        symptom
+        for check in CHECKS
+        for symptom in check(scene)
+        # What a screen shows has no time of its own, so any stop may be behind it.
+        if (symptom.at or math.inf) < stopped_at or stopped_at == math.inf
+    ]
+    symptoms.sort(key=_precedence)
+    causes: list[Symptom] = []
+    for symptom in symptoms:
+        index = next(
+            (i for i, cause in enumerate(causes) if _explains(scene, cause, symptom)), None
+        )
+        if index is None:
+            causes.append(symptom)
+        elif causes[index].id != symptom.id:
+            causes[index] = _with_effect(causes[index], symptom)
+    return causes
+
+
+def _first_stop(scene: Scene) -> float:
+    """When the firewall first took something from the page; infinity if it did not."""
+    seen = scene.seen
+    starved = seen.arrived and screens.is_starved(seen)
+    stops = [stop for stop in seen.stops if stop.matters and (starved or not stop.ambient)]
+    return min((stop.at for stop in stops), default=math.inf)
+
+
+def _precedence(symptom: Symptom) -> int:
+    # A console line often only echoes an uncaught error, or the screen that shows it.
+    return {"js-error": 1, "error-screen": 2, "blank-page": 2, "console-error": 3}.get(
+        symptom.kind, 0
+    )
+
+
+def _explains(scene: Scene, cause: Symptom, symptom: Symptom) -> bool:
+    if cause.id == symptom.id:
+        return True
+    if cause.kind in _FAILED_REQUEST and cause.severity != "minor":
+        if symptom.kind in _SCREEN:
+            return True
+        if symptom.kind in _SCRIPT and symptom.at > cause.at:
+            answered = (
+                max(e.began + e.seconds for e in scene.seen.exchanges if e.began == cause.at)
+                if cause.at
+                else 0
+            )
+            return (
+                -0.05 < symptom.at - answered < _AT_ONCE_SECONDS
+                or _ABOUT_A_REQUEST.search(symptom.message) is not None
+                or _echoes(cause, symptom)
+            )
+    if cause.kind == "js-error" and symptom.kind in _SCREEN:
+        return True
+    if cause.kind in _SCREEN and symptom.kind == "console-error":
+        return True
+    return cause.kind in _SCRIPT and symptom.kind == "console-error" and _echoes(cause, symptom)
+
+
+def _echoes(cause: Symptom, symptom: Symptom) -> bool:
+    if symptom.message.startswith("The above error occurred"):
+        return True
+    one, other = (re.sub(r"^\w*Error: ", "", first_line(s.message, 500)) for s in (cause, symptom))
+    return (len(one) > 8 and one in symptom.message) or (len(other) > 8 and other in cause.message)
+
+
+def _with_effect(cause: Symptom, effect: Symptom) -> Symptom:
+    return replace(
+        cause,
+        severity="critical" if effect.severity == "critical" else cause.severity,
+        detail=f"{cause.detail}\nThen: {effect.title}",
+    )

@@ -1,0 +1,182 @@
+"""Requests to the app should be answered, promptly and without an error."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from agent_test.checks.replies import explanation, is_specific
+from agent_test.checks.screens import new_error_alerts
+from agent_test.checks.symptom import Scene, Symptom
+from agent_test.core.findings import Kind, Severity
+from agent_test.core.observation import Exchange
+from agent_test.core.patterns import query_of, route_path
+from agent_test.core.urls import address_of
+
+_UNASKED_FOR = re.compile(r"favicon|apple-touch-icon|\.map$|/\.well-known/")
+_NOT_THE_APPS_FAULT = re.compile(r"ABORTED|BLOCKED_BY_CLIENT|TOO_MANY_REDIRECTS|NETWORK_CHANGED")
+_ABOUT_ACCESS = (401, 402, 403, 407, 429)
+_ABOUT_INPUT = (400, 404, 409, 410, 412, 422)
+_RELOAD_LOOP = 8
+
+
+def answered_without_error(scene: Scene) -> Iterator[Symptom]:
+    for exchange in _to_the_app(scene):
+        status = exchange.status or 0
+        if status < 400 or _retried_well(scene, exchange):
+            continue
+        if exchange.resource == "image":
+            if exchange.url in scene.seen.after.broken_images:
+                yield _failure(scene, exchange, "broken-image", "minor", f"returned {status}")
+        elif status >= 500:
+            yield _failure(scene, exchange, "http-5xx", "major", f"returned {status}")
+        elif not _expected(scene, exchange):
+            severity: Severity = "minor" if exchange.resource == "font" else "major"
+            yield _failure(scene, exchange, "http-4xx", severity, f"returned {status}")
+
+
+def answered_at_all(scene: Scene) -> Iterator[Symptom]:
+    for exchange in _to_the_app(scene):
+        if exchange.status is not None or exchange.resource in ("image", "font"):
+            continue
+        broke = exchange.failure and not _NOT_THE_APPS_FAULT.search(exchange.failure)
+        if broke and not _retried_well(scene, exchange):
+            what = f"failed with {exchange.failure}"
+            yield _failure(scene, exchange, "request-failed", "major", what)
+        # With nothing on the page waiting for it, an open request is a long poll.
+        if exchange.seconds >= 0.9 * scene.limits.hang_seconds and (
+            exchange.resource == "document" or scene.seen.after.busy or scene.seen.after.blank
+        ):
+            what = f"got no answer in {scene.limits.hang_seconds:g} s"
+            yield _failure(scene, exchange, "hang", "critical", what)
+
+
+def pages_load_promptly(scene: Scene) -> Iterator[Symptom]:
+    if not scene.seen.arrived:
+        return
+    # A request that is made again as soon as it is answered is a long poll.
+    times_made = Counter(route_path(exchange.url) for exchange in scene.seen.exchanges)
+    for exchange in _to_the_app(scene):
+        if (
+            exchange.status == 200
+            and exchange.seconds >= scene.limits.slow_seconds
+            and exchange.resource in ("document", "data")
+            and (exchange.operation or times_made[route_path(exchange.url)] == 1)
+        ):
+            what = f"took over {scene.limits.slow_seconds:g} s"
+            yield _failure(scene, exchange, "slow", "minor", what)
+
+
+def redirects_end(scene: Scene) -> Iterator[Symptom]:
+    exchanges = scene.seen.exchanges
+    looped = next(
+        (e for e in exchanges if e.own and "TOO_MANY_REDIRECTS" in (e.failure or "")), None
+    )
+    loads = [each for each in scene.seen.documents if each.own and each.status == 200]
+    if looped:
+        chain = [
+            e for e in exchanges if e.resource == looped.resource and 300 <= (e.status or 0) < 400
+        ]
+    elif len(loads) > _RELOAD_LOOP:
+        chain = loads
+    else:
+        return
+    chain = chain or [exchanges[0]]
+    # The way into the loop is no part of it.
+    cycle = sorted({scene.pattern(each.url) for each in chain[len(chain) // 2 :]})
+    yield Symptom(
+        "redirect-loop",
+        "critical",
+        cause=" ".join(cycle),
+        title=f"{route_path(chain[0].url)} redirects in a loop",
+        detail="It goes " + " → ".join(address_of(each.url) for each in chain[:4]) + " → …",
+        expected="The redirects end at a page.",
+        url=chain[0].url if chain[0].resource == "document" else scene.url,
+        at=chain[0].began,
+    )
+
+
+def _to_the_app(scene: Scene) -> Iterator[Exchange]:
+    for exchange in scene.seen.exchanges:
+        if exchange.own and not _UNASKED_FOR.search(urlsplit(exchange.url).path):
+            yield exchange
+
+
+def _retried_well(scene: Scene, failed: Exchange) -> bool:
+    return any(
+        (each.method, each.url, each.operation) == (failed.method, failed.url, failed.operation)
+        and each.began > failed.began
+        and 200 <= (each.status or 0) < 400
+        # All operations share one URL, so a nameless one says nothing about another.
+        and (each.method == "GET" or each.operation)
+        for each in scene.seen.exchanges
+    )
+
+
+def _expected(scene: Scene, exchange: Exchange) -> bool:
+    """Whether a 4xx is an answer that the app was ready for."""
+    seen = scene.seen
+    if exchange.status in _ABOUT_ACCESS:
+        return True
+    if exchange.status not in _ABOUT_INPUT or exchange.resource not in ("document", "data"):
+        return False
+    if exchange.resource == "document":
+        # A form's reply to made-up or missing input, as opposed to a link's.
+        return seen.typed or (
+            exchange.status != 404
+            and any(c.gesture == "fill" for c in seen.after.controls)
+            and seen.step.locator is not None
+            and seen.step.locator.role == "button"
+        )
+    if any(each.uncaught and each.at > exchange.began for each in seen.complaints):
+        return False
+    if seen.after.blank or (seen.after.busy and not seen.before.busy):
+        return False
+    if seen.typed or exchange.status in (409, 412, 422):
+        return seen.changed or seen.step.action != "click"
+    if any(each.at > exchange.began for each in seen.complaints) or new_error_alerts(seen):
+        return False
+    if exchange.status == 400:
+        return seen.after.alerts != seen.before.alerts
+    return seen.changed or seen.step.action != "click"
+
+
+def _failure(
+    scene: Scene, exchange: Exchange, kind: Kind, severity: Severity, what: str
+) -> Symptom:
+    said = explanation(exchange.body)
+    specific = scene.gist(said) if is_specific(said) and kind == "http-5xx" else ""
+    if exchange.resource == "document":
+        subject = scene.pattern(exchange.url)
+        keys = ",".join(_decisive_keys(scene, exchange))
+        # Pages that fail on a parameter with the same explanation share their code.
+        cause = specific if specific and keys else f"{subject}?{keys}"
+        subject += f" with {keys}" if keys else ""
+    else:
+        endpoint = scene.endpoint(exchange.url)
+        if kind == "broken-image":
+            endpoint = re.sub(r"\d+", "0", endpoint)
+        cause = f"{exchange.method} {endpoint} {specific or exchange.operation or ''}"
+        subject = f"{exchange.method} {endpoint} {exchange.operation or ''}".strip()
+    operation = f" ({exchange.operation})" if exchange.operation else ""
+    return Symptom(
+        kind,
+        severity,
+        cause=f"{exchange.status if kind != 'slow' else ''} {cause}",
+        title=f"{subject} {what}",
+        detail=f"{exchange.method} {address_of(exchange.url)}{operation} {what}"
+        + (f": {said}" if said else ""),
+        expected="A prompt answer with no error.",
+        url=exchange.url if exchange.resource == "document" else scene.url,
+        at=exchange.began,
+        message=said if specific else "",
+    )
+
+
+def _decisive_keys(scene: Scene, exchange: Exchange) -> list[str]:
+    """The parameters that this request has and the page before it, which loaded, had not."""
+    query = query_of(exchange.url)
+    before = scene.seen.before.url
+    if scene.seen.step.action != "navigate" and route_path(before) == route_path(exchange.url):
+        query -= query_of(before)
+    return sorted({key for key, value in query if value})

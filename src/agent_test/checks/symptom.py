@@ -1,0 +1,76 @@
+"""What a check is given, and what it answers."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from agent_test.core.findings import Kind, Severity, finding_id
+from agent_test.core.observation import Observation
+from agent_test.core.patterns import PARAMETER, fold_ids, is_parameter, route_path, segments_of
+from agent_test.core.settings import Limits
+
+_VARYING = re.compile(
+    r"https?://[^/\s]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|\b(?=[a-f]*\d)[0-9a-f]{6,}\b|\d+", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Symptom:
+    kind: Kind
+    severity: Severity
+    cause: str  # alike wherever the same fault shows, and free of ports, records and times
+    title: str
+    detail: str
+    expected: str
+    url: str
+    at: float = 0.0  # when it began, by time.monotonic()
+    message: str = ""  # the app's own words, for telling whether two symptoms are one
+    doubtful: bool = False  # a stopped request may be behind it
+
+    @property
+    def id(self) -> str:
+        return finding_id(self.kind, self.cause)
+
+
+@dataclass(frozen=True)
+class Scene:
+    seen: Observation
+    pattern: Callable[[str], str]  # of a page's URL
+    limits: Limits
+
+    @property
+    def url(self) -> str:
+        """The page that the step led to, or tried to."""
+        seen = self.seen
+        if seen.after.url.startswith("http"):
+            return seen.after.url
+        if seen.documents:
+            return seen.documents[0].url
+        return seen.step.target if seen.step.action == "navigate" else seen.before.url
+
+    def endpoint(self, url: str) -> str:
+        """A request's path, without ids or the slug of the record on show."""
+        records = self._records()
+        parts = fold_ids(route_path(url)).split("/")
+        return "/".join(PARAMETER if part in records else part for part in parts)
+
+    def gist(self, message: str) -> str:
+        """A message without what varies from one record or run to the next."""
+        for record in self._records():
+            message = re.sub(rf"\b{re.escape(unquote(record))}\b", "0", message)
+        return " ".join(_VARYING.sub("0", message).split())[:200]
+
+    def _records(self) -> list[str]:
+        pairs = zip(
+            segments_of(self.pattern(self.url)), segments_of(route_path(self.url)), strict=False
+        )
+        return [value for segment, value in pairs if is_parameter(segment)]
+
+
+Check = Callable[[Scene], Iterable[Symptom]]
+
+
+def first_line(text: str, most: int = 110) -> str:
+    line = text.strip().partition("\n")[0].strip()
+    return line if len(line) <= most else line[: most - 1] + "…"

@@ -1,0 +1,91 @@
+"""What one step brought about. Every user of the browser gets this same record back."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agent_test.core.page import Snapshot
+from agent_test.core.steps import Step
+from agent_test.core.traffic import Judged, Resource
+
+
+@dataclass(slots=True)
+class Exchange:
+    """A request and its outcome. With neither `status` nor `failure`, no answer came."""
+
+    method: str
+    url: str
+    resource: Resource
+    began: float  # like every time here, from time.monotonic()
+    own: bool = False  # it went to one of the app's origins
+    status: int | None = None
+    failure: str | None = None
+    seconds: float = 0.0
+    operation: str | None = None
+    body: str = ""  # the start of an error reply
+
+
+@dataclass(frozen=True, slots=True)
+class Complaint:
+    """An uncaught error or rejection, or a console error."""
+
+    uncaught: bool
+    message: str
+    stack: str
+    own: bool  # false when only a third party's script is involved
+    at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """A request or socket message that the firewall stopped."""
+
+    request: Judged
+    at: float
+    navigation: bool = False  # the page's script never learns of it
+    ambient: bool = False  # the page sends it by itself, whatever is clicked
+
+    @property
+    def matters(self) -> bool:
+        return self.request.category not in ("telemetry", "external")
+
+
+@dataclass(slots=True)
+class Observation:
+    step: Step
+    before: Snapshot
+    after: Snapshot
+    missed: str | None = None  # why the step could not be performed
+    refused: str | None = None  # why it must not be
+    exchanges: list[Exchange] = field(default_factory=list)
+    complaints: list[Complaint] = field(default_factory=list)
+    stops: list[Stop] = field(default_factory=list)
+    posts_allowed: list[Judged] = field(default_factory=list)
+    native: list[str] = field(default_factory=list)  # "confirm", "download", "print", ...
+    popups: list[str] = field(default_factory=list)
+    died: Literal["frozen", "crashed"] | None = None
+    typed: bool = False  # the page holds input that we made up
+    deprived: bool = False  # a request that the page made as it loaded was stopped
+    picture: bytes | None = None
+
+    @property
+    def documents(self) -> list[Exchange]:
+        return [each for each in self.exchanges if each.resource == "document"]
+
+    @property
+    def arrived(self) -> bool:
+        """Whether the step led to a page, as opposed to changing the one it was on."""
+        return self.after.document != self.before.document or self.after.url != self.before.url
+
+    @property
+    def changed(self) -> bool:
+        return self.arrived or _look(self.before) != _look(self.after)
+
+    @property
+    def stopped(self) -> list[Stop]:
+        """The stops that this step depended on."""
+        return [stop for stop in self.stops if stop.matters and not stop.ambient]
+
+
+def _look(snapshot: Snapshot) -> tuple[object, ...]:
+    controls = [(c.css, c.on, c.disabled, c.entry and c.entry.value) for c in snapshot.controls]
+    return snapshot.digest, snapshot.overlays, controls

@@ -1,0 +1,229 @@
+"""The routes known so far, each with the addresses that were seen for it."""
+
+import re
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from agent_test.core.page import Snapshot
+from agent_test.core.patterns import (
+    PARAMETER,
+    Segments,
+    query_of,
+    route_path,
+    segments_of,
+)
+from agent_test.core.routes import Discovery, Excluded, PageType, Route
+from agent_test.core.urls import address_of
+from agent_test.discover.exclusions import exclusion
+from agent_test.discover.families import built_alike, families_among
+from agent_test.explore.leads import Lead
+from agent_test.explore.site import Site
+
+_MOST_LEADS = 300  # kept for one route, to choose its examples from
+_MOST_SIBLINGS = 60  # plain routes below one path; any more are taken for records
+_ACTIONS = {
+    "create": r"^(create|add|new)\b",
+    "edit": r"^(edit|change)\b",
+    "delete": r"^(delete|remove)\b",
+    "export": r"^(export|download)\b",
+    "search": r"^search\b",
+}
+
+
+@dataclass
+class Place:
+    pattern: str
+    leads: dict[str, Lead] = field(default_factory=dict)  # by address
+    page_type: PageType | None = None
+    actions: list[str] = field(default_factory=list)
+    settled: bool = False  # it is in the route map, so its pattern stays as it is
+    visited: bool = False
+
+
+class Atlas:
+    def __init__(self, site: Site, known: Discovery | None = None) -> None:
+        self.places: dict[Segments, Place] = {}
+        self.limits: list[str] = []
+        self._site = site
+        self._excluded: dict[Segments, Excluded] = {}
+        self._judged: set[Segments] = set()
+        self._children: Counter[Segments] = Counter()
+        self._changed: set[Segments] = set()
+        self._base_length = len(segments_of(site.base))
+        self._categories = {route.category for route in known.routes} if known else set()
+        for route in known.routes if known else ():
+            leads = {address: Lead(site.origin + address) for address in route.examples}
+            self.places[site.folder.key(route.path)] = Place(route.path, leads, settled=True)
+        for excluded in known.excluded if known else ():
+            self._excluded[site.folder.key(excluded.path)] = excluded
+
+    async def absorb(
+        self, leads: Iterable[Lead], load: Callable[[str], Awaitable[Snapshot | None]]
+    ) -> None:
+        """Files each lead under its route. `load` shows a page, to tell slugs from sections."""
+        site, folder = self._site, self._site.folder
+        leads = [lead for lead in leads if site.holds(lead.url)]
+        for lead in leads:
+            if lead.in_navigation and not folder.folds_below(folder.key(lead.url)[:-1]):
+                folder.keep(folder.pattern(lead.url))
+        pages = [lead for lead in leads if lead.row and not exclusion(lead.url)]
+        while family := next(
+            (
+                each
+                for each in families_among(pages, folder, self._base_length)
+                if each.prefix not in self._judged and not folder.folds_below(each.prefix)
+            ),
+            None,
+        ):
+            self._judged.add(family.prefix)
+            loaded: list[Snapshot] = []
+            for url in dict.fromkeys(
+                (family.urls[0], family.urls[-1], family.urls[len(family.urls) // 2])
+            ):
+                loaded += filter(None, [await load(url)])
+                if built_alike(loaded):
+                    self._fold(family.prefix)
+                    break
+        for lead in leads:
+            self.add(lead)
+
+    def add(self, lead: Lead) -> None:
+        folder = self._site.folder
+        key = folder.key(lead.url)
+        if key in self._excluded:
+            return
+        place = self.places.get(key)
+        if reason := exclusion(lead.url):
+            if place is None and not _only_its_query(lead.url):
+                self._excluded[key] = Excluded(path=folder.pattern(lead.url), reason=reason)
+            return
+        if place is None:
+            if len(self.places) >= self._site.limits.routes:
+                self.limits = [f"the limit of {self._site.limits.routes} routes was reached"]
+                return
+            if not lead.in_navigation and len(key) > self._base_length + 1 and key[-1] != PARAMETER:
+                self._children[key[:-1]] += 1
+                if self._children[key[:-1]] == _MOST_SIBLINGS:
+                    self._fold(key[:-1])
+                    key = folder.key(lead.url)
+            place = self.places.setdefault(key, Place(folder.pattern(lead.url)))
+        address = _without_anchor(address_of(lead.url))
+        if self._site.masker.text(address) != address:  # it holds a token
+            address = route_path(lead.url)
+        # A page's own links to its filters and sorts are the walk's to try.
+        own = lead.source is not None and route_path(lead.source) == route_path(lead.url)
+        if not (own and place.leads) and len(place.leads) < _MOST_LEADS:
+            if address not in place.leads:
+                self._changed.add(key)
+            place.leads.setdefault(address, lead)
+
+    def exclude(self, place: Place, reason: str) -> None:
+        for key in [key for key, each in self.places.items() if each is place]:
+            del self.places[key]
+            self._excluded[key] = Excluded(path=place.pattern, reason=reason)
+
+    def describe(self, place: Place, page: Snapshot) -> None:
+        own = [control for control in page.controls if not control.shared]
+        names = [control.name.lower() for control in own]
+        place.actions = [
+            action for action, verb in _ACTIONS.items() if any(re.match(verb, n) for n in names)
+        ]
+        if page.info.has_table:
+            opens = any(c.row and c.row.tabular and (c.href or c.role == "row") for c in own)
+            place.page_type = "list+detail" if opens else "list"
+
+    def discovery(self, *, changes_only: bool = False) -> Discovery:
+        """The routes as they stand, which fixes their patterns from here on."""
+        keys = [key for key in self.places if not changes_only or key in self._changed]
+        sections = Counter(self._section(key) for key in self.places)
+        routes = [self._route(key, sections) for key in keys]
+        for key in keys:
+            self.places[key].settled = True
+            self._site.folder.keep(self.places[key].pattern)
+        self._changed.clear()
+        routes.sort(key=lambda route: segments_of(route.path))
+        excluded = sorted(self._excluded.values(), key=lambda each: each.path)
+        return Discovery(routes=routes, excluded=excluded, limits=self.limits)
+
+    def examples(self, place: Place) -> list[str]:
+        """One of each kind of row first; then the two ends of the list, and a spread between."""
+        by_path: dict[str, list[str]] = {}
+        for address in sorted(place.leads, key=lambda each: "?" in each):
+            by_path.setdefault(route_path(address), []).append(address)
+        plain = [addresses[0] for addresses in by_path.values()]
+        traits: set[tuple[str, str]] = set()
+        novel = plain[:1]
+        for address in plain:
+            row = place.leads[address].row
+            own = {(row.list, trait) for trait in row.traits} if row else set()
+            if own - traits:
+                novel.append(address)
+                traits |= own
+        most = self._site.limits.examples_per_route
+        spread = plain[-1:] + plain[:: max(1, len(plain) // most)] + plain
+        # With a record in the query (`/view?id=7`), one path has many examples.
+        queries: Counter[frozenset[str]] = Counter()
+        extra = []
+        for address in (each for addresses in by_path.values() for each in addresses[1:]):
+            names = frozenset(name for name, _ in query_of(address))
+            queries[names] += 1
+            if queries[names] <= (5 if place.leads[address].row and len(by_path) == 1 else 1):
+                extra.append(address)
+        chosen = list(dict.fromkeys(novel + spread))[: max(1, most - min(len(extra), most // 4))]
+        return (chosen + extra)[:most]
+
+    def _fold(self, prefix: Segments) -> None:
+        folder = self._site.folder
+        folder.fold_below(prefix)
+        for key, place in list(self.places.items()):
+            if not place.settled and folder.key(place.pattern) != key:
+                del self.places[key]
+                for lead in place.leads.values():
+                    self.add(lead)
+        for key, excluded in list(self._excluded.items()):
+            if folder.key(excluded.path) != key:
+                del self._excluded[key]
+
+    def _section(self, key: Segments) -> str:
+        own = [each for each in key[self._base_length :] if "#" not in each and each != PARAMETER]
+        return re.sub(r"[\W_]+", " ", unquote(own[0])).strip().title() if own else ""
+
+    def _route(self, key: Segments, sections: Counter[str]) -> Route:
+        place = self.places[key]
+        section = self._section(key)
+        parents = (self.places.get(key[:length]) for length in range(len(key) - 1, 0, -1))
+        source = next((lead.source for lead in place.leads.values() if lead.source), None)
+        grouped = section and (sections[section] > 1 or section in self._categories)
+        return Route(
+            path=place.pattern,
+            category=section if grouped else "General",
+            page_type=_page_type(key[self._base_length :], place),
+            parent=next((parent.pattern for parent in parents if parent), None),
+            known_actions=place.actions,
+            examples=self.examples(place),
+            linked_from=route_path(source) if source else None,
+        )
+
+
+def _only_its_query(url: str) -> bool:
+    return "?" in url and exclusion(url.partition("?")[0]) is None
+
+
+def _without_anchor(address: str) -> str:
+    path, _, fragment = address.partition("#")
+    return address if fragment.startswith(("/", "!/")) else path
+
+
+def _page_type(key: Segments, place: Place) -> PageType:
+    last = key[-1].lower() if key else ""
+    if last in ("new", "add", "create"):
+        return "create"
+    if PARAMETER in key[-2:]:
+        return "detail"
+    if any(each.lower() in ("settings", "preferences", "profile", "account") for each in key):
+        return "settings"
+    if last in ("", "dashboard", "home", "overview"):
+        return "dashboard"
+    return place.page_type or "tool"

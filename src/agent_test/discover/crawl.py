@@ -1,0 +1,104 @@
+"""Finds routes by loading one page of each, in parallel, and following where it leads."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from agent_test.browser.tab import Tab
+from agent_test.core.events import RoutesFound
+from agent_test.core.login_form import is_wall
+from agent_test.core.observation import Observation
+from agent_test.core.page import Snapshot
+from agent_test.core.patterns import PARAMETER, route_path, segments_of
+from agent_test.discover.atlas import Atlas, Place
+from agent_test.discover.exclusions import NOT_A_PAGE
+from agent_test.explore.leads import Lead
+from agent_test.explore.site import Site
+from agent_test.explore.walk import Walk
+
+_SCOUT_SECONDS = 6  # for the menus and rows of one page
+
+
+async def crawl(
+    atlas: Atlas, site: Site, tabs: Sequence[Tab], *, scout: bool, seconds: float
+) -> bool:
+    """Tells whether every route was visited in time. With `scout`, menus are clicked too."""
+    deadline = time.monotonic() + seconds
+    busy = 0
+    change = asyncio.Condition()
+
+    def unvisited() -> Place | None:
+        places = (place for place in atlas.places.values() if not place.visited)
+        return min(places, key=lambda place: len(segments_of(place.pattern)), default=None)
+
+    def may_go_on() -> bool:
+        return unvisited() is not None or not busy
+
+    async def work(tab: Tab) -> None:
+        nonlocal busy
+        while time.monotonic() < deadline:
+            async with change:
+                await change.wait_for(may_go_on)
+                if (place := unvisited()) is None:
+                    return
+                place.visited = True
+                busy += 1
+            try:
+                await _visit(place, atlas, site, tab, scout)
+            finally:
+                busy -= 1
+            site.emit(RoutesFound(len(atlas.places)))
+            async with change:
+                change.notify_all()
+
+    async with asyncio.TaskGroup() as group:
+        for tab in tabs:
+            group.create_task(work(tab))
+    return unvisited() is None
+
+
+async def peek(site: Site, tab: Tab, url: str) -> Snapshot | None:
+    seen, walkable = await Walk(site, tab, "", None).load(url)
+    return seen.after if walkable else None
+
+
+async def _visit(place: Place, atlas: Atlas, site: Site, tab: Tab, scout: bool) -> None:
+    walk = Walk(site, tab, place.pattern, None)
+    reason = None
+    # One record may be broken or redirect, while the route is sound.
+    for address in atlas.examples(place)[: 2 if PARAMETER in place.pattern else 1]:
+        url = site.origin + address
+        seen, walkable = await walk.load(url)
+        reason = _no_route(seen, url, site)
+        if reason and walkable:
+            walk.leads[seen.after.url, ""] = Lead(seen.after.url, url)
+        if walkable and not reason:
+            atlas.describe(place, seen.after)
+            walk.enter(url, seen)
+            if scout:
+                await walk.run(time.monotonic() + _SCOUT_SECONDS)
+            break
+    if reason:
+        atlas.exclude(place, reason)
+    await atlas.absorb(walk.leads.values(), partial(peek, site, tab))
+
+
+def _no_route(seen: Observation, url: str, site: Site) -> str | None:
+    page = seen.after
+    if seen.died or any((each.status or 0) >= 400 for each in seen.documents):
+        return None  # a broken route is still one, and the sweep reports it
+    if page.document == seen.before.document:
+        stop = next((stop for stop in seen.stops if stop.navigation), None)
+        if stop:
+            return f"redirects to where the run may not go: {stop.request.reason}"
+        return NOT_A_PAGE if any(each.status == 200 for each in seen.documents) else None
+    if not page.url.startswith("http") or len(seen.documents) > 8:
+        return None
+    if not page.is_html:
+        return NOT_A_PAGE
+    if is_wall(page):
+        return "asks for a sign-in"
+    if site.folder.key(page.url) != site.folder.key(url):
+        return f"redirects to {site.folder.pattern(route_path(page.url))}"
+    return None

@@ -1,0 +1,74 @@
+"""Tells a list of records with slugs (`/products/blue-mug`) from a list of different pages.
+
+The addresses alone cannot: `/shop/customer` and `/shop/supplier` look just the same. So a few
+siblings are loaded, and they are one route only if they are built alike.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from itertools import combinations
+
+from agent_test.core.page import Snapshot
+from agent_test.core.patterns import PARAMETER, Folder, Segments
+from agent_test.explore.kinds import plain
+from agent_test.explore.leads import Lead
+
+_IN_A_TABLE = 2
+_IN_A_LIST = 4
+_AT_THE_ROOT = 8  # where most siblings are sections of the app
+_ALIKE = 0.6
+
+
+@dataclass(frozen=True)
+class Family:
+    prefix: Segments
+    urls: list[str]
+
+
+def families_among(leads: Iterable[Lead], folder: Folder, base_length: int) -> list[Family]:
+    """Links of one list whose addresses differ in one segment, shortest prefix first."""
+    groups: dict[tuple[Segments, Segments, str, str], dict[str, Lead]] = defaultdict(dict)
+    for lead in leads:
+        if lead.row is None or lead.in_navigation:
+            continue
+        key = folder.key(lead.url)
+        for i in range(base_length, len(key)):
+            if key[i] != PARAMETER and "#" not in key[i]:
+                groups[key[:i], key[i + 1 :], lead.row.list, lead.column].setdefault(key[i], lead)
+    found: dict[Segments, Family] = {}
+    for (prefix, *_), members in groups.items():
+        row = next(iter(members.values())).row
+        assert row is not None
+        # Rows that navigate by script give up only the addresses that were clicked.
+        enough = _IN_A_TABLE if row.tabular or row.size >= _AT_THE_ROOT else _IN_A_LIST
+        if len(prefix) == base_length and len(members) < _AT_THE_ROOT:
+            continue
+        if len(members) >= enough and row.size >= 3:
+            found.setdefault(prefix, Family(prefix, [lead.url for lead in members.values()]))
+    return sorted(found.values(), key=lambda family: len(family.prefix))
+
+
+def built_alike(pages: list[Snapshot]) -> bool:
+    return any(_alike(one, other) for one, other in combinations(pages, 2))
+
+
+def _alike(one: Snapshot, other: Snapshot) -> bool:
+    columns = [{plain(header) for header in page.info.column_headers} for page in (one, other)]
+    if (columns[0] and columns[1]) and _overlap(*columns) < 0.8:
+        return False
+    return _overlap(_build(one), _build(other)) >= _ALIKE
+
+
+def _build(page: Snapshot) -> set[tuple[str, str]]:
+    """The page's own controls, leaving out the links and rows that hold its record's data."""
+    return {
+        (control.role, plain(control.name))
+        for control in page.controls
+        if not control.shared and not control.href and control.role not in ("row", "generic")
+        if not (control.row and control.row.tabular)
+    } | {("column", plain(header)) for header in page.info.column_headers}
+
+
+def _overlap(one: Set[object], other: Set[object]) -> float:
+    return len(one & other) / len(one | other) if one or other else 1.0

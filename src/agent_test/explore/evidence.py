@@ -1,0 +1,118 @@
+"""Keeps what a walk sees: screenshots, findings and the requests that were judged."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent_test.checks.examine import examine
+from agent_test.checks.symptom import Scene, Symptom, first_line
+from agent_test.core.findings import Finding
+from agent_test.core.observation import Observation
+from agent_test.core.patterns import fold_ids, route_path
+from agent_test.core.traffic import Judged
+from agent_test.explore.moves import Steps
+from agent_test.explore.site import Site
+
+_MOST_CONSOLE_ERRORS = 30
+
+
+@dataclass
+class Suspect:
+    """A finding that has yet to be seen a second time."""
+
+    finding: Finding
+    trail: Steps
+    doubtful: bool
+
+
+class Album:
+    """The screenshots of one route."""
+
+    def __init__(self, folder: Path, out: Path) -> None:
+        self._folder = folder
+        self._out = out
+        self._taken = Counter({path.stem: 1 for path in folder.glob("*.png")})
+
+    def save(self, phase: str, label: str, picture: bytes | None, suffix: str = "") -> str | None:
+        if picture is None:
+            return None
+        letters = unicodedata.normalize("NFKD", label).encode("ascii", "ignore").decode()
+        words = re.sub(r"[^a-z0-9]+", "-", letters.lower()).strip("-")[:40].strip("-")
+        stem = name = "-".join(filter(None, (phase, words)))
+        while self._taken[name + suffix]:
+            self._taken[stem + suffix] += 1
+            name = f"{stem}-{self._taken[stem + suffix]}"
+        self._taken[name + suffix] += 1
+        (self._folder / f"{name}{suffix}.png").write_bytes(picture)
+        return f"{name}{suffix}.png"
+
+    def path_of(self, name: str | None) -> str | None:
+        return (self._folder / name).relative_to(self._out).as_posix() if name else None
+
+
+class Evidence:
+    def __init__(self, site: Site, route: str) -> None:
+        self.suspects: dict[str, Suspect] = {}
+        self.console_errors: dict[str, None] = {}
+        self.stopped: dict[tuple[str, str, str | None], Judged] = {}
+        self.posts_allowed: dict[tuple[str, str, str | None], Judged] = {}
+        self._site = site
+        self._route = route
+
+    def examine(self, seen: Observation) -> list[Symptom]:
+        for stop in seen.stops:
+            _tally(self.stopped, stop.request)
+        for post in seen.posts_allowed:
+            _tally(self.posts_allowed, post)
+        return examine(Scene(seen, self._site.folder.pattern, self._site.limits))
+
+    def suspect(self, symptom: Symptom, steps: Steps, trail: Steps, screenshot: str | None) -> None:
+        is_script = symptom.kind in ("js-error", "console-error")
+        if is_script and len(self.console_errors) < _MOST_CONSOLE_ERRORS:
+            self.console_errors[first_line(symptom.message, 300)] = None
+        known = self.suspects.get(symptom.id)
+        if known and (len(known.finding.steps), known.doubtful) <= (len(steps), symptom.doubtful):
+            return
+        finding = Finding(
+            id=symptom.id,
+            kind=symptom.kind,
+            severity=symptom.severity,
+            title=symptom.title,
+            detail=symptom.detail,
+            expected=symptom.expected,
+            route=self._route,
+            routes=[self._route],
+            url=symptom.url,
+            steps=list(steps),
+            screenshot=screenshot,
+        )
+        self.suspects[symptom.id] = Suspect(finding, trail, symptom.doubtful)
+
+
+def _tally(tally: dict[tuple[str, str, str | None], Judged], request: Judged) -> None:
+    key = (request.method, fold_ids(route_path(request.url)), request.operation)
+    if key in tally:
+        tally[key].count += 1
+    else:
+        tally[key] = request.model_copy()
+
+
+def action_result(seen: Observation, before_steps: Observation, revealed: bool) -> str:
+    """What a move came to, in the words of the report format."""
+    earlier, page = before_steps.before, seen.after
+    opened = [name for name in page.overlays if name not in earlier.overlays]
+    if "confirm" in seen.native:
+        return "confirmation_dialog"
+    if any(name.startswith("dialog:") for name in opened) or {"alert", "prompt"} & {*seen.native}:
+        return "dialog_opened"
+    if opened or (revealed and not seen.arrived):
+        return "dropdown_opened"
+    if seen.native:
+        return seen.native[0].replace(" ", "_")
+    if seen.arrived or seen.popups:
+        return "page_navigated"
+    if any(alert not in earlier.alerts for alert in page.alerts):
+        return "toast_notification"
+    return "content_changed" if seen.changed or before_steps.changed else "no_response"

@@ -1,0 +1,110 @@
+"""Sorts controls into kinds, so that of many alike only a few are tried."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+from agent_test.core.page import Control, Snapshot
+from agent_test.core.patterns import query_of, route_path
+from agent_test.explore.moves import advances, stage_of
+
+_SHORT_LIST = 12  # in a list this short, items with different names do different things
+_VARYING = re.compile(
+    r"\d+|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|tember|ober"
+    r"|ember)?\b|\b(seconds?|minutes?|hours?|days?|ago|am|pm)\b|[^\w\s]"
+)
+
+
+@dataclass(frozen=True)
+class Kind:
+    key: Hashable  # alike within the route
+    spares: int  # how many more of the kind are worth a try, time permitting
+    widget: Hashable  # alike on any route, though it may act differently there
+    once: Hashable | None = None  # set for what acts the same on every route
+    parameters: frozenset[tuple[str, str]] = frozenset()  # those that a link adds to the page's
+
+
+def plain(name: str) -> str:
+    """A name without counts, dates and times. One that has nothing else keeps its symbols."""
+    return " ".join(_VARYING.sub(" ", name.lower()).split()) or re.sub(r"[\d\s]+", "0", name)
+
+
+class Sorter:
+    """Gives each control of one snapshot its kind."""
+
+    def __init__(self, page: Snapshot, pattern: Callable[[str], str]) -> None:
+        self._page = page
+        self._pattern = pattern
+        self._query = query_of(page.url)
+        self._path = route_path(page.url)
+        self._names = Counter((c.row.list, c.shape, _said(c)) for c in page.controls if c.row)
+        self._twins: Counter[Hashable] = Counter()
+        self._crowd = Counter((c.shape, c.role) for c in page.controls if not c.row)
+
+    def kind(self, control: Control, opener: Hashable) -> Kind:
+        """`opener` is the kind of the control that opened the menu or dialog it may be in."""
+        if control.href and control.gesture == "click" and (link := self._link(control)):
+            return link
+        name, spares = self._name(control)
+        icon = "" if re.search(r"\w\w", control.name) else control.icon
+        widget = (control.role, control.gesture, name, icon, control.disabled)
+        key: tuple[Hashable, ...] = (*widget, control.shape, control.panel, control.frame)
+        if control.row:
+            key += (control.row.list,)
+        elif name is not None and not control.entry and re.search(r"\D", control.name or "-"):
+            # Two "Edit" buttons in two sections of a page are two controls.
+            self._twins[key] += 1
+            key += (min(self._twins[key], _SHORT_LIST),)
+        if control.floating:
+            key += (opener, plain(control.dialog or ""))
+        if advances(control):
+            key += (stage_of(control, self._page), control.dialog)
+        return Kind(key, spares, widget, (control.shared, key) if control.shared else None)
+
+    def _name(self, control: Control) -> tuple[str | None, int]:
+        """The name, or None where it is a record's and says nothing of what the control does."""
+        row = control.row
+        field = re.sub(r"\d+", "", control.entry.key) if control.entry else ""
+        if control.role == "option":
+            return None, 3
+        if row is None:
+            crowded = self._crowd[control.shape, control.role] > 5 * _SHORT_LIST
+            if crowded and control.role not in ("button", "tab", "menuitem"):
+                return None, 3
+            return plain(control.name) + field, 2
+        repeated = self._names[row.list, control.shape, _said(control)] > 1
+        if row.tabular:
+            return (_said(control) if repeated else None), 0
+        if repeated:
+            return _said(control) + field, 5 if row.size <= 6 else 0
+        # A long run of bare buttons, each with a name of its own, is a toolbar and no list.
+        if row.size <= _SHORT_LIST or (control.role == "button" and row.label == control.name):
+            return plain(control.name) + field, 0
+        return None, 2
+
+    def _link(self, control: Control) -> Kind | None:
+        href = control.href
+        assert href is not None
+        query = query_of(href)
+        if route_path(href) == self._path:
+            if query == self._query:
+                return None  # it leads nowhere, so what it does is up to its script
+            added = query - self._query
+            names = tuple(sorted({name for name, _ in added}))
+            paging = all(value.isdigit() for _, value in added)
+            key = ("query", control.shape, names, control.disabled)
+            return Kind(key, 1 if paging else 6, ("query", names), parameters=added)
+        row = control.row
+        target = (self._pattern(href), tuple(sorted({name for name, _ in query - self._query})))
+        is_record = row is not None or ":" in target[0]
+        label = control.shape if is_record else plain(control.name)
+        link = ("link", label, target, control.disabled)
+        return Kind(link, 3 if target[1] else 0, link, once=link)
+
+
+def _said(control: Control) -> str:
+    """A row control's name without the row's own, as in "Edit Ada Lovelace"."""
+    assert control.row is not None
+    label = control.row.label
+    return plain(control.name.replace(label, "") if label != control.name else control.name)

@@ -1,0 +1,44 @@
+"""Addresses that a page leads to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from agent_test.core import words
+from agent_test.core.page import Control, Row, Snapshot
+
+
+@dataclass(frozen=True)
+class Lead:
+    url: str
+    source: str | None = None  # the page that it was found on
+    row: Row | None = None
+    column: str = ""  # leads of one list and one column are siblings
+    in_navigation: bool = False
+
+
+def leads_on(page: Snapshot) -> Iterator[Lead]:
+    for control in page.controls:
+        if control.href and is_harmless(control):
+            yield lead_from(control, control.href, page)
+    for url in page.hidden_links:
+        # With no label to go by, the address has to say what the link does.
+        if not words.changes_session(" ".join(words.split_words(url.split("/", 3)[-1]))):
+            yield Lead(url, page.url)
+
+
+def lead_from(control: Control, url: str, page: Snapshot) -> Lead:
+    return Lead(url, page.url, control.row, control.shape, control.shared is not None)
+
+
+def is_harmless(control: Control) -> bool:
+    """Whether its address may be loaded just like that, without the care that a click gets."""
+    return not any(
+        words.is_destructive(label) or words.signs_out(label)
+        for label in (control.name, control.hint)
+    ) and not affects_session(control)
+
+
+def affects_session(control: Control, option: str = "") -> bool:
+    if control.gesture == "fill" or (control.row and control.row.tabular):
+        return False
+    return any(words.changes_session(text) for text in (control.name, control.hint, option) if text)

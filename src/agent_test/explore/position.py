@@ -1,0 +1,152 @@
+"""Where a walk stands in a page, and the cheapest way back to where it has been."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from agent_test.browser.tab import Tab
+from agent_test.core import words
+from agent_test.core.locate import locate
+from agent_test.core.observation import Observation
+from agent_test.core.page import Snapshot
+from agent_test.core.patterns import same_page
+from agent_test.core.steps import Step, navigate
+from agent_test.explore.moves import Steps, stage_of
+
+_UNDO_ATTEMPTS = 4
+_LONGEST_TRAIL = 40
+_ESCAPE = Step(action="press", value="Escape")
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """A page as it was after some steps."""
+
+    page: Snapshot
+    path: Steps  # the direct way here, from a `navigate`
+    trail: Steps  # all that was really done since that load
+    parent: "State | None" = None  # the state before the last control, in the same document
+    strict: bool = False
+
+    @property
+    def url(self) -> str:
+        return self.path[0].target
+
+
+def ways_to(path: Steps, trail: Steps) -> list[Steps]:
+    """The direct way first; then the one really taken, in case a detour mattered."""
+    return [path] if trail == path or len(trail) > _LONGEST_TRAIL else [path, trail]
+
+
+class Position:
+    def __init__(self, tab: Tab, vet: Callable[[Observation], Awaitable[None]]) -> None:
+        """`vet` sees every observation first, and raises if it cannot be trusted."""
+        self.tab = tab
+        self.trail: Steps = ()
+        self._vet = vet
+        self._spoiled = True
+        self._undos: list[Steps] = []
+        self._history: list[tuple[str, int]] = []
+
+    async def do(self, step: Step, *, picture: bool = False) -> Observation:
+        seen = await self.tab.perform(step, picture=picture)
+        if seen.missed or seen.refused:
+            return seen
+        page = seen.after
+        if step.action == "navigate" or page.document != seen.before.document:
+            self.trail = (step if step.action == "navigate" else navigate(page.url),)
+            self._spoiled, self._undos, self._history = False, [], []
+        else:
+            self.trail += (step,)
+        self._history.append((page.url, page.history_index))
+        # After a stopped write, a page may show or assume what never happened.
+        if seen.died or any(not stop.navigation for stop in seen.stopped):
+            self.spoil()
+        try:
+            await self._vet(seen)
+        except BaseException:
+            self.spoil()
+            raise
+        return seen
+
+    def spoil(self) -> None:
+        """The page can no longer be trusted, and will be loaded anew."""
+        self._spoiled = True
+
+    def can_undo_with(self, steps: Steps) -> None:
+        if steps:
+            self._undos.append(steps)
+
+    async def reach(self, state: State, step: Step, *, afresh: bool = False) -> bool:
+        """Brings the page to `state`, or near enough for `step` to do there what it would."""
+        if not afresh and await self._reach_in_place(state, step):
+            return True
+        for way in ways_to(state.path, state.trail):
+            if await self.follow(way) and (not step.locator or locate(step, self.tab.snapshot)):
+                return True
+        return False
+
+    async def follow(self, steps: Steps) -> bool:
+        for step in steps:
+            seen = await self.do(step)
+            if seen.missed or seen.refused or seen.died:
+                return False
+        return True
+
+    async def _reach_in_place(self, state: State, step: Step) -> bool:
+        escaped = False
+        for _ in range(_UNDO_ATTEMPTS):
+            if self._spoiled or self.trail[0].target != state.url:
+                return False
+            if self.tab.strict and not state.strict:
+                return False
+            if self._fits(state, step):
+                return True
+            # A menu closes when its item is used, and opens again from its trigger.
+            ancestor = state.parent
+            while ancestor and not self._fits(ancestor, state.path[len(ancestor.path)]):
+                ancestor = ancestor.parent
+            if ancestor:
+                followed = await self.follow(state.path[len(ancestor.path) :])
+                return followed and not self._spoiled and self._fits(state, step)
+            covered = self._covered(state)
+            undo = self._next_undo(state, escaped)
+            if not undo or not await self.follow(undo):
+                return False
+            escaped = undo == (_ESCAPE,) and self._covered(state) == covered
+        return not self._spoiled and self._fits(state, step)
+
+    def _fits(self, state: State, step: Step) -> bool:
+        page = self.tab.snapshot
+        if not same_page(page.url, state.page.url) or page.overlays != state.page.overlays:
+            return False
+        if step.locator is None:
+            return True
+        now, then = locate(step, page), locate(step, state.page)
+        if now is None or then is None:
+            return now is not None
+        return (
+            (now.disabled, now.on, now.href, now.panel)
+            == (then.disabled, then.on, then.href, then.panel)
+        ) and (not now.form or stage_of(now, page) == stage_of(then, state.page))
+
+    def _covered(self, state: State) -> tuple[object, ...]:
+        """The dialogs and menus that are open now, and were not in `state`."""
+        page = self.tab.snapshot
+        known = {control.css for control in state.page.controls if control.floating}
+        strays = [c.css for c in page.controls if c.floating and c.css not in known]
+        return (*(name for name in page.overlays if name not in state.page.overlays), *strays[:1])
+
+    def _next_undo(self, state: State, escaped: bool) -> Steps:
+        page = self.tab.snapshot
+        if not same_page(page.url, state.page.url):
+            earlier = (i for url, i in reversed(self._history) if same_page(url, state.page.url))
+            if 0 < page.history_index - next(earlier, page.history_index) <= 3:
+                return (Step(action="back"),)
+            return self._undos.pop() if self._undos else ()
+        if self._covered(state):
+            if not escaped:
+                return (_ESCAPE,)
+            closers = [c for c in page.controls if c.floating and words.dismisses(c.name)]
+            if closers:
+                return (Step(action="click", locator=closers[-1].locator()),)
+        return self._undos.pop() if self._undos else ()

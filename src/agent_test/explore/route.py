@@ -1,0 +1,158 @@
+"""The sweep of one route: load its examples, walk them, and replay what that turned up."""
+
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from agent_test.browser.tab import Tab
+from agent_test.checks.screens import is_starved
+from agent_test.core.events import FindingConfirmed
+from agent_test.core.locate import locate
+from agent_test.core.login_form import is_wall
+from agent_test.core.observation import Observation
+from agent_test.core.patterns import is_parameter, route_path, segments_of
+from agent_test.core.results import ActionNode, RouteResult, walk_nodes
+from agent_test.core.routes import Route
+from agent_test.explore.agenda import Move, Tier
+from agent_test.explore.evidence import Album
+from agent_test.explore.kinds import Sorter
+from agent_test.explore.leads import Lead
+from agent_test.explore.moves import undoing
+from agent_test.explore.position import State
+from agent_test.explore.replay import confirm
+from agent_test.explore.site import Interrupted, Site
+from agent_test.explore.walk import Walk
+
+_SURE_EXAMPLES = 4  # loaded however short the time
+_EXAMPLES_SHARE = 0.4  # of the route's time
+_LAST_PHASE_SECONDS = 10  # for each control
+
+
+@dataclass
+class Swept:
+    result: RouteResult
+    leads: list[Lead]
+
+
+async def sweep_route(route: Route, tab: Tab, site: Site, album: Album, seconds: float) -> Swept:
+    began = time.monotonic()
+    result = RouteResult(route=route.path, tested_at=_now(), status="pass")
+    walk = Walk(site, tab, route.path, album)
+    is_pattern = any(map(is_parameter, segments_of(route.path)))
+    examples = route.examples or ([] if is_pattern else [route.path])
+    if not examples:
+        result.status = "untested"
+        result.note = "no link to a real record was found; name one with --route"
+
+    loads: list[Observation] = []
+    for index, address in enumerate(examples[: site.limits.examples_per_route]):
+        if index >= _SURE_EXAMPLES and time.monotonic() - began > seconds * _EXAMPLES_SHARE:
+            walk.limits.append(f"{index} of {len(examples)} examples were loaded in its time")
+            break
+        url = site.origin + address
+        phase, label = ("04-detail-page", address) if index else ("01-table-page", "")
+        seen, walkable = await walk.load(url, phase, label)
+        result.urls.append(url)
+        loads.append(seen)
+        if site.folder.key(seen.after.url) != site.folder.key(url) and walkable:
+            walk.leads[seen.after.url, ""] = Lead(seen.after.url, url)
+            result.note = f"it redirects to {route_path(seen.after.url)}"
+        elif walkable:
+            if not walk.agenda.tree:
+                result.page_info = seen.after.info
+            walk.enter(url, seen)
+
+    await walk.run(began + seconds)
+    if loads:
+        album.save("07-final-state", "", await tab.picture())
+        _note_gaps(result, loads)
+    result.actions = walk.agenda.tree
+    await _conclude(result, walk, tab, site)
+    result.seconds = round(time.monotonic() - began, 2)
+    return Swept(site.masker.record(result), list(walk.leads.values()))
+
+
+def has_postponed(result: RouteResult) -> bool:
+    return any(node.postponed for node in walk_nodes(result.actions))
+
+
+async def sweep_postponed(result: RouteResult, tab: Tab, site: Site, album: Album) -> Swept:
+    """Tries the controls that change the whole sign-in, once no other route can be affected."""
+    began = time.monotonic()
+    result = result.model_copy(deep=True)
+    walk = Walk(site, tab, result.route, album, last_phase=True)
+    for node in [each for each in walk_nodes(result.actions) if each.postponed]:
+        try:
+            await site.reset(tab)
+            await _try_postponed(node, walk, tab, site)
+        except Interrupted:
+            node.outcome, node.note = "unreachable", "it ends the sign-in"
+    await _conclude(result, walk, tab, site)
+    result.seconds = round(result.seconds + time.monotonic() - began, 2)
+    return Swept(site.masker.record(result), list(walk.leads.values()))
+
+
+async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> None:
+    assert node.postponed is not None
+    *way, step = node.postponed
+    node.postponed = None
+    control = locate(step, tab.snapshot) if await walk.position.follow(tuple(way)) else None
+    if control is None:
+        node.note = "the way back to it did not lead there again"
+        return
+    node.outcome, node.action_result, node.note = "exercised", None, None
+    state = State(tab.snapshot, tuple(way), tuple(way))
+    kind = Sorter(state.page, site.folder.pattern).kind(control, None)
+    walk.agenda.push(Move(Tier.NOVEL, (0,), state, (step,), node, control, kind))
+    await walk.run(time.monotonic() + _LAST_PHASE_SECONDS)
+    if node.outcome == "exercised":
+        await walk.position.follow(undoing(control, state.page))
+
+
+def _note_gaps(result: RouteResult, loads: list[Observation]) -> None:
+    if all(map(is_starved, loads)):
+        request = next(stop.request for stop in loads[0].stops if stop.matters)
+        result.status = "untested"
+        result.note = (
+            f"the page needs {request.method} {route_path(request.url)}, which was stopped"
+        )
+    elif all(_kept_out(seen) for seen in loads):
+        result.status, result.note = (
+            "untested",
+            f"loading it was stopped: {loads[0].stops[0].request.reason}",
+        )
+    elif all(is_wall(seen.after) for seen in loads):
+        result.status, result.note = "untested", "it asks for a sign-in"
+    elif all(any(each.status in (401, 403) for each in seen.documents) for seen in loads):
+        result.status, result.note = "untested", "this account may not open it"
+
+
+def _kept_out(seen: Observation) -> bool:
+    return (
+        any(stop.navigation for stop in seen.stops) and seen.after.document == seen.before.document
+    )
+
+
+async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> None:
+    evidence = walk.evidence
+    for suspect in evidence.suspects.values():
+        if any(known.id == suspect.finding.id for known in result.findings):
+            continue
+        finding = await confirm(suspect, tab, site)
+        if finding is None:
+            result.unconfirmed.append(suspect.finding)
+            continue
+        result.findings.append(finding)
+        if finding.id not in site.confirmed:
+            site.confirmed.add(finding.id)
+            site.emit(FindingConfirmed(site.masker.record(finding)))
+    result.console_errors += evidence.console_errors
+    result.stopped += evidence.stopped.values()
+    result.posts_allowed += evidence.posts_allowed.values()
+    result.limits += walk.limits
+    if result.status == "pass" and any(each.route == result.route for each in result.findings):
+        result.status = "partial"
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,36 @@
+"""What the walks of all routes share."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass, field
+
+from agent_test.browser.tab import Tab
+from agent_test.core.events import Listener
+from agent_test.core.masking import Masker
+from agent_test.core.observation import Observation
+from agent_test.core.patterns import Folder, route_path
+from agent_test.core.settings import Limits
+from agent_test.core.urls import origin_of
+
+
+class Interrupted(Exception):
+    """The sign-in expired or the app was away. It is back, and the step has to be done again."""
+
+
+@dataclass
+class Site:
+    origin: str
+    base: str  # the path that all routes are under
+    folder: Folder
+    limits: Limits
+    masker: Masker
+    emit: Listener
+    vet: Callable[[Tab, Observation], Awaitable[None]]  # raises Interrupted, or Blocked
+    reset: Callable[[Tab], Awaitable[None]]  # makes a tab as good as new, and signed in
+    tried_once: dict[Hashable, str] = field(default_factory=dict)  # and on which route
+    widgets: Counter[Hashable] = field(default_factory=Counter)  # on how many routes
+    confirmed: set[str] = field(default_factory=set)  # finding ids
+
+    def holds(self, url: str) -> bool:
+        inside = (route_path(url).partition("#")[0] + "/").startswith(self.base)
+        return inside and origin_of(url) == self.origin

@@ -1,0 +1,164 @@
+"""The engine behind `run` and `routes`: a guarded browser that is inside the app."""
+
+import contextlib
+import os
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from functools import partial
+
+import psutil
+
+from agent_test.browser.finder import ensure_browser
+from agent_test.browser.guarded import GuardedBrowser, open_launcher
+from agent_test.browser.tab import Tab
+from agent_test.core.errors import AgentTestError
+from agent_test.core.events import Listener, Notice
+from agent_test.core.ledger import Ledger
+from agent_test.core.masking import Masker
+from agent_test.core.observation import Observation
+from agent_test.core.patterns import Folder, fits, route_path
+from agent_test.core.policy import Policy
+from agent_test.core.routes import Discovery, Route
+from agent_test.core.settings import Settings
+from agent_test.core.steps import navigate
+from agent_test.core.urls import origin_of
+from agent_test.discover.atlas import Atlas
+from agent_test.discover.base_path import base_path
+from agent_test.discover.crawl import crawl, peek
+from agent_test.discover.listed import listed_addresses, needs_examples
+from agent_test.discover.sitemap import sitemap_urls
+from agent_test.explore.leads import Lead, leads_on
+from agent_test.explore.site import Site
+from agent_test.flows.access import Access
+from agent_test.flows.sweep import Sweep
+
+_CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by itself
+_SCOUT_SECONDS = 300.0
+_MEMORY_PER_WORKER = 500 * 2**20
+
+
+class Engine:
+    def __init__(
+        self,
+        settings: Settings,
+        browser: GuardedBrowser,
+        access: Access,
+        site: Site,
+        home: Observation,
+        began: float,
+    ) -> None:
+        self._settings = settings
+        self._browser = browser
+        self._access = access
+        self._site = site
+        self._home = home
+        self._began = began
+        self._tabs: list[Tab] = []
+
+    async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
+        with _one_error(self._site.masker):
+            return await (self._from_list(listed) if listed else self._crawl(scout))
+
+    async def sweep(self, ledger: Ledger) -> bool:
+        """False if --max-minutes cut it short."""
+        site = self._site
+        site.folder = Folder(ledger.known().routes)
+        site.tried_once.clear()
+        site.widgets.clear()
+        with _one_error(site.masker):
+            sweep = Sweep(site, ledger, self._began, self._settings.max_minutes, self._home.picture)
+            return await sweep.run(await self._workers())
+
+    async def _crawl(self, scout: bool) -> Discovery:
+        site = self._site
+        tabs = await self._workers()
+        atlas = Atlas(site)
+        atlas.add(Lead(self._access.url))
+        await atlas.absorb(leads_on(self._home.after), partial(peek, site, tabs[0]))
+        seconds = _SCOUT_SECONDS if scout else _CRAWL_SECONDS
+        if self._settings.max_minutes:
+            seconds = min(seconds, self._settings.max_minutes * 60 / 3)
+        deadline = time.monotonic() + seconds
+        await crawl(atlas, site, tabs, scout=scout, seconds=seconds)
+        # The sitemap comes second, as only the pages' own lists show which paths are slugs.
+        if not site.holds(tabs[0].snapshot.url):
+            await tabs[0].perform(navigate(self._access.url))
+        mapped = await sitemap_urls(tabs[0], site)
+        await atlas.absorb(map(Lead, mapped), partial(peek, site, tabs[0]))
+        whole = await crawl(atlas, site, tabs, scout=scout, seconds=deadline - time.monotonic())
+        if scout and not whole:
+            atlas.limits.append(f"the crawl stopped after {seconds:g} s; the sweep may meet more")
+        return atlas.discovery()
+
+    async def _from_list(self, listed: Sequence[str]) -> Discovery:
+        site = self._site
+        addresses = listed_addresses(listed, site)
+        patterns = [route_path(each) for each in addresses if needs_examples(each)]
+        crawled = (await self._crawl(scout=True)).routes if patterns else []
+        site.folder = Folder(Route(path=each) for each in patterns)
+        atlas = Atlas(site)
+        for address in addresses:
+            if not needs_examples(address):
+                atlas.add(Lead(site.origin + address))
+        for example in (each for route in crawled for each in route.examples):
+            if any(fits(pattern, route_path(example)) for pattern in patterns):
+                atlas.add(Lead(site.origin + example))
+        found = atlas.discovery()
+        filled = {route.path for route in found.routes}
+        found.routes += [Route(path=each) for each in patterns if each not in filled]
+        return found
+
+    async def _workers(self) -> list[Tab]:
+        while len(self._tabs) < (self._settings.workers or _workers_for_this_machine()):
+            self._tabs.append(await self._browser.new_tab(self._access.storage))
+        return self._tabs
+
+
+@contextlib.asynccontextmanager
+async def open_engine(settings: Settings, emit: Listener) -> AsyncIterator[Engine]:
+    executable = ensure_browser(headed=settings.headed, say=lambda text: emit(Notice(text)))
+    began = time.monotonic()
+    masker = Masker()
+    origins = frozenset(map(origin_of, (settings.url, *settings.origins)))
+    async with (
+        open_launcher(executable, headed=settings.headed) as launcher,
+        launcher.browser(Policy(origins, settings.allow), limits=settings.limits) as browser,
+    ):
+        access = Access(settings, launcher, browser, masker, emit)
+        with _one_error(masker):
+            home = await access.enter()
+        base = base_path(access.url, home.after)
+        if base != "/":
+            emit(Notice(f"Staying under {base}."))
+        site = Site(
+            origin_of(access.url),
+            base,
+            Folder(),
+            settings.limits,
+            masker,
+            emit,
+            vet=access.vet,
+            reset=access.reset,
+        )
+        yield Engine(settings, browser, access, site, home, began)
+
+
+def _workers_for_this_machine() -> int:
+    """A worker mostly waits for its page, so there are more of them than cores."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    room = psutil.virtual_memory().available // _MEMORY_PER_WORKER
+    return max(1, min(2 * (cores or 1), 6, room))
+
+
+@contextlib.contextmanager
+def _one_error(masker: Masker) -> Iterator[None]:
+    """Of the errors of parallel workers, raises the first, masked if it is for the user."""
+    try:
+        yield
+    except (AgentTestError, ExceptionGroup) as error:
+        first: Exception = error
+        while isinstance(first, ExceptionGroup):
+            first = first.exceptions[0]
+        if isinstance(first, AgentTestError):
+            raise type(first)(masker.text(str(first))) from None
+        raise first from None

@@ -1,0 +1,59 @@
+"""Opens a window for the user to sign in, as single sign-on needs, and saves the result."""
+
+import os
+from pathlib import Path
+
+from agent_test.browser.finder import ensure_browser
+from agent_test.browser.guarded import open_launcher
+from agent_test.browser.storage import Storage
+from agent_test.core.errors import Blocked
+from agent_test.core.events import Listener, Notice
+from agent_test.core.login_form import is_sign_in_path, is_wall, read_form
+from agent_test.core.policy import Policy
+from agent_test.core.steps import navigate
+from agent_test.core.traffic import Mode
+from agent_test.core.urls import origin_of
+
+_STEADY_SECONDS = 2
+
+
+async def sign_in_by_hand(url: str, save_to: Path, emit: Listener) -> None:
+    executable = ensure_browser(headed=True, say=lambda text: emit(Notice(text)))
+    origin = origin_of(url)
+    saved: Storage | None = None
+    was_outside = False
+    steady = 0
+    async with (
+        open_launcher(executable, headed=True) as launcher,
+        launcher.browser(Policy(frozenset({origin})), Mode.BY_HAND) as browser,
+        browser.tab() as tab,
+    ):
+        seen = await tab.perform(navigate(url))
+        if not seen.after.url.startswith("http"):
+            raise Blocked(f"{url} does not answer. Start the app or correct the address.")
+        emit(Notice("Sign in in the window. It closes when you are in; or close it yourself then."))
+
+        async def signed_in() -> bool:
+            nonlocal saved, was_outside, steady
+            page = await tab.look()
+            asks_for_code = bool(read_form(page).code) and len(page.controls) < 15
+            outside = is_wall(page) or is_sign_in_path(page.url) or asks_for_code
+            if outside or origin_of(page.url) != origin:
+                saved, was_outside, steady = None, True, 0
+                return False
+            # A closed window can be asked nothing, so its storage is read while it is open.
+            saved, steady = await tab.storage(), steady + 1
+            return was_outside and steady >= _STEADY_SECONDS
+
+        await signed_in()
+        await tab.until_closed(signed_in)
+    if saved is None:
+        raise Blocked("The window was closed before the sign-in was done. Nothing was saved.")
+    _write_privately(save_to, saved.to_json())
+
+
+def _write_privately(path: Path, text: str) -> None:
+    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    draft.touch(mode=0o600)
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)

@@ -1,0 +1,141 @@
+"""Hands the pending routes to parallel workers, and shares out the run's time among them."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from agent_test.browser.tab import Tab
+from agent_test.core.errors import AgentTestError, Blocked
+from agent_test.core.events import Notice, RouteFinished, RouteStarted
+from agent_test.core.ledger import Ledger
+from agent_test.core.results import RouteResult
+from agent_test.core.routes import Route
+from agent_test.discover.atlas import Atlas
+from agent_test.discover.crawl import peek
+from agent_test.explore.evidence import Album
+from agent_test.explore.route import Swept, has_postponed, sweep_postponed, sweep_route
+from agent_test.explore.site import Site
+
+_USUAL_MINUTES = 7.5  # what a run aims at when it has no cap; it never drops a route for that
+_LEAST_SECONDS = 10.0
+_MOST_SECONDS = 180.0
+_ATTEMPTS = 2
+_ENOUGH_TO_JUDGE = 5  # routes
+
+
+class Sweep:
+    def __init__(
+        self,
+        site: Site,
+        ledger: Ledger,
+        began: float,
+        max_minutes: float | None,
+        signed_in_picture: bytes | None,
+    ) -> None:
+        self._site = site
+        self._ledger = ledger
+        self._atlas = Atlas(site, ledger.known())
+        self._aim = began + 60 * (max_minutes or _USUAL_MINUTES)
+        self._capped = max_minutes is not None
+        self._picture = signed_in_picture
+        self._in_flight: set[str] = set()
+        self._change = asyncio.Condition()
+        self._starved: Counter[bool] = Counter()  # by whether a stopped request starved the page
+        self._thrift = 1.0  # the part of their time that routes have been using
+        site.confirmed.update(f.id for result in ledger.results() for f in result.findings)
+
+    async def run(self, tabs: Sequence[Tab]) -> bool:
+        self._workers = len(tabs)
+        while not self._out_of_time():
+            async with asyncio.TaskGroup() as group:
+                for tab in tabs:
+                    group.create_task(self._work(tab))
+            self._stop_if_mostly_untested(finished=True)
+            for result in filter(has_postponed, list(self._ledger.results())):
+                if not self._out_of_time():
+                    album = self._album(result.route, fresh=False)
+                    await self._file(
+                        await sweep_postponed(result, tabs[0], self._site, album), tabs[0]
+                    )
+            if not self._ledger.pending():
+                break
+        return not (self._ledger.pending() or any(map(has_postponed, self._ledger.results())))
+
+    async def _work(self, tab: Tab) -> None:
+        while True:
+            async with self._change:
+                await self._change.wait_for(lambda: self._next() or not self._in_flight)
+                route = self._next()
+                if route is None or self._out_of_time():
+                    return
+                self._in_flight.add(route.path)
+            await self._sweep(route, tab)
+            async with self._change:
+                self._in_flight.remove(route.path)
+                self._change.notify_all()
+
+    def _next(self) -> Route | None:
+        return next((r for r in self._ledger.pending() if r.path not in self._in_flight), None)
+
+    def _out_of_time(self) -> bool:
+        return self._capped and time.monotonic() >= self._aim
+
+    def _share(self) -> float:
+        """The time for the next route: an equal part of what is left, and of what others leave."""
+        left = self._aim - time.monotonic()
+        rounds = max(1.0, len(self._ledger.pending()) / self._workers * self._thrift)
+        seconds = self._site.limits.route_seconds or min(
+            max(left / rounds, _LEAST_SECONDS), _MOST_SECONDS
+        )
+        return min(seconds, left) if self._capped else seconds
+
+    async def _sweep(self, route: Route, tab: Tab) -> None:
+        site, ledger = self._site, self._ledger
+        site.emit(RouteStarted(route.path, *ledger.progress()))
+        for attempt in range(1, _ATTEMPTS + 1):
+            seconds = self._share()
+            album = self._album(route.path, fresh=True)
+            album.save("00-login-success", "", self._picture)
+            try:
+                swept = await sweep_route(route, tab, site, album, seconds)
+            except (AgentTestError, OSError):
+                raise
+            except Exception as error:  # one route's trouble must not end the others
+                for once in [key for key, on in site.tried_once.items() if on == route.path]:
+                    del site.tried_once[once]
+                await site.reset(tab)
+                if attempt == _ATTEMPTS:
+                    reason = site.masker.text(f"{type(error).__name__}: {error}")
+                    ledger.fail(route.path, reason)
+                    site.emit(Notice(f"{route.path} could not be tested: {reason}"))
+                continue
+            used = min(1.0, swept.result.seconds / max(seconds, 1))
+            self._thrift = max(0.5, 0.8 * self._thrift + 0.2 * used)
+            await self._file(swept, tab)
+            self._announce(swept.result)
+            return
+
+    async def _file(self, swept: Swept, tab: Tab) -> None:
+        # The routes it met are stored first: once it is finished, no resumed run meets them.
+        await self._atlas.absorb(swept.leads, partial(peek, self._site, tab))
+        self._ledger.join(self._atlas.discovery(changes_only=True))
+        self._ledger.finish(swept.result)
+
+    def _announce(self, result: RouteResult) -> None:
+        self._site.emit(RouteFinished(result, *self._ledger.progress()))
+        self._starved[result.status == "untested" and bool(result.stopped)] += 1
+        self._stop_if_mostly_untested(finished=False)
+
+    def _stop_if_mostly_untested(self, *, finished: bool) -> None:
+        starved, total = self._starved[True], self._starved.total()
+        if starved * 2 > total and (finished or total >= _ENOUGH_TO_JUDGE):
+            raise Blocked(
+                f"{starved} of {total} routes cannot show their content without a request that "
+                "was stopped as a possible write. The report gives the `allow:` rule for each; "
+                "put those that only read in testagent.config.yaml, and run again."
+            )
+
+    def _album(self, route: str, *, fresh: bool) -> Album:
+        return Album(self._ledger.screenshots_dir(route, fresh=fresh), self._ledger.out)
