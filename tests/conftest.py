@@ -1,0 +1,64 @@
+"""Fixtures for tests that drive a real browser. `site_kit.py` has the parts."""
+
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from agent_test.browser.finder import ensure_browser
+from agent_test.browser.guarded import Launcher, open_launcher
+from agent_test.browser.tab import Tab
+from agent_test.core.policy import Policy
+from agent_test.core.settings import Limits
+from agent_test.core.steps import navigate
+from agent_test.store.credentials import PASSWORD, TOTP_SECRET, USERNAME
+from tests.site_kit import PATIENT, Routes, Run, Site, run_on
+
+
+@pytest.fixture(autouse=True)
+def _no_sign_in_of_the_developer(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
+    for name in (USERNAME, PASSWORD, TOTP_SECRET):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "user-state"))
+
+
+@pytest.fixture
+def serve() -> Iterator[Callable[[Routes], Site]]:
+    """`site = serve({"/": page("<button>Go</button>")})`"""
+    with contextlib.ExitStack() as stack:
+        yield lambda routes: stack.enter_context(Site(routes))
+
+
+@pytest.fixture
+async def launcher() -> AsyncIterator[Launcher]:
+    async with open_launcher(ensure_browser(say=print)) as launcher:
+        yield launcher
+
+
+@pytest.fixture
+async def visit(launcher: Launcher) -> AsyncIterator[Callable[..., Awaitable[Tab]]]:
+    """`tab = await visit(site)`: a new guarded tab on its page. A site's tabs share a browser."""
+    browsers = {}
+    async with contextlib.AsyncExitStack() as stack:
+
+        async def visit(site: Site, path: str = "/", limits: Limits = PATIENT) -> Tab:
+            if site not in browsers:
+                opening = launcher.browser(Policy(frozenset({site.url})), limits=limits)
+                browsers[site] = await stack.enter_async_context(opening)
+            tab = await stack.enter_async_context(browsers[site].tab())
+            await tab.perform(navigate(site.url + path))
+            return tab
+
+        yield visit
+
+
+@pytest.fixture
+def sweep(tmp_path: Path) -> Callable[..., Awaitable[Run]]:
+    """`run = await sweep(site)`: the whole `run` flow. A second call uses the same folder."""
+
+    async def sweep(site: Site, path: str = "/", **options: Any) -> Run:
+        return await run_on(site.url + path, tmp_path / "out", **options)
+
+    return sweep
