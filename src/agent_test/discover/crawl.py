@@ -16,6 +16,7 @@ from agent_test.discover.exclusions import NOT_A_PAGE
 from agent_test.explore.leads import Lead
 from agent_test.explore.site import Site
 from agent_test.explore.walk import Walk
+from agent_test.explore.walker import Walker
 
 _SCOUT_SECONDS = 6  # for the menus and rows of one page
 
@@ -59,25 +60,27 @@ async def crawl(
 
 
 async def peek(site: Site, tab: Tab, url: str) -> Snapshot | None:
-    seen, walkable = await Walk(site, tab, "", None).load(url)
+    seen, walkable = await Walker(Walk(site, ""), tab).load(url)
     return seen.after if walkable else None
 
 
 async def _visit(place: Place, atlas: Atlas, site: Site, tab: Tab, scout: bool) -> None:
-    walk = Walk(site, tab, place.pattern, None)
+    walk = Walk(site, place.pattern)
+    walker = Walker(walk, tab)
     reason = None
     # One record may be broken or redirect, while the route is sound.
     for address in atlas.examples(place)[: 2 if PARAMETER in place.pattern else 1]:
         url = site.origin + address
-        seen, walkable = await walk.load(url)
+        seen, walkable = await walker.load(url)
         reason = _no_route(seen, url, site)
         if reason and walkable:
-            walk.leads[seen.after.url, ""] = Lead(seen.after.url, url)
+            walk.note([Lead(seen.after.url, url)])
         if walkable and not reason:
             atlas.describe(place, seen.after)
-            walk.enter(url, seen)
+            walker.enter(url, seen)
             if scout:
-                await walk.run(time.monotonic() + _SCOUT_SECONDS)
+                walk.deadline = time.monotonic() + _SCOUT_SECONDS
+                await walker.run()
             break
     if reason:
         atlas.exclude(place, reason)

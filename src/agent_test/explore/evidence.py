@@ -12,7 +12,7 @@ from agent_test.core.findings import Finding
 from agent_test.core.observation import Observation
 from agent_test.core.patterns import fold_ids, route_path
 from agent_test.core.traffic import Judged
-from agent_test.explore.moves import Steps
+from agent_test.explore.gestures import Steps
 from agent_test.explore.site import Site
 
 _MOST_CONSOLE_ERRORS = 30
@@ -25,6 +25,7 @@ class Suspect:
     finding: Finding
     trail: Steps
     doubtful: bool
+    misled: bool  # it came after a stopped write, so it is nothing unless it shows without one
 
 
 class Album:
@@ -68,12 +69,15 @@ class Evidence:
             _tally(self.posts_allowed, post)
         return examine(Scene(seen, self._site.folder.pattern, self._site.limits))
 
-    def suspect(self, symptom: Symptom, steps: Steps, trail: Steps, screenshot: str | None) -> None:
+    def suspect(
+        self, symptom: Symptom, steps: Steps, trail: Steps, screenshot: str | None, misled: bool
+    ) -> None:
         is_script = symptom.kind in ("js-error", "console-error")
-        if is_script and len(self.console_errors) < _MOST_CONSOLE_ERRORS:
+        if is_script and not misled and len(self.console_errors) < _MOST_CONSOLE_ERRORS:
             self.console_errors[first_line(symptom.message, 300)] = None
         known = self.suspects.get(symptom.id)
-        if known and (len(known.finding.steps), known.doubtful) <= (len(steps), symptom.doubtful):
+        rank = (symptom.doubtful, misled, len(steps))
+        if known and (known.doubtful, known.misled, len(known.finding.steps)) <= rank:
             return
         finding = Finding(
             id=symptom.id,
@@ -88,7 +92,7 @@ class Evidence:
             steps=list(steps),
             screenshot=screenshot,
         )
-        self.suspects[symptom.id] = Suspect(finding, trail, symptom.doubtful)
+        self.suspects[symptom.id] = Suspect(finding, trail, symptom.doubtful, misled)
 
 
 def _tally(tally: dict[tuple[str, str, str | None], Judged], request: Judged) -> None:
@@ -99,15 +103,20 @@ def _tally(tally: dict[tuple[str, str, str | None], Judged], request: Judged) ->
         tally[key] = request.model_copy()
 
 
-def action_result(seen: Observation, before_steps: Observation, revealed: bool) -> str:
+def action_result(first: Observation, seen: Observation) -> str:
     """What a move came to, in the words of the report format."""
-    earlier, page = before_steps.before, seen.after
+    earlier, page = first.before, seen.after
     opened = [name for name in page.overlays if name not in earlier.overlays]
     if "confirm" in seen.native:
         return "confirmation_dialog"
     if any(name.startswith("dialog:") for name in opened) or {"alert", "prompt"} & {*seen.native}:
         return "dialog_opened"
-    if opened or (revealed and not seen.arrived):
+    known = {(control.ref, control.frame) for control in earlier.controls}
+    popped = any(
+        each.floating and each.dialog is None and (each.ref, each.frame) not in known
+        for each in page.controls
+    )
+    if opened or (popped and not seen.arrived and page.alerts == earlier.alerts):
         return "dropdown_opened"
     if seen.native:
         return seen.native[0].replace(" ", "_")
@@ -115,4 +124,4 @@ def action_result(seen: Observation, before_steps: Observation, revealed: bool) 
         return "page_navigated"
     if any(alert not in earlier.alerts for alert in page.alerts):
         return "toast_notification"
-    return "content_changed" if seen.changed or before_steps.changed else "no_response"
+    return "content_changed" if seen.changed or first.changed else "no_response"

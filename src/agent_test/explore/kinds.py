@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import query_of, route_path
-from agent_test.explore.moves import advances, stage_of
+from agent_test.explore.gestures import advances, stage_of
 
 _SHORT_LIST = 12  # in a list this short, items with different names do different things
 _VARYING = re.compile(
@@ -75,7 +75,8 @@ class Sorter:
             return plain(control.name) + field, 2
         repeated = self._names[row.list, control.shape, _said(control)] > 1
         if row.tabular:
-            return (_said(control) if repeated else None), 0
+            # A row that opens its record by script gives up its address only when clicked.
+            return (_said(control) if repeated else None), 4 if control.role == "row" else 0
         if repeated:
             return _said(control) + field, 5 if row.size <= 6 else 0
         # A long run of bare buttons, each with a name of its own, is a toolbar and no list.
@@ -94,7 +95,12 @@ class Sorter:
             names = tuple(sorted({name for name, _ in added}))
             paging = all(value.isdigit() for _, value in added)
             key = ("query", control.shape, names, control.disabled)
-            return Kind(key, 1 if paging else 6, ("query", names), parameters=added)
+            return Kind(
+                key,
+                12 if control.heading else 2 if paging else 6,
+                ("query", names),
+                parameters=added,
+            )
         row = control.row
         target = (self._pattern(href), tuple(sorted({name for name, _ in query - self._query})))
         is_record = row is not None or ":" in target[0]

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from agent_test.core.results import ActionNode
-from agent_test.explore.agenda import Move, Tier
-from agent_test.explore.moves import Steps
+from agent_test.explore.gestures import Steps
+from agent_test.explore.move import Move, Tier
 from agent_test.explore.position import State
 
 _MOST_SINGLES = 80
@@ -57,4 +57,4 @@ def pair_moves(singles: list[Single], budget: int) -> Iterator[Move]:
         )
         first.move.node.children.append(node)
         tier = Tier.FAMILIAR if unrelated else Tier.PROMISING
-        yield Move(tier, (0, index), first.result, second.steps, node, depth=first.move.depth + 1)
+        yield Move(tier, (0, index), first.result, second.steps, node, opener=first.move)

@@ -10,7 +10,7 @@ from agent_test.core.observation import Observation
 from agent_test.core.page import Snapshot
 from agent_test.core.patterns import same_page
 from agent_test.core.steps import Step, navigate
-from agent_test.explore.moves import Steps, stage_of
+from agent_test.explore.gestures import Steps, stage_of
 
 _UNDO_ATTEMPTS = 4
 _LONGEST_TRAIL = 40
@@ -43,6 +43,7 @@ class Position:
         self.tab = tab
         self.trail: Steps = ()
         self._vet = vet
+        self.misled = False  # a write was stopped, so the page may assume what never happened
         self._spoiled = True
         self._undos: list[Steps] = []
         self._history: list[tuple[str, int]] = []
@@ -55,11 +56,14 @@ class Position:
         if step.action == "navigate" or page.document != seen.before.document:
             self.trail = (step if step.action == "navigate" else navigate(page.url),)
             self._spoiled, self._undos, self._history = False, [], []
+            self.misled = False
         else:
             self.trail += (step,)
         self._history.append((page.url, page.history_index))
-        # After a stopped write, a page may show or assume what never happened.
-        if seen.died or any(not stop.navigation for stop in seen.stopped):
+        stops = [stop for stop in seen.stopped if not stop.navigation]
+        self.misled |= bool(stops)
+        # A page that tries again or waits for the write would blame the next move for it.
+        if seen.died or len(stops) > 1 or (stops and page.busy):
             self.spoil()
         try:
             await self._vet(seen)

@@ -13,15 +13,16 @@ from agent_test.core.observation import Observation
 from agent_test.core.patterns import is_parameter, route_path, segments_of
 from agent_test.core.results import ActionNode, RouteResult, walk_nodes
 from agent_test.core.routes import Route
-from agent_test.explore.agenda import Move, Tier
 from agent_test.explore.evidence import Album
+from agent_test.explore.gestures import undoing
 from agent_test.explore.kinds import Sorter
 from agent_test.explore.leads import Lead
-from agent_test.explore.moves import undoing
+from agent_test.explore.move import Move, Tier
 from agent_test.explore.position import State
 from agent_test.explore.replay import confirm
 from agent_test.explore.site import Interrupted, Site
 from agent_test.explore.walk import Walk
+from agent_test.explore.walker import Walker
 
 _SURE_EXAMPLES = 4  # loaded however short the time
 _EXAMPLES_SHARE = 0.4  # of the route's time
@@ -34,10 +35,11 @@ class Swept:
     leads: list[Lead]
 
 
-async def sweep_route(route: Route, tab: Tab, site: Site, album: Album, seconds: float) -> Swept:
+async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swept:
+    site, album, walker = walk.site, walk.album, Walker(walk, tab)
+    assert album is not None
     began = time.monotonic()
     result = RouteResult(route=route.path, tested_at=_now(), status="pass")
-    walk = Walk(site, tab, route.path, album)
     is_pattern = any(map(is_parameter, segments_of(route.path)))
     examples = route.examples or ([] if is_pattern else [route.path])
     if not examples:
@@ -51,22 +53,24 @@ async def sweep_route(route: Route, tab: Tab, site: Site, album: Album, seconds:
             break
         url = site.origin + address
         phase, label = ("04-detail-page", address) if index else ("01-table-page", "")
-        seen, walkable = await walk.load(url, phase, label)
+        seen, walkable = await walker.load(url, phase, label)
         result.urls.append(url)
         loads.append(seen)
         if site.folder.key(seen.after.url) != site.folder.key(url) and walkable:
-            walk.leads[seen.after.url, ""] = Lead(seen.after.url, url)
+            walk.note([Lead(seen.after.url, url)])
             result.note = f"it redirects to {route_path(seen.after.url)}"
         elif walkable:
-            if not walk.agenda.tree:
-                result.page_info = seen.after.info
-            walk.enter(url, seen)
+            walker.enter(url, seen)
+            walk.deadline = began + seconds  # other tabs may join in from here on
 
-    await walk.run(began + seconds)
+    await walker.run()
+    walk.close()
+    if walk.home:
+        result.page_info = walk.home.info
     if loads:
         album.save("07-final-state", "", await tab.picture())
         _note_gaps(result, loads)
-    result.actions = walk.agenda.tree
+    result.actions = walk.tree.nodes
     await _conclude(result, walk, tab, site)
     result.seconds = round(time.monotonic() - began, 2)
     return Swept(site.masker.record(result), list(walk.leads.values()))
@@ -80,7 +84,7 @@ async def sweep_postponed(result: RouteResult, tab: Tab, site: Site, album: Albu
     """Tries the controls that change the whole sign-in, once no other route can be affected."""
     began = time.monotonic()
     result = result.model_copy(deep=True)
-    walk = Walk(site, tab, result.route, album, last_phase=True)
+    walk = Walk(site, result.route, album, last_phase=True)
     for node in [each for each in walk_nodes(result.actions) if each.postponed]:
         try:
             await site.reset(tab)
@@ -96,7 +100,8 @@ async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> 
     assert node.postponed is not None
     *way, step = node.postponed
     node.postponed = None
-    control = locate(step, tab.snapshot) if await walk.position.follow(tuple(way)) else None
+    walker = Walker(walk, tab)
+    control = locate(step, tab.snapshot) if await walker.position.follow(tuple(way)) else None
     if control is None:
         node.note = "the way back to it did not lead there again"
         return
@@ -104,9 +109,11 @@ async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> 
     state = State(tab.snapshot, tuple(way), tuple(way))
     kind = Sorter(state.page, site.folder.pattern).kind(control, None)
     walk.agenda.push(Move(Tier.NOVEL, (0,), state, (step,), node, control, kind))
-    await walk.run(time.monotonic() + _LAST_PHASE_SECONDS)
+    walk.deadline = time.monotonic() + _LAST_PHASE_SECONDS
+    await walker.run()
+    walk.close()
     if node.outcome == "exercised":
-        await walk.position.follow(undoing(control, state.page))
+        await walker.position.follow(undoing(control, state.page))
 
 
 def _note_gaps(result: RouteResult, loads: list[Observation]) -> None:
@@ -136,11 +143,11 @@ def _kept_out(seen: Observation) -> bool:
 async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> None:
     evidence = walk.evidence
     for suspect in evidence.suspects.values():
-        if any(known.id == suspect.finding.id for known in result.findings):
-            continue
         finding = await confirm(suspect, tab, site)
         if finding is None:
-            result.unconfirmed.append(suspect.finding)
+            result.unconfirmed += [] if suspect.misled else [suspect.finding]
+            continue
+        if any(known.id == finding.id for known in result.findings):
             continue
         result.findings.append(finding)
         if finding.id not in site.confirmed:

@@ -17,11 +17,16 @@ from agent_test.discover.crawl import peek
 from agent_test.explore.evidence import Album
 from agent_test.explore.route import Swept, has_postponed, sweep_postponed, sweep_route
 from agent_test.explore.site import Site
+from agent_test.explore.walk import Walk
+from agent_test.explore.walker import Walker
 
 _USUAL_MINUTES = 7.5  # what a run aims at when it has no cap; it never drops a route for that
 _LEAST_SECONDS = 10.0
 _MOST_SECONDS = 180.0
 _ATTEMPTS = 2
+_FEW_EXAMPLES = 4
+_WORTH_JOINING = 4  # moves waiting on a route, for an idle tab to load it too
+_IDLE_SECONDS = 0.1
 _ENOUGH_TO_JUDGE = 5  # routes
 
 
@@ -40,9 +45,9 @@ class Sweep:
         self._aim = began + 60 * (max_minutes or _USUAL_MINUTES)
         self._capped = max_minutes is not None
         self._picture = signed_in_picture
-        self._in_flight: set[str] = set()
-        self._change = asyncio.Condition()
+        self._in_flight: dict[str, Walk | None] = {}
         self._starved: Counter[bool] = Counter()  # by whether a stopped request starved the page
+        self._workers = 1
         self._thrift = 1.0  # the part of their time that routes have been using
         site.confirmed.update(f.id for result in ledger.results() for f in result.findings)
 
@@ -64,20 +69,42 @@ class Sweep:
         return not (self._ledger.pending() or any(map(has_postponed, self._ledger.results())))
 
     async def _work(self, tab: Tab) -> None:
-        while True:
-            async with self._change:
-                await self._change.wait_for(lambda: self._next() or not self._in_flight)
-                route = self._next()
-                if route is None or self._out_of_time():
-                    return
-                self._in_flight.add(route.path)
-            await self._sweep(route, tab)
-            async with self._change:
-                self._in_flight.remove(route.path)
-                self._change.notify_all()
+        while not self._out_of_time():
+            if route := self._next():
+                self._in_flight[route.path] = None
+                await self._sweep(route, tab)
+                del self._in_flight[route.path]
+            elif not self._in_flight:
+                return
+            elif walk := self._most_behind():
+                await self._lend(tab, walk)
+            else:  # a route in flight may yet meet new routes, or open a long menu
+                await asyncio.sleep(_IDLE_SECONDS)
 
     def _next(self) -> Route | None:
-        return next((r for r in self._ledger.pending() if r.path not in self._in_flight), None)
+        """A record's route waits for its list, whose walk may find more examples of it."""
+        pending = self._ledger.pending()
+        paths = {route.path for route in pending}
+        free = [
+            route
+            for route in pending
+            if route.path not in self._in_flight
+            and not (len(route.examples) < _FEW_EXAMPLES and _list_of(route) in paths)
+        ]
+        return free[0] if free else None
+
+    def _most_behind(self) -> Walk | None:
+        walks = [w for w in self._in_flight.values() if w and w.backlog >= _WORTH_JOINING]
+        return max(walks, key=lambda walk: walk.backlog, default=None)
+
+    async def _lend(self, tab: Tab, walk: Walk) -> None:
+        try:
+            await Walker(walk, tab).run(stay=False)
+        except (AgentTestError, OSError):
+            raise
+        except Exception:  # the move that it was making says so in the tree
+            await self._site.reset(tab)
+        await asyncio.sleep(0)  # it may have made no move, and so never given way
 
     def _out_of_time(self) -> bool:
         return self._capped and time.monotonic() >= self._aim
@@ -98,11 +125,13 @@ class Sweep:
             seconds = self._share()
             album = self._album(route.path, fresh=True)
             album.save("00-login-success", "", self._picture)
+            walk = self._in_flight[route.path] = Walk(site, route.path, album)
             try:
-                swept = await sweep_route(route, tab, site, album, seconds)
+                swept = await sweep_route(route, walk, tab, seconds)
             except (AgentTestError, OSError):
                 raise
             except Exception as error:  # one route's trouble must not end the others
+                walk.deadline = 0
                 for once in [key for key, on in site.tried_once.items() if on == route.path]:
                     del site.tried_once[once]
                 await site.reset(tab)
@@ -139,3 +168,8 @@ class Sweep:
 
     def _album(self, route: str, *, fresh: bool) -> Album:
         return Album(self._ledger.screenshots_dir(route, fresh=fresh), self._ledger.out)
+
+
+def _list_of(route: Route) -> str | None:
+    is_record = route.parent and ":" in route.path[len(route.parent) :]
+    return route.parent if is_record and route.path.startswith(route.parent or "") else None

@@ -1,0 +1,51 @@
+"""One use of one control, waiting for its turn."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import IntEnum
+
+from agent_test.core.page import Control
+from agent_test.core.results import ActionNode
+from agent_test.explore.gestures import Steps
+from agent_test.explore.kinds import Kind
+from agent_test.explore.position import State
+
+
+class Tier(IntEnum):
+    """Within a tier the walk is depth first. Short of time, the later tiers are left."""
+
+    NOVEL = 0
+    PROMISING = 1
+    FAMILIAR = 2
+    SPARE = 3
+
+
+@dataclass(eq=False)
+class Move:
+    tier: Tier
+    order: tuple[int, ...]  # its place in the tree
+    state: State
+    steps: Steps
+    node: ActionNode
+    control: Control | None = None  # None for a scroll, or a pair of parameters
+    kind: Kind | None = None
+    opener: "Move | None" = None
+    layer: Hashable = None  # names the dialog or menu that it is in, by what opened that
+    once: Hashable | None = None  # set for what is tried on one route only
+    retried: bool = False
+
+    @property
+    def depth(self) -> int:
+        return self.opener.depth + 1 if self.opener else 0
+
+    @property
+    def branch(self) -> tuple[int, ...]:
+        """The page's own control that it is below."""
+        return self.order[:2]
+
+    def give_up(self, reason: str) -> None:
+        node = self.node
+        node.outcome, node.action_result, node.note = "unreachable", "not_clickable", reason
+
+    def count_as_same(self, reason: str) -> None:
+        self.node.outcome, self.node.note, self.node.postponed = "same", reason, None

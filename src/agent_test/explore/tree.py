@@ -1,0 +1,287 @@
+"""The action tree of a route: a node for each control, and a move for each that is to be tried."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+
+from agent_test.core import words
+from agent_test.core.page import Control
+from agent_test.core.patterns import route_path
+from agent_test.core.results import ActionNode, Area
+from agent_test.core.urls import origin_of
+from agent_test.explore.agenda import Agenda
+from agent_test.explore.gestures import advances, ways_to_use
+from agent_test.explore.kinds import Kind, Sorter, plain
+from agent_test.explore.leads import affects_session
+from agent_test.explore.move import Move, Tier
+from agent_test.explore.position import State
+from agent_test.explore.site import Site
+
+_ROW_KINDS = 8  # of one control, in one list
+_OPTIONS = 10
+_INERT_OPTIONS = 2  # once these have set off nothing, the others are taken to be like them
+_FAMILIAR = 2  # routes on which a like control has been tried
+_BULK_ACTIONS = 8
+_TYPES = {
+    "tab": "tab",
+    "link": "link",
+    **dict.fromkeys(("checkbox", "switch", "radio"), "toggle"),
+    **dict.fromkeys(("menuitem", "menuitemcheckbox", "menuitemradio", "option"), "dropdown_item"),
+}
+
+
+@dataclass
+class _Family:
+    """The controls of one kind that the route has shown so far."""
+
+    label: str
+    members: set[Hashable] = field(default_factory=set)
+    targets: set[Hashable] = field(default_factory=set)
+    traits: set[str] = field(default_factory=set)
+    row_kinds: int = 0
+    spares: int = 0
+    rest: ActionNode | None = None
+
+
+@dataclass(frozen=True)
+class _Sighting:
+    """A control, as one state shows it."""
+
+    control: Control
+    kind: Kind
+    state: State
+    opener: Move | None
+    layer: Hashable
+
+
+class Tree:
+    def __init__(self, site: Site, route: str, agenda: Agenda, *, last_phase: bool) -> None:
+        self.nodes: list[ActionNode] = []
+        self.widgets_tried: set[Hashable] = set()
+        self._site = site
+        self._route = route
+        self._agenda = agenda
+        self._last_phase = last_phase
+        self._families: dict[Hashable, _Family] = {}
+        self._second_chances: Counter[Hashable] = Counter()
+        self._inert: Counter[Hashable] = Counter()
+        self._stopped: set[Hashable] = set()
+        self._roots = 0
+        self._ticked = False
+
+    def grow(self, state: State, opener: Move | None, controls: Iterable[Control]) -> None:
+        """Takes in the controls of a state that have not been met before."""
+        self._roots += opener is None
+        sorter = Sorter(state.page, self._site.folder.pattern)
+        earlier = {c.ref: c for c in state.parent.page.controls} if state.parent else {}
+        bulk = self._bulk_allowance(opener)
+        for control in controls:
+            layer = _layer(control, opener)
+            kind = sorter.kind(control, layer)
+            if bulk and kind.key in self._families and _may_be_bulk_action(control):
+                bulk -= 1
+                kind = Kind((kind.key, "ticked"), 0, kind.widget)
+            elif control.floating and _stood_before(control, earlier.get(control.ref)):
+                continue
+            self._admit(_Sighting(control, kind, state, opener, layer))
+
+    def offer_again(self, move: Move) -> None:
+        """Lets a later state claim the control anew: a "Next" that wanted a choice made first."""
+        if move.kind and self._second_chances[move.kind.key] < 2:
+            self._second_chances[move.kind.key] += 1
+            self._families.pop(move.kind.key, None)
+
+    def learn(self, move: Move, *, inert: bool) -> None:
+        """Notes how a move went, which may make its siblings needless."""
+        assert move.control and move.kind
+        self.widgets_tried.add(move.kind.widget)
+        if move.control.gesture == "select":
+            self._inert[move.kind.key] += 1 if inert else -_OPTIONS
+        if move.node.outcome == "stopped" or move.node.action_result == "confirmation_dialog":
+            self._stopped.add(_across_rows(move))
+
+    def why_needless(self, move: Move) -> str | None:
+        if move.control is None or move.kind is None:
+            return None
+        if self._inert[move.kind.key] >= _INERT_OPTIONS:
+            return "other options of it set nothing off"
+        if move.control.gesture == "click" and _across_rows(move) in self._stopped:
+            return "the same write as in another row"
+        return None
+
+    def _bulk_allowance(self, opener: Move | None) -> int:
+        """Some buttons do nothing until a row is ticked, so the first tick offers them again."""
+        control = opener.control if opener else None
+        if self._ticked or not control or control.role != "checkbox" or not control.row:
+            return 0
+        self._ticked = control.row.tabular
+        return _BULK_ACTIONS if self._ticked else 0
+
+    def _admit(self, sighting: _Sighting) -> None:
+        control, kind = sighting.control, sighting.kind
+        row = control.row
+        member = (control.name, row.label or row.index) if row else plain(control.name)
+        target = kind.parameters or control.href or member
+        family = self._families.get(kind.key)
+        if family is None:
+            family = self._families[kind.key] = _Family(_label(control))
+            choice: tuple[Tier, str] | None = (Tier.NOVEL, "")
+        else:
+            choice = None if target in family.targets else _why_try(family, control, kind)
+        if choice:
+            family.targets.add(target)
+            family.traits.update(row.traits if row else ())
+            self._schedule(sighting, *choice)
+        if member not in family.members:
+            family.members.add(member)
+            self._count_as_same(family, sighting, (choice is None) + (row.twins if row else 0))
+
+    def _count_as_same(self, family: _Family, sighting: _Sighting, count: int) -> None:
+        if count and family.rest is None:
+            family.rest = rest = self._add_node(sighting)
+            rest.outcome, rest.count, rest.note = "same", 0, f'the same as "{family.label}"'
+        if family.rest:
+            family.rest.count += count
+
+    def _schedule(self, sighting: _Sighting, tier: Tier, variant: str) -> None:
+        control, kind, opener = sighting.control, sighting.kind, sighting.opener
+        ways = ways_to_use(control, sighting.state.page)
+        if control.disabled:
+            node = self._add_node(sighting)
+            node.outcome = node.state = node.action_result = "disabled"
+            if not (advances(control) and len(ways[0][1]) > 1):  # filling in may enable it
+                return
+        if reason := self._out_of_bounds(sighting) or ("" if ways else "it has no other option"):
+            node = self._add_node(sighting)
+            node.outcome, node.note = "unreachable", reason
+            return
+        if self._site.widgets[kind.widget] >= _FAMILIAR:
+            tier = max(tier, Tier.FAMILIAR)
+        elif control.gesture == "hover" and (control.row or not control.name):
+            tier = max(tier, Tier.PROMISING)
+        place = opener.order if opener else (self._roots,)
+        for index, (option, steps) in enumerate(ways[:_OPTIONS]):
+            node = self._add_node(sighting)
+            if control.gesture == "select":
+                node.label += f": {option}"
+            if not self._last_phase and affects_session(control, option):
+                node.postponed = [*sighting.state.path, *steps]
+            move = Move(
+                tier if index < 3 else max(tier, Tier.FAMILIAR),
+                (*place, _turn(control) * 100_000 + len(self._siblings(opener))),
+                sighting.state,
+                steps,
+                node,
+                control,
+                kind,
+                opener,
+                sighting.layer,
+                once=(kind.once, variant, option) if kind.once else None,
+            )
+            self._agenda.push(move)
+        self._count_as_same(_Family(_label(control)), sighting, max(0, len(ways) - _OPTIONS))
+
+    def _out_of_bounds(self, sighting: _Sighting) -> str | None:
+        site, href = self._site, sighting.control.href
+        if sighting.opener and sighting.opener.depth + 1 >= site.limits.depth:
+            return f"it lies deeper than the limit of {site.limits.depth} controls"
+        if not href or href.startswith(("blob:", "data:")) or site.holds(href):
+            return None
+        if not href.startswith("http"):
+            return f"it opens another program ({href.partition(':')[0]}:)"
+        if origin_of(href) != site.origin:
+            return f"it leads out of the app, to {origin_of(href)}"
+        return f"it leads to {route_path(href)}, outside the base path {site.base}"
+
+    def _siblings(self, opener: Move | None) -> list[ActionNode]:
+        return opener.node.children if opener else self.nodes
+
+    def _add_node(self, sighting: _Sighting) -> ActionNode:
+        control = sighting.control
+        area: Area = "toolbar"
+        if sighting.opener:
+            area = sighting.opener.node.area
+        elif control.row and control.row.tabular:
+            area = "row_actions"
+        elif control.role == "tab":
+            area = "detail_tabs"
+        elif ":" in self._route and not control.shared:
+            area = "detail_header_actions"
+        node = ActionNode(label=_label(control), type=_type(control), area=area)
+        self._siblings(sighting.opener).append(node)
+        return node
+
+
+def _why_try(family: _Family, control: Control, kind: Kind) -> tuple[Tier, str] | None:
+    """The tier of a further control of a known kind, and what sets it apart; None if nothing."""
+    row = control.row
+    novel = set(row.traits) - family.traits if row and not kind.parameters else None
+    if row and novel and control.role != "checkbox" and family.row_kinds < _ROW_KINDS:
+        family.row_kinds += 1 if row.tabular else 2
+        return Tier.PROMISING if row.tabular else Tier.FAMILIAR, min(novel)
+    if family.spares < kind.spares:
+        family.spares += 1
+        if kind.parameters:
+            return Tier.PROMISING if control.heading else Tier.FAMILIAR, ""
+        return Tier.SPARE, control.href or control.name
+    return None
+
+
+def _layer(control: Control, opener: Move | None) -> Hashable:
+    """Like-named controls differ if different controls opened their dialogs or menus."""
+    if not control.floating or not opener or not opener.control or not opener.kind:
+        return None
+    by = opener.control
+    if by.floating and by.dialog == control.dialog:
+        return opener.layer
+    if by.shared or by.entry or by.href:
+        return None
+    if control.dialog is not None:
+        return opener.kind.widget
+    return opener.kind.key, by.row.label or by.row.index if by.row else None
+
+
+def _across_rows(move: Move) -> Hashable:
+    """Alike for one action, or one item of the row menu, in all kinds of row."""
+    assert move.control and move.kind
+    if move.control.floating and move.opener and move.opener.control:
+        return move.kind.widget, move.control.dialog, _across_rows(move.opener)
+    return move.kind.key if move.control.row and move.control.row.tabular else move
+
+
+def _stood_before(control: Control, earlier: Control | None) -> bool:
+    """What floated above the page before a move was not opened by it."""
+    if earlier is None or advances(control):
+        return False
+    return (earlier.name, earlier.disabled, earlier.frame, earlier.href) == (
+        (control.name, control.disabled, control.frame, control.href)
+    )
+
+
+def _label(control: Control) -> str:
+    key = control.entry.key if control.entry else ""
+    return control.name or key or control.hint[:40] or f"unnamed {control.role}"
+
+
+def _type(control: Control) -> str:
+    if control.gesture in ("fill", "select"):
+        return "filter" if control.gesture == "select" else "text_box"
+    if control.gesture == "hover":
+        return "submenu_trigger" if control.floating else "hover"
+    return _TYPES.get(control.role, "button")
+
+
+def _turn(control: Control) -> int:
+    """Among siblings: first what leaves the page in place, last what needs it loaded again."""
+    if advances(control) and control.dialog is not None:
+        return 0  # if it does not get on, the choices after it give it another chance
+    if words.is_destructive(control.name):
+        return 4
+    if control.href or control.role == "row":
+        return 3
+    return 2 if words.dismisses(control.name) or control.gesture == "fill" else 1
+
+
+def _may_be_bulk_action(control: Control) -> bool:
+    in_table = control.heading or (control.row is not None and control.row.tabular)
+    return control.role == "button" and not (in_table or control.shared or control.disabled)

@@ -1,0 +1,233 @@
+"""One tab's part in a walk: it makes moves, and files what comes of them."""
+
+from functools import partial
+
+from agent_test.browser.hands import GONE
+from agent_test.browser.tab import Tab
+from agent_test.checks.symptom import Symptom
+from agent_test.core.events import ActionPerformed
+from agent_test.core.locate import locate
+from agent_test.core.login_form import is_wall
+from agent_test.core.observation import Observation
+from agent_test.core.page import Control
+from agent_test.core.patterns import query_of, route_path, same_page
+from agent_test.core.results import ActionNode
+from agent_test.core.steps import Step, navigate
+from agent_test.explore.evidence import action_result
+from agent_test.explore.gestures import Steps, advances, stage_of, undoing
+from agent_test.explore.leads import is_harmless, lead_from
+from agent_test.explore.move import Move, Tier
+from agent_test.explore.pairs import Single
+from agent_test.explore.position import Position, State
+from agent_test.explore.site import Interrupted
+from agent_test.explore.walk import Walk
+
+_PHASES = {
+    "toolbar": "02-toolbar",
+    "row_actions": "03-row-action",
+    "detail_header_actions": "05-detail-action",
+    "detail_tabs": "06-tab",
+}
+_BREAKS_THE_PAGE = ("js-error", "error-screen", "blank-page", "hang", "redirect-loop")
+_LOAD_ATTEMPTS = 3
+_SCROLL = Step(action="scroll")
+
+
+class Walker:
+    def __init__(self, walk: Walk, tab: Tab) -> None:
+        self.position = Position(tab, partial(walk.site.vet, tab))
+        self._walk = walk
+        self._site = walk.site
+        self._tab = tab
+        self._last_picture: bytes | None = None
+
+    async def load(self, url: str, phase: str = "", label: str = "") -> tuple[Observation, bool]:
+        """Loads an address of the route. Also tells whether the page is fit to be walked."""
+        step = navigate(url)
+        for attempt in range(1, _LOAD_ATTEMPTS + 1):
+            try:
+                seen = await self.position.do(step, picture=self._walk.album is not None)
+                break
+            except Interrupted:
+                if attempt == _LOAD_ATTEMPTS:
+                    raise
+        symptoms, _ = await self._judge(seen, (step,), (step,), phase, label)
+        return seen, self._is_walkable(seen, symptoms)
+
+    def enter(self, url: str, seen: Observation) -> None:
+        """Puts the controls of a page that has just been loaded on the agenda."""
+        walk, path = self._walk, (navigate(url),)
+        state = State(seen.after, path, path)
+        self._list(state, None)
+        if seen.after.omitted:
+            walk.limits.append(f"{seen.after.omitted} controls lie beyond the most for one page")
+        if walk.home is None:
+            walk.home = seen.after
+            walk.agenda.push(Move(Tier.NOVEL, (1, 0), state, (_SCROLL,), ActionNode(label="end")))
+
+    async def run(self, *, stay: bool = True) -> None:
+        """Makes moves until none is left. Without `stay`, it leaves once none is free."""
+        move: Move | None = None
+        try:
+            while move := await self._walk.next_move(move, stay=stay):
+                await self._make(move)
+        except BaseException:
+            if move in self._walk.agenda.in_hand:
+                assert move is not None
+                move.give_up("its tab broke down")
+                self._walk.release(move)
+                self._walk.finish(move)
+            raise
+
+    async def _make(self, move: Move) -> None:
+        try:
+            obstacle = await self._attempt(move, afresh=False)
+            # Something left over from another move may be in the way, unless the page is fresh.
+            if obstacle and move.control and self.position.trail != move.state.path:
+                obstacle = await self._attempt(move, afresh=True)
+        except Interrupted:
+            if not move.retried:
+                move.retried = True
+                return await self._make(move)
+            obstacle = "the sign-in or the app was lost at each try"
+        if obstacle:
+            self._walk.release(move)
+            move.give_up(obstacle)
+        return None
+
+    async def _attempt(self, move: Move, *, afresh: bool) -> str | None:
+        """Makes the move; or tells why it could not be made."""
+        state, position = move.state, self.position
+        if not await position.reach(state, move.steps[0], afresh=afresh):
+            return "the way back to it did not lead there again"
+        done: list[Observation] = []
+        symptoms: list[Symptom] = []
+        for count, step in enumerate(move.steps, 1):
+            last = count == len(move.steps)
+            trail = (*position.trail, step)
+            if last and (target := locate(step, self._tab.snapshot)) and target.disabled:
+                return "it stays disabled when its form is filled in"
+            seen = await position.do(step, picture=last and self._walk.album is not None)
+            if seen.refused:
+                move.node.outcome, move.node.note = "stopped", f"not clicked: {seen.refused}"
+                return None
+            if seen.missed:
+                if done and seen.missed == GONE and step.action == "press":
+                    break  # typing alone has replaced the field
+                if last or move.control is None or not advances(move.control):
+                    return seen.missed
+                continue  # a field that another one's value has taken away
+            done.append(seen)
+            path = (*state.path, *move.steps[:count])
+            phase = "08-sub" if move.depth else _PHASES[move.node.area]
+            found, shot = await self._judge(seen, path, trail, phase, move.node.label)
+            symptoms += found
+            move.node.screenshot = shot or move.node.screenshot
+            if seen.died or seen.stopped:
+                break
+        self._conclude(move, done, symptoms)
+        return None
+
+    def _conclude(self, move: Move, done: list[Observation], symptoms: list[Symptom]) -> None:
+        node, control, first, seen = move.node, move.control, done[0], done[-1]
+        if seen.stopped:
+            request = seen.stopped[0].request
+            node.outcome, node.action_result = "stopped", "write_stopped"
+            node.note = f"{request.method} {route_path(request.url)} was stopped: {request.reason}"
+        else:
+            self._follow_up(move, first, seen, symptoms)
+        if control:
+            self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
+            inert = not (seen.exchanges or symptoms) and seen.after.digest == seen.before.digest
+            self._walk.tree.learn(move, inert=inert)
+            if not self._tab.strict:
+                reached = (*seen.popups, *([seen.after.url] if seen.arrived else []))
+                self._walk.note(lead_from(control, url, first.before) for url in reached)
+
+    def _follow_up(
+        self, move: Move, first: Observation, seen: Observation, symptoms: list[Symptom]
+    ) -> None:
+        node = move.node
+        if any(symptom.kind in _BREAKS_THE_PAGE for symptom in symptoms):
+            self.position.spoil()
+        elif move.control and (first.changed or seen.changed):
+            self.position.can_undo_with(undoing(move.control, first.before))
+        if self._is_walkable(seen, symptoms) and node.type != "filter_pair":
+            self._descend(move, seen, faultless=not symptoms)
+        node.action_result = "error" if symptoms else action_result(first, seen)
+        if node.action_result == "dialog_opened" and self._tab.strict:
+            node.action_result = "confirmation_dialog"
+        elif node.action_result == "dropdown_opened" and node.type == "dropdown_item":
+            node.type, node.action_result = "submenu_trigger", "submenu_opened"
+        elif node.action_result == "dropdown_opened" and node.type == "button":
+            node.type = "dropdown_trigger"
+        if any(stop.request.category == "external" for stop in seen.stops):
+            node.note = "it leads out of the app"
+
+    def _descend(self, move: Move, seen: Observation, *, faultless: bool) -> None:
+        walk, page, old = self._walk, seen.after, move.state
+        if route_path(page.url) != route_path(old.page.url):
+            walk.note_links(page)
+            return
+        if page.document != seen.before.document:
+            path: Steps = (navigate(page.url),)
+            state = State(page, path, path)
+        else:
+            path = (*old.path, *move.steps)
+            state = State(page, path, self.position.trail, old, self._tab.strict)
+        control = move.control
+        if control and advances(control) and control.dialog is not None:
+            again = locate(move.steps[-1], page)
+            if again and stage_of(again, page) == stage_of(control, old.page):
+                self._list(state, move)
+                walk.tree.offer_again(move)
+                return
+            if page.overlays:
+                move.node.type = "wizard_step"
+        added = query_of(page.url) - query_of(old.page.url)
+        if added and faultless and walk.home and same_page(old.page.url, walk.home.url):
+            walk.singles.append(Single(added, (*old.path[1:], *move.steps), state, move))
+        self._list(state, move if control else None)
+
+    def _list(self, state: State, opener: Move | None) -> None:
+        controls = state.page.controls
+        if self._walk.last_phase:  # a change of language makes every name on the page a new one
+            controls = [each for each in controls if each.floating]
+        elif self._walk.album is None:
+            controls = [each for each in controls if _may_navigate(each, opener)]
+        self._walk.tree.grow(state, opener, controls)
+        self._walk.note_links(state.page)
+
+    def _is_walkable(self, seen: Observation, symptoms: list[Symptom]) -> bool:
+        page = seen.after
+        if seen.died or not page.is_html or not self._site.holds(page.url):
+            return False
+        if any((each.status or 0) >= 400 for each in seen.documents):
+            return False
+        broken = any(each.kind in ("error-screen", "redirect-loop") for each in symptoms)
+        return not broken and not (seen.arrived and is_wall(page))
+
+    async def _judge(
+        self, seen: Observation, path: Steps, trail: Steps, phase: str, label: str
+    ) -> tuple[list[Symptom], str | None]:
+        album, evidence = self._walk.album, self._walk.evidence
+        if album is None:
+            return [], None
+        symptoms = evidence.examine(seen)
+        picture = seen.picture
+        if symptoms and picture is None:
+            # A frozen page cannot be photographed, so its finding shows the page before.
+            picture = self._last_picture if seen.died else await self._tab.picture()
+        self._last_picture = picture or self._last_picture
+        name = self._site.masker.text(label)
+        shot = album.save(phase, name, picture, "-error" if symptoms else "")
+        for symptom in symptoms:
+            evidence.suspect(symptom, path, trail, album.path_of(shot), self.position.misled)
+        return symptoms, shot
+
+
+def _may_navigate(control: Control, opener: Move | None) -> bool:
+    """Whether a scout, which has the links already, may find a route behind it."""
+    if control.href or control.entry or control.heading or (opener and opener.depth >= 2):
+        return False
+    return is_harmless(control) and not advances(control)
