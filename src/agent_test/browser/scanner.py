@@ -23,6 +23,11 @@ class Scanner:
         self._owns = owns
         self._frames: dict[str, Frame] = {}
 
+    @property
+    def frames(self) -> dict[str, Frame]:
+        """Those of the last snapshot, by the names that its controls give."""
+        return self._frames
+
     def frame_of(self, control: Control) -> Frame:
         return self._frames[control.frame] if control.frame else self._page.main_frame
 

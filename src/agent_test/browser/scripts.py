@@ -6,7 +6,7 @@ from typing import Any
 
 from playwright.async_api import Frame
 
-_PARTS = ("hooks", "settle", "names", "rows", "scan", "facts", "act")
+_PARTS = ("hooks", "settle", "names", "rows", "scan", "facts", "outline", "probe", "act")
 _ABSENT = "agent-test: not installed"
 _CALL = f"([name, arg]) => window.__agentTest ? __agentTest[name](arg) : '{_ABSENT}'"
 

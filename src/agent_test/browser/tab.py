@@ -8,7 +8,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, BrowserContext, Error, StorageState
@@ -168,6 +168,20 @@ class Tab:
         self.snapshot = Snapshot(url=self._page.url, is_html=False)  # it keeps reloading
         return self.snapshot
 
+    @property
+    def frames(self) -> list[str]:
+        return list(self._scanner.frames)
+
+    async def ask(self, name: str, argument: object, frame: str | None = None) -> Any:
+        """Calls a page script that only reads. None if its document went away meanwhile."""
+        where = self._scanner.frames[frame] if frame else self._page.main_frame
+        try:
+            return await self._bounded(call(where, name, argument))
+        except Error as error:
+            if not _navigated_away(error):
+                raise
+            return None
+
     async def picture(self) -> bytes | None:
         options = {"format": "png", "optimizeForSpeed": True}
         try:
@@ -205,7 +219,8 @@ class Tab:
         elif step.action == "wait":
             await self._settler.await_change(float(step.value or 0.25))
         elif step.action == "scroll":
-            if not await self._bounded(call(page.main_frame, "scrollToEnd")):
+            script = "scrollSome" if step.value else "scrollToEnd"
+            if not await self._bounded(call(page.main_frame, script, step.value)):
                 seen.missed = "there is nothing to scroll"
         else:
             await self._bounded(call(page.main_frame, "beginAction"))

@@ -147,7 +147,17 @@ def demo(
     raise typer.Exit(commands.demo(out, faults=not fault_free, headed=headed))
 
 
+@app.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)
+def browser(words: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    """The agents' browser: --session SESSION VERB ..."""
+    from agent_test.agents.browsing import client
+
+    sys.exit(client.main(words or []))
+
+
 def _dispatch(arguments: list[str]) -> None:
+    if arguments[:1] == ["browser"]:
+        browser(arguments[1:])
     # To convert any flag typer loads pydantic, which would treble the time of a command that
     # scripts poll. So the usual spellings of `status` go round it.
     as_json = "--json" in arguments[1:]

@@ -8,6 +8,7 @@ from functools import partial
 
 import psutil
 
+from agent_test.agents.browsing.sessions import IDLE_SECONDS, Sessions
 from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import GuardedBrowser, open_launcher
 from agent_test.browser.tab import Tab
@@ -68,6 +69,17 @@ class Engine:
         with _one_error(site.masker):
             sweep = Sweep(site, ledger, self._began, self._settings.max_minutes, self._home.picture)
             return await sweep.run(await self._workers())
+
+    def sessions(
+        self, idle_seconds: float = IDLE_SECONDS
+    ) -> contextlib.AbstractAsyncContextManager[Sessions]:
+        """The agents' browser, which serves `agent-test browser` while it is open."""
+        credentials = self._settings.credentials
+        return Sessions(
+            self._site,
+            lambda: self._browser.new_tab(self._access.storage),
+            credentials.password if credentials else None,
+        ).serving(idle_seconds)
 
     async def _crawl(self, scout: bool) -> Discovery:
         site = self._site

@@ -33,6 +33,11 @@ function labelsOf(element, step) {
     return [name, iconOf(each, name).hint];
   };
   if (step.action === "select") return [step.value];
+  if (step.action === "press" && gestureOf(element, roleOf(element)) === "click") {
+    // A key works the control itself, but Enter in a checkbox sends its form.
+    const sends = element.form && /^(checkbox|radio)$/.test(element.type) && /Enter/.test(step.value);
+    if (!sends) return [...said(element), step.value];
+  }
   if (step.action === "press" && element.form) {
     const submit = [...element.form.elements].find((each) => each.type === "submit");
     return submit ? said(submit) : [];
@@ -114,5 +119,5 @@ function resetStorage(saved) {
 }
 
 Object.defineProperty(window, "__agentTest", {
-  value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage },
+  value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage, outline, probe, focusedRefs, optionsOf, scrollSome },
 });

@@ -1,0 +1,143 @@
+"""The verbs that only read."""
+
+import textwrap
+from dataclasses import replace
+
+from agent_test.agents.browsing.outcome import errors_of, quote_address, stops_of
+from agent_test.agents.browsing.outline import write_lines
+from agent_test.agents.browsing.replies import MOST_CHARACTERS, Draft, Misuse, Refusal, Reply
+from agent_test.agents.browsing.session import Session
+from agent_test.browser.reading import read_outline
+from agent_test.core.masking import MASK
+from agent_test.core.steps import Step
+
+_SPELLINGS = {"--interactive": "-i", "--urls": "-u", "--compact": "-c", "--selector": "-s"}
+_SWITCHES = ("-i", "-u", "-c")  # agent-browser's -c asks for what a snapshot here always is
+_WIDTH = 1_000
+
+
+async def snapshot(session: Session, words: list[str]) -> Reply:
+    options = _snapshot_options(words)
+    first_row, first_line = (_count(options.get(name, "1")) for name in ("--rows", "--from"))
+    await session.look()
+    scope = None
+    if "-s" in options:
+        await session.visible(options["-s"])
+        scope = session.find(options["-s"])
+    outline = await read_outline(session.tab, scope, first_row)
+    speller = session.speller()
+    if scope is None and first_row == 1:
+        session.readings[tuple(session.tab.snapshot.overlays)] = speller.spell(outline)
+    speller = replace(speller, controls_only="-i" in options, addresses="-u" in options)
+    lines = speller.spell(outline)[first_line - 1 :]
+
+    draft = Draft(session.site.masker)
+    quote_address(session, draft)
+    count = write_lines(draft, lines)
+    if count < len(lines):
+        left, following = len(lines) - count, first_line + count
+        draft.say(f"{left} more lines: repeat this command with `--from {following}`.")
+    elif not lines:
+        draft.say("There is nothing to read there.")
+    if first_row > 1:
+        draft.say("Far down a long list, controls have no refs. Filter or sort to reach them.")
+    return draft.reply()
+
+
+async def get(session: Session, words: list[str]) -> Reply:
+    await session.look()
+    page = session.tab.snapshot
+    answer: str | None
+    match words:
+        case ["url"]:
+            answer = page.url
+        case ["title"]:
+            answer = page.info.title
+        case ["count", target]:
+            return Reply(True, str(int((await session.probe(target)).count)))
+        case ["text", target]:
+            answer = (await session.visible(target)).text
+        case ["value", target]:
+            answer = (await session.visible(target)).value
+        case ["attr", target, name]:
+            answer = (await session.visible(target, name)).attribute
+        case _:
+            raise Misuse
+    if answer is None:
+        raise Refusal(
+            f"That element has no {'value' if words[0] == 'value' else 'such attribute'}."
+        )
+    if not answer.strip():
+        return Reply(True, "It is empty.")
+    if session.holds_password and words[0] in ("value", "attr"):
+        answer = MASK
+
+    draft = Draft(session.site.masker)
+    text = session.site.masker.text(answer[: 2 * MOST_CHARACTERS]).replace("\t", " | ")
+    pieces = (piece for line in text.splitlines() for piece in textwrap.wrap(line, _WIDTH))
+    if not all(map(draft.quote, pieces)) or len(answer) > 2 * MOST_CHARACTERS:
+        draft.say("There is more. `snapshot -s TARGET` reads it part by part.")
+    return draft.reply()
+
+
+async def is_(session: Session, words: list[str]) -> Reply:
+    await session.look()
+    match words:
+        case ["visible", target]:
+            answer = (await session.probe(target)).count > 0
+        case ["enabled", target]:
+            answer = (await session.visible(target)).enabled
+        case ["checked", target]:
+            answer = (await session.visible(target)).checked
+        case _:
+            raise Misuse
+    return Reply(True, "true" if answer else "false")
+
+
+async def screenshot(session: Session, words: list[str]) -> Reply:
+    if any(word.startswith("-") for word in words):
+        raise Misuse
+    await session.look()
+    label = " ".join(words).replace("\\", "/").rpartition("/")[2].removesuffix(".png")
+    path = await session.photograph(label or f"step {len(session.record.steps)}")
+    draft = Draft(session.site.masker)
+    draft.say_path("Screenshot", path)
+    return draft.reply(image=path)
+
+
+async def errors(session: Session, words: list[str]) -> Reply:
+    if words:
+        raise Misuse
+    # What a timer or a poll did since the last step belongs to no step yet.
+    late = await session.tab.perform(glance := Step(action="wait", value="0.05"))
+    failed = any(each.failure or (each.status or 0) >= 400 for each in late.exchanges)
+    if late.complaints or late.stops or late.posts_allowed or late.died or failed:
+        session.keep(late, glance)
+    draft = Draft(session.site.masker)
+    newest_first = session.record.steps[::-1]
+    for noun, texts_of in (("errors", errors_of), ("stopped requests", stops_of)):
+        texts = [f"step {each.number}: {text}" for each in newest_first for text in texts_of(each)]
+        draft.quote_some(f"The {noun} so far, newest first:", texts, 15, 350)
+        if not texts:
+            draft.say(f"No {noun} so far.")
+    return draft.reply()
+
+
+def _snapshot_options(words: list[str]) -> dict[str, str]:
+    options = {}
+    rest = iter(words)
+    for word in rest:
+        name = _SPELLINGS.get(word, word)
+        if name in _SWITCHES:
+            options[name] = ""
+        elif name in ("-s", "--rows", "--from") and (value := next(rest, None)):
+            options[name] = value
+        else:
+            raise Misuse
+    return options
+
+
+def _count(word: str) -> int:
+    if not word.isdecimal() or len(word) > 9 or int(word) < 1:
+        raise Misuse
+    return int(word)

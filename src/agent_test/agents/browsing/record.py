@@ -1,0 +1,46 @@
+"""What a session has done, as the engine saw it and whatever its agent says. All is masked."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from agent_test.core.findings import Kind, Severity
+from agent_test.core.record import Record
+from agent_test.core.steps import Step
+from agent_test.core.traffic import Judged
+
+
+class SeenSymptom(Record):
+    id: str  # the id that a finding of it has
+    kind: Kind
+    severity: Severity
+    title: str
+    detail: str
+    expected: str
+    url: str
+    doubtful: bool  # a stopped request may be behind it
+
+
+class RecordedStep(Record):
+    number: int  # from 1, as in the reply
+    step: Step
+    url: str  # of the page that it led to
+    symptoms: list[SeenSymptom] = Field(default_factory=list)
+    stopped: list[Judged] = Field(default_factory=list)  # requests that the step depended on
+    screenshots: list[Path] = Field(default_factory=list)  # of the page as the step left it
+
+
+class SessionRecord(Record):
+    steps: list[RecordedStep] = Field(default_factory=list)
+    stopped: list[Judged] = Field(default_factory=list)  # each kind of request once, counted
+    posts_allowed: list[Judged] = Field(default_factory=list)
+    screenshots: list[Path] = Field(default_factory=list)
+    commands: int = 0
+    last_used: float  # by time.monotonic(); until the first command, when it was granted
+    blocked: str | None = None  # why the app could no longer be reached, if so
+
+    def way_to(self, number: int) -> list[Step]:
+        """The steps that reproduce step `number`, from the last `open` before it."""
+        steps = [each.step for each in self.steps[:number]]
+        loads = (index for index, step in enumerate(steps) if step.action == "navigate")
+        return steps[max(loads, default=0) :]

@@ -1,0 +1,144 @@
+"""The sessions of one engine: granted to jobs, served to the CLI, and ended when idle."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from agent_test.agents.browsing import actions, questions, waiting
+from agent_test.agents.browsing.client import no_session
+from agent_test.agents.browsing.record import SessionRecord
+from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
+from agent_test.agents.browsing.server import Server
+from agent_test.agents.browsing.session import Session
+from agent_test.agents.browsing.verbs import VERBS, verb_help
+from agent_test.browser.tab import Tab
+from agent_test.core.errors import Blocked
+from agent_test.explore.site import Site
+
+IDLE_SECONDS = 15 * 60.0
+
+
+async def _close(session: Session, words: list[str]) -> Reply:
+    if words:
+        raise Misuse
+    await session.close()
+    return Reply(True, "Closed.")
+
+
+async def _help(session: Session, words: list[str]) -> Reply:
+    return Reply(True, verb_help())
+
+
+HANDLERS: dict[str, Callable[[Session, list[str]], Awaitable[Reply]]] = {
+    "open": actions.open_page,
+    "snapshot": questions.snapshot,
+    "click": partial(actions.point, "click"),
+    "dblclick": partial(actions.point, "dblclick"),
+    "hover": partial(actions.point, "hover"),
+    "fill": actions.fill,
+    "select": actions.select,
+    "press": actions.press,
+    "scroll": actions.scroll,
+    "back": actions.back,
+    "get": questions.get,
+    "is": questions.is_,
+    "wait": waiting.wait,
+    "screenshot": questions.screenshot,
+    "errors": questions.errors,
+    "close": _close,
+    "help": _help,
+}
+
+
+class Sessions:
+    def __init__(
+        self, site: Site, new_tab: Callable[[], Awaitable[Tab]], password: str | None
+    ) -> None:
+        self._site = site
+        self._new_tab = new_tab
+        self._password = password
+        self._server = Server(self.run)
+        self._live: dict[str, tuple[Session, asyncio.Lock]] = {}
+        self._records: dict[str, SessionRecord] = {}
+
+    @contextlib.asynccontextmanager
+    async def serving(self, idle_seconds: float = IDLE_SECONDS) -> AsyncIterator["Sessions"]:
+        async with self._server.listening():
+            reaper = asyncio.create_task(self._end_idle(idle_seconds))
+            try:
+                yield self
+            finally:
+                reaper.cancel()
+                await asyncio.gather(*map(self.end, list(self._live)))
+
+    def grant(self, name: str, screenshots_dir: Path) -> None:
+        """Makes the session available. Its tab opens with its first `open`."""
+        if name in self._live:
+            raise ValueError(f"The session {name} is granted already.")
+        self._server.admit(name)
+        session = Session(self._site, screenshots_dir.absolute(), self._password)
+        self._live[name] = session, asyncio.Lock()
+        self._records[name] = session.record
+
+    def record(self, name: str) -> SessionRecord:
+        """It is kept up to date, and outlasts its session. KeyError for one never granted."""
+        return self._records[name]
+
+    async def end(self, name: str) -> None:
+        if live := self._live.pop(name, None):
+            self._server.dismiss(name)
+            await live[0].close()
+
+    async def run(self, name: str, argv: Sequence[str]) -> Reply:
+        """`argv` starts with the verb. Whatever goes wrong is a reply, never an exception."""
+        if name not in self._live:
+            return Reply(False, no_session(name))
+        session, turn = self._live[name]
+        async with turn:
+            if name not in self._live:
+                return Reply(False, no_session(name))
+            session.record.commands += 1
+            session.record.last_used = time.monotonic()
+            try:
+                return await self._answer(session, list(argv))
+            finally:
+                session.record.last_used = time.monotonic()
+                if name not in self._live:  # it ended while its tab was opening
+                    await session.close()
+
+    async def _answer(self, session: Session, argv: list[str]) -> Reply:
+        verb = argv[0] if argv else ""
+        if verb not in VERBS:
+            return Reply(False, f"There is no such verb. These are all:\n{verb_help()}")
+        draft = Draft(self._site.masker)
+        try:
+            if verb == "open" and session.open_tab is None:
+                session.open_tab = await self._new_tab()
+            return await HANDLERS[verb](session, argv[1:])
+        except Misuse:
+            draft.say(f"Usage: {VERBS[verb].usage}. {VERBS[verb].summary}")
+        except Refusal as refusal:
+            draft.quote_some(str(refusal), refusal.quoted, 60, 160)
+            if not refusal.quoted:
+                draft.say(str(refusal))
+        except Blocked as error:
+            session.record.blocked = self._site.masker.text(str(error))
+            draft.quote_some("The app is out of reach. Submit what you have.", [str(error)], 1, 600)
+        except Exception as error:  # a page can freeze, close itself or break our scripts
+            await session.close()
+            cause = f"{type(error).__name__}: {error}"
+            draft.quote_some("The tab failed and was closed. Use `open URL` to go on.", [cause], 1)
+        return draft.reply(ok=False)
+
+    async def _end_idle(self, seconds: float) -> None:
+        while True:
+            await asyncio.sleep(seconds / 10)
+            for name, (session, turn) in list(self._live.items()):
+                # A job may wait long for its agent, and holds no tab until then.
+                began = session.record.commands > 0
+                idle = time.monotonic() - session.record.last_used > seconds
+                if began and idle and not turn.locked():
+                    await self.end(name)

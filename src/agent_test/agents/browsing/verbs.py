@@ -1,0 +1,50 @@
+"""The verbs of the agents' browser. Help, the prompts and the hook's allow-list come from here.
+
+The hook loads this, so it keeps to the standard library of Python 3.9.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+# What a prompt shows in place of the password. It needs no quotes in a shell.
+PASSWORD_REFERENCE = "@secret:password"
+
+
+class Verb(NamedTuple):
+    usage: str
+    summary: str
+
+
+VERBS: dict[str, Verb] = {
+    "open": Verb("open URL", "Load a page of the app, by its URL or path."),
+    "snapshot": Verb(
+        "snapshot [-i] [-u] [-s TARGET] [--rows N] [--from N]",
+        "Read the page. -i: controls only. -u: with link addresses. -s: one part.",
+    ),
+    "click": Verb("click TARGET", "Click a control; this also ticks a checkbox."),
+    "dblclick": Verb("dblclick TARGET", "Double-click a control."),
+    "hover": Verb("hover TARGET", "Bring a control into view and point at it."),
+    "fill": Verb("fill TARGET TEXT", "Replace what a field holds."),
+    "select": Verb("select TARGET OPTION", "Choose an option of a native select."),
+    "press": Verb("press KEY", "Press a key where the focus is: Enter, Escape, Tab, Control+a."),
+    "scroll": Verb("scroll up|down|left|right [PIXELS]", "Scroll the page or its main pane."),
+    "back": Verb("back", "Go back in the history."),
+    "get": Verb(
+        "get url|title | get text|value|count TARGET | get attr TARGET NAME", "Read one fact."
+    ),
+    "is": Verb("is visible|enabled|checked TARGET", "Answer true or false."),
+    "wait": Verb(
+        "wait MILLISECONDS|TARGET | wait --text TEXT | wait --url PATTERN",
+        "Wait for something slow. Actions settle by themselves.",
+    ),
+    "screenshot": Verb("screenshot [LABEL]", "Save a picture of the window, and give its path."),
+    "errors": Verb("errors", "List the errors and stopped writes so far, by step."),
+    "close": Verb("close", "Close the tab."),
+    "help": Verb("help", "List these verbs."),
+}
+
+
+def verb_help() -> str:
+    lines = [f"{verb.usage}\n    {verb.summary}" for verb in VERBS.values()]
+    return "\n".join([*lines, "A TARGET is a ref from a reply, such as @e3, or a CSS selector."])

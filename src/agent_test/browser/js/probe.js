@@ -1,0 +1,72 @@
+// Answers questions about single elements, and scrolls by a distance.
+
+// The visible elements that a ref or a CSS selector names. Hidden ones hold tokens and the like.
+function matching(target) {
+  const found = typeof target === "number" ? [elements.get(target)] : [...document.querySelectorAll(target)];
+  return found.filter((element) => element?.isConnected && surfaceOf(element).checkVisibility({ visibilityProperty: true }));
+}
+
+// The refs of the element and of what it is in, from the inside out.
+function refsAround(element) {
+  const around = [];
+  for (let node = element; node; node = parentOf(node)) if (refs.has(node)) around.push(refs.get(node));
+  return around;
+}
+
+function probe({ target, name }) {
+  let found;
+  try {
+    found = matching(target);
+  } catch {
+    return { valid: false };
+  }
+  const [element] = found;
+  if (!element) return { count: 0 };
+  const isPassword = element.type === "password";
+  const hide = (text) => (isPassword && text ? "***" : text);
+  const value = element.localName === "select"
+    ? [...element.selectedOptions].map((option) => option.label).join(", ")
+    : (element.value ?? (element.isContentEditable ? element.innerText : null));
+  const stated = name ? Element.prototype.getAttribute.call(element, name) : null;
+  const whole = (text) => (text === null ? null : String(text).slice(0, 200000).toWellFormed());
+  return {
+    count: found.length,
+    refs: refsAround(element),
+    text: whole(element.innerText ?? element.textContent),
+    value: whole(hide(value)),
+    attribute: whole(/value/i.test(name) ? hide(stated) : stated),
+    enabled: !element.matches(":disabled, [aria-disabled=true]"),
+    checked: Boolean(stateOf(element)),
+  };
+}
+
+function focusedRefs() {
+  let element = document.activeElement;
+  while (element && shadowOf(element)?.activeElement) element = shadowOf(element).activeElement;
+  return element && element.localName !== "iframe" && document.hasFocus() ? refsAround(element) : [];
+}
+
+function optionsOf(ref) {
+  const options = [...(elements.get(ref)?.options ?? [])].filter((option) => !option.disabled);
+  return options.map((option) => [squeeze(option.label), option.value.toWellFormed()]);
+}
+
+// Scrolls the largest box in view that can move that way. `how` is, for example, "down 500".
+function scrollSome(how) {
+  beginAction();
+  const [direction, pixels] = how.split(" ");
+  const axis = /up|down/.test(direction) ? "Top" : "Left";
+  const distance = Number(pixels) * (/up|left/.test(direction) ? -1 : 1);
+  const veil = findVeil();
+  const overflows = (box) => box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth;
+  const panes = [...document.querySelectorAll("body, main, div, section, ul, dialog, form")]
+    .filter((box) => overflows(box) && /auto|scroll/.test(getComputedStyle(box).overflow))
+    .filter((box) => !isBehind(veil, box, box.getBoundingClientRect(), false))
+    .sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight);
+  const page = document.scrollingElement;
+  return (veil ? [...panes, page] : [page, ...panes]).some((box) => {
+    const before = box[`scroll${axis}`];
+    box.scrollBy({ [axis.toLowerCase()]: distance, behavior: "instant" });
+    return box[`scroll${axis}`] !== before;
+  });
+}

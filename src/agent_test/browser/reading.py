@@ -1,0 +1,107 @@
+"""Reads a tab for an agent: the page as lines, and facts about single elements."""
+
+import json
+from dataclasses import dataclass, field
+
+from agent_test.browser.tab import Tab
+from agent_test.core.page import Control
+
+Target = Control | str  # a string is a CSS selector, for the main frame
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A control within a line."""
+
+    control: Control
+    named: bool  # false when the text after it says the same as its name
+
+
+@dataclass
+class Line:
+    kind: str  # "text", "item", "row", "dialog", "frame", "fold", "cut", or "#"s for a heading
+    parts: list[str | Placed] = field(default_factory=list)
+    table: int = 0  # the rows of one table have the same number
+    fold: tuple[int, int, int] = (0, 0, 0)  # the first and last rows left out, and of how many
+
+
+@dataclass
+class Probe:
+    """About the first visible element that a target names."""
+
+    valid: bool = True
+    count: int = 0
+    refs: list[int] = field(default_factory=list)
+    text: str = ""
+    value: str | None = None
+    attribute: str | None = None
+    enabled: bool = False
+    checked: bool = False
+
+
+async def read_outline(tab: Tab, scope: Target | None = None, first_row: int = 1) -> list[Line]:
+    """The controls are those of the tab's last snapshot."""
+    if scope is not None:
+        return await _read_frame(tab, _frame_of(scope), _in_page(scope), first_row)
+    lines = await _read_frame(tab, None, None, first_row)
+    for frame in tab.frames:
+        lines += [Line("frame", [frame]), *await _read_frame(tab, frame, None, first_row)]
+    return lines
+
+
+async def probe(tab: Tab, target: Target, attribute: str = "") -> Probe:
+    question = {"target": _in_page(target), "name": attribute}
+    return Probe(**await tab.ask("probe", question, _frame_of(target)) or {})
+
+
+async def focused_control(tab: Tab) -> Control | None:
+    for frame in (None, *tab.frames):
+        if control := innermost(tab, await tab.ask("focusedRefs", None, frame) or [], frame):
+            return control
+    return None
+
+
+async def options_of(tab: Tab, select: Control) -> list[tuple[str, str]]:
+    """The label and value of each option that can be chosen."""
+    options = await tab.ask("optionsOf", select.ref, select.frame) or []
+    return [(label, value) for label, value in options]
+
+
+def innermost(tab: Tab, refs: list[int], frame: str | None = None) -> Control | None:
+    controls = _controls_in(tab, frame)
+    return next((controls[ref] for ref in refs if ref in controls), None)
+
+
+async def _read_frame(
+    tab: Tab, frame: str | None, target: int | str | None, first_row: int
+) -> list[Line]:
+    controls = _controls_in(tab, frame)
+    question = {"target": target, "controls": list(controls), "firstRow": first_row}
+    lines = []
+    for line in json.loads(await tab.ask("outline", question, frame) or "[]"):
+        parts = [
+            part if isinstance(part, str) else Placed(controls[part["ref"]], part["named"])
+            for part in line["parts"]
+        ]
+        # These reach a reply outside the fence, and a page can tamper with what its scripts return.
+        first, last, size = map(int, line.get("fold", (0, 0, 0)))
+        lines.append(Line(line["kind"], parts, line.get("table", 0), (first, last, size)))
+    return lines
+
+
+def _controls_in(tab: Tab, frame: str | None) -> dict[int, Control]:
+    """An element that is listed for several gestures is known by its first that is no hover."""
+    controls: dict[int, Control] = {}
+    for control in tab.snapshot.controls:
+        known = controls.get(control.ref)
+        if control.frame == frame and (known is None or known.gesture == "hover"):
+            controls[control.ref] = control
+    return controls
+
+
+def _frame_of(target: Target) -> str | None:
+    return None if isinstance(target, str) else target.frame
+
+
+def _in_page(target: Target) -> int | str:
+    return target if isinstance(target, str) else target.ref

@@ -1,0 +1,33 @@
+"""Grants on disk: how a job id finds its run, and how the hook knows what an agent may do."""
+
+from pydantic import ValidationError
+
+from agent_test.core.grants import Grant
+from agent_test.store import private
+from agent_test.store.files import writing
+
+
+def write_grant(grant: Grant) -> None:
+    # The hook and `submit` run in other folders than the engine.
+    located = grant.model_copy(
+        update={
+            "out": grant.out.absolute(),
+            "prompt_file": grant.prompt_file.absolute(),
+            "readable": [path.absolute() for path in grant.readable],
+        }
+    )
+    with writing(private.state_folder()):
+        private.write_private(private.GRANTS, grant.job_id, located.model_dump(mode="json"))
+
+
+def read_grant(job_id: str) -> Grant | None:
+    try:
+        return Grant.model_validate(private.read_private(private.GRANTS, job_id))
+    except ValidationError:
+        return None
+
+
+def revoke_grant(job_id: str) -> None:
+    """The job's agent stays bound to it, and so cannot take up another job."""
+    with writing(private.state_folder()):
+        private.remove_private(private.GRANTS, job_id)
