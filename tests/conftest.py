@@ -22,6 +22,7 @@ def _no_sign_in_of_the_developer(monkeypatch: pytest.MonkeyPatch, tmp_path: Path
     for name in (USERNAME, PASSWORD, TOTP_SECRET):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "user-state"))
+    monkeypatch.setenv("AGENT_TEST_STATE_DIR", str(tmp_path / "user-state" / "agent-test"))
 
 
 @pytest.fixture

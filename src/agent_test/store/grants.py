@@ -17,6 +17,7 @@ def write_grant(grant: Grant) -> None:
         }
     )
     with writing(private.state_folder()):
+        private.remove_abandoned()
         private.write_private(private.GRANTS, grant.job_id, located.model_dump(mode="json"))
 
 

@@ -5,14 +5,17 @@ The hook and the browser's client load this, so it keeps to the standard library
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import re
 import sys
+import time
 from pathlib import Path
 
 STATE_VARIABLE = "AGENT_TEST_STATE_DIR"
 GRANTS, BINDINGS, SESSIONS = "grants", "bindings", "sessions"
+_ABANDONED_SECONDS = 30 * 24 * 3600
 
 
 def state_folder() -> Path:
@@ -33,7 +36,17 @@ def is_name(name: str) -> bool:
 
 
 def names_in(kind: str) -> list[str]:
-    return [path.stem for path in (state_folder() / kind).glob("*.json")]
+    """The newest first."""
+    ages = _ages(kind)
+    return sorted(ages, key=ages.__getitem__)
+
+
+def remove_abandoned() -> None:
+    """Bindings outlive their jobs, and a run that was killed leaves its files behind."""
+    for kind in (GRANTS, BINDINGS, SESSIONS):
+        for name, age in _ages(kind).items():
+            if age > _ABANDONED_SECONDS:
+                remove_private(kind, name)
 
 
 def read_private(kind: str, name: str) -> dict[str, object] | None:
@@ -66,6 +79,14 @@ def write_private(kind: str, name: str, value: object, *, once: bool = False) ->
 def remove_private(kind: str, name: str) -> None:
     if is_name(name):
         _path(kind, name).unlink(missing_ok=True)
+
+
+def _ages(kind: str) -> dict[str, float]:
+    ages = {}
+    for path in (state_folder() / kind).glob("*.json"):
+        with contextlib.suppress(FileNotFoundError):  # another process has just removed it
+            ages[path.stem] = time.time() - path.stat().st_mtime
+    return ages
 
 
 def _path(kind: str, name: str) -> Path:

@@ -3,6 +3,7 @@
 An agent pays for this module's imports at every step, so it keeps to the standard library.
 """
 
+import io
 import json
 import socket
 import sys
@@ -24,6 +25,9 @@ def no_session(name: str) -> str:
 
 
 def main(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows has a legacy code page
+            stream.reconfigure(encoding="utf-8", errors="replace")
     match arguments:
         case ["--help" | "-h" | "help"] | ["--session", _, "--help" | "-h"]:
             print(_USAGE, verb_help(), sep="\n\n")

@@ -44,6 +44,8 @@ async def tell(
 
     if recorded.symptoms and (picture := await _photograph(session, recorded)):
         draft.say_path("Screenshot", picture)
+    left = [s.request.url for s in seen.stops if s.navigation and not s.matters]
+    draft.quote_some("It leads out of the app, and was not followed:", left, 1)
     for kind in dict.fromkeys(seen.native):
         draft.say(_NATIVE.get(kind, f"The page set off a {kind}."))
     draft.quote_some("A new tab opened and was closed; `open` it to look:", seen.popups, 2)
@@ -104,7 +106,8 @@ async def _tell_changes(session: Session, seen: Observation, draft: Draft) -> No
         shown, gone = compare(beneath or session.readings.get(tuple(earlier.overlays), []), lines)
         if closed:
             draft.say("A dialog or menu closed.")
-        if len(page.overlays) <= len(earlier.overlays):
+        only_the_field = seen.step.action in ("fill", "select") and len(gone) == len(shown) == 1
+        if len(page.overlays) <= len(earlier.overlays) and not only_the_field:
             draft.quote_some("Gone or replaced:", [line.text for line in gone], 4, 160)
         if shown:
             draft.say("New or changed:")

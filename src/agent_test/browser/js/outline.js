@@ -1,6 +1,7 @@
 // The page as lines for a reader: its text, headings and rows, with the controls in their places.
 
 const MOST_LINES = 5000;
+const LONGEST_TEXT = 500000;
 const FOLD_BEYOND = 60; // a longer list shows one window of its rows, and its last few
 const ROWS_IN_WINDOW = 30;
 const LAST_ROWS = 3;
@@ -58,8 +59,8 @@ function outline({ target, controls, firstRow }) {
   let tables = 0;
 
   const end = (kind = "text", table = 0) => {
-    const parts = line.parts.map((part) => (part.ref ? part : squeeze(part, 20000))).filter(Boolean);
-    if (parts.some((part) => part !== "|")) lines.push({ ...line, parts });
+    const parts = line.parts.map((part) => (part.ref ? part : squeeze(part, LONGEST_TEXT))).filter(Boolean);
+    if (parts.some((part) => part.ref || /[^| ]/.test(part))) lines.push({ ...line, parts });
     line = { kind, table, parts: [] };
   };
   const write = (text) => {
@@ -86,7 +87,7 @@ function outline({ target, controls, firstRow }) {
     place.floating ||= /fixed|absolute/.test(style.position);
     place.live ||= element.matches(LIVE);
     const readable = () =>
-      style.visibility === "visible" && (place.live || !isBehind(veil, element, box, place.floating));
+      style.visibility === "visible" && ((place.live && place.floating) || !isBehind(veil, element, box, place.floating));
     const isDialog = element.matches(DIALOG);
     if (isDialog) place.inLine = false;
     const kind = place.inLine ? "" : lineKind(element, style);

@@ -1,0 +1,45 @@
+#!/bin/sh
+# The PreToolUse hook. It runs before every tool call of every conversation, so it starts Python
+# only for our own agents: the user's calls must pass even on a machine that has none.
+
+# A subshell each, so that python3 is looked for only where the user's own shell would find it.
+utility() (PATH=$PATH:/usr/bin:/bin && "$@")
+call=$(utility cat) || exit 2
+
+# Inside a JSON string every quote is escaped, so no command or file's text can match these.
+case $call in
+*'"agent_type":"agent-test:'* | *'"agent_type": "agent-test:'*)
+    # -I keeps the project's modules and PYTHON* variables out. Only exit code 2 blocks the call.
+    printf '%s' "$call" | python3 -I -S "${0%guard.sh}guard.py" && exit 0
+    echo "agent-test: the guard could not judge this call, so it is refused." >&2
+    exit 2
+    ;;
+*'"command"'*agent[-_]test*) ;;
+*) exit 0 ;;
+esac
+
+# The command alone, without the quotes and escapes that could split a word.
+line=$(printf '%s' "$call" | LC_ALL=C utility sed -nE '/.*"command": *"(([^"\\]|\\.)*)".*/ {
+    s//\1/
+    s/\\\\\\n//g
+    s/\\\\//g
+    s/\\[nt]/ /g
+    s/[\\"'\'']//g
+    s/[.]exe / /g
+    s/  +/ /g
+    p
+}')
+
+case $line in
+*--safe-to-mutate*) ;;
+*) exit 0 ;;
+esac
+
+# Our name is followed by a subcommand, or may be reached through a variable.
+case $line in
+*agent[-_]test' '[a-z]* | *agent[-_]test*'$'*)
+    echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask",' \
+        '"permissionDecisionReason": "agent-test: this command lets the test change data in the app."}}'
+    ;;
+esac
+exit 0
