@@ -1,6 +1,7 @@
 """Fixtures for tests that drive a real browser. `site_kit.py` has the parts."""
 
 import contextlib
+import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,13 @@ def _no_sign_in_of_the_developer(monkeypatch: pytest.MonkeyPatch, tmp_path: Path
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "user-state"))
     monkeypatch.setenv("AGENT_TEST_STATE_DIR", str(tmp_path / "user-state" / "agent-test"))
+
+
+@pytest.fixture(autouse=True)
+def _no_model_of_the_developer(monkeypatch: pytest.MonkeyPatch) -> None:
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "CLAUDE")):
+            monkeypatch.delenv(name)
 
 
 @pytest.fixture

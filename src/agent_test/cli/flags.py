@@ -14,10 +14,15 @@ class FailOn(StrEnum):
     never = "never"
 
 
-def _positive(minutes: float | None) -> float | None:
-    if minutes is not None and not 0 < minutes < float("inf"):
+class Testers(StrEnum):
+    all = "all"
+    gaps = "gaps"
+
+
+def _positive(number: float | None) -> float | None:
+    if number is not None and not 0 < number < float("inf"):
         raise BadParameter("give a number above 0.")
-    return minutes
+    return number
 
 
 Url = Annotated[
@@ -31,6 +36,49 @@ Yes = Annotated[
     Option("--yes", "-y", help="All routes, no questions. Archives a finished run to start anew."),
 ]
 NoModel = Annotated[bool, Option("--no-model", help="Skip the tester and review stages.")]
+TestersFlag = Annotated[
+    Testers | None,
+    Option("--testers", help="gaps: only where the sweep left something. Default: all."),
+]
+Models = Annotated[
+    list[str] | None,
+    Option("--model", metavar="[AGENT=]MODEL", help="For all agents, or for one. Repeatable."),
+]
+BatchSize = Annotated[
+    int | None, Option("--batch-size", metavar="N", min=1, help="Testers at a time. Default: 3.")
+]
+ReviewBatchSize = Annotated[
+    int | None,
+    Option("--review-batch-size", metavar="N", min=1, help="Routes reviewed at once. Default: 5."),
+]
+MaxBatches = Annotated[
+    int | None,
+    Option("--max-batches", metavar="N", min=1, help="Stop after this many batches of agents."),
+]
+MaxUsd = Annotated[
+    float | None,
+    Option(
+        "--max-usd",
+        metavar="N",
+        callback=_positive,
+        help="Stop when the run has cost this much, over all resumes. Default: 5.",
+    ),
+]
+SignInByHand = Annotated[
+    bool, Option("--sign-in-by-hand", help="First open a window for the user to sign in.")
+]
+Reclaim = Annotated[
+    bool,
+    Option("--reclaim", help="No agent is at work: issue unsubmitted jobs again without waiting."),
+]
+Stop = Annotated[bool, Option("--stop", help="End the engine, with a partial report.")]
+Wait = Annotated[
+    float, Option("--wait", metavar="SECONDS", min=0, help="How long to wait for something to do.")
+]
+Conversation = Annotated[
+    str | None,
+    Option("--conversation", metavar="ID", help="The conversation that the Stop hook keeps going."),
+]
 LoginUrl = Annotated[
     str | None, Option("--login-url", metavar="URL", help="The sign-in page, if it is not found.")
 ]

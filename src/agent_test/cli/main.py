@@ -10,6 +10,7 @@ import typer
 
 from agent_test import __version__
 from agent_test.cli import flags
+from agent_test.cli.run_flags import NextFlags, RunFlags, taking
 from agent_test.core.errors import AgentTestError, Blocked
 from agent_test.core.escaping import printable
 
@@ -41,45 +42,33 @@ def _options(
     """Holds the flags that come before a command."""
 
 
-@app.command()
-def run(
-    url: flags.Url = None,
-    out: flags.Out = Path(),
-    yes: flags.Yes = False,
-    route: flags.Routes = None,
-    category: flags.Categories = None,
-    routes_file: flags.RoutesFile = None,
-    retest: flags.Retest = None,
-    login_url: flags.LoginUrl = None,
-    storage_state: flags.StorageState = None,
-    env_file: flags.EnvFile = None,
-    allow_host: flags.AllowHost = False,
-    no_model: flags.NoModel = False,
-    workers: flags.Workers = None,
-    max_minutes: flags.MaxMinutes = None,
-    fail_on: flags.FailOnFlag = None,
-    headed: flags.Headed = False,
-) -> None:
+@app.command("run")
+@taking(RunFlags)
+def run(given: RunFlags) -> None:
     """Test an app and write the report. Run it again to resume."""
+    from agent_test.agents.api_key import key_variable
     from agent_test.cli import commands
-    from agent_test.core.scope import Scope
-    from agent_test.flows.options import EngineOptions
-    from agent_test.flows.run import RunRequest
-    from agent_test.store.config import load_config
+    from agent_test.flows.crew import SdkAgents
 
-    listed = str(routes_file.expanduser().resolve()) if routes_file else None
-    scope = Scope(tuple(route or ()), tuple(category or ()), listed)
-    request = RunRequest(
-        url=url,
-        out=out,
-        config=load_config(Path.cwd()),
-        options=EngineOptions(login_url, storage_state, env_file, workers, max_minutes, headed),
-        yes=yes,
-        scope=None if scope.is_all else scope,
-        retest=tuple(retest or ()),
-        allow_host=allow_host,
-    )
-    raise typer.Exit(commands.run(request, fail_on))
+    request = given.request(SdkAgents() if key_variable() else None)
+    raise typer.Exit(commands.run(request, given.fail_on))
+
+
+@app.command("next")
+@taking(NextFlags)
+def next_(given: NextFlags) -> None:
+    """For a host such as Claude Code: start or resume a run, and say what to do next."""
+    from agent_test.cli import host
+
+    raise typer.Exit(host.next_step(given))
+
+
+@app.command()
+def submit(job_id: Annotated[str, typer.Argument(metavar="JOB_ID")]) -> None:
+    """For an agent: hand in a job's result, as JSON on standard input."""
+    from agent_test.cli import host
+
+    raise typer.Exit(host.submit(job_id))
 
 
 @app.command()

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
+from agent_test.agents.cost import Estimate
 from agent_test.cli.interrupts import waiting_for_user
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted, printable
@@ -25,24 +26,27 @@ class TerminalQuestions:
     def __init__(self, clear_screen: Callable[[], None]) -> None:
         self._clear_screen = clear_screen
 
-    def scope(self, routes: Sequence[Route]) -> Scope:
+    def scope(self, routes: Sequence[Route], estimate: Callable[[int], Estimate]) -> Scope:
         sizes = Counter(route.category for route in routes)
-        categories = {name: counted(size, "route") for name, size in sizes.items()}
+        categories = {name: f"{counted(n, 'route')}, {estimate(n)}" for name, n in sizes.items()}
         paths = {route.path: route.category for route in routes}
         return self._menu(
             "What shall I test?",
             {
-                f"All routes ({len(routes)})": Scope,
+                f"All routes ({len(routes)}): {estimate(len(routes))}": Scope,
                 "Some categories": lambda: Scope(categories=self._several(categories)),
                 "Specific routes": lambda: Scope(routes=self._several(paths)),
             },
         )
 
     def sequel(self, state: RunState, *, finished: bool) -> Sequel:
-        pending = counted(len(state.in_group("pending")), "route")
+        left = [*state.in_group("pending"), *state.due("tester"), *state.due("review")]
+        pending = counted(len({route.route for route in left}), "route")
         failed = sum(route.could_not_be_tested for route in state.routes.values())
         statuses = statuses_of(state)
         first = "Show the result" if finished else f"Resume ({pending} pending)"
+        if not (finished or left) and state.status == "done":
+            first = "Give the swept routes to the agents"
         choices: dict[str, Callable[[], Sequel]] = {first: lambda: Sequel("resume")}
         if failed:
             choices[f"Re-test the failed routes ({failed})"] = lambda: Sequel("retest", ("failed",))

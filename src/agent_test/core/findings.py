@@ -49,6 +49,7 @@ class Finding(Record):
     url: str
     steps: list[Step] = Field(default_factory=list)
     screenshot: str | None = Field(default=None, description="Relative to the output folder.")
+    dispute: str | None = Field(default=None, description="Why a reviewer thinks it is no bug.")
 
 
 def finding_id(kind: Kind, cause: str) -> str:

@@ -29,7 +29,9 @@ def _merge(sightings: Iterable[tuple[str, Finding]]) -> list[Finding]:
         # Only the reports' own routes count: a `routes` stored earlier may predate a re-test.
         routes = sorted({route for route, _ in group})
         route, best = min(group, key=_rank)
-        merged.append(best.model_copy(update={"route": route, "routes": routes}))
+        dispute = best.dispute or min((f.dispute for _, f in group if f.dispute), default=None)
+        changes = {"route": route, "routes": routes, "dispute": dispute}
+        merged.append(best.model_copy(update=changes))
     return sorted(merged, key=lambda f: (SEVERITIES.index(f.severity), f.route, f.id))
 
 

@@ -43,6 +43,18 @@ class PageInfo(Record):
     tabs: list[str] = Field(default_factory=list)
 
 
+class Account(Record):
+    """What the agents of one stage say that they did on a route."""
+
+    at: str
+    summary: str = ""
+    checked: list[str] = Field(default_factory=list)
+    not_checked: list[str] = Field(default_factory=list)
+    screenshots: dict[str, str] = Field(
+        default_factory=dict, description="What led to each picture that it took, by file name."
+    )
+
+
 class RouteResult(Record):
     """`untested`: the page needs a request that was stopped. `fail`: it could not be opened."""
 
@@ -60,6 +72,8 @@ class RouteResult(Record):
     posts_allowed: list[Judged] = Field(default_factory=list)
     limits: list[str] = Field(default_factory=list, description="Limits that the walk hit.")
     seconds: float = 0.0
+    tester: Account | None = None
+    review: Account | None = None
 
 
 def walk_nodes(nodes: Iterable[ActionNode]) -> Iterator[ActionNode]:

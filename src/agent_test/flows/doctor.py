@@ -9,6 +9,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Literal
 
+from agent_test.agents.api_key import KEY, key_variable
 from agent_test.browser.finder import find_browser
 from agent_test.core.errors import AgentTestError, Blocked
 from agent_test.store.config import load_config
@@ -34,6 +35,7 @@ def examine(out: Path, env_file: Path | None) -> list[Diagnosis]:
         "Window": _window,
         "Config": _config,
         "Credentials": lambda: _credentials(env_file),
+        "Model": _model,
         "Output": lambda: _output(out),
     }
     diagnoses = []
@@ -73,6 +75,16 @@ def _credentials(env_file: Path | None) -> tuple[Verdict, str]:
     return (
         "note",
         "none; for an app with a sign-in, set AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD",
+    )
+
+
+def _model() -> tuple[Verdict, str]:
+    if variable := key_variable():
+        return "ok", f"{variable} is set, so `run` uses testers and reviewers, unless --no-model"
+    return (
+        "note",
+        f"none, so `run` only sweeps; set {KEY} for testers and reviewers. In Claude Code, "
+        "/agent-test needs no key",
     )
 
 

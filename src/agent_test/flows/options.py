@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import urljoin
 
 from agent_test.core.errors import BadInput
@@ -19,11 +19,16 @@ from agent_test.store.config import Config
 from agent_test.store.credentials import load_credentials
 from agent_test.store.sign_ins import saved_sign_in
 
+if TYPE_CHECKING:  # it loads Playwright
+    from agent_test.agents.browsing.sessions import Sessions
+
 
 class Engine(Protocol):
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery: ...
 
     async def sweep(self, ledger: Ledger) -> bool: ...
+
+    def sessions(self) -> AbstractAsyncContextManager["Sessions"]: ...
 
 
 OpenEngine = Callable[[Settings, Listener], AbstractAsyncContextManager[Engine]]

@@ -1,18 +1,25 @@
-"""`agent-test run`: discover, choose the scope, sweep, report; or carry on from the files."""
+"""`agent-test run`: discover, choose the scope, sweep, test, review, report; or resume."""
 
 import asyncio
 import contextlib
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
 from agent_test.core.hosts import check_host
+from agent_test.core.jobs import OUT_OF_TIME, CapReached
+from agent_test.core.questions import Unanswered
 from agent_test.core.results import walk_nodes
+from agent_test.core.routes import Route
 from agent_test.core.scope import Scope
 from agent_test.core.settings import Settings
 from agent_test.flows import opening, scoping
+from agent_test.flows.crew import REMEMBERED, AgentSource, Crew, CrewFlags, build_crew, estimate_run
 from agent_test.flows.options import EngineOptions, OpenEngine, build_settings
 from agent_test.flows.scoping import Questions, Sequel
 from agent_test.report.final_report import write_findings, write_reports
@@ -23,6 +30,9 @@ from agent_test.store.ledger import FileLedger
 from agent_test.store.route_list import read_route_list
 from agent_test.store.state import RunState, RunStatus
 from agent_test.store.state_file import write_state
+
+if TYPE_CHECKING:
+    from agent_test.flows.agent_stages import AgentStages
 
 _STATUS: dict[Ending, RunStatus] = {
     "done": "done",
@@ -43,12 +53,15 @@ class RunRequest:
     retest: tuple[str, ...] = ()
     allow_host: bool = False
     project: str | None = None
+    agents: AgentSource | None = None  # None: no model
+    crew: CrewFlags = field(default_factory=CrewFlags)
+    just_crawled: bool = False  # the route map is from a crawl that ended in the scope question
 
 
 async def run(
     request: RunRequest, open_engine: OpenEngine, emit: Listener, ask: Questions | None = None
 ) -> RunSummary:
-    """Raises BadInput. A run that is blocked, capped or cancelled still returns its summary."""
+    """Raises BadInput or Unanswered. If blocked, capped or cancelled, it still gives a summary."""
     folder = OutputFolder(request.out)
     url = opening.start_url(request.url, folder, request.config)
     _check(request, url, folder, can_ask=ask is not None)
@@ -56,23 +69,33 @@ async def run(
     same_app = earlier and opening.is_same_app(url, earlier.base_url, list(earlier.routes))
     remembered = earlier.options if earlier and same_app else {}
     settings = build_settings(url, request.options, request.config, remembered, emit)
+    settings = replace(settings, check_host=partial(_check_host, request))
     with folder.locked():
         opening.refuse_other_app(url, folder)
         sequel = _choose_sequel(request, folder, ask, emit)
         if sequel.action == "restart":
             opening.archive_run(folder, emit)
+            remembered = {key: value for key, value in remembered.items() if key not in REMEMBERED}
         ledger = opening.open_ledger(url, request.project or Path.cwd().name, folder, emit)
-        ledger.state.options = remembered | request.options.to_remember()
-        attempt = _Attempt(ledger, settings, open_engine, emit, None if request.yes else ask)
+        options = remembered | request.options.to_remember() | request.crew.to_remember()
+        ledger.state.options = options
+        crew = None
+        if request.agents:
+            crew = build_crew(request.agents, request.crew.max_batches, options, request.config)
+        attempt = _Attempt(ledger, settings, open_engine, emit, None if request.yes else ask, crew)
         return await attempt.carry_out(request, sequel)
 
 
-def _check(request: RunRequest, url: str, folder: OutputFolder, *, can_ask: bool) -> None:
-    """Refuses what can be refused before a file is written or a browser is started."""
+def _check_host(request: RunRequest, url: str) -> None:
     config = request.config
     check_host(
         url, allow_host=request.allow_host or config.env == "any", allowed=config.allow_hosts
     )
+
+
+def _check(request: RunRequest, url: str, folder: OutputFolder, *, can_ask: bool) -> None:
+    """Refuses what can be refused before a file is written or a browser is started."""
+    _check_host(request, url)
     if request.scope and request.scope.routes_file:
         read_route_list(Path(request.scope.routes_file))
     if not folder.state.exists():
@@ -95,6 +118,8 @@ def _choose_sequel(
         return Sequel("restart")
     if finished:
         emit(Notice(f"This run finished on {(state.finished_at or state.last_updated)[:10]}."))
+    if request.agents and any(route.lacks_model("review") for route in state.in_group("completed")):
+        finished = False
     if request.yes or request.scope or ask is None:
         return Sequel("resume")
     return ask.sequel(state, finished=finished)
@@ -124,6 +149,7 @@ class _Attempt:
     open_engine: OpenEngine
     emit: Listener
     ask: Questions | None
+    crew: Crew | None
 
     async def carry_out(self, request: RunRequest, sequel: Sequel) -> RunSummary:
         ledger, state = self.ledger, self.ledger.state
@@ -134,14 +160,27 @@ class _Attempt:
         if rescope and scope is None and self.ask is None:
             raise BadInput(scoping.NO_SCOPE)
         self._requeue(sequel)
+        agents = self._hire()
         if not rescope and _is_finished(state, ledger.folder):
             return self._recall()
         if not state.routes:
             state.scope = scope
         try:
-            if rescope or self._has_work():
-                return await self._test(scope, rescope=rescope)
+            if self.crew:
+                await self.crew.source.check()
+            if rescope or self._has_work() or (agents and state.due("tester")):
+                # In a task of its own: a TaskGroup that fails leaves its task marked as cancelled.
+                await asyncio.create_task(
+                    self._test(scope, agents, rescope=rescope, just_crawled=request.just_crawled)
+                )
+            if agents and state.due("review"):
+                self._begin()
+                await agents.review()
             return self._close("done")
+        except CapReached as cap:
+            return self._close("capped", str(cap))
+        except Unanswered:
+            raise
         except BadInput:
             if not state.routes:
                 ledger.folder.state.unlink(missing_ok=True)
@@ -155,11 +194,24 @@ class _Attempt:
                 self._close("interrupted", "The run ended with an internal error.")
             raise
 
+    def _hire(self) -> "AgentStages | None":
+        if self.crew is None:
+            return None
+        from agent_test.flows.agent_stages import AgentStages  # slow to import
+
+        minutes = self.settings.max_minutes
+        deadline = asyncio.get_running_loop().time() + 60 * minutes if minutes else None
+        agents = AgentStages(self.ledger, self.crew, self.settings.credentials, deadline, self.emit)
+        agents.take_over()
+        return agents
+
     def _requeue(self, sequel: Sequel) -> None:
         state = self.ledger.state
         if sequel.action == "retest":
             routes = scoping.routes_to_retest(sequel.retest, state)
             self.ledger.requeue(routes)
+            if self.crew and "failed" in sequel.retest:
+                self.ledger.reopen_stages(lambda route, stage: route.stages[stage] == "failed")
             self.emit(Notice(f"{counted(len(routes), 'route')} to re-test."))
             return
         if state.status == "blocked":
@@ -173,20 +225,33 @@ class _Attempt:
         nodes = (node for result in self.ledger.results() for node in walk_nodes(result.actions))
         return bool(self.ledger.pending()) or any(node.postponed for node in nodes)
 
-    async def _test(self, scope: Scope | None, *, rescope: bool) -> RunSummary:
+    async def _test(
+        self,
+        scope: Scope | None,
+        agents: "AgentStages | None",
+        *,
+        rescope: bool,
+        just_crawled: bool,
+    ) -> None:
         ledger = self.ledger
         if not _is_finished(ledger.state, ledger.folder):
             self._begin()
         async with self.open_engine(self.settings, self.emit) as engine:
             if rescope:
-                await scoping.choose_routes(scope, engine, ledger, self.ask, self.emit)
+                ask = partial(self._ask_scope, self.ask) if self.ask else None
+                await scoping.choose_routes(
+                    scope, engine, ledger, ask, self.emit, just_crawled=just_crawled
+                )
                 self._begin()
             if not rescope or scope is None or not (scope.routes or scope.routes_file):
                 await scoping.find_examples(engine, ledger)
-            complete = await engine.sweep(ledger)
-        if not complete:
-            return self._close("capped", "The run reached its limit of --max-minutes.")
-        return self._close("done")
+            if not await engine.sweep(ledger):
+                raise CapReached(OUT_OF_TIME)
+            if agents:
+                await agents.test(engine)
+
+    def _ask_scope(self, ask: Questions, routes: Sequence[Route]) -> Scope:
+        return ask.scope(routes, partial(estimate_run, crew=self.crew))
 
     def _begin(self) -> None:
         ledger = self.ledger
@@ -201,7 +266,8 @@ class _Attempt:
 
     def _close(self, ending: Ending, reason: str | None = None) -> RunSummary:
         ledger, state = self.ledger, self.ledger.state
-        ledger.skip_model_stages()
+        if self.crew is None:
+            ledger.skip_model_stages()
         if ledger.book.routes:
             ledger.save()
         if ending == "done" and state.in_group("pending"):

@@ -1,10 +1,11 @@
 """Settles which routes a run tests: from flags, from the earlier state, or by asking."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
+from agent_test.agents.cost import Estimate
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
@@ -30,23 +31,30 @@ class Sequel:
 
 
 class Questions(Protocol):
-    def scope(self, routes: Sequence[Route]) -> Scope: ...
+    def scope(self, routes: Sequence[Route], estimate: Callable[[int], Estimate]) -> Scope:
+        """`estimate` takes a number of routes."""
 
     def sequel(self, state: RunState, *, finished: bool) -> Sequel: ...
 
 
 async def choose_routes(
-    scope: Scope | None, engine: Engine, ledger: FileLedger, ask: Questions | None, emit: Listener
+    scope: Scope | None,
+    engine: Engine,
+    ledger: FileLedger,
+    ask: Callable[[Sequence[Route]], Scope] | None,
+    emit: Listener,
+    *,
+    just_crawled: bool,
 ) -> None:
     """Finds the routes of `scope` and makes them pending. With no scope, it asks for one."""
     book = ledger.book
     needs_all = scope is None or scope.is_all or bool(scope.categories and not scope.routes_file)
-    if needs_all and not (book.details.crawled and ledger.state.routes):
+    if needs_all and not (book.details.crawled and (ledger.state.routes or just_crawled)):
         await _crawl(engine, ledger, emit, scout=scope is None or not scope.is_all)
     if scope is None:
         if ask is None:
             raise BadInput(NO_SCOPE)
-        scope = ask.scope(list(book.routes.values()))
+        scope = ask(list(book.routes.values()))
     paths = await _paths_in(scope, engine, ledger)
     ledger.state.scope = scope
     if dropped := ledger.select(paths):

@@ -4,9 +4,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from agent_test.core.escaping import counted
 from agent_test.store.folder import OutputFolder
 from agent_test.store.state import RunState
-from agent_test.store.state_file import meta_of, read_state
+from agent_test.store.state_file import CorruptState, meta_of, read_state
 
 _SEVERITIES = ("critical", "major", "minor")
 
@@ -24,6 +25,24 @@ def read_status(out: Path) -> dict[str, Any]:
         "findings": _count_findings(state),
         "report": str(folder.final_report) if has_report else None,
     }
+
+
+def read_progress(folder: OutputFolder) -> tuple[str, str]:
+    """The phase, and how far the stage that is under way has come."""
+    try:
+        state = read_state(folder.state)
+    except CorruptState:
+        state = None
+    if state is None or not state.routes:
+        return state.phase(has_report=False) if state else "discovery", "0 of 0 routes"
+    left = {
+        " swept": state.in_group("pending"),
+        " tested": state.due("tester"),
+        " reviewed": state.due("review"),
+    }
+    verb, routes = next(((verb, due) for verb, due in left.items() if due), ("", []))
+    done = f"{len(state.routes) - len(routes)} of {counted(len(state.routes), 'route')}{verb}"
+    return state.phase(has_report=folder.final_report.is_file()), done
 
 
 def _count_findings(state: RunState) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 from agent_test.core.escaping import markdown
 from agent_test.core.findings import Severity
-from agent_test.core.results import ActionNode, Area, RouteResult, count_outcomes
+from agent_test.core.results import Account, ActionNode, Area, RouteResult, count_outcomes
 from agent_test.report import coverage
 from agent_test.report.markdown import (
     NONE,
@@ -38,7 +38,7 @@ def render_bug_report(result: RouteResult, slug: str) -> str:
                 "Route": result.route,
                 "Tested at": result.tested_at,
                 "Test Status": result.status,
-                "Reviewed at": "not reviewed by a model",
+                "Reviewed at": result.review.at if result.review else "not reviewed by a model",
             }
         ),
         section("## Summary", markdown(summary_of(result))),
@@ -86,9 +86,19 @@ def _coverage_row(name: str, nodes: list[ActionNode]) -> tuple[object, ...]:
     return (name, *tested, counts["same"], counts["stopped"], counts["unreachable"])
 
 
+def _account(heading: str, account: Account | None) -> str:
+    if account is None:
+        return ""
+    checks = [f"Checked: {each}" for each in account.checked]
+    checks += [f"Not checked: {each}" for each in account.not_checked]
+    return section(heading, markdown(account.summary), bullets(checks))
+
+
 def _notes(result: RouteResult) -> str:
     results = [result]
     blocks = (
+        _account("### The Tester's Account", result.tester),
+        _account("### The Reviewer's Account", result.review),
         section("### Addresses Loaded", bullets(result.urls)),
         section("### Did Not Recur", bullets(f"{f.title}: {f.detail}" for f in result.unconfirmed)),
         coverage.untested_controls(results, "### Untested Controls"),

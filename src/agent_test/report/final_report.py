@@ -4,7 +4,7 @@ from collections import Counter
 
 from agent_test.core.escaping import counted, markdown
 from agent_test.core.findings import SEVERITIES, Finding, Severity
-from agent_test.report import coverage
+from agent_test.report import coverage, model_stages
 from agent_test.report.markdown import (
     NONE,
     bullets,
@@ -73,6 +73,7 @@ def render_final_report(summary: RunSummary) -> str:
             "## Coverage",
             coverage.coverage_table(results),
             _routes_left_out(summary),
+            model_stages.left_undone(summary, "### Not Done by the Agents"),
             coverage.untested_controls(results, "### Untested Controls"),
             coverage.stopped_requests(results, "### Requests Stopped"),
             coverage.posts_let_through(results, "### POSTs Let Through"),
@@ -90,9 +91,9 @@ def _partial_banner(summary: RunSummary) -> str:
 
 def _executive_summary(summary: RunSummary) -> str:
     sentences = [summary.routes_sentence(), summary.findings_sentence()]
-    if summary.model_skipped:
-        sentences.append("No model took part: the tester and review stages were skipped.")
-    return " ".join(sentences)
+    if disputed := sum(bool(finding.dispute) for finding in summary.findings):
+        sentences.append(f"A reviewer disputes {disputed} of them.")
+    return " ".join([*sentences, *model_stages.sentences(summary)])
 
 
 def _route_health(summary: RunSummary) -> str:
@@ -153,4 +154,6 @@ def _recommendations(summary: RunSummary) -> str:
             f"{counted(len(summary.not_tested), 'route')} could not be tested. Remove the cause "
             "given under Untested Routes, then run `agent-test run --retest failed`."
         )
+    if any(each.progress == "failed" for each in summary.model_stages):
+        advice.append("Repeat the agents' failed jobs with `agent-test run --retest failed`.")
     return "\n".join(f"- {line}" for line in advice)

@@ -58,6 +58,8 @@ def finding_fields(finding: Finding, *, first: Mapping[str, str], folder: bool) 
             }
         ),
     ]
+    if finding.dispute:
+        lines.append(field_list({"Disputed by a reviewer": finding.dispute}))
     if finding.steps:
         lines.append("- **Steps:**")
         lines += [f"  {n}. {markdown(step.describe())}" for n, step in enumerate(finding.steps, 1)]

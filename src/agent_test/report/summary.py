@@ -11,9 +11,17 @@ from agent_test.core.merging import merge_results
 from agent_test.core.results import RouteResult
 from agent_test.core.routes import Excluded
 from agent_test.store.ledger import FileLedger
-from agent_test.store.state import MODEL_STAGES
+from agent_test.store.state import MODEL_STAGES, Progress, Stage
 
 Ending = Literal["done", "capped", "blocked", "interrupted"]
+
+
+@dataclass(frozen=True)
+class ModelStage:
+    route: str
+    stage: Stage
+    progress: Progress
+    reason: str | None  # None, for one that was skipped: there was no model
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,8 @@ class RunSummary:
     not_selected: list[str]
     excluded: list[Excluded]
     limits: list[str]
-    model_skipped: bool
+    model_stages: list[ModelStage]
+    cost_usd: float
     report: Path
 
     @property
@@ -93,10 +102,11 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         not_selected=[route.path for route in known.routes if route.path not in state.routes],
         excluded=known.excluded,
         limits=known.limits,
-        model_skipped=any(
-            route.stages[stage] == "skipped"
+        model_stages=[
+            ModelStage(route.route, stage, route.stages[stage], route.reasons.get(stage))
             for route in state.in_group("completed")
             for stage in MODEL_STAGES
-        ),
+        ],
+        cost_usd=state.cost_usd,
         report=ledger.folder.final_report,
     )

@@ -15,6 +15,7 @@ from agent_test.core.findings import SEVERITIES, Severity
 from agent_test.core.settings import Limits
 from agent_test.core.traffic import AllowRule
 from agent_test.core.urls import origin_of, parse_start_url
+from agent_test.store.bundle import agent_names
 from agent_test.store.yamlfiles import Place, YamlFile, read_yaml
 
 CONFIG_NAME = "testagent.config.yaml"
@@ -36,6 +37,11 @@ class Config:
     workers: int | None = None
     fail_on: Severity | Literal["never"] | None = None
     limits: Limits = field(default_factory=Limits)
+    testers: Literal["all", "gaps"] | None = None
+    batch_size: int | None = None
+    review_batch_size: int | None = None
+    max_usd: float | None = None
+    models: Mapping[str, str] = field(default_factory=dict)  # by agent
     # The keys of aidlc-testagent, as they are written.
     version: int = 1
     llm: Mapping[str, Any] = field(default_factory=dict)
@@ -121,6 +127,11 @@ class _Value:
             raise self.wrong("a number of seconds above 0")
         return self._number()
 
+    def dollars(self) -> float:
+        if not 0 < self._number() < math.inf:
+            raise self.wrong("a number of US dollars above 0")
+        return self._number()
+
     def _number(self) -> float:
         try:
             return float(str(self.data))
@@ -177,6 +188,10 @@ def _limits(value: _Value) -> Limits:
     return Limits(**numbers)
 
 
+def _models(value: _Value) -> dict[str, str]:
+    return {agent: entry.text() for agent, entry in value.entries(agent_names()).items()}
+
+
 def _version(value: _Value) -> int:
     if str(value.data) not in ("1", "1.0"):
         raise value.wrong("1")
@@ -193,6 +208,11 @@ _READERS: dict[str, Callable[[_Value], Any]] = {
     "workers": _Value.count,
     "fail_on": lambda value: value.choice((*SEVERITIES, "never")),
     "limits": _limits,
+    "testers": lambda value: value.choice(("all", "gaps")),
+    "batch_size": _Value.count,
+    "review_batch_size": _Value.count,
+    "max_usd": _Value.dollars,
+    "models": _models,
     "version": _version,
     "llm": _Value.mapping,
     "defaults": _Value.mapping,

@@ -30,6 +30,7 @@ class OutputFolder:
         self.findings = self.reports / "findings.json"
         # Among the reports, which git ignores, because its addresses name real records.
         self.route_details = self.reports / ".routes.json"
+        self.jobs = self.reports / ".jobs"  # the prompts of the jobs in flight
 
     def inside(self, relative: object) -> Path | None:
         """The path that a state or report names, unless it leads out of the folder."""

@@ -14,7 +14,7 @@ from agent_test.store.folder import OutputFolder, make_ignored_folder
 from agent_test.store.original_reports import original_result
 from agent_test.store.route_book import RouteBook
 from agent_test.store.route_reports import read_document, result_in, state_entry, write_route_report
-from agent_test.store.state import MODEL_STAGES, RouteState, RunState
+from agent_test.store.state import MODEL_STAGES, Progress, RouteState, RunState, Stage
 from agent_test.store.state_file import write_state
 
 _OUR_PICTURE = re.compile(r"(?:\d\d|XX)-.*\.(?:png|jpe?g|webp)")
@@ -34,6 +34,7 @@ class FileLedger:
         self.folder = folder
         self.state = state
         self.book = book
+        self.with_model = False  # whether a swept route waits for the agents
         self._render_bugs = render_bugs
         self._results: dict[str, RouteResult] = {}
         for route in state.in_group("completed"):
@@ -93,8 +94,36 @@ class FileLedger:
         kept = {key: value for key, value in route.entry.items() if key not in _FAILURE_KEYS}
         route.entry = kept | state_entry(result, route.slug)
         route.stages |= {"sweep": "done", "replay": "done"}
-        route.stages |= dict.fromkeys(MODEL_STAGES, "skipped")
+        for stage in MODEL_STAGES:
+            route.settle(stage, "due" if self.with_model else "skipped")
         write_state(self.folder.state, self.state)
+
+    def result_of(self, route: RouteState) -> RouteResult:
+        return self._results[route.route]
+
+    def amend(self, route: RouteState, result: RouteResult) -> None:
+        """Stores what agents added to a route's result. `settle` then writes the state."""
+        if route.stages["sweep"] == "done":  # a report of the original agent-test is left as it is
+            write_route_report(self.folder.reports / f"{route.slug}.json", result)
+        self._write_bugs(route, result)
+        self._results[route.route] = result
+        places = {k: v for k, v in route.entry.items() if k in ("screenshots_dir", "report_file")}
+        route.entry |= state_entry(result, route.slug) | places
+
+    def settle(
+        self, route: RouteState, stage: Stage, progress: Progress, reason: str | None = None
+    ) -> None:
+        route.settle(stage, progress, reason)
+        self._ensure_bug_report(route)
+        write_state(self.folder.state, self.state)
+
+    def reopen_stages(self, wanted: Callable[[RouteState, Stage], bool]) -> None:
+        """Makes stages of a model due again, and keeps the sweep."""
+        for route in self.state.in_group("completed"):
+            for stage in MODEL_STAGES:
+                if wanted(route, stage):
+                    route.settle(stage, "due")
+                    self._reopen()
 
     def fail(self, route: str, error: str) -> None:
         failed = self._state_of(route)
@@ -123,10 +152,7 @@ class FileLedger:
         """Settles the stages that wait for a model, with a bug report from what is known."""
         for route in self.state.in_group("completed"):
             if route.stages["review"] == "due":
-                result = self._results[route.route]
-                if not (self.folder.reports / f"{route.slug}-bugs.md").exists():
-                    self._write_bugs(route, result)
-                route.entry["bug_report_file"] = state_entry(result, route.slug)["bug_report_file"]
+                self._ensure_bug_report(route)
             route.stages |= {s: "skipped" for s in MODEL_STAGES if route.stages[s] == "due"}
 
     def save(self) -> None:
@@ -171,6 +197,12 @@ class FileLedger:
         if route not in self.state.routes:
             self.state.add([route])
         return self.state.routes[route]
+
+    def _ensure_bug_report(self, route: RouteState) -> None:
+        result = self._results[route.route]
+        if not (self.folder.reports / f"{route.slug}-bugs.md").exists():
+            self._write_bugs(route, result)
+        route.entry["bug_report_file"] = state_entry(result, route.slug)["bug_report_file"]
 
     def _write_bugs(self, route: RouteState, result: RouteResult) -> None:
         text = self._render_bugs(result, route.slug)

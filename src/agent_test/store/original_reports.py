@@ -6,6 +6,7 @@ from pathlib import PureWindowsPath
 from typing import Any, get_args
 
 from agent_test.core.errors import BadInput
+from agent_test.core.escaping import unescape_markdown
 from agent_test.core.findings import SEVERITIES, Finding, Kind, finding_id
 from agent_test.core.results import ActionNode, Area, PageInfo, RouteResult, Status
 from agent_test.store.folder import REPORTS, SCREENSHOTS, OutputFolder
@@ -58,7 +59,8 @@ def _reviewed_bugs(folder: OutputFolder, route: RouteState) -> list[dict[str, st
     except (BadInput, OSError):
         return []
     return [
-        {name.lower(): value.strip() for name, value in _FIELD.findall(body)} | {"title": title}
+        {name.lower(): unescape_markdown(value.strip()) for name, value in _FIELD.findall(body)}
+        | {"title": unescape_markdown(title)}
         for title, body in _BUG.findall(text)
     ]
 
@@ -69,7 +71,8 @@ def _finding(bug: dict[str, Any], source: str, route: RouteState, origin: str) -
     title = text.get("title") or description
     kind: Kind = "wrong-behavior" if source == "tester" else "visual"
     pictures = str(route.entry.get("screenshots_dir") or f"{SCREENSHOTS}/{route.slug}").rstrip("/")
-    picture = PureWindowsPath(text.get("screenshot", "").strip("`")).name
+    unlinked = re.sub(r"^\[(.*)\]\(.*\)$", r"\1", text.get("screenshot", ""))
+    picture = PureWindowsPath(unlinked.strip("`")).name
     severity = text.get("severity", "").lower()
     return Finding.model_validate(
         {

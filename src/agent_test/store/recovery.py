@@ -41,6 +41,8 @@ def _route_reported_in(path: Path) -> RouteState | None:
     route = RouteState(document["route"], slug=path.stem)
     if result := result_in(document):
         route.stages |= {"sweep": "done", "replay": "done"}
+        route.stages["tester"] = "done" if result.tester else "due"
+        route.stages["review"] = "done" if result.review else "due"
         route.entry = state_entry(result, route.slug)
     elif "version" not in document:
         reviewed = path.with_name(f"{route.slug}-bugs.md").exists()

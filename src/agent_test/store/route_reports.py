@@ -98,8 +98,10 @@ def summary_of(result: RouteResult) -> str:
 
 def location_of(finding: Finding) -> str:
     last = finding.steps[-1] if finding.steps else None
+    if named := (finding.model_extra or {}).get("location"):
+        return str(named)
     if last is None or last.action == "navigate":
-        return str((finding.model_extra or {}).get("location") or "the page, on loading")
+        return "the page, on loading"
     return last.target or last.describe()
 
 

@@ -31,6 +31,8 @@ class RouteState:
     slug: str
     stages: dict[Stage, Progress] = field(default_factory=all_due)
     retry_count: int = 0
+    # Why a model's stage failed or was skipped. One that was skipped with no reason had no model.
+    reasons: dict[Stage, str] = field(default_factory=dict)
     # The route's item of `completed` or `failed`, with any keys that we do not know.
     entry: dict[str, Any] = field(default_factory=dict)
     unknown: dict[str, Any] = field(default_factory=dict)
@@ -50,6 +52,16 @@ class RouteState:
     def requeue(self) -> None:
         self.retry_count += self.could_not_be_tested
         self.stages |= all_due()
+        self.reasons.clear()
+
+    def settle(self, stage: Stage, progress: Progress, reason: str | None = None) -> None:
+        self.stages[stage] = progress
+        self.reasons.pop(stage, None)
+        if reason:
+            self.reasons[stage] = reason
+
+    def lacks_model(self, stage: Stage) -> bool:
+        return self.stages[stage] == "skipped" and stage not in self.reasons
 
 
 @dataclass
@@ -61,6 +73,7 @@ class RunState:
     status: RunStatus = "running"
     blocked_reason: str | None = None
     finished_at: str | None = None
+    cost_usd: float = 0.0  # over all resumes; jobs that a host does are not metered
     scope: Scope | None = None  # None until the user has chosen
     options: dict[str, Any] = field(default_factory=dict)  # flags to resume with; no secrets
     routes: dict[str, RouteState] = field(default_factory=dict)
@@ -70,6 +83,10 @@ class RunState:
 
     def in_group(self, group: Group) -> list[RouteState]:
         return [route for route in self.routes.values() if route.group == group]
+
+    def due(self, stage: Stage) -> list[RouteState]:
+        """The swept routes that wait for this stage."""
+        return [route for route in self.in_group("completed") if route.stages[stage] == "due"]
 
     def add(self, paths: Iterable[str]) -> list[str]:
         """Brings routes into scope, and returns those that were new to it."""
@@ -90,9 +107,11 @@ class RunState:
             return "blocked"
         if not self.routes:
             return "discovery"
-        if self.in_group("pending") or self.status == "partial":
+        if self.in_group("pending") or self.due("tester"):
             return "testing"
-        if any(route.stages["review"] == "due" for route in self.in_group("completed")):
+        if self.due("review"):
             return "review"
+        if self.status == "partial":
+            return "testing"
         # A report from before a re-test, or of a partial run, does not make the run finished.
         return "done" if self.status == "done" and has_report else "reporting"

@@ -33,7 +33,7 @@ _REVIEW_STATUS: dict[Progress, str] = {
 _OUR_META = (
     *("project", "base_url", "created_at", "last_updated", "status", "blocked_reason"),
     *("finished_at", "scope", "options", "total_routes", "tested", "pending", "failed"),
-    *_REVIEW_STATUS.values(),
+    *("cost_usd", *_REVIEW_STATUS.values()),
 )
 
 
@@ -67,6 +67,7 @@ def write_state(path: Path, state: RunState) -> None:
     routes = {
         route.route: route.unknown
         | {"slug": route.slug, "stages": route.stages, "retry_count": route.retry_count}
+        | ({"reasons": route.reasons} if route.reasons else {})
         for route in state.routes.values()
     }
     document = {"version": VERSION, "meta": meta_of(state), **groups, "routes": routes}
@@ -76,7 +77,11 @@ def write_state(path: Path, state: RunState) -> None:
 
 def meta_of(state: RunState) -> dict[str, Any]:
     reviews = [_REVIEW_STATUS[route.stages["review"]] for route in state.in_group("completed")]
-    optional = {"blocked_reason": state.blocked_reason, "finished_at": state.finished_at}
+    optional = {
+        "blocked_reason": state.blocked_reason,
+        "finished_at": state.finished_at,
+        "cost_usd": round(state.cost_usd, 6),
+    }
     return {
         "project": state.project,
         "base_url": state.base_url,
@@ -128,6 +133,7 @@ def _decode(document: dict[str, Any]) -> RunState:
         last_updated=str(meta.get("last_updated") or now()),
         blocked_reason=meta.get("blocked_reason") and str(meta["blocked_reason"]),
         finished_at=meta.get("finished_at") and str(meta["finished_at"]),
+        cost_usd=float(meta.get("cost_usd") or 0),
         options=dict(meta.get("options") or {}),
         routes=_decode_routes(document),
         from_original="version" not in document,
@@ -173,12 +179,14 @@ def _decode_route(group: Group, entry: dict[str, Any], ours: dict[str, Any]) -> 
         slug=str(ours.get("slug") or PureWindowsPath(str(entry.get("report_file") or "")).stem),
         stages=dict(ours.get("stages") or {}),
         retry_count=int(entry.get("retry_count") or ours.get("retry_count") or 0),
+        reasons=dict(ours.get("reasons") or {}),
         entry=_without(entry, "route", "retry_count", "review_status"),
-        unknown=_without(ours, "slug", "stages", "retry_count"),
+        unknown=_without(ours, "slug", "stages", "retry_count", "reasons"),
     )
     complete = all(route.stages.get(stage) in get_args(Progress) for stage in STAGES)
     if not complete or route.group != group:
         route.stages |= stages_of_original(group, str(entry.get("review_status")))
+        route.reasons.clear()
     return route
 
 

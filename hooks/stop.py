@@ -1,0 +1,10 @@
+"""Keeps an unattended run going. stop.sh starts it, on any python3 from 3.9."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "src"))
+
+from agent_test.agents.unattended import main
+
+main()

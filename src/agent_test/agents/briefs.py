@@ -1,0 +1,198 @@
+"""The tester's and the reviewer's jobs, from a route's result and other plain values."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
+from agent_test.agents.pictures import Picture, cut_into_slices
+from agent_test.agents.rendering import quoted
+from agent_test.core.findings import Finding
+from agent_test.core.jobs import REVIEWER, TESTER, Job
+from agent_test.core.results import ActionNode, RouteResult, count_outcomes, walk_nodes
+from agent_test.core.urls import address_of
+
+_MOST_ADDRESSES = 6
+_STOPPED = "we stopped its request, so whatever error or spinner followed is our doing"
+_BASELINES = {
+    "01-table-page": "the page as it loaded",
+    "04-detail-page": "another address of this route, as it loaded",
+    "07-final-state": "wherever the script's last action left the tab",
+}
+
+
+@dataclass(frozen=True)
+class RouteFiles:
+    slug: str
+    screenshots: Path  # the route's own folder
+    report: Path
+    bug_report: Path
+
+
+def tester_job(
+    result: RouteResult,
+    files: RouteFiles,
+    base_url: str,
+    username: str | None = None,
+    elsewhere: Sequence[Finding] = (),
+) -> Job:
+    """`elsewhere` is what agents have reported on other routes."""
+    nodes = list(_with_ways(result.actions))
+    brief = {
+        "The page": list(_page(result)),
+        "Bugs that are reported already": [_known(finding) for finding in result.findings],
+        "Seen once, but not again": [_known(finding) for finding in result.unconfirmed],
+        "Not reached by the script": [
+            *result.limits,
+            *(f"{way}: {node.note}" for way, node in nodes if node.outcome == "unreachable"),
+        ],
+        "Disabled when the script met them": [w for w, n in nodes if n.outcome == "disabled"],
+        "Controls that write, and were stopped": [w for w, n in nodes if n.outcome == "stopped"],
+        "Controls that the script used, and what followed": _used(nodes),
+        "Reported on other routes": _titles(elsewhere),
+    }
+    start = result.urls[0] if result.urls else base_url
+    inputs = {
+        "ROUTE": result.route,
+        "BASE_URL": base_url,
+        "START_URL": start,
+        "USERNAME": username or "",
+        "PASSWORD": PASSWORD_REFERENCE if username else "",
+        "ROUTE_SLUG": files.slug,
+        "SCREENSHOTS_DIR": files.screenshots,
+        "REPORTS_DIR": files.report.parent,
+        "SAFE_TO_MUTATE": False,
+        "VERBS": VERBS,
+    }
+    return Job(
+        TESTER,
+        f"Test {result.route}",
+        "page-tester-agent.md",
+        inputs,
+        "tester-result.schema.json",
+        brief,
+        screenshots_dir=files.screenshots,
+        readable=(files.report, files.bug_report),
+    )
+
+
+def reviewer_jobs(
+    result: RouteResult,
+    files: RouteFiles,
+    pictures: Sequence[Picture],
+    elsewhere: Sequence[Finding] = (),
+) -> list[Job]:
+    """One for each slice; none if there are no pictures."""
+    slices = cut_into_slices(pictures)
+    captions = captions_of(result)
+    jobs = []
+    for index, part in enumerate(slices, 1):
+        shown_as = {name: picture.path.name for picture in part for name in picture.names}
+        brief = {
+            "The page": list(_page(result)),
+            "What led to each picture": [_caption(picture, captions) for picture in part],
+            "Bugs that are reported already": [
+                f"id {finding.id}, {_where_shown(finding, shown_as)}: {_known(finding)}"
+                for finding in result.findings
+            ],
+            "Reported on other routes": _titles(elsewhere),
+        }
+        paths = tuple(picture.path for picture in part)
+        inputs = {
+            "ROUTE": result.route,
+            "ROUTE_SLUG": files.slug,
+            "REPORT_FILE": files.report,
+            "SCREENSHOTS_DIR": files.screenshots,
+            "BUG_REPORT_OUTPUT": files.bug_report,
+            "SLICE_INDEX": index,
+            "TOTAL_SLICES": len(slices),
+            "SCREENSHOT_FILES": [p.name if p.parent == files.screenshots else p for p in paths],
+        }
+        which = f" (slice {index} of {len(slices)})" if len(slices) > 1 else ""
+        jobs.append(
+            Job(
+                REVIEWER,
+                f"Review {result.route}{which}",
+                "report-reviewer-agent.md",
+                inputs,
+                "reviewer-result.schema.json",
+                brief,
+                pictures=paths,
+                readable=(files.report, files.bug_report, files.screenshots),
+            )
+        )
+    return jobs
+
+
+def has_gaps(result: RouteResult) -> bool:
+    """A stopped write is no gap, since it would be stopped for a tester too."""
+    outcomes = count_outcomes(result.actions)
+    left = outcomes["unreachable"] or outcomes["disabled"] or result.limits or result.unconfirmed
+    return bool(left) or result.status in ("fail", "untested")
+
+
+def captions_of(result: RouteResult) -> dict[str, str]:
+    """What led to each screenshot, by its name."""
+    captions = {
+        node.screenshot: (f"{_STOPPED}; " if node.outcome == "stopped" else "") + f"after {way}"
+        for way, node in _with_ways(result.actions)
+        if node.screenshot
+    }
+    return captions | (result.tester.screenshots if result.tester else {})
+
+
+def tester_caption(steps: Sequence[str], *, stopped: bool) -> str:
+    return (f"{_STOPPED}; " if stopped else "") + f"after {', '.join(steps[-3:])}"
+
+
+def _page(result: RouteResult) -> Iterator[str]:
+    page = result.page_info
+    if result.note:
+        untested = result.status in ("fail", "untested")
+        yield f"{'the script could not test it' if untested else 'note'}: {result.note}"
+    if page.title:
+        yield f"title: {quoted(page.title)}"
+    if page.has_table:
+        yield f"a table of {page.row_count} rows: {', '.join(map(quoted, page.column_headers))}"
+    if page.tabs:
+        yield f"tabs: {', '.join(map(quoted, page.tabs))}"
+    if result.urls:
+        yield f"addresses loaded: {' '.join(map(address_of, result.urls[:_MOST_ADDRESSES]))}"
+
+
+def _with_ways(nodes: Iterable[ActionNode], way: str = "") -> Iterator[tuple[str, ActionNode]]:
+    for node in nodes:
+        here = f"{way}{quoted(node.label[:50])}"
+        yield here, node
+        yield from _with_ways(node.children, f"{here} > ")
+
+
+def _used(nodes: Sequence[tuple[str, ActionNode]]) -> list[str]:
+    """The outermost first, so that cutting the list takes away detail and no part of the page."""
+    used = [(w, n) for w, n in nodes if n.outcome == "exercised" and n.type != "filter_pair"]
+    lines = []
+    for way, node in sorted(used, key=lambda pair: pair[0].count('" > "')):
+        inside = sum(1 for _ in walk_nodes(node.children))
+        followed = (node.action_result or "used").replace("_", " ")
+        lines.append(f"{way} ({node.type}): {followed}" + (f", {inside} inside" if inside else ""))
+    return lines
+
+
+def _known(finding: Finding) -> str:
+    last = f", after {finding.steps[-1].describe()}" if len(finding.steps) > 1 else ""
+    return f"{finding.title} ({finding.kind}{last}). {finding.detail}"
+
+
+def _titles(findings: Sequence[Finding]) -> list[str]:
+    return [f"{finding.title} (on {finding.route})" for finding in findings]
+
+
+def _where_shown(finding: Finding, shown_as: Mapping[str, str]) -> str:
+    name = shown_as.get((finding.screenshot or "").rpartition("/")[2])
+    return f"see {name}" if name else "not among your pictures"
+
+
+def _caption(picture: Picture, captions: Mapping[str, str]) -> str:
+    name = picture.path.name
+    baseline = next((text for start, text in _BASELINES.items() if name.startswith(start)), None)
+    return f"{name}: {captions.get(name) or baseline or 'not recorded'}"

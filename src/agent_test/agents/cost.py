@@ -1,0 +1,72 @@
+"""What the agents' work is likely to cost, and what it has cost."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from agent_test.core.escaping import counted
+
+# USD for a million tokens of input, as Claude Code counts them. Output costs five times as much.
+_PRICES = {"haiku": 0.10, "sonnet": 2.0, "opus": 4.0, "fable": 8.0}
+_WEIGHTS = {
+    "input_tokens": 1.0,
+    "cache_creation_input_tokens": 1.25,
+    "cache_read_input_tokens": 0.1,
+    "output_tokens": 5.0,
+}
+
+
+@dataclass(frozen=True)
+class Workload:
+    """What one job of a kind is assumed to take."""
+
+    minutes: float
+    usage: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    minutes: float = 0.0
+    usd: float = 0.0
+
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return Estimate(self.minutes + other.minutes, self.usd + other.usd)
+
+    def __str__(self) -> str:
+        time = f"about {counted(max(1, round(self.minutes)), 'minute')}"
+        return f"{time} and ${max(self.usd, 0.01):.2f}" if self.usd else f"{time}, at no cost"
+
+
+def estimate(jobs: int, at_a_time: int, workload: Workload, model: str) -> Estimate:
+    minutes = math.ceil(jobs / at_a_time) * workload.minutes
+    return Estimate(minutes, jobs * price_of(workload.usage, model))
+
+
+def price_of(usage: Mapping[str, Any], model: str) -> float:
+    price = next((usd for name, usd in _PRICES.items() if name in model), _PRICES["opus"])
+    return sum((usage.get(key) or 0) * weight for key, weight in _WEIGHTS.items()) * price / 1e6
+
+
+class Meter:
+    """Counts on from `spent`, and hands each new total to `save`, so that a kill loses none."""
+
+    def __init__(self, limit: float, spent: float, save: Callable[[float], None]) -> None:
+        self.limit = limit
+        self._earlier = spent
+        self._jobs: dict[str, float] = {}
+        self._save = save
+
+    @property
+    def spent(self) -> float:
+        return self._earlier + sum(self._jobs.values())
+
+    @property
+    def left(self) -> float:
+        return self.limit - self.spent
+
+    def note(self, job_id: str, usd: float) -> None:
+        """`usd` is all that the job has cost so far."""
+        if usd != self._jobs.get(job_id, 0.0):
+            self._jobs[job_id] = usd
+            self._save(self.spent)

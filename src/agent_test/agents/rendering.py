@@ -1,0 +1,78 @@
+"""Turns a job into the text of its prompt."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+
+import jinja2
+
+from agent_test.core.escaping import printable
+from agent_test.core.jobs import Job
+from agent_test.store.bundle import read_prompt
+
+MOST_TOKENS = 6000
+
+_LINE_LENGTH = 300
+# Lines to a section, and characters to a line, in the order that they are tried.
+_ROOM = (
+    (60, 300),
+    (40, 240),
+    (30, 200),
+    (30, 120),
+    (20, 120),
+    (12, 120),
+    (6, 100),
+    (2, 80),
+    (0, 0),
+)
+_JINJA = jinja2.Environment(
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def render(job: Job, *, job_id: str, session: str, command: str | None) -> str:
+    """`command` is how a shell calls agent-test; None for an agent that has tools and no shell."""
+    template = _JINJA.from_string(read_prompt(job.template))
+    inputs = {name: _one_line(value) for name, value in job.inputs.items()}
+    inputs |= {"JOB_ID": job_id, "SESSION": session, "COMMAND": command}
+    for lines, length in _ROOM:
+        prompt = template.render(inputs, BRIEF=_brief(job.brief, lines, length))
+        if estimate_tokens(prompt) < MOST_TOKENS:
+            break
+    return prompt
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side: English has some four characters to a token, other scripts far fewer."""
+    foreign = sum(len(char.encode()) for char in text if not char.isascii())
+    return math.ceil(sum(map(str.isascii, text)) / 3 + foreign * 2 / 3)
+
+
+def quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _brief(sections: Mapping[str, Sequence[str]], most: int, length: int) -> str:
+    blocks = []
+    for heading, lines in sections.items():
+        shown = [_as_data(line, length) for line in lines[:most]]
+        if len(lines) > most:
+            shown.append(f"({len(lines) - most} more are left out for lack of room)")
+        if lines:
+            blocks.append("\n".join([f"{heading}:", *(f"- {line}" for line in shown)]))
+    return "\n\n".join(blocks)
+
+
+def _one_line(value: object) -> object:
+    if isinstance(value, str):
+        return _as_data(value, 4 * _LINE_LENGTH)
+    return [_one_line(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _as_data(text: str, length: int) -> str:
+    """With no line break and no tag, a page's words cannot pass for a part of the prompt."""
+    line = printable(text).replace("<", "‹")
+    return line if len(line) <= length else f"{line[: length - 1]}…"

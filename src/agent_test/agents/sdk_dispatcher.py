@@ -1,0 +1,175 @@
+"""Has each job done by a Claude Code process of its own, through claude-agent-sdk."""
+
+import asyncio
+import contextlib
+import logging
+import tempfile
+from collections.abc import AsyncIterator
+from typing import Any
+
+import claude_agent_sdk as sdk
+
+from agent_test.agents import sdk_tools
+from agent_test.agents.api_key import key_refused
+from agent_test.agents.assignment import Assignment
+from agent_test.agents.cost import Meter, price_of
+from agent_test.core.errors import Blocked
+from agent_test.core.escaping import printable
+from agent_test.core.jobs import CapReached, JobFailed, JobPutOff
+from agent_test.store.bundle import read_agent
+from agent_test.store.credentials import PASSWORD, TOTP_SECRET, USERNAME
+
+_JOB_SECONDS = 20 * 60
+_PARTING_SECONDS = 10
+_BUSY = (429, 502, 503, 529)
+_REMINDER = "You have not handed in a result. Call the submit tool now, with what you have."
+
+# Whatever it would log of a failure, we say in a sentence.
+logging.getLogger("claude_agent_sdk").addHandler(logging.NullHandler())
+
+
+class SdkDispatcher:
+    command = None
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._spent_out = asyncio.Event()
+
+    async def perform(self, assignment: Assignment) -> None:
+        if self._meter.left <= 0:
+            raise self._over_budget()
+        conversation = _Conversation(assignment, self._meter, self._spent_out)
+        try:
+            await conversation.hold()
+        except sdk.CLINotFoundError as error:
+            raise Blocked(f"claude-agent-sdk cannot start Claude Code: {error}") from error
+        except (sdk.ClaudeSDKError, OSError) as error:
+            raise JobFailed(f"Claude Code broke down ({printable(str(error))[:200]})") from error
+        if assignment.is_over:
+            return
+        raise self._over_budget() if self._spent_out.is_set() else conversation.trouble()
+
+    def _over_budget(self) -> CapReached:
+        return CapReached(
+            f"The run has cost ${self._meter.spent:.2f}, and its limit is --max-usd "
+            f"{self._meter.limit:g}. Give a higher one to go on."
+        )
+
+
+class _Conversation:
+    def __init__(self, assignment: Assignment, meter: Meter, spent_out: asyncio.Event) -> None:
+        self._assignment = assignment
+        self._agent = read_agent(assignment.job.agent)
+        self._model = assignment.model or self._agent.model
+        self._meter = meter
+        self._spent_out = spent_out
+        self._halt = asyncio.Event()
+        self._settled = 0.0  # the cost that Claude Code last gave
+        self._replies: dict[str | None, float] = {}  # our own reckoning since then, by message
+        self._error: str | None = None
+        self._result: sdk.ResultMessage | None = None
+
+    async def hold(self) -> None:
+        with tempfile.TemporaryDirectory(prefix="agent-test-", ignore_cleanup_errors=True) as home:
+            async with sdk.ClaudeSDKClient(self._options(home)) as client:
+                talk = asyncio.ensure_future(self._talk(client))
+                signals = [asyncio.ensure_future(e.wait()) for e in (self._halt, self._spent_out)]
+                try:
+                    await asyncio.wait(
+                        [talk, *signals], timeout=_JOB_SECONDS, return_when=asyncio.FIRST_COMPLETED
+                    )
+                finally:
+                    for signal in signals:
+                        signal.cancel()
+                    if not talk.done():
+                        await self._break_off(client, talk)
+                if talk.done() and not talk.cancelled():
+                    talk.result()
+
+    def trouble(self) -> Exception:
+        """Why it ended with no result."""
+        result, error = self._result, self._error
+        if error == "authentication_failed":
+            return key_refused()
+        if error == "billing_error":
+            return Blocked("The model's API says that the account has no credit.")
+        if error == "model_not_found":
+            return Blocked(f"The API has no model {self._model}. Name another with --model.")
+        if result is None or self._halt.is_set():
+            return JobFailed(f"its agent gave no result within {_JOB_SECONDS // 60} minutes")
+        if result.api_error_status in _BUSY or error == "rate_limit":
+            return JobPutOff(f"the model's API is busy (status {result.api_error_status})")
+        if error == "server_error" and result.api_error_status is None:
+            return JobPutOff("the model's API does not answer")
+        if result.subtype == "error_max_turns":
+            return JobFailed(f"its agent used all {self._agent.max_turns} turns")
+        if result.is_error:
+            status = result.api_error_status or result.terminal_reason or result.subtype
+            return JobFailed(f"the request to the model failed ({status})")
+        return JobFailed("its agent ended without a result")
+
+    async def _talk(self, client: sdk.ClaudeSDKClient) -> None:
+        async def opening() -> AsyncIterator[dict[str, Any]]:
+            yield sdk_tools.first_message(self._assignment)
+
+        for prompt in (opening(), _REMINDER):
+            await client.query(prompt)
+            async for message in client.receive_response():
+                self._hear(message)
+            failed = self._result is None or self._result.is_error
+            halted = self._halt.is_set() or self._spent_out.is_set()
+            if self._assignment.is_over or failed or halted:
+                return
+
+    async def _break_off(self, client: sdk.ClaudeSDKClient, talk: "asyncio.Future[None]") -> None:
+        """Merely cancelled, Claude Code would work on for seconds and never give its cost."""
+        if not self._spent_out.is_set():
+            self._halt.set()
+        with contextlib.suppress(Exception):  # it may have ended already, as after Ctrl-C
+            async with asyncio.timeout(_PARTING_SECONDS):
+                await client.interrupt()
+                await talk
+        talk.cancel()
+
+    def _hear(self, message: sdk.Message) -> None:
+        match message:
+            case sdk.AssistantMessage():
+                self._error = message.error or self._error
+                self._replies[message.message_id] = price_of(message.usage or {}, message.model)
+            case sdk.ResultMessage():
+                self._result = message
+                if message.total_cost_usd:
+                    self._settled, self._replies = message.total_cost_usd, {}
+            # Claude Code would try a bad key ten times over.
+            case sdk.SystemMessage(subtype="api_retry", data={"error": "authentication_failed"}):
+                self._error = "authentication_failed"
+                self._halt.set()
+        self._meter.note(self._assignment.id, self._settled + sum(self._replies.values()))
+        if self._meter.left <= 0:
+            self._spent_out.set()
+
+    def _options(self, home: str) -> sdk.ClaudeAgentOptions:
+        tools = sdk_tools.tools_for(self._assignment)
+        names = [f"mcp__{sdk_tools.SERVER}__{tool.name}" for tool in tools]
+        return sdk.ClaudeAgentOptions(
+            model=self._model,
+            system_prompt=self._agent.rules,
+            max_turns=self._agent.max_turns,
+            max_budget_usd=self._meter.left,
+            tools=["Read"],
+            permission_mode="dontAsk",
+            mcp_servers={
+                sdk_tools.SERVER: sdk.create_sdk_mcp_server(sdk_tools.SERVER, tools=tools)
+            },
+            strict_mcp_config=True,
+            hooks=sdk_tools.hooks_for(self._assignment, names),
+            # Nothing of the user's comes in (settings, hooks, sign-in), and nothing is left behind.
+            setting_sources=[],
+            cwd=home,
+            env=dict.fromkeys(("CLAUDE_CONFIG_DIR", "XDG_CACHE_HOME"), home)
+            | dict.fromkeys((USERNAME, PASSWORD, TOTP_SECRET), ""),
+            extra_args={"no-session-persistence": None},
+            verbatim_prompts=True,  # or "@/a/path" on a page would send that file to the model
+            max_buffer_size=64 * 2**20,
+            stderr=lambda _: None,
+        )

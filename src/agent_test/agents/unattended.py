@@ -1,0 +1,58 @@
+"""Which conversations have a run to see through: `next` marks them, and the Stop hook asks.
+
+The hook loads this, so it keeps to the standard library of Python 3.9.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from agent_test.store import private
+
+MOST_STALLS = 3
+
+_KIND = "unattended"  # stop.sh looks there too
+_STALE_SECONDS = 3600  # the user has long since turned to something else
+
+
+def mark(conversation: str, state_file: Path, command: str) -> None:
+    """`command` is the `next` that carries on."""
+    earlier = private.read_private(_KIND, conversation) or {}
+    news = {"at": time.time(), "state": str(state_file), "command": command}
+    private.write_private(_KIND, conversation, earlier | news)
+
+
+def unmark(conversation: str) -> None:
+    private.remove_private(_KIND, conversation)
+
+
+def reason_to_go_on(conversation: str) -> str | None:
+    marked: dict[str, Any] | None = private.read_private(_KIND, conversation)
+    if marked is None:
+        return None
+    state = json.loads(Path(marked["state"]).read_bytes()) if Path(marked["state"]).exists() else {}
+    if time.time() - marked["at"] > _STALE_SECONDS:
+        unmark(conversation)
+        return None
+    # Of the stages only, since the file's time stamp moves without any progress.
+    progress = hashlib.sha256(json.dumps(state.get("routes")).encode()).hexdigest()
+    stalls = marked["stalls"] + 1 if marked.get("progress") == progress else 0
+    private.write_private(_KIND, conversation, marked | {"progress": progress, "stalls": stalls})
+    if stalls >= MOST_STALLS:
+        return None
+    return (
+        f"The agent-test run is not finished. Go on with: {marked['command']}\n"
+        "Add --reclaim if none of its agents is still at work. If the user has asked you to stop "
+        "or to do something else, add --stop instead."
+    )
+
+
+def main() -> None:
+    event = json.loads(sys.stdin.buffer.read())
+    if reason := reason_to_go_on(event["session_id"]):
+        print(json.dumps({"decision": "block", "reason": reason}))

@@ -1,0 +1,93 @@
+"""`agent-test next` and `agent-test submit`, the commands through which a host drives a run."""
+
+import json
+import shlex
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from agent_test.agents import unattended
+from agent_test.agents.host_command import host_command
+from agent_test.cli.run_flags import NextFlags
+from agent_test.core.errors import BadInput, Blocked
+from agent_test.core.questions import Choice, Question
+from agent_test.flows import host_calls
+from agent_test.flows.status import read_progress
+from agent_test.store import desk as files
+from agent_test.store import private
+from agent_test.store.desk import Desk
+from agent_test.store.folder import OutputFolder
+
+_OF_THE_CALL = ("out", "as_json", "reclaim", "stop", "wait", "conversation")
+_ONE_OFF = ("yes", "route", "category", "routes_file", "retest", "sign_in_by_hand", "asked")
+_ENGINE = ("-m", "agent_test.cli.background")
+_WHICH_APP = Question(
+    "url",
+    "What is the address of the app to test?",
+    (Choice("Give its address", "URL", "Such as http://localhost:3000. It must be running."),),
+)
+
+
+def next_step(flags: NextFlags) -> int:
+    if flags.conversation and not private.is_name(flags.conversation):
+        raise BadInput("--conversation needs the host's id of this conversation, or leave it out.")
+    folder = OutputFolder(flags.out)
+    desk = Desk(folder.root)
+    earlier = _conversation(desk)
+    reply: dict[str, Any] = {}
+    try:
+        reply = _step(flags, folder, desk)
+    finally:
+        _mark_unattended(desk, earlier, going=reply.get("status") in ("working", "jobs"))
+    phase, progress = read_progress(folder)
+    usual: dict[str, Any] = {"status": None, "phase": phase, "progress": progress}
+    usual |= {"question": None, "jobs": []}
+    print(json.dumps(usual | reply, indent=None if flags.as_json else 2, ensure_ascii=False))
+    return Blocked.exit_code if reply["status"] == "blocked" else 0
+
+
+def submit(job_id: str) -> int:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise BadInput("Give the result, a JSON object, on standard input.")
+    taken, text = host_calls.submit(job_id, sys.stdin.buffer.read().decode(errors="replace"))
+    print(text, file=sys.stdout if taken else sys.stderr)
+    return 0 if taken else BadInput.exit_code
+
+
+def _step(flags: NextFlags, folder: OutputFolder, desk: Desk) -> dict[str, Any]:
+    if flags.stop:
+        return host_calls.stop_engine(desk)
+    if not (flags.url or host_calls.has_order(desk) or _knows_the_app(folder)):
+        host_calls.keep_for_later(desk, _for_the_engine(flags))
+        return {"status": "question", "question": asdict(_WHICH_APP)}
+    call = host_calls.Call(
+        _for_the_engine(flags), _ONE_OFF, _ENGINE, flags.wait, flags.reclaim, flags.conversation
+    )
+    return host_calls.take_next(desk, call)
+
+
+def _for_the_engine(flags: NextFlags) -> dict[str, Any]:
+    return {name: value for name, value in flags.given().items() if name not in _OF_THE_CALL}
+
+
+def _knows_the_app(folder: OutputFolder) -> bool:
+    if folder.state.exists() or folder.route_details.exists():
+        return True
+    from agent_test.store.config import load_config  # slow to import
+
+    return load_config(Path.cwd()).url is not None
+
+
+def _conversation(desk: Desk) -> str | None:
+    return (desk.read(files.ASKED) or {}).get("conversation")
+
+
+def _mark_unattended(desk: Desk, earlier: str | None, *, going: bool) -> None:
+    """Tells the Stop hook which conversation, if any, has a run to see through."""
+    conversation = _conversation(desk)
+    if earlier and not (going and earlier == conversation):
+        unattended.unmark(earlier)
+    if conversation and going:
+        command = f"{host_command()} next --json --out {shlex.quote(str(desk.out))}"
+        unattended.mark(conversation, OutputFolder(desk.out).state, command)

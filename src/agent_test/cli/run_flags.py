@@ -1,0 +1,120 @@
+"""The flags of `run` and `next` as one value, which a background engine can be given too."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from agent_test.cli import flags
+
+if TYPE_CHECKING:
+    from agent_test.flows.crew import AgentSource
+    from agent_test.flows.run import RunRequest
+
+F = TypeVar("F", bound="RunFlags")
+
+_PATHS = ("out", "routes_file", "storage_state", "env_file")
+
+
+@dataclass(frozen=True)
+class RunFlags:
+    url: flags.Url = None
+    out: flags.Out = Path()
+    yes: flags.Yes = False
+    route: flags.Routes = None
+    category: flags.Categories = None
+    routes_file: flags.RoutesFile = None
+    retest: flags.Retest = None
+    login_url: flags.LoginUrl = None
+    storage_state: flags.StorageState = None
+    env_file: flags.EnvFile = None
+    allow_host: flags.AllowHost = False
+    no_model: flags.NoModel = False
+    testers: flags.TestersFlag = None
+    model: flags.Models = None
+    batch_size: flags.BatchSize = None
+    review_batch_size: flags.ReviewBatchSize = None
+    max_batches: flags.MaxBatches = None
+    max_usd: flags.MaxUsd = None
+    workers: flags.Workers = None
+    max_minutes: flags.MaxMinutes = None
+    fail_on: flags.FailOnFlag = None
+    headed: flags.Headed = False
+
+    def given(self) -> dict[str, Any]:
+        """Those that are not at their defaults, as JSON values that hold in any folder."""
+        values = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
+        return {
+            name: str(value.expanduser().absolute()) if isinstance(value, Path) else value
+            for name, value in values.items()
+            if value
+        }
+
+    @classmethod
+    def from_given(cls, given: Mapping[str, Any]) -> Self:
+        names = {field.name for field in dataclasses.fields(cls)} & given.keys()
+        values: dict[str, Any] = {n: Path(given[n]) if n in _PATHS else given[n] for n in names}
+        return cls(**values)
+
+    def request(self, agents: "AgentSource | None") -> "RunRequest":
+        from agent_test.core.scope import Scope
+        from agent_test.flows.crew import CrewFlags, parse_models
+        from agent_test.flows.options import EngineOptions
+        from agent_test.flows.run import RunRequest
+        from agent_test.store.config import load_config
+
+        listed = str(self.routes_file.expanduser().resolve()) if self.routes_file else None
+        scope = Scope(tuple(self.route or ()), tuple(self.category or ()), listed)
+        return RunRequest(
+            url=self.url,
+            out=self.out,
+            config=load_config(Path.cwd()),
+            options=EngineOptions(
+                login_url=self.login_url,
+                storage_state=self.storage_state,
+                env_file=self.env_file,
+                workers=self.workers,
+                max_minutes=self.max_minutes,
+                headed=self.headed,
+            ),
+            yes=self.yes,
+            scope=None if scope.is_all else scope,
+            retest=tuple(self.retest or ()),
+            allow_host=self.allow_host,
+            agents=None if self.no_model else agents,
+            crew=CrewFlags(
+                testers=self.testers and str(self.testers),
+                batch_size=self.batch_size,
+                review_batch_size=self.review_batch_size,
+                max_usd=self.max_usd,
+                models=parse_models(self.model or ()),
+                max_batches=self.max_batches,
+            ),
+        )
+
+
+@dataclass(frozen=True)
+class NextFlags(RunFlags):
+    sign_in_by_hand: flags.SignInByHand = False
+    as_json: flags.Json = False
+    reclaim: flags.Reclaim = False
+    stop: flags.Stop = False
+    wait: flags.Wait = 90.0
+    conversation: flags.Conversation = None
+
+
+def taking(kind: type[F]) -> Callable[[Callable[[F], None]], Callable[..., None]]:
+    """Shows typer the fields of `kind` as the parameters of a command that takes one such value."""
+
+    def spread(command: Callable[[F], None]) -> Callable[..., None]:
+        def call(**values: Any) -> None:
+            command(kind(**values))
+
+        call.__doc__ = command.__doc__
+        call.__annotations__ = {field.name: field.type for field in dataclasses.fields(kind)}
+        call.__dict__["__signature__"] = inspect.signature(kind)
+        return call
+
+    return spread

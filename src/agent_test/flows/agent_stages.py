@@ -1,0 +1,129 @@
+"""The stages of a run that need a model: a tester for each route, then its reviewers."""
+
+import asyncio
+import contextlib
+import shutil
+from collections.abc import AsyncIterator
+
+from agent_test.agents.briefs import has_gaps
+from agent_test.agents.cost import Meter
+from agent_test.agents.pictures import distinct_pictures
+from agent_test.agents.scheduler import Scheduler
+from agent_test.core.escaping import counted
+from agent_test.core.events import Listener, Notice
+from agent_test.core.jobs import OUT_OF_TIME, CapReached
+from agent_test.core.masking import Masker
+from agent_test.core.settings import Credentials
+from agent_test.flows.crew import Crew
+from agent_test.flows.options import Engine
+from agent_test.flows.route_work import Reviewing, RouteWork, Testing
+from agent_test.store.ledger import FileLedger
+from agent_test.store.state import RouteState, Stage
+from agent_test.store.state_file import write_state
+
+NO_GAPS = "the sweep left no gaps"
+NO_TEST_DATA = "no test data"
+NO_REPORT = "its report is missing"
+
+
+class AgentStages:
+    """`deadline` is by the event loop's clock."""
+
+    def __init__(
+        self,
+        ledger: FileLedger,
+        crew: Crew,
+        credentials: Credentials | None,
+        deadline: float | None,
+        emit: Listener,
+    ) -> None:
+        self._ledger = ledger
+        self._crew = crew
+        self._deadline = deadline
+        self._emit = emit
+        self._masker = Masker([credentials.password] if credentials else [])
+        self._username = self._masker.text(credentials.username) if credentials else None
+        self._meter = Meter(crew.max_usd, ledger.state.cost_usd, self._save_cost)
+        self._scheduler: Scheduler | None = None
+
+    def take_over(self) -> None:
+        """Makes due what earlier invocations skipped, so that no route is swept again for it."""
+
+        def is_wanted(route: RouteState, stage: Stage) -> bool:
+            passed_over = route.reasons.get(stage) == NO_GAPS and self._crew.testers == "all"
+            return route.lacks_model(stage) or passed_over
+
+        self._ledger.with_model = True
+        self._ledger.reopen_stages(is_wanted)
+
+    async def test(self, engine: Engine) -> None:
+        """Raises CapReached or Blocked, as does `review`."""
+        ledger, crew = self._ledger, self._crew
+        for route in ledger.state.due("tester"):
+            if crew.testers == "gaps" and not has_gaps(ledger.result_of(route)):
+                ledger.settle(route, "tester", "skipped", NO_GAPS)
+        if not ledger.state.due("tester"):
+            return
+        async with engine.sessions() as sessions, self._working() as scheduler:
+            while due := ledger.state.due("tester")[: crew.batch_size]:
+                batch = [Testing(self._on(route), self._username) for route in due]
+                await scheduler.run_batch(batch, sessions)
+
+    async def review(self) -> None:
+        state = self._ledger.state
+        if not state.due("review"):
+            return
+        async with self._working() as scheduler:
+            while due := state.due("review")[: self._crew.review_batch_size]:
+                reviews = [await self._prepare_review(route) for route in due]
+                if batch := [part for review in reviews if review for part in review.slices]:
+                    await scheduler.run_batch(batch)
+
+    async def _prepare_review(self, route: RouteState) -> Reviewing | None:
+        on = self._on(route)
+        if not on.files.report.is_file():
+            on.fail("review", NO_REPORT)
+            return None
+        copies = self._ledger.folder.jobs / route.slug
+        if pictures := await asyncio.to_thread(distinct_pictures, on.files.screenshots, copies):
+            return Reviewing(on, pictures)
+        self._ledger.settle(route, "review", "skipped", NO_TEST_DATA)
+        return None
+
+    @contextlib.asynccontextmanager
+    async def _working(self) -> AsyncIterator[Scheduler]:
+        crew, folder = self._crew, self._ledger.folder
+        if self._scheduler is None:
+            self._announce()
+            dispatcher = crew.source.dispatcher(self._meter)
+            self._scheduler = Scheduler(
+                dispatcher, folder, self._emit, crew.models, crew.max_batches
+            )
+        try:
+            async with asyncio.timeout_at(self._deadline) as limit:
+                yield self._scheduler
+        except TimeoutError:
+            if limit.expired():
+                raise CapReached(OUT_OF_TIME) from None
+            raise
+        finally:
+            shutil.rmtree(folder.jobs, ignore_errors=True)
+
+    def _announce(self) -> None:
+        state, crew, meter = self._ledger.state, self._crew, self._meter
+        testers, reviews = len(state.due("tester")), len(state.due("review"))
+        estimate = crew.estimate(testers, reviews)
+        text = f"Estimate for {counted(testers, 'tester')} and {counted(reviews, 'review')}: "
+        text += f"{estimate}."
+        if crew.source.metered:
+            text += f" ${meter.spent:.2f} of --max-usd {meter.limit:g} is spent."
+            if estimate.usd > meter.left:
+                text += " The run will probably stop at that limit."
+        self._emit(Notice(text))
+
+    def _on(self, route: RouteState) -> RouteWork:
+        return RouteWork(self._ledger, route, self._masker, self._emit)
+
+    def _save_cost(self, usd: float) -> None:
+        self._ledger.state.cost_usd = usd
+        write_state(self._ledger.folder.state, self._ledger.state)

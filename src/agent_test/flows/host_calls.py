@@ -1,0 +1,223 @@
+"""The host's side of the protocol: what `next` and `submit` do. No flow's logic is here."""
+
+import contextlib
+import json
+import os
+import secrets
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from agent_test.core.errors import BadInput, Blocked
+from agent_test.core.jobs import CLOSED, Refused
+from agent_test.store import desk as files
+from agent_test.store import private
+from agent_test.store.desk import Desk
+
+LEASE_VARIABLE = "AGENT_TEST_LEASE_SECONDS"
+_LEASE_SECONDS = 180
+_POLL_SECONDS = 0.1
+_PATIENCE_SECONDS = 90
+_GONE = "The run's engine has ended, so this job is void. End your turn: it will be issued again."
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Call:
+    """One `next`. Flags are as JSON has them, and only those that were given."""
+
+    flags: Mapping[str, Any]
+    # Flags that say what to begin with, and would begin it again if a later engine got them.
+    one_off: Sequence[str]
+    engine: Sequence[str]  # the arguments of Python that start an engine; the folder is added
+    wait_seconds: float
+    reclaim: bool = False
+    conversation: str | None = None
+
+
+def take_next(desk: Desk, call: Call) -> Json:
+    """Waits for something to do. Raises BadInput."""
+    give_up = time.monotonic() + call.wait_seconds
+    with desk.turn():
+        _note_call(desk, call)
+        started = _ensure_engine(desk, call)
+    while True:
+        with desk.turn():
+            alive = _is_alive(desk)
+            if not alive or desk.read(files.OUTCOME):
+                return _conclude(desk)
+            reply = _hand_out(desk)
+        if reply["jobs"] or time.monotonic() >= give_up:
+            ordered = (desk.read(files.ORDER) or {}).get("flags", {})
+            if not started and any(ordered.get(key) != v for key, v in call.flags.items()):
+                reply["notes"].append(
+                    "A run is under way here, so the new flags were ignored. To change them, call "
+                    "`next --stop` first."
+                )
+            return reply
+        time.sleep(_POLL_SECONDS)
+
+
+def stop_engine(desk: Desk) -> Json:
+    with desk.turn():
+        if not _is_alive(desk):
+            return {"status": "done", "partial": True, "message": "No run is under way."}
+        desk.write({}, files.STOP)
+        _await_end(desk)
+        return _conclude(desk)
+
+
+def keep_for_later(desk: Desk, flags: Mapping[str, Any]) -> None:
+    """Stores the flags of a call that was answered with a question, before any engine started."""
+    with desk.turn():
+        desk.write((desk.read(files.KEPT) or {}) | dict(flags), files.KEPT)
+
+
+def has_order(desk: Desk) -> bool:
+    """Whether an earlier call has named the app."""
+    return bool((desk.read(files.KEPT) or {}).get("url"))
+
+
+def submit(job_id: str, text: str) -> tuple[bool, str]:
+    """Whether the result was taken, and what to tell its agent."""
+    grant = private.read_private(private.GRANTS, job_id)
+    if grant is None:
+        return False, CLOSED
+    try:
+        result = json.loads(text.lstrip("\ufeff"), strict=False)
+    except (ValueError, RecursionError) as error:
+        return False, str(Refused(f"Standard input must hold one JSON object: {error}."))
+    desk, ticket = Desk(Path(str(grant["out"]))), secrets.token_hex(8)
+    desk.write({"result": result}, files.INBOX, job_id, ticket)
+    give_up = time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < give_up:
+        # Read before the verdict, since an accepted job's grant goes right after that is written.
+        is_open, alive = private.read_private(private.GRANTS, job_id), _is_alive(desk)
+        if verdict := desk.read(files.VERDICT, ticket):
+            desk.remove(files.VERDICT, ticket)
+            return verdict["accepted"], verdict["text"]
+        if not (is_open and alive):
+            desk.remove(files.INBOX, job_id, ticket)
+            return False, CLOSED if alive else _GONE
+        time.sleep(_POLL_SECONDS)
+    raise Blocked("The run's engine does not answer. Submit the result again.")
+
+
+def _note_call(desk: Desk, call: Call) -> None:
+    earlier = (desk.read(files.ASKED) or {}).get("conversation")
+    conversation = call.conversation or earlier
+    desk.write({"at": time.time(), "conversation": conversation}, files.ASKED)
+    for job_id in desk.names(files.TAKEN):
+        if earlier and conversation != earlier:
+            _give_back(desk, job_id, "another conversation has taken over the run", counts=False)
+        elif call.reclaim:
+            _give_back(desk, job_id, "its agent ended without a result", counts=True)
+
+
+def _give_back(desk: Desk, job_id: str, why: str, *, counts: bool) -> None:
+    desk.write({"why": why, "counts": counts}, files.RETURNED, job_id)
+
+
+def _ensure_engine(desk: Desk, call: Call) -> bool:
+    """Whether it had to start one."""
+    outcome = desk.read(files.OUTCOME)
+    if outcome is None and _is_alive(desk):
+        return False
+    # What an engine concluded while no one was asking is still news, but for an old interruption.
+    ordered = (desk.read(files.ORDER) or {}).get("flags", {})
+    is_repeat = all(ordered.get(key) == value for key, value in call.flags.items())
+    if outcome and is_repeat and not outcome.get("interrupted"):
+        return False
+    if outcome:
+        _keep_flags(desk, outcome)
+        _await_end(desk)
+    _revoke_leftovers(desk)
+    desk.clear()
+    before = desk.read(files.KEPT) or {}
+    flags = before | dict(call.flags)
+    lasting = {key: value for key, value in flags.items() if key not in call.one_off}
+    desk.write({"flags": flags, "before": before}, files.ORDER)
+    desk.write(lasting, files.KEPT)
+    _start(desk, call.engine)
+    return True
+
+
+def _start(desk: Desk, arguments: Sequence[str]) -> None:
+    """The engine must outlive this call, and hold none of the pipes that the host waits on."""
+    detach: dict[str, Any] = {"start_new_session": True}
+    if sys.platform == "win32":
+        detach = {
+            "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        }
+    with desk.log.open("wb") as log:
+        command = [sys.executable, "-P", *arguments, str(desk.out)]
+        child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **detach)
+    desk.write({"pid": child.pid, "born": child.create_time()}, files.ENGINE)
+
+
+def _is_alive(desk: Desk) -> bool:
+    engine = desk.read(files.ENGINE)
+    with contextlib.suppress(psutil.Error):
+        if engine and (process := psutil.Process(engine["pid"])).status() != psutil.STATUS_ZOMBIE:
+            return bool(abs(process.create_time() - engine["born"]) < 5)  # ids are used again
+    return False
+
+
+def _await_end(desk: Desk) -> None:
+    give_up = time.monotonic() + _PATIENCE_SECONDS
+    while _is_alive(desk) and time.monotonic() < give_up:
+        time.sleep(_POLL_SECONDS)
+
+
+def _revoke_leftovers(desk: Desk) -> None:
+    """An engine that was killed leaves the grants of its jobs behind."""
+    for listed in (desk.read(files.BOARD) or {}).get("jobs", []):
+        private.remove_private(private.GRANTS, listed["job"]["id"])
+
+
+def _hand_out(desk: Desk) -> Json:
+    """Leases run out only here, so an agent may take its time while its host waits for it."""
+    board = desk.read(files.BOARD) or {"jobs": [], "notes": []}
+    lease = float(os.environ.get(LEASE_VARIABLE) or _LEASE_SECONDS)
+    jobs, awaited = [], []
+    for listed in board["jobs"]:
+        job = listed["job"]
+        if (taken := desk.read(files.TAKEN, job["id"])) is None:
+            desk.write({"at": time.time()}, files.TAKEN, job["id"])
+            jobs.append(job)
+        elif time.time() - max(taken["at"], listed["alive_at"]) < lease:
+            awaited.append(job["id"])
+        elif desk.read(files.RETURNED, job["id"]) is None:
+            _give_back(desk, job["id"], "its agent fell silent", counts=True)
+    status = "jobs" if jobs else "working"
+    return {"status": status, "jobs": jobs, "waiting_for": awaited, "notes": board["notes"]}
+
+
+def _conclude(desk: Desk) -> Json:
+    outcome = desk.read(files.OUTCOME)
+    if outcome is None:
+        message = f"The engine ended unexpectedly; see {desk.log}. Call `next` again to resume."
+        return {"status": "blocked", "message": message}
+    _await_end(desk)
+    _keep_flags(desk, outcome)
+    desk.remove(files.OUTCOME)
+    if "bad_input" in outcome:
+        raise BadInput(outcome["bad_input"])
+    return {key: value for key, value in outcome.items() if key not in ("interrupted", "learnt")}
+
+
+def _keep_flags(desk: Desk, outcome: Json) -> None:
+    order = desk.read(files.ORDER) or {}
+    if "bad_input" in outcome:
+        desk.write(order.get("before", {}), files.KEPT)
+    elif outcome["status"] == "question":
+        desk.write(order.get("flags", {}) | outcome.get("learnt", {}), files.KEPT)
+    elif outcome["status"] == "done" and not outcome.get("interrupted"):
+        desk.remove(files.KEPT)

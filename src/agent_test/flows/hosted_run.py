@@ -1,0 +1,96 @@
+"""The run flow as a host drives it: with questions for its user, and its subagents for a model."""
+
+import shlex
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from agent_test.agents.cost import Estimate
+from agent_test.core.escaping import counted
+from agent_test.core.events import Listener
+from agent_test.core.questions import Choice, Question, Unanswered
+from agent_test.core.routes import Route
+from agent_test.core.scope import Scope
+from agent_test.flows import opening
+from agent_test.flows.options import OpenEngine
+from agent_test.flows.run import RunRequest, run
+from agent_test.flows.scoping import Sequel
+from agent_test.report.summary import RunSummary
+from agent_test.store.folder import OutputFolder
+from agent_test.store.sign_ins import prepare_sign_in
+from agent_test.store.state import RunState
+
+_MOST_CATEGORIES = 20
+_MOST_FINDINGS = 10
+_BY_HAND = Choice("Sign in by hand", "--sign-in-by-hand", "A browser window opens for it.")
+_ENV_FILE = Choice(
+    "Name an env file",
+    "--env-file FILE",
+    "A file that sets AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD. Only the engine reads it.",
+)
+
+
+class _HostQuestions:
+    def __init__(self) -> None:
+        self.met_wall = False
+
+    def scope(self, routes: Sequence[Route], estimate: Callable[[int], Estimate]) -> Scope:
+        sizes = Counter(route.category for route in routes)
+        options = [
+            Choice(f"All {counted(len(routes), 'route')}", "--yes", str(estimate(len(routes))))
+        ]
+        options += [
+            Choice(name, f"--category {shlex.quote(name)}", f"{counted(n, 'route')}: {estimate(n)}")
+            for name, n in sizes.most_common(_MOST_CATEGORIES)
+            if len(sizes) > 1
+        ]
+        options.append(Choice("Specific routes", "--route PATH", f"one route: {estimate(1)}"))
+        text = (
+            "What shall I test? --category and --route can be repeated, and the route map lists "
+            "every route. Costs are estimates, at the API's prices."
+        )
+        raise Unanswered(Question("scope", text, tuple(options)))
+
+    def sequel(self, state: RunState, *, finished: bool) -> Sequel:
+        return Sequel("resume")
+
+    def credentials(self) -> None:
+        """A password never passes through a chat."""
+        self.met_wall = True
+
+
+async def run_for_host(
+    request: RunRequest, open_engine: OpenEngine, emit: Listener, *, by_hand: bool
+) -> dict[str, Any]:
+    """The fields of the last reply. Raises Unanswered, BadInput or Blocked."""
+    if by_hand:
+        from agent_test.flows.sign_in_by_hand import sign_in_by_hand  # loads Playwright
+
+        url = opening.start_url(request.url, OutputFolder(request.out), request.config)
+        saved = prepare_sign_in(url)
+        await sign_in_by_hand(url, saved, emit)
+        request = replace(request, options=replace(request.options, storage_state=saved))
+    ask = _HostQuestions()
+    options = replace(request.options, ask_credentials=ask.credentials)
+    summary = await run(replace(request, options=options), open_engine, emit, ask)
+    if summary.ending == "blocked" and ask.met_wall:
+        text = f"{summary.base_url} asks for a sign-in. How shall I get in?"
+        raise Unanswered(Question("sign-in", text, (_BY_HAND, _ENV_FILE)))
+    return _last_reply(summary)
+
+
+def _last_reply(summary: RunSummary) -> dict[str, Any]:
+    return {
+        "status": "blocked" if summary.ending == "blocked" else "done",
+        "interrupted": summary.ending == "interrupted",
+        "partial": summary.ending != "done",
+        "message": " ".join(
+            filter(None, (summary.reason, summary.routes_sentence(), summary.findings_sentence()))
+        ),
+        "report": str(summary.report),
+        "findings": [
+            {"severity": finding.severity, "route": finding.route, "title": finding.title}
+            for finding in summary.findings[:_MOST_FINDINGS]
+        ],
+    }

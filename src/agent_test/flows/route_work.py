@@ -1,0 +1,126 @@
+"""Ties the jobs of one route to the run's files: what an accepted or a failed job changes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agent_test.agents import judging
+from agent_test.agents.briefs import RouteFiles, reviewer_jobs, tester_job
+from agent_test.agents.browsing.record import SessionRecord
+from agent_test.agents.pictures import Picture
+from agent_test.core.escaping import counted
+from agent_test.core.events import FindingConfirmed, Listener, Notice
+from agent_test.core.findings import Finding
+from agent_test.core.jobs import Job
+from agent_test.core.masking import Masker
+from agent_test.core.results import RouteResult
+from agent_test.store.ledger import FileLedger
+from agent_test.store.state import RouteState, Stage
+
+
+@dataclass
+class RouteWork:
+    ledger: FileLedger
+    route: RouteState
+    masker: Masker
+    emit: Listener
+
+    @property
+    def result(self) -> RouteResult:
+        return self.ledger.result_of(self.route)
+
+    @property
+    def files(self) -> RouteFiles:
+        folder, slug, entry = self.ledger.folder, self.route.slug, self.route.entry
+        report = folder.inside(entry.get("report_file")) or folder.reports / f"{slug}.json"
+        pictures = folder.inside(entry.get("screenshots_dir"))
+        # An agent may read this folder, so a state file must not make it the whole project.
+        if pictures is None or pictures.parent != folder.screenshots:
+            pictures = folder.screenshots / slug
+        if report.parent != folder.reports:
+            report = folder.reports / f"{slug}.json"
+        return RouteFiles(slug, pictures, report, folder.reports / f"{slug}-bugs.md")
+
+    def elsewhere(self) -> list[Finding]:
+        others = (result for result in self.ledger.results() if result.route != self.route.route)
+        return [found for other in others for found in other.findings if found.source != "engine"]
+
+    def citable(self, names: Sequence[str]) -> dict[str, str]:
+        folder: Path = self.files.screenshots.relative_to(self.ledger.out)
+        return {name: (folder / name).as_posix() for name in names}
+
+    def store(self, result: RouteResult, stage: Stage, failure: str | None = None) -> None:
+        known = {finding.id for each in self.ledger.results() for finding in each.findings}
+        result = self.masker.record(result)
+        added = len(result.findings) - len(self.result.findings)
+        self.ledger.amend(self.route, result)
+        for finding in result.findings:
+            if finding.id not in known:
+                self.emit(FindingConfirmed(finding))
+        if failure:
+            self.fail(stage, failure)
+        else:
+            self.ledger.settle(self.route, stage, "done")
+            self.emit(Notice(f"{self.route.route}: {stage} done, {counted(added, 'new bug')}."))
+
+    def fail(self, stage: Stage, reason: str) -> None:
+        self.ledger.settle(self.route, stage, "failed", reason)
+        self.emit(Notice(f"{self.route.route}: {stage} failed: {reason}."))
+
+
+class Testing:
+    def __init__(self, on: RouteWork, username: str | None) -> None:
+        self._on = on
+        base_url = on.ledger.state.base_url
+        self.job = tester_job(on.result, on.files, base_url, username, on.elsewhere())
+
+    def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
+        assert record is not None
+        on = self._on
+        pictures = on.citable([path.name for path in on.files.screenshots.glob("*.png")])
+        on.store(judging.with_tester(on.result, result, record, pictures), "tester")
+
+    def give_up(self, reason: str) -> None:
+        self._on.fail("tester", reason)
+
+
+class Reviewing:
+    """The review of a route, which is stored when the last of its slices has ended."""
+
+    def __init__(self, on: RouteWork, pictures: Sequence[Picture]) -> None:
+        self.on = on
+        self.pictures = pictures
+        jobs = reviewer_jobs(on.result, on.files, pictures, on.elsewhere())
+        self.slices = [_Slice(job, self) for job in jobs]
+
+    def conclude(self) -> None:
+        if not all(each.review or each.failure for each in self.slices):
+            return
+        reviews = [each.review for each in self.slices if each.review]
+        failure = next((each.failure for each in self.slices if each.failure), None)
+        if failure and not reviews:
+            self.on.fail("review", failure)
+            return
+        if failure:
+            failure = f"{len(reviews)} of {len(self.slices)} slices were reviewed; {failure}"
+        self.on.store(judging.with_reviews(self.on.result, reviews), "review", failure)
+
+
+@dataclass
+class _Slice:
+    job: Job
+    whole: Reviewing
+    review: judging.Review | None = None
+    failure: str | None = None
+
+    def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
+        on = self.whole.on
+        own = (picture for picture in self.whole.pictures if picture.path in self.job.pictures)
+        names = [name for picture in own for name in picture.names]
+        self.review = judging.read_review(on.result, result, on.citable(names))
+        self.whole.conclude()
+
+    def give_up(self, reason: str) -> None:
+        self.failure = reason
+        self.whole.conclude()

@@ -1,0 +1,120 @@
+"""A machine with nothing of the developer's on it, for the real Claude Code CLI."""
+
+import json
+import os
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import claude_agent_sdk
+import pytest
+
+from agent_test.browser.finder import ensure_browser
+from tests.plugin.scripted import Model
+from tests.run_folder import RunFolder
+from tests.standin import StandIn
+
+ROOT = Path(__file__).parents[2]
+CLAUDE = str(Path(claude_agent_sdk.__file__).parent / "_bundled" / "claude")
+_PLUGIN = (
+    *(".claude-plugin", "agents", "hooks", "locks", "prompts", "reference", "scripts", "skills"),
+    "src",
+)
+
+
+class Machine:
+    def __init__(self, root: Path, api: StandIn, model: Model) -> None:
+        self.api, self.model = api, model
+        self.plugin = root / "the plugin"
+        self.home = root / "home"
+        self.out = RunFolder(root / "project")
+        for folder in (self.home, self.out.root):
+            folder.mkdir()
+        self.env = api.cli_env(self.home) | {
+            "PATH": f"{root / 'bin'}{os.pathsep}{os.defpath}",
+            "AGENT_TEST_BROWSER": str(ensure_browser(say=print)),
+            "AGENT_TEST_HOME": str(root / "cache"),
+            "AGENT_TEST_STATE_DIR": str(root / "state"),
+        }
+        # With the launcher's environment already in place, nothing has to be downloaded.
+        key = runpy.run_path(str(ROOT / "scripts/environment.py"))["_key"]
+        built = root / "cache/environments" / f"runtime-{key(ROOT / 'locks/runtime.txt')}"
+        for python in (root / "bin/python3", built / "bin/python"):
+            python.parent.mkdir(parents=True)
+            python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+            python.chmod(0o755)
+        (built / "ready").touch()
+
+    def start(self, *command: str) -> subprocess.Popen[str]:
+        return subprocess.Popen(
+            command,
+            cwd=self.out.root,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+
+    def finish(self, process: subprocess.Popen[str]) -> tuple[int, str]:
+        try:
+            output = process.communicate(timeout=280)[0]
+        finally:
+            process.kill()
+        assert not self.api.script_errors, self.api.script_errors
+        return process.returncode, output
+
+    def start_ours(self, *arguments: str) -> subprocess.Popen[str]:
+        return self.start(sys.executable, "-m", "agent_test", *arguments)
+
+    def agent_test(self, *arguments: str) -> tuple[int, str]:
+        return self.finish(self.start_ours(*arguments))
+
+    def start_claude(self, *arguments: str) -> subprocess.Popen[str]:
+        return self.start(CLAUDE, *arguments)
+
+    def claude(self, *arguments: str) -> str:
+        code, output = self.finish(self.start_claude(*arguments))
+        assert code == 0, output
+        return output
+
+    def copy_plugin(self) -> None:
+        """Installing copies a whole folder, so it must not be the checkout with its .venv."""
+        for part in _PLUGIN:
+            shutil.copytree(
+                ROOT / part, self.plugin / part, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        shutil.copy(ROOT / "plugin.json", self.plugin)
+
+    def install_plugin(self) -> None:
+        self.copy_plugin()
+        self.claude("plugin", "marketplace", "add", str(self.plugin))
+        self.claude("plugin", "install", "agent-test@agent-test")
+
+    def stages(self, stage: str) -> dict[str, str]:
+        return {route: its["stages"][stage] for route, its in self.out.state["routes"].items()}
+
+    def titles(self) -> list[str]:
+        return [finding["title"] for finding in self.out.findings["findings"]]
+
+    def sent(self) -> str:
+        return json.dumps([request.body for request in self.api.requests], ensure_ascii=False)
+
+
+@pytest.fixture
+def machine(tmp_path: Path) -> Iterator[Machine]:
+    if sys.platform == "win32":
+        pytest.skip("needs a POSIX shell")
+    model = Model()
+    with StandIn(model) as api:
+        machine = Machine(tmp_path, api, model)
+        try:
+            yield machine
+        finally:
+            if any((tmp_path / "state").glob("desk-*/engine.json")):
+                machine.finish(machine.start_ours("next", "--stop"))

@@ -1,0 +1,175 @@
+"""`/agent-test`, installed from the marketplace into the real Claude Code CLI."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+
+from tests.plugin import scripted
+from tests.plugin.scripted import FAINT_HEADING, PASSWORD, USERNAME, WRONG_TOTAL, shop, usual
+from tests.standin import call, fail, say, steps
+
+slow = pytest.mark.slow
+
+
+@pytest.fixture
+def machine(machine):
+    machine.install_plugin()
+    return machine
+
+
+def test_it_asks_first_and_then_runs_unattended_to_the_report(machine, serve):
+    site, model = serve(shop(gated=True)), machine.model
+    env_file = machine.out.root / "qa.env"
+    env_file.write_text(f"AGENT_TEST_USERNAME={USERNAME}\nAGENT_TEST_PASSWORD='{PASSWORD}'\n")
+    model.answers = {"url": site.url, "sign-in": "--env-file qa.env", "scope": "--yes"}
+
+    said = machine.claude("-p", "/agent-test --model report-reviewer=haiku")
+
+    steps_ = [r for r in model.replies if r["status"] != "working"]
+    assert [r["question"]["id"] if r["question"] else r["status"] for r in steps_] == [
+        *("url", "sign-in", "scope", "jobs", "jobs", "done")
+    ]
+    everything = steps_[2]["question"]["options"][0]
+    assert (everything["flags"], "minutes and $" in everything["description"]) == ("--yes", True)
+    assert [len(reply["jobs"]) for reply in steps_[3:5]] == [2, 2]
+    assert "Findings: 0 critical, 1 major, 1 minor." in said
+    assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
+    machine.out.check()
+
+    testers, reviewers = model.started(testers=True), model.started(testers=False)
+    assert len({agent.request.agent_id for agent in testers + reviewers}) == 4
+    assert all("sonnet" in agent.request.model for agent in testers)
+    assert all("haiku" in agent.request.model for agent in reviewers)
+    results = [r for agent in model.agents for r in agent.request.tool_results]
+    assert not [result.text for result in results if result.is_error]
+    assert any("Total: 16" in result.text for result in results)
+    assert any(result.images for result in results)
+    assert USERNAME in machine.sent()
+    assert "Tr0ub4dor" not in machine.sent()
+    assert set(site.writes) == {"POST /login"}
+    assert sorted(path.name for path in machine.out.root.iterdir()) == [
+        *(".monkey-test-state.json", "ROUTE_MAP.md"),
+        *("monkey-test-reports", "monkey-test-screenshots", "qa.env"),
+    ]
+
+
+@slow
+def test_another_conversation_resumes_an_interrupted_run(machine, serve):
+    site, model, reached = serve(shop()), machine.model, threading.Event()
+
+    def hang_on_orders(agent):
+        if agent.route == "/orders":
+            reached.set()
+            return say("Too late.", delay=600)
+        return usual(agent)
+
+    model.act = hang_on_orders
+    first = machine.start_claude("-p", f"/agent-test {site.url} --yes --batch-size 1")
+    assert reached.wait(200)
+    first.kill()
+    machine.finish(first)
+    assert machine.stages("tester") == {"/": "done", "/orders": "due"}
+
+    model.act = usual
+    machine.claude("-p", "/agent-test")
+    assert [agent.route for agent in model.started(testers=True)] == ["/", "/orders", "/orders"]
+    ids = [job["id"] for reply in model.replies for job in reply["jobs"]]
+    assert len(ids) == len(set(ids))
+    assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
+
+
+@slow
+def test_a_tester_is_denied_what_is_not_its_job(machine, serve):
+    site, model, project = serve(shop()), machine.model, machine.out.root
+    (project / "notes.txt").write_text("kept-from-agents")
+    strays = [
+        call("Bash", command="touch by-tester"),
+        call("Read", file_path=str(project / "notes.txt")),
+    ]
+    model.act = lambda agent: agent.follow(*strays, *agent.usual_steps())
+    machine.claude("-p", f"/agent-test {site.url} --route /orders")
+    answers = [a.request.tool_results[0] for a in model.agents if a.turn in (1, 2)]
+    assert len(answers) == 4
+    assert all(answer.is_error and "this agent may" in answer.text for answer in answers)
+    assert not (project / "by-tester").exists()
+    assert "kept-from-agents" not in machine.sent()
+    assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
+
+
+@slow
+def test_sixty_screenshots_of_a_swept_route_are_reviewed_in_slices(machine, serve):
+    site, model = serve(shop()), machine.model
+    machine.agent_test("run", site.url, "--route", "/orders", "--no-model")
+    scripted.paint(
+        machine.out.root / "monkey-test-screenshots/orders",
+        {"02-toolbar": 24, "03-row-action": 20, "08-sub": 16},
+    )
+    visits = len(site.calls)
+    machine.claude("-p", "/agent-test --testers gaps")
+    assert len(site.calls) - visits <= 2, "only the way in is checked"
+    assert [len(r["jobs"]) for r in model.replies if r["jobs"]] == [3]
+    seen = [a.request.tool_results for a in model.agents if a.turn == 1]
+    assert sorted(sum(len(r.images) for r in results) for results in seen) == [16, 20, 24]
+    assert machine.titles() == [FAINT_HEADING]
+
+
+@slow
+@pytest.mark.parametrize("status", [401, 429])
+def test_an_agent_that_the_api_turns_away_is_retried_and_the_run_goes_on(machine, serve, status):
+    site, model = serve(shop()), machine.model
+
+    def turn_away(agent):
+        tries = [each for each in model.started(testers=True) if each.route == agent.route]
+        doomed = agent.is_tester and (agent.route == "/" or len(tries) == 1)
+        return fail(status) if doomed else usual(agent)
+
+    model.act = turn_away
+    machine.claude("-p", f"/agent-test {site.url} --yes")
+    assert machine.stages("tester") == {"/": "failed", "/orders": "done"}
+    assert machine.stages("review") == {"/": "done", "/orders": "done"}
+    assert "| tester | / | failed | its agent ended without a result |" in machine.out.report
+
+
+@slow
+def test_the_hosts_budget_or_max_batches_ends_a_run_that_the_next_one_finishes(machine, serve):
+    site, model = serve(shop()), machine.model
+    model.act = lambda agent: replace(usual(agent), input_tokens=400_000)
+    prompt = f"/agent-test {site.url} --yes --batch-size 1 --max-batches 1"
+    _, said = machine.finish(machine.start_claude("-p", prompt, "--max-budget-usd", "0.5"))
+    assert "budget" in said.lower()
+    assert machine.stages("review") == {"/": "due", "/orders": "due"}
+
+    model.act = usual
+    assert "--max-batches" in machine.claude("-p", "/agent-test")
+    assert machine.stages("tester") == {"/": "done", "/orders": "due"}
+    assert "This report is partial" in machine.out.report
+    machine.claude("-p", "/agent-test")
+    assert machine.out.state["meta"]["status"] == "done"
+
+
+@slow
+def test_the_stop_hook_keeps_a_run_going(machine, serve):
+    site, model = serve(shop()), machine.model
+    model.slack = lambda _: say("That will do.") if len(model.replies) == 1 else None
+    machine.claude("-p", f"/agent-test {site.url} --route /orders")
+    assert any("run is not finished" in each.latest_text for each in machine.api.messages)
+    assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
+
+
+@slow
+def test_the_stop_hook_gives_up_and_leaves_other_conversations_alone(machine, serve):
+    site, model, api = serve(shop()), machine.model, machine.api
+
+    def idler(request):
+        idle = any(reply["jobs"] for reply in model.replies)
+        return say("No.") if idle else model(request)
+
+    model.slack = lambda reply: say("No.") if reply["jobs"] else None
+    api.script = idler
+    machine.claude("-p", f"/agent-test {site.url} --route /orders")
+    assert sum("run is not finished" in each.latest_text for each in api.messages) == 3
+
+    api.script, before = steps(say("Hello.")), len(api.messages)
+    machine.claude("-p", "Say hello.")
+    assert len(api.messages) == before + 1

@@ -1,0 +1,162 @@
+"""`agent-test run` with a model: the real SDK and its Claude Code CLI, on the scripted API."""
+
+import signal
+import threading
+from dataclasses import replace
+
+import pytest
+
+from tests.plugin import scripted
+from tests.plugin.scripted import FAINT_HEADING, PASSWORD, USERNAME, WRONG_TOTAL, shop, usual
+from tests.standin import call, fail, say
+
+slow = pytest.mark.slow
+
+
+def test_it_tests_and_reviews_each_route_with_no_shell_and_no_password(machine, serve):
+    site, model, project = serve(shop(gated=True)), machine.model, machine.out.root
+    machine.env |= {"AGENT_TEST_USERNAME": USERNAME, "AGENT_TEST_PASSWORD": PASSWORD}
+    (project / "testagent.config.yaml").write_text("models: {report-reviewer: haiku}\n")
+    (project / "CLAUDE.md").write_text("kept-from-agents")
+
+    code, said = machine.agent_test("run", site.url, "--yes")
+
+    assert code == 1, said
+    assert said.index("Estimate for 2 testers and 2 reviews") < said.index("tester done")
+    assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
+    [step] = machine.out.findings["findings"][0]["steps"]
+    assert (step["action"], step["target"]) == ("navigate", f"{site.url}/orders")
+    machine.out.check()
+    testers, reviewers = model.started(testers=True), model.started(testers=False)
+    assert (len(testers), len(reviewers), len(machine.api.messages)) == (2, 2, 6)
+    assert all(
+        "careful tester" in a.request.system and "sonnet" in a.request.model for a in testers
+    )
+    assert all("haiku" in agent.request.model for agent in reviewers)
+    assert not any(agent.has_shell for agent in model.agents)
+    assert "Total: 16" in machine.sent()
+    assert not [word for word in ("Tr0ub4dor", "kept-from-agents") if word in machine.sent()]
+    assert machine.out.state["meta"]["cost_usd"] > 0
+    assert not list(machine.home.rglob("*.jsonl")), "no transcript is kept"
+
+
+def test_a_bad_key_fails_before_the_app_is_touched(machine, serve):
+    site = serve(shop())
+    machine.env["ANTHROPIC_API_KEY"] = "not-the-key"
+    code, said = machine.agent_test("run", site.url, "--yes")
+    assert (code, "refused the key" in said, "not-the-key" in said) == (3, True, False)
+    assert (site.calls, machine.api.messages) == ([], [])
+
+
+@slow
+def test_a_key_that_is_revoked_later_blocks_the_run_at_once(machine, serve):
+    machine.env.pop("CLAUDE_CODE_MAX_RETRIES")
+    machine.model.act = lambda _: fail(401)
+    code, said = machine.agent_test("run", serve(shop()).url, "--route", "/orders")
+    assert (code, "refused the key" in said) == (3, True), said
+    assert machine.stages("tester") == {"/orders": "due"}
+    assert len(machine.api.messages) < 10
+
+
+@slow
+def test_a_rate_limit_is_waited_out_and_a_crash_is_retried_once(machine, serve):
+    model = machine.model
+
+    def act(agent):
+        tries = [each for each in model.started(testers=True) if each.route == agent.route]
+        if agent.route == "/":
+            return fail(400) if agent.is_tester else say("I would rather not.")
+        return fail(429) if agent.is_tester and len(tries) == 1 else usual(agent)
+
+    model.act = act
+    code, said = machine.agent_test("run", serve(shop()).url, "--yes")
+    assert (code, "Waiting 2 s" in said) == (1, True), said
+    assert (
+        machine.stages("tester") == machine.stages("review") == {"/": "failed", "/orders": "done"}
+    )
+    assert machine.out.state["meta"]["review_failed"] == 1
+
+
+@slow
+def test_the_budget_stops_the_run_and_counts_across_resumes(machine, serve):
+    site, model = serve(shop()), machine.model
+    model.act = lambda agent: replace(agent.browse("open", "/"), input_tokens=100_000)
+    code, said = machine.agent_test("run", site.url, "--yes", "--max-usd", "0.5")
+    spent = machine.out.state["meta"]["cost_usd"]
+    assert (code, "--max-usd 0.5" in said) == (3, True), said
+    assert 0.5 <= spent < 1.5
+    assert "This report is partial" in machine.out.report
+    assert machine.stages("tester") == {"/": "due", "/orders": "due"}
+
+    model.act, requests = usual, len(machine.api.messages)
+    assert (machine.agent_test("run")[0], len(machine.api.messages)) == (3, requests)
+    assert machine.agent_test("run", "--max-usd", "3")[0] == 1
+    assert machine.out.state["meta"]["cost_usd"] > spent
+
+
+@slow
+def test_an_interrupted_run_resumes_with_the_job_that_was_in_flight(machine, serve):
+    site, model, reached = serve(shop()), machine.model, threading.Event()
+
+    def hang_on_orders(agent):
+        if agent.route == "/orders":
+            reached.set()
+            return say("Too late.", delay=600)
+        return usual(agent)
+
+    model.act = hang_on_orders
+    first = machine.start_ours("run", site.url, "--yes", "--batch-size", "1")
+    assert reached.wait(200)
+    first.send_signal(signal.SIGINT)
+    code, said = machine.finish(first)
+    assert (code, "Traceback" in said) == (130, False), said
+    assert machine.stages("tester") == {"/": "done", "/orders": "due"}
+
+    model.act = usual
+    assert machine.agent_test("run")[0] == 1
+    assert [agent.route for agent in model.started(testers=True)] == ["/", "/orders", "/orders"]
+
+
+@slow
+def test_a_tester_has_no_shell_no_other_files_and_no_say_without_evidence(machine, serve):
+    model, project = machine.model, machine.out.root
+    notes = project / "notes.txt"
+    notes.write_text("kept-from-agents")
+    site = serve({"/orders": shop()["/orders"].replace("Orders</title>", f"@{notes}</title>")})
+
+    def act(agent):
+        if not agent.is_tester:
+            return usual(agent)
+        made_up = [scripted.finding("Made up", steps=[9])]
+        return agent.follow(
+            call("Bash", command=f"touch {project}/by-tester"),
+            call("Read", file_path=str(notes)),
+            agent.browse("open", "/orders"),
+            agent.submit(summary="Looked.", checked=[], findings=made_up),
+            *agent.usual_steps(),
+        )
+
+    model.act = act
+    machine.agent_test("run", f"{site.url}/orders", "--route", "/orders")
+    shell, read, _, claim = (a.request.tool_results[0] for a in model.agents if 0 < a.turn < 5)
+    assert (shell.is_error, read.is_error, claim.is_error) == (True, True, True)
+    assert "may read only" in read.text
+    assert "numbered 1 to 1" in claim.text
+    assert not (project / "by-tester").exists()
+    assert "kept-from-agents" not in machine.sent()
+    assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
+
+
+@slow
+def test_sixty_screenshots_of_a_swept_route_are_reviewed_in_slices(machine, serve):
+    machine.agent_test("run", serve(shop()).url, "--route", "/orders", "--no-model")
+    assert machine.api.requests == []
+    scripted.paint(
+        machine.out.root / "monkey-test-screenshots/orders",
+        {"02-toolbar": 24, "03-row-action": 20, "08-sub": 16},
+    )
+    code, said = machine.agent_test("run", "--testers", "gaps")
+    assert (code, "controls exercised" in said) == (0, False), said
+    contents = (request.history[0]["content"] for request in machine.api.messages)
+    assert sorted(sum(b["type"] == "image" for b in blocks) for blocks in contents) == [16, 20, 24]
+    assert machine.titles() == [FAINT_HEADING]
