@@ -27,7 +27,7 @@ from agent_test.core.errors import BadInput
 from agent_test.core.locate import locate
 from agent_test.core.observation import Exchange, Observation
 from agent_test.core.page import Control, Snapshot
-from agent_test.core.patterns import fold_ids
+from agent_test.core.patterns import fold_ids, route_path
 from agent_test.core.settings import Limits
 from agent_test.core.steps import Step
 from agent_test.core.traffic import Mode
@@ -102,7 +102,7 @@ class Tab:
         self._page = page = await context.new_page()
         self._crashed = False
         self._popups_due = 0
-        page.on("crash", lambda _: setattr(self, "_crashed", True))
+        page.on("crash", lambda _: self._note_crash())
         self._cdp = cdp = await context.new_cdp_session(page)
         cdp.on("Page.frameAttached", lambda event: guest.frames.update({event["frameId"]: False}))
         cdp.on("Page.windowOpen", lambda _: setattr(self, "_popups_due", self._popups_due + 1))
@@ -134,10 +134,15 @@ class Tab:
                     session[origin_of(page.url)] = items
         return Storage(state, session)
 
-    async def perform(self, step: Step, *, picture: bool = False) -> Observation:
+    async def perform(
+        self, step: Step, *, picture: bool = False, detour: str | None = None
+    ) -> Observation:
+        """With `detour`, another page of the app, a `navigate` may be left to the app's router."""
         seen = Observation(step, before=self.snapshot, after=self.snapshot)
         try:
-            await self._act(seen)
+            seen.in_app = detour is not None and await self._go_in_app(step.target, detour)
+            if not seen.in_app:
+                await self._act(seen)
             if seen.missed or seen.refused:
                 seen.after = self.snapshot
                 return seen
@@ -206,6 +211,11 @@ class Tab:
                 if await each_second():
                     return
 
+    def _note_crash(self) -> None:
+        self._crashed = True
+        self._watch.forget_open_requests()  # their end is never announced
+        self._watch.progress.set()
+
     async def _bounded(self, work: Awaitable[T]) -> T:
         return await asyncio.wait_for(work, self._limits.hang_seconds)
 
@@ -216,8 +226,10 @@ class Tab:
             await self._navigate(step.target)
         elif step.locator:
             await self._use(seen)
+        elif step.action == "wait" and step.value:
+            await asyncio.sleep(float(step.value))
         elif step.action == "wait":
-            await self._settler.await_change(float(step.value or 0.25))
+            await self._settler.await_change(0.25)
         elif step.action == "scroll":
             script = "scrollSome" if step.value else "scrollToEnd"
             if not await self._bounded(call(page.main_frame, script, step.value)):
@@ -228,6 +240,14 @@ class Tab:
                 await self._bounded(page.evaluate("void setTimeout(() => history.back())"))
             else:
                 await self._bounded(page.keyboard.press(step.value or "Escape"))
+
+    async def _go_in_app(self, url: str, detour: str) -> bool:
+        page = self.snapshot
+        if self.strict or page.blank or not page.is_html or not self.owns(page.url):
+            return False
+        self._watch.clear()
+        turn = route_path(url) == route_path(page.url)
+        return bool(await self.ask("goInApp", {"url": url, "detour": detour if turn else None}))
 
     async def _navigate(self, url: str) -> None:
         page = self._page
@@ -241,8 +261,11 @@ class Tab:
                 await self._bounded(page.goto("about:blank", wait_until="commit"))
         self._guest.mode = self._firewall.mode
         self._watch.clear()
+        self._guest.leaving = True
+        page.once("framenavigated", lambda _: setattr(self._guest, "leaving", False))
         with contextlib.suppress(Error):  # the exchanges tell what went wrong
             await page.goto(url, wait_until="commit", timeout=self._limits.hang_seconds * 1000)
+        self._guest.leaving = False
 
     async def _use(self, seen: Observation) -> None:
         step = seen.step
@@ -326,7 +349,7 @@ class Tab:
 
     def _account(self, seen: Observation) -> None:
         """Notes what the present document has been through, for the checks to weigh."""
-        loaded = seen.after.document != seen.before.document
+        loaded = seen.in_app or seen.after.document != seen.before.document
         seen.typed = self._typed
         if loaded:
             self._typed = self._deprived = False

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 from agent_test.checks import requests, screens, scripts
 from agent_test.checks.symptom import Check, Scene, Symptom, first_line
@@ -91,6 +92,12 @@ def _explains(scene: Scene, cause: Symptom, symptom: Symptom) -> bool:
 def _echoes(cause: Symptom, symptom: Symptom) -> bool:
     if symptom.message.startswith("The above error occurred"):
         return True
+    if cause.kind == symptom.kind and abs(symptom.at - cause.at) < 0.2:
+        a, b = (first_line(each.message, 300) for each in (cause, symptom))
+        shared = SequenceMatcher(None, a, b, autojunk=False).find_longest_match()
+        # A common opening is only the logger's prefix.
+        if shared.size >= 30 and (shared.a or shared.b):
+            return True
     one, other = (re.sub(r"^\w*Error: ", "", first_line(s.message, 500)) for s in (cause, symptom))
     return (len(one) > 8 and one in symptom.message) or (len(other) > 8 and other in cause.message)
 

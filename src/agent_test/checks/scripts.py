@@ -53,18 +53,20 @@ def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     unanswered = any(each.status is None and not each.failure for each in seen.documents)
     if seen.died and not unanswered:
-        locator = seen.step.locator
+        # A page that dies as it loads is one fault, whichever link led to it.
+        loaded = [each.url for each in seen.documents if each.status == 200]
+        url, locator = (loaded[-1], None) if loaded else (scene.url, seen.step.locator)
         what = "crashed" if seen.died == "crashed" else "froze"
         yield Symptom(
             "hang",
             "critical",
-            cause=f"{scene.pattern(scene.url)} {scene.gist(locator.name) if locator else ''}",
+            cause=f"{scene.pattern(url)} {scene.gist(locator.name) if locator else ''}",
             title=f"The page {what} " + (f"after {seen.step.describe()}" if locator else "on load"),
             detail="The page's process crashed."
             if seen.died == "crashed"
             else f"The page did not respond for {scene.limits.hang_seconds:g} s.",
             expected="The page keeps responding.",
-            url=scene.url,
+            url=url,
         )
 
 

@@ -65,6 +65,7 @@ class Observation:
     died: Literal["frozen", "crashed"] | None = None
     typed: bool = False  # the page holds input that we made up
     deprived: bool = False  # a request that the page made as it loaded was stopped
+    in_app: bool = False  # a `navigate` that the app's router made, with no page load
     picture: bytes | None = None
 
     @property
@@ -74,7 +75,8 @@ class Observation:
     @property
     def arrived(self) -> bool:
         """Whether the step led to a page, as opposed to changing the one it was on."""
-        return self.after.document != self.before.document or self.after.url != self.before.url
+        before, after = self.before, self.after
+        return self.in_app or (after.document, after.url) != (before.document, before.url)
 
     @property
     def changed(self) -> bool:

@@ -97,4 +97,5 @@ class Snapshot:
     busy: bool = False  # it shows a spinner, or says that it is loading
     broken_images: list[str] = field(default_factory=list)
     sample_word: str = ""  # one that a search of this page should find
+    script_bytes: int = 0
     omitted: int = 0  # controls beyond the most that one scan lists

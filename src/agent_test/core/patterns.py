@@ -18,6 +18,7 @@ _ID = re.compile(
     | \d+-[\w-]+                                        # 7-blue-mug
     | (?=(\D*\d){3})([a-z]{2,8}_)?[A-Za-z0-9]{12,}      # cus_9s6XKzkNRiz8
     | (?=.*[a-z][A-Z])(?=.*[A-Z]{2})[A-Za-z0-9_-]{20,}  # random letters of both cases
+    | .*[^0-9a-zA-Z][0-9a-f]{16,}                       # report@87af45c5993ee735
     | [^@]+@[^@]+\.\w+
     """,
     re.VERBOSE,

@@ -17,7 +17,7 @@ from agent_test.core.patterns import (
 from agent_test.core.routes import Discovery, Excluded, PageType, Route
 from agent_test.core.urls import address_of
 from agent_test.discover.exclusions import exclusion
-from agent_test.discover.families import built_alike, families_among
+from agent_test.discover.families import Family, are_sections, built_alike, families_among
 from agent_test.explore.leads import Lead
 from agent_test.explore.site import Site
 
@@ -78,14 +78,8 @@ class Atlas:
             None,
         ):
             self._judged.add(family.prefix)
-            loaded: list[Snapshot] = []
-            for url in dict.fromkeys(
-                (family.urls[0], family.urls[-1], family.urls[len(family.urls) // 2])
-            ):
-                loaded += filter(None, [await load(url)])
-                if built_alike(loaded):
-                    self._fold(family.prefix)
-                    break
+            if await _are_records(family, load):
+                self._fold(family.prefix)
         for lead in leads:
             self.add(lead)
 
@@ -205,6 +199,19 @@ class Atlas:
             examples=self.examples(place),
             linked_from=route_path(source) if source else None,
         )
+
+
+async def _are_records(family: Family, load: Callable[[str], Awaitable[Snapshot | None]]) -> bool:
+    urls = family.urls
+    pages: list[Snapshot] = []
+    for url in dict.fromkeys((urls[0], urls[-1], urls[len(urls) // 2])):
+        if page := await load(url):
+            if are_sections(family, page):
+                return False
+            pages.append(page)
+            if built_alike(pages):
+                return True
+    return False
 
 
 def _only_its_query(url: str) -> bool:

@@ -91,7 +91,7 @@ def _no_route(seen: Observation, url: str, site: Site) -> str | None:
     page = seen.after
     if seen.died or any((each.status or 0) >= 400 for each in seen.documents):
         return None  # a broken route is still one, and the sweep reports it
-    if page.document == seen.before.document:
+    if page.document == seen.before.document and not seen.in_app:
         stop = next((stop for stop in seen.stops if stop.navigation), None)
         if stop:
             return f"redirects to where the run may not go: {stop.request.reason}"

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from agent_test.core.page import Snapshot
-from agent_test.core.patterns import PARAMETER, Folder, Segments
+from agent_test.core.patterns import PARAMETER, Folder, Segments, route_path
 from agent_test.explore.kinds import plain
 from agent_test.explore.leads import Lead
 
@@ -51,6 +51,16 @@ def families_among(leads: Iterable[Lead], folder: Folder, base_length: int) -> l
 
 def built_alike(pages: list[Snapshot]) -> bool:
     return any(_alike(one, other) for one, other in combinations(pages, 2))
+
+
+def are_sections(family: Family, page: Snapshot) -> bool:
+    """Whether one of them shows the others as its tabs, as records do not."""
+    paths = {route_path(url) for url in family.urls}
+    links = [c for c in page.controls if c.href and route_path(c.href) in paths]
+    as_tabs = sum(each.role == "tab" or each.shared is not None for each in links) >= 2
+    itself = (each for each in links if route_path(each.href or "") == route_path(page.url))
+    in_a_bar = len(links) >= 3 and any(not c.row or c.row.size <= _AT_THE_ROOT for c in itself)
+    return as_tabs or in_a_bar
 
 
 def _alike(one: Snapshot, other: Snapshot) -> bool:

@@ -1,23 +1,26 @@
 """The order in which a route's controls get their turn."""
 
+import math
+import time
 from collections import Counter
 
 from agent_test.explore.move import Move, Tier
 
-_BIG_BRANCH = 20  # actions below one control, after which the others come first
+# After this many actions below one control, or this part of the time, the others come first.
+_BIG_BRANCH = 25
+_LONG_BRANCH = 0.15
 
 
 class Agenda:
     def __init__(self) -> None:
-        self.in_hand: list[Move] = []
+        self.seconds = math.inf  # for all of it
+        self.in_hand: dict[Move, float] = {}  # and since when
+        self._spent: dict[tuple[int, ...], float] = {}
         self._waiting: list[Move] = []
         self._made: Counter[tuple[int, ...]] = Counter()
 
     def __len__(self) -> int:
         return len(self._waiting)
-
-    def is_past(self, tier: Tier) -> bool:
-        return all(self._tier(move) > tier for move in (*self._waiting, *self.in_hand))
 
     def push(self, move: Move) -> None:
         self._waiting.append(move)
@@ -33,17 +36,21 @@ class Agenda:
         move = min(self._waiting, key=turn, default=None)
         if move:
             self._waiting.remove(move)
-            self.in_hand.append(move)
+            self.in_hand[move] = time.monotonic()
             self._made[move.branch] += 1
         return move
 
     def done(self, move: Move) -> None:
-        self.in_hand.remove(move)
+        took = time.monotonic() - self.in_hand.pop(move)
+        self._spent[move.branch] = self._spent.get(move.branch, 0) + took
 
     def drain(self) -> list[Move]:
         moves, self._waiting = self._waiting, []
         return moves
 
     def _tier(self, move: Move) -> Tier:
-        big = self._made[move.branch] >= _BIG_BRANCH
+        big = move.control is not None and (
+            self._made[move.branch] >= _BIG_BRANCH
+            or self._spent.get(move.branch, 0) > self.seconds * _LONG_BRANCH
+        )
         return max(move.tier, Tier.FAMILIAR) if big else move.tier

@@ -40,7 +40,7 @@ class Sorter:
         self._path = route_path(page.url)
         self._names = Counter((c.row.list, c.shape, _said(c)) for c in page.controls if c.row)
         self._twins: Counter[Hashable] = Counter()
-        self._crowd = Counter((c.shape, c.role) for c in page.controls if not c.row)
+        self._crowd = Counter((c.shape, c.role, c.gesture) for c in page.controls if not c.row)
 
     def kind(self, control: Control, opener: Hashable) -> Kind:
         """`opener` is the kind of the control that opened the menu or dialog it may be in."""
@@ -69,8 +69,9 @@ class Sorter:
         if control.role == "option":
             return None, 3
         if row is None:
-            crowded = self._crowd[control.shape, control.role] > 5 * _SHORT_LIST
-            if crowded and control.role not in ("button", "tab", "menuitem"):
+            crowd = self._crowd[control.shape, control.role, control.gesture]
+            is_choice = control.floating or control.role not in ("button", "tab", "menuitem")
+            if crowd > 2 * _SHORT_LIST and is_choice and not control.entry:
                 return None, 3
             return plain(control.name) + field, 2
         repeated = self._names[row.list, control.shape, _said(control)] > 1
@@ -80,7 +81,9 @@ class Sorter:
         if repeated:
             return _said(control) + field, 5 if row.size <= 6 else 0
         # A long run of bare buttons, each with a name of its own, is a toolbar and no list.
-        if row.size <= _SHORT_LIST or (control.role == "button" and row.label == control.name):
+        if row.size <= _SHORT_LIST or (
+            control.role == "button" and row.label == control.name and not control.floating
+        ):
             return plain(control.name) + field, 0
         return None, 2
 
@@ -94,7 +97,7 @@ class Sorter:
             added = query - self._query
             names = tuple(sorted({name for name, _ in added}))
             paging = all(value.isdigit() for _, value in added)
-            key = ("query", control.shape, names, control.disabled)
+            key = ("query", control.heading, names, control.disabled)
             return Kind(
                 key,
                 12 if control.heading else 2 if paging else 6,
@@ -103,10 +106,12 @@ class Sorter:
             )
         row = control.row
         target = (self._pattern(href), tuple(sorted({name for name, _ in query - self._query})))
-        is_record = row is not None or ":" in target[0]
-        label = control.shape if is_record else plain(control.name)
+        is_record = ":" in target[0] or (row is not None and row.tabular)
+        label = None if is_record else plain(control.name)
         link = ("link", label, target, control.disabled)
-        return Kind(link, 3 if target[1] else 0, link, once=link)
+        # A list's links are tried from that list, since each list builds them in its own way.
+        once = (*link, self._pattern(self._page.url)) if is_record and not control.shared else link
+        return Kind(link, 2 if target[1] else 0, link, once=once)
 
 
 def _said(control: Control) -> str:

@@ -1,10 +1,14 @@
 """Addresses that a page leads to."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agent_test.core import words
 from agent_test.core.page import Control, Row, Snapshot
+
+# A hidden link may be a template that was never meant to be followed as it stands.
+_UNFILLED = re.compile(r"[/=](undefined|null|false|NaN|None|__\w+__)($|[/?&#])|%7B|[{}]")
 
 
 @dataclass(frozen=True)
@@ -18,11 +22,13 @@ class Lead:
 
 def leads_on(page: Snapshot) -> Iterator[Lead]:
     for control in page.controls:
-        if control.href and is_harmless(control):
+        if control.href and not control.disabled and is_harmless(control):
             yield lead_from(control, control.href, page)
     for url in page.hidden_links:
         # With no label to go by, the address has to say what the link does.
-        if not words.changes_session(" ".join(words.split_words(url.split("/", 3)[-1]))):
+        if not _UNFILLED.search(url) and not words.changes_session(
+            " ".join(words.split_words(url.split("/", 3)[-1]))
+        ):
             yield Lead(url, page.url)
 
 

@@ -4,16 +4,15 @@ A pair is made by using one control on the page that another led to, never by wr
 it is one that a person can reach.
 """
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from itertools import permutations
 
+from agent_test.core.locate import locate
 from agent_test.core.results import ActionNode
 from agent_test.explore.gestures import Steps
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.position import State
-
-_MOST_SINGLES = 80
 
 
 @dataclass(frozen=True)
@@ -31,30 +30,46 @@ class Single:
 
     @property
     def words(self) -> set[str]:
-        return {
-            value.lstrip("-") for _, value in self.added if len(value) > 1 and not value.isdigit()
-        }
+        values = (value.lstrip("-") for _, value in self.added)
+        return {value for value in values if len(value) > 1 and not value.isdigit()}
 
 
-def pair_moves(singles: list[Single], budget: int) -> Iterator[Move]:
-    """Two that name the same thing come first; then one pair for each two parameters."""
-    chosen: dict[tuple[bool, frozenset[frozenset[str]], frozenset[str]], tuple[Single, Single]] = {}
-    for first, second in permutations(singles[:_MOST_SINGLES], 2):
-        if not first.names & second.names:
-            related = bool(first.words & second.words)
-            # Using one of two related controls may take away the other, so both orders count.
-            lead = first.names if related else frozenset()
-            chosen.setdefault(
-                (not related, frozenset((first.names, second.names)), lead), (first, second)
-            )
-    ranked = sorted(chosen.items(), key=lambda item: item[0][0])
-    for index, ((unrelated, _, _), (first, second)) in enumerate(ranked[:budget]):
-        node = ActionNode(
-            label=second.move.node.label,
-            type="filter_pair",
-            area=first.move.node.area,
-            count=0,  # the control is counted where it was first tried
-        )
-        first.move.node.children.append(node)
-        tier = Tier.FAMILIAR if unrelated else Tier.PROMISING
-        yield Move(tier, (0, index), first.result, second.steps, node, opener=first.move)
+class Pairing:
+    """One pair for each two parameters. Two that name the same thing have a budget of their own."""
+
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._singles: list[Single] = []
+        self._paired: set[Hashable] = set()
+        self._spent: Counter[bool] = Counter()
+
+    def add(self, single: Single) -> Iterator[Move]:
+        for other in self._singles:
+            for first, second in ((other, single), (single, other)):
+                related = bool(first.words & second.words)
+                key = (related, frozenset((first.names, second.names)))
+                if key in self._paired or self._spent[related] >= self._budget:
+                    continue
+                if not first.names & second.names and locate(second.steps[0], first.result.page):
+                    self._paired.add(key)
+                    self._spent[related] += 1
+                    yield _move(first, second, Tier.PROMISING if related else Tier.FAMILIAR)
+        self._singles.append(single)
+
+
+def _move(first: Single, second: Single, tier: Tier) -> Move:
+    node = ActionNode(
+        label=second.move.node.label,
+        type="filter_pair",
+        area=first.move.node.area,
+        count=0,  # the control is counted where it was first tried
+    )
+    first.move.node.children.append(node)
+    return Move(
+        tier,
+        (0, len(first.move.node.children)),
+        first.result,
+        second.steps,
+        node,
+        opener=first.move,
+    )

@@ -1,6 +1,5 @@
 """Where a walk stands in a page, and the cheapest way back to where it has been."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from agent_test.browser.tab import Tab
@@ -11,6 +10,7 @@ from agent_test.core.page import Snapshot
 from agent_test.core.patterns import same_page
 from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps, stage_of
+from agent_test.explore.site import Site
 
 _UNDO_ATTEMPTS = 4
 _LONGEST_TRAIL = 40
@@ -38,25 +38,30 @@ def ways_to(path: Steps, trail: Steps) -> list[Steps]:
 
 
 class Position:
-    def __init__(self, tab: Tab, vet: Callable[[Observation], Awaitable[None]]) -> None:
-        """`vet` sees every observation first, and raises if it cannot be trusted."""
+    def __init__(self, tab: Tab, site: Site) -> None:
         self.tab = tab
         self.trail: Steps = ()
-        self._vet = vet
-        self.misled = False  # a write was stopped, so the page may assume what never happened
-        self._spoiled = True
+        self._site = site
+        # A write was stopped or a load was spared, so the page is in a state that no user's is.
+        self.misled = False
+        self._spoiled = False
         self._undos: list[Steps] = []
         self._history: list[tuple[str, int]] = []
 
-    async def do(self, step: Step, *, picture: bool = False) -> Observation:
-        seen = await self.tab.perform(step, picture=picture)
+    async def do(self, step: Step, *, picture: bool = False, quick: bool = False) -> Observation:
+        """With `quick`, a `navigate` is left to the app's router where that is known to work."""
+        quick = quick and step.action == "navigate" and not self._spoiled
+        detour = self._site.detour_for(step.target) if quick else None
+        seen = await self.tab.perform(step, picture=picture, detour=detour)
+        if seen.in_app and (seen.after.blank or set(seen.after.overlays) & {*seen.before.overlays}):
+            seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page
         if seen.missed or seen.refused:
             return seen
         page = seen.after
         if step.action == "navigate" or page.document != seen.before.document:
             self.trail = (step if step.action == "navigate" else navigate(page.url),)
             self._spoiled, self._undos, self._history = False, [], []
-            self.misled = False
+            self.misled = seen.in_app
         else:
             self.trail += (step,)
         self._history.append((page.url, page.history_index))
@@ -66,7 +71,7 @@ class Position:
         if seen.died or len(stops) > 1 or (stops and page.busy):
             self.spoil()
         try:
-            await self._vet(seen)
+            await self._site.vet(self.tab, seen)
         except BaseException:
             self.spoil()
             raise
@@ -84,14 +89,17 @@ class Position:
         """Brings the page to `state`, or near enough for `step` to do there what it would."""
         if not afresh and await self._reach_in_place(state, step):
             return True
+        quick = self._site.detours and not afresh
+        if quick and await self.follow(state.path, quick=True) and self._fits(state, step):
+            return True
         for way in ways_to(state.path, state.trail):
             if await self.follow(way) and (not step.locator or locate(step, self.tab.snapshot)):
                 return True
         return False
 
-    async def follow(self, steps: Steps) -> bool:
+    async def follow(self, steps: Steps, *, quick: bool = False) -> bool:
         for step in steps:
-            seen = await self.do(step)
+            seen = await self.do(step, quick=quick)
             if seen.missed or seen.refused or seen.died:
                 return False
         return True
@@ -99,7 +107,7 @@ class Position:
     async def _reach_in_place(self, state: State, step: Step) -> bool:
         escaped = False
         for _ in range(_UNDO_ATTEMPTS):
-            if self._spoiled or self.trail[0].target != state.url:
+            if self._spoiled or not self.trail or self.trail[0].target != state.url:
                 return False
             if self.tab.strict and not state.strict:
                 return False

@@ -1,6 +1,5 @@
 """Replays what a walk found, in a fresh context. Only what shows again is a finding."""
 
-from functools import partial
 from urllib.parse import urlsplit
 
 from agent_test.browser.tab import Tab
@@ -16,6 +15,7 @@ from agent_test.explore.site import Interrupted, Site
 # A fault of the page's own clock, such as a poll, may take a moment longer than the last step.
 _A_MOMENT = (Step(action="wait", value="1.5"),)
 _OF_A_REQUEST = ("http-4xx", "http-5xx")
+_MAY_COME_LATE = ("js-error", "console-error", "http-4xx", "http-5xx", "request-failed")
 _MOST_PARAMETERS = 6
 
 
@@ -31,6 +31,16 @@ async def confirm(suspect: Suspect, tab: Tab, site: Site) -> Finding | None:
                 break
         else:
             return None
+        # What comes late may have been on its way before the last step was taken.
+        while (
+            finding.kind in _MAY_COME_LATE
+            and finding.title[0] != "/"
+            and len(shown) > 1
+            and shown[-1].action != "wait"
+        ):
+            if not (fewer := await _shows(finding.id, shown[:-1] + _A_MOMENT, tab, site)):
+                break
+            shown = fewer
         finding = finding.model_copy(update={"steps": list(shown)})
     return await _trace_to_its_page(finding, tab, site)
 
@@ -45,7 +55,7 @@ async def _trace_to_its_page(finding: Finding, tab: Tab, site: Site) -> Finding:
         finding = await _with_fewest_parameters(finding, tab, site)
     if route == finding.route or (of_the_page and finding.kind == "http-4xx"):
         return finding  # a broken link is the fault of the page that has it
-    if of_the_page or await _shows(finding.id, (navigate(finding.url),), tab, site):
+    if of_the_page or await _shows(finding.id, (navigate(finding.url), *_A_MOMENT), tab, site):
         return finding.model_copy(update={"route": route, "routes": [route]})
     return finding
 
@@ -74,7 +84,7 @@ async def _shows(finding_id: str, steps: Steps, tab: Tab, site: Site) -> Steps |
     """The steps up to the one at which the finding shows."""
     for _ in range(2):
         await site.reset(tab)
-        position = Position(tab, partial(site.vet, tab))
+        position = Position(tab, site)
         try:
             for count, step in enumerate(steps, 1):
                 seen = await position.do(step)

@@ -40,6 +40,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     assert album is not None
     began = time.monotonic()
     result = RouteResult(route=route.path, tested_at=_now(), status="pass")
+    walk.agenda.seconds = seconds
     is_pattern = any(map(is_parameter, segments_of(route.path)))
     examples = route.examples or ([] if is_pattern else [route.path])
     if not examples:
@@ -53,7 +54,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
             break
         url = site.origin + address
         phase, label = ("04-detail-page", address) if index else ("01-table-page", "")
-        seen, walkable = await walker.load(url, phase, label)
+        seen, walkable = await walker.load(url, phase, label, quick=index > 0)
         result.urls.append(url)
         loads.append(seen)
         if site.folder.key(seen.after.url) != site.folder.key(url) and walkable:

@@ -27,9 +27,13 @@ class Site:
     emit: Listener
     vet: Callable[[Tab, Observation], Awaitable[None]]  # raises Interrupted, or Blocked
     reset: Callable[[Tab], Awaitable[None]]  # makes a tab as good as new, and signed in
+    detours: tuple[str, ...] = ()  # set if the app's router can stand in for a page load
     tried_once: dict[Hashable, str] = field(default_factory=dict)  # and on which route
     widgets: Counter[Hashable] = field(default_factory=Counter)  # on how many routes
     confirmed: set[str] = field(default_factory=set)  # finding ids
+
+    def detour_for(self, url: str) -> str | None:
+        return next((each for each in self.detours if route_path(each) != route_path(url)), None)
 
     def holds(self, url: str) -> bool:
         inside = (route_path(url).partition("#")[0] + "/").startswith(self.base)

@@ -73,7 +73,8 @@ class Tree:
         """Takes in the controls of a state that have not been met before."""
         self._roots += opener is None
         sorter = Sorter(state.page, self._site.folder.pattern)
-        earlier = {c.ref: c for c in state.parent.page.controls} if state.parent else {}
+        standing = _floating_before(state)
+        triggers = _triggers_above(opener)
         bulk = self._bulk_allowance(opener)
         for control in controls:
             layer = _layer(control, opener)
@@ -81,7 +82,7 @@ class Tree:
             if bulk and kind.key in self._families and _may_be_bulk_action(control):
                 bulk -= 1
                 kind = Kind((kind.key, "ticked"), 0, kind.widget)
-            elif control.floating and _stood_before(control, earlier.get(control.ref)):
+            elif control.css in triggers or (_look(control) in standing and not advances(control)):
                 continue
             self._admit(_Sighting(control, kind, state, opener, layer))
 
@@ -155,10 +156,13 @@ class Tree:
             node = self._add_node(sighting)
             node.outcome, node.note = "unreachable", reason
             return
-        if self._site.widgets[kind.widget] >= _FAMILIAR:
-            tier = max(tier, Tier.FAMILIAR)
-        elif control.gesture == "hover" and (control.row or not control.name):
+        # The same parameter, or the same heading's menu, runs other code on another route.
+        if self._site.widgets[kind.widget] >= _FAMILIAR and (kind.parameters or control.heading):
             tier = max(tier, Tier.PROMISING)
+        elif self._site.widgets[kind.widget] >= _FAMILIAR or (
+            control.gesture == "hover" and (control.row or not control.name)
+        ):
+            tier = max(tier, Tier.FAMILIAR)
         place = opener.order if opener else (self._roots,)
         for index, (option, steps) in enumerate(ways[:_OPTIONS]):
             node = self._add_node(sighting)
@@ -249,13 +253,24 @@ def _across_rows(move: Move) -> Hashable:
     return move.kind.key if move.control.row and move.control.row.tabular else move
 
 
-def _stood_before(control: Control, earlier: Control | None) -> bool:
-    """What floated above the page before a move was not opened by it."""
-    if earlier is None or advances(control):
-        return False
-    return (earlier.name, earlier.disabled, earlier.frame, earlier.href) == (
-        (control.name, control.disabled, control.frame, control.href)
-    )
+def _look(control: Control) -> Hashable:
+    return control.role, control.name, control.icon, control.shape, control.dialog, control.href
+
+
+def _floating_before(state: State) -> set[Hashable]:
+    """What floated above the page on the way here was not opened by the last move."""
+    standing: set[Hashable] = set()
+    while state.parent:
+        state = state.parent
+        standing.update(_look(c) for c in state.page.controls if c.floating and not c.disabled)
+    return standing
+
+
+def _triggers_above(opener: Move | None) -> set[str]:
+    """A custom select shows its choice as its name, and is the same control under each."""
+    if opener and opener.node.type == "dropdown_item" and opener.opener and opener.opener.control:
+        return {opener.opener.control.css}
+    return set()
 
 
 def _label(control: Control) -> str:

@@ -9,7 +9,7 @@ from agent_test.explore.agenda import Agenda
 from agent_test.explore.evidence import Album, Evidence
 from agent_test.explore.leads import Lead, leads_on
 from agent_test.explore.move import Move, Tier
-from agent_test.explore.pairs import Single, pair_moves
+from agent_test.explore.pairs import Pairing
 from agent_test.explore.site import Site
 from agent_test.explore.tree import Tree
 
@@ -29,10 +29,9 @@ class Walk:
         self.evidence = Evidence(site, route)
         self.leads: dict[tuple[str, str], Lead] = {}
         self.limits: list[str] = []
-        self.singles: list[Single] = []
+        self.pairing = Pairing(site.limits.query_pairs_per_route)
         self.home: Snapshot | None = None  # the first example, as it loaded
         self.deadline = 0.0
-        self._paired = False
         self._made = 0
         self._change = asyncio.Event()
 
@@ -53,10 +52,6 @@ class Walk:
         if last:
             self.finish(last)
         while True:
-            if not self._paired and self.agenda.is_past(Tier.PROMISING):
-                self._paired = True
-                for pair in pair_moves(self.singles, self.site.limits.query_pairs_per_route):
-                    self.agenda.push(pair)
             while self._may_go_on() and (move := self.agenda.take(near=last)):
                 if self._claim(move):
                     self._made += 1

@@ -1,7 +1,5 @@
 """One tab's part in a walk: it makes moves, and files what comes of them."""
 
-from functools import partial
-
 from agent_test.browser.hands import GONE
 from agent_test.browser.tab import Tab
 from agent_test.checks.symptom import Symptom
@@ -35,18 +33,22 @@ _SCROLL = Step(action="scroll")
 
 class Walker:
     def __init__(self, walk: Walk, tab: Tab) -> None:
-        self.position = Position(tab, partial(walk.site.vet, tab))
+        self.position = Position(tab, walk.site)
         self._walk = walk
         self._site = walk.site
         self._tab = tab
         self._last_picture: bytes | None = None
 
-    async def load(self, url: str, phase: str = "", label: str = "") -> tuple[Observation, bool]:
+    async def load(
+        self, url: str, phase: str = "", label: str = "", *, quick: bool = True
+    ) -> tuple[Observation, bool]:
         """Loads an address of the route. Also tells whether the page is fit to be walked."""
         step = navigate(url)
         for attempt in range(1, _LOAD_ATTEMPTS + 1):
             try:
-                seen = await self.position.do(step, picture=self._walk.album is not None)
+                seen = await self.position.do(
+                    step, picture=self._walk.album is not None, quick=quick
+                )
                 break
             except Interrupted:
                 if attempt == _LOAD_ATTEMPTS:
@@ -90,7 +92,9 @@ class Walker:
                 move.retried = True
                 return await self._make(move)
             obstacle = "the sign-in or the app was lost at each try"
-        if obstacle:
+        if obstacle and move.node.type == "filter_pair" and move.opener:
+            move.opener.node.children.remove(move.node)  # the app does not offer the two together
+        elif obstacle:
             self._walk.release(move)
             move.give_up(obstacle)
         return None
@@ -186,7 +190,9 @@ class Walker:
                 move.node.type = "wizard_step"
         added = query_of(page.url) - query_of(old.page.url)
         if added and faultless and walk.home and same_page(old.page.url, walk.home.url):
-            walk.singles.append(Single(added, (*old.path[1:], *move.steps), state, move))
+            single = Single(added, (*old.path[1:], *move.steps), state, move)
+            for pair in walk.pairing.add(single):
+                walk.agenda.push(pair)
         self._list(state, move if control else None)
 
     def _list(self, state: State, opener: Move | None) -> None:

@@ -29,6 +29,7 @@ from agent_test.discover.crawl import crawl, peek
 from agent_test.discover.listed import listed_addresses, needs_examples
 from agent_test.discover.sitemap import sitemap_urls
 from agent_test.explore.leads import Lead, leads_on
+from agent_test.explore.shortcut import learn_shortcut
 from agent_test.explore.site import Site
 from agent_test.flows.access import Access
 from agent_test.flows.sweep import Sweep
@@ -123,6 +124,8 @@ class Engine:
     async def _workers(self) -> list[Tab]:
         while len(self._tabs) < (self._settings.workers or _workers_for_this_machine()):
             self._tabs.append(await self._browser.new_tab(self._access.storage))
+            if len(self._tabs) == 1:
+                await learn_shortcut(self._site, self._tabs[0], self._home.after)
         return self._tabs
 
 

@@ -23,6 +23,7 @@ from agent_test.explore.walker import Walker
 _USUAL_MINUTES = 7.5  # what a run aims at when it has no cap; it never drops a route for that
 _LEAST_SECONDS = 10.0
 _MOST_SECONDS = 180.0
+_YET_TO_JOIN = 0.25  # time is kept for this many routes more, which the walks may meet
 _ATTEMPTS = 2
 _FEW_EXAMPLES = 4
 _WORTH_JOINING = 4  # moves waiting on a route, for an idle tab to load it too
@@ -112,7 +113,9 @@ class Sweep:
     def _share(self) -> float:
         """The time for the next route: an equal part of what is left, and of what others leave."""
         left = self._aim - time.monotonic()
-        rounds = max(1.0, len(self._ledger.pending()) / self._workers * self._thrift)
+        done, total = self._ledger.progress()
+        expected = (total - done) * self._thrift + total * _YET_TO_JOIN
+        rounds = max(1.0, expected / self._workers)
         seconds = self._site.limits.route_seconds or min(
             max(left / rounds, _LEAST_SECONDS), _MOST_SECONDS
         )

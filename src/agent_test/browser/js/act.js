@@ -104,6 +104,23 @@ function scrollToEnd() {
   return boxes.length > 0;
 }
 
+// Changes page as the back button does, which every router listens for. Turning at another page
+// first makes the app build the wanted one anew.
+async function goInApp({ url, detour }) {
+  const go = (address) => {
+    history.pushState(null, "", address);
+    dispatchEvent(new PopStateEvent("popstate", { state: null }));
+  };
+  if (new URL(url).origin !== location.origin) return false;
+  if (detour) {
+    go(detour);
+    await Promise.race([new Promise(nativeFrame), pause(100)]);
+  }
+  beginAction();
+  go(url);
+  return true;
+}
+
 // Forgets what clicks have stored, but keeps the sign-in, whose tokens may have been renewed.
 function resetStorage(saved) {
   const ofSignIn = (key, value) => /token|auth|session|oidc|jwt|msal|credential/i.test(key) || /token|eyJ/i.test(value ?? "");
@@ -119,5 +136,5 @@ function resetStorage(saved) {
 }
 
 Object.defineProperty(window, "__agentTest", {
-  value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage, outline, probe, focusedRefs, optionsOf, scrollSome },
+  value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome },
 });

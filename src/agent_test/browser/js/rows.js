@@ -12,6 +12,11 @@ const buildOf = (element) =>
   element.localName + (element.classList[0] ?? "").replace(/\d+/g, "") +
   (element.firstElementChild?.localName ?? "");
 
+const isSection = (element) =>
+  element.offsetHeight > 450 || element.textContent.length > 600 ||
+  element.querySelectorAll("table, [role=grid], h1, h2 ~ h2, label").length > 1 ||
+  element.querySelector("table, [role=grid], [role=tablist]") !== null;
+
 function cellsOf(row) {
   let holder = row;
   while (holder.childElementCount === 1) holder = holder.firstElementChild;
@@ -57,13 +62,15 @@ function rowsAmong(parent, children, shape, inRow) {
   let rows = children.filter(isTabular);
   const tabular = rows.length > 0;
   if (!tabular) {
-    if (children.length < 3 || parent.matches("tr, [role=row], svg, svg *")) return null;
+    if (inRow || children.length < 3 || parent.matches("tr, [role=row], svg, svg *")) return null;
     const groups = Map.groupBy(children, buildOf);
     rows = [...groups.values()].reduce((most, group) => (group.length > most.length ? group : most));
     if (rows.length < 3 || rows.length * 2 < children.length) return null;
     // The sections of a page are built alike too, but hold far more than an item does.
-    if (rows.some((row, i) => i < 8 && row.querySelector("table, form, [role=grid]"))) return null;
-    if (inRow) return null;
+    // A list has items of like size; the parts of a layout differ widely.
+    const heights = rows.slice(0, 8).map((row) => row.offsetHeight).filter(Boolean);
+    if (rows.length < 6 && Math.max(...heights) > 3 * Math.min(...heights)) return null;
+    if (rows.some((row, i) => i < 8 && isSection(row))) return null;
   }
   const header = tabular && parent.closest("table, [role=grid], [role=table]")?.querySelector("th, [role=columnheader]");
   const list = token(hash(header ? header.textContent.replace(/[^\p{L}]/gu, "") : "", shape));

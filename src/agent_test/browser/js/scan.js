@@ -17,9 +17,10 @@ function refOf(element) {
   return refs.get(element);
 }
 
+// A form's fields shadow its properties, `children` among them.
 function childrenOf(element) {
   const assigned = element.localName === "slot" ? element.assignedElements() : [];
-  return assigned.length ? assigned : [...(shadowOf(element) ?? element).querySelectorAll(":scope > *")];
+  return assigned.length ? assigned : [...(element.localName === "form" ? element.querySelectorAll(":scope > *") : element.children)];
 }
 
 function holds(outer, inner) {
@@ -118,8 +119,18 @@ function describe(element, role, gesture, place) {
   return control;
 }
 
+// Navigation that every page has: marked as such, or a bar of links along the top or left edge.
+function isSharedRegion(element, box, classes) {
+  if (element.matches(SHARED)) return !element.matches(":is(section, article, form) :is(header, footer)");
+  if (SHARED_NAME.test(classes)) return true;
+  if (box.left > 2 || box.top + scrollY > 100 || box.width * box.height === 0) return false;
+  const along = box.top + scrollY <= 2 && box.width > 0.9 * innerWidth && box.height <= 100;
+  const down = box.width <= 350 && box.height > 0.7 * innerHeight;
+  return (along || down) && element.querySelectorAll("a[href]").length >= 3;
+}
+
 // What the element's descendants inherit from it: the dialog, form and region that they are in.
-function enter(element, style, outer, found) {
+function enter(element, style, box, outer, found) {
   const place = { ...outer, pointer: style.cursor === "pointer" };
   const role = attribute(element, "role");
   const classes = `${attribute(element, "class")} ${attribute(element, "id")}`;
@@ -138,7 +149,7 @@ function enter(element, style, outer, found) {
   if (element.localName === "main" || role === "main") place.main = true;
   if (role === "tabpanel") place.panel = statedName(element) || attribute(element, "id");
   if (element.matches("thead, [role=columnheader], tr:first-child:not(:has(td))")) place.heading = true;
-  if (!place.shared && !place.main && !place.row && (element.matches(SHARED) || SHARED_NAME.test(classes))) {
+  if (!place.shared && !place.main && !place.row && isSharedRegion(element, box, classes)) {
     // A region with a page's own title in it is that page's own, unless it is all navigation.
     const title = element.matches("nav, [role=navigation]") ? null : element.querySelector("h1, h2");
     const wrapsPage = element.querySelector("main, [role=main]");
@@ -192,7 +203,7 @@ function scanControls() {
     const isBody = element === document.body;
     if (!styledAway && !isBody && style.display !== "contents" && isHiddenBox(style, box)) return;
 
-    const place = enter(element, style, outer, found);
+    const place = enter(element, style, box, outer, found);
     const handlers = isBody ? {} : handlersOf(element);
     delegatedBy(element).forEach((target) => delegated.add(target));
     if (shadowOf(element)) hoverTriggers(shadowOf(element)).forEach((each) => hovers.add(each));
@@ -220,8 +231,10 @@ function scanControls() {
       if (wanted) add(element, plainRole, "click", place, start);
     }
     if (handlers.dblclick && !role) add(element, plainRole, "dblclick", place, start);
-    const opensMenu = /menu|dropdown/i.test(attribute(element, "class")) || element.hasAttribute("aria-haspopup");
-    const byScript = handlers.hover && !outer.inControl && (opensMenu || (!role && !handlers.click));
+    const opensMenu = (/menu|dropdown/i.test(attribute(element, "class")) && element.querySelector("ul, [role=menu]")) || element.hasAttribute("aria-haspopup");
+    // A click on the one button inside it brings the pointer there anyway.
+    const wrapsButton = inside === 1 && !found.controls.at(-1).href;
+    const byScript = handlers.hover && !outer.inControl && (opensMenu || (!role && !handlers.click && !wrapsButton));
     if (hovers.has(element) || byScript) add(element, role || plainRole, "hover", place, start);
   };
 
