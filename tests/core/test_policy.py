@@ -1,5 +1,6 @@
 import base64
 import json
+from dataclasses import replace
 from typing import get_args
 from urllib.parse import quote_plus
 
@@ -332,6 +333,18 @@ BASIC = base64.b64encode(f"ann:{PASSWORD}".encode()).decode()
         (post("/graphql", {"query": "mutation M {verifyOtp}"}), "sign-in"),
         (post("/admin/visits", {"page": "/admin/users"}), "write"),
         (post("/authors", {}), "write"),
+        (post("/livewire/update", {"password": PASSWORD}), "sign-in"),
+        (post("/account/update", {"password": PASSWORD}), "write"),
+        (post("/api/session", {"idToken": "a"}), "sign-in"),
+        (post("/api/sessions", {"password": "0a1b"}), "sign-in"),
+        (post("/api/user/login", "opaque"), "sign-in"),
+        (post("/auth/token", ""), "sign-in"),
+        (post("https://id.example/interaction/7", {}), "sign-in"),
+        (post("/api/sessions", {"title": "New chat", "csrf_token": "a"}), "write"),
+        (post("/api/tokens", {"name": "Default"}), "write"),
+        (post("/api/auth/activity", {}), "write"),
+        (post("/api/me/last-login", {}), "write"),
+        (post("/graphql", {"query": "mutation M {createSession}"}), "write"),
         (post("/auth/register", {"p": PASSWORD}), "write"),
         (post("/account/delete", {"p": PASSWORD}), "destructive"),
         (post("/api/telemetry", {"user": "admin"}), "telemetry"),
@@ -342,6 +355,23 @@ BASIC = base64.b64encode(f"ann:{PASSWORD}".encode()).decode()
 def test_signing_in_allows_only_what_signs_in(request_, expected):
     policy = Policy(POLICY.origins, secrets=("admin", PASSWORD))
     assert category(request_, Mode.SIGN_IN, policy) == expected
+
+
+def test_a_password_that_is_also_a_name_lets_no_later_write_pass():
+    policy = Policy(POLICY.origins, secrets=("admin",))
+    signing_in = post("/x", {"user": "admin", "password": "admin"})
+    policy = policy.after(judge_request(signing_in, policy, Mode.SIGN_IN))
+    assert category(post("/visits", {"by": "admin"}), Mode.SIGN_IN, policy) == "write"
+    assert category(signing_in, Mode.SIGN_IN, policy) == "sign-in"
+
+
+@pytest.mark.parametrize(
+    ("address", "expected"),
+    [("/api/", "read"), ("/v2/api", "read"), ("/graphql", "read"), ("/orders", "write")],
+)
+def test_a_redirected_query_is_a_read_only_at_an_address_that_reads(address, expected):
+    request = post(address, {"query": "{items}"})
+    assert category(replace(request, redirected_from=f"{APP}/api")) == expected
 
 
 def test_by_hand_everything_on_the_web_passes():

@@ -249,3 +249,10 @@ def test_a_resume_remembers_the_sign_in_flags_but_no_secret(out, tmp_path):
     assert (settings.login_url, settings.credentials.password) == (f"{URL}signin", "marker-9f3")
     files = [path for path in out.root.rglob("*") if path.is_file()]
     assert not [path for path in files if b"marker-9f3" in path.read_bytes()]
+
+
+def test_the_engine_is_told_to_check_the_host_that_the_start_url_leads_to(out):
+    engine = FakeEngine()
+    out.run(engine, yes=True)
+    with pytest.raises(BadInput, match="--allow-host"):
+        engine.opened[0].check_host("https://shop.example.com/")

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -42,6 +43,7 @@ class Guest:
     notify: Callable[[Request, Verdict], None]
     context_id: str = ""
     frames: dict[str, bool] = field(default_factory=dict)  # frame id: is it a top frame?
+    leaving: bool = False  # the tab is being sent elsewhere, and still shows its old page
 
 
 class Firewall:
@@ -49,7 +51,9 @@ class Firewall:
         self.policy = policy
         self.mode = mode
         self.guests: list[Guest] = []
+        self.user_agent: str | None = None
         self._refreshes = RefreshBroker()
+        self._posted_to: dict[str, str] = {}  # by request id, for the hops of a redirect
 
     async def guard(self, cdp: CDPSession) -> None:
         """Call before any page loads: one that is loaded already would stay unguarded."""
@@ -72,7 +76,9 @@ class Firewall:
         key = {"requestId": event["requestId"]}
         frame_id = event.get("frameId", "")
         guest, is_top = await self._source(cdp, frame_id)
-        request = _request_of(event, is_top)
+        earlier = event.get("redirectedRequestId", "")
+        request = _request_of(event, is_top, self._posted_to.get(earlier))
+        self.user_agent = request.headers.get("user-agent", self.user_agent)
         if not self.owns(request.url) and carries_credentials(request, self.policy):
             origins = self.policy.origins | {origin_of(request.url)}
             self.policy = replace(self.policy, origins=origins)
@@ -80,12 +86,18 @@ class Firewall:
         suspects = [guest] if guest else self.guests
         strict = any(each.mode is Mode.STRICT for each in suspects)
         verdict = judge_request(request, self.policy, Mode.STRICT if strict else self.mode)
+        self.policy = self.policy.after(verdict)
+        if verdict.allowed and request.method == "POST":
+            self._posted_to[event["requestId"]] = request.url
+        if not verdict.allowed and guest and is_top and _is_parting(event, request, guest):
+            verdict = replace(verdict, category="telemetry", reason="the page sent it as it closed")
         if verdict.category != "plain":
             for each in suspects:
                 each.notify(request, verdict)
 
         if verdict.allowed and verdict.category == "refresh" and self.mode is Mode.READ:
-            await self._refreshes.request(cdp, event["requestId"], request, guest)
+            context = guest.context_id if guest else ""
+            await self._refreshes.request(cdp, event["requestId"], request, context)
         elif verdict.allowed:
             await cdp.send("Fetch.continueRequest", key)
         else:
@@ -111,7 +123,15 @@ class Firewall:
         return None, is_top
 
 
-def _request_of(event: dict[str, Any], is_top: bool) -> Request:
+def _is_parting(event: dict[str, Any], request: Request, guest: Guest) -> bool:
+    """Whether a page sent it on its way out, so that the next page cannot depend on it."""
+    # The browser sends those of `pagehide` for the page, which leaves them without a network id.
+    by_worker = re.search(r"\.[cm]?[jt]s(\?|$)", request.headers.get("referer", ".js"))
+    orphaned = "networkId" not in event and not by_worker
+    return request.resource == "data" and (guest.leaving or orphaned)
+
+
+def _request_of(event: dict[str, Any], is_top: bool, redirected_from: str | None) -> Request:
     sent = event["request"]
     resource = resource_of(event["resourceType"])
     body = sent.get("postData")
@@ -127,4 +147,5 @@ def _request_of(event: dict[str, Any], is_top: bool) -> Request:
         resource="frame" if resource == "document" and not is_top else resource,
         headers={name.lower(): value for name, value in sent["headers"].items()},
         body=body,
+        redirected_from=redirected_from,
     )

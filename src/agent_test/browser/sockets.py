@@ -37,6 +37,7 @@ class SocketRelay:
 
         def screen(message: str | bytes) -> None:
             verdict = judge_message(socket.url, message, self._firewall.policy, self._guest.mode)
+            self._firewall.policy = self._firewall.policy.after(verdict)
             if verdict.allowed:
                 outgoing.put_nowait(message)
             else:
@@ -85,6 +86,7 @@ class SocketRelay:
             socket.url,
             additional_headers=headers,
             subprotocols=[Subprotocol(name) for name in socket.protocols] or None,
+            user_agent_header=self._firewall.user_agent,  # some apps tie a session to it
             proxy=None,
             max_size=None,
             ping_interval=None,

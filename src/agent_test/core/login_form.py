@@ -11,9 +11,30 @@ _SIGN_IN_PATH = re.compile(
     r"/(log[-_]?[io]n|sign[-_]?in|sso|oauth2?|authorize|select-identity|sessions?/new)(\.\w+)?(/|$)",
     re.IGNORECASE,
 )
+_ITS_SETTINGS = re.compile(
+    r"/(settings|preferences|config(uration)?|integrations)/|/(admin|security)/(sso|oauth2?)/?$",
+    re.IGNORECASE,
+)
+_ACKNOWLEDGES = re.compile(
+    r"\b(reject|decline|necessary|essential|ablehnen|refuser|rechazar)\b"
+    r"|(?P<agrees>\b(accept\w*|agree|allow|got it|ok|akzeptieren|aceptar)\b)",
+    re.IGNORECASE,
+)
 _USER = re.compile(r"user|e-?mail|login|account|identi|benutzer|usuario|utilisateur", re.IGNORECASE)
-_CODE = re.compile(r"one-time|otp|2fa|mfa|code|digit|authenticator|token", re.IGNORECASE)
+_CODE = re.compile(r"code|digit|token|pin\b", re.IGNORECASE)
+_SECOND_FACTOR = re.compile(
+    r"one.time|(?<![a-z])t?otp|2fa|mfa|authenticator|(two|2|second|multi).?(factor|step)"
+    r"|(verification|authentication|security|log.?in|\d.digit).?code",
+    re.IGNORECASE,
+)
+_VERIFYING = re.compile(r"verif|authenticat|challenge|enter (the|your) code", re.IGNORECASE)
+_NOT_SIGNING_IN = re.compile(
+    r"\b(save|update|change|add|create|connect|invite|register|sign ?up|forgot|reset|resend)\b",
+    re.IGNORECASE,
+)
+_ASKS_A_PROVIDER = re.compile(r"[?&](client_id|redirect_uri|SAMLRequest|service)=")
 _OTHER_WAY = re.compile(r"\b(with|via|sso|google|github|microsoft|apple|passkey)\b", re.IGNORECASE)
+_BUTTONS = ("button", "generic")
 _SMALL_PAGE = 25  # controls
 
 
@@ -26,40 +47,66 @@ class LoginForm:
 
 
 def is_sign_in_path(url: str) -> bool:
-    return _SIGN_IN_PATH.search(route_path(url)) is not None
+    path = route_path(url)
+    return _SIGN_IN_PATH.search(path) is not None and not _ITS_SETTINGS.search(path)
+
+
+def is_sign_in_address(url: str) -> bool:
+    """The app's own sign-in page, or an identity provider's."""
+    return is_sign_in_path(url) or _ASKS_A_PROVIDER.search(url) is not None
 
 
 def read_form(page: Snapshot) -> LoginForm:
-    fields = [c for c in page.controls if c.gesture == "fill" and c.entry and not c.disabled]
-    password = next(filter(_is_password, fields), None)
+    fields = _fields(page)
+    password = _password(page, fields)
     if password:
         fields = [each for each in fields if each.form == password.form]
     texts = [each for each in fields if not _is_password(each) and each.role != "searchbox"]
-    code = [each for each in fields if _CODE.search(_said(each)) or _takes_one_digit(each)]
+    code = _code_boxes(page, fields)
+    texts = [each for each in texts if each not in code]
+    if password:  # the nearest before it, as a company or a server may be asked for first
+        texts = [each for each in texts if fields.index(each) < fields.index(password)][::-1]
     user = next((each for each in texts if _USER.search(_said(each))), None)
     if password and not user:
-        user = next((each for each in texts if each not in code), None)
-    anchor = password or user or next(iter(code), None)
-    return LoginForm(user, password, [c for c in code if c is not user], _submit(page, anchor))
+        user = next(iter(texts), None)
+    if password in code:
+        password = None
+    anchor = password or next(iter(code), None) or user
+    return LoginForm(user, password, code, _submit(page, anchor))
 
 
 def is_wall(page: Snapshot) -> bool:
     """Whether the page asks for a sign-in and offers little else."""
-    fields = [each for each in page.controls if each.gesture == "fill"]
-    passwords = list(filter(_is_password, fields))
-    if len(passwords) > 1 or len(fields) > 4:
-        return False
     titled = any(map(words.signs_in, page.headings[:2]))
     addressed = is_sign_in_path(page.url)
-    small = len(page.controls) < _SMALL_PAGE
-    if passwords:
-        form = read_form(page)
-        asks = titled or (form.submit is not None and words.signs_in(form.submit.name))
-        bare = len(page.controls) < 8 and form.user is not None
-        return addressed or bare or (asks and (small or not passwords[0].shared))
-    if not (small and (titled or addressed)) or page.info.row_count:
+    if not (titled or addressed or any(map(_is_password, page.controls))) or offers_sign_out(page):
         return False
-    return read_form(page).user is not None or way_in(page) is not None
+    form = read_form(page)
+    small = len(page.controls) < _SMALL_PAGE
+    if password := form.password:
+        if sum(each.form == password.form for each in _fields(page)) > 4:
+            return False
+        label = form.submit.name if form.submit else ""
+        if titled or words.signs_in(label):
+            return addressed or small or not password.shared
+        # Settings have password fields too, and their buttons say so.
+        if not form.submit and _buttons(page, password):
+            return False
+        return addressed or (len(page.controls) < 8 and form.user is not None)
+    if not (small and (titled or addressed)) or page.info.row_count or len(_fields(page)) > 4:
+        return False
+    return form.user is not None or way_in(page) is not None
+
+
+def offers_sign_out(page: Snapshot) -> bool:
+    return any(each.gesture == "click" and words.signs_out(each.name) for each in page.controls)
+
+
+def asks_for_code(page: Snapshot) -> bool:
+    """Whether the page is the step of a sign-in that wants a one-time code."""
+    code = read_form(page).code
+    in_dialog = any(each.dialog is not None for each in code)
+    return bool(code) and (in_dialog or len(page.controls) < _SMALL_PAGE + len(code))
 
 
 def way_in(page: Snapshot) -> Control | None:
@@ -73,17 +120,64 @@ def way_in(page: Snapshot) -> Control | None:
     return min(ways, key=lambda each: bool(_OTHER_WAY.search(each.name)), default=None)
 
 
-def _submit(page: Snapshot, anchor: Control | None) -> Control | None:
-    if anchor is None:
-        return None
-    buttons = [
+def way_past_banner(page: Snapshot) -> Control | None:
+    """The button that clears a cookie notice or the like off the page; one that declines first."""
+    buttons = [c for c in page.controls if c.floating and c.gesture == "click" and not c.href]
+    closers = [c for c in buttons if words.dismisses(c.name)]
+    answers = [(c, found) for c in buttons if (found := _ACKNOWLEDGES.search(c.name))]
+    answers.sort(key=lambda answer: answer[1]["agrees"] is not None)
+    return next(iter(closers + [control for control, _ in answers]), None)
+
+
+def _fields(page: Snapshot) -> list[Control]:
+    return [c for c in page.controls if c.gesture == "fill" and c.entry and not c.disabled]
+
+
+def _password(page: Snapshot, fields: list[Control]) -> Control | None:
+    """A form with two of them sets a password; beside the sign-in there may be a sign-up."""
+    passwords = list(filter(_is_password, fields))
+    lone = [each for each in passwords if sum(each.form == p.form for p in passwords) == 1]
+    named = (each for each in lone if any(words.signs_in(b.name) for b in _buttons(page, each)))
+    return next(named, None) or next(iter(lone), None)
+
+
+def _code_boxes(page: Snapshot, fields: list[Control]) -> list[Control]:
+    """A field for a postal or a voucher code is none."""
+    if len(digits := list(filter(_takes_one_digit, fields))) >= 4:
+        return digits
+    if named := [each for each in fields if _SECOND_FACTOR.search(_said(each))]:
+        alike = [each for each in fields if each.shape == named[0].shape]
+        return alike if len(alike) >= 6 else named[:1]
+    about = " ".join((route_path(page.url), *page.headings[:3]))
+    if any(map(_is_password, fields)):
+        return []
+    if _SECOND_FACTOR.search(about) or _VERIFYING.search(about):
+        others = [each for each in fields if each.role != "searchbox"]
+        if len(others) == 6:
+            return others
+    elif not is_sign_in_path(page.url):
+        return []
+    return [each for each in fields if _CODE.search(_said(each))][:1]
+
+
+def _buttons(page: Snapshot, anchor: Control) -> list[Control]:
+    """Those that may send the form of `anchor`."""
+    return [
         each
         for each in page.controls[page.controls.index(anchor) :]
-        if each.gesture == "click" and each.form == anchor.form and not each.href
-        if each.role in ("button", "generic") and not _OTHER_WAY.search(each.name)
+        if each.gesture == "click" and each.form == anchor.form and each.role in _BUTTONS
+        if not each.href and not _OTHER_WAY.search(each.name)
+        if words.signs_in(each.name) or words.advances(each.name) or (each.submits and each.name)
     ]
-    named = (each for each in buttons if words.signs_in(each.name) or words.advances(each.name))
-    return next(named, None) or next((each for each in buttons if each.submits and each.name), None)
+
+
+def _submit(page: Snapshot, anchor: Control | None) -> Control | None:
+    def fitness(button: Control) -> tuple[bool, ...]:
+        return words.signs_in(button.name), words.advances(button.name), button.submits
+
+    buttons = _buttons(page, anchor) if anchor else []
+    fitting = (b for b in buttons if words.signs_in(b.name) or not _NOT_SIGNING_IN.search(b.name))
+    return max(fitting, key=fitness, default=None)
 
 
 def _is_password(control: Control) -> bool:

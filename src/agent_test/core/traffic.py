@@ -45,6 +45,7 @@ class Request:
     resource: Resource
     headers: Mapping[str, str] = field(default_factory=dict)  # names in lower case
     body: str | None = ""  # None: there is one, but it could not be read
+    redirected_from: str | None = None
 
 
 class AllowRule(Record):

@@ -9,23 +9,27 @@ from agent_test.browser.guarded import GuardedBrowser, Launcher
 from agent_test.browser.sign_in import BY_HAND, SignIn
 from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
-from agent_test.browser.watch import request_key
 from agent_test.core.errors import Blocked
 from agent_test.core.events import Listener, Notice
-from agent_test.core.login_form import is_sign_in_path, is_wall
+from agent_test.core.login_form import is_sign_in_address, is_sign_in_path, is_wall
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
-from agent_test.core.patterns import fold_ids, route_path
 from agent_test.core.settings import Settings
 from agent_test.core.steps import Step, navigate
 from agent_test.core.traffic import Mode
 from agent_test.core.urls import origin_of
 from agent_test.explore.site import Interrupted
+from agent_test.flows.access_signs import (
+    lost_back_end,
+    served_data,
+    shut_out,
+    signs_of_expiry,
+    signs_of_outage,
+    why_down,
+)
 
 _RESTART_SECONDS = 10  # how long an app that went away is given to come back
-_GATEWAY = (502, 503, 504)
-_NO_SERVER = ("ERR_CONNECTION", "ERR_EMPTY_RESPONSE", "ERR_ADDRESS", "ERR_NAME", "ERR_SOCKET")
-_USUAL_FORMS = ("login", "signin")
+_USUAL_FORMS = ("login", "signin", "sign-in", "auth/login", "accounts/login", "users/sign_in")
 
 
 class Access:
@@ -46,6 +50,9 @@ class Access:
         self._emit = emit
         self._sign_in = SignIn(settings.credentials, masker.add) if settings.credentials else None
         self._signed_in = False
+        self._landing: str | None = None  # where the last sign-in led
+        self._served: set[str] = set()  # the start page's requests for data, when all was well
+        self._usual: set[str] = set()  # signs of trouble that the start page shows when signed in
         self._harmless: set[str] = set()  # signs of trouble that proved to be the app's way
         self._checking = asyncio.Lock()
         self._failure: Blocked | None = None
@@ -56,15 +63,21 @@ class Access:
         if settings.storage_state:
             self._adopt(Storage.read(settings.storage_state))
         home = await self._visit_home()
-        if reason := _why_down(home):
+        if reason := why_down(home):
             raise self._down(reason)
+        if settings.storage_state and is_wall(home.after) and is_sign_in_path(self.url):
+            home = await self._other_home(origin_of(self.url) + "/") or home
         wants_in = (self._sign_in or settings.login_url) and not settings.storage_state
-        if _shut_out(home) or wants_in:
-            await self._pass_the_door(required=_shut_out(home))
+        if shut_out(home) or wants_in:
+            await self._pass_the_door(required=shut_out(home))
             home = await self._verified_home()
+        elif origin_of(home.after.url) == origin_of(self.url) and is_sign_in_path(self.url):
+            self.url = home.after.url
         if any(each.status == 404 for each in home.documents):
             raise Blocked(f"{self.url} answers 404. Give the address of the app's first page.")
-        self._harmless |= _signs_of_expiry(home)
+        self._usual = signs_of_expiry(home)
+        self._harmless |= self._usual
+        self._served = served_data(home)
         return home
 
     async def reset(self, tab: Tab) -> None:
@@ -72,8 +85,8 @@ class Access:
 
     async def vet(self, tab: Tab, seen: Observation) -> None:
         """If `seen` shows a lost sign-in or an absent app, mends that and raises Interrupted."""
-        outages = _signs_of_outage(seen)
-        expiries = _signs_of_expiry(seen) - self._harmless if self._signed_in else set()
+        outages = signs_of_outage(seen)
+        expiries = signs_of_expiry(seen) - self._harmless if self._signed_in else set()
         if not outages and not expiries:
             return
         async with self._checking:
@@ -100,24 +113,47 @@ class Access:
     async def _mend(self) -> bool:
         """Tells whether anything was wrong."""
         home = await self._visit_home()
-        was_down = _why_down(home) is not None
+        was_down = self._outage(home) is not None
         give_up = time.monotonic() + _RESTART_SECONDS
-        while reason := _why_down(home):
+        while outage := self._outage(home):
             if time.monotonic() > give_up:
-                raise self._down(reason)
+                raise outage
             await asyncio.sleep(1)
             home = await self._visit_home()
-        if not self._signed_in or not (_shut_out(home) or _signs_of_expiry(home) - self._harmless):
+        if not self._signed_in or not await self._has_expired(home):
             return was_down
         self._emit(Notice("The sign-in has expired."))
         self.storage = Storage()
-        await self._pass_the_door(required=True)
+        await self._pass_the_door(required=True, again=True)
         await self._verified_home()
         return True
 
-    async def _visit_home(self) -> Observation:
+    def _outage(self, home: Observation) -> Blocked | None:
+        if reason := why_down(home):
+            return self._down(reason)
+        if lost := lost_back_end(home, self._served):
+            return self._down(lost.failure or f"status {lost.status}", lost.url.partition("?")[0])
+        return None
+
+    async def _has_expired(self, home: Observation) -> bool:
+        """The start page may be open to all, so the page that the sign-in led to is asked too."""
+        if shut_out(home) or signs_of_expiry(home) - self._usual:
+            return True
+        return self._landing not in (None, self.url) and shut_out(
+            await self._visit_home(self._landing)
+        )
+
+    async def _other_home(self, url: str) -> Observation | None:
+        """Makes `url` the start page if it lets us in, as the given one only shows the form."""
+        home = await self._visit_home(url)
+        if shut_out(home) or any((each.status or 404) >= 400 for each in home.documents):
+            return None
+        self.url = url
+        return home
+
+    async def _visit_home(self, url: str | None = None) -> Observation:
         async with self._browser.tab(self.storage) as tab:
-            seen = await tab.perform(navigate(self.url), picture=True)
+            seen = await tab.perform(navigate(url or self.url), picture=True)
             if not seen.after.url.startswith("http") or seen.after.controls:
                 return seen
             later = await tab.perform(Step(action="wait", value="0.5"))  # for a late redirect
@@ -125,14 +161,22 @@ class Access:
 
     async def _verified_home(self) -> Observation:
         home = await self._visit_home()
-        if _shut_out(home):
+        if shut_out(home) and self._landing:
+            home = await self._other_home(self._landing) or home
+        if any(each.status in (401, 403) for each in home.documents):
+            status = home.documents[-1].status
+            raise Blocked(
+                f"{self.url} answers {status}, also after signing in. Give an account that may "
+                f"open it, or {BY_HAND}."
+            )
+        if shut_out(home):
             raise Blocked(
                 "The sign-in was accepted, but a new tab is asked to sign in again. The app may "
                 "keep its token in memory only; test it with a build that stores the sign-in."
             )
         return home
 
-    async def _pass_the_door(self, *, required: bool) -> None:
+    async def _pass_the_door(self, *, required: bool, again: bool = False) -> None:
         """In a browser of its own, as it lets through more than the sweep's does."""
         settings, main = self._settings, self._browser.firewall
         async with (
@@ -140,24 +184,25 @@ class Access:
             browser.tab(self.storage) as tab,
         ):
             seen = await tab.perform(navigate(urljoin(self.url, settings.login_url or "")))
-            if reason := _why_down(seen):
+            if reason := why_down(seen):
                 raise self._down(reason, seen.step.target)
-            walled = _shut_out(seen) or settings.login_url is not None
+            walled = shut_out(seen) or settings.login_url is not None or again
             if walled and self._sign_in is None:
                 self._sign_in = await self._ask_for_credentials()
             if self._sign_in and await self._find_form_and_sign_in(tab, browser):
-                self._emit(Notice("Signed in."))
+                await self._follow_the_app(tab, browser, signed_in=True)
                 self._adopt(await tab.storage())
+                self._emit(Notice("Signed in."))
             elif walled:
                 raise Blocked(
                     f"{self.url} wants a sign-in, but no form was found. Give its address with "
                     f"--login-url, or {BY_HAND}."
                 )
             elif required:  # the way to the app only led through another origin
+                await self._follow_the_app(tab, browser, signed_in=False)
                 self.storage = await tab.storage()
             else:
                 self._emit(Notice("No sign-in form was found, so the app is tested without one."))
-            await self._follow_the_app(tab, browser)
 
     async def _find_form_and_sign_in(self, tab: Tab, browser: GuardedBrowser) -> bool:
         assert self._sign_in is not None
@@ -169,18 +214,27 @@ class Access:
                 return await self._sign_in.attempt(tab, browser.firewall)
         return False
 
-    async def _follow_the_app(self, tab: Tab, browser: GuardedBrowser) -> None:
+    async def _follow_the_app(self, tab: Tab, browser: GuardedBrowser, *, signed_in: bool) -> None:
         """Where the start URL ends up is the app's: `http:` may become `https:`, say."""
         main = self._browser.firewall
-        origins = browser.firewall.policy.origins
         landed = tab.snapshot.url
-        if origin_of(landed) != origin_of(self.url) and not self._settings.login_url:
+        # The form may be an identity provider's, and leave the tab there.
+        if not signed_in or origin_of(landed) != origin_of(self.url):
+            await tab.perform(navigate(self.url))
+            if not (is_wall(tab.snapshot) and is_sign_in_path(self.url)):
+                landed = tab.snapshot.url
+        origins = browser.firewall.policy.origins
+        if origin_of(landed) not in ("", origin_of(self.url)):
+            if is_sign_in_address(landed) or (landed == tab.snapshot.url and is_wall(tab.snapshot)):
+                raise Blocked(f"The sign-in stops short at {origin_of(landed)}; {BY_HAND}.")
             if self._settings.check_host:
                 self._settings.check_host(landed)
             self.url = landed
             origins |= {origin_of(landed)}
-        elif origin_of(landed) == origin_of(self.url) and is_sign_in_path(self.url):
+        elif is_sign_in_path(self.url) and origin_of(landed):
             self.url = landed
+        if signed_in and not is_sign_in_address(landed):
+            self._landing = landed
         main.policy = replace(main.policy, origins=main.policy.origins | origins)
 
     async def _ask_for_credentials(self) -> SignIn:
@@ -203,43 +257,3 @@ class Access:
             f"{url or self.url} does not answer ({reason}). Start the app or correct the "
             "address, then run again."
         )
-
-
-def _shut_out(seen: Observation) -> bool:
-    return (
-        is_wall(seen.after)
-        or any(each.status in (401, 403) for each in seen.documents)
-        or any(stop.navigation and stop.request.category == "external" for stop in seen.stops)
-    )
-
-
-def _why_down(seen: Observation) -> str | None:
-    last = seen.documents[-1] if seen.documents else None
-    if last is None or any(stop.navigation for stop in seen.stops):
-        return None
-    if last.status in _GATEWAY:
-        return f"status {last.status}"
-    if last.status is None and "TOO_MANY_REDIRECTS" not in (last.failure or ""):
-        return last.failure if last.failure and "ABORTED" not in last.failure else "it timed out"
-    return None
-
-
-def _signs_of_outage(seen: Observation) -> bool:
-    return any(
-        each.own and (each.status in _GATEWAY or any(n in (each.failure or "") for n in _NO_SERVER))
-        for each in seen.exchanges
-    )
-
-
-def _signs_of_expiry(seen: Observation) -> set[str]:
-    # A 401 that is followed by a good answer to the same request has been dealt with.
-    last_answers = {request_key(each): each.status for each in seen.exchanges if each.own}
-    signs = {key for key, status in last_answers.items() if status == 401}
-    step = seen.step
-    cause = fold_ids(route_path(step.target)) if step.action == "navigate" else step.describe()
-    redirected_out = any(
-        stop.navigation and stop.request.category == "external" for stop in seen.stops
-    )
-    if redirected_out or (is_wall(seen.after) and (seen.arrived or not is_wall(seen.before))):
-        signs.add(f"wall after {cause}")
-    return signs

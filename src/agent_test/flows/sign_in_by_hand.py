@@ -8,7 +8,7 @@ from agent_test.browser.guarded import open_launcher
 from agent_test.browser.storage import Storage
 from agent_test.core.errors import Blocked
 from agent_test.core.events import Listener, Notice
-from agent_test.core.login_form import is_sign_in_path, is_wall, read_form
+from agent_test.core.login_form import asks_for_code, is_sign_in_path, is_wall
 from agent_test.core.policy import Policy
 from agent_test.core.steps import navigate
 from agent_test.core.traffic import Mode
@@ -36,8 +36,7 @@ async def sign_in_by_hand(url: str, save_to: Path, emit: Listener) -> None:
         async def signed_in() -> bool:
             nonlocal saved, was_outside, steady
             page = await tab.look()
-            asks_for_code = bool(read_form(page).code) and len(page.controls) < 15
-            outside = is_wall(page) or is_sign_in_path(page.url) or asks_for_code
+            outside = is_wall(page) or is_sign_in_path(page.url) or asks_for_code(page)
             if outside or origin_of(page.url) != origin:
                 saved, was_outside, steady = None, True, 0
                 return False

@@ -7,7 +7,7 @@ from agent_test.core.policy.bodies import parse_body
 from agent_test.core.policy.operations import Operation
 from agent_test.core.policy.requests import PLAIN_GET, request_operations
 from agent_test.core.policy.rules import Call, matches, suggest
-from agent_test.core.policy.signing_in import is_sign_in
+from agent_test.core.policy.signing_in import CARRIES_SECRET, Attempt, why_sign_in
 from agent_test.core.policy.sockets import message_operations
 from agent_test.core.policy.target import parse_target
 from agent_test.core.policy.telemetry import is_telemetry
@@ -40,6 +40,11 @@ class Policy:
     rules: tuple[AllowRule, ...] = ()
     # The user name and password being typed, for Mode.SIGN_IN.
     secrets: tuple[str, ...] = field(default=(), repr=False)
+    secrets_sent: bool = False  # a request has carried them already
+
+    def after(self, verdict: Verdict) -> "Policy":
+        """The policy for what follows a request or message that got this verdict."""
+        return replace(self, secrets_sent=True) if verdict.reason == CARRIES_SECRET else self
 
 
 def judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
@@ -59,7 +64,8 @@ def judge_message(url: str, message: str | bytes, policy: Policy, mode: Mode) ->
         if is_telemetry(target):
             operations = _as_telemetry(operations)
         sent = message if isinstance(message, str) else message.decode(errors="replace")
-        return _weigh(Call("WS", target), operations, sent, policy, mode)
+        attempt = Attempt(sent, "", True, policy.secrets, policy.secrets_sent)
+        return _weigh(Call("WS", target), operations, attempt, policy, mode)
     except Exception:  # as for a request
         return _UNREADABLE
 
@@ -100,11 +106,10 @@ def _judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
         replace(target, host="") if own else target, data
     ):
         operations = _as_telemetry(operations, reads_too=mode is Mode.STRICT)
-    sent = ""
-    if mode is Mode.SIGN_IN:
-        query = request.url.partition("?")[2]
-        sent = f"{request.body or ''}\n{query}\n{request.headers.get('authorization', '')}"
-    return _weigh(call, operations, sent, policy, mode)
+    sent = f"{request.body or ''}\n{request.url.partition('?')[2]}" if mode is Mode.SIGN_IN else ""
+    authorization = request.headers.get("authorization", "")
+    attempt = Attempt(sent, authorization, own, policy.secrets, policy.secrets_sent)
+    return _weigh(call, operations, attempt, policy, mode)
 
 
 def _as_telemetry(operations: Sequence[Operation], *, reads_too: bool = False) -> list[Operation]:
@@ -118,9 +123,9 @@ def _as_telemetry(operations: Sequence[Operation], *, reads_too: bool = False) -
 
 
 def _weigh(
-    call: Call, operations: Sequence[Operation], sent: str, policy: Policy, mode: Mode
+    call: Call, operations: Sequence[Operation], attempt: Attempt, policy: Policy, mode: Mode
 ) -> Verdict:
-    weighed = [_under_policy(call, each, sent, policy, mode) for each in operations]
+    weighed = [_under_policy(call, each, attempt, policy, mode) for each in operations]
     stopped = [each for each in weighed if each.effect in _STOPPED]
     order = _STOPPED if stopped else _PASSED
     deciding = min(stopped or weighed, key=lambda each: order.index(each.effect))
@@ -133,7 +138,7 @@ def _weigh(
 
 
 def _under_policy(
-    call: Call, operation: Operation, sent: str, policy: Policy, mode: Mode
+    call: Call, operation: Operation, attempt: Attempt, policy: Policy, mode: Mode
 ) -> Operation:
     if operation.effect in ("plain", "refresh", "sign-out", "external"):
         return operation
@@ -145,6 +150,6 @@ def _under_policy(
         return operation
     if any(matches(rule, call, operation) for rule in policy.rules):
         return replace(operation, effect="rule", reason="a rule in the config allows it")
-    if mode is Mode.SIGN_IN and is_sign_in(operation, call.target, sent, policy.secrets):
-        return replace(operation, effect="sign-in", reason="it signs in")
+    if mode is Mode.SIGN_IN and (reason := why_sign_in(operation, call.target, attempt)):
+        return replace(operation, effect="sign-in", reason=reason)
     return operation

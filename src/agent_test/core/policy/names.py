@@ -59,9 +59,12 @@ _SIGN_IN = re.compile(
     r"|challenge|consent|idp|idx|kmsi|interaction|sign ins|anmelden|connexion)\b"
 )
 _ACCOUNT_CHANGE = re.compile(
-    r"\b(sign ?ups?|register|registration|forgot|reset|recover|recovery|change|update|invite"
-    r"|enroll?|disable|setup)\b"
+    r"\b(sign ?ups?|register|registration|forgot|reset|recover|recovery|invite|enroll?|setup)\b"
 )
+_ALTERS = word_set("change update disable")
+_OF_AN_ACCOUNT = word_set("password passwd pwd email user users account profile settings me")
+# Apps also keep records by these names: chat sessions, API tokens, cookie consent.
+_ALSO_RECORDS = word_set("session sessions token tokens challenge consent interaction callback")
 _REFRESH_CONTEXT = word_set("token tokens auth authentication session sessions jwt oauth oauth2")
 _REFRESH_FILLER = _REFRESH_CONTEXT | word_set("refresh renew access id my user get mutation")
 
@@ -82,7 +85,23 @@ def names_sign_in(words: Words) -> bool:
 
 
 def names_account_change(words: Words) -> bool:
-    return _ACCOUNT_CHANGE.search(" ".join(words)) is not None
+    """A bare `update` is none: Livewire sends everything to one, the sign-in too."""
+    alters = _ALTERS.intersection(words) and (
+        _OF_AN_ACCOUNT.intersection(words) or names_sign_in(words)
+    )
+    return bool(alters) or _ACCOUNT_CHANGE.search(" ".join(words)) is not None
+
+
+def names_only_sign_in(name: str, context: Words = ()) -> bool:
+    """`login`, `verifyOtp`, or `token` within `auth`; not `sessions`, or `activity` within it."""
+    words = words_of(name)
+    if write_word([word for word in words if word not in ("submit", "confirm")]):
+        return False
+    if words and _ALSO_RECORDS.union(("verify", "check", "validate")).issuperset(words):
+        words = (*context, *words)
+    elif not words or words[0] in ("last", "track", "record") or words[-1] in _KEPT_SEARCHES:
+        return False
+    return names_sign_in([word for word in words if word not in _ALSO_RECORDS])
 
 
 def names_refresh(name: str, context: Words = ()) -> bool:

@@ -13,7 +13,7 @@ from agent_test.core.policy.operations import UPKEEP, Operation
 from agent_test.core.policy.posts import post_operations, server_action
 from agent_test.core.policy.rules import Call
 from agent_test.core.policy.sockets import is_poll, polling_operations
-from agent_test.core.policy.target import Target
+from agent_test.core.policy.target import Target, parse_target
 from agent_test.core.traffic import Request
 
 PLAIN_GET = Operation("read")
@@ -87,6 +87,9 @@ def _with_body(request: Request, call: Call, data: Any, *, as_get: bool) -> list
     if call.method != "POST":
         return [act or Operation("write", f"a {call.method} request")]
     operations = polling_operations(target, request.body) or post_operations(request, target, data)
+    if request.redirected_from and not _still_reads(request.redirected_from, target):
+        astray = Operation("write", "a redirect sent it to an address that is not plainly a read")
+        operations = [astray if each.effect == "read" else each for each in operations]
     if act and not any(each.name and each.name in target.last for each in operations):
         # The address may name more than the body does, except where it is the call's own name.
         named = [each for each in operations if each.name and each.effect != "read"]
@@ -95,3 +98,9 @@ def _with_body(request: Request, call: Call, data: Any, *, as_get: bool) -> list
             for each in named
         ] or [act]
     return operations
+
+
+def _still_reads(earlier: str, target: Target) -> bool:
+    """A body shows what its first address would do with it, not what any other would."""
+    last = target.last
+    return last in (parse_target(earlier).last, "graphql", "gql") or names.names_read(last)

@@ -1,0 +1,214 @@
+"""The real command with a real browser: killed, blocked, resumed, and signed in by hand."""
+
+import contextlib
+import json
+import os
+import signal
+import stat
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from tests.gated_app import PAGES, PASSWORD, USER, ServerApp, TokenApp
+from tests.site_kit import as_json, page
+
+slow = pytest.mark.slow
+MENU = "".join(f"<a href={path}>To {path[1:] or 'home'}</a> " for path in PAGES)
+
+
+class Command:
+    def __init__(self, folder):
+        self.folder = folder
+        self.started = []
+
+    def start(self, *words, **variables):
+        process = subprocess.Popen(
+            [sys.executable, "-m", "agent_test", *words],
+            cwd=self.folder,
+            env=os.environ | variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+        )
+        self.started.append(process)
+        return process
+
+    def finish(self, *words, **variables):
+        process = self.start(*words, **variables)
+        output = process.communicate()[0]
+        assert "Traceback" not in output
+        return process.returncode, output
+
+    def run(self, site, **variables):
+        return self.finish("run", site.url, "--yes", "--workers", "1", **variables)
+
+    def read(self, name):
+        return json.loads((self.folder / name).read_bytes())
+
+    @property
+    def completed(self):
+        return {each["route"]: each for each in self.read(".monkey-test-state.json")["completed"]}
+
+    @property
+    def findings(self):
+        document = self.read("monkey-test-reports/findings.json")
+        return document["findings"] + document["unconfirmed"]
+
+
+@pytest.fixture
+def command(tmp_path):
+    command = Command(tmp_path)
+    yield command
+    for process in command.started:
+        process.kill()
+        process.wait()
+        process.stdout.close()
+
+
+def harbour(serve):
+    """`/trigger` is asked for in the sweep of a later route, when others are done."""
+    routes = {path: page(f"<nav>{MENU}</nav><p>All about {path}.") for path in PAGES}
+    button = "<button onclick=\"fetch('/trigger')\">Show more</button>"
+    return serve(routes | {"/docks": page(f"<nav>{MENU}</nav>{button}"), "/trigger": as_json([])})
+
+
+def still_running(processes):
+    def lives(process):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    give_up = time.monotonic() + 60
+    while any(map(lives, processes)) and time.monotonic() < give_up:
+        time.sleep(0.1)
+    return list(filter(lives, processes))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")
+@pytest.mark.parametrize("end", ["Ctrl-C", pytest.param("kill -9", marks=slow)])
+def test_a_run_that_is_ended_leaves_no_process_and_the_next_resumes(serve, command, end):
+    site = harbour(serve)
+    site.routes["/trigger"] = site.never
+    (command.folder / "testagent.config.yaml").write_text("limits: {hang_seconds: 120}")
+    process = command.start("run", site.url, "--yes", "--workers", "1")
+    site.wait_for("/trigger")
+    children = psutil.Process(process.pid).children(recursive=True)
+    done = command.completed
+    assert len(children) > 2
+    assert done
+
+    code, output = command.run(site)
+    assert (code, "Another run is using" in output) == (2, True)
+
+    if end == "Ctrl-C":
+        os.killpg(process.pid, signal.SIGINT)
+        output = process.communicate()[0]
+        assert (process.returncode, "Traceback" in output) == (130, False)
+        assert "To resume: agent-test run" in output
+    else:
+        process.kill()
+    assert still_running(children) == []
+
+    site.routes["/trigger"] = as_json([])
+    code, output = command.run(site)
+    assert (code, "Resuming" in output) == (0, True)
+    assert set(command.completed) == set(PAGES)
+    assert all(command.completed[route]["tested_at"] == done[route]["tested_at"] for route in done)
+
+
+def test_an_app_that_is_not_there_blocks_the_run(serve, command):
+    site = harbour(serve)
+    site.stop()
+
+    code, output = command.run(site)
+    assert (code, command.findings) == (3, [])
+    assert "does not answer" in output
+
+
+@slow
+@pytest.mark.parametrize("how", ["stops", "freezes"])
+def test_an_app_that_goes_down_blocks_the_run_until_it_is_back(serve, command, how):
+    site = harbour(serve)
+    sound = dict(site.routes)
+    (command.folder / "testagent.config.yaml").write_text("limits: {hang_seconds: 6}")
+
+    def go_down(call):
+        if how == "stops":
+            site.stop()
+        site.routes = {"*": site.never}
+        return site.never(call)
+
+    site.routes["/boats"] = page(f"{MENU}<button onclick=\"fetch('/last')\">Show more</button>")
+    site.routes["/last"] = go_down
+
+    code, output = command.run(site)
+    assert (code, command.findings) == (3, [])
+    assert "does not answer" in output
+
+    site.stop()
+    site.routes = sound
+    site.start()
+    assert command.run(site)[0] == 0
+    assert (set(command.completed), command.findings) == (set(PAGES), [])
+
+
+@slow
+def test_a_back_end_that_goes_down_behind_its_front_end_blocks_the_run(serve, command):
+    app = TokenApp(serve)
+    shell = app.site.routes["/crews"]
+
+    def crews(_):
+        if len(app.site.got("/crews")) == 2:
+            app.api.stop()
+        return shell
+
+    app.site.routes["/crews"] = crews
+
+    code, output = command.run(app.site, AGENT_TEST_USERNAME=USER, AGENT_TEST_PASSWORD=PASSWORD)
+    assert (code, command.findings) == (3, [])
+    assert f"{app.api.url}/data/ does not answer" in output
+
+
+@slow
+def test_starved_routes_block_the_run_and_the_rule_in_the_report_mends_it(serve, command):
+    source = """fetch('/api/view', {method: 'POST', body: '{}'}).then((reply) => reply.json())
+      .then((text) => { view.textContent = text })"""
+    shell = page(f"<nav>{MENU}</nav><p id=view>Loading…</p>", source)
+    site = serve(dict.fromkeys(PAGES, shell) | {"POST /api/view": as_json("All is calm.")})
+
+    code, output = command.run(site)
+    assert (code, command.findings, site.writes) == (3, [], [])
+    assert "allow:" in output
+
+    report = (command.folder / "monkey-test-reports/FINAL-REPORT.md").read_text(encoding="utf-8")
+    rules = report.partition("```yaml")[2].partition("```")[0]
+    (command.folder / "testagent.config.yaml").write_text(rules)
+    assert command.run(site)[0] == 0
+    assert {route: each["status"] for route, each in command.completed.items()} == dict.fromkeys(
+        PAGES, "pass"
+    )
+
+
+@slow
+@pytest.mark.skipif(not os.environ.get("DISPLAY"), reason="it needs a screen; use xvfb-run")
+def test_a_sign_in_by_hand_is_saved_privately_and_used_by_the_next_run(serve, command, tmp_path):
+    app = ServerApp(serve)
+    # The page's script plays the user, who takes a while and comes back from another origin.
+    provider = serve({"/": page("<p>Who are you?", f"location = '{app.site.url}/back'")})
+    app.site.routes["/back"] = lambda _: app.admit()
+    app.site.routes["GET /login"] += (
+        f"<script>setTimeout(() => location = '{provider.url}', 8000)</script>"
+    )
+
+    code, output = command.finish("login", app.site.url)
+    assert code == 0, output
+    [saved] = (tmp_path / "user-state").rglob("*.json")
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+
+    code, output = command.run(app.site)
+    assert (code, set(command.completed)) == (0, set(PAGES))
+    assert len(app.sessions) == 1
