@@ -24,6 +24,7 @@ _USUAL_MINUTES = 7.5  # what a run aims at when it has no cap; it never drops a 
 _LEAST_SECONDS = 10.0
 _MOST_SECONDS = 180.0
 _YET_TO_JOIN = 0.25  # time is kept for this many routes more, which the walks may meet
+_LEAST_THRIFT = 0.35
 _ATTEMPTS = 2
 _FEW_EXAMPLES = 4
 _WORTH_JOINING = 4  # moves waiting on a route, for an idle tab to load it too
@@ -49,7 +50,8 @@ class Sweep:
         self._in_flight: dict[str, Walk | None] = {}
         self._starved: Counter[bool] = Counter()  # by whether a stopped request starved the page
         self._workers = 1
-        self._thrift = 1.0  # the part of their time that routes have been using
+        # The part of their time that routes use. On a light app most need far less than they get.
+        self._thrift = 1.0 if site.detours else _LEAST_THRIFT
         site.confirmed.update(f.id for result in ledger.results() for f in result.findings)
 
     async def run(self, tabs: Sequence[Tab]) -> bool:
@@ -114,7 +116,7 @@ class Sweep:
         """The time for the next route: an equal part of what is left, and of what others leave."""
         left = self._aim - time.monotonic()
         done, total = self._ledger.progress()
-        expected = (total - done) * self._thrift + total * _YET_TO_JOIN
+        expected = (total - done + total * _YET_TO_JOIN) * self._thrift
         rounds = max(1.0, expected / self._workers)
         seconds = self._site.limits.route_seconds or min(
             max(left / rounds, _LEAST_SECONDS), _MOST_SECONDS
@@ -144,7 +146,7 @@ class Sweep:
                     site.emit(Notice(f"{route.path} could not be tested: {reason}"))
                 continue
             used = min(1.0, swept.result.seconds / max(seconds, 1))
-            self._thrift = max(0.5, 0.8 * self._thrift + 0.2 * used)
+            self._thrift = max(_LEAST_THRIFT, 0.8 * self._thrift + 0.2 * used)
             await self._file(swept, tab)
             self._announce(swept.result)
             return
