@@ -8,6 +8,7 @@ import pytest
 from agent_test import __version__
 from agent_test.cli import commands
 from agent_test.cli.main import main
+from agent_test.core.errors import Blocked
 from agent_test.store.sign_ins import saved_sign_in
 from tests.fake_engine import ALL, URL, FakeEngine, buggy_engine
 from tests.run_folder import RunFolder
@@ -90,6 +91,11 @@ def test_a_blocked_run_says_why_and_how_to_go_on(cli):
         (["run", URL, "--routes-file", "nowhere"], "nowhere"),
         (["run", URL, "--yes", "--workers", "0"], "--workers"),
         (["run", URL, "--yes", "--max-minutes", "0"], "--max-minutes"),
+        (["run", URL, "--yes", "--max-usd", "nan"], "--max-usd"),
+        (["run", URL, "--yes", "--batch-size", "0"], "--batch-size"),
+        (["run", URL, "--yes", "--testers", "some"], "--testers"),
+        (["run", URL, "--yes", "--model", "tester="], "--model"),
+        (["next", URL, "--conversation", "../x"], "--conversation"),
         (["run", URL, "--yes", "--out", __file__], "--out"),
     ],
 )
@@ -162,6 +168,19 @@ def test_the_demo_can_be_repeated_but_takes_no_other_apps_folder(cli):
         assert (code, "Writes that reached the app: 0" in out) == (0, True)
     cli("run", URL, "--yes")
     assert cli("demo", "--out", ".")[0] == 2
+
+
+def test_a_key_is_used_by_run_alone_and_not_with_no_model(cli, monkeypatch):
+    async def refuse():
+        raise Blocked("The key was checked.")
+
+    assert "none, so `run` only sweeps" in cli("doctor")[1]
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
+    monkeypatch.setattr("agent_test.flows.crew.check_key", refuse)
+    said = cli("doctor")[1]
+    assert ("ANTHROPIC_API_KEY is set" in said, "made-up" in said) == (True, False)
+    assert (cli("demo")[0], cli("run", URL, "--yes", "--no-model")[0]) == (0, 0)
+    assert "The key was checked." in cli("run")[2]
 
 
 def test_doctor_names_what_is_missing(cli, monkeypatch):

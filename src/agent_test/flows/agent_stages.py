@@ -2,12 +2,13 @@
 
 import asyncio
 import contextlib
+import math
 import shutil
 from collections.abc import AsyncIterator
 
 from agent_test.agents.briefs import has_gaps
 from agent_test.agents.cost import Meter
-from agent_test.agents.pictures import distinct_pictures
+from agent_test.agents.pictures import SLICE, distinct_pictures
 from agent_test.agents.scheduler import Scheduler
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
@@ -112,7 +113,9 @@ class AgentStages:
     def _announce(self) -> None:
         state, crew, meter = self._ledger.state, self._crew, self._meter
         testers, reviews = len(state.due("tester")), len(state.due("review"))
-        estimate = crew.estimate(testers, reviews)
+        folders = (self._on(route).files.screenshots for route in state.due("review"))
+        slices = sum(math.ceil(len(list(folder.glob("*"))) / SLICE) for folder in folders)
+        estimate = crew.estimate(testers, reviews, slices)
         text = f"Estimate for {counted(testers, 'tester')} and {counted(reviews, 'review')}: "
         text += f"{estimate}."
         if crew.source.metered:

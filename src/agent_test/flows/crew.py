@@ -1,5 +1,6 @@
 """Where a run's agents come from, how many work at once, and what that is likely to take."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
@@ -19,6 +20,7 @@ REMEMBERED = ("testers", "batch_size", "review_batch_size", "max_usd", "models")
 
 # Assumptions, not measurements: docs/models.md gives them in words.
 _SWEEP_MINUTES = 0.2  # a route
+_SLICES = 2  # a route, until its screenshots can be counted
 _TESTER = Workload(
     2.5,
     {
@@ -88,11 +90,11 @@ class Crew:
     models: Mapping[str, str]
     max_batches: int | None
 
-    def estimate(self, testers: int, reviews: int) -> Estimate:
+    def estimate(self, testers: int, reviews: int, slices: int) -> Estimate:
+        """`reviews` counts routes, whose slices are all reviewed at once."""
         testing = estimate(testers, self.batch_size, _TESTER, self._model_of(TESTER))
-        return testing + estimate(
-            reviews, self.review_batch_size, _REVIEWER, self._model_of(REVIEWER)
-        )
+        at_a_time = max(1, math.ceil(self.review_batch_size * slices / max(1, reviews)))
+        return testing + estimate(slices, at_a_time, _REVIEWER, self._model_of(REVIEWER))
 
     def _model_of(self, agent: str) -> str:
         return self.models.get(agent) or read_agent(agent).model
@@ -115,7 +117,7 @@ def build_crew(
 
 def estimate_run(routes: int, crew: Crew | None) -> Estimate:
     sweep = Estimate(routes * _SWEEP_MINUTES)
-    return sweep + crew.estimate(routes, routes) if crew else sweep
+    return sweep + crew.estimate(routes, routes, routes * _SLICES) if crew else sweep
 
 
 def parse_models(words: Sequence[str]) -> dict[str, str]:

@@ -69,7 +69,7 @@ def stop_engine(desk: Desk) -> Json:
     with desk.turn():
         if not _is_alive(desk):
             return {"status": "done", "partial": True, "message": "No run is under way."}
-        desk.write({}, files.STOP)
+        desk.write({"at": time.time()}, files.STOP)
         _await_end(desk)
         return _conclude(desk)
 
