@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from agent_test.core.escaping import counted, printable
+from agent_test.core.patterns import fold_ids
 from agent_test.core.results import Outcome, RouteResult, count_outcomes, walk_nodes
 from agent_test.core.traffic import Judged
 from agent_test.report.markdown import bullets, section, table
@@ -38,13 +39,16 @@ def coverage_table(results: Sequence[RouteResult]) -> str:
 
 
 def untested_controls(results: Sequence[RouteResult], heading: str) -> str:
-    routes: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    """One row for each reason. The route's JSON report has every control."""
+    groups: defaultdict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
     for result in results:
         for node in walk_nodes(result.actions):
             if node.outcome in ("stopped", "unreachable"):
-                routes[node.label, node.note or node.outcome].add(result.route)
-    rows = [(label, some_of(shown), why) for (label, why), shown in sorted(routes.items())]
-    return section(heading, table(("Control", "Routes", "Reason"), rows))
+                labels, routes = groups[fold_ids(node.note or node.outcome)]
+                labels.add(node.label)
+                routes.add(result.route)
+    rows = [(*map(some_of, groups[why]), why) for why in sorted(groups)]
+    return section(heading, table(("Controls", "Routes", "Reason"), rows))
 
 
 def stopped_requests(results: Sequence[RouteResult], heading: str) -> str:
