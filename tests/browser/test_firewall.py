@@ -158,5 +158,5 @@ async def test_no_tab_or_popup_loads_another_origin(serve, visit, way):
     assert [stop.request.category for stop in seen.stops] == ["external"]
     assert seen.after.url == f"{site.url}/"
     await tab.perform(Step(action="wait"))
-    assert len(tab._context.pages) == 1
+    assert len(tab._window.context.pages) == 1
     assert not other.calls

@@ -1,0 +1,33 @@
+"""What the present document has been through, for the checks to weigh."""
+
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from agent_test.browser.habits import Habits
+from agent_test.core.observation import Observation
+from agent_test.core.patterns import fold_ids
+
+
+class Past:
+    def __init__(self, habits: Habits) -> None:
+        self._habits = habits
+        self.typed = False
+        self._deprived = False
+
+    def account(self, seen: Observation, *, strict: bool) -> None:
+        loaded = seen.in_app or seen.after.document != seen.before.document
+        seen.typed = self.typed
+        if loaded:
+            self.typed = self._deprived = False
+            seen.typed &= seen.step.action != "navigate"
+        for index, stop in enumerate(seen.stops):
+            sent = stop.request
+            key = (sent.method, fold_ids(urlsplit(sent.url).path), sent.operation)
+            if stop.navigation or strict:
+                continue
+            if seen.step.action == "navigate":
+                self._habits.writes_on_load.add(key)
+            if key in self._habits.writes_on_load:
+                seen.stops[index] = replace(stop, ambient=True)
+                self._deprived |= stop.matters
+        seen.deprived = self._deprived

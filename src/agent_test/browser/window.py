@@ -1,0 +1,163 @@
+"""The browser context and page behind a tab, wired to the firewall and watched."""
+
+import asyncio
+import base64
+import contextlib
+import json
+import re
+import time
+from collections.abc import Awaitable, Callable
+from typing import TypeVar, cast
+
+from playwright.async_api import Browser, BrowserContext, Error, StorageState
+
+from agent_test.browser.firewall import Firewall, Guest
+from agent_test.browser.habits import Habits
+from agent_test.browser.scanner import Scanner
+from agent_test.browser.scripts import call, page_script, read_script
+from agent_test.browser.settle import Settler
+from agent_test.browser.sockets import SocketRelay
+from agent_test.browser.storage import Storage
+from agent_test.browser.watch import Watch
+from agent_test.core.errors import BadInput
+from agent_test.core.observation import Observation
+from agent_test.core.settings import Limits
+from agent_test.core.traffic import Mode
+from agent_test.core.urls import origin_of
+
+T = TypeVar("T")
+_POPUP_SECONDS = 3
+
+
+class Window:
+    def __init__(
+        self,
+        browser: Callable[[], Awaitable[Browser]],
+        firewall: Firewall,
+        habits: Habits,
+        limits: Limits,
+    ) -> None:
+        self._browser = browser
+        self._firewall = firewall
+        self._habits = habits
+        self._limits = limits
+        self.context: BrowserContext | None = None
+
+    @property
+    def strict(self) -> bool:
+        return self.guest.mode is Mode.STRICT
+
+    async def open(self, storage: Storage) -> None:
+        await self.close()
+        self._started_from = storage
+        self.watch = Watch(self._firewall, self._habits)
+        self.guest = guest = Guest(self._firewall.mode, self.watch.judged)
+        self._firewall.guests.append(guest)
+        by_hand = guest.mode is Mode.BY_HAND
+        try:
+            self.context = context = await (await self._browser()).new_context(
+                storage_state=cast(StorageState, storage.state),
+                viewport=None if by_hand else {"width": 1280, "height": 800},
+                no_viewport=by_hand or None,
+                accept_downloads=False,
+                # Copy buttons work for a person; a headless clipboard is nobody else's.
+                permissions=["clipboard-write"],
+            )
+        except Error as error:
+            if "storageState" not in error.message and "ookie" not in error.message:
+                raise
+            raise BadInput(
+                "The browser refuses the saved sign-in. Make a new one with `agent-test login URL`."
+            ) from None
+        self._relay = SocketRelay(context, self._firewall, guest, lambda: origin_of(self.page.url))
+        self.watch.listen(context)
+        await context.route_web_socket(re.compile(".*"), self._relay.accept)
+        await context.add_init_script(page_script())
+        if storage.session:
+            await context.add_init_script(
+                f"try {{ ({read_script('session')})({json.dumps(storage.session)}) }} catch {{}}"
+            )
+        self.page = page = await context.new_page()
+        self.crashed = False
+        self.popups_due = 0
+        page.on("crash", lambda _: self._note_crash())
+        self.cdp = cdp = await context.new_cdp_session(page)
+        cdp.on("Page.frameAttached", lambda event: guest.frames.update({event["frameId"]: False}))
+        cdp.on("Page.windowOpen", lambda _: setattr(self, "popups_due", self.popups_due + 1))
+        await cdp.send("Page.enable")
+        target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
+        guest.context_id = target["browserContextId"]
+        guest.frames[target["targetId"]] = True
+        self.scanner = Scanner(page, self._firewall.owns)
+        self.settler = Settler(page, self.watch, self._habits, self._limits.hang_seconds)
+
+    async def close(self) -> None:
+        if context := self.context:
+            self.context = None
+            self._relay.close()
+            with contextlib.suppress(Error, TimeoutError):
+                await asyncio.wait_for(context.close(), 10)
+            self.watch.clear()
+            self._firewall.guests.remove(self.guest)
+
+    async def storage(self) -> Storage:
+        assert self.context is not None
+        state = dict(await self.context.storage_state(indexed_db=True))
+        session = {}
+        for page in self.context.pages:
+            with contextlib.suppress(Error):
+                if items := await page.evaluate("({...sessionStorage})"):
+                    session[origin_of(page.url)] = items
+        return Storage(state, session)
+
+    async def picture(self) -> bytes | None:
+        options = {"format": "png", "optimizeForSpeed": True}
+        try:
+            shot = await asyncio.wait_for(self.cdp.send("Page.captureScreenshot", options), 5)
+        except (Error, TimeoutError):
+            return None
+        return base64.b64decode(shot["data"])
+
+    async def navigate(self, url: str) -> None:
+        page = self.page
+        if page.url.startswith("http") and self._firewall.mode is Mode.READ:
+            with contextlib.suppress(Error):
+                saved = self._started_from.web_storage()
+                await self.bounded(call(page.main_frame, "resetStorage", saved))
+        # Going by an empty page ends the old document first, and makes a hash route load anew.
+        if self.strict or ("#" in url and url.partition("#")[0] == page.url.partition("#")[0]):
+            with contextlib.suppress(Error):
+                await self.bounded(page.goto("about:blank", wait_until="commit"))
+        self.guest.mode = self._firewall.mode
+        self.watch.clear()
+        self.guest.leaving = True
+        page.once("framenavigated", lambda _: setattr(self.guest, "leaving", False))
+        with contextlib.suppress(Error):  # the exchanges tell what went wrong
+            await page.goto(url, wait_until="commit", timeout=self._limits.hang_seconds * 1000)
+        self.guest.leaving = False
+
+    async def visit_popups(self, seen: Observation) -> None:
+        assert self.context is not None
+        if self._firewall.mode is Mode.BY_HAND:
+            return
+        give_up = time.monotonic() + _POPUP_SECONDS
+        while self.popups_due and len(self.context.pages) == 1 and time.monotonic() < give_up:
+            if self.watch.stops or self.watch.native:
+                break
+            await self.settler.await_change(0.05)
+        for popup in self.context.pages:
+            if popup is not self.page:
+                with contextlib.suppress(Error, TimeoutError):
+                    settler = Settler(popup, self.watch, self._habits, self._limits.hang_seconds)
+                    await settler.settle()
+                seen.popups.append(popup.url)
+                with contextlib.suppress(Error, TimeoutError):
+                    await asyncio.wait_for(popup.close(), _POPUP_SECONDS)
+
+    def _note_crash(self) -> None:
+        self.crashed = True
+        self.watch.forget_open_requests()  # their end is never announced
+        self.watch.progress.set()
+
+    async def bounded(self, work: Awaitable[T]) -> T:
+        return await asyncio.wait_for(work, self._limits.hang_seconds)
