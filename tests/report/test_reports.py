@@ -72,7 +72,7 @@ def test_what_was_not_tested_is_no_pass_and_comes_with_its_rule(out):
         "## Routes Without Issues\n\n- /orders\n",
         "| / | needs POST /rpc/1 |",
         "| Exercised | 2 |\n| Same as one exercised | 9 |",
-        "| Save | /orders | POST /rpc/1 |",
+        "| Save | /orders | POST /rpc/:id |",
         "| POST http://localhost:3000/rpc/1 | 2 | /, /orders | write |",
         "Also stopped: 6 requests (telemetry).",
         "| POST http://localhost:3000/search | 1 | /orders | read |",
