@@ -76,8 +76,8 @@ class Settler:
             asked = time.monotonic()
             try:
                 report = await self._page_calm(page_cap, horizon_ms)
-            except Error:
-                if self._page.is_closed():
+            except Error as error:
+                if self._page.is_closed() or "crashed" in error.message:
                     raise
                 await self.await_change(0.02)  # the document was replaced under us
                 continue

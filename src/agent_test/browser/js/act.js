@@ -123,7 +123,7 @@ async function goInApp({ url, detour }) {
 
 // Forgets what clicks have stored, but keeps the sign-in, whose tokens may have been renewed.
 function resetStorage(saved) {
-  const ofSignIn = (key, value) => /token|auth|session|oidc|jwt|msal|credential/i.test(key) || /token|eyJ/i.test(value ?? "");
+  const ofSignIn = (key, value) => /token|auth|session|oidc|jwt|msal|credential/i.test(key) || /token|eyJ|^"?[\w.|+=-]{24,}"?$/i.test(value ?? "");
   for (const kind of ["localStorage", "sessionStorage"]) {
     const storage = window[kind];
     const wanted = saved[location.origin]?.[kind] ?? {};
