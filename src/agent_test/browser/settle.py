@@ -11,12 +11,17 @@ from playwright.async_api import Error, Page
 from agent_test.browser.habits import Habits
 from agent_test.browser.scripts import call
 from agent_test.browser.watch import Watch, request_key
+from agent_test.core.observation import Exchange
 
 _CAP_SECONDS = 3.0  # for timers and DOM changes, and for requests to others than the app
 _PROMPT_MS = 1000  # longer timers are awaited only after the page has been photographed
 _LATE_MS = 3000
 _POLLS = 4
 _RELOADS = 8
+
+
+def reloads_without_end(exchanges: list[Exchange]) -> bool:
+    return sum(each.resource == "document" and each.status == 200 for each in exchanges) > _RELOADS
 
 
 class Settler:
@@ -68,9 +73,7 @@ class Settler:
         while time.monotonic() < deadline:
             await self._requests_answered()
             exchanges = self._watch.exchanges
-            if sum(each.resource == "document" and each.status == 200 for each in exchanges) > (
-                _RELOADS
-            ):
+            if reloads_without_end(exchanges):
                 break
             seen = self._signals()[0]
             asked = time.monotonic()

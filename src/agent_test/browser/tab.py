@@ -14,6 +14,7 @@ from agent_test.browser.habits import Habits
 from agent_test.browser.hands import GONE, use_control
 from agent_test.browser.past import Past
 from agent_test.browser.scripts import call
+from agent_test.browser.settle import reloads_without_end
 from agent_test.browser.storage import Storage
 from agent_test.browser.window import Window
 from agent_test.core import words
@@ -69,6 +70,10 @@ class Tab:
     async def storage(self) -> Storage:
         return await self._window.storage()
 
+    async def forget(self) -> None:
+        """Takes back what the page has stored, so that the next load is like the first."""
+        await self._window.forget()
+
     async def perform(
         self, step: Step, *, picture: bool = False, detour: str | None = None
     ) -> Observation:
@@ -94,6 +99,8 @@ class Tab:
             return seen
         await self._window.watch.drain_into(seen)
         self._past.account(seen, strict=self.strict)
+        if self._firewall.mode is Mode.READ and reloads_without_end(seen.exchanges):
+            await self.open(self.started_from)  # the loop would cancel the next navigation
         return seen
 
     async def look(self) -> Snapshot:
@@ -215,8 +222,9 @@ class Tab:
         await self._record(seen, picture)
         if late and await self._window.settler.linger(late):
             await self._record(seen, picture)
-        elif late:
-            await self.look()
+        elif late and _shows_more(await self.look(), seen.after):
+            self._habits.learn_timers(active=late)
+            await self._record(seen, picture)
         give_up = time.monotonic() + _DRAW_SECONDS
         while seen.after.blank and seen.after.is_html and time.monotonic() < give_up:
             if self._window.watch.complaints or self._window.watch.stops or not seen.arrived:
@@ -232,6 +240,17 @@ class Tab:
             seen.after, seen.picture = await asyncio.gather(self.look(), self.picture())
         else:
             seen.after = await self.look()
+
+
+def _shows_more(later: Snapshot, earlier: Snapshot) -> bool:
+    """Whether a late timer brought something to judge, as one that ends a toast does not."""
+    known = {control.css for control in earlier.controls}
+    return (
+        later.blank > earlier.blank
+        or earlier.busy > later.busy
+        or not set(later.headings) <= set(earlier.headings)
+        or any(control.css not in known for control in later.controls)
+    )
 
 
 def _unanswered(exchange: Exchange) -> bool:

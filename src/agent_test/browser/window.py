@@ -118,12 +118,17 @@ class Window:
             return None
         return base64.b64decode(shot["data"])
 
+    async def forget(self) -> None:
+        """Takes back what the page has stored since the sign-in."""
+        page = self.page
+        if page.url.startswith("http"):
+            with contextlib.suppress(Error, TimeoutError):
+                cookies = [each["name"] for each in self._started_from.state.get("cookies", ())]
+                saved = {"saved": self._started_from.web_storage(), "cookies": cookies}
+                await self.bounded(call(page.main_frame, "resetStorage", saved))
+
     async def navigate(self, url: str) -> None:
         page = self.page
-        if page.url.startswith("http") and self._firewall.mode is Mode.READ:
-            with contextlib.suppress(Error):
-                saved = self._started_from.web_storage()
-                await self.bounded(call(page.main_frame, "resetStorage", saved))
         # Going by an empty page ends the old document first, and makes a hash route load anew.
         if self.strict or ("#" in url and url.partition("#")[0] == page.url.partition("#")[0]):
             with contextlib.suppress(Error):

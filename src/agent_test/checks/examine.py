@@ -6,6 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from agent_test.checks import requests, screens, scripts
+from agent_test.checks.replies import explanation
 from agent_test.checks.symptom import Check, Scene, Symptom, first_line
 
 # In the order of cause and effect: a symptom may be put down to one of an earlier check.
@@ -23,7 +24,14 @@ _FAILED_REQUEST = ("http-5xx", "http-4xx", "request-failed", "redirect-loop", "h
 _SCRIPT = ("js-error", "console-error")
 _SCREEN = ("error-screen", "blank-page")
 _ABOUT_A_REQUEST = re.compile(
-    r"\b[45]\d\d\b|fetch|request|response|status|json|http|graphql|load|network", re.IGNORECASE
+    r"\b[45]\d\d\b|fetch|request|response|status|json|http|graphql|\bload|network|\bapi|server",
+    re.IGNORECASE,
+)
+# A rejection with a reply or a plain object as its reason has no words of its own.
+_FOR_WANT_OF_DATA = re.compile(
+    r"undefined|null|not iterable|is not a function|unexpected|fail|could ?n.?t|could not|unable"
+    r"|unavailable|went wrong|\berror\b(?!: )|\bobject\b|^\W*\w*\W*$",
+    re.IGNORECASE,
 )
 _AT_ONCE_SECONDS = 0.5
 
@@ -72,21 +80,29 @@ def _explains(scene: Scene, cause: Symptom, symptom: Symptom) -> bool:
         if symptom.kind in _SCREEN:
             return True
         if symptom.kind in _SCRIPT and symptom.at > cause.at:
-            answered = (
-                max(e.began + e.seconds for e in scene.seen.exchanges if e.began == cause.at)
-                if cause.at
-                else 0
-            )
-            return (
-                -0.05 < symptom.at - answered < _AT_ONCE_SECONDS
-                or _ABOUT_A_REQUEST.search(symptom.message) is not None
-                or _echoes(cause, symptom)
-            )
+            return _follows_from_request(scene, cause, symptom) or _echoes(cause, symptom)
     if cause.kind == "js-error" and symptom.kind in _SCREEN:
         return True
     if cause.kind in _SCREEN and symptom.kind == "console-error":
         return True
     return cause.kind in _SCRIPT and symptom.kind == "console-error" and _echoes(cause, symptom)
+
+
+def _follows_from_request(scene: Scene, cause: Symptom, symptom: Symptom) -> bool:
+    """Coming at the same moment is not enough, as all faults of a page's load do."""
+    message = first_line(symptom.message, 300)
+    if _ABOUT_A_REQUEST.search(message):
+        return True
+    failed = next((each for each in scene.seen.exchanges if each.began == cause.at), None)
+    if failed is None:
+        return False
+    if "is not defined" in message:
+        return failed.resource == "script"
+    at_once = -0.05 < symptom.at - (failed.began + failed.seconds) < _AT_ONCE_SECONDS
+    said = explanation(failed.body)
+    return (at_once and _FOR_WANT_OF_DATA.search(message) is not None) or (
+        len(said) > 3 and said in symptom.message
+    )
 
 
 def _echoes(cause: Symptom, symptom: Symptom) -> bool:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from agent_test.checks.handling import is_expected
 from agent_test.checks.replies import explanation, is_specific
-from agent_test.checks.screens import new_error_alerts
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.core.findings import Kind, Severity
 from agent_test.core.observation import Exchange
@@ -15,8 +15,6 @@ from agent_test.core.urls import address_of
 
 _UNASKED_FOR = re.compile(r"favicon|apple-touch-icon|\.map$|/\.well-known/")
 _NOT_THE_APPS_FAULT = re.compile(r"ABORTED|BLOCKED_BY_CLIENT|TOO_MANY_REDIRECTS|NETWORK_CHANGED")
-_ABOUT_ACCESS = (401, 402, 403, 407, 429)
-_ABOUT_INPUT = (400, 404, 409, 410, 412, 422)
 _RELOAD_LOOP = 8
 
 
@@ -30,7 +28,7 @@ def answered_without_error(scene: Scene) -> Iterator[Symptom]:
                 yield _failure(scene, exchange, "broken-image", "minor", f"returned {status}")
         elif status >= 500:
             yield _failure(scene, exchange, "http-5xx", "major", f"returned {status}")
-        elif not _expected(scene, exchange):
+        elif not is_expected(scene.seen, exchange):
             severity: Severity = "minor" if exchange.resource == "font" else "major"
             yield _failure(scene, exchange, "http-4xx", severity, f"returned {status}")
 
@@ -111,34 +109,6 @@ def _retried_well(scene: Scene, failed: Exchange) -> bool:
         and (each.method == "GET" or each.operation)
         for each in scene.seen.exchanges
     )
-
-
-def _expected(scene: Scene, exchange: Exchange) -> bool:
-    """Whether a 4xx is an answer that the app was ready for."""
-    seen = scene.seen
-    if exchange.status in _ABOUT_ACCESS:
-        return True
-    if exchange.status not in _ABOUT_INPUT or exchange.resource not in ("document", "data"):
-        return False
-    if exchange.resource == "document":
-        # A form's reply to made-up or missing input, as opposed to a link's.
-        return seen.typed or (
-            exchange.status != 404
-            and any(c.gesture == "fill" for c in seen.after.controls)
-            and seen.step.locator is not None
-            and seen.step.locator.role == "button"
-        )
-    if any(each.uncaught and each.at > exchange.began for each in seen.complaints):
-        return False
-    if seen.after.blank or (seen.after.busy and not seen.before.busy):
-        return False
-    if seen.typed or exchange.status in (409, 412, 422):
-        return seen.changed or seen.step.action != "click"
-    if any(each.at > exchange.began for each in seen.complaints) or new_error_alerts(seen):
-        return False
-    if exchange.status == 400:
-        return seen.after.alerts != seen.before.alerts
-    return seen.changed or seen.step.action != "click"
 
 
 def _failure(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from agent_test.checks.handling import notes_an_expected_reply
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.core.observation import Complaint
 
@@ -14,14 +15,12 @@ _NO_FAULT = re.compile(
     r"|NotAllowedError|^Script error|User denied|Blocked script execution",
     re.IGNORECASE,
 )
-_ABOUT_ACCESS = re.compile(r"\b40[13]\b|unauthori[sz]ed|forbidden|expired", re.IGNORECASE)
 _MISSING_DATA = re.compile(r"of (undefined|null)|not iterable|destructure|is not a function")
 _FRAME = re.compile(r"at (?:(?:async |new )?(\S+) \()?https?://[^/]+([^\s?#]*?)(?:[?#]\S*)?:\d+")
 
 
 def no_script_errors(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
-    refused = any(each.status in (401, 403) for each in seen.exchanges)
     outside_failed = any(
         not each.own and each.resource == "script" and (each.failure or (each.status or 0) >= 400)
         for each in seen.exchanges
@@ -30,7 +29,7 @@ def no_script_errors(scene: Scene) -> Iterator[Symptom]:
         message = complaint.message
         if not complaint.own or not message.strip() or _NO_FAULT.search(first_line(message, 300)):
             continue
-        if refused and not complaint.uncaught and _ABOUT_ACCESS.search(message):
+        if notes_an_expected_reply(seen, complaint):
             continue
         doubtful = (seen.deprived and _MISSING_DATA.search(message)) or (
             outside_failed and "is not defined" in message

@@ -17,7 +17,13 @@ from agent_test.core.patterns import (
 from agent_test.core.routes import Discovery, Excluded, PageType, Route
 from agent_test.core.urls import address_of
 from agent_test.discover.exclusions import exclusion
-from agent_test.discover.families import Family, are_sections, built_alike, families_among
+from agent_test.discover.families import (
+    Family,
+    are_sections,
+    built_alike,
+    families_among,
+    may_be_record,
+)
 from agent_test.explore.leads import Lead
 from agent_test.explore.site import Site
 
@@ -65,10 +71,11 @@ class Atlas:
         """Files each lead under its route. `load` shows a page, to tell slugs from sections."""
         site, folder = self._site, self._site.folder
         leads = [lead for lead in leads if site.holds(lead.url)]
+        leads = [lead for lead in leads if not lead.shunned or exclusion(lead.url)]
         for lead in leads:
             if lead.in_navigation and not folder.folds_below(folder.key(lead.url)[:-1]):
                 folder.keep(folder.pattern(lead.url))
-        pages = [lead for lead in leads if lead.row and not exclusion(lead.url)]
+        pages = [lead for lead in leads if may_be_record(lead) and not exclusion(lead.url)]
         while family := next(
             (
                 each

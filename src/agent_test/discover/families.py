@@ -9,13 +9,14 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from itertools import combinations
 
-from agent_test.core.page import Snapshot
+from agent_test.core.page import Row, Snapshot
 from agent_test.core.patterns import PARAMETER, Folder, Segments, route_path
 from agent_test.explore.kinds import plain
 from agent_test.explore.leads import Lead
 
 _IN_A_TABLE = 2
 _IN_A_LIST = 4
+_IN_A_SITEMAP = 5
 _AT_THE_ROOT = 8  # where most siblings are sections of the app
 _ALIKE = 0.6
 
@@ -30,23 +31,32 @@ def families_among(leads: Iterable[Lead], folder: Folder, base_length: int) -> l
     """Links of one list whose addresses differ in one segment, shortest prefix first."""
     groups: dict[tuple[Segments, Segments, str, str], dict[str, Lead]] = defaultdict(dict)
     for lead in leads:
-        if lead.row is None or lead.in_navigation:
+        if not may_be_record(lead):
             continue
-        key = folder.key(lead.url)
+        key, among = folder.key(lead.url), lead.row.list if lead.row else ""
         for i in range(base_length, len(key)):
             if key[i] != PARAMETER and "#" not in key[i]:
-                groups[key[:i], key[i + 1 :], lead.row.list, lead.column].setdefault(key[i], lead)
+                groups[key[:i], key[i + 1 :], among, lead.column].setdefault(key[i], lead)
     found: dict[Segments, Family] = {}
     for (prefix, *_), members in groups.items():
         row = next(iter(members.values())).row
-        assert row is not None
-        # Rows that navigate by script give up only the addresses that were clicked.
-        enough = _IN_A_TABLE if row.tabular or row.size >= _AT_THE_ROOT else _IN_A_LIST
-        if len(prefix) == base_length and len(members) < _AT_THE_ROOT:
+        if len(prefix) == base_length and (row is None or len(members) < _AT_THE_ROOT):
             continue
-        if len(members) >= enough and row.size >= 3:
+        if len(members) >= _enough(row) and (row is None or row.size >= 3):
             found.setdefault(prefix, Family(prefix, [lead.url for lead in members.values()]))
     return sorted(found.values(), key=lambda family: len(family.prefix))
+
+
+def may_be_record(lead: Lead) -> bool:
+    """It is an item of a list on a page, or of the sitemap."""
+    return not lead.in_navigation and (lead.row is not None or lead.source is None)
+
+
+def _enough(row: Row | None) -> int:
+    if row is None:
+        return _IN_A_SITEMAP
+    # Rows that navigate by script give up only the addresses that were clicked.
+    return _IN_A_TABLE if row.tabular or row.size >= _AT_THE_ROOT else _IN_A_LIST
 
 
 def built_alike(pages: list[Snapshot]) -> bool:

@@ -10,8 +10,10 @@ from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.core.findings import Finding
 from agent_test.core.observation import Observation
+from agent_test.core.page import Snapshot
 from agent_test.core.patterns import fold_ids, route_path
 from agent_test.core.traffic import Judged
+from agent_test.core.urls import address_of
 from agent_test.explore.gestures import Steps
 from agent_test.explore.site import Site
 
@@ -125,3 +127,19 @@ def action_result(first: Observation, seen: Observation) -> str:
     if any(alert not in earlier.alerts for alert in page.alerts):
         return "toast_notification"
     return "content_changed" if seen.changed or first.changed else "no_response"
+
+
+def circumstances(done: list[Observation], listed_on: Snapshot) -> str | None:
+    """What someone who sees only a move's screenshot would otherwise have to guess."""
+    seen = done[-1]
+    meant = {c.css: (c.on, c.entry.value) for c in listed_on.controls if c.entry}
+    leftovers = [
+        control.name or control.entry.key
+        for control in done[0].before.controls
+        if control.entry and meant.get(control.css) not in (None, (control.on, control.entry.value))
+    ]
+    facts = [f'typed "{each.step.value}"' for each in done[:4] if each.step.action == "fill"]
+    facts += ["pressed Enter"] if seen.step.action == "press" else []
+    facts += [f"changed earlier: {', '.join(leftovers[:4])}"] if leftovers else []
+    facts += [f"now at {address_of(seen.after.url)[:150]}"] if seen.arrived else []
+    return "; ".join(facts) or None

@@ -1,5 +1,7 @@
 """The ways to use a control, as steps."""
 
+import re
+
 from agent_test.core import words
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.steps import Step
@@ -7,6 +9,11 @@ from agent_test.explore.values import is_search, value_for
 
 Steps = tuple[Step, ...]
 _MOST_FIELDS = 25
+_TURNS_A_CALENDAR = re.compile(r"next (month|year|week|decade)$", re.IGNORECASE)
+_NEXT = re.compile(
+    r"\W*(next|continu|proceed|weiter|suivant|siguiente|avanti|volgende|dalej|далее|下一步|次へ)",
+    re.I,
+)
 
 
 def ways_to_use(control: Control, page: Snapshot) -> list[tuple[str, Steps]]:
@@ -36,7 +43,14 @@ def advances(control: Control) -> bool:
         return False
     if words.dismisses(control.name) or (control.row and control.row.tabular):
         return False
-    return control.submits or words.advances(control.name)
+    named = words.advances(control.name) and not _TURNS_A_CALENDAR.match(control.name)
+    return control.submits or named
+
+
+def leads_a_wizard(control: Control, page: Snapshot) -> bool:
+    """Whether further controls may lie behind it, once its form is valid."""
+    turns_a_step = _NEXT.match(control.name) is not None and not page.info.has_table
+    return advances(control) and (control.dialog is not None or turns_a_step)
 
 
 def fields_beside(control: Control, page: Snapshot) -> list[Control]:
@@ -50,7 +64,8 @@ def fields_beside(control: Control, page: Snapshot) -> list[Control]:
 
 def stage_of(control: Control, page: Snapshot) -> frozenset[str]:
     """Tells the steps of a wizard apart, whose buttons are all alike."""
-    return frozenset(each.name or each.css for each in fields_beside(control, page))
+    fields = frozenset(each.name or each.css for each in fields_beside(control, page))
+    return fields or frozenset(page.headings if leads_a_wizard(control, page) else ())
 
 
 def undoing(control: Control, before: Snapshot) -> Steps:

@@ -10,10 +10,12 @@ from agent_test.core.patterns import query_of, route_path
 from agent_test.explore.gestures import advances, stage_of
 
 _SHORT_LIST = 12  # in a list this short, items with different names do different things
-_VARYING = re.compile(
-    r"\d+|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|tember|ober"
-    r"|ember)?\b|\b(seconds?|minutes?|hours?|days?|ago|am|pm)\b|[^\w\s]"
+_MONTH = (
+    r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b"
 )
+_VARYING = re.compile(rf"\d+|{_MONTH}|\b(seconds?|minutes?|hours?|days?|ago|am|pm)\b|[^\w\s]")
+_DATE = re.compile(rf"(?:\d(?:st|nd|rd|th)?|{_MONTH}|\b[a-z]{{3,6}}day\b|choose|[ ,:-])+")
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Kind:
     widget: Hashable  # alike on any route, though it may act differently there
     once: Hashable | None = None  # set for what acts the same on every route
     parameters: frozenset[tuple[str, str]] = frozenset()  # those that a link adds to the page's
+    uniform: bool = False  # the rows that they are in do not set them apart
 
 
 def plain(name: str) -> str:
@@ -39,6 +42,7 @@ class Sorter:
         self._query = query_of(page.url)
         self._path = route_path(page.url)
         self._names = Counter((c.row.list, c.shape, _said(c)) for c in page.controls if c.row)
+        self._options = sum(c.role == "option" for c in page.controls)
         self._twins: Counter[Hashable] = Counter()
         self._crowd = Counter((c.shape, c.role, c.gesture) for c in page.controls if not c.row)
 
@@ -46,6 +50,9 @@ class Sorter:
         """`opener` is the kind of the control that opened the menu or dialog it may be in."""
         if control.href and control.gesture == "click" and (link := self._link(control)):
             return link
+        if unit := _calendar_unit(control):
+            cell = (unit, control.gesture, control.disabled)
+            return Kind((*cell, opener, control.form), 2, cell, uniform=True)
         name, spares = self._name(control)
         icon = "" if re.search(r"\w\w", control.name) else control.icon
         widget = (control.role, control.gesture, name, icon, control.disabled)
@@ -67,7 +74,7 @@ class Sorter:
         row = control.row
         field = re.sub(r"\d+", "", control.entry.key) if control.entry else ""
         if control.role == "option":
-            return None, 3
+            return None, 9 if self._options <= _SHORT_LIST else 3
         if row is None:
             crowd = self._crowd[control.shape, control.role, control.gesture]
             is_choice = control.floating or control.role not in ("button", "tab", "menuitem")
@@ -78,13 +85,15 @@ class Sorter:
         if row.tabular:
             # A row that opens its record by script gives up its address only when clicked.
             return (_said(control) if repeated else None), 4 if control.role == "row" else 0
+        # Each card or accordion section of a few may have code of its own.
+        others = row.size - 1 if row.size <= _SHORT_LIST else 0
         if repeated:
-            return _said(control) + field, 5 if row.size <= 6 else 0
+            return _said(control) + field, others
         # A long run of bare buttons, each with a name of its own, is a toolbar and no list.
         if row.size <= _SHORT_LIST or (
             control.role == "button" and row.label == control.name and not control.floating
         ):
-            return plain(control.name) + field, 0
+            return plain(control.name) + field, others
         return None, 2
 
     def _link(self, control: Control) -> Kind | None:
@@ -112,6 +121,18 @@ class Sorter:
         # A list's links are tried from that list, since each list builds them in its own way.
         once = (*link, self._pattern(self._page.url)) if is_record and not control.shared else link
         return Kind(link, 2 if target[1] else 0, link, once=once)
+
+
+def _calendar_unit(control: Control) -> str | None:
+    """Which of its days, months or years a control of a date picker is, if any."""
+    name = control.name.lower()
+    if not control.floating or control.entry or control.role not in ("button", "generic", "radio"):
+        return None
+    if (control.dialog is None and control.row is None) or not _DATE.fullmatch(name):
+        return None
+    if not re.search(r"\b\d\d?(?!\d)", name):
+        return "year" if re.search(r"\d", name) else "month"
+    return "day"
 
 
 def _said(control: Control) -> str:

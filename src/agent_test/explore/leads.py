@@ -18,6 +18,7 @@ class Lead:
     row: Row | None = None
     column: str = ""  # leads of one list and one column are siblings
     in_navigation: bool = False
+    shunned: bool = False  # its label warns against loading it
 
 
 def leads_on(page: Snapshot) -> Iterator[Lead]:
@@ -30,6 +31,13 @@ def leads_on(page: Snapshot) -> Iterator[Lead]:
             " ".join(words.split_words(url.split("/", 3)[-1]))
         ):
             yield Lead(url, page.url)
+
+
+def shunned_on(page: Snapshot) -> Iterator[Lead]:
+    """Links that are never followed, which the route map may list as excluded."""
+    for control in page.controls:
+        if control.href and not is_harmless(control):
+            yield Lead(control.href, page.url, shunned=True)
 
 
 def lead_from(control: Control, url: str, page: Snapshot) -> Lead:

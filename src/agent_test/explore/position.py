@@ -52,6 +52,8 @@ class Position:
         """With `quick`, a `navigate` is left to the app's router where that is known to work."""
         quick = quick and step.action == "navigate" and not self._spoiled
         detour = self._site.detour_for(step.target) if quick else None
+        if step.action == "navigate":
+            await self.tab.forget()
         seen = await self.tab.perform(step, picture=picture, detour=detour)
         if seen.in_app and (seen.after.blank or set(seen.after.overlays) & {*seen.before.overlays}):
             seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agent_test.core import words
 from agent_test.core.page import Control
@@ -10,11 +10,12 @@ from agent_test.core.patterns import route_path
 from agent_test.core.results import ActionNode, Area
 from agent_test.core.urls import origin_of
 from agent_test.explore.agenda import Agenda
-from agent_test.explore.gestures import advances, ways_to_use
+from agent_test.explore.gestures import advances, leads_a_wizard, ways_to_use
 from agent_test.explore.kinds import Kind, Sorter, plain
 from agent_test.explore.leads import affects_session
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.position import State
+from agent_test.explore.restless import Restless
 from agent_test.explore.site import Site
 
 _ROW_KINDS = 8  # of one control, in one list
@@ -22,6 +23,8 @@ _OPTIONS = 10
 _INERT_OPTIONS = 2  # once these have set off nothing, the others are taken to be like them
 _FAMILIAR = 2  # routes on which a like control has been tried
 _BULK_ACTIONS = 8
+_SECOND_CHANCES = 5
+_NOTICE_CONTROLS = 12
 _TYPES = {
     "tab": "tab",
     "link": "link",
@@ -63,7 +66,9 @@ class Tree:
         self._agenda = agenda
         self._last_phase = last_phase
         self._families: dict[Hashable, _Family] = {}
-        self._second_chances: Counter[Hashable] = Counter()
+        self._stalled: dict[Hashable, set[Hashable]] = {}  # and the choices since tried with it
+        self._restless = Restless()
+        self._widgets: dict[Hashable, str] = {}  # and the panel where each was first met
         self._inert: Counter[Hashable] = Counter()
         self._stopped: set[Hashable] = set()
         self._roots = 0
@@ -74,23 +79,35 @@ class Tree:
         self._roots += opener is None
         sorter = Sorter(state.page, self._site.folder.pattern)
         standing = _floating_before(state)
-        triggers = _triggers_above(opener)
         bulk = self._bulk_allowance(opener)
+        if opener and opener.control:
+            self._restless.watch(opener.control, opener.state.page, state.page)
+        second_tick = _second_tick(state, opener) if bulk else None
+        choice = _choice_made(state, opener)
         for control in controls:
             layer = _layer(control, opener)
             kind = sorter.kind(control, layer)
-            if bulk and kind.key in self._families and _may_be_bulk_action(control):
+            if opener is None and _is_notice(state):
+                kind = replace(kind, once=None)  # it stands before every route
+            if control in self._restless:
+                continue
+            if control is second_tick:
+                kind = Kind((kind.key, "second"), 0, kind.widget)
+            elif choice and self._has_another_chance(kind, choice):
+                kind = Kind((kind.key, choice), 0, kind.widget)
+            elif bulk and kind.key in self._families and _may_be_bulk_action(control):
                 bulk -= 1
                 kind = Kind((kind.key, "ticked"), 0, kind.widget)
-            elif control.css in triggers or (_look(control) in standing and not advances(control)):
+            elif _shows_the_choice(control, opener) or (
+                _look(control) in standing and not advances(control)
+            ):
                 continue
             self._admit(_Sighting(control, kind, state, opener, layer))
 
     def offer_again(self, move: Move) -> None:
-        """Lets a later state claim the control anew: a "Next" that wanted a choice made first."""
-        if move.kind and self._second_chances[move.kind.key] < 2:
-            self._second_chances[move.kind.key] += 1
-            self._families.pop(move.kind.key, None)
+        """A "Next" that did not get on is tried anew after each choice that it may have wanted."""
+        if move.kind:
+            self._stalled.setdefault(move.kind.key, set())
 
     def learn(self, move: Move, *, inert: bool) -> None:
         """Notes how a move went, which may make its siblings needless."""
@@ -106,9 +123,18 @@ class Tree:
             return None
         if self._inert[move.kind.key] >= _INERT_OPTIONS:
             return "other options of it set nothing off"
+        if move.control in self._restless:
+            return "only its text is new"
         if move.control.gesture == "click" and _across_rows(move) in self._stopped:
             return "the same write as in another row"
         return None
+
+    def _has_another_chance(self, kind: Kind, choice: Hashable) -> bool:
+        tried = self._stalled.get(kind.key)
+        if tried is None or choice in tried or len(tried) >= _SECOND_CHANCES:
+            return False
+        tried.add(choice)
+        return True
 
     def _bulk_allowance(self, opener: Move | None) -> int:
         """Some buttons do nothing until a row is ticked, so the first tick offers them again."""
@@ -163,6 +189,9 @@ class Tree:
             control.gesture == "hover" and (control.row or not control.name)
         ):
             tier = max(tier, Tier.FAMILIAR)
+        if self._widgets.setdefault(kind.widget, control.panel) != control.panel:
+            tier = max(tier, Tier.PROMISING)
+        turn = 0 if leads_a_wizard(control, sighting.state.page) else _turn(control)
         place = opener.order if opener else (self._roots,)
         for index, (option, steps) in enumerate(ways[:_OPTIONS]):
             node = self._add_node(sighting)
@@ -172,7 +201,7 @@ class Tree:
                 node.postponed = [*sighting.state.path, *steps]
             move = Move(
                 tier if index < 3 else max(tier, Tier.FAMILIAR),
-                (*place, _turn(control) * 100_000 + len(self._siblings(opener))),
+                (*place, turn * 100_000 + len(self._siblings(opener))),
                 sighting.state,
                 steps,
                 node,
@@ -219,7 +248,9 @@ class Tree:
 def _why_try(family: _Family, control: Control, kind: Kind) -> tuple[Tier, str] | None:
     """The tier of a further control of a known kind, and what sets it apart; None if nothing."""
     row = control.row
-    novel = set(row.traits) - family.traits if row and not kind.parameters else None
+    novel = (
+        set(row.traits) - family.traits if row and not (kind.parameters or kind.uniform) else None
+    )
     if row and novel and control.role != "checkbox" and family.row_kinds < _ROW_KINDS:
         family.row_kinds += 1 if row.tabular else 2
         return Tier.PROMISING if row.tabular else Tier.FAMILIAR, min(novel)
@@ -242,7 +273,9 @@ def _layer(control: Control, opener: Move | None) -> Hashable:
         return None
     if control.dialog is not None:
         return opener.kind.widget
-    return opener.kind.key, by.row.label or by.row.index if by.row else None
+    if by.row:
+        return opener.kind.key, by.row.label or by.row.index
+    return by.css, by.panel, plain(by.name), opener.layer  # whether it was clicked or hovered
 
 
 def _across_rows(move: Move) -> Hashable:
@@ -266,16 +299,22 @@ def _floating_before(state: State) -> set[Hashable]:
     return standing
 
 
-def _triggers_above(opener: Move | None) -> set[str]:
+def _shows_the_choice(control: Control, opener: Move | None) -> bool:
     """A custom select shows its choice as its name, and is the same control under each."""
-    if opener and opener.node.type == "dropdown_item" and opener.opener and opener.opener.control:
-        return {opener.opener.control.css}
-    return set()
+    trigger = opener.opener.control if opener and opener.opener else None
+    if not (opener and opener.control and opener.control.floating and trigger):
+        return False
+    if control.css == trigger.css and opener.node.type == "dropdown_item":
+        return True
+    nested = control.css.startswith(trigger.css) or trigger.css.startswith(control.css)
+    same_layer = (control.floating, control.dialog) == (trigger.floating, trigger.dialog)
+    return nested and same_layer and control.name == opener.control.name
 
 
 def _label(control: Control) -> str:
     key = control.entry.key if control.entry else ""
-    return control.name or key or control.hint[:40] or f"unnamed {control.role}"
+    label = control.name or key or control.hint[:40] or f"unnamed {control.role}"
+    return f"{label} in column {control.column}" if control.column else label
 
 
 def _type(control: Control) -> str:
@@ -287,14 +326,39 @@ def _type(control: Control) -> str:
 
 
 def _turn(control: Control) -> int:
-    """Among siblings: first what leaves the page in place, last what needs it loaded again."""
-    if advances(control) and control.dialog is not None:
-        return 0  # if it does not get on, the choices after it give it another chance
+    """Among siblings: first what leaves the page in place, last what needs it loaded again.
+
+    A wizard's "Next" comes before all, so that the choices after it can give it another chance.
+    """
     if words.is_destructive(control.name):
         return 4
     if control.href or control.role == "row":
         return 3
     return 2 if words.dismisses(control.name) or control.gesture == "fill" else 1
+
+
+def _is_notice(state: State) -> bool:
+    controls = state.page.controls
+    return len(controls) <= _NOTICE_CONTROLS and all(c.floating for c in controls)
+
+
+def _choice_made(state: State, opener: Move | None) -> Hashable:
+    """Names the custom select, or the group of cards, in which the last move chose something."""
+    by = opener.control if opener else None
+    if not opener or not by or by.entry or by.gesture != "click" or advances(by):
+        return None
+    if len(state.page.controls) > len(opener.state.page.controls):
+        return None  # it only opened the list
+    return by.shape, opener.order[:-1]
+
+
+def _second_tick(state: State, opener: Move | None) -> Control | None:
+    """Another row to tick, if a button such as "Compare" is still disabled with one."""
+    assert opener and opener.control
+    controls, shape = state.page.controls, opener.control.shape
+    if not any(c.disabled and _may_be_bulk_action(replace(c, disabled=False)) for c in controls):
+        return None
+    return next((c for c in controls if c.shape == shape and c.on is False), None)
 
 
 def _may_be_bulk_action(control: Control) -> bool:

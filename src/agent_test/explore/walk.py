@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from agent_test.core.page import Snapshot
 from agent_test.explore.agenda import Agenda
 from agent_test.explore.evidence import Album, Evidence
-from agent_test.explore.leads import Lead, leads_on
+from agent_test.explore.leads import Lead, leads_on, shunned_on
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.pairs import Pairing
 from agent_test.explore.site import Site
@@ -27,7 +27,7 @@ class Walk:
         self.agenda = Agenda()
         self.tree = Tree(site, route, self.agenda, last_phase=last_phase)
         self.evidence = Evidence(site, route)
-        self.leads: dict[tuple[str, str], Lead] = {}
+        self.leads: dict[tuple[str, str, bool], Lead] = {}
         self.limits: list[str] = []
         self.pairing = Pairing(site.limits.query_pairs_per_route)
         self.home: Snapshot | None = None  # the first example, as it loaded
@@ -42,10 +42,11 @@ class Walk:
 
     def note(self, leads: Iterable[Lead]) -> None:
         for lead in leads:
-            self.leads.setdefault((lead.url, lead.column), lead)
+            self.leads.setdefault((lead.url, lead.column, lead.shunned), lead)
 
     def note_links(self, page: Snapshot) -> None:
         self.note(leads_on(page))
+        self.note(shunned_on(page))
 
     async def next_move(self, last: Move | None, *, stay: bool) -> Move | None:
         """The move to make after `last`. With `stay`, None comes only when all tabs are done."""

@@ -11,12 +11,13 @@ from agent_test.core.page import Control
 from agent_test.core.patterns import query_of, route_path, same_page
 from agent_test.core.results import ActionNode
 from agent_test.core.steps import Step, navigate
-from agent_test.explore.evidence import action_result
-from agent_test.explore.gestures import Steps, advances, stage_of, undoing
+from agent_test.explore.evidence import action_result, circumstances
+from agent_test.explore.gestures import Steps, advances, leads_a_wizard, stage_of, undoing
 from agent_test.explore.leads import is_harmless, lead_from
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.pairs import Single
 from agent_test.explore.position import Position, State
+from agent_test.explore.restless import in_its_place
 from agent_test.explore.site import Interrupted
 from agent_test.explore.walk import Walk
 
@@ -28,6 +29,7 @@ _PHASES = {
 }
 _BREAKS_THE_PAGE = ("js-error", "error-screen", "blank-page", "hang", "redirect-loop")
 _LOAD_ATTEMPTS = 3
+_LOST = "the way back to it did not lead there again"
 _SCROLL = Step(action="scroll")
 
 
@@ -87,6 +89,8 @@ class Walker:
             # Something left over from another move may be in the way, unless the page is fresh.
             if obstacle and move.control and self.position.trail != move.state.path:
                 obstacle = await self._attempt(move, afresh=True)
+            if obstacle == _LOST and self._take_by_place(move):
+                obstacle = await self._attempt(move, afresh=False)
         except Interrupted:
             if not move.retried:
                 move.retried = True
@@ -99,17 +103,29 @@ class Walker:
             move.give_up(obstacle)
         return None
 
+    def _take_by_place(self, move: Move) -> bool:
+        """A control that has another name at each load can be known only by where it is."""
+        control = move.control
+        if not control or control.row or control.entry or self.position.trail != move.state.path:
+            return False
+        if len(move.steps) > 1 or not in_its_place(control, self._tab.snapshot):
+            return False
+        locator = control.locator().model_copy(update={"name": ""})
+        move.steps = (Step(action=move.steps[0].action, locator=locator),)
+        return True
+
     async def _attempt(self, move: Move, *, afresh: bool) -> str | None:
         """Makes the move; or tells why it could not be made."""
         state, position = move.state, self.position
         if not await position.reach(state, move.steps[0], afresh=afresh):
-            return "the way back to it did not lead there again"
+            return _LOST
         done: list[Observation] = []
         symptoms: list[Symptom] = []
         for count, step in enumerate(move.steps, 1):
             last = count == len(move.steps)
             trail = (*position.trail, step)
             if last and (target := locate(step, self._tab.snapshot)) and target.disabled:
+                self._walk.tree.offer_again(move)
                 return "it stays disabled when its form is filled in"
             seen = await position.do(step, picture=last and self._walk.album is not None)
             if seen.refused:
@@ -134,6 +150,7 @@ class Walker:
 
     def _conclude(self, move: Move, done: list[Observation], symptoms: list[Symptom]) -> None:
         node, control, first, seen = move.node, move.control, done[0], done[-1]
+        node.shown = circumstances(done, move.state.page)
         if seen.stopped:
             request = seen.stopped[0].request
             node.outcome, node.action_result = "stopped", "write_stopped"
@@ -180,13 +197,13 @@ class Walker:
             path = (*old.path, *move.steps)
             state = State(page, path, self.position.trail, old, self._tab.strict)
         control = move.control
-        if control and advances(control) and control.dialog is not None:
+        if control and leads_a_wizard(control, old.page):
             again = locate(move.steps[-1], page)
             if again and stage_of(again, page) == stage_of(control, old.page):
                 self._list(state, move)
                 walk.tree.offer_again(move)
                 return
-            if page.overlays:
+            if page.overlays or again:
                 move.node.type = "wizard_step"
         added = query_of(page.url) - query_of(old.page.url)
         if added and faultless and walk.home and same_page(old.page.url, walk.home.url):

@@ -2,6 +2,12 @@
 
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.97, 0.9]];
 
+// A custom select draws its placeholder or its value over its own input.
+const dresses = (hit, element) =>
+  element.localName === "input" && attribute(element, "role") === "combobox" &&
+  !hit.closest(NATIVE) && hit.offsetHeight <= 2 * element.offsetHeight &&
+  holds(parentOf(parentOf(element)), hit);
+
 // A point at which the pointer reaches the element itself, and no other control within it.
 function reachablePoint(element) {
   let cover = null;
@@ -14,7 +20,7 @@ function reachablePoint(element) {
       const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
       const hit = elementAt(point.x, point.y);
       if (!hit) continue;
-      if (!holds(element, hit) && hit.closest("label")?.control !== element) {
+      if (!holds(element, hit) && hit.closest("label")?.control !== element && !dresses(hit, element)) {
         cover ??= hit;
         continue;
       }
@@ -94,13 +100,15 @@ function enterValue({ ref, step }) {
 }
 
 // Scrolls to the end of the page and of its scroll boxes, where more may load.
-function scrollToEnd() {
+async function scrollToEnd() {
   beginAction();
   const boxes = [...document.querySelectorAll("html, body, main, div, section, ul")].filter(
     (box) => box.clientHeight > 200 && box.scrollHeight > box.clientHeight + 100 &&
       (box === document.scrollingElement || /auto|scroll/.test(getComputedStyle(box).overflowY)),
   );
   for (const box of boxes) box.scrollTo({ top: box.scrollHeight, behavior: "instant" });
+  // Observers learn of a scroll only after the next frame has been drawn.
+  for (let i = 0; boxes.length && i < 2; i++) await Promise.race([new Promise(nativeFrame), pause(1000)]);
   return boxes.length > 0;
 }
 
@@ -122,7 +130,7 @@ async function goInApp({ url, detour }) {
 }
 
 // Forgets what clicks have stored, but keeps the sign-in, whose tokens may have been renewed.
-function resetStorage(saved) {
+function resetStorage({ saved, cookies }) {
   const ofSignIn = (key, value) => /token|auth|session|oidc|jwt|msal|credential/i.test(key) || /token|eyJ|^"?[\w.|+=-]{24,}"?$/i.test(value ?? "");
   for (const kind of ["localStorage", "sessionStorage"]) {
     const storage = window[kind];
@@ -131,6 +139,15 @@ function resetStorage(saved) {
       if (ofSignIn(key, storage.getItem(key))) continue;
       if (key in wanted) storage.setItem(key, wanted[key]);
       else storage.removeItem(key);
+    }
+  }
+  // An accepted cookie notice would otherwise be gone in this tab, and there in a replay.
+  for (const cookie of document.cookie.split("; ")) {
+    const [name, value] = cookie.split(/=(.*)/);
+    const ofConsent = /consent|cookie|gdpr/i.test(name);
+    if (cookies.includes(name) || (!ofConsent && (ofSignIn(name, value) || /[cx]srf|sid|user|login/i.test(name)))) continue;
+    for (const scope of ["", "; path=/", `; path=/; domain=${location.hostname}`]) {
+      document.cookie = `${name}=; max-age=0${scope}`;
     }
   }
 }

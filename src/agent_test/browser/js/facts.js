@@ -35,6 +35,11 @@ function snapshot() {
     .filter((link) => typeof link.href === "string" && !listed.has(link.href) && !link.checkVisibility({ visibilityProperty: true }));
   const drawn = () => shown("img, svg, canvas, video, iframe, embed, object", 1).length > 0;
   const inShadow = () => [...document.querySelectorAll("*")].some((each) => shadowOf(each)?.textContent.trim());
+  const main = [...document.querySelectorAll("main, [role=main]")].find((each) => each.checkVisibility());
+  // The app's frame is there, with nothing in it.
+  const hollow = () => main && !main.innerText?.trim() && !mainText(whole).trim() &&
+    scanned.controls.every((control) => control.shared) && !shown(BUSY, 1).length &&
+    !main.querySelector("img, svg, canvas, video, iframe, embed, object");
   const sample = rows[0]?.innerText ?? scanned.controls.find((control) => control.row)?.row.label ?? "";
   return JSON.stringify({
     ...scanned,
@@ -55,7 +60,7 @@ function snapshot() {
     text: squeeze(text.slice(0, 4000), 1500),
     text_length: text.trim().length,
     digest: token(hash(whole)),
-    blank: !whole.trim() && scanned.controls.length === 0 && !drawn() && !inShadow(),
+    blank: Boolean((!whole.trim() && scanned.controls.length === 0 && !drawn()) || hollow()) && !inShadow(),
     busy: shown(BUSY, 1).length > 0 || /^\s*loading\b[^\n]{0,30}$/im.test(text.slice(0, 2000)),
     broken_images: [...document.images]
       .filter((image) => image.complete && image.naturalWidth === 0 && image.checkVisibility())

@@ -49,8 +49,9 @@ function textOf(element, alone = false) {
     if (node !== element) {
       if (node.matches("script, style, select, textarea, [aria-hidden=true]")) return;
       if (alone && node.matches("button, [role=button], [role=menu]")) return;
-      const { display } = getComputedStyle(node);
+      const { display, position } = getComputedStyle(node);
       if (display === "none") return;
+      if (alone && position === "absolute" && text.trim()) return; // its own open menu
       gap = display === "inline" ? "" : " ";
       const stated = attribute(node, "aria-label") || attribute(node, "alt");
       if (stated) return void (text += ` ${stated} `);
@@ -77,7 +78,7 @@ function nameOf(element, role) {
   const title = squeeze(attribute(element, "title"));
   if (element.matches("input, select, textarea")) {
     if (/^(button|submit|reset)$/.test(element.type)) return squeeze(element.value) || title;
-    const label = element.labels?.[0] && textOf(element.labels[0]);
+    const label = element.labels?.[0] && (textOf(element.labels[0]) || statedName(element.labels[0]));
     return label || squeeze(element.alt) || title || squeeze(element.placeholder);
   }
   if (role === "textbox") return title;

@@ -115,6 +115,8 @@ function describe(element, role, gesture, place) {
   if (gesture === "fill" || gesture === "select" || /^(checkbox|radio)$/.test(element.type)) {
     control.entry = entryOf(element);
   }
+  const header = !name && place.heading && element.closest("th, [role=columnheader]");
+  if (header) control.column = textOf(header);
   control.submits = Boolean(element.form) && /^(submit|image)$/.test(element.type);
   return control;
 }
@@ -126,7 +128,8 @@ function isSharedRegion(element, box, classes) {
   if (box.left > 2 || box.top + scrollY > 100 || box.width * box.height === 0) return false;
   const along = box.top + scrollY <= 2 && box.width > 0.9 * innerWidth && box.height <= 100;
   const down = box.width <= 350 && box.height > 0.7 * innerHeight;
-  return (along || down) && element.querySelectorAll("a[href]").length >= 3;
+  if (!(along || down) || element.querySelectorAll("a[href]").length < 3) return false;
+  return element.innerText?.trim() !== document.body.innerText.trim(); // or it is all of a short page
 }
 
 // What the element's descendants inherit from it: the dialog, form and region that they are in.
@@ -171,6 +174,36 @@ function surfaceOf(element) {
   const usable = box.width > 2 && box.height > 2 && getComputedStyle(element).pointerEvents !== "none";
   if (usable || !/^(checkbox|radio|file)$/.test(element.type)) return element;
   return [...element.labels].find((label) => label.checkVisibility()) ?? element;
+}
+
+const hasOwnText = (element, controls) =>
+  textOf(element, true).length > controls.reduce((sum, each) => sum + each.name.length + 1, 0);
+
+const CHOSEN = /(^|[\s_-])(active|selected|current)($|\s)/i;
+function isChosenTab(control, controls) {
+  if (control.shared || control.entry || control.row?.tabular || control.gesture !== "click") return false;
+  if (control.role === "tab") return control.on === true;
+  if (!/^(button|generic|link)$/.test(control.role) || !/\p{L}{2}/u.test(control.name)) return false;
+  if ((control.floating && control.dialog === null) || (control.href && !/#[^/!]/.test(control.href))) return false;
+  const element = elements.get(control.ref);
+  const marked = [element, element.closest("li")].some((each) => each && CHOSEN.test(attribute(each, "class")));
+  return marked && controls.some((other) => other !== control && other.shape === control.shape);
+}
+
+// Where no tabpanel says so, what follows a bar of tabs belongs to the chosen one.
+function inferPanels(controls) {
+  controls.forEach((tab, index) => {
+    if (!isChosenTab(tab, controls)) return;
+    const later = controls.slice(index + 1).filter((each) =>
+      each.shape !== tab.shape && !each.shared && each.dialog === tab.dialog && each.floating === tab.floating);
+    if (!later.length || later[0].panel !== tab.panel) return;
+    let scope = elements.get(tab.ref);
+    while (scope && !holds(scope, elements.get(later[0].ref))) scope = parentOf(scope);
+    for (const each of later) {
+      if (each.row?.tabular || each.heading || each.href || !holds(scope, elements.get(each.ref))) continue;
+      each.panel = tab.name.replace(/\d+/g, "");
+    }
+  });
 }
 
 function scanControls() {
@@ -222,7 +255,7 @@ function scanControls() {
     if (!role && !(element.localName === "label" && element.control)) {
       const pointed = place.pointer && !outer.pointer;
       const wired = handlers.click || delegated.has(element);
-      const ownArea = inside === 0 || outer.isRow || textOf(element, true).length > found.controls.slice(start).reduce((sum, c) => sum + c.name.length + 1, 0);
+      const ownArea = inside === 0 || outer.isRow || hasOwnText(element, found.controls.slice(start));
       const wanted = outer.inControl
         ? handlers.click && element.matches("svg, i, img, [class*=icon i], [class*=close i]")
         : (wired && (inside === 0 || outer.isRow || (place.pointer && ownArea))) ||
@@ -235,7 +268,13 @@ function scanControls() {
     // A click on the one button inside it brings the pointer there anyway.
     const wrapsButton = inside === 1 && !found.controls.at(-1).href;
     const byScript = handlers.hover && !outer.inControl && (opensMenu || (!role && !handlers.click && !wrapsButton));
-    if (hovers.has(element) || byScript) add(element, role || plainRole, "hover", place, start);
+    if (!hovers.has(element) && !byScript) return;
+    // Menus listen for the pointer only to stay open, and cells only to show a tooltip.
+    const within = found.controls.slice(start).filter((each) => each.ref !== refs.get(element));
+    const isOpenMenu = place.floating && within.length > 0 && !hasOwnText(element, within);
+    if (!hovers.has(element) && (isOpenMenu || element.matches("td, th"))) return;
+    const name = nameOf(element, role);
+    if (!within.some((each) => each.gesture === "hover" && each.name === name)) add(element, role || plainRole, "hover", place, start);
   };
 
   const descend = (parent, place) => {
@@ -271,6 +310,7 @@ function scanControls() {
       delegate: 0,
     });
   }
+  inferPanels(found.controls);
   const open = found.layers.filter(({ element }) => {
     const box = element.getBoundingClientRect();
     const shown = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });

@@ -1,0 +1,91 @@
+"""Tells a 4xx that the app was ready for from one that it was not."""
+
+import re
+from urllib.parse import urlsplit
+
+from agent_test.checks.replies import explanation
+from agent_test.core.observation import Complaint, Exchange, Observation
+
+_ABOUT_ACCESS = (401, 402, 403, 407, 429)
+_ABOUT_INPUT = (400, 404, 409, 410, 412, 422)
+# Words for a user about something that is absent, as opposed to something that broke.
+_ABSENCE = re.compile(
+    r"\w (was |is )?not (found|available|set|configured)|\bno \w+|n(o|.)t (be found|find|exist)"
+    r"|\bnothing\b|\bnone\b|no longer",
+    re.IGNORECASE,
+)
+_RAW = re.compile(r"\b4\d\d\b|\bhttp\b|(error|failed)\W+not found", re.IGNORECASE)
+_FAILURE = re.compile(
+    r"\b(error|failed|failure|could ?n.?t|could not|cannot|unable|went wrong|not found)\b", re.I
+)
+_FAILED_TO_LOAD = re.compile(
+    r"(failed to|unable to|could ?n.?t|could not) (load|fetch|get)|error (loading|fetching)", re.I
+)
+_OF_A_REFUSAL = re.compile(
+    r"unauthori[sz]ed|unauthenticated|forbidden|expired|not (signed|logged)|validation|invalid"
+    r"|not found|required",
+    re.IGNORECASE,
+)
+
+
+def is_expected(seen: Observation, exchange: Exchange) -> bool:
+    if exchange.status in _ABOUT_ACCESS:
+        return True
+    if exchange.status not in _ABOUT_INPUT or exchange.resource not in ("document", "data"):
+        return False
+    if exchange.resource == "document":
+        # A form's reply to made-up or missing input, as opposed to a link's.
+        return seen.typed or (
+            exchange.status != 404
+            and any(c.gesture == "fill" for c in seen.after.controls)
+            and seen.step.locator is not None
+            and seen.step.locator.role == "button"
+        )
+    later = [each for each in seen.complaints if each.own and each.at > exchange.began]
+    if any(each.uncaught for each in later):
+        return False
+    if seen.after.blank or (seen.after.busy and not seen.before.busy):
+        return False
+    answered = seen.changed or seen.step.action != "click"
+    if seen.typed or exchange.status in (409, 412, 422):
+        return answered
+    alerts = [text for text in seen.after.alerts if seen.arrived or text not in seen.before.alerts]
+    if any(map(_reports_a_failure, alerts)) or _newly_says(seen, _FAILED_TO_LOAD):
+        return False
+    explained = any(map(_ABSENCE.search, alerts)) or (
+        not seen.arrived and (bool(alerts) or _newly_says(seen, _ABSENCE))
+    )
+    if not explained and any(_reports_a_failure(each.message) for each in later):
+        return False
+    return bool(alerts) if exchange.status == 400 else answered
+
+
+def notes_an_expected_reply(seen: Observation, complaint: Complaint) -> bool:
+    """Whether a console line only logs a 4xx that the app then dealt with."""
+    return not complaint.uncaught and any(
+        exchange.own
+        and exchange.began < complaint.at
+        and _mentions(complaint.message, exchange)
+        and is_expected(seen, exchange)
+        for exchange in seen.exchanges
+        if 400 <= (exchange.status or 0) < 500
+    )
+
+
+def _mentions(message: str, exchange: Exchange) -> bool:
+    subject = re.findall(r"[a-z]{4,}", urlsplit(exchange.url).path.lower())[-1:]
+    marks = (str(exchange.status), explanation(exchange.body).lower(), *subject)
+    return _OF_A_REFUSAL.search(message) is not None or any(
+        mark in message.lower() for mark in marks if mark
+    )
+
+
+def _reports_a_failure(text: str) -> bool:
+    if _RAW.search(text) or _FAILED_TO_LOAD.search(text):
+        return True
+    return _FAILURE.search(text) is not None and not _ABSENCE.search(text)
+
+
+def _newly_says(seen: Observation, phrase: re.Pattern[str]) -> bool:
+    earlier = "" if seen.arrived else seen.before.text
+    return len(phrase.findall(seen.after.text)) > len(phrase.findall(earlier))

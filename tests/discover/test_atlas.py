@@ -1,0 +1,78 @@
+"""Filing addresses under routes, with pages built by hand."""
+
+import pytest
+
+from agent_test.core.masking import Masker
+from agent_test.core.patterns import Folder
+from agent_test.core.settings import Limits
+from agent_test.discover.atlas import Atlas
+from agent_test.discover.base_path import base_path
+from agent_test.explore.leads import Lead
+from agent_test.explore.site import Site
+from tests.pages import ORIGIN, control, link, row, snapshot
+
+NAMES = ["mug", "cup", "jar", "pot", "pan", "tin"]
+
+
+async def routes_from(leads, build=lambda _: "Details", base="/"):
+    async def load(url):
+        return snapshot(url.removeprefix(ORIGIN), control(build(url)))
+
+    atlas = Atlas(Site(ORIGIN, base, Folder(), Limits(), Masker(), print, vet=None, reset=None))
+    await atlas.absorb(leads, load)
+    found = atlas.discovery()
+    return {route.path: route for route in found.routes}, found.excluded
+
+
+def listed(path, *traits):
+    return Lead(ORIGIN + path, ORIGIN + "/", row(path, *traits))
+
+
+async def test_many_records_give_a_few_examples_with_the_odd_one_among_the_first():
+    leads = [listed(f"/orders/{n}", "void" if n == 137 else "paid") for n in range(1, 201)]
+    routes, _ = await routes_from([Lead(ORIGIN + "/orders"), *leads])
+    route = routes["/orders/:id"]
+    assert route.examples[:3] == ["/orders/1", "/orders/137", "/orders/200"]
+    assert (len(route.examples), route.category, route.parent) == (20, "Orders", "/orders")
+
+
+@pytest.mark.parametrize("lead", [listed, lambda path: Lead(ORIGIN + path)], ids=["list", "map"])
+async def test_siblings_fold_only_if_they_are_built_alike(lead):
+    leads = [lead(f"/goods/{name}") for name in NAMES]
+    assert list((await routes_from(leads))[0]) == ["/goods/:id"]
+    assert len((await routes_from(leads, build=lambda url: url[-3:]))[0]) == len(NAMES)
+
+
+async def test_a_sitemap_never_folds_the_sections_of_an_app():
+    routes, _ = await routes_from(Lead(f"{ORIGIN}/{a}{b}") for a in NAMES for b in NAMES)
+    assert len(routes) == len(NAMES) ** 2
+
+
+async def test_queries_are_kept_as_examples_one_for_each_parameter():
+    queries = ["", *(f"?page={n}" for n in range(50)), "?sort=name"]
+    routes, _ = await routes_from(Lead(f"{ORIGIN}/shop{query}", ORIGIN) for query in queries)
+    assert routes["/shop"].examples == ["/shop", "/shop?page=0", "/shop?sort=name"]
+
+
+async def test_what_is_no_route_is_excluded_with_its_reason():
+    paths = ["/admin/", "/admin/logout", "/admin/a.csv", "/admin/boats/7/delete", "/shop"]
+    routes, excluded = await routes_from((Lead(ORIGIN + p) for p in paths), base="/admin/")
+    assert list(routes) == ["/admin/"]
+    assert {each.path: each.reason for each in excluded} == {
+        "/admin/a.csv": "a file or data, not a page",
+        "/admin/boats/:id/delete": "may change data when opened",
+        "/admin/logout": "signs out",
+    }
+
+
+@pytest.mark.parametrize(
+    ("start", "paths", "base"),
+    [
+        ("/admin/", ["/", "/admin/users/", "/admin/groups/"], "/admin/"),
+        ("/app/home", ["/app/boats", "/app/crew"], "/app/"),
+        ("/dashboard/", ["/orders/", "/users/"], "/"),
+        ("/orders/7", ["/orders", "/users", "/help"], "/"),
+    ],
+)
+def test_the_base_path(start, paths, base):
+    assert base_path(ORIGIN + start, snapshot(start, *map(link, paths))) == base
