@@ -51,7 +51,7 @@ def test_the_brief_says_what_was_covered_found_and_not_reached():
     tester, reviewer = prompts_for(a_result("/orders", actions=[menu], findings=[a_finding("/")]))
     for line in (
         '"More" (button): dropdown opened',
-        '"More" > "Pay": it is covered',
+        'it is covered: "More" > "Pay"',
         "Export fails",
     ):
         assert line in tester

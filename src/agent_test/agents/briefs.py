@@ -13,9 +13,11 @@ from agent_test.core.results import ActionNode, RouteResult, count_outcomes, wal
 from agent_test.core.urls import address_of
 
 _MOST_ADDRESSES = 6
+_PER_LINE = 4
 _STOPPED = "we stopped its request, so whatever error or spinner followed is our doing"
 _BASELINES = {
     "01-table-page": "the page as it loaded",
+    "02-toolbar-end": "the page, scrolled to its end",
     "04-detail-page": "another address of this route, as it loaded",
     "07-final-state": "wherever the script's last action left the tab",
 }
@@ -40,11 +42,11 @@ def tester_job(
     nodes = list(_with_ways(result.actions))
     brief = {
         "The page": list(_page(result)),
-        "Bugs that are reported already": [_known(finding) for finding in result.findings],
+        "Bugs that are reported already": [_known(f) for f in result.findings] or ["none"],
         "Seen once, but not again": [_known(finding) for finding in result.unconfirmed],
         "Not reached by the script": [
             *result.limits,
-            *(f"{way}: {node.note}" for way, node in nodes if node.outcome == "unreachable"),
+            *_unreached(nodes),
         ],
         "Disabled when the script met them": [w for w, n in nodes if n.outcome == "disabled"],
         "Controls that write, and were stopped": [w for w, n in nodes if n.outcome == "stopped"],
@@ -134,7 +136,9 @@ def has_gaps(result: RouteResult) -> bool:
 def captions_of(result: RouteResult) -> dict[str, str]:
     """What led to each screenshot, by its name."""
     captions = {
-        node.screenshot: (f"{_STOPPED}; " if node.outcome == "stopped" else "") + f"after {way}"
+        node.screenshot: (f"{_STOPPED}; " if node.outcome == "stopped" else "")
+        + f"after {way}"
+        + (f" ({node.shown})" if node.shown else "")
         for way, node in _with_ways(result.actions)
         if node.screenshot
     }
@@ -165,6 +169,20 @@ def _with_ways(nodes: Iterable[ActionNode], way: str = "") -> Iterator[tuple[str
         here = f"{way}{quoted(node.label[:50])}"
         yield here, node
         yield from _with_ways(node.children, f"{here} > ")
+
+
+def _unreached(nodes: Sequence[tuple[str, ActionNode]]) -> list[str]:
+    """A line for each reason, with each control named once and the outermost first."""
+    labels: dict[str | None, dict[str, str]] = {}
+    for way, node in sorted(nodes, key=lambda pair: pair[0].count('" > "')):
+        if node.outcome == "unreachable":
+            control = node.label.partition(": ")[0] if node.type == "filter" else node.label
+            labels.setdefault(node.note, {}).setdefault(control, way)
+    return [
+        f"{why}: {', '.join(list(ways.values())[start : start + _PER_LINE])}"
+        for why, ways in labels.items()
+        for start in range(0, len(ways), _PER_LINE)
+    ]
 
 
 def _used(nodes: Sequence[tuple[str, ActionNode]]) -> list[str]:

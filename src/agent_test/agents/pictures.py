@@ -11,6 +11,7 @@ from PIL import Image
 
 MOST_FOR_ONE = 30
 SLICE = 25
+_TOO_FEW = 2
 MOST_PIXELS = 2000  # on a side: the API refuses more in a request with many pictures
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
@@ -62,6 +63,8 @@ def cut_into_slices(pictures: Sequence[Picture]) -> list[list[Picture]]:
             if len(slices[-1]) + len(part) > MOST_FOR_ONE:
                 slices.append([])
             slices[-1] += part
+    if len(slices[0]) <= _TOO_FEW:  # the landing picture alone has nothing to be compared with
+        slices[:2] = _even_parts(slices[0] + slices[1])
     return slices
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 TESTER, REVIEWER = "page-tester", "report-reviewer"
 
-ACCEPTED = "Accepted. Your job is done: end your turn."
+ACCEPTED = "Accepted whole. This job is done, and needs no more calls."
 CLOSED = "This job is closed, so nothing more can be submitted for it. End your turn."
 OUT_OF_TIME = "The run reached its limit of --max-minutes."
 

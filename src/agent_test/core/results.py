@@ -26,6 +26,9 @@ class ActionNode(Record):
     action_result: str | None = None
     screenshot: str | None = Field(default=None, description="A bare file name.")
     note: str | None = Field(default=None, description="The reason, unless it was exercised.")
+    shown: str | None = Field(
+        default=None, description="What else bears on the screenshot: input typed, the address."
+    )
     count: int = Field(default=1, description="How many controls a `same` node stands for.")
     area: Area = "toolbar"
     postponed: list[Step] | None = Field(

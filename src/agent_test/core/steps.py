@@ -19,6 +19,7 @@ class Locator(Record):
     name: str = ""
     test_id: str | None = None
     row: str | None = None
+    column: str | None = None
     dialog: str | None = None
     frame: str | None = None
     css: str | None = None
@@ -26,8 +27,11 @@ class Locator(Record):
     def describe(self) -> str:
         if self.name:
             words = [f"{self.role} {_quoted(self.name)}"]
+        elif self.column:
+            words = [f"{self.role} in column {_quoted(self.column)}"]
         else:
-            words = [f"{self.role} at {_quoted(self.test_id or self.css or '')}"]
+            near = " > ".join((self.css or "").split(" > ")[-3:])
+            words = [f"{self.role} at {_quoted(self.test_id or near)}"]
         for scope, name in (("row", self.row), ("dialog", self.dialog), ("frame", self.frame)):
             if name:
                 words.append(f"in {scope} {_quoted(name)}")

@@ -116,4 +116,6 @@ async def _tell_changes(session: Session, seen: Observation, draft: Draft) -> No
         elif not (gone or closed):
             unseen = page.digest != earlier.digest
             draft.say("Only text that is left out changed." if unseen else "No text changed.")
+        if seen.arrived and any(line.table for line in lines) and not any(s.table for s in shown):
+            draft.say("The rows on show are the same as before.")
     session.readings[tuple(page.overlays)] = lines

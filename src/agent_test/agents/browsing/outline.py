@@ -67,6 +67,8 @@ class Speller:
 
     def _states(self, control: Control) -> Iterable[str]:
         if entry := control.entry:
+            if entry.key and not control.name:
+                yield f"key={_quoted(entry.key[:60])}"
             if control.gesture == "fill" and entry.type not in ("text", "textarea", "search"):
                 yield f"type={entry.type}"
             if control.gesture != "click" and entry.value:

@@ -49,4 +49,12 @@ def _element(page: Snapshot, control: Control) -> Hashable:
 
 def _look(control: Control) -> tuple[Hashable, ...]:
     place = control.row.label if control.row and control.row.label else control.css
-    return control.frame, control.dialog, place, control.shape, control.role, control.name
+    return (
+        control.frame,
+        control.dialog,
+        place,
+        control.shape,
+        control.role,
+        control.name,
+        control.href,
+    )

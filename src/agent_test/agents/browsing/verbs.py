@@ -20,7 +20,8 @@ VERBS: dict[str, Verb] = {
     "open": Verb("open URL", "Load a page of the app, by its URL or path."),
     "snapshot": Verb(
         "snapshot [-i] [-u] [-s TARGET] [--rows N] [--from N]",
-        "Read the page. -i: controls only. -u: with link addresses. -s: one part.",
+        "Read the page. -i: controls only. -u: with link addresses. -s: one part. --rows N: "
+        "tables from their row N on. --from N: a long reading from its line N on.",
     ),
     "click": Verb("click TARGET", "Click a control; this also ticks a checkbox."),
     "dblclick": Verb("dblclick TARGET", "Double-click a control."),
