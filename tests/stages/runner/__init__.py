@@ -1,0 +1,1 @@
+"""Runs one agent stage alone, from JSON cases. `docs/stage-tests.md` describes the format."""

@@ -1,0 +1,56 @@
+"""Reads JSON strictly, and lays overrides over it."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+from agent_test.core.errors import BadInput
+from agent_test.store.textfiles import read_text
+
+Json = dict[str, Any]
+
+
+def parse(text: str) -> Any:
+    """Raises ValueError, also for NaN and for a repeated key, which would hide its first value."""
+    return json.loads(text, object_pairs_hook=_unique, parse_constant=_no_constant)
+
+
+def read_object(path: Path) -> Json:
+    try:
+        value = parse(read_text(path))
+    except json.JSONDecodeError as error:
+        raise BadInput(
+            f"{path}, line {error.lineno}, column {error.colno}: {error.msg}. Correct it: JSON "
+            "has straight double quotes, doubled backslashes, no comments and no trailing commas."
+        ) from None
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path}: {error}. Correct it.") from None
+    if not isinstance(value, dict):
+        raise BadInput(f"{path} must hold one JSON object, in braces.")
+    return value
+
+
+def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> Json:
+    """As in a JSON Merge Patch: objects merge at every depth, null removes, the rest replaces."""
+    result = dict(base)
+    for key, value in overrides.items():
+        if value is None:
+            result.pop(key, None)
+        elif isinstance(value, dict):
+            result[key] = merged(result[key] if isinstance(result.get(key), dict) else {}, value)
+        else:
+            result[key] = value
+    return result
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> Json:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f'the key "{key}" is given {count} times in one object')
+    return dict(pairs)
+
+
+def _no_constant(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not a JSON value")

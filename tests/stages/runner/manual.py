@@ -1,0 +1,68 @@
+"""The manual harness: prints the prompt, and serves `browser` and `submit` to whoever does it."""
+
+import asyncio
+import contextlib
+import shutil
+from collections.abc import Awaitable, Iterator
+from pathlib import Path
+
+import psutil
+
+from agent_test.agents.assignment import Assignment
+from agent_test.agents.host_dispatcher import IDLE_VARIABLE, HostDispatcher
+from agent_test.store import desk as files
+from agent_test.store.bundle import read_agent
+from agent_test.store.desk import Desk
+from agent_test.store.private import STATE_VARIABLE, state_folder
+
+from .cases import Case
+from .harness import Hired
+
+_PARTING_SECONDS = 15
+
+
+class Manual:
+    banner = "manual. Give each prompt to an agent with a shell on this machine."
+
+    @contextlib.contextmanager
+    def hire(self, case: Case, root: Path, home: Path) -> Iterator[Hired]:
+        desk, process = Desk(root), psutil.Process()
+        dispatcher = _Printing(desk)
+        # `submit` only waits for an engine that it can see to be alive.
+        desk.write({"pid": process.pid, "born": process.create_time()}, files.ENGINE)
+        try:
+            # The agent's commands find their job in the user's own state folder.
+            variables = {STATE_VARIABLE: str(state_folder())}
+            yield Hired(dispatcher, variables, dispatcher.attend, dispatcher.problems)
+        finally:
+            shutil.rmtree(desk.log.parent, ignore_errors=True)
+
+
+class _Printing(HostDispatcher):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.problems: list[str] = []
+
+    async def perform(self, assignment: Assignment) -> None:
+        print(
+            f"----- The prompt, which is also in {assignment.grant.prompt_file}",
+            read_agent(assignment.job.agent).rules,
+            assignment.prompt,
+            "----- Waiting for its result. Ctrl-C gives up.",
+            sep="\n\n",
+            flush=True,
+        )
+        await super().perform(assignment)
+
+    async def attend(self, stage: Awaitable[None]) -> None:
+        try:
+            await self.serve(stage)
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            self.problems.append(f"no one worked on it for too long. {IDLE_VARIABLE} allows more")
+        # `submit` has yet to collect its answer.
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_PARTING_SECONDS):
+                while self._desk.names(files.VERDICT):
+                    await asyncio.sleep(0.05)

@@ -1,0 +1,48 @@
+"""The model harness: the same dispatcher as `agent-test run`, with the developer's key."""
+
+import asyncio
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from agent_test.agents.api_key import KEY, key_variable
+from agent_test.agents.cost import Meter
+from agent_test.core.errors import BadInput
+from agent_test.flows.crew import SdkAgents
+from tests.standin import DUMMY_KEY
+
+from .cases import Case
+from .harness import Hired
+from .isolation import variables_named
+
+_WAY_TO_THE_API = (
+    *("ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+)
+
+
+def usable_key() -> str | None:
+    """The variable that holds it. Under pytest, only the stand-in's own key counts."""
+    name = key_variable()
+    if name and "PYTEST_VERSION" in os.environ and os.environ[name] != DUMMY_KEY:
+        return None
+    return name
+
+
+class Model:
+    def __init__(self, max_usd: float) -> None:
+        if (key := usable_key()) is None:
+            raise BadInput(
+                f"--harness model needs a key in {KEY}, and takes none under pytest. Set it, or "
+                "use --harness scripted or manual."
+            )
+        self.banner = f"model, with the key in {key}. It stops at ${max_usd:g}."
+        self.meter = Meter(max_usd, 0, lambda _: None)
+        self._variables = variables_named(key, *_WAY_TO_THE_API)
+        asyncio.run(SdkAgents().check())
+
+    @contextlib.contextmanager
+    def hire(self, case: Case, root: Path, home: Path) -> Iterator[Hired]:
+        yield Hired(SdkAgents().dispatcher(self.meter), self._variables)

@@ -1,0 +1,49 @@
+"""The scripted harness: the real Claude Code CLI, against an API that plays the case's script."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from agent_test.agents.cost import Meter
+from agent_test.agents.sdk_dispatcher import SdkDispatcher
+from agent_test.agents.sdk_tools import SERVER
+from agent_test.core.errors import BadInput
+from tests.standin import Reply, Request, StandIn, call, say
+
+from .cases import Case
+from .harness import Hired
+from .jsonfiles import Json
+
+
+class Scripted:
+    banner = (
+        "scripted. Claude Code and the browser are real, but the answers come from each case's "
+        "script, so a pass says nothing about a model."
+    )
+
+    @contextlib.contextmanager
+    def hire(self, case: Case, root: Path, home: Path) -> Iterator[Hired]:
+        if not case.script:
+            raise BadInput('It has no "script". Add one, or use --harness model or manual.')
+        problems: list[str] = []
+        with StandIn(partial(_play, case.script, problems)) as api:
+            dispatcher = SdkDispatcher(Meter(1000, 0, lambda _: None))
+            yield Hired(dispatcher, api.cli_env(home), problems=problems)
+
+
+def _play(script: Sequence[Json], problems: list[str], request: Request) -> Reply:
+    turn = script[request.turn] if request.turn < len(script) else {}
+    seen = "\n".join([request.latest_text, *(result.text for result in request.tool_results)])
+    wanted = turn.get("sees", [])
+    if failed := next((result for result in request.tool_results if result.is_error), None):
+        problems.append(f"script[{request.turn - 1}] was answered: {failed.text}")
+    if not problems:
+        problems += [
+            f'script[{request.turn}] was not shown "{text}"' for text in wanted if text not in seen
+        ]
+    if problems or not turn:
+        return say("I have nothing more to do.")
+    if "browser" in turn:
+        return call(f"mcp__{SERVER}__browser", args=turn["browser"])
+    return call(f"mcp__{SERVER}__submit", **turn["submit"])
