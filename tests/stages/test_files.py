@@ -55,6 +55,8 @@ def test_a_bad_case_is_named_with_its_fix(suite, fields, message):
         ('{"name": "a",\n}', "line 2"),
         ('{"name": "a", "name": "b"}', '"name" is given 2 times'),
         ("[]", "one JSON object"),
+        ("\n", "is empty"),
+        ("```json\n{}\n```", "starts with ```json"),
         ('{"name": "a", "base_inputs": {}, "cases": []}', "cases: [] should be non-empty"),
     ],
 )

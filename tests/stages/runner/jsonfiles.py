@@ -18,8 +18,12 @@ def parse(text: str) -> Any:
 
 
 def read_object(path: Path) -> Json:
+    text = read_text(path)
+    if not text.lstrip().startswith("{"):
+        found = f"starts with {text.split()[0][:20]}" if text.strip() else "is empty"
+        raise BadInput(f"{path} {found}. It must hold one JSON object, in braces, and no more.")
     try:
-        value = parse(read_text(path))
+        return dict(parse(text))
     except json.JSONDecodeError as error:
         raise BadInput(
             f"{path}, line {error.lineno}, column {error.colno}: {error.msg}. Correct it: JSON "
@@ -27,9 +31,6 @@ def read_object(path: Path) -> Json:
         ) from None
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path}: {error}. Correct it.") from None
-    if not isinstance(value, dict):
-        raise BadInput(f"{path} must hold one JSON object, in braces.")
-    return value
 
 
 def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> Json:

@@ -15,6 +15,8 @@ from .cases import Case
 from .harness import Hired
 from .jsonfiles import Json
 
+_PLAY_MONEY = 1000.0  # Claude Code prices scripted replies too, and wants a finite budget
+
 
 class Scripted:
     banner = (
@@ -28,7 +30,7 @@ class Scripted:
             raise BadInput('It has no "script". Add one, or use --harness model or manual.')
         problems: list[str] = []
         with StandIn(partial(_play, case.script, problems)) as api:
-            dispatcher = SdkDispatcher(Meter(1000, 0, lambda _: None))
+            dispatcher = SdkDispatcher(Meter(_PLAY_MONEY, 0, lambda _: None))
             yield Hired(dispatcher, api.cli_env(home), problems=problems)
 
 
