@@ -13,6 +13,7 @@ class Past:
         self._habits = habits
         self.typed = False
         self._deprived = False
+        self._refused: frozenset[str] = frozenset()
 
     def account(self, seen: Observation, *, strict: bool) -> None:
         loaded = seen.in_app or seen.after.document != seen.before.document
@@ -20,6 +21,9 @@ class Past:
         if loaded:
             self.typed = self._deprived = False
             seen.typed &= seen.step.action != "navigate"
+            self._refused = frozenset()
+        seen.refused_before = self._refused
+        self._refused |= {each.url for each in seen.exchanges if 400 <= (each.status or 0) < 500}
         for index, stop in enumerate(seen.stops):
             sent = stop.request
             key = (sent.method, fold_ids(urlsplit(sent.url).path), sent.operation)

@@ -35,12 +35,14 @@ def _merge(sightings: Iterable[tuple[str, Finding]]) -> list[Finding]:
     return sorted(merged, key=lambda f: (SEVERITIES.index(f.severity), f.route, f.id))
 
 
-def _rank(sighting: tuple[str, Finding]) -> tuple[int, bool, bool, int, str, str, str]:
+def _rank(sighting: tuple[str, Finding]) -> tuple[int, bool, bool, bool, int, str, str, str]:
     """The gravest sighting stands for all; of equals, the one that is easiest to follow."""
     route, finding = sighting
     return (
         SEVERITIES.index(finding.severity),
         finding.route != route,
+        # A broken link is the fault of the page that has it, not of the page that is missing.
+        finding.kind == "http-4xx" and len(finding.steps) == 1,
         finding.screenshot is None,
         len(finding.steps),
         route,

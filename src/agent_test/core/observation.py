@@ -65,6 +65,7 @@ class Observation:
     died: Literal["frozen", "crashed"] | None = None
     typed: bool = False  # the page holds input that we made up
     deprived: bool = False  # a request that the page made as it loaded was stopped
+    refused_before: frozenset[str] = frozenset()  # URLs that have given this document a 4xx
     in_app: bool = False  # a `navigate` that the app's router made, with no page load
     picture: bytes | None = None
 
