@@ -97,11 +97,11 @@ async def test_what_the_app_handles_or_does_not_own_is_no_finding(serve, sweep):
             buttons(
                 Who="fetch('/api/me').then(() => say('You are a guest'))",
                 Draft="fetch('/api/draft').then(() => say('No draft yet'))",
+                Twice="fetch('/api/draft').then(() => say('No draft yet'))",
                 Coupon="fetch('/api/coupon').then(() => say('Coupon not found'))",
                 Avatar="fetch('/api/avatar').then(() => { console.error('No avatar'); say('AL') })",
                 Check="fetch('/api/check').then((r) => { console.error('Invalid', r.status); "
                 "say('Could not check: enter a date first') })",
-                Again="fetch('/api/draft').then(() => say('No draft yet'))",
             ),
             say + "fetch('/api/me'); fetch('/api/draft')",
         ),

@@ -153,12 +153,16 @@ def orders() -> str:
     return page(
         """<button id=compare disabled onclick="boom('two ticked')">Compare</button>
         <button onclick="ticked() && boom('silent')">Summarise</button>
+        <button onclick="menu.hidden = false">Actions</button>
+        <div id=menu role=menu style="position: fixed; right: 0; top: 0" hidden>
+          <button onclick="menu.hidden = true; ticked() && boom('bulk menu')">Chart</button></div>
         <p id=bar hidden><button onclick="boom('bulk bar')">Labels</button></p><p id=note></p>
         <table><thead><tr><th><th>Order<th>Status<th>Carrier<th></thead><tbody>"""
         + "".join(map(row, range(1, 201)))
         + "</table>",
         """const boom = (name) => { throw new Error('planted <' + name + '>') };
         const ticked = () => document.querySelectorAll(':checked').length;
+        onkeydown = () => { menu.hidden = true };
         onchange = () => { bar.hidden = !ticked(); compare.disabled = ticked() < 2 };
         function peek(number) {
           fetch('/api/peek/' + number);
@@ -181,6 +185,7 @@ async def test_wizards_bulk_actions_and_odd_rows(serve, sweep):
         "dialog wizard": 'click button "Preview" in dialog "Booking"',
         "page wizard": 'click button "Preview"',
         "bulk bar": 'click button "Labels"',
+        "bulk menu": 'click button "Chart"',
         "silent": 'click button "Summarise"',
         "two ticked": 'click button "Compare"',
         "badge": 'click button "Peek" in row "Order 137"',
@@ -193,12 +198,18 @@ def namesakes(route: str) -> str:
     def refresh(place: str) -> str:
         return f"<button onclick=\"boom('{route} {place}')\">Refresh</button>"
 
-    bar = links(["/", "/tabs", "/cards", "/other"]) + (
+    bar = links(["/", "/tabs", "/cards", "/folds", "/other"]) + (
         " <button onclick=\"fetch('/api/bell')\">Notices</button>"
     )
     bodies = {
         "home": "<p>Welcome",
         "other": refresh("page"),
+        "folds": "".join(
+            f"<details name=one><summary>{name}</summary>"
+            + (refresh(name) if name == "Stern" else "<button>Refresh</button>")
+            + "</details>"
+            for name in ("Bow", "Mast", "Stern")
+        ),
         # One panel is drawn anew for each tab, and nothing has a role.
         "tabs": "<div>"
         + "".join(f"<span class=hand onclick='tab(this)'>{n}</span> " for n in ("Sea", "Air"))
@@ -226,10 +237,17 @@ def namesakes(route: str) -> str:
 
 
 async def test_namesakes_are_all_tried_and_shared_navigation_once(serve, sweep):
-    pages = {f"/{name}": namesakes(name) for name in ("tabs", "cards", "other")}
+    pages = {f"/{name}": namesakes(name) for name in ("tabs", "cards", "folds", "other")}
     site = serve({"/": namesakes("home"), **pages, "/api/bell": as_json([])})
     run = await sweep(site, workers=3)
-    assert set(planted(run)) == {"other page", "tabs Sea", "tabs Air", "cards Tax", "cards Crew"}
+    assert set(planted(run)) == {
+        "other page",
+        "tabs Sea",
+        "tabs Air",
+        "cards Tax",
+        "cards Crew",
+        "folds Stern",
+    }
     assert len(site.got("/api/bell")) == 1
     for label in ("Notices", "cards"):
         outcomes = sorted(run.nodes(route)[label].outcome for route in run.routes)

@@ -46,7 +46,9 @@ def is_expected(seen: Observation, exchange: Exchange) -> bool:
         return False
     if seen.after.blank or (seen.after.busy and not seen.before.busy):
         return False
-    answered = seen.changed or seen.step.action != "click"
+    # The page may still show what it made of the same reply the first time.
+    again = exchange.url in seen.refused_before
+    answered = seen.changed or seen.step.action != "click" or again
     if seen.typed or exchange.status in (409, 412, 422):
         return answered
     alerts = [text for text in seen.after.alerts if seen.arrived or text not in seen.before.alerts]
@@ -55,9 +57,9 @@ def is_expected(seen: Observation, exchange: Exchange) -> bool:
     explained = any(map(_ABSENCE.search, alerts)) or (
         not seen.arrived and (bool(alerts) or _newly_says(seen, _ABSENCE))
     )
-    if not explained and any(_reports_a_failure(each.message) for each in later):
+    if not (explained or again) and any(_reports_a_failure(each.message) for each in later):
         return False
-    return bool(alerts) if exchange.status == 400 else answered
+    return bool(alerts or again) if exchange.status == 400 else answered
 
 
 def notes_an_expected_reply(seen: Observation, complaint: Complaint) -> bool:

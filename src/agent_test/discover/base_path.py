@@ -11,7 +11,7 @@ def base_path(start_url: str, home: Snapshot) -> str:
 
     `/admin/` is a base, as its links stay under it. `/dashboard/` is only a page, as they do not.
     """
-    hrefs = [control.href for control in home.controls if control.href] + home.hidden_links
+    hrefs = [control.href for control in home.controls if control.href] + [*home.hidden_links]
     own = [href for href in hrefs if origin_of(href) == origin_of(home.url) and not exclusion(href)]
     links = {segments_of(_document(href)) for href in (*own, home.url)}
     path = _document(start_url)

@@ -114,7 +114,8 @@ def action_result(first: Observation, seen: Observation) -> str:
     if any(name.startswith("dialog:") for name in opened) or {"alert", "prompt"} & {*seen.native}:
         return "dialog_opened"
     known = {(control.ref, control.frame) for control in earlier.controls}
-    popped = any(
+    # What was behind a menu comes back when it closes.
+    popped = len(page.overlays) >= len(earlier.overlays) and any(
         each.floating and each.dialog is None and (each.ref, each.frame) not in known
         for each in page.controls
     )

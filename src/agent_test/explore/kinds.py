@@ -86,7 +86,8 @@ class Sorter:
             # A row that opens its record by script gives up its address only when clicked.
             return (_said(control) if repeated else None), 4 if control.role == "row" else 0
         # Each card or accordion section of a few may have code of its own.
-        others = row.size - 1 if row.size <= _SHORT_LIST else 0
+        few = row.size <= _SHORT_LIST and not re.search(r"\d", control.name)
+        others = row.size - 1 if few else 0
         if repeated:
             return _said(control) + field, others
         # A long run of bare buttons, each with a name of its own, is a toolbar and no list.

@@ -1,7 +1,7 @@
 """Addresses that a page leads to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from agent_test.core import words
@@ -25,11 +25,11 @@ def leads_on(page: Snapshot) -> Iterator[Lead]:
     for control in page.controls:
         if control.href and not control.disabled and is_harmless(control):
             yield lead_from(control, control.href, page)
-    for url in page.hidden_links:
-        # With no label to go by, the address has to say what the link does.
-        if not _UNFILLED.search(url) and not words.changes_session(
-            " ".join(words.split_words(url.split("/", 3)[-1]))
-        ):
+    for url, labels in page.hidden_links.items():
+        # A flag or an icon may be all its label, so the address too is asked what the link does.
+        address = " ".join(words.split_words(url.split("/", 3)[-1]))
+        of_session = any(words.changes_session(text) for text in (address, *labels) if text)
+        if not (_UNFILLED.search(url) or of_session or _warns(labels)):
             yield Lead(url, page.url)
 
 
@@ -46,10 +46,12 @@ def lead_from(control: Control, url: str, page: Snapshot) -> Lead:
 
 def is_harmless(control: Control) -> bool:
     """Whether its address may be loaded just like that, without the care that a click gets."""
-    return not any(
-        words.is_destructive(label) or words.signs_out(label)
-        for label in (control.name, control.hint)
-    ) and not affects_session(control)
+    labels = (control.name, control.hint, control.dialog or "")
+    return not (control.asks_first or _warns(labels) or affects_session(control))
+
+
+def _warns(labels: Iterable[str]) -> bool:
+    return any(words.is_destructive(label) or words.signs_out(label) for label in labels)
 
 
 def affects_session(control: Control, option: str = "") -> bool:

@@ -6,7 +6,7 @@ from agent_test.browser.tab import Tab
 from agent_test.core import words
 from agent_test.core.locate import locate
 from agent_test.core.observation import Observation
-from agent_test.core.page import Snapshot
+from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import same_page
 from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps, stage_of
@@ -35,6 +35,13 @@ class State:
 def ways_to(path: Steps, trail: Steps) -> list[Steps]:
     """The direct way first; then the one really taken, in case a detour mattered."""
     return [path] if trail == path or len(trail) > _LONGEST_TRAIL else [path, trail]
+
+
+def _is_a_namesake(now: Control, then: Control) -> bool:
+    """Whether it is the like-named control of another accordion section, which is open now."""
+    told_by_row = then.row is not None and bool(then.row.label)
+    elsewhere = now.css != then.css and now.ref != then.ref
+    return elsewhere and not (then.floating or then.href or then.shared or told_by_row)
 
 
 class Position:
@@ -138,6 +145,8 @@ class Position:
         now, then = locate(step, page), locate(step, state.page)
         if now is None or then is None:
             return now is not None
+        if _is_a_namesake(now, then):
+            return False
         return (
             (now.disabled, now.on, now.href, now.panel)
             == (then.disabled, then.on, then.href, then.panel)

@@ -271,11 +271,14 @@ def _layer(control: Control, opener: Move | None) -> Hashable:
         return opener.layer
     if by.shared or by.entry or by.href:
         return None
+    # The items of a bulk menu act only once a row is ticked.
+    earlier = opener.opener.control if opener.opener else None
+    ticked = earlier is not None and earlier.role == "checkbox" and earlier.row is not None
     if control.dialog is not None:
-        return opener.kind.widget
+        return opener.kind.widget, ticked
     if by.row:
         return opener.kind.key, by.row.label or by.row.index
-    return by.css, by.panel, plain(by.name), opener.layer  # whether it was clicked or hovered
+    return by.css, by.panel, plain(by.name), opener.layer, ticked  # by click or hover alike
 
 
 def _across_rows(move: Move) -> Hashable:

@@ -7,7 +7,7 @@ from agent_test.core.events import ActionPerformed
 from agent_test.core.locate import locate
 from agent_test.core.login_form import is_wall
 from agent_test.core.observation import Observation
-from agent_test.core.page import Control
+from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import query_of, route_path, same_page
 from agent_test.core.results import ActionNode
 from agent_test.core.steps import Step, navigate
@@ -188,7 +188,7 @@ class Walker:
     def _descend(self, move: Move, seen: Observation, *, faultless: bool) -> None:
         walk, page, old = self._walk, seen.after, move.state
         if route_path(page.url) != route_path(old.page.url):
-            walk.note_links(page)
+            self._note_links(page)
             return
         if page.document != seen.before.document:
             path: Steps = (navigate(page.url),)
@@ -219,7 +219,12 @@ class Walker:
         elif self._walk.album is None:
             controls = [each for each in controls if _may_navigate(each, opener)]
         self._walk.tree.grow(state, opener, controls)
-        self._walk.note_links(state.page)
+        self._note_links(state.page)
+
+    def _note_links(self, page: Snapshot) -> None:
+        # What a destructive control has brought up, such as "Yes", would do the deed if loaded.
+        if not self._tab.strict:
+            self._walk.note_links(page)
 
     def _is_walkable(self, seen: Observation, symptoms: list[Symptom]) -> bool:
         page = seen.after

@@ -25,6 +25,14 @@ function mainText(whole) {
   return shown(SHARED, 10).reduce((rest, region) => rest.replace(region.innerText, ""), whole);
 }
 
+// What a link in a closed dialog does depends on the question that it answers.
+const mayBeFollowed = (link) => !asksFirst(link) && !link.closest(`${DIALOG}, .modal, [class*=confirm i]`);
+
+function hiddenLabel(link) {
+  const name = statedName(link) || squeeze(link.textContent);
+  return [name, iconOf(link, name).hint];
+}
+
 function snapshot() {
   const scanned = scanControls();
   const whole = document.body?.innerText ?? "";
@@ -54,7 +62,7 @@ function snapshot() {
       column_headers: textsOf("thead th, [role=columnheader]", 40),
       tabs: textsOf("[role=tab]", 30),
     },
-    hidden_links: [...new Set(hidden.map((link) => link.href))],
+    hidden_links: Object.fromEntries(hidden.filter(mayBeFollowed).map((link) => [link.href, hiddenLabel(link)])),
     headings: textsOf("h1, h2, h3, [role=heading]", 12, 160),
     alerts: textsOf(ALERT, 8, 200),
     text: squeeze(text.slice(0, 4000), 1500),

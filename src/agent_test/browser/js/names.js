@@ -106,6 +106,10 @@ function iconOf(element, name) {
   return { hint: squeeze(words.join(" "), 200), icon: token(hash(squeeze(icon, 200) + drawing)) };
 }
 
+// A link that wants a confirmation, or that stands for another method, is more than its address.
+const asksFirst = (link) =>
+  link.matches("[onclick*=confirm i], [data-confirm], [data-turbo-confirm], [hx-confirm], [data-method], [data-turbo-method]");
+
 function reactProps(element) {
   const key = Object.keys(element).find((each) => /^__react(Props|EventHandlers)\$/.test(each));
   return key && element[key];

@@ -111,6 +111,7 @@ function describe(element, role, gesture, place) {
   const href = element.localName === "a" && (attribute(element, "href") || attribute(element, "xlink:href"));
   if (href && gesture === "click" && !/^(#$|javascript:)/i.test(href)) {
     control.href = URL.parse(href, document.baseURI)?.href;
+    control.asks_first = asksFirst(element);
   }
   if (gesture === "fill" || gesture === "select" || /^(checkbox|radio)$/.test(element.type)) {
     control.entry = entryOf(element);
@@ -180,6 +181,14 @@ const hasOwnText = (element, controls) =>
   textOf(element, true).length > controls.reduce((sum, each) => sum + each.name.length + 1, 0);
 
 const CHOSEN = /(^|[\s_-])(active|selected|current)($|\s)/i;
+function inOneBar(tab, other) {
+  const barOf = (element) => element.closest("[role=tablist]") ?? (element.closest("li") ?? element).parentElement;
+  if (tab.role !== other.role) return false;
+  const [one, two] = [tab, other].map((each) => elements.get(each.ref));
+  // Tabs with ids of their own differ in shape.
+  return tab.shape === other.shape || (Boolean(one.id && two.id) && barOf(one) === barOf(two));
+}
+
 function isChosenTab(control, controls) {
   if (control.shared || control.entry || control.row?.tabular || control.gesture !== "click") return false;
   if (control.role === "tab") return control.on === true;
@@ -187,7 +196,7 @@ function isChosenTab(control, controls) {
   if ((control.floating && control.dialog === null) || (control.href && !/#[^/!]/.test(control.href))) return false;
   const element = elements.get(control.ref);
   const marked = [element, element.closest("li")].some((each) => each && CHOSEN.test(attribute(each, "class")));
-  return marked && controls.some((other) => other !== control && other.shape === control.shape);
+  return marked && controls.some((other) => other !== control && inOneBar(control, other));
 }
 
 // Where no tabpanel says so, what follows a bar of tabs belongs to the chosen one.
@@ -195,7 +204,7 @@ function inferPanels(controls) {
   controls.forEach((tab, index) => {
     if (!isChosenTab(tab, controls)) return;
     const later = controls.slice(index + 1).filter((each) =>
-      each.shape !== tab.shape && !each.shared && each.dialog === tab.dialog && each.floating === tab.floating);
+      !inOneBar(tab, each) && !each.shared && each.dialog === tab.dialog && each.floating === tab.floating);
     if (!later.length || later[0].panel !== tab.panel) return;
     let scope = elements.get(tab.ref);
     while (scope && !holds(scope, elements.get(later[0].ref))) scope = parentOf(scope);
