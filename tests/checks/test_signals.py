@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from agent_test.core.settings import Limits
 from tests.planted import bare, last_steps, links
 from tests.site_kit import Reply, as_json, page, redirect, run_on, script
@@ -138,6 +140,7 @@ async def test_what_the_app_handles_or_does_not_own_is_no_finding(serve, sweep):
     assert site.writes == []
 
 
+@pytest.mark.slow
 async def test_a_slow_page(serve, sweep):
     def slowly(_):
         time.sleep(2.1)
@@ -148,6 +151,7 @@ async def test_a_slow_page(serve, sweep):
     assert run.found == [("slow", "/")]
 
 
+@pytest.mark.slow
 async def test_one_cause_has_one_id_whatever_the_port_record_or_route(serve, tmp_path):
     def app(number: int):
         widget = "<script src=/widget.js></script>"

@@ -1,18 +1,22 @@
 """The demo app through the real `run` flow."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from agent_test.core.settings import Credentials
 from agent_test.demo import FAULTS, USERNAME, DemoApp
-from tests.site_kit import run_on
+from tests.site_kit import PATIENT, run_on
 
 MARKER = "marker-Quince-90417"
 
 
 async def swept(app, out):
-    return await run_on(app.url, out, credentials=Credentials(USERNAME, MARKER), workers=4)
+    # On a loaded machine the longest route must still be walked to its end.
+    limits = replace(PATIENT, route_seconds=800)
+    credentials = Credentials(USERNAME, MARKER)
+    return await run_on(app.url, out, limits=limits, credentials=credentials, workers=4)
 
 
 @pytest.mark.timeout(900)

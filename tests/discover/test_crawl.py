@@ -65,6 +65,7 @@ async def test_script_navigation_menus_and_the_sitemap(serve, routes_of):
     assert site.got("/logout") == []
 
 
+@pytest.mark.slow
 async def test_hash_routes_under_a_base_path(serve, sweep):
     app = bare(
         f"""<nav>{links(["#/", "#/boats", "#/reports"])} <a href=/>Public site</a></nav>
@@ -109,6 +110,7 @@ def shop(call):
     return page(f"<p>{facets}<p>{link('sort', 'price')}<p>{link('view', 'grid')}<p>{more}")
 
 
+@pytest.mark.slow
 async def test_endless_spaces_end_and_a_pair_of_parameters_is_tried(serve, sweep):
     site = serve(
         {"/": page(links(["/calendar/2024/5", "/shop"])), "/calendar/*": calendar, "/shop": shop}
@@ -148,6 +150,7 @@ async def test_a_route_list_with_patterns(serve, routes_of, tmp_path):
     }
 
 
+@pytest.mark.slow
 async def test_one_pattern_as_the_scope_loads_several_records(serve, sweep):
     run = await sweep(serve(goods()), scope=Scope(routes=("/goods/:id",)))
     assert list(run.routes) == ["/goods/:id"]

@@ -2,6 +2,8 @@
 
 import itertools
 
+import pytest
+
 from agent_test.core.results import count_outcomes, walk_nodes
 from agent_test.core.settings import Limits
 from tests.planted import bare, last_steps, links, planted
@@ -85,6 +87,7 @@ async def test_a_cookie_notice_that_covers_each_page_is_got_past(serve, sweep):
     assert planted(run) == {"home": steps, "fleet": steps}
 
 
+@pytest.mark.slow
 async def test_what_changes_the_whole_sign_in_comes_last_in_the_run(serve, sweep):
     header = f"""<header>{links(["/", "/fleet", "/crew"])}
       <select aria-label=Language onchange="fetch('/api/hit/language')">
@@ -143,6 +146,7 @@ def heavy_app(*, listens: bool) -> dict:
     return {**dict.fromkeys(("/", "/fleet", "/crew", "/fuel"), shell), "/app.js": app}
 
 
+@pytest.mark.slow
 async def test_a_router_spares_page_loads_only_if_it_works(serve, tmp_path):
     loads = {}
     for listens in (True, False):

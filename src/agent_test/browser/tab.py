@@ -5,10 +5,12 @@ import contextlib
 import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import Any
 
 from playwright.async_api import Browser, Error
 
+from agent_test.browser.agent_browser import AgentBrowser
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
 from agent_test.browser.hands import GONE, use_control
@@ -36,7 +38,9 @@ class Tab:
         firewall: Firewall,
         habits: Habits,
         limits: Limits,
+        driver: AgentBrowser | None = None,
     ) -> None:
+        self._driver = driver
         self._firewall = firewall
         self._habits = habits
         self._window = Window(browser, firewall, habits, limits)
@@ -53,6 +57,11 @@ class Tab:
     @property
     def is_open(self) -> bool:
         return not self._window.page.is_closed()
+
+    @property
+    def writes_on_load(self) -> set[tuple[str, str, str | None]]:
+        """The method, path and operation of what pages have tried to send as they loaded."""
+        return self._habits.writes_on_load
 
     def owns(self, url: str) -> bool:
         return self._firewall.owns(url)
@@ -189,9 +198,10 @@ class Tab:
             def may_proceed(labels: Sequence[str], control: Control = control) -> bool:
                 return self._clear_to_use(control, labels, seen)
 
+            window, hands = self._window, self._other_hands(control, step)
             try:
-                seen.missed = await self._window.bounded(
-                    use_control(self._window.page, self._window.scanner, control, step, may_proceed)
+                seen.missed = await window.bounded(
+                    use_control(window.page, window.scanner, control, step, may_proceed, hands)
                 )
             except Error as error:
                 if not _navigated_away(error):
@@ -201,12 +211,22 @@ class Tab:
                 break
         self._past.typed |= step.action == "fill" and not seen.missed
 
+    def _other_hands(
+        self, control: Control, step: Step
+    ) -> Callable[[], Awaitable[str | None]] | None:
+        if self._driver and (command := self._driver.words_for(control, step)):
+            return partial(self._driver.perform, self._window.target_id, command)
+        return None
+
     def _clear_to_use(self, control: Control, labels: Sequence[str], seen: Observation) -> bool:
         if seen.step.action == "hover" or self._firewall.mode is not Mode.READ:
             return True
         if any(map(words.signs_out, labels)):
             seen.refused = "it signs out"
             return False
+        if self._firewall.is_open:  # the user has confirmed this control, whatever it destroys
+            self._window.guest.mode = Mode.READ
+            return True
         # "Yes" is as destructive as the question that it answers.
         answers = control.dialog and not words.dismisses(control.name)
         if any(map(words.is_destructive, [*labels, *([control.dialog or ""] if answers else [])])):

@@ -87,7 +87,8 @@ class Window:
         await cdp.send("Page.enable")
         target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
         guest.context_id = target["browserContextId"]
-        guest.frames[target["targetId"]] = True
+        self.target_id: str = target["targetId"]
+        guest.frames[self.target_id] = True
         self.scanner = Scanner(page, self._firewall.owns)
         self.settler = Settler(page, self.watch, self._habits, self._limits.hang_seconds)
 
