@@ -31,7 +31,7 @@ line=$(printf '%s' "$call" | LC_ALL=C utility sed -nE '/.*"command": *"(([^"\\]|
 }')
 
 case $line in
-*--safe-to-mutate*) ;;
+*--safe-to-mutate* | *--confirm-writes*) ;;
 *) exit 0 ;;
 esac
 

@@ -234,6 +234,7 @@ def test_the_users_calls_pass_without_python(
     "line",
     [
         f"{OURS} next http://localhost:3000 --json --safe-to-mutate",
+        f"{OURS} browser-test --json --run 20260101-120000 --confirm-writes 0f3a",
         "cd app && agent-test run \\\n  --safe-to-mutate",
         "python -m agent_test  run '--safe-to'\"-mutate\"",
         "agent-test.exe run --safe-to\\-mutate",

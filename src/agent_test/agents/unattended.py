@@ -40,7 +40,7 @@ def reason_to_go_on(conversation: str) -> str | None:
         unmark(conversation)
         return None
     # Of the stages only, since the file's time stamp moves without any progress.
-    progress = hashlib.sha256(json.dumps(state.get("routes")).encode()).hexdigest()
+    progress = hashlib.sha256(json.dumps(state.get("routes", state)).encode()).hexdigest()
     stalls = marked["stalls"] + 1 if marked.get("progress") == progress else 0
     private.write_private(_KIND, conversation, marked | {"progress": progress, "stalls": stalls})
     if stalls >= MOST_STALLS:

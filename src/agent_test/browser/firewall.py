@@ -11,6 +11,7 @@ from playwright.async_api import CDPSession, Error
 
 from agent_test.browser.refresh import RefreshBroker
 from agent_test.core.policy import Policy, carries_credentials, judge_request
+from agent_test.core.policy.gate import WriteGate
 from agent_test.core.traffic import Mode, Request, Resource, Verdict
 from agent_test.core.urls import origin_of
 
@@ -47,9 +48,10 @@ class Guest:
 
 
 class Firewall:
-    def __init__(self, policy: Policy, mode: Mode) -> None:
+    def __init__(self, policy: Policy, mode: Mode, gate: WriteGate | None = None) -> None:
         self.policy = policy
         self.mode = mode
+        self.gate = gate  # only a writer's browser has one
         self.guests: list[Guest] = []
         self.user_agent: str | None = None
         self._refreshes = RefreshBroker()
@@ -72,6 +74,14 @@ class Firewall:
     def owns(self, url: str) -> bool:
         return origin_of(url) in self.policy.origins
 
+    @property
+    def is_open(self) -> bool:
+        """Whether a confirmed write is under way."""
+        return self.gate is not None and self.gate.is_open
+
+    def review(self, request: Request, verdict: Verdict) -> Verdict:
+        return self.gate.review(request, verdict) if self.gate else verdict
+
     async def _decide(self, cdp: CDPSession, event: dict[str, Any]) -> None:
         key = {"requestId": event["requestId"]}
         frame_id = event.get("frameId", "")
@@ -87,10 +97,11 @@ class Firewall:
         strict = any(each.mode is Mode.STRICT for each in suspects)
         verdict = judge_request(request, self.policy, Mode.STRICT if strict else self.mode)
         self.policy = self.policy.after(verdict)
-        if verdict.allowed and request.method == "POST":
-            self._posted_to[event["requestId"]] = request.url
         if not verdict.allowed and guest and is_top and _is_parting(event, request, guest):
             verdict = replace(verdict, category="telemetry", reason="the page sent it as it closed")
+        verdict = self.review(request, verdict)
+        if verdict.allowed and request.method == "POST":
+            self._posted_to[event["requestId"]] = request.url
         if verdict.category != "plain":
             for each in suspects:
                 each.notify(request, verdict)

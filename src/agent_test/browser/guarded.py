@@ -7,12 +7,14 @@ from pathlib import Path
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
+from agent_test.browser.agent_browser import AgentBrowser
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
 from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.core.errors import Blocked
 from agent_test.core.policy import Policy
+from agent_test.core.policy.gate import WriteGate
 from agent_test.core.settings import Limits
 from agent_test.core.traffic import Mode
 
@@ -38,7 +40,7 @@ class Launcher:
         finally:
             await browser.close()
 
-    async def launch(self, firewall: Firewall) -> Browser:
+    async def launch(self, firewall: Firewall, debugger_port: int | None = None) -> Browser:
         try:
             browser = await self._playwright.chromium.launch(
                 executable_path=self._executable,
@@ -51,6 +53,7 @@ class Launcher:
                     "--proxy-bypass-list=<-loopback>",
                     "--disable-quic",
                     "--disable-smooth-scrolling",
+                    *([f"--remote-debugging-port={debugger_port}"] if debugger_port else []),
                 ],
             )
         except Error as error:
@@ -67,7 +70,14 @@ class Launcher:
 
 
 class GuardedBrowser:
-    def __init__(self, launcher: Launcher, firewall: Firewall, limits: Limits) -> None:
+    def __init__(
+        self,
+        launcher: Launcher,
+        firewall: Firewall,
+        limits: Limits,
+        driver: AgentBrowser | None = None,
+    ) -> None:
+        self._driver = driver
         self.firewall = firewall
         self.limits = limits
         self._launcher = launcher
@@ -77,7 +87,7 @@ class GuardedBrowser:
 
     async def new_tab(self, storage: Storage | None = None) -> Tab:
         """A tab that shares nothing with the others but the sign-in that it starts from."""
-        tab = Tab(self._running, self.firewall, self._habits, self.limits)
+        tab = Tab(self._running, self.firewall, self._habits, self.limits, self._driver)
         await tab.open(storage or Storage())
         return tab
 
@@ -89,6 +99,11 @@ class GuardedBrowser:
         finally:
             await tab.close()
 
+    def twin(self, gate: WriteGate | None, driver: AgentBrowser | None) -> "GuardedBrowser":
+        """Another browser under the same policy, which its caller must close."""
+        firewall = Firewall(self.firewall.policy, self.firewall.mode, gate)
+        return GuardedBrowser(self._launcher, firewall, self.limits, driver)
+
     async def close(self) -> None:
         if self._process:
             with contextlib.suppress(Error, TimeoutError):
@@ -97,7 +112,8 @@ class GuardedBrowser:
     async def _running(self) -> Browser:
         async with self._starting:
             if self._process is None or not self._process.is_connected():
-                self._process = await self._launcher.launch(self.firewall)
+                port = self._driver.port if self._driver else None
+                self._process = await self._launcher.launch(self.firewall, port)
             return self._process
 
 

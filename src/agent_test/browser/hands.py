@@ -1,6 +1,6 @@
 """Performs a step on a control, with the real mouse and keyboard."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from playwright.async_api import Page
 
@@ -10,6 +10,9 @@ from agent_test.core.page import Control
 from agent_test.core.steps import Step
 
 GONE = "it is no longer on the page"
+_IS_UNIQUE = (
+    "(css) => { try { return document.querySelectorAll(css).length === 1 } catch { return false } }"
+)
 
 
 async def use_control(
@@ -18,10 +21,12 @@ async def use_control(
     control: Control,
     step: Step,
     may_proceed: Callable[[Sequence[str]], bool],
+    other_hands: Callable[[], Awaitable[str | None]] | None = None,
 ) -> str | None:
     """Returns why the step could not be performed, if so.
 
     `may_proceed` is given the labels of whatever the step will really set off, just before it does.
+    `other_hands` then performs it in our place, provided that the control's selector is its alone.
     """
     frame = scanner.frame_of(control)
     order = {"ref": control.ref, "step": {"action": step.action, "value": step.value}}
@@ -30,6 +35,11 @@ async def use_control(
         return GONE if missed == "gone" else str(missed)
     if not may_proceed([label for label in aim["labels"] if label]):
         return None
+
+    if other_hands and await frame.evaluate(_IS_UNIQUE, control.css):
+        if step.action == "press":
+            await call(frame, "enterValue", order)
+        return await other_hands()
 
     if step.action in ("fill", "select", "press"):
         if await call(frame, "enterValue", order):

@@ -38,10 +38,12 @@ class SocketRelay:
         def screen(message: str | bytes) -> None:
             verdict = judge_message(socket.url, message, self._firewall.policy, self._guest.mode)
             self._firewall.policy = self._firewall.policy.after(verdict)
+            request = Request("WS", socket.url, "data")
+            verdict = self._firewall.review(request, verdict)
             if verdict.allowed:
                 outgoing.put_nowait(message)
             else:
-                self._guest.notify(Request("WS", socket.url, "data"), verdict)
+                self._guest.notify(request, verdict)
 
         task = asyncio.create_task(self._relay(socket, outgoing))
         self._tasks.add(task)

@@ -20,7 +20,7 @@ from playwright.async_api import (
 from agent_test.browser.firewall import Firewall, resource_of
 from agent_test.browser.habits import Habits
 from agent_test.core import traffic
-from agent_test.core.observation import Complaint, Exchange, Observation, Stop
+from agent_test.core.observation import CONFIRMED, Complaint, Exchange, Observation, Stop
 from agent_test.core.patterns import fold_ids
 from agent_test.core.traffic import Judged, Mode, Verdict
 
@@ -182,8 +182,13 @@ class Watch:
             return
         if dialog.type != "beforeunload":
             self.native.append(dialog.type)
+        gate = self._firewall.gate
+        confirmed = dialog.type == "confirm" and gate is not None and gate.accepts_confirm()
+        if confirmed:
+            self.native[-1] = CONFIRMED
+        declined = dialog.type in ("confirm", "prompt") and not confirmed
         with contextlib.suppress(Error):
-            await (dialog.dismiss() if dialog.type in ("confirm", "prompt") else dialog.accept())
+            await (dialog.dismiss() if declined else dialog.accept())
 
 
 def _in_frame(request: Request) -> bool:

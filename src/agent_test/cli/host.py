@@ -1,8 +1,10 @@
 """`agent-test next` and `agent-test submit`, the commands through which a host drives a run."""
 
+import contextlib
 import json
 import shlex
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -30,16 +32,13 @@ _WHICH_APP = Question(
 
 
 def next_step(flags: NextFlags) -> int:
-    if flags.conversation and not private.is_name(flags.conversation):
-        raise BadInput("--conversation needs the host's id of this conversation, or leave it out.")
+    check_conversation(flags.conversation)
     folder = OutputFolder(flags.out)
     desk = Desk(folder.root)
-    earlier = _conversation(desk)
+    command = f"{host_command()} next --json --out {shlex.quote(str(desk.out))}"
     reply: dict[str, Any] = {}
-    try:
-        reply = _step(flags, folder, desk)
-    finally:
-        _mark_unattended(desk, earlier, going=reply.get("status") in ("working", "jobs"))
+    with attending(desk, folder.state, command, reply):
+        reply |= _step(flags, folder, desk)
     phase, progress = read_progress(folder)
     usual: dict[str, Any] = {"status": None, "phase": phase, "progress": progress}
     usual |= {"question": None, "jobs": []}
@@ -83,11 +82,23 @@ def _conversation(desk: Desk) -> str | None:
     return (desk.read(files.ASKED) or {}).get("conversation")
 
 
-def _mark_unattended(desk: Desk, earlier: str | None, *, going: bool) -> None:
-    """Tells the Stop hook which conversation, if any, has a run to see through."""
-    conversation = _conversation(desk)
-    if earlier and not (going and earlier == conversation):
-        unattended.unmark(earlier)
-    if conversation and going:
-        command = f"{host_command()} next --json --out {shlex.quote(str(desk.out))}"
-        unattended.mark(conversation, OutputFolder(desk.out).state, command)
+def check_conversation(conversation: str | None) -> None:
+    if conversation and not private.is_name(conversation):
+        raise BadInput("--conversation needs the host's id of this conversation, or leave it out.")
+
+
+@contextlib.contextmanager
+def attending(desk: Desk, state: Path, command: str, reply: dict[str, Any]) -> Iterator[None]:
+    """Tells the Stop hook which conversation, if any, has a run to see through.
+
+    The block fills in `reply`, and `command` is the call that carries on.
+    """
+    earlier = _conversation(desk)
+    try:
+        yield
+    finally:
+        conversation, going = _conversation(desk), reply.get("status") in ("working", "jobs")
+        if earlier and not (going and earlier == conversation):
+            unattended.unmark(earlier)
+        if conversation and going:
+            unattended.mark(conversation, state, command)

@@ -10,6 +10,7 @@ import typer
 
 from agent_test import __version__
 from agent_test.cli import flags
+from agent_test.cli.case_flags import CaseFlags
 from agent_test.cli.run_flags import NextFlags, RunFlags, taking
 from agent_test.core.errors import AgentTestError, Blocked
 from agent_test.core.escaping import printable
@@ -61,6 +62,19 @@ def next_(given: NextFlags) -> None:
     from agent_test.cli import host
 
     raise typer.Exit(host.next_step(given))
+
+
+@app.command("browser-test")
+@taking(CaseFlags)
+def browser_test(given: CaseFlags) -> None:
+    """Check what you ask in plain words. It writes only what you confirm."""
+    if given.as_json:
+        from agent_test.cli import case_host
+
+        raise typer.Exit(case_host.next_step(given))
+    from agent_test.cli import case_terminal
+
+    raise typer.Exit(case_terminal.run(given))
 
 
 @app.command()

@@ -13,6 +13,7 @@ from agent_test.core.escaping import counted, printable
 from agent_test.core.routes import Route
 from agent_test.core.scope import Scope, parse_selection
 from agent_test.core.settings import Credentials
+from agent_test.flows.consent import CANCEL_LABEL, READ_ONLY_LABEL, WRITE_LABEL, Answer
 from agent_test.flows.scoping import Sequel
 from agent_test.store.ledger import statuses_of
 from agent_test.store.state import RunState
@@ -57,6 +58,18 @@ class TerminalQuestions:
             "Archive this run and start anew": lambda: Sequel("restart"),
         }
         return self._menu(f"This folder holds a run of {state.base_url}.", choices)
+
+    def writes(self, writes: Sequence[str], token: str) -> Answer:
+        self._say("This test would change data in the app:")
+        for write in writes:
+            self._say(write)
+        # The first is what a bare Enter chooses.
+        choices: dict[str, Callable[[], Answer]] = {
+            READ_ONLY_LABEL: lambda: "read-only",
+            WRITE_LABEL: lambda: "write",
+            CANCEL_LABEL: lambda: "cancel",
+        }
+        return self._menu("What shall I do?", choices)
 
     def credentials(self) -> Credentials | None:
         self._say("The app asks for a sign-in. What you type is not stored.")

@@ -13,13 +13,31 @@ if TYPE_CHECKING:
     from agent_test.flows.crew import AgentSource
     from agent_test.flows.run import RunRequest
 
-F = TypeVar("F", bound="RunFlags")
+F = TypeVar("F", bound="FlagSet")
 
 _PATHS = ("out", "routes_file", "storage_state", "env_file")
 
 
 @dataclass(frozen=True)
-class RunFlags:
+class FlagSet:
+    def given(self) -> dict[str, Any]:
+        """Those that are not at their defaults, as JSON values that hold in any folder."""
+        values = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
+        return {
+            name: str(value.expanduser().absolute()) if isinstance(value, Path) else value
+            for name, value in values.items()
+            if value
+        }
+
+    @classmethod
+    def from_given(cls, given: Mapping[str, Any]) -> Self:
+        names = {field.name for field in dataclasses.fields(cls)} & given.keys()
+        values: dict[str, Any] = {n: Path(given[n]) if n in _PATHS else given[n] for n in names}
+        return cls(**values)
+
+
+@dataclass(frozen=True)
+class RunFlags(FlagSet):
     url: flags.Url = None
     out: flags.Out = Path()
     yes: flags.Yes = False
@@ -42,21 +60,6 @@ class RunFlags:
     max_minutes: flags.MaxMinutes = None
     fail_on: flags.FailOnFlag = None
     headed: flags.Headed = False
-
-    def given(self) -> dict[str, Any]:
-        """Those that are not at their defaults, as JSON values that hold in any folder."""
-        values = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
-        return {
-            name: str(value.expanduser().absolute()) if isinstance(value, Path) else value
-            for name, value in values.items()
-            if value
-        }
-
-    @classmethod
-    def from_given(cls, given: Mapping[str, Any]) -> Self:
-        names = {field.name for field in dataclasses.fields(cls)} & given.keys()
-        values: dict[str, Any] = {n: Path(given[n]) if n in _PATHS else given[n] for n in names}
-        return cls(**values)
 
     def request(self, agents: "AgentSource | None") -> "RunRequest":
         from agent_test.core.scope import Scope

@@ -7,6 +7,8 @@ from agent_test.core.page import Snapshot
 from agent_test.core.steps import Step
 from agent_test.core.traffic import Judged, Resource
 
+CONFIRMED = "accepted confirm"  # in `native`: the question came with a write that the user allowed
+
 
 @dataclass(slots=True)
 class Exchange:

@@ -15,7 +15,8 @@ Resource = Literal[
 ]
 
 # Why a request passed: "plain", "read" (a POST or socket message that only reads), "refresh" (of
-# a token), "rule" (the config allows it) and "sign-in". Why it was stopped: the others.
+# a token), "rule" (the config allows it), "sign-in" and "confirmed" (by the user). Why it was
+# stopped: the others.
 # "telemetry" is a write that the page does not depend on, such as analytics.
 Category = Literal[
     "plain",
@@ -23,6 +24,7 @@ Category = Literal[
     "refresh",
     "rule",
     "sign-in",
+    "confirmed",
     "write",
     "destructive",
     "sign-out",

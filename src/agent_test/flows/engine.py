@@ -3,12 +3,13 @@
 import contextlib
 import os
 import time
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from functools import partial
 
 import psutil
 
 from agent_test.agents.browsing.sessions import IDLE_SECONDS, Sessions
+from agent_test.browser.agent_browser import AgentBrowser
 from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import GuardedBrowser, open_launcher
 from agent_test.browser.tab import Tab
@@ -19,6 +20,7 @@ from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
 from agent_test.core.patterns import Folder, fits, route_path
 from agent_test.core.policy import Policy
+from agent_test.core.policy.gate import WriteGate
 from agent_test.core.routes import Discovery, Route
 from agent_test.core.settings import Settings
 from agent_test.core.steps import navigate
@@ -57,6 +59,15 @@ class Engine:
         self._began = began
         self._tabs: list[Tab] = []
 
+    @property
+    def url(self) -> str:
+        """The start page, after any redirect."""
+        return self._access.url
+
+    @property
+    def masker(self) -> Masker:
+        return self._site.masker
+
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
         with _one_error(self._site.masker):
             return await (self._from_list(listed) if listed else self._crawl(scout))
@@ -81,6 +92,17 @@ class Engine:
             lambda: self._browser.new_tab(self._access.storage),
             credentials.password if credentials else None,
         ).serving(idle_seconds)
+
+    @contextlib.asynccontextmanager
+    async def own_browser(
+        self, gate: WriteGate | None, driver: AgentBrowser | None
+    ) -> AsyncIterator[Callable[[], Awaitable[Tab]]]:
+        """Opens signed-in tabs in a browser apart, as a gate or a driver reaches all of one."""
+        browser = self._browser.twin(gate, driver)
+        try:
+            yield lambda: browser.new_tab(self._access.storage)
+        finally:
+            await browser.close()
 
     async def _crawl(self, scout: bool) -> Discovery:
         site = self._site

@@ -8,13 +8,14 @@ from agent_test.agents.browsing.record import RecordedStep
 from agent_test.agents.browsing.replies import Draft, Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.browser.reading import read_outline
-from agent_test.core.observation import Observation
+from agent_test.core.observation import CONFIRMED, Observation
 from agent_test.core.patterns import route_path
 from agent_test.core.steps import Step
 
 _MOST_CHARACTERS = 8_000
 _NATIVE = {
     "confirm": "The page asked for a confirmation, which was declined.",
+    CONFIRMED: "The page asked for a confirmation, which was accepted as part of the write.",
     "prompt": "The page asked for text in a prompt, which was dismissed.",
     "alert": "The page showed an alert, which was closed.",
 }

@@ -27,6 +27,7 @@ class RecordedStep(Record):
     url: str  # of the page that it led to
     symptoms: list[SeenSymptom] = Field(default_factory=list)
     stopped: list[Judged] = Field(default_factory=list)  # requests that the step depended on
+    unsent: list[Judged] = Field(default_factory=list)  # those, and any that the page sends anyway
     screenshots: list[Path] = Field(default_factory=list)  # of the page as the step left it
 
 

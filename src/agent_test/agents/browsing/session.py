@@ -117,6 +117,7 @@ class Session:
             url=scene.url,
             symptoms=symptoms,
             stopped=[stop.request for stop in seen.stopped],
+            unsent=[stop.request for stop in seen.stops if stop.matters],
         )
         record.steps.append(site.masker.record(recorded))
         for stop in seen.stops:

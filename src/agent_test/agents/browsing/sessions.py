@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +14,23 @@ from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
 from agent_test.agents.browsing.server import Server
 from agent_test.agents.browsing.session import Session
-from agent_test.agents.browsing.verbs import VERBS, verb_help
+from agent_test.agents.browsing.verbs import CASE_VERBS, VERBS, verb_help
 from agent_test.browser.tab import Tab
 from agent_test.core.errors import Blocked
 from agent_test.explore.site import Site
 
 IDLE_SECONDS = 15 * 60.0
+
+Handler = Callable[[Session, list[str]], Awaitable[Reply]]
+
+
+@dataclass(frozen=True)
+class Equipment:
+    """What sets the sessions of one name apart from the usual ones."""
+
+    verbs: Mapping[str, Handler] = field(default_factory=dict)  # of CASE_VERBS
+    new_tab: Callable[[], Awaitable[Tab]] | None = None
+    on_grant: Callable[[SessionRecord], None] | None = None
 
 
 async def _close(session: Session, words: list[str]) -> Reply:
@@ -32,7 +44,7 @@ async def _help(session: Session, words: list[str]) -> Reply:
     return Reply(True, verb_help())
 
 
-HANDLERS: dict[str, Callable[[Session, list[str]], Awaitable[Reply]]] = {
+HANDLERS: dict[str, Handler] = {
     "open": actions.open_page,
     "snapshot": questions.snapshot,
     "click": partial(actions.point, "click"),
@@ -63,6 +75,7 @@ class Sessions:
         self._server = Server(self.run)
         self._live: dict[str, tuple[Session, asyncio.Lock]] = {}
         self._records: dict[str, SessionRecord] = {}
+        self._equipment: dict[str, Equipment] = {}
 
     @contextlib.asynccontextmanager
     async def serving(self, idle_seconds: float = IDLE_SECONDS) -> AsyncIterator["Sessions"]:
@@ -74,6 +87,9 @@ class Sessions:
                 reaper.cancel()
                 await asyncio.gather(*map(self.end, list(self._live)))
 
+    def equip(self, name: str, equipment: Equipment) -> None:
+        self._equipment[name] = equipment
+
     def grant(self, name: str, screenshots_dir: Path) -> None:
         """Makes the session available. Its tab opens with its first `open`."""
         if name in self._live:
@@ -82,6 +98,8 @@ class Sessions:
         session = Session(self._site, screenshots_dir.absolute(), self._password)
         self._live[name] = session, asyncio.Lock()
         self._records[name] = session.record
+        if on_grant := self._equipment.setdefault(name, Equipment()).on_grant:
+            on_grant(session.record)
 
     def record(self, name: str) -> SessionRecord:
         """It is kept up to date, and outlasts its session. KeyError for one never granted."""
@@ -103,23 +121,26 @@ class Sessions:
             session.record.commands += 1
             session.record.last_used = time.monotonic()
             try:
-                return await self._answer(session, list(argv))
+                return await self._answer(session, self._equipment[name], list(argv))
             finally:
                 session.record.last_used = time.monotonic()
                 if name not in self._live:  # it ended while its tab was opening
                     await session.close()
 
-    async def _answer(self, session: Session, argv: list[str]) -> Reply:
+    async def _answer(self, session: Session, equipment: Equipment, argv: list[str]) -> Reply:
         verb = argv[0] if argv else ""
-        if verb not in VERBS:
-            return Reply(False, f"There is no such verb. These are all:\n{verb_help()}")
+        handlers = {**HANDLERS, **equipment.verbs}
+        if verb not in handlers:
+            listing = verb_help(equipment.verbs)
+            return Reply(False, f"There is no such verb. These are all:\n{listing}")
         draft = Draft(self._site.masker)
         try:
             if verb == "open" and session.open_tab is None:
-                session.open_tab = await self._new_tab()
-            return await HANDLERS[verb](session, argv[1:])
+                session.open_tab = await (equipment.new_tab or self._new_tab)()
+            return await handlers[verb](session, argv[1:])
         except Misuse:
-            draft.say(f"Usage: {VERBS[verb].usage}. {VERBS[verb].summary}")
+            usage, summary = (VERBS | CASE_VERBS)[verb]
+            draft.say(f"Usage: {usage}. {summary}")
         except Refusal as refusal:
             draft.quote_some(str(refusal), refusal.quoted, 60, 160)
             if not refusal.quoted:

@@ -5,6 +5,7 @@ The hook loads this, so it keeps to the standard library of Python 3.9.
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 # What a prompt shows in place of the password. It needs no quotes in a shell.
@@ -45,7 +46,15 @@ VERBS: dict[str, Verb] = {
     "help": Verb("help", "List these verbs."),
 }
 
+# Only the sessions of a `browser-test` case have these, and only a writer's has `write`.
+CASE_VERBS: dict[str, Verb] = {
+    "check": Verb("check N [TARGET]", "Make check N of your case on the page as it is now."),
+    "write": Verb("write N TARGET", "Make confirmed write N, with the control that it names."),
+}
 
-def verb_help() -> str:
-    lines = [f"{verb.usage}\n    {verb.summary}" for verb in VERBS.values()]
+
+def verb_help(more: Collection[str] = ()) -> str:
+    """`more` names verbs of a case."""
+    verbs = [*VERBS.values(), *(CASE_VERBS[name] for name in more)]
+    lines = [f"{verb.usage}\n    {verb.summary}" for verb in verbs]
     return "\n".join([*lines, "A TARGET is a ref from a reply, such as @e3, or a CSS selector."])

@@ -1,0 +1,1 @@
+"""The jobs of `browser-test`: planning a request, working its cases, judging screenshots."""

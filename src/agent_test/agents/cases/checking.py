@@ -1,0 +1,168 @@
+"""The `check` verb: code compares the page with what the plan expects, and records it."""
+
+import contextlib
+import re
+from fnmatch import fnmatchcase
+from urllib.parse import unquote
+
+from agent_test.agents.browsing import questions
+from agent_test.agents.browsing.record import SessionRecord
+from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
+from agent_test.agents.browsing.session import Session
+from agent_test.agents.cases.book import Sheet
+from agent_test.browser.reading import Probe
+from agent_test.core.case_results import Checked, Verdict
+from agent_test.core.page import Control
+from agent_test.core.plans import Check
+from agent_test.core.traffic import Judged
+from agent_test.core.urls import address_of
+
+COUNT = re.compile(r"(at least |at most )?([0-9]{1,9})")
+_CONTEXT = 60  # characters on each side of a text that was found
+
+
+async def check(sheet: Sheet, session: Session, words: list[str]) -> Reply:
+    if not 1 <= len(words) <= 2 or words[0] not in map(str, sheet.check_numbers):
+        raise Misuse
+    number = int(words[0])
+    planned = sheet.case.checks[number - 1]
+    _require_its_turn(sheet, planned)
+    word = _target(planned, words[1] if len(words) == 2 else None)
+    await questions.errors(session, [])  # takes in what has happened since the last step
+    await session.look()
+    target = session.find(word) if word else None
+    if word and not planned.target and planned.kind != "count":
+        await session.visible(word)
+    if planned.kind == "count" and not isinstance(target, str):
+        raise Refusal("A count needs a CSS selector, not a ref.")
+    verdict, evidence = _evaluate(planned, await session.probe(word or "body"), word, session)
+    if stop := _stop_behind(session.record):
+        verdict = "INCOMPLETE"
+        evidence = f"it follows {stop.method} {stop.url}, which was stopped: {stop.reason}"
+    earlier = sheet.result.checks.get(number)
+    if verdict == "PASS" and earlier and earlier.verdict == "FAIL":
+        evidence += " (it failed on an earlier try)"
+    made = Checked(
+        check=planned.model_copy(update={"target": target if isinstance(target, str) else None}),
+        locator=target.locator() if isinstance(target, Control) else None,
+        steps_before=len(sheet.result.steps) + len(session.record.steps),
+        url=session.tab.snapshot.url,
+        verdict=verdict,
+        evidence=evidence,
+    )
+    if verdict in ("FAIL", "UNSURE"):
+        with contextlib.suppress(Refusal):
+            picture = await session.photograph(f"check {number}")
+            made.screenshot = sheet.book.folder.relative(picture)
+    sheet.result.checks[number] = session.site.masker.record(made)
+    sheet.book.save()
+    return _tell(number, made, session)
+
+
+def _require_its_turn(sheet: Sheet, planned: Check) -> None:
+    for number, write in enumerate(sheet.case.writes, 1):
+        if write.step <= planned.after and number not in sheet.result.writes:
+            raise Refusal(f"That check comes after write {number}, which has not been made.")
+    if planned.after < sheet.last_spent_step:
+        raise Refusal("That check comes before a write that has been made, so its time is past.")
+
+
+def _target(planned: Check, given: str | None) -> str | None:
+    if given and (planned.target or planned.kind not in ("text", "count", "value")):
+        raise Refusal("That check takes no target: the plan says where to look.")
+    if planned.kind in ("count", "value") and not (given or planned.target):
+        raise Refusal("That check needs a target: a field's ref, or a selector for what to count.")
+    return planned.target or given
+
+
+def _evaluate(
+    planned: Check, found: Probe, target: str | None, session: Session
+) -> tuple[Verdict, str]:
+    mask, expected = session.site.masker.text, _squeezed(planned.expected)
+    address = mask(address_of(session.tab.snapshot.url))
+    place = f"{target} on {address}" if target and not target.startswith("@") else address
+    if planned.kind in ("text", "no-text", "value") and not found.count:
+        return "UNSURE", f"nothing matches {place}"
+    match planned.kind:
+        case "text" | "no-text":
+            quote = _find(expected, _squeezed(mask(found.text)))
+            holds = (quote is not None) == (planned.kind == "text")
+            evidence = f'{place} shows "{quote}"' if quote else f'"{expected}" is not in {place}'
+        case "url":
+            holds = _is_at(expected, mask(session.tab.snapshot.url))
+            evidence = f"the address is {address}"
+        case "count":
+            holds = _is_count(expected, found.count)
+            evidence = f"counted {found.count} of {place}, expected {expected}"
+        case "value":
+            value = _squeezed(mask(_value_of(found, expected)))
+            if session.holds_password:
+                return "UNSURE", "values are hidden on a page that holds the password"
+            holds, evidence = value == expected, f'it is "{value[:200]}", expected "{expected}"'
+        case "no-errors":
+            errors = _errors(session.record)
+            holds = not errors
+            evidence = "; ".join(errors[:3]) or "no failed request, script error or error screen"
+        case "judgment":
+            return "UNSURE", f"seen on {address}, but not judged"
+    return "PASS" if holds else "FAIL", evidence
+
+
+def _find(wanted: str, text: str) -> str | None:
+    """A number matches only whole, or "Total: 1" would be found in "Total: 16"."""
+    before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
+    after = r"(?![.,]?\d)" if wanted[-1:].isdigit() else ""
+    found = re.search(before + re.escape(wanted) + after, text, re.IGNORECASE)
+    return found and text[max(0, found.start() - _CONTEXT) : found.end() + _CONTEXT]
+
+
+def _is_at(expected: str, url: str) -> bool:
+    """A path must be the whole path; any other text may stand anywhere in the address."""
+    expected, address = unquote(expected), unquote(address_of(url))
+    if expected.startswith(("http://", "https://")):
+        expected = address_of(expected)
+    if not expected.startswith("/"):
+        return expected in address
+    pattern = re.sub(r"[?\[]", r"[\g<0>]", expected.rstrip("/"))
+    forms = (address, address.partition("?")[0], re.split("[?#]", address)[0])
+    return any(fnmatchcase(form.rstrip("/"), pattern) for form in forms)
+
+
+def _is_count(expected: str, count: int) -> bool:
+    parts = COUNT.fullmatch(expected)
+    assert parts, "a plan with another count is refused"
+    limit = int(parts[2])
+    return {"at least ": count >= limit, "at most ": count <= limit}.get(parts[1], count == limit)
+
+
+def _value_of(found: Probe, expected: str) -> str:
+    if expected in ("checked", "unchecked"):
+        return "checked" if found.checked else "unchecked"
+    if expected in ("enabled", "disabled"):
+        return "enabled" if found.enabled else "disabled"
+    return found.text if found.value is None else found.value
+
+
+def _errors(record: SessionRecord) -> list[str]:
+    symptoms = (each for step in record.steps for each in step.symptoms)
+    return list(dict.fromkeys(e.title for e in symptoms if not e.doubtful and e.kind != "slow"))
+
+
+def _stop_behind(record: SessionRecord) -> Judged | None:
+    """A request that was stopped since the page was opened, so that it may show anything."""
+    since = record.steps[-len(record.way_to(len(record.steps))) :]
+    return next((request for step in since for request in step.stopped), None)
+
+
+def _tell(number: int, made: Checked, session: Session) -> Reply:
+    draft = Draft(session.site.masker)
+    if made.check.kind == "judgment" and made.verdict == "UNSURE":
+        draft.say(f"Check {number} is recorded with a screenshot. Give your verdict in the result.")
+    else:
+        draft.say(f"Check {number}: {made.verdict}")
+        draft.quote(made.evidence, 600)
+    return draft.reply()
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())

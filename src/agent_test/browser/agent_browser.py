@@ -1,0 +1,138 @@
+"""Vercel's agent-browser as the hands of a guarded tab.
+
+The binary gets only words that are put together here, after the tab has weighed the control.
+"""
+
+import asyncio
+import contextlib
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from agent_test.core.errors import BadInput, Blocked
+from agent_test.core.page import Control
+from agent_test.core.steps import Step
+
+VERSION = "0.41.2"
+VARIABLE = "AGENT_TEST_AGENT_BROWSER"
+
+_ALLOWED = ("click", "dblclick", "hover", "fill", "select", "press")
+_TYPED = ("text", "search", "email", "tel", "url", "number", "textarea")
+_SECONDS = 60
+
+
+def find_agent_browser() -> Path:
+    """The pinned release only: what a command can do differs from one to the next."""
+    fix = f"Run `npm install -g agent-browser@{VERSION}`, or name its path in {VARIABLE}."
+    program = shutil.which(os.environ.get(VARIABLE) or "agent-browser")
+    if program is None:
+        raise BadInput(f"--driver agent-browser: the program was not found. {fix}")
+    binary = _native(Path(program).absolute())
+    try:
+        with tempfile.TemporaryDirectory() as home:
+            said = subprocess.run(
+                [binary, "--version"],
+                cwd=home,
+                env=_environment(home),
+                capture_output=True,
+                timeout=_SECONDS,
+            ).stdout.split()
+    except (OSError, subprocess.TimeoutExpired):
+        said = []
+    if VERSION.encode() not in said:
+        raise BadInput(f"--driver agent-browser: {program} is not version {VERSION}. {fix}")
+    return binary
+
+
+class AgentBrowser:
+    """Attached to one browser, which must listen for debuggers on `port`."""
+
+    def __init__(self, binary: Path, home: str) -> None:
+        self._binary = binary
+        self._home = home
+        self._target: str | None = None
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port: int = free.getsockname()[1]
+        Path(home, "config.json").write_text("{}", encoding="utf-8")
+
+    def words_for(self, control: Control, step: Step) -> list[str] | None:
+        """None for what the tab must do itself."""
+        value = [] if step.value is None else [step.value]
+        words = [step.action, *([] if step.action == "press" else [control.css]), *value]
+        # Anyone on the machine can read a command line, so a password is never on one.
+        is_typed = control.entry is not None and control.entry.type in _TYPED
+        if step.action not in _ALLOWED or control.frame or (step.action == "fill" and not is_typed):
+            return None
+        if self._binary.suffix.lower() in (".cmd", ".bat"):  # cmd.exe would read the words anew
+            return None
+        return None if any(re.match(r"-|@|$", word) for word in words) else words
+
+    async def perform(self, target_id: str, words: list[str]) -> str | None:
+        """Returns why it could not be done, if so."""
+        if self._target != target_id:
+            self._target = target_id
+            if failure := await self._run("tab", target_id):
+                raise Blocked(f"agent-browser cannot attach to the browser: {failure}")
+            await self._run("stream", "disable")
+        failure = await self._run(*words)
+        return failure and f"agent-browser says: {failure}"
+
+    async def detach(self) -> None:
+        if self._target:
+            await self._run("close")
+
+    async def _run(self, *words: str) -> str | None:
+        config = str(Path(self._home, "config.json"))
+        flags = ("--config", config, "--session", "s", "--cdp", str(self.port), "--pin-tab")
+        # Its daemon inherits the output, and would keep a pipe open.
+        with tempfile.TemporaryFile() as output:
+            process = await asyncio.create_subprocess_exec(
+                *(str(self._binary), *flags, *words),
+                cwd=self._home,
+                env=_environment(self._home),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+            try:
+                code = await asyncio.wait_for(process.wait(), _SECONDS)
+            except TimeoutError:
+                return "it gave no answer"
+            finally:
+                if process.returncode is None:
+                    process.kill()
+            output.seek(0)
+            return (output.read(300).decode(errors="replace") or "it failed") if code else None
+
+
+@contextlib.asynccontextmanager
+async def open_agent_browser(binary: Path) -> AsyncIterator[AgentBrowser]:
+    with tempfile.TemporaryDirectory(prefix="ab-", ignore_cleanup_errors=True) as home:
+        driver = AgentBrowser(binary, home)
+        try:
+            yield driver
+        finally:
+            await driver.detach()
+
+
+def _native(program: Path) -> Path:
+    """On Windows, the binary behind npm's batch file."""
+    if sys.platform != "win32":
+        return program
+    packages = (program.parent / "node_modules", program.parent.parent)
+    found = (exe for each in packages for exe in each.glob("agent-browser/bin/*win32*.exe"))
+    return next(found, program)
+
+
+def _environment(home: str) -> dict[str, str]:
+    """No setting, proxy or secret of the user's reaches it."""
+    kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    folders = dict.fromkeys(("HOME", "USERPROFILE", "AGENT_BROWSER_SOCKET_DIR"), home)
+    settings = {"AGENT_BROWSER_NO_VERSION_CHECK": "1", "AGENT_BROWSER_IDLE_TIMEOUT_MS": "1800000"}
+    return kept | folders | settings

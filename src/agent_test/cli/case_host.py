@@ -1,0 +1,72 @@
+"""`agent-test browser-test --json`: the host protocol, with an engine for each run's folder."""
+
+import json
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from agent_test.agents.host_command import host_command
+from agent_test.cli.case_flags import CaseFlags
+from agent_test.cli.case_start import Missing, open_run
+from agent_test.cli.host import attending, check_conversation
+from agent_test.core.errors import Blocked
+from agent_test.core.escaping import counted
+from agent_test.core.questions import Question
+from agent_test.core.urls import origin_of
+from agent_test.flows import host_calls
+from agent_test.store.case_folder import CaseFolder
+from agent_test.store.desk import Desk
+from agent_test.store.sign_ins import saved_sign_in
+
+_OF_THE_CALL = ("words", "out", "run", "as_json", "reclaim", "stop", "wait", "conversation")
+_ONE_OFF = ("confirm_writes", "cancel")
+_ENGINE = ("-m", "agent_test.cli.case_background")
+
+
+def next_step(flags: CaseFlags) -> int:
+    check_conversation(flags.conversation)
+    reply: dict[str, Any] = {"status": None, "question": None, "jobs": []}
+    try:
+        folder, url = open_run(flags)
+    except Missing as lack:
+        reply |= {"status": "question", "question": asdict(Question("request", str(lack), ()))}
+    else:
+        command = f"{host_command()} browser-test --json --run {folder.root.name}"
+        if flags.out != Path():
+            command += f" --out {shlex.quote(str(flags.out.expanduser().absolute()))}"
+        desk = Desk(folder.root)
+        with attending(desk, folder.state, command, reply):
+            reply |= _step(flags, desk, url)
+        reply |= _facts(folder) | {"next": command}
+        if reply["status"] in ("done", "blocked") and folder.final_report.is_file():
+            reply["report"] = folder.final_report.read_text(encoding="utf-8")
+    print(json.dumps(reply, ensure_ascii=False))
+    return Blocked.exit_code if reply["status"] == "blocked" else 0
+
+
+def _step(flags: CaseFlags, desk: Desk, url: str | None) -> dict[str, Any]:
+    if flags.stop:
+        return host_calls.stop_engine(desk)
+    if flags.run and (flags.cancel or flags.read_only):
+        host_calls.stop_engine(desk)  # an engine at work takes no new flags, and this cannot wait
+    given = {name: value for name, value in flags.given().items() if name not in _OF_THE_CALL}
+    given |= {"url": url} if url else {}
+    call = host_calls.Call(given, _ONE_OFF, _ENGINE, flags.wait, flags.reclaim, flags.conversation)
+    return host_calls.take_next(desk, call)
+
+
+def _facts(folder: CaseFolder) -> dict[str, Any]:
+    test = folder.load()
+    finished, sign_in = sum(each.finished for each in test.results), saved_sign_in(test.url)
+    phase = "testing" if test.answer else "confirming" if test.plan else "planning"
+    over = test.answer == "cancel" or (test.answer and finished == len(test.results))
+    return {
+        "phase": "done" if over else phase,
+        "progress": f"{finished} of {counted(len(test.results), 'case')}",
+        "run_id": test.run_id,
+        "run_dir": str(folder.root),
+        "origin": origin_of(test.url),
+        "state": str(sign_in),
+        "state_exists": sign_in.is_file(),
+    }
