@@ -12,7 +12,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from agent_test.core.errors import BadInput, Blocked
@@ -84,7 +84,9 @@ class AgentBrowser:
         return failure and f"agent-browser says: {failure}"
 
     async def detach(self) -> None:
+        """Ends its daemon, which obeys only while the browser is there."""
         if self._target:
+            self._target = None
             await self._run("close")
 
     async def _run(self, *words: str) -> str | None:
@@ -111,14 +113,10 @@ class AgentBrowser:
             return (output.read(300).decode(errors="replace") or "it failed") if code else None
 
 
-@contextlib.asynccontextmanager
-async def open_agent_browser(binary: Path) -> AsyncIterator[AgentBrowser]:
+@contextlib.contextmanager
+def open_agent_browser(binary: Path) -> Iterator[AgentBrowser]:
     with tempfile.TemporaryDirectory(prefix="ab-", ignore_cleanup_errors=True) as home:
-        driver = AgentBrowser(binary, home)
-        try:
-            yield driver
-        finally:
-            await driver.detach()
+        yield AgentBrowser(binary, home)
 
 
 def _native(program: Path) -> Path:

@@ -105,6 +105,8 @@ class GuardedBrowser:
         return GuardedBrowser(self._launcher, firewall, self.limits, driver)
 
     async def close(self) -> None:
+        if self._driver:
+            await self._driver.detach()
         if self._process:
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._process.close(), _CLOSE_SECONDS)

@@ -53,7 +53,7 @@ class PageError(Record):
 
 class CaseResult(Record):
     finished: bool = False
-    incomplete: str | None = "not run"
+    incomplete: str | None = "not finished"
     tool_uses: int = 0
     steps: list[Step] = Field(default_factory=list)
     checks: dict[int, Checked] = Field(default_factory=dict)  # by number, from 1, as are writes

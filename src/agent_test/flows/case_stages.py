@@ -77,7 +77,7 @@ class CaseStages:
             gate = WriteGate(self.check_host)
             verbs["write"] = Pen(work.sheet, gate).write
         if self.agent_browser:
-            driver = await stack.enter_async_context(open_agent_browser(self.agent_browser))
+            driver = stack.enter_context(open_agent_browser(self.agent_browser))
         if gate or driver:
             new_tab = await stack.enter_async_context(engine.own_browser(gate, driver))
         return Equipment(verbs, new_tab, work.begin if work else None)

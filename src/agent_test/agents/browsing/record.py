@@ -28,6 +28,7 @@ class RecordedStep(Record):
     symptoms: list[SeenSymptom] = Field(default_factory=list)
     stopped: list[Judged] = Field(default_factory=list)  # requests that the step depended on
     unsent: list[Judged] = Field(default_factory=list)  # those, and any that the page sends anyway
+    starved: bool = False  # the page that it led to lacks its content for want of one of those
     screenshots: list[Path] = Field(default_factory=list)  # of the page as the step left it
 
 

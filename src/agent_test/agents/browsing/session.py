@@ -12,6 +12,7 @@ from agent_test.agents.browsing.replies import Refusal
 from agent_test.browser import reading
 from agent_test.browser.tab import Tab
 from agent_test.checks.examine import examine
+from agent_test.checks.screens import is_starved
 from agent_test.checks.symptom import Scene
 from agent_test.core.observation import Observation
 from agent_test.core.page import Control
@@ -118,6 +119,7 @@ class Session:
             symptoms=symptoms,
             stopped=[stop.request for stop in seen.stopped],
             unsent=[stop.request for stop in seen.stops if stop.matters],
+            starved=seen.arrived and is_starved(seen),
         )
         record.steps.append(site.masker.record(recorded))
         for stop in seen.stops:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
 from agent_test.agents.browsing import questions
-from agent_test.agents.browsing.record import SessionRecord
+from agent_test.agents.browsing.record import RecordedStep, SessionRecord
 from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.agents.cases.book import Sheet
@@ -14,7 +14,6 @@ from agent_test.browser.reading import Probe
 from agent_test.core.case_results import Checked, Verdict
 from agent_test.core.page import Control
 from agent_test.core.plans import Check
-from agent_test.core.traffic import Judged
 from agent_test.core.urls import address_of
 
 COUNT = re.compile(r"(at least |at most )?([0-9]{1,9})")
@@ -26,7 +25,7 @@ async def check(sheet: Sheet, session: Session, words: list[str]) -> Reply:
         raise Misuse
     number = int(words[0])
     planned = sheet.case.checks[number - 1]
-    _require_its_turn(sheet, planned)
+    _require_its_turn(sheet, planned, session.record)
     word = _target(planned, words[1] if len(words) == 2 else None)
     await questions.errors(session, [])  # takes in what has happened since the last step
     await session.look()
@@ -36,9 +35,12 @@ async def check(sheet: Sheet, session: Session, words: list[str]) -> Reply:
     if planned.kind == "count" and not isinstance(target, str):
         raise Refusal("A count needs a CSS selector, not a ref.")
     verdict, evidence = _evaluate(planned, await session.probe(word or "body"), word, session)
-    if stop := _stop_behind(session.record):
+    since = _since_opening(session.record)
+    if stop := next((e for s in since for e in (s.unsent if s.starved else s.stopped)), None):
         verdict = "INCOMPLETE"
         evidence = f"it follows {stop.method} {stop.url}, which was stopped: {stop.reason}"
+    elif verdict == "FAIL" and (stop := next((e for s in since for e in s.unsent), None)):
+        evidence += f" ({stop.method} {stop.url} was stopped as the page loaded)"
     earlier = sheet.result.checks.get(number)
     if verdict == "PASS" and earlier and earlier.verdict == "FAIL":
         evidence += " (it failed on an earlier try)"
@@ -59,12 +61,14 @@ async def check(sheet: Sheet, session: Session, words: list[str]) -> Reply:
     return _tell(number, made, session)
 
 
-def _require_its_turn(sheet: Sheet, planned: Check) -> None:
+def _require_its_turn(sheet: Sheet, planned: Check, record: SessionRecord) -> None:
     for number, write in enumerate(sheet.case.writes, 1):
         if write.step <= planned.after and number not in sheet.result.writes:
             raise Refusal(f"That check comes after write {number}, which has not been made.")
     if planned.after < sheet.last_spent_step:
         raise Refusal("That check comes before a write that has been made, so its time is past.")
+    if planned.after > sheet.last_spent_step and len(record.steps) < 2:
+        raise Refusal(f"That check comes after step {planned.after}, and you have done no step.")
 
 
 def _target(planned: Check, given: str | None) -> str | None:
@@ -148,10 +152,9 @@ def _errors(record: SessionRecord) -> list[str]:
     return list(dict.fromkeys(e.title for e in symptoms if not e.doubtful and e.kind != "slow"))
 
 
-def _stop_behind(record: SessionRecord) -> Judged | None:
-    """A request that was stopped since the page was opened, so that it may show anything."""
-    since = record.steps[-len(record.way_to(len(record.steps))) :]
-    return next((request for step in since for request in step.stopped), None)
+def _since_opening(record: SessionRecord) -> list[RecordedStep]:
+    """After a stopped request a page may show anything, until it is opened anew."""
+    return record.steps[-len(record.way_to(len(record.steps))) :]
 
 
 def _tell(number: int, made: Checked, session: Session) -> Reply:

@@ -7,6 +7,7 @@ from agent_test.agents.browsing.actions import conclude
 from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.agents.cases.book import Sheet
+from agent_test.browser import reading
 from agent_test.core import words as labels
 from agent_test.core.case_results import Passage, WriteLog
 from agent_test.core.observation import CONFIRMED, Observation
@@ -76,8 +77,7 @@ class Pen:
         url = session.tab.snapshot.url
         if not session.site.holds(url) or not _is_page(write.page, mask(route_path(url))):
             raise Refusal("This is not the page that the user confirmed, which is:", [write.page])
-        names = (control.name, control.test_id or "") if control.name else (control.css,)
-        is_named = _plain(write.control) in (_plain(mask(name)) for name in names)
+        is_named = await _is_named(control, write.control, session)
         if not is_named or (write.row and not _is_in_row(control, write.row, session)):
             raise Refusal(
                 "That is not the control that the user confirmed. Confirmed, and given:",
@@ -148,6 +148,14 @@ def _is_page(pattern: str, path: str) -> bool:
     return pattern.rstrip("/") == path.rstrip("/") or fits(pattern, path)
 
 
+async def _is_named(control: Control, wanted: str, session: Session) -> bool:
+    """A control with no label goes by a selector."""
+    if control.name:
+        return _plain(session.site.masker.text(control.name)) == _plain(wanted)
+    found = await reading.probe(session.tab, f":is({control.css}):is({wanted})")
+    return not control.frame and found.count == 1 and control.ref in found.refs
+
+
 def _is_in_row(control: Control, wanted: str, session: Session) -> bool:
     """A few words of a row's label name it, provided that they name no other row."""
     mask, rows = session.site.masker.text, (each.row for each in session.tab.snapshot.controls)
@@ -164,7 +172,7 @@ def _has_twins_in_rows(control: Control, session: Session) -> bool:
     return row is not None and any(
         each.row and each.row.label != row.label and each.row.list == row.list
         for each in session.tab.snapshot.controls
-        if (each.role, each.name) == (control.role, control.name) and control.name
+        if (each.shape, each.name) == (control.shape, control.name)
     )
 
 
