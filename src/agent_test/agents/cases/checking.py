@@ -41,6 +41,8 @@ async def check(sheet: Sheet, session: Session, words: list[str]) -> Reply:
         evidence = f"it follows {stop.method} {stop.url}, which was stopped: {stop.reason}"
     elif verdict == "FAIL" and (stop := next((e for s in since for e in s.unsent), None)):
         evidence += f" ({stop.method} {stop.url} was stopped as the page loaded)"
+    if verdict == "FAIL" and any(not log.passed for log in sheet.result.writes.values()):
+        evidence += " (a confirmed write sent no request)"
     earlier = sheet.result.checks.get(number)
     if verdict == "PASS" and earlier and earlier.verdict == "FAIL":
         evidence += " (it failed on an earlier try)"

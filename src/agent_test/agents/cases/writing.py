@@ -36,6 +36,7 @@ class Pen:
         self._sheet = sheet
         self._gate = gate
         self._asking: _Asking | None = None
+        self._warned: set[int] = set()  # the steps of writes whose form was found unfinished
 
     async def write(self, session: Session, words: list[str]) -> Reply:
         writes = self._sheet.case.writes
@@ -87,6 +88,13 @@ class Pen:
             raise Refusal("Several rows have such a control, and the user confirmed none of them.")
         if control.disabled:
             raise Refusal("That control is disabled.")
+        if write.step not in self._warned and (empty := _empty_fields(control, session)):
+            self._warned.add(write.step)
+            raise Refusal(
+                "Not made yet: these required fields are empty, and you have one try. Fill them "
+                "with plain test data, unless the case wants them empty. Then repeat the command.",
+                empty,
+            )
         if write.action == "enter":
             return Step(action="press", locator=control.locator(), value="Enter")
         return Step(action=write.action, locator=control.locator(), value=write.option)
@@ -174,6 +182,15 @@ def _has_twins_in_rows(control: Control, session: Session) -> bool:
         for each in session.tab.snapshot.controls
         if (each.shape, each.name) == (control.shape, control.name)
     )
+
+
+def _empty_fields(control: Control, session: Session) -> list[str]:
+    return [
+        each.locator().describe()
+        for each in session.tab.snapshot.controls
+        if control.form and each.form == control.form and each.gesture != "click"
+        if each.entry and each.entry.required and not each.entry.value
+    ]
 
 
 def _answers(seen: Observation, log: WriteLog) -> frozenset[tuple[str, str]]:
