@@ -34,7 +34,7 @@ class Stock:
         return page(
             "<form><label>Search <input name=q type=search></label></form>"
             f"<table><thead><tr><th>Item<th>State<th>Act<tbody>{rows}</table><p>Total: 16"
-            "<form method=post action=/items><label>Name <input name=name></label>"
+            "<form method=post action=/items><label>Name <input name=name required></label>"
             f"<button id=add>Add</button></form><a id=report href=/report>Report</a>{self._extra}",
             "const drop = (item) => fetch('/items/' + item, {method: 'DELETE'})"
             ".then(() => location.reload());"

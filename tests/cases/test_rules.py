@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 
 from agent_test.cli.case_start import Missing, split_request
+from agent_test.cli.questions import TerminalQuestions
 from agent_test.core.case_results import BrowserTest, CaseResult, Checked, PageError
 from agent_test.core.hosts import check_host
 from agent_test.core.plans import Plan
@@ -55,6 +56,13 @@ def test_the_first_address_is_the_app_and_the_rest_is_the_prompt(text, url, prom
 def test_a_missing_address_or_prompt_is_asked_for(text):
     with pytest.raises(Missing):
         split_request([text])
+
+
+@pytest.mark.parametrize(("typed", "answer"), [("", "read-only"), ("2", "write"), ("3", "cancel")])
+def test_at_a_terminal_a_bare_enter_is_no_yes(monkeypatch, capsys, typed, answer):
+    monkeypatch.setattr("builtins.input", lambda: typed)
+    assert TerminalQuestions(lambda: None).writes(['Case 1: click "Add"'], "token") == answer
+    assert 'Case 1: click "Add"\n' in capsys.readouterr().err
 
 
 def report_with(text):

@@ -114,8 +114,11 @@ async def test_enter_in_a_field_can_be_the_write_but_only_on_its_page(puppets, s
     stock.site.routes["/copy"] = stock.listing
     case = writing({"control": "Name", "action": "enter"}, check("text", "Oar", 2))
     send = [f"fill {NAME} Oar", f"write 1 {NAME}"]
-    ending = await puppets.run(stock.url, case, ["open /copy", *send, "open /", *send, "check 1"])
-    assert "not the page" in puppets.said(f"write 1 {NAME}")[0]
+    ending = await puppets.run(
+        stock.url, case, ["open /copy", *send, "open /", send[1], *send, "check 1"]
+    )
+    elsewhere, unfinished, _ = puppets.said(f"write 1 {NAME}")
+    assert ("not the page" in elsewhere, "required fields are empty" in unfinished) == (True, True)
     assert (stock.site.writes, ending.verdicts) == (["POST /items"], ("PASS",))
 
 
