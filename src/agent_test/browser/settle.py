@@ -9,6 +9,7 @@ from typing import Any
 from playwright.async_api import Error, Page
 
 from agent_test.browser.habits import Habits
+from agent_test.browser.patience import strain
 from agent_test.browser.scripts import call
 from agent_test.browser.watch import Watch, request_key
 from agent_test.core.observation import Exchange
@@ -29,7 +30,11 @@ class Settler:
         self._page = page
         self._watch = watch
         self._habits = habits
-        self._hang_seconds = hang_seconds
+        self._limit = hang_seconds
+
+    @property
+    def _hang_seconds(self) -> float:
+        return self._limit * strain()
 
     async def settle(self) -> list[str]:
         """Returns the late timers that are still due. Raises TimeoutError for a frozen page."""

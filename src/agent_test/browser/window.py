@@ -13,6 +13,7 @@ from playwright.async_api import Browser, BrowserContext, Error, StorageState
 
 from agent_test.browser.firewall import Firewall, Guest
 from agent_test.browser.habits import Habits
+from agent_test.browser.patience import strain
 from agent_test.browser.scanner import Scanner
 from agent_test.browser.scripts import call, page_script, read_script
 from agent_test.browser.settle import Settler
@@ -139,7 +140,8 @@ class Window:
         self.guest.leaving = True
         page.once("framenavigated", lambda _: setattr(self.guest, "leaving", False))
         with contextlib.suppress(Error):  # the exchanges tell what went wrong
-            await page.goto(url, wait_until="commit", timeout=self._limits.hang_seconds * 1000)
+            patience = self._limits.hang_seconds * strain()
+            await page.goto(url, wait_until="commit", timeout=patience * 1000)
         self.guest.leaving = False
 
     async def visit_popups(self, seen: Observation) -> None:
@@ -166,4 +168,4 @@ class Window:
         self.watch.progress.set()
 
     async def bounded(self, work: Awaitable[T]) -> T:
-        return await asyncio.wait_for(work, self._limits.hang_seconds)
+        return await asyncio.wait_for(work, self._limits.hang_seconds * strain())

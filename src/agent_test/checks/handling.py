@@ -49,9 +49,13 @@ def is_expected(seen: Observation, exchange: Exchange) -> bool:
     # The page may still show what it made of the same reply the first time.
     again = exchange.url in seen.refused_before
     answered = seen.changed or seen.step.action != "click" or again
+    alerts = [text for text in seen.after.alerts if seen.arrived or text not in seen.before.alerts]
+    if exchange.status == 400 and _searched(seen):
+        # Any word is valid input for a search, unless the page explains why it is not.
+        said = explanation(exchange.body)
+        return bool(said) and any(said in text for text in (seen.after.text, *seen.after.alerts))
     if seen.typed or exchange.status in (409, 412, 422):
         return answered
-    alerts = [text for text in seen.after.alerts if seen.arrived or text not in seen.before.alerts]
     if any(map(_reports_a_failure, alerts)) or _newly_says(seen, _FAILED_TO_LOAD):
         return False
     explained = any(map(_ABSENCE.search, alerts)) or (
@@ -71,6 +75,13 @@ def notes_an_expected_reply(seen: Observation, complaint: Complaint) -> bool:
         and is_expected(seen, exchange)
         for exchange in seen.exchanges
         if 400 <= (exchange.status or 0) < 500
+    )
+
+
+def _searched(seen: Observation) -> bool:
+    box = seen.step.locator
+    return (
+        box is not None and seen.typed and (box.role == "searchbox" or "search" in box.name.lower())
     )
 
 

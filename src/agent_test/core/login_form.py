@@ -11,6 +11,20 @@ _SIGN_IN_PATH = re.compile(
     r"/(log[-_]?[io]n|sign[-_]?in|sso|oauth2?|authorize|select-identity|sessions?/new)(\.\w+)?(/|$)",
     re.IGNORECASE,
 )
+_IN_OTHER_LANGUAGES = re.compile(
+    r"/(anmelden|einloggen|connexion|se-connecter|iniciar-ses(ion|sao)|entrar|accedi|inloggen"
+    r"|logowanie|giris)(\.\w+)?/?$",
+    re.IGNORECASE,
+)
+# A heading names the act with a noun, where a button has a verb.
+_SIGN_IN_NOUN = re.compile(
+    r"\W*(anmeldung|authenti[cf]\w+tion|identification|inicio de sesión|acceso|acesso|accesso"
+    r"|logowanie|авторизация|welcome back)\W*$",
+    re.IGNORECASE,
+)
+_ACCOUNT_NAME = re.compile(
+    r"user ?(name|id)|login|benutzer|kennung|usuario|utilisateur|identifiant", re.IGNORECASE
+)
 _ITS_SETTINGS = re.compile(
     r"/(settings|preferences|config(uration)?|integrations)/|/(admin|security)/(sso|oauth2?)/?$",
     re.IGNORECASE,
@@ -48,7 +62,8 @@ class LoginForm:
 
 def is_sign_in_path(url: str) -> bool:
     path = route_path(url)
-    return _SIGN_IN_PATH.search(path) is not None and not _ITS_SETTINGS.search(path)
+    named = _SIGN_IN_PATH.search(path) or _IN_OTHER_LANGUAGES.search(path)
+    return named is not None and not _ITS_SETTINGS.search(path)
 
 
 def is_sign_in_address(url: str) -> bool:
@@ -77,7 +92,7 @@ def read_form(page: Snapshot) -> LoginForm:
 
 def is_wall(page: Snapshot) -> bool:
     """Whether the page asks for a sign-in and offers little else."""
-    titled = any(map(words.signs_in, page.headings[:2]))
+    titled = any(map(words.signs_in, page.headings[:2])) or _asks_only_who(page)
     addressed = is_sign_in_path(page.url)
     if not (titled or addressed or any(map(_is_password, page.controls))) or offers_sign_out(page):
         return False
@@ -96,6 +111,20 @@ def is_wall(page: Snapshot) -> bool:
     if not (small and (titled or addressed)) or page.info.row_count or len(_fields(page)) > 4:
         return False
     return form.user is not None or way_in(page) is not None
+
+
+def _asks_only_who(page: Snapshot) -> bool:
+    """The first step of a sign-in, in any language: one field for the account, and little else."""
+    fields = _fields(page)
+    if len(fields) != 1 or len(page.controls) >= 8 or fields[0].role == "searchbox":
+        return False
+    said = _said(fields[0])
+    titled = any(map(_SIGN_IN_NOUN.match, page.headings[:2]))
+    return bool(_USER.search(said) if titled else _ACCOUNT_NAME.search(said) and _is_alone(page))
+
+
+def _is_alone(page: Snapshot) -> bool:
+    return not any(control.shared for control in page.controls) and len(page.controls) <= 4
 
 
 def offers_sign_out(page: Snapshot) -> bool:

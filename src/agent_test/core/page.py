@@ -53,12 +53,14 @@ class Control:
     icon: str = ""  # tells nameless controls apart
     test_id: str | None = None
     href: str | None = None
+    asks_first: bool = False  # a link that wants a confirmation before it is followed
     disabled: bool = False
     on: bool | None = None  # checked, selected, pressed or expanded
     submits: bool = False
     entry: Entry | None = None
     row: Row | None = None
     heading: bool = False  # it is in a table's header
+    column: str = ""  # for one with no name, the heading that it is in
     shared: str | None = None  # names the navigation, header or footer that it is part of
     dialog: str | None = None
     floating: bool = False  # in a menu, popover or dialog above the page
@@ -72,6 +74,7 @@ class Control:
             name=self.name,
             test_id=self.test_id,
             row=self.row.label if self.row and self.row.label != self.name else None,
+            column=self.column or None,
             dialog=self.dialog or None,
             frame=self.frame,
             css=self.css,
@@ -86,7 +89,8 @@ class Snapshot:
     is_html: bool = True
     info: PageInfo = field(default_factory=PageInfo)
     controls: list[Control] = field(default_factory=list)
-    hidden_links: list[str] = field(default_factory=list)  # in closed menus and the like
+    # In closed menus and the like: each address, with its name and its icon's hint.
+    hidden_links: dict[str, list[str]] = field(default_factory=dict)
     overlays: list[str] = field(default_factory=list)  # "role:name" of open dialogs and menus
     headings: list[str] = field(default_factory=list)
     alerts: list[str] = field(default_factory=list)

@@ -76,6 +76,7 @@ DESTRUCTIVE_ICONS = "bin, trashcan, trash can, garbage, dustbin, rubbish, eraser
 
 SIGN_OUT = """
 log out, logout, sign out, signout, log off, logoff, log me out, sign me out, end session,
+forget this device, forget this browser, switch user, benutzer wechseln, sitzung beenden,
 abmelden, ausloggen, déconnexion, déconnecter, cerrar sesión, terminar sessão, encerrar sessão,
 disconnetti, uitloggen, afmelden, log uit, wyloguj, выйти, выход, вийти, çıkış yap, oturumu kapat,
 logga ut, logg ut, log ud, kirjaudu ulos, odhlásit, đăng xuất, تسجيل الخروج,

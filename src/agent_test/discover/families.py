@@ -25,6 +25,7 @@ _ALIKE = 0.6
 class Family:
     prefix: Segments
     urls: list[str]
+    listed_in: Row | None  # one of the rows that lead to them
 
 
 def families_among(leads: Iterable[Lead], folder: Folder, base_length: int) -> list[Family]:
@@ -43,7 +44,7 @@ def families_among(leads: Iterable[Lead], folder: Folder, base_length: int) -> l
         if len(prefix) == base_length and (row is None or len(members) < _AT_THE_ROOT):
             continue
         if len(members) >= _enough(row) and (row is None or row.size >= 3):
-            found.setdefault(prefix, Family(prefix, [lead.url for lead in members.values()]))
+            found.setdefault(prefix, Family(prefix, [each.url for each in members.values()], row))
     return sorted(found.values(), key=lambda family: len(family.prefix))
 
 
@@ -70,7 +71,17 @@ def are_sections(family: Family, page: Snapshot) -> bool:
     as_tabs = sum(each.role == "tab" or each.shared is not None for each in links) >= 2
     itself = (each for each in links if route_path(each.href or "") == route_path(page.url))
     in_a_bar = len(links) >= 3 and any(not c.row or c.row.size <= _AT_THE_ROOT for c in itself)
-    return as_tabs or in_a_bar
+    row = family.listed_in
+    # A short list that stays beside each of its pages is a menu, though it may have no links.
+    stays = (
+        row is not None
+        and not row.tabular
+        and row.size <= 2 * _AT_THE_ROOT
+        and any(
+            c.row and c.row.list == row.list and c.row.label == row.label for c in page.controls
+        )
+    )
+    return as_tabs or in_a_bar or stays
 
 
 def _alike(one: Snapshot, other: Snapshot) -> bool:
@@ -85,8 +96,8 @@ def _build(page: Snapshot) -> set[tuple[str, str]]:
     return {
         (control.role, plain(control.name))
         for control in page.controls
-        if not control.shared and not control.href and control.role not in ("row", "generic")
-        if not (control.row and control.row.tabular)
+        if not control.shared and not control.href and control.role != "row"
+        if not (control.row and (control.row.tabular or control.role == "generic"))
     } | {("column", plain(header)) for header in page.info.column_headers}
 
 

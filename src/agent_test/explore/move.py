@@ -32,7 +32,6 @@ class Move:
     opener: "Move | None" = None
     layer: Hashable = None  # names the dialog or menu that it is in, by what opened that
     once: Hashable | None = None  # set for what is tried on one route only
-    retried: bool = False
 
     @property
     def depth(self) -> int:

@@ -48,6 +48,7 @@ class Position:
     def __init__(self, tab: Tab, site: Site) -> None:
         self.tab = tab
         self.trail: Steps = ()
+        self.last_step: Step | None = None
         self._site = site
         # A write was stopped or a load was spared, so the page is in a state that no user's is.
         self.misled = False
@@ -57,6 +58,7 @@ class Position:
 
     async def do(self, step: Step, *, picture: bool = False, quick: bool = False) -> Observation:
         """With `quick`, a `navigate` is left to the app's router where that is known to work."""
+        self.last_step = step
         quick = quick and step.action == "navigate" and not self._spoiled
         detour = self._site.detour_for(step.target) if quick else None
         if step.action == "navigate":
@@ -79,6 +81,10 @@ class Position:
         # A page that tries again or waits for the write would blame the next move for it.
         if seen.died or len(stops) > 1 or (stops and page.busy):
             self.spoil()
+        if any(stop.request.category == "sign-out" for stop in seen.stops):
+            await self._site.reset(self.tab)  # the page may have dropped its tokens all the same
+            self.spoil()
+            return seen
         try:
             await self._site.vet(self.tab, seen)
         except BaseException:

@@ -1,5 +1,6 @@
 """What the walks of all routes share."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
@@ -30,6 +31,9 @@ class Site:
     detours: tuple[str, ...] = ()  # set if the app's router can stand in for a page load
     tried_once: dict[Hashable, str] = field(default_factory=dict)  # and on which route
     widgets: Counter[Hashable] = field(default_factory=Counter)  # on how many routes
+    ends_sign_in: set[Hashable] = field(default_factory=set)  # widgets that proved to
+    # Second tries take turns, so that one which loses the sign-in again has only itself to blame.
+    second_try: asyncio.Lock = field(default_factory=asyncio.Lock)
     confirmed: set[str] = field(default_factory=set)  # finding ids
 
     def detour_for(self, url: str) -> str | None:

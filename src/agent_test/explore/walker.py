@@ -85,23 +85,36 @@ class Walker:
 
     async def _make(self, move: Move) -> None:
         try:
-            obstacle = await self._attempt(move, afresh=False)
-            # Something left over from another move may be in the way, unless the page is fresh.
-            if obstacle and move.control and self.position.trail != move.state.path:
-                obstacle = await self._attempt(move, afresh=True)
-            if obstacle == _LOST and self._take_by_place(move):
-                obstacle = await self._attempt(move, afresh=False)
+            obstacle = await self._try(move)
         except Interrupted:
-            if not move.retried:
-                move.retried = True
-                return await self._make(move)
-            obstacle = "the sign-in or the app was lost at each try"
+            obstacle = await self._try_again(move)
         if obstacle and move.node.type == "filter_pair" and move.opener:
             move.opener.node.children.remove(move.node)  # the app does not offer the two together
         elif obstacle:
             self._walk.release(move)
             move.give_up(obstacle)
-        return None
+
+    async def _try(self, move: Move) -> str | None:
+        if move.kind and move.kind.widget in self._site.ends_sign_in:
+            move.node.outcome, move.node.note = "stopped", "not clicked: it ends the sign-in"
+            return None
+        obstacle = await self._attempt(move, afresh=False)
+        # Something left over from another move may be in the way, unless the page is fresh.
+        if obstacle and move.control and self.position.trail != move.state.path:
+            obstacle = await self._attempt(move, afresh=True)
+        if obstacle == _LOST and self._take_by_place(move):
+            obstacle = await self._attempt(move, afresh=False)
+        return obstacle
+
+    async def _try_again(self, move: Move) -> str | None:
+        async with self._site.second_try:
+            await self._site.reset(self._tab)
+            try:
+                return await self._try(move)
+            except Interrupted:
+                if move.kind and move.steps[-1] is self.position.last_step:
+                    self._site.ends_sign_in.add(move.kind.widget)
+                return "the sign-in or the app was lost at each try"
 
     def _take_by_place(self, move: Move) -> bool:
         """A control that has another name at each load can be known only by where it is."""

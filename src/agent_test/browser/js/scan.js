@@ -129,7 +129,9 @@ function isSharedRegion(element, box, classes) {
   if (box.left > 2 || box.top + scrollY > 100 || box.width * box.height === 0) return false;
   const along = box.top + scrollY <= 2 && box.width > 0.9 * innerWidth && box.height <= 100;
   const down = box.width <= 350 && box.height > 0.7 * innerHeight;
-  if (!(along || down) || element.querySelectorAll("a[href]").length < 3) return false;
+  if (!along && !down) return false;
+  const pointed = () => [...element.querySelectorAll("*")].slice(0, 60).filter((each) => getComputedStyle(each).cursor === "pointer");
+  if (element.querySelectorAll("a[href]").length < 3 && !(down && pointed().length >= 4)) return false;
   return element.innerText?.trim() !== document.body.innerText.trim(); // or it is all of a short page
 }
 

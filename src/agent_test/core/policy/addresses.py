@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from agent_test.core.policy import names
 from agent_test.core.policy.bodies import ACTION_KEYS, changes_by_sql
@@ -22,6 +23,8 @@ _STORED = word_set(
     """all order subscription account user booking reservation cart basket cache db database data
     table log logs history queue server trash notifications"""
 )
+_SESSION = word_set("session auth sitzung sesion sesión sessao sessão sessione sessie")
+_ENDS = word_set("end ende beenden close kill clear invalidate exit quit fin cerrar encerrar")
 _LISTS = word_set("history log logs data table queue")
 _TO_DOS = word_set("todo todos task tasks item items")
 _HAS_SLUGS = word_set(
@@ -94,11 +97,18 @@ def _act_in_path(segments: Sequence[str], target: Target) -> Operation | None:
         )
         for name in _ENDING.sub("", segment).split(","):
             words = words_of(name)
-            if names.names_sign_out(words):
+            ends = _names_session_end(words_of(place.parent)[-1:] + words[:2])
+            if ends or names.names_sign_out(words):
                 return Operation("sign-out", f'"{name}" in the address signs out')
             if words and (_destroys_here(name, words, place) or _aimed(words, place)):
                 found.append(Operation("destructive", f'"{name}" in the address names a change'))
     return _worst(found)
+
+
+def _names_session_end(words: Words) -> bool:
+    """`/session/end`, `/endSession`; but `/sessions/7/end` is some record's."""
+    pairs = (set(pair) for pair in pairwise(words))
+    return any(pair & _SESSION and pair & _ENDS for pair in pairs)
 
 
 def _is_topic(words: Words) -> bool:

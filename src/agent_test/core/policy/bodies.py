@@ -11,6 +11,7 @@ from agent_test.core.policy.names import word_set, words_of
 
 ACTION_KEYS = word_set(
     "action act do op operation cmd command task mode method func function fn intent subaction"
+    " aktion accion acción acao ação azione actie akcja"
 )
 UNKNOWN = object()
 
