@@ -9,7 +9,8 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from agent_test.browser.refresh import RefreshBroker
+from agent_test.browser.refresh import RefreshBroker, header_list
+from agent_test.browser.wire import Wire
 from agent_test.core.policy import Policy, carries_credentials, judge_request
 from agent_test.core.policy.gate import WriteGate
 from agent_test.core.traffic import Mode, Request, Resource, Verdict
@@ -42,13 +43,18 @@ class Guest:
 
     mode: Mode
     notify: Callable[[Request, Verdict], None]
+    # Told of each socket message: the socket's URL, the message, and whether the page sent it.
+    overhear: Callable[[str, str | bytes, bool], None]
     context_id: str = ""
     frames: dict[str, bool] = field(default_factory=dict)  # frame id: is it a top frame?
     leaving: bool = False  # the tab is being sent elsewhere, and still shows its old page
 
 
 class Firewall:
-    def __init__(self, policy: Policy, mode: Mode, gate: WriteGate | None = None) -> None:
+    def __init__(
+        self, policy: Policy, mode: Mode, wire: Wire, gate: WriteGate | None = None
+    ) -> None:
+        self.wire = wire
         self.policy = policy
         self.mode = mode
         self.gate = gate  # only a writer's browser has one
@@ -68,8 +74,18 @@ class Firewall:
                 else:
                     await self._decide(cdp, event)
 
+        async def challenged(event: dict[str, Any]) -> None:
+            answer = self.wire.answer(event, own=self.owns(event["request"]["url"]))
+            if self.mode is Mode.BY_HAND and answer["response"] == "CancelAuth":
+                answer = {"response": "Default"}
+            reply = {"requestId": event["requestId"], "authChallengeResponse": answer}
+            with contextlib.suppress(Error):
+                await cdp.send("Fetch.continueWithAuth", reply)
+
         cdp.on("Fetch.requestPaused", paused)
-        await cdp.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}]})
+        cdp.on("Fetch.authRequired", challenged)
+        options = {"patterns": [{"urlPattern": "*"}], "handleAuthRequests": True}
+        await cdp.send("Fetch.enable", options)
 
     def owns(self, url: str) -> bool:
         return origin_of(url) in self.policy.origins
@@ -106,11 +122,16 @@ class Firewall:
             for each in suspects:
                 each.notify(request, verdict)
 
+        overrides = {}
+        if self.wire.network.headers and self.owns(request.url):
+            # The page's own win, so that a configured `Authorization` never hides its token.
+            request = replace(request, headers={**self.wire.network.headers, **request.headers})
+            overrides = {"headers": header_list(request)}
         if verdict.allowed and verdict.category == "refresh" and self.mode is Mode.READ:
             context = guest.context_id if guest else ""
-            await self._refreshes.request(cdp, event["requestId"], request, context)
+            await self._refreshes.request(cdp, event["requestId"], request, context, overrides)
         elif verdict.allowed:
-            await cdp.send("Fetch.continueRequest", key)
+            await cdp.send("Fetch.continueRequest", key | overrides)
         else:
             # An aborted navigation leaves the page as it was, with no error page to undo.
             reason = "Aborted" if request.resource in ("document", "frame") else "BlockedByClient"

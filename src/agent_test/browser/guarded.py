@@ -12,7 +12,9 @@ from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
 from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
+from agent_test.browser.wire import Wire
 from agent_test.core.errors import Blocked
+from agent_test.core.network import Network
 from agent_test.core.policy import Policy
 from agent_test.core.policy.gate import WriteGate
 from agent_test.core.settings import Limits
@@ -24,7 +26,10 @@ _CLOSE_SECONDS = 10
 class Launcher:
     """Starts guarded browsers. One that has a wider policy, as for sign-in, is one of its own."""
 
-    def __init__(self, playwright: Playwright, executable: Path, sink: int, headed: bool) -> None:
+    def __init__(
+        self, playwright: Playwright, executable: Path, sink: int, headed: bool, wire: Wire
+    ) -> None:
+        self.wire = wire
         self._playwright = playwright
         self._executable = executable
         self._sink = sink
@@ -34,7 +39,7 @@ class Launcher:
     async def browser(
         self, policy: Policy, mode: Mode = Mode.READ, limits: Limits | None = None
     ) -> AsyncIterator["GuardedBrowser"]:
-        browser = GuardedBrowser(self, Firewall(policy, mode), limits or Limits())
+        browser = GuardedBrowser(self, Firewall(policy, mode, self.wire), limits or Limits())
         try:
             yield browser
         finally:
@@ -47,10 +52,7 @@ class Launcher:
                 headless=not self._headed,
                 handle_sigint=False,
                 args=[
-                    # Only WebSockets use the "socks" slot, and they end in the sink.
-                    "--proxy-server=http=direct://;https=direct://;"
-                    f"socks=http://127.0.0.1:{self._sink}",
-                    "--proxy-bypass-list=<-loopback>",
+                    *self.wire.launch_arguments(self._sink),
                     "--disable-quic",
                     "--disable-smooth-scrolling",
                     *([f"--remote-debugging-port={debugger_port}"] if debugger_port else []),
@@ -101,7 +103,7 @@ class GuardedBrowser:
 
     def twin(self, gate: WriteGate | None, driver: AgentBrowser | None) -> "GuardedBrowser":
         """Another browser under the same policy, which its caller must close."""
-        firewall = Firewall(self.firewall.policy, self.firewall.mode, gate)
+        firewall = Firewall(self.firewall.policy, self.firewall.mode, self.firewall.wire, gate)
         return GuardedBrowser(self._launcher, firewall, self.limits, driver)
 
     async def close(self) -> None:
@@ -120,7 +122,10 @@ class GuardedBrowser:
 
 
 @contextlib.asynccontextmanager
-async def open_launcher(executable: Path, *, headed: bool = False) -> AsyncIterator[Launcher]:
+async def open_launcher(
+    executable: Path, *, headed: bool = False, network: Network | None = None
+) -> AsyncIterator[Launcher]:
     sink = await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0)
     async with sink, async_playwright() as playwright:
-        yield Launcher(playwright, executable, sink.sockets[0].getsockname()[1], headed)
+        port = sink.sockets[0].getsockname()[1]
+        yield Launcher(playwright, executable, port, headed, Wire(network or Network()))

@@ -55,7 +55,9 @@ class RefreshBroker:
         self._endpoints: dict[str, _Endpoint] = {}
         self._in_flight: dict[str, _Renewal] = {}
 
-    async def request(self, cdp: CDPSession, id_: str, request: Request, context: str) -> None:
+    async def request(
+        self, cdp: CDPSession, id_: str, request: Request, context: str, overrides: dict[str, Any]
+    ) -> None:
         """`context` is the id of the browser context that asks, or "" if that is not known."""
         endpoint = self._endpoints.setdefault(request.url.partition("?")[0], _Endpoint())
         async with endpoint.turn:
@@ -71,7 +73,7 @@ class RefreshBroker:
                 endpoint.replays[context] += 1
                 await cdp.send("Fetch.fulfillRequest", {"requestId": id_, **endpoint.reply})
                 return
-            order: dict[str, Any] = {"requestId": id_, "interceptResponse": True}
+            order: dict[str, Any] = {"requestId": id_, "interceptResponse": True, **overrides}
             if old_tokens:
                 request = _with_token(request, old_tokens, endpoint.newest)
                 order |= _overrides(request)
@@ -133,11 +135,14 @@ def _learn_reply(renewal: _Renewal, event: dict[str, Any], body: bytes) -> None:
     }
 
 
-def _overrides(request: Request) -> dict[str, Any]:
+def header_list(request: Request) -> list[dict[str, str]]:
     """Cookies are left to the jar."""
-    headers = [{"name": k, "value": v} for k, v in request.headers.items() if k != "cookie"]
+    return [{"name": k, "value": v} for k, v in request.headers.items() if k != "cookie"]
+
+
+def _overrides(request: Request) -> dict[str, Any]:
     body = {"postData": base64.b64encode(request.body.encode()).decode()} if request.body else {}
-    return {"url": request.url, "headers": headers, **body}
+    return {"url": request.url, "headers": header_list(request), **body}
 
 
 def _with_token(request: Request, old: set[str], new: str) -> Request:

@@ -8,6 +8,7 @@ from typing import Any
 from playwright.async_api import Error, Frame, Page
 
 from agent_test.browser.scripts import call, read_script
+from agent_test.core.listings import read_contents
 from agent_test.core.page import Control, Entry, Row, Snapshot
 from agent_test.core.results import PageInfo
 
@@ -77,6 +78,7 @@ def _parse(text: str) -> Snapshot:
     data = json.loads(text)
     data["info"] = PageInfo(**data["info"])
     data["controls"] = [_control(each) for each in data["controls"]]
+    data["contents"] = read_contents(data["contents"])
     return Snapshot(**data)
 
 

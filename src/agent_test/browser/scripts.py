@@ -6,7 +6,18 @@ from typing import Any
 
 from playwright.async_api import Frame
 
-_PARTS = ("hooks", "settle", "names", "rows", "scan", "facts", "outline", "probe", "act")
+_PARTS = (
+    "hooks",
+    "settle",
+    "names",
+    "rows",
+    "scan",
+    "listings",
+    "facts",
+    "outline",
+    "probe",
+    "act",
+)
 _ABSENT = "agent-test: not installed"
 _CALL = f"([name, arg]) => window.__agentTest ? __agentTest[name](arg) : '{_ABSENT}'"
 

@@ -14,6 +14,7 @@ from websockets.exceptions import WebSocketException
 from websockets.typing import Subprotocol
 
 from agent_test.browser.firewall import Firewall, Guest
+from agent_test.core import dev_servers
 from agent_test.core.policy import judge_message, judge_request
 from agent_test.core.traffic import Request
 
@@ -42,6 +43,7 @@ class SocketRelay:
             verdict = self._firewall.review(request, verdict)
             if verdict.allowed:
                 outgoing.put_nowait(message)
+                self._guest.overhear(socket.url, message, True)
             else:
                 self._guest.notify(request, verdict)
 
@@ -73,7 +75,9 @@ class SocketRelay:
                     sender = asyncio.create_task(_send(outgoing, server))
                     try:
                         async for message in server:
-                            socket.send(message)
+                            self._guest.overhear(socket.url, message, False)
+                            if not dev_servers.is_hot_reload(socket.url, message):
+                                socket.send(message)
                     finally:
                         sender.cancel()
                         code = server.close_code or code
@@ -81,7 +85,9 @@ class SocketRelay:
             await socket.close(code=code)
 
     async def _connect(self, socket: WebSocketRoute, url: str) -> ClientConnection:
-        headers = {"Origin": self._page_origin()}
+        wire = self._firewall.wire
+        headers = wire.socket_headers(url, own=self._firewall.owns(url))
+        headers["Origin"] = self._page_origin()
         if cookies := await self._context.cookies(url):
             headers["Cookie"] = "; ".join(f"{each['name']}={each['value']}" for each in cookies)
         return await connect(
@@ -89,10 +95,10 @@ class SocketRelay:
             additional_headers=headers,
             subprotocols=[Subprotocol(name) for name in socket.protocols] or None,
             user_agent_header=self._firewall.user_agent,  # some apps tie a session to it
-            proxy=None,
             max_size=None,
             ping_interval=None,
             close_timeout=0.2,
+            **wire.socket_options(url),
         )
 
 

@@ -19,6 +19,7 @@ from playwright.async_api import (
 
 from agent_test.browser.firewall import Firewall, resource_of
 from agent_test.browser.habits import Habits
+from agent_test.browser.in_band import InBand
 from agent_test.core import traffic
 from agent_test.core.observation import CONFIRMED, Complaint, Exchange, Observation, Stop
 from agent_test.core.patterns import fold_ids
@@ -45,6 +46,7 @@ class Watch:
         self._readers: list[asyncio.Task[None]] = []
         self._operations: dict[str, str | None] = {}
         self._posts: list[Judged] = []
+        self._in_band = InBand(firewall.owns)
         self.exchanges: list[Exchange] = []
         self.complaints: list[Complaint] = []
         self.stops: list[Stop] = []
@@ -108,6 +110,10 @@ class Watch:
         elif request.method not in ("GET", "HEAD", "OPTIONS"):
             self._posts.append(record)
 
+    def overheard(self, url: str, message: str | bytes, sent: bool) -> None:
+        if failed := self._in_band.message(url, message, sent):
+            self.exchanges.append(failed)
+
     def _listen_to_page(self, page: Page) -> None:
         page.on("download", lambda _: self.native.append("download"))
         page.on("filechooser", lambda _: self.native.append("file chooser"))
@@ -143,6 +149,8 @@ class Watch:
         exchange.seconds = time.monotonic() - exchange.began
         if exchange.status >= 400 and exchange.own and exchange.resource in ("document", "data"):
             self._readers.append(asyncio.create_task(_read_body(response, exchange)))
+        elif reading := self._in_band.reply(response, exchange):
+            self._readers.append(asyncio.create_task(reading))
         # The end of a fetch is never announced if the page does not read its body.
         if request.resource_type == "fetch":
             self._ended(request)

@@ -52,7 +52,7 @@ class Window:
         await self.close()
         self._started_from = storage
         self.watch = Watch(self._firewall, self._habits)
-        self.guest = guest = Guest(self._firewall.mode, self.watch.judged)
+        self.guest = guest = Guest(self._firewall.mode, self.watch.judged, self.watch.overheard)
         self._firewall.guests.append(guest)
         by_hand = guest.mode is Mode.BY_HAND
         try:

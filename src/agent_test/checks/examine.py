@@ -2,10 +2,11 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from agent_test.checks import requests, screens, scripts
+from agent_test.checks import contracts, in_band, requests, screens, scripts
 from agent_test.checks.replies import explanation
 from agent_test.checks.symptom import Check, Scene, Symptom, first_line
 
@@ -14,11 +15,13 @@ CHECKS: tuple[Check, ...] = (
     scripts.page_stays_alive,
     requests.redirects_end,
     requests.answered_without_error,
+    in_band.no_error_in_a_reply,
     requests.answered_at_all,
     requests.pages_load_promptly,
     scripts.no_script_errors,
     screens.shows_no_error_screen,
     screens.is_not_blank,
+    *contracts.CHECKS,
 )
 _FAILED_REQUEST = ("http-5xx", "http-4xx", "request-failed", "redirect-loop", "hang")
 _SCRIPT = ("js-error", "console-error")
@@ -36,11 +39,11 @@ _FOR_WANT_OF_DATA = re.compile(
 _AT_ONCE_SECONDS = 0.5
 
 
-def examine(scene: Scene) -> list[Symptom]:
+def examine(scene: Scene, more: Sequence[Check] = ()) -> list[Symptom]:
     stopped_at = _first_stop(scene)
     symptoms = [
         symptom
-        for check in CHECKS
+        for check in (*CHECKS, *more)
         for symptom in check(scene)
         # What a screen shows has no time of its own, so any stop may be behind it.
         if (symptom.at or math.inf) < stopped_at or stopped_at == math.inf

@@ -1,11 +1,11 @@
 """What a check is given, and what it answers."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from agent_test.core.findings import Kind, Severity, finding_id
+from agent_test.core.findings import Expectation, Kind, Severity, finding_id
 from agent_test.core.observation import Observation
 from agent_test.core.patterns import PARAMETER, fold_ids, is_parameter, route_path, segments_of
 from agent_test.core.settings import Limits
@@ -27,6 +27,9 @@ class Symptom:
     at: float = 0.0  # when it began, by time.monotonic()
     message: str = ""  # the app's own words, for telling whether two symptoms are one
     doubtful: bool = False  # a stopped request may be behind it
+    lead: bool = False  # it may be right after all: for a tester to judge, not for the user
+    culprit: str | None = None  # a CSS selector of what is at fault
+    expectation: Expectation | None = None
 
     @property
     def id(self) -> str:
@@ -38,6 +41,7 @@ class Scene:
     seen: Observation
     pattern: Callable[[str], str]  # of a page's URL
     limits: Limits
+    earlier: Sequence[Observation] = ()  # those before `seen`, from the last `navigate` on
 
     @property
     def url(self) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from agent_test.core.record import Record
 from agent_test.core.steps import Step
@@ -36,6 +36,13 @@ Kind = Literal[
 ]
 
 
+class Expectation(Record):
+    """What a generated test asserts: a script of `report/rules/`, and the values it is given."""
+
+    rule: str
+    given: dict[str, JsonValue] = Field(default_factory=dict)
+
+
 class Finding(Record):
     id: str
     kind: Kind
@@ -49,6 +56,8 @@ class Finding(Record):
     url: str
     steps: list[Step] = Field(default_factory=list)
     screenshot: str | None = Field(default=None, description="Relative to the output folder.")
+    culprit: str | None = Field(default=None, description="A CSS selector of what is at fault.")
+    expectation: Expectation | None = None
     dispute: str | None = Field(default=None, description="Why a reviewer thinks it is no bug.")
 
 

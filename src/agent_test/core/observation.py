@@ -24,6 +24,7 @@ class Exchange:
     seconds: float = 0.0
     operation: str | None = None
     body: str = ""  # the start of an error reply
+    error: str = ""  # what a 200 reply, or a socket message (method "WS"), says went wrong
 
 
 @dataclass(frozen=True, slots=True)

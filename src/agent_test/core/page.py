@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from agent_test.core.listings import Contents
 from agent_test.core.results import PageInfo
 from agent_test.core.steps import Locator
 
@@ -101,5 +102,6 @@ class Snapshot:
     busy: bool = False  # it shows a spinner, or says that it is loading
     broken_images: list[str] = field(default_factory=list)
     sample_word: str = ""  # one that a search of this page should find
+    contents: Contents = field(default_factory=Contents)
     script_bytes: int = 0
     omitted: int = 0  # controls beyond the most that one scan lists

@@ -70,6 +70,9 @@ class RouteResult(Record):
     actions: list[ActionNode] = Field(default_factory=list)
     findings: list[Finding] = Field(default_factory=list)
     unconfirmed: list[Finding] = Field(default_factory=list)
+    leads: list[Finding] = Field(
+        default_factory=list, description="What looks wrong but may be right, for a tester."
+    )
     console_errors: list[str] = Field(default_factory=list)
     stopped: list[Judged] = Field(default_factory=list)
     posts_allowed: list[Judged] = Field(default_factory=list)

@@ -58,18 +58,20 @@ class Album:
 class Evidence:
     def __init__(self, site: Site, route: str) -> None:
         self.suspects: dict[str, Suspect] = {}
+        self.leads: dict[str, Finding] = {}
         self.console_errors: dict[str, None] = {}
         self.stopped: dict[tuple[str, str, str | None], Judged] = {}
         self.posts_allowed: dict[tuple[str, str, str | None], Judged] = {}
         self._site = site
         self._route = route
 
-    def examine(self, seen: Observation) -> list[Symptom]:
+    def examine(self, scene: Scene) -> list[Symptom]:
+        seen = scene.seen
         for stop in seen.stops:
             _tally(self.stopped, stop.request)
         for post in seen.posts_allowed:
             _tally(self.posts_allowed, post)
-        return examine(Scene(seen, self._site.folder.pattern, self._site.limits))
+        return examine(scene, self._site.checks)
 
     def suspect(
         self, symptom: Symptom, steps: Steps, trail: Steps, screenshot: str | None, misled: bool
@@ -93,8 +95,13 @@ class Evidence:
             url=symptom.url,
             steps=list(steps),
             screenshot=screenshot,
+            culprit=symptom.culprit,
+            expectation=symptom.expectation,
         )
-        self.suspects[symptom.id] = Suspect(finding, trail, symptom.doubtful, misled)
+        if symptom.lead:
+            self.leads.setdefault(symptom.id, finding)
+        else:
+            self.suspects[symptom.id] = Suspect(finding, trail, symptom.doubtful, misled)
 
 
 def _tally(tally: dict[tuple[str, str, str | None], Judged], request: Judged) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agent_test.browser.tab import Tab
+from agent_test.checks.symptom import Scene
 from agent_test.core import words
 from agent_test.core.locate import locate
 from agent_test.core.observation import Observation
@@ -55,6 +56,12 @@ class Position:
         self._spoiled = False
         self._undos: list[Steps] = []
         self._history: list[tuple[str, int]] = []
+        self._observed: list[Observation] = []
+
+    def scene(self, seen: Observation) -> Scene:
+        """What the checks are given of the step that was done last."""
+        earlier = [each for each in self._observed if each is not seen]
+        return Scene(seen, self._site.folder.pattern, self._site.limits, earlier)
 
     async def do(self, step: Step, *, picture: bool = False, quick: bool = False) -> Observation:
         """With `quick`, a `navigate` is left to the app's router where that is known to work."""
@@ -66,8 +73,11 @@ class Position:
         seen = await self.tab.perform(step, picture=picture, detour=detour)
         if seen.in_app and (seen.after.blank or set(seen.after.overlays) & {*seen.before.overlays}):
             seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page
+        if step.action == "navigate":
+            self._observed = []
         if seen.missed or seen.refused:
             return seen
+        self._observed = [*self._observed[-_LONGEST_TRAIL:], seen]
         page = seen.after
         if step.action == "navigate" or page.document != seen.before.document:
             self.trail = (step if step.action == "navigate" else navigate(page.url),)

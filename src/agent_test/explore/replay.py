@@ -88,8 +88,10 @@ async def _shows(finding_id: str, steps: Steps, tab: Tab, site: Site) -> Steps |
         try:
             for count, step in enumerate(steps, 1):
                 seen = await position.do(step)
-                symptoms = examine(Scene(seen, site.folder.pattern, site.limits))
-                if any(each.id == finding_id and not each.doubtful for each in symptoms):
+                symptoms = examine(position.scene(seen), site.checks)
+                if any(
+                    each.id == finding_id and not (each.doubtful or each.lead) for each in symptoms
+                ):
                     return steps[:count]
                 if seen.missed or seen.refused or seen.died or (seen.stopped and not seen.arrived):
                     break

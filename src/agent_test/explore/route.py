@@ -19,6 +19,7 @@ from agent_test.explore.kinds import Sorter
 from agent_test.explore.leads import Lead
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.position import State
+from agent_test.explore.probes import probe
 from agent_test.explore.replay import confirm
 from agent_test.explore.site import Interrupted, Site
 from agent_test.explore.walk import Walk
@@ -65,6 +66,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
             walk.deadline = began + seconds  # other tabs may join in from here on
 
     await walker.run()
+    await probe(walk, tab)
     walk.close()
     if walk.home:
         result.page_info = walk.home.info
@@ -154,6 +156,7 @@ async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> No
         if finding.id not in site.confirmed:
             site.confirmed.add(finding.id)
             site.emit(FindingConfirmed(site.masker.record(finding)))
+    result.leads += evidence.leads.values()
     result.console_errors += evidence.console_errors
     result.stopped += evidence.stopped.values()
     result.posts_allowed += evidence.posts_allowed.values()

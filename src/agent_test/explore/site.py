@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 
 from agent_test.browser.tab import Tab
+from agent_test.checks.symptom import Check
 from agent_test.core.events import Listener
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
@@ -28,6 +29,7 @@ class Site:
     emit: Listener
     vet: Callable[[Tab, Observation], Awaitable[None]]  # raises Interrupted, or Blocked
     reset: Callable[[Tab], Awaitable[None]]  # makes a tab as good as new, and signed in
+    checks: tuple[Check, ...] = ()  # the user's own
     detours: tuple[str, ...] = ()  # set if the app's router can stand in for a page load
     tried_once: dict[Hashable, str] = field(default_factory=dict)  # and on which route
     widgets: Counter[Hashable] = field(default_factory=Counter)  # on how many routes

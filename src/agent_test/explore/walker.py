@@ -254,7 +254,9 @@ class Walker:
         album, evidence = self._walk.album, self._walk.evidence
         if album is None:
             return [], None
-        symptoms = evidence.examine(seen)
+        symptoms = evidence.examine(self.position.scene(seen))
+        leads = [each for each in symptoms if each.lead]
+        symptoms = [each for each in symptoms if not each.lead]
         picture = seen.picture
         if symptoms and picture is None:
             # A frozen page cannot be photographed, so its finding shows the page before.
@@ -262,7 +264,7 @@ class Walker:
         self._last_picture = picture or self._last_picture
         name = self._site.masker.text(label)
         shot = album.save(phase, name, picture, "-error" if symptoms else "")
-        for symptom in symptoms:
+        for symptom in (*symptoms, *leads):
             evidence.suspect(symptom, path, trail, album.path_of(shot), self.position.misled)
         return symptoms, shot
 

@@ -1,0 +1,5 @@
+// The data that the page shows.
+
+function readContents(scanned) {
+  return {};
+}

@@ -1,0 +1,83 @@
+"""How the browsers of a run, and their relayed sockets, get through to the app."""
+
+import base64
+import ssl
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from agent_test.core.network import Account, Network
+from agent_test.core.urls import origin_of
+
+
+@dataclass
+class Challenge:
+    """A server's or the proxy's call for a password, which a browser would put to its user."""
+
+    scheme: str
+    by_proxy: bool
+    refused: bool = False
+
+
+class Wire:
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.challenges: dict[str, Challenge] = {}  # by the origin that made it
+        self._answered: set[tuple[str, str]] = set()
+
+    def launch_arguments(self, sink: int) -> list[str]:
+        proxy = self.network.proxy
+        way = proxy.origin if proxy else "direct://"
+        # Only WebSockets use the "socks" slot, and they end in the sink. So a host is exempt from
+        # the proxy for http and https alone, or its sockets would go round the sink too.
+        exempt = proxy.exempt_patterns() if proxy else []
+        bypass = [f"{scheme}://{host}" for host in exempt for scheme in ("http", "https")]
+        return [
+            f"--proxy-server=http={way};https={way};socks=http://127.0.0.1:{sink}",
+            f"--proxy-bypass-list={';'.join(['<-loopback>', *bypass])}",
+            *(["--ignore-certificate-errors"] if self.network.insecure else []),
+        ]
+
+    def answer(self, event: dict[str, Any], *, own: bool) -> dict[str, str]:
+        """A password goes only to the proxy or the app, and a wrong one is not sent again."""
+        asked, network = event["authChallenge"], self.network
+        by_proxy, origin = asked.get("source") == "Proxy", origin_of(asked["origin"])
+        if not (by_proxy or own):
+            return {"response": "CancelAuth"}
+        challenge = self.challenges.setdefault(origin, Challenge(asked["scheme"], by_proxy))
+        challenge.refused |= (event["requestId"], origin) in self._answered
+        of_the_proxy = network.proxy.account if network.proxy else None
+        account = of_the_proxy if by_proxy else network.http_account
+        if account is None or challenge.refused:
+            return {"response": "CancelAuth"}
+        self._answered.add((event["requestId"], origin))
+        return {
+            "response": "ProvideCredentials",
+            "username": account.username,
+            "password": account.password,
+        }
+
+    def socket_headers(self, url: str, *, own: bool) -> dict[str, str]:
+        """`url` is the handshake's, with http or https."""
+        headers = dict(self.network.headers) if own else {}
+        challenge, account = self.challenges.get(origin_of(url)), self.network.http_account
+        if own and account and challenge and challenge.scheme == "basic" and not challenge.refused:
+            pair = f"{account.username}:{account.password}".encode()
+            headers.setdefault("authorization", f"Basic {base64.b64encode(pair).decode()}")
+        return headers
+
+    def socket_options(self, url: str) -> dict[str, Any]:
+        proxy = self.network.proxy
+        options: dict[str, Any] = {"proxy": None}
+        if proxy and proxy.serves(url):
+            options["proxy"] = proxy.origin.replace("//", f"//{_userinfo(proxy.account)}", 1)
+        if self.network.insecure and url.startswith("https"):
+            options["ssl"] = context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        return options
+
+
+def _userinfo(account: Account | None) -> str:
+    if account is None:
+        return ""
+    return f"{quote(account.username, safe='')}:{quote(account.password, safe='')}@"
