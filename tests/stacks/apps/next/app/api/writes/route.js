@@ -1,0 +1,3 @@
+import { writes } from "../../../lib/data";
+
+export const GET = () => Response.json(writes);
