@@ -293,7 +293,8 @@ class Run:
 
     @property
     def findings(self) -> list[dict[str, Any]]:
-        return self.findings_json["findings"]
+        """The functional ones."""
+        return [each for each in self.findings_json["findings"] if each["kind"] != "accessibility"]
 
     @property
     def found(self) -> list[tuple[str, str]]:
