@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field, JsonValue
 
+from agent_test.core.proof import Proof
 from agent_test.core.record import Record
 from agent_test.core.steps import Step
 
@@ -59,6 +60,14 @@ class Finding(Record):
     culprit: str | None = Field(default=None, description="A CSS selector of what is at fault.")
     expectation: Expectation | None = None
     dispute: str | None = Field(default=None, description="Why a reviewer thinks it is no bug.")
+    writes: bool = Field(default=False, description="Its steps change the app's data.")
+    proof: Proof | None = Field(default=None, description="None if these steps were not replayed.")
+    ignored: str | None = Field(default=None, description="The reason of the config's rule.")
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is one of the bugs that are counted, and that can fail a run."""
+        return self.kind != "accessibility" and self.ignored is None
 
 
 def finding_id(kind: Kind, cause: str) -> str:

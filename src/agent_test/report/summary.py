@@ -57,6 +57,11 @@ class RunSummary:
         }
 
     @property
+    def failing(self) -> list[Finding]:
+        """The findings that can set the exit code."""
+        return self.findings
+
+    @property
     def total_routes(self) -> int:
         return len(self.results) + len(self.broken_down) + len(self.pending)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from agent_test.core.errors import BadInput
 from agent_test.core.results import RouteResult
 from agent_test.core.routes import Discovery, Route
+from agent_test.core.triage import Triage
 from agent_test.core.urls import origin_of
 from agent_test.store.files import now, write_text, writing
 from agent_test.store.folder import OutputFolder, make_ignored_folder
@@ -35,6 +36,7 @@ class FileLedger:
         self.state = state
         self.book = book
         self.with_model = False  # whether a swept route waits for the agents
+        self.triage = Triage()
         self._render_bugs = render_bugs
         self._results: dict[str, RouteResult] = {}
         for route in state.in_group("completed"):
@@ -45,6 +47,13 @@ class FileLedger:
     @property
     def out(self) -> Path:
         return self.folder.root
+
+    def adopt(self, triage: Triage) -> None:
+        """The ignore rules hold for finished routes too, as they are now and not as they were."""
+        self.triage = triage
+        for route in self.state.in_group("completed"):
+            if triage.marked(result := self._results[route.route]) is not result:
+                self.amend(route, result)
 
     def known(self) -> Discovery:
         return Discovery(
@@ -86,7 +95,7 @@ class FileLedger:
         self.save()
 
     def finish(self, result: RouteResult) -> None:
-        route = self._state_of(result.route)
+        route, result = self._state_of(result.route), self.triage.marked(result)
         # The state is written last, so it never names a report that is not there.
         write_route_report(self.folder.reports / f"{route.slug}.json", result)
         self._write_bugs(route, result)
@@ -103,6 +112,7 @@ class FileLedger:
 
     def amend(self, route: RouteState, result: RouteResult) -> None:
         """Stores what agents added to a route's result. `settle` then writes the state."""
+        result = self.triage.marked(result)
         if route.stages["sweep"] == "done":  # a report of the original agent-test is left as it is
             write_route_report(self.folder.reports / f"{route.slug}.json", result)
         self._write_bugs(route, result)
