@@ -7,7 +7,7 @@ from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.core.findings import Finding
 from agent_test.core.steps import Step, navigate
-from agent_test.explore.evidence import Suspect
+from agent_test.explore.evidence import Album, Suspect
 from agent_test.explore.gestures import Steps
 from agent_test.explore.position import Position, ways_to
 from agent_test.explore.site import Interrupted, Site
@@ -19,7 +19,9 @@ _MAY_COME_LATE = ("js-error", "console-error", "http-4xx", "http-5xx", "request-
 _MOST_PARAMETERS = 6
 
 
-async def confirm(suspect: Suspect, tab: Tab, site: Site) -> Finding | None:
+async def confirm(
+    suspect: Suspect, tab: Tab, site: Site, album: Album | None = None
+) -> Finding | None:
     """The finding with steps that are known to show it, or None if none do."""
     finding = suspect.finding
     if suspect.doubtful:
