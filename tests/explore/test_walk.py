@@ -83,7 +83,7 @@ async def test_a_cookie_notice_that_covers_each_page_is_got_past(serve, sweep):
         )
 
     run = await sweep(serve({"/": covered("home"), "/fleet": covered("fleet")}), workers=1)
-    steps = ['click button "Accept all"', 'click button "Chart"']
+    steps = ['click button "Chart"']
     assert planted(run) == {"home": steps, "fleet": steps}
 
 

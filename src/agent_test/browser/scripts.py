@@ -13,6 +13,7 @@ _PARTS = (
     "rows",
     "scan",
     "listings",
+    "notices",
     "facts",
     "outline",
     "probe",

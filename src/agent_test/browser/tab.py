@@ -14,6 +14,7 @@ from agent_test.browser.agent_browser import AgentBrowser
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
 from agent_test.browser.hands import GONE, use_control
+from agent_test.browser.notices import dismiss_notices
 from agent_test.browser.past import Past
 from agent_test.browser.scripts import call
 from agent_test.browser.settle import reloads_without_end
@@ -25,7 +26,7 @@ from agent_test.core.observation import Exchange, Observation
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import route_path
 from agent_test.core.settings import Limits
-from agent_test.core.steps import Step
+from agent_test.core.steps import Locator, Step
 from agent_test.core.traffic import Mode
 
 _DRAW_SECONDS = 3  # how long a blank or loading page is given to show something
@@ -45,6 +46,7 @@ class Tab:
         self._habits = habits
         self._window = Window(browser, firewall, habits, limits)
         self.snapshot = Snapshot()
+        self.dismissed: list[Locator] = []  # the answers to notices and tours, since `open`
 
     @property
     def strict(self) -> bool:
@@ -71,6 +73,7 @@ class Tab:
         await self._window.open(storage)
         self.started_from = storage
         self.snapshot = Snapshot()
+        self.dismissed = []
         self._past = Past(self._habits)
 
     async def close(self) -> None:
@@ -188,6 +191,31 @@ class Tab:
         return bool(await self.ask("goInApp", {"url": url, "detour": detour if turn else None}))
 
     async def _use(self, seen: Observation) -> None:
+        await self._reach_for(seen)
+        if seen.missed:  # a notice may have come since the last look
+            known = seen.before.notice
+            await self.look()
+            if await self._clear_notices("" if known else None):
+                await self._reach_for(seen)
+
+    async def _clear_notices(self, cause: str | None) -> bool:
+        if not self.snapshot.notice or self._firewall.mode is Mode.BY_HAND:
+            return False
+        may_click = not (self._firewall.is_open or self.strict)
+        try:
+            answers = await dismiss_notices(self._window, cause, may_click=may_click)
+        except Error as error:
+            if not _navigated_away(error):
+                raise
+            await self._window.settler.settle()
+        else:
+            if not answers:
+                return False
+            self.dismissed += [each for each in answers if each not in self.dismissed]
+        await self.look()
+        return True
+
+    async def _reach_for(self, seen: Observation) -> None:
         step = seen.step
         for fresh in (False, True):
             control = locate(step, await self.look() if fresh else self.snapshot)
@@ -256,6 +284,14 @@ class Tab:
             await self._record(seen, picture)
 
     async def _record(self, seen: Observation, picture: bool) -> None:
+        await self._capture(seen, picture)
+        step = seen.step
+        unprompted = seen.arrived or (step.action == "wait" and not seen.before.notice)
+        cause = step.locator.name if step.locator else ""
+        if await self._clear_notices(None if unprompted else cause):
+            seen.after, seen.picture = self.snapshot, await self.picture() if picture else None
+
+    async def _capture(self, seen: Observation, picture: bool) -> None:
         if picture:
             seen.after, seen.picture = await asyncio.gather(self.look(), self.picture())
         else:

@@ -101,6 +101,7 @@ class Snapshot:
     blank: bool = False
     busy: bool = False  # it shows a spinner, or says that it is loading
     broken_images: list[str] = field(default_factory=list)
+    notice: bool = False  # a cookie notice or a tour may lie over it
     sample_word: str = ""  # one that a search of this page should find
     contents: Contents = field(default_factory=Contents)
     script_bytes: int = 0

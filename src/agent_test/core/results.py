@@ -9,7 +9,7 @@ from pydantic import Field
 from agent_test.core.findings import Finding
 from agent_test.core.record import Record
 from agent_test.core.steps import Step
-from agent_test.core.traffic import Judged
+from agent_test.core.traffic import AllowRule, Judged
 
 Outcome = Literal["exercised", "disabled", "stopped", "same", "unreachable"]
 Area = Literal["toolbar", "row_actions", "detail_header_actions", "detail_tabs"]
@@ -34,6 +34,12 @@ class ActionNode(Record):
     postponed: list[Step] | None = Field(
         default=None,
         description="The way to a control that changes the whole sign-in, until its turn comes.",
+    )
+    rule: AllowRule | None = Field(
+        default=None, description="What would let its stopped request pass."
+    )
+    way: list[Step] | None = Field(
+        default=None, description="The steps to a control that would write."
     )
     children: list["ActionNode"] = Field(default_factory=list)
 

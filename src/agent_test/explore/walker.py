@@ -55,7 +55,7 @@ class Walker:
             except Interrupted:
                 if attempt == _LOAD_ATTEMPTS:
                     raise
-        symptoms, _ = await self._judge(seen, (step,), (step,), phase, label)
+        symptoms, _ = await self.judge(seen, (step,), (step,), phase, label)
         return seen, self._is_walkable(seen, symptoms)
 
     def enter(self, url: str, seen: Observation) -> None:
@@ -153,7 +153,7 @@ class Walker:
             done.append(seen)
             path = (*state.path, *move.steps[:count])
             phase = "08-sub" if move.depth else _PHASES[move.node.area]
-            found, shot = await self._judge(seen, path, trail, phase, move.node.label)
+            found, shot = await self.judge(seen, path, trail, phase, move.node.label)
             symptoms += found
             move.node.screenshot = shot or move.node.screenshot
             if seen.died or seen.stopped:
@@ -168,8 +168,13 @@ class Walker:
             request = seen.stopped[0].request
             node.outcome, node.action_result = "stopped", "write_stopped"
             node.note = f"{request.method} {route_path(request.url)} was stopped: {request.reason}"
+            node.rule = request.rule
         else:
             self._follow_up(move, first, seen, symptoms)
+        if control and (
+            seen.stopped or control.submits or node.action_result == "confirmation_dialog"
+        ):
+            node.way = [*move.state.path, *move.steps]
         if control:
             self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
             inert = not (seen.exchanges or symptoms) and seen.after.digest == seen.before.digest
@@ -248,7 +253,7 @@ class Walker:
         broken = any(each.kind in ("error-screen", "redirect-loop") for each in symptoms)
         return not broken and not (seen.arrived and is_wall(page))
 
-    async def _judge(
+    async def judge(
         self, seen: Observation, path: Steps, trail: Steps, phase: str, label: str
     ) -> tuple[list[Symptom], str | None]:
         album, evidence = self._walk.album, self._walk.evidence

@@ -153,5 +153,6 @@ function resetStorage({ saved, cookies }) {
 }
 
 Object.defineProperty(window, "__agentTest", {
-  value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome },
+  value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
+    findNotice, hideNotice, isFloating },
 });

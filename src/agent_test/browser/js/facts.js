@@ -73,6 +73,7 @@ function snapshot() {
     broken_images: [...document.images]
       .filter((image) => image.complete && image.naturalWidth === 0 && image.checkVisibility())
       .slice(0, 20).map((image) => image.currentSrc || image.src),
+    notice: mayShowNotice(scanned.controls),
     contents: readContents(scanned),
     script_bytes: performance.getEntriesByType("resource")
       .reduce((sum, entry) => sum + (/\.[cm]?[jt]sx?(\?|$)/.test(entry.name) ? entry.decodedBodySize : 0), 0),
