@@ -1,5 +1,6 @@
 """The write firewall: one interceptor that judges every request of a whole browser."""
 
+import asyncio
 import base64
 import contextlib
 import re
@@ -13,7 +14,9 @@ from agent_test.browser.refresh import RefreshBroker, header_list
 from agent_test.browser.wire import Wire
 from agent_test.core.policy import Policy, carries_credentials, judge_request
 from agent_test.core.policy.gate import WriteGate
-from agent_test.core.traffic import Mode, Request, Resource, Verdict
+from agent_test.core.policy.providers import authorization_endpoint
+from agent_test.core.policy.sockets import engine_io_packets
+from agent_test.core.traffic import Line, Mode, Request, Resource, Verdict
 from agent_test.core.urls import origin_of
 
 _RESOURCES: dict[str, Resource] = {
@@ -31,6 +34,7 @@ _RESOURCES: dict[str, Resource] = {
     "ping": "beacon",
     "cspviolationreport": "beacon",
 }
+_LEAVING_SECONDS = 10
 
 
 def resource_of(browser_name: str) -> Resource:
@@ -44,7 +48,7 @@ class Guest:
     mode: Mode
     notify: Callable[[Request, Verdict], None]
     # Told of each socket message: the socket's URL, the message, and whether the page sent it.
-    overhear: Callable[[str, str | bytes, bool], None]
+    overhear: Callable[[str, str | bytes | Line, bool], None]
     context_id: str = ""
     frames: dict[str, bool] = field(default_factory=dict)  # frame id: is it a top frame?
     leaving: bool = False  # the tab is being sent elsewhere, and still shows its old page
@@ -60,7 +64,7 @@ class Firewall:
         self.gate = gate  # only a writer's browser has one
         self.guests: list[Guest] = []
         self.user_agent: str | None = None
-        self._refreshes = RefreshBroker()
+        self.refreshes = RefreshBroker()
         self._posted_to: dict[str, str] = {}  # by request id, for the hops of a redirect
 
     async def guard(self, cdp: CDPSession) -> None:
@@ -70,7 +74,7 @@ class Firewall:
             # If this fails the request stays paused, and so is never sent.
             with contextlib.suppress(Error):
                 if "responseStatusCode" in event or "responseErrorReason" in event:
-                    await self._refreshes.response(cdp, event)
+                    await self.refreshes.response(cdp, event)
                 else:
                     await self._decide(cdp, event)
 
@@ -111,14 +115,17 @@ class Firewall:
 
         suspects = [guest] if guest else self.guests
         strict = any(each.mode is Mode.STRICT for each in suspects)
-        verdict = judge_request(request, self.policy, Mode.STRICT if strict else self.mode)
+        mode = Mode.STRICT if strict else self.mode
+        if self.mode is Mode.SIGN_IN and (endpoint := authorization_endpoint(request)):
+            self.policy = replace(self.policy, providers=self.policy.providers | {endpoint})
+        verdict = judge_request(request, self.policy, mode)
         self.policy = self.policy.after(verdict)
         if not verdict.allowed and guest and is_top and _is_parting(event, request, guest):
             verdict = replace(verdict, category="telemetry", reason="the page sent it as it closed")
         verdict = self.review(request, verdict)
         if verdict.allowed and request.method == "POST":
             self._posted_to[event["requestId"]] = request.url
-        if verdict.category != "plain":
+        if verdict.category != "plain" or verdict.supersedes:
             for each in suspects:
                 each.notify(request, verdict)
 
@@ -127,15 +134,36 @@ class Firewall:
             # The page's own win, so that a configured `Authorization` never hides its token.
             request = replace(request, headers={**self.wire.network.headers, **request.headers})
             overrides = {"headers": header_list(request)}
+        packets = self._packets_to_send(request, verdict, mode)
+        for packet in packets if guest and packets else ():
+            suspects[0].overhear(request.url, packet, True)
         if verdict.allowed and verdict.category == "refresh" and self.mode is Mode.READ:
+            if guest:
+                await _arrival(guest)
             context = guest.context_id if guest else ""
-            await self._refreshes.request(cdp, event["requestId"], request, context, overrides)
+            await self.refreshes.request(cdp, event["requestId"], request, context, overrides)
         elif verdict.allowed:
             await cdp.send("Fetch.continueRequest", key | overrides)
+        elif packets:
+            body = {"postData": base64.b64encode("\x1e".join(packets).encode()).decode()}
+            await cdp.send("Fetch.continueRequest", key | overrides | body)
+        elif reply := verdict.reply or (packets is not None and "ok"):
+            await cdp.send("Fetch.fulfillRequest", key | _made_up_reply(request, reply))
         else:
             # An aborted navigation leaves the page as it was, with no error page to undo.
             reason = "Aborted" if request.resource in ("document", "frame") else "BlockedByClient"
             await cdp.send("Fetch.failRequest", {**key, "errorReason": reason})
+
+    def _packets_to_send(self, request: Request, verdict: Verdict, mode: Mode) -> list[str] | None:
+        """Those of a Socket.IO poll that pass. To fail it whole would end the connection."""
+        if request.method != "POST" or not re.search(r"[?&]EIO=4\b", request.url):
+            return None
+        return [
+            packet
+            for packet in engine_io_packets(request.body or "")
+            if verdict.allowed
+            or (packet and judge_request(replace(request, body=packet), self.policy, mode).allowed)
+        ]
 
     async def _source(self, cdp: CDPSession, frame_id: str) -> tuple[Guest | None, bool]:
         for guest in self.guests:
@@ -153,6 +181,28 @@ class Firewall:
                 guest.frames[frame_id] = is_top
                 return guest, is_top
         return None, is_top
+
+
+async def _arrival(guest: Guest) -> None:
+    """A page that is about to go would spend its refresh token and never get the new one."""
+    for _ in range(_LEAVING_SECONDS * 50):
+        if not guest.leaving:
+            return
+        await asyncio.sleep(0.02)
+
+
+def _made_up_reply(request: Request, body: str) -> dict[str, Any]:
+    headers = {
+        "Content-Type": "application/json" if body[0] in "{[" else "text/plain",
+        "Cache-Control": "no-store",
+        "Access-Control-Allow-Origin": request.headers.get("origin", "*"),
+        "Access-Control-Allow-Credentials": "true",
+    }
+    return {
+        "responseCode": 200,
+        "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
+        "body": base64.b64encode(body.encode()).decode(),
+    }
 
 
 def _is_parting(event: dict[str, Any], request: Request, guest: Guest) -> bool:

@@ -7,6 +7,7 @@ as it is: it is given the newest reply if that is recent, and otherwise goes wit
 import asyncio
 import base64
 import contextlib
+import json
 import re
 import time
 from collections import Counter
@@ -19,11 +20,15 @@ from playwright.async_api import CDPSession
 from agent_test.core.traffic import Request
 
 _REPLY_WAIT_SECONDS = 15
-_RECENT_SECONDS = 20.0  # no access token expires this soon
+_RECENT_SECONDS = 20.0  # or a third of the access token's life, if the reply tells of a shorter
 # A tab that comes back this often with what counts as spent shows that it is no token after all.
 _MOST_REPLAYS = 3
 _TOKEN = re.compile(r"""(?:refresh\w*|token)\\?"?\s*[:=]\s*\\?"?([\w.~+/%=-]{8,})""", re.I)
 _NEW_REFRESH_TOKEN = re.compile(r'"refresh(?:_?token)?"\s*:\s*"([^"]+)"', re.IGNORECASE)
+_LIFE = re.compile(r'"expires_?in"\s*:\s*"?(\d{1,9})', re.IGNORECASE)
+_JWT_CLAIMS = re.compile(r"eyJ[\w-]+\.(eyJ[\w-]+)\.")
+_TRADES_A_CODE = re.compile(r'grant_?type"?\s*[:=]\s*"?authorization_code', re.IGNORECASE)
+_HOLDS_AN_ERROR = re.compile(r'"errors?"\s*:\s*[\[{]\s*[{"]')
 _TOKEN_HEADERS = ("x-refresh-token", "refresh-token", "authorization")
 _OF_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding")
 
@@ -36,7 +41,7 @@ class _Endpoint:
     spent: set[str] = field(default_factory=set)
     cookies: Jar = field(default_factory=dict)  # the newest of those that its replies set
     reply: dict[str, Any] = field(default_factory=dict)
-    replied_at: float = 0.0
+    good_until: float = 0.0
     newest: str = ""  # the refresh token in that reply's body
     replays: Counter[str] = field(default_factory=Counter)  # of that reply, by context
 
@@ -53,12 +58,15 @@ class _Renewal:
 class RefreshBroker:
     def __init__(self) -> None:
         self._endpoints: dict[str, _Endpoint] = {}
-        self._in_flight: dict[str, _Renewal] = {}
+        self._in_flight: dict[tuple[CDPSession, str], _Renewal] = {}  # a run's browsers share us
 
     async def request(
         self, cdp: CDPSession, id_: str, request: Request, context: str, overrides: dict[str, Any]
     ) -> None:
         """`context` is the id of the browser context that asks, or "" if that is not known."""
+        if _TRADES_A_CODE.search(request.body or ""):  # each code is its tab's own
+            await cdp.send("Fetch.continueRequest", {"requestId": id_, **overrides})
+            return
         endpoint = self._endpoints.setdefault(request.url.partition("?")[0], _Endpoint())
         async with endpoint.turn:
             old_tokens = endpoint.spent & _tokens(request)
@@ -68,7 +76,7 @@ class RefreshBroker:
                 await cdp.send(
                     "Storage.setCookies", {"cookies": cookies, "browserContextId": context}
                 )
-            recent = time.monotonic() - endpoint.replied_at < _RECENT_SECONDS
+            recent = time.monotonic() < endpoint.good_until
             if (old_tokens or old_cookies) and recent and endpoint.replays[context] < _MOST_REPLAYS:
                 endpoint.replays[context] += 1
                 await cdp.send("Fetch.fulfillRequest", {"requestId": id_, **endpoint.reply})
@@ -78,14 +86,23 @@ class RefreshBroker:
                 request = _with_token(request, old_tokens, endpoint.newest)
                 order |= _overrides(request)
             renewal = _Renewal(request, endpoint, context, await _jar(cdp, context))
-            self._in_flight[id_] = renewal
-            await cdp.send("Fetch.continueRequest", order)
-            with contextlib.suppress(TimeoutError):  # a request that is cancelled gets no reply
-                await asyncio.wait_for(renewal.answered.wait(), _REPLY_WAIT_SECONDS)
+            self._in_flight[cdp, id_] = renewal
+            try:
+                await cdp.send("Fetch.continueRequest", order)
+                with contextlib.suppress(TimeoutError):  # a cancelled request gets no reply
+                    await asyncio.wait_for(renewal.answered.wait(), _REPLY_WAIT_SECONDS)
+            finally:
+                renewal.answered.set()
+
+    async def finish(self, context: str) -> None:
+        """Call before a page goes: the reply to its refresh holds the only good token."""
+        for renewal in list(self._in_flight.values()):
+            if renewal.context == context:
+                await renewal.answered.wait()
 
     async def response(self, cdp: CDPSession, event: dict[str, Any]) -> None:
         key = {"requestId": event["requestId"]}
-        renewal = self._in_flight.pop(event["requestId"], None)
+        renewal = self._in_flight.pop((cdp, event["requestId"]), None)
         try:
             if renewal and 200 <= event.get("responseStatusCode", 0) < 300:
                 # The event leaves out Set-Cookie, but the jar shows what that did.
@@ -118,12 +135,15 @@ def _learn_cookies(renewal: _Renewal, jar: Jar) -> None:
 
 def _learn_reply(renewal: _Renewal, event: dict[str, Any], body: bytes) -> None:
     endpoint, tokens = renewal.endpoint, _tokens(renewal.request)
-    issued = set(_NEW_REFRESH_TOKEN.findall(body.decode(errors="replace")))
+    text = body.decode(errors="replace")
+    issued = set(_NEW_REFRESH_TOKEN.findall(text))
+    if not issued and _HOLDS_AN_ERROR.search(text):
+        return
     if issued and not issued & tokens:
         endpoint.spent |= tokens
         endpoint.newest = min(issued)
     endpoint.replays.clear()
-    endpoint.replied_at = time.monotonic()
+    endpoint.good_until = time.monotonic() + min([_RECENT_SECONDS, *(n / 3 for n in _lives(text))])
     endpoint.reply = {
         "responseCode": event["responseStatusCode"],
         "responseHeaders": [
@@ -133,6 +153,16 @@ def _learn_reply(renewal: _Renewal, event: dict[str, Any], body: bytes) -> None:
         ],
         "body": base64.b64encode(body).decode(),
     }
+
+
+def _lives(reply: str) -> list[float]:
+    """The seconds that the reply's tokens are good for."""
+    lives = [float(each) for each in _LIFE.findall(reply)]
+    for claims in _JWT_CLAIMS.findall(reply):
+        with contextlib.suppress(ValueError, KeyError, TypeError):
+            fields = json.loads(base64.urlsafe_b64decode(claims + "=="))
+            lives.append(float(fields["exp"] - fields.get("iat", time.time())))
+    return lives
 
 
 def header_list(request: Request) -> list[dict[str, str]]:

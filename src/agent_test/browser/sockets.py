@@ -6,6 +6,7 @@ relayed, such as a worker's.
 
 import asyncio
 import contextlib
+import re
 from collections.abc import Callable
 
 from playwright.async_api import BrowserContext, Error, WebSocketRoute
@@ -14,9 +15,12 @@ from websockets.exceptions import WebSocketException
 from websockets.typing import Subprotocol
 
 from agent_test.browser.firewall import Firewall, Guest
+from agent_test.browser.scripts import read_script
 from agent_test.core import dev_servers
 from agent_test.core.policy import judge_message, judge_request
-from agent_test.core.traffic import Request
+from agent_test.core.traffic import Line, Request
+
+_ASK_SECONDS = 3
 
 
 class SocketRelay:
@@ -33,7 +37,13 @@ class SocketRelay:
         self._page_origin = page_origin
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def accept(self, socket: WebSocketRoute) -> None:
+    async def install(self) -> None:
+        await self._context.route_web_socket(re.compile(".*"), self.accept)
+        await self._context.add_init_script(read_script("sockets"))
+
+    async def accept(self, socket: WebSocketRoute) -> None:
+        """The page's socket opens when this returns, and so not before the real one."""
+        decided = asyncio.Event()
         outgoing: asyncio.Queue[str | bytes] = asyncio.Queue()
 
         def screen(message: str | bytes) -> None:
@@ -47,7 +57,10 @@ class SocketRelay:
             else:
                 self._guest.notify(request, verdict)
 
-        task = asyncio.create_task(self._relay(socket, outgoing))
+        task = asyncio.create_task(self._relay(socket, outgoing, decided))
+        task.add_done_callback(lambda _: decided.set())
+        task.add_done_callback(lambda _: self._guest.overhear(socket.url, Line.CLOSED, False))
+        self._guest.overhear(socket.url, Line.OPENING, True)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
@@ -58,12 +71,15 @@ class SocketRelay:
 
         socket.on_message(screen)
         socket.on_close(closed_by_page)
+        await decided.wait()
 
     def close(self) -> None:
         for task in self._tasks:
             task.cancel()
 
-    async def _relay(self, socket: WebSocketRoute, outgoing: asyncio.Queue[str | bytes]) -> None:
+    async def _relay(
+        self, socket: WebSocketRoute, outgoing: asyncio.Queue[str | bytes], decided: asyncio.Event
+    ) -> None:
         handshake = Request("GET", socket.url.replace("ws", "http", 1), "data")
         verdict = judge_request(handshake, self._firewall.policy, self._firewall.mode)
         code = 1006
@@ -72,6 +88,10 @@ class SocketRelay:
         else:
             with contextlib.suppress(Error, OSError, ValueError, WebSocketException):
                 async with await self._connect(socket, handshake.url) as server:
+                    if (server.subprotocol or "") != next(iter(socket.protocols), ""):
+                        await self._ask_frames("agree", [socket.url, server.subprotocol or ""])
+                    decided.set()
+                    self._guest.overhear(socket.url, Line.OPEN, False)
                     sender = asyncio.create_task(_send(outgoing, server))
                     try:
                         async for message in server:
@@ -84,10 +104,28 @@ class SocketRelay:
         with contextlib.suppress(Error):
             await socket.close(code=code)
 
+    async def _origin(self, url: str) -> str:
+        """That of the frame which opened the socket. Playwright does not tell which one did."""
+        alone = sum(len(page.frames) for page in self._context.pages) == 1
+        return (None if alone else await self._ask_frames("claim", [url])) or self._page_origin()
+
+    async def _ask_frames(self, verb: str, arguments: list[str]) -> str | None:
+        script = f"(given) => window[Symbol.for('agent-test.sockets')]?.{verb}(...given)"
+        for frame in [frame for page in self._context.pages for frame in page.frames]:
+            with contextlib.suppress(Error, TimeoutError):
+                # A frame that has yet to load, as a lazy one, would never answer.
+                if frame.url and (
+                    answer := await asyncio.wait_for(
+                        frame.evaluate(script, arguments), _ASK_SECONDS
+                    )
+                ):
+                    return str(answer)
+        return None
+
     async def _connect(self, socket: WebSocketRoute, url: str) -> ClientConnection:
         wire = self._firewall.wire
         headers = wire.socket_headers(url, own=self._firewall.owns(url))
-        headers["Origin"] = self._page_origin()
+        headers["Origin"] = await self._origin(socket.url)
         if cookies := await self._context.cookies(url):
             headers["Cookie"] = "; ".join(f"{each['name']}={each['value']}" for each in cookies)
         return await connect(

@@ -1,6 +1,7 @@
 """What a browser holds once it is signed in."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -8,6 +9,7 @@ from typing import Any, Self
 from agent_test.core.errors import BadInput
 
 _SESSION_KEY = "sessionStorage"
+_TOKEN_IN_JSON = re.compile(r'"\w*(?:token|secret)"\s*:\s*"([^"]+)"', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -55,4 +57,6 @@ class Storage:
         values = [cookie["value"] for cookie in self.state["cookies"]]
         for kinds in self.web_storage().values():
             values += [value for items in kinds.values() for value in items.values()]
+        # Libraries for single sign-on keep all their tokens in one JSON value.
+        values += [token for value in values for token in _TOKEN_IN_JSON.findall(value)]
         return [v for v in values if len(v) >= 20 and not set(v) & set(' {"/')]

@@ -33,11 +33,22 @@ Category = Literal[
 ]
 
 
+UNSHOWN = "a persisted GraphQL operation does not show its type"
+
+
 class Mode(Enum):
     READ = "read"
     STRICT = "strict"  # a destructive control is in play: only plain files pass
     SIGN_IN = "sign-in"  # READ, plus the identity provider and requests that sign in
     BY_HAND = "by-hand"  # the user is at the window: every http(s) request passes
+
+
+class Line(Enum):
+    """What becomes of a socket, between its messages."""
+
+    OPENING = "opening"
+    OPEN = "open"
+    CLOSED = "closed"
 
 
 @dataclass(frozen=True)
@@ -67,6 +78,19 @@ class Verdict:
     reason: str = ""
     operation: str | None = None  # the GraphQL or RPC operation, or the socket event
     rule: AllowRule | None = None  # what would let a stopped request pass, if anything can
+    reply: str | None = None  # what the page is told in the place of its server's answer
+    documents: tuple[tuple[str, str], ...] = ()  # the persisted queries that it showed, by hash
+    supersedes: tuple[str, ...] = ()  # the operations that were stopped for want of that text
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What one GraphQL or RPC call came to."""
+
+    operation: str
+    arguments: str = field(repr=False)
+    error: str = ""
+    status: int = 200  # the HTTP status that the error stands for
 
 
 class Judged(Record):
@@ -79,3 +103,8 @@ class Judged(Record):
     operation: str | None = None
     rule: AllowRule | None = None
     count: int = 1
+
+    def superseded_by(self, verdict: Verdict) -> bool:
+        """Whether it was a hash alone, whose text has now been judged."""
+        names = (self.operation or "").split(",")
+        return self.reason == UNSHOWN and any(name in verdict.supersedes for name in names)

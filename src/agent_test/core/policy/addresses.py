@@ -18,6 +18,10 @@ _ACTS = word_set(
     block unblock kill stop restart reboot shutdown reset clear empty flush drop void refund pay
     approve reject decline publish restore toggle discard disconnect mark"""
 )
+_EXTENDS = word_set(
+    """renew extend prolong verlaengern verlängern verlangern erneuern renouveler prolonger renovar
+    prorrogar rinnova proroga verleng verlengen przedluz przedłuż forny fornya förnya prodlit"""
+)
 _ALSO_RECORDS = word_set("archive trash block stop drop refund ban pay mark reset")
 _STORED = word_set(
     """all order subscription account user booking reservation cart basket cache db database data
@@ -25,6 +29,7 @@ _STORED = word_set(
 )
 _SESSION = word_set("session auth sitzung sesion sesión sessao sessão sessione sessie")
 _ENDS = word_set("end ende beenden close kill clear invalidate exit quit fin cerrar encerrar")
+_RUNS_OUT = word_set("loans ausleihen books subscriptions licenses licences domains memberships")
 _LISTS = word_set("history log logs data table queue")
 _TO_DOS = word_set("todo todos task tasks item items")
 _HAS_SLUGS = word_set(
@@ -142,6 +147,12 @@ def _aimed(words: Words, place: _Place) -> bool:
     if words in (("complete",), ("done",)):
         # After an order it is the thank-you page; in a to-do list it ticks the item.
         return place.child.isdigit() or (is_id(place.parent) and place.owner in _TO_DOS)
+    if verb in _EXTENDS:
+        # Alone it is a page about renewing, and with a token's name it keeps the sign-in.
+        has_record = is_id(place.parent) or is_id(place.child) or place.keyed
+        named = len(words) == 1 and not place.child and place.owner in _RUNS_OUT
+        of_sign_in = names.names_sign_in((*words, *words_of(f"{place.owner} {parent}")))
+        return (has_record or named) and not of_sign_in
     if verb not in _ACTS:
         return len(words) == 2 and verb in _STORED and words[1] in _ACTS - _ALSO_RECORDS
     if verb in _ALSO_RECORDS:
@@ -181,6 +192,8 @@ def _act_in_parameter(key: str, value: str, target: Target) -> Operation | None:
         if names.names_sign_out(words):
             return Operation("sign-out", f"{said} signs out", f"{key}={value}")
         acts = _destroys(words) or bool(words and words[0] in _ACTS and "password" not in words)
+        if words and words[0] in _EXTENDS and not names.names_sign_in(words):
+            acts = True
         if key_words == ("mode",):
             acts = _destroys(words)  # `mode=archive` picks a view
         if acts and not _filters_a_trail(target):

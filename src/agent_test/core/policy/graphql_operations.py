@@ -5,6 +5,7 @@ from typing import Any
 
 from agent_test.core.policy import names
 from agent_test.core.policy.operations import Operation
+from agent_test.core.traffic import UNSHOWN
 
 _PERSISTED_KEYS = ("id", "documentId", "doc_id", "queryId", "extensions")
 ENVELOPE_KEYS = frozenset({"query", "variables", "operationName", *_PERSISTED_KEYS})
@@ -35,7 +36,7 @@ def persisted_operation(payload: Any) -> Operation | None:
     by_name = names.named_operation(name)
     if by_name.effect not in ("read", "write"):
         return by_name
-    return Operation("write", "a persisted GraphQL operation does not show its type", name)
+    return Operation("write", UNSHOWN, name)
 
 
 @lru_cache(maxsize=512)

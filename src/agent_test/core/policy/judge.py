@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from agent_test.core.policy import persisted, providers
 from agent_test.core.policy.bodies import parse_body
 from agent_test.core.policy.operations import Operation
 from agent_test.core.policy.requests import PLAIN_GET, request_operations
@@ -41,15 +42,22 @@ class Policy:
     # The user name and password being typed, for Mode.SIGN_IN.
     secrets: tuple[str, ...] = field(default=(), repr=False)
     secrets_sent: bool = False  # a request has carried them already
+    documents: persisted.Documents = field(default_factory=dict, repr=False, compare=False)
+    # Where the sign-in went through an identity provider. An app may pass by there at each load.
+    providers: frozenset[str] = frozenset()
 
     def after(self, verdict: Verdict) -> "Policy":
         """The policy for what follows a request or message that got this verdict."""
-        return replace(self, secrets_sent=True) if verdict.reason == CARRIES_SECRET else self
+        policy = self
+        if verdict.documents:
+            policy = replace(self, documents={**self.documents, **dict(verdict.documents)})
+        return replace(policy, secrets_sent=True) if verdict.reason == CARRIES_SECRET else policy
 
 
 def judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
     try:
-        return _judge_request(request, policy, mode)
+        verdict = _judge_request(persisted.with_documents(request, policy.documents), policy, mode)
+        return persisted.negotiated(request, verdict)
     except Exception:  # an error here would leave the request paused for ever; stop it instead
         return _UNREADABLE
 
@@ -96,11 +104,15 @@ def _judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
     if mode is Mode.BY_HAND:
         return _PASS
     if request.resource == "document" and not own and mode is not Mode.SIGN_IN:
-        return Verdict(False, "external", "it leaves the app")
+        known = providers.authorization_endpoint(request) in policy.providers
+        if not (known and providers.only_renews(request)):
+            return Verdict(False, "external", "it leaves the app")
     target = parse_target(request.url)
     call, operations, data = request_operations(request, target)
     if operations == [PLAIN_GET] and mode is not Mode.STRICT:
-        return _PASS
+        if not (unshown := persisted.doubtful_get(request, policy.documents)):
+            return _PASS
+        operations = [unshown]
     # An app that is itself served from a tracker's domain is judged by its paths alone.
     if request.resource not in ("document", "frame") and is_telemetry(
         replace(target, host="") if own else target, data

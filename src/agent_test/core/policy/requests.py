@@ -11,6 +11,7 @@ from agent_test.core.policy.graphql_operations import graphql_operations
 from agent_test.core.policy.names import word_set, words_of
 from agent_test.core.policy.operations import UPKEEP, Operation
 from agent_test.core.policy.posts import post_operations, server_action
+from agent_test.core.policy.providers import renews_in_a_frame
 from agent_test.core.policy.rules import Call
 from agent_test.core.policy.sockets import is_poll, polling_operations
 from agent_test.core.policy.target import Target, parse_target
@@ -56,7 +57,7 @@ def _get(request: Request, target: Target) -> list[Operation]:
         return [act_in_query(target) or UPKEEP]
     if act := act_in_address(target):
         return [act]
-    if is_code(target, request.resource) or is_poll(target):
+    if is_code(target, request.resource) or is_poll(target) or renews_in_a_frame(request, target):
         return [UPKEEP]
     # A page may merely show a document, as GraphiQL does with the one in its address.
     if request.resource not in ("document", "frame") or target.last in ("graphql", "gql"):

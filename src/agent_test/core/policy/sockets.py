@@ -1,5 +1,6 @@
 """Takes apart what a page sends on a socket, in the common protocols."""
 
+import contextlib
 import re
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,7 @@ from agent_test.core.policy.bodies import UNKNOWN, parse_json, write_in_body
 from agent_test.core.policy.graphql_operations import graphql_operations, persisted_operation
 from agent_test.core.policy.names import word_set, words_of
 from agent_test.core.policy.operations import UPKEEP, Operation
+from agent_test.core.policy.streamlit import is_streamlit, streamlit_operations
 from agent_test.core.policy.target import Target
 
 _HOT_RELOAD = re.compile(
@@ -49,7 +51,7 @@ def polling_operations(target: Target, body: str | None) -> list[Operation] | No
     if negotiates or target.path.endswith(("/broadcasting/auth", "/pusher/auth")):
         return [UPKEEP]
     if target.parameter("EIO") is not None:
-        packets = _engine_io_packets(body)
+        packets = engine_io_packets(body)
     elif re.search(r"/\d+/[\w-]+/xhr(_streaming|_send)?$", target.path):
         packets = [body]  # SockJS
     elif body.endswith(_SEPARATOR) and target.parameter("id"):
@@ -68,7 +70,7 @@ def is_poll(target: Target) -> bool:
     )
 
 
-def _engine_io_packets(body: str) -> list[str]:
+def engine_io_packets(body: str) -> list[str]:
     """Version 4 separates packets; version 3 gives each one's length."""
     packets, start = [], 0
     while length := re.match(r"(\d{1,9}):", body[start : start + 10]):
@@ -83,6 +85,9 @@ def _unknown(name: str) -> Operation:
 
 
 def _binary(target: Target, message: bytes) -> list[Operation]:
+    if is_streamlit(target.path):
+        with contextlib.suppress(ValueError):
+            return streamlit_operations(message)
     if message in (b"", _SIGNALR_PING, _MQTT_PING):
         return [UPKEEP]
     if message[0] == 0x10 and b"\x00\x04MQTT" in message[:12]:

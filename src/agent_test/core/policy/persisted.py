@@ -1,0 +1,91 @@
+"""Automatic persisted queries: a client that sends a hash alone is made to show the text.
+
+It is told that the hash is unknown, as its server would tell it, and so sends both.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from agent_test.core.policy import names
+from agent_test.core.policy.bodies import parse_body, parse_json
+from agent_test.core.policy.graphql_operations import graphql_operations, persisted_operation
+from agent_test.core.policy.operations import Operation
+from agent_test.core.policy.target import parse_target
+from agent_test.core.traffic import Request, Verdict
+
+# By hash: the document, if it only reads and the hash is truly its own; else "".
+Documents = Mapping[str, str]
+
+_NOT_FOUND = {
+    "errors": [
+        {"message": "PersistedQueryNotFound", "extensions": {"code": "PERSISTED_QUERY_NOT_FOUND"}}
+    ]
+}
+
+
+def with_documents(request: Request, documents: Documents) -> Request:
+    """The request as it would be with the text of the queries that are known."""
+    if request.method != "POST" or not (payloads := _payloads(request)):
+        return request
+    for payload in payloads:
+        if not payload.get("query") and (text := documents.get(_hash(payload))):
+            payload["query"] = text
+    return replace(request, body=json.dumps(payloads))
+
+
+def doubtful_get(request: Request, documents: Documents) -> Operation | None:
+    """A server must refuse a mutation by GET, so a client that never shows its texts may go on."""
+    for payload in _payloads(request) if request.method == "GET" else ():
+        if payload.get("query") or documents.get(_hash(payload)):
+            continue
+        operation = persisted_operation(payload)
+        first = names.words_of(str(payload.get("operationName") or ""))[:1]
+        if operation and (documents or operation.effect != "write" or names.write_word(first)):
+            return operation
+    return None
+
+
+def negotiated(request: Request, verdict: Verdict) -> Verdict:
+    """Adds the reply that asks for the text, or what the text has shown."""
+    payloads = _payloads(request)
+    shown = [each for each in payloads if _hash(each) and isinstance(each.get("query"), str)]
+    if shown:
+        asked = (persisted_operation({**each, "query": None}) for each in shown)
+        return replace(
+            verdict,
+            documents=tuple((_hash(each), _if_verified(each)) for each in shown),
+            supersedes=tuple(each.name for each in asked if each and each.name),
+        )
+    if payloads and all(map(_hash, payloads)) and verdict.category == "write":
+        batched = (request.body or "").lstrip().startswith("[")
+        reply = [_NOT_FOUND] * len(payloads) if batched else _NOT_FOUND
+        return replace(verdict, reply=json.dumps(reply))
+    return verdict
+
+
+def _payloads(request: Request) -> list[dict[str, Any]]:
+    if request.method == "GET" and "persistedQuery" in request.url:
+        fields = dict(parse_target(request.url).query)
+        return [{**fields, "extensions": parse_json(fields.get("extensions", ""))}]
+    if request.method != "POST" or '"persistedQuery"' not in (request.body or ""):
+        return []
+    data = parse_body(request.body, {})
+    batch = data if isinstance(data, list) else [data]
+    return batch if all(isinstance(each, dict) for each in batch) else []
+
+
+def _hash(payload: dict[str, Any]) -> str:
+    value: Any = payload
+    for key in ("extensions", "persistedQuery", "sha256Hash"):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else ""
+
+
+def _if_verified(payload: dict[str, Any]) -> str:
+    text: str = payload["query"]
+    reads = {each.effect for each in graphql_operations({"query": text})} == {"read"}
+    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    return text if reads and digest == _hash(payload) else ""

@@ -1,0 +1,54 @@
+"""Streamlit, whose page asks for each run of the script with the state of all its widgets."""
+
+import re
+
+from agent_test.core.policy.operations import UPKEEP, Operation
+from agent_test.core.protobuf import fields_of, parts_at, text_at
+
+# Field numbers of BackMsg, ClientState, WidgetStates and WidgetState in Streamlit's protocol.
+RERUN = 11
+_UPKEEP = (7, 12, 17)  # stop the script, load the repository's name, heartbeat
+_OTHERS = {5: "clear_cache", 6: "run_on_save", 15: "shutdown", 16: "upload", 19: "backend"}
+_WIDGETS = (2, 1)
+_ID = 1
+_VALUES = range(3, 14)  # every other field is a trigger, or too new to be known
+
+
+def is_streamlit(path: str) -> bool:
+    return path.endswith("/_stcore/stream")
+
+
+def streamlit_operations(message: bytes) -> list[Operation]:
+    """Raises ValueError for a message that is not Streamlit's."""
+    operations = []
+    for number, value in fields_of(message):
+        if number == RERUN and isinstance(value, bytes):
+            operations += _rerun(parts_at(value, *_WIDGETS))
+        elif number in _UPKEEP:
+            operations.append(UPKEEP)
+        else:
+            name = _OTHERS.get(number, "binary")
+            operations.append(Operation("write", "it is an order to Streamlit's server", name))
+    return operations or [UPKEEP]
+
+
+def _rerun(widgets: list[bytes]) -> list[Operation]:
+    if not widgets:
+        return [Operation("read", "loads a Streamlit page", "load")]
+    reason = "a Streamlit button runs code that may write"
+    pressed = [Operation("write", reason, _name(each)) for each in widgets if _is_pressed(each)]
+    reason = "it reruns the Streamlit script with changed inputs and no button pressed"
+    return pressed or [Operation("write", reason, "rerun")]
+
+
+def _is_pressed(widget: bytes) -> bool:
+    fields = fields_of(widget)
+    return any(number != _ID and number not in _VALUES and value != 0 for number, value in fields)
+
+
+def _name(widget: bytes) -> str:
+    """By the `key` that the script gave it, or else by the digest of its label and options."""
+    identity = text_at(widget, _ID)
+    if parts := re.fullmatch(r"\$\$\w*ID-(\w+)-(.*)", identity, re.S):
+        identity = parts[1][:8] if parts[2] == "None" else parts[2]
+    return "button:" + re.sub(r"[*,\s]", "_", identity)
