@@ -31,8 +31,8 @@ _BY_WORDS = (
         401,
         r"unauthenticated|unauthori[sz]ed|not (authenticated|(logged|signed) in)"
         r"|must (be )?(log|sign)|(authentication|login) (is )?(required|failed|error)"
-        r"|(token|jwt|session|signature) (\w+ )?expired|(invalid|expired|missing) (\w+ )?(token|jwt)"
-        r"|credentials were not",
+        r"|(token|jwt|session|signature) (\w+ )?expired|credentials were not"
+        r"|(invalid|expired|missing) (\w+ )?(token|jwt)",
     ),
     (403, r"forbidden|(access|permission) denied|not (authori[sz]ed|allowed|permitted)|permission"),
     (429, r"too many requests|rate limit"),

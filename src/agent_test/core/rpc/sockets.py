@@ -132,8 +132,8 @@ class Conversation:
             return [Heard(HANDSHAKE + _space(packet), answers)]
         if kind in "25":
             # NestJS reports what a handler has thrown by this event.
-            threw = isinstance(data, list) and len(data) == 2 and data[0] == "exception"
-            return [Heard(_NEXT_EVENT, [answer_of("exception", "", data[1])] if threw else [])]
+            thrown = data[1:2] if isinstance(data, list) and data[:1] == ["exception"] else []
+            return [Heard(_NEXT_EVENT, [answer_of("exception", "", each) for each in thrown])]
         key = _space(packet) + packet[3]
         if (call := self._calls.pop(key, None)) is None:
             return []
