@@ -31,7 +31,9 @@ line=$(printf '%s' "$call" | LC_ALL=C utility sed -nE '/.*"command": *"(([^"\\]|
 }')
 
 case $line in
-*--safe-to-mutate* | *--confirm-writes*) ;;
+*--safe-to-mutate* | *--confirm-writes*) risk="lets the test change data in the app" ;;
+*--allow-read*) risk="saves a rule that lets a stopped request through" ;;
+*--start' '* | *--start=*) risk="runs another command, to start the app" ;;
 *) exit 0 ;;
 esac
 
@@ -39,7 +41,7 @@ esac
 case $line in
 *agent[-_]test' '[a-z]* | *agent[-_]test*'$'*)
     echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask",' \
-        '"permissionDecisionReason": "agent-test: this command lets the test change data in the app."}}'
+        '"permissionDecisionReason": "agent-test: this command '"$risk"'."}}'
     ;;
 esac
 exit 0

@@ -15,7 +15,7 @@ from agent_test.core.policy import Policy
 from agent_test.core.settings import Limits
 from agent_test.core.steps import navigate
 from agent_test.store.credentials import PASSWORD, TOTP_SECRET, USERNAME
-from tests.site_kit import PATIENT, Routes, Run, Site, run_on
+from tests.site_kit import PATIENT, Run, Site, run_on
 
 
 @pytest.fixture(autouse=True)
@@ -33,11 +33,18 @@ def _no_model_of_the_developer(monkeypatch: pytest.MonkeyPatch) -> None:
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def _no_proxy_of_the_developer(monkeypatch: pytest.MonkeyPatch, request: Any) -> None:
+    if not request.node.get_closest_marker("slow"):  # those may have packages to install
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+
+
 @pytest.fixture
-def serve() -> Iterator[Callable[[Routes], Site]]:
+def serve() -> Iterator[Callable[..., Site]]:
     """`site = serve({"/": page("<button>Go</button>")})`"""
     with contextlib.ExitStack() as stack:
-        yield lambda routes: stack.enter_context(Site(routes))
+        yield lambda routes, **how: stack.enter_context(Site(routes, **how))
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import json
 import socket
+import ssl
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -105,7 +106,11 @@ def redirect(to: str, cookie: str | None = None, status: int = 302) -> Reply:
 class Site:
     """Serves `routes` on a free loopback port, and logs each request in `calls`."""
 
-    def __init__(self, routes: Routes) -> None:
+    def __init__(
+        self, routes: Routes, *, tls: ssl.SSLContext | None = None, address: str = "127.0.0.1"
+    ) -> None:
+        self.tls = tls
+        self.address = address
         self.routes = dict(routes)
         self.calls: list[Call] = []
         self.port = 0
@@ -120,7 +125,8 @@ class Site:
 
     @property
     def url(self) -> str:
-        return f"http://127.0.0.1:{self.port}"
+        host = f"[{self.address}]" if ":" in self.address else self.address
+        return f"{'https' if self.tls else 'http'}://{host}:{self.port}"
 
     @property
     def writes(self) -> list[str]:
@@ -183,7 +189,10 @@ class _Server(ThreadingHTTPServer):
     def __init__(self, site: Site) -> None:
         self.site = site
         self.connections: set[socket.socket] = set()
-        super().__init__(("127.0.0.1", site.port), _Handler)
+        self.address_family = socket.AF_INET6 if ":" in site.address else socket.AF_INET
+        super().__init__((site.address, site.port), _Handler)
+        if site.tls:
+            self.socket = site.tls.wrap_socket(self.socket, True, do_handshake_on_connect=False)
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -30,7 +30,7 @@ class Wire:
         way = proxy.origin if proxy else "direct://"
         # Only WebSockets use the "socks" slot, and they end in the sink. So a host is exempt from
         # the proxy for http and https alone, or its sockets would go round the sink too.
-        exempt = proxy.exempt_patterns() if proxy else []
+        exempt = [f"[{host}]" if ":" in host else host for host in proxy.exempt] if proxy else []
         bypass = [f"{scheme}://{host}" for host in exempt for scheme in ("http", "https")]
         return [
             f"--proxy-server=http={way};https={way};socks=http://127.0.0.1:{sink}",

@@ -60,6 +60,8 @@ class CaseFlags(FlagSet):
     login_url: flags.LoginUrl = None
     storage_state: flags.StorageState = None
     env_file: flags.EnvFile = None
+    insecure: flags.Insecure = False
+    proxy: flags.Proxy = None
     driver: DriverFlag = None
     model: flags.Models = None
     max_usd: flags.MaxUsd = None

@@ -57,7 +57,8 @@ def open_run(flags: CaseFlags) -> tuple[CaseFolder, str | None]:
 
     if flags.env_file and not flags.env_file.expanduser().exists():
         raise BadInput(f"--env-file: there is no file {flags.env_file}.")
-    known = load_credentials(flags.env_file and flags.env_file.expanduser(), os.environ)
+    env_file = flags.env_file and flags.env_file.expanduser()
+    known = load_credentials(env_file, os.environ, optional=True)
     masker = Masker([known.password, known.totp_secret or ""] if known else [])
     return CaseFolder.create(flags.out, without_secrets(url), masker.text(prompt)), url
 
@@ -77,7 +78,14 @@ def build_request(
         agents,
         load_config(Path.cwd()),
         url,
-        EngineOptions(flags.login_url, flags.storage_state, flags.env_file, headed=flags.headed),
+        EngineOptions(
+            flags.login_url,
+            flags.storage_state,
+            flags.env_file,
+            headed=flags.headed,
+            insecure=flags.insecure,
+            proxy=flags.proxy,
+        ),
         Consent(
             flags.confirm_writes,
             flags.safe_to_mutate,

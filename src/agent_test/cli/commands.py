@@ -11,13 +11,18 @@ from agent_test.cli.interrupts import run_cancellable
 from agent_test.cli.questions import TerminalQuestions, at_terminal
 from agent_test.core.escaping import counted, printable
 from agent_test.core.findings import SEVERITIES
-from agent_test.core.urls import parse_start_url
+from agent_test.flows import allowing
 from agent_test.flows import run as run_flow
+from agent_test.flows.network import build_network
+from agent_test.flows.opening import start_url
 from agent_test.flows.options import EngineOptions, OpenEngine
+from agent_test.flows.roles import role_named
+from agent_test.flows.rounds import Round, run_rounds
 from agent_test.flows.routes import list_routes
 from agent_test.report.progress import PlainProgress, progress_on
 from agent_test.report.summary import RunSummary
 from agent_test.store.config import load_config
+from agent_test.store.folder import OutputFolder
 from agent_test.store.sign_ins import prepare_sign_in
 
 T = TypeVar("T")
@@ -37,9 +42,15 @@ def run(request: run_flow.RunRequest, fail_on: str | None) -> int:
     ask = TerminalQuestions(progress.pause) if at_terminal() else None
     if ask:
         request = replace(request, options=_asking(request.options, ask))
-    summary = _wait(run_flow.run(request, load_engine(), progress, ask), progress)
-    _print_summary(summary, again=_resume_command(request))
-    return exit_code(summary, fail_on or request.config.fail_on or "major")
+    rounds = _wait(run_rounds(request, load_engine(), progress, ask), progress)
+    for each in rounds:
+        if each.request.config.role:
+            print(f"\nRole: {each.request.config.role_name}", end="", flush=True)
+        if request.yes or ask is None:
+            _print_offers(each)
+        _print_summary(each.summary, again=_resume_command(request))
+    fail_on = fail_on or request.config.fail_on or "major"
+    return max(exit_code(each.summary, fail_on) for each in rounds)
 
 
 def routes(
@@ -48,7 +59,7 @@ def routes(
     progress = progress_on(sys.stderr)
     if at_terminal():
         options = _asking(options, TerminalQuestions(progress.pause))
-    config = load_config(Path.cwd())
+    config = load_config(Path.cwd()).for_folder(out)
     work = list_routes(url, out, routes_file, options, config, load_engine(), progress)
     found = _wait(work, progress)
     if as_json:
@@ -63,13 +74,15 @@ def routes(
     print(f"{counted(len(found.routes), 'route')}, {len(found.excluded)} excluded.")
 
 
-def login(given_url: str) -> None:
+def login(given_url: str, role: str | None, *, insecure: bool, proxy: str | None) -> None:
     from agent_test.flows.sign_in_by_hand import sign_in_by_hand
 
-    url = parse_start_url(given_url)
-    path = prepare_sign_in(url)
+    config = load_config(Path.cwd())
+    url = start_url(given_url, OutputFolder(Path()), config)
+    network = build_network(url, config, None, insecure=insecure, proxy=proxy)
+    path = prepare_sign_in(url, role_named(role, config).name if role else "")
     progress = progress_on(sys.stdout)
-    _wait(sign_in_by_hand(url, path, progress), progress)
+    _wait(sign_in_by_hand(url, path, progress, network), progress)
     print(f"The sign-in is saved in {path}. `agent-test run` will use it for this host and port.")
 
 
@@ -106,6 +119,12 @@ def _asking(options: EngineOptions, ask: TerminalQuestions) -> EngineOptions:
     return replace(options, ask_credentials=ask.credentials)
 
 
+def _print_offers(done: Round) -> None:
+    if offers := done.offers:
+        lines = (f"  --allow-read {offer.key}  {printable(offer.describe())}" for offer in offers)
+        print("", allowing.introduction(offers), *lines, sep="\n", file=sys.stderr, flush=True)
+
+
 def _print_summary(summary: RunSummary, *, again: str | None) -> None:
     if summary.reason:
         lines = f"{'Blocked: ' if summary.ending == 'blocked' else ''}{summary.reason}".splitlines()
@@ -120,6 +139,11 @@ def _resume_command(request: run_flow.RunRequest) -> str:
     words = ["agent-test run"]
     if out != ".":
         words.append(f'--out "{out}"' if " " in out else f"--out {out}")
+    words += [f"--role {name}" for name in request.roles]
+    if request.start:
+        words.append(f"--start {json.dumps(request.start, ensure_ascii=False)}")
+    if request.options.safe_to_mutate:
+        words.append("--safe-to-mutate")
     if request.allow_host:
         words.append("--allow-host")
     return " ".join(words)

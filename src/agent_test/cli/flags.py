@@ -25,6 +25,12 @@ def _positive(number: float | None) -> float | None:
     return number
 
 
+def _proxy(text: str | None) -> str | None:
+    from agent_test.core.network import proxy_address
+
+    return text and proxy_address(text, "--proxy")
+
+
 Url = Annotated[
     str | None,
     Argument(metavar="URL", help="The app. Default: that of the earlier run, or the config's."),
@@ -124,5 +130,25 @@ MaxMinutes = Annotated[
 FailOnFlag = Annotated[
     FailOn | None,
     Option("--fail-on", help="The least severity that gives exit code 1. Default: major."),
+]
+Start = Annotated[
+    str | None,
+    Option("--start", metavar="COMMAND", help="Start the app with this, and stop it afterwards."),
+]
+Roles = Annotated[
+    list[str] | None,
+    Option("--role", metavar="NAME", help="A role of the config. Repeatable. Default: all."),
+]
+AllowRead = Annotated[
+    list[str] | None,
+    Option("--allow-read", metavar="KEY", help="Save a rule that the run offered, and re-test."),
+]
+Insecure = Annotated[bool, Option("--insecure", help="Accept a self-signed certificate.")]
+Proxy = Annotated[
+    str | None,
+    Option("--proxy", metavar="URL", callback=_proxy, help="Default: HTTPS_PROXY or HTTP_PROXY."),
+]
+SafeToMutate = Annotated[
+    bool, Option("--safe-to-mutate", help="Also test what changes data. Use it on test data only.")
 ]
 Headed = Annotated[bool, Option("--headed", help="Show the browser's window.")]

@@ -7,13 +7,14 @@ import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agent_test.agents import unattended
 from agent_test.agents.host_command import host_command
 from agent_test.cli.run_flags import NextFlags
 from agent_test.core.errors import BadInput, Blocked
-from agent_test.core.questions import Choice, Question
+from agent_test.core.questions import Question
+from agent_test.core.settings import ROLES
 from agent_test.flows import host_calls
 from agent_test.flows.status import read_progress
 from agent_test.store import desk as files
@@ -21,18 +22,27 @@ from agent_test.store import private
 from agent_test.store.desk import Desk
 from agent_test.store.folder import OutputFolder
 
+if TYPE_CHECKING:
+    from agent_test.store.config import Config
+
 _OF_THE_CALL = ("out", "as_json", "reclaim", "stop", "wait", "conversation")
-_ONE_OFF = ("yes", "route", "category", "routes_file", "retest", "sign_in_by_hand", "asked")
-_ENGINE = ("-m", "agent_test.cli.background")
-_WHICH_APP = Question(
-    "url",
-    "What is the address of the app to test?",
-    (Choice("Give its address", "URL", "Such as http://localhost:3000. It must be running."),),
+_ONE_OFF = (
+    "yes",
+    "route",
+    "category",
+    "routes_file",
+    "retest",
+    "allow_read",
+    "sign_in_by_hand",
+    "asked",
 )
+_ENGINE = ("-m", "agent_test.cli.background")
 
 
 def next_step(flags: NextFlags) -> int:
     check_conversation(flags.conversation)
+    if flags.role:
+        raise BadInput(f"`next` tests one role at a time. Choose it with --out {ROLES}/NAME.")
     folder = OutputFolder(flags.out)
     desk = Desk(folder.root)
     command = f"{host_command()} next --json --out {shlex.quote(str(desk.out))}"
@@ -57,9 +67,14 @@ def submit(job_id: str) -> int:
 def _step(flags: NextFlags, folder: OutputFolder, desk: Desk) -> dict[str, Any]:
     if flags.stop:
         return host_calls.stop_engine(desk)
-    if not (flags.url or host_calls.has_order(desk) or _knows_the_app(folder)):
-        host_calls.keep_for_later(desk, _for_the_engine(flags))
-        return {"status": "question", "question": asdict(_WHICH_APP)}
+    if not host_calls.is_alive(desk) and (question := _first_question(flags, folder, desk)):
+        kept = _for_the_engine(flags)
+        if question.id == "role":  # its answer is another folder, so the flags go with it
+            for name in _config().roles:
+                host_calls.keep_for_later(Desk(folder.root / ROLES / name), kept)
+        else:
+            host_calls.keep_for_later(desk, kept)
+        return {"status": "question", "question": asdict(question)}
     call = host_calls.Call(
         _for_the_engine(flags), _ONE_OFF, _ENGINE, flags.wait, flags.reclaim, flags.conversation
     )
@@ -70,12 +85,24 @@ def _for_the_engine(flags: NextFlags) -> dict[str, Any]:
     return {name: value for name, value in flags.given().items() if name not in _OF_THE_CALL}
 
 
-def _knows_the_app(folder: OutputFolder) -> bool:
-    if folder.state.exists() or folder.route_details.exists():
-        return True
+def _first_question(flags: NextFlags, folder: OutputFolder, desk: Desk) -> Question | None:
+    """What has to be known before an engine can start."""
+    from agent_test.flows.app_question import which_app, which_role  # slow to import
+    from agent_test.flows.locating import offer_for
+
+    config = _config()
+    if config.roles and not config.for_folder(folder.root).role:
+        return which_role(config, flags.out)
+    named = flags.url or flags.start or config.url or config.start or host_calls.has_order(desk)
+    if named or folder.state.exists() or folder.route_details.exists():
+        return None
+    return which_app(offer_for(Path.cwd()))
+
+
+def _config() -> "Config":
     from agent_test.store.config import load_config  # slow to import
 
-    return load_config(Path.cwd()).url is not None
+    return load_config(Path.cwd())
 
 
 def _conversation(desk: Desk) -> str | None:

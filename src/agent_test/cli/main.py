@@ -94,6 +94,8 @@ def routes(
     login_url: flags.LoginUrl = None,
     storage_state: flags.StorageState = None,
     env_file: flags.EnvFile = None,
+    insecure: flags.Insecure = False,
+    proxy: flags.Proxy = None,
     workers: flags.Workers = None,
     headed: flags.Headed = False,
 ) -> None:
@@ -101,7 +103,9 @@ def routes(
     from agent_test.cli import commands
     from agent_test.flows.options import EngineOptions
 
-    options = EngineOptions(login_url, storage_state, env_file, workers, headed=headed)
+    options = EngineOptions(
+        login_url, storage_state, env_file, workers, headed=headed, insecure=insecure, proxy=proxy
+    )
     commands.routes(url, out, routes_file, options, as_json=as_json)
 
 
@@ -114,11 +118,18 @@ def status(out: flags.Out = Path(), as_json: flags.Json = False) -> None:
 
 
 @app.command()
-def login(url: Annotated[str, typer.Argument(metavar="URL", help="The app.")]) -> None:
+def login(
+    url: Annotated[str, typer.Argument(metavar="URL", help="The app.")],
+    role: Annotated[
+        str | None, typer.Option("--role", metavar="NAME", help="Save it for this role.")
+    ] = None,
+    insecure: flags.Insecure = False,
+    proxy: flags.Proxy = None,
+) -> None:
     """Sign in by hand, in a window. Later runs use that sign-in."""
     from agent_test.cli import commands
 
-    commands.login(url)
+    commands.login(url, role, insecure=insecure, proxy=proxy)
 
 
 @app.command()

@@ -13,6 +13,7 @@ from agent_test.core.escaping import counted, printable
 from agent_test.core.routes import Route
 from agent_test.core.scope import Scope, parse_selection
 from agent_test.core.settings import Credentials
+from agent_test.flows import allowing, locating
 from agent_test.flows.consent import CANCEL_LABEL, READ_ONLY_LABEL, WRITE_LABEL, Answer
 from agent_test.flows.scoping import Sequel
 from agent_test.store.ledger import statuses_of
@@ -70,6 +71,24 @@ class TerminalQuestions:
             CANCEL_LABEL: lambda: "cancel",
         }
         return self._menu("What shall I do?", choices)
+
+    def takes_up(self, offer: locating.Offer) -> bool:
+        if offer.running_at:
+            self._say(f"This project's usual address answers. Test {offer.running_at}?")
+        else:
+            self._say(f"Start the app with `{offer.command}`, and stop it after the run?")
+        return self._read("[Y/n]: ").lower() in ("", "y", "yes")
+
+    def reads(self, offers: Sequence[allowing.Offer]) -> list[allowing.Offer]:
+        self._say(allowing.introduction(offers))
+        by_text = {offer.describe(): offer for offer in offers}
+        self._list(dict.fromkeys(by_text, ""))
+        while answer := self._read("Which only read (such as 1-3, 5; Enter for none)? "):
+            try:
+                return [by_text[text] for text in parse_selection(answer, list(by_text))]
+            except BadInput as error:
+                self._say(str(error))
+        return []
 
     def credentials(self) -> Credentials | None:
         self._say("The app asks for a sign-in. What you type is not stored.")

@@ -48,7 +48,13 @@ class RunFlags(FlagSet):
     login_url: flags.LoginUrl = None
     storage_state: flags.StorageState = None
     env_file: flags.EnvFile = None
+    role: flags.Roles = None
+    start: flags.Start = None
+    insecure: flags.Insecure = False
+    proxy: flags.Proxy = None
     allow_host: flags.AllowHost = False
+    allow_read: flags.AllowRead = None
+    safe_to_mutate: flags.SafeToMutate = False
     no_model: flags.NoModel = False
     testers: flags.TestersFlag = None
     model: flags.Models = None
@@ -81,11 +87,17 @@ class RunFlags(FlagSet):
                 workers=self.workers,
                 max_minutes=self.max_minutes,
                 headed=self.headed,
+                insecure=self.insecure,
+                proxy=self.proxy,
+                safe_to_mutate=self.safe_to_mutate,
             ),
             yes=self.yes,
             scope=None if scope.is_all else scope,
             retest=tuple(self.retest or ()),
             allow_host=self.allow_host,
+            start=self.start,
+            roles=tuple(self.role or ()),
+            allow_read=tuple(self.allow_read or ()),
             agents=None if self.no_model else agents,
             crew=CrewFlags(
                 testers=self.testers and str(self.testers),

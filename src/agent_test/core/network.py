@@ -1,14 +1,18 @@
 """What stands between this machine and the app: a proxy, a gate, a certificate of its own."""
 
+import contextlib
 import ipaddress
+import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from urllib.parse import unquote, urlsplit
 
 from agent_test.core.errors import BadInput
-from agent_test.core.urls import host_of, ip_of, is_local, origin_of
+from agent_test.core.urls import host_of, ip_of, origin_of
 
-_THIS_MACHINE = ("localhost", "*.localhost", "127.0.0.1/8", "0.0.0.0", "[::1]")
+_THIS_MACHINE = ("localhost", "*.localhost", "127.*", "0.0.0.0", "::1")
 
 
 @dataclass(frozen=True)
@@ -21,23 +25,10 @@ class Account:
 class Proxy:
     origin: str
     account: Account | None = None
-    exempt: tuple[str, ...] = ()  # as in NO_PROXY: domains, addresses and ranges
+    exempt: tuple[str, ...] = _THIS_MACHINE  # hosts, in which `*` is anything
 
     def serves(self, url: str) -> bool:
-        host = host_of(url)
-        if is_local(host) and (ip_of(host) or f".{host}".endswith(".localhost")):
-            return False
-        return not any(_covers(entry, host) for entry in self.exempt)
-
-    def exempt_patterns(self) -> list[str]:
-        """The hosts that it does not serve, as Chromium spells them."""
-        patterns = list(_THIS_MACHINE)
-        for entry in self.exempt:
-            if "/" in entry or ip_of(entry):
-                patterns.append(f"[{entry}]" if ":" in entry and "/" not in entry else entry)
-            else:
-                patterns += [entry, f"*.{entry}"]
-        return patterns
+        return not any(fnmatchcase(host_of(url), pattern) for pattern in self.exempt)
 
 
 @dataclass(frozen=True)
@@ -45,11 +36,12 @@ class Network:
     proxy: Proxy | None = None
     insecure: bool = False  # accept a certificate that no authority has signed
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # for the app's origins
+    header_secrets: tuple[str, ...] = field(default=(), repr=False)
     http_account: Account | None = None  # for the browser's own password prompt
 
     def secrets(self) -> list[str]:
         accounts = (self.http_account, self.proxy and self.proxy.account)
-        return [account.password for account in accounts if account]
+        return [*self.header_secrets, *(account.password for account in accounts if account)]
 
 
 def parse_proxy(text: str, no_proxy: str, source: str) -> Proxy:
@@ -62,20 +54,28 @@ def parse_proxy(text: str, no_proxy: str, source: str) -> Proxy:
     account = None
     if parts.username:
         account = Account(unquote(parts.username), unquote(parts.password or ""))
-    return Proxy(origin, account, tuple(filter(None, map(_exempt_host, no_proxy.split(",")))))
+    exempt = (pattern for entry in no_proxy.split(",") for pattern in host_patterns(entry))
+    return Proxy(origin, account, (*_THIS_MACHINE, *exempt))
 
 
-def _exempt_host(entry: str) -> str:
+def proxy_address(text: str, source: str) -> str:
+    """For a flag or a setting, which is stored and so may hold no password."""
+    proxy = parse_proxy(text, "", source)
+    if proxy.account:
+        raise BadInput(f"{source} holds a password. Put that address in HTTPS_PROXY instead.")
+    return proxy.origin
+
+
+def host_patterns(entry: str) -> list[str]:
+    """Of an entry of NO_PROXY: a domain, an address or a range of IPv4 addresses."""
     entry = entry.strip().lower().removeprefix("*.").removeprefix(".")
-    if "/" in entry or entry == "*" or ip_of(entry):
-        return entry if ";" not in entry else ""
-    return host_of(f"//{entry}".partition(";")[0])
-
-
-def _covers(entry: str, host: str) -> bool:
-    if "/" not in entry:
-        return entry in ("*", host) or host.endswith(f".{entry}")
-    try:
-        return ipaddress.ip_address(host) in ipaddress.ip_network(entry, strict=False)
-    except ValueError:
-        return False
+    if entry == "*" or ip_of(entry):
+        return [entry]
+    with contextlib.suppress(ValueError):
+        # Never as a range: Chromium would then exempt sockets too, which go round the firewall.
+        block = ipaddress.IPv4Network(entry, strict=False)
+        octets = math.ceil(block.prefixlen / 8)
+        starts = (str(each.network_address) for each in block.subnets(new_prefix=8 * octets))
+        return [".".join([*each.split(".")[:octets], "*"][:4]) for each in starts]
+    host = host_of(f"//{entry}")
+    return [host, f"*.{host}"] if re.fullmatch(r"[\w.*:-]+", host) and "/" not in entry else []

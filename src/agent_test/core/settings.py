@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from agent_test.core.network import Network
 from agent_test.core.traffic import AllowRule
+
+ROLES = "monkey-test-roles"  # under --out: a folder for each role
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Limits:
     route_seconds: float | None = None  # None: a fair share of the run's time
     slow_seconds: float = 4.0
     hang_seconds: float = 12.0
+    start_seconds: float = 120.0  # for an app that we start, until it answers
 
 
 @dataclass(frozen=True)
@@ -44,3 +48,5 @@ class Settings:
     max_minutes: float | None = None
     headed: bool = False
     limits: Limits = Limits()
+    network: Network = field(default_factory=Network)
+    safe_to_mutate: bool = False

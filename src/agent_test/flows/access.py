@@ -13,6 +13,7 @@ from agent_test.core.errors import Blocked
 from agent_test.core.events import Listener, Notice
 from agent_test.core.login_form import is_sign_in_address, is_sign_in_path, is_wall
 from agent_test.core.masking import Masker
+from agent_test.core.network import Account
 from agent_test.core.observation import Observation
 from agent_test.core.settings import Settings
 from agent_test.core.steps import Step, navigate
@@ -27,6 +28,7 @@ from agent_test.flows.access_signs import (
     signs_of_outage,
     why_down,
 )
+from agent_test.flows.obstacles import explain_outage, why_challenged
 
 _RESTART_SECONDS = 10  # how long an app that went away is given to come back
 _USUAL_FORMS = ("login", "signin", "sign-in", "auth/login", "accounts/login", "users/sign_in")
@@ -63,6 +65,9 @@ class Access:
         if settings.storage_state:
             self._adopt(Storage.read(settings.storage_state))
         home = await self._visit_home()
+        if self._answer_the_prompt():
+            home = await self._visit_home()
+            self._answer_the_prompt()
         if reason := why_down(home):
             raise self._down(reason)
         if settings.storage_state and is_wall(home.after) and is_sign_in_path(self.url):
@@ -109,6 +114,21 @@ class Access:
                 return
         await self.reset(tab)
         raise Interrupted
+
+    def _answer_the_prompt(self) -> bool:
+        """For the browser's own password prompt. True if the user has now given an account."""
+        wire = self._launcher.wire
+        for origin, challenge in wire.challenges.items():
+            if obstacle := why_challenged(origin, challenge, wire.network, origin_of(self.url)):
+                ask = self._settings.ask_credentials
+                given = ask() if ask and not (challenge.refused or challenge.by_proxy) else None
+                if given is None:
+                    raise Blocked(obstacle)
+                self._masker.add(given.password)
+                account = Account(given.username, given.password)
+                wire.network = replace(wire.network, http_account=account)
+                return True
+        return False
 
     async def _mend(self) -> bool:
         """Tells whether anything was wrong."""
@@ -201,6 +221,8 @@ class Access:
             elif required:  # the way to the app only led through another origin
                 await self._follow_the_app(tab, browser, signed_in=False)
                 self.storage = await tab.storage()
+            elif origin_of(self.url) in self._launcher.wire.challenges:
+                self._emit(Notice("Signed in by HTTP authentication."))
             else:
                 self._emit(Notice("No sign-in form was found, so the app is tested without one."))
 
@@ -253,7 +275,4 @@ class Access:
             self._masker.add(secret)
 
     def _down(self, reason: str, url: str = "") -> Blocked:
-        return Blocked(
-            f"{url or self.url} does not answer ({reason}). Start the app or correct the "
-            "address, then run again."
-        )
+        return Blocked(explain_outage(url or self.url, reason, self._settings.network))

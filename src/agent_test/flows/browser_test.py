@@ -165,7 +165,8 @@ class _Flow:
         elif self._request.attended and _has_screen():
             try:
                 async with asyncio.timeout(_SIGN_IN_SECONDS):
-                    await sign_in_by_hand(wall, prepare_sign_in(self._url), self._emit)
+                    saved = prepare_sign_in(self._url)
+                    await sign_in_by_hand(wall, saved, self._emit, self._settings().network)
             except TimeoutError:
                 raise Blocked(f"No one signed in in the window. {_HOW_TO_SIGN_IN}") from None
             test.signed_in_by_hand = True

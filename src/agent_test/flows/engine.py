@@ -155,10 +155,10 @@ class Engine:
 async def open_engine(settings: Settings, emit: Listener) -> AsyncIterator[Engine]:
     executable = ensure_browser(headed=settings.headed, say=lambda text: emit(Notice(text)))
     began = time.monotonic()
-    masker = Masker()
+    masker = Masker(settings.network.secrets())
     origins = frozenset(map(origin_of, (settings.url, *settings.origins)))
     async with (
-        open_launcher(executable, headed=settings.headed) as launcher,
+        open_launcher(executable, headed=settings.headed, network=settings.network) as launcher,
         launcher.browser(Policy(origins, settings.allow), limits=settings.limits) as browser,
     ):
         access = Access(settings, launcher, browser, masker, emit)

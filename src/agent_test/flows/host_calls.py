@@ -50,7 +50,7 @@ def take_next(desk: Desk, call: Call) -> Json:
         started = _ensure_engine(desk, call)
     while True:
         with desk.turn():
-            alive = _is_alive(desk)
+            alive = is_alive(desk)
             if not alive or desk.read(files.OUTCOME):
                 return _conclude(desk)
             reply = _hand_out(desk)
@@ -67,7 +67,7 @@ def take_next(desk: Desk, call: Call) -> Json:
 
 def stop_engine(desk: Desk) -> Json:
     with desk.turn():
-        if not _is_alive(desk):
+        if not is_alive(desk):
             return {"status": "done", "partial": True, "message": "No run is under way."}
         desk.write({"at": time.time()}, files.STOP)
         _await_end(desk)
@@ -82,7 +82,7 @@ def keep_for_later(desk: Desk, flags: Mapping[str, Any]) -> None:
 
 def has_order(desk: Desk) -> bool:
     """Whether an earlier call has named the app."""
-    return bool((desk.read(files.KEPT) or {}).get("url"))
+    return bool({"url", "start"} & (desk.read(files.KEPT) or {}).keys())
 
 
 def submit(job_id: str, text: str) -> tuple[bool, str]:
@@ -99,7 +99,7 @@ def submit(job_id: str, text: str) -> tuple[bool, str]:
     give_up = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < give_up:
         # Read before the verdict, since an accepted job's grant goes right after that is written.
-        is_open, alive = private.read_private(private.GRANTS, job_id), _is_alive(desk)
+        is_open, alive = private.read_private(private.GRANTS, job_id), is_alive(desk)
         if verdict := desk.read(files.VERDICT, ticket):
             desk.remove(files.VERDICT, ticket)
             return verdict["accepted"], verdict["text"]
@@ -128,7 +128,7 @@ def _give_back(desk: Desk, job_id: str, why: str, *, counts: bool) -> None:
 def _ensure_engine(desk: Desk, call: Call) -> bool:
     """Whether it had to start one."""
     outcome = desk.read(files.OUTCOME)
-    if outcome is None and _is_alive(desk):
+    if outcome is None and is_alive(desk):
         return False
     # What an engine concluded while no one was asking is still news, but for an old interruption.
     ordered = (desk.read(files.ORDER) or {}).get("flags", {})
@@ -162,7 +162,7 @@ def _start(desk: Desk, arguments: Sequence[str]) -> None:
     desk.write({"pid": child.pid, "born": child.create_time()}, files.ENGINE)
 
 
-def _is_alive(desk: Desk) -> bool:
+def is_alive(desk: Desk) -> bool:
     engine = desk.read(files.ENGINE)
     with contextlib.suppress(psutil.Error):
         if engine and (process := psutil.Process(engine["pid"])).status() != psutil.STATUS_ZOMBIE:
@@ -172,7 +172,7 @@ def _is_alive(desk: Desk) -> bool:
 
 def _await_end(desk: Desk) -> None:
     give_up = time.monotonic() + _PATIENCE_SECONDS
-    while _is_alive(desk) and time.monotonic() < give_up:
+    while is_alive(desk) and time.monotonic() < give_up:
         time.sleep(_POLL_SECONDS)
 
 

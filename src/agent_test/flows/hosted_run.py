@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from agent_test.agents.cost import Estimate
@@ -12,13 +12,13 @@ from agent_test.core.events import Listener
 from agent_test.core.questions import Choice, Question, Unanswered
 from agent_test.core.routes import Route
 from agent_test.core.scope import Scope
-from agent_test.flows import opening
+from agent_test.flows import allowing, locating
+from agent_test.flows.app_question import which_app
 from agent_test.flows.options import OpenEngine
-from agent_test.flows.run import RunRequest, run
+from agent_test.flows.rounds import Round, run_rounds
+from agent_test.flows.run import RunRequest
 from agent_test.flows.scoping import Sequel
 from agent_test.report.summary import RunSummary
-from agent_test.store.folder import OutputFolder
-from agent_test.store.sign_ins import prepare_sign_in
 from agent_test.store.state import RunState
 
 _MOST_CATEGORIES = 20
@@ -55,6 +55,13 @@ class _HostQuestions:
     def sequel(self, state: RunState, *, finished: bool) -> Sequel:
         return Sequel("resume")
 
+    def takes_up(self, offer: locating.Offer) -> bool:
+        raise Unanswered(which_app(offer))
+
+    def reads(self, offers: Sequence[allowing.Offer]) -> list[allowing.Offer]:
+        """The user may be away, so the offers go with the last reply."""
+        return []
+
     def credentials(self) -> None:
         """A password never passes through a chat."""
         self.met_wall = True
@@ -64,20 +71,22 @@ async def run_for_host(
     request: RunRequest, open_engine: OpenEngine, emit: Listener, *, by_hand: bool
 ) -> dict[str, Any]:
     """The fields of the last reply. Raises Unanswered, BadInput or Blocked."""
-    if by_hand:
-        from agent_test.flows.sign_in_by_hand import sign_in_by_hand  # loads Playwright
-
-        url = opening.start_url(request.url, OutputFolder(request.out), request.config)
-        saved = prepare_sign_in(url)
-        await sign_in_by_hand(url, saved, emit)
-        request = replace(request, options=replace(request.options, storage_state=saved))
     ask = _HostQuestions()
     options = replace(request.options, ask_credentials=ask.credentials)
-    summary = await run(replace(request, options=options), open_engine, emit, ask)
+    request = replace(request, options=options, by_hand=by_hand)
+    (done,) = await run_rounds(request, open_engine, emit, ask)
+    summary = done.summary
     if summary.ending == "blocked" and ask.met_wall:
         text = f"{summary.base_url} asks for a sign-in. How shall I get in?"
         raise Unanswered(Question("sign-in", text, (_BY_HAND, _ENV_FILE)))
-    return _last_reply(summary)
+    return _last_reply(summary) | _offered(done)
+
+
+def _offered(done: Round) -> dict[str, Any]:
+    if not (offers := done.offers):
+        return {}
+    options = tuple(Choice(each.describe(), f"--allow-read {each.key}") for each in offers)
+    return {"offer": asdict(Question("allow", allowing.introduction(offers), options))}
 
 
 def _last_reply(summary: RunSummary) -> dict[str, Any]:

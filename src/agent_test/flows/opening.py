@@ -7,6 +7,7 @@ from agent_test.core.events import Listener, Notice
 from agent_test.core.routes import Discovery, Route
 from agent_test.core.scope import match_route
 from agent_test.core.urls import address_of, origin_of, parse_start_url
+from agent_test.flows.knocking import with_working_scheme
 from agent_test.flows.options import without_secrets
 from agent_test.report.bug_report import render_bug_report
 from agent_test.store.config import Config
@@ -26,15 +27,20 @@ def earlier_state(folder: OutputFolder) -> RunState | None:
         return None
 
 
-def start_url(given: str | None, folder: OutputFolder, config: Config) -> str:
+def known_url(given: str | None, folder: OutputFolder, config: Config) -> str | None:
     state = earlier_state(folder)
-    url = given or (state and state.base_url) or read_details(folder).base_url or config.url
+    return given or (state and state.base_url) or read_details(folder).base_url or config.url
+
+
+def start_url(given: str | None, folder: OutputFolder, config: Config) -> str:
+    url = known_url(given, folder, config)
     if not url:
         raise BadInput(
             f"There is no run to resume in {folder.root}. Give the app's URL, such as "
             "http://localhost:3000."
         )
-    return parse_start_url(url)
+    full = parse_start_url(url)
+    return full if "://" in url else with_working_scheme(full)
 
 
 def refuse_other_app(url: str, folder: OutputFolder) -> None:

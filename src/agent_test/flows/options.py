@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import urljoin
@@ -13,8 +13,11 @@ from agent_test.core.errors import BadInput
 from agent_test.core.events import Listener, Notice
 from agent_test.core.ledger import Ledger
 from agent_test.core.masking import Masker
+from agent_test.core.network import Account
 from agent_test.core.routes import Discovery
 from agent_test.core.settings import Credentials, Settings
+from agent_test.flows.network import build_network
+from agent_test.flows.roles import sign_in_of
 from agent_test.store.config import Config
 from agent_test.store.credentials import load_credentials
 from agent_test.store.sign_ins import saved_sign_in
@@ -44,13 +47,18 @@ class EngineOptions:
     workers: int | None = None
     max_minutes: float | None = None
     headed: bool = False
+    insecure: bool = False
+    proxy: str | None = None
+    safe_to_mutate: bool = False  # consent holds for one invocation, so it is never remembered
     credentials: Credentials | None = None
     ask_credentials: Callable[[], Credentials | None] | None = None
 
-    def to_remember(self) -> dict[str, str]:
+    def to_remember(self) -> dict[str, str | bool]:
         files = {"storage_state": self.storage_state, "env_file": self.env_file}
         paths = {key: str(path.expanduser().resolve()) for key, path in files.items() if path}
-        return paths | ({"login_url": without_secrets(self.login_url)} if self.login_url else {})
+        login_url = self.login_url and without_secrets(self.login_url)
+        others = {"login_url": login_url, "insecure": self.insecure, "proxy": self.proxy}
+        return {**paths, **{key: value for key, value in others.items() if value}}
 
 
 def build_settings(
@@ -58,13 +66,32 @@ def build_settings(
 ) -> Settings:
     env_file = _file("env_file", options.env_file, remembered, emit)
     storage_state = _file("storage_state", options.storage_state, remembered, emit)
-    if storage_state is None and saved_sign_in(url).is_file():
-        storage_state = saved_sign_in(url)
-        emit(Notice("Using the sign-in saved by `agent-test login`."))
+    role = config.role
+    network = build_network(
+        url,
+        config,
+        role.env_file or env_file if role else env_file,
+        insecure=options.insecure or bool(remembered.get("insecure")),
+        proxy=options.proxy or remembered.get("proxy"),
+    )
+    if role:
+        credentials, storage_state = sign_in_of(role, url, env_file, storage_state)
+    else:
+        has_other_use = bool(network.http_account or network.header_secrets)
+        credentials = options.credentials or load_credentials(
+            env_file, os.environ, optional=has_other_use
+        )
+        if storage_state is None and saved_sign_in(url).is_file():
+            storage_state = saved_sign_in(url)
+            emit(Notice("Using the sign-in saved by `agent-test login`."))
+    if credentials and network.http_account is None:
+        network = replace(network, http_account=Account(credentials.username, credentials.password))
     login_url = options.login_url or remembered.get("login_url") or config.login_url
+    if role and role.signed_out:
+        login_url = None
     return Settings(
         url=url,
-        credentials=options.credentials or load_credentials(env_file, os.environ),
+        credentials=credentials,
         ask_credentials=options.ask_credentials,
         login_url=_absolute(str(login_url), url) if login_url else None,
         storage_state=storage_state,
@@ -74,6 +101,8 @@ def build_settings(
         max_minutes=options.max_minutes,
         headed=options.headed,
         limits=config.limits,
+        network=network,
+        safe_to_mutate=options.safe_to_mutate,
     )
 
 

@@ -55,6 +55,10 @@ class RunRequest:
     project: str | None = None
     agents: AgentSource | None = None  # None: no model
     crew: CrewFlags = field(default_factory=CrewFlags)
+    start: str | None = None  # the command that starts the app
+    roles: tuple[str, ...] = ()  # none: all of the config's
+    allow_read: tuple[str, ...] = ()  # the keys of rules that the earlier run offered
+    by_hand: bool = False  # first open a window for the user to sign in
     just_crawled: bool = False  # the route map is from a crawl that ended in the scope question
 
 
@@ -113,7 +117,7 @@ def _choose_sequel(
         return Sequel("retest", request.retest)
     if state is None or not state.routes:
         return Sequel("resume")
-    finished = _is_finished(state, folder)
+    finished = is_finished(state, folder)
     if finished and request.yes:
         return Sequel("restart")
     if finished:
@@ -125,7 +129,7 @@ def _choose_sequel(
     return ask.sequel(state, finished=finished)
 
 
-def _is_finished(state: RunState, folder: OutputFolder) -> bool:
+def is_finished(state: RunState, folder: OutputFolder) -> bool:
     return state.phase(has_report=folder.final_report.is_file()) == "done"
 
 
@@ -161,7 +165,7 @@ class _Attempt:
             raise BadInput(scoping.NO_SCOPE)
         self._requeue(sequel)
         agents = self._hire()
-        if not rescope and _is_finished(state, ledger.folder):
+        if not rescope and is_finished(state, ledger.folder):
             return self._recall()
         if not state.routes:
             state.scope = scope
@@ -234,7 +238,7 @@ class _Attempt:
         just_crawled: bool,
     ) -> None:
         ledger = self.ledger
-        if not _is_finished(ledger.state, ledger.folder):
+        if not is_finished(ledger.state, ledger.folder):
             self._begin()
         async with self.open_engine(self.settings, self.emit) as engine:
             if rescope:

@@ -9,6 +9,7 @@ from agent_test.browser.storage import Storage
 from agent_test.core.errors import Blocked
 from agent_test.core.events import Listener, Notice
 from agent_test.core.login_form import asks_for_code, is_sign_in_path, is_wall
+from agent_test.core.network import Network
 from agent_test.core.policy import Policy
 from agent_test.core.steps import navigate
 from agent_test.core.traffic import Mode
@@ -17,14 +18,16 @@ from agent_test.core.urls import origin_of
 _STEADY_SECONDS = 2
 
 
-async def sign_in_by_hand(url: str, save_to: Path, emit: Listener) -> None:
+async def sign_in_by_hand(
+    url: str, save_to: Path, emit: Listener, network: Network | None = None
+) -> None:
     executable = ensure_browser(headed=True, say=lambda text: emit(Notice(text)))
     origin = origin_of(url)
     saved: Storage | None = None
     was_outside = False
     steady = 0
     async with (
-        open_launcher(executable, headed=True) as launcher,
+        open_launcher(executable, headed=True, network=network) as launcher,
         launcher.browser(Policy(frozenset({origin})), Mode.BY_HAND) as browser,
         browser.tab() as tab,
     ):

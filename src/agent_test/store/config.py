@@ -1,28 +1,39 @@
 """The optional `testagent.config.yaml`."""
 
 import dataclasses
-import difflib
-import json
-import math
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from agent_test.core.errors import BadInput
 from agent_test.core.findings import SEVERITIES, Severity
-from agent_test.core.settings import Limits
+from agent_test.core.network import proxy_address
+from agent_test.core.settings import ROLES, Limits
 from agent_test.core.traffic import AllowRule
 from agent_test.core.urls import origin_of, parse_start_url
 from agent_test.store.bundle import agent_names
-from agent_test.store.yamlfiles import Place, YamlFile, read_yaml
+from agent_test.store.yaml_values import Value
+from agent_test.store.yamlfiles import read_yaml
 
 CONFIG_NAME = "testagent.config.yaml"
-T = TypeVar("T")
 
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "WS", "*")
+_THE_BROWSERS_HEADERS = r"host|cookie|content-length|connection|transfer-encoding|upgrade|sec-.*"
 _LEAST = {"query_pairs_per_route": 0}
+
+
+@dataclass(frozen=True)
+class Role:
+    """An entry of `roles:`. With no file named, its credentials are in variables of its own."""
+
+    name: str
+    url: str | None = None
+    login_url: str | None = None
+    env_file: Path | None = None
+    storage_state: Path | None = None
+    signed_out: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,12 @@ class Config:
     path: Path | None = None  # None: there is no file
     url: str | None = None
     login_url: str | None = None  # a full URL, or a path on the app
+    start: str | None = None  # the command that starts the app
+    insecure: bool = False
+    proxy: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)  # with `${NAME}` not yet filled in
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    role: Role | None = None  # the one whose folder the command works in
     origins: tuple[str, ...] = ()
     allow: tuple[AllowRule, ...] = ()
     allow_hosts: tuple[str, ...] = ()
@@ -48,6 +65,18 @@ class Config:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     targets: tuple[Any, ...] = ()
 
+    @property
+    def role_name(self) -> str:
+        return self.role.name if self.role else ""
+
+    def for_folder(self, out: Path) -> "Config":
+        """A role's folder is what selects the role, so every command with `--out` knows it."""
+        folder = out.expanduser().resolve()
+        role = self.roles.get(folder.name) if folder.parent.name == ROLES else None
+        if role is None:
+            return self
+        return dataclasses.replace(self, role=role, login_url=role.login_url or self.login_url)
+
 
 def load_config(start: Path) -> Config:
     """Reads the nearest config in `start` or a folder above it."""
@@ -64,95 +93,12 @@ def load_config(start: Path) -> Config:
 
 def read_config(path: Path) -> Config:
     file = read_yaml(path)
-    top = _Value(file, (), {} if file.data is None else file.data)
+    top = Value(file, (), {} if file.data is None else file.data)
     settings = {key: _READERS[key](value) for key, value in top.entries(_READERS).items()}
     return Config(path=path, **settings)
 
 
-@dataclass(frozen=True)
-class _Value:
-    """A value of the file that knows its place, so that every complaint can name it."""
-
-    file: YamlFile
-    place: Place
-    data: Any
-
-    def wrong(self, wanted: str, hint: str = "") -> BadInput:
-        name = ".".join(step for step in self.place if isinstance(step, str)) or "the file"
-        return self.file.error(self.place, f"{name} must be {wanted}, not {self._shown()}.{hint}")
-
-    def mapping(self) -> dict[Any, Any]:
-        if not isinstance(self.data, dict):
-            raise self.wrong('a set of "key: value" lines')
-        return self.data
-
-    def entries(self, known: Collection[str]) -> dict[str, "_Value"]:
-        """A key that is left blank counts as absent."""
-        for key in self.mapping():
-            if key not in known:
-                hint = _nearest(key, known) or f" The keys here are {', '.join(known)}."
-                raise self.file.error((*self.place, key), f'unknown key "{key!s:.60}".{hint}')
-        return {
-            key: _Value(self.file, (*self.place, key), data)
-            for key, data in self.data.items()
-            if data is not None
-        }
-
-    def each(self, read: Callable[["_Value"], T]) -> tuple[T, ...]:
-        """A single entry counts as a list of one."""
-        if not isinstance(self.data, list):
-            return (read(self),)
-        places = enumerate(self.data)
-        return tuple(read(_Value(self.file, (*self.place, at), data)) for at, data in places)
-
-    def text(self) -> str:
-        if not isinstance(self.data, str) or not self.data.strip():
-            raise self.wrong("text", " Put it in quotes." if isinstance(self.data, int) else "")
-        return self.data.strip()
-
-    def choice(self, choices: Collection[str]) -> str:
-        for choice in choices:
-            if str(self.data).strip().lower() == choice.lower():
-                return choice
-        raise self.wrong(f"one of {', '.join(choices)}", _nearest(self.data, choices))
-
-    def count(self, least: int = 1) -> int:
-        number = self._number()
-        if not number.is_integer() or number < least:
-            raise self.wrong(f"a whole number of at least {least}")
-        return int(number)
-
-    def seconds(self) -> float:
-        if not 0 < self._number() < math.inf:
-            raise self.wrong("a number of seconds above 0")
-        return self._number()
-
-    def dollars(self) -> float:
-        if not 0 < self._number() < math.inf:
-            raise self.wrong("a number of US dollars above 0")
-        return self._number()
-
-    def _number(self) -> float:
-        try:
-            return float(str(self.data))
-        except ValueError:
-            return math.nan
-
-    def _shown(self) -> str:
-        if isinstance(self.data, dict | list):
-            return "a list" if isinstance(self.data, list) else "a set of keys"
-        if self.data is None:
-            return "empty"
-        return json.dumps(self.data, ensure_ascii=False, default=str)[:80]
-
-
-def _nearest(wrong: object, known: Collection[str]) -> str:
-    by_lower = {name.lower(): name for name in known}
-    close = difflib.get_close_matches(str(wrong)[:60].lower(), by_lower, n=1)
-    return f' Did you mean "{by_lower[close[0]]}"?' if close else ""
-
-
-def _url(value: _Value) -> str:
+def _url(value: Value) -> str:
     text = value.text()
     try:
         return parse_start_url(text)
@@ -160,13 +106,60 @@ def _url(value: _Value) -> str:
         raise value.file.error(value.place, str(error)) from None
 
 
-def _host(value: _Value) -> str:
+def _url_or_path(value: Value) -> str:
+    return value.text() if value.text().startswith("/") else _url(value)
+
+
+def _proxy(value: Value) -> str:
+    try:
+        return proxy_address(value.text(), "proxy")
+    except BadInput as error:
+        raise value.file.error(value.place, str(error)) from None
+
+
+def _headers(value: Value) -> dict[str, str]:
+    """No message shows a value, which may be a secret."""
+    headers = {}
+    for name, entry in value.entries(value.mapping()).items():
+        if not re.fullmatch(r"[A-Za-z][\w.-]*", str(name), re.ASCII):
+            raise value.file.error(entry.place, "a header's name has letters, digits and dashes.")
+        if re.fullmatch(_THE_BROWSERS_HEADERS, name.lower()):
+            raise value.file.error(entry.place, f"the browser sets {name} itself. Leave it out.")
+        if not isinstance(entry.data, str | int):
+            raise value.file.error(entry.place, f"{name} must be text. Put it in quotes.")
+        text = str(entry.data).strip()
+        headers[name.lower()] = text.lower() if isinstance(entry.data, bool) else text
+    return headers
+
+
+def _roles(value: Value) -> dict[str, Role]:
+    if isinstance(value.data, list):
+        return {name: Role(name) for name in value.each(lambda each: _role_name(each, each.data))}
+    roles = {}
+    for key, data in value.mapping().items():
+        entry = Value(value.file, (*value.place, key), {} if data is None else data)
+        given = entry.entries(_ROLE_READERS)
+        name = _role_name(entry, key)
+        if name in roles:
+            raise value.file.error(entry.place, f"there are two roles named {name}.")
+        roles[name] = Role(name, **{key: _ROLE_READERS[key](each) for key, each in given.items()})
+    return roles
+
+
+def _role_name(value: Value, name: object) -> str:
+    if not re.fullmatch(r"[A-Za-z][\w-]{0,39}", str(name), re.ASCII):
+        message = "a role's name has up to 40 letters, digits and dashes, as it names a folder."
+        raise value.file.error(value.place, message)
+    return str(name).lower()
+
+
+def _host(value: Value) -> str:
     if not re.fullmatch(r"(https?://)?((\*\.)?\w[\w.-]*|\[[\da-f:]+\])(:\d+)?/?", value.text()):
         raise value.wrong('a host name, or a pattern such as "*.example.com"')
     return value.text()
 
 
-def _rule(value: _Value) -> AllowRule:
+def _rule(value: Value) -> AllowRule:
     entries = value.entries(AllowRule.model_fields)
     if not entries.keys() - {"method"}:
         message = "this allow rule needs a path, operation, action_id or socket_event."
@@ -179,7 +172,7 @@ def _rule(value: _Value) -> AllowRule:
     return AllowRule(**fields)
 
 
-def _limits(value: _Value) -> Limits:
+def _limits(value: Value) -> Limits:
     entries = value.entries([each.name for each in dataclasses.fields(Limits)])
     numbers: dict[str, Any] = {
         key: entry.seconds() if key.endswith("_seconds") else entry.count(_LEAST.get(key, 1))
@@ -188,33 +181,45 @@ def _limits(value: _Value) -> Limits:
     return Limits(**numbers)
 
 
-def _models(value: _Value) -> dict[str, str]:
+def _models(value: Value) -> dict[str, str]:
     return {agent: entry.text() for agent, entry in value.entries(agent_names()).items()}
 
 
-def _version(value: _Value) -> int:
+def _version(value: Value) -> int:
     if str(value.data) not in ("1", "1.0"):
         raise value.wrong("1")
     return 1
 
 
-_READERS: dict[str, Callable[[_Value], Any]] = {
+_ROLE_READERS: dict[str, Callable[[Value], Any]] = {
+    "url": _url_or_path,
+    "login_url": _url_or_path,
+    "env_file": Value.path,
+    "storage_state": Value.path,
+    "signed_out": Value.switch,
+}
+_READERS: dict[str, Callable[[Value], Any]] = {
     "url": _url,
-    "login_url": lambda value: value.text() if value.text().startswith("/") else _url(value),
+    "login_url": _url_or_path,
+    "start": Value.text,
+    "insecure": Value.switch,
+    "proxy": _proxy,
+    "headers": _headers,
+    "roles": _roles,
     "origins": lambda value: value.each(lambda entry: origin_of(_url(entry))),
     "allow": lambda value: value.each(_rule),
     "allow_hosts": lambda value: value.each(_host),
     "env": lambda value: value.choice(("staging-only", "any")),
-    "workers": _Value.count,
+    "workers": Value.count,
     "fail_on": lambda value: value.choice((*SEVERITIES, "never")),
     "limits": _limits,
     "testers": lambda value: value.choice(("all", "gaps")),
-    "batch_size": _Value.count,
-    "review_batch_size": _Value.count,
-    "max_usd": _Value.dollars,
+    "batch_size": Value.count,
+    "review_batch_size": Value.count,
+    "max_usd": Value.dollars,
     "models": _models,
     "version": _version,
-    "llm": _Value.mapping,
-    "defaults": _Value.mapping,
-    "targets": lambda value: value.each(_Value.mapping),
+    "llm": Value.mapping,
+    "defaults": Value.mapping,
+    "targets": lambda value: value.each(Value.mapping),
 }

@@ -3,7 +3,7 @@
 import base64
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -17,41 +17,57 @@ USERNAME = "AGENT_TEST_USERNAME"
 PASSWORD = "AGENT_TEST_PASSWORD"
 TOTP_SECRET = "AGENT_TEST_TOTP_SECRET"
 
-_NAMES = (USERNAME, PASSWORD, TOTP_SECRET)
 _USUAL_TOTP = {"digits": "6", "period": "30", "algorithm": "SHA1"}
 
 
-def load_credentials(env_file: Path | None, environ: Mapping[str, str]) -> Credentials | None:
+def read_variables(
+    names: Collection[str], env_file: Path | None, environ: Mapping[str, str]
+) -> dict[str, str]:
     """The file's values win over the environment's. An empty value counts as not set."""
-    values = {name: environ[name] for name in _NAMES if environ.get(name)}
-    if env_file is not None:
-        values |= _read_env_file(env_file)
-    elif not values:
+    values = {name: environ[name] for name in names if environ.get(name)}
+    return values | (_read_env_file(env_file, names) if env_file else {})
+
+
+def variable_of(name: str, role: str) -> str:
+    """`AGENT_TEST_ADMIN_USERNAME` for the role `admin`. No role leaves the name as it is."""
+    infix = role.upper().replace("-", "_")
+    return name.replace("AGENT_TEST_", f"AGENT_TEST_{infix}_") if role else name
+
+
+def load_credentials(
+    env_file: Path | None, environ: Mapping[str, str], role: str = "", *, optional: bool = False
+) -> Credentials | None:
+    """Unless `optional`, an env file has to hold them."""
+    names = username, password, totp = [
+        variable_of(name, role) for name in (USERNAME, PASSWORD, TOTP_SECRET)
+    ]
+    values = read_variables(names, env_file, environ)
+    if not values and (optional or env_file is None):
         return None
-    if missing := [name for name in (USERNAME, PASSWORD) if name not in values]:
+    if missing := [name for name in (username, password) if name not in values]:
         where = f"{env_file} or the environment" if env_file else "the environment"
         verb = "is" if len(missing) == 1 else "are"
         raise BadInput(
             f"{' and '.join(missing)} {verb} not set in {where}. Signing in needs both a user "
             "name and a password."
         )
-    secret = _totp_secret(values[TOTP_SECRET]) if TOTP_SECRET in values else None
-    return Credentials(values[USERNAME].strip(), values[PASSWORD], secret)
+    secret = _totp_secret(values[totp]) if totp in values else None
+    return Credentials(values[username].strip(), values[password], secret)
 
 
-def _read_env_file(path: Path) -> dict[str, str]:
+def _read_env_file(path: Path, names: Collection[str]) -> dict[str, str]:
     """The parser is used bare, so `$` is never expanded and nothing is logged."""
     values = {}
     for entry in parse_stream(io.StringIO(read_text(path, max_bytes=MEGABYTE))):
         source = entry.original.string
         line = entry.original.line + source[: len(source) - len(source.lstrip())].count("\n")
-        if entry.key in _NAMES and entry.value:
+        if entry.key and entry.key in names and entry.value:
             if re.fullmatch("[“„‘].*[”“’]", entry.value) and not re.search("=\\s*['\"]", source):
                 raise BadInput(
                     f"{path}, line {line}: {entry.key} is in curly quotes. Use straight ones."
                 )
             values[entry.key] = entry.value
-        elif entry.error and (name := next((name for name in _NAMES if name in source), None)):
+        elif entry.error and (name := next((name for name in names if name in source), None)):
             raise BadInput(f"{path}, line {line}: cannot read {name}. Write it as {name}='value'.")
     return values
 

@@ -1,0 +1,83 @@
+"""Offers the rules that would let stopped reads pass, and saves those that the user picks."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from agent_test.core import words
+from agent_test.core.errors import BadInput
+from agent_test.core.escaping import counted
+from agent_test.core.policy.names import names_write, words_of
+from agent_test.core.results import RouteResult, walk_nodes
+from agent_test.core.traffic import AllowRule, Judged
+from agent_test.report.coverage import some_of
+
+_PLAIN_WRITES = ("a form post", "a GraphQL mutation")
+_MOST_OFFERS = 20
+
+
+@dataclass
+class Offer:
+    rule: AllowRule
+    routes: set[str] = field(default_factory=set)
+    controls: set[str] = field(default_factory=set)  # that send it
+    on_load: bool = False
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(self.rule.model_dump_json().encode()).hexdigest()[:8]
+
+    def describe(self) -> str:
+        fields = self.rule.model_dump(exclude_none=True)
+        senders = ["as the page loads"] if self.on_load else []
+        senders += [f"by {some_of(self.controls)}"] if self.controls else []
+        return (
+            f"{', '.join(f'{key} {value}' for key, value in fields.items())}: sent "
+            f"{' and '.join(senders)}, on {some_of(self.routes)}"
+        )
+
+
+def offers_in(results: Sequence[RouteResult], saved: Sequence[AllowRule]) -> list[Offer]:
+    """Leaves out whatever looks like a write, by its name or that of a control which sends it."""
+    offers: dict[str, Offer] = {}
+    for result in results:
+        for request in filter(_may_read, result.stopped):
+            assert request.rule is not None
+            offer = offers.setdefault(Offer(request.rule).key, Offer(request.rule))
+            labels = {n.label for n in walk_nodes(result.actions) if n.rule == request.rule}
+            offer.routes.add(result.route)
+            offer.controls |= labels
+            offer.on_load |= not labels or result.status == "untested"
+    fit = [
+        offer
+        for offer in offers.values()
+        if offer.rule not in saved and not any(map(_says_it_writes, offer.controls))
+    ]
+    return sorted(fit, key=lambda offer: (not offer.on_load, -len(offer.routes)))[:_MOST_OFFERS]
+
+
+def chosen_by_key(keys: Sequence[str], offers: Sequence[Offer]) -> list[Offer]:
+    by_key = {offer.key: offer for offer in offers}
+    if unknown := [key for key in keys if key not in by_key]:
+        known = f"Its keys are {', '.join(by_key)}." if by_key else "It offers none."
+        raise BadInput(f"--allow-read: this run offers no rule {unknown[0]}. {known}")
+    return [by_key[key] for key in dict.fromkeys(keys)]
+
+
+def introduction(offers: Sequence[Offer]) -> str:
+    return (
+        f"{counted(len(offers), 'kind')} of request could not be told from a write, so what needs "
+        "them is untested. Allow only what you know to read: a rule for a request that writes "
+        "lets every later run change your data."
+    )
+
+
+def _may_read(request: Judged) -> bool:
+    if request.category != "write" or request.rule is None or request.reason in _PLAIN_WRITES:
+        return False
+    names = (request.operation or (request.rule.path or "").rpartition("/")[2]).split(",")
+    return request.method in ("POST", "WS") and not any(names_write(words_of(n)) for n in names)
+
+
+def _says_it_writes(label: str) -> bool:
+    return words.is_destructive(label) or names_write(words_of(label))

@@ -1,0 +1,29 @@
+"""What a host asks before a run can begin: which app, and as whom."""
+
+import shlex
+from pathlib import Path
+
+from agent_test.core.questions import Choice, Question
+from agent_test.core.settings import ROLES
+from agent_test.flows.locating import Offer
+from agent_test.store.config import Config
+
+
+def which_app(offer: Offer | None) -> Question:
+    options = [Choice("Give its address", "URL", "Such as http://localhost:3000. It must run.")]
+    if offer and offer.running_at:
+        found = Choice(offer.running_at, offer.running_at, "This project's usual address answers.")
+        options.insert(0, found)
+    elif offer:
+        start = Choice(f"Start it with {offer.command}", offer.flag, "It is stopped afterwards.")
+        options.insert(0, start)
+    return Question("url", "What is the address of the app to test?", tuple(options))
+
+
+def which_role(config: Config, out: Path) -> Question:
+    options = (
+        Choice(name, f"--out {shlex.quote((out / ROLES / name).as_posix())}")
+        for name in config.roles
+    )
+    text = "As which role shall I test? Each has a run of its own; keep its --out on every call."
+    return Question("role", text, tuple(options))

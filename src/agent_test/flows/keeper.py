@@ -1,0 +1,64 @@
+"""Runs the user's command, and ends all that it started once standard input closes.
+
+It is a process of its own, so that the app is stopped even when the run is killed:
+`python -m agent_test.flows.keeper COMMAND`.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+
+import psutil
+
+_GRACE_SECONDS = 5
+
+
+def main(command: str) -> int:
+    released = threading.Event()
+
+    def await_release() -> None:
+        os.read(0, 1)
+        released.set()
+
+    threading.Thread(target=await_release, daemon=True).start()
+    # Its input stays open, since some dev servers take the end of that for an order to stop.
+    app = psutil.Popen(command, shell=True, stdin=subprocess.PIPE)
+    # A process whose parent ends is no longer found below us, so each is noted while it is.
+    ours: set[psutil.Process] = {app}
+    while not released.wait(0.2):
+        ours = _with_descendants(ours)
+        if app.poll() is not None and not ours - {app}:
+            return int(app.returncode)
+    _stop(_with_descendants(ours))
+    return 0
+
+
+def _with_descendants(processes: set[psutil.Process]) -> set[psutil.Process]:
+    children: dict[int, list[psutil.Process]] = {}
+    for each in psutil.process_iter(["ppid"]):
+        children.setdefault(each.info["ppid"], []).append(each)
+    found: set[psutil.Process] = set()
+    waiting = list(processes)
+    while waiting:
+        process = waiting.pop()
+        with contextlib.suppress(psutil.Error):
+            alive = process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+            if alive and process not in found:
+                found.add(process)
+                waiting += children.get(process.pid, [])
+    return found
+
+
+def _stop(processes: set[psutil.Process]) -> None:
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.terminate()
+    for process in psutil.wait_procs(processes, _GRACE_SECONDS)[1]:
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))

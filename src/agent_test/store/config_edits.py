@@ -1,0 +1,31 @@
+"""Adds allow rules to the user's config, and leaves the rest of it as it was written."""
+
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from agent_test.core.traffic import AllowRule
+from agent_test.store.files import write_text
+from agent_test.store.textfiles import MEGABYTE, read_text
+
+
+def add_allow_rules(path: Path, rules: Sequence[AllowRule]) -> None:
+    text = read_text(path, max_bytes=MEGABYTE).replace("\xa0", " ") if path.exists() else ""
+    yaml = YAML(pure=True)
+    yaml.preserve_quotes, yaml.width = True, 1000
+    indented = not re.search(r"^- ", text, re.MULTILINE)
+    yaml.indent(mapping=2, sequence=4 if indented else 2, offset=2 if indented else 0)
+    data = yaml.load(text)
+    only_comments = text.rstrip() + "\n" if data is None and text.strip() else ""
+    data = {} if data is None else data
+    if not isinstance(data.get("allow"), list):
+        data["allow"] = [data["allow"]] if data.get("allow") else []
+    data["allow"].extend(rule.model_dump(exclude_none=True) for rule in rules)
+    yaml.dump(data, written := io.StringIO())
+    text = only_comments + written.getvalue()
+    if path.exists() and b"\r\n" in path.read_bytes():
+        text = text.replace("\n", "\r\n")
+    write_text(path.resolve(), text)
