@@ -104,6 +104,7 @@ class GuardedBrowser:
     def twin(self, gate: WriteGate | None, driver: AgentBrowser | None) -> "GuardedBrowser":
         """Another browser under the same policy, which its caller must close."""
         firewall = Firewall(self.firewall.policy, self.firewall.mode, self.firewall.wire, gate)
+        firewall.refreshes = self.firewall.refreshes  # they share one rotating token
         return GuardedBrowser(self._launcher, firewall, self.limits, driver)
 
     async def close(self) -> None:

@@ -1,13 +1,15 @@
 """How the browsers of a run, and their relayed sockets, get through to the app."""
 
 import base64
+import contextlib
+import socket
 import ssl
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
 from agent_test.core.network import Account, Network
-from agent_test.core.urls import origin_of
+from agent_test.core.urls import host_of, origin_of, port_of
 
 
 @dataclass
@@ -57,8 +59,8 @@ class Wire:
             "password": account.password,
         }
 
-    def socket_headers(self, url: str, *, own: bool) -> dict[str, str]:
-        """`url` is the handshake's, with http or https."""
+    def headers_for(self, url: str, *, own: bool) -> dict[str, str]:
+        """With the password that its origin has asked for, so that no new tab meets a 401."""
         headers = dict(self.network.headers) if own else {}
         challenge, account = self.challenges.get(origin_of(url)), self.network.http_account
         if own and account and challenge and challenge.scheme == "basic" and not challenge.refused:
@@ -66,15 +68,29 @@ class Wire:
             headers.setdefault("authorization", f"Basic {base64.b64encode(pair).decode()}")
         return headers
 
+    socket_headers = headers_for
+
     def socket_options(self, url: str) -> dict[str, Any]:
+        """`url` is the handshake's, with http or https."""
         proxy = self.network.proxy
         options: dict[str, Any] = {"proxy": None}
         if proxy and proxy.serves(url):
             options["proxy"] = proxy.origin.replace("//", f"//{_userinfo(proxy.account)}", 1)
+        elif (host := reachable_host(url)) != host_of(url):
+            options["host"] = host
         if self.network.insecure and url.startswith("https"):
             options["ssl"] = context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         return options
+
+
+def reachable_host(url: str) -> str:
+    """To a browser `localhost` and all below it are both loopbacks, whatever the system says."""
+    host = host_of(url)
+    for address in ("127.0.0.1", "::1") if f".{host}".endswith(".localhost") else ():
+        with contextlib.suppress(OSError), socket.create_connection((address, port_of(url)), 0.5):
+            return address
+    return host
 
 
 def _userinfo(account: Account | None) -> str:

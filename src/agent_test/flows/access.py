@@ -65,9 +65,10 @@ class Access:
         if settings.storage_state:
             self._adopt(Storage.read(settings.storage_state))
         home = await self._visit_home()
-        if self._answer_the_prompt():
+        while self._answer_the_prompt():
+            await self._visit_home()
+        if self._launcher.wire.challenges:  # the first visit began with a 401
             home = await self._visit_home()
-            self._answer_the_prompt()
         if reason := why_down(home):
             raise self._down(reason)
         if settings.storage_state and is_wall(home.after) and is_sign_in_path(self.url):
@@ -257,7 +258,10 @@ class Access:
             self.url = landed
         if signed_in and not is_sign_in_address(landed):
             self._landing = landed
-        main.policy = replace(main.policy, origins=main.policy.origins | origins)
+        providers = browser.firewall.policy.providers
+        main.policy = replace(
+            main.policy, origins=main.policy.origins | origins, providers=providers
+        )
 
     async def _ask_for_credentials(self) -> SignIn:
         ask = self._settings.ask_credentials

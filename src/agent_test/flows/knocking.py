@@ -6,7 +6,8 @@ import socket
 import ssl
 from urllib.parse import urlsplit
 
-from agent_test.core.urls import host_of, is_local
+from agent_test.browser.wire import reachable_host
+from agent_test.core.urls import host_of, is_local, port_of
 
 _SECONDS = 2
 
@@ -42,6 +43,4 @@ def with_working_scheme(url: str) -> str:
 
 
 def _place(url: str) -> tuple[str, int]:
-    host = host_of(url)
-    port = urlsplit(url).port or (443 if url.startswith("https") else 80)
-    return "localhost" if host.endswith(".localhost") else host, port
+    return reachable_host(url), port_of(url)

@@ -13,7 +13,6 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import psutil
 
@@ -21,7 +20,7 @@ from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.escaping import printable
 from agent_test.core.events import Listener, Notice
 from agent_test.core.masking import Masker
-from agent_test.core.urls import host_of, is_local, parse_start_url
+from agent_test.core.urls import host_of, is_local, parse_start_url, port_of
 from agent_test.flows.knocking import listens, status_at, with_working_scheme
 from agent_test.store.dev_command import find_dev_command
 
@@ -64,7 +63,7 @@ class _App:
     def __init__(self, start: Start) -> None:
         self._start = start
         self._lines: deque[str] = deque(maxlen=15)
-        self._printed: dict[int | None, str] = {}  # addresses, by port
+        self._printed: dict[int, str] = {}  # addresses, by port
         variables = {k: v for k, v in os.environ.items() if not k.startswith("AGENT_TEST_")}
         # Ctrl-C must not reach the app before the run has closed, or its end would be a finding.
         apart: dict[str, Any] = {"start_new_session": True}
@@ -100,7 +99,7 @@ class _App:
             candidates = [url] if url else self._addresses()
             first_port = first_port or (time.monotonic() if candidates else None)
             if not url and first_port:
-                usual = [each for each in candidates if expected and _port(each) == expected.port]
+                usual = [each for each in candidates if expected and port_of(each) == expected.port]
                 waited = time.monotonic() - first_port > _FOR_OTHER_PORTS_SECONDS
                 candidates = usual or (candidates if waited else [])
             for address in candidates:
@@ -133,14 +132,10 @@ class _App:
             for address in _PRINTED.findall(line):
                 with contextlib.suppress(BadInput):
                     url = parse_start_url(re.sub(r"0\.0\.0\.0|\[::\]", "localhost", address))
-                    self._printed.setdefault(_port(url), url.rstrip("."))
+                    self._printed.setdefault(port_of(url), url.rstrip("."))
 
     def _failure(self, what: str) -> Blocked:
         secrets = (v for k, v in os.environ.items() if _SECRET_VARIABLE.search(k) and len(v) > 5)
         said = [f"  {printable(line)}" for line in list(self._lines) if line]
         lines = [f"`{self._start.command}` {what}.", *(["It printed:", *said] if said else [])]
         return Blocked(Masker(secrets).text("\n".join(lines)))
-
-
-def _port(url: str) -> int | None:
-    return urlsplit(url).port
