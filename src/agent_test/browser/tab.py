@@ -141,6 +141,14 @@ class Tab:
                 raise
             return None
 
+    async def evaluate(self, script: str, argument: object, frame: str | None = None) -> Any:
+        """Runs a function of ours that sends nothing. None if the page cannot answer."""
+        where = self._window.scanner.frames.get(frame or "", self._window.page.main_frame)
+        try:
+            return await self._window.bounded(where.evaluate(script, argument))
+        except (Error, TimeoutError):
+            return None
+
     async def picture(self) -> bytes | None:
         return await self._window.picture()
 

@@ -146,7 +146,7 @@ def _kept_out(seen: Observation) -> bool:
 async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> None:
     evidence = walk.evidence
     for suspect in evidence.suspects.values():
-        finding = await confirm(suspect, tab, site)
+        finding = await confirm(suspect, tab, site, walk.album)
         if finding is None:
             result.unconfirmed += [] if suspect.misled else [suspect.finding]
             continue
@@ -161,7 +161,9 @@ async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> No
     result.stopped += evidence.stopped.values()
     result.posts_allowed += evidence.posts_allowed.values()
     result.limits += walk.limits
-    if result.status == "pass" and any(each.route == result.route for each in result.findings):
+    if result.status == "pass" and any(
+        each.route == result.route and each.counts for each in result.findings
+    ):
         result.status = "partial"
 
 
