@@ -12,62 +12,12 @@ import time
 import psutil
 import pytest
 
+from tests.command import still_running
 from tests.gated_app import PAGES, PASSWORD, USER, ServerApp, TokenApp
 from tests.site_kit import as_json, page
 
 slow = pytest.mark.slow
 MENU = "".join(f"<a href={path}>To {path[1:] or 'home'}</a> " for path in PAGES)
-
-
-class Command:
-    def __init__(self, folder):
-        self.folder = folder
-        self.started = []
-
-    def start(self, *words, **variables):
-        process = subprocess.Popen(
-            [sys.executable, "-m", "agent_test", *words],
-            cwd=self.folder,
-            env=os.environ | variables,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            start_new_session=True,
-        )
-        self.started.append(process)
-        return process
-
-    def finish(self, *words, **variables):
-        process = self.start(*words, **variables)
-        output = process.communicate()[0]
-        assert "Traceback" not in output
-        return process.returncode, output
-
-    def run(self, site, **variables):
-        return self.finish("run", site.url, "--yes", "--workers", "1", **variables)
-
-    def read(self, name):
-        return json.loads((self.folder / name).read_bytes())
-
-    @property
-    def completed(self):
-        return {each["route"]: each for each in self.read(".monkey-test-state.json")["completed"]}
-
-    @property
-    def findings(self):
-        document = self.read("monkey-test-reports/findings.json")
-        return document["findings"] + document["unconfirmed"]
-
-
-@pytest.fixture
-def command(tmp_path):
-    command = Command(tmp_path)
-    yield command
-    for process in command.started:
-        process.kill()
-        process.wait()
-        process.stdout.close()
 
 
 def harbour(serve):
@@ -77,15 +27,7 @@ def harbour(serve):
     return serve(routes | {"/docks": page(f"<nav>{MENU}</nav>{button}"), "/trigger": as_json([])})
 
 
-def still_running(processes):
-    def lives(process):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
 
-    give_up = time.monotonic() + 60
-    while any(map(lives, processes)) and time.monotonic() < give_up:
-        time.sleep(0.1)
-    return list(filter(lives, processes))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")

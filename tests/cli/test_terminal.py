@@ -10,48 +10,13 @@ import pytest
 
 from tests.fake_engine import ALL, URL, FakeEngine
 from tests.run_folder import RunFolder
+from tests.terminal import Terminal
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and a pty")
 
 
-class Terminal:
-    def __init__(self, out, *flags, **environment):
-        self._master, slave = os.openpty()
-        self.screen = self._unread = ""
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "tests.fake_engine", "run", URL, "--out", out.root, *flags],
-            cwd=Path(__file__).parents[2],
-            env=os.environ | {"TERM": "xterm"} | environment,
-            stdin=slave,
-            stdout=slave,
-            stderr=slave,
-            start_new_session=True,
-        )
-        os.close(slave)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-        os.close(self._master)
-
-    def expect(self, text):
-        while text not in self._unread:
-            chunk = os.read(self._master, 4096).decode(errors="replace")
-            assert chunk, self.screen
-            self.screen += chunk
-            self._unread += chunk
-        self._unread = self._unread.partition(text)[2]
-
-    def answer(self, prompt, text):
-        self.expect(prompt)
-        os.write(self._master, f"{text}\n".encode())
-
-    def exit_code(self):
-        self.expect("FINAL-REPORT.md")
-        return self.process.wait()
+def run_at_terminal(out, *flags, **environment):
+    return Terminal("tests.fake_engine", "run", URL, "--out", out.root, *flags, **environment)
 
 
 @pytest.fixture
@@ -64,7 +29,7 @@ def routes_done(out):
 
 
 def test_it_asks_for_credentials_and_routes_and_later_for_a_retest(out):
-    with Terminal(out, FAKE_LOGIN_WALL="1") as terminal:
+    with run_at_terminal(out, FAKE_LOGIN_WALL="1") as terminal:
         terminal.answer("Username", "ada")
         terminal.answer("Password:", "marker-9f3")
         terminal.answer("Choice", "3")
@@ -74,7 +39,7 @@ def test_it_asks_for_credentials_and_routes_and_later_for_a_retest(out):
     assert "Signed in as ada with 10 characters" in terminal.screen
     assert "marker-9f3" not in terminal.screen
     assert routes_done(out) == ["/", "/orders", "/settings"]
-    with Terminal(out) as terminal:
+    with run_at_terminal(out) as terminal:
         terminal.expect("This run finished on")
         terminal.answer("Choice", "2")
         terminal.answer("Which", "/settings")
@@ -83,7 +48,7 @@ def test_it_asks_for_credentials_and_routes_and_later_for_a_retest(out):
 
 
 def test_ctrl_c_at_a_question_closes_the_browser(out):
-    with Terminal(out) as terminal:
+    with run_at_terminal(out) as terminal:
         terminal.expect("Choice")
         terminal.process.send_signal(signal.SIGINT)
         terminal.expect("Browser closed.")
@@ -93,7 +58,7 @@ def test_ctrl_c_at_a_question_closes_the_browser(out):
 def test_ctrl_c_at_the_first_menu_changes_nothing(out):
     out.run(FakeEngine(cap=1), yes=True)
     before = out.state
-    with Terminal(out) as terminal:
+    with run_at_terminal(out) as terminal:
         terminal.expect("Resume (3 routes pending)")
         terminal.expect("Choice")
         terminal.process.send_signal(signal.SIGINT)
@@ -103,7 +68,7 @@ def test_ctrl_c_at_the_first_menu_changes_nothing(out):
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_costs_only_the_route_in_flight(out, name):
-    with Terminal(out, "--yes", FAKE_HANG_AT="/orders/:id") as terminal:
+    with run_at_terminal(out, "--yes", FAKE_HANG_AT="/orders/:id") as terminal:
         terminal.expect("Hanging.")
         terminal.process.send_signal(getattr(signal, name))
         if name != "SIGKILL":

@@ -36,6 +36,7 @@ class Machine:
             folder.mkdir()
         self.env = api.cli_env(self.home) | {
             "PATH": f"{root / 'bin'}{os.pathsep}{os.defpath}",
+            "PYTHONPATH": str(ROOT / "src"),  # for `start_ours`; the launcher sets its own
             "AGENT_TEST_BROWSER": str(ensure_browser(say=print)),
             "AGENT_TEST_HOME": str(root / "cache"),
             "AGENT_TEST_STATE_DIR": str(root / "state"),
