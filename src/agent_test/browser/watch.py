@@ -46,7 +46,7 @@ class Watch:
         self._readers: list[asyncio.Task[None]] = []
         self._operations: dict[str, str | None] = {}
         self._posts: list[Judged] = []
-        self._in_band = InBand(firewall.owns)
+        self._in_band = InBand(firewall.owns, self._note_call)
         self.exchanges: list[Exchange] = []
         self.complaints: list[Complaint] = []
         self.stops: list[Stop] = []
@@ -56,6 +56,7 @@ class Watch:
     def listen(self, context: BrowserContext) -> None:
         context.on("request", self._began)
         context.on("response", self._answered)
+        context.on("response", self._in_band.poll)
         context.on("requestfinished", self._ended)
         context.on("requestfailed", self._ended)
         context.on("console", self._logged)
@@ -67,16 +68,17 @@ class Watch:
         """Those that the current action may still be waiting for."""
         return [
             exchange
-            for exchange in self._open.values()
+            for exchange in (*self._open.values(), *self._in_band.awaited)
             if exchange.resource == "document"
             or request_key(exchange) not in self._habits.background_requests
         ]
 
     def forget_open_requests(self) -> None:
         now = time.monotonic()
-        for exchange in self._open.values():
+        for exchange in (*self._open.values(), *self._in_band.awaited):
             exchange.seconds = now - exchange.began
         self._open.clear()
+        self._in_band.stop_waiting()
 
     async def drain_into(self, observation: Observation) -> None:
         if readers := [task for task in self._readers if not task.done()]:
@@ -93,8 +95,10 @@ class Watch:
         self.exchanges, self.complaints, self.stops, self.native = [], [], [], []
         self._posts, self._readers = [], []
         self._open.clear()
+        self._in_band.stop_waiting()
 
     def judged(self, request: traffic.Request, verdict: Verdict) -> None:
+        self.stops = [stop for stop in self.stops if not stop.request.superseded_by(verdict)]
         record = Judged(
             method=request.method,
             url=request.url[:500],
@@ -110,9 +114,12 @@ class Watch:
         elif request.method not in ("GET", "HEAD", "OPTIONS"):
             self._posts.append(record)
 
-    def overheard(self, url: str, message: str | bytes, sent: bool) -> None:
-        if failed := self._in_band.message(url, message, sent):
-            self.exchanges.append(failed)
+    def overheard(self, url: str, message: str | bytes | traffic.Line, sent: bool) -> None:
+        self._in_band.message(url, message, sent)
+
+    def _note_call(self, exchange: Exchange | None) -> None:
+        self.exchanges += [exchange] if exchange else []
+        self.progress.set()
 
     def _listen_to_page(self, page: Page) -> None:
         page.on("download", lambda _: self.native.append("download"))

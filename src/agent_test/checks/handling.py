@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from agent_test.checks.replies import explanation
 from agent_test.core.observation import Complaint, Exchange, Observation
+from agent_test.core.rpc.refusals import refusals
 
 _ABOUT_ACCESS = (401, 402, 403, 407, 429)
 _ABOUT_INPUT = (400, 404, 409, 410, 412, 422)
@@ -73,7 +74,7 @@ def notes_an_expected_reply(seen: Observation, complaint: Complaint) -> bool:
         and exchange.began < complaint.at
         and _mentions(complaint.message, exchange)
         and is_expected(seen, exchange)
-        for exchange in seen.exchanges
+        for exchange in (*seen.exchanges, *refusals(seen.exchanges, complaint.message))
         if 400 <= (exchange.status or 0) < 500
     )
 

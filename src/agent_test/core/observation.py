@@ -5,7 +5,7 @@ from typing import Literal
 
 from agent_test.core.page import Snapshot
 from agent_test.core.steps import Step
-from agent_test.core.traffic import Judged, Resource
+from agent_test.core.traffic import Answer, Judged, Resource
 
 CONFIRMED = "accepted confirm"  # in `native`: the question came with a write that the user allowed
 
@@ -25,6 +25,7 @@ class Exchange:
     operation: str | None = None
     body: str = ""  # the start of an error reply
     error: str = ""  # what a 200 reply, or a socket message (method "WS"), says went wrong
+    answers: tuple[Answer, ...] = ()  # to each GraphQL or RPC call in it
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from agent_test.browser.watch import request_key
 from agent_test.core.login_form import is_sign_in_address, is_sign_in_path, is_wall, way_in
 from agent_test.core.observation import Exchange, Observation
 from agent_test.core.patterns import fold_ids, route_path
+from agent_test.core.rpc.errors import ASKS_FOR_TEXT
 
 _GATEWAY = (502, 503, 504)
 _NO_SERVER = ("ERR_CONNECTION", "ERR_EMPTY_RESPONSE", "ERR_ADDRESS", "ERR_NAME", "ERR_SOCKET")
@@ -52,6 +53,9 @@ def signs_of_expiry(seen: Observation) -> set[str]:
     # A refusal that is followed by a good answer to the same request has been dealt with.
     last_answers = {request_key(each): each for each in seen.exchanges if each.own}
     signs = {key for key, each in last_answers.items() if _takes_for_a_stranger(each)}
+    calls = (answer for each in seen.exchanges for answer in each.answers)
+    last_calls = {each.operation: each for each in calls if each.status != ASKS_FOR_TEXT}
+    signs |= {f"call of {name}" for name, each in last_calls.items() if each.status in _EXPIRED}
     step = seen.step
     cause = fold_ids(route_path(step.target)) if step.action == "navigate" else step.describe()
     sent_out = any(step.action == "navigate" or is_sign_in_address(url) for url in _ways_out(seen))
