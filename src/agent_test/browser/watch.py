@@ -46,6 +46,7 @@ class Watch:
         self._readers: list[asyncio.Task[None]] = []
         self._operations: dict[str, str | None] = {}
         self._posts: list[Judged] = []
+        self._messages: dict[tuple[str, str | bytes | None], None] = {}
         self._in_band = InBand(firewall.owns, self._note_call)
         self.exchanges: list[Exchange] = []
         self.complaints: list[Complaint] = []
@@ -87,6 +88,7 @@ class Watch:
         observation.exchanges, observation.complaints = self.exchanges, self.complaints
         observation.stops, observation.native = self.stops, self.native
         observation.posts_allowed = self._posts
+        observation.socket_messages = list(self._messages)
         self.clear()
 
     def clear(self) -> None:
@@ -96,6 +98,7 @@ class Watch:
         self._posts, self._readers = [], []
         self._open.clear()
         self._in_band.stop_waiting()
+        self._messages.clear()
 
     def judged(self, request: traffic.Request, verdict: Verdict) -> None:
         self.stops = [stop for stop in self.stops if not stop.request.superseded_by(verdict)]
@@ -115,6 +118,8 @@ class Watch:
             self._posts.append(record)
 
     def overheard(self, url: str, message: str | bytes | traffic.Line, sent: bool) -> None:
+        if not isinstance(message, traffic.Line):
+            self._messages[url, message if sent else None] = None
         self._in_band.message(url, message, sent)
 
     def _note_call(self, exchange: Exchange | None) -> None:
@@ -141,6 +146,8 @@ class Watch:
         if request.method == "POST":
             named = re.search(rb'"operationName"\s*:\s*"(\w+)"', request.post_data_buffer or b"")
             exchange.operation = named[1].decode() if named else None
+            body = (request.post_data_buffer or b"").decode(errors="replace")
+            exchange.sent = request.headers.get("next-action", "") + body
         exchange.own = self._firewall.owns(url)
         self.exchanges.append(exchange)
         if resource not in ("media", "beacon", "other") and request.resource_type != "eventsource":

@@ -24,6 +24,7 @@ class Exchange:
     seconds: float = 0.0
     operation: str | None = None
     body: str = ""  # the start of an error reply
+    sent: str = field(default="", repr=False)  # a POST's server action and body
     error: str = ""  # what a 200 reply, or a socket message (method "WS"), says went wrong
     answers: tuple[Answer, ...] = ()  # to each GraphQL or RPC call in it
 
@@ -64,6 +65,8 @@ class Observation:
     complaints: list[Complaint] = field(default_factory=list)
     stops: list[Stop] = field(default_factory=list)
     posts_allowed: list[Judged] = field(default_factory=list)
+    # Each socket's URL with a message that was let through, or with None if the server spoke.
+    socket_messages: list[tuple[str, str | bytes | None]] = field(default_factory=list, repr=False)
     native: list[str] = field(default_factory=list)  # "confirm", "download", "print", ...
     popups: list[str] = field(default_factory=list)
     died: Literal["frozen", "crashed"] | None = None
