@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from agent_test.core.page import Snapshot
+from agent_test.core.stack_traces import Frame
 from agent_test.core.steps import Step
 from agent_test.core.traffic import Answer, Judged, Resource
 
@@ -27,6 +28,7 @@ class Exchange:
     sent: str = field(default="", repr=False)  # a POST's server action and body
     error: str = ""  # what a 200 reply, or a socket message (method "WS"), says went wrong
     answers: tuple[Answer, ...] = ()  # to each GraphQL or RPC call in it
+    compiling: bool = False  # a dev server may have spent the time building the app
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,7 @@ class Complaint:
     stack: str
     own: bool  # false when only a third party's script is involved
     at: float
+    sources: tuple[Frame, ...] = ()  # the stack in the user's own files, by source maps
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +72,9 @@ class Observation:
     socket_messages: list[tuple[str, str | bytes | None]] = field(default_factory=list, repr=False)
     native: list[str] = field(default_factory=list)  # "confirm", "download", "print", ...
     popups: list[str] = field(default_factory=list)
+    download: str | None = None  # the text of a data file that the step fetched, if read whole
+    overlay: str = ""  # what a dev server's error overlay says
+    reloaded: bool = False  # a dev server's new bundle forced a load, which undid the step
     died: Literal["frozen", "crashed"] | None = None
     typed: bool = False  # the page holds input that we made up
     deprived: bool = False  # a request that the page made as it loaded was stopped

@@ -1,0 +1,78 @@
+// Keeps what a dev server adds to a page out of the way, and reads its error overlay.
+
+const ERROR_OVERLAYS = "vite-error-overlay, nextjs-portal, #webpack-dev-server-client-overlay";
+const DEV_TOOLS = `${ERROR_OVERLAYS}, #__next-build-watcher, #__vue-devtools-container__,
+  #vue-inspector-container, #nuxt-devtools-container, nuxt-devtools-inspect-panel, nuxt-error-overlay,
+  #vue-tracer-overlay, #svelte-inspector-host, astro-dev-toolbar, vite-plugin-checker-error-overlay,
+  vite-devtools-dock-embedded, #react-refresh-overlay, .tsqd-parent-container, .TanStackRouterDevtools,
+  [data-testid=tanstack_devtools], #react-scan-root, #__bs_notify__, #djDebugRoot, #djDebug, #flDebug,
+  .sf-toolbar, .phpdebugbar, .profiler-results`;
+
+// A style sheet of this kind is no change to the DOM, so hydration does not trip over it.
+const devSheet = new CSSStyleSheet();
+const hideDevTools = () => devSheet.replaceSync(`${DEV_TOOLS} { display: none !important }`);
+hideDevTools();
+function adoptDevSheet() {
+  if (!document.adoptedStyleSheets.includes(devSheet)) document.adoptedStyleSheets.push(devSheet);
+}
+adoptDevSheet();
+
+function overlayParts(overlay) {
+  if (overlay.localName === "iframe") return [overlay.contentDocument?.body];
+  // The errors of running code are known already, and the page behind them can still be used.
+  const ofNext = "[data-nextjs-dialog]:has([data-nextjs-terminal]) [data-nextjs-terminal]";
+  const parts = overlay.localName === "nextjs-portal" ? ofNext : ".message-body, .file, .frame";
+  return [...(shadowOf(overlay)?.querySelectorAll(parts) ?? [])];
+}
+
+// An overlay that says something new stays in sight for one screenshot, but takes no click.
+let overlayRead = "";
+let overlayShown = false;
+function readOverlay() {
+  adoptDevSheet();
+  for (const overlay of document.querySelectorAll(ERROR_OVERLAYS)) {
+    const text = overlayParts(overlay).map((part) => part?.textContent.trim()).filter(Boolean).join("\n");
+    if (!text || text === overlayRead) continue;
+    overlayRead = text;
+    overlayShown = overlay.inert = true;
+    devSheet.replaceSync(`:is(${DEV_TOOLS}):not([inert]) { display: none !important }`);
+    return text.slice(0, 1500).toWellFormed();
+  }
+  return "";
+}
+function putOverlayAway() {
+  if (overlayShown) hideDevTools();
+  overlayShown = false;
+}
+
+// A page that the server has rendered looks ready long before it answers a click.
+const HYDRATION_MS = 8000;
+let hydrated = false;
+function isHydrating() {
+  if (hydrated) return false;
+  const loaded = performance.getEntriesByType("navigation")[0]?.loadEventStart || now();
+  const reactRoot = (node) => node[Object.keys(node).find((key) => key.startsWith("__reactContainer$"))]?.stateNode.current;
+  let waiting = false;
+  if (window.next?.appDir || window.__next_f) {
+    const root = reactRoot(document);
+    waiting = !root?.child || Boolean(root.memoizedState?.isDehydrated);
+  } else if (window.__NUXT__) {
+    waiting = document.getElementById("__nuxt")?.__vue_app__?.$nuxt?.isHydrating === true;
+  }
+  hydrated = document.readyState === "complete" && (!waiting || now() - loaded > HYDRATION_MS);
+  return waiting && !hydrated && now() < 4 * HYDRATION_MS;
+}
+
+// Reloaders that speak over a socket are muted by the relay. These use an event stream.
+const RELOADER = /\/(__webpack_hmr|esbuild)(\?|$)|\/__reload__\/|django-browser-reload\//;
+for (const name of ["EventSource", "SharedWorker"].filter((each) => window[each])) {
+  window[name] = new Proxy(window[name], {
+    construct(native, args, kind) {
+      const made = Reflect.construct(native, args, kind);
+      for (const type of RELOADER.test(args[0]) ? ["message", "change"] : []) {
+        (made.port ?? made).addEventListener(type, (event) => event.stopImmediatePropagation());
+      }
+      return made;
+    },
+  });
+}
