@@ -4,7 +4,6 @@ import asyncio
 import base64
 import contextlib
 import json
-import re
 import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar, cast
@@ -72,7 +71,7 @@ class Window:
             ) from None
         self._relay = SocketRelay(context, self._firewall, guest, lambda: origin_of(self.page.url))
         self.watch.listen(context)
-        await context.route_web_socket(re.compile(".*"), self._relay.accept)
+        await self._relay.install()
         await context.add_init_script(page_script())
         if storage.session:
             await context.add_init_script(
@@ -96,6 +95,7 @@ class Window:
     async def close(self) -> None:
         if context := self.context:
             self.context = None
+            await self._firewall.refreshes.finish(self.guest.context_id)
             self._relay.close()
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(context.close(), 10)
@@ -131,13 +131,14 @@ class Window:
 
     async def navigate(self, url: str) -> None:
         page = self.page
+        self.guest.leaving = True
+        await self._firewall.refreshes.finish(self.guest.context_id)
         # Going by an empty page ends the old document first, and makes a hash route load anew.
         if self.strict or ("#" in url and url.partition("#")[0] == page.url.partition("#")[0]):
             with contextlib.suppress(Error):
                 await self.bounded(page.goto("about:blank", wait_until="commit"))
         self.guest.mode = self._firewall.mode
         self.watch.clear()
-        self.guest.leaving = True
         page.once("framenavigated", lambda _: setattr(self.guest, "leaving", False))
         with contextlib.suppress(Error):  # the exchanges tell what went wrong
             patience = self._limits.hang_seconds * strain()
