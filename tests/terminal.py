@@ -44,5 +44,3 @@ class Terminal:
     def exit_code(self):
         self.expect("FINAL-REPORT.md")
         return self.process.wait()
-
-

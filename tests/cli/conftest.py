@@ -11,5 +11,3 @@ def command(tmp_path):
         process.kill()
         process.wait()
         process.stdout.close()
-
-

@@ -1,13 +1,8 @@
 """The real command with a real browser: killed, blocked, resumed, and signed in by hand."""
 
-import contextlib
-import json
 import os
 import signal
 import stat
-import subprocess
-import sys
-import time
 
 import psutil
 import pytest
@@ -25,9 +20,6 @@ def harbour(serve):
     routes = {path: page(f"<nav>{MENU}</nav><p>All about {path}.") for path in PAGES}
     button = "<button onclick=\"fetch('/trigger')\">Show more</button>"
     return serve(routes | {"/docks": page(f"<nav>{MENU}</nav>{button}"), "/trigger": as_json([])})
-
-
-
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")

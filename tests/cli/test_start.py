@@ -96,7 +96,11 @@ def test_a_command_that_fails_is_quoted_without_secrets(project, command):
     ("files", "command", "port"),
     [
         ({"package.json": '{"scripts": {"start": "x", "dev": "next dev"}}'}, "npm run dev", 3000),
-        ({"package.json": '{"scripts": {"dev": "next -p 4000"}}', "yarn.lock": ""}, "yarn run dev", 4000),
+        (
+            {"package.json": '{"scripts": {"dev": "next -p 4000"}}', "yarn.lock": ""},
+            "yarn run dev",
+            4000,
+        ),
         (
             {
                 "package.json": '\ufeff{"scripts": {"dev": "vite"}}',
@@ -106,10 +110,18 @@ def test_a_command_that_fails_is_quoted_without_secrets(project, command):
             "pnpm run dev",
             5200,
         ),
-        ({"web/package.json": '{"scripts": {"start": "ng serve"}}'}, "cd web && npm run start", 4200),
+        (
+            {"web/package.json": '{"scripts": {"start": "ng serve"}}'},
+            "cd web && npm run start",
+            4200,
+        ),
         ({"package.json": '{"scripts": {"start": "node ."}}'}, "npm run start", None),
         ({"manage.py": "", "package.json": "{"}, "python3 manage.py runserver", 8000),
-        ({"app/main.py": "api = FastAPI()", "uv.lock": ""}, "uv run python -m uvicorn app.main:api", 8000),
+        (
+            {"app/main.py": "api = FastAPI()", "uv.lock": ""},
+            "uv run python -m uvicorn app.main:api",
+            8000,
+        ),
         ({"app.py": "app = Flask(__name__)"}, "python3 -m flask --app app run", 5000),
         ({"package.json": '{"scripts": []}'}, None, None),
     ],

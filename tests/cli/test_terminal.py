@@ -1,10 +1,7 @@
 """The command as a process of its own: signals, and questions at a terminal."""
 
-import os
 import signal
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 

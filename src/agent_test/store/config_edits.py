@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq
 
 from agent_test.core.traffic import AllowRule
 from agent_test.store.files import write_text
@@ -22,7 +23,10 @@ def add_allow_rules(path: Path, rules: Sequence[AllowRule]) -> None:
     only_comments = text.rstrip() + "\n" if data is None and text.strip() else ""
     data = {} if data is None else data
     if not isinstance(data.get("allow"), list):
-        data["allow"] = [data["allow"]] if data.get("allow") else []
+        alone = data.get("allow")
+        data["allow"] = CommentedSeq([alone] if alone else [])
+        if alone:  # a remark may follow it on its line
+            data["allow"].fa.set_flow_style()
     data["allow"].extend(rule.model_dump(exclude_none=True) for rule in rules)
     yaml.dump(data, written := io.StringIO())
     text = only_comments + written.getvalue()
