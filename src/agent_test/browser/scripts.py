@@ -8,6 +8,7 @@ from playwright.async_api import Frame
 
 _PARTS = (
     "hooks",
+    "dev",
     "settle",
     "names",
     "rows",

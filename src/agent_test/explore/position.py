@@ -11,7 +11,7 @@ from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import same_page
 from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps, stage_of
-from agent_test.explore.site import Site
+from agent_test.explore.site import Interrupted, Site
 
 _UNDO_ATTEMPTS = 4
 _LONGEST_TRAIL = 40
@@ -75,6 +75,9 @@ class Position:
             seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page
         if step.action == "navigate":
             self._observed = []
+        if seen.reloaded and step.action != "navigate":
+            self.spoil()
+            raise Interrupted  # a dev server's new bundle has undone the step
         if seen.missed or seen.refused:
             return seen
         self._observed = [*self._observed[-_LONGEST_TRAIL:], seen]
