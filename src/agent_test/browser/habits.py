@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from agent_test.core.stack_traces import Frame
+
 _IDLE_FIRINGS = 2
 
 
@@ -11,6 +13,9 @@ _IDLE_FIRINGS = 2
 class Habits:
     background_requests: set[str] = field(default_factory=set)  # polls and long polls
     writes_on_load: set[tuple[str, str, str | None]] = field(default_factory=set)
+    compiles_on_demand: bool = False  # it is a dev server
+    built: set[str] = field(default_factory=set)  # requests that have had their time to compile
+    sources: dict[Frame, Frame | None] = field(default_factory=dict)  # what source maps have told
     _recurring_timers: set[str] = field(default_factory=set)
     _idle_firings: Counter[str] = field(default_factory=Counter)
     _active_timers: set[str] = field(default_factory=set)

@@ -19,6 +19,8 @@ _PROMPT_MS = 1000  # longer timers are awaited only after the page has been phot
 _LATE_MS = 3000
 _POLLS = 4
 _RELOADS = 8
+_COMPILE_TIMES = 8  # a compile may take this many times as long as a hang
+_NEW_BUNDLES = 3  # in one step
 
 
 def reloads_without_end(exchanges: list[Exchange]) -> bool:
@@ -31,6 +33,7 @@ class Settler:
         self._watch = watch
         self._habits = habits
         self._limit = hang_seconds
+        self._built_at = 0.0
 
     @property
     def _hang_seconds(self) -> float:
@@ -39,6 +42,11 @@ class Settler:
     async def settle(self) -> list[str]:
         """Returns the late timers that are still due. Raises TimeoutError for a frozen page."""
         report = await self._until_calm(_PROMPT_MS)
+        for _ in range(_NEW_BUNDLES):
+            if not self._has_outdated_modules():
+                break
+            await self._reload()
+            report = await self._until_calm(_PROMPT_MS)
         if report.get("printed"):
             self._watch.native.append("print")
         if report.get("launched"):
@@ -65,6 +73,28 @@ class Settler:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._watch.progress.wait(), seconds)
 
+    def _has_outdated_modules(self) -> bool:
+        """A page that loads no more code is as good as before, and is left alone."""
+        loaded_code = any(each.own and each.resource == "script" for each in self._watch.exchanges)
+        return self._watch.builds.outdated and loaded_code
+
+    async def _reload(self) -> None:
+        self._watch.start_over()
+        with contextlib.suppress(Error):
+            await self._page.reload(wait_until="commit", timeout=self._hang_seconds * 1000)
+        self._watch.complaints.clear()  # the old page's last words
+
+    async def _compiled(self, deadline: float) -> None:
+        """Waits for what a dev server is building. The step's own time does not run meanwhile."""
+        watch, began = self._watch, time.monotonic()
+        while any(map(watch.builds.holds_up, watch.open_requests())):
+            if (left := deadline - time.monotonic()) <= 0:
+                watch.builds.give_up()
+                break
+            await self.await_change(min(left, 0.5))
+            self._built_at = time.monotonic()
+        self._began += time.monotonic() - began
+
     def _signals(self) -> tuple[int, int]:
         background = self._habits.background_requests
         requests = sum(request_key(each) not in background for each in self._watch.exchanges)
@@ -72,11 +102,11 @@ class Settler:
 
     async def _until_calm(self, horizon_ms: int) -> dict[str, Any]:
         self._began = time.monotonic()
-        deadline = self._began + self._hang_seconds + _CAP_SECONDS
+        compile_deadline = self._began + self._hang_seconds * _COMPILE_TIMES
         page_cap = _CAP_SECONDS + (horizon_ms > _PROMPT_MS)
         report: dict[str, Any] = {}
-        while time.monotonic() < deadline:
-            await self._requests_answered()
+        while time.monotonic() < self._began + self._hang_seconds + _CAP_SECONDS:
+            await self._requests_answered(compile_deadline)
             exchanges = self._watch.exchanges
             if reloads_without_end(exchanges):
                 break
@@ -92,7 +122,9 @@ class Settler:
             page_cap = max(0.3, page_cap - (time.monotonic() - asked))
             if report.get("leaving") and not any(e.resource == "document" for e in exchanges):
                 await self.await_change(0.3)
-            if self._signals()[0] == seen and not self._watch.open_requests():
+            self._watch.overlay = report.get("overlay") or self._watch.overlay
+            busy = self._watch.open_requests() or report.get("hydrating")
+            if self._signals()[0] == seen and not busy:
                 break
             if time.monotonic() - self._began > _CAP_SECONDS:
                 self._learn_polls()
@@ -115,10 +147,13 @@ class Settler:
         self._habits.learn_timers(recurring=report["recurring"])
         return report
 
-    async def _requests_answered(self) -> None:
-        while waiting := self._watch.open_requests():
+    async def _requests_answered(self, compile_deadline: float) -> None:
+        while self._watch.open_requests():
+            await self._compiled(compile_deadline)
+            if not (waiting := self._watch.open_requests()):
+                return
             patience = max(
-                each.began
+                (each.began if each.compiling else max(each.began, self._built_at))
                 + (self._hang_seconds if each.own and each.resource != "image" else _CAP_SECONDS)
                 for each in waiting
             )
@@ -126,7 +161,7 @@ class Settler:
                 self._habits.background_requests.update(map(request_key, waiting))
                 self._watch.forget_open_requests()
                 return
-            await self.await_change(left)
+            await self.await_change(min(left, 1))  # a build may begin meanwhile
             if time.monotonic() - self._began > self._hang_seconds + _CAP_SECONDS:
                 return
 

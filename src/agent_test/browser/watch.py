@@ -17,18 +17,18 @@ from playwright.async_api import (
     WebError,
 )
 
+from agent_test.browser.builds import Builds
+from agent_test.browser.complaints import from_console, from_error
 from agent_test.browser.firewall import Firewall, resource_of
 from agent_test.browser.habits import Habits
 from agent_test.browser.in_band import InBand
+from agent_test.browser.source_maps import SourceMaps
 from agent_test.core import traffic
+from agent_test.core.dev_servers import is_dev_tool, is_outdated
 from agent_test.core.observation import CONFIRMED, Complaint, Exchange, Observation, Stop
 from agent_test.core.patterns import fold_ids
 from agent_test.core.traffic import Judged, Mode, Verdict
 
-_URL = re.compile(r"https?://[^\s)'\"]+")
-# Of the browser's own console lines, these show that the app's code or styles did not load. The
-# rest repeat a failed request or are caused by us.
-_BROWSER_COMPLAINT = re.compile(r"Failed to load module script|Refused to (execute|apply)")
 _MOST_COMPLAINTS = 50
 _BODY_CHARACTERS = 20_000
 
@@ -48,6 +48,11 @@ class Watch:
         self._posts: list[Judged] = []
         self._messages: dict[tuple[str, str | bytes | None], None] = {}
         self._in_band = InBand(firewall.owns, self._note_call)
+        self._source_maps = SourceMaps(firewall.owns, habits.sources)
+        self._pages: dict[Complaint, Page | None] = {}
+        self._reloaded = False
+        self.builds = Builds(habits, request_key)
+        self.overlay = ""
         self.exchanges: list[Exchange] = []
         self.complaints: list[Complaint] = []
         self.stops: list[Stop] = []
@@ -78,6 +83,14 @@ class Watch:
         now = time.monotonic()
         for exchange in (*self._open.values(), *self._in_band.awaited):
             exchange.seconds = now - exchange.began
+            self.builds.ended(exchange)
+        self._open.clear()
+        self._in_band.stop_waiting()
+
+    def start_over(self) -> None:
+        """Forgets what came of outdated modules, before the page is loaded anew."""
+        self.exchanges, self.complaints, self._reloaded = [], [], True
+        self.builds.outdated = False
         self._open.clear()
         self._in_band.stop_waiting()
 
@@ -89,19 +102,28 @@ class Watch:
         observation.stops, observation.native = self.stops, self.native
         observation.posts_allowed = self._posts
         observation.socket_messages = list(self._messages)
+        observation.overlay, observation.reloaded = self.overlay, self._reloaded
+        self.builds.account(self.exchanges)
+        pages = self._pages
         self.clear()
+        for index, complaint in enumerate(observation.complaints):
+            if (page := pages.get(complaint)) and not observation.died:
+                observation.complaints[index] = await self._source_maps.trace(complaint, page)
 
     def clear(self) -> None:
         for task in self._readers:
             task.cancel()
         self.exchanges, self.complaints, self.stops, self.native = [], [], [], []
         self._posts, self._readers = [], []
+        self._pages, self.overlay, self._reloaded = {}, "", False
         self._open.clear()
         self._in_band.stop_waiting()
         self._messages.clear()
 
     def judged(self, request: traffic.Request, verdict: Verdict) -> None:
         self.stops = [stop for stop in self.stops if not stop.request.superseded_by(verdict)]
+        if self._is_no_part_of_the_app(request.url, request.resource):
+            return
         record = Judged(
             method=request.method,
             url=request.url[:500],
@@ -120,6 +142,8 @@ class Watch:
     def overheard(self, url: str, message: str | bytes | traffic.Line, sent: bool) -> None:
         if not isinstance(message, traffic.Line):
             self._messages[url, message if sent else None] = None
+            if not sent and self.builds.hears(url, message):
+                return
         self._in_band.message(url, message, sent)
 
     def _note_call(self, exchange: Exchange | None) -> None:
@@ -142,6 +166,8 @@ class Watch:
         resource = resource_of(request.resource_type)
         if resource == "document" and _in_frame(request):
             resource = "frame"
+        if self._is_no_part_of_the_app(url, resource):
+            return
         exchange = Exchange(request.method, url, resource, time.monotonic())
         if request.method == "POST":
             named = re.search(rb'"operationName"\s*:\s*"(\w+)"', request.post_data_buffer or b"")
@@ -149,6 +175,7 @@ class Watch:
             body = (request.post_data_buffer or b"").decode(errors="replace")
             exchange.sent = request.headers.get("next-action", "") + body
         exchange.own = self._firewall.owns(url)
+        self.builds.began(exchange)
         self.exchanges.append(exchange)
         if resource not in ("media", "beacon", "other") and request.resource_type != "eventsource":
             self._open[request] = exchange
@@ -161,12 +188,13 @@ class Watch:
         exchange.own = self._firewall.owns(exchange.url)
         exchange.status = response.status
         exchange.seconds = time.monotonic() - exchange.began
+        self.builds.outdated |= is_outdated(response.status, response.status_text, exchange.url)
         if exchange.status >= 400 and exchange.own and exchange.resource in ("document", "data"):
             self._readers.append(asyncio.create_task(_read_body(response, exchange)))
         elif reading := self._in_band.reply(response, exchange):
             self._readers.append(asyncio.create_task(reading))
         # The end of a fetch is never announced if the page does not read its body.
-        if request.resource_type == "fetch":
+        if request.resource_type == "fetch" and not _streams_a_page(response):
             self._ended(request)
 
     def _ended(self, request: Request) -> None:
@@ -174,30 +202,24 @@ class Watch:
             exchange.own = self._firewall.owns(exchange.url)
             exchange.failure = request.failure
             exchange.seconds = exchange.seconds or time.monotonic() - exchange.began
+            self.builds.ended(exchange)
             self.progress.set()
 
     def _logged(self, message: ConsoleMessage) -> None:
-        if message.type in ("error", "assert") and (
-            message.args or _BROWSER_COMPLAINT.search(message.text)
-        ):
-            place = message.location
-            where = f"at {place['url']}:{place.get('lineNumber', 0) + 1}" if place["url"] else ""
-            self._complain(False, message.text, where)
+        self._complain(from_console(message, self._firewall.owns), message.page)
 
     def _threw(self, event: WebError) -> None:
-        error = event.error
-        name = f"{error.name}: " if error.name else ""
-        self._complain(True, name + error.message, error.stack or "")
+        self._complain(from_error(event.error, self._firewall.owns), event.page)
 
-    def _complain(self, uncaught: bool, message: str, stack: str) -> None:
-        if len(self.complaints) < _MOST_COMPLAINTS:
-            frames = [line for line in stack.splitlines() if line.lstrip().startswith("at ")]
-            sources = _URL.findall("\n".join(frames))
-            own = not sources or any(map(self._firewall.owns, sources))
-            trace = "\n".join(line.strip() for line in frames if _URL.search(line))
-            self.complaints.append(
-                Complaint(uncaught, message[:2000], trace[:2000], own, time.monotonic())
-            )
+    def _complain(self, complaint: Complaint | None, page: Page | None) -> None:
+        if complaint and len(self.complaints) < _MOST_COMPLAINTS:
+            self.complaints.append(complaint)
+            self._pages[complaint] = page
+
+    def _is_no_part_of_the_app(self, url: str, resource: traffic.Resource) -> bool:
+        # The app's own scripts run only after a tool's, so those are waited for.
+        of_a_tool = resource not in ("document", "script") and is_dev_tool(url)
+        return of_a_tool or (resource == "data" and url in self._source_maps.asking_for)
 
     async def _answer_dialog(self, dialog: Dialog) -> None:
         if self._firewall.mode is Mode.BY_HAND:
@@ -211,6 +233,12 @@ class Watch:
         declined = dialog.type in ("confirm", "prompt") and not confirmed
         with contextlib.suppress(Error):
             await (dialog.dismiss() if declined else dialog.accept())
+
+
+def _streams_a_page(response: Response) -> bool:
+    """Whether server components are being rendered into the reply, long after its headers."""
+    streamed = response.headers.get("content-type", "").startswith("text/x-component")
+    return streamed and not any("prefetch" in name for name in response.request.headers)
 
 
 def _in_frame(request: Request) -> bool:

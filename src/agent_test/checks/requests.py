@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from agent_test.checks.frameworks import thrown_on_server
 from agent_test.checks.handling import is_expected
 from agent_test.checks.replies import explanation, is_specific
 from agent_test.checks.symptom import Scene, Symptom
+from agent_test.core.dev_servers import is_dev_tool
 from agent_test.core.findings import Kind, Severity
 from agent_test.core.observation import Exchange
 from agent_test.core.patterns import query_of, route_path
@@ -27,6 +29,9 @@ def answered_without_error(scene: Scene) -> Iterator[Symptom]:
             if exchange.url in scene.seen.after.broken_images:
                 yield _failure(scene, exchange, "broken-image", "minor", f"returned {status}")
         elif status >= 500:
+            thrown = any(map(thrown_on_server, scene.seen.complaints))
+            if thrown and exchange.resource == "document":
+                continue  # it is reported by its error, as when the app's router leads there
             yield _failure(scene, exchange, "http-5xx", "major", f"returned {status}")
         elif not is_expected(scene.seen, exchange):
             severity: Severity = "minor" if exchange.resource == "font" else "major"
@@ -57,6 +62,7 @@ def pages_load_promptly(scene: Scene) -> Iterator[Symptom]:
     for exchange in _to_the_app(scene):
         if (
             exchange.status == 200
+            and not exchange.compiling
             and exchange.seconds >= scene.limits.slow_seconds
             and exchange.resource in ("document", "data")
             and (exchange.operation or times_made[route_path(exchange.url)] == 1)
@@ -96,7 +102,8 @@ def redirects_end(scene: Scene) -> Iterator[Symptom]:
 
 def _to_the_app(scene: Scene) -> Iterator[Exchange]:
     for exchange in scene.seen.exchanges:
-        if exchange.own and not _UNASKED_FOR.search(urlsplit(exchange.url).path):
+        unasked = _UNASKED_FOR.search(urlsplit(exchange.url).path)
+        if exchange.own and not unasked and not is_dev_tool(exchange.url):
             yield exchange
 
 
@@ -128,6 +135,7 @@ def _failure(
             endpoint = re.sub(r"\d+", "0", endpoint)
         cause = f"{exchange.method} {endpoint} {specific or exchange.operation or ''}"
         subject = f"{exchange.method} {endpoint} {exchange.operation or ''}".strip()
+    overlay = scene.seen.overlay if kind == "http-5xx" else ""
     operation = f" ({exchange.operation})" if exchange.operation else ""
     return Symptom(
         kind,
@@ -135,7 +143,8 @@ def _failure(
         cause=f"{exchange.status if kind != 'slow' else ''} {cause}",
         title=f"{subject} {what}",
         detail=f"{exchange.method} {address_of(exchange.url)}{operation} {what}"
-        + (f": {said}" if said else ""),
+        + (f": {said}" if said else "")
+        + (f"\nThe dev server says: {overlay}" if overlay else ""),
         expected="A prompt answer with no error.",
         url=exchange.url if exchange.resource == "document" else scene.url,
         at=exchange.began,

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
+from agent_test.checks.frameworks import broke_a_component, thrown_on_server, warning_in
 from agent_test.checks.handling import notes_an_expected_reply
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.core.observation import Complaint
@@ -12,7 +14,8 @@ from agent_test.core.observation import Complaint
 _NO_FAULT = re.compile(
     r"Failed to fetch(?! dynamically)|Network ?Error|Load failed|ERR_BLOCKED_BY_CLIENT"
     r"|AbortError|CanceledError|operation was aborted|signal is aborted|ResizeObserver loop"
-    r"|NotAllowedError|^Script error|User denied|Blocked script execution",
+    r"|NotAllowedError|^Script error|User denied|Blocked script execution"
+    r"|WebSocket is already in CLOSING or CLOSED state",
     re.IGNORECASE,
 )
 _MISSING_DATA = re.compile(r"of (undefined|null)|not iterable|destructure|is not a function")
@@ -34,17 +37,60 @@ def no_script_errors(scene: Scene) -> Iterator[Symptom]:
         doubtful = (seen.deprived and _MISSING_DATA.search(message)) or (
             outside_failed and "is not defined" in message
         )
+        yield replace(_symptom_of(complaint, scene), doubtful=bool(doubtful))
+    yield from _overlay_alone(scene)
+
+
+def _symptom_of(complaint: Complaint, scene: Scene) -> Symptom:
+    message = complaint.message
+    line, gist = first_line(message), scene.gist(first_line(message, 300))
+    stack = "\n".join(map(str, complaint.sources)) or complaint.stack
+    logged = Symptom(
+        "console-error",
+        "minor",
+        cause=f"{gist} ",
+        title=f"Console error: {line}",
+        detail=f"{message}\n{stack}".strip(),
+        expected="The page's scripts run without an error.",
+        url=scene.url,
+        at=complaint.at,
+        message=message,
+    )
+    if thrown_on_server(complaint):
+        return replace(
+            logged,
+            kind="http-5xx",
+            severity="major",
+            title=f"A server component threw {line}",
+            expected="The server renders the page without an error.",
+        )
+    if warning := warning_in(complaint):
+        title = f"Framework warning: {line}"
+        detail = logged.detail if complaint.sources else message  # the stack is the framework's
+        return replace(logged, cause=scene.gist(warning), title=title, detail=detail)
+    if complaint.uncaught or broke_a_component(complaint):
+        title = f"Uncaught {line}" if complaint.uncaught else f"A component threw {line}"
+        cause = f"{gist} {_place(complaint)}"
+        return replace(logged, kind="js-error", severity="major", cause=cause, title=title)
+    return logged
+
+
+def _overlay_alone(scene: Scene) -> Iterator[Symptom]:
+    """A build error that nothing else shows, since the server still has the last good build."""
+    seen = scene.seen
+    told = any((each.status or 0) >= 500 for each in seen.exchanges) or any(
+        each.own and not warning_in(each) for each in seen.complaints
+    )
+    # The overlay opens in every tab, so only a load can be blamed for it.
+    if seen.overlay and seen.documents and not told:
         yield Symptom(
-            "js-error" if complaint.uncaught else "console-error",
-            "major" if complaint.uncaught else "minor",
-            cause=f"{scene.gist(first_line(message, 300))} {_place(complaint)}",
-            title=("Uncaught " if complaint.uncaught else "Console error: ") + first_line(message),
-            detail=f"{message}\n{complaint.stack}".strip(),
-            expected="The page's scripts run without an error.",
+            "console-error",
+            "major",
+            cause=scene.gist(first_line(seen.overlay, 300)),
+            title=f"The dev server shows an error: {first_line(seen.overlay)}",
+            detail=seen.overlay,
+            expected="The app builds without an error.",
             url=scene.url,
-            at=complaint.at,
-            message=message,
-            doubtful=bool(doubtful),
         )
 
 
@@ -71,9 +117,11 @@ def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
 
 def _place(complaint: Complaint) -> str:
     """The function and file that threw, without line numbers or a bundle's hash."""
-    frame = _FRAME.search(complaint.stack) if complaint.uncaught else None
+    frame = _FRAME.search(complaint.stack)
     if not frame:
         return ""
     file = frame[2].rpartition("/")[2]
     is_script = re.search(r"\.([cm]?[jt]sx?|vue|svelte)$", file)  # an inline one is on many pages
+    if file.endswith("._.js"):  # Turbopack names a chunk by a hash of all that is in it
+        is_script = None
     return f"{frame[1] or ''} {re.split(r'[.-]', file)[0] if is_script else ''}"

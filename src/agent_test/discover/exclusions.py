@@ -2,6 +2,7 @@
 
 import re
 
+from agent_test.core.dev_servers import is_dev_tool
 from agent_test.core.login_form import is_sign_in_path
 from agent_test.core.patterns import route_path, segments_of
 from agent_test.core.policy import Policy, judge_request
@@ -21,6 +22,8 @@ NOT_A_PAGE = "a file or data, not a page"
 
 
 def exclusion(url: str) -> str | None:
+    if is_dev_tool(url):
+        return "development tool"
     path = route_path(url)
     segments = segments_of(path)
     policy = Policy(origins=frozenset({origin_of(url)}))

@@ -45,24 +45,6 @@ function putOverlayAway() {
   overlayShown = false;
 }
 
-// A page that the server has rendered looks ready long before it answers a click.
-const HYDRATION_MS = 8000;
-let hydrated = false;
-function isHydrating() {
-  if (hydrated) return false;
-  const loaded = performance.getEntriesByType("navigation")[0]?.loadEventStart || now();
-  const reactRoot = (node) => node[Object.keys(node).find((key) => key.startsWith("__reactContainer$"))]?.stateNode.current;
-  let waiting = false;
-  if (window.next?.appDir || window.__next_f) {
-    const root = reactRoot(document);
-    waiting = !root?.child || Boolean(root.memoizedState?.isDehydrated);
-  } else if (window.__NUXT__) {
-    waiting = document.getElementById("__nuxt")?.__vue_app__?.$nuxt?.isHydrating === true;
-  }
-  hydrated = document.readyState === "complete" && (!waiting || now() - loaded > HYDRATION_MS);
-  return waiting && !hydrated && now() < 4 * HYDRATION_MS;
-}
-
 // Reloaders that speak over a socket are muted by the relay. These use an event stream.
 const RELOADER = /\/(__webpack_hmr|esbuild)(\?|$)|\/__reload__\/|django-browser-reload\//;
 for (const name of ["EventSource", "SharedWorker"].filter((each) => window[each])) {

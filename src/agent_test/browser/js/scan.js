@@ -5,8 +5,7 @@ const SHARED = "nav, aside, header, footer, [role=navigation], [role=banner], [r
 const SHARED_NAME = /(^|[\s_-])(navbar|sidebar|sidenav|side-nav|topbar|top-bar|appbar|app-bar|masthead|site-header|site-footer)($|\s)/i;
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const DIALOG_NAME = /(^|[\s_-])(modal|drawer|dialog|offcanvas)($|\s)/i;
-// What a dev server adds to a page is no part of the app.
-const NOT_THE_APP = "script, style, template, noscript, nextjs-portal, vite-error-overlay, #djDebug, [inert]";
+const NOT_THE_APP = `script, style, template, noscript, [inert], [class*=scrollbar__thumb], ${ERROR_OVERLAYS}`;
 
 const refs = new WeakMap();
 let elements = new Map();

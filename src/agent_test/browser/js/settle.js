@@ -35,6 +35,7 @@ const observer = new MutationObserver((records) => {
   }
 });
 function watchMutations(root) {
+  if (root.host?.matches(DEV_TOOLS)) return;
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 watchMutations(document);
@@ -81,6 +82,7 @@ for (const name of ["json", "text", "blob", "arrayBuffer"]) {
 }
 
 function beginAction() {
+  putOverlayAway();
   timers = new Map();
   firings = new Map();
   changes = new WeakMap();
@@ -100,6 +102,34 @@ function finishAnimations() {
   }
 }
 
+const reactRoot = (node) =>
+  node[Object.keys(node).find((key) => key.startsWith("__reactContainer$"))]?.stateNode;
+
+// A page that the server has rendered looks ready long before it answers a click.
+const HYDRATION_MS = 8000;
+let hydrated = false;
+function isHydrating() {
+  if (hydrated) return false;
+  const loaded = performance.getEntriesByType("navigation")[0]?.loadEventStart || now();
+  let waiting = false;
+  if (window.next?.appDir || window.__next_f) {
+    const tree = reactRoot(document)?.current;
+    waiting = !tree?.child || Boolean(tree.memoizedState?.isDehydrated);
+  } else if (window.__NUXT__) {
+    waiting = document.getElementById("__nuxt")?.__vue_app__?.$nuxt?.isHydrating === true;
+  }
+  hydrated = document.readyState === "complete" && (!waiting || now() - loaded > HYDRATION_MS);
+  return waiting && !hydrated && now() < 4 * HYDRATION_MS;
+}
+
+// React prepares a transition, such as a router's next page, without touching the DOM.
+const TRANSITION_LANES = 0x3fffc0;
+let stuckLanes = 0;
+function pendingTransitions() {
+  const containers = [document, ...[...(document.body?.children ?? [])].slice(0, 20)];
+  return containers.reduce((lanes, node) => lanes | reactRoot(node)?.pendingLanes, 0) & TRANSITION_LANES;
+}
+
 async function settle({ cap, horizon, ignore }) {
   const began = now();
   const ignored = new Set(ignore);
@@ -111,7 +141,9 @@ async function settle({ cap, horizon, ignore }) {
     document.readyState !== "loading" &&
     readingBodies === 0 &&
     now() - Math.max(lastChange, began) >= QUIET_MS &&
-    due(horizon).length === 0;
+    due(horizon).length === 0 &&
+    !isHydrating() &&
+    (pendingTransitions() & ~stuckLanes) === 0;
 
   while (now() - began < cap) {
     finishAnimations();
@@ -121,8 +153,11 @@ async function settle({ cap, horizon, ignore }) {
     }
     await pause(10);
   }
+  stuckLanes = pendingTransitions();
   return {
     ...happened,
+    hydrating: isHydrating(),
+    overlay: readOverlay(),
     late: due(LATE_MS).map((timer) => timer.signature),
     recurring: [...recurring],
     idle: fired.filter((timer) => !timer.changedPage).map((timer) => timer.signature),

@@ -1,0 +1,58 @@
+"""Follows what a dev server is building for one tab, so that the app is not blamed for it."""
+
+import time
+from collections.abc import Callable
+
+from agent_test.browser.habits import Habits
+from agent_test.core import dev_servers
+from agent_test.core.observation import Exchange
+
+_CODE = ("document", "frame", "script", "style")
+
+
+class Builds:
+    def __init__(self, habits: Habits, key: Callable[[Exchange], str]) -> None:
+        self._key = key
+        self._habits = habits
+        self._sockets = dev_servers.DevSockets()
+        self._under_way = False
+        self._ended_at = 0.0
+        self.outdated = False  # modules that the page loads now do not fit those that it has
+
+    def hears(self, url: str, message: str | bytes) -> bool:
+        """Takes in a message from a server, and tells whether it is the dev server's own."""
+        self._habits.compiles_on_demand |= dev_servers.compiles_on_demand(url)
+        self.outdated |= dev_servers.outdates_modules(message)
+        if (building := dev_servers.is_building(url, message)) is not None:
+            if self._under_way and not building:
+                self._ended_at = time.monotonic()
+            self._under_way = building
+        return self._sockets.is_of_the_server(url, message)
+
+    def began(self, exchange: Exchange) -> None:
+        if not exchange.own:
+            return
+        habits = self._habits
+        habits.compiles_on_demand |= dev_servers.compiles_on_demand(exchange.url)
+        if exchange.resource == "document":
+            self.outdated = self._under_way = False
+        # Until its first page has come, nothing tells what kind of server this is.
+        may_compile = habits.compiles_on_demand or not habits.built
+        is_code = exchange.resource in _CODE or "_rsc=" in exchange.url
+        exchange.compiling = may_compile and is_code and self._key(exchange) not in habits.built
+
+    def holds_up(self, exchange: Exchange) -> bool:
+        return exchange.compiling or (exchange.own and self._under_way)
+
+    def ended(self, exchange: Exchange) -> None:
+        """Also when it was given up: a request gets the time for a compile only once."""
+        if exchange.compiling and not exchange.failure:
+            self._habits.built.add(self._key(exchange))
+        exchange.compiling = self.holds_up(exchange) or exchange.began < self._ended_at
+
+    def give_up(self) -> None:
+        self._under_way = False
+
+    def account(self, exchanges: list[Exchange]) -> None:
+        for exchange in exchanges:
+            exchange.compiling &= self._habits.compiles_on_demand
