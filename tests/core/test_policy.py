@@ -62,6 +62,8 @@ HARMLESS_GETS = """
 /graphql?operationName=Items&extensions={"persistedQuery":{"sha256Hash":"ab"}} /mail?mode=archive
 /settings/session-timeout /users/mark /reports/account-activity /api/users/7/pay-slips
 /blog/remove-background-images /products/stain-remover /jobs/remove_duplicates /orders/7/complete
+/renew /help/renew /subscription/renew /how-to-renew /loans/1/renewals /extend/plugins /docs/extend
+/sessions/7/extend /sessions/7/end /sessions/ended
 """
 CHANGING_GETS = """
 /items/7/delete /items/7/delete/ /delete.php?id=7 /deleteUser?id=7 /deleteuser.php /delete-item/7
@@ -72,10 +74,13 @@ CHANGING_GETS = """
 /messages/7/mark-read /cart/remove/3 /keys/7/revoke /graphql?query=mutation{deleteItem}
 /orders/7/cancel?page=2 /tasks/7/complete /done/7 /deleteAllItemsOfUser /delete_a_user/3
 /item/archive/7 /cancel?order_id=7 /products/delete-all /blog/delete-post/7 /db/reset
+/loans/1/renew /ausleihen/1/verlaengern /ausleihen/1/verl%C3%A4ngern /renew/7 /renew.php?loan_id=7
+/prets/7/prolonger /trials/7/extend /loans/dune/renew /loans?action=renew&id=7 /renew-loan/7
 """
 SIGN_OUTS = """
 /logout /logout/ /users/sign_out /api/auth/signout /Account/LogOff /logout.php /#/logout /abmelden
 /wp-login.php?action=logout /?logout=1 /connect/endsession /auth/log-out /doLogout
+/session/end /endSession /sitzung/beenden /auth/close /sesion/cerrar
 """
 
 

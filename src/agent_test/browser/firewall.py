@@ -130,9 +130,9 @@ class Firewall:
                 each.notify(request, verdict)
 
         overrides = {}
-        if self.wire.network.headers and self.owns(request.url):
+        if extra := self.wire.headers_for(request.url, own=self.owns(request.url)):
             # The page's own win, so that a configured `Authorization` never hides its token.
-            request = replace(request, headers={**self.wire.network.headers, **request.headers})
+            request = replace(request, headers={**extra, **request.headers})
             overrides = {"headers": header_list(request)}
         packets = self._packets_to_send(request, verdict, mode)
         for packet in packets if guest and packets else ():

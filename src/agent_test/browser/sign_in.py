@@ -10,7 +10,8 @@ import pyotp
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.tab import Tab
 from agent_test.core import words
-from agent_test.core.errors import Blocked
+from agent_test.core.errors import BadInput, Blocked
+from agent_test.core.hosts import check_host
 from agent_test.core.login_form import (
     LoginForm,
     asks_for_code,
@@ -20,11 +21,13 @@ from agent_test.core.login_form import (
     read_form,
     way_in,
     way_past_banner,
+    way_to_consent,
 )
 from agent_test.core.observation import Observation
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.settings import Credentials
 from agent_test.core.steps import Step, navigate
+from agent_test.core.urls import origin_of
 
 BY_HAND = "sign in by hand with `agent-test login URL`"
 _ROUNDS = 8
@@ -47,7 +50,7 @@ class SignIn:
         The password is sent once at most, so that a wrong one cannot lock the account.
         """
         sent: set[str] = set()
-        followed, cleared = 0, False
+        followed, cleared, consented = 0, False, False
         last: Observation | None = None
         for _ in range(_ROUNDS):
             page = await _drawn(tab)
@@ -56,6 +59,10 @@ class SignIn:
                 if "code" in sent:
                     raise _refusal(tab, sent)
                 stage, entries = "code", await self._code_entries(form)
+            elif "password" in sent and not consented and (button := _consent(page, firewall)):
+                consented = True
+                await _go_through(tab, button)
+                continue
             elif last and "password" in sent and not _turned_away(last, page):
                 return True
             elif form.password and (sent or followed or _may_be_the_form(page, form)):
@@ -128,6 +135,17 @@ class SignIn:
                 f"write. Add it under `allow:` in testagent.config.yaml, or {BY_HAND}."
             )
         return seen
+
+
+def _consent(page: Snapshot, firewall: Firewall) -> Control | None:
+    """A provider keeps a consent, so one that may hold real accounts is left to the user."""
+    if origin_of(page.url) not in map(origin_of, firewall.policy.providers):
+        return None
+    try:
+        check_host(page.url, allow_host=False)
+    except BadInput:
+        return None
+    return None if offers_sign_out(page) else way_to_consent(page)
 
 
 def _may_be_the_form(page: Snapshot, form: LoginForm) -> bool:

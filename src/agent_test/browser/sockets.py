@@ -35,6 +35,7 @@ class SocketRelay:
         self._firewall = firewall
         self._guest = guest
         self._page_origin = page_origin
+        self._dev_sockets = dev_servers.DevSockets()
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def install(self) -> None:
@@ -96,7 +97,7 @@ class SocketRelay:
                     try:
                         async for message in server:
                             self._guest.overhear(socket.url, message, False)
-                            if not dev_servers.is_hot_reload(socket.url, message):
+                            if not self._dev_sockets.is_hot_reload(socket.url, message):
                                 socket.send(message)
                     finally:
                         sender.cancel()
@@ -124,7 +125,7 @@ class SocketRelay:
 
     async def _connect(self, socket: WebSocketRoute, url: str) -> ClientConnection:
         wire = self._firewall.wire
-        headers = wire.socket_headers(url, own=self._firewall.owns(url))
+        headers = wire.headers_for(url, own=self._firewall.owns(url))
         headers["Origin"] = await self._origin(socket.url)
         if cookies := await self._context.cookies(url):
             headers["Cookie"] = "; ".join(f"{each['name']}={each['value']}" for each in cookies)

@@ -48,6 +48,14 @@ _NOT_SIGNING_IN = re.compile(
 )
 _ASKS_A_PROVIDER = re.compile(r"[?&](client_id|redirect_uri|SAMLRequest|service)=")
 _OTHER_WAY = re.compile(r"\b(with|via|sso|google|github|microsoft|apple|passkey)\b", re.IGNORECASE)
+_CONSENT = re.compile(
+    r"consent|authori[sz]|grant access|(wants|would like) (to )?access|permissions? requested",
+    re.IGNORECASE,
+)
+_CONSENTS = re.compile(
+    r"(yes\W*)?(allow|accept|authori[sz]e|approve|grant|continue|yes)( access| app\w*)?",
+    re.IGNORECASE,
+)
 _BUTTONS = ("button", "generic")
 _SMALL_PAGE = 25  # controls
 
@@ -156,6 +164,15 @@ def way_past_banner(page: Snapshot) -> Control | None:
     answers = [(c, found) for c in buttons if (found := _ACKNOWLEDGES.search(c.name))]
     answers.sort(key=lambda answer: answer[1]["agrees"] is not None)
     return next(iter(closers + [control for control, _ in answers]), None)
+
+
+def way_to_consent(page: Snapshot) -> Control | None:
+    """The button by which a provider's page lets the app know who has signed in."""
+    about = " ".join((route_path(page.url), *page.headings[:2]))
+    if not _CONSENT.search(about) or _fields(page) or len(page.controls) >= _SMALL_PAGE:
+        return None
+    buttons = (c for c in page.controls if c.gesture == "click" and not c.href and not c.floating)
+    return next((each for each in buttons if _CONSENTS.fullmatch(each.name.strip())), None)
 
 
 def _fields(page: Snapshot) -> list[Control]:

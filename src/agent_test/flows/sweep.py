@@ -52,7 +52,8 @@ class Sweep:
         self._workers = 1
         # The part of their time that routes use. On a light app most need far less than they get.
         self._thrift = 1.0 if site.detours else _LEAST_THRIFT
-        site.confirmed.update(f.id for result in ledger.results() for f in result.findings)
+        known = (finding for result in ledger.results() for finding in result.findings)
+        site.confirmed.update(finding.id for finding in known if finding.proof)
 
     async def run(self, tabs: Sequence[Tab]) -> bool:
         self._workers = len(tabs)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from agent_test.core.escaping import counted, printable
 from agent_test.core.patterns import fold_ids
+from agent_test.core.policy.streamlit import PLAIN_RERUN, is_streamlit
 from agent_test.core.results import Outcome, RouteResult, count_outcomes, walk_nodes
 from agent_test.core.traffic import Judged
 from agent_test.report.markdown import bullets, section, table
@@ -20,6 +21,10 @@ _OUTCOMES: dict[Outcome, str] = {
     "unreachable": "Untested: unreachable",
 }
 _ASIDE = {"telemetry": "telemetry", "external": "to other sites"}
+_ABOUT_RERUNS = (
+    "The rule for `rerun` lets every Streamlit input, checkbox and menu change, and no button be "
+    "pressed. Leave it out if the script saves anything when an input changes."
+)
 _ROUTES_SHOWN = 3
 
 
@@ -63,6 +68,7 @@ def stopped_requests(results: Sequence[RouteResult], heading: str) -> str:
         heading,
         _request_table(groups, "Why it was stopped"),
         _allow_block(rules),
+        _ABOUT_RERUNS if any(_is_a_rerun(group.example) for group in groups) else "",
         f"Also stopped: {', '.join(others)}." if others else "",
     )
 
@@ -85,6 +91,10 @@ def some_of(routes: Iterable[str]) -> str:
     ordered = sorted(routes)
     hidden = len(ordered) - _ROUTES_SHOWN
     return ", ".join(ordered[:_ROUTES_SHOWN]) + (f" and {hidden} more" if hidden > 0 else "")
+
+
+def _is_a_rerun(request: Judged) -> bool:
+    return request.operation == PLAIN_RERUN and is_streamlit(request.url.partition("?")[0])
 
 
 def _grouped(requests: Iterable[tuple[str, Judged]]) -> list[_Requests]:

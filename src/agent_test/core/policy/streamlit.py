@@ -5,10 +5,13 @@ import re
 from agent_test.core.policy.operations import UPKEEP, Operation
 from agent_test.core.protobuf import fields_of, parts_at, text_at
 
+PLAIN_RERUN = "rerun"
+
 # Field numbers of BackMsg, ClientState, WidgetStates and WidgetState in Streamlit's protocol.
 RERUN = 11
 _UPKEEP = (7, 12, 17)  # stop the script, load the repository's name, heartbeat
-_OTHERS = {5: "clear_cache", 6: "run_on_save", 15: "shutdown", 16: "upload", 19: "backend"}
+_OF_THE_DEVELOPER = (5, 6, 14, 15)  # clear the cache, run on save, disconnect, shut down
+_OTHERS = {16: "upload", 19: "backend"}
 _WIDGETS = (2, 1)
 _ID = 1
 _VALUES = range(3, 14)  # every other field is a trigger, or too new to be known
@@ -26,6 +29,8 @@ def streamlit_operations(message: bytes) -> list[Operation]:
             operations += _rerun(parts_at(value, *_WIDGETS))
         elif number in _UPKEEP:
             operations.append(UPKEEP)
+        elif number in _OF_THE_DEVELOPER:
+            operations.append(Operation("external", "it would act on the developer's server"))
         else:
             name = _OTHERS.get(number, "binary")
             operations.append(Operation("write", "it is an order to Streamlit's server", name))
@@ -35,10 +40,10 @@ def streamlit_operations(message: bytes) -> list[Operation]:
 def _rerun(widgets: list[bytes]) -> list[Operation]:
     if not widgets:
         return [Operation("read", "loads a Streamlit page", "load")]
-    reason = "a Streamlit button runs code that may write"
-    pressed = [Operation("write", reason, _name(each)) for each in widgets if _is_pressed(each)]
+    names = [_name(each) for each in widgets if _is_pressed(each)]
+    pressed = [Operation("write", f"{name} runs code that may write", name) for name in names]
     reason = "it reruns the Streamlit script with changed inputs and no button pressed"
-    return pressed or [Operation("write", reason, "rerun")]
+    return pressed or [Operation("write", reason, PLAIN_RERUN)]
 
 
 def _is_pressed(widget: bytes) -> bool:

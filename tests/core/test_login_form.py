@@ -1,0 +1,53 @@
+"""Sign-in and consent pages, on snapshots built by hand."""
+
+import pytest
+
+from agent_test.core.login_form import is_sign_in_path, is_wall, way_to_consent
+from agent_test.core.page import Entry
+from tests.pages import ORIGIN, control, link, snapshot
+
+SIGN_IN_PATHS = """/anmelden /konto/einloggen/ /connexion /se-connecter /iniciar-sesion /entrar.php
+/iniciar-sessao /accedi /inloggen /logowanie /giris /#/anmelden /Anmelden?weiter=/"""
+OTHER_PATHS = """/anmelden/kurs /connexions /kurs-anmelden /entrar/7 /settings/connexion
+/suche?q=/anmelden"""
+
+
+def field(name, role="textbox"):
+    return control(name, role, gesture="fill", entry=Entry(type="text"))
+
+
+@pytest.mark.parametrize("path", (SIGN_IN_PATHS + " " + OTHER_PATHS).split())
+def test_sign_in_paths_in_other_languages(path):
+    assert is_sign_in_path(ORIGIN + path) == (path in SIGN_IN_PATHS.split())
+
+
+@pytest.mark.parametrize(
+    ("heading", "controls", "expected"),
+    [
+        ("Anmeldung", [field("E-Mail"), control("Weiter")], True),
+        ("Inicio de sesión", [field("Usuario"), control("Siguiente")], True),
+        ("Bibliothek", [field("Benutzername"), control("Weiter")], True),
+        ("Newsletter", [field("E-Mail"), control("Weiter")], False),
+        ("Anmeldung zum Kurs", [field("E-Mail"), control("Weiter")], False),
+        ("Users", [field("User name", "searchbox"), control("Go")], False),
+        ("Users", [field("User name"), control("Go"), link("/", shared=True)], False),
+    ],
+)
+def test_a_page_that_asks_only_for_the_account_is_a_wall(heading, controls, expected):
+    assert is_wall(snapshot("/start", *controls, headings=[heading])) == expected
+
+
+@pytest.mark.parametrize(
+    ("heading", "controls", "expected"),
+    [
+        ("Authorize", [link("/abort"), control("Continue")], "Continue"),
+        ("Grant access to Harbour", [control("No"), control("Yes")], "Yes"),
+        ("Harbour wants to access your account", [control("Deny"), control("Allow")], "Allow"),
+        ("New terms of service", [control("Accept")], None),
+        ("Authorize", [field("Phone"), control("Continue")], None),
+        ("Authorize", [control("Accept", floating=True)], None),
+    ],
+)
+def test_only_a_consent_page_has_a_way_to_consent(heading, controls, expected):
+    button = way_to_consent(snapshot("/step", *controls, headings=[heading]))
+    assert (button and button.name) == expected
