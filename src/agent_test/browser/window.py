@@ -4,12 +4,14 @@ import asyncio
 import base64
 import contextlib
 import json
+import re
 import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar, cast
 
 from playwright.async_api import Browser, BrowserContext, Error, StorageState
 
+from agent_test.browser.downloads import Downloads, shown_as_text
 from agent_test.browser.firewall import Firewall, Guest
 from agent_test.browser.habits import Habits
 from agent_test.browser.patience import strain
@@ -27,6 +29,8 @@ from agent_test.core.urls import origin_of
 
 T = TypeVar("T")
 _POPUP_SECONDS = 3
+_DOWNLOAD_SECONDS = 0.5  # a file is announced a moment after the page has settled
+_FETCHES_A_FILE = re.compile(r"export|download|csv", re.IGNORECASE)
 
 
 class Window:
@@ -59,7 +63,7 @@ class Window:
                 storage_state=cast(StorageState, storage.state),
                 viewport=None if by_hand else {"width": 1280, "height": 800},
                 no_viewport=by_hand or None,
-                accept_downloads=False,
+                accept_downloads=not by_hand,
                 # Copy buttons work for a person; a headless clipboard is nobody else's.
                 permissions=["clipboard-write"],
             )
@@ -71,6 +75,8 @@ class Window:
             ) from None
         self._relay = SocketRelay(context, self._firewall, guest, lambda: origin_of(self.page.url))
         self.watch.listen(context)
+        self._downloads = Downloads()
+        context.on("page", self._downloads.listen)
         await self._relay.install()
         await context.add_init_script(page_script())
         if storage.session:
@@ -160,8 +166,21 @@ class Window:
                     settler = Settler(popup, self.watch, self._habits, self._limits.hang_seconds)
                     await settler.settle()
                 seen.popups.append(popup.url)
+                seen.download = await shown_as_text(popup)
                 with contextlib.suppress(Error, TimeoutError):
                     await asyncio.wait_for(popup.close(), _POPUP_SECONDS)
+        await self._read_file(seen)
+
+    async def _read_file(self, seen: Observation) -> None:
+        clicked = seen.step.locator.name if seen.step.locator else ""
+        due = seen.step.action == "click" and _FETCHES_A_FILE.search(clicked) is not None
+        loaded = any(each.resource == "document" for each in self.watch.exchanges)
+        if loaded and clicked:
+            seen.download = seen.download or await shown_as_text(self.page)
+        patience = (
+            _DOWNLOAD_SECONDS * strain() if due and not (seen.download or self.watch.stops) else 0
+        )
+        seen.download = await self._downloads.take(patience) or seen.download
 
     def _note_crash(self) -> None:
         self.crashed = True

@@ -7,12 +7,15 @@ it is one that a person can reach.
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 from agent_test.core.locate import locate
 from agent_test.core.results import ActionNode
 from agent_test.explore.gestures import Steps
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.position import State
+
+_MOST_SINGLES = 24
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Pairing:
         self._singles: list[Single] = []
         self._paired: set[Hashable] = set()
         self._spent: Counter[bool] = Counter()
+        self._tried: set[frozenset[tuple[str, str]]] = set()
 
     def add(self, single: Single) -> Iterator[Move]:
         for other in self._singles:
@@ -50,11 +54,36 @@ class Pairing:
                 key = (related, frozenset((first.names, second.names)))
                 if key in self._paired or self._spent[related] >= self._budget:
                     continue
-                if not first.names & second.names and locate(second.steps[0], first.result.page):
+                if _go_together(first, second):
                     self._paired.add(key)
+                    self._tried.add(first.added | second.added)
                     self._spent[related] += 1
                     yield _move(first, second, Tier.PROMISING if related else Tier.FAMILIAR)
         self._singles.append(single)
+
+    def further(self) -> Iterator[Move]:
+        """Spends what is left of both budgets on other values, the least tried first."""
+        left = {
+            first.added | second.added: (first, second)
+            for pair in combinations(self._singles[:_MOST_SINGLES], 2)
+            for first, second in (pair[::-1], pair)
+            if not first.names & second.names
+        }
+        uses = Counter(parameter for both in self._tried for parameter in both)
+        while left and self._spent.total() < 2 * self._budget:
+            both = min(left, key=lambda each: sum(uses[parameter] for parameter in each))
+            first, second = left.pop(both)
+            if not _go_together(first, second):
+                first, second = second, first
+            if both not in self._tried and _go_together(first, second):
+                self._tried.add(both)
+                self._spent[False] += 1
+                uses.update(both)
+                yield _move(first, second, Tier.SPARE)
+
+
+def _go_together(first: Single, second: Single) -> bool:
+    return not first.names & second.names and bool(locate(second.steps[0], first.result.page))
 
 
 def _move(first: Single, second: Single, tier: Tier) -> Move:

@@ -1,8 +1,107 @@
 """Steps that a widget's contract needs, and that the walk does not take."""
 
+import time
+
 from agent_test.browser.tab import Tab
+from agent_test.checks.contracts.lists import identities
+from agent_test.core.page import Snapshot
+from agent_test.core.steps import Step, navigate
+from agent_test.explore.gestures import Steps
+from agent_test.explore.position import Position
+from agent_test.explore.site import Interrupted
+from agent_test.explore.trials import ANEW, Trial, trials_for
 from agent_test.explore.walk import Walk
+from agent_test.explore.walker import Walker
+
+_SHARE = 0.5  # of the route's time, on top of it
+_SECONDS = (6, 40)
+# Other checks count on the walk's choice of steps: a trial may well click what is chosen already.
+_FILED = ("wrong-behavior", "js-error", "http-5xx")
+_A_WHILE = Step(action="wait", value="3")
+_MOST_WATCHED = 2
 
 
 async def probe(walk: Walk, tab: Tab) -> None:
-    return None
+    if walk.home is None or walk.album is None:
+        return
+    if time.monotonic() < walk.deadline and (pairs := list(walk.pairing.further())):
+        for pair in pairs:
+            walk.agenda.push(pair)
+        await Walker(walk, tab).run()
+    prober = _Prober(walk, tab, walk.home.url)
+    try:
+        for trial in trials_for(walk.home, walk.tree.nodes):
+            if time.monotonic() > prober.deadline:
+                walk.limits.append("the time ran out before all its widgets were put to the test")
+                break
+            await prober.run(trial)
+        await _excuse_live_data(walk, Position(tab, walk.site))
+    except Interrupted:
+        walk.limits.append("the sign-in or the app was lost while its widgets were tested")
+
+
+class _Prober:
+    def __init__(self, walk: Walk, tab: Tab, url: str) -> None:
+        self._walk = walk
+        self._tab = tab
+        self._position = Position(tab, walk.site)
+        self._load = navigate(url)
+        self._filed: set[str] = set()
+        self._untouched = False
+        least, most = _SECONDS
+        self.deadline = time.monotonic() + min(max(least, walk.agenda.seconds * _SHARE), most)
+
+    async def run(self, trial: Trial) -> None:
+        if not self._untouched:
+            await self._position.do(self._load, quick=True)
+        self._untouched = True
+        path: Steps = (self._load,)
+        trail = path
+        for step in trial(lambda: self._tab.snapshot):
+            if step is ANEW:
+                path = (self._load,)
+                continue
+            self._untouched = False
+            seen = await self._position.do(step)
+            if seen.missed or seen.refused or seen.died or seen.stopped:
+                return
+            path, trail = (*path, step), (*trail, step)
+            evidence, album = self._walk.evidence, self._walk.album
+            assert album is not None
+            for symptom in evidence.examine(self._position.scene(seen)):
+                known = symptom.id in (evidence.leads if symptom.lead else evidence.suspects)
+                # The walk's own steps may lack an earlier page that a contract compares with.
+                replaces = symptom.kind == "wrong-behavior" and not symptom.lead
+                if symptom.kind not in _FILED or (
+                    known and (symptom.id in self._filed or not replaces)
+                ):
+                    continue
+                if replaces:
+                    evidence.suspects.pop(symptom.id, None)
+                    self._filed.add(symptom.id)
+                label = self._walk.site.masker.text(step.locator.name if step.locator else "")
+                shot = album.save("08-sub", label, await self._tab.picture(), "-error")
+                evidence.suspect(symptom, path, trail, album.path_of(shot), self._position.misled)
+            if time.monotonic() > self.deadline:
+                return
+
+
+async def _excuse_live_data(walk: Walk, position: Position) -> None:
+    """Rows that change by themselves, or with each load, may break any contract by accident."""
+    evidence = walk.evidence
+    findings = [each.finding for each in evidence.suspects.values()]
+    broken = [each for each in findings if each.kind == "wrong-behavior"]
+    for url in list(dict.fromkeys(each.steps[0].target for each in broken))[:_MOST_WATCHED]:
+        looks = [
+            _data((await position.do(step)).after)
+            for step in (navigate(url), _A_WHILE, navigate(url))
+        ]
+        if any(look != looks[0] for look in looks):
+            for finding in broken:
+                if finding.steps[0].target == url:
+                    del evidence.suspects[finding.id]
+                    evidence.leads.setdefault(finding.id, finding)
+
+
+def _data(page: Snapshot) -> list[list[str]]:
+    return [identities(each) for each in page.contents.lists if each.width > 1 and not each.aside]

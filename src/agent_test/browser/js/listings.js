@@ -306,7 +306,7 @@ const readContents = (() => {
     const unwritten = within("input, textarea, select, img, iframe, path").map((each) => each.value ?? each.src ?? attribute(each, "d"));
     return {
       bar: selectorOf(bar), css: selectorOf(parts[0].parentElement), tab: wordsIn(tab, 80),
-      tabs: tabs.map((each) => wordsIn(each, 80)), text: text.slice(0, 300),
+      tabs: tabs.map((each) => wordsIn(each, 80)), text: text.slice(0, 1000),
       title: within(TITLE).slice(0, 1).map((each) => wordsIn(each, 80))[0] ?? "",
       digest: within("canvas").length ? "" : token(hash(text + unwritten.join())), shown: stated,
     };

@@ -1,0 +1,127 @@
+"""A step as the contracts see it: the control that was used, and what came before."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from pydantic import JsonValue
+
+from agent_test.checks.contracts import labels
+from agent_test.checks.contracts.values import plain
+from agent_test.checks.symptom import Scene, Symptom, first_line
+from agent_test.core.findings import Expectation, Severity
+from agent_test.core.listings import HEADING, Listing, Place
+from agent_test.core.locate import locate
+from agent_test.core.page import Control, Snapshot
+from agent_test.core.patterns import route_path
+
+
+class Act:
+    def __init__(self, scene: Scene, index: int | None = None) -> None:
+        self.scene = scene
+        self._index = len(scene.earlier) if index is None else index
+        self.seen = scene.seen if index is None else scene.earlier[index]
+        self.step = self.seen.step
+        self.before, self.after = self.seen.before, self.seen.after
+
+    @cached_property
+    def previous(self) -> "Act | None":
+        return Act(self.scene, self._index - 1) if self._index else None
+
+    def history(self) -> Iterator["Act"]:
+        """The earlier acts, latest first."""
+        act = self.previous
+        while act:
+            yield act
+            act = act.previous
+
+    @cached_property
+    def control(self) -> Control | None:
+        control = locate(self.step, self.before)
+        return control if control and not control.frame and not control.disabled else None
+
+    @property
+    def place(self) -> Place | None:
+        return self.before.contents.places.get(self.control.ref) if self.control else None
+
+    @property
+    def label(self) -> str:
+        """What was clicked or chosen."""
+        if self.step.action == "select":
+            return self.step.value or ""
+        return self.control.name if self.control and self.step.action == "click" else ""
+
+    @property
+    def stays(self) -> bool:
+        return route_path(self.before.url) == route_path(self.after.url)
+
+    @property
+    def in_heading(self) -> bool:
+        return self.step.action == "click" and self.place is not None and self.place.row == HEADING
+
+    @property
+    def applies(self) -> bool:
+        """Whether it sends what was chosen or typed before it."""
+        if self.step.action == "press":
+            return self.step.value == "Enter"
+        return self.step.action == "click" and self.control is not None and applies(self.control)
+
+    def lists(self) -> Iterator[tuple[Listing, Listing]]:
+        """Each list of data that the control is no part of, before and after."""
+        place = self.place
+        for index, old in enumerate(self.before.contents.lists):
+            if place and place.listing == index and place.row != HEADING:
+                continue
+            if not old.aside and (new := twin(old, self.after)):
+                yield old, new
+
+    def broken(
+        self,
+        cause: str,
+        title: str,
+        detail: str,
+        expected: str,
+        culprit: str,
+        test: Expectation,
+        *,
+        sure: bool = True,
+        severity: Severity = "major",
+        page: Snapshot | None = None,
+    ) -> Symptom:
+        """`page` is the one at fault, if that is not the one that the step led to."""
+        return Symptom(
+            kind="wrong-behavior",
+            severity=severity,
+            cause=f"{cause} on {self.scene.pattern((page or self.after).url)}",
+            title=first_line(" ".join(title.split()), 140),
+            detail=detail,
+            expected=expected,
+            url=self.scene.url,
+            lead=not sure,
+            culprit=culprit,
+            expectation=test,
+        )
+
+
+def applies(control: Control) -> bool:
+    named = labels.APPLY.search(plain(control.name)) is not None
+    return control.role == "button" and control.on is None and (named or control.submits)
+
+
+def twin(listing: Listing, page: Snapshot) -> Listing | None:
+    """The same list in another snapshot."""
+    alike = [each for each in page.contents.lists if each.headings == listing.headings]
+    in_place = [each for each in alike if each.css == listing.css]
+    if in_place or (any(listing.headings) and len(alike) == 1):
+        return (in_place or alike)[0]
+    # A notice that comes or goes above a run of cards moves it.
+    built = [each for each in alike if each.cell_css == listing.cell_css and each.width > 2]
+    return built[0] if len(built) == 1 and built[0].title == listing.title else None
+
+
+def rule(name: str, **given: JsonValue) -> Expectation:
+    return Expectation(rule=name, given=given)
+
+
+def quoted(values: list[str], most: int = 6) -> str:
+    shown = ", ".join(f'"{" ".join(value.split())[:60]}"' for value in values[:most])
+    return shown + (f" and {len(values) - most} more" if len(values) > most else "")

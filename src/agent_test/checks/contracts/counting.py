@@ -1,0 +1,217 @@
+"""A count agrees with what it counts: the list beside it, or the list that it leads to."""
+
+import re
+from collections.abc import Iterator
+
+from agent_test.checks.contracts import labels, lists
+from agent_test.checks.contracts.acts import Act, rule, twin
+from agent_test.checks.contracts.filtering import choice_in, peers
+from agent_test.checks.contracts.values import as_numbers, mentions, plain
+from agent_test.checks.symptom import Symptom
+from agent_test.core.listings import Listing
+from agent_test.core.page import Snapshot
+from agent_test.core.patterns import query_of
+
+_LEADING = re.compile(rf"(?:view |see |show )?(?:all )?({lists.NUMBER}) ([^\W\d]+)", re.IGNORECASE)
+_TRAILING = re.compile(r"(.*[^\W\d])\W*?(?: ?\((\d[\d,]*)\)|[ ·:]+(\d[\d,]*))")
+# Such a badge counts what wants attention, and not all that there is.
+_OF_THE_UNSEEN = re.compile(r"inbox|mail|messag|notif|alert|unread|new|chat|updat|cart|basket|bag")
+_ROWS = labels.stems("rows results records entries items")
+
+
+def counts(act: Act) -> Iterator[Symptom]:
+    page = act.after
+    for listing in page.contents.lists:
+        if listing.virtual or listing.grouped or listing.aside or listing.width < 2:
+            continue
+        for claim in lists.claims(listing, page):
+            said = claim.total if claim.shown is None else claim.shown
+            if said in (listing.size, listing.size - len(listing.pinned)):
+                continue
+            sure = _miscounts(act, listing, claim, said)
+            if sure is not None:
+                yield act.broken(
+                    "pages do not join" if claim.first else "a count is wrong",
+                    f'"{claim.note.text}" stands by a list of {listing.size} rows',
+                    f'The page says "{claim.note.text}", which makes {said}; '
+                    f"the list has {listing.size}.",
+                    "The count agrees with the list.",
+                    claim.note.css,
+                    rule(
+                        "count-agrees",
+                        rows=listing.row_css,
+                        count=claim.note.css,
+                        span=bool(claim.first),
+                    ),
+                    sure=sure,
+                )
+
+
+def _miscounts(act: Act, listing: Listing, claim: lists.Claim, said: int) -> bool | None:
+    """Whether the count is surely wrong; None if it is likely to be right."""
+    page, size = act.after, listing.size
+    # One row may only say that there are none, and a row may have unfolded into two.
+    if (size == 1 and not said) or any(
+        each.on and each.row for each in page.controls if not each.entry
+    ):
+        return None
+    if claim.first or (claim.shown is not None and claim.of_results):
+        # "Showing 12 of 40" may count the matches on all pages.
+        paged = not claim.first and said > size and not lists.is_whole(listing, page)
+        return None if paged else listing.tabular or size > 0
+    if any(
+        said == sum(each) for i in range(listing.width) for each in as_numbers(listing.column(i))
+    ):
+        return None  # "5 items" may add up quantities
+    if said < size:
+        return claim.shown is None and not _counts_a_kind(listing, said)
+    if not lists.is_whole(listing, page) or (lists.is_cut(listing, act) and said > size + 1):
+        return None
+    if claim.of_results:
+        return True
+    if act.step.action != "navigate" or query_of(page.url) or is_narrowed(page):
+        return None  # it may count all there is, whatever the filter
+    return claim.shown is None and size > 0 and said <= size + max(2, size // 4)
+
+
+def _counts_a_kind(listing: Listing, said: int) -> bool:
+    """Whether just so many rows have, or lack, some status: those may be the ones counted."""
+    for index in range(listing.width):
+        cells = listing.column(index)
+        apart = {cell for cell in cells if re.search(r"archiv|cancel|delet|inactive", cell, re.I)}
+        if apart and said == sum(cell not in apart for cell in cells):
+            return True
+    return False
+
+
+def is_narrowed(page: Snapshot) -> bool:
+    """Whether some control may be filtering the page."""
+    for control in page.controls:
+        entry = control.entry
+        if control.shared or (control.row and control.row.tabular):
+            continue
+        if control.on or control.ref in page.contents.chosen:
+            name = plain(control.name)
+            if not (labels.ALL.search(name) or name.isdigit()):
+                return True
+        elif entry and entry.value and control.on is None and not entry.value.isdigit():
+            is_sort = labels.SORT.search(labels.prompt_of(control))
+            if not (is_sort or labels.ALL.search(plain(entry.value))):
+                return True
+    return False
+
+
+def promise_of(label: str, beside: str = "") -> tuple[int, str] | None:
+    """The count on or next to a control, and what it is said to count."""
+    if found := _LEADING.fullmatch(label):
+        return lists.whole(found[1]), found[2]
+    beside = " ".join(beside.split())
+    for text in (label, beside if beside.startswith(label) else ""):
+        if (found := _TRAILING.fullmatch(text)) and (
+            text is label or plain(found[1]) == plain(label)
+        ):
+            return lists.whole(found[2] or found[3]), found[1]
+    return None
+
+
+def promises(act: Act) -> Iterator[Symptom]:
+    control, before, page = act.control, act.before, act.after
+    if not control or control.role == "checkbox" or control.on or act.in_heading:
+        return
+    beside = before.contents.beside.get(control.ref, "")
+    promise = promise_of(act.label, beside)
+    listing = lists.main_list(page) or next(iter(page.contents.lists), None)
+    if not promise or not listing or not act.seen.changed or page.overlays:
+        return
+    said, what = promise
+    found = lists.length(listing, page)
+    if (
+        found is None
+        or found == said
+        or listing.grouped
+        or listing.aside
+        or (found, said) == (1, 0)
+    ):
+        return
+    if control.ref in before.contents.chosen or _OF_THE_UNSEEN.search(plain(what)):
+        return
+    if any(each.size == said for each in page.contents.lists if each.width > 1):
+        return
+    if (kind := _kind_of_promise(act, what, listing)) is None:
+        return
+    # Other filters can only leave fewer, and a list that is cut short says nothing.
+    bar = {each.css for each in peers(control, before)} | {control.css}
+    touched = any(each.control and each.control.css not in bar for each in act.history())
+    if found < said and act.stays and (touched or query_of(before.url)):
+        return
+    if found < said and lists.is_cut(listing, act) and said > found + 1:
+        return
+    shown = " ".join((beside if not re.search(r"\d", act.label) else act.label).split())
+    claim = next((each for each in lists.claims(listing, page) if each.total == found), None)
+    yield act.broken(
+        f"the count of a {kind} is wrong",
+        f'"{shown}" leads to a list of {found} rows',
+        f'The {kind} says "{shown}", but the list that it leads to has {found} rows.',
+        f"The list has the {said} rows that were promised.",
+        claim.note.css if claim else listing.css,
+        rule(
+            "promise-kept",
+            control=control.css,
+            option=what if act.step.action == "select" else None,
+            rows=listing.row_css,
+            count=claim.note.css if claim else None,
+        ),
+        sure=not control.shared,
+        page=before,
+    )
+
+
+def _kind_of_promise(act: Act, what: str, listing: Listing) -> str | None:
+    """What the control is, if its figure can only be a count of this list."""
+    control, page = act.control, act.after
+    assert control is not None
+    nouns = labels.stems(what)
+    if _LEADING.fullmatch(act.label):
+        titled = nouns & labels.stems(" ".join([listing.title, *page.headings[:1]]))
+        leads = not act.stays and listing.width > 1 and (nouns & _ROWS or titled)
+        return "link" if leads else None
+    beside = act.before.contents.beside
+    apart = "(" in act.label or not re.search(r"\d", act.label)
+    if not apart and (act.step.action == "select" or _is_named_by_number(act)):
+        return None
+    added = {name for name, _ in query_of(page.url) - query_of(act.before.url)}
+    if added & {name for name, _ in query_of(act.before.url) & query_of(page.url)}:
+        return None  # a further value of the same filter
+    if any(mentions(panel.tab, what) and panel.text for panel in page.contents.panels):
+        old = twin(listing, act.before)
+        within = any(
+            plain(listing.rows[0][-1]) in plain(p.text)
+            for p in page.contents.panels
+            if listing.rows
+        )
+        return "tab" if within and (not old or old.rows != listing.rows) else None
+    if not act.stays or twin(listing, act.before) is None:
+        return None
+    cells = {cell for row in listing.rows for cell in row}
+    counted = sum(
+        promise_of(c.name, beside.get(c.ref, "")) is not None for c in peers(control, act.before)
+    )
+    is_facet = bool(added) and counted > 1 and any(mentions(cell, what) for cell in cells)
+    return "filter" if is_facet or (choice_in(act) and _is_the_only_one(act)) else None
+
+
+def _is_named_by_number(act: Act) -> bool:
+    """Whether its figure is part of a name, as in "Room 12" or "Week 3"."""
+    assert act.control is not None
+    names = [each.name for each in peers(act.control, act.before)]
+    words = [labels.without_count(name) for name in names if re.search(r"\d$", name)]
+    return len(words) < 2 or len(set(words)) < len(words)
+
+
+def _is_the_only_one(act: Act) -> bool:
+    """Whether no other value of the filter is set with it."""
+    control, page = act.control, act.after
+    assert control is not None
+    if control.gesture == "select":
+        return True
+    return sum(bool(c.on) or c.ref in page.contents.chosen for c in peers(control, page)) <= 1

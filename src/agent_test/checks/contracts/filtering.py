@@ -1,0 +1,271 @@
+"""A filter leaves the rows that match it and no others, for as long as it is set."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from agent_test.checks.contracts import labels, lists
+from agent_test.checks.contracts.acts import Act, applies, quoted, rule, twin
+from agent_test.checks.contracts.paging import turns_a_page
+from agent_test.checks.contracts.values import mentions, plain
+from agent_test.checks.symptom import Symptom
+from agent_test.core.listings import HEADING, Listing
+from agent_test.core.page import Control, Snapshot
+from agent_test.core.patterns import query_of
+
+# These may stand for several values: "Unpaid" takes in "Overdue", and "Warning" what is worse.
+_UMBRELLA = re.compile(
+    r"open|active|un\w+|pending|closed|outstanding|current|done|completed?|due|in stock|available"
+    r"|other|debug|info|warn(ing)?|error|upcoming|in progress"
+)
+_NOT_EQUALITY = re.compile(
+    r"\b(min|max|minimum|maximum|least|above|below|up to|exclude|hide|not|except|sort|group"
+    r"|highlight|set|change|mark|move|assign|bulk|actions?|currency|language|compare)\b"
+)
+_ANY_NAME = labels.stems("filter filters show view select choose all any")
+_NO_VOCABULARY = re.compile(r"yes|no|true|false|on|off|[\d ]*")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A value that was chosen among others, and the column that holds such values."""
+
+    control: Control
+    label: str
+    value: str
+    others: frozenset[str]
+    offers_all: bool
+    listing: Listing  # as it was before
+    column: int
+    named: bool  # nothing in the control's name speaks of another column
+
+
+def options_beside(control: Control, page: Snapshot) -> list[str]:
+    if control.gesture == "select" and control.entry:
+        return [control.entry.value or "all", *control.entry.options]
+    return [each.name for each in peers(control, page)]
+
+
+def peers(control: Control, page: Snapshot) -> list[Control]:
+    """The controls of its bar or list, itself included."""
+    alike = [c for c in page.controls if (c.role, c.gesture) == (control.role, control.gesture)]
+    path = control.css.split(" > ")
+    for depth in range(1, 4):
+        near = [c for c in alike if c.css.split(" > ")[:-depth] == path[:-depth] != []]
+        if len(near) > 1:
+            return near
+    return [each for each in alike if each.shape == control.shape]
+
+
+def _parts(cell: str) -> set[str]:
+    return {plain(cell), *map(plain, re.split(r"[\n,;·|]", cell))} - {""}
+
+
+def choice_of(control: Control, label: str, page: Snapshot) -> Choice | None:
+    """What choosing `label` would filter, if it looks like a filter at all."""
+    if control.role in ("textbox", "searchbox") or (control.row and control.row.tabular):
+        return None
+    name = labels.prompt_of(control) if control.gesture == "select" else ""
+    if labels.ALL.search(plain(label)) or _NOT_EQUALITY.search(f"{name} {plain(label)}"):
+        return None
+    options = options_beside(control, page)
+    offers_all = any(labels.ALL.search(plain(each)) for each in options)
+    place = page.contents.places.get(control.ref)
+    best: tuple[int, Choice] | None = None
+    for index, listing in enumerate(page.contents.lists):
+        if listing.aside or (place and place.listing == index and place.row != HEADING):
+            continue
+        for column in range(listing.width):
+            known = {part for cell in set(listing.column(column)) for part in _parts(cell)}
+            value, *others = (
+                plain(each) if plain(each) in known else labels.without_count(each)
+                for each in (label, *options)
+            )
+            heading = labels.stems(listing.heading(column))
+            by_name = bool(heading & labels.stems(name))
+            hits = len({value, *others} & known)
+            if not value or not hits or (_NO_VOCABULARY.fullmatch(value) and not by_name):
+                continue
+            lone = control.role in ("checkbox", "switch") and "only" in plain(label)
+            if hits + offers_all + by_name + lone < 2:
+                continue
+            named = by_name or not heading or labels.stems(name) <= _ANY_NAME
+            rest = frozenset(others) - {value}
+            choice = Choice(control, label, value, rest, offers_all, listing, column, named)
+            score = hits + 100 * by_name + 10 * listing.tabular
+            if best is None or score > best[0]:
+                best = score, choice
+    return best[1] if best else None
+
+
+def choice_in(act: Act) -> Choice | None:
+    if not act.control or not act.label or (act.in_heading and not act.control.entry):
+        return None
+    # A second click on a chip or a box takes it back.
+    if act.step.action == "click" and (
+        act.control.on or act.control.ref in act.before.contents.chosen
+    ):
+        return None
+    return choice_of(act.control, act.label, act.before)
+
+
+def _matches(choice: Choice, listing: Listing) -> list[bool]:
+    """A card may hold the value in any of its parts, as it does with tags."""
+    if listing.tabular:
+        return [choice.value in _parts(cell) for cell in listing.column(choice.column)]
+    return [any(choice.value in _parts(cell) for cell in row) for row in listing.rows]
+
+
+def _strays(choice: Choice, listing: Listing) -> list[tuple[int, str]]:
+    cells = lists.same_column(choice.listing, choice.column, listing)
+    rows = enumerate(zip(cells, _matches(choice, listing), strict=False))
+    return [(i, cell) for i, (cell, fits) in rows if not fits and i not in listing.pinned]
+
+
+def filters(act: Act) -> Iterator[Symptom]:
+    origin = act.previous if act.applies and act.previous else act
+    choice = choice_in(origin)
+    if choice is None:
+        yield from _stays_set(act)
+        return
+    old, new, control = choice.listing, twin(choice.listing, act.after), choice.control
+    if not act.stays and (control.shared or not (new and new.tabular)):
+        return
+    if len(act.after.overlays) > len(act.before.overlays) or (new and new.grouped):
+        return
+    if _adds_to_others(origin, choice):
+        return
+    if new and new.rows == old.rows:
+        yield from _is_not_ignored(act, origin, choice, new)
+        return
+    if new and not any(_matches(choice, new)) and _hides_instead(choice, new):
+        return
+    if new:
+        yield from _leaves_no_strays(act, choice, new)
+    wanted = [i for i, fits in enumerate(_matches(choice, old)) if fits]
+    if new is None and not (choice.offers_all and _says_empty(act.after)):
+        return
+    whole = new is None or not new.size or lists.length(new, act.after) == new.size
+    if whole and (lost := lists.missing(old, new, wanted)):
+        yield act.broken(
+            f"the filter of {old.heading(choice.column)} hides matches",
+            f'The filter "{choice.label}" hides rows that match it',
+            f'Before it was set, these rows said "{choice.value}": {quoted(lost)}. '
+            f"Now the list has {new.size if new else 0} rows, and they are not among them.",
+            "A filter keeps every row that matches it.",
+            new.css if new else control.css,
+            lists.shows(old, lost),
+            sure=choice.named and not (new and lists.may_be_cut(new) and new.size >= old.size),
+        )
+
+
+def _says_empty(page: Snapshot) -> bool:
+    return re.search(r"\b(no|nothing|0|keine?|aucune?|sin)\b", page.text, re.I) is not None
+
+
+def _adds_to_others(act: Act, choice: Choice) -> bool:
+    """Whether several values of this filter may be set at once, and are."""
+    control, after = choice.control, act.after
+    if control.gesture == "select":
+        return control.role == "listbox"
+    names = [name for name, _ in query_of(after.url)]
+    marked = {
+        labels.without_count(each.name)
+        for each in after.controls
+        if each.role == control.role and (each.on or each.ref in after.contents.chosen)
+    }
+    marked = {name for name in marked if not labels.ALL.search(name)}
+    if marked & choice.others or len(set(names)) < len(names):
+        return True
+    if choice.value in marked or control.href:
+        return False
+    earlier = (labels.without_count(each.label) for each in act.history())
+    return not choice.offers_all and any(label in choice.others for label in earlier)
+
+
+def _hides_instead(choice: Choice, new: Listing) -> bool:
+    """The entries of a legend take their own rows away."""
+    return not choice.offers_all and choice.control.gesture == "click" and bool(new.size)
+
+
+def _is_not_ignored(act: Act, origin: Act, choice: Choice, new: Listing) -> Iterator[Symptom]:
+    strays = _strays(choice, new)
+    if not any(_parts(cell) & choice.others for _, cell in strays) or not choice.offers_all:
+        return
+    waits = act is origin and not act.seen.arrived and any(map(applies, act.after.controls))
+    elsewhere = any(old.rows != now.rows for old, now in act.lists() if now.width > 1)
+    # A button that changes nothing at all is another check's.
+    dead = act.step.action == "click" and not act.seen.changed and not act.applies
+    if not (waits or elsewhere or dead or act.after.overlays or choice.control.dialog):
+        yield from _leaves_no_strays(act, choice, new)
+
+
+def _leaves_no_strays(act: Act, choice: Choice, new: Listing) -> Iterator[Symptom]:
+    strays, old = _strays(choice, new), choice.listing
+    twice = any(all(choice.value in _parts(c) for c in new.column(i)) for i in range(new.width))
+    if not strays or twice:
+        return
+    rivals = [cell for _, cell in strays if _parts(cell) & choice.others]
+    is_a_value = any(_matches(choice, old)) or any(_matches(choice, new))
+    if not rivals and not (is_a_value and not any(mentions(c, choice.value) for _, c in strays)):
+        return
+    if not is_a_value and (new.rows != old.rows or _UMBRELLA.fullmatch(choice.value)):
+        return
+    count = len(strays)
+    pinned = count <= 3 and strays[-1][0] == count - 1 and old.rows[:count] == new.rows[:count]
+    takes_in = (
+        _UMBRELLA.fullmatch(choice.value) is not None
+        and any(_matches(choice, new))
+        and new.rows != old.rows
+        and not any(choice.value in plain(cell) for cell in rivals)
+    )
+    sure = bool(rivals) and choice.named and not takes_in
+    yield _stray_rows(act, choice, new, "", sure=sure and not (pinned and count < new.size))
+
+
+def _stray_rows(act: Act, choice: Choice, new: Listing, when: str, *, sure: bool) -> Symptom:
+    strays, heading = _strays(choice, new), choice.listing.heading(choice.column)
+    cell = lists.cell_css(choice.listing, choice.column)
+    return act.broken(
+        f"the filter of {heading} leaves strays{when}",
+        f'The filter "{choice.label}" shows rows that do not match it{when}',
+        f'With "{choice.label}" chosen, {len(strays)} of {len(new.rows)} rows say '
+        f"{quoted(list(dict.fromkeys(cell for _, cell in strays)))}"
+        + (f' under "{heading}".' if heading else "."),
+        f'Every row says "{choice.value}".',
+        new.css,
+        rule("rows-match", rows=new.row_css, cell=cell, value=choice.value),
+        sure=sure,
+    )
+
+
+def _stays_set(act: Act) -> Iterator[Symptom]:
+    """Turning the page, sorting or searching does not bring back what the filter took away."""
+    typed = act.step.action in ("fill", "press") and act.control and labels.searches(act.control)
+    paged = turns_a_page(act)
+    if not (paged or typed or act.in_heading):
+        return
+    for earlier in islice(act.history(), 3):
+        if choice := choice_in(earlier):
+            break
+        if not (earlier.applies or earlier.step.action == "fill"):
+            return
+    else:
+        return
+    old, new = twin(choice.listing, act.before), twin(choice.listing, act.after)
+    if not old or not new or not old.rows or _strays(choice, old):
+        return
+    if not _strays(choice, choice.listing) or not (paged or _is_still_set(choice, act.after)):
+        return
+    if any(_parts(cell) & choice.others for _, cell in _strays(choice, new)):
+        when = " on the next page" if paged else " after a search" if typed else " after a sort"
+        sure = choice.named and (not paged or not _UMBRELLA.fullmatch(choice.value) or old.size > 7)
+        yield _stray_rows(act, choice, new, when, sure=sure)
+
+
+def _is_still_set(choice: Choice, page: Snapshot) -> bool:
+    now = next((each for each in page.controls if each.css == choice.control.css), None)
+    if now and now.gesture == "select" and now.entry:
+        return now.entry.value == choice.label
+    return now is not None and (bool(now.on) or now.ref in page.contents.chosen)

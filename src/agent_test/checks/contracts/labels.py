@@ -1,0 +1,91 @@
+"""What the controls and texts around a list are called. The patterns match `plain` text."""
+
+import re
+
+from agent_test.checks.contracts.values import plain
+from agent_test.core.page import Control
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(" ".join(source.split()).replace("| ", "|"))
+
+
+ALL = _pattern(
+    r"""^(show |view |see )?(all|any|every\w*|alle[sn]?|tou[st]|toutes|tod[oa]s|tutt[ie]|wszystkie|
+    все)\b|^(全部|すべて|전체)"""
+)
+CLEAR = _pattern(
+    r"""^(clear|reset|remove)( all| the)?( filters?| search)?$|zurücksetzen|réinitialiser|
+    ^(limpiar|limpar|restablecer|azzera|сбросить|重置|清除|クリア)"""
+)
+APPLY = _pattern(
+    r"""^(apply|filter|search|find|go|submit|update|run|show results|ok|anwenden|filtern|suchen|
+    appliquer|filtrer|rechercher|aplicar|filtrar|buscar|cerca|zoeken|搜索|查询|検索)\b"""
+)
+SEARCH = _pattern(r"search|filter|find|query|\bq\b|such|cherche|busca|cerca|zoek|поиск|搜索|検索")
+SORT = _pattern(r"\bsort|order ?by|ordering|\btrier|\btri\b|orden|ordina|сортир|排序|並び")
+UP = _pattern(r"\basc(ending)?\b|low\w* (to )?high|\ba (to )?z\b|lowest|cheapest|oldest|aufsteig")
+DOWN = _pattern(r"\bdesc(ending)?\b|high\w* (to )?low|\bz (to )?a\b|highest|newest|latest|absteig")
+MORE = _pattern(
+    r"""^(load|show|view|see) (\d+ )?(more|all|older)|^(\d+ )?more\b|mehr (laden|anzeigen)|
+    (voir|charger) plus|(ver|cargar) más|加载更多|もっと見る"""
+)
+EXPORT = _pattern(r"export|download|\b[ct]sv\b|herunterladen|télécharger|descargar|esporta|导出")
+BACK = _pattern(r"^(go )?back\b|^return to|^zurück|^retour|^volver|^voltar|^返回|^戻る")
+OPENS = _pattern(
+    r"""^(view|open|show|edit|details?|inspect|preview|quick|manage|more|see|read|anzeigen|öffnen|
+    bearbeiten|voir|ouvrir|modifier|détails|ver|abrir|editar|detalles)\b"""
+)
+NAMES = _pattern(
+    r"""^((full|first|last|product|customer|company|file|display|user) ?)?name$|
+    ^(title|subject|nom|nombre|nome|naam|titel|titre|título|名称|名前)$"""
+)
+_NEXT = _pattern(
+    r"""(go to )?(the )?next( page| \d+)?|older( posts| entries)?|weiter|nächste( seite)?|
+    (page )?suivante?|(página )?siguiente|próxim[oa]|successiv[ao]|avanti|volgende|dalej|далее|
+    下一页|次へ|다음"""
+)
+_PREVIOUS = _pattern(
+    r"""(go to )?(the )?prev(ious)?( page| \d+)?|newer( posts| entries)?|vorherige( seite)?|
+    (page )?précédente?|(página )?anterior|precedente|vorige|назад|上一页|前へ|이전"""
+)
+_PAGE_NUMBER = _pattern(r"(?:go to )?(?:page |seite |página )?(\d{1,4})")
+
+
+def turns_on(control: Control) -> bool:
+    if name := plain(control.name):
+        return _NEXT.fullmatch(name) is not None
+    icon = re.search(r"(?<!double.)(next|(chevron|caret|angle).?right)", control.hint, re.I)
+    return control.name in ("›", ">", "→", "»", "❯") or icon is not None
+
+
+def turns_back(control: Control) -> bool:
+    return _PREVIOUS.fullmatch(plain(control.name)) is not None or control.name in ("‹", "<", "←")
+
+
+def page_number(control: Control) -> int | None:
+    found = _PAGE_NUMBER.fullmatch(plain(control.name))
+    return int(found[1]) if found and control.gesture == "click" else None
+
+
+def searches(control: Control) -> bool:
+    entry = control.entry
+    if entry is None or control.gesture != "fill" or entry.type not in ("text", "search"):
+        return False
+    return control.role == "searchbox" or SEARCH.search(prompt_of(control)) is not None
+
+
+def prompt_of(control: Control) -> str:
+    entry = control.entry
+    return plain(f"{control.name} {entry.key} {entry.placeholder}" if entry else control.name)
+
+
+def without_count(label: str) -> str:
+    """The value that a choice such as "Open (12)" or "Only open" stands for."""
+    bare = re.sub(r"(?<=\D)\s*[(\[]\d[\d,.]*[)\]]\s*$|(?<=[^\W\d])\s+\d{1,3}$", "", label)
+    return re.sub(r"^(show |only )+| only$", "", plain(bare))
+
+
+def stems(text: str) -> set[str]:
+    """Its words, alike in the singular and the plural."""
+    return {re.sub(r"(ies|es|s|e|y)$", "", word) for word in plain(text).split() if len(word) > 2}

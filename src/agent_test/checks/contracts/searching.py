@@ -1,0 +1,149 @@
+"""A search finds what the list showed, and not everything."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from agent_test.checks.contracts import labels, lists
+from agent_test.checks.contracts.acts import Act, applies, quoted, rule, twin
+from agent_test.checks.contracts.values import plain, unaccented
+from agent_test.checks.symptom import Symptom
+from agent_test.core.listings import Listing
+from agent_test.core.page import Control, Snapshot
+
+NONSENSE = "zqxjvkwq"  # too far from any word for a fuzzy search
+_SAYS_NOTHING = labels.stems(
+    "search filter find query type here for the all and keyword keywords text term enter input"
+    " box field list table results quick suche suchen rechercher buscar"
+)
+
+
+@dataclass(frozen=True)
+class Search:
+    box: Control
+    text: str
+    start: Snapshot  # the page before it was typed
+
+
+def search_in(act: Act) -> Search | None:
+    """The search that this step has sent. Typing alone may not have sent it yet."""
+    typing = act.previous
+    if typing and typing.step.action == "press" and act.step.action == "click":
+        typing = typing.previous
+    if not act.applies or not typing or typing.step.action != "fill" or not typing.control:
+        return None
+    box, text = typing.control, typing.step.value
+    if not text or not labels.searches(box) or box.role == "combobox":
+        return None
+    # Outside a form, Enter need not do what the button does.
+    if act.step.action == "press" and not box.form and button_of(box, act.after):
+        return None
+    return Search(box, text, typing.before) if act.stays else None
+
+
+def button_of(box: Control, page: Snapshot) -> Control | None:
+    controls = page.controls
+    index = next((i for i, each in enumerate(controls) if each.css == box.css), len(controls))
+    return next((each for each in controls[index + 1 : index + 5] if applies(each)), None)
+
+
+def _fold(text: str) -> str:
+    return "".join(unaccented(text).casefold().split())
+
+
+def _holds(listing: Listing | None, text: str) -> bool:
+    return listing is not None and any(_fold(text) in _fold(" ".join(r)) for r in listing.rows)
+
+
+def searches(act: Act) -> Iterator[Symptom]:
+    search = search_in(act)
+    old = lists.main_list(search.start) if search else None
+    if not search or not old or old.size < 2 or act.after.overlays != search.start.overlays:
+        return
+    new = twin(old, act.after)
+    if search.text == NONSENSE:
+        yield from _narrows(act, search, old, new)
+    elif not any(_holds(each, search.text) for each in act.after.contents.lists if each.width > 1):
+        yield from _finds(act, search, old, new)
+
+
+def _narrows(act: Act, search: Search, old: Listing, new: Listing | None) -> Iterator[Symptom]:
+    if not new or new.rows != old.rows or search.box.dialog or search.box.floating:
+        return
+    if plain(act.after.contents.text.replace(NONSENSE, "")) != plain(search.start.contents.text):
+        return  # it may search something else, and have said that it found nothing
+    yield act.broken(
+        "a search is ignored",
+        f'The search "{search.box.name}" leaves the list as it is',
+        f'No row holds "{NONSENSE}", yet all {new.size} remain after a search for it.',
+        "A search for what no row holds leaves no rows.",
+        search.box.css,
+        rule("row-count", rows=new.row_css, count=0),
+        sure=not search.box.shared,
+    )
+
+
+def _finds(act: Act, search: Search, old: Listing, new: Listing | None) -> Iterator[Symptom]:
+    text = search.text
+    column = _column_with(old, text)
+    if column is None or (new and new.size and not lists.is_whole(new, act.after)):
+        return
+    # Results may be shown in another form, without the list.
+    if not new and _fold(act.after.text).count(_fold(text)) > 1:
+        return
+    found = _found_before(act, old, column)
+    by_case = next((each for each in found if each.casefold() == text.casefold()), None)
+    cells = [cell for cell in old.column(column) if _fold(text) in _fold(cell)]
+    is_whole = any(_fold(text) == _fold(line) for cell in cells for line in cell.split("\n"))
+    as_shown = any(text in cell for cell in cells)
+    if not by_case and not (is_whole and as_shown):
+        return
+    covered = bool(found) or _is_meant(search.box, old, column)
+    heading = old.heading(column)
+    yield act.broken(
+        "a search misses",
+        f'Searching for "{text}" does not find the row that shows it',
+        f"The list showed {quoted(cells, 2)}"
+        + (f' under "{heading}"' if heading else "")
+        + f". After the search it has {new.size if new else 0} rows, and that is not one."
+        + (f' A search for "{by_case}" finds it.' if by_case else ""),
+        "Searching for something that the list shows finds it.",
+        search.box.css,
+        lists.shows(old, [text]),
+        sure=covered and not re.search(r"case.sensitive|match case", act.after.contents.text, re.I),
+        severity="major" if as_shown else "minor",
+    )
+
+
+def _column_with(listing: Listing, text: str) -> int | None:
+    columns = range(listing.width)
+    return next(
+        (i for i in columns if any(_fold(text) in _fold(c) for c in listing.column(i))), None
+    )
+
+
+def _found_before(act: Act, listing: Listing, column: int) -> list[str]:
+    """What earlier searches have found in this column, which shows that it is searched."""
+    found = []
+    for earlier in act.history():
+        search = search_in(earlier)
+        result = twin(listing, earlier.after) if search else None
+        if search and result and result.rows and search.text != NONSENSE:
+            cells = lists.same_column(listing, column, result)
+            if cells and all(_fold(search.text) in _fold(cell) for cell in cells):
+                found.append(search.text)
+    return found
+
+
+def _is_meant(box: Control, listing: Listing, column: int) -> bool:
+    """Whether the box says that it searches this column, or the column names the records."""
+    entry, heading = box.entry, listing.heading(column)
+    said = labels.stems(f"{box.name} {entry.placeholder if entry else ''}") - _SAYS_NOTHING
+    if said & labels.stems(heading):
+        return True
+    if box.shared or said & labels.stems(" ".join(listing.headings)):
+        return False
+    titled = re.search(r"\bh[2-5]:", lists.cell_css(listing, column) or "") is not None
+    names = titled or labels.NAMES.search(plain(heading)) is not None
+    general = said <= labels.stems(f"{listing.title} name title") or len(said) == 1
+    return names and general and " by " not in f" {labels.prompt_of(box)} ".replace("by name", "")
