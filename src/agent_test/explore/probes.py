@@ -13,7 +13,7 @@ from agent_test.explore.trials import ANEW, Trial, trials_for
 from agent_test.explore.walk import Walk
 from agent_test.explore.walker import Walker
 
-_SHARE = 0.5  # of the route's time, on top of it
+_SHARE = 0.4  # of the route's time, on top of it
 _SECONDS = (6, 40)
 # Other checks count on the walk's choice of steps: a trial may well click what is chosen already.
 _FILED = ("wrong-behavior", "js-error", "http-5xx")

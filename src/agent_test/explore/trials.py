@@ -43,6 +43,7 @@ def trials_for(home: Snapshot, nodes: list[ActionNode]) -> list[Trial]:
         boxes = sorted(filter(labels.searches, usable), key=lambda each: bool(each.shared))
         trials += [partial(_search, box, listing) for box in boxes[:1] if box.role != "combobox"]
         trials += [partial(_use, each) for each in usable if exports_a_list(each) and each.href][:2]
+        trials += [partial(_facet, each) for each in _facets(home, listing, usable)[:_MOST_VALUES]]
         turns = _next(home) is not None
         trials += [_all_pages] * turns
         if _headings(home):
@@ -80,6 +81,36 @@ def _first(controls: Iterable[Control], test: Callable[[Control], object]) -> Co
 
 def _use(control: Control, _: Look) -> Iterator[Step]:
     yield _click(control)
+
+
+def _facets(home: Snapshot, listing: Listing, usable: list[Control]) -> list[Control]:
+    """Controls outside the list that bear a column's name, and may unfold a count of its values."""
+    names = {plain(each) for each in listing.headings} - {""}
+    found = [
+        each
+        for each in usable
+        if plain(each.name) in names and each.gesture == "click"
+        if not (
+            each.heading or each.shared or each.entry or each.on or each.ref in home.contents.places
+        )
+        if not each.href or route_path(each.href) == route_path(home.url)
+    ]
+    # The fewer values a column has, the likelier it is to be filtered by.
+    values = {plain(name): len(set(listing.column(i))) for i, name in enumerate(listing.headings)}
+    return sorted(found, key=lambda each: values[plain(each.name)])
+
+
+def _facet(opener: Control, look: Look) -> Iterator[Step]:
+    known = {(each.name, each.css) for each in look().controls}
+    yield _click(opener)
+    page = look()
+    fresh = [
+        c
+        for c in lists.around(lists.main_list(page) or Listing(), page)
+        if (c.name, c.css) not in known
+    ]
+    if value := _first(fresh, lambda c: promise_of(c.name, page.contents.beside.get(c.ref, ""))):
+        yield _click(value)
 
 
 def _next(page: Snapshot) -> Control | None:

@@ -72,7 +72,10 @@ def searches(control: Control) -> bool:
     entry = control.entry
     if entry is None or control.gesture != "fill" or entry.type not in ("text", "search"):
         return False
-    return control.role == "searchbox" or SEARCH.search(prompt_of(control)) is not None
+    # A field that only its markup calls a filter may be one part of a condition.
+    said = SEARCH.search(plain(f"{control.name} {entry.placeholder}"))
+    keyed = re.fullmatch(r"q|query|search( (box|bar|input|term|text))?", plain(entry.key))
+    return control.role == "searchbox" or bool(said or keyed)
 
 
 def prompt_of(control: Control) -> str:

@@ -74,12 +74,23 @@ def _narrows(act: Act, search: Search, old: Listing, new: Listing | None) -> Ite
         return  # it may search something else, and have said that it found nothing
     yield act.broken(
         "a search is ignored",
-        f'The search "{search.box.name}" leaves the list as it is',
+        "A search leaves the list as it is",
         f'No row holds "{NONSENSE}", yet all {new.size} remain after a search for it.',
         "A search for what no row holds leaves no rows.",
         search.box.css,
         rule("row-count", rows=new.row_css, count=0),
-        sure=not search.box.shared,
+        sure=not search.box.shared and not _needs_a_column(search),
+    )
+
+
+def _needs_a_column(search: Search) -> bool:
+    """Whether a select beside the box has yet to say what is to be searched."""
+    box, listing = search.box, lists.main_list(search.start)
+    headings = {plain(each) for each in listing.headings} if listing else set()
+    return any(
+        len(headings & set(map(plain, each.entry.options))) > 1
+        for each in search.start.controls
+        if each.entry and each.form == box.form and not labels.SORT.search(labels.prompt_of(each))
     )
 
 
@@ -98,7 +109,7 @@ def _finds(act: Act, search: Search, old: Listing, new: Listing | None) -> Itera
     as_shown = any(text in cell for cell in cells)
     if not by_case and not (is_whole and as_shown):
         return
-    covered = bool(found) or _is_meant(search.box, old, column)
+    covered = bool(found) or (_is_meant(search.box, old, column) and not _needs_a_column(search))
     heading = old.heading(column)
     yield act.broken(
         "a search misses",
