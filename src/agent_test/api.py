@@ -8,7 +8,7 @@ def check_no_filler(scene: Scene):
 """
 
 from agent_test.checks.symptom import Check, Scene, Symptom
-from agent_test.core.findings import Expectation, Kind, Severity
+from agent_test.core.findings import CITED_TEXT, Expectation, Kind, Severity
 from agent_test.core.observation import Complaint, Exchange, Observation
 from agent_test.core.page import Control, Snapshot
 
@@ -52,5 +52,5 @@ def symptom(
         expected=expected,
         url=scene.url,
         culprit=culprit,
-        expectation=Expectation(rule="cited-text", given={**given}) if given else None,
+        expectation=Expectation(rule=CITED_TEXT, given={**given}) if given else None,
     )

@@ -12,7 +12,7 @@ from typing import Any
 
 from agent_test.agents.briefs import tester_caption
 from agent_test.agents.browsing.record import RecordedStep, SessionRecord
-from agent_test.core.findings import SEVERITIES, Finding, finding_id
+from agent_test.core.findings import CITED_TEXT, SEVERITIES, Expectation, Finding, Kind, finding_id
 from agent_test.core.jobs import Refused
 from agent_test.core.results import Account, RouteResult
 from agent_test.core.traffic import Judged
@@ -60,6 +60,23 @@ def with_tester(
         "posts_allowed": _joined(result.posts_allowed, record.posts_allowed),
     }
     return _with_findings(result, found).model_copy(update=changes)
+
+
+def with_replays(result: RouteResult, replayed: Mapping[str, Finding | None]) -> RouteResult:
+    """`replayed` has, by id, each finding as it recurred, or None if it did not."""
+    findings = [each for found in result.findings if (each := replayed.get(found.id, found))]
+    lost = [found for found in result.findings if replayed.get(found.id, found) is None]
+    is_clean = result.status == "partial" and not any(each.counts for each in findings)
+    changes = {
+        "findings": findings,
+        "unconfirmed": [*result.unconfirmed, *lost],
+        "status": "pass" if is_clean else result.status,
+    }
+    return result.model_copy(update=changes)
+
+
+def awaits_replay(finding: Finding) -> bool:
+    return finding.source == "tester" and bool(finding.steps) and not (finding.proof or finding.writes)
 
 
 def read_review(result: RouteResult, answer: Claim, screenshots: Mapping[str, str]) -> Review:
@@ -145,17 +162,19 @@ def _tester_finding(
     first = int(min(claim.get("steps") or [shown.number]))
     finding.steps = record.way_to(first) + [s.step for s in record.steps[first : shown.number]]
     # What our own checks saw too has their id, which is the same on every route and run.
-    finding.id = next((s.id for s in shown.symptoms if s.kind == finding.kind), finding.id)
+    if ours := next((s.id for s in shown.symptoms if s.kind == finding.kind), None):
+        finding.id = ours
+    elif cited := (claim.get("shows") or "").strip():
+        finding.expectation = Expectation(rule=CITED_TEXT, given={"shows": cited})
     return finding
 
 
 def _finding(
     claim: Claim, source: str, result: RouteResult, url: str, screenshot: str | None
 ) -> Finding:
-    gist = " ".join(sorted(_words(claim["title"]) | _words(claim["location"])))
     return Finding.model_validate(
         {
-            "id": finding_id(claim["kind"], f"{result.route} {gist}"),
+            "id": _id_of(claim["kind"], result.route, claim["title"], claim["location"]),
             **{key: claim[key] for key in ("kind", "severity", "title", "expected", "location")},
             "source": source,
             "detail": claim["actual"],
@@ -167,6 +186,10 @@ def _finding(
     )
 
 
+def _id_of(kind: Kind, route: str, title: str, location: str) -> str:
+    return finding_id(kind, f"{route} {' '.join(sorted(_words(title) | _words(location)))}")
+
+
 def _with_findings(result: RouteResult, new: Sequence[Finding]) -> RouteResult:
     findings = list(result.findings)
     # Of duplicates, the gravest stays.
@@ -174,10 +197,11 @@ def _with_findings(result: RouteResult, new: Sequence[Finding]) -> RouteResult:
         if not any(_is_same(finding, known) for known in findings):
             findings.append(finding)
     ids = {finding.id for finding in findings}
+    has_bugs = any(finding.counts for finding in findings)
     changes = {
         "findings": findings,
         "unconfirmed": [each for each in result.unconfirmed if each.id not in ids],
-        "status": "partial" if findings and result.status == "pass" else result.status,
+        "status": "partial" if has_bugs and result.status == "pass" else result.status,
     }
     return result.model_copy(update=changes)
 

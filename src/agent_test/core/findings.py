@@ -36,6 +36,8 @@ Kind = Literal[
     "visual",
 ]
 
+CITED_TEXT = "cited-text"  # the rule for text that only the fault shows, or hides
+
 
 class Expectation(Record):
     """What a generated test asserts: a script of `report/rules/`, and the values it is given."""

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from agent_test.core.findings import SEVERITIES, Finding
 from agent_test.core.results import RouteResult
 
+_OF_A_REPLAY = ("steps", "url", "detail", "screenshot", "culprit", "expectation", "proof")
+
 
 def merge_results(results: Sequence[RouteResult]) -> tuple[list[Finding], list[Finding]]:
     """The confirmed findings and the unconfirmed. The order of `results` makes no difference."""
@@ -25,12 +27,18 @@ def _merge(sightings: Iterable[tuple[str, Finding]]) -> list[Finding]:
     for route, finding in sightings:
         alike[finding.id].append((route, finding))
     merged = []
-    for group in alike.values():
+    for sightings_of_one in alike.values():
+        # A rule for one route leaves the same fault on the others standing.
+        group = [sighting for sighting in sightings_of_one if not sighting[1].ignored]
+        group = group or sightings_of_one
         # Only the reports' own routes count: a `routes` stored earlier may predate a re-test.
         routes = sorted({route for route, _ in group})
         route, best = min(group, key=_rank)
         dispute = best.dispute or min((f.dispute for _, f in group if f.dispute), default=None)
-        changes = {"route": route, "routes": routes, "dispute": dispute}
+        changes: dict[str, object] = {"route": route, "routes": routes, "dispute": dispute}
+        proven = [sighting for sighting in sightings_of_one if sighting[1].proof]
+        if proven and not best.proof:  # its steps were not replayed, as another route's had been
+            changes |= {name: getattr(min(proven, key=_rank)[1], name) for name in _OF_A_REPLAY}
         merged.append(best.model_copy(update=changes))
     return sorted(merged, key=lambda f: (SEVERITIES.index(f.severity), f.route, f.id))
 

@@ -1,10 +1,24 @@
 """What a finding's replay established, which `replay` and the generated tests go by."""
 
+import hashlib
+import re
 from typing import Literal
 
 from pydantic import Field
 
 from agent_test.core.record import Record
+from agent_test.core.steps import Locator
+
+# The generated tests carry copies of these two. The first is what differs between two sendings of
+# one message: the values of tokens, ids and numbers.
+VARYING = (
+    r"""(?i)((?:token|auth\w*|csrf|nonce|session|static|jwt)\\?"?\s*[:=]\s*\\?"?)[^"&\\,}]+"""
+    r"|[0-9a-f]{8}-[0-9a-f-]{27}|\d+"
+)
+NAMES_AN_ACT = (
+    r"(?i)delete|remove|destroy|purge|drop|erase|wipe|clear|reset|cancel|archive|trash|revoke"
+    r"|toggle|disable|deactivate|approve|reject|unsubscribe|(log|sign)[-_]?(out|off)|_method="
+)
 
 
 class Signal(Record):
@@ -41,3 +55,11 @@ class Proof(Record):
         default=None, description="The index of the step that uses a destructive control."
     )
     asks_password: bool = Field(default=False, description="The first page has such a field.")
+    dismissed: list[Locator] = Field(
+        default_factory=list, description="The buttons that put cookie notices and tours away."
+    )
+
+
+def shape_of(message: str | bytes) -> str:
+    text = message if isinstance(message, str) else message.decode(errors="replace")
+    return hashlib.sha256(re.sub(VARYING, r"\1", text).encode(errors="replace")).hexdigest()[:12]

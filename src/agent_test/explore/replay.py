@@ -6,16 +6,16 @@ from agent_test.browser.tab import Tab
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.core.findings import Finding
-from agent_test.core.steps import Step, navigate
+from agent_test.core.steps import navigate
+from agent_test.explore.cutting import cut
 from agent_test.explore.evidence import Album, Suspect
 from agent_test.explore.gestures import Steps
-from agent_test.explore.position import Position, ways_to
-from agent_test.explore.site import Interrupted, Site
+from agent_test.explore.position import ways_to
+from agent_test.explore.proving import proof_of
+from agent_test.explore.retake import A_MOMENT, Take, photograph, retake
+from agent_test.explore.site import Site
 
-# A fault of the page's own clock, such as a poll, may take a moment longer than the last step.
-_A_MOMENT = (Step(action="wait", value="1.5"),)
 _OF_A_REQUEST = ("http-4xx", "http-5xx")
-_MAY_COME_LATE = ("js-error", "console-error", "http-4xx", "http-5xx", "request-failed")
 _MOST_PARAMETERS = 6
 
 
@@ -27,24 +27,48 @@ async def confirm(
     if suspect.doubtful:
         return None
     steps = tuple(finding.steps)
-    if not (finding.id in site.confirmed and len(steps) == 1):
+    is_known = finding.id in site.confirmed
+
+    async def attempt(steps: Steps) -> Take | None:
+        take = await retake(steps, lambda symptom: symptom.id == finding.id, tab, site)
+        if take.symptom and album:
+            take.picture = await photograph(take, tab, take.symptom.culprit)
+        return take if take.symptom else None
+
+    if finding.kind == "accessibility":
+        return finding
+    if not (is_known and len(steps) == 1):
         for way in ways_to(steps, suspect.trail):
-            if shown := await _shows(finding.id, way + _A_MOMENT, tab, site):
+            if take := await attempt(way + A_MOMENT):
                 break
         else:
             return None
-        # What comes late may have been on its way before the last step was taken.
-        while (
-            finding.kind in _MAY_COME_LATE
-            and finding.title[0] != "/"
-            and len(shown) > 1
-            and shown[-1].action != "wait"
-        ):
-            if not (fewer := await _shows(finding.id, shown[:-1] + _A_MOMENT, tab, site)):
-                break
-            shown = fewer
-        finding = finding.model_copy(update={"steps": list(shown)})
+        finding = as_shown(finding, take if is_known else await cut(take, attempt), site, album)
     return await _trace_to_its_page(finding, tab, site)
+
+
+def as_shown(finding: Finding, take: Take, site: Site, album: Album | None) -> Finding:
+    """The finding with the steps, the values and the picture of a take that showed it."""
+    symptom = take.symptom
+    assert symptom is not None
+    changes: dict[str, object] = {
+        "steps": list(take.steps),
+        "culprit": symptom.culprit,
+        "expectation": symptom.expectation,
+        "proof": proof_of(take),
+        "screenshot": keep_picture(finding, take, album),
+    }
+    if finding.source == "engine":
+        changes |= {"title": symptom.title, "detail": symptom.detail, "url": symptom.url}
+        for check in site.checks:
+            if any(each.id == symptom.id for each in check(take.scenes[-1])):
+                changes["source"] = f"check:{check.__name__}"
+    return finding.model_copy(update=changes)
+
+
+def keep_picture(finding: Finding, take: Take, album: Album | None) -> str | None:
+    name = album.save("08-finding", finding.id, take.picture) if album else None
+    return album.path_of(name) if album and name else finding.screenshot
 
 
 async def _trace_to_its_page(finding: Finding, tab: Tab, site: Site) -> Finding:
@@ -57,9 +81,17 @@ async def _trace_to_its_page(finding: Finding, tab: Tab, site: Site) -> Finding:
         finding = await _with_fewest_parameters(finding, tab, site)
     if route == finding.route or (of_the_page and finding.kind == "http-4xx"):
         return finding  # a broken link is the fault of the page that has it
-    if of_the_page or await _shows(finding.id, (navigate(finding.url), *_A_MOMENT), tab, site):
+    if of_the_page or await _shows_on_loading(finding, tab, site):
         return finding.model_copy(update={"route": route, "routes": [route]})
     return finding
+
+
+async def _shows_on_loading(finding: Finding, tab: Tab, site: Site) -> bool:
+    load = navigate(finding.url)
+    if finding.proof and [step for step in finding.steps if step.action != "wait"] == [load]:
+        return True
+    take = await retake((load, *A_MOMENT), lambda symptom: symptom.id == finding.id, tab, site)
+    return take.symptom is not None
 
 
 async def _with_fewest_parameters(finding: Finding, tab: Tab, site: Site) -> Finding:
@@ -80,24 +112,3 @@ async def _with_fewest_parameters(finding: Finding, tab: Tab, site: Site) -> Fin
         if still and still.message == symptom.message:
             query, symptom = fewer, still
     return finding.model_copy(update={"id": symptom.id, "title": symptom.title})
-
-
-async def _shows(finding_id: str, steps: Steps, tab: Tab, site: Site) -> Steps | None:
-    """The steps up to the one at which the finding shows."""
-    for _ in range(2):
-        await site.reset(tab)
-        position = Position(tab, site)
-        try:
-            for count, step in enumerate(steps, 1):
-                seen = await position.do(step)
-                symptoms = examine(position.scene(seen), site.checks)
-                if any(
-                    each.id == finding_id and not (each.doubtful or each.lead) for each in symptoms
-                ):
-                    return steps[:count]
-                if seen.missed or seen.refused or seen.died or (seen.stopped and not seen.arrived):
-                    break
-            return None
-        except Interrupted:
-            continue
-    return None

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agent_test.agents import judging
 from agent_test.agents.briefs import RouteFiles, reviewer_jobs, tester_job
@@ -17,6 +17,10 @@ from agent_test.core.masking import Masker
 from agent_test.core.results import RouteResult
 from agent_test.store.ledger import FileLedger
 from agent_test.store.state import RouteState, Stage
+from agent_test.store.state_file import write_state
+
+if TYPE_CHECKING:  # it loads Playwright
+    from agent_test.agents.browsing.sessions import Sessions
 
 
 @dataclass
@@ -63,6 +67,24 @@ class RouteWork:
         else:
             self.ledger.settle(self.route, stage, "done")
             self.emit(Notice(f"{self.route.route}: {stage} done, {counted(added, 'new bug')}."))
+
+    async def replay_claims(self, sessions: "Sessions") -> None:
+        """Replays what a tester found. What does not recur becomes unconfirmed."""
+        claims = list(filter(judging.awaits_replay, self.result.findings))
+        if not claims:
+            return
+        from agent_test.explore.claims import confirm_claim
+        from agent_test.explore.evidence import Album
+
+        album = Album(self.files.screenshots, self.ledger.out)
+        async with sessions.spare_tab() as (tab, site):
+            replayed = {each.id: await confirm_claim(each, tab, site, album) for each in claims}
+            result = site.masker.record(judging.with_replays(self.result, replayed))
+        self.ledger.amend(self.route, result)
+        write_state(self.ledger.folder.state, self.ledger.state)
+        for claim in claims:
+            if replayed[claim.id] is None:
+                self.emit(Notice(f"{self.route.route}: did not recur in a replay: {claim.title}"))
 
     def fail(self, stage: Stage, reason: str) -> None:
         self.ledger.settle(self.route, stage, "failed", reason)

@@ -24,6 +24,11 @@ def write_reports(folder: OutputFolder, summary: RunSummary) -> None:
     write_text(folder.final_report, render_final_report(summary))
 
 
+def refresh_reports(folder: OutputFolder, summary: RunSummary) -> None:
+    if not folder.findings.exists():
+        write_findings(folder, summary)
+
+
 def write_findings(folder: OutputFolder, summary: RunSummary) -> None:
     write_json(
         folder.findings,

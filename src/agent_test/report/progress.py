@@ -104,7 +104,7 @@ def _line_for(event: Event) -> str:
     match event:
         case Notice(text):
             return printable(text)
-        case FindingConfirmed(finding):
+        case FindingConfirmed(finding) if finding.counts:
             return printable(f"{finding.severity.upper()} {finding.route}: {finding.title}")
         case RouteFinished(result, done, total):
             return printable(f"[{done}/{total}] {result.route}: {summary_of(result)}")

@@ -28,6 +28,10 @@ class OutputFolder:
         self.screenshots = self.root / SCREENSHOTS
         self.final_report = self.reports / "FINAL-REPORT.md"
         self.findings = self.reports / "findings.json"
+        self.html_report = self.reports / "report.html"
+        self.junit = self.reports / "junit.xml"
+        self.sarif = self.reports / "findings.sarif"
+        self.tests = self.reports / "tests"
         # Among the reports, which git ignores, because its addresses name real records.
         self.route_details = self.reports / ".routes.json"
         self.jobs = self.reports / ".jobs"  # the prompts of the jobs in flight

@@ -22,7 +22,7 @@ def write_route_report(path: Path, result: RouteResult) -> None:
     document["page_info"]["console_errors"] = result.console_errors
     document |= {
         "summary": summary_of(result),
-        "bugs": [_bug(finding) for finding in result.findings],
+        "bugs": [_bug(finding) for finding in bugs_of(result)],
         "action_tree": {
             area: [node.model_dump() for node in result.actions if node.area == area]
             for area in get_args(Area)
@@ -63,8 +63,8 @@ def state_entry(result: RouteResult, slug: str) -> dict[str, Any]:
     return {
         "tested_at": result.tested_at,
         "status": result.status,
-        "bugs_count": len(result.findings),
-        "findings": {finding.id: finding.severity for finding in result.findings},
+        "bugs_count": len(bugs_of(result)),
+        "findings": {finding.id: finding.severity for finding in bugs_of(result)},
         "operations_count": {
             "total": outcomes.total(),
             "passed": outcomes["exercised"] - failed,
@@ -81,6 +81,10 @@ def state_entry(result: RouteResult, slug: str) -> dict[str, Any]:
     }
 
 
+def bugs_of(result: RouteResult) -> list[Finding]:
+    return [finding for finding in result.findings if finding.counts]
+
+
 def count_errors(nodes: list[ActionNode]) -> int:
     return sum(
         node.outcome == "exercised" and node.action_result == "error" for node in walk_nodes(nodes)
@@ -88,10 +92,10 @@ def count_errors(nodes: list[ActionNode]) -> int:
 
 
 def summary_of(result: RouteResult) -> str:
-    bugs = f"{counted(len(result.findings), 'bug')} found"
+    bugs = f"{counted(len(bugs_of(result)), 'bug')} found"
     if result.status in ("fail", "untested"):
         reason = (result.note or "no reason was recorded").rstrip(".")
-        return f"Not tested: {reason}." + (f" {bugs}." if result.findings else "")
+        return f"Not tested: {reason}." + (f" {bugs}." if bugs_of(result) else "")
     outcomes = count_outcomes(result.actions)
     return f"{outcomes['exercised']} of {counted(outcomes.total(), 'control')} exercised; {bugs}."
 

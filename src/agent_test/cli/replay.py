@@ -1,0 +1,54 @@
+"""`agent-test replay`: its flags, its last lines and its exit code."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from agent_test.cli import flags
+from agent_test.cli.run_flags import FlagSet
+from agent_test.core.escaping import printable
+
+_EXIT_CODES = {"fixed": 0, "present": 1, "unknown": 3}
+_WORDS = {"fixed": "Fixed", "present": "Still there", "unknown": "Cannot tell"}
+
+
+@dataclass(frozen=True)
+class ReplayFlags(FlagSet):
+    finding: Annotated[str, Argument(metavar="ID", help="A finding's id, or the start of it.")]
+    out: Annotated[Path, Option("--out", metavar="DIR", help="The run's folder.")] = Path()
+    url: Annotated[
+        str | None, Option("--url", metavar="BASE", help="The app, if it is elsewhere now.")
+    ] = None
+    login_url: flags.LoginUrl = None
+    storage_state: flags.StorageState = None
+    env_file: flags.EnvFile = None
+    allow_host: flags.AllowHost = False
+    headed: flags.Headed = False
+
+
+def replay(given: ReplayFlags) -> int:
+    from agent_test.cli.interrupts import run_cancellable
+    from agent_test.cli.questions import TerminalQuestions, at_terminal
+    from agent_test.flows import replay as flow
+    from agent_test.flows.options import EngineOptions
+    from agent_test.report.progress import PlainProgress
+    from agent_test.store.config import load_config
+
+    progress = PlainProgress(sys.stdout)
+    options = EngineOptions(
+        login_url=given.login_url,
+        storage_state=given.storage_state,
+        env_file=given.env_file,
+        headed=given.headed,
+        ask_credentials=TerminalQuestions(progress.pause).credentials if at_terminal() else None,
+    )
+    config = load_config(Path.cwd())
+    request = flow.ReplayRequest(
+        given.finding, given.out, config, options, given.url, given.allow_host
+    )
+    verdict = run_cancellable(flow.replay(request, progress))
+    print(f"{_WORDS[verdict.state]}: {printable(verdict.why)}")
+    return _EXIT_CODES[verdict.state]

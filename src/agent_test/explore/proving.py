@@ -1,0 +1,93 @@
+"""Turns a replay that showed a finding into its proof."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal
+from urllib.parse import urlsplit
+
+from agent_test.checks.screens import error_title
+from agent_test.checks.symptom import Scene, Symptom, first_line
+from agent_test.core.observation import Observation
+from agent_test.core.patterns import fold_ids
+from agent_test.core.proof import NAMES_AN_ACT, Passed, Proof, Signal, shape_of
+from agent_test.explore.retake import Take
+
+_OF_A_REQUEST = ("http-4xx", "http-5xx", "request-failed", "broken-image")
+_MOST_SHAPES = 40
+
+
+def proof_of(take: Take, by: Literal["check", "text", "steps"] = "check") -> Proof:
+    seen, symptom = take.observations, take.symptom
+    stops = (stop.request for each in seen for stop in each.stops)
+    stopped = {f"{request.method} {_path(request.url)}" for request in stops}
+    gets = (e for each in seen for e in each.exchanges if e.method == "GET" and e.status)
+    acts = (e for e in gets if e.resource in ("document", "frame", "data"))
+    return Proof(
+        by=by,
+        symptom=symptom.id if symptom else None,
+        signal=signal_of(symptom, take.scenes[-1]) if symptom else None,
+        passed=_passed(seen),
+        stopped=sorted(stopped),
+        addresses=sorted({_path(e.url) for e in acts if re.search(NAMES_AN_ACT, e.url)}),
+        strict_from=take.strict_from,
+        asks_password=any(c.entry and c.entry.type == "password" for c in seen[0].after.controls),
+        dismissed=take.dismissed,
+    )
+
+
+def signal_of(symptom: Symptom, scene: Scene) -> Signal | None:
+    kind, limits = symptom.kind, scene.limits
+    exchange = next((each for each in scene.seen.exchanges if each.began == symptom.at), None)
+    if kind == "redirect-loop":
+        return Signal(type="loop")
+    if exchange:
+        signal = Signal(
+            type="request",
+            method=exchange.method,
+            path=_path(exchange.url),
+            operation=exchange.operation,
+        )
+        if exchange.error:
+            return signal.model_copy(update={"type": "reply", "text": _opening(exchange.error)})
+        if kind in ("hang", "slow"):
+            seconds = limits.hang_seconds if kind == "hang" else limits.slow_seconds
+            return signal.model_copy(update={"type": "slow", "seconds": seconds})
+        return signal if kind in _OF_A_REQUEST else None
+    if kind in ("js-error", "console-error") and symptom.message:
+        return Signal(type="script", text=_opening(symptom.message))
+    if kind == "hang":
+        return Signal(type="frozen", seconds=limits.hang_seconds)
+    if kind == "blank-page":
+        return Signal(type="blank")
+    if kind == "error-screen" and (title := error_title(scene.seen.after)):
+        return Signal(type="screen", text=title)
+    return None
+
+
+def _passed(observations: Sequence[Observation]) -> list[Passed]:
+    shapes: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for seen in observations:
+        for exchange in seen.exchanges:
+            went = exchange.status or not re.search("BLOCKED|ABORTED", exchange.failure or "")
+            was_stopped = exchange.status is None and any(
+                (stop.request.method, stop.request.url) == (exchange.method, exchange.url[:500])
+                for stop in seen.stops
+            )
+            if exchange.method not in ("GET", "HEAD", "OPTIONS", "WS") and went and not was_stopped:
+                shapes[exchange.method, _path(exchange.url)][shape_of(exchange.sent)] = None
+        for url, message in seen.socket_messages:
+            if not re.search(r"/\?token=[\w-]+$", url):  # Vite's, which a page can do without
+                shapes["WS", _path(url)] |= {} if message is None else {shape_of(message): None}
+    return [
+        Passed(method=method, path=path, shapes=list(digests)[:_MOST_SHAPES])
+        for (method, path), digests in shapes.items()
+    ]
+
+
+def _path(url: str) -> str:
+    return fold_ids(urlsplit(url).path or "/")
+
+
+def _opening(message: str) -> str:
+    return first_line(message, 200).removesuffix("…")
