@@ -76,7 +76,9 @@ def with_replays(result: RouteResult, replayed: Mapping[str, Finding | None]) ->
 
 
 def awaits_replay(finding: Finding) -> bool:
-    return finding.source == "tester" and bool(finding.steps) and not (finding.proof or finding.writes)
+    return (
+        finding.source == "tester" and bool(finding.steps) and not (finding.proof or finding.writes)
+    )
 
 
 def read_review(result: RouteResult, answer: Claim, screenshots: Mapping[str, str]) -> Review:

@@ -47,9 +47,9 @@ class Proof(Record):
     symptom: str | None = Field(default=None, description="Its id as these steps show it.")
     signal: Signal | None = None
     passed: list[Passed] = Field(default_factory=list)
-    stopped: list[str] = Field(default_factory=list, description="`METHOD /path` of each stop.")
+    stopped: list[str] = Field(default_factory=list, description="Each GET that was stopped: its path and the names of its parameters.")
     addresses: list[str] = Field(
-        default_factory=list, description="The paths of GETs that passed though they name an act."
+        default_factory=list, description="Likewise, those that passed though they name an act."
     )
     strict_from: int | None = Field(
         default=None, description="The index of the step that uses a destructive control."

@@ -50,7 +50,9 @@ def took_all(take: Take, finding: Finding) -> bool:
 
 async def breaks(expectation: Expectation, tab: Tab) -> str | None:
     """What is wrong with the page, by a rule that needs nothing from before the last step."""
-    script = f"(given) => {{ const rule =\n{read_rule(expectation.rule)}\nreturn rule.check(given) }}"
+    script = (
+        f"(given) => {{ const rule =\n{read_rule(expectation.rule)}\nreturn rule.check(given) }}"
+    )
     answer = await tab.evaluate(script, expectation.given)
     return str(answer) if answer else None
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from agent_test.checks.screens import error_title
 from agent_test.checks.symptom import Scene, Symptom, first_line
@@ -19,8 +19,8 @@ _MOST_SHAPES = 40
 
 def proof_of(take: Take, by: Literal["check", "text", "steps"] = "check") -> Proof:
     seen, symptom = take.observations, take.symptom
-    stops = (stop.request for each in seen for stop in each.stops)
-    stopped = {f"{request.method} {_path(request.url)}" for request in stops}
+    stops = (stop for each in seen[: take.strict_from] for stop in each.stops if stop.matters)
+    stopped = {_address(stop.request.url) for stop in stops if stop.request.method == "GET"}
     gets = (e for each in seen for e in each.exchanges if e.method == "GET" and e.status)
     acts = (e for e in gets if e.resource in ("document", "frame", "data"))
     return Proof(
@@ -29,7 +29,7 @@ def proof_of(take: Take, by: Literal["check", "text", "steps"] = "check") -> Pro
         signal=signal_of(symptom, take.scenes[-1]) if symptom else None,
         passed=_passed(seen),
         stopped=sorted(stopped),
-        addresses=sorted({_path(e.url) for e in acts if re.search(NAMES_AN_ACT, e.url)}),
+        addresses=sorted({_address(e.url) for e in acts if re.search(NAMES_AN_ACT, e.url)}),
         strict_from=take.strict_from,
         asks_password=any(c.entry and c.entry.type == "password" for c in seen[0].after.controls),
         dismissed=take.dismissed,
@@ -87,6 +87,11 @@ def _passed(observations: Sequence[Observation]) -> list[Passed]:
 
 def _path(url: str) -> str:
     return fold_ids(urlsplit(url).path or "/")
+
+
+def _address(url: str) -> str:
+    names = sorted(parse_qs(urlsplit(url).query, keep_blank_values=True))
+    return f"{_path(url)}?{'&'.join(names)}".removesuffix("?")
 
 
 def _opening(message: str) -> str:

@@ -48,7 +48,9 @@ async def replay(request: ReplayRequest, emit: Listener) -> "Verdict":
     base_url, findings = _read(folder)
     finding = _choose(request.finding, findings, folder)
     if finding.writes and not request.safe_to_mutate:
-        raise BadInput(f"The steps of {finding.id} change data. To take them, add --safe-to-mutate.")
+        raise BadInput(
+            f"The steps of {finding.id} change data. To take them, add --safe-to-mutate."
+        )
     settings = _settings(request, base_url, folder, emit)
     emit(Notice(f"{finding.id}: {finding.title}"))
 
@@ -59,7 +61,9 @@ async def replay(request: ReplayRequest, emit: Listener) -> "Verdict":
         return Verdict("unknown", f"it has no steps, as an agent saw it in a picture.{seen_in}")
     own_check = finding.source.removeprefix("check:")
     if own_check != finding.source and own_check not in [c.__name__ for c in settings.checks]:
-        return Verdict("unknown", f"it comes from {own_check}, which the config here does not name.")
+        return Verdict(
+            "unknown", f"it comes from {own_check}, which the config here does not name."
+        )
     verdict = await _judge(finding, base_url, settings, folder, emit)
     if verdict.state == "fixed" and own_check != finding.source and failures_of(settings.checks):
         return Verdict("unknown", "a check of yours failed.")

@@ -1,0 +1,155 @@
+"""A finding as a pytest file that needs only Playwright. Page text enters it only as literals."""
+
+import re
+from collections.abc import Iterator
+from string import Template
+
+from agent_test.core.escaping import printable
+from agent_test.core.findings import Finding
+from agent_test.core.proof import NAMES_AN_ACT, VARYING, Proof, Signal
+from agent_test.core.steps import Locator, Step
+from agent_test.core.urls import address_of, origin_of
+from agent_test.report.bundled import read_template
+from agent_test.report.rule_scripts import read_rule
+from agent_test.store.folder import REPORTS
+
+CONSENT = "AGENT_TEST_SAFE_TO_MUTATE"
+_SCROLLS = {"up": ("down", -1), "down": ("down", 1), "left": ("right", -1), "right": ("right", 1)}
+
+
+def path_of_test(finding: Finding) -> str | None:
+    """From the output folder. A finding with no steps has no test."""
+    if not finding.steps or finding.steps[0].action != "navigate":
+        return None
+    return f"{REPORTS}/tests/{_name(finding)}.py"
+
+
+def render_test(finding: Finding, base_url: str, login_url: str | None = None) -> str:
+    head = Template(read_template("test_head.txt")).substitute(
+        file=f"{_name(finding)}.py",
+        origin=_literal(origin_of(finding.steps[0].target) or origin_of(base_url)),
+        test="\n".join(_function(finding)),
+        constants="\n".join(_constants(finding, base_url, login_url)),
+    )
+    patterns = {"names_an_act": repr(NAMES_AN_ACT), "varying": repr(VARYING)}
+    return head + Template(read_template("test_support.txt")).substitute(patterns)
+
+
+def _name(finding: Finding) -> str:
+    return "test_" + re.sub(r"[^a-z0-9]+", "_", finding.id.lower())[:80]
+
+
+def _function(finding: Finding) -> Iterator[str]:
+    yield f"# {printable(finding.title)}"
+    if finding.expected:
+        yield f"# Expected: {printable(finding.expected)}"
+    if finding.writes:
+        yield f'@pytest.mark.skipif(os.environ.get("{CONSENT}") != "1",'
+        yield f'                    reason="It changes data. Set {CONSENT}=1 to run it.")'
+    yield f"def {_name(finding)}(app):"
+    yield from (f"    {line}" for line in _body(finding))
+
+
+def _body(finding: Finding) -> Iterator[str]:
+    steps, proof, rule = finding.steps, finding.proof, _rule_of(finding)
+    last = max(index for index, step in enumerate(steps) if step.action != "wait")
+    notes = bool(rule and last and re.search(r"\bbefore\s*[(:]", rule))
+    for index, step in enumerate(steps):
+        if notes and index == last:
+            yield "before = app.note(RULE, GIVEN)"
+        if proof and index == proof.strict_from:
+            yield from ("app.settle()", "app.destructive = True")
+        yield _statement(step)
+    if rule:
+        yield from ["app.load_axe()"] if finding.kind == "accessibility" else []
+        yield f"problem = app.breach_of(RULE, GIVEN{', before' if notes else ''})"
+    elif proof and proof.signal:
+        yield f"problem = app.{_question(proof.signal)}"
+    elif finding.kind == "covered-control" and proof and proof.by == "check":
+        yield "# Playwright refuses that last step while something covers the control."
+        return
+    else:
+        why = "Only a person can judge this page" if proof else "Test its route again to get one"
+        yield "app.settle()"
+        yield f'pytest.skip("The steps were taken, but there is no assertion. {why}.")'
+        return
+    yield "assert not problem, problem"
+
+
+def _rule_of(finding: Finding) -> str | None:
+    return read_rule(finding.expectation.rule) if finding.expectation else None
+
+
+def _statement(step: Step) -> str:
+    value = _literal(step.value or "")
+    if step.action == "navigate":
+        return f"app.open({_literal(address_of(step.target))})"
+    if step.locator:
+        control = _control(step.locator)
+        # A custom select draws its value over its own input.
+        force = "force=True" if step.locator.role == "combobox" else ""
+        return {
+            "fill": f"app.type({control}, {value})",
+            "select": f"{control}.select_option({'label=' if step.value else ''}{value})",
+            "press": f"{control}.press({_literal(step.value or 'Enter')})",
+        }.get(step.action, f"{control}.{step.action}({force})")
+    if step.action == "wait":
+        number = re.fullmatch(r"\d+(\.\d+)?", step.value or "")
+        seconds = float(number[0]) if number else 0.25
+        return f"app.page.wait_for_timeout({round(seconds * 1000)})"
+    if step.action == "scroll":
+        how = re.fullmatch(r"(up|down|left|right) (\d+)", step.value or "")
+        if not how:
+            return "app.scroll()"
+        axis, sign = _SCROLLS[how[1]]
+        return f"app.scroll({axis}={sign * int(how[2])}{', down=0' if axis == 'right' else ''})"
+    return "app.back()" if step.action == "back" else f"app.press({_literal(step.value or 'Escape')})"
+
+
+def _control(locator: Locator) -> str:
+    words = [_literal(each) for each in (locator.role, locator.name) if each] or ['"generic"']
+    scopes = {"row": locator.row, "css": locator.css}
+    words += [f"{key}={_literal(value)}" for key, value in scopes.items() if value]
+    return f"app.find({', '.join(words + ['in_frame=True'] * bool(locator.frame))})"
+
+
+def _question(signal: Signal) -> str:
+    request = ", ".join(_literal(each) for each in (signal.method, signal.path))
+    named = f"{request}, {_literal(signal.operation)}" if signal.operation else request
+    return {
+        "request": f"failure_of({named})",
+        "slow": f"delay_of({named}, seconds={signal.seconds:g})",
+        "reply": f"error_in_reply({request}, {_literal(signal.text)})",
+        "script": f"script_error({_literal(signal.text)})",
+        "screen": f"error_screen({_literal(signal.text)})",
+        "loop": "redirect_loop()",
+        "frozen": "freeze()",
+        "blank": "blankness()",
+    }[signal.type]
+
+
+def _constants(finding: Finding, base_url: str, login_url: str | None) -> Iterator[str]:
+    proof = finding.proof or Proof(by="steps")
+    if finding.expectation and (rule := _rule_of(finding)):
+        yield f"GIVEN = {finding.expectation.given!r}"
+        yield f'RULE = r"""\n{rule}\n"""' if '"""' not in rule else f"RULE = {rule!r}"
+        yield ""
+    passed = {(each.method, each.path): each.shapes for each in proof.passed}
+    first = [] if proof.asks_password else [address_of(finding.steps[0].target)]
+    forms = [login_url] if login_url else []
+    if login_url and origin_of(login_url) == origin_of(base_url):
+        forms = [address_of(login_url)]
+    forms += [address_of(base_url), *first, "/login"]
+    yield "# What the run's firewall did on these steps. Whatever else could write is stopped."
+    yield f"LET_THROUGH = {passed!r}  # digests of what was sent"
+    yield f"STOPPED = {proof.stopped!r}"
+    yield f"HARMLESS = {proof.addresses!r}"
+    yield f"WRITES = {finding.writes}"
+    yield f"SIGN_IN_AT = {list(dict.fromkeys(forms))!r}"
+    yield f"ASKS_PASSWORD = {proof.asks_password}"
+    yield f"NOTICES = {list(dict.fromkeys((n.role, n.name) for n in proof.dismissed if n.name))!r}"
+
+
+def _literal(text: str) -> str:
+    literal = repr(text)
+    return f'"{literal[1:-1]}"' if '"' not in text else literal
