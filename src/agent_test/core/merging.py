@@ -22,6 +22,12 @@ def merge_results(results: Sequence[RouteResult]) -> tuple[list[Finding], list[F
     return confirmed, unconfirmed
 
 
+def merge_leads(results: Sequence[RouteResult]) -> list[Finding]:
+    """What looked wrong and may be right, less what proved to be a finding elsewhere."""
+    ids = {finding.id for result in results for finding in result.findings}
+    return _merge((r.route, lead) for r in results for lead in r.leads if lead.id not in ids)
+
+
 def _merge(sightings: Iterable[tuple[str, Finding]]) -> list[Finding]:
     alike: defaultdict[str, list[tuple[str, Finding]]] = defaultdict(list)
     for route, finding in sightings:

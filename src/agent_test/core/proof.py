@@ -47,7 +47,10 @@ class Proof(Record):
     symptom: str | None = Field(default=None, description="Its id as these steps show it.")
     signal: Signal | None = None
     passed: list[Passed] = Field(default_factory=list)
-    stopped: list[str] = Field(default_factory=list, description="Each GET that was stopped: its path and the names of its parameters.")
+    stopped: list[str] = Field(
+        default_factory=list,
+        description="GETs, by path and parameter names.",
+    )
     addresses: list[str] = Field(
         default_factory=list, description="Likewise, those that passed though they name an act."
     )

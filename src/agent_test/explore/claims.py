@@ -20,7 +20,7 @@ async def confirm_claim(finding: Finding, tab: Tab, site: Site, album: Album) ->
 
     async def attempt(steps: Steps) -> Take | None:
         take = await retake(steps, lambda symptom: symptom.id == finding.id, tab, site)
-        take.picture = await photograph(take, tab, take.symptom and take.symptom.culprit)
+        take.picture = await photograph(take, tab, take.symptom.culprit if take.symptom else None)
         takes.append(take)
         return take if take.symptom else None
 
@@ -50,9 +50,7 @@ def took_all(take: Take, finding: Finding) -> bool:
 
 async def breaks(expectation: Expectation, tab: Tab) -> str | None:
     """What is wrong with the page, by a rule that needs nothing from before the last step."""
-    script = (
-        f"(given) => {{ const rule =\n{read_rule(expectation.rule)}\nreturn rule.check(given) }}"
-    )
+    script = f"(given) => (\n{read_rule(expectation.rule)}\n).check(given)"
     answer = await tab.evaluate(script, expectation.given)
     return str(answer) if answer else None
 

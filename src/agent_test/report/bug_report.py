@@ -14,7 +14,7 @@ from agent_test.report.markdown import (
     section,
     table,
 )
-from agent_test.store.route_reports import count_errors, summary_of
+from agent_test.store.route_reports import bugs_of, count_errors, summary_of
 
 _LETTERS: dict[Severity, str] = {"critical": "C", "major": "M", "minor": "m"}
 _AREAS: dict[Area, str] = {
@@ -54,6 +54,8 @@ def render_bug_report(result: RouteResult, slug: str) -> str:
             ),
         ),
         section("## Bugs Found", *(_bugs(result, slug, severity) for severity in _LETTERS)),
+        section("## Accessibility", bullets(_barriers(result))),
+        section("## Ignored", bullets(f"{f.title}: {f.ignored}" for f in result.findings if f.ignored)),
         section("## Console Errors", bullets(result.console_errors) or NONE),
         section("## Action Coverage Summary", _coverage(result)),
         section("## Notes", _notes(result) or NONE),
@@ -61,7 +63,7 @@ def render_bug_report(result: RouteResult, slug: str) -> str:
 
 
 def _bugs(result: RouteResult, slug: str, severity: Severity) -> str:
-    findings = [finding for finding in result.findings if finding.severity == severity]
+    findings = [finding for finding in bugs_of(result) if finding.severity == severity]
     blocks = [
         section(
             f"#### BUG-{slug}-{_LETTERS[severity]}{number}: {markdown(finding.title)}",
@@ -70,6 +72,11 @@ def _bugs(result: RouteResult, slug: str, severity: Severity) -> str:
         for number, finding in enumerate(findings, 1)
     ]
     return section(f"### {severity.capitalize()}", *(blocks or [NONE]))
+
+
+def _barriers(result: RouteResult) -> list[str]:
+    findings = (f for f in result.findings if f.kind == "accessibility" and not f.ignored)
+    return [f"{finding.title}: {finding.detail}" for finding in findings]
 
 
 def _coverage(result: RouteResult) -> str:
@@ -101,6 +108,7 @@ def _notes(result: RouteResult) -> str:
         _account("### The Reviewer's Account", result.review),
         section("### Addresses Loaded", bullets(result.urls)),
         section("### Did Not Recur", bullets(f"{f.title}: {f.detail}" for f in result.unconfirmed)),
+        section("### Leads", bullets(f"{f.title}: {f.detail}" for f in result.leads)),
         coverage.untested_controls(results, "### Untested Controls"),
         coverage.stopped_requests(results, "### Requests Stopped"),
         coverage.posts_let_through(results, "### POSTs Let Through"),

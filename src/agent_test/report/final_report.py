@@ -1,10 +1,16 @@
-"""FINAL-REPORT.md and findings.json: the whole run."""
+"""Writes the reports of the whole run, and renders FINAL-REPORT.md."""
 
 from collections import Counter
+from pathlib import Path
 
 from agent_test.core.escaping import counted, markdown
 from agent_test.core.findings import SEVERITIES, Finding, Severity
 from agent_test.report import coverage, model_stages
+from agent_test.report.findings_file import findings_document, write_tests
+from agent_test.report.html_report import render_html
+from agent_test.report.junit import render_junit
+from agent_test.report.sarif import sarif_document
+from agent_test.store.route_reports import bugs_of, read_document
 from agent_test.report.markdown import (
     NONE,
     bullets,
@@ -20,26 +26,24 @@ from agent_test.store.folder import OutputFolder
 
 
 def write_reports(folder: OutputFolder, summary: RunSummary) -> None:
-    write_findings(folder, summary)
+    _write_all_but_markdown(folder, summary)
     write_text(folder.final_report, render_final_report(summary))
 
 
 def refresh_reports(folder: OutputFolder, summary: RunSummary) -> None:
-    if not folder.findings.exists():
-        write_findings(folder, summary)
+    """For a finished run, whose baseline or ignore rules may be others now."""
+    _write_all_but_markdown(folder, summary)
+    # One that the original agent-test wrote is left as it is.
+    if "version" in (read_document(folder.state) or {}):
+        write_text(folder.final_report, render_final_report(summary))
 
 
-def write_findings(folder: OutputFolder, summary: RunSummary) -> None:
-    write_json(
-        folder.findings,
-        {
-            "version": 1,
-            "base_url": summary.base_url,
-            "partial": summary.ending != "done",
-            "findings": [finding.model_dump() for finding in summary.findings],
-            "unconfirmed": [finding.model_dump() for finding in summary.unconfirmed],
-        },
-    )
+def _write_all_but_markdown(folder: OutputFolder, summary: RunSummary) -> None:
+    write_json(folder.findings, findings_document(summary))
+    write_tests(folder, summary)
+    write_text(folder.junit, render_junit(summary))
+    write_json(folder.sarif, sarif_document(summary, Path.cwd()))
+    write_text(folder.html_report, render_html(summary, folder))
 
 
 def render_final_report(summary: RunSummary) -> str:
@@ -63,6 +67,9 @@ def render_final_report(summary: RunSummary) -> str:
         ),
         section("## Route Health Overview", _route_health(summary) or NONE),
         *(_bugs(summary, severity) for severity in SEVERITIES),
+        _since_the_baseline(summary),
+        _accessibility(summary),
+        _ignored(summary),
         section(
             "## Unconfirmed",
             table(
@@ -71,8 +78,15 @@ def render_final_report(summary: RunSummary) -> str:
             ),
         ),
         section(
+            "## Leads",
+            table(
+                ("Looks wrong, but may be right", "Routes", "Detail"),
+                [(f.title, coverage.some_of(f.routes), f.detail) for f in summary.leads],
+            ),
+        ),
+        section(
             "## Routes Without Issues",
-            bullets(r.route for r in summary.tested if not r.findings) or NONE,
+            bullets(r.route for r in summary.tested if not bugs_of(r)) or NONE,
         ),
         section(
             "## Coverage",
@@ -121,16 +135,48 @@ def _route_health(summary: RunSummary) -> str:
 
 
 def _bugs(summary: RunSummary, severity: Severity) -> str:
-    blocks = [_bug(finding) for finding in summary.findings if finding.severity == severity]
+    blocks = [_bug(f, summary) for f in summary.findings if f.severity == severity]
     return section(f"## {severity.capitalize()} Bugs (All Routes)", *(blocks or [NONE]))
 
 
-def _bug(finding: Finding) -> str:
+def _bug(finding: Finding, summary: RunSummary) -> str:
     first = {"Route": finding.route}
     if others := [route for route in finding.routes if route != finding.route]:
         first["Also on"] = coverage.some_of(others)
+    if summary.comparison:
+        first["Baseline"] = "new" if summary.is_new(finding) else "known"
     fields = finding_fields(finding, first=first, folder=True)
     return section(f"### {markdown(finding.title)}", fields)
+
+
+def _since_the_baseline(summary: RunSummary) -> str:
+    if (comparison := summary.comparison) is None:
+        return ""
+    rows = [
+        *((finding, "new") for finding in summary.failing),
+        *((finding, "fixed") for finding in comparison.fixed),
+        *((finding, f"not tested again: {why}") for finding, why in comparison.not_retested),
+    ]
+    cells = [(f.title, f.id, f.route, state) for f, state in rows]
+    changes = table(("Finding", "Id", "Route", "State"), cells)
+    return section("## Since the Baseline", changes or "Nothing has changed.")
+
+
+def _accessibility(summary: RunSummary) -> str:
+    rows = [
+        (rule, first.title, coverage.some_of({r for f in (first, *more) for r in f.routes}), first.id)
+        for rule, (first, *more) in summary.accessibility_rules.items()
+    ]
+    return section("## Accessibility", table(("Rule", "Problem", "Routes", "Id"), rows))
+
+
+def _ignored(summary: RunSummary) -> str:
+    rows = [(f.title, f.id, coverage.some_of(f.routes), f.ignored) for f in summary.ignored]
+    return section(
+        "## Ignored",
+        table(("Finding", "Id", "Routes", "Reason"), rows),
+        bullets(f"This rule matched nothing: {rule.describe()}" for rule in summary.idle_rules),
+    )
 
 
 def _routes_left_out(summary: RunSummary) -> str:
@@ -153,7 +199,7 @@ def _recommendations(summary: RunSummary) -> str:
     if summary.findings:
         first = summary.findings[0]
         advice.append(f"Fix first: {markdown(first.title)}, on {markdown(first.route)}.")
-        advice.append("After a fix, check it with `agent-test run --retest ROUTE`.")
+        advice.append("After a fix, check it with `agent-test replay ID`.")
     if summary.not_tested:
         advice.append(
             f"{counted(len(summary.not_tested), 'route')} could not be tested. Remove the cause "

@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 from agent_test.core.escaping import markdown
 from agent_test.core.findings import Finding
+from agent_test.report.playwright_test import path_of_test
+from agent_test.report.wording import proof_words, replay_command
 from agent_test.store.route_reports import location_of
 
 NONE = "None"
@@ -58,6 +60,11 @@ def finding_fields(finding: Finding, *, first: Mapping[str, str], folder: bool) 
             }
         ),
     ]
+    if test := path_of_test(finding):
+        name = test.rpartition("/")[2]
+        lines.append(field_list({"Replay": replay_command(finding), "Proof": proof_words(finding)}))
+        if finding.counts:
+            lines.append(f"- **Test:** [{markdown(name)}](tests/{name})")
     if finding.dispute:
         lines.append(field_list({"Disputed by a reviewer": finding.dispute}))
     if finding.steps:

@@ -28,11 +28,15 @@ def render_test(finding: Finding, base_url: str, login_url: str | None = None) -
     head = Template(read_template("test_head.txt")).substitute(
         file=f"{_name(finding)}.py",
         origin=_literal(origin_of(finding.steps[0].target) or origin_of(base_url)),
-        test="\n".join(_function(finding)),
+        test=function_of(finding),
         constants="\n".join(_constants(finding, base_url, login_url)),
     )
     patterns = {"names_an_act": repr(NAMES_AN_ACT), "varying": repr(VARYING)}
     return head + Template(read_template("test_support.txt")).substitute(patterns)
+
+
+def function_of(finding: Finding) -> str:
+    return "\n".join(_function(finding))
 
 
 def _name(finding: Finding) -> str:
@@ -103,7 +107,9 @@ def _statement(step: Step) -> str:
             return "app.scroll()"
         axis, sign = _SCROLLS[how[1]]
         return f"app.scroll({axis}={sign * int(how[2])}{', down=0' if axis == 'right' else ''})"
-    return "app.back()" if step.action == "back" else f"app.press({_literal(step.value or 'Escape')})"
+    return (
+        "app.back()" if step.action == "back" else f"app.press({_literal(step.value or 'Escape')})"
+    )
 
 
 def _control(locator: Locator) -> str:

@@ -1,15 +1,18 @@
 """Everything that the reports say about a run, gathered once."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from agent_test.core.escaping import counted
 from agent_test.core.findings import SEVERITIES, Finding, Severity
-from agent_test.core.merging import merge_results
+from agent_test.core.merging import merge_leads, merge_results
 from agent_test.core.results import RouteResult
 from agent_test.core.routes import Excluded
+from agent_test.core.triage import IgnoreRule
+from agent_test.report.comparison import Comparison, compare
+from agent_test.store.folder import SCREENSHOTS
 from agent_test.store.ledger import FileLedger
 from agent_test.store.state import MODEL_STAGES, Progress, Stage
 
@@ -32,7 +35,7 @@ class RunSummary:
     ending: Ending
     reason: str | None  # why the run is partial
     results: list[RouteResult]
-    findings: list[Finding]
+    findings: list[Finding]  # the bugs: none is ignored, or of accessibility
     unconfirmed: list[Finding]
     broken_down: dict[str, str]  # the routes whose sweep failed, with the error
     pending: list[str]
@@ -42,6 +45,13 @@ class RunSummary:
     model_stages: list[ModelStage]
     cost_usd: float
     report: Path
+    accessibility: list[Finding] = field(default_factory=list)
+    ignored: list[Finding] = field(default_factory=list)
+    leads: list[Finding] = field(default_factory=list)
+    comparison: Comparison | None = None  # with --baseline
+    idle_rules: list[IgnoreRule] = field(default_factory=list)  # they matched nothing
+    login_url: str | None = None
+    picture_folders: dict[str, str] = field(default_factory=dict)  # by route
 
     @property
     def tested(self) -> list[RouteResult]:
@@ -59,7 +69,19 @@ class RunSummary:
     @property
     def failing(self) -> list[Finding]:
         """The findings that can set the exit code."""
-        return self.findings
+        return [finding for finding in self.findings if self.is_new(finding) is not False]
+
+    @property
+    def accessibility_rules(self) -> dict[str, list[Finding]]:
+        rules: dict[str, list[Finding]] = {}
+        for finding in self.accessibility:
+            named = finding.expectation.given.get("rule") if finding.expectation else None
+            rules.setdefault(str(named or finding.title), []).append(finding)
+        return rules
+
+    def is_new(self, finding: Finding) -> bool | None:
+        """None without a baseline."""
+        return finding.id not in self.comparison.known if self.comparison else None
 
     @property
     def total_routes(self) -> int:
@@ -79,17 +101,28 @@ class RunSummary:
     def findings_sentence(self) -> str:
         counts = ", ".join(f"{number} {severity}" for severity, number in self.by_severity.items())
         rest = f"; {len(self.unconfirmed)} more did not recur" if self.unconfirmed else ""
-        return f"Findings: {counts}{rest}."
+        said = [f"Findings: {counts}{rest}."]
+        if self.comparison:
+            new, fixed = len(self.failing), sum(each.counts for each in self.comparison.fixed)
+            said.append(f"Since the baseline: {new} new, {fixed} fixed.")
+        if self.ignored:
+            said.append(f"{len(self.ignored)} ignored by the config.")
+        if rules := self.accessibility_rules:
+            said.append(f"Accessibility, counted apart: {counted(len(rules), 'rule')} broken.")
+        return " ".join(said)
 
 
 def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> RunSummary:
     state, known = ledger.state, ledger.known()
     results = list(ledger.results())
     findings, unconfirmed = merge_results(results)
-    for finding in (*findings, *unconfirmed):
+    leads = merge_leads(results)
+    for finding in (*findings, *unconfirmed, *leads):
         picture = ledger.folder.inside(finding.screenshot)
         if not (picture and picture.is_file()):
             finding.screenshot = None
+    triage = ledger.triage
+    sightings = [found for result in results for found in result.findings]
     return RunSummary(
         project=state.project,
         base_url=state.base_url,
@@ -97,7 +130,7 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         ending=ending,
         reason=reason,
         results=results,
-        findings=findings,
+        findings=[finding for finding in findings if finding.counts],
         unconfirmed=unconfirmed,
         broken_down={
             failed.route: str(failed.entry.get("last_error") or failed.entry.get("error") or "")
@@ -106,7 +139,7 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         pending=[due.route for due in state.in_group("pending")],
         not_selected=[route.path for route in known.routes if route.path not in state.routes],
         excluded=known.excluded,
-        limits=known.limits,
+        limits=[*known.limits, *triage.broken_checks()],
         model_stages=[
             ModelStage(route.route, stage, route.stages[stage], route.reasons.get(stage))
             for route in state.in_group("completed")
@@ -114,4 +147,13 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         ],
         cost_usd=state.cost_usd,
         report=ledger.folder.final_report,
+        accessibility=[f for f in findings if f.kind == "accessibility" and not f.ignored],
+        ignored=[finding for finding in findings if finding.ignored],
+        leads=leads,
+        picture_folders={
+            route.route: f"{SCREENSHOTS}/{route.slug}" for route in state.in_group("completed")
+        },
+        comparison=compare(triage, [*findings, *unconfirmed], results),
+        idle_rules=[rule for rule in triage.ignore if not any(map(rule.matches, sightings))],
+        login_url=str(state.options.get("login_url") or "") or None,
     )

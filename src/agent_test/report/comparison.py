@@ -1,0 +1,58 @@
+"""What has become of the findings of a baseline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agent_test.core.findings import Finding
+from agent_test.core.results import RouteResult, walk_nodes
+from agent_test.core.triage import Triage
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    known: frozenset[str]
+    fixed: list[Finding]
+    not_retested: list[tuple[Finding, str]]  # with the reason
+
+
+def compare(
+    triage: Triage, seen: Sequence[Finding], results: Sequence[RouteResult]
+) -> Comparison | None:
+    """`seen` holds all that this run met: the ignored and the unconfirmed are not fixed."""
+    if (baseline := triage.baseline) is None:
+        return None
+    ids = {finding.id for finding in seen}
+    by_route = {result.route: result for result in results}
+    gone = {finding.id: finding for finding in baseline.findings if finding.id not in ids}
+    doubts = [(finding, _doubt(finding, by_route, triage)) for finding in gone.values()]
+    return Comparison(
+        baseline.name,
+        frozenset(finding.id for finding in baseline.findings),
+        fixed=[finding for finding, doubt in doubts if not doubt],
+        not_retested=[(finding, doubt) for finding, doubt in doubts if doubt],
+    )
+
+
+def _doubt(finding: Finding, by_route: dict[str, RouteResult], triage: Triage) -> str | None:
+    """Why this run would not have met the finding, were it still there."""
+    results = []
+    for route in dict.fromkeys([finding.route, *finding.routes]):
+        result = by_route.get(route)
+        if result is None or result.status not in ("pass", "partial"):
+            return f"{route or 'its route'} was not tested"
+        results.append(result)
+    if finding.writes and not triage.may_write:
+        return "its steps write, and this run did not"
+    if finding.source in ("tester", "reviewer"):
+        return "an agent found it, and agents do not try the same things on every run"
+    if finding.source.startswith("check:") and triage.broken_checks():
+        return "a check of yours failed"
+    control = next((step.locator for step in reversed(finding.steps) if step.locator), None)
+    if control and control.name:
+        nodes = [n for r in results for n in walk_nodes(r.actions) if n.label == control.name]
+        if nodes and all(node.outcome == "unreachable" for node in nodes):
+            return f'"{control.name}" was not reached'
+        if not nodes and any(result.limits for result in results):
+            return f'the walk hit a limit, and did not get to "{control.name}"'
+    return None

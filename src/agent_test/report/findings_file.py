@@ -1,0 +1,55 @@
+"""findings.json, and the tests that it names."""
+
+from typing import Any
+
+from agent_test.core.findings import Finding
+from agent_test.report.bundled import read_template
+from agent_test.report.playwright_test import path_of_test, render_test
+from agent_test.report.summary import RunSummary
+from agent_test.store.files import write_text, writing
+from agent_test.store.folder import OutputFolder
+
+_OURS = b'"""Made by agent-test.'
+
+
+def findings_document(summary: RunSummary) -> dict[str, Any]:
+    document: dict[str, Any] = {
+        "version": 1,
+        "base_url": summary.base_url,
+        "partial": summary.ending != "done",
+        "findings": [_entry(f, summary) for f in (*summary.findings, *summary.accessibility)],
+        "unconfirmed": [finding.model_dump() for finding in summary.unconfirmed],
+        "ignored": [finding.model_dump() for finding in summary.ignored],
+        "leads": [finding.model_dump() for finding in summary.leads],
+    }
+    if comparison := summary.comparison:
+        document["baseline"] = {
+            "file": comparison.name,
+            "new": [finding.id for finding in summary.failing],
+            "fixed": [finding.model_dump() for finding in comparison.fixed],
+            "not_retested": [f.model_dump() | {"why": why} for f, why in comparison.not_retested],
+        }
+    return document
+
+
+def write_tests(folder: OutputFolder, summary: RunSummary) -> None:
+    """Removes the tests of findings that are gone, and no file of the user's."""
+    tests = {
+        folder.root / path: render_test(finding, summary.base_url, summary.login_url)
+        for finding in (*summary.findings, *summary.accessibility)
+        if (path := path_of_test(finding))
+    }
+    with writing(folder.tests):
+        for stale in set(folder.tests.glob("test_*.py")) - tests.keys():
+            if stale.read_bytes().startswith(_OURS):
+                stale.unlink()
+        if tests:
+            folder.tests.mkdir(exist_ok=True)
+            tests[folder.tests / "conftest.py"] = read_template("conftest.txt")
+    for file, text in tests.items():
+        write_text(file, text)
+
+
+def _entry(finding: Finding, summary: RunSummary) -> dict[str, Any]:
+    against_baseline = {"new": summary.is_new(finding)} if summary.comparison else {}
+    return finding.model_dump() | {"test": path_of_test(finding)} | against_baseline

@@ -1,0 +1,85 @@
+"""What a run did not test, or could not judge, as the tables of report.html."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from agent_test.core.patterns import fold_ids
+from agent_test.core.results import walk_nodes
+from agent_test.core.traffic import Judged
+from agent_test.report.coverage import some_of
+from agent_test.report.summary import RunSummary
+
+
+@dataclass(frozen=True)
+class Gap:
+    title: str
+    about: str
+    columns: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def gaps_of(summary: RunSummary) -> list[Gap]:
+    results = summary.results
+    routes: list[tuple[str, ...]] = [
+        *sorted(summary.not_tested.items()),
+        *((route, "the run ended before its turn") for route in summary.pending),
+        *((item.path, f"excluded: {item.reason}") for item in summary.excluded),
+        *((route, "outside the chosen scope") for route in summary.not_selected),
+    ]
+    stopped = (
+        ((_request(each), each.reason or each.category, _rule(each)), result.route)
+        for result in results
+        for each in result.stopped
+        if each.category not in ("telemetry", "external")
+    )
+    passed = (((_request(e), e.reason or e.category), r.route) for r in results for e in r.posts_allowed)
+    limits = _with_routes(((limit,), result.route) for result in results for limit in result.limits)
+    stages = (
+        ((each.stage, each.progress, each.reason or "no model"), each.route)
+        for each in summary.model_stages
+        if each.progress != "done"
+    )
+    gaps = [
+        Gap("Routes not tested", "", ("Route", "Why"), routes),
+        Gap("Controls not tested", "", ("Controls", "Why", "Routes"), _controls(summary)),
+        Gap(
+            "Requests stopped",
+            "If one only reads, put its rule under allow: in testagent.config.yaml and test again.",
+            ("Request", "Why", "Rule", "Routes"),
+            _with_routes(stopped),
+        ),
+        Gap("POSTs let through", "", ("Request", "Why", "Routes"), _with_routes(passed)),
+        Gap("Limits hit", "", ("Limit", "Routes"), [*((each, "") for each in summary.limits), *limits]),
+        Gap("Not done by agents", "", ("Stage", "State", "Why", "Routes"), _with_routes(stages)),
+    ]
+    return [gap for gap in gaps if gap.rows]
+
+
+def _controls(summary: RunSummary) -> list[tuple[str, ...]]:
+    groups: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    for result in summary.results:
+        for node in walk_nodes(result.actions):
+            if node.outcome in ("stopped", "unreachable"):
+                groups[fold_ids(node.note or node.outcome)].add((node.label, result.route))
+    return [
+        (some_of({label for label, _ in pairs}), why, some_of({route for _, route in pairs}))
+        for why, pairs in sorted(groups.items())
+    ]
+
+
+def _with_routes(sightings: Iterable[tuple[tuple[str, ...], str]]) -> list[tuple[str, ...]]:
+    routes = defaultdict(set)
+    for row, route in sightings:
+        routes[row].add(route)
+    return [(*row, some_of(routes[row])) for row in sorted(routes)]
+
+
+def _request(request: Judged) -> str:
+    operation = f" ({request.operation})" if request.operation else ""
+    return f"{request.method} {fold_ids(request.url.partition('?')[0])}{operation}"
+
+
+def _rule(request: Judged) -> str:
+    return json.dumps(request.rule.model_dump(exclude_none=True)) if request.rule else ""

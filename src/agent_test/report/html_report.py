@@ -1,0 +1,104 @@
+"""report.html: one file that needs no server and no network."""
+
+import base64
+import hashlib
+import io
+import shlex
+from collections import Counter, defaultdict
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from agent_test.core.escaping import counted
+from agent_test.core.findings import SEVERITIES, Finding
+from agent_test.core.results import count_outcomes
+from agent_test.core.urls import address_of, origin_of
+from agent_test.report import model_stages
+from agent_test.report.bundled import read_template
+from agent_test.report.coverage import some_of
+from agent_test.report.gaps import gaps_of
+from agent_test.report.playwright_test import function_of, path_of_test
+from agent_test.report.route_tiles import route_tiles, route_trees
+from agent_test.report.summary import RunSummary
+from agent_test.report.wording import from_here, legible, proof_words, replay_command
+from agent_test.store.folder import OutputFolder
+
+if TYPE_CHECKING:
+    from jinja2 import Template
+
+# So that the file can be sent on alone. Further pictures, and the thumbnails, are linked.
+_MOST_EMBEDDED = 60
+
+
+def render_html(summary: RunSummary, folder: OutputFolder) -> str:
+    script = read_template("report.js")
+    embedded = {finding.id for finding in summary.findings[:_MOST_EMBEDDED]}
+    groups: defaultdict[str, list[Any]] = defaultdict(list)
+    for tile in route_tiles(summary):
+        groups[tile.group].append(tile)
+    page = _template().render(
+        summary=summary,
+        style=read_template("report.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        severities=SEVERITIES,
+        kinds=Counter(finding.kind for finding in summary.findings),
+        faulty_routes=sorted({route for each in summary.findings for route in each.routes}),
+        controls=count_outcomes(node for result in summary.results for node in result.actions),
+        groups=groups,
+        trees=route_trees(summary),
+        gaps=gaps_of(summary),
+        model_sentences=model_stages.sentences(summary),
+        picture=lambda finding: _picture(finding, folder, embed=finding.id in embedded),
+        replay=partial(replay_command, out=folder.root),
+        pytest=lambda finding: _pytest_command(finding, folder),
+        link=partial(_link, summary.base_url),
+        test_of=path_of_test,
+        function_of=function_of,
+        proof_words=proof_words,
+        address_of=address_of,
+        counted=counted,
+        some_of=some_of,
+    )
+    return legible(page)
+
+
+@cache
+def _template() -> "Template":
+    from jinja2 import Environment, StrictUndefined  # slow to import
+
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment.from_string(read_template("report.html"))
+
+
+def _link(base_url: str, url: str) -> str | None:
+    """Only the app's own addresses become links."""
+    return url if url.startswith("http") and origin_of(url) == origin_of(base_url) else None
+
+
+def _pytest_command(finding: Finding, folder: OutputFolder) -> str:
+    return shlex.join(["pytest", from_here(folder.root / (path_of_test(finding) or ""))])
+
+
+def _picture(finding: Finding, folder: OutputFolder, *, embed: bool) -> str | None:
+    path = folder.inside(finding.screenshot)
+    if path is None:
+        return None
+    linked = "../" + quote(path.relative_to(folder.root).as_posix(), errors="replace")
+    return (_as_data(path) if embed else None) or linked
+
+
+def _as_data(path: Path) -> str | None:
+    from PIL import Image
+
+    small = io.BytesIO()
+    try:
+        with Image.open(path) as picture:
+            picture.convert("RGB").save(small, "WEBP", quality=75, method=1)
+    except (OSError, ValueError, KeyError):
+        return None
+    return f"data:image/webp;base64,{base64.b64encode(small.getvalue()).decode()}"

@@ -1,0 +1,62 @@
+"""junit.xml: a case for each finding, and one for each route that has none."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from agent_test.core.findings import Finding
+from agent_test.report.summary import RunSummary
+from agent_test.report.wording import account_of, legible
+
+_COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def render_junit(summary: RunSummary) -> str:
+    root = Element("testsuites", name="agent-test")
+    findings, routes, barriers = (
+        SubElement(root, "testsuite", name=name) for name in ("findings", "routes", "accessibility")
+    )
+    for finding in summary.findings:
+        is_known = summary.is_new(finding) is False
+        _finding(findings, finding, "It is in the baseline." if is_known else None)
+    for finding in summary.ignored:
+        _finding(findings, finding, f"Ignored: {finding.ignored}")
+    for finding in summary.accessibility:
+        _finding(barriers, finding, "Accessibility does not fail a run.")
+    _routes(routes, summary)
+    for suite in list(root):
+        suite.set("tests", str(len(suite)))
+        for name, tag in _COUNTED.items():
+            suite.set(name, str(len(suite.findall(f"testcase/{tag}"))))
+        if len(suite) == 0 and suite is not routes:
+            root.remove(suite)
+    for name in ("tests", "failures", "errors"):
+        root.set(name, str(sum(int(suite.attrib[name]) for suite in root)))
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _finding(suite: Element, finding: Finding, excuse: str | None) -> None:
+    case = _case(suite, finding.route, f"{finding.title} [{finding.id}]")
+    if excuse:
+        outcome = SubElement(case, "skipped", message=legible(excuse))
+    else:
+        kind = f"{finding.severity} {finding.kind}"
+        outcome = SubElement(case, "failure", message=legible(finding.title), type=kind)
+    outcome.text = legible(account_of(finding))
+
+
+def _routes(suite: Element, summary: RunSummary) -> None:
+    faulty = {route for finding in summary.failing for route in finding.routes}
+    for result in summary.tested:
+        if result.route not in faulty:
+            _case(suite, "routes", result.route, result.seconds)
+    for route, why in (summary.not_tested | dict.fromkeys(summary.pending, "pending")).items():
+        tag = "error" if route in summary.broken_down else "skipped"
+        SubElement(_case(suite, "routes", route), tag, message=legible(f"Not tested: {why}"))
+    if summary.ending != "done" or not summary.tested:
+        why = summary.reason or "No route could be tested."
+        SubElement(_case(suite, "run", "The run is complete"), "error", message=legible(why))
+
+
+def _case(suite: Element, group: str, name: str, seconds: float = 0.0) -> Element:
+    names = {"classname": legible(group), "name": legible(name), "time": f"{seconds:.2f}"}
+    return SubElement(suite, "testcase", names)

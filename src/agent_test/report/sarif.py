@@ -1,0 +1,71 @@
+"""findings.sarif, in SARIF 2.1.0."""
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from agent_test import __version__
+from agent_test.core.findings import Finding
+from agent_test.report.sources import Sources
+from agent_test.report.summary import RunSummary
+from agent_test.report.wording import account_of, legible
+from agent_test.store.folder import REPORTS
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_LEVELS = {"critical": "error", "major": "error", "minor": "warning"}
+
+
+def sarif_document(summary: RunSummary, project: Path) -> dict[str, Any]:
+    rules = {f.id: f"accessibility/{r}" for r, all_ in summary.accessibility_rules.items() for f in all_}
+    findings = [*summary.findings, *summary.accessibility, *summary.ignored]
+    sources = Sources(project)
+    results = [_result(f, rules.get(f.id, f.kind), summary, sources) for f in findings]
+    driver = {
+        "name": "agent-test",
+        "version": __version__,
+        "rules": [
+            {"id": rule, "shortDescription": {"text": rule.replace("-", " ").capitalize()}}
+            for rule in dict.fromkeys(result["ruleId"] for result in results)
+        ],
+    }
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": summary.ending == "done"}],
+        "results": results,
+    }
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _result(finding: Finding, rule: str, summary: RunSummary, sources: Sources) -> dict[str, Any]:
+    result: dict[str, Any] = {
+        "ruleId": legible(rule),
+        "level": "note" if finding.kind == "accessibility" else _LEVELS[finding.severity],
+        "message": {"text": _plain(f"{finding.title}\n{account_of(finding)}")},
+        "locations": [
+            {
+                "physicalLocation": _place(finding, sources),
+                "logicalLocations": [{"name": legible(finding.route), "kind": "resource"}],
+            }
+        ],
+        "partialFingerprints": {"agentTestFinding/v1": finding.id},
+        "properties": {"severity": finding.severity, "routes": finding.routes, "url": finding.url},
+    }
+    if summary.comparison:
+        result["baselineState"] = "new" if summary.is_new(finding) else "unchanged"
+    if finding.ignored:
+        result["suppressions"] = [{"kind": "external", "justification": finding.ignored}]
+    return result
+
+
+def _place(finding: Finding, sources: Sources) -> dict[str, Any]:
+    place = sources.place_in(finding.detail)
+    if place is None:  # code scanning services refuse a result with no file
+        return {"artifactLocation": {"uri": f"{REPORTS}/FINAL-REPORT.md"}, "region": {"startLine": 1}}
+    region = {"startLine": place.line} | ({"startColumn": place.column} if place.column else {})
+    return {"artifactLocation": {"uri": quote(place.path, errors="replace")}, "region": region}
+
+
+def _plain(text: str) -> str:
+    """In a message, `[text](target)` would be a link."""
+    return legible(re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text)
