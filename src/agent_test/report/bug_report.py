@@ -55,7 +55,9 @@ def render_bug_report(result: RouteResult, slug: str) -> str:
         ),
         section("## Bugs Found", *(_bugs(result, slug, severity) for severity in _LETTERS)),
         section("## Accessibility", bullets(_barriers(result))),
-        section("## Ignored", bullets(f"{f.title}: {f.ignored}" for f in result.findings if f.ignored)),
+        section(
+            "## Ignored", bullets(f"{f.title}: {f.ignored}" for f in result.findings if f.ignored)
+        ),
         section("## Console Errors", bullets(result.console_errors) or NONE),
         section("## Action Coverage Summary", _coverage(result)),
         section("## Notes", _notes(result) or NONE),

@@ -9,8 +9,6 @@ from agent_test.report import coverage, model_stages
 from agent_test.report.findings_file import findings_document, write_tests
 from agent_test.report.html_report import render_html
 from agent_test.report.junit import render_junit
-from agent_test.report.sarif import sarif_document
-from agent_test.store.route_reports import bugs_of, read_document
 from agent_test.report.markdown import (
     NONE,
     bullets,
@@ -20,9 +18,11 @@ from agent_test.report.markdown import (
     section,
     table,
 )
+from agent_test.report.sarif import sarif_document
 from agent_test.report.summary import RunSummary
 from agent_test.store.files import write_json, write_text
 from agent_test.store.folder import OutputFolder
+from agent_test.store.route_reports import bugs_of, read_document
 
 
 def write_reports(folder: OutputFolder, summary: RunSummary) -> None:
@@ -164,7 +164,12 @@ def _since_the_baseline(summary: RunSummary) -> str:
 
 def _accessibility(summary: RunSummary) -> str:
     rows = [
-        (rule, first.title, coverage.some_of({r for f in (first, *more) for r in f.routes}), first.id)
+        (
+            rule,
+            first.title,
+            coverage.some_of({r for f in (first, *more) for r in f.routes}),
+            first.id,
+        )
         for rule, (first, *more) in summary.accessibility_rules.items()
     ]
     return section("## Accessibility", table(("Rule", "Problem", "Routes", "Id"), rows))
@@ -208,3 +213,6 @@ def _recommendations(summary: RunSummary) -> str:
     if any(each.progress == "failed" for each in summary.model_stages):
         advice.append("Repeat the agents' failed jobs with `agent-test run --retest failed`.")
     return "\n".join(f"- {line}" for line in advice)
+
+
+write_findings = refresh_reports

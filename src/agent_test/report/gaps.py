@@ -34,7 +34,9 @@ def gaps_of(summary: RunSummary) -> list[Gap]:
         for each in result.stopped
         if each.category not in ("telemetry", "external")
     )
-    passed = (((_request(e), e.reason or e.category), r.route) for r in results for e in r.posts_allowed)
+    passed = (
+        ((_request(e), e.reason or e.category), r.route) for r in results for e in r.posts_allowed
+    )
     limits = _with_routes(((limit,), result.route) for result in results for limit in result.limits)
     stages = (
         ((each.stage, each.progress, each.reason or "no model"), each.route)
@@ -51,7 +53,12 @@ def gaps_of(summary: RunSummary) -> list[Gap]:
             _with_routes(stopped),
         ),
         Gap("POSTs let through", "", ("Request", "Why", "Routes"), _with_routes(passed)),
-        Gap("Limits hit", "", ("Limit", "Routes"), [*((each, "") for each in summary.limits), *limits]),
+        Gap(
+            "Limits hit",
+            "",
+            ("Limit", "Routes"),
+            [*((each, "") for each in summary.limits), *limits],
+        ),
         Gap("Not done by agents", "", ("Stage", "State", "Why", "Routes"), _with_routes(stages)),
     ]
     return [gap for gap in gaps if gap.rows]

@@ -17,7 +17,9 @@ _LEVELS = {"critical": "error", "major": "error", "minor": "warning"}
 
 
 def sarif_document(summary: RunSummary, project: Path) -> dict[str, Any]:
-    rules = {f.id: f"accessibility/{r}" for r, all_ in summary.accessibility_rules.items() for f in all_}
+    rules = {
+        f.id: f"accessibility/{r}" for r, all_ in summary.accessibility_rules.items() for f in all_
+    }
     findings = [*summary.findings, *summary.accessibility, *summary.ignored]
     sources = Sources(project)
     results = [_result(f, rules.get(f.id, f.kind), summary, sources) for f in findings]
@@ -61,7 +63,10 @@ def _result(finding: Finding, rule: str, summary: RunSummary, sources: Sources) 
 def _place(finding: Finding, sources: Sources) -> dict[str, Any]:
     place = sources.place_in(finding.detail)
     if place is None:  # code scanning services refuse a result with no file
-        return {"artifactLocation": {"uri": f"{REPORTS}/FINAL-REPORT.md"}, "region": {"startLine": 1}}
+        return {
+            "artifactLocation": {"uri": f"{REPORTS}/FINAL-REPORT.md"},
+            "region": {"startLine": 1},
+        }
     region = {"startLine": place.line} | ({"startColumn": place.column} if place.column else {})
     return {"artifactLocation": {"uri": quote(place.path, errors="replace")}, "region": region}
 
