@@ -335,6 +335,7 @@ async def run_on(
     config: Config | None = None,
     limits: Limits = PATIENT,
     scope: Scope | None = None,
+    yes: bool = True,
     **options: Any,
 ) -> Run:
     """The real `run` flow with `--yes`. `options` are those of `EngineOptions`."""
@@ -346,5 +347,5 @@ async def run_on(
 
     engine_options = EngineOptions(**{"workers": 2, **options})
     config = config or Config(limits=limits)
-    request = RunRequest(url, out, config, engine_options, yes=True, scope=scope)
+    request = RunRequest(url, out, config, engine_options, yes=yes, scope=scope)
     return Run(out, await run(request, open_engine, listen), notices)

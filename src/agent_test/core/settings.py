@@ -43,6 +43,7 @@ class Settings:
     origins: tuple[str, ...] = ()
     # Raises BadInput for a host that may not be tested. Asked about where the start URL leads.
     check_host: Callable[[str], None] | None = None
+    check_write_host: Callable[[str], None] | None = None  # likewise, about each write
     allow: tuple[AllowRule, ...] = ()
     workers: int | None = None  # None: fitted to the machine
     max_minutes: float | None = None

@@ -57,7 +57,7 @@ class AgentStages:
         self._ledger.with_model = True
         self._ledger.reopen_stages(is_wanted)
 
-    async def test(self, engine: Engine) -> None:
+    async def test(self, engine: Engine, *, may_write: bool = False) -> None:
         """Raises CapReached or Blocked, as does `review`."""
         ledger, crew = self._ledger, self._crew
         for route in ledger.state.due("tester"):
@@ -65,9 +65,13 @@ class AgentStages:
                 ledger.settle(route, "tester", "skipped", NO_GAPS)
         if not ledger.state.due("tester"):
             return
-        async with engine.sessions() as sessions, self._working() as scheduler:
-            while due := ledger.state.due("tester")[: crew.batch_size]:
+        writing = engine.writer(ledger.folder) if may_write else contextlib.nullcontext()
+        async with writing as writer, engine.sessions() as sessions, self._working() as scheduler:
+            # One at a time if they write, or each would change the pages that the others judge.
+            while due := ledger.state.due("tester")[: 1 if writer else crew.batch_size]:
                 batch = [Testing(self._on(route), self._username) for route in due]
+                if writer:
+                    batch[0].job = writer.equipped(batch[0].job, due[0].route, sessions)
                 await scheduler.run_batch(batch, sessions)
 
     async def review(self) -> None:

@@ -1,6 +1,7 @@
 """The engine behind `run` and `routes`: a guarded browser that is inside the app."""
 
 import contextlib
+import math
 import os
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
@@ -15,6 +16,7 @@ from agent_test.browser.guarded import GuardedBrowser, open_launcher
 from agent_test.browser.tab import Tab
 from agent_test.core.errors import AgentTestError
 from agent_test.core.events import Listener, Notice
+from agent_test.core.hosts import check_host
 from agent_test.core.ledger import Ledger
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
@@ -35,6 +37,9 @@ from agent_test.explore.shortcut import learn_shortcut
 from agent_test.explore.site import Site
 from agent_test.flows.access import Access
 from agent_test.flows.sweep import Sweep
+from agent_test.flows.writing import Writer, open_writer, try_writes
+from agent_test.store.folder import OutputFolder
+from agent_test.store.ledger import FileLedger
 
 _CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by itself
 _SCOUT_SECONDS = 300.0
@@ -67,6 +72,27 @@ class Engine:
     @property
     def masker(self) -> Masker:
         return self._site.masker
+
+    @property
+    def username(self) -> str:
+        credentials = self._settings.credentials
+        return credentials.username if credentials else ""
+
+    def owns(self, url: str) -> bool:
+        return self._browser.firewall.owns(url)
+
+    def check_write_host(self, url: str) -> None:
+        (self._settings.check_write_host or partial(check_host, allow_host=False))(url)
+
+    async def try_writes(self, ledger: FileLedger) -> bool:
+        """False if --max-minutes cut it short."""
+        minutes = self._settings.max_minutes
+        deadline = self._began + 60 * minutes if minutes else math.inf
+        with _one_error(self._site.masker):
+            return await try_writes(self, ledger, lambda: time.monotonic() < deadline)
+
+    def writer(self, folder: OutputFolder) -> contextlib.AbstractAsyncContextManager[Writer]:
+        return open_writer(self, folder)
 
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
         with _one_error(self._site.masker):

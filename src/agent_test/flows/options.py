@@ -20,16 +20,23 @@ from agent_test.flows.network import build_network
 from agent_test.flows.roles import sign_in_of
 from agent_test.store.config import Config
 from agent_test.store.credentials import load_credentials
+from agent_test.store.folder import OutputFolder
+from agent_test.store.ledger import FileLedger
 from agent_test.store.sign_ins import saved_sign_in
 
 if TYPE_CHECKING:  # it loads Playwright
     from agent_test.agents.browsing.sessions import Sessions
+    from agent_test.flows.writing import Writer
 
 
 class Engine(Protocol):
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery: ...
 
     async def sweep(self, ledger: Ledger) -> bool: ...
+
+    async def try_writes(self, ledger: FileLedger) -> bool: ...
+
+    def writer(self, folder: OutputFolder) -> AbstractAsyncContextManager["Writer"]: ...
 
     def sessions(self) -> AbstractAsyncContextManager["Sessions"]: ...
 

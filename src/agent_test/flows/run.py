@@ -18,6 +18,7 @@ from agent_test.core.results import walk_nodes
 from agent_test.core.routes import Route
 from agent_test.core.scope import Scope
 from agent_test.core.settings import Settings
+from agent_test.core.untried import untried
 from agent_test.flows import opening, scoping
 from agent_test.flows.crew import REMEMBERED, AgentSource, Crew, CrewFlags, build_crew, estimate_run
 from agent_test.flows.options import EngineOptions, OpenEngine, build_settings
@@ -73,7 +74,15 @@ async def run(
     same_app = earlier and opening.is_same_app(url, earlier.base_url, list(earlier.routes))
     remembered = earlier.options if earlier and same_app else {}
     settings = build_settings(url, request.options, request.config, remembered, emit)
-    settings = replace(settings, check_host=partial(_check_host, request))
+    # `env: any` opens every host to reading only.
+    for_writes = partial(
+        check_host, allow_host=request.allow_host, allowed=request.config.allow_hosts
+    )
+    if settings.safe_to_mutate:
+        for_writes(url)
+    settings = replace(
+        settings, check_host=partial(_check_host, request), check_write_host=for_writes
+    )
     with folder.locked():
         opening.refuse_other_app(url, folder)
         sequel = _choose_sequel(request, folder, ask, emit)
@@ -165,7 +174,7 @@ class _Attempt:
             raise BadInput(scoping.NO_SCOPE)
         self._requeue(sequel)
         agents = self._hire()
-        if not rescope and is_finished(state, ledger.folder):
+        if not rescope and is_finished(state, ledger.folder) and not self._has_writes():
             return self._recall()
         if not state.routes:
             state.scope = scope
@@ -227,7 +236,11 @@ class _Attempt:
 
     def _has_work(self) -> bool:
         nodes = (node for result in self.ledger.results() for node in walk_nodes(result.actions))
-        return bool(self.ledger.pending()) or any(node.postponed for node in nodes)
+        postponed = any(node.postponed for node in nodes)
+        return bool(self.ledger.pending()) or postponed or self._has_writes()
+
+    def _has_writes(self) -> bool:
+        return self.settings.safe_to_mutate and any(any(untried(r)) for r in self.ledger.results())
 
     async def _test(
         self,
@@ -251,8 +264,12 @@ class _Attempt:
                 await scoping.find_examples(engine, ledger)
             if not await engine.sweep(ledger):
                 raise CapReached(OUT_OF_TIME)
+            if self._has_writes():
+                self._begin()
+                if not await engine.try_writes(ledger):
+                    raise CapReached(OUT_OF_TIME)
             if agents:
-                await agents.test(engine)
+                await agents.test(engine, may_write=self.settings.safe_to_mutate)
 
     def _ask_scope(self, ask: Questions, routes: Sequence[Route]) -> Scope:
         return ask.scope(routes, partial(estimate_run, crew=self.crew))

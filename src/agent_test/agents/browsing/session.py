@@ -110,7 +110,8 @@ class Session:
         scene = Scene(replace(seen, step=step), site.folder.pattern, site.limits)
         symptoms = [
             SeenSymptom(**{name: getattr(symptom, name) for name in SeenSymptom.model_fields})
-            for symptom in examine(scene)
+            for symptom in examine(scene, site.checks)
+            if not symptom.lead
         ]
         recorded = RecordedStep(
             number=len(record.steps) + 1,

@@ -25,9 +25,17 @@ class _Opening:
 
 
 class WriteGate:
-    """`check_host` raises BadInput for an address that may not be written to."""
+    """`check_host` raises BadInput for an address that may not be written to.
 
-    def __init__(self, check_host: Callable[[str], None]) -> None:
+    `objection` is given a write and its operation, and tells why it must stay stopped, if so.
+    """
+
+    def __init__(
+        self,
+        check_host: Callable[[str], None],
+        objection: Callable[[Request, str | None], str | None] | None = None,
+    ) -> None:
+        self._objection = objection
         self._check_host = check_host
         self._opening: _Opening | None = None
 
@@ -70,6 +78,8 @@ class WriteGate:
             self._check_host(request.url)
         except BadInput:
             return replace(verdict, reason="a write to that host needs --allow-host", rule=None)
+        if self._objection and (reason := self._objection(request, verdict.operation)):
+            return replace(verdict, reason=reason, rule=None)
         opening.log(
             Passage(
                 method=request.method,

@@ -1,0 +1,52 @@
+"""The verbs of a tester under `--safe-to-mutate`: the gate is open while each action settles."""
+
+from collections.abc import Callable
+from functools import partial
+
+from agent_test.agents.browsing.replies import Refusal, Reply
+from agent_test.agents.browsing.session import Session
+from agent_test.agents.browsing.sessions import HANDLERS, Handler
+from agent_test.browser import reading
+from agent_test.core import off_limits
+from agent_test.core.case_results import Passage
+from agent_test.core.policy.gate import WriteGate
+from agent_test.explore.writes.bench import written_on_load
+
+Log = Callable[[str, Passage], None]  # is given the action, in words
+
+
+def writing_verbs(gate: WriteGate, log: Log) -> dict[str, Handler]:
+    verbs = ("click", "dblclick", "fill", "select", "press")
+    return {verb: partial(_through_the_gate, verb, gate, log) for verb in verbs}
+
+
+async def _through_the_gate(
+    verb: str, gate: WriteGate, log: Log, session: Session, words: list[str]
+) -> Reply:
+    control = None
+    if words and verb == "press":
+        await session.look()
+        control = await reading.focused_control(session.tab)
+    elif words:
+        control = await session.control(words[0])
+    if control and verb != "fill" and not control.href:
+        neighbours = (c for c in session.tab.snapshot.controls if c.form == control.form != 0)
+        reasons = (
+            off_limits.why_not_label(control.name),
+            *map(off_limits.why_not_field, neighbours),
+        )
+        if reason := next(filter(None, reasons), None):
+            raise Refusal(f"That stays untested, as {reason}.")
+    action = f"{verb} {control.locator().describe() if control else ''}".strip()
+    sent: list[Passage] = []
+
+    def note(passage: Passage) -> None:
+        log(action, passage)
+        sent.append(passage)
+
+    steps = len(session.record.steps)
+    with gate.opened(note, written_on_load(session.tab, session.site.origin)):
+        reply = await HANDLERS[verb](session, words)
+    for step in session.record.steps[steps:]:
+        step.wrote = bool(sent)
+    return Reply(reply.ok, f"This changed data.\n{reply.text}") if sent else reply

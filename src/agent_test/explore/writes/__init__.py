@@ -1,0 +1,1 @@
+"""Under `--safe-to-mutate`: uses each control that writes, once, and checks what it did."""

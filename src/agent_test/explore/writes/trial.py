@@ -1,0 +1,121 @@
+"""Tells what kind of write a control makes, whether it may be tried, and tries it."""
+
+import re
+from enum import IntEnum
+
+from agent_test.core import off_limits, words
+from agent_test.core.page import Control
+from agent_test.core.untried import SAVES
+from agent_test.explore.gestures import Steps, fields_beside
+from agent_test.explore.values import is_search
+from agent_test.explore.writes import entries, forms
+from agent_test.explore.writes.approach import Approach, approach, new_mark
+from agent_test.explore.writes.bench import Bench, Hindered
+from agent_test.explore.writes.records import act_on_a_record
+
+_CREATES = re.compile(r"\b(new|add|create|neu\w*|anlegen|ajouter|nouve\w+|nuev\w|crear)\b", re.I)
+_DELETES = re.compile(
+    r"delete|remove|trash|\bbin\b|lösch|entfern|supprim|elimin|borrar|删除|削除", re.I
+)
+_WHOLESALE = re.compile(
+    r"\b(all|every\w*|reset|purge|wipe|flush|shut ?down|restart|alle[sn]?|tou[st])\b", re.I
+)
+
+
+class Turn(IntEnum):
+    """Records are made first, so that the later turns can use them and spare the user's."""
+
+    CREATE = 0
+    EDIT = 1
+    CHANGE = 2
+    DELETE = 3
+
+
+async def try_out(bench: Bench, way: Steps, home: str | None, username: str, turn: Turn) -> Turn:
+    """Tries the write if its turn has come; tells which that is. Raises Hindered."""
+    labels = [
+        step.value or "" if step.action == "select" else step.locator.name
+        for step in way
+        if step.locator
+    ]
+    if reason := next(filter(None, map(off_limits.why_not_label, labels[-2:])), None):
+        raise Hindered(reason)
+    mark = new_mark()
+    near = await approach(bench, way, mark, home)
+    fields = _fields_of(near, bench)
+    its_turn = _turn_of(near, fields, labels, bench.route)
+    _refuse_if_off_limits(bench, near, fields, its_turn, username)
+    if its_turn > turn:
+        return its_turn
+    if its_turn is Turn.CREATE:
+        await forms.create(bench, near, fields, mark)
+    elif its_turn is Turn.EDIT:
+        await forms.edit(bench, near, fields, mark, own_page=off_limits.is_own_page(bench.route))
+    else:
+        await act_on_a_record(bench, near, deletes=its_turn is Turn.DELETE)
+    return its_turn
+
+
+def _fields_of(near: Approach, bench: Bench) -> list[Control]:
+    """Those that are sent with the control: none, if it is no form's button."""
+    control = near.control
+    if near.last.action == "press" and not control.form:
+        return [control]
+    if near.last.action == "select" or control.on is not None or control.href:
+        return []
+    if (control.row and control.row.tabular) or words.is_destructive(control.name):
+        return []
+    if not (
+        control.submits
+        or near.last.action == "press"
+        or control.dialog is not None
+        or SAVES.match(control.name)
+    ):
+        return []
+    fields = fields_beside(control, bench.page)
+    return [each for each in fields if not (each.disabled or (is_search(each) and not each.dialog))]
+
+
+def _turn_of(near: Approach, fields: list[Control], labels: list[str], route: str) -> Turn:
+    if any(_DELETES.search(label) for label in labels[-3:]) or _DELETES.search(near.control.hint):
+        return Turn.DELETE
+    texts = [each for each in fields if entries.is_free_text(each)]
+    is_blank = not any(
+        each.entry and each.entry.value for each in texts if each.css not in near.filled
+    )
+    says_new = _CREATES.search(" ".join([route.replace("/", " "), *labels[:-1]]))
+    if near.rows_chosen and (is_blank or not texts):
+        return Turn.CHANGE  # a reason to give, or a state to choose
+    if texts and (is_blank or (says_new and not near.subject)):
+        return Turn.CREATE
+    return Turn.EDIT if fields and not says_new else Turn.CHANGE
+
+
+def _refuse_if_off_limits(
+    bench: Bench, near: Approach, fields: list[Control], turn: Turn, username: str
+) -> None:
+    own_page = off_limits.is_own_page(bench.route)
+    if reason := next(filter(None, map(off_limits.why_not_field, fields)), None):
+        raise Hindered(reason)
+    if turn is Turn.CREATE or near.is_ours:
+        return
+    values = " ".join(each.entry.value for each in fields if each.entry and not own_page)
+    record = f"{near.subject.text if near.subject else ''} {values}"
+    if off_limits.lists_people(bench.route) and not own_page:
+        # The account may be listed under a name that we do not know.
+        knows_it = off_limits.names_the_account(bench.page.contents.text, username)
+        is_other = near.subject is not None and not off_limits.names_the_account(record, username)
+        listed = near.subject and off_limits.names_the_account(
+            str(near.subject.listing.rows), username
+        )
+        if not (knows_it and is_other and listed):
+            raise Hindered("the account itself may be among these records")
+    if turn is Turn.EDIT:
+        return
+    control = near.control
+    if off_limits.governs_access(control, own_page=own_page) or (own_page and turn is Turn.DELETE):
+        raise Hindered(off_limits.OF_THE_ACCOUNT)
+    of_one_record = near.rows_chosen or ":" in bench.route
+    asked = f"{control.name} {control.dialog or ''}"
+    if not of_one_record and (_WHOLESALE.search(asked) or words.is_destructive(asked)):
+        raise Hindered("it may act on all records at once")

@@ -1,0 +1,39 @@
+"""`writes.jsonl`: a line for each write of a run, on disk before the request is sent."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from agent_test.core.record import Record
+from agent_test.store.files import writing
+from agent_test.store.folder import OutputFolder
+
+
+class Written(Record):
+    at: str
+    by: str  # "sweep", "tester" or "replay"
+    route: str
+    control: str
+    method: str
+    url: str
+    operation: str | None = None
+
+
+def log_path(folder: OutputFolder) -> Path:
+    return folder.reports / "writes.jsonl"
+
+
+def log_write(folder: OutputFolder, written: Written) -> None:
+    with writing(log_path(folder)), log_path(folder).open("ab") as file:
+        file.write(f"{written.model_dump_json()}\n".encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_writes(folder: OutputFolder) -> list[Written]:
+    writes = []
+    with contextlib.suppress(FileNotFoundError):
+        for line in log_path(folder).read_bytes().splitlines():
+            with contextlib.suppress(ValueError):  # a line that a crash cut short
+                writes.append(Written.model_validate_json(line))
+    return writes

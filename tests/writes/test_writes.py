@@ -1,0 +1,109 @@
+"""`--safe-to-mutate`: each write is made once, logged, and checked after a reload."""
+
+import pytest
+from agent_test.flows.replay import ReplayRequest, replay
+
+from agent_test.core import off_limits
+from agent_test.core.errors import BadInput
+from agent_test.core.traffic import Request
+from agent_test.flows.options import EngineOptions
+from agent_test.store.config import Config
+from agent_test.store.folder import OutputFolder
+from agent_test.store.write_log import read_writes
+from tests.site_kit import run_on
+from tests.writes.chandlery import Chandlery
+
+STYLES = [False, pytest.param(True, marks=pytest.mark.slow)]
+
+
+def titles(run):
+    return sorted(each["title"].partition('" ')[2] or each["title"] for each in run.findings)
+
+
+@pytest.mark.parametrize("scripted", STYLES)
+async def test_a_correct_app_gives_no_finding_and_keeps_its_own_records(serve, sweep, scripted):
+    shop = Chandlery(serve, scripted=scripted)
+
+    run = await sweep(shop.site, safe_to_mutate=True)
+
+    assert run.findings == []
+    assert shop.parts == shop.at_first
+    acts = [each.rpartition("/")[2] for each in shop.site.writes]
+    assert sorted(acts) == ["5", "approve", "delete", "new", "new", "reject"]
+    logged = read_writes(OutputFolder(run.out))
+    assert [f"{e.method} {e.url.removeprefix(shop.site.url)}" for e in logged] == shop.site.writes
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scripted", [False, True])
+async def test_faults_of_writes_are_found(serve, sweep, scripted):
+    shop = Chandlery(serve, "field", "label", "all", "neighbour", "empty", scripted=scripted)
+
+    assert titles(await sweep(shop.site, safe_to_mutate=True)) == [
+        'accepts an empty "Name *"',
+        "changes other records too",
+        "deletes the wrong record",
+        "does not do as labelled",
+        'does not save "Maker"',
+    ]
+
+
+@pytest.mark.slow
+async def test_a_finished_run_goes_on_to_its_writes_and_they_can_be_replayed(serve, tmp_path):
+    shop = Chandlery(serve, "twice", "crash")
+    await run_on(shop.site.url, tmp_path)
+    assert shop.site.writes == []
+
+    run = await run_on(shop.site.url, tmp_path, safe_to_mutate=True, yes=False)
+    assert titles(run) == ["/parts/:id/reject returned 500", "creates more than one record"]
+    count = len(shop.site.writes)
+    await run_on(shop.site.url, tmp_path, safe_to_mutate=True, yes=False)
+    assert len(shop.site.writes) == count
+
+    async def state_of(finding, consent=True):
+        options = EngineOptions(safe_to_mutate=consent)
+        request = ReplayRequest(finding["id"], tmp_path, Config(), options, safe_to_mutate=consent)
+        return (await replay(request, lambda _: None)).state
+
+    with pytest.raises(BadInput, match="--safe-to-mutate"):
+        await state_of(run.findings[0], consent=False)
+    assert [await state_of(each) for each in run.findings] == ["present", "present"]
+    shop.faults.clear()
+    assert [await state_of(each) for each in run.findings] == ["fixed", "fixed"]
+
+
+@pytest.mark.slow
+async def test_a_record_that_is_never_stored_is_found(serve, sweep):
+    assert titles(await sweep(Chandlery(serve, "lost").site, safe_to_mutate=True)) == [
+        "does not save"
+    ]
+
+
+async def test_any_host_may_be_read_by_the_config_but_not_written_to(tmp_path):
+    with pytest.raises(BadInput, match="--allow-host"):
+        await run_on(
+            "https://shop.invalid/", tmp_path, config=Config(env="any"), safe_to_mutate=True
+        )
+
+
+@pytest.mark.parametrize(
+    ("line", "body", "refused"),
+    [
+        ("POST /invoices/7/pay", "", True),
+        ("POST /invoices/7/mark-paid", "", False),
+        ("POST /api/checkout", "{}", True),
+        ("POST /settings", '{"newPassword": "x"}', True),
+        ("POST /settings", "title=Harbour&password=", False),
+        ("POST /x", '--b\r\nContent-Disposition: form-data; name="password1"\r\n\r\nx\r\n', True),
+        ("DELETE /api/me", "", True),
+        ("PUT /api/profile", '{"name": "Al", "email": "ada@example.com"}', False),
+        ("PUT /api/profile", '{"email": "other@example.com"}', True),
+        ("POST /admin/users/1/change", "email=ada%40example.com&is_active=", True),
+        ("POST /admin/users/2/change", "email=bo%40example.com", False),
+        ("POST /notes", '{"text": "pay the password bill"}', False),
+    ],
+)
+def test_paying_and_the_accounts_access_are_refused_by_the_request_too(line, body, refused):
+    method, path = line.split()
+    request = Request(method, f"http://localhost{path}", "data", body=body)
+    assert bool(off_limits.why_not_request(request, None, "ada@example.com")) is refused
