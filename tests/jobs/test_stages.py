@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +11,7 @@ from agent_test.agents import scheduler
 from agent_test.agents.browsing.record import RecordedStep, SessionRecord
 from agent_test.core.errors import BadInput
 from agent_test.core.jobs import JobFailed, JobPutOff
+from agent_test.core.masking import Masker
 from agent_test.core.results import ActionNode
 from agent_test.core.settings import Credentials
 from agent_test.core.steps import navigate
@@ -44,6 +46,9 @@ class Engine(FakeEngine):
 
     def sessions(self):
         return contextlib.nullcontext(self)
+
+    def spare_tab(self):
+        return contextlib.nullcontext((None, SimpleNamespace(masker=Masker())))
 
     def grant(self, name, screenshots_dir):
         assert screenshots_dir.name
@@ -84,6 +89,14 @@ class Agents:
         found = [finding(f"{self.claim} ({job.agent})", **evidence)] if self.claim else []
         checked = {} if job.pictures else {"checked": []}
         assignment.submit({"summary": "Fine.", "findings": found, **checked})
+
+
+@pytest.fixture(autouse=True)
+def _claims_recur(monkeypatch):
+    async def confirm_claim(finding, *_):
+        return finding
+
+    monkeypatch.setattr("agent_test.explore.claims.confirm_claim", confirm_claim)
 
 
 @pytest.fixture

@@ -103,7 +103,7 @@ def exit_code(summary: RunSummary, fail_on: str) -> int:
     if summary.ending != "done":
         return INCOMPLETE
     failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on in SEVERITIES else ()
-    if any(finding.severity in failing for finding in summary.findings):
+    if any(finding.severity in failing for finding in summary.failing):
         return FINDINGS
     return DONE if summary.tested else INCOMPLETE
 
@@ -132,6 +132,7 @@ def _print_summary(summary: RunSummary, *, again: str | None) -> None:
         print("", *map(printable, lines), sep="\n", file=sys.stderr, flush=True)
     print(f"\n{summary.routes_sentence()}\n{summary.findings_sentence()}")
     print(f"{'Report' if summary.ending == 'done' else 'Partial report'}: {summary.report}")
+    print(f"In a browser: {summary.report.with_name('report.html')}")
 
 
 def _resume_command(request: run_flow.RunRequest) -> str:

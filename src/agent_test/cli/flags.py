@@ -151,4 +151,8 @@ Proxy = Annotated[
 SafeToMutate = Annotated[
     bool, Option("--safe-to-mutate", help="Also test what changes data. Use it on test data only.")
 ]
+BaselineFile = Annotated[
+    Path | None,
+    Option("--baseline", metavar="FILE", help="An earlier findings.json: only new findings fail."),
+]
 Headed = Annotated[bool, Option("--headed", help="Show the browser's window.")]

@@ -11,6 +11,7 @@ import typer
 from agent_test import __version__
 from agent_test.cli import flags
 from agent_test.cli.case_flags import CaseFlags
+from agent_test.cli.replay import ReplayFlags
 from agent_test.cli.run_flags import NextFlags, RunFlags, taking
 from agent_test.core.errors import AgentTestError, Blocked
 from agent_test.core.escaping import printable
@@ -53,6 +54,15 @@ def run(given: RunFlags) -> None:
 
     request = given.request(SdkAgents() if key_variable() else None)
     raise typer.Exit(commands.run(request, given.fail_on))
+
+
+@app.command("replay")
+@taking(ReplayFlags)
+def replay(given: ReplayFlags) -> None:
+    """Take a finding's steps again. Exits 1 while the bug is there, and 0 once it is fixed."""
+    from agent_test.cli.replay import replay
+
+    raise typer.Exit(replay(given))
 
 
 @app.command("next")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound="FlagSet")
 
-_PATHS = ("out", "routes_file", "storage_state", "env_file")
+_PATHS = ("out", "routes_file", "storage_state", "env_file", "baseline")
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class RunFlags(FlagSet):
     workers: flags.Workers = None
     max_minutes: flags.MaxMinutes = None
     fail_on: flags.FailOnFlag = None
+    baseline: flags.BaselineFile = None
     headed: flags.Headed = False
 
     def request(self, agents: "AgentSource | None") -> "RunRequest":
@@ -95,6 +96,7 @@ class RunFlags(FlagSet):
             scope=None if scope.is_all else scope,
             retest=tuple(self.retest or ()),
             allow_host=self.allow_host,
+            baseline=self.baseline,
             start=self.start,
             roles=tuple(self.role or ()),
             allow_read=tuple(self.allow_read or ()),

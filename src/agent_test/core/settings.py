@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from agent_test.core.network import Network
 from agent_test.core.traffic import AllowRule
@@ -49,5 +50,6 @@ class Settings:
     max_minutes: float | None = None
     headed: bool = False
     limits: Limits = Limits()
+    checks: tuple[Callable[[Any], Any], ...] = ()  # the user's own
     network: Network = field(default_factory=Network)
     safe_to_mutate: bool = False

@@ -73,6 +73,8 @@ class AgentStages:
                 if writer:
                     batch[0].job = writer.equipped(batch[0].job, due[0].route, sessions)
                 await scheduler.run_batch(batch, sessions)
+                for route in ledger.state.in_group("completed"):
+                    await self._on(route).replay_claims(sessions)
 
     async def review(self) -> None:
         state = self._ledger.state

@@ -94,6 +94,13 @@ class Engine:
     def writer(self, folder: OutputFolder) -> contextlib.AbstractAsyncContextManager[Writer]:
         return open_writer(self, folder)
 
+    @property
+    def site(self) -> Site:
+        return self._site
+
+    def tab(self) -> contextlib.AbstractAsyncContextManager[Tab]:
+        return self._browser.tab(self._access.storage)
+
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
         with _one_error(self._site.masker):
             return await (self._from_list(listed) if listed else self._crawl(scout))
@@ -202,6 +209,7 @@ async def open_engine(settings: Settings, emit: Listener) -> AsyncIterator[Engin
             emit,
             vet=access.vet,
             reset=access.reset,
+            checks=settings.checks,
         )
         yield Engine(settings, browser, access, site, home, began)
 

@@ -17,6 +17,7 @@ from agent_test.core.network import Account
 from agent_test.core.routes import Discovery
 from agent_test.core.settings import Credentials, Settings
 from agent_test.flows.network import build_network
+from agent_test.flows.own_checks import load_checks
 from agent_test.flows.roles import sign_in_of
 from agent_test.store.config import Config
 from agent_test.store.credentials import load_credentials
@@ -108,6 +109,7 @@ def build_settings(
         max_minutes=options.max_minutes,
         headed=options.headed,
         limits=config.limits,
+        checks=load_checks(config.checks, emit),
         network=network,
         safe_to_mutate=options.safe_to_mutate,
     )

@@ -23,7 +23,8 @@ from agent_test.flows import opening, scoping
 from agent_test.flows.crew import REMEMBERED, AgentSource, Crew, CrewFlags, build_crew, estimate_run
 from agent_test.flows.options import EngineOptions, OpenEngine, build_settings
 from agent_test.flows.scoping import Questions, Sequel
-from agent_test.report.final_report import write_findings, write_reports
+from agent_test.flows.triage import build_triage
+from agent_test.report.final_report import refresh_reports, write_reports
 from agent_test.report.summary import Ending, RunSummary, summarise
 from agent_test.store.config import Config
 from agent_test.store.folder import OutputFolder
@@ -60,6 +61,7 @@ class RunRequest:
     roles: tuple[str, ...] = ()  # none: all of the config's
     allow_read: tuple[str, ...] = ()  # the keys of rules that the earlier run offered
     by_hand: bool = False  # first open a window for the user to sign in
+    baseline: Path | None = None
     just_crawled: bool = False  # the route map is from a crawl that ended in the scope question
 
 
@@ -83,6 +85,9 @@ async def run(
     settings = replace(
         settings, check_host=partial(_check_host, request), check_write_host=for_writes
     )
+    triage = build_triage(
+        request.config.ignore, request.baseline, settings.checks, may_write=settings.safe_to_mutate
+    )
     with folder.locked():
         opening.refuse_other_app(url, folder)
         sequel = _choose_sequel(request, folder, ask, emit)
@@ -90,6 +95,7 @@ async def run(
             opening.archive_run(folder, emit)
             remembered = {key: value for key, value in remembered.items() if key not in REMEMBERED}
         ledger = opening.open_ledger(url, request.project or Path.cwd().name, folder, emit)
+        ledger.adopt(triage)
         options = remembered | request.options.to_remember() | request.crew.to_remember()
         ledger.state.options = options
         crew = None
@@ -307,6 +313,5 @@ class _Attempt:
             )
         )
         summary = summarise(self.ledger, "done")
-        if not self.ledger.folder.findings.exists():
-            write_findings(self.ledger.folder, summary)
+        refresh_reports(self.ledger.folder, summary)
         return summary

@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from agent_test.core.errors import BadInput
-from agent_test.core.findings import SEVERITIES, Severity
+from agent_test.core.findings import SEVERITIES, Kind, Severity
 from agent_test.core.network import proxy_address
 from agent_test.core.settings import ROLES, Limits
 from agent_test.core.traffic import AllowRule
+from agent_test.core.triage import IgnoreRule
 from agent_test.core.urls import origin_of, parse_start_url
 from agent_test.store.bundle import agent_names
 from agent_test.store.yaml_values import Value
@@ -59,6 +60,8 @@ class Config:
     review_batch_size: int | None = None
     max_usd: float | None = None
     models: Mapping[str, str] = field(default_factory=dict)  # by agent
+    ignore: tuple[IgnoreRule, ...] = ()
+    checks: tuple[Path, ...] = ()
     # The keys of aidlc-testagent, as they are written.
     version: int = 1
     llm: Mapping[str, Any] = field(default_factory=dict)
@@ -172,6 +175,32 @@ def _rule(value: Value) -> AllowRule:
     return AllowRule(**fields)
 
 
+def _ignore_rule(value: Value) -> IgnoreRule:
+    entries = value.entries([each.name for each in dataclasses.fields(IgnoreRule)])
+    # A field left blank would widen the rule to findings that it was not meant for.
+    if blank := [key for key in value.mapping() if key not in entries]:
+        raise value.file.error((*value.place, blank[0]), f"this ignore rule's {blank[0]} is empty.")
+    if not entries.keys() - {"reason"}:
+        raise value.file.error(value.place, "this ignore rule needs an id, kind, route or text.")
+    if "reason" not in entries:
+        raise value.file.error(value.place, "this ignore rule needs a reason.")
+    fields = {key: entry.text() for key, entry in entries.items()}
+    if "kind" in entries:
+        fields["kind"] = entries["kind"].choice(get_args(Kind))
+    if "id" in entries and not re.fullmatch(r"[\w-]+-[\da-f]{8}", fields["id"].lower()):
+        raise entries["id"].wrong("a finding's whole id, such as http-5xx-3fa9c2d1")
+    if "route" in entries and not re.fullmatch(r"[/*][^?\s]*", fields["route"]):
+        raise entries["route"].wrong("a route such as /orders/:id, with no host or query")
+    return IgnoreRule(**fields)
+
+
+def _check_file(value: Value) -> Path:
+    path = value.file.path.parent / Path(value.text().replace("\\", "/")).expanduser()
+    if path.suffix != ".py" or not path.is_file():
+        raise value.wrong("a Python file", f" The path starts at {value.file.path.parent}.")
+    return path.resolve()
+
+
 def _limits(value: Value) -> Limits:
     entries = value.entries([each.name for each in dataclasses.fields(Limits)])
     numbers: dict[str, Any] = {
@@ -218,6 +247,8 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "review_batch_size": Value.count,
     "max_usd": Value.dollars,
     "models": _models,
+    "ignore": lambda value: value.each(_ignore_rule),
+    "checks": lambda value: value.each(_check_file),
     "version": _version,
     "llm": Value.mapping,
     "defaults": Value.mapping,
