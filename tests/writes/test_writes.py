@@ -1,12 +1,12 @@
 """`--safe-to-mutate`: each write is made once, logged, and checked after a reload."""
 
 import pytest
-from agent_test.flows.replay import ReplayRequest, replay
 
 from agent_test.core import off_limits
 from agent_test.core.errors import BadInput
 from agent_test.core.traffic import Request
 from agent_test.flows.options import EngineOptions
+from agent_test.flows.replay import ReplayRequest, replay
 from agent_test.store.config import Config
 from agent_test.store.folder import OutputFolder
 from agent_test.store.write_log import read_writes
@@ -62,7 +62,7 @@ async def test_a_finished_run_goes_on_to_its_writes_and_they_can_be_replayed(ser
 
     async def state_of(finding, consent=True):
         options = EngineOptions(safe_to_mutate=consent)
-        request = ReplayRequest(finding["id"], tmp_path, Config(), options, safe_to_mutate=consent)
+        request = ReplayRequest(finding["id"], tmp_path, Config(), options)
         return (await replay(request, lambda _: None)).state
 
     with pytest.raises(BadInput, match="--safe-to-mutate"):

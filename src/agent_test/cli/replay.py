@@ -25,7 +25,12 @@ class ReplayFlags(FlagSet):
     login_url: flags.LoginUrl = None
     storage_state: flags.StorageState = None
     env_file: flags.EnvFile = None
+    insecure: flags.Insecure = False
+    proxy: flags.Proxy = None
     allow_host: flags.AllowHost = False
+    safe_to_mutate: Annotated[
+        bool, Option("--safe-to-mutate", help="For a finding whose steps change data.")
+    ] = False
     headed: flags.Headed = False
 
 
@@ -43,9 +48,12 @@ def replay(given: ReplayFlags) -> int:
         storage_state=given.storage_state,
         env_file=given.env_file,
         headed=given.headed,
+        insecure=given.insecure,
+        proxy=given.proxy,
+        safe_to_mutate=given.safe_to_mutate,
         ask_credentials=TerminalQuestions(progress.pause).credentials if at_terminal() else None,
     )
-    config = load_config(Path.cwd())
+    config = load_config(Path.cwd()).for_folder(given.out)
     request = flow.ReplayRequest(
         given.finding, given.out, config, options, given.url, given.allow_host
     )

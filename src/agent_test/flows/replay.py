@@ -39,15 +39,14 @@ class ReplayRequest:
     options: EngineOptions = field(default_factory=EngineOptions)
     url: str | None = None
     allow_host: bool = False
-    safe_to_mutate: bool = False
 
 
 async def replay(request: ReplayRequest, emit: Listener) -> "Verdict":
-    """Raises BadInput, or Blocked if the app cannot be entered. It changes no file."""
+    """Raises BadInput, or Blocked if the app cannot be entered. It only adds to the write log."""
     folder = OutputFolder(request.out)
     base_url, findings = _read(folder)
     finding = _choose(request.finding, findings, folder)
-    if finding.writes and not request.safe_to_mutate:
+    if finding.writes and not request.options.safe_to_mutate:
         raise BadInput(
             f"The steps of {finding.id} change data. To take them, add --safe-to-mutate."
         )
@@ -76,6 +75,7 @@ async def _judge(
     from agent_test.explore.retake import photograph
     from agent_test.explore.verdict import judge
     from agent_test.flows.engine import open_engine
+    from agent_test.flows.writing import replay_write
 
     async with open_engine(settings, emit) as engine, engine.tab() as tab:
         site = engine.site
@@ -83,6 +83,8 @@ async def _judge(
         finding = _moved_to(site.origin, finding, base_url)
         for number, step in enumerate(finding.steps, 1):
             emit(Notice(f"{number}. {step.describe()}"))
+        if finding.writes:
+            return await replay_write(finding, engine, folder)
         verdict, take = await judge(finding, tab, site)
         verdict = replace(verdict, why=site.masker.text(verdict.why))
         if settings.headed and take.scenes:
@@ -111,7 +113,8 @@ def _settings(
     if origin_of(login_url := str(remembered.get("login_url", ""))) == origin_of(base_url):
         remembered["login_url"] = address_of(login_url)
     settings = build_settings(url, request.options, config, remembered, emit)
-    return replace(settings, check_host=check)
+    for_writes = partial(check_host, allow_host=request.allow_host, allowed=config.allow_hosts)
+    return replace(settings, check_host=check, check_write_host=for_writes)
 
 
 def _moved_to(origin: str, finding: Finding, base_url: str) -> Finding:
