@@ -63,6 +63,9 @@ class Finding(Record):
     expectation: Expectation | None = None
     dispute: str | None = Field(default=None, description="Why a reviewer thinks it is no bug.")
     writes: bool = Field(default=False, description="Its steps change the app's data.")
+    way: list[Step] | None = Field(
+        default=None, description="For a write of the sweep: the steps to its control."
+    )
     proof: Proof | None = Field(default=None, description="None if these steps were not replayed.")
     ignored: str | None = Field(default=None, description="The reason of the config's rule.")
 

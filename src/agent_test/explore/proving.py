@@ -49,7 +49,10 @@ def signal_of(symptom: Symptom, scene: Scene) -> Signal | None:
             operation=exchange.operation,
         )
         if exchange.error:
-            return signal.model_copy(update={"type": "reply", "text": _opening(exchange.error)})
+            said = symptom.message or exchange.error
+            return signal.model_copy(update={"type": "reply", "text": _opening(said)})
+        if exchange.method == "WS":  # a test cannot tell which message answers which
+            return None
         if kind in ("hang", "slow"):
             seconds = limits.hang_seconds if kind == "hang" else limits.slow_seconds
             return signal.model_copy(update={"type": "slow", "seconds": seconds})

@@ -68,7 +68,7 @@ async def _take(
         if why := _obstacle(seen):
             take.obstacle = f"step {index + 1} ({step.describe()}): {why}"
             break
-    take.dismissed = list(getattr(position.tab, "dismissed", ()))
+    take.dismissed = list(position.tab.dismissed)
     return take
 
 

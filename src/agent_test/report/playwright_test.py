@@ -57,6 +57,8 @@ def _function(finding: Finding) -> Iterator[str]:
 def _body(finding: Finding) -> Iterator[str]:
     steps, proof, rule = finding.steps, finding.proof, _rule_of(finding)
     last = max(index for index, step in enumerate(steps) if step.action != "wait")
+    noted = finding.expectation.given.get("noted_before_step") if finding.expectation else None
+    last = noted if isinstance(noted, int) and 0 < noted < len(steps) else last
     notes = bool(rule and last and re.search(r"\bbefore\s*[(:]", rule))
     for index, step in enumerate(steps):
         if notes and index == last:
