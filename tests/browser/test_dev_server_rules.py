@@ -3,6 +3,7 @@
 import base64
 import json
 import time
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
@@ -107,6 +108,20 @@ async def test_a_new_bundle_reloads_only_a_page_that_needs_it(serve, visit):
 
     seen = await use(tab, "Chart")
     assert (seen.reloaded, seen.complaints, len(site.got("GET /"))) == (True, [], 2)
+
+
+async def test_an_outdated_module_is_no_error_and_is_loaded_anew(serve, visit, monkeypatch):
+    chart = "/node_modules/.vite/deps/chart.js"
+    site = serve({"/": page(f"<script type=module src={chart}></script>")})
+    drawn = script("document.querySelector('h1').append(' chart')")
+    tab = await visit(site, "/elsewhere")
+    monkeypatch.setitem(BaseHTTPRequestHandler.responses, 504, ("Outdated Optimize Dep", ""))
+    outdated = Reply(status=504)
+    site.routes[chart] = lambda _: drawn if len(site.got(chart)) > 1 else outdated
+
+    seen = await tab.perform(navigate(site.url))
+
+    assert (symptoms(seen), seen.after.headings) == ([], ["Harbour chart"])
 
 
 async def test_tools_are_left_alone_and_an_overlay_is_read(serve, visit):

@@ -7,7 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from agent_test.checks.examine import examine
+from agent_test.checks.symptom import Scene
+from agent_test.core.patterns import route_path
 from agent_test.core.scope import Scope
+from agent_test.core.steps import Step, navigate
 from agent_test.store.config import Config
 from tests.site_kit import PATIENT, Run, run_on
 from tests.stacks.kit import APPS, Server, npm_app, started
@@ -49,11 +53,28 @@ def stopped(run: Run, route: str) -> set[str]:
     return {name for name, node in run.nodes(route).items() if node.outcome == "stopped"}
 
 
-async def test_a_sound_next_app():
+async def assert_edits_wait_for_a_load(visit, server: Server, path: str, file: str) -> None:
+    """An open page keeps its code. The next load shows the edit, here one that does not build."""
+    tab = await visit(server, path)
+    source = server.folder / file
+    code = source.read_text(encoding="utf-8")
+
+    source.write_text(re.sub(r"(<h1.*?>)", r"\1Edited ", code), encoding="utf-8")
+    assert "Edited" in (await visit(server, path)).snapshot.headings[0]
+    assert not (await tab.perform(Step(action="wait", value="1"))).changed
+
+    source.write_text(code.replace("const ", "const const ", 1), encoding="utf-8")
+    await tab.perform(Step(action="wait", value="2"))
+    seen = await tab.perform(navigate(server.url + path))
+    (broken,) = [each for each in examine(Scene(seen, route_path, PATIENT)) if not each.lead]
+    assert re.search(rf"{file}:\d+", broken.detail), broken.detail
+
+
+async def test_a_sound_next_app(visit):
     with dev_server("next", faulty=False) as server:
         run = await run_on(server.url, server.folder)
 
-        assert bugs(run) == []
+        assert bugs(run) == run.findings_json["unconfirmed"] == []
         assert run.statuses == {
             **dict.fromkeys(("/", "/orders/:id", "/reports"), "pass"),
             "/stock": "untested",
@@ -61,6 +82,8 @@ async def test_a_sound_next_app():
         assert "Save" in stopped(run, "/")
         assert "Mark as paid" in stopped(run, "/orders/:id")
         assert run.routes["/stock"].stopped[0].rule.action_id in run.report
+
+        await assert_edits_wait_for_a_load(visit, server, "/reports", "app/reports/page.js")
 
 
 async def test_a_faulty_next_app():
@@ -78,7 +101,7 @@ async def test_a_faulty_next_app():
         rule = run.routes["/stock"].stopped[0].rule
         assert re.fullmatch("[0-9a-f]{40,}", rule.action_id)
         config = Config(limits=PATIENT, allow=[rule])
-        scope = Scope(routes=["/stock"])
+        scope = Scope(routes=("/stock",))
         allowed = await run_on(server.url, server.folder / "again", config=config, scope=scope)
 
         behind_the_action = place("next", "app/stock/page.js", "counted.reduce")
@@ -86,10 +109,13 @@ async def test_a_faulty_next_app():
 
 
 @pytest.mark.parametrize(
-    ("app", "write", "deep"),
-    [("vite-react", "Yes", "Ounces"), ("vite-vue", "OK", "Shackle 3")],
+    ("app", "write", "deep", "file"),
+    [
+        ("vite-react", "Yes", "Ounces", "src/pages/Parts.jsx"),
+        ("vite-vue", "OK", "Shackle 3", "src/Parts.vue"),
+    ],
 )
-async def test_a_sound_vite_app(app, write, deep):
+async def test_a_sound_vite_app(visit, app, write, deep, file):
     with dev_server(app, faulty=False) as server:
         run = await run_on(server.url, server.folder)
 
@@ -97,6 +123,8 @@ async def test_a_sound_vite_app(app, write, deep):
         assert run.statuses == {"/": "pass", "/parts": "pass"}
         assert write in stopped(run, "/")
         assert run.nodes("/")["Paid"].outcome == run.nodes("/parts")[deep].outcome == "exercised"
+
+        await assert_edits_wait_for_a_load(visit, server, "/parts", file)
 
 
 @pytest.mark.parametrize(

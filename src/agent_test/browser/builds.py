@@ -16,7 +16,7 @@ class Builds:
         self._habits = habits
         self._sockets = dev_servers.DevSockets()
         self._under_way = False
-        self._ended_at = 0.0
+        self.ended_at = 0.0
         self.outdated = False  # modules that the page loads now do not fit those that it has
 
     def hears(self, url: str, message: str | bytes) -> bool:
@@ -25,7 +25,7 @@ class Builds:
         self.outdated |= dev_servers.outdates_modules(message)
         if (building := dev_servers.is_building(url, message)) is not None:
             if self._under_way and not building:
-                self._ended_at = time.monotonic()
+                self.ended_at = time.monotonic()
             self._under_way = building
         return self._sockets.is_of_the_server(url, message)
 
@@ -35,7 +35,7 @@ class Builds:
         habits = self._habits
         habits.compiles_on_demand |= dev_servers.compiles_on_demand(exchange.url)
         if exchange.resource == "document":
-            self.outdated = self._under_way = False
+            self.outdated = False
         # Until its first page has come, nothing tells what kind of server this is.
         may_compile = habits.compiles_on_demand or not habits.built
         is_code = exchange.resource in _CODE or "_rsc=" in exchange.url
@@ -48,7 +48,9 @@ class Builds:
         """Also when it was given up: a request gets the time for a compile only once."""
         if exchange.compiling and not exchange.failure:
             self._habits.built.add(self._key(exchange))
-        exchange.compiling = self.holds_up(exchange) or exchange.began < self._ended_at
+        exchange.compiling = self.holds_up(exchange) or exchange.began < self.ended_at
+        if exchange.resource == "document" and exchange.status == 200:
+            self._under_way = False  # the socket that would tell of its end went with the old page
 
     def give_up(self) -> None:
         self._under_way = False

@@ -152,8 +152,10 @@ class Settler:
             await self._compiled(compile_deadline)
             if not (waiting := self._watch.open_requests()):
                 return
+            # A request that has had its own time to compile gets no more.
+            built_at = self._watch.builds.ended_at
             patience = max(
-                (each.began if each.compiling else max(each.began, self._built_at))
+                max(each.began, built_at, 0 if each.compiling else self._built_at)
                 + (self._hang_seconds if each.own and each.resource != "image" else _CAP_SECONDS)
                 for each in waiting
             )

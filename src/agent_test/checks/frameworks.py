@@ -19,6 +19,19 @@ _HYDRATION = re.compile(
     r"|Minified React error #(418|423|425)\b)"
 )
 _CAUGHT = re.compile(r"\n\s*The above error occurred in ")
+_BUILD_ERROR = re.compile(
+    r"\A(\w*Error: |\[webpack-dev-server\] ERROR in )?(?P<file>\.\.?/\S+?\.\w+)([: ][\d:-]+)? *\n"
+)
+
+
+def unbuilt_file(complaint: Complaint) -> str | None:
+    """The file that a bundler could not build, if that is what the complaint passes on."""
+    found = _BUILD_ERROR.search(complaint.message)
+    return found["file"] if found else None
+
+
+def explains_a_failed_page(complaint: Complaint) -> bool:
+    return thrown_on_server(complaint) or unbuilt_file(complaint) is not None
 
 
 def warning_in(complaint: Complaint) -> str | None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from agent_test.checks.frameworks import thrown_on_server
+from agent_test.checks.frameworks import explains_a_failed_page
 from agent_test.checks.handling import is_expected
 from agent_test.checks.replies import explanation, is_specific
 from agent_test.checks.symptom import Scene, Symptom
@@ -29,8 +29,8 @@ def answered_without_error(scene: Scene) -> Iterator[Symptom]:
             if exchange.url in scene.seen.after.broken_images:
                 yield _failure(scene, exchange, "broken-image", "minor", f"returned {status}")
         elif status >= 500:
-            thrown = any(map(thrown_on_server, scene.seen.complaints))
-            if thrown and exchange.resource == "document":
+            explained = any(map(explains_a_failed_page, scene.seen.complaints))
+            if explained and exchange.resource == "document":
                 continue  # it is reported by its error, as when the app's router leads there
             yield _failure(scene, exchange, "http-5xx", "major", f"returned {status}")
         elif not is_expected(scene.seen, exchange):

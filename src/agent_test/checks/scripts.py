@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from agent_test.checks.frameworks import broke_a_component, thrown_on_server, warning_in
+from agent_test.checks.frameworks import (
+    broke_a_component,
+    thrown_on_server,
+    unbuilt_file,
+    warning_in,
+)
 from agent_test.checks.handling import notes_an_expected_reply
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.core.observation import Complaint
@@ -18,6 +23,7 @@ _NO_FAULT = re.compile(
     r"|WebSocket is already in CLOSING or CLOSED state",
     re.IGNORECASE,
 )
+_BUILDS = "The app builds without an error."
 _MISSING_DATA = re.compile(r"of (undefined|null)|not iterable|destructure|is not a function")
 _FRAME = re.compile(r"at (?:(?:async |new )?(\S+) \()?https?://[^/]+([^\s?#]*?)(?:[?#]\S*)?:\d+")
 
@@ -28,7 +34,8 @@ def no_script_errors(scene: Scene) -> Iterator[Symptom]:
         not each.own and each.resource == "script" and (each.failure or (each.status or 0) >= 400)
         for each in seen.exchanges
     )
-    for complaint in seen.complaints:
+    # Nothing else can be expected to work in an app that does not build.
+    for complaint in list(filter(unbuilt_file, seen.complaints)) or seen.complaints:
         message = complaint.message
         if not complaint.own or not message.strip() or _NO_FAULT.search(first_line(message, 300)):
             continue
@@ -56,6 +63,16 @@ def _symptom_of(complaint: Complaint, scene: Scene) -> Symptom:
         at=complaint.at,
         message=message,
     )
+    if file := unbuilt_file(complaint):
+        return replace(
+            logged,
+            kind="js-error",
+            severity="major",
+            cause=f"build of {file}",
+            title=f"{file} does not build",
+            detail=message,
+            expected=_BUILDS,
+        )
     if thrown_on_server(complaint):
         return replace(
             logged,
@@ -89,7 +106,7 @@ def _overlay_alone(scene: Scene) -> Iterator[Symptom]:
             cause=scene.gist(first_line(seen.overlay, 300)),
             title=f"The dev server shows an error: {first_line(seen.overlay)}",
             detail=seen.overlay,
-            expected="The app builds without an error.",
+            expected=_BUILDS,
             url=scene.url,
         )
 

@@ -17,10 +17,12 @@ function adoptDevSheet() {
 }
 adoptDevSheet();
 
+// Only what tells of a failed build: the errors of running code are known already.
 function overlayParts(overlay) {
-  if (overlay.localName === "iframe") return [overlay.contentDocument?.body];
-  // The errors of running code are known already, and the page behind them can still be used.
-  const ofNext = "[data-nextjs-dialog]:has([data-nextjs-terminal]) [data-nextjs-terminal]";
+  if (overlay.localName === "iframe") {
+    return [overlay.contentDocument?.body].filter((body) => body?.textContent.includes("ERROR in"));
+  }
+  const ofNext = "[data-nextjs-dialog] [data-nextjs-terminal]";
   const parts = overlay.localName === "nextjs-portal" ? ofNext : ".message-body, .file, .frame";
   return [...(shadowOf(overlay)?.querySelectorAll(parts) ?? [])];
 }

@@ -5,7 +5,8 @@ const SHARED = "nav, aside, header, footer, [role=navigation], [role=banner], [r
 const SHARED_NAME = /(^|[\s_-])(navbar|sidebar|sidenav|side-nav|topbar|top-bar|appbar|app-bar|masthead|site-header|site-footer)($|\s)/i;
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 const DIALOG_NAME = /(^|[\s_-])(modal|drawer|dialog|offcanvas)($|\s)/i;
-const NOT_THE_APP = `script, style, template, noscript, [inert], [class*=scrollbar__thumb], ${ERROR_OVERLAYS}`;
+const NOT_THE_APP = `script, style, template, noscript, [inert], [class*=scrollbar__thumb], ${ERROR_OVERLAYS},
+  [data-testid=stAppDeployButton], [data-testid=stMainMenu], [data-testid=stStatusWidget]`;
 
 const refs = new WeakMap();
 let elements = new Map();
@@ -313,7 +314,7 @@ function scanControls() {
     }
   };
 
-  if (document.body) {
+  if (document.body && !window.frameElement?.matches(ERROR_OVERLAYS)) {
     visit(document.body, {
       shape: 0, css: "body", row: null, isRow: false, dialog: null, shared: null, main: false,
       floating: false, heading: false, panel: "", form: 0, pointer: false, inControl: false,

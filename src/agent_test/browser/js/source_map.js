@@ -44,7 +44,7 @@ async ({ address, base, places }) => {
     }
     if (!found) return null;
     const source = (map.sourceRoot ? map.sourceRoot.replace(/\/?$/, "/") : "") + map.sources[found[1]];
-    const url = /^\w:[\\/]/.test(source) ? source : (URL.parse(source, base)?.href ?? source);
+    const url = /^(\w:)?[\\/]/.test(source) ? source : (URL.parse(source, base)?.href ?? source);
     return { url, line: found[2] + 1, column: found[3] + 1 };
   }
 
