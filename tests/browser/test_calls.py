@@ -53,6 +53,12 @@ async def test_a_poll_loses_only_its_stopped_packets(serve, visit):
     assert "okok" in tab.snapshot.text
 
 
+async def test_the_relays_script_does_not_disturb_a_popup(serve, visit):
+    site = serve({"/": page("<a href=/terms target=_blank>Terms</a>"), "/terms": page("<p>Fair")})
+    seen = await use(await visit(site), "Terms")
+    assert (seen.popups, seen.complaints) == ([f"{site.url}/terms"], [])
+
+
 async def test_a_frames_socket_has_its_origin_and_the_servers_subprotocol(serve, visit):
     source = """const socket = new WebSocket(`ws://${location.host}/live`, ['new', 'old']);
       socket.onopen = () => fetch(`/opened?protocol=${socket.protocol}`);"""

@@ -1,9 +1,11 @@
 """Errors inside replies and socket messages, from their text to a symptom."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
+from agent_test.browser.in_band import InBand
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene
 from agent_test.core.observation import Complaint, Exchange, Observation, Stop
@@ -115,6 +117,8 @@ def test_the_errors_on_a_socket_are_named_by_operation(sent, received, failed):
         ([asked("jwt expired", "INTERNAL_SERVER_ERROR"), asked(began=11)], {}),
         ([asked("For managers", "FORBIDDEN"), logged("[GraphQL error]: For managers")], {}),
         ([asked("Too odd", "BAD_USER_INPUT")], {"typed": True, "text": "Too odd"}),
+        ([asked("Syntax error at 1", "BAD_USER_INPUT")], {"typed": True, "text": "Try again"}),
+        ([asked("A code is like B1")], {"typed": True, "text": "A code is like B1"}),
         ([asked("Item not found")], {"text": "There is no item yet"}),
         ([asked(BROKEN), asked(began=11)], {}),
         ([Stop(Judged(method="POST", url=ORIGIN, category="write"), 9), asked(BROKEN)], {}),
@@ -147,6 +151,20 @@ def test_an_error_that_is_also_logged_stays_a_console_error(line):
     [symptom] = symptoms(asked(BROKEN), logged(line))
     assert (symptom.kind, symptom.severity) == ("console-error", "major")
     assert f"(Item) got an error in a 200 reply: {BROKEN}" in symptom.detail
+
+
+def test_an_error_that_is_logged_twice_is_one_finding():
+    lines = [logged(f"[Item] {BROKEN}"), replace(logged(f"[toast] {BROKEN}"), at=11)]
+    assert len(symptoms(asked(BROKEN), asked(BROKEN, name="Other"), *lines)) == 1
+
+
+def test_a_call_that_is_taken_back_is_awaited_no_longer():
+    url = "ws://localhost/graphql"
+    in_band = InBand(lambda _: True, lambda _: None)
+    in_band.message(url, SUBSCRIBE, sent=True)
+    assert [each.operation for each in in_band.awaited] == ["Logs"]
+    in_band.message(url, '{"id":"1","type":"complete"}', sent=True)
+    assert in_band.awaited == []
 
 
 def test_an_expiry_in_a_reply_is_noticed_unless_it_was_renewed():

@@ -20,7 +20,7 @@ from tests.gated_app import (
     TokenApp,
     form,
 )
-from tests.site_kit import PATIENT, Reply, page, redirect
+from tests.site_kit import PATIENT, Reply, as_json, page, redirect
 
 slow = pytest.mark.slow
 ALL_PASS = dict.fromkeys(PAGES, "pass")
@@ -343,6 +343,22 @@ async def test_an_expired_session_is_renewed_once(serve, sweep, shape):
 async def test_an_expiry_that_shows_only_as_401_is_renewed(serve, sweep):
     app = TokenApp(serve)
     expiring(app.site, "/crews", app.expire)
+
+    assert_untroubled(await sweep(app.site, credentials=CREDENTIALS))
+    assert app.passwords == [PASSWORD] * 2
+
+
+@slow
+async def test_an_expiry_that_shows_only_inside_a_200_reply_is_renewed(serve, sweep):
+    app = TokenApp(serve)
+    app.extra = """<img src=data:, alt='' onerror="api('/graphql?query={me}')">"""
+    stranger = {"errors": [{"message": "Who is it?", "extensions": {"code": "UNAUTHENTICATED"}}]}
+    lost = []
+    app.api.routes["GET /graphql"] = lambda _: replace(
+        as_json(stranger if lost and len(app.passwords) == 1 else {"data": {"me": "Ann"}}),
+        headers={"Access-Control-Allow-Origin": app.site.url},
+    )
+    expiring(app.site, "/crews", lambda: lost.append(True))
 
     assert_untroubled(await sweep(app.site, credentials=CREDENTIALS))
     assert app.passwords == [PASSWORD] * 2

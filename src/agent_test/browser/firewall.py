@@ -138,7 +138,7 @@ class Firewall:
         for packet in packets if guest and packets else ():
             suspects[0].overhear(request.url, packet, True)
         if verdict.allowed and verdict.category == "refresh" and self.mode is Mode.READ:
-            if guest:
+            if guest and is_top:
                 await _arrival(guest)
             context = guest.context_id if guest else ""
             await self.refreshes.request(cdp, event["requestId"], request, context, overrides)

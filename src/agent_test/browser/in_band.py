@@ -78,6 +78,9 @@ class InBand:
             self._line_changed(socket, message, speaks_first="EIO=" in url)
         elif sent:
             for asked in socket.conversation.sent(message):
+                if isinstance(asked, Heard):
+                    self._heard(socket, asked)
+                    continue
                 exchange = Exchange("WS", socket.url, "data", time.monotonic(), asked.promised)
                 exchange.operation = asked.operation
                 socket.awaited[asked.key] = exchange

@@ -9,6 +9,7 @@ from agent_test.checks.replies import is_specific
 from agent_test.checks.scripts import no_script_errors
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.core.observation import Exchange, Observation
+from agent_test.core.rpc.errors import is_for_users
 from agent_test.core.rpc.refusals import as_status
 from agent_test.core.traffic import Answer
 
@@ -18,24 +19,26 @@ _QUOTED = re.compile(r"""(?<!\w)(["'`]).*?\1""")
 
 def no_error_in_a_reply(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
-    failures = [
-        (exchange, answer)
-        for exchange in seen.exchanges
-        for answer in exchange.answers
-        if answer.error and not _retried_well(seen, exchange, answer)
-        if not _is_expected(seen, exchange, answer)
-    ]
+    failures: dict[str, tuple[Symptom, Answer]] = {}
+    for exchange in seen.exchanges:
+        for answer in (each for each in exchange.answers if each.error):
+            if not (_retried_well(seen, exchange, answer) or _is_expected(seen, exchange, answer)):
+                failure = _failure(scene, exchange, answer)
+                failures.setdefault(failure.id, (failure, answer))
     lines = [e for e in no_script_errors(scene) if e.kind == "console-error"] if failures else []
-    for exchange, answer in failures:
-        failure = _failure(scene, exchange, answer)
-        if line := _logged(lines, exchange, answer):
-            # It takes the place of the console line's own symptom, which has the same id.
-            lines = [each for each in lines if each is not line]
-            detail = f"{line.detail}\n{failure.detail}"
-            message = f"{line.message}\n{answer.error}"
-            yield replace(line, severity=failure.severity, detail=detail, message=message)
-        else:
+    for failure, answer in failures.values():
+        logged = _logged([each for each in lines if each.at > failure.at], answer)
+        if not logged:
             yield failure
+            continue
+        lines = [each for each in lines if each not in logged]
+        # It takes the place of the first line's own symptom, and has the others for its echoes.
+        yield replace(
+            logged[0],
+            severity=failure.severity,
+            detail=f"{logged[0].detail}\n{failure.detail}",
+            message="\n".join([*(each.message for each in logged), answer.error]),
+        )
 
 
 def _retried_well(seen: Observation, failed: Exchange, answer: Answer) -> bool:
@@ -44,15 +47,18 @@ def _retried_well(seen: Observation, failed: Exchange, answer: Answer) -> bool:
 
 
 def _is_expected(seen: Observation, exchange: Exchange, answer: Answer) -> bool:
-    return answer.status < 500 and is_expected(seen, as_status(exchange, answer))
+    if answer.status < 500:
+        return is_expected(seen, as_status(exchange, answer))
+    # Many servers refuse input with no code, in words of their own that the page passes on.
+    shown = any(answer.error[:60] in text for text in (seen.after.text, *seen.after.alerts))
+    return seen.typed and shown and is_for_users(answer.error)
 
 
-def _logged(lines: list[Symptom], exchange: Exchange, answer: Answer) -> Symptom | None:
-    later = [each for each in lines if each.at > exchange.began]
-    quoting = (each for each in later if answer.error[:60] in " ".join(each.message.split()))
+def _logged(lines: list[Symptom], answer: Answer) -> list[Symptom]:
+    quoting = [each for each in lines if answer.error[:60] in " ".join(each.message.split())]
     # An error that is logged as an object shows only its logger's words.
-    naming = (e for e in later if answer.operation in e.message or _OF_A_CLIENT.search(e.message))
-    return next(quoting, None) or next(naming, None)
+    naming = [e for e in lines if answer.operation in e.message or _OF_A_CLIENT.search(e.message)]
+    return quoting or naming[:1]
 
 
 def _failure(scene: Scene, exchange: Exchange, answer: Answer) -> Symptom:

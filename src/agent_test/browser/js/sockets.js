@@ -1,6 +1,8 @@
 // Remembers the sockets of a frame while they connect, for the relay to find their origin and to
 // tell them which subprotocol the server chose. It runs after Playwright has replaced WebSocket.
 (() => {
+  const name = Symbol.for("agent-test.sockets");
+  if (name in window) return; // a popup keeps its window from its first, empty document
   let opening = [];
   const claimed = new WeakSet();
   const waiting = (url) => opening.filter((each) => each.readyState === 0 && each.url === url);
@@ -13,7 +15,7 @@
     },
   });
 
-  Object.defineProperty(window, Symbol.for("agent-test.sockets"), {
+  Object.defineProperty(window, name, {
     value: {
       claim(url) {
         const socket = waiting(url).find((each) => !claimed.has(each));

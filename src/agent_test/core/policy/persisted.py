@@ -33,7 +33,7 @@ def with_documents(request: Request, documents: Documents) -> Request:
     for payload in payloads:
         if not payload.get("query") and (text := documents.get(_hash(payload))):
             payload["query"] = text
-    return replace(request, body=json.dumps(payloads))
+    return replace(request, body=json.dumps(payloads if _is_batch(request) else payloads[0]))
 
 
 def doubtful_get(request: Request, documents: Documents) -> Operation | None:
@@ -59,9 +59,9 @@ def negotiated(request: Request, verdict: Verdict) -> Verdict:
             documents=tuple((_hash(each), _if_verified(each)) for each in shown),
             supersedes=tuple(each.name for each in asked if each and each.name),
         )
-    if payloads and all(map(_hash, payloads)) and verdict.category == "write":
-        batched = (request.body or "").lstrip().startswith("[")
-        reply = [_NOT_FOUND] * len(payloads) if batched else _NOT_FOUND
+    by_hash = bool(payloads) and all(map(_hash, payloads))
+    if by_hash and verdict.category == "write" and request.resource == "data":
+        reply = [_NOT_FOUND] * len(payloads) if _is_batch(request) else _NOT_FOUND
         return replace(verdict, reply=json.dumps(reply))
     return verdict
 
@@ -75,6 +75,10 @@ def _payloads(request: Request) -> list[dict[str, Any]]:
     data = parse_body(request.body, {})
     batch = data if isinstance(data, list) else [data]
     return batch if all(isinstance(each, dict) for each in batch) else []
+
+
+def _is_batch(request: Request) -> bool:
+    return (request.body or "").lstrip().startswith("[")
 
 
 def _hash(payload: dict[str, Any]) -> str:

@@ -19,12 +19,17 @@ _BY_CODE = (
     (409, r"conflict|already|precondition"),
     (400, r"bad_?(user_)?(input|request)|validation|invalid|unprocessable|^-32602$"),
 )
+# The client asks for what the server does not have. Servers give that the code of bad input.
 _MISTAKE = re.compile(
-    r"cannot query field|unknown (argument|type|fragment)|syntax error|no .*procedure"
-    r"|method not found|cannot read prop|is not a function|is not defined|NoneType|non-nullable"
-    r"|(type|reference|key|attribute)error|traceback|ECONN|\bsql|(relation|column|table) \S+ does",
+    r"cannot query field|unknown (argument|type|fragment)|no .*procedure|method not found",
     re.IGNORECASE,
 )
+_CRASH = re.compile(
+    r"cannot read prop|is not a function|is not defined|NoneType|non-nullable|traceback|ECONN"
+    r"|(type|reference|key|attribute)error|\bsql|syntax error|(relation|column|table) \S+ does",
+    re.IGNORECASE,
+)
+_RAW = re.compile(r"\w(Error|Exception)\b|(?i:internal|unexpected|went wrong|undefined|\bnull\b)")
 _BY_WORDS = (
     (ASKS_FOR_TEXT, r"persisted ?query ?not"),
     (
@@ -55,6 +60,11 @@ def answer_of(operation: str, arguments: str, error: Any) -> Answer:
     )
 
 
+def is_for_users(message: str) -> bool:
+    """Whether someone may have written it to be shown, as opposed to a crash's own words."""
+    return not any(words.search(message) for words in (_MISTAKE, _CRASH, _RAW))
+
+
 def _status(message: str, codes: list[str]) -> int:
     if _MISTAKE.search(message):
         return 500
@@ -63,7 +73,7 @@ def _status(message: str, codes: list[str]) -> int:
             return int(code)
         if status := _first(_BY_CODE, code):
             return status
-    return _first(_BY_WORDS, message) or 500
+    return 500 if _CRASH.search(message) else _first(_BY_WORDS, message) or 500
 
 
 def _first(table: tuple[tuple[int, str], ...], text: str) -> int | None:

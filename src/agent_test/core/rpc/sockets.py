@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,7 +48,8 @@ class Conversation:
         self._is_streamlit = is_streamlit(target.path)
         self._calls: dict[str, Call] = {}
 
-    def sent(self, message: str | bytes) -> list[Asked]:
+    def sent(self, message: str | bytes) -> Sequence[Asked | Heard]:
+        """A call that the page takes back counts as heard."""
         if isinstance(message, bytes):
             with contextlib.suppress(ValueError):
                 if self._is_streamlit and parts_at(message, RERUN):
@@ -76,20 +78,22 @@ class Conversation:
             del self._calls[next(iter(self._calls))]
         return Asked(key, call.operation, promised)
 
-    def _called(self, data: dict[str, Any]) -> Asked | None:
+    def _called(self, data: dict[str, Any]) -> Asked | Heard | None:
         kind, payload, params = data.get("type"), data.get("payload"), data.get("params")
         if kind == "connection_init":
             return self._ask(HANDSHAKE, Call("graphql", HANDSHAKE, ""), promised=False)
         if data.get("id") is None:
             return None
         key, method = str(data["id"]), data.get("method")
+        if kind in ("complete", "stop") or method == "subscription.stop":
+            return Heard(key, [])
         if kind in ("subscribe", "start") and isinstance(payload, dict) and "query" in payload:
             streams = re.search(r"\bsubscription\b", str(payload["query"]))
             return self._ask(key, graphql_call(payload), promised=not streams)
         if isinstance(params, dict) and method in ("query", "mutation", "subscription"):
             call = Call("trpc", str(params.get("path")), spelled(params.get("input")))
             return self._ask(key, call, promised=method != "subscription")
-        if "jsonrpc" in data and isinstance(method, str) and method != "subscription.stop":
+        if "jsonrpc" in data and isinstance(method, str):
             return self._ask(key, Call("json-rpc", method, spelled(params)), promised=True)
         return None
 
