@@ -77,6 +77,15 @@ def searched(prompt: str, text: str, kept: list[int]):
     return *pages, [f"{prompt}={text}", f"{prompt}!"]
 
 
+def sent_along():
+    form = """<form><input type=search name=q aria-label=Search>
+        <select name=then aria-label=State onchange="form.submit()">
+        <option>All<option>Moored<option>Sold</select></form>"""
+    rows = list(zip(NAMES, ["Moored", "Sold", "Moored"], strict=False))
+    pages = (form + table("Boat State", each) for each in (rows, rows[:1]))
+    return *pages, ["Search=Osprey", "State=Moored"]
+
+
 FLEET = table("Boat State", [(name, "Open") for name in NAMES])
 IN_ROWS, IN_TERMS = "<tr><td colspan=3>{}<td>{}", "<dl><dt>{}<dd>{}</dl>"
 # The page, the page after its steps, the steps; and what is found, if anything.
@@ -95,6 +104,8 @@ CASES = {
     "an umbrella": (narrowed("Paid Unpaid Overdue Paid Unpaid", "Unpaid", [1, 2, 4]), None),
     "a filter's pinned row": (narrowed("Sold Moored Sailing Moored", "Moored", [0, 1, 3]), None),
     "a stray": (narrowed("Sold Moored Sailing Moored", "Moored", [1, 2, 3]), "do not match"),
+    "text not yet sent": (sent_along(), None),
+    "an empty range": ((f"{table('Boat Fee', [])}<p>0–0 of 0</p>", "", []), None),
     "a fuzzy search": (searched("Search", "Marlin", [1, 3, 5]), None),
     "a column not searched": (searched("Search by berth", "Marlin", []), None),
     "a column searched": (searched("Search by name", "Marlin", []), "does not find"),
@@ -138,7 +149,6 @@ async def test_what_only_looks_broken_is_no_finding(serve, visit):
     bench = Bench(await visit(site))
     wrong = []
     for name, ((first, then, steps), pattern) in CASES.items():
-        site.routes = {}
         site.routes["/*"] = lambda call, a=first, b=then: page(
             (b if call.query else a).replace("?then", "?then=1")
         )

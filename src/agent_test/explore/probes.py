@@ -5,6 +5,7 @@ import time
 from agent_test.browser.tab import Tab
 from agent_test.checks.contracts.lists import identities
 from agent_test.core.page import Snapshot
+from agent_test.core.patterns import route_path
 from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps
 from agent_test.explore.position import Position
@@ -18,7 +19,7 @@ _SECONDS = (6, 40)
 # Other checks count on the walk's choice of steps: a trial may well click what is chosen already.
 _FILED = ("wrong-behavior", "js-error", "http-5xx")
 _A_WHILE = Step(action="wait", value="3")
-_MOST_WATCHED = 2
+_MOST_WATCHED = 4
 
 
 async def probe(walk: Walk, tab: Tab) -> None:
@@ -89,18 +90,20 @@ class _Prober:
 async def _excuse_live_data(walk: Walk, position: Position) -> None:
     """Rows that change by themselves, or with each load, may break any contract by accident."""
     evidence = walk.evidence
-    findings = [each.finding for each in evidence.suspects.values()]
-    broken = [each for each in findings if each.kind == "wrong-behavior"]
-    for url in list(dict.fromkeys(each.steps[0].target for each in broken))[:_MOST_WATCHED]:
-        looks = [
-            _data((await position.do(step)).after)
-            for step in (navigate(url), _A_WHILE, navigate(url))
-        ]
-        if any(look != looks[0] for look in looks):
-            for finding in broken:
-                if finding.steps[0].target == url:
-                    del evidence.suspects[finding.id]
-                    evidence.leads.setdefault(finding.id, finding)
+    live: dict[str, bool] = {}
+    for finding in [each.finding for each in evidence.suspects.values()]:
+        if finding.kind != "wrong-behavior":
+            continue
+        is_file = finding.expectation is not None and finding.expectation.rule == "export-holds"
+        start = finding.steps[0].target
+        url = start if is_file or route_path(start) == route_path(finding.url) else finding.url
+        if url not in live and len(live) < _MOST_WATCHED:
+            steps = (navigate(url), _A_WHILE, navigate(url))
+            looks = [_data((await position.do(step)).after) for step in steps]
+            live[url] = any(look != looks[0] for look in looks)
+        if live.get(url):
+            del evidence.suspects[finding.id]
+            evidence.leads.setdefault(finding.id, finding)
 
 
 def _data(page: Snapshot) -> list[list[str]]:

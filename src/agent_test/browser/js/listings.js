@@ -196,7 +196,8 @@ const readContents = (() => {
     };
     if (document.body) visit(document.body, false, "");
     const weight = (list) => (list.tabular ? 1000 : 0) + list.rows.length * (list.cells[0]?.length ?? 0);
-    const kept = new Set(lists.toSorted((a, b) => weight(b) - weight(a)).slice(0, MOST_LISTS));
+    const lendsHeading = (list) => lists.some((other) => other !== list && list.element.contains(other.headings[0] ?? null) && !list.element.contains(other.element));
+    const kept = new Set(lists.filter((list) => list.rows.length || !lendsHeading(list)).toSorted((a, b) => weight(b) - weight(a)).slice(0, MOST_LISTS));
     return { lists: lists.filter((list) => kept.has(list)), notes };
   }
 

@@ -65,6 +65,20 @@ class Act:
             return self.step.value == "Enter"
         return self.step.action == "click" and self.control is not None and applies(self.control)
 
+    @property
+    def has_unsent_input(self) -> bool:
+        """Whether another field was changed to no effect yet, and may be sent along with this."""
+        own = self.control.css if self.control else None
+        for earlier in self.history():
+            if earlier.seen.arrived and earlier.before.document != earlier.after.document:
+                break
+            control = earlier.control
+            if control and control.css != own and (control.entry or control.role == "option"):
+                is_tick = control.row is not None and control.row.tabular
+                if not is_tick and all(old.rows == new.rows for old, new in earlier.lists()):
+                    return True
+        return False
+
     def lists(self) -> Iterator[tuple[Listing, Listing]]:
         """Each list of data that the control is no part of, before and after."""
         place = self.place

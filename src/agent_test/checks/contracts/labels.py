@@ -19,8 +19,8 @@ CLEAR = _pattern(
     ^(limpiar|limpar|restablecer|azzera|сбросить|重置|清除|クリア)"""
 )
 APPLY = _pattern(
-    r"""^(apply|filter|search|find|go|submit|update|run|show results|ok|anwenden|filtern|suchen|
-    appliquer|filtrer|rechercher|aplicar|filtrar|buscar|cerca|zoeken|搜索|查询|検索)\b"""
+    r"""^(apply|filter|search|find|go|show results|anwenden|filtern|suchen|appliquer|filtrer|
+    rechercher|aplicar|filtrar|buscar|cerca|zoeken|搜索|查询|検索)( filt\w+| search)?$"""
 )
 SEARCH = _pattern(r"search|filter|find|query|\bq\b|such|cherche|busca|cerca|zoek|поиск|搜索|検索")
 SORT = _pattern(r"\bsort|order ?by|ordering|\btrier|\btri\b|orden|ordina|сортир|排序|並び")

@@ -59,7 +59,7 @@ def claims(listing: Listing, page: Snapshot) -> list[Claim]:
     for note, text in _notes_on(listing, page):
         if span := _RANGE.search(text):
             first, last = whole(span["first"]), whole(span["last"])
-            if first <= last and not re.search(r"about|many|more than", text):
+            if 0 < first <= last and not re.search(r"about|many|more than", text):
                 found.append(Claim(note, whole(span["total"]), last - first + 1, first, True))
             continue
         said = _PART.fullmatch(text) or _COUNT.fullmatch(text) or _TITLED.fullmatch(text)

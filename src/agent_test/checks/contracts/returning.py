@@ -53,7 +53,9 @@ def clearing(act: Act) -> Iterator[Symptom]:
         (each for each in islice(undo.history(), 3) if not each.applies and not _only_opens(each)),
         None,
     )
-    if not setting or not setting.control or not _takes_back(undo, setting):
+    if not setting or not setting.control or setting.has_unsent_input:
+        return
+    if not _takes_back(undo, setting):
         return
     # Until it is sent, the list is rightly as it was.
     sent_by_hand = undo.previous is not None and undo.previous.applies and not clears(control)
@@ -181,7 +183,7 @@ def going_back(act: Act) -> Iterator[Symptom]:
         yield act.broken(
             "going back",
             "Going back changes the address, but not the page",
-            f'The address is {route_path(page.url)} again, but the page shows "{stale}".',
+            f'The address is {route_path(page.url)} again, but it shows "{stale}".',
             "Going back shows the page that was left.",
             "body",
             rule("text-gone", within="h1, h2, h3", text=stale, most=0),

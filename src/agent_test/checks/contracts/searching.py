@@ -23,6 +23,7 @@ class Search:
     box: Control
     text: str
     start: Snapshot  # the page before it was typed
+    alone: bool  # no other input was sent along with it
 
 
 def search_in(act: Act) -> Search | None:
@@ -38,13 +39,14 @@ def search_in(act: Act) -> Search | None:
     # Outside a form, Enter need not do what the button does.
     if act.step.action == "press" and not box.form and button_of(box, act.after):
         return None
-    return Search(box, text, typing.before) if act.stays else None
+    return Search(box, text, typing.before, not typing.has_unsent_input) if act.stays else None
 
 
 def button_of(box: Control, page: Snapshot) -> Control | None:
     controls = page.controls
     index = next((i for i, each in enumerate(controls) if each.css == box.css), len(controls))
-    return next((each for each in controls[index + 1 : index + 5] if applies(each)), None)
+    near = [each for each in controls[index + 1 : index + 5] if each.form == box.form]
+    return next((each for each in near if applies(each)), None)
 
 
 def _fold(text: str) -> str:
@@ -58,7 +60,9 @@ def _holds(listing: Listing | None, text: str) -> bool:
 def searches(act: Act) -> Iterator[Symptom]:
     search = search_in(act)
     old = lists.main_list(search.start) if search else None
-    if not search or not old or old.size < 2 or act.after.overlays != search.start.overlays:
+    if not search or not search.alone:
+        return
+    if not old or old.size < 2 or act.after.overlays != search.start.overlays:
         return
     new = twin(old, act.after)
     if search.text == NONSENSE:

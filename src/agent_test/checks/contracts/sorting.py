@@ -136,7 +136,8 @@ def sorts(act: Act) -> Iterator[Symptom]:
     sort = sort_in(act)
     if sort is None or sort.new.grouped or sort.old.grouped:
         return
-    yield from _keeps_the_rows(act, sort)
+    if not act.has_unsent_input:
+        yield from _keeps_the_rows(act, sort)
     if not sort.new.virtual or sort.stated:
         yield from _orders(act, sort)
 
@@ -150,7 +151,7 @@ def _keeps_the_rows(act: Act, sort: Sort) -> Iterator[Symptom]:
     lost = lists.missing(old, new) if complete else []
     if had == has and (not lost or (lists.may_be_cut(old) and len(set(new.column(0))) == has)):
         return
-    # A page's address may hold the sort alone, and forget what was chosen on it.
+    # More rows may mean only that the sort has reset a filter.
     yield act.broken(
         "a sort changes the rows",
         f'Sorting by "{sort.name}" changes which rows there are',

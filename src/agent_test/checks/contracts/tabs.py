@@ -7,7 +7,7 @@ from agent_test.checks.contracts import labels
 from agent_test.checks.contracts.acts import Act, rule
 from agent_test.checks.contracts.values import mentions, plain
 from agent_test.checks.symptom import Symptom
-from agent_test.core.listings import Panel
+from agent_test.core.listings import Listing, Panel
 from agent_test.core.page import Snapshot
 
 _EMPTY = re.compile(
@@ -70,12 +70,19 @@ def tabs(act: Act) -> Iterator[Symptom]:
         yield broken(title, f'That is the name of another tab. It shows "{start}".', panel.text)
 
 
+def _is_in(listing: Listing, panel: Panel) -> bool:
+    first = listing.rows[0] if listing.rows else listing.headings
+    return any(first) and plain(" ".join(first))[:30].replace(" ", "") in plain(panel.text).replace(
+        " ", ""
+    )
+
+
 def _may_be_alike(act: Act, panel: Panel, names: set[str]) -> bool:
     """Two empty states are alike, and so are two filters that leave the same rows."""
     text = plain(panel.text)
     if len(text) < 12 or (len(text) < 200 and _EMPTY.search(text)):
         return True
-    listed = [each for each in act.after.contents.lists if not each.aside]
+    listed = [each for each in act.after.contents.lists if _is_in(each, panel)]
     if any(each.tabular and not each.size for each in listed):
         return True
     cells = {plain(cell) for each in listed if each.width > 1 for row in each.rows for cell in row}
