@@ -180,6 +180,7 @@ def test_page_text_stays_text_in_xml_and_in_code(out):
             'File "/x/site-packages/a.py", line 2\nFile "/srv/shop/views.py", line 7',
             Place("shop/views.py", 7, None),
         ),
+        ("at Page (app/(shop)/[id]/page.js:8:3)", Place("app/(shop)/[id]/page.js", 8, 3)),
         ("at onclick (http://h/orders:4:2)", None),
         ("GET /app.js returned 500", None),
     ],

@@ -164,7 +164,7 @@ def _tester_finding(
     first = int(min(claim.get("steps") or [shown.number]))
     finding.steps = record.way_to(first) + [s.step for s in record.steps[first : shown.number]]
     since_loading = record.steps[shown.number - len(finding.steps) : shown.number]
-    finding.writes = any(getattr(each, "wrote", False) for each in since_loading)
+    finding.writes = any(each.wrote for each in since_loading)
     # What our own checks saw too has their id, which is the same on every route and run.
     if ours := next((s.id for s in shown.symptoms if s.kind == finding.kind), None):
         finding.id = ours

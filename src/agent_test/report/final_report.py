@@ -19,7 +19,7 @@ from agent_test.report.markdown import (
     table,
 )
 from agent_test.report.sarif import sarif_document
-from agent_test.report.summary import RunSummary
+from agent_test.report.summary import WRITE_COLUMNS, RunSummary
 from agent_test.store.files import write_json, write_text
 from agent_test.store.folder import OutputFolder
 from agent_test.store.route_reports import bugs_of, read_document
@@ -67,6 +67,7 @@ def render_final_report(summary: RunSummary) -> str:
         ),
         section("## Route Health Overview", _route_health(summary) or NONE),
         *(_bugs(summary, severity) for severity in SEVERITIES),
+        section("## Writes", table(WRITE_COLUMNS, summary.write_rows)),
         _since_the_baseline(summary),
         _accessibility(summary),
         _ignored(summary),
@@ -213,6 +214,3 @@ def _recommendations(summary: RunSummary) -> str:
     if any(each.progress == "failed" for each in summary.model_stages):
         advice.append("Repeat the agents' failed jobs with `agent-test run --retest failed`.")
     return "\n".join(f"- {line}" for line in advice)
-
-
-write_findings = refresh_reports

@@ -20,7 +20,7 @@ from agent_test.report.coverage import some_of
 from agent_test.report.gaps import gaps_of
 from agent_test.report.playwright_test import function_of, path_of_test
 from agent_test.report.route_tiles import route_tiles, route_trees
-from agent_test.report.summary import RunSummary
+from agent_test.report.summary import WRITE_COLUMNS, RunSummary
 from agent_test.report.wording import from_here, legible, proof_words, replay_command
 from agent_test.store.folder import OutputFolder
 
@@ -47,6 +47,7 @@ def render_html(summary: RunSummary, folder: OutputFolder) -> str:
         faulty_routes=sorted({route for each in summary.findings for route in each.routes}),
         controls=count_outcomes(node for result in summary.results for node in result.actions),
         groups=groups,
+        write_columns=WRITE_COLUMNS,
         trees=route_trees(summary),
         gaps=gaps_of(summary),
         model_sentences=model_stages.sentences(summary),

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 _SCRIPT_FRAME = re.compile(
-    r"\bat (?:[^\n(]{0,200}\()?(?:https?://[^/\s]+|webpack-internal:///(?:\([\w-]+\))?|file://)"
+    r"\bat (?:[^\n(]{0,200} \()?(?:[a-z-]+://[^/\s]*(?:/\([\w-]+\)(?=/\./))?)?"
     r"(?P<path>[^\s?#]*?\.(?:[cm]?[jt]sx?|vue|svelte))(?:[?#]\S*?)?:(?P<line>\d+)(?::(?P<column>\d+))?"
     r"(?=\)|\s|$)"
 )

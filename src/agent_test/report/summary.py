@@ -14,9 +14,11 @@ from agent_test.core.triage import IgnoreRule
 from agent_test.report.comparison import Comparison, compare
 from agent_test.store.folder import SCREENSHOTS
 from agent_test.store.ledger import FileLedger
+from agent_test.store.write_log import Written, read_writes
 from agent_test.store.state import MODEL_STAGES, Progress, Stage
 
 Ending = Literal["done", "capped", "blocked", "interrupted"]
+WRITE_COLUMNS = ("When", "By", "Route", "Control", "Request")
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class RunSummary:
     leads: list[Finding] = field(default_factory=list)
     comparison: Comparison | None = None  # with --baseline
     idle_rules: list[IgnoreRule] = field(default_factory=list)  # they matched nothing
+    writes: list[Written] = field(default_factory=list)
     login_url: str | None = None
     picture_folders: dict[str, str] = field(default_factory=dict)  # by route
 
@@ -78,6 +81,14 @@ class RunSummary:
             named = finding.expectation.given.get("rule") if finding.expectation else None
             rules.setdefault(str(named or finding.title), []).append(finding)
         return rules
+
+    @property
+    def write_rows(self) -> list[tuple[str, ...]]:
+        """Under WRITE_COLUMNS."""
+        return [
+            (w.at, w.by, w.route, w.control, f"{w.method} {w.url} {w.operation or ''}".strip())
+            for w in self.writes
+        ]
 
     def is_new(self, finding: Finding) -> bool | None:
         """None without a baseline."""
@@ -150,6 +161,7 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         accessibility=[f for f in findings if f.kind == "accessibility" and not f.ignored],
         ignored=[finding for finding in findings if finding.ignored],
         leads=leads,
+        writes=read_writes(ledger.folder),
         picture_folders={
             route.route: f"{SCREENSHOTS}/{route.slug}" for route in state.in_group("completed")
         },
