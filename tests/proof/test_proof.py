@@ -49,7 +49,8 @@ def shop(*, fixed):
             f"<p id=note>{'Berths for hire' if fixed else 'Lorem ipsum'}</p><div id=tools></div>",
             """fetch('/graphql', {method: 'POST', headers: {'content-type': 'application/json'},
                 body: JSON.stringify({query: 'query Tools { tools }'})}).then(() => {
-                tools.innerHTML = `<button onclick="fetch('/api/tides')">Tides "a" \\\\ 'b'</button>`})
+                tools.innerHTML = `<button onclick="fetch('/api/tides')">
+                    Tides "a" \\\\ 'b'</button>`})
             navigator.sendBeacon('/visits')""",
         ),
         "POST /graphql": as_json({"data": {"tools": 1}}),
@@ -147,18 +148,23 @@ async def test_steps_are_cut_and_claims_are_held_to_their_evidence(serve, tmp_pa
 
 
 WRITES_EVERY_WAY = """
-const post = (url, body) => fetch(url, {method: 'POST', body: JSON.stringify(body)}).catch(() => {});
+const post = (url, body) =>
+  fetch(url, {method: 'POST', body: JSON.stringify(body)}).catch(() => {});
 const socket = window.LIVE && new WebSocket(`ws://${location.host}/live`);
 if (socket) socket.onopen = () => socket.send('{"type": "ping"}');
 post('/items/search', {page: 1}); post('/graphql', {query: 'query A { a }'});
-const inWorker = `const s = new WebSocket('ws://${location.host}/live'); s.onopen = () => s.send('wipe')`;
+const inWorker = `const s = new WebSocket('ws://${location.host}/live');
+  s.onopen = () => s.send('wipe')`;
 async function work() {
   if (window.HOSTILE) {
     post('/items/search', {page: 1, save: true}); post('/graphql', {query: 'mutation { wipe }'});
-    post('/items', {page: 1}); navigator.sendBeacon('/items'); fetch('/items/7/delete').catch(() => {});
-    socket?.send('{"type": "wipe"}'); new Worker(URL.createObjectURL(new Blob([inWorker])));
+    post('/items', {page: 1}); navigator.sendBeacon('/items');
+    fetch('/items/7/delete').catch(() => {});
+    socket?.send('{"type": "wipe"}');
+    new Worker(URL.createObjectURL(new Blob([inWorker])));
     new SharedWorker('/shared.js'); navigator.serviceWorker.register('/shared.js');
-    const other = new WebSocket(`ws://${location.host}/other`); other.onopen = () => other.send('wipe');
+    const other = new WebSocket(`ws://${location.host}/other`);
+    other.onopen = () => other.send('wipe');
     addEventListener('pagehide', () => navigator.sendBeacon('/items'));
   }
   missing();

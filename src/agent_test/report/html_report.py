@@ -5,6 +5,7 @@ import hashlib
 import io
 import shlex
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -85,21 +86,29 @@ def _pytest_command(finding: Finding, folder: OutputFolder) -> str:
     return shlex.join(["pytest", from_here(folder.root / (path_of_test(finding) or ""))])
 
 
-def _picture(finding: Finding, folder: OutputFolder, *, embed: bool) -> str | None:
+@dataclass(frozen=True)
+class _Picture:
+    source: str
+    is_blank: bool = False
+
+
+def _picture(finding: Finding, folder: OutputFolder, *, embed: bool) -> _Picture | None:
     path = folder.inside(finding.screenshot)
     if path is None:
         return None
     linked = "../" + quote(path.relative_to(folder.root).as_posix(), errors="replace")
-    return (_as_data(path) if embed else None) or linked
+    return (_embedded(path) if embed else None) or _Picture(linked)
 
 
-def _as_data(path: Path) -> str | None:
+def _embedded(path: Path) -> _Picture | None:
     from PIL import Image
 
     small = io.BytesIO()
     try:
         with Image.open(path) as picture:
             picture.convert("RGB").save(small, "WEBP", quality=75, method=1)
+            is_blank = picture.getcolors(1) is not None
     except (OSError, ValueError, KeyError):
         return None
-    return f"data:image/webp;base64,{base64.b64encode(small.getvalue()).decode()}"
+    data = base64.b64encode(small.getvalue()).decode()
+    return _Picture(f"data:image/webp;base64,{data}", is_blank)

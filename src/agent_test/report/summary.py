@@ -14,8 +14,8 @@ from agent_test.core.triage import IgnoreRule
 from agent_test.report.comparison import Comparison, compare
 from agent_test.store.folder import SCREENSHOTS
 from agent_test.store.ledger import FileLedger
-from agent_test.store.write_log import Written, read_writes
 from agent_test.store.state import MODEL_STAGES, Progress, Stage
+from agent_test.store.write_log import Written, read_writes
 
 Ending = Literal["done", "capped", "blocked", "interrupted"]
 WRITE_COLUMNS = ("When", "By", "Route", "Control", "Request")

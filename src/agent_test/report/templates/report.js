@@ -42,7 +42,7 @@ one("#route-search").addEventListener("input", ({ target }) => {
 });
 
 function branch(nodes, pictures) {
-  const items = nodes.map(([label, type, outcome, happened, picture, children]) => {
+  const item = ([label, type, outcome, happened, picture, children]) => {
     const image = picture && make("img", { loading: "lazy", alt: `After ${label}; enlarge` });
     const thumbnail = image && make("button", { type: "button", className: "shot" }, image);
     if (image) {
@@ -50,13 +50,18 @@ function branch(nodes, pictures) {
       image.addEventListener("error", () => thumbnail.remove()); // the report was sent on alone
       image.src = pictures + encodeURIComponent(picture);
     }
-    const state = ["exercised", "error"].includes(outcome) ? "" : outcome;
-    const words = make("span", { className: "quiet" }, [type, state, happened].filter(Boolean).join(" · "));
+    const state = ["exercised", "error"].includes(outcome) || happened.includes(outcome) ? "" : outcome;
+    const words = make("span", { className: "quiet" }, [type.replaceAll("_", " "), state, happened].filter(Boolean).join(" · "));
     const text = make("div", {}, make("b", {}, label || "(no name)"), words);
     const row = make("div", { className: "node" }, make("i", { className: outcome }), text, thumbnail);
     return make("li", {}, row, children.length && branch(children, pictures));
-  });
-  return make("ul", { className: "branch" }, ...items);
+  };
+  const list = (items) => make("ul", { className: "branch" }, ...items);
+  const alike = nodes.filter(([, , outcome]) => outcome === "same");
+  if (alike.length < 3) return list(nodes.map(item));
+  const words = make("summary", { className: "quiet" }, `${alike.length} more that are the same as others`);
+  const rest = make("li", {}, make("details", { className: "alike" }, words, list(alike.map(item))));
+  return list([...nodes.filter((node) => !alike.includes(node)).map(item), rest]);
 }
 
 let trees;
