@@ -13,6 +13,7 @@ from agent_test.core.results import ActionNode, RouteResult, count_outcomes, wal
 from agent_test.core.urls import address_of
 
 _MOST_ADDRESSES = 6
+_MOST_LEADS = 12
 _PER_LINE = 4
 _STOPPED = "we stopped its request, so whatever error or spinner followed is our doing"
 _BASELINES = {
@@ -42,7 +43,10 @@ def tester_job(
     nodes = list(_with_ways(result.actions))
     brief = {
         "The page": list(_page(result)),
-        "Bugs that are reported already": [_known(f) for f in result.findings] or ["none"],
+        "Bugs that are reported already": [_known(f) for f in _bugs(result)] or ["none"],
+        "Leads: what looks wrong to the script, but may be right": [
+            _known(lead) for lead in result.leads[:_MOST_LEADS]
+        ],
         "Seen once, but not again": [_known(finding) for finding in result.unconfirmed],
         "Not reached by the script": [
             *result.limits,
@@ -95,7 +99,7 @@ def reviewer_jobs(
             "What led to each picture": [_caption(picture, captions) for picture in part],
             "Bugs that are reported already": [
                 f"id {finding.id}, {_where_shown(finding, shown_as)}: {_known(finding)}"
-                for finding in result.findings
+                for finding in _bugs(result)
             ],
             "Reported on other routes": _titles(elsewhere),
         }
@@ -130,7 +134,7 @@ def has_gaps(result: RouteResult) -> bool:
     """A stopped write is no gap, since it would be stopped for a tester too."""
     outcomes = count_outcomes(result.actions)
     left = outcomes["unreachable"] or outcomes["disabled"] or result.limits or result.unconfirmed
-    return bool(left) or result.status in ("fail", "untested")
+    return bool(left or result.leads) or result.status in ("fail", "untested")
 
 
 def captions_of(result: RouteResult) -> dict[str, str]:
@@ -194,6 +198,10 @@ def _used(nodes: Sequence[tuple[str, ActionNode]]) -> list[str]:
         followed = (node.action_result or "used").replace("_", " ")
         lines.append(f"{way} ({node.type}): {followed}" + (f", {inside} inside" if inside else ""))
     return lines
+
+
+def _bugs(result: RouteResult) -> list[Finding]:
+    return [each for each in result.findings if each.kind != "accessibility"]
 
 
 def _known(finding: Finding) -> str:

@@ -14,11 +14,16 @@ _PARTS = (
     "rows",
     "scan",
     "listings",
-    "notices",
     "facts",
     "outline",
     "probe",
     "act",
+)
+# These see the parts above, which see only the names that are handed out.
+_INSPECTION = ("notices", "flaws", "wording", "layout", "effects", "states", "inspect")
+_HANDED_OUT = (
+    "mayShowNotice, findNotice, hideNotice, isFloating, watchClick, noteCover, inspect,"
+    " inspectCover, isLoading, backdropPoint"
 )
 _ABSENT = "agent-test: not installed"
 _CALL = f"([name, arg]) => window.__agentTest ? __agentTest[name](arg) : '{_ABSENT}'"
@@ -32,7 +37,10 @@ def read_script(name: str) -> str:
 @cache
 def page_script() -> str:
     """All parts in one closure, so that they share names and the page sees none of them."""
-    body = "\n".join(map(read_script, _PARTS))
+    *first, last = map(read_script, _PARTS)
+    inner = "\n".join(map(read_script, _INSPECTION))
+    nested = f"const {{ {_HANDED_OUT} }} = (() => {{\n{inner}return {{ {_HANDED_OUT} }};\n}})();"
+    body = "\n".join((*first, nested, last))
     return f"(() => {{\nif (window.__agentTest) return;\n{body}}})();"
 
 

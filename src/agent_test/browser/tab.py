@@ -16,11 +16,13 @@ from agent_test.browser.habits import Habits
 from agent_test.browser.hands import GONE, use_control
 from agent_test.browser.notices import dismiss_notices
 from agent_test.browser.past import Past
+from agent_test.browser.patience import strain
 from agent_test.browser.scripts import call
 from agent_test.browser.settle import reloads_without_end
 from agent_test.browser.storage import Storage
 from agent_test.browser.window import Window
 from agent_test.core import words
+from agent_test.core.flaws import LOADING_SECONDS, UNTIL_LOADED
 from agent_test.core.locate import locate
 from agent_test.core.observation import Exchange, Observation
 from agent_test.core.page import Control, Snapshot
@@ -30,6 +32,7 @@ from agent_test.core.steps import Locator, Step
 from agent_test.core.traffic import Mode
 
 _DRAW_SECONDS = 3  # how long a blank or loading page is given to show something
+_BESIDE_THE_DIALOG = Step(action="click", target="the backdrop")
 
 
 class Tab:
@@ -115,6 +118,9 @@ class Tab:
             await self.open(self.started_from)  # the loop would cancel the next navigation
         return seen
 
+    async def click_beside_dialog(self) -> Observation:
+        return await self.perform(_BESIDE_THE_DIALOG)
+
     async def look(self) -> Snapshot:
         for _ in range(5):
             try:
@@ -175,6 +181,11 @@ class Tab:
             await self._window.navigate(step.target)
         elif step.locator:
             await self._use(seen)
+        elif step.action == "wait" and step.target == UNTIL_LOADED:
+            await self._outwait_loading(float(step.value or 0))
+        elif step is _BESIDE_THE_DIALOG:
+            if point := await self.ask("backdropPoint", None):
+                await self._window.bounded(page.mouse.click(point["x"], point["y"]))
         elif step.action == "wait" and step.value:
             await asyncio.sleep(float(step.value))
         elif step.action == "wait":
@@ -205,6 +216,18 @@ class Tab:
             await self.look()
             if await self._clear_notices("" if known else None):
                 await self._reach_for(seen)
+        if seen.missed == GONE and await self._outwait_loading(LOADING_SECONDS):
+            await self._reach_for(seen)
+
+    async def _outwait_loading(self, seconds: float) -> bool:
+        """Whether the page was loading, and has finished."""
+        give_up, waited = time.monotonic() + seconds * strain(), False
+        while await self.ask("isLoading", None):
+            if time.monotonic() > give_up:
+                return False
+            waited = True
+            await asyncio.sleep(0.25)
+        return waited
 
     async def _clear_notices(self, cause: str | None) -> bool:
         if not self.snapshot.notice or self._firewall.mode is Mode.BY_HAND:

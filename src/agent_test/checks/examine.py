@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from agent_test.checks import contracts, in_band, requests, screens, scripts
+from agent_test.checks import (
+    contracts,
+    controls,
+    in_band,
+    loading,
+    looks,
+    requests,
+    screens,
+    scripts,
+)
 from agent_test.checks.replies import explanation
 from agent_test.checks.symptom import Check, Scene, Symptom, first_line
 
@@ -21,11 +30,22 @@ CHECKS: tuple[Check, ...] = (
     scripts.no_script_errors,
     screens.shows_no_error_screen,
     screens.is_not_blank,
+    loading.finishes_loading,
+    controls.does_something,
+    controls.can_be_clicked,
+    controls.leaves_no_veil,
+    controls.lets_dialogs_close,
+    looks.shows_no_program_text,
+    looks.draws_its_images,
+    looks.fits_together,
+    looks.is_accessible,
     *contracts.CHECKS,
 )
 _FAILED_REQUEST = ("http-5xx", "http-4xx", "request-failed", "redirect-loop", "hang")
 _SCRIPT = ("js-error", "console-error")
 _SCREEN = ("error-screen", "blank-page")
+# These leave the page working, and say nothing of the control that led to it.
+OF_THE_LOOKS = ("bad-text", "broken-image", "layout", "accessibility")
 _ABOUT_A_REQUEST = re.compile(
     r"\b[45]\d\d\b|fetch|request|response|status|json|http|graphql|\bload|network|\bapi|server",
     re.IGNORECASE,
@@ -56,7 +76,7 @@ def examine(scene: Scene, more: Sequence[Check] = ()) -> list[Symptom]:
         )
         if index is None:
             causes.append(symptom)
-        elif causes[index].id != symptom.id:
+        elif causes[index].id != symptom.id and not symptom.lead:
             causes[index] = _with_effect(causes[index], symptom)
     return causes
 
@@ -71,16 +91,19 @@ def _first_stop(scene: Scene) -> float:
 
 def _precedence(symptom: Symptom) -> int:
     # A console line often only echoes an uncaught error, or the screen that shows it.
-    return {"js-error": 1, "error-screen": 2, "blank-page": 2, "console-error": 3}.get(
-        symptom.kind, 0
-    )
+    order = {"js-error": 1, "error-screen": 2, "blank-page": 2, "console-error": 3}
+    return 4 if symptom.lead or symptom.kind in OF_THE_LOOKS else order.get(symptom.kind, 0)
 
 
 def _explains(scene: Scene, cause: Symptom, symptom: Symptom) -> bool:
     if cause.id == symptom.id:
         return True
+    if cause.lead:
+        return False
+    if cause.kind == "error-screen" and symptom.kind in ("bad-text", "layout"):
+        return True
     if cause.kind in _FAILED_REQUEST and cause.severity != "minor":
-        if symptom.kind in _SCREEN:
+        if symptom.kind in _SCREEN or (symptom.kind == "bad-text" and symptom.severity == "major"):
             return True
         if symptom.kind in _SCRIPT and symptom.at > cause.at:
             return _follows_from_request(scene, cause, symptom) or _echoes(cause, symptom)

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from agent_test.checks.flaws import flaw_of
 from agent_test.checks.symptom import Scene, Symptom, first_line
+from agent_test.core.findings import Expectation
 from agent_test.core.observation import Observation
 from agent_test.core.page import Snapshot
+from agent_test.core.patterns import route_path
 
 _ERROR_TITLE = re.compile(
-    r"""\W*((oops|whoops|sorry|uh.oh)\W*)?(looks\ like\ )?(error\W*)?([45]\d\d\W*)?(
+    r"""\W*((oops|whoops|sorry|uh.oh|o?ups|hoppla|vaya)\W*)?
+    (looks\ like\ )?(error\W*)?([45]\d\d\W*)?(
         something(\ has)?\ (went|gone)\ wrong | (internal\ )?server\ error
       | (unexpected\ )?application\ error | unhandled\ (runtime\ error|exception)
       | an?\ (unexpected\ |internal\ |unknown\ )?error\ (has\ )?occurred | unexpected\ error
@@ -17,6 +21,26 @@ _ERROR_TITLE = re.compile(
       | service\ unavailable | bad\ gateway | whitelabel\ error\ page
       | traceback\ \(most\ recent\ call\ last\) | etwas\ ist\ schief\ ?gelaufen
       | une\ erreur\ (est\ survenue|s.est\ produite) | algo\ (salió\ mal|deu\ errado)
+      | (this\ page|the\ page|the\ app(lication)?)\ (has\ )?(crashed|could\ ?n.t\ (be\ )?load(ed)?)
+      | we\ (hit|ran\ into|encountered)\ an?\ (unexpected\ )?(error|problem|snag)
+      | there\ (was|has\ been)\ an?\ (critical\ |unexpected\ )?error | something\ broke
+      | (uncaught|unexpected)\ exception | gateway\ time-?out | database\ error
+      | error\ establishing\ a\ database\ connection
+      | (es\ ist\ )?ein\ (unerwarteter\ )?fehler\ (ist\ )?aufgetreten | interner\ serverfehler
+      | (da|es)\ ist\ etwas\ schief\ ?(gelaufen|gegangen) | seite\ nicht\ gefunden
+      | une\ erreur\ (inattendue|interne)(\ est\ survenue|\ s.est\ produite)?
+      | erreur\ (interne\ )?(du\ )?serveur | page\ (introuvable|non\ trouvée)
+      | quelque\ chose\ s.est\ mal\ passé | algo\ (ha\ (salido|ido)|correu)\ mal
+      | (se\ ha\ producido|se\ produjo|ha\ ocurrido|ocurrió)\ un\ error(\ inesperado)?
+      | erro(r)?\ interno\ d(el|o)\ servidor | página\ (no|não)\ encontrada
+      | ocorreu\ um\ erro(\ inesperado)? | qualcosa\ è\ andato\ storto | pagina\ non\ trovata
+      | si\ è\ verificato\ un\ errore | errore\ interno\ del\ server
+      | er\ (is\ iets\ (mis|fout)\ ?gegaan|ging\ iets\ (mis|fout)|is\ een\ fout\ opgetreden)
+      | coś\ poszło\ nie\ tak | wystąpił\ (nieoczekiwany\ )?błąd | något\ gick\ fel
+      | noget\ gik\ galt | noe\ gikk\ galt | bir\ (hata\ oluştu|şeyler\ ters\ gitti)
+      | что-то\ пошло\ не\ так | произошла\ ошибка | внутренняя\ ошибка\ сервера
+      | страница\ не\ найдена | щось\ пішло\ не\ так | (页面)?出错了 | 服务器(内部)?错误 | 發生錯誤
+      | 发生错误 | (予期しない|予期せぬ)?(エラー|問題)が発生しました | (오류|문제)가\ 발생했습니다
     )(\W*$ | \s*[.!:(—–-] | \ (while|when|on|loading)\b)
     | \W*(error\W*)?(404|500)\W*(not\ found|error)?\W*$ | \W*(not\ found|whoops|error)\W*$
     """,
@@ -24,6 +48,12 @@ _ERROR_TITLE = re.compile(
 )
 _ERROR_WORDS = re.compile(
     r"\b(error|failed|failure|could ?n.?t|could not|cannot|unable|went wrong|not found)\b", re.I
+)
+_BARE = re.compile(r"\W*(not found|whoops|error|\d+)\W*$", re.IGNORECASE)
+_OF_ERRORS = re.compile(
+    r"\b(logs?|docs?|documentation|help|faq|troubleshooting|guide|changelog|incidents?|issues?"
+    r"|tickets?|messages?|errors|exceptions|runs?|jobs?|builds?|status|codes)\b",
+    re.IGNORECASE,
 )
 # An error screen replaces the content. A page with more than this only mentions an error.
 _SCREEN_CHARACTERS = 700
@@ -48,15 +78,22 @@ def shows_no_error_screen(scene: Scene) -> Iterator[Symptom]:
         detail=f"In place of its content the page says: {seen.after.text[:300]}",
         expected="The page shows its content.",
         url=scene.url,
+        # Away from the top it may be what a record says, or the answer to made-up input.
+        lead=not _opening_error(seen.after) and (seen.typed or _is_about_errors(seen.after, title)),
+        expectation=Expectation(rule="no-error-screen", given={"text": title}),
     )
 
 
 def is_not_blank(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     page = seen.after
-    if not (page.blank and page.is_html and page.url.startswith("http")):
+    void = flaw_of(page, "void")
+    if not ((page.blank or void) and page.is_html and page.url.startswith("http")):
         return
-    if (seen.before.blank and not seen.arrived) or any(stop.navigation for stop in seen.stops):
+    was_blank = seen.before.blank or flaw_of(seen.before, "void")
+    if (was_blank and not seen.arrived) or any(stop.navigation for stop in seen.stops):
+        return
+    if not page.blank and (seen.deprived or flaw_of(page, "spinner")):
         return
     if any((each.status or 0) >= 400 for each in seen.documents):
         return
@@ -69,13 +106,31 @@ def is_not_blank(scene: Scene) -> Iterator[Symptom]:
         title=f"{pattern} goes blank after {seen.step.describe()}"
         if locator
         else f"{pattern} is blank",
-        detail="The page shows no text, control or picture.",
+        detail=f"The {'content area' if void else 'page'} shows no text, control or picture"
+        + (", but for its title." if void and void.doubtful else "."),
         expected="The page shows its content.",
         url=scene.url,
+        lead=bool(void and void.doubtful),
+        culprit=void.css if void else None,
+        expectation=Expectation(rule="has-content", given={"css": void.css if void else "body"}),
     )
 
 
 def error_title(page: Snapshot) -> str | None:
+    if title := _opening_error(page):
+        return title
+    if page.info.row_count > 1 or len(page.headings) > 3 or _own_controls(page) > 4:
+        return None
+    said = (line for line in page.lines[:8] if _ERROR_TITLE.match(line) and not _BARE.match(line))
+    return next(said, None) or page.traceback or None
+
+
+def _is_about_errors(page: Snapshot, title: str) -> bool:
+    topics = [route_path(page.url), *(each for each in page.headings if each != title)]
+    return _OF_ERRORS.search(" ".join(topics)) is not None
+
+
+def _opening_error(page: Snapshot) -> str | None:
     if not page.is_html or page.info.row_count > 1:
         return None
     traceback = page.text.startswith("Traceback (most recent call last)")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from agent_test.core.flaws import Flaw, Violation
 from agent_test.core.listings import Contents
 from agent_test.core.results import PageInfo
 from agent_test.core.steps import Locator
@@ -104,5 +105,10 @@ class Snapshot:
     notice: bool = False  # a cookie notice or a tour may lie over it
     sample_word: str = ""  # one that a search of this page should find
     contents: Contents = field(default_factory=Contents)
+    # The next four are filled in only where a page is judged.
+    flaws: list[Flaw] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)  # of a short page, those that could be a title
+    traceback: str = ""  # the first line of one that is most of the page
+    violations: list[Violation] = field(default_factory=list)
     script_bytes: int = 0
     omitted: int = 0  # controls beyond the most that one scan lists

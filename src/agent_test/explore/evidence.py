@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,9 @@ from agent_test.explore.gestures import Steps
 from agent_test.explore.site import Site
 
 _MOST_CONSOLE_ERRORS = 30
+_MOST_LEADS = 20
+# After a detour, a control may rightly have nothing left to do, or lie under what was opened.
+_NEEDS_THE_DIRECT_WAY = ("dead-control", "covered-control", "layout", "dialog-trap")
 
 
 @dataclass
@@ -62,6 +66,8 @@ class Evidence:
         self.console_errors: dict[str, None] = {}
         self.stopped: dict[tuple[str, str, str | None], Judged] = {}
         self.posts_allowed: dict[tuple[str, str, str | None], Judged] = {}
+        self.accepted: list[Finding] = []
+        self._closers: set[str | None] = set()
         self._site = site
         self._route = route
 
@@ -83,7 +89,31 @@ class Evidence:
         rank = (symptom.doubtful, misled, len(steps))
         if known and (known.doubtful, known.misled, len(known.finding.steps)) <= rank:
             return
-        finding = Finding(
+        finding = self._finding(symptom, steps, screenshot)
+        if symptom.lead:
+            if not misled and len(self.leads) < _MOST_LEADS:
+                self.leads.setdefault(symptom.id, finding)
+        elif not self._is_excused(finding):
+            way = steps if symptom.kind in _NEEDS_THE_DIRECT_WAY else trail
+            self.suspects[symptom.id] = Suspect(finding, way, symptom.doubtful, misled)
+
+    def accept(self, symptoms: Iterable[Symptom], steps: Steps, screenshot: str | None) -> None:
+        """Takes in what follows from the markup alone, and so needs no replay."""
+        self.accepted += [self._finding(each, steps, screenshot) for each in symptoms]
+
+    def excuse(self, closers: Iterable[str | None]) -> None:
+        """The buttons of a dialog that cannot be closed are not dead controls as well."""
+        self._closers.update(closers)
+        self.suspects = {
+            key: each for key, each in self.suspects.items() if not self._is_excused(each.finding)
+        }
+
+    def _is_excused(self, finding: Finding) -> bool:
+        used = finding.steps[-1].locator
+        return finding.kind == "dead-control" and used is not None and used.css in self._closers
+
+    def _finding(self, symptom: Symptom, steps: Steps, screenshot: str | None) -> Finding:
+        return Finding(
             id=symptom.id,
             kind=symptom.kind,
             severity=symptom.severity,
@@ -98,10 +128,6 @@ class Evidence:
             culprit=symptom.culprit,
             expectation=symptom.expectation,
         )
-        if symptom.lead:
-            self.leads.setdefault(symptom.id, finding)
-        else:
-            self.suspects[symptom.id] = Suspect(finding, trail, symptom.doubtful, misled)
 
 
 def _tally(tally: dict[tuple[str, str, str | None], Judged], request: Judged) -> None:

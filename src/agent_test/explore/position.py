@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from agent_test.browser.tab import Tab
+from agent_test.checks.flaws import flaw_of
+from agent_test.checks.loading import WAIT_FOR_LOADING
 from agent_test.checks.symptom import Scene
 from agent_test.core import words
 from agent_test.core.locate import locate
@@ -11,6 +13,7 @@ from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import same_page
 from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps, stage_of
+from agent_test.explore.inspector import Inspector
 from agent_test.explore.site import Interrupted, Site
 
 _UNDO_ATTEMPTS = 4
@@ -46,7 +49,9 @@ def _is_a_namesake(now: Control, then: Control) -> bool:
 
 
 class Position:
-    def __init__(self, tab: Tab, site: Site) -> None:
+    def __init__(self, tab: Tab, site: Site, *, judges: bool = True, audits: bool = False) -> None:
+        """Without `judges`, it spares what only the checks need. With `audits`, it runs axe."""
+        self._inspector = Inspector(tab, self.scene, audits=audits) if judges else None
         self.tab = tab
         self.trail: Steps = ()
         self.last_step: Step | None = None
@@ -75,6 +80,8 @@ class Position:
             seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page
         if step.action == "navigate":
             self._observed = []
+        if self._inspector and not seen.reloaded:
+            seen = await self._inspector.complete(seen)
         if seen.reloaded and step.action != "navigate":
             self.spoil()
             raise Interrupted  # a dev server's new bundle has undone the step
@@ -121,7 +128,12 @@ class Position:
         if quick and await self.follow(state.path, quick=True) and self._fits(state, step):
             return True
         for way in ways_to(state.path, state.trail):
-            if await self.follow(way) and (not step.locator or locate(step, self.tab.snapshot)):
+            if not await self.follow(way):
+                continue
+            if flaw_of(self.tab.snapshot, "spinner") and not flaw_of(state.page, "spinner"):
+                await self.do(WAIT_FOR_LOADING)
+                self.trail = self.trail[:-1] or self.trail  # a replay waits for its control anyway
+            if not step.locator or locate(step, self.tab.snapshot):
                 return True
         return False
 

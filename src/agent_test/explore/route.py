@@ -62,6 +62,8 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
             walk.note([Lead(seen.after.url, url)])
             result.note = f"it redirects to {route_path(seen.after.url)}"
         elif walkable:
+            if walk.home is None:
+                await walker.audit(seen)
             walker.enter(url, seen)
             walk.deadline = began + seconds  # other tabs may join in from here on
 
@@ -150,13 +152,15 @@ async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> No
         if finding is None:
             result.unconfirmed += [] if suspect.misled else [suspect.finding]
             continue
-        if any(known.id == finding.id for known in result.findings):
+        if any(each.id == finding.id for each in result.findings):
             continue
         result.findings.append(finding)
         if finding.id not in site.confirmed:
             site.confirmed.add(finding.id)
             site.emit(FindingConfirmed(site.masker.record(finding)))
-    result.leads += evidence.leads.values()
+    result.findings += evidence.accepted
+    known = {each.id for each in (*result.findings, *result.leads)}
+    result.leads += [each for each in evidence.leads.values() if each.id not in known]
     result.console_errors += evidence.console_errors
     result.stopped += evidence.stopped.values()
     result.posts_allowed += evidence.posts_allowed.values()

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Iterable
 
 from agent_test.core.page import Snapshot
@@ -32,6 +33,7 @@ class Walk:
         self.pairing = Pairing(site.limits.query_pairs_per_route)
         self.home: Snapshot | None = None  # the first example, as it loaded
         self.deadline = 0.0
+        self.waits: Counter[str] = Counter()  # for each kind of spinner
         self._made = 0
         self._change = asyncio.Event()
 

@@ -1,7 +1,16 @@
 """One tab's part in a walk: it makes moves, and files what comes of them."""
 
+import contextlib
+import time
+from dataclasses import replace
+
 from agent_test.browser.hands import GONE
+from agent_test.browser.inspection import audit
 from agent_test.browser.tab import Tab
+from agent_test.checks.controls import ESCAPE, may_be_trapped, ways_out
+from agent_test.checks.examine import OF_THE_LOOKS
+from agent_test.checks.loading import WAIT_FOR_LOADING, began_loading
+from agent_test.checks.looks import is_accessible
 from agent_test.checks.symptom import Symptom
 from agent_test.core.events import ActionPerformed
 from agent_test.core.locate import locate
@@ -29,17 +38,19 @@ _PHASES = {
 }
 _BREAKS_THE_PAGE = ("js-error", "error-screen", "blank-page", "hang", "redirect-loop")
 _LOAD_ATTEMPTS = 3
+_WAITS = 2  # for one spinner of a route
 _LOST = "the way back to it did not lead there again"
 _SCROLL = Step(action="scroll")
 
 
 class Walker:
     def __init__(self, walk: Walk, tab: Tab) -> None:
-        self.position = Position(tab, walk.site)
+        self.position = Position(tab, walk.site, judges=walk.album is not None)
         self._walk = walk
         self._site = walk.site
         self._tab = tab
         self._last_picture: bytes | None = None
+        self._last_shot: str | None = None
 
     async def load(
         self, url: str, phase: str = "", label: str = "", *, quick: bool = True
@@ -56,7 +67,15 @@ class Walker:
                 if attempt == _LOAD_ATTEMPTS:
                     raise
         symptoms, _ = await self.judge(seen, (step,), (step,), phase, label)
+        with contextlib.suppress(Interrupted):
+            symptoms += await self._await_loading(seen, (step,), phase, label)
         return seen, self._is_walkable(seen, symptoms)
+
+    async def audit(self, seen: Observation) -> None:
+        """Has axe-core look at the page that has just been loaded."""
+        page = replace(seen.after, violations=await audit(self._tab))
+        scene = self.position.scene(replace(seen, after=page))
+        self._walk.evidence.accept(is_accessible(scene), (seen.step,), self._last_shot)
 
     def enter(self, url: str, seen: Observation) -> None:
         """Puts the controls of a page that has just been loaded on the agenda."""
@@ -144,22 +163,64 @@ class Walker:
             if seen.refused:
                 move.node.outcome, move.node.note = "stopped", f"not clicked: {seen.refused}"
                 return None
+            path = (*state.path, *move.steps[:count])
+            phase = "08-sub" if move.depth else _PHASES[move.node.area]
             if seen.missed:
+                if trail == path and any(each.rule == "cover" for each in seen.after.flaws):
+                    await self.judge(seen, path, trail, phase, move.node.label)
                 if done and seen.missed == GONE and step.action == "press":
                     break  # typing alone has replaced the field
                 if last or move.control is None or not advances(move.control):
                     return seen.missed
                 continue  # a field that another one's value has taken away
             done.append(seen)
-            path = (*state.path, *move.steps[:count])
-            phase = "08-sub" if move.depth else _PHASES[move.node.area]
             found, shot = await self.judge(seen, path, trail, phase, move.node.label)
             symptoms += found
             move.node.screenshot = shot or move.node.screenshot
             if seen.died or seen.stopped:
                 break
+            if last and not found:
+                symptoms += await self._await_loading(seen, path, phase, move.node.label)
         self._conclude(move, done, symptoms)
+        if may_be_trapped(done[-1]):
+            await self._try_to_close(done[-1], path, move.node.label)
         return None
+
+    async def _await_loading(
+        self, seen: Observation, path: Steps, phase: str, label: str
+    ) -> list[Symptom]:
+        """Waits out a spinner, after which `seen` holds the page as it has become."""
+        walk, spinner = self._walk, began_loading(seen)
+        if spinner is None or walk.waits[spinner] >= _WAITS:
+            return []
+        walk.waits[spinner] += 1
+        began = time.monotonic()
+        later = await self.position.do(WAIT_FOR_LOADING, picture=True)
+        walk.deadline += time.monotonic() - began if walk.deadline else 0
+        path = (*path, WAIT_FOR_LOADING)
+        symptoms, _ = await self.judge(later, path, self.position.trail, phase, label)
+        if any(each.rule == "spinner" for each in later.after.flaws):
+            walk.waits[spinner] = _WAITS
+        elif not later.died:
+            seen.after = later.after
+        return symptoms
+
+    async def _try_to_close(self, seen: Observation, path: Steps, label: str) -> None:
+        """Tries every way out of a modal dialog that the last step has not tried."""
+        used = seen.step.locator
+        ways = [each.locator() for each in ways_out(seen.after)]
+        clicks = [Step(action="click", locator=way) for way in ways if way != used]
+        for step in (*clicks, ESCAPE):
+            later = await self.position.do(step)
+            path = (*path, step)
+            if later.missed or later.refused or later.stopped or later.died:
+                return
+            if later.after.overlays != seen.after.overlays:
+                return
+        symptoms, _ = await self.judge(later, path, self.position.trail, "08-sub", label)
+        if any(each.kind == "dialog-trap" for each in symptoms):
+            self._walk.evidence.excuse(way.css for way in ways)
+            self.position.spoil()
 
     def _conclude(self, move: Move, done: list[Observation], symptoms: list[Symptom]) -> None:
         node, control, first, seen = move.node, move.control, done[0], done[-1]
@@ -193,7 +254,8 @@ class Walker:
             self.position.can_undo_with(undoing(move.control, first.before))
         if self._is_walkable(seen, symptoms) and node.type != "filter_pair":
             self._descend(move, seen, faultless=not symptoms)
-        node.action_result = "error" if symptoms else action_result(first, seen)
+        failed = any(each.kind != "dead-control" for each in symptoms)
+        node.action_result = "error" if failed else action_result(first, seen)
         if node.action_result == "dialog_opened" and self._tab.strict:
             node.action_result = "confirmation_dialog"
         elif node.action_result == "dropdown_opened" and node.type == "dropdown_item":
@@ -263,15 +325,17 @@ class Walker:
         leads = [each for each in symptoms if each.lead]
         symptoms = [each for each in symptoms if not each.lead]
         picture = seen.picture
-        if symptoms and picture is None:
+        if (symptoms or leads) and picture is None:
             # A frozen page cannot be photographed, so its finding shows the page before.
             picture = self._last_picture if seen.died else await self._tab.picture()
         self._last_picture = picture or self._last_picture
         name = self._site.masker.text(label)
-        shot = album.save(phase, name, picture, "-error" if symptoms else "")
+        is_news = any(s.kind not in OF_THE_LOOKS or s.id not in evidence.suspects for s in symptoms)
+        shot = album.save(phase, name, picture, "-error" if is_news else "")
+        self._last_shot = album.path_of(shot)
         for symptom in (*symptoms, *leads):
-            evidence.suspect(symptom, path, trail, album.path_of(shot), self.position.misled)
-        return symptoms, shot
+            evidence.suspect(symptom, path, trail, self._last_shot, self.position.misled)
+        return [each for each in symptoms if each.kind not in OF_THE_LOOKS], shot
 
 
 def _may_navigate(control: Control, opener: Move | None) -> bool:

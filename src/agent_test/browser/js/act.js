@@ -56,17 +56,21 @@ function aim({ ref, step }) {
   if (!element?.isConnected) return { missed: "gone" };
   const surface = surfaceOf(element);
   let reach = reachablePoint(surface);
-  if (!reach.point) {
-    surface.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  // A bar that is fixed to the window covers only some of the places that it can be scrolled to.
+  for (const block of ["center", "end", "start"]) {
+    if (reach.point) break;
+    surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
     reach = reachablePoint(surface);
   }
   const byKeyboard = /^(fill|select|press)$/.test(step.action);
   if (!reach.point && !byKeyboard) {
     if (!reach.cover) return { missed: "it lies outside the window, and cannot be scrolled to" };
+    noteCover(surface, reach.cover);
     const cover = textOf(reach.cover).slice(0, 40);
     return { missed: `it is covered by <${reach.cover.localName}>${cover && ` "${cover}"`}` };
   }
   beginAction();
+  watchClick(step.action === "click" ? element : null);
   const labels = [element, reach.inner].filter(Boolean).flatMap((each) => labelsOf(each, step));
   return { point: reach.point, labels };
 }
@@ -154,5 +158,5 @@ function resetStorage({ saved, cookies }) {
 
 Object.defineProperty(window, "__agentTest", {
   value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
-    findNotice, hideNotice, isFloating },
+    findNotice, hideNotice, isFloating, inspect, inspectCover, isLoading, backdropPoint },
 });

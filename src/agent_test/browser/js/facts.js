@@ -33,10 +33,13 @@ function hiddenLabel(link) {
   return [name, iconOf(link, name).hint];
 }
 
+let lastLook = { controls: [], whole: "", text: "" };
+
 function snapshot() {
   const scanned = scanControls();
   const whole = document.body?.innerText ?? "";
   const text = mainText(whole);
+  lastLook = { controls: scanned.controls, whole, text };
   const rows = document.querySelectorAll("tbody > tr, [role=row]:has([role=cell], [role=gridcell])");
   const listed = new Set(scanned.controls.map((control) => control.href));
   const hidden = [...document.querySelectorAll("a[href]")].slice(0, 2000)

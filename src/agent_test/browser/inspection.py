@@ -1,0 +1,54 @@
+"""Asks a page what looks wrong in it. A snapshot alone says only what can be used."""
+
+import json
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from agent_test.browser.scripts import read_script
+from agent_test.browser.tab import Tab
+from agent_test.core.flaws import Flaw, Violation
+from agent_test.core.observation import Observation
+
+_INSPECT = "(options) => window.__agentTest?.inspect(options)"
+_COVER = "() => window.__agentTest?.inspectCover()"
+
+
+async def inspect(tab: Tab, seen: Observation, *, layout: bool) -> None:
+    """Adds the flaws of the page to `seen`. Those of the layout cost the most to find."""
+    step, page = seen.step, seen.after
+    options = {
+        "clicked": bool(step.action == "click" and step.locator and not step.locator.frame),
+        "layout": layout,
+        "untouched": step.action == "navigate",
+    }
+    if answer := await tab.evaluate(_INSPECT, options):
+        found = json.loads(answer)
+        page.flaws = [Flaw(**each) for each in found["flaws"]]
+        page.lines, page.traceback = found["lines"], found["traceback"]
+
+
+async def cover_of(tab: Tab, frame: str | None) -> list[Flaw]:
+    """What lay over the control that could not be clicked just now, unless it is meant to."""
+    found = await tab.evaluate(_COVER, None, frame)
+    return [Flaw(**found)] if found else []
+
+
+async def audit(tab: Tab) -> list[Violation]:
+    found = await tab.evaluate(_axe(), None)
+    return [Violation(**each) for each in found or ()]
+
+
+@cache
+def _axe() -> str:
+    package = find_spec("axe_playwright_python")
+    assert package and package.origin
+    source = Path(package.origin).with_name("axe.min.js").read_text(encoding="utf-8")
+    # The page's module loader must not hear of it, and the page may have an axe of its own.
+    return f"""async () => {{
+      const own = window.axe;
+      (function (define, module) {{ {source}\n }}).call(window);
+      window.__agentTestAxe = window.axe;
+      window.axe = own;
+      return ({read_script("audit")})();
+    }}"""

@@ -1,0 +1,145 @@
+// Tells whether a click had any effect at all, and what might excuse a control that had none.
+
+const OF_TOUCH = /ripple|wave|focus|hover|pressed|\bink\b/i;
+const TICKS = /\d:\d\d|\d ?(s|sec\w*|min\w*)\b|\bago\b/;
+const IS_CHOSEN = /(^|[\s_-])(active|selected|current|checked|chosen|on|disabled|readonly)($|[\s_-])|[a-z](Active|Selected|Current)\b/;
+
+let click = null; // the one under way
+
+function noteEffect() {
+  if (click) click.effect = true;
+  effects.disconnect();
+}
+
+function isEffect({ type, target, attributeName, oldValue, addedNodes, removedNodes }) {
+  const element = target.nodeType === Node.ELEMENT_NODE ? target : target.parentElement;
+  if (!element || element.closest("head")) return false;
+  if (type === "attributes") {
+    const value = element.getAttribute(attributeName);
+    if (value === oldValue || OF_TOUCH.test(attributeName)) return false;
+    if (attributeName === "class") {
+      const [was, is] = [oldValue, value].map((names) => (names ?? "").split(/\s+/).filter((name) => !OF_TOUCH.test(name)).join(" ").trim());
+      if (was === is) return false;
+    }
+  }
+  const nodes = [...addedNodes, ...removedNodes];
+  const ripples = (node) => node.nodeType === Node.ELEMENT_NODE && /ripple|wave/i.test(attribute(node, "class")) && !node.textContent;
+  if (around(element, ripples, 3) || (nodes.length && nodes.every(ripples))) return false;
+  const onlyText = type === "characterData" || (type === "childList" && nodes.every((node) => node.nodeType === Node.TEXT_NODE));
+  return !(onlyText && TICKS.test(element.textContent) && clocks.has(element));
+}
+const effects = new MutationObserver((records) => records.some(isEffect) && noteEffect());
+
+// A text that changes between clicks is a clock's.
+const clocks = new WeakSet();
+const ticks = new MutationObserver((records) => {
+  for (const { target } of records) clocks.add(target.nodeType === Node.ELEMENT_NODE ? target : (target.parentElement ?? target));
+});
+
+const noting = (native, self, args) => (noteEffect(), Reflect.apply(native, self, args));
+for (const [owner, ...names] of [
+  [window.Clipboard?.prototype, "writeText", "write", "readText", "read"],
+  [Document.prototype, "execCommand", "exitFullscreen"],
+  [Element.prototype, "requestFullscreen", "scrollIntoView", "animate"],
+  [Storage.prototype, "setItem", "removeItem", "clear"],
+  [window.IDBObjectStore?.prototype, "put", "add", "delete", "clear"],
+  [HTMLMediaElement.prototype, "play", "pause"],
+  [HTMLInputElement.prototype, "showPicker", "select"],
+  [HTMLElement.prototype, "click"],
+  [window.WebSocket?.prototype, "send"],
+  [window.Worker?.prototype, "postMessage"],
+  [window.BroadcastChannel?.prototype, "postMessage"],
+  [Navigator.prototype, "share"],
+  [window.Geolocation?.prototype, "getCurrentPosition", "watchPosition"],
+  [window.MediaDevices?.prototype, "getUserMedia", "getDisplayMedia"],
+  [window.CredentialsContainer?.prototype, "get", "create"],
+  [window.SpeechSynthesis?.prototype, "speak"],
+  [window.AudioScheduledSourceNode?.prototype, "start"],
+  [window.Notification, "requestPermission"],
+  [History.prototype, "back", "go", "forward"],
+  [window, "open", "scrollTo", "showOpenFilePicker", "showSaveFilePicker"],
+]) names.forEach((name) => wrap(owner, name, noting));
+for (const type of ["invalid", "change", "reset", "toggle", "copy"]) addEventListener(type, noteEffect, true);
+addEventListener("focusin", (event) => {
+  const [target] = event.composedPath();
+  if (click && !holds(click.element, target) && !holds(target, click.element)) noteEffect();
+}, true);
+addEventListener("transitionrun", ({ target, propertyName }) => {
+  if (click && /opacity|visibility|height|width/.test(propertyName) && !holds(click.element, target) && target.textContent) noteEffect();
+}, true);
+addEventListener("scroll", ({ target }) => {
+  if (click && target !== document && !holds(target, click.element)) noteEffect();
+}, true);
+
+// What a click may change without touching the markup.
+function unmarkedState(element) {
+  const scrolled = [];
+  around(element, (node) => void scrolled.push(node.scrollTop, node.scrollLeft));
+  const fields = [...document.querySelectorAll("input, textarea, select")].slice(0, 300).map((each) => `${each.value}${each.checked}`);
+  const toTop = attribute(element, "href") === "#";
+  try {
+    return [toTop || scrollY, scrolled, fields, document.cookie, document.title].join();
+  } catch {
+    return ""; // a sandboxed frame has no cookies
+  }
+}
+
+function watchClick(element) {
+  ticks.disconnect();
+  effects.disconnect();
+  click = element && { element, effect: false, state: unmarkedState(element) };
+  if (!click) return;
+  const options = { subtree: true, childList: true, attributes: true, attributeOldValue: true, characterData: true };
+  for (const root of new Set([document, element.getRootNode()])) effects.observe(root, options);
+}
+
+function isWired(element) {
+  const own = (node) => (reactProps(node) ? /^on(Click|Mouse|Pointer|Submit)/m.test(Object.keys(reactProps(node)).filter((key) => reactProps(node)[key]).join("\n")) : handlersOf(node).click);
+  return Boolean(element.form || around(element, own) || handlersOf(document.body).click || delegatesClicks());
+}
+let delegations = 0;
+wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
+  const everywhere = !target || target === window || target === document;
+  if (everywhere && args[0] === "click") delegations++;
+  return Reflect.apply(native, target, args);
+});
+const delegatesClicks = () => delegations > 0 || Boolean(document.onclick);
+
+function standsOut(element) {
+  const item = element.parentElement?.childElementCount === 1 ? element.parentElement : element;
+  const peers = [...(item.parentElement?.children ?? [])].filter((each) => each !== item && each.localName === item.localName)
+    .map((each) => (item === element ? each : each.firstElementChild)).filter((each) => each?.localName === element.localName);
+  const look = (node) => {
+    const { fontWeight, fontSize } = getComputedStyle(node);
+    return [attribute(node, "class"), attribute(node, "style"), item === element ? "" : attribute(node.parentElement, "class"), fontWeight, fontSize].join();
+  };
+  return peers.length > 0 && peers.every((peer) => look(peer) !== look(element));
+}
+
+// The control that was clicked last, if nothing whatever came of it.
+function idleClick() {
+  const last = click;
+  if (!last || last.effect || effects.takeRecords().some(isEffect)) return [];
+  const { element } = last;
+  if (!element.isConnected || unmarkedState(element) !== last.state) return [];
+  ticks.observe(document, { subtree: true, childList: true, characterData: true });
+  const marked = (node) => IS_CHOSEN.test(attribute(node, "class").replace(/\S+:\S+/g, "")) ||
+    node.matches("[aria-current]:not([aria-current=false]), [aria-selected=true], [aria-pressed=true], [aria-checked=true][role*=radio], :checked[type=radio], [aria-readonly=true], [readonly], [data-active]:not([data-active=false]), [data-state=active], [data-state=on], [data-disabled], [draggable=true], [aria-roledescription]");
+  const item = element.parentElement?.matches("li, :has(> :only-child)") ? [element.parentElement] : [];
+  if ([element, ...item].some(marked) || /grab|move|resize|not-allowed|help|text/.test(getComputedStyle(element).cursor)) return [];
+  if (/logo|brand|drag|handle/i.test(marksOf(element))) return [];
+  const fragment = /^#([^/!].*)/.exec(attribute(element, "href"))?.[1];
+  if (fragment && [...document.querySelectorAll("[id], a[name]")].some((each) => [each.id, each.name].some((id) => id && (id === fragment || encodeURI(id) === fragment)))) return [];
+  const scope = element.form ?? parentOf(element) ?? element;
+  const hints = {
+    wired: isWired(element),
+    "looks like a button": /btn|button/i.test(attribute(element, "class")),
+    "in English": /^(en|$)/i.test(document.documentElement.lang),
+    "stands out": standsOut(element),
+    "beside an empty field": [...scope.querySelectorAll("input:not([type=hidden], [type=checkbox], [type=radio], [type=search], [type=submit], [type=button]), textarea, select")].some((each) => !each.value),
+    "may draw": shown("canvas, video, audio, iframe, embed, object", 1).length > 0,
+    "may be late": [...timers.values()].some(({ ms }) => ms > 500 && ms <= 15000),
+    "has a tip": element.matches("[aria-describedby], [data-tooltip], [data-tip], [data-bs-toggle=tooltip]"),
+  };
+  return [flawAt(element, "idle", { hints: Object.keys(hints).filter((hint) => hints[hint]) })];
+}

@@ -1,0 +1,80 @@
+// Describes an element that looks wrong, so that a check can judge it and tell its like.
+
+const VISIBLE = { visibilityProperty: true, opacityProperty: true };
+const STATE_CLASS = /\d|active|selected|current|open|show|hover|focus|odd|even|first|last/i;
+const ROW = "tbody > tr, [role=row], li, article, [role=listitem]";
+
+function selectorOf(element) {
+  const parts = [];
+  for (let node = element; node && node !== document.documentElement; node = node.parentElement ?? node.getRootNode().host) {
+    const id = attribute(node, "id");
+    const joint = node.parentElement ? " > " : " ";
+    const unique = /^[a-z][a-z_-]*$/i.test(id) && document.querySelectorAll(`#${id}`).length === 1;
+    if (unique || node === document.body) return (unique ? `#${id}` : "body") + parts.join("");
+    const alike = [...node.parentNode.childNodes].filter((each) => each.localName === node.localName);
+    parts.unshift(`${joint}${CSS.escape(node.localName)}:nth-of-type(${alike.indexOf(node) + 1})`);
+  }
+  return "html";
+}
+
+function around(element, test, most = Infinity) {
+  for (let node = element; node && node !== document.body && most-- > 0; node = parentOf(node)) if (test(node)) return node;
+  return null;
+}
+
+const markOf = (node) => node.localName + ([...node.classList].find((name) => !STATE_CLASS.test(name))?.replace(/^/, ".") ?? "");
+
+// Alike for one component, whatever record it shows.
+function componentOf(element) {
+  const marks = [];
+  around(element, (node) => void marks.unshift(markOf(node)), 3);
+  return marks.join(" ");
+}
+
+const isChrome = (node) =>
+  isSharedRegion(node, node.getBoundingClientRect(), marksOf(node)) && !node.querySelector("main, [role=main]");
+const inChrome = (element) => !element.closest(`main, [role=main], ${DIALOG}`) && Boolean(around(element, isChrome));
+
+function isRepeated(node) {
+  if (node.matches(ROW)) return true;
+  const twin = (other) => other && markOf(other) === markOf(node);
+  return node.childElementCount > 1 && (twin(node.previousElementSibling) || twin(node.nextElementSibling));
+}
+
+// The heading of its column, or the term that it is the value of.
+function captionOf(element) {
+  const cell = element.closest("td, dd, [role=cell], [role=gridcell]");
+  if (!cell) return "";
+  if (cell.previousElementSibling?.matches("dt")) return textOf(cell.previousElementSibling);
+  const headers = cell.closest("table, [role=grid], [role=table]")?.querySelectorAll("thead th, tr:first-child:not(:has(td)) > th, [role=columnheader]");
+  const header = headers?.[[...cell.parentElement.children].indexOf(cell)] ?? cell.parentElement.querySelector("th");
+  return header ? textOf(header) : "";
+}
+
+const flawAt = (element, rule, more = {}) => ({
+  rule, css: selectorOf(element), component: componentOf(element), caption: captionOf(element),
+  shared: inChrome(element), repeated: Boolean(around(element, isRepeated, 5)),
+  text: textOf(element), ...more,
+});
+
+// Calls `each` with every text node that has more than space in it, in shadow roots too.
+function eachText(root, each, budget = { left: 6000 }) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, (node) =>
+    node.matches?.(`${NOT_THE_APP}, svg, textarea, [hidden]`) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT);
+  for (let node; budget.left > 0 && (node = walker.nextNode()); ) {
+    if (node.nodeType === Node.ELEMENT_NODE) {
+      if (shadowOf(node)) eachText(shadowOf(node), each, budget);
+    } else if (/\S/.test(node.data) && !node.parentElement?.matches("details:not([open])")) {
+      budget.left--;
+      each(node, node.parentElement ?? node.parentNode.host);
+    }
+  }
+}
+
+function isOnShow(element) {
+  const boxed = around(element, (node) => getComputedStyle(node).display !== "contents") ?? element;
+  const box = boxed.getBoundingClientRect();
+  return boxed.checkVisibility(VISIBLE) && box.width > 1 && box.height > 1 && box.right + scrollX > 0;
+}
+
+const isFilled = (style) => !/^(transparent|rgba\(.*, 0(\.[0-4]\d*)?\))$/.test(style.backgroundColor) || style.backgroundImage !== "none";

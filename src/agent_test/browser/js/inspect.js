@@ -1,0 +1,43 @@
+// Gathers what looks wrong in the page that was scanned last.
+
+let lastCover = null;
+const noteCover = (element, cover) => void (lastCover = [element, cover]);
+
+// A page may be built in any way at all, and a rule that trips over it must not end the walk.
+function attempt(find, otherwise = []) {
+  try {
+    return find();
+  } catch {
+    return otherwise;
+  }
+}
+
+function inspect({ clicked, layout, untouched }) {
+  const { controls, whole, text } = lastLook;
+  const finders = [
+    () => (clicked ? idleClick() : []),
+    () => findLeaks(whole, controls),
+    () => findSpinner(whole),
+    () => findBlockade(controls),
+    () => findVoid(whole, controls),
+    findUndrawn,
+    () => (layout ? findMisfits(untouched) : []),
+  ];
+  const flaws = finders.flatMap((find) => attempt(find));
+  watchClick(null);
+  return JSON.stringify({ flaws, lines: attempt(() => titleLines(text)), traceback: attempt(() => tracebackIn(text), "") });
+}
+
+const inspectCover = () => attempt(() => coverOf(...lastCover), null);
+const isLoading = () => attempt(() => findSpinner(document.body.innerText)).length > 0;
+
+// A spot of a modal dialog's backdrop, where a click can do nothing but close it.
+function backdropPoint() {
+  const veil = findVeil();
+  const spots = [[3, innerHeight - 3], [innerWidth - 20, innerHeight / 2], [3, innerHeight / 2]];
+  const spot = veil && spots.find(([x, y]) => {
+    const hit = elementAt(x, y);
+    return hit && !hit.closest(NATIVE) && hit.offsetWidth > 0.9 * innerWidth || hit === veil;
+  });
+  return spot ? { x: spot[0], y: spot[1] } : null;
+}

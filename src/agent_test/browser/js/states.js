@@ -1,0 +1,132 @@
+// Reads the state that a page is in: loading, veiled, emptied, or in the way of its own controls.
+
+const LOADING_TEXT = /^(loading|fetching|please wait|(wird )?geladen|lädt|laden|chargement|cargando|carregando|caricamento|ładowanie|загрузка|laddar|yükleniyor|加载中|正在加载|読み込み中|로딩 중)([^.…]{0,30}(\.{2,3}|…)|\.?)$/i;
+const SPINNER_NAME = /(^|[\s_-])(spinner|spin|skeleton|shimmer|loader|loading)($|[\s_-])|[a-z](Spinner|Skeleton|Loader)\b/i;
+const AT_WORK = /\b(running|live|progress|processing|pending|queued|sync\w*|waiting|listening|watching|building|deploying|starting|started|recording|streaming|uploading|importing|generating)\b/i;
+const PICTURE = "img, svg, canvas, video, iframe, embed, object";
+
+const turns = (animation) => animation.effect?.getComputedTiming().endTime === Infinity && animation.playState === "running";
+
+function findSpinner(text) {
+  const moving = document.getAnimations().filter(turns).slice(0, 30).map((each) => each.effect.target).filter(Boolean);
+  const named = (node) => SPINNER_NAME.test(marksOf(node));
+  const isRing = (node) => !node.textContent.trim() && node.localName !== "img" && getComputedStyle(node).borderTopLeftRadius === "50%" && parseFloat(getComputedStyle(node).borderTopWidth) > 1 && /spin|rotat/i.test(getComputedStyle(node).animationName);
+  const found = [
+    ...shown("[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])", 3).filter((each) => each.matches("[aria-busy], progress") || moving.some((part) => holds(each, part))),
+    ...moving.filter((each) => around(each, named, 2) || isRing(each) || /spin|shimmer|skeleton/i.test(getComputedStyle(each).animationName) && !each.closest("img, a") || each.matches(".animate-pulse:empty, .animate-pulse:has(:empty)") && each.offsetWidth > 40),
+    ...shown("[class*=spinner i]:empty, [class*=skeleton i]:empty", 2).filter((each) => named(each) && (isFilled(getComputedStyle(each)) || parseFloat(getComputedStyle(each).borderTopWidth) > 1) && !/input|number/i.test(marksOf(each))),
+  ];
+  if (text.slice(0, 20000).split(/[\n\t]/).some((line) => line.length < 45 && LOADING_TEXT.test(line.trim()))) {
+    eachText(document.body, (node, element) => {
+      if (node.data.length > 80 || !LOADING_TEXT.test(textOf(element)) || isShownAsCode(element)) return;
+      // As a bare word it may be a heading, a link or the status of a lorry.
+      const bare = !/(\.\.|…)$/.test(textOf(element));
+      if (!bare || !element.closest(`${ROW}, a, button, label, option, dd, dt, th, h1, h2, h3, h4, [class*=badge i], [class*=status i], [class*=chip i], [class*=tag i]`)) found.unshift(element);
+    });
+  }
+  // One beyond the window may be waiting to be scrolled to.
+  const spinner = found.find((each) => {
+    const row = each.closest("tbody > tr, [role=row], li");
+    const atWork = AT_WORK.test(squeeze((parentOf(each) ?? each).innerText, 400).replace(/^.{100,}$/, ""));
+    return isOnShow(each) && each.getBoundingClientRect().top < innerHeight && !atWork && !(row?.childElementCount > 1 && /\p{L}/u.test(row.innerText.replace(each.innerText, "")));
+  });
+  if (!spinner) return [];
+  const hints = [...timers.values()].some(({ ms }) => ms > 8000 && ms <= 60000) ? ["may be late"] : [];
+  return [flawAt(spinner, "spinner", { hints, found: LOADING_TEXT.test(textOf(spinner)) ? textOf(spinner) : "" })];
+}
+
+// A layer over the whole page: a modal dialog's, or one that is left over.
+function findBlockade(controls) {
+  const veil = findVeil();
+  if (!veil || controls.some((control) => !control.floating)) return [];
+  const beneath = shown(NATIVE, 60).some((each) => !holds(veil, each) && !controls.some((control) => elements.get(control.ref) === each));
+  if (!beneath) return [];
+  const dialog = shown(DIALOG, 8).pop();
+  const says = dialog || veil.innerText?.trim() || veil.querySelector(PICTURE) || controls.length > 0;
+  const hints = [handlersOf(veil).click && "wired", (dialog ?? veil).querySelector("iframe") && "framed"].filter(Boolean);
+  const text = dialog ? dialogName(dialog) : dialogName(veil);
+  return [flawAt(dialog ?? veil, says ? "modal" : "veil", { text: text || textOf(dialog ?? veil).slice(0, 40), hints })];
+}
+
+function coverOf(element, cover) {
+  const box = element.getBoundingClientRect();
+  const beneath = element.getRootNode().elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2).some((each) => holds(element, each));
+  if (!beneath || !element.checkVisibility(VISIBLE) || element.closest("[aria-hidden=true], [tabindex='-1']:is(a, button, input)") || box.width < 8) return null;
+  const parts = [];
+  around(cover, (node) => holds(node, element) || !parts.push(node));
+  const layer = parts.findLast((node) => getComputedStyle(node).position !== "static") ?? parts.at(-1) ?? cover;
+  const meant = `${DIALOG}, [role=menu], [role=listbox], [role=tooltip], [role=alert], [role=status], [popover], [aria-busy=true], [class*=toast i], [class*=snackbar i], [class*=notification i], [class*=tooltip i], [class*=popover i], [class*=dropdown i]`;
+  const words = parts.length ? wordsIn(layer) : "";
+  if (parts.some((node) => node.matches(meant) || TOUR_MARKUP.test(marksOf(node)) || SPINNER_NAME.test(marksOf(node)) || /cookie|consent/i.test(marksOf(node)))) return null;
+  if (OF_COOKIES.test(words) || OF_PRIVACY.test(words) || OF_A_TOUR.test(words) || (parts.length && layer.querySelector(meant))) return null;
+  const acts = (node) => node.matches(`${NATIVE}, label, iframe`) || handlersOf(node).click;
+  const hints = {
+    // A card's link may be stretched over the card, and a field laid over its own button.
+    acts: parts.length ? parts.some(acts) : Boolean(cover.closest("a, label, button")),
+    "can be closed": parts.length > 0 && [...layer.querySelectorAll("button, a, [role=button]")].some((each) => ANSWERS.slice(0, 3).some((answer) => answer.test(nameOf(each, "button"))) || !textOf(each)),
+    locks: /upgrade|unlock|locked|premium|subscri|sign in|log in|coming soon|permission|disabled|read.only|unavailable|sold out/i.test(`${words} ${marksOf(layer)}`) || /not-allowed|wait|progress/.test(getComputedStyle(cover).cursor) || getComputedStyle(cover).backdropFilter !== "none",
+    stacked: parts.length > 0 && (markOf(layer) === markOf(element) || Boolean(around(element, (node) => MOVES.test(marksOf(node)) || (layer.classList.length && markOf(node) === markOf(layer)), 4))),
+    invisible: !words.trim() && !parts.some((node) => isFilled(getComputedStyle(node)) && getComputedStyle(node).opacity !== "0") && !cover.matches(PICTURE),
+  };
+  return flawAt(layer, "cover", { text: squeeze(words, 40), other: selectorOf(element), hints: Object.keys(hints).filter((hint) => hints[hint]) });
+}
+
+// The bars around the content, marked as such or not, and the boxes beside them.
+function partsOfPage() {
+  const parts = { chrome: [], content: [] };
+  const isBar = (node, box) => /(^|[\s_-])(header|footer|nav|menu|topbar)($|\s)/i.test(marksOf(node)) ||
+    (box.left <= 10 && box.width <= 350 && box.height > 0.7 * innerHeight && node.querySelectorAll("a, button").length > 1) ||
+    (box.top + scrollY <= 10 && box.width > 0.9 * innerWidth && box.height <= 100 && node.nextElementSibling && node.querySelector("a, button") && !node.querySelector("h1"));
+  const sort = (node, depth) => {
+    if (node.matches(NOT_THE_APP) || getComputedStyle(node).display === "none") return false;
+    if (isChrome(node) || isBar(node, node.getBoundingClientRect())) return parts.chrome.push(node);
+    const mark = parts.content.length;
+    const splits = depth < 5 && childrenOf(node).slice(0, 20).map((child) => sort(child, depth + 1)).some(Boolean);
+    if (!splits) parts.content.splice(mark, Infinity, node);
+    return splits;
+  };
+  childrenOf(document.body).slice(0, 20).forEach((child) => sort(child, 0));
+  return parts;
+}
+
+// The content area, if it is empty beside intact navigation though no `main` says so.
+function findVoid(whole, controls) {
+  if (!document.body || whole.length > 1500 || controls.length < 2 || shown(BUSY, 1).length) return [];
+  if (controls.filter((control) => !control.shared).length > 6) return [];
+  const main = shown("main, [role=main]", 1)[0];
+  const { chrome, content } = main ? { chrome: [], content: [main] } : partsOfPage();
+  const inside = (some, control) => some.some((node) => holds(node, elements.get(control.ref)));
+  if (controls.some((control) => inside(content, control)) || content.some((node) => node.matches(PICTURE) || node.querySelector(PICTURE))) return [];
+  const area = content.findLast((node) => node.matches("div, section, article, main, [id]") && getComputedStyle(node).position !== "fixed") ?? null;
+  const rest = squeeze(main ? main.innerText : chrome.reduce((left, node) => left.replace(node.innerText, ""), whole), 200);
+  const titles = content.flatMap((node) => [node, ...node.querySelectorAll("h1")]).filter((node) => node.localName === "h1");
+  if (rest) return titles.length === 1 && squeeze(titles[0].innerText, 200) === rest ? [flawAt(area ?? titles[0], "void", { doubtful: true })] : [];
+  const isContent = (node) => node.querySelector("p, table, form") && node.offsetWidth > 400 && node.offsetHeight > 150;
+  const filled = chrome.some(isContent) || [...document.querySelectorAll("*")].some((each) => shadowOf(each)?.textContent.trim());
+  return area && chrome.length && !filled ? [flawAt(area, "void")] : [];
+}
+
+// The lines of a short page that could be its title: not those of a list, a control or a toast.
+function titleLines(text) {
+  if (!document.body || text.length > 900 || !text.trim()) return [];
+  const lines = new Set();
+  eachText(shown("main, [role=main]", 1)[0] ?? document.body, (node, element) => {
+    if (lines.size > 12 || element.closest("li, table, dl, a, button, label, select, details, code, q, nav, aside, footer, [role=log], [class*=toast i], [class*=snackbar i]")) return;
+    if (isOnShow(element) && !around(element, (each) => isRepeated(each) && each.parentElement.childElementCount > 2 && each.classList.length, 3)) {
+      lines.add(squeeze(element.childElementCount ? node.data : element.textContent, 160));
+    }
+  }, { left: 150 });
+  return [...lines];
+}
+
+const TRACEBACK = /Traceback \(most recent call last\):\s+File "|^.*(Error|Exception)\b.*(\s+at [^\n]*(:\d+\)?|\))){2}|(Fatal error|Parse error|Warning|Notice):[^\n]* in \S+\.php(:| on line )\d+|^panic: [^]*goroutine \d+|\.rb:\d+:in [`']|SQLSTATE\[\w+\]/m;
+function tracebackIn(text) {
+  const found = text.length < 6000 && TRACEBACK.exec(text);
+  // Text before it is a title or a bar; much of it is an article that quotes one.
+  return found && found.index < 300 ? squeeze(found[0].trim().split("\n")[0].replace(/ (at|File) .*/, ""), 120) : "";
+}
+
+function findUndrawn() {
+  const broken = [...document.images].filter((image) => image.complete && image.naturalWidth === 0 && image.currentSrc && isOnShow(image));
+  return broken.slice(0, 6).map((image) => flawAt(image, "image", { text: squeeze(image.alt), found: image.currentSrc.slice(0, 500) }));
+}

@@ -1,0 +1,99 @@
+// Finds what a program has leaked into the text of a page.
+
+const LEAKS = {
+  object: /\[object [A-Z]\w+\]|<[\w.]+ object at 0x[0-9a-f]+>|<(bound method|QuerySet|function) [^>]*>|#<[A-Z][\w:]+:0x[0-9a-f]+|\bSystem\.(Collections|Linq)\.[\w.`]+|\b[a-z]+(\.[a-z]+)+\.[A-Z]\w+@[0-9a-f]{6,8}\b/,
+  date: /\bInvalid (Date(Time)?|date$)|NaN[-/.:]NaN([-/.:]NaN)?/,
+  value: /(?<![\p{L}_./=@#-])(undefined(undefined)*|NaN)(?![\p{L}_@=(-]|\.\w)(?!\d)|\bNaN(?=(px|[kKMG]B?|ms|[smhd])\b)|[$€£]-?Infinity|\bInfinity ?%/u,
+  nothing: /(?<![\p{L}_./=@#-])null(?![\p{L}\d_@=(/-]|\.\w)/u,
+  template: /\{\{-? ?[\w$.]+[^{}\n]{0,40}\}\}|[$%#]\{[\w.]+\}|\{% ?\w[^%\n]{0,60}%\}|<%=? ?[^%\n]{1,60}%>|%\(\w+\)[sd]|(?<![\w%])%[sd](?![\w%])|(?<![\w/{])\{(\d|[a-z]\w+)\}(?![/}])|\{\w+, (plural|select),/,
+  translation: /\[?[Tt]ranslation missing: [\w.]+|\[missing "[\w.]+" translation\]|MISSING_(MESSAGE|TRANSLATION)\S*|\?\?\?[\w.]+\?\?\?/,
+  markup: /&(amp|lt|gt|quot|nbsp|apos|#\d{2,4}|#x[\da-f]{2,4});|<(b|i|p|em|strong|span|a|div)( [^<>]*)?>[^<>]*<\/\2>|<br ?\/?>/,
+  encoding: /Ã[\u00a0-\u00bf]|â€[™œ“”˜¦\u009d]|â‚¬|Â[£°©·]|\p{L}\ufffd/u,
+  key: /^[a-z][\w-]*(:[a-z][\w-]*)?(\.[a-zA-Z][\w-]*)+$|^[A-Z][A-Z_]+(\.[A-Z][A-Z_]+)+$/,
+};
+const MAY_LEAK = /undefined|NaN|null|Infinity|Invalid [Dd]ate|\[object|[{<&ÃâÂ\ufffd]|%[sd(]|missing|MISSING|\?\?\?|System\.|@[0-9a-f]{6}|^\s*[A-Za-z][\w:-]*\.[A-Za-z][\w.-]*\s*$/m;
+const SHOWN_AS_CODE = "code, pre, kbd, samp, var, tt, q, blockquote, [role=log], [role=code], [contenteditable]:not([contenteditable=false])";
+const CODE_CLASS = /(^|[\s_-])(logs?|console|terminal|code|codemirror|monaco|hljs|json|diff|stack|trace|markdown|prose)($|[\s_-])/i;
+const TECHNICAL = /error|exception|\b(warn\w*|debug|fix(e[sd])?|bugs?|crash\w*|returns?|shows?|shown|displays?|means?|instead|variables?|propert(y|ies)|functions?|methods?|index|reference|symbol|behaviou?r|placeholders?|templates?|tags?|syntax|values?|pointer|checks?|hypothesis|e\.g|example|use|type|insert|write|is|not|or|if|when)\b/i;
+const OF_PROGRAMS = /\b(docs?|documentation|guides?|help|faq|reference|api|logs?|changelog|release notes|placeholders?|templates?|variables?|merge|snippets?|syntax|translations?|locales?|keys?|events?|permissions?|scopes?|flags?|issues?|errors?|troubleshooting|glossary|schema|sql|query)\b/i;
+const NOT_A_KEY = /\.(com|org|net|io|dev|app|co|ai|edu|gov|info|local|test|example|internal|[a-z]{1,2}|pdf|csv|tsv|json|ya?ml|toml|xml|html?|txt|log|png|jpe?g|gif|svg|webp|zip|tar|docx?|xlsx?|pptx?|[jt]sx|s?css|sql|ini|conf|cfg|env|lock|mp\d|exe|vue|java|php|sqlite|parquet)$/i;
+const OF_THE_INTERFACE = /(^|[.:_])(title|subtitle|label|labels|heading|header|buttons?|btn|placeholder|description|nav|menu|common|actions|tooltip|empty|hint|cta|tabs|columns|form|fields|intro|greeting|welcome|i18n)($|[._])|[a-z](Title|Label|Button|Heading|Placeholder|Description|Hint|Text|Message)$/;
+const MOST_LEAKS = 12;
+
+function isShownAsCode(element) {
+  if (/mono|courier|consol|menlo/i.test(getComputedStyle(element).fontFamily.split(",")[0])) return true;
+  return Boolean(around(element, (node) => node.matches(SHOWN_AS_CODE) || CODE_CLASS.test(marksOf(node))));
+}
+
+// What the page, the section and the column that an element is in are about.
+function topicOf(element) {
+  const before = [...document.querySelectorAll("h1, h2, h3, h4, legend, caption")].filter((each) =>
+    !each.contains(element) && each.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING && each.checkVisibility() && !each.closest("nav, aside"));
+  const titles = [before.findLast((each) => each.localName === "h1"), before.at(-1)].map((each) => each?.textContent ?? "");
+  return [location.pathname, location.hash, ...titles, captionOf(element)].join(" ");
+}
+
+// "sure", "doubtful", or null for what is no leak.
+function weighKey(key, element) {
+  if (NOT_A_KEY.test(key) || location.href.includes(key) || textOf(element) !== key && !element.matches("input")) return null;
+  const link = element.closest("a[href]");
+  if (link && attribute(link, "href").includes(key)) return null;
+  const worded = OF_THE_INTERFACE.test(key) || OF_THE_INTERFACE.test(key.toLowerCase());
+  const deep = key.split(/[.:]/).length > 2;
+  if (element.closest("td, dd, [role=cell], [role=gridcell], option, [role=option]") && !element.closest("button")) {
+    return worded || (deep && /\.(status|state|type)\./i.test(key)) ? "doubtful" : null;
+  }
+  if (worded) return "sure";
+  const names = element.closest("button, [role=button], [role=tab], thead, h1, h2, h3, label, legend, nav");
+  if (!names) return deep ? "doubtful" : null;
+  const isVerb = /\.(save|cancel|submit|close|edit|add|new|export|search|back|next|refresh|filter)([A-Z_]\w*)?$/.test(key);
+  return !element.closest(ROW) && (isVerb || (deep && !names.matches("label, nav"))) ? "sure" : "doubtful";
+}
+
+function weighLeak(kind, found, element, value) {
+  if (kind === "key") return weighKey(found, element);
+  if (kind === "translation" || kind === "encoding") return "sure";
+  const block = around(element, (node) => getComputedStyle(node).display !== "inline") ?? element;
+  const inline = [...block.childNodes].filter((node) => !node.matches?.("div, p, ul, ol, table, section, button, h1, h2, h3"));
+  const line = value ?? squeeze(inline.map((node) => node.innerText ?? node.textContent).join(""), 2000);
+  const at = Math.max(line.indexOf(found), 0);
+  const [lead, rest] = [line.slice(0, at), line.slice(at + found.length)];
+  if (/["'`“‘„«]$/.test(lead) && /^["'`”’“»]/.test(rest)) return /["'`“]/.test(lead.slice(0, -1)) || lead.split(" ").length > 3 ? null : "doubtful";
+  if (TECHNICAL.test(`${lead} ${rest}`)) return line.length > 60 || /error|exception/i.test(line) ? null : "doubtful";
+  if (line.length > 160) return "doubtful";
+  if (kind === "nothing") return /null null|[$€£]null|null ?[%€]|^(hello|hi|welcome)\b.* null\b/i.test(line) ? "sure" : line === found ? null : "doubtful";
+  // A firm may be called "NaN Labs".
+  if (kind === "value" && /^ \p{Lu}\p{Ll}/u.test(rest)) return "doubtful";
+  if (kind === "template" && (value !== undefined || /^(%[sd]|\{[a-z]\w+\})$/.test(line))) return "doubtful";
+  return "sure";
+}
+
+function findLeaks(whole, controls) {
+  const flaws = [];
+  const known = new Set();
+  const read = (text, element, value) => {
+    if (known.size >= 5 * MOST_LEAKS || flaws.length >= MOST_LEAKS || !MAY_LEAK.test(text)) return;
+    const kind = Object.keys(LEAKS).find((each) => LEAKS[each].test(text.trim()));
+    if (!kind || (kind === "key" && NOT_A_KEY.test(text.trim()))) return;
+    const [found] = LEAKS[kind].exec(text.trim());
+    const place = `${found} ${componentOf(element)} ${element.closest("td")?.cellIndex ?? text.slice(0, 20)}`;
+    if (known.has(place) || !isOnShow(element.closest("select") ?? element) || isShownAsCode(element)) return;
+    known.add(place);
+    const weight = weighLeak(kind, found, element, value);
+    if (!weight) return;
+    // A page about programs may quote any of these, though hardly in its own buttons and labels.
+    const quoted = !inChrome(element) && !element.closest("button, h1, thead") && OF_PROGRAMS.test(topicOf(element));
+    if (quoted && weight === "doubtful") return;
+    const said = value === undefined ? {} : { text: squeeze(value) };
+    flaws.push(flawAt(element, `leak:${kind}`, { found: squeeze(found), doubtful: quoted || weight === "doubtful", ...said }));
+  };
+  const shadowed = controls.some((control) => /\S [a-z]/.test(control.css.replaceAll(" > ", ">")));
+  const suspect = MAY_LEAK.test(whole) || /UNDEFINED|\bNAN\b|OBJECT|INVALID DATE|Undefined/.test(whole);
+  if (document.body && (suspect || shadowed || !whole.trim())) eachText(document.body, (node, element) => read(node.data, element));
+  for (const { entry, ref, gesture } of controls) {
+    if (gesture !== "fill" || entry.type === "textarea") continue;
+    if (/undefined|NaN|\[object|Invalid Date/.test(entry.value)) read(entry.value, elements.get(ref), entry.value);
+    else if (!entry.value && OF_THE_INTERFACE.test(entry.placeholder) && LEAKS.key.test(entry.placeholder)) read(entry.placeholder, elements.get(ref), entry.placeholder);
+  }
+  return flaws;
+}

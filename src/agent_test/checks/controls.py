@@ -1,0 +1,256 @@
+"""A control should do something, a click should reach it, and a dialog should close."""
+
+import re
+from collections.abc import Iterator
+
+from agent_test.checks.flaws import flaw_of, new_flaws, place_of, since_load, went_wrong
+from agent_test.checks.symptom import Scene, Symptom
+from agent_test.core import words
+from agent_test.core.findings import Expectation
+from agent_test.core.flaws import Flaw
+from agent_test.core.locate import locate
+from agent_test.core.observation import Observation
+from agent_test.core.page import Control, Snapshot
+from agent_test.core.steps import Step
+
+ESCAPE = Step(action="press", value="Escape")
+_PROMISES_AN_EFFECT = ("button", "link", "tab", "menuitem", "checkbox", "switch")
+# What these ask for may be so already, or happen where the page cannot show it.
+_MAY_DO_NOTHING = re.compile(
+    r"\b(clear|reset|refresh|reload|retry|apply|search|find|filter|go|update|sort|today|now|all"
+    r"|none|default|top|home|first|last|prev\w*|next|back|undo|redo|zoom|fit|cent(er|re)|cancel"
+    r"|discard|revert|selected|selection|bulk|compare|(re)?calculate|increase|decrease|stop|pause"
+    r"|copy|print|save|done|ok|bold|italic|underline|up|down|left|right|collapse|expand)\b",
+    re.IGNORECASE,
+)
+_DOES_SOMETHING = re.compile(
+    r"\W*(add|new|create|edit|open|view|show|see|details?|export|download|import|upload|invite"
+    r"|share|send|duplicate|preview|manage|configure|generate|contact|learn|read|more|load|help"
+    r"|settings|archive|delete|remove|assign|schedule|start|run|request|change)\b",
+    re.IGNORECASE,
+)
+_MAY_CLOSE = re.compile(
+    r"\b(ok|okay|done|back|understood|finish|exit|leave|keep|stay|return|close|cancel|discard)\b",
+    re.IGNORECASE,
+)
+_MOST_WAYS_OUT = 4
+
+
+def does_something(scene: Scene) -> Iterator[Symptom]:
+    seen = scene.seen
+    idle, control = flaw_of(seen.after, "idle"), locate(seen.step, seen.before)
+    if idle is None or control is None or not _came_to_nothing(scene):
+        return
+    is_button = control.role == "generic" and "looks like a button" in idle.hints
+    if not (is_button or control.role in _PROMISES_AN_EFFECT) or control.disabled:
+        return
+    if control.href and not _is_an_anchor(control.href, seen.before.url):
+        return
+    excuse = _excuse(scene, control, idle)
+    if excuse and ("wired" in idle.hints or control.submits) and _is_plainly_idle(control):
+        return
+    name = scene.gist(control.name)
+    # In a row, the rest of a label may name the record.
+    label = (name.split() or [control.icon])[0] if control.row else name or control.icon
+    if control.row and control.row.label and control.name.startswith(control.row.label):
+        label = idle.caption
+    what = control.locator().model_copy(update={"row": None}).describe()
+    yield Symptom(
+        "dead-control",
+        "major",
+        cause=f"{control.role} {label} {place_of(scene, idle)}",
+        title=f"The {what} does nothing",
+        detail="A click changes nothing on the page, sends no request and opens nothing."
+        + (f" But {excuse}." if excuse else ""),
+        expected="It does what its label says, or is shown as disabled.",
+        url=seen.before.url,
+        lead=excuse is not None,
+        culprit=idle.css,
+        expectation=Expectation(rule="has-effect", given={"css": idle.css}),
+    )
+
+
+def _is_an_anchor(href: str, url: str) -> bool:
+    page, _, fragment = href.partition("#")
+    return page == url.partition("#")[0] and fragment[:1] not in "/!" and fragment != "top"
+
+
+def _came_to_nothing(scene: Scene) -> bool:
+    seen = scene.seen
+    before, after = seen.before, seen.after
+    if seen.complaints or seen.native or seen.popups or seen.stopped or seen.exchanges:
+        return False
+    if any(stop.request.category == "external" for stop in seen.stops):
+        return False
+    here = [
+        (p.document, p.url.partition("#")[0], p.text_length, p.overlays) for p in (before, after)
+    ]
+    controls = [[(c.css, c.on, c.disabled) for c in page.controls] for page in (before, after)]
+    return here[0] == here[1] and controls[0] == controls[1]
+
+
+def _is_plainly_idle(control: Control) -> bool:
+    return _MAY_DO_NOTHING.search(control.name) is not None and not _closes(control)
+
+
+def _closes(control: Control) -> bool:
+    return control.floating and words.dismisses(control.name or control.hint)
+
+
+def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
+    """Why doing nothing may be right."""
+    history, hints = since_load(scene), idle.hints
+    loads = [each for each in history if each.arrived]
+    if any(each.uncaught and each.own for seen in loads for each in seen.complaints) or any(
+        each.resource == "script" and not 200 <= (each.status or 0) < 400
+        for seen in history
+        for each in seen.exchanges
+        if each.own or "wired" not in hints
+    ):
+        return "a script of the page has failed"
+    if "has a tip" in hints or re.match(r"(\?|i|ⓘ|info)$", control.name):
+        return "it may only hold a tooltip"
+    acts = _DOES_SOMETHING.match(control.name) is not None or _closes(control)
+    if "stands out" in hints and not acts and control.on is not False:
+        return "it may be the one that is chosen already"
+    if "wired" not in hints:
+        return None if control.name or control.role == "button" else "it has no label"
+    if scene.seen.deprived:
+        return "a request of the page was stopped"
+    if "may be late" in hints:
+        return "it has set a timer"
+    if _closes(control) or (control.on is False and control.role != "button"):
+        return None
+    if "may draw" in hints and not acts:
+        return "it may work a canvas, a player or a frame"
+    if _MAY_DO_NOTHING.search(control.name) or "beside an empty field" in hints:
+        return "there may be nothing for it to do"
+    rows = [c for c in scene.seen.before.controls if c.role == "checkbox" and c.row]
+    if rows and not control.row and not any(c.on for c in rows) and not _needs_no_row(control):
+        return "it may need a row to be ticked"
+    if not acts and ("in English" not in hints or not re.search(r"[A-Za-z]{3}", control.name)):
+        return "its label does not tell what it should do"
+    return None
+
+
+def _needs_no_row(control: Control) -> bool:
+    return (
+        re.match(r"\W*(new|create|import|invite|help|settings)\b", control.name, re.I) is not None
+    )
+
+
+def can_be_clicked(scene: Scene) -> Iterator[Symptom]:
+    seen = scene.seen
+    cover, control = flaw_of(seen.after, "cover"), locate(seen.step, seen.before)
+    if not (seen.missed and cover and control) or control.role in ("generic", "row"):
+        return
+    hints = set(cover.hints)
+    if "stacked" in hints or "locks" in hints or {"acts", "invisible"} <= hints:
+        return
+    # What an earlier step has opened is meant to lie over the page, unless it cannot be seen.
+    opened = not all(each.arrived for each in since_load(scene) if each is not seen)
+    meant = bool(hints & {"acts", "can be closed"}) or (opened and not control.floating)
+    plain = "an invisible element" if "invisible" in hints else "another element"
+    what = f'"{cover.text}"' if cover.text else plain
+    yield Symptom(
+        "covered-control",
+        "major",
+        cause=place_of(scene, cover),
+        title=f"The {seen.step.target} is covered and cannot be clicked",
+        detail=f"Every click on it lands on {what} ({cover.css}), however the page is scrolled.",
+        expected="A click reaches the control.",
+        url=scene.url,
+        lead=(meant and "invisible" not in hints) or seen.deprived,
+        culprit=cover.other,
+    )
+
+
+def leaves_no_veil(scene: Scene) -> Iterator[Symptom]:
+    seen = scene.seen
+    if seen.after.busy or flaw_of(seen.after, "spinner") or seen.after.notice or went_wrong(seen):
+        return
+    for veil in new_flaws(seen, "veil"):
+        yield Symptom(
+            "covered-control",
+            "critical",
+            cause=place_of(scene, veil),
+            title=f"An empty layer covers all of {scene.pattern(scene.url)}",
+            detail=f"No click gets through {veil.css}, and it holds no dialog.",
+            expected="The page can be used.",
+            url=scene.url,
+            lead=seen.deprived or ("wired" in veil.hints and not flaw_of(seen.before, "modal")),
+            culprit=veil.css,
+            expectation=Expectation(rule="uncovered", given={"css": veil.css}),
+        )
+
+
+def ways_out(page: Snapshot) -> list[Control]:
+    """The controls of a modal dialog that should close it."""
+    return [
+        each
+        for each in page.controls
+        if each.gesture == "click" and not (each.disabled or each.entry or each.href)
+        if words.dismisses(each.name or each.hint)
+        or (_MAY_CLOSE.search(each.name) and not words.is_destructive(each.name))
+        or (each.role == "button" and not each.name and not words.is_destructive(each.hint))
+    ][:_MOST_WAYS_OUT]
+
+
+def may_be_trapped(seen: Observation) -> bool:
+    """Whether a modal dialog has opened with no way out, or has outlasted a click on one."""
+    now, then = flaw_of(seen.after, "modal"), flaw_of(seen.before, "modal")
+    if now is None or seen.arrived or seen.stopped or seen.after.notice or went_wrong(seen):
+        return False
+    if any(name.startswith(("menu", "listbox")) for name in seen.after.overlays):
+        return False
+    if then is None:
+        return not ways_out(seen.after)
+    used = locate(seen.step, seen.before)
+    return _stays(seen) and used is not None and _closes(used)
+
+
+def _stays(seen: Observation) -> bool:
+    now, then = flaw_of(seen.after, "modal"), flaw_of(seen.before, "modal")
+    if now is None or then is None or (now.css, now.text) != (then.css, then.text):
+        return False
+    # Asking "Discard your changes?" is an answer too.
+    before, after = ([(c.css, c.name) for c in p.controls] for p in (seen.before, seen.after))
+    return before == after and not (seen.native or seen.stopped or seen.arrived)
+
+
+def lets_dialogs_close(scene: Scene) -> Iterator[Symptom]:
+    seen = scene.seen
+    modal = flaw_of(seen.after, "modal")
+    escaped = (seen.step.action, seen.step.value) == (ESCAPE.action, ESCAPE.value)
+    if not escaped or modal is None or not _stays(seen) or flaw_of(seen.after, "spinner"):
+        return
+    tries = []
+    for earlier in reversed(scene.earlier):
+        if not _stays(earlier):
+            break
+        tries.append(earlier)
+    ways = ways_out(seen.after)
+    tried = {each.step.locator.css for each in tries if each.step.locator}
+    if any(way.css not in tried for way in ways) or any(map(went_wrong, tries)):
+        return
+    controls = seen.after.controls
+    # A question may have to be answered, and a dialog that comes with the page may be its gate.
+    choices = [c for c in controls if c.gesture == "click" and not c.entry and c not in ways]
+    is_a_form = len(choices) == 1 and any(c.entry for c in controls)
+    asked_for = any(not flaw_of(each.after, "modal") for each in since_load(scene))
+    names = ", ".join(f'"{way.name or "the icon"}"' for way in ways)
+    yield Symptom(
+        "dialog-trap",
+        "major",
+        cause=f"{place_of(scene, modal)} {scene.gist(modal.text).partition(' ')[0]}",
+        title=f'The dialog "{modal.text}" cannot be closed',
+        detail=(
+            f"It stays open after {names}," if ways else "It has no close button, and stays open"
+        )
+        + " after Escape and after a click beside it.",
+        expected="A button or Escape closes the dialog.",
+        url=scene.url,
+        lead=not asked_for or "framed" in modal.hints or bool(choices and not (ways or is_a_form)),
+        culprit=modal.css,
+        expectation=Expectation(rule="dialog-closes", given={"css": modal.css}),
+    )

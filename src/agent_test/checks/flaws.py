@@ -1,0 +1,46 @@
+"""What the checks of a page's flaws have in common."""
+
+from collections.abc import Iterator
+
+from agent_test.checks.symptom import Scene
+from agent_test.core.flaws import Flaw
+from agent_test.core.observation import Observation
+from agent_test.core.page import Snapshot
+
+
+def flaw_of(page: Snapshot, rule: str) -> Flaw | None:
+    return next((each for each in page.flaws if each.rule == rule), None)
+
+
+def new_flaws(seen: Observation, *rules: str) -> Iterator[Flaw]:
+    """Those that came with this step. The page of an HTTP error is judged by its status alone."""
+    if any((each.status or 0) >= 400 for each in seen.documents):
+        return
+    old = [] if seen.arrived else [(f.rule, f.css, f.found) for f in seen.before.flaws]
+    for flaw in seen.after.flaws:
+        if flaw.rule.partition(":")[0] in rules and (flaw.rule, flaw.css, flaw.found) not in old:
+            yield flaw
+
+
+def place_of(scene: Scene, flaw: Flaw) -> str:
+    """Alike wherever one component shows. Markup with no class of its own is known by its route."""
+    own_class = any("." in mark for mark in flaw.component.split()[-2:])
+    if flaw.shared or own_class:
+        return " ".join(flaw.component.split()[-2:])
+    return f"{scene.pattern(scene.url)} {flaw.component}"
+
+
+def since_load(scene: Scene) -> list[Observation]:
+    """What the present document has been through, this step included."""
+    document = scene.seen.after.document
+    return [each for each in (*scene.earlier, scene.seen) if each.after.document == document]
+
+
+def went_wrong(seen: Observation) -> bool:
+    """Whether a script or a request failed, which has a finding of its own."""
+    return any(each.uncaught and each.own for each in seen.complaints) or any(
+        each.own
+        and each.resource in ("data", "script")
+        and ((each.status or 0) >= 400 or each.error or not (each.status or each.failure))
+        for each in seen.exchanges
+    )

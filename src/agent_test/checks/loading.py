@@ -1,0 +1,57 @@
+"""Loading should end."""
+
+from collections.abc import Iterator
+
+from agent_test.checks.flaws import flaw_of, place_of, went_wrong
+from agent_test.checks.symptom import Scene, Symptom
+from agent_test.core.findings import Expectation
+from agent_test.core.flaws import LOADING_SECONDS, UNTIL_LOADED
+from agent_test.core.observation import Observation
+from agent_test.core.steps import Step
+
+WAIT_FOR_LOADING = Step(action="wait", target=UNTIL_LOADED, value=str(LOADING_SECONDS))
+
+
+def began_loading(seen: Observation) -> str | None:
+    """The component of a spinner that came with this step, and that no failure explains."""
+    spinner, earlier = flaw_of(seen.after, "spinner"), flaw_of(seen.before, "spinner")
+    if spinner is None or (earlier and earlier.css == spinner.css and not seen.arrived):
+        return None
+    excused = seen.deprived or any(stop.matters for stop in seen.stops) or went_wrong(seen)
+    return None if excused else spinner.component
+
+
+def finishes_loading(scene: Scene) -> Iterator[Symptom]:
+    seen = scene.seen
+    spinner = flaw_of(seen.after, "spinner")
+    if seen.step.target != UNTIL_LOADED or not scene.earlier or spinner is None or seen.arrived:
+        return
+    start = scene.earlier[-1]
+    first = flaw_of(start.after, "spinner")
+    if first is None or first.component != spinner.component or any(map(went_wrong, (start, seen))):
+        return
+    # A page that keeps asking, or that tells how far it is, may be waiting for a long job.
+    asked = {each.url.partition("?")[0] for each in start.exchanges if each.resource == "data"}
+    polls = any(each.url.partition("?")[0] in asked for each in seen.exchanges)
+    progresses = first.text.rstrip(". ") != spinner.text.rstrip(". ")
+    needs_another_host = any(each.failure and not each.own for each in start.exchanges)
+    pattern = scene.pattern(scene.url)
+    locator = None if start.arrived else start.step.locator
+    after = f" after {start.step.describe()}" if locator else ""
+    yield Symptom(
+        "stuck-loading",
+        "major",
+        # One spinner component serves many causes, so it is known by where it is.
+        cause=f"{'' if spinner.shared else pattern} {place_of(scene, spinner)}",
+        title=f"{pattern} never finishes loading{after}",
+        detail=f"After {LOADING_SECONDS} s it still shows "
+        + (f'"{spinner.found}"' if spinner.found else "a loading indicator")
+        + ("." if polls else ", and waits for no request."),
+        expected="The content, or a message, takes the place of the loading indicator.",
+        url=scene.url,
+        lead=polls or progresses or needs_another_host or bool(spinner.hints) or seen.deprived,
+        culprit=spinner.css,
+        expectation=Expectation(
+            rule="loading-ends", given={"css": spinner.css, "text": spinner.found.rstrip(".…")}
+        ),
+    )
