@@ -128,7 +128,7 @@ function idleClick() {
   const item = element.parentElement?.matches("li, :has(> :only-child)") ? [element.parentElement] : [];
   if ([element, ...item].some(marked) || /grab|move|resize|not-allowed|help|text/.test(getComputedStyle(element).cursor)) return [];
   if (/logo|brand|drag|handle/i.test(marksOf(element))) return [];
-  const fragment = /^#([^/!].*)/.exec(attribute(element, "href"))?.[1];
+  const fragment = /#([^/!].*)/.exec(attribute(element, "href"))?.[1];
   if (fragment && [...document.querySelectorAll("[id], a[name]")].some((each) => [each.id, each.name].some((id) => id && (id === fragment || encodeURI(id) === fragment)))) return [];
   const scope = element.form ?? parentOf(element) ?? element;
   const hints = {

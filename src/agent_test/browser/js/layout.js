@@ -145,6 +145,9 @@ function noteCut(element, text, cut, isControl, styleOf, note) {
   note(culprit, isControl ? "out-of-reach" : "cut-off", { text, found: where, other: selectorOf(element), doubtful, group: ofThePage && !lifted ? "page" : "" });
 }
 
+// A copy may be a text's shadow, and a line with an ellipsis has two boxes.
+const isOneText = (one, other) => one.text === other.text && (one.element !== other.element || other.top - one.top < 3);
+
 function noteOverlaps(lines, styleOf, note) {
   const sorted = [...lines].sort((a, b) => a.top - b.top);
   let budget = 200;
@@ -154,7 +157,7 @@ function noteOverlaps(lines, styleOf, note) {
       const width = Math.min(one.right, other.right) - Math.max(one.left, other.left);
       const height = Math.min(one.bottom, other.bottom) - other.top;
       const [low, high] = [one.bottom - one.top, other.bottom - other.top].sort((a, b) => a - b);
-      if (width < 10 || height < 0.4 * low || high > 3 * low || (one.text === other.text && one.element !== other.element) || budget-- <= 0) continue;
+      if (width < 10 || height < 0.4 * low || high > 3 * low || isOneText(one, other) || budget-- <= 0) continue;
       const common = around(one.element, (node) => holds(node, other.element)) ?? document.body;
       const branches = [one, other].flatMap(({ element }) => {
         const branch = [];
