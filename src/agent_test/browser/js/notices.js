@@ -7,14 +7,14 @@ const OF_PRIVACY = /(value|respect|care about) your privacy|privacy (choices|pre
 const OF_A_TOUR = /\b(tour|walk-?through|tutorial|rundgang|visite guidée|recorrido)\b|show you around/i;
 const ENDS_A_TOUR = /^(skip|end|exit|close|quit|dismiss) (the |this )?(tour|tutorial|walk-?through|intro\w*|guide|onboarding|tips)$/i;
 const TOUR_MARKUP = /introjs|shepherd|driver-popover|joyride|reactour|hopscotch|coach-?mark|\b(el|ant|v|product|app|guided)-tour|\btour-(step|tip|tooltip|popover|overlay|backdrop)/i;
-const GREETS = /welcome|what.s new|new feature|get(ting)? started|onboarding|\btip\b|\b1 ?(of|\/) ?\d\b|willkommen|bienvenue|bienvenid|bem-vind|benvenut|welkom|добро пожаловать|欢迎|ようこそ/i;
+const GREETS = /welcome|what.s new|new feature|get(ting)? started|onboarding|\btip\b|\bstep 1 ?(of|\/) ?\d\b|willkommen|bienvenue|bienvenid|bem-vind|benvenut|welkom|добро пожаловать|欢迎|ようこそ/i;
 const ASKS_FOR_ONE = /cookie|privacy|consent|datenschutz|tour|guide|help|walk|tutorial|intro|welcome|show me|around|what.s new|\btips?\b|onboarding|^\?$/i;
 // The best answer first: to decline, to close, to agree, to go on.
 const ANSWERS = [
   /^(reject|decline|deny|refuse|disagree|do not (accept|agree|allow)|continue without|no,? thank|opt.out|(alle )?ablehnen|(tout )?refuser|continuer sans|rechazar|rejeitar|recusar|rifiuta|(alles )?weiger|odrzu|отклон|avvisa|afvis|reddet|拒绝|全部拒绝|拒否|すべて拒否|거부)|\b(only|nur|solo|sólo|alleen|uniquement|apenas) .*(necess|essen|requir|notwendig|neces|nécess|noodzak)|(necessary|essential|required)( cookies)? only/i,
   /^(skip|close|dismiss|not now|(maybe |remind me )?later|(end|exit|quit) |überspringen|schließen|später|passer|ignorer|fermer|plus tard|omitir|saltar|cerrar|pular|fechar|salta|chiudi|overslaan|sluiten|pomiń|zamknij|пропустить|закрыть|跳过|关闭|スキップ|閉じる|닫기|[x×✕✖]$)/i,
   /^((i |yes,? (i )?)?(accept|agree|allow|understand|consent)|ok(ay)?\b|got it|understood|that.s (ok|fine)|done|finish|(alle[ns]? )?(akzeptieren|zustimmen|accepteren)|einverstanden|verstanden|(tout |j.)?accepte|acept|aceit|accett|entendido|akkoord|akceptuj|zgadzam|принять|согласен|godkänn|kabul|接受|同意|すべて同意|동의)/i,
-  /^(next|continue|get started|let.s go|weiter|suivant|siguiente|próximo|avanti|volgende|далее|下一步|次へ)/i,
+  /^(next|continue|get started|let.s go|weiter|suivant|siguiente|próximo|avanti|volgende|далее|下一步|次へ)(?! (with|as|to|mit|avec|con)\b)/i,
 ];
 const LONGEST_NOTICE = 3000;
 
@@ -55,6 +55,9 @@ function isNotice(layer, names, unprompted) {
   if (names.some((name) => ENDS_A_TOUR.test(name))) return true;
   if ([layer, ...layer.children].some((each) => TOUR_MARKUP.test(marksOf(each)))) return true;
   if (!unprompted || names.length > 8 || layer.querySelector("main, table")) return false;
+  // A greeting with nothing beneath it is the page itself, and one that signs in is its gate.
+  const alone = !layer.matches(DIALOG) && layer !== document.body && squeeze(document.body.innerText, 4000) === squeeze(layer.innerText, 4000);
+  if (alone || names.some((name) => /(sign|log) ?(in|on)|continue with/i.test(name))) return false;
   const skippable = names.some((name) => /^skip\b/i.test(name));
   const blocks = layer.matches(DIALOG) || findVeil();
   return (skippable || Boolean(blocks)) && (GREETS.test(text) || OF_A_TOUR.test(text) || (skippable && names.some((name) => ANSWERS[3].test(name))));
