@@ -55,7 +55,7 @@ class Bench:
         return list({each.id: each for each in symptoms if not each.lead}.values())
 
     async def try_all(self, cases: dict[str, Case]) -> list[str]:
-        """What went wrong. Each fault is to be one finding, whose rule tells the two pages apart."""
+        """What went wrong. Each fault is to be one finding, whose rule tells the pages apart."""
         wrong = []
         for name, case in cases.items():
             faulty, correct = (case.html.replace("@@", v) for v in (case.faulty, case.correct))
