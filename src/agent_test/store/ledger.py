@@ -54,6 +54,7 @@ class FileLedger:
         for route in self.state.in_group("completed"):
             if triage.marked(result := self._results[route.route]) is not result:
                 self.amend(route, result)
+                write_state(self.folder.state, self.state)
 
     def known(self) -> Discovery:
         return Discovery(
