@@ -45,7 +45,7 @@ async def retake(
     for _ in range(2):
         await site.reset(tab)
         try:
-            return await _take(steps, wanted, Position(tab, site), site)
+            return await _take(steps, wanted, Position(tab, site, audits=audits), site)
         except Interrupted:
             continue
     return Take(obstacle="the sign-in was lost, or the app went away")
