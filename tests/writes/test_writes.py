@@ -26,7 +26,7 @@ async def test_a_correct_app_gives_no_finding_and_keeps_its_own_records(serve, s
 
     run = await sweep(shop.site, safe_to_mutate=True)
 
-    assert run.findings == []
+    assert titles(run) == []
     assert shop.parts == shop.at_first
     acts = [each.rpartition("/")[2] for each in shop.site.writes]
     assert sorted(acts) == ["5", "approve", "delete", "new", "new", "reject"]

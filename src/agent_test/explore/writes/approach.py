@@ -44,7 +44,7 @@ class Approach:
     way: Steps  # the steps before it, as they were taken
     subject: Subject | None = None
     rows_chosen: int = 0
-    filled: set[str] = field(default_factory=set)  # the fields that the way typed into
+    filled: set[str] = field(default_factory=set)  # the fields that the way has set
     home: tuple[Steps, Snapshot] | None = None  # the list that the page belongs to, as it was
     is_ours: bool = False
 
@@ -52,6 +52,7 @@ class Approach:
 async def approach(bench: Bench, way: Steps, mark: str, home: str | None) -> Approach:
     """`home` is the address of the list above the route, if it has one."""
     subject, at_home = None, None
+    way = _without_its_typing(way)
     if home:
         at_home = ((navigate(home),), await bench.follow((navigate(home),)))
         subject, way = _by_its_link(bench, way, at_home[0])
@@ -75,7 +76,7 @@ async def approach(bench: Bench, way: Steps, mark: str, home: str | None) -> App
                 if len(rows) == 1 and (subject is None or subject.view == (at_home and at_home[0])):
                     labels = _labels_in(chosen, bench.page)
                     subject = Subject(tuple(taken), listing, chosen[1], labels, len(bench.steps))
-        if step.action == "fill" and control:
+        if control and control.entry and len(taken) < len(way) - 1:
             filled.add(control.css)
             step = step.model_copy(update={"value": mark}) if step.value == _MADE_UP else step
         if len(taken) == len(way) - 1:
@@ -88,6 +89,19 @@ async def approach(bench: Bench, way: Steps, mark: str, home: str | None) -> App
         await bench.do(step)
         taken.append(step)
     raise Hindered("there is no way to it")
+
+
+def _without_its_typing(way: Steps) -> Steps:
+    """Leaves out what the walk typed into the last form, which is to be seen as it opens."""
+    start = len(way) - 1
+    while start > 1 and way[start - 1].action != "press" and _sets_a_field(way[start - 1]):
+        start -= 1
+    return (*way[:start], *(each for each in way[start:-1] if each.action != "fill"), way[-1])
+
+
+def _sets_a_field(step: Step) -> bool:
+    role = step.locator.role if step.locator else ""
+    return step.action in ("fill", "select") or role in ("radio", "checkbox")
 
 
 def _by_its_link(bench: Bench, way: Steps, view: Steps) -> tuple[Subject | None, Steps]:

@@ -1,7 +1,8 @@
 """The tab in which one write is tried. Its gate opens only for the step that writes."""
 
+import contextlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from pydantic import JsonValue
@@ -81,6 +82,15 @@ class Bench:
         for step in steps:
             await self.do(step)
         return self.page
+
+    async def enter(self, steps: Iterable[Step]) -> list[Step]:
+        """Those that could be taken: one field's value may take another field away."""
+        made = []
+        for step in steps:
+            with contextlib.suppress(Hindered):
+                await self.do(step)
+                made.append(step)
+        return made
 
     async def write(self, step: Step) -> Answer:
         """Also says yes, once, if the app only asks whether it is meant."""

@@ -10,7 +10,7 @@ from agent_test.explore.gestures import Steps
 from agent_test.explore.values import is_search
 from agent_test.explore.writes import entries
 from agent_test.explore.writes.approach import Approach, new_mark
-from agent_test.explore.writes.bench import Bench, Hindered
+from agent_test.explore.writes.bench import Bench
 from agent_test.explore.writes.records import state_of
 
 _LONGEST_READ = 200  # a scan gives only the start of a longer value, which so cannot be put back
@@ -20,7 +20,7 @@ async def create(bench: Bench, near: Approach, fields: list[Control], mark: str)
     view, before = near.home or await _page_behind(bench, near)
     noted_at = 1 if near.home else len(bench.steps) - len(near.way)
     typed = entries.for_a_new_record(fields, mark, near.filled)
-    await _enter(bench, typed)
+    await bench.enter(typed)
     answer = await bench.write(near.last)
     if not answer.accepted or not any(mark.lower() in (s.value or "").lower() for s in bench.steps):
         return
@@ -61,10 +61,11 @@ async def edit(
         or near.is_ours
         or not state_of(each)
     ]
+    short = [each for each in short if each.css not in near.filled]
     changes = entries.for_an_edit(short, mark, own_page=own_page)
     # If the app objects to one of many changes, it may still take the first alone.
     for attempt in (changes, changes[:1]) if len(changes) > 1 else (changes,):
-        made = await _enter(bench, [step for _, step in attempt])
+        made = await bench.enter([step for _, step in attempt])
         if (await bench.write(near.last)).accepted:
             break
         if bench.findings or attempt is not changes or len(changes) <= 1:
@@ -94,7 +95,7 @@ async def edit(
             breach, "saved-field", css=first.css, label=first.name, old=state_of(first)
         )
     if (kept := [each for each in changed if each not in lost]) and not near.is_ours:
-        await _enter(bench, list(map(entries.putting_back, kept)))
+        await bench.enter(list(map(entries.putting_back, kept)))
         await bench.write(near.last)
 
 
@@ -109,8 +110,8 @@ async def _leave_one_empty(
     noted_at = len(bench.steps)
     await bench.follow(near.way)
     others = [each for each in fields if each is not required]
-    await _enter(
-        bench, [*entries.for_a_new_record(others, mark, near.filled), entries.fill(required, "")]
+    await bench.enter(
+        [*entries.for_a_new_record(others, mark, near.filled), entries.fill(required, "")]
     )
     if (button := locate(near.last, bench.page)) is None or button.disabled:
         return
@@ -145,23 +146,11 @@ async def _page_behind(bench: Bench, near: Approach) -> tuple[Steps, Snapshot]:
     return view, page
 
 
-async def _enter(bench: Bench, steps: list[Step]) -> list[Step]:
-    """Those that could be taken: one field's value may take another field away."""
-    made = []
-    for step in steps:
-        try:
-            await bench.do(step)
-        except Hindered:
-            continue
-        made.append(step)
-    return made
-
-
 async def _is_elsewhere(bench: Bench, mark: str, landed: str) -> bool:
     """Whether a search finds it, or the page that the form led to has it."""
     if box := next((c for c in bench.page.controls if c.gesture == "fill" and is_search(c)), None):
         enter = Step(action="press", locator=box.locator(), value="Enter")
-        await _enter(bench, [entries.fill(box, mark), enter])
+        await bench.enter([entries.fill(box, mark), enter])
         if writes.rows_holding(mark, bench.page):
             return True
     return _shows(mark, await bench.follow((navigate(landed),)))

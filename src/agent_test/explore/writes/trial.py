@@ -6,7 +6,7 @@ from enum import IntEnum
 from agent_test.core import off_limits, words
 from agent_test.core.page import Control
 from agent_test.core.untried import SAVES
-from agent_test.explore.gestures import Steps, fields_beside
+from agent_test.explore.gestures import Steps, advances, fields_beside
 from agent_test.explore.values import is_search
 from agent_test.explore.writes import entries, forms
 from agent_test.explore.writes.approach import Approach, approach, new_mark
@@ -42,6 +42,9 @@ async def try_out(bench: Bench, way: Steps, home: str | None, username: str, tur
         raise Hindered(reason)
     mark = new_mark()
     near = await approach(bench, way, mark, home)
+    neighbours = (each for each in bench.page.controls if each.form == near.control.form != 0)
+    if near.last.action == "press" and any(map(advances, neighbours)):
+        raise Hindered("its form's button stands for it")
     fields = _fields_of(near, bench)
     its_turn = _turn_of(near, fields, labels, bench.route)
     _refuse_if_off_limits(bench, near, fields, its_turn, username)
@@ -52,6 +55,7 @@ async def try_out(bench: Bench, way: Steps, home: str | None, username: str, tur
     elif its_turn is Turn.EDIT:
         await forms.edit(bench, near, fields, mark, own_page=off_limits.is_own_page(bench.route))
     else:
+        await bench.enter(entries.for_a_new_record(fields, mark, set()))
         await act_on_a_record(bench, near, deletes=its_turn is Turn.DELETE)
     return its_turn
 
