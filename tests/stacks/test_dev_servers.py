@@ -28,7 +28,6 @@ def dev_server(app: str, *, faulty: bool) -> Iterator[Server]:
     env = {"NEXT_PUBLIC_FAULTY": flag, "VITE_FAULTY": flag, "NEXT_TELEMETRY_DISABLED": "1"}
     with npm_app(APPS / app) as folder, started(COMMANDS[app], folder, env) as server:
         yield server
-        assert server.get("/api/writes") == []
 
 
 def bugs(run: Run) -> list[dict]:
@@ -40,7 +39,7 @@ def assert_finds(run: Run, *planted: tuple[str, str, str]) -> None:
     found = [(f["kind"], f["severity"], f"{f['title']}\n{f['detail']}") for f in bugs(run)]
     for kind, severity, words in planted:
         matches = [each for each in found if each[:2] == (kind, severity) and words in each[2]]
-        assert len(matches) == 1, (words, found)
+        assert len(matches) == 1, f"{words}\n{run.report}"
     assert len(found) == len(planted), found
 
 
@@ -82,6 +81,7 @@ async def test_a_sound_next_app(visit):
         assert "Save" in stopped(run, "/")
         assert "Mark as paid" in stopped(run, "/orders/:id")
         assert run.routes["/stock"].stopped[0].rule.action_id in run.report
+        assert server.get("/api/writes") == []
 
         await assert_edits_wait_for_a_load(visit, server, "/reports", "app/reports/page.js")
 
@@ -106,6 +106,7 @@ async def test_a_faulty_next_app():
 
         behind_the_action = place("next", "app/stock/page.js", "counted.reduce")
         assert_finds(allowed, key_warning, ("js-error", "major", behind_the_action))
+        assert server.get("/api/writes") == []
 
 
 @pytest.mark.parametrize(
@@ -123,6 +124,7 @@ async def test_a_sound_vite_app(visit, app, write, deep, file):
         assert run.statuses == {"/": "pass", "/parts": "pass"}
         assert write in stopped(run, "/")
         assert run.nodes("/")["Paid"].outcome == run.nodes("/parts")[deep].outcome == "exercised"
+        assert server.get("/api/writes") == []
 
         await assert_edits_wait_for_a_load(visit, server, "/parts", file)
 
@@ -142,3 +144,4 @@ async def test_a_faulty_vite_app(app, warning, file, code):
             ("http-5xx", "major", "The totals table is locked"),
             ("js-error", "major", place(app, file, code)),
         )
+        assert server.get("/api/writes") == []
