@@ -120,7 +120,7 @@ def of_a_change(
     if others and not _EXCLUSIVE.search(label) and not (swapped and len(others) == 1):
         how = "too" if is_hit else "instead"
         detail = f'"{chosen}" was chosen. After a reload {_some(others)} had changed {how}.'
-        title = "changes other records too" if is_hit else "changes the wrong record"
+        title = "changes other records too" if is_hit else "changes other records"
         return Breach("other", title, detail, f'Only "{chosen}" changes.')
     if not is_hit and not others and (shown := at_once.altered(chosen)):
         _, old, new = shown[0]

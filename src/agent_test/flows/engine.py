@@ -37,7 +37,8 @@ from agent_test.explore.shortcut import learn_shortcut
 from agent_test.explore.site import Site
 from agent_test.flows.access import Access
 from agent_test.flows.sweep import Sweep
-from agent_test.flows.writing import Writer, open_writer, try_writes
+from agent_test.flows.writer import Writer, open_writer
+from agent_test.flows.writing import WriteStage
 from agent_test.store.folder import OutputFolder
 from agent_test.store.ledger import FileLedger
 
@@ -89,7 +90,8 @@ class Engine:
         minutes = self._settings.max_minutes
         deadline = self._began + 60 * minutes if minutes else math.inf
         with _one_error(self._site.masker):
-            return await try_writes(self, ledger, lambda: time.monotonic() < deadline)
+            async with self.writer(ledger.folder) as writer:
+                return await WriteStage(writer, ledger).run(lambda: time.monotonic() < deadline)
 
     def writer(self, folder: OutputFolder) -> contextlib.AbstractAsyncContextManager[Writer]:
         return open_writer(self, folder)

@@ -27,7 +27,7 @@ from agent_test.store.sign_ins import saved_sign_in
 
 if TYPE_CHECKING:  # it loads Playwright
     from agent_test.agents.browsing.sessions import Sessions
-    from agent_test.flows.writing import Writer
+    from agent_test.flows.writer import Writer
 
 
 class Engine(Protocol):

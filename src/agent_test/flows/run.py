@@ -246,7 +246,7 @@ class _Attempt:
         return bool(self.ledger.pending()) or postponed or self._has_writes()
 
     def _has_writes(self) -> bool:
-        return self.settings.safe_to_mutate and any(any(untried(r)) for r in self.ledger.results())
+        return self.settings.safe_to_mutate and any(map(untried, self.ledger.results()))
 
     async def _test(
         self,

@@ -1,137 +1,129 @@
 """The stage of `--safe-to-mutate`: after all reading, one write at a time, in a browser apart."""
 
 import contextlib
-import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
-from agent_test.agents.browsing.free_writing import writing_verbs
-from agent_test.agents.browsing.sessions import Equipment, Sessions
-from agent_test.browser.tab import Tab
-from agent_test.core import off_limits
-from agent_test.core.case_results import Passage
+from agent_test.core.errors import AgentTestError
 from agent_test.core.events import ActionPerformed, FindingConfirmed, Notice
 from agent_test.core.findings import Finding
-from agent_test.core.jobs import Job
 from agent_test.core.patterns import fold_ids, route_path
-from agent_test.core.policy.gate import WriteGate
 from agent_test.core.results import ActionNode, RouteResult
 from agent_test.core.routes import Route
-from agent_test.core.traffic import Request
 from agent_test.core.untried import mark_as_tried, untried
 from agent_test.core.urls import address_of
 from agent_test.explore.evidence import Album
 from agent_test.explore.gestures import Steps
 from agent_test.explore.verdict import Verdict
 from agent_test.explore.writes.bench import Bench, Hindered
-from agent_test.explore.writes.trial import Turn, try_out
-from agent_test.store.files import now
+from agent_test.explore.writes.marks import new_mark, with_mark
+from agent_test.explore.writes.trial import Turn, prepare
+from agent_test.flows.writer import Writer, open_writer
 from agent_test.store.folder import OutputFolder
 from agent_test.store.ledger import FileLedger
 from agent_test.store.route_book import read_details
-from agent_test.store.write_log import Written, log_path, log_write
+from agent_test.store.write_log import log_path
 
 if TYPE_CHECKING:
     from agent_test.flows.engine import Engine
 
 
-@dataclass(frozen=True)
-class Writer:
-    """A browser whose gate can be opened, and the log of all that passes it."""
-
-    engine: "Engine"
-    gate: WriteGate
-    new_tab: Callable[[], Awaitable[Tab]]
-    folder: OutputFolder
-
-    def log(self, by: str, route: str, control: str, passage: Passage) -> None:
-        sent = passage.model_dump(include={"method", "url", "operation"})
-        written = Written(at=now(), by=by, route=route, control=control, **sent)
-        log_write(self.folder, self.engine.masker.record(written))
-
-    def equipped(self, job: Job, route: str, sessions: Sessions) -> Job:
-        """A tester's job whose session may write."""
-        session = f"tester-{secrets.token_hex(5)}"
-        verbs = writing_verbs(self.gate, partial(self.log, "tester", route))
-        sessions.equip(session, Equipment(verbs, self.new_tab))
-        return replace(job, session=session, inputs={**job.inputs, "SAFE_TO_MUTATE": True})
-
-    @contextlib.asynccontextmanager
-    async def bench(
-        self, by: str, route: str, label: str, album: Album | None
-    ) -> AsyncIterator[Bench]:
-        tab = await self.new_tab()
-        try:
-            log = partial(self.log, by, route, label)
-            yield Bench(tab, self.engine.site, self.gate, log, route, label, album)
-        finally:
-            await tab.close()
+@dataclass
+class _Errand:
+    result: RouteResult
+    node: ActionNode
+    way: Steps
+    home: str | None
+    turn: Turn = Turn.CREATE  # the earliest that it may be
 
 
-@contextlib.asynccontextmanager
-async def open_writer(engine: "Engine", folder: OutputFolder) -> AsyncIterator[Writer]:
-    def objection(request: Request, operation: str | None) -> str | None:
-        if not engine.owns(request.url):
-            return "it writes to another site"
-        return off_limits.why_not_request(request, operation, engine.username)
+class WriteStage:
+    def __init__(self, writer: Writer, ledger: FileLedger) -> None:
+        self._writer, self._ledger, self._site = writer, ledger, writer.engine.site
+        self._waiting: list[_Errand] = []
+        self._recipes: dict[str, tuple[_Errand, Steps]] = {}  # how each mark's record was made
+        self._spent: set[str] = set()  # the marks of records that are gone, or are evidence
+        routes = ledger.known().routes
+        for stored in ledger.results():
+            result = stored.model_copy(deep=True)
+            home = _list_above(result.route, routes, self._site.origin)
+            self._waiting += [_Errand(result, n, tuple(n.way or ()), home) for n in untried(result)]
 
-    gate = WriteGate(engine.check_write_host, objection)
-    async with engine.own_browser(gate, None) as new_tab:
-        yield Writer(engine, gate, new_tab, folder)
+    async def run(self, in_time: Callable[[], bool]) -> bool:
+        """False if time ran out first."""
+        log = log_path(self._ledger.folder)
+        self._site.emit(Notice(f"Trying the writes. Each is logged in {log}."))
+        while self._waiting and in_time():
+            self._waiting.sort(key=lambda errand: errand.turn)
+            await self._try(self._waiting.pop(0))
+        return not self._waiting
+
+    async def _try(self, errand: _Errand) -> None:
+        result, node, ledger = errand.result, errand.node, self._ledger
+        album = Album(ledger.screenshots_dir(result.route, fresh=False), ledger.out)
+        label = _label_of(errand.way, node)
+        async with self._writer.bench("sweep", result.route, label, album) as bench:
+            bench.spent = self._spent
+            try:
+                trial = await prepare(bench, errand.way, errand.home, self._writer.engine.username)
+                if trial.turn > errand.turn:
+                    self._waiting.append(replace(errand, turn=trial.turn))
+                    return
+                mark_as_tried(result, node)
+                self._store(result)  # before anything is sent, so that no crash brings a repeat
+                await trial.carry_out()
+            except (AgentTestError, OSError):
+                raise
+            except Exception as error:  # one control's trouble must not end the others
+                why = str(error) if isinstance(error, Hindered) else "its tab broke down"
+                node.note = f"not tried as a write: {why}"
+        mark_as_tried(result, node)
+        self._file(bench, errand)
+        await self._keep_a_record_at_hand(bench, errand)
+
+    def _file(self, bench: Bench, errand: _Errand) -> None:
+        result, node, site = errand.result, errand.node, self._site
+        if bench.sent:
+            sent = dict.fromkeys(f"{e.method} {fold_ids(route_path(e.url))}" for e in bench.sent)
+            verb = "wrote" if bench.was_accepted else "was refused, or failed"
+            node.outcome, node.action_result = "exercised", "written"
+            node.note, node.screenshot = f"{verb}: {', '.join(sent)}", bench.screenshot
+            site.emit(ActionPerformed(result.route, site.masker.text(node.label)))
+        for finding in bench.findings:
+            if all(known.id != finding.id for known in result.findings):
+                result.findings.append(finding.model_copy(update={"way": list(errand.way)}))
+                result.status = "partial"
+                site.emit(FindingConfirmed(site.masker.record(finding)))
+        result.leads += bench.leads
+        self._store(result)
+
+    async def _keep_a_record_at_hand(self, bench: Bench, errand: _Errand) -> None:
+        """Makes another in place of one that is used up, if a control still needs it."""
+        self._recipes |= {mark: (errand, steps) for mark, steps in bench.made.items()}
+        mark = bench.used
+        if mark is None or not (bench.findings or (errand.turn is Turn.DELETE and bench.sent)):
+            return
+        self._spent.add(mark)
+        if mark not in self._recipes or _family(errand) not in map(_family, self._waiting):
+            return
+        maker, steps = self._recipes[mark]
+        label, fresh = _label_of(maker.way, maker.node), new_mark()
+        steps = tuple(with_mark(step, mark, fresh) for step in steps)
+        async with self._writer.bench("sweep", maker.result.route, label, None) as again:
+            with contextlib.suppress(Hindered):
+                await again.follow(steps[:-1])
+                await again.write(steps[-1])
+                self._recipes[fresh] = maker, steps
+
+    def _store(self, result: RouteResult) -> None:
+        route = self._ledger.state.routes[result.route]
+        self._ledger.amend(route, self._site.masker.record(result))
 
 
-async def try_writes(engine: "Engine", ledger: FileLedger, in_time: Callable[[], bool]) -> bool:
-    """False if time ran out first."""
-    engine.site.emit(Notice(f"Trying the writes. Each is logged in {log_path(ledger.folder)}."))
-    results = [each.model_copy(deep=True) for each in ledger.results()]
-    waiting = [(Turn.CREATE, result, node) for result in results for node in untried(result)]
-    async with open_writer(engine, ledger.folder) as writer:
-        while waiting and in_time():
-            waiting.sort(key=lambda each: each[0])
-            turn, result, node = waiting.pop(0)
-            if later := await _try(writer, ledger, result, node, turn):
-                waiting.append((later, result, node))
-    return not waiting
-
-
-async def _try(
-    writer: Writer, ledger: FileLedger, result: RouteResult, node: ActionNode, turn: Turn
-) -> Turn | None:
-    """The control's turn, if that has not come yet."""
-    engine, way, site = writer.engine, tuple(node.way or ()), writer.engine.site
-    album = Album(ledger.screenshots_dir(result.route, fresh=False), ledger.out)
-    home = _list_above(result.route, ledger.known().routes, site.origin)
-
-    def store() -> None:
-        ledger.amend(ledger.state.routes[result.route], site.masker.record(result))
-
-    mark_as_tried(result, node)
-    store()  # before anything is sent, so that no crash can bring a repeat
-    async with writer.bench("sweep", result.route, _label_of(way, node), album) as bench:
-        try:
-            if (its_turn := await try_out(bench, way, home, engine.username, turn)) > turn:
-                node.way = list(way)
-                store()
-                return its_turn
-        except Hindered as hindrance:
-            if not bench.sent:
-                node.note = f"not tried as a write: {hindrance}"
-    if bench.sent:
-        sent = dict.fromkeys(f"{e.method} {fold_ids(route_path(e.url))}" for e in bench.sent)
-        verb = "wrote" if bench.was_accepted else "was refused, or failed"
-        node.outcome, node.action_result = "exercised", "written"
-        node.note, node.screenshot = f"{verb}: {', '.join(sent)}", bench.screenshot
-        site.emit(ActionPerformed(result.route, site.masker.text(node.label)))
-    for finding in bench.findings:
-        if all(known.id != finding.id for known in result.findings):
-            result.findings.append(finding.model_copy(update={"way": list(way)}))
-            result.status = "partial"
-            site.emit(FindingConfirmed(site.masker.record(finding)))
-    result.leads += bench.leads
-    store()
-    return None
+def _family(errand: _Errand) -> str:
+    """The same for a list and the pages of its records."""
+    return route_path(errand.home) if errand.home else errand.result.route
 
 
 async def replay_write(finding: Finding, engine: "Engine", folder: OutputFolder) -> Verdict:
@@ -152,11 +144,13 @@ async def replay_write(finding: Finding, engine: "Engine", folder: OutputFolder)
     ):
         hindrance = None
         try:
-            await try_out(bench, way, home, engine.username, max(Turn))
+            await (await prepare(bench, way, home, engine.username)).carry_out()
         except Hindered as error:
             hindrance = str(error)
     if again := next((each for each in bench.findings if each.id == finding.id), None):
         return Verdict("present", site.masker.text(again.title))
+    if bench.leads or bench.changed_nothing:
+        hindrance = hindrance or "its effect cannot be seen on the record as that is now"
     if hindrance or not bench.was_accepted:
         return Verdict("unknown", site.masker.text(f"{hindrance or 'the app refused the write'}."))
     return Verdict("fixed", "the write now does what it should.")

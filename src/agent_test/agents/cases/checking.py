@@ -94,6 +94,8 @@ def _evaluate(
             quote = _find(expected, _squeezed(mask(found.text)))
             holds = (quote is not None) == (planned.kind == "text")
             evidence = f'{place} shows "{quote}"' if quote else f'"{expected}" is not in {place}'
+            if not holds and not quote and 0 < len(said := _squeezed(mask(found.text))) <= 120:
+                evidence += f', which says "{said}"'
         case "url":
             holds = _is_at(expected, mask(session.tab.snapshot.url))
             evidence = f"the address is {address}"

@@ -1,6 +1,5 @@
 """Takes the way to a control that writes, by a record of the run's own where there is one."""
 
-import secrets
 from dataclasses import dataclass, field
 
 from agent_test.checks.writes import key_column, like
@@ -12,14 +11,9 @@ from agent_test.core.steps import Step, navigate
 from agent_test.core.urls import address_of
 from agent_test.explore.gestures import Steps
 from agent_test.explore.writes.bench import Bench, Hindered
+from agent_test.explore.writes.marks import mark_in
 
-MARK = "Agenttest"  # in all that a run enters, so that its records can be told and cleared away
 _MADE_UP = "Agent test"  # what the read-only walk typed
-
-
-def new_mark() -> str:
-    """Letters alone, as a field for a name may take no digit."""
-    return MARK + "".join(secrets.choice("bcdfghjkmnpqrstvwxz") for _ in range(5))
 
 
 @dataclass(frozen=True)
@@ -68,7 +62,7 @@ async def approach(bench: Bench, way: Steps, mark: str, home: str | None) -> App
             listing = bench.page.contents.lists[place.listing]
             if control.row and (listing.tabular or not control.entry or control.on is not None):
                 if place[:2] not in rows:
-                    ours = None if rows else _own_row(control, bench.page)
+                    ours = None if rows else _own_row(control, bench)
                     rows[place[:2]] = ours or place[:2]
                 chosen = rows[place[:2]]
                 control = _namesake(control, chosen, bench.page) or control
@@ -82,7 +76,8 @@ async def approach(bench: Bench, way: Steps, mark: str, home: str | None) -> App
         if len(taken) == len(way) - 1:
             if control is None:
                 raise Hindered("it is no longer on the page")
-            is_ours = subject is not None and MARK.lower() in subject.text.lower()
+            bench.used = mark_in(subject.text) if subject else None
+            is_ours = bench.used is not None
             return Approach(
                 step, control, tuple(taken), subject, len(rows), filled, at_home, is_ours
             )
@@ -105,7 +100,7 @@ def _sets_a_field(step: Step) -> bool:
 
 
 def _by_its_link(bench: Bench, way: Steps, view: Steps) -> tuple[Subject | None, Steps]:
-    """For a record's own page: its row in the list, and the way on a page of ours if there is one."""
+    """For a record's page: its row in the list, and the way on a page of ours if there is one."""
     parts = segments_of(bench.route)
     depth = max((i + 1 for i, part in enumerate(parts) if is_parameter(part)), default=0)
     wanted = segments_of(route_path(way[0].target))[:depth]
@@ -116,7 +111,7 @@ def _by_its_link(bench: Bench, way: Steps, view: Steps) -> tuple[Subject | None,
         if place and place.row != HEADING and len(linked) == depth and linked[:-1] == wanted[:-1]:
             listing = page.contents.lists[place.listing]
             rows.append((linked, Subject(view, listing, place.row, [], len(bench.steps))))
-    ours = [each for each in rows if MARK.lower() in each[1].text.lower()]
+    ours = [each for each in rows if bench.may_use(each[1].text)]
     linked, subject = next(iter(ours or (e for e in rows if e[0] == wanted)), (wanted, None))
     if linked != wanted:
         address = address_of(way[0].target).replace("/".join(wanted), "/".join(linked), 1)
@@ -124,10 +119,11 @@ def _by_its_link(bench: Bench, way: Steps, view: Steps) -> tuple[Subject | None,
     return subject, way
 
 
-def _own_row(control: Control, page: Snapshot) -> tuple[int, int] | None:
+def _own_row(control: Control, bench: Bench) -> tuple[int, int] | None:
+    page = bench.page
     index = page.contents.places[control.ref].listing
     rows = enumerate(page.contents.lists[index].rows)
-    ours = ((index, row) for row, cells in rows if MARK.lower() in " ".join(cells).lower())
+    ours = ((index, row) for row, cells in rows if bench.may_use(" ".join(cells)))
     return next((each for each in ours if _namesake(control, each, page)), None)
 
 

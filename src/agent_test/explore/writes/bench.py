@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 from pydantic import JsonValue
@@ -24,6 +24,7 @@ from agent_test.explore.evidence import Album
 from agent_test.explore.gestures import Steps
 from agent_test.explore.proving import signal_of
 from agent_test.explore.site import Interrupted, Site
+from agent_test.explore.writes.marks import mark_in
 
 _PHASE = "10-write"
 _SIGNALS = ("js-error", "console-error", "http-5xx", "http-4xx", "request-failed", "error-screen")
@@ -61,7 +62,15 @@ class Bench:
     leads: list[Finding] = field(default_factory=list)
     sent: list[Passage] = field(default_factory=list)
     was_accepted: bool = False
+    changed_nothing: bool = False
     screenshot: str | None = None
+    made: dict[str, Steps] = field(default_factory=dict)  # how each new record was, by its mark
+    used: str | None = None  # the mark of the record that was acted on
+    spent: Collection[str] = ()
+
+    def may_use(self, row: str) -> bool:
+        """Whether it is a record of the run's own, and not the evidence for a finding."""
+        return (mark := mark_in(row)) is not None and mark not in self.spent
 
     @property
     def page(self) -> Snapshot:

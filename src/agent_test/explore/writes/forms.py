@@ -9,8 +9,9 @@ from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps
 from agent_test.explore.values import is_search
 from agent_test.explore.writes import entries
-from agent_test.explore.writes.approach import Approach, new_mark
+from agent_test.explore.writes.approach import Approach
 from agent_test.explore.writes.bench import Bench
+from agent_test.explore.writes.marks import new_mark
 from agent_test.explore.writes.records import state_of
 
 _LONGEST_READ = 200  # a scan gives only the start of a longer value, which so cannot be put back
@@ -20,7 +21,7 @@ async def create(bench: Bench, near: Approach, fields: list[Control], mark: str)
     view, before = near.home or await _page_behind(bench, near)
     noted_at = 1 if near.home else len(bench.steps) - len(near.way)
     typed = entries.for_a_new_record(fields, mark, near.filled)
-    await bench.enter(typed)
+    bench.made[mark] = (*near.way, *await bench.enter(typed), near.last)
     answer = await bench.write(near.last)
     if not answer.accepted or not any(mark.lower() in (s.value or "").lower() for s in bench.steps):
         return

@@ -32,6 +32,7 @@ async def act_on_a_record(bench: Bench, near: Approach, *, deletes: bool) -> Non
             label = near.last.value if near.last.action == "select" else near.control.name
             others = [each for each in subject.neighbours if each != label]
             breach = of_a_change(change, at_once, chosen, label or "", others)
+        bench.changed_nothing = not (change.gone or change.changed or switched)
         if breach:
             # A list that moves by itself, or a delete that is only queued, shows in a second load.
             again = compare(now, await reloaded(bench, subject), column) if now else None

@@ -1,6 +1,7 @@
 """Tells what kind of write a control makes, whether it may be tried, and tries it."""
 
 import re
+from dataclasses import dataclass
 from enum import IntEnum
 
 from agent_test.core import off_limits, words
@@ -9,8 +10,9 @@ from agent_test.core.untried import SAVES
 from agent_test.explore.gestures import Steps, advances, fields_beside
 from agent_test.explore.values import is_search
 from agent_test.explore.writes import entries, forms
-from agent_test.explore.writes.approach import Approach, approach, new_mark
+from agent_test.explore.writes.approach import Approach, approach
 from agent_test.explore.writes.bench import Bench, Hindered
+from agent_test.explore.writes.marks import new_mark
 from agent_test.explore.writes.records import act_on_a_record
 
 _CREATES = re.compile(r"\b(new|add|create|neu\w*|anlegen|ajouter|nouve\w+|nuev\w|crear)\b", re.I)
@@ -31,8 +33,30 @@ class Turn(IntEnum):
     DELETE = 3
 
 
-async def try_out(bench: Bench, way: Steps, home: str | None, username: str, turn: Turn) -> Turn:
-    """Tries the write if its turn has come; tells which that is. Raises Hindered."""
+@dataclass(frozen=True)
+class Trial:
+    bench: Bench
+    near: Approach
+    fields: list[Control]
+    turn: Turn
+    mark: str
+
+    async def carry_out(self) -> None:
+        bench, near, fields = self.bench, self.near, self.fields
+        if self.turn is Turn.CREATE:
+            await forms.create(bench, near, fields, self.mark)
+        elif self.turn is Turn.EDIT:
+            mark = bench.used + self.mark[-2:] if bench.used else self.mark
+            await forms.edit(
+                bench, near, fields, mark, own_page=off_limits.is_own_page(bench.route)
+            )
+        else:
+            await bench.enter(entries.for_a_new_record(fields, self.mark, set()))
+            await act_on_a_record(bench, near, deletes=self.turn is Turn.DELETE)
+
+
+async def prepare(bench: Bench, way: Steps, home: str | None, username: str) -> Trial:
+    """Goes up to the control, and sends nothing. Raises Hindered."""
     labels = [
         step.value or "" if step.action == "select" else step.locator.name
         for step in way
@@ -46,18 +70,9 @@ async def try_out(bench: Bench, way: Steps, home: str | None, username: str, tur
     if near.last.action == "press" and any(map(advances, neighbours)):
         raise Hindered("its form's button stands for it")
     fields = _fields_of(near, bench)
-    its_turn = _turn_of(near, fields, labels, bench.route)
-    _refuse_if_off_limits(bench, near, fields, its_turn, username)
-    if its_turn > turn:
-        return its_turn
-    if its_turn is Turn.CREATE:
-        await forms.create(bench, near, fields, mark)
-    elif its_turn is Turn.EDIT:
-        await forms.edit(bench, near, fields, mark, own_page=off_limits.is_own_page(bench.route))
-    else:
-        await bench.enter(entries.for_a_new_record(fields, mark, set()))
-        await act_on_a_record(bench, near, deletes=its_turn is Turn.DELETE)
-    return its_turn
+    turn = _turn_of(near, fields, labels, bench.route)
+    _refuse_if_off_limits(bench, near, fields, turn, username)
+    return Trial(bench, near, fields, turn, mark)
 
 
 def _fields_of(near: Approach, bench: Bench) -> list[Control]:
