@@ -140,6 +140,8 @@ CASES = {
     "unread": (tabbed(("Notes", "Calm seas"), ("Inbox (4)", FLEET)), None),
     "gaps all along": (numbered([1, 2, 4, 5, 6, 7], [9, 10, 12]), None),
     "a gap at the turn": (numbered(range(1, 9), range(10, 15)), 'ends with "B-8"'),
+    "a figure of a kind": (("<a href='/to?then'>3 late rows</a>", FLEET, ["3 late"]), None),
+    "a numbered name": (("<a href='/to?then'>Harbour 3</a>", FLEET, ["Harbour 3"]), None),
     "a link's count": (("<a href='/to?then'>3 rows</a>", FLEET, ["3 rows"]), "a list of 7"),
 }
 

@@ -333,7 +333,7 @@ const readContents = (() => {
       notes: notes.map(({ element, text }) => {
         const about = subjectOf(element, lists, titles);
         const follows = about !== null && precedes(lists[about].rows[0] ?? lists[about].element, element);
-        return { text, css: selectorOf(element), about, follows, in_control: element.closest(`${NATIVE}, label, [role=tab]`) !== null };
+        return { text, css: selectorOf(element), about, follows, in_control: element.closest(`${NATIVE}, label, [role=tab], [role=combobox], [role=button]`) !== null };
       }),
       places: placesOf(controls, lists),
       chosen: chosen.map((control) => control.ref),

@@ -12,7 +12,9 @@ from agent_test.core.listings import Listing
 from agent_test.core.page import Snapshot
 from agent_test.core.patterns import query_of
 
-_LEADING = re.compile(rf"(?:view |see |show )?(?:all )?({lists.NUMBER}) ([^\W\d]+)", re.IGNORECASE)
+_LEADING = re.compile(
+    rf"(?:view |see |show )?(?:all )?({lists.NUMBER})((?: [^\W\d]+){{1,3}})", re.IGNORECASE
+)
 _TRAILING = re.compile(r"(.*[^\W\d])\W*?(?: ?\((\d[\d,]*)\)|[ ·:]+(\d[\d,]*))")
 # Such a badge counts what wants attention, and not all that there is.
 _OF_THE_UNSEEN = re.compile(r"inbox|mail|messag|notif|alert|unread|new|chat|updat|cart|basket|bag")
@@ -78,7 +80,11 @@ def _counts_a_kind(listing: Listing, said: int) -> bool:
     """Whether just so many rows have, or lack, some status: those may be the ones counted."""
     for index in range(listing.width):
         cells = listing.column(index)
-        apart = {cell for cell in cells if re.search(r"archiv|cancel|delet|inactive", cell, re.I)}
+        apart = {
+            cell
+            for cell in cells
+            if re.search(r"archiv|cancel|delet|inactive|done|complet|closed|resolved", cell, re.I)
+        }
         if apart and said == sum(cell not in apart for cell in cells):
             return True
     return False
@@ -104,7 +110,7 @@ def is_narrowed(page: Snapshot) -> bool:
 def promise_of(label: str, beside: str = "") -> tuple[int, str] | None:
     """The count on or next to a control, and what it is said to count."""
     if found := _LEADING.fullmatch(label):
-        return lists.whole(found[1]), found[2]
+        return lists.whole(found[1]), found[2].strip()
     beside = " ".join(beside.split())
     for text in (label, beside if beside.startswith(label) else ""):
         if (found := _TRAILING.fullmatch(text)) and (
@@ -139,6 +145,8 @@ def promises(act: Act) -> Iterator[Symptom]:
         return
     if (kind := _kind_of_promise(act, what, listing)) is None:
         return
+    if kind != "filter" and _counts_a_kind(listing, said):
+        return
     # Other filters can only leave fewer, and a list that is cut short says nothing.
     bar = {each.css for each in peers(control, before)} | {control.css}
     touched = any(each.control and each.control.css not in bar for each in act.history())
@@ -171,10 +179,15 @@ def _kind_of_promise(act: Act, what: str, listing: Listing) -> str | None:
     control, page = act.control, act.after
     assert control is not None
     nouns = labels.stems(what)
-    if _LEADING.fullmatch(act.label):
-        titled = nouns & labels.stems(" ".join([listing.title, *page.headings[:1]]))
-        leads = not act.stays and listing.width > 1 and (nouns & _ROWS or titled)
-        return "link" if leads else None
+    if (not act.stays and not page.contents.panels) or _LEADING.fullmatch(act.label):
+        titles = labels.stems(" ".join([listing.title, *page.headings[:1]])) | _ROWS
+        # "Open orders" counts the list only if the link asks for the open ones.
+        asked = labels.stems(" ".join(value for _, value in query_of(page.url)) + " total all")
+        plural = _LEADING.fullmatch(act.label) or (
+            what.endswith("s") and re.search(r"\d", act.label)
+        )
+        counts_it = plural and nouns & titles and nouns <= titles | asked
+        return "link" if counts_it and not act.stays and listing.width > 1 else None
     beside = act.before.contents.beside
     apart = "(" in act.label or not re.search(r"\d", act.label)
     if not apart and (act.step.action == "select" or _is_named_by_number(act)):

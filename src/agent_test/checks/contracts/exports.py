@@ -108,6 +108,8 @@ def exports(act: Act) -> Iterator[Symptom]:
     link = _link(listing, records)
     if link is None and (records or len(shared) < 2):
         return
+    if link and "".join(listing.column(link[0])).isdigit() and len(shared) < 2:
+        return  # any other list is numbered alike
     total, lacking = lists.length(listing, page), link[1] if link else listing.column(0)
 
     def broken(cause: str, title: str, detail: str, *, sure: bool = True, **given: Any) -> Symptom:

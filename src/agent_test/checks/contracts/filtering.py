@@ -193,8 +193,12 @@ def _is_not_ignored(act: Act, origin: Act, choice: Choice, new: Listing) -> Iter
     strays = _strays(choice, new)
     if not any(_parts(cell) & choice.others for _, cell in strays) or not choice.offers_all:
         return
-    waits = act is origin and not act.seen.arrived and any(map(applies, act.after.controls))
+    buttons = [c for c in lists.around(new, act.after) if c.role == "button" and c.on is None]
+    sendable = any(applies(c) or labels.SENDS.search(plain(c.name)) for c in buttons)
+    waits = act is origin and not act.seen.arrived and sendable
     elsewhere = any(old.rows != now.rows for old, now in act.lists() if now.width > 1)
+    if not act.seen.arrived and not choice.control.floating:
+        elsewhere |= act.before.digest != act.after.digest
     # A button that changes nothing at all is another check's.
     dead = act.step.action == "click" and not act.seen.changed and not act.applies
     if not (waits or elsewhere or dead or act.after.overlays or choice.control.dialog):

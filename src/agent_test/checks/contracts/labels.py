@@ -22,6 +22,7 @@ APPLY = _pattern(
     r"""^(apply|filter|search|find|go|show results|anwenden|filtern|suchen|appliquer|filtrer|
     rechercher|aplicar|filtrar|buscar|cerca|zoeken|搜索|查询|検索)( filt\w+| search)?$"""
 )
+SENDS = _pattern(r"^(update|run|submit|generate|refresh|load|show|view|ok|save|send|preview)\b")
 SEARCH = _pattern(r"search|filter|find|query|\bq\b|such|cherche|busca|cerca|zoek|поиск|搜索|検索")
 SORT = _pattern(r"\bsort|order ?by|ordering|\btrier|\btri\b|orden|ordina|сортир|排序|並び")
 UP = _pattern(r"\basc(ending)?\b|low\w* (to )?high|\ba (to )?z\b|lowest|cheapest|oldest|aufsteig")

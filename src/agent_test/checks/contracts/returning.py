@@ -144,7 +144,7 @@ def closing(act: Act) -> Iterator[Symptom]:
         yield act.broken(
             "closing leaves the page locked",
             "After a dialog is closed, the page cannot be scrolled or used",
-            f'"{opening.label}" opened it. It is gone, but the lock that it put on the page is not.',
+            f'"{opening.label}" opened it. It is gone, but its lock on the page is not.',
             "Closing a dialog gives the page back as it was.",
             "body",
             rule("page-free"),
@@ -183,7 +183,7 @@ def going_back(act: Act) -> Iterator[Symptom]:
         yield act.broken(
             "going back",
             "Going back changes the address, but not the page",
-            f'The address is {route_path(page.url)} again, but it shows "{stale}".',
+            f'The address is {route_path(page.url)}, but it shows "{stale}".',
             "Going back shows the page that was left.",
             "body",
             rule("text-gone", within="h1, h2, h3", text=stale, most=0),

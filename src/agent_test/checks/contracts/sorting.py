@@ -26,6 +26,7 @@ class Sort:
     name: str
     direction: int = 0  # 1 or -1, where the control or the heading says which
     stated: bool = False  # the page says that the list is sorted by this column
+    guessed: bool = False  # "Newest" may go by another date than the one that is shown
 
 
 class Order:
@@ -113,10 +114,12 @@ def _sort_chosen(act: Act) -> Sort | None:
     for old, new in act.lists():
         if (column := _column_named(label, new)) is None:
             continue
+        guessed = not values.mentions(label, new.heading(column)) and "price" not in label
+        sort = Sort(old, new, column, choice.label, direction, new.tabular, guessed)
         if old.rows != new.rows:
-            return Sort(old, new, column, choice.label, direction, new.tabular)
+            return sort
         if choice.step.action == "select" and not any(map(applies, act.after.controls)):
-            return Sort(old, new, column, choice.label, direction, new.tabular)
+            return sort
     return None
 
 
@@ -194,7 +197,9 @@ def _orders(act: Act, sort: Sort) -> Iterator[Symptom]:
             said = "ascending" if sort.direction > 0 else "descending"
             title = f'Sorting by "{name}" says {said}, but orders the other way'
             turned = re.search(r"\bage\b|rank|prio|sever|grade", plain(name))
-            yield broken("a sort's direction", title, sort.direction, sure=not turned)
+            yield broken(
+                "a sort's direction", title, sort.direction, sure=not (turned or sort.guessed)
+            )
     elif order.readings and order.as_text and len(set(order.cells)) >= 3:
         code = _CODES.search(plain(name)) or any(re.match(r"0\d+$", c) for c in order.cells)
         title = f'Sorting by "{name}" orders its {order.type} as text'
@@ -207,7 +212,9 @@ def _orders(act: Act, sort: Sort) -> Iterator[Symptom]:
         if plainly or len(order.cells) >= 6:
             asked = sort.stated or act.control is None or bool(plain(act.control.name))
             title = f'Sorting by "{name}" does not put it in order'
-            yield broken("a sort does not order", title, sure=plainly and asked)
+            yield broken(
+                "a sort does not order", title, sure=plainly and asked and not sort.guessed
+            )
 
 
 def _has_pinned_rows(sort: Sort) -> bool:

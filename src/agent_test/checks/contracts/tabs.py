@@ -58,7 +58,9 @@ def tabs(act: Act) -> Iterator[Symptom]:
             if _may_be_alike(act, panel, names | {name}):
                 break
             title = f'The tab "{panel.tab}" shows the same panel as "{other.tab}"'
-            sure = not any(_A_VIEW.search(each) for each in (name, rival))
+            # Where no tab names its panel, the real one may lie elsewhere.
+            sure = bool(panel.shown) or earlier.before.digest == act.after.digest
+            sure = sure and not any(_A_VIEW.search(each) for each in (name, rival))
             yield broken(title, f'Both show "{start}".', panel.text, sure=sure)
     titled = labels.without_count(panel.title)
     if (

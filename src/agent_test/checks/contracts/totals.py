@@ -133,7 +133,11 @@ def _adds_up(act: Act, listing: Listing, total: Line, others: list[Line]) -> Ite
     assert stated is not None
     if _NOT_ADDED.search(plain(heading)) or stated[0] == listing.size:
         return
-    if lists.may_be_cut(listing) and listing.size >= 10 and stated[0] > 1.5 * added:
+    if (
+        lists.may_be_cut(listing)
+        and (listing.size >= 10 or total.column is None)
+        and stated[0] > 1.5 * added
+    ):
         return
     figures = _figures(cells, point, total.figure) or []
     one_off = any(abs(abs(added - stated[0]) - abs(each)) < 0.006 for each in figures)
