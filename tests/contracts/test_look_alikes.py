@@ -147,7 +147,7 @@ CASES = {
 
 
 async def test_what_only_looks_broken_is_no_finding(serve, visit):
-    site = serve({"/": page("")})
+    site = serve({"/*": page("")})
     bench = Bench(await visit(site))
     wrong = []
     for name, ((first, then, steps), pattern) in CASES.items():

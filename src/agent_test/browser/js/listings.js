@@ -139,7 +139,8 @@ const readContents = (() => {
     const named = parent.matches("ul, ol, [role=list], [role=feed]") || rows[0].localName === "article" ||
       (LIST_NAME.test(`${attribute(parent, "class")} ${attribute(parent, "id")}`) && ITEM_NAME.test(attribute(rows[0], "class")));
     const few = rows.length < 3;
-    if (few && !named && knownHolders.get(parent) !== kindOf(rows[0])) return null;
+    const headed = /head/i.test(attribute(rows[0], "class")) && rows[0].childElementCount > 2;
+    if (few && !named && !(headed && rows[1] && headingOver(parent, rows)) && knownHolders.get(parent) !== kindOf(rows[0])) return null;
     const sample = rows.slice(0, 6);
     if (sample.some((row) => isSection(row) || (rows.length < 5 && row.querySelector("li ~ li, article")))) return null;
     if (sample.filter((row) => row.querySelector("label") && row.querySelector("input:not([type=checkbox]), select, textarea")).length > 1 && !named) return null;

@@ -147,7 +147,10 @@ def filters(act: Act) -> Iterator[Symptom]:
     if new is None and not (choice.offers_all and _says_empty(act.after)):
         return
     whole = new is None or not new.size or lists.length(new, act.after) == new.size
-    if whole and not origin.has_unsent_input and (lost := lists.missing(old, new, wanted)):
+    lost = lists.missing(old, new, wanted)
+    if new is None:  # one or two rows may not look like a list
+        lost = [name for name in lost if not mentions(act.after.contents.text, name)]
+    if whole and lost and not origin.has_unsent_input:
         yield act.broken(
             f"the filter of {old.heading(choice.column)} hides matches",
             f'The filter "{choice.label}" hides rows that match it',

@@ -103,8 +103,11 @@ def _finds(act: Act, search: Search, old: Listing, new: Listing | None) -> Itera
     column = _column_with(old, text)
     if column is None or (new and new.size and not lists.is_whole(new, act.after)):
         return
-    # Results may be shown in another form, without the list.
-    if not new and _fold(act.after.text).count(_fold(text)) > 1:
+    # One result may not look like a list. The text is also in the box, and in "Nothing for ...".
+    lines = [_fold(line) for line in re.split(r"[\n\t]", act.after.contents.text)]
+    row = next(row for row in old.rows if _fold(text) in _fold(" ".join(row[column : column + 1])))
+    shown = [cell for cell in row if len(cell) > 3 and _fold(cell) in "".join(lines)]
+    if not new and (lines.count(_fold(text)) > 1 or len(shown) > 1 + len(row) // 3):
         return
     found = _found_before(act, old, column)
     by_case = next((each for each in found if each.casefold() == text.casefold()), None)
