@@ -87,6 +87,10 @@ def sent_along():
 
 
 FLEET = table("Boat State", [(name, "Open") for name in NAMES])
+FILTERS = "".join(
+    "<ul>" + "".join(f"<li><a href='?then'>{name}</a>" for name in names) + "</ul>"
+    for names in (("All", "North", "South"), ("All", "Sold", "Moored"))
+)
 IN_ROWS, IN_TERMS = "<tr><td colspan=3>{}<td>{}", "<dl><dt>{}<dd>{}</dl>"
 # The page, the page after its steps, the steps; and what is found, if anything.
 CASES = {
@@ -97,6 +101,13 @@ CASES = {
     "Swiss figures": (sort("Fee", "CHF 9.50|CHF 80.00|CHF 1'200.00|CHF 10'000.00"), None),
     "debts and blanks": (sort("Fee", "($40)|-$3|$0|$12|—"), None),
     "days first": (sort("Due", "30/01/2024|02/03/2024|01/04/2024|15/04/2024"), None),
+    "hours in words": (
+        sort(
+            "Due",
+            "Sept. 9, 2023, 9 a.m.|Oct. 1, 2023, noon|Oct. 1, 2023, 3 p.m.|April 2, 2024, midnight",
+        ),
+        None,
+    ),
     "surnames": (sort("Name", "Zoe Abara|Al Lund|Mo Moss|Bo Quinn|Cy Reyes|Ann Tran"), None),
     "Swedish names": (sort("Name", "Anna|bo|Cleo|Zelda|Åsa|Örjan"), None),
     "versions": (sort("Release", "1.2.0|1.9.1|1.10.0|2.0.0|10.0.1"), None),
@@ -104,6 +115,7 @@ CASES = {
     "an umbrella": (narrowed("Paid Unpaid Overdue Paid Unpaid", "Unpaid", [1, 2, 4]), None),
     "a filter's pinned row": (narrowed("Sold Moored Sailing Moored", "Moored", [0, 1, 3]), None),
     "a stray": (narrowed("Sold Moored Sailing Moored", "Moored", [1, 2, 3]), "do not match"),
+    "a list of filters": ((FILTERS, FILTERS + " ", ["Sold"]), None),
     "text not yet sent": (sent_along(), None),
     "an empty range": ((f"{table('Boat Fee', [])}<p>0–0 of 0</p>", "", []), None),
     "a fuzzy search": (searched("Search", "Marlin", [1, 3, 5]), None),

@@ -62,6 +62,14 @@ def _parts(cell: str) -> set[str]:
     return {plain(cell), *map(plain, re.split(r"[\n,;·|]", cell))} - {""}
 
 
+def _holds_data(listing: Listing) -> bool:
+    """The values of another filter make a list too, with or without their counts."""
+    wordy = [
+        i for i in range(listing.width) if re.search(r"[^\W\d]|[$€£]", "".join(listing.column(i)))
+    ]
+    return not listing.aside and (listing.tabular or len(wordy) > 1)
+
+
 def choice_of(control: Control, label: str, page: Snapshot) -> Choice | None:
     """What choosing `label` would filter, if it looks like a filter at all."""
     if control.role in ("textbox", "searchbox") or (control.row and control.row.tabular):
@@ -74,7 +82,7 @@ def choice_of(control: Control, label: str, page: Snapshot) -> Choice | None:
     place = page.contents.places.get(control.ref)
     best: tuple[int, Choice] | None = None
     for index, listing in enumerate(page.contents.lists):
-        if listing.aside or (place and place.listing == index and place.row != HEADING):
+        if not _holds_data(listing) or (place and place.listing == index and place.row != HEADING):
             continue
         for column in range(listing.width):
             known = {part for cell in set(listing.column(column)) for part in _parts(cell)}

@@ -120,6 +120,8 @@ def as_ages(texts: Sequence[str]) -> list[Reading]:
 def _moment(text: str, day_first: bool) -> float | None:
     """A number that orders as the date does."""
     text = _WEEKDAY.sub("", " ".join(unaccented(text).lower().split()))
+    text = text.replace("noon", "12:00").replace("midnight", "0:00")
+    text = re.sub(r"(?<![\d:])(\d\d?)(?= ?[ap]\.?m\b)", r"\1:00", text)
     seconds = 0
     if clock := _CLOCK.search(text):
         hour = int(clock[1]) % 12 + 12 * (clock[4] == "p") if clock[4] else int(clock[1])
