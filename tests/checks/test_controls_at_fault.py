@@ -102,6 +102,7 @@ IDLE = f"""{OUT}<script>document.addEventListener('click', () => {{}})</script>
   <p><button onclick=print()>Invoice</button><p><button>Clear filters</button>
   <p><button onclick="localStorage.setItem('a', 1)">Pin</button>
   <form><input required aria-label=Name><button>Join</button></form>
+  <div><select multiple><option>Oslo</select><ul><li><a href=#>Remove</a></ul></div>
   <p><input aria-label=Tag><button>Add</button>
   <div style=position:relative><button>Boat</button>
     <a href=/boat aria-label=Card style='position:absolute;inset:0'></a></div>"""
@@ -117,6 +118,7 @@ async def test_traps_and_endless_loading(bench):
 
 async def test_what_is_rightly_idle_is_no_finding(bench, monkeypatch):
     names = ("Open", "Week", "Share", "Invoice", "Clear filters", "Pin", "Join", "Add", "Boat")
+    names += ("Remove",)
     assert titles(await bench.judge(IDLE, *names)) == []
     woken = f'<button onclick="this.onclick = () => {SAY}">Export</button>'
     assert titles(await bench.judge(OUT + woken, "Export")) == []

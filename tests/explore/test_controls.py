@@ -198,6 +198,7 @@ def namesakes(route: str) -> str:
     def refresh(place: str) -> str:
         return f"<button onclick=\"boom('{route} {place}')\">Refresh</button>"
 
+    sound = "<button onclick='this.dataset.at = Date.now()'>Refresh</button>"
     bar = links(["/", "/tabs", "/cards", "/folds", "/other"]) + (
         " <button onclick=\"fetch('/api/bell')\">Notices</button>"
     )
@@ -206,7 +207,7 @@ def namesakes(route: str) -> str:
         "other": refresh("page"),
         "folds": "".join(
             f"<details name=one><summary>{name}</summary>"
-            + (refresh(name) if name == "Stern" else "<button>Refresh</button>")
+            + (refresh(name) if name == "Stern" else sound)
             + "</details>"
             for name in ("Bow", "Mast", "Stern")
         ),
@@ -217,7 +218,7 @@ def namesakes(route: str) -> str:
         "cards": "<div>"
         + "".join(
             f"<div class=card><h3>{name}</h3><p>Figures for {name}</p>"
-            + (refresh(name) if name in ("Tax", "Crew") else "<button>Refresh</button>")
+            + (refresh(name) if name in ("Tax", "Crew") else sound)
             + "</div>"
             for name in ("Sales", "Stock", "Tax", "Fuel", "Rent", "Fees", "Dues", "Crew")
         )

@@ -116,6 +116,17 @@ function standsOut(element) {
   return peers.length > 0 && peers.every((peer) => look(peer) !== look(element));
 }
 
+// "Add" has nothing to do beside an empty field, nor "Remove" beside a list with nothing chosen.
+function lacksInput(element) {
+  const hasEmpty = (node, fields) => [...node.querySelectorAll(fields)].some((each) => !each.value);
+  const fields = "input:not([type=hidden], [type=checkbox], [type=radio], [type=search], [type=submit], [type=button]), textarea, select";
+  const isItsGroup = (node) => node === element.parentElement || node.querySelectorAll(NATIVE).length <= 3;
+  return Boolean(
+    (element.form && hasEmpty(element.form, fields)) ||
+    around(element, (node) => hasEmpty(node, isItsGroup(node) ? fields : "select[multiple]"), 4),
+  );
+}
+
 // The control that was clicked last, if nothing whatever came of it.
 function idleClick() {
   const last = click;
@@ -130,13 +141,12 @@ function idleClick() {
   if (/logo|brand|drag|handle/i.test(marksOf(element))) return [];
   const fragment = /#([^/!].*)/.exec(attribute(element, "href"))?.[1];
   if (fragment && [...document.querySelectorAll("[id], a[name]")].some((each) => [each.id, each.name].some((id) => id && (id === fragment || encodeURI(id) === fragment)))) return [];
-  const scope = element.form ?? parentOf(element) ?? element;
   const hints = {
     wired: isWired(element),
     "looks like a button": /btn|button/i.test(attribute(element, "class")),
     "in English": /^(en|$)/i.test(document.documentElement.lang),
     "stands out": standsOut(element),
-    "beside an empty field": [...scope.querySelectorAll("input:not([type=hidden], [type=checkbox], [type=radio], [type=search], [type=submit], [type=button]), textarea, select")].some((each) => !each.value),
+    "beside an empty field": lacksInput(element),
     "may draw": shown("canvas, video, audio, iframe, embed, object", 1).length > 0,
     "may be late": [...timers.values()].some(({ ms }) => ms > 500 && ms <= 15000),
     "has a tip": element.matches("[aria-describedby], [data-tooltip], [data-tip], [data-bs-toggle=tooltip]"),

@@ -59,7 +59,7 @@ function weighLeak(kind, found, element, value) {
   const at = Math.max(line.indexOf(found), 0);
   const [lead, rest] = [line.slice(0, at), line.slice(at + found.length)];
   if (/["'`“‘„«]$/.test(lead) && /^["'`”’“»]/.test(rest)) return /["'`“]/.test(lead.slice(0, -1)) || lead.split(" ").length > 3 ? null : "doubtful";
-  if (TECHNICAL.test(`${lead} ${rest}`)) return line.length > 60 || /error|exception/i.test(line) ? null : "doubtful";
+  if (TECHNICAL.test(`${lead} ${rest}`)) return kind === "nothing" || line.length > 60 || /error|exception/i.test(line) ? null : "doubtful";
   if (line.length > 160) return "doubtful";
   if (kind === "nothing") return /null null|[$€£]null|null ?[%€]|^(hello|hi|welcome)\b.* null\b/i.test(line) ? "sure" : line === found ? null : "doubtful";
   // A firm may be called "NaN Labs".
