@@ -111,6 +111,8 @@ LOOK_ALIKES = f"""<h1>Harbour</h1>
   <div style='width:200px;height:30px;overflow:auto'>{LONG}</div>
   <div style=overflow:hidden><div style='overflow-x:auto;display:flex'>{FIELDS}</div></div>
   <div style='width:200px;height:28px;overflow:hidden'>{LONG}</div><button>Show more</button>
+  <div style='width:200px;height:48px;overflow:hidden;position:relative'>{LONG}
+    <button style='position:absolute;bottom:0'>View full message</button></div>
   <div style='height:0;overflow:hidden'>{LONG}</div><details><summary>Why</summary>{LONG}</details>
   <div style='width:300px;overflow:hidden'><div style=display:flex>{SLIDES}</div></div>
   <div style='position:fixed;right:0;top:0;width:300px;translate:100%'><button>Shut</button></div>

@@ -129,6 +129,8 @@ function noteCut(element, text, cut, isControl, styleOf, note) {
     if (frame.scrollLeft || frame.scrollTop || frame.querySelector("canvas") || (axis === "x" && MOVES.test(marksOf(parentOf(frame))))) return;
     if (/gradient/.test(getComputedStyle(frame, "::after").backgroundImage)) return;
     if (!isControl && chain.some((node) => attribute(node, "title").includes(text.slice(0, 20)))) return;
+    const overIt = [...frame.querySelectorAll("button, a, [role=button]")].slice(0, 20).filter((each) => around(each, (node) => node !== frame && holds(frame, node) && /absolute|sticky/.test(styleOf(node).position), 3));
+    if (!isControl && (overIt.some((each) => SHOWS_THE_REST.test(textOf(each))) || (axis === "y" && isShownAsCode(element)))) return;
     const nearby = [frame.previousElementSibling, frame.nextElementSibling, parentOf(frame).nextElementSibling].filter((each) => each && each.textContent.length < 60 && markOf(each) !== markOf(frame));
     const buttons = nearby.flatMap((each) => [each, ...each.querySelectorAll("*")].slice(0, 20)).filter((each) => each.matches("button, a, [role=button], label[for]"));
     if (buttons.some((each) => each.hasAttribute("aria-expanded") || SHOWS_THE_REST.test(textOf(each)) || (!each.textContent.trim() && whole))) return;

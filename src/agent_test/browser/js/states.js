@@ -65,7 +65,7 @@ function coverOf(element, cover) {
     acts: parts.length ? parts.some(acts) : Boolean(cover.closest("a, label, button")),
     "can be closed": parts.length > 0 && [...layer.querySelectorAll("button, a, [role=button]")].some((each) => ANSWERS.slice(0, 3).some((answer) => answer.test(nameOf(each, "button"))) || !textOf(each)),
     locks: /upgrade|unlock|locked|premium|subscri|sign in|log in|coming soon|permission|disabled|read.only|unavailable|sold out/i.test(`${words} ${marksOf(layer)}`) || /not-allowed|wait|progress/.test(getComputedStyle(cover).cursor) || getComputedStyle(cover).backdropFilter !== "none",
-    stacked: parts.length > 0 && (markOf(layer) === markOf(element) || Boolean(around(element, (node) => MOVES.test(marksOf(node)) || (layer.classList.length && markOf(node) === markOf(layer)), 4))),
+    stacked: words.trim() !== "" && (markOf(layer) === markOf(element) || Boolean(around(element, (node) => MOVES.test(marksOf(node)) || (layer.classList.length && markOf(node) === markOf(layer) && !holds(node, layer)), 4))),
     invisible: !words.trim() && !parts.some((node) => isFilled(getComputedStyle(node)) && getComputedStyle(node).opacity !== "0") && !cover.matches(PICTURE),
   };
   return flawAt(layer, "cover", { text: squeeze(words, 40), other: selectorOf(element), hints: Object.keys(hints).filter((hint) => hints[hint]) });

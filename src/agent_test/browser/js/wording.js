@@ -61,7 +61,7 @@ function weighLeak(kind, found, element, value) {
   if (/["'`“‘„«]$/.test(lead) && /^["'`”’“»]/.test(rest)) return /["'`“]/.test(lead.slice(0, -1)) || lead.split(" ").length > 3 ? null : "doubtful";
   if (TECHNICAL.test(`${lead} ${rest}`)) return kind === "nothing" || line.length > 60 || /error|exception/i.test(line) ? null : "doubtful";
   if (line.length > 160) return "doubtful";
-  if (kind === "nothing") return /null null|[$€£]null|null ?[%€]|^(hello|hi|welcome)\b.* null\b/i.test(line) ? "sure" : line === found ? null : "doubtful";
+  if (kind === "nothing") return /null null|[$€£]null|null ?[%€]|^(hello|hi|welcome)\b.* null\b/i.test(line) ? "sure" : line === found || /\bnull and void/.test(line) ? null : "doubtful";
   // A firm may be called "NaN Labs".
   if (kind === "value" && /^ \p{Lu}\p{Ll}/u.test(rest)) return "doubtful";
   if (kind === "template" && (value !== undefined || /^(%[sd]|\{[a-z]\w+\})$/.test(line))) return "doubtful";
