@@ -26,7 +26,9 @@ def routes_of(tmp_path):
 
 
 def record(call):
-    return page("<button>Details</button>", title=call.path.rpartition("/")[2])
+    return page(
+        "<button onclick=this.dataset.used=1>Details</button>", title=call.path.rpartition("/")[2]
+    )
 
 
 def sitemap(paths):

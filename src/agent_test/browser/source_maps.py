@@ -17,7 +17,7 @@ from agent_test.core.observation import Complaint
 from agent_test.core.stack_traces import Frame, frames_in
 
 _MOST_FRAMES = 8
-_SECONDS = 8
+_SECONDS = 20  # the debugger passes on every inline map of the page, which can be megabytes
 _PREFIX = re.compile(
     r"^https?://[^/]+(/@fs(?=/)|/)|^file://(/(?=\w:))?"
     r"|^(webpack|webpack-internal|turbopack)://[^/]*/(\([\w-]+\)/|\[project\]/)?(\./)?"
