@@ -182,6 +182,7 @@ async def test_wizards_bulk_actions_and_odd_rows(serve, sweep):
     site = serve({"/": bare(links(pages)), **pages, "/api/peek/*": as_json({})})
     run = await sweep(site, workers=3)
     assert last_steps(run) == {
+        'The dialog "Booking" cannot be closed': "press",
         "dialog wizard": 'click button "Preview" in dialog "Booking"',
         "page wizard": 'click button "Preview"',
         "bulk bar": 'click button "Labels"',
