@@ -351,7 +351,8 @@ async def test_an_expiry_that_shows_only_as_401_is_renewed(serve, sweep):
 @slow
 async def test_an_expiry_that_shows_only_inside_a_200_reply_is_renewed(serve, sweep):
     app = TokenApp(serve)
-    app.extra = """<img src=data:, alt='' onerror="api('/graphql?query={me}')">"""
+    ask = "api('/graphql?query={me}').then((reply) => reply.json())"
+    app.extra = f'<img src=data:, alt="" onerror="{ask}">'
     stranger = {"errors": [{"message": "Who is it?", "extensions": {"code": "UNAUTHENTICATED"}}]}
     lost = []
     app.api.routes["GET /graphql"] = lambda _: replace(
