@@ -43,7 +43,8 @@ async def test_it_goes_depth_first_and_back_in_place_whatever_the_clock_says(ser
     assert firsts == ["clock", "quote", "Open", "Inner", "Other", "Menu", "One", "Two", "Plain"]
     # It takes two uses to tell random text from a button that turns from "Edit" to "Done".
     assert count_outcomes(run.routes["/busy"].actions) == {"exercised": 11, "same": 1}
-    assert len(site.got("/busy")) == 3  # the crawl, the click on its link, and its own walk
+    # The crawl, the click on its link, its own walk, and the trial of its dialog.
+    assert len(site.got("/busy")) == 4
     assert run.findings == []
 
 
