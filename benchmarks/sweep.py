@@ -28,9 +28,9 @@ from agent_test.demo import FAULTS, PASSWORD, USERNAME, DemoApp
 
 REALAPPS = Path(__file__).resolve().parent / "realapps"
 APPS = ("demo", "django-admin", "datasette", "dagster", "mailpit", "todomvc")
+FIXED = "-fixed"  # after an app's name: a later version, which should show none of its known bugs
 # Three workers that each wait two seconds after a click can do no more than this.
 ORIGINAL_CEILING = 1.5
-SIGNAL_KINDS = ("http-4xx", "http-5xx", "console-error")
 
 Json = dict[str, Any]
 
@@ -57,11 +57,12 @@ def serve_demo() -> Iterator[Served]:
 
 @contextlib.contextmanager
 def serve_real(name: str, data: Path) -> Iterator[Served]:
-    login = next(a["login"] for a in json.loads(output(realapps("list"))) if a["name"] == name)
+    app = name.removesuffix(FIXED)
+    login = next(a["login"] for a in json.loads(output(realapps("list"))) if a["name"] == app)
     known = [
         (bug["signal"]["kind"], bug["signal"]["regex"])
         for bug in json.loads((REALAPPS / "known-bugs.json").read_bytes())
-        if bug["app"] == name and bug["signal"]["kind"] in SIGNAL_KINDS
+        if bug["app"] == app and (bug["fixed"] or name == app)
     ]
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
@@ -125,6 +126,7 @@ def measure(name: str, app: Served, out: Path) -> str:
         tree = json.loads((out / entry["report_file"]).read_bytes())["action_tree"]
         controls += len({each for nodes in tree.values() for each in used_controls(nodes)})
     findings = json.loads((reports / "findings.json").read_bytes())["findings"]
+    findings = [each for each in findings if each["kind"] != "accessibility"]
     said = [(f["kind"], f"{f['url']} {f['title']} {f['detail']}") for f in findings]
 
     def shows(bug: tuple[str, str], finding: tuple[str, str]) -> bool:
@@ -149,7 +151,9 @@ def measure(name: str, app: Served, out: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("apps", nargs="*", default=APPS, metavar="APP", help=", ".join(APPS))
+    parser.add_argument(
+        "apps", nargs="*", default=APPS, metavar="APP", help=f"{', '.join(APPS)}; or APP{FIXED}"
+    )
     parser.add_argument("--keep", type=Path, help="a new folder to leave the reports in")
     options = parser.parse_args()
     print(
