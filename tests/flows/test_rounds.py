@@ -73,7 +73,8 @@ def test_a_bug_that_only_one_role_can_reach_is_in_its_report_alone(with_roles, s
             )
         return page(
             "<form method=post action=/login><label>User <input name=user></label>"
-            "<label>Password <input type=password name=password></label><button>Sign in</button></form>"
+            "<label>Password <input type=password name=password></label>"
+            "<button>Sign in</button></form>"
         )
 
     site = serve(

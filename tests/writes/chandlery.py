@@ -12,7 +12,8 @@ FORMS = """
 ROW = """<tr><td><a href=/parts/{id}>{name}</a><td>{maker}<td>{state}<td>
 <form method=post action=/parts/{id}/approve><button>Approve</button></form>
 <form method=post action=/parts/{id}/reject><button>Reject</button></form>
-<form method=post action=/parts/{id}/delete onsubmit="return confirm('Sure?')"><button>Delete</button></form>"""
+<form method=post action=/parts/{id}/delete
+ onsubmit="return confirm('Sure?')"><button>Delete</button></form>"""
 FIELDS = """<label>Name * <input name=name value="{name}"></label>
 <label>Maker <input name=maker value="{maker}"></label>"""
 ACCOUNT = """
@@ -22,11 +23,13 @@ ACCOUNT = """
 <form method=post action=/bills/7><button>Pay now</button></form>
 <form method=post action=/bills/7/pay><button>Settle</button></form>
 """
-SCRIPTED = """<button id=add>Add part</button><p role=status id=said></p><div class=part-list id=list></div>
+SCRIPTED = """<button id=add>Add part</button><p role=status id=said></p>
+<div class=part-list id=list></div>
 <dialog id=box aria-label=Part></dialog>"""
 SCRIPT = """
 const post = async (path, data) => {
-  const reply = await fetch(path, {method: 'POST', body: new URLSearchParams(data), redirect: 'manual'});
+  const body = new URLSearchParams(data);
+  const reply = await fetch(path, {method: 'POST', body, redirect: 'manual'});
   said.textContent = reply.status === 422 ? 'The name is required.' : 'Saved';
   if (reply.status !== 422) box.close();
   await draw();
@@ -37,7 +40,8 @@ const ask = (markup, path) => {
   go.onclick = () => post(path, [...box.querySelectorAll('input')].map((f) => [f.name, f.value]));
   box.showModal();
 };
-const form = (part, path) => ask(FIELDS.replace('{name}', part.name).replace('{maker}', part.maker) +
+const form = (part, path) =>
+  ask(FIELDS.replace('{name}', part.name).replace('{maker}', part.maker) +
   '<button id=go>Save</button>', path);
 add.onclick = () => form({name: '', maker: ''}, '/parts/new');
 async function draw() {
@@ -45,12 +49,14 @@ async function draw() {
     const card = document.createElement('div');
     card.className = 'part-card';
     card.innerHTML = `<h3>${part.name}</h3><div>${part.maker}</div><div>${part.state}</div>
-      <div><button>Edit</button><button>Approve</button><button>Reject</button><button>Remove</button></div>`;
+      <div><button>Edit</button><button>Approve</button><button>Reject</button>
+      <button>Remove</button></div>`;
     const [edit, approve, reject, remove] = card.querySelectorAll('button');
     edit.onclick = () => form(part, `/parts/${part.id}`);
     approve.onclick = () => post(`/parts/${part.id}/approve`, {});
     reject.onclick = () => post(`/parts/${part.id}/reject`, {});
-    remove.onclick = () => ask('<p>Remove this part?<button id=go>Yes, remove</button>', `/parts/${part.id}/delete`);
+    remove.onclick = () => ask('<p>Remove this part?<button id=go>Yes, remove</button>',
+      `/parts/${part.id}/delete`);
     return card;
   }));
 }

@@ -18,7 +18,8 @@ _PAYING = re.compile(
 )
 _SECRETS = re.compile(
     r"\b(passw(or)?d|passwort|kennwort|passphrase|passkeys?|mot de passe|contrase\w+|senha"
-    r"|wachtwoord|2 ?fa|mfa|totp|two factor|sso|api (keys?|tokens?)|impersonat\w+|sudo)\b|密码|пароль"
+    r"|wachtwoord|2 ?fa|mfa|totp|two factor|sso|api (keys?|tokens?)|impersonat\w+|sudo)\b"
+    r"|密码|пароль"
 )
 _ACCESS = re.compile(
     r"\b(user ?name|login|roles?|permissions?|privileges?|admin|superuser|staff|owner(ship)?"

@@ -39,7 +39,7 @@ def _only_asks_for(node: ActionNode, other: ActionNode) -> bool:
 def _labels(node: ActionNode) -> tuple[str, ...]:
     """Of the controls on its way, without the names of records."""
     return tuple(
-        f"{step.locator.role} {_without_record(step.locator)} {step.action == 'select' and step.value}"
+        f"{_without_record(step.locator)} {step.value if step.action == 'select' else ''}"
         for step in node.way or ()
         if step.locator and step.action not in ("fill", "hover")
     )
@@ -48,4 +48,4 @@ def _labels(node: ActionNode) -> tuple[str, ...]:
 def _without_record(locator: Locator) -> str:
     name = locator.name.replace(locator.row, "") if locator.row else locator.name
     place = locator.css or "" if not locator.row else (locator.css or "").rpartition(" > ")[2]
-    return f"{re.sub(r'[0-9]+', '', name)} {'' if name and locator.row else place}"
+    return f"{locator.role} {re.sub(r'[0-9]+', '', name)} {'' if name and locator.row else place}"
