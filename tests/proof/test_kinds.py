@@ -12,10 +12,10 @@ from tests.site_kit import PATIENT, as_json, page, run_on
 SCRIPT = """
 const ask = () => fetch('/graphql', {method: 'POST', headers: {'content-type': 'application/json'},
   body: JSON.stringify({operationName: 'Tides', query: 'query Tides { tides }'})})
-  .then(() => (said.textContent = 'Asked'));
+  .then((reply) => reply.json()).then(() => (said.textContent = 'Asked'));
 const say = (text) => (said.textContent = text);
 """
-NOTICE = """<div id=notice role=dialog aria-label=Cookies style="position: fixed; inset: 0;
+NOTICE = """<div id=notice role=dialog aria-label=Cookies style="position: fixed; inset: auto 0 0;
     background: #fff">We use cookies. <button onclick="notice.remove()">Accept all</button></div>"""
 
 
@@ -38,7 +38,7 @@ async def test_they_fail_with_the_fault_and_pass_without(serve, tmp_path):
     site, mended, out = serve(harbour(fixed=False)), serve(harbour(fixed=True)), tmp_path / "out"
     run = await run_on(site.url, out, workers=1)
     kinds = ["accessibility", "bad-text", "covered-control", "dead-control", "request-failed"]
-    assert sorted(each["kind"] for each in run.findings) == kinds
+    assert sorted(each["kind"] for each in run.findings_json["findings"]) == kinds
     tests = out / "monkey-test-reports/tests"
     (failing, said), (passing, also) = await asyncio.gather(
         asyncio.to_thread(run_generated, tests),
