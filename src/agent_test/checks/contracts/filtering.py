@@ -152,7 +152,7 @@ def filters(act: Act) -> Iterator[Symptom]:
     if new:
         yield from _leaves_no_strays(act, choice, new)
     wanted = [i for i, fits in enumerate(_matches(choice, old)) if fits]
-    if new is None and not (choice.offers_all and _says_empty(act.after)):
+    if new is None and not choice.offers_all:
         return
     whole = new is None or not new.size or lists.length(new, act.after) == new.size
     lost = lists.missing(old, new, wanted)
@@ -169,10 +169,6 @@ def filters(act: Act) -> Iterator[Symptom]:
             lists.shows(old, lost),
             sure=choice.named and not (new and lists.may_be_cut(new) and new.size >= old.size),
         )
-
-
-def _says_empty(page: Snapshot) -> bool:
-    return re.search(r"\b(no|nothing|0|keine?|aucune?|sin)\b", page.text, re.I) is not None
 
 
 def _adds_to_others(act: Act, choice: Choice) -> bool:
