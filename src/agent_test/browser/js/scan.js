@@ -272,7 +272,8 @@ function scanControls() {
         : (wired && (inside === 0 || outer.isRow || (place.pointer && ownArea))) ||
           (pointed && ownArea) ||
           (outer.isRow && outer.row?.tabular && outer.delegate > 0 && inside === 0);
-      if (wanted) add(element, plainRole, "click", place, start);
+      const isScrollbar = () => !element.textContent.trim() && element.closest("[role=scrollbar], [class*=scrollbar i]")?.textContent.trim() === "";
+      if (wanted && !isScrollbar()) add(element, plainRole, "click", place, start);
     }
     if (handlers.dblclick && !role) add(element, plainRole, "dblclick", place, start);
     const opensMenu = (/menu|dropdown/i.test(attribute(element, "class")) && element.querySelector("ul, [role=menu]")) || element.hasAttribute("aria-haspopup");
