@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent_test.core.listings import Listing
 from agent_test.core.page import Snapshot
@@ -70,6 +70,9 @@ def compare(before: Listing, after: Listing | None, column: int) -> Change:
     def by_key(listing: Listing | None) -> dict[str, list[str]]:
         return dict(zip(listing.column(column), listing.rows, strict=True)) if listing else {}
 
+    if after and not after.tabular:  # the parts of cards are listed as they are first met
+        order = [after.cell_css.index(c) if c in after.cell_css else -1 for c in before.cell_css]
+        after = replace(after, rows=[[[*row, ""][i] for i in order] for row in after.rows])
     return Change(by_key(before), by_key(after))
 
 

@@ -5,6 +5,7 @@ import re
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.steps import Step
 
+_COUNT = re.compile(r"\s*\([\d.,]+\)")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 
@@ -37,6 +38,8 @@ def locate(step: Step, snapshot: Snapshot) -> Control | None:
                 control.name == wanted.name
                 and bool(wanted.name or (wanted.test_id and control.test_id == wanted.test_id))
             )
+        if wanted.role == "option":  # a virtual list puts "Part 241" where "Part 3" was
+            return _COUNT.sub("", control.name) == _COUNT.sub("", wanted.name)
         # Counts, clocks and sort arrows come and go in a name.
         return control.name == wanted.name or (
             (in_place or not control.row) and _letters(control.name) == letters

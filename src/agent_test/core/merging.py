@@ -39,6 +39,9 @@ def _merge(sightings: Iterable[tuple[str, Finding]]) -> list[Finding]:
         group = group or sightings_of_one
         # Only the reports' own routes count: a `routes` stored earlier may predate a re-test.
         routes = sorted({route for route, _ in group})
+        # A page's own fault is seen from each page that links to it, too.
+        owners = {found.route for _, found in group}
+        routes = [each for each in routes if each in owners] or routes
         route, best = min(group, key=_rank)
         dispute = best.dispute or min((f.dispute for _, f in group if f.dispute), default=None)
         changes: dict[str, object] = {"route": route, "routes": routes, "dispute": dispute}

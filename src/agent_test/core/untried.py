@@ -1,21 +1,27 @@
 """The controls of a swept route that would write, and have not been tried as writes."""
 
 import re
+from collections import defaultdict
 
 from agent_test.core.results import ActionNode, RouteResult, walk_nodes
 from agent_test.core.steps import Locator
 
+_BEFORE_A_NAME = ("for", "of", "für", "pour", "de", "para")
 SAVES = re.compile(r"\W*(save|update|create|add|submit|speichern|enregistrer|guardar|salva)", re.I)
 
 
 def untried(result: RouteResult) -> list[ActionNode]:
-    """One for each control, however many rows have it."""
+    """One for each control, however many rows have it; and each in another row, if it can be."""
     nodes = [node for node in walk_nodes(result.actions) if node.way and _may_write(node)]
-    distinct: dict[tuple[str, ...], ActionNode] = {}
+    alike: defaultdict[tuple[str, ...], list[ActionNode]] = defaultdict(list)
     for node in nodes:
         if not any(_only_asks_for(node, other) for other in nodes):
-            distinct.setdefault(_labels(node), node)
-    return list(distinct.values())
+            alike[_labels(node)].append(node)
+    chosen: list[ActionNode] = []
+    for group in alike.values():
+        taken = set(map(_record_of, chosen))
+        chosen.append(min(group, key=lambda node: (_record_of(node) in taken, len(node.way or ()))))
+    return chosen
 
 
 def mark_as_tried(result: RouteResult, node: ActionNode) -> None:
@@ -37,15 +43,24 @@ def _only_asks_for(node: ActionNode, other: ActionNode) -> bool:
 
 
 def _labels(node: ActionNode) -> tuple[str, ...]:
-    """Of the controls on its way, without the names of records."""
+    """Of the controls on its way, without the names of records or the filters that led to one."""
+    steps = [s for s in node.way or () if s.locator and s.action not in ("fill", "hover")]
+    start = next((i for i, step in enumerate(steps) if step.locator and step.locator.row), 0)
     return tuple(
         f"{_without_record(step.locator)} {step.value if step.action == 'select' else ''}"
-        for step in node.way or ()
-        if step.locator and step.action not in ("fill", "hover")
+        for index, step in enumerate(steps)
+        if step.locator and (index >= start or step.locator.role == "tab")
     )
 
 
 def _without_record(locator: Locator) -> str:
-    name = locator.name.replace(locator.row, "") if locator.row else locator.name
-    place = locator.css or "" if not locator.row else (locator.css or "").rpartition(" > ")[2]
-    return f"{locator.role} {re.sub(r'[0-9]+', '', name)} {'' if name and locator.row else place}"
+    """In a row, a label may go on with the record's name: "Actions for Rope"."""
+    words = re.sub(r"\d+", "", locator.name.replace(locator.row or "\0", "")).split()
+    if locator.row and (end := next((i for i, w in enumerate(words) if w in _BEFORE_A_NAME), 0)):
+        words = words[:end]
+    return f"{locator.role} {' '.join(words) or (locator.css or '').rpartition(' > ')[2]}"
+
+
+def _record_of(node: ActionNode) -> str | None:
+    rows = (step.locator for step in node.way or () if step.locator and step.locator.row)
+    return next((f"{each.row} {(each.css or '').rpartition(' > ')[0]}" for each in rows), None)

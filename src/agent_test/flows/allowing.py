@@ -1,6 +1,7 @@
 """Offers the rules that would let stopped reads pass, and saves those that the user picks."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -41,13 +42,15 @@ def offers_in(results: Sequence[RouteResult], saved: Sequence[AllowRule]) -> lis
     """Leaves out whatever looks like a write, by its name or that of a control which sends it."""
     offers: dict[str, Offer] = {}
     for result in results:
-        for request in filter(_may_read, result.stopped):
-            assert request.rule is not None
-            offer = offers.setdefault(Offer(request.rule).key, Offer(request.rule))
+        for request in result.stopped:
             labels = {n.label for n in walk_nodes(result.actions) if n.rule == request.rule}
+            on_load = not labels or result.status == "untested"
+            if request.rule is None or not _may_read(request, on_load=on_load):
+                continue
+            offer = offers.setdefault(Offer(request.rule).key, Offer(request.rule))
             offer.routes.add(result.route)
             offer.controls |= labels
-            offer.on_load |= not labels or result.status == "untested"
+            offer.on_load |= on_load
     fit = [
         offer
         for offer in offers.values()
@@ -72,9 +75,13 @@ def introduction(offers: Sequence[Offer]) -> str:
     )
 
 
-def _may_read(request: Judged) -> bool:
+def _may_read(request: Judged, *, on_load: bool) -> bool:
     if request.category != "write" or request.rule is None or request.reason in _PLAIN_WRITES:
         return False
+    rule = request.rule
+    is_opaque = rule.action_id or rule.socket_event or rule.operation
+    if not is_opaque and re.search(r":id/[^/]+$", rule.path or "") and not on_load:
+        return False  # what a click posts to one record, under a verb, is an act on it
     names = (request.operation or (request.rule.path or "").rpartition("/")[2]).split(",")
     return request.method in ("POST", "WS") and not any(names_write(words_of(n)) for n in names)
 

@@ -35,7 +35,7 @@ class Round:
 
     @property
     def offers(self) -> list[allowing.Offer]:
-        if self.summary.ending not in ("done", "blocked"):
+        if self.summary.ending not in ("done", "blocked") or self.request.options.safe_to_mutate:
             return []
         return allowing.offers_in(self.summary.results, self.request.config.allow)
 

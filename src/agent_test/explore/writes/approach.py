@@ -54,7 +54,9 @@ async def approach(bench: Bench, way: Steps, mark: str, home: str | None) -> App
     rows: dict[tuple[int, int], tuple[int, int]] = {}  # the way's rows, and ours in their place
     filled: set[str] = set()
     for step in way:
-        control = locate(step, bench.page) if step.locator else None
+        control = _wherever_it_is(step, bench.page) if step.locator else None
+        if control:
+            step = Step(action=step.action, locator=control.locator(), value=step.value)
         place = (
             bench.page.contents.places.get(control.ref) if control and not control.frame else None
         )
@@ -84,6 +86,14 @@ async def approach(bench: Bench, way: Steps, mark: str, home: str | None) -> App
         await bench.do(step)
         taken.append(step)
     raise Hindered("there is no way to it")
+
+
+def _wherever_it_is(step: Step, page: Snapshot) -> Control | None:
+    """Earlier writes may have moved its row, or changed a count in the row's label."""
+    assert step.locator is not None
+    wanted = (step.locator.role, step.locator.name)
+    named = [each for each in page.controls if (each.role, each.name) == wanted and each.name]
+    return locate(step, page) or (named[0] if len(named) == 1 else None)
 
 
 def _without_its_typing(way: Steps) -> Steps:

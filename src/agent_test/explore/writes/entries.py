@@ -84,8 +84,8 @@ def _marked(field: Control, mark: str) -> str | None:
     value = mark if is_free_text(field) else None
     if usual.endswith("@example.com"):
         value = f"{mark.lower()}@example.com"
-    elif usual.isdigit() and len(usual) == 10 and usual != field.entry.value:
-        value = usual  # a telephone number
+    elif usual.isdigit() and len(usual) == 10:  # a telephone number
+        value = usual if usual != field.entry.value else str(int(usual) + 1)
     fits = value and len(value) <= (field.entry.max_length or len(value))
     return value if fits else None
 

@@ -134,7 +134,7 @@ def _refuse_if_off_limits(
     control = near.control
     if off_limits.governs_access(control, own_page=own_page) or (own_page and turn is Turn.DELETE):
         raise Hindered(off_limits.OF_THE_ACCOUNT)
-    of_one_record = near.rows_chosen or ":" in bench.route
+    of_one_record = near.rows_chosen or control.row or ":" in bench.route
     asked = f"{control.name} {control.dialog or ''}"
     if not of_one_record and (_WHOLESALE.search(asked) or words.is_destructive(asked)):
         raise Hindered("it may act on all records at once")
