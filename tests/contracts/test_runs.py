@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.contracts.test_look_alikes import NAMES, table
+from tests.planted import links
 from tests.site_kit import Reply, Run, as_json, page
 from tests.stacks.kit import APPS, npm_app
 
@@ -38,6 +39,40 @@ async def test_a_contract_is_proved_across_page_loads_unless_the_data_is_live(se
     assert broken(run, "/fleet") == ["Turning the pages does not reach every row"]
     assert broken(run, "/radar") == broken(run, "/") == []
     assert '"4 results" stands by a list of 7 rows' in [e.title for e in run.routes["/radar"].leads]
+
+
+@pytest.mark.slow
+async def test_a_box_a_sort_by_no_column_and_an_export_of_a_filtered_list(serve, sweep):
+    bar = """<label><input type=checkbox id=few> Few berths only</label>
+    <label>Sort by <select id=by><option>Featured<option>Draught</select></label>
+    <select id=pier aria-label=Pier><option value="">All piers<option>North<option>South</select>
+    <button id=save>Export this list</button><div id=list class=cards></div>"""
+    script = (
+        f"const names = {NAMES!r};"
+        + """
+    const all = names.map((name, i) => [name, i % 2 ? 'North' : 'South', `${i} berths`]);
+    let kept = all;
+    const rows = () => kept.filter((row) => row[1].includes(pier.value))
+      .filter((row) => by.value == 'Featured' || !FAULTY || row != all[0]);
+    const draw = () => { list.innerHTML = rows().map(([name, ...rest]) =>
+      `<article><h3>${name}</h3><p>${rest.join('<p>')}</article>`).join('') };
+    few.onchange = () => { kept = (FAULTY ? kept : all).slice(0, few.checked ? 3 : 99); draw() };
+    by.onchange = pier.onchange = draw;
+    save.onclick = () => Object.assign(document.createElement('a'), {download: 'boats.csv',
+      href: URL.createObjectURL(new Blob([['Boat,Pier,Size', ...FAULTY ? all : rows()].join('\\n')]))
+    }).click();
+    draw()"""
+    )
+    routes = {
+        f"/{faulty}": page(bar, f"const FAULTY = {faulty};{script}") for faulty in ("true", "false")
+    }
+    run = await sweep(serve(routes | {"/": page(links(routes))}))
+    assert broken(run, "/false") == []
+    assert [title.split()[0] for title in broken(run, "/true")] == [
+        '"Export',
+        "Clearing",
+        "Sorting",
+    ]
 
 
 async def test_spare_pairs_try_further_values(serve, sweep):

@@ -52,6 +52,10 @@ def trials_for(home: Snapshot, nodes: list[ActionNode]) -> list[Trial]:
         for control, values in _filters(home, usable)[:_MOST_FILTERS]:
             trials.append(partial(_filter, control, values))
             later += [partial(_turn_and_filter, control)] * turns
+            later += [partial(_filter_and_export, control, values)] * any(
+                map(exports_a_list, usable)
+            )
+        trials += [partial(_tick_and_untick, each) for each in usable if _may_filter(each)][:2]
         trials += [_open_and_return] * bool(_opener(home, 1))
         later += [_on_and_back] * turns
     if home.contents.panels:
@@ -366,6 +370,25 @@ def _filter(control: Control, values: list[str], look: Look) -> Iterator[Step]:
             yield from _choose(control, test, look)
         else:
             yield from _choose(control, lambda name: labels.ALL.search(plain(name)), look)
+
+
+def _filter_and_export(control: Control, values: list[str], look: Look) -> Iterator[Step]:
+    test = values[-1].__eq__ if values else _is_a_value_shown(look())
+    yield from _choose(control, test, look)
+    if export := _first(look().controls, exports_a_list):
+        yield _click(export)
+
+
+def _may_filter(control: Control) -> bool:
+    is_box = control.role in ("checkbox", "switch") and bool(control.name) and not control.on
+    return is_box and not (control.row or control.heading or control.shared)
+
+
+def _tick_and_untick(box: Control, look: Look) -> Iterator[Step]:
+    digest = look().digest
+    yield _click(box)
+    if look().digest != digest:
+        yield _click(box)
 
 
 def _turn_and_filter(control: Control, look: Look) -> Iterator[Step]:

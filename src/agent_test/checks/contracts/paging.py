@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from agent_test.checks.contracts import labels, lists
 from agent_test.checks.contracts.acts import Act, quoted, rule, twin
-from agent_test.checks.contracts.sorting import Order, sort_in
+from agent_test.checks.contracts.sorting import UNKNOWN, Order, sort_in
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
 from agent_test.core.listings import Listing
@@ -155,6 +155,7 @@ def _add_up(act: Act, last: Listing) -> Iterator[Symptom]:
 
 def _keeps_the_order(act: Act, old: Listing, new: Listing) -> Iterator[Symptom]:
     sort = sort_in(act.previous) if act.previous else None
+    sort = sort if sort and sort.column != UNKNOWN else None
     if not sort or sort.new is not old or old.grouped or old.pinned:
         return
     cells = old.column(sort.column), lists.same_column(old, sort.column, new)

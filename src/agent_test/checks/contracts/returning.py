@@ -98,6 +98,8 @@ def _takes_back(undo: Act, setting: Act) -> bool:
     control, was = undo.control, setting.control
     assert control is not None and was is not None
     typed = setting.step.action == "fill" and labels.searches(was) and bool(setting.step.value)
+    if control.css == was.css and was.role in ("checkbox", "switch") and not was.row:
+        return not was.on  # whatever it filters by
     if not typed and choice_in(setting) is None:
         return False
     if control.css == was.css and not control.floating:

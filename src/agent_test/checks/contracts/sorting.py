@@ -15,6 +15,7 @@ from agent_test.core.listings import Listing
 
 _CODES = re.compile(r"code|sku|zip|post|phone|version|release|isbn|ref|room|serial|account")
 _MOST_PINNED = 2
+UNKNOWN = -1  # as a column
 _STATED = {"ascending": 1, "descending": -1}
 
 
@@ -120,6 +121,11 @@ def _sort_chosen(act: Act) -> Sort | None:
             return sort
         if choice.step.action == "select" and not any(map(applies, act.after.controls)):
             return sort
+    # Cards name no columns, but have to stay the same ones whatever they are sorted by.
+    if labels.SORT.search(labels.prompt_of(choice.control)) and choice.step.action == "select":
+        for old, new in act.lists():
+            if old is lists.main_list(act.before) and old.rows != new.rows:
+                return Sort(old, new, UNKNOWN, choice.label)
     return None
 
 
@@ -141,7 +147,7 @@ def sorts(act: Act) -> Iterator[Symptom]:
         return
     if not act.has_unsent_input:
         yield from _keeps_the_rows(act, sort)
-    if not sort.new.virtual or sort.stated:
+    if sort.column != UNKNOWN and (not sort.new.virtual or sort.stated):
         yield from _orders(act, sort)
 
 
