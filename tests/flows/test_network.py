@@ -6,6 +6,7 @@ import ssl
 import pytest
 import trustme
 
+from agent_test.browser.wire import Wire
 from agent_test.core.errors import BadInput
 from agent_test.core.network import parse_proxy
 from agent_test.core.settings import Credentials
@@ -148,6 +149,16 @@ async def test_headers_and_passwords_go_to_the_app_alone(serve, sweep, monkeypat
     assert other.calls
     assert not [call for call in other.calls if {"x-bypass", "authorization"} & {*call.headers}]
     assert_unwritten("bypass-marker-9", run.out)
+
+
+def test_an_origin_that_a_page_makes_the_apps_gets_no_secret():
+    config = Config(headers={"x-key": "marker"}, origins=("http://api.test:8000",))
+    wire = Wire(build_network("http://localhost/", config, None, insecure=False, proxy=None))
+    sent = {
+        host: bool(wire.headers_for(f"http://{host}:8000/", own=True))
+        for host in ("localhost", "api.test", "maps.example")
+    }
+    assert sent == {"localhost": True, "api.test": True, "maps.example": False}
 
 
 async def test_localhost_on_ipv6_alone_and_typed_without_a_scheme(serve, tmp_path):

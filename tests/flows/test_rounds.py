@@ -36,6 +36,13 @@ def with_roles(tmp_path, monkeypatch):
     return RunRequest(URL, tmp_path, load_config(tmp_path), yes=True)
 
 
+def next_in(folder, *words):
+    while True:
+        reply = json.loads(Command(folder).finish("next", "--json", *words)[1])
+        if reply["status"] != "working":
+            return reply
+
+
 async def accounts_of(request, engine=None):
     engine = engine or FakeEngine()
     await run_rounds(request, engine.open, lambda _: None, None)
@@ -118,17 +125,14 @@ def test_a_stopped_read_is_offered_saved_and_then_covered(must_send, tmp_path):
 
 @pytest.mark.slow
 def test_a_host_is_given_the_offer_as_flags(must_send, tmp_path):
-    def next_(*words):
-        while True:
-            reply = json.loads(Command(tmp_path).finish("next", "--json", *words)[1])
-            if reply["status"] != "working":
-                return reply
-
-    reply = next_(must_send.url, "--yes", "--no-model")
+    reply = next_in(tmp_path, must_send.url, "--yes", "--no-model")
     assert (reply["status"], must_send.writes) == ("blocked", [])
     assert not (tmp_path / CONFIG_NAME).exists()
     (option,) = reply["offer"]["options"]
-    assert "tides is not defined" in next_(*option["flags"].split())["findings"][0]["title"]
+    assert (
+        "tides is not defined"
+        in next_in(tmp_path, *option["flags"].split())["findings"][0]["title"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -151,3 +155,15 @@ def test_a_rule_is_added_to_a_config_however_it_is_written(tmp_path, text):
 
     assert load_config(tmp_path) == replace(before, allow=(*before.allow, rule))
     assert all(remark in path.read_text() for remark in ("# why", "# only") if remark in text)
+
+
+@pytest.mark.slow
+def test_a_host_has_to_give_its_consent_to_writes_each_time(serve, tmp_path):
+    site = serve({"/": page("<form method=post><button>Approve</button></form>")})
+    site.stop()
+    reply = next_in(tmp_path, site.url, "--yes", "--no-model", "--safe-to-mutate")
+    assert reply["status"] == "blocked"
+
+    site.start()
+    assert (next_in(tmp_path, "--yes")["status"], site.writes) == ("done", [])
+    assert (next_in(tmp_path, "--safe-to-mutate")["status"], site.writes) == ("done", ["POST /"])

@@ -100,6 +100,13 @@ async def test_any_host_may_be_read_by_the_config_but_not_written_to(tmp_path):
         ("PUT /api/profile", '{"email": "other@example.com"}', True),
         ("POST /admin/users/1/change", "email=ada%40example.com&is_active=", True),
         ("POST /admin/users/2/change", "email=bo%40example.com", False),
+        ("DELETE /api/v1/me", "", True),
+        ("PATCH /api/me", '{"role": "viewer"}', True),
+        ("PUT /api/user", '{"email": "other@example.com"}', True),
+        ("PUT /settings", '{"email": "ada@example.com", "city": "Kiel"}', False),
+        ("DELETE /api/accounts/7", "", False),
+        ("POST /api/orders", '{"paymentMethodId": "pm_1"}', True),
+        ("POST /api/payments/8f3a-11/capture", "", True),
         ("POST /notes", '{"text": "pay the password bill"}', False),
     ],
 )

@@ -44,7 +44,7 @@ class Wire:
         """A password goes only to the proxy or the app, and a wrong one is not sent again."""
         asked, network = event["authChallenge"], self.network
         by_proxy, origin = asked.get("source") == "Proxy", origin_of(asked["origin"])
-        if not (by_proxy or own):
+        if not (by_proxy or (own and host_of(origin) in network.hosts)):
             return {"response": "CancelAuth"}
         challenge = self.challenges.setdefault(origin, Challenge(asked["scheme"], by_proxy))
         challenge.refused |= (event["requestId"], origin) in self._answered
@@ -61,14 +61,14 @@ class Wire:
 
     def headers_for(self, url: str, *, own: bool) -> dict[str, str]:
         """With the password that its origin has asked for, so that no new tab meets a 401."""
-        headers = dict(self.network.headers) if own else {}
+        if not own or host_of(url) not in self.network.hosts:
+            return {}
+        headers = dict(self.network.headers)
         challenge, account = self.challenges.get(origin_of(url)), self.network.http_account
-        if own and account and challenge and challenge.scheme == "basic" and not challenge.refused:
+        if account and challenge and challenge.scheme == "basic" and not challenge.refused:
             pair = f"{account.username}:{account.password}".encode()
             headers.setdefault("authorization", f"Basic {base64.b64encode(pair).decode()}")
         return headers
-
-    socket_headers = headers_for
 
     def socket_options(self, url: str) -> dict[str, Any]:
         """`url` is the handshake's, with http or https."""

@@ -33,9 +33,12 @@ _ONE_OFF = (
     "routes_file",
     "retest",
     "allow_read",
+    "safe_to_mutate",
+    "allow_host",
     "sign_in_by_hand",
     "asked",
 )
+_CONSENTS = ("safe_to_mutate", "allow_host")
 _ENGINE = ("-m", "agent_test.cli.background")
 
 
@@ -70,6 +73,7 @@ def _step(flags: NextFlags, folder: OutputFolder, desk: Desk) -> dict[str, Any]:
     if not host_calls.is_alive(desk) and (question := _first_question(flags, folder, desk)):
         kept = _for_the_engine(flags)
         if question.id == "role":  # its answer is another folder, so the flags go with it
+            kept = {key: value for key, value in kept.items() if key not in _CONSENTS}
             for name in _config().roles:
                 host_calls.keep_for_later(Desk(folder.root / ROLES / name), kept)
         else:
@@ -92,7 +96,9 @@ def _first_question(flags: NextFlags, folder: OutputFolder, desk: Desk) -> Quest
 
     config = _config()
     if config.roles and not config.for_folder(folder.root).role:
-        return which_role(config, flags.out)
+        return which_role(
+            config, flags.out, [f"--{n.replace('_', '-')}" for n in _CONSENTS if getattr(flags, n)]
+        )
     named = flags.url or flags.start or config.url or config.start or host_calls.has_order(desk)
     if named or folder.state.exists() or folder.route_details.exists():
         return None

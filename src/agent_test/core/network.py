@@ -35,7 +35,9 @@ class Proxy:
 class Network:
     proxy: Proxy | None = None
     insecure: bool = False  # accept a certificate that no authority has signed
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # for the app's origins
+    # Those that the user named. A page can make any origin the app's, by sending it a token.
+    hosts: frozenset[str] = frozenset()  # which alone get the headers and the password
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     header_secrets: tuple[str, ...] = field(default=(), repr=False)
     http_account: Account | None = None  # for the browser's own password prompt
 

@@ -3,7 +3,9 @@
 import re
 from urllib.parse import unquote_plus, urlsplit
 
-from agent_test.core.page import Control
+from agent_test.core.page import Control, Snapshot
+from agent_test.core.patterns import route_path
+from agent_test.core.policy.target import is_id
 from agent_test.core.traffic import Request
 from agent_test.core.words import split_words
 
@@ -16,6 +18,8 @@ _PAYING = re.compile(
     r"|payer|acheter|pagar|comprar|paga|acquista|betalen|kopen|card number|cvc|cvv|cc \w+|iban)\b"
     r"|支付|付款|購入|оплатить|купить"
 )
+_AT_THE_TILL = re.compile(r"\b(checkout|pay|payment|kasse|upgrade)\b")
+_OF_A_CARD = re.compile(r"\b(card (number|token)|cvc|cvv|payment (method|intent|token)|stripe)\b")
 _SECRETS = re.compile(
     r"\b(passw(or)?d|passwort|kennwort|passphrase|passkeys?|mot de passe|contrase\w+|senha"
     r"|wachtwoord|2 ?fa|mfa|totp|two factor|sso|api (keys?|tokens?)|impersonat\w+|sudo)\b"
@@ -25,13 +29,16 @@ _ACCESS = re.compile(
     r"\b(user ?name|login|roles?|permissions?|privileges?|admin|superuser|staff|owner(ship)?"
     r"|access|security|sessions?|maintenance|locked|allowlist|whitelist)\b"
 )
-_OWN_PAGE = re.compile(r"\b(me|my|self|profile|account|security|konto|profil|compte|cuenta)\b")
+_OWN_PAGE = re.compile(
+    r"\b(me|my|self|user|profile|account|security|settings|preferences"
+    r"|konto|profil|compte|cuenta)\b"
+)
 _PEOPLE_PAGE = re.compile(
     r"\b(users?|members?|team|roles?|groups?|permissions?|staff|auth|iam|benutzer|utilisateurs)\b"
 )
 _LEAVING = re.compile(
     r"\b(delete|close|deactivate|disable|remove|leave|transfer)( my| this| your| own)?"
-    r" (account|organi[sz]ation|workspace|team|ownership)\b"
+    r" (account|profile|organi[sz]ation|workspace|team|ownership)\b"
 )
 _FIELD = re.compile(r'([\w-]+)"?\s*(?::\s*"?|=|(?:\r?\n){2})([^"&,}\r\n]*)')
 _IDENTITY = re.compile(r"\b(user ?name|login|e ?mail)\b")
@@ -69,7 +76,10 @@ def governs_access(field: Control, *, own_page: bool) -> bool:
 
 def is_own_page(path: str) -> bool:
     """Whether it is about the account that is signed in, as opposed to one of many records."""
-    return ":" not in path and _OWN_PAGE.search(_spelled(path)) is not None
+    name = _spelled(path)
+    # /admin/auth/user/ and /settings/users list many, where /user and /settings are one's own.
+    lists_many = lists_people(re.sub(r"^((api|v ?\d+|update|edit) )*user\b", "", name))
+    return ":" not in path and _OWN_PAGE.search(name) is not None and not lists_many
 
 
 def lists_people(path: str) -> bool:
@@ -82,36 +92,37 @@ def names_the_account(text: str, username: str) -> bool:
     return bool(username) and re.search(pattern, text, re.IGNORECASE) is not None
 
 
+def why_not_control(control: Control, page: Snapshot) -> str | None:
+    """By its label, its dialog, the fields of its form, and the page that it is on."""
+    if _AT_THE_TILL.search(_spelled(route_path(page.url))):
+        return PAYS
+    fields = (each for each in page.controls if each.form == control.form != 0)
+    labels = (control.name, control.dialog or "")
+    return next(filter(None, (*map(why_not_label, labels), *map(why_not_field, fields))), None)
+
+
 def why_not_request(request: Request, operation: str | None, username: str) -> str | None:
     """The last line, for a control whose label gave nothing away and for a model's choices."""
-    path = urlsplit(request.url).path
-    segments = [each for each in path.split("/") if each and not each.isdigit()]
-    name = f"{' '.join(segments[-2:])} {operation or ''}"
+    path = unquote_plus(urlsplit(request.url).path)
+    segments = [each for each in path.split("/") if each]
+    name = _spelled(f"{path} {operation or ''}")
     if reason := why_not_label(name):
         return reason
-    fields = [
-        (_spelled(k), v.strip())
-        for k, v in _FIELD.findall(unquote_plus((request.body or "")[:200_000]))
-    ]
-    given = [(key, value) for key, value in fields if value not in ("", "null", "false")]
+    fields = _FIELD.findall(unquote_plus((request.body or "")[:200_000]))
+    given = [(_spelled(k), v.strip()) for k, v in fields if v.strip() not in ("", "null", "false")]
+    if re.search(r"\bsubscriptions?\b", name) or any(_OF_A_CARD.search(key) for key, _ in given):
+        return PAYS
     if any(re.search(r"\bpassw(or)?d|\bpassphrase", key) for key, _ in given):
         return OF_THE_ACCOUNT
-    if any(re.search(r"\b(card number|cvc|cvv)\b", key) for key, _ in given):
-        return PAYS
-    of_itself = not re.search(r"\d", path) and is_own_page("/".join(segments[-2:]))
-    is_named = bool(username) and any(
-        _IDENTITY.search(key) and value.lower() == username.lower() for key, value in given
-    )
-    if of_itself:
-        ends = request.method == "DELETE" or re.search(
-            r"\b(delete|close|deactivate)\b", _spelled(name)
-        )
-        renamed = (
-            "@" in username and not is_named and any("mail" in key and "@" in v for key, v in given)
-        )
-        return OF_THE_ACCOUNT if ends or renamed else None
-    is_subject = is_named or (bool(username) and username in unquote_plus(path).split("/")[-2:])
-    return OF_THE_ACCOUNT if is_subject and lists_people(name) else None
+    identities = [value.lower() for key, value in given if _IDENTITY.search(key)]
+    is_named = bool(username) and username.lower() in (*identities, *segments[-2:])
+    if any(map(is_id, segments)) or not is_own_page(" ".join([*segments[-2:], operation or ""])):
+        return OF_THE_ACCOUNT if is_named and lists_people(name) else None
+    ends = request.method == "DELETE" or re.search(r"\b(delete|close|deactivate)\b", name)
+    # An address and a user name are told apart by the @, as a form may send both.
+    renames = not is_named and any(("@" in each) == ("@" in username) for each in identities)
+    regrades = any(re.fullmatch(r"roles?|permissions?|is (admin|active)", key) for key, _ in given)
+    return OF_THE_ACCOUNT if ends or renames or regrades else None
 
 
 def _words_of(field: Control) -> str:

@@ -14,7 +14,7 @@ from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
 from agent_test.core.jobs import OUT_OF_TIME, CapReached
 from agent_test.core.masking import Masker
-from agent_test.core.settings import Credentials
+from agent_test.core.settings import Settings
 from agent_test.flows.crew import Crew
 from agent_test.flows.options import Engine
 from agent_test.flows.route_work import Reviewing, RouteWork, Testing
@@ -34,7 +34,7 @@ class AgentStages:
         self,
         ledger: FileLedger,
         crew: Crew,
-        credentials: Credentials | None,
+        settings: Settings,
         deadline: float | None,
         emit: Listener,
     ) -> None:
@@ -42,7 +42,9 @@ class AgentStages:
         self._crew = crew
         self._deadline = deadline
         self._emit = emit
-        self._masker = Masker([credentials.password] if credentials else [])
+        credentials = settings.credentials
+        passwords = [credentials.password] if credentials else []
+        self._masker = Masker([*passwords, *settings.network.secrets()])
         self._username = self._masker.text(credentials.username) if credentials else None
         self._meter = Meter(crew.max_usd, ledger.state.cost_usd, self._save_cost)
         self._scheduler: Scheduler | None = None

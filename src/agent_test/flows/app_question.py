@@ -20,9 +20,9 @@ def which_app(offer: Offer | None) -> Question:
     return Question("url", "What is the address of the app to test?", tuple(options))
 
 
-def which_role(config: Config, out: Path) -> Question:
+def which_role(config: Config, out: Path, more_flags: list[str]) -> Question:
     options = (
-        Choice(name, f"--out {shlex.quote((out / ROLES / name).as_posix())}")
+        Choice(name, shlex.join(["--out", (out / ROLES / name).as_posix(), *more_flags]))
         for name in config.roles
     )
     text = "As which role shall I test? Each has a run of its own; keep its --out on every call."

@@ -141,6 +141,9 @@ def _ensure_engine(desk: Desk, call: Call) -> bool:
     _revoke_leftovers(desk)
     desk.clear()
     before = desk.read(files.KEPT) or {}
+    if before.get("url") and call.flags.get("url") not in (None, before["url"]):
+        # What was kept for the answer to a question about another app, such as a consent.
+        before = {key: value for key, value in before.items() if key not in call.one_off}
     flags = before | dict(call.flags)
     lasting = {key: value for key, value in flags.items() if key not in call.one_off}
     desk.write({"flags": flags, "before": before}, files.ORDER)

@@ -40,6 +40,7 @@ def build_network(
     return Network(
         proxy=_proxy_for(url, proxy or config.proxy),
         insecure=insecure or config.insecure,
+        hosts=frozenset(map(host_of, (url, *config.origins))),
         headers=headers,
         header_secrets=(*values.values(), *named),
         http_account=Account(gate.username, gate.password) if gate else None,

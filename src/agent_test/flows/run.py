@@ -220,7 +220,7 @@ class _Attempt:
 
         minutes = self.settings.max_minutes
         deadline = asyncio.get_running_loop().time() + 60 * minutes if minutes else None
-        agents = AgentStages(self.ledger, self.crew, self.settings.credentials, deadline, self.emit)
+        agents = AgentStages(self.ledger, self.crew, self.settings, deadline, self.emit)
         agents.take_over()
         return agents
 

@@ -53,7 +53,9 @@ class Writer:
         tab = await self.new_tab()
         try:
             log = partial(self.log, by, route, label)
-            yield Bench(tab, self.engine.site, self.gate, log, route, label, album)
+            yield Bench(
+                tab, self.engine.site, self.gate, log, route, label, album, self.engine.username
+            )
         finally:
             await tab.close()
 

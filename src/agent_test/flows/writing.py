@@ -66,7 +66,7 @@ class WriteStage:
         async with self._writer.bench("sweep", result.route, label, album) as bench:
             bench.spent = self._spent
             try:
-                trial = await prepare(bench, errand.way, errand.home, self._writer.engine.username)
+                trial = await prepare(bench, errand.way, errand.home)
                 if trial.turn > errand.turn:
                     self._waiting.append(replace(errand, turn=trial.turn))
                     return
@@ -144,7 +144,7 @@ async def replay_write(finding: Finding, engine: "Engine", folder: OutputFolder)
     ):
         hindrance = None
         try:
-            await (await prepare(bench, way, home, engine.username)).carry_out()
+            await (await prepare(bench, way, home)).carry_out()
         except Hindered as error:
             hindrance = str(error)
     if again := next((each for each in bench.findings if each.id == finding.id), None):

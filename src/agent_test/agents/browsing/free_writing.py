@@ -29,14 +29,9 @@ async def _through_the_gate(
         control = await reading.focused_control(session.tab)
     elif words:
         control = await session.control(words[0])
-    if control and verb != "fill" and not control.href:
-        neighbours = (c for c in session.tab.snapshot.controls if c.form == control.form != 0)
-        reasons = (
-            off_limits.why_not_label(control.name),
-            *map(off_limits.why_not_field, neighbours),
-        )
-        if reason := next(filter(None, reasons), None):
-            raise Refusal(f"That stays untested, as {reason}.")
+    sends = control and verb != "fill" and not control.href
+    if control and sends and (reason := off_limits.why_not_control(control, session.tab.snapshot)):
+        raise Refusal(f"That stays untested, as {reason}.")
     action = f"{verb} {control.locator().describe() if control else ''}".strip()
     sent: list[Passage] = []
 
@@ -45,7 +40,7 @@ async def _through_the_gate(
         sent.append(passage)
 
     steps = len(session.record.steps)
-    with gate.opened(note, written_on_load(session.tab, session.site.origin)):
+    with gate.opened(note, written_on_load(session.tab)):
         reply = await HANDLERS[verb](session, words)
     for step in session.record.steps[steps:]:
         step.wrote = bool(sent)

@@ -14,8 +14,9 @@ from agent_test.core.observation import CONFIRMED, Observation
 from agent_test.core.page import Control
 from agent_test.core.patterns import fits, route_path
 from agent_test.core.plans import Write
-from agent_test.core.policy.gate import WriteGate, request_kind
+from agent_test.core.policy.gate import WriteGate
 from agent_test.core.steps import Step
+from agent_test.explore.writes.bench import written_on_load
 
 # What may come between a control and its confirmation, as when a name has to be typed.
 _HARMLESS = ("fill", "wait", "hover", "scroll")
@@ -121,11 +122,7 @@ class Pen:
             passed.append((passage, log.passed[-1]))
             self._sheet.book.save()
 
-        on_load = {
-            request_kind(method, session.site.origin + path, operation)
-            for method, path, operation in session.tab.writes_on_load
-        }
-        with self._gate.opened(note, on_load):
+        with self._gate.opened(note, written_on_load(session.tab)):
             seen = await session.tab.perform(step)
         unclaimed = list(seen.exchanges)
         for sent, logged in passed:

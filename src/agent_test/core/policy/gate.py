@@ -12,8 +12,7 @@ from agent_test.core.traffic import Request, Verdict
 
 
 def request_kind(method: str, url: str, operation: str | None) -> str:
-    parts = urlsplit(url)
-    return f"{method} {parts.netloc}{fold_ids(parts.path)} {operation or ''}".strip()
+    return f"{method} {fold_ids(urlsplit(url).path)} {operation or ''}".strip()
 
 
 @dataclass

@@ -12,7 +12,7 @@ from agent_test.checks.examine import examine
 from agent_test.checks.screens import new_error_alerts
 from agent_test.checks.symptom import Scene
 from agent_test.checks.writes import Breach
-from agent_test.core import words
+from agent_test.core import off_limits, words
 from agent_test.core.case_results import Passage
 from agent_test.core.findings import Expectation, Finding, finding_id
 from agent_test.core.observation import CONFIRMED, Observation
@@ -57,6 +57,7 @@ class Bench:
     route: str
     label: str
     album: Album | None
+    username: str
     steps: list[Step] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     leads: list[Finding] = field(default_factory=list)
@@ -106,6 +107,8 @@ class Bench:
         before = len(self.sent)
         seen = await self._through_the_gate(step)
         if not _changes_data(self.sent[before:], seen) and (yes := _way_to_confirm(seen)):
+            if reason := off_limits.why_not_control(yes, seen.after):
+                raise Hindered(reason)
             seen = await self._through_the_gate(Step(action="click", locator=yes.locator()))
         sent = self.sent[before:]
         if seen.stopped and not _changes_data(sent, seen):
@@ -160,7 +163,7 @@ class Bench:
             self.log(passage)
             self.sent.append(passage)
 
-        with self.gate.opened(note, written_on_load(self.tab, self.site.origin)):
+        with self.gate.opened(note, written_on_load(self.tab)):
             return await self.do(step)
 
     async def _photograph(self, suffix: str) -> str | None:
@@ -170,9 +173,9 @@ class Bench:
         return self.album.save(_PHASE, label, await self.tab.picture(), suffix)
 
 
-def written_on_load(tab: Tab, origin: str) -> set[str]:
+def written_on_load(tab: Tab) -> set[str]:
     """The kinds of request that pages send by themselves, which an open gate still stops."""
-    return {request_kind(method, origin + path, name) for method, path, name in tab.writes_on_load}
+    return {request_kind(method, path, name) for method, path, name in tab.writes_on_load}
 
 
 def _changes_data(sent: list[Passage], seen: Observation) -> bool:

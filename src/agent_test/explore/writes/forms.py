@@ -9,7 +9,7 @@ from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps
 from agent_test.explore.values import is_search
 from agent_test.explore.writes import entries
-from agent_test.explore.writes.approach import Approach
+from agent_test.explore.writes.approach import Approach, approach
 from agent_test.explore.writes.bench import Bench
 from agent_test.explore.writes.marks import new_mark
 from agent_test.explore.writes.records import state_of
@@ -55,49 +55,62 @@ async def create(bench: Bench, near: Approach, fields: list[Control], mark: str)
 async def edit(
     bench: Bench, near: Approach, fields: list[Control], mark: str, *, own_page: bool
 ) -> None:
-    short = [
-        each
-        for each in fields
-        if (each.entry and len(each.entry.value) < _LONGEST_READ and each.entry.type != "textarea")
-        or near.is_ours
-        or not state_of(each)
-    ]
-    short = [each for each in short if each.css not in near.filled]
-    changes = entries.for_an_edit(short, mark, own_page=own_page)
+    changes = entries.for_an_edit(
+        [each for each in fields if _may_be_edited(each, near, bench)], mark, own_page=own_page
+    )
     # If the app objects to one of many changes, it may still take the first alone.
     for attempt in (changes, changes[:1]) if len(changes) > 1 else (changes,):
         made = await bench.enter([step for _, step in attempt])
-        if (await bench.write(near.last)).accepted:
+        changed = [field for field, step in attempt if step in made]
+        answer = await bench.write(near.last)
+        # Whatever the app said, only a new load tells what it has done.
+        page = await _reopened(bench, near, mark)
+        now = [(f, n) for f in changed if (n := locate(entries.putting_back(f), page))]
+        texts = [(f, n) for f, n in now if entries.is_free_text(f)]
+        if near.rows_chosen and not any(
+            state_of(n) in (state_of(f) or mark, mark) for f, n in texts
+        ):
+            return  # another record has taken its place
+        kept = [field for field, again in now if state_of(again) != state_of(field)]
+        if answer.accepted or kept or bench.findings:
             break
-        if bench.findings or attempt is not changes or len(changes) <= 1:
-            return
-        bench.steps.clear()
-        await bench.follow(near.way)
-    changed = [field for field, step in attempt if step in made]
-    page = await bench.follow(near.way)
-    now = {field.css: locate(entries.putting_back(field), page) for field in changed}
-    texts = [(f, now[f.css]) for f in changed if entries.is_free_text(f)]
-    # A list that is sorted anew may have put another record in its place.
-    if near.rows_chosen and not any(
-        n and state_of(n) in (state_of(f) or mark, mark) for f, n in texts
-    ):
-        return
-    lost = [
-        f for f in changed if (n := now[f.css]) and not n.disabled and state_of(n) == state_of(f)
-    ]
-    if lost and not _is_blank_again(lost, changed):
-        names = ", ".join(f'"{each.name}"' for each in lost)
-        detail = f"It was accepted, but after a reload {names} had the old value: "
-        detail += ", ".join(repr(state_of(each)) for each in lost)
-        title = "does not save" + ("" if len(lost) == len(changed) else f" {names}")
-        breach = Breach("lost", title, detail, "What was saved is there after a reload.")
-        first = lost[0]
-        await bench.report(
-            breach, "saved-field", css=first.css, label=first.name, old=state_of(first)
-        )
-    if (kept := [each for each in changed if each not in lost]) and not near.is_ours:
-        await bench.enter(list(map(entries.putting_back, kept)))
+    lost = [field for field, again in now if field not in kept and not again.disabled]
+    if answer.accepted and lost and not _is_blank_again(lost, changed):
+        await _report_lost(bench, lost, are_all=len(lost) == len(changed))
+    if kept and not near.is_ours:
+        await bench.enter(map(entries.putting_back, kept))
         await bench.write(near.last)
+
+
+def _may_be_edited(field: Control, near: Approach, bench: Bench) -> bool:
+    value = field.entry.value if field.entry else ""
+    if field.css in near.filled or (bench.username and value.lower() == bench.username.lower()):
+        return False
+    is_read_whole = len(value) < _LONGEST_READ and field.entry and field.entry.type != "textarea"
+    return bool(is_read_whole or near.is_ours or not value)
+
+
+async def _reopened(bench: Bench, near: Approach, mark: str) -> Snapshot:
+    """A row that has a new name may have a new place, so it is looked for by its mark."""
+    if not near.rows_chosen:
+        return await bench.follow(near.way)
+    used = bench.used
+    await approach(bench, (*near.way, near.last), mark, None)
+    bench.used = used
+    return bench.page
+
+
+async def _report_lost(bench: Bench, lost: list[Control], *, are_all: bool) -> None:
+    names = ", ".join(f'"{each.name}"' for each in lost)
+    values = ", ".join(repr(state_of(each)) for each in lost)
+    breach = Breach(
+        "lost",
+        "does not save" if are_all else f"does not save {names}",
+        f"It was accepted, but after a reload {names} had the old value: {values}",
+        "What was saved is there after a reload.",
+    )
+    first = lost[0]
+    await bench.report(breach, "saved-field", css=first.css, label=first.name, old=state_of(first))
 
 
 async def _leave_one_empty(

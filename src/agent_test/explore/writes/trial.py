@@ -15,6 +15,7 @@ from agent_test.explore.writes.bench import Bench, Hindered
 from agent_test.explore.writes.marks import new_mark
 from agent_test.explore.writes.records import act_on_a_record
 
+_OPENERS = ("button", "link", "menuitem", "generic")
 _CREATES = re.compile(r"\b(new|add|create|neu\w*|anlegen|ajouter|nouve\w+|nuev\w|crear)\b", re.I)
 _DELETES = re.compile(
     r"delete|remove|trash|\bbin\b|lösch|entfern|supprim|elimin|borrar|删除|削除", re.I
@@ -55,14 +56,16 @@ class Trial:
             await act_on_a_record(bench, near, deletes=self.turn is Turn.DELETE)
 
 
-async def prepare(bench: Bench, way: Steps, home: str | None, username: str) -> Trial:
+async def prepare(bench: Bench, way: Steps, home: str | None) -> Trial:
     """Goes up to the control, and sends nothing. Raises Hindered."""
     labels = [
         step.value or "" if step.action == "select" else step.locator.name
         for step in way
         if step.locator
     ]
-    if reason := next(filter(None, map(off_limits.why_not_label, labels[-2:])), None):
+    # Whatever led to a plain "Confirm" says what it confirms.
+    openers = [s.locator.name for s in way if s.locator and s.locator.role in _OPENERS]
+    if reason := next(filter(None, map(off_limits.why_not_label, [*openers, *labels[-1:]])), None):
         raise Hindered(reason)
     mark = new_mark()
     near = await approach(bench, way, mark, home)
@@ -71,7 +74,7 @@ async def prepare(bench: Bench, way: Steps, home: str | None, username: str) -> 
         raise Hindered("its form's button stands for it")
     fields = _fields_of(near, bench)
     turn = _turn_of(near, fields, labels, bench.route)
-    _refuse_if_off_limits(bench, near, fields, turn, username)
+    _refuse_if_off_limits(bench, near, fields, turn)
     return Trial(bench, near, fields, turn, mark)
 
 
@@ -110,10 +113,10 @@ def _turn_of(near: Approach, fields: list[Control], labels: list[str], route: st
     return Turn.EDIT if fields and not says_new else Turn.CHANGE
 
 
-def _refuse_if_off_limits(
-    bench: Bench, near: Approach, fields: list[Control], turn: Turn, username: str
-) -> None:
-    own_page = off_limits.is_own_page(bench.route)
+def _refuse_if_off_limits(bench: Bench, near: Approach, fields: list[Control], turn: Turn) -> None:
+    own_page, username = off_limits.is_own_page(bench.route), bench.username
+    if reason := off_limits.why_not_control(near.control, bench.page):
+        raise Hindered(reason)
     if reason := next(filter(None, map(off_limits.why_not_field, fields)), None):
         raise Hindered(reason)
     if turn is Turn.CREATE or near.is_ours:
