@@ -151,7 +151,7 @@ def test_status_and_help_import_nothing_slow(cli):
 
 
 def test_a_saved_sign_in_serves_its_host_and_port_only(cli, monkeypatch):
-    async def sign_in(url, save_to, emit):
+    async def sign_in(url, save_to, emit, network):
         save_to.write_text("{}")
 
     monkeypatch.setattr("agent_test.flows.sign_in_by_hand.sign_in_by_hand", sign_in)

@@ -246,7 +246,7 @@ async def test_the_config_sets_up_the_crew_and_flags_outrank_it(out, tmp_path):
 
 
 async def test_a_hosts_user_can_sign_in_by_hand(out, monkeypatch):
-    async def sign_in(url, save_to, emit):
+    async def sign_in(url, save_to, emit, network):
         save_to.write_text("{}")
 
     monkeypatch.setattr("agent_test.flows.sign_in_by_hand.sign_in_by_hand", sign_in)

@@ -130,9 +130,9 @@ def _print_summary(summary: RunSummary, *, again: str | None) -> None:
         lines = f"{'Blocked: ' if summary.ending == 'blocked' else ''}{summary.reason}".splitlines()
         lines += [f"Finished routes are kept. To resume: {again}"] if again else []
         print("", *map(printable, lines), sep="\n", file=sys.stderr, flush=True)
-    print(f"\n{summary.routes_sentence()}\n{summary.findings_sentence()}")
+    print(f"\nTo read in a browser: {summary.report.with_name('report.html')}")
+    print(f"{summary.routes_sentence()}\n{summary.findings_sentence()}")
     print(f"{'Report' if summary.ending == 'done' else 'Partial report'}: {summary.report}")
-    print(f"In a browser: {summary.report.with_name('report.html')}")
 
 
 def _resume_command(request: run_flow.RunRequest) -> str:

@@ -122,7 +122,9 @@ class Position:
 
     async def reach(self, state: State, step: Step, *, afresh: bool = False) -> bool:
         """Brings the page to `state`, or near enough for `step` to do there what it would."""
-        if not afresh and await self._reach_in_place(state, step):
+        if not afresh and (
+            self._has_the_link(state, step) or await self._reach_in_place(state, step)
+        ):
             return True
         quick = self._site.detours and not afresh
         if quick and await self.follow(state.path, quick=True) and self._fits(state, step):
@@ -166,6 +168,18 @@ class Position:
                 return False
             escaped = undo == (_ESCAPE,) and self._covered(state) == covered
         return not self._spoiled and self._fits(state, step)
+
+    def _has_the_link(self, state: State, step: Step) -> bool:
+        """A link of the shared navigation does the same on whichever page the last one opened."""
+        page, then = self.tab.snapshot, locate(step, state.page)
+        if self._spoiled or self.tab.strict or self.misled or len(self.trail) != 1 or page.overlays:
+            return False
+        if not (then and then.shared and then.href and step.action == "click"):
+            return False
+        now = locate(step, page)
+        is_alike = now is not None and (now.href, now.css) == (then.href, then.css)
+        is_new = not any(same_page(then.href, each.url) for each in (page, state.page))
+        return is_alike and is_new and page.document != state.page.document
 
     def _fits(self, state: State, step: Step) -> bool:
         page = self.tab.snapshot

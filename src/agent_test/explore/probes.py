@@ -20,6 +20,7 @@ _SECONDS = (6, 40)
 _FILED = ("wrong-behavior", "js-error", "http-5xx")
 _A_WHILE = Step(action="wait", value="3")
 _MOST_WATCHED = 4
+_LOST = "the sign-in or the app was lost while its widgets were tested"
 
 
 async def probe(walk: Walk, tab: Tab) -> None:
@@ -29,16 +30,30 @@ async def probe(walk: Walk, tab: Tab) -> None:
         for pair in pairs:
             walk.agenda.push(pair)
         await Walker(walk, tab).run()
-    prober = _Prober(walk, tab, walk.home.url)
+    least, most = _SECONDS
+    walk.deadline = time.monotonic() + min(max(least, walk.agenda.seconds * _SHARE), most)
+    walk.trials += trials_for(walk.home, walk.tree.nodes)
+    await make_trials(walk, tab)
+    if walk.trials:
+        walk.limits.append("the time ran out before all its widgets were put to the test")
+        walk.trials.clear()
+    await walk.until_trials_end()
     try:
-        for trial in trials_for(walk.home, walk.tree.nodes):
-            if time.monotonic() > prober.deadline:
-                walk.limits.append("the time ran out before all its widgets were put to the test")
-                break
-            await prober.run(trial)
         await _excuse_live_data(walk, Position(tab, walk.site))
     except Interrupted:
-        walk.limits.append("the sign-in or the app was lost while its widgets were tested")
+        walk.limits.append(_LOST)
+
+
+async def make_trials(walk: Walk, tab: Tab) -> None:
+    """Takes the route's trials in turn with any other tab that has nothing to do."""
+    assert walk.home is not None
+    prober = _Prober(walk, tab, walk.home.url)
+    with walk.making_trials():
+        try:
+            while walk.trials and time.monotonic() < walk.deadline:
+                await prober.run(walk.trials.pop(0))
+        except Interrupted:
+            walk.limits.append(_LOST)
 
 
 class _Prober:
@@ -47,10 +62,8 @@ class _Prober:
         self._tab = tab
         self._position = Position(tab, walk.site)
         self._load = navigate(url)
-        self._filed: set[str] = set()
+        self._filed = walk.filed_by_trials
         self._untouched = False
-        least, most = _SECONDS
-        self.deadline = time.monotonic() + min(max(least, walk.agenda.seconds * _SHARE), most)
 
     async def run(self, trial: Trial) -> None:
         if not self._untouched:
@@ -83,7 +96,7 @@ class _Prober:
                 label = self._walk.site.masker.text(step.locator.name if step.locator else "")
                 shot = album.save("08-sub", label, await self._tab.picture(), "-error")
                 evidence.suspect(symptom, path, trail, album.path_of(shot), self._position.misled)
-            if time.monotonic() > self.deadline:
+            if time.monotonic() > self._walk.deadline:
                 return
 
 

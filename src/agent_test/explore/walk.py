@@ -1,9 +1,10 @@
 """The walk through every control of one route, which several tabs may share."""
 
 import asyncio
+import contextlib
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from agent_test.core.page import Snapshot
 from agent_test.explore.agenda import Agenda
@@ -13,6 +14,9 @@ from agent_test.explore.move import Move, Tier
 from agent_test.explore.pairs import Pairing
 from agent_test.explore.site import Site
 from agent_test.explore.tree import Tree
+from agent_test.explore.trials import Trial
+
+_MOVES_IN_A_TRIAL = 4
 
 
 class Walk:
@@ -34,13 +38,33 @@ class Walk:
         self.home: Snapshot | None = None  # the first example, as it loaded
         self.deadline = 0.0
         self.waits: Counter[str] = Counter()  # for each kind of spinner
+        self.trials: list[Trial] = []  # of its widgets, once the walk itself is over
+        self.filed_by_trials: set[str] = set()
+        self._tabs_at_trials = 0
         self._made = 0
         self._change = asyncio.Event()
 
     @property
     def backlog(self) -> int:
         """How many moves another tab could still take on."""
-        return len(self.agenda) if self._may_go_on() else 0
+        if self.trials:  # each takes several
+            return _MOVES_IN_A_TRIAL * len(self.trials) * (time.monotonic() < self.deadline)
+        return len(self.agenda) if self._may_go_on() and not self._tabs_at_trials else 0
+
+    @contextlib.contextmanager
+    def making_trials(self) -> Iterator[None]:
+        self._tabs_at_trials += 1
+        try:
+            yield
+        finally:
+            self._tabs_at_trials -= 1
+            self._change.set()
+
+    async def until_trials_end(self) -> None:
+        while self._tabs_at_trials:
+            self._change.clear()
+            await self._change.wait()
+        self.deadline = 0
 
     def note(self, leads: Iterable[Lead]) -> None:
         for lead in leads:

@@ -15,12 +15,13 @@ from agent_test.core.routes import Route
 from agent_test.discover.atlas import Atlas
 from agent_test.discover.crawl import peek
 from agent_test.explore.evidence import Album
+from agent_test.explore.probes import make_trials
 from agent_test.explore.route import Swept, has_postponed, sweep_postponed, sweep_route
 from agent_test.explore.site import Site
 from agent_test.explore.walk import Walk
 from agent_test.explore.walker import Walker
 
-_USUAL_MINUTES = 7.5  # what a run aims at when it has no cap; it never drops a route for that
+_USUAL_MINUTES = 7.0  # what a run aims at when it has no cap; it never drops a route for that
 _LEAST_SECONDS = 10.0
 _MOST_SECONDS = 180.0
 _YET_TO_JOIN = 0.25  # time is kept for this many routes more, which the walks may meet
@@ -103,7 +104,7 @@ class Sweep:
 
     async def _lend(self, tab: Tab, walk: Walk) -> None:
         try:
-            await Walker(walk, tab).run(stay=False)
+            await (make_trials(walk, tab) if walk.trials else Walker(walk, tab).run(stay=False))
         except (AgentTestError, OSError):
             raise
         except Exception:  # the move that it was making says so in the tree
