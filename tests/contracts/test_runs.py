@@ -59,7 +59,8 @@ async def test_a_box_a_sort_by_no_column_and_an_export_of_a_filtered_list(serve,
     few.onchange = () => { kept = (FAULTY ? kept : all).slice(0, few.checked ? 3 : 99); draw() };
     by.onchange = pier.onchange = draw;
     save.onclick = () => Object.assign(document.createElement('a'), {download: 'boats.csv',
-      href: URL.createObjectURL(new Blob([['Boat,Pier,Size', ...FAULTY ? all : rows()].join('\\n')]))
+      href: URL.createObjectURL(
+        new Blob([['Boat,Pier,Size', ...FAULTY ? all : rows()].join('\\n')]))
     }).click();
     draw()"""
     )

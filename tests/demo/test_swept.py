@@ -1,5 +1,6 @@
 """The demo app through the real `run` flow."""
 
+import asyncio
 import re
 from dataclasses import replace
 
@@ -7,6 +8,10 @@ import pytest
 
 from agent_test.core.settings import Credentials
 from agent_test.demo import FAULTS, USERNAME, DemoApp
+from agent_test.flows.options import EngineOptions
+from agent_test.flows.replay import ReplayRequest, replay
+from agent_test.store.config import Config
+from tests.proof.generated import run_generated
 from tests.site_kit import PATIENT, run_on
 
 MARKER = "marker-Quince-90417"
@@ -19,16 +24,40 @@ async def swept(app, out):
     return await run_on(app.url, out, limits=limits, credentials=credentials, workers=4)
 
 
-@pytest.mark.timeout(900)
-async def test_every_fault_is_found_and_nothing_is_changed_or_leaked(tmp_path):
-    with DemoApp(password=MARKER) as app:
+async def assert_proved(run, faulty, sound):
+    """The generated tests, and `replay`, tell the faulty app from the sound one."""
+    account = {"AGENT_TEST_USERNAME": USERNAME, "AGENT_TEST_PASSWORD": MARKER}
+    tests = run.out / "monkey-test-reports/tests"
+    for each in tests.glob("test_accessibility*"):
+        each.unlink()
+    (failing, said), (passing, also) = await asyncio.gather(
+        asyncio.to_thread(run_generated, tests, **account),
+        asyncio.to_thread(run_generated, tests, AGENT_TEST_URL=sound.url, **account),
+    )
+    assert (list(failing.values()), "Cannot tell" in said) == (["FAILED"] * len(FAULTS), False), (
+        said
+    )
+    assert list(passing.values()) == ["PASSED"] * len(FAULTS), also
+    [sorting] = [each for each in run.summary.findings if "with sort" in each.title]
+    options = EngineOptions(credentials=Credentials(USERNAME, MARKER))
+    for app, state in ((faulty, "present"), (sound, "fixed")):
+        request = ReplayRequest(sorting.id, run.out, Config(limits=PATIENT), options, app.url)
+        assert (await replay(request, print)).state == state
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1200)
+async def test_every_fault_is_found_and_proved_and_nothing_is_changed_or_leaked(tmp_path):
+    with DemoApp(password=MARKER) as app, DemoApp(faults=False, password=MARKER) as sound:
         run = await swept(app, tmp_path / "out")
+        assert (app.sign_outs, app.sign_ins) == (0, 1)
+        await assert_proved(run, app, sound)
     assert run.found == sorted((fault.kind, fault.route) for fault in FAULTS)
     for fault in FAULTS:
         [found] = [f for f in run.findings if (f["kind"], f["route"]) == (fault.kind, fault.route)]
         assert re.search(fault.pattern, f"{found['url']} {found['title']} {found['detail']}")
         assert (run.out / found["screenshot"]).is_file()
-    assert (app.writes, app.sign_outs, app.sign_ins) == (0, 0, 1)
+    assert (app.writes, sound.writes) == (0, 0)
     files = [path for path in run.out.rglob("*") if path.is_file()]
     assert [path for path in files if MARKER.encode() in path.read_bytes()] == []
 

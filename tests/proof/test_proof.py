@@ -9,16 +9,14 @@ from PIL import Image
 
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.findings import CITED_TEXT, Expectation, Finding
-from agent_test.core.settings import Credentials, Settings
+from agent_test.core.settings import Settings
 from agent_test.core.steps import Locator, Step, navigate
-from agent_test.demo import PASSWORD, USERNAME, DemoApp
 from agent_test.explore.claims import confirm_claim
 from agent_test.explore.evidence import Album, Suspect
 from agent_test.explore.replay import confirm
 from agent_test.explore.retake import retake
 from agent_test.explore.verdict import judge
 from agent_test.flows.engine import open_engine
-from agent_test.flows.options import EngineOptions
 from agent_test.flows.replay import ReplayRequest, replay
 from agent_test.report.playwright_test import render_test
 from agent_test.store.config import Config
@@ -207,28 +205,3 @@ async def test_a_generated_test_sends_only_what_the_run_did(serve, tmp_path):
     sent = {(c.path, *json.loads(c.body or "{}").values()) for c in site.calls if c.body}
     assert sent == {("/items/search", 1), ("/graphql", "query A { a }"), ("/live", "ping")}
     assert site.got("/items") + site.got("/items/7/delete") == []
-
-
-@pytest.mark.slow
-@pytest.mark.timeout(1200)
-async def test_the_demos_tests_fail_with_its_faults_and_pass_without(tmp_path):
-    account = {"AGENT_TEST_USERNAME": USERNAME, "AGENT_TEST_PASSWORD": PASSWORD}
-    credentials, out = Credentials(USERNAME, PASSWORD), tmp_path / "out"
-    with DemoApp() as faulty, DemoApp(faults=False) as sound:
-        run = await run_on(faulty.url, out, credentials=credentials, workers=4)
-        tests = out / "monkey-test-reports/tests"
-        for each in tests.glob("test_accessibility*"):
-            each.unlink()
-        (failing, said), (passing, also) = await asyncio.gather(
-            asyncio.to_thread(run_generated, tests, **account),
-            asyncio.to_thread(run_generated, tests, AGENT_TEST_URL=sound.url, **account),
-        )
-        [sorting] = [each for each in run.summary.findings if "with sort" in each.title]
-        for app, state in ((faulty, "present"), (sound, "fixed")):
-            options = EngineOptions(credentials=credentials)
-            request = ReplayRequest(sorting.id, out, Config(limits=PATIENT), options, app.url)
-            assert (await replay(request, print)).state == state
-    count = len(run.summary.findings)
-    assert (list(failing.values()), "Cannot tell" in said) == (["FAILED"] * count, False), said
-    assert list(passing.values()) == ["PASSED"] * count, also
-    assert (faulty.writes, sound.writes) == (0, 0)
