@@ -29,6 +29,13 @@ from agent_test.demo import FAULTS, PASSWORD, USERNAME, DemoApp
 REALAPPS = Path(__file__).resolve().parent / "realapps"
 APPS = ("demo", "django-admin", "datasette", "dagster", "mailpit", "todomvc")
 FIXED = "-fixed"  # after an app's name: a later version, which should show none of its known bugs
+# Of such a version, only the pages that had those bugs are swept.
+ONCE_FAULTY = {
+    "django-admin": ("/admin/shop/supplier/", "/admin/shop/customer/", "/admin/shop/customer/add/"),
+    "datasette": ("/garden/plants", "/garden/imports/1", "/garden/harvests"),
+    "dagster": ("/assets/till_export", "/runs/:id"),
+    "mailpit": ("/view/:id",),
+}
 # Three workers that each wait two seconds after a click can do no more than this.
 ORIGINAL_CEILING = 1.5
 
@@ -41,6 +48,7 @@ class Served:
     login: Json | None
     known: list[tuple[str, str]]  # the kind of each known bug, and a pattern for its finding
     fingerprint: Callable[[], object]
+    routes: tuple[str, ...] = ()  # none: all
 
 
 def realapps(*arguments: str) -> list[str]:
@@ -73,7 +81,8 @@ def serve_real(name: str, data: Path) -> Iterator[Served]:
             if not ready:
                 sys.exit(f"{name} did not start.")
             fingerprint = realapps("fingerprint", name, "--data", str(data))
-            yield Served(ready[1], login, known, lambda: output(fingerprint))
+            routes = () if name == app else ONCE_FAULTY[app]
+            yield Served(ready[1], login, known, lambda: output(fingerprint), routes)
         finally:
             server.terminate()
 
@@ -97,6 +106,7 @@ def sweep(app: Served, out: Path) -> tuple[float, int]:
     """The seconds from the command's start to its exit, and its peak memory."""
     login = {f"AGENT_TEST_{key.upper()}": value for key, value in (app.login or {}).items()}
     command = [sys.executable, "-m", "agent_test", "run", app.url, "--yes", "--no-model"]
+    command += [f"--route={route}" for route in app.routes]
     began, peak = time.monotonic(), 0
     run = psutil.Popen([*command, "--out", str(out)], env=os.environ | login, stdout=sys.stderr)
     while run.poll() is None:

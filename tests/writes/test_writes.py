@@ -1,16 +1,22 @@
 """`--safe-to-mutate`: each write is made once, logged, and checked after a reload."""
 
+import asyncio
+
 import pytest
 
 from agent_test.core import off_limits
 from agent_test.core.errors import BadInput
+from agent_test.core.jobs import TESTER, Job
+from agent_test.core.settings import Settings
 from agent_test.core.traffic import Request
+from agent_test.flows.engine import open_engine
 from agent_test.flows.options import EngineOptions
 from agent_test.flows.replay import ReplayRequest, replay
 from agent_test.store.config import Config
 from agent_test.store.folder import OutputFolder
 from agent_test.store.write_log import read_writes
-from tests.site_kit import run_on
+from tests.proof.generated import run_generated
+from tests.site_kit import PATIENT, run_on
 from tests.writes.chandlery import Chandlery
 
 STYLES = [False, pytest.param(True, marks=pytest.mark.slow)]
@@ -56,6 +62,7 @@ async def test_a_finished_run_goes_on_to_its_writes_and_they_can_be_replayed(ser
 
     run = await run_on(shop.site.url, tmp_path, safe_to_mutate=True, yes=False)
     assert titles(run) == ["/parts/:id/reject returned 500", "creates more than one record"]
+    assert "## Writes" in run.report
     count = len(shop.site.writes)
     await run_on(shop.site.url, tmp_path, safe_to_mutate=True, yes=False)
     assert len(shop.site.writes) == count
@@ -77,6 +84,51 @@ async def test_a_record_that_is_never_stored_is_found(serve, sweep):
     assert titles(await sweep(Chandlery(serve, "lost").site, safe_to_mutate=True)) == [
         "does not save"
     ]
+
+
+@pytest.mark.slow
+async def test_the_generated_tests_write_only_on_request_and_tell_a_fix(serve, sweep):
+    shop = Chandlery(serve, "twice", "neighbour", "field")
+    run = await sweep(shop.site, safe_to_mutate=True)
+    tests = run.out / "monkey-test-reports/tests"
+    for each in tests.glob("test_accessibility*"):
+        each.unlink()
+
+    async def outcomes(**variables):
+        found, said = await asyncio.to_thread(run_generated, tests, **variables)
+        assert "Cannot tell" not in said, said
+        return list(found.values())
+
+    count = len(shop.site.writes)
+    assert (await outcomes(), len(shop.site.writes)) == (["SKIPPED"] * 3, count)
+    assert await outcomes(AGENT_TEST_SAFE_TO_MUTATE="1") == ["FAILED"] * 3
+    shop.faults.clear()
+    assert await outcomes(AGENT_TEST_SAFE_TO_MUTATE="1") == ["PASSED"] * 3
+
+
+async def test_a_tester_may_write_but_not_pay_and_each_write_is_logged(serve, tmp_path):
+    shop, folder = Chandlery(serve), OutputFolder(tmp_path)
+    folder.reports.mkdir()
+    job = Job(TESTER, "Test /parts", "page-tester-agent.md", {}, "tester-result.schema.json")
+    async with (
+        open_engine(Settings(shop.site.url, limits=PATIENT), print) as engine,
+        engine.writer(folder) as writer,
+        engine.sessions() as sessions,
+    ):
+        job = writer.equipped(job, "/parts", sessions)
+        sessions.grant(job.session, tmp_path)
+        said = [
+            (await sessions.run(job.session, line.split())).text
+            for line in (
+                *("open /parts/new", "fill [name=name] Oar", "click form>button", "open /account"),
+                *("click [action='/bills/7']>button", "click [action='/bills/7/pay']>button"),
+            )
+        ]
+
+    assert (job.inputs["SAFE_TO_MUTATE"], shop.site.writes) == (True, ["POST /parts/new"]), said
+    assert "changed data" in said[2] and "it pays" in said[4] and "it pays" in said[5]
+    assert [each.wrote for each in sessions.record(job.session).steps[:3]] == [False, False, True]
+    assert [(each.by, each.method) for each in read_writes(folder)] == [("tester", "POST")]
 
 
 async def test_any_host_may_be_read_by_the_config_but_not_written_to(tmp_path):
