@@ -96,7 +96,9 @@ SCREENS = {
     ),
 }
 SLIDES = "".join(f"<div style='flex:0 0 300px'>Offer {n} <button>See</button></div>" for n in "ABC")
+HOURS = "".join(f"<div style='position:absolute;left:{n * 58}px'>1{n}:00</div>" for n in range(6))
 LOOK_ALIKES = f"""<h1>Harbour</h1>
+  <div style='position:relative;width:300px;height:24px;overflow:hidden'>{HOURS}</div>
   <a href=#main style='position:absolute;left:-9999px'>Skip to content</a>
   <span style='position:absolute;width:1px;height:1px;overflow:hidden'>{LONG}</span>
   {table("Nan Goldin", "Null Island", "NaN Labs", "notes.final.pdf", "order.created", head="Who")}

@@ -15,6 +15,9 @@ _ABSENCE = re.compile(
     r"|\bnothing\b|\bnone\b|no longer",
     re.IGNORECASE,
 )
+_SWITCHED_OFF = re.compile(
+    r"\b(is|are) (not (enabled|configured|set up)|disabled|(turned|switched) off)\b", re.IGNORECASE
+)
 _RAW = re.compile(r"\b4\d\d\b|\bhttp\b|(error|failed)\W+not found", re.IGNORECASE)
 _FAILURE = re.compile(
     r"\b(error|failed|failure|could ?n.?t|could not|cannot|unable|went wrong|not found)\b", re.I
@@ -51,6 +54,8 @@ def is_expected(seen: Observation, exchange: Exchange) -> bool:
     again = exchange.url in seen.refused_before
     answered = seen.changed or seen.step.action != "click" or again
     alerts = [text for text in seen.after.alerts if seen.arrived or text not in seen.before.alerts]
+    if not seen.arrived and _SWITCHED_OFF.search(explanation(exchange.body)):
+        return True
     if exchange.status == 400 and _searched(seen):
         # Any word is valid input for a search, unless the page explains why it is not.
         said = explanation(exchange.body)

@@ -230,7 +230,7 @@ _ROLE_READERS: dict[str, Callable[[Value], Any]] = {
 _READERS: dict[str, Callable[[Value], Any]] = {
     "url": _url,
     "login_url": _url_or_path,
-    "start": Value.text,
+    "start": lambda value: value.text().replace("\xa0", " "),
     "insecure": Value.switch,
     "proxy": _proxy,
     "headers": _headers,

@@ -136,6 +136,9 @@ function noteCut(element, text, cut, isControl, styleOf, note) {
     if (buttons.some((each) => each.hasAttribute("aria-expanded") || SHOWS_THE_REST.test(textOf(each)) || (!each.textContent.trim() && whole))) return;
   }
   const lifted = chain.some((node) => node !== frame && /absolute|fixed/.test(styleOf(node).position));
+  // The marks of a scale, such as a timeline's hours, run off its end.
+  const isPlaced = (node) => node !== frame && styleOf(node).position === "absolute";
+  if (!isControl && !ofThePage && chain.some((node) => isPlaced(node) && [...parentOf(node).children].slice(0, 30).filter(isPlaced).length > 4)) return;
   const field = element.matches("input, select, textarea");
   // What lies wholly beyond its frame may be a slide or a panel that waits for its turn.
   const waits = whole && !cut.fixed && !field && chain.some((node) => node !== frame && node.offsetWidth >= 0.9 * box.width && axis === "x" && node.getBoundingClientRect().left >= box.right - 1);
