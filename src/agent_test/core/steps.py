@@ -3,12 +3,40 @@
 import json
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from agent_test.core.record import Record
 
 Action = Literal[
-    "navigate", "click", "dblclick", "hover", "fill", "select", "press", "scroll", "back", "wait"
+    "navigate",
+    "click",
+    "dblclick",
+    "hover",
+    "fill",
+    "select",
+    "press",
+    "scroll",
+    "back",
+    "wait",
+    "upload",
+    "assert",
+]
+AssertionKind = Literal[
+    "text",
+    "no-text",
+    "url",
+    "title",
+    "count",
+    "value",
+    "state",
+    "visible",
+    "hidden",
+    "no-errors",
+    "aria",
+    "axe",
+    "tokens",
+    "visual",
+    "prose",
 ]
 
 
@@ -38,6 +66,13 @@ class Locator(Record):
         return " ".join(words)
 
 
+class Assertion(Record):
+    """What an `assert` step expects of its locator, or of the page if it has none."""
+
+    kind: AssertionKind
+    expected: str = ""
+
+
 class Step(Record):
     """`target` is the readable form of `locator`, or the URL of a `navigate`."""
 
@@ -45,6 +80,7 @@ class Step(Record):
     target: str = ""
     value: str | None = None
     locator: Locator | None = None
+    assertion: Assertion | None = Field(default=None, exclude_if=lambda value: value is None)
 
     @model_validator(mode="after")
     def _name_target(self) -> Self:

@@ -1,0 +1,66 @@
+"""A suite's plan, and what became of its tests. On disk the keys are aidlc-testagent's."""
+
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from agent_test.core.record import Record
+from agent_test.core.steps import Step
+
+Language = Literal["ts", "python"]
+StageId = Literal["setup", "smoke", "core", "edge", "teardown"]
+
+
+class CamelRecord(Record):
+    model_config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True
+    )
+
+
+class Trace(CamelRecord):
+    kind: Literal["requirement", "manual_test", "business", "source", "exploration"]
+    ref: str
+
+
+class Recording(CamelRecord):
+    """Steps that really ran in the guarded browser, with the assertions that held."""
+
+    steps: list[Step]
+    routes: list[str] = Field(description="For each step, the route that it was taken on.")
+    writes: bool = False
+
+
+class PlannedScenario(CamelRecord):
+    id: str
+    title: str
+    description: str = ""
+    stage: StageId = "core"
+    layer: Literal["ui", "api"] = "ui"
+    priority: Literal["p0", "p1", "p2"] = "p1"
+    traces_to: list[Trace] = Field(default_factory=list)
+    depends_on: list[str] = Field(default_factory=list)
+    steps: list[str] = Field(default_factory=list)
+    recording: Recording | None = None
+
+
+class Stage(CamelRecord):
+    id: StageId
+    title: str
+    scenario_ids: list[str]
+
+
+class SuitePlan(CamelRecord):
+    target: str
+    summary: str = ""
+    stages: list[Stage] = Field(default_factory=list)
+    scenarios: list[PlannedScenario] = Field(default_factory=list)
+    out_of_scope: list[str] = Field(default_factory=list)
+    generated_at: str = ""
+
+
+class ScenarioResult(CamelRecord):
+    id: str
+    status: Literal["passed", "failed", "flaky", "skipped"]
+    error: str = ""
+    repairs: list[str] = Field(default_factory=list, description="Each a unified diff.")

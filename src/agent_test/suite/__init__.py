@@ -1,0 +1,1 @@
+"""The generated Playwright suite: planning, generating, running and healing it."""
