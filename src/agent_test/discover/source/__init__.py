@@ -1,0 +1,1 @@
+"""Routes from an app's source code, which is parsed and never run."""
