@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from agent_test.core.record import Record
+from agent_test.core.sightings import Sighting
 from agent_test.core.steps import Step
 
 Language = Literal["ts", "python"]
@@ -29,6 +30,9 @@ class Recording(CamelRecord):
     steps: list[Step]
     routes: list[str] = Field(description="For each step, the route that it was taken on.")
     writes: bool = False
+    sightings: list[Sighting | None] = Field(
+        default_factory=list, description="For each step, what healing knows its control by."
+    )
 
 
 class PlannedScenario(CamelRecord):
