@@ -158,6 +158,12 @@ class Tab:
     async def picture(self) -> bytes | None:
         return await self._window.picture()
 
+    async def aria_snapshot(self) -> str:
+        try:
+            return await self._window.bounded(self._window.page.locator("body").aria_snapshot())
+        except (Error, TimeoutError):
+            return ""
+
     async def fetch_text(self, url: str) -> str:
         """A file of the app, asked for by the page and so through the firewall; or nothing."""
         script = "(url) => fetch(url).then((reply) => (reply.ok ? reply.text() : ''), () => '')"
@@ -283,9 +289,16 @@ class Tab:
         if any(map(words.signs_out, labels)):
             seen.refused = "it signs out"
             return False
+        restraint = self._firewall.policy.restraint
+        verb = restraint.verb_in(labels)
+        if verb and restraint.bars:
+            seen.refused = f'the guardrails block "{verb}"'
+            return False
         if self._firewall.is_open:  # the user has confirmed this control, whatever it destroys
             self._window.guest.mode = Mode.READ
             return True
+        if verb:
+            self._window.guest.mode = Mode.STRICT
         # "Yes" is as destructive as the question that it answers.
         answers = control.dialog and not words.dismisses(control.name)
         if any(map(words.is_destructive, [*labels, *([control.dialog or ""] if answers else [])])):

@@ -7,6 +7,7 @@ from typing import Any
 
 from agent_test.core.network import Network
 from agent_test.core.traffic import AllowRule
+from agent_test.core.verbs import Restraint
 
 ROLES = "monkey-test-roles"  # under --out: a folder for each role
 
@@ -46,6 +47,7 @@ class Settings:
     check_host: Callable[[str], None] | None = None
     check_write_host: Callable[[str], None] | None = None  # likewise, about each write
     allow: tuple[AllowRule, ...] = ()
+    restraint: Restraint = field(default_factory=Restraint)
     workers: int | None = None  # None: fitted to the machine
     max_minutes: float | None = None
     headed: bool = False

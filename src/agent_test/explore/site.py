@@ -10,13 +10,27 @@ from agent_test.checks.symptom import Check
 from agent_test.core.events import Listener
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
+from agent_test.core.page import Control
 from agent_test.core.patterns import Folder, route_path
 from agent_test.core.settings import Limits
+from agent_test.core.steps import Step
 from agent_test.core.urls import origin_of
 
 
 class Interrupted(Exception):
     """The sign-in expired or the app was away. It is back, and the step has to be done again."""
+
+
+@dataclass(frozen=True)
+class Deed:
+    """A control that a walk has used: `way` leads to it from a page load, and `steps` use it."""
+
+    route: str
+    way: tuple[Step, ...]
+    steps: tuple[Step, ...]
+    control: Control
+    seen: tuple[Observation, ...]  # of `steps`, as far as they were taken
+    faulty: bool
 
 
 @dataclass
@@ -30,6 +44,7 @@ class Site:
     vet: Callable[[Tab, Observation], Awaitable[None]]  # raises Interrupted, or Blocked
     reset: Callable[[Tab], Awaitable[None]]  # makes a tab as good as new, and signed in
     checks: tuple[Check, ...] = ()  # the user's own
+    witness: "Callable[[Deed], None] | None" = None  # hears of each use of a control
     detours: tuple[str, ...] = ()  # set if the app's router can stand in for a page load
     tried_once: dict[Hashable, str] = field(default_factory=dict)  # and on which route
     widgets: Counter[Hashable] = field(default_factory=Counter)  # on how many routes

@@ -27,7 +27,7 @@ from agent_test.explore.move import Move, Tier
 from agent_test.explore.pairs import Single
 from agent_test.explore.position import Position, State
 from agent_test.explore.restless import in_its_place
-from agent_test.explore.site import Interrupted
+from agent_test.explore.site import Deed, Interrupted
 from agent_test.explore.walk import Walk
 
 _PHASES = {
@@ -236,6 +236,10 @@ class Walker:
             seen.stopped or control.submits or node.action_result == "confirmation_dialog"
         ):
             node.way = [*move.state.path, *move.steps]
+        walk, witness = self._walk, self._site.witness
+        if control and witness and walk.album and not walk.last_phase:
+            way = move.state.path
+            witness(Deed(walk.route, way, move.steps, control, tuple(done), bool(symptoms)))
         if control:
             self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
             inert = not (seen.exchanges or symptoms) and seen.after.digest == seen.before.digest

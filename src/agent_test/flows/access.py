@@ -45,6 +45,7 @@ class Access:
     ) -> None:
         self.storage = Storage()
         self.url = settings.url
+        self.form_url = settings.login_url
         self._settings = settings
         self._launcher = launcher
         self._browser = browser
@@ -234,6 +235,7 @@ class Access:
         for path in () if self._settings.login_url else _USUAL_FORMS:
             await tab.perform(navigate(urljoin(self.url, path)))
             if is_wall(tab.snapshot):
+                self.form_url = urljoin(self.url, path)
                 return await self._sign_in.attempt(tab, browser.firewall)
         return False
 

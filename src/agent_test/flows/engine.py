@@ -13,6 +13,7 @@ from agent_test.agents.browsing.sessions import IDLE_SECONDS, Sessions
 from agent_test.browser.agent_browser import AgentBrowser
 from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import GuardedBrowser, open_launcher
+from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.core.errors import AgentTestError
 from agent_test.core.events import Listener, Notice
@@ -78,6 +79,16 @@ class Engine:
     def username(self) -> str:
         credentials = self._settings.credentials
         return credentials.username if credentials else ""
+
+    @property
+    def storage(self) -> Storage:
+        """The sign-in that tabs start from."""
+        return self._access.storage
+
+    @property
+    def form_url(self) -> str | None:
+        """Where the sign-in form is, unless the start page leads there."""
+        return self._access.form_url
 
     def owns(self, url: str) -> bool:
         return self._browser.firewall.owns(url)
@@ -192,9 +203,10 @@ async def open_engine(settings: Settings, emit: Listener) -> AsyncIterator[Engin
     began = time.monotonic()
     masker = Masker(settings.network.secrets())
     origins = frozenset(map(origin_of, (settings.url, *settings.origins)))
+    policy = Policy(origins, settings.allow, restraint=settings.restraint)
     async with (
         open_launcher(executable, headed=settings.headed, network=settings.network) as launcher,
-        launcher.browser(Policy(origins, settings.allow), limits=settings.limits) as browser,
+        launcher.browser(policy, limits=settings.limits) as browser,
     ):
         access = Access(settings, launcher, browser, masker, emit)
         with _one_error(masker):

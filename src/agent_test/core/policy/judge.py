@@ -14,6 +14,7 @@ from agent_test.core.policy.target import parse_target
 from agent_test.core.policy.telemetry import is_telemetry
 from agent_test.core.traffic import AllowRule, Category, Mode, Request, Verdict
 from agent_test.core.urls import host_of, origin_of, site_of
+from agent_test.core.verbs import Restraint
 
 _PASS = Verdict(True, "plain")
 _UNREADABLE = Verdict(False, "write", "it could not be understood")
@@ -45,6 +46,7 @@ class Policy:
     documents: persisted.Documents = field(default_factory=dict, repr=False, compare=False)
     # Where the sign-in went through an identity provider. An app may pass by there at each load.
     providers: frozenset[str] = frozenset()
+    restraint: Restraint = field(default_factory=Restraint)
 
     def after(self, verdict: Verdict) -> "Policy":
         """The policy for what follows a request or message that got this verdict."""

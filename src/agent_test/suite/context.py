@@ -1,0 +1,49 @@
+"""What the stages of a suite's run share."""
+
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from agent_test.browser.tab import Tab
+from agent_test.core.events import Listener
+from agent_test.core.masking import Masker
+from agent_test.core.suites import Language
+from agent_test.core.targets import Target
+from agent_test.explore.site import Site
+from agent_test.store.config import Config
+
+
+class App(Protocol):
+    """The app under test: signed in, and behind the firewall and the target's guardrails."""
+
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def site(self) -> Site: ...
+
+    @property
+    def masker(self) -> Masker: ...
+
+    def tab(self) -> AbstractAsyncContextManager[Tab]: ...
+
+
+@dataclass(frozen=True)
+class SuiteContext:
+    target: Target
+    config: Config
+    url: str
+    language: Language
+    emit: Listener
+    headed: bool = False
+    safe_to_mutate: bool = False
+
+    @property
+    def folder(self) -> Path:
+        return self.target.output_dir
+
+    @property
+    def sign_in(self) -> Path | None:
+        auth = self.target.auth
+        return None if auth.strategy == "none" else auth.store_state
