@@ -1,15 +1,21 @@
 """Performs a step on a control, with the real mouse and keyboard."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
 
-from playwright.async_api import Page
+from playwright.async_api import FileChooser, Page
 
+from agent_test.browser.patience import strain
 from agent_test.browser.scanner import Scanner
 from agent_test.browser.scripts import call
 from agent_test.core.page import Control
 from agent_test.core.steps import Step
 
 GONE = "it is no longer on the page"
+NO_CHOOSER = "it opened no file chooser"
+NO_MORE_FILES = "it takes only one file"
+_CHOOSER_SECONDS = 2
 _IS_UNIQUE = (
     "(css) => { try { return document.querySelectorAll(css).length === 1 } catch { return false } }"
 )
@@ -61,6 +67,52 @@ async def use_control(
         await page.mouse.dblclick(point["x"], point["y"])
     else:
         await page.mouse.click(point["x"], point["y"])
+    return None
+
+
+async def upload(
+    page: Page,
+    scanner: Scanner,
+    control: Control,
+    step: Step,
+    may_proceed: Callable[[Sequence[str]], bool],
+) -> str | None:
+    """Gives the step's files to a file field, or to the chooser that the control opens."""
+    files = [Path(line) for line in (step.value or "").splitlines()]
+    if absent := next((each for each in files if not each.is_file()), None):
+        return f"there is no file {absent}"
+    frame = scanner.frame_of(control)
+    handle = await frame.evaluate_handle("(ref) => __agentTest.elementOf(ref)", control.ref)
+    if (field := handle.as_element()) is None:
+        return GONE
+    if await field.evaluate("(element) => element.type === 'file'"):
+        if not may_proceed([control.name, control.hint]):
+            return None
+        await call(frame, "beginAction")
+    else:
+        opened: asyncio.Queue[FileChooser] = asyncio.Queue()
+        cleared: list[bool] = []
+
+        def note_chooser(chooser: FileChooser) -> None:
+            opened.put_nowait(chooser)
+
+        def note_clearance(labels: Sequence[str]) -> bool:
+            cleared.append(may_proceed(labels))
+            return cleared[-1]
+
+        page.on("filechooser", note_chooser)
+        try:
+            missed = await use_control(page, scanner, control, Step(action="click"), note_clearance)
+            if missed or not all(cleared):
+                return missed
+            field = (await asyncio.wait_for(opened.get(), _CHOOSER_SECONDS * strain())).element
+        except TimeoutError:
+            return NO_CHOOSER
+        finally:
+            page.remove_listener("filechooser", note_chooser)
+    if len(files) > 1 and not await field.evaluate("(element) => element.multiple"):
+        return NO_MORE_FILES
+    await field.set_input_files(files)
     return None
 
 

@@ -1,11 +1,8 @@
 """Asks a page what looks wrong in it. A snapshot alone says only what can be used."""
 
 import json
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
-from agent_test.browser.scripts import read_script
+from agent_test.browser.scripts import with_axe
 from agent_test.browser.tab import Tab
 from agent_test.core.flaws import Flaw, Violation
 from agent_test.core.observation import Observation
@@ -35,20 +32,5 @@ async def cover_of(tab: Tab, frame: str | None) -> list[Flaw]:
 
 
 async def audit(tab: Tab) -> list[Violation]:
-    found = await tab.evaluate(_axe(), None)
+    found = await tab.evaluate(with_axe("audit"), None)
     return [Violation(**each) for each in found or ()]
-
-
-@cache
-def _axe() -> str:
-    package = find_spec("axe_playwright_python")
-    assert package and package.origin
-    source = Path(package.origin).with_name("axe.min.js").read_text(encoding="utf-8")
-    # The page's module loader must not hear of it, and the page may have an axe of its own.
-    return f"""async () => {{
-      const own = window.axe;
-      (function (define, module) {{ {source}\n }}).call(window);
-      window.__agentTestAxe = window.axe;
-      window.axe = own;
-      return ({read_script("audit")})();
-    }}"""

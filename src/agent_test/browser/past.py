@@ -7,11 +7,14 @@ from agent_test.browser.habits import Habits
 from agent_test.core.observation import Observation
 from agent_test.core.patterns import fold_ids
 
+_MOST_ERRORS = 20
+
 
 class Past:
     def __init__(self, habits: Habits) -> None:
         self._habits = habits
         self.typed = False
+        self.errors: list[str] = []  # in any document of this tab, for a `no-errors` assertion
         self._deprived = False
         self._refused: frozenset[str] = frozenset()
 
@@ -35,3 +38,12 @@ class Past:
                 seen.stops[index] = replace(stop, ambient=True)
                 self._deprived |= stop.matters
         seen.deprived = self._deprived
+        self.errors = list(dict.fromkeys([*self.errors, *_errors_in(seen)]))[:_MOST_ERRORS]
+
+
+def _errors_in(seen: Observation) -> list[str]:
+    errors = [f"uncaught {each.message}" for each in seen.complaints if each.uncaught and each.own]
+    for each in seen.exchanges:
+        if each.own and (each.status or 0) >= (400 if each.resource == "document" else 500):
+            errors.append(f"{each.method} {urlsplit(each.url).path} answered {each.status}")
+    return errors

@@ -77,12 +77,12 @@ async def _read_frame(frame: Frame) -> tuple[str, Frame, Snapshot] | None:
 def _parse(text: str) -> Snapshot:
     data = json.loads(text)
     data["info"] = PageInfo(**data["info"])
-    data["controls"] = [_control(each) for each in data["controls"]]
+    data["controls"] = [read_control(each) for each in data["controls"]]
     data["contents"] = read_contents(data["contents"])
     return Snapshot(**data)
 
 
-def _control(data: dict[str, Any]) -> Control:
+def read_control(data: dict[str, Any]) -> Control:
     if entry := data.get("entry"):
         data["entry"] = Entry(**entry)
     if row := data["row"]:

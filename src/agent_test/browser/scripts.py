@@ -2,6 +2,8 @@
 
 from functools import cache
 from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from playwright.async_api import Frame
@@ -17,6 +19,7 @@ _PARTS = (
     "facts",
     "outline",
     "probe",
+    "named",
     "act",
 )
 # These see the parts above, which see only the names that are handed out.
@@ -42,6 +45,22 @@ def page_script() -> str:
     nested = f"const {{ {_HANDED_OUT} }} = (() => {{\n{inner}return {{ {_HANDED_OUT} }};\n}})();"
     body = "\n".join((*first, nested, last))
     return f"(() => {{\nif (window.__agentTest) return;\n{body}}})();"
+
+
+@cache
+def with_axe(name: str) -> str:
+    """A script of ours that is a function, made to load axe-core before it runs."""
+    package = find_spec("axe_playwright_python")
+    assert package and package.origin
+    source = Path(package.origin).with_name("axe.min.js").read_text(encoding="utf-8")
+    # The page's module loader must not hear of it, and the page may have an axe of its own.
+    return f"""async (argument) => {{
+      const own = window.axe;
+      (function (define, module) {{ {source}\n }}).call(window);
+      window.__agentTestAxe = window.axe;
+      window.axe = own;
+      return ({read_script(name)})(argument);
+    }}"""
 
 
 async def call(frame: Frame, name: str, argument: object = None) -> Any:

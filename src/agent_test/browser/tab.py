@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
@@ -11,9 +10,11 @@ from typing import Any
 from playwright.async_api import Browser, Error
 
 from agent_test.browser.agent_browser import AgentBrowser
+from agent_test.browser.asserting import check, check_errors
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
-from agent_test.browser.hands import GONE, use_control
+from agent_test.browser.hands import GONE, NO_CHOOSER, NO_MORE_FILES, upload, use_control
+from agent_test.browser.named import Elements, Usable, navigated_away
 from agent_test.browser.notices import dismiss_notices
 from agent_test.browser.past import Past
 from agent_test.browser.patience import strain
@@ -23,7 +24,6 @@ from agent_test.browser.storage import Storage
 from agent_test.browser.window import Window
 from agent_test.core import words
 from agent_test.core.flaws import LOADING_SECONDS, UNTIL_LOADED
-from agent_test.core.locate import locate
 from agent_test.core.observation import Exchange, Observation
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import route_path
@@ -48,7 +48,9 @@ class Tab:
         self._firewall = firewall
         self._habits = habits
         self._window = Window(browser, firewall, habits, limits)
+        self.elements = Elements(self._window, self.look)
         self.snapshot = Snapshot()
+        self.leaves_notices = False  # until one is in the way: the steps may answer it themselves
         self.dismissed: list[Locator] = []  # the answers to notices and tours, since `open`
 
     @property
@@ -88,6 +90,7 @@ class Tab:
     async def forget(self) -> None:
         """Takes back what the page has stored, so that the next load is like the first."""
         await self._window.forget()
+        self._past.errors.clear()
 
     async def perform(
         self, step: Step, *, picture: bool = False, detour: str | None = None
@@ -101,7 +104,7 @@ class Tab:
             if seen.missed or seen.refused:
                 seen.after = self.snapshot
                 return seen
-            await self._observe(seen, picture)
+            await (self._capture if step.assertion else self._observe)(seen, picture)
         except (Error, TimeoutError) as error:
             lost = self._window.crashed or "crashed" in str(error)
             if isinstance(error, Error) and not lost and self.is_open:
@@ -114,6 +117,8 @@ class Tab:
             return seen
         await self._window.watch.drain_into(seen)
         self._past.account(seen, strict=self.strict)
+        if step.assertion and step.assertion.kind == "no-errors":
+            seen.checked = check_errors(self._past.errors)
         if self._firewall.mode is Mode.READ and reloads_without_end(seen.exchanges):
             await self.open(self.started_from)  # the loop would cancel the next navigation
         return seen
@@ -127,7 +132,7 @@ class Tab:
                 self.snapshot = await self._window.bounded(self._window.scanner.snapshot())
                 return self.snapshot
             except Error as error:
-                if not _navigated_away(error):
+                if not navigated_away(error):
                     raise
                 await self._window.settler.await_change(0.1)
         self.snapshot = Snapshot(url=self._window.page.url, is_html=False)  # it keeps reloading
@@ -143,7 +148,7 @@ class Tab:
         try:
             return await self._window.bounded(call(where, name, argument))
         except Error as error:
-            if not _navigated_away(error):
+            if not navigated_away(error):
                 raise
             return None
 
@@ -185,6 +190,8 @@ class Tab:
         self._window.popups_due = 0
         if step.action == "navigate":
             await self._window.navigate(step.target)
+        elif step.assertion:
+            seen.checked = await check(self.elements, step)
         elif step.locator:
             await self._use(seen)
         elif step.action == "wait" and step.target == UNTIL_LOADED:
@@ -204,8 +211,13 @@ class Tab:
             await self._window.bounded(call(page.main_frame, "beginAction"))
             if step.action == "back":
                 await self._window.bounded(page.evaluate("void setTimeout(() => history.back())"))
-            else:
+            elif await self._clear_to_press(seen):
                 await self._window.bounded(page.keyboard.press(step.value or "Escape"))
+
+    async def _clear_to_press(self, seen: Observation) -> bool:
+        """A key that names no control works the one that has the focus."""
+        focused = await self.elements.focused(seen.step)
+        return focused is None or self._clear_to_use(focused.control, focused.labels, seen)
 
     async def _go_in_app(self, url: str, detour: str) -> bool:
         page = self.snapshot
@@ -216,13 +228,21 @@ class Tab:
         return bool(await self.ask("goInApp", {"url": url, "detour": detour if turn else None}))
 
     async def _use(self, seen: Observation) -> None:
+        give_up = time.monotonic() + (seen.step.timeout or 0)
         await self._reach_for(seen)
         if seen.missed:  # a notice may have come since the last look
             known = seen.before.notice
             await self.look()
             if await self._clear_notices("" if known else None):
                 await self._reach_for(seen)
-        if seen.missed == GONE and await self._outwait_loading(LOADING_SECONDS):
+        while seen.missed not in (None, NO_CHOOSER, NO_MORE_FILES) and time.monotonic() < give_up:
+            await self.elements.next_change()
+            await self._reach_for(seen)
+        if (
+            seen.missed == GONE
+            and seen.step.timeout is None
+            and await self._outwait_loading(LOADING_SECONDS)
+        ):
             await self._reach_for(seen)
 
     async def _outwait_loading(self, seconds: float) -> bool:
@@ -242,7 +262,7 @@ class Tab:
         try:
             answers = await dismiss_notices(self._window, cause, may_click=may_click)
         except Error as error:
-            if not _navigated_away(error):
+            if not navigated_away(error):
                 raise
             await self._window.settler.settle()
         else:
@@ -255,26 +275,32 @@ class Tab:
     async def _reach_for(self, seen: Observation) -> None:
         step = seen.step
         for fresh in (False, True):
-            control = locate(step, await self.look() if fresh else self.snapshot)
-            if control is None:
-                seen.missed = GONE
-                continue
-
-            def may_proceed(labels: Sequence[str], control: Control = control) -> bool:
-                return self._clear_to_use(control, labels, seen)
-
-            window, hands = self._window, self._other_hands(control, step)
+            snapshot = await self.look() if fresh else self.snapshot
             try:
-                seen.missed = await window.bounded(
-                    use_control(window.page, window.scanner, control, step, may_proceed, hands)
-                )
+                found = await self.elements.to_use(step, snapshot)
+                seen.missed = found if isinstance(found, str) else await self._work(found, seen)
             except Error as error:
-                if not _navigated_away(error):
+                if not navigated_away(error):
                     raise
                 seen.missed = None if step.action == "select" else GONE
             if seen.missed != GONE:
                 break
         self._past.typed |= step.action == "fill" and not seen.missed
+
+    async def _work(self, found: Usable, seen: Observation) -> str | None:
+        window, control, step = self._window, found.control, seen.step
+
+        def may_proceed(labels: Sequence[str]) -> bool:
+            return self._clear_to_use(control, [*labels, *found.labels], seen)
+
+        if step.action == "upload":
+            return await window.bounded(
+                upload(window.page, window.scanner, control, step, may_proceed)
+            )
+        hands = self._other_hands(control, step)
+        return await window.bounded(
+            use_control(window.page, window.scanner, control, step, may_proceed, hands)
+        )
 
     def _other_hands(
         self, control: Control, step: Step
@@ -332,7 +358,7 @@ class Tab:
         step = seen.step
         unprompted = seen.arrived or (step.action == "wait" and not seen.before.notice)
         cause = step.locator.name if step.locator else ""
-        if await self._clear_notices(None if unprompted else cause):
+        if not self.leaves_notices and await self._clear_notices(None if unprompted else cause):
             seen.after, seen.picture = self.snapshot, await self.picture() if picture else None
 
     async def _capture(self, seen: Observation, picture: bool) -> None:
@@ -355,7 +381,3 @@ def _shows_more(later: Snapshot, earlier: Snapshot) -> bool:
 
 def _unanswered(exchange: Exchange) -> bool:
     return exchange.status is None and exchange.failure is None
-
-
-def _navigated_away(error: Error) -> bool:
-    return bool(re.search("context was destroyed|detached|find context|navigat", error.message))

@@ -3,10 +3,11 @@
 import re
 
 from agent_test.core.page import Control, Snapshot
-from agent_test.core.steps import Step
+from agent_test.core.steps import Locator, Step
 
 _COUNT = re.compile(r"\s*\([\d.,]+\)")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
+_SCOPES = ("row", "dialog")
 
 
 def locate(step: Step, snapshot: Snapshot) -> Control | None:
@@ -50,3 +51,24 @@ def locate(step: Step, snapshot: Snapshot) -> Control | None:
 
 def _letters(name: str) -> str:
     return _NOT_LETTERS.sub("", name)
+
+
+def same_controls(wanted: Locator, snapshot: Snapshot) -> list[Control]:
+    """Those with the very role and name: an assertion makes no allowance for a shifted page."""
+
+    def fits(control: Control) -> bool:
+        found = control.locator()
+        if (found.role, found.frame) != (wanted.role, wanted.frame):
+            return False
+        if any(getattr(wanted, key) not in (None, getattr(found, key)) for key in _SCOPES):
+            return False
+        if wanted.name or not wanted.css:
+            return bool(wanted.name) and found.name == wanted.name
+        return found.css == wanted.css or (
+            not found.name and bool(wanted.test_id) and found.test_id == wanted.test_id
+        )
+
+    # An element is listed once for each gesture that it takes.
+    found = list({each.ref: each for each in filter(fits, snapshot.controls)}.values())
+    found = [each for each in found if each.css == wanted.css] or found
+    return found if wanted.nth is None else found[wanted.nth : wanted.nth + 1]

@@ -57,6 +57,14 @@ class Stop:
         return self.request.category not in ("telemetry", "external")
 
 
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """What came of an assertion. The evidence is the page's text, and is not masked."""
+
+    holds: bool | None  # None if it was not judged
+    evidence: str
+
+
 @dataclass(slots=True)
 class Observation:
     step: Step
@@ -81,6 +89,7 @@ class Observation:
     refused_before: frozenset[str] = frozenset()  # URLs that have given this document a 4xx
     in_app: bool = False  # a `navigate` that the app's router made, with no page load
     picture: bytes | None = None
+    checked: Checked | None = None  # of an `assert` step
 
     @property
     def documents(self) -> list[Exchange]:

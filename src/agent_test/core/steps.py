@@ -1,7 +1,7 @@
 """A step: the one unit that the explorer emits, a finding holds and the executor performs."""
 
 import json
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -40,10 +40,18 @@ AssertionKind = Literal[
 ]
 
 
-class Locator(Record):
-    """Names a control durably. `css` only breaks ties and finds controls that have no name."""
+def _optional() -> Any:
+    """A field that files leave out while it is not set."""
+    return Field(default=None, exclude_if=lambda value: value is None)
 
-    role: str
+
+class Locator(Record):
+    """Names an element durably: by role and name, test id, label, text or a user's own selector.
+
+    A recorded control has `css`, which only breaks ties and finds controls that have no name.
+    """
+
+    role: str = ""
     name: str = ""
     test_id: str | None = None
     row: str | None = None
@@ -51,15 +59,31 @@ class Locator(Record):
     dialog: str | None = None
     frame: str | None = None
     css: str | None = None
+    selector: str | None = _optional()
+    label: str | None = _optional()
+    text: str | None = _optional()
+    nth: int | None = _optional()  # from 0, among the visible matches
 
     def describe(self) -> str:
-        if self.name:
+        if self.selector:
+            words = [self.selector]
+        elif self.label:
+            words = [f"field {_quoted(self.label)}"]
+        elif self.text:
+            words = [f"text {_quoted(self.text)}"]
+        elif not self.role:
+            words = [f"test id {_quoted(self.test_id or '')}"]
+        elif self.name:
             words = [f"{self.role} {_quoted(self.name)}"]
         elif self.column:
             words = [f"{self.role} in column {_quoted(self.column)}"]
+        elif not (self.css or self.test_id):
+            words = [self.role]
         else:
             near = " > ".join((self.css or "").split(" > ")[-3:])
             words = [f"{self.role} at {_quoted(self.test_id or near)}"]
+        if self.nth is not None:
+            words.append(f"(match {self.nth + 1})")
         for scope, name in (("row", self.row), ("dialog", self.dialog), ("frame", self.frame)):
             if name:
                 words.append(f"in {scope} {_quoted(name)}")
@@ -80,7 +104,8 @@ class Step(Record):
     target: str = ""
     value: str | None = None
     locator: Locator | None = None
-    assertion: Assertion | None = Field(default=None, exclude_if=lambda value: value is None)
+    assertion: Assertion | None = _optional()
+    timeout: float | None = _optional()  # seconds to wait for the element, or for what is expected
 
     @model_validator(mode="after")
     def _name_target(self) -> Self:
@@ -89,6 +114,10 @@ class Step(Record):
         return self
 
     def describe(self) -> str:
+        if self.assertion:
+            expected = self.assertion.expected and f" {_quoted(self.assertion.expected)}"
+            where = self.target and f"{' in' if expected else ''} {self.target}"
+            return f"assert {self.assertion.kind}{expected}{where}"
         if self.action == "press":
             return f"press {self.value}" + (f" in {self.target}" if self.target else "")
         value = "" if self.value is None else f" with {_quoted(self.value)}"
@@ -97,6 +126,10 @@ class Step(Record):
 
 def navigate(url: str) -> Step:
     return Step(action="navigate", target=url)
+
+
+def expect(kind: AssertionKind, expected: str = "", locator: Locator | None = None) -> Step:
+    return Step(action="assert", locator=locator, assertion=Assertion(kind=kind, expected=expected))
 
 
 def _quoted(text: str) -> str:

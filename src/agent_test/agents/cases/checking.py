@@ -1,9 +1,6 @@
 """The `check` verb: code compares the page with what the plan expects, and records it."""
 
 import contextlib
-import re
-from fnmatch import fnmatchcase
-from urllib.parse import unquote
 
 from agent_test.agents.browsing import questions
 from agent_test.agents.browsing.record import RecordedStep, SessionRecord
@@ -12,12 +9,10 @@ from agent_test.agents.browsing.session import Session
 from agent_test.agents.cases.book import Sheet
 from agent_test.browser.reading import Probe
 from agent_test.core.case_results import Checked, Verdict
+from agent_test.core.expectations import find_text, is_at, is_count, squeezed
 from agent_test.core.page import Control
 from agent_test.core.plans import Check
 from agent_test.core.urls import address_of
-
-COUNT = re.compile(r"(at least |at most )?([0-9]{1,9})")
-_CONTEXT = 60  # characters on each side of a text that was found
 
 
 async def check(sheet: Sheet, session: Session, words: list[str]) -> Reply:
@@ -84,26 +79,26 @@ def _target(planned: Check, given: str | None) -> str | None:
 def _evaluate(
     planned: Check, found: Probe, target: str | None, session: Session
 ) -> tuple[Verdict, str]:
-    mask, expected = session.site.masker.text, _squeezed(planned.expected)
+    mask, expected = session.site.masker.text, squeezed(planned.expected)
     address = mask(address_of(session.tab.snapshot.url))
     place = f"{target} on {address}" if target and not target.startswith("@") else address
     if planned.kind in ("text", "no-text", "value") and not found.count:
         return "UNSURE", f"nothing matches {place}"
     match planned.kind:
         case "text" | "no-text":
-            quote = _find(expected, _squeezed(mask(found.text)))
+            quote = find_text(expected, squeezed(mask(found.text)))
             holds = (quote is not None) == (planned.kind == "text")
             evidence = f'{place} shows "{quote}"' if quote else f'"{expected}" is not in {place}'
-            if not holds and not quote and 0 < len(said := _squeezed(mask(found.text))) <= 120:
+            if not holds and not quote and 0 < len(said := squeezed(mask(found.text))) <= 120:
                 evidence += f', which says "{said}"'
         case "url":
-            holds = _is_at(expected, mask(session.tab.snapshot.url))
+            holds = is_at(expected, mask(session.tab.snapshot.url))
             evidence = f"the address is {address}"
         case "count":
-            holds = _is_count(expected, found.count)
+            holds = is_count(expected, found.count)
             evidence = f"counted {found.count} of {place}, expected {expected}"
         case "value":
-            value = _squeezed(mask(_value_of(found, expected)))
+            value = squeezed(mask(_value_of(found, expected)))
             if session.holds_password:
                 return "UNSURE", "values are hidden on a page that holds the password"
             holds, evidence = value == expected, f'it is "{value[:200]}", expected "{expected}"'
@@ -114,33 +109,6 @@ def _evaluate(
         case "judgment":
             return "UNSURE", f"seen on {address}, but not judged"
     return "PASS" if holds else "FAIL", evidence
-
-
-def _find(wanted: str, text: str) -> str | None:
-    """A number matches only whole, or "Total: 1" would be found in "Total: 16"."""
-    before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
-    after = r"(?![.,]?\d)" if wanted[-1:].isdigit() else ""
-    found = re.search(before + re.escape(wanted) + after, text, re.IGNORECASE)
-    return found and text[max(0, found.start() - _CONTEXT) : found.end() + _CONTEXT]
-
-
-def _is_at(expected: str, url: str) -> bool:
-    """A path must be the whole path; any other text may stand anywhere in the address."""
-    expected, address = unquote(expected), unquote(address_of(url))
-    if expected.startswith(("http://", "https://")):
-        expected = address_of(expected)
-    if not expected.startswith("/"):
-        return expected in address
-    pattern = re.sub(r"[?\[]", r"[\g<0>]", expected.rstrip("/"))
-    forms = (address, address.partition("?")[0], re.split("[?#]", address)[0])
-    return any(fnmatchcase(form.rstrip("/"), pattern) for form in forms)
-
-
-def _is_count(expected: str, count: int) -> bool:
-    parts = COUNT.fullmatch(expected)
-    assert parts, "a plan with another count is refused"
-    limit = int(parts[2])
-    return {"at least ": count >= limit, "at most ": count <= limit}.get(parts[1], count == limit)
 
 
 def _value_of(found: Probe, expected: str) -> str:
@@ -169,7 +137,3 @@ def _tell(number: int, made: Checked, session: Session) -> Reply:
         draft.say(f"Check {number}: {made.verdict}")
         draft.quote(made.evidence, 600)
     return draft.reply()
-
-
-def _squeezed(text: str) -> str:
-    return " ".join(text.split())

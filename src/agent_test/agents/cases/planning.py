@@ -9,10 +9,10 @@ from urllib.parse import urljoin
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.verbs import VERBS
 from agent_test.agents.cases.book import Book
-from agent_test.agents.cases.checking import COUNT
 from agent_test.core import words
 from agent_test.core.case_results import CaseResult
 from agent_test.core.errors import Blocked
+from agent_test.core.expectations import COUNT
 from agent_test.core.jobs import Job, Refused
 from agent_test.core.patterns import route_path
 from agent_test.core.plans import PLANNER, Case, Plan

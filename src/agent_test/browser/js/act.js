@@ -32,13 +32,18 @@ function reachablePoint(element) {
   return fallback ?? { cover };
 }
 
+function optionFor(select, wanted) {
+  const options = [...(select.options ?? [])];
+  return options.find((each) => squeeze(each.label) === wanted) ?? options.find((each) => each.value === wanted);
+}
+
 // The labels that tell what using the element will do, for the write policy.
 function labelsOf(element, step) {
   const said = (each) => {
     const name = nameOf(each, roleOf(each));
     return [name, iconOf(each, name).hint];
   };
-  if (step.action === "select") return [step.value];
+  if (step.action === "select") return [step.value, optionFor(element, step.value)?.label];
   if (step.action === "press" && gestureOf(element, roleOf(element)) === "click") {
     // A key works the control itself, but Enter in a checkbox sends its form.
     const sends = element.form && /^(checkbox|radio)$/.test(element.type) && /Enter/.test(step.value);
@@ -90,7 +95,7 @@ function enterValue({ ref, step }) {
   element.focus();
   if (step.action === "press") return false;
   if (element.localName === "select") {
-    const option = [...element.options].find((each) => squeeze(each.label) === step.value);
+    const option = optionFor(element, step.value);
     if (option || !step.value) setValue(element, option?.value ?? "");
     return Boolean(option) || !step.value;
   }
@@ -158,5 +163,6 @@ function resetStorage({ saved, cookies }) {
 
 Object.defineProperty(window, "__agentTest", {
   value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
-    findNotice, hideNotice, isFloating, inspect, inspectCover, isLoading, backdropPoint },
+    findNotice, hideNotice, isFloating, inspect, inspectCover, isLoading, backdropPoint,
+    adopt, elementOf, factsOf, nextChange },
 });

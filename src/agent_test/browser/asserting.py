@@ -1,0 +1,155 @@
+"""Performs an `assert` step: looks again at each change, until it holds or time is up."""
+
+import json
+import time
+from typing import Any
+
+from playwright.async_api import Error, expect
+
+from agent_test.browser.named import Elements, navigated_away
+from agent_test.browser.patience import strain
+from agent_test.browser.scripts import with_axe
+from agent_test.core.expectations import IMPACTS, STATES, find_text, is_at, is_count, squeezed
+from agent_test.core.observation import Checked
+from agent_test.core.steps import Assertion, Locator, Step
+from agent_test.core.urls import address_of
+
+ASSERT_SECONDS = 5.0
+_PAGE = Locator(selector=":root")
+_FACTS = "__agentTest.factsOf"
+_SHORT = 200  # characters of a text that evidence quotes whole
+_NOT_HERE = Checked(None, "only `agent-test scenario` judges an assertion of this kind")
+
+
+async def check(elements: Elements, step: Step) -> Checked:
+    assertion = step.assertion
+    assert assertion is not None
+    seconds = ASSERT_SECONDS * strain() if step.timeout is None else step.timeout
+    give_up = time.monotonic() + seconds
+    while True:
+        try:
+            checked = await elements.window.bounded(_once(elements, assertion, step.locator))
+        except Error as error:
+            if not navigated_away(error):
+                raise
+            checked = Checked(False, "the page kept loading anew")
+        else:
+            if assertion.kind == "axe":  # an audit takes too long to be repeated
+                return checked
+        if checked.holds is not False or time.monotonic() >= give_up:
+            return checked
+        await elements.next_change()
+
+
+def check_errors(errors: list[str]) -> Checked:
+    return Checked(not errors, "; ".join(errors[:3]) or "no uncaught error or failed request")
+
+
+async def _once(elements: Elements, assertion: Assertion, locator: Locator | None) -> Checked:
+    page, kind, expected = elements.window.page, assertion.kind, squeezed(assertion.expected)
+    place = locator.describe() if locator else "the page"
+    match kind:
+        case "url":
+            url = await page.evaluate("location.href")
+            return Checked(is_at(expected, url), f"the address is {address_of(url)}")
+        case "title":
+            title = squeezed(await page.title())
+            return Checked(find_text(expected, title) is not None, f"the title is {_said(title)}")
+        case "text" | "no-text":
+            return await _text(elements, expected, locator, wanted=kind == "text")
+        case "count" | "visible" | "hidden":
+            count = len(await elements.read(locator or _PAGE, "() => 1"))
+            if kind == "count":
+                return Checked(is_count(expected, count), f"counted {count} of {place}")
+            evidence = f"{place} is visible" if count else _absent(place)
+            return Checked(bool(count) == (kind == "visible"), evidence)
+        case "value" | "state":
+            found = await elements.read(locator or _PAGE, _FACTS)
+            if len(found) != 1:
+                many = f"{place} matches {len(found)} elements"
+                return Checked(False, many if found else _absent(place))
+            return (_value if kind == "value" else _state)(found[0], expected, place)
+        case "aria":
+            return await _aria(elements, assertion.expected, locator)
+        case "axe":
+            return await _axe(elements, expected or "serious", locator)
+    return _NOT_HERE
+
+
+async def _text(
+    elements: Elements, expected: str, locator: Locator | None, *, wanted: bool
+) -> Checked:
+    place = locator.describe() if locator else "the page"
+    if locator:
+        found = await elements.read(locator, _FACTS)
+        if not found:
+            return Checked(False, _absent(place))
+        texts = [each["text"] for each in found]
+    else:  # the body's text leaves out what is in shadow roots
+        page = elements.window.page
+        texts = [await page.evaluate("document.body?.innerText.toWellFormed() ?? ''")]
+        texts += (
+            await page.get_by_text(expected)
+            .filter(visible=True)
+            .evaluate_all(
+                "(all) => all.filter((e) => e.getRootNode().host).map((e) => e.innerText ?? '')"
+            )
+        )
+    texts = list(map(squeezed, texts))
+    if quote := next(filter(None, (find_text(expected, text) for text in texts)), None):
+        return Checked(wanted, f"{place} shows {_said(quote)}")
+    whole = " | ".join(texts)
+    instead = f", which says {_said(whole)}" if len(whole) <= _SHORT else ""
+    return Checked(not wanted, f"{_said(expected)} is not in {place}{instead}")
+
+
+def _value(facts: dict[str, Any], expected: str, place: str) -> Checked:
+    values = [squeezed(value) for value in facts["values"] or [facts["text"]]]
+    holds = expected in values
+    if facts["secret"]:
+        return Checked(holds, f"{place} holds {'that' if holds else 'another'} password")
+    return Checked(holds, f"{place} holds {_said(values[0])}")
+
+
+def _state(facts: dict[str, Any], expected: str, place: str) -> Checked:
+    flag, wanted = STATES[expected]
+    actual = facts["flags"][flag]
+    if actual is None:
+        return Checked(False, f"{place} does not say whether it is {flag}")
+    return Checked(actual == wanted, f"{place} is {'' if actual == wanted else 'not '}{expected}")
+
+
+async def _aria(elements: Elements, expected: str, locator: Locator | None) -> Checked:
+    locator = locator or Locator(selector="body")
+    query = await elements.query(locator)
+    if query is None or (count := await query.count()) == 0:
+        return Checked(False, _absent(locator.describe()))
+    if count > 1:
+        return Checked(False, f"{locator.describe()} matches {count} elements")
+    try:
+        await expect(query).to_match_aria_snapshot(expected, timeout=300)
+    except AssertionError:
+        return Checked(False, f"the accessibility tree is:\n{await query.aria_snapshot()}")
+    return Checked(True, "the accessibility tree matches")
+
+
+async def _axe(elements: Elements, least: str, locator: Locator | None) -> Checked:
+    impacts = IMPACTS[IMPACTS.index(least) :]
+    query = await elements.query(locator or _PAGE)
+    found = await query.evaluate_all(with_axe("violations")) if query else None
+    if found is None:
+        return Checked(False, _absent((locator or _PAGE).describe()))
+    lines = [
+        f"{each['rule']} ({each['impact']}): {each['help']}, at {', '.join(each['css'])}"
+        for each in found
+        if each["impact"] in impacts
+    ]
+    return Checked(not lines, "\n".join(lines) or f"axe-core finds nothing {least} or worse")
+
+
+def _absent(place: str) -> str:
+    return f"nothing visible matches {place}"
+
+
+def _said(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
