@@ -14,11 +14,8 @@ from agent_test.store.textfiles import MEGABYTE, read_text
 
 
 def add_allow_rules(path: Path, rules: Sequence[AllowRule]) -> None:
-    text = read_text(path, max_bytes=MEGABYTE).replace("\xa0", " ") if path.exists() else ""
-    yaml = YAML(pure=True)
-    yaml.preserve_quotes, yaml.width = True, 1000
-    indented = not re.search(r"^- ", text, re.MULTILINE)
-    yaml.indent(mapping=2, sequence=4 if indented else 2, offset=2 if indented else 0)
+    text = text_to_edit(path) if path.exists() else ""
+    yaml = editing_yaml(text)
     data = yaml.load(text)
     only_comments = text.rstrip() + "\n" if data is None and text.strip() else ""
     data = {} if data is None else data
@@ -28,8 +25,27 @@ def add_allow_rules(path: Path, rules: Sequence[AllowRule]) -> None:
         if alone:  # a remark may follow it on its line
             data["allow"].fa.set_flow_style()
     data["allow"].extend(rule.model_dump(exclude_none=True) for rule in rules)
+    save_edited(path, only_comments + dumped(yaml, data))
+
+
+def text_to_edit(path: Path) -> str:
+    return read_text(path, max_bytes=MEGABYTE).replace("\xa0", " ")
+
+
+def editing_yaml(text: str) -> YAML:
+    yaml = YAML(pure=True)
+    yaml.preserve_quotes, yaml.width = True, 1000
+    offset = 0 if re.search(r"^- ", text, re.MULTILINE) else 2
+    yaml.indent(mapping=2, sequence=2 + offset, offset=offset)
+    return yaml
+
+
+def dumped(yaml: YAML, data: object) -> str:
     yaml.dump(data, written := io.StringIO())
-    text = only_comments + written.getvalue()
+    return written.getvalue()
+
+
+def save_edited(path: Path, text: str) -> None:
     if path.exists() and b"\r\n" in path.read_bytes():
         text = text.replace("\n", "\r\n")
     write_text(path.resolve(), text)
