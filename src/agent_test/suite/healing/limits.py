@@ -1,0 +1,93 @@
+"""What a repair may not do. Every repair passes these rules, whoever chose it."""
+
+from collections.abc import Sequence
+
+from agent_test.core.sightings import Effect
+from agent_test.core.steps import Locator, Step
+from agent_test.core.suites import Recording
+
+LONGEST_WAIT = 30.0
+
+
+def names_one_control(one: Locator | None, other: Locator | None) -> bool:
+    if one is None or other is None or not (one.css and other.css):
+        return False
+    keys = ("role", "name", "row", "dialog", "frame", "css")
+    return all(getattr(one, key) == getattr(other, key) for key in keys)
+
+
+def followers(recording: Recording, index: int) -> list[int]:
+    """The assertions about the very control that the action at `index` uses, on its page."""
+    return [
+        at
+        for at, step in enumerate(recording.steps)
+        if step.assertion
+        and recording.routes[at] == recording.routes[index]
+        and names_one_control(step.locator, recording.steps[index].locator)
+    ]
+
+
+def why_not_wait(steps: Sequence[Step], index: int, seconds: float) -> str | None:
+    if not 0 < seconds <= LONGEST_WAIT:
+        return f"a wait must be above 0 and at most {LONGEST_WAIT:g} seconds"
+    if any(map(_holds_once_gone, steps[index:])):
+        return "a later step asserts that something is absent, and a wait could let it go away"
+    return None
+
+
+def why_not_repair(before: Recording, after: Recording, waited_at: int | None) -> str | None:
+    """The last word on a repaired recording. `waited_at` is where it has one more step."""
+    steps = list(after.steps)
+    if waited_at is not None:
+        wait = steps.pop(waited_at)
+        if wait.action != "wait" or wait.locator or wait.assertion:
+            return "it adds a step that is no wait"
+        if why := why_not_wait(before.steps, waited_at, float(wait.value or 0)):
+            return why
+    if len(steps) != len(before.steps) or after.writes != before.writes:
+        return "it adds, drops or skips steps"
+    free = {"locator", "target"}
+    for at, (old, new) in enumerate(zip(before.steps, steps, strict=True)):
+        if old == new:
+            continue
+        if not (old.locator and new.locator) or (
+            old.model_dump(exclude=free) != new.model_dump(exclude=free)
+        ):
+            return f"it changes more than the locator of step {at + 1}"
+        if old.assertion and not any(
+            at in followers(before, action) and names_one_control(step.locator, new.locator)
+            for action, step in enumerate(steps)
+            if not step.assertion
+        ):
+            return f"it points the assertion of step {at + 1} at something else"
+    return None
+
+
+def how_it_differs(then: Effect, now: Effect, *, closely: bool) -> str | None:
+    """`closely` also compares what appeared on the page, as befits a control that is new."""
+    if now.address != then.address:
+        if now.route == then.route:
+            return f"it ends at another address of {then.route}"
+        return f"it ends on {now.route}, and no longer on {then.route}"
+    if now.errors and not then.errors:
+        return "it now causes an error"
+    if now.overlays != then.overlays:
+        if now.overlays and then.overlays:
+            return "it leaves another dialog or menu open"
+        return f"it {'now' if now.overlays else 'no longer'} leaves a dialog or menu open"
+    if missing := sorted(set(then.requests) - set(now.requests)):
+        return f"it no longer sends the same {missing[0].rpartition(' ')[0]}"
+    if now.native != then.native:
+        return "it no longer brings up the same download, window or prompt"
+    old, new = set(then.shown.split()), set(now.shown.split())
+    if closely and old and len(old & new) * 2 <= max(len(old), len(new)):
+        return "it shows something else" if new else "it shows nothing new"
+    return None
+
+
+def _holds_once_gone(step: Step) -> bool:
+    wanted = step.assertion
+    if wanted is None:
+        return False
+    few = wanted.kind == "count" and not wanted.expected.startswith("at least")
+    return few or wanted.kind in ("hidden", "no-text")
