@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from agent_test.core.escaping import counted
+from agent_test.core.jobs import CapReached
 
 # USD for a million tokens of input, as Claude Code counts them. Output costs five times as much.
 _PRICES = {"haiku": 0.10, "sonnet": 2.0, "opus": 4.0, "fable": 8.0}
@@ -51,8 +52,11 @@ def price_of(usage: Mapping[str, Any], model: str) -> float:
 class Meter:
     """Counts on from `spent`, and hands each new total to `save`, so that a kill loses none."""
 
-    def __init__(self, limit: float, spent: float, save: Callable[[float], None]) -> None:
+    def __init__(
+        self, limit: float, spent: float, save: Callable[[float], None], setting: str = "--max-usd"
+    ) -> None:
         self.limit = limit
+        self._setting = setting  # where the user gave the limit
         self._earlier = spent
         self._jobs: dict[str, float] = {}
         self._save = save
@@ -64,6 +68,12 @@ class Meter:
     @property
     def left(self) -> float:
         return self.limit - self.spent
+
+    def over_budget(self) -> CapReached:
+        return CapReached(
+            f"The run has cost ${self.spent:.2f}, and its limit is {self._setting} "
+            f"{self.limit:g}. Give a higher one to go on."
+        )
 
     def note(self, job_id: str, usd: float) -> None:
         """`usd` is all that the job has cost so far."""

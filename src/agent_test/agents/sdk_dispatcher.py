@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import math
 import tempfile
 from collections.abc import AsyncIterator
 from typing import Any
@@ -15,7 +16,7 @@ from agent_test.agents.assignment import Assignment
 from agent_test.agents.cost import Meter, price_of
 from agent_test.core.errors import Blocked
 from agent_test.core.escaping import printable
-from agent_test.core.jobs import CapReached, JobFailed, JobPutOff
+from agent_test.core.jobs import JobFailed, JobPutOff
 from agent_test.store.bundle import read_agent
 from agent_test.store.credentials import PASSWORD, TOTP_SECRET, USERNAME
 
@@ -37,7 +38,7 @@ class SdkDispatcher:
 
     async def perform(self, assignment: Assignment) -> None:
         if self._meter.left <= 0:
-            raise self._over_budget()
+            raise self._meter.over_budget()
         conversation = _Conversation(assignment, self._meter, self._spent_out)
         try:
             await conversation.hold()
@@ -47,13 +48,7 @@ class SdkDispatcher:
             raise JobFailed(f"Claude Code broke down ({printable(str(error))[:200]})") from error
         if assignment.is_over:
             return
-        raise self._over_budget() if self._spent_out.is_set() else conversation.trouble()
-
-    def _over_budget(self) -> CapReached:
-        return CapReached(
-            f"The run has cost ${self._meter.spent:.2f}, and its limit is --max-usd "
-            f"{self._meter.limit:g}. Give a higher one to go on."
-        )
+        raise self._meter.over_budget() if self._spent_out.is_set() else conversation.trouble()
 
 
 class _Conversation:
@@ -155,7 +150,7 @@ class _Conversation:
             model=self._model,
             system_prompt=self._agent.rules,
             max_turns=self._agent.max_turns,
-            max_budget_usd=self._meter.left,
+            max_budget_usd=self._meter.left if math.isfinite(self._meter.left) else None,
             tools=["Read"],
             permission_mode="dontAsk",
             mcp_servers={

@@ -121,6 +121,8 @@ async def back(session: Session, words: list[str]) -> Reply:
 
 
 async def act(session: Session, step: Step, *, really: Step | None = None) -> Reply:
+    if session.prepare:
+        step = await session.prepare(session, step)
     seen = await session.tab.perform(really or step)
     if reason := seen.missed or seen.refused:
         raise Refusal("That was not done, because:", [reason])

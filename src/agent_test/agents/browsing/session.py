@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,6 +28,9 @@ _REF = re.compile(r"@?e(\d{1,9})")
 # With these, a selector could spell out a hidden value letter by letter.
 _PRYING = re.compile(r"\\|/\*|\[[^\]=]*value", re.IGNORECASE)
 
+# Is given each step on a control before it is done, and gives the one to do, or raises Refusal.
+Prepare = Callable[["Session", Step], Awaitable[Step]]
+
 
 class Session:
     def __init__(self, site: Site, screenshots: Path, password: str | None) -> None:
@@ -37,6 +41,7 @@ class Session:
         # The page as it was last read, under each set of open dialogs and menus.
         self.readings: dict[tuple[str, ...], list[Spelled]] = {}
         self.open_tab: Tab | None = None
+        self.prepare: Prepare | None = None
         self._screenshots = screenshots
         self._password_page: tuple[str, str] | None = None
 

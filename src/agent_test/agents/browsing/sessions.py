@@ -13,7 +13,7 @@ from agent_test.agents.browsing.client import no_session
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
 from agent_test.agents.browsing.server import Server
-from agent_test.agents.browsing.session import Session
+from agent_test.agents.browsing.session import Prepare, Session
 from agent_test.agents.browsing.verbs import CASE_VERBS, VERBS, verb_help
 from agent_test.browser.tab import Tab
 from agent_test.core.errors import Blocked
@@ -31,6 +31,7 @@ class Equipment:
     verbs: Mapping[str, Handler] = field(default_factory=dict)  # of CASE_VERBS
     new_tab: Callable[[], Awaitable[Tab]] | None = None
     on_grant: Callable[[SessionRecord], None] | None = None
+    prepare: Prepare | None = None
 
 
 async def _close(session: Session, words: list[str]) -> Reply:
@@ -107,8 +108,10 @@ class Sessions:
         session = Session(self._site, screenshots_dir.absolute(), self._password)
         self._live[name] = session, asyncio.Lock()
         self._records[name] = session.record
-        if on_grant := self._equipment.setdefault(name, Equipment()).on_grant:
-            on_grant(session.record)
+        equipment = self._equipment.setdefault(name, Equipment())
+        session.prepare = equipment.prepare
+        if equipment.on_grant:
+            equipment.on_grant(session.record)
 
     def record(self, name: str) -> SessionRecord:
         """It is kept up to date, and outlasts its session. KeyError for one never granted."""

@@ -1,0 +1,1 @@
+"""The user's own model command as an agent: it reads text and writes text."""

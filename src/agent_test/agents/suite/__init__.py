@@ -1,0 +1,1 @@
+"""The jobs of a generated suite: planning it, recording its scenarios, repairing its tests."""
