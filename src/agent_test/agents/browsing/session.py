@@ -30,10 +30,11 @@ _PRYING = re.compile(r"\\|/\*|\[[^\]=]*value", re.IGNORECASE)
 
 # Is given each step on a control before it is done, and gives the one to do, or raises Refusal.
 Prepare = Callable[["Session", Step], Awaitable[Step]]
+Witness = Callable[["Session", Observation, RecordedStep], None]
 
 
 class Session:
-    def __init__(self, site: Site, screenshots: Path, password: str | None) -> None:
+    def __init__(self, site: Site, screenshots: Path, password: str | None, new_tab: Callable[[], Awaitable[Tab]]) -> None:
         self.site = site
         self.password = password
         self.record = SessionRecord(last_used=time.monotonic())
@@ -42,6 +43,8 @@ class Session:
         self.readings: dict[tuple[str, ...], list[Spelled]] = {}
         self.open_tab: Tab | None = None
         self.prepare: Prepare | None = None
+        self.on_step: Witness | None = None
+        self._new_tab = new_tab
         self._screenshots = screenshots
         self._password_page: tuple[str, str] | None = None
 
@@ -69,6 +72,9 @@ class Session:
 
     async def look(self) -> None:
         self.refs.update(await self.tab.look())
+
+    async def open(self) -> None:
+        self.open_tab = self.open_tab or await self._new_tab()
 
     async def close(self) -> None:
         tab, self.open_tab = self.open_tab, None
@@ -132,6 +138,8 @@ class Session:
             _tally(record.stopped, site.masker.record(stop.request))
         for post in seen.posts_allowed:
             _tally(record.posts_allowed, site.masker.record(post))
+        if self.on_step:
+            self.on_step(self, seen, record.steps[-1])
         return record.steps[-1]
 
     async def photograph(self, label: str) -> Path:

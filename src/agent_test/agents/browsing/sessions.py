@@ -13,8 +13,8 @@ from agent_test.agents.browsing.client import no_session
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
 from agent_test.agents.browsing.server import Server
-from agent_test.agents.browsing.session import Prepare, Session
-from agent_test.agents.browsing.verbs import CASE_VERBS, VERBS, verb_help
+from agent_test.agents.browsing.session import Prepare, Session, Witness
+from agent_test.agents.browsing.verbs import ALL_VERBS, verb_help
 from agent_test.browser.tab import Tab
 from agent_test.core.errors import Blocked
 from agent_test.explore.site import Site
@@ -28,10 +28,11 @@ Handler = Callable[[Session, list[str]], Awaitable[Reply]]
 class Equipment:
     """What sets the sessions of one name apart from the usual ones."""
 
-    verbs: Mapping[str, Handler] = field(default_factory=dict)  # of CASE_VERBS
+    verbs: Mapping[str, Handler] = field(default_factory=dict)  # of ALL_VERBS
     new_tab: Callable[[], Awaitable[Tab]] | None = None
     on_grant: Callable[[SessionRecord], None] | None = None
     prepare: Prepare | None = None
+    on_step: Witness | None = None
 
 
 async def _close(session: Session, words: list[str]) -> Reply:
@@ -105,11 +106,12 @@ class Sessions:
         if name in self._live:
             raise ValueError(f"The session {name} is granted already.")
         self._server.admit(name)
-        session = Session(self._site, screenshots_dir.absolute(), self._password)
+        equipment = self._equipment.setdefault(name, Equipment())
+        new_tab = equipment.new_tab or self._new_tab
+        session = Session(self._site, screenshots_dir.absolute(), self._password, new_tab)
+        session.prepare, session.on_step = equipment.prepare, equipment.on_step
         self._live[name] = session, asyncio.Lock()
         self._records[name] = session.record
-        equipment = self._equipment.setdefault(name, Equipment())
-        session.prepare = equipment.prepare
         if equipment.on_grant:
             equipment.on_grant(session.record)
 
@@ -147,11 +149,11 @@ class Sessions:
             return Reply(False, f"There is no such verb. These are all:\n{listing}")
         draft = Draft(self._site.masker)
         try:
-            if verb == "open" and session.open_tab is None:
-                session.open_tab = await (equipment.new_tab or self._new_tab)()
+            if verb == "open":
+                await session.open()
             return await handlers[verb](session, argv[1:])
         except Misuse:
-            usage, summary = (VERBS | CASE_VERBS)[verb]
+            usage, summary = ALL_VERBS[verb]
             draft.say(f"Usage: {usage}. {summary}")
         except Refusal as refusal:
             draft.quote_some(str(refusal), refusal.quoted, 60, 160)

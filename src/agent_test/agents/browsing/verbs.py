@@ -52,9 +52,19 @@ CASE_VERBS: dict[str, Verb] = {
     "write": Verb("write N TARGET", "Make confirmed write N, with the control that it names."),
 }
 
+# Only the session of a suite's generator has these.
+SUITE_VERBS: dict[str, Verb] = {
+    "start": Verb("start URL", "Begin the test, or begin it again, in a new tab on that page."),
+    "expect": Verb(
+        "expect KIND [TARGET] [EXPECTED]", "Check the page, and record the check if it holds."
+    ),
+}
+
+ALL_VERBS = VERBS | CASE_VERBS | SUITE_VERBS
+
 
 def verb_help(more: Collection[str] = ()) -> str:
-    """`more` names verbs of a case."""
-    verbs = [*VERBS.values(), *(CASE_VERBS[name] for name in more)]
+    """`more` names the further verbs that a session has."""
+    verbs = [verb for name, verb in ALL_VERBS.items() if name in VERBS or name in more]
     lines = [f"{verb.usage}\n    {verb.summary}" for verb in verbs]
     return "\n".join([*lines, "A TARGET is a ref from a reply, such as @e3, or a CSS selector."])

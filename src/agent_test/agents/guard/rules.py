@@ -14,7 +14,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import PurePath
 from typing import Literal, NamedTuple, Protocol
 
-from agent_test.agents.browsing.verbs import CASE_VERBS, VERBS
+from agent_test.agents.browsing.verbs import ALL_VERBS, VERBS
 from agent_test.agents.guard.command import INTERPRETER, launcher_of, our_command
 from agent_test.agents.guard.shell import Command, Unreadable, parse
 
@@ -106,8 +106,8 @@ def _is_allowed(command: Command, grant: Permit, plugin_root: PurePath, resolve:
     if command.heredoc is not None:
         return words[2:] == ["submit", grant.job_id]
     in_session = grant.session is not None and words[2:5] == ["browser", "--session", grant.session]
-    # Whether a session has the verbs of a case is for the engine to say.
-    return in_session and len(words) > 5 and words[5] in VERBS | CASE_VERBS
+    # Whether a session has the verbs of a case or a suite is for the engine to say.
+    return in_session and len(words) > 5 and words[5] in ALL_VERBS
 
 
 def _check_read(

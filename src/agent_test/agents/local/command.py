@@ -47,7 +47,7 @@ class ModelCommand:
         if not llm.command:
             raise BadInput("llm.provider is custom, so llm.command must name a program.")
         name, *rest = llm.command
-        program = shutil.which(self.base / name if os.path.dirname(name) else name)
+        program = shutil.which(self.base / name if Path(name).name != name else name)
         if program is None:
             raise Blocked(
                 f'The model command "{name}" (llm.provider: {self.llm.provider}) was not found. '
@@ -55,10 +55,10 @@ class ModelCommand:
             )
         if self.llm.provider == "custom":
             # It runs in an empty folder, where `python3 tools/model.py` would find nothing.
-            rest = [str(self.base / w) if os.path.isfile(self.base / w) else w for w in rest]
+            rest = [str(self.base / w) if _is_file(self.base / w) else w for w in rest]
         if llm.prompt_via == "arg" and program.lower().endswith((".bat", ".cmd")):
             raise BadInput("A batch file would run its prompt as commands. Use prompt_via: stdin.")
-        return replace(llm, command=(os.path.abspath(program), *rest))
+        return replace(llm, command=(str(Path(program).absolute()), *rest))
 
     async def ask(self, prompt: str, model: str | None = None) -> Answer:
         llm = self.spelled(model)
@@ -168,6 +168,13 @@ def _read(output: str, llm: Llm) -> Answer:
         failure = f'the JSON of the model command has no "{llm.json_path}" (llm.json_path)'
         return Answer("", usd, failure)
     return Answer(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), usd)
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # an argument can be too long for a name
+        return False
 
 
 def _end_tree(pid: int) -> None:

@@ -24,8 +24,8 @@ _NO_TOOLS = """\
 You have no real tools here, and cannot see pictures. To call a tool that the job names, answer with
 that tool's input as JSON and nothing else. It is run for you, and you are asked again."""
 _BROWSER = f"""\
-For `browser`, answer like {{"args": ["snapshot"]}}. You may give up to {_MOST_COMMANDS} such objects,
-one on each line. They run in order until one fails. Never make up what the browser replies."""
+For `browser`, answer like {{"args": ["snapshot"]}}. You may give up to {_MOST_COMMANDS} such
+objects, one on each line. They run in order until one fails. Never make up a reply."""
 _SUBMIT = "For `submit`, answer with the result alone. It must fit this JSON schema:"
 
 

@@ -1,0 +1,67 @@
+"""What the planner is shown of perception.json, ours or aidlc-testagent's."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from agent_test.core.urls import address_of
+
+ROOM = 36_000  # characters, for all pages
+_LEAST_SHARE = 300
+_LINE = 160
+
+
+class Page(NamedTuple):
+    address: str
+    title: str
+    lines: list[str]
+
+
+def pages_of(perception: Mapping[str, Any]) -> list[Page]:
+    snapshots = [each for each in perception.get("steps") or [perception] if each.get("url")]
+    pages = [
+        Page(address_of(each["url"]), each.get("title") or "", _lines(each)) for each in snapshots
+    ]
+    return _fitted(pages)
+
+
+def _lines(snapshot: Mapping[str, Any]) -> list[str]:
+    if tree := snapshot.get("accessibilityTree"):
+        lines = (line.strip().removeprefix("- ").removesuffix(":") for line in tree.splitlines())
+        # A line of one word only groups others, and a row repeats its cells.
+        return [line[:_LINE] for line in lines if " " in line and not line.startswith("cell ")]
+    return [
+        f'{each.get("role", "")} "{each.get("name") or ""}"'[:_LINE]
+        for each in snapshot.get("elements") or []
+    ]
+
+
+def _fitted(pages: Sequence[Page]) -> list[Page]:
+    """A line that several pages have, as of a menu, is shown with the first of them only."""
+    shown: set[str] = set()
+    fitted, room = [], ROOM
+    for index, page in enumerate(pages):
+        share = min(room, max(_LEAST_SHARE, room // (len(pages) - index)))
+        new = [line for line in dict.fromkeys(page.lines) if line not in shown]
+        lines = _within(new, share)
+        shown.update(lines)
+        room -= sum(len(line) + 1 for line in lines)
+        if len(lines) < len(new):
+            lines.append(f"({len(new) - len(lines)} more lines are left out)")
+        fitted.append(page._replace(lines=lines))
+    return fitted
+
+
+def _within(lines: list[str], room: int) -> list[str]:
+    """The lines in order. The last of a kind that there are many of, such as rows, go first."""
+    ranks: dict[str, int] = {}
+    ranked = []
+    for index, line in enumerate(lines):
+        kind = line.partition(" ")[0]
+        ranks[kind] = ranks.get(kind, 0) + 1
+        ranked.append((ranks[kind], index))
+    kept = []
+    for _, index in sorted(ranked):
+        if (room := room - len(lines[index]) - 1) < 0:
+            break
+        kept.append(index)
+    return [lines[index] for index in sorted(kept)]

@@ -1,0 +1,172 @@
+"""The suite planner's job. Code checks that each trace leads to something that it was shown."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
+
+from agent_test.agents.browsing.record import SessionRecord
+from agent_test.agents.suite.grounding import Document
+from agent_test.agents.suite.pages import pages_of
+from agent_test.core.errors import Blocked
+from agent_test.core.jobs import Job, Refused
+from agent_test.core.masking import Masker
+from agent_test.core.patterns import fits, route_path
+from agent_test.core.scope import suggestion
+from agent_test.core.suites import PlannedScenario, Stage, StageId, SuitePlan, Trace
+from agent_test.store.files import now
+
+PLANNER = "suite-planner"
+_STAGES: tuple[StageId, ...] = get_args(StageId)
+_MOST_RECORDED = 80  # that the prompt lists
+_MOST_PROBLEMS = 12
+
+
+@dataclass(frozen=True)
+class PlanRequest:
+    target: str
+    url: str
+    perception: Mapping[str, Any]
+    documents: Sequence[Document] = ()
+    recorded: Sequence[PlannedScenario] = ()  # those that need no model
+    features: Sequence[str] = ()  # if any, the plan is about these alone
+    guide: str = ""
+    min_scenarios: int = 3
+    may_write: bool = False
+    forbidden: Sequence[str] = ()  # verbs that the guardrails block
+    masker: Masker = field(default_factory=Masker)
+
+
+def prompt_lines(text: str) -> list[str]:
+    """A prompt's inputs are cut to one line each."""
+    return [part for line in text.splitlines() for part in textwrap.wrap(line, 1000)]
+
+
+class SuitePlanning:
+    def __init__(self, request: PlanRequest) -> None:
+        mask = request.masker.text
+        self._request = request
+        self._documents = [replace(each, text=mask(each.text)) for each in request.documents]
+        self._pages = pages_of(request.perception)
+        self._recorded = {each.id: each for each in request.recorded}
+        self.plan: SuitePlan | None = None
+        self.job = Job(
+            agent=PLANNER,
+            title=f"Plan the suite of {request.target}",
+            template="suite-planner.md",
+            inputs={
+                "TARGET": request.target,
+                "START_URL": mask(request.url),
+                "FEATURES": list(map(mask, request.features)),
+                "GUIDE": prompt_lines(mask(request.guide)),
+                "LEAST": request.min_scenarios,
+                "MAY_WRITE": request.may_write,
+                "FORBIDDEN": request.forbidden,
+                "DOCUMENTS": [
+                    (each.kind, each.name, each.is_cut, prompt_lines(each.text))
+                    for each in self._documents
+                ],
+                "PAGES": [
+                    (mask(page.address), mask(page.title), list(map(mask, page.lines)))
+                    for page in self._pages
+                ],
+                "RECORDED": [
+                    mask(f"{each.id}: {'; '.join(each.steps) or each.title}"[:400])
+                    for each in request.recorded[:_MOST_RECORDED]
+                ],
+            },
+            schema="suite-plan-result.schema.json",
+        )
+
+    def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
+        new = [PlannedScenario.model_validate(each) for each in result["scenarios"]]
+        reused = {
+            each["id"]: [Trace.model_validate(trace) for trace in each["tracesTo"]]
+            for each in result.get("recorded", [])
+        }
+        kept = [
+            each.model_copy(update={"traces_to": _merged(reused.get(each.id, []), each.traces_to)})
+            for each in self._recorded.values()
+            if each.id in reused or not self._request.features or _is_by_hand(each)
+        ]
+        gaps = result.get("outOfScope", [])
+        problems = [*self._faults(new, reused, kept), *self._omissions([*new, *kept], gaps)]
+        if problems:
+            raise Refused(*problems[:_MOST_PROBLEMS])
+        masker = self._request.masker
+        scenarios = sorted([*map(masker.record, new), *kept], key=lambda e: _STAGES.index(e.stage))
+        self.plan = SuitePlan(
+            target=self._request.target,
+            summary=masker.text(result["summary"]),
+            stages=[
+                Stage(id=stage, title=stage.capitalize(), scenario_ids=ids)
+                for stage in _STAGES
+                if (ids := [each.id for each in scenarios if each.stage == stage])
+            ],
+            scenarios=scenarios,
+            out_of_scope=list(map(masker.text, gaps)),
+            generated_at=now(),
+        )
+
+    def give_up(self, reason: str) -> None:
+        raise Blocked(f"The suite could not be planned: {reason}. --no-model plans without one.")
+
+    def _faults(
+        self,
+        new: Sequence[PlannedScenario],
+        reused: Mapping[str, Sequence[Trace]],
+        kept: Sequence[PlannedScenario],
+    ) -> Iterator[str]:
+        if not (new or kept):
+            yield "Give at least one scenario."
+        for name in sorted(reused.keys() - self._recorded.keys()):
+            yield f"recorded: there is no scenario {name}.{suggestion(name, self._recorded)}"
+        earlier = set(self._recorded)
+        for scenario in new:
+            if scenario.id in earlier:
+                yield f"{scenario.id}: that id is taken. Give each scenario its own."
+            earlier.add(scenario.id)
+        for name, traces in [*((each.id, each.traces_to) for each in new), *reused.items()]:
+            yield from (f"{name}: {why}" for why in map(self._why_false, traces) if why)
+
+    def _why_false(self, trace: Trace) -> str | None:
+        if trace.kind == "exploration":
+            path = route_path(trace.ref)
+            known = (fits(path, route_path(page.address)) for page in self._pages)
+            if trace.ref.startswith("/") and any(known):
+                return None
+            return f'"{trace.ref}" is not the address of a page that you were shown.'
+        named = (each for each in self._documents if f"{trace.ref}#".startswith(f"{each.name}#"))
+        if (document := next(named, None)) is None:
+            names = [each.name for each in self._documents]
+            name = trace.ref.partition("#")[0]
+            return f'there is no document "{name}".{suggestion(name, names)} A ref is FILE#ANCHOR.'
+        if document.kind != trace.kind:
+            return f"{document.name} is of the kind {document.kind}, not {trace.kind}."
+        anchor = trace.ref[len(document.name) + 1 :]
+        if anchor and not document.has(anchor):
+            return f'{document.name} does not hold "{anchor}". Quote an id or a heading of it.'
+        return None
+
+    def _omissions(self, planned: Sequence[PlannedScenario], gaps: Sequence[str]) -> Iterator[str]:
+        """A requirement may stay untested, but not unmentioned."""
+        if self._request.features:
+            return
+        traced = [trace.ref for scenario in planned for trace in scenario.traces_to]
+        for document in self._documents:
+            anchors = [ref for ref in traced if ref.startswith(f"{document.name}#")]
+            said = replace(document, text="\n".join([*anchors, *gaps]))
+            missing = [each for each in document.ids() if not said.has(each)]
+            if missing and document.kind == "requirement":
+                yield (
+                    f"{document.name}: {', '.join(missing[:40])} must be traced to by a scenario, "
+                    "or named under outOfScope with the reason."
+                )
+
+
+def _is_by_hand(scenario: PlannedScenario) -> bool:
+    return any(trace.kind == "manual_test" for trace in scenario.traces_to)
+
+
+def _merged(first: Sequence[Trace], second: Sequence[Trace]) -> list[Trace]:
+    return [*first, *(trace for trace in second if trace not in first)]
