@@ -34,7 +34,13 @@ Witness = Callable[["Session", Observation, RecordedStep], None]
 
 
 class Session:
-    def __init__(self, site: Site, screenshots: Path, password: str | None, new_tab: Callable[[], Awaitable[Tab]]) -> None:
+    def __init__(
+        self,
+        site: Site,
+        screenshots: Path,
+        password: str | None,
+        new_tab: Callable[[], Awaitable[Tab]],
+    ) -> None:
         self.site = site
         self.password = password
         self.record = SessionRecord(last_used=time.monotonic())

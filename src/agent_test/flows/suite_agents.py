@@ -1,0 +1,167 @@
+"""The stages of a suite's run that need a model, and where that model comes from."""
+
+import contextlib
+import math
+import shutil
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from agent_test.agents.api_key import key_variable
+from agent_test.agents.assignment import Dispatcher
+from agent_test.agents.browsing.free_writing import writing_verbs
+from agent_test.agents.cost import Meter
+from agent_test.agents.local.command import ModelCommand
+from agent_test.agents.local.dispatcher import LocalDispatcher
+from agent_test.agents.scheduler import Scheduler
+from agent_test.agents.suite.generating import Generating, Setting, Unrecorded
+from agent_test.agents.suite.grounding import read_grounding
+from agent_test.agents.suite.healing import Healing
+from agent_test.agents.suite.planning import PlanRequest, SuitePlanning
+from agent_test.core.escaping import counted
+from agent_test.core.events import Notice
+from agent_test.core.masking import Masker
+from agent_test.core.repairs import Pick, RepairCase
+from agent_test.core.suites import Recording, SuitePlan
+from agent_test.core.targets import Llm, Target
+from agent_test.flows.crew import AgentSource, SdkAgents
+from agent_test.flows.engine import Engine
+from agent_test.store.agents_folder import AgentsFolder
+from agent_test.store.folder import make_ignored_folder
+from agent_test.suite.context import SuiteContext
+
+_AT_A_TIME = 3
+
+
+@dataclass(frozen=True)
+class LocalAgents:
+    command: ModelCommand
+    metered = True
+
+    async def check(self) -> None:
+        self.command.spelled()
+
+    def dispatcher(self, meter: Meter) -> Dispatcher:
+        return LocalDispatcher(self.command, meter)
+
+
+def choose_agents(llm: Llm | None, target: Target, withheld: Collection[str]) -> AgentSource | None:
+    """`llm` is None if the config has none. The command never sees the variables `withheld`."""
+    if llm:
+        return LocalAgents(ModelCommand(llm, target.root, withheld))
+    return SdkAgents() if key_variable() else None
+
+
+class SuiteAgents:
+    """One run of one target, with one budget. Each stage may raise CapReached or Blocked."""
+
+    def __init__(
+        self,
+        source: AgentSource,
+        context: SuiteContext,
+        max_usd: float | None = None,
+        models: Mapping[str, str] | None = None,
+    ) -> None:
+        self._context = context
+        self._folder = AgentsFolder(context.target)
+        setting = "--max-usd (or defaults.max_budget_usd)"
+        self.meter = Meter(max_usd or math.inf, 0, lambda _: None, setting)
+        dispatcher = source.dispatcher(self.meter)
+        self._scheduler = Scheduler(dispatcher, self._folder, context.emit, models or {})
+
+    async def plan(
+        self, perception: Mapping[str, object], draft: SuitePlan, masker: Masker
+    ) -> SuitePlan:
+        """`draft` is the plan that needs no model."""
+        context, target = self._context, self._context.target
+        guardrails, scope = target.guardrails, target.scope
+        features = [*filter(None, [scope.feature]), *scope.include]
+        documents = read_grounding(target, context.emit)
+        if scope.requirement and documents:
+            features.append(f"what {documents[0].name} describes")
+        planning = SuitePlanning(
+            PlanRequest(
+                target.name,
+                context.url,
+                perception,
+                documents,
+                draft.scenarios,
+                features,
+                target.surface_guide,
+                target.success.min_scenarios,
+                context.safe_to_mutate,
+                guardrails.destructive_verbs if guardrails.on_destructive == "block" else (),
+                masker,
+            )
+        )
+        context.emit(Notice(f"Planning with a model, from {counted(len(documents), 'document')}."))
+        async with self._working():
+            await self._scheduler.run_batch([planning])
+        assert planning.plan, "a planner that gives up ends the run"
+        planning.plan.out_of_scope += draft.out_of_scope
+        return planning.plan
+
+    async def record(
+        self, engine: Engine, plan: SuitePlan, save: Callable[[], object]
+    ) -> dict[str, Unrecorded]:
+        """Gives each scenario that lacks one its recording, calling `save` after each."""
+        context, unrecorded = self._context, {}
+
+        def on_end(work: Generating) -> None:
+            name, outcome = work.scenario.id, work.outcome
+            if isinstance(outcome, Recording):
+                work.scenario.recording = outcome
+                save()
+                context.emit(Notice(f"Recorded {name}."))
+                if unmet := "; ".join(work.take.failures):
+                    context.emit(Notice(f"Review {name}: its agent gave up on {unmet}."))
+            elif outcome:
+                unrecorded[name] = outcome
+                context.emit(Notice(f"Not recorded ({outcome.cause}): {name}: {outcome.reason}"))
+
+        setting = Setting(
+            engine.url,
+            self._folder.pictures,
+            engine.masker,
+            context.target.surface_guide,
+            context.safe_to_mutate,
+            on_end,
+        )
+        if due := [Generating(each, setting) for each in plan.scenarios if not each.recording]:
+            context.emit(Notice(f"Recording {counted(len(due), 'scenario')} with a model."))
+            shutil.rmtree(self._folder.pictures, ignore_errors=True)
+            async with self._working():
+                await self._act_out(due, engine)
+        return unrecorded
+
+    async def pick_repair(self, masker: Masker, case: RepairCase) -> Pick | None:
+        healing = Healing(case, masker)
+        async with self._working():
+            await self._scheduler.run_batch([healing])
+        return healing.pick
+
+    async def _act_out(self, due: Sequence[Generating], engine: Engine) -> None:
+        may_write = self._context.safe_to_mutate
+        writing = engine.writer(self._folder) if may_write else contextlib.nullcontext()
+        async with writing as writer, engine.sessions() as sessions:
+            for work in due:
+                if writer:
+                    log = partial(writer.log, "generator", work.scenario.id)
+                    equipment = work.equipment(writing_verbs(writer.gate, log), writer.new_tab)
+                else:
+                    equipment = work.equipment()
+                sessions.equip(work.session, equipment)
+            # One at a time if they write: there is one gate, and each changes what the rest see.
+            size = 1 if writer else self._context.config.batch_size or _AT_A_TIME
+            for first in range(0, len(due), size):
+                await self._scheduler.run_batch(due[first : first + size], sessions)
+
+    @contextlib.asynccontextmanager
+    async def _working(self) -> AsyncIterator[None]:
+        make_ignored_folder(self._folder.root)
+        before = self.meter.spent
+        try:
+            yield
+        finally:
+            if self.meter.spent > before:
+                self._context.emit(Notice(f"The model has cost ${self.meter.spent:.2f} so far."))
