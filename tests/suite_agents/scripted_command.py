@@ -19,5 +19,5 @@ with script.with_suffix(".log").open("a", encoding="utf-8") as log:
     }
     log.write(json.dumps(seen) + "\n")
 answers = next(its for key, its in json.loads(script.read_bytes()).items() if key in prompt)
-answer = answers[min(len(re.findall(r"(?m)^## Your answer", prompt)), len(answers) - 1)]
+answer = answers[min(len(re.findall(r"(?m)^## Turn ", prompt)), len(answers) - 1)]
 sys.stdout.buffer.write((answer if isinstance(answer, str) else json.dumps(answer)).encode())

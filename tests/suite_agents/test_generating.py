@@ -52,7 +52,6 @@ async def test_only_the_last_take_is_kept_and_a_stopped_write_is_in_none(bench, 
     ]
     assert [seen.checked.holds for seen in again[3:]] == [True] * 4
     assert recording.routes == ["/"] * 7
-    assert recording.steps[1].locator.query
     assert recording.sightings[1].field == "q"
     for said in ("cannot hold `${`", "End with an `expect`", "held before your last action"):
         assert said in bench.last_prompt("scenario: search")
@@ -81,6 +80,7 @@ async def test_an_expectation_that_fails_is_a_bug_or_is_shown_to_the_user(bench,
     assert any(notice.startswith("Review weakened") for notice in bench.notices)
 
 
+@pytest.mark.slow
 async def test_with_consent_a_write_is_made_logged_and_marked(bench, serve):
     stock = Stock(serve)
     async with open_engine(Settings(stock.url, limits=PATIENT), bench.emit) as engine:

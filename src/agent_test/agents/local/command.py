@@ -6,6 +6,7 @@ import errno
 import json
 import math
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Collection
@@ -47,7 +48,7 @@ class ModelCommand:
         if not llm.command:
             raise BadInput("llm.provider is custom, so llm.command must name a program.")
         name, *rest = llm.command
-        program = shutil.which(self.base / name if Path(name).name != name else name)
+        program = shutil.which(str(self.base / name) if Path(name).name != name else name)
         if program is None:
             raise Blocked(
                 f'The model command "{name}" (llm.provider: {self.llm.provider}) was not found. '
@@ -80,7 +81,7 @@ class ModelCommand:
         if code:
             said = printable(Masker().text(complaint.strip() or answer.text or output))[-300:]
             return replace(answer, failure=f"the model command exited with {code} ({said})")
-        return replace(answer, text=answer.text.replace("\uff20", "@"))
+        return replace(answer, text=re.sub(r"(?i)\uff20|\\uff20", "@", answer.text))
 
     async def _run(self, llm: Llm, prompt: str) -> tuple[int, str, str]:
         """With files for its streams, no child that it leaves behind can keep us waiting."""

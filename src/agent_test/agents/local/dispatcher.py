@@ -99,7 +99,7 @@ def _so_far(turns: Sequence[tuple[str, str]]) -> str:
     for number, (said, reply) in enumerate(turns, 1):
         if number <= len(turns) - _RECENT_TURNS and len(reply) > _SHORT:
             reply = f"{reply[:_SHORT]}…\n(The rest is left out by now.)"
-        parts.append(f"## Your answer {number}\n{said}\n\n## The reply\n{reply}")
+        parts.append(f"## Turn {number}\nYou answered:\n{said}\n\nThe reply:\n{reply}")
     return "\n\n".join([*parts, "# Now give your next answer, as JSON\n"])
 
 

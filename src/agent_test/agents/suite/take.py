@@ -14,7 +14,6 @@ from agent_test.core.sightings import Sighting, sight
 from agent_test.core.steps import Locator, Step, expect
 from agent_test.core.suites import Recording
 from agent_test.core.traffic import Judged
-from agent_test.suite.pinning import pinned
 from agent_test.suite.recordings import at
 
 
@@ -60,7 +59,7 @@ class Take:
     async def prepare(self, session: Session, step: Step) -> Step:
         _require_plain(step, session)
         self._text_before = squeezed((await session.probe("body")).text)
-        return await pinned(session.tab, step)
+        return step
 
     async def start(self, session: Session, words: list[str]) -> Reply:
         if len(words) != 1:
@@ -87,7 +86,6 @@ class Take:
                 "step that sent it, or submit the outcome needs-write.",
                 [f"{stop.method} {stop.url}"],
             )
-        step = await pinned(session.tab, step)
         seen = await session.tab.perform(step)
         mask, draft = session.site.masker.text, Draft(session.site.masker)
         evidence = seen.checked.evidence if seen.checked else "the page did not answer"
