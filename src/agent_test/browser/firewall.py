@@ -92,7 +92,7 @@ class Firewall:
         await cdp.send("Fetch.enable", options)
 
     def owns(self, url: str) -> bool:
-        return origin_of(url) in self.policy.origins
+        return origin_of(self.wire.aliases.shown(url)) in self.policy.origins
 
     @property
     def is_open(self) -> bool:
@@ -108,6 +108,8 @@ class Firewall:
         guest, is_top = await self._source(cdp, frame_id)
         earlier = event.get("redirectedRequestId", "")
         request = _request_of(event, is_top, self._posted_to.get(earlier))
+        if self.wire.aliases.roots:
+            request = replace(request, url=self.wire.aliases.judged(request.url))
         self.user_agent = request.headers.get("user-agent", self.user_agent)
         if not self.owns(request.url) and carries_credentials(request, self.policy):
             origins = self.policy.origins | {origin_of(request.url)}

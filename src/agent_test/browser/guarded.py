@@ -4,15 +4,19 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from agent_test.browser.agent_browser import AgentBrowser
+from agent_test.browser.contexts import Context, find_device, new_context
+from agent_test.browser.desktop import DesktopApp
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
 from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.browser.wire import Wire
+from agent_test.core.desktop import Desktop
 from agent_test.core.errors import Blocked
 from agent_test.core.network import Network
 from agent_test.core.policy import Policy
@@ -27,11 +31,19 @@ class Launcher:
     """Starts guarded browsers. One that has a wider policy, as for sign-in, is one of its own."""
 
     def __init__(
-        self, playwright: Playwright, executable: Path, sink: int, headed: bool, wire: Wire
+        self,
+        playwright: Playwright,
+        program: Path | DesktopApp,
+        sink: int,
+        headed: bool,
+        wire: Wire,
+        device: str | None,
     ) -> None:
+        self.app = program if isinstance(program, DesktopApp) else None
+        self.device = find_device(device, playwright.devices) if device else {}
         self.wire = wire
         self._playwright = playwright
-        self._executable = executable
+        self._executable = program if isinstance(program, Path) else None
         self._sink = sink
         self._headed = headed
 
@@ -85,11 +97,12 @@ class GuardedBrowser:
         self._launcher = launcher
         self._habits = Habits()
         self._process: Browser | None = None
+        self._apps: list[Context] = []  # each is a process, which must not outlive this
         self._starting = asyncio.Lock()
 
     async def new_tab(self, storage: Storage | None = None) -> Tab:
         """A tab that shares nothing with the others but the sign-in that it starts from."""
-        tab = Tab(self._running, self.firewall, self._habits, self.limits, self._driver)
+        tab = Tab(self._new_context, self.firewall, self._habits, self.limits, self._driver)
         await tab.open(storage or Storage())
         return tab
 
@@ -110,9 +123,19 @@ class GuardedBrowser:
     async def close(self) -> None:
         if self._driver:
             await self._driver.detach()
+        await asyncio.gather(*(each.close() for each in self._apps))
         if self._process:
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._process.close(), _CLOSE_SECONDS)
+
+    async def _new_context(self, storage: Storage) -> Context:
+        if app := self._launcher.app:
+            self._apps.append(context := await app.open(self.firewall, storage))
+            return context
+        by_hand = self.firewall.mode is Mode.BY_HAND
+        return await new_context(
+            await self._running(), storage, self._launcher.device, by_hand=by_hand
+        )
 
     async def _running(self) -> Browser:
         async with self._starting:
@@ -124,9 +147,19 @@ class GuardedBrowser:
 
 @contextlib.asynccontextmanager
 async def open_launcher(
-    executable: Path, *, headed: bool = False, network: Network | None = None
+    executable: Path | Desktop,
+    *,
+    headed: bool = False,
+    network: Network | None = None,
+    device: str | None = None,
 ) -> AsyncIterator[Launcher]:
     sink = await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0)
-    async with sink, async_playwright() as playwright:
+    async with sink, async_playwright() as playwright, contextlib.AsyncExitStack() as stack:
         port = sink.sockets[0].getsockname()[1]
-        yield Launcher(playwright, executable, port, headed, Wire(network or Network()))
+        program: Path | DesktopApp
+        if isinstance(executable, Desktop):
+            profiles = TemporaryDirectory(prefix="agent-test-", ignore_cleanup_errors=True)
+            program = DesktopApp(playwright, executable, port, Path(stack.enter_context(profiles)))
+        else:
+            program = executable
+        yield Launcher(playwright, program, port, headed, Wire(network or Network()), device)

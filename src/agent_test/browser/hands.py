@@ -28,6 +28,8 @@ async def use_control(
     step: Step,
     may_proceed: Callable[[Sequence[str]], bool],
     other_hands: Callable[[], Awaitable[str | None]] | None = None,
+    *,
+    touch: bool = False,
 ) -> str | None:
     """Returns why the step could not be performed, if so.
 
@@ -65,6 +67,8 @@ async def use_control(
         await page.mouse.move(point["x"], point["y"])
     elif step.action == "dblclick":
         await page.mouse.dblclick(point["x"], point["y"])
+    elif touch:
+        await page.touchscreen.tap(point["x"], point["y"])
     else:
         await page.mouse.click(point["x"], point["y"])
     return None

@@ -19,7 +19,10 @@ _FRAME_NAME = """(frame) => frame.checkVisibility() && frame.offsetHeight > 4
 
 
 class Scanner:
-    def __init__(self, page: Page, owns: Callable[[str], bool]) -> None:
+    def __init__(
+        self, page: Page, owns: Callable[[str], bool], shown: Callable[[str], str]
+    ) -> None:
+        self._shown = shown
         self._page = page
         self._owns = owns
         self._frames: dict[str, Frame] = {}
@@ -33,7 +36,7 @@ class Scanner:
         return self._frames[control.frame] if control.frame else self._page.main_frame
 
     async def snapshot(self) -> Snapshot:
-        snapshot = _parse(await call(self._page.main_frame, "snapshot"))
+        snapshot = _parse(self._shown(await call(self._page.main_frame, "snapshot")))
         if snapshot.url.startswith("chrome-error:"):
             return Snapshot(url=snapshot.url, document=snapshot.document, is_html=False)
         self._frames = {}
@@ -43,7 +46,10 @@ class Scanner:
             if frame.parent_frame and (self._owns(frame.url) or frame.url.startswith("about:"))
         ]
         for name, frame, inner in filter(
-            None, await asyncio.gather(*map(_read_frame, frames[:_MOST_FRAMES]))
+            None,
+            await asyncio.gather(
+                *(_read_frame(each, self._shown) for each in frames[:_MOST_FRAMES])
+            ),
         ):
             unique = f"{name} {len(self._frames) + 1}" if name in self._frames else name
             self._frames[unique] = frame
@@ -63,13 +69,15 @@ class Scanner:
         return placed
 
 
-async def _read_frame(frame: Frame) -> tuple[str, Frame, Snapshot] | None:
+async def _read_frame(
+    frame: Frame, shown: Callable[[str], str]
+) -> tuple[str, Frame, Snapshot] | None:
     try:
         async with asyncio.timeout(_FRAME_SECONDS):
             element = await frame.frame_element()
             name = await element.evaluate(_FRAME_NAME)
             await element.dispose()
-            return (name, frame, _parse(await call(frame, "snapshot"))) if name else None
+            return (name, frame, _parse(shown(await call(frame, "snapshot")))) if name else None
     except (Error, TimeoutError):  # it is still loading, or has gone
         return None
 

@@ -18,6 +18,7 @@ class Storage:
 
     state: dict[str, Any] = field(default_factory=lambda: {"cookies": [], "origins": []})
     session: dict[str, dict[str, str]] = field(default_factory=dict)  # by origin
+    profile: Path | None = None  # an Electron app's folder, for as long as the run lasts
 
     def __repr__(self) -> str:
         return "Storage(...)"

@@ -7,10 +7,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any
 
-from playwright.async_api import Browser, Error
+from playwright.async_api import Error
 
 from agent_test.browser.agent_browser import AgentBrowser
 from agent_test.browser.asserting import check, check_errors
+from agent_test.browser.contexts import OpenContext
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
 from agent_test.browser.hands import GONE, NO_CHOOSER, NO_MORE_FILES, upload, use_control
@@ -38,7 +39,7 @@ _BESIDE_THE_DIALOG = Step(action="click", target="the backdrop")
 class Tab:
     def __init__(
         self,
-        browser: Callable[[], Awaitable[Browser]],
+        open_context: OpenContext,
         firewall: Firewall,
         habits: Habits,
         limits: Limits,
@@ -47,7 +48,7 @@ class Tab:
         self._driver = driver
         self._firewall = firewall
         self._habits = habits
-        self._window = Window(browser, firewall, habits, limits)
+        self._window = Window(open_context, firewall, habits, limits)
         self.elements = Elements(self._window, self.look)
         self.snapshot = Snapshot()
         self.leaves_notices = False  # until one is in the way: the steps may answer it themselves
@@ -173,7 +174,11 @@ class Tab:
         """A file of the app, asked for by the page and so through the firewall; or nothing."""
         script = "(url) => fetch(url).then((reply) => (reply.ok ? reply.text() : ''), () => '')"
         try:
-            return str(await self._window.bounded(self._window.page.evaluate(script, url)))
+            return str(
+                await self._window.bounded(
+                    self._window.page.evaluate(script, self._window.place.real(url))
+                )
+            )
         except (Error, TimeoutError):
             return ""
 
@@ -299,7 +304,15 @@ class Tab:
             )
         hands = self._other_hands(control, step)
         return await window.bounded(
-            use_control(window.page, window.scanner, control, step, may_proceed, hands)
+            use_control(
+                window.page,
+                window.scanner,
+                control,
+                step,
+                may_proceed,
+                hands,
+                touch=window.place.touch,
+            )
         )
 
     def _other_hands(
@@ -328,6 +341,9 @@ class Tab:
         # "Yes" is as destructive as the question that it answers.
         answers = control.dialog and not words.dismisses(control.name)
         if any(map(words.is_destructive, [*labels, *([control.dialog or ""] if answers else [])])):
+            if self._window.place.is_desktop_app:
+                seen.refused = "it could destroy data through the app's main process"
+                return False
             self._window.guest.mode = Mode.STRICT
         return True
 

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import re
 import time
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from playwright.async_api import (
@@ -68,7 +69,7 @@ class Watch:
         context.on("console", self._logged)
         context.on("weberror", self._threw)
         context.on("dialog", self._answer_dialog)
-        context.on("page", self._listen_to_page)
+        context.on("page", self.listen_to_page)
 
     def open_requests(self) -> list[Exchange]:
         """Those that the current action may still be waiting for."""
@@ -150,7 +151,7 @@ class Watch:
         self.exchanges += [exchange] if exchange else []
         self.progress.set()
 
-    def _listen_to_page(self, page: Page) -> None:
+    def listen_to_page(self, page: Page) -> None:
         page.on("download", lambda _: self.native.append("download"))
         page.on("filechooser", lambda _: self.native.append("file chooser"))
         page.on("websocket", lambda socket: self._socket_sunk(socket.url))
@@ -160,7 +161,7 @@ class Watch:
         self.judged(traffic.Request("WS", url, "data"), verdict)
 
     def _began(self, request: Request) -> None:
-        url = request.url
+        url = self._firewall.wire.aliases.shown(request.url)
         if not url.startswith("http"):
             return
         resource = resource_of(request.resource_type)
@@ -213,6 +214,10 @@ class Watch:
 
     def _complain(self, complaint: Complaint | None, page: Page | None) -> None:
         if complaint and len(self.complaints) < _MOST_COMPLAINTS:
+            shown = self._firewall.wire.aliases.shown
+            complaint = replace(
+                complaint, message=shown(complaint.message), stack=shown(complaint.stack)
+            )
             self.complaints.append(complaint)
             self._pages[complaint] = page
 

@@ -6,11 +6,12 @@ import contextlib
 import json
 import re
 import time
-from collections.abc import Awaitable, Callable
-from typing import TypeVar, cast
+from collections.abc import Awaitable
+from typing import TypeVar
 
-from playwright.async_api import Browser, BrowserContext, Error, StorageState
+from playwright.async_api import BrowserContext, Error, Page
 
+from agent_test.browser.contexts import OpenContext
 from agent_test.browser.downloads import Downloads, shown_as_text
 from agent_test.browser.firewall import Firewall, Guest
 from agent_test.browser.habits import Habits
@@ -21,7 +22,6 @@ from agent_test.browser.settle import Settler
 from agent_test.browser.sockets import SocketRelay
 from agent_test.browser.storage import Storage
 from agent_test.browser.watch import Watch
-from agent_test.core.errors import BadInput
 from agent_test.core.observation import Observation
 from agent_test.core.settings import Limits
 from agent_test.core.traffic import Mode
@@ -36,12 +36,12 @@ _FETCHES_A_FILE = re.compile(r"export|download|csv", re.IGNORECASE)
 class Window:
     def __init__(
         self,
-        browser: Callable[[], Awaitable[Browser]],
+        open_context: OpenContext,
         firewall: Firewall,
         habits: Habits,
         limits: Limits,
     ) -> None:
-        self._browser = browser
+        self._open_context = open_context
         self._firewall = firewall
         self._habits = habits
         self._limits = limits
@@ -57,22 +57,8 @@ class Window:
         self.watch = Watch(self._firewall, self._habits)
         self.guest = guest = Guest(self._firewall.mode, self.watch.judged, self.watch.overheard)
         self._firewall.guests.append(guest)
-        by_hand = guest.mode is Mode.BY_HAND
-        try:
-            self.context = context = await (await self._browser()).new_context(
-                storage_state=cast(StorageState, storage.state),
-                viewport=None if by_hand else {"width": 1280, "height": 800},
-                no_viewport=by_hand or None,
-                accept_downloads=not by_hand,
-                # Copy buttons work for a person; a headless clipboard is nobody else's.
-                permissions=["clipboard-write"],
-            )
-        except Error as error:
-            if "storageState" not in error.message and "ookie" not in error.message:
-                raise
-            raise BadInput(
-                "The browser refuses the saved sign-in. Make a new one with `agent-test login URL`."
-            ) from None
+        self.place = await self._open_context(storage)
+        self.context = context = self.place.inner
         self._relay = SocketRelay(context, self._firewall, guest, lambda: origin_of(self.page.url))
         self.watch.listen(context)
         self._downloads = Downloads()
@@ -83,7 +69,10 @@ class Window:
             await context.add_init_script(
                 f"try {{ ({read_script('session')})({json.dumps(storage.session)}) }} catch {{}}"
             )
-        self.page = page = await context.new_page()
+        self.page = page = await self.place.page()
+        if self.place.is_desktop_app:  # its window is older than the listeners
+            self.watch.listen_to_page(page)
+            self._downloads.listen(page)
         self.crashed = False
         self.popups_due = 0
         page.on("crash", lambda _: self._note_crash())
@@ -92,31 +81,23 @@ class Window:
         cdp.on("Page.windowOpen", lambda _: setattr(self, "popups_due", self.popups_due + 1))
         await cdp.send("Page.enable")
         target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
-        guest.context_id = target["browserContextId"]
+        guest.context_id = target.get("browserContextId", "")
         self.target_id: str = target["targetId"]
         guest.frames[self.target_id] = True
-        self.scanner = Scanner(page, self._firewall.owns)
+        self.scanner = Scanner(page, self._firewall.owns, self._firewall.wire.aliases.shown)
         self.settler = Settler(page, self.watch, self._habits, self._limits.hang_seconds)
 
     async def close(self) -> None:
-        if context := self.context:
+        if self.context:
             self.context = None
             await self._firewall.refreshes.finish(self.guest.context_id)
             self._relay.close()
-            with contextlib.suppress(Error, TimeoutError):
-                await asyncio.wait_for(context.close(), 10)
+            await self.place.close()
             self.watch.clear()
             self._firewall.guests.remove(self.guest)
 
     async def storage(self) -> Storage:
-        assert self.context is not None
-        state = dict(await self.context.storage_state(indexed_db=True))
-        session = {}
-        for page in self.context.pages:
-            with contextlib.suppress(Error):
-                if items := await page.evaluate("({...sessionStorage})"):
-                    session[origin_of(page.url)] = items
-        return Storage(state, session)
+        return await self.place.storage()
 
     async def picture(self) -> bytes | None:
         options = {"format": "png", "optimizeForSpeed": True}
@@ -129,14 +110,14 @@ class Window:
     async def forget(self) -> None:
         """Takes back what the page has stored since the sign-in."""
         page = self.page
-        if page.url.startswith("http"):
+        if self._firewall.wire.aliases.shown(page.url).startswith("http"):
             with contextlib.suppress(Error, TimeoutError):
                 cookies = [each["name"] for each in self._started_from.state.get("cookies", ())]
                 saved = {"saved": self._started_from.web_storage(), "cookies": cookies}
                 await self.bounded(call(page.main_frame, "resetStorage", saved))
 
     async def navigate(self, url: str) -> None:
-        page = self.page
+        page, url = self.page, self.place.real(url)
         self.guest.leaving = True
         await self._firewall.refreshes.finish(self.guest.context_id)
         # Going by an empty page ends the old document first, and makes a hash route load anew.
@@ -156,20 +137,23 @@ class Window:
         if self._firewall.mode is Mode.BY_HAND:
             return
         give_up = time.monotonic() + _POPUP_SECONDS
-        while self.popups_due and len(self.context.pages) == 1 and time.monotonic() < give_up:
+        while self.popups_due and not self._popups() and time.monotonic() < give_up:
             if self.watch.stops or self.watch.native:
                 break
             await self.settler.await_change(0.05)
-        for popup in self.context.pages:
-            if popup is not self.page:
-                with contextlib.suppress(Error, TimeoutError):
-                    settler = Settler(popup, self.watch, self._habits, self._limits.hang_seconds)
-                    await settler.settle()
-                seen.popups.append(popup.url)
-                seen.download = await shown_as_text(popup)
-                with contextlib.suppress(Error, TimeoutError):
-                    await asyncio.wait_for(popup.close(), _POPUP_SECONDS)
+        for popup in self._popups():
+            with contextlib.suppress(Error, TimeoutError):
+                settler = Settler(popup, self.watch, self._habits, self._limits.hang_seconds)
+                await settler.settle()
+            seen.popups.append(self._firewall.wire.aliases.shown(popup.url))
+            seen.download = await shown_as_text(popup)
+            with contextlib.suppress(Error, TimeoutError):
+                await asyncio.wait_for(popup.close(), _POPUP_SECONDS)
         await self._read_file(seen)
+
+    def _popups(self) -> list[Page]:
+        known = (self.page, *self.place.side_pages)
+        return [page for page in self.place.inner.pages if page not in known]
 
     async def _read_file(self, seen: Observation) -> None:
         clicked = seen.step.locator.name if seen.step.locator else ""

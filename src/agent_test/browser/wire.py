@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
+from agent_test.core.desktop import Aliases
 from agent_test.core.network import Account, Network
 from agent_test.core.urls import host_of, origin_of, port_of
 
@@ -24,6 +25,7 @@ class Challenge:
 class Wire:
     def __init__(self, network: Network) -> None:
         self.network = network
+        self.aliases = Aliases()
         self.challenges: dict[str, Challenge] = {}  # by the origin that made it
         self._answered: set[tuple[str, str]] = set()
 

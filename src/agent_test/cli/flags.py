@@ -156,3 +156,11 @@ BaselineFile = Annotated[
     Option("--baseline", metavar="FILE", help="An earlier findings.json: only new findings fail."),
 ]
 Headed = Annotated[bool, Option("--headed", help="Show the browser's window.")]
+Device = Annotated[
+    str | None,
+    Option("--device", metavar="NAME", help='Test as a phone or tablet, such as "Pixel 7".'),
+]
+Electron = Annotated[
+    str | None,
+    Option("--electron", metavar="COMMAND", help="Test this Electron app, in place of a URL."),
+]

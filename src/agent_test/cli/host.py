@@ -100,7 +100,7 @@ def _first_question(flags: NextFlags, folder: OutputFolder, desk: Desk) -> Quest
             config, flags.out, [f"--{n.replace('_', '-')}" for n in _CONSENTS if getattr(flags, n)]
         )
     named = flags.url or flags.start or config.url or config.start or host_calls.has_order(desk)
-    if named or folder.state.exists() or folder.route_details.exists():
+    if named or flags.electron or folder.state.exists() or folder.route_details.exists():
         return None
     return which_app(offer_for(Path.cwd()))
 

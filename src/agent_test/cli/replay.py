@@ -31,12 +31,14 @@ class ReplayFlags(FlagSet):
     safe_to_mutate: Annotated[
         bool, Option("--safe-to-mutate", help="For a finding whose steps change data.")
     ] = False
+    electron: flags.Electron = None
     headed: flags.Headed = False
 
 
 def replay(given: ReplayFlags) -> int:
     from agent_test.cli.interrupts import run_cancellable
     from agent_test.cli.questions import TerminalQuestions, at_terminal
+    from agent_test.core.desktop import parse_desktop
     from agent_test.flows import replay as flow
     from agent_test.flows.options import EngineOptions
     from agent_test.report.progress import PlainProgress
@@ -48,6 +50,7 @@ def replay(given: ReplayFlags) -> int:
         storage_state=given.storage_state,
         env_file=given.env_file,
         headed=given.headed,
+        desktop=parse_desktop(given.electron) if given.electron else None,
         insecure=given.insecure,
         proxy=given.proxy,
         safe_to_mutate=given.safe_to_mutate,

@@ -66,9 +66,12 @@ class RunFlags(FlagSet):
     max_minutes: flags.MaxMinutes = None
     fail_on: flags.FailOnFlag = None
     baseline: flags.BaselineFile = None
+    device: flags.Device = None
+    electron: flags.Electron = None
     headed: flags.Headed = False
 
     def request(self, agents: "AgentSource | None") -> "RunRequest":
+        from agent_test.core.desktop import parse_desktop
         from agent_test.core.scope import Scope
         from agent_test.flows.crew import CrewFlags, parse_models
         from agent_test.flows.options import EngineOptions
@@ -91,6 +94,8 @@ class RunFlags(FlagSet):
                 insecure=self.insecure,
                 proxy=self.proxy,
                 safe_to_mutate=self.safe_to_mutate,
+                device=self.device,
+                desktop=parse_desktop(self.electron) if self.electron else None,
             ),
             yes=self.yes,
             scope=None if scope.is_all else scope,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from agent_test.core.desktop import Desktop
 from agent_test.core.network import Network
 from agent_test.core.traffic import AllowRule
 from agent_test.core.verbs import Restraint
@@ -55,3 +56,5 @@ class Settings:
     checks: tuple[Callable[[Any], Any], ...] = ()  # the user's own
     network: Network = field(default_factory=Network)
     safe_to_mutate: bool = False
+    device: str | None = None  # one of Playwright's, such as "Pixel 7"
+    desktop: Desktop | None = None  # the Electron app that stands in for the browser

@@ -46,6 +46,10 @@ from agent_test.store.ledger import FileLedger
 _CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by itself
 _SCOUT_SECONDS = 300.0
 _MEMORY_PER_WORKER = 500 * 2**20
+_MAIN_PROCESS = (
+    "The app runs with a throw-away profile. Its main process is outside the firewall: what it "
+    "writes to files or servers cannot be stopped."
+)
 
 
 class Engine:
@@ -190,7 +194,8 @@ class Engine:
         return found
 
     async def _workers(self) -> list[Tab]:
-        while len(self._tabs) < (self._settings.workers or _workers_for_this_machine()):
+        usual = 1 if self._settings.desktop else _workers_for_this_machine()
+        while len(self._tabs) < (self._settings.workers or usual):
             self._tabs.append(await self._browser.new_tab(self._access.storage))
             if len(self._tabs) == 1:
                 await learn_shortcut(self._site, self._tabs[0], self._home.after)
@@ -199,15 +204,22 @@ class Engine:
 
 @contextlib.asynccontextmanager
 async def open_engine(settings: Settings, emit: Listener) -> AsyncIterator[Engine]:
-    executable = ensure_browser(headed=settings.headed, say=lambda text: emit(Notice(text)))
+    executable = settings.desktop or ensure_browser(
+        headed=settings.headed, say=lambda text: emit(Notice(text))
+    )
     began = time.monotonic()
     masker = Masker(settings.network.secrets())
     origins = frozenset(map(origin_of, (settings.url, *settings.origins)))
     policy = Policy(origins, settings.allow, restraint=settings.restraint)
     async with (
-        open_launcher(executable, headed=settings.headed, network=settings.network) as launcher,
+        open_launcher(
+            executable, headed=settings.headed, network=settings.network, device=settings.device
+        ) as launcher,
         launcher.browser(policy, limits=settings.limits) as browser,
     ):
+        if launcher.app:
+            launcher.app.home = settings.url
+            emit(Notice(_MAIN_PROCESS))
         access = Access(settings, launcher, browser, masker, emit)
         with _one_error(masker):
             home = await access.enter()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import urljoin
 
+from agent_test.core.desktop import ALIAS, Desktop
 from agent_test.core.errors import BadInput
 from agent_test.core.events import Listener, Notice
 from agent_test.core.ledger import Ledger
@@ -16,6 +17,7 @@ from agent_test.core.masking import Masker
 from agent_test.core.network import Account
 from agent_test.core.routes import Discovery
 from agent_test.core.settings import Credentials, Settings
+from agent_test.core.urls import origin_of
 from agent_test.flows.network import build_network
 from agent_test.flows.own_checks import load_checks
 from agent_test.flows.roles import sign_in_of
@@ -58,6 +60,8 @@ class EngineOptions:
     insecure: bool = False
     proxy: str | None = None
     safe_to_mutate: bool = False  # consent holds for one invocation, so it is never remembered
+    device: str | None = None
+    desktop: Desktop | None = None
     credentials: Credentials | None = None
     ask_credentials: Callable[[], Credentials | None] | None = None
 
@@ -65,7 +69,12 @@ class EngineOptions:
         files = {"storage_state": self.storage_state, "env_file": self.env_file}
         paths = {key: str(path.expanduser().resolve()) for key, path in files.items() if path}
         login_url = self.login_url and without_secrets(self.login_url)
-        others = {"login_url": login_url, "insecure": self.insecure, "proxy": self.proxy}
+        others = {
+            "login_url": login_url,
+            "insecure": self.insecure,
+            "proxy": self.proxy,
+            "device": self.device,
+        }
         return {**paths, **{key: value for key, value in others.items() if value}}
 
 
@@ -74,6 +83,11 @@ def build_settings(
 ) -> Settings:
     env_file = _file("env_file", options.env_file, remembered, emit)
     storage_state = _file("storage_state", options.storage_state, remembered, emit)
+    device = options.device or remembered.get("device")
+    if options.desktop and device:
+        raise BadInput("An Electron app has a window of its own. Leave out --device.")
+    if origin_of(url) == ALIAS and not options.desktop:
+        raise BadInput("This run is of an Electron app. Name it again with --electron.")
     role = config.role
     network = build_network(
         url,
@@ -112,6 +126,8 @@ def build_settings(
         checks=load_checks(config.checks, emit),
         network=network,
         safe_to_mutate=options.safe_to_mutate,
+        device=device,
+        desktop=options.desktop,
     )
 
 

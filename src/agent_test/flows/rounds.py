@@ -10,6 +10,7 @@ from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
 from agent_test.flows import allowing, locating, opening
+from agent_test.flows.desktop import first_window
 from agent_test.flows.network import build_network
 from agent_test.flows.options import OpenEngine
 from agent_test.flows.roles import role_folders, sign_in_of
@@ -48,6 +49,8 @@ async def run_rounds(
     attended = None if request.yes else ask
     accepts = attended.takes_up if attended else None
     rounds: list[Round] = []
+    if request.options.desktop and not request.url:
+        request = replace(request, url=await first_window(request.options.desktop))
     async with locating.located_app(
         request.url, request.start, folders[0], request.config, emit, accepts
     ) as url:

@@ -93,7 +93,11 @@ async def run(
         sequel = _choose_sequel(request, folder, ask, emit)
         if sequel.action == "restart":
             opening.archive_run(folder, emit)
-            remembered = {key: value for key, value in remembered.items() if key not in REMEMBERED}
+            dropped = (*REMEMBERED, "device")
+            remembered = {key: value for key, value in remembered.items() if key not in dropped}
+            settings = replace(settings, device=request.options.device)
+        elif earlier and earlier.routes:
+            _refuse_other_device(settings.device, remembered.get("device"), folder)
         ledger = opening.open_ledger(url, request.project or Path.cwd().name, folder, emit)
         ledger.adopt(triage)
         options = remembered | request.options.to_remember() | request.crew.to_remember()
@@ -103,6 +107,14 @@ async def run(
             crew = build_crew(request.agents, request.crew.max_batches, options, request.config)
         attempt = _Attempt(ledger, settings, open_engine, emit, None if request.yes else ask, crew)
         return await attempt.carry_out(request, sequel)
+
+
+def _refuse_other_device(wanted: str | None, used: str | None, folder: OutputFolder) -> None:
+    if (wanted or "").lower() != (used or "").lower():
+        raise BadInput(
+            f"{folder.root} holds a run on {used or 'a desktop'}. For {wanted}, choose another "
+            "folder with --out."
+        )
 
 
 def _check_host(request: RunRequest, url: str) -> None:

@@ -70,7 +70,7 @@ class _App:
         if sys.platform == "win32":
             apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
         self._keeper = psutil.Popen(
-            [sys.executable, "-P", "-m", "agent_test.flows.keeper", start.command],
+            [sys.executable, "-P", "-m", "agent_test.keeper", start.command],
             cwd=start.folder,
             env=variables | {"BROWSER": "none", "PYTHONUNBUFFERED": "1"},
             stdin=subprocess.PIPE,

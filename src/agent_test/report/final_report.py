@@ -56,6 +56,7 @@ def render_final_report(summary: RunSummary) -> str:
             {
                 "Project": summary.project,
                 "Base URL": summary.base_url,
+                **({"Device": summary.device} if summary.device else {}),
                 "Test Date": summary.date,
                 "Total Routes Tested": len(summary.tested),
             }

@@ -35,7 +35,9 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
 def write_tests(folder: OutputFolder, summary: RunSummary) -> None:
     """Removes the tests of findings that are gone, and no file of the user's."""
     tests = {
-        folder.root / path: render_test(finding, summary.base_url, summary.login_url)
+        folder.root / path: render_test(
+            finding, summary.base_url, summary.login_url, summary.device
+        )
         for finding in (*summary.findings, *summary.accessibility)
         if (path := path_of_test(finding))
     }

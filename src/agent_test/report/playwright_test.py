@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from string import Template
 
+from agent_test.core.desktop import ALIAS
 from agent_test.core.escaping import printable
 from agent_test.core.findings import Finding
 from agent_test.core.proof import NAMES_AN_ACT, VARYING, Proof, Signal
@@ -18,32 +19,38 @@ _SCROLLS = {"up": ("down", -1), "down": ("down", 1), "left": ("right", -1), "rig
 
 
 def path_of_test(finding: Finding) -> str | None:
-    """From the output folder. A finding with no steps has no test."""
+    """From the output folder. There is none without steps, or for an Electron app's files."""
     if not finding.steps or finding.steps[0].action != "navigate":
+        return None
+    if origin_of(finding.steps[0].target) == ALIAS:
         return None
     return f"{REPORTS}/tests/{_name(finding)}.py"
 
 
-def render_test(finding: Finding, base_url: str, login_url: str | None = None) -> str:
+def render_test(
+    finding: Finding, base_url: str, login_url: str | None = None, device: str | None = None
+) -> str:
     head = Template(read_template("test_head.txt")).substitute(
         file=f"{_name(finding)}.py",
         origin=_literal(origin_of(finding.steps[0].target) or origin_of(base_url)),
-        test=function_of(finding),
-        constants="\n".join(_constants(finding, base_url, login_url)),
+        test=function_of(finding, device),
+        constants="\n".join([*_constants(finding, base_url, login_url), f"DEVICE = {device!r}"]),
     )
     patterns = {"names_an_act": repr(NAMES_AN_ACT), "varying": repr(VARYING)}
     return head + Template(read_template("test_support.txt")).substitute(patterns)
 
 
-def function_of(finding: Finding) -> str:
-    return "\n".join(_function(finding))
+def function_of(finding: Finding, device: str | None = None) -> str:
+    return "\n".join(
+        _function(finding, touch=bool(device) and "desktop" not in str(device).lower())
+    )
 
 
 def _name(finding: Finding) -> str:
     return "test_" + re.sub(r"[^a-z0-9]+", "_", finding.id.lower())[:80]
 
 
-def _function(finding: Finding) -> Iterator[str]:
+def _function(finding: Finding, touch: bool) -> Iterator[str]:
     yield f"# {printable(finding.title)}"
     if finding.expected:
         yield f"# Expected: {printable(finding.expected)}"
@@ -51,10 +58,10 @@ def _function(finding: Finding) -> Iterator[str]:
         yield f'@pytest.mark.skipif(os.environ.get("{CONSENT}") != "1",'
         yield f'                    reason="It changes data. Set {CONSENT}=1 to run it.")'
     yield f"def {_name(finding)}(app):"
-    yield from (f"    {line}" for line in _body(finding))
+    yield from (f"    {line}" for line in _body(finding, touch))
 
 
-def _body(finding: Finding) -> Iterator[str]:
+def _body(finding: Finding, touch: bool) -> Iterator[str]:
     steps, proof, rule = finding.steps, finding.proof, _rule_of(finding)
     last = max(index for index, step in enumerate(steps) if step.action != "wait")
     noted = finding.expectation.given.get("noted_before_step") if finding.expectation else None
@@ -65,7 +72,7 @@ def _body(finding: Finding) -> Iterator[str]:
             yield "before = app.note(RULE, GIVEN)"
         if proof and index == proof.strict_from:
             yield from ("app.settle()", "app.destructive = True")
-        yield _statement(step)
+        yield _statement(step, touch)
     if rule:
         yield from ["app.load_axe()"] if finding.kind == "accessibility" else []
         yield f"problem = app.breach_of(RULE, GIVEN{', before' if notes else ''})"
@@ -86,7 +93,7 @@ def _rule_of(finding: Finding) -> str | None:
     return read_rule(finding.expectation.rule) if finding.expectation else None
 
 
-def _statement(step: Step) -> str:
+def _statement(step: Step, touch: bool) -> str:
     value = _literal(step.value or "")
     if step.action == "navigate":
         return f"app.open({_literal(address_of(step.target))})"
@@ -95,6 +102,7 @@ def _statement(step: Step) -> str:
         # A custom select draws its value over its own input.
         force = "force=True" if step.locator.role == "combobox" else ""
         return {
+            "click": f"{control}.{'tap' if touch else 'click'}({force})",
             "fill": f"app.type({control}, {value})",
             "select": f"{control}.select_option({'label=' if step.value else ''}{value})",
             "press": f"{control}.press({_literal(step.value or 'Enter')})",

@@ -54,6 +54,7 @@ class RunSummary:
     idle_rules: list[IgnoreRule] = field(default_factory=list)  # they matched nothing
     writes: list[Written] = field(default_factory=list)
     login_url: str | None = None
+    device: str | None = None
     picture_folders: dict[str, str] = field(default_factory=dict)  # by route
 
     @property
@@ -168,4 +169,5 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         comparison=compare(triage, [*findings, *unconfirmed], results),
         idle_rules=[rule for rule in triage.ignore if not any(map(rule.matches, sightings))],
         login_url=str(state.options.get("login_url") or "") or None,
+        device=state.options.get("device"),
     )

@@ -40,7 +40,7 @@ wrap(window, "print", () => {
 // Addresses such as mailto: start another program, and no request shows them to the firewall.
 function startsProgram(address) {
   const scheme = URL.parse(address, location.href)?.protocol ?? "about:";
-  return !/^(https?|about|blob|data|javascript):$/.test(scheme);
+  return scheme !== location.protocol && !/^(https?|about|blob|data|javascript):$/.test(scheme);
 }
 wrap(window, "open", (native, self, args) => {
   if (!startsProgram(args[0] ?? "")) return Reflect.apply(native, self, args);

@@ -286,7 +286,10 @@ function scanControls() {
     const isOpenMenu = place.floating && within.length > 0 && !hasOwnText(element, within);
     if (!hovers.has(element) && (isOpenMenu || element.matches("td, th"))) return;
     const name = nameOf(element, role);
-    if (!within.some((each) => each.gesture === "hover" && each.name === name)) add(element, role || plainRole, "hover", place, start);
+    if (navigator.maxTouchPoints > 0 && matchMedia("(hover: none)").matches) {
+      // A finger cannot hover, but a tap opens a menu that waits for the pointer.
+      if (hovers.has(element) && found.controls.length === start) add(element, role || plainRole, "click", place, start);
+    } else if (!within.some((each) => each.gesture === "hover" && each.name === name)) add(element, role || plainRole, "hover", place, start);
   };
 
   const descend = (parent, place) => {

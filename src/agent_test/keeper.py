@@ -1,7 +1,7 @@
 """Runs the user's command, and ends all that it started once standard input closes.
 
 It is a process of its own, so that the app is stopped even when the run is killed:
-`python -m agent_test.flows.keeper COMMAND`.
+`python -m agent_test.keeper COMMAND` for a shell, or `... -- PROGRAM ARGUMENT...`.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ import psutil
 _GRACE_SECONDS = 5
 
 
-def main(command: str) -> int:
+def main(command: str | list[str]) -> int:
     released = threading.Event()
 
     def await_release() -> None:
@@ -24,7 +24,7 @@ def main(command: str) -> int:
 
     threading.Thread(target=await_release, daemon=True).start()
     # Its input stays open, since some dev servers take the end of that for an order to stop.
-    app = psutil.Popen(command, shell=True, stdin=subprocess.PIPE)
+    app = psutil.Popen(command, shell=isinstance(command, str), stdin=subprocess.PIPE)
     # A process whose parent ends is no longer found below us, so each is noted while it is.
     ours: set[psutil.Process] = {app}
     while not released.wait(0.2):
@@ -61,4 +61,4 @@ def _stop(processes: set[psutil.Process]) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    sys.exit(main(sys.argv[2:] if sys.argv[1] == "--" else sys.argv[1]))

@@ -1,0 +1,85 @@
+"""A fresh browser context for one tab, the size of a desktop's window or of a phone."""
+
+import asyncio
+import contextlib
+import difflib
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, cast
+
+from playwright.async_api import Browser, BrowserContext, Error, Page, StorageState
+
+from agent_test.browser.storage import Storage
+from agent_test.core.errors import BadInput
+from agent_test.core.escaping import printable
+from agent_test.core.urls import origin_of
+
+_WINDOW = {"viewport": {"width": 1280, "height": 800}}
+_EMULATED = ("viewport", "user_agent", "is_mobile", "has_touch")
+
+
+class Context:
+    is_desktop_app = False
+
+    def __init__(self, inner: BrowserContext, *, touch: bool = False) -> None:
+        self.inner = inner
+        self.touch = touch
+        self.side_pages: list[Page] = []  # open beside the tab's own, and no popups
+
+    async def page(self) -> Page:
+        """Ask for it once the context's scripts and listeners are in place."""
+        return await self.inner.new_page()
+
+    def real(self, url: str) -> str:
+        """The address as the browser knows it."""
+        return url
+
+    async def storage(self) -> Storage:
+        state = dict(await self.inner.storage_state(indexed_db=True))
+        session = {}
+        for page in self.inner.pages:
+            with contextlib.suppress(Error):
+                if items := await page.evaluate("({...sessionStorage})"):
+                    session[origin_of(page.url)] = items
+        return Storage(state, session)
+
+    async def close(self) -> None:
+        with contextlib.suppress(Error, TimeoutError):
+            await asyncio.wait_for(self.inner.close(), 10)
+
+
+OpenContext = Callable[[Storage], Awaitable[Context]]
+
+
+async def new_context(
+    browser: Browser, storage: Storage, device: Mapping[str, Any], *, by_hand: bool
+) -> Context:
+    screen: Mapping[str, Any] = device or ({"no_viewport": True} if by_hand else _WINDOW)
+    try:
+        inner = await browser.new_context(
+            storage_state=cast(StorageState, storage.state),
+            accept_downloads=not by_hand,
+            # Copy buttons work for a person; a headless clipboard is nobody else's.
+            permissions=["clipboard-write"],
+            **screen,
+        )
+    except Error as error:
+        if "storageState" not in error.message and "ookie" not in error.message:
+            raise
+        raise BadInput(
+            "The browser refuses the saved sign-in. Make a new one with `agent-test login URL`."
+        ) from None
+    return Context(inner, touch=bool(device.get("has_touch")))
+
+
+def find_device(name: str, known: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
+    """Its options for a context. The pixel density is left at 1, which keeps screenshots small."""
+    by_key = {_key(each): each for each in known}
+    if _key(name) not in by_key:
+        near = difflib.get_close_matches(_key(name), by_key, 4, cutoff=0)
+        names = ", ".join(f'"{by_key[each]}"' for each in near)
+        raise BadInput(f'--device: no device is called "{printable(name)}". The nearest: {names}.')
+    return {option: known[by_key[_key(name)]][option] for option in _EMULATED}
+
+
+def _key(name: str) -> str:
+    return "".join(letter for letter in name.lower() if letter.isalnum() or letter == "+")
