@@ -62,6 +62,7 @@ class Firewall:
         self.policy = policy
         self.mode = mode
         self.gate = gate  # only a writer's browser has one
+        self.attended = False  # a person is at the window, and answers its dialogs
         self.guests: list[Guest] = []
         self.user_agent: str | None = None
         self.refreshes = RefreshBroker()

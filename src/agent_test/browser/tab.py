@@ -182,6 +182,12 @@ class Tab:
         except (Error, TimeoutError):
             return ""
 
+    async def hand_over(self) -> Window:
+        """Starts afresh for a person to drive, in a browser that must have no other use."""
+        self._firewall.attended = True
+        await self.open(self.started_from)
+        return self._window
+
     async def until_closed(self, each_second: Callable[[], Awaitable[bool]]) -> None:
         """Leaves the window to the user, until they close it or `each_second` says so."""
         while self.is_open:

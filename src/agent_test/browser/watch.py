@@ -153,7 +153,8 @@ class Watch:
 
     def listen_to_page(self, page: Page) -> None:
         page.on("download", lambda _: self.native.append("download"))
-        page.on("filechooser", lambda _: self.native.append("file chooser"))
+        if not self._firewall.attended:  # to listen for it keeps it from opening
+            page.on("filechooser", lambda _: self.native.append("file chooser"))
         page.on("websocket", lambda socket: self._socket_sunk(socket.url))
 
     def _socket_sunk(self, url: str) -> None:
@@ -227,7 +228,7 @@ class Watch:
         return of_a_tool or (resource == "data" and url in self._source_maps.asking_for)
 
     async def _answer_dialog(self, dialog: Dialog) -> None:
-        if self._firewall.mode is Mode.BY_HAND:
+        if self._firewall.mode is Mode.BY_HAND or self._firewall.attended:
             return
         if dialog.type != "beforeunload":
             self.native.append(dialog.type)

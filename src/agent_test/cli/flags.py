@@ -112,6 +112,10 @@ RoutesFile = Annotated[
     Path | None,
     Option("--routes-file", metavar="FILE", help="Take the routes from a list; do not crawl."),
 ]
+Checkpoints = Annotated[
+    list[Path] | None,
+    Option("--checkpoint", metavar="FILE", help="Start where a person left off. Repeatable."),
+]
 Retest = Annotated[
     list[str] | None,
     Option("--retest", metavar="failed|all|ROUTE", help="Test finished routes again. Repeatable."),

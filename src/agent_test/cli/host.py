@@ -31,6 +31,7 @@ _ONE_OFF = (
     "route",
     "category",
     "routes_file",
+    "checkpoint",
     "retest",
     "allow_read",
     "safe_to_mutate",

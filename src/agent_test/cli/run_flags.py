@@ -23,17 +23,19 @@ class FlagSet:
     def given(self) -> dict[str, Any]:
         """Those that are not at their defaults, as JSON values that hold in any folder."""
         values = {f.name: getattr(self, f.name) for f in dataclasses.fields(self)}
-        return {
-            name: str(value.expanduser().absolute()) if isinstance(value, Path) else value
-            for name, value in values.items()
-            if value
-        }
+        return {name: _as_json(value) for name, value in values.items() if value}
 
     @classmethod
     def from_given(cls, given: Mapping[str, Any]) -> Self:
         names = {field.name for field in dataclasses.fields(cls)} & given.keys()
         values: dict[str, Any] = {n: Path(given[n]) if n in _PATHS else given[n] for n in names}
         return cls(**values)
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_as_json, value))
+    return str(value.expanduser().absolute()) if isinstance(value, Path) else value
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class RunFlags(FlagSet):
     route: flags.Routes = None
     category: flags.Categories = None
     routes_file: flags.RoutesFile = None
+    checkpoint: flags.Checkpoints = None
     retest: flags.Retest = None
     login_url: flags.LoginUrl = None
     storage_state: flags.StorageState = None
@@ -77,11 +80,15 @@ class RunFlags(FlagSet):
         from agent_test.flows.options import EngineOptions
         from agent_test.flows.run import RunRequest
         from agent_test.store.config import load_config
+        from agent_test.store.recordings import checkpoint_to_sweep
 
         listed = str(self.routes_file.expanduser().resolve()) if self.routes_file else None
         scope = Scope(tuple(self.route or ()), tuple(self.category or ()), listed)
+        starts = [Path(each).expanduser().resolve() for each in self.checkpoint or ()]
+        scope = dataclasses.replace(scope, checkpoints=tuple(map(str, starts)))
+        known = [checkpoint_to_sweep(each) for each in starts]
         return RunRequest(
-            url=self.url,
+            url=self.url or next((each.start_url or each.snapshot.url for each in known), None),
             out=self.out,
             config=load_config(Path.cwd()),
             options=EngineOptions(

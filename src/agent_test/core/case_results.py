@@ -11,6 +11,8 @@ from agent_test.core.steps import Locator, Step
 Verdict = Literal["PASS", "FAIL", "UNSURE", "INCOMPLETE"]
 ErrorKind = Literal["5xx", "error-ui", "page-error", "js", "4xx", "blank", "slow"]
 
+NOT_CONFIRMED = "write not confirmed"
+
 
 class Checked(Record):
     """A check as it was made. With the steps before it, this is enough to make it again."""
@@ -56,6 +58,7 @@ class CaseResult(Record):
     incomplete: str | None = "not finished"
     tool_uses: int = 0
     steps: list[Step] = Field(default_factory=list)
+    held_back: list[int] = Field(default_factory=list)  # steps whose effect was stopped, from 1
     checks: dict[int, Checked] = Field(default_factory=dict)  # by number, from 1, as are writes
     writes: dict[int, WriteLog] = Field(default_factory=dict)
     errors: list[PageError] = Field(default_factory=list)
@@ -82,6 +85,7 @@ class BrowserTest(Record):
     run_id: str
     url: str
     request: str
+    signed_in: bool = False
     signed_in_by_hand: bool = False
     login_url: str | None = None  # where the planner was asked to sign in
     plan: Plan | None = None

@@ -1,6 +1,8 @@
 """Keeps text that came from a page from acting as markup or as terminal commands."""
 
 import re
+import shlex
+from pathlib import Path
 
 # Control characters, marks that reorder text, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -26,6 +28,15 @@ def markdown(text: str) -> str:
 
 def unescape_markdown(text: str) -> str:
     return re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", text)
+
+
+def command_word(path: Path) -> str:
+    """A path as one word of a command that the user is shown, from here if it is below."""
+    near = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    text = near.as_posix()
+    if re.fullmatch(r"[\w./:@+-]+", text):
+        return text
+    return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'
 
 
 def counted(number: int, noun: str) -> str:

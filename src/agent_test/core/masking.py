@@ -107,14 +107,17 @@ def _is_literal(annotation: object) -> bool:
     return get_origin(annotation) is Literal or any(map(_is_literal, get_args(annotation)))
 
 
-def _mask_named(found: re.Match[str]) -> str:
-    name, value = "".join(split_words(re.sub("%5[BbDd]", " ", found[1]))), found[2]
+def names_secret(name: str, value: str) -> bool:
+    """Whether a parameter, field or header of this name and value holds a secret."""
+    name = "".join(split_words(re.sub("%5[BbDd]", " ", name)))
     if name in _MAYBE_SECRET_NAMES:
         mixed = re.search(r"\d", value) and re.search("[a-z]", value)
-        secret = len(value) >= 20 or bool(mixed and len(value) >= 6)
-    else:
-        secret = bool(_SECRET_NAME.search(name)) and not _PAGING_NAME.search(name)
-    if not secret:
+        return len(value) >= 20 or bool(mixed and len(value) >= 6)
+    return bool(_SECRET_NAME.search(name)) and not _PAGING_NAME.search(name)
+
+
+def _mask_named(found: re.Match[str]) -> str:
+    if not names_secret(found[1], found[2]):
         return found[0]
     text = found.string
     return text[found.start() : found.start(2)] + MASK + text[found.end(2) : found.end()]

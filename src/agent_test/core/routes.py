@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from agent_test.core.record import Record
+from agent_test.core.steps import Step
 
 PageType = Literal["list", "list+detail", "create", "detail", "tool", "dashboard", "settings"]
 
@@ -18,6 +19,11 @@ class Route(Record):
     examples: list[str] = Field(
         default_factory=list,
         description="Addresses to load, from the origin's root. Empty: `path` itself.",
+    )
+    ways: list[list[Step]] = Field(
+        default_factory=list,
+        exclude_if=lambda ways: not ways,
+        description="Behind a checkpoint: the steps to take in place of loading `examples`.",
     )
     linked_from: str | None = Field(
         default=None, description="The address of a page that leads here, if one is known."

@@ -16,10 +16,11 @@ class Scope:
     routes: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     routes_file: str | None = None
+    checkpoints: tuple[str, ...] = ()  # their files
 
     @property
     def is_all(self) -> bool:
-        return not (self.routes or self.categories or self.routes_file)
+        return not (self.routes or self.categories or self.checkpoints or self.routes_file)
 
 
 def path_of(name: str) -> str:

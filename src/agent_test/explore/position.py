@@ -32,8 +32,9 @@ class State:
     strict: bool = False
 
     @property
-    def url(self) -> str:
-        return self.path[0].target
+    def loads(self) -> set[str]:
+        """The addresses at which its document may have been loaded: a way may cross several."""
+        return {steps[0].target for steps in (self.path, self.trail) if steps}
 
 
 def ways_to(path: Steps, trail: Steps) -> list[Steps]:
@@ -68,12 +69,17 @@ class Position:
         earlier = [each for each in self._observed if each is not seen]
         return Scene(seen, self._site.folder.pattern, self._site.limits, earlier)
 
-    async def do(self, step: Step, *, picture: bool = False, quick: bool = False) -> Observation:
-        """With `quick`, a `navigate` is left to the app's router where that is known to work."""
+    async def do(
+        self, step: Step, *, picture: bool = False, quick: bool = False, onward: bool = False
+    ) -> Observation:
+        """With `quick`, a `navigate` is left to the app's router where that is known to work.
+
+        With `onward` it continues a way, and so keeps what the steps before it have stored.
+        """
         self.last_step = step
         quick = quick and step.action == "navigate" and not self._spoiled
         detour = self._site.detour_for(step.target) if quick else None
-        if step.action == "navigate":
+        if step.action == "navigate" and not onward:
             await self.tab.forget()
         seen = await self.tab.perform(step, picture=picture, detour=detour)
         if seen.in_app and (seen.after.blank or set(seen.after.overlays) & {*seen.before.overlays}):
@@ -140,8 +146,8 @@ class Position:
         return False
 
     async def follow(self, steps: Steps, *, quick: bool = False) -> bool:
-        for step in steps:
-            seen = await self.do(step, quick=quick)
+        for index, step in enumerate(steps):
+            seen = await self.do(step, quick=quick and not index, onward=index > 0)
             if seen.missed or seen.refused or seen.died:
                 return False
         return True
@@ -149,7 +155,7 @@ class Position:
     async def _reach_in_place(self, state: State, step: Step) -> bool:
         escaped = False
         for _ in range(_UNDO_ATTEMPTS):
-            if self._spoiled or not self.trail or self.trail[0].target != state.url:
+            if self._spoiled or not self.trail or self.trail[0].target not in state.loads:
                 return False
             if self.tab.strict and not state.strict:
                 return False

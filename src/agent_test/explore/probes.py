@@ -61,19 +61,19 @@ class _Prober:
         self._walk = walk
         self._tab = tab
         self._position = Position(tab, walk.site)
-        self._load = navigate(url)
+        self._way = walk.way_home if walk.by_way else (navigate(url),)
         self._filed = walk.filed_by_trials
         self._untouched = False
 
     async def run(self, trial: Trial) -> None:
-        if not self._untouched:
-            await self._position.do(self._load, quick=True)
+        if not self._untouched and not await self._position.follow(self._way, quick=True):
+            return
         self._untouched = True
-        path: Steps = (self._load,)
+        path: Steps = self._way
         trail = path
         for step in trial(lambda: self._tab.snapshot):
             if step is ANEW:
-                path = (self._load,)
+                path = self._way
                 continue
             self._untouched = False
             seen = await self._position.do(step)

@@ -56,7 +56,7 @@ async def _take(
 ) -> Take:
     take = Take()
     for index, step in enumerate(steps):
-        seen = await position.do(step)
+        seen = await position.do(step, onward=index > 0)
         take.scenes.append(scene := position.scene(seen))
         if position.tab.strict and take.strict_from is None:
             take.strict_from = index
@@ -65,14 +65,14 @@ async def _take(
         if take.symptom:
             break
         take.others += sure
-        if why := _obstacle(seen):
+        if why := obstacle_in(seen):
             take.obstacle = f"step {index + 1} ({step.describe()}): {why}"
             break
     take.dismissed = list(position.tab.dismissed)
     return take
 
 
-def _obstacle(seen: Observation) -> str | None:
+def obstacle_in(seen: Observation) -> str | None:
     if seen.died:
         return f"the page has {seen.died}"
     if seen.stopped and not seen.arrived:

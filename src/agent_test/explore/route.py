@@ -1,7 +1,7 @@
 """The sweep of one route: load its examples, walk them, and replay what that turned up."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from agent_test.browser.tab import Tab
@@ -11,10 +11,12 @@ from agent_test.core.locate import locate
 from agent_test.core.login_form import is_wall
 from agent_test.core.observation import Observation
 from agent_test.core.patterns import is_parameter, route_path, segments_of
+from agent_test.core.recordings import at_origin
 from agent_test.core.results import ActionNode, RouteResult, walk_nodes
 from agent_test.core.routes import Route
+from agent_test.core.steps import navigate
 from agent_test.explore.evidence import Album
-from agent_test.explore.gestures import undoing
+from agent_test.explore.gestures import Steps, undoing
 from agent_test.explore.kinds import Sorter
 from agent_test.explore.leads import Lead
 from agent_test.explore.move import Move, Tier
@@ -34,6 +36,7 @@ _LAST_PHASE_SECONDS = 10  # for each control
 class Swept:
     result: RouteResult
     leads: list[Lead]
+    ways: dict[str, Steps] = field(default_factory=dict)  # from a checkpoint, to what it met
 
 
 async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swept:
@@ -44,11 +47,13 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     walk.agenda.seconds = seconds
     is_pattern = any(map(is_parameter, segments_of(route.path)))
     examples = route.examples or ([] if is_pattern else [route.path])
-    if not examples:
+    if route.ways:
+        examples = []
+    elif not examples:
         result.status = "untested"
         result.note = "no link to a real record was found; name one with --route"
 
-    loads: list[Observation] = []
+    loads = await _enter_by_ways(route, walk, walker, result, began + seconds)
     for index, address in enumerate(examples[: site.limits.examples_per_route]):
         if index >= _SURE_EXAMPLES and time.monotonic() - began > seconds * _EXAMPLES_SHARE:
             walk.limits.append(f"{index} of {len(examples)} examples were loaded in its time")
@@ -63,8 +68,8 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
             result.note = f"it redirects to {route_path(seen.after.url)}"
         elif walkable:
             if walk.home is None:
-                await walker.audit(seen)
-            walker.enter(url, seen)
+                await walker.audit(seen, (seen.step,))
+            walker.enter((navigate(url),), seen)
             walk.deadline = began + seconds  # other tabs may join in from here on
 
     await walker.run()
@@ -78,7 +83,45 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     result.actions = walk.tree.nodes
     await _conclude(result, walk, tab, site)
     result.seconds = round(time.monotonic() - began, 2)
-    return Swept(site.masker.record(result), list(walk.leads.values()))
+    return Swept(site.masker.record(result), list(walk.leads.values()), _ways_out(walk))
+
+
+async def _enter_by_ways(
+    route: Route, walk: Walk, walker: Walker, result: RouteResult, deadline: float
+) -> list[Observation]:
+    site = walk.site
+    loads: list[Observation] = []
+    walk.by_way = bool(route.ways)
+    for steps in route.ways:
+        way = tuple(at_origin(step, site.origin) for step in steps)
+        came = await walker.arrive(way, "04-detail-page" if loads else "01-table-page")
+        if isinstance(came, str):
+            walk.limits.append(came)
+            continue
+        seen, walkable = came
+        if walkable and site.folder.key(seen.after.url) != site.folder.key(route.path):
+            walk.limits.append(f"the way to it now ends at {route_path(seen.after.url)}")
+            continue
+        loads.append(seen)
+        result.urls.append(seen.after.url)
+        if walkable:
+            if walk.home is None:
+                await walker.audit(seen, way)
+            walker.enter(way, seen)
+            walk.deadline = deadline
+    if route.ways and not loads:
+        result.status, result.note = "untested", walk.limits.pop()
+    return loads
+
+
+def _ways_out(walk: Walk) -> dict[str, Steps]:
+    """A click that led somewhere is a surer way than the address, which a wizard may refuse."""
+    if not walk.by_way:
+        return {}
+    urls = (lead.url for lead in walk.leads.values() if lead.url not in walk.exits)
+    clicked = {walk.site.folder.key(url) for url in walk.exits}
+    linked = (url for url in urls if walk.site.folder.key(url) not in clicked)
+    return walk.exits | {url: (*walk.way_home, navigate(url)) for url in linked}
 
 
 def has_postponed(result: RouteResult) -> bool:

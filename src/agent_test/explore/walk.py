@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from agent_test.core.page import Snapshot
 from agent_test.explore.agenda import Agenda
 from agent_test.explore.evidence import Album, Evidence
+from agent_test.explore.gestures import Steps
 from agent_test.explore.leads import Lead, leads_on, shunned_on
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.pairs import Pairing
@@ -36,6 +37,9 @@ class Walk:
         self.limits: list[str] = []
         self.pairing = Pairing(site.limits.query_pairs_per_route)
         self.home: Snapshot | None = None  # the first example, as it loaded
+        self.way_home: Steps = ()
+        self.by_way = False  # it lies behind a checkpoint, so a page load does not lead back
+        self.exits: dict[str, Steps] = {}  # the steps that led to addresses of other routes
         self.deadline = 0.0
         self.waits: Counter[str] = Counter()  # for each kind of spinner
         self.trials: list[Trial] = []  # of its widgets, once the walk itself is over

@@ -27,6 +27,7 @@ from agent_test.explore.move import Move, Tier
 from agent_test.explore.pairs import Single
 from agent_test.explore.position import Position, State
 from agent_test.explore.restless import in_its_place
+from agent_test.explore.retake import obstacle_in
 from agent_test.explore.site import Deed, Interrupted
 from agent_test.explore.walk import Walk
 
@@ -71,21 +72,32 @@ class Walker:
             symptoms += await self._await_loading(seen, (step,), phase, label)
         return seen, self._is_walkable(seen, symptoms)
 
-    async def audit(self, seen: Observation) -> None:
+    async def arrive(self, way: Steps, phase: str) -> tuple[Observation, bool] | str:
+        """As `load`, but by a checkpoint's way. A text tells why that does not lead there."""
+        await self._site.reset(self._tab)
+        for number, step in enumerate(way, 1):
+            seen = await self.position.do(step, picture=number == len(way), onward=number > 1)
+            if why := obstacle_in(seen):
+                return f"step {number} of the way to it ({step.describe()}) failed: {why}"
+        symptoms, _ = await self.judge(seen, way, way, phase, "")
+        symptoms += await self._await_loading(seen, way, phase, "")
+        return seen, self._is_walkable(seen, symptoms)
+
+    async def audit(self, seen: Observation, path: Steps) -> None:
         """Has axe-core look at the page that has just been loaded."""
         page = replace(seen.after, violations=await audit(self._tab))
         scene = self.position.scene(replace(seen, after=page))
-        self._walk.evidence.accept(is_accessible(scene), (seen.step,), self._last_shot)
+        self._walk.evidence.accept(is_accessible(scene), path, self._last_shot)
 
-    def enter(self, url: str, seen: Observation) -> None:
+    def enter(self, path: Steps, seen: Observation) -> None:
         """Puts the controls of a page that has just been loaded on the agenda."""
-        walk, path = self._walk, (navigate(url),)
-        state = State(seen.after, path, path)
+        walk = self._walk
+        state = State(seen.after, path, self.position.trail if len(path) > 1 else path)
         self._list(state, None)
         if seen.after.omitted:
             walk.limits.append(f"{seen.after.omitted} controls lie beyond the most for one page")
         if walk.home is None:
-            walk.home = seen.after
+            walk.home, walk.way_home = seen.after, path
             walk.agenda.push(Move(Tier.NOVEL, (1, 0), state, (_SCROLL,), ActionNode(label="end")))
 
     async def run(self, *, stay: bool = True) -> None:
@@ -272,14 +284,16 @@ class Walker:
     def _descend(self, move: Move, seen: Observation, *, faultless: bool) -> None:
         walk, page, old = self._walk, seen.after, move.state
         if route_path(page.url) != route_path(old.page.url):
+            walk.exits.setdefault(page.url, (*old.path, *move.steps))
             self._note_links(page)
             return
-        if page.document != seen.before.document:
+        if page.document != seen.before.document and not walk.by_way:
             path: Steps = (navigate(page.url),)
             state = State(page, path, path)
         else:
             path = (*old.path, *move.steps)
-            state = State(page, path, self.position.trail, old, self._tab.strict)
+            parent = old if page.document == seen.before.document else None
+            state = State(page, path, self.position.trail, parent, self._tab.strict)
         control = move.control
         if control and leads_a_wizard(control, old.page):
             again = locate(move.steps[-1], page)
@@ -291,7 +305,7 @@ class Walker:
                 move.node.type = "wizard_step"
         added = query_of(page.url) - query_of(old.page.url)
         if added and faultless and walk.home and same_page(old.page.url, walk.home.url):
-            single = Single(added, (*old.path[1:], *move.steps), state, move)
+            single = Single(added, (*old.path[len(walk.way_home) :], *move.steps), state, move)
             for pair in walk.pairing.add(single):
                 walk.agenda.push(pair)
         self._list(state, move if control else None)

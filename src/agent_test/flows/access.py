@@ -87,6 +87,10 @@ class Access:
         self._served = served_data(home)
         return home
 
+    @property
+    def signed_in(self) -> bool:
+        return self._signed_in
+
     async def reset(self, tab: Tab) -> None:
         await tab.open(self.storage)
 

@@ -18,6 +18,7 @@ from agent_test.core.hosts import check_host
 from agent_test.core.jobs import CapReached
 from agent_test.core.settings import Settings
 from agent_test.core.urls import origin_of
+from agent_test.flows.case_scenarios import save_cases
 from agent_test.flows.case_stages import CaseStages
 from agent_test.flows.consent import Consent
 from agent_test.flows.crew import AgentSource
@@ -83,7 +84,9 @@ async def browser_test(request: CaseRequest, emit: Listener) -> Ending:
             # Whatever ends the run, the user must be able to see what was written.
             has_written = any(result.writes for result in test.results)
             if test.answer in ("write", "read-only") or has_written:
-                write_text(folder.final_report, report := render_case_report(test))
+                saved = save_cases(test, folder.scenarios)
+                report = render_case_report(test, saved, folder.scenarios)
+                write_text(folder.final_report, report)
     verdicts = tuple(result.verdict for result in test.results)
     return Ending(report, verdicts, CANCELLED if test.answer == "cancel" else cut_short)
 
@@ -129,6 +132,7 @@ class _Flow:
         settings = replace(self._settings(), ask_credentials=meet_wall)
         async with open_engine(settings, self._emit) as engine:
             self._book.masker = engine.masker
+            self._book.test.signed_in = engine.signed_in
             if settings.credentials:
                 engine.masker.add(settings.credentials.password)
             if self._book.test.plan is None:

@@ -11,10 +11,11 @@ from agent_test.agents.cases.book import Book, Sheet
 from agent_test.agents.cases.checking import check
 from agent_test.agents.cases.planning import Planning
 from agent_test.agents.cases.settling import Settling, unsure_checks
-from agent_test.agents.cases.working import NOT_CONFIRMED, Working
+from agent_test.agents.cases.working import Working
 from agent_test.agents.cases.writing import Pen
 from agent_test.agents.scheduler import Scheduler
 from agent_test.browser.agent_browser import open_agent_browser
+from agent_test.core.case_results import NOT_CONFIRMED
 from agent_test.core.policy.gate import WriteGate
 from agent_test.core.urls import origin_of
 from agent_test.flows.engine import Engine

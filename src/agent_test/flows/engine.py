@@ -24,12 +24,14 @@ from agent_test.core.observation import Observation
 from agent_test.core.patterns import Folder, fits, route_path
 from agent_test.core.policy import Policy
 from agent_test.core.policy.gate import WriteGate
+from agent_test.core.recordings import Checkpoint
 from agent_test.core.routes import Discovery, Route
 from agent_test.core.settings import Settings
 from agent_test.core.steps import navigate
 from agent_test.core.urls import origin_of
 from agent_test.discover.atlas import Atlas
 from agent_test.discover.base_path import base_path
+from agent_test.discover.checkpoints import with_checkpoints
 from agent_test.discover.crawl import crawl, peek
 from agent_test.discover.listed import listed_addresses, needs_examples
 from agent_test.discover.sitemap import sitemap_urls
@@ -74,6 +76,14 @@ class Engine:
     def url(self) -> str:
         """The start page, after any redirect."""
         return self._access.url
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @property
+    def signed_in(self) -> bool:
+        return self._access.signed_in
 
     @property
     def masker(self) -> Masker:
@@ -121,6 +131,17 @@ class Engine:
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
         with _one_error(self._site.masker):
             return await (self._from_list(listed) if listed else self._crawl(scout))
+
+    async def discover_from(self, checkpoints: Sequence[Checkpoint]) -> Discovery:
+        """Their routes, which have `ways`, among those that are in sight without them."""
+        site, tab = self._site, (await self._workers())[0]
+        atlas, leads = Atlas(site), [Lead(self.url), *leads_on(self._home.after)]
+        with _one_error(site.masker):
+            for path in dict.fromkeys(route_path(each.snapshot.url) for each in checkpoints):
+                if page := await peek(site, tab, site.origin + path):
+                    leads += leads_on(page)
+            await atlas.absorb(leads, partial(peek, site, tab))
+        return with_checkpoints(atlas, checkpoints, site)
 
     async def sweep(self, ledger: Ledger) -> bool:
         """False if --max-minutes cut it short."""

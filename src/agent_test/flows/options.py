@@ -15,6 +15,7 @@ from agent_test.core.events import Listener, Notice
 from agent_test.core.ledger import Ledger
 from agent_test.core.masking import Masker
 from agent_test.core.network import Account
+from agent_test.core.recordings import Checkpoint
 from agent_test.core.routes import Discovery
 from agent_test.core.settings import Credentials, Settings
 from agent_test.core.urls import origin_of
@@ -34,6 +35,8 @@ if TYPE_CHECKING:  # it loads Playwright
 
 class Engine(Protocol):
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery: ...
+
+    async def discover_from(self, checkpoints: Sequence[Checkpoint]) -> Discovery: ...
 
     async def sweep(self, ledger: Ledger) -> bool: ...
 

@@ -10,9 +10,10 @@ from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
 from agent_test.core.routes import Route
-from agent_test.core.scope import Scope, match_category, match_route, suggestion
+from agent_test.core.scope import Scope, match_category, match_route, path_of, suggestion
 from agent_test.flows.options import Engine
 from agent_test.store.ledger import FileLedger
+from agent_test.store.recordings import checkpoint_to_sweep
 from agent_test.store.route_list import read_route_list
 from agent_test.store.state import RouteState, RunState
 
@@ -116,7 +117,23 @@ async def _paths_in(scope: Scope, engine: Engine, ledger: FileLedger) -> list[st
         names = dict.fromkeys(routes[path].category for path in paths)
         wanted = {match_category(name, names) for name in scope.categories}
         paths = [path for path in paths if routes[path].category in wanted]
+    if scope.checkpoints:
+        paths += await _checkpoint_routes(scope.checkpoints, engine, ledger)
     return list(dict.fromkeys([*paths, *await _named_routes(scope.routes, engine, ledger)]))
+
+
+async def _checkpoint_routes(files: Sequence[str], engine: Engine, ledger: FileLedger) -> list[str]:
+    checkpoints = [checkpoint_to_sweep(Path(file)) for file in files]
+    found = await engine.discover_from(checkpoints)
+    wanted = [route.path for route in found.routes if route.ways]
+    paths = [path for path in ledger.book.adopt(found) if path in wanted]
+    for file, checkpoint in zip(files, checkpoints, strict=True):
+        if not match_route(checkpoint.snapshot.url, paths):
+            raise BadInput(
+                f"--checkpoint: {file} is on {path_of(checkpoint.snapshot.url)}, which is outside "
+                "the start URL's path or excluded from testing."
+            )
+    return paths
 
 
 async def _named_routes(names: Sequence[str], engine: Engine, ledger: FileLedger) -> list[str]:

@@ -13,6 +13,7 @@ from agent_test.core.ledger import Ledger
 from agent_test.core.results import RouteResult
 from agent_test.core.routes import Route
 from agent_test.discover.atlas import Atlas
+from agent_test.discover.checkpoints import put_behind
 from agent_test.discover.crawl import peek
 from agent_test.explore.evidence import Album
 from agent_test.explore.probes import make_trials
@@ -156,7 +157,11 @@ class Sweep:
     async def _file(self, swept: Swept, tab: Tab) -> None:
         # The routes it met are stored first: once it is finished, no resumed run meets them.
         await self._atlas.absorb(swept.leads, partial(peek, self._site, tab))
-        self._ledger.join(self._atlas.discovery(changes_only=True))
+        met = self._atlas.discovery(changes_only=True)
+        if swept.ways:
+            known = {route.path for route in self._ledger.known().routes}
+            put_behind(met, known, swept.ways, self._site)
+        self._ledger.join(met)
         self._ledger.finish(swept.result)
 
     def _announce(self, result: RouteResult) -> None:

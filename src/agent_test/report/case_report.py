@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import get_args
 
 from agent_test.core.case_results import BrowserTest, CaseResult, ErrorKind, Passage, Verdict
-from agent_test.core.escaping import counted, markdown
+from agent_test.core.escaping import command_word, counted, markdown
 from agent_test.core.plans import Case, Plan
 from agent_test.core.urls import origin_of
 from agent_test.report.markdown import document
@@ -22,7 +23,8 @@ _LONGEST_TEXT = 600
 Numbered = tuple[int, Case, CaseResult]
 
 
-def render_case_report(test: BrowserTest) -> str:
+def render_case_report(test: BrowserTest, saved: Sequence[int] = (), folder: Path = Path()) -> str:
+    """`saved` are the cases that are scenarios now, in `folder`."""
     plan = test.plan or Plan()
     cases = [(n, *both) for n, both in enumerate(zip(plan.cases, test.results, strict=True), 1)]
     return document(
@@ -42,6 +44,21 @@ def render_case_report(test: BrowserTest) -> str:
             for each in plan.write_candidates
         ),
         *(f"UNPLANNABLE: {_text(part)}" for part in plan.unplannable),
+        _again([case for case in cases if case[0] in saved], folder),
+    )
+
+
+def _again(saved: Sequence[Numbered], folder: Path) -> str:
+    if not saved:
+        return ""
+    modes = (f"case {n} ({'write' if result.writes else 'read'})" for n, _, result in saved)
+    kinds = {made.check.kind for _, _, result in saved for made in result.checks.values()}
+    writes = any(result.writes for _, _, result in saved)
+    return (
+        f"SAVED: {', '.join(modes)}. To run again in seconds, with no model: "
+        f"`agent-test scenario {command_word(folder)} --no-model`."
+        + " A case that writes needs your consent again." * writes
+        + " A check by judgment is then reported as not judged." * ("judgment" in kinds)
     )
 
 

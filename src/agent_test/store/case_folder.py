@@ -27,6 +27,7 @@ class CaseFolder(OutputFolder):
         self.reports = self.screenshots = self.root
         self.state = self.root / "run.json"
         self.final_report = self.root / "REPORT.md"
+        self.scenarios = self.root / "scenarios"
         self.jobs = self.root / ".jobs"
 
     @classmethod

@@ -93,6 +93,7 @@ class FileLedger:
             return
         if self.state.scope and self.state.scope.is_all:
             self.state.add(self.book.routes)
+        self.state.add([r.path for r in met.routes if r.ways and r.path in self.book.routes])
         self.save()
 
     def finish(self, result: RouteResult) -> None:

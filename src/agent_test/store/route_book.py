@@ -188,4 +188,5 @@ def _combined(known: Route, met: Route) -> Route:
     own = known.examples or ([known.path] if met.examples and "/:" not in known.path else [])
     examples = list(dict.fromkeys([*own, *met.examples]))
     linked_from = known.linked_from or met.linked_from
-    return known.model_copy(update={"examples": examples, "linked_from": linked_from})
+    changes = {"examples": examples, "linked_from": linked_from, "ways": met.ways or known.ways}
+    return known.model_copy(update=changes)

@@ -28,6 +28,7 @@ class RecordedStep(Record):
     symptoms: list[SeenSymptom] = Field(default_factory=list)
     stopped: list[Judged] = Field(default_factory=list)  # requests that the step depended on
     unsent: list[Judged] = Field(default_factory=list)  # those, and any that the page sends anyway
+    declined: bool = False  # the page asked for a confirmation, and got none
     starved: bool = False  # the page that it led to lacks its content for want of one of those
     wrote: bool = False  # a write was let through, under --safe-to-mutate
     screenshots: list[Path] = Field(default_factory=list)  # of the page as the step left it

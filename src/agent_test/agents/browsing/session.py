@@ -137,6 +137,7 @@ class Session:
             symptoms=symptoms,
             stopped=[stop.request for stop in seen.stopped],
             unsent=[stop.request for stop in seen.stops if stop.matters],
+            declined="confirm" in seen.native,
             starved=seen.arrived and is_starved(seen),
         )
         record.steps.append(site.masker.record(recorded))

@@ -8,14 +8,13 @@ from agent_test.agents.browsing.verbs import CASE_VERBS, VERBS
 from agent_test.agents.cases.book import Sheet
 from agent_test.agents.cases.planning import request_lines
 from agent_test.agents.rendering import quoted
-from agent_test.core.case_results import ErrorKind, PageError
+from agent_test.core.case_results import NOT_CONFIRMED, ErrorKind, PageError
 from agent_test.core.jobs import Job, JobFailed, Refused
 from agent_test.core.plans import READER, WRITER, Check
 from agent_test.core.policy.gate import request_kind
 from agent_test.core.urls import address_of
 
 LEAST_TOOL_USES = 5
-NOT_CONFIRMED = "write not confirmed"
 
 _ERROR_KINDS: dict[str, ErrorKind] = {
     "http-5xx": "5xx",
@@ -68,7 +67,7 @@ class Working:
         last = sheet.last_spent_step
         result.checks = {n: made for n, made in result.checks.items() if made.check.after < last}
         if not result.writes:
-            result.steps, result.errors = [], []
+            result.steps, result.errors, result.held_back = [], [], []
         self._record = record
 
     def take_in(self) -> None:
@@ -80,6 +79,8 @@ class Working:
         result.tool_uses = record.commands
         for step in record.steps:
             result.steps.append(step.step)
+            if step.stopped or step.declined:
+                result.held_back.append(len(result.steps))
             if step.step.action not in ("click", "dblclick", "press", "select"):
                 kinds = (request_kind(e.method, e.url, e.operation) for e in step.unsent)
                 result.unprompted = sorted({*result.unprompted, *kinds})

@@ -13,6 +13,15 @@ function refsAround(element) {
   return around;
 }
 
+// The controls that the element is in, from the inside out, and whether it lies beside an open layer.
+function controlsAt(element) {
+  const { controls, overlays } = scanControls();
+  return {
+    controls: refsAround(element).flatMap((ref) => controls.filter((control) => control.ref === ref)),
+    covered: overlays.length > 0 && !element.parentElement?.closest(`${DIALOG}, [role=menu], [role=listbox]`),
+  };
+}
+
 function probe({ target, name }) {
   let found;
   try {

@@ -1,0 +1,41 @@
+"""Routes that are entered by a recorded way, and the routes that only those lead to."""
+
+from collections.abc import Container, Mapping, Sequence
+
+from agent_test.core.recordings import Checkpoint, from_root
+from agent_test.core.routes import Discovery
+from agent_test.core.steps import Step, navigate
+from agent_test.core.urls import address_of
+from agent_test.discover.atlas import Atlas
+from agent_test.explore.leads import Lead
+from agent_test.explore.site import Site
+
+_MOST_WAYS = 3  # for a route behind a checkpoint
+
+
+def with_checkpoints(atlas: Atlas, checkpoints: Sequence[Checkpoint], site: Site) -> Discovery:
+    """`atlas` holds what is in reach without them."""
+    ways: dict[object, list[list[Step]]] = {}
+    for each in checkpoints:
+        address = address_of(each.snapshot.url)
+        if site.holds(url := site.origin + address):
+            atlas.add(Lead(url))
+            ways.setdefault(site.folder.key(url), []).append(each.way or [navigate(address)])
+    found = atlas.discovery()
+    for route in found.routes:
+        route.ways = ways.get(site.folder.key(route.path), [])
+    return found
+
+
+def put_behind(
+    met: Discovery, known: Container[str], ways: Mapping[str, Sequence[Step]], site: Site
+) -> None:
+    """Gives the new routes their ways, from those by which a walk came to each address."""
+    for route in met.routes:
+        if route.path not in known:
+            key = site.folder.key(route.path)
+            own = [way for url, way in ways.items() if site.folder.key(url) == key]
+            route.ways = [
+                [site.masker.record(from_root(step, site.origin)) for step in way]
+                for way in own[:_MOST_WAYS]
+            ]
