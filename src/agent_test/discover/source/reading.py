@@ -1,0 +1,41 @@
+"""All the routes that a folder of source code declares, in whatever language."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from agent_test.discover.source import python
+from agent_test.discover.source.records import Reading, SourceRoute
+from agent_test.discover.source.tree import SourceTree
+
+_READERS: tuple[Callable[[SourceTree], Reading], ...] = (python.read,)
+_RANK = {"page": 0, "redirect": 1, "api": 2}
+
+
+def read_source(tree: SourceTree) -> Reading:
+    readings = [read(tree) for read in _READERS]
+    routes: dict[tuple[str, str, str], SourceRoute] = {}
+    for route in (route for reading in readings for route in reading.routes):
+        key = (route.app, route.framework, shape_of(route.path))
+        routes[key] = _joined(routes[key], route) if key in routes else route
+
+    def imports(file: str) -> Iterator[str]:
+        return (used for reading in readings for used in reading.imports(file))
+
+    gaps = dict.fromkeys(gap for reading in readings for gap in reading.gaps)
+    return Reading(sorted(routes.values(), key=lambda r: (r.app, r.path)), list(gaps), imports)
+
+
+def shape_of(path: str) -> str:
+    """The same for two patterns that differ only in a last slash or their parameters' names."""
+    return re.sub(r"/:[^/*.]+", "/:", path).rstrip("/") or "/"
+
+
+def _joined(first: SourceRoute, second: SourceRoute) -> SourceRoute:
+    """One path with several handlers, such as a form's GET and its POST."""
+    best, other = sorted((first, second), key=lambda route: _RANK[route.kind])
+    return replace(
+        best,
+        files=tuple(dict.fromkeys(best.files + other.files)),
+        declared_in=tuple(dict.fromkeys(best.declared_in + other.declared_in)),
+    )
