@@ -20,6 +20,7 @@ _PARTS = (
     "outline",
     "probe",
     "named",
+    "whereabouts",
     "act",
 )
 # These see the parts above, which see only the names that are handed out.

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from agent_test.core.queries import Query
 from agent_test.core.record import Record
 
 Action = Literal[
@@ -63,6 +64,7 @@ class Locator(Record):
     label: str | None = _optional()
     text: str | None = _optional()
     nth: int | None = _optional()  # from 0, among the visible matches
+    query: Query | None = _optional()  # how a generated test finds it
 
     def describe(self) -> str:
         if self.selector:

@@ -67,4 +67,5 @@ class ScenarioResult(CamelRecord):
     id: str
     status: Literal["passed", "failed", "flaky", "skipped"]
     error: str = ""
+    failed_step: int | None = Field(default=None, description="Its index in the recording.")
     repairs: list[str] = Field(default_factory=list, description="Each a unified diff.")

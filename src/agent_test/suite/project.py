@@ -1,0 +1,51 @@
+"""What a generated suite must know about its app, and where its files go."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from agent_test.core.steps import Locator
+from agent_test.core.suites import Language
+from agent_test.store.credentials import PASSWORD, USERNAME
+
+LANGUAGES: tuple[Language, ...] = ("ts", "python")
+TESTS, QUARANTINE = "tests", "quarantine"
+
+
+@dataclass(frozen=True)
+class SignIn:
+    strategy: Literal["none", "form", "reuse-state", "external"] = "none"
+    login_url: str | None = None  # None: the form is at the app's URL
+    username_env: str = USERNAME
+    password_env: str = PASSWORD
+    state_file: Path | None = None
+    command: str | Sequence[str] | None = None  # a line for a shell, or a program's arguments
+    cwd: Path | None = None
+
+
+@dataclass(frozen=True)
+class Project:
+    target: str
+    folder: Path
+    base_url: str
+    sign_in: SignIn = SignIn()  # noqa: RUF009 (it is frozen)
+    timeout_ms: int = 30_000
+    executable: str | Path | None = None  # of an Electron app
+    args: Sequence[str] = ()
+    cwd: Path | None = None  # in which it is started; None: the current folder
+    notices: Sequence[Locator] = ()  # the answers to cookie notices and tours
+
+
+def root_of(folder: Path, language: Language) -> Path:
+    """The folder in which the language's runner is started."""
+    return folder / "python" if language == "python" else folder
+
+
+def relative_to(root: Path, path: Path) -> str:
+    """So that the suite works in every checkout."""
+    try:
+        return Path(os.path.relpath(path, root)).as_posix()
+    except ValueError:  # on another drive
+        return path.as_posix()

@@ -1,0 +1,213 @@
+"""Writes one step as statements of a test, with the meaning that the executor gives it."""
+
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from agent_test.core.expectations import COUNT, STATES, squeezed
+from agent_test.core.queries import escape
+from agent_test.core.steps import Assertion, Step
+from agent_test.core.urls import address_of
+from agent_test.suite.dialects import Code, Dialect, Value
+from agent_test.suite.page_objects import Book, PageObject
+from agent_test.suite.project import relative_to
+
+UNCHECKED = ("axe", "tokens", "visual", "prose")
+PAGE = Code("page")
+
+_VARIABLE = re.compile(r"\$(\$\{)|\$\{([A-Za-z_]\w*)\}", re.ASCII)
+_MATCHERS = {"checked": "toBeChecked", "enabled": "toBeEnabled", "focused": "toBeFocused"}
+_DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
+_FAR = 100_000  # pixels
+
+
+class Unwritable(Exception):
+    """Why a step cannot be part of a test."""
+
+
+def variables_in(step: Step) -> list[str]:
+    found = _VARIABLE.finditer(step.value or "") if step.action == "fill" else ()
+    return [each[2] for each in found if each[2]]
+
+
+class Statements:
+    """Those of one test. It notes the page objects and the helpers that they use."""
+
+    def __init__(self, dialect: Dialect, book: Book, root: Path) -> None:
+        self._say, self._book, self._root = dialect, book, root
+        self.pages: dict[str, PageObject] = {}
+        self.members: set[tuple[str, str]] = set()  # routes and names
+        self.helpers: set[str] = set()
+        self._is_settled = False
+
+    def of(self, step: Step, route: str) -> list[str]:
+        """The last is the one that does the step."""
+        say = self._say
+        if step.assertion and step.assertion.kind in UNCHECKED:
+            return [say.comment(f"Not checked here ({step.assertion.kind}): {step.assertion.expected}")]
+        if step.assertion:
+            return list(map(say.statement, self._assert(step, step.assertion, route)))
+        self._is_settled = step.action == "navigate"
+        return list(map(say.statement, self._act(step, route)))
+
+    def _act(self, step: Step, route: str) -> list[Code]:
+        say, value = self._say, step.value or ""
+        if step.action == "navigate":
+            page, address = self._page(self._book.page(route)), address_of(step.target)
+            self.members.add((route, "open"))
+            given = [] if address == self._book.page(route).address else [address]
+            return [say.method(page, "open", *given)]
+        if step.locator and step.action != "assert":
+            return [self._use(step, route)]
+        match step.action:
+            case "press":
+                return [say.method("page.keyboard", "press", value or "Escape")]
+            case "back":
+                return [say.method(PAGE, "goBack")]
+            case "scroll":
+                how = re.fullmatch(r"(up|down|left|right) ([0-9]{1,6})", value)
+                right, down = _DIRECTIONS[how[1] if how else "down"]
+                pixels = int(how[2]) if how else _FAR
+                return [self._helper("scroll", PAGE, right * pixels, down * pixels)]
+            case "wait" if not step.target and re.fullmatch(r"[0-9]{1,4}(\.[0-9]+)?", value):
+                return [say.method(PAGE, "waitForTimeout", round(float(value) * 1000))]
+            case "wait":
+                return [self._helper("settle", PAGE)]
+        raise Unwritable(f"a step to {step.action} names nothing to {step.action}")
+
+    def _use(self, step: Step, route: str) -> Code:
+        say, value, element = self._say, step.value or "", self._element(step, route)
+        query, patience = self._book.query(route, step), _patience(step)
+        match step.action:
+            case "fill":
+                return say.method(element, "fill", self._typed(value), **patience)
+            case "select":
+                return say.method(element, "selectOption", value, **patience)
+            case "press":
+                return say.method(element, "press", value or "Enter", **patience)
+            case "upload":
+                files = [relative_to(self._root, Path(each)) for each in value.splitlines()]
+                return self._helper("upload", element, *files)
+            case "scroll":
+                return say.method(element, "scrollIntoViewIfNeeded")
+            case "wait":
+                return say.method(say.first(element) if query.many else element, "waitFor", **patience)
+        force: dict[str, Value] = {"force": True} if query.force else {}
+        return say.method(element, step.action, **force, **patience)
+
+    def _assert(self, step: Step, assertion: Assertion, route: str) -> list[Code]:
+        say, kind, expected = self._say, assertion.kind, squeezed(assertion.expected)
+        patience = _patience(step)
+        if kind == "url":
+            return [say.expect(PAGE, "toHaveURL", url_pattern(expected), **patience)]
+        if kind == "title":
+            return [say.expect(PAGE, "toHaveTitle", _text_pattern(expected), **patience)]
+        if kind == "no-errors":
+            return [self._helper("expectNoErrors", PAGE)]
+        element = self._element(step, route) if step.locator else say.method(PAGE, "locator", "body")
+        many = bool(step.locator) and self._book.query(route, step).many
+
+        def expect(subject: str, matcher: str, *arguments: Value, **options: Value) -> list[Code]:
+            return [say.expect(subject, matcher, *arguments, **options, **patience)]
+
+        match kind:
+            case "text" | "no-text":
+                wanted = kind == "text"
+                lines = [] if wanted else self._settle()
+                if many:
+                    having = say.method(element, "filter", hasText=_text_pattern(expected))
+                    lines += expect(say.first(having if wanted else element), "toBeVisible")
+                    return lines if wanted else lines + expect(having, "toHaveCount", 0)
+                is_number = expected[:1].isdigit() or expected[-1:].isdigit()
+                text = _text_pattern(expected) if is_number else expected
+                options = {"useInnerText": True} | ({} if is_number else {"ignoreCase": True})
+                matcher = "toContainText" if wanted else "not.toContainText"
+                return lines + expect(element, matcher, text, **options)
+            case "visible":
+                return expect(say.first(element) if many else element, "toBeVisible")
+            case "hidden":
+                subject = say.first(element) if many else element
+                return self._settle() + expect(subject, "toBeHidden")
+            case "count" if (count := COUNT.fullmatch(expected)) and count[0] != "at least 0":
+                number = int(count[2])
+                if count[1] == "at least ":
+                    return expect(say.method(element, "nth", number - 1), "toBeVisible")
+                if count[1]:
+                    return self._settle() + expect(say.method(element, "nth", number), "toBeHidden")
+                return ([] if number else self._settle()) + expect(element, "toHaveCount", number)
+            case "value" if step.locator and step.locator.role in ("textbox", "searchbox"):
+                return expect(element, "toHaveValue", assertion.expected)
+            case "value":
+                return [self._helper("expectValue", element, expected)]
+            case "state" if expected in STATES:
+                flag, is_set = STATES[expected]
+                if flag in _MATCHERS:
+                    return expect(element, ("" if is_set else "not.") + _MATCHERS[flag])
+                return [self._helper("expectState", element, flag, is_set)]
+            case "aria":
+                return expect(element, "toMatchAriaSnapshot", assertion.expected)
+        raise Unwritable(f'"{expected}" is no {kind} that a test can check')
+
+    def _settle(self) -> list[Code]:
+        """What should be absent is absent from a page that is still loading, too."""
+        was_settled, self._is_settled = self._is_settled, True
+        return [] if was_settled else [self._helper("settle", PAGE)]
+
+    def _page(self, page: PageObject) -> str:
+        self.pages[page.route] = page
+        return page.variable(self._say)
+
+    def _element(self, step: Step, route: str) -> Code:
+        page, name = self._book.member(route, step)
+        self.members.add((route, name))
+        return Code(f"{self._page(page)}.{self._say.name(name)}")
+
+    def _helper(self, name: str, *arguments: Value) -> Code:
+        self.helpers.add(self._say.name(name))
+        return self._say.call(name, *arguments)
+
+    def _typed(self, text: str) -> Code:
+        """`${NAME}` is read from the environment, and `$${` stands for `${`."""
+        parts, rest = [], ""
+        for index, piece in enumerate(_VARIABLE.split(text)):
+            if index % 3 < 2 or not piece:
+                rest += piece or ""
+                continue
+            parts += [self._say.literal(rest)] if rest else []
+            parts, rest = [*parts, self._helper("env", piece)], ""
+        return Code(" + ".join(parts + [self._say.literal(rest)] * bool(rest or not parts)))
+
+
+def _patience(step: Step) -> dict[str, Value]:
+    return {"timeout": round(step.timeout * 1000)} if step.timeout else {}
+
+
+def _text_pattern(text: str) -> re.Pattern[str]:
+    """A number at either end matches only whole, or "Total: 1" would be found in "Total: 16"."""
+    before = r"(?<!\d)(?<!\d[.,])" if text[:1].isdigit() else ""
+    after = r"(?![.,]?\d)" if text[-1:].isdigit() else ""
+    return re.compile(before + escape(text).replace(" ", r"\s+") + after, re.IGNORECASE)
+
+
+def url_pattern(expected: str) -> re.Pattern[str]:
+    """Whatever the host. A query or a hash counts only where one is expected."""
+    if expected.startswith(("http://", "https://")):
+        expected = address_of(expected)
+    if not expected.startswith("/"):
+        return re.compile(r"\/\/[^/]+(?=\/).*" + _in_any_encoding(expected))
+    pattern = ".*".join(map(_in_any_encoding, expected.rstrip("/").split("*")))
+    end = "$" if "?" in expected else r"(\?|$)" if "#" in expected else "([?#]|$)"
+    return re.compile(rf"\/\/[^/]+{pattern}\/?{end}")
+
+
+def _in_any_encoding(text: str) -> str:
+    def spelled(found: re.Match[str]) -> str:
+        plain = unquote(found[0])
+        codes = "".join(f"%{byte:02X}" for byte in plain.encode(errors="replace"))
+        return f"({escape(plain)}|{codes})"
+
+    pieces = re.split(r"((?:%[0-9A-Fa-f]{2})+|[^!-~]|[\"'<>`{}])", text)
+    return "".join(
+        re.sub(r"(?s).+", spelled, piece) if index % 2 else escape(piece)
+        for index, piece in enumerate(pieces)
+    )
