@@ -11,8 +11,12 @@ VISIBLE = Hop(by="visible")
 
 _COUNT = re.compile(r"[(\[][\d.,]+\+?[)\]]")
 # Build tools and frameworks number theirs, or hash them.
-_WRITTEN_BY_HAND = re.compile(r"(?!css-|sc-|ng-|jsx-|svelte-)[a-zA-Z][a-z]*(?:[-_]+[a-z]+|[A-Z][a-z]{2,})*")
-_STATE = re.compile(r"active|selected|current|open|show|hover|focus|checked|disabled|completed|odd|even")
+_WRITTEN_BY_HAND = re.compile(
+    r"(?!css-|sc-|ng-|jsx-|svelte-)[a-zA-Z][a-z]*(?:[-_]+[a-z]+|[A-Z][a-z]{2,})*"
+)
+_STATE = re.compile(
+    r"active|selected|current|open|show|hover|focus|checked|disabled|completed|odd|even"
+)
 _REGIONS = {"navigation", "main", "banner", "contentinfo", "complementary", "menu", "listbox"}
 _REGIONS |= {"dialog", "alertdialog", "tablist", "tabpanel", "toolbar", "search", "table", "grid"}
 _NAMED_REGIONS = {*_REGIONS, "form", "group", "region", "radiogroup"}
@@ -123,7 +127,9 @@ def _test_ids(marks: Marks) -> Iterator[Hop]:
     for key in _TEST_IDS:
         if value := marks.attributes.get(key):
             is_usual = key == "data-testid"
-            yield Hop(by="test-id", value=value) if is_usual else _css(f"[{key}={css_string(value)}]")
+            yield (
+                Hop(by="test-id", value=value) if is_usual else _css(f"[{key}={css_string(value)}]")
+            )
 
 
 def _ids(marks: Marks) -> Iterator[Hop]:

@@ -81,10 +81,12 @@ def write_suite(
     files = {page.path(dialect): render_page(page, dialect) for page in book.pages.values()}
     for scenario, recording in chosen:
         try:
-            spec = render_spec(scenario, recording, book, dialect, root)
+            spec = render_spec(scenario, recording, book, dialect, project)
             _check_members(spec.members, book, root, old, files, dialect)
         except Unwritable as why:
             left_out[scenario.id] = str(why)
+            # The test that it had stays, and fails if it must.
+            new.specs |= {name: each for name, each in old.specs.items() if each.id == scenario.id}
             continue
         name = _free_path(scenario, dialect, root, old, files, spec.text)
         files[name] = spec.text
@@ -120,7 +122,11 @@ def _texts(scenario: PlannedScenario, recording: Recording) -> Iterator[str]:
     yield from (scenario.id, scenario.title, scenario.description, *recording.routes)
     yield from (each.ref for each in scenario.traces_to)
     for step in recording.steps:
-        yield from (step.target, step.value or "", step.assertion.expected if step.assertion else "")
+        yield from (
+            step.target,
+            step.value or "",
+            step.assertion.expected if step.assertion else "",
+        )
         if step.locator:
             for hop in (step.locator.query or guess(step.locator)).hops:
                 yield from (hop.text, hop.value if hop.by != "role" else "")
@@ -150,14 +156,13 @@ def _check_members(
     """A new test cannot be written against a page object that may not be brought up to date."""
     for route, name in sorted(members):
         path = book.pages[route].path(dialect)
-        was_there = name in old.members.get(route, {}) or (name == "open" and route in old.addresses)
         text = text_of(root / path) or ""
-        if is_users(root, path, old) and text != files[path] and not was_there:
-            if not _mentions(text, dialect.name(name)):
-                raise Unwritable(
-                    f"{path} is yours, and has no {dialect.name(name)}; add it, or move the file "
-                    "aside to have it written anew"
-                )
+        is_stuck = is_users(root, path, old) and text != files[path]
+        if is_stuck and not _mentions(text, dialect.name(name)):
+            raise Unwritable(
+                f"{path} is yours, and has no {dialect.name(name)}; add it, or move the file "
+                "aside to have it written anew"
+            )
 
 
 def _mentions(code: str, identifier: str) -> bool:
@@ -176,7 +181,9 @@ def _free_path(
     while True:
         name = path_of_spec(scenario, dialect, attempt)
         is_anothers = is_users(root, name, old) and text_of(root / name) != text
-        if name not in files and not (is_anothers and getattr(old.specs.get(name), "id", "") != scenario.id):
+        if name not in files and not (
+            is_anothers and getattr(old.specs.get(name), "id", "") != scenario.id
+        ):
             return name
         attempt += 1
 

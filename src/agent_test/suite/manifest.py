@@ -102,7 +102,8 @@ def replace_files(root: Path, old: Manifest, new: Manifest, files: Mapping[str, 
     for name in sorted({*old.files, *files}):
         path, text = place_of(root, name), files.get(name)
         before = text_of(path)
-        if before != text and is_users(root, name, old):
+        stays = text is None and name in new.specs
+        if before != text and (stays or is_users(root, name, old)):
             if name in old.files:
                 new.files[name] = old.files[name]
             if name in old.specs:

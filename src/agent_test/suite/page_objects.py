@@ -54,7 +54,9 @@ class PageObject:
 class Book:
     """The page objects of some recordings. `stems` are those that routes had before."""
 
-    def __init__(self, recordings: Iterable[Recording], stems: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, recordings: Iterable[Recording], stems: dict[str, str] | None = None
+    ) -> None:
         self._stems = dict(stems or {})
         self.pages: dict[str, PageObject] = {}
         uses = [use for each in recordings for use in zip(routes_of(each), each.steps, strict=True)]
@@ -142,7 +144,9 @@ def _stems_for(route: str) -> list[str]:
 
 def _names_for(locator: Locator, query: Query) -> list[str]:
     said = locator.name or locator.label or locator.text or locator.column or locator.test_id
-    own = next((hop for hop in reversed(query.hops) if hop.text or hop.by in ("css", "test-id")), None)
+    own = next(
+        (hop for hop in reversed(query.hops) if hop.text or hop.by in ("css", "test-id")), None
+    )
     if not words_of(said or "") and own:
         said = own.text or re.split(r"[.#=>]", re.sub(r":nth-of-type\(\d+\)", "", own.value))[-1]
     words = words_of(said or "")
@@ -155,7 +159,10 @@ def _names_for(locator: Locator, query: Query) -> list[str]:
     name = words + kind if words[0].isidentifier() else kind + words
     scope = words_of(locator.row or locator.dialog or "", 3)
     scoped = [*name, "in", *scope] if scope and scope != words[:3] else name
-    return [" ".join(_led_by_a_letter(each, "the")) for each in (scoped if locator.row else name, scoped)]
+    return [
+        " ".join(_led_by_a_letter(each, "the"))
+        for each in (scoped if locator.row else name, scoped)
+    ]
 
 
 def _led_by_a_letter(words: list[str], lead: str) -> list[str]:
@@ -165,7 +172,9 @@ def _led_by_a_letter(words: list[str], lead: str) -> list[str]:
 def _free(names: list[str], taken: Iterable[str]) -> str:
     used: Container[str] = {each.replace(" ", "") for each in taken}
     numbered = (f"{names[0]} {number}" for number in range(2, 100_000))
-    return next(each for group in (names, numbered) for each in group if each.replace(" ", "") not in used)
+    return next(
+        each for group in (names, numbered) for each in group if each.replace(" ", "") not in used
+    )
 
 
 def render_page(page: PageObject, dialect: Dialect) -> str:

@@ -4,7 +4,7 @@ Our scanner and Playwright name some elements differently, and Playwright refuse
 finds two. So each candidate is tried, and the first that finds just the step's element is kept.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from urllib.parse import urljoin
 
 from agent_test.browser.storage import Storage
@@ -37,7 +37,7 @@ async def pinned(tab: Tab, step: Step) -> Step:
     refs = [each.ref for each in elements]
     in_page = matcher(tab, refs, parts_too=step.action in _POINTER)
 
-    async def matches(hops: Chain) -> list[int]:
+    async def matches(hops: Sequence[Hop]) -> list[int]:
         return await in_page([*way, *hops])
 
     counts = step.assertion is not None and step.assertion.kind == "count"

@@ -30,7 +30,7 @@ class Project:
     target: str
     folder: Path
     base_url: str
-    sign_in: SignIn = SignIn()  # noqa: RUF009 (it is frozen)
+    sign_in: SignIn = SignIn()
     timeout_ms: int = 30_000
     executable: str | Path | None = None  # of an Electron app
     args: Sequence[str] = ()

@@ -123,7 +123,7 @@ def _call(command: list[str], root: Path, env: Mapping[str, str]) -> tuple[int, 
                         each.kill()
             raise
         output.seek(0)
-        return int(code), output.read().decode(errors="replace").strip()
+        return 1 if code is None else int(code), output.read().decode(errors="replace").strip()
 
 
 def _result(outcome: Outcome, manifest: Manifest, root: Path, report: Report) -> ScenarioResult:

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import get_args
 
 from agent_test.core.escaping import printable
 from agent_test.core.suites import PlannedScenario, Recording, StageId
 from agent_test.suite.dialects import Dialect
 from agent_test.suite.page_objects import Book, routes_of, words_of
-from agent_test.suite.project import TESTS
+from agent_test.suite.project import TESTS, Project
 from agent_test.suite.statements import Statements
 
 
@@ -31,9 +30,9 @@ def path_of_spec(scenario: PlannedScenario, dialect: Dialect, attempt: int = 1) 
 
 
 def render_spec(
-    scenario: PlannedScenario, recording: Recording, book: Book, dialect: Dialect, root: Path
+    scenario: PlannedScenario, recording: Recording, book: Book, dialect: Dialect, project: Project
 ) -> RenderedSpec:
-    statements = Statements(dialect, book, root)
+    statements = Statements(dialect, book, project)
     body: list[str] = []
     done, was_assertion = [], False
     for step, route in zip(recording.steps, routes_of(recording), strict=True):

@@ -10,7 +10,7 @@ from agent_test.core.steps import Assertion, Step
 from agent_test.core.urls import address_of
 from agent_test.suite.dialects import Code, Dialect, Value
 from agent_test.suite.page_objects import Book, PageObject
-from agent_test.suite.project import relative_to
+from agent_test.suite.project import Project, relative_to, root_of
 
 UNCHECKED = ("axe", "tokens", "visual", "prose")
 PAGE = Code("page")
@@ -33,8 +33,9 @@ def variables_in(step: Step) -> list[str]:
 class Statements:
     """Those of one test. It notes the page objects and the helpers that they use."""
 
-    def __init__(self, dialect: Dialect, book: Book, root: Path) -> None:
-        self._say, self._book, self._root = dialect, book, root
+    def __init__(self, dialect: Dialect, book: Book, project: Project) -> None:
+        self._say, self._book, self._root = dialect, book, root_of(project.folder, dialect.language)
+        self._from_files = bool(project.executable)
         self.pages: dict[str, PageObject] = {}
         self.members: set[tuple[str, str]] = set()  # routes and names
         self.helpers: set[str] = set()
@@ -44,7 +45,9 @@ class Statements:
         """The last is the one that does the step."""
         say = self._say
         if step.assertion and step.assertion.kind in UNCHECKED:
-            return [say.comment(f"Not checked here ({step.assertion.kind}): {step.assertion.expected}")]
+            return [
+                say.comment(f"Not checked here ({step.assertion.kind}): {step.assertion.expected}")
+            ]
         if step.assertion:
             return list(map(say.statement, self._assert(step, step.assertion, route)))
         self._is_settled = step.action == "navigate"
@@ -91,7 +94,9 @@ class Statements:
             case "scroll":
                 return say.method(element, "scrollIntoViewIfNeeded")
             case "wait":
-                return say.method(say.first(element) if query.many else element, "waitFor", **patience)
+                return say.method(
+                    say.first(element) if query.many else element, "waitFor", **patience
+                )
         force: dict[str, Value] = {"force": True} if query.force else {}
         return say.method(element, step.action, **force, **patience)
 
@@ -99,12 +104,15 @@ class Statements:
         say, kind, expected = self._say, assertion.kind, squeezed(assertion.expected)
         patience = _patience(step)
         if kind == "url":
-            return [say.expect(PAGE, "toHaveURL", url_pattern(expected), **patience)]
+            pattern = url_pattern(expected, in_any_folder=self._from_files)
+            return [say.expect(PAGE, "toHaveURL", pattern, **patience)]
         if kind == "title":
             return [say.expect(PAGE, "toHaveTitle", _text_pattern(expected), **patience)]
         if kind == "no-errors":
             return [self._helper("expectNoErrors", PAGE)]
-        element = self._element(step, route) if step.locator else say.method(PAGE, "locator", "body")
+        element = (
+            self._element(step, route) if step.locator else say.method(PAGE, "locator", "body")
+        )
         many = bool(step.locator) and self._book.query(route, step).many
 
         def expect(subject: str, matcher: str, *arguments: Value, **options: Value) -> list[Code]:
@@ -189,7 +197,7 @@ def _text_pattern(text: str) -> re.Pattern[str]:
     return re.compile(before + escape(text).replace(" ", r"\s+") + after, re.IGNORECASE)
 
 
-def url_pattern(expected: str) -> re.Pattern[str]:
+def url_pattern(expected: str, *, in_any_folder: bool = False) -> re.Pattern[str]:
     """Whatever the host. A query or a hash counts only where one is expected."""
     if expected.startswith(("http://", "https://")):
         expected = address_of(expected)
@@ -197,7 +205,8 @@ def url_pattern(expected: str) -> re.Pattern[str]:
         return re.compile(r"\/\/[^/]+(?=\/).*" + _in_any_encoding(expected))
     pattern = ".*".join(map(_in_any_encoding, expected.rstrip("/").split("*")))
     end = "$" if "?" in expected else r"(\?|$)" if "#" in expected else "([?#]|$)"
-    return re.compile(rf"\/\/[^/]+{pattern}\/?{end}")
+    root = "^[^?#]*" if in_any_folder else r"^\w+:\/\/[^/]+"
+    return re.compile(rf"{root}{pattern}\/?{end}")
 
 
 def _in_any_encoding(text: str) -> str:

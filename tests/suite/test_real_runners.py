@@ -1,0 +1,112 @@
+"""Generated suites under @playwright/test and pytest-playwright."""
+
+import asyncio
+import itertools
+from dataclasses import replace
+
+import pytest
+
+from agent_test.browser.finder import ensure_browser
+from agent_test.core.errors import Blocked
+from agent_test.core.steps import Locator, Step, expect, navigate
+from agent_test.suite.generating import write_suite
+from agent_test.suite.project import Project, root_of
+from agent_test.suite.running import RunOptions, run_tests
+from agent_test.suite.stability import stabilise
+from agent_test.suite.verdict import validate
+from tests.site_kit import page
+from tests.suite import harbour
+from tests.suite.harbour import ODD, PASSWORD, click, plan_of, scenario
+
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("language", ["ts", "python"])]
+
+SIGNED_IN = RunOptions(env={"AGENT_TEST_USERNAME": "ada", "AGENT_TEST_PASSWORD": PASSWORD})
+
+
+def statuses(results):
+    return {each.id: each.status for each in results}
+
+
+async def test_a_suite_signs_in_finds_its_controls_and_writes_only_when_told(
+    language, serve, visit, tmp_path
+):
+    site = serve(harbour.routes())
+    steps = await harbour.tour(await visit(site, "/enter"), site)
+    plan = plan_of(
+        scenario("tour", *steps, title=ODD, description=f"{ODD}\nprocess.exit(1)"),
+        scenario("launch", click("Launch"), expect("text", "Launched"), writes=True),
+    )
+    write_suite(plan, harbour.project(tmp_path, site.url), language, safe_to_mutate=True)
+
+    def launches():
+        return [call for call in site.calls if call.path == "/launch"]
+
+    results = await asyncio.to_thread(run_tests, tmp_path, language, SIGNED_IN)
+    assert statuses(results) == {"tour": "passed", "launch": "skipped"}, results
+    assert not launches()
+
+    writing = replace(SIGNED_IN, writes=True)
+    results = await asyncio.to_thread(run_tests, tmp_path, language, writing, ["launch"])
+    assert statuses(results) == {"launch": "passed"}
+    assert len(launches()) == 1
+    assert not [
+        p for p in tmp_path.rglob("*.*") if p.is_file() and PASSWORD.encode() in p.read_bytes()
+    ]
+
+    with pytest.raises(Blocked, match="Set the environment variable AGENT_TEST_USERNAME"):
+        await asyncio.to_thread(run_tests, tmp_path, language, RunOptions())
+
+
+def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(language, serve, tmp_path):
+    weather = itertools.cycle(["Calm", "Storm"])
+    site = serve(
+        {"/": page(""), "/ships": page("Total: 16"), "/sky": lambda _: page(next(weather))}
+    )
+    soon = {"timeout": 0.5}
+    plan = plan_of(
+        scenario("sky", navigate("/sky"), expect("text", "Calm").model_copy(update=soon)),
+        scenario(
+            "total", expect("url", "/ships"), expect("text", "Total: 1").model_copy(update=soon)
+        ),
+    )
+    write_suite(plan, Project("harbour", tmp_path, site.url), language)
+    root = root_of(tmp_path, language)
+
+    sky, total = stabilise(tmp_path, language, RunOptions(), runs=2)
+    assert (sky.status, total.status, total.failed_step) == ("flaky", "failed", 2)
+    assert "Total: 16" in total.error
+    assert ["sky" in each.name for each in (root / "quarantine").iterdir()] == [True]
+    assert ["total" in each.name for each in (root / "tests").iterdir()] == [True]
+
+    def sources():
+        files = (each for each in tmp_path.rglob("*") if "test-results" not in each.parts)
+        return {each: each.read_bytes() for each in files if each.is_file()}
+
+    before = sources()
+    verdict, _ = validate("harbour", tmp_path, RunOptions(), min_scenarios=0)
+    assert (verdict.status, verdict.failed, verdict.flaky) == ("fail", 1, 1)
+    assert sources() == before
+
+
+def test_a_desktop_app_is_started_and_its_files_are_its_addresses(language, tmp_path):
+    (tmp_path / "index.html").write_text(page("Start"))
+    (tmp_path / "dock.html").write_text(page("<input aria-label=Berth><p>Free</p>"))
+    berth = Locator(role="textbox", name="Berth")
+    dock = scenario(
+        "dock",
+        Step(action="fill", locator=berth, value="${BERTH} $${kept}"),
+        expect("value", "7 ${kept}", berth),
+        expect("url", "/dock.html"),
+    )
+    dock.recording.steps[0] = navigate("http://electron.localhost/dock.html")
+    project = Project(
+        "desk",
+        tmp_path / "suite",
+        "http://electron.localhost/index.html",
+        executable=ensure_browser(say=print),
+        args=["--headless", "--no-sandbox", (tmp_path / "index.html").as_uri()],
+        cwd=tmp_path,
+    )
+    write_suite(plan_of(dock), project, language)
+    results = run_tests(project.folder, language, RunOptions(env={"BERTH": "7"}))
+    assert statuses(results) == {"dock": "passed"}, results
