@@ -9,6 +9,7 @@ from playwright.async_api import Error, expect
 from agent_test.browser.named import Elements, navigated_away
 from agent_test.browser.patience import strain
 from agent_test.browser.scripts import with_axe
+from agent_test.core.escaping import counted
 from agent_test.core.expectations import IMPACTS, STATES, find_text, is_at, is_count, squeezed
 from agent_test.core.observation import Checked
 from agent_test.core.steps import Assertion, Locator, Step
@@ -129,7 +130,9 @@ async def _aria(elements: Elements, expected: str, locator: Locator | None) -> C
     try:
         await expect(query).to_match_aria_snapshot(expected, timeout=300)
     except AssertionError:
-        return Checked(False, f"the accessibility tree is:\n{await query.aria_snapshot()}")
+        return Checked(
+            False, f"the accessibility tree does not match. It is:\n{await query.aria_snapshot()}"
+        )
     return Checked(True, "the accessibility tree matches")
 
 
@@ -144,7 +147,8 @@ async def _axe(elements: Elements, least: str, locator: Locator | None) -> Check
         for each in found
         if each["impact"] in impacts
     ]
-    return Checked(not lines, "\n".join(lines) or f"axe-core finds nothing {least} or worse")
+    heading = f"axe-core finds {counted(len(lines), 'violation')} graded {least} or worse"
+    return Checked(not lines, "\n".join([heading, *lines]))
 
 
 def _absent(place: str) -> str:

@@ -165,7 +165,7 @@ async def _scope(frame: Frame, wanted: Locator) -> Frame | Query:
         cell = frame.get_by_text(label, exact=True)
         holding: dict[str, Any] = {"has": cell}
         if not await scope.locator(_ROWS, has=cell).count():
-            holding = {"has_text": re.compile(rf"(?<!\d){_loosely(label)}(?!\d)")}
+            holding = {"has_text": re.compile(rf"(?<!\d){loosely(label)}(?!\d)")}
         scope = scope.locator(_ROWS, **holding, has_not=frame.locator(_ROWS, **holding))
     return scope
 
@@ -174,7 +174,7 @@ def _within(scope: Frame | Query, wanted: Locator) -> Query:
     if selector := wanted.selector or wanted.css:
         return scope.locator(selector)
     if wanted.label:
-        return scope.get_by_label(re.compile(rf"^\s*{_loosely(wanted.label)}[\s:*]*$"))
+        return scope.get_by_label(re.compile(rf"^\s*{loosely(wanted.label)}[\s:*]*$"))
     if wanted.text:
         return scope.get_by_text(wanted.text, exact=True)
     if wanted.test_id and not wanted.name:
@@ -185,5 +185,5 @@ def _within(scope: Frame | Query, wanted: Locator) -> Query:
     return scope.get_by_role(cast(Any, wanted.role), name=wanted.name or None, exact=True)
 
 
-def _loosely(text: str) -> str:
+def loosely(text: str) -> str:
     return r"\s+".join(re.escape(word).replace("/", r"\/") for word in text.split())

@@ -29,7 +29,7 @@ from agent_test.core.observation import Exchange, Observation
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import route_path
 from agent_test.core.settings import Limits
-from agent_test.core.steps import Locator, Step
+from agent_test.core.steps import Locator, Step, expect
 from agent_test.core.traffic import Mode
 
 _DRAW_SECONDS = 3  # how long a blank or loading page is given to show something
@@ -203,6 +203,10 @@ class Tab:
             await self._window.navigate(step.target)
         elif step.assertion:
             seen.checked = await check(self.elements, step)
+        elif step.locator and step.action == "wait":
+            until = expect("visible", locator=step.locator)
+            until.timeout = step.timeout
+            seen.missed = None if (await check(self.elements, until)).holds else GONE
         elif step.locator:
             await self._use(seen)
         elif step.action == "wait" and step.target == UNTIL_LOADED:
@@ -331,7 +335,8 @@ class Tab:
     def _clear_to_use(self, control: Control, labels: Sequence[str], seen: Observation) -> bool:
         if seen.step.action == "hover" or self._firewall.mode is not Mode.READ:
             return True
-        if any(map(words.signs_out, labels)):
+        gate = self._firewall.gate
+        if any(map(words.signs_out, labels)) and not (gate and gate.lets_sign_out):
             seen.refused = "it signs out"
             return False
         restraint = self._firewall.policy.restraint

@@ -13,6 +13,7 @@ from agent_test.cli import flags
 from agent_test.cli.case_flags import CaseFlags
 from agent_test.cli.replay import ReplayFlags
 from agent_test.cli.run_flags import NextFlags, RunFlags, taking
+from agent_test.cli.scenario_flags import ScenarioFlags
 from agent_test.core.errors import AgentTestError, Blocked
 from agent_test.core.escaping import printable
 
@@ -85,6 +86,19 @@ def browser_test(given: CaseFlags) -> None:
     from agent_test.cli import case_terminal
 
     raise typer.Exit(case_terminal.run(given))
+
+
+@app.command("scenario")
+@taking(ScenarioFlags)
+def scenario(given: ScenarioFlags) -> None:
+    """Run YAML scenarios, with evidence and a pass rate for each."""
+    if given.as_json:
+        from agent_test.cli import scenario_host
+
+        raise typer.Exit(scenario_host.next_step(given.with_arguments()))
+    from agent_test.cli import scenario_terminal
+
+    raise typer.Exit(scenario_terminal.run(given.with_arguments()))
 
 
 @app.command()

@@ -72,6 +72,8 @@ class Access:
             home = await self._visit_home()
         if reason := why_down(home):
             raise self._down(reason)
+        if settings.stays_outside:
+            return home
         if settings.storage_state and is_wall(home.after) and is_sign_in_path(self.url):
             home = await self._other_home(origin_of(self.url) + "/") or home
         wants_in = (self._sign_in or settings.login_url) and not settings.storage_state

@@ -224,12 +224,16 @@ class Engine:
 
 
 @contextlib.asynccontextmanager
-async def open_engine(settings: Settings, emit: Listener) -> AsyncIterator[Engine]:
+async def open_engine(
+    settings: Settings, emit: Listener, masker: Masker | None = None
+) -> AsyncIterator[Engine]:
     executable = settings.desktop or ensure_browser(
         headed=settings.headed, say=lambda text: emit(Notice(text))
     )
     began = time.monotonic()
-    masker = Masker(settings.network.secrets())
+    masker = masker or Masker()
+    for secret in settings.network.secrets():
+        masker.add(secret)
     origins = frozenset(map(origin_of, (settings.url, *settings.origins)))
     policy = Policy(origins, settings.allow, restraint=settings.restraint)
     async with (

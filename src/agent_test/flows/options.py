@@ -67,6 +67,7 @@ class EngineOptions:
     desktop: Desktop | None = None
     credentials: Credentials | None = None
     ask_credentials: Callable[[], Credentials | None] | None = None
+    credentials_optional: bool = False  # the env file may hold other variables only
 
     def to_remember(self) -> dict[str, str | bool]:
         files = {"storage_state": self.storage_state, "env_file": self.env_file}
@@ -104,7 +105,7 @@ def build_settings(
     else:
         has_other_use = bool(network.http_account or network.header_secrets)
         credentials = options.credentials or load_credentials(
-            env_file, os.environ, optional=has_other_use
+            env_file, os.environ, optional=has_other_use or options.credentials_optional
         )
         if storage_state is None and saved_sign_in(url).is_file():
             storage_state = saved_sign_in(url)

@@ -41,13 +41,17 @@ def write_json(path: Path, value: object) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode("utf-8", errors="replace"))
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     # The folder's lock admits one writer, so a fixed name is safe, and a draft left by a killed
     # run is taken over by the next.
     draft = path.with_name(f".{path.name.lstrip('.')}.tmp")
     with writing(path):
         try:
             with draft.open("wb") as file:
-                file.write(text.encode("utf-8", errors="replace"))
+                file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
             _replace(draft, path)

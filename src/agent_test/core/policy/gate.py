@@ -19,6 +19,7 @@ def request_kind(method: str, url: str, operation: str | None) -> str:
 class _Opening:
     log: Callable[[Passage], None]
     background: Collection[str]
+    signing_out: bool
     navigated: bool = False
     confirmed: bool = False
 
@@ -42,10 +43,23 @@ class WriteGate:
     def is_open(self) -> bool:
         return self._opening is not None
 
+    @property
+    def lets_sign_out(self) -> bool:
+        return self._opening is not None and self._opening.signing_out
+
     @contextlib.contextmanager
-    def opened(self, log: Callable[[Passage], None], background: Collection[str]) -> Iterator[None]:
-        """`log` hears of each write before it is sent. The kinds in `background` stay stopped."""
-        self._opening = _Opening(log, background)
+    def opened(
+        self,
+        log: Callable[[Passage], None],
+        background: Collection[str],
+        *,
+        signing_out: bool = False,
+    ) -> Iterator[None]:
+        """`log` hears of each write before it is sent. The kinds in `background` stay stopped.
+
+        `signing_out` is for a tab whose sign-in no other shares.
+        """
+        self._opening = _Opening(log, background, signing_out)
         try:
             yield
         finally:
@@ -64,7 +78,8 @@ class WriteGate:
         opening = self._opening
         if opening is None:
             return verdict
-        if not verdict.allowed and verdict.category in ("write", "destructive"):
+        signs_out = verdict.category == "sign-out" and opening.signing_out
+        if not verdict.allowed and (verdict.category in ("write", "destructive") or signs_out):
             verdict = self._admit(opening, request, verdict)
         opening.navigated |= verdict.allowed and request.resource == "document"
         return verdict

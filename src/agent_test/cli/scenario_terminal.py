@@ -1,0 +1,39 @@
+"""`agent-test scenario` at a terminal or in CI. Standard output is the report alone."""
+
+import contextlib
+import sys
+
+from agent_test.agents.api_key import key_variable
+from agent_test.cli.commands import DONE, FINDINGS, INCOMPLETE
+from agent_test.cli.interrupts import run_cancellable
+from agent_test.cli.questions import TerminalQuestions, at_terminal
+from agent_test.cli.scenario_flags import ScenarioFlags
+from agent_test.core.errors import BadInput
+from agent_test.core.escaping import printable
+from agent_test.flows.crew import SdkAgents
+from agent_test.flows.scenario_run import load, run_scenarios
+from agent_test.report.progress import PlainProgress
+from agent_test.scenarios.evidence import Evidence
+from agent_test.scenarios.reports import headline
+
+
+def run(flags: ScenarioFlags) -> int:
+    if flags.run or flags.confirm_writes or flags.cancel or flags.stop:
+        raise BadInput("--run, --confirm-writes, --cancel and --stop are for a host, with --json.")
+    progress = PlainProgress(sys.stderr)
+    ask = TerminalQuestions(progress.pause).writes if at_terminal() else None
+    request = flags.request(SdkAgents() if key_variable() else None, ask)
+    scenarios = load(request)
+    evidence = Evidence.create(flags.out)
+    try:
+        ending = run_cancellable(run_scenarios(request, scenarios, evidence, progress))
+    finally:
+        with contextlib.suppress(OSError):  # it goes only if nothing was run
+            evidence.root.rmdir()
+    print(ending.report, end="", flush=True)
+    for line in (*map(headline, ending.results), f"Evidence: {evidence.root}"):
+        print(printable(line), file=sys.stderr)
+    statuses = {result.status for result in ending.results}
+    if "failed" in statuses:
+        return FINDINGS
+    return INCOMPLETE if "not_run" in statuses or ending.cut_short else DONE

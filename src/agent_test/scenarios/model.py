@@ -1,0 +1,77 @@
+"""A scenario as its file describes it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from agent_test.core.steps import Locator, Step
+
+DEFAULT_RETRIES = 2
+DEFAULT_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Token:
+    name: str
+    value: str  # as CSS
+    type: str = ""  # that of the W3C format, if the file says
+
+
+@dataclass(frozen=True)
+class TokenCheck:
+    locator: Locator | None
+    tokens: tuple[Token, ...]
+    # By CSS property. With none, each of `properties` must be some token, wherever it is used.
+    expected: Mapping[str, Token] = field(default_factory=dict)
+    properties: tuple[str, ...] = ("color", "background-color", "border-color")
+
+
+@dataclass(frozen=True)
+class VisualCheck:
+    locator: Locator | None
+    name: str  # of the baseline's file
+    max_diff: float = 0.0  # the share of pixels that may differ
+    masks: tuple[str, ...] = ()  # selectors of what is painted over
+    full_page: bool = False
+
+
+Part = Step | TokenCheck | VisualCheck
+
+
+@dataclass(frozen=True)
+class ScenarioStep:
+    """One entry of `steps:`, which may take several steps of the executor."""
+
+    name: str
+    parts: tuple[Part, ...]
+    screenshot: bool = False
+    timeout: float | None = None
+
+
+@dataclass(frozen=True)
+class Scenario:
+    path: Path
+    test_id: str
+    name: str
+    steps: tuple[ScenarioStep, ...]
+    url: str | None = None
+    story_id: str | None = None
+    mode: Literal["read", "write"] | None = None  # None: a person wrote it
+    sign_in: bool | None = None
+    timeout: float | None = None
+    max_retries: int | None = None
+    pass_rate_threshold: float = 0.8
+    browsers: tuple[str, ...] = ()
+    expected_result: str | None = None
+
+    def executor_steps(self) -> Iterator[Step]:
+        return (part for step in self.steps for part in step.parts if isinstance(part, Step))
+
+    @property
+    def has_prose(self) -> bool:
+        return bool(self.expected_result) or any(map(is_prose, self.executor_steps()))
+
+
+def is_prose(step: Step) -> bool:
+    return step.assertion is not None and step.assertion.kind == "prose"

@@ -1,0 +1,281 @@
+"""One attempt at a scenario: its steps in a fresh tab, and the evidence of each."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from agent_test.browser.hands import GONE
+from agent_test.browser.patience import strain
+from agent_test.browser.portraits import photograph, read_tree
+from agent_test.browser.tab import Tab
+from agent_test.core.case_results import Passage
+from agent_test.core.errors import BadInput
+from agent_test.core.login_form import asks_for_code, is_wall
+from agent_test.core.masking import Masker
+from agent_test.core.observation import Checked, Observation
+from agent_test.core.policy.gate import WriteGate
+from agent_test.core.steps import Step
+from agent_test.core.urls import address_of, origin_of
+from agent_test.explore.writes.bench import written_on_load
+from agent_test.scenarios.binding import Bound
+from agent_test.scenarios.looks import Baselines, check_tokens
+from agent_test.scenarios.model import (
+    DEFAULT_SECONDS,
+    Part,
+    ScenarioStep,
+    TokenCheck,
+    VisualCheck,
+    is_prose,
+)
+from agent_test.scenarios.results import Attempt, Claim, ErrorType, StepResult
+from agent_test.scenarios.step_reading import slug
+from agent_test.store.files import write_bytes, writing
+
+_ACTION_SECONDS = 10.0
+_LOOK_SECONDS = 5.0
+_GATEWAY = (502, 503, 504)
+# An element that is in one of these states may yet get out of it.
+_MAY_PASS = (GONE, "it is disabled", "it is covered", "its frame", "it lies", "it has no such")
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What an attempt is given."""
+
+    tab: Tab
+    masker: Masker
+    baselines: Baselines
+    gate: WriteGate | None  # None: it may not write
+    own_session: bool  # no one else shares its sign-in
+    # Performs the first step. It mends a shared sign-in that has expired.
+    enter: Callable[[Tab, Step], Awaitable[Observation]]
+
+
+class _Failed(Exception):
+    def __init__(self, kind: ErrorType, message: str, *, void: bool = False) -> None:
+        self.kind, self.message = kind, message
+        self.void = void or kind == "infrastructure"
+
+
+class Player:
+    def __init__(self, bound: Bound, stage: Stage, folder: Path) -> None:
+        self._scenario, self._secrets, self._stage = bound.scenario, bound.secrets, stage
+        self._tab, self._mask = stage.tab, stage.masker.text
+        steps = [StepResult(n, self._mask(s.name)) for n, s in enumerate(self._scenario.steps)]
+        self.attempt = Attempt(folder, steps)
+        self._opened = contextlib.ExitStack()
+        self._hints: list[str] = []  # what may explain a failure that comes later
+        self._has_entered = False
+
+    async def play(self) -> None:
+        scenario = self._scenario
+        self._tab.leaves_notices = scenario.mode is None
+        seconds = scenario.timeout or DEFAULT_SECONDS * strain()
+        deadline = asyncio.get_running_loop().time() + seconds
+        with self._opened:
+            for step, result in zip(scenario.steps, self.attempt.steps, strict=True):
+                await self._take(step, result, deadline, seconds)
+                if result.status == "failed":
+                    return
+        if scenario.expected_result:
+            self.attempt.outcome = await self._claim(
+                scenario.expected_result, "expected-result.png"
+            )
+
+    async def _take(
+        self, step: ScenarioStep, result: StepResult, deadline: float, seconds: float
+    ) -> None:
+        began, result.status = time.monotonic(), "passed"
+        stem = f"step-{result.index + 1}-{slug(result.name)}"
+        try:
+            async with asyncio.timeout_at(deadline):
+                for part in step.parts:
+                    await self._do(part, step, result, stem)
+        except _Failed as failure:
+            self._fail(result, failure)
+        except BadInput as error:
+            self._fail(result, _Failed("agent_error", str(error)))
+        except TimeoutError:
+            self._fail(result, _Failed("timeout", f"the scenario took longer than {seconds:g} s"))
+        result.duration_ms = round((time.monotonic() - began) * 1000)
+        if result.error:
+            self._opened.close()
+            result.screenshot = await self._photograph(f"{stem}_FAILED.png")
+        elif step.screenshot and not result.screenshot:
+            result.screenshot = await self._photograph(f"{stem}.png")
+
+    def _fail(self, result: StepResult, failure: _Failed) -> None:
+        hints = "".join(f" ({hint})" for hint in list(dict.fromkeys(self._hints))[-3:])
+        result.status, result.error_type = "failed", failure.kind
+        result.error = self._mask(failure.message + hints)
+        if failure.void:
+            self.attempt.void = result.error
+
+    async def _do(self, part: Part, step: ScenarioStep, result: StepResult, stem: str) -> None:
+        if isinstance(part, Step) and not part.assertion:
+            await self._act(part, step, result)
+            return
+        if isinstance(part, Step) and part.assertion and is_prose(part):
+            result.claims.append(claim := await self._claim(part.assertion.expected, f"{stem}.png"))
+            result.screenshot = claim.picture.name if claim.picture else None
+            result.status = "not_judged"
+            return
+        if isinstance(part, Step):
+            seen = await self._perform(part.model_copy(update={"timeout": step.timeout}))
+            assert seen.checked and part.assertion
+            checked = seen.checked
+            wanted = "" if part.assertion.kind == "aria" else f"{part.describe()}: "
+        else:
+            checked, wanted = await self._look(part, step, result, stem), ""
+        if checked.holds is False:
+            raise _Failed("assertion", wanted + checked.evidence)
+        if checked.holds is None:
+            result.status, result.is_open = "not_judged", True
+        result.notes.append(self._mask(checked.evidence))
+
+    async def _act(self, step: Step, entry: ScenarioStep, result: StepResult) -> None:
+        seconds = entry.timeout or _ACTION_SECONDS * strain()
+        if step.action == "navigate":
+            seen = await self._load(step, entry.timeout)
+        else:
+            seen = await self._perform(step.model_copy(update={"timeout": seconds}))
+        doing = f"{'wait for' if step.action == 'wait' else step.action} {step.target}".strip()
+        if seen.refused:
+            shared = ", which would end the sign-in that others share" * ("out" in seen.refused)
+            raise _Failed("agent_error", f"will not {doing}: {seen.refused}{shared}")
+        if seen.missed and seen.missed.startswith(_MAY_PASS):
+            why = self._absence(step) if seen.missed == GONE else seen.missed
+            raise _Failed("timeout", f"timed out after {seconds:g} s to {doing}: {why}")
+        if seen.missed and step.action != "scroll":
+            raise _Failed("agent_error", f"cannot {doing}: {seen.missed}")
+        if seen.stopped:
+            sent = seen.stopped[0].request
+            why = sent.reason if self._stage.gate else "this scenario may only read"
+            message = f"{sent.method} {sent.url} was stopped, as {why}"
+            raise _Failed("agent_error", message, void=True)
+        if step.action == "navigate":
+            self._vet_page(seen, result)
+
+    async def _load(self, step: Step, seconds: float | None) -> Observation:
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._perform(step)
+        except TimeoutError:
+            message = f"timed out after {seconds:g} s to load {step.target}"
+            raise _Failed("timeout", message) from None
+
+    async def _perform(self, step: Step) -> Observation:
+        self._ready_gate(step)
+        perform = self._tab.perform if self._has_entered else partial(self._stage.enter, self._tab)
+        self._has_entered = True
+        seen = await perform(step)
+        if seen.died == "frozen":
+            raise _Failed("timeout", "timed out: the page has stopped answering")
+        if seen.died or not self._tab.is_open:
+            raise _Failed("infrastructure", "the browser's tab has crashed or closed")
+        self._note_hints(seen)
+        page = seen.documents[-1] if seen.documents else None
+        if page and page.own and not any(stop.navigation for stop in seen.stops):
+            lost = page.failure or ""
+            if page.status in _GATEWAY or "ERR_CONNECTION" in lost or "ERR_NAME" in lost:
+                why = lost or f"status {page.status}"
+                raise _Failed("infrastructure", f"{page.url} does not answer ({why})")
+        return seen
+
+    def _vet_page(self, seen: Observation, result: StepResult) -> None:
+        page = seen.documents[-1] if seen.documents else None
+        if stop := next((each for each in seen.stops if each.navigation), None):
+            self._hints.clear()
+            message = f"the way to {stop.request.url} was stopped, as {stop.request.reason}"
+            raise _Failed("agent_error", f"{message}. See origins in the config.", void=True)
+        if page is None or "download" in seen.native:
+            return
+        if page.status is None:
+            if page.failure and "ABORTED" not in page.failure:
+                raise _Failed("assertion", f"{page.url} did not load ({page.failure})")
+            raise _Failed("timeout", f"timed out to load {page.url}")
+        # A scenario may be about a page of refusal, but then it says what it expects there.
+        later = (part for step in self._scenario.steps[result.index :] for part in step.parts)
+        is_checked = any(not isinstance(p, Step) or p.assertion or p.locator for p in later)
+        if page.status >= (500 if is_checked else 400):
+            self._hints.clear()
+            raise _Failed("assertion", f"{page.url} answered {page.status}")
+
+    def _ready_gate(self, step: Step) -> None:
+        """It stays open from one step to the next, as a page may save after a pause."""
+        gate, is_recorded = self._stage.gate, self._scenario.mode is not None
+        self._opened.close()
+        if gate is None or (is_recorded and step.action == "navigate"):
+            return
+        background = written_on_load(self._tab) if is_recorded else ()
+        page = self._tab.snapshot
+        log = partial(self._log, is_wall(page) or asks_for_code(page))
+        opening = gate.opened(log, background, signing_out=self._stage.own_session)
+        self._opened.enter_context(opening)
+
+    def _log(self, signing_in: bool, passage: Passage) -> None:
+        words = (passage.method, passage.url.partition("?")[0], passage.operation)
+        self.attempt.writes.append(self._mask(" ".join(filter(None, words))))
+        self.attempt.changed_data |= not signing_in
+
+    def _note_hints(self, seen: Observation) -> None:
+        if seen.step.action == "navigate":
+            self._hints.clear()
+        for stop in seen.stops:
+            sent = stop.request
+            if stop.navigation and sent.category == "external":
+                self._hints.append(f"the way to {origin_of(sent.url)} is not among the origins")
+            elif stop.matters and stop.ambient:
+                self._hints.append(f"{sent.method} {sent.url} was stopped as the page loaded")
+        for each in seen.exchanges:
+            if each.own and (each.status or 0) >= (400 if each.resource == "document" else 500):
+                self._hints.append(
+                    f"{each.method} {urlsplit(each.url).path} answered {each.status}"
+                )
+
+    def _absence(self, step: Step) -> str:
+        page, wanted = self._tab.snapshot, step.locator
+        said = f"nothing visible matches on {address_of(page.url)}"
+        if is_wall(page):
+            return f"{said}, which asks for a sign-in"
+        name = (wanted.name or wanted.label or wanted.text or "").casefold() if wanted else ""
+        alike = (each for each in page.controls if name and name in each.name.casefold())
+        near = next(alike, None)
+        return f'{said}, though there is {near.role} "{near.name}"' if near else said
+
+    async def _look(
+        self, check: TokenCheck | VisualCheck, step: ScenarioStep, result: StepResult, stem: str
+    ) -> Checked:
+        give_up = time.monotonic() + (step.timeout or _LOOK_SECONDS)
+        while True:
+            pictures: dict[str, bytes] = {}
+            if isinstance(check, TokenCheck):
+                checked = await check_tokens(self._tab, check)
+            else:
+                comparison = await self._stage.baselines.check(self._tab, check, self._secrets)
+                checked, pictures = comparison.checked, comparison.pictures
+            if checked.holds is not False or time.monotonic() > give_up:
+                result.files += [self._keep(f"{stem}_{n}.png", p) for n, p in pictures.items()]
+                return checked
+            await self._tab.elements.next_change()
+
+    async def _claim(self, says: str, picture: str) -> Claim:
+        name = await self._photograph(picture)
+        url, tree = address_of(self._tab.snapshot.url), await read_tree(self._tab)
+        path = self.attempt.folder / name if name else None
+        return Claim(self._mask(says), self._mask(url), self._mask(tree), path)
+
+    async def _photograph(self, name: str) -> str | None:
+        picture = await photograph(self._tab, self._secrets) if self._tab.is_open else None
+        return self._keep(name, picture) if picture else None
+
+    def _keep(self, name: str, picture: bytes) -> str:
+        with writing(self.attempt.folder):
+            self.attempt.folder.mkdir(parents=True, exist_ok=True)
+        write_bytes(self.attempt.folder / name, picture)
+        return name

@@ -1,0 +1,134 @@
+"""The results of scenarios as AgileFlow's Markdown, and as JUnit."""
+
+from collections import Counter
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from agent_test.core.escaping import counted, markdown
+from agent_test.report.markdown import bullets, document, field_list, section, table
+from agent_test.report.wording import legible
+from agent_test.scenarios.evidence import Evidence
+from agent_test.scenarios.results import Result
+
+_MOST_LINES = 12
+
+
+def render_report(results: Sequence[Result], evidence: Evidence, notes: Sequence[str]) -> str:
+    rows = [
+        (
+            each.scenario.test_id,
+            each.scenario.story_id or "none",
+            _rate(each),
+            _in_words(each.status),
+            evidence.path_of(each),
+        )
+        for each in results
+    ]
+    summary = table(("Scenario", "Story", "Pass Rate", "Status", "Evidence"), rows)
+    return document(
+        *map(_report_of, results), section("## Browser QA Summary", summary, bullets(notes))
+    )
+
+
+def headline(result: Result) -> str:
+    text = f"{result.scenario.test_id}: {_in_words(result.status)}"
+    return f"{text}, {why}" if (why := _why(result)) else text
+
+
+def render_junit(results: Sequence[Result]) -> str:
+    root = Element("testsuites", name="agent-test")
+    suite = SubElement(root, "testsuite", name="scenarios")
+    for result in results:
+        scenario = result.scenario
+        seconds = sum(step.duration_ms for each in result.attempts for step in each.steps) / 1000
+        names = {"classname": legible(scenario.test_id), "name": legible(scenario.name)}
+        case = SubElement(suite, "testcase", names, time=f"{seconds:.2f}")
+        details, why = legible("\n".join(_remarks(result))), legible(_why(result))
+        failure = result.shown and result.shown.failure
+        if result.status == "failed" and failure:
+            SubElement(case, "failure", message=why, type=failure.error_type or "").text = details
+        elif result.status == "not_run":
+            SubElement(case, "error", message=why, type=result.error_type or "not_run")
+        elif result.not_judged:
+            SubElement(case, "skipped", message=why).text = details
+        elif details:
+            SubElement(case, "system-out").text = details
+    for element in (root, suite):
+        element.set("tests", str(len(results)))
+        for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+            element.set(name, str(len(suite.findall(f"testcase/{tag}"))))
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _report_of(result: Result) -> str:
+    scenario, shown = result.scenario, result.shown
+    retries = len(result.attempts) - len(result.runs)
+    fields = {
+        "Scenario": scenario.name,
+        "Story": scenario.story_id or "none",
+        "Status": _in_words(result.status),
+        "Pass Rate": f"{_rate(result)}, against {scenario.pass_rate_threshold * 100:g}%",
+    } | ({"Retries": retries} if retries else {})
+    rows = [
+        (
+            step.index + 1,
+            step.name,
+            _in_words(step.status),
+            "" if step.status == "skipped" else f"{step.duration_ms / 1000:.1f}s",
+            step.screenshot or "",
+        )
+        for step in (shown.steps if shown else ())
+    ]
+    return section(
+        f"## Browser QA Report: {markdown(scenario.test_id)}",
+        field_list(fields),
+        table(("#", "Step", "Status", "Duration", "Screenshot"), rows),
+        "\n".join(map(_bullet, _remarks(result))),
+    )
+
+
+def _bullet(remark: str) -> str:
+    """One of several lines, such as a list of violations, has the later ones beneath it."""
+    first, *others = remark.splitlines()
+    shown = [f"  {bullets([line.strip().removeprefix('- ')])}" for line in others[:_MOST_LINES]]
+    more = ["  - The rest is in results.json."] if len(others) > _MOST_LINES else []
+    return "\n".join([bullets([first]), *shown, *more])
+
+
+def _remarks(result: Result) -> list[str]:
+    lines = [f"Not run: {result.not_run}"] if result.not_run else []
+    failures = Counter(
+        f"Step {step.index + 1} failed ({step.error_type}): {step.error}"
+        + "".join(f" (see {name})" for name in step.files[:1])
+        for attempt in result.attempts
+        if not attempt.void and (step := attempt.failure)
+    )
+    total = len(result.attempts)
+    lines += [f"In {n} of {total} attempts: {s}" if total > 1 else s for s, n in failures.items()]
+    for step in result.not_judged:
+        lines.append(f"Step {step.index + 1} was not judged: {step.notes[-1]}")
+    if (outcome := result.shown and result.shown.outcome) and outcome.verdict != "FAIL":
+        said = "holds" if outcome.verdict == "PASS" else "was not judged"
+        lines.append(f"The expected result {said}: {outcome.describe()}")
+    writes = Counter(write for attempt in result.attempts for write in attempt.writes)
+    return lines + [f"Wrote: {w}" + (f" ({n} times)" if n > 1 else "") for w, n in writes.items()]
+
+
+def _why(result: Result) -> str:
+    failure = result.shown and result.shown.failure
+    if result.status == "not_run":
+        return result.not_run or ""
+    if failure and result.status != "validated":
+        gist = (failure.error or "").partition("\n")[0].rstrip(":")
+        return f"step {failure.index + 1} ({failure.name}): {gist}"
+    return f"{counted(len(result.not_judged), 'step')} not judged" if result.not_judged else ""
+
+
+def _rate(result: Result) -> str:
+    runs = counted(len(result.counted), "run")
+    return f"{result.pass_rate * 100:g}% ({result.passed_runs} of {runs})"
+
+
+def _in_words(status: str) -> str:
+    return status.replace("_", " ")

@@ -1,0 +1,143 @@
+"""What became of a scenario's steps, attempts and runs, and the status that follows from them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from agent_test.scenarios.model import Scenario
+
+ErrorType = Literal["timeout", "assertion", "agent_error", "infrastructure"]
+Status = Literal["failed", "not_run", "warning", "validated"]
+StepStatus = Literal["passed", "failed", "skipped", "not_judged"]
+Verdict = Literal["PASS", "FAIL", "UNSURE"]
+
+WORST_FIRST: tuple[Status, ...] = ("failed", "not_run", "warning", "validated")
+NO_MODEL = "there is no model to judge it"
+_WARNING_BAND = 100  # thousandths below the threshold
+
+
+@dataclass
+class Claim:
+    """A statement in prose, with the page as it was when its turn came."""
+
+    says: str
+    url: str
+    tree: str
+    picture: Path | None
+    verdict: Verdict | None = None
+    reason: str = NO_MODEL
+
+    def describe(self) -> str:
+        return f'"{self.says}": {self.reason}'
+
+
+@dataclass
+class StepResult:
+    index: int
+    name: str
+    status: StepStatus = "skipped"
+    duration_ms: int = 0
+    screenshot: str | None = None  # like `files`, a name in the attempt's folder
+    files: list[str] = field(default_factory=list)
+    error: str | None = None
+    error_type: ErrorType | None = None
+    notes: list[str] = field(default_factory=list)  # what was seen, or why it was not judged
+    claims: list[Claim] = field(default_factory=list)
+    is_open: bool = False  # a check other than a claim was not judged
+
+
+@dataclass
+class Attempt:
+    folder: Path
+    steps: list[StepResult]
+    writes: list[str] = field(default_factory=list)
+    changed_data: bool = False  # it made a write other than signing in
+    void: str | None = None  # why it says nothing about the app, if so
+    outcome: Claim | None = None  # the scenario's `expected_result`
+
+    @property
+    def failure(self) -> StepResult | None:
+        return next((step for step in self.steps if step.status == "failed"), None)
+
+    @property
+    def passed(self) -> bool:
+        return self.failure is None and self.void is None
+
+    @property
+    def claims(self) -> list[Claim]:
+        made = [claim for step in self.steps for claim in step.claims]
+        return [*made, self.outcome] if self.outcome else made
+
+
+@dataclass
+class Result:
+    scenario: Scenario
+    folder: Path
+    timestamp: str
+    runs: list[list[Attempt]] = field(default_factory=list)  # each ends with the one that counts
+    not_run: str | None = "the run was cut short"  # why not all of its runs were made
+    error_type: ErrorType | None = None  # of that
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return [attempt for run in self.runs for attempt in run]
+
+    @property
+    def counted(self) -> list[Attempt]:
+        return [run[-1] for run in self.runs if run and run[-1].void is None]
+
+    @property
+    def passed_runs(self) -> int:
+        return sum(attempt.passed for attempt in self.counted)
+
+    @property
+    def pass_rate(self) -> float:
+        return round(self.passed_runs / len(self.counted), 3) if self.counted else 0.0
+
+    @property
+    def shown(self) -> Attempt | None:
+        """The attempt that the report lists: the first that counts as failed, if any."""
+        failed = (attempt for attempt in self.counted if not attempt.passed)
+        unjudged = (attempt for attempt in self.counted if _unjudged(attempt))
+        return next(failed, None) or next(unjudged, None) or next(reversed(self.attempts), None)
+
+    @property
+    def not_judged(self) -> list[StepResult]:
+        return max(map(_unjudged, self.counted), key=len, default=[])
+
+    @property
+    def status(self) -> Status:
+        short = round(self.scenario.pass_rate_threshold * 1000) - round(self.pass_rate * 1000)
+        if self.counted and (short > _WARNING_BAND or not self.passed_runs):
+            return "failed"
+        if self.not_run:
+            return "not_run"
+        return "warning" if short > 0 or self.not_judged else "validated"
+
+
+def _unjudged(attempt: Attempt) -> list[StepResult]:
+    return [step for step in attempt.steps if step.status == "not_judged"]
+
+
+def apply_verdicts(attempt: Attempt) -> None:
+    """Call once, when the claims have been judged or cannot be."""
+    for step in attempt.steps:
+        if not step.claims or step.status == "failed":
+            continue
+        step.notes += [each.describe() for each in step.claims if each.verdict == "PASS"]
+        unsure = [each.describe() for each in step.claims if each.verdict in (None, "UNSURE")]
+        step.notes += unsure
+        step.status = "not_judged" if unsure or step.is_open else "passed"
+        if wrong := next((each for each in step.claims if each.verdict == "FAIL"), None):
+            _refute(attempt, step, wrong)
+    if (outcome := attempt.outcome) and outcome.verdict == "FAIL":
+        picture = outcome.picture.name if outcome.picture else None
+        attempt.steps.append(StepResult(len(attempt.steps), "Expected result", screenshot=picture))
+        _refute(attempt, attempt.steps[-1], outcome)
+
+
+def _refute(attempt: Attempt, step: StepResult, claim: Claim) -> None:
+    step.status, step.error_type, step.error = "failed", "assertion", claim.describe()
+    if step.screenshot:
+        picture = attempt.folder / step.screenshot
+        step.screenshot = picture.replace(picture.with_stem(f"{picture.stem}_FAILED")).name
