@@ -29,3 +29,5 @@ class Reading:
     gaps: list[str] = field(default_factory=list)
     # The files of the tree that a file uses directly. It is asked about files of any language.
     imports: Callable[[str], Iterable[str]] = lambda _file: ()
+    # Why a file may use more than `imports` says, so that any change can affect what reaches it.
+    untraced: Callable[[str], str | None] = lambda _file: None

@@ -1,0 +1,66 @@
+"""The files that an expression in a route table refers to."""
+
+import re
+
+from agent_test.discover.source.js import syntax
+from agent_test.discover.source.js.evaluator import Evaluator
+from agent_test.discover.source.js.syntax import part, text
+from agent_test.discover.source.js.values import Expr, Module, Value
+
+_REFERENCES = frozenset(("identifier", "shorthand_property_identifier", "member_expression"))
+_CLOSED = frozenset(("member_expression", "jsx_closing_element", "type_annotation"))
+_CODE = syntax.FUNCTIONS | {"jsx_attribute"}
+_MAY_RENDER = re.compile(r"(^|\.)[A-Z]|(?i:import|component|element|page|view|module)")
+
+
+def files_of(js: Evaluator, value: Value) -> list[str]:
+    """Imports come first, and of nested elements the innermost: that is the page."""
+    found: list[str] = []
+    if isinstance(value, Expr):
+        _collect(js, value, value.file, found, set())
+    elif isinstance(value, Module):
+        found.append(value.file)
+    return list(dict.fromkeys(found))
+
+
+def _collect(js: Evaluator, expr: Expr, table: str, found: list[str], seen: set[int]) -> None:
+    if expr.node.id in seen:
+        return
+    seen.add(expr.node.id)
+    nodes = list(syntax.descendants(expr.node, _CLOSED))
+    js.spend(len(nodes) // 20)
+    code = [each.byte_range for each in nodes if each.type in _CODE]
+    for node in reversed(nodes):
+        if node.type == "call_expression" and text(part(node, "function")) in ("import", "require"):
+            loaded = js.options(expr.to(node))
+            found[:0] = [each.file for each in loaded if isinstance(each, Module)]
+        elif node.type in _REFERENCES:
+            # The helpers that inline code calls may serve the whole table, so they stay with it.
+            inline = any(start < node.start_byte < end for start, end in code)
+            if not inline or _MAY_RENDER.search(text(node)):
+                _follow(js, expr.to(node), table, found, seen)
+
+
+def _follow(js: Evaluator, use: Expr, table: str, found: list[str], seen: set[int]) -> None:
+    meant = js.step(use)
+    if isinstance(meant, Module):
+        found.append(meant.file)
+    elif not isinstance(meant, Expr):
+        if owner := part(use.node, "object"):  # `import("./a").then`, `Page.Component`
+            _collect(js, use.to(owner), table, found, seen)
+    elif (part(meant.node, "value") or meant.node).type in ("string", "template_string", "number"):
+        return
+    elif meant.file == table or _only_refers(meant):
+        _collect(js, meant, meant.file, found, seen)
+    else:
+        found.append(meant.file)
+
+
+def _only_refers(expr: Expr) -> bool:
+    """Whether it is an entry in another table or a lazy import, and no component of its own."""
+    parent = expr.node.parent
+    if parent and parent.type in ("pair", "object", "arguments"):
+        return True
+    value = part(expr.node, "value") if expr.node.type == "variable_declarator" else None
+    source = text(value)
+    return len(source) < 300 and "import(" in source and "</" not in source and "/>" not in source

@@ -1,0 +1,34 @@
+"""Writes a small project and reads it."""
+
+import json
+from pathlib import Path
+
+from agent_test.discover.source import js
+from agent_test.discover.source.records import Reading, SourceRoute
+from agent_test.discover.source.tree import SourceTree
+
+PAGE = "export default function Page() { return <main /> }"
+
+
+def manifest(*needs: str, **keys: object) -> str:
+    return json.dumps({"dependencies": dict.fromkeys(needs, "*"), **keys})
+
+
+def read(root: Path, needs: str, files: dict[str, str]) -> Reading:
+    for name, source in ({"package.json": manifest(*needs.split())} | files).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(source, encoding="utf-8")
+    return js.read(SourceTree(root))
+
+
+def listed(reading: Reading, kind: str = "page") -> set[str]:
+    return {route.path for route in reading.routes if route.kind == kind}
+
+
+def redirects(reading: Reading) -> dict[str, str | None]:
+    return {route.path: route.target for route in reading.routes if route.kind == "redirect"}
+
+
+def at(reading: Reading, path: str) -> SourceRoute:
+    (route,) = (route for route in reading.routes if route.path == path)
+    return route
