@@ -2,6 +2,7 @@
 
 It is a process of its own, so that the app is stopped even when the run is killed:
 `python -m agent_test.keeper COMMAND` for a shell, or `... -- PROGRAM ARGUMENT...`.
+With `--alone` first, it ends when the command does, and leaves running what that has started.
 """
 
 import contextlib
@@ -15,7 +16,7 @@ import psutil
 _GRACE_SECONDS = 5
 
 
-def main(command: str | list[str]) -> int:
+def main(command: str | list[str], *, alone: bool) -> int:
     released = threading.Event()
 
     def await_release() -> None:
@@ -29,7 +30,7 @@ def main(command: str | list[str]) -> int:
     ours: set[psutil.Process] = {app}
     while not released.wait(0.2):
         ours = _with_descendants(ours)
-        if app.poll() is not None and not ours - {app}:
+        if app.poll() is not None and (alone or not ours - {app}):
             return int(app.returncode)
     _stop(_with_descendants(ours))
     return 0
@@ -61,4 +62,6 @@ def _stop(processes: set[psutil.Process]) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[2:] if sys.argv[1] == "--" else sys.argv[1]))
+    is_alone = sys.argv[1] == "--alone"
+    words = sys.argv[1 + is_alone :]
+    sys.exit(main(words[1:] if words[0] == "--" else words[0], alone=is_alone))

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from agent_test import __version__
-from agent_test.cli import flags
+from agent_test.cli import flags, suite
 from agent_test.cli.case_flags import CaseFlags
 from agent_test.cli.replay import ReplayFlags
 from agent_test.cli.run_flags import NextFlags, RunFlags, taking
@@ -27,6 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.add_typer(suite.app, name="suite")
 
 
 def _print_version(wanted: bool) -> None:

@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_camel
 
 from agent_test.core.record import Record
 from agent_test.core.sightings import Sighting
-from agent_test.core.steps import Step
+from agent_test.core.steps import Locator, Step
 
 Language = Literal["ts", "python"]
 StageId = Literal["setup", "smoke", "core", "edge", "teardown"]
@@ -46,6 +46,8 @@ class PlannedScenario(CamelRecord):
     depends_on: list[str] = Field(default_factory=list)
     steps: list[str] = Field(default_factory=list)
     recording: Recording | None = None
+    draft: list[Step] | None = Field(default=None, description="Edited steps that have yet to run.")
+    confirmed: str | None = Field(default=None, description="The verb that a person agreed to.")
 
 
 class Stage(CamelRecord):
@@ -61,6 +63,9 @@ class SuitePlan(CamelRecord):
     scenarios: list[PlannedScenario] = Field(default_factory=list)
     out_of_scope: list[str] = Field(default_factory=list)
     generated_at: str = ""
+    declined: list[str] = Field(default_factory=list, description="Ids that the user removed.")
+    notices: list[Locator] = Field(default_factory=list, description="Answers to cookie notices.")
+    markdown_digest: str = Field(default="", description="Of plan.md, to tell if it was edited.")
 
 
 class ScenarioResult(CamelRecord):

@@ -51,10 +51,10 @@ async def sign_in_by_hand(
         await tab.until_closed(signed_in)
     if saved is None:
         raise Blocked("The window was closed before the sign-in was done. Nothing was saved.")
-    _write_privately(save_to, saved.to_json())
+    write_privately(save_to, saved.to_json())
 
 
-def _write_privately(path: Path, text: str) -> None:
+def write_privately(path: Path, text: str) -> None:
     draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     draft.touch(mode=0o600)
     draft.write_text(text, encoding="utf-8")

@@ -1,0 +1,107 @@
+"""`agent-test suite` at a terminal or in CI: its question, its last lines and its exit code."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from agent_test.cli.interrupts import run_cancellable, waiting_for_user
+from agent_test.cli.questions import at_terminal
+from agent_test.cli.suite_flags import SuiteFlags, ValidateFlags
+from agent_test.core.errors import AgentTestError, BadInput, Blocked
+from agent_test.core.escaping import counted, printable
+from agent_test.flows.suite import run_target
+from agent_test.flows.suite_request import Command, Outcome, Proposal, SuiteRequest
+from agent_test.report.progress import PlainProgress, progress_on
+from agent_test.store.targets import load_project
+from agent_test.suite.plan_files import read_plan
+from agent_test.suite.verdict import Verdict, verdict_table
+
+FAILED = 1
+_ERROR_LINES = 6
+
+
+def run(command: Command, given: SuiteFlags) -> int:
+    outcome = _wait(given.request(command))
+    print("", *closing_lines(outcome), sep="\n")
+    return exit_code(outcome)
+
+
+def validate(given: ValidateFlags) -> int:
+    """A target that cannot be run does not keep the others from it."""
+    project = load_project(Path.cwd(), given.config)
+    names = given.targets or [target.name for target in project.targets]
+    if not names:
+        raise BadInput(f"There is no target to validate. {project.why_no_targets()}")
+    requests = [SuiteFlags.widened(given, target=name).request("validate") for name in names]
+    verdicts, code = [], 0
+    for request in requests:
+        try:
+            outcome = _wait(request)
+        except AgentTestError as error:
+            print(*map(printable, str(error).splitlines()), sep="\n", file=sys.stderr)
+            verdicts.append(Verdict(request.target.name, "fail", notes=["it could not be run"]))
+            code = max(code, error.exit_code)
+            continue
+        assert outcome.verdict is not None
+        for line in _troubles(outcome):
+            print(line)
+        verdicts.append(outcome.verdict)
+        code = max(code, exit_code(outcome))
+    print("", verdict_table(verdicts), sep="\n")
+    return code
+
+
+def exit_code(outcome: Outcome) -> int:
+    return {"fail": FAILED, "aborted": Blocked.exit_code}.get(outcome.status, 0)
+
+
+def closing_lines(outcome: Outcome) -> Iterator[str]:
+    yield from _troubles(outcome)
+    if outcome.verdict:
+        yield verdict_table([outcome.verdict])
+    yield printable(outcome.summary)
+
+
+def _troubles(outcome: Outcome) -> Iterator[str]:
+    for name, reason in outcome.left_out.items():
+        yield printable(f"Not generated: {name}: {reason}")
+    for language, results in outcome.results.items():
+        for result in (each for each in results if each.status in ("failed", "flaky")):
+            yield printable(f"{result.status.upper()} {result.id} ({language})")
+            lines = list(filter(None, map(printable, result.error.splitlines())))
+            yield from (f"  {line}" for line in lines[:_ERROR_LINES])
+
+
+def _wait(request: SuiteRequest) -> Outcome:
+    progress = progress_on(sys.stdout)
+    confirm = partial(_confirm, progress) if at_terminal() else None
+    try:
+        return run_cancellable(run_target(request, progress, confirm))
+    finally:
+        progress.pause()
+
+
+def _confirm(progress: PlainProgress, proposal: Proposal) -> bool:
+    progress.pause()
+    plan, say = proposal.plan, partial(print, file=sys.stderr, flush=True)
+    for stage in plan.stages:
+        say(f"{printable(stage.title)}:")
+        for scenario in (each for each in plan.scenarios if each.stage == stage.id):
+            verb = proposal.destructive.get(scenario.title)
+            writes = scenario.recording and scenario.recording.writes
+            remark = f"  [destructive: {verb}]" if verb else "  [changes data]" if writes else ""
+            say(f"  {printable(scenario.title + remark)}")
+    size = counted(len(plan.scenarios), "scenario")
+    say(f"{size}. {'Edit' if proposal.edit_first else 'You may edit'} {proposal.path} now.")
+    while True:
+        with waiting_for_user():
+            say("Generate the tests? [y/N]: ", end="")
+            if input().strip().lower() not in ("y", "yes"):
+                return False
+        try:
+            read_plan(proposal.path, plan.target)
+        except BadInput as error:
+            say(printable(str(error)))
+        else:
+            return True

@@ -1,0 +1,224 @@
+"""`agent-test suite`: explore, plan, confirm, generate, stabilise, heal and judge one target."""
+
+import contextlib
+from dataclasses import replace
+
+from agent_test.agents.suite.grounding import read_grounding, requirement_refs
+from agent_test.core.desktop import Desktop
+from agent_test.core.errors import BadInput
+from agent_test.core.escaping import counted
+from agent_test.core.events import Listener, Notice
+from agent_test.core.settings import Settings
+from agent_test.core.suites import SuitePlan
+from agent_test.core.urls import parse_start_url
+from agent_test.flows import suite_access
+from agent_test.flows.desktop import first_window
+from agent_test.flows.engine import Engine, open_engine
+from agent_test.flows.manual import explore_by_hand
+from agent_test.flows.suite_exploring import explore, shortened
+from agent_test.flows.suite_request import Confirm, Outcome, Proposal, SuiteRequest
+from agent_test.flows.suite_testing import Testing, run_options, validated
+from agent_test.store.folder import OutputFolder
+from agent_test.store.recordings import read_recordings
+from agent_test.suite import planning, tracing
+from agent_test.suite.context import SuiteContext
+from agent_test.suite.manifest import languages_in
+from agent_test.suite.perception import (
+    PERCEPTION,
+    Perception,
+    extended,
+    read_perception,
+    write_perception,
+)
+from agent_test.suite.plan_files import PLAN, earlier_plan, read_plan, write_plan
+from agent_test.suite.rehearsal import Unfit, rehearse_written
+
+
+async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | None) -> Outcome:
+    """`confirm` is None when there is no one to ask."""
+    request = replace(request, target=suite_access.with_usual_auth(request.target))
+    target, config = request.target, request.project.config
+    settings = await _settings(request)
+    if request.command == "validate":
+        signed_in = await _signed_in(request, settings, emit)
+        return await validated(request, run_options(request, signed_in, emit))
+    if request.plan:
+        read_plan(request.plan, target.name)  # a bad one is refused before anything is made
+    language = (request.languages or languages_in(target.output_dir) or ["ts"])[0]
+    context = SuiteContext(
+        target, config, settings.url, language, emit, settings.headed, request.safe_to_mutate
+    )
+    with OutputFolder(context.folder).locked():
+        async with contextlib.AsyncExitStack() as stack:
+            return await _Run(request, context, settings, stack).carry_out(confirm)
+
+
+async def _settings(request: SuiteRequest) -> Settings:
+    target = request.target
+    desktop = None
+    if target.adapter == "playwright-electron" and target.executable:
+        desktop = Desktop(target.executable, target.args)
+        url = await first_window(desktop)
+    elif target.adapter == "playwright-web" and target.url:
+        url = parse_start_url(target.url)
+    else:
+        raise BadInput(
+            f"{target.name} has the adapter {target.adapter}. Only playwright-web and "
+            "playwright-electron targets can be run."
+        )
+    config = request.project.config
+    settings = suite_access.settings_for(target, url, config, allow_host=request.allow_host)
+    return replace(
+        settings,
+        desktop=desktop,
+        headed=request.headed or request.manual,
+        workers=request.workers or settings.workers,
+        max_minutes=request.max_minutes,
+        limits=shortened(settings.limits),
+        safe_to_mutate=request.safe_to_mutate,
+    )
+
+
+async def _signed_in(request: SuiteRequest, settings: Settings, emit: Listener) -> Settings:
+    return await suite_access.signed_in(
+        settings, request.target, request.project.config, emit, refresh=request.refresh_auth
+    )
+
+
+class _Run:
+    def __init__(
+        self,
+        request: SuiteRequest,
+        context: SuiteContext,
+        settings: Settings,
+        stack: contextlib.AsyncExitStack,
+    ) -> None:
+        self._request, self._context, self._settings = request, context, settings
+        self._target, self._folder, self._emit = context.target, context.folder, context.emit
+        self._stack = stack
+        self._opened: Engine | None = None
+        self._restraint = planning.restraint_of(context.target)
+        self._documents = read_grounding(context.target, context.emit)
+
+    async def carry_out(self, confirm: Confirm | None) -> Outcome:
+        request, path = self._request, self._folder / PLAN
+        if request.command == "explore":
+            seen = await self._perceive()
+            made = f"{counted(len(seen.steps), 'page')}, {counted(len(seen.journeys), 'journey')}"
+            return Outcome("explored", f"Explored {made}: {self._folder / PERCEPTION}")
+        plan = await self._plan()
+        size = counted(len(plan.scenarios), "scenario")
+        if not plan.scenarios and not request.reuse:
+            return Outcome("fail", f"Nothing could be planned. {path} says what was left out.")
+        if request.command == "plan":
+            return Outcome("planned", f"Planned {size}: {path}")
+        if not (request.reuse or request.plan or request.yes or self._target.approval == "auto"):
+            if confirm is None or not confirm(self._proposal(plan)):
+                go_on = f"agent-test suite run {self._target.name} --plan {path}"
+                why = "The plan was declined" if confirm else "No one is here to approve the plan"
+                return Outcome("aborted", f"{why}. To generate its {size} after all: {go_on}")
+            plan = self._agreed(read_plan(path, self._target.name))
+        elif request.plan:
+            plan = self._agreed(plan)
+        left_out = planning.held_back(plan.scenarios, self._restraint)
+        left_out |= await self._record(plan, left_out)
+        engine = await self._engine()
+        testing = Testing(request, self._context, self._settings, engine, self._save)
+        return await testing.carry_out(plan, left_out, requirement_refs(self._documents))
+
+    async def _engine(self) -> Engine:
+        """Opened once it is needed: planning from a saved perception needs no app."""
+        if self._opened is None:
+            self._settings = await _signed_in(self._request, self._settings, self._emit)
+            self._opened = await self._stack.enter_async_context(
+                open_engine(self._settings, self._emit)
+            )
+            auth = self._target.auth
+            if auth.strategy == "form":
+                suite_access.save_sign_in(self._opened.storage, auth.store_state, self._emit)
+        return self._opened
+
+    async def _perceive(self) -> Perception:
+        request = self._request
+        if request.reuse_perception:
+            return read_perception(self._folder, self._target.name)
+        engine, name = await self._engine(), self._target.name
+        if request.manual:
+            password = suite_access.variables_of(self._target.auth)[:2][-1]
+            await explore_by_hand(
+                engine, name, self._folder, self._emit, password_variable=password
+            )
+            swept = Perception(target=name, url=engine.url)
+        else:
+            swept = await explore(engine, self._context, request.routes, _any_route)
+        by_hand = read_recordings(self._folder).perception(len(swept.steps))
+        perception = engine.masker.record(extended(swept, by_hand))
+        write_perception(self._folder, perception)
+        return perception
+
+    async def _plan(self) -> SuitePlan:
+        request, name = self._request, self._target.name
+        if request.plan:
+            return self._save(read_plan(request.plan, name))
+        earlier = earlier_plan(self._folder, name)
+        if request.reuse:
+            if not languages_in(self._folder):
+                raise BadInput(f"--reuse: there is no suite in {self._folder}. Leave it out once.")
+            return earlier or SuitePlan(target=name)
+        plan = planning.draft_plan(self._target, await self._perceive())
+        plan.scenarios[:0] = read_recordings(self._folder).scenarios()
+        # Read again, as exploring has left time for edits.
+        plan = planning.joined(earlier_plan(self._folder, name), plan)
+        passages = [
+            passage
+            for each in self._documents
+            if each.kind != "source"
+            for passage in tracing.passages_in(each.kind, each.name, each.text, each.ids())
+        ]
+        tracing.trace(plan.scenarios, passages)
+        return self._save(plan)
+
+    def _save(self, plan: SuitePlan) -> SuitePlan:
+        held = planning.held_back(plan.scenarios, self._restraint)
+        writing = (each for each in plan.scenarios if each.recording and each.recording.writes)
+        notes = {each.id: "it changes data" for each in writing}
+        if copy := write_plan(self._folder, plan, notes | held):
+            self._emit(Notice(f"Not all that you wrote fits the new plan. It is kept in {copy}."))
+        return planning.staged(plan)
+
+    def _proposal(self, plan: SuitePlan) -> Proposal:
+        verbs = {
+            each.title: verb
+            for each in plan.scenarios
+            if (verb := planning.verb_of(each, self._restraint)) and not self._restraint.bars
+        }
+        return Proposal(plan, self._folder / PLAN, verbs, self._target.approval == "manual-edit")
+
+    def _agreed(self, plan: SuitePlan) -> SuitePlan:
+        """A person has read it, which `--yes` and `approval: auto` do not say."""
+        for scenario in plan.scenarios:
+            scenario.confirmed = planning.verb_of(scenario, self._restraint)
+        return self._save(plan)
+
+    async def _record(self, plan: SuitePlan, held: dict[str, str]) -> dict[str, str]:
+        """Runs the scenarios that have no recording. Returns why some still have none."""
+        due = [e for e in plan.scenarios if not e.recording and e.id not in held]
+        reasons = {}
+        for scenario in due:
+            reasons[scenario.id] = "its steps need a model, or the wording of the other scenarios"
+            if scenario.draft:
+                try:
+                    made = await rehearse_written(await self._engine(), scenario.draft)
+                except Unfit as why:
+                    reasons[scenario.id] = (await self._engine()).masker.text(str(why))
+                else:
+                    scenario.recording, scenario.draft = made, None
+        if due:
+            self._save(plan)
+        unrecorded = {each.id: reasons[each.id] for each in due if not each.recording}
+        # Only now is it known which controls a scenario in prose uses.
+        return unrecorded | planning.held_back(due, self._restraint)
+
+
+def _any_route(_: str) -> bool:
+    return True

@@ -1,0 +1,115 @@
+"""`suite explore`: a short sweep, whose deeds become the journeys of perception.json."""
+
+import contextlib
+import tempfile
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from agent_test.core.errors import BadInput
+from agent_test.core.events import Notice
+from agent_test.core.observation import Observation
+from agent_test.core.patterns import route_path
+from agent_test.core.routes import Route
+from agent_test.core.settings import Limits
+from agent_test.core.steps import Step
+from agent_test.explore.writes import entries
+from agent_test.explore.writes.bench import Hindered
+from agent_test.explore.writes.trial import Turn, prepare
+from agent_test.flows.engine import Engine
+from agent_test.flows.writer import Writer
+from agent_test.store.folder import OutputFolder
+from agent_test.store.write_log import log_path
+from agent_test.suite.context import SuiteContext
+from agent_test.suite.exploring import Notebook, perceive
+from agent_test.suite.perception import Journey, Perception
+from agent_test.suite.rehearsal import Stage, Take, Unfit, rehearse_act
+from agent_test.suite.sketches import Sketch
+
+_SHORTER = {"actions_per_route": 40, "examples_per_route": 2, "query_pairs_per_route": 0}
+_MOST_WRITES = 5  # forms that are sent
+
+
+def shortened(limits: Limits) -> Limits:
+    """A suite needs a sample of each page, where a hunt for bugs needs all. The config wins."""
+    usual = Limits()
+    changes = {k: v for k, v in _SHORTER.items() if getattr(limits, k) == getattr(usual, k)}
+    return replace(limits, **changes)
+
+
+async def explore(
+    engine: Engine,
+    context: SuiteContext,
+    routes: Sequence[str],
+    affected: Callable[[str], bool],
+) -> Perception:
+    """With `routes`, only those are swept."""
+    site, target = engine.site, context.target
+    found = await engine.discover(routes, scout=False)
+    listed = {route.path for route in found.routes}
+
+    def wanted(route: Route) -> bool:
+        return (not routes or route.path in listed) and affected(route.path)
+
+    with tempfile.TemporaryDirectory(prefix="agent-test-sweep-") as scratch:
+        notes = Notebook(site, Path(scratch), wanted, found)
+        site.witness = notes.witness
+        try:
+            whole = await engine.sweep(notes)
+        finally:
+            site.witness = None
+    if routes and not any(result.urls for result in notes.results()):
+        raise BadInput(f"--route: {', '.join(routes)} is no page under {route_path(engine.url)}.")
+    if not whole:
+        context.emit(Notice("--max-minutes has ended the sweep. The plan covers what it saw."))
+    stage = Stage(engine, target.name)
+    written = await _writes(engine, context, notes.writes) if context.safe_to_mutate else None
+    return await perceive(stage, notes, least=target.success.min_scenarios, written=written)
+
+
+async def _writes(engine: Engine, context: SuiteContext, ways: Sequence[Sketch]) -> list[Journey]:
+    """Only a form that adds a record can be sent again and again, and harms no one's data."""
+    folder, journeys = OutputFolder(context.folder), []
+    # Where Enter sends a form, its button does too.
+    ways = sorted(ways, key=lambda each: each.steps[-1].action == "press")
+    tried: set[str] = set()
+    context.emit(Notice(f"Trying the forms that add. Each write is logged in {log_path(folder)}."))
+    async with engine.writer(folder) as writer:
+        for way in ways:
+            if way.route in tried or len(tried) >= _MOST_WRITES:
+                continue
+            with contextlib.suppress(Hindered, Unfit):
+                if sketch := await _filled_in(writer, way):
+                    tried.add(way.route)
+                    made, _ = await rehearse_act(partial(_writing, writer, sketch), sketch)
+                    journeys.append(
+                        Journey(title=sketch.title, route=way.route, stage="core", recording=made)
+                    )
+    return journeys
+
+
+async def _filled_in(writer: Writer, way: Sketch) -> Sketch | None:
+    async with writer.bench("suite", way.route, way.widget, None) as bench:
+        trial = await prepare(bench, (*way.way, *way.steps), None)
+        if trial.turn is not Turn.CREATE:
+            return None
+        near = trial.near
+        typed = await bench.enter(entries.for_a_new_record(trial.fields, trial.mark, near.filled))
+    again = [step.locator for step in typed]
+    lead = [step for step in near.way if step.action != "fill" or step.locator not in again]
+    title = f"{way.title} adds a record"
+    return replace(way, title=title, way=tuple(lead), steps=(*typed, near.last))
+
+
+@contextlib.asynccontextmanager
+async def _writing(writer: Writer, sketch: Sketch) -> AsyncIterator[Take]:
+    async with writer.bench("suite", sketch.route, sketch.widget, None) as bench:
+
+        async def write(step: Step) -> Observation:
+            answer = await bench.write(step)
+            if not answer.accepted or len(bench.steps) > 1:
+                raise Unfit("the app refused it, or asked first")
+            return answer.seen
+
+        yield Take(writer.engine, bench.tab, write)

@@ -1,0 +1,159 @@
+"""The second half of `suite run`: generate, run until stable, heal, and give the verdict."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+import psutil
+
+from agent_test.core.escaping import counted
+from agent_test.core.events import Listener, Notice
+from agent_test.core.settings import Settings
+from agent_test.core.suites import Language, ScenarioResult, SuitePlan
+from agent_test.flows.engine import Engine
+from agent_test.flows.suite_access import masker_for, variables_of
+from agent_test.flows.suite_request import Outcome, SuiteRequest
+from agent_test.suite.context import SuiteContext
+from agent_test.suite.generating import write_suite
+from agent_test.suite.manifest import languages_in
+from agent_test.suite.project import Project, SignIn, root_of
+from agent_test.suite.running import RunOptions
+from agent_test.suite.stability import stabilise
+from agent_test.suite.traceability import write_traceability
+from agent_test.suite.verdict import judge, validate
+
+T = TypeVar("T")
+
+
+def run_options(request: SuiteRequest, settings: Settings, emit: Listener) -> RunOptions:
+    """A suite with a form signs in by itself, as it will when it is run without us."""
+    return RunOptions(
+        base_url=None if settings.desktop else settings.url,
+        storage_state=settings.storage_state,
+        writes=request.safe_to_mutate,
+        headed=request.headed,
+        masker=masker_for(request.target, settings),
+        say=lambda text: emit(Notice(text)),
+    )
+
+
+async def validated(request: SuiteRequest, options: RunOptions) -> Outcome:
+    target = request.target
+    verdict, results = await _apart(
+        partial(
+            validate,
+            target.name,
+            target.output_dir,
+            options,
+            min_scenarios=target.success.min_scenarios,
+            must_pass=target.success.must_pass,
+            languages=request.languages,
+        )
+    )
+    return Outcome(verdict.status, "", verdict, results)
+
+
+@dataclass(frozen=True)
+class Testing:
+    request: SuiteRequest
+    context: SuiteContext
+    settings: Settings
+    engine: Engine
+    save: Callable[[SuitePlan], object]
+
+    async def carry_out(
+        self, plan: SuitePlan, left_out: Mapping[str, str], requirements: Sequence[str]
+    ) -> Outcome:
+        request, folder, target = self.request, self.context.folder, self.context.target
+        present = languages_in(folder)
+        languages = list(request.languages or present or [self.context.language])
+        admitted = [each for each in plan.scenarios if each.id not in left_out]
+        wanted = plan.model_copy(update={"scenarios": admitted})
+        if not request.reuse:  # a suite in another language follows the plan too
+            for language in dict.fromkeys([*languages, *present]):
+                left_out = {**self._generate(wanted, language), **left_out}
+        places = " and ".join(str(root_of(folder, each)) for each in languages)
+        if request.dry_run:
+            size = counted(len(plan.scenarios) - len(left_out), "test")
+            return Outcome("generated", f"Generated {size} in {places}", left_out=left_out)
+        results = {language: await self._stabilise(language) for language in languages}
+        verdict = judge(
+            target.name,
+            results,
+            min_scenarios=target.success.min_scenarios,
+            must_pass=target.success.must_pass,
+            titles={each.id: each.title for each in plan.scenarios},
+        )
+        if left_out:
+            verdict.notes.append(f"{len(left_out)} not generated")
+        write_traceability(folder, plan, results, requirements)
+        return Outcome(verdict.status, f"The suite is in {places}", verdict, results, left_out)
+
+    def _generate(self, plan: SuitePlan, language: Language) -> Mapping[str, str]:
+        written = write_suite(
+            plan,
+            self._project(plan),
+            language,
+            safe_to_mutate=self.request.safe_to_mutate,
+            masker=self.engine.masker,
+        )
+        for path in written.kept:
+            self.context.emit(Notice(f"Kept your version of {path}."))
+        return written.left_out
+
+    async def _stabilise(self, language: Language) -> list[ScenarioResult]:
+        gate = self.request.project.settings.defaults.stability
+        run = partial(stabilise, self.context.folder, language, self._options())
+        return await _apart(partial(run, runs=gate.runs, quarantine=gate.quarantine))
+
+    def _options(self) -> RunOptions:
+        options = run_options(self.request, self.settings, self.context.emit)
+        options = replace(options, masker=self.engine.masker)
+        credentials = self.settings.credentials
+        if credentials and credentials.totp_secret:  # a generated sign-in enters no code
+            return replace(options, storage_state=self.context.sign_in)
+        return options
+
+    def _project(self, plan: SuitePlan) -> Project:
+        target, auth = self.context.target, self.context.target.auth
+        sign_in = SignIn()
+        if auth.strategy == "form":
+            user, password, *_ = variables_of(auth)
+            sign_in = SignIn("form", self.engine.form_url, user, password)
+        elif auth.strategy == "external":
+            folder = auth.cwd or target.root
+            sign_in = SignIn(
+                "external", state_file=auth.store_state, command=auth.command, cwd=folder
+            )
+        elif auth.strategy != "none":
+            sign_in = SignIn("reuse-state", state_file=auth.store_state)
+        return Project(
+            target.name,
+            self.context.folder,
+            self.context.url,
+            sign_in,
+            self.request.project.settings.defaults.timeout_ms,
+            target.executable,
+            target.args,
+            notices=plan.notices,
+        )
+
+
+async def _apart(work: Callable[[], T]) -> T:
+    """In a thread, which cannot be cancelled; so an interruption ends the runner that it awaits."""
+    ours = set(psutil.Process().children())
+    task = asyncio.ensure_future(asyncio.to_thread(work))
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        while not task.done():
+            for runner in set(psutil.Process().children()) - ours:
+                with contextlib.suppress(psutil.Error):
+                    for each in (*runner.children(recursive=True), runner):
+                        each.kill()
+            await asyncio.wait([task], timeout=0.2)
+        task.exception()
+        raise

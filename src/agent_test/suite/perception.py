@@ -1,0 +1,111 @@
+"""perception.json: what exploring saw, in aidlc-testagent's keys, and the journeys that it took."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from agent_test.core.errors import BadInput
+from agent_test.core.page import Control, Snapshot
+from agent_test.core.steps import Locator
+from agent_test.core.suites import CamelRecord, Recording, StageId
+from agent_test.store.files import now, write_json
+from agent_test.store.textfiles import read_text
+
+PERCEPTION = "perception.json"
+_MOST_ELEMENTS = 120
+_LONGEST_TREE = 20_000
+
+
+class Element(CamelRecord):
+    role: str
+    name: str | None = None
+    selector: str | None = None
+    attributes: dict[str, str] | None = None
+
+
+class View(CamelRecord):
+    """One page, as it looked."""
+
+    target: str
+    kind: Literal["ui", "schema"] = "ui"
+    captured_at: str = ""
+    url: str | None = None
+    title: str | None = None
+    accessibility_tree: str | None = None
+    dom_summary: str | None = None
+    elements: list[Element] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
+
+
+class Journey(CamelRecord):
+    """Steps that ran twice from a fresh start, and the assertions that held."""
+
+    title: str
+    route: str
+    stage: StageId
+    recording: Recording
+
+
+class Perception(View):
+    endpoints: list[dict[str, Any]] = Field(default_factory=list)
+    steps: list[View] = Field(default_factory=list)
+    journeys: list[Journey] = Field(default_factory=list)
+    gaps: list[str] = Field(default_factory=list, description="What no journey covers, and why.")
+    notices: list[Locator] = Field(default_factory=list, description="Answers to cookie notices.")
+
+
+def view_of(target: str, page: Snapshot, tree: str) -> View:
+    own_first = sorted(page.controls, key=lambda each: (bool(each.row), bool(each.shared)))
+    return View(
+        target=target,
+        captured_at=now(),
+        url=page.url,
+        title=page.info.title,
+        accessibility_tree=tree[:_LONGEST_TREE],
+        dom_summary=page.text,
+        elements=[_element(each) for each in own_first[:_MOST_ELEMENTS]],
+    )
+
+
+def extended(perception: Perception, more: Mapping[str, list[Any]]) -> Perception:
+    """`more` holds further entries for its lists, under the keys of the file."""
+    data = perception.model_dump(exclude_none=True)
+    data |= {key: [*data.get(key, []), *entries] for key, entries in more.items() if entries}
+    data["steps"] = [{"target": perception.target, **each} for each in data["steps"]]
+    return Perception.model_validate(data | {"capturedAt": now()})
+
+
+def write_perception(folder: Path, perception: Perception) -> Path:
+    write_json(folder / PERCEPTION, perception.model_dump(mode="json", exclude_none=True))
+    return folder / PERCEPTION
+
+
+def read_perception(folder: Path, target: str) -> Perception:
+    path, fix = folder / PERCEPTION, f"Make one with `agent-test suite explore {target}`."
+    if not path.is_file():
+        raise BadInput(f"--reuse-perception: there is no {path}. {fix}")
+    try:
+        perception = Perception.model_validate_json(read_text(path))
+    except ValidationError as error:
+        raise BadInput(f"{path} is not a perception: {first_fault(error)}. {fix}") from None
+    if perception.target != target:
+        raise BadInput(f'{path} is of the target "{perception.target}". {fix}')
+    return perception
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    place = ".".join(map(str, fault["loc"]))
+    return f"{place}: {fault['msg']}" if place else fault["msg"]
+
+
+def _element(control: Control) -> Element:
+    attributes = {"type": control.entry and control.entry.type, "href": control.href}
+    return Element(
+        role=control.role,
+        name=control.name or None,
+        selector=control.css,
+        attributes={name: value for name, value in attributes.items() if value} or None,
+    )
