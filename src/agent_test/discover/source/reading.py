@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from agent_test.discover.source import python
+from agent_test.discover.source import js, python
 from agent_test.discover.source.records import Reading, SourceRoute
 from agent_test.discover.source.tree import SourceTree
 
-_READERS: tuple[Callable[[SourceTree], Reading], ...] = (python.read,)
+_READERS: tuple[Callable[[SourceTree], Reading], ...] = (js.read, python.read)
 _RANK = {"page": 0, "redirect": 1, "api": 2}
 
 
@@ -22,8 +22,13 @@ def read_source(tree: SourceTree) -> Reading:
     def imports(file: str) -> Iterator[str]:
         return (used for reading in readings for used in reading.imports(file))
 
+    def untraced(file: str) -> str | None:
+        return next(filter(None, (reading.untraced(file) for reading in readings)), None)
+
     gaps = dict.fromkeys(gap for reading in readings for gap in reading.gaps)
-    return Reading(sorted(routes.values(), key=lambda r: (r.app, r.path)), list(gaps), imports)
+    return Reading(
+        sorted(routes.values(), key=lambda r: (r.app, r.path)), list(gaps), imports, untraced
+    )
 
 
 def shape_of(path: str) -> str:
