@@ -166,4 +166,5 @@ def test_a_host_has_to_give_its_consent_to_writes_each_time(serve, tmp_path):
 
     site.start()
     assert (next_in(tmp_path, "--yes")["status"], site.writes) == ("done", [])
-    assert (next_in(tmp_path, "--safe-to-mutate")["status"], site.writes) == ("done", ["POST /"])
+    reply = next_in(tmp_path, "--no-model", "--safe-to-mutate")
+    assert (reply["status"], site.writes) == ("done", ["POST /"])
