@@ -65,15 +65,16 @@ class Recorder:
 
         window.guest.notify = judged
         window.cdp.on("Page.frameNavigated", self._loaded)
+        window.cdp.on("Page.navigatedWithinDocument", self._moved)
 
     def follow(self) -> None:
         """Call once the first page is there: from now on, what happens is the person's doing."""
         window = self._window
+        del self._visited[:-1]
         del self.journal.deeds[1:]  # the answers to cookie notices, which every replay gives
         self.journal.mark()
         window.cdp.on("Page.frameRequestedNavigation", self._requested)
         window.cdp.on("Page.frameStartedNavigating", self._navigating)
-        window.cdp.on("Page.navigatedWithinDocument", self._moved)
         window.cdp.on("Page.javascriptDialogOpening", lambda e: setattr(self, "_asks", e["type"]))
         window.cdp.on("Page.javascriptDialogClosed", self._answered)
         window.page.on("popup", lambda _: self._gap("what is done in another tab"))
@@ -97,8 +98,10 @@ class Recorder:
             return
         control = said["control"] and read_control({**said["control"], "frame": said["frame"]})
         locator = control.locator() if control else None
-        if path := said.get("path"):
-            locator = Locator(selector=path, frame=said["frame"])
+        if named := said.get("named"):
+            locator = Locator(
+                selector=named.get("selector"), text=named.get("text"), frame=said["frame"]
+            )
         step = Step(action=said["action"], locator=locator, value=said.get("value"))
         if said.get("line_break"):
             self.journal.take_back("press")

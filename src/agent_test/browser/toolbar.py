@@ -16,6 +16,7 @@ from agent_test.core.errors import BadInput
 Command = Callable[[str, Mapping[str, str]], Awaitable[bool]]
 
 _WIDTH, _HEIGHT = 380, 760
+_TITLE_BAR = 32  # some window managers draw it above the place that is asked for
 
 
 @dataclass
@@ -75,5 +76,5 @@ async def _place(page: Page, beside: Window) -> None:
     left = max(0, min(app["bounds"]["width"], room - _WIDTH))
     cdp = await page.context.new_cdp_session(page)
     own = await cdp.send("Browser.getWindowForTarget")
-    bounds = {"left": left, "top": 0, "width": _WIDTH, "height": _HEIGHT}
+    bounds = {"left": left, "top": _TITLE_BAR, "width": _WIDTH, "height": _HEIGHT}
     await cdp.send("Browser.setWindowBounds", {"windowId": own["windowId"], "bounds": bounds})

@@ -104,7 +104,7 @@ class Journal:
 def _on_one_element(one: Step, other: Step) -> bool:
     def place(step: Step) -> tuple[str | None, str | None] | None:
         locator = step.locator
-        return (locator.css or locator.selector, locator.frame) if locator else None
+        return (locator.css or locator.selector or locator.text, locator.frame) if locator else None
 
     return place(one) is not None and place(one) == place(other)
 

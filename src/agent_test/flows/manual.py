@@ -22,7 +22,7 @@ from agent_test.core.steps import expect, navigate
 from agent_test.core.traffic import Mode, Request
 from agent_test.core.urls import address_of
 from agent_test.flows.engine import Engine
-from agent_test.flows.manual_takes import Keeper, Mark, Stop, Take
+from agent_test.flows.manual_takes import Keeper, Mark, Stop, Take, guesses_for
 from agent_test.store.credentials import PASSWORD
 from agent_test.store.recordings import RecordingFolder
 
@@ -196,6 +196,9 @@ class _Session:
             return ""
         with contextlib.suppress(BadInput):
             take.end = await self._mark()
+            deeds = self._journal.deeds[take.start.index :]
+            guesses = guesses_for(take.start.moment.page, take.end.moment.page, deeds)
+            take.guesses = [each for each in guesses if await shows(self._tab, each)]
         await self._calls.complete()
         if not self._close(take):
             return f"Nothing was done, so {take.name} is not saved."

@@ -9,6 +9,7 @@ from agent_test.browser.capture import Moment
 from agent_test.core.har import Call, har
 from agent_test.core.journal import Deed, Journal, Secrets
 from agent_test.core.masking import MASK
+from agent_test.core.page import Snapshot
 from agent_test.core.patterns import fold_ids, route_path
 from agent_test.core.recordings import Checkpoint, Endpoint, Sight, UseCase, from_root
 from agent_test.core.steps import Step, expect
@@ -49,6 +50,7 @@ class Take:
     deeds: list[Deed] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    guesses: list[Step] = field(default_factory=list)  # assertions that held at its end
 
 
 class Keeper:
@@ -91,13 +93,13 @@ class Keeper:
         self._folder.save_har(name, har(calls, self._engine.masker, __version__))
 
     def save_use_case(self, take: Take) -> None:
-        self._save(take, self._use_case(take, self._ways(take.start)[-1], _guesses(take)))
+        self._save(take, self._use_case(take, self._ways(take.start)[-1], take.guesses))
         self.save_har(take.name, take.calls)
 
     async def prove_use_case(self, take: Take) -> UseCase:
         """A write is never made again: of a use case with one, only the way to it is replayed."""
         writes = any(deed.writes for deed in take.deeds)
-        guesses = _guesses(take)
+        guesses = take.guesses
         then, tried = ([], []) if writes else (take.deeds, [*guesses, expect("no-errors")])
         ways = self._ways(take.start)
         trial = await self._replayer.best(ways, take.start.moment, then, tried)
@@ -166,18 +168,20 @@ class Keeper:
         return case
 
 
-def _guesses(take: Take) -> list[Step]:
+def guesses_for(start: Snapshot, end: Snapshot, deeds: Sequence[Deed]) -> list[Step]:
     """What the end shows that the start did not. After a stopped write it shows nothing real."""
-    if take.end is None or any(deed.stopped for deed in take.deeds):
+    if any(deed.stopped for deed in deeds):
         return []
-    before, after = take.start.moment.page, take.end.moment.page
-    path = route_path(after.url)
-    if any(deed.wrote for deed in take.deeds):  # the next record will have another id
+    path = route_path(end.url)
+    known = {*start.headings, *_rows(start)}
+    new = [text for text in (*end.headings, *_rows(end)) if text not in known]
+    if any(deed.wrote for deed in deeds):  # the next record will have another id and date
         path = "/".join("*" if part[:1] == ":" else part for part in fold_ids(path).split("/"))
-    guesses = [expect("url", path)]
-    new = [each for each in after.headings if each not in before.headings]
-    rows = {each.row.label for each in before.controls if each.row}
-    new += [c.row.label for c in after.controls if c.row and c.row.label not in rows][:1]
-    if any(deed.wrote for deed in take.deeds):
         new = [text for text in new if not any(map(str.isdigit, text))]
-    return guesses + [expect("text", text) for text in new[:2] if text]
+    return [expect("url", path), *(expect("text", text) for text in new[:2] if text)]
+
+
+def _rows(page: Snapshot) -> list[str]:
+    """Their labels. A bar of links is no list of records."""
+    rows = (c.row for c in page.controls if c.row and (c.row.tabular or c.row.label != c.name))
+    return list(dict.fromkeys(row.label for row in rows))

@@ -164,5 +164,5 @@ function resetStorage({ saved, cookies }) {
 Object.defineProperty(window, "__agentTest", {
   value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
     findNotice, hideNotice, isFloating, inspect, inspectCover, isLoading, backdropPoint,
-    adopt, controlsAt, elementOf, factsOf, nextChange, whereabouts, whichOf },
+    adopt, controlsAt, revealersOf, elementOf, factsOf, nextChange, whereabouts, whichOf },
 });

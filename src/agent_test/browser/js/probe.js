@@ -13,6 +13,18 @@ function refsAround(element) {
   return around;
 }
 
+// What the pointer has to be over for the element to be shown, from the outside in. While it is
+// there, a scan cannot tell.
+function revealersOf(element) {
+  const owners = [...document.styleSheets].flatMap(revealingRules).flatMap(([trigger, target]) => {
+    const shown = selectAll(document, target).find((each) => each.contains(element));
+    const owns = (each) => each !== shown && (each.contains(shown) || each.nextElementSibling?.contains(shown));
+    return (shown && selectAll(document, trigger).findLast(owns)) || [];
+  });
+  const order = (a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1);
+  return [...new Set(owners)].filter((each) => !each.matches("html, body")).sort(order);
+}
+
 // The controls that the element is in, from the inside out, and whether it lies beside an open layer.
 function controlsAt(element) {
   const { controls, overlays } = scanControls();

@@ -4,12 +4,14 @@
   // The page's own scripts run later, so they never see the channel.
   const post = window[channel];
   if (!post || !delete window[channel] || !window.__agentTest) return;
-  const { controlsAt } = window.__agentTest;
+  const { controlsAt, revealersOf } = window.__agentTest;
   const stringify = JSON.stringify;
   const wasPassword = new WeakSet();
   const EDITING = /^[acvxzyrltwf+=0-]$/i;
   let typing = null;
   let pressed = null;
+  let opener = null; // of a menu, which the pointer has passed since the last click
+  let lastTarget = null;
 
   function send(action, control, more = {}) {
     const owner = window.frameElement;
@@ -35,24 +37,44 @@
     return `${pathOf(element.parentElement)} > ${CSS.escape(element.localName)}:nth-of-type(${place + 1})`;
   }
 
+  // For what is no control: its text, if nothing else has that, or else its place.
+  function nameFor(element) {
+    const said = (each) => each.textContent.replace(/\s+/g, " ").trim();
+    const text = element.firstElementChild ? "" : said(element);
+    const alike = () => [...document.querySelectorAll("body *")].filter((each) => !each.firstElementChild && said(each) === text);
+    return /^.{1,60}$/.test(text) && alike().length === 1 ? { text } : { selector: pathOf(element) };
+  }
+
   const isUsable = (control) => !/^(hover|dblclick)$/.test(control.gesture);
+
+  listen("pointerover", (_, target) => {
+    const passed = target.closest("[aria-haspopup], [class*=dropdown-trigger], [class*=submenu-title]");
+    if (passed && !passed.contains(lastTarget)) opener = passed;
+  });
 
   // Menus open, and options vanish, before the click is complete.
   listen("pointerdown", (event, target) => {
     pressed?.watcher.disconnect();
-    pressed = typing = null;
+    const passed = opener;
+    pressed = typing = opener = null;
     if (event.button !== 0) return;
+    const afterAClick = lastTarget?.isConnected && lastTarget.closest("[aria-haspopup], [aria-expanded=true]");
+    lastTarget = target;
     const inner = target.closest("a[href], button, input, select, textarea");
     const { controls, covered } = controlsAt(inner ? target : (target.closest("label")?.control ?? target));
     const control = controls.find(isUsable);
     if (control?.disabled || control?.gesture === "select") return;
     const watcher = new MutationObserver(() => pressed && (pressed.changed = true));
-    pressed = { control, covered, watcher, path: pathOf(target), twice: controls.find((each) => each.gesture === "dblclick") };
+    pressed = { control, covered, watcher, named: nameFor(target) };
+    pressed.twice = controls.find((each) => each.gesture === "dblclick");
     if (!control) return watcher.observe(document, { subtree: true, childList: true, attributes: true });
     if (target.type === "file") return;
-    for (const each of controls.toReversed()) {
-      if (each.gesture === "hover" && each.ref !== control.ref) send("hover", each);
-    }
+    const byScript = controls.filter((each) => each.gesture === "hover" && each.ref !== control.ref).toReversed();
+    const byStyle = byScript.length ? [] : revealersOf(target);
+    const inAMenu = control.floating && control.dialog === null && !afterAClick;
+    if (inAMenu && passed && !passed.contains(target) && !byScript.length && !byStyle.length) byStyle.push(passed);
+    for (const each of byScript) send("hover", each);
+    for (const each of byStyle) send("hover", null, { named: nameFor(each) });
     send("click", control);
   });
 
@@ -63,7 +85,7 @@
     setTimeout(() => {
       if (loose !== pressed || !loose.changed || loose.doubled) return;
       if (loose.covered) send("press", null, { value: "Escape" });
-      else send("click", null, { path: loose.path });
+      else send("click", null, { named: loose.named });
     }, 30);
   });
 
@@ -71,7 +93,7 @@
     if (!pressed || (pressed.control && !pressed.twice) || pressed.control?.entry) return;
     pressed.doubled = true;
     if (pressed.twice?.name) send("dblclick", pressed.twice);
-    else send("dblclick", null, { path: pressed.path });
+    else send("dblclick", null, { named: pressed.named });
   });
 
   listen("focusin", (_, target) => target.type === "password" && wasPassword.add(target));
