@@ -52,6 +52,8 @@ class Journal:
         """Keys that fill a field are one step, and so are the clicks of a double click."""
         absorbs = {"fill": ("fill", "click"), "select": ("select",), "dblclick": ("click",)}
         was_secret = False
+        if (last := self._last()) and last.stopped and not last.wrote and last.step == step:
+            self.deeds.pop()  # done again once writes are allowed, it must not write twice later
         while (last := self._last()) and not last.writes and _on_one_element(last.step, step):
             if last.step.action not in absorbs.get(step.action, ()):
                 break

@@ -105,6 +105,8 @@ class _Run:
         if request.command == "explore":
             seen = await self._perceive()
             made = f"{counted(len(seen.steps), 'page')}, {counted(len(seen.journeys), 'journey')}"
+            if by_hand := len(read_recordings(self._folder).use_cases):
+                made += f", {counted(by_hand, 'use case')}"
             return Outcome("explored", f"Explored {made}: {self._folder / PERCEPTION}")
         plan = await self._plan()
         size = counted(len(plan.scenarios), "scenario")
