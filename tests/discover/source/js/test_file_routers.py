@@ -1,3 +1,5 @@
+import pytest
+
 from tests.discover.source.js.kit import PAGE, at, listed, manifest, read, redirects
 
 
@@ -59,6 +61,19 @@ def test_next_pages_folder_with_a_config_behind_plugins(tmp_path):
     assert listed(reading) == {"/shop", "/shop/users/:id"}
     assert listed(reading, "api") == {"/shop/api/users"}
     assert redirects(reading) == {"/shop/u/:id": "/shop", "/shop/admin": "/shop/users/1"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "path"),
+    [
+        ("export default { localePrefix: 'always' }", "/:locale/cart"),
+        ("export default { localePrefix: 'as-needed' }", "/cart"),
+        ("export default (request) => NextResponse.rewrite(withLocale(request))", "/cart"),
+    ],
+)
+def test_next_middleware_may_hide_the_locale(tmp_path, settings, path):
+    files = {"middleware.ts": "import i18n from './i18n'", "i18n.ts": settings}
+    assert listed(read(tmp_path, "next", files | {"app/[locale]/cart/page.tsx": PAGE})) == {path}
 
 
 def test_each_app_of_a_monorepo_keeps_its_own_routes(tmp_path):
@@ -125,6 +140,7 @@ def test_nuxt_2_names_parameters_with_an_underscore(tmp_path):
             "nuxt.config.js": "export default { srcDir: 'client/', router: { base: '/app/' } }",
             "client/pages/posts/_slug.vue": "",
             "client/pages/users/_id/edit.vue": "",
+            "client/pages/users/types.ts": "export type User = {}",
         },
     )
     assert listed(reading) == {"/app/posts", "/app/posts/:slug", "/app/users/:id/edit"}
@@ -142,6 +158,7 @@ def test_sveltekit(tmp_path):
                 export const load = async () => { if (!user) redirect(303, '/'); return {} }""",
             "src/routes/[[lang]]/a[x+2b]b/+page.svelte": "",
             "src/routes/go/+page.ts": "export function load() { throw redirect(307, '/items/1') }",
+            "src/routes/[[lang]]/a[x+2b]b/+page.ts": "export let load = () => ({ redirect: 1 })",
             "src/routes/files/[...path]/+server.ts": "",
             "src/params/integer.ts": "",
         },

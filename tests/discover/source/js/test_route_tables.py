@@ -21,7 +21,7 @@ def test_react_objects_with_constants_from_other_files(tmp_path):
                   { path: '/' + Area.Shop, element: <Shell />, children: [
                     { index: true, element: <Navigate to="cart" /> },
                     { path: paths.order(), element: <Order /> },
-                    { path: 'cart/:step?', lazy: () => import('./Cart') } ] },
+                    { path: 'cart/:step?', lazy: () => import('./Cart').then(adapt) } ] },
                   { path: '*', element: <p>Lost</p> } ])""",
         }
         | {f"src/{name}.tsx": PAGE for name in ("Shell", "Order", "Cart", "main")},
@@ -30,6 +30,7 @@ def test_react_objects_with_constants_from_other_files(tmp_path):
     assert listed(reading) == pages
     assert redirects(reading) == {"/#/shop": "/#/shop/cart"}
     order = at(reading, "/#/shop/orders/:id")
+    assert at(reading, "/#/shop/cart").files[0] == "src/Cart.tsx"
     assert order.files == ("src/Order.tsx", "src/Shell.tsx")
     assert {"src/router.tsx", "src/main.tsx"} <= set(order.declared_in)
     assert at(reading, "/#/:rest*").excluded == "error page"
@@ -128,12 +129,29 @@ def test_vue_router_3_uses_the_hash_and_tables_that_a_store_adds(tmp_path):
     assert reading.gaps == ["src/guard.js, line 1: these routes are only known at run time."]
 
 
+def test_tables_and_pages_behind_helpers(tmp_path):
+    source = """import { createRouter } from 'vue-router'
+        const view = (name) => () => import(`./views/${name}.vue`)
+        const merge = (a, b) => [...new Map(pairs(a, b)).values()]
+        const mine = [{ path: '/a', component: view('A') }]
+        createRouter({ routes: merge(mine, [{ path: '/b', component: view('B') }]) })"""
+    files = {"src/app.js": source, "src/views/A.vue": "", "src/views/B.vue": ""}
+    reading = read(tmp_path, "vue-router", files)
+    assert {route.path: route.files for route in reading.routes} == {
+        "/a": ("src/views/A.vue",),
+        "/b": ("src/views/B.vue",),
+    }
+    assert len(reading.gaps) == 1
+
+
 def test_angular_modules_and_lazy_children(tmp_path):
     reading = read(
         tmp_path,
         "@angular/router",
         {
             "src/main.ts": "",
+            "angular.json": '{"styles": ["theme.scss"]}',
+            "theme.scss": "",
             "src/index.html": '<base href="/portal/">',
             "src/app/app.module.ts": """import { HelpModule } from './help.module'
                 import { signedIn } from './guard'
@@ -155,7 +173,8 @@ def test_angular_modules_and_lazy_children(tmp_path):
                 export class UnusedModule {}""",
             "src/app/shop.module.ts": """import { Item } from './item'
                 const routing = RouterModule.forChild([{ path: ':id', component: Item }])
-                @NgModule({ imports: [routing] }) export class ShopModule {}""",
+                @NgModule({ imports: [routing] }) class Items {}
+                @NgModule({ exports: [Items] }) export class ShopModule {}""",
             "src/app/me.routes.ts": """export default <Routes>[
                 { path: '', loadComponent: () => import('./item').then((m) => m.Item) }]""",
             "src/app/item.ts": "@Component({}) export class Item {}",
@@ -167,7 +186,11 @@ def test_angular_modules_and_lazy_children(tmp_path):
     item = at(reading, "/portal/#/shop/:id")
     assert item.files == ("src/app/item.ts", "src/app/guard.ts")
     assert "src/app/shop.module.ts" in item.declared_in
-    assert reading.gaps == ["src/app/app.module.ts, line 10: a matcher function decides the path."]
+    assert "theme.scss" in item.declared_in
+    assert reading.gaps == [
+        "src/app/app.module.ts, line 10: a matcher function decides the path.",
+        "src/app/unused.module.ts, line 2: no router was found that includes these routes.",
+    ]
 
 
 def test_routes_from_a_package_of_the_workspace(tmp_path):

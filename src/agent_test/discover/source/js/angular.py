@@ -36,8 +36,26 @@ def read(project: Project) -> None:
         with project.reading(walk.start.place):
             file = walk.start.file
             walk.found = _reachable(walk.found)
-            walks.append((walk, app_around(project, "angular", file, _base(project, file))))
+            app = app_around(project, "angular", file, _base(project, file))
+            walks.append((walk, replace(app, entries=(*app.entries, *_styles(project, file)))))
     publish(project, walks, len(walks))
+    included = {file for walk, _ in walks for file in walk.named}
+    for call in project.calls("forChild") if walks else ():
+        if call.file not in included and "Router" in text(part(call.node, "function")):
+            project.gaps.append(f"{call.place}: no router was found that includes these routes.")
+
+
+def _styles(project: Project, file: str) -> Iterator[str]:
+    """The style sheets that the workspace puts on every page."""
+    folders = list(folders_above(file))
+    for folder in folders:
+        for name in ("angular.json", "project.json"):
+            for sheet in re.findall(
+                r'"([^"]+\.(?:s?css|sass|less))"', project.tree.text(join(folder, name))
+            ):
+                yield from (
+                    join(each, sheet) for each in folders if join(each, sheet) in project.tree
+                )
 
 
 def _reachable(found: list[Found]) -> list[Found]:
@@ -140,10 +158,12 @@ def _modules(walk: Walk, modules: Value, place: Place, seen: set[int]) -> None:
             _modules(walk, module.fields.get("ngModule"), place, seen)
         elif isinstance(module, Unknown) and module.name.endswith("RouterModule.forChild"):
             _table(walk, [*module.arguments[:1]], place)
+            walk.named[module.source.file if module.source else ""] = place
         elif isinstance(module, Class) and module.source.node.id not in seen:
             seen.add(module.source.node.id)
             inside = replace(place, tables=(*place.tables, module.source.file))
-            _modules(walk, js.get(_settings(js, module), "imports"), inside, seen)
+            for name in ("imports", "exports"):
+                _modules(walk, js.get(_settings(js, module), name), inside, seen)
 
 
 def _settings(js: Evaluator, module: Class) -> Value:

@@ -18,7 +18,9 @@ _NAMED = re.compile(
     r"""(['"`])([^'"`\n]+)\1(\s*\+)?"""
 )
 _ONLY_TYPES = re.compile(r"""\b(?:import|export) type\s[^'";]*?from\s*['"][^'"\n]*['"]""")
-_COMPUTED = re.compile(rf"""(?<![\w.@$])(?:import|require)\({_GAP}(?:[\w$]|`\$\{{)""")
+_COMPUTED = re.compile(
+    rf"""(?<![\w.@$])(?:import|require)\({_GAP}(?:[\w$]+(?![\w$]|\s*:)|`\$\{{)"""
+)
 _GLOB = re.compile(r"""import\.meta\.glob\w*(?:<[^(]*>)?\(\s*(\[[^\]]*\]|['"`][^'"`]*['"`])""")
 _CONTEXT = re.compile(r"""require\.context\(\s*['"]([^'"]+)['"]""")
 _BESIDE = re.compile(r"""\b(?:templateUrl|styleUrls?)\s*:\s*(\[[^\]]*\]|['"`][^'"`]*['"`])""")
@@ -43,7 +45,7 @@ class Imports:
 
     def untraced(self, file: str) -> str | None:
         """Why the file may use more than `of` says."""
-        source = self._modules.tree.text(file) if file.endswith(_CODE) else ""
+        source = self._modules.tree.text(file) if file.endswith((*SCRIPTS, *COMPONENTS)) else ""
         for match in _COMPUTED.finditer(source):
             before = source[source.rfind("\n", 0, match.start()) + 1 : match.start()]
             if not before.lstrip().startswith(("//", "*", "/*")):

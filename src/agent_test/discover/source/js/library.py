@@ -29,6 +29,7 @@ _SAME = re.compile(
     r"(Object\.freeze|Promise\.resolve|Array\.from|String|markRaw|reactive|readonly|useCallback"
     r"|cloneDeep|compact|setupLayouts|createRoutesFrom(Elements|Children))$"
 )
+_ROUTING = re.compile(r"^(route|index|layout|prefix)$|Route[rs]")
 _KEEPS_ITEMS = ("sort", "toSorted", "reverse", "toReversed")
 
 
@@ -67,7 +68,24 @@ def call(js: "Evaluator", expr: Expr) -> Value:
     function = js.force(expr.to(callee))
     if isinstance(function, Unknown) and arguments:
         return _foreign(js, function, arguments)
-    return js.call(function, arguments)
+    return _or_its_tables(js, js.call(function, arguments), arguments)
+
+
+def _or_its_tables(js: "Evaluator", result: Value, arguments: list[Value]) -> Value:
+    """A helper that cannot be followed, given route tables, most likely sorts or merges them."""
+    items = [option for item in js.items(result) for option in js.options(item)]
+    lost = [each for each in items if isinstance(each, Unknown) and not _ROUTING.search(each.name)]
+    if not lost or len(lost) < len(items):
+        return result
+    lists = [each for each in map(js.force, arguments) if isinstance(each, list) and each]
+    tables = [item for each in lists if _is_route(js.force(each[0])) for item in each]
+    return [*tables, lost[0]] if tables else result  # the last one has it reported as a gap
+
+
+def _is_route(value: Value) -> bool:
+    if isinstance(value, Unknown):
+        return bool(_ROUTING.search(value.name))
+    return isinstance(value, Record) and bool(value.fields.keys() & {"path", "children"})
 
 
 def _foreign(js: "Evaluator", function: Unknown, arguments: list[Value]) -> Value:

@@ -11,6 +11,10 @@ from agent_test.discover.source.js.values import Record
 _ENDINGS = ("tsx", "ts", "jsx", "js")
 _AROUND = ("layout", "template", "loading", "error", "not-found", "global-error", "default")
 _GENERATED = {"sitemap": "sitemap.xml", "robots": "robots.txt", "manifest": "manifest.webmanifest"}
+_LOCALE = re.compile(r"^/:(locale|lang|language|lng)(?=/|$)")
+_HIDES_LOCALE = re.compile(
+    r"""Response\.rewrite\(|['"](as-needed|never|rewrite|rewriteDefault)['"]|\bi18nRouter\("""
+)
 _EVERYWHERE = ("middleware", "proxy", "instrumentation-client")
 
 
@@ -43,6 +47,8 @@ def _app_route(project: Project, app: App, home: str, file: str, names: list[str
         return
     shown = (name for name in folders if not paths.is_group(name) and not name.startswith("@"))
     path = paths.joined(*(paths.from_brackets(name).replace("%5F", "_") for name in shown))
+    if _LOCALE.match(path) and _hides_locale(project, app):
+        path = paths.joined(_LOCALE.sub("", path))
     if stem == "route" or (stem in _GENERATED and (not folders or stem == "sitemap")):
         project.add(app, paths.joined(path, _GENERATED.get(stem, "")), "api", [file])
     elif stem == "page":
@@ -53,6 +59,14 @@ def _app_route(project: Project, app: App, home: str, file: str, names: list[str
         files = [file, *(each for folder in above for each in project.existing(folder, *_AROUND))]
         files += [each for folder in above for each in _in_slots(project, folder)]
         _page(project, app, path, files, ("default",))
+
+
+def _hides_locale(project: Project, app: App) -> bool:
+    """Whether middleware serves `app/[locale]/cart` at `/cart`, by its own hand or next-intl's."""
+    middleware = [file for file in app.entries if re.search(r"(middleware|proxy)\.\w+$", file)]
+    for _ in range(2):  # its settings are often a file or two away
+        middleware += [each for file in middleware for each in project.imports.of(file)]
+    return any(_HIDES_LOCALE.search(project.tree.text(file)) for file in dict.fromkeys(middleware))
 
 
 def _in_slots(project: Project, folder: str) -> list[str]:

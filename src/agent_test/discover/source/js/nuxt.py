@@ -61,6 +61,10 @@ def _app(project: Project, folder: str, layers: list[str]) -> None:
     base = project.base(js.get(config, "app", "baseURL") or js.get(config, "router", "base"))
     homes = [home_of(project, layer) for layer in layers]
     entries = [file for layer in layers for file in project.existing(layer, "nuxt.config")]
+    sheets = js.strings(config.fields.get("css"))
+    entries += filter(
+        None, (project.modules.resolve(join(folder, "nuxt.config"), s) for s in sheets)
+    )
     for home in homes:
         entries += project.existing(home, "app.vue", "app.config", "error.vue")
         entries += project.tree.below(join(home, "plugins"))
@@ -102,6 +106,8 @@ def read_pages(project: Project, app: App, folder: str, homes: list[str]) -> Non
             continue
         if re.search(r"\.(test|spec|stories|d)\.\w+$", file):
             continue
+        if not file.endswith(".vue") and b"default" not in project.tree.read(file):
+            continue  # types or state that are kept beside a page
         stem = re.sub(r"(\.(client|server))?\.\w+$", "", file)
         if project.existing(stem, "index.vue"):
             continue  # it is the frame around that page

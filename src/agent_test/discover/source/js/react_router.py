@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from agent_test.discover.source.js import paths, syntax
+from agent_test.discover.source.js.modules import join
 from agent_test.discover.source.js.project import App, Project
 from agent_test.discover.source.js.react_tables import Holders, Reader
 from agent_test.discover.source.js.syntax import part, text
@@ -63,6 +64,10 @@ def read(project: Project) -> None:
                 _drop_if_relative(walk)
             walks.append((walk, app_around(project, "react-router", file, base)))
     publish(project, walks, len(routers))
+    for folder in project.modules.manifests:
+        if "react-admin" in project.modules.needs(folder):
+            manifest = join(folder, "package.json")
+            project.gaps.append(f"{manifest}: the routes of react-admin's resources are not read.")
 
 
 def _drop_if_relative(walk: Walk) -> None:

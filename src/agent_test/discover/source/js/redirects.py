@@ -7,7 +7,7 @@ from tree_sitter import Node
 from agent_test.discover.source.js import syntax
 from agent_test.discover.source.js.evaluator import Evaluator
 from agent_test.discover.source.js.syntax import part, parts, text
-from agent_test.discover.source.js.values import Expr, Function, Value
+from agent_test.discover.source.js.values import Expr, Function, Record, Value
 
 _REDIRECTS = re.compile(r"(permanentR|r)edirect(Document|With\w+)?|navigateTo|replace")
 
@@ -57,8 +57,9 @@ def _target(js: Evaluator, statement: Expr) -> str | None:
     if node.type in syntax.ELEMENTS and syntax.tag(node) in ("Navigate", "Redirect"):
         element = js.force(expr)
         return _only(js.strings(js.get(getattr(element, "props", None), "to")))
-    if node.type == "object" and js.get(expr, "redirect"):  # from getServerSideProps
-        return _only(js.strings(js.get(expr, "redirect", "destination")))
+    rule = js.get(expr, "redirect") if node.type == "object" else None
+    if isinstance(rule, Record) and "destination" in rule.fields:  # from getServerSideProps
+        return _only(js.strings(rule.fields["destination"]))
     return None
 
 

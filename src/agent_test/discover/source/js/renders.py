@@ -2,13 +2,16 @@
 
 import re
 
+from tree_sitter import Node
+
 from agent_test.discover.source.js import syntax
 from agent_test.discover.source.js.evaluator import Evaluator
 from agent_test.discover.source.js.syntax import part, text
-from agent_test.discover.source.js.values import Expr, Module, Value
+from agent_test.discover.source.js.values import Expr, Function, Module, Value
 
 _REFERENCES = frozenset(("identifier", "shorthand_property_identifier", "member_expression"))
 _CLOSED = frozenset(("member_expression", "jsx_closing_element", "type_annotation"))
+_LOADS = re.compile(r"^\w*(import|load|view|page|lazy)\w*$", re.IGNORECASE)
 _CODE = syntax.FUNCTIONS | {"jsx_attribute"}
 _MAY_RENDER = re.compile(r"(^|\.)[A-Z]|(?i:import|component|element|page|view|module)")
 
@@ -34,11 +37,26 @@ def _collect(js: Evaluator, expr: Expr, table: str, found: list[str], seen: set[
         if node.type == "call_expression" and text(part(node, "function")) in ("import", "require"):
             loaded = js.options(expr.to(node))
             found[:0] = [each.file for each in loaded if isinstance(each, Module)]
-        elif node.type in _REFERENCES:
-            # The helpers that inline code calls may serve the whole table, so they stay with it.
+        elif node.type == "call_expression" and _LOADS.search(text(part(node, "function"))):
+            found[:0] = _loaded(js, expr.to(node))
+        elif node.type in _REFERENCES and not _is_called_name(node):
+            # Helpers and what inline code uses may serve the whole table, so they stay with it.
             inline = any(start < node.start_byte < end for start, end in code)
             if not inline or _MAY_RENDER.search(text(node)):
                 _follow(js, expr.to(node), table, found, seen)
+
+
+def _is_called_name(node: Node) -> bool:
+    return node.type == "identifier" and node == part(node.parent, "function")
+
+
+def _loaded(js: Evaluator, call: Expr) -> list[str]:
+    """`view("Home")` gives a module, or a function that does."""
+    given = js.options(call)
+    given += [
+        o for each in given if isinstance(each, Function) for o in js.options(js.call(each, []))
+    ]
+    return [each.file for each in given if isinstance(each, Module)]
 
 
 def _follow(js: Evaluator, use: Expr, table: str, found: list[str], seen: set[int]) -> None:

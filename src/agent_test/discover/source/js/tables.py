@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from agent_test.discover.source.js import paths, syntax
 from agent_test.discover.source.js.library import PARENT_PATH, known_text
-from agent_test.discover.source.js.modules import folder_of
+from agent_test.discover.source.js.modules import folder_of, join
 from agent_test.discover.source.js.project import NOT_FOUND, App, Project
 from agent_test.discover.source.js.renders import files_of
 from agent_test.discover.source.js.values import Expr, Record, Unknown, Value
@@ -182,7 +182,7 @@ def _is_table(project: Project, value: Value) -> bool:
 def app_around(project: Project, framework: str, file: str, base: str) -> App:
     """The entry files are found by name, in the folders between the table and the app's own."""
     folder = project.modules.app_of(file)
-    entries: list[str] = []
+    entries = project.existing(join(folder, "src"), *_ENTRIES)
     while file not in (folder, "."):
         file = folder_of(file)
         entries += project.existing(file, *_ENTRIES, "app.component", "app.module", "app.config")
