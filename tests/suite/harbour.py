@@ -10,6 +10,7 @@ from agent_test.suite.project import Project, SignIn
 from tests.site_kit import Reply, Site, page, redirect
 
 ODD = """Say "hi" \\ `${x}` */ '</b> >> \U0001f6a2"""
+QUOTED = "\"a\" \\ 'b'"
 PASSWORD = "tide-table-77"
 
 SHIPS = page(
@@ -97,7 +98,7 @@ async def tour(tab: Tab, site: Site) -> list[Step]:
     await use(lambda c: c.name == "More", "span")
     await do(expect("state", "expanded", await use(lambda c: c.name == "Notes")))
     await do(expect("value", "Bergen", await use(lambda c: c.name == "Port:", value="Bergen")))
-    await do(expect("value", ODD, await use(lambda c: c.name == "Code", value=ODD)))
+    await do(expect("value", QUOTED, await use(lambda c: c.name == "Code", value=QUOTED)))
     await do(expect("state", "checked", await use(lambda c: c.name == "Moored", "ticked")))
     await use(lambda c: c.row and c.row.label == "Ship 12", "Ship 12")
     await do(expect("no-text", "Used Ship 1"))
@@ -113,5 +114,6 @@ async def tour(tab: Tab, site: Site) -> list[Step]:
     await do(expect("text", "Zoomed", Locator(selector="main", frame="Chart")))
     await do(expect("aria", '- link "Help"', Locator(role="navigation")))
     await do(expect("title", "Harbour"))
+    await do(expect("no-text", "Ship 4", Locator(role="row")))
     await do(expect("no-errors"))
     return steps

@@ -138,6 +138,7 @@ class Testing:
             self.request.project.settings.defaults.timeout_ms,
             target.executable,
             target.args,
+            cwd=target.root,
             notices=plan.notices,
         )
 

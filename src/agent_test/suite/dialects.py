@@ -24,7 +24,7 @@ _GETTERS = {
     "text": "getByText",
     "title": "getByTitle",
 }
-_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
+_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 
 
 class Dialect:
@@ -47,7 +47,16 @@ class Dialect:
             return str(value)
         if isinstance(value, re.Pattern):
             return self._pattern(value)
-        return '"' + "".join(_ESCAPES.get(char) or self._char(char) for char in value) + '"'
+        quote = "'" if '"' in value and "'" not in value else '"'
+        return quote + self._escaped(value, quote) + quote
+
+    def docstring(self, text: str) -> str:
+        inner = re.sub(r'"(?="|$)', r'\\"', self._escaped(text, ""))
+        return f'"""{inner}"""'
+
+    def _escaped(self, text: str, quote: str) -> str:
+        escapes = {**_ESCAPES, quote: f"\\{quote}"}
+        return "".join(escapes.get(char) or self._char(char) for char in text)
 
     def call(self, function: str, *arguments: Value, **options: Value) -> Code:
         parts = [self.literal(each) for each in arguments]
@@ -108,14 +117,13 @@ class Dialect:
                 return self.call(_GETTERS[hop.by], hop.wanted, **exact)
 
     def _pattern(self, pattern: re.Pattern[str]) -> str:
-        source, any_case = pattern.pattern, bool(pattern.flags & re.IGNORECASE)
+        source = pattern.pattern
         if not self.is_python:
-            escaped = re.sub(r"\\.|/", lambda found: "\\/" if found[0] == "/" else found[0], source)
-            return f"/{''.join(map(self._char, escaped)) or '(?:)'}/{'i' * any_case}"
+            return f"/{''.join(map(self._char, source))}/"  # its slashes are escaped already
         source = re.sub(r"\\.", lambda found: "/" if found[0] == "\\/" else found[0], source)
         is_plain = source.isprintable() and '"' not in source
         literal = f'r"{source}"' if is_plain else self.literal(source)
-        return f"re.compile({literal}{', re.IGNORECASE' * any_case})"
+        return f"re.compile({literal})"
 
     def _char(self, char: str) -> str:
         if char.isprintable():

@@ -81,7 +81,7 @@ def write_suite(
     files = {page.path(dialect): render_page(page, dialect) for page in book.pages.values()}
     for scenario, recording in chosen:
         try:
-            spec = render_spec(scenario, recording, book, dialect, project)
+            spec = render_spec(scenario, recording, book, dialect, root)
             _check_members(spec.members, book, root, old, files, dialect)
         except Unwritable as why:
             left_out[scenario.id] = str(why)

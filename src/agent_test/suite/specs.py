@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import get_args
 
 from agent_test.core.escaping import printable
 from agent_test.core.suites import PlannedScenario, Recording, StageId
 from agent_test.suite.dialects import Dialect
 from agent_test.suite.page_objects import Book, routes_of, words_of
-from agent_test.suite.project import TESTS, Project
+from agent_test.suite.project import TESTS
 from agent_test.suite.statements import Statements
 
 
@@ -30,9 +31,9 @@ def path_of_spec(scenario: PlannedScenario, dialect: Dialect, attempt: int = 1) 
 
 
 def render_spec(
-    scenario: PlannedScenario, recording: Recording, book: Book, dialect: Dialect, project: Project
+    scenario: PlannedScenario, recording: Recording, book: Book, dialect: Dialect, root: Path
 ) -> RenderedSpec:
-    statements = Statements(dialect, book, project)
+    statements = Statements(dialect, book, root)
     body: list[str] = []
     done, was_assertion = [], False
     for step, route in zip(recording.steps, routes_of(recording), strict=True):
@@ -88,7 +89,6 @@ def _python(
     body: list[str],
 ) -> Iterator[str]:
     pages = list(used.pages.values())
-    yield from ("import re", "") if any("re.compile(" in line for line in body) else ()
     yield "import pytest"
     expects = any(line.startswith("expect(") for line in body)
     yield from (f"from playwright.sync_api import Page{', expect' * expects}", "")
@@ -99,6 +99,6 @@ def _python(
     yield from ("", "", *map(py.comment, notes))
     yield from (f"@pytest.mark.{tag}" for tag in tags)
     yield f"def test_{'_'.join(_words(scenario))}(page: Page) -> None:"
-    yield f'    ""{py.literal(printable(scenario.title or scenario.id))}""'
+    yield f"    {py.docstring(printable(scenario.title or scenario.id))}"
     yield from (f"    {page.variable(py)} = {page.class_name()}(page)" for page in pages)
     yield from (line and f"    {line}" for line in ("", *body))

@@ -5,12 +5,11 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from agent_test.core.expectations import COUNT, STATES, squeezed
-from agent_test.core.queries import escape
 from agent_test.core.steps import Assertion, Step
 from agent_test.core.urls import address_of
 from agent_test.suite.dialects import Code, Dialect, Value
 from agent_test.suite.page_objects import Book, PageObject
-from agent_test.suite.project import Project, relative_to, root_of
+from agent_test.suite.project import relative_to
 
 UNCHECKED = ("axe", "tokens", "visual", "prose")
 PAGE = Code("page")
@@ -25,17 +24,11 @@ class Unwritable(Exception):
     """Why a step cannot be part of a test."""
 
 
-def variables_in(step: Step) -> list[str]:
-    found = _VARIABLE.finditer(step.value or "") if step.action == "fill" else ()
-    return [each[2] for each in found if each[2]]
-
-
 class Statements:
     """Those of one test. It notes the page objects and the helpers that they use."""
 
-    def __init__(self, dialect: Dialect, book: Book, project: Project) -> None:
-        self._say, self._book, self._root = dialect, book, root_of(project.folder, dialect.language)
-        self._from_files = bool(project.executable)
+    def __init__(self, dialect: Dialect, book: Book, root: Path) -> None:
+        self._say, self._book, self._root = dialect, book, root
         self.pages: dict[str, PageObject] = {}
         self.members: set[tuple[str, str]] = set()  # routes and names
         self.helpers: set[str] = set()
@@ -104,10 +97,16 @@ class Statements:
         say, kind, expected = self._say, assertion.kind, squeezed(assertion.expected)
         patience = _patience(step)
         if kind == "url":
-            pattern = url_pattern(expected, in_any_folder=self._from_files)
-            return [say.expect(PAGE, "toHaveURL", pattern, **patience)]
+            is_whole = expected.startswith(("http://", "https://"))
+            address = unquote(address_of(expected) if is_whole else expected)
+            return [self._helper("expectAddress", PAGE, address, **patience)]
         if kind == "title":
-            return [say.expect(PAGE, "toHaveTitle", _text_pattern(expected), **patience)]
+            return [say.expect(PAGE, "toHaveTitle", self._helper("phrase", expected), **patience)]
+        if kind in ("text", "no-text"):
+            where = self._element(step, route) if step.locator else PAGE
+            if kind == "text":
+                return [self._helper("expectText", where, expected, **patience)]
+            return [*self._settle(), self._helper("expectNoText", where, expected, **patience)]
         if kind == "no-errors":
             return [self._helper("expectNoErrors", PAGE)]
         element = (
@@ -119,18 +118,6 @@ class Statements:
             return [say.expect(subject, matcher, *arguments, **options, **patience)]
 
         match kind:
-            case "text" | "no-text":
-                wanted = kind == "text"
-                lines = [] if wanted else self._settle()
-                if many:
-                    having = say.method(element, "filter", hasText=_text_pattern(expected))
-                    lines += expect(say.first(having if wanted else element), "toBeVisible")
-                    return lines if wanted else lines + expect(having, "toHaveCount", 0)
-                is_number = expected[:1].isdigit() or expected[-1:].isdigit()
-                text = _text_pattern(expected) if is_number else expected
-                options = {"useInnerText": True} | ({} if is_number else {"ignoreCase": True})
-                matcher = "toContainText" if wanted else "not.toContainText"
-                return lines + expect(element, matcher, text, **options)
             case "visible":
                 return expect(say.first(element) if many else element, "toBeVisible")
             case "hidden":
@@ -170,9 +157,9 @@ class Statements:
         self.members.add((route, name))
         return Code(f"{self._page(page)}.{self._say.name(name)}")
 
-    def _helper(self, name: str, *arguments: Value) -> Code:
+    def _helper(self, name: str, *arguments: Value, **options: Value) -> Code:
         self.helpers.add(self._say.name(name))
-        return self._say.call(name, *arguments)
+        return self._say.call(name, *arguments, **options)
 
     def _typed(self, text: str) -> Code:
         """`${NAME}` is read from the environment, and `$${` stands for `${`."""
@@ -188,35 +175,3 @@ class Statements:
 
 def _patience(step: Step) -> dict[str, Value]:
     return {"timeout": round(step.timeout * 1000)} if step.timeout else {}
-
-
-def _text_pattern(text: str) -> re.Pattern[str]:
-    """A number at either end matches only whole, or "Total: 1" would be found in "Total: 16"."""
-    before = r"(?<!\d)(?<!\d[.,])" if text[:1].isdigit() else ""
-    after = r"(?![.,]?\d)" if text[-1:].isdigit() else ""
-    return re.compile(before + escape(text).replace(" ", r"\s+") + after, re.IGNORECASE)
-
-
-def url_pattern(expected: str, *, in_any_folder: bool = False) -> re.Pattern[str]:
-    """Whatever the host. A query or a hash counts only where one is expected."""
-    if expected.startswith(("http://", "https://")):
-        expected = address_of(expected)
-    if not expected.startswith("/"):
-        return re.compile(r"\/\/[^/]+(?=\/).*" + _in_any_encoding(expected))
-    pattern = ".*".join(map(_in_any_encoding, expected.rstrip("/").split("*")))
-    end = "$" if "?" in expected else r"(\?|$)" if "#" in expected else "([?#]|$)"
-    root = "^[^?#]*" if in_any_folder else r"^\w+:\/\/[^/]+"
-    return re.compile(rf"{root}{pattern}\/?{end}")
-
-
-def _in_any_encoding(text: str) -> str:
-    def spelled(found: re.Match[str]) -> str:
-        plain = unquote(found[0])
-        codes = "".join(f"%{byte:02X}" for byte in plain.encode(errors="replace"))
-        return f"({escape(plain)}|{codes})"
-
-    pieces = re.split(r"((?:%[0-9A-Fa-f]{2})+|[^!-~]|[\"'<>`{}])", text)
-    return "".join(
-        re.sub(r"(?s).+", spelled, piece) if index % 2 else escape(piece)
-        for index, piece in enumerate(pieces)
-    )
