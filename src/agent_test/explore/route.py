@@ -67,18 +67,19 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
             walk.note([Lead(seen.after.url, url)])
             result.note = f"it redirects to {route_path(seen.after.url)}"
         elif walkable:
-            if walk.home is None:
+            if walk.home is None and walk.is_thorough:
                 await walker.audit(seen, (seen.step,))
             walker.enter((navigate(url),), seen)
             walk.deadline = began + seconds  # other tabs may join in from here on
 
     await walker.run()
-    await probe(walk, tab)
+    if walk.is_thorough:
+        await probe(walk, tab)
     walk.close()
     if walk.home:
         result.page_info = walk.home.info
     if loads:
-        album.save("07-final-state", "", await tab.picture())
+        album.save("07-final-state", "", await tab.picture() if walk.is_thorough else None)
         _note_gaps(result, loads)
     result.actions = walk.tree.nodes
     await _conclude(result, walk, tab, site)

@@ -49,6 +49,11 @@ class Walk:
         self._change = asyncio.Event()
 
     @property
+    def is_thorough(self) -> bool:
+        """A sweep for a suite spares the pictures, the audit and the widgets' trials."""
+        return self.album is not None and self.site.witness is None
+
+    @property
     def backlog(self) -> int:
         """How many moves another tab could still take on."""
         if self.trials:  # each takes several

@@ -60,9 +60,7 @@ class Walker:
         step = navigate(url)
         for attempt in range(1, _LOAD_ATTEMPTS + 1):
             try:
-                seen = await self.position.do(
-                    step, picture=self._walk.album is not None, quick=quick
-                )
+                seen = await self.position.do(step, picture=self._walk.is_thorough, quick=quick)
                 break
             except Interrupted:
                 if attempt == _LOAD_ATTEMPTS:
@@ -171,7 +169,7 @@ class Walker:
             if last and (target := locate(step, self._tab.snapshot)) and target.disabled:
                 self._walk.tree.offer_again(move)
                 return "it stays disabled when its form is filled in"
-            seen = await position.do(step, picture=last and self._walk.album is not None)
+            seen = await position.do(step, picture=last and self._walk.is_thorough)
             if seen.refused:
                 move.node.outcome, move.node.note = "stopped", f"not clicked: {seen.refused}"
                 return None
@@ -343,7 +341,7 @@ class Walker:
         leads = [each for each in symptoms if each.lead]
         symptoms = [each for each in symptoms if not each.lead]
         picture = seen.picture
-        if (symptoms or leads) and picture is None:
+        if (symptoms or leads) and picture is None and self._walk.is_thorough:
             # A frozen page cannot be photographed, so its finding shows the page before.
             picture = self._last_picture if seen.died else await self._tab.picture()
         self._last_picture = picture or self._last_picture

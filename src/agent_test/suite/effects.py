@@ -51,6 +51,13 @@ class Act:
         return [e.step.value for e in self.seen if e.step.action == "fill" and e.step.value]
 
     @property
+    def search(self) -> Control | None:
+        """The search field that it types into, if that is the only one."""
+        fields = [locate(e.step, e.before) for e in self.seen if e.step.action == "fill"]
+        field = fields[0] if len(fields) == 1 else None
+        return field if field and is_search(field) else None
+
+    @property
     def stays(self) -> bool:
         return route_path(self.before.url) == route_path(self.after.url)
 
@@ -88,7 +95,7 @@ class Act:
 
     @property
     def shows_its_text(self) -> list[str]:
-        if is_search(self.control):
+        if self.search:
             return []
         before, after = self.before.text, self.after.text
         return [e for e in self.typed if len(e) > 3 and after.count(e) > before.count(e)]
@@ -104,6 +111,16 @@ def is_lasting(text: str, *, numbers: bool = False) -> bool:
 def main_list(page: Snapshot) -> Listing | None:
     lists = [each for each in page.contents.lists if each.rows and not each.aside]
     return max(lists, key=lambda each: (each.tabular, each.size), default=None)
+
+
+def telling_word(page: Snapshot) -> str | None:
+    """One that names the first row of the main list, and that some other row lacks."""
+    listing = main_list(page)
+    if listing is None:
+        return None
+    rows = [" ".join(row).lower() for row in listing.rows]
+    found = re.findall(r"\b[^\W\d_]{3,20}\b", " ".join(listing.rows[0]))
+    return next((e for e in found if is_lasting(e) and any(e.lower() not in r for r in rows)), None)
 
 
 def of_a_page(page: Snapshot) -> list[Step]:
@@ -151,7 +168,7 @@ def _address(act: Act) -> Iterator[Step]:
 
 
 def _arrivals(act: Act) -> Iterator[Step]:
-    before, after, control = act.before, act.after, act.control
+    before, after = act.before, act.after
     for role, _, name in (each.partition(":") for each in act.opened[:1]):
         yield expect("visible", locator=Locator(role=role))
         if is_lasting(name):
@@ -160,9 +177,9 @@ def _arrivals(act: Act) -> Iterator[Step]:
         new = (e for e in after.headings if e not in before.headings and is_lasting(e))
         yield from map(_heading, list(new)[:2])
     yield from (expect("text", each) for each in [*act.alerts[:1], *act.shows_its_text[:1]])
-    if control.entry and is_search(control) and act.typed:
+    if (field := act.search) and act.typed:
         if after.document != before.document:
-            yield expect("value", act.typed[0], control.locator())
+            yield expect("value", act.typed[0], field.locator())
         if act.narrows and (rows := act.lists[1]) and act.typed[0] in str(rows.rows):
             yield expect("text", act.typed[0], _place_of(rows))
     if (editor := act.editor) and editor.entry:

@@ -151,14 +151,17 @@ def _gaps(
     covered = {route for each in journeys for route in each.recording.routes}
     findings = {f.id: f for result in notes.results() for f in result.findings if f.counts}
     for finding in findings.values():
-        if finding.kind != "accessibility":
-            yield f"A bug on {finding.route}, which no test takes as right: {finding.title}"
-    titles = {each.title for each in notes.writes}
+        yield f"The sweep found a bug on {finding.route}: {finding.title}"
+    with_button = {each.route for each in notes.writes if each.steps[-1].action != "press"}
+    sent = (e for e in notes.writes if e.steps[-1].action != "press" or e.route not in with_button)
+    titles = {each.title for each in sent}
     if writes := sorted(t for t in titles if not any(e.title.startswith(t) for e in journeys)):
         why = "in a way that cannot be repeated" if consent else "which needs --safe-to-mutate"
         yield f"{counted(len(writes), 'control')} would change data, {why}: {_some(writes)}"
+    if pending := [route.path for route in notes.pending()]:
+        yield f"The sweep's time ran out before {_some(pending)}."
     left = []
-    for path in (route.path for route in notes.in_scope() if route.path not in covered):
+    for path in (e for e in (*notes.finished, *notes.failed) if e not in covered):
         result = notes.finished.get(path)
         if reason := unfit.get(path) or notes.failed.get(path) or (result and result.note):
             yield f"{path}: {reason}"

@@ -13,11 +13,11 @@ from agent_test.core.steps import Step
 from agent_test.core.suites import StageId
 from agent_test.explore.kinds import plain
 from agent_test.explore.site import Deed, Site
-from agent_test.explore.values import is_search
-from agent_test.suite.effects import Act, is_lasting, main_list, of_an_act
+from agent_test.suite.effects import Act, is_lasting, main_list, of_an_act, telling_word
 
 NO_MATCH = "zzqx"
 _LONGEST_WAY = 8
+_MOST_LINKS = 6
 _ALIKE = 2  # scenarios for one kind of control, over all routes
 _OF_A_KIND_ON_A_ROUTE = {"search": 1, "no-match": 1, "sort": 1, "page": 1, "record": 1, "link": 2}
 _EDGE = ("no-match", "message", "dismiss")
@@ -88,20 +88,31 @@ def sketches_of(deed: Deed, site: Site) -> list[Sketch]:
         return []
     # Whether the page began bare is not known here. The rehearsal finds out.
     act = act_of(deed.control, deed.way, deed.seen, site, bare=True)
-    if not (of_an_act(act) or of_an_act(replace(act, own_data=False))):
-        return []
     sketch = retitled(Sketch(deed.route, "", "", deed.way, deed.steps), act, site)
-    if sketch.kind != "search":
-        return [sketch]
-    steps = (deed.steps[0].model_copy(update={"value": NO_MATCH}), *deed.steps[1:])
-    title = f"{page_name(deed.route, site.base)}: {_TITLES['no-match']}"
-    return [sketch, Sketch(deed.route, "no-match", title, deed.way, steps, "no-match")]
+    if act.search and act.stays and (word := telling_word(act.before)):
+        searches = (("search", word), ("no-match", NO_MATCH))
+        return [] if act.search.shared else [_search(sketch, *each, site) for each in searches]
+    if sketch.kind == "link" and _has_id(deed.route):
+        return []  # it would only tie a test of the navigation to one record
+    return [sketch] if of_an_act(act) or of_an_act(replace(act, own_data=False)) else []
+
+
+def _search(sketch: Sketch, kind: str, word: str, site: Site) -> Sketch:
+    steps = (
+        e.model_copy(update={"value": word}) if e.action == "fill" else e for e in sketch.steps
+    )
+    title = f"{page_name(sketch.route, site.base)}: {_TITLES[kind]}"
+    return Sketch(sketch.route, kind, title, sketch.way, tuple(steps), f"{kind} {sketch.route}")
+
+
+def _has_id(route: str) -> bool:
+    return any(map(is_parameter, segments_of(route)))
 
 
 def retitled(sketch: Sketch, act: Act, site: Site) -> Sketch:
     kind, name = _kind(act), _name(act, sketch.steps[-1])
-    if sketch.kind == "no-match" and kind == "search" and not (act.lists[1] and act.lists[1].rows):
-        return sketch
+    if kind == "search" and not (act.lists[1] and act.lists[1].rows):
+        kind = "no-match"
     title = _TITLES[kind].format(name=name, destination=page_name(act.pattern, site.base))
     title = title.replace("the filter the ", "the ")
     widget = f"{kind} {plain(name) if '{name}' in _TITLES[kind] else sketch.route}"
@@ -109,8 +120,8 @@ def retitled(sketch: Sketch, act: Act, site: Site) -> Sketch:
     return replace(sketch, kind=kind, title=f"{page}: {title}", widget=widget)
 
 
-def distance(route: str, home: str) -> tuple[bool, int]:
-    return not route.startswith(home), len(segments_of(route))
+def distance(route: str, home: str) -> tuple[bool, bool, int]:
+    return not route.startswith(home), _has_id(route), len(segments_of(route))
 
 
 def ranked(sketches: Iterable[Sketch], home: str) -> list[Sketch]:
@@ -135,6 +146,7 @@ def ranked(sketches: Iterable[Sketch], home: str) -> list[Sketch]:
             each
             for each in left
             if each is not best and taken["widget", each.widget] < _ALIKE
+            if each.kind != "link" or taken["kind", "link"] < _MOST_LINKS
             if taken[each.route, each.kind] < _OF_A_KIND_ON_A_ROUTE.get(each.kind, 3)
         ]
     return order
@@ -148,7 +160,7 @@ def _kind(act: Act) -> str:
     lost = any(e in act.before.text and e not in act.after.text for e in act.entered)
     rules = {
         "entry": bool(act.shows_its_text),
-        "search": bool(act.typed) and is_search(control) and act.narrows,
+        "search": act.search is not None and act.narrows,
         "dialog": bool(dialogs and act.opened),
         "tab": control.role == "tab",
         "message": bool(act.alerts) and act.stays,
@@ -175,7 +187,9 @@ def _name(act: Act, step: Step) -> str:
     control, row = act.control, act.control.row
     if step.action == "select":
         return f'"{step.value}"'
-    name = control.name.replace(row.label, "").strip() if row and row.tabular else control.name
+    name = control.name
+    if row and row.tabular and (name != row.label or not control.href):
+        name = name.replace(row.label, "").strip()
     name = re.sub(r"\s*\(\d+\)", "", name or control.column).rstrip(": *")
     if is_lasting(name, numbers=True) and name not in act.entered:
         return f'"{name}"'
