@@ -114,7 +114,7 @@ def words_of(text: str, most: int = _MOST_WORDS) -> list[str]:
 
 
 def _identity(locator: Locator) -> str:
-    return locator.model_dump_json(exclude={"query"})
+    return repr(locator.model_dump(exclude={"query"}))
 
 
 def _fixed_name(step: Step) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from agent_test.core.escaping import markdown
 from agent_test.core.suites import PlannedScenario, SuitePlan
 from agent_test.report.markdown import document, section, table
-from agent_test.store.files import unused_name, write_text
+from agent_test.store.files import write_text
 from agent_test.suite.manifest import languages_in, place_of, read_manifest, text_of
 from agent_test.suite.project import relative_to, root_of
 from agent_test.suite.verdict import Results
@@ -46,9 +46,10 @@ def write_traceability(
         *(section(f"## {_HEADINGS[kind]}", table(_COLUMNS, rows[kind])) for kind in rows),
         section("## Traced to nothing", table(_COLUMNS[1:], (row[1:] for row in untraced))),
     )
-    path = folder / "traceability.md"
-    if path.exists() and _MARK not in (text_of(path) or ""):
-        path = unused_name(folder, "traceability-", ".md")
+    path, number = folder / "traceability.md", 1
+    while path.exists() and _MARK not in (text_of(path) or ""):
+        number += 1
+        path = folder / f"traceability-{number}.md"
     write_text(path, text)
     return path
 
