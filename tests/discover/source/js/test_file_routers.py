@@ -161,10 +161,11 @@ def test_sveltekit(tmp_path):
             "src/routes/[[lang]]/a[x+2b]b/+page.ts": "export let load = () => ({ redirect: 1 })",
             "src/routes/files/[...path]/+server.ts": "",
             "src/params/integer.ts": "",
+            "src/routes/forms/+page.server.ts": "export const actions = {}",
         },
     )
     assert listed(reading) == {"/v2/items/:id", "/v2/a+b", "/v2/:lang/a+b"}
-    assert listed(reading, "api") == {"/v2/files/:path*"}
+    assert listed(reading, "api") == {"/v2/files/:path*", "/v2/forms"}
     assert listed(reading, "redirect") == {"/v2/go"}
     assert at(reading, "/v2/items/:id").files == (
         "src/routes/(app)/items/[id=integer]/+page@.svelte",

@@ -129,6 +129,21 @@ def test_vue_router_3_uses_the_hash_and_tables_that_a_store_adds(tmp_path):
     assert reading.gaps == ["src/guard.js, line 1: these routes are only known at run time."]
 
 
+@pytest.mark.parametrize(
+    ("variables", "path", "gaps"),
+    [("VITE_MODE = 'hash'", "/#/a", 0), ("VITE_MODE=web\nVITE_BASE=/x/", "/x/a", 0), ("", "/a", 1)],
+)
+def test_public_variables_choose_the_history_but_hide_no_route(tmp_path, variables, path, gaps):
+    source = """import { createRouter } from 'vue-router'
+        const { VITE_MODE, VITE_BASE, VITE_FLAG } = import.meta.env
+        createRouter({
+          history: VITE_MODE === 'hash' ? createWebHashHistory() : createWebHistory(VITE_BASE),
+          routes: [VITE_FLAG === 'on' && { path: '/a', component: {} }] })"""
+    files = {"router.js": source, ".env.development": f"VITE_FLAG=off\n{variables}\n"}
+    reading = read(tmp_path, "vue-router", files)
+    assert (listed(reading), len(reading.gaps)) == ({path}, gaps)
+
+
 def test_tables_and_pages_behind_helpers(tmp_path):
     source = """import { createRouter } from 'vue-router'
         const view = (name) => () => import(`./views/${name}.vue`)

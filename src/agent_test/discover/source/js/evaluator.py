@@ -41,6 +41,7 @@ class Evaluator:
         self.modules = modules
         self.tree = modules.tree
         self.names = Names(self)
+        self.environment: dict[str, str] = {}
         self._roots: dict[str, Node] = {}
         self._steps = self._depth = 0
         self._active: Counter[int] = Counter()
@@ -49,6 +50,12 @@ class Evaluator:
         if file not in self._roots:
             self._roots[file] = syntax.parse(file, self.tree.read(file))
         return Expr(file, self._roots[file])
+
+    def given(self, environment: dict[str, str]) -> "Evaluator":
+        """One that knows these environment variables, for the same syntax trees."""
+        other = Evaluator(self.modules)
+        other._roots, other.environment = self._roots, environment
+        return other
 
     def start_afresh(self) -> None:
         self._steps = 0

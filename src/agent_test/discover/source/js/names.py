@@ -123,6 +123,8 @@ class Names:
                 for member in parts(part(source.node, "body")):
                     if text(part(member, "name")) == name:
                         return source.to(part(member, "value") or member)
+            case Unknown() if value.name.endswith(".env") and name in self._js.environment:
+                return self._js.environment[name]
             case Unknown():
                 return Unknown(f"{value.name}.{name}", value.arguments, value.source)
         return Unknown(name)

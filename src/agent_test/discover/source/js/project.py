@@ -16,6 +16,11 @@ from agent_test.discover.source.js.values import Expr, Function, Module, Record,
 from agent_test.discover.source.records import Kind, SourceRoute
 
 _ANY_START = r"\w*"  # slow to search for, and it changes nothing about which files match
+# Bundlers hand these to every browser, so they are no secrets.
+_PUBLIC_VARIABLE = re.compile(
+    r"""^((?:VITE|VUE_APP|REACT_APP)_\w+)[ \t]*=[ \t]*['"]?([\w/.,-]*)['"]?[ \t\r]*(?:#.*)?$""",
+    re.M,
+)
 NOT_FOUND = "error page"
 
 
@@ -70,6 +75,20 @@ class Project:
             self.gaps.append(f"{place}: the code is too involved to follow.")
         finally:
             self.js.start_afresh()
+
+    @contextmanager
+    def in_development(self, expr: Expr) -> Iterator[Expr]:
+        """The expression with the app's public variables set, which often choose base and history.
+
+        Tables are read without them, so that a route behind a flag is still found.
+        """
+        folder, usual = self.modules.app_of(expr.file), self.js
+        files = (self.tree.text(join(folder, name)) for name in (".env", ".env.development"))
+        self.js = usual.given(dict(_PUBLIC_VARIABLE.findall("\n".join(files))))
+        try:
+            yield expr.to(expr.node)
+        finally:
+            self.js = usual
 
     def uses(self, *packages: str) -> bool:
         needs = map(self.modules.needs, self.modules.manifests)

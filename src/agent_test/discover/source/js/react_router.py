@@ -103,6 +103,11 @@ def _in_own_route_component(element: Node) -> bool:
 
 
 def _base_of(project: Project, router: Expr) -> str:
+    with project.in_development(router) as configured:
+        return _configured_base(project, configured)
+
+
+def _configured_base(project: Project, router: Expr) -> str:
     js = project.js
     if router.node.type in syntax.ELEMENTS:
         name, options = syntax.tag(router.node), getattr(js.force(router), "props", None)

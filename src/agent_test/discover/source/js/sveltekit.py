@@ -48,7 +48,9 @@ def _route(project: Project, app: App, home: str, folder: str) -> None:
             if target is not None:
                 project.add(app, path, "redirect", files, target=target or None)
                 return
-    project.add(app, path, "page", files)
+    only_actions = len(page) == 1 and "+page.server" in page[0]
+    only_actions = only_actions and project.js.names.exported(page[0], "load") is None
+    project.add(app, path, "api" if only_actions else "page", files)
 
 
 def _segment(name: str) -> str:

@@ -67,7 +67,8 @@ class Walk:
         for item in self.project.js.flat(table):
             if isinstance(item, Record):
                 found.append(item)
-            elif isinstance(item, Unknown):
+            # A component that wraps `<Routes>` is read where it is given its children.
+            elif isinstance(item, Unknown) and not item.name.endswith("props.children"):
                 self.gap(item, "these routes are only known at run time")
         return found
 
@@ -113,6 +114,9 @@ class Walk:
         if place.path.endswith(("*", "*?")):
             everything = re.fullmatch(r"/:\w+\*\??", place.path) is not None
             excluded = NOT_FOUND if everything or _NOT_FOUND.search(name) else None
+            starts_here = all(each.place.path != "/" for each in self.found)
+            if everything and starts_here and not _NOT_FOUND.search(name) and place.files:
+                self.found.append(Found(replace(place, path="/"), "page"))
         elif below and ("layout" in name.lower() or self._only_outlet(place)):
             excluded = FRAME
         if excluded == NOT_FOUND:

@@ -33,7 +33,8 @@ def read(project: Project) -> None:
     walks = []
     for walk in routers:
         with project.reading(walk.start.place):
-            app = app_around(project, "vue-router", walk.start.file, _base(project, walk.start))
+            with project.in_development(walk.start) as call:
+                app = app_around(project, "vue-router", call.file, _base(project, call))
             apps.setdefault(app.folder, app)
             walks.append((walk, app))
             if re.search(_FROM_FILES, project.tree.text(walk.start.file)):
@@ -79,6 +80,8 @@ def _base(project: Project, call: Expr) -> str:
         base = project.base(given)
     if histories:
         hashed = all("Hash" in each.name for each in histories)
+        if not hashed and any("Hash" in each.name for each in histories):
+            project.gaps.append(f"{call.place}: these routes may be behind a hash, `/#/`.")
     else:  # Vue Router 3 uses the hash unless it is told otherwise
         is_old = call.node.type == "new_expression"
         hashed = is_old and js.get(options, "mode") in (None, "hash")
