@@ -208,6 +208,17 @@ def test_angular_modules_and_lazy_children(tmp_path):
     ]
 
 
+def test_the_apps_of_an_angular_workspace_stay_apart(tmp_path):
+    main = "provideRouter([{ path: 'home', component: Home }]%s)"
+    files = {
+        "angular.json": '{"projects": {"a": {"root": "projects/a"}, "b": {"root": "projects/b"}}}',
+        "projects/a/src/main.ts": main % "",
+        "projects/b/src/main.ts": main % ", withHashLocation()",
+    }
+    routes = read(tmp_path, "@angular/router", files).routes
+    assert {(r.app, r.path) for r in routes} == {("projects/a", "/home"), ("projects/b", "/#/home")}
+
+
 def test_routes_from_a_package_of_the_workspace(tmp_path):
     reading = read(
         tmp_path,

@@ -39,6 +39,8 @@ def read(project: Project) -> None:
             app = app_around(project, "angular", file, _base(project, file))
             walks.append((walk, replace(app, entries=(*app.entries, *_styles(project, file)))))
     publish(project, walks, len(walks))
+    for call in project.calls("resetConfig") if walks else ():
+        project.gaps.append(f"{call.place}: the routes are replaced at run time.")
     included = {file for walk, _ in walks for file in walk.named}
     for call in project.calls("forChild") if walks else ():
         if call.file not in included and "Router" in text(part(call.node, "function")):

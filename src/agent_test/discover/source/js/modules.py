@@ -61,11 +61,17 @@ class Modules:
         manifest = self.manifests.get(folder, {})
         return table(manifest.get("devDependencies")) | table(manifest.get("dependencies"))
 
+    @cached_property
+    def _apps(self) -> set[str]:
+        """The workspaces of Nx and Angular keep several apps under one package.json."""
+        found = {*self.manifests, *map(folder_of, self.tree.named("project.json"))}
+        for file in self.tree.named("angular.json"):
+            projects = table(table(self.json(file)).get("projects")).values()
+            found |= {join(folder_of(file), str(table(each).get("root", ""))) for each in projects}
+        return found
+
     def app_of(self, file: str) -> str:
-        for folder in folders_above(file):
-            if folder in self.manifests or join(folder, "project.json") in self.tree:
-                return folder
-        return "."
+        return next((folder for folder in folders_above(file) if folder in self._apps), ".")
 
     def file_at(self, path: str) -> str | None:
         """The file that a path without its ending, or a folder, stands for."""

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from agent_test.discover.source.js import syntax
 from agent_test.discover.source.js.evaluator import Evaluator
 from agent_test.discover.source.js.syntax import part, text
-from agent_test.discover.source.js.values import Expr, Function, Module, Value
+from agent_test.discover.source.js.values import Class, Expr, Function, Module, Value
 
 _REFERENCES = frozenset(("identifier", "shorthand_property_identifier", "member_expression"))
 _CLOSED = frozenset(("member_expression", "jsx_closing_element", "type_annotation"))
@@ -51,12 +51,13 @@ def _is_called_name(node: Node) -> bool:
 
 
 def _loaded(js: Evaluator, call: Expr) -> list[str]:
-    """`view("Home")` gives a module, or a function that does."""
+    """`view("Home")` gives a module or its class, or a function that does."""
     given = js.options(call)
     given += [
         o for each in given if isinstance(each, Function) for o in js.options(js.call(each, []))
     ]
-    return [each.file for each in given if isinstance(each, Module)]
+    classes = [each.source.file for each in given if isinstance(each, Class)]
+    return [each.file for each in given if isinstance(each, Module)] + classes
 
 
 def _follow(js: Evaluator, use: Expr, table: str, found: list[str], seen: set[int]) -> None:

@@ -32,7 +32,7 @@ _SCRIPT_BLOCK = re.compile(
     rb"""<!--.*?-->|<script\b(?:"[^"]*"|'[^']*'|[^'">])*>(.*?)</script""", re.DOTALL
 )
 _TEST = re.compile(
-    r"(^|/)(__\w+__|tests?|mocks?|e2e|cypress|fixtures|test-?utils|testing|stories|storybook)/"
+    r"(^|/)(__\w+__|tests?|mocks?|e2e|cypress|fixtures|test-?utils|testing|storybook)/"
     r"|[.-](test|spec|stories|story|cy|d|min)\.\w+$|(^|/)test-?utils\.\w+$",
     re.IGNORECASE,
 )
