@@ -79,6 +79,7 @@ async def _perform(
             settings = Settings(stage.start_url(scene), limits=PATIENT)
             engine = await stack.enter_async_context(open_engine(settings, scene.emit))
             sessions = await stack.enter_async_context(engine.sessions())
+            stage.equip(work.work, sessions)
         scheduler = Scheduler(hired.dispatcher, OutputFolder(scene.root), scene.emit, models)
         await hired.attend(scheduler.run_batch([work], sessions))
     if hired.problems:

@@ -38,8 +38,9 @@ def _play(script: Sequence[Json], problems: list[str], request: Request) -> Repl
     turn = script[request.turn] if request.turn < len(script) else {}
     seen = "\n".join([request.latest_text, *(result.text for result in request.tool_results)])
     wanted = turn.get("sees", [])
-    if failed := next((result for result in request.tool_results if result.is_error), None):
-        problems.append(f"script[{request.turn - 1}] was answered: {failed.text}")
+    must_fail = 0 < request.turn <= len(script) and script[request.turn - 1].get("fails", False)
+    if odd := next((each for each in request.tool_results if each.is_error != must_fail), None):
+        problems.append(f"script[{request.turn - 1}] was answered: {odd.text}")
     if not problems:
         problems += [
             f'script[{request.turn}] was not shown "{text}"' for text in wanted if text not in seen

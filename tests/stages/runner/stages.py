@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent_test.agents.assignment import Work, fitted
+from agent_test.agents.browsing.sessions import Sessions
 from agent_test.agents.pictures import distinct_pictures
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
@@ -12,6 +13,7 @@ from agent_test.core.jobs import Refused
 from agent_test.core.scope import suggestion
 from agent_test.flows.route_work import Reviewing, Testing
 
+from . import suite_stages as suite
 from .building import build_reports
 from .jsonfiles import Json
 from .scene import Scene
@@ -26,6 +28,8 @@ class Stage:
     build: Callable[[Path], list[str]]
     # Where the agent's browser starts; None for an agent that has none.
     start_url: Callable[[Scene], str] | None = None
+    # Gives the work's session its own verbs.
+    equip: Callable[[Work, Sessions], None] = lambda *_: None
 
 
 async def _tester(scene: Scene, step: int) -> Work:
@@ -61,6 +65,11 @@ async def _reviewer(scene: Scene, step: int) -> Work:
 STAGES = {
     "tester": Stage(_tester, build_reports, start_url),
     "reviewer": Stage(_reviewer, build_reports),
+    "suite-planner": Stage(suite.planner, suite.build_suite),
+    "suite-generator": Stage(
+        suite.generator, suite.build_suite, suite.generator_url, suite.equip_generator
+    ),
+    "suite-healer": Stage(suite.healer, suite.build_nothing),
 }
 
 

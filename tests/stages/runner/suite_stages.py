@@ -1,0 +1,139 @@
+"""The stages of `agent-test suite`. Each leaves its outcome in a file, for the case to check."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from agent_test.agents.assignment import Work
+from agent_test.agents.browsing.record import SessionRecord
+from agent_test.agents.browsing.sessions import Sessions
+from agent_test.agents.suite.generating import Generating, Setting, Unrecorded
+from agent_test.agents.suite.grounding import read_grounding
+from agent_test.agents.suite.healing import Healing
+from agent_test.agents.suite.planning import PlanRequest, SuitePlanning
+from agent_test.core.errors import AgentTestError, BadInput
+from agent_test.core.jobs import Job
+from agent_test.core.masking import Masker
+from agent_test.core.repairs import RepairCase
+from agent_test.core.suites import PlannedScenario, Recording, SuitePlan
+from agent_test.core.targets import Auth, Grounding, Target
+from agent_test.store.files import write_json
+from agent_test.suite.generating import write_suite
+from agent_test.suite.plan_files import read_plan
+from agent_test.suite.project import LANGUAGES, Project
+
+from .scene import Scene, validated
+
+_TARGET = "stage"
+_FOLDER = "generated"
+
+
+class _Spec(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    context: Grounding = Field(default_factory=Grounding)
+    min_scenarios: int = 1
+
+
+class _Failure(BaseModel):
+    case: RepairCase
+
+
+@dataclass
+class _Saved:
+    work: Work
+    save: Callable[[], None]
+
+    @property
+    def job(self) -> Job:
+        return self.work.job
+
+    def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
+        self.work.accept(result, record)
+        self.save()
+
+    def give_up(self, reason: str) -> None:
+        self.work.give_up(reason)
+
+
+async def planner(scene: Scene, step: int) -> Work:
+    _require_one_job(step)
+    spec, root = validated(_Spec, scene.project_spec, "project_spec"), scene.root
+    target = Target(_TARGET, root, root / _FOLDER, Auth(root / ".auth"), context=spec.context)
+    documents = read_grounding(target, scene.emit)
+    work = SuitePlanning(
+        PlanRequest(
+            _TARGET, scene.origin, scene.state_block, documents, min_scenarios=spec.min_scenarios
+        )
+    )
+    return _Saved(work, lambda: _save(scene, work.plan))
+
+
+async def generator(scene: Scene, step: int) -> Work:
+    _require_one_job(step)
+    scenario = validated(PlannedScenario, scene.state_block, "state_block")
+
+    def save(work: Generating) -> None:
+        if isinstance(work.outcome, Recording):
+            scenario.recording = work.outcome
+            _save(scene, SuitePlan(target=_TARGET, scenarios=[scenario]))
+        elif isinstance(work.outcome, Unrecorded):
+            write_json(scene.root / _FOLDER / "unrecorded.json", asdict(work.outcome))
+
+    return Generating(scenario, Setting(scene.origin, scene.root / "pictures", Masker(), on_end=save))
+
+
+def generator_url(scene: Scene) -> str:
+    return scene.origin + str(scene.project_spec.get("route", "/"))
+
+
+def equip_generator(work: Work, sessions: Sessions) -> None:
+    assert isinstance(work, Generating)
+    sessions.equip(work.session, work.equipment())
+
+
+async def healer(scene: Scene, step: int) -> Work:
+    _require_one_job(step)
+    case = validated(_Failure, {"case": scene.state_block}, "state_block").case
+    work = Healing(case, Masker())
+
+    def save() -> None:
+        assert work.pick
+        index = work.pick.control
+        control = None if index is None else case.candidates[index].name
+        write_json(scene.root / _FOLDER / "pick.json", asdict(work.pick) | {"control": control})
+
+    return _Saved(work, save)
+
+
+def build_suite(root: Path) -> list[str]:
+    """The plan can be read back, and each recording becomes a test in both languages."""
+    try:
+        plan = read_plan(root / _FOLDER / "plan.json", _TARGET)
+        project = Project(_TARGET, root / _FOLDER, "http://localhost")
+        recorded = {each.id for each in plan.scenarios if each.recording}
+        return [
+            f"{name} has no test in {language}: {why}"
+            for language in LANGUAGES
+            for name, why in write_suite(plan, project, language).left_out.items()
+            if name in recorded
+        ]
+    except AgentTestError as error:
+        return [str(error)]
+
+
+def build_nothing(root: Path) -> list[str]:
+    return ["nothing is built from this stage's files. Set it to false"]
+
+
+def _save(scene: Scene, plan: SuitePlan | None) -> None:
+    assert plan
+    write_json(scene.root / _FOLDER / "plan.json", plan.model_dump(mode="json", exclude_none=True))
+
+
+def _require_one_job(step: int) -> None:
+    if step != 1:
+        raise BadInput(f'"step" is {step}, but the stage has 1 job.')
