@@ -18,7 +18,7 @@ async def record(bench, engine, script, **how):
     bench.play({f"scenario: {name}\n": answers for name, answers in script.items()})
     plan = SuitePlan(target="shop", scenarios=[PlannedScenario(id=n, title=n) for n in script])
     saves = []
-    unrecorded = await bench.agents(**how).record(engine, plan, lambda: saves.append(1))
+    unrecorded = await bench.agents(**how).record(engine, plan.scenarios, lambda: saves.append(1))
     recordings = {each.id: each.recording for each in plan.scenarios if each.recording}
     assert len(saves) == len(recordings)
     return recordings, unrecorded

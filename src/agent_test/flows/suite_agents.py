@@ -15,14 +15,14 @@ from agent_test.agents.local.command import ModelCommand
 from agent_test.agents.local.dispatcher import LocalDispatcher
 from agent_test.agents.scheduler import Scheduler
 from agent_test.agents.suite.generating import Generating, Setting, Unrecorded
-from agent_test.agents.suite.grounding import read_grounding
+from agent_test.agents.suite.grounding import Document
 from agent_test.agents.suite.healing import Healing
 from agent_test.agents.suite.planning import PlanRequest, SuitePlanning
 from agent_test.core.escaping import counted
 from agent_test.core.events import Notice
 from agent_test.core.masking import Masker
 from agent_test.core.repairs import Pick, RepairCase
-from agent_test.core.suites import Recording, SuitePlan
+from agent_test.core.suites import PlannedScenario, Recording, SuitePlan
 from agent_test.core.targets import Llm, Target
 from agent_test.flows.crew import AgentSource, SdkAgents
 from agent_test.flows.engine import Engine
@@ -70,22 +70,24 @@ class SuiteAgents:
         self._scheduler = Scheduler(dispatcher, self._folder, context.emit, models or {})
 
     async def plan(
-        self, perception: Mapping[str, object], draft: SuitePlan, masker: Masker
+        self,
+        perception: Mapping[str, object],
+        documents: Sequence[Document],
+        draft: SuitePlan,
+        masker: Masker,
     ) -> SuitePlan:
-        """`draft` is the plan that needs no model."""
+        """Adds to `draft`, unless a model has planned from the same grounds before."""
         context, target = self._context, self._context.target
         guardrails, scope = target.guardrails, target.scope
         features = [*filter(None, [scope.feature]), *scope.include]
-        documents = read_grounding(target, context.emit)
         if scope.requirement and documents:
             features.append(f"what {documents[0].name} describes")
         planning = SuitePlanning(
             PlanRequest(
-                target.name,
+                draft,
                 context.url,
                 perception,
                 documents,
-                draft.scenarios,
                 features,
                 target.surface_guide,
                 target.success.min_scenarios,
@@ -94,17 +96,20 @@ class SuiteAgents:
                 masker,
             )
         )
+        if draft.planned_from == planning.grounds:
+            context.emit(Notice("The documents and routes are as they were, so the plan stands."))
+            gaps = dict.fromkeys([*draft.planners_gaps, *draft.out_of_scope])
+            return draft.model_copy(update={"out_of_scope": list(gaps)})
         context.emit(Notice(f"Planning with a model, from {counted(len(documents), 'document')}."))
         async with self._working():
             await self._scheduler.run_batch([planning])
         assert planning.plan, "a planner that gives up ends the run"
-        planning.plan.out_of_scope += draft.out_of_scope
         return planning.plan
 
     async def record(
-        self, engine: Engine, plan: SuitePlan, save: Callable[[], object]
+        self, engine: Engine, scenarios: Sequence[PlannedScenario], save: Callable[[], object]
     ) -> dict[str, Unrecorded]:
-        """Gives each scenario that lacks one its recording, calling `save` after each."""
+        """Gives each scenario its recording, calling `save` after each."""
         context, unrecorded = self._context, {}
 
         def on_end(work: Generating) -> None:
@@ -127,7 +132,7 @@ class SuiteAgents:
             context.safe_to_mutate,
             on_end,
         )
-        if due := [Generating(each, setting) for each in plan.scenarios if not each.recording]:
+        if due := [Generating(each, setting) for each in scenarios]:
             context.emit(Notice(f"Recording {counted(len(due), 'scenario')} with a model."))
             shutil.rmtree(self._folder.pictures, ignore_errors=True)
             async with self._working():

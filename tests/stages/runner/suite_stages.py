@@ -66,7 +66,7 @@ async def planner(scene: Scene, step: int) -> Work:
     documents = read_grounding(target, scene.emit)
     work = SuitePlanning(
         PlanRequest(
-            _TARGET, scene.origin, scene.state_block, documents, min_scenarios=spec.min_scenarios
+            SuitePlan(target=_TARGET), scene.origin, scene.state_block, documents, min_scenarios=spec.min_scenarios
         )
     )
     return _Saved(work, lambda: _save(scene, work.plan))

@@ -1,9 +1,11 @@
 """The suite planner's job. Code checks that each trace leads to something that it was shown."""
 
+import hashlib
+import json
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, get_args
+from typing import Any
 
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.suite.grounding import Document
@@ -11,24 +13,23 @@ from agent_test.agents.suite.pages import pages_of
 from agent_test.core.errors import Blocked
 from agent_test.core.jobs import Job, Refused
 from agent_test.core.masking import Masker
-from agent_test.core.patterns import fits, route_path
+from agent_test.core.patterns import fits, fold_ids, route_path
 from agent_test.core.scope import suggestion
-from agent_test.core.suites import PlannedScenario, Stage, StageId, SuitePlan, Trace
+from agent_test.core.suites import PlannedScenario, SuitePlan, Trace
 from agent_test.store.files import now
+from agent_test.suite.planning import staged
 
 PLANNER = "suite-planner"
-_STAGES: tuple[StageId, ...] = get_args(StageId)
 _MOST_RECORDED = 80  # that the prompt lists
 _MOST_PROBLEMS = 12
 
 
 @dataclass(frozen=True)
 class PlanRequest:
-    target: str
+    draft: SuitePlan  # what is planned already, all of which stays
     url: str
     perception: Mapping[str, Any]
     documents: Sequence[Document] = ()
-    recorded: Sequence[PlannedScenario] = ()  # those that need no model
     features: Sequence[str] = ()  # if any, the plan is about these alone
     guide: str = ""
     min_scenarios: int = 3
@@ -48,14 +49,14 @@ class SuitePlanning:
         self._request = request
         self._documents = [replace(each, text=mask(each.text)) for each in request.documents]
         self._pages = pages_of(request.perception)
-        self._recorded = {each.id: each for each in request.recorded}
+        self._recorded = {each.id: each for each in request.draft.scenarios}
         self.plan: SuitePlan | None = None
         self.job = Job(
             agent=PLANNER,
-            title=f"Plan the suite of {request.target}",
+            title=f"Plan the suite of {request.draft.target}",
             template="suite-planner.md",
             inputs={
-                "TARGET": request.target,
+                "TARGET": request.draft.target,
                 "START_URL": mask(request.url),
                 "FEATURES": list(map(mask, request.features)),
                 "GUIDE": prompt_lines(mask(request.guide)),
@@ -71,15 +72,26 @@ class SuitePlanning:
                     for page in self._pages
                 ],
                 "RECORDED": [
-                    mask(f"{each.id}: {'; '.join(each.steps) or each.title}"[:400])
-                    for each in request.recorded[:_MOST_RECORDED]
+                    mask(_summary(each)) for each in request.draft.scenarios[:_MOST_RECORDED]
                 ],
+                "DECLINED": request.draft.declined[:_MOST_RECORDED],
             },
             schema="suite-plan-result.schema.json",
         )
 
+    @property
+    def grounds(self) -> str:
+        """A digest of what calls for a new plan. A page's data changes daily, and is no part."""
+        request = self._request
+        routes = sorted({fold_ids(route_path(page.address)) for page in self._pages})
+        texts = [(each.kind, each.name, each.text) for each in request.documents]
+        wishes = request.features, request.guide, request.min_scenarios, request.may_write
+        return hashlib.sha256(json.dumps([routes, texts, wishes]).encode()).hexdigest()[:16]
+
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
-        new = [PlannedScenario.model_validate(each) for each in result["scenarios"]]
+        draft, masker = self._request.draft, self._request.masker
+        wanted = (each for each in result["scenarios"] if each["id"] not in draft.declined)
+        new = [PlannedScenario.model_validate(each) for each in wanted]
         reused = {
             each["id"]: [Trace.model_validate(trace) for trace in each["tracesTo"]]
             for each in result.get("recorded", [])
@@ -87,26 +99,20 @@ class SuitePlanning:
         kept = [
             each.model_copy(update={"traces_to": _merged(reused.get(each.id, []), each.traces_to)})
             for each in self._recorded.values()
-            if each.id in reused or not self._request.features or _is_by_hand(each)
         ]
         gaps = result.get("outOfScope", [])
         problems = [*self._faults(new, reused, kept), *self._omissions([*new, *kept], gaps)]
         if problems:
             raise Refused(*problems[:_MOST_PROBLEMS])
-        masker = self._request.masker
-        scenarios = sorted([*map(masker.record, new), *kept], key=lambda e: _STAGES.index(e.stage))
-        self.plan = SuitePlan(
-            target=self._request.target,
-            summary=masker.text(result["summary"]),
-            stages=[
-                Stage(id=stage, title=stage.capitalize(), scenario_ids=ids)
-                for stage in _STAGES
-                if (ids := [each.id for each in scenarios if each.stage == stage])
-            ],
-            scenarios=scenarios,
-            out_of_scope=list(map(masker.text, gaps)),
-            generated_at=now(),
-        )
+        changes = {
+            "summary": masker.text(result["summary"]),
+            "scenarios": [*kept, *map(masker.record, new)],
+            "out_of_scope": [*map(masker.text, gaps), *draft.out_of_scope],
+            "planned_from": self.grounds,
+            "planners_gaps": list(map(masker.text, gaps)),
+            "generated_at": now(),
+        }
+        self.plan = staged(draft.model_copy(update=changes))
 
     def give_up(self, reason: str) -> None:
         raise Blocked(f"The suite could not be planned: {reason}. --no-model plans without one.")
@@ -124,7 +130,7 @@ class SuitePlanning:
         earlier = set(self._recorded)
         for scenario in new:
             if scenario.id in earlier:
-                yield f"{scenario.id}: that id is taken. Give each scenario its own."
+                yield f"{scenario.id}: that id is taken. Give another, or list it under `recorded`."
             earlier.add(scenario.id)
         for name, traces in [*((each.id, each.traces_to) for each in new), *reused.items()]:
             yield from (f"{name}: {why}" for why in map(self._why_false, traces) if why)
@@ -164,8 +170,10 @@ class SuitePlanning:
                 )
 
 
-def _is_by_hand(scenario: PlannedScenario) -> bool:
-    return any(trace.kind == "manual_test" for trace in scenario.traces_to)
+def _summary(scenario: PlannedScenario) -> str:
+    refs = ", ".join(trace.ref for trace in scenario.traces_to if trace.kind != "exploration")
+    steps = "; ".join(scenario.steps) or scenario.title
+    return f"{scenario.id}{f' (traces to {refs})' if refs else ''}: {steps[:500]}"
 
 
 def _merged(first: Sequence[Trace], second: Sequence[Trace]) -> list[Trace]:
