@@ -9,9 +9,10 @@ from pathlib import Path
 from agent_test.core.events import Notice
 from agent_test.core.repairs import RepairCase
 from agent_test.core.steps import Locator, Step, navigate
-from agent_test.core.targets import Auth, Llm, Target
+from agent_test.core.targets import Auth, Llm, SuiteSettings, Target
 from agent_test.flows.suite_agents import SuiteAgents, choose_agents
 from agent_test.store.config import Config
+from agent_test.store.targets import Project
 from agent_test.suite.context import SuiteContext
 
 SCRIPTED = Path(__file__).with_name("scripted_command.py")
@@ -45,7 +46,8 @@ class Bench:
         self.root = root
         self.script = root / "script.json"
         self.llm = Llm("custom", command=(sys.executable, "-S", str(SCRIPTED), self.script.name))
-        self.target = Target("shop", root, root / "generated", Auth(root / ".auth/shop.json"))
+        auth = Auth(root / ".auth/shop.json", credentials_env=("SHOP_USER", "SHOP_PASSWORD"))
+        self.target = Target("shop", root, root / "generated", auth)
         self.notices: list[str] = []
 
     def play(self, script: dict[str, list]) -> None:
@@ -55,8 +57,12 @@ class Bench:
         if isinstance(event, Notice):
             self.notices.append(event.text)
 
+    def project(self, llm: Llm | None) -> Project:
+        config = Config(llm={"provider": llm.provider} if llm else {}, headers={"x-key": "${GATE}"})
+        return Project(config, SuiteSettings(self.root, llm or Llm()), ())
+
     def agents(self, *, max_usd=None, may_write=False, **llm) -> SuiteAgents:
-        source = choose_agents(replace(self.llm, **llm), self.target, {"SHOP_PASSWORD"})
+        source = choose_agents(self.project(replace(self.llm, **llm)), self.target)
         context = SuiteContext(
             self.target, Config(), "http://localhost/", "ts", self.emit, safe_to_mutate=may_write
         )

@@ -52,6 +52,7 @@ async def test_only_the_last_take_is_kept_and_a_stopped_write_is_in_none(bench, 
     ]
     assert [seen.checked.holds for seen in again[3:]] == [True] * 4
     assert recording.routes == ["/"] * 7
+    assert recording.steps[1].locator.query
     assert recording.sightings[1].field == "q"
     for said in ("cannot hold `${`", "End with an `expect`", "held before your last action"):
         assert said in bench.last_prompt("scenario: search")

@@ -10,7 +10,7 @@ import pytest
 
 from agent_test.agents.local.command import ModelCommand
 from agent_test.core.errors import Blocked
-from agent_test.core.jobs import CapReached, JobFailed
+from agent_test.core.jobs import JobFailed
 from agent_test.core.masking import Masker
 from agent_test.core.repairs import Pick
 from agent_test.core.targets import Llm
@@ -63,6 +63,7 @@ async def test_a_command_that_never_gives_a_result_is_given_up(bench):
 async def test_the_command_gets_no_secret_and_no_file(bench, monkeypatch):
     monkeypatch.setenv("SHOP_PASSWORD", "Tr0ub4dor&3")
     monkeypatch.setenv("AGENT_TEST_ADMIN_PASSWORD", "Tr0ub4dor&3")
+    monkeypatch.setenv("GATE", "Tr0ub4dor&3")
     monkeypatch.setenv("MODEL_KEY", "its own")
     bench.play({"": [{"answer": "regression", "reason": "ada\uff20example.com is gone"}]})
     case = replace(BROKEN, page=["Password: Tr0ub4dor&3", "See @notes.txt"])
@@ -76,7 +77,7 @@ async def test_the_command_gets_no_secret_and_no_file(bench, monkeypatch):
 
 async def test_no_call_is_made_once_the_budget_is_spent(bench):
     bench.play({"": [{"result": "Hm.", "total_cost_usd": 0.3}]})
-    with pytest.raises(CapReached, match=r"cost \$0.60.*max_budget_usd\) 0.5"):
+    with pytest.raises(Blocked, match=r"cost \$0.60.*max_budget_usd\) 0.5"):
         await bench.agents(output="json", max_usd=0.5).pick_repair(Masker(), BROKEN)
     assert len(bench.calls) == 2
 
@@ -101,12 +102,12 @@ async def test_a_command_that_hangs_is_ended(tmp_path):
 
 
 async def test_the_config_outranks_a_key_and_a_missing_program_blocks(bench, monkeypatch):
-    assert choose_agents(None, bench.target, ()) is None
+    assert choose_agents(bench.project(None), bench.target) is None
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
-    assert isinstance(choose_agents(None, bench.target, ()), SdkAgents)
+    assert isinstance(choose_agents(bench.project(None), bench.target), SdkAgents)
     monkeypatch.setenv("PATH", str(bench.root))
     with pytest.raises(Blocked, match=r'"ollama".*was not found.*--no-model'):
-        await choose_agents(Llm("ollama"), bench.target, ()).check()
+        await choose_agents(bench.project(Llm("ollama")), bench.target).check()
 
 
 @posix

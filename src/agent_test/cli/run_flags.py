@@ -15,7 +15,16 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound="FlagSet")
 
-_PATHS = ("out", "routes_file", "storage_state", "env_file", "baseline")
+_PATHS = (
+    "out",
+    "routes_file",
+    "storage_state",
+    "env_file",
+    "baseline",
+    "config",
+    "feature",
+    "plan",
+)
 
 
 @dataclass(frozen=True)

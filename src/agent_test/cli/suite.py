@@ -55,9 +55,13 @@ def validate(given: ValidateFlags) -> None:
 
 
 def _carry_out(command: "Command", given: ExploreFlags) -> None:
+    flags = SuiteFlags.widened(given, config=given.config or _before_the_command["config"])
+    if flags.as_json:
+        from agent_test.cli import suite_host
+
+        raise typer.Exit(suite_host.next_step(command, flags))
     from agent_test.cli import suite_terminal
 
-    flags = SuiteFlags.widened(given, config=given.config or _before_the_command["config"])
     raise typer.Exit(suite_terminal.run(command, flags))
 
 

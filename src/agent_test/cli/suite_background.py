@@ -34,7 +34,11 @@ async def _flow(given: Mapping[str, Any], agents: AgentSource, emit: Listener) -
     flags = SuiteFlags.from_given(given)
     request = replace(flags.request(given["command"]), agents=None if flags.no_model else agents)
     outcome = await run_target(request, emit, _ask)
-    return {"status": "done", "verdict": outcome.status, "report": "\n".join(closing_lines(outcome))}
+    return {
+        "status": "done",
+        "verdict": outcome.status,
+        "report": "\n".join(closing_lines(outcome)),
+    }
 
 
 def _ask(proposal: Proposal) -> bool:

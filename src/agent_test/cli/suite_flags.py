@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from agent_test.cli import flags
+from agent_test.cli.case_flags import ForHost
 from agent_test.cli.run_flags import FlagSet
 from agent_test.cli.suite_config import ConfigFile
 from agent_test.core.errors import BadInput
@@ -56,6 +57,13 @@ Languages = Annotated[
     list[Tongue] | None,
     Option("--language", help="Repeatable. Default: the suites that are there, or else ts."),
 ]
+Budget = Annotated[
+    float | None,
+    Option("--max-usd", min=0, metavar="USD", help="Default: defaults.max_budget_usd."),
+]
+Resume = Annotated[
+    bool, Option("--resume", help="With --json: go on with the request, and keep its flags.")
+]
 
 _CLASHES = (
     ("reuse", "plan"),
@@ -83,6 +91,12 @@ class ExploreFlags(FlagSet):
     workers: flags.Workers = None
     max_minutes: flags.MaxMinutes = None
     headed: flags.Headed = False
+    as_json: ForHost = False
+    resume: Resume = False
+    reclaim: flags.Reclaim = False
+    stop: flags.Stop = False
+    wait: flags.Wait = 90.0
+    conversation: flags.Conversation = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +105,8 @@ class PlanFlags(ExploreFlags):
     scope: ScopeName = None
     diff: DiffRef = None
     reuse_perception: ReusePerception = False
+    model: flags.Models = None
+    max_usd: Budget = None
 
 
 @dataclass(frozen=True)
@@ -107,6 +123,7 @@ class SuiteFlags(PlanFlags):
         return cls(**values | others)
 
     def request(self, command: "Command") -> "SuiteRequest":
+        from agent_test.flows.crew import parse_models
         from agent_test.flows.suite_request import SuiteRequest
         from agent_test.store.targets import load_project
 
@@ -146,6 +163,8 @@ class SuiteFlags(PlanFlags):
             allow_host=self.allow_host,
             workers=self.workers,
             max_minutes=self.max_minutes,
+            models=parse_models(self.model or ()),
+            max_usd=self.max_usd,
         )
 
 

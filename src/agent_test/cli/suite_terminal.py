@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from agent_test.cli.suite_flags import SuiteFlags, ValidateFlags
 from agent_test.core.errors import AgentTestError, BadInput, Blocked
 from agent_test.core.escaping import counted, printable
 from agent_test.flows.suite import run_target
+from agent_test.flows.suite_agents import choose_agents
 from agent_test.flows.suite_request import Command, Outcome, Proposal, SuiteRequest
 from agent_test.report.progress import PlainProgress, progress_on
 from agent_test.store.targets import load_project
@@ -22,7 +24,10 @@ _ERROR_LINES = 6
 
 
 def run(command: Command, given: SuiteFlags) -> int:
-    outcome = _wait(given.request(command))
+    request = given.request(command)
+    if command != "explore" and not given.no_model:
+        request = replace(request, agents=choose_agents(request.project, request.target))
+    outcome = _wait(request)
     print("", *closing_lines(outcome), sep="\n")
     return exit_code(outcome)
 
@@ -65,7 +70,10 @@ def closing_lines(outcome: Outcome) -> Iterator[str]:
 
 def _troubles(outcome: Outcome) -> Iterator[str]:
     for name, reason in outcome.left_out.items():
-        yield printable(f"Not generated: {name}: {reason}")
+        if name not in outcome.bugs:
+            yield printable(f"Not generated: {name}: {reason}")
+    for name, reason in outcome.bugs.items():
+        yield printable(f"BUG {name}: {reason}")
     for language, results in outcome.results.items():
         for result in (each for each in results if each.status in ("failed", "flaky")):
             yield printable(f"{result.status.upper()} {result.id} ({language})")
@@ -82,18 +90,23 @@ def _wait(request: SuiteRequest) -> Outcome:
         progress.pause()
 
 
-def _confirm(progress: PlainProgress, proposal: Proposal) -> bool:
-    progress.pause()
-    plan, say = proposal.plan, partial(print, file=sys.stderr, flush=True)
+def proposal_lines(proposal: Proposal) -> Iterator[str]:
+    plan = proposal.plan
     for stage in plan.stages:
-        say(f"{printable(stage.title)}:")
+        yield f"{printable(stage.title)}:"
         for scenario in (each for each in plan.scenarios if each.stage == stage.id):
             verb = proposal.destructive.get(scenario.title)
             writes = scenario.recording and scenario.recording.writes
             remark = f"  [destructive: {verb}]" if verb else "  [changes data]" if writes else ""
-            say(f"  {printable(scenario.title + remark)}")
+            yield f"  {printable(scenario.title + remark)}"
     size = counted(len(plan.scenarios), "scenario")
-    say(f"{size}. {'Edit' if proposal.edit_first else 'You may edit'} {proposal.path} now.")
+    yield f"{size}. {'Edit' if proposal.edit_first else 'You may edit'} {proposal.path} now."
+
+
+def _confirm(progress: PlainProgress, proposal: Proposal) -> bool:
+    progress.pause()
+    plan, say = proposal.plan, partial(print, file=sys.stderr, flush=True)
+    say(*proposal_lines(proposal), sep="\n")
     while True:
         with waiting_for_user():
             say("Generate the tests? [y/N]: ", end="")

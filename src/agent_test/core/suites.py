@@ -66,6 +66,8 @@ class SuitePlan(CamelRecord):
     declined: list[str] = Field(default_factory=list, description="Ids that the user removed.")
     notices: list[Locator] = Field(default_factory=list, description="Answers to cookie notices.")
     markdown_digest: str = Field(default="", description="Of plan.md, to tell if it was edited.")
+    planned_from: str = Field(default="", description="A digest of what a model last planned from.")
+    planners_gaps: list[str] = Field(default_factory=list, description="What it left out.")
 
 
 class ScenarioResult(CamelRecord):

@@ -18,10 +18,14 @@ _SECRET_HEADER = re.compile("auth|token|key|secret|bypass|password|signature")
 _OF_THIS_MACHINE = ("*.test", "*.local", "*.docker.internal")
 
 
+def header_variables(config: Config) -> set[str]:
+    return {name for text in config.headers.values() for name in _REFERENCE.findall(text)}
+
+
 def build_network(
     url: str, config: Config, env_file: Path | None, *, insecure: bool, proxy: str | None
 ) -> Network:
-    names = {name for text in config.headers.values() for name in _REFERENCE.findall(text)}
+    names = header_variables(config)
     values = read_variables(names, env_file, os.environ)
     if missing := sorted(names - values.keys()):
         raise BadInput(

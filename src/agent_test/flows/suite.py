@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import replace
+from functools import partial
 
 from agent_test.agents.suite.grounding import read_grounding, requirement_refs
 from agent_test.core.desktop import Desktop
@@ -15,6 +16,7 @@ from agent_test.flows import suite_access
 from agent_test.flows.desktop import first_window
 from agent_test.flows.engine import Engine, open_engine
 from agent_test.flows.manual import explore_by_hand
+from agent_test.flows.suite_agents import SuiteAgents
 from agent_test.flows.suite_exploring import explore, shortened
 from agent_test.flows.suite_request import Confirm, Outcome, Proposal, SuiteRequest
 from agent_test.flows.suite_testing import Testing, run_options, validated
@@ -44,6 +46,8 @@ async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | N
         return await validated(request, run_options(request, signed_in, emit))
     if request.plan:
         read_plan(request.plan, target.name)  # a bad one is refused before anything is made
+    if request.agents:
+        await request.agents.check()
     language = (request.languages or languages_in(target.output_dir) or ["ts"])[0]
     context = SuiteContext(
         target, config, settings.url, language, emit, settings.headed, request.safe_to_mutate
@@ -99,6 +103,11 @@ class _Run:
         self._opened: Engine | None = None
         self._restraint = planning.restraint_of(context.target)
         self._documents = read_grounding(context.target, context.emit)
+        budget = request.max_usd or request.project.settings.defaults.max_budget_usd
+        self._agents = request.agents and SuiteAgents(
+            request.agents, context, budget or context.config.max_usd, request.models
+        )
+        self._bugs: dict[str, str] = {}
 
     async def carry_out(self, confirm: Confirm | None) -> Outcome:
         request, path = self._request, self._folder / PLAN
@@ -125,8 +134,10 @@ class _Run:
         left_out = planning.held_back(plan.scenarios, self._restraint)
         left_out |= await self._record(plan, left_out)
         engine = await self._engine()
-        testing = Testing(request, self._context, self._settings, engine, self._save)
-        return await testing.carry_out(plan, left_out, requirement_refs(self._documents))
+        pick = self._agents and partial(self._agents.pick_repair, engine.masker)
+        testing = Testing(request, self._context, self._settings, engine, self._save, pick)
+        outcome = await testing.carry_out(plan, left_out, requirement_refs(self._documents))
+        return _with_bugs(outcome, plan, self._bugs, self._target.success.must_pass)
 
     async def _engine(self) -> Engine:
         """Opened once it is needed: planning from a saved perception needs no app."""
@@ -167,10 +178,14 @@ class _Run:
             if not languages_in(self._folder):
                 raise BadInput(f"--reuse: there is no suite in {self._folder}. Leave it out once.")
             return earlier or SuitePlan(target=name)
-        plan = planning.draft_plan(self._target, await self._perceive())
+        plan = planning.draft_plan(self._target, perception := await self._perceive())
         plan.scenarios[:0] = read_recordings(self._folder).scenarios()
         # Read again, as exploring has left time for edits.
         plan = planning.joined(earlier_plan(self._folder, name), plan)
+        if self._agents:
+            masker = suite_access.masker_for(self._target, self._settings)
+            seen = perception.model_dump(mode="json")
+            return self._save(await self._agents.plan(seen, self._documents, plan, masker))
         passages = [
             passage
             for each in self._documents
@@ -215,6 +230,12 @@ class _Run:
                     reasons[scenario.id] = (await self._engine()).masker.text(str(why))
                 else:
                     scenario.recording, scenario.draft = made, None
+        in_prose = [each for each in due if not (each.recording or each.draft)]
+        if self._agents and in_prose and not self._request.reuse:
+            save = partial(self._save, plan)
+            failed = await self._agents.record(await self._engine(), in_prose, save)
+            reasons |= {name: why.describe() for name, why in failed.items()}
+            self._bugs = {name: why.reason for name, why in failed.items() if why.cause == "bug"}
         if due:
             self._save(plan)
         unrecorded = {each.id: reasons[each.id] for each in due if not each.recording}
@@ -224,3 +245,15 @@ class _Run:
 
 def _any_route(_: str) -> bool:
     return True
+
+
+def _with_bugs(
+    outcome: Outcome, plan: SuitePlan, bugs: dict[str, str], must_pass: bool | tuple[str, ...]
+) -> Outcome:
+    """A scenario that met a bug has no test that could be red, and counts as one all the same."""
+    titles = {each.title for each in plan.scenarios if each.id in bugs}
+    fails = bool(titles) and (must_pass is True or not titles.isdisjoint(must_pass or ()))
+    if bugs and (verdict := outcome.verdict):
+        verdict.notes.append(f"{counted(len(bugs), 'bug')} met while recording")
+        verdict.status = "fail" if fails else verdict.status
+    return replace(outcome, bugs=bugs, status="fail" if fails else outcome.status)

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import shutil
-from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,16 +18,20 @@ from agent_test.agents.suite.generating import Generating, Setting, Unrecorded
 from agent_test.agents.suite.grounding import Document
 from agent_test.agents.suite.healing import Healing
 from agent_test.agents.suite.planning import PlanRequest, SuitePlanning
+from agent_test.core.errors import Blocked
 from agent_test.core.escaping import counted
 from agent_test.core.events import Notice
+from agent_test.core.jobs import CapReached
 from agent_test.core.masking import Masker
 from agent_test.core.repairs import Pick, RepairCase
 from agent_test.core.suites import PlannedScenario, Recording, SuitePlan
-from agent_test.core.targets import Llm, Target
+from agent_test.core.targets import Target
 from agent_test.flows.crew import AgentSource, SdkAgents
 from agent_test.flows.engine import Engine
+from agent_test.flows.network import header_variables
 from agent_test.store.agents_folder import AgentsFolder
 from agent_test.store.folder import make_ignored_folder
+from agent_test.store.targets import Project
 from agent_test.suite.context import SuiteContext
 
 _AT_A_TIME = 3
@@ -45,15 +49,18 @@ class LocalAgents:
         return LocalDispatcher(self.command, meter)
 
 
-def choose_agents(llm: Llm | None, target: Target, withheld: Collection[str]) -> AgentSource | None:
-    """`llm` is None if the config has none. The command never sees the variables `withheld`."""
-    if llm:
-        return LocalAgents(ModelCommand(llm, target.root, withheld))
+def choose_agents(project: Project, target: Target) -> AgentSource | None:
+    """For a terminal. The config's command outranks a key."""
+    if project.config.llm:
+        auths = (each.auth for each in (target, *project.targets))
+        withheld = {name for auth in auths for name in auth.credentials_env}
+        withheld |= header_variables(project.config)
+        return LocalAgents(ModelCommand(project.settings.llm, target.root, withheld))
     return SdkAgents() if key_variable() else None
 
 
 class SuiteAgents:
-    """One run of one target, with one budget. Each stage may raise CapReached or Blocked."""
+    """One run of one target, with one budget. Each stage may raise Blocked."""
 
     def __init__(
         self,
@@ -67,7 +74,8 @@ class SuiteAgents:
         setting = "--max-usd (or defaults.max_budget_usd)"
         self.meter = Meter(max_usd or math.inf, 0, lambda _: None, setting)
         dispatcher = source.dispatcher(self.meter)
-        self._scheduler = Scheduler(dispatcher, self._folder, context.emit, models or {})
+        chosen = {**context.config.models, **(models or {})}
+        self._scheduler = Scheduler(dispatcher, self._folder, context.emit, chosen)
 
     async def plan(
         self,
@@ -122,7 +130,7 @@ class SuiteAgents:
                     context.emit(Notice(f"Review {name}: its agent gave up on {unmet}."))
             elif outcome:
                 unrecorded[name] = outcome
-                context.emit(Notice(f"Not recorded ({outcome.cause}): {name}: {outcome.reason}"))
+                context.emit(Notice(f"Not recorded ({outcome.cause}): {name}."))
 
         setting = Setting(
             engine.url,
@@ -167,6 +175,8 @@ class SuiteAgents:
         before = self.meter.spent
         try:
             yield
+        except CapReached as error:
+            raise Blocked(f"{error} What is planned and recorded so far is kept.") from None
         finally:
             if self.meter.spent > before:
                 self._context.emit(Notice(f"The model has cost ${self.meter.spent:.2f} so far."))

@@ -34,6 +34,8 @@ class SuiteRequest:
     workers: int | None = None
     max_minutes: float | None = None
     agents: AgentSource | None = None
+    models: Mapping[str, str] = field(default_factory=dict)  # by agent
+    max_usd: float | None = None
 
 
 @dataclass(frozen=True)
@@ -56,3 +58,4 @@ class Outcome:
     verdict: Verdict | None = None
     results: Results = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)  # why, by the scenario's id
+    bugs: Mapping[str, str] = field(default_factory=dict)  # that kept scenarios from being recorded

@@ -11,6 +11,7 @@ import psutil
 
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
+from agent_test.core.repairs import PickRepair
 from agent_test.core.settings import Settings
 from agent_test.core.suites import Language, ScenarioResult, SuitePlan
 from agent_test.flows.engine import Engine
@@ -63,6 +64,7 @@ class Testing:
     settings: Settings
     engine: Engine
     save: Callable[[SuitePlan], object]
+    pick: PickRepair | None = None  # the healer, if there is a model
 
     async def carry_out(
         self, plan: SuitePlan, left_out: Mapping[str, str], requirements: Sequence[str]

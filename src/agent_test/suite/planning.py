@@ -83,6 +83,8 @@ def joined(earlier: SuitePlan | None, new: SuitePlan) -> SuitePlan:
         "summary": earlier.summary or new.summary,
         "scenarios": [*earlier.scenarios, *added],
         "declined": earlier.declined,
+        "planned_from": earlier.planned_from,
+        "planners_gaps": earlier.planners_gaps,
         "notices": [*earlier.notices, *(e for e in new.notices if e not in earlier.notices)],
         "generated_at": new.generated_at if added else earlier.generated_at,
     }

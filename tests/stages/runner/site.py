@@ -2,13 +2,14 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import open_launcher
+from agent_test.browser.tab import Tab
 from agent_test.core.errors import Blocked
 from agent_test.core.policy import Policy
 from agent_test.core.settings import Limits
@@ -41,12 +42,18 @@ def serving(folder: Path) -> Iterator[str]:
             server.shutdown()
 
 
-async def photograph(origin: str, addresses: Mapping[Path, str]) -> None:
+@contextlib.asynccontextmanager
+async def tab_on(origin: str) -> AsyncIterator[Tab]:
     async with (
         open_launcher(ensure_browser(say=print)) as launcher,
         launcher.browser(Policy(frozenset({origin})), limits=PATIENT) as browser,
         browser.tab() as tab,
     ):
+        yield tab
+
+
+async def photograph(origin: str, addresses: Mapping[Path, str]) -> None:
+    async with tab_on(origin) as tab:
         for path, address in addresses.items():
             await tab.perform(navigate(origin + address))
             if (picture := await tab.picture()) is None:

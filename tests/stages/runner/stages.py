@@ -16,6 +16,7 @@ from agent_test.flows.route_work import Reviewing, Testing
 from . import suite_stages as suite
 from .building import build_reports
 from .jsonfiles import Json
+from .prose_stage import judge
 from .scene import Scene
 from .swept_route import start_url, swept_route, username
 
@@ -65,6 +66,7 @@ async def _reviewer(scene: Scene, step: int) -> Work:
 STAGES = {
     "tester": Stage(_tester, build_reports, start_url),
     "reviewer": Stage(_reviewer, build_reports),
+    "browser-qa": Stage(judge, suite.build_nothing),
     "suite-planner": Stage(suite.planner, suite.build_suite),
     "suite-generator": Stage(
         suite.generator, suite.build_suite, suite.generator_url, suite.equip_generator

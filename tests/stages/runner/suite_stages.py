@@ -43,7 +43,9 @@ class _Failure(BaseModel):
 
 
 @dataclass
-class _Saved:
+class Saved:
+    """A work whose outcome is kept in memory in a real run."""
+
     work: Work
     save: Callable[[], None]
 
@@ -60,20 +62,24 @@ class _Saved:
 
 
 async def planner(scene: Scene, step: int) -> Work:
-    _require_one_job(step)
+    require_one_job(step)
     spec, root = validated(_Spec, scene.project_spec, "project_spec"), scene.root
     target = Target(_TARGET, root, root / _FOLDER, Auth(root / ".auth"), context=spec.context)
     documents = read_grounding(target, scene.emit)
     work = SuitePlanning(
         PlanRequest(
-            SuitePlan(target=_TARGET), scene.origin, scene.state_block, documents, min_scenarios=spec.min_scenarios
+            SuitePlan(target=_TARGET),
+            scene.origin,
+            scene.state_block,
+            documents,
+            min_scenarios=spec.min_scenarios,
         )
     )
-    return _Saved(work, lambda: _save(scene, work.plan))
+    return Saved(work, lambda: _save(scene, work.plan))
 
 
 async def generator(scene: Scene, step: int) -> Work:
-    _require_one_job(step)
+    require_one_job(step)
     scenario = validated(PlannedScenario, scene.state_block, "state_block")
 
     def save(work: Generating) -> None:
@@ -83,7 +89,9 @@ async def generator(scene: Scene, step: int) -> Work:
         elif isinstance(work.outcome, Unrecorded):
             write_json(scene.root / _FOLDER / "unrecorded.json", asdict(work.outcome))
 
-    return Generating(scenario, Setting(scene.origin, scene.root / "pictures", Masker(), on_end=save))
+    return Generating(
+        scenario, Setting(scene.origin, scene.root / "pictures", Masker(), on_end=save)
+    )
 
 
 def generator_url(scene: Scene) -> str:
@@ -96,7 +104,7 @@ def equip_generator(work: Work, sessions: Sessions) -> None:
 
 
 async def healer(scene: Scene, step: int) -> Work:
-    _require_one_job(step)
+    require_one_job(step)
     case = validated(_Failure, {"case": scene.state_block}, "state_block").case
     work = Healing(case, Masker())
 
@@ -106,7 +114,7 @@ async def healer(scene: Scene, step: int) -> Work:
         control = None if index is None else case.candidates[index].name
         write_json(scene.root / _FOLDER / "pick.json", asdict(work.pick) | {"control": control})
 
-    return _Saved(work, save)
+    return Saved(work, save)
 
 
 def build_suite(root: Path) -> list[str]:
@@ -134,6 +142,6 @@ def _save(scene: Scene, plan: SuitePlan | None) -> None:
     write_json(scene.root / _FOLDER / "plan.json", plan.model_dump(mode="json", exclude_none=True))
 
 
-def _require_one_job(step: int) -> None:
+def require_one_job(step: int) -> None:
     if step != 1:
         raise BadInput(f'"step" is {step}, but the stage has 1 job.')

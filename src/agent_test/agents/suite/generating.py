@@ -29,6 +29,10 @@ class Unrecorded:
     cause: Literal["bug", "needs-write", "blocked"]
     reason: str
 
+    def describe(self) -> str:
+        needs_write = self.cause == "needs-write"
+        return f"it needs --safe-to-mutate: {self.reason}" if needs_write else self.reason
+
 
 @dataclass(frozen=True)
 class Setting:

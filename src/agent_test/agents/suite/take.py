@@ -14,6 +14,7 @@ from agent_test.core.sightings import Sighting, sight
 from agent_test.core.steps import Locator, Step, expect
 from agent_test.core.suites import Recording
 from agent_test.core.traffic import Judged
+from agent_test.suite.pinning import pinned
 from agent_test.suite.recordings import at
 
 
@@ -59,7 +60,7 @@ class Take:
     async def prepare(self, session: Session, step: Step) -> Step:
         _require_plain(step, session)
         self._text_before = squeezed((await session.probe("body")).text)
-        return step
+        return await pinned(session.tab, step)
 
     async def start(self, session: Session, words: list[str]) -> Reply:
         if len(words) != 1:
@@ -94,7 +95,7 @@ class Take:
             draft.quote_some("That does not hold, and was not recorded:", [evidence], 1, 600)
             return draft.reply(ok=False)
         self.failures.pop(mask(step.describe()), None)
-        session.keep(seen, step)
+        session.keep(seen, await pinned(session.tab, step))
         draft.quote_some("That holds, and is recorded:", [evidence], 1, 600)
         if self._held_before(step):
             draft.say("It held before your last action too, so it does not show its effect.")

@@ -1,0 +1,37 @@
+"""The stage of `agent-test scenario` that judges assertions in prose."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from agent_test.agents.assignment import Work
+from agent_test.agents.prose import MOST_CLAIMS, Judging
+from agent_test.browser.portraits import photograph, read_tree
+from agent_test.core.masking import Masker
+from agent_test.core.steps import navigate
+from agent_test.scenarios.results import Claim
+from agent_test.store.files import write_json
+
+from .scene import Scene, validated
+from .site import tab_on
+from .suite_stages import Saved, require_one_job
+
+
+class _Spec(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    route: str = Field(pattern="^/")
+    claims: list[str] = Field(min_length=1, max_length=MOST_CLAIMS)
+
+
+async def judge(scene: Scene, step: int) -> Work:
+    require_one_job(step)
+    spec, picture = validated(_Spec, scene.project_spec, "project_spec"), scene.root / "page.png"
+    async with tab_on(scene.origin) as tab:
+        await tab.perform(navigate(scene.origin + spec.route))
+        tree, data = await read_tree(tab), await photograph(tab, ())
+    picture.write_bytes(data or b"")
+    claims = [Claim(says, spec.route, tree, picture if data else None) for says in spec.claims]
+
+    def save() -> None:
+        write_json(scene.root / "verdicts.json", {each.says: each.verdict for each in claims})
+
+    return Saved(Judging(spec.route, claims, Masker()), save)
