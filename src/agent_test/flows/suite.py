@@ -104,9 +104,10 @@ class _Run:
         self._restraint = planning.restraint_of(context.target)
         self._documents = read_grounding(context.target, context.emit)
         budget = request.max_usd or request.project.settings.defaults.max_budget_usd
-        self._agents = request.agents and SuiteAgents(
-            request.agents, context, budget or context.config.max_usd, request.models
-        )
+        self._agents: SuiteAgents | None = None
+        if request.agents:
+            budget = budget or context.config.max_usd or 0
+            self._agents = SuiteAgents(request.agents, context, budget, request.models)
         self._bugs: dict[str, str] = {}
 
     async def carry_out(self, confirm: Confirm | None) -> Outcome:
@@ -134,7 +135,7 @@ class _Run:
         left_out = planning.held_back(plan.scenarios, self._restraint)
         left_out |= await self._record(plan, left_out)
         engine = await self._engine()
-        pick = self._agents and partial(self._agents.pick_repair, engine.masker)
+        pick = partial(self._agents.pick_repair, engine.masker) if self._agents else None
         testing = Testing(request, self._context, self._settings, engine, self._save, pick)
         outcome = await testing.carry_out(plan, left_out, requirement_refs(self._documents))
         return _with_bugs(outcome, plan, self._bugs, self._target.success.must_pass)
@@ -255,5 +256,5 @@ def _with_bugs(
     fails = bool(titles) and (must_pass is True or not titles.isdisjoint(must_pass or ()))
     if bugs and (verdict := outcome.verdict):
         verdict.notes.append(f"{counted(len(bugs), 'bug')} met while recording")
-        verdict.status = "fail" if fails else verdict.status
+        outcome = replace(outcome, verdict=replace(verdict, status="fail") if fails else verdict)
     return replace(outcome, bugs=bugs, status="fail" if fails else outcome.status)
