@@ -58,7 +58,9 @@ def set_up(machine, url, more=""):
 
 
 def specs(folder):
-    return sorted(path.name.partition(".")[0].partition("-")[2] for path in folder.glob("tests/**/*.spec.ts"))
+    return sorted(
+        path.name.partition(".")[0].partition("-")[2] for path in folder.glob("tests/**/*.spec.ts")
+    )
 
 
 def test_the_skill_asks_about_the_plan_and_goes_on_from_the_files(machine, serve):
