@@ -220,3 +220,19 @@ def test_flat_routes(tmp_path):
     }
     assert "app/routes/notes.tsx" in at(reading, "/notes/:id").files
     assert "app/routes/notes.tsx" not in at(reading, "/notes/:id/edit").files
+
+
+@pytest.mark.parametrize(
+    ("config", "settings", "page", "path"),
+    [
+        ("nuxt", "{ router: { options: { hashMode: true } } }", "pages/a.vue", "/#/a"),
+        ("nuxt", "{ app: { baseURL: '/x/' } }", "pages/a.vue", "/x/a"),
+        ("nuxt", "{ i18n: { strategy: 'prefix', defaultLocale: 'de' } }", "pages/a.vue", "/de/a"),
+        ("svelte", "{ kit: { router: { type: 'hash' } } }", "src/routes/a/+page.svelte", "/#/a"),
+        ("svelte", "{ kit: { files: { routes: 'site' } } }", "site/a/+page.svelte", "/a"),
+        ("next", "() => ({ basePath: live ? '/x' : '' })", "pages/a.js", "/a"),
+    ],
+)
+def test_settings_that_move_a_page(tmp_path, config, settings, page, path):
+    files = {f"{config}.config.js": f"export default {settings}", page: ""}
+    assert listed(read(tmp_path, "", files)) == {path}

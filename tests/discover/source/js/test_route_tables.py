@@ -261,3 +261,21 @@ def test_what_cannot_be_followed_is_said_and_costs_no_other_route(tmp_path, odd)
 def test_broken_manifests_and_configs_leave_the_pages(tmp_path, broken):
     files = dict.fromkeys(("package.json", "tsconfig.json", "next.config.js"), broken)
     assert listed(read(tmp_path, "", files | {"pages/a.tsx": PAGE})) == {"/a"}
+
+
+def test_vue_routes_from_files(tmp_path):
+    source = """import { createRouter, createWebHistory } from 'vue-router'
+        import { routes } from 'vue-router/auto-routes'
+        createRouter({ history: createWebHistory(), routes })"""
+    pages = dict.fromkeys(("src/pages/index.vue", "src/pages/users.[id].vue"), "")
+    reading = read(tmp_path, "vue-router", pages | {"src/main.ts": source})
+    assert (listed(reading), reading.gaps) == ({"/", "/users/:id"}, [])
+
+
+def test_use_routes_below_a_route(tmp_path):
+    source = """import { useRoutes } from 'react-router'
+        const Shop = () => useRoutes([{ path: 'cart', element: <p /> }])
+        export default function App() {
+          const shown = useRoutes([{ path: '/shop/*', element: <Shop /> }])
+          return <main>{shown}</main> }"""
+    assert listed(read(tmp_path, "react-router", {"App.tsx": source})) == {"/shop/cart"}
