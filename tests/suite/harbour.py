@@ -24,6 +24,7 @@ SHIPS = page(
     <label>Port: <select><option value=1>Oslo<option value=2>Bergen</select></label>
     <input type=password placeholder=Code>
     <label style="display:block"><input type=checkbox hidden onchange="say('ticked')">Moored</label>
+    <div id=docks></div>
     <table><tbody id=ships></table>
     <button onclick="box.showModal()">Ask</button> <button>Close</button>
     <dialog id=box><h2>Tides</h2><button onclick="box.close()">Close</button></dialog>
@@ -31,6 +32,9 @@ SHIPS = page(
     <form method=post action=/launch><button>Launch</button></form>""",
     """const say = (what) => (said.textContent = `Used ${what}`);
     n.textContent = 1 + Math.floor(Math.random() * 9999);
+    docks.innerHTML = ["North", "East", "West"].map((name) =>
+      `<div class=card><b>${name}</b> <button onclick="say('${name}')">Pick</button></div>`
+    ).join("");
     odd.textContent = ODD;
     ships.innerHTML = ["Ship 1", "Ship 12", "Ship 3"].map((name) =>
       `<tr><td>${name}<td><button onclick="say('${name}')">View</button>`).join("");""".replace(
@@ -100,6 +104,7 @@ async def tour(tab: Tab, site: Site) -> list[Step]:
     await do(expect("value", "Bergen", await use(lambda c: c.name == "Port:", value="Bergen")))
     await do(expect("value", QUOTED, await use(lambda c: c.name == "Code", value=QUOTED)))
     await do(expect("state", "checked", await use(lambda c: c.name == "Moored", "ticked")))
+    await use(lambda c: c.row and c.row.label == "East", "East")
     await use(lambda c: c.row and c.row.label == "Ship 12", "Ship 12")
     await do(expect("no-text", "Used Ship 1"))
     await use(lambda c: c.row and c.row.label == "Ship 1", "Ship 1")

@@ -13,8 +13,8 @@ from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.masking import Masker
 from agent_test.core.steps import Locator, Step, expect
 from agent_test.core.suites import PlannedScenario, Trace
+from agent_test.suite.candidates import guess
 from agent_test.suite.dialects import Dialect
-from agent_test.suite.editing import replace_locator
 from agent_test.suite.generating import write_suite
 from agent_test.suite.manifest import MANIFEST
 from agent_test.suite.project import LANGUAGES, Project, SignIn, root_of
@@ -183,7 +183,9 @@ def test_no_test_is_written_against_a_member_that_the_users_page_object_lacks(tm
 def test_a_new_locator_changes_one_line_of_the_page_object(language, tmp_path):
     plan = plan_of(scenario("a", click("Ask"), SEEN), scenario("b", click("Ask"), SEEN))
     write_suite(plan, project(tmp_path), language)
-    repaired = replace_locator(plan, "a", 1, Locator(role="button", name="Enquire"))
+    enquire = click("Enquire")
+    enquire.locator.query = guess(enquire.locator).model_copy(update={"member": "ask button"})
+    repaired = plan_of(scenario("a", enquire, SEEN), scenario("b", enquire, SEEN))
     written = write_suite(repaired, project(tmp_path), language)
     assert written.changed == [only(tmp_path, "ships?page.*")]
     old, new = (line for line in written.diff.splitlines() if line[:2] in ("- ", "+ "))

@@ -27,7 +27,7 @@ async def meant_by(tab: Tab, step: Step) -> tuple[list[Hop], list[Whereabouts]]:
     elements, locator = tab.elements, step.locator
     assert locator is not None
     try:
-        snapshot = await tab.look()
+        snapshot = tab.snapshot if step.assertion else await tab.look()
         window = elements.window
         frame = window.scanner.frames.get(locator.frame or "", window.page.main_frame)
         if step.action in ("assert", "wait"):

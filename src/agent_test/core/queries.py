@@ -70,6 +70,7 @@ class Marks(Record):
     classes: list[str] = Field(default_factory=list)
     attributes: dict[str, str] = Field(default_factory=dict)
     label: str = ""  # of a row
+    has_twins: bool = False  # an element of its kind is next to it
 
 
 class Whereabouts(Marks):

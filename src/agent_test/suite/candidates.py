@@ -15,7 +15,7 @@ _WRITTEN_BY_HAND = re.compile(
     r"(?!css-|sc-|ng-|jsx-|svelte-)[a-zA-Z][a-z]*(?:[-_]+[a-z]+|[A-Z][a-z]{2,})*"
 )
 _STATE = re.compile(
-    r"active|selected|current|open|show|hover|focus|checked|disabled|completed|odd|even"
+    r"active|selected|current|open|show|hover|focus|checked|disabled|completed|odd|even|sorted|scending"
 )
 _REGIONS = {"navigation", "main", "banner", "contentinfo", "complementary", "menu", "listbox"}
 _REGIONS |= {"dialog", "alertdialog", "tablist", "tabpanel", "toolbar", "search", "table", "grid"}
@@ -66,6 +66,7 @@ def by_meaning(locator: Locator, element: Whereabouts, *, counts_vary: bool) -> 
     if role == "row" and element.label:
         return [[each] for each in hops] + list(_as_row(element, element.label))
     named = []
+    role = element.role if role == "generic" else role  # a header's cell, for one
     if name and role not in ("", "generic"):
         named.append(Hop(by="role", value=role, text=name))
     if name:
@@ -101,8 +102,9 @@ def row_scopes(locator: Locator, element: Whereabouts) -> Iterator[Chain]:
     if row:
         yield from _as_row(row, locator.row or row.label)
     if locator.row:  # a card is a row to us, and a mere element to Playwright
-        for each in element.around[:6]:
-            for hop in (*_test_ids(each), *_classes(each)):
+        for each in [each for each in element.around if each.has_twins][:3]:
+            tags = [] if each.tag in ("div", "span") else [_css(_tag(each))]
+            for hop in (*_test_ids(each), *_classes(each), *tags):
                 yield [hop, Hop(by="having", text=locator.row)]
 
 

@@ -5,14 +5,11 @@ finds two. So each candidate is tried, and the first that finds just the step's 
 """
 
 from collections.abc import Iterator, Sequence
-from urllib.parse import urljoin
 
-from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.browser.trying import Matches, matcher, meant_by
 from agent_test.core.queries import Hop, Query, Whereabouts
 from agent_test.core.steps import Locator, Step
-from agent_test.core.suites import SuitePlan
 from agent_test.suite.candidates import (
     VISIBLE,
     Chain,
@@ -68,6 +65,9 @@ async def _single(
     meant = by_meaning(locator, element, counts_vary=step.action != "assert")
     several: Chain | None = None
     for candidates in (meant, by_markup(locator, element)):
+        best = next(_scoped(locator, element, candidates), None)
+        if best and await matches(best) == wanted:  # as it mostly is
+            return best
         owns = [each for each in candidates if element.ref in await matches(each)]
         for hops in _scoped(locator, element, owns):
             if await matches(hops) == wanted:
@@ -88,32 +88,10 @@ def _scoped(locator: Locator, element: Whereabouts, owns: list[Chain]) -> Iterat
     in_row = rows and (locator.row or not locator.name)
     dialogs = [each for each in regions if each[0].value in ("dialog", "alertdialog")]
     first = rows if in_row else dialogs
-    others = [[], *regions] if in_row else [[], *regions[:3], *rows, *regions[3:]]
+    others = regions if in_row else [*regions[:3], *rows, *regions[3:]]
     yield from ([*scope, *own] for own in owns for scope in first)
     if in_row:
         yield from ([*scope, *rows[0], *own] for own in owns for scope in regions)
     yield from owns
-    yield from ([*scope, *own] for own in owns for scope in others if scope)
+    yield from ([*scope, *own] for own in owns for scope in others)
     yield from ([*own, VISIBLE] for own in owns)
-
-
-async def pin_plan(tab: Tab, storage: Storage, plan: SuitePlan, url: str = "") -> SuitePlan:
-    """Replays each read-only recording that has a locator not yet tried. `url` is the app's."""
-    plan = plan.model_copy(deep=True)
-    for recording in filter(None, (each.recording for each in plan.scenarios)):
-        if recording.writes or not any(map(_wants_pinning, recording.steps)):
-            continue
-        await tab.open(storage)
-        for index, step in enumerate(recording.steps):
-            if step.action == "navigate":
-                step = step.model_copy(update={"target": urljoin(url, step.target)})
-            elif _wants_pinning(step):
-                recording.steps[index] = await pinned(tab, step)
-            if step.action != "assert" and (await tab.perform(step)).missed:
-                break
-    return plan
-
-
-def _wants_pinning(step: Step) -> bool:
-    is_absent = step.assertion is not None and step.assertion.kind == "hidden"
-    return step.locator is not None and step.locator.query is None and not is_absent

@@ -17,6 +17,7 @@ function marksOf(element) {
     name: statedName(element) || (caption ? textOf(caption) : ""),
     classes: attribute(element, "class").toWellFormed().split(/\s+/).filter(Boolean),
     attributes: Object.fromEntries(marks.filter(([, value]) => value && value.length < 200)),
+    has_twins: [element.previousElementSibling, element.nextElementSibling].some((each) => each?.localName === element.localName),
     label: /^(row|listitem|article)$/.test(role) ? rowLabel(element) : "",
   };
 }
