@@ -34,7 +34,7 @@ def library():
 
     def listing(call):
         word = call.query.get("q", "")
-        rows = "".join(f"<tr><td>{each}<td>Novel" for each in books if word in each)
+        rows = "".join(f"<tr><td>{each}<td>Novel" for each in books if word.lower() in each.lower())
         return page(
             f'<form><input type=search name=q aria-label=Search value="{escape(word)}"></form>'
             f"<table><thead><tr><th>Title<th>Kind<tbody>{rows}</table>"

@@ -109,6 +109,7 @@ def test_words_that_have_no_place_in_the_new_plan_are_kept_in_a_copy(edit, tmp_p
     ("change", "said"),
     [
         (("## Core flows", "## Later"), r"plan.md, line \d+: this scenario is under no stage"),
+        (("### Home: the page opens", ""), r'line \d+: this scenario has no "### Title"'),
         (("Priority: p1", "Priority: high"), r"line \d+: in this scenario, the priority should"),
         (("Test plan — shop", "Test plan — bank"), 'is a plan for "bank", not for "shop"'),
         (("# Test plan — shop", ""), "is not a plan"),

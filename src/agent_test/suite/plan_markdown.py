@@ -97,8 +97,9 @@ def _parse(text: str, path: Path) -> tuple[list[_Entry], dict[str, list[str]]]:
     sections: dict[str, list[str]] = {"summary": [], "rest": []}
     stage: StageId | None = None
     section, entry, in_step = "", None, False
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+    for number, line in enumerate(map(printable, text.splitlines()), 1):
         heading, item = _HEADING.fullmatch(line), _ITEM.fullmatch(line)
+        named = _FIELD.fullmatch(line)
         if heading and heading[1] == "##":
             said, entry = heading[2].lower(), None
             section = "summary" if "summary" in said else "rest" if "of scope" in said else ""
@@ -110,7 +111,12 @@ def _parse(text: str, path: Path) -> tuple[list[_Entry], dict[str, list[str]]]:
                     f"{', '.join(f'## {each}' for each in STAGES.values())}."
                 )
             entries.append(entry := _Entry(unescape_markdown(heading[2]), stage, number))
-        elif entry and (named := _FIELD.fullmatch(line)):
+        elif named and stage and (entry is None or named[1].lower() in entry.fields):
+            raise BadInput(
+                f'{path}, line {number}: this scenario has no "### Title" line above it. Add one, '
+                "or delete all of its lines."
+            )
+        elif entry and named:
             entry.fields[named[1].lower()] = unescape_markdown(named[2]).strip("` ")
         elif entry and item:
             entry.steps.append(unescape_markdown(item[1]))

@@ -165,8 +165,10 @@ async def rehearse_act(
         for step in sketch.steps[:-1]:
             await take.do(step)
         await take.do(sketch.steps[-1], last=True)
-        # That a search keeps its match is no change, but is half of what it promises.
-        wanted = [each for each in expected if each in changes or sketch.kind == "search"]
+        # A search keeps its match, and a write meets its first rehearsal's record. Neither is a
+        # change, but each is half of what the action promises.
+        whole = sketch.kind in ("search", "write")
+        wanted = [each for each in expected if whole or each in changes]
         held = [each for each in wanted if await take.confirm(each)]
         if not any(each in changes for each in held):
             raise Unfit("it changes nothing that would last")
