@@ -191,6 +191,8 @@ class Tree:
             tier = max(tier, Tier.FAMILIAR)
         if self._widgets.setdefault(kind.widget, control.panel) != control.panel:
             tier = max(tier, Tier.PROMISING)
+        if self._site.witness and _only_leads_away(control, kind):
+            tier = max(tier, Tier.FAMILIAR)  # a suite's short sweep is for the page's own widgets
         turn = 0 if leads_a_wizard(control, sighting.state.page) else _turn(control)
         place = opener.order if opener else (self._roots,)
         for index, (option, steps) in enumerate(ways[:_OPTIONS]):
@@ -260,6 +262,11 @@ def _why_try(family: _Family, control: Control, kind: Kind) -> tuple[Tier, str] 
             return Tier.PROMISING if control.heading else Tier.FAMILIAR, ""
         return Tier.SPARE, control.href or control.name
     return None
+
+
+def _only_leads_away(control: Control, kind: Kind) -> bool:
+    is_own = kind.parameters or (control.row and control.row.tabular and not control.shared)
+    return control.gesture == "hover" or bool(control.href and not is_own)
 
 
 def _layer(control: Control, opener: Move | None) -> Hashable:

@@ -27,7 +27,7 @@ from agent_test.suite.perception import Journey, Perception
 from agent_test.suite.rehearsal import Stage, Take, Unfit, rehearse_act
 from agent_test.suite.sketches import Sketch
 
-_SHORTER = {"actions_per_route": 25, "examples_per_route": 2, "query_pairs_per_route": 0}
+_SHORTER = {"actions_per_route": 30, "examples_per_route": 2, "query_pairs_per_route": 0}
 _MOST_WRITES = 5  # forms that are sent
 
 

@@ -10,7 +10,14 @@ from agent_test.core.locate import locate
 from agent_test.core.masking import MASK
 from agent_test.core.observation import Observation
 from agent_test.core.page import Control, Snapshot
-from agent_test.core.patterns import is_id, is_parameter, route_path, same_page, segments_of
+from agent_test.core.patterns import (
+    is_id,
+    is_parameter,
+    query_of,
+    route_path,
+    same_page,
+    segments_of,
+)
 from agent_test.core.steps import Locator, Step, expect
 from agent_test.explore.values import is_search
 
@@ -60,6 +67,14 @@ class Act:
     @property
     def stays(self) -> bool:
         return route_path(self.before.url) == route_path(self.after.url)
+
+    @property
+    def is_dated(self) -> bool:
+        """As a filter for "Today" is: it will do something else tomorrow."""
+        added = query_of(self.after.url) - query_of(self.before.url)
+        said = [value for _, value in added] if self.stays else []
+        said += [] if self.control.row and self.control.row.tabular else [self.control.name]
+        return any(map(_OF_THE_MOMENT.search, said))
 
     @property
     def opened(self) -> list[str]:

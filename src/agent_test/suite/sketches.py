@@ -17,7 +17,7 @@ from agent_test.suite.effects import Act, is_lasting, main_list, of_an_act, tell
 
 NO_MATCH = "zzqx"
 _LONGEST_WAY = 8
-_MOST_LINKS = 6
+_MOST_OF_A_KIND = {"link": 6, "fold": 1, "hover": 1}
 _ALIKE = 2  # scenarios for one kind of control, over all routes
 _OF_A_KIND_ON_A_ROUTE = {"search": 1, "no-match": 1, "sort": 1, "page": 1, "record": 1, "link": 2}
 _EDGE = ("no-match", "message", "dismiss")
@@ -38,6 +38,8 @@ _TITLES = {
     "edit": "{name} opens the entry for editing",
     "menu": "{name} opens its menu",
     "change": "{name} updates the page",
+    "fold": "{name} changes its state",
+    "hover": "pointing at {name} shows more",
     "link": "{name} leads to {destination}",
 }
 
@@ -92,6 +94,8 @@ def sketches_of(deed: Deed, site: Site) -> list[Sketch]:
     if act.search and act.stays and (word := telling_word(act.before)):
         searches = (("search", word), ("no-match", NO_MATCH))
         return [] if act.search.shared else [_search(sketch, *each, site) for each in searches]
+    if act.is_dated:
+        return []
     if sketch.kind == "link" and _has_id(deed.route):
         return []  # it would only tie a test of the navigation to one record
     return [sketch] if of_an_act(act) or of_an_act(replace(act, own_data=False)) else []
@@ -146,7 +150,7 @@ def ranked(sketches: Iterable[Sketch], home: str) -> list[Sketch]:
             each
             for each in left
             if each is not best and taken["widget", each.widget] < _ALIKE
-            if each.kind != "link" or taken["kind", "link"] < _MOST_LINKS
+            if taken["kind", each.kind] < _MOST_OF_A_KIND.get(each.kind, len(shortest))
             if taken[each.route, each.kind] < _OF_A_KIND_ON_A_ROUTE.get(each.kind, 3)
         ]
     return order
@@ -174,6 +178,8 @@ def _kind(act: Act) -> str:
         "filter": act.narrows or (lost and act.own_data),
         "record": not act.stays and control.row is not None and ":" in act.pattern,
         "link": not act.stays,
+        "hover": control.gesture == "hover",
+        "fold": control.role == "button" and control.on is not None and not reordered,
     }
     other = "toggle" if control.role in ("checkbox", "switch", "radio") else "change"
     return next((kind for kind, fits in rules.items() if fits), other)
