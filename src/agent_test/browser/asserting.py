@@ -6,7 +6,7 @@ from typing import Any
 
 from playwright.async_api import Error, expect
 
-from agent_test.browser.named import Elements, navigated_away
+from agent_test.browser.named import Elements, navigated_away, tree_of
 from agent_test.browser.patience import strain
 from agent_test.browser.scripts import with_axe
 from agent_test.core.escaping import counted
@@ -97,7 +97,8 @@ async def _text(
             )
         )
     texts = list(map(squeezed, texts))
-    if quote := next(filter(None, (find_text(expected, text) for text in texts)), None):
+    if holder := next((text for text in texts if find_text(expected, text)), None):
+        quote = find_text(elements.mask(expected), elements.mask(holder)) or expected
         return Checked(wanted, f"{place} shows {_said(quote)}")
     whole = " | ".join(texts)
     instead = f", which says {_said(whole)}" if len(whole) <= _SHORT else ""
@@ -130,9 +131,8 @@ async def _aria(elements: Elements, expected: str, locator: Locator | None) -> C
     try:
         await expect(query).to_match_aria_snapshot(expected, timeout=300)
     except AssertionError:
-        return Checked(
-            False, f"the accessibility tree does not match. It is:\n{await query.aria_snapshot()}"
-        )
+        tree = await tree_of(query, ASSERT_SECONDS * strain())
+        return Checked(False, f"the accessibility tree does not match. It is:\n{tree}")
     return Checked(True, "the accessibility tree matches")
 
 

@@ -16,6 +16,7 @@ from agent_test.browser.scripts import call
 from agent_test.browser.window import Window
 from agent_test.core.errors import BadInput
 from agent_test.core.locate import locate, same_controls
+from agent_test.core.masking import MASK
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.steps import Locator, Step
 
@@ -43,6 +44,8 @@ class Elements:
     def __init__(self, window: Window, look: Callable[[], Awaitable[Snapshot]]) -> None:
         self.window = window
         self._look = look
+        # For text that is quoted in part, as half a secret cannot be masked later.
+        self.mask: Callable[[str], str] = str
 
     async def read(self, wanted: Locator, script: str, argument: object = None) -> list[Any]:
         """What `script`, a function of an element and `argument`, says of each visible match."""
@@ -132,6 +135,16 @@ class Elements:
         if known is None or known.is_detached():
             await self._look()
         return self.window.scanner.frames.get(wanted.frame)
+
+
+async def tree_of(query: Query, seconds: float) -> str:
+    """The accessibility tree, less the passwords that Playwright puts in it."""
+    tree = await query.aria_snapshot(timeout=seconds * 1000)
+    fields = query.page.locator("input[type=password]")
+    for typed in filter(None, await fields.evaluate_all("(all) => all.map((e) => e.value)")):
+        spellings = (" ".join(typed.split()), json.dumps(typed, ensure_ascii=False))
+        tree = re.sub(rf"(?m)(?<=: )({'|'.join(map(re.escape, spellings))})$", MASK, tree)
+    return tree
 
 
 def navigated_away(error: Error) -> bool:

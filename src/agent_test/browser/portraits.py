@@ -7,11 +7,13 @@ from typing import Any
 from playwright.async_api import Error
 from playwright.async_api import Locator as Query
 
-from agent_test.browser.named import loosely
+from agent_test.browser.named import loosely, tree_of
 from agent_test.browser.patience import strain
 from agent_test.browser.scripts import read_script
 from agent_test.browser.tab import Tab
 from agent_test.core.steps import Locator
+
+BrowserError = Error  # for the packages that do not import Playwright
 
 _SECONDS = 10
 _FIELDS = "input:not([type=password]), textarea"
@@ -48,10 +50,10 @@ async def photograph(
 
 
 async def read_tree(tab: Tab) -> str:
-    """The accessibility tree. It holds what fields hold, passwords too, so mask it."""
+    """The page's accessibility tree, or nothing."""
     try:
         body = tab.elements.window.page.locator("body")
-        return await body.aria_snapshot(timeout=_SECONDS * 1000 * strain())
+        return await tree_of(body, _SECONDS * strain())
     except Error:
         return ""
 

@@ -101,7 +101,7 @@ class ScenarioFlags(FlagSet):
             if not re.fullmatch("[0-9]{1,3}", retries):
                 raise BadInput("RETRIES must be a whole number, such as 2.")
             named["retries"] = int(retries)
-        if self.electron and not (self.url or self.run):
+        if self.electron and not (self.url or self.run or "url" in named):
             from agent_test.cli.interrupts import run_cancellable
             from agent_test.flows.desktop import first_window
 

@@ -43,6 +43,7 @@ class Settings:
     ask_credentials: Callable[[], Credentials | None] | None = None
     login_url: str | None = None
     storage_state: Path | None = None
+    follows_steps: bool = False  # they say where to go, and judge each page, the first too
     stays_outside: bool = False  # no sign-in is made, even where the app asks for one
     origins: tuple[str, ...] = ()
     # Raises BadInput for a host that may not be tested. Asked about where the start URL leads.

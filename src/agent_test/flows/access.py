@@ -82,7 +82,7 @@ class Access:
             home = await self._verified_home()
         elif origin_of(home.after.url) == origin_of(self.url) and is_sign_in_path(self.url):
             self.url = home.after.url
-        if any(each.status == 404 for each in home.documents):
+        if any(each.status == 404 for each in home.documents) and not settings.follows_steps:
             raise Blocked(f"{self.url} answers 404. Give the address of the app's first page.")
         self._usual = signs_of_expiry(home)
         self._harmless |= self._usual

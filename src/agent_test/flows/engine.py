@@ -249,7 +249,7 @@ async def open_engine(
         with _one_error(masker):
             home = await access.enter()
         base = base_path(access.url, home.after)
-        if base != "/":
+        if base != "/" and not settings.follows_steps:
             emit(Notice(f"Staying under {base}."))
         site = Site(
             origin_of(access.url),

@@ -55,6 +55,7 @@ class Apps(contextlib.AsyncExitStack):
             patience = max(settings.limits.hang_seconds, *waits)
             self._settings[origin] = replace(
                 settings,
+                follows_steps=True,
                 origins=tuple(origins),
                 limits=replace(settings.limits, hang_seconds=patience),
             )

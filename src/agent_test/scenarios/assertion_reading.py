@@ -46,7 +46,7 @@ def _read(key: str, value: Value, locator: Locator | None) -> list[Part]:
         case "url" | "title":
             return [expect(key, filled(value))]
         case "assertion":
-            return [expect("prose", each) for each in value.each(filled)]
+            return [expect("prose", each.replace("$${", "${")) for each in value.each(filled)]
         case "no_errors":
             return [expect("no-errors")] if value.switch() else []
         case "visible":

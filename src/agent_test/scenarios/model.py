@@ -44,6 +44,7 @@ class ScenarioStep:
     """One entry of `steps:`, which may take several steps of the executor."""
 
     name: str
+    action: str
     parts: tuple[Part, ...]
     screenshot: bool = False
     timeout: float | None = None

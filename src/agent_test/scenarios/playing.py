@@ -11,8 +11,9 @@ from urllib.parse import urlsplit
 
 from agent_test.browser.hands import GONE
 from agent_test.browser.patience import strain
-from agent_test.browser.portraits import photograph, read_tree
+from agent_test.browser.portraits import BrowserError, photograph, read_tree
 from agent_test.browser.tab import Tab
+from agent_test.checks.screens import is_starved
 from agent_test.core.case_results import Passage
 from agent_test.core.errors import BadInput
 from agent_test.core.login_form import asks_for_code, is_wall
@@ -38,6 +39,7 @@ from agent_test.store.files import write_bytes, writing
 
 _ACTION_SECONDS = 10.0
 _LOOK_SECONDS = 5.0
+_FROZEN = "the page has stopped answering"
 _GATEWAY = (502, 503, 504)
 # An element that is in one of these states may yet get out of it.
 _MAY_PASS = (GONE, "it is disabled", "it is covered", "its frame", "it lies", "it has no such")
@@ -66,8 +68,8 @@ class Player:
     def __init__(self, bound: Bound, stage: Stage, folder: Path) -> None:
         self._scenario, self._secrets, self._stage = bound.scenario, bound.secrets, stage
         self._tab, self._mask = stage.tab, stage.masker.text
-        steps = [StepResult(n, self._mask(s.name)) for n, s in enumerate(self._scenario.steps)]
-        self.attempt = Attempt(folder, steps)
+        steps = [StepResult(n, s.name) for n, s in enumerate(self._scenario.steps)]
+        self.attempt = Attempt(folder, steps, void="it was cut short")
         self._opened = contextlib.ExitStack()
         self._hints: list[str] = []  # what may explain a failure that comes later
         self._has_entered = False
@@ -75,6 +77,7 @@ class Player:
     async def play(self) -> None:
         scenario = self._scenario
         self._tab.leaves_notices = scenario.mode is None
+        self._tab.elements.mask = self._mask
         seconds = scenario.timeout or DEFAULT_SECONDS * strain()
         deadline = asyncio.get_running_loop().time() + seconds
         with self._opened:
@@ -82,6 +85,7 @@ class Player:
                 await self._take(step, result, deadline, seconds)
                 if result.status == "failed":
                     return
+        self.attempt.void = None
         if scenario.expected_result:
             self.attempt.outcome = await self._claim(
                 scenario.expected_result, "expected-result.png"
@@ -90,18 +94,23 @@ class Player:
     async def _take(
         self, step: ScenarioStep, result: StepResult, deadline: float, seconds: float
     ) -> None:
-        began, result.status = time.monotonic(), "passed"
+        began, limit = time.monotonic(), asyncio.timeout_at(deadline)
         stem = f"step-{result.index + 1}-{slug(result.name)}"
         try:
-            async with asyncio.timeout_at(deadline):
+            async with limit:
                 for part in step.parts:
                     await self._do(part, step, result, stem)
+            result.status = "not_judged" if result.claims or result.is_open else "passed"
         except _Failed as failure:
             self._fail(result, failure)
         except BadInput as error:
             self._fail(result, _Failed("agent_error", str(error)))
         except TimeoutError:
-            self._fail(result, _Failed("timeout", f"the scenario took longer than {seconds:g} s"))
+            why = f"the scenario took longer than {seconds:g} s" if limit.expired() else _FROZEN
+            self._fail(result, _Failed("timeout", f"timed out: {why}"))
+        except BrowserError as error:
+            kind: ErrorType = "agent_error" if self._tab.is_open else "infrastructure"
+            self._fail(result, _Failed(kind, self._mask(error.message).partition("\n")[0]))
         result.duration_ms = round((time.monotonic() - began) * 1000)
         if result.error:
             self._opened.close()
@@ -113,8 +122,7 @@ class Player:
         hints = "".join(f" ({hint})" for hint in list(dict.fromkeys(self._hints))[-3:])
         result.status, result.error_type = "failed", failure.kind
         result.error = self._mask(failure.message + hints)
-        if failure.void:
-            self.attempt.void = result.error
+        self.attempt.void = result.error if failure.void else None
 
     async def _do(self, part: Part, step: ScenarioStep, result: StepResult, stem: str) -> None:
         if isinstance(part, Step) and not part.assertion:
@@ -123,7 +131,6 @@ class Player:
         if isinstance(part, Step) and part.assertion and is_prose(part):
             result.claims.append(claim := await self._claim(part.assertion.expected, f"{stem}.png"))
             result.screenshot = claim.picture.name if claim.picture else None
-            result.status = "not_judged"
             return
         if isinstance(part, Step):
             seen = await self._perform(part.model_copy(update={"timeout": step.timeout}))
@@ -134,14 +141,14 @@ class Player:
             checked, wanted = await self._look(part, step, result, stem), ""
         if checked.holds is False:
             raise _Failed("assertion", wanted + checked.evidence)
-        if checked.holds is None:
-            result.status, result.is_open = "not_judged", True
+        result.is_open |= checked.holds is None
         result.notes.append(self._mask(checked.evidence))
 
     async def _act(self, step: Step, entry: ScenarioStep, result: StepResult) -> None:
         seconds = entry.timeout or _ACTION_SECONDS * strain()
         if step.action == "navigate":
-            seen = await self._load(step, entry.timeout)
+            # The page that a scenario starts on is opened within its first step, whatever that is.
+            seen = await self._load(step, entry.timeout if entry.action == "navigate" else None)
         else:
             seen = await self._perform(step.model_copy(update={"timeout": seconds}))
         doing = f"{'wait for' if step.action == 'wait' else step.action} {step.target}".strip()
@@ -153,11 +160,6 @@ class Player:
             raise _Failed("timeout", f"timed out after {seconds:g} s to {doing}: {why}")
         if seen.missed and step.action != "scroll":
             raise _Failed("agent_error", f"cannot {doing}: {seen.missed}")
-        if seen.stopped:
-            sent = seen.stopped[0].request
-            why = sent.reason if self._stage.gate else "this scenario may only read"
-            message = f"{sent.method} {sent.url} was stopped, as {why}"
-            raise _Failed("agent_error", message, void=True)
         if step.action == "navigate":
             self._vet_page(seen, result)
 
@@ -175,7 +177,7 @@ class Player:
         self._has_entered = True
         seen = await perform(step)
         if seen.died == "frozen":
-            raise _Failed("timeout", "timed out: the page has stopped answering")
+            raise _Failed("timeout", f"timed out: {_FROZEN}")
         if seen.died or not self._tab.is_open:
             raise _Failed("infrastructure", "the browser's tab has crashed or closed")
         self._note_hints(seen)
@@ -185,7 +187,21 @@ class Player:
             if page.status in _GATEWAY or "ERR_CONNECTION" in lost or "ERR_NAME" in lost:
                 why = lost or f"status {page.status}"
                 raise _Failed("infrastructure", f"{page.url} does not answer ({why})")
+        self._vet_stops(seen)
         return seen
+
+    def _vet_stops(self, seen: Observation) -> None:
+        """What follows a stopped request is neither a pass nor a failure."""
+        starved = seen.arrived and is_starved(seen)
+        for stop in [each for each in seen.stops if each.matters] if starved else seen.stopped:
+            sent = stop.request
+            why = sent.reason if self._stage.gate else "this scenario may only read"
+            message = f"{sent.method} {sent.url} was stopped, as {why}"
+            if self._tab.owns(sent.url) or self._scenario.mode:
+                raise _Failed("agent_error", message, void=True)
+            # A third party's widget may post at any click, and the author's assertions decide.
+            self._hints.append(message)
+            self.attempt.stopped.append(self._mask(f"{sent.method} {origin_of(sent.url)}"))
 
     def _vet_page(self, seen: Observation, result: StepResult) -> None:
         page = seen.documents[-1] if seen.documents else None

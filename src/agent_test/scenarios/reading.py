@@ -18,7 +18,7 @@ USUAL_FOLDERS = (".agileflow/ui-review/specs", "docs/07-testing/agentic")
 _SUFFIXES = (".yaml", ".yml")
 _READERS: dict[str, Callable[[Value], Any]] = {
     "test_id": filled,
-    "name": filled,
+    "name": lambda value: filled(value).replace("$${", "${"),
     "steps": read_steps,
     "url": filled,
     "story_id": filled,

@@ -68,7 +68,8 @@ def _report_of(result: Result) -> str:
         "Scenario": scenario.name,
         "Story": scenario.story_id or "none",
         "Status": _in_words(result.status),
-        "Pass Rate": f"{_rate(result)}, against {scenario.pass_rate_threshold * 100:g}%",
+        "Pass Rate": _rate(result),
+        "Threshold": f"{scenario.pass_rate_threshold * 100:g}%",
     } | ({"Retries": retries} if retries else {})
     rows = [
         (
@@ -111,6 +112,8 @@ def _remarks(result: Result) -> list[str]:
     if (outcome := result.shown and result.shown.outcome) and outcome.verdict != "FAIL":
         said = "holds" if outcome.verdict == "PASS" else "was not judged"
         lines.append(f"The expected result {said}: {outcome.describe()}")
+    stopped = dict.fromkeys(sent for attempt in result.attempts for sent in attempt.stopped)
+    lines += [f"Stopped, as it is not the app's: {sent}" for sent in stopped]
     writes = Counter(write for attempt in result.attempts for write in attempt.writes)
     return lines + [f"Wrote: {w}" + (f" ({n} times)" if n > 1 else "") for w, n in writes.items()]
 
@@ -126,6 +129,8 @@ def _why(result: Result) -> str:
 
 
 def _rate(result: Result) -> str:
+    if not result.counted:
+        return "none"
     runs = counted(len(result.counted), "run")
     return f"{result.pass_rate * 100:g}% ({result.passed_runs} of {runs})"
 

@@ -51,6 +51,7 @@ class Attempt:
     folder: Path
     steps: list[StepResult]
     writes: list[str] = field(default_factory=list)
+    stopped: list[str] = field(default_factory=list)  # writes to other sites
     changed_data: bool = False  # it made a write other than signing in
     void: str | None = None  # why it says nothing about the app, if so
     outcome: Claim | None = None  # the scenario's `expected_result`

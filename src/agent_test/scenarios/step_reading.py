@@ -90,7 +90,7 @@ def _read_step(value: Value) -> ScenarioStep:
         parts = [awaited, *parts] if action == "assert" else [*parts, awaited]
     screenshot = keys["screenshot"].switch() if "screenshot" in keys else action == "screenshot"
     timeout = duration(keys["timeout"]) if "timeout" in keys else None
-    return ScenarioStep(name, tuple(parts), screenshot, timeout)
+    return ScenarioStep(name, action, tuple(parts), screenshot, timeout)
 
 
 def _parts(action: str, keys: Keys, step: Value) -> list[Part]:
