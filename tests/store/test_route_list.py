@@ -100,7 +100,8 @@ def test_one_route_to_a_line(tmp_path):
 
 @pytest.mark.parametrize(
     "parameter",
-    ["[id]", "[...id]", "[[...id]]", "<int:id>", "<id>", "{id}", "{id:int}", "{id?}", ":id"],
+    ["[id]", "[...id]", "[[...id]]", "<int:id>", "<id>", "{id}", "{id:int}", "{id?}", ":id"]
+    + [":id?", ":id*", r":id(\d+)", "$id", "${id}", "(shop)/[id]"],
 )
 def test_parameters_have_one_spelling(tmp_path, parameter):
     assert read(tmp_path, f"/orders/{parameter}/edit") == ["/orders/:id/edit"]
@@ -112,6 +113,13 @@ def test_parameters_have_one_spelling(tmp_path, parameter):
 )
 def test_json(tmp_path, text):
     assert read(tmp_path, text) == ["/a", "/b"]
+
+
+def test_wildcards_and_regular_expressions(tmp_path):
+    text = "/docs/*\n^orders/(?P<pk>\\d+)/$\n/users/{user-id}\n/find/:kind?q=1"
+    assert read(tmp_path, text) == [
+        *["/docs/:rest", "/orders/:pk/", "/users/:user_id", "/find/:kind?q=1"]
+    ]
 
 
 def test_a_sitemap_gives_its_pages(tmp_path):

@@ -18,7 +18,7 @@ from agent_test.flows.opening import start_url
 from agent_test.flows.options import EngineOptions, OpenEngine
 from agent_test.flows.roles import role_named
 from agent_test.flows.rounds import Round, run_rounds
-from agent_test.flows.routes import list_routes
+from agent_test.flows.routes import list_routes, list_source_routes
 from agent_test.report.progress import PlainProgress, progress_on
 from agent_test.report.summary import RunSummary
 from agent_test.store.config import load_config
@@ -28,6 +28,7 @@ from agent_test.store.sign_ins import prepare_sign_in
 T = TypeVar("T")
 
 DONE, FINDINGS, INCOMPLETE, INTERRUPTED = 0, 1, 3, 130
+_REMARKS = {"unlinked": "No link was seen to", "unfilled": "No address is known for"}
 
 
 def load_engine() -> OpenEngine:
@@ -60,14 +61,22 @@ def routes(
     if at_terminal():
         options = _asking(options, TerminalQuestions(progress.pause))
     config = load_config(Path.cwd()).for_folder(out)
-    work = list_routes(url, out, routes_file, options, config, load_engine(), progress)
-    found = _wait(work, progress)
+    if options.source and not (url or routes_file):
+        found = list_source_routes(options.source, out, config, progress)
+        progress.pause()
+    else:
+        work = list_routes(url, out, routes_file, options, config, load_engine(), progress)
+        found = _wait(work, progress)
+    remarks = {"unlinked": found.unlinked(), "unfilled": found.unfilled()}
     if as_json:
-        print(json.dumps(found.model_dump(), indent=2))
+        print(json.dumps(found.model_dump() | remarks, indent=2))
         return
     for category in dict.fromkeys(route.category for route in found.routes):
         paths = [printable(route.path) for route in found.routes if route.category == category]
         print(printable(category), *paths, sep="\n  ")
+    for key, title in _REMARKS.items():
+        if remarks[key]:
+            print(title, *map(printable, remarks[key]), sep="\n  ")
     if found.excluded:
         lines = (printable(f"{item.path} ({item.reason})") for item in found.excluded)
         print("Excluded", *lines, sep="\n  ")
@@ -105,7 +114,8 @@ def exit_code(summary: RunSummary, fail_on: str) -> int:
     failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on in SEVERITIES else ()
     if any(finding.severity in failing for finding in summary.failing):
         return FINDINGS
-    return DONE if summary.tested else INCOMPLETE
+    nothing_was_due = summary.diff and not summary.total_routes
+    return DONE if summary.tested or nothing_was_due else INCOMPLETE
 
 
 def _wait(work: Coroutine[Any, Any, T], progress: PlainProgress) -> T:

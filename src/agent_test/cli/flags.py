@@ -31,6 +31,12 @@ def _proxy(text: str | None) -> str | None:
     return text and proxy_address(text, "--proxy")
 
 
+def _ref(text: str | None) -> str | None:
+    if text is not None and not text.strip():
+        raise BadParameter("give a branch, tag or commit, such as origin/main.")
+    return text and text.strip()
+
+
 Url = Annotated[
     str | None,
     Argument(metavar="URL", help="The app. Default: that of the earlier run, or the config's."),
@@ -115,6 +121,19 @@ RoutesFile = Annotated[
 Checkpoints = Annotated[
     list[Path] | None,
     Option("--checkpoint", metavar="FILE", help="Start where a person left off. Repeatable."),
+]
+Source = Annotated[
+    Path | None,
+    Option("--source", metavar="DIR", help="Also take routes from the app's code in this folder."),
+]
+Diff = Annotated[
+    str | None,
+    Option(
+        "--diff",
+        metavar="REF",
+        callback=_ref,
+        help="Test only the routes that the changes since this git ref can affect.",
+    ),
 ]
 Retest = Annotated[
     list[str] | None,

@@ -32,6 +32,7 @@ _ONE_OFF = (
     "category",
     "routes_file",
     "checkpoint",
+    "diff",
     "retest",
     "allow_read",
     "safe_to_mutate",

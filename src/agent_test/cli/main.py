@@ -115,6 +115,7 @@ def routes(
     url: flags.Url = None,
     out: flags.Out = Path(),
     routes_file: flags.RoutesFile = None,
+    source: flags.Source = None,
     as_json: flags.Json = False,
     login_url: flags.LoginUrl = None,
     storage_state: flags.StorageState = None,
@@ -129,7 +130,14 @@ def routes(
     from agent_test.flows.options import EngineOptions
 
     options = EngineOptions(
-        login_url, storage_state, env_file, workers, headed=headed, insecure=insecure, proxy=proxy
+        login_url,
+        storage_state,
+        env_file,
+        workers,
+        headed=headed,
+        insecure=insecure,
+        proxy=proxy,
+        source=source,
     )
     commands.routes(url, out, routes_file, options, as_json=as_json)
 

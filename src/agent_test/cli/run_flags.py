@@ -18,6 +18,7 @@ F = TypeVar("F", bound="FlagSet")
 _PATHS = (
     "out",
     "routes_file",
+    "source",
     "storage_state",
     "env_file",
     "baseline",
@@ -56,6 +57,8 @@ class RunFlags(FlagSet):
     category: flags.Categories = None
     routes_file: flags.RoutesFile = None
     checkpoint: flags.Checkpoints = None
+    source: flags.Source = None
+    diff: flags.Diff = None
     retest: flags.Retest = None
     login_url: flags.LoginUrl = None
     storage_state: flags.StorageState = None
@@ -94,7 +97,7 @@ class RunFlags(FlagSet):
         listed = str(self.routes_file.expanduser().resolve()) if self.routes_file else None
         scope = Scope(tuple(self.route or ()), tuple(self.category or ()), listed)
         starts = [Path(each).expanduser().resolve() for each in self.checkpoint or ()]
-        scope = dataclasses.replace(scope, checkpoints=tuple(map(str, starts)))
+        scope = dataclasses.replace(scope, checkpoints=tuple(map(str, starts)), diff=self.diff)
         known = [checkpoint_to_sweep(each) for each in starts]
         return RunRequest(
             url=self.url or next((each.start_url or each.snapshot.url for each in known), None),
@@ -111,6 +114,7 @@ class RunFlags(FlagSet):
                 proxy=self.proxy,
                 safe_to_mutate=self.safe_to_mutate,
                 device=self.device,
+                source=self.source,
                 desktop=parse_desktop(self.electron) if self.electron else None,
             ),
             yes=self.yes,

@@ -82,7 +82,12 @@ class Folder:
         self._prefixes: set[Segments] = set()
         self._literals: set[Segments] = set()
         self._spellings: dict[Segments, str] = {}
-        routes = list(routes)
+        self._take(list(routes))
+
+    def adopt(self, patterns: Iterable[str]) -> None:
+        self._take([Route(path=pattern) for pattern in patterns])
+
+    def _take(self, routes: list[Route]) -> None:
         for route in routes:
             self._learn(route)
         for route in routes:

@@ -10,6 +10,12 @@ from agent_test.core.steps import Step
 PageType = Literal["list", "list+detail", "create", "detail", "tool", "dashboard", "settings"]
 
 
+class Declared(Record):
+    framework: str
+    app: str = Field(description="The app's folder within the source.")
+    file: str
+
+
 class Route(Record):
     path: str = Field(description="The pattern, from the origin's root, with no query string.")
     category: str = "General"
@@ -20,6 +26,12 @@ class Route(Record):
         default_factory=list,
         description="Addresses to load, from the origin's root. Empty: `path` itself.",
     )
+    guessed: bool = Field(
+        default=False,
+        exclude_if=lambda guessed: not guessed,
+        description="Its first address came from the source, not from a link.",
+    )
+    source: Declared | None = Field(default=None, exclude_if=lambda source: source is None)
     ways: list[list[Step]] = Field(
         default_factory=list,
         exclude_if=lambda ways: not ways,
@@ -39,3 +51,11 @@ class Discovery(Record):
     routes: list[Route] = Field(default_factory=list)
     excluded: list[Excluded] = Field(default_factory=list)
     limits: list[str] = Field(default_factory=list, description="Limits that the crawl hit.")
+
+    def unfilled(self) -> list[str]:
+        """The patterns for which no address is known."""
+        return [route.path for route in self.routes if "/:" in route.path and not route.examples]
+
+    def unlinked(self) -> list[str]:
+        """The routes that were reached only because the source names them."""
+        return [route.path for route in self.routes if route.guessed and not route.linked_from]

@@ -17,9 +17,14 @@ class Scope:
     categories: tuple[str, ...] = ()
     routes_file: str | None = None
     checkpoints: tuple[str, ...] = ()  # their files
+    diff: str | None = None  # a git ref: only what the changes since then can affect
 
     @property
     def is_all(self) -> bool:
+        return self.names_nothing and self.diff is None
+
+    @property
+    def names_nothing(self) -> bool:
         return not (self.routes or self.categories or self.checkpoints or self.routes_file)
 
 

@@ -1,6 +1,6 @@
 """Everything that the engine needs to know, from flags, the environment and the config."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,9 @@ from agent_test.core.desktop import Desktop
 from agent_test.core.network import Network
 from agent_test.core.traffic import AllowRule
 from agent_test.core.verbs import Restraint
+
+# The values of route parameters by name: under a pattern, or under "" for any route.
+Parameters = Mapping[str, Mapping[str, tuple[str, ...]]]
 
 ROLES = "monkey-test-roles"  # under --out: a folder for each role
 
@@ -58,5 +61,7 @@ class Settings:
     checks: tuple[Callable[[Any], Any], ...] = ()  # the user's own
     network: Network = field(default_factory=Network)
     safe_to_mutate: bool = False
+    source: Path | None = None  # the folder of the app's code
+    parameters: Parameters = field(default_factory=dict)
     device: str | None = None  # one of Playwright's, such as "Pixel 7"
     desktop: Desktop | None = None  # the Electron app that stands in for the browser

@@ -47,6 +47,10 @@ class Place:
     settled: bool = False  # it is in the route map, so its pattern stays as it is
     visited: bool = False
 
+    @property
+    def is_guessed(self) -> bool:
+        return bool(self.leads) and all(lead.guessed for lead in self.leads.values())
+
 
 class Atlas:
     def __init__(self, site: Site, known: Discovery | None = None) -> None:
@@ -60,7 +64,7 @@ class Atlas:
         self._base_length = len(segments_of(site.base))
         self._categories = {route.category for route in known.routes} if known else set()
         for route in known.routes if known else ():
-            leads = {address: Lead(site.origin + address) for address in route.examples}
+            leads = {a: Lead(site.origin + a, guessed=route.guessed) for a in route.examples}
             self.places[site.folder.key(route.path)] = Place(route.path, leads, settled=True)
         for excluded in known.excluded if known else ():
             self._excluded[site.folder.key(excluded.path)] = excluded
@@ -116,6 +120,8 @@ class Atlas:
         # A page's own links to its filters and sorts are the walk's to try.
         own = lead.source is not None and route_path(lead.source) == route_path(lead.url)
         if not (own and place.leads) and len(place.leads) < _MOST_LEADS:
+            if lead.source and address in place.leads and place.leads[address].guessed:
+                del place.leads[address]
             if address not in place.leads:
                 self._changed.add(key)
             place.leads.setdefault(address, lead)
@@ -188,8 +194,7 @@ class Atlas:
                 del self._excluded[key]
 
     def _section(self, key: Segments) -> str:
-        own = [each for each in key[self._base_length :] if "#" not in each and each != PARAMETER]
-        return re.sub(r"[\W_]+", " ", unquote(own[0])).strip().title() if own else ""
+        return section_of(key[self._base_length :])
 
     def _route(self, key: Segments, sections: Counter[str]) -> Route:
         place = self.places[key]
@@ -200,11 +205,12 @@ class Atlas:
         return Route(
             path=place.pattern,
             category=section if grouped else "General",
-            page_type=_page_type(key[self._base_length :], place),
+            page_type=page_type_of(key[self._base_length :]) or place.page_type or "tool",
             parent=next((parent.pattern for parent in parents if parent), None),
             known_actions=place.actions,
             examples=self.examples(place),
             linked_from=route_path(source) if source else None,
+            guessed=place.is_guessed,
         )
 
 
@@ -230,7 +236,12 @@ def _without_anchor(address: str) -> str:
     return address if fragment.startswith(("/", "!/")) else path
 
 
-def _page_type(key: Segments, place: Place) -> PageType:
+def section_of(key: Segments) -> str:
+    own = [each for each in key if "#" not in each and each != PARAMETER]
+    return re.sub(r"[\W_]+", " ", unquote(own[0])).strip().title() if own else ""
+
+
+def page_type_of(key: Segments) -> PageType | None:
     last = key[-1].lower() if key else ""
     if last in ("new", "add", "create"):
         return "create"
@@ -240,4 +251,4 @@ def _page_type(key: Segments, place: Place) -> PageType:
         return "settings"
     if last in ("", "dashboard", "home", "overview"):
         return "dashboard"
-    return place.page_type or "tool"
+    return None

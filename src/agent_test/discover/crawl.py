@@ -72,7 +72,7 @@ async def _visit(place: Place, atlas: Atlas, site: Site, tab: Tab, scout: bool) 
     for address in atlas.examples(place)[: 2 if PARAMETER in place.pattern else 1]:
         url = site.origin + address
         seen, walkable = await walker.load(url)
-        reason = _no_route(seen, url, site)
+        reason = (place.is_guessed and _refusal(seen)) or _no_route(seen, url, site)
         if reason and walkable:
             walk.note([Lead(seen.after.url, url)])
         if walkable and not reason:
@@ -85,6 +85,12 @@ async def _visit(place: Place, atlas: Atlas, site: Site, tab: Tab, scout: bool) 
     if reason:
         atlas.exclude(place, reason)
     await atlas.absorb(walk.leads.values(), partial(peek, site, tab))
+
+
+def _refusal(seen: Observation) -> str | None:
+    """With no link to promise a page, a 4xx is no bug: the route may be off, or want a query."""
+    status = (seen.documents[-1].status or 0) if seen.documents else 0
+    return f"nothing links to it, and it answers {status}" if 400 <= status < 500 else None
 
 
 def _no_route(seen: Observation, url: str, site: Site) -> str | None:

@@ -19,6 +19,7 @@ class Lead:
     column: str = ""  # leads of one list and one column are siblings
     in_navigation: bool = False
     shunned: bool = False  # its label warns against loading it
+    guessed: bool = False  # made from the app's source, so the app may not serve it
 
 
 def leads_on(page: Snapshot) -> Iterator[Lead]:

@@ -51,7 +51,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
         examples = []
     elif not examples:
         result.status = "untested"
-        result.note = "no link to a real record was found; name one with --route"
+        result.note = "no link to a real record was found; name one with --route or `parameters:`"
 
     loads = await _enter_by_ways(route, walk, walker, result, began + seconds)
     for index, address in enumerate(examples[: site.limits.examples_per_route]):

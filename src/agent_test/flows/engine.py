@@ -1,5 +1,6 @@
 """The engine behind `run` and `routes`: a guarded browser that is inside the app."""
 
+import asyncio
 import contextlib
 import math
 import os
@@ -33,8 +34,12 @@ from agent_test.discover.atlas import Atlas
 from agent_test.discover.base_path import base_path
 from agent_test.discover.checkpoints import with_checkpoints
 from agent_test.discover.crawl import crawl, peek
+from agent_test.discover.filling import from_config
 from agent_test.discover.listed import listed_addresses, needs_examples
 from agent_test.discover.sitemap import sitemap_urls
+from agent_test.discover.source.merging import Merger
+from agent_test.discover.source.reading import read_source, summary_of
+from agent_test.discover.source.tree import SourceTree
 from agent_test.explore.leads import Lead, leads_on
 from agent_test.explore.shortcut import learn_shortcut
 from agent_test.explore.site import Site
@@ -179,6 +184,7 @@ class Engine:
         site = self._site
         tabs = await self._workers()
         atlas = Atlas(site)
+        merger = await self._source_routes()
         atlas.add(Lead(self._access.url))
         await atlas.absorb(leads_on(self._home.after), partial(peek, site, tabs[0]))
         seconds = _SCOUT_SECONDS if scout else _CRAWL_SECONDS
@@ -194,16 +200,31 @@ class Engine:
         whole = await crawl(atlas, site, tabs, scout=scout, seconds=deadline - time.monotonic())
         if scout and not whole:
             atlas.limits.append(f"the crawl stopped after {seconds:g} s; the sweep may meet more")
-        return atlas.discovery()
+        if merger is None:
+            return atlas.discovery()
+        deadline = time.monotonic() + seconds
+        while merger.add_unlinked(atlas):
+            await crawl(atlas, site, tabs, scout=False, seconds=deadline - time.monotonic())
+        return merger.finish(atlas)
+
+    async def _source_routes(self) -> Merger | None:
+        if (folder := self._settings.source) is None:
+            return None
+        reading = await asyncio.to_thread(lambda: read_source(SourceTree(folder)))
+        links = [lead.url for lead in leads_on(self._home.after) if self._site.holds(lead.url)]
+        merger = Merger(reading, self._site, self._settings.parameters, [self.url, *links])
+        self._site.emit(Notice(summary_of(merger.routes, folder)))
+        return merger
 
     async def _from_list(self, listed: Sequence[str]) -> Discovery:
         site = self._site
         addresses = listed_addresses(listed, site)
         patterns = [route_path(each) for each in addresses if needs_examples(each)]
-        crawled = (await self._crawl(scout=True)).routes if patterns else []
+        given = {each: from_config(each, self._settings.parameters) for each in patterns}
+        crawled = [] if all(given.values()) else (await self._crawl(scout=True)).routes
         site.folder = Folder(Route(path=each) for each in patterns)
         atlas = Atlas(site)
-        for address in addresses:
+        for address in (*addresses, *(each for filled in given.values() for each in filled)):
             if not needs_examples(address):
                 atlas.add(Lead(site.origin + address))
         for example in (each for route in crawled for each in route.examples):
@@ -211,6 +232,7 @@ class Engine:
                 atlas.add(Lead(site.origin + example))
         found = atlas.discovery()
         filled = {route.path for route in found.routes}
+        filled |= {each.path for each in found.excluded}
         found.routes += [Route(path=each) for each in patterns if each not in filled]
         return found
 

@@ -30,6 +30,7 @@ from agent_test.store.sign_ins import saved_sign_in
 
 if TYPE_CHECKING:  # it loads Playwright
     from agent_test.agents.browsing.sessions import Sessions
+    from agent_test.explore.site import Site
     from agent_test.flows.writer import Writer
 
 
@@ -37,6 +38,9 @@ class Engine(Protocol):
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery: ...
 
     async def discover_from(self, checkpoints: Sequence[Checkpoint]) -> Discovery: ...
+
+    @property
+    def site(self) -> "Site": ...
 
     async def sweep(self, ledger: Ledger) -> bool: ...
 
@@ -65,12 +69,14 @@ class EngineOptions:
     safe_to_mutate: bool = False  # consent holds for one invocation, so it is never remembered
     device: str | None = None
     desktop: Desktop | None = None
+    source: Path | None = None
     credentials: Credentials | None = None
     ask_credentials: Callable[[], Credentials | None] | None = None
     credentials_optional: bool = False  # the env file may hold other variables only
 
     def to_remember(self) -> dict[str, str | bool]:
         files = {"storage_state": self.storage_state, "env_file": self.env_file}
+        files["source"] = self.source
         paths = {key: str(path.expanduser().resolve()) for key, path in files.items() if path}
         login_url = self.login_url and without_secrets(self.login_url)
         others = {
@@ -130,6 +136,8 @@ def build_settings(
         checks=load_checks(config.checks, emit),
         network=network,
         safe_to_mutate=options.safe_to_mutate,
+        source=_source(options.source, remembered),
+        parameters=config.parameters,
         device=device,
         desktop=options.desktop,
     )
@@ -156,6 +164,13 @@ def _file(
         return path
     emit(Notice(f"Going on without {path}, the earlier {flag}, which is gone."))
     return None
+
+
+def _source(given: Path | None, remembered: Mapping[str, Any]) -> Path | None:
+    if given and not given.expanduser().is_dir():
+        raise BadInput(f"--source: {given} is not a folder. Give the folder of the app's code.")
+    earlier = Path(str(remembered["source"])) if remembered.get("source") else None
+    return given or (earlier if earlier and earlier.is_dir() else None)
 
 
 def _absolute(login_url: str, url: str) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from agent_test.core.errors import BadInput
 from agent_test.core.events import Listener, Notice
-from agent_test.core.routes import Discovery
+from agent_test.core.routes import Discovery, Excluded
 from agent_test.flows import opening
 from agent_test.flows.options import EngineOptions, OpenEngine, build_settings
 from agent_test.store.config import Config
@@ -12,6 +12,40 @@ from agent_test.store.folder import OutputFolder
 from agent_test.store.ledger import statuses_of
 from agent_test.store.route_book import RouteDetails, read_details
 from agent_test.store.route_list import read_route_list
+
+
+def list_source_routes(source: Path, out: Path, config: Config, emit: Listener) -> Discovery:
+    """Needs no app and no browser. The route map is written unless it belongs to a run."""
+    from agent_test.discover.filling import from_config
+    from agent_test.discover.source.pages import listing_of
+    from agent_test.discover.source.reading import read_source, summary_of
+    from agent_test.discover.source.tree import SourceTree
+
+    reading = read_source(SourceTree(source))
+    for gap in reading.gaps:
+        emit(Notice(f"Not followed: {gap}"))
+    if not reading.routes:
+        raise BadInput(summary_of([], source))
+    emit(Notice(summary_of(reading.routes, source)))
+    found = listing_of(reading)
+    for route in found.routes:
+        route.examples = from_config(route.path, config.parameters) if "/:" in route.path else []
+    folder = OutputFolder(out)
+    if folder.state.exists():
+        return found
+    with folder.locked():
+        book = opening.open_book("source", folder, RouteDetails(), emit)
+        # What is excluded in the map stays so, and a crawl may yet find a page behind an endpoint.
+        others = {route.path for route in reading.routes if route.kind != "page"}
+        lasting = [e for e in found.excluded if e.path not in others and "*" not in e.path]
+        book.adopt(Discovery(routes=found.routes, excluded=lasting))
+        book.save_map(dict.fromkeys(book.routes, "pending"))
+    emit(Notice(f"Route map: {book.path}"))
+    kept, reasons = book.routes, {each.path: each.reason for each in book.excluded()}
+    for route in (route for route in found.routes if route.path not in kept):
+        found.excluded.append(Excluded(path=route.path, reason=reasons.get(route.path, "left out")))
+    found.routes = [route for route in found.routes if route.path in kept]
+    return found
 
 
 async def list_routes(

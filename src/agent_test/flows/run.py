@@ -34,6 +34,7 @@ from agent_test.store.state import RunState, RunStatus
 from agent_test.store.state_file import write_state
 
 if TYPE_CHECKING:
+    from agent_test.discover.source.impact import Affected
     from agent_test.flows.agent_stages import AgentStages
 
 _STATUS: dict[Ending, RunStatus] = {
@@ -88,6 +89,13 @@ async def run(
     triage = build_triage(
         request.config.ignore, request.baseline, settings.checks, may_write=settings.safe_to_mutate
     )
+    affected = None
+    if request.scope and request.scope.diff is not None:
+        from agent_test.flows.changed import affected_routes  # slow to import
+
+        source = settings.source or Path.cwd()
+        settings = replace(settings, source=source)
+        affected = affected_routes(request.scope.diff, source, emit)
     with folder.locked():
         opening.refuse_other_app(url, folder)
         sequel = _choose_sequel(request, folder, ask, emit)
@@ -106,6 +114,7 @@ async def run(
         if request.agents:
             crew = build_crew(request.agents, request.crew.max_batches, options, request.config)
         attempt = _Attempt(ledger, settings, open_engine, emit, None if request.yes else ask, crew)
+        attempt.affected = affected
         return await attempt.carry_out(request, sequel)
 
 
@@ -145,7 +154,7 @@ def _choose_sequel(
     if state is None or not state.routes:
         return Sequel("resume")
     finished = is_finished(state, folder)
-    if finished and request.yes:
+    if finished and (request.yes or (request.scope and request.scope.diff)):
         return Sequel("restart")
     if finished:
         emit(Notice(f"This run finished on {(state.finished_at or state.last_updated)[:10]}."))
@@ -181,6 +190,7 @@ class _Attempt:
     emit: Listener
     ask: Questions | None
     crew: Crew | None
+    affected: "Affected | None" = None  # with --diff
 
     async def carry_out(self, request: RunRequest, sequel: Sequel) -> RunSummary:
         ledger, state = self.ledger, self.ledger.state
@@ -196,6 +206,11 @@ class _Attempt:
             return self._recall()
         if not state.routes:
             state.scope = scope
+        if self.affected and self.affected.nothing and not state.routes:
+            self.emit(Notice("The changes can affect no route, so there is nothing to test."))
+            return self._close("done")
+        if rescope and scope and scope.diff and self.affected is None:
+            raise BadInput(f"No route was chosen in this folder. Give --diff {scope.diff} again.")
         try:
             if self.crew:
                 await self.crew.source.check()
@@ -275,7 +290,13 @@ class _Attempt:
             if rescope:
                 ask = partial(self._ask_scope, self.ask) if self.ask else None
                 await scoping.choose_routes(
-                    scope, engine, ledger, ask, self.emit, just_crawled=just_crawled
+                    scope,
+                    engine,
+                    ledger,
+                    ask,
+                    self.emit,
+                    just_crawled=just_crawled,
+                    affected=self.affected,
                 )
                 self._begin()
             if not rescope or scope is None or not (scope.routes or scope.routes_file):

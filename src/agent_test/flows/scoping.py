@@ -3,19 +3,24 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from agent_test.agents.cost import Estimate
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
-from agent_test.core.routes import Route
+from agent_test.core.routes import Discovery, Route
 from agent_test.core.scope import Scope, match_category, match_route, path_of, suggestion
 from agent_test.flows.options import Engine
+from agent_test.report.coverage import some_of
+from agent_test.report.source_routes import HOW_TO_FILL
 from agent_test.store.ledger import FileLedger
 from agent_test.store.recordings import checkpoint_to_sweep
 from agent_test.store.route_list import read_route_list
 from agent_test.store.state import RouteState, RunState
+
+if TYPE_CHECKING:
+    from agent_test.discover.source.impact import Affected
 
 NO_SCOPE = (
     "There is no terminal to ask in, so name the scope: --yes for all routes, or --route, "
@@ -46,17 +51,20 @@ async def choose_routes(
     emit: Listener,
     *,
     just_crawled: bool,
+    affected: "Affected | None" = None,
 ) -> None:
     """Finds the routes of `scope` and makes them pending. With no scope, it asks for one."""
     book = ledger.book
-    needs_all = scope is None or scope.is_all or bool(scope.categories and not scope.routes_file)
+    needs_all = not scope or scope.names_nothing or bool(scope.categories and not scope.routes_file)
     if needs_all and not (book.details.crawled and (ledger.state.routes or just_crawled)):
-        await _crawl(engine, ledger, emit, scout=scope is None or not scope.is_all)
+        await _crawl(engine, ledger, emit, scout=scope is None or not scope.names_nothing)
     if scope is None:
         if ask is None:
             raise BadInput(NO_SCOPE)
         scope = ask(list(book.routes.values()))
     paths = await _paths_in(scope, engine, ledger)
+    if affected:
+        paths = _affected_among(paths, affected.under(engine.site.base), ledger, emit)
     ledger.state.scope = scope
     if dropped := ledger.select(paths):
         emit(Notice(f"{counted(len(dropped), 'pending route')} left the scope."))
@@ -64,9 +72,23 @@ async def choose_routes(
         emit(Notice(f"{counted(len(tested), 'route')} tested before: use --retest to repeat."))
 
 
+def _affected_among(
+    paths: Sequence[str], affected: "Affected", ledger: FileLedger, emit: Listener
+) -> list[str]:
+    chosen = {path: reason for path in paths if (reason := affected.reason(path))}
+    ledger.book.details.chosen = chosen
+    if not affected.everything:
+        emit(Notice(f"The changes can affect {len(chosen)} of {counted(len(paths), 'route')}."))
+        for path, reason in chosen.items():
+            emit(Notice(f"  {path}: {reason}"))
+    return list(chosen)
+
+
 async def find_examples(engine: Engine, ledger: FileLedger) -> None:
     """Looks for addresses that fit the patterns which a person or another tool wrote down."""
-    bare = [route.path for route in ledger.pending() if "/:" in route.path and not route.examples]
+    # For a pattern from source the crawl has just looked, and a sweep of all routes looks further.
+    is_all = ledger.state.scope and ledger.state.scope.is_all
+    bare = Discovery(routes=[r for r in ledger.pending() if not (r.source and is_all)]).unfilled()
     if bare:
         found = await engine.discover(bare, scout=False)
         found.routes = [route for route in found.routes if route.path in bare]
@@ -98,6 +120,11 @@ async def _crawl(engine: Engine, ledger: FileLedger, emit: Listener, *, scout: b
     book.details.crawled = True
     ledger.save()
     emit(Notice(f"Found {counted(len(book.routes), 'route')}: see {book.path}."))
+    found = Discovery(routes=list(book.routes.values()))
+    if unlinked := found.unlinked():
+        emit(Notice(f"No link was seen to {some_of(unlinked)}."))
+    if unfilled := found.unfilled():
+        emit(Notice(f"No address is known yet for {some_of(unfilled)}. {HOW_TO_FILL}"))
     if not book.routes:
         raise BadInput(f"There is no route to test. {book.path} says what was left out.")
 
@@ -110,7 +137,7 @@ async def _paths_in(scope: Scope, engine: Engine, ledger: FileLedger) -> list[st
         paths = book.adopt(await engine.discover(listed, scout=False)) if listed else []
         if not paths:
             raise BadInput(f"--routes-file: {scope.routes_file} names no route that can be tested.")
-    elif scope.is_all or scope.categories:
+    elif scope.names_nothing or scope.categories:
         paths = list(book.routes)
     if scope.categories:
         routes = book.routes

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agent_test.core.escaping import counted, markdown
 from agent_test.core.findings import SEVERITIES, Finding, Severity
-from agent_test.report import coverage, model_stages
+from agent_test.report import coverage, model_stages, source_routes
 from agent_test.report.findings_file import findings_document, write_tests
 from agent_test.report.html_report import render_html
 from agent_test.report.junit import render_junit
@@ -93,6 +93,8 @@ def render_final_report(summary: RunSummary) -> str:
         section(
             "## Coverage",
             coverage.coverage_table(results),
+            source_routes.chosen_routes(summary),
+            source_routes.unlinked_routes(summary),
             _routes_left_out(summary),
             model_stages.left_undone(summary, "### Not Done by the Agents"),
             coverage.untested_controls(results, "### Untested Controls"),

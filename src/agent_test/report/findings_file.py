@@ -22,6 +22,8 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
         "ignored": [finding.model_dump() for finding in summary.ignored],
         "leads": [finding.model_dump() for finding in summary.leads],
     }
+    if summary.diff:
+        document["diff"] = {"ref": summary.diff, "routes": summary.chosen}
     if comparison := summary.comparison:
         document["baseline"] = {
             "file": comparison.name,

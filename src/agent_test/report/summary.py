@@ -56,6 +56,9 @@ class RunSummary:
     login_url: str | None = None
     device: str | None = None
     picture_folders: dict[str, str] = field(default_factory=dict)  # by route
+    unlinked: list[str] = field(default_factory=list)
+    diff: str | None = None  # the ref of --diff
+    chosen: dict[str, str] = field(default_factory=dict)  # why --diff chose each route
 
     @property
     def tested(self) -> list[RouteResult]:
@@ -169,5 +172,8 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         comparison=compare(triage, [*findings, *unconfirmed], results),
         idle_rules=[rule for rule in triage.ignore if not any(map(rule.matches, sightings))],
         login_url=str(state.options.get("login_url") or "") or None,
+        unlinked=known.unlinked(),
+        diff=state.scope.diff if state.scope else None,
+        chosen=ledger.book.details.chosen,
         device=state.options.get("device"),
     )

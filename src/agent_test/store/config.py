@@ -10,11 +10,12 @@ from typing import Any, Literal, get_args
 from agent_test.core.errors import BadInput
 from agent_test.core.findings import SEVERITIES, Kind, Severity
 from agent_test.core.network import proxy_address
-from agent_test.core.settings import ROLES, Limits
+from agent_test.core.settings import ROLES, Limits, Parameters
 from agent_test.core.traffic import AllowRule
 from agent_test.core.triage import IgnoreRule
 from agent_test.core.urls import origin_of, parse_start_url
 from agent_test.store.bundle import agent_names
+from agent_test.store.parameter_values import read_parameters
 from agent_test.store.yaml_values import Value
 from agent_test.store.yamlfiles import read_yaml
 
@@ -62,6 +63,7 @@ class Config:
     models: Mapping[str, str] = field(default_factory=dict)  # by agent
     ignore: tuple[IgnoreRule, ...] = ()
     checks: tuple[Path, ...] = ()
+    parameters: Parameters = field(default_factory=dict)
     # The keys of aidlc-testagent, as they are written.
     version: int = 1
     llm: Mapping[str, Any] = field(default_factory=dict)
@@ -249,6 +251,7 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "models": _models,
     "ignore": lambda value: value.each(_ignore_rule),
     "checks": lambda value: value.each(_check_file),
+    "parameters": read_parameters,
     "version": _version,
     "llm": Value.mapping,
     "defaults": Value.mapping,

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from pydantic import Field
+
 from agent_test.core.errors import BadInput
 from agent_test.core.routes import Discovery, Excluded, Route
 from agent_test.store.files import now, write_json, write_text
@@ -18,6 +20,7 @@ class RouteDetails(Discovery):
 
     base_url: str = ""
     crawled: bool = False
+    chosen: dict[str, str] = Field(default_factory=dict, description="Why --diff chose each.")
 
 
 def read_details(folder: OutputFolder) -> RouteDetails:
@@ -189,4 +192,4 @@ def _combined(known: Route, met: Route) -> Route:
     examples = list(dict.fromkeys([*own, *met.examples]))
     linked_from = known.linked_from or met.linked_from
     changes = {"examples": examples, "linked_from": linked_from, "ways": met.ways or known.ways}
-    return known.model_copy(update=changes)
+    return known.model_copy(update=changes | {"source": met.source or known.source})

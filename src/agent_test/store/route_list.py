@@ -16,8 +16,12 @@ _PARAMETERS = re.compile(
     r"\(\?P<(\w+)>[^)]*\)"  # a regular expression's group
     r"|\[\[?(?:\.\.\.)?([\w-]+)(?:=\w+)?\]\]?"  # Next.js, Nuxt, SvelteKit
     r"|<(?:[^<>:/]+:)?(\w+)>"  # Django, Flask
-    r"|\{\*{0,2}(\w+)(?::[^/]*|\?)?\}"  # FastAPI, Laravel, Spring, ASP.NET
+    r"|\$?\{\*{0,2}([\w-]+)(?::[^/]*|\?)?\}"  # FastAPI, Laravel, Spring, ASP.NET
+    r"|(?<=/)\$([A-Za-z_]\w*)"  # Remix, TanStack
 )
+# Vue Router and Express: `:id(\d+)`, `:id?`, `:path*`
+_MODIFIERS = re.compile(r"(/:\w+)(?:\([^/]*\))?(?:[?*+](?=/|$))?")
+_GROUP = re.compile(r"/\([\w-]+\)(?=/|$)")  # a folder that is not part of the address
 _BULLET = re.compile(r"^([-*+•]|\d+[.)])\s+(\[[ xX]\]\s+)?")
 _QUOTES = "\"'`“”‘’"
 _HEADERS = ("route", "routes", "path", "paths", "url", "urls")
@@ -43,6 +47,8 @@ def read_route_list(path: Path) -> list[str]:
 
 
 def _normalised(where: str, route: str) -> str:
+    if route.startswith("^"):  # one of Django's regular expressions
+        route = re.sub(r"(?<=/)\?$", "", route[1:].removesuffix("$"))
     if re.match(r"[a-z][\w+.-]*://|(localhost|[\w-]+(\.[\w-]+)+):\d+(/|$)|www\.", route, re.I):
         try:
             route = parse_start_url(route)
@@ -50,10 +56,17 @@ def _normalised(where: str, route: str) -> str:
             raise BadInput(f"{where}: {error}") from None
     elif not route.startswith("/"):
         route = f"/{route}"
+    return with_colons(route)
+
+
+def with_colons(route: str) -> str:
+    """Spells each parameter as `:name`."""
+    route = _MODIFIERS.sub(r"\1", route)
     # Brackets in a query string are the app's own: `?filter[status]=open`.
     query = re.search(r"(?<!\()\?(?!\})", route)
     end = query.start() if query else len(route)
-    return _PARAMETERS.sub(lambda found: f":{_name(found)}", route[:end]) + route[end:]
+    path = _PARAMETERS.sub(lambda found: f":{_name(found)}", route[:end])
+    return (re.sub(r"/\*+$", "/:rest", _GROUP.sub("", path)) or "/") + route[end:]
 
 
 def _name(parameter: re.Match[str]) -> str:
@@ -74,7 +87,7 @@ def _from_lines(path: Path, text: str) -> Iterator[tuple[str, str]]:
         if is_header:
             continue
         where = f"{path}, line {number}"
-        if re.match(r"#?!?/|\w+://", words[0]):
+        if re.match(r"#?!?/|\^|\w+://", words[0]):
             # Further routes may follow on the line, or else a remark.
             several = all(word.startswith(("/", "http")) for word in words)
             for word in words if several else words[:1]:

@@ -150,6 +150,7 @@ def _decode(document: dict[str, Any]) -> RunState:
             tuple(map(str, scope.get("categories", ()))),
             scope.get("routes_file") and str(scope["routes_file"]),
             checkpoints=tuple(map(str, scope.get("checkpoints", ()))),
+            diff=scope.get("diff") and str(scope["diff"]),
         )
     elif state.routes:
         state.scope = Scope(routes=tuple(state.routes))

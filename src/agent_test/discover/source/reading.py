@@ -1,14 +1,21 @@
 """All the routes that a folder of source code declares, in whatever language."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from agent_test.core.escaping import counted
 from agent_test.discover.source import js, python
-from agent_test.discover.source.records import Reading, SourceRoute
+from agent_test.discover.source.records import Kind, Reading, SourceRoute
 from agent_test.discover.source.tree import SourceTree
 
 _READERS: tuple[Callable[[SourceTree], Reading], ...] = (js.read, python.read)
+_FRAMEWORKS = (
+    "Next.js, Nuxt, SvelteKit, React Router, Vue Router, Angular, Django, Flask and FastAPI"
+)
+_NOUNS: dict[Kind, str] = {"page": "page", "api": "API endpoint", "redirect": "redirect"}
 _RANK = {"page": 0, "redirect": 1, "api": 2}
 
 
@@ -29,6 +36,17 @@ def read_source(tree: SourceTree) -> Reading:
     return Reading(
         sorted(routes.values(), key=lambda r: (r.app, r.path)), list(gaps), imports, untraced
     )
+
+
+def summary_of(routes: Sequence[SourceRoute], folder: Path) -> str:
+    if not routes:
+        return (
+            f"No routes were found in {folder}. Source is read for {_FRAMEWORKS}. For another "
+            "framework, list the routes in a file and give it to --routes-file."
+        )
+    kinds = Counter(route.kind for route in routes)
+    counts = ", ".join(counted(kinds[kind], noun) for kind, noun in _NOUNS.items())
+    return f"In the source ({', '.join(sorted({r.framework for r in routes}))}): {counts}."
 
 
 def shape_of(path: str) -> str:

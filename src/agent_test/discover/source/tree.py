@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from agent_test.core.errors import BadInput
@@ -24,6 +24,7 @@ class SourceTree:
         # Sorted, from the root, with forward slashes on every system.
         self.files: tuple[str, ...] = tuple(sorted(_walk(self.root)))
         self._known = frozenset(self.files)
+        self.cached_text = cache(self.text)
 
     def __contains__(self, file: object) -> bool:
         return file in self._known

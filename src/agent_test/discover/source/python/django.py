@@ -117,6 +117,8 @@ class _Tables:
                     self.include(patterns, prefix, (*files, space.file), at)
             case tuple([patterns, str() | None, *_]):
                 self.include(patterns, prefix, files, at)
+            case [] if at.name == "include":
+                self._listing.gap(at, "what is included here is only known at run time")
             case list() | tuple():
                 for entry in table:
                     self.include(entry, prefix, files, at)

@@ -24,7 +24,7 @@ class Modules:
         self.tree = tree
         self.files = [file for file in tree.ending(".py") if not _NO_APP.search(file)]
         self.unreadable: dict[str, int] = {}  # with the line at fault
-        self.text = cache(tree.text)
+        self.text = tree.cached_text
         self.syntax = cache(self._parse)
         self._lines = cache(lambda file: self.text(file).split("\n"))
         self._absolute = cache(self._find_absolute)

@@ -18,8 +18,9 @@ class Templates:
     def __init__(self, tree: SourceTree) -> None:
         self._tree = tree
         self.files_called = cache(self._files_called)
+        self.is_fragment = cache(self._is_fragment)
 
-    def is_fragment(self, file: str) -> bool:
+    def _is_fragment(self, file: str) -> bool:
         """A piece that a script fetches and puts into a page."""
         text = self._tree.text(file)
         parts = (part for name in _INCLUDES.findall(text) for part in self.files_called(name))

@@ -1,0 +1,81 @@
+"""Sorts the routes from source into pages to test and the rest, and fits addresses to them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from urllib.parse import quote
+
+from agent_test.core.patterns import PARAMETER, is_parameter, route_path, segments_of
+from agent_test.core.routes import Declared, Discovery, Excluded, Route
+from agent_test.discover.atlas import page_type_of, section_of
+from agent_test.discover.exclusions import exclusion
+from agent_test.discover.source.records import Reading, SourceRoute
+
+
+def why_no_page(route: SourceRoute) -> str | None:
+    if route.kind == "api":
+        return "API endpoint"
+    if route.kind == "redirect":
+        return f"redirects to {route.target}" if route.target else "redirect"
+    # With a record's id in each place, as a verb such as `cancel` is an act only then.
+    sample = re.sub(r"/:[^/.]+", lambda found: f"/{found.start() + 1}", route.path)
+    return exclusion("http://localhost" + quote(sample, safe="/#!%")) or route.excluded
+
+
+def declared(route: SourceRoute) -> Declared:
+    file = next(iter((*route.files, *reversed(route.declared_in))), "")
+    return Declared(framework=route.framework, app=route.app, file=file)
+
+
+def listing_of(reading: Reading) -> Discovery:
+    """What the source alone tells."""
+    reasons = [(route, why_no_page(route)) for route in reading.routes]
+    pages = {_key(route.path): route for route, reason in reasons if not reason}
+    sections = Counter(map(section_of, pages))
+    found = Discovery(limits=reading.gaps)
+    for route, reason in reasons:
+        if reason:
+            found.excluded.append(Excluded(path=route.path, reason=reason))
+            continue
+        key = _key(route.path)
+        parents = (pages.get(key[:length]) for length in range(len(key) - 1, 0, -1))
+        section = section_of(key)
+        found.routes.append(
+            Route(
+                path=route.path,
+                category=section if section and sections[section] > 1 else "General",
+                page_type=page_type_of(key) or "tool",
+                parent=next((parent.path for parent in parents if parent), None),
+                source=declared(route),
+            )
+        )
+    return found
+
+
+def serving(address: str, routes: Iterable[SourceRoute]) -> Iterator[SourceRoute]:
+    """The routes that an address or a pattern fits, the most specific first."""
+    path = route_path(address).rstrip("/")
+    fitting = (route for route in routes if _expression(route.path).fullmatch(path))
+    return iter(sorted(fitting, key=lambda route: looseness(route.path)))
+
+
+def looseness(pattern: str) -> tuple[bool, list[bool]]:
+    return is_catch_all(pattern), [is_parameter(each) for each in segments_of(pattern)]
+
+
+def is_catch_all(pattern: str) -> bool:
+    return pattern.rstrip("/").endswith("*")
+
+
+@lru_cache(maxsize=20_000)
+def _expression(pattern: str) -> re.Pattern[str]:
+    parts = [
+        re.escape(part) if not is_parameter(part) else ".+" if part.endswith("*") else "[^/]+"
+        for part in pattern.rstrip("/").split("/")
+    ]
+    return re.compile("/".join(parts))
+
+
+def _key(path: str) -> tuple[str, ...]:
+    return tuple(PARAMETER if is_parameter(each) else each for each in segments_of(path))

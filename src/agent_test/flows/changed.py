@@ -1,0 +1,25 @@
+"""`--diff REF`: the routes that the changes since a git ref can affect."""
+
+from pathlib import Path
+
+from agent_test.core.escaping import counted
+from agent_test.core.events import Listener, Notice
+from agent_test.discover.source.impact import Affected, affected_by
+from agent_test.discover.source.reading import read_source
+from agent_test.discover.source.tree import SourceTree
+from agent_test.store.git_changes import changes_since
+
+# Any other new file that git was not told of, such as a log or a database, must be used to count.
+_CODE = (".py", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".vue", ".svelte", ".html", ".css", ".scss")
+
+
+def affected_routes(ref: str, source: Path, emit: Listener) -> Affected:
+    tree = SourceTree(source)
+    changes = changes_since(ref, tree.root)
+    strays = {file for file in changes.untracked if not (file in tree and file.endswith(_CODE))}
+    changed = [*changes.tracked, *changes.untracked]
+    affected = affected_by(changed, tree, read_source(tree), strays)
+    emit(Notice(f"{counted(len(changed) - len(strays), 'file')} changed since {ref}."))
+    if affected.everything:
+        emit(Notice(f"Every route is selected: {affected.everything}."))
+    return affected
