@@ -100,8 +100,10 @@ def test_one_route_to_a_line(tmp_path):
 
 @pytest.mark.parametrize(
     "parameter",
-    ["[id]", "[...id]", "[[...id]]", "<int:id>", "<id>", "{id}", "{id:int}", "{id?}", ":id"]
-    + [":id?", ":id*", r":id(\d+)", "$id", "${id}", "(shop)/[id]"],
+    [
+        *["[id]", "[...id]", "[[...id]]", "<int:id>", "<id>", "{id}", "{id:int}", "{id?}", ":id"],
+        *[":id?", ":id*", r":id(\d+)", "$id", "${id}", "(shop)/[id]"],
+    ],
 )
 def test_parameters_have_one_spelling(tmp_path, parameter):
     assert read(tmp_path, f"/orders/{parameter}/edit") == ["/orders/:id/edit"]

@@ -1,5 +1,6 @@
 """Makes addresses for a pattern that no link was seen for."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice, product
 from urllib.parse import quote
@@ -13,14 +14,14 @@ _MOST_CONFIGURED = 20
 
 def from_config(pattern: str, parameters: Parameters) -> list[str]:
     """Values given for the route itself go before those given for a name."""
-    own = parameters.get(pattern.rstrip("/") or "/", {})
+    own = parameters.get(pattern.rstrip("/*") or "/", {})
     choices = []
-    for part in pattern.split("/"):
+    for part in re.split(r"(:[\w-]+\*?)", pattern):
         name = part[1:].removesuffix("*")
         values = own.get(name) or parameters.get("", {}).get(name, ())
         safe = "/" if part.endswith("*") else ""
         choices.append([quote(each, safe) for each in values] if is_parameter(part) else [part])
-    return ["/".join(parts) for parts in islice(product(*choices), _MOST_CONFIGURED)]
+    return ["".join(parts) for parts in islice(product(*choices), _MOST_CONFIGURED)]
 
 
 def from_links(pattern: str, seen: Iterable[tuple[str, str]]) -> list[str]:
@@ -33,6 +34,6 @@ def from_links(pattern: str, seen: Iterable[tuple[str, str]]) -> list[str]:
         alike = list(map(is_parameter, theirs.split("/")[:end])) == list(
             map(is_parameter, parts[:end])
         )
-        if alike and all(start[1:]) and fits("/".join(parts[:end]), "/".join(start)):
+        if end and alike and all(start[1:]) and fits("/".join(parts[:end]), "/".join(start)):
             found["/".join(start + parts[end:])] = None
     return list(found)[:_MOST_BORROWED]

@@ -22,7 +22,7 @@ from agent_test.core.hosts import check_host
 from agent_test.core.ledger import Ledger
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
-from agent_test.core.patterns import Folder, fits, route_path
+from agent_test.core.patterns import Folder, fits, fold_ids, route_path, segments_of
 from agent_test.core.policy import Policy
 from agent_test.core.policy.gate import WriteGate
 from agent_test.core.recordings import Checkpoint
@@ -222,7 +222,9 @@ class Engine:
         patterns = [route_path(each) for each in addresses if needs_examples(each)]
         given = {each: from_config(each, self._settings.parameters) for each in patterns}
         crawled = [] if all(given.values()) else (await self._crawl(scout=True)).routes
-        site.folder = Folder(Route(path=each) for each in patterns)
+        # With `/:slug` in the list, `/about` is still a page of its own.
+        tops = [path for path in map(route_path, addresses) if len(segments_of(path)) == 1]
+        site.folder = Folder(Route(path=each) for each in (*patterns, *map(fold_ids, tops)))
         atlas = Atlas(site)
         for address in (*addresses, *(each for filled in given.values() for each in filled)):
             if not needs_examples(address):

@@ -6,6 +6,7 @@ from pathlib import Path
 from agent_test.core.escaping import counted, markdown
 from agent_test.core.findings import SEVERITIES, Finding, Severity
 from agent_test.report import coverage, model_stages, source_routes
+from agent_test.report.comment import render_comment
 from agent_test.report.findings_file import findings_document, write_tests
 from agent_test.report.html_report import render_html
 from agent_test.report.junit import render_junit
@@ -43,6 +44,8 @@ def _write_all_but_markdown(folder: OutputFolder, summary: RunSummary) -> None:
     write_tests(folder, summary)
     write_text(folder.junit, render_junit(summary))
     write_json(folder.sarif, sarif_document(summary, Path.cwd()))
+    if summary.diff or summary.comparison:
+        write_text(folder.comment, render_comment(summary))
     write_text(folder.html_report, render_html(summary, folder))
 
 

@@ -31,6 +31,7 @@ class OutputFolder:
         self.html_report = self.reports / "report.html"
         self.junit = self.reports / "junit.xml"
         self.sarif = self.reports / "findings.sarif"
+        self.comment = self.reports / "comment.md"
         self.tests = self.reports / "tests"
         # Among the reports, which git ignores, because its addresses name real records.
         self.route_details = self.reports / ".routes.json"

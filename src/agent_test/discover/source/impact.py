@@ -59,15 +59,20 @@ def affected_by(
     graph = _Graph(reading)
     pages = [route for route in reading.routes if route.kind == "page"]
     serves_docs = any(re.search(r"/docs?\b", page.path) and page.files for page in pages)
+    causes = {}
     for file in changed:
         is_beside = _NOT_OF_THE_APP.search(file) or (_PROSE.search(file) and not serves_docs)
-        if not (file in graph.uses or file in optional or is_beside):
+        if file in graph.uses:
+            causes[file] = f"{file} changed"
+        elif not (file in optional or is_beside):
             what = "changed" if file in tree or file.startswith(("../", ".")) else "is gone"
             return Affected(f"{file} {what}, which cannot be traced to routes")
-    hit = graph.reaching({file: f"{file} changed" for file in changed}, reading.routes)
+    hit = graph.reaching(causes, reading.routes)
     reasons = {route: why for route, why in hit.items() if route.kind == "page"}
     if pages and len(reasons) == len(pages) and len(set(reasons.values())) == 1 < len(pages):
         return Affected(f"{reasons[pages[0]]}, and every page depends on it")
+    doubts = {file: why.rstrip(".") for file in graph.uses if (why := reading.untraced(file))}
+    reasons = graph.reaching(doubts if causes else {}, pages) | reasons
     views = {page.files[0] for page in pages if page.files}
     for endpoint, why in hit.items():
         if endpoint.kind == "page" or len(reasons) == len(pages):

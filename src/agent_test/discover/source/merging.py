@@ -11,8 +11,7 @@ from agent_test.core.routes import Discovery, Excluded
 from agent_test.core.settings import Parameters
 from agent_test.discover.atlas import Atlas
 from agent_test.discover.filling import from_config, from_links
-from agent_test.discover.listed import needs_examples
-from agent_test.discover.source.pages import is_catch_all, listing_of, serving, why_no_page
+from agent_test.discover.source.pages import folds, listing_of, serving, why_no_page
 from agent_test.discover.source.records import Reading, SourceRoute
 from agent_test.explore.leads import Lead
 from agent_test.explore.site import Site
@@ -56,7 +55,7 @@ class Merger:
         self.routes = [route for route in served if site.holds(site.origin + route.path)]
         self._pages = [route for route in self.routes if route.kind == "page"]
         self._tried: set[str] = set()
-        site.folder.adopt(page.path for page in self._pages if not is_catch_all(page.path))
+        site.folder.adopt(page.path for page in self._pages if folds(page.path))
 
     def add_unlinked(self, atlas: Atlas) -> bool:
         """Gives the crawl the pages that it has not met. True if there were any."""
@@ -70,7 +69,7 @@ class Merger:
             if page.path in self._tried or _why_not_opened(page) or self._is_met(page, atlas):
                 continue
             addresses = [page.path]
-            if needs_examples(page.path):
+            if ":" in page.path:
                 addresses = from_config(page.path, self._parameters) or from_links(page.path, seen)
             for address in addresses:
                 self._tried.add(page.path)
@@ -86,10 +85,13 @@ class Merger:
         left_out = {key(each.path) for each in found.excluded}
         categories = {route.category for route in found.routes}
         for page in self._pages:
-            if key(page.path) in left_out or self._is_met(page, atlas):
+            if (folds(page.path) and key(page.path) in left_out) or self._is_met(page, atlas):
                 continue
             left_out.add(key(page.path))
-            if reason := _why_not_opened(page):
+            reason = _why_not_opened(page)
+            if page.path.count(":") != page.path.count("/:"):  # the sweep would load it as written
+                reason = reason or "no address is known for it"
+            if reason:
                 found.excluded.append(Excluded(path=page.path.replace("*", ""), reason=reason))
             elif page.path not in self._tried and len(found.routes) < self._site.limits.routes:
                 route = listed[page.path]
@@ -101,7 +103,7 @@ class Merger:
         return found
 
     def _is_met(self, page: SourceRoute, atlas: Atlas) -> bool:
-        if not is_catch_all(page.path):
+        if folds(page.path):
             return self._site.folder.key(page.path) in atlas.places
         fitting = (next(serving(p.pattern, self._pages), None) for p in atlas.places.values())
         return any(each is page for each in fitting)

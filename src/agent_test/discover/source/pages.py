@@ -61,20 +61,24 @@ def serving(address: str, routes: Iterable[SourceRoute]) -> Iterator[SourceRoute
 
 
 def looseness(pattern: str) -> tuple[bool, list[bool]]:
-    return is_catch_all(pattern), [is_parameter(each) for each in segments_of(pattern)]
+    return is_catch_all(pattern), [each.startswith(":") for each in segments_of(pattern)]
 
 
 def is_catch_all(pattern: str) -> bool:
     return pattern.rstrip("/").endswith("*")
 
 
+def folds(pattern: str) -> bool:
+    """Whether each parameter is one whole segment, as in the patterns of a crawl."""
+    return not is_catch_all(pattern) and pattern.count(":") == pattern.count("/:")
+
+
 @lru_cache(maxsize=20_000)
 def _expression(pattern: str) -> re.Pattern[str]:
-    parts = [
-        re.escape(part) if not is_parameter(part) else ".+" if part.endswith("*") else "[^/]+"
-        for part in pattern.rstrip("/").split("/")
-    ]
-    return re.compile("/".join(parts))
+    parts = re.split(r"(:[\w-]+\*?)", pattern.rstrip("/"))
+    parts[::2] = map(re.escape, parts[::2])
+    parts[1::2] = (".+" if name.endswith("*") else "[^/]+" for name in parts[1::2])
+    return re.compile("".join(parts))
 
 
 def _key(path: str) -> tuple[str, ...]:

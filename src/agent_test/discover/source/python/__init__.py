@@ -14,7 +14,8 @@ def read(tree: SourceTree) -> Reading:
     read_django(modules, templates, reading)
     read_routers(modules, templates, reading)
     for file, line in modules.unreadable.items():
-        reading.gaps.append(f"{file}, line {line}: this is not Python that can be read.")
+        reading.gaps.append(f"{file}, line {line}: this Python cannot read the line.")
     if reading.routes:
         reading.imports = Imports(modules, templates, reading.routes)
+        reading.untraced = templates.untraced
     return reading

@@ -89,22 +89,16 @@ class Modules:
 
     def _parse(self, file: str) -> ast.Module:
         """Syntax that is newer than this Python costs a line, not the file."""
-        text, first = self.text(file), 0
+        text = self.text(file)
         for attempt in range(_MOST_REPAIRS):
             try:
                 with warnings.catch_warnings(action="ignore"):
                     return ast.parse(text)
-            except SyntaxError as error:
-                first = first or error.lineno or 1
-                repaired = (
-                    _without_line(text, error.lineno or 1) if attempt else _older_syntax(text)
-                )
-                if attempt and repaired == text:
-                    break
-                text = repaired
-            except (ValueError, RecursionError, MemoryError):
-                break
-        self.unreadable[file] = first or 1
+            except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+                line = getattr(error, "lineno", None) or 1
+            if attempt:
+                self.unreadable.setdefault(file, line)
+            text = _without_line(text, line) if attempt else _older_syntax(text)
         return ast.Module([], [])
 
 

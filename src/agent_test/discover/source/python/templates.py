@@ -10,6 +10,7 @@ from agent_test.discover.source.tree import SourceTree
 TEMPLATE = re.compile(r"[\w./-]+\.(html?|jinja2?|j2|djhtml)")
 _FILE_NAME = re.compile(r"""["']/?([\w./-]+\.[a-z]\w{0,6})["'?]""")
 _LOADS = re.compile(r"\{%-?\s*load\s+([\w\s.]+)")
+_COMPUTED = re.compile(r"""\{%-?\s*(?:extends|include)\s+[^\s"'\[]""")
 _WHOLE_PAGE = re.compile(r"(?i)\{%[-+]?\s*extends|<(!doctype|html|head|body|title|c-)\b")
 _INCLUDES = re.compile(r"""\{%-?\s*include\s+["']([^"']+)""")
 
@@ -25,6 +26,10 @@ class Templates:
         text = self._tree.text(file)
         parts = (part for name in _INCLUDES.findall(text) for part in self.files_called(name))
         return not any(map(_WHOLE_PAGE.search, (text, *map(self._tree.text, parts))))
+
+    def untraced(self, file: str) -> str | None:
+        is_computed = TEMPLATE.fullmatch(file) and _COMPUTED.search(self._tree.text(file))
+        return f"{file} picks a template at run time." if is_computed else None
 
     def named_in(self, text: str) -> Iterator[str]:
         """Templates, scripts, styles and pictures."""

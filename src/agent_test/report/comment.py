@@ -1,0 +1,50 @@
+"""comment.md: the new findings of a run, for a pull request."""
+
+import re
+from collections.abc import Iterable
+
+from agent_test.core.escaping import counted, printable
+from agent_test.report.markdown import document
+from agent_test.report.summary import RunSummary
+
+_MOST_FINDINGS = 20
+_MOST_ROUTES = 50
+_MOST_CHARACTERS = 300  # on a line, which keeps the whole within GitHub's 65,536
+
+
+def render_comment(summary: RunSummary) -> str:
+    new = summary.failing
+    noun = "new finding" if summary.comparison else "finding"
+    findings = [
+        line
+        for finding in new[:_MOST_FINDINGS]
+        for line in (
+            f"[{finding.severity}] {finding.route}: {finding.title}",
+            f"- {finding.detail}",
+            f"- agent-test replay {finding.id}",
+        )
+    ]
+    routes = [f"{route}: {why}" for route, why in summary.chosen.items()]
+    is_idle = summary.diff and not summary.total_routes and summary.ending == "done"
+    return document(
+        f"### agent-test: {counted(len(new), noun)}",
+        "The changes can affect no route." if is_idle else summary.routes_sentence(),
+        "" if summary.ending == "done" else "**The run did not finish.**",
+        _verbatim([summary.reason] if summary.reason else []),
+        _verbatim(findings),
+        _more(len(new) - _MOST_FINDINGS),
+        "Why these routes:" if routes else "",
+        _verbatim(routes[:_MOST_ROUTES]),
+        _more(len(routes) - _MOST_ROUTES),
+    )
+
+
+def _verbatim(lines: Iterable[str]) -> str:
+    """In a code block, text from a page can mention nobody, link nowhere and load nothing."""
+    text = "\n".join(printable(line)[:_MOST_CHARACTERS] for line in lines)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}" if text else ""
+
+
+def _more(number: int) -> str:
+    return f"And {number} more in the report." if number > 0 else ""
