@@ -137,11 +137,13 @@ def test_documents_are_read_in_order_of_trust_and_capped(bench):
 
 def test_a_long_table_leaves_room_for_the_controls_after_it():
     def view(number):
-        rows = "".join(f'- row "Order {number}-{row}"\n' for row in range(500))
-        tree = f'- link "Home"\n{rows}- button "Export {number}"'
+        rows = "".join(f'- row "Order {row}":\n  - link "{number}-{row}"\n' for row in range(500))
+        tags = "".join(f'- link "Tag {number}-{tag}"\n' for tag in range(500))
+        tree = f'- link "Home"\n{rows}{tags}- button "Export {number}"'
         return {"url": f"http://localhost/{number}", "accessibilityTree": tree}
 
     shown = pages.pages_of({"steps": [view(number) for number in range(30)]})
     assert all(f'button "Export {n}"' in page.lines for n, page in enumerate(shown))
+    assert [line for line in shown[0].lines if line.startswith("row")][-1] == 'row "Order 11"'
     assert sum('link "Home"' in page.lines for page in shown) == 1
     assert sum(len(line) for page in shown for line in page.lines) <= pages.ROOM

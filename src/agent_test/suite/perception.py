@@ -1,6 +1,7 @@
 """perception.json: what exploring saw, in aidlc-testagent's keys, and the journeys that it took."""
 
 from collections.abc import Mapping
+import re
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ from agent_test.store.textfiles import read_text
 PERCEPTION = "perception.json"
 _MOST_ELEMENTS = 120
 _LONGEST_TREE = 20_000
+_MOST_ROWS = 12
 
 
 class Element(CamelRecord):
@@ -63,7 +65,7 @@ def view_of(target: str, page: Snapshot, tree: str) -> View:
         captured_at=now(),
         url=page.url,
         title=page.info.title,
-        accessibility_tree=tree[:_LONGEST_TREE],
+        accessibility_tree=with_few_rows(tree)[:_LONGEST_TREE],
         dom_summary=page.text,
         elements=[_element(each) for each in own_first[:_MOST_ELEMENTS]],
     )
@@ -75,6 +77,22 @@ def extended(perception: Perception, more: Mapping[str, list[Any]]) -> Perceptio
     data |= {key: [*data.get(key, []), *entries] for key, entries in more.items() if entries}
     data["steps"] = [{"target": perception.target, **each} for each in data["steps"]]
     return Perception.model_validate(data | {"capturedAt": now()})
+
+
+def with_few_rows(tree: str) -> str:
+    """Long tables are cut short, or they would crowd out the filters and buttons after them."""
+    kept: list[str] = []
+    rows, row_depth = 0, -1
+    for line in tree.splitlines():
+        depth = len(line) - len(line.lstrip())
+        if depth <= row_depth or row_depth < 0:
+            is_row = re.match(r" *- '?row\b", line) is not None
+            rows, row_depth = (rows + 1, depth) if is_row else (0, -1)
+            if rows == _MOST_ROWS + 1:
+                kept.append(f"{' ' * depth}- text: (more rows are left out)")
+        if rows <= _MOST_ROWS:
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def write_perception(folder: Path, perception: Perception) -> Path:

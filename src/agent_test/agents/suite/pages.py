@@ -1,9 +1,11 @@
 """What the planner is shown of perception.json, ours or aidlc-testagent's."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from agent_test.core.urls import address_of
+from agent_test.suite.perception import with_few_rows
 
 ROOM = 36_000  # characters, for all pages
 _LEAST_SHARE = 300
@@ -26,24 +28,35 @@ def pages_of(perception: Mapping[str, Any]) -> list[Page]:
 
 def _lines(snapshot: Mapping[str, Any]) -> list[str]:
     if tree := snapshot.get("accessibilityTree"):
-        lines = (line.strip().removeprefix("- ").removesuffix(":") for line in tree.splitlines())
-        # A line of one word only groups others, and a row repeats its cells.
-        return [line[:_LINE] for line in lines if " " in line and not line.startswith("cell ")]
+        return _nodes(with_few_rows(tree))
     return [
         f'{each.get("role", "")} "{each.get("name") or ""}"'[:_LINE]
         for each in snapshot.get("elements") or []
     ]
 
 
+def _nodes(tree: str) -> list[str]:
+    lines: list[str] = []
+    for line in tree.splitlines():
+        node = line.strip().removeprefix("- ").removesuffix(":").strip("'")[:_LINE]
+        if node.startswith("/url: ") and lines:
+            lines[-1] += f" to {node.removeprefix('/url: ')}"
+        # A line of one word only groups others, and a row repeats its cells.
+        elif " " in node and not node.startswith(("cell ", "rowheader ", "columnheader ")):
+            lines.append(node)
+    return lines
+
+
 def _fitted(pages: Sequence[Page]) -> list[Page]:
-    """A line that several pages have, as of a menu, is shown with the first of them only."""
+    """A line that nearly all pages have, as of a menu, is shown with the first of them only."""
+    spread = Counter(line for page in pages for line in set(page.lines))
     shown: set[str] = set()
     fitted, room = [], ROOM
     for index, page in enumerate(pages):
         share = min(room, max(_LEAST_SHARE, room // (len(pages) - index)))
         new = [line for line in dict.fromkeys(page.lines) if line not in shown]
         lines = _within(new, share)
-        shown.update(lines)
+        shown.update(line for line in lines if spread[line] >= max(2, 0.7 * len(pages)))
         room -= sum(len(line) + 1 for line in lines)
         if len(lines) < len(new):
             lines.append(f"({len(new) - len(lines)} more lines are left out)")
