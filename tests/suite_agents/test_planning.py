@@ -144,6 +144,6 @@ def test_a_long_table_leaves_room_for_the_controls_after_it():
 
     shown = pages.pages_of({"steps": [view(number) for number in range(30)]})
     assert all(f'button "Export {n}"' in page.lines for n, page in enumerate(shown))
-    assert [line for line in shown[0].lines if line.startswith("row")][-1] == 'row "Order 11"'
+    assert [line for line in shown[0].lines if line.startswith("row")].pop() == 'row "Order 11"'
     assert sum('link "Home"' in page.lines for page in shown) == 1
     assert sum(len(line) for page in shown for line in page.lines) <= pages.ROOM

@@ -87,7 +87,7 @@ async def generator(scene: Scene, step: int) -> Work:
             scenario.recording = work.outcome
             _save(scene, SuitePlan(target=_TARGET, scenarios=[scenario]))
         elif isinstance(work.outcome, Unrecorded):
-            write_json(scene.root / _FOLDER / "unrecorded.json", asdict(work.outcome))
+            _write(scene, "unrecorded.json", asdict(work.outcome))
 
     return Generating(
         scenario, Setting(scene.origin, scene.root / "pictures", Masker(), on_end=save)
@@ -112,7 +112,7 @@ async def healer(scene: Scene, step: int) -> Work:
         assert work.pick
         index = work.pick.control
         control = None if index is None else case.candidates[index].name
-        write_json(scene.root / _FOLDER / "pick.json", asdict(work.pick) | {"control": control})
+        _write(scene, "pick.json", asdict(work.pick) | {"control": control})
 
     return Saved(work, save)
 
@@ -139,7 +139,12 @@ def build_nothing(root: Path) -> list[str]:
 
 def _save(scene: Scene, plan: SuitePlan | None) -> None:
     assert plan
-    write_json(scene.root / _FOLDER / "plan.json", plan.model_dump(mode="json", exclude_none=True))
+    _write(scene, "plan.json", plan.model_dump(mode="json", exclude_none=True))
+
+
+def _write(scene: Scene, name: str, value: dict[str, Any]) -> None:
+    (scene.root / _FOLDER).mkdir(exist_ok=True)
+    write_json(scene.root / _FOLDER / name, value)
 
 
 def require_one_job(step: int) -> None:
