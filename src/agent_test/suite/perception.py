@@ -1,7 +1,7 @@
 """perception.json: what exploring saw, in aidlc-testagent's keys, and the journeys that it took."""
 
-from collections.abc import Mapping
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
