@@ -14,7 +14,8 @@ ORDERS = page(
     <label for=mail>Email:</label><input id=mail value=a@b.test>
     <label>Password <input type=password value=hunter2></label>
     <label>Size <select><option value=s>Small<option value=l>Large</select></label>
-    <label><input type=checkbox checked> Gift</label><button disabled data-cy=ship>Ship</button>
+    <label><input type=checkbox checked> Gift</label>
+    <label><input type=checkbox hidden> Styled</label><button disabled data-cy=ship>Ship</button>
     <input type=file id=file hidden onchange="say(this.files[0].name)">
     <button onclick="file.value = ''; file.click()">Attach</button>
     <p role=status id=said></p><div id=host></div><img src="data:," width=9 height=9>
@@ -97,6 +98,8 @@ async def test_written_locators_are_acted_on(serve, visit, tmp_path):
     assert await shows("text", "twelve", role("status"))
     assert await do("fill", Locator(label="Email"), "c@d.test") is None
     assert await shows("value", "c@d.test", css("#mail"))
+    assert await do("click", Locator(label="Styled")) is None
+    assert await shows("state", "checked", Locator(label="Styled"))
     assert await do("select", css("select"), "l") is None
     assert await shows("value", "Large", css("select"))
     for field in (css("#file"), role("button", "Attach")):

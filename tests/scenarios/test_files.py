@@ -107,6 +107,7 @@ def test_the_short_form_names_no_app_and_no_step(read):
         ("{action: assert, selector: a, text: }", "checks nothing"),
         ("{action: assert, count: 3}", "needs a target"),
         ("{action: assert, name: No rows, role: row, count: 0}", "the step's or the element's"),
+        ("{action: assert, visual: {max_diff: 1}}", "with a percent sign"),
         ("{action: assert, aria: heading}", "a list of roles"),
     ],
 )

@@ -26,6 +26,8 @@ _TEST_IDS = ("data-testid", "data-test", "data-cy")
 _MOVING_KEY = re.compile(r"(Shift\+)?(Tab|Escape)")
 _BAD_SELECTOR = re.compile(r"while parsing|not a valid|Unknown engine|Malformed|Unexpected token")
 _ADOPT = "(element, step) => __agentTest.adopt({ element, step })"
+_BEHIND_ITS_LABEL = """(element) => /^(checkbox|radio)$/.test(element.type) &&
+  [...(element.labels ?? [])].some((label) => label.checkVisibility())"""
 _FOCUSED = """() => {
   let element = document.activeElement;
   while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
@@ -56,6 +58,10 @@ class Elements:
         each = f"(all, argument) => all.map((element) => ({script})(element, argument))"
         query = await self.query(wanted)
         found: list[Any] = await query.evaluate_all(each, argument) if query else []
+        if query and not found and (hidden := await self.query(wanted, hidden_too=True)):
+            found = await hidden.evaluate_all(
+                f"(all, argument) => ({each})(all.filter({_BEHIND_ITS_LABEL}), argument)", argument
+            )
         if found or not wanted.role:
             return found
         refs = [control.ref for control in same_controls(wanted, await self._look())]

@@ -22,6 +22,7 @@ VISUAL_KEYS = ("name", "max_diff", "mask", "full_page")
 
 _OF_AN_ELEMENT = ("visible", "count", "value", "state")
 _OF_THE_PAGE = ("url", "title", "no_errors", "assertion")
+_SURELY_A_SHARE = 0.05
 _SWITCH = re.compile(r"(?i)true|false|yes|no|on|off")
 
 
@@ -143,7 +144,14 @@ def _visual(value: Value, locator: Locator | None) -> VisualCheck:
     return VisualCheck(
         locator,
         name=filled(keys["name"]).removesuffix(".png") if "name" in keys else "",
-        max_diff=share(keys["max_diff"]) if "max_diff" in keys else 0.0,
+        max_diff=_max_diff(keys["max_diff"]) if "max_diff" in keys else 0.0,
         masks=keys["mask"].each(filled) if "mask" in keys else (),
         full_page="full_page" in keys and keys["full_page"].switch(),
     )
+
+
+def _max_diff(value: Value) -> float:
+    """Someone who writes 0.5 or 1 may mean a percentage, and would get a check that never fails."""
+    if (part := share(value)) > _SURELY_A_SHARE and "%" not in as_typed(value):
+        raise value.wrong("given with a percent sign, as in 0.5%")
+    return part
