@@ -135,6 +135,12 @@ def test_documents_are_read_in_order_of_trust_and_capped(bench):
         assert notice in said
 
 
+def test_a_requirement_beyond_the_cap_still_counts_as_one(bench):
+    (bench.root / "long.md").write_text(f"REQ-1: First.\n{'x' * 30_000}\nREQ-2: Last.")
+    documents = read_grounding(replace(bench.target, context=Grounding(("*.md",))), bench.emit)
+    assert requirement_refs(documents) == ["long.md#REQ-1", "long.md#REQ-2"]
+
+
 def test_a_long_table_leaves_room_for_the_controls_after_it():
     def view(number):
         rows = "".join(f'- row "Order {row}":\n  - link "{number}-{row}"\n' for row in range(500))

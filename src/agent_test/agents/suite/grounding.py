@@ -30,6 +30,7 @@ class Document:
     name: str  # its path from the config's folder
     text: str
     is_cut: bool = False
+    later_ids: tuple[str, ...] = ()  # of the part that was cut off
 
     def ids(self) -> list[str]:
         return list(dict.fromkeys(_ID.findall(self.text)))
@@ -56,12 +57,13 @@ def read_grounding(target: Target, emit: Listener) -> list[Document]:
             continue
         most = min(MOST_CHARACTERS, room)
         if len(text) > most:
-            emit(Notice(f"The planner gets the first {most:,} characters of {name}."))
+            emit(Notice(f"Planning reads only the first {most:,} characters of {name}."))
         if text:
-            documents.append(Document(kind, name, text[:most], len(text) > most))
+            later = tuple(found[1] for found in _ID.finditer(text) if found.end() > most)
+            documents.append(Document(kind, name, text[:most], len(text) > most, later))
             room -= len(documents[-1].text) + len(name)
     if left_out:
-        emit(Notice(f"The planner has no room for {counted(left_out, 'less trusted document')}."))
+        emit(Notice(f"Planning has no room for {counted(left_out, 'less trusted document')}."))
     return documents
 
 
@@ -71,7 +73,8 @@ def requirement_refs(documents: Sequence[Document]) -> list[str]:
         ref
         for each in documents
         if each.kind == "requirement"
-        for ref in [f"{each.name}#{id_}" for id_ in each.ids()] or [each.name]
+        for ref in [f"{each.name}#{id_}" for id_ in dict.fromkeys([*each.ids(), *each.later_ids])]
+        or [each.name]
     ]
 
 
