@@ -1,5 +1,6 @@
 """`agent-test suite` as a user runs it, from a sweep to the real runner."""
 
+import re
 import sys
 
 import pytest
@@ -58,7 +59,7 @@ def test_a_sweep_becomes_a_suite_that_only_reads_and_that_follows_the_plans_edit
     text = text.replace('"About the library" in dialog', '"About us" in dialog')
     (folder / "plan.md").write_text(text, encoding="utf-8")
     code, said = suite("run", "library", "--reuse-perception", "--yes", "--language", "python")
-    assert code == 0, said
+    assert re.search(r"library +fail +([4-9]) +\1 +0 +0 .* 1 bug met", said) and code == 1, said
     assert '"retire" needs a yes at the prompt' in said
     assert 'assert text "About us" in dialog does not hold' in said
     tests = "".join(e.read_text(encoding="utf-8") for e in folder.glob("python/tests/*.py"))

@@ -33,7 +33,7 @@ from agent_test.suite.perception import (
     write_perception,
 )
 from agent_test.suite.plan_files import PLAN, earlier_plan, read_plan, write_plan
-from agent_test.suite.rehearsal import Unfit, rehearse_written
+from agent_test.suite.rehearsal import Unfit, Unmet, rehearse_written
 
 
 async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | None) -> Outcome:
@@ -229,6 +229,8 @@ class _Run:
                     made = await rehearse_written(await self._engine(), scenario.draft)
                 except Unfit as why:
                     reasons[scenario.id] = (await self._engine()).masker.text(str(why))
+                    if isinstance(why, Unmet):
+                        self._bugs[scenario.id] = reasons[scenario.id]
                 else:
                     scenario.recording, scenario.draft = made, None
         in_prose = [each for each in due if not (each.recording or each.draft)]
@@ -236,7 +238,7 @@ class _Run:
             save = partial(self._save, plan)
             failed = await self._agents.record(await self._engine(), in_prose, save)
             reasons |= {name: why.describe() for name, why in failed.items()}
-            self._bugs = {name: why.reason for name, why in failed.items() if why.cause == "bug"}
+            self._bugs |= {name: why.reason for name, why in failed.items() if why.cause == "bug"}
         if due:
             self._save(plan)
         unrecorded = {each.id: reasons[each.id] for each in due if not each.recording}

@@ -27,6 +27,10 @@ class Unfit(Exception):
     """Says why steps cannot be a test."""
 
 
+class Unmet(Unfit):
+    """The app does not do what a person expects of it."""
+
+
 @dataclass
 class Take:
     """One pass through some steps, which keeps those that were taken."""
@@ -182,7 +186,7 @@ async def rehearse_written(app: App, steps: Sequence[Step]) -> Recording:
             if step.action != "assert":
                 await take.do(step)
             elif not await take.confirm(step, None):
-                raise Unfit(f"{step.describe()} does not hold")
+                raise Unmet(f"{step.describe()} does not hold")
         return take.recording()
 
 
