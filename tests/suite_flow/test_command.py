@@ -48,6 +48,7 @@ def test_a_sweep_becomes_a_suite_that_only_reads_and_that_follows_the_plans_edit
         'Expect the value "Dune" in searchbox "Search"',
         'Expect the text "Dune" in table',
         'Expect no text "Emma"',
+        "Expect no errors",
     ]
     assert search["tracesTo"][0] == {"kind": "requirement", "ref": "needs.md#REQ-1"}
     assert {"Books: a search with no match lists nothing", 'Home: "Close" closes the dialog'} < {

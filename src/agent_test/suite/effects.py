@@ -154,10 +154,12 @@ def of_a_page(page: Snapshot) -> list[Step]:
 def of_an_act(act: Act) -> list[Step]:
     """What came stands before what went: a page that is still loading lacks everything."""
     outcome = [*_address(act), *_arrivals(act), *_departures(act)]
+    if act.stays and not (act.narrows or act.own_data or act.search):
+        outcome += _first_row(act)
     states = list(_state(act))
     # The browser ticks a plain checkbox by itself, so that alone says nothing of the app.
     if not outcome and (act.control.entry or not states):
-        outcome = _revealed(act) or _first_row(act)
+        outcome = _revealed(act)
         return [*states, *outcome] if outcome else []
     return [*states, *(outcome or _revealed(act))]
 
@@ -179,7 +181,8 @@ def address_pattern(url: str, pattern: str) -> str:
 
 def _address(act: Act) -> Iterator[Step]:
     if not same_page(act.before.url, act.after.url):
-        yield expect("url", address_pattern(act.after.url, act.pattern))
+        address = address_pattern(act.after.url, act.pattern)
+        yield expect("url", address if act.stays else address.partition("?*")[0])
 
 
 def _arrivals(act: Act) -> Iterator[Step]:
@@ -242,12 +245,21 @@ def _revealed(act: Act) -> list[Step]:
 
 
 def _first_row(act: Act) -> list[Step]:
-    """For a sort or a pager that leaves no other trace. It holds for as long as the data does."""
+    """For a sort or a pager. It holds for as long as the data does."""
     before, after = act.lists
     if not (before and after and after.rows and after.row_css) or before.rows[0] == after.rows[0]:
         return []
     name = _name_of(after.rows[0], after)
-    return [expect("text", name, Locator(selector=after.row_css, nth=0))] if name else []
+    first = Locator(selector=after.row_css, nth=0)
+    if after.tabular and after.headings and after.row_css.endswith("tr") and _is_alone(act.after):
+        first = Locator(role="row", nth=1)
+    return [expect("text", name, first)] if name else []
+
+
+def _is_alone(page: Snapshot) -> bool:
+    """Whether no table stands before the main one, as one in a sidebar may."""
+    listing = main_list(page)
+    return listing is not None and page.info.row_count == listing.size
 
 
 def _name_of(row: list[str], listing: Listing) -> str | None:

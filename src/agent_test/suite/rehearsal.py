@@ -176,6 +176,8 @@ async def rehearse_act(
         held = [each for each in wanted if await take.confirm(each)]
         if not any(each in changes for each in held):
             raise Unfit("it changes nothing that would last")
+        if seen[-1].exchanges:  # an error page has the right address too
+            await take.confirm(expect("no-errors"))
         return take.recording(), act
 
 

@@ -94,7 +94,7 @@ def sketches_of(deed: Deed, site: Site) -> list[Sketch]:
     if act.search and act.stays and (word := telling_word(act.before)):
         searches = (("search", word), ("no-match", NO_MATCH))
         return [] if act.search.shared else [_search(sketch, *each, site) for each in searches]
-    if act.is_dated:
+    if act.is_dated or (sketch.kind == "change" and re.search(r"\d", deed.control.name)):
         return []
     if sketch.kind == "link" and _has_id(deed.route):
         return []  # it would only tie a test of the navigation to one record
@@ -132,7 +132,10 @@ def ranked(sketches: Iterable[Sketch], home: str) -> list[Sketch]:
     """Each is the most unlike those before it, so that any number of the first is a fair choice."""
     kinds = list(_TITLES)
     shortest: dict[str, Sketch] = {}
-    for each in sorted(sketches, key=lambda e: (distance(e.route, home), len(e.way), e.title)):
+    for each in sorted(
+        sketches,
+        key=lambda e: (distance(e.route, home), len(e.way), "?" in e.way[0].target, e.title),
+    ):
         shortest.setdefault(each.title, each)
     left, order = list(shortest.values()), []
     taken: Counter[tuple[str, ...]] = Counter()
@@ -194,10 +197,13 @@ def _name(act: Act, step: Step) -> str:
     if step.action == "select":
         return f'"{step.value}"'
     name = control.name
-    if row and row.tabular and (name != row.label or not control.href):
+    if control.heading and (place := act.before.contents.places.get(control.ref)):
+        column = act.before.contents.lists[place.listing].heading(place.column)
+        name = next(filter(is_lasting, column.splitlines()), name)
+    elif row and row.tabular and (name != row.label or not control.href):
         name = name.replace(row.label, "").strip()
     name = re.sub(r"\s*\(\d+\)", "", name or control.column).rstrip(": *")
-    if is_lasting(name, numbers=True) and name not in act.entered:
+    if (is_lasting(name, numbers=True) or 0 < len(name) < 3) and name not in act.entered:
         return f'"{name}"'
     role = "text" if control.role == "generic" else control.role
     use = "double-clicking " if step.action == "dblclick" else ""
