@@ -1,6 +1,7 @@
 """`agent-test suite`: explore, plan, confirm, generate, stabilise, heal and judge one target."""
 
 import contextlib
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -156,6 +157,7 @@ class _Run:
         request = self._request
         if request.reuse_perception:
             return read_perception(self._folder, self._target.name)
+        affected = self._affected()  # a bad ref is refused before the app is opened
         engine, name = await self._engine(), self._target.name
         if request.manual:
             password = suite_access.variables_of(self._target.auth)[:2][-1]
@@ -164,11 +166,20 @@ class _Run:
             )
             swept = Perception(target=name, url=engine.url)
         else:
-            swept = await explore(engine, self._context, request.routes, _any_route)
+            swept = await explore(engine, self._context, request.routes, affected)
         by_hand = read_recordings(self._folder).perception(len(swept.steps))
         perception = engine.masker.record(extended(swept, by_hand))
         write_perception(self._folder, perception)
         return perception
+
+    def _affected(self) -> Callable[[str], bool]:
+        ref = self._target.scope.diff
+        if not ref or self._request.manual:
+            return lambda _: True
+        from agent_test.flows.changed import affected_routes  # slow to import
+
+        affected = affected_routes(ref, self._target.root, self._emit)
+        return lambda route: affected.reason(route) is not None
 
     async def _plan(self) -> SuitePlan:
         request, name = self._request, self._target.name
@@ -244,10 +255,6 @@ class _Run:
         unrecorded = {each.id: reasons[each.id] for each in due if not each.recording}
         # Only now is it known which controls a scenario in prose uses.
         return unrecorded | planning.held_back(due, self._restraint)
-
-
-def _any_route(_: str) -> bool:
-    return True
 
 
 def _with_bugs(

@@ -59,7 +59,7 @@ async def explore(
             whole = await engine.sweep(notes)
         finally:
             site.witness = None
-    if routes and not any(result.urls for result in notes.results()):
+    if routes and notes.results() and not any(result.urls for result in notes.results()):
         raise BadInput(f"--route: {', '.join(routes)} is no page under {route_path(engine.url)}.")
     if not whole:
         context.emit(Notice("--max-minutes has ended the sweep. The plan covers what it saw."))
