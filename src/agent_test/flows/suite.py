@@ -1,9 +1,9 @@
 """`agent-test suite`: explore, plan, confirm, generate, stabilise, heal and judge one target."""
 
 import contextlib
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from agent_test.agents.suite.grounding import read_grounding, requirement_refs
 from agent_test.core.desktop import Desktop
@@ -35,6 +35,9 @@ from agent_test.suite.perception import (
 )
 from agent_test.suite.plan_files import PLAN, earlier_plan, read_plan, write_plan
 from agent_test.suite.rehearsal import Unfit, Unmet, rehearse_written
+
+if TYPE_CHECKING:
+    from agent_test.discover.source.impact import Affected
 
 
 async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | None) -> Outcome:
@@ -172,14 +175,13 @@ class _Run:
         write_perception(self._folder, perception)
         return perception
 
-    def _affected(self) -> Callable[[str], bool]:
+    def _affected(self) -> "Affected | None":
         ref = self._target.scope.diff
         if not ref or self._request.manual:
-            return lambda _: True
+            return None
         from agent_test.flows.changed import affected_routes  # slow to import
 
-        affected = affected_routes(ref, self._target.root, self._emit)
-        return lambda route: affected.reason(route) is not None
+        return affected_routes(ref, self._target.root, self._emit)
 
     async def _plan(self) -> SuitePlan:
         request, name = self._request, self._target.name

@@ -2,10 +2,11 @@
 
 import contextlib
 import tempfile
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agent_test.core.errors import BadInput
 from agent_test.core.events import Notice
@@ -27,6 +28,9 @@ from agent_test.suite.perception import Journey, Perception
 from agent_test.suite.rehearsal import Stage, Take, Unfit, rehearse_act
 from agent_test.suite.sketches import Sketch
 
+if TYPE_CHECKING:
+    from agent_test.discover.source.impact import Affected
+
 _SHORTER = {"actions_per_route": 30, "examples_per_route": 2, "query_pairs_per_route": 0}
 _MOST_WRITES = 5  # forms that are sent
 
@@ -42,15 +46,17 @@ async def explore(
     engine: Engine,
     context: SuiteContext,
     routes: Sequence[str],
-    affected: Callable[[str], bool],
+    affected: "Affected | None",
 ) -> Perception:
     """With `routes`, only those are swept."""
     site, target = engine.site, context.target
     found = await engine.discover(routes, scout=False)
+    changes = affected and affected.under(site.base)
     listed = {route.path for route in found.routes}
 
     def wanted(route: Route) -> bool:
-        return (not routes or route.path in listed) and affected(route.path)
+        is_changed = changes is None or changes.reason(route.path) is not None
+        return (not routes or route.path in listed) and is_changed
 
     with tempfile.TemporaryDirectory(prefix="agent-test-sweep-") as scratch:
         notes = Notebook(site, Path(scratch), wanted, found)
