@@ -10,7 +10,7 @@ from agent_test.cli.interrupts import run_cancellable, waiting_for_user
 from agent_test.cli.questions import at_terminal
 from agent_test.cli.suite_flags import SuiteFlags, ValidateFlags
 from agent_test.core.errors import AgentTestError, BadInput, Blocked
-from agent_test.core.escaping import counted, printable
+from agent_test.core.escaping import counted, indented, printable
 from agent_test.flows.suite import run_target
 from agent_test.flows.suite_agents import choose_agents
 from agent_test.flows.suite_request import Command, Outcome, Proposal, SuiteRequest
@@ -62,10 +62,18 @@ def exit_code(outcome: Outcome) -> int:
 
 
 def closing_lines(outcome: Outcome) -> Iterator[str]:
+    yield from _repairs(outcome)
     yield from _troubles(outcome)
     if outcome.verdict:
         yield verdict_table([outcome.verdict])
     yield printable(outcome.summary)
+
+
+def _repairs(outcome: Outcome) -> Iterator[str]:
+    """Tests that share a page object share its diff."""
+    results = (result for each in outcome.results.values() for result in each)
+    for diff in dict.fromkeys(diff for result in results for diff in result.repairs):
+        yield from map(indented, diff.splitlines())
 
 
 def _troubles(outcome: Outcome) -> Iterator[str]:

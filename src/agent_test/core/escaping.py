@@ -20,6 +20,12 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
 
 
+def indented(line: str) -> str:
+    """A printable line of code or of a diff, with its sign and indentation as they are."""
+    rest = line.lstrip("+- ")
+    return line.removesuffix(rest) + printable(rest)
+
+
 def markdown(text: str) -> str:
     """The text on one line, safe in a heading, a list item or a table cell."""
     escaped = _INLINE_MARKUP.sub(r"\\\g<0>", printable(text))

@@ -19,6 +19,9 @@ from agent_test.flows.suite_access import masker_for, variables_of
 from agent_test.flows.suite_request import Outcome, SuiteRequest
 from agent_test.suite.context import SuiteContext
 from agent_test.suite.generating import write_suite
+from agent_test.suite.healing.report import clear_report
+from agent_test.suite.healing.rounds import heal
+from agent_test.suite.healing.workshop import Workshop
 from agent_test.suite.manifest import languages_in
 from agent_test.suite.project import Project, SignIn, root_of
 from agent_test.suite.running import RunOptions
@@ -81,7 +84,7 @@ class Testing:
         if request.dry_run:
             size = counted(len(plan.scenarios) - len(left_out), "test")
             return Outcome("generated", f"Generated {size} in {places}", left_out=left_out)
-        results = {language: await self._stabilise(language) for language in languages}
+        plan, results = await self._run_and_heal(plan, languages)
         verdict = judge(
             target.name,
             results,
@@ -105,6 +108,30 @@ class Testing:
         for path in written.kept:
             self.context.emit(Notice(f"Kept your version of {path}."))
         return written.left_out
+
+    async def _run_and_heal(
+        self, plan: SuitePlan, languages: Sequence[Language]
+    ) -> tuple[SuitePlan, dict[Language, list[ScenarioResult]]]:
+        """Healing works in the first language that fails, and the others follow its repairs."""
+        clear_report(self.context.folder)
+        results: dict[Language, list[ScenarioResult]] = {}
+        for language in languages:
+            results[language] = await self._stabilise(language)
+            if any(each.status == "failed" for each in results[language]):
+                runs = self.request.project.settings.defaults.stability.runs
+                workshop = Workshop(self._project(plan), language, self._options(), runs, _apart)
+                healed, own = await heal(
+                    self.context, self.engine, plan, results[language], workshop, pick=self.pick
+                )
+                if healed != plan:
+                    self.save(plan := healed)
+                    results.clear()
+                results[language] = own
+                break
+        for language in languages:
+            if language not in results:
+                results[language] = await self._stabilise(language)
+        return plan, results
 
     async def _stabilise(self, language: Language) -> list[ScenarioResult]:
         gate = self.request.project.settings.defaults.stability

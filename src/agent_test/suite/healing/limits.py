@@ -10,10 +10,9 @@ LONGEST_WAIT = 30.0
 
 
 def names_one_control(one: Locator | None, other: Locator | None) -> bool:
-    if one is None or other is None or not (one.css and other.css):
+    if one is None or other is None:
         return False
-    keys = ("role", "name", "row", "dialog", "frame", "css")
-    return all(getattr(one, key) == getattr(other, key) for key in keys)
+    return one.model_dump(exclude={"query"}) == other.model_dump(exclude={"query"})
 
 
 def followers(recording: Recording, index: int) -> list[int]:

@@ -3,15 +3,13 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from agent_test.core import words
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.sightings import Sighting, identity, marks_of, neighbours
 from agent_test.core.steps import Locator, Step
-
-Restrains = Callable[[str], bool]  # whether the target's guardrails name this label
+from agent_test.core.verbs import Restraint
 
 _BROKEN_LABEL = re.compile(
     r"\b(undefined|null|NaN)\b|\[object |\{\{|\$\{|%[sd]\b|\ufffd|^[a-z]\w*(\.[a-z]\w*)+$|"
@@ -45,16 +43,14 @@ class Successor:
         return not _OWN_MARKS.isdisjoint(self.shares)
 
 
-def successors(step: Step, then: Sighting, page: Snapshot, restrains: Restrains) -> list[Successor]:
-    """All that a repair may choose from, the likeliest first."""
+def successors(step: Step, then: Sighting, page: Snapshot) -> list[Successor]:
+    """The controls that could be it, the likeliest first."""
     old = step.locator
     assert old is not None
     found = {
         (control.frame, control.ref): Successor(control, _in_common(old, then, control))
         for control in page.controls
-        if _could_be(step, then, control)
-        and _is_new(control, then, page)
-        and not is_risky(control, restrains)
+        if _could_be(step, then, control) and _is_new(control, then, page)
     }
     return sorted(found.values(), key=lambda each: -each.weight)
 
@@ -66,22 +62,14 @@ def clear_choice(found: list[Successor]) -> Successor | None:
     return None
 
 
-def is_unchanged(step: Step, then: Sighting, control: Control, page: Snapshot) -> bool:
-    """Whether `control` is the recorded one as it was, and not a twin that has outlived it."""
-    old = step.locator
-    assert old is not None
-    now = control.locator()
-    alike = all(getattr(now, key) == getattr(old, key) for key in ("role", "name", "row", "dialog"))
-    return alike and _is_new(control, then, page)
-
-
-def is_risky(control: Control, restrains: Restrains) -> bool:
+def is_risky(control: Control, restraint: Restraint) -> bool:
     labels = [f"{control.name} {control.hint}".strip(), control.name]
     if control.dialog and not words.dismisses(control.name):  # "Yes" is as bad as its question
         labels.append(control.dialog)
-    return control.asks_first or any(
-        words.is_destructive(label) or words.signs_out(label) or restrains(label)
-        for label in labels
+    return (
+        control.asks_first
+        or restraint.verb_in(labels) is not None
+        or any(words.is_destructive(label) or words.signs_out(label) for label in labels)
     )
 
 

@@ -1,0 +1,124 @@
+"""Carries repairs into the suite's files, and has the real runner judge them."""
+
+import asyncio
+import difflib
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from agent_test.core.queries import Query
+from agent_test.core.steps import Step
+from agent_test.core.suites import Language, Recording, ScenarioResult, SuitePlan
+from agent_test.suite.candidates import guess
+from agent_test.suite.dialects import Dialect
+from agent_test.suite.generating import write_suite
+from agent_test.suite.healing.patient import Patient
+from agent_test.suite.manifest import is_users, languages_in, place_of, read_manifest, text_of
+from agent_test.suite.page_objects import Book, PageObject, routes_of
+from agent_test.suite.project import Project, root_of
+from agent_test.suite.running import RunOptions
+from agent_test.suite.stability import stabilise
+
+Results = list[ScenarioResult]
+
+
+@dataclass(frozen=True)
+class Workshop:
+    project: Project
+    language: Language
+    options: RunOptions
+    runs: int = 3  # in a row, that a repaired test has to pass
+    apart: Callable[[Callable[[], Results]], Awaitable[Results]] = asyncio.to_thread
+
+    @property
+    def root(self) -> Path:
+        return root_of(self.project.folder, self.language)
+
+    def write(self, plan: SuitePlan) -> None:
+        """In each language that has a suite, and only the tests that it has."""
+        for language in languages_in(self.project.folder):
+            specs = read_manifest(root_of(self.project.folder, language)).specs
+            own = _only(plan, {spec.id for spec in specs.values()})
+            if len(own.scenarios) == len(specs):  # otherwise it is another plan's, and is left
+                write_suite(own, self.project, language, masker=self.options.masker)
+
+    def is_made_from(self, plan: SuitePlan) -> bool:
+        """Whether writing `plan` would keep every test."""
+        made = {spec.id for spec in read_manifest(self.root).specs.values()}
+        return made == {each.id for each in _only(plan, made).scenarios}
+
+    async def run(self, ids: Collection[str], runs: int) -> dict[str, ScenarioResult]:
+        gate = partial(stabilise, self.project.folder, self.language, self.options, only=ids)
+        done = await self.apart(partial(gate, runs=runs, quarantine=False))
+        return {each.id: each for each in done}
+
+    def texts(self) -> dict[str, str]:
+        names = read_manifest(self.root).files
+        return {name: text_of(place_of(self.root, name)) or "" for name in names}
+
+    def files_of(self, patient: Patient) -> list[str]:
+        """Its spec, and the page objects of the steps that its repair changes."""
+        assert patient.repair is not None
+        manifest, mended = read_manifest(self.root), patient.repair.recording
+        routes = {
+            route
+            for route, step in zip(routes_of(mended), mended.steps, strict=True)
+            if step.locator and step not in patient.recording.steps
+        }
+        pages = (PageObject(each, manifest.pages[each]) for each in routes & manifest.pages.keys())
+        specs = [name for name, spec in manifest.specs.items() if spec.id == patient.scenario.id]
+        return [*sorted(each.path(Dialect(self.language)) for each in pages), *specs]
+
+    def is_users(self, name: str) -> bool:
+        return is_users(self.root, name, read_manifest(self.root))
+
+
+def diff_of(name: str, before: str, after: str) -> str:
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    return "".join(difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=1))
+
+
+def repaired(plan: SuitePlan, patients: Sequence[Patient]) -> SuitePlan:
+    """A page object's member keeps its name if all that use it agree on its new locator.
+
+    Otherwise it splits in two, so that no test changes but by a repair of its own.
+    """
+    repairs = {each.scenario.id: each.repair for each in patients if each.repair}
+    book = Book(each.recording for each in plan.scenarios if each.recording)
+    plan = plan.model_copy(deep=True)
+    uses: dict[tuple[str, str], list[tuple[Step, Step]]] = defaultdict(list)
+    for scenario in plan.scenarios:
+        if (old := scenario.recording) is None:
+            continue
+        steps = old.steps
+        if repair := repairs.get(scenario.id):
+            scenario.recording = new = _unshared(repair.recording)
+            steps = [step for at, step in enumerate(new.steps) if at != repair.waited_at]
+        for route, was, now in zip(routes_of(old), old.steps, steps, strict=True):
+            if was.locator:
+                uses[route, book.member(route, was)[1]].append((was, now))
+    for (_, name), pairs in uses.items():
+        queries = [_query(now) for _, now in pairs]
+        if any(was != now for was, now in pairs) and all(
+            e.hops == queries[0].hops for e in queries
+        ):
+            for (_, now), query in zip(pairs, queries, strict=True):
+                assert now.locator is not None
+                now.locator.query = query.model_copy(update={"member": name})
+    return plan
+
+
+def _query(step: Step) -> Query:
+    assert step.locator is not None
+    return step.locator.query or guess(step.locator)
+
+
+def _unshared(recording: Recording) -> Recording:
+    return Recording.model_validate(recording.model_dump())
+
+
+def _only(plan: SuitePlan, ids: Collection[str]) -> SuitePlan:
+    scenarios = [each for each in plan.scenarios if each.id in ids and each.recording]
+    return plan.model_copy(update={"scenarios": scenarios})
