@@ -1,4 +1,6 @@
-from tests.discover.source.js.kit import read
+from agent_test.discover.source.impact import affected_by
+from agent_test.discover.source.tree import SourceTree
+from tests.discover.source.js.kit import PAGE, read
 
 
 def uses(tmp_path, needs, file, source, others):
@@ -82,3 +84,41 @@ def test_a_computed_import_cannot_be_traced(tmp_path):
     assert reading.untraced("a.js") == "a.js, line 2: what it imports is computed at run time."
     assert reading.untraced("b.js") is None
     assert reading.untraced("c.py") is None
+
+
+def chosen(tmp_path, reading, changed):
+    affected = affected_by([changed], SourceTree(tmp_path), reading)
+    return {path for path in ("/a", "/b") if affected.reason(path)}
+
+
+def test_a_change_in_a_lazy_module_chooses_only_its_routes(tmp_path):
+    files = {
+        "src/main.ts": """import { B } from './b'; import './theme'
+            provideRouter([{ path: 'b', component: B },
+              { path: 'a', loadChildren: () => import('./a.module').then((m) => m.A) }])""",
+        "src/a.module.ts": """import { Chart } from './chart'
+            @NgModule({ declarations: [Chart],
+              imports: [RouterModule.forChild([{ path: '', component: Page }])] })
+            export class A {}""",
+        "src/b.ts": "export class B {}",
+        "src/chart.ts": "",
+        "src/theme.ts": "",
+    }
+    reading = read(tmp_path, "@angular/router", files)
+    assert chosen(tmp_path, reading, "src/chart.ts") == {"/a"}
+    assert chosen(tmp_path, reading, "src/theme.ts") == {"/a", "/b"}
+
+
+def test_a_list_of_pages_in_its_own_file_does_not_tie_them_together(tmp_path):
+    files = {
+        "App.jsx": """import pages from './pages'
+            export default () => <Routes>
+              {pages.map((page) => <Route path={page.path} element={<page.View />} />)}</Routes>""",
+        "pages.js": """import A from './A'; import B from './B'
+            export default [{ path: '/a', View: A }, { path: '/b', View: B }]""",
+        "A.jsx": PAGE,
+        "B.jsx": PAGE,
+    }
+    reading = read(tmp_path, "react-router", files)
+    assert chosen(tmp_path, reading, "A.jsx") == {"/a"}
+    assert chosen(tmp_path, reading, "pages.js") == {"/a", "/b"}

@@ -19,6 +19,7 @@ _EXPORTED = re.compile(
 _ANGULAR_NAME = re.compile(
     r"""\bselector\s*:\s*['"`]([^'"`]+)|@Pipe\(\{[^}]*name\s*:\s*['"](\w+)"""
 )
+_LAZY_CHILDREN = re.compile(r"""loadChildren:\s*\(\)\s*=>\s*import\(\s*['"]([^'"]+)""")
 _SHARED_FOLDERS = ("composables", "utils", "stores", "store", "hooks")
 _AUTO_IMPORTERS = ("unplugin-vue-components", "unplugin-auto-import")
 
@@ -32,8 +33,15 @@ class Graph:
     def uses(self, file: str) -> list[str]:
         if file not in self._known:
             found = [*self._project.imports.of(file), *self._unimported(file)]
-            self._known[file] = [each for each in dict.fromkeys(found) if each != file]
+            apart = {file, *self._lazy_tables(file)}
+            self._known[file] = [each for each in dict.fromkeys(found) if each not in apart]
         return self._known[file]
+
+    def _lazy_tables(self, file: str) -> set[str]:
+        """Angular's lazy children matter only to their own routes, and those name them."""
+        project = self._project
+        names = _LAZY_CHILDREN.findall(self._tree.text(file)) if file in project.tables else ()
+        return project.tables.intersection(project.modules.resolve(file, name) for name in names)
 
     def _unimported(self, file: str) -> Iterator[str]:
         if not file.endswith((".vue", ".html", *syntax.SCRIPTS)):

@@ -52,7 +52,8 @@ class Project:
         target: str | None = None,
         excluded: str | None = None,
     ) -> None:
-        renders = tuple(dict.fromkeys(files))
+        # A redirect never renders its layouts.
+        renders = tuple(dict.fromkeys(files))[: 1 if kind == "redirect" else None]
         tables = tuple(dict.fromkeys((*declared_in, *app.entries)))
         self.tables.update(declared_in)
         if target and target.startswith("/"):

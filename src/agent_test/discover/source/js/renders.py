@@ -17,19 +17,24 @@ _MAY_RENDER = re.compile(r"(^|\.)[A-Z]|(?i:import|component|element|page|view|mo
 
 
 def files_of(js: Evaluator, value: Value) -> list[str]:
-    """Imports come first, and of nested elements the innermost: that is the page."""
+    return traced(js, value)[0]
+
+
+def traced(js: Evaluator, value: Value) -> tuple[list[str], list[str]]:
+    """The files, the page first, and the tables that were passed on the way to them."""
     found: list[str] = []
+    seen: dict[int, str] = {}
     if isinstance(value, Expr):
-        _collect(js, value, value.file, found, set())
+        _collect(js, value, value.file, found, seen)
     elif isinstance(value, Module):
         found.append(value.file)
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(found)), list(dict.fromkeys(seen.values())) if found else []
 
 
-def _collect(js: Evaluator, expr: Expr, table: str, found: list[str], seen: set[int]) -> None:
+def _collect(js: Evaluator, expr: Expr, table: str, found: list[str], seen: dict[int, str]) -> None:
     if expr.node.id in seen:
         return
-    seen.add(expr.node.id)
+    seen[expr.node.id] = expr.file
     nodes = list(syntax.descendants(expr.node, _CLOSED))
     js.spend(len(nodes) // 20)
     code = [each.byte_range for each in nodes if each.type in _CODE]
@@ -60,7 +65,7 @@ def _loaded(js: Evaluator, call: Expr) -> list[str]:
     return [each.file for each in given if isinstance(each, Module)] + classes
 
 
-def _follow(js: Evaluator, use: Expr, table: str, found: list[str], seen: set[int]) -> None:
+def _follow(js: Evaluator, use: Expr, table: str, found: list[str], seen: dict[int, str]) -> None:
     meant = js.step(use)
     if isinstance(meant, Module):
         found.append(meant.file)

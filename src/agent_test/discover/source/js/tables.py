@@ -8,7 +8,7 @@ from agent_test.discover.source.js import paths, syntax
 from agent_test.discover.source.js.library import PARENT_PATH, known_text
 from agent_test.discover.source.js.modules import folder_of, join
 from agent_test.discover.source.js.project import NOT_FOUND, App, Project
-from agent_test.discover.source.js.renders import files_of
+from agent_test.discover.source.js.renders import traced
 from agent_test.discover.source.js.values import Expr, Record, Unknown, Value
 from agent_test.discover.source.records import Kind
 
@@ -81,7 +81,9 @@ class Walk:
         if not patterns:
             self.gap(route, "the path is computed at run time")
         patterns += js.strings(route.fields.get("alias"))
-        files = [file for name in renders for file in files_of(js, route.fields.get(name))]
+        traces = [traced(js, route.fields.get(name)) for name in renders]
+        files = [file for shown, _ in traces for file in shown]
+        passed = [file for _, tables in traces for file in tables]
         places = []
         for pattern in patterns:
             key = (source.node.id, pattern)
@@ -90,7 +92,7 @@ class Walk:
             self.seen.add(key)
             start = outer.mount if pattern.startswith("/") else outer.path
             path = paths.joined(start, paths.plain(pattern.replace(PARENT_PATH, "")))
-            tables = (*outer.tables, source.file)
+            tables = (*outer.tables, *passed, source.file)
             places.append(
                 Place(path, outer.mount, (*files, *outer.files), tables, (*outer.keys, key))
             )
@@ -100,7 +102,7 @@ class Walk:
         if target and not re.match(r"\w+://", target):
             start = place.mount if target.startswith("/") else relative_to
             target = paths.resolved(start, target.replace(PARENT_PATH, ""))
-        self.found.append(Found(place, "redirect", target or None))
+        self.found.append(Found(replace(place, files=()), "redirect", target or None))
 
     def page(self, place: Place, component: Value, below: list[Found]) -> None:
         """The route's own page, unless one of the routes `below` it answers at its address."""
