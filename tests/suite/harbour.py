@@ -37,7 +37,9 @@ SHIPS = page(
     ).join("");
     odd.textContent = ODD;
     ships.innerHTML = ["Ship 1", "Ship 12", "Ship 3"].map((name) =>
-      `<tr><td>${name}<td><button onclick="say('${name}')">View</button>`).join("");""".replace(
+      `<tr><td>${name}<td>At anchor since noon<td><button onclick="say('${name}')">View</button>`
+    ).join("");
+    ships.lastChild.onclick = () => say("its row");""".replace(
         "ODD", ascii(ODD).replace("\\U0001f6a2", "\\u{1f6a2}").replace("</", "<\\/")
     ),
 )
@@ -108,6 +110,7 @@ async def tour(tab: Tab, site: Site) -> list[Step]:
     await use(lambda c: c.row and c.row.label == "Ship 12", "Ship 12")
     await do(expect("no-text", "Used Ship 1"))
     await use(lambda c: c.row and c.row.label == "Ship 1", "Ship 1")
+    await use(lambda c: c.role == "row" and c.row.label == "Ship 3", "its row")
     await do(expect("count", "3", Locator(role="row")))
     await do(expect("count", "at most 3", Locator(role="row")))
     await do(expect("text", "ship 3", Locator(role="row")))

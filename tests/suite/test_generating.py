@@ -2,6 +2,9 @@
 
 import ast
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 import tree_sitter
@@ -198,6 +201,15 @@ def test_a_damaged_manifest_stops_the_generation(text, tmp_path):
     with pytest.raises(BadInput, match="Restore it from version control"):
         write_suite(plan_of(scenario("a", SEEN)), project(tmp_path), "ts")
     assert not sources(tmp_path)
+
+
+def test_a_bare_pytest_in_the_project_leaves_the_suite_alone(tmp_path):
+    write_suite(plan_of(scenario("a", SEEN)), project(tmp_path / "generated/harbour"), "python")
+    (tmp_path / "test_own.py").write_text("def test_own(): pass")
+    env = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    command = [sys.executable, "-m", "pytest", "--collect-only", "-q"]
+    done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+    assert done.returncode == 0 and "1 test collected" in done.stdout, done.stdout
 
 
 def test_without_node_the_error_says_what_to_do(tmp_path, monkeypatch):

@@ -21,6 +21,7 @@ async def test_controls_are_found_by_what_they_mean_and_never_by_position(serve,
 
     assert chains >= {
         f'get_by_role("row").{having("Ship 1")}.{button("View")}',
+        f'get_by_role("row").{having("Ship 3")}',
         f'locator("div.card").{having("East")}.{button("Pick")}',
         f'get_by_role("dialog").{button("Close")}',
         f"""frame_locator('iframe[title="Chart"]').{button("Zoom")}""",

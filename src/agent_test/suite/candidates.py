@@ -86,7 +86,7 @@ def by_meaning(locator: Locator, element: Whereabouts, *, counts_vary: bool) -> 
 def by_markup(locator: Locator, element: Whereabouts) -> list[Chain]:
     hops = list(_ids(element))
     for key in ("name", "href"):
-        if value := element.attributes.get(key):
+        if not re.match(r"#?$|javascript:", value := element.attributes.get(key, "")):
             hops.append(_css(f"{_tag(element)}[{key}={css_string(value)}]"))
     classes = list(_classes(element))
     role = [Hop(by="role", value=locator.role)] if locator.role not in ("", "generic") else []
@@ -98,6 +98,8 @@ def by_markup(locator: Locator, element: Whereabouts) -> list[Chain]:
 
 
 def row_scopes(locator: Locator, element: Whereabouts) -> Iterator[Chain]:
+    if locator.role == "row":
+        return
     row = next((each for each in element.around if each.label), None)
     if row:
         yield from _as_row(row, locator.row or row.label)
@@ -115,7 +117,7 @@ def region_scopes(element: Whereabouts) -> Iterator[Chain]:
         if each.role in _REGIONS:
             yield [Hop(by="role", value=each.role)]
         yield from ([hop] for hop in (*_test_ids(each), *_ids(each)))
-    for each in element.around[:4]:
+    for each in element.around[:6]:
         yield from ([hop] for hop in _classes(each))
 
 

@@ -99,8 +99,9 @@ def write_suite(
         root.mkdir(parents=True, exist_ok=True)
     written = replace_files(root, old, new, files)
     written.left_out = left_out
-    if not (ignored := project.folder / ".gitignore").exists():
-        write_text(ignored, _templates().get_template("gitignore.j2").render())
+    for name in (".gitignore", "conftest.py") if dialect.is_python else (".gitignore",):
+        if not (path := project.folder / name).exists():
+            write_text(path, _templates().get_template(f"{name.lstrip('.')}.j2").render())
     return written
 
 

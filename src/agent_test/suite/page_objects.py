@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
+from keyword import iskeyword
 
 from agent_test.core.patterns import is_parameter, segments_of
 from agent_test.core.queries import Query
@@ -120,7 +121,7 @@ def _identity(locator: Locator) -> str:
 def _fixed_name(step: Step) -> str:
     query = step.locator and step.locator.query
     words = words_of(query.member, 20) if query else []
-    return " ".join(words) if len(words) > 1 and words[0].isidentifier() else ""
+    return " ".join(_led_by_a_letter(words)) if words else ""
 
 
 def _untried(step: Step) -> Query:
@@ -139,34 +140,35 @@ def _stems_for(route: str) -> list[str]:
     ]
     parts = [words for each in parts if (words := [w for w in each if w.isascii()])]
     stems = [[word for each in parts[-last:] for word in each] for last in (3, 4, 6)]
-    return [" ".join(_led_by_a_letter(words or ["home"], "the")) for words in stems]
+    return [" ".join(_led_by_a_letter(words or ["home"])) for words in stems]
 
 
 def _names_for(locator: Locator, query: Query) -> list[str]:
+    """The shortest first."""
+    hops = [hop for hop in query.hops if hop.text or hop.by in ("css", "test-id")]
     said = locator.name or locator.label or locator.text or locator.column or locator.test_id
-    own = next(
-        (hop for hop in reversed(query.hops) if hop.text or hop.by in ("css", "test-id")), None
-    )
-    if not words_of(said or "") and own:
-        said = own.text or re.split(r"[.#=>]", re.sub(r":nth-of-type\(\d+\)", "", own.value))[-1]
-    words = words_of(said or "")
-    if own and own.match == "any-numbers":
-        words = [word for word in words if not word.isdigit()]
+    if locator.role == "row":
+        said = locator.row or said
+    if not words_of(said or "") and hops and hops[-1].by != "having":
+        said = re.split(r"[.#=>]", re.sub(r":nth-of-type\(\d+\)", "", hops[-1].value))[-1]
+        said = hops[-1].text or said
     kind = words_of(_KINDS.get(locator.role, locator.role), 1) or ["element"]
-    words = [word for word in words if word not in kind]
-    if not words:
-        return [f"{'any' if query.many else 'the'} {kind[0]}"]
-    name = words + kind if words[0].isidentifier() else kind + words
-    scope = words_of(locator.row or locator.dialog or "", 3)
-    scoped = [*name, "in", *scope] if scope and scope != words[:3] else name
-    return [
-        " ".join(_led_by_a_letter(each, "the"))
-        for each in (scoped if locator.row else name, scoped)
+    words = [word for word in words_of(said or "") if word not in kind]
+    if any(hop.match == "any-numbers" for hop in hops):
+        words = [word for word in words if not word.isdigit()]
+    name = _led_by_a_letter([*words, *kind] if "".join(words[:1]).isidentifier() else kind + words)
+    scopes = [locator.row or "", *(hop.text for hop in reversed(hops)), locator.dialog or ""]
+    longer = [
+        [*name, "in", *scope]
+        for each in scopes
+        if not set(scope := words_of(each, 3)) <= set(words_of(said or "", 20))
     ]
+    is_one_of_many = not words or locator.row
+    return [" ".join(each) for each in ([*longer, name] if is_one_of_many else [name, *longer])]
 
 
-def _led_by_a_letter(words: list[str], lead: str) -> list[str]:
-    return words if words[0].isidentifier() else [lead, *words]
+def _led_by_a_letter(words: list[str]) -> list[str]:
+    return words if words[0].isidentifier() and not iskeyword("_".join(words)) else ["the", *words]
 
 
 def _free(names: list[str], taken: Iterable[str]) -> str:

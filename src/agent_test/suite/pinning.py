@@ -63,7 +63,7 @@ async def _single(
             if await matches(hops) == wanted:
                 return hops
     meant = by_meaning(locator, element, counts_vary=step.action != "assert")
-    several: Chain | None = None
+    several: Chain = []
     for candidates in (meant, by_markup(locator, element)):
         best = next(_scoped(locator, element, candidates), None)
         if best and await matches(best) == wanted:  # as it mostly is
@@ -72,12 +72,15 @@ async def _single(
         for hops in _scoped(locator, element, owns):
             if await matches(hops) == wanted:
                 return hops
-        several = several or next(iter(owns), None)
-    if several:
-        scope = next(row_scopes(locator, element), []) if locator.row else []
-        for hops in ([*scope, *several, VISIBLE], [*several, VISIBLE]):
-            if element.ref in (found := await matches(hops)):
-                return [*hops, Hop(by="nth", value=str(found.index(element.ref)))]
+        several = several or next(iter(owns), [])
+    # A position counts within the scope that has the fewest, so that little else can shift it.
+    places = []
+    for scope in (*row_scopes(locator, element), *region_scopes(element), []) if several else ():
+        hops = [*scope, *several, VISIBLE]
+        if element.ref in (found := await matches(hops)):
+            places.append((len(found), [*hops, Hop(by="nth", value=str(found.index(element.ref)))]))
+    if places:
+        return min(places, key=lambda place: place[0])[1]
     path = [Hop(by="css", value=locator.css or "")]
     return path if locator.css and await matches(path) == wanted else None
 
