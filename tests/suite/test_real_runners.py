@@ -2,6 +2,8 @@
 
 import asyncio
 import itertools
+import json
+import sys
 from dataclasses import replace
 
 import pytest
@@ -10,7 +12,7 @@ from agent_test.browser.finder import ensure_browser
 from agent_test.core.errors import Blocked
 from agent_test.core.steps import Locator, Step, expect, navigate
 from agent_test.suite.generating import write_suite
-from agent_test.suite.project import Project, root_of
+from agent_test.suite.project import Project, SignIn, root_of
 from agent_test.suite.running import RunOptions, run_tests
 from agent_test.suite.stability import stabilise
 from agent_test.suite.verdict import validate
@@ -57,7 +59,9 @@ async def test_a_suite_signs_in_finds_its_controls_and_writes_only_when_told(
         await asyncio.to_thread(run_tests, tmp_path, language, RunOptions())
 
 
-def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(language, serve, tmp_path):
+def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(
+    language, serve, tmp_path, monkeypatch
+):
     weather = itertools.cycle(["Calm", "Storm"])
     site = serve(
         {"/": page(""), "/ships": page("Total: 16"), "/sky": lambda _: page(next(weather))}
@@ -69,12 +73,20 @@ def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(language, se
             "total", expect("url", "/ships"), expect("text", "Total: 1").model_copy(update=soon)
         ),
     )
-    write_suite(plan, Project("harbour", tmp_path, site.url), language)
+    state = tmp_path / ".auth/state.json"
+    save = "import os; open(os.environ['AGENT_TEST_STORAGE_STATE'], 'w').write(os.environ['STATE'])"
+    cookie = {"name": "key", "value": "1", "url": site.url}
+    monkeypatch.setenv("STATE", json.dumps({"cookies": [cookie], "origins": []}))
+    sign_in = SignIn(
+        "external", state_file=state, command=[sys.executable, "-c", save], cwd=tmp_path
+    )
+    write_suite(plan, Project("harbour", tmp_path, site.url, sign_in), language)
     root = root_of(tmp_path, language)
 
     sky, total = stabilise(tmp_path, language, RunOptions(), runs=2)
     assert (sky.status, total.status, total.failed_step) == ("flaky", "failed", 2)
     assert "Total: 16" in total.error
+    assert all(call.cookies == {"key": "1"} for call in site.calls if call.path == "/ships")
     assert ["sky" in each.name for each in (root / "quarantine").iterdir()] == [True]
     assert ["total" in each.name for each in (root / "tests").iterdir()] == [True]
 

@@ -168,6 +168,7 @@ class Testing:
             target.executable,
             target.args,
             cwd=target.root,
+            insecure=self.settings.network.insecure,
             notices=plan.notices,
         )
 

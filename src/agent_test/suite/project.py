@@ -35,6 +35,7 @@ class Project:
     executable: str | Path | None = None  # of an Electron app
     args: Sequence[str] = ()
     cwd: Path | None = None  # in which it is started; None: the current folder
+    insecure: bool = False  # accept a certificate that no authority has signed
     notices: Sequence[Locator] = ()  # the answers to cookie notices and tours
 
 
