@@ -109,7 +109,7 @@ class _Clinic:
                 self.results |= {name: ran[name] for name in users if name in ran}
                 return
             trial, runs = [each for each in healed if each.repair], 1
-        self.workshop.write(self.plan)
+        self.workshop.write(repaired(self.plan, self.patients))
 
     def _judge(
         self,
