@@ -180,6 +180,12 @@ def test_flask(tmp_path):
             def show(): return render_template("x.html")
             @cart.route("/size")
             def size(): return jsonify(1)
+            @cart.route("/form")
+            def form():
+                helper = Helper("form.html")
+                return helper.answer()
+            @cart.route("/feed")
+            def feed(): return Response(render_template("feed.xml"))
             @dead.route("/never")
             def never(): return render_template("x.html")
         """,
@@ -194,6 +200,7 @@ def test_flask(tmp_path):
                     bp.add_url_rule(rule, view_func=view.as_view("home"))
             register(Home, "", "/%s" % "home")
         """,
+        "app/templates/form.html": "<html>",
         "tests/test_app.py": "app = Flask('t')\n@app.route('/of-a-test')\ndef f(): ...",
     }
     assert kinds(read(tmp_path, files)) == {
@@ -201,6 +208,8 @@ def test_flask(tmp_path):
         "/store/:id/files/:name*": "page",
         "/store/cart/": "page",
         "/store/cart/size": "api",
+        "/store/cart/form": "page",
+        "/store/cart/feed": "api",
         "/team": "redirect",
         "/team/home": "redirect",
         "/api/members": "api",

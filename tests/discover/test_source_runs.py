@@ -198,3 +198,25 @@ async def test_a_run_tests_what_changed_and_writes_a_comment(shop, site, tmp_pat
     assert "``` @all <img src=x>" in comment
     assert "1 finding" in outside
     assert not re.search("[@<`]", outside)
+
+
+@pytest.mark.slow
+def test_a_suite_explores_what_changed(shop, site):
+    command, words = Command(shop), ("suite", "explore", site.url, "--no-model", "--diff", "main")
+    code, output = command.finish(*words)
+    assert (code, site.calls) == (0, []), output
+
+    write(shop, {"shop/prices.py": "# changed"})
+    code, output = command.finish(*words)
+    assert code == 0, output
+    assert "/goods/:slug/notes: shop/prices.py changed, used by shop/goods.py" in output
+    (seen,) = shop.rglob("perception.json")
+    assert [each["route"] for each in json.loads(seen.read_bytes())["journeys"]] == ["/plugin"]
+
+
+def test_a_page_that_picks_a_template_at_run_time_follows_every_template(tmp_path):
+    committed(tmp_path, SHOP | {"shop/templates/plain.html": "<html>{% include name %}"})
+    write(tmp_path, {"shop/stock.py": "# changed"})
+    assert list(chosen(tmp_path)) == ["/help"]
+    write(tmp_path, {"shop/templates/parts/faq.html": "changed"})
+    assert chosen(tmp_path)["/"] == "shop/templates/plain.html picks a template at run time"

@@ -84,6 +84,7 @@ class ExploreFlags(FlagSet):
     config: ConfigFile = None
     manual: Manual = False
     route: flags.Routes = None
+    diff: DiffRef = None
     refresh_auth: RefreshAuth = False
     safe_to_mutate: flags.SafeToMutate = False
     allow_host: flags.AllowHost = False
@@ -103,7 +104,6 @@ class ExploreFlags(FlagSet):
 class PlanFlags(ExploreFlags):
     feature: Feature = None
     scope: ScopeName = None
-    diff: DiffRef = None
     reuse_perception: ReusePerception = False
     model: flags.Models = None
     max_usd: Budget = None

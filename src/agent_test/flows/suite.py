@@ -3,7 +3,6 @@
 import contextlib
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from agent_test.agents.suite.grounding import read_grounding, requirement_refs
 from agent_test.core.desktop import Desktop
@@ -13,7 +12,9 @@ from agent_test.core.events import Listener, Notice
 from agent_test.core.settings import Settings
 from agent_test.core.suites import SuitePlan
 from agent_test.core.urls import parse_start_url
+from agent_test.discover.source.impact import Affected
 from agent_test.flows import suite_access
+from agent_test.flows.changed import affected_routes
 from agent_test.flows.desktop import first_window
 from agent_test.flows.engine import Engine, open_engine
 from agent_test.flows.manual import explore_by_hand
@@ -36,9 +37,6 @@ from agent_test.suite.perception import (
 from agent_test.suite.plan_files import PLAN, earlier_plan, read_plan, write_plan
 from agent_test.suite.rehearsal import Unfit, Unmet, rehearse_written
 
-if TYPE_CHECKING:
-    from agent_test.discover.source.impact import Affected
-
 
 async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | None) -> Outcome:
     """`confirm` is None when there is no one to ask."""
@@ -50,6 +48,13 @@ async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | N
         return await validated(request, run_options(request, signed_in, emit))
     if request.plan:
         read_plan(request.plan, target.name)  # a bad one is refused before anything is made
+    affected = None
+    sweeps = not (request.reuse or request.plan or request.reuse_perception or request.manual)
+    if target.scope.diff and sweeps:
+        settings = replace(settings, source=target.root)
+        affected = affected_routes(target.scope.diff, target.root, emit)
+        if affected.nothing:
+            return Outcome("explored", "The changes can affect no route, so nothing was done.")
     if request.agents:
         await request.agents.check()
     language = (request.languages or languages_in(target.output_dir) or ["ts"])[0]
@@ -58,7 +63,7 @@ async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | N
     )
     with OutputFolder(context.folder).locked():
         async with contextlib.AsyncExitStack() as stack:
-            return await _Run(request, context, settings, stack).carry_out(confirm)
+            return await _Run(request, context, settings, stack, affected).carry_out(confirm)
 
 
 async def _settings(request: SuiteRequest) -> Settings:
@@ -100,7 +105,9 @@ class _Run:
         context: SuiteContext,
         settings: Settings,
         stack: contextlib.AsyncExitStack,
+        affected: Affected | None,
     ) -> None:
+        self._affected = affected
         self._request, self._context, self._settings = request, context, settings
         self._target, self._folder, self._emit = context.target, context.folder, context.emit
         self._stack = stack
@@ -160,7 +167,6 @@ class _Run:
         request = self._request
         if request.reuse_perception:
             return read_perception(self._folder, self._target.name)
-        affected = self._affected()  # a bad ref is refused before the app is opened
         engine, name = await self._engine(), self._target.name
         if request.manual:
             password = suite_access.variables_of(self._target.auth)[:2][-1]
@@ -169,19 +175,11 @@ class _Run:
             )
             swept = Perception(target=name, url=engine.url)
         else:
-            swept = await explore(engine, self._context, request.routes, affected)
+            swept = await explore(engine, self._context, request.routes, self._affected)
         by_hand = read_recordings(self._folder).perception(len(swept.steps))
         perception = engine.masker.record(extended(swept, by_hand))
         write_perception(self._folder, perception)
         return perception
-
-    def _affected(self) -> "Affected | None":
-        ref = self._target.scope.diff
-        if not ref or self._request.manual:
-            return None
-        from agent_test.flows.changed import affected_routes  # slow to import
-
-        return affected_routes(ref, self._target.root, self._emit)
 
     async def _plan(self) -> SuitePlan:
         request, name = self._request, self._target.name

@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from agent_test.core.errors import BadInput
 from agent_test.core.events import Notice
@@ -15,6 +14,7 @@ from agent_test.core.patterns import route_path
 from agent_test.core.routes import Route
 from agent_test.core.settings import Limits
 from agent_test.core.steps import Step
+from agent_test.discover.source.impact import Affected
 from agent_test.explore.writes import entries
 from agent_test.explore.writes.bench import Hindered
 from agent_test.explore.writes.trial import Turn, prepare
@@ -27,9 +27,6 @@ from agent_test.suite.exploring import Notebook, perceive
 from agent_test.suite.perception import Journey, Perception
 from agent_test.suite.rehearsal import Stage, Take, Unfit, rehearse_act
 from agent_test.suite.sketches import Sketch
-
-if TYPE_CHECKING:
-    from agent_test.discover.source.impact import Affected
 
 _SHORTER = {"actions_per_route": 30, "examples_per_route": 2, "query_pairs_per_route": 0}
 _MOST_WRITES = 5  # forms that are sent
@@ -46,17 +43,21 @@ async def explore(
     engine: Engine,
     context: SuiteContext,
     routes: Sequence[str],
-    affected: "Affected | None",
+    affected: Affected | None,
 ) -> Perception:
     """With `routes`, only those are swept."""
     site, target = engine.site, context.target
     found = await engine.discover(routes, scout=False)
-    changes = affected and affected.under(site.base)
     listed = {route.path for route in found.routes}
 
+    changes = affected.under(site.base) if affected else None
+    if changes and not changes.everything:
+        for path in filter(changes.reason, sorted(listed)):
+            context.emit(Notice(f"{path}: {changes.reason(path)}"))
+
     def wanted(route: Route) -> bool:
-        is_changed = changes is None or changes.reason(route.path) is not None
-        return (not routes or route.path in listed) and is_changed
+        is_affected = changes is None or changes.reason(route.path) is not None
+        return (not routes or route.path in listed) and is_affected
 
     with tempfile.TemporaryDirectory(prefix="agent-test-sweep-") as scratch:
         notes = Notebook(site, Path(scratch), wanted, found)

@@ -72,7 +72,9 @@ def affected_by(
     if pages and len(reasons) == len(pages) and len(set(reasons.values())) == 1 < len(pages):
         return Affected(f"{reasons[pages[0]]}, and every page depends on it")
     doubts = {file: why.rstrip(".") for file in graph.uses if (why := reading.untraced(file))}
-    reasons = graph.reaching(doubts if causes else {}, pages) | reasons
+    # What is picked at run time is a template or a script, never a Python module.
+    if not all(file.endswith(".py") for file in causes):
+        reasons = graph.reaching(doubts, pages) | reasons
     views = {page.files[0] for page in pages if page.files}
     for endpoint, why in hit.items():
         if endpoint.kind == "page" or len(reasons) == len(pages):

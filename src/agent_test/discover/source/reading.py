@@ -1,5 +1,6 @@
 """All the routes that a folder of source code declares, in whatever language."""
 
+import gc
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +21,13 @@ _RANK = {"page": 0, "redirect": 1, "api": 2}
 
 
 def read_source(tree: SourceTree) -> Reading:
-    readings = [read(tree) for read in _READERS]
+    collecting = gc.isenabled()
+    gc.disable()  # it would go through the syntax trees again and again, and free nothing
+    try:
+        readings = [read(tree) for read in _READERS]
+    finally:
+        if collecting:
+            gc.enable()
     routes: dict[tuple[str, str, str], SourceRoute] = {}
     for route in (route for reading in readings for route in reading.routes):
         key = (route.app, route.framework, shape_of(route.path))

@@ -195,7 +195,7 @@ class _Tables:
             if "modelviewset" in bases or any(views.owner_of(a) or a in bases for a in actions):
                 yield path
         for each in views.lineage():
-            for name, member in each.space.names.items():
+            for name, member in list(each.space.names.items()):
                 for mark in member.decorators if isinstance(member, Function) else ():
                     if isinstance(mark, Thing) and mark.name == "action":
                         own = mark.kwargs.get("url_path")

@@ -12,6 +12,7 @@ from agent_test.discover.source.python.values import (
     UNKNOWN,
     Bound,
     Class,
+    Deferred,
     Function,
     Imported,
     Module,
@@ -166,6 +167,9 @@ class Expressions(ABC):
                 if found is not UNKNOWN:
                     return found
             return _MISSING
+        if isinstance(found, Deferred):
+            del space.names[name]  # so that `a = a` looks outside the class
+            found = space.names[name] = self.evaluate(found.node, space)
         return self._follow(found) if isinstance(found, Imported) else found
 
     def _follow(self, link: Imported) -> Any:

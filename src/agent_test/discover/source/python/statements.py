@@ -12,6 +12,7 @@ from agent_test.discover.source.python.values import (
     UNKNOWN,
     Bound,
     Class,
+    Deferred,
     Definition,
     Function,
     Imported,
@@ -140,6 +141,10 @@ class Tracer(Expressions):
         match node:
             case ast.Import() | ast.ImportFrom():
                 self.bind_import(node, space)
+            case ast.Assign([ast.Name(name)], value) if space.is_class and not isinstance(
+                value, ast.Constant
+            ):
+                space.names[name] = Deferred(value)
             case ast.Assign(targets, value):
                 result = self.evaluate(value, space)
                 for target in targets:

@@ -39,6 +39,13 @@ class Imported:
     name: str
 
 
+@dataclass(frozen=True)
+class Deferred:
+    """A class's attribute. Most are fields of models and forms, which no route needs."""
+
+    node: ast.expr
+
+
 @dataclass(eq=False, repr=False)
 class Function:
     node: Definition

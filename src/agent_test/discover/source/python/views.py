@@ -4,11 +4,20 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 from agent_test.discover.source.python.statements import Tracer
 from agent_test.discover.source.python.templates import TEMPLATE, Templates
-from agent_test.discover.source.python.values import Bound, Class, Function, Namespace, Thing, items
+from agent_test.discover.source.python.values import (
+    Bound,
+    Class,
+    Definition,
+    Function,
+    Namespace,
+    Thing,
+    items,
+)
 from agent_test.discover.source.records import Kind
 
 _RENDERS = re.compile(
@@ -20,12 +29,15 @@ _PAGE_CLASS = re.compile(
     r"(Template|List|Detail|Form|Create|Update|Delete|Archive\w*|Filter|Login|Password\w+|Wizard"
     r"|Table|Swagger|Redoc)View$|TemplateResponseMixin"
 )
-_DATA_CLASS = re.compile(r"APIView$|ViewSet$|^Resource$|Feed$|Catalog$|^GraphQLView$")
+_DATA_CLASS = re.compile(r"APIView$|ViewSet$|^Resource$|Feed$|Catalog$|^(GraphQL|Logout)View$")
 _SUFFIXES = {"List": "list", "Detail": "detail", "Create": "form", "Update": "form"}
 _NO_GET = frozenset(("require_POST", "api_view"))
 _WRITES = re.compile(r"\.(delete|save|commit|drop_all|create_all|bulk_create|bulk_update)\(")
 _ONLY_WHEN_SENT = re.compile(r"POST|\.method\b|is_valid\(|validate\w*\(|is_submitted\(")
 _DATA_FILE = re.compile(r"\.(xml|txt|js|json|css|svg|vcf|ics|csv|rss|atom|webmanifest)$")
+_REFUSES = re.compile(r"abort|Forbidden|NotFound|BadRequest|NotAllowed|^(get|dispatch)$")
+_GIVES_DATA = re.compile(r"Response$|json|dump|dict|^(send_\w+|str|list)$")
+_MATTERS = re.compile(r"template|^(get|dispatch\w*|model|url|content_type|(http_)?method\w+)$")
 _HELPERS_DEEP = 3
 
 WRITES = "its code changes data when it is opened"
@@ -40,12 +52,13 @@ class View:
     writes: bool = False
     target: str | None = None
     is_fragment: bool = False
+    is_unclear: bool = False  # it returns what some call gives, which could not be followed
 
     @property
     def kind(self) -> Kind:
         if not self.takes_get or self.is_fragment:
             return "api"
-        if "page" in self.answers:
+        if "page" in self.answers or (self.is_unclear and self.templates):
             return "page"
         return "redirect" if self.answers == {"redirect"} else "api"
 
@@ -54,6 +67,7 @@ class Views:
     def __init__(self, tracer: Tracer, templates: Templates) -> None:
         self._tracer = tracer
         self._templates = templates
+        self._nodes = cache(_telling_nodes)
 
     def describe(self, handler: Any) -> View:
         view = View()
@@ -84,7 +98,9 @@ class Views:
                 view.takes_get &= handler.name not in _NO_GET
                 self._take(inner, view, seen)
             case Thing():
-                view.answers.add(_kind_of_library_view(handler.name) or "api")
+                kind = _kind_of_library_view(handler.name)
+                view.answers.add(kind or "api")
+                view.takes_get &= kind != "api"
 
     def _options(self, options: dict[str, Any], view: View) -> None:
         for name, value in options.items():
@@ -114,6 +130,9 @@ class Views:
                 self._options({text: text for text in _texts(node)}, view)
 
     def _class(self, cls: Class, view: View, seen: set[Any]) -> None:
+        if cls in seen:
+            return
+        seen.add(cls)
         view.files += [each.file for each in cls.lineage()]
         self._decorators(cls, view)
         bases = [base.name for base in cls.library_bases()]
@@ -122,7 +141,9 @@ class Views:
             view.takes_get = False
             return
         names = dict.fromkeys(name for each in cls.lineage() for name in each.space.names)
-        members = {name: self._tracer.attribute(cls, name) for name in names}
+        members = {
+            name: self._tracer.attribute(cls, name) for name in names if _MATTERS.search(name)
+        }
         handlers = [members.get(name) for name in ("get", "dispatch_request", "dispatch")]
         own = next((each for each in handlers if isinstance(each, Function)), None)
         if own:
@@ -152,11 +173,11 @@ class Views:
     def _function(
         self, function: Function, cls: Class | None, view: View, seen: set[Any], depth: int
     ) -> None:
-        if function in seen:
+        if function.node in seen:
             return
-        seen.add(function)
+        seen.add(function.node)
         view.files.insert(0 if depth == _HELPERS_DEEP else len(view.files), function.file)
-        nodes = [node for statement in function.node.body for node in ast.walk(statement)]
+        nodes = self._nodes(function.node)
         assigned: dict[str, list[ast.expr]] = {}
         local = Namespace(function.file, function.space)
         for node in nodes:
@@ -183,10 +204,12 @@ class Views:
     ) -> None:
         name, texts = _last_name(result), list(_texts(result))
         helper = self._helper(result, function, cls)
+        first = next((text for text in texts if re.fullmatch(r"[\w./-]+\.\w+", text)), "")
+        rendered: Kind = "api" if _DATA_FILE.search(first) or "json" in name.lower() else "page"
         if _RENDERS.fullmatch(name):
-            first = next((text for text in texts if re.fullmatch(r"[\w./-]+\.\w+", text)), "")
-            is_data = _DATA_FILE.search(first)
-            view.answers.add("api" if is_data else "page")
+            view.answers.add(rendered)
+        elif inner := self._class_view(result, function):
+            self._class(inner, view, seen)
         elif _REDIRECTS.fullmatch(name):
             view.answers.add("redirect")
             view.target = view.target or next((t for t in texts if t.startswith("/")), None)
@@ -195,9 +218,21 @@ class Views:
         elif any(TEMPLATE.fullmatch(t) or re.match(r"\s*<(?!\?|svg)[\w!]", t) for t in texts):
             view.answers.add("api" if name in ("jsonify", "JsonResponse", "") else "page")
         elif any(_RENDERS.fullmatch(_last_name(each)) for each in getattr(result, "args", ())):
-            view.answers.add("api" if re.search("(?i)json", name) else "page")
-        elif not re.search("abort|Forbidden|NotFound|BadRequest|NotAllowed|^(get|dispatch)$", name):
+            view.answers.add(rendered)
+        elif _REFUSES.search(name):
+            pass
+        elif name and not _GIVES_DATA.search(name):
+            view.is_unclear = True
+        else:
             view.answers.add("api")
+
+    def _class_view(self, result: ast.expr, function: Function) -> Class | None:
+        """The class of `SomeView.as_view()(request)`."""
+        match result:
+            case ast.Call(ast.Call(ast.Attribute(owner, "as_view"))):
+                found = self._tracer.evaluate(owner, function.space)
+                return found if isinstance(found, Class) else None
+        return None
 
     def _helper(self, result: ast.expr, function: Function, cls: Class | None) -> Function | None:
         match result:
@@ -217,9 +252,14 @@ class Views:
 def _kind_of_library_view(name: str) -> Kind | None:
     if _PAGE_CLASS.search(name) or name in ("flatpage", "render"):
         return "page"
-    if name in ("RedirectView", "LogoutView"):
+    if name == "RedirectView":
         return "redirect"
     return "api" if _DATA_CLASS.search(name) else None
+
+
+def _telling_nodes(function: Definition) -> list[ast.AST]:
+    kinds = (ast.Import, ast.ImportFrom, ast.Constant, ast.Assign, ast.Return)
+    return [node for each in function.body for node in ast.walk(each) if isinstance(node, kinds)]
 
 
 def _results(node: ast.expr, assigned: dict[str, list[ast.expr]]) -> Iterator[ast.expr]:
