@@ -48,8 +48,8 @@ def read_source(tree: SourceTree) -> Reading:
 def summary_of(routes: Sequence[SourceRoute], folder: Path) -> str:
     if not routes:
         return (
-            f"No routes were found in {folder}. Source is read for {_FRAMEWORKS}. For another "
-            "framework, list the routes in a file and give it to --routes-file."
+            f"No routes were found in {folder.resolve()}. Source is read for {_FRAMEWORKS}. "
+            "For another framework, list the routes in a file and give it to --routes-file."
         )
     kinds = Counter(route.kind for route in routes)
     counts = ", ".join(counted(kinds[kind], noun) for kind, noun in _NOUNS.items())
