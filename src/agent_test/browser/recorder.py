@@ -45,6 +45,7 @@ class Recorder:
         self._restraint, self._changed, self._warn = restraint, changed, warn
         self._visited: list[str] = []
         self._asked_by_page: str | None = None
+        self._typed_elsewhere: str | None = None  # an address of which no step was made
         self._last_led_away = False
         self._asks = ""  # the kind of native dialog that is open
 
@@ -135,7 +136,8 @@ class Recorder:
         elif verdict.category == "sign-out" or (
             verdict.category == "external" and request.resource == "document"
         ):
-            self.journal.take_back("click", "navigate")
+            if request.url != self._typed_elsewhere:
+                self.journal.take_back("click", "navigate")
             self._warn(f"Stopped {kind}: {verdict.reason}.")
 
     def _requested(self, event: dict[str, Any]) -> None:
@@ -152,12 +154,13 @@ class Recorder:
         if url == asked or (traverses and just_now and not self._last_led_away):
             return
         self._window.guest.mode = Mode.READ
-        if self._owns(url):
+        if not self._owns(url):
+            self._typed_elsewhere = url.partition("#")[0]
+        else:
             goes_back = traverses and self._visited[-2:-1] == [url]
             self.journal.add(Step(action="back") if goes_back else navigate(url), self._visited[-1])
             del self._visited[len(self._visited) - 2 * goes_back :]
             self._changed()
-        self.journal.mark()
 
     def _loaded(self, event: dict[str, Any]) -> None:
         frame = event["frame"]

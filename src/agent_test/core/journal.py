@@ -28,12 +28,12 @@ class Deed:
     secret: str | None = field(default=None, repr=False)  # what was typed, if it is one
     at: float = field(default_factory=time.monotonic)
     wrote: bool = False
-    stopped: bool = False
+    stopped: set[str] = field(default_factory=set)  # the kinds of request
     page_writes: bool = False  # what it led to writes by itself
 
     @property
     def writes(self) -> bool:
-        return self.wrote or self.stopped
+        return self.wrote or bool(self.stopped)
 
 
 class Journal:
@@ -52,8 +52,6 @@ class Journal:
         """Keys that fill a field are one step, and so are the clicks of a double click."""
         absorbs = {"fill": ("fill", "click"), "select": ("select",), "dblclick": ("click",)}
         was_secret = False
-        if (last := self._last()) and last.stopped and not last.wrote and last.step == step:
-            self.deeds.pop()  # done again once writes are allowed, it must not write twice later
         while (last := self._last()) and not last.writes and _on_one_element(last.step, step):
             if last.step.action not in absorbs.get(step.action, ()):
                 break
@@ -77,8 +75,11 @@ class Journal:
             self._unprompted.add(kind)
             last.page_writes = True
             return False
-        last.wrote |= passed
-        last.stopped |= not passed
+        if passed:
+            last.wrote = True
+            self._forget_tries_at(kind)
+        else:
+            last.stopped.add(kind)
         return True
 
     def ways_to(self, moment: int, url: str) -> Iterator[list[Deed]]:
@@ -90,7 +91,8 @@ class Journal:
             for index, deed in enumerate(deeds)
             if index > 1 and (deed.step.action == "navigate" or deed.load != deeds[index - 1].load)
         ]
-        for start in reversed(starts[-_MOST_LOADS:]):
+        typed = [index for index in starts if deeds[index].step.action == "navigate"]
+        for start in sorted({*starts[-_MOST_LOADS:], *typed[-1:]}, reverse=True):
             first = deeds[start]
             if first.step.action == "navigate":
                 yield deeds[start:]
@@ -98,6 +100,19 @@ class Journal:
                 yield [Deed(navigate(first.load.url), first.load.url), *deeds[start:]]
         if len(deeds) > 1:
             yield deeds
+
+    def _forget_tries_at(self, kind: str) -> None:
+        """A write that was stopped, and done again once allowed, must not be made twice later."""
+        deeds = self.deeds
+        for index in reversed(range(self._sealed, len(deeds) - 1)):
+            if index < len(deeds) - 1 and kind in deeds[index].stopped and not deeds[index].wrote:
+                # The person may have begun anew, as when the first try closed a dialog.
+                again = deeds[index + 1].step
+                before = (i for i in range(self._sealed, index) if deeds[i].step == again)
+                start = max(before, default=index)
+                if any(deed.wrote for deed in deeds[start:index]):
+                    start = index
+                del deeds[start : index + 1]
 
     def _last(self) -> Deed | None:
         return self.deeds[-1] if len(self.deeds) > self._sealed else None

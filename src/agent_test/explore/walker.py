@@ -90,7 +90,8 @@ class Walker:
     def enter(self, path: Steps, seen: Observation) -> None:
         """Puts the controls of a page that has just been loaded on the agenda."""
         walk = self._walk
-        state = State(seen.after, path, self.position.trail if len(path) > 1 else path)
+        trail = self.position.trail if len(path) > 1 else path
+        state = State(seen.after, path, trail, strict=self._tab.strict)
         self._list(state, None)
         if seen.after.omitted:
             walk.limits.append(f"{seen.after.omitted} controls lie beyond the most for one page")

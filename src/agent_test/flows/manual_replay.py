@@ -41,7 +41,9 @@ class Replayer:
         trials = []
         for way in ways:
             trials.append(trial := await self._try(way, goal, then, guesses))
-            if trial.likeness == 1 and not trial.obstacle and len(trial.held) == len(guesses):
+            # Steps that follow show whether a difference matters.
+            is_there = trial.arrived if then else trial.likeness == 1
+            if is_there and not trial.obstacle and len(trial.held) == len(guesses):
                 break
 
         def merit(trial: Trial) -> tuple[bool, bool, int, float]:

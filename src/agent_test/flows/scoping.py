@@ -9,8 +9,9 @@ from agent_test.agents.cost import Estimate
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
+from agent_test.core.patterns import route_path
 from agent_test.core.routes import Discovery, Route
-from agent_test.core.scope import Scope, match_category, match_route, path_of, suggestion
+from agent_test.core.scope import Scope, match_category, match_route, suggestion
 from agent_test.flows.options import Engine
 from agent_test.report.coverage import some_of
 from agent_test.report.source_routes import HOW_TO_FILL
@@ -155,9 +156,9 @@ async def _checkpoint_routes(files: Sequence[str], engine: Engine, ledger: FileL
     wanted = [route.path for route in found.routes if route.ways]
     paths = [path for path in ledger.book.adopt(found) if path in wanted]
     for file, checkpoint in zip(files, checkpoints, strict=True):
-        if not match_route(checkpoint.snapshot.url, paths):
+        if not match_route(page := route_path(checkpoint.snapshot.url), paths):
             raise BadInput(
-                f"--checkpoint: {file} is on {path_of(checkpoint.snapshot.url)}, which is outside "
+                f"--checkpoint: {file} is on {page}, which is outside "
                 "the start URL's path or excluded from testing."
             )
     return paths

@@ -168,8 +168,8 @@ def _read(path: Path, kind: type[R], noun: str) -> R:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         raise BadInput(
-            f"{path} is not a {noun} ({f'{place}: ' if place else ''}{first['msg']}). Delete it, "
-            "and record it anew with `agent-test suite explore TARGET --manual`."
+            f"{path} is not a {noun} ({f'{place}: ' if place else ''}{first['msg']}). Correct it, "
+            "or delete it and record it anew with `agent-test suite explore TARGET --manual`."
         ) from None
 
 

@@ -15,7 +15,6 @@ from agent_test.core.recordings import from_root
 from agent_test.core.steps import Assertion, Locator, Step
 from agent_test.core.urls import origin_of
 
-_ASSERTION_KEYS = {"no-text": "no_text", "prose": "assertion"}
 _FLAGS = {
     "visible": {"visible": True},
     "hidden": {"visible": False},
@@ -93,5 +92,7 @@ def _target(locator: Locator) -> CommentedMap:
 
 
 def _assertion(assertion: Assertion) -> dict[str, Any]:
-    key = _ASSERTION_KEYS.get(assertion.kind, assertion.kind)
+    if assertion.kind == "prose":  # no variable is read in prose
+        return {"assertion": DoubleQuotedScalarString(assertion.expected)}
+    key = assertion.kind.replace("-", "_")
     return _FLAGS.get(assertion.kind) or {key: _text(assertion.expected)}
