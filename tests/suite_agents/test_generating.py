@@ -3,6 +3,7 @@
 import pytest
 
 from agent_test.core.settings import Settings
+from agent_test.core.sightings import digest
 from agent_test.core.suites import PlannedScenario, SuitePlan
 from agent_test.flows.engine import open_engine
 from agent_test.suite.recordings import replay
@@ -53,7 +54,7 @@ async def test_only_the_last_take_is_kept_and_a_stopped_write_is_in_none(bench, 
     assert [seen.checked.holds for seen in again[3:]] == [True] * 4
     assert recording.routes == ["/"] * 7
     assert recording.steps[1].locator.query
-    assert recording.sightings[1].field == "q"
+    assert recording.sightings[1].field == digest("q")
     for said in ("cannot hold `${`", "End with an `expect`", "held before your last action"):
         assert said in bench.last_prompt("scenario: search")
     assert ({name: why.cause for name, why in unrecorded.items()}, stock.site.writes) == (
