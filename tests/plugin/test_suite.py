@@ -2,8 +2,10 @@
 
 import json
 
+import platformdirs
 import pytest
 
+from agent_test.suite.installing import pytest_runner
 from tests.plugin.scripted import PASSWORD, USERNAME
 from tests.plugin.scripted_suite import SuiteModel
 from tests.site_kit import Call, page, redirect
@@ -136,3 +138,39 @@ def test_a_local_command_plans_and_records_behind_a_sign_in_that_it_never_sees(m
     assert (specs(folder), machine.api.requests) == (["finding"], [])
     for secret in ("Tr0ub4dor", "9d1c7e5b20aa41f3"):
         assert secret not in json.dumps(bench.calls)
+
+
+def test_the_healer_settles_a_rename_that_code_cannot_and_no_assertion_changes(machine, serve):
+    def offering(place, *labels):
+        buttons = "".join(f"<button>{label}</button>" for label in labels)
+        ask = "document.querySelector('button').onclick = () => location.search = 'q=rope'"
+        return lambda got: page(
+            f"<{place}>{buttons}</{place}><p role=status>Found: {got.query.get('q')}", ask
+        )
+
+    site, model = serve({"/": offering("div", "Ropes")}), machine.model
+    folder = set_up(machine, site.url)
+    pytest_runner(folder, print)  # installed here, as the machine reaches no package index
+    machine.env["XDG_CACHE_HOME"] = str(platformdirs.user_cache_path())
+    config = "version: 1\ndefaults: {stability: {runs: 1}}\n"
+    (machine.out.root / "testagent.config.yaml").write_text(config)
+    healer = "# Why does this test fail"
+    model.jobs = {
+        PLANNER: [PLAN | {"scenarios": PLAN["scenarios"][:1], "outOfScope": ["REQ-2: later"]}],
+        FINDING: ["start /", "click button", FIND[-1], DONE],
+        healer: [{"answer": "control", "control": 1, "reason": "Cordage is rope."}],
+    }
+    run = ("suite", "run", "shop", "--language", "python")
+    code, said = machine.agent_test(*run, "--reuse-perception", "--yes", "--dry-run")
+    assert code == 0, said
+    [spec] = folder.glob("python/tests/test_*.py")
+    before = spec.read_text()
+
+    site.routes["/"] = offering("section", "Cordage", "Anchors")
+    code, said = machine.agent_test(*run, "--reuse")
+
+    assert code == 0, said
+    [asked] = model.given(healer)
+    assert '1. button "Cordage"\n2. button "Anchors"' in asked.prompt
+    assert spec.read_text() == before
+    assert any("Cordage" in each.read_text() for each in folder.glob("python/pages/*.py"))
