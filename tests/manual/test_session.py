@@ -1,17 +1,24 @@
 """A person records in a real browser; then the files are put to their uses."""
 
+import asyncio
 import json
+import os
 
 import pytest
 
 from agent_test.core.scope import Scope
 from agent_test.store.recordings import read_recordings
+from tests.command import Command
 from tests.manual.kit import PASSWORD, SHOP, TOKEN, explore
-from tests.site_kit import run_on
+from tests.site_kit import page, run_on
 
 
 def described(steps):
     return [step.describe() for step in steps]
+
+
+async def command(folder, *words):
+    return await asyncio.to_thread(Command(folder).finish, *words)
 
 
 async def through_the_wizard(person):
@@ -60,6 +67,19 @@ async def test_a_checkpoint_takes_the_sweep_behind_a_flag_and_a_wizard(serve, tm
     for finding in run.findings:
         assert 'checkbox "Try new things"' in [step["target"] for step in finding["steps"]]
     assert set(run.routes) == {"/wizard", "/labs"}
+    for finding in run.findings:
+        code, output = await command(tmp_path / "out", "replay", finding["id"])
+        assert code == 1, output
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not os.environ.get("DISPLAY"), reason="it needs a screen; use xvfb-run")
+async def test_in_real_windows_a_use_case_is_recorded_and_then_runs_as_a_scenario(serve, tmp_path):
+    site = serve(SHOP)
+    said = await explore(site.url, tmp_path, through_the_wizard, headed=True)
+    assert any("Use a voucher replays" in line for line in said)
+    code, output = await command(tmp_path, "scenario", "use-cases", "--no-model")
+    assert code == 0, output
 
 
 async def test_only_the_person_can_allow_a_write_and_no_file_holds_a_secret(serve, tmp_path):
@@ -108,3 +128,39 @@ async def test_only_the_person_can_allow_a_write_and_no_file_holds_a_secret(serv
     for file in tmp_path.rglob("*.*"):
         for secret in (PASSWORD, TOKEN, "abc-123456789", "hidden-value-123"):
             assert secret.encode() not in file.read_bytes(), file
+
+
+ODD = page(
+    """<style>li button { display: none } li:hover button { display: inline }</style>
+    <ul><li><span ondblclick="this.textContent = 'Edited'">Rope</span> <button>Pin</button></ul>
+    <button onclick="confirm('Sure?')">Ask</button> <textarea aria-label=Remark></textarea>
+    <iframe title=Inner srcdoc="<button>Inside</button>"></iframe> <a href=#end>End</a>""",
+)
+
+
+@pytest.mark.slow
+async def test_hovers_frames_dialogs_and_the_back_button_are_recorded_to_replay(serve, tmp_path):
+    async def acts(person):
+        app = person.app
+        app.on("dialog", lambda dialog: dialog.dismiss())
+        await person.records("Odd")
+        await app.get_by_text("Rope").hover()
+        await person.clicks("Pin")
+        await app.get_by_text("Rope").dblclick()
+        await person.clicks("Ask")
+        await person.types("Remark", "one\ntwo")
+        await app.frame_locator("iframe").get_by_text("Inside").click()
+        await person.clicks("End", "link")
+        await app.wait_for_url("**#end")
+        await app.go_back()
+        await person.sees("#steps", "back")
+        await person.presses("Finish")
+
+    await explore(serve({"/": ODD}).url, tmp_path, acts)
+
+    [case] = read_recordings(tmp_path).use_cases.values()
+    steps = case.recording.steps
+    actions = ["navigate", "hover", "click", "dblclick", "fill", "click", "click", "back"]
+    assert [step.action for step in steps if not step.assertion] == actions
+    assert (steps[4].value, steps[5].locator.frame) == ("one\ntwo", "Inner")
+    assert case.replay == "passed", case.notes
