@@ -60,7 +60,7 @@ def test_a_read_passes_a_check_fails_and_nothing_is_asked(machine, serve):
         ("2", "❌ FAIL"),
     ]
     assert (folder / re.search(r"case-2/\S+png", said)[0]).is_file()
-    assert said.strip().endswith("UNPLANNABLE: The email")
+    assert "UNPLANNABLE: The email\n" in said
     assert [len(reply["jobs"]) for reply in model.replies if reply["jobs"]] == [1, 2]
     assert not any(reply["question"] for reply in model.replies)
     assert "the shop's total is 15" in model.agents[0].prompt

@@ -88,7 +88,7 @@ async def test_a_record_that_is_never_stored_is_found(serve, sweep):
 
 @pytest.mark.slow
 async def test_the_generated_tests_write_only_on_request_and_tell_a_fix(serve, sweep):
-    shop = Chandlery(serve, "twice", "neighbour", "field")
+    shop = Chandlery(serve, "label", "neighbour", "field")
     run = await sweep(shop.site, safe_to_mutate=True)
     tests = run.out / "monkey-test-reports/tests"
     for each in tests.glob("test_accessibility*"):

@@ -121,6 +121,8 @@ def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
         return "it has set a timer"
     if _closes(control) or (control.on is False and control.role != "button"):
         return None
+    if not acts and _is_on_show(control, scene.seen.before):
+        return "the page may show it already"
     if "may draw" in hints and not acts:
         return "it may work a canvas, a player or a frame"
     if _MAY_DO_NOTHING.search(control.name) or "beside an empty field" in hints:
@@ -131,6 +133,14 @@ def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
     if not acts and ("in English" not in hints or not re.search(r"[A-Za-z]{3}", control.name)):
         return "its label does not tell what it should do"
     return None
+
+
+def _is_on_show(control: Control, page: Snapshot) -> bool:
+    """Whether it is one entry of a list, and the page names it once more, as its details would."""
+    alike = [each.name for each in page.controls if each.shape == control.shape]
+    if len(alike) < 3 or alike.count(control.name) > 1 or not control.name:
+        return False
+    return len(re.findall(rf"(?<!\w){re.escape(control.name)}(?!\w)", page.text)) > 1
 
 
 def _needs_no_row(control: Control) -> bool:

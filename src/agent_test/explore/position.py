@@ -138,7 +138,8 @@ class Position:
         for way in ways_to(state.path, state.trail):
             if not await self.follow(way):
                 continue
-            if flaw_of(self.tab.snapshot, "spinner") and not flaw_of(state.page, "spinner"):
+            spins = flaw_of(self.tab.snapshot, "spinner") and not flaw_of(state.page, "spinner")
+            if spins or (step.locator and not locate(step, self.tab.snapshot)):
                 await self.do(WAIT_FOR_LOADING)
                 self.trail = self.trail[:-1] or self.trail  # a replay waits for its control anyway
             if not step.locator or locate(step, self.tab.snapshot):
