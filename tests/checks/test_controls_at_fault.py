@@ -123,7 +123,9 @@ async def test_what_is_rightly_idle_is_no_finding(bench, monkeypatch):
     entries = "".join(f'<li><button onclick="void 0">Berth {n}</button>' for n in (1, 2, 3))
     details = f"{OUT}<p>Berth 1 is deep.<ul>{entries}</ul>"
     assert titles(await bench.judge(details, "Berth 1")) == []
-    assert titles(await bench.judge(details, "Berth 2")) == ['The button "Berth 2" does nothing']
+    assert titles(await bench.judge(details, "Berth 2")) == [
+        'dead-control: The button "Berth 2" does nothing'
+    ]
     woken = f'<button onclick="this.onclick = () => {SAY}">Export</button>'
     assert titles(await bench.judge(OUT + woken, "Export")) == []
     backdrop = modal("<p>Deep water") + "<script>box.onclick = () => box.hidden = true</script>"
