@@ -13,7 +13,7 @@ from agent_test.core.network import proxy_address
 from agent_test.core.settings import ROLES, Limits, Parameters
 from agent_test.core.traffic import AllowRule
 from agent_test.core.triage import IgnoreRule
-from agent_test.core.urls import origin_of, parse_start_url
+from agent_test.core.urls import origin_of
 from agent_test.store.bundle import agent_names
 from agent_test.store.parameter_values import read_parameters
 from agent_test.store.yaml_values import Value
@@ -103,16 +103,8 @@ def read_config(path: Path) -> Config:
     return Config(path=path, **settings)
 
 
-def _url(value: Value) -> str:
-    text = value.text()
-    try:
-        return parse_start_url(text)
-    except BadInput as error:
-        raise value.file.error(value.place, str(error)) from None
-
-
 def _url_or_path(value: Value) -> str:
-    return value.text() if value.text().startswith("/") else _url(value)
+    return value.text() if value.text().startswith("/") else value.url()
 
 
 def _proxy(value: Value) -> str:
@@ -230,14 +222,14 @@ _ROLE_READERS: dict[str, Callable[[Value], Any]] = {
     "signed_out": Value.switch,
 }
 _READERS: dict[str, Callable[[Value], Any]] = {
-    "url": _url,
+    "url": Value.url,
     "login_url": _url_or_path,
     "start": lambda value: value.text().replace("\xa0", " "),
     "insecure": Value.switch,
     "proxy": _proxy,
     "headers": _headers,
     "roles": _roles,
-    "origins": lambda value: value.each(lambda entry: origin_of(_url(entry))),
+    "origins": lambda value: value.each(lambda entry: origin_of(entry.url())),
     "allow": lambda value: value.each(_rule),
     "allow_hosts": lambda value: value.each(_host),
     "env": lambda value: value.choice(("staging-only", "any")),

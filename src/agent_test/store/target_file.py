@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from agent_test.core import targets
-from agent_test.core.errors import BadInput
 from agent_test.core.targets import Auth, Success, SuiteSettings, Target
-from agent_test.core.urls import parse_start_url
 from agent_test.store.sections import Readers, globs, milliseconds, section, word, words
 from agent_test.store.yaml_values import Value
 from agent_test.store.yamlfiles import YamlFile, read_yaml
@@ -111,14 +109,6 @@ def _name(value: Value) -> str:
     return word(value)
 
 
-def _url(value: Value) -> str:
-    text = value.text()
-    try:
-        return parse_start_url(text)
-    except BadInput as error:
-        raise value.file.error(value.place, str(error)) from None
-
-
 def _path(value: Value) -> Path:
     try:
         return Path(word(value).replace("\\", "/")).expanduser()
@@ -167,11 +157,11 @@ GUARDRAILS: Readers = {
 TARGET: Readers = {
     "name": _name,
     "adapter": lambda value: value.choice(get_args(targets.Adapter)),
-    "url": _url,
+    "url": Value.url,
     "executable": _path,
     "args": _arguments,
     "spec": Value.text,
-    "base_url": _url,
+    "base_url": Value.url,
     "app": Value.text,
     "platform": word,
     "device": word,

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from agent_test.core.errors import BadInput
+from agent_test.core.urls import parse_start_url
 from agent_test.store.yamlfiles import Place, YamlFile
 
 T = TypeVar("T")
@@ -63,6 +64,13 @@ class Value:
 
     def switch(self) -> bool:
         return self.choice(("true", "false", "yes", "no", "on", "off")) in ("true", "yes", "on")
+
+    def url(self) -> str:
+        text = self.text()
+        try:
+            return parse_start_url(text)
+        except BadInput as error:
+            raise self.file.error(self.place, str(error)) from None
 
     def path(self) -> Path:
         """Relative to the file that names it."""
