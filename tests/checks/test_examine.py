@@ -99,9 +99,3 @@ def test_one_cause_is_one_finding(events, shown, kind):
 )
 def test_a_fault_at_the_same_moment_is_not_put_down_to_another(events, expected):
     assert kinds(*events) == expected
-
-
-def test_the_page_after_a_loop_is_not_blamed_for_it():
-    loop = [reply(200, path, "document") for path in ["/ping", "/pong"] * 5]
-    assert kinds(*loop) == ["redirect-loop"]
-    assert kinds(*loop, reply(200, "/home", "document")) == []

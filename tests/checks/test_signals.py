@@ -83,6 +83,7 @@ async def test_faults_are_tied_to_the_action_that_caused_them(serve, sweep):
         "/inside is blank": "load",
     }
     assert len(loops) == 2
+    assert set(run.routes) == {"/", *pages}
 
 
 async def test_what_the_app_handles_or_does_not_own_is_no_finding(serve, sweep):

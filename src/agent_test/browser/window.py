@@ -7,7 +7,7 @@ import json
 import re
 import time
 from collections.abc import Awaitable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from playwright.async_api import BrowserContext, Error, Page
 
@@ -29,7 +29,6 @@ from agent_test.core.urls import origin_of
 
 T = TypeVar("T")
 _POPUP_SECONDS = 3
-_LOOPING = 8  # documents since our last load
 _DOWNLOAD_SECONDS = 0.5  # a file is announced a moment after the page has settled
 _FETCHES_A_FILE = re.compile(r"export|download|csv", re.IGNORECASE)
 
@@ -80,8 +79,6 @@ class Window:
         self.cdp = cdp = await context.new_cdp_session(page)
         cdp.on("Page.frameAttached", lambda event: guest.frames.update({event["frameId"]: False}))
         cdp.on("Page.windowOpen", lambda _: setattr(self, "popups_due", self.popups_due + 1))
-        self._loads = 0
-        cdp.on("Page.frameNavigated", self._count_load)
         await cdp.send("Page.enable")
         target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
         guest.context_id = target.get("browserContextId", "")
@@ -124,9 +121,7 @@ class Window:
         self.guest.leaving = True
         await self._firewall.refreshes.finish(self.guest.context_id)
         # Going by an empty page ends the old document first, and makes a hash route load anew.
-        by_hash = "#" in url and url.partition("#")[0] == page.url.partition("#")[0]
-        may_loop, self._loads = self._loads > _LOOPING, 0  # such a page would cancel our load
-        if self.strict or by_hash or may_loop:
+        if self.strict or ("#" in url and url.partition("#")[0] == page.url.partition("#")[0]):
             with contextlib.suppress(Error):
                 await self.bounded(page.goto("about:blank", wait_until="commit"))
         self.guest.mode = self._firewall.mode
@@ -170,9 +165,6 @@ class Window:
             _DOWNLOAD_SECONDS * strain() if due and not (seen.download or self.watch.stops) else 0
         )
         seen.download = await self._downloads.take(patience) or seen.download
-
-    def _count_load(self, event: dict[str, Any]) -> None:
-        self._loads += "parentId" not in event["frame"]
 
     def _note_crash(self) -> None:
         self.crashed = True

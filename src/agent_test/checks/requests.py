@@ -81,7 +81,7 @@ def redirects_end(scene: Scene) -> Iterator[Symptom]:
         chain = [
             e for e in exchanges if e.resource == looped.resource and 300 <= (e.status or 0) < 400
         ]
-    elif len(loads) > _RELOAD_LOOP and not _led_out([scene.pattern(each.url) for each in loads]):
+    elif len(loads) > _RELOAD_LOOP:
         chain = loads
     else:
         return
@@ -98,11 +98,6 @@ def redirects_end(scene: Scene) -> Iterator[Symptom]:
         url=chain[0].url if chain[0].resource == "document" else scene.url,
         at=chain[0].began,
     )
-
-
-def _led_out(routes: list[str]) -> bool:
-    """A page that loops goes on while the next one is fetched, which is not to blame."""
-    return routes[-1] not in routes[:-1] and len(set(routes)) < len(routes) / 2
 
 
 def _to_the_app(scene: Scene) -> Iterator[Exchange]:

@@ -255,7 +255,8 @@ class Walker:
             self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
             inert = not (seen.exchanges or symptoms) and seen.after.digest == seen.before.digest
             self._walk.tree.learn(move, inert=inert)
-            if not self._tab.strict:
+            # A loop lands anywhere, and that address is no link of the page's list.
+            if not self._tab.strict and all(each.kind != "redirect-loop" for each in symptoms):
                 reached = (*seen.popups, *([seen.after.url] if seen.arrived else []))
                 self._walk.note(lead_from(control, url, first.before) for url in reached)
 
