@@ -12,6 +12,7 @@ from tests.site_kit import IMPATIENT, Reply, as_json, page, use
 SHOW = "const show = (text) => { document.querySelector('h1').textContent = text };"
 
 
+@pytest.mark.slow
 async def test_nothing_native_holds_up_a_tab(serve, visit):
     body = """<button onclick="alert('Hi'); show('alerted')">Alert</button>
       <button onclick="show(`confirm ${confirm('Sure?')}`)">Confirm</button>

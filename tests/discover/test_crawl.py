@@ -36,6 +36,7 @@ def sitemap(paths):
     return Reply(f"<urlset>{entries}</urlset>", type="text/xml")
 
 
+@pytest.mark.slow
 async def test_script_navigation_menus_and_the_sitemap(serve, routes_of):
     rows = "".join(f"<tr onclick=\"location = '/goods/{slug}'\"><td>{slug}<td>4" for slug in SLUGS)
     home = bare(

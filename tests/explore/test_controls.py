@@ -1,5 +1,7 @@
 """A distinct fault hides behind each kind of control, and the walk has to find just those."""
 
+import pytest
+
 from tests.planted import bare, last_steps, links, planted
 from tests.site_kit import as_json, page
 
@@ -173,6 +175,7 @@ def orders() -> str:
     )
 
 
+@pytest.mark.slow
 async def test_wizards_bulk_actions_and_odd_rows(serve, sweep):
     pages = {
         "/in-dialog": wizard("dialog wizard", dialog=True),
@@ -238,6 +241,7 @@ def namesakes(route: str) -> str:
     )
 
 
+@pytest.mark.slow
 async def test_namesakes_are_all_tried_and_shared_navigation_once(serve, sweep):
     pages = {f"/{name}": namesakes(name) for name in ("tabs", "cards", "folds", "other")}
     site = serve({"/": namesakes("home"), **pages, "/api/bell": as_json([])})

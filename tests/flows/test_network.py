@@ -119,6 +119,7 @@ async def test_a_wrong_proxy_password_is_named_and_tried_once(serve, tmp_path, m
     assert "refused the password" in run.summary.reason
 
 
+@pytest.mark.slow
 async def test_http_authentication_uses_the_credentials(serve, sweep):
     site = serve(behind_a_prompt(APP, f"ada:{SECRET}"))
 

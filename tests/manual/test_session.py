@@ -82,6 +82,7 @@ async def test_in_real_windows_a_use_case_is_recorded_and_then_runs_as_a_scenari
     assert code == 0, output
 
 
+@pytest.mark.slow
 async def test_only_the_person_can_allow_a_write_and_no_file_holds_a_secret(serve, tmp_path):
     site = serve(SHOP)
 

@@ -94,6 +94,7 @@ async def test_a_finding_is_proved_until_it_is_fixed(serve, tmp_path):
         await state(failure.id)
 
 
+@pytest.mark.slow
 async def test_steps_are_cut_and_claims_are_held_to_their_evidence(serve, tmp_path):
     body = """<button onclick="this.title++">Zoom</button><button onclick="armed = 1">Arm</button>
         <button onclick="total.textContent = 'Total: 41'">Add</button><p id=total></p>
@@ -170,6 +171,7 @@ async function work() {
 """
 
 
+@pytest.mark.slow
 async def test_a_generated_test_sends_only_what_the_run_did(serve, tmp_path):
     def pages(hostile):
         button = "<button onclick=work()>Work</button>"

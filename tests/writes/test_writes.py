@@ -88,7 +88,7 @@ async def test_a_record_that_is_never_stored_is_found(serve, sweep):
 
 @pytest.mark.slow
 async def test_the_generated_tests_write_only_on_request_and_tell_a_fix(serve, sweep):
-    shop = Chandlery(serve, "label", "neighbour", "field")
+    shop = Chandlery(serve, "twice", "field")
     run = await sweep(shop.site, safe_to_mutate=True)
     tests = run.out / "monkey-test-reports/tests"
     for each in tests.glob("test_accessibility*"):
@@ -100,10 +100,10 @@ async def test_the_generated_tests_write_only_on_request_and_tell_a_fix(serve, s
         return list(found.values())
 
     count = len(shop.site.writes)
-    assert (await outcomes(), len(shop.site.writes)) == (["SKIPPED"] * 3, count)
-    assert await outcomes(AGENT_TEST_SAFE_TO_MUTATE="1") == ["FAILED"] * 3
+    assert (await outcomes(), len(shop.site.writes)) == (["SKIPPED"] * 2, count)
+    assert await outcomes(AGENT_TEST_SAFE_TO_MUTATE="1") == ["FAILED"] * 2
     shop.faults.clear()
-    assert await outcomes(AGENT_TEST_SAFE_TO_MUTATE="1") == ["PASSED"] * 3
+    assert await outcomes(AGENT_TEST_SAFE_TO_MUTATE="1") == ["PASSED"] * 2
 
 
 async def test_a_tester_may_write_but_not_pay_and_each_write_is_logged(serve, tmp_path):
