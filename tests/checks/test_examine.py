@@ -49,6 +49,7 @@ def kinds(*events, **shown):
         ([reply(404), logged("coupon lookup failed")], {"text": "No coupon yet"}),
         ([reply(404), threw("Error: no slot", own=False)], {"text": "Add a coupon"}),
         ([reply(400, body="Coupons are not enabled")], {"text": "Response 400"}),
+        ([reply(400, body="Tips are disabled")], {"text": "Response 400", "path": "/#/tips"}),
         ([reply(422), logged("Validation failed")], {"alerts": ["Error: enter a date"]}),
         ([reply(500, own=False), threw("Error: no slot", own=False)], {}),
         ([reply(None, failure="net::ERR_ABORTED"), threw("AbortError: aborted")], {}),

@@ -54,7 +54,9 @@ def is_expected(seen: Observation, exchange: Exchange) -> bool:
     again = exchange.url in seen.refused_before
     answered = seen.changed or seen.step.action != "click" or again
     alerts = [text for text in seen.after.alerts if seen.arrived or text not in seen.before.alerts]
-    if not seen.arrived and _SWITCHED_OFF.search(explanation(exchange.body)):
+    # Not `arrived`: a long page may rewrite its address as it is scrolled to the button.
+    by_a_button = seen.step.locator is not None and seen.step.locator.role == "button"
+    if (by_a_button or not seen.arrived) and _SWITCHED_OFF.search(explanation(exchange.body)):
         return True
     if exchange.status == 400 and _searched(seen):
         # Any word is valid input for a search, unless the page explains why it is not.
