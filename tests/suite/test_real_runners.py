@@ -6,6 +6,7 @@ import json
 import sys
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from agent_test.browser.finder import ensure_browser
@@ -16,6 +17,7 @@ from agent_test.suite.project import Project, SignIn, root_of
 from agent_test.suite.running import RunOptions, run_tests
 from agent_test.suite.stability import stabilise
 from agent_test.suite.verdict import validate
+from tests.command import still_running
 from tests.site_kit import page
 from tests.suite import harbour
 from tests.suite.harbour import ODD, PASSWORD, click, plan_of, scenario
@@ -122,3 +124,6 @@ def test_a_desktop_app_is_started_and_its_files_are_its_addresses(language, tmp_
     write_suite(plan_of(dock), project, language)
     results = run_tests(project.folder, language, RunOptions(env={"BERTH": "7"}))
     assert statuses(results) == {"dock": "passed"}, results
+    running = psutil.process_iter(["cmdline"])
+    ours = [each for each in running if project.args[-1] in (each.info["cmdline"] or ())]
+    assert not still_running(ours)
