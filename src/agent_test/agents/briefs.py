@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
 from agent_test.agents.pictures import Picture, cut_into_slices
-from agent_test.agents.rendering import quoted
+from agent_test.core.escaping import quoted
 from agent_test.core.findings import Finding
 from agent_test.core.jobs import REVIEWER, TESTER, Job
 from agent_test.core.results import ActionNode, RouteResult, count_outcomes, walk_nodes

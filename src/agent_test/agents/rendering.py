@@ -1,6 +1,5 @@
 """Turns a job into the text of its prompt."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 
@@ -49,10 +48,6 @@ def estimate_tokens(text: str) -> int:
     """On the high side: English has some four characters to a token, other scripts far fewer."""
     foreign = sum(len(char.encode()) for char in text if not char.isascii())
     return math.ceil(sum(map(str.isascii, text)) / 3 + foreign * 2 / 3)
-
-
-def quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
 
 
 def _brief(sections: Mapping[str, Sequence[str]], most: int, length: int) -> str:

@@ -1,6 +1,5 @@
 """Performs an `assert` step: looks again at each change, until it holds or time is up."""
 
-import json
 import time
 from typing import Any
 
@@ -9,7 +8,7 @@ from playwright.async_api import Error, expect
 from agent_test.browser.named import Elements, navigated_away, tree_of
 from agent_test.browser.patience import strain
 from agent_test.browser.scripts import with_axe
-from agent_test.core.escaping import counted
+from agent_test.core.escaping import counted, quoted
 from agent_test.core.expectations import IMPACTS, STATES, find_text, is_at, is_count, squeezed
 from agent_test.core.observation import Checked
 from agent_test.core.steps import Assertion, Locator, Step
@@ -55,7 +54,7 @@ async def _once(elements: Elements, assertion: Assertion, locator: Locator | Non
             return Checked(is_at(expected, url), f"the address is {address_of(url)}")
         case "title":
             title = squeezed(await page.title())
-            return Checked(find_text(expected, title) is not None, f"the title is {_said(title)}")
+            return Checked(find_text(expected, title) is not None, f"the title is {quoted(title)}")
         case "text" | "no-text":
             return await _text(elements, expected, locator, wanted=kind == "text")
         case "count" | "visible" | "hidden":
@@ -99,10 +98,10 @@ async def _text(
     texts = list(map(squeezed, texts))
     if holder := next((text for text in texts if find_text(expected, text)), None):
         quote = find_text(elements.mask(expected), elements.mask(holder)) or expected
-        return Checked(wanted, f"{place} shows {_said(quote)}")
+        return Checked(wanted, f"{place} shows {quoted(quote)}")
     whole = " | ".join(texts)
-    instead = f", which says {_said(whole)}" if len(whole) <= _SHORT else ""
-    return Checked(not wanted, f"{_said(expected)} is not in {place}{instead}")
+    instead = f", which says {quoted(whole)}" if len(whole) <= _SHORT else ""
+    return Checked(not wanted, f"{quoted(expected)} is not in {place}{instead}")
 
 
 def _value(facts: dict[str, Any], expected: str, place: str) -> Checked:
@@ -110,7 +109,7 @@ def _value(facts: dict[str, Any], expected: str, place: str) -> Checked:
     holds = expected in values
     if facts["secret"]:
         return Checked(holds, f"{place} holds {'that' if holds else 'another'} password")
-    return Checked(holds, f"{place} holds {_said(values[0])}")
+    return Checked(holds, f"{place} holds {quoted(values[0])}")
 
 
 def _state(facts: dict[str, Any], expected: str, place: str) -> Checked:
@@ -153,7 +152,3 @@ async def _axe(elements: Elements, least: str, locator: Locator | None) -> Check
 
 def _absent(place: str) -> str:
     return f"nothing visible matches {place}"
-
-
-def _said(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -1,5 +1,6 @@
 """Keeps text that came from a page from acting as markup or as terminal commands."""
 
+import json
 import re
 import shlex
 from pathlib import Path
@@ -18,6 +19,10 @@ _BLOCK_MARKUP = re.compile(r"^(?:(?=[#>+=-])|\d+(?=[.)](?: |$)))")
 def printable(text: str) -> str:
     """The text on one line, with nothing that a terminal would obey."""
     return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
+
+
+def quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def indented(line: str) -> str:

@@ -1,10 +1,10 @@
 """The plan for a request in plain words: cases, with their steps, checks and writes."""
 
-import json
 from typing import Literal
 
 from pydantic import Field
 
+from agent_test.core.escaping import quoted
 from agent_test.core.record import Record
 
 PLANNER, READER, WRITER = "browser-test-planner", "browser-tester", "browser-writer"
@@ -36,11 +36,11 @@ class Write(Record):
         act = {
             "click": "click",
             "enter": "press Enter in",
-            "select": f"choose {_quoted(self.option or '')} in",
+            "select": f"choose {quoted(self.option or '')} in",
         }[self.action]
-        row = f" in the row {_quoted(self.row)}" if self.row else ""
+        row = f" in the row {quoted(self.row)}" if self.row else ""
         sequel = ", and answer its confirmation" if self.confirm else ""
-        return f"on {self.page}, {act} {_quoted(self.control)}{row}{sequel}: {self.what}"
+        return f"on {self.page}, {act} {quoted(self.control)}{row}{sequel}: {self.what}"
 
 
 class Case(Record):
@@ -74,7 +74,3 @@ class Plan(Record):
             for number, case in enumerate(self.cases, 1)
             for write in case.writes
         ]
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

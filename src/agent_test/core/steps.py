@@ -1,10 +1,10 @@
 """A step: the one unit that the explorer emits, a finding holds and the executor performs."""
 
-import json
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from agent_test.core.escaping import quoted
 from agent_test.core.queries import Query
 from agent_test.core.record import Record
 
@@ -70,25 +70,25 @@ class Locator(Record):
         if self.selector:
             words = [self.selector]
         elif self.label:
-            words = [f"field {_quoted(self.label)}"]
+            words = [f"field {quoted(self.label)}"]
         elif self.text:
-            words = [f"text {_quoted(self.text)}"]
+            words = [f"text {quoted(self.text)}"]
         elif not self.role:
-            words = [f"test id {_quoted(self.test_id or '')}"]
+            words = [f"test id {quoted(self.test_id or '')}"]
         elif self.name:
-            words = [f"{self.role} {_quoted(self.name)}"]
+            words = [f"{self.role} {quoted(self.name)}"]
         elif self.column:
-            words = [f"{self.role} in column {_quoted(self.column)}"]
+            words = [f"{self.role} in column {quoted(self.column)}"]
         elif not (self.css or self.test_id):
             words = [self.role]
         else:
             near = " > ".join((self.css or "").split(" > ")[-3:])
-            words = [f"{self.role} at {_quoted(self.test_id or near)}"]
+            words = [f"{self.role} at {quoted(self.test_id or near)}"]
         if self.nth is not None:
             words.append(f"(match {self.nth + 1})")
         for scope, name in (("row", self.row), ("dialog", self.dialog), ("frame", self.frame)):
             if name:
-                words.append(f"in {scope} {_quoted(name)}")
+                words.append(f"in {scope} {quoted(name)}")
         return " ".join(words)
 
 
@@ -117,12 +117,12 @@ class Step(Record):
 
     def describe(self) -> str:
         if self.assertion:
-            expected = self.assertion.expected and f" {_quoted(self.assertion.expected)}"
+            expected = self.assertion.expected and f" {quoted(self.assertion.expected)}"
             where = self.target and f"{' in' if expected else ''} {self.target}"
             return f"assert {self.assertion.kind}{expected}{where}"
         if self.action == "press":
             return f"press {self.value}" + (f" in {self.target}" if self.target else "")
-        value = "" if self.value is None else f" with {_quoted(self.value)}"
+        value = "" if self.value is None else f" with {quoted(self.value)}"
         return f"{self.action} {self.target}{value}".strip()
 
 
@@ -132,7 +132,3 @@ def navigate(url: str) -> Step:
 
 def expect(kind: AssertionKind, expected: str = "", locator: Locator | None = None) -> Step:
     return Step(action="assert", locator=locator, assertion=Assertion(kind=kind, expected=expected))
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -7,8 +7,8 @@ from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.verbs import CASE_VERBS, VERBS
 from agent_test.agents.cases.book import Sheet
 from agent_test.agents.cases.planning import request_lines
-from agent_test.agents.rendering import quoted
 from agent_test.core.case_results import NOT_CONFIRMED, ErrorKind, PageError
+from agent_test.core.escaping import quoted
 from agent_test.core.jobs import Job, JobFailed, Refused
 from agent_test.core.plans import READER, WRITER, Check
 from agent_test.core.policy.gate import request_kind
