@@ -50,11 +50,15 @@ Yes = Annotated[
 NoModel = Annotated[bool, Option("--no-model", help="Skip the tester and review stages.")]
 TestersFlag = Annotated[
     Testers | None,
-    Option("--testers", help="gaps: only where the sweep left something. Default: all."),
+    Option(
+        "--testers", help="A tester for each route (the default), or only for the sweep's gaps."
+    ),
 ]
 Models = Annotated[
     list[str] | None,
-    Option("--model", metavar="[AGENT=]MODEL", help="For all agents, or for one. Repeatable."),
+    Option(
+        "--model", metavar="[AGENT=]MODEL", help="The model of all agents, or of one. Repeatable."
+    ),
 ]
 BatchSize = Annotated[
     int | None, Option("--batch-size", metavar="N", min=1, help="Testers at a time. Default: 3.")
@@ -120,7 +124,11 @@ RoutesFile = Annotated[
 ]
 Checkpoints = Annotated[
     list[Path] | None,
-    Option("--checkpoint", metavar="FILE", help="Start where a person left off. Repeatable."),
+    Option(
+        "--checkpoint",
+        metavar="FILE",
+        help="Sweep from a checkpoint that you recorded. Repeatable.",
+    ),
 ]
 Source = Annotated[
     Path | None,
@@ -148,7 +156,12 @@ Workers = Annotated[
 ]
 MaxMinutes = Annotated[
     float | None,
-    Option("--max-minutes", metavar="N", callback=_positive, help="Stop with a partial report."),
+    Option(
+        "--max-minutes",
+        metavar="N",
+        callback=_positive,
+        help="Stop with a partial report after this long.",
+    ),
 ]
 FailOnFlag = Annotated[
     FailOn | None,
@@ -169,7 +182,12 @@ AllowRead = Annotated[
 Insecure = Annotated[bool, Option("--insecure", help="Accept a self-signed certificate.")]
 Proxy = Annotated[
     str | None,
-    Option("--proxy", metavar="URL", callback=_proxy, help="Default: HTTPS_PROXY or HTTP_PROXY."),
+    Option(
+        "--proxy",
+        metavar="URL",
+        callback=_proxy,
+        help="The proxy to use. Default: HTTPS_PROXY or HTTP_PROXY.",
+    ),
 ]
 SafeToMutate = Annotated[
     bool, Option("--safe-to-mutate", help="Also test what changes data. Use it on test data only.")

@@ -32,7 +32,9 @@ Runs = Annotated[
 ]
 Retries = Annotated[
     int | None,
-    Option("--retries", metavar="N", min=0, help="After a timeout. Default: the file's, or 2."),
+    Option(
+        "--retries", metavar="N", min=0, help="Retries after a timeout. Default: the file's, or 2."
+    ),
 ]
 UpdateBaselines = Annotated[
     bool, Option("--update-baselines", help="Save what is shown now as the visual baselines.")

@@ -12,7 +12,12 @@ from agent_test.core.errors import BadInput
 
 ConfigFile = Annotated[
     Path | None,
-    Option("--config", "-c", metavar="FILE", help="Default: the nearest testagent.config.yaml."),
+    Option(
+        "--config",
+        "-c",
+        metavar="FILE",
+        help="The config. Default: the nearest testagent.config.yaml.",
+    ),
 ]
 _Url = Annotated[str | None, Option("--url", metavar="URL", help="Where a web app starts.")]
 _Executable = Annotated[

@@ -26,7 +26,7 @@ TargetWord = Annotated[
     str, Argument(metavar="TARGET", help="A target's name, its file, or an app's URL.")
 ]
 TargetWords = Annotated[
-    list[str] | None, Argument(metavar="[TARGET]...", help="Default: every target.")
+    list[str] | None, Argument(metavar="[TARGET]...", help="The targets to validate. Default: all.")
 ]
 Manual = Annotated[bool, Option("--manual", help="Explore by hand, in a window that records.")]
 RefreshAuth = Annotated[
@@ -55,11 +55,18 @@ DryRun = Annotated[bool, Option("--dry-run", help="Generate the tests, and do no
 Reuse = Annotated[bool, Option("--reuse", help="Run and heal the tests that are there.")]
 Languages = Annotated[
     list[Tongue] | None,
-    Option("--language", help="Repeatable. Default: the suites that are there, or else ts."),
+    Option(
+        "--language", help="Of the tests. Repeatable. Default: as the suites there, or else ts."
+    ),
 ]
 Budget = Annotated[
     float | None,
-    Option("--max-usd", min=0, metavar="USD", help="Default: defaults.max_budget_usd."),
+    Option(
+        "--max-usd",
+        min=0,
+        metavar="USD",
+        help="The budget of one target. Default: defaults.max_budget_usd.",
+    ),
 ]
 Resume = Annotated[
     bool, Option("--resume", help="With --json: go on with the request, and keep its flags.")

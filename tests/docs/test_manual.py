@@ -1,0 +1,68 @@
+"""The manual agrees with the product, and its links lead somewhere."""
+
+import re
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from markdown_it import MarkdownIt
+
+from tests.docs import cli_reference
+
+ROOT = Path(__file__).parents[2]
+FOLDERS = ("docs", "reference", "skills", "agents", "examples", "benchmarks")
+PAGES = sorted([*ROOT.glob("*.md"), *(p for f in FOLDERS for p in (ROOT / f).rglob("*.md"))])
+
+
+@cache
+def blocks(page):
+    return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
+
+
+def links(page):
+    for block in blocks(page):
+        for token in block.children or ():
+            if address := token.attrs.get("href") or token.attrs.get("src"):
+                yield urlsplit(address)
+
+
+def anchors(page):
+    """As GitHub makes them."""
+    found = []
+    for before, block in zip(blocks(page), blocks(page)[1:], strict=False):
+        if before.type == "heading_open":
+            text = "".join(token.content for token in block.children)
+            found.append(re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-"))
+    return {f"{name}-{n}" if (n := found[:i].count(name)) else name for i, name in enumerate(found)}
+
+
+def test_the_command_reference_is_fresh():
+    stored = cli_reference.PAGE.read_text(encoding="utf-8")
+    assert stored == cli_reference.render(), "Refresh it: python3 scripts/cli-reference"
+
+
+def test_the_command_reference_names_the_variables_that_the_product_reads():
+    variable = re.compile(r"AGENT_TEST_[A-Z_]*[A-Z]\b")
+    sources = [ROOT / "scripts/environment.py", *(ROOT / "src").rglob("*")]
+    read = {
+        name
+        for path in sources
+        if path.suffix in (".py", ".txt", ".j2")
+        for name in variable.findall(path.read_text(encoding="utf-8"))
+    }
+    named = set(variable.findall(cli_reference.TEMPLATE.read_text(encoding="utf-8")))
+    assert named == read, f"Correct {cli_reference.TEMPLATE.name}, then run scripts/cli-reference"
+
+
+def test_every_relative_link_and_anchor_resolves():
+    broken, followed = [], 0
+    for page in PAGES:
+        for link in links(page):
+            if link.scheme:
+                continue
+            followed += 1
+            target = (page.parent / unquote(link.path)).resolve() if link.path else page
+            if not target.exists() or (link.fragment and link.fragment not in anchors(target)):
+                broken.append(f"{page.relative_to(ROOT)}: {link.geturl()}")
+    assert not broken
+    assert followed > 100
