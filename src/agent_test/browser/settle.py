@@ -11,8 +11,8 @@ from playwright.async_api import Error, Page
 from agent_test.browser.habits import Habits
 from agent_test.browser.patience import strain
 from agent_test.browser.scripts import call
-from agent_test.browser.watch import Watch, request_key
-from agent_test.core.observation import Exchange
+from agent_test.browser.watch import Watch
+from agent_test.core.observation import Exchange, request_key
 
 _CAP_SECONDS = 3.0  # for timers and DOM changes, and for requests to others than the app
 _PROMPT_MS = 1000  # longer timers are awaited only after the page has been photographed

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -48,6 +49,7 @@ class Tab:
         self._driver = driver
         self._firewall = firewall
         self._habits = habits
+        self._limits = limits
         self._window = Window(open_context, firewall, habits, limits)
         self.elements = Elements(self._window, self.look)
         self.snapshot = Snapshot()
@@ -97,6 +99,22 @@ class Tab:
         self, step: Step, *, picture: bool = False, detour: str | None = None
     ) -> Observation:
         """With `detour`, another page of the app, a `navigate` may be left to the app's router."""
+        seen = await self._paced(step, picture, detour)
+        # Any other step needs its page back first, which is for the caller to see to.
+        while seen.throttled and step.action == "navigate" and not self._firewall.is_open:
+            seen = replace(await self._paced(step, picture, None), before=seen.before)
+        return seen
+
+    async def _paced(self, step: Step, picture: bool, detour: str | None) -> Observation:
+        pace = self._firewall.wire.pace
+        only_looks = step.action == "wait" or step.assertion
+        advance = 0 if only_looks else await pace.admit(loads=step.action == "navigate")
+        began = time.monotonic()
+        seen = await self._perform(step, picture, detour)
+        pace.account(seen, advance, began, self._limits.back_off_seconds)
+        return seen
+
+    async def _perform(self, step: Step, picture: bool, detour: str | None) -> Observation:
         seen = Observation(step, before=self.snapshot, after=self.snapshot)
         try:
             seen.in_app = detour is not None and await self._go_in_app(step.target, detour)

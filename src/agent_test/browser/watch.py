@@ -5,7 +5,6 @@ import contextlib
 import re
 import time
 from dataclasses import replace
-from urllib.parse import urlsplit
 
 from playwright.async_api import (
     BrowserContext,
@@ -26,17 +25,19 @@ from agent_test.browser.in_band import InBand
 from agent_test.browser.source_maps import SourceMaps
 from agent_test.core import traffic
 from agent_test.core.dev_servers import is_dev_tool, is_outdated
-from agent_test.core.observation import CONFIRMED, Complaint, Exchange, Observation, Stop
-from agent_test.core.patterns import fold_ids
+from agent_test.core.observation import (
+    CONFIRMED,
+    Complaint,
+    Exchange,
+    Observation,
+    Stop,
+    request_key,
+)
+from agent_test.core.pace import REFUSALS
 from agent_test.core.traffic import Judged, Mode, Verdict
 
 _MOST_COMPLAINTS = 50
 _BODY_CHARACTERS = 20_000
-
-
-def request_key(exchange: Exchange) -> str:
-    parts = urlsplit(exchange.url)
-    return f"{exchange.method} {parts.netloc}{fold_ids(parts.path)} {exchange.operation or ''}"
 
 
 class Watch:
@@ -189,6 +190,8 @@ class Watch:
             return
         exchange.own = self._firewall.owns(exchange.url)
         exchange.status = response.status
+        if exchange.status in REFUSALS:
+            exchange.retry_after = response.headers.get("retry-after", "")
         exchange.seconds = time.monotonic() - exchange.began
         self.builds.outdated |= is_outdated(response.status, response.status_text, exchange.url)
         if exchange.status >= 400 and exchange.own and exchange.resource in ("document", "data"):

@@ -19,6 +19,7 @@ from agent_test.flows.options import EngineOptions, OpenEngine
 from agent_test.flows.roles import role_named
 from agent_test.flows.rounds import Round, run_rounds
 from agent_test.flows.routes import list_routes, list_source_routes
+from agent_test.report.coverage import limit_lines
 from agent_test.report.progress import PlainProgress, progress_on
 from agent_test.report.summary import RunSummary
 from agent_test.store.config import load_config
@@ -28,6 +29,7 @@ from agent_test.store.sign_ins import prepare_sign_in
 T = TypeVar("T")
 
 DONE, FINDINGS, INCOMPLETE, INTERRUPTED = 0, 1, 3, 130
+_LIMITS_SHOWN = 6
 _REMARKS = {"unlinked": "No link was seen to", "unfilled": "No address is known for"}
 
 
@@ -140,6 +142,10 @@ def _print_summary(summary: RunSummary, *, again: str | None) -> None:
         lines = f"{'Blocked: ' if summary.ending == 'blocked' else ''}{summary.reason}".splitlines()
         lines += [f"Finished routes are kept. To resume: {again}"] if again else []
         print("", *map(printable, lines), sep="\n", file=sys.stderr, flush=True)
+    if limits := limit_lines(summary.limits_hit):
+        more = len(limits) - _LIMITS_SHOWN
+        limits[_LIMITS_SHOWN:] = [f"and {more} more, in the report"] if more > 0 else []
+        print("\nLimits hit:", *map(printable, limits), sep="\n  ")
     print(f"\nTo read in a browser: {summary.report.with_name('report.html')}")
     print(f"{summary.routes_sentence()}\n{summary.findings_sentence()}")
     print(f"{'Report' if summary.ending == 'done' else 'Partial report'}: {summary.report}")

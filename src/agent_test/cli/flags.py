@@ -154,6 +154,15 @@ Workers = Annotated[
     int | None,
     Option("--workers", metavar="N", min=1, help="Routes at a time. Default: fits the machine."),
 ]
+Rate = Annotated[
+    float | None,
+    Option(
+        "--rate",
+        metavar="N",
+        callback=_positive,
+        help="Send the app at most this many requests a second, on average.",
+    ),
+]
 MaxMinutes = Annotated[
     float | None,
     Option(

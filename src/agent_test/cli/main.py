@@ -123,6 +123,7 @@ def routes(
     insecure: flags.Insecure = False,
     proxy: flags.Proxy = None,
     workers: flags.Workers = None,
+    rate: flags.Rate = None,
     headed: flags.Headed = False,
 ) -> None:
     """Find the app's routes and write ROUTE_MAP.md."""
@@ -137,6 +138,7 @@ def routes(
         headed=headed,
         insecure=insecure,
         proxy=proxy,
+        rate=rate,
         source=source,
     )
     commands.routes(url, out, routes_file, options, as_json=as_json)

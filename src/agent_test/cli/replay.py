@@ -27,6 +27,7 @@ class ReplayFlags(FlagSet):
     env_file: flags.EnvFile = None
     insecure: flags.Insecure = False
     proxy: flags.Proxy = None
+    rate: flags.Rate = None
     allow_host: flags.AllowHost = False
     safe_to_mutate: Annotated[
         bool, Option("--safe-to-mutate", help="For a finding whose steps change data.")
@@ -53,6 +54,7 @@ def replay(given: ReplayFlags) -> int:
         desktop=parse_desktop(given.electron) if given.electron else None,
         insecure=given.insecure,
         proxy=given.proxy,
+        rate=given.rate,
         safe_to_mutate=given.safe_to_mutate,
         ask_credentials=TerminalQuestions(progress.pause).credentials if at_terminal() else None,
     )

@@ -78,6 +78,7 @@ class RunFlags(FlagSet):
     max_batches: flags.MaxBatches = None
     max_usd: flags.MaxUsd = None
     workers: flags.Workers = None
+    rate: flags.Rate = None
     max_minutes: flags.MaxMinutes = None
     fail_on: flags.FailOnFlag = None
     baseline: flags.BaselineFile = None
@@ -112,6 +113,7 @@ class RunFlags(FlagSet):
                 headed=self.headed,
                 insecure=self.insecure,
                 proxy=self.proxy,
+                rate=self.rate,
                 safe_to_mutate=self.safe_to_mutate,
                 device=self.device,
                 source=self.source,

@@ -40,6 +40,7 @@ class Network:
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     header_secrets: tuple[str, ...] = field(default=(), repr=False)
     http_account: Account | None = None  # for the browser's own password prompt
+    rate: float | None = None  # the most requests a second that the app is to get
 
     def secrets(self) -> list[str]:
         accounts = (self.http_account, self.proxy and self.proxy.account)

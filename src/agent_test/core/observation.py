@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from typing import Literal
+from urllib.parse import urlsplit
 
 from agent_test.core.page import Snapshot
+from agent_test.core.patterns import fold_ids
 from agent_test.core.stack_traces import Frame
 from agent_test.core.steps import Step
 from agent_test.core.traffic import Answer, Judged, Resource
@@ -29,6 +31,12 @@ class Exchange:
     error: str = ""  # what a 200 reply, or a socket message (method "WS"), says went wrong
     answers: tuple[Answer, ...] = ()  # to each GraphQL or RPC call in it
     compiling: bool = False  # a dev server may have spent the time building the app
+    retry_after: str = ""  # the header, of a 429 or 503
+
+
+def request_key(exchange: Exchange) -> str:
+    parts = urlsplit(exchange.url)
+    return f"{exchange.method} {parts.netloc}{fold_ids(parts.path)} {exchange.operation or ''}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +91,7 @@ class Observation:
     download: str | None = None  # the text of a data file that the step fetched, if read whole
     overlay: str = ""  # what a dev server's error overlay says
     reloaded: bool = False  # a dev server's new bundle forced a load, which undid the step
+    throttled: bool = False  # the app answered 429 or 503, and the step is worth another try
     died: Literal["frozen", "crashed"] | None = None
     typed: bool = False  # the page holds input that we made up
     deprived: bool = False  # a request that the page made as it loaded was stopped

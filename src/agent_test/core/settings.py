@@ -35,6 +35,7 @@ class Limits:
     route_seconds: float | None = None  # None: a fair share of the run's time
     slow_seconds: float = 4.0
     hang_seconds: float = 12.0
+    back_off_seconds: float = 60.0  # for one step that the app answers with 429 or 503
     start_seconds: float = 120.0  # for an app that we start, until it answers
 
 

@@ -71,6 +71,7 @@ class Inspector:
             seen,
             after=later.after,
             died=later.died,
+            throttled=later.throttled,
             exchanges=seen.exchanges + later.exchanges,
             complaints=seen.complaints + later.complaints,
             stops=seen.stops + later.stops,

@@ -60,6 +60,7 @@ class Position:
         # A write was stopped or a load was spared, so the page is in a state that no user's is.
         self.misled = False
         self._spoiled = False
+        self._kept_storage = False
         self._undos: list[Steps] = []
         self._history: list[tuple[str, int]] = []
         self._observed: list[Observation] = []
@@ -86,8 +87,12 @@ class Position:
             seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page
         if step.action == "navigate":
             self._observed = []
-        if self._inspector and not seen.reloaded:
+            self._kept_storage = onward
+        if self._inspector and not (seen.reloaded or seen.throttled):
             seen = await self._inspector.complete(seen)
+        if seen.throttled and step.action != "navigate":
+            await self._go_back_to_repeat()
+            return await self.do(step, picture=picture)
         if seen.reloaded and step.action != "navigate":
             self.spoil()
             raise Interrupted  # a dev server's new bundle has undone the step
@@ -117,6 +122,18 @@ class Position:
             self.spoil()
             raise
         return seen
+
+    async def _go_back_to_repeat(self) -> None:
+        """By all the steps since the last load, as a contract may compare the pages between."""
+        steps = tuple(each.step for each in self._observed)
+        steps = steps if steps and steps[0].action == "navigate" else self.trail
+        undos, onward = self._undos, self._kept_storage
+        self.spoil()
+        for index, step in enumerate(steps):
+            await self.do(step, onward=onward or index > 0)
+        if not steps:
+            raise Interrupted
+        self._undos = undos
 
     def spoil(self) -> None:
         """The page can no longer be trusted, and will be loaded anew."""

@@ -42,7 +42,7 @@ class Swept:
 async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swept:
     site, album, walker = walk.site, walk.album, Walker(walk, tab)
     assert album is not None
-    began = time.monotonic()
+    began, held = time.monotonic(), site.pace.held
     result = RouteResult(route=route.path, tested_at=_now(), status="pass")
     walk.agenda.seconds = seconds
     is_pattern = any(map(is_parameter, segments_of(route.path)))
@@ -55,7 +55,8 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
 
     loads = await _enter_by_ways(route, walk, walker, result, began + seconds)
     for index, address in enumerate(examples[: site.limits.examples_per_route]):
-        if index >= _SURE_EXAMPLES and time.monotonic() - began > seconds * _EXAMPLES_SHARE:
+        spent = time.monotonic() - began - (site.pace.held - held)
+        if index >= _SURE_EXAMPLES and spent > seconds * _EXAMPLES_SHARE:
             walk.limits.append(f"{index} of {len(examples)} examples were loaded in its time")
             break
         url = site.origin + address
@@ -70,7 +71,8 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
             if walk.home is None and walk.is_thorough:
                 await walker.audit(seen, (seen.step,))
             walker.enter((navigate(url),), seen)
-            walk.deadline = began + seconds  # other tabs may join in from here on
+            # Other tabs may join in from here on.
+            walk.deadline = min(began + seconds + site.pace.held - held, site.ends_at)
 
     await walker.run()
     if walk.is_thorough:

@@ -1,6 +1,7 @@
 """What the walks of all routes share."""
 
 import asyncio
+import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from agent_test.checks.symptom import Check
 from agent_test.core.events import Listener
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
+from agent_test.core.pace import Pace
 from agent_test.core.page import Control
 from agent_test.core.patterns import Folder, route_path
 from agent_test.core.settings import Limits
@@ -44,6 +46,8 @@ class Site:
     vet: Callable[[Tab, Observation], Awaitable[None]]  # raises Interrupted, or Blocked
     reset: Callable[[Tab], Awaitable[None]]  # makes a tab as good as new, and signed in
     checks: tuple[Check, ...] = ()  # the user's own
+    pace: Pace = field(default_factory=Pace)
+    ends_at: float = math.inf  # by --max-minutes
     witness: "Callable[[Deed], None] | None" = None  # hears of each use of a control
     detours: tuple[str, ...] = ()  # set if the app's router can stand in for a page load
     tried_once: dict[Hashable, str] = field(default_factory=dict)  # and on which route

@@ -49,6 +49,16 @@ class Walk:
         self._change = asyncio.Event()
 
     @property
+    def deadline(self) -> float:
+        """It moves on by the time that steps have to wait for the rate or a back-off."""
+        at, held = self._deadline
+        return at and max(at, min(at + self.site.pace.held - held, self.site.ends_at))
+
+    @deadline.setter
+    def deadline(self, at: float) -> None:
+        self._deadline = at, self.site.pace.held
+
+    @property
     def is_thorough(self) -> bool:
         """A sweep for a suite spares the pictures, the audit and the widgets' trials."""
         return self.album is not None and self.site.witness is None

@@ -2,13 +2,12 @@
 
 import re
 
-from agent_test.browser.watch import request_key
 from agent_test.core.login_form import is_sign_in_address, is_sign_in_path, is_wall, way_in
-from agent_test.core.observation import Exchange, Observation
+from agent_test.core.observation import Exchange, Observation, request_key
 from agent_test.core.patterns import fold_ids, route_path
 from agent_test.core.rpc.errors import ASKS_FOR_TEXT
 
-_GATEWAY = (502, 503, 504)
+_GATEWAY = (429, 502, 503, 504)  # a 429 gets here only once the back-off has given up
 _NO_SERVER = ("ERR_CONNECTION", "ERR_EMPTY_RESPONSE", "ERR_ADDRESS", "ERR_NAME", "ERR_SOCKET")
 _EXPIRED = (401, 419, 440)
 # Some frameworks answer 403 to a stranger, as they do to a user who lacks a permission.

@@ -269,6 +269,7 @@ async def open_engine(
         if launcher.app:
             launcher.app.home = settings.url
             emit(Notice(_MAIN_PROCESS))
+        launcher.wire.pace.say = lambda text: emit(Notice(text))
         access = Access(settings, launcher, browser, masker, emit)
         with _one_error(masker):
             home = await access.enter()
@@ -285,6 +286,8 @@ async def open_engine(
             vet=access.vet,
             reset=access.reset,
             checks=settings.checks,
+            pace=launcher.wire.pace,
+            ends_at=began + 60 * (settings.max_minutes or math.inf),
         )
         yield Engine(settings, browser, access, site, home, began)
 

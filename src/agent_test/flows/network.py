@@ -23,7 +23,13 @@ def header_variables(config: Config) -> set[str]:
 
 
 def build_network(
-    url: str, config: Config, env_file: Path | None, *, insecure: bool, proxy: str | None
+    url: str,
+    config: Config,
+    env_file: Path | None,
+    *,
+    insecure: bool,
+    proxy: str | None,
+    rate: float | None = None,
 ) -> Network:
     names = header_variables(config)
     values = read_variables(names, env_file, os.environ)
@@ -48,6 +54,7 @@ def build_network(
         headers=headers,
         header_secrets=(*values.values(), *named),
         http_account=Account(gate.username, gate.password) if gate else None,
+        rate=rate or config.rate,
     )
 
 

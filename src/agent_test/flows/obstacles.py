@@ -12,6 +12,11 @@ def explain_outage(url: str, reason: str, network: Network) -> str:
             f"{url} has a certificate that the browser does not trust ({reason}). If it is your "
             "own self-signed one, add --insecure."
         )
+    if reason == "status 429":
+        return (
+            f"{url} keeps answering 429, too many requests. Run again later, with a lower --rate "
+            "or a higher limits.back_off_seconds."
+        )
     fix = "Start the app or correct the address, then run again."
     if "ERR_SSL_PROTOCOL" in reason:
         fix = "It may not speak HTTPS: try the address with http://."

@@ -66,6 +66,7 @@ class EngineOptions:
     headed: bool = False
     insecure: bool = False
     proxy: str | None = None
+    rate: float | None = None
     safe_to_mutate: bool = False  # consent holds for one invocation, so it is never remembered
     device: str | None = None
     desktop: Desktop | None = None
@@ -74,7 +75,7 @@ class EngineOptions:
     ask_credentials: Callable[[], Credentials | None] | None = None
     credentials_optional: bool = False  # the env file may hold other variables only
 
-    def to_remember(self) -> dict[str, str | bool]:
+    def to_remember(self) -> dict[str, str | float]:
         files = {"storage_state": self.storage_state, "env_file": self.env_file}
         files["source"] = self.source
         paths = {key: str(path.expanduser().resolve()) for key, path in files.items() if path}
@@ -83,6 +84,7 @@ class EngineOptions:
             "login_url": login_url,
             "insecure": self.insecure,
             "proxy": self.proxy,
+            "rate": self.rate,
             "device": self.device,
         }
         return {**paths, **{key: value for key, value in others.items() if value}}
@@ -105,6 +107,7 @@ def build_settings(
         role.env_file or env_file if role else env_file,
         insecure=options.insecure or bool(remembered.get("insecure")),
         proxy=options.proxy or remembered.get("proxy"),
+        rate=options.rate or remembered.get("rate"),
     )
     if role:
         credentials, storage_state = sign_in_of(role, url, env_file, storage_state)

@@ -161,6 +161,7 @@ class Sweep:
         if swept.ways:
             known = {route.path for route in self._ledger.known().routes}
             put_behind(met, known, swept.ways, self._site)
+        met.limits = [*met.limits, *map(self._site.masker.text, sorted(self._site.pace.notes))]
         self._ledger.join(met)
         self._ledger.finish(swept.result)
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agent_test.core.escaping import counted, printable
@@ -11,7 +11,7 @@ from agent_test.core.patterns import fold_ids
 from agent_test.core.policy.streamlit import PLAIN_RERUN, is_streamlit
 from agent_test.core.results import Outcome, RouteResult, count_outcomes, walk_nodes
 from agent_test.core.traffic import Judged
-from agent_test.report.markdown import bullets, section, table
+from agent_test.report.markdown import section, table
 
 _OUTCOMES: dict[Outcome, str] = {
     "exercised": "Exercised",
@@ -78,13 +78,8 @@ def posts_let_through(results: Sequence[RouteResult], heading: str) -> str:
     return section(heading, _request_table(_grouped(posts), "Why it passed"))
 
 
-def limits_hit(results: Sequence[RouteResult], of_crawl: Sequence[str], heading: str) -> str:
-    routes: defaultdict[str, set[str]] = defaultdict(set)
-    for result in results:
-        for limit in result.limits:
-            routes[limit].add(result.route)
-    of_walks = (f"{some_of(shown)}: {limit}" for limit, shown in sorted(routes.items()))
-    return section(heading, bullets([*of_crawl, *of_walks]))
+def limit_lines(hit: Mapping[str, Sequence[str]]) -> list[str]:
+    return [f"{some_of(routes)}: {limit}" if routes else limit for limit, routes in hit.items()]
 
 
 def some_of(routes: Iterable[str]) -> str:

@@ -103,7 +103,7 @@ def render_final_report(summary: RunSummary) -> str:
             coverage.untested_controls(results, "### Untested Controls"),
             coverage.stopped_requests(results, "### Requests Stopped"),
             coverage.posts_let_through(results, "### POSTs Let Through"),
-            coverage.limits_hit(results, summary.limits, "### Limits Hit"),
+            section("### Limits Hit", bullets(coverage.limit_lines(summary.limits_hit))),
         ),
         section("## Recommendations", _recommendations(summary) or NONE),
     )

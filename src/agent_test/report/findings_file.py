@@ -21,6 +21,7 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
         "unconfirmed": [finding.model_dump() for finding in summary.unconfirmed],
         "ignored": [finding.model_dump() for finding in summary.ignored],
         "leads": [finding.model_dump() for finding in summary.leads],
+        "limits": [{"limit": limit, "routes": on} for limit, on in summary.limits_hit.items()],
     }
     if summary.diff:
         document["diff"] = {"ref": summary.diff, "routes": summary.chosen}

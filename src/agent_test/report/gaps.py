@@ -37,7 +37,6 @@ def gaps_of(summary: RunSummary) -> list[Gap]:
     passed = (
         ((_request(e), e.reason or e.category), r.route) for r in results for e in r.posts_allowed
     )
-    limits = _with_routes(((limit,), result.route) for result in results for limit in result.limits)
     stages = (
         ((each.stage, each.progress, each.reason or "no model"), each.route)
         for each in summary.model_stages
@@ -57,7 +56,7 @@ def gaps_of(summary: RunSummary) -> list[Gap]:
             "Limits hit",
             "",
             ("Limit", "Routes"),
-            [*((each, "") for each in summary.limits), *limits],
+            [(limit, some_of(on)) for limit, on in summary.limits_hit.items()],
         ),
         Gap("Not done by agents", "", ("Stage", "State", "Why", "Routes"), _with_routes(stages)),
     ]

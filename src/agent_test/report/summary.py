@@ -94,6 +94,14 @@ class RunSummary:
             for w in self.writes
         ]
 
+    @property
+    def limits_hit(self) -> dict[str, list[str]]:
+        """Each with the routes that hit it. Those of the whole run come first, and have none."""
+        routes: dict[str, set[str]] = {limit: set() for limit in self.limits}
+        for limit, route in sorted((each, r.route) for r in self.results for each in r.limits):
+            routes.setdefault(limit, set()).add(route)
+        return {limit: sorted(each) for limit, each in routes.items()}
+
     def is_new(self, finding: Finding) -> bool | None:
         """None without a baseline."""
         return finding.id not in self.comparison.known if self.comparison else None

@@ -46,6 +46,7 @@ class Config:
     start: str | None = None  # the command that starts the app
     insecure: bool = False
     proxy: str | None = None
+    rate: float | None = None
     headers: Mapping[str, str] = field(default_factory=dict)  # with `${NAME}` not yet filled in
     roles: Mapping[str, Role] = field(default_factory=dict)
     role: Role | None = None  # the one whose folder the command works in
@@ -227,6 +228,7 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "start": lambda value: value.text().replace("\xa0", " "),
     "insecure": Value.switch,
     "proxy": _proxy,
+    "rate": lambda value: value.amount("requests a second"),
     "headers": _headers,
     "roles": _roles,
     "origins": lambda value: value.each(lambda entry: origin_of(entry.url())),

@@ -83,13 +83,14 @@ class Value:
         return int(number)
 
     def seconds(self) -> float:
-        if not 0 < self._number() < math.inf:
-            raise self.wrong("a number of seconds above 0")
-        return self._number()
+        return self.amount("seconds")
 
     def dollars(self) -> float:
+        return self.amount("US dollars")
+
+    def amount(self, unit: str) -> float:
         if not 0 < self._number() < math.inf:
-            raise self.wrong("a number of US dollars above 0")
+            raise self.wrong(f"a number of {unit} above 0")
         return self._number()
 
     def _number(self) -> float:
