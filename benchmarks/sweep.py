@@ -16,14 +16,25 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import psutil
+from contenders.scoring import (
+    Bug,
+    Json,
+    Outcome,
+    Sighting,
+    digest_of,
+    markdown_head,
+    markdown_row,
+    used_controls,
+)
 
+from agent_test import demo
 from agent_test.demo import FAULTS, PASSWORD, USERNAME, DemoApp
 
 REALAPPS = Path(__file__).resolve().parent / "realapps"
@@ -38,17 +49,22 @@ ONCE_FAULTY = {
 }
 # Three workers that each wait two seconds after a click can do no more than this.
 ORIGINAL_CEILING = 1.5
+# Of the demo app as it was before the sweep was tuned for speed.
+FROZEN_DEMO = "1a84aafe735570f587505e96a04c8326d5f89466bd427ec30094e6d80e420db8"
 
-Json = dict[str, Any]
+_FINDING_LINE = re.compile(r"(CRITICAL|MAJOR|MINOR) ")
+
+Listener = Callable[[str, float], None]  # of a line of output, and the second at which it came
 
 
 @dataclass(frozen=True)
 class Served:
     url: str
     login: Json | None
-    known: list[tuple[str, str]]  # the kind of each known bug, and a pattern for its finding
+    known: list[Bug]
     fingerprint: Callable[[], object]
     routes: tuple[str, ...] = ()  # none: all
+    writes: Callable[[], int] | None = None  # if the server counts them itself
 
 
 def realapps(*arguments: str) -> list[str]:
@@ -57,10 +73,15 @@ def realapps(*arguments: str) -> list[str]:
 
 @contextlib.contextmanager
 def serve_demo() -> Iterator[Served]:
+    if digest_of(Path(demo.__file__).parent) != FROZEN_DEMO:
+        sys.exit(
+            "The demo app has changed, so its figures cannot be compared with earlier ones. "
+            "Restore it, or renew FROZEN_DEMO and every figure of it in docs/benchmarks.md."
+        )
     with DemoApp() as app:
         known = [(fault.kind, fault.pattern) for fault in FAULTS]
         login = {"username": USERNAME, "password": PASSWORD}
-        yield Served(app.url, login, known, lambda: app.writes)
+        yield Served(app.url, login, known, lambda: repr(app._shop), writes=lambda: app.writes)
 
 
 @contextlib.contextmanager
@@ -87,6 +108,11 @@ def serve_real(name: str, data: Path) -> Iterator[Served]:
             server.terminate()
 
 
+def serve(name: str, data: Path) -> contextlib.AbstractContextManager[Served]:
+    """Always with fresh data."""
+    return serve_demo() if name == "demo" else serve_real(name, data)
+
+
 def output(command: list[str]) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
@@ -102,61 +128,96 @@ def memory_of(process: psutil.Process) -> int:
     return total
 
 
-def sweep(app: Served, out: Path) -> tuple[float, int]:
-    """The seconds from the command's start to its exit, and its peak memory."""
-    login = {f"AGENT_TEST_{key.upper()}": value for key, value in (app.login or {}).items()}
-    command = [sys.executable, "-m", "agent_test", "run", app.url, "--yes", "--no-model"]
-    command += [f"--route={route}" for route in app.routes]
-    began, peak = time.monotonic(), 0
-    run = psutil.Popen([*command, "--out", str(out)], env=os.environ | login, stdout=sys.stderr)
-    while run.poll() is None:
-        peak = max(peak, memory_of(run))
-        with contextlib.suppress(psutil.TimeoutExpired):
-            run.wait(2)
+def echo(line: str, _: float) -> None:
+    print(line, file=sys.stderr)
+
+
+def watch(
+    arguments: Sequence[str], folder: Path, variables: Mapping[str, str], listen: Listener
+) -> tuple[float, int]:
+    """Runs Python in `folder`. Gives the seconds from its start to its exit, and peak memory."""
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = (Path(demo.__file__).parents[2], Path(__file__).parent)
+    variables = {**os.environ, **variables, "PYTHONPATH": os.pathsep.join(map(str, paths))}
+    began, peak, ended = time.monotonic(), 0, threading.Event()
+    run = psutil.Popen(
+        [sys.executable, *arguments],
+        cwd=folder,
+        env=variables,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+    )
+
+    def weigh() -> None:
+        nonlocal peak
+        while not ended.wait(2):
+            peak = max(peak, memory_of(run))
+
+    threading.Thread(target=weigh, daemon=True).start()
+    with run:
+        for line in run.stdout:
+            listen(line.rstrip(), time.monotonic() - began)
+    ended.set()
     return time.monotonic() - began, peak
 
 
-def used_controls(nodes: list[Json], opener: str = "") -> Iterator[tuple[str, str]]:
-    """A control counts once however often it was used, and a select once for all its options."""
-    for node in nodes:
-        was_used = node["outcome"] in ("exercised", "stopped") and node.get("action_result")
-        if was_used and node["type"] != "filter_pair":
-            label = node["label"]
-            yield opener, label.partition(": ")[0] if node["type"] == "filter" else label
-        yield from used_controls(node["children"], node["label"])
+def sweep(
+    app: Served,
+    out: Path,
+    *flags: str,
+    module: str = "agent_test",
+    listen: Listener = echo,
+) -> tuple[float, int]:
+    login = {f"AGENT_TEST_{key.upper()}": value for key, value in (app.login or {}).items()}
+    command = ["-m", module, "run", app.url, "--yes", "--no-model", *flags]
+    return watch([*command, *(f"--route={route}" for route in app.routes)], out, login, listen)
 
 
-def measure(name: str, app: Served, out: Path) -> str:
-    before = app.fingerprint()
-    seconds, peak = sweep(app, out)
-    reports = out / "monkey-test-reports"
+def measure(
+    app: Served, out: Path, *flags: str, module: str = "agent_test", listen: Listener = echo
+) -> Outcome:
+    announced: list[float] = []
+
+    def note_findings(line: str, second: float) -> None:
+        listen(line, second)
+        if _FINDING_LINE.match(line):
+            announced.append(second)
+
+    seconds, peak = sweep(app, out, *flags, module=module, listen=note_findings)
     state = json.loads((out / ".monkey-test-state.json").read_bytes())
     controls = 0
     for entry in state["completed"]:
         tree = json.loads((out / entry["report_file"]).read_bytes())["action_tree"]
         controls += len({each for nodes in tree.values() for each in used_controls(nodes)})
-    findings = json.loads((reports / "findings.json").read_bytes())["findings"]
-    findings = [each for each in findings if each["kind"] != "accessibility"]
-    said = [(f["kind"], f"{f['url']} {f['title']} {f['detail']}") for f in findings]
+    routes, total = len(state["completed"]), state["meta"]["total_routes"]
+    outcome = Outcome(seconds, peak, controls, routes, total, min(announced, default=None))
+    findings = json.loads((out / "monkey-test-reports" / "findings.json").read_bytes())["findings"]
+    sightings = [
+        Sighting(f"{each['title']} {each['detail']}", each["url"], each["kind"])
+        for each in findings
+        if each["kind"] != "accessibility"
+    ]
+    outcome.score(sightings, app.known)
+    return outcome
 
-    def shows(bug: tuple[str, str], finding: tuple[str, str]) -> bool:
-        return bug[0] == finding[0] and re.search(bug[1], finding[1]) is not None
 
-    found = sum(any(shows(bug, finding) for finding in said) for bug in app.known)
-    others = sum(not any(shows(bug, finding) for bug in app.known) for finding in said)
+def row(name: str, app: Served, out: Path) -> str:
+    before = app.fingerprint()
+    run = measure(app, out)
+    changed = app.fingerprint() != before or (app.writes and app.writes())
     cells = (
         name,
-        f"{len(state['completed'])} of {state['meta']['total_routes']}",
-        f"{seconds:.0f}",
-        controls,
-        f"{controls / seconds:.1f}",
-        f"{controls / seconds / ORIGINAL_CEILING:.1f}",
-        f"{peak / 2**30:.1f}",
-        f"{found} of {len(app.known)}",
-        others,
-        "no" if app.fingerprint() == before else "YES",
+        f"{run.routes} of {run.total_routes}",
+        f"{run.seconds:.0f}",
+        run.controls,
+        f"{run.speed:.1f}",
+        f"{run.speed / ORIGINAL_CEILING:.1f}",
+        f"{run.peak_bytes / 2**30:.1f}",
+        f"{len(app.known) - len(run.missed)} of {len(app.known)}",
+        len(run.false),
+        "YES" if changed else "no",
     )
-    return "| " + " | ".join(map(str, cells)) + " |"
+    return markdown_row(cells)
 
 
 def main() -> None:
@@ -167,14 +228,16 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a new folder to leave the reports in")
     options = parser.parse_args()
     print(
-        "| App | Routes | Seconds | Controls | Controls a second | Times the original's ceiling "
-        "| Peak GB | Known bugs found | Other findings | Data changed |\n" + "| --- " * 10 + "|"
+        markdown_head(
+            *("App", "Routes", "Seconds", "Controls", "Controls a second"),
+            *("Times the original's ceiling", "Peak GB", "Known bugs found", "Other findings"),
+            "Data changed",
+        )
     )
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.apps:
-            data = Path(scratch, f"{name}-data")
-            with serve_demo() if name == "demo" else serve_real(name, data) as app:
-                print(measure(name, app, (options.keep or Path(scratch)) / name), flush=True)
+            with serve(name, Path(scratch, f"{name}-data")) as app:
+                print(row(name, app, (options.keep or Path(scratch)) / name), flush=True)
 
 
 if __name__ == "__main__":

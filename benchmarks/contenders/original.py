@@ -1,0 +1,33 @@
+"""Our own command, slowed to the original's method: it waits after each use of a control.
+
+    python -m contenders.original run URL ...
+
+Loads, ways back and replays get no wait, and no model's time is added. Both favour the original.
+"""
+
+import asyncio
+
+from agent_test.browser.tab import Tab
+from agent_test.cli.main import main
+from agent_test.core.observation import Observation
+
+WAIT_SECONDS = 2
+WORKERS = 3
+WAITED = "(waited)"  # the line by which the benchmark sees that the waits took place
+
+
+def add_waits() -> None:
+    observe = Tab._observe
+
+    async def wait_and_observe(tab: Tab, seen: Observation, picture: bool) -> None:
+        if picture and seen.step.locator:
+            print(WAITED, flush=True)
+            await asyncio.sleep(WAIT_SECONDS)
+        await observe(tab, seen, picture)
+
+    Tab._observe = wait_and_observe
+
+
+if __name__ == "__main__":
+    add_waits()
+    main()
