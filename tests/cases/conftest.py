@@ -10,7 +10,7 @@ import pytest
 from agent_test.agents.assignment import Assignment
 from agent_test.core.jobs import JobFailed
 from agent_test.core.plans import JUDGE, PLANNER
-from agent_test.flows.browser_test import CaseRequest, Ending, browser_test
+from agent_test.flows.cases.run import CaseRequest, Ending, browser_test
 from agent_test.flows.consent import Consent
 from agent_test.flows.crew import HostAgents
 from agent_test.store.case_folder import CaseFolder

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from agent_test.cli.case_start import Missing, split_request
+from agent_test.cli.cases.start import Missing, split_request
 from agent_test.cli.questions import TerminalQuestions
 from agent_test.core.case_results import BrowserTest, CaseResult, Checked, PageError
 from agent_test.core.hosts import check_host

@@ -9,7 +9,7 @@ from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
-from agent_test.cli import suite_config
+from agent_test.cli.suite import config as suite_config
 from agent_test.core.errors import BadInput
 from agent_test.core.settings import Limits
 from agent_test.store import config, suite_settings, target_file

@@ -7,7 +7,7 @@ from playwright.async_api import expect
 from agent_test.core.events import Notice
 from agent_test.core.settings import Settings
 from agent_test.flows.engine import open_engine
-from agent_test.flows.manual import explore_by_hand
+from agent_test.flows.manual.run import explore_by_hand
 from tests.site_kit import PATIENT, as_json, page
 
 TOKEN = "tok-7f3a9c1e55d04b2a"

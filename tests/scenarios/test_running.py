@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from agent_test.flows.consent import Consent
-from agent_test.flows.scenario_run import ScenarioRequest, load, run_scenarios
+from agent_test.flows.scenarios.run import ScenarioRequest, load, run_scenarios
 from agent_test.scenarios.evidence import Evidence
 from agent_test.store.config import Config
 from tests.command import Command

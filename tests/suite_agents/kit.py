@@ -10,7 +10,7 @@ from agent_test.core.events import Notice
 from agent_test.core.repairs import RepairCase
 from agent_test.core.steps import Locator, Step, navigate
 from agent_test.core.targets import Auth, Llm, SuiteSettings, Target
-from agent_test.flows.suite_agents import SuiteAgents, choose_agents
+from agent_test.flows.suite.agents import SuiteAgents, choose_agents
 from agent_test.store.config import Config
 from agent_test.store.targets import Project
 from agent_test.suite.context import SuiteContext

@@ -15,7 +15,7 @@ from agent_test.core.masking import Masker
 from agent_test.core.repairs import Pick
 from agent_test.core.targets import Llm
 from agent_test.flows.crew import SdkAgents
-from agent_test.flows.suite_agents import choose_agents
+from agent_test.flows.suite.agents import choose_agents
 from tests.plugin.conftest import CLAUDE
 from tests.standin import StandIn, say, steps
 from tests.suite_agents.kit import BROKEN, RENAMED

@@ -11,7 +11,7 @@ from agent_test.core.policy import Policy
 from agent_test.core.steps import Locator, Step, navigate
 from agent_test.core.targets import Auth, Target
 from agent_test.core.verbs import Restraint
-from agent_test.flows import suite_access
+from agent_test.flows.suite import access as suite_access
 from agent_test.store.config import Config
 from tests.site_kit import PATIENT, page
 from tests.suite_flow.library import ACCOUNT, PASSWORD, library

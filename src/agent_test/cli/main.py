@@ -9,11 +9,12 @@ from typing import Annotated
 import typer
 
 from agent_test import __version__
-from agent_test.cli import flags, suite
-from agent_test.cli.case_flags import CaseFlags
+from agent_test.cli import flags
+from agent_test.cli.cases.flags import CaseFlags
 from agent_test.cli.replay import ReplayFlags
 from agent_test.cli.run_flags import NextFlags, RunFlags, taking
-from agent_test.cli.scenario_flags import ScenarioFlags
+from agent_test.cli.scenarios.flags import ScenarioFlags
+from agent_test.cli.suite import commands as suite
 from agent_test.core.errors import AgentTestError, Blocked
 from agent_test.core.escaping import printable
 
@@ -81,12 +82,12 @@ def next_(given: NextFlags) -> None:
 def browser_test(given: CaseFlags) -> None:
     """Check what you ask in plain words. It writes only what you confirm."""
     if given.as_json:
-        from agent_test.cli import case_host
+        from agent_test.cli.cases import host
 
-        raise typer.Exit(case_host.next_step(given))
-    from agent_test.cli import case_terminal
+        raise typer.Exit(host.next_step(given))
+    from agent_test.cli.cases import terminal
 
-    raise typer.Exit(case_terminal.run(given))
+    raise typer.Exit(terminal.run(given))
 
 
 @app.command("scenario")
@@ -94,12 +95,12 @@ def browser_test(given: CaseFlags) -> None:
 def scenario(given: ScenarioFlags) -> None:
     """Run YAML scenarios, with evidence and a pass rate for each."""
     if given.as_json:
-        from agent_test.cli import scenario_host
+        from agent_test.cli.scenarios import host
 
-        raise typer.Exit(scenario_host.next_step(given.with_arguments()))
-    from agent_test.cli import scenario_terminal
+        raise typer.Exit(host.next_step(given.with_arguments()))
+    from agent_test.cli.scenarios import terminal
 
-    raise typer.Exit(scenario_terminal.run(given.with_arguments()))
+    raise typer.Exit(terminal.run(given.with_arguments()))
 
 
 @app.command()

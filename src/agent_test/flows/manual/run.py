@@ -22,7 +22,7 @@ from agent_test.core.steps import expect, navigate
 from agent_test.core.traffic import Mode, Request
 from agent_test.core.urls import address_of
 from agent_test.flows.engine import Engine
-from agent_test.flows.manual_takes import Keeper, Mark, Stop, Take, guesses_for
+from agent_test.flows.manual.takes import Keeper, Mark, Stop, Take, guesses_for
 from agent_test.store.credentials import PASSWORD
 from agent_test.store.recordings import RecordingFolder
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from agent_test.agents.host_command import host_command
 from agent_test.cli.host import attending, check_conversation
-from agent_test.cli.scenario_flags import ScenarioFlags
+from agent_test.cli.scenarios.flags import ScenarioFlags
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.escaping import counted
 from agent_test.flows import host_calls
@@ -17,7 +17,7 @@ from agent_test.store.desk import Desk
 
 _OF_THE_CALL = ("out", "run", "runs", "as_json", "reclaim", "stop", "wait", "conversation")
 _ONE_OFF = ("confirm_writes", "cancel")
-_ENGINE = ("-m", "agent_test.cli.scenario_background")
+_ENGINE = ("-m", "agent_test.cli.scenarios.background")
 
 
 def next_step(flags: ScenarioFlags) -> int:
@@ -46,7 +46,7 @@ def _open(flags: ScenarioFlags) -> Evidence:
         return Evidence.find(flags.out, flags.run)
     if flags.confirm_writes or flags.cancel or flags.stop:
         raise BadInput("--confirm-writes, --cancel and --stop need --run RUN_ID.")
-    from agent_test.flows.scenario_run import load  # slow to import, and a poll needs none
+    from agent_test.flows.scenarios.run import load  # slow to import, and a poll needs none
 
     load(flags.request(None, None))
     return Evidence.create(flags.out)

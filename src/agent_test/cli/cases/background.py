@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from agent_test.cli.case_flags import CaseFlags
-from agent_test.cli.case_start import build_request
+from agent_test.cli.cases.flags import CaseFlags
+from agent_test.cli.cases.start import build_request
 from agent_test.cli.interrupts import run_cancellable
 from agent_test.core.events import Listener
-from agent_test.flows.browser_test import CANCELLED, browser_test
+from agent_test.flows.cases.run import CANCELLED, browser_test
 from agent_test.flows.consent import ask_the_host
 from agent_test.flows.crew import AgentSource
 from agent_test.flows.host_engine import serve_host

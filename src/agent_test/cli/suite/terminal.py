@@ -8,12 +8,12 @@ from pathlib import Path
 
 from agent_test.cli.interrupts import run_cancellable, waiting_for_user
 from agent_test.cli.questions import at_terminal
-from agent_test.cli.suite_flags import SuiteFlags, ValidateFlags
+from agent_test.cli.suite.flags import SuiteFlags, ValidateFlags
 from agent_test.core.errors import AgentTestError, BadInput, Blocked
 from agent_test.core.escaping import counted, indented, printable
-from agent_test.flows.suite import run_target
-from agent_test.flows.suite_agents import choose_agents
-from agent_test.flows.suite_request import Command, Outcome, Proposal, SuiteRequest
+from agent_test.flows.suite.agents import choose_agents
+from agent_test.flows.suite.request import Command, Outcome, Proposal, SuiteRequest
+from agent_test.flows.suite.run import run_target
 from agent_test.report.progress import PlainProgress, progress_on
 from agent_test.store.targets import load_project
 from agent_test.suite.plan_files import read_plan

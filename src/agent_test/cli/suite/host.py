@@ -7,7 +7,7 @@ from typing import Any
 
 from agent_test.agents.host_command import host_command
 from agent_test.cli.host import attending, check_conversation
-from agent_test.cli.suite_flags import SuiteFlags
+from agent_test.cli.suite.flags import SuiteFlags
 from agent_test.core.errors import Blocked
 from agent_test.flows import host_calls
 from agent_test.store import desk as files
@@ -17,7 +17,7 @@ from agent_test.store.targets import load_project
 
 _OF_THE_CALL = ("as_json", "resume", "reclaim", "stop", "wait", "conversation")
 _ONE_OFF = ("safe_to_mutate", "allow_host", "refresh_auth")
-_ENGINE = ("-m", "agent_test.cli.suite_background")
+_ENGINE = ("-m", "agent_test.cli.suite.background")
 
 
 def next_step(command: str, flags: SuiteFlags) -> int:

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from agent_test.cli.interrupts import run_cancellable
-from agent_test.cli.suite_flags import SuiteFlags
-from agent_test.cli.suite_terminal import closing_lines, proposal_lines
+from agent_test.cli.suite.flags import SuiteFlags
+from agent_test.cli.suite.terminal import closing_lines, proposal_lines
 from agent_test.core.events import Listener
 from agent_test.core.questions import Choice, Question, Unanswered
 from agent_test.flows.crew import AgentSource
 from agent_test.flows.host_engine import serve_host
-from agent_test.flows.suite import run_target
-from agent_test.flows.suite_request import Proposal
+from agent_test.flows.suite.request import Proposal
+from agent_test.flows.suite.run import run_target
 from agent_test.store.desk import Desk
 
 # These have done their work once there is a plan.

@@ -15,7 +15,7 @@ from agent_test.core.recordings import Checkpoint, Endpoint, Sight, UseCase, fro
 from agent_test.core.steps import Step, expect
 from agent_test.core.suites import Recording
 from agent_test.flows.engine import Engine
-from agent_test.flows.manual_replay import Replayer
+from agent_test.flows.manual.replay import Replayer
 from agent_test.flows.options import without_secrets
 from agent_test.store.recordings import RecordingFolder
 

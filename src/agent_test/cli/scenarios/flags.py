@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from typer import Argument, Option
 
-from agent_test.cli import case_flags, flags
+from agent_test.cli import flags
+from agent_test.cli.cases import flags as case_flags
 from agent_test.cli.run_flags import FlagSet
 from agent_test.core.desktop import parse_desktop
 from agent_test.core.errors import BadInput
@@ -15,7 +16,7 @@ from agent_test.core.errors import BadInput
 if TYPE_CHECKING:
     from agent_test.flows.consent import Ask
     from agent_test.flows.crew import AgentSource
-    from agent_test.flows.scenario_run import ScenarioRequest
+    from agent_test.flows.scenarios.run import ScenarioRequest
 
 Paths = Annotated[
     list[str] | None,
@@ -114,7 +115,7 @@ class ScenarioFlags(FlagSet):
         from agent_test.flows.consent import Consent
         from agent_test.flows.crew import parse_models
         from agent_test.flows.options import EngineOptions
-        from agent_test.flows.scenario_run import ScenarioRequest
+        from agent_test.flows.scenarios.run import ScenarioRequest
         from agent_test.store.config import load_config
 
         return ScenarioRequest(

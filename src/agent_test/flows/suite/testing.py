@@ -15,8 +15,8 @@ from agent_test.core.repairs import PickRepair
 from agent_test.core.settings import Settings
 from agent_test.core.suites import Language, ScenarioResult, SuitePlan
 from agent_test.flows.engine import Engine
-from agent_test.flows.suite_access import masker_for, variables_of
-from agent_test.flows.suite_request import Outcome, SuiteRequest
+from agent_test.flows.suite.access import masker_for, variables_of
+from agent_test.flows.suite.request import Outcome, SuiteRequest
 from agent_test.suite.context import SuiteContext
 from agent_test.suite.generating import write_suite
 from agent_test.suite.healing.report import clear_report

@@ -13,15 +13,15 @@ from agent_test.core.settings import Settings
 from agent_test.core.suites import SuitePlan
 from agent_test.core.urls import parse_start_url
 from agent_test.discover.source.impact import Affected
-from agent_test.flows import suite_access
 from agent_test.flows.changed import affected_routes
 from agent_test.flows.desktop import first_window
 from agent_test.flows.engine import Engine, open_engine
-from agent_test.flows.manual import explore_by_hand
-from agent_test.flows.suite_agents import SuiteAgents
-from agent_test.flows.suite_exploring import explore, shortened
-from agent_test.flows.suite_request import Confirm, Outcome, Proposal, SuiteRequest
-from agent_test.flows.suite_testing import Testing, run_options, validated
+from agent_test.flows.manual.run import explore_by_hand
+from agent_test.flows.suite import access as suite_access
+from agent_test.flows.suite.agents import SuiteAgents
+from agent_test.flows.suite.exploring import explore, shortened
+from agent_test.flows.suite.request import Confirm, Outcome, Proposal, SuiteRequest
+from agent_test.flows.suite.testing import Testing, run_options, validated
 from agent_test.store.folder import OutputFolder
 from agent_test.store.recordings import read_recordings
 from agent_test.suite import planning, tracing

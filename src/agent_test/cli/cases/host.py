@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from agent_test.agents.host_command import host_command
-from agent_test.cli.case_flags import CaseFlags
-from agent_test.cli.case_start import Missing, open_run
+from agent_test.cli.cases.flags import CaseFlags
+from agent_test.cli.cases.start import Missing, open_run
 from agent_test.cli.host import attending, check_conversation
 from agent_test.core.errors import Blocked
 from agent_test.core.escaping import counted
@@ -21,7 +21,7 @@ from agent_test.store.sign_ins import saved_sign_in
 
 _OF_THE_CALL = ("words", "out", "run", "as_json", "reclaim", "stop", "wait", "conversation")
 _ONE_OFF = ("confirm_writes", "cancel")
-_ENGINE = ("-m", "agent_test.cli.case_background")
+_ENGINE = ("-m", "agent_test.cli.cases.background")
 
 
 def next_step(flags: CaseFlags) -> int:

@@ -7,11 +7,11 @@ from agent_test.agents.api_key import key_variable
 from agent_test.cli.commands import DONE, FINDINGS, INCOMPLETE
 from agent_test.cli.interrupts import run_cancellable
 from agent_test.cli.questions import TerminalQuestions, at_terminal
-from agent_test.cli.scenario_flags import ScenarioFlags
+from agent_test.cli.scenarios.flags import ScenarioFlags
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import printable
 from agent_test.flows.crew import SdkAgents
-from agent_test.flows.scenario_run import load, run_scenarios
+from agent_test.flows.scenarios.run import load, run_scenarios
 from agent_test.report.progress import PlainProgress
 from agent_test.scenarios.evidence import Evidence
 from agent_test.scenarios.reports import headline

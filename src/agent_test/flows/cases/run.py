@@ -18,8 +18,8 @@ from agent_test.core.hosts import check_host
 from agent_test.core.jobs import CapReached
 from agent_test.core.settings import Settings
 from agent_test.core.urls import origin_of
-from agent_test.flows.case_scenarios import save_cases
-from agent_test.flows.case_stages import CaseStages
+from agent_test.flows.cases.saving import save_cases
+from agent_test.flows.cases.stages import CaseStages
 from agent_test.flows.consent import Consent
 from agent_test.flows.crew import AgentSource
 from agent_test.flows.engine import open_engine

@@ -18,7 +18,7 @@ from agent_test.core.urls import origin_of, parse_start_url
 from agent_test.flows.consent import Answer, Consent
 from agent_test.flows.crew import AgentSource
 from agent_test.flows.options import EngineOptions
-from agent_test.flows.scenario_apps import Apps
+from agent_test.flows.scenarios.apps import Apps
 from agent_test.scenarios.binding import Bound, bind, variables_in
 from agent_test.scenarios.evidence import Evidence, folder_name
 from agent_test.scenarios.looks import Baselines

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from agent_test.cli.interrupts import run_cancellable
-from agent_test.cli.scenario_flags import ScenarioFlags
+from agent_test.cli.scenarios.flags import ScenarioFlags
 from agent_test.core.errors import Blocked
 from agent_test.core.events import Listener
 from agent_test.core.questions import Choice, Question, Unanswered
 from agent_test.flows.consent import CANCEL_LABEL, READ_ONLY_LABEL, WRITE_LABEL
 from agent_test.flows.crew import AgentSource
 from agent_test.flows.host_engine import serve_host
-from agent_test.flows.scenario_run import load, run_scenarios
+from agent_test.flows.scenarios.run import load, run_scenarios
 from agent_test.scenarios.evidence import Evidence
 from agent_test.store.desk import Desk
 

@@ -5,14 +5,14 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent_test.cli.case_flags import CaseFlags, Driver
+from agent_test.cli.cases.flags import CaseFlags, Driver
 from agent_test.core.errors import BadInput
 from agent_test.core.masking import Masker
 from agent_test.core.urls import parse_start_url
 from agent_test.store.case_folder import CaseFolder
 
 if TYPE_CHECKING:
-    from agent_test.flows.browser_test import CaseRequest
+    from agent_test.flows.cases.run import CaseRequest
     from agent_test.flows.consent import Ask
     from agent_test.flows.crew import AgentSource
 
@@ -66,7 +66,7 @@ def open_run(flags: CaseFlags) -> tuple[CaseFolder, str | None]:
 def build_request(
     flags: CaseFlags, folder: CaseFolder, url: str | None, agents: "AgentSource", ask: "Ask | None"
 ) -> "CaseRequest":
-    from agent_test.flows.browser_test import CaseRequest
+    from agent_test.flows.cases.run import CaseRequest
     from agent_test.flows.consent import Consent
     from agent_test.flows.crew import parse_models
     from agent_test.flows.options import EngineOptions

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from agent_test.cli import suite_config
 from agent_test.cli.run_flags import taking
-from agent_test.cli.suite_flags import ExploreFlags, PlanFlags, SuiteFlags, ValidateFlags
+from agent_test.cli.suite.config import ConfigFile, register
+from agent_test.cli.suite.flags import ExploreFlags, PlanFlags, SuiteFlags, ValidateFlags
 
 if TYPE_CHECKING:
-    from agent_test.flows.suite_request import Command
+    from agent_test.flows.suite.request import Command
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 _before_the_command: dict[str, Path | None] = {}
 
 
 @app.callback()
-def _options(config: suite_config.ConfigFile = None) -> None:
+def _options(config: ConfigFile = None) -> None:
     """Generate a Playwright suite for an app, and keep it green without hiding bugs."""
     _before_the_command["config"] = config
 
@@ -48,21 +48,21 @@ def run(given: SuiteFlags) -> None:
 @taking(ValidateFlags)
 def validate(given: ValidateFlags) -> None:
     """For CI: run the committed suites, with no model. Exits 1 if a target fails."""
-    from agent_test.cli import suite_terminal
+    from agent_test.cli.suite import terminal
 
     config = given.config or _before_the_command["config"]
-    raise typer.Exit(suite_terminal.validate(replace(given, config=config)))
+    raise typer.Exit(terminal.validate(replace(given, config=config)))
 
 
 def _carry_out(command: "Command", given: ExploreFlags) -> None:
     flags = SuiteFlags.widened(given, config=given.config or _before_the_command["config"])
     if flags.as_json:
-        from agent_test.cli import suite_host
+        from agent_test.cli.suite import host
 
-        raise typer.Exit(suite_host.next_step(command, flags))
-    from agent_test.cli import suite_terminal
+        raise typer.Exit(host.next_step(command, flags))
+    from agent_test.cli.suite import terminal
 
-    raise typer.Exit(suite_terminal.run(command, flags))
+    raise typer.Exit(terminal.run(command, flags))
 
 
-suite_config.register(app)
+register(app)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from agent_test.cli import flags
-from agent_test.cli.case_flags import ForHost
+from agent_test.cli.cases.flags import ForHost
 from agent_test.cli.run_flags import FlagSet
-from agent_test.cli.suite_config import ConfigFile
+from agent_test.cli.suite.config import ConfigFile
 from agent_test.core.errors import BadInput
 
 if TYPE_CHECKING:
-    from agent_test.flows.suite_request import Command, SuiteRequest
+    from agent_test.flows.suite.request import Command, SuiteRequest
 
 
 class Tongue(StrEnum):
@@ -131,7 +131,7 @@ class SuiteFlags(PlanFlags):
 
     def request(self, command: "Command") -> "SuiteRequest":
         from agent_test.flows.crew import parse_models
-        from agent_test.flows.suite_request import SuiteRequest
+        from agent_test.flows.suite.request import SuiteRequest
         from agent_test.store.targets import load_project
 
         for pair in _CLASHES:

@@ -3,14 +3,14 @@
 import sys
 
 from agent_test.agents.api_key import KEY, key_variable
-from agent_test.cli.case_flags import CaseFlags
-from agent_test.cli.case_start import build_request, open_run, split_request
+from agent_test.cli.cases.flags import CaseFlags
+from agent_test.cli.cases.start import build_request, open_run, split_request
 from agent_test.cli.commands import DONE, FINDINGS, INCOMPLETE
 from agent_test.cli.interrupts import run_cancellable
 from agent_test.cli.questions import TerminalQuestions, at_terminal
 from agent_test.core.errors import Blocked
 from agent_test.core.escaping import printable
-from agent_test.flows.browser_test import browser_test
+from agent_test.flows.cases.run import browser_test
 from agent_test.flows.crew import SdkAgents
 from agent_test.report.progress import PlainProgress
 

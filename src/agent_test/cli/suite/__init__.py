@@ -1,0 +1,1 @@
+"""`suite`: its flags, and how it runs at a terminal and for a host."""

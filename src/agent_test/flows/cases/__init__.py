@@ -1,0 +1,1 @@
+"""`browser-test`: a request in plain words, planned and worked as cases."""

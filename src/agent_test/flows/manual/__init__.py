@@ -1,0 +1,1 @@
+"""`suite explore --manual`: records what a person does."""

@@ -1,0 +1,1 @@
+"""`scenario`: runs YAML scenarios."""

@@ -1,0 +1,1 @@
+"""`suite`: makes a Playwright suite, and keeps it green."""
