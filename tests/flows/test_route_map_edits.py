@@ -27,6 +27,12 @@ def swept_now_and_anew(out):
     return engines[0].paths
 
 
+def test_a_damaged_map_is_an_error_and_its_exclusions_are_not_passed_over(out, tmp_path):
+    (tmp_path / "ROUTE_MAP.md").write_text(out.route_map + "\0", encoding="utf-8")
+    with pytest.raises(BadInput, match="not a text file"):
+        out.run(FakeEngine())
+
+
 def test_the_map_has_the_layout_of_the_original(out):
     for text in (
         "# Route Map\n",

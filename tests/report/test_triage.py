@@ -82,7 +82,7 @@ def test_only_new_findings_fail_and_only_tested_ones_are_fixed(out):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        ("{", "is not JSON"),
+        ("{", "not valid JSON"),
         ("[]", "no list of a run's findings"),
         ('{"findings": [], "action_tree": {}}', "no list of a run's findings"),
         ('{"findings": [{"title": "x"}]}', "finding 1 of .* has no id"),

@@ -117,6 +117,35 @@ def test_json(tmp_path, text):
     assert read(tmp_path, text) == ["/a", "/b"]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("r.csv", "path,category,visits\n/,Home,1200\n/café,Shop,3"),
+        ("r.csv", "sep=;\nvisits;path\n1,5;/\n2,5;/café\n4;Total"),
+        ("r.csv", 'Report,,\n,,\n"Page","URL","Parent"\n"A, b\nc","/",""\n"B","/café","/x"'),
+        ("r.csv", "Home,/,1\nCafé,/café,2"),
+        ("r.csv", "/,/café"),
+        ("r.csv", "```csv\nMethod, Route\nGET, /\nPOST, /save\nGET,\nGET, /café\n```"),
+        ("r.txt", "Name\tAddress\nHome, sweet\t/\nName\tAddress\nCafé\t/café"),
+        ("r.txt", "```\n/\n/café\n```"),
+    ],
+)
+def test_a_spreadsheet_gives_its_column_of_routes(tmp_path, name, text):
+    assert read(tmp_path, text, name) == ["/", "/café"]
+
+
+def test_a_comma_within_a_route_is_no_separator(tmp_path):
+    assert read(tmp_path, "URL\n/a?ids=1,2\n/b") == ["/a?ids=1,2", "/b"]
+    assert read(tmp_path, "URL\n/a?ids=1,2\n/b", "r.csv") == ["/a?ids=1,2", "/b"]
+
+
+def test_a_table_whose_routes_are_unclear_is_refused(tmp_path):
+    with pytest.raises(BadInput, match="several columns"):
+        read(tmp_path, "from,to\n/a,/b", "r.csv")
+    with pytest.raises(BadInput, match=r'line 3: "\(not set\)" in column 2'):
+        read(tmp_path, "views,path\n7,/a\n2,(not set)", "r.csv")
+
+
 def test_wildcards_and_regular_expressions(tmp_path):
     text = "/docs/*\n^orders/(?P<pk>\\d+)/$\n/users/{user-id}\n/find/:kind?q=1"
     assert read(tmp_path, text) == [

@@ -34,6 +34,7 @@ def test_indentation_pasted_from_a_web_page_counts(tmp_path):
         ("a: 1\na: 2", 'line 2: duplicate key "a"'),
         ("a:\n\tb: 1", "line 2: YAML does not allow a tab"),
         ("a:\n  - *.example.com", "line 2: a value that starts with \\* needs quotes"),
+        ("```yaml\na: 1\n```", "line 1: .* ``` line has to go"),
         ("a: !custom b", "not valid YAML"),
         ("a: 2024-13-45", "not valid YAML"),
         ("a: \x07", "not valid YAML"),

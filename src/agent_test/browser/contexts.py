@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import difflib
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, cast
 
@@ -65,8 +66,10 @@ async def new_context(
     except Error as error:
         if "storageState" not in error.message and "ookie" not in error.message:
             raise
+        field = re.search(r"storageState\.([\w.\[\]]+: expected [\w (|)]+)", error.message)
         raise BadInput(
-            "The browser refuses the saved sign-in. Make a new one with `agent-test login URL`."
+            f"The browser refuses the saved sign-in{f' ({field[1]})' if field else ''}. "
+            "Make a new one with `agent-test login URL`."
         ) from None
     return Context(inner, touch=bool(device.get("has_touch")))
 

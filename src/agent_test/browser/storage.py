@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from agent_test.core.errors import BadInput
+from agent_test.core.json_text import parse_json
 
 _SESSION_KEY = "sessionStorage"
 _TOKEN_IN_JSON = re.compile(r'"\w*(?:token|secret)"\s*:\s*"([^"]+)"', re.IGNORECASE)
@@ -27,11 +28,9 @@ class Storage:
     def read(cls, path: Path) -> Self:
         fix = "Make one with `agent-test login URL`, or Playwright's `storage_state()`."
         try:
-            data = json.loads(path.read_bytes())
+            data = parse_json(path.read_bytes(), f"The sign-in {path}", fix)
         except OSError as error:
             raise BadInput(f"Cannot read the sign-in {path}: {error.strerror}. {fix}") from None
-        except ValueError:
-            raise BadInput(f"The sign-in {path} is not JSON. {fix}") from None
         try:
             state = {key: list(data.get(key, [])) for key in ("cookies", "origins")}
             storage = cls(state, dict(data.get(_SESSION_KEY, {})))

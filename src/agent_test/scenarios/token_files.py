@@ -1,12 +1,14 @@
 """Reads design tokens, in the W3C format or as CSS variables, into CSS values."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from agent_test.core.errors import BadInput
+from agent_test.core.json_text import parse_json
 from agent_test.scenarios.model import Token
 from agent_test.store.textfiles import MEGABYTE, read_text
 
@@ -35,9 +37,7 @@ def read_tokens(path: Path) -> tuple[Token, ...]:
     text = read_text(path, max_bytes=4 * MEGABYTE)
     try:
         is_json = path.suffix.lower() == ".json" or text.lstrip().startswith("{")
-        tokens = tuple(_from_json(json.loads(text)) if is_json else _from_css(text))
-    except json.JSONDecodeError as error:
-        raise BadInput(f"{path}, line {error.lineno}: this is not JSON ({error.msg}).") from None
+        tokens = tuple(_from_json(parse_json(text, path)) if is_json else _from_css(text))
     except RecursionError:
         raise BadInput(f"{path} is nested too deeply for a file of tokens.") from None
     except _Unreadable as error:
@@ -88,8 +88,9 @@ def _from_json(data: object) -> Iterator[Token]:
         try:
             if isinstance(value, dict) and (kind == "typography" or "fontSize" in value):
                 for part, each in value.items():
-                    yield Token(f"{name}.{part}", _as_css(each, part), part)
-            elif css := _as_css(value, kind):
+                    if each is not None:
+                        yield Token(f"{name}.{part}", _as_css(each, part), part)
+            elif value is not None and (css := _as_css(value, kind)):
                 yield Token(name, css, kind)
         except (KeyError, TypeError):
             raise _Unreadable(f"the value of {name} is not in the W3C format.") from None
@@ -99,7 +100,7 @@ def _walk(group: object, path: tuple[str, ...], kind: str) -> Iterator[tuple[str
     if not isinstance(group, dict):
         return
     stated = group.get("$type", group.get("type"))
-    kind = stated if isinstance(stated, str) else kind
+    kind = stated.strip() if isinstance(stated, str) else kind
     # Drafts of the format, and Style Dictionary, have no dollar sign.
     if "$value" in group or isinstance(group.get("value"), str | int | float | list):
         yield ".".join(path), group.get("$value", group.get("value")), kind
@@ -116,12 +117,14 @@ def _as_css(value: Any, kind: str = "") -> str:
             return f"cubic-bezier({', '.join(map(str, value))})"
         parts = [_family(each) if isinstance(each, str) else _as_css(each) for each in value]
         return ", ".join(parts) if all(parts) else ""
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
+        raise TypeError(value)
     if not isinstance(value, dict):
         return _WEIGHTS.get(str(value), str(value)) if kind == "fontWeight" else str(value)
     if "unit" in value:
-        return f"{value['value']}{value['unit']}"
+        return _as_css(value["value"]) + _as_css(value["unit"])
     if "colorSpace" in value:
-        space, numbers = value["colorSpace"], " ".join(map(str, value["components"]))
+        space, numbers = value["colorSpace"], " ".join(map(_as_css, value["components"]))
         opening = f"{space}(" if space in _COLOUR_FUNCTIONS else f"color({space} "
         return f"{opening}{numbers} / {value.get('alpha', 1)})"
     if "offsetX" in value:

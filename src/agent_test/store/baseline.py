@@ -1,6 +1,5 @@
 """The file of `--baseline`: the findings.json of an earlier run."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ from pydantic import ValidationError
 
 from agent_test.core.errors import BadInput
 from agent_test.core.findings import Finding
+from agent_test.core.json_text import parse_json
 from agent_test.core.triage import Baseline
 from agent_test.store.folder import REPORTS
 from agent_test.store.textfiles import read_text
@@ -24,13 +24,7 @@ def read_baseline(given: Path) -> Baseline:
     path = next((each for each in places if each.exists() and not each.is_dir()), None)
     if path is None:
         raise BadInput(f"--baseline: there is no file {given}. {_FIX}")
-    try:
-        document = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        place = f"line {error.lineno}: {error.msg}"
-        raise BadInput(f"--baseline: {path} is not JSON ({place}). {_FIX}") from None
-    except RecursionError:
-        document = None
+    document = parse_json(read_text(path), f"--baseline: {path}", _FIX)
     # A route's own report has `findings` too, and would make all other routes' findings new.
     is_of_a_run = isinstance(document, dict) and "action_tree" not in document
     if not is_of_a_run or not isinstance(document.get("findings"), list):

@@ -1,5 +1,6 @@
 """The routes of a run: what discovery found, as the user's edits to the route map leave it."""
 
+import contextlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -47,6 +48,10 @@ def _text_of(path: Path) -> str:
     try:
         return read_text(path) if path.is_file() else ""
     except BadInput:
+        # Were a damaged map of ours taken for someone else's, its exclusions would be lost.
+        with contextlib.suppress(OSError):
+            data = path.read_bytes().replace(b"\0", b"")
+            return data.decode(errors="replace")
         return ""
 
 

@@ -1,6 +1,5 @@
-"""Reads a list of routes: one to a line, JSON, a sitemap or a Markdown route map."""
+"""Reads a list of routes: one to a line, CSV, JSON, a sitemap or a Markdown route map."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,8 +7,10 @@ from typing import Any
 from xml.etree import ElementTree
 
 from agent_test.core.errors import BadInput
+from agent_test.core.json_text import parse_json
 from agent_test.core.urls import parse_start_url
 from agent_test.store.route_markdown import page_routes
+from agent_test.store.route_table import table_routes
 from agent_test.store.textfiles import MEGABYTE, read_text
 
 _PARAMETERS = re.compile(
@@ -38,6 +39,8 @@ def read_route_list(path: Path) -> list[str]:
         found = _from_json(path, text)
     elif path.suffix.lower() in (".md", ".markdown") or re.search(r"^ *\|.*\|", text, re.M):
         found = ((str(path), route) for route in page_routes(text))
+    elif (rows := table_routes(path, text)) is not None:
+        found = iter(rows)
     else:
         found = _from_lines(path, text)
     routes = list(dict.fromkeys(_normalised(where, route) for where, route in found))
@@ -77,7 +80,7 @@ def _from_lines(path: Path, text: str) -> Iterator[tuple[str, str]]:
     first = True
     for number, raw in enumerate(text.replace("\u200b", "").split("\n"), 1):
         line = _BULLET.sub("", re.split(r"\s(?:#|//)(?:\s|$)", raw.strip())[0].strip())
-        if not line.strip("-=,; ") or re.match("#(?!!?/)|//", line):
+        if not line.strip("-=,; ") or re.match("#(?!!?/)|//|```", line):
             continue
         if re.match(r"(POST|PUT|PATCH|DELETE)\s", line):
             continue
@@ -102,12 +105,7 @@ def _from_lines(path: Path, text: str) -> Iterator[tuple[str, str]]:
 
 
 def _from_json(path: Path, text: str) -> Iterator[tuple[str, str]]:
-    try:
-        data = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise BadInput(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None
-    except (ValueError, RecursionError):
-        raise BadInput(f"{path} is JSON, but not a list of routes.") from None
+    data = parse_json(text, path)
     entries = data.get("routes") if isinstance(data, dict) else data
     if not isinstance(entries, list):
         raise BadInput(f'{path} must hold a list of routes, or an object with one under "routes".')

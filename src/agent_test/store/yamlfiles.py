@@ -106,6 +106,8 @@ def _explain(error: MarkedYAMLError) -> str:
         return f"{problem.partition(' with value')[0].removeprefix('found ')}. Keep one of them."
     if "\\t" in problem:
         return "YAML does not allow a tab here. Use spaces."
+    if "'`'" in problem:
+        return "a value that starts with ` needs quotes, and a ``` line has to go."
     if "alias" in f"{error.context} {problem}":
         return 'a value that starts with * needs quotes, as in "*.example.com".'
     return f"this is not valid YAML ({problem})."

@@ -13,6 +13,7 @@ from agent_test.core.queries import Query
 from agent_test.core.record import Record
 from agent_test.core.suites import Language
 from agent_test.store.files import write_json, write_text, writing
+from agent_test.suite.perception import first_fault
 from agent_test.suite.project import LANGUAGES, QUARANTINE, TESTS, root_of
 
 MANIFEST = ".suite-manifest.json"
@@ -54,8 +55,11 @@ def read_manifest(root: Path) -> Manifest:
         manifest = Manifest.model_validate_json(path.read_text(encoding="utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
         return Manifest()
-    except (OSError, UnicodeError, ValidationError):
-        raise BadInput(f"Cannot read {path}, the list of generated files. {fix}") from None
+    except (OSError, UnicodeError, ValidationError) as error:
+        cause = first_fault(error) if isinstance(error, ValidationError) else error
+        raise BadInput(
+            f"Cannot read {path}, the list of generated files ({cause}). {fix}"
+        ) from None
     for name in (*manifest.files, *manifest.specs):
         if not (root / name).resolve().is_relative_to(root.resolve()):
             raise BadInput(f"{path} names {name!r}, which is outside the suite. {fix}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from agent_test.core.errors import BadInput
+from agent_test.core.json_text import cause_of
 from agent_test.store.textfiles import read_text
 
 Json = dict[str, Any]
@@ -25,10 +26,8 @@ def read_object(path: Path) -> Json:
     try:
         return dict(parse(text))
     except json.JSONDecodeError as error:
-        raise BadInput(
-            f"{path}, line {error.lineno}, column {error.colno}: {error.msg}. Correct it: JSON "
-            "has straight double quotes, doubled backslashes, no comments and no trailing commas."
-        ) from None
+        place = f"line {error.lineno}, column {error.colno}"
+        raise BadInput(f"{path}, {place}: not valid JSON ({cause_of(error)}).") from None
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path}: {error}. Correct it.") from None
 
