@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import unquote
 
 from agent_test.core.page import Snapshot
@@ -236,6 +237,7 @@ def _without_anchor(address: str) -> str:
     return address if fragment.startswith(("/", "!/")) else path
 
 
+@lru_cache(maxsize=20_000)
 def section_of(key: Segments) -> str:
     own = [each for each in key if "#" not in each and each != PARAMETER]
     return re.sub(r"[\W_]+", " ", unquote(own[0])).strip().title() if own else ""

@@ -1,6 +1,7 @@
 """Addresses that are no routes to test, and why."""
 
 import re
+from functools import lru_cache
 
 from agent_test.core.dev_servers import is_dev_tool
 from agent_test.core.login_form import is_sign_in_path
@@ -21,6 +22,7 @@ _MOST_SEGMENTS = 12
 NOT_A_PAGE = "a file or data, not a page"
 
 
+@lru_cache(maxsize=4096)  # each page has the links of the shared navigation again
 def exclusion(url: str) -> str | None:
     if is_dev_tool(url):
         return "development tool"

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from agent_test.core.errors import BadInput
 from agent_test.core.routes import Discovery, Excluded, Route
-from agent_test.store.files import now, write_json, write_text
+from agent_test.store.files import now, write_text
 from agent_test.store.folder import OutputFolder
 from agent_test.store.route_edits import EditedMap, key_of
 from agent_test.store.route_map import RouteMap, is_ours
@@ -88,7 +88,9 @@ class RouteBook:
     def reload(self) -> None:
         """Takes in the edits made since the map was last read or written."""
         text = read_text(self.path) if self.path.is_file() else None
-        if text is not None and text != self._text:
+        if text is not None and text == self._text:
+            return
+        if text is not None:
             try:
                 self._map = EditedMap(RouteMap(text))
             except ValueError as error:
@@ -98,13 +100,17 @@ class RouteBook:
                 ) from error
         self._text = text
         self.merge(Discovery(routes=list(self._found.values()), excluded=self.details.excluded))
+        self._routes = {}
+        self._refresh(self._map.rows)
 
     def merge(self, met: Discovery) -> bool:
         """Adds routes and examples, except those the user took out. True if anything was new."""
-        before = (dict(self._found), len(self.details.excluded), len(self.details.limits))
+        before = (len(self.details.excluded), len(self.details.limits))
+        is_news = False
         for route in met.routes:
-            key = key_of(route.path)
-            self._found[key] = _combined(self._found.get(key, route), route)
+            known = self._found.get(key := key_of(route.path))
+            self._found[key] = _combined(known or route, route)
+            is_news |= self._found[key] != known
             if not self._map.removed_by_user(key) and not self._map.exclusion_of(key):
                 self._map.add(route)
         listed = {excluded.path for excluded in self.details.excluded}
@@ -114,13 +120,17 @@ class RouteBook:
                 listed.add(excluded.path)
                 self.details.excluded.append(excluded)
         self.details.limits = list(dict.fromkeys([*self.details.limits, *met.limits]))
-        self._routes = {
-            key: self._map.apply_to(key, self._found.get(key))
-            for key in self._map.rows
-            if (key in self._found or self._map.added_by_user(key))
-            and not self._map.exclusion_of(key)
-        }
-        return before != (self._found, len(self.details.excluded), len(self.details.limits))
+        self._refresh(key_of(route.path) for route in met.routes)
+        return is_news or before != (len(self.details.excluded), len(self.details.limits))
+
+    def _refresh(self, keys: Iterable[str]) -> None:
+        """Works out these routes anew, and keeps all in the order of the map."""
+        rows, routes = self._map.rows, self._routes
+        for key in keys:
+            counts = key in rows and (key in self._found or self._map.added_by_user(key))
+            if counts and not self._map.exclusion_of(key):
+                routes[key] = self._map.apply_to(key, self._found.get(key))
+        self._routes = {key: routes[key] for key in rows if key in routes}
 
     def adopt(self, found: Discovery, *, restore: bool = False) -> list[str]:
         """Merges a crawl or a list, and returns the paths of it that can be tested.
@@ -164,7 +174,9 @@ class RouteBook:
 
     def save_details(self) -> None:
         self.details.routes = list(self._found.values())
-        write_json(self._folder.route_details, self.details.model_dump(exclude_defaults=True))
+        details = self.details.model_dump(exclude_defaults=True)
+        # Not indented: that takes Python's slow encoder, and this is written after many routes.
+        write_text(self._folder.route_details, json.dumps(details, ensure_ascii=False) + "\n")
 
     def save_map(self, statuses: Mapping[str, str]) -> None:
         """`statuses` has a word for each route in scope."""

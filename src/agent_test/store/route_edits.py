@@ -39,6 +39,7 @@ class EditedMap:
         for row in document.registry.rows:
             self.rows.setdefault(self._key_in(row[ROUTE]), row)
         self._exclusions = {self._key_in(row[ROUTE]): row for row in document.excluded.rows}
+        self._wildcards = [pattern for pattern in self._exclusions if pattern.endswith("*")]
         self._bullets: dict[str, tuple[str, str]] = {}
         for name, category in document.categories.items():
             for cell, remark in category.bullets:
@@ -58,9 +59,9 @@ class EditedMap:
         """Why the map keeps a route from being tested, if it does."""
         if self.rows.get(key, {}).get("Status", "").lower() in _SKIP_WORDS:
             return "marked to be skipped in the route map"
-        for pattern, row in self._exclusions.items():
-            if _covers(pattern, key):
-                return _reason_in(row)
+        for pattern in (key, key.rstrip("/"), key.rstrip("/") + "/", *self._wildcards):
+            if pattern in self._exclusions and _covers(pattern, key):
+                return _reason_in(self._exclusions[pattern])
         return None
 
     def exclusions(self) -> list[Excluded]:
