@@ -4,7 +4,6 @@ It is a part of compare.py: python benchmarks/compare.py start-up
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
@@ -12,6 +11,7 @@ import time
 from pathlib import Path
 
 from contenders.scoring import markdown_head, markdown_row
+from sweep import python_variables
 
 from agent_test.store.folder import OutputFolder
 
@@ -53,7 +53,7 @@ def measure(folder: Path) -> dict[str, float]:
         for name, start in _STARTS.items()
         for word in ("--help", "status")
     }
-    variables = os.environ | {"PYTHONPATH": str(ROOT / "src")}
+    variables = python_variables()
     times: dict[str, list[float]] = {name: [] for name in commands}
     for _ in range(ROUNDS + 1):  # interleaved, so that a busy spell weighs on all alike
         for name, arguments in commands.items():

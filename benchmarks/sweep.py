@@ -132,18 +132,22 @@ def echo(line: str, _: float) -> None:
     print(line, file=sys.stderr)
 
 
+def python_variables() -> dict[str, str]:
+    """For a Python that imports what this one does, and keeps bytecode as an installed one has."""
+    paths = os.pathsep.join(map(str, (Path(demo.__file__).parents[2], Path(__file__).parent)))
+    return os.environ | {"PYTHONPATH": paths, "PYTHONDONTWRITEBYTECODE": ""}
+
+
 def watch(
     arguments: Sequence[str], folder: Path, variables: Mapping[str, str], listen: Listener
 ) -> tuple[float, int]:
     """Runs Python in `folder`. Gives the seconds from its start to its exit, and peak memory."""
     folder.mkdir(parents=True, exist_ok=True)
-    paths = (Path(demo.__file__).parents[2], Path(__file__).parent)
-    variables = {**os.environ, **variables, "PYTHONPATH": os.pathsep.join(map(str, paths))}
     began, peak, ended = time.monotonic(), 0, threading.Event()
     run = psutil.Popen(
         [sys.executable, *arguments],
         cwd=folder,
-        env=variables,
+        env=python_variables() | dict(variables),
         stdout=subprocess.PIPE,
         encoding="utf-8",
     )

@@ -7,6 +7,7 @@ import contextlib
 import itertools
 import json
 import math
+import os
 import subprocess
 import sys
 import time
@@ -78,7 +79,8 @@ def debugger_of(profile: Path, browser: psutil.Popen) -> str:
 def run_once(task: Task, folder: Path) -> None:
     folder.mkdir()
     profile = folder / "profile"
-    chromium = [task.browser, "--headless", "--no-sandbox", "--remote-debugging-port=0"]
+    chromium = [task.browser, "--headless", "--remote-debugging-port=0"]
+    chromium += ["--no-sandbox"] if os.geteuid() == 0 else []
     chromium += [f"--user-data-dir={profile}", *task.browser_flags, "about:blank"]
     with running(chromium, folder / "chromium.log") as browser:
         command = [str(Path(task.modules, ".bin", "bombadil")), "browser", "test-external"]

@@ -142,8 +142,8 @@ def test_status_follows_a_run(cli):
 
 def test_status_and_help_import_nothing_slow(cli):
     cli("run", URL, "--yes")
-    for command in ("status", "--help"):
-        arguments = [sys.executable, "-X", "importtime", "-m", "agent_test", command]
+    for command in ("status", "status --json --out=.", "--help"):
+        arguments = [sys.executable, "-X", "importtime", "-m", "agent_test", *command.split()]
         lines = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
         imported = {line.rpartition("|")[2].strip() for line in lines.splitlines()}
         assert "typer" in imported

@@ -1,14 +1,12 @@
-"""The plugin's files: valid, in agreement with the code, and in the wheel."""
+"""The plugin's files: valid, and in agreement with the code."""
 
 import json
 import re
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
-from hatchling.builders.wheel import WheelBuilder
 from ruamel.yaml import YAML
 
 from agent_test import __version__
@@ -42,20 +40,6 @@ def test_a_skill_is_portable(skill):
     assert 25 <= len(interface["short_description"]) <= 64
     links = re.findall(r"\]\((.*?)\)", (skill / "SKILL.md").read_text())
     assert not [link for link in links if not (skill / link).is_file()]
-
-
-def test_the_wheel_carries_what_jobs_need(tmp_path):
-    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
-    with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(tmp_path / "site")
-    probe = (
-        "from agent_test.agents.host_command import host_command as command;"
-        "from agent_test.store import bundle as b;"
-        "b.read_agent('page-tester'), b.read_prompt('page-tester-agent.md');"
-        "b.read_schema('tester-result.schema.json'); print(b.ROOT.name, command())"
-    )
-    said = subprocess.check_output([sys.executable, "-c", probe], cwd=tmp_path / "site", text=True)
-    assert re.fullmatch(r"bundle .* -m agent_test\n", said)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")

@@ -117,6 +117,13 @@ def test_the_set_up_is_repeated_only_for_a_changed_lock(checkout: Checkout) -> N
     assert checkout.installs() == 2
 
 
+def test_bytecode_that_may_not_lie_beside_the_source_is_kept_elsewhere(checkout: Checkout) -> None:
+    code, _, _ = checkout.run(before="import os; os.environ['PYTHONDONTWRITEBYTECODE'] = '1'")
+    assert code == 7
+    assert list(checkout.home.rglob("agent_test/cli/main.*.pyc"))
+    assert not list((checkout.base / "my clone" / "src").rglob("*.pyc"))
+
+
 def test_two_at_once_share_one_set_up(checkout: Checkout) -> None:
     checkout.uv(f"until [ -e '{checkout.base}/go' ]; do sleep 0.05; done")
     first = checkout.start()

@@ -216,6 +216,8 @@ def _dispatch(arguments: list[str]) -> None:
             status(Path(), as_json)
         case ["status", "--out", out]:
             status(Path(out), as_json)
+        case ["status", flag] if flag.startswith("--out="):
+            status(Path(flag.removeprefix("--out=")), as_json)
         case _:
             app(arguments, prog_name="agent-test")
     sys.exit(0)
