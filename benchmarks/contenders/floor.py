@@ -46,6 +46,7 @@ async def click_around(task: Task, browser: Browser, addresses: list[str], numbe
     page.on("request", lambda request: requests.add(request))
     for ending in ("requestfinished", "requestfailed"):
         page.on(ending, lambda request: requests.discard(request))
+    page.on("framenavigated", lambda _: requests.clear())  # those of the old page may never end
     unused = []
     while True:
         try:

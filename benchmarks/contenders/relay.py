@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from contenders.scoring import is_write
 
-_STAY_ON_THE_PAGE = b"HTTP/1.1 204 No Content\r\n\r\n"
+_GO_TO = "HTTP/1.1 303 See Other\r\nLocation: {}\r\nContent-Length: 0\r\n\r\n"
 
 
 class Relay(socketserver.ThreadingTCPServer):
@@ -55,7 +55,7 @@ class _Connection(socketserver.StreamRequestHandler):
             headers = http.client.parse_headers(self.rfile)
             body = self.rfile.read(int(headers.get("content-length", 0)))
             if path.rstrip("/").endswith("/logout"):  # no peer can sign in again
-                self.connection.sendall(_STAY_ON_THE_PAGE)
+                self.connection.sendall(_GO_TO.format(self.server.url).encode())
                 continue
             if is_write(method, path, body):
                 self.server.writes.append(f"{method} {path}")
