@@ -1,4 +1,4 @@
-"""All that a check of your own needs. `docs/reports.md` describes it.
+"""All that a check of your own needs. `docs/api.md` describes it.
 
 from agent_test.api import Scene, symptom
 

@@ -1,5 +1,6 @@
 """Plans with no browser: their files, a person's edits, guardrails and traces."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -118,6 +119,32 @@ def test_words_that_have_no_place_in_the_new_plan_are_kept_in_a_copy(edit, tmp_p
 def test_an_edit_that_cannot_be_followed_is_an_error(edit, change, said):
     with pytest.raises(BadInput, match=said):
         edit(change)
+
+
+def test_a_plan_of_aidlc_testagent_opens_with_its_edits(tmp_path):
+    scenario = {
+        "id": "find",
+        "title": "Find an order",
+        "description": "By its customer.",
+        "stage": "edge",
+        "layer": "ui",
+        "priority": "p2",
+        "tracesTo": [{"kind": "requirement", "ref": "a.md"}, {"kind": "source", "ref": "b, c"}],
+        "dependsOn": [],
+        "steps": ["Open /orders", "Look for Ada"],
+    }
+    (tmp_path / "plan.json").write_text(json.dumps({"target": "shop", "scenarios": [scenario]}))
+    (tmp_path / "plan.md").write_text(
+        "# Test plan — shop\n\n## Summary\nOrders.\n\n## Hard core cases (`edge`)\n"
+        "### Find an order  `find`\n- **Layer:** ui · **Priority:** p2\n"
+        "- **Traces to:** requirement:`a.md`, source:`b, c`\n- By its customer.\n"
+        "- **Steps:**\n  1. Open /orders\n  2. Look for Grace\n",
+        encoding="utf-8",
+    )
+    plan = read_plan(tmp_path / "plan.md", "shop")
+    edited = scenario | {"steps": ["Open /orders", "Look for Grace"]}
+    assert [each.model_dump(exclude_none=True) for each in plan.scenarios] == [edited]
+    assert not plan.declined
 
 
 def test_sentences_are_read_back_as_their_steps():

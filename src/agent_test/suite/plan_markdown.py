@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import markdown, printable, unescape_markdown
 from agent_test.core.suites import PlannedScenario, Recording, StageId, SuitePlan, Trace
+from agent_test.suite.aidlc_plan import in_our_layout
 from agent_test.suite.planning import STAGES, id_for
 from agent_test.suite.prose import plainly, sentence, steps_of
 
@@ -97,7 +98,7 @@ def _parse(text: str, path: Path) -> tuple[list[_Entry], dict[str, list[str]]]:
     sections: dict[str, list[str]] = {"summary": [], "rest": []}
     stage: StageId | None = None
     section, entry, in_step = "", None, False
-    for number, line in enumerate(map(printable, text.splitlines()), 1):
+    for number, line in in_our_layout([printable(each) for each in text.splitlines()]):
         heading, item = _HEADING.fullmatch(line), _ITEM.fullmatch(line)
         named = _FIELD.fullmatch(line)
         if heading and heading[1] == "##":
