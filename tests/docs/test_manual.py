@@ -5,8 +5,10 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import typer
 from markdown_it import MarkdownIt
 
+from agent_test.cli.main import app
 from tests.docs import cli_reference
 
 ROOT = Path(__file__).parents[2]
@@ -52,6 +54,34 @@ def test_the_command_reference_names_the_variables_that_the_product_reads():
     }
     named = set(variable.findall(cli_reference.TEMPLATE.read_text(encoding="utf-8")))
     assert named == read, f"Correct {cli_reference.TEMPLATE.name}, then run scripts/cli-reference"
+
+
+def code(page):
+    for block in blocks(page):
+        for token in (block, *(block.children or ())):
+            if token.type in ("fence", "code_inline"):
+                yield from token.content.splitlines()
+
+
+def test_example_commands_use_only_commands_and_flags_that_exist():
+    known = dict(cli_reference.commands(typer.main.get_command(app)))
+    del known["browser"]  # it parses its own words
+    example = re.compile(r"""(?:^|\$ |scripts/)agent-test"? (?!browser )([a-z][^#|]*)""")
+    wrong, tried = [], 0
+    for page in PAGES:
+        for words in (found for line in code(page) for found in example.findall(line)):
+            tried += 1
+            name = max((each for each in known if f"{words} ".startswith(f"{each} ")), default="")
+            flags = {flag for each in known[name].params for flag in each.opts} if name else None
+            if flags is None or set(re.findall(r"(?<= )--[a-z-]+", words)) - flags:
+                wrong.append(f"{page.relative_to(ROOT)}: agent-test {words}")
+    assert not wrong
+    assert tried > 50
+
+
+def test_the_readme_leads_to_every_page():
+    listed = {ROOT / link.path for link in links(ROOT / "README.md")}
+    assert not set((ROOT / "docs").rglob("*.md")) - listed
 
 
 def test_every_relative_link_and_anchor_resolves():
