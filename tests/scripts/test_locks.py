@@ -9,14 +9,15 @@ from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+EXTRAS = PROJECT["optional-dependencies"]
 WANTED = {
     "runtime": PROJECT["dependencies"],
-    "dev": PROJECT["dependencies"] + PROJECT["optional-dependencies"]["dev"],
+    "dev": PROJECT["dependencies"] + EXTRAS["dev"] + EXTRAS["cluster"],
 }
 REFRESH = """Refresh the locks:
 uv pip compile --universal --no-header --python-version 3.11 pyproject.toml -o locks/runtime.txt
 uv pip compile --universal --no-header --python-version 3.11 pyproject.toml -o locks/dev.txt \
---extra dev -c locks/runtime.txt"""
+--extra dev --extra cluster -c locks/runtime.txt"""
 
 
 def pins(name: str) -> set[tuple[str, str]]:

@@ -51,7 +51,7 @@ def run(request: run_flow.RunRequest, fail_on: str | None) -> int:
             print(f"\nRole: {each.request.config.role_name}", end="", flush=True)
         if request.yes or ask is None:
             _print_offers(each)
-        _print_summary(each.summary, again=_resume_command(request))
+        print_summary(each.summary, again=resume_command(request))
     fail_on = fail_on or request.config.fail_on or "major"
     return max(exit_code(each.summary, fail_on) for each in rounds)
 
@@ -104,7 +104,7 @@ def demo(out: Path | None, *, faults: bool, headed: bool) -> int:
     work = run_demo(out, load_engine(), progress, faults=faults, headed=headed)
     summary, writes = _wait(work, progress)
     print(f"Writes that reached the app: {writes}")
-    _print_summary(summary, again=None)
+    print_summary(summary, again=None)
     return exit_code(summary, "never") or (FINDINGS if writes else DONE)
 
 
@@ -116,7 +116,7 @@ def exit_code(summary: RunSummary, fail_on: str) -> int:
     failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on in SEVERITIES else ()
     if any(finding.severity in failing for finding in summary.failing):
         return FINDINGS
-    nothing_was_due = summary.diff and not summary.total_routes
+    nothing_was_due = (summary.diff or summary.share) and not summary.total_routes
     return DONE if summary.tested or nothing_was_due else INCOMPLETE
 
 
@@ -137,7 +137,7 @@ def _print_offers(done: Round) -> None:
         print("", allowing.introduction(offers), *lines, sep="\n", file=sys.stderr, flush=True)
 
 
-def _print_summary(summary: RunSummary, *, again: str | None) -> None:
+def print_summary(summary: RunSummary, *, again: str | None) -> None:
     if summary.reason:
         lines = f"{'Blocked: ' if summary.ending == 'blocked' else ''}{summary.reason}".splitlines()
         lines += [f"Finished routes are kept. To resume: {again}"] if again else []
@@ -151,7 +151,7 @@ def _print_summary(summary: RunSummary, *, again: str | None) -> None:
     print(f"{'Report' if summary.ending == 'done' else 'Partial report'}: {summary.report}")
 
 
-def _resume_command(request: run_flow.RunRequest) -> str:
+def resume_command(request: run_flow.RunRequest) -> str:
     out = str(request.out)
     words = ["agent-test run"]
     if out != ".":

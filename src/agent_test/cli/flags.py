@@ -31,6 +31,12 @@ def _proxy(text: str | None) -> str | None:
     return text and proxy_address(text, "--proxy")
 
 
+def _shard(text: str | None) -> str | None:
+    from agent_test.core.shards import parse_shard
+
+    return None if text is None else str(parse_shard(text))
+
+
 def _ref(text: str | None) -> str | None:
     if text is not None and not text.strip():
         raise BadParameter("give a branch, tag or commit, such as origin/main.")
@@ -161,6 +167,15 @@ Rate = Annotated[
         metavar="N",
         callback=_positive,
         help="Send the app at most this many requests a second, on average.",
+    ),
+]
+Shard = Annotated[
+    str | None,
+    Option(
+        "--shard",
+        metavar="I/N",
+        callback=_shard,
+        help="Test part I of N of the routes. `merge` joins the parts.",
     ),
 ]
 MaxMinutes = Annotated[

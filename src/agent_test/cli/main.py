@@ -11,6 +11,7 @@ import typer
 from agent_test import __version__
 from agent_test.cli import flags
 from agent_test.cli.cases.flags import CaseFlags
+from agent_test.cli.merge import MergeFlags
 from agent_test.cli.replay import ReplayFlags
 from agent_test.cli.run_flags import NextFlags, RunFlags, taking
 from agent_test.cli.scenarios.flags import ScenarioFlags
@@ -66,6 +67,15 @@ def replay(given: ReplayFlags) -> None:
     from agent_test.cli.replay import replay
 
     raise typer.Exit(replay(given))
+
+
+@app.command("merge")
+@taking(MergeFlags)
+def merge(given: MergeFlags) -> None:
+    """Join the folders of `run --shard` into one run, with one report."""
+    from agent_test.cli.merge import merge
+
+    raise typer.Exit(merge(given))
 
 
 @app.command("next")

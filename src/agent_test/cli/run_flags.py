@@ -79,6 +79,7 @@ class RunFlags(FlagSet):
     max_usd: flags.MaxUsd = None
     workers: flags.Workers = None
     rate: flags.Rate = None
+    shard: flags.Shard = None
     max_minutes: flags.MaxMinutes = None
     fail_on: flags.FailOnFlag = None
     baseline: flags.BaselineFile = None
@@ -89,6 +90,7 @@ class RunFlags(FlagSet):
     def request(self, agents: "AgentSource | None") -> "RunRequest":
         from agent_test.core.desktop import parse_desktop
         from agent_test.core.scope import Scope
+        from agent_test.core.shards import parse_shard
         from agent_test.flows.crew import CrewFlags, parse_models
         from agent_test.flows.options import EngineOptions
         from agent_test.flows.run import RunRequest
@@ -125,6 +127,7 @@ class RunFlags(FlagSet):
             allow_host=self.allow_host,
             baseline=self.baseline,
             start=self.start,
+            shard=parse_shard(self.shard) if self.shard else None,
             roles=tuple(self.role or ()),
             allow_read=tuple(self.allow_read or ()),
             agents=None if self.no_model else agents,

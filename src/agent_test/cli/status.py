@@ -27,6 +27,7 @@ def _lines(status: dict[str, Any]) -> dict[str, str]:
     reason = status.get("blocked_reason")
     lines = {
         "App": status["base_url"],
+        **({"Shard": status["shard"]} if "shard" in status else {}),
         "Phase": status["phase"] + (f": {reason}" if reason else ""),
         "Routes": f"{tested} of {status['total_routes']} tested, {status['pending']} pending, "
         f"{status['not_testable']} could not be tested",

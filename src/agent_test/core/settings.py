@@ -62,6 +62,7 @@ class Settings:
     checks: tuple[Callable[[Any], Any], ...] = ()  # the user's own
     network: Network = field(default_factory=Network)
     safe_to_mutate: bool = False
+    is_part: bool = False  # other machines test the rest of the routes
     source: Path | None = None  # the folder of the app's code
     parameters: Parameters = field(default_factory=dict)
     device: str | None = None  # one of Playwright's, such as "Pixel 7"

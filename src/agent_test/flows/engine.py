@@ -52,6 +52,7 @@ from agent_test.store.ledger import FileLedger
 
 _CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by itself
 _SCOUT_SECONDS = 300.0
+_SHARD_CRAWL_SECONDS = 1800.0
 _MEMORY_PER_WORKER = 500 * 2**20
 _MAIN_PROCESS = (
     "The app runs with a throw-away profile. Its main process is outside the firewall: what it "
@@ -156,7 +157,7 @@ class Engine:
         site.widgets.clear()
         with _one_error(site.masker):
             sweep = Sweep(site, ledger, self._began, self._settings.max_minutes, self._home.picture)
-            return await sweep.run(await self._workers())
+            return await sweep.run(await self._workers(), is_part=self._settings.is_part)
 
     def sessions(
         self, idle_seconds: float = IDLE_SECONDS
@@ -188,6 +189,8 @@ class Engine:
         atlas.add(Lead(self._access.url))
         await atlas.absorb(leads_on(self._home.after), partial(peek, site, tabs[0]))
         seconds = _SCOUT_SECONDS if scout else _CRAWL_SECONDS
+        if self._settings.is_part:  # crawls that are cut short would differ from shard to shard
+            seconds = _SHARD_CRAWL_SECONDS
         if self._settings.max_minutes:
             seconds = min(seconds, self._settings.max_minutes * 60 / 3)
         deadline = time.monotonic() + seconds

@@ -18,6 +18,7 @@ from agent_test.core.results import walk_nodes
 from agent_test.core.routes import Route
 from agent_test.core.scope import Scope
 from agent_test.core.settings import Settings
+from agent_test.core.shards import Shard, Share
 from agent_test.core.untried import untried
 from agent_test.flows import opening, scoping
 from agent_test.flows.crew import REMEMBERED, AgentSource, Crew, CrewFlags, build_crew, estimate_run
@@ -63,6 +64,7 @@ class RunRequest:
     allow_read: tuple[str, ...] = ()  # the keys of rules that the earlier run offered
     by_hand: bool = False  # first open a window for the user to sign in
     baseline: Path | None = None
+    shard: Shard | None = None  # None: that of the run which is resumed, if it has one
     just_crawled: bool = False  # the route map is from a crawl that ended in the scope question
 
 
@@ -106,8 +108,13 @@ async def run(
             settings = replace(settings, device=request.options.device)
         elif earlier and earlier.routes:
             _refuse_other_device(settings.device, remembered.get("device"), folder)
+        if sequel.action != "restart" and earlier and (earlier.routes or earlier.share):
+            _refuse_other_shard(request.shard, earlier, folder)
         ledger = opening.open_ledger(url, request.project or Path.cwd().name, folder, emit)
         ledger.adopt(triage)
+        if request.shard and not ledger.state.share:
+            ledger.state.share = Share(request.shard)
+        settings = replace(settings, is_part=ledger.state.share is not None)
         options = remembered | request.options.to_remember() | request.crew.to_remember()
         ledger.state.options = options
         crew = None
@@ -123,6 +130,15 @@ def _refuse_other_device(wanted: str | None, used: str | None, folder: OutputFol
         raise BadInput(
             f"{folder.root} holds a run on {used or 'a desktop'}. For {wanted}, choose another "
             "folder with --out."
+        )
+
+
+def _refuse_other_shard(wanted: Shard | None, earlier: RunState, folder: OutputFolder) -> None:
+    used = earlier.share and earlier.share.shard
+    if wanted and wanted != used:
+        raise BadInput(
+            f"{folder.root} holds {f'shard {used}' if used else 'a run with no shards'}. For "
+            f"shard {wanted}, choose another folder with --out."
         )
 
 
@@ -151,7 +167,7 @@ def _choose_sequel(
     state = opening.earlier_state(folder)
     if request.retest:
         return Sequel("retest", request.retest)
-    if state is None or not state.routes:
+    if state is None or not (state.routes or is_finished(state, folder)):
         return Sequel("resume")
     finished = is_finished(state, folder)
     if finished and (request.yes or (request.scope and request.scope.diff)):
@@ -332,6 +348,8 @@ class _Attempt:
             ledger.save()
         if ending == "done" and state.in_group("pending"):
             ending, reason = "capped", "Some routes are still pending."
+        if state.share:
+            state.share.broken_checks = ledger.triage.broken_checks()
         summary = summarise(ledger, ending, reason)
         write_reports(ledger.folder, summary)
         state.mark(_STATUS[ending], reason)

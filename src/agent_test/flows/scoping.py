@@ -69,6 +69,13 @@ async def choose_routes(
     ledger.state.scope = scope
     if dropped := ledger.select(paths):
         emit(Notice(f"{counted(len(dropped), 'pending route')} left the scope."))
+    if share := ledger.state.share:
+        paths = [path for path in paths if path not in share.elsewhere]
+        emit(
+            Notice(
+                f"Shard {share.shard} has {len(paths)} of {counted(len(share.routes), 'route')}."
+            )
+        )
     if tested := [path for path in paths if ledger.state.routes[path].group != "pending"]:
         emit(Notice(f"{counted(len(tested), 'route')} tested before: use --retest to repeat."))
 

@@ -2,16 +2,16 @@
 
 import asyncio
 import time
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
 from agent_test.browser.tab import Tab
-from agent_test.core.errors import AgentTestError, Blocked
+from agent_test.core.errors import AgentTestError
 from agent_test.core.events import Notice, RouteFinished, RouteStarted
 from agent_test.core.ledger import Ledger
 from agent_test.core.results import RouteResult
 from agent_test.core.routes import Route
+from agent_test.core.turns import free_routes, stop_if_mostly_starved, was_starved
 from agent_test.discover.atlas import Atlas
 from agent_test.discover.checkpoints import put_behind
 from agent_test.discover.crawl import peek
@@ -28,10 +28,8 @@ _MOST_SECONDS = 180.0
 _YET_TO_JOIN = 0.25  # time is kept for this many routes more, which the walks may meet
 _LEAST_THRIFT = 0.35
 _ATTEMPTS = 2
-_FEW_EXAMPLES = 4
 _WORTH_JOINING = 4  # moves waiting on a route, for an idle tab to load it too
 _IDLE_SECONDS = 0.1
-_ENOUGH_TO_JUDGE = 5  # routes
 
 
 class Sweep:
@@ -50,20 +48,20 @@ class Sweep:
         self._capped = max_minutes is not None
         self._picture = signed_in_picture
         self._in_flight: dict[str, Walk | None] = {}
-        self._starved: Counter[bool] = Counter()  # by whether a stopped request starved the page
+        self._starved: list[bool] = []  # for each route: did a stopped request starve the page?
         self._workers = 1
         # The part of their time that routes use. On a light app most need far less than they get.
         self._thrift = 1.0 if site.detours else _LEAST_THRIFT
         known = (finding for result in ledger.results() for finding in result.findings)
         site.confirmed.update(finding.id for finding in known if finding.proof)
 
-    async def run(self, tabs: Sequence[Tab]) -> bool:
+    async def run(self, tabs: Sequence[Tab], *, is_part: bool = False) -> bool:
         self._workers = len(tabs)
         while not self._out_of_time():
             async with asyncio.TaskGroup() as group:
                 for tab in tabs:
                     group.create_task(self._work(tab))
-            self._stop_if_mostly_untested(finished=True)
+            stop_if_mostly_starved(self._starved, finished=not is_part)
             for result in filter(has_postponed, list(self._ledger.results())):
                 if not self._out_of_time():
                     album = self._album(result.route, fresh=False)
@@ -76,7 +74,7 @@ class Sweep:
 
     async def _work(self, tab: Tab) -> None:
         while not self._out_of_time():
-            if route := self._next():
+            if route := next(free_routes(self._ledger.pending(), self._in_flight), None):
                 self._in_flight[route.path] = None
                 await self._sweep(route, tab)
                 del self._in_flight[route.path]
@@ -86,18 +84,6 @@ class Sweep:
                 await self._lend(tab, walk)
             else:  # a route in flight may yet meet new routes, or open a long menu
                 await asyncio.sleep(_IDLE_SECONDS)
-
-    def _next(self) -> Route | None:
-        """A record's route waits for its list, whose walk may find more examples of it."""
-        pending = self._ledger.pending()
-        paths = {route.path for route in pending}
-        free = [
-            route
-            for route in pending
-            if route.path not in self._in_flight
-            and not (len(route.examples) < _FEW_EXAMPLES and _list_of(route) in paths)
-        ]
-        return free[0] if free else None
 
     def _most_behind(self) -> Walk | None:
         walks = [w for w in self._in_flight.values() if w and w.backlog >= _WORTH_JOINING]
@@ -167,22 +153,8 @@ class Sweep:
 
     def _announce(self, result: RouteResult) -> None:
         self._site.emit(RouteFinished(result, *self._ledger.progress()))
-        self._starved[result.status == "untested" and bool(result.stopped)] += 1
-        self._stop_if_mostly_untested(finished=False)
-
-    def _stop_if_mostly_untested(self, *, finished: bool) -> None:
-        starved, total = self._starved[True], self._starved.total()
-        if starved * 2 > total and (finished or total >= _ENOUGH_TO_JUDGE):
-            raise Blocked(
-                f"{starved} of {total} routes cannot show their content without a request that "
-                "was stopped as a possible write. The report gives the `allow:` rule for each; "
-                "put those that only read in testagent.config.yaml, and run again."
-            )
+        self._starved.append(was_starved(result))
+        stop_if_mostly_starved(self._starved, finished=False)
 
     def _album(self, route: str, *, fresh: bool) -> Album:
         return Album(self._ledger.screenshots_dir(route, fresh=fresh), self._ledger.out)
-
-
-def _list_of(route: Route) -> str | None:
-    is_record = route.parent and ":" in route.path[len(route.parent) :]
-    return route.parent if is_record and route.path.startswith(route.parent or "") else None

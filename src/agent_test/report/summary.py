@@ -10,6 +10,7 @@ from agent_test.core.findings import SEVERITIES, Finding, Severity
 from agent_test.core.merging import merge_leads, merge_results
 from agent_test.core.results import RouteResult
 from agent_test.core.routes import Excluded
+from agent_test.core.shards import Share
 from agent_test.core.triage import IgnoreRule
 from agent_test.report.comparison import Comparison, compare
 from agent_test.store.folder import SCREENSHOTS
@@ -59,6 +60,7 @@ class RunSummary:
     unlinked: list[str] = field(default_factory=list)
     diff: str | None = None  # the ref of --diff
     chosen: dict[str, str] = field(default_factory=dict)  # why --diff chose each route
+    share: Share | None = None  # with --shard
 
     @property
     def tested(self) -> list[RouteResult]:
@@ -119,6 +121,8 @@ class RunSummary:
         rest = {"could not be tested": len(self.not_tested), "pending": len(self.pending)}
         remark = ", ".join(f"{number} {words}" for words, number in rest.items() if number)
         tested = f"Tested {len(self.tested)} of {counted(self.total_routes, 'route')}"
+        if self.share:
+            tested += f" in shard {self.share.shard}"
         return f"{tested} ({remark})." if remark else f"{tested}."
 
     def findings_sentence(self) -> str:
@@ -145,6 +149,10 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         if not (picture and picture.is_file()):
             finding.screenshot = None
     triage = ledger.triage
+    limits = [*known.limits, *triage.broken_checks()]
+    if share := state.share:
+        left = counted(len(share.elsewhere), "route")
+        limits.append(f"this is shard {share.shard}, which leaves {left} to the other shards")
     sightings = [found for result in results for found in result.findings]
     return RunSummary(
         project=state.project,
@@ -162,7 +170,7 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         pending=[due.route for due in state.in_group("pending")],
         not_selected=[route.path for route in known.routes if route.path not in state.routes],
         excluded=known.excluded,
-        limits=[*known.limits, *triage.broken_checks()],
+        limits=limits,
         model_stages=[
             ModelStage(route.route, stage, route.stages[stage], route.reasons.get(stage))
             for route in state.in_group("completed")
@@ -184,4 +192,5 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         diff=state.scope.diff if state.scope else None,
         chosen=ledger.book.details.chosen,
         device=state.options.get("device"),
+        share=state.share,
     )

@@ -86,9 +86,10 @@ class FileLedger:
 
     def join(self, met: Discovery) -> None:
         size = (len(self.book.routes), len(self.book.details.excluded))
+        taken_over = self._take_over(met)
         if not self.book.merge(met):
             return
-        if size == (len(self.book.routes), len(self.book.details.excluded)):
+        if not taken_over and size == (len(self.book.routes), len(self.book.details.excluded)):
             self.book.save_details()
             return
         if self.state.scope and self.state.scope.is_all:
@@ -152,6 +153,8 @@ class FileLedger:
 
     def select(self, paths: Sequence[str]) -> list[str]:
         """Makes these the routes still to test; finished ones stay. Returns the ones put off."""
+        if share := self.state.share:
+            paths = share.split(paths, begun=self.state.routes)
         chosen = set(paths)
         dropped = [due.route for due in self.state.in_group("pending") if due.route not in chosen]
         for path in dropped:
@@ -178,6 +181,15 @@ class FileLedger:
             if due.route not in routes:
                 del self.state.routes[due.route]
         write_state(self.folder.state, self.state)
+
+    def _take_over(self, met: Discovery) -> list[str]:
+        """Another shard's pattern is tested here, if it is only here that an address turns up."""
+        if (share := self.state.share) is None:
+            return []
+        bare = share.elsewhere.intersection(self.known().unfilled())
+        filled = [route.path for route in met.routes if route.examples and route.path in bare]
+        share.elsewhere.difference_update(filled)
+        return self.state.add(filled)
 
     def _follow_map(self) -> None:
         routes = self.book.routes
@@ -224,7 +236,8 @@ class FileLedger:
 def statuses_of(state: RunState) -> dict[str, str]:
     """The word for each route in scope in the Status column of the route map."""
     words = {"pending": "pending", "failed": "fail"}
-    return {
+    elsewhere = dict.fromkeys(state.share.elsewhere if state.share else (), "other shard")
+    return elsewhere | {
         path: words.get(route.group) or str(route.entry.get("status", "pass"))
         for path, route in state.routes.items()
     }

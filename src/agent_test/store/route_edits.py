@@ -20,7 +20,7 @@ _BY_USER = "+"
 _SKIP_WORDS = ("skip", "skipped", "ignore", "exclude")
 _OUR_WORDS = (
     *("", "pending", "pass", "partial", "fail", "untested"),
-    *("excluded", "not selected", "not found"),
+    *("excluded", "not selected", "not found", "other shard"),
 )
 
 

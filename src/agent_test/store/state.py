@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from agent_test.core.scope import Scope
+from agent_test.core.shards import Share
 from agent_test.core.slugs import slug_for
 from agent_test.store.files import now
 
@@ -75,6 +76,7 @@ class RunState:
     finished_at: str | None = None
     cost_usd: float = 0.0  # over all resumes; jobs that a host does are not metered
     scope: Scope | None = None  # None until the user has chosen
+    share: Share | None = None  # with --shard
     options: dict[str, Any] = field(default_factory=dict)  # flags to resume with; no secrets
     routes: dict[str, RouteState] = field(default_factory=dict)
     from_original: bool = False  # the file was last written by the original agent-test
@@ -90,7 +92,8 @@ class RunState:
 
     def add(self, paths: Iterable[str]) -> list[str]:
         """Brings routes into scope, and returns those that were new to it."""
-        new = [path for path in dict.fromkeys(paths) if path not in self.routes]
+        elsewhere = self.share.elsewhere if self.share else ()
+        new = [p for p in dict.fromkeys(paths) if p not in self.routes and p not in elsewhere]
         taken = {route.slug.lower() for route in self.routes.values()}
         for path in new:
             self.routes[path] = RouteState(path, slug_for(path, taken))
@@ -105,7 +108,7 @@ class RunState:
     def phase(self, *, has_report: bool) -> Phase:
         if self.status == "blocked":
             return "blocked"
-        if not self.routes:
+        if not self.routes and not (self.share and self.share.routes):
             return "discovery"
         if self.in_group("pending") or self.due("tester"):
             return "testing"

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 from agent_test.core.errors import BadInput
 from agent_test.core.scope import Scope
+from agent_test.core.shards import Share, parse_shard
 from agent_test.core.slugs import is_usable, slug_for
 from agent_test.store.files import now, write_text
 from agent_test.store.state import (
@@ -33,7 +34,7 @@ _REVIEW_STATUS: dict[Progress, str] = {
 _OUR_META = (
     *("project", "base_url", "created_at", "last_updated", "status", "blocked_reason"),
     *("finished_at", "scope", "options", "total_routes", "tested", "pending", "failed"),
-    *("cost_usd", *_REVIEW_STATUS.values()),
+    *("cost_usd", "shard", *_REVIEW_STATUS.values()),
 )
 
 
@@ -71,6 +72,12 @@ def write_state(path: Path, state: RunState) -> None:
         for route in state.routes.values()
     }
     document = {"version": VERSION, "meta": meta_of(state), **groups, "routes": routes}
+    if share := state.share:
+        document["split"] = {
+            "routes": share.routes,
+            "elsewhere": sorted(share.elsewhere),
+            "broken_checks": share.broken_checks,
+        }
     members = (f"  {_json(key)}: {_block(v)}" for key, v in (document | state.unknown).items())
     write_text(path, "{\n" + ",\n".join(members) + "\n}\n")
 
@@ -81,6 +88,7 @@ def meta_of(state: RunState) -> dict[str, Any]:
         "blocked_reason": state.blocked_reason,
         "finished_at": state.finished_at,
         "cost_usd": round(state.cost_usd, 6),
+        "shard": state.share and str(state.share.shard),
     }
     return {
         "project": state.project,
@@ -134,10 +142,11 @@ def _decode(document: dict[str, Any]) -> RunState:
         blocked_reason=meta.get("blocked_reason") and str(meta["blocked_reason"]),
         finished_at=meta.get("finished_at") and str(meta["finished_at"]),
         cost_usd=float(meta.get("cost_usd") or 0),
+        share=_decode_share(meta["shard"], document["split"]) if meta.get("shard") else None,
         options=dict(meta.get("options") or {}),
         routes=_decode_routes(document),
         from_original="version" not in document,
-        unknown=_without(document, "version", "meta", "routes", *_GROUPS),
+        unknown=_without(document, "version", "meta", "routes", "split", *_GROUPS),
         unknown_meta=_without(meta, *_OUR_META),
     )
     if meta.get("status") in get_args(RunStatus):
@@ -155,6 +164,13 @@ def _decode(document: dict[str, Any]) -> RunState:
     elif state.routes:
         state.scope = Scope(routes=tuple(state.routes))
     return state
+
+
+def _decode_share(shard: str, split: dict[str, Any]) -> Share:
+    routes, elsewhere, broken = (
+        list(map(str, split[key])) for key in ("routes", "elsewhere", "broken_checks")
+    )
+    return Share(parse_shard(shard), routes, set(elsewhere), broken)
 
 
 def _decode_routes(document: dict[str, Any]) -> dict[str, RouteState]:
