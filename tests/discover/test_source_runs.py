@@ -7,9 +7,9 @@ import pytest
 
 from agent_test.core.errors import BadInput
 from agent_test.core.scope import Scope
+from agent_test.core.source_routes import SourceRoute
 from agent_test.discover.filling import from_config, from_links
 from agent_test.discover.source.merging import as_served
-from agent_test.discover.source.records import SourceRoute
 from agent_test.flows.changed import affected_routes
 from agent_test.flows.engine import open_engine
 from agent_test.flows.options import EngineOptions
@@ -183,7 +183,9 @@ async def test_the_source_is_merged_with_the_crawl(shop, site, tmp_path):
     assert not [call for call in site.calls if re.search("delete|clear|api|feed|:", call.path)]
 
 
-async def test_a_run_tests_what_changed_and_writes_a_comment(shop, site, tmp_path):
+async def test_a_run_tests_what_changed_and_writes_a_comment(shop, site, tmp_path, monkeypatch):
+    monkeypatch.delattr("agent_test.flows.engine.read_source")  # the diff has read it already
+
     options = {"scope": Scope(diff="main"), "source": shop, "yes": False}
     idle = await run_on(site.url, tmp_path, **options)
     assert (idle.exit_code, idle.routes, site.calls) == (0, {}, [])

@@ -2,6 +2,7 @@
 
 import ast
 import asyncio
+import io
 import json
 from xml.etree import ElementTree
 
@@ -17,6 +18,7 @@ from agent_test.flows.own_checks import load_checks
 from agent_test.flows.replay import ReplayRequest, replay
 from agent_test.flows.run import RunRequest, run
 from agent_test.report.playwright_test import render_test
+from agent_test.report.progress import PlainProgress
 from agent_test.report.sources import Place, Sources
 from agent_test.store.baseline import read_baseline
 from agent_test.store.config import Config, read_config
@@ -100,6 +102,17 @@ def test_a_wrong_baseline_is_refused_before_anything_is_changed(out, text, probl
 def test_a_baseline_may_be_trimmed_to_ids_and_saved_on_windows(tmp_path, encoding):
     (file := tmp_path / "known.json").write_text('{"findings": [{"id": "a-1"}]}\r\n', encoding)
     assert [finding.id for finding in read_baseline(file).findings] == ["a-1"]
+
+
+def test_the_progress_neither_shows_nor_counts_an_ignored_finding(out):
+    config = Config(ignore=(IgnoreRule("Ticket 12", text="noisy"),))
+    engine = engine_with(a_finding("/", "Noisy widget"), a_finding("/", "Lost export"))
+    request, screen = RunRequest(URL, out.root, config, yes=True), io.StringIO()
+
+    asyncio.run(run(request, engine.open, PlainProgress(screen)))
+
+    assert ("Lost export" in screen.getvalue(), "Noisy" in screen.getvalue()) == (True, False)
+    assert "/: 1 of 1 control exercised; 1 bug found." in screen.getvalue()
 
 
 def test_ignored_findings_are_listed_apart_until_their_rule_goes(out):

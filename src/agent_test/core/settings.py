@@ -7,6 +7,7 @@ from typing import Any
 
 from agent_test.core.desktop import Desktop
 from agent_test.core.network import Network
+from agent_test.core.source_routes import Reading
 from agent_test.core.traffic import AllowRule
 from agent_test.core.verbs import Restraint
 
@@ -64,6 +65,7 @@ class Settings:
     safe_to_mutate: bool = False
     is_part: bool = False  # other machines test the rest of the routes
     source: Path | None = None  # the folder of the app's code
+    source_reading: Reading | None = None  # of that folder, if it has been read already
     parameters: Parameters = field(default_factory=dict)
     device: str | None = None  # one of Playwright's, such as "Pixel 7"
     desktop: Desktop | None = None  # the Electron app that stands in for the browser

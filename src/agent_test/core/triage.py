@@ -47,12 +47,12 @@ class Triage:
     may_write: bool = False
     broken_checks: Callable[[], list[str]] = list  # what the user's own checks have raised
 
+    def why_ignored(self, finding: Finding) -> str | None:
+        return next((rule.reason for rule in self.ignore if rule.matches(finding)), None)
+
     def marked(self, result: RouteResult) -> RouteResult:
         """The same object, if the rules change nothing."""
-        reasons = [
-            next((rule.reason for rule in self.ignore if rule.matches(finding)), None)
-            for finding in result.findings
-        ]
+        reasons = list(map(self.why_ignored, result.findings))
         if reasons == [finding.ignored for finding in result.findings]:
             return result
         pairs = zip(result.findings, reasons, strict=True)

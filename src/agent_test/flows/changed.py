@@ -1,9 +1,11 @@
 """`--diff REF`: the routes that the changes since a git ref can affect."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
+from agent_test.core.source_routes import Reading
 from agent_test.discover.source.impact import Affected, affected_by
 from agent_test.discover.source.reading import read_source
 from agent_test.discover.source.tree import SourceTree
@@ -18,8 +20,10 @@ def affected_routes(ref: str, source: Path, emit: Listener) -> Affected:
     changes = changes_since(ref, tree.root)
     strays = {file for file in changes.untracked if not (file in tree and file.endswith(_CODE))}
     changed = [*changes.tracked, *changes.untracked]
-    affected = affected_by(changed, tree, read_source(tree), strays)
+    reading = read_source(tree)
+    affected = affected_by(changed, tree, reading, strays)
     emit(Notice(f"{counted(len(changed) - len(strays), 'file')} changed since {ref}."))
     if affected.everything:
         emit(Notice(f"Every route is selected: {affected.everything}."))
-    return affected
+    # Without its functions, which hold on to every syntax tree.
+    return replace(affected, reading=Reading(reading.routes, reading.gaps))

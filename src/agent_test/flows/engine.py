@@ -213,7 +213,9 @@ class Engine:
     async def _source_routes(self) -> Merger | None:
         if (folder := self._settings.source) is None:
             return None
-        reading = await asyncio.to_thread(lambda: read_source(SourceTree(folder)))
+        reading = self._settings.source_reading or await asyncio.to_thread(
+            lambda: read_source(SourceTree(folder))
+        )
         links = [lead.url for lead in leads_on(self._home.after) if self._site.holds(lead.url)]
         merger = Merger(reading, self._site, self._settings.parameters, [self.url, *links])
         self._site.emit(Notice(summary_of(merger.routes, folder)))

@@ -24,7 +24,7 @@ from agent_test.flows import opening, scoping
 from agent_test.flows.crew import REMEMBERED, AgentSource, Crew, CrewFlags, build_crew, estimate_run
 from agent_test.flows.options import EngineOptions, OpenEngine, build_settings
 from agent_test.flows.scoping import Questions, Sequel
-from agent_test.flows.triage import build_triage
+from agent_test.flows.triage import build_triage, with_ignore_rules
 from agent_test.report.final_report import refresh_reports, write_reports
 from agent_test.report.summary import Ending, RunSummary, summarise
 from agent_test.store.config import Config
@@ -91,13 +91,14 @@ async def run(
     triage = build_triage(
         request.config.ignore, request.baseline, settings.checks, may_write=settings.safe_to_mutate
     )
+    emit = with_ignore_rules(emit, triage)
     affected = None
     if request.scope and request.scope.diff is not None:
         from agent_test.flows.changed import affected_routes  # slow to import
 
         source = settings.source or Path.cwd()
-        settings = replace(settings, source=source)
         affected = affected_routes(request.scope.diff, source, emit)
+        settings = replace(settings, source=source, source_reading=affected.reading)
     with folder.locked():
         opening.refuse_other_app(url, folder)
         sequel = _choose_sequel(request, folder, ask, emit)

@@ -5,8 +5,8 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from agent_test.core.source_routes import Reading, SourceRoute
 from agent_test.discover.source.pages import is_catch_all, looseness, serving
-from agent_test.discover.source.records import Reading, SourceRoute
 from agent_test.discover.source.tree import SourceTree
 
 _NOT_OF_THE_APP = re.compile(
@@ -26,6 +26,7 @@ class Affected:
     everything: str | None = None  # why no route can be ruled out
     pages: Sequence[SourceRoute] = ()
     reasons: dict[SourceRoute, str] = field(default_factory=dict)
+    reading: Reading | None = None  # kept for the crawl, so that the source is read once
 
     @property
     def nothing(self) -> bool:

@@ -9,10 +9,10 @@ from agent_test.core import words
 from agent_test.core.patterns import is_parameter, route_path, segments_of
 from agent_test.core.routes import Discovery, Excluded
 from agent_test.core.settings import Parameters
+from agent_test.core.source_routes import Reading, SourceRoute
 from agent_test.discover.atlas import Atlas
 from agent_test.discover.filling import from_config, from_links
 from agent_test.discover.source.pages import folds, listing_of, serving, why_no_page
-from agent_test.discover.source.records import Reading, SourceRoute
 from agent_test.explore.leads import Lead
 from agent_test.explore.site import Site
 

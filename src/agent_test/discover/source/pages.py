@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from agent_test.core.patterns import PARAMETER, is_parameter, route_path, segments_of
 from agent_test.core.routes import Declared, Discovery, Excluded, Route
+from agent_test.core.source_routes import Reading, SourceRoute
 from agent_test.discover.atlas import page_type_of, section_of
 from agent_test.discover.exclusions import exclusion
-from agent_test.discover.source.records import Reading, SourceRoute
 
 
 def why_no_page(route: SourceRoute) -> str | None:

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from agent_test.core.escaping import counted
+from agent_test.core.source_routes import Kind, Reading, SourceRoute
 from agent_test.discover.source import js, python
-from agent_test.discover.source.records import Kind, Reading, SourceRoute
 from agent_test.discover.source.tree import SourceTree
 
 _READERS: tuple[Callable[[SourceTree], Reading], ...] = (js.read, python.read)

@@ -17,7 +17,7 @@ from agent_test.flows.changed import affected_routes
 from agent_test.flows.desktop import first_window
 from agent_test.flows.engine import Engine, open_engine
 from agent_test.flows.manual.run import explore_by_hand
-from agent_test.flows.suite import access as suite_access
+from agent_test.flows.suite import access
 from agent_test.flows.suite.agents import SuiteAgents
 from agent_test.flows.suite.exploring import explore, shortened
 from agent_test.flows.suite.request import Confirm, Outcome, Proposal, SuiteRequest
@@ -40,7 +40,7 @@ from agent_test.suite.rehearsal import Unfit, Unmet, rehearse_written
 
 async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | None) -> Outcome:
     """`confirm` is None when there is no one to ask."""
-    request = replace(request, target=suite_access.with_usual_auth(request.target))
+    request = replace(request, target=access.with_usual_auth(request.target))
     target, config = request.target, request.project.config
     settings = await _settings(request)
     if request.command == "validate":
@@ -51,8 +51,8 @@ async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | N
     affected = None
     sweeps = not (request.reuse or request.plan or request.reuse_perception or request.manual)
     if target.scope.diff and sweeps:
-        settings = replace(settings, source=target.root)
         affected = affected_routes(target.scope.diff, target.root, emit)
+        settings = replace(settings, source=target.root, source_reading=affected.reading)
         if affected.nothing:
             return Outcome("explored", "The changes can affect no route, so nothing was done.")
     if request.agents:
@@ -80,7 +80,7 @@ async def _settings(request: SuiteRequest) -> Settings:
             "playwright-electron targets can be run."
         )
     config = request.project.config
-    settings = suite_access.settings_for(target, url, config, allow_host=request.allow_host)
+    settings = access.settings_for(target, url, config, allow_host=request.allow_host)
     return replace(
         settings,
         desktop=desktop,
@@ -93,7 +93,7 @@ async def _settings(request: SuiteRequest) -> Settings:
 
 
 async def _signed_in(request: SuiteRequest, settings: Settings, emit: Listener) -> Settings:
-    return await suite_access.signed_in(
+    return await access.signed_in(
         settings, request.target, request.project.config, emit, refresh=request.refresh_auth
     )
 
@@ -160,7 +160,7 @@ class _Run:
             )
             auth = self._target.auth
             if auth.strategy == "form":
-                suite_access.save_sign_in(self._opened.storage, auth.store_state, self._emit)
+                access.save_sign_in(self._opened.storage, auth.store_state, self._emit)
         return self._opened
 
     async def _perceive(self) -> Perception:
@@ -169,7 +169,7 @@ class _Run:
             return read_perception(self._folder, self._target.name)
         engine, name = await self._engine(), self._target.name
         if request.manual:
-            password = suite_access.variables_of(self._target.auth)[:2][-1]
+            password = access.variables_of(self._target.auth)[:2][-1]
             await explore_by_hand(
                 engine, name, self._folder, self._emit, password_variable=password
             )
@@ -195,7 +195,7 @@ class _Run:
         # Read again, as exploring has left time for edits.
         plan = planning.joined(earlier_plan(self._folder, name), plan)
         if self._agents:
-            masker = suite_access.masker_for(self._target, self._settings)
+            masker = access.masker_for(self._target, self._settings)
             seen = perception.model_dump(mode="json")
             return self._save(await self._agents.plan(seen, self._documents, plan, masker))
         passages = [

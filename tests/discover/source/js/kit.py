@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from agent_test.core.source_routes import Reading, SourceRoute
 from agent_test.discover.source import js
-from agent_test.discover.source.records import Reading, SourceRoute
 from agent_test.discover.source.tree import SourceTree
 
 PAGE = "export default function Page() { return <main /> }"

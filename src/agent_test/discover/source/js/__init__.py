@@ -1,6 +1,6 @@
 """Routes and imports of JavaScript and TypeScript apps, read from their source."""
 
-from agent_test.discover.source.records import Reading
+from agent_test.core.source_routes import Reading
 from agent_test.discover.source.tree import SourceTree
 
 

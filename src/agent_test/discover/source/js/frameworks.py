@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from agent_test.core.source_routes import Reading, SourceRoute
 from agent_test.discover.source.js import (
     angular,
     nextjs,
@@ -14,7 +15,6 @@ from agent_test.discover.source.js import (
 from agent_test.discover.source.js.graph import Graph
 from agent_test.discover.source.js.modules import Modules
 from agent_test.discover.source.js.project import Project
-from agent_test.discover.source.records import Reading, SourceRoute
 from agent_test.discover.source.tree import SourceTree
 
 _READERS = (nextjs, nuxt, sveltekit, react_files, react_router, vue_router, angular)

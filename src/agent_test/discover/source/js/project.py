@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
+from agent_test.core.source_routes import Kind, SourceRoute
 from agent_test.discover.source.js import paths, syntax
 from agent_test.discover.source.js.evaluator import Evaluator, TooInvolved
 from agent_test.discover.source.js.imports import Imports
 from agent_test.discover.source.js.literals import merged
 from agent_test.discover.source.js.modules import Modules, folder_of, join
 from agent_test.discover.source.js.values import Expr, Function, Module, Record, Unknown, Value
-from agent_test.discover.source.records import Kind, SourceRoute
 
 _ANY_START = r"\w*"  # slow to search for, and it changes nothing about which files match
 # Bundlers hand these to every browser, so they are no secrets.

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from agent_test.core.source_routes import Kind
 from agent_test.discover.source.js import paths, syntax
 from agent_test.discover.source.js.library import PARENT_PATH, known_text
 from agent_test.discover.source.js.modules import folder_of, join
 from agent_test.discover.source.js.project import NOT_FOUND, App, Project
 from agent_test.discover.source.js.renders import traced
 from agent_test.discover.source.js.values import Expr, Record, Unknown, Value
-from agent_test.discover.source.records import Kind
 
 FRAME = "a layout without a page of its own"
 _TABLE_FILE = re.compile(r"(^|/)(routers?|routes)/|[rR]out(es?|er)\.\w+$")

@@ -1,11 +1,11 @@
 """Routes of Django, Flask and FastAPI apps."""
 
+from agent_test.core.source_routes import Reading
 from agent_test.discover.source.python.django import read_django
 from agent_test.discover.source.python.imports import Imports
 from agent_test.discover.source.python.modules import Modules
 from agent_test.discover.source.python.routers import read_routers
 from agent_test.discover.source.python.templates import Templates
-from agent_test.discover.source.records import Reading
 from agent_test.discover.source.tree import SourceTree
 
 

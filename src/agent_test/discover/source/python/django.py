@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from agent_test.core.source_routes import Kind, Reading
 from agent_test.discover.source.python import django_admin
 from agent_test.discover.source.python.listing import Listing
 from agent_test.discover.source.python.modules import Modules
@@ -13,7 +14,6 @@ from agent_test.discover.source.python.statements import Tracer
 from agent_test.discover.source.python.templates import Templates
 from agent_test.discover.source.python.values import Class, Function, Module, Thing, items
 from agent_test.discover.source.python.views import Views
-from agent_test.discover.source.records import Kind, Reading
 
 _NAMES_SETTINGS = re.compile(r"""DJANGO_SETTINGS_MODULE["']\]?\s*[,=]\s*["']([\w.]+)""")
 _BUILT_IN: dict[str, dict[str, Kind]] = {

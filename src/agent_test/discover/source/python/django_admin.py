@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from posixpath import basename, dirname, join
 from typing import Any
 
+from agent_test.core.source_routes import Kind
 from agent_test.discover.source.python.listing import Listing
 from agent_test.discover.source.python.statements import Tracer
 from agent_test.discover.source.python.values import Class, Module, Thing, items
-from agent_test.discover.source.records import Kind
 
 _OF_THE_SITE: dict[str, Kind] = {
     "": "page",

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
+from agent_test.core.source_routes import SourceRoute
 from agent_test.discover.source.python.modules import Modules
 from agent_test.discover.source.python.templates import TEMPLATE, Templates
-from agent_test.discover.source.records import SourceRoute
 
 _DOTTED = re.compile(r"[a-z_]\w*(\.\w+)+")
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from agent_test.core.source_routes import Kind, Reading, SourceRoute
 from agent_test.discover.source.python.paths import pattern_of
 from agent_test.discover.source.python.values import Thing
 from agent_test.discover.source.python.views import WRITES, View, Views
-from agent_test.discover.source.records import Kind, Reading, SourceRoute
 
 
 @dataclass

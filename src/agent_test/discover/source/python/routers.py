@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from agent_test.core.source_routes import Kind, Reading
 from agent_test.discover.source.python.listing import Listing
 from agent_test.discover.source.python.modules import Modules
 from agent_test.discover.source.python.paths import with_parameters
@@ -17,7 +18,6 @@ from agent_test.discover.source.python.values import (
     items,
 )
 from agent_test.discover.source.python.views import Views
-from agent_test.discover.source.records import Kind, Reading
 
 _FLASK = ("Flask", "Quart", "APIFlask")
 _APPS = (*_FLASK, "FastAPI")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
+from agent_test.core.source_routes import Kind
 from agent_test.discover.source.python.statements import Tracer
 from agent_test.discover.source.python.templates import TEMPLATE, Templates
 from agent_test.discover.source.python.values import (
@@ -18,7 +19,6 @@ from agent_test.discover.source.python.values import (
     Thing,
     items,
 )
-from agent_test.discover.source.records import Kind
 
 _RENDERS = re.compile(
     r"render(_template(_string)?|_to_response|_to_string)?|stream_template|\w*TemplateResponse"

@@ -1,4 +1,4 @@
-"""What the reader of one language makes of a source tree."""
+"""The routes that an app's source declares, as a reader of its language finds them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
