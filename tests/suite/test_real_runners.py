@@ -1,6 +1,7 @@
 """Generated suites under @playwright/test and pytest-playwright."""
 
 import asyncio
+import base64
 import itertools
 import json
 import sys
@@ -11,6 +12,7 @@ import pytest
 
 from agent_test.browser.finder import ensure_browser
 from agent_test.core.errors import Blocked
+from agent_test.core.network import Account, Network, parse_proxy
 from agent_test.core.steps import Locator, Step, expect, navigate
 from agent_test.suite.generating import write_suite
 from agent_test.suite.project import Project, SignIn, root_of
@@ -18,7 +20,8 @@ from agent_test.suite.running import RunOptions, run_tests
 from agent_test.suite.stability import stabilise
 from agent_test.suite.verdict import validate
 from tests.command import still_running
-from tests.site_kit import page
+from tests.proxy import NAME, Proxy
+from tests.site_kit import Reply, page, redirect
 from tests.suite import harbour
 from tests.suite.harbour import ODD, PASSWORD, click, plan_of, scenario
 
@@ -100,6 +103,39 @@ def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(
     verdict, _ = validate("harbour", tmp_path, RunOptions(), min_scenarios=0)
     assert (verdict.status, verdict.failed, verdict.flaky) == ("fail", 1, 1)
     assert sources() == before
+
+
+def test_the_proxy_the_headers_and_the_password_are_used_for_the_app_alone(
+    language, serve, tmp_path
+):
+    other = serve({"/logo.png": Reply()})
+    gate = f"Basic {base64.b64encode(b'gate:marker-of-the-gate').decode()}"
+    prompt = Reply("Who?", 401, headers={"WWW-Authenticate": 'Basic realm="staging"'})
+    ships = page("Total: 16 <img alt='' src=/moved>")
+    site = serve(
+        {
+            "*": lambda call: ships if call.headers.get("authorization") == gate else prompt,
+            "/moved": redirect(f"{other.url}/logo.png"),
+        }
+    )
+    url = site.url.replace("127.0.0.1", NAME)
+    plan = plan_of(scenario("total", expect("text", "Total: 16")))
+    write_suite(plan, Project("harbour", tmp_path, url), language)
+
+    with Proxy([site.port], "ada:marker-of-the-proxy") as proxy:
+        network = Network(
+            parse_proxy(f"http://ada:marker-of-the-proxy@{proxy.address}", "", "--proxy"),
+            hosts=frozenset({NAME}),
+            headers={"x-bypass": "marker-of-the-header"},
+            http_account=Account("gate", "marker-of-the-gate"),
+        )
+        results = run_tests(tmp_path, language, RunOptions(url, network=network))
+
+    assert statuses(results) == {"total": "passed"}, results
+    assert {call.headers.get("x-bypass") for call in site.calls} == {"marker-of-the-header"}
+    assert other.calls
+    assert not [call for call in other.calls if {"x-bypass", "authorization"} & {*call.headers}]
+    assert not [p for p in tmp_path.rglob("*") if p.is_file() and b"marker-of" in p.read_bytes()]
 
 
 def test_a_desktop_app_is_started_and_its_files_are_its_addresses(language, tmp_path):

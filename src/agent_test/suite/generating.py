@@ -48,6 +48,7 @@ _FILES = {
 }
 _MOST_PATIENCE_MS = 10_000  # for one action or assertion
 _ELECTRON = {"ts": "support/electron.ts", "python": "support/electron.py"}
+_WEB = {"ts": "support/network.ts", "python": "support/network.py"}
 
 
 def write_suite(
@@ -217,7 +218,10 @@ def _project_files(project: Project, dialect: Dialect, root: Path) -> dict[str, 
         "requirements": python_requirements(),
         "literal": dialect.literal,
     }
-    names = [*_FILES[dialect.language]] + [_ELECTRON[dialect.language]] * bool(project.executable)
+    names = [
+        *_FILES[dialect.language],
+        (_ELECTRON if project.executable else _WEB)[dialect.language],
+    ]
     return {
         name: _templates().get_template(f"{dialect.language}/{Path(name).name}.j2").render(facts)
         for name in names

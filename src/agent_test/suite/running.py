@@ -1,12 +1,13 @@
 """Runs a generated suite once, under its real runner."""
 
 import contextlib
+import json
 import os
 import re
 import subprocess
 import tempfile
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import psutil
@@ -14,8 +15,10 @@ import psutil
 from agent_test.browser.finder import ensure_browser
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.masking import Masker
+from agent_test.core.network import Network
 from agent_test.core.queries import escape
 from agent_test.core.suites import Language, ScenarioResult
+from agent_test.core.urls import origin_of
 from agent_test.report.playwright_test import CONSENT
 from agent_test.suite.installing import node_runner, pytest_runner
 from agent_test.suite.manifest import Manifest, place_of, read_manifest, text_of
@@ -33,6 +36,7 @@ class RunOptions:
     base_url: str | None = None
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     storage_state: Path | None = None  # in place of the suite's own sign-in
+    network: Network = field(default_factory=Network)
     writes: bool = False
     headed: bool = False
     masker: Masker | None = None
@@ -103,9 +107,25 @@ def _environment(options: RunOptions) -> dict[str, str]:
     env[CONSENT] = "1" if options.writes else ""
     if options.base_url:
         env["AGENT_TEST_URL"] = options.base_url
+        if way := _way_to(options.base_url, options.network):
+            env["AGENT_TEST_NETWORK"] = json.dumps(way)
     if options.storage_state:
         env["AGENT_TEST_STORAGE_STATE"] = str(options.storage_state.absolute())
     return env
+
+
+def _way_to(url: str, network: Network) -> dict[str, object]:
+    """As a suite's `support/network` reads it. It holds secrets, and so goes into no file."""
+    way: dict[str, object] = {}
+    if (proxy := network.proxy) and proxy.serves(url):
+        account = asdict(proxy.account) if proxy.account else {}
+        bypass = ",".join(f"[{host}]" if ":" in host else host for host in proxy.exempt)
+        way["proxy"] = {"server": proxy.origin, "bypass": bypass, **account}
+    if network.http_account:
+        way["httpCredentials"] = {**asdict(network.http_account), "origin": origin_of(url)}
+    if network.headers:
+        way |= {"headers": dict(network.headers), "hosts": sorted(network.hosts)}
+    return way
 
 
 def _call(command: list[str], root: Path, env: Mapping[str, str]) -> tuple[int, str]:

@@ -37,6 +37,7 @@ def run_options(request: SuiteRequest, settings: Settings, emit: Listener) -> Ru
     return RunOptions(
         base_url=None if settings.desktop else settings.url,
         storage_state=settings.storage_state,
+        network=settings.network,
         writes=request.safe_to_mutate,
         headed=request.headed,
         masker=masker_for(request.target, settings),
