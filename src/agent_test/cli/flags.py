@@ -89,6 +89,9 @@ MaxUsd = Annotated[
 SignInByHand = Annotated[
     bool, Option("--sign-in-by-hand", help="First open a window for the user to sign in.")
 ]
+ForHost = Annotated[
+    bool, Option("--json", help="For a host such as Claude Code: reply as `next` does.")
+]
 Reclaim = Annotated[
     bool,
     Option("--reclaim", help="No agent is at work: issue unsubmitted jobs again without waiting."),

@@ -1,47 +1,44 @@
 """`agent-test next` and `agent-test submit`, the commands through which a host drives a run."""
 
-import contextlib
-import json
 import shlex
 import sys
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from agent_test.agents import unattended
 from agent_test.agents.host_command import host_command
+from agent_test.cli.hosting import Background, attending, check_conversation, print_reply
 from agent_test.cli.run_flags import NextFlags
-from agent_test.core.errors import BadInput, Blocked
+from agent_test.core.errors import BadInput
 from agent_test.core.questions import Question
 from agent_test.core.settings import ROLES
 from agent_test.flows import host_calls
 from agent_test.flows.status import read_progress
-from agent_test.store import desk as files
-from agent_test.store import private
 from agent_test.store.desk import Desk
 from agent_test.store.folder import OutputFolder
 
 if TYPE_CHECKING:
     from agent_test.store.config import Config
 
-_OF_THE_CALL = ("out", "as_json", "reclaim", "stop", "wait", "conversation")
-_ONE_OFF = (
-    "yes",
-    "route",
-    "category",
-    "routes_file",
-    "checkpoint",
-    "diff",
-    "retest",
-    "allow_read",
-    "safe_to_mutate",
-    "allow_host",
-    "sign_in_by_hand",
-    "asked",
+_ENGINE = Background(
+    "agent_test.cli.background",
+    of_the_call=("out",),
+    one_off=(
+        "yes",
+        "route",
+        "category",
+        "routes_file",
+        "checkpoint",
+        "diff",
+        "retest",
+        "allow_read",
+        "safe_to_mutate",
+        "allow_host",
+        "sign_in_by_hand",
+        "asked",
+    ),
 )
 _CONSENTS = ("safe_to_mutate", "allow_host")
-_ENGINE = ("-m", "agent_test.cli.background")
 
 
 def next_step(flags: NextFlags) -> int:
@@ -55,10 +52,8 @@ def next_step(flags: NextFlags) -> int:
     with attending(desk, folder.state, command, reply):
         reply |= _step(flags, folder, desk)
     phase, progress = read_progress(folder)
-    usual: dict[str, Any] = {"status": None, "phase": phase, "progress": progress}
-    usual |= {"question": None, "jobs": []}
-    print(json.dumps(usual | reply, indent=None if flags.as_json else 2, ensure_ascii=False))
-    return Blocked.exit_code if reply["status"] == "blocked" else 0
+    reply = {"phase": phase, "progress": progress} | reply
+    return print_reply(reply, indent=None if flags.as_json else 2)
 
 
 def submit(job_id: str) -> int:
@@ -73,7 +68,7 @@ def _step(flags: NextFlags, folder: OutputFolder, desk: Desk) -> dict[str, Any]:
     if flags.stop:
         return host_calls.stop_engine(desk)
     if not host_calls.is_alive(desk) and (question := _first_question(flags, folder, desk)):
-        kept = _for_the_engine(flags)
+        kept = _ENGINE.its_flags(flags)
         if question.id == "role":  # its answer is another folder, so the flags go with it
             kept = {key: value for key, value in kept.items() if key not in _CONSENTS}
             for name in _config().roles:
@@ -81,14 +76,7 @@ def _step(flags: NextFlags, folder: OutputFolder, desk: Desk) -> dict[str, Any]:
         else:
             host_calls.keep_for_later(desk, kept)
         return {"status": "question", "question": asdict(question)}
-    call = host_calls.Call(
-        _for_the_engine(flags), _ONE_OFF, _ENGINE, flags.wait, flags.reclaim, flags.conversation
-    )
-    return host_calls.take_next(desk, call)
-
-
-def _for_the_engine(flags: NextFlags) -> dict[str, Any]:
-    return {name: value for name, value in flags.given().items() if name not in _OF_THE_CALL}
+    return _ENGINE.take_next(flags, desk)
 
 
 def _first_question(flags: NextFlags, folder: OutputFolder, desk: Desk) -> Question | None:
@@ -111,29 +99,3 @@ def _config() -> "Config":
     from agent_test.store.config import load_config  # slow to import
 
     return load_config(Path.cwd())
-
-
-def _conversation(desk: Desk) -> str | None:
-    return (desk.read(files.ASKED) or {}).get("conversation")
-
-
-def check_conversation(conversation: str | None) -> None:
-    if conversation and not private.is_name(conversation):
-        raise BadInput("--conversation needs the host's id of this conversation, or leave it out.")
-
-
-@contextlib.contextmanager
-def attending(desk: Desk, state: Path, command: str, reply: dict[str, Any]) -> Iterator[None]:
-    """Tells the Stop hook which conversation, if any, has a run to see through.
-
-    The block fills in `reply`, and `command` is the call that carries on.
-    """
-    earlier = _conversation(desk)
-    try:
-        yield
-    finally:
-        conversation, going = _conversation(desk), reply.get("status") in ("working", "jobs")
-        if earlier and not (going and earlier == conversation):
-            unattended.unmark(earlier)
-        if conversation and going:
-            unattended.mark(conversation, state, command)

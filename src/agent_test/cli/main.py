@@ -11,9 +11,10 @@ import typer
 from agent_test import __version__
 from agent_test.cli import flags
 from agent_test.cli.cases.flags import CaseFlags
+from agent_test.cli.flag_set import taking
 from agent_test.cli.merge import MergeFlags
 from agent_test.cli.replay import ReplayFlags
-from agent_test.cli.run_flags import NextFlags, RunFlags, taking
+from agent_test.cli.run_flags import NextFlags, RunFlags
 from agent_test.cli.scenarios.flags import ScenarioFlags
 from agent_test.cli.suite import commands as suite
 from agent_test.core.errors import AgentTestError, Blocked

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from agent_test.cli import flags
-from agent_test.cli.run_flags import FlagSet
+from agent_test.cli.flag_set import FlagSet
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from agent_test.cli import flags
-from agent_test.cli.run_flags import FlagSet
+from agent_test.cli.flag_set import FlagSet
 from agent_test.core.escaping import printable
 
 _EXIT_CODES = {"fixed": 0, "present": 1, "unknown": 3}

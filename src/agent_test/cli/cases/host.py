@@ -1,6 +1,5 @@
 """`agent-test browser-test --json`: the host protocol, with an engine for each run's folder."""
 
-import json
 import shlex
 from dataclasses import asdict
 from pathlib import Path
@@ -9,8 +8,7 @@ from typing import Any
 from agent_test.agents.host_command import host_command
 from agent_test.cli.cases.flags import CaseFlags
 from agent_test.cli.cases.start import Missing, open_run
-from agent_test.cli.host import attending, check_conversation
-from agent_test.core.errors import Blocked
+from agent_test.cli.hosting import Background, attending, check_conversation, print_reply
 from agent_test.core.escaping import counted
 from agent_test.core.questions import Question
 from agent_test.core.urls import origin_of
@@ -19,14 +17,16 @@ from agent_test.store.case_folder import CaseFolder
 from agent_test.store.desk import Desk
 from agent_test.store.sign_ins import saved_sign_in
 
-_OF_THE_CALL = ("words", "out", "run", "as_json", "reclaim", "stop", "wait", "conversation")
-_ONE_OFF = ("confirm_writes", "cancel")
-_ENGINE = ("-m", "agent_test.cli.cases.background")
+_ENGINE = Background(
+    "agent_test.cli.cases.background",
+    of_the_call=("words", "out", "run"),
+    one_off=("confirm_writes", "cancel"),
+)
 
 
 def next_step(flags: CaseFlags) -> int:
     check_conversation(flags.conversation)
-    reply: dict[str, Any] = {"status": None, "question": None, "jobs": []}
+    reply: dict[str, Any] = {}
     try:
         folder, url = open_run(flags)
     except Missing as lack:
@@ -41,8 +41,7 @@ def next_step(flags: CaseFlags) -> int:
         reply |= _facts(folder) | {"next": command}
         if reply["status"] in ("done", "blocked") and folder.final_report.is_file():
             reply["report"] = folder.final_report.read_text(encoding="utf-8")
-    print(json.dumps(reply, ensure_ascii=False))
-    return Blocked.exit_code if reply["status"] == "blocked" else 0
+    return print_reply(reply)
 
 
 def _step(flags: CaseFlags, desk: Desk, url: str | None) -> dict[str, Any]:
@@ -50,10 +49,7 @@ def _step(flags: CaseFlags, desk: Desk, url: str | None) -> dict[str, Any]:
         return host_calls.stop_engine(desk)
     if flags.run and (flags.cancel or flags.read_only):
         host_calls.stop_engine(desk)  # an engine at work takes no new flags, and this cannot wait
-    given = {name: value for name, value in flags.given().items() if name not in _OF_THE_CALL}
-    given |= {"url": url} if url else {}
-    call = host_calls.Call(given, _ONE_OFF, _ENGINE, flags.wait, flags.reclaim, flags.conversation)
-    return host_calls.take_next(desk, call)
+    return _ENGINE.take_next(flags, desk, **{"url": url} if url else {})
 
 
 def _facts(folder: CaseFolder) -> dict[str, Any]:

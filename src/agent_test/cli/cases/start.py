@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent_test.cli.cases.flags import CaseFlags, Driver
+from agent_test.cli.consent_flags import check_answer, consent_of
 from agent_test.core.errors import BadInput
 from agent_test.core.masking import Masker
 from agent_test.core.urls import parse_start_url
@@ -43,14 +44,11 @@ def split_request(words: list[str]) -> tuple[str, str]:
 
 def open_run(flags: CaseFlags) -> tuple[CaseFolder, str | None]:
     """The run's folder and, for a new run, its URL."""
-    if sum(map(bool, (flags.confirm_writes, flags.read_only, flags.cancel))) > 1:
-        raise BadInput("Give only one of --confirm-writes, --read-only and --cancel.")
+    check_answer(flags)
     if flags.run:
         if flags.words:
             raise BadInput("--run goes on with an earlier request, so give no URL or prompt.")
         return CaseFolder.find(flags.out, flags.run), None
-    if flags.confirm_writes or flags.cancel or flags.stop:
-        raise BadInput("--confirm-writes, --cancel and --stop need --run RUN_ID.")
     url, prompt = split_request(flags.words or [])
     from agent_test.flows.options import without_secrets  # slow to import, and a poll needs none
     from agent_test.store.credentials import load_credentials
@@ -67,12 +65,11 @@ def build_request(
     flags: CaseFlags, folder: CaseFolder, url: str | None, agents: "AgentSource", ask: "Ask | None"
 ) -> "CaseRequest":
     from agent_test.flows.cases.run import CaseRequest
-    from agent_test.flows.consent import Consent
     from agent_test.flows.crew import parse_models
     from agent_test.flows.options import EngineOptions
     from agent_test.store.config import load_config
 
-    ask = None if flags.yes else ask
+    consent = consent_of(flags, ask)
     return CaseRequest(
         folder,
         agents,
@@ -86,13 +83,8 @@ def build_request(
             insecure=flags.insecure,
             proxy=flags.proxy,
         ),
-        Consent(
-            flags.confirm_writes,
-            flags.safe_to_mutate,
-            "cancel" if flags.cancel else "read-only" if flags.read_only else None,
-            ask,
-        ),
-        attended=ask is not None,
+        consent,
+        attended=consent.ask is not None,
         allow_host=flags.allow_host,
         agent_browser=flags.driver == Driver.agent_browser,
         models=parse_models(flags.model or ()),

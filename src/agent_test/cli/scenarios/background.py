@@ -1,39 +1,32 @@
 """The process that `scenario --json` starts, given the folder of the evidence."""
 
-import contextlib
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from agent_test.cli.interrupts import run_cancellable
 from agent_test.cli.scenarios.flags import ScenarioFlags
+from agent_test.cli.serving import serve
 from agent_test.core.errors import Blocked
 from agent_test.core.events import Listener
 from agent_test.core.questions import Choice, Question, Unanswered
 from agent_test.flows.consent import CANCEL_LABEL, READ_ONLY_LABEL, WRITE_LABEL
 from agent_test.flows.crew import AgentSource
-from agent_test.flows.host_engine import serve_host
 from agent_test.flows.scenarios.run import load, run_scenarios
 from agent_test.scenarios.evidence import Evidence
-from agent_test.store.desk import Desk
 
 
-def main(root: Path) -> None:
+async def _flow(
+    root: Path, given: Mapping[str, Any], agents: AgentSource, emit: Listener
+) -> dict[str, Any]:
     evidence = Evidence(root)
-
-    async def flow(given: Mapping[str, Any], agents: AgentSource, emit: Listener) -> dict[str, Any]:
-        if evidence.final_report.exists():
-            return {"status": "done"}
-        if evidence.state.exists():  # to go on would make its writes a second time
-            raise Blocked("This run was cut short. Start a new one, without --run.")
-        flags = ScenarioFlags.from_given({**given, "out": evidence.project})
-        request = flags.request(agents, _ask)
-        reason = (await run_scenarios(request, load(request), evidence, emit)).cut_short
-        return {"status": "blocked", "message": reason} if reason else {"status": "done"}
-
-    with contextlib.suppress(KeyboardInterrupt):
-        run_cancellable(serve_host(Desk(root), flow))
+    if evidence.final_report.exists():
+        return {"status": "done"}
+    if evidence.state.exists():  # to go on would make its writes a second time
+        raise Blocked("This run was cut short. Start a new one, without --run.")
+    flags = ScenarioFlags.from_given({**given, "out": evidence.project})
+    request = flags.request(agents, _ask)
+    reason = (await run_scenarios(request, load(request), evidence, emit)).cut_short
+    return {"status": "blocked", "message": reason} if reason else {"status": "done"}
 
 
 def _ask(writes: Sequence[str], token: str) -> NoReturn:
@@ -47,4 +40,4 @@ def _ask(writes: Sequence[str], token: str) -> NoReturn:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    serve(_flow)

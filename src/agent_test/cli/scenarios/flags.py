@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from typer import Argument, Option
 
-from agent_test.cli import flags
-from agent_test.cli.cases import flags as case_flags
-from agent_test.cli.run_flags import FlagSet
+from agent_test.cli import consent_flags, flags
+from agent_test.cli.flag_set import HostFlags
 from agent_test.core.desktop import parse_desktop
 from agent_test.core.errors import BadInput
 
@@ -56,7 +55,7 @@ _ARGUMENT = re.compile(r"(SCENARIO|URL|STORY|RETRIES)=(.+)")
 
 
 @dataclass(frozen=True)
-class ScenarioFlags(FlagSet):
+class ScenarioFlags(HostFlags):
     paths: Paths = None
     url: Base = None
     out: flags.Out = Path()
@@ -67,7 +66,7 @@ class ScenarioFlags(FlagSet):
     yes: NoQuestions = False
     safe_to_mutate: SafeToMutate = False
     read_only: ReadOnly = False
-    allow_host: case_flags.AllowWritesToHost = False
+    allow_host: consent_flags.AllowWritesToHost = False
     login_url: flags.LoginUrl = None
     storage_state: flags.StorageState = None
     env_file: EnvFile = None
@@ -79,14 +78,10 @@ class ScenarioFlags(FlagSet):
     device: flags.Device = None
     electron: flags.Electron = None
     headed: flags.Headed = False
-    as_json: case_flags.ForHost = False
-    run: case_flags.RunId = None
-    confirm_writes: case_flags.ConfirmWrites = None
+    as_json: flags.ForHost = False
+    run: consent_flags.RunId = None
+    confirm_writes: consent_flags.ConfirmWrites = None
     cancel: Cancel = False
-    reclaim: flags.Reclaim = False
-    stop: flags.Stop = False
-    wait: flags.Wait = 90.0
-    conversation: flags.Conversation = None
 
     def with_arguments(self) -> Self:
         """Takes AgileFlow's SCENARIO=, URL=, STORY= and RETRIES= for the flags that they mean."""
@@ -112,7 +107,6 @@ class ScenarioFlags(FlagSet):
         return replace(self, paths=paths, **named)
 
     def request(self, agents: "AgentSource | None", ask: "Ask | None") -> "ScenarioRequest":
-        from agent_test.flows.consent import Consent
         from agent_test.flows.crew import parse_models
         from agent_test.flows.options import EngineOptions
         from agent_test.flows.scenarios.run import ScenarioRequest
@@ -137,12 +131,7 @@ class ScenarioFlags(FlagSet):
                 device=self.device,
                 desktop=parse_desktop(self.electron) if self.electron else None,
             ),
-            consent=Consent(
-                self.confirm_writes,
-                self.safe_to_mutate,
-                "cancel" if self.cancel else "read-only" if self.read_only else None,
-                None if self.yes else ask,
-            ),
+            consent=consent_flags.consent_of(self, ask),
             allow_host=self.allow_host,
             agents=None if self.no_model else agents,
             models=parse_models(self.model or ()),

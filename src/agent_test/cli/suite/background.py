@@ -1,34 +1,27 @@
 """The process that `suite ... --json` starts, given the folder of the target's agents."""
 
-import contextlib
 import shlex
-import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from agent_test.cli.interrupts import run_cancellable
+from agent_test.cli.serving import serve
 from agent_test.cli.suite.flags import SuiteFlags
 from agent_test.cli.suite.terminal import closing_lines, proposal_lines
 from agent_test.core.events import Listener
 from agent_test.core.questions import Choice, Question, Unanswered
 from agent_test.flows.crew import AgentSource
-from agent_test.flows.host_engine import serve_host
 from agent_test.flows.suite.request import Proposal
 from agent_test.flows.suite.run import run_target
-from agent_test.store.desk import Desk
 
 # These have done their work once there is a plan.
 _OF_PLANNING = ("manual", "route", "diff", "feature", "scope", "reuse_perception")
 
 
-def main(root: Path) -> None:
-    with contextlib.suppress(KeyboardInterrupt):
-        run_cancellable(serve_host(Desk(root), _flow))
-
-
-async def _flow(given: Mapping[str, Any], agents: AgentSource, emit: Listener) -> dict[str, Any]:
+async def _flow(
+    _: Path, given: Mapping[str, Any], agents: AgentSource, emit: Listener
+) -> dict[str, Any]:
     if "plan" in given and "asked" in given:
         given = {name: value for name, value in given.items() if name not in _OF_PLANNING}
     flags = SuiteFlags.from_given(given)
@@ -51,4 +44,4 @@ def _ask(proposal: Proposal) -> bool:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    serve(_flow)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from agent_test.cli.run_flags import taking
+from agent_test.cli.flag_set import taking
 from agent_test.cli.suite.config import ConfigFile, register
 from agent_test.cli.suite.flags import ExploreFlags, PlanFlags, SuiteFlags, ValidateFlags
 

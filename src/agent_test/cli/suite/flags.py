@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from agent_test.cli import flags
-from agent_test.cli.cases.flags import ForHost
-from agent_test.cli.run_flags import FlagSet
+from agent_test.cli.flag_set import FlagSet, HostFlags
 from agent_test.cli.suite.config import ConfigFile
 from agent_test.core.errors import BadInput
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from agent_test.flows.suite.request import Command, SuiteRequest
 
 
-class Tongue(StrEnum):
+class SuiteLanguage(StrEnum):
     ts = "ts"
     python = "python"
 
@@ -54,7 +53,7 @@ PlanFile = Annotated[
 DryRun = Annotated[bool, Option("--dry-run", help="Generate the tests, and do not run them.")]
 Reuse = Annotated[bool, Option("--reuse", help="Run and heal the tests that are there.")]
 Languages = Annotated[
-    list[Tongue] | None,
+    list[SuiteLanguage] | None,
     Option(
         "--language", help="Of the tests. Repeatable. Default: as the suites there, or else ts."
     ),
@@ -86,7 +85,7 @@ _CLASHES = (
 
 
 @dataclass(frozen=True)
-class ExploreFlags(FlagSet):
+class ExploreFlags(HostFlags):
     target: TargetWord
     config: ConfigFile = None
     manual: Manual = False
@@ -99,15 +98,11 @@ class ExploreFlags(FlagSet):
     workers: flags.Workers = None
     max_minutes: flags.MaxMinutes = None
     headed: flags.Headed = False
-    as_json: ForHost = False
+    as_json: flags.ForHost = False
     resume: Resume = False
-    reclaim: flags.Reclaim = False
-    stop: flags.Stop = False
-    wait: flags.Wait = 90.0
-    conversation: flags.Conversation = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PlanFlags(ExploreFlags):
     feature: Feature = None
     scope: ScopeName = None
@@ -116,7 +111,7 @@ class PlanFlags(ExploreFlags):
     max_usd: Budget = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SuiteFlags(PlanFlags):
     yes: Approve = False
     plan: PlanFile = None
