@@ -17,7 +17,8 @@ from agent_test.agents.guard.command import our_command
 from agent_test.agents.guard.rules import check_tool_call
 from agent_test.core.grants import Grant
 from agent_test.store import private
-from agent_test.store.grants import read_grant, revoke_grant, write_grant
+from agent_test.store.grants import revoke_grant, write_grant
+from agent_test.store.private import GRANTS, read_private
 
 ROOT = Path(__file__).resolve().parents[2]
 OURS = our_command(ROOT)
@@ -162,10 +163,10 @@ def test_links_are_followed_before_a_read_is_judged(grant: Grant, tmp_path: Path
 
 
 def test_a_grant_locates_its_run_until_it_is_revoked(grant: Grant) -> None:
-    assert read_grant("one") == grant
-    assert read_grant("../grants/one") is None
+    assert Grant.model_validate(read_private(GRANTS, "one")) == grant
+    assert read_private(GRANTS, "../grants/one") is None
     revoke_grant("one")
-    assert read_grant("one") is None
+    assert read_private(GRANTS, "one") is None
 
 
 @posix_only

@@ -21,7 +21,7 @@ from agent_test.flows.options import EngineOptions
 from agent_test.flows.run import RunRequest
 from agent_test.flows.status import read_status
 from agent_test.store.config import Config, read_config
-from agent_test.store.grants import read_grant
+from agent_test.store.private import GRANTS, read_private
 from agent_test.store.sign_ins import saved_sign_in
 from tests.fake_engine import ALL, URL, FakeEngine, a_result
 from tests.flows import test_original_files
@@ -58,7 +58,7 @@ class Engine(FakeEngine):
         return SessionRecord(steps=steps, last_used=0, blocked=self.blocked)
 
     async def end(self, name):
-        assert read_grant(name) is None
+        assert read_private(GRANTS, name) is None
 
 
 class Agents:
@@ -125,7 +125,7 @@ def test_each_route_gets_one_tester_and_then_a_review_in_batches(out):
     assert (agents.batches, summary.ending) == ([3, 1, 2, 2], "done")
     assert "Testers covered 4 of 4 routes, and reviewers 4." in out.report
     assert not (out.reports / ".jobs").exists()
-    assert not any(read_grant(each.id) for each in agents.assignments)
+    assert not any(read_private(GRANTS, each.id) for each in agents.assignments)
 
 
 def test_a_run_without_a_model_goes_to_the_agents_with_no_second_sweep(out):

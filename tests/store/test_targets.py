@@ -70,7 +70,7 @@ def test_a_project_is_read_from_a_folder_below_its_config(tmp_path, write):
         approval="manual-edit",
         auth=targets.Auth(tmp_path / ".auth/shop.json", "form", ("SHOP_USER", "SHOP_PASS")),
         context=targets.Grounding(("docs/**/*.md",), ("cases/cart.md",)),
-        scope=targets.Scope("cart", tmp_path / "docs/cart.md"),
+        scope=targets.TargetScope("cart", tmp_path / "docs/cart.md"),
         success=targets.Success(min_scenarios=2, max_heal_attempts=4),
         guardrails=targets.Guardrails("block", ("refund",)),
     )

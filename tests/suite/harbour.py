@@ -6,7 +6,7 @@ from agent_test.browser.tab import Tab
 from agent_test.core.steps import Locator, Step, expect, navigate
 from agent_test.core.suites import PlannedScenario, Recording, SuitePlan
 from agent_test.suite.pinning import pinned
-from agent_test.suite.project import Project, SignIn
+from agent_test.suite.project import SignIn, SuiteProject
 from tests.site_kit import Reply, Site, page, redirect
 
 ODD = """Say "hi" \\ `${x}` */ '</b> >> \U0001f6a2"""
@@ -61,8 +61,8 @@ def routes(ships=lambda: SHIPS):
     }
 
 
-def project(folder: Path, url: str = "http://localhost:1") -> Project:
-    return Project("harbour", folder, url, SignIn("form", "/login"), timeout_ms=20_000)
+def project(folder: Path, url: str = "http://localhost:1") -> SuiteProject:
+    return SuiteProject("harbour", folder, url, SignIn("form", "/login"), timeout_ms=20_000)
 
 
 def scenario(name: str, *steps: Step, writes: bool = False, **facts) -> PlannedScenario:

@@ -20,7 +20,7 @@ from agent_test.suite.candidates import guess
 from agent_test.suite.dialects import Dialect
 from agent_test.suite.generating import write_suite
 from agent_test.suite.manifest import MANIFEST
-from agent_test.suite.project import LANGUAGES, Project, SignIn, root_of
+from agent_test.suite.project import LANGUAGES, SignIn, SuiteProject, root_of
 from agent_test.suite.running import RunOptions, run_tests
 from tests.suite.harbour import ODD, PASSWORD, click, plan_of, project, scenario
 
@@ -99,7 +99,7 @@ def test_each_kind_of_project_parses_and_names_no_folder_of_this_machine(
     language, executable, strategy, command, tmp_path
 ):
     sign_in = SignIn(strategy, state_file=tmp_path / ".auth/a.json", command=command, cwd=tmp_path)
-    made = Project(
+    made = SuiteProject(
         "harbour",
         tmp_path / "generated",
         "http://localhost:1/app",

@@ -15,7 +15,7 @@ from agent_test.core.errors import Blocked
 from agent_test.core.network import Account, Network, parse_proxy
 from agent_test.core.steps import Locator, Step, expect, navigate
 from agent_test.suite.generating import write_suite
-from agent_test.suite.project import Project, SignIn, root_of
+from agent_test.suite.project import SignIn, SuiteProject, root_of
 from agent_test.suite.running import RunOptions, run_tests
 from agent_test.suite.stability import stabilise
 from agent_test.suite.verdict import validate
@@ -85,7 +85,7 @@ def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(
     sign_in = SignIn(
         "external", state_file=state, command=[sys.executable, "-c", save], cwd=tmp_path
     )
-    write_suite(plan, Project("harbour", tmp_path, site.url, sign_in), language)
+    write_suite(plan, SuiteProject("harbour", tmp_path, site.url, sign_in), language)
     root = root_of(tmp_path, language)
 
     sky, total = stabilise(tmp_path, language, RunOptions(), runs=2)
@@ -120,7 +120,7 @@ def test_the_proxy_the_headers_and_the_password_are_used_for_the_app_alone(
     )
     url = site.url.replace("127.0.0.1", NAME)
     plan = plan_of(scenario("total", expect("text", "Total: 16")))
-    write_suite(plan, Project("harbour", tmp_path, url), language)
+    write_suite(plan, SuiteProject("harbour", tmp_path, url), language)
 
     with Proxy([site.port], "ada:marker-of-the-proxy") as proxy:
         network = Network(
@@ -149,7 +149,7 @@ def test_a_desktop_app_is_started_and_its_files_are_its_addresses(language, tmp_
         expect("url", "/dock.html"),
     )
     dock.recording.steps[0] = navigate("http://electron.localhost/dock.html")
-    project = Project(
+    project = SuiteProject(
         "desk",
         tmp_path / "suite",
         "http://electron.localhost/index.html",

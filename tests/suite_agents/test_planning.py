@@ -13,7 +13,7 @@ from agent_test.core.jobs import Refused
 from agent_test.core.masking import Masker
 from agent_test.core.steps import navigate
 from agent_test.core.suites import PlannedScenario, Recording, SuitePlan, Trace
-from agent_test.core.targets import Grounding, Scope
+from agent_test.core.targets import Grounding, TargetScope
 from tests.suite_agents.kit import scenario
 
 RULES = Document("requirement", "rules.md", "# Finding things\n- REQ-1: List.\n- REQ-12: Search.")
@@ -119,7 +119,7 @@ def test_documents_are_read_in_order_of_trust_and_capped(bench):
     target = replace(
         bench.target,
         context=Grounding(("docs/*",), ("manual",), ("rules/*.md",), ("src/**/*.{js,env}",)),
-        scope=Scope(requirement=bench.root / "docs/other.md"),
+        scope=TargetScope(requirement=bench.root / "docs/other.md"),
     )
     documents = read_grounding(target, bench.emit)
     assert [each.name for each in documents] == [

@@ -9,7 +9,7 @@ import pytest
 from agent_test.core.errors import BadInput
 from agent_test.core.steps import Locator, Step, expect, navigate
 from agent_test.core.suites import Recording, SuitePlan
-from agent_test.core.targets import DESTRUCTIVE_VERBS, Auth, Scope, Success, Target
+from agent_test.core.targets import DESTRUCTIVE_VERBS, Auth, Success, Target, TargetScope
 from agent_test.core.verbs import Restraint
 from agent_test.suite import planning, tracing
 from agent_test.suite.effects import address_pattern, is_lasting
@@ -185,7 +185,9 @@ def test_a_destructive_scenario_waits_for_a_person_and_a_blocked_one_for_ever():
 
 
 def test_a_scope_keeps_the_scenarios_that_it_names():
-    target = replace(TARGET, scope=Scope(feature="searching"), success=Success(min_scenarios=1))
+    target = replace(
+        TARGET, scope=TargetScope(feature="searching"), success=Success(min_scenarios=1)
+    )
     assert [each.stage for each in planned(target=target).scenarios] == ["core"]
 
 

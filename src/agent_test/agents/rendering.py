@@ -1,6 +1,7 @@
 """Turns a job into the text of its prompt."""
 
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 
 import jinja2
@@ -42,6 +43,11 @@ def render(job: Job, *, job_id: str, session: str, command: str | None) -> str:
         if estimate_tokens(prompt) < MOST_TOKENS:
             break
     return prompt
+
+
+def prompt_lines(text: str) -> list[str]:
+    """A longer text as an input: each string of an input is cut to one line."""
+    return [part for line in text.splitlines() for part in textwrap.wrap(line, 1000)]
 
 
 def estimate_tokens(text: str) -> int:

@@ -11,7 +11,7 @@ from agent_test.browser.asserting import check
 from agent_test.browser.scripts import read_script
 from agent_test.browser.tab import Tab
 from agent_test.core.page import Snapshot
-from agent_test.core.patterns import route_path
+from agent_test.core.patterns import same_path
 from agent_test.core.recordings import Element, Sight
 from agent_test.core.steps import Step
 
@@ -27,7 +27,7 @@ class Moment:
 
     def likeness(self, other: "Moment") -> float:
         """From 0, for another route, to 1."""
-        if route_path(self.page.url) != route_path(other.page.url):
+        if not same_path(self.page.url, other.page.url):
             return 0
         return len(self.traits & other.traits) / len(self.traits | other.traits)
 

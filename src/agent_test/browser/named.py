@@ -18,12 +18,11 @@ from agent_test.core.errors import BadInput
 from agent_test.core.locate import locate, same_controls
 from agent_test.core.masking import MASK
 from agent_test.core.page import Control, Snapshot
+from agent_test.core.queries import ROWS, TEST_IDS
 from agent_test.core.steps import Locator, Step
 
-_ROWS = "tr, li, article, [role=row], [role=listitem]"
 _DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]"
-_TEST_IDS = ("data-testid", "data-test", "data-cy")
-_MOVING_KEY = re.compile(r"(Shift\+)?(Tab|Escape)")
+MOVING_KEY = re.compile(r"(Shift\+)?(Tab|Escape)")
 _BAD_SELECTOR = re.compile(r"while parsing|not a valid|Unknown engine|Malformed|Unexpected token")
 _ADOPT = "(element, step) => __agentTest.adopt({ element, step })"
 _BEHIND_ITS_LABEL = """(element) => /^(checkbox|radio)$/.test(element.type) &&
@@ -109,7 +108,7 @@ class Elements:
 
     async def focused(self, step: Step) -> Usable | None:
         """What a key that names no control would work."""
-        if _MOVING_KEY.fullmatch(step.value or "Escape"):
+        if MOVING_KEY.fullmatch(step.value or "Escape"):
             return None
         for frame in (self.window.page.main_frame, *self.window.scanner.frames.values()):
             with contextlib.suppress(Error):
@@ -183,9 +182,9 @@ async def _scope(frame: Frame, wanted: Locator) -> Frame | Query:
     if label := wanted.row:
         cell = frame.get_by_text(label, exact=True)
         holding: dict[str, Any] = {"has": cell}
-        if not await scope.locator(_ROWS, has=cell).count():
+        if not await scope.locator(ROWS, has=cell).count():
             holding = {"has_text": re.compile(rf"(?<!\d){loosely(label)}(?!\d)")}
-        scope = scope.locator(_ROWS, **holding, has_not=frame.locator(_ROWS, **holding))
+        scope = scope.locator(ROWS, **holding, has_not=frame.locator(ROWS, **holding))
     return scope
 
 
@@ -198,7 +197,7 @@ def _within(scope: Frame | Query, wanted: Locator) -> Query:
         return scope.get_by_text(wanted.text, exact=True)
     if wanted.test_id and not wanted.name:
         value = json.dumps(wanted.test_id, ensure_ascii=False)
-        return scope.locator(", ".join(f"[{name}={value}]" for name in _TEST_IDS))
+        return scope.locator(", ".join(f"[{name}={value}]" for name in TEST_IDS))
     if wanted.role == "row" and wanted.row and isinstance(scope, Query):
         return scope
     return scope.get_by_role(cast(Any, wanted.role), name=wanted.name or None, exact=True)

@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from agent_test.checks.replies import explanation
+from agent_test.checks.screens import ERROR_WORDS
 from agent_test.core.observation import Complaint, Exchange, Observation
 from agent_test.core.rpc.refusals import refusals
 
@@ -19,9 +20,6 @@ _SWITCHED_OFF = re.compile(
     r"\b(is|are) (not (enabled|configured|set up)|disabled|(turned|switched) off)\b", re.IGNORECASE
 )
 _RAW = re.compile(r"\b4\d\d\b|\bhttp\b|(error|failed)\W+not found", re.IGNORECASE)
-_FAILURE = re.compile(
-    r"\b(error|failed|failure|could ?n.?t|could not|cannot|unable|went wrong|not found)\b", re.I
-)
 _FAILED_TO_LOAD = re.compile(
     r"(failed to|unable to|could ?n.?t|could not) (load|fetch|get)|error (loading|fetching)", re.I
 )
@@ -104,7 +102,7 @@ def _mentions(message: str, exchange: Exchange) -> bool:
 def _reports_a_failure(text: str) -> bool:
     if _RAW.search(text) or _FAILED_TO_LOAD.search(text):
         return True
-    return _FAILURE.search(text) is not None and not _ABSENCE.search(text)
+    return ERROR_WORDS.search(text) is not None and not _ABSENCE.search(text)
 
 
 def _newly_says(seen: Observation, phrase: re.Pattern[str]) -> bool:

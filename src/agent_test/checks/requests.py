@@ -12,7 +12,7 @@ from agent_test.checks.symptom import Scene, Symptom
 from agent_test.core.dev_servers import is_dev_tool
 from agent_test.core.findings import Kind, Severity
 from agent_test.core.observation import Exchange
-from agent_test.core.patterns import query_of, route_path
+from agent_test.core.patterns import query_of, route_path, same_path
 from agent_test.core.urls import address_of
 
 _UNASKED_FOR = re.compile(r"favicon|apple-touch-icon|\.map$|/\.well-known/")
@@ -156,6 +156,6 @@ def _decisive_keys(scene: Scene, exchange: Exchange) -> list[str]:
     """The parameters that this request has and the page before it, which loaded, had not."""
     query = query_of(exchange.url)
     before = scene.seen.before.url
-    if scene.seen.step.action != "navigate" and route_path(before) == route_path(exchange.url):
+    if scene.seen.step.action != "navigate" and same_path(before, exchange.url):
         query -= query_of(before)
     return sorted({key for key, value in query if value})

@@ -46,7 +46,7 @@ _ERROR_TITLE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_ERROR_WORDS = re.compile(
+ERROR_WORDS = re.compile(
     r"\b(error|failed|failure|could ?n.?t|could not|cannot|unable|went wrong|not found)\b", re.I
 )
 _BARE = re.compile(r"\W*(not found|whoops|error|\d+)\W*$", re.IGNORECASE)
@@ -144,7 +144,7 @@ def _opening_error(page: Snapshot) -> str | None:
 
 def new_error_alerts(seen: Observation) -> list[str]:
     earlier = () if seen.arrived else seen.before.alerts
-    return [text for text in seen.after.alerts if text not in earlier and _ERROR_WORDS.search(text)]
+    return [text for text in seen.after.alerts if text not in earlier and ERROR_WORDS.search(text)]
 
 
 def is_starved(seen: Observation) -> bool:
@@ -160,7 +160,7 @@ def is_starved(seen: Observation) -> bool:
         or error_title(page)
         or new_error_alerts(seen)
         or (page.info.has_table and page.info.row_count <= 1)
-        or (page.text_length < _SCREEN_CHARACTERS and _ERROR_WORDS.search(page.text))
+        or (page.text_length < _SCREEN_CHARACTERS and ERROR_WORDS.search(page.text))
         or (page.text_length < 200 and not listed and _own_controls(page) < 3)
     )
 

@@ -29,6 +29,10 @@ _NO_RECORD = frozenset(
 )
 
 
+def same_path(url: str, other: str) -> bool:
+    return route_path(url) == route_path(other)
+
+
 def route_path(url: str) -> str:
     """The path, with a hash route if there is one, and without any query."""
     parts = urlsplit(url)
@@ -45,9 +49,7 @@ def query_of(url: str) -> frozenset[tuple[str, str]]:
 
 
 def same_page(url: str, other: str) -> bool:
-    return url == other or (
-        route_path(url) == route_path(other) and query_of(url) == query_of(other)
-    )
+    return url == other or (same_path(url, other) and query_of(url) == query_of(other))
 
 
 def segments_of(path: str) -> Segments:

@@ -22,6 +22,9 @@ Way = Literal[
 ]
 Match = Literal["exact", "any-numbers", "part"]
 
+# The executor and the generated tests must mean the same by a row, and by a test id.
+ROWS = "tr, li, article, [role=row], [role=listitem]"
+TEST_IDS = ("data-testid", "data-test", "data-cy")
 _SPECIAL = re.compile(r"[\\^$.*+?()\[\]{}|/]")
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 

@@ -12,7 +12,7 @@ from pydantic import Field
 from agent_test.core.locate import locate
 from agent_test.core.observation import Exchange, Observation
 from agent_test.core.page import Control, Snapshot
-from agent_test.core.patterns import fold_ids, query_of, route_path
+from agent_test.core.patterns import fold_ids, query_of, route_path, same_path
 from agent_test.core.record import Record
 
 _CLOCK_OR_NONCE = re.compile(r"[\d.]{10,}|[\w-]{20,}")
@@ -84,7 +84,7 @@ def effect_of(seen: Observation) -> Effect:
     before, after = seen.before, seen.after
     own = [each for each in seen.exchanges if each.own]
     # What a new page fetches for itself is not the control's doing.
-    in_place = after.document == before.document and route_path(after.url) == route_path(before.url)
+    in_place = after.document == before.document and same_path(after.url, before.url)
     asked = [each for each in own if each.resource == ("data" if in_place else "document")]
     shown = _parts(after) - _parts(before) if in_place else set()
     native = {*seen.native, *(f"popup {digest(_address(url))}" for url in seen.popups)}

@@ -76,7 +76,7 @@ class Grounding:
 
 
 @dataclass(frozen=True)
-class Scope:
+class TargetScope:
     feature: str | None = None
     requirement: Path | None = None
     diff: str | None = None
@@ -125,7 +125,7 @@ class Target:
     surface_guide: str = ""
     approval: Approval = "prompt"
     context: Grounding = field(default_factory=Grounding)
-    scope: Scope = field(default_factory=Scope)
+    scope: TargetScope = field(default_factory=TargetScope)
     explore: Explore = field(default_factory=Explore)
     success: Success = field(default_factory=Success)
     guardrails: Guardrails = field(default_factory=Guardrails)

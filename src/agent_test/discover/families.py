@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from agent_test.core.page import Row, Snapshot
-from agent_test.core.patterns import PARAMETER, Folder, Segments, route_path
+from agent_test.core.patterns import PARAMETER, Folder, Segments, route_path, same_path
 from agent_test.explore.kinds import plain
 from agent_test.explore.leads import Lead
 
@@ -69,7 +69,7 @@ def are_sections(family: Family, page: Snapshot) -> bool:
     paths = {route_path(url) for url in family.urls}
     links = [c for c in page.controls if c.href and route_path(c.href) in paths]
     as_tabs = sum(each.role == "tab" or each.shared is not None for each in links) >= 2
-    itself = (each for each in links if route_path(each.href or "") == route_path(page.url))
+    itself = (each for each in links if same_path(each.href or "", page.url))
     in_a_bar = len(links) >= 3 and any(not c.row or c.row.size <= _AT_THE_ROOT for c in itself)
     row = family.listed_in
     # A short list that stays beside each of its pages is a menu, though it may have no links.

@@ -3,7 +3,6 @@
 import difflib
 import json
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,11 +10,10 @@ from agent_test.core.errors import BadInput
 from agent_test.core.escaping import printable
 from agent_test.core.events import Listener, Notice
 from agent_test.core.findings import Finding
-from agent_test.core.hosts import check_host
 from agent_test.core.patterns import Folder
 from agent_test.core.settings import Settings
 from agent_test.core.urls import address_of, origin_of, parse_start_url
-from agent_test.flows import opening
+from agent_test.flows import opening, permitted_hosts
 from agent_test.flows.options import EngineOptions, build_settings
 from agent_test.flows.own_checks import failures_of
 from agent_test.store.config import Config
@@ -105,15 +103,14 @@ def _settings(
     config, url = request.config, parse_start_url(request.url or base_url)
     if address_of(url) == "/":
         url = origin_of(url) + address_of(base_url)
-    allowed = request.allow_host or config.env == "any"
-    check = partial(check_host, allow_host=allowed, allowed=config.allow_hosts)
+    check = permitted_hosts.for_reading(config, request.allow_host)
     check(url)
     state = opening.earlier_state(folder)
     remembered = dict(state.options) if state else {}
     if origin_of(login_url := str(remembered.get("login_url", ""))) == origin_of(base_url):
         remembered["login_url"] = address_of(login_url)
     settings = build_settings(url, request.options, config, remembered, emit)
-    for_writes = partial(check_host, allow_host=request.allow_host, allowed=config.allow_hosts)
+    for_writes = permitted_hosts.for_writing(config, request.allow_host)
     return replace(settings, check_host=check, check_write_host=for_writes)
 
 

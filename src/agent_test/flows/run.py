@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
-from agent_test.core.hosts import check_host
 from agent_test.core.jobs import OUT_OF_TIME, CapReached
 from agent_test.core.questions import Unanswered
 from agent_test.core.results import walk_nodes
@@ -20,7 +19,7 @@ from agent_test.core.scope import Scope
 from agent_test.core.settings import Settings
 from agent_test.core.shards import Shard, Share
 from agent_test.core.untried import untried
-from agent_test.flows import opening, scoping
+from agent_test.flows import opening, permitted_hosts, scoping
 from agent_test.flows.crew import REMEMBERED, AgentSource, Crew, CrewFlags, build_crew, estimate_run
 from agent_test.flows.options import EngineOptions, OpenEngine, build_settings
 from agent_test.flows.scoping import Questions, Sequel
@@ -79,15 +78,11 @@ async def run(
     same_app = earlier and opening.is_same_app(url, earlier.base_url, list(earlier.routes))
     remembered = earlier.options if earlier and same_app else {}
     settings = build_settings(url, request.options, request.config, remembered, emit)
-    # `env: any` opens every host to reading only.
-    for_writes = partial(
-        check_host, allow_host=request.allow_host, allowed=request.config.allow_hosts
-    )
+    for_reads = permitted_hosts.for_reading(request.config, request.allow_host)
+    for_writes = permitted_hosts.for_writing(request.config, request.allow_host)
     if settings.safe_to_mutate:
         for_writes(url)
-    settings = replace(
-        settings, check_host=partial(_check_host, request), check_write_host=for_writes
-    )
+    settings = replace(settings, check_host=for_reads, check_write_host=for_writes)
     triage = build_triage(
         request.config.ignore, request.baseline, settings.checks, may_write=settings.safe_to_mutate
     )
@@ -143,16 +138,9 @@ def _refuse_other_shard(wanted: Shard | None, earlier: RunState, folder: OutputF
         )
 
 
-def _check_host(request: RunRequest, url: str) -> None:
-    config = request.config
-    check_host(
-        url, allow_host=request.allow_host or config.env == "any", allowed=config.allow_hosts
-    )
-
-
 def _check(request: RunRequest, url: str, folder: OutputFolder, *, can_ask: bool) -> None:
     """Refuses what can be refused before a file is written or a browser is started."""
-    _check_host(request, url)
+    permitted_hosts.for_reading(request.config, request.allow_host)(url)
     if request.scope and request.scope.routes_file:
         read_route_list(Path(request.scope.routes_file))
     if not folder.state.exists():

@@ -1,10 +1,9 @@
 """comment.md: the new findings of a run, for a pull request."""
 
-import re
 from collections.abc import Iterable
 
 from agent_test.core.escaping import counted, printable
-from agent_test.report.markdown import document
+from agent_test.report.markdown import document, fenced
 from agent_test.report.summary import RunSummary
 
 _MOST_FINDINGS = 20
@@ -42,8 +41,7 @@ def render_comment(summary: RunSummary) -> str:
 def _verbatim(lines: Iterable[str]) -> str:
     """In a code block, text from a page can mention nobody, link nowhere and load nothing."""
     text = "\n".join(printable(line)[:_MOST_CHARACTERS] for line in lines)
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}" if text else ""
+    return fenced("text", text) if text else ""
 
 
 def _more(number: int) -> str:

@@ -1,7 +1,6 @@
 """What was tested, what was not and why, and what the write firewall stopped or let through."""
 
 import json
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from agent_test.core.patterns import fold_ids
 from agent_test.core.policy.streamlit import PLAIN_RERUN, is_streamlit
 from agent_test.core.results import Outcome, RouteResult, count_outcomes, walk_nodes
 from agent_test.core.traffic import Judged
-from agent_test.report.markdown import section, table
+from agent_test.report.markdown import fenced, section, table
 
 _OUTCOMES: dict[Outcome, str] = {
     "exercised": "Exercised",
@@ -44,7 +43,11 @@ def coverage_table(results: Sequence[RouteResult]) -> str:
 
 
 def untested_controls(results: Sequence[RouteResult], heading: str) -> str:
-    """One row for each reason. The route's JSON report has every control."""
+    return section(heading, table(("Controls", "Routes", "Reason"), untested_rows(results)))
+
+
+def untested_rows(results: Sequence[RouteResult]) -> list[tuple[str, ...]]:
+    """Controls, routes and reason: one row for each reason. A route's JSON has every control."""
     groups: defaultdict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
     for result in results:
         for node in walk_nodes(result.actions):
@@ -52,8 +55,7 @@ def untested_controls(results: Sequence[RouteResult], heading: str) -> str:
                 labels, routes = groups[fold_ids(node.note or node.outcome)]
                 labels.add(node.label)
                 routes.add(result.route)
-    rows = [(*map(some_of, groups[why]), why) for why in sorted(groups)]
-    return section(heading, table(("Controls", "Routes", "Reason"), rows))
+    return [(*map(some_of, groups[why]), why) for why in sorted(groups)]
 
 
 def stopped_requests(results: Sequence[RouteResult], heading: str) -> str:
@@ -130,9 +132,7 @@ def _allow_block(rules: Sequence[str]) -> str:
     if not rules:
         return ""
     body = "\n".join(["allow:", *(f"  - {rule}" for rule in rules)])
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return (
         "If one of these only reads, copy its rule to `testagent.config.yaml` and re-test. "
-        "A rule for a request that writes lets the run change your data.\n\n"
-        f"{fence}yaml\n{body}\n{fence}"
+        "A rule for a request that writes lets the run change your data.\n\n" + fenced("yaml", body)
     )

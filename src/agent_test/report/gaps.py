@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agent_test.core.patterns import fold_ids
-from agent_test.core.results import walk_nodes
 from agent_test.core.traffic import Judged
-from agent_test.report.coverage import some_of
+from agent_test.report.coverage import some_of, untested_rows
 from agent_test.report.summary import RunSummary
 
 
@@ -64,15 +63,7 @@ def gaps_of(summary: RunSummary) -> list[Gap]:
 
 
 def _controls(summary: RunSummary) -> list[tuple[str, ...]]:
-    groups: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
-    for result in summary.results:
-        for node in walk_nodes(result.actions):
-            if node.outcome in ("stopped", "unreachable"):
-                groups[fold_ids(node.note or node.outcome)].add((node.label, result.route))
-    return [
-        (some_of({label for label, _ in pairs}), why, some_of({route for _, route in pairs}))
-        for why, pairs in sorted(groups.items())
-    ]
+    return [(labels, why, routes) for labels, routes, why in untested_rows(summary.results)]
 
 
 def _with_routes(sightings: Iterable[tuple[tuple[str, ...], str]]) -> list[tuple[str, ...]]:

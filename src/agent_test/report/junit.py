@@ -1,12 +1,11 @@
 """junit.xml: a case for each finding, and one for each route that has none."""
 
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement
 
 from agent_test.core.findings import Finding
+from agent_test.report.junit_xml import add_case, set_counts, xml_text
 from agent_test.report.summary import RunSummary
 from agent_test.report.wording import account_of, legible
-
-_COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def render_junit(summary: RunSummary) -> str:
@@ -23,19 +22,16 @@ def render_junit(summary: RunSummary) -> str:
         _finding(barriers, finding, "Accessibility does not fail a run.")
     _routes(routes, summary)
     for suite in list(root):
-        suite.set("tests", str(len(suite)))
-        for name, tag in _COUNTED.items():
-            suite.set(name, str(len(suite.findall(f"testcase/{tag}"))))
+        set_counts(suite)
         if len(suite) == 0 and suite is not routes:
             root.remove(suite)
     for name in ("tests", "failures", "errors"):
         root.set(name, str(sum(int(suite.attrib[name]) for suite in root)))
-    indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+    return xml_text(root)
 
 
 def _finding(suite: Element, finding: Finding, excuse: str | None) -> None:
-    case = _case(suite, finding.route, f"{finding.title} [{finding.id}]")
+    case = add_case(suite, finding.route, f"{finding.title} [{finding.id}]")
     if excuse:
         outcome = SubElement(case, "skipped", message=legible(excuse))
     else:
@@ -48,15 +44,10 @@ def _routes(suite: Element, summary: RunSummary) -> None:
     faulty = {route for finding in summary.failing for route in finding.routes}
     for result in summary.tested:
         if result.route not in faulty:
-            _case(suite, "routes", result.route, result.seconds)
+            add_case(suite, "routes", result.route, result.seconds)
     for route, why in (summary.not_tested | dict.fromkeys(summary.pending, "pending")).items():
         tag = "error" if route in summary.broken_down else "skipped"
-        SubElement(_case(suite, "routes", route), tag, message=legible(f"Not tested: {why}"))
+        SubElement(add_case(suite, "routes", route), tag, message=legible(f"Not tested: {why}"))
     if summary.ending != "done" or not summary.tested:
         why = summary.reason or "No route could be tested."
-        SubElement(_case(suite, "run", "The run is complete"), "error", message=legible(why))
-
-
-def _case(suite: Element, group: str, name: str, seconds: float = 0.0) -> Element:
-    names = {"classname": legible(group), "name": legible(name), "time": f"{seconds:.2f}"}
-    return SubElement(suite, "testcase", names)
+        SubElement(add_case(suite, "run", "The run is complete"), "error", message=legible(why))

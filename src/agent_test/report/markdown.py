@@ -1,5 +1,6 @@
 """The pieces that the Markdown reports share. Each escapes the text that it is given."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import quote
 
@@ -37,6 +38,12 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     body = [[markdown(str(cell)) for cell in row] for row in rows]
     lines = [columns, ["---"] * len(columns), *body] if body else []
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def fenced(language: str, text: str) -> str:
+    """A code block that no run of backticks in the text can end."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def finding_fields(finding: Finding, *, first: Mapping[str, str], folder: bool) -> str:

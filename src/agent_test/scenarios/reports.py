@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement
 
 from agent_test.core.escaping import counted, markdown
+from agent_test.report.junit_xml import add_case, set_counts, xml_text
 from agent_test.report.markdown import bullets, document, field_list, section, table
 from agent_test.report.wording import legible
 from agent_test.scenarios.evidence import Evidence
@@ -41,8 +42,7 @@ def render_junit(results: Sequence[Result]) -> str:
     for result in results:
         scenario = result.scenario
         seconds = sum(step.duration_ms for each in result.attempts for step in each.steps) / 1000
-        names = {"classname": legible(scenario.test_id), "name": legible(scenario.name)}
-        case = SubElement(suite, "testcase", names, time=f"{seconds:.2f}")
+        case = add_case(suite, scenario.test_id, scenario.name, seconds)
         details, why = legible("\n".join(_remarks(result))), legible(_why(result))
         failure = result.shown and result.shown.failure
         if result.status == "failed" and failure:
@@ -53,12 +53,9 @@ def render_junit(results: Sequence[Result]) -> str:
             SubElement(case, "skipped", message=why).text = details
         elif details:
             SubElement(case, "system-out").text = details
-    for element in (root, suite):
-        element.set("tests", str(len(results)))
-        for name, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
-            element.set(name, str(len(suite.findall(f"testcase/{tag}"))))
-    indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+    set_counts(root)
+    set_counts(suite)
+    return xml_text(root)
 
 
 def _report_of(result: Result) -> str:

@@ -1,7 +1,5 @@
 """Grants on disk: how a job id finds its run, and how the hook knows what an agent may do."""
 
-from pydantic import ValidationError
-
 from agent_test.core.grants import Grant
 from agent_test.store import private
 from agent_test.store.files import writing
@@ -19,13 +17,6 @@ def write_grant(grant: Grant) -> None:
     with writing(private.state_folder()):
         private.remove_abandoned()
         private.write_private(private.GRANTS, grant.job_id, located.model_dump(mode="json"))
-
-
-def read_grant(job_id: str) -> Grant | None:
-    try:
-        return Grant.model_validate(private.read_private(private.GRANTS, job_id))
-    except ValidationError:
-        return None
 
 
 def revoke_grant(job_id: str) -> None:

@@ -90,10 +90,6 @@ class Recordings:
     checkpoints: dict[Path, Checkpoint]
     use_cases: dict[Path, UseCase]
 
-    @property
-    def checkpoint_files(self) -> list[Path]:
-        return list(self.checkpoints)
-
     def scenarios(self) -> list[PlannedScenario]:
         """A person has shown that each matters, so each is of the first priority."""
         return [

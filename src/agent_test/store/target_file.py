@@ -56,7 +56,7 @@ def read_target(path: Path, settings: SuiteSettings) -> Target:
         "path": path.absolute(),
         "private": _is_private(path, settings.root),
         "auth": _auth(file, dataclasses.replace(bare.auth, **_rooted(given.get("auth", {}), bare))),
-        "scope": targets.Scope(**_rooted(given.get("scope", {}), bare)),
+        "scope": targets.TargetScope(**_rooted(given.get("scope", {}), bare)),
         "success": dataclasses.replace(bare.success, **success),
     }
     return dataclasses.replace(bare, **_rooted(given, bare))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent_test.core.queries import Hop, Marks, Query, Whereabouts, css_string
+from agent_test.core.queries import ROWS, TEST_IDS, Hop, Marks, Query, Whereabouts, css_string
 from agent_test.core.steps import Locator
 
 Chain = list[Hop]
@@ -20,9 +20,7 @@ _STATE = re.compile(
 _REGIONS = {"navigation", "main", "banner", "contentinfo", "complementary", "menu", "listbox"}
 _REGIONS |= {"dialog", "alertdialog", "tablist", "tabpanel", "toolbar", "search", "table", "grid"}
 _NAMED_REGIONS = {*_REGIONS, "form", "group", "region", "radiogroup"}
-_ROWS = "tr, li, article, [role=row], [role=listitem]"
 _DIALOGS = "dialog, [role=dialog], [role=alertdialog]"
-_TEST_IDS = ("data-testid", "data-test", "data-cy")
 
 
 def guess(locator: Locator) -> Query:
@@ -37,7 +35,7 @@ def guess(locator: Locator) -> Query:
         if locator.dialog:
             hops += [_css(_DIALOGS), Hop(by="having", text=locator.dialog, match="part")]
         if locator.row:
-            hops += [_css(_ROWS), Hop(by="having", text=locator.row)]
+            hops += [_css(ROWS), Hop(by="having", text=locator.row)]
     if not (locator.row and locator.role == "row"):
         hops.append(own)
     if locator.nth is not None:
@@ -53,7 +51,7 @@ def _as_said(locator: Locator) -> Hop:
     if locator.text or (locator.role == "generic" and locator.name):
         return Hop(by="text", text=locator.text or locator.name)
     if locator.test_id and not locator.name:
-        return _css(", ".join(f"[{key}={css_string(locator.test_id)}]" for key in _TEST_IDS))
+        return _css(", ".join(f"[{key}={css_string(locator.test_id)}]" for key in TEST_IDS))
     if locator.css and not (locator.name and locator.role):
         return _css(locator.css)
     return Hop(by="role", value=locator.role, text=locator.name)
@@ -128,7 +126,7 @@ def _as_row(row: Marks, label: str) -> Iterator[Chain]:
 
 
 def _test_ids(marks: Marks) -> Iterator[Hop]:
-    for key in _TEST_IDS:
+    for key in TEST_IDS:
         if value := marks.attributes.get(key):
             is_usual = key == "data-testid"
             yield (

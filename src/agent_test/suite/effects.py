@@ -16,6 +16,7 @@ from agent_test.core.patterns import (
     query_of,
     route_path,
     same_page,
+    same_path,
     segments_of,
 )
 from agent_test.core.steps import Locator, Step, expect
@@ -66,7 +67,7 @@ class Act:
 
     @property
     def stays(self) -> bool:
-        return route_path(self.before.url) == route_path(self.after.url)
+        return same_path(self.before.url, self.after.url)
 
     @property
     def is_dated(self) -> bool:

@@ -26,7 +26,7 @@ from agent_test.suite.manifest import (
     users_code,
 )
 from agent_test.suite.page_objects import Book, render_page, words_of
-from agent_test.suite.project import Project, relative_to, root_of
+from agent_test.suite.project import SuiteProject, relative_to, root_of
 from agent_test.suite.specs import path_of_spec, render_spec
 from agent_test.suite.statements import UNCHECKED, Unwritable
 
@@ -53,7 +53,7 @@ _WEB = {"ts": "support/network.ts", "python": "support/network.py"}
 
 def write_suite(
     plan: SuitePlan,
-    project: Project,
+    project: SuiteProject,
     language: Language,
     *,
     safe_to_mutate: bool = False,
@@ -190,7 +190,7 @@ def _free_path(
         attempt += 1
 
 
-def _project_files(project: Project, dialect: Dialect, root: Path) -> dict[str, str]:
+def _project_files(project: SuiteProject, dialect: Dialect, root: Path) -> dict[str, str]:
     sign_in, origin = project.sign_in, origin_of(project.base_url)
     form = sign_in.login_url or project.base_url
     command = sign_in.command

@@ -26,7 +26,7 @@ class SignIn:
 
 
 @dataclass(frozen=True)
-class Project:
+class SuiteProject:
     target: str
     folder: Path
     base_url: str

@@ -1,6 +1,5 @@
 """Runs a generated suite once, under its real runner."""
 
-import contextlib
 import json
 import os
 import re
@@ -10,12 +9,11 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-import psutil
-
 from agent_test.browser.finder import ensure_browser
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.masking import Masker
 from agent_test.core.network import Network
+from agent_test.core.processes import kill_tree
 from agent_test.core.queries import escape
 from agent_test.core.suites import Language, ScenarioResult
 from agent_test.core.urls import origin_of
@@ -131,19 +129,16 @@ def _way_to(url: str, network: Network) -> dict[str, object]:
 def _call(command: list[str], root: Path, env: Mapping[str, str]) -> tuple[int, str]:
     # A file, since a pipe would stay open as long as anything that the tests started.
     with tempfile.TemporaryFile() as output:
-        process = psutil.Popen(
+        process = subprocess.Popen(
             command, cwd=root, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output
         )
         try:
             code = process.wait()
         except BaseException:
-            with contextlib.suppress(psutil.Error):
-                for each in (*process.children(recursive=True), process):
-                    with contextlib.suppress(psutil.Error):
-                        each.kill()
+            kill_tree(process.pid)
             raise
         output.seek(0)
-        return 1 if code is None else int(code), output.read().decode(errors="replace").strip()
+        return code, output.read().decode(errors="replace").strip()
 
 
 def _result(outcome: Outcome, manifest: Manifest, root: Path, report: Report) -> ScenarioResult:

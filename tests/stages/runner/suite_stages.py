@@ -23,7 +23,7 @@ from agent_test.core.targets import Auth, Grounding, Target
 from agent_test.store.files import write_json
 from agent_test.suite.generating import write_suite
 from agent_test.suite.plan_files import read_plan
-from agent_test.suite.project import LANGUAGES, Project
+from agent_test.suite.project import LANGUAGES, SuiteProject
 
 from .scene import Scene, validated
 
@@ -121,7 +121,7 @@ def build_suite(root: Path) -> list[str]:
     """The plan can be read back, and each recording becomes a test in both languages."""
     try:
         plan = read_plan(root / _FOLDER / "plan.json", _TARGET)
-        project = Project(_TARGET, root / _FOLDER, "http://localhost")
+        project = SuiteProject(_TARGET, root / _FOLDER, "http://localhost")
         recorded = {each.id for each in plan.scenarios if each.recording}
         return [
             f"{name} has no test in {language}: {why}"

@@ -8,6 +8,7 @@ from agent_test.agents.browsing.replies import Misuse, Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
 from agent_test.browser import reading
+from agent_test.browser.named import MOVING_KEY
 from agent_test.browser.tab import Tab
 from agent_test.core.errors import Blocked
 from agent_test.core.login_form import is_wall, read_form
@@ -19,7 +20,6 @@ from agent_test.explore.site import Interrupted
 
 _LOAD_ATTEMPTS = 3
 _SCROLL_PIXELS = "600"
-_MOVING_KEY = re.compile(r"(Shift\+)?(Tab|Escape)")
 _KEY = re.compile(
     r"((Shift|Control|Alt|Meta|ControlOrMeta)\+){0,3}"
     r"([!-*,-~]|Enter|Space|Tab|Escape|Backspace|Delete|Home|End|Page(Up|Down)"
@@ -98,7 +98,7 @@ async def press(session: Session, words: list[str]) -> Reply:
         raise Refusal("Pasting is not offered. Use `fill`.")
     await session.look()
     # Naming the control lets the firewall weigh its label, just as for a click.
-    control = None if _MOVING_KEY.fullmatch(key) else await reading.focused_control(session.tab)
+    control = None if MOVING_KEY.fullmatch(key) else await reading.focused_control(session.tab)
     if control and control.gesture == "select":
         raise Refusal("The focus is on a select. Use `select`, or `press Tab` to move on.")
     locator = control.locator() if control else None

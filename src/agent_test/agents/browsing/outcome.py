@@ -9,7 +9,7 @@ from agent_test.agents.browsing.replies import Draft, Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.browser.reading import read_outline
 from agent_test.core.observation import CONFIRMED, Observation
-from agent_test.core.patterns import route_path
+from agent_test.core.patterns import same_path
 from agent_test.core.steps import Step
 
 _MOST_CHARACTERS = 8_000
@@ -90,7 +90,7 @@ async def _photograph(session: Session, recorded: RecordedStep) -> Path | None:
 async def _tell_changes(session: Session, seen: Observation, draft: Draft) -> None:
     earlier, page = seen.before, seen.after
     lines = session.speller().spell(await read_outline(session.tab))
-    elsewhere = route_path(page.url) != route_path(earlier.url)
+    elsewhere = not same_path(page.url, earlier.url)
     if elsewhere or seen.step.action == "navigate":
         session.readings.clear()
         draft.say("The page:")

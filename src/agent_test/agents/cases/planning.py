@@ -1,7 +1,6 @@
 """The planner's job, and what makes a plan fit to run."""
 
 import re
-import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import urljoin
@@ -9,6 +8,7 @@ from urllib.parse import urljoin
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.verbs import VERBS
 from agent_test.agents.cases.book import Book
+from agent_test.agents.rendering import prompt_lines
 from agent_test.core import words
 from agent_test.core.case_results import CaseResult
 from agent_test.core.errors import Blocked
@@ -17,11 +17,6 @@ from agent_test.core.jobs import Job, Refused
 from agent_test.core.patterns import route_path
 from agent_test.core.plans import PLANNER, Case, Plan
 from agent_test.core.urls import address_of, origin_of
-
-
-def request_lines(request: str) -> list[str]:
-    """A prompt's inputs are cut to one line each."""
-    return [part for line in request.splitlines() for part in textwrap.wrap(line, 1000)]
 
 
 class Planning:
@@ -35,7 +30,7 @@ class Planning:
             template="browser-test-planner.md",
             inputs={
                 "START_URL": book.masker.text(start_url),
-                "REQUEST": request_lines(book.masker.text(book.test.request)),
+                "REQUEST": prompt_lines(book.masker.text(book.test.request)),
                 "VERBS": VERBS,
             },
             schema="plan.schema.json",

@@ -6,7 +6,7 @@ from typing import Any
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.verbs import CASE_VERBS, VERBS
 from agent_test.agents.cases.book import Sheet
-from agent_test.agents.cases.planning import request_lines
+from agent_test.agents.rendering import prompt_lines
 from agent_test.core.case_results import NOT_CONFIRMED, ErrorKind, PageError
 from agent_test.core.escaping import quoted
 from agent_test.core.jobs import Job, JobFailed, Refused
@@ -47,7 +47,7 @@ class Working:
             inputs={
                 "TITLE": sheet.case.title,
                 "START_URL": self._origin + sheet.case.start,
-                "REQUEST": request_lines(book.masker.text(book.test.request)),
+                "REQUEST": prompt_lines(book.masker.text(book.test.request)),
                 "SCRIPT": _script(sheet),
                 "MAY_WRITE": sheet.may_write,
                 "HAS_WRITTEN": bool(sheet.result.writes),

@@ -1,7 +1,6 @@
 """Runs the command of `llm:` once: a prompt in, its answer and its cost out."""
 
 import asyncio
-import contextlib
 import errno
 import json
 import math
@@ -14,12 +13,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.escaping import printable
 from agent_test.core.jobs import JobFailed
 from agent_test.core.masking import Masker
+from agent_test.core.processes import kill_tree
 from agent_test.core.targets import Llm
 
 _SECONDS = 10 * 60
@@ -114,7 +112,7 @@ class ModelCommand:
                 code = await process.wait()
             finally:
                 if process.returncode is None:
-                    _end_tree(process.pid)
+                    kill_tree(process.pid)
                     await process.wait()
             texts = []
             for stream in (output, complaint):
@@ -176,11 +174,3 @@ def _is_file(path: Path) -> bool:
         return path.is_file()
     except OSError:  # an argument can be too long for a name
         return False
-
-
-def _end_tree(pid: int) -> None:
-    with contextlib.suppress(psutil.Error):
-        root = psutil.Process(pid)
-        for process in [*root.children(recursive=True), root]:
-            with contextlib.suppress(psutil.Error):
-                process.kill()

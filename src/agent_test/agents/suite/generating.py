@@ -10,7 +10,7 @@ from agent_test.agents.browsing.record import RecordedStep, SessionRecord
 from agent_test.agents.browsing.session import Session
 from agent_test.agents.browsing.sessions import Equipment, Handler
 from agent_test.agents.browsing.verbs import SUITE_VERBS, VERBS
-from agent_test.agents.suite.planning import prompt_lines
+from agent_test.agents.rendering import prompt_lines
 from agent_test.agents.suite.take import Take
 from agent_test.browser.tab import Tab
 from agent_test.core.jobs import Job, Refused

@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agent_test.agents.browsing.record import SessionRecord
+from agent_test.agents.rendering import prompt_lines
 from agent_test.agents.suite.grounding import Document
 from agent_test.agents.suite.pages import pages_of
 from agent_test.core.errors import Blocked
@@ -36,11 +36,6 @@ class PlanRequest:
     may_write: bool = False
     forbidden: Sequence[str] = ()  # verbs that the guardrails block
     masker: Masker = field(default_factory=Masker)
-
-
-def prompt_lines(text: str) -> list[str]:
-    """A prompt's inputs are cut to one line each."""
-    return [part for line in text.splitlines() for part in textwrap.wrap(line, 1000)]
 
 
 class SuitePlanning:

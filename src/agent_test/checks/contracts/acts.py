@@ -12,7 +12,7 @@ from agent_test.core.findings import Expectation, Severity
 from agent_test.core.listings import HEADING, Listing, Place
 from agent_test.core.locate import locate
 from agent_test.core.page import Control, Snapshot
-from agent_test.core.patterns import route_path
+from agent_test.core.patterns import same_path
 
 
 class Act:
@@ -52,7 +52,7 @@ class Act:
 
     @property
     def stays(self) -> bool:
-        return route_path(self.before.url) == route_path(self.after.url)
+        return same_path(self.before.url, self.after.url)
 
     @property
     def in_heading(self) -> bool:

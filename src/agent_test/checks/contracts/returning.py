@@ -11,7 +11,7 @@ from agent_test.checks.symptom import Symptom
 from agent_test.core import words
 from agent_test.core.listings import Listing
 from agent_test.core.page import Control, Snapshot
-from agent_test.core.patterns import route_path, same_page
+from agent_test.core.patterns import route_path, same_page, same_path
 
 
 def clears(control: Control) -> bool:
@@ -179,7 +179,7 @@ def going_back(act: Act) -> Iterator[Symptom]:
         )
     if not went_back or not same_page(start.url, page.url) or same_page(start.url, left.url):
         return
-    moved = route_path(start.url) != route_path(left.url) and start.headings != left.headings
+    moved = not same_path(start.url, left.url) and start.headings != left.headings
     if moved and page.digest == left.digest and left.headings:
         stale = next((each for each in left.headings if each not in start.headings), left.text[:80])
         yield act.broken(

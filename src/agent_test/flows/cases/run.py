@@ -14,10 +14,10 @@ from agent_test.browser.agent_browser import find_agent_browser
 from agent_test.core.case_results import Verdict
 from agent_test.core.errors import Blocked
 from agent_test.core.events import Listener, Notice
-from agent_test.core.hosts import check_host
 from agent_test.core.jobs import CapReached
 from agent_test.core.settings import Settings
 from agent_test.core.urls import origin_of
+from agent_test.flows import permitted_hosts
 from agent_test.flows.cases.saving import save_cases
 from agent_test.flows.cases.stages import CaseStages
 from agent_test.flows.consent import Consent
@@ -96,9 +96,7 @@ class _Flow:
         self._request, self._book, self._emit = request, book, emit
         self._url = request.url or book.test.url
         config = request.config
-        self._check_host = partial(
-            check_host, allow_host=request.allow_host, allowed=config.allow_hosts
-        )
+        self._check_host = permitted_hosts.for_writing(config, request.allow_host)
         meter = Meter(request.max_usd or config.max_usd or 5, book.test.cost_usd, self._note_cost)
         models = {**config.models, **request.models}
         scheduler = Scheduler(request.agents.dispatcher(meter), book.folder, emit, models)

@@ -8,7 +8,6 @@ from functools import partial
 from agent_test.browser.tab import Tab
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.events import Listener
-from agent_test.core.hosts import check_host
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
 from agent_test.core.policy.gate import WriteGate
@@ -16,6 +15,7 @@ from agent_test.core.settings import Settings
 from agent_test.core.steps import Step
 from agent_test.core.urls import origin_of
 from agent_test.explore.site import Interrupted
+from agent_test.flows import permitted_hosts
 from agent_test.flows.engine import Engine, open_engine
 from agent_test.flows.options import EngineOptions, build_settings
 from agent_test.scenarios.binding import Bound
@@ -43,7 +43,7 @@ class Apps(contextlib.AsyncExitStack):
     ) -> None:
         super().__init__()
         self._masker, self._emit = masker, emit
-        self._check_host = partial(check_host, allow_host=allow_host, allowed=config.allow_hosts)
+        self._check_host = permitted_hosts.for_writing(config, allow_host)
         self._apps: dict[tuple[str, bool], _App | Blocked] = {}
         self._settings: dict[str, Settings] = {}
         options = replace(options, credentials_optional=True)

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -14,10 +13,10 @@ from agent_test.browser.storage import Storage
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.escaping import printable
 from agent_test.core.events import Listener, Notice
-from agent_test.core.hosts import check_host
 from agent_test.core.masking import Masker
 from agent_test.core.settings import Credentials, Settings
 from agent_test.core.targets import Auth, Target
+from agent_test.flows import permitted_hosts
 from agent_test.flows.network import build_network
 from agent_test.flows.sign_in_by_hand import sign_in_by_hand, write_privately
 from agent_test.store.config import Config
@@ -38,16 +37,13 @@ _PRACTICE_HOSTS = ("*.saucedemo.com", "*.todomvc.com", "demo.playwright.dev")
 
 def settings_for(target: Target, url: str, config: Config, *, allow_host: bool) -> Settings:
     """With no sign-in yet. Raises BadInput for a host that may hold real data."""
-    anywhere = allow_host or config.env == "any"
-    check = partial(
-        check_host, allow_host=anywhere, allowed=(*config.allow_hosts, *_PRACTICE_HOSTS)
-    )
+    check = permitted_hosts.for_reading(config, allow_host, _PRACTICE_HOSTS)
     check(url)
     return Settings(
         url=url,
         origins=tuple(config.origins),
         check_host=check,
-        check_write_host=partial(check_host, allow_host=allow_host, allowed=config.allow_hosts),
+        check_write_host=permitted_hosts.for_writing(config, allow_host),
         allow=tuple(config.allow),
         restraint=restraint_of(target),
         workers=config.workers,

@@ -1,7 +1,6 @@
 """The second half of `suite run`: generate, run until stable, heal, and give the verdict."""
 
 import asyncio
-import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +10,7 @@ import psutil
 
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
+from agent_test.core.processes import kill_tree
 from agent_test.core.repairs import PickRepair
 from agent_test.core.settings import Settings
 from agent_test.core.suites import Language, ScenarioResult, SuitePlan
@@ -23,7 +23,7 @@ from agent_test.suite.healing.report import clear_report
 from agent_test.suite.healing.rounds import heal
 from agent_test.suite.healing.workshop import Workshop
 from agent_test.suite.manifest import languages_in
-from agent_test.suite.project import Project, SignIn, root_of
+from agent_test.suite.project import SignIn, SuiteProject, root_of
 from agent_test.suite.running import RunOptions
 from agent_test.suite.stability import stabilise
 from agent_test.suite.traceability import write_traceability
@@ -147,7 +147,7 @@ class Testing:
             return replace(options, storage_state=self.context.sign_in)
         return options
 
-    def _project(self, plan: SuitePlan) -> Project:
+    def _project(self, plan: SuitePlan) -> SuiteProject:
         target, auth = self.context.target, self.context.target.auth
         sign_in = SignIn()
         if auth.strategy == "form":
@@ -160,7 +160,7 @@ class Testing:
             )
         elif auth.strategy != "none":
             sign_in = SignIn("reuse-state", state_file=auth.store_state)
-        return Project(
+        return SuiteProject(
             target.name,
             self.context.folder,
             self.context.url,
@@ -183,9 +183,7 @@ async def _apart(work: Callable[[], T]) -> T:
     except asyncio.CancelledError:
         while not task.done():
             for runner in set(psutil.Process().children()) - ours:
-                with contextlib.suppress(psutil.Error):
-                    for each in (*runner.children(recursive=True), runner):
-                        each.kill()
+                kill_tree(runner.pid)
             await asyncio.wait([task], timeout=0.2)
         task.exception()
         raise

@@ -17,7 +17,7 @@ from agent_test.suite.generating import write_suite
 from agent_test.suite.healing.patient import Patient
 from agent_test.suite.manifest import is_users, languages_in, place_of, read_manifest, text_of
 from agent_test.suite.page_objects import Book, PageObject, routes_of
-from agent_test.suite.project import Project, root_of
+from agent_test.suite.project import SuiteProject, root_of
 from agent_test.suite.running import RunOptions
 from agent_test.suite.stability import stabilise
 
@@ -26,7 +26,7 @@ Results = list[ScenarioResult]
 
 @dataclass(frozen=True)
 class Workshop:
-    project: Project
+    project: SuiteProject
     language: Language
     options: RunOptions
     runs: int = 3  # in a row, that a repaired test has to pass

@@ -1,0 +1,14 @@
+"""Ends a process of ours together with all that it has started."""
+
+import contextlib
+
+import psutil
+
+
+def kill_tree(pid: int) -> None:
+    """One that has ended already does not spare the others."""
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in (*root.children(recursive=True), root):
+            with contextlib.suppress(psutil.Error):
+                process.kill()
