@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from agent_test.browser.storage import Storage
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.policy import Policy
 from agent_test.core.steps import Locator, Step, navigate
@@ -94,3 +95,10 @@ async def test_a_verb_keeps_even_a_plain_get_from_the_app(launcher, serve, bars)
             )
     assert [call.path for call in site.got("/api/*")] == ["/api/Lenders"]
     assert (bool(seen.refused), bool(seen.stopped)) == (bars, not bars)
+
+
+def test_a_sign_in_that_cannot_be_saved_says_so_and_leaves_no_copy(tmp_path):
+    (in_the_way := tmp_path / "state.json").mkdir()
+    with pytest.raises(Blocked, match=r"Cannot write .*state\.json"):
+        suite_access.save_sign_in(Storage(), in_the_way, print)
+    assert not [each for each in tmp_path.rglob("*") if each.is_file()]

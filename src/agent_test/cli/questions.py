@@ -72,14 +72,14 @@ class TerminalQuestions:
         }
         return self._menu("What shall I do?", choices)
 
-    def takes_up(self, offer: locating.Offer) -> bool:
+    def takes_up(self, offer: locating.StartOffer) -> bool:
         if offer.running_at:
             self._say(f"This project's usual address answers. Test {offer.running_at}?")
         else:
             self._say(f"Start the app with `{offer.command}`, and stop it after the run?")
         return self._read("[Y/n]: ").lower() in ("", "y", "yes")
 
-    def reads(self, offers: Sequence[allowing.Offer]) -> list[allowing.Offer]:
+    def reads(self, offers: Sequence[allowing.RuleOffer]) -> list[allowing.RuleOffer]:
         self._say(allowing.introduction(offers))
         by_text = {offer.describe(): offer for offer in offers}
         self._list(dict.fromkeys(by_text, ""))

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 # Control characters, marks that reorder text, and halves of surrogate pairs.
@@ -48,6 +49,11 @@ def command_word(path: Path) -> str:
     if re.fullmatch(r"[\w./:@+-]+", text):
         return text
     return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'
+
+
+def in_columns(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def counted(number: int, noun: str) -> str:

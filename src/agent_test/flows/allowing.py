@@ -18,7 +18,7 @@ _MOST_OFFERS = 20
 
 
 @dataclass
-class Offer:
+class RuleOffer:
     rule: AllowRule
     routes: set[str] = field(default_factory=set)
     controls: set[str] = field(default_factory=set)  # that send it
@@ -38,16 +38,16 @@ class Offer:
         )
 
 
-def offers_in(results: Sequence[RouteResult], saved: Sequence[AllowRule]) -> list[Offer]:
+def offers_in(results: Sequence[RouteResult], saved: Sequence[AllowRule]) -> list[RuleOffer]:
     """Leaves out whatever looks like a write, by its name or that of a control which sends it."""
-    offers: dict[str, Offer] = {}
+    offers: dict[str, RuleOffer] = {}
     for result in results:
         for request in result.stopped:
             labels = {n.label for n in walk_nodes(result.actions) if n.rule == request.rule}
             on_load = not labels or result.status == "untested"
             if request.rule is None or not _may_read(request, on_load=on_load):
                 continue
-            offer = offers.setdefault(Offer(request.rule).key, Offer(request.rule))
+            offer = offers.setdefault(RuleOffer(request.rule).key, RuleOffer(request.rule))
             offer.routes.add(result.route)
             offer.controls |= labels
             offer.on_load |= on_load
@@ -59,7 +59,7 @@ def offers_in(results: Sequence[RouteResult], saved: Sequence[AllowRule]) -> lis
     return sorted(fit, key=lambda offer: (not offer.on_load, -len(offer.routes)))[:_MOST_OFFERS]
 
 
-def chosen_by_key(keys: Sequence[str], offers: Sequence[Offer]) -> list[Offer]:
+def chosen_by_key(keys: Sequence[str], offers: Sequence[RuleOffer]) -> list[RuleOffer]:
     by_key = {offer.key: offer for offer in offers}
     if unknown := [key for key in keys if key not in by_key]:
         known = f"Its keys are {', '.join(by_key)}." if by_key else "It offers none."
@@ -67,7 +67,7 @@ def chosen_by_key(keys: Sequence[str], offers: Sequence[Offer]) -> list[Offer]:
     return [by_key[key] for key in dict.fromkeys(keys)]
 
 
-def introduction(offers: Sequence[Offer]) -> str:
+def introduction(offers: Sequence[RuleOffer]) -> str:
     return (
         f"{counted(len(offers), 'kind')} of request could not be told from a write, so what needs "
         "them is untested. Allow only what you know to read: a rule for a request that writes "

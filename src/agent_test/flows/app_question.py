@@ -5,11 +5,11 @@ from pathlib import Path
 
 from agent_test.core.questions import Choice, Question
 from agent_test.core.settings import ROLES
-from agent_test.flows.locating import Offer
+from agent_test.flows.locating import StartOffer
 from agent_test.store.config import Config
 
 
-def which_app(offer: Offer | None) -> Question:
+def which_app(offer: StartOffer | None) -> Question:
     options = [Choice("Give its address", "URL", "Such as http://localhost:3000. It must run.")]
     if offer and offer.running_at:
         found = Choice(offer.running_at, offer.running_at, "This project's usual address answers.")

@@ -55,10 +55,10 @@ class _HostQuestions:
     def sequel(self, state: RunState, *, finished: bool) -> Sequel:
         return Sequel("resume")
 
-    def takes_up(self, offer: locating.Offer) -> bool:
+    def takes_up(self, offer: locating.StartOffer) -> bool:
         raise Unanswered(which_app(offer))
 
-    def reads(self, offers: Sequence[allowing.Offer]) -> list[allowing.Offer]:
+    def reads(self, offers: Sequence[allowing.RuleOffer]) -> list[allowing.RuleOffer]:
         """The user may be away, so the offers go with the last reply."""
         return []
 

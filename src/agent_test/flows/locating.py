@@ -18,7 +18,7 @@ from agent_test.store.folder import OutputFolder
 
 
 @dataclass(frozen=True)
-class Offer:
+class StartOffer:
     """The project's dev command, and its usual address if something answers there already."""
 
     command: str
@@ -29,11 +29,11 @@ class Offer:
         return f"--start {json.dumps(self.command)}"
 
 
-def offer_for(project: Path) -> Offer | None:
+def offer_for(project: Path) -> StartOffer | None:
     found = find_dev_command(project)
     if found is None:
         return None
-    return Offer(found.command, found.url if found.url and listens(found.url) else None)
+    return StartOffer(found.command, found.url if found.url and listens(found.url) else None)
 
 
 @contextlib.asynccontextmanager
@@ -43,7 +43,7 @@ async def located_app(
     out: Path,
     config: Config,
     emit: Listener,
-    accepts: Callable[[Offer], bool] | None = None,
+    accepts: Callable[[StartOffer], bool] | None = None,
 ) -> AsyncIterator[str | None]:
     """Yields the URL to give the run. `accepts` asks the user; nothing is started unasked."""
     project = config.path.parent if config.path and not command else Path.cwd()
@@ -52,7 +52,7 @@ async def located_app(
     url = parse_start_url(known) if known else None
     is_down = not given and url and is_local(host_of(url)) and accepts and not listens(url)
     if not command and (not url or is_down) and (offer := offer_for(project := Path.cwd())):
-        offer = Offer(offer.command, None) if url else offer
+        offer = StartOffer(offer.command, None) if url else offer
         if not (accepts and accepts(offer)):
             if not url:
                 raise BadInput(_how_to_name(offer))
@@ -67,7 +67,7 @@ async def located_app(
         yield given if url else at
 
 
-def _how_to_name(offer: Offer) -> str:
+def _how_to_name(offer: StartOffer) -> str:
     if offer.running_at:
         return f"Give the app's URL. This project's usual one answers: {offer.running_at}"
     return f"Give the app's URL, or have this project started for the run: {offer.flag}"

@@ -24,9 +24,9 @@ from agent_test.store.sign_ins import prepare_sign_in
 
 
 class UserQuestions(Questions, Protocol):
-    def takes_up(self, offer: locating.Offer) -> bool: ...
+    def takes_up(self, offer: locating.StartOffer) -> bool: ...
 
-    def reads(self, offers: Sequence[allowing.Offer]) -> list[allowing.Offer]: ...
+    def reads(self, offers: Sequence[allowing.RuleOffer]) -> list[allowing.RuleOffer]: ...
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Round:
     summary: RunSummary
 
     @property
-    def offers(self) -> list[allowing.Offer]:
+    def offers(self) -> list[allowing.RuleOffer]:
         if self.summary.ending not in ("done", "blocked") or self.request.options.safe_to_mutate:
             return []
         return allowing.offers_in(self.summary.results, self.request.config.allow)
@@ -140,7 +140,7 @@ async def _signed_in_by_hand(request: RunRequest, emit: Listener) -> RunRequest:
     return replace(request, options=options, by_hand=False)
 
 
-def _chosen_earlier(request: RunRequest, emit: Listener) -> list[allowing.Offer]:
+def _chosen_earlier(request: RunRequest, emit: Listener) -> list[allowing.RuleOffer]:
     folder = OutputFolder(request.out)
     if (state := opening.earlier_state(folder)) is None:
         raise BadInput(f"--allow-read needs an earlier run, and {folder.root} has none.")
@@ -149,7 +149,9 @@ def _chosen_earlier(request: RunRequest, emit: Listener) -> list[allowing.Offer]
     return allowing.chosen_by_key(request.allow_read, allowing.offers_in(results, ()))
 
 
-def _allowing(request: RunRequest, chosen: Sequence[allowing.Offer], emit: Listener) -> RunRequest:
+def _allowing(
+    request: RunRequest, chosen: Sequence[allowing.RuleOffer], emit: Listener
+) -> RunRequest:
     """Saves the rules, and gives the request that tests again the routes which need them."""
     config = request.config
     path = config.path or Path.cwd() / CONFIG_NAME

@@ -14,7 +14,6 @@ from agent_test.core.routes import Discovery, Route
 from agent_test.core.scope import Scope, match_category, match_route, suggestion
 from agent_test.flows.options import Engine
 from agent_test.report.coverage import some_of
-from agent_test.report.source_routes import HOW_TO_FILL
 from agent_test.store.ledger import FileLedger
 from agent_test.store.recordings import checkpoint_to_sweep
 from agent_test.store.route_list import read_route_list
@@ -23,6 +22,7 @@ from agent_test.store.state import RouteState, RunState
 if TYPE_CHECKING:
     from agent_test.discover.source.impact import Affected
 
+_HOW_TO_FILL = "Give values under `parameters:` in testagent.config.yaml."
 NO_SCOPE = (
     "There is no terminal to ask in, so name the scope: --yes for all routes, or --route, "
     "--category or --routes-file."
@@ -132,7 +132,7 @@ async def _crawl(engine: Engine, ledger: FileLedger, emit: Listener, *, scout: b
     if unlinked := found.unlinked():
         emit(Notice(f"No link was seen to {some_of(unlinked)}."))
     if unfilled := found.unfilled():
-        emit(Notice(f"No address is known yet for {some_of(unfilled)}. {HOW_TO_FILL}"))
+        emit(Notice(f"No address is known yet for {some_of(unfilled)}. {_HOW_TO_FILL}"))
     if not book.routes:
         raise BadInput(f"There is no route to test. {book.path} says what was left out.")
 

@@ -14,6 +14,7 @@ from agent_test.core.policy import Policy
 from agent_test.core.steps import navigate
 from agent_test.core.traffic import Mode
 from agent_test.core.urls import origin_of
+from agent_test.store.files import writing
 
 _STEADY_SECONDS = 2
 
@@ -56,6 +57,10 @@ async def sign_in_by_hand(
 
 def write_privately(path: Path, text: str) -> None:
     draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    draft.touch(mode=0o600)
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
+    with writing(path):
+        try:
+            draft.touch(mode=0o600)
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)  # it holds the sign-in

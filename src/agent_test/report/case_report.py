@@ -10,7 +10,7 @@ from agent_test.core.case_results import BrowserTest, CaseResult, ErrorKind, Pas
 from agent_test.core.escaping import command_word, counted, markdown
 from agent_test.core.plans import Case, Plan
 from agent_test.core.urls import origin_of
-from agent_test.report.markdown import document
+from agent_test.report.markdown import document, table_of_markup
 
 _MARKS = {"PASS": "✅", "FAIL": "❌", "UNSURE": "⚠️", "INCOMPLETE": "⚠️"}
 # Ticks, crosses, warning signs and coloured dots, which a reader would take for a verdict.
@@ -32,8 +32,10 @@ def render_case_report(test: BrowserTest, saved: Sequence[int] = (), folder: Pat
         + _tally([result.verdict for result in test.results]),
         *_changes(cases),
         *_writes(cases),
-        _table(("case", "check", "verdict", "evidence", "screenshot"), list(_checks(cases))),
-        _table(("case", "page", "kind", "detail", "screenshot"), _errors(cases)),
+        table_of_markup(
+            ("case", "check", "verdict", "evidence", "screenshot"), list(_checks(cases))
+        ),
+        table_of_markup(("case", "page", "kind", "detail", "screenshot"), _errors(cases)),
         *(
             f"{_mark('INCOMPLETE')} ({_text(result.incomplete)}): case {n} — {_text(case.title)}"
             for n, case, result in cases
@@ -115,11 +117,6 @@ def _errors(cases: Sequence[Numbered]) -> list[Sequence[str]]:
         (str(n), _text(error.page), error.kind, _text(error.detail), _text(error.screenshot or ""))
         for n, error in errors
     ]
-
-
-def _table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [columns, ["---"] * len(columns), *rows] if rows else []
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def _mark(verdict: Verdict) -> str:

@@ -1,4 +1,4 @@
-"""The pieces that the Markdown reports share. Each escapes the text that it is given."""
+"""The pieces that the Markdown reports share. They escape the text that they are given."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -35,7 +35,11 @@ def bullets(items: Iterable[str]) -> str:
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    body = [[markdown(str(cell)) for cell in row] for row in rows]
+    return table_of_markup(columns, [[markdown(str(cell)) for cell in row] for row in rows])
+
+
+def table_of_markup(columns: Sequence[str], body: Sequence[Sequence[str]]) -> str:
+    """For cells that are escaped already."""
     lines = [columns, ["---"] * len(columns), *body] if body else []
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

@@ -3,8 +3,6 @@
 from agent_test.report.markdown import bullets, section, table
 from agent_test.report.summary import RunSummary
 
-HOW_TO_FILL = "Give values under `parameters:` in testagent.config.yaml."
-
 
 def chosen_routes(summary: RunSummary) -> str:
     rows = sorted(summary.chosen.items()) if summary.diff else []

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from agent_test.core.escaping import printable
+from agent_test.core.escaping import in_columns, printable
 from agent_test.core.masking import Masker
 from agent_test.core.targets import Target
 from agent_test.store.targets import Project
@@ -17,8 +17,7 @@ def listing(project: Project) -> str:
         return project.why_no_targets()
     rows = [list(map(str.upper, _row(project.targets[0])))]
     rows += [[printable(cell) for cell in _row(target).values()] for target in project.targets]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return in_columns(rows)
 
 
 def as_json(project: Project) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from agent_test.core.escaping import counted, printable
+from agent_test.core.escaping import counted, in_columns, printable
 from agent_test.core.suites import Language, ScenarioResult
 from agent_test.suite.manifest import languages_in, place_of, read_manifest
 from agent_test.suite.project import root_of
@@ -112,8 +112,7 @@ def verdict_table(verdicts: Sequence[Verdict]) -> str:
         numbers = map(str, (each.scenarios, each.passed, each.failed, each.flaky, each.healed))
         notes = printable("; ".join(each.notes))
         rows.append((printable(each.target), each.status, *numbers, notes))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return in_columns(rows)
 
 
 def _folded(text: str) -> str:

@@ -22,7 +22,7 @@ from agent_test.core.steps import expect, navigate
 from agent_test.core.traffic import Mode, Request
 from agent_test.core.urls import address_of
 from agent_test.flows.engine import Engine
-from agent_test.flows.manual.takes import Keeper, Mark, Stop, Take, guesses_for
+from agent_test.flows.manual.saving import Mark, MarkedCheckpoint, MarkedUseCase, Saver, guesses_for
 from agent_test.store.credentials import PASSWORD
 from agent_test.store.recordings import RecordingFolder
 
@@ -80,13 +80,13 @@ class _Session:
             window, gate, engine.owns, engine.settings.restraint, self._stale.set, self._warn
         )
         self._journal = self.recorder.journal
-        self._keeper = Keeper(engine, files, self._journal, secrets)
+        self._saver = Saver(engine, files, self._journal, secrets)
         self._calls = CallLog(window.context, self._heard)
         self._consent = contextlib.ExitStack()
         self._turn = asyncio.Lock()
-        self._stops: list[Stop] = []
-        self._takes: list[Take] = []
-        self._take: Take | None = None
+        self._stops: list[MarkedCheckpoint] = []
+        self._takes: list[MarkedUseCase] = []
+        self._take: MarkedUseCase | None = None
 
     async def run(self, person: Person | None) -> None:
         engine = self._engine
@@ -112,19 +112,19 @@ class _Session:
             if self._take:  # after Ctrl-C, too, nothing is lost
                 self._close(self._take)
             if not self._takes and self._calls.latest:
-                self._keeper.save_har(None, list(self._calls.latest))
+                self._saver.save_har(None, list(self._calls.latest))
 
     async def prove(self) -> None:
         if self._stops or self._takes:
             self._emit(Notice("Replaying what you recorded, with writes stopped."))
         for stop in self._stops:
             path = command_word(self._files.checkpoint_file(stop.name))
-            if await self._keeper.prove_checkpoint(stop):
+            if await self._saver.prove_checkpoint(stop):
                 self._say(f"Checkpoint {stop.name}: `agent-test run --checkpoint {path}`")
             else:
                 self._say(f"Checkpoint {stop.name}: no read-only way led back to it. See {path}.")
         for take in self._takes:
-            case = await self._keeper.prove_use_case(take)
+            case = await self._saver.prove_use_case(take)
             outcome = {"passed": "replays", "failed": "does NOT replay"}.get(case.replay, "writes")
             path = command_word(self._files.scenario_file(take.name))
             self._say(f"Use case {take.name} {outcome}: `agent-test scenario {path}`")
@@ -163,9 +163,9 @@ class _Session:
         name = _name_in(given)
         if self._files.checkpoint_file(name).exists():
             raise BadInput(f"There is a checkpoint named {name}. Choose another name.")
-        stop = Stop(name, await self._mark(), "common" in given, len(self._stops))
+        stop = MarkedCheckpoint(name, await self._mark(), "common" in given, len(self._stops))
         picture, markup = await self._tab.picture(), await markup_of(self._tab)
-        self._keeper.save_checkpoint(stop)
+        self._saver.save_checkpoint(stop)
         self._files.save_page(name, self._engine.masker.text(markup), picture)
         self._stops.append(stop)
         await self._toolbar.preview(name, picture)
@@ -177,7 +177,9 @@ class _Session:
             raise BadInput(f"{self._take.name} is being recorded. Stop it first.")
         if self._files.has_use_case(name):
             raise BadInput(f"There is a use case named {name}. Choose another name.")
-        self._take = Take(name, printable(given.get("description", "")), await self._mark())
+        self._take = MarkedUseCase(
+            name, printable(given.get("description", "")), await self._mark()
+        )
         return ""
 
     async def _expect(self, given: Mapping[str, str]) -> str:
@@ -208,12 +210,12 @@ class _Session:
         self._take = None
         return "Discarded."
 
-    def _close(self, take: Take) -> bool:
+    def _close(self, take: MarkedUseCase) -> bool:
         first = take.start.index
         take.deeds = self._journal.deeds[first : self._journal.mark()]
         take.notes = list(dict.fromkeys(gap for at, gap in self.recorder.gaps if at >= first))
         if take.deeds:
-            self._keeper.save_use_case(take)
+            self._saver.save_use_case(take)
             self._takes.append(take)
             mode = "writes" if any(deed.writes for deed in take.deeds) else "reads"
             self._view.use_cases.append(f"{take.name}: {counted(len(take.deeds), 'step')}, {mode}")

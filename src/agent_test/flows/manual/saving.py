@@ -30,9 +30,7 @@ class Mark:
 
 
 @dataclass
-class Stop:
-    """A checkpoint."""
-
+class MarkedCheckpoint:
     name: str
     mark: Mark
     is_common: bool
@@ -40,9 +38,7 @@ class Stop:
 
 
 @dataclass
-class Take:
-    """A use case."""
-
+class MarkedUseCase:
     name: str
     description: str
     start: Mark
@@ -53,7 +49,7 @@ class Take:
     guesses: list[Step] = field(default_factory=list)  # assertions that held at its end
 
 
-class Keeper:
+class Saver:
     """Saves each at once, with the way really taken, and again when a replay has found a better."""
 
     def __init__(
@@ -67,7 +63,7 @@ class Keeper:
         for deed in self._journal.deeds:
             self._engine.masker.add(deed.secret or "")
 
-    def save_checkpoint(self, stop: Stop, way: list[Deed] | None = None) -> None:
+    def save_checkpoint(self, stop: MarkedCheckpoint, way: list[Deed] | None = None) -> None:
         self.learn_secrets()
         checkpoint = Checkpoint(
             name=stop.name,
@@ -82,7 +78,7 @@ class Keeper:
         masked = self._engine.masker.record(checkpoint)
         self._folder.save_checkpoint(masked.model_copy(update={"name": stop.name}))
 
-    async def prove_checkpoint(self, stop: Stop) -> bool:
+    async def prove_checkpoint(self, stop: MarkedCheckpoint) -> bool:
         trial = await self._replayer.best(self._ways(stop.mark), stop.mark.moment)
         if trial.arrived:
             self.save_checkpoint(stop, trial.way)
@@ -92,11 +88,11 @@ class Keeper:
         self.learn_secrets()
         self._folder.save_har(name, har(calls, self._engine.masker, __version__))
 
-    def save_use_case(self, take: Take) -> None:
+    def save_use_case(self, take: MarkedUseCase) -> None:
         self._save(take, self._use_case(take, self._ways(take.start)[-1], take.guesses))
         self.save_har(take.name, take.calls)
 
-    async def prove_use_case(self, take: Take) -> UseCase:
+    async def prove_use_case(self, take: MarkedUseCase) -> UseCase:
         """A write is never made again: of a use case with one, only the way to it is replayed."""
         writes = any(deed.writes for deed in take.deeds)
         guesses = take.guesses
@@ -122,7 +118,7 @@ class Keeper:
     def _steps(self, deeds: Sequence[Deed]) -> list[Step]:
         return [from_root(step, self._engine.site.origin) for step in self._secrets.steps(deeds)]
 
-    def _use_case(self, take: Take, way: list[Deed], guesses: Sequence[Step]) -> UseCase:
+    def _use_case(self, take: MarkedUseCase, way: list[Deed], guesses: Sequence[Step]) -> UseCase:
         self.learn_secrets()
         last_url = (take.end or take.start).moment.page.url
         deeds = [*way, *take.deeds, *(Deed(guess, last_url) for guess in guesses)]
@@ -154,13 +150,13 @@ class Keeper:
             endpoints=[Endpoint(method=method, path=path) for method, path in called],
         )
 
-    def _just_before(self, take: Take) -> list[Deed]:
+    def _just_before(self, take: MarkedUseCase) -> list[Deed]:
         """The step that loaded the page on which it starts, and those since."""
         deeds = self._journal.deeds[: take.start.index]
         loads = (i for i in range(len(deeds) - 1) if deeds[i].load != deeds[i + 1].load)
         return deeds[max(loads, default=0) :]
 
-    def _save(self, take: Take, case: UseCase) -> UseCase:
+    def _save(self, take: MarkedUseCase, case: UseCase) -> UseCase:
         case = self._engine.masker.record(case).model_copy(update={"name": take.name})
         if any(MASK in f"{step.target}{step.value}" for step in case.recording.steps):
             case.notes.append(f"A secret in its steps is masked as {MASK}. Name a variable there.")
