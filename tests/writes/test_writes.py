@@ -14,7 +14,7 @@ from agent_test.flows.options import EngineOptions
 from agent_test.flows.replay import ReplayRequest, replay
 from agent_test.store.config import Config
 from agent_test.store.folder import OutputFolder
-from agent_test.store.write_log import read_writes
+from agent_test.store.write_log import Written, log_path, log_write, read_writes
 from tests.proof.generated import run_generated
 from tests.site_kit import PATIENT, run_on
 from tests.writes.chandlery import Chandlery
@@ -129,6 +129,18 @@ async def test_a_tester_may_write_but_not_pay_and_each_write_is_logged(serve, tm
     assert "changed data" in said[2] and "it pays" in said[4] and "it pays" in said[5]
     assert [each.wrote for each in sessions.record(job.session).steps[:3]] == [False, False, True]
     assert [(each.by, each.method) for each in read_writes(folder)] == [("tester", "POST")]
+
+
+def test_a_write_is_logged_after_a_line_that_a_crash_cut_short(tmp_path):
+    folder = OutputFolder(tmp_path)
+    folder.reports.mkdir()
+    written = Written(at="now", by="sweep", route="/", control="Save", method="POST", url="/parts")
+    log_write(folder, written)
+    log_path(folder).write_bytes(log_path(folder).read_bytes() + b'{"at": "la')
+
+    log_write(folder, written)
+
+    assert read_writes(folder) == [written, written]
 
 
 async def test_any_host_may_be_read_by_the_config_but_not_written_to(tmp_path):

@@ -24,7 +24,11 @@ def log_path(folder: OutputFolder) -> Path:
 
 
 def log_write(folder: OutputFolder, written: Written) -> None:
-    with writing(log_path(folder)), log_path(folder).open("ab") as file:
+    with writing(log_path(folder)), log_path(folder).open("a+b") as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            if file.read() != b"\n":  # a crash cut the last line short; this one must not join it
+                file.write(b"\n")
         file.write(f"{written.model_dump_json()}\n".encode())
         file.flush()
         os.fsync(file.fileno())

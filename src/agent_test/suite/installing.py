@@ -67,7 +67,17 @@ def pytest_runner(root: Path, say: Callable[[str], None]) -> Runner:
     ]
     if uv := shutil.which("uv"):
         commands[0].append("--without-pip")
-        commands[1] = [uv, "pip", "install", "--quiet", "--python", python, *wanted]
+        # The tests run with no bytecode written, so without this each run would compile anew.
+        commands[1] = [
+            uv,
+            "pip",
+            "install",
+            "-q",
+            "--compile-bytecode",
+            "--python",
+            python,
+            *wanted,
+        ]
     if not Path(python).exists():  # the Python that it was made from may be gone
         (home / ".installed").unlink(missing_ok=True)
     fix = f"Install {root / 'requirements.txt'} beside agent-test with pip, and try again."
