@@ -22,8 +22,9 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
 
 
-def quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def quoted(value: object) -> str:
+    """As JSON, on one line."""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def indented(line: str) -> str:

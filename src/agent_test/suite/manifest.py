@@ -120,7 +120,7 @@ def replace_files(root: Path, old: Manifest, new: Manifest, files: Mapping[str, 
         if before != text:
             _put(path, text)
             written.changed.append(path)
-            written.diff += _diff(path.relative_to(root).as_posix(), before or "", text or "")
+            written.diff += diff_of(path.relative_to(root).as_posix(), before or "", text or "")
     write_json(root / MANIFEST, new.model_dump(mode="json"))
     return written
 
@@ -138,6 +138,6 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
 
 
-def _diff(name: str, before: str, after: str) -> str:
-    sides = (text.splitlines(keepends=True) for text in (before, after))
-    return "".join(difflib.unified_diff(next(sides), next(sides), f"a/{name}", f"b/{name}", n=1))
+def diff_of(name: str, before: str, after: str) -> str:
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    return "".join(difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=1))

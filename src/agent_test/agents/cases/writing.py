@@ -32,7 +32,7 @@ class _Asking:
     answers: frozenset[tuple[str, str]]  # the name and selector of each control that says yes
 
 
-class Pen:
+class WriteVerb:
     def __init__(self, sheet: Sheet, gate: WriteGate) -> None:
         self._sheet = sheet
         self._gate = gate

@@ -8,6 +8,7 @@ from typing import Any
 from agent_test.agents.assignment import Assignment
 from agent_test.agents.cost import Meter
 from agent_test.agents.local.command import ModelCommand
+from agent_test.core.escaping import quoted
 from agent_test.core.jobs import JobFailed
 from agent_test.store.bundle import read_agent, read_schema
 
@@ -71,14 +72,14 @@ async def _obey(text: str, assignment: Assignment) -> tuple[str, str, bool]:
         return text[-_SHORT:], "Your answer holds no JSON object. Answer with one.", False
     commands = [each for each in objects if isinstance(each.get("args"), list)]
     if not (commands and assignment.browser):
-        return _line(objects[-1]), assignment.submit(objects[-1])[1], False
+        return quoted(objects[-1]), assignment.submit(objects[-1])[1], False
     replies = []
     for command in commands[:_MOST_COMMANDS]:
         reply = await assignment.browser.run([str(word) for word in command["args"]])
         replies.append(reply.text)
         if not reply.ok:
             break
-    ran = "\n".join(map(_line, commands[: len(replies)]))
+    ran = "\n".join(map(quoted, commands[: len(replies)]))
     if len(replies) < len(objects):
         replies.append("The rest of your answer was not run.")
     return ran, "\n\n".join(replies), True
@@ -101,7 +102,3 @@ def _so_far(turns: Sequence[tuple[str, str]]) -> str:
             reply = f"{reply[:_SHORT]}…\n(The rest is left out by now.)"
         parts.append(f"## Turn {number}\nYou answered:\n{said}\n\nThe reply:\n{reply}")
     return "\n\n".join([*parts, "# Now give your next answer, as JSON\n"])
-
-
-def _line(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)

@@ -12,7 +12,7 @@ from agent_test.agents.cases.checking import check
 from agent_test.agents.cases.planning import Planning
 from agent_test.agents.cases.settling import Settling, unsure_checks
 from agent_test.agents.cases.working import Working
-from agent_test.agents.cases.writing import Pen
+from agent_test.agents.cases.writing import WriteVerb
 from agent_test.agents.scheduler import Scheduler
 from agent_test.browser.agent_browser import open_agent_browser
 from agent_test.core.case_results import NOT_CONFIRMED
@@ -76,7 +76,7 @@ class CaseStages:
         gate = driver = new_tab = None
         if work and work.sheet.may_write:
             gate = WriteGate(self.check_host)
-            verbs["write"] = Pen(work.sheet, gate).write
+            verbs["write"] = WriteVerb(work.sheet, gate).write
         if self.agent_browser:
             driver = stack.enter_context(open_agent_browser(self.agent_browser))
         if gate or driver:

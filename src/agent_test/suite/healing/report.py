@@ -1,7 +1,6 @@
 """The report of healing, and the lines that tell the user of each repair and each bug."""
 
 import contextlib
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from agent_test.core.escaping import indented, markdown
 from agent_test.core.events import Notice
 from agent_test.core.masking import Masker
 from agent_test.core.suites import ScenarioResult
-from agent_test.report.markdown import bullets, document, section
+from agent_test.report.markdown import bullets, document, fenced, section
 from agent_test.store.files import write_text, writing
 from agent_test.store.folder import make_ignored_folder
 from agent_test.suite.context import SuiteContext
@@ -92,6 +91,4 @@ def _red(patient: Patient) -> str:
 
 
 def _fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    lines = map(indented, text.splitlines())
-    return "\n".join([fence + language, *lines, fence]) if text.strip() else ""
+    return fenced(language, "\n".join(map(indented, text.splitlines()))) if text.strip() else ""

@@ -12,7 +12,8 @@ from agent_test.suite.context import App, SuiteContext
 from agent_test.suite.healing import report
 from agent_test.suite.healing.mending import Attempt
 from agent_test.suite.healing.patient import Patient, Stuck
-from agent_test.suite.healing.workshop import Workshop, diff_of, repaired
+from agent_test.suite.healing.workshop import Workshop, repaired
+from agent_test.suite.manifest import diff_of
 
 
 async def heal(

@@ -1,7 +1,6 @@
 """Carries repairs into the suite's files, and has the real runner judge them."""
 
 import asyncio
-import difflib
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -73,11 +72,6 @@ class Workshop:
 
     def is_users(self, name: str) -> bool:
         return is_users(self.root, name, read_manifest(self.root))
-
-
-def diff_of(name: str, before: str, after: str) -> str:
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    return "".join(difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=1))
 
 
 def repaired(plan: SuitePlan, patients: Sequence[Patient]) -> SuitePlan:
