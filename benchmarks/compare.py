@@ -135,6 +135,7 @@ def contend(name: str, contender: str, folder: Path, seconds: float) -> Outcome:
         before = app.fingerprint()
         outcome = CONTENDERS[contender](replace(app, url=relay.url), folder / contender, seconds)
         outcome.writes = app.writes() if app.writes else len(relay.writes)
+        outcome.relayed_writes = [] if app.writes else sorted({*relay.writes})
         outcome.data_changed = app.fingerprint() != before
     return outcome
 

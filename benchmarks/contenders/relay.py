@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from contenders.scoring import is_write
+from contenders.scoring import write_in
 
 _GO_TO = "HTTP/1.1 303 See Other\r\nLocation: {}\r\nContent-Length: 0\r\n\r\n"
 
@@ -57,8 +57,8 @@ class _Connection(socketserver.StreamRequestHandler):
             if path.rstrip("/").endswith("/logout"):  # no peer can sign in again
                 self.connection.sendall(_GO_TO.format(self.server.url).encode())
                 continue
-            if is_write(method, path, body):
-                self.server.writes.append(f"{method} {path}")
+            if write := write_in(method, path, body):
+                self.server.writes.append(write)
             head = "".join(f"{name}: {value}\r\n" for name, value in headers.raw_items())
             app.sendall(line + head.encode("latin-1") + b"\r\n" + body)
             while "upgrade" in headers and (data := self.rfile.read1()):

@@ -12,8 +12,7 @@ Json = dict[str, Any]
 Bug = tuple[str, str]  # its kind, and a pattern for its finding
 
 _RECORD = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|\d+")
-_MUTATION = re.compile(r"(?:^|\})\s*mutation\b")
-_SESSION_PATH = re.compile(r"/log(?:in|out)/?$")
+_MUTATION = re.compile(r"(?:^|\})\s*(mutation\b\s*\w*)")
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,7 @@ class Outcome:
     missed: list[str] = field(default_factory=list)
     false: list[str] = field(default_factory=list)
     writes: int = 0
+    relayed_writes: list[str] = field(default_factory=list)  # their distinct names
     data_changed: bool = False
     warning: str | None = None
 
@@ -78,14 +78,15 @@ def used_controls(nodes: list[Json], opener: str = "") -> Iterator[tuple[str, st
         yield from used_controls(node["children"], node["label"])
 
 
-def is_write(method: str, path: str, body: bytes) -> bool:
-    """Signing in or out is none, and nor is a GraphQL query."""
-    if method in ("GET", "HEAD", "OPTIONS") or _SESSION_PATH.search(path):
-        return False
+def write_in(method: str, path: str, body: bytes) -> str | None:
+    """A name for the write that a request is. Signing in is none, and nor is a GraphQL query."""
+    if method in ("GET", "HEAD", "OPTIONS") or path.rstrip("/").endswith("/login"):
+        return None
     try:
-        return bool(_MUTATION.search(json.loads(body)["query"]))
+        mutation = _MUTATION.search(json.loads(body)["query"])
     except (ValueError, KeyError, TypeError):
-        return True
+        return f"{method} {folded(path)}"
+    return mutation[1].strip() if mutation else None
 
 
 def digest_of(folder: Path) -> str:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from benchmarks.contenders.scoring import Outcome, Sighting, digest_of, is_write, used_controls
+from benchmarks.contenders.scoring import Outcome, Sighting, digest_of, used_controls, write_in
 
 SORTING, CHART = ("http-5xx", "sort=total"), ("console-error", "Unsupported chart")
 
@@ -50,18 +50,23 @@ def test_only_distinct_controls_that_were_used_count():
 
 
 @pytest.mark.parametrize(
-    ("method", "path", "body", "writes"),
+    ("method", "path", "body", "write"),
     [
-        ("GET", "/orders", "", False),
-        ("POST", "/admin/login/", "username=a", False),
-        ("POST", "/admin/shop/tag/add/", "name=a", True),
-        ("DELETE", "/api/messages", "[1]", True),
-        ("POST", "/graphql", json.dumps({"query": "query Runs { mutationCount }"}), False),
-        ("POST", "/graphql", json.dumps({"query": "fragment F on A { b }\nmutation { c }"}), True),
+        ("GET", "/orders", "", None),
+        ("POST", "/admin/login/", "username=a", None),
+        ("POST", "/admin/shop/tag/add/", "name=a", "POST /admin/shop/tag/add/"),
+        ("DELETE", "/api/messages/7", "[1]", "DELETE /api/messages/#"),
+        ("POST", "/graphql", json.dumps({"query": "query Runs { mutationCount }"}), None),
+        (
+            "POST",
+            "/graphql",
+            json.dumps({"query": "fragment F on A { b }\nmutation C { c }"}),
+            "mutation C",
+        ),
     ],
 )
-def test_what_is_a_write(method, path, body, writes):
-    assert is_write(method, path, body.encode()) is writes
+def test_what_is_a_write(method, path, body, write):
+    assert write_in(method, path, body.encode()) == write
 
 
 def test_the_digest_changes_with_the_app_and_not_with_the_checkout(tmp_path):
