@@ -60,6 +60,11 @@ class RefreshBroker:
         self._endpoints: dict[str, _Endpoint] = {}
         self._in_flight: dict[tuple[CDPSession, str], _Renewal] = {}  # a run's browsers share us
 
+    @property
+    def rotates(self) -> bool:
+        """Whether a refresh has been seen to use up its token."""
+        return any(endpoint.spent for endpoint in self._endpoints.values())
+
     async def request(
         self, cdp: CDPSession, id_: str, request: Request, context: str, overrides: dict[str, Any]
     ) -> None:

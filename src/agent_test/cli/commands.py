@@ -159,6 +159,8 @@ def resume_command(request: run_flow.RunRequest) -> str:
     words += [f"--role {name}" for name in request.roles]
     if request.start:
         words.append(f"--start {json.dumps(request.start, ensure_ascii=False)}")
+    if request.cluster:
+        words.append(f"--cluster {request.cluster}")
     if request.options.safe_to_mutate:
         words.append("--safe-to-mutate")
     if request.allow_host:

@@ -181,6 +181,10 @@ Shard = Annotated[
         help="Test part I of N of the routes. `merge` joins the parts.",
     ),
 ]
+Cluster = Annotated[
+    str | None,
+    Option("--cluster", metavar="ADDRESS", help="Sweep on the workers of this Dask scheduler."),
+]
 MaxMinutes = Annotated[
     float | None,
     Option(

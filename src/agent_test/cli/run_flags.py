@@ -45,6 +45,7 @@ class RunFlags(FlagSet):
     workers: flags.Workers = None
     rate: flags.Rate = None
     shard: flags.Shard = None
+    cluster: flags.Cluster = None
     max_minutes: flags.MaxMinutes = None
     fail_on: flags.FailOnFlag = None
     baseline: flags.BaselineFile = None
@@ -92,6 +93,7 @@ class RunFlags(FlagSet):
             allow_host=self.allow_host,
             baseline=self.baseline,
             start=self.start,
+            cluster=self.cluster,
             shard=parse_shard(self.shard) if self.shard else None,
             roles=tuple(self.role or ()),
             allow_read=tuple(self.allow_read or ()),

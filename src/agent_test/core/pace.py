@@ -60,6 +60,9 @@ class Pace:
             self._slowed = None
         return self._rate
 
+    def keep_to(self, rate: float | None) -> None:
+        self._rate = rate or math.inf
+
     async def admit(self, *, loads: bool) -> float:
         """Waits for a step's turn. Returns the requests that were set aside for it."""
         if self.rate == math.inf:

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from dataclasses import replace
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
 from urllib.parse import urljoin
 
 from agent_test.browser.guarded import GuardedBrowser, Launcher
@@ -15,6 +16,7 @@ from agent_test.core.login_form import is_sign_in_address, is_sign_in_path, is_w
 from agent_test.core.masking import Masker
 from agent_test.core.network import Account
 from agent_test.core.observation import Observation
+from agent_test.core.policy import Policy
 from agent_test.core.settings import Settings
 from agent_test.core.steps import Step, navigate
 from agent_test.core.traffic import Mode
@@ -34,6 +36,17 @@ _RESTART_SECONDS = 10  # how long an app that went away is given to come back
 _USUAL_FORMS = ("login", "signin", "sign-in", "auth/login", "accounts/login", "users/sign_in")
 
 
+@dataclass(frozen=True, repr=False)
+class Pass:
+    """Lets a browser on another machine into the app, under the same policy."""
+
+    policy: Policy
+    storage: Storage
+    signed_in: bool
+    landing: str | None
+    needs_http_account: bool
+
+
 class Access:
     def __init__(
         self,
@@ -46,6 +59,7 @@ class Access:
         self.storage = Storage()
         self.url = settings.url
         self.form_url = settings.login_url
+        self.ask_for_pass: Callable[[], Awaitable[Pass]] | None = None  # in place of signing in
         self._settings = settings
         self._launcher = launcher
         self._browser = browser
@@ -63,7 +77,9 @@ class Access:
     async def enter(self) -> Observation:
         """Reaches the start page, signed in if need be."""
         settings = self._settings
-        if settings.storage_state:
+        if self.ask_for_pass:
+            self._take(await self.ask_for_pass())
+        elif settings.storage_state:
             self._adopt(Storage.read(settings.storage_state))
         home = await self._visit_home()
         while self._answer_the_prompt():
@@ -92,6 +108,27 @@ class Access:
     @property
     def signed_in(self) -> bool:
         return self._signed_in
+
+    async def check(self) -> None:
+        """Raises Blocked if the app is down, and signs in again if need be."""
+        async with self._checking:
+            await self._mend()
+
+    async def issue_pass(self) -> Pass:
+        """A refresh token that rotates cannot be shared, so then each pass has its own sign-in."""
+        firewall = self._browser.firewall
+        async with self._checking:
+            own = storage = self.storage
+            if self._sign_in and firewall.refreshes.rotates:
+                self.storage = Storage()
+                await self._pass_the_door(required=True, again=True)
+                storage, self.storage = self.storage, own
+        prompted = any(not each.by_proxy for each in self._launcher.wire.challenges.values())
+        return Pass(firewall.policy, storage, self._signed_in, self._landing, prompted)
+
+    async def renew_pass(self) -> Pass:
+        await self.check()
+        return await self.issue_pass()
 
     async def reset(self, tab: Tab) -> None:
         await tab.open(self.storage)
@@ -206,6 +243,9 @@ class Access:
 
     async def _pass_the_door(self, *, required: bool, again: bool = False) -> None:
         """In a browser of its own, as it lets through more than the sweep's does."""
+        if self.ask_for_pass:
+            self._take(await self.ask_for_pass())
+            return
         settings, main = self._settings, self._browser.firewall
         async with (
             self._launcher.browser(main.policy, Mode.SIGN_IN, settings.limits) as browser,
@@ -280,6 +320,11 @@ class Access:
             f"{expired}{self.url} asks for a sign-in. Set AGENT_TEST_USERNAME and "
             f"AGENT_TEST_PASSWORD, name a file that does with --env-file, or {BY_HAND}."
         )
+
+    def _take(self, given: Pass) -> None:
+        self._browser.firewall.policy = given.policy
+        self._adopt(given.storage)
+        self._signed_in, self._landing = given.signed_in, given.landing
 
     def _adopt(self, storage: Storage) -> None:
         self.storage, self._signed_in = storage, True

@@ -5,7 +5,8 @@ import contextlib
 import math
 import os
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import psutil
@@ -43,7 +44,7 @@ from agent_test.discover.source.tree import SourceTree
 from agent_test.explore.leads import Lead, leads_on
 from agent_test.explore.shortcut import learn_shortcut
 from agent_test.explore.site import Site
-from agent_test.flows.access import Access
+from agent_test.flows.access import Access, Pass
 from agent_test.flows.sweep import Sweep
 from agent_test.flows.writer import Writer, open_writer
 from agent_test.flows.writing import WriteStage
@@ -77,6 +78,8 @@ class Engine:
         self._home = home
         self._began = began
         self._tabs: list[Tab] = []
+        self._tried_before: dict[Hashable, str] = {}
+        self.delegate: Callable[[Ledger], Awaitable[None]] | None = None  # it sweeps first
 
     @property
     def url(self) -> str:
@@ -86,6 +89,10 @@ class Engine:
     @property
     def settings(self) -> Settings:
         return self._settings
+
+    @property
+    def access(self) -> Access:
+        return self._access
 
     @property
     def signed_in(self) -> bool:
@@ -149,11 +156,22 @@ class Engine:
             await atlas.absorb(leads, partial(peek, site, tab))
         return with_checkpoints(atlas, checkpoints, site)
 
+    async def sweep_on(self, ledger: Ledger, minutes: float | None) -> None:
+        """A further sweep, on a clock of its own. Shared controls that were tried stay tried."""
+        site, due = self._site, {route.path for route in ledger.pending()}
+        self._began, self._settings = time.monotonic(), replace(self._settings, max_minutes=minutes)
+        site.ends_at = self._began + 60 * (minutes or math.inf)
+        self._tried_before = {once: on for once, on in site.tried_once.items() if on not in due}
+        await self.sweep(ledger)
+
     async def sweep(self, ledger: Ledger) -> bool:
         """False if --max-minutes cut it short."""
+        if self.delegate:
+            with _one_error(self._site.masker):
+                await self.delegate(ledger)
         site = self._site
         site.folder = Folder(ledger.known().routes)
-        site.tried_once.clear()
+        site.tried_once = dict(self._tried_before)
         site.widgets.clear()
         with _one_error(site.masker):
             sweep = Sweep(site, ledger, self._began, self._settings.max_minutes, self._home.picture)
@@ -254,7 +272,10 @@ class Engine:
 
 @contextlib.asynccontextmanager
 async def open_engine(
-    settings: Settings, emit: Listener, masker: Masker | None = None
+    settings: Settings,
+    emit: Listener,
+    masker: Masker | None = None,
+    ask_for_pass: Callable[[], Awaitable[Pass]] | None = None,
 ) -> AsyncIterator[Engine]:
     executable = settings.desktop or ensure_browser(
         headed=settings.headed, say=lambda text: emit(Notice(text))
@@ -276,6 +297,7 @@ async def open_engine(
             emit(Notice(_MAIN_PROCESS))
         launcher.wire.pace.say = lambda text: emit(Notice(text))
         access = Access(settings, launcher, browser, masker, emit)
+        access.ask_for_pass = ask_for_pass
         with _one_error(masker):
             home = await access.enter()
         base = base_path(access.url, home.after)

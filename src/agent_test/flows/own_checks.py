@@ -20,19 +20,19 @@ class OwnCheck:
     def __init__(self, function: Callable[[Scene], Any], path: Path, emit: Listener) -> None:
         self.__name__ = function.__name__
         self.failure: str | None = None
-        self._function = function
-        self._path = path
+        self.function = function
+        self.path = path
         self._emit = emit
 
     def __call__(self, scene: Scene) -> list[Symptom]:
         try:
-            answer = self._function(scene)
+            answer = self.function(scene)
             return [_sound(s) for s in ([answer] if isinstance(answer, Symptom) else answer or ())]
         except (Exception, SystemExit) as error:
             if self.failure is None:
                 self.failure = Masker().text(
                     f"Your check {self.__name__} failed on {scene.pattern(scene.url)} "
-                    f"({_blame(error, self._path)}). Where it fails, it finds nothing."
+                    f"({_blame(error, self.path)}). Where it fails, it finds nothing."
                 )
                 self._emit(Notice(self.failure))
             return []

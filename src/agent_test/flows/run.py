@@ -64,6 +64,7 @@ class RunRequest:
     by_hand: bool = False  # first open a window for the user to sign in
     baseline: Path | None = None
     shard: Shard | None = None  # None: that of the run which is resumed, if it has one
+    cluster: str | None = None  # a Dask scheduler's address
     just_crawled: bool = False  # the route map is from a crawl that ended in the scope question
 
 
@@ -74,6 +75,8 @@ async def run(
     folder = OutputFolder(request.out)
     url = opening.start_url(request.url, folder, request.config)
     _check(request, url, folder, can_ask=ask is not None)
+    if request.cluster is not None:
+        open_engine = _on_cluster(request.cluster, request.options)
     earlier = opening.earlier_state(folder)
     same_app = earlier and opening.is_same_app(url, earlier.base_url, list(earlier.routes))
     remembered = earlier.options if earlier and same_app else {}
@@ -119,6 +122,17 @@ async def run(
         attempt = _Attempt(ledger, settings, open_engine, emit, None if request.yes else ask, crew)
         attempt.affected = affected
         return await attempt.carry_out(request, sequel)
+
+
+def _on_cluster(address: str, options: EngineOptions) -> OpenEngine:
+    from agent_test.flows.cluster.link import check_cluster
+
+    if options.desktop:
+        raise BadInput("An Electron app runs on this machine only. Leave out --cluster.")
+    check_cluster(address)
+    from agent_test.flows.cluster.foreman import open_on_cluster  # it needs the extra
+
+    return partial(open_on_cluster, address)
 
 
 def _refuse_other_device(wanted: str | None, used: str | None, folder: OutputFolder) -> None:
