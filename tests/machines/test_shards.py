@@ -9,12 +9,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent_test.checks.examine import examine
+from agent_test.checks.symptom import Scene
 from agent_test.cli.commands import exit_code
 from agent_test.core.errors import BadInput
+from agent_test.core.observation import Observation
+from agent_test.core.patterns import Folder
 from agent_test.core.routes import Discovery, Excluded, Route
 from agent_test.core.scope import Scope
-from agent_test.core.settings import ROLES
+from agent_test.core.settings import ROLES, Limits
 from agent_test.core.shards import Shard, parse_shard
+from agent_test.core.steps import Step
 from agent_test.core.traffic import Judged
 from agent_test.flows.merge import MergeRequest, merge
 from agent_test.flows.options import EngineOptions
@@ -22,6 +27,7 @@ from agent_test.flows.status import read_status
 from agent_test.store.config import Config
 from tests.command import Command
 from tests.fake_engine import URL, FakeEngine, a_finding, a_result
+from tests.pages import control, snapshot
 from tests.run_folder import RunFolder
 
 PATHS = ["/", "/orders", "/orders/:id", "/settings", "/stock", "/team", "/help", "/billing"]
@@ -268,3 +274,17 @@ def test_the_command_merges_each_role_and_keeps_what_the_shards_ignored(matrix):
     code, output = command.finish("merge", "1", "2", "--out", "all")
     assert (code, output.count("Tested 8 of 8 routes.")) == (1, 2)
     assert output.index("1 ignored by the config") < output.index("Role: viewer")
+
+
+@pytest.mark.parametrize("after", [{"blank": True}, {"died": "crashed"}])
+def test_the_fault_of_a_shared_control_has_one_id_whichever_route_tried_it(after):
+    def ids(shared):
+        found, button = set(), control("Inbox", shared=shared)
+        step = Step(action="click", locator=button.locator())
+        for path in ("/orders", "/team"):
+            pages = snapshot(path, button), snapshot(path, blank="blank" in after)
+            seen = Observation(step, *pages, died=after.get("died"))
+            found |= {each.id for each in examine(Scene(seen, Folder().pattern, Limits()))}
+        return found
+
+    assert (len(ids("header")), len(ids(None))) == (1, 2)

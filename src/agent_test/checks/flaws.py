@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from agent_test.checks.symptom import Scene
 from agent_test.core.flaws import Flaw
+from agent_test.core.locate import locate
 from agent_test.core.observation import Observation
 from agent_test.core.page import Snapshot
 
@@ -28,6 +29,12 @@ def place_of(scene: Scene, flaw: Flaw) -> str:
     if flaw.shared or own_class:
         return " ".join(flaw.component.split()[-2:])
     return f"{scene.pattern(scene.url)} {flaw.component}"
+
+
+def route_at_fault(scene: Scene) -> str:
+    """Empty for what a control of all routes does in place, as any of them may get to try it."""
+    control = None if scene.seen.arrived else locate(scene.seen.step, scene.seen.before)
+    return "" if control and control.shared else scene.pattern(scene.url)
 
 
 def since_load(scene: Scene) -> list[Observation]:

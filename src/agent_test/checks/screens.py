@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent_test.checks.flaws import flaw_of
+from agent_test.checks.flaws import flaw_of, route_at_fault
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.core.findings import Expectation
 from agent_test.core.observation import Observation
@@ -73,7 +73,7 @@ def shows_no_error_screen(scene: Scene) -> Iterator[Symptom]:
     yield Symptom(
         "error-screen",
         "major",
-        cause=f"{pattern} {scene.gist(title)}",
+        cause=f"{route_at_fault(scene)} {scene.gist(title)}",
         title=f'{pattern} shows an error screen: "{first_line(title, 70)}"',
         detail=f"In place of its content the page says: {seen.after.text[:300]}",
         expected="The page shows its content.",
@@ -102,7 +102,7 @@ def is_not_blank(scene: Scene) -> Iterator[Symptom]:
     yield Symptom(
         "blank-page",
         "critical",
-        cause=f"{pattern} {scene.gist(locator.name) if locator else ''}",
+        cause=f"{route_at_fault(scene)} {scene.gist(locator.name) if locator else ''}",
         title=f"{pattern} goes blank after {seen.step.describe()}"
         if locator
         else f"{pattern} is blank",

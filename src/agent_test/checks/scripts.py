@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from agent_test.checks.flaws import route_at_fault
 from agent_test.checks.frameworks import (
     broke_a_component,
     thrown_on_server,
@@ -118,11 +119,12 @@ def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
         # A page that dies as it loads is one fault, whichever link led to it.
         loaded = [each.url for each in seen.documents if each.status == 200]
         url, locator = (loaded[-1], None) if loaded else (scene.url, seen.step.locator)
+        route = scene.pattern(url) if loaded else route_at_fault(scene)
         what = "crashed" if seen.died == "crashed" else "froze"
         yield Symptom(
             "hang",
             "critical",
-            cause=f"{scene.pattern(url)} {scene.gist(locator.name) if locator else ''}",
+            cause=f"{route} {scene.gist(locator.name) if locator else ''}",
             title=f"The page {what} " + (f"after {seen.step.describe()}" if locator else "on load"),
             detail="The page's process crashed."
             if seen.died == "crashed"
