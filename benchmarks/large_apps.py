@@ -87,7 +87,7 @@ def tall_page(pixels: int = 20_000) -> App:
         "<p>Last edited by [object Object]</p><img src=/lost.png alt=Map width=90 height=60>"
     )
     parts[-1] += app.throwing("Show sources", "list_sources")
-    app.add("/", "Guide", "".join(f"<section style=height:500px>{p}</section>" for p in parts))
+    app.add("/", "Brochure", "".join(f"<section style=height:500px>{p}</section>" for p in parts))
     app.bugs += [("bad-text", "object Object"), ("broken-image", "lost.png")]
     return app
 

@@ -160,7 +160,7 @@ def test_an_error_that_is_logged_twice_is_one_finding():
 
 def test_a_call_that_is_taken_back_is_awaited_no_longer():
     url = "ws://localhost/graphql"
-    in_band = InBand(lambda _: True, lambda _: None)
+    in_band = InBand(lambda _: True, lambda _: None, Limits())
     in_band.message(url, SUBSCRIBE, sent=True)
     assert [each.operation for each in in_band.awaited] == ["Logs"]
     in_band.message(url, '{"id":"1","type":"complete"}', sent=True)

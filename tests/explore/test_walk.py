@@ -116,6 +116,7 @@ async def test_short_of_actions_the_novel_controls_come_first(serve, sweep):
     assert hits(site) == ["port", "port", "port", "Last", "port"]
     assert run.routes["/"].limits == [
         "the limit of 6 actions for a route was reached, with 4 controls left"
+        " (limits.actions_per_route)"
     ]
 
 

@@ -6,20 +6,22 @@ import re
 
 from playwright.async_api import Download, Error, Page
 
-_MOST_BYTES = 2_000_000
 _SECONDS = 3
 _DATA_FILE = re.compile(r"\.(csv|tsv|json|txt)$|^[^.]*$", re.IGNORECASE)
-_PLAIN_TEXT = f"""() => {{
+_PLAIN_TEXT = """(most) => {
   const isData = /plain|json|csv/.test(document.contentType);
   const text = isData && document.querySelector("pre")?.textContent;
-  return text && document.readyState === "complete" && text.length <= {_MOST_BYTES} ? text : null;
-}}"""
+  if (!text || document.readyState !== "complete") return null;
+  return text.length <= most ? text : text.length;
+}"""
 
 
 class Downloads:
     """Files land in the browser's own temporary folder, and are gone once they are read."""
 
-    def __init__(self) -> None:
+    def __init__(self, megabytes: float) -> None:
+        self._megabytes = megabytes
+        self._was_too_large = False
         self._reading: list[asyncio.Task[str | None]] = []
         self._begun = asyncio.Event()
 
@@ -27,7 +29,7 @@ class Downloads:
         page.on("download", self._begin)
 
     def _begin(self, download: Download) -> None:
-        self._reading.append(asyncio.create_task(_read(download)))
+        self._reading.append(asyncio.create_task(self._read(download)))
         self._begun.set()
 
     async def take(self, patience: float = 0) -> str | None:
@@ -39,20 +41,35 @@ class Downloads:
         self._begun.clear()
         return (await asyncio.gather(*reading))[-1] if reading else None
 
+    def take_left_out(self) -> list[str]:
+        was_too_large, self._was_too_large = self._was_too_large, False
+        said = f"a file of over {self._megabytes:g} MB was not read (limits.download_megabytes)"
+        return [said] * was_too_large
 
-async def _read(download: Download) -> str | None:
-    try:
-        if _DATA_FILE.search(download.suggested_filename):
-            path = await asyncio.wait_for(download.path(), _SECONDS)
-            if path.stat().st_size <= _MOST_BYTES:
-                return _decoded(path.read_bytes())
-    except (Error, OSError, TimeoutError):
-        pass
-    finally:
-        with contextlib.suppress(Error, TimeoutError):
-            await asyncio.wait_for(download.cancel(), _SECONDS)
-            await asyncio.wait_for(download.delete(), _SECONDS)
-    return None
+    async def shown_as_text(self, page: Page) -> str | None:
+        """The file that the browser shows in place of a page."""
+        try:
+            asked = page.evaluate(_PLAIN_TEXT, self._megabytes * 1e6)
+            text: str | int | None = await asyncio.wait_for(asked, _SECONDS)
+        except (Error, TimeoutError):
+            return None
+        self._was_too_large |= isinstance(text, int)
+        return text if isinstance(text, str) else None
+
+    async def _read(self, download: Download) -> str | None:
+        try:
+            if _DATA_FILE.search(download.suggested_filename):
+                path = await asyncio.wait_for(download.path(), _SECONDS)
+                if path.stat().st_size <= self._megabytes * 1e6:
+                    return _decoded(path.read_bytes())
+                self._was_too_large = True
+        except (Error, OSError, TimeoutError):
+            pass
+        finally:
+            with contextlib.suppress(Error, TimeoutError):
+                await asyncio.wait_for(download.cancel(), _SECONDS)
+                await asyncio.wait_for(download.delete(), _SECONDS)
+        return None
 
 
 def _decoded(data: bytes) -> str:
@@ -62,12 +79,3 @@ def _decoded(data: bytes) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         return data.decode("cp1252", errors="replace")
-
-
-async def shown_as_text(page: Page) -> str | None:
-    """The file that the browser shows in place of a page."""
-    try:
-        text: str | None = await asyncio.wait_for(page.evaluate(_PLAIN_TEXT), _SECONDS)
-    except (Error, TimeoutError):
-        return None
-    return text

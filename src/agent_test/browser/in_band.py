@@ -15,9 +15,10 @@ from agent_test.core.observation import Exchange
 from agent_test.core.policy.sockets import engine_io_packets
 from agent_test.core.rpc.http import Call, answers_in, calls_in
 from agent_test.core.rpc.sockets import HANDSHAKE, Conversation, Heard
+from agent_test.core.settings import Limits
 from agent_test.core.traffic import Answer, Line
 
-_MOST_BYTES = 1_000_000  # as sent; a reply that is larger holds data
+_MOST_SENT = 1_000_000  # bytes; a request that is larger holds a file
 _READ_SECONDS = 1.5
 _OPENING = "opening"
 _SWITCHED = 101  # the status of an answered socket call
@@ -32,11 +33,12 @@ class _Socket:
 
 class InBand:
     def __init__(
-        self, owns: Callable[[str], bool], note: Callable[[Exchange | None], None]
+        self, owns: Callable[[str], bool], note: Callable[[Exchange | None], None], limits: Limits
     ) -> None:
         """`note` is given each new exchange, and None when only `awaited` has changed."""
         self._owns = owns
         self._note = note
+        self._most_bytes = int(limits.response_megabytes * 1e6)  # as sent
         self._sockets: dict[str, _Socket] = {}
         self._polls: set[asyncio.Task[None]] = set()
 
@@ -54,9 +56,9 @@ class InBand:
         kind = response.headers.get("content-type", "")
         if "json" not in kind or "multipart" in kind:
             return None
-        sent = (response.request.post_data_buffer or b"")[:_MOST_BYTES]
+        sent = (response.request.post_data_buffer or b"")[:_MOST_SENT]
         calls = calls_in(exchange.url, sent.decode(errors="replace"))
-        return _read_reply(response, exchange, calls) if calls else None
+        return _read_reply(response, exchange, calls, self._most_bytes) if calls else None
 
     def poll(self, response: Response) -> None:
         """Socket.IO answers by long polls until it has a socket. One may outlast many steps."""
@@ -123,12 +125,15 @@ class InBand:
                 self.message(response.url, packet, sent=False)
 
 
-async def _read_reply(response: Response, exchange: Exchange, calls: list[Call]) -> None:
+async def _read_reply(
+    response: Response, exchange: Exchange, calls: list[Call], most_bytes: int
+) -> None:
     with contextlib.suppress(Error, TimeoutError):
         async with asyncio.timeout(_READ_SECONDS):
             length = response.headers.get("content-length", "")
             size = int(length) if length.isdecimal() else await _size(response)
-            body = await response.body() if size <= _MOST_BYTES else b""
+            exchange.unread = size > most_bytes
+            body = b"" if exchange.unread else await response.body()
         _record(exchange, answers_in(calls, body.decode(errors="replace")))
 
 

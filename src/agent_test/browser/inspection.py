@@ -6,8 +6,10 @@ from agent_test.browser.scripts import with_axe
 from agent_test.browser.tab import Tab
 from agent_test.core.flaws import Flaw, Violation
 from agent_test.core.observation import Observation
+from agent_test.core.page import Snapshot
 
 _INSPECT = "(options) => window.__agentTest?.inspect(options)"
+_NO_AUDIT = "its accessibility was not checked, as axe-core did not finish"
 _COVER = "() => window.__agentTest?.inspectCover()"
 
 
@@ -23,6 +25,7 @@ async def inspect(tab: Tab, seen: Observation, *, layout: bool) -> None:
         found = json.loads(answer)
         page.flaws = [Flaw(**each) for each in found["flaws"]]
         page.lines, page.traceback = found["lines"], found["traceback"]
+        page.left_out += found["left_out"]
 
 
 async def cover_of(tab: Tab, frame: str | None) -> list[Flaw]:
@@ -31,6 +34,8 @@ async def cover_of(tab: Tab, frame: str | None) -> list[Flaw]:
     return [Flaw(**found)] if found else []
 
 
-async def audit(tab: Tab) -> list[Violation]:
-    found = await tab.evaluate(with_axe("audit"), None)
-    return [Violation(**each) for each in found or ()]
+async def audit(tab: Tab, page: Snapshot) -> None:
+    """Adds what axe-core finds to `page`."""
+    found = await tab.evaluate(with_axe("audit"), None) or {"left_out": [_NO_AUDIT]}
+    page.violations = [Violation(**each) for each in found.get("violations", ())]
+    page.left_out += found["left_out"]

@@ -45,6 +45,8 @@ class Scanner:
             for frame in self._page.frames
             if frame.parent_frame and (self._owns(frame.url) or frame.url.startswith("about:"))
         ]
+        if len(frames) > _MOST_FRAMES:
+            snapshot.left_out.append(f"only its first {_MOST_FRAMES} frames were read")
         for name, frame, inner in filter(
             None,
             await asyncio.gather(

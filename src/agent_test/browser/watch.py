@@ -34,6 +34,7 @@ from agent_test.core.observation import (
     request_key,
 )
 from agent_test.core.pace import REFUSALS
+from agent_test.core.settings import Limits
 from agent_test.core.traffic import Judged, Mode, Verdict
 
 _MOST_COMPLAINTS = 50
@@ -41,7 +42,7 @@ _BODY_CHARACTERS = 20_000
 
 
 class Watch:
-    def __init__(self, firewall: Firewall, habits: Habits) -> None:
+    def __init__(self, firewall: Firewall, habits: Habits, limits: Limits) -> None:
         self._firewall = firewall
         self._habits = habits
         self._open: dict[Request, Exchange] = {}
@@ -49,7 +50,7 @@ class Watch:
         self._operations: dict[str, str | None] = {}
         self._posts: list[Judged] = []
         self._messages: dict[tuple[str, str | bytes | None], None] = {}
-        self._in_band = InBand(firewall.owns, self._note_call)
+        self._in_band = InBand(firewall.owns, self._note_call, limits)
         self._source_maps = SourceMaps(firewall.owns, habits.sources)
         self._pages: dict[Complaint, Page | None] = {}
         self._reloaded = False
@@ -102,6 +103,8 @@ class Watch:
         self.forget_open_requests()
         observation.exchanges, observation.complaints = self.exchanges, self.complaints
         observation.stops, observation.native = self.stops, self.native
+        if len(self.complaints) >= _MOST_COMPLAINTS:
+            observation.left_out.append(f"only {_MOST_COMPLAINTS} errors of one step were read")
         observation.posts_allowed = self._posts
         observation.socket_messages = list(self._messages)
         observation.overlay, observation.reloaded = self.overlay, self._reloaded

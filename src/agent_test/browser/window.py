@@ -12,7 +12,7 @@ from typing import TypeVar
 from playwright.async_api import BrowserContext, Error, Page
 
 from agent_test.browser.contexts import OpenContext
-from agent_test.browser.downloads import Downloads, shown_as_text
+from agent_test.browser.downloads import Downloads
 from agent_test.browser.firewall import Firewall, Guest
 from agent_test.browser.habits import Habits
 from agent_test.browser.patience import strain
@@ -54,14 +54,14 @@ class Window:
     async def open(self, storage: Storage) -> None:
         await self.close()
         self._started_from = storage
-        self.watch = Watch(self._firewall, self._habits)
+        self.watch = Watch(self._firewall, self._habits, self._limits)
         self.guest = guest = Guest(self._firewall.mode, self.watch.judged, self.watch.overheard)
         self._firewall.guests.append(guest)
         self.place = await self._open_context(storage)
         self.context = context = self.place.inner
         self._relay = SocketRelay(context, self._firewall, guest, lambda: origin_of(self.page.url))
         self.watch.listen(context)
-        self._downloads = Downloads()
+        self._downloads = Downloads(self._limits.download_megabytes)
         context.on("page", self._downloads.listen)
         await self._relay.install()
         await context.add_init_script(page_script())
@@ -146,7 +146,7 @@ class Window:
                 settler = Settler(popup, self.watch, self._habits, self._limits.hang_seconds)
                 await settler.settle()
             seen.popups.append(self._firewall.wire.aliases.shown(popup.url))
-            seen.download = await shown_as_text(popup)
+            seen.download = await self._downloads.shown_as_text(popup)
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(popup.close(), _POPUP_SECONDS)
         await self._read_file(seen)
@@ -160,11 +160,12 @@ class Window:
         due = seen.step.action == "click" and _FETCHES_A_FILE.search(clicked) is not None
         loaded = any(each.resource == "document" for each in self.watch.exchanges)
         if loaded and clicked:
-            seen.download = seen.download or await shown_as_text(self.page)
+            seen.download = seen.download or await self._downloads.shown_as_text(self.page)
         patience = (
             _DOWNLOAD_SECONDS * strain() if due and not (seen.download or self.watch.stops) else 0
         )
         seen.download = await self._downloads.take(patience) or seen.download
+        seen.left_out += self._downloads.take_left_out()
 
     def _note_crash(self) -> None:
         self.crashed = True

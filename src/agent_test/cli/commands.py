@@ -29,7 +29,7 @@ from agent_test.store.sign_ins import prepare_sign_in
 T = TypeVar("T")
 
 DONE, FINDINGS, INCOMPLETE, INTERRUPTED = 0, 1, 3, 130
-_LIMITS_SHOWN = 6
+_LIMITS_SHOWN = 12
 _REMARKS = {"unlinked": "No link was seen to", "unfilled": "No address is known for"}
 
 

@@ -31,6 +31,7 @@ class Exchange:
     error: str = ""  # what a 200 reply, or a socket message (method "WS"), says went wrong
     answers: tuple[Answer, ...] = ()  # to each GraphQL or RPC call in it
     compiling: bool = False  # a dev server may have spent the time building the app
+    unread: bool = False  # a reply that may hold errors was too large to read
     retry_after: str = ""  # the header, of a 429 or 503
 
 
@@ -89,6 +90,7 @@ class Observation:
     native: list[str] = field(default_factory=list)  # "confirm", "download", "print", ...
     popups: list[str] = field(default_factory=list)
     download: str | None = None  # the text of a data file that the step fetched, if read whole
+    left_out: list[str] = field(default_factory=list)  # what was too much to take in, in words
     overlay: str = ""  # what a dev server's error overlay says
     reloaded: bool = False  # a dev server's new bundle forced a load, which undid the step
     throttled: bool = False  # the app answered 429 or 503, and the step is worth another try

@@ -110,5 +110,6 @@ class Snapshot:
     lines: list[str] = field(default_factory=list)  # of a short page, those that could be a title
     traceback: str = ""  # the first line of one that is most of the page
     violations: list[Violation] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # what was too much to read, in words
     script_bytes: int = 0
     omitted: int = 0  # controls beyond the most that one scan lists

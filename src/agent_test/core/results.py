@@ -83,6 +83,9 @@ class RouteResult(Record):
     stopped: list[Judged] = Field(default_factory=list)
     posts_allowed: list[Judged] = Field(default_factory=list)
     limits: list[str] = Field(default_factory=list, description="Limits that the walk hit.")
+    left_out: list[str] = Field(
+        default_factory=list, description="What was only sampled, or too large to read."
+    )
     seconds: float = 0.0
     tester: Account | None = None
     review: Account | None = None

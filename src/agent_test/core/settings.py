@@ -28,16 +28,20 @@ class Credentials:
 class Limits:
     """The keys of `limits:` in the config."""
 
-    routes: int = 1000
+    routes: int = 2000
+    sibling_routes: int = 60  # plain routes below one path; any more are taken for records
     depth: int = 8  # controls within controls
-    actions_per_route: int = 400
+    actions_per_route: int = 2500
     examples_per_route: int = 20
     query_pairs_per_route: int = 12
     route_seconds: float | None = None  # None: a fair share of the run's time
+    crawl_seconds: float = 300.0  # of a crawl that no sweep of all routes follows
     slow_seconds: float = 4.0
     hang_seconds: float = 12.0
     back_off_seconds: float = 60.0  # for one step that the app answers with 429 or 503
     start_seconds: float = 120.0  # for an app that we start, until it answers
+    response_megabytes: float = 5.0  # of a GraphQL or RPC reply that is searched for errors
+    download_megabytes: float = 20.0  # of an export that is compared with its list
 
 
 @dataclass(frozen=True)

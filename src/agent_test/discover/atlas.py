@@ -29,7 +29,6 @@ from agent_test.explore.leads import Lead
 from agent_test.explore.site import Site
 
 _MOST_LEADS = 300  # kept for one route, to choose its examples from
-_MOST_SIBLINGS = 60  # plain routes below one path; any more are taken for records
 _ACTIONS = {
     "create": r"^(create|add|new)\b",
     "edit": r"^(edit|change)\b",
@@ -106,12 +105,17 @@ class Atlas:
                 self._excluded[key] = Excluded(path=folder.pattern(lead.url), reason=reason)
             return
         if place is None:
-            if len(self.places) >= self._site.limits.routes:
-                self.limits = [f"the limit of {self._site.limits.routes} routes was reached"]
+            limits = self._site.limits
+            if len(self.places) >= limits.routes:
+                self._hit(f"the limit of {limits.routes} routes was reached (limits.routes)")
                 return
             if not lead.in_navigation and len(key) > self._base_length + 1 and key[-1] != PARAMETER:
                 self._children[key[:-1]] += 1
-                if self._children[key[:-1]] == _MOST_SIBLINGS:
+                if self._children[key[:-1]] == limits.sibling_routes + 1:
+                    self._hit(
+                        f"over {limits.sibling_routes} pages below /{'/'.join(key[:-1])} were "
+                        "taken for records of one route (limits.sibling_routes)"
+                    )
                     self._fold(key[:-1])
                     key = folder.key(lead.url)
             place = self.places.setdefault(key, Place(folder.pattern(lead.url)))
@@ -181,6 +185,10 @@ class Atlas:
                 extra.append(address)
         chosen = list(dict.fromkeys(novel + spread))[: max(1, most - min(len(extra), most // 4))]
         return (chosen + extra)[:most]
+
+    def _hit(self, limit: str) -> None:
+        if limit not in self.limits:
+            self.limits.append(limit)
 
     def _fold(self, prefix: Segments) -> None:
         folder = self._site.folder

@@ -7,11 +7,11 @@ from agent_test.browser.tab import Tab
 from agent_test.core.urls import address_of
 from agent_test.explore.site import Site
 
-_MOST_FILES = 10
+_MOST_FILES = 50
 _MOST_ADDRESSES = 50_000  # the most that the sitemap protocol allows in one file
 
 
-async def sitemap_urls(tab: Tab, site: Site) -> list[str]:
+async def sitemap_urls(tab: Tab, site: Site, limits_hit: list[str]) -> list[str]:
     """`tab` shows a page of the app. A sitemap often names the production host; ours is meant."""
     robots = await tab.fetch_text(f"{site.origin}/robots.txt")
     named = re.findall(r"(?im)^sitemap:\s*(\S+)", robots)
@@ -21,6 +21,7 @@ async def sitemap_urls(tab: Tab, site: Site) -> list[str]:
     urls: list[str] = []
     for count, file in enumerate(files):  # an index adds to the list as it is read
         if count == _MOST_FILES:
+            limits_hit.append(f"only {_MOST_FILES} sitemap files were read")
             break
         text = await tab.fetch_text(site.origin + file)
         found = re.findall(r"<loc>\s*(?:<!\[CDATA\[)?([^<\s\]]+)", text)
@@ -29,4 +30,6 @@ async def sitemap_urls(tab: Tab, site: Site) -> list[str]:
             files += [each for each in addresses if each not in files]
         else:
             urls += [site.origin + each for each in addresses]
+    if len(urls) > _MOST_ADDRESSES:
+        limits_hit.append(f"only {_MOST_ADDRESSES} addresses of the sitemaps were read")
     return urls[:_MOST_ADDRESSES]

@@ -16,6 +16,7 @@ from agent_test.core.patterns import fold_ids, route_path
 from agent_test.core.traffic import Judged
 from agent_test.core.urls import address_of
 from agent_test.explore.gestures import Steps
+from agent_test.explore.left_out import left_out_of
 from agent_test.explore.site import Site
 
 _MOST_CONSOLE_ERRORS = 30
@@ -66,6 +67,7 @@ class Evidence:
         self.console_errors: dict[str, None] = {}
         self.stopped: dict[tuple[str, str, str | None], Judged] = {}
         self.posts_allowed: dict[tuple[str, str, str | None], Judged] = {}
+        self.left_out: set[str] = set()
         self.accepted: list[Finding] = []
         self._closers: set[str | None] = set()
         self._site = site
@@ -73,6 +75,7 @@ class Evidence:
 
     def examine(self, scene: Scene) -> list[Symptom]:
         seen = scene.seen
+        self.left_out.update(left_out_of(seen, self._site.limits))
         for stop in seen.stops:
             _tally(self.stopped, stop.request)
         for post in seen.posts_allowed:
@@ -91,7 +94,9 @@ class Evidence:
             return
         finding = self._finding(symptom, steps, screenshot)
         if symptom.lead:
-            if not misled and len(self.leads) < _MOST_LEADS:
+            if len(self.leads) >= _MOST_LEADS:
+                self.left_out.add(f"only its first {_MOST_LEADS} leads were kept")
+            elif not misled:
                 self.leads.setdefault(symptom.id, finding)
         elif not self._is_excused(finding):
             way = steps if symptom.kind in _NEEDS_THE_DIRECT_WAY else trail

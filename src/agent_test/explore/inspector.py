@@ -33,7 +33,7 @@ class Inspector:
             return seen
         await self._inspect(seen)
         if self._audits and step.action == "navigate":
-            seen.after.violations = await audit(self._tab)
+            await audit(self._tab, seen.after)
         scene = self._scene(seen)
         if any(not each.lead for each in does_something(scene)):
             return await self._click_again(seen)

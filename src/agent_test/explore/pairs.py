@@ -41,6 +41,7 @@ class Pairing:
     """One pair for each two parameters. Two that name the same thing have a budget of their own."""
 
     def __init__(self, budget: int) -> None:
+        self.is_cut = False  # the budget left two parameters unpaired
         self._budget = budget
         self._singles: list[Single] = []
         self._paired: set[Hashable] = set()
@@ -52,9 +53,11 @@ class Pairing:
             for first, second in ((other, single), (single, other)):
                 related = bool(first.words & second.words)
                 key = (related, frozenset((first.names, second.names)))
-                if key in self._paired or self._spent[related] >= self._budget:
+                if key in self._paired:
                     continue
-                if _go_together(first, second):
+                if self._spent[related] >= self._budget:
+                    self.is_cut = self.is_cut or _go_together(first, second)
+                elif _go_together(first, second):
                     self._paired.add(key)
                     self._tried.add(first.added | second.added)
                     self._spent[related] += 1

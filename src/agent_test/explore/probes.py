@@ -10,7 +10,7 @@ from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps
 from agent_test.explore.position import Position
 from agent_test.explore.site import Interrupted
-from agent_test.explore.trials import ANEW, Trial, trials_for
+from agent_test.explore.trials import ANEW, Trial, is_sampled, trials_for
 from agent_test.explore.walk import Walk
 from agent_test.explore.walker import Walker
 
@@ -33,6 +33,8 @@ async def probe(walk: Walk, tab: Tab) -> None:
     least, most = _SECONDS
     walk.deadline = time.monotonic() + min(max(least, walk.agenda.seconds * _SHARE), most)
     walk.trials += trials_for(walk.home, walk.tree.nodes)
+    if is_sampled(walk.home):
+        walk.evidence.left_out.add("only some of its sorts, filters or tabs were put to the test")
     await make_trials(walk, tab)
     if walk.trials:
         walk.limits.append("the time ran out before all its widgets were put to the test")

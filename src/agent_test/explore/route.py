@@ -78,6 +78,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     if walk.is_thorough:
         await probe(walk, tab)
     walk.close()
+    result.left_out = _sampled(len(examples), walk)
     if walk.home:
         result.page_info = walk.home.info
     if loads:
@@ -87,6 +88,15 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     await _conclude(result, walk, tab, site)
     result.seconds = round(time.monotonic() - began, 2)
     return Swept(site.masker.record(result), list(walk.leads.values()), _ways_out(walk))
+
+
+def _sampled(examples: int, walk: Walk) -> list[str]:
+    limits, said = walk.site.limits, []
+    if examples >= (most := limits.examples_per_route) and ":" in walk.route:
+        said.append(f"at most {most} of its addresses were loaded (limits.examples_per_route)")
+    if walk.pairing.is_cut:
+        said.append("some pairs of parameters were not tried (limits.query_pairs_per_route)")
+    return said
 
 
 async def _enter_by_ways(
@@ -210,7 +220,8 @@ async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> No
     result.console_errors += evidence.console_errors
     result.stopped += evidence.stopped.values()
     result.posts_allowed += evidence.posts_allowed.values()
-    result.limits += walk.limits
+    result.limits += dict.fromkeys([*walk.limits, *walk.tree.limits])
+    result.left_out = sorted({*result.left_out, *evidence.left_out, *walk.tree.left_out})
     if result.status == "pass" and any(
         each.route == result.route and each.counts for each in result.findings
     ):

@@ -61,6 +61,8 @@ class Tree:
     def __init__(self, site: Site, route: str, agenda: Agenda, *, last_phase: bool) -> None:
         self.nodes: list[ActionNode] = []
         self.widgets_tried: set[Hashable] = set()
+        self.limits: list[str] = []
+        self.left_out: set[str] = set()
         self._site = site
         self._route = route
         self._agenda = agenda
@@ -214,11 +216,14 @@ class Tree:
                 once=(kind.once, variant, option) if kind.once else None,
             )
             self._agenda.push(move)
+        if len(ways) > _OPTIONS:
+            self.left_out.add(f"only {_OPTIONS} options of a longer select were tried")
         self._count_as_same(_Family(_label(control)), sighting, max(0, len(ways) - _OPTIONS))
 
     def _out_of_bounds(self, sighting: _Sighting) -> str | None:
         site, href = self._site, sighting.control.href
         if sighting.opener and sighting.opener.depth + 1 >= site.limits.depth:
+            self.limits = [f"controls over {site.limits.depth} deep were not tried (limits.depth)"]
             return f"it lies deeper than the limit of {site.limits.depth} controls"
         if not href or href.startswith(("blob:", "data:")) or site.holds(href):
             return None

@@ -117,6 +117,18 @@ def _facet(opener: Control, look: Look) -> Iterator[Step]:
         yield _click(value)
 
 
+def is_sampled(home: Snapshot) -> bool:
+    """Whether it has more of some widget than the trials take on."""
+    return (
+        len(_headings(home)) > _MOST_HEADINGS
+        or any(len(panel.tabs) > _MOST_TABS + 1 for panel in home.contents.panels)
+        or (
+            lists.main_list(home) is not None
+            and len(_filters(home, list(filter(_is_usable, home.controls)))) > _MOST_FILTERS
+        )
+    )
+
+
 def _next(page: Snapshot) -> Control | None:
     listing = lists.main_list(page)
     found = [c for c in lists.around(listing, page) if labels.turns_on(c)] if listing else []

@@ -135,7 +135,8 @@ class Walk:
                 move.give_up(reason)
                 left += move.control is not None
         if left:
-            self.limits.append(f"{reason}, with {left} controls left")
+            key = "actions_per_route" if self._made >= most else "route_seconds"
+            self.limits.append(f"{reason}, with {left} controls left (limits.{key})")
         self.site.widgets.update(self.tree.widgets_tried)
 
     def _may_go_on(self) -> bool:

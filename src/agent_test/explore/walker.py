@@ -83,7 +83,9 @@ class Walker:
 
     async def audit(self, seen: Observation, path: Steps) -> None:
         """Has axe-core look at the page that has just been loaded."""
-        page = replace(seen.after, violations=await audit(self._tab))
+        page = replace(seen.after, left_out=[])
+        await audit(self._tab, page)
+        self._walk.evidence.left_out.update(page.left_out)
         scene = self.position.scene(replace(seen, after=page))
         self._walk.evidence.accept(is_accessible(scene), path, self._last_shot)
 

@@ -52,7 +52,6 @@ from agent_test.store.folder import OutputFolder
 from agent_test.store.ledger import FileLedger
 
 _CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by itself
-_SCOUT_SECONDS = 300.0
 _SHARD_CRAWL_SECONDS = 1800.0
 _MEMORY_PER_WORKER = 500 * 2**20
 _MAIN_PROCESS = (
@@ -206,9 +205,9 @@ class Engine:
         merger = await self._source_routes()
         atlas.add(Lead(self._access.url))
         await atlas.absorb(leads_on(self._home.after), partial(peek, site, tabs[0]))
-        seconds = _SCOUT_SECONDS if scout else _CRAWL_SECONDS
+        seconds = min(site.limits.crawl_seconds, math.inf if scout else _CRAWL_SECONDS)
         if self._settings.is_part:  # crawls that are cut short would differ from shard to shard
-            seconds = _SHARD_CRAWL_SECONDS
+            seconds = max(site.limits.crawl_seconds, _SHARD_CRAWL_SECONDS)
         if self._settings.max_minutes:
             seconds = min(seconds, self._settings.max_minutes * 60 / 3)
         deadline = time.monotonic() + seconds
@@ -216,11 +215,11 @@ class Engine:
         # The sitemap comes second, as only the pages' own lists show which paths are slugs.
         if not site.holds(tabs[0].snapshot.url):
             await tabs[0].perform(navigate(self._access.url))
-        mapped = await sitemap_urls(tabs[0], site)
+        mapped = await sitemap_urls(tabs[0], site, atlas.limits)
         await atlas.absorb(map(Lead, mapped), partial(peek, site, tabs[0]))
         whole = await crawl(atlas, site, tabs, scout=scout, seconds=deadline - time.monotonic())
         if scout and not whole:
-            atlas.limits.append(f"the crawl stopped after {seconds:g} s; the sweep may meet more")
+            atlas.limits.append(f"the crawl stopped after {seconds:g} s (limits.crawl_seconds)")
         if merger is None:
             return atlas.discovery()
         deadline = time.monotonic() + seconds

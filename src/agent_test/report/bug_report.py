@@ -114,6 +114,6 @@ def _notes(result: RouteResult) -> str:
         coverage.untested_controls(results, "### Untested Controls"),
         coverage.stopped_requests(results, "### Requests Stopped"),
         coverage.posts_let_through(results, "### POSTs Let Through"),
-        section("### Limits Hit", bullets(result.limits)),
+        section("### Limits Hit", bullets([*result.limits, *result.left_out])),
     )
     return "\n\n".join(filter(None, blocks))

@@ -74,7 +74,7 @@ def _tree(result: RouteResult, findings: list[Finding], pictures: str) -> dict[s
     return {
         "about": summary_of(result),
         "title": result.page_info.title,
-        "notes": [note for note in notes if note],
+        "notes": [note for note in (*notes, *result.left_out) if note],
         "pictures": f"../{quote(pictures, errors='replace')}/",
         "findings": [[each.id, each.severity, each.title] for each in findings],
         "nodes": list(map(_node, result.actions)),

@@ -198,10 +198,11 @@ def _check_file(value: Value) -> Path:
 
 def _limits(value: Value) -> Limits:
     entries = value.entries([each.name for each in dataclasses.fields(Limits)])
-    numbers: dict[str, Any] = {
-        key: entry.seconds() if key.endswith("_seconds") else entry.count(_LEAST.get(key, 1))
-        for key, entry in entries.items()
-    }
+    numbers: dict[str, Any] = {}
+    for key, entry in entries.items():
+        unit = key.rpartition("_")[2]
+        is_amount = unit in ("seconds", "megabytes")
+        numbers[key] = entry.amount(unit) if is_amount else entry.count(_LEAST.get(key, 1))
     return Limits(**numbers)
 
 

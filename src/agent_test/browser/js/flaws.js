@@ -58,6 +58,7 @@ const flawAt = (element, rule, more = {}) => ({
 });
 
 // Calls `each` with every text node that has more than space in it, in shadow roots too.
+// Tells whether the budget was enough.
 function eachText(root, each, budget = { left: 6000 }) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, (node) =>
     node.matches?.(`${NOT_THE_APP}, svg, textarea, [hidden]`) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT);
@@ -69,6 +70,7 @@ function eachText(root, each, budget = { left: 6000 }) {
       each(node, node.parentElement ?? node.parentNode.host);
     }
   }
+  return budget.left > 0;
 }
 
 function isOnShow(element) {

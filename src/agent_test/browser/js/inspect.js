@@ -25,7 +25,7 @@ function inspect({ clicked, layout, untouched }) {
   ];
   const flaws = finders.flatMap((find) => attempt(find));
   watchClick(null);
-  return JSON.stringify({ flaws, lines: attempt(() => titleLines(text)), traceback: attempt(() => tracebackIn(text), "") });
+  return JSON.stringify({ flaws, left_out: [...leftOut], lines: attempt(() => titleLines(text)), traceback: attempt(() => tracebackIn(text), "") });
 }
 
 const inspectCover = () => attempt(() => coverOf(...lastCover), null);

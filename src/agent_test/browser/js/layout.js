@@ -1,7 +1,9 @@
 // Finds text and controls that overlap, are cut off or lie out of reach, and a page that is too wide.
 
 const MOST_LINES = 2500;
+const MOST_FIELDS = 400;
 const MOST_MISFITS = 8;
+const TALL = 10;
 const MOVES = /carousel|slide|swiper|slick|marquee|ticker|splide|glide|embla|scroll|virtual|tabs|(^|[\s_-])(map|graph|canvas|track|fade|clamp|truncat\w*|ellipsis|collaps\w*|preview|excerpt|teaser|thumb\w*|progress|editor)($|[\s_-])/i;
 const SHOWS_THE_REST = /\b(more|expand|show|read|view|full|all|next|previous|mehr|plus|más|mais|weiter)\b|[…‹›«»<>←→]/i;
 const POPS_UP = `${DIALOG}, [role=menu], [role=listbox], [role=tooltip], [role=alert], [role=status], [popover], details, [class*=tooltip i], [class*=popover i], [class*=popper i], [class*=dropdown i], [class*=toast i], [class*=menu i]`;
@@ -26,12 +28,13 @@ function findMisfits(untouched) {
       if (seen && !isControl && lines.length < MOST_LINES) lines.push({ ...seen, element, text });
     }
   };
-  for (const element of [...document.querySelectorAll("button, input, select, textarea, [role=button]")].slice(0, 400)) {
+  const fields = [...document.querySelectorAll("button, input, select, textarea, [role=button]")];
+  for (const element of fields.slice(0, MOST_FIELDS)) {
     const box = element.getBoundingClientRect();
     if (box.width < 12 || box.height < 12 || !element.checkVisibility(VISIBLE) || element.closest(`${NOT_THE_APP}, [aria-hidden=true], [tabindex="-1"]:is(input, button)`)) continue;
     place(element, [box], nameOf(element, roleOf(element)) || attribute(element, "name"), true);
   }
-  eachText(document.body, (node, element) => {
+  const isWhole = eachText(document.body, (node, element) => {
     if (!/[\p{L}\p{N}]/u.test(node.data) || !element.checkVisibility(VISIBLE)) return;
     const style = styleOf(element);
     if (/^rgba\(.*, 0(\.[0-2]\d*)?\)$/.test(style.color) || /icon|symbol|awesome/i.test(style.fontFamily.split(",")[0]) || element.closest("[aria-hidden=true]")) return;
@@ -44,6 +47,9 @@ function findMisfits(untouched) {
   noteOverlaps(lines, styleOf, note);
   if (untouched && !veil) noteHidden(lines, styleOf, note);
   noteWidth(styleOf, note);
+  if (!isWhole || fields.length > MOST_FIELDS) leftOut.add(`layout was checked on its first ${MOST_LINES} texts and ${MOST_FIELDS} controls`);
+  if (flaws.size >= MOST_MISFITS) leftOut.add(`the search for layout faults ended at ${MOST_MISFITS} finds`);
+  if (document.documentElement.scrollHeight > TALL * innerHeight) leftOut.add(`it is over ${TALL} windows tall, and a screenshot shows one`);
   return [...flaws.values()];
 }
 

@@ -196,6 +196,7 @@ const readContents = (() => {
       }
     };
     if (document.body) visit(document.body, false, "");
+    if (visits > MOST_VISITS || lists.length > MOST_LISTS) leftOut.add(`lists were looked for in ${MOST_VISITS} elements, and at most ${MOST_LISTS} were judged`);
     const weight = (list) => (list.tabular ? 1000 : 0) + list.rows.length * (list.cells[0]?.length ?? 0);
     const lendsHeading = (list) => lists.some((other) => other !== list && list.element.contains(other.headings[0] ?? null) && !list.element.contains(other.element));
     const kept = new Set(lists.filter((list) => list.rows.length || !lendsHeading(list)).toSorted((a, b) => weight(b) - weight(a)).slice(0, MOST_LISTS));

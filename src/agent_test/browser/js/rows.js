@@ -2,6 +2,9 @@
 
 const ROWS_READ_WHOLE = 60; // beyond these, only a row with a new trait is looked into
 const FEW_VALUES = 6; // a column with no more values than this holds a status
+const LONG_LIST = `past a list's first ${ROWS_READ_WHOLE} rows, only its odd rows and its last were looked into`;
+
+const leftOut = new Set(); // in words: what this document has had too much of to read
 
 const isTabular = (element) =>
   (element.localName === "tr" || attribute(element, "role") === "row") &&
@@ -83,6 +86,7 @@ function rowsAmong(parent, children, shape, inRow) {
     const whole = index < ROWS_READ_WHOLE || index === rows.length - 1 || row.matches(NATIVE);
     if (!whole && !novel) {
       records.get(rows[0]).twins++;
+      leftOut.add(LONG_LIST);
       return void records.set(row, null);
     }
     const size = rows.length;

@@ -19,6 +19,7 @@ const OF_PROGRAMS = /\b(docs?|documentation|guides?|help|faq|reference|api|logs?
 const NOT_A_KEY = /\.(com|org|net|io|dev|app|co|ai|edu|gov|info|local|test|example|internal|[a-z]{1,2}|pdf|csv|tsv|json|ya?ml|toml|xml|html?|txt|log|png|jpe?g|gif|svg|webp|zip|tar|docx?|xlsx?|pptx?|[jt]sx|s?css|sql|ini|conf|cfg|env|lock|mp\d|exe|vue|java|php|sqlite|parquet)$/i;
 const OF_THE_INTERFACE = /(^|[.:_])(title|subtitle|label|labels|heading|header|buttons?|btn|placeholder|description|nav|menu|common|actions|tooltip|empty|hint|cta|tabs|columns|form|fields|intro|greeting|welcome|i18n)($|[._])|[a-z](Title|Label|Button|Heading|Placeholder|Description|Hint|Text|Message)$/;
 const MOST_LEAKS = 12;
+const MOST_TEXTS = 100000;
 
 function isShownAsCode(element) {
   if (/mono|courier|consol|menlo/i.test(getComputedStyle(element).fontFamily.split(",")[0])) return true;
@@ -89,7 +90,10 @@ function findLeaks(whole, controls) {
   };
   const shadowed = controls.some((control) => /\S [a-z]/.test(control.css.replaceAll(" > ", ">")));
   const suspect = MAY_LEAK.test(whole) || /UNDEFINED|\bNAN\b|OBJECT|INVALID DATE|Undefined/.test(whole);
-  if (document.body && (suspect || shadowed || !whole.trim())) eachText(document.body, (node, element) => read(node.data, element));
+  if (document.body && (suspect || shadowed || !whole.trim())) {
+    const isWhole = eachText(document.body, (node, element) => read(node.data, element), { left: MOST_TEXTS });
+    if (!isWhole || flaws.length >= MOST_LEAKS) leftOut.add(`the search for program text ended at ${MOST_LEAKS} finds or ${MOST_TEXTS} texts`);
+  }
   for (const { entry, ref, gesture } of controls) {
     if (gesture !== "fill" || entry.type === "textarea") continue;
     if (/undefined|NaN|\[object|Invalid Date/.test(entry.value)) read(entry.value, elements.get(ref), entry.value);
