@@ -8,6 +8,8 @@ from agent_test.cli.commands import _print_summary
 from agent_test.core.escaping import markdown
 from agent_test.core.scope import Scope
 from agent_test.core.settings import Limits
+from agent_test.discover.source.reading import read_source
+from agent_test.discover.source.tree import SourceTree
 from tests.site_kit import Reply, Run, as_json, page
 
 pytestmark = pytest.mark.slow
@@ -110,3 +112,9 @@ async def test_a_giant_page_says_what_was_left_out_and_its_last_rows_are_read(se
         "/: only its first 6 frames",
         "/: only 10 options",
     )
+
+
+def test_a_huge_source_file_is_named(tmp_path):
+    (tmp_path / "requirements.txt").write_text("flask")
+    (tmp_path / "app.py").write_text("import flask\n" + "# generated\n" * 200_000)
+    assert "app.py: it has over 2,000,000 bytes" in str(read_source(SourceTree(tmp_path)).gaps)

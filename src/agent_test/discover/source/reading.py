@@ -39,7 +39,7 @@ def read_source(tree: SourceTree) -> Reading:
     def untraced(file: str) -> str | None:
         return next(filter(None, (reading.untraced(file) for reading in readings)), None)
 
-    gaps = dict.fromkeys(gap for reading in readings for gap in reading.gaps)
+    gaps = dict.fromkeys([*(gap for reading in readings for gap in reading.gaps), *tree.gaps])
     return Reading(
         sorted(routes.values(), key=lambda r: (r.app, r.path)), list(gaps), imports, untraced
     )

@@ -23,6 +23,7 @@ class SourceTree:
             raise BadInput(f"--source: {root} is not a folder. Give the folder of the app's code.")
         # Sorted, from the root, with forward slashes on every system.
         self.files: tuple[str, ...] = tuple(sorted(_walk(self.root)))
+        self.gaps: list[str] = []
         self._known = frozenset(self.files)
         self.cached_text = cache(self.text)
 
@@ -43,7 +44,10 @@ class SourceTree:
         """Empty if the file is unreadable or huge."""
         path = self.root / file
         try:
-            if file not in self._known or not path.is_file() or path.stat().st_size > _MOST_BYTES:
+            if file not in self._known or not path.is_file():
+                return b""
+            if path.stat().st_size > _MOST_BYTES:
+                self.gaps.append(f"{file}: it has over {_MOST_BYTES:,} bytes, and was not read")
                 return b""
             return path.read_bytes()
         except OSError:
