@@ -4,7 +4,7 @@ const ROWS_READ_WHOLE = 60; // beyond these, only a row with a new trait is look
 const FEW_VALUES = 6; // a column with no more values than this holds a status
 const LONG_LIST = `past a list's first ${ROWS_READ_WHOLE} rows, only its odd rows and its last were looked into`;
 
-const leftOut = new Set(); // in words: what this document has had too much of to read
+const leftOut = new Set(); // in words: what there was too much of to read, since the last scan began
 
 const isTabular = (element) =>
   (element.localName === "tr" || attribute(element, "role") === "row") &&

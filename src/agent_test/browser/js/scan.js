@@ -219,6 +219,7 @@ function inferPanels(controls) {
 
 function scanControls() {
   elements = new Map();
+  leftOut.clear();
   const found = { controls: [], layers: [], omitted: 0 };
   const veil = findVeil();
   const hovers = hoverTriggers(document);
