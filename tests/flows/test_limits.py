@@ -81,13 +81,25 @@ async def test_the_limits_of_the_config(serve, sweep, capsys):
     )
 
 
-async def test_the_limits_of_time(serve, sweep, capsys):
-    site = serve({"/": page("<button>Tides</button><a href=/berths>Berths</a>"), "*": page("Hi")})
+async def test_the_limits_of_time_of_sitemaps_and_of_errors(serve, sweep, capsys, monkeypatch):
+    monkeypatch.setattr("agent_test.discover.sitemap._MOST_FILES", 1)
+    monkeypatch.setattr("agent_test.discover.sitemap._MOST_ADDRESSES", 1)
+    site = serve(
+        {
+            "/": page("<button>Tides</button><a href=/berths>Berths</a>"),
+            "/berths": page("Hi", "for (let i = 0; i < 60; i++) console.error('The tide is late')"),
+            "/robots.txt": "Sitemap: /first.xml",
+            "/first.xml": "<urlset><loc>/</loc><loc>/berths</loc></urlset>",
+        }
+    )
     limits = Limits(**PATIENCE | {"route_seconds": 0.001, "crawl_seconds": 0.000001})
     run = await sweep(site, limits=limits, scope=Scope(categories=("General",)))
     assert_named(
         hits(run, capsys),
         ": the crawl stopped after",
+        ": only 1 sitemap files",
+        ": only 1 addresses",
+        "/berths: only 50 errors",
         "/: the route's time ran out, with 2 controls left",
     )
 
