@@ -9,6 +9,7 @@ import typer
 from markdown_it import MarkdownIt
 
 from agent_test.cli.main import app
+from agent_test.store.targets import load_project
 from tests.docs import cli_reference
 
 ROOT = Path(__file__).parents[2]
@@ -77,6 +78,24 @@ def test_example_commands_use_only_commands_and_flags_that_exist():
                 wrong.append(f"{page.relative_to(ROOT)}: agent-test {words}")
     assert not wrong
     assert tried > 50
+
+
+def test_example_configs_and_targets_load(tmp_path):
+    (tmp_path / "checks").mkdir()
+    (tmp_path / "checks/shop.py").touch()
+    examples = [
+        block.content
+        for page in PAGES
+        for block in blocks(page)
+        if block.info == "yaml" and not re.search(r"(?m)^(steps:|- |jobs:)", block.content)
+    ]
+    for text in examples:
+        is_target = text.startswith("name:")
+        name = "a.target.yaml" if is_target else "testagent.config.yaml"
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        assert len(load_project(tmp_path).targets) == is_target
+        (tmp_path / name).unlink()
+    assert len(examples) > 5
 
 
 def test_the_readme_leads_to_every_page():
