@@ -58,6 +58,12 @@ def said(scenario):
     return [step.describe() for step in scenario.executor_steps()]
 
 
+def test_a_pasted_selector_means_what_it_shows(read):
+    step = "{action: click, selector: \"nav\xa0a[title='1\xa0kg']\", wait_for: main\xa0h1}"
+    steps = read(f"steps: [{step}]").executor_steps()
+    assert [each.locator.selector for each in steps] == ["nav a[title='1\xa0kg']", "main h1"]
+
+
 def test_the_long_form_is_read_however_it_was_saved(read):
     scenario = read(LONG)
     assert said(scenario) == [

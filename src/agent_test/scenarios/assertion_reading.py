@@ -10,7 +10,7 @@ from agent_test.core.expectations import COUNT, IMPACTS, STATES
 from agent_test.core.steps import Locator, expect
 from agent_test.scenarios.model import Part, Token, TokenCheck, VisualCheck
 from agent_test.scenarios.token_files import read_tokens
-from agent_test.scenarios.values import Keys, as_typed, filled, keys_of, share
+from agent_test.scenarios.values import Keys, as_typed, filled, keys_of, selector, share
 from agent_test.store.yaml_values import Value
 
 ASSERTION_KEYS = (
@@ -145,7 +145,7 @@ def _visual(value: Value, locator: Locator | None) -> VisualCheck:
         locator,
         name=filled(keys["name"]).removesuffix(".png") if "name" in keys else "",
         max_diff=_max_diff(keys["max_diff"]) if "max_diff" in keys else 0.0,
-        masks=keys["mask"].each(filled) if "mask" in keys else (),
+        masks=keys["mask"].each(selector) if "mask" in keys else (),
         full_page="full_page" in keys and keys["full_page"].switch(),
     )
 

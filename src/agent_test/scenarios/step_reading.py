@@ -10,7 +10,7 @@ from agent_test.core.steps import Action, Locator, Step, navigate
 from agent_test.scenarios.assertion_reading import ASSERTION_KEYS, read_assertions
 from agent_test.scenarios.model import Part, ScenarioStep, VisualCheck
 from agent_test.scenarios.target_reading import TARGET_KEYS, read_target
-from agent_test.scenarios.values import Keys, as_typed, duration, filled, keys_of
+from agent_test.scenarios.values import Keys, as_typed, duration, filled, keys_of, selector
 from agent_test.store.yaml_values import Value
 
 COMMON_KEYS = ("name", "action", "description", "wait_for", "screenshot", "timeout")
@@ -85,7 +85,7 @@ def _read_step(value: Value) -> ScenarioStep:
     parts = _parts(action, keys, value)
     name = filled(keys["name"]) if "name" in keys else _name_for(action, parts)
     if "wait_for" in keys:
-        awaited = Step(action="wait", locator=Locator(selector=filled(keys["wait_for"])))
+        awaited = Step(action="wait", locator=Locator(selector=selector(keys["wait_for"])))
         # What is asserted, or shown to a model, is the page once it has come.
         parts = [awaited, *parts] if action == "assert" else [*parts, awaited]
     screenshot = keys["screenshot"].switch() if "screenshot" in keys else action == "screenshot"

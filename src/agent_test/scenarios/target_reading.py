@@ -3,7 +3,7 @@
 from typing import Any
 
 from agent_test.core.steps import Locator
-from agent_test.scenarios.values import Keys, as_typed, filled, keys_of
+from agent_test.scenarios.values import Keys, as_typed, filled, keys_of, selector
 from agent_test.store.yaml_values import Value
 
 _WAYS = ("selector", "label", "text", "role")  # a target has one of these, or only a test id
@@ -57,6 +57,8 @@ def _field(key: str, value: Value) -> str | int:
         return value.count() - 1
     if key == "role":
         return value.choice(ROLES)
+    if key in ("selector", "css"):
+        return selector(value)
     if key == "label":
         return filled(value).rstrip(" :*") or filled(value)
     return as_typed(value).strip() if key == "name" else filled(value)

@@ -40,6 +40,11 @@ def filled(value: Value) -> str:
     return text
 
 
+def selector(value: Value) -> str:
+    """Pasted from a web page, it may hold no-break spaces, which CSS takes as letters."""
+    return re.sub(r"""("[^"]*"|'[^']*')|\xa0""", lambda found: found[1] or " ", filled(value))
+
+
 def duration(value: Value) -> float:
     """In seconds."""
     text = as_typed(value).strip().lower()
