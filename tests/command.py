@@ -15,9 +15,18 @@ class Command:
         self.folder = folder
         self.started = []
 
-    def start(self, *words, **variables):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.started:
+            process.kill()
+            process.wait()
+            process.stdout.close()
+
+    def start(self, *words, program=("-m", "agent_test"), **variables):
         process = subprocess.Popen(
-            [sys.executable, "-m", "agent_test", *words],
+            [sys.executable, *program, *words],
             cwd=self.folder,
             env=os.environ | variables,
             stdin=subprocess.DEVNULL,

@@ -5,9 +5,5 @@ from tests.command import Command
 
 @pytest.fixture
 def command(tmp_path):
-    command = Command(tmp_path)
-    yield command
-    for process in command.started:
-        process.kill()
-        process.wait()
-        process.stdout.close()
+    with Command(tmp_path) as command:
+        yield command

@@ -2,9 +2,10 @@
 
 import asyncio
 import contextlib
+import os
+import re
 from collections.abc import AsyncIterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
@@ -13,6 +14,7 @@ from agent_test.browser.contexts import Context, find_device, new_context
 from agent_test.browser.desktop import DesktopApp
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
+from agent_test.browser.scratch import as_temporary_folder, require_room, scratch_folder
 from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.browser.wire import Wire
@@ -42,6 +44,7 @@ class Launcher:
         self.app = program if isinstance(program, DesktopApp) else None
         self.device = find_device(device, playwright.devices) if device else {}
         self.wire = wire
+        self.lost = asyncio.Event()  # set when a browser ends that was not closed
         self._playwright = playwright
         self._executable = program if isinstance(program, Path) else None
         self._sink = sink
@@ -63,6 +66,7 @@ class Launcher:
                 executable_path=self._executable,
                 headless=not self._headed,
                 handle_sigint=False,
+                env=dict(os.environ),  # not the driver's, whose TMPDIR is too long for a socket
                 args=[
                     *self.wire.launch_arguments(self._sink),
                     "--disable-quic",
@@ -71,6 +75,7 @@ class Launcher:
                 ],
             )
         except Error as error:
+            require_room()
             fix = (
                 "A window needs a screen; on a machine without one, sign in elsewhere and pass "
                 "--storage-state, or leave out --headed."
@@ -79,8 +84,12 @@ class Launcher:
             )
             reason = error.message.splitlines()[0]
             raise Blocked(f"{self._executable} did not start ({reason}). {fix}") from None
+        browser.on("disconnected", self.note_loss)
         await firewall.guard(await browser.new_browser_cdp_session())
         return browser
+
+    def note_loss(self, _: Browser) -> None:
+        self.lost.set()
 
 
 class GuardedBrowser:
@@ -94,6 +103,7 @@ class GuardedBrowser:
         self._driver = driver
         self.firewall = firewall
         self.limits = limits
+        self.lost = launcher.lost
         self._launcher = launcher
         self._habits = Habits()
         self._process: Browser | None = None
@@ -125,6 +135,7 @@ class GuardedBrowser:
             await self._driver.detach()
         await asyncio.gather(*(each.close() for each in self._apps))
         if self._process:
+            self._process.remove_listener("disconnected", self._launcher.note_loss)
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._process.close(), _CLOSE_SECONDS)
 
@@ -154,12 +165,20 @@ async def open_launcher(
     device: str | None = None,
 ) -> AsyncIterator[Launcher]:
     sink = await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0)
-    async with sink, async_playwright() as playwright, contextlib.AsyncExitStack() as stack:
+    async with sink, contextlib.AsyncExitStack() as stack:
+        scratch = stack.enter_context(scratch_folder())
+        with as_temporary_folder(scratch):
+            playwright = await stack.enter_async_context(async_playwright())
         port = sink.sockets[0].getsockname()[1]
         program: Path | DesktopApp
         if isinstance(executable, Desktop):
-            profiles = TemporaryDirectory(prefix="agent-test-", ignore_cleanup_errors=True)
-            program = DesktopApp(playwright, executable, port, Path(stack.enter_context(profiles)))
+            program = DesktopApp(playwright, executable, port, scratch)
         else:
             program = executable
-        yield Launcher(playwright, program, port, headed, Wire(network or Network()), device)
+        try:
+            yield Launcher(playwright, program, port, headed, Wire(network or Network()), device)
+        except Error as error:
+            require_room()
+            if not re.search("has been closed|crashed", error.message):
+                raise
+            raise Blocked("The browser, or Playwright's driver of it, has died.") from error

@@ -18,6 +18,7 @@ from agent_test.core.urls import address_of
 from agent_test.explore.gestures import Steps
 from agent_test.explore.left_out import left_out_of
 from agent_test.explore.site import Site
+from agent_test.store.files import write_bytes
 
 _MOST_CONSOLE_ERRORS = 30
 _MOST_LEADS = 20
@@ -53,7 +54,7 @@ class Album:
             self._taken[stem + suffix] += 1
             name = f"{stem}-{self._taken[stem + suffix]}"
         self._taken[name + suffix] += 1
-        (self._folder / f"{name}{suffix}.png").write_bytes(picture)
+        write_bytes(self._folder / f"{name}{suffix}.png", picture, durable=False)
         return f"{name}{suffix}.png"
 
     def path_of(self, name: str | None) -> str | None:

@@ -53,7 +53,12 @@ async def make_trials(walk: Walk, tab: Tab) -> None:
     with walk.making_trials():
         try:
             while walk.trials and time.monotonic() < walk.deadline:
-                await prober.run(walk.trials.pop(0))
+                trial = walk.trials.pop(0)
+                try:
+                    await prober.run(trial)
+                except Interrupted:
+                    prober = _Prober(walk, tab, walk.home.url)
+                    await prober.run(trial)
         except Interrupted:
             walk.limits.append(_LOST)
 

@@ -13,7 +13,7 @@ from agent_test.explore.gestures import Steps
 from agent_test.explore.position import ways_to
 from agent_test.explore.proving import proof_of
 from agent_test.explore.retake import A_MOMENT, Take, photograph, retake
-from agent_test.explore.site import Site
+from agent_test.explore.site import Interrupted, Site
 
 _OF_A_REQUEST = ("http-4xx", "http-5xx")
 _MOST_PARAMETERS = 6
@@ -99,7 +99,11 @@ async def _with_fewest_parameters(finding: Finding, tab: Tab, site: Site) -> Fin
     parts = urlsplit(finding.url)
 
     async def failure(query: list[str]) -> Symptom | None:
-        seen = await tab.perform(navigate(parts._replace(query="&".join(query)).geturl()))
+        load = navigate(parts._replace(query="&".join(query)).geturl())
+        try:
+            await site.vet(tab, seen := await tab.perform(load))
+        except Interrupted:
+            seen = await tab.perform(load)
         symptoms = examine(Scene(seen, site.folder.pattern, site.limits))
         return next((s for s in symptoms if s.kind == finding.kind and s.title[0] == "/"), None)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import urljoin
 
 from agent_test.browser.guarded import GuardedBrowser, Launcher
+from agent_test.browser.scratch import require_room
 from agent_test.browser.sign_in import BY_HAND, SignIn
 from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
@@ -30,6 +31,7 @@ from agent_test.flows.access_signs import (
     signs_of_outage,
     why_down,
 )
+from agent_test.flows.mishaps import Mishaps
 from agent_test.flows.obstacles import explain_outage, why_challenged
 
 _RESTART_SECONDS = 10  # how long an app that went away is given to come back
@@ -71,6 +73,7 @@ class Access:
         self._served: set[str] = set()  # the start page's requests for data, when all was well
         self._usual: set[str] = set()  # signs of trouble that the start page shows when signed in
         self._harmless: set[str] = set()  # signs of trouble that proved to be the app's way
+        self._mishaps = Mishaps()
         self._checking = asyncio.Lock()
         self._failure: Blocked | None = None
 
@@ -134,7 +137,8 @@ class Access:
         await tab.open(self.storage)
 
     async def vet(self, tab: Tab, seen: Observation) -> None:
-        """If `seen` shows a lost sign-in or an absent app, mends that and raises Interrupted."""
+        """If `seen` shows a lost sign-in, an absent app or a crash, mends that and interrupts."""
+        self._mishaps.forget_what_works(seen)
         outages = signs_of_outage(seen)
         expiries = signs_of_expiry(seen) - self._harmless if self._signed_in else set()
         if not outages and not expiries:
@@ -142,11 +146,17 @@ class Access:
         async with self._checking:
             if self._failure:
                 raise self._failure
+            began = time.monotonic()
             try:
+                require_room()
                 mended = tab.started_from is not self.storage or await self._mend()
             except Blocked as failure:
                 self._failure = failure
                 raise
+            if mended:  # no route pays for the wait with its own time
+                self._launcher.wire.pace.held += time.monotonic() - began
+            # The app may have come back before it was asked, or while another tab waited for it.
+            mended = mended or self._mishaps.may_have_hit(seen)
         if not mended and not expiries:
             return
         # If the shared sign-in is good, either this tab lost its own or the sign meant nothing.
@@ -185,6 +195,8 @@ class Access:
                 raise outage
             await asyncio.sleep(1)
             home = await self._visit_home()
+        if was_down:
+            self._emit(Notice("The app was away, and is back."))
         if not self._signed_in or not await self._has_expired(home):
             return was_down
         self._emit(Notice("The sign-in has expired."))
@@ -219,6 +231,9 @@ class Access:
     async def _visit_home(self, url: str | None = None) -> Observation:
         async with self._browser.tab(self.storage) as tab:
             seen = await tab.perform(navigate(url or self.url), picture=True)
+            if seen.died == "crashed":
+                require_room()
+                seen = await tab.perform(seen.step, picture=True)
             if not seen.after.url.startswith("http") or seen.after.controls:
                 return seen
             later = await tab.perform(Step(action="wait", value="0.5"))  # for a late redirect

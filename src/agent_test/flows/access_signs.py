@@ -8,7 +8,10 @@ from agent_test.core.patterns import fold_ids, route_path
 from agent_test.core.rpc.errors import ASKS_FOR_TEXT
 
 _GATEWAY = (429, 502, 503, 504)  # a 429 gets here only once the back-off has given up
-_NO_SERVER = ("ERR_CONNECTION", "ERR_EMPTY_RESPONSE", "ERR_ADDRESS", "ERR_NAME", "ERR_SOCKET")
+_NO_SERVER = re.compile(
+    "ERR_(CONNECTION|EMPTY_RESPONSE|ADDRESS|NAME|SOCKET|TUNNEL|PROXY|INTERNET|NETWORK_CHANGED"
+    "|CONTENT_LENGTH_MISMATCH|INCOMPLETE_CHUNKED|INSUFFICIENT_RESOURCES)"
+)
 _EXPIRED = (401, 419, 440)
 # Some frameworks answer 403 to a stranger, as they do to a user who lacks a permission.
 _ABOUT_SIGN_IN = re.compile(r"authenticat|credentials|expired|(log|sign)(ged|ed)?.?in", re.I)
@@ -40,11 +43,11 @@ def served_data(seen: Observation) -> set[str]:
 def lost_back_end(seen: Observation, served: set[str]) -> Exchange | None:
     """A request that finds no server, if all of those in `served` now fare the same."""
     again = [each for each in _data(seen) if request_key(each) in served]
-    return again[0] if again and all(map(_found_no_server, again)) else None
+    return again[0] if again and all(map(found_no_server, again)) else None
 
 
 def signs_of_outage(seen: Observation) -> bool:
-    lost = any(each.own and _found_no_server(each) for each in seen.exchanges)
+    lost = seen.died == "crashed" or any(e.own and found_no_server(e) for e in seen.exchanges)
     return lost or (why_down(seen) is not None and seen.documents[-1].seconds > 1)
 
 
@@ -74,9 +77,8 @@ def _data(seen: Observation) -> list[Exchange]:
     return [each for each in seen.exchanges if each.own and each.resource == "data"]
 
 
-def _found_no_server(exchange: Exchange) -> bool:
-    failure = exchange.failure or ""
-    return exchange.status in _GATEWAY or any(name in failure for name in _NO_SERVER)
+def found_no_server(exchange: Exchange) -> bool:
+    return exchange.status in _GATEWAY or bool(_NO_SERVER.search(exchange.failure or ""))
 
 
 def _takes_for_a_stranger(exchange: Exchange) -> bool:

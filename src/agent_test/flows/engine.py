@@ -2,12 +2,22 @@
 
 import asyncio
 import contextlib
+import itertools
 import math
 import os
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterator, Sequence
+from collections.abc import (
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Coroutine,
+    Hashable,
+    Iterator,
+    Sequence,
+)
 from dataclasses import replace
 from functools import partial
+from typing import Any, TypeVar
 
 import psutil
 
@@ -45,11 +55,14 @@ from agent_test.explore.leads import Lead, leads_on
 from agent_test.explore.shortcut import learn_shortcut
 from agent_test.explore.site import Site
 from agent_test.flows.access import Access, Pass
+from agent_test.flows.outlasting import outlasting
 from agent_test.flows.sweep import Sweep
 from agent_test.flows.writer import Writer, open_writer
 from agent_test.flows.writing import WriteStage
 from agent_test.store.folder import OutputFolder
 from agent_test.store.ledger import FileLedger
+
+T = TypeVar("T")
 
 _CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by itself
 _SHARD_CRAWL_SECONDS = 1800.0
@@ -141,8 +154,7 @@ class Engine:
         return self._browser.tab(self._access.storage)
 
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
-        with _one_error(self._site.masker):
-            return await (self._from_list(listed) if listed else self._crawl(scout))
+        return await self._stage(lambda: self._from_list(listed) if listed else self._crawl(scout))
 
     async def discover_from(self, checkpoints: Sequence[Checkpoint]) -> Discovery:
         """Their routes, which have `ways`, among those that are in sight without them."""
@@ -168,13 +180,29 @@ class Engine:
         if self.delegate:
             with _one_error(self._site.masker):
                 await self.delegate(ledger)
+        return await self._stage(partial(self._sweep, ledger))
+
+    async def _stage(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        lost, site = self._browser.lost, self._site
+
+        async def attempt() -> T:
+            if next(attempts) or not all(tab.is_open for tab in self._tabs):
+                await asyncio.gather(*(tab.close() for tab in self._tabs))
+                self._tabs.clear()
+                site.confirmed.clear()  # the proofs of the routes in flight are gone
+            return await work()
+
+        attempts = itertools.count()
+        with _one_error(site.masker):
+            return await outlasting(lost, attempt, site.emit)
+
+    async def _sweep(self, ledger: Ledger) -> bool:
         site = self._site
         site.folder = Folder(ledger.known().routes)
         site.tried_once = dict(self._tried_before)
         site.widgets.clear()
-        with _one_error(site.masker):
-            sweep = Sweep(site, ledger, self._began, self._settings.max_minutes, self._home.picture)
-            return await sweep.run(await self._workers(), is_part=self._settings.is_part)
+        sweep = Sweep(site, ledger, self._began, self._settings.max_minutes, self._home.picture)
+        return await sweep.run(await self._workers(), is_part=self._settings.is_part)
 
     def sessions(
         self, idle_seconds: float = IDLE_SECONDS
@@ -298,7 +326,7 @@ async def open_engine(
         access = Access(settings, launcher, browser, masker, emit)
         access.ask_for_pass = ask_for_pass
         with _one_error(masker):
-            home = await access.enter()
+            home = await outlasting(launcher.lost, access.enter, emit)
         base = base_path(access.url, home.after)
         if base != "/" and not settings.follows_steps:
             emit(Notice(f"Staying under {base}."))

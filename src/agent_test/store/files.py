@@ -1,6 +1,7 @@
 """Writing a file whole or not at all, and the time stamps that go into files."""
 
 import contextlib
+import errno
 import json
 import os
 import time
@@ -11,6 +12,8 @@ from pathlib import Path
 from agent_test.core.errors import Blocked
 
 _REPLACE_ATTEMPTS = 10
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+DRAFTS = ".*.tmp"
 
 
 def now() -> str:
@@ -33,7 +36,12 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Blocked(f"Cannot write {path}: {error.strerror or error}.") from error
+        fix = " Free some space, then run again." if is_out_of_room(error) else ""
+        raise Blocked(f"Cannot write {path}: {error.strerror or error}.{fix}") from error
+
+
+def is_out_of_room(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in _NO_ROOM
 
 
 def write_json(path: Path, value: object) -> None:
@@ -44,7 +52,8 @@ def write_text(path: Path, text: str) -> None:
     write_bytes(path, text.encode("utf-8", errors="replace"))
 
 
-def write_bytes(path: Path, data: bytes) -> None:
+def write_bytes(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Without `durable` it does not wait for the disk, so a power cut may still spoil the file."""
     # The folder's lock admits one writer, so a fixed name is safe, and a draft left by a killed
     # run is taken over by the next.
     draft = path.with_name(f".{path.name.lstrip('.')}.tmp")
@@ -53,7 +62,8 @@ def write_bytes(path: Path, data: bytes) -> None:
             with draft.open("wb") as file:
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    os.fsync(file.fileno())
             _replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agent_test.core.errors import BadInput
-from agent_test.store.files import unused_name, write_text, writing
+from agent_test.store.files import DRAFTS, is_out_of_room, unused_name, write_text, writing
 
 REPORTS = "monkey-test-reports"
 SCREENSHOTS = "monkey-test-screenshots"
@@ -64,14 +64,25 @@ class OutputFolder:
                 "folder with --out."
             ) from None
         except OSError as error:
+            if is_out_of_room(error):
+                with writing(self.reports):
+                    raise
             raise BadInput(
                 f"Cannot write in {self.root}: {error.strerror}. Choose another folder with --out."
             ) from error
         try:
             make_ignored_folder(self.reports)
+            self._remove_drafts()
             yield
         finally:
             lock.release()
+
+    def _remove_drafts(self) -> None:
+        """Those that a killed run has left. Any in the root, the next write takes over."""
+        for folder in (self.reports, self.tests, *self.screenshots.glob("*")):
+            with writing(folder):
+                for draft in folder.glob(DRAFTS):
+                    draft.unlink(missing_ok=True)
 
     def archive(self, route_map: Path) -> Path:
         """Moves the run aside. The route map is only copied, as it holds the user's edits."""

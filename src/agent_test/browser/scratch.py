@@ -1,0 +1,69 @@
+"""The temporary folder of a run's browsers. What a killed run has left, the next one removes."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+
+from agent_test.core.errors import Blocked
+
+_PREFIX = "agent-test-browser-"
+_LOCK, _IN_USE = "lock", "locked"
+_LEAST_FREE_BYTES = 30 * 2**20
+_NO_ROOM = "Free some space there, or set TMPDIR (TEMP on Windows) to another folder."
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    require_room()
+    with contextlib.ExitStack() as stack:
+        try:
+            _remove_abandoned(Path(tempfile.gettempdir()))
+            folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            stack.enter_context(filelock.FileLock(folder / _LOCK, thread_local=False))
+            (folder / _IN_USE).touch()
+        except OSError as error:
+            raise Blocked(f"Cannot make a temporary folder: {error}. {_NO_ROOM}") from error
+        yield folder
+
+
+@contextlib.contextmanager
+def as_temporary_folder(folder: Path) -> Iterator[None]:
+    """For processes that start meanwhile. Playwright has no option for where profiles go."""
+    name = "TEMP" if os.name == "nt" else "TMPDIR"
+    usual = os.environ.get(name)
+    os.environ[name] = str(folder)
+    try:
+        yield
+    finally:
+        del os.environ[name]
+        os.environ.update({} if usual is None else {name: usual})
+
+
+def require_room() -> None:
+    """Chromium keeps its shared memory there, and without room its pages crash."""
+    try:
+        folder = tempfile.gettempdir()
+    except OSError as error:
+        raise Blocked(f"{error.strerror}. {_NO_ROOM}") from error
+    if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
+        raise Blocked(f"The disk of {folder} is too full for the browser. {_NO_ROOM}")
+
+
+def _remove_abandoned(parent: Path) -> None:
+    """The system frees a run's lock however the run ends."""
+    for folder in parent.glob(f"{_PREFIX}*"):
+        with contextlib.suppress(OSError):  # filelock's Timeout is one
+            if not folder.is_symlink() and _is_ours(folder) and (folder / _IN_USE).exists():
+                with filelock.FileLock(folder / _LOCK, timeout=0):
+                    pass
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_ours(folder: Path) -> bool:
+    return not hasattr(os, "getuid") or folder.stat().st_uid == os.getuid()
