@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import pyotp
 
@@ -24,15 +24,16 @@ def form(fields: str, button: str = "Sign in", action: str = "/login") -> str:
     return f"<form method=post action={action}>{fields}<button>{button}</button></form>"
 
 
-def _navigation(sign_out: str) -> str:
-    links = " ".join(f"<a href={path}>{path[1:].title() or 'Home'}</a>" for path in PAGES)
+def _navigation(pages: Sequence[str], sign_out: str) -> str:
+    links = " ".join(f"<a href={path}>{path[1:].title() or 'Home'}</a>" for path in pages)
     return f"<nav>{links} {sign_out}</nav>"
 
 
 class ServerApp:
     """Has a session cookie. Tests change its ways through `site.routes` and these attributes."""
 
-    def __init__(self, serve: Serve) -> None:
+    def __init__(self, serve: Serve, pages: Sequence[str] = PAGES) -> None:
+        self.pages = pages
         self.sessions: set[str] = set()
         self.passwords: list[str] = []  # every one that was tried
         self.code_form: str | None = None  # asked after the password
@@ -40,7 +41,7 @@ class ServerApp:
         self.to_stranger: Callable[[Call], Answer] = lambda _: redirect("/login")
         self.site = serve(
             {
-                **{path: self.private(self.content(path)) for path in PAGES},
+                **{path: self.private(self.content(path)) for path in pages},
                 "GET /login": page(form(USER_FIELD + PASSWORD_FIELD), title="Welcome back"),
                 "POST /login": self.check_password,
                 "GET /verify": lambda _: page(self.code_form or "", title="One more step"),
@@ -50,7 +51,7 @@ class ServerApp:
         )
 
     def content(self, path: str, body: str = "", script: str = "") -> str:
-        menu = _navigation("<a href=/logout>Sign out</a>")
+        menu = _navigation(self.pages, "<a href=/logout>Sign out</a>")
         return page(f"{menu}<p>The list of {path}.</p>{body}", script)
 
     def private(self, answer: Answer) -> Callable[[Call], Answer]:
@@ -135,7 +136,13 @@ class TokenApp:
     """Its API is on another port. A refresh token that is used twice ends the sign-in."""
 
     def __init__(
-        self, serve: Serve, keeper: str = "localStorage", steps: int = 1, *, cookie: bool = False
+        self,
+        serve: Serve,
+        keeper: str = "localStorage",
+        steps: int = 1,
+        *,
+        cookie: bool = False,
+        pages: Sequence[str] = PAGES,
     ) -> None:
         self.passwords: list[str] = []
         self.access: dict[str, int] = {}  # how many more requests each token is good for
@@ -147,13 +154,13 @@ class TokenApp:
         self._lock = threading.Lock()
         self.api = serve({"*": self._serve_api})
         self.site = self.api if cookie else serve({})
-        menu = _navigation('<button onclick=\'put("a", "")\'>Log out</button>')
+        menu = _navigation(pages, '<button onclick=\'put("a", "")\'>Log out</button>')
         constants = (
             f"const API = '{self.api.url}', STEPS = {steps}, MENU = `{menu}`,"
             f"USER_FIELD = `{USER_FIELD}`, PASSWORD_FIELD = `{PASSWORD_FIELD}`;"
         )
         shell = page("<div id=view></div>", constants + _KEEPERS[keeper] + _SCRIPT)
-        self.site.routes |= dict.fromkeys(PAGES, shell)
+        self.site.routes |= dict.fromkeys(pages, shell)
 
     def expire(self) -> None:
         self.access.clear()

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from agent_test.core.scope import Scope
 from agent_test.core.settings import Credentials
 from agent_test.demo import FAULTS, USERNAME, DemoApp
 from agent_test.flows.options import EngineOptions
@@ -17,11 +18,13 @@ from tests.site_kit import PATIENT, run_on
 MARKER = "marker-Quince-90417"
 
 
-async def swept(app, out):
+async def swept(app, out, scope=None):
     # On a loaded machine the longest route must still be walked to its end.
     limits = replace(PATIENT, route_seconds=800)
     credentials = Credentials(USERNAME, MARKER)
-    return await run_on(app.url, out, limits=limits, credentials=credentials, workers=4)
+    return await run_on(
+        app.url, out, limits=limits, credentials=credentials, workers=4, scope=scope
+    )
 
 
 async def assert_proved(run, faulty, sound):
@@ -53,6 +56,7 @@ async def test_every_fault_is_found_and_proved_and_nothing_is_changed_or_leaked(
         assert (app.sign_outs, app.sign_ins) == (0, 1)
         await assert_proved(run, app, sound)
     assert run.found == sorted((fault.kind, fault.route) for fault in FAULTS)
+    assert run.findings_json["unconfirmed"] == []
     for fault in FAULTS:
         [found] = [f for f in run.findings if (f["kind"], f["route"]) == (fault.kind, fault.route)]
         assert re.search(fault.pattern, f"{found['url']} {found['title']} {found['detail']}")
@@ -63,9 +67,12 @@ async def test_every_fault_is_found_and_proved_and_nothing_is_changed_or_leaked(
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(900)
-async def test_without_its_faults_there_is_no_finding(tmp_path):
+async def test_the_pages_that_its_faults_hide_have_no_finding(tmp_path):
+    """The sweep above shows that for the other pages, as it finds the faults and nothing else."""
+    hiding = ("blank-page", "error-screen", "redirect-loop")
+    hidden = tuple(fault.route for fault in FAULTS if fault.kind in hiding)
     with DemoApp(faults=False, password=MARKER) as app:
-        run = await swept(app, tmp_path / "out")
+        run = await swept(app, tmp_path / "out", Scope(routes=hidden))
+    assert run.statuses == dict.fromkeys(hidden, "pass")
     assert (run.findings, run.findings_json["unconfirmed"]) == ([], [])
     assert (run.exit_code, app.writes) == (0, 0)

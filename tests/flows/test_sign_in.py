@@ -23,7 +23,8 @@ from tests.gated_app import (
 from tests.site_kit import PATIENT, Reply, as_json, page, redirect
 
 slow = pytest.mark.slow
-ALL_PASS = dict.fromkeys(PAGES, "pass")
+FEW = PAGES[:2]
+UP_TO_CREWS = PAGES[:3]  # a sign-in expires at /crews, which no sign-in leads to
 WRONG = replace(CREDENTIALS, password="not-the-password")
 BOTH_FIELDS = USER_FIELD + PASSWORD_FIELD
 
@@ -35,20 +36,20 @@ async def routes_of(url, credentials=CREDENTIALS, **more):
         return {route.path for route in (await engine.discover(scout=False)).routes}
 
 
-def assert_untroubled(run):
-    assert (run.summary.reason, run.statuses) == (None, ALL_PASS)
+def assert_untroubled(run, pages=UP_TO_CREWS):
+    assert (run.summary.reason, run.statuses) == (None, dict.fromkeys(pages, "pass"))
     assert (run.findings, run.findings_json["unconfirmed"], run.exit_code) == ([], [], 0)
 
 
 async def test_a_wrong_password_is_tried_once_and_the_next_run_carries_on(serve, sweep):
-    app = ServerApp(serve)
+    app = ServerApp(serve, FEW)
 
     run = await sweep(app.site, credentials=WRONG)
     assert (run.exit_code, app.passwords) == (3, [WRONG.password])
     assert "Wrong password" in run.summary.reason
 
     run = await sweep(app.site, credentials=CREDENTIALS)
-    assert_untroubled(run)
+    assert_untroubled(run, FEW)
     assert app.site.writes == ["POST /login", "POST /login"]
     assert not app.site.got("/logout")
     [session] = app.sessions
@@ -59,7 +60,7 @@ async def test_a_wrong_password_is_tried_once_and_the_next_run_carries_on(serve,
 @slow
 @pytest.mark.parametrize("refusal", ["bare 401", "in a dialog", "single page"])
 async def test_a_refusal_is_recognised_in_any_shape(serve, refusal):
-    app = TokenApp(serve) if refusal == "single page" else ServerApp(serve)
+    app = TokenApp(serve) if refusal == "single page" else ServerApp(serve, FEW)
     if refusal == "bare 401":
         app.site.routes["POST /login"] = lambda call: app.check_password(call) and Reply("No", 401)
     elif refusal == "in a dialog":
@@ -76,7 +77,7 @@ async def test_a_refusal_is_recognised_in_any_shape(serve, refusal):
 
 async def test_without_credentials_the_run_says_how_to_give_them(serve):
     with pytest.raises(Blocked, match="Set AGENT_TEST_USERNAME"):
-        await routes_of(ServerApp(serve).site.url, None)
+        await routes_of(ServerApp(serve, FEW).site.url, None)
 
 
 SIGN_UP = form(
@@ -85,11 +86,13 @@ SIGN_UP = form(
     "Create account",
     "/register",
 )
+BANNER = (
+    "<div style='position:fixed;inset:0;background:#fff8'>We use cookies."
+    "<button onclick='this.parentNode.remove()'>Reject all</button></div>"
+)
+IN_GERMAN = form("<input name=user placeholder=Kennung><input name=pw type=password>", "Anmelden")
 FORMS = {
-    "beside a sign-up": SIGN_UP + form(BOTH_FIELDS),
-    "under a banner": form(BOTH_FIELDS)
-    + "<div style='position:fixed;inset:0;background:#fff8'>We use cookies."
-    "<button onclick='this.parentNode.remove()'>Reject all</button></div>",
+    "beside a sign-up, under a banner": SIGN_UP + form(BOTH_FIELDS) + BANNER,
     "among other buttons": form(
         f"{BOTH_FIELDS}<button formaction=/peek>Show</button>"
         "<button formaction=/register>Create account</button>"
@@ -97,35 +100,32 @@ FORMS = {
         "Continue",
     ),
     "without a button": f"<form method=post>{BOTH_FIELDS}<input type=submit hidden></form>",
-    "in German": form(
-        "<input name=user placeholder=Kennung><input name=pw type=password>", "Anmelden"
-    ),
     "in a frame": "<iframe src=/box title=Form height=200 width=600></iframe>",
-    "drawn late": "<p id=p class=spinner>Loading</p><script>let n = 0; setInterval(() => {"
-    f"if (++n == 8) p.outerHTML = `{form(BOTH_FIELDS)}` }}, 200)</script>",
+    "in German, drawn late": "<p id=p class=spinner>Loading</p><script>let n = 0;"
+    f"setInterval(() => {{ if (++n == 8) p.outerHTML = `{IN_GERMAN}` }}, 200)</script>",
 }
 
 
 @slow
 @pytest.mark.parametrize("layout", FORMS)
 async def test_the_form_is_found_in_any_layout(serve, layout):
-    app = ServerApp(serve)
+    app = ServerApp(serve, FEW)
     app.site.routes["GET /login"] = page(FORMS[layout])
     app.site.routes["/box"] = form(BOTH_FIELDS, action="/login target=_top")
 
-    assert await routes_of(app.site.url) == set(PAGES)
+    assert await routes_of(app.site.url) == set(FEW)
     assert app.site.writes == ["POST /login"]
 
 
 @slow
 async def test_a_server_rendered_form_in_two_steps(serve):
-    app = ServerApp(serve)
+    app = ServerApp(serve, FEW)
     app.site.routes["GET /login"] = page(form(USER_FIELD, "Next", "/who"))
     app.site.routes["POST /who"] = lambda call: page(
         form(f"<input type=hidden name=user value={call.data['user']}>{PASSWORD_FIELD}")
     )
 
-    assert await routes_of(app.site.url) == set(PAGES)
+    assert await routes_of(app.site.url) == set(FEW)
     assert app.site.writes == ["POST /who", "POST /login"]
 
 
@@ -145,10 +145,10 @@ CODE_FORMS = {
     [each if each == "six boxes" else pytest.param(each, marks=slow) for each in CODE_FORMS],
 )
 async def test_a_one_time_code_is_entered(serve, boxes):
-    app = ServerApp(serve)
+    app = ServerApp(serve, FEW)
     app.code_form = CODE_FORMS[boxes]
 
-    assert await routes_of(app.site.url) == set(PAGES)
+    assert await routes_of(app.site.url) == set(FEW)
     assert app.site.writes == ["POST /login", "POST /verify"]
 
 
@@ -158,7 +158,7 @@ async def test_a_one_time_code_is_entered(serve, boxes):
     [(None, "Set AGENT_TEST_TOTP_SECRET", 0), ("A" * 32, "code was not accepted", 1)],
 )
 async def test_a_missing_or_wrong_totp_secret_is_named(serve, secret, complaint, tries):
-    app = ServerApp(serve)
+    app = ServerApp(serve, FEW)
     app.code_form = CODE_FORMS["one box"]
 
     with pytest.raises(Blocked, match=complaint):
@@ -166,8 +166,8 @@ async def test_a_missing_or_wrong_totp_secret_is_named(serve, secret, complaint,
     assert len(app.site.got("POST /verify")) == tries
 
 
-def behind_a_public_page(serve, way_in="<a href=/login>Log in</a>"):
-    app = ServerApp(serve)
+def behind_a_public_page(serve, way_in="<a href=/login>Log in</a>", pages=FEW):
+    app = ServerApp(serve, pages)
     inside = app.content("/")
     app.landing = "/boats"
     app.site.routes["/"] = lambda call: inside if app.knows(call) else page(f"<p>Hello{way_in}")
@@ -179,7 +179,7 @@ def behind_a_public_page(serve, way_in="<a href=/login>Log in</a>"):
     "way_in", ["<a href=/login>Log in</a>", "<a href=/login target=_blank>Members</a>", ""]
 )
 async def test_a_form_behind_a_public_page_is_found(serve, way_in):
-    assert await routes_of(behind_a_public_page(serve, way_in).site.url) == set(PAGES)
+    assert await routes_of(behind_a_public_page(serve, way_in).site.url) == set(FEW)
 
 
 @slow
@@ -187,28 +187,28 @@ async def test_login_url_names_a_form_that_nothing_leads_to(serve):
     app = behind_a_public_page(serve, "")
     app.site.routes["/side-door"] = app.site.routes.pop("GET /login")
 
-    assert await routes_of(app.site.url, login_url=f"{app.site.url}/side-door") == set(PAGES)
+    assert await routes_of(app.site.url, login_url=f"{app.site.url}/side-door") == set(FEW)
 
 
 @slow
 @pytest.mark.parametrize("start", ["/login", "/front"])
 async def test_the_start_url_may_always_show_the_form(serve, start):
-    app = ServerApp(serve)
+    app = ServerApp(serve, FEW)
     app.site.routes["/front"] = app.site.routes["GET /login"]
 
-    assert await routes_of(app.site.url + start) == set(PAGES)
+    assert await routes_of(app.site.url + start) == set(FEW)
     assert app.passwords == [PASSWORD]
 
 
 @slow
 @pytest.mark.parametrize("start", ["/", "/login"])
 async def test_a_storage_state_stands_in_for_credentials_while_it_lasts(serve, tmp_path, start):
-    app = ServerApp(serve)
+    app = ServerApp(serve, FEW)
     cookie = {"name": "sid", "value": app.new_session(), "url": app.site.url}
     saved = tmp_path / "state.json"
     saved.write_text(json.dumps({"cookies": [cookie], "origins": []}))
 
-    assert await routes_of(app.site.url + start, None, storage_state=saved) == set(PAGES)
+    assert await routes_of(app.site.url + start, None, storage_state=saved) == set(FEW)
     app.sessions.clear()
     with pytest.raises(Blocked, match="no longer good"):
         await routes_of(app.site.url + start, None, storage_state=saved)
@@ -217,9 +217,9 @@ async def test_a_storage_state_stands_in_for_credentials_while_it_lasts(serve, t
 
 @slow
 async def test_the_app_is_where_the_start_url_redirects_if_that_host_may_be_tested(serve):
-    app = ServerApp(serve)
+    app = ServerApp(serve, FEW)
     old = serve({"*": redirect(app.site.url)})
-    assert await routes_of(old.url) == set(PAGES)
+    assert await routes_of(old.url) == set(FEW)
 
     def refuse(url):
         raise BadInput(f"Not {url}")
@@ -229,7 +229,7 @@ async def test_the_app_is_where_the_start_url_redirects_if_that_host_may_be_test
 
 
 def with_a_provider(serve, *, consent=False):
-    app = ServerApp(serve)
+    app = ServerApp(serve, UP_TO_CREWS)
     back = f"<form method=post action={app.site.url}/callback><input type=hidden name=code value=7>"
     after = page(form("", "Allow", "/consent")) if consent else page(back, "forms[0].submit()")
     provider = serve(
@@ -253,26 +253,26 @@ async def test_a_sign_in_at_a_provider_that_wants_consent_is_left_to_the_user(se
 
 
 async def test_what_the_landing_page_writes_is_stopped_and_its_fields_are_left_alone(serve):
-    app = ServerApp(serve)
+    app = ServerApp(serve, FEW)
     writes = f"""for (const path of ['/api/visits', '/api/sessions', '/api/auth/activity'])
       fetch(path, {{method: 'POST', body: JSON.stringify({{by: '{USER}'}})}})"""
     voucher = form("<input name=code aria-label='Voucher code'>", "Apply", "/vouchers")
     app.site.routes["/"] = app.private(app.content("/", voucher, writes))
 
-    assert await routes_of(app.site.url) == set(PAGES)
+    assert await routes_of(app.site.url) == set(FEW)
     assert app.site.writes == ["POST /login"]
 
 
 @slow
 @pytest.mark.parametrize("path", ["/account", "/settings/sso"])
 async def test_a_settings_page_with_a_password_field_is_no_wall(serve, sweep, path):
-    app = ServerApp(serve)
+    app = ServerApp(serve, FEW)
     app.site.routes["/"] = app.private(app.content("/", f"<a href={path}>Settings</a>"))
     app.site.routes[path] = app.private(page(form(BOTH_FIELDS, "Save", path), title="Settings"))
 
     run = await sweep(app.site, credentials=CREDENTIALS)
 
-    assert run.statuses == ALL_PASS | {path: "pass"}
+    assert run.statuses == dict.fromkeys((*FEW, path), "pass")
     assert app.site.writes == ["POST /login"]
 
 
@@ -281,13 +281,13 @@ async def test_a_settings_page_with_a_password_field_is_no_wall(serve, sweep, pa
 )
 @slow
 async def test_a_single_page_app_keeps_its_token_and_owns_its_api(serve, sweep, keeper, steps):
-    app = TokenApp(serve, keeper, steps)
+    app = TokenApp(serve, keeper, steps, pages=FEW)
     app.extra = "<button onclick=\"api('/data/broken')\">Show totals</button>"
 
     run = await sweep(app.site, credentials=CREDENTIALS)
 
     assert [finding["title"] for finding in run.findings] == ["GET /data/broken returned 500"]
-    assert set(run.statuses) == set(PAGES)
+    assert set(run.statuses) == set(FEW)
     assert app.api.writes == ["POST /sessions"]
 
 
@@ -311,7 +311,7 @@ async def test_parallel_workers_never_use_a_refresh_token_twice(
     renewals = len(app.api.got("POST /auth/refresh"))
     assert renewals > 3 if replies == "old" else renewals == 1
     assert (app.reused, app.passwords) == (0, [PASSWORD])
-    assert_untroubled(run)
+    assert_untroubled(run, PAGES)
 
 
 def expiring(site, path, expire):
@@ -330,7 +330,7 @@ def expiring(site, path, expire):
     "shape", ["redirect", *(pytest.param(s, marks=slow) for s in ("public start", "403"))]
 )
 async def test_an_expired_session_is_renewed_once(serve, sweep, shape):
-    app = behind_a_public_page(serve) if shape == "public start" else ServerApp(serve)
+    app = (behind_a_public_page if shape == "public start" else ServerApp)(serve, pages=UP_TO_CREWS)
     if shape == "403":
         app.to_stranger = lambda _: Reply(page("<a href=/login>Log in</a>"), 403)
     expiring(app.site, "/crews", app.sessions.clear)
@@ -341,7 +341,7 @@ async def test_an_expired_session_is_renewed_once(serve, sweep, shape):
 
 @slow
 async def test_an_expiry_that_shows_only_as_401_is_renewed(serve, sweep):
-    app = TokenApp(serve)
+    app = TokenApp(serve, pages=UP_TO_CREWS)
     expiring(app.site, "/crews", app.expire)
 
     assert_untroubled(await sweep(app.site, credentials=CREDENTIALS))
@@ -350,7 +350,7 @@ async def test_an_expiry_that_shows_only_as_401_is_renewed(serve, sweep):
 
 @slow
 async def test_an_expiry_that_shows_only_inside_a_200_reply_is_renewed(serve, sweep):
-    app = TokenApp(serve)
+    app = TokenApp(serve, pages=UP_TO_CREWS)
     ask = "api('/graphql?query={me}').then((reply) => reply.json())"
     app.extra = f'<img src=data:, alt="" onerror="{ask}">'
     stranger = {"errors": [{"message": "Who is it?", "extensions": {"code": "UNAUTHENTICATED"}}]}

@@ -29,7 +29,7 @@ def signed_in(monkeypatch):
 
 
 @contextlib.contextmanager
-def node_app(name, *, faulty, **more):
+def node_app(name, *, faulty=True, **more):
     env = {"FAULTY": str(int(faulty)), "PASSWORD": SECRET, **more}
     with npm_app(APPS / "apis") as folder, started(f"node {name}/server.js", folder, env) as server:
         yield server
@@ -58,26 +58,23 @@ IN_THE_API = [
 ]
 
 
-@pytest.mark.parametrize("faulty", [False, True])
-async def test_an_api_on_another_origin(signed_in, tmp_path, faulty):
-    with node_app("separate", faulty=faulty) as server:
+async def test_an_api_on_another_origin(signed_in, tmp_path):
+    """Its sound calls and its proper refusals, of each protocol, are no findings."""
+    with node_app("separate") as server:
         run = await run_on(server.url, tmp_path, workers=3)
         tally = server.get("/tally")
 
-    assert titles(run) == (IN_THE_API if faulty else [])
-    assert run.statuses == dict.fromkeys(
-        ("/", "/cargo", "/weather"), "partial" if faulty else "pass"
-    )
+    assert titles(run) == IN_THE_API
+    assert run.statuses == dict.fromkeys(("/", "/cargo", "/weather"), "partial")
     assert (tally["writes"], tally["reuses"], tally["signIns"]) == ([], 0, 1)
     assert min(tally["refreshes"], tally["byHashAlone"], tally["subscriptions"]) > 0
     assert set(rules_of(run)) == {"GetBell", "cargo.seal", "weather.raiseFlag"}
-    if faulty:
-        [logged] = [each for each in run.findings if each["kind"] == "console-error"]
-        assert "the tide gauge feed has no column height" in logged["detail"]
+    [logged] = [each for each in run.findings if each["kind"] == "console-error"]
+    assert "the tide gauge feed has no column height" in logged["detail"]
 
 
 async def test_socket_io_is_untested_without_rules_and_the_report_gives_them(tmp_path):
-    with node_app("socket-io", faulty=True) as server:
+    with node_app("socket-io") as server:
         run = await run_on(server.url, tmp_path)
         assert server.get("/tally")["writes"] == []
 
@@ -88,16 +85,14 @@ async def test_socket_io_is_untested_without_rules_and_the_report_gives_them(tmp
         assert f'{{path: "/socket.io/", socket_event: "{event}"}}' in run.report
 
 
-@pytest.mark.parametrize("faulty", [False, True])
-async def test_socket_io_is_covered_with_rules(tmp_path, faulty):
-    reads = AllowRule(path="/socket.io/", socket_event="rooms,crew,topic,secrets")
-    with node_app("socket-io", faulty=faulty) as server:
+async def test_socket_io_is_covered_with_rules(tmp_path):
+    reads = AllowRule(path="/socket.io/", socket_event="rooms,crew,motto,topic,secrets")
+    with node_app("socket-io") as server:
         run = await run_on(server.url, tmp_path, config=allowing(reads))
         assert server.get("/tally")["writes"] == []
 
-    planted = [("request-failed", "topic failed: topics.at is not a function")]
-    assert titles(run) == (planted if faulty else [])
-    assert run.statuses == {"/": "partial" if faulty else "pass", "/crew": "pass"}
+    assert titles(run) == [("request-failed", "topic failed: topics.at is not a function")]
+    assert run.statuses == {"/": "partial", "/crew": "pass"}
     assert set(rules_of(run)) == {"seen", "wave"}
 
 
@@ -136,17 +131,17 @@ def streamlit_python() -> Path:
 
 
 @contextlib.contextmanager
-def streamlit_app(writes, *, faulty):
+def streamlit_app(writes):
     options = """--server.port={port} --server.address=127.0.0.1 --server.headless=true
         --server.fileWatcherType=none --browser.gatherUsageStats=false"""
     command = [streamlit_python(), "-m", "streamlit", "run", "depot.py", *options.split()]
-    env = {"FAULTY": str(int(faulty)), "WRITES": str(writes)}
+    env = {"WRITES": str(writes)}
     with started(command, APPS / "streamlit", env) as server:
         yield server
 
 
 async def test_streamlit_loads_without_rules_and_the_report_names_each_button(tmp_path):
-    with streamlit_app(tmp_path / "writes", faulty=False) as server:
+    with streamlit_app(tmp_path / "writes") as server:
         run = await run_on(server.url, tmp_path / "out")
 
     assert (run.findings, run.statuses) == ([], {"/": "pass"})
@@ -157,15 +152,12 @@ async def test_streamlit_loads_without_rules_and_the_report_names_each_button(tm
     assert any(re.fullmatch("button:[0-9a-f]{8}", name) for name in rules)
 
 
-@pytest.mark.parametrize("faulty", [False, True])
-async def test_streamlit_is_covered_with_rules_and_its_other_buttons_stay_stopped(tmp_path, faulty):
+async def test_streamlit_is_covered_with_rules_and_its_other_buttons_stay_stopped(tmp_path):
     reads = AllowRule(path="/_stcore/stream", socket_event="rerun,button:count")
-    with streamlit_app(tmp_path / "writes", faulty=faulty) as server:
+    with streamlit_app(tmp_path / "writes") as server:
         run = await run_on(server.url, tmp_path / "out", config=allowing(reads))
 
-    assert titles(run) == (
-        [("request-failed", "script failed: KeyError: 'Canvas'")] if faulty else []
-    )
+    assert titles(run) == [("request-failed", "script failed: KeyError: 'Canvas'")]
     assert not (tmp_path / "writes").exists()
     outcomes = {label: node.outcome for label, node in run.nodes().items()}
     assert (outcomes["Show prices"], outcomes["Count the shelves"]) == ("exercised", "exercised")

@@ -1,4 +1,7 @@
-"""Whole runs on real dev servers, started cold, with the output inside the app's own folder."""
+"""Whole runs on real dev servers, started cold, with the output inside the app's own folder.
+
+Each app has its faults beside sound controls of the same kinds, so one run shows both.
+"""
 
 import contextlib
 import re
@@ -23,24 +26,19 @@ COMMANDS = {"next": "next dev --hostname 127.0.0.1", "vite-react": VITE, "vite-v
 
 
 @contextlib.contextmanager
-def dev_server(app: str, *, faulty: bool) -> Iterator[Server]:
-    flag = str(int(faulty))
-    env = {"NEXT_PUBLIC_FAULTY": flag, "VITE_FAULTY": flag, "NEXT_TELEMETRY_DISABLED": "1"}
+def dev_server(app: str) -> Iterator[Server]:
+    env = {"NEXT_TELEMETRY_DISABLED": "1"}
     with npm_app(APPS / app) as folder, started(COMMANDS[app], folder, env) as server:
         yield server
 
 
-def bugs(run: Run) -> list[dict]:
-    return [each for each in run.findings if each["kind"] != "accessibility"]
-
-
 def assert_finds(run: Run, *planted: tuple[str, str, str]) -> None:
     """Each fault is its kind, its severity, and words of its title or detail."""
-    found = [(f["kind"], f["severity"], f"{f['title']}\n{f['detail']}") for f in bugs(run)]
+    found = [(f["kind"], f["severity"], f"{f['title']}\n{f['detail']}") for f in run.findings]
     for kind, severity, words in planted:
         matches = [each for each in found if each[:2] == (kind, severity) and words in each[2]]
         assert len(matches) == 1, f"{words}\n{run.report}"
-    assert len(found) == len(planted), found
+    assert (len(found), run.findings_json["unconfirmed"]) == (len(planted), []), found
 
 
 def place(app: str, file: str, code: str) -> str:
@@ -65,29 +63,13 @@ async def assert_edits_wait_for_a_load(visit, server: Server, path: str, file: s
     source.write_text(code.replace("const ", "const const ", 1), encoding="utf-8")
     await tab.perform(Step(action="wait", value="2"))
     seen = await tab.perform(navigate(server.url + path))
-    (broken,) = [each for each in examine(Scene(seen, route_path, PATIENT)) if not each.lead]
+    symptoms = examine(Scene(seen, route_path, PATIENT))
+    (broken,) = [each for each in symptoms if not each.lead and each.severity != "minor"]
     assert re.search(rf"{file}:\d+", broken.detail), broken.detail
 
 
-async def test_a_sound_next_app(visit):
-    with dev_server("next", faulty=False) as server:
-        run = await run_on(server.url, server.folder)
-
-        assert bugs(run) == run.findings_json["unconfirmed"] == []
-        assert run.statuses == {
-            **dict.fromkeys(("/", "/orders/:id", "/reports"), "pass"),
-            "/stock": "untested",
-        }
-        assert "Save" in stopped(run, "/")
-        assert "Mark as paid" in stopped(run, "/orders/:id")
-        assert run.routes["/stock"].stopped[0].rule.action_id in run.report
-        assert server.get("/api/writes") == []
-
-        await assert_edits_wait_for_a_load(visit, server, "/reports", "app/reports/page.js")
-
-
-async def test_a_faulty_next_app():
-    with dev_server("next", faulty=True) as server:
+async def test_a_next_app(visit):
+    with dev_server("next") as server:
         run = await run_on(server.url, server.folder)
 
         key_warning = ("console-error", "minor", 'unique "key" prop')
@@ -97,9 +79,14 @@ async def test_a_faulty_next_app():
             ("js-error", "major", place("next", "app/order-table.js", "throw")),
             ("http-5xx", "major", place("next", "app/reports/page.js", "throw")),
         )
+        assert set(run.statuses) == {"/", "/orders/:id", "/reports", "/stock"}
+        assert [route for route, its in run.statuses.items() if its == "untested"] == ["/stock"]
+        assert "Save" in stopped(run, "/")
+        assert "Mark as paid" in stopped(run, "/orders/:id")
 
         rule = run.routes["/stock"].stopped[0].rule
         assert re.fullmatch("[0-9a-f]{40,}", rule.action_id)
+        assert rule.action_id in run.report
         config = Config(limits=PATIENT, allow=[rule])
         scope = Scope(routes=("/stock",))
         allowed = await run_on(server.url, server.folder / "again", config=config, scope=scope)
@@ -108,40 +95,30 @@ async def test_a_faulty_next_app():
         assert_finds(allowed, key_warning, ("js-error", "major", behind_the_action))
         assert server.get("/api/writes") == []
 
+        await assert_edits_wait_for_a_load(visit, server, "/reports", "app/reports/page.js")
+
 
 @pytest.mark.parametrize(
-    ("app", "write", "deep", "file"),
+    ("app", "warning", "write", "deep", "file", "code"),
     [
-        ("vite-react", "Yes", "Ounces", "src/pages/Parts.jsx"),
-        ("vite-vue", "OK", "Shackle 3", "src/Parts.vue"),
+        ("vite-react", 'unique "key" prop', "Yes", "Kilos", "src/pages/Parts.jsx", ".imperial"),
+        ("vite-vue", 'check failed for prop "days"', "OK", "Shackle 3", "src/Parts.vue", "throw"),
     ],
+    ids=["react", "vue"],
 )
-async def test_a_sound_vite_app(visit, app, write, deep, file):
-    with dev_server(app, faulty=False) as server:
+async def test_a_vite_app(visit, app, warning, write, deep, file, code):
+    with dev_server(app) as server:
         run = await run_on(server.url, server.folder)
 
-        assert bugs(run) == run.findings_json["unconfirmed"] == []
-        assert run.statuses == {"/": "pass", "/parts": "pass"}
+        assert_finds(
+            run,
+            ("console-error", "minor", warning),
+            ("http-5xx", "major", "The tax table is locked"),
+            ("js-error", "major", place(app, file, code)),
+        )
+        assert run.statuses == {"/": "partial", "/parts": "partial"}
         assert write in stopped(run, "/")
         assert run.nodes("/")["Paid"].outcome == run.nodes("/parts")[deep].outcome == "exercised"
         assert server.get("/api/writes") == []
 
         await assert_edits_wait_for_a_load(visit, server, "/parts", file)
-
-
-@pytest.mark.parametrize(
-    ("app", "warning", "file", "code"),
-    [
-        ("vite-react", 'unique "key" prop', "src/pages/Parts.jsx", "units.imperial"),
-        ("vite-vue", 'type check failed for prop "days"', "src/Parts.vue", "throw"),
-    ],
-)
-async def test_a_faulty_vite_app(app, warning, file, code):
-    with dev_server(app, faulty=True) as server:
-        assert_finds(
-            await run_on(server.url, server.folder),
-            ("console-error", "minor", warning),
-            ("http-5xx", "major", "The totals table is locked"),
-            ("js-error", "major", place(app, file, code)),
-        )
-        assert server.get("/api/writes") == []

@@ -55,13 +55,17 @@ async def test_faults_of_writes_are_found(serve, sweep, scripted):
 
 
 @pytest.mark.slow
-async def test_a_finished_run_goes_on_to_its_writes_and_they_can_be_replayed(serve, tmp_path):
-    shop = Chandlery(serve, "twice", "crash")
+async def test_a_finished_run_goes_on_to_its_writes_and_they_can_be_proved(serve, tmp_path):
+    shop = Chandlery(serve, "twice", "crash", "field")
     await run_on(shop.site.url, tmp_path)
     assert shop.site.writes == []
 
     run = await run_on(shop.site.url, tmp_path, safe_to_mutate=True, yes=False)
-    assert titles(run) == ["/parts/:id/reject returned 500", "creates more than one record"]
+    assert titles(run) == [
+        "/parts/:id/reject returned 500",
+        "creates more than one record",
+        'does not save "Maker"',
+    ]
     assert "## Writes" in run.report
     count = len(shop.site.writes)
     await run_on(shop.site.url, tmp_path, safe_to_mutate=True, yes=False)
@@ -72,11 +76,24 @@ async def test_a_finished_run_goes_on_to_its_writes_and_they_can_be_replayed(ser
         request = ReplayRequest(finding["id"], tmp_path, Config(), options)
         return (await replay(request, lambda _: None)).state
 
+    tests = run.out / "monkey-test-reports/tests"
+    for each in [*tests.glob("test_accessibility*"), *tests.glob("test_http*")]:
+        each.unlink()
+    replayed = [each for each in run.findings if "Maker" not in each["title"]]
+
+    async def outcomes(**variables):
+        found, said = await asyncio.to_thread(run_generated, tests, **variables)
+        assert "Cannot tell" not in said, said
+        return list(found.values())
+
     with pytest.raises(BadInput, match="--safe-to-mutate"):
         await state_of(run.findings[0], consent=False)
-    assert [await state_of(each) for each in run.findings] == ["present", "present"]
+    assert (await outcomes(), len(shop.site.writes)) == (["SKIPPED"] * 2, count)
+    assert await outcomes(AGENT_TEST_SAFE_TO_MUTATE="1") == ["FAILED"] * 2
+    assert [await state_of(each) for each in replayed] == ["present", "present"]
     shop.faults.clear()
-    assert [await state_of(each) for each in run.findings] == ["fixed", "fixed"]
+    assert await outcomes(AGENT_TEST_SAFE_TO_MUTATE="1") == ["PASSED"] * 2
+    assert [await state_of(each) for each in replayed] == ["fixed", "fixed"]
 
 
 @pytest.mark.slow
@@ -84,26 +101,6 @@ async def test_a_record_that_is_never_stored_is_found(serve, sweep):
     assert titles(await sweep(Chandlery(serve, "lost").site, safe_to_mutate=True)) == [
         "does not save"
     ]
-
-
-@pytest.mark.slow
-async def test_the_generated_tests_write_only_on_request_and_tell_a_fix(serve, sweep):
-    shop = Chandlery(serve, "twice", "field")
-    run = await sweep(shop.site, safe_to_mutate=True)
-    tests = run.out / "monkey-test-reports/tests"
-    for each in tests.glob("test_accessibility*"):
-        each.unlink()
-
-    async def outcomes(**variables):
-        found, said = await asyncio.to_thread(run_generated, tests, **variables)
-        assert "Cannot tell" not in said, said
-        return list(found.values())
-
-    count = len(shop.site.writes)
-    assert (await outcomes(), len(shop.site.writes)) == (["SKIPPED"] * 2, count)
-    assert await outcomes(AGENT_TEST_SAFE_TO_MUTATE="1") == ["FAILED"] * 2
-    shop.faults.clear()
-    assert await outcomes(AGENT_TEST_SAFE_TO_MUTATE="1") == ["PASSED"] * 2
 
 
 async def test_a_tester_may_write_but_not_pay_and_each_write_is_logged(serve, tmp_path):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import streamlit as st
 
-FAULTY = os.environ.get("FAULTY") == "1"
 STOCK = {"Rope": 40, "Tar": 12, "Canvas": 7}
 
 
@@ -18,7 +17,7 @@ st.title("Depot")
 st.write("What the depot holds today, and what it would cost to fill the shelves again. " * 3)
 st.text(", ".join(f"{name}: {count}" for name, count in STOCK.items()))
 if st.checkbox("Show prices"):
-    prices = {"Rope": 3, "Tar": 9} | ({} if FAULTY else {"Canvas": 20})
+    prices = {"Rope": 3, "Tar": 9}
     st.text(", ".join(f"{name} costs {prices[name]}" for name in STOCK))
 if st.button("Count the shelves", key="count"):
     st.text(f"{sum(STOCK.values())} things in all")

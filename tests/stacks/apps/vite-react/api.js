@@ -9,7 +9,7 @@ function answer(request) {
   if (request.method !== "GET") return [200, writes.push(`${request.method} ${request.url}`)];
   if (request.url === "/writes") return [200, writes];
   if (request.url === "/orders") return [200, orders];
-  if (process.env.VITE_FAULTY === "1") return [500, { message: "The totals table is locked" }];
+  if (request.url === "/taxes") return [500, { message: "The tax table is locked" }];
   return [200, { total: 245 }];
 }
 

@@ -5,7 +5,7 @@ import { createHTTPHandler } from "@trpc/server/adapters/standalone";
 import { buildSchema, graphql, GraphQLError } from "graphql";
 import { useServer } from "graphql-ws/use/ws";
 import { WebSocketServer } from "ws";
-import { appOrigin, bodyOf, faulty, json, otherOrigin, serveFrontEnd, tally } from "../host.js";
+import { appOrigin, bodyOf, json, otherOrigin, serveFrontEnd, tally } from "../host.js";
 
 const LIFE_SECONDS = 4;
 const accessTokens = new Map();
@@ -37,9 +37,8 @@ function admits(header = "") {
 }
 
 const write = (name) => tally.writes.push(name) > 0;
-function planted(message, otherwise) {
-  if (faulty) throw new Error(message);
-  return otherwise;
+function planted(message) {
+  throw new Error(message);
 }
 function refuse(message, code) {
   throw new GraphQLError(message, { extensions: { code } });
@@ -51,7 +50,7 @@ const schema = buildSchema(`
   type Subscription { arrivals: String, tides: String }`);
 const rootValue = {
   ships: () => ["Alma", "Borealis", "Cormorant"],
-  tonnage: () => planted("Cannot read properties of undefined (reading 'gross')", 5400),
+  tonnage: () => planted("Cannot read properties of undefined (reading 'gross')"),
   payroll: () => refuse("Only the harbour master may see this", "FORBIDDEN"),
   berth: ({ code }) => (/^B\d$/.test(code) ? "Alma" : refuse("A code is like B1", "BAD_USER_INPUT")),
   pilot: () => refuse("Pilot not found", "NOT_FOUND"),
@@ -63,7 +62,7 @@ const subscription = {
     yield { arrivals: "Alma has arrived" };
   },
   async *tides() {
-    yield { tides: () => planted("the tide gauge feed has no column height", "High water at noon") };
+    yield { tides: () => planted("the tide gauge feed has no column height") };
   },
 };
 
@@ -95,8 +94,8 @@ const trpc = createHTTPHandler({
   router: t.router({
     cargo: {
       list: procedure.query(() => ["Timber", "Salt", "Wool"]),
-      value: procedure.query(() => planted("rates.convert is not a function", "12,000 crowns")),
-      weight: procedure.query(() => planted("the scales service sent no unit", "80 tons")),
+      value: procedure.query(() => planted("rates.convert is not a function")),
+      weight: procedure.query(() => planted("the scales service sent no unit")),
       customs: procedure.query(() => {
         throw new TRPCError({ code: "FORBIDDEN" });
       }),
@@ -107,7 +106,7 @@ const trpc = createHTTPHandler({
 
 const methods = {
   "weather.get": () => "Fair, with a light wind",
-  "weather.getForecast": () => planted("forecast model is out of range", "Rain tomorrow"),
+  "weather.getForecast": () => planted("forecast model is out of range"),
   "weather.raiseFlag": () => write("weather.raiseFlag"),
 };
 function answerRpc({ id, method }) {

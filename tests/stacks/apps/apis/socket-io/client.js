@@ -16,6 +16,7 @@ if (location.pathname === "/crew") {
     "Rooms",
     list(rooms),
     about,
+    asking("Motto", async () => (await socket.emitWithAck("motto")).data),
     asking("Topic", async () => (await socket.emitWithAck("topic")).data ?? "Anything goes."),
     asking("Secrets", async () => (await socket.emitWithAck("secrets")).data ?? "For officers only."),
     asking("Wave", async () => (socket.emit("wave"), "You waved.")),

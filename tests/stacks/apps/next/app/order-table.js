@@ -3,14 +3,13 @@
 import * as Select from "@radix-ui/react-select";
 import Link from "next/link";
 import { useState } from "react";
-import { faulty } from "../lib/data";
 
 export default function OrderTable({ orders }) {
   const [status, setStatus] = useState("All");
   const shown = orders.filter((order) => status === "All" || order.status === status);
 
   function choose(value) {
-    if (faulty && value === "Paid") throw new Error("The ledger of payments is missing");
+    if (value === "Overdue") throw new Error("The ledger of payments is missing");
     setStatus(value);
   }
 
@@ -21,7 +20,7 @@ export default function OrderTable({ orders }) {
         <Select.Portal>
           <Select.Content position="popper" className="border bg-white">
             <Select.Viewport>
-              {["All", "Open", "Paid"].map((each) => (
+              {["All", "Paid", "Overdue"].map((each) => (
                 <Select.Item key={each} value={each} className="px-4 py-1">
                   <Select.ItemText>{each}</Select.ItemText>
                 </Select.Item>

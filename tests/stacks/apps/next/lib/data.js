@@ -1,4 +1,3 @@
-export const faulty = process.env.NEXT_PUBLIC_FAULTY === "1";
 export const writes = (globalThis.writes ??= []);
 export const orders = [
   { id: 1, customer: "Ada Marsh", status: "Open", total: 120 },

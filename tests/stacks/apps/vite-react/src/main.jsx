@@ -3,8 +3,6 @@ import { createRoot } from "react-dom/client";
 import { createBrowserRouter, Link, Outlet, RouterProvider } from "react-router";
 import "./index.css";
 
-const faulty = import.meta.env.VITE_FAULTY === "1";
-
 function Shell() {
   const facts = ["Harbour Supplies. ", "Open on weekdays."];
   return (
@@ -15,7 +13,7 @@ function Shell() {
       </nav>
       <main><Outlet /></main>
       <footer className="mt-6">
-        {facts.map((fact) => (faulty ? <span>{fact}</span> : <span key={fact}>{fact}</span>))}
+        {facts.map((fact) => <span>{fact}</span>)}
       </footer>
     </div>
   );

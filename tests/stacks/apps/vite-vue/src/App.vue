@@ -1,7 +1,7 @@
 <script setup>
 import Opening from "./Opening.vue";
 
-const days = import.meta.env.VITE_FAULTY === "1" ? "5" : 5;
+const days = "5";
 </script>
 
 <template>

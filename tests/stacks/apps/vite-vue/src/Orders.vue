@@ -7,8 +7,8 @@ const status = ref("All");
 const shown = computed(() => orders.value.filter((order) => [order.status, "All"].includes(status.value)));
 onMounted(async () => (orders.value = await (await fetch("/api/orders")).json()));
 
-async function addUp() {
-  const reply = await fetch("/api/totals");
+async function addUp(what) {
+  const reply = await fetch(`/api/${what}`);
   ElMessage(reply.ok ? `${(await reply.json()).total} euros in all.` : "Please try again later.");
 }
 
@@ -25,7 +25,8 @@ async function remove(order) {
     <el-select v-model="status" aria-label="Status" style="width: 160px">
       <el-option v-for="each in ['All', 'Open', 'Paid']" :key="each" :value="each" />
     </el-select>
-    <el-button @click="addUp">Show the sum</el-button>
+    <el-button @click="addUp('totals')">Show the sum</el-button>
+    <el-button @click="addUp('taxes')">Show the tax</el-button>
   </el-space>
   <el-table :data="shown">
     <el-table-column prop="customer" label="Customer" />

@@ -1,14 +1,13 @@
 <script setup>
 import { ref } from "vue";
 
-const faulty = import.meta.env.VITE_FAULTY === "1";
 const parts = Array.from({ length: 500 }, (_, index) => ({ value: index, label: `Shackle ${index + 1}` }));
 const part = ref(0);
 const open = ref(false);
 const note = ref("");
 
 function choose(index) {
-  if (faulty && index === 2) throw new Error("This shackle has no data sheet");
+  if (index === 2) throw new Error("This shackle has no data sheet");
 }
 
 async function save() {

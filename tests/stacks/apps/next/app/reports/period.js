@@ -2,8 +2,7 @@
 
 import { useRouter } from "next/navigation";
 
-export default function Period({ yearly }) {
+export default function Period({ other }) {
   const router = useRouter();
-  const other = yearly ? "month" : "year";
   return <button onClick={() => router.push(`/reports?period=${other}`)}>Show the {other}</button>;
 }

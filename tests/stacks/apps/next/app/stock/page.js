@@ -1,7 +1,6 @@
 "use client";
 
 import { useEffect, useState } from "react";
-import { faulty } from "../../lib/data";
 import { listStock } from "../actions";
 
 export default function Stock() {
@@ -11,7 +10,7 @@ export default function Stock() {
   if (!items) return <p>Loading…</p>;
 
   function count() {
-    const counted = faulty ? items.shelves : items;
+    const counted = items.shelves;
     setSum(sum ? null : counted.reduce((all, item) => all + item.count, 0));
   }
 

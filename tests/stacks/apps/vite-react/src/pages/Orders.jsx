@@ -15,8 +15,8 @@ export default function Orders() {
     .filter((order) => status === "All" || order.status === status)
     .sort((one, other) => (one.total - other.total) * (rising ? 1 : -1));
 
-  async function addUp() {
-    const reply = await fetch("/api/totals");
+  async function addUp(what) {
+    const reply = await fetch(`/api/${what}`);
     setTotal(reply.ok ? `${(await reply.json()).total} euros in all.` : "Please try again later.");
   }
 
@@ -33,7 +33,8 @@ export default function Orders() {
         <TextField select label="Status" value={status} onChange={(event) => setStatus(event.target.value)}>
           {["All", "Open", "Paid"].map((each) => <MenuItem key={each} value={each}>{each}</MenuItem>)}
         </TextField>
-        <Button onClick={addUp}>Show the sum</Button>
+        <Button onClick={() => addUp("totals")}>Show the sum</Button>
+        <Button onClick={() => addUp("taxes")}>Show the tax</Button>
       </Stack>
       {total && <Alert severity="info" onClose={() => setTotal(null)}>{total}</Alert>}
       <Table>

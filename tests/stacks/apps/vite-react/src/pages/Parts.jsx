@@ -2,7 +2,6 @@ import * as Menu from "@radix-ui/react-dropdown-menu";
 import { useState } from "react";
 import { List } from "react-window";
 
-const faulty = import.meta.env.VITE_FAULTY === "1";
 const parts = Array.from({ length: 500 }, (_, index) => ({ name: `Shackle ${index + 1}`, grams: 20 + index }));
 
 function Part({ index, style, ariaAttributes, choose }) {
@@ -18,7 +17,7 @@ export default function Parts() {
   const [unit, setUnit] = useState({ name: "grams", factor: 1 });
 
   function toOunces() {
-    const units = faulty ? {} : { imperial: { ounces: 0.035 } };
+    const units = {};
     setUnit({ name: "ounces", factor: units.imperial.ounces });
   }
 
@@ -31,6 +30,7 @@ export default function Parts() {
           <Menu.Content className="border bg-white p-2">
             <Menu.RadioGroup value={unit.name}>
               <Menu.RadioItem value="grams" onSelect={() => setUnit({ name: "grams", factor: 1 })}>Grams</Menu.RadioItem>
+              <Menu.RadioItem value="kilos" onSelect={() => setUnit({ name: "kilos", factor: 0.001 })}>Kilos</Menu.RadioItem>
               <Menu.RadioItem value="ounces" onSelect={toOunces}>Ounces</Menu.RadioItem>
             </Menu.RadioGroup>
           </Menu.Content>
