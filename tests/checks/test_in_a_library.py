@@ -1,5 +1,6 @@
 """The symptoms, planted in a page that is built with Material UI."""
 
+import asyncio
 import shutil
 import subprocess
 from pathlib import Path
@@ -32,8 +33,9 @@ async def test_each_planted_fault_is_one_finding_and_the_sound_page_has_none(ser
         run = await run_on(site.url, tmp_path / str(faulty))
         return [kind for kind, _ in run.found]
 
-    assert await kinds(faulty=False) == []
-    assert await kinds(faulty=True) == [
+    sound, faulty = await asyncio.gather(kinds(faulty=False), kinds(faulty=True))
+    assert sound == []
+    assert faulty == [
         "bad-text",
         "covered-control",
         "dead-control",
