@@ -80,7 +80,7 @@ def test_another_conversation_resumes_an_interrupted_run(machine, serve):
 
 
 @slow
-def test_a_tester_is_denied_what_is_not_its_job(machine, serve):
+def test_the_hooks_deny_what_is_not_an_agents_job_and_keep_the_run_going(machine, serve):
     site, model, project = serve(shop()), machine.model, machine.out.root
     (project / "notes.txt").write_text("kept-from-agents")
     strays = [
@@ -88,12 +88,14 @@ def test_a_tester_is_denied_what_is_not_its_job(machine, serve):
         call("Read", file_path=str(project / "notes.txt")),
     ]
     model.act = lambda agent: agent.follow(*strays, *agent.usual_steps())
+    model.slack = lambda _: say("That will do.") if len(model.replies) == 1 else None
     machine.claude("-p", f"/agent-test {site.url} --route /orders")
     answers = [a.request.tool_results[0] for a in model.agents if a.turn in (1, 2)]
     assert len(answers) == 4
     assert all(answer.is_error and "this agent may" in answer.text for answer in answers)
     assert not (project / "by-tester").exists()
     assert "kept-from-agents" not in machine.sent()
+    assert any("run is not finished" in each.latest_text for each in machine.api.messages)
     assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
 
 
@@ -115,14 +117,13 @@ def test_sixty_screenshots_of_a_swept_route_are_reviewed_in_slices(machine, serv
 
 
 @slow
-@pytest.mark.parametrize("status", [401, 429])
-def test_an_agent_that_the_api_turns_away_is_retried_and_the_run_goes_on(machine, serve, status):
+def test_an_agent_that_the_api_turns_away_is_retried_and_the_run_goes_on(machine, serve):
     site, model = serve(shop()), machine.model
 
     def turn_away(agent):
         tries = [each for each in model.started(testers=True) if each.route == agent.route]
         doomed = agent.is_tester and (agent.route == "/" or len(tries) == 1)
-        return fail(status) if doomed else usual(agent)
+        return fail(401 if agent.route == "/" else 429) if doomed else usual(agent)
 
     model.act = turn_away
     machine.claude("-p", f"/agent-test {site.url} --yes")
@@ -146,15 +147,6 @@ def test_the_hosts_budget_or_max_batches_ends_a_run_that_the_next_one_finishes(m
     assert "This report is partial" in machine.out.report
     machine.claude("-p", "/agent-test")
     assert machine.out.state["meta"]["status"] == "done"
-
-
-@slow
-def test_the_stop_hook_keeps_a_run_going(machine, serve):
-    site, model = serve(shop()), machine.model
-    model.slack = lambda _: say("That will do.") if len(model.replies) == 1 else None
-    machine.claude("-p", f"/agent-test {site.url} --route /orders")
-    assert any("run is not finished" in each.latest_text for each in machine.api.messages)
-    assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
 
 
 @slow
