@@ -87,8 +87,9 @@ class Machine:
     def copy_plugin(self) -> None:
         """Installing copies a whole folder, so it must not be the checkout with its .venv."""
         for part in _PLUGIN:
+            # With the bytecode, which saves seconds, but for any that is being written just now.
             shutil.copytree(
-                ROOT / part, self.plugin / part, ignore=shutil.ignore_patterns("__pycache__")
+                ROOT / part, self.plugin / part, ignore=shutil.ignore_patterns("*.pyc.*")
             )
         shutil.copy(ROOT / "plugin.json", self.plugin)
 
