@@ -97,7 +97,7 @@ def many_controls(count: int = 2000) -> App:
     app = App()
     buttons = [button(f"Show {word}") for word in WORDS[:count]]
     buttons[99] = app.throwing(f"Show {WORDS[99]}", "open_panel")
-    buttons[-1] = button("Show [object Object]")
+    buttons[-1] = button("Panel of [object Object]")
     app.add("/", "Panels", f"<div>{' '.join(buttons)}</div>")
     app.bugs.append(("bad-text", "object Object"))
     return app

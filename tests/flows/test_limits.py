@@ -7,10 +7,13 @@ import pytest
 from agent_test.cli.commands import _print_summary
 from agent_test.core.escaping import markdown
 from agent_test.core.scope import Scope
-from agent_test.core.settings import Limits
+from agent_test.core.settings import Limits, Settings
+from agent_test.core.steps import navigate
 from agent_test.discover.source.reading import read_source
 from agent_test.discover.source.tree import SourceTree
-from tests.site_kit import Reply, Run, as_json, page
+from agent_test.explore.position import Position
+from agent_test.flows.engine import open_engine
+from tests.site_kit import PATIENT, Reply, Run, as_json, page
 
 pytestmark = pytest.mark.slow
 
@@ -124,6 +127,19 @@ async def test_a_giant_page_says_what_was_left_out_and_its_last_rows_are_read(se
         "/: only its first 6 frames",
         "/: only 10 options",
     )
+
+
+async def test_a_context_is_replaced_after_many_loads_or_a_huge_page(serve, monkeypatch):
+    monkeypatch.setattr("agent_test.browser.past._MOST_LOADS", 3)
+    site = serve({"/": page("<button>Tides</button>"), "/huge": page("<p>High water</p>" * 10_000)})
+    contexts = []
+    settings = Settings(site.url, limits=PATIENT)
+    async with open_engine(settings, lambda _: None) as engine, engine.tab() as tab:
+        position = Position(tab, engine.site, judges=False)
+        for path in ("/", "/", "/", "/huge", "/", "/"):
+            assert (await position.do(navigate(site.url + path))).after.headings == ["Harbour"]
+            contexts.append(tab.elements.window.context)
+    assert [contexts.index(each) for each in contexts] == [0, 0, 0, 3, 4, 4]
 
 
 def test_a_huge_source_file_is_named(tmp_path):

@@ -8,6 +8,9 @@ from agent_test.core.observation import Observation
 from agent_test.core.patterns import fold_ids
 
 _MOST_ERRORS = 20
+# Playwright keeps each request of a context, and the browser its last few documents.
+_MOST_LOADS = 100
+_HUGE_TEXT = 100_000  # characters
 
 
 class Past:
@@ -15,11 +18,15 @@ class Past:
         self._habits = habits
         self.typed = False
         self.errors: list[str] = []  # in any document of this tab, for a `no-errors` assertion
+        self.is_worn = False  # the context holds memory that only a new one gives back
+        self._loads = 0
         self._deprived = False
         self._refused: frozenset[str] = frozenset()
 
     def account(self, seen: Observation, *, strict: bool) -> None:
         loaded = seen.in_app or seen.after.document != seen.before.document
+        self._loads += seen.after.document != seen.before.document
+        self.is_worn |= self._loads >= _MOST_LOADS or seen.after.text_length > _HUGE_TEXT
         seen.typed = self.typed
         if loaded:
             self.typed = self._deprived = False

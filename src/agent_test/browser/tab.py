@@ -69,6 +69,10 @@ class Tab:
         return not self._window.page.is_closed()
 
     @property
+    def is_worn(self) -> bool:
+        return self._past.is_worn
+
+    @property
     def writes_on_load(self) -> set[tuple[str, str, str | None]]:
         """The method, path and operation of what pages have tried to send as they loaded."""
         return self._habits.writes_on_load

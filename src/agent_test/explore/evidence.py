@@ -76,7 +76,7 @@ class Evidence:
 
     def examine(self, scene: Scene) -> list[Symptom]:
         seen = scene.seen
-        self.left_out.update(left_out_of(seen, self._site.limits))
+        self.left_out.update(left_out_of(scene, self._route))
         for stop in seen.stops:
             _tally(self.stopped, stop.request)
         for post in seen.posts_allowed:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from agent_test.core.observation import Observation
-from agent_test.core.settings import Limits
+from agent_test.checks.symptom import Scene
 
 
-def left_out_of(seen: Observation, limits: Limits) -> Iterator[str]:
+def left_out_of(scene: Scene, route: str) -> Iterator[str]:
     """The sentences name the limit and not the page, so that a report can join them."""
+    seen, limits, page = scene.seen, scene.limits, scene.seen.after
     yield from seen.left_out
-    yield from seen.after.left_out
-    for listing in seen.after.contents.lists:
-        if listing.size > len(listing.rows):
-            yield f"sorts and filters were judged on a list's first {len(listing.rows)} rows"
+    read = [len(each.rows) for each in page.contents.lists if each.size > len(each.rows)]
+    if (read or page.left_out) and scene.pattern(page.url) == route:
+        yield from page.left_out
+        yield from (f"sorts and filters were judged on a list's first {n} rows" for n in read)
     if any(each.unread for each in seen.exchanges):
         yield (
             f"a reply of over {limits.response_megabytes:g} MB was not searched for errors "

@@ -81,7 +81,7 @@ class Position:
         quick = quick and step.action == "navigate" and not self._spoiled
         detour = self._site.detour_for(step.target) if quick else None
         if step.action == "navigate" and not onward:
-            await self.tab.forget()
+            await (self._site.reset(self.tab) if self.tab.is_worn else self.tab.forget())
         seen = await self.tab.perform(step, picture=picture, detour=detour)
         if seen.in_app and (seen.after.blank or set(seen.after.overlays) & {*seen.before.overlays}):
             seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page
