@@ -105,7 +105,7 @@ class Tab:
         """With `detour`, another page of the app, a `navigate` may be left to the app's router."""
         seen = await self._paced(step, picture, detour)
         # Any other step needs its page back first, which is for the caller to see to.
-        while seen.throttled and step.action == "navigate" and not self._firewall.is_open:
+        while seen.throttled and step.action == "navigate":
             seen = replace(await self._paced(step, picture, None), before=seen.before)
         return seen
 
@@ -116,6 +116,8 @@ class Tab:
         began = time.monotonic()
         seen = await self._perform(step, picture, detour)
         pace.account(seen, advance, began, self._limits.back_off_seconds)
+        if self._firewall.gate and (self._firewall.is_open or step.action != "navigate"):
+            seen.throttled = False  # to take it again might repeat a write
         return seen
 
     async def _perform(self, step: Step, picture: bool, detour: str | None) -> Observation:
