@@ -4,7 +4,7 @@ import html
 
 import pytest
 
-from agent_test.cli.commands import _print_summary
+from agent_test.cli.commands import print_summary
 from agent_test.core.escaping import markdown
 from agent_test.core.scope import Scope
 from agent_test.core.settings import Limits, Settings
@@ -23,7 +23,7 @@ WORDS = ("alder", "birch", "cedar", "elm", "fir")
 
 def hits(run: Run, capsys: pytest.CaptureFixture[str]) -> str:
     """Those of findings.json, after a check that the other three say the same."""
-    _print_summary(run.summary, again=None)
+    print_summary(run.summary, again=None)
     terminal = capsys.readouterr().out
     web = html.unescape(run.summary.report.with_name("report.html").read_text(encoding="utf-8"))
     limits = run.findings_json["limits"]

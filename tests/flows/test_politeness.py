@@ -6,8 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from agent_test.core.settings import Limits
-from tests.site_kit import PATIENT, Call, Reply, as_json, page
+from agent_test.core.policy.gate import WriteGate
+from agent_test.core.settings import Limits, Settings
+from agent_test.core.steps import navigate
+from agent_test.flows.engine import open_engine
+from tests.site_kit import PATIENT, Call, Reply, as_json, page, use
 
 pytestmark = pytest.mark.slow
 
@@ -89,3 +92,13 @@ async def test_an_app_that_refuses_everything_blocks_the_run(serve, sweep):
     run = await sweep(serve({"*": Reply("Slow down", 429)}), limits=Limits(back_off_seconds=0.5))
     assert (run.exit_code, run.found) == (3, [])
     assert "keeps answering 429" in run.summary.reason
+
+
+async def test_a_browser_that_may_write_takes_no_refused_step_again(serve):
+    site = serve({**ROUTES, "/api/weather": Reply(status=429)})
+    async with open_engine(Settings(site.url, limits=PATIENT), lambda _: None) as engine:
+        for gate, is_repeated in ((None, True), (WriteGate(lambda _: None), False)):
+            async with engine.own_browser(gate, None) as new_tab:
+                tab = await new_tab()
+                await tab.perform(navigate(site.url))
+                assert (await use(tab, "Weather")).throttled is is_repeated
