@@ -1,7 +1,7 @@
 """The bare floor: plain Playwright that clicks, settles, scans and takes a screenshot.
 
-It has no firewall and checks nothing. It never goes back, but takes an unused control of whatever
-page it is on, and loads another page only when none is left.
+It has no firewall and checks nothing. It never goes back, but takes a control of whatever page it
+is on: an unused one if there is any. Every click counts, or a small app would lower the floor.
 """
 
 import asyncio
@@ -14,6 +14,7 @@ from playwright.async_api import Browser, Error, Page, Request, async_playwright
 
 _TABS = 3
 _SETTLE_SECONDS = 3
+_CHANCE_TO_LEAVE = 0.1  # a page whose controls have all been used
 _SCAN = f"""() => [...document.querySelectorAll({CONTROLS!r})].flatMap((control) => {{
   const box = control.getBoundingClientRect();
   const x = box.x + box.width / 2, y = box.y + box.height / 2;
@@ -47,12 +48,12 @@ async def click_around(task: Task, browser: Browser, addresses: list[str], numbe
     for ending in ("requestfinished", "requestfailed"):
         page.on(ending, lambda request: requests.discard(request))
     page.on("framenavigated", lambda _: requests.clear())  # those of the old page may never end
-    unused = []
+    controls, unused = [], []
     while True:
         try:
-            if unused:
-                control = chance.choice(unused)
-                task.use(page.url, control["name"])
+            if unused or (controls and chance.random() > _CHANCE_TO_LEAVE):
+                control = chance.choice(unused or controls)
+                task.use(page.url, control["name"], repeats_count=True)
                 await page.mouse.click(control["x"], control["y"])
             else:
                 await page.goto(chance.choice(addresses))

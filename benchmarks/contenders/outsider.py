@@ -58,8 +58,8 @@ class Task:
     def key(self, url: str, name: str) -> tuple[str, str]:
         return folded(urlsplit(url).path), folded(name)
 
-    def use(self, url: str, name: str) -> None:
-        if (key := self.key(url, name)) not in self.used:
+    def use(self, url: str, name: str, *, repeats_count: bool = False) -> None:
+        if (key := self.key(url, name)) not in self.used or repeats_count:
             self.used.add(key)
             print(json.dumps({"control": key}), flush=True)
 
