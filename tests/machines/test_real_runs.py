@@ -7,12 +7,16 @@ import threading
 
 import pytest
 
+from agent_test.flows.cluster import foreman
+from agent_test.flows.engine import open_engine
+from agent_test.flows.run import RunRequest, run
+from agent_test.store.config import Config
 from agent_test.store.credentials import PASSWORD as PASSWORD_VARIABLE
 from agent_test.store.credentials import USERNAME as USERNAME_VARIABLE
 from tests.command import Command, still_running
 from tests.gated_app import PAGES, PASSWORD, USER, ServerApp
 from tests.machines.dask_cluster import Cluster
-from tests.site_kit import Reply, Site, as_json
+from tests.site_kit import Reply, Site, as_json, page
 
 pytestmark = pytest.mark.slow
 
@@ -41,17 +45,16 @@ BODIES = {
     "/": "<button onclick=\"fetch('/api/purge', {method: 'POST'})\">Tidy up</button>",
     "/boats": "<button onclick=\"fetch('/api/export')\">Export</button>"
     "<button onclick=\"location = '/moor' + 'ings'\">Moorings</button>",
-    "/crews": "<h2>Lorem ipsum crew</h2>",
-    "/docks": "<button onclick=\"fetch('/api/tides', {method: 'POST'})\">Tides</button>",
-    "/moorings": "<button onclick='berth.assign()'>Berth</button>",
+    "/moorings": "<h2>Lorem ipsum crew</h2><button onclick='berth.assign()'>Berth</button>"
+    "<button onclick=\"fetch('/api/tides', {method: 'POST'})\">Tides</button>",
 }
 
 
 @contextlib.contextmanager
 def harbour():
     with contextlib.ExitStack() as stack:
-        app = ServerApp(lambda routes: stack.enter_context(Site(routes)))
-        for path in (*PAGES, "/moorings"):
+        app = ServerApp(lambda routes: stack.enter_context(Site(routes)), PAGES[:2])
+        for path in BODIES:
             html = app.content(path, BODIES[path]).replace("<main>", SHARED + "<main>")
             app.site.routes[path] = app.private(html)
         app.site.routes["/api/export"] = Reply("No.", 500)
@@ -117,7 +120,7 @@ def test_a_cluster_finds_what_a_single_run_does_whatever_befalls_it(single, tmp_
         words = words_for(app, "--cluster", cluster.address)
         flag.touch()
         mortal = {"DIES_ONCE": str(flag)}
-        cluster.add_workers(one=mortal, two=mortal, blind={"AGENT_TEST_BROWSER": "no-such-browser"})
+        cluster.add_workers(one=mortal, two=mortal)
 
         process = command.start(*words, **ACCOUNT)
         next(line for line in process.stdout if "has joined" in line)
@@ -143,9 +146,28 @@ def test_a_cluster_finds_what_a_single_run_does_whatever_befalls_it(single, tmp_
 
         assert (code, outcome(command.folder)) == (1, single), output
         assert "/boats will be tested again: the worker" in output
-        assert "is left out: AGENT_TEST_BROWSER" in output
         assert app.passwords == [PASSWORD] * 2
         assert set(app.site.writes) == {"POST /login", "POST /api/tides"}
         assert still_running(cluster.children()) == []
         logs = "".join(map(cluster.log, cluster.processes))
         assert not [each for each in (PASSWORD, *sessions, *app.sessions) if each in logs + output]
+
+
+async def test_a_cluster_with_no_fit_worker_blocks_the_run(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr(foreman, "_WAIT_SECONDS", 0.1)
+    site = serve({"/": page("<p>Calm")})
+    (absent := tmp_path / "absent").mkdir()
+    (absent / "agent_test.py").touch()  # it hides the package, wherever that is installed
+    with Cluster(tmp_path) as cluster:
+        request = RunRequest(
+            site.url, tmp_path / "out", Config(), yes=True, cluster=cluster.address
+        )
+        summary = await run(request, open_engine, print)
+        assert (summary.ending, "has had no worker" in summary.reason) == ("blocked", True)
+
+        blind = {"AGENT_TEST_BROWSER": str(absent / "browser")}
+        cluster.add_workers(blind=blind, bare={"PYTHONPATH": str(absent)})
+        summary = await run(request, open_engine, print)
+    assert (summary.ending, summary.pending) == ("blocked", ["/"])
+    assert "AGENT_TEST_BROWSER" in summary.reason
+    assert "agent-test is not installed there" in summary.reason

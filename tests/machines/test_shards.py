@@ -107,6 +107,7 @@ def test_merged_shards_are_a_single_run_in_any_order(matrix):
     shards = [matrix.run(Shard(index, 3), engine) for index, engine in enumerate(engines, 1)]
     assert sorted(path for engine in engines for path in engine.paths) == sorted(PATHS)
     assert "in shard 1/3" in shards[0].report
+    assert (shards[0].findings["partial"], shards[0].findings["shard"]) == (True, "1/3")
     before = [files_in(each.root) for each in shards]
 
     for order in list(permutations(shards))[::3]:

@@ -221,7 +221,8 @@ def _ending(ledger: FileLedger, shards: Sequence[ShardFolder]) -> tuple[Ending, 
     if not said and (left := [route.path for route in ledger.pending()]):
         said.append(f"The crawls differed, so that no shard tested {some_of(left)}.")
     if said:
-        return "capped", " ".join(said)
+        is_blocked = any(each.state.status == "blocked" for each in shards)
+        return "blocked" if is_blocked else "capped", " ".join(said)
     try:
         stop_if_mostly_starved(list(map(was_starved, ledger.results())), finished=True)
     except Blocked as error:

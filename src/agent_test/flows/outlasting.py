@@ -26,11 +26,7 @@ async def outlasting(
             await asyncio.wait((work, loss), return_when=asyncio.FIRST_COMPLETED)
         finally:
             loss.cancel()
-            while not work.done():  # a wait that ends just then may swallow a cancellation
-                work.cancel()
-                await asyncio.wait((work,), timeout=1)
-            if not work.cancelled():
-                work.exception()  # or asyncio would print it
+            await stop(work)
         if not lost.is_set():
             return work.result()
         require_room()
@@ -38,3 +34,11 @@ async def outlasting(
         f"The browser has died {_ATTEMPTS} times. If the machine is short of memory, run again "
         "with fewer --workers."
     )
+
+
+async def stop(task: asyncio.Task[Any], patience: float = 1) -> None:
+    while not task.done():  # a wait that ends just then may swallow a cancellation
+        task.cancel()
+        await asyncio.wait((task,), timeout=patience)
+    if not task.cancelled():
+        task.exception()  # or asyncio would print it

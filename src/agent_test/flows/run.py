@@ -351,8 +351,8 @@ class _Attempt:
             ledger.save()
         if ending == "done" and state.in_group("pending"):
             ending, reason = "capped", "Some routes are still pending."
-        if state.share:
-            state.share.broken_checks = ledger.triage.broken_checks()
+        if share := state.share:
+            share.broken_checks = sorted({*share.broken_checks, *ledger.triage.broken_checks()})
         summary = summarise(ledger, ending, reason)
         write_reports(ledger.folder, summary)
         state.mark(_STATUS[ending], reason)

@@ -196,7 +196,8 @@ def _routes_left_out(summary: RunSummary) -> str:
         *sorted(summary.not_tested.items()),
         *((item.path, f"excluded: {item.reason}") for item in summary.excluded),
     ]
-    outside = f"Outside the scope: {markdown(coverage.some_of(summary.not_selected))}."
+    bounds = "this shard" if summary.share else "the scope"
+    outside = f"Outside {bounds}: {markdown(coverage.some_of(summary.not_selected))}."
     return section(
         "### Untested Routes",
         table(("Route", "Reason"), rows),

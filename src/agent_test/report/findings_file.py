@@ -16,13 +16,15 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
     document: dict[str, Any] = {
         "version": 1,
         "base_url": summary.base_url,
-        "partial": summary.ending != "done",
+        "partial": summary.ending != "done" or summary.share is not None,
         "findings": [_entry(f, summary) for f in (*summary.findings, *summary.accessibility)],
         "unconfirmed": [finding.model_dump() for finding in summary.unconfirmed],
         "ignored": [finding.model_dump() for finding in summary.ignored],
         "leads": [finding.model_dump() for finding in summary.leads],
         "limits": [{"limit": limit, "routes": on} for limit, on in summary.limits_hit.items()],
     }
+    if summary.share:
+        document["shard"] = str(summary.share.shard)
     if summary.diff:
         document["diff"] = {"ref": summary.diff, "routes": summary.chosen}
     if comparison := summary.comparison:

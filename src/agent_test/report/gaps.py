@@ -21,11 +21,12 @@ class Gap:
 
 def gaps_of(summary: RunSummary) -> list[Gap]:
     results = summary.results
+    outside = "not in this shard" if summary.share else "outside the chosen scope"
     routes: list[tuple[str, ...]] = [
         *sorted(summary.not_tested.items()),
         *((route, "the run ended before its turn") for route in summary.pending),
         *((item.path, f"excluded: {item.reason}") for item in summary.excluded),
-        *((route, "outside the chosen scope") for route in summary.not_selected),
+        *((route, outside) for route in summary.not_selected),
     ]
     stopped = (
         ((_request(each), each.reason or each.category, _rule(each)), result.route)

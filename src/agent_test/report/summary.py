@@ -151,10 +151,6 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         if not (picture and picture.is_file()):
             finding.screenshot = None
     triage = ledger.triage
-    limits = [*known.limits, *triage.broken_checks()]
-    if share := state.share:
-        left = counted(len(share.elsewhere), "route")
-        limits.append(f"this is shard {share.shard}, which leaves {left} to the other shards")
     sightings = [found for result in results for found in result.findings]
     return RunSummary(
         project=state.project,
@@ -172,7 +168,7 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         pending=[due.route for due in state.in_group("pending")],
         not_selected=[route.path for route in known.routes if route.path not in state.routes],
         excluded=known.excluded,
-        limits=limits,
+        limits=[*known.limits, *triage.broken_checks()],
         model_stages=[
             ModelStage(route.route, stage, route.stages[stage], route.reasons.get(stage))
             for route in state.in_group("completed")

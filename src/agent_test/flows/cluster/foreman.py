@@ -13,9 +13,10 @@ from agent_test.core.settings import Settings
 from agent_test.flows.cluster.briefing import is_loopback, pack_checks, why_unfit, worker_settings
 from agent_test.flows.cluster.filing import Filing
 from agent_test.flows.cluster.hand import Hand, Hindered
-from agent_test.flows.cluster.link import Link, Lost, connect
+from agent_test.flows.cluster.link import Link, Lost, Unequipped, connect
 from agent_test.flows.cluster.messages import Briefing, describe
 from agent_test.flows.engine import Engine, open_engine
+from agent_test.flows.outlasting import stop
 
 _WAIT_SECONDS = 60.0  # for a worker, when there is none
 _ROLL_CALL_SECONDS = 0.5
@@ -73,7 +74,7 @@ class Foreman:
                     has_said = True
                 await asyncio.sleep(_ROLL_CALL_SECONDS)
         finally:
-            await asyncio.gather(*map(_stop, self._shifts.values()))
+            await asyncio.gather(*map(stop, self._shifts.values()))
             await asyncio.gather(*(hand.dismiss() for hand in self._hands.values()))
         self._filing.conclude()
 
@@ -81,7 +82,7 @@ class Foreman:
         present = await self._link.workers()
         for address, shift in list(self._shifts.items()):
             if address not in present and not shift.done():
-                await _stop(shift)
+                await stop(shift)
                 self._take_back(address, f"the worker {address} was lost")
             if shift.done():
                 del self._shifts[address]
@@ -118,8 +119,8 @@ class Foreman:
     async def _why_unfit(self, address: str) -> str | None:
         try:
             theirs = await self._link.call(address, describe)
-        except ImportError as error:
-            return f'agent-test is not installed there ({error}); run pip install ".[cluster]"'
+        except Unequipped as error:
+            return f"this release of agent-test is not installed there ({error})"
         return why_unfit(theirs, describe(), self._engine.url)
 
     async def _keep_busy(self, hand: Hand) -> None:
@@ -136,7 +137,7 @@ class Foreman:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             ended.pop().result()
         finally:
-            await asyncio.gather(*map(_stop, tasks))
+            await asyncio.gather(*map(stop, tasks))
 
     async def _feed(self, hand: Hand) -> None:
         await hand.is_ready.wait()
@@ -179,11 +180,3 @@ class Foreman:
 
 def _as_url(address: str) -> str:
     return f"http://{address.rpartition('://')[2]}"
-
-
-async def _stop(task: asyncio.Task[None]) -> None:
-    while not task.done():  # a wait that ends just then may swallow a cancellation
-        task.cancel()
-        await asyncio.wait((task,), timeout=1)
-    if not task.cancelled():
-        task.exception()  # or asyncio would print it

@@ -20,6 +20,10 @@ class Lost(Exception):
     """The worker has died, or does not answer."""
 
 
+class Unequipped(Lost):
+    """The worker lacks our package, or a part of it."""
+
+
 def check_cluster(address: str) -> None:
     found = _ADDRESS.fullmatch(address)
     if not found or not 0 < int(found["port"]) < 2**16:
@@ -51,9 +55,10 @@ class Link:
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 return (await self._client.run(function, *arguments, workers=[worker]))[worker]
-        except ImportError:
-            raise
         except Exception as error:
+            # Dask wraps the error of a function that could not be loaded.
+            if missing := re.search(r"No module named '[\w.]+'", str(error)):
+                raise Unequipped(missing[0]) from None
             raise Lost(type(error).__name__) from None
 
     async def compute(

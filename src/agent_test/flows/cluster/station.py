@@ -4,7 +4,6 @@ Nothing here raises to Dask, which would log the error with the call's arguments
 """
 
 import asyncio
-import contextlib
 import sys
 import threading
 import time
@@ -21,6 +20,7 @@ from agent_test.flows.cluster.briefing import unpack_checks
 from agent_test.flows.cluster.messages import Briefing, News, Order, Outcome, pack, unpack
 from agent_test.flows.cluster.order_ledger import OrderLedger
 from agent_test.flows.engine import Engine, open_engine
+from agent_test.flows.outlasting import stop
 
 _POLL_SECONDS = 5.0
 _LEASE_SECONDS = 60.0  # with no poll for this long, the run is taken to have been killed
@@ -113,15 +113,12 @@ class Station:
             if time.monotonic() - self._polled_at > _LEASE_SECONDS:
                 _stations.pop(self._key, None)
                 break
-        serving.cancel()
-        try:
-            with contextlib.suppress(asyncio.CancelledError):
-                await serving
-        except AgentTestError as error:
-            return self._masker.text(str(error))
-        except Exception as error:
-            return self._masker.text(f"{type(error).__name__}: {error}")
-        return _ENDED
+        await stop(serving, patience=_CLOSE_SECONDS)
+        if serving.cancelled():
+            return _ENDED
+        error = serving.exception()
+        kind = "" if isinstance(error, AgentTestError) else f"{type(error).__name__}: "
+        return self._masker.text(f"{kind}{error}")
 
     async def _serve(self, packed: bytes, tabs: int) -> None:
         briefing: Briefing = unpack(packed)
