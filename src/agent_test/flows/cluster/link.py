@@ -87,7 +87,8 @@ class Link:
 async def connect(address: str) -> AsyncIterator[Link]:
     distributed = importlib.import_module("distributed")
     # A lost or mismatched worker is told of in our own words.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)
+    log = logging.getLogger("distributed")
+    log.handlers, log.propagate = [logging.NullHandler()], False
     warnings.filterwarnings("ignore", module="distributed")
     client = None
     try:
