@@ -52,6 +52,8 @@ class Guest:
     context_id: str = ""
     frames: dict[str, bool] = field(default_factory=dict)  # frame id: is it a top frame?
     leaving: bool = False  # the tab is being sent elsewhere, and still shows its old page
+    # Asked before the tab's own page loads another: its frame's id, and the address. True keeps it.
+    keeps: Callable[[str, str], bool] = lambda _frame, _url: False
 
 
 class Firewall:
@@ -126,6 +128,11 @@ class Firewall:
         if not verdict.allowed and guest and is_top and _is_parting(event, request, guest):
             verdict = replace(verdict, category="telemetry", reason="the page sent it as it closed")
         verdict = self.review(request, verdict)
+        sets_out = (request.resource, request.method, earlier) == ("document", "GET", "")
+        address = request.url + event["request"].get("urlFragment", "")
+        if verdict.allowed and sets_out and guest and guest.keeps(frame_id, address):
+            await cdp.send("Fetch.failRequest", {**key, "errorReason": "Aborted"})
+            return
         if verdict.allowed and request.method == "POST":
             self._posted_to[event["requestId"]] = request.url
         if verdict.category != "plain" or verdict.supersedes:

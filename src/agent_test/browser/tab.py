@@ -52,6 +52,7 @@ class Tab:
         self._limits = limits
         self._window = Window(open_context, firewall, habits, limits)
         self.elements = Elements(self._window, self.look)
+        self._referrer: str | None = None
         self.snapshot = Snapshot()
         self.leaves_notices = False  # until one is in the way: the steps may answer it themselves
         self.dismissed: list[Locator] = []  # the answers to notices and tours, since `open`
@@ -100,10 +101,26 @@ class Tab:
         self._past.errors.clear()
 
     async def perform(
-        self, step: Step, *, picture: bool = False, detour: str | None = None
+        self,
+        step: Step,
+        *,
+        picture: bool = False,
+        detour: str | None = None,
+        hold: Callable[[str], bool] | None = None,
+        referrer: str | None = None,
     ) -> Observation:
-        """With `detour`, another page of the app, a `navigate` may be left to the app's router."""
-        seen = await self._paced(step, picture, detour)
+        """With `detour`, another page of the app, a `navigate` may be left to the app's router.
+
+        If the step sets out to load an address that `hold` accepts, the page stays instead.
+        """
+        self._window.hold, self._window.held, self._referrer = hold, None, referrer
+        try:
+            seen = await self._paced(step, picture, detour)
+        finally:
+            seen_held, self._window.hold, self._window.held = self._window.held, None, None
+        if seen_held:
+            seen.held = seen_held
+            seen.exchanges = [e for e in seen.exchanges if e.resource != "document" or e.status]
         # Any other step needs its page back first, which is for the caller to see to.
         while seen.throttled and step.action == "navigate":
             seen = replace(await self._paced(step, picture, None), before=seen.before)
@@ -224,7 +241,7 @@ class Tab:
         step, page = seen.step, self._window.page
         self._window.popups_due = 0
         if step.action == "navigate":
-            await self._window.navigate(step.target)
+            await self._window.navigate(step.target, self._referrer)
         elif step.assertion:
             seen.checked = await check(self.elements, step)
         elif step.locator and step.action == "wait":
@@ -413,7 +430,7 @@ class Tab:
             seen.after, seen.picture = self.snapshot, await self.picture() if picture else None
 
     async def _capture(self, seen: Observation, picture: bool) -> None:
-        if picture:
+        if picture and not self._window.held:
             seen.after, seen.picture = await asyncio.gather(self.look(), self.picture())
         else:
             seen.after = await self.look()

@@ -6,7 +6,7 @@ import contextlib
 import json
 import re
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from playwright.async_api import BrowserContext, Error, Page
@@ -45,6 +45,8 @@ class Window:
         self._firewall = firewall
         self._habits = habits
         self._limits = limits
+        self.hold: Callable[[str], bool] | None = None  # which loads to keep the page from
+        self.held: str | None = None
         self.context: BrowserContext | None = None
 
     @property
@@ -56,6 +58,7 @@ class Window:
         self._started_from = storage
         self.watch = Watch(self._firewall, self._habits, self._limits)
         self.guest = guest = Guest(self._firewall.mode, self.watch.judged, self.watch.overheard)
+        guest.keeps = self._keeps
         self._firewall.guests.append(guest)
         self.place = await self._open_context(storage)
         self.context = context = self.place.inner
@@ -116,7 +119,7 @@ class Window:
                 saved = {"saved": self._started_from.web_storage(), "cookies": cookies}
                 await self.bounded(call(page.main_frame, "resetStorage", saved))
 
-    async def navigate(self, url: str) -> None:
+    async def navigate(self, url: str, referrer: str | None = None) -> None:
         page, url = self.page, self.place.real(url)
         self.guest.leaving = True
         await self._firewall.refreshes.finish(self.guest.context_id)
@@ -129,7 +132,7 @@ class Window:
         page.once("framenavigated", lambda _: setattr(self.guest, "leaving", False))
         with contextlib.suppress(Error):  # the exchanges tell what went wrong
             patience = self._limits.hang_seconds * strain()
-            await page.goto(url, wait_until="commit", timeout=patience * 1000)
+            await page.goto(url, wait_until="commit", timeout=patience * 1000, referer=referrer)
         self.guest.leaving = False
 
     async def visit_popups(self, seen: Observation) -> None:
@@ -162,10 +165,18 @@ class Window:
         if loaded and clicked:
             seen.download = seen.download or await self._downloads.shown_as_text(self.page)
         patience = (
-            _DOWNLOAD_SECONDS * strain() if due and not (seen.download or self.watch.stops) else 0
+            _DOWNLOAD_SECONDS * strain()
+            if due and not (seen.download or self.watch.stops or self.held)
+            else 0
         )
         seen.download = await self._downloads.take(patience) or seen.download
         seen.left_out += self._downloads.take_left_out()
+
+    def _keeps(self, frame_id: str, url: str) -> bool:
+        hold, self.hold = self.hold, None
+        if hold and frame_id == self.target_id and not self.strict and hold(url):
+            self.held = url
+        return self.held == url
 
     def _note_crash(self) -> None:
         self.crashed = True

@@ -99,6 +99,7 @@ class Observation:
     deprived: bool = False  # a request that the page made as it loaded was stopped
     refused_before: frozenset[str] = frozenset()  # URLs that have given this document a 4xx
     in_app: bool = False  # a `navigate` that the app's router made, with no page load
+    held: str | None = None  # the address of a page that the step was kept from loading
     picture: bytes | None = None
     checked: Checked | None = None  # of an `assert` step
 

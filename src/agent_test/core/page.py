@@ -99,6 +99,7 @@ class Snapshot:
     text: str = ""  # the start of the main content
     text_length: int = 0
     digest: str = ""  # of all visible text
+    stored: str = ""  # a digest of the web storage, and of the cookies that scripts see
     blank: bool = False
     busy: bool = False  # it shows a spinner, or says that it is loading
     broken_images: list[str] = field(default_factory=list)

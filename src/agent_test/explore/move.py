@@ -8,6 +8,7 @@ from agent_test.core.page import Control
 from agent_test.core.results import ActionNode
 from agent_test.explore.gestures import Steps
 from agent_test.explore.kinds import Kind
+from agent_test.explore.known_pages import Crossing
 from agent_test.explore.position import State
 
 
@@ -32,6 +33,7 @@ class Move:
     opener: "Move | None" = None
     layer: Hashable = None  # names the dialog or menu that it is in, by what opened that
     once: Hashable | None = None  # set for what is tried on one route only
+    crossing: Crossing | None = None  # the control has been used, and its page is yet to be loaded
 
     @property
     def depth(self) -> int:

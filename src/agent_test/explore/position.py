@@ -1,5 +1,6 @@
 """Where a walk stands in a page, and the cheapest way back to where it has been."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from agent_test.browser.tab import Tab
@@ -14,6 +15,7 @@ from agent_test.core.patterns import same_page
 from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps, stage_of
 from agent_test.explore.inspector import Inspector
+from agent_test.explore.known_pages import Crossing, KnownPages, only_led_away
 from agent_test.explore.site import Interrupted, Site
 
 _UNDO_ATTEMPTS = 4
@@ -50,8 +52,18 @@ def _is_a_namesake(now: Control, then: Control) -> bool:
 
 
 class Position:
-    def __init__(self, tab: Tab, site: Site, *, judges: bool = True, audits: bool = False) -> None:
+    def __init__(
+        self,
+        tab: Tab,
+        site: Site,
+        *,
+        judges: bool = True,
+        audits: bool = False,
+        pages: KnownPages | None = None,
+    ) -> None:
         """Without `judges`, it spares what only the checks need. With `audits`, it runs axe."""
+        self._pages = pages
+        self._has_stored = False  # a step has put something in storage, which a page may read
         self._inspector = Inspector(tab, self.scene, audits=audits) if judges else None
         self.tab = tab
         self.trail: Steps = ()
@@ -65,39 +77,94 @@ class Position:
         self._history: list[tuple[str, int]] = []
         self._observed: list[Observation] = []
 
-    def scene(self, seen: Observation) -> Scene:
+    def scene(self, seen: Observation, earlier: Sequence[Observation] | None = None) -> Scene:
         """What the checks are given of the step that was done last."""
-        earlier = [each for each in self._observed if each is not seen]
+        earlier = (
+            [each for each in self._observed if each is not seen] if earlier is None else earlier
+        )
         return Scene(seen, self._site.folder.pattern, self._site.limits, earlier)
 
+    @property
+    def may_spare_loads(self) -> bool:
+        """Whether a page that is loaded from here is the one that any other tab would get."""
+        return not (self._has_stored or self.tab.strict or self._spoiled)
+
+    def crossing(self, url: str, step: Step, page: Snapshot, *, typed: bool = False) -> Crossing:
+        return Crossing(url, step, page, tuple(self._observed), typed)
+
     async def do(
-        self, step: Step, *, picture: bool = False, quick: bool = False, onward: bool = False
+        self,
+        step: Step,
+        *,
+        picture: bool = False,
+        quick: bool = False,
+        onward: bool = False,
+        hold: Callable[[str], bool] | None = None,
     ) -> Observation:
         """With `quick`, a `navigate` is left to the app's router where that is known to work.
 
         With `onward` it continues a way, and so keeps what the steps before it have stored.
+        A load that `hold` accepts may be held back; see `finish`.
         """
         self.last_step = step
-        quick = quick and step.action == "navigate" and not self._spoiled
-        detour = self._site.detour_for(step.target) if quick else None
-        if step.action == "navigate" and not onward:
-            await (self._site.reset(self.tab) if self.tab.is_worn else self.tab.forget())
-        seen = await self.tab.perform(step, picture=picture, detour=detour)
-        if seen.in_app and (seen.after.blank or set(seen.after.overlays) & {*seen.before.overlays}):
-            seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page
         if step.action == "navigate":
-            self._observed = []
-            self._kept_storage = onward
+            return await self._take_in(await self._load(step, picture, quick, onward))
+        pages = self._pages
+        if not (
+            hold and pages and self.may_spare_loads and pages.may_hold(self.tab.snapshot, step)
+        ):
+            hold = None
+        seen = await self.tab.perform(step, picture=picture, hold=hold)
+        if pages and seen.held:
+            pages.learn(seen)
+            if seen.changed or not only_led_away(seen):
+                self.spoil()
+            return seen
         if self._inspector and not (seen.reloaded or seen.throttled):
             seen = await self._inspector.complete(seen)
-        if seen.throttled and step.action != "navigate":
+        if seen.throttled:
             await self._go_back_to_repeat()
             return await self.do(step, picture=picture)
-        if seen.reloaded and step.action != "navigate":
+        if seen.reloaded:
             self.spoil()
             raise Interrupted  # a dev server's new bundle has undone the step
+        return await self._take_in(seen)
+
+    async def finish(
+        self, crossing: Crossing, *, picture: bool = False, onward: bool = False
+    ) -> Observation:
+        """Loads the page that a step has led to, and stands there as if the step had done so."""
+        last, trail = self._observed[-1:], self.trail
+        if last and trail == (navigate(crossing.url),) and self.may_spare_loads and not picture:
+            seen = crossing.completed_by(last[0])
+            self._observed = [*crossing.earlier, seen]
+            return seen
+        self.last_step = crossing.step
+        seen = await self._load(navigate(crossing.url), picture, False, onward, crossing)
+        return await self._take_in(seen, navigate(crossing.url))
+
+    async def _load(
+        self, step: Step, picture: bool, quick: bool, onward: bool, of: Crossing | None = None
+    ) -> Observation:
+        detour = self._site.detour_for(step.target) if quick and not self._spoiled else None
+        if not onward:
+            await (self._site.reset(self.tab) if self.tab.is_worn else self.tab.forget())
+        referrer = of.before.url if of and of.step.action != "navigate" else None
+        seen = await self.tab.perform(step, picture=picture, detour=detour, referrer=referrer)
+        if seen.in_app and (seen.after.blank or set(seen.after.overlays) & {*seen.before.overlays}):
+            seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page
+        self._observed = list(of.earlier) if of else []
+        self._kept_storage = self._has_stored = onward
+        if of and seen.after.document != seen.before.document:
+            seen = of.completed_by(seen)
+        if self._inspector and not (seen.reloaded or seen.throttled):
+            seen = await self._inspector.complete(seen)
+        return seen
+
+    async def _take_in(self, seen: Observation, load: Step | None = None) -> Observation:
         if seen.missed or seen.refused:
             return seen
+        step = load or seen.step
         self._observed = [*self._observed[-_LONGEST_TRAIL:], seen]
         page = seen.after
         if step.action == "navigate" or page.document != seen.before.document:
@@ -106,6 +173,7 @@ class Position:
             self.misled = seen.in_app
         else:
             self.trail += (step,)
+            self._has_stored |= page.stored != seen.before.stored
         self._history.append((page.url, page.history_index))
         stops = [stop for stop in seen.stopped if not stop.navigation]
         self.misled |= bool(stops)
@@ -121,6 +189,8 @@ class Position:
         except BaseException:
             self.spoil()
             raise
+        if self._pages and seen.documents and self.may_spare_loads:
+            self._pages.remember(seen)
         return seen
 
     async def _go_back_to_repeat(self) -> None:

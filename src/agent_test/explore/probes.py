@@ -10,6 +10,7 @@ from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps
 from agent_test.explore.position import Position
 from agent_test.explore.site import Interrupted
+from agent_test.explore.tour import Tour
 from agent_test.explore.trials import ANEW, Trial, is_sampled, trials_for
 from agent_test.explore.walk import Walk
 from agent_test.explore.walker import Walker
@@ -66,30 +67,34 @@ async def make_trials(walk: Walk, tab: Tab) -> None:
 class _Prober:
     def __init__(self, walk: Walk, tab: Tab, url: str) -> None:
         self._walk = walk
-        self._tab = tab
-        self._position = Position(tab, walk.site)
+        self._position = Position(tab, walk.site, pages=walk.pages)
+        self._tour = Tour(self._position, None if walk.site.detours else walk.pages)
         self._way = walk.way_home if walk.by_way else (navigate(url),)
         self._filed = walk.filed_by_trials
         self._untouched = False
 
     async def run(self, trial: Trial) -> None:
-        if not self._untouched and not await self._position.follow(self._way, quick=True):
+        if not self._untouched and not await self._tour.start(self._way):
             return
         self._untouched = True
         path: Steps = self._way
-        trail = path
-        for step in trial(lambda: self._tab.snapshot):
+        trail, may_go_back = path, False
+        for step in trial(lambda: self._tour.page):
             if step is ANEW:
                 path = self._way
                 continue
+            if step.action == "back" and not may_go_back:
+                return
             self._untouched = False
-            seen = await self._position.do(step)
+            scene = await self._tour.do(step)
+            seen = scene.seen
+            may_go_back = seen.after.history_index > seen.before.history_index
             if seen.missed or seen.refused or seen.died or seen.stopped:
                 return
             path, trail = (*path, step), (*trail, step)
             evidence, album = self._walk.evidence, self._walk.album
             assert album is not None
-            for symptom in evidence.examine(self._position.scene(seen)):
+            for symptom in evidence.examine(scene):
                 known = symptom.id in (evidence.leads if symptom.lead else evidence.suspects)
                 # The walk's own steps may lack an earlier page that a contract compares with.
                 replaces = symptom.kind == "wrong-behavior" and not symptom.lead
@@ -101,7 +106,7 @@ class _Prober:
                     evidence.suspects.pop(symptom.id, None)
                     self._filed.add(symptom.id)
                 label = self._walk.site.masker.text(step.locator.name if step.locator else "")
-                shot = album.save("08-sub", label, await self._tab.picture(), "-error")
+                shot = album.save("08-sub", label, await self._tour.picture(), "-error")
                 evidence.suspect(symptom, path, trail, album.path_of(shot), self._position.misled)
             if time.monotonic() > self._walk.deadline:
                 return

@@ -230,7 +230,7 @@ def _open_and_return(look: Look) -> Iterator[Step]:
         yield _click(opener)
         if look().overlays != start.overlays:
             yield from _close(look)
-        elif not same_page(look().url, start.url) and look().history_index > start.history_index:
+        elif not same_page(look().url, start.url):
             yield _BACK
 
 

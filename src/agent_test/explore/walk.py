@@ -10,6 +10,7 @@ from agent_test.core.page import Snapshot
 from agent_test.explore.agenda import Agenda
 from agent_test.explore.evidence import Album, Evidence
 from agent_test.explore.gestures import Steps
+from agent_test.explore.known_pages import KnownPages
 from agent_test.explore.leads import Lead, leads_on, shunned_on
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.pairs import Pairing
@@ -24,8 +25,15 @@ class Walk:
     """With no `album` it only scouts: it looks for links, and judges nothing."""
 
     def __init__(
-        self, site: Site, route: str, album: Album | None = None, *, last_phase: bool = False
+        self,
+        site: Site,
+        route: str,
+        album: Album | None = None,
+        pages: KnownPages | None = None,
+        *,
+        last_phase: bool = False,
     ) -> None:
+        self._pages = pages
         self.site = site
         self.route = route
         self.album = album
@@ -64,6 +72,11 @@ class Walk:
         return self.album is not None and self.site.witness is None
 
     @property
+    def pages(self) -> KnownPages | None:
+        """None where each step has to be seen through."""
+        return self._pages if self.is_thorough and not self.by_way else None
+
+    @property
     def backlog(self) -> int:
         """How many moves another tab could still take on."""
         if self.trials:  # each takes several
@@ -98,9 +111,9 @@ class Walk:
         if last:
             self.finish(last)
         while True:
-            while self._may_go_on() and (move := self.agenda.take(near=last)):
-                if self._claim(move):
-                    self._made += 1
+            while move := self.agenda.take(near=last, begun_only=not self._may_go_on()):
+                if move.crossing or self._claim(move):
+                    self._made += not move.crossing
                     return move
                 self.agenda.done(move)
             if not (stay and self.agenda.in_hand):

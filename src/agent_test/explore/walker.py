@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from agent_test.browser.hands import GONE
@@ -22,6 +23,7 @@ from agent_test.core.results import ActionNode
 from agent_test.core.steps import Step, navigate
 from agent_test.explore.evidence import action_result, circumstances
 from agent_test.explore.gestures import Steps, advances, leads_a_wizard, stage_of, undoing
+from agent_test.explore.known_pages import Crossing, is_plain_load, only_led_away
 from agent_test.explore.leads import is_harmless, lead_from
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.pairs import Single
@@ -46,7 +48,7 @@ _SCROLL = Step(action="scroll")
 
 class Walker:
     def __init__(self, walk: Walk, tab: Tab) -> None:
-        self.position = Position(tab, walk.site, judges=walk.album is not None)
+        self.position = Position(tab, walk.site, judges=walk.album is not None, pages=walk.pages)
         self._walk = walk
         self._site = walk.site
         self._tab = tab
@@ -130,7 +132,11 @@ class Walker:
         if move.kind and move.kind.widget in self._site.ends_sign_in:
             move.node.outcome, move.node.note = "stopped", "not clicked: it ends the sign-in"
             return None
-        obstacle = await self._attempt(move, afresh=False)
+        if (crossing := move.crossing or self._inferred(move)) and await self._cross(
+            move, crossing
+        ):
+            return None
+        obstacle = await self._attempt(move, afresh=False, spares=crossing is None)
         # Something left over from another move may be in the way, unless the page is fresh.
         if obstacle and move.control and self.position.trail != move.state.path:
             obstacle = await self._attempt(move, afresh=True)
@@ -159,7 +165,53 @@ class Walker:
         move.steps = (Step(action=move.steps[0].action, locator=locator),)
         return True
 
-    async def _attempt(self, move: Move, *, afresh: bool) -> str | None:
+    def _inferred(self, move: Move) -> Crossing | None:
+        """The second link of a pair has had its click, and need only be followed."""
+        pages, state = self._walk.pages, move.state
+        if not pages or move.node.type != "filter_pair" or len((*state.path, *move.steps)) > 2:
+            return None
+        url = pages.target_of(state.page, move.steps[0])
+        load = Observation(state.path[0], Snapshot(), state.page)
+        return Crossing(url, move.steps[0], state.page, (load,)) if url else None
+
+    async def _cross(self, move: Move, crossing: Crossing) -> bool:
+        """Ends a move with the page that it leads to. False if only a real click can tell."""
+        pages, position = self._walk.pages, self.position
+        assert pages is not None
+        seen = pages.recall(crossing, picture=True) or await position.finish(crossing, picture=True)
+        if not is_plain_load(seen):
+            return False
+        path = (*move.state.path, *move.steps)
+        trail = tuple(each.step for each in (*crossing.earlier, seen))
+        label, phase = move.node.label, _phase_of(move)
+        symptoms, shot = await self.judge(seen, path, trail, phase, label, crossing.earlier)
+        move.node.screenshot = shot or move.node.screenshot
+        self._conclude(
+            move, [*crossing.earlier[len(crossing.earlier) + 1 - len(move.steps) :], seen], symptoms
+        )
+        return True
+
+    def _hold_for(self, move: Move) -> Callable[[str], bool] | None:
+        """A page that is known is not loaded again. Another waits, if that saves the way back."""
+        pages = self._walk.pages
+        may_wait = len(move.steps) == 1 and move.steps[0].action == "click"
+        if pages is None:
+            return None
+        return lambda url: pages.has(url, picture=True) or (may_wait and pages.has_its_route(url))
+
+    async def _go_on_from(self, move: Move, held: Observation) -> str | None:
+        pages = self._walk.pages
+        assert pages and held.held
+        if only_led_away(held):
+            crossing = self.position.crossing(held.held, held.step, held.before, typed=held.typed)
+            if not pages.has(crossing.url, picture=True):
+                self._walk.agenda.push(replace(move, crossing=crossing))
+                return None
+            if await self._cross(move, crossing):
+                return None
+        return await self._attempt(move, afresh=False)
+
+    async def _attempt(self, move: Move, *, afresh: bool, spares: bool = False) -> str | None:
         """Makes the move; or tells why it could not be made."""
         state, position = move.state, self.position
         if not await position.reach(state, move.steps[0], afresh=afresh):
@@ -172,12 +224,15 @@ class Walker:
             if last and (target := locate(step, self._tab.snapshot)) and target.disabled:
                 self._walk.tree.offer_again(move)
                 return "it stays disabled when its form is filled in"
-            seen = await position.do(step, picture=last and self._walk.is_thorough)
+            hold = self._hold_for(move) if last and spares else None
+            seen = await position.do(step, picture=last and self._walk.is_thorough, hold=hold)
+            if seen.held:
+                return await self._go_on_from(move, seen)
             if seen.refused:
                 move.node.outcome, move.node.note = "stopped", f"not clicked: {seen.refused}"
                 return None
             path = (*state.path, *move.steps[:count])
-            phase = "08-sub" if move.depth else _PHASES[move.node.area]
+            phase = _phase_of(move)
             if seen.missed:
                 if trail == path and any(each.rule == "cover" for each in seen.after.flaws):
                     await self.judge(seen, path, trail, phase, move.node.label)
@@ -268,7 +323,11 @@ class Walker:
         node = move.node
         if any(symptom.kind in _BREAKS_THE_PAGE for symptom in symptoms):
             self.position.spoil()
-        elif move.control and (first.changed or seen.changed):
+        elif (
+            move.control
+            and (first.changed or seen.changed)
+            and seen.after.document == self._tab.snapshot.document
+        ):
             self.position.can_undo_with(undoing(move.control, first.before))
         if self._is_walkable(seen, symptoms) and node.type != "filter_pair":
             self._descend(move, seen, faultless=not symptoms)
@@ -336,12 +395,18 @@ class Walker:
         return not broken and not (seen.arrived and is_wall(page))
 
     async def judge(
-        self, seen: Observation, path: Steps, trail: Steps, phase: str, label: str
+        self,
+        seen: Observation,
+        path: Steps,
+        trail: Steps,
+        phase: str,
+        label: str,
+        earlier: Sequence[Observation] | None = None,
     ) -> tuple[list[Symptom], str | None]:
         album, evidence = self._walk.album, self._walk.evidence
         if album is None:
             return [], None
-        symptoms = evidence.examine(self.position.scene(seen))
+        symptoms = evidence.examine(self.position.scene(seen, earlier))
         leads = [each for each in symptoms if each.lead]
         symptoms = [each for each in symptoms if not each.lead]
         picture = seen.picture
@@ -356,6 +421,10 @@ class Walker:
         for symptom in (*symptoms, *leads):
             evidence.suspect(symptom, path, trail, self._last_shot, self.position.misled)
         return [each for each in symptoms if each.kind not in OF_THE_LOOKS], shot
+
+
+def _phase_of(move: Move) -> str:
+    return "08-sub" if move.depth else _PHASES[move.node.area]
 
 
 def _may_navigate(control: Control, opener: Move | None) -> bool:

@@ -16,6 +16,7 @@ from agent_test.discover.atlas import Atlas
 from agent_test.discover.checkpoints import put_behind
 from agent_test.discover.crawl import peek
 from agent_test.explore.evidence import Album
+from agent_test.explore.known_pages import KnownPages
 from agent_test.explore.probes import make_trials
 from agent_test.explore.route import Swept, has_postponed, sweep_postponed, sweep_route
 from agent_test.explore.site import Site
@@ -50,6 +51,7 @@ class Sweep:
         self._in_flight: dict[str, Walk | None] = {}
         self._starved: list[bool] = []  # for each route: did a stopped request starve the page?
         self._workers = 1
+        self._pages = KnownPages(site.folder.pattern)
         # The part of their time that routes use. On a light app most need far less than they get.
         self._thrift = 1.0 if site.detours else _LEAST_THRIFT
         known = (finding for result in ledger.results() for finding in result.findings)
@@ -119,7 +121,7 @@ class Sweep:
             seconds = self._share()
             album = self._album(route.path, fresh=True)
             album.save("00-login-success", "", self._picture)
-            walk = self._in_flight[route.path] = Walk(site, route.path, album)
+            walk = self._in_flight[route.path] = Walk(site, route.path, album, self._pages)
             try:
                 swept = await sweep_route(route, walk, tab, seconds)
             except (AgentTestError, OSError):

@@ -33,6 +33,15 @@ function hiddenLabel(link) {
   return [name, iconOf(link, name).hint];
 }
 
+function storedDigest() {
+  try {
+    const items = [localStorage, sessionStorage].flatMap((each) => Object.entries(each).sort());
+    return token(hash(document.cookie + items.map(([key, value]) => key + value.length + value.slice(0, 2000)).join()));
+  } catch {
+    return ""; // a sandboxed frame has no storage
+  }
+}
+
 let lastLook = { controls: [], whole: "", text: "" };
 
 function snapshot() {
@@ -71,6 +80,7 @@ function snapshot() {
     text: squeeze(text.slice(0, 4000), 1500),
     text_length: text.trim().length,
     digest: token(hash(whole)),
+    stored: storedDigest(),
     blank: Boolean((!whole.trim() && scanned.controls.length === 0 && !drawn()) || hollow()) && !inShadow(),
     busy: shown(BUSY, 1).length > 0 || /^\s*loading\b[^\n]{0,30}$/im.test(text.slice(0, 2000)),
     broken_images: [...document.images]
