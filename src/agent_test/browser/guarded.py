@@ -16,6 +16,7 @@ from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
 from agent_test.browser.scratch import as_temporary_folder, require_room, scratch_folder
 from agent_test.browser.storage import Storage
+from agent_test.browser.switches import CHEAPER, costly_defaults
 from agent_test.browser.tab import Tab
 from agent_test.browser.wire import Wire
 from agent_test.core.desktop import Desktop
@@ -67,10 +68,11 @@ class Launcher:
                 headless=not self._headed,
                 handle_sigint=False,
                 env=dict(os.environ),  # not the driver's, whose TMPDIR is too long for a socket
+                ignore_default_args=costly_defaults(),
                 args=[
                     *self.wire.launch_arguments(self._sink),
                     "--disable-quic",
-                    "--disable-smooth-scrolling",
+                    *CHEAPER,
                     *([f"--remote-debugging-port={debugger_port}"] if debugger_port else []),
                 ],
             )

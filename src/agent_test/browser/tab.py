@@ -34,6 +34,7 @@ from agent_test.core.steps import Locator, Step, expect
 from agent_test.core.traffic import Mode
 
 _DRAW_SECONDS = 3  # how long a blank or loading page is given to show something
+_HASTY_SECONDS = 0.5
 _BESIDE_THE_DIALOG = Step(action="click", target="the backdrop")
 
 
@@ -108,12 +109,15 @@ class Tab:
         detour: str | None = None,
         hold: Callable[[str], bool] | None = None,
         referrer: str | None = None,
+        hasty: bool = False,
     ) -> Observation:
         """With `detour`, another page of the app, a `navigate` may be left to the app's router.
 
         If the step sets out to load an address that `hold` accepts, the page stays instead.
+        With `hasty`, a blank page is given only a moment to draw.
         """
         self._window.hold, self._window.held, self._referrer = hold, None, referrer
+        self._draw_seconds = _HASTY_SECONDS if hasty else _DRAW_SECONDS
         try:
             seen = await self._paced(step, picture, detour)
         finally:
@@ -411,7 +415,7 @@ class Tab:
         elif late and _shows_more(await self.look(), seen.after):
             self._habits.learn_timers(active=late)
             await self._record(seen, picture)
-        give_up = time.monotonic() + _DRAW_SECONDS
+        give_up = time.monotonic() + self._draw_seconds
         while seen.after.blank and seen.after.is_html and time.monotonic() < give_up:
             if self._window.watch.complaints or self._window.watch.stops or not seen.arrived:
                 break
@@ -430,7 +434,10 @@ class Tab:
             seen.after, seen.picture = self.snapshot, await self.picture() if picture else None
 
     async def _capture(self, seen: Observation, picture: bool) -> None:
-        if picture and not self._window.held:
+        if self._window.held:
+            stored = await self.ask("afterHold", None)
+            seen.after = self.snapshot if stored == self.snapshot.stored else await self.look()
+        elif picture:
             seen.after, seen.picture = await asyncio.gather(self.look(), self.picture())
         else:
             seen.after = await self.look()

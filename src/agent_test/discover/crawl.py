@@ -71,7 +71,8 @@ async def _visit(place: Place, atlas: Atlas, site: Site, tab: Tab, scout: bool) 
     # One record may be broken or redirect, while the route is sound.
     for address in atlas.examples(place)[: 2 if PARAMETER in place.pattern else 1]:
         url = site.origin + address
-        seen, walkable = await walker.load(url)
+        # Without `scout` a sweep follows, which waits for a page that is slow to draw.
+        seen, walkable = await walker.load(url, hasty=not scout)
         reason = (place.is_guessed and _refusal(seen)) or _no_route(seen, url, site)
         if reason and walkable:
             walk.note([Lead(seen.after.url, url)])

@@ -3,8 +3,10 @@
 import time
 from collections.abc import Awaitable, Callable, Iterator
 
+from agent_test.core.locate import locate
+from agent_test.core.page import Snapshot
 from agent_test.core.patterns import same_page
-from agent_test.core.steps import navigate
+from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps
 from agent_test.explore.retake import A_MOMENT, Take
 
@@ -35,6 +37,10 @@ def _length(steps: Steps) -> int:
     return sum(step.action != "wait" for step in steps)
 
 
+def _may_offer(page: Snapshot, step: Step) -> bool:
+    return page.busy or not (step.locator and step.locator.css) or locate(step, page) is not None
+
+
 def _shorter(take: Take) -> Iterator[Steps]:
     """The boldest cuts come first."""
     assert take.symptom is not None
@@ -53,5 +59,7 @@ def _shorter(take: Take) -> Iterator[Steps]:
     width = last - 1
     while width:
         for start in range(1, last - width + 1, width):
-            yield steps[:start] + steps[start + width :]
+            following = steps[start + width]
+            if not following.locator or _may_offer(seen[start - 1].after, following):
+                yield steps[:start] + steps[start + width :]
         width //= 2

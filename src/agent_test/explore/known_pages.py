@@ -31,6 +31,10 @@ class Crossing:
     def into(cls, url: str) -> "Crossing":
         return cls(url, navigate(url), Snapshot())
 
+    def agrees_with(self, load: Observation) -> bool:
+        """Whether the page has in storage what the step would have brought along."""
+        return self.step.action == "navigate" or load.after.stored == self.before.stored
+
     def completed_by(self, load: Observation) -> Observation:
         return replace(load, step=self.step, before=self.before, typed=self.typed)
 
@@ -97,6 +101,8 @@ class KnownPages:
             return None
         self._loads.move_to_end(crossing.url)
         load = self._loads[crossing.url]
+        if not crossing.agrees_with(load):
+            return None
         page = replace(load.after, document=f"recalled {next(self._serial)}")
         return crossing.completed_by(replace(load, after=page))
 
@@ -108,12 +114,15 @@ class KnownPages:
         return self._plain.get((self._pattern(page.url), control.shape)) is not False
 
     def learn(self, held: Observation) -> None:
-        if control := locate(held.step, held.before):
-            key = (self._pattern(held.before.url), control.shape)
-            if not only_led_away(held):
-                self._plain[key] = False
-            elif control.href == held.held:
-                self._plain.setdefault(key, True)
+        control = locate(held.step, held.before)
+        if not only_led_away(held):
+            self.distrust(held.before, held.step)
+        elif control and control.href == held.held:
+            self._plain.setdefault((self._pattern(held.before.url), control.shape), True)
+
+    def distrust(self, page: Snapshot, step: Step) -> None:
+        if control := locate(step, page):
+            self._plain[self._pattern(page.url), control.shape] = False
 
     def target_of(self, page: Snapshot, step: Step) -> str | None:
         """Where a link within the route leads, if a click on its like did just what it said."""

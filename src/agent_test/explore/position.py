@@ -99,6 +99,7 @@ class Position:
         picture: bool = False,
         quick: bool = False,
         onward: bool = False,
+        hasty: bool = False,
         hold: Callable[[str], bool] | None = None,
     ) -> Observation:
         """With `quick`, a `navigate` is left to the app's router where that is known to work.
@@ -108,7 +109,7 @@ class Position:
         """
         self.last_step = step
         if step.action == "navigate":
-            return await self._take_in(await self._load(step, picture, quick, onward))
+            return await self._take_in(await self._load(step, picture, quick, onward, hasty=hasty))
         pages = self._pages
         if not (
             hold and pages and self.may_spare_loads and pages.may_hold(self.tab.snapshot, step)
@@ -144,13 +145,22 @@ class Position:
         return await self._take_in(seen, navigate(crossing.url))
 
     async def _load(
-        self, step: Step, picture: bool, quick: bool, onward: bool, of: Crossing | None = None
+        self,
+        step: Step,
+        picture: bool,
+        quick: bool,
+        onward: bool,
+        of: Crossing | None = None,
+        *,
+        hasty: bool = False,
     ) -> Observation:
         detour = self._site.detour_for(step.target) if quick and not self._spoiled else None
         if not onward:
             await (self._site.reset(self.tab) if self.tab.is_worn else self.tab.forget())
         referrer = of.before.url if of and of.step.action != "navigate" else None
-        seen = await self.tab.perform(step, picture=picture, detour=detour, referrer=referrer)
+        seen = await self.tab.perform(
+            step, picture=picture, detour=detour, referrer=referrer, hasty=hasty
+        )
         if seen.in_app and (seen.after.blank or set(seen.after.overlays) & {*seen.before.overlays}):
             seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page
         self._observed = list(of.earlier) if of else []

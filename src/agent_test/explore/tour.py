@@ -44,8 +44,8 @@ class Tour:
         if not seen.held:
             return position.scene(seen)
         crossing = position.crossing(seen.held, step, seen.before, typed=seen.typed)
-        if only_led_away(seen):
-            return await self._cross(crossing)
+        if only_led_away(seen) and (known := self._recall(crossing)):
+            return position.scene(known, crossing.earlier)
         return position.scene(await position.finish(crossing, onward=True))
 
     async def picture(self) -> bytes | None:

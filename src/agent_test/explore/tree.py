@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from agent_test.core import words
 from agent_test.core.page import Control
@@ -73,6 +74,7 @@ class Tree:
         self._widgets: dict[Hashable, str] = {}  # and the panel where each was first met
         self._inert: Counter[Hashable] = Counter()
         self._stopped: set[Hashable] = set()
+        self._in_rows: dict[Hashable, Hashable] = {}  # the kind that each was first met as
         self._roots = 0
         self._ticked = False
 
@@ -88,7 +90,7 @@ class Tree:
         choice = _choice_made(state, opener)
         for control in controls:
             layer = _layer(control, opener)
-            kind = sorter.kind(control, layer)
+            kind = sorter.kind(control, _whatever_is_ticked(layer) if control.entry else layer)
             if opener is None and _is_notice(state):
                 kind = replace(kind, once=None)  # it stands before every route
             if control in self._restless:
@@ -103,6 +105,8 @@ class Tree:
             elif _shows_the_choice(control, opener) or (
                 _look(control) in standing and not advances(control)
             ):
+                continue
+            elif self._is_met_again(control, kind):
                 continue
             self._admit(_Sighting(control, kind, state, opener, layer))
 
@@ -130,6 +134,14 @@ class Tree:
         if move.control.gesture == "click" and _across_rows(move) in self._stopped:
             return "the same write as in another row"
         return None
+
+    def _is_met_again(self, control: Control, kind: Kind) -> bool:
+        """A list that is filtered down to one row makes a new kind of each control in it."""
+        row = control.row
+        if not row or not row.tabular or not row.label or control.floating:
+            return False
+        place = (row.list, row.label, control.shape, control.name, control.gesture, control.panel)
+        return self._in_rows.setdefault((*place, control.disabled), kind.key) != kind.key
 
     def _has_another_chance(self, kind: Kind, choice: Hashable) -> bool:
         tried = self._stalled.get(kind.key)
@@ -274,6 +286,16 @@ def _only_leads_away(control: Control, kind: Kind) -> bool:
     return control.gesture == "hover" or bool(control.href and not is_own)
 
 
+class _Dialog(NamedTuple):
+    opener: Hashable
+    ticked: bool
+
+
+def _whatever_is_ticked(layer: Hashable) -> Hashable:
+    """A dialog's buttons may act on the ticked rows, but its fields are the same without them."""
+    return layer._replace(ticked=False) if isinstance(layer, _Dialog) else layer
+
+
 def _layer(control: Control, opener: Move | None) -> Hashable:
     """Like-named controls differ if different controls opened their dialogs or menus."""
     if not control.floating or not opener or not opener.control or not opener.kind:
@@ -287,7 +309,7 @@ def _layer(control: Control, opener: Move | None) -> Hashable:
     earlier = opener.opener.control if opener.opener else None
     ticked = earlier is not None and earlier.role == "checkbox" and earlier.row is not None
     if control.dialog is not None:
-        return opener.kind.widget, ticked
+        return _Dialog(opener.kind.widget, ticked)
     if by.row:
         return opener.kind.key, by.row.label or by.row.index
     return by.css, by.panel, plain(by.name), opener.layer, ticked  # by click or hover alike

@@ -56,13 +56,15 @@ class Walker:
         self._last_shot: str | None = None
 
     async def load(
-        self, url: str, phase: str = "", label: str = "", *, quick: bool = True
+        self, url: str, phase: str = "", label: str = "", *, quick: bool = True, hasty: bool = False
     ) -> tuple[Observation, bool]:
         """Loads an address of the route. Also tells whether the page is fit to be walked."""
         step = navigate(url)
         for attempt in range(1, _LOAD_ATTEMPTS + 1):
             try:
-                seen = await self.position.do(step, picture=self._walk.is_thorough, quick=quick)
+                seen = await self.position.do(
+                    step, picture=self._walk.is_thorough, quick=quick, hasty=hasty
+                )
                 break
             except Interrupted:
                 if attempt == _LOAD_ATTEMPTS:
@@ -181,6 +183,9 @@ class Walker:
         seen = pages.recall(crossing, picture=True) or await position.finish(crossing, picture=True)
         if not is_plain_load(seen):
             return False
+        if not crossing.agrees_with(seen):
+            pages.distrust(crossing.before, crossing.step)
+            return False
         path = (*move.state.path, *move.steps)
         trail = tuple(each.step for each in (*crossing.earlier, seen))
         label, phase = move.node.label, _phase_of(move)
@@ -194,7 +199,7 @@ class Walker:
     def _hold_for(self, move: Move) -> Callable[[str], bool] | None:
         """A page that is known is not loaded again. Another waits, if that saves the way back."""
         pages = self._walk.pages
-        may_wait = len(move.steps) == 1 and move.steps[0].action == "click"
+        may_wait = len(move.steps) == 1 and move.steps[0].action in ("click", "select")
         if pages is None:
             return None
         return lambda url: pages.has(url, picture=True) or (may_wait and pages.has_its_route(url))

@@ -75,6 +75,7 @@ function aim({ ref, step }) {
     return { missed: `it is covered by <${reach.cover.localName}>${cover && ` "${cover}"`}` };
   }
   beginAction();
+  lastChoice = null;
   watchClick(step.action === "click" ? element : null);
   const labels = [element, reach.inner].filter(Boolean).flatMap((each) => labelsOf(each, step));
   return { point: reach.point, labels };
@@ -89,6 +90,12 @@ function setValue(element, value) {
   }
 }
 
+let lastChoice = null;
+function takeChoiceBack() {
+  if (lastChoice) lastChoice.select.selectedIndex = lastChoice.was;
+  return Boolean(lastChoice);
+}
+
 // Focuses a field. Returns true if it also set the value, which the keyboard cannot do reliably.
 function enterValue({ ref, step }) {
   const element = elements.get(ref);
@@ -96,6 +103,7 @@ function enterValue({ ref, step }) {
   if (step.action === "press") return false;
   if (element.localName === "select") {
     const option = optionFor(element, step.value);
+    lastChoice = { select: element, was: element.selectedIndex };
     if (option || !step.value) setValue(element, option?.value ?? "");
     return Boolean(option) || !step.value;
   }
@@ -162,7 +170,7 @@ function resetStorage({ saved, cookies }) {
 }
 
 Object.defineProperty(window, "__agentTest", {
-  value: { beginAction, settle, snapshot, aim, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
+  value: { beginAction, settle, snapshot, afterHold, aim, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
     findNotice, hideNotice, isFloating, inspect, inspectCover, isLoading, backdropPoint,
     adopt, controlsAt, revealersOf, elementOf, factsOf, nextChange, whereabouts, whichOf },
 });

@@ -36,7 +36,9 @@ function hiddenLabel(link) {
 function storedDigest() {
   try {
     const items = [localStorage, sessionStorage].flatMap((each) => Object.entries(each).sort());
-    return token(hash(document.cookie + items.map(([key, value]) => key + value.length + value.slice(0, 2000)).join()));
+    // Analytics renew their cookies at each load, and by custom begin the names with "_".
+    const cookies = document.cookie.split("; ").filter((each) => !each.startsWith("_")).sort();
+    return token(hash(cookies + items.map(([key, value]) => key + value.length + value.slice(0, 2000)).join()));
   } catch {
     return ""; // a sandboxed frame has no storage
   }
@@ -44,7 +46,14 @@ function storedDigest() {
 
 let lastLook = { controls: [], whole: "", text: "" };
 
+// After a step whose load was held back: what is stored, or null if the page needs a new scan.
+function afterHold() {
+  const restored = takeChoiceBack();
+  return touched.markup || (touched.fields && !restored) ? null : storedDigest();
+}
+
 function snapshot() {
+  touched.markup = touched.fields = false;
   const scanned = scanControls();
   const whole = document.body?.innerText ?? "";
   const text = mainText(whole);

@@ -68,6 +68,6 @@ function hash(text, seed = 0) {
 }
 const token = (value) => (value >>> 0).toString(36);
 const squeeze = (text, most = 80) =>
-  (text ?? "").replace(/\s+/g, " ").trim().slice(0, most).toWellFormed().trim();
+  text ? text.replace(/\s+/g, " ").trim().slice(0, most).toWellFormed().trim() : "";
 const shadowOf = (element) => element.shadowRoot ?? shadowRoots.get(element);
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;

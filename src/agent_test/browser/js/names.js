@@ -14,10 +14,12 @@ const DECLARED = [
   "onclick", "data-action", "data-toggle", "data-bs-toggle", "data-href", "hx-get", "hx-post",
   "hx-put", "hx-patch", "hx-delete", "ng-click", "phx-click", "aria-haspopup",
 ];
-const attribute = (element, name) => Element.prototype.getAttribute.call(element, name) ?? "";
+const { getAttribute } = Element.prototype;
+const attribute = (element, name) => getAttribute.call(element, name) ?? "";
 
 function roleOf(element) {
-  const stated = attribute(element, "role").split(" ")[0];
+  const roles = attribute(element, "role");
+  const stated = roles && roles.split(" ")[0];
   if (ROLES.has(stated)) return stated;
   switch (element.localName) {
     case "a":
@@ -66,8 +68,10 @@ function textOf(element, alone = false) {
 }
 
 function statedName(element) {
+  const ids = attribute(element, "aria-labelledby");
+  if (!ids) return squeeze(attribute(element, "aria-label"));
   const root = element.getRootNode();
-  const sources = attribute(element, "aria-labelledby").split(" ").filter(Boolean);
+  const sources = ids.split(" ").filter(Boolean);
   const texts = sources.map((id) => root.getElementById?.(id)?.textContent ?? "");
   return squeeze(texts.join(" ")) || squeeze(attribute(element, "aria-label"));
 }
@@ -90,9 +94,9 @@ function nameOf(element, role) {
 function iconOf(element, name) {
   const words = [attribute(element, "title"), attribute(element, "data-tooltip")];
   let drawing = "";
-  const parts = [...element.querySelectorAll("i, svg, use, img, path, title, [class*=icon i]")];
-  const small = !element.querySelector(NATIVE);
-  for (const part of small ? parts.slice(0, 5) : []) {
+  const small = element.firstElementChild && !element.querySelector(NATIVE);
+  const parts = small ? [...element.querySelectorAll("i, svg, use, img, path, title, [class*=icon i]")] : [];
+  for (const part of parts.slice(0, 5)) {
     if (part.localName === "path") drawing += attribute(part, "d").slice(0, 40);
     else if (part.localName === "img") words.push(attribute(part, "src").split("/").pop());
     else words.push(...["class", "data-icon", "data-testid", "href", "xlink:href"].map((key) => attribute(part, key)));
@@ -110,21 +114,23 @@ function iconOf(element, name) {
 const asksFirst = (link) =>
   link.matches("[onclick*=confirm i], [data-confirm], [data-turbo-confirm], [hx-confirm], [data-method], [data-turbo-method]");
 
-function reactProps(element) {
-  const key = Object.keys(element).find((each) => /^__react(Props|EventHandlers)\$/.test(each));
+const DECLARES_A_CLICK = DECLARED.map((name) => `[${name}]`).join();
+
+function reactProps(element, keys = Object.keys(element)) {
+  const key = keys.find((each) => /^__react(Props|EventHandlers)\$/.test(each));
   return key && element[key];
 }
 
 // Which of click, dblclick and hover the element's own code responds to.
-function handlersOf(element) {
-  const props = reactProps(element) || {};
-  const isRoot = Object.keys(element).some((key) => key.startsWith("_reactListening"));
+function handlersOf(element, keys = Object.keys(element)) {
+  const props = (keys.length && reactProps(element, keys)) || {};
+  const isRoot = keys.length && keys.some((key) => key.startsWith("_reactListening"));
   const counts = (!isRoot && listeners.get(element)) || {};
   return {
     click: Boolean(
       props.onClick || props.onMouseDown || props.onPointerDown ||
       counts.click || counts.mousedown || counts.mouseup || counts.pointerdown || counts.pointerup ||
-      (element.onclick && !isRoot) || DECLARED.some((name) => element.hasAttribute(name)),
+      (element.onclick && !isRoot) || element.matches(DECLARES_A_CLICK),
     ),
     dblclick: Boolean(props.onDoubleClick || counts.dblclick || element.ondblclick),
     hover: Boolean(
@@ -144,8 +150,8 @@ function selectAll(root, selector) {
 }
 
 // The elements that jQuery's delegated click handlers on `owner` stand for.
-function delegatedBy(owner) {
-  const key = Object.keys(owner).find((each) => /^jQuery\d+/.test(each));
+function delegatedBy(owner, keys = Object.keys(owner)) {
+  const key = keys.find((each) => /^jQuery\d+/.test(each));
   const handlers = (key && owner[key]?.events?.click) || [];
   return handlers.flatMap(({ selector }) => (selector ? selectAll(owner, selector) : []));
 }

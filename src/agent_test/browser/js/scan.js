@@ -8,6 +8,8 @@ const DIALOG_NAME = /(^|[\s_-])(modal|drawer|dialog|offcanvas)($|\s)/i;
 const NOT_THE_APP = `script, style, template, noscript, [inert], [class*=scrollbar__thumb], ${ERROR_OVERLAYS},
   [data-testid=stAppDeployButton], [data-testid=stMainMenu], [data-testid=stStatusWidget]`;
 
+const HOLDS_ITS_PARTS = `${NATIVE}, label:has(input), [role=button], [role=tab], [role=option]`;
+
 const refs = new WeakMap();
 let elements = new Map();
 let lastRef = 0;
@@ -19,8 +21,12 @@ function refOf(element) {
 
 // A form's fields shadow its properties, `children` among them.
 function childrenOf(element) {
-  const assigned = element.localName === "slot" ? element.assignedElements() : [];
-  return assigned.length ? assigned : [...(element.localName === "form" ? element.querySelectorAll(":scope > *") : element.children)];
+  const tag = element.localName;
+  if (tag === "form") return [...element.querySelectorAll(":scope > *")];
+  const children = tag === "slot" ? element.assignedElements() : [];
+  if (children.length) return children;
+  for (let child = element.firstElementChild; child; child = child.nextElementSibling) children.push(child);
+  return children;
 }
 
 function holds(outer, inner) {
@@ -138,10 +144,11 @@ function isSharedRegion(element, box, classes) {
 // What the element's descendants inherit from it: the dialog, form and region that they are in.
 function enter(element, style, box, outer, found) {
   const place = { ...outer, pointer: style.cursor === "pointer" };
+  const { position } = style;
   const role = attribute(element, "role");
   const classes = `${attribute(element, "class")} ${attribute(element, "id")}`;
-  const lifted = style.position === "fixed" || style.position === "absolute";
-  const layer = style.position === "fixed" || (lifted && !outer.row && style.zIndex !== "auto");
+  const lifted = position === "fixed" || position === "absolute";
+  const layer = position === "fixed" || (lifted && !outer.row && style.zIndex !== "auto");
   if (layer || element.matches(":popover-open")) place.floating = true;
   if (element.matches(DIALOG) || (layer && outer.dialog === null && DIALOG_NAME.test(classes))) {
     Object.assign(place, { dialog: dialogName(element), floating: true, form: refOf(element) });
@@ -167,15 +174,16 @@ function enter(element, style, box, outer, found) {
 function isHiddenBox(style, box) {
   if ((box.width < 1 || box.height < 1) && /hidden|clip/.test(style.overflow)) return true;
   if (style.opacity === "0" && style.pointerEvents === "none") return true;
+  if (style.position !== "fixed") return false;
   const outside = box.right <= 0 || box.left >= innerWidth || box.bottom <= 0 || box.top >= innerHeight;
-  return style.position === "fixed" && outside && box.width > 0 && box.height > 0;
+  return outside && box.width > 0 && box.height > 0;
 }
 
 // A styled checkbox is often a hidden input, worked through its label.
 function surfaceOf(element) {
+  if (!/^(checkbox|radio|file)$/.test(element.type)) return element;
   const box = element.getBoundingClientRect();
-  const usable = box.width > 2 && box.height > 2 && getComputedStyle(element).pointerEvents !== "none";
-  if (usable || !/^(checkbox|radio|file)$/.test(element.type)) return element;
+  if (box.width > 2 && box.height > 2 && getComputedStyle(element).pointerEvents !== "none") return element;
   return [...element.labels].find((label) => label.checkVisibility()) ?? element;
 }
 
@@ -224,6 +232,10 @@ function scanControls() {
   const veil = findVeil();
   const hovers = hoverTriggers(document);
   const delegated = new Set(delegatedBy(document));
+  // Each of these is a call into the browser, and the answers hold for the whole scan.
+  const { body } = document;
+  const { scrollX, scrollY } = window;
+  const halfTheWindow = 0.5 * innerWidth * innerHeight;
 
   const add = (element, role, gesture, place, at = found.controls.length) => {
     const surface = surfaceOf(element);
@@ -243,40 +255,43 @@ function scanControls() {
     const style = getComputedStyle(element);
     const role = roleOf(element);
     const styledAway = element.localName === "input" && surfaceOf(element) !== element;
-    if (style.display === "none" && !styledAway) return;
+    const { display } = style;
+    if (display === "none" && !styledAway) return;
     const box = element.getBoundingClientRect();
-    const isBody = element === document.body;
-    if (!styledAway && !isBody && style.display !== "contents" && isHiddenBox(style, box)) return;
+    const isBody = element === body;
+    if (!styledAway && !isBody && display !== "contents" && isHiddenBox(style, box)) return;
 
     const place = enter(element, style, box, outer, found);
-    const handlers = isBody ? {} : handlersOf(element);
-    delegatedBy(element).forEach((target) => delegated.add(target));
+    const keys = Object.keys(element);
+    const handlers = isBody ? {} : handlersOf(element, keys);
+    if (keys.length) delegatedBy(element, keys).forEach((target) => delegated.add(target));
     if (shadowOf(element)) hoverTriggers(shadowOf(element)).forEach((each) => hovers.add(each));
     const start = found.controls.length;
     // A link that only wraps a button is one control, but a tree item holds others.
     const nested = outer.inControl && !element.matches("input, select, textarea, button, a[href]");
     if (role && !nested) add(element, role, gestureOf(element, role), place);
-    if (element.localName !== "select") {
-      const inControl = outer.inControl || element.matches(`${NATIVE}, label:has(input), [role=button], [role=tab], [role=option]`);
+    if (element.localName !== "select" && (element.firstElementChild || shadowOf(element) || element.localName === "slot")) {
+      const inControl = outer.inControl || element.matches(HOLDS_ITS_PARTS);
       descend(element, { ...place, inControl, delegate: handlers.click ? 3 : outer.delegate - 1 });
     }
-    if (isBody || box.width * box.height > 0.5 * innerWidth * innerHeight) return;
+    if (isBody || box.width * box.height > halfTheWindow) return;
 
     const inside = found.controls.length - start;
     const plainRole = outer.isRow && outer.row?.tabular ? "row" : "generic";
     if (!role && !(element.localName === "label" && element.control)) {
       const pointed = place.pointer && !outer.pointer;
       const wired = handlers.click || delegated.has(element);
-      const ownArea = inside === 0 || outer.isRow || hasOwnText(element, found.controls.slice(start));
+      const ownArea = () => inside === 0 || outer.isRow || hasOwnText(element, found.controls.slice(start));
       const wanted = outer.inControl
         ? handlers.click && element.matches("svg, i, img, [class*=icon i], [class*=close i]")
-        : (wired && (inside === 0 || outer.isRow || (place.pointer && ownArea))) ||
-          (pointed && ownArea) ||
+        : (wired && (inside === 0 || outer.isRow || (place.pointer && ownArea()))) ||
+          (pointed && ownArea()) ||
           (outer.isRow && outer.row?.tabular && outer.delegate > 0 && inside === 0);
       const isScrollbar = () => !element.textContent.trim() && element.closest("[role=scrollbar], [class*=scrollbar i]")?.textContent.trim() === "";
       if (wanted && !isScrollbar()) add(element, plainRole, "click", place, start);
     }
     if (handlers.dblclick && !role) add(element, plainRole, "dblclick", place, start);
+    if (!handlers.hover && !hovers.has(element)) return;
     const opensMenu = (/menu|dropdown/i.test(attribute(element, "class")) && element.querySelector("ul, [role=menu]")) || element.hasAttribute("aria-haspopup");
     // A click on the one button inside it brings the pointer there anyway.
     const wrapsButton = inside === 1 && !found.controls.at(-1).href;
@@ -296,7 +311,7 @@ function scanControls() {
   const descend = (parent, place) => {
     const shadow = shadowOf(parent);
     const children = shadow ? [...shadow.children] : childrenOf(parent);
-    const listed = place.shared || place.inControl || parent === document.body ||
+    const listed = place.shared || place.inControl || parent === body ||
       parent.matches("[role=menu], [role=tablist], [role=toolbar], [role=menubar]");
     const rows = listed ? null : rowsAmong(parent, children, place.shape, Boolean(place.row));
     const counts = {};

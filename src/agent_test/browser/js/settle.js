@@ -19,7 +19,11 @@ let readingBodies = 0;
 const recurring = new Set();
 const restless = new WeakSet();
 
+const touched = { markup: false, fields: false }; // since the last scan
+addEventListener("input", () => void (touched.fields = true), true);
+
 const observer = new MutationObserver((records) => {
+  touched.markup = true;
   const seen = new Set();
   for (const record of records) {
     record.addedNodes.forEach(dropSpeculation);

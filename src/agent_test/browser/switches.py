@@ -1,0 +1,22 @@
+"""Chromium's switches that make a load or a screenshot cheaper, and that no page can tell."""
+
+import shutil
+
+_SHARED_MEMORY = "/dev/shm"
+_ROOMY_BYTES = 2**30
+
+CHEAPER = (
+    # A new document keeps its frame and compositor. The last such switch wins, so it repeats the
+    # feature that Playwright takes its screenshots with.
+    "--enable-features=CDPScreenshotNewSurface,RenderDocument:level/crashed-frame",
+    "--disable-smooth-scrolling",
+)
+
+
+def costly_defaults() -> list[str]:
+    """Playwright keeps shared memory in files, as a container may have little of the real kind."""
+    try:
+        is_roomy = shutil.disk_usage(_SHARED_MEMORY).free >= _ROOMY_BYTES
+    except OSError:
+        return []
+    return ["--disable-dev-shm-usage"] if is_roomy else []
