@@ -7,7 +7,7 @@ Loads, ways back and replays get no wait, and no model's time is added. Both fav
 
 import asyncio
 
-from agent_test.browser.tab import Tab
+from agent_test.browser.eyes import Eyes
 from agent_test.cli.main import main
 from agent_test.core.observation import Observation
 
@@ -17,15 +17,15 @@ WAITED = "(waited)"  # the line by which the benchmark sees that the waits took 
 
 
 def add_waits() -> None:
-    observe = Tab._observe
+    observe = Eyes.observe
 
-    async def wait_and_observe(tab: Tab, seen: Observation, picture: bool) -> None:
+    async def wait_and_observe(eyes: Eyes, seen: Observation, picture: bool, hasty: bool) -> None:
         if picture and seen.step.locator:
             print(WAITED, flush=True)
             await asyncio.sleep(WAIT_SECONDS)
-        await observe(tab, seen, picture)
+        await observe(eyes, seen, picture, hasty=hasty)
 
-    Tab._observe = wait_and_observe
+    Eyes.observe = wait_and_observe
 
 
 if __name__ == "__main__":

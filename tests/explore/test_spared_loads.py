@@ -44,9 +44,10 @@ async def test_a_fault_is_found_where_the_way_to_a_known_page_matters(serve, swe
             "/boat": detail,
             "/x": page(
                 """<p><a href="/boat?name=Sunk">Sunk</a>
-                <div><button onclick="sessionStorage.picked = 1; location = '/boat'">Pick</button></div>
-                <section><button onclick="location = '/boat'; throw new Error('no logger')">Log</button>
-                </section>"""
+                <div><button onclick="sessionStorage.picked = 1; location = '/boat'">Pick</button>
+                </div>
+                <section><button onclick="location = '/boat'; throw new Error('no logger')">
+                Log</button></section>"""
             ),
             "/y": page(
                 "<button onclick=\"location = '/boat'\">Open</button>", "localStorage.visited = 1"

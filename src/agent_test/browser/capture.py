@@ -35,7 +35,6 @@ class Moment:
 async def moment_of(tab: Tab) -> Moment | None:
     """What is stored counts too, since a flag need not show on the page at hand."""
     context = tab.elements.window.context
-    assert context is not None
     try:
         page, cookies = await tab.look(), await context.cookies()
     except (Error, TimeoutError):

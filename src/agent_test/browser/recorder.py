@@ -52,7 +52,6 @@ class Recorder:
     async def install(self, url: str) -> None:
         """Call before the first page, `url`, is loaded."""
         window, channel = self._window, f"_{secrets.token_hex(8)}"
-        assert window.context is not None
         self.journal.add(navigate(url), url)
         window.cdp.on("Runtime.bindingCalled", self._hear)
         await window.cdp.send("Runtime.enable")

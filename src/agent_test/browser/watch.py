@@ -47,7 +47,6 @@ class Watch:
         self._habits = habits
         self._open: dict[Request, Exchange] = {}
         self._readers: list[asyncio.Task[None]] = []
-        self._operations: dict[str, str | None] = {}
         self._posts: list[Judged] = []
         self._messages: dict[tuple[str, str | bytes | None], None] = {}
         self._in_band = InBand(firewall.owns, self._note_call, limits)

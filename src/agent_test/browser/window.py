@@ -6,7 +6,7 @@ import contextlib
 import json
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
 
 from playwright.async_api import BrowserContext, Error, Page
@@ -45,9 +45,13 @@ class Window:
         self._firewall = firewall
         self._habits = habits
         self._limits = limits
-        self.hold: Callable[[str], bool] | None = None  # which loads to keep the page from
+        self._hold: Callable[[str], bool] | None = None
         self.held: str | None = None
-        self.context: BrowserContext | None = None
+        self._is_open = False
+
+    @property
+    def context(self) -> BrowserContext:
+        return self.place.inner
 
     @property
     def strict(self) -> bool:
@@ -61,7 +65,7 @@ class Window:
         guest.keeps = self._keeps
         self._firewall.guests.append(guest)
         self.place = await self._open_context(storage)
-        self.context = context = self.place.inner
+        self._is_open, context = True, self.context
         self._relay = SocketRelay(context, self._firewall, guest, lambda: origin_of(self.page.url))
         self.watch.listen(context)
         self._downloads = Downloads(self._limits.download_megabytes)
@@ -91,8 +95,8 @@ class Window:
         self.settler = Settler(page, self.watch, self._habits, self._limits.hang_seconds)
 
     async def close(self) -> None:
-        if self.context:
-            self.context = None
+        if self._is_open:
+            self._is_open = False
             await self._firewall.refreshes.finish(self.guest.context_id)
             self._relay.close()
             await self.place.close()
@@ -136,7 +140,6 @@ class Window:
         self.guest.leaving = False
 
     async def visit_popups(self, seen: Observation) -> None:
-        assert self.context is not None
         if self._firewall.mode is Mode.BY_HAND:
             return
         give_up = time.monotonic() + _POPUP_SECONDS
@@ -156,7 +159,7 @@ class Window:
 
     def _popups(self) -> list[Page]:
         known = (self.page, *self.place.side_pages)
-        return [page for page in self.place.inner.pages if page not in known]
+        return [page for page in self.context.pages if page not in known]
 
     async def _read_file(self, seen: Observation) -> None:
         clicked = seen.step.locator.name if seen.step.locator else ""
@@ -172,8 +175,17 @@ class Window:
         seen.download = await self._downloads.take(patience) or seen.download
         seen.left_out += self._downloads.take_left_out()
 
+    @contextlib.contextmanager
+    def holding(self, hold: Callable[[str], bool] | None) -> Iterator[None]:
+        """The first load that the page sets out on is held back, if `hold` accepts its address."""
+        self._hold = hold
+        try:
+            yield
+        finally:
+            self._hold = self.held = None
+
     def _keeps(self, frame_id: str, url: str) -> bool:
-        hold, self.hold = self.hold, None
+        hold, self._hold = self._hold, None
         if hold and frame_id == self.target_id and not self.strict and hold(url):
             self.held = url
         return self.held == url

@@ -102,11 +102,11 @@ class Tree:
             elif bulk and kind.key in self._families and _may_be_bulk_action(control):
                 bulk -= 1
                 kind = Kind((kind.key, "ticked"), 0, kind.widget)
-            elif _shows_the_choice(control, opener) or (
-                _look(control) in standing and not advances(control)
+            elif (
+                _shows_the_choice(control, opener)
+                or (_look(control) in standing and not advances(control))
+                or self._is_met_again(control, kind)
             ):
-                continue
-            elif self._is_met_again(control, kind):
                 continue
             self._admit(_Sighting(control, kind, state, opener, layer))
 

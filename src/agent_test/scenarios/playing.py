@@ -76,7 +76,7 @@ class Player:
 
     async def play(self) -> None:
         scenario = self._scenario
-        self._tab.leaves_notices = scenario.mode is None
+        self._tab.leave_notices(scenario.mode is None)
         self._tab.elements.mask = self._mask
         seconds = scenario.timeout or DEFAULT_SECONDS * strain()
         deadline = asyncio.get_running_loop().time() + seconds

@@ -71,7 +71,6 @@ class _Session:
         target: str,
         emit: Listener,
     ) -> None:
-        assert window.context is not None
         self._engine, self._tab, self._window, self._gate = engine, tab, window, gate
         self._files, self._emit = files, emit
         self._stale, self._finished = asyncio.Event(), asyncio.Event()
