@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from agent_test.agents.guard.command import our_command
 from agent_test.agents.guard.rules import check_tool_call
 from agent_test.agents.pictures import MOST_FOR_ONE, Picture, cut_into_slices
+from agent_test.core.escaping import read_page_json
 from agent_test.core.grants import Grant
 from agent_test.core.patterns import Folder, fits
 from agent_test.core.policy import Policy, judge_request
@@ -121,6 +122,13 @@ def test_slices_hold_each_picture_once_and_split_only_a_phase_that_is_too_large(
     for start, count in zip(starts, counts, strict=False):
         if count <= MOST_FOR_ONE and start > 2:  # a tiny first slice borrows from the next phase
             assert not edges & set(range(start + 1, start + count))
+
+
+@seeded
+@given(st.text(st.sampled_from('\ud83d\ude00\\ud80"😀')))
+def test_json_from_a_page_loses_only_halves_of_pairs(text):
+    as_a_page_has_it = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    assert read_page_json(json.dumps(text)) == as_a_page_has_it
 
 
 class PowerCut(BaseException):

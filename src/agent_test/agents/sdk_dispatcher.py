@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import logging
 import math
-import tempfile
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -14,6 +13,7 @@ from agent_test.agents import sdk_tools
 from agent_test.agents.api_key import key_refused
 from agent_test.agents.assignment import Assignment
 from agent_test.agents.cost import Meter, price_of
+from agent_test.browser.scratch import scratch_folder
 from agent_test.core.errors import Blocked
 from agent_test.core.escaping import printable
 from agent_test.core.jobs import JobFailed, JobPutOff
@@ -65,8 +65,8 @@ class _Conversation:
         self._result: sdk.ResultMessage | None = None
 
     async def hold(self) -> None:
-        with tempfile.TemporaryDirectory(prefix="agent-test-", ignore_cleanup_errors=True) as home:
-            async with sdk.ClaudeSDKClient(self._options(home)) as client:
+        with scratch_folder() as home:
+            async with sdk.ClaudeSDKClient(self._options(str(home))) as client:
                 talk = asyncio.ensure_future(self._talk(client))
                 signals = [asyncio.ensure_future(e.wait()) for e in (self._halt, self._spent_out)]
                 try:

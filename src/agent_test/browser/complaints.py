@@ -7,6 +7,7 @@ from collections.abc import Callable
 from playwright.async_api import ConsoleMessage, Error
 
 from agent_test.core.dev_servers import is_dev_tool
+from agent_test.core.escaping import well_formed
 from agent_test.core.observation import Complaint
 from agent_test.core.stack_traces import as_printed, frames_in, without_frames
 
@@ -52,4 +53,5 @@ def from_error(error: Error, owns: Callable[[str], bool]) -> Complaint:
 
 def _complaint(uncaught: bool, message: str, frames: list[str], own: bool) -> Complaint:
     stack = "\n".join(frames)[:_MOST_CHARACTERS]
-    return Complaint(uncaught, message[:_MOST_CHARACTERS], stack, own, time.monotonic())
+    message = well_formed(message[:_MOST_CHARACTERS])
+    return Complaint(uncaught, message, well_formed(stack), own, time.monotonic())

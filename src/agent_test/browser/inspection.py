@@ -1,9 +1,8 @@
 """Asks a page what looks wrong in it. A snapshot alone says only what can be used."""
 
-import json
-
 from agent_test.browser.scripts import with_axe
 from agent_test.browser.tab import Tab
+from agent_test.core.escaping import read_page_json
 from agent_test.core.flaws import Flaw, Violation
 from agent_test.core.observation import Observation
 from agent_test.core.page import Snapshot
@@ -22,7 +21,7 @@ async def inspect(tab: Tab, seen: Observation, *, layout: bool) -> None:
         "untouched": step.action == "navigate",
     }
     if answer := await tab.evaluate(_INSPECT, options):
-        found = json.loads(answer)
+        found = read_page_json(answer)
         page.flaws = [Flaw(**each) for each in found["flaws"]]
         page.lines, page.traceback = found["lines"], found["traceback"]
         page.left_out += found["left_out"]

@@ -15,6 +15,7 @@ from agent_test.browser.scanner import read_control
 from agent_test.browser.scripts import call
 from agent_test.browser.window import Window
 from agent_test.core.errors import BadInput
+from agent_test.core.escaping import read_page_json
 from agent_test.core.locate import locate, same_controls
 from agent_test.core.masking import MASK
 from agent_test.core.page import Control, Snapshot
@@ -157,7 +158,9 @@ def navigated_away(error: Error) -> bool:
 
 
 async def _adopt(element: ElementHandle, step: Step) -> Usable:
-    found = json.loads(await element.evaluate(_ADOPT, {"action": step.action, "value": step.value}))
+    found = read_page_json(
+        await element.evaluate(_ADOPT, {"action": step.action, "value": step.value})
+    )
     return Usable(read_control(found["control"]), found["labels"])
 
 

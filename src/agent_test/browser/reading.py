@@ -1,9 +1,9 @@
 """Reads a tab for an agent: the page as lines, and facts about single elements."""
 
-import json
 from dataclasses import dataclass, field
 
 from agent_test.browser.tab import Tab
+from agent_test.core.escaping import read_page_json
 from agent_test.core.page import Control
 
 Target = Control | str  # a string is a CSS selector, for the main frame
@@ -78,7 +78,7 @@ async def _read_frame(
     controls = _controls_in(tab, frame)
     question = {"target": target, "controls": list(controls), "firstRow": first_row}
     lines = []
-    for line in json.loads(await tab.ask("outline", question, frame) or "[]"):
+    for line in read_page_json(await tab.ask("outline", question, frame) or "[]"):
         parts = [
             part if isinstance(part, str) else Placed(controls[part["ref"]], part["named"])
             for part in line["parts"]

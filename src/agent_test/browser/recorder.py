@@ -14,6 +14,7 @@ from agent_test.browser.scanner import read_control
 from agent_test.browser.scripts import read_script
 from agent_test.browser.window import Window
 from agent_test.core import words
+from agent_test.core.escaping import read_page_json
 from agent_test.core.journal import Journal, Load
 from agent_test.core.masking import names_secret
 from agent_test.core.page import Control
@@ -88,7 +89,7 @@ class Recorder:
     def _hear(self, event: dict[str, Any]) -> None:
         # A page can spoil what our script relies on, and so what it says.
         with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError):
-            self._take(json.loads(event["payload"]))
+            self._take(read_page_json(event["payload"]))
 
     def _take(self, said: dict[str, Any]) -> None:
         if not self._owns(said["url"]):

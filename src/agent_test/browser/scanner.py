@@ -1,13 +1,13 @@
 """Reads a page and its frames into a snapshot, and finds where their controls are on screen."""
 
 import asyncio
-import json
 from collections.abc import Callable
 from typing import Any
 
 from playwright.async_api import Error, Frame, Page
 
 from agent_test.browser.scripts import call, read_script
+from agent_test.core.escaping import read_page_json
 from agent_test.core.listings import read_contents
 from agent_test.core.page import Control, Entry, Row, Snapshot
 from agent_test.core.results import PageInfo
@@ -85,7 +85,7 @@ async def _read_frame(
 
 
 def _parse(text: str) -> Snapshot:
-    data = json.loads(text)
+    data = read_page_json(text)
     data["info"] = PageInfo(**data["info"])
     data["controls"] = [read_control(each) for each in data["controls"]]
     data["contents"] = read_contents(data["contents"])

@@ -1,9 +1,10 @@
-"""The temporary folder of a run's browsers. What a killed run has left, the next one removes."""
+"""Temporary folders, as for a browser's profile. What a killed run has left, the next removes."""
 
 import contextlib
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,8 +12,9 @@ import filelock
 
 from agent_test.core.errors import Blocked
 
-_PREFIX = "agent-test-browser-"
+_PREFIX = "agent-test-scratch-"
 _LOCK, _IN_USE = "lock", "locked"
+_SECONDS_TO_LOCK = 600
 _LEAST_FREE_BYTES = 30 * 2**20
 _NO_ROOM = "Free some space there, or set TMPDIR (TEMP on Windows) to another folder."
 
@@ -59,10 +61,15 @@ def _remove_abandoned(parent: Path) -> None:
     """The system frees a run's lock however the run ends."""
     for folder in parent.glob(f"{_PREFIX}*"):
         with contextlib.suppress(OSError):  # filelock's Timeout is one
-            if not folder.is_symlink() and _is_ours(folder) and (folder / _IN_USE).exists():
+            if not folder.is_symlink() and _is_ours(folder) and not _is_being_made(folder):
                 with filelock.FileLock(folder / _LOCK, timeout=0):
                     pass
                 shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_being_made(folder: Path) -> bool:
+    is_new = time.time() - folder.stat().st_mtime < _SECONDS_TO_LOCK
+    return is_new and not (folder / _IN_USE).exists()
 
 
 def _is_ours(folder: Path) -> bool:

@@ -1,9 +1,10 @@
 """Reads the app's own explanation out of an error reply."""
 
 import html
-import json
 import re
 from http import HTTPStatus
+
+from agent_test.core.escaping import read_page_json
 
 _MARKUP = re.compile(r"<(script|style|head|nav|header|footer)\b.*?</\1>|<[^>]*>", re.DOTALL | re.I)
 _STOCK_PHRASES = (
@@ -16,7 +17,7 @@ _STOCK_WORDS = frozenset(re.findall(r"\w+", " ".join(_STOCK_PHRASES).lower())) |
 
 def explanation(body: str) -> str:
     try:
-        text = _message_in(json.loads(body))
+        text = _message_in(read_page_json(body))
     except (ValueError, RecursionError):
         # A reply that was cut short is no JSON any more, but its message comes early.
         cut = re.match(r'\s*[{\[].*?"message"\s*:\s*"((?:[^"\\]|\\.)*)', body, re.DOTALL)

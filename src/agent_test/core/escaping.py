@@ -5,9 +5,15 @@ import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 # Control characters, marks that reorder text, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_HALF = re.compile("[\ud800-\udfff]")
+_ESCAPED_HALF = re.compile(r"\\u[dD][89a-fA-F]")
+_ESCAPES = re.compile(
+    r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(?P<half>\\u[dD][89a-fA-F][\da-fA-F]{2})"
+)
 _INLINE_MARKUP = re.compile(
     r"[\\`*\[\]<|~$]"
     r"|&(?=#?\w+;)"
@@ -20,6 +26,18 @@ _BLOCK_MARKUP = re.compile(r"^(?:(?=[#>+=-])|\d+(?=[.)](?: |$)))")
 def printable(text: str) -> str:
     """The text on one line, with nothing that a terminal would obey."""
     return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
+
+
+def well_formed(text: str) -> str:
+    """A page may hold half of a surrogate pair, as of an emoji cut short, which UTF-8 cannot."""
+    return _HALF.sub("\ufffd", text)
+
+
+def read_page_json(text: str) -> Any:
+    """As `json.loads`, with every string well formed."""
+    if _ESCAPED_HALF.search(text):
+        text = _ESCAPES.sub(lambda found: "\ufffd" if found["half"] else found[0], text)
+    return json.loads(text)
 
 
 def quoted(value: object) -> str:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,6 +11,7 @@ from agent_test.checks.contracts import labels, lists
 from agent_test.checks.contracts.acts import Act, quoted, rule
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
+from agent_test.core.escaping import read_page_json
 from agent_test.core.listings import Listing
 from agent_test.core.page import Control
 
@@ -47,7 +47,7 @@ def read_table(text: str) -> tuple[list[str], Table, bool] | None:
 
 def _read_json(text: str) -> tuple[list[str], Table, bool] | None:
     try:
-        data: Any = json.loads(text)
+        data: Any = read_page_json(text)
     except (ValueError, RecursionError):
         return None
     wrapped = isinstance(data, dict)

@@ -1,11 +1,11 @@
 """Reads a request's body, and finds the writes that it asks for."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import parse_qsl
 
+from agent_test.core.escaping import read_page_json
 from agent_test.core.policy import names
 from agent_test.core.policy.names import word_set, words_of
 
@@ -31,7 +31,7 @@ _PART = re.compile(r'; name="([^"]*)"(; filename)?[^\r\n]*\r\n(?:[^\r\n]+\r\n)*\
 
 def parse_json(text: str) -> Any:
     try:
-        return json.loads(text)
+        return read_page_json(text)
     except (ValueError, RecursionError):
         return UNKNOWN
 

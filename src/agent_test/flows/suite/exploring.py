@@ -1,12 +1,11 @@
 """`suite explore`: a short sweep, whose deeds become the journeys of perception.json."""
 
 import contextlib
-import tempfile
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
+from agent_test.browser.scratch import scratch_folder
 from agent_test.core.errors import BadInput
 from agent_test.core.events import Notice
 from agent_test.core.observation import Observation
@@ -59,8 +58,8 @@ async def explore(
         is_affected = changes is None or changes.reason(route.path) is not None
         return (not routes or route.path in listed) and is_affected
 
-    with tempfile.TemporaryDirectory(prefix="agent-test-sweep-") as scratch:
-        notes = Notebook(site, Path(scratch), wanted, found)
+    with scratch_folder() as scratch:
+        notes = Notebook(site, scratch, wanted, found)
         site.witness = notes.witness
         try:
             whole = await engine.sweep(notes)
