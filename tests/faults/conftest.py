@@ -19,7 +19,7 @@ from tests.faults.marina import BUGS, ROUTES, marina
 from tests.site_kit import Site
 
 CONFIG = "limits: {hang_seconds: 30, slow_seconds: 60, route_seconds: 240}"
-_LAST_WORDS = {".html": "</html>", ".md": "\n", ".py": "\n"}
+_LAST_WORDS = {"report.html": "</html>", ".md": "\n", ".py": "\n"}
 
 
 class Victim(Command):
@@ -56,10 +56,12 @@ class Victim(Command):
                 if wanted(" ".join(process.cmdline())):
                     process.kill()
 
-    def survivors(self):
+    def here(self):
         """An orphan has lost its parent, but it still stands in the command's folder."""
-        here = [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(self.folder)]
-        return still_running(here)
+        return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(self.folder)]
+
+    def survivors(self):
+        return still_running(self.here())
 
     def litter(self):
         return sorted({*self.temporary.iterdir(), *self.folder.rglob("*.tmp")} - self._of_others)
@@ -75,7 +77,7 @@ class Victim(Command):
             elif path.suffix == ".png":
                 with Image.open(path) as picture:
                     picture.verify()
-            elif last := _LAST_WORDS.get(path.suffix):
+            elif last := _LAST_WORDS.get(path.name) or _LAST_WORDS.get(path.suffix):
                 assert last in path.read_text(encoding="utf-8")[-len(last) - 1 :], path
         return files
 
