@@ -151,8 +151,10 @@ def test_a_run_that_stops_between_any_two_writes_resumes_to_the_same_end():
     def end_of(out):
         state = out.state
         done = {each["route"]: each["status"] for each in state["completed"]}
-        reports = sorted(path.name for path in out.reports.iterdir())
-        return done, state["pending"], state["meta"]["status"], out.findings, reports
+        names = sorted(
+            path.name for path in (*out.reports.iterdir(), *out.reports.parent.iterdir())
+        )
+        return done, state["pending"], state["meta"]["status"], out.findings, names
 
     ends = []
     for count in itertools.count():
