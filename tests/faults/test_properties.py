@@ -125,7 +125,7 @@ def test_slices_hold_each_picture_once_and_split_only_a_phase_that_is_too_large(
 
 
 @seeded
-@given(st.text(st.sampled_from('\ud83d\ude00\\ud80"😀')))
+@given(st.lists(st.sampled_from(["\ud83d", "\ude00", "\\", "\\ud83d", '"', "😀"])).map("".join))
 def test_json_from_a_page_loses_only_halves_of_pairs(text):
     as_a_page_has_it = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     assert read_page_json(json.dumps(text)) == as_a_page_has_it
