@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from agent_test.browser.scripts import call
 from agent_test.core.steps import Step, navigate
 from tests.site_kit import Reply, Socket, as_json, page, redirect, script, use
 
@@ -160,3 +161,14 @@ async def test_no_tab_or_popup_loads_another_origin(serve, visit, way):
     await tab.perform(Step(action="wait"))
     assert len(tab._window.context.pages) == 1
     assert not other.calls
+
+
+async def test_the_page_scripts_work_in_a_popup(serve, visit):
+    site = serve({"/": page("<p>Quay"), "/boat": page("<p>Avocet")})
+    window = (await visit(site)).elements.window
+    async with window.page.expect_popup() as opened:
+        await window.page.evaluate("void open('/boat', '', 'width=300')")
+    popup = await opened.value
+    await popup.wait_for_url("**/boat")
+    report = await call(popup.main_frame, "settle", {"cap": 3000, "horizon": 1000, "ignore": []})
+    assert report["overlay"] == ""

@@ -24,7 +24,8 @@ async def test_links_are_clicked_on_one_page_and_their_pages_loaded_once(serve, 
         assert (run.out / "monkey-test-screenshots/boats" / nodes[label].screenshot).is_file()
     # The option leads there first. Only a page's own link to itself may need it again.
     assert loads(site, "/boats")["Dunlin"] <= 2
-    assert site.got("/boats")[-1].headers.get("referer", site.url).startswith(site.url)
+    first = next(call for call in site.got("/boats") if call.query.get("name") == "Dunlin")
+    assert first.headers["referer"] == f"{site.url}/boats"
     assert run.findings == []
 
 
@@ -66,8 +67,8 @@ async def test_a_page_that_differs_from_load_to_load_is_never_recalled(serve, sw
         return page(f"<p>Visit {len(site.got('/clock'))}<p><a href='/clock?zone=utc'>UTC</a>")
 
     again = "<button onclick=\"location = '/clock'\">Clock</button>"
-    site = serve({"/clock": clock, "/later": page(again), "/": page("<a href=/clock>Clock</a>")})
-    site.routes["/"] = page("<a href=/clock>Clock</a> <a href=/later>Later</a>")
+    home = page("<a href=/clock>Clock</a> <a href=/later>Later</a>")
+    site = serve({"/": home, "/clock": clock, "/later": page(again)})
     await sweep(site, workers=1)
     referrers = [call.headers.get("referer", "") for call in site.got("/clock")]
     assert f"{site.url}/later" in referrers

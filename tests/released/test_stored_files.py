@@ -1,10 +1,14 @@
 """Files as each release stored them still open. Never edit them: add a folder for a new release."""
 
+import asyncio
 import re
 from pathlib import Path
 
 import pytest
 
+from agent_test.core.findings import finding_id
+from agent_test.core.triage import Baseline, IgnoreRule, Triage
+from agent_test.report.comparison import compare
 from agent_test.scenarios.reading import read_scenario
 from agent_test.store.baseline import read_baseline
 from agent_test.store.targets import load_project
@@ -15,6 +19,7 @@ from tests.command import Command
 from tests.fake_engine import FakeEngine
 from tests.released.harbour import HARBOUR
 from tests.run_folder import RunFolder
+from tests.site_kit import page
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 BUG = "http-5xx-52da5a80"
@@ -70,3 +75,17 @@ def test_a_finding_replays_and_keeps_its_id_so_that_a_baseline_holds(restore, se
     assert command.finish("replay", BUG)[0] == 1
     code, said = command.finish("run", "--yes", "--no-model", "--baseline", ".", "--workers", "1")
     assert ([each["id"] for each in command.findings], code) == ([BUG], 0), said
+
+
+@pytest.mark.slow
+async def test_a_shared_control_s_fault_is_still_known_by_its_first_id(serve, sweep):
+    nav = '<nav><button onclick="document.body.replaceChildren()">Inbox</button></nav>'
+    run = await sweep(serve({"/": page("<p>Quay").replace("<main>", f"{nav}<main>")}))
+    [found] = run.summary.findings
+    old = found.model_copy(update={"id": finding_id("blank-page", "/ Inbox"), "proof": None})
+    assert found.id != old.id and IgnoreRule("known", id=old.id).matches(found)
+    against = compare(Triage(baseline=Baseline("old", [old])), [found], run.summary.results)
+    assert (found.id in against.known, against.fixed) == (True, [])
+    for path in (run.out / "monkey-test-reports").glob("*.json"):
+        path.write_text(path.read_text().replace(found.id, old.id))
+    assert (await asyncio.to_thread(Command(run.out).finish, "replay", old.id))[0] == 1

@@ -74,6 +74,7 @@ def shows_no_error_screen(scene: Scene) -> Iterator[Symptom]:
         "error-screen",
         "major",
         cause=f"{route_at_fault(scene)} {scene.gist(title)}",
+        former_cause=f"{pattern} {scene.gist(title)}",
         title=f'{pattern} shows an error screen: "{first_line(title, 70)}"',
         detail=f"In place of its content the page says: {seen.after.text[:300]}",
         expected="The page shows its content.",
@@ -103,6 +104,7 @@ def is_not_blank(scene: Scene) -> Iterator[Symptom]:
         "blank-page",
         "critical",
         cause=f"{route_at_fault(scene)} {scene.gist(locator.name) if locator else ''}",
+        former_cause=f"{pattern} {scene.gist(locator.name) if locator else ''}",
         title=f"{pattern} goes blank after {seen.step.describe()}"
         if locator
         else f"{pattern} is blank",

@@ -125,6 +125,7 @@ def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
             "hang",
             "critical",
             cause=f"{route} {scene.gist(locator.name) if locator else ''}",
+            former_cause=f"{scene.pattern(url)} {scene.gist(locator.name) if locator else ''}",
             title=f"The page {what} " + (f"after {seen.step.describe()}" if locator else "on load"),
             detail="The page's process crashed."
             if seen.died == "crashed"

@@ -30,6 +30,12 @@ class Symptom:
     lead: bool = False  # it may be right after all: for a tester to judge, not for the user
     culprit: str | None = None  # a CSS selector of what is at fault
     expectation: Expectation | None = None
+    former_cause: str = ""  # as an earlier release worded it, whose ids are in users' files
+
+    @property
+    def former_id(self) -> str | None:
+        differs = self.former_cause not in ("", self.cause)
+        return finding_id(self.kind, self.former_cause) if differs else None
 
     @property
     def id(self) -> str:

@@ -48,6 +48,7 @@ class Expectation(Record):
 
 class Finding(Record):
     id: str
+    former_id: str | None = Field(default=None, description="What an earlier release called it.")
     kind: Kind
     severity: Severity
     source: str = "engine"

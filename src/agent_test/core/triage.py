@@ -23,7 +23,7 @@ class IgnoreRule:
     def matches(self, finding: Finding) -> bool:
         said = _plain(f"{finding.title} {finding.detail}")
         return (
-            (self.id is None or self.id.lower() == finding.id)
+            (self.id is None or self.id.lower() in (finding.id, finding.former_id))
             and self.kind in (None, finding.kind)
             and (self.route is None or _covers(self.route, finding))
             and (self.text is None or _plain(self.text) in said)

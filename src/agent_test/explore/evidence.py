@@ -121,6 +121,7 @@ class Evidence:
     def _finding(self, symptom: Symptom, steps: Steps, screenshot: str | None) -> Finding:
         return Finding(
             id=symptom.id,
+            former_id=symptom.former_id,
             kind=symptom.kind,
             severity=symptom.severity,
             title=symptom.title,

@@ -12,7 +12,7 @@ from agent_test.explore.kinds import plain
 from agent_test.explore.leads import leads_on
 from agent_test.explore.site import Site
 
-_HEAVY_SCRIPT_BYTES = 1_000_000
+HEAVY_SCRIPT_BYTES = 1_000_000
 _ALIKE = 0.8
 _CANDIDATES = 3
 
@@ -25,7 +25,7 @@ async def learn_shortcut(site: Site, tab: Tab, home: Snapshot) -> None:
         if lead.in_navigation and site.holds(lead.url)
         if not route_path(home.url).startswith(route_path(lead.url))
     )
-    if home.script_bytes < _HEAVY_SCRIPT_BYTES:
+    if home.script_bytes < HEAVY_SCRIPT_BYTES:
         return
     for url in list(dict.fromkeys(others))[:_CANDIDATES]:
         other = (await tab.perform(navigate(url))).after

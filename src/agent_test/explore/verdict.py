@@ -32,10 +32,12 @@ async def judge(finding: Finding, tab: Tab, site: Site) -> tuple[Verdict, Take]:
 async def _judge_once(finding: Finding, tab: Tab, site: Site) -> tuple[Verdict, Take]:
     proof = finding.proof
     by = proof.by if proof else "steps" if finding.source in ("tester", "reviewer") else "check"
-    ids = (finding.id, proof and proof.symptom)
+    ids = {finding.id, (proof and proof.symptom) or finding.id}
     steps = (*finding.steps, *(() if by == "text" else A_MOMENT))
     audits = finding.kind == "accessibility"
-    take = await retake(steps, lambda symptom: symptom.id in ids, tab, site, audits=audits)
+    take = await retake(
+        steps, lambda each: bool({each.id, each.former_id} & ids), tab, site, audits=audits
+    )
     if symptom := take.symptom or _in_other_words(finding, take):
         return Verdict("present", symptom.title), take
     if by == "text" and finding.expectation and not take.obstacle:

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import itertools
 import math
-import os
 import time
 from collections.abc import (
     AsyncIterator,
@@ -18,8 +17,6 @@ from collections.abc import (
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
-
-import psutil
 
 from agent_test.agents.browsing.sessions import IDLE_SECONDS, Sessions
 from agent_test.browser.agent_browser import AgentBrowser
@@ -52,11 +49,12 @@ from agent_test.discover.source.merging import Merger
 from agent_test.discover.source.reading import read_source, summary_of
 from agent_test.discover.source.tree import SourceTree
 from agent_test.explore.leads import Lead, leads_on
-from agent_test.explore.shortcut import learn_shortcut
+from agent_test.explore.shortcut import HEAVY_SCRIPT_BYTES, learn_shortcut
 from agent_test.explore.site import Site
 from agent_test.flows.access import Access, Pass
 from agent_test.flows.outlasting import outlasting
 from agent_test.flows.sweep import Sweep
+from agent_test.flows.workers import workers_for_this_machine
 from agent_test.flows.writer import Writer, open_writer
 from agent_test.flows.writing import WriteStage
 from agent_test.store.folder import OutputFolder
@@ -66,7 +64,6 @@ T = TypeVar("T")
 
 _CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by itself
 _SHARD_CRAWL_SECONDS = 1800.0
-_MEMORY_PER_WORKER = 500 * 2**20
 _MAIN_PROCESS = (
     "The app runs with a throw-away profile. Its main process is outside the firewall: what it "
     "writes to files or servers cannot be stopped."
@@ -202,7 +199,9 @@ class Engine:
         site.tried_once = dict(self._tried_before)
         site.widgets.clear()
         sweep = Sweep(site, ledger, self._began, self._settings.max_minutes, self._home.picture)
-        return await sweep.run(await self._workers(), is_part=self._settings.is_part)
+        return await sweep.run(
+            await self._workers(len(ledger.pending())), is_part=self._settings.is_part
+        )
 
     def sessions(
         self, idle_seconds: float = IDLE_SECONDS
@@ -288,8 +287,9 @@ class Engine:
         found.routes += [Route(path=each) for each in patterns if each not in filled]
         return found
 
-    async def _workers(self) -> list[Tab]:
-        usual = 1 if self._settings.desktop else _workers_for_this_machine()
+    async def _workers(self, routes: int = 0) -> list[Tab]:
+        is_heavy = self._home.after.script_bytes >= HEAVY_SCRIPT_BYTES
+        usual = 1 if self._settings.desktop else workers_for_this_machine(routes, is_heavy=is_heavy)
         while len(self._tabs) < (self._settings.workers or usual):
             self._tabs.append(await self._browser.new_tab(self._access.storage))
             if len(self._tabs) == 1:
@@ -344,13 +344,6 @@ async def open_engine(
             ends_at=began + 60 * (settings.max_minutes or math.inf),
         )
         yield Engine(settings, browser, access, site, home, began)
-
-
-def _workers_for_this_machine() -> int:
-    """A worker mostly waits for its page, so there are more of them than cores."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    room = psutil.virtual_memory().available // _MEMORY_PER_WORKER
-    return max(1, min(2 * (cores or 1), 6, room))
 
 
 @contextlib.contextmanager

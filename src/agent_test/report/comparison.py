@@ -22,13 +22,14 @@ def compare(
     """`seen` holds all that this run met: the ignored and the unconfirmed are not fixed."""
     if (baseline := triage.baseline) is None:
         return None
-    ids = {finding.id for finding in seen}
+    ids = {each for finding in seen for each in (finding.id, finding.former_id)}
+    known = {finding.id for finding in baseline.findings}
     by_route = {result.route: result for result in results}
     gone = {finding.id: finding for finding in baseline.findings if finding.id not in ids}
     doubts = [(finding, _doubt(finding, by_route, triage)) for finding in gone.values()]
     return Comparison(
         baseline.name,
-        frozenset(finding.id for finding in baseline.findings),
+        frozenset(known | {finding.id for finding in seen if finding.former_id in known}),
         fixed=[finding for finding, doubt in doubts if not doubt],
         not_retested=[(finding, doubt) for finding, doubt in doubts if doubt],
     )

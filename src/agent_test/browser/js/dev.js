@@ -9,10 +9,15 @@ const DEV_TOOLS = `${ERROR_OVERLAYS}, #__next-build-watcher, #__vue-devtools-con
   .sf-toolbar, .phpdebugbar, .profiler-results`;
 
 // A style sheet of this kind is no change to the DOM, so hydration does not trip over it.
-const devSheet = new CSSStyleSheet();
+let devSheet;
+let sheetOwner = null;
 const hideDevTools = () => devSheet.replaceSync(`${DEV_TOOLS} { display: none !important }`);
-hideDevTools();
 function adoptDevSheet() {
+  // A popup keeps its window, and so these scripts, from its first and empty document.
+  if (sheetOwner !== document) {
+    [sheetOwner, devSheet] = [document, new CSSStyleSheet()];
+    hideDevTools();
+  }
   if (!document.adoptedStyleSheets.includes(devSheet)) document.adoptedStyleSheets.push(devSheet);
 }
 adoptDevSheet();

@@ -136,6 +136,7 @@ function pendingTransitions() {
 
 async function settle({ cap, horizon, ignore }) {
   const began = now();
+  if (sheetOwner !== document) watchMutations(document);
   const ignored = new Set(ignore);
   const due = (most) =>
     [...timers.values()].filter(
