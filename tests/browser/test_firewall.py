@@ -172,3 +172,16 @@ async def test_the_page_scripts_work_in_a_popup(serve, visit):
     await popup.wait_for_url("**/boat")
     report = await call(popup.main_frame, "settle", {"cap": 3000, "horizon": 1000, "ignore": []})
     assert report["overlay"] == ""
+
+
+async def test_a_page_s_place_in_the_history_grows_however_much_came_before(serve, visit):
+    fill = "for (let n = 0; n < 60; n++) history.pushState(null, '', '?' + n)"
+    site = serve(
+        {"/": page(f'<button onclick="{fill}">Fill</button>'), "/*": page("<a href=/>Home</a>")}
+    )
+    tab = await visit(site)
+    await use(tab, "Fill")
+    await tab.forget()
+    await tab.perform(Step(action="navigate", target=f"{site.url}/boat"))
+    seen = await use(tab, "Home")
+    assert seen.after.history_index == seen.before.history_index + 1

@@ -122,6 +122,8 @@ class Window:
                 cookies = [each["name"] for each in self._started_from.state.get("cookies", ())]
                 saved = {"saved": self._started_from.web_storage(), "cookies": cookies}
                 await self.bounded(call(page.main_frame, "resetStorage", saved))
+                # A full history drops its first entry for each new one, and so seems not to grow.
+                await self.bounded(self.cdp.send("Page.resetNavigationHistory"))
 
     async def navigate(self, url: str, referrer: str | None = None) -> None:
         page, url = self.page, self.place.real(url)

@@ -78,7 +78,7 @@ async def _visit(place: Place, atlas: Atlas, site: Site, tab: Tab, scout: bool) 
             walk.note([Lead(seen.after.url, url)])
         if walkable and not reason:
             atlas.describe(place, seen.after)
-            walker.enter((seen.step,), seen)
+            walker.clerk.enter((seen.step,), seen)
             if scout:
                 walk.deadline = time.monotonic() + _SCOUT_SECONDS
                 await walker.run()

@@ -69,8 +69,8 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
             result.note = f"it redirects to {route_path(seen.after.url)}"
         elif walkable:
             if walk.home is None and walk.is_thorough:
-                await walker.audit(seen, (seen.step,))
-            walker.enter((navigate(url),), seen)
+                await walker.clerk.audit(seen, (seen.step,))
+            walker.clerk.enter((navigate(url),), seen)
             # Other tabs may join in from here on.
             walk.deadline = min(began + seconds + site.pace.held - held, site.ends_at)
 
@@ -119,8 +119,8 @@ async def _enter_by_ways(
         result.urls.append(seen.after.url)
         if walkable:
             if walk.home is None:
-                await walker.audit(seen, way)
-            walker.enter(way, seen)
+                await walker.clerk.audit(seen, way)
+            walker.clerk.enter(way, seen)
             walk.deadline = deadline
     if route.ways and not loads:
         result.status, result.note = "untested", walk.limits.pop()

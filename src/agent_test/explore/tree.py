@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from agent_test.core import words
 from agent_test.core.page import Control
@@ -17,6 +16,18 @@ from agent_test.explore.leads import affects_session
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.position import State
 from agent_test.explore.restless import Restless
+from agent_test.explore.revealed import (
+    across_rows,
+    choice_made,
+    floating_before,
+    is_notice,
+    layer_of,
+    look_of,
+    may_be_bulk_action,
+    second_tick_in,
+    shows_the_choice,
+    whatever_is_ticked,
+)
 from agent_test.explore.site import Site
 
 _ROW_KINDS = 8  # of one control, in one list
@@ -25,7 +36,6 @@ _INERT_OPTIONS = 2  # once these have set off nothing, the others are taken to b
 _FAMILIAR = 2  # routes on which a like control has been tried
 _BULK_ACTIONS = 8
 _SECOND_CHANCES = 5
-_NOTICE_CONTROLS = 12
 _TYPES = {
     "tab": "tab",
     "link": "link",
@@ -82,16 +92,16 @@ class Tree:
         """Takes in the controls of a state that have not been met before."""
         self._roots += opener is None
         sorter = Sorter(state.page, self._site.folder.pattern)
-        standing = _floating_before(state)
+        standing = floating_before(state)
         bulk = self._bulk_allowance(opener)
         if opener and opener.control:
             self._restless.watch(opener.control, opener.state.page, state.page)
-        second_tick = _second_tick(state, opener) if bulk else None
-        choice = _choice_made(state, opener)
+        second_tick = second_tick_in(state, opener) if bulk else None
+        choice = choice_made(state, opener)
         for control in controls:
-            layer = _layer(control, opener)
-            kind = sorter.kind(control, _whatever_is_ticked(layer) if control.entry else layer)
-            if opener is None and _is_notice(state):
+            layer = layer_of(control, opener)
+            kind = sorter.kind(control, whatever_is_ticked(layer) if control.entry else layer)
+            if opener is None and is_notice(state):
                 kind = replace(kind, once=None)  # it stands before every route
             if control in self._restless:
                 continue
@@ -99,12 +109,12 @@ class Tree:
                 kind = Kind((kind.key, "second"), 0, kind.widget)
             elif choice and self._has_another_chance(kind, choice):
                 kind = Kind((kind.key, choice), 0, kind.widget)
-            elif bulk and kind.key in self._families and _may_be_bulk_action(control):
+            elif bulk and kind.key in self._families and may_be_bulk_action(control):
                 bulk -= 1
                 kind = Kind((kind.key, "ticked"), 0, kind.widget)
             elif (
-                _shows_the_choice(control, opener)
-                or (_look(control) in standing and not advances(control))
+                shows_the_choice(control, opener)
+                or (look_of(control) in standing and not advances(control))
                 or self._is_met_again(control, kind)
             ):
                 continue
@@ -122,7 +132,7 @@ class Tree:
         if move.control.gesture == "select":
             self._inert[move.kind.key] += 1 if inert else -_OPTIONS
         if move.node.outcome == "stopped" or move.node.action_result == "confirmation_dialog":
-            self._stopped.add(_across_rows(move))
+            self._stopped.add(across_rows(move))
 
     def why_needless(self, move: Move) -> str | None:
         if move.control is None or move.kind is None:
@@ -131,7 +141,7 @@ class Tree:
             return "other options of it set nothing off"
         if move.control in self._restless:
             return "only its text is new"
-        if move.control.gesture == "click" and _across_rows(move) in self._stopped:
+        if move.control.gesture == "click" and across_rows(move) in self._stopped:
             return "the same write as in another row"
         return None
 
@@ -286,68 +296,6 @@ def _only_leads_away(control: Control, kind: Kind) -> bool:
     return control.gesture == "hover" or bool(control.href and not is_own)
 
 
-class _Dialog(NamedTuple):
-    opener: Hashable
-    ticked: bool
-
-
-def _whatever_is_ticked(layer: Hashable) -> Hashable:
-    """A dialog's buttons may act on the ticked rows, but its fields are the same without them."""
-    return layer._replace(ticked=False) if isinstance(layer, _Dialog) else layer
-
-
-def _layer(control: Control, opener: Move | None) -> Hashable:
-    """Like-named controls differ if different controls opened their dialogs or menus."""
-    if not control.floating or not opener or not opener.control or not opener.kind:
-        return None
-    by = opener.control
-    if by.floating and by.dialog == control.dialog:
-        return opener.layer
-    if by.shared or by.entry or by.href:
-        return None
-    # The items of a bulk menu act only once a row is ticked.
-    earlier = opener.opener.control if opener.opener else None
-    ticked = earlier is not None and earlier.role == "checkbox" and earlier.row is not None
-    if control.dialog is not None:
-        return _Dialog(opener.kind.widget, ticked)
-    if by.row:
-        return opener.kind.key, by.row.label or by.row.index
-    return by.css, by.panel, plain(by.name), opener.layer, ticked  # by click or hover alike
-
-
-def _across_rows(move: Move) -> Hashable:
-    """Alike for one action, or one item of the row menu, in all kinds of row."""
-    assert move.control and move.kind
-    if move.control.floating and move.opener and move.opener.control:
-        return move.kind.widget, move.control.dialog, _across_rows(move.opener)
-    return move.kind.key if move.control.row and move.control.row.tabular else move
-
-
-def _look(control: Control) -> Hashable:
-    return control.role, control.name, control.icon, control.shape, control.dialog, control.href
-
-
-def _floating_before(state: State) -> set[Hashable]:
-    """What floated above the page on the way here was not opened by the last move."""
-    standing: set[Hashable] = set()
-    while state.parent:
-        state = state.parent
-        standing.update(_look(c) for c in state.page.controls if c.floating and not c.disabled)
-    return standing
-
-
-def _shows_the_choice(control: Control, opener: Move | None) -> bool:
-    """A custom select shows its choice as its name, and is the same control under each."""
-    trigger = opener.opener.control if opener and opener.opener else None
-    if not (opener and opener.control and opener.control.floating and trigger):
-        return False
-    if control.css == trigger.css and opener.node.type == "dropdown_item":
-        return True
-    nested = control.css.startswith(trigger.css) or trigger.css.startswith(control.css)
-    same_layer = (control.floating, control.dialog) == (trigger.floating, trigger.dialog)
-    return nested and same_layer and control.name == opener.control.name
-
-
 def _label(control: Control) -> str:
     key = control.entry.key if control.entry else ""
     label = control.name or key or control.hint[:40] or f"unnamed {control.role}"
@@ -372,32 +320,3 @@ def _turn(control: Control) -> int:
     if control.href or control.role == "row":
         return 3
     return 2 if words.dismisses(control.name) or control.gesture == "fill" else 1
-
-
-def _is_notice(state: State) -> bool:
-    controls = state.page.controls
-    return len(controls) <= _NOTICE_CONTROLS and all(c.floating for c in controls)
-
-
-def _choice_made(state: State, opener: Move | None) -> Hashable:
-    """Names the custom select, or the group of cards, in which the last move chose something."""
-    by = opener.control if opener else None
-    if not opener or not by or by.entry or by.gesture != "click" or advances(by):
-        return None
-    if len(state.page.controls) > len(opener.state.page.controls):
-        return None  # it only opened the list
-    return by.shape, opener.order[:-1]
-
-
-def _second_tick(state: State, opener: Move | None) -> Control | None:
-    """Another row to tick, if a button such as "Compare" is still disabled with one."""
-    assert opener and opener.control
-    controls, shape = state.page.controls, opener.control.shape
-    if not any(c.disabled and _may_be_bulk_action(replace(c, disabled=False)) for c in controls):
-        return None
-    return next((c for c in controls if c.shape == shape and c.on is False), None)
-
-
-def _may_be_bulk_action(control: Control) -> bool:
-    in_table = control.heading or (control.row is not None and control.row.tabular)
-    return control.role == "button" and not (in_table or control.shared or control.disabled)

@@ -1,4 +1,4 @@
-"""One tab's part in a walk: it makes moves, and files what comes of them."""
+"""One tab's part in a walk: it loads pages and makes moves."""
 
 import contextlib
 import time
@@ -6,31 +6,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from agent_test.browser.hands import GONE
-from agent_test.browser.inspection import audit
 from agent_test.browser.tab import Tab
 from agent_test.checks.controls import ESCAPE, may_be_trapped, ways_out
-from agent_test.checks.examine import OF_THE_LOOKS
 from agent_test.checks.loading import WAIT_FOR_LOADING, began_loading
-from agent_test.checks.looks import is_accessible
 from agent_test.checks.symptom import Symptom
-from agent_test.core.events import ActionPerformed
 from agent_test.core.locate import locate
-from agent_test.core.login_form import is_wall
 from agent_test.core.observation import Observation
-from agent_test.core.page import Control, Snapshot
-from agent_test.core.patterns import query_of, route_path, same_page
-from agent_test.core.results import ActionNode
+from agent_test.core.page import Snapshot
 from agent_test.core.steps import Step, navigate
-from agent_test.explore.evidence import action_result, circumstances
-from agent_test.explore.gestures import Steps, advances, leads_a_wizard, stage_of, undoing
+from agent_test.explore.clerk import Clerk
+from agent_test.explore.gestures import Steps, advances
 from agent_test.explore.known_pages import Crossing, is_plain_load, only_led_away
-from agent_test.explore.leads import is_harmless, lead_from
-from agent_test.explore.move import Move, Tier
-from agent_test.explore.pairs import Single
-from agent_test.explore.position import Position, State
+from agent_test.explore.move import Move
+from agent_test.explore.position import Position
 from agent_test.explore.restless import in_its_place
 from agent_test.explore.retake import obstacle_in
-from agent_test.explore.site import Deed, Interrupted
+from agent_test.explore.site import Interrupted
 from agent_test.explore.walk import Walk
 
 _PHASES = {
@@ -39,11 +30,9 @@ _PHASES = {
     "detail_header_actions": "05-detail-action",
     "detail_tabs": "06-tab",
 }
-_BREAKS_THE_PAGE = ("js-error", "error-screen", "blank-page", "hang", "redirect-loop")
 _LOAD_ATTEMPTS = 3
 _WAITS = 2  # for one spinner of a route
 _LOST = "the way back to it did not lead there again"
-_SCROLL = Step(action="scroll")
 
 
 class Walker:
@@ -52,8 +41,7 @@ class Walker:
         self._walk = walk
         self._site = walk.site
         self._tab = tab
-        self._last_picture: bytes | None = None
-        self._last_shot: str | None = None
+        self.clerk = Clerk(walk, self.position)
 
     async def load(
         self, url: str, phase: str = "", label: str = "", *, quick: bool = True, hasty: bool = False
@@ -69,10 +57,10 @@ class Walker:
             except Interrupted:
                 if attempt == _LOAD_ATTEMPTS:
                     raise
-        symptoms, _ = await self.judge(seen, (step,), (step,), phase, label)
+        symptoms, _ = await self.clerk.judge(seen, (step,), (step,), phase, label)
         with contextlib.suppress(Interrupted):
             symptoms += await self._await_loading(seen, (step,), phase, label)
-        return seen, self._is_walkable(seen, symptoms)
+        return seen, self.clerk.is_walkable(seen, symptoms)
 
     async def arrive(self, way: Steps, phase: str) -> tuple[Observation, bool] | str:
         """As `load`, but by a checkpoint's way. A text tells why that does not lead there."""
@@ -81,29 +69,9 @@ class Walker:
             seen = await self.position.do(step, picture=number == len(way), onward=number > 1)
             if why := obstacle_in(seen):
                 return f"step {number} of the way to it ({step.describe()}) failed: {why}"
-        symptoms, _ = await self.judge(seen, way, way, phase, "")
+        symptoms, _ = await self.clerk.judge(seen, way, way, phase, "")
         symptoms += await self._await_loading(seen, way, phase, "")
-        return seen, self._is_walkable(seen, symptoms)
-
-    async def audit(self, seen: Observation, path: Steps) -> None:
-        """Has axe-core look at the page that has just been loaded."""
-        page = replace(seen.after, left_out=[])
-        await audit(self._tab, page)
-        self._walk.evidence.left_out.update(page.left_out)
-        scene = self.position.scene(replace(seen, after=page))
-        self._walk.evidence.accept(is_accessible(scene), path, self._last_shot)
-
-    def enter(self, path: Steps, seen: Observation) -> None:
-        """Puts the controls of a page that has just been loaded on the agenda."""
-        walk = self._walk
-        trail = self.position.trail if len(path) > 1 else path
-        state = State(seen.after, path, trail, strict=self._tab.strict)
-        self._list(state, None)
-        if seen.after.omitted:
-            walk.limits.append(f"{seen.after.omitted} controls lie beyond the most for one page")
-        if walk.home is None:
-            walk.home, walk.way_home = seen.after, path
-            walk.agenda.push(Move(Tier.NOVEL, (1, 0), state, (_SCROLL,), ActionNode(label="end")))
+        return seen, self.clerk.is_walkable(seen, symptoms)
 
     async def run(self, *, stay: bool = True) -> None:
         """Makes moves until none is left. Without `stay`, it leaves once none is free."""
@@ -134,9 +102,8 @@ class Walker:
         if move.kind and move.kind.widget in self._site.ends_sign_in:
             move.node.outcome, move.node.note = "stopped", "not clicked: it ends the sign-in"
             return None
-        if (crossing := move.crossing or self._inferred(move)) and await self._cross(
-            move, crossing
-        ):
+        crossing = move.crossing or self._inferred(move)
+        if crossing and await self._cross(move, crossing):
             return None
         obstacle = await self._attempt(move, afresh=False, spares=crossing is None)
         # Something left over from another move may be in the way, unless the page is fresh.
@@ -176,7 +143,9 @@ class Walker:
         load = Observation(state.path[0], Snapshot(), state.page)
         return Crossing(url, move.steps[0], state.page, (load,)) if url else None
 
-    async def _cross(self, move: Move, crossing: Crossing) -> bool:
+    async def _cross(
+        self, move: Move, crossing: Crossing, done: Sequence[Observation] = ()
+    ) -> bool:
         """Ends a move with the page that it leads to. False if only a real click can tell."""
         pages, position = self._walk.pages, self.position
         assert pages is not None
@@ -189,11 +158,9 @@ class Walker:
         path = (*move.state.path, *move.steps)
         trail = tuple(each.step for each in (*crossing.earlier, seen))
         label, phase = move.node.label, _phase_of(move)
-        symptoms, shot = await self.judge(seen, path, trail, phase, label, crossing.earlier)
+        symptoms, shot = await self.clerk.judge(seen, path, trail, phase, label, crossing.earlier)
         move.node.screenshot = shot or move.node.screenshot
-        self._conclude(
-            move, [*crossing.earlier[len(crossing.earlier) + 1 - len(move.steps) :], seen], symptoms
-        )
+        self.clerk.conclude(move, [*done, seen], symptoms)
         return True
 
     def _hold_for(self, move: Move) -> Callable[[str], bool] | None:
@@ -204,7 +171,9 @@ class Walker:
             return None
         return lambda url: pages.has(url, picture=True) or (may_wait and pages.has_its_route(url))
 
-    async def _go_on_from(self, move: Move, held: Observation) -> str | None:
+    async def _go_on_from(
+        self, move: Move, held: Observation, done: list[Observation]
+    ) -> str | None:
         pages = self._walk.pages
         assert pages and held.held
         if only_led_away(held):
@@ -212,7 +181,7 @@ class Walker:
             if not pages.has(crossing.url, picture=True):
                 self._walk.agenda.push(replace(move, crossing=crossing))
                 return None
-            if await self._cross(move, crossing):
+            if await self._cross(move, crossing, done):
                 return None
         return await self._attempt(move, afresh=False)
 
@@ -232,7 +201,7 @@ class Walker:
             hold = self._hold_for(move) if last and spares else None
             seen = await position.do(step, picture=last and self._walk.is_thorough, hold=hold)
             if seen.held:
-                return await self._go_on_from(move, seen)
+                return await self._go_on_from(move, seen, done)
             if seen.refused:
                 move.node.outcome, move.node.note = "stopped", f"not clicked: {seen.refused}"
                 return None
@@ -240,21 +209,21 @@ class Walker:
             phase = _phase_of(move)
             if seen.missed:
                 if trail == path and any(each.rule == "cover" for each in seen.after.flaws):
-                    await self.judge(seen, path, trail, phase, move.node.label)
+                    await self.clerk.judge(seen, path, trail, phase, move.node.label)
                 if done and seen.missed == GONE and step.action == "press":
                     break  # typing alone has replaced the field
                 if last or move.control is None or not advances(move.control):
                     return seen.missed
                 continue  # a field that another one's value has taken away
             done.append(seen)
-            found, shot = await self.judge(seen, path, trail, phase, move.node.label)
+            found, shot = await self.clerk.judge(seen, path, trail, phase, move.node.label)
             symptoms += found
             move.node.screenshot = shot or move.node.screenshot
             if seen.died or seen.stopped:
                 break
             if last and not found:
                 symptoms += await self._await_loading(seen, path, phase, move.node.label)
-        self._conclude(move, done, symptoms)
+        self.clerk.conclude(move, done, symptoms)
         if may_be_trapped(done[-1]):
             await self._try_to_close(done[-1], path, move.node.label)
         return None
@@ -271,7 +240,7 @@ class Walker:
         later = await self.position.do(WAIT_FOR_LOADING, picture=True)
         walk.deadline += time.monotonic() - began if walk.deadline else 0
         path = (*path, WAIT_FOR_LOADING)
-        symptoms, _ = await self.judge(later, path, self.position.trail, phase, label)
+        symptoms, _ = await self.clerk.judge(later, path, self.position.trail, phase, label)
         if any(each.rule == "spinner" for each in later.after.flaws):
             walk.waits[spinner] = _WAITS
         elif not later.died:
@@ -290,150 +259,11 @@ class Walker:
                 return
             if later.after.overlays != seen.after.overlays:
                 return
-        symptoms, _ = await self.judge(later, path, self.position.trail, "08-sub", label)
+        symptoms, _ = await self.clerk.judge(later, path, self.position.trail, "08-sub", label)
         if any(each.kind == "dialog-trap" for each in symptoms):
             self._walk.evidence.excuse(way.css for way in ways)
             self.position.spoil()
 
-    def _conclude(self, move: Move, done: list[Observation], symptoms: list[Symptom]) -> None:
-        node, control, first, seen = move.node, move.control, done[0], done[-1]
-        node.shown = circumstances(done, move.state.page)
-        if seen.stopped:
-            request = seen.stopped[0].request
-            node.outcome, node.action_result = "stopped", "write_stopped"
-            node.note = f"{request.method} {route_path(request.url)} was stopped: {request.reason}"
-            node.rule = request.rule
-        else:
-            self._follow_up(move, first, seen, symptoms)
-        if control and (
-            seen.stopped or control.submits or node.action_result == "confirmation_dialog"
-        ):
-            node.way = [*move.state.path, *move.steps]
-        walk, witness = self._walk, self._site.witness
-        if control and witness and walk.album and not walk.last_phase:
-            way = move.state.path
-            witness(Deed(walk.route, way, move.steps, control, tuple(done), bool(symptoms)))
-        if control:
-            self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
-            inert = not (seen.exchanges or symptoms) and seen.after.digest == seen.before.digest
-            self._walk.tree.learn(move, inert=inert)
-            # A loop lands anywhere, and that address is no link of the page's list.
-            if not self._tab.strict and all(each.kind != "redirect-loop" for each in symptoms):
-                reached = (*seen.popups, *([seen.after.url] if seen.arrived else []))
-                self._walk.note(lead_from(control, url, first.before) for url in reached)
-
-    def _follow_up(
-        self, move: Move, first: Observation, seen: Observation, symptoms: list[Symptom]
-    ) -> None:
-        node = move.node
-        if any(symptom.kind in _BREAKS_THE_PAGE for symptom in symptoms):
-            self.position.spoil()
-        elif (
-            move.control
-            and (first.changed or seen.changed)
-            and seen.after.document == self._tab.snapshot.document
-        ):
-            self.position.can_undo_with(undoing(move.control, first.before))
-        if self._is_walkable(seen, symptoms) and node.type != "filter_pair":
-            self._descend(move, seen, faultless=not symptoms)
-        failed = any(each.kind != "dead-control" for each in symptoms)
-        node.action_result = "error" if failed else action_result(first, seen)
-        if node.action_result == "dialog_opened" and self._tab.strict:
-            node.action_result = "confirmation_dialog"
-        elif node.action_result == "dropdown_opened" and node.type == "dropdown_item":
-            node.type, node.action_result = "submenu_trigger", "submenu_opened"
-        elif node.action_result == "dropdown_opened" and node.type == "button":
-            node.type = "dropdown_trigger"
-        if any(stop.request.category == "external" for stop in seen.stops):
-            node.note = "it leads out of the app"
-
-    def _descend(self, move: Move, seen: Observation, *, faultless: bool) -> None:
-        walk, page, old = self._walk, seen.after, move.state
-        if route_path(page.url) != route_path(old.page.url):
-            walk.exits.setdefault(page.url, (*old.path, *move.steps))
-            self._note_links(page)
-            return
-        if page.document != seen.before.document and not walk.by_way:
-            path: Steps = (navigate(page.url),)
-            state = State(page, path, path)
-        else:
-            path = (*old.path, *move.steps)
-            parent = old if page.document == seen.before.document else None
-            state = State(page, path, self.position.trail, parent, self._tab.strict)
-        control = move.control
-        if control and leads_a_wizard(control, old.page):
-            again = locate(move.steps[-1], page)
-            if again and stage_of(again, page) == stage_of(control, old.page):
-                self._list(state, move)
-                walk.tree.offer_again(move)
-                return
-            if page.overlays or again:
-                move.node.type = "wizard_step"
-        added = query_of(page.url) - query_of(old.page.url)
-        if added and faultless and walk.home and same_page(old.page.url, walk.home.url):
-            single = Single(added, (*old.path[len(walk.way_home) :], *move.steps), state, move)
-            for pair in walk.pairing.add(single):
-                walk.agenda.push(pair)
-        self._list(state, move if control else None)
-
-    def _list(self, state: State, opener: Move | None) -> None:
-        controls = state.page.controls
-        if self._walk.last_phase:  # a change of language makes every name on the page a new one
-            controls = [each for each in controls if each.floating]
-        elif self._walk.album is None:
-            controls = [each for each in controls if _may_navigate(each, opener)]
-        self._walk.tree.grow(state, opener, controls)
-        self._note_links(state.page)
-
-    def _note_links(self, page: Snapshot) -> None:
-        # What a destructive control has brought up, such as "Yes", would do the deed if loaded.
-        if not self._tab.strict:
-            self._walk.note_links(page)
-
-    def _is_walkable(self, seen: Observation, symptoms: list[Symptom]) -> bool:
-        page = seen.after
-        if seen.died or not page.is_html or not self._site.holds(page.url):
-            return False
-        if any((each.status or 0) >= 400 for each in seen.documents):
-            return False
-        broken = any(each.kind in ("error-screen", "redirect-loop") for each in symptoms)
-        return not broken and not (seen.arrived and is_wall(page))
-
-    async def judge(
-        self,
-        seen: Observation,
-        path: Steps,
-        trail: Steps,
-        phase: str,
-        label: str,
-        earlier: Sequence[Observation] | None = None,
-    ) -> tuple[list[Symptom], str | None]:
-        album, evidence = self._walk.album, self._walk.evidence
-        if album is None:
-            return [], None
-        symptoms = evidence.examine(self.position.scene(seen, earlier))
-        leads = [each for each in symptoms if each.lead]
-        symptoms = [each for each in symptoms if not each.lead]
-        picture = seen.picture
-        if (symptoms or leads) and picture is None and self._walk.is_thorough:
-            # A frozen page cannot be photographed, so its finding shows the page before.
-            picture = self._last_picture if seen.died else await self._tab.picture()
-        self._last_picture = picture or self._last_picture
-        name = self._site.masker.text(label)
-        is_news = any(s.kind not in OF_THE_LOOKS or s.id not in evidence.suspects for s in symptoms)
-        shot = album.save(phase, name, picture, "-error" if is_news else "")
-        self._last_shot = album.path_of(shot)
-        for symptom in (*symptoms, *leads):
-            evidence.suspect(symptom, path, trail, self._last_shot, self.position.misled)
-        return [each for each in symptoms if each.kind not in OF_THE_LOOKS], shot
-
 
 def _phase_of(move: Move) -> str:
     return "08-sub" if move.depth else _PHASES[move.node.area]
-
-
-def _may_navigate(control: Control, opener: Move | None) -> bool:
-    """Whether a scout, which has the links already, may find a route behind it."""
-    if control.href or control.entry or control.heading or (opener and opener.depth >= 2):
-        return False
-    return is_harmless(control) and not advances(control)
