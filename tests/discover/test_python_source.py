@@ -302,3 +302,16 @@ def test_nothing_is_run_and_odd_code_costs_no_route(tmp_path):
 )
 def test_regular_expressions(expression, patterns):
     assert list(map(pattern_of, forms_of(expression))) == patterns
+
+
+def test_a_restx_namespace_may_be_named_by_keyword(tmp_path):
+    app = """
+        from flask import Flask
+        from flask_restx import Api, Resource
+        app = Flask(__name__)
+        todos = Api(app).namespace(name="todos")
+        @todos.route("/<int:id>")
+        class Todo(Resource):
+            def get(self, id): ...
+    """
+    assert kinds(read(tmp_path, {"app.py": app})) == {"/todos/:id": "api"}

@@ -150,7 +150,8 @@ class _Walk:
                 for path in call.args[1:]:
                     self._add(call, prefix, path, call.args[0], tables)
             elif call.name == "namespace":
-                self.read(call, _joined(prefix, call.argument(2, "path") or call.args[0]), tables)
+                path = call.argument(2, "path") or call.argument(0, "name")
+                self.read(call, _joined(prefix, path), tables)
         for api in self._apis_on(router):
             self.read(api, _joined(prefix, _own_prefix(api)), tables)
         self._open.pop()
