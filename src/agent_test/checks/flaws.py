@@ -13,9 +13,14 @@ def flaw_of(page: Snapshot, rule: str) -> Flaw | None:
     return next((each for each in page.flaws if each.rule == rule), None)
 
 
+def got_an_http_error(seen: Observation) -> bool:
+    """Whether a page that the step loaded came with a 4xx or 5xx status."""
+    return any((each.status or 0) >= 400 for each in seen.documents)
+
+
 def new_flaws(seen: Observation, *rules: str) -> Iterator[Flaw]:
     """Those that came with this step. The page of an HTTP error is judged by its status alone."""
-    if any((each.status or 0) >= 400 for each in seen.documents):
+    if got_an_http_error(seen):
         return
     old = [] if seen.arrived else [(f.rule, f.css, f.found) for f in seen.before.flaws]
     for flaw in seen.after.flaws:

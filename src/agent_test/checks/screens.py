@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent_test.checks.flaws import flaw_of, route_at_fault
+from agent_test.checks.flaws import flaw_of, got_an_http_error, route_at_fault
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.core.findings import Expectation
 from agent_test.core.observation import Observation
@@ -65,7 +65,7 @@ def shows_no_error_screen(scene: Scene) -> Iterator[Symptom]:
     if not title or (title == error_title(seen.before) and not seen.arrived):
         return
     # The status of a refused page is judged with its request, and so is made-up input.
-    if any((each.status or 0) >= 400 for each in seen.documents):
+    if got_an_http_error(seen):
         return
     if seen.typed and re.search("not found|404|not be found|not exist", title, re.IGNORECASE):
         return
@@ -96,7 +96,7 @@ def is_not_blank(scene: Scene) -> Iterator[Symptom]:
         return
     if not page.blank and (seen.deprived or flaw_of(page, "spinner")):
         return
-    if any((each.status or 0) >= 400 for each in seen.documents):
+    if got_an_http_error(seen):
         return
     pattern = scene.pattern(scene.url)
     locator = None if seen.arrived else seen.step.locator

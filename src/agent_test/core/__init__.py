@@ -1,1 +1,1 @@
-"""Records and rules, with no I/O."""
+"""Records and rules. Nothing here opens a browser or writes a file."""

@@ -1,6 +1,6 @@
 """Keeps a run's requests to a rate, and backs off when the app answers 429 or 503.
 
-It holds back steps, never requests. A page so loads as it would for a user, and none of its
+It holds back steps, never requests. A page thus loads as it would for a user, and none of its
 timers, or of ours, runs during the wait.
 """
 

@@ -60,6 +60,11 @@ def is_parameter(segment: str) -> bool:
     return segment.startswith(":") and len(segment) > 1
 
 
+def key_of(pattern: str) -> Segments:
+    """Its segments, alike whatever its parameters are called."""
+    return tuple(PARAMETER if is_parameter(each) else each for each in segments_of(pattern))
+
+
 @lru_cache(maxsize=20_000)
 def is_id(segment: str) -> bool:
     return len(segment) <= 200 and _ID.fullmatch(unquote(segment)) is not None
@@ -78,7 +83,7 @@ def fits(pattern: str, path: str) -> bool:
 
 
 class Folder:
-    """Ids fold by their looks. Slugs fold below the prefixes that it has been told about."""
+    """Folds addresses into patterns: ids by their looks, slugs below the prefixes it is given."""
 
     def __init__(self, routes: Iterable[Route] = ()) -> None:
         self._prefixes: set[Segments] = set()
@@ -103,7 +108,7 @@ class Folder:
 
     def keep(self, pattern: str) -> None:
         """Fixes a pattern's spelling, and its plain segments as no slugs."""
-        key = tuple(PARAMETER if is_parameter(each) else each for each in segments_of(pattern))
+        key = key_of(pattern)
         self._spellings.setdefault(key, pattern)
         self._literals.update(key[: i + 1] for i, each in enumerate(key) if each != PARAMETER)
 
@@ -128,4 +133,4 @@ class Folder:
         for i, segment in enumerate(segments):
             values = [example[i] for example in examples if len(example) > i]
             if is_parameter(segment) and not (values and all(map(is_id, values))):
-                self.fold_below(tuple(PARAMETER if is_parameter(s) else s for s in segments[:i]))
+                self.fold_below(key_of(route.path)[:i])

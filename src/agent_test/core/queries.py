@@ -81,7 +81,7 @@ class Whereabouts(Marks):
     text: str = ""
     around: list[Marks] = Field(default_factory=list)  # from the inside out
     has_badge: bool = False  # a number in an element of its own
-    is_dressed: bool = False
+    is_dressed: bool = False  # the control draws something over itself, which a click would hit
 
 
 def escape(text: str) -> str:

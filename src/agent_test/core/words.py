@@ -80,7 +80,7 @@ def _label_and_icons(text: str) -> tuple[str, str]:
 
 
 def _near(verbs: str, things: str, text: str) -> list[bool]:
-    """For each of the verbs in the text, whether one of the things is within two words of it."""
+    """For each verb in the text, whether a thing is in the two words before or three after it."""
     return [
         _has(things, " ".join(text[: verb.start()].split()[-2:] + text[verb.end() :].split()[:3]))
         for verb in _phrases(verbs).pattern.finditer(text)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from agent_test.browser.tab import Tab
+from agent_test.checks.flaws import got_an_http_error
 from agent_test.core.events import RoutesFound
 from agent_test.core.login_form import is_wall
 from agent_test.core.observation import Observation
@@ -96,7 +97,7 @@ def _refusal(seen: Observation) -> str | None:
 
 def _no_route(seen: Observation, url: str, site: Site) -> str | None:
     page = seen.after
-    if seen.died or any((each.status or 0) >= 400 for each in seen.documents):
+    if seen.died or got_an_http_error(seen):
         return None  # a broken route is still one, and the sweep reports it
     if page.document == seen.before.document and not seen.in_app:
         stop = next((stop for stop in seen.stops if stop.navigation), None)

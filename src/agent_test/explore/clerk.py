@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from agent_test.browser.inspection import audit
 from agent_test.checks.examine import OF_THE_LOOKS
+from agent_test.checks.flaws import got_an_http_error
 from agent_test.checks.looks import is_accessible
 from agent_test.checks.symptom import Symptom
 from agent_test.core.events import ActionPerformed
@@ -186,7 +187,7 @@ class Clerk:
         page = seen.after
         if seen.died or not page.is_html or not self._site.holds(page.url):
             return False
-        if any((each.status or 0) >= 400 for each in seen.documents):
+        if got_an_http_error(seen):
             return False
         broken = any(each.kind in ("error-screen", "redirect-loop") for each in symptoms)
         return not broken and not (seen.arrived and is_wall(page))

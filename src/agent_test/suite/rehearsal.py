@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from agent_test.browser.tab import Tab
+from agent_test.checks.flaws import got_an_http_error
 from agent_test.core.locate import locate
 from agent_test.core.observation import Observation
 from agent_test.core.patterns import route_path
@@ -54,7 +55,7 @@ class Take:
         except Interrupted:
             raise Unfit("the sign-in or the app was lost meanwhile") from None
         self._refuse_stops(seen)
-        if any((each.status or 0) >= 400 for each in seen.documents):
+        if got_an_http_error(seen):
             raise Unfit(f"the page answers {seen.documents[-1].status}")
         self._keep(at("", step), seen.after.url if step.action == "navigate" else seen.before.url)
         self.sightings[-1] = sight(seen)

@@ -66,6 +66,15 @@ class Act:
         return self.step.action == "click" and self.control is not None and applies(self.control)
 
     @property
+    def origin(self) -> "Act":
+        """The act that made the choice: the one before, if this one only sends it."""
+        return self.previous if self.applies and self.previous else self
+
+    @property
+    def opens_an_overlay(self) -> bool:
+        return len(self.after.overlays) > len(self.before.overlays)
+
+    @property
     def has_unsent_input(self) -> bool:
         """Whether another field was changed to no effect yet, and may be sent along with this."""
         own = self.control.css if self.control else None
@@ -121,6 +130,11 @@ def applies(control: Control) -> bool:
     return control.role == "button" and control.on is None and (named or control.submits)
 
 
+def is_chosen(control: Control, page: Snapshot) -> bool:
+    """Whether it is switched on, or marked as the current one of its kind."""
+    return bool(control.on) or control.ref in page.contents.chosen
+
+
 def twin(listing: Listing, page: Snapshot) -> Listing | None:
     """The same list in another snapshot."""
     alike = [each for each in page.contents.lists if each.headings == listing.headings]
@@ -136,6 +150,6 @@ def rule(name: str, **given: JsonValue) -> Expectation:
     return Expectation(rule=name, given=given)
 
 
-def quoted(values: list[str], most: int = 6) -> str:
+def quoted_list(values: list[str], most: int = 6) -> str:
     shown = ", ".join(f'"{" ".join(value.split())[:60]}"' for value in values[:most])
     return shown + (f" and {len(values) - most} more" if len(values) > most else "")

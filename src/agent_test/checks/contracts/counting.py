@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, rule, twin
+from agent_test.checks.contracts.acts import Act, is_chosen, rule, twin
 from agent_test.checks.contracts.filtering import choice_in, peers
 from agent_test.checks.contracts.values import as_numbers, mentions, plain
 from agent_test.checks.symptom import Symptom
@@ -96,7 +96,7 @@ def is_narrowed(page: Snapshot) -> bool:
         entry = control.entry
         if control.shared or (control.row and control.row.tabular):
             continue
-        if control.on or control.ref in page.contents.chosen:
+        if is_chosen(control, page):
             name = plain(control.name)
             if not (labels.ALL.search(name) or name.isdigit()):
                 return True
@@ -110,13 +110,13 @@ def is_narrowed(page: Snapshot) -> bool:
 def promise_of(label: str, beside: str = "") -> tuple[int, str] | None:
     """The count on or next to a control, and what it is said to count."""
     if found := _LEADING.fullmatch(label):
-        return lists.whole(found[1]), found[2].strip()
+        return lists.integer(found[1]), found[2].strip()
     beside = " ".join(beside.split())
     for text in (label, beside if beside.startswith(label) else ""):
         if (found := _TRAILING.fullmatch(text)) and (
             text is label or plain(found[1]) == plain(label)
         ):
-            return lists.whole(found[2] or found[3]), found[1]
+            return lists.integer(found[2] or found[3]), found[1]
     return None
 
 
@@ -227,4 +227,4 @@ def _is_the_only_one(act: Act) -> bool:
     assert control is not None
     if control.gesture == "select":
         return True
-    return sum(bool(c.on) or c.ref in page.contents.chosen for c in peers(control, page)) <= 1
+    return sum(is_chosen(c, page) for c in peers(control, page)) <= 1

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, quoted, rule
+from agent_test.checks.contracts.acts import Act, quoted_list, rule
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
 from agent_test.core.escaping import read_page_json
@@ -100,10 +100,9 @@ def exports(act: Act) -> Iterator[Symptom]:
         )
     ):
         return
-    shared = {plain(name) for name in names} & {plain(each) for each in listing.headings}
-    if {plain(name) for name in names} & {plain(cell) for cell in listing.rows[0]} - {
-        ""
-    } and not shared:
+    first_row = set(map(plain, names))
+    shared = first_row & set(map(plain, listing.headings))
+    if not shared and any(first_row & set(map(plain, listing.rows[0]))):  # it has no header
         names, records = [], [names, *records]
     link = _link(listing, records)
     if link is None and (records or len(shared) < 2):
@@ -130,11 +129,11 @@ def exports(act: Act) -> Iterator[Symptom]:
 
     count, due = len(records), max(total or 0, listing.size)
     if count < due and (lacking or count < 1000):
+        gap = f"Missing: {quoted_list(lacking)}." if lacking else "It ends with the page on show."
         yield broken(
             "an export lacks rows",
             f'"{act.label}" exports {count} of the {due} rows of its list',
-            f"The list has {due} rows and the file has {count}."
-            + (f" Missing: {quoted(lacking)}." if lacking else " It ends with the page on show."),
+            f"The list has {due} rows and the file has {count}. {gap}",
             sure=bool(lacking) or total is not None,
             fewest=due,
         )
@@ -147,12 +146,12 @@ def exports(act: Act) -> Iterator[Symptom]:
             "an export is ragged",
             f'"{act.label}" exports rows that have more fields than the file has columns',
             f"The file has {len(names)} columns, but this row has {len(ragged[0])}: "
-            f"{quoted(ragged[0], 12)}.",
+            f"{quoted_list(ragged[0], 12)}.",
             width=len(names),
         )
     elif link and lacking and count == total and len(lacking) * 2 < len(listing.rows):
         repeats = len({tuple(row) for row in records}) < count
-        detail = f"The file has {count} rows too, but not {quoted(lacking)}."
+        detail = f"The file has {count} rows too, but not {quoted_list(lacking)}."
         title = f'"{act.label}" exports other rows than its list has'
         yield broken("an export lacks rows", title, detail, sure=repeats, texts=lacking[:5])
     elif total is not None and count > total + 1 and not re.search(r"\ball|full|every", label):

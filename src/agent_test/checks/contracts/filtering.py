@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, applies, quoted, rule, twin
+from agent_test.checks.contracts.acts import Act, applies, is_chosen, quoted_list, rule, twin
 from agent_test.checks.contracts.paging import turns_a_page
 from agent_test.checks.contracts.values import mentions, plain
 from agent_test.checks.symptom import Symptom
@@ -111,9 +111,7 @@ def choice_in(act: Act) -> Choice | None:
     if not act.control or not act.label or (act.in_heading and not act.control.entry):
         return None
     # A second click on a chip or a box takes it back.
-    if act.step.action == "click" and (
-        act.control.on or act.control.ref in act.before.contents.chosen
-    ):
+    if act.step.action == "click" and is_chosen(act.control, act.before):
         return None
     return choice_of(act.control, act.label, act.before)
 
@@ -132,7 +130,7 @@ def _strays(choice: Choice, listing: Listing) -> list[tuple[int, str]]:
 
 
 def filters(act: Act) -> Iterator[Symptom]:
-    origin = act.previous if act.applies and act.previous else act
+    origin = act.origin
     choice = choice_in(origin)
     if choice is None:
         yield from _stays_set(act)
@@ -140,7 +138,7 @@ def filters(act: Act) -> Iterator[Symptom]:
     old, new, control = choice.listing, twin(choice.listing, act.after), choice.control
     if not act.stays and (control.shared or not (new and new.tabular)):
         return
-    if len(act.after.overlays) > len(act.before.overlays) or (new and new.grouped):
+    if act.opens_an_overlay or (new and new.grouped):
         return
     if _adds_to_others(origin, choice):
         return
@@ -162,7 +160,7 @@ def filters(act: Act) -> Iterator[Symptom]:
         yield act.broken(
             f"the filter of {old.heading(choice.column)} hides matches",
             f'The filter "{choice.label}" hides rows that match it',
-            f'Before it was set, these rows said "{choice.value}": {quoted(lost)}. '
+            f'Before it was set, these rows said "{choice.value}": {quoted_list(lost)}. '
             f"Now the list has {new.size if new else 0} rows, and they are not among them.",
             "A filter keeps every row that matches it.",
             new.css if new else control.css,
@@ -180,7 +178,7 @@ def _adds_to_others(act: Act, choice: Choice) -> bool:
     marked = {
         labels.without_count(each.name)
         for each in after.controls
-        if each.role == control.role and (each.on or each.ref in after.contents.chosen)
+        if each.role == control.role and is_chosen(each, after)
     }
     marked = {name for name in marked if not labels.ALL.search(name)}
     if marked & choice.others or len(set(names)) < len(names):
@@ -242,7 +240,7 @@ def _stray_rows(act: Act, choice: Choice, new: Listing, when: str, *, sure: bool
         f"the filter of {heading} leaves strays{when}",
         f'The filter "{choice.label}" shows rows that do not match it{when}',
         f'With "{choice.label}" chosen, {len(strays)} of {len(new.rows)} rows say '
-        f"{quoted(list(dict.fromkeys(cell for _, cell in strays)))}"
+        f"{quoted_list(list(dict.fromkeys(cell for _, cell in strays)))}"
         + (f' under "{heading}".' if heading else "."),
         f'Every row says "{choice.value}".',
         new.css,
@@ -279,4 +277,4 @@ def _is_still_set(choice: Choice, page: Snapshot) -> bool:
     now = next((each for each in page.controls if each.css == choice.control.css), None)
     if now and now.gesture == "select" and now.entry:
         return now.entry.value == choice.label
-    return now is not None and (bool(now.on) or now.ref in page.contents.chosen)
+    return now is not None and is_chosen(now, page)

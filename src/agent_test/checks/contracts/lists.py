@@ -40,7 +40,7 @@ class Claim:
     of_results: bool = False  # it counts what a filter has left, and not all there is
 
 
-def whole(text: str) -> int:
+def integer(text: str) -> int:
     return int(re.sub(r"\D", "", text))
 
 
@@ -58,9 +58,9 @@ def claims(listing: Listing, page: Snapshot) -> list[Claim]:
     found = []
     for note, text in _notes_on(listing, page):
         if span := _RANGE.search(text):
-            first, last = whole(span["first"]), whole(span["last"])
+            first, last = integer(span["first"]), integer(span["last"])
             if 0 < first <= last and not re.search(r"about|many|more than", text):
-                found.append(Claim(note, whole(span["total"]), last - first + 1, first, True))
+                found.append(Claim(note, integer(span["total"]), last - first + 1, first, True))
             continue
         said = _PART.fullmatch(text) or _COUNT.fullmatch(text) or _TITLED.fullmatch(text)
         if said is None:
@@ -81,8 +81,8 @@ def claims(listing: Listing, page: Snapshot) -> list[Claim]:
         if parts.get("bare") and not any(map(labels.turns_on, page.controls)):
             continue
         results = bool(parts.get("showing") or nouns & _RESULTS or "found" in text)
-        shown = whole(parts["shown"]) if parts.get("shown") else None
-        found.append(Claim(note, whole(parts["total"]), shown, None, results))
+        shown = integer(parts["shown"]) if parts.get("shown") else None
+        found.append(Claim(note, integer(parts["total"]), shown, None, results))
     return found
 
 

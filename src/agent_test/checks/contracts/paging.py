@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, quoted, rule, twin
+from agent_test.checks.contracts.acts import Act, quoted_list, rule, twin
 from agent_test.checks.contracts.sorting import UNKNOWN, Order, sort_in
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
@@ -77,7 +77,7 @@ def _repeats(act: Act, new: Listing, again: list[str]) -> Iterator[Symptom]:
         yield act.broken(
             "pages do not join",
             f'"{act.label or "Next"}" shows rows again that were shown before',
-            f"{len(again)} of its rows were there already: {quoted(_names(again))}.",
+            f"{len(again)} of its rows were there already: {quoted_list(_names(again))}.",
             "Each row is on one page.",
             new.css,
             rule("page-turned", rows=new.row_css),
@@ -167,7 +167,8 @@ def _keeps_the_order(act: Act, old: Listing, new: Listing) -> Iterator[Symptom]:
         yield act.broken(
             "a sort ends with the page",
             f'The sort by "{sort.name}" does not carry on to the next page',
-            f"One page ends with {quoted(cells[0][-3:])}; the next has {quoted(cells[1])}.",
+            f"One page ends with {quoted_list(cells[0][-3:])}; "
+            f"the next has {quoted_list(cells[1])}.",
             "The next page goes on where this one ends.",
             new.css,
             rule(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, quoted, rule, twin
+from agent_test.checks.contracts.acts import Act, quoted_list, rule, twin
 from agent_test.checks.contracts.values import is_fleeting, mentions, plain
 from agent_test.checks.symptom import Symptom
 from agent_test.core.listings import Listing
@@ -77,9 +77,9 @@ def records(act: Act) -> Iterator[Symptom]:
     telling = max(best, key=len)
     yield act.broken(
         "a row opens another's record",
-        f"A row opens the record of another row: {quoted([telling])}",
-        f"The row {quoted([name])} was opened. What came up shows {quoted(best)}, "
-        f"which belong to another row, and not {quoted(absent)}.",
+        f"A row opens the record of another row: {quoted_list([telling])}",
+        f"The row {quoted_list([name])} was opened. What came up shows {quoted_list(best)}, "
+        f"which belong to another row, and not {quoted_list(absent)}.",
         "A row opens its own record.",
         control.css if still else "body",
         rule("text-gone", within="body", text=telling, most=1 if still else 0),

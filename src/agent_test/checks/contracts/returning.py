@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, applies, quoted, rule, twin
+from agent_test.checks.contracts.acts import Act, applies, quoted_list, rule, twin
 from agent_test.checks.contracts.filtering import choice_in, options_beside
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
@@ -32,7 +32,7 @@ def _differs(
             cause,
             title,
             f"The list had {old.size} rows, and now has {size}."
-            + (f" Missing: {quoted(lost)}." if lost else ""),
+            + (f" Missing: {quoted_list(lost)}." if lost else ""),
             "The list is as it was before.",
             new.css if new else "body",
             lists.shows(old, lost) if lost else rule("row-count", rows=old.row_css, count=old.size),
@@ -41,7 +41,7 @@ def _differs(
 
 
 def clearing(act: Act) -> Iterator[Symptom]:
-    undo = act.previous if act.applies and act.previous else act
+    undo = act.origin
     control = undo.control
     if not control or not act.stays or act.after.overlays:
         return
@@ -50,7 +50,7 @@ def clearing(act: Act) -> Iterator[Symptom]:
     if not (emptied or unticked or clears(control) or labels.ALL.search(plain(undo.label))):
         return
     setting = next(
-        (each for each in islice(undo.history(), 3) if not each.applies and not _only_opens(each)),
+        (each for each in islice(undo.history(), 3) if not (each.applies or each.opens_an_overlay)),
         None,
     )
     if not setting or not setting.control or setting.has_unsent_input:
@@ -84,10 +84,6 @@ def clearing(act: Act) -> Iterator[Symptom]:
     what = "search" if setting.step.action == "fill" else "filter"
     title = f"Clearing the {what} does not bring the rows back"
     yield from _differs(act, old, f"clearing a {what}", title, sure=not waits)
-
-
-def _only_opens(act: Act) -> bool:
-    return len(act.after.overlays) > len(act.before.overlays)
 
 
 def _is_first_page(listing: Listing, page: Snapshot) -> bool:
@@ -133,7 +129,7 @@ def closing(act: Act) -> Iterator[Symptom]:
         and act.control
         and words.dismisses(act.label or act.control.hint)
     )
-    if not opening or not (escaped or dismissed) or not _only_opens(opening):
+    if not opening or not (escaped or dismissed) or not opening.opens_an_overlay:
         return
     start, page = opening.before, act.after
     if (

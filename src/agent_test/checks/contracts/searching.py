@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, applies, quoted, rule, twin
+from agent_test.checks.contracts.acts import Act, applies, quoted_list, rule, twin
 from agent_test.checks.contracts.values import plain, unaccented
 from agent_test.checks.symptom import Symptom
 from agent_test.core.listings import Listing
@@ -121,7 +121,7 @@ def _finds(act: Act, search: Search, old: Listing, new: Listing | None) -> Itera
     yield act.broken(
         "a search misses",
         f'Searching for "{text}" does not find the row that shows it',
-        f"The list showed {quoted(cells, 2)}"
+        f"The list showed {quoted_list(cells, 2)}"
         + (f' under "{heading}"' if heading else "")
         + f". After the search it has {new.size if new else 0} rows, and that is not one."
         + (f' A search for "{by_case}" finds it.' if by_case else ""),

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import Any
 
 from agent_test.checks.contracts import labels, lists, values
-from agent_test.checks.contracts.acts import Act, applies, quoted, rule, twin
+from agent_test.checks.contracts.acts import Act, applies, quoted_list, rule, twin
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
 from agent_test.core.findings import Expectation
@@ -83,7 +83,7 @@ def _directions(readings: Sequence[Sequence[Any]]) -> set[int]:
 def sort_in(act: Act) -> Sort | None:
     """The sort that the step asked for, if it asked for one."""
     control, place = act.control, act.place
-    if control is None or not act.stays or len(act.after.overlays) > len(act.before.overlays):
+    if control is None or not act.stays or act.opens_an_overlay:
         return None
     if act.in_heading and place and not control.entry:
         old = act.before.contents.lists[place.listing]
@@ -106,7 +106,7 @@ def sort_in(act: Act) -> Sort | None:
 
 def _sort_chosen(act: Act) -> Sort | None:
     """By a select, a menu or a button, such as "Price: low to high"."""
-    choice = act.previous if act.applies and act.previous else act
+    choice = act.origin
     if choice.control is None or not (label := plain(choice.label)):
         return None
     direction = bool(labels.UP.search(label)) - bool(labels.DOWN.search(label))
@@ -165,7 +165,7 @@ def _keeps_the_rows(act: Act, sort: Sort) -> Iterator[Symptom]:
         "a sort changes the rows",
         f'Sorting by "{sort.name}" changes which rows there are',
         f"The list had {had} rows before the sort and has {has} after it."
-        + (f" Gone: {quoted(lost)}." if lost else ""),
+        + (f" Gone: {quoted_list(lost)}." if lost else ""),
         "A sort keeps the same rows.",
         new.css,
         lists.shows(new, lost) if lost else rule("row-count", rows=new.row_css, count=old.size),
@@ -184,8 +184,8 @@ def _orders(act: Act, sort: Sort) -> Iterator[Symptom]:
         return act.broken(
             cause,
             title,
-            f"After the sort it reads {quoted(_around_the_break(order), 8)}.",
-            f"The {order.type} are in order: {quoted(order.proper()[:: direction or 1])}.",
+            f"After the sort it reads {quoted_list(_around_the_break(order), 8)}.",
+            f"The {order.type} are in order: {quoted_list(order.proper()[:: direction or 1])}.",
             new.css,
             in_order(new, sort.column, order, direction),
             sure=sure,
@@ -216,7 +216,7 @@ def _orders(act: Act, sort: Sort) -> Iterator[Symptom]:
         named = labels.NAMES.search(plain(new.heading(sort.column) or "name")) is not None
         plainly = bool(order.readings) or not order.is_grouped or named
         if plainly or len(order.cells) >= 6:
-            asked = sort.stated or act.control is None or bool(plain(act.control.name))
+            asked = sort.stated or bool(act.control and plain(act.control.name))
             title = f'Sorting by "{name}" does not put it in order'
             yield broken(
                 "a sort does not order", title, sure=plainly and asked and not sort.guessed

@@ -74,9 +74,8 @@ def tabs(act: Act) -> Iterator[Symptom]:
 
 def _is_in(listing: Listing, panel: Panel) -> bool:
     first = listing.rows[0] if listing.rows else listing.headings
-    return any(first) and plain(" ".join(first))[:30].replace(" ", "") in plain(panel.text).replace(
-        " ", ""
-    )
+    start = plain(" ".join(first))[:30].replace(" ", "")
+    return any(first) and start in plain(panel.text).replace(" ", "")
 
 
 def _may_be_alike(act: Act, panel: Panel, names: set[str]) -> bool:

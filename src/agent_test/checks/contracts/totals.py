@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from agent_test.checks.contracts import lists
-from agent_test.checks.contracts.acts import Act, quoted, rule
+from agent_test.checks.contracts.acts import Act, quoted_list, rule
 from agent_test.checks.contracts.values import amount, decimals, is_blank, plain
 from agent_test.checks.symptom import Symptom
 from agent_test.core.listings import Listing
@@ -55,7 +55,7 @@ def totals(act: Act) -> Iterator[Symptom]:
         if subtotal:
             yield from _adds_up(act, listing, subtotal, [])
             between = lines[lines.index(subtotal) + 1 : lines.index(sums[-1])] if sums else []
-            if sums and len(sums) == 1 and lines.index(subtotal) < lines.index(sums[0]):
+            if len(sums) == 1 and lines.index(subtotal) < lines.index(sums[0]):
                 yield from _bill_adds_up(act, subtotal, between, sums[0])
         else:
             for total in sums:
@@ -147,7 +147,7 @@ def _adds_up(act: Act, listing: Listing, total: Line, others: list[Line]) -> Ite
     yield act.broken(
         "a total is wrong",
         f"The total {total.figure} is not the sum of its rows, {right}",
-        f'"{total.label}" says {total.figure}, but {quoted(cells, 12)}'
+        f'"{total.label}" says {total.figure}, but {quoted_list(cells, 12)}'
         + (f' under "{heading}"' if heading else "")
         + f" add up to {right}.",
         "The total is the sum of its rows, with whatever the page adds or takes off.",

@@ -45,9 +45,9 @@ def message_operations(target: Target, message: str | bytes) -> list[Operation]:
 
 def polling_operations(target: Target, body: str | None) -> list[Operation] | None:
     """For the POSTs by which socket libraries connect, and do without a socket. Else None."""
-    negotiates = target.last == "negotiate" and (not body or body == "{}")
     if body is None:
         return None
+    negotiates = target.last == "negotiate" and body in ("", "{}")
     if negotiates or target.path.endswith(("/broadcasting/auth", "/pusher/auth")):
         return [UPKEEP]
     if target.parameter("EIO") is not None:

@@ -41,4 +41,5 @@ def parse_target(url: str) -> Target:
 
 
 def is_id(segment: str) -> bool:
+    """The policy's own test. `core.patterns.is_id`, which folds routes, knows other shapes."""
     return len(segment) <= 128 and _ID.fullmatch(segment) is not None

@@ -82,8 +82,8 @@ def affected_by(
             continue
         callers = graph.callers_of(endpoint, why, tree, pages)
         # An endpoint among the views of some pages is taken to serve those pages.
-        is_framework_s = not endpoint.files and not views.isdisjoint(graph.files_of(reasons))
-        if not (callers or is_framework_s or not views.isdisjoint(endpoint.files[:1])):
+        is_built_in = not endpoint.files and not views.isdisjoint(graph.files_of(reasons))
+        if not (callers or is_built_in or not views.isdisjoint(endpoint.files[:1])):
             return Affected(f"{why}; any page may use {endpoint.path}")
         reasons = callers | reasons
     return Affected(None, pages, reasons)

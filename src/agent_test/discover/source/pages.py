@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from urllib.parse import quote
 
-from agent_test.core.patterns import PARAMETER, is_parameter, route_path, segments_of
+from agent_test.core.patterns import key_of, route_path, segments_of
 from agent_test.core.routes import Declared, Discovery, Excluded, Route
 from agent_test.core.source_routes import Reading, SourceRoute
 from agent_test.discover.atlas import page_type_of, section_of
@@ -31,14 +31,14 @@ def declared(route: SourceRoute) -> Declared:
 def listing_of(reading: Reading) -> Discovery:
     """What the source alone tells."""
     reasons = [(route, why_no_page(route)) for route in reading.routes]
-    pages = {_key(route.path): route for route, reason in reasons if not reason}
+    pages = {key_of(route.path): route for route, reason in reasons if not reason}
     sections = Counter(map(section_of, pages))
     found = Discovery(limits=reading.gaps)
     for route, reason in reasons:
         if reason:
             found.excluded.append(Excluded(path=route.path, reason=reason))
             continue
-        key = _key(route.path)
+        key = key_of(route.path)
         parents = (pages.get(key[:length]) for length in range(len(key) - 1, 0, -1))
         section = section_of(key)
         found.routes.append(
@@ -79,7 +79,3 @@ def _expression(pattern: str) -> re.Pattern[str]:
     parts[::2] = map(re.escape, parts[::2])
     parts[1::2] = (".+" if name.endswith("*") else "[^/]+" for name in parts[1::2])
     return re.compile("".join(parts))
-
-
-def _key(path: str) -> tuple[str, ...]:
-    return tuple(PARAMETER if is_parameter(each) else each for each in segments_of(path))

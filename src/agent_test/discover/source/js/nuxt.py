@@ -91,7 +91,7 @@ def _app(project: Project, folder: str, layers: list[str]) -> None:
         if to := js.get(rule, "redirect"):
             target = js.string(to) or js.string(js.get(to, "to"))
             project.add(server, paths.plain(pattern), "redirect", [], target=target)
-    for file in (*project.existing(folder, "nuxt.config", "app/router.options"),):
+    for file in project.existing(folder, "nuxt.config", "app/router.options"):
         if re.search(
             r"pages:extend|extendRoutes|\broutes\s*:\s*\(?\w*\)?\s*=>", project.tree.text(file)
         ):

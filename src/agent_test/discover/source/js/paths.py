@@ -32,7 +32,7 @@ def spellings(pattern: str) -> list[str]:
     for segment in pattern.split("/"):
         if choice := _CHOICE.fullmatch(segment):
             choices.append(choice[1].split("|"))
-        elif segment.endswith("?") and not (segment.startswith(":") or ":" not in segment):
+        elif segment.endswith("?") and ":" in segment and not segment.startswith(":"):
             choices.append([segment.partition(":")[0], segment[:-1]])
         else:
             choices.append(["", segment[:-1]] if segment.endswith("?") else [segment])

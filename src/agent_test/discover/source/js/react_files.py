@@ -27,10 +27,8 @@ def read(project: Project) -> None:
             app = App(
                 "react-router", folder, project.base(config.fields.get("basename")), (*entries,)
             )
-            reader, root = (
-                _Reader(project, app, home),
-                Place(files=(*project.existing(home, "root"),)),
-            )
+            reader = _Reader(project, app, home)
+            root = Place(files=tuple(project.existing(home, "root")))
             tables = [
                 f for ending in syntax.SCRIPTS if (f := f"{home}/routes{ending}") in project.tree
             ]
@@ -124,13 +122,9 @@ class _Reader:
     def _add(self, path: str, files: list[str]) -> None:
         project, names, file = self.project, self.js.names, files[0]
         if file.endswith(syntax.SCRIPTS):
-            for loader in ("loader", "clientLoader"):
-                exports = names.scope(self.js.top(file).node).exports
-                target = (
-                    redirect_of(self.js, names.exported(file, loader))
-                    if loader in exports
-                    else None
-                )
+            exports = names.scope(self.js.top(file).node).exports
+            for loader in (name for name in ("loader", "clientLoader") if name in exports):
+                target = redirect_of(self.js, names.exported(file, loader))
                 if target is not None:
                     project.add(self.app, path, "redirect", files, target=target or None)
                     return

@@ -19,11 +19,7 @@ from agent_test.discover.source.js.tables import (
     publish,
     walked,
 )
-from agent_test.discover.source.js.values import (
-    Expr,
-    Record,
-    Unknown,
-)
+from agent_test.discover.source.js.values import Expr, Record, Unknown
 
 _ROUTERS = r"\w*[cC]reate(?:Browser|Hash)Router"
 _ROUTE_TAG = r"<\w*Route\s"
@@ -112,19 +108,13 @@ def _configured_base(project: Project, router: Expr) -> str:
     if router.node.type in syntax.ELEMENTS:
         name, options = syntax.tag(router.node), getattr(js.force(router), "props", None)
     else:
-        name, options = text(part(router.node, "function")), [*js.arguments(router), None][-2:][0]
+        name, options = text(part(router.node, "function")), (js.arguments(router) or [None])[-1]
     name = getattr(js.names.lookup(router, name), "name", name)  # `HashRouter as Router`
     given = js.get(options, "basename") if isinstance(js.force(options), Record) else None
     base = project.base(given)
     if isinstance(given, Unknown) and given.name.endswith("BASE_URL"):
         base = bundler_base(project, project.modules.app_of(router.file))
-    return (
-        paths.joined("#", base)
-        if "Hash" in name and base != "/"
-        else "/#"
-        if "Hash" in name
-        else base
-    )
+    return paths.joined("#", base) if "Hash" in name else base
 
 
 def _base_in(project: Project, folder: str) -> str:

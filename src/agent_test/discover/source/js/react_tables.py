@@ -206,11 +206,9 @@ class Reader:
                 source = value.source
                 holds = source.file in self.holders.files
                 loads = len(code := text(source.node)) < 400 and "import(" in code
-                if (loads or self.holders.near(source.file, detours)) and (
-                    source.node.id,
-                    place.path,
-                ) not in self._opened:
-                    self._opened.add((source.node.id, place.path))
+                key = (source.node.id, place.path)
+                if (loads or self.holders.near(source.file, detours)) and key not in self._opened:
+                    self._opened.add(key)
                     inside = replace(place, tables=(*place.tables, source.file))
                     left = detours if holds or loads else detours - 1
                     self._content(js.call(value, [props]), inside, left)

@@ -55,7 +55,7 @@ def read_django(modules: Modules, templates: Templates, reading: Reading) -> Non
 
 
 def _settings_files(modules: Modules) -> Iterator[str]:
-    """Those that `manage.py` names. Only where it names none, any with a `ROOT_URLCONF`."""
+    """Those that `manage.py`, `wsgi.py` or `asgi.py` names, then any other with a ROOT_URLCONF."""
     served = set()
     for file in modules.files:
         if file.rpartition("/")[2] in ("manage.py", "wsgi.py", "asgi.py"):
@@ -76,8 +76,8 @@ def _read_without_settings(modules: Modules, templates: Templates, reading: Read
     views = Views(tracer, templates)
     found: dict[str, Reading] = {}
     for file in files:
-        listing = Listing(found.setdefault(file, Reading()), views, "django", ".")
-        listing.app = modules.project_of(file)
+        found[file] = Reading()
+        listing = Listing(found[file], views, "django", modules.project_of(file))
         patterns = tracer.lookup("urlpatterns", tracer.load_file(file))
         _Tables(tracer, listing, None).include(items(patterns), "", (file,), Thing(""))
     included = {

@@ -16,10 +16,9 @@ class Listing:
     framework: str
     app: str
 
-    def add(self, marked: str, handler: Any, tables: tuple[str, ...], *, get: bool = True) -> None:
-        view = self.views.describe(handler)
-        view.takes_get &= get
-        self.add_view(marked, view, tables)
+    def add(self, marked: str, handler: Any, tables: tuple[str, ...]) -> None:
+        """`marked` is a path with its parameters as `{name}`; `tables` the files that lead here."""
+        self.add_view(marked, self.views.describe(handler), tables)
 
     def add_fixed(
         self, marked: str, kind: Kind, tables: tuple[str, ...], files: tuple[str, ...] = ()

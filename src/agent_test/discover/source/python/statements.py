@@ -29,6 +29,10 @@ REGISTERS = re.compile(
     r"|add_resource|add_namespace|mount)\(|@[\w.]+\.(?:get|post|put|patch|delete)\("
 )
 _OPTIONAL = re.compile(r"(?i)settings|config|env")
+# What `from a_library import *` is taken to bring in.
+_OFTEN_STARRED = frozenset(
+    ["Flask", "Blueprint", "FastAPI", "APIRouter", "path", "re_path", "url", "include", "admin"]
+)
 _MOST_DEPTH = 12
 _MOST_STEPS = 20_000  # calls and turns of loops, for one statement of a module
 
@@ -277,11 +281,6 @@ class Tracer(Expressions):
         if spec.kwarg:
             names[spec.kwarg.arg] = kwargs
         return names
-
-
-_OFTEN_STARRED = frozenset(
-    ["Flask", "Blueprint", "FastAPI", "APIRouter", "path", "re_path", "url", "include", "admin"]
-)
 
 
 def _outside_classes(space: Namespace) -> Namespace:
