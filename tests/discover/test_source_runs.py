@@ -184,7 +184,7 @@ async def test_the_source_is_merged_with_the_crawl(shop, site, tmp_path):
 
 
 async def test_a_run_tests_what_changed_and_writes_a_comment(shop, site, tmp_path, monkeypatch):
-    monkeypatch.delattr("agent_test.flows.engine.read_source")  # the diff has read it already
+    monkeypatch.delattr("agent_test.flows.route_search.read_source")  # the diff has read it
 
     options = {"scope": Scope(diff="main"), "source": shop, "yes": False}
     idle = await run_on(site.url, tmp_path, **options)

@@ -4,6 +4,7 @@ import socket
 import sys
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -126,6 +127,16 @@ def test_without_the_extra_nothing_is_begun(tmp_path, monkeypatch):
     with pytest.raises(BadInput, match=r'pip install "\.\[cluster\]"'):
         RunFolder(tmp_path).run(FakeEngine(), yes=True, cluster="tcp://127.0.0.1:8786")
     assert not list(tmp_path.glob(".monkey*"))
+
+
+async def test_a_scheduler_that_stays_silent_is_said_to_have_timed_out(monkeypatch):
+    def client(*_, **__):
+        raise TimeoutError
+
+    monkeypatch.setitem(sys.modules, "distributed", SimpleNamespace(Client=client))
+    with pytest.raises(Blocked, match=r"\(it timed out\)"):
+        async with link.connect("127.0.0.1:8786"):
+            pass
 
 
 @pytest.mark.slow

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from agent_test.core.errors import BadInput
@@ -51,6 +53,13 @@ def test_every_key_is_read(tmp_path):
         defaults={"stability": {"runs": 5}},
         targets=({"include": "*.target.yaml"},),
     )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows guesses any user's folder")
+@pytest.mark.parametrize("text", ["checks: ~no-one/a.py", "roles: {a: {env_file: ~no-one/.env}}"])
+def test_a_path_in_the_home_of_no_user_is_refused(tmp_path, text):
+    with pytest.raises(BadInput, match=r"line 1: .* Its ~ names no user"):
+        load(tmp_path, text)
 
 
 def test_the_nearest_file_upward_is_used(tmp_path):

@@ -6,13 +6,24 @@ from agent_test.core.settings import Settings
 from agent_test.core.sightings import digest
 from agent_test.core.suites import PlannedScenario, SuitePlan
 from agent_test.flows.engine import open_engine
-from agent_test.suite.recordings import replay
+from agent_test.suite.recordings import take
 from tests.cases.stock import ADD, NAME, SEARCH, Stock
 from tests.site_kit import PATIENT
 from tests.suite_agents.kit import browse
 
 DONE = {"outcome": "recorded"}
 ADDING = browse("start /", f"fill {NAME} Oar", f"click {ADD}", "expect text role=table Oar")
+
+
+async def replay(app, recording):
+    """From a fresh context, up to and with the first step that cannot be taken."""
+    done = []
+    async with app.tab() as tab:
+        for step in recording.steps:
+            done.append(seen := await take(tab, app.site.origin, step))
+            if seen.missed or seen.refused or seen.died:
+                break
+    return done
 
 
 async def record(bench, engine, script, **how):

@@ -1,9 +1,15 @@
 """The base of every record that is written to a file."""
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 
 class Record(BaseModel):
     """Keeps keys that it does not know, so that files of other tools and releases stay whole."""
 
     model_config = ConfigDict(extra="allow", defer_build=True)
+
+
+def first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    place = ".".join(map(str, fault["loc"]))
+    return f"{place}: {fault['msg']}" if place else fault["msg"]

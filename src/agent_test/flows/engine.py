@@ -30,29 +30,23 @@ from agent_test.core.hosts import check_host
 from agent_test.core.ledger import Ledger
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
-from agent_test.core.patterns import Folder, fits, fold_ids, route_path, segments_of
+from agent_test.core.patterns import Folder, route_path
 from agent_test.core.policy import Policy
 from agent_test.core.policy.gate import WriteGate
 from agent_test.core.recordings import Checkpoint
-from agent_test.core.routes import Discovery, Route
+from agent_test.core.routes import Discovery
 from agent_test.core.settings import Settings
-from agent_test.core.steps import navigate
 from agent_test.core.urls import origin_of
 from agent_test.discover.atlas import Atlas
 from agent_test.discover.base_path import base_path
 from agent_test.discover.checkpoints import with_checkpoints
-from agent_test.discover.crawl import crawl, peek
-from agent_test.discover.filling import from_config
-from agent_test.discover.listed import listed_addresses, needs_examples
-from agent_test.discover.sitemap import sitemap_urls
-from agent_test.discover.source.merging import Merger
-from agent_test.discover.source.reading import read_source, summary_of
-from agent_test.discover.source.tree import SourceTree
+from agent_test.discover.crawl import peek
 from agent_test.explore.leads import Lead, leads_on
 from agent_test.explore.shortcut import HEAVY_SCRIPT_BYTES, learn_shortcut
 from agent_test.explore.site import Site
 from agent_test.flows.access import Access, Pass
 from agent_test.flows.outlasting import outlasting
+from agent_test.flows.route_search import RouteSearch
 from agent_test.flows.sweep import Sweep
 from agent_test.flows.workers import workers_for_this_machine
 from agent_test.flows.writer import Writer, open_writer
@@ -62,8 +56,6 @@ from agent_test.store.ledger import FileLedger
 
 T = TypeVar("T")
 
-_CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by itself
-_SHARD_CRAWL_SECONDS = 1800.0
 _MAIN_PROCESS = (
     "The app runs with a throw-away profile. Its main process is outside the firewall: what it "
     "writes to files or servers cannot be stopped."
@@ -88,7 +80,8 @@ class Engine:
         self._began = began
         self._tabs: list[Tab] = []
         self._tried_before: dict[Hashable, str] = {}
-        self.delegate: Callable[[Ledger], Awaitable[None]] | None = None  # it sweeps first
+        # Sweeps elsewhere, as on a cluster. What it leaves is then done here.
+        self.delegate: Callable[[Ledger], Awaitable[None]] | None = None
 
     @property
     def url(self) -> str:
@@ -151,7 +144,10 @@ class Engine:
         return self._browser.tab(self._access.storage)
 
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
-        return await self._stage(lambda: self._from_list(listed) if listed else self._crawl(scout))
+        search = RouteSearch(self._settings, self._access, self._site, self._home, self._workers)
+        return await self._stage(
+            lambda: search.from_list(listed) if listed else search.by_crawl(scout)
+        )
 
     async def discover_from(self, checkpoints: Sequence[Checkpoint]) -> Discovery:
         """Their routes, which have `ways`, among those that are in sight without them."""
@@ -224,68 +220,6 @@ class Engine:
             yield lambda: browser.new_tab(self._access.storage)
         finally:
             await browser.close()
-
-    async def _crawl(self, scout: bool) -> Discovery:
-        site = self._site
-        tabs = await self._workers()
-        atlas = Atlas(site)
-        merger = await self._source_routes()
-        atlas.add(Lead(self._access.url))
-        await atlas.absorb(leads_on(self._home.after), partial(peek, site, tabs[0]))
-        seconds = min(site.limits.crawl_seconds, math.inf if scout else _CRAWL_SECONDS)
-        if self._settings.is_part:  # crawls that are cut short would differ from shard to shard
-            seconds = max(site.limits.crawl_seconds, _SHARD_CRAWL_SECONDS)
-        if self._settings.max_minutes:
-            seconds = min(seconds, self._settings.max_minutes * 60 / 3)
-        deadline = time.monotonic() + seconds
-        await crawl(atlas, site, tabs, scout=scout, seconds=seconds)
-        # The sitemap comes second, as only the pages' own lists show which paths are slugs.
-        if not site.holds(tabs[0].snapshot.url):
-            await tabs[0].perform(navigate(self._access.url))
-        mapped = await sitemap_urls(tabs[0], site, atlas.limits)
-        await atlas.absorb(map(Lead, mapped), partial(peek, site, tabs[0]))
-        whole = await crawl(atlas, site, tabs, scout=scout, seconds=deadline - time.monotonic())
-        if scout and not whole:
-            atlas.limits.append(f"the crawl stopped after {seconds:g} s (limits.crawl_seconds)")
-        if merger is None:
-            return atlas.discovery()
-        deadline = time.monotonic() + seconds
-        while merger.add_unlinked(atlas):
-            await crawl(atlas, site, tabs, scout=False, seconds=deadline - time.monotonic())
-        return merger.finish(atlas)
-
-    async def _source_routes(self) -> Merger | None:
-        if (folder := self._settings.source) is None:
-            return None
-        reading = self._settings.source_reading or await asyncio.to_thread(
-            lambda: read_source(SourceTree(folder))
-        )
-        links = [lead.url for lead in leads_on(self._home.after) if self._site.holds(lead.url)]
-        merger = Merger(reading, self._site, self._settings.parameters, [self.url, *links])
-        self._site.emit(Notice(summary_of(merger.routes, folder)))
-        return merger
-
-    async def _from_list(self, listed: Sequence[str]) -> Discovery:
-        site = self._site
-        addresses = listed_addresses(listed, site)
-        patterns = [route_path(each) for each in addresses if needs_examples(each)]
-        given = {each: from_config(each, self._settings.parameters) for each in patterns}
-        crawled = [] if all(given.values()) else (await self._crawl(scout=True)).routes
-        # With `/:slug` in the list, `/about` is still a page of its own.
-        tops = [path for path in map(route_path, addresses) if len(segments_of(path)) == 1]
-        site.folder = Folder(Route(path=each) for each in (*patterns, *map(fold_ids, tops)))
-        atlas = Atlas(site)
-        for address in (*addresses, *(each for filled in given.values() for each in filled)):
-            if not needs_examples(address):
-                atlas.add(Lead(site.origin + address))
-        for example in (each for route in crawled for each in route.examples):
-            if any(fits(pattern, route_path(example)) for pattern in patterns):
-                atlas.add(Lead(site.origin + example))
-        found = atlas.discovery()
-        filled = {route.path for route in found.routes}
-        filled |= {each.path for each in found.excluded}
-        found.routes += [Route(path=each) for each in patterns if each not in filled]
-        return found
 
     async def _workers(self, routes: int = 0) -> list[Tab]:
         is_heavy = self._home.after.script_bytes >= HEAVY_SCRIPT_BYTES

@@ -15,18 +15,17 @@ from agent_test.core.triage import IgnoreRule, Triage
 from agent_test.core.turns import stop_if_mostly_starved, was_starved
 from agent_test.core.urls import address_of, origin_of, parse_start_url
 from agent_test.flows import opening
+from agent_test.flows.closing import close_run
 from agent_test.flows.shard_set import refuse_misfits, shortfalls
 from agent_test.flows.triage import build_triage
 from agent_test.report.coverage import some_of
-from agent_test.report.final_report import write_reports
-from agent_test.report.summary import Ending, RunSummary, summarise
+from agent_test.report.summary import Ending, RunSummary
 from agent_test.store.config import Config
 from agent_test.store.files import writing
 from agent_test.store.folder import SCREENSHOTS, OutputFolder
 from agent_test.store.ledger import FileLedger
 from agent_test.store.shard_folder import ShardFolder, read_shard
 from agent_test.store.state import RouteState
-from agent_test.store.state_file import write_state
 from agent_test.store.write_log import log_write, read_writes
 
 
@@ -108,14 +107,7 @@ def _write(
         for written in sorted(writes, key=lambda each: each.at):
             log_write(folder, written)
         ledger.save()
-        ending, reason = _ending(ledger, shards)
-        summary = summarise(ledger, ending, reason)
-        write_reports(folder, summary)
-        if ending == "done":
-            ledger.state.mark("done")
-        else:
-            ledger.state.mark("blocked" if ending == "blocked" else "partial", reason)
-        write_state(folder.state, ledger.state)
+        summary = close_run(ledger, *_ending(ledger, shards))
     emit(Notice(f"Merged {len(shards)} of {counted(first.share.shard.count, 'shard')}."))
     return summary
 

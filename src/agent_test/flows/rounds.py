@@ -10,11 +10,12 @@ from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
 from agent_test.flows import allowing, locating, opening
+from agent_test.flows.closing import is_finished
 from agent_test.flows.desktop import first_window
 from agent_test.flows.network import build_network
 from agent_test.flows.options import OpenEngine
 from agent_test.flows.roles import role_folders, sign_in_of
-from agent_test.flows.run import RunRequest, is_finished, run
+from agent_test.flows.run import RunRequest, run
 from agent_test.flows.scoping import Questions
 from agent_test.report.summary import RunSummary
 from agent_test.store.config import CONFIG_NAME

@@ -1,48 +1,25 @@
 """`agent-test run`: discover, choose the scope, sweep, test, review, report; or resume."""
 
-import asyncio
-import contextlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from agent_test.core.errors import BadInput, Blocked
-from agent_test.core.escaping import counted
+from agent_test.core.errors import BadInput
 from agent_test.core.events import Listener, Notice
-from agent_test.core.jobs import OUT_OF_TIME, CapReached
-from agent_test.core.questions import Unanswered
-from agent_test.core.results import walk_nodes
-from agent_test.core.routes import Route
 from agent_test.core.scope import Scope
-from agent_test.core.settings import Settings
 from agent_test.core.shards import Shard, Share
-from agent_test.core.untried import untried
 from agent_test.flows import opening, permitted_hosts, scoping
-from agent_test.flows.crew import REMEMBERED, AgentSource, Crew, CrewFlags, build_crew, estimate_run
+from agent_test.flows.closing import is_finished
+from agent_test.flows.crew import REMEMBERED, AgentSource, CrewFlags, build_crew
+from agent_test.flows.invocation import Invocation
 from agent_test.flows.options import EngineOptions, OpenEngine, build_settings
 from agent_test.flows.scoping import Questions, Sequel
 from agent_test.flows.triage import build_triage, with_ignore_rules
-from agent_test.report.final_report import refresh_reports, write_reports
-from agent_test.report.summary import Ending, RunSummary, summarise
+from agent_test.report.summary import RunSummary
 from agent_test.store.config import Config
 from agent_test.store.folder import OutputFolder
-from agent_test.store.ledger import FileLedger
 from agent_test.store.route_list import read_route_list
-from agent_test.store.state import RunState, RunStatus
-from agent_test.store.state_file import write_state
-
-if TYPE_CHECKING:
-    from agent_test.discover.source.impact import Affected
-    from agent_test.flows.agent_stages import AgentStages
-
-_STATUS: dict[Ending, RunStatus] = {
-    "done": "done",
-    "capped": "partial",
-    "interrupted": "partial",
-    "blocked": "blocked",
-}
+from agent_test.store.state import RunState
 
 
 @dataclass(frozen=True)
@@ -119,9 +96,9 @@ async def run(
         crew = None
         if request.agents:
             crew = build_crew(request.agents, request.crew.max_batches, options, request.config)
-        attempt = _Attempt(ledger, settings, open_engine, emit, None if request.yes else ask, crew)
-        attempt.affected = affected
-        return await attempt.carry_out(request, sequel)
+        ask = None if request.yes else ask
+        invocation = Invocation(ledger, settings, open_engine, emit, ask, crew, affected)
+        return await invocation.carry_out(request, sequel)
 
 
 def _on_cluster(address: str, options: EngineOptions) -> OpenEngine:
@@ -182,190 +159,3 @@ def _choose_sequel(
     if request.yes or request.scope or ask is None:
         return Sequel("resume")
     return ask.sequel(state, finished=finished)
-
-
-def is_finished(state: RunState, folder: OutputFolder) -> bool:
-    return state.phase(has_report=folder.final_report.is_file()) == "done"
-
-
-def _is_new(scope: Scope | None, state: RunState) -> bool:
-    """A list is read again, since its file may have changed."""
-    return scope is not None and (scope != state.scope or scope.routes_file is not None)
-
-
-def _was_cancelled(error: BaseException) -> bool:
-    """Ctrl-C reaches the browser too, and its death may surface in place of the cancellation."""
-    task = asyncio.current_task()
-    return isinstance(error, asyncio.CancelledError) or bool(task and task.cancelling())
-
-
-@dataclass
-class _Attempt:
-    """One invocation's part of a run."""
-
-    ledger: FileLedger
-    settings: Settings
-    open_engine: OpenEngine
-    emit: Listener
-    ask: Questions | None
-    crew: Crew | None
-    affected: "Affected | None" = None  # with --diff
-
-    async def carry_out(self, request: RunRequest, sequel: Sequel) -> RunSummary:
-        ledger, state = self.ledger, self.ledger.state
-        scope = request.scope or (Scope() if request.yes else state.scope)
-        rescope = not state.routes or sequel.action == "rescope" or _is_new(request.scope, state)
-        if sequel.action == "rescope":
-            scope = None
-        if rescope and scope is None and self.ask is None:
-            raise BadInput(scoping.NO_SCOPE)
-        self._requeue(sequel)
-        agents = self._hire()
-        if not rescope and is_finished(state, ledger.folder) and not self._has_writes():
-            return self._recall()
-        if not state.routes:
-            state.scope = scope
-        if self.affected and self.affected.nothing and not state.routes:
-            self.emit(Notice("The changes can affect no route, so there is nothing to test."))
-            return self._close("done")
-        if rescope and scope and scope.diff and self.affected is None:
-            raise BadInput(f"No route was chosen in this folder. Give --diff {scope.diff} again.")
-        try:
-            if self.crew:
-                await self.crew.source.check()
-            if rescope or self._has_work() or (agents and state.due("tester")):
-                # In a task of its own: a TaskGroup that fails leaves its task marked as cancelled.
-                await asyncio.create_task(
-                    self._test(scope, agents, rescope=rescope, just_crawled=request.just_crawled)
-                )
-            if agents and state.due("review"):
-                self._begin()
-                await agents.review()
-            return self._close("done")
-        except CapReached as cap:
-            return self._close("capped", str(cap))
-        except Unanswered:
-            raise
-        except BadInput:
-            if not state.routes:
-                ledger.folder.state.unlink(missing_ok=True)
-            raise
-        except (asyncio.CancelledError, Exception) as error:
-            if _was_cancelled(error):
-                return self._close("interrupted", "The run was interrupted.")
-            if isinstance(error, Blocked):
-                return self._close("blocked", str(error))
-            with contextlib.suppress(Exception):
-                self._close("interrupted", "The run ended with an internal error.")
-            raise
-
-    def _hire(self) -> "AgentStages | None":
-        if self.crew is None:
-            return None
-        from agent_test.flows.agent_stages import AgentStages  # slow to import
-
-        minutes = self.settings.max_minutes
-        deadline = asyncio.get_running_loop().time() + 60 * minutes if minutes else None
-        agents = AgentStages(self.ledger, self.crew, self.settings, deadline, self.emit)
-        agents.take_over()
-        return agents
-
-    def _requeue(self, sequel: Sequel) -> None:
-        state = self.ledger.state
-        if sequel.action == "retest":
-            routes = scoping.routes_to_retest(sequel.retest, state)
-            self.ledger.requeue(routes)
-            if self.crew and "failed" in sequel.retest:
-                self.ledger.reopen_stages(lambda route, stage: route.stages[stage] == "failed")
-            self.emit(Notice(f"{counted(len(routes), 'route')} to re-test."))
-            return
-        if state.status == "blocked":
-            # The user may since have allowed the requests for want of which they were untested.
-            done = state.in_group("completed")
-            self.ledger.requeue(r for r in done if r.entry.get("status") == "untested")
-        if pending := len(state.in_group("pending")):
-            self.emit(Notice(f"Resuming: {pending} of {counted(len(state.routes), 'route')} left."))
-
-    def _has_work(self) -> bool:
-        nodes = (node for result in self.ledger.results() for node in walk_nodes(result.actions))
-        postponed = any(node.postponed for node in nodes)
-        return bool(self.ledger.pending()) or postponed or self._has_writes()
-
-    def _has_writes(self) -> bool:
-        return self.settings.safe_to_mutate and any(map(untried, self.ledger.results()))
-
-    async def _test(
-        self,
-        scope: Scope | None,
-        agents: "AgentStages | None",
-        *,
-        rescope: bool,
-        just_crawled: bool,
-    ) -> None:
-        ledger = self.ledger
-        if not is_finished(ledger.state, ledger.folder):
-            self._begin()
-        async with self.open_engine(self.settings, self.emit) as engine:
-            if rescope:
-                ask = partial(self._ask_scope, self.ask) if self.ask else None
-                await scoping.choose_routes(
-                    scope,
-                    engine,
-                    ledger,
-                    ask,
-                    self.emit,
-                    just_crawled=just_crawled,
-                    affected=self.affected,
-                )
-                self._begin()
-            if not rescope or scope is None or not (scope.routes or scope.routes_file):
-                await scoping.find_examples(engine, ledger)
-            if not await engine.sweep(ledger):
-                raise CapReached(OUT_OF_TIME)
-            if self._has_writes():
-                self._begin()
-                if not await engine.try_writes(ledger):
-                    raise CapReached(OUT_OF_TIME)
-            if agents:
-                await agents.test(engine, may_write=self.settings.safe_to_mutate)
-
-    def _ask_scope(self, ask: Questions, routes: Sequence[Route]) -> Scope:
-        return ask.scope(routes, partial(estimate_run, crew=self.crew))
-
-    def _begin(self) -> None:
-        ledger = self.ledger
-        ledger.state.mark("running")
-        if not ledger.state.routes:
-            write_state(ledger.folder.state, ledger.state)
-            return
-        ledger.save()
-        if ledger.folder.final_report.exists():
-            # Should this run be killed, the old report must not pass for its result.
-            write_reports(ledger.folder, summarise(ledger, "interrupted", "A run is under way."))
-
-    def _close(self, ending: Ending, reason: str | None = None) -> RunSummary:
-        ledger, state = self.ledger, self.ledger.state
-        if self.crew is None:
-            ledger.skip_model_stages()
-        if ledger.book.routes:
-            ledger.save()
-        if ending == "done" and state.in_group("pending"):
-            ending, reason = "capped", "Some routes are still pending."
-        if share := state.share:
-            share.broken_checks = sorted({*share.broken_checks, *ledger.triage.broken_checks()})
-        summary = summarise(ledger, ending, reason)
-        write_reports(ledger.folder, summary)
-        state.mark(_STATUS[ending], reason)
-        write_state(ledger.folder.state, state)
-        return summary
-
-    def _recall(self) -> RunSummary:
-        self.emit(
-            Notice(
-                "Nothing is left to do. Re-test with --retest failed, all or ROUTE, or start "
-                "anew with --yes."
-            )
-        )
-        summary = summarise(self.ledger, "done")
-        refresh_reports(self.ledger.folder, summary)
-        return summary

@@ -11,6 +11,7 @@ from agent_test.scenarios.assertion_reading import ASSERTION_KEYS, read_assertio
 from agent_test.scenarios.model import Part, ScenarioStep, VisualCheck
 from agent_test.scenarios.target_reading import TARGET_KEYS, read_target
 from agent_test.scenarios.values import Keys, as_typed, duration, filled, keys_of, selector
+from agent_test.store.sections import plain_key
 from agent_test.store.yaml_values import Value
 
 COMMON_KEYS = ("name", "action", "description", "wait_for", "screenshot", "timeout")
@@ -79,7 +80,7 @@ def _read_step(value: Value) -> ScenarioStep:
     action = Value(value.file, (*value.place, spelled), value.data[spelled]).choice(ACTION_KEYS)
     keys = keys_of(value, (*COMMON_KEYS, *ACTION_KEYS[action]), _ALIASES.get(action, {}))
     for key, data in value.data.items():
-        if data is None and re.sub(r"[\s_-]", "", str(key)).lower() in ("selector", "waitfor"):
+        if data is None and plain_key(key) in ("selector", "waitfor"):
             message = f'{key} is empty. A selector that starts with # needs quotes, as in "#save".'
             raise value.file.error((*value.place, key), message)
     parts = _parts(action, keys, value)

@@ -190,7 +190,7 @@ def _ignore_rule(value: Value) -> IgnoreRule:
 
 
 def _check_file(value: Value) -> Path:
-    path = value.file.path.parent / Path(value.text().replace("\\", "/")).expanduser()
+    path = value.path()
     if path.suffix != ".py" or not path.is_file():
         raise value.wrong("a Python file", f" The path starts at {value.file.path.parent}.")
     return path.resolve()

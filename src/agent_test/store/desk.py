@@ -18,12 +18,12 @@ KEPT = "kept"  # the flags that the next engine will start from
 ENGINE = "engine"  # its process
 ASKED = "asked"  # when the host last called, and from which conversation
 STOP = "stop"
-TAKEN = "taken"  # followed by a job's id, as are the next two
-RETURNED = "returned"
+TAKEN = "taken"  # followed by a job's id
+RETURNED = "returned"  # likewise
 # Written by `submit`.
-INBOX = "inbox"
+INBOX = "inbox"  # followed by a job's id and a ticket
 # Written by the engine.
-VERDICT = "verdict"
+VERDICT = "verdict"  # followed by that ticket
 BOARD = "board"  # the open jobs and the latest notices
 OUTCOME = "outcome"  # its last word
 

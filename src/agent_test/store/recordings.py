@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import markdown
+from agent_test.core.record import first_fault
 from agent_test.core.recordings import Checkpoint, Sight, UseCase
 from agent_test.core.slugs import slug_for
 from agent_test.core.suites import PlannedScenario, Recording, Trace
@@ -161,10 +162,8 @@ def _read(path: Path, kind: type[R], noun: str) -> R:
     try:
         return kind.model_validate_json(read_text(path))
     except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
         raise BadInput(
-            f"{path} is not a {noun} ({f'{place}: ' if place else ''}{first['msg']}). Correct it, "
+            f"{path} is not a {noun} ({first_fault(error)}). Correct it, "
             "or delete it and record it anew with `agent-test suite explore TARGET --manual`."
         ) from None
 

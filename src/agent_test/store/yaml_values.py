@@ -74,16 +74,16 @@ class Value:
 
     def path(self) -> Path:
         """Relative to the file that names it."""
-        return self.file.path.parent / Path(self.text().replace("\\", "/")).expanduser()
+        try:
+            return self.file.path.parent / Path(self.text().replace("\\", "/")).expanduser()
+        except RuntimeError:
+            raise self.wrong("a path", " Its ~ names no user.") from None
 
     def count(self, least: int = 1) -> int:
         number = self._number()
         if not number.is_integer() or number < least:
             raise self.wrong(f"a whole number of at least {least}")
         return int(number)
-
-    def seconds(self) -> float:
-        return self.amount("seconds")
 
     def dollars(self) -> float:
         return self.amount("US dollars")

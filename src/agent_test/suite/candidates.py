@@ -23,6 +23,11 @@ _NAMED_REGIONS = {*_REGIONS, "form", "group", "region", "radiogroup"}
 _DIALOGS = "dialog, [role=dialog], [role=alertdialog]"
 
 
+def query_for(locator: Locator) -> Query:
+    """The one that was tried in a page, or else a guess."""
+    return locator.query or guess(locator)
+
+
 def guess(locator: Locator) -> Query:
     """From the locator alone, for one that was not tried in a page."""
     hops = []

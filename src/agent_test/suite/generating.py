@@ -12,7 +12,7 @@ from agent_test.core.suites import Language, PlannedScenario, Recording, SuitePl
 from agent_test.core.urls import address_of, origin_of
 from agent_test.report.playwright_test import CONSENT
 from agent_test.store.files import write_text, writing
-from agent_test.suite.candidates import guess
+from agent_test.suite.candidates import query_for
 from agent_test.suite.dialects import Dialect
 from agent_test.suite.installing import playwright_release, python_requirements
 from agent_test.suite.manifest import (
@@ -130,7 +130,7 @@ def _texts(scenario: PlannedScenario, recording: Recording) -> Iterator[str]:
             step.assertion.expected if step.assertion else "",
         )
         if step.locator:
-            for hop in (step.locator.query or guess(step.locator)).hops:
+            for hop in query_for(step.locator).hops:
                 yield from (hop.text, hop.value if hop.by != "role" else "")
 
 
@@ -210,8 +210,7 @@ def _project_files(project: SuiteProject, dialect: Dialect, root: Path) -> dict[
         "app_cwd": relative_to(root, cwd),
         "patience": min(project.timeout_ms, _MOST_PATIENCE_MS),
         "notices": [
-            "page." + ".".join(dialect.chain((each.query or guess(each)).hops))
-            for each in project.notices
+            "page." + ".".join(dialect.chain(query_for(each).hops)) for each in project.notices
         ],
         "consent": CONSENT,
         "release": playwright_release(),

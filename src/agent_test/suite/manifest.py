@@ -10,10 +10,9 @@ from pydantic import Field, ValidationError
 
 from agent_test.core.errors import BadInput
 from agent_test.core.queries import Query
-from agent_test.core.record import Record
+from agent_test.core.record import Record, first_fault
 from agent_test.core.suites import Language
 from agent_test.store.files import write_json, write_text, writing
-from agent_test.suite.perception import first_fault
 from agent_test.suite.project import LANGUAGES, QUARANTINE, TESTS, root_of
 
 MANIFEST = ".suite-manifest.json"

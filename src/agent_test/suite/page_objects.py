@@ -99,7 +99,7 @@ class Book:
 
 
 def routes_of(recording: Recording) -> list[str]:
-    """A page is opened by its own page object, wherever the step was taken."""
+    """One for each step. Where the recording has too few, its last stands for the rest."""
     last = recording.routes[-1] if recording.routes else "/"
     routes = (recording.routes + [last] * len(recording.steps))[: len(recording.steps)]
     return [route or "/" for route in routes]

@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 
 from agent_test.core.errors import BadInput
 from agent_test.core.page import Control, Snapshot
+from agent_test.core.record import first_fault
 from agent_test.core.steps import Locator
 from agent_test.core.suites import CamelRecord, Recording, StageId
 from agent_test.store.files import now, write_json
@@ -111,12 +112,6 @@ def read_perception(folder: Path, target: str) -> Perception:
     if perception.target != target:
         raise BadInput(f'{path} is of the target "{perception.target}". {fix}')
     return perception
-
-
-def first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    place = ".".join(map(str, fault["loc"]))
-    return f"{place}: {fault['msg']}" if place else fault["msg"]
 
 
 def _element(control: Control) -> Element:

@@ -9,10 +9,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from agent_test.core.errors import BadInput
+from agent_test.core.record import first_fault
 from agent_test.core.suites import SuitePlan
 from agent_test.store.files import unused_name, write_json, write_text
 from agent_test.store.textfiles import read_text
-from agent_test.suite.perception import first_fault
 from agent_test.suite.plan_markdown import edited, render
 from agent_test.suite.planning import staged
 

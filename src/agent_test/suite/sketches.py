@@ -82,7 +82,7 @@ def is_bare(page: Snapshot) -> bool:
 
 
 def sketches_of(deed: Deed, site: Site) -> list[Sketch]:
-    """None for what failed, left the page's own tab, or changed nothing that a test could see."""
+    """Empty for what failed, left the page's own tab, or changed nothing that a test could see."""
     last = deed.seen[-1]
     if deed.faulty or last.native or last.popups or not site.holds(last.after.url):
         return []

@@ -29,7 +29,8 @@ class Passage:
 
 
 def terms_of(text: str) -> frozenset[str]:
-    return frozenset(_stem(each) for each in split_words(text) if not each.isdigit()) - _STEMS
+    stems = frozenset(_stem(each) for each in split_words(text) if not each.isdigit())
+    return stems - _COMMON_STEMS
 
 
 def wording_of(scenario: PlannedScenario) -> str:
@@ -82,4 +83,4 @@ def _stem(word: str) -> str:
     return stem if len(stem) > 2 else word
 
 
-_STEMS = frozenset(map(_stem, _COMMON))
+_COMMON_STEMS = frozenset(map(_stem, _COMMON))

@@ -32,7 +32,7 @@ def worker_settings(settings: Settings, url: str, entry: Pass) -> Settings:
 
 
 def why_unfit(theirs: Mapping[str, str], ours: Mapping[str, str], url: str) -> str | None:
-    """Of two answers of `describe`."""
+    """`theirs` and `ours` are what `describe` returns on the worker and here."""
     if theirs.get("release") != ours["release"]:
         return f"it has {theirs.get('release')}, and this machine has {ours['release']}"
     if is_loopback(url) and theirs["machine"] != ours["machine"]:

@@ -43,7 +43,7 @@ class Hand:
                 raise Hindered(news.obstacle)
             if news.is_ready:
                 self.is_ready.set()
-            entry = pack(await renew()) if news.wants_entry else None
+            entry = pack(await renew()) if news.wants_pass else None
 
     async def sweep(self, order: Order) -> Outcome:
         key = f"{self._key}-{next(self._tasks)}"  # no route: the dashboard shows it to anyone

@@ -99,8 +99,8 @@ async def connect(address: str) -> AsyncIterator[Link]:
             await asyncio.wait_for(client, 2 * _CONNECT_SECONDS)
         except Exception as error:
             raise Blocked(
-                f"No Dask scheduler answers at {address} ({error or 'it timed out'}). Give the "
-                "address that `dask scheduler` prints, not that of its dashboard."
+                f"No Dask scheduler answers at {address} ({str(error) or 'it timed out'}). Give "
+                "the address that `dask scheduler` prints, not that of its dashboard."
             ) from None
         yield Link(address, client)
     finally:

@@ -53,7 +53,7 @@ class Outcome:
 @dataclass(frozen=True)
 class News:
     is_ready: bool = False
-    wants_entry: bool = False  # its sign-in has expired
+    wants_pass: bool = False  # its sign-in has expired
     obstacle: str | None = None
     events: tuple[Event, ...] = ()
 

@@ -26,7 +26,7 @@ class OrderLedger:
         return 0, self._order.routes_each
 
     def results(self) -> Sequence[RouteResult]:
-        """None, so that controls which change the whole sign-in wait for the end of the run."""
+        """Empty, so that controls which change the whole sign-in wait for the end of the run."""
         return ()
 
     def screenshots_dir(self, route: str, *, fresh: bool) -> Path:

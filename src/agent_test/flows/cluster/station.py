@@ -35,7 +35,7 @@ async def begin(key: str, briefing: bytes, tabs: int) -> None:
 
 
 async def poll(key: str, entry: bytes | None) -> bytes:
-    """Waits for news. `entry` answers a station that wants one."""
+    """Waits for news. `entry` is a packed `Pass`, for a station that wants one."""
     station = _stations.get(key)
     news = await asyncio.to_thread(station.poll, entry) if station else News(obstacle=_ENDED)
     return pack(news)
@@ -47,7 +47,7 @@ async def end(key: str) -> None:
 
 
 def sweep(key: str, order: bytes) -> bytes:
-    """The task."""
+    """Runs as a Dask task, whereas the three above are plain calls to the worker."""
     station = _stations.get(key)
     return pack(station.sweep(unpack(order)) if station else Outcome(obstacle=_ENDED))
 
@@ -62,8 +62,8 @@ class Station:
         self._told = News()
         self._change = threading.Condition()
         self._polled_at = time.monotonic()
-        self._first_entry: Pass | None = None
-        self._entries: asyncio.Queue[Pass] = asyncio.Queue()
+        self._first_pass: Pass | None = None
+        self._passes: asyncio.Queue[Pass] = asyncio.Queue()
         self._orders: asyncio.Queue[tuple[Order, Future[Outcome]]] = asyncio.Queue()
         self._reply: Future[Outcome] = Future()
         self._is_over = threading.Event()
@@ -79,8 +79,8 @@ class Station:
         with self._change:
             self._polled_at = time.monotonic()
             if entry and not self._news.obstacle:
-                self._news = self._told = replace(self._news, wants_entry=False)
-                self._loop.call_soon_threadsafe(self._entries.put_nowait, unpack(entry))
+                self._news = self._told = replace(self._news, wants_pass=False)
+                self._loop.call_soon_threadsafe(self._passes.put_nowait, unpack(entry))
             self._change.wait_for(lambda: self._news != self._told, _POLL_SECONDS)
             news = self._news
             self._news = self._told = replace(news, events=())
@@ -124,8 +124,8 @@ class Station:
         briefing: Briefing = unpack(packed)
         checks = unpack_checks(briefing.checks, self._hear)
         settings = replace(briefing.settings, checks=checks, workers=tabs)
-        self._first_entry = briefing.entry
-        async with open_engine(settings, self._hear, self._masker, self._entry) as engine:
+        self._first_pass = briefing.entry
+        async with open_engine(settings, self._hear, self._masker, self._ask_for_pass) as engine:
             engine.site.base = briefing.base
             with self._change:
                 self._tell(replace(self._news, is_ready=True))
@@ -135,13 +135,13 @@ class Station:
                 outcome.broken_checks = [check.failure for check in checks]
                 reply.set_result(outcome)
 
-    async def _entry(self) -> Pass:
-        entry, self._first_entry = self._first_entry, None
+    async def _ask_for_pass(self) -> Pass:
+        entry, self._first_pass = self._first_pass, None
         if entry:
             return entry
         with self._change:
-            self._tell(replace(self._news, wants_entry=True))
-        return await self._entries.get()
+            self._tell(replace(self._news, wants_pass=True))
+        return await self._passes.get()
 
     def _hear(self, event: Event) -> None:
         with self._change:

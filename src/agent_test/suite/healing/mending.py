@@ -18,7 +18,7 @@ from agent_test.core.steps import Step
 from agent_test.core.suites import Recording
 from agent_test.core.verbs import Restraint
 from agent_test.explore.site import Interrupted
-from agent_test.suite.candidates import guess
+from agent_test.suite.candidates import query_for
 from agent_test.suite.context import App
 from agent_test.suite.healing import limits
 from agent_test.suite.healing.patient import Patient, Repair, Stuck
@@ -27,7 +27,7 @@ from agent_test.suite.pinning import pinned
 from agent_test.suite.recordings import take
 
 _MOST_CANDIDATES = 20
-_RUNNERS_PATIENCE = 4.0  # a little under the seconds that Playwright gives an assertion
+_RUNNERS_PATIENCE = 4.0  # seconds; an assertion gets 5 in Playwright, and up to 10 in our suites
 _WAKING_SECONDS = 2  # for scripts to take hold of controls that are already drawn
 
 
@@ -129,7 +129,7 @@ class Attempt:
         """What the test's own locator finds, with the patience that its runner must have had."""
         step = self._mended.steps[index]
         assert step.locator is not None
-        hops = (step.locator.query or guess(step.locator)).hops
+        hops = query_for(step.locator).hops
         was_found = index < (self.patient.result.failed_step or 0)
         give_up = time.monotonic() + (limits.LONGEST_WAIT if was_found else 1)
         while True:
@@ -284,7 +284,7 @@ def _wait(seconds: float) -> Step:
 def _has_slipped(step: Step, control: Control, found: list[Successor]) -> bool:
     """Whether a locator that goes by position now finds the control's neighbour."""
     assert step.locator is not None
-    hops = (step.locator.query or guess(step.locator)).hops
+    hops = query_for(step.locator).hops
     by_position = any(hop.by == "nth" or ":nth-" in hop.value for hop in hops)
     best = clear_choice(found)
     return by_position and bool(best and best.bears_own_mark and not is_same(best.control, control))

@@ -10,7 +10,7 @@ from pathlib import Path
 from agent_test.core.queries import Query
 from agent_test.core.steps import Step
 from agent_test.core.suites import Language, Recording, ScenarioResult, SuitePlan
-from agent_test.suite.candidates import guess
+from agent_test.suite.candidates import query_for
 from agent_test.suite.dialects import Dialect
 from agent_test.suite.generating import write_suite
 from agent_test.suite.healing.patient import Patient
@@ -106,7 +106,7 @@ def repaired(plan: SuitePlan, patients: Sequence[Patient]) -> SuitePlan:
 
 def _query(step: Step) -> Query:
     assert step.locator is not None
-    return step.locator.query or guess(step.locator)
+    return query_for(step.locator)
 
 
 def _unshared(recording: Recording) -> Recording:

@@ -1,0 +1,111 @@
+"""Finds an app's routes: by a crawl with its sitemap and its source, or from a list."""
+
+import asyncio
+import math
+import time
+from collections.abc import (
+    Awaitable,
+    Callable,
+    Sequence,
+)
+from functools import partial
+
+from agent_test.browser.tab import Tab
+from agent_test.core.events import Notice
+from agent_test.core.observation import Observation
+from agent_test.core.patterns import Folder, fits, fold_ids, route_path, segments_of
+from agent_test.core.routes import Discovery, Route
+from agent_test.core.settings import Settings
+from agent_test.core.steps import navigate
+from agent_test.discover.atlas import Atlas
+from agent_test.discover.crawl import crawl, peek
+from agent_test.discover.filling import from_config
+from agent_test.discover.listed import listed_addresses, needs_examples
+from agent_test.discover.sitemap import sitemap_urls
+from agent_test.discover.source.merging import Merger
+from agent_test.discover.source.reading import read_source, summary_of
+from agent_test.discover.source.tree import SourceTree
+from agent_test.explore.leads import Lead, leads_on
+from agent_test.explore.site import Site
+from agent_test.flows.access import Access
+
+_CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by itself
+_SHARD_CRAWL_SECONDS = 1800.0
+
+
+class RouteSearch:
+    def __init__(
+        self,
+        settings: Settings,
+        access: Access,
+        site: Site,
+        home: Observation,
+        workers: Callable[[], Awaitable[list[Tab]]],
+    ) -> None:
+        self._settings = settings
+        self._access = access
+        self._site = site
+        self._home = home
+        self._workers = workers
+
+    async def by_crawl(self, scout: bool) -> Discovery:
+        site = self._site
+        tabs = await self._workers()
+        atlas = Atlas(site)
+        merger = await self._source_routes()
+        atlas.add(Lead(self._access.url))
+        await atlas.absorb(leads_on(self._home.after), partial(peek, site, tabs[0]))
+        seconds = min(site.limits.crawl_seconds, math.inf if scout else _CRAWL_SECONDS)
+        if self._settings.is_part:  # crawls that are cut short would differ from shard to shard
+            seconds = max(site.limits.crawl_seconds, _SHARD_CRAWL_SECONDS)
+        if self._settings.max_minutes:
+            seconds = min(seconds, self._settings.max_minutes * 60 / 3)
+        deadline = time.monotonic() + seconds
+        await crawl(atlas, site, tabs, scout=scout, seconds=seconds)
+        # The sitemap comes second, as only the pages' own lists show which paths are slugs.
+        if not site.holds(tabs[0].snapshot.url):
+            await tabs[0].perform(navigate(self._access.url))
+        mapped = await sitemap_urls(tabs[0], site, atlas.limits)
+        await atlas.absorb(map(Lead, mapped), partial(peek, site, tabs[0]))
+        whole = await crawl(atlas, site, tabs, scout=scout, seconds=deadline - time.monotonic())
+        if scout and not whole:
+            atlas.limits.append(f"the crawl stopped after {seconds:g} s (limits.crawl_seconds)")
+        if merger is None:
+            return atlas.discovery()
+        deadline = time.monotonic() + seconds
+        while merger.add_unlinked(atlas):
+            await crawl(atlas, site, tabs, scout=False, seconds=deadline - time.monotonic())
+        return merger.finish(atlas)
+
+    async def _source_routes(self) -> Merger | None:
+        if (folder := self._settings.source) is None:
+            return None
+        reading = self._settings.source_reading or await asyncio.to_thread(
+            lambda: read_source(SourceTree(folder))
+        )
+        links = [lead.url for lead in leads_on(self._home.after) if self._site.holds(lead.url)]
+        merger = Merger(reading, self._site, self._settings.parameters, [self._access.url, *links])
+        self._site.emit(Notice(summary_of(merger.routes, folder)))
+        return merger
+
+    async def from_list(self, listed: Sequence[str]) -> Discovery:
+        site = self._site
+        addresses = listed_addresses(listed, site)
+        patterns = [route_path(each) for each in addresses if needs_examples(each)]
+        given = {each: from_config(each, self._settings.parameters) for each in patterns}
+        crawled = [] if all(given.values()) else (await self.by_crawl(scout=True)).routes
+        # With `/:slug` in the list, `/about` is still a page of its own.
+        tops = [path for path in map(route_path, addresses) if len(segments_of(path)) == 1]
+        site.folder = Folder(Route(path=each) for each in (*patterns, *map(fold_ids, tops)))
+        atlas = Atlas(site)
+        for address in (*addresses, *(each for filled in given.values() for each in filled)):
+            if not needs_examples(address):
+                atlas.add(Lead(site.origin + address))
+        for example in (each for route in crawled for each in route.examples):
+            if any(fits(pattern, route_path(example)) for pattern in patterns):
+                atlas.add(Lead(site.origin + example))
+        found = atlas.discovery()
+        filled = {route.path for route in found.routes}
+        filled |= {each.path for each in found.excluded}
+        found.routes += [Route(path=each) for each in patterns if each not in filled]
+        return found
