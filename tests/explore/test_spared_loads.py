@@ -72,3 +72,26 @@ async def test_a_page_that_differs_from_load_to_load_is_never_recalled(serve, sw
     await sweep(site, workers=1)
     referrers = [call.headers.get("referer", "") for call in site.got("/clock")]
     assert f"{site.url}/later" in referrers
+
+
+async def test_a_page_that_thinks_it_has_left_is_loaded_anew(serve, sweep):
+    go = "if (!window.left) { window.left = true; location = '/boats?name=' + this.name }"
+    buttons = "".join(f'<button name={name} onclick="{go}">{name}</button> ' for name in BOATS)
+    site = serve({"/boats": lambda call: page(f"<p>Boat {call.query}" if call.query else buttons)})
+    run = await sweep(site, path="/boats", workers=1)
+    assert set(loads(site, "/boats")) == {None, *BOATS}
+    assert (run.findings, run.findings_json["unconfirmed"]) == ([], [])
+
+
+async def test_an_export_from_the_list_s_own_address_is_still_compared(serve, sweep):
+    def boats(call):
+        if call.query.get("format"):
+            attachment = {"Content-Disposition": "attachment; filename=boats.csv"}
+            return Reply("Name,Berth\nAvocet,A1\nBittern,A2\n", type="text/csv", headers=attachment)
+        rows = "".join(f"<tr><td>{name}<td>A{n}" for n, name in enumerate(BOATS, 1))
+        table = f"<table><thead><tr><th>Name<th>Berth<tbody>{rows}</table>"
+        return page(f'<a href="/boats?format=csv">Export CSV</a>{table}')
+
+    site = serve({"/boats": boats})
+    run = await sweep(site, path="/boats", workers=1)
+    assert run.found == [("wrong-behavior", "/boats")]

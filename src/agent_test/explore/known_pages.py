@@ -44,7 +44,7 @@ def is_plain_load(seen: Observation) -> bool:
     page, documents = seen.after, seen.documents
     if [(each.method, each.status) for each in documents] != [("GET", 200)]:
         return False
-    if page.document == seen.before.document or documents[0].url != page.url:
+    if page.document == seen.before.document or documents[0].url != page.url.partition("#")[0]:
         return False
     if seen.died or seen.stopped or seen.native or seen.popups or seen.reloaded or went_wrong(seen):
         return False
@@ -94,7 +94,7 @@ class KnownPages:
         return self._pattern(url) not in self._changing
 
     def has_its_route(self, url: str) -> bool:
-        return "#" not in url and self._pattern(url) in self._routes
+        return self._pattern(url) in self._routes
 
     def recall(self, crossing: Crossing, *, picture: bool) -> Observation | None:
         if not self.has(crossing.url, picture=picture):
@@ -131,7 +131,10 @@ class KnownPages:
             return None
         if not self._plain.get((self._pattern(page.url), control.shape)):
             return None
-        stays = route_path(control.href) == route_path(page.url) and "#" not in control.href
+        if any(each.css.startswith(f"{control.css} ") for each in page.controls):
+            return None  # the click might land on that one, whose label may warn
+        loads = control.href.partition("#")[0] != page.url.partition("#")[0]
+        stays = loads and route_path(control.href) == route_path(page.url)
         return control.href if stays and is_harmless(control) else None
 
     def _drop(self, url: str) -> None:

@@ -71,6 +71,7 @@ class Position:
         self._site = site
         # A write was stopped or a load was spared, so the page is in a state that no user's is.
         self.misled = False
+        self.has_held = False  # the page was kept from leaving, and may think that it has left
         self._spoiled = False
         self._kept_storage = False
         self._undos: list[Steps] = []
@@ -118,7 +119,8 @@ class Position:
         seen = await self.tab.perform(step, picture=picture, hold=hold)
         if pages and seen.held:
             pages.learn(seen)
-            if seen.changed or not only_led_away(seen):
+            self.has_held = True
+            if seen.after is not seen.before or not only_led_away(seen):
                 self.spoil()
             return seen
         if self._inspector and not (seen.reloaded or seen.throttled):
@@ -131,17 +133,16 @@ class Position:
             raise Interrupted  # a dev server's new bundle has undone the step
         return await self._take_in(seen)
 
-    async def finish(
-        self, crossing: Crossing, *, picture: bool = False, onward: bool = False
-    ) -> Observation:
+    async def finish(self, crossing: Crossing, *, picture: bool = False) -> Observation:
         """Loads the page that a step has led to, and stands there as if the step had done so."""
         last, trail = self._observed[-1:], self.trail
-        if last and trail == (navigate(crossing.url),) and self.may_spare_loads and not picture:
+        is_fresh = self.may_spare_loads and not self.has_held
+        if last and trail == (navigate(crossing.url),) and is_fresh and not picture:
             seen = crossing.completed_by(last[0])
             self._observed = [*crossing.earlier, seen]
             return seen
         self.last_step = crossing.step
-        seen = await self._load(navigate(crossing.url), picture, False, onward, crossing)
+        seen = await self._load(navigate(crossing.url), picture, False, False, crossing)
         return await self._take_in(seen, navigate(crossing.url))
 
     async def _load(
@@ -180,7 +181,7 @@ class Position:
         if step.action == "navigate" or page.document != seen.before.document:
             self.trail = (step if step.action == "navigate" else navigate(page.url),)
             self._spoiled, self._undos, self._history = False, [], []
-            self.misled = seen.in_app
+            self.misled, self.has_held = seen.in_app, False
         else:
             self.trail += (step,)
             self._has_stored |= page.stored != seen.before.stored

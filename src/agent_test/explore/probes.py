@@ -10,7 +10,7 @@ from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps
 from agent_test.explore.position import Position
 from agent_test.explore.site import Interrupted
-from agent_test.explore.tour import Tour
+from agent_test.explore.tour import Tour, Unspared
 from agent_test.explore.trials import ANEW, Trial, is_sampled, trials_for
 from agent_test.explore.walk import Walk
 from agent_test.explore.walker import Walker
@@ -74,6 +74,15 @@ class _Prober:
         self._untouched = False
 
     async def run(self, trial: Trial) -> None:
+        sparing = self._tour
+        try:
+            await self._run(trial)
+        except Unspared:
+            self._tour, self._untouched = Tour(self._position, None), False
+            await self._run(trial)
+            self._tour, self._untouched = sparing, False
+
+    async def _run(self, trial: Trial) -> None:
         if not self._untouched and not await self._tour.start(self._way):
             return
         self._untouched = True
@@ -88,7 +97,7 @@ class _Prober:
             self._untouched = False
             scene = await self._tour.do(step)
             seen = scene.seen
-            may_go_back = seen.after.history_index > seen.before.history_index
+            may_go_back = self._tour.may_go_back(seen)
             if seen.missed or seen.refused or seen.died or seen.stopped:
                 return
             path, trail = (*path, step), (*trail, step)

@@ -6,8 +6,12 @@ from agent_test.core.page import Snapshot
 from agent_test.core.patterns import route_path
 from agent_test.core.steps import Step
 from agent_test.explore.gestures import Steps
-from agent_test.explore.known_pages import Crossing, KnownPages, only_led_away
+from agent_test.explore.known_pages import Crossing, KnownPages, is_plain_load, only_led_away
 from agent_test.explore.position import Position
+
+
+class Unspared(Exception):
+    """Only real loads can tell what the trial's steps do, so it has to begin again."""
 
 
 class Tour:
@@ -15,6 +19,7 @@ class Tour:
         self._position = position
         self._pages = pages
         self._ahead: tuple[Crossing, Observation] | None = None  # of the tab, on a recalled page
+        self._has_crossed = False  # the last step is not in the tab's history
 
     @property
     def page(self) -> Snapshot:
@@ -29,6 +34,9 @@ class Tour:
         position, pages, page = self._position, self._pages, self.page
         if pages is None:
             return position.scene(await position.do(step))
+        if step.action == "back" and self._has_crossed:
+            raise Unspared
+        self._has_crossed = False
         url = pages.target_of(page, step)
         if url and self._ahead:
             last, arrival = self._ahead
@@ -43,10 +51,13 @@ class Tour:
         seen = await position.do(step, hold=is_known)
         if not seen.held:
             return position.scene(seen)
-        crossing = position.crossing(seen.held, step, seen.before, typed=seen.typed)
-        if only_led_away(seen) and (known := self._recall(crossing)):
-            return position.scene(known, crossing.earlier)
-        return position.scene(await position.finish(crossing, onward=True))
+        if not only_led_away(seen):
+            raise Unspared
+        return await self._cross(position.crossing(seen.held, step, seen.before, typed=seen.typed))
+
+    def may_go_back(self, last: Observation) -> bool:
+        """Whether the last step has added to the history, as far as can be told."""
+        return self._has_crossed or last.after.history_index > last.before.history_index
 
     async def picture(self) -> bytes | None:
         await self._catch_up()
@@ -59,6 +70,9 @@ class Tour:
 
     async def _cross(self, crossing: Crossing) -> Scene:
         seen = self._recall(crossing) or await self._position.finish(crossing)
+        if not (is_plain_load(seen) and crossing.agrees_with(seen)):
+            raise Unspared
+        self._has_crossed = True
         return self._position.scene(seen, crossing.earlier)
 
     async def _catch_up(self) -> None:

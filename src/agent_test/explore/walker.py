@@ -150,10 +150,11 @@ class Walker:
         pages, position = self._walk.pages, self.position
         assert pages is not None
         seen = pages.recall(crossing, picture=True) or await position.finish(crossing, picture=True)
-        if not is_plain_load(seen):
-            return False
-        if not crossing.agrees_with(seen):
-            pages.distrust(crossing.before, crossing.step)
+        is_plain = is_plain_load(seen)
+        if not (is_plain and crossing.agrees_with(seen)):
+            # One failing page says nothing of the links like this one, but a file does.
+            if is_plain or not (seen.arrived and seen.after.is_html):
+                pages.distrust(crossing.before, crossing.step)
             return False
         path = (*move.state.path, *move.steps)
         trail = tuple(each.step for each in (*crossing.earlier, seen))
@@ -202,6 +203,8 @@ class Walker:
             seen = await position.do(step, picture=last and self._walk.is_thorough, hold=hold)
             if seen.held:
                 return await self._go_on_from(move, seen, done)
+            if position.has_held and step.action == "click" and _came_to_nothing(seen):
+                return await self._attempt(move, afresh=True)
             if seen.refused:
                 move.node.outcome, move.node.note = "stopped", f"not clicked: {seen.refused}"
                 return None
@@ -263,6 +266,11 @@ class Walker:
         if any(each.kind == "dialog-trap" for each in symptoms):
             self._walk.evidence.excuse(way.css for way in ways)
             self.position.spoil()
+
+
+def _came_to_nothing(seen: Observation) -> bool:
+    signs = (seen.exchanges, seen.complaints, seen.stops, seen.native, seen.popups)
+    return not (seen.refused or seen.changed or any(signs))
 
 
 def _phase_of(move: Move) -> str:
