@@ -169,7 +169,7 @@ async def open_launcher(
     sink = await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0)
     async with sink, contextlib.AsyncExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
-        with as_temporary_folder(scratch):
+        async with as_temporary_folder(scratch):
             playwright = await stack.enter_async_context(async_playwright())
         port = sink.sockets[0].getsockname()[1]
         program: Path | DesktopApp

@@ -1,11 +1,13 @@
 """Temporary folders, as for a browser's profile. What a killed run has left, the next removes."""
 
+import asyncio
 import contextlib
 import os
 import shutil
 import tempfile
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 
 import filelock
@@ -16,6 +18,7 @@ _PREFIX = "agent-test-scratch-"
 _LOCK, _IN_USE = "lock", "locked"
 _SECONDS_TO_LOCK = 600
 _LEAST_FREE_BYTES = 30 * 2**20
+_ENVIRONMENT = threading.Lock()
 _NO_ROOM = "Free some space there, or set TMPDIR (TEMP on Windows) to another folder."
 
 
@@ -34,9 +37,11 @@ def scratch_folder() -> Iterator[Path]:
         yield folder
 
 
-@contextlib.contextmanager
-def as_temporary_folder(folder: Path) -> Iterator[None]:
+@contextlib.asynccontextmanager
+async def as_temporary_folder(folder: Path) -> AsyncIterator[None]:
     """For processes that start meanwhile. Playwright has no option for where profiles go."""
+    while not _ENVIRONMENT.acquire(blocking=False):
+        await asyncio.sleep(0.02)
     name = "TEMP" if os.name == "nt" else "TMPDIR"
     usual = os.environ.get(name)
     os.environ[name] = str(folder)
@@ -45,6 +50,7 @@ def as_temporary_folder(folder: Path) -> Iterator[None]:
     finally:
         del os.environ[name]
         os.environ.update({} if usual is None else {name: usual})
+        _ENVIRONMENT.release()
 
 
 def require_room() -> None:

@@ -30,10 +30,18 @@ async def confirm(
     is_known = finding.id in site.confirmed
 
     async def attempt(steps: Steps) -> Take | None:
-        take = await retake(steps, lambda symptom: symptom.id == finding.id, tab, site)
-        if take.symptom and album:
+        shown = None
+        for _ in range(2):  # a page may crash between its last step and its picture
+            take = await retake(steps, lambda symptom: symptom.id == finding.id, tab, site)
+            if take.symptom is None:
+                break
+            shown = take
+            if album is None or take.observations[-1].died:
+                break
             take.picture = await photograph(take, tab, take.symptom.culprit)
-        return take if take.symptom else None
+            if take.picture:
+                break
+        return shown
 
     if finding.kind == "accessibility":
         return finding
