@@ -13,7 +13,6 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from agent_test.browser.finder import ensure_browser
-from agent_test.browser.scratch import as_temporary_folder
 from tests.command import Command, still_running
 from tests.faults.marina import BUGS, ROUTES, marina
 from tests.site_kit import Site
@@ -106,7 +105,8 @@ def undisturbed(tmp_path_factory):
 def bystander():
     """A page, and the temporary folder in which its browser has its profile."""
     with tempfile.TemporaryDirectory() as temporary, contextlib.ExitStack() as stack:
-        with as_temporary_folder(Path(temporary)):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TMPDIR", temporary)
             playwright = stack.enter_context(sync_playwright())
         page = playwright.chromium.launch(executable_path=ensure_browser(say=print)).new_page()
         page.evaluate("window.memory = 'intact'")
