@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from agent_test.core.lexicon import sense_of
 from agent_test.core.policy import names
 from agent_test.core.policy.bodies import ACTION_KEYS, changes_by_sql
 from agent_test.core.policy.names import DESTROYS, Words, word_set, words_of
@@ -77,6 +78,20 @@ def act_in_address(target: Target) -> Operation | None:
     if re.match("!?/[^/]", target.fragment):
         # A client-side route does its work merely by being opened.
         found.append(act_in_address(parse_target(target.fragment.lstrip("!").partition("#")[0])))
+    return _worst(found)
+
+
+def act_in_link(labels: Sequence[str], target: Target, language: str = "") -> Operation | None:
+    """Weighs a link's text, title, aria-label and icon names together with its address."""
+    found = [act_in_address(target)]
+    for label in labels:
+        sense = sense_of(label, language)
+        if sense == "signs-out":
+            found.append(Operation("sign-out", f'"{label[:40]}" signs out'))
+        elif sense == "destroys":
+            found.append(Operation("destructive", f'"{label[:40]}" names a change'))
+        elif sense == "commands":
+            found.append(Operation("write", f'"{label[:40]}" is a command'))
     return _worst(found)
 
 
