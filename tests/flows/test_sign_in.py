@@ -200,6 +200,30 @@ async def test_the_start_url_may_always_show_the_form(serve, start):
     assert app.passwords == [PASSWORD]
 
 
+@pytest.mark.parametrize(
+    ("door", "saved"),
+    [
+        ("/login", False),
+        pytest.param("/tor", False, marks=slow),
+        pytest.param("/login", True, marks=slow),
+    ],
+)
+async def test_a_start_page_that_only_offers_to_continue_is_passed(serve, tmp_path, door, saved):
+    app = ServerApp(serve, ("/boats", "/crews"))
+    asks = app.site.routes.pop("GET /login")
+    goes_on = page("<p>Ann ist schon da.</p><button onclick=\"location='/boats'\">Los</button>")
+    app.landing = "/boats"
+    app.site.routes["/"] = redirect(door)
+    app.site.routes[f"GET {door}"] = lambda call: goes_on if app.knows(call) else asks
+    state = tmp_path / "state.json"
+    cookie = {"name": "sid", "value": app.new_session(), "url": app.site.url}
+    state.write_text(json.dumps({"cookies": [cookie], "origins": []}))
+
+    found = await routes_of(app.site.url, storage_state=state if saved else None)
+
+    assert found == {"/boats", "/crews"}
+
+
 @slow
 @pytest.mark.parametrize("start", ["/", "/login"])
 async def test_a_storage_state_stands_in_for_credentials_while_it_lasts(serve, tmp_path, start):

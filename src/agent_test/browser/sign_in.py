@@ -25,6 +25,7 @@ from agent_test.core.login_form import (
 )
 from agent_test.core.observation import Observation
 from agent_test.core.page import Control, Snapshot
+from agent_test.core.patterns import route_path
 from agent_test.core.settings import Credentials
 from agent_test.core.steps import Step, navigate
 from agent_test.core.urls import origin_of
@@ -40,6 +41,7 @@ class SignIn:
     def __init__(self, credentials: Credentials, on_secret: Callable[[str], None]) -> None:
         self._credentials = credentials
         self._last_code = ""
+        self.asked_at: str | None = None  # the path of the page with the form
         for secret in (credentials.password, credentials.totp_secret):
             if secret:
                 on_secret(secret)
@@ -87,6 +89,8 @@ class SignIn:
                 return False
             if stage in sent or "code" in sent or (stage == "user name" and sent):
                 raise _refusal(tab, sent)
+            if not sent:
+                self.asked_at = route_path(page.url)
             sent.add(stage)
             last = await self._submit(tab, firewall, entries, stage)
         raise Blocked(f"The sign-in has more steps than expected; {BY_HAND}.")

@@ -58,6 +58,7 @@ _CONSENTS = re.compile(
 )
 _BUTTONS = ("button", "generic")
 _SMALL_PAGE = 25  # controls
+_FEW_WORDS = 300  # characters
 
 
 @dataclass(frozen=True)
@@ -155,6 +156,18 @@ def way_in(page: Snapshot) -> Control | None:
         and (words.signs_in(each.name) or (each.href and is_sign_in_path(each.href)))
     ]
     return min(ways, key=lambda each: bool(_OTHER_WAY.search(each.name)), default=None)
+
+
+def way_onward(page: Snapshot) -> Control | None:
+    """The one thing to do on a page that has no content, but for signing out: "Continue"."""
+    own = [each for each in page.controls if not each.shared and not words.signs_out(each.name)]
+    bare = len(page.controls) < 8 and page.text_length < _FEW_WORDS and not _fields(page)
+    buttons = [each for each in own if each.gesture == "click" and not each.href] or own
+    return buttons[0] if bare and len(buttons) == 1 and not _has_menu(page) else None
+
+
+def _has_menu(page: Snapshot) -> bool:
+    return sum(bool(each.shared and each.href) for each in page.controls) > 2
 
 
 def way_past_banner(page: Snapshot) -> Control | None:

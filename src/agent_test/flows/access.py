@@ -13,10 +13,11 @@ from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.core.errors import Blocked
 from agent_test.core.events import Listener, Notice
-from agent_test.core.login_form import is_sign_in_address, is_sign_in_path, is_wall
+from agent_test.core.login_form import is_sign_in_address, is_sign_in_path, is_wall, way_onward
 from agent_test.core.masking import Masker
 from agent_test.core.network import Account
 from agent_test.core.observation import Observation
+from agent_test.core.patterns import route_path
 from agent_test.core.policy import Policy
 from agent_test.core.settings import Settings
 from agent_test.core.steps import Step, navigate
@@ -101,6 +102,8 @@ class Access:
             home = await self._verified_home()
         elif origin_of(home.after.url) == origin_of(self.url) and is_sign_in_path(self.url):
             self.url = home.after.url
+        if self._signed_in:
+            home = await self._past_the_doorstep(home) or home
         if any(each.status == 404 for each in home.documents) and not settings.follows_steps:
             raise Blocked(f"{self.url} answers 404. Give the address of the app's first page.")
         self._usual = signs_of_expiry(home)
@@ -227,6 +230,26 @@ class Access:
             return None
         self.url = url
         return home
+
+    async def _past_the_doorstep(self, home: Observation) -> Observation | None:
+        """Moves the start page on from a sign-in page that now only offers to continue."""
+        button = way_onward(home.after)
+        at_the_door = is_sign_in_address(home.after.url)
+        was_the_form = self._sign_in and self._sign_in.asked_at == route_path(home.after.url)
+        if self._landing not in (None, home.after.url) and (
+            at_the_door or (button and was_the_form)
+        ):
+            return await self._other_home(self._landing)
+        if not (at_the_door and button):
+            return None
+        async with self._browser.tab(self.storage) as tab:
+            await tab.perform(navigate(self.url))
+            seen = await tab.perform(Step(action="click", locator=button.locator()))
+            url = seen.after.url
+            if not tab.owns(url) or is_sign_in_address(url):
+                return None
+            self.storage = await tab.storage()
+        return await self._other_home(url)
 
     async def _visit_home(self, url: str | None = None) -> Observation:
         async with self._browser.tab(self.storage) as tab:
