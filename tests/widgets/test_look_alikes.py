@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from tests.contracts.kit import Bench
 from tests.site_kit import PATIENT, Reply, page
+from tests.widgets.kit import Bench
 
 NAMES = ["Osprey", "Marlin", "Albatross", "Puffin", "Kestrel", "Dolphin", "Narwhal"]
 

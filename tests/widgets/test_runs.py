@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.contracts.test_look_alikes import NAMES, table
 from tests.planted import links
 from tests.site_kit import Reply, Run, as_json, page
 from tests.stacks.kit import APPS, npm_app
+from tests.widgets.test_look_alikes import NAMES, table
 
 
 def broken(run: Run, route: str) -> list[str]:

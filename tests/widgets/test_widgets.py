@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.contracts.kit import Bench, boats
 from tests.site_kit import Site
+from tests.widgets.kit import Bench, boats
 
 SEARCH = ("Search boats=Narwhal", "Search boats!")
 LOWER = ("Search boats=", "Search boats=narwhal", "Search boats!")
