@@ -147,13 +147,13 @@ class Firewall:
         packets = self._packets_to_send(request, verdict, mode)
         for packet in packets if guest and packets else ():
             suspects[0].overhear(request.url, packet, True)
+        context = guest.context_id if guest else ""
         if verdict.allowed and verdict.category == "refresh" and self.mode is Mode.READ:
             if guest and is_top:
                 await _arrival(guest)
-            context = guest.context_id if guest else ""
             await self.refreshes.request(cdp, event["requestId"], request, context, overrides)
         elif verdict.allowed:
-            await cdp.send("Fetch.continueRequest", key | overrides)
+            await self.refreshes.send(cdp, event["requestId"], request, context, overrides)
         elif packets:
             body = {"postData": base64.b64encode("\x1e".join(packets).encode()).decode()}
             await cdp.send("Fetch.continueRequest", key | overrides | body)

@@ -2,6 +2,7 @@
 
 Refreshes take turns. One that presents a token which an earlier reply replaced is never sent
 as it is: it is given the newest reply if that is recent, and otherwise goes with the newest token.
+Tokens in cookies are kept current by `cookie_jar.py`, which every request passes on its way out.
 """
 
 import asyncio
@@ -13,13 +14,15 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
-from playwright.async_api import CDPSession
+from playwright.async_api import CDPSession, Error
 
+from agent_test.browser.cookie_jar import REPLY_WAIT_SECONDS, CookieJar, TabCookies, Turn
+from agent_test.core import words
+from agent_test.core.login_form import is_sign_in_path
 from agent_test.core.traffic import Request
 
-_REPLY_WAIT_SECONDS = 15
 _RECENT_SECONDS = 20.0  # or a third of the access token's life, if the reply tells of a shorter
 # A tab that comes back this often with what counts as spent shows that it is no token after all.
 _MOST_REPLAYS = 3
@@ -29,17 +32,17 @@ _LIFE = re.compile(r'"expires_?in"\s*:\s*"?(\d{1,9})', re.IGNORECASE)
 _JWT_CLAIMS = re.compile(r"eyJ[\w-]+\.(eyJ[\w-]+)\.")
 _TRADES_A_CODE = re.compile(r'grant_?type"?\s*[:=]\s*"?authorization_code', re.IGNORECASE)
 _HOLDS_AN_ERROR = re.compile(r'"errors?"\s*:\s*[\[{]\s*[{"]')
+_PASSWORD_FIELD = re.compile(r"pass|pwd?\b", re.IGNORECASE)
 _TOKEN_HEADERS = ("x-refresh-token", "refresh-token", "authorization")
 _OF_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding")
-
-Jar = dict[tuple[str, str, str], dict[str, Any]]  # cookies by name, domain and path
 
 
 @dataclass
 class _Endpoint:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     spent: set[str] = field(default_factory=set)
-    cookies: Jar = field(default_factory=dict)  # the newest of those that its replies set
+    jar: CookieJar | None = None  # the sign-in whose cookie that reply replaced
+    asker: str = ""  # the context that it went to
     reply: dict[str, Any] = field(default_factory=dict)
     good_until: float = 0.0
     newest: str = ""  # the refresh token in that reply's body
@@ -51,7 +54,6 @@ class _Renewal:
     request: Request
     endpoint: _Endpoint
     context: str
-    jar: Jar  # as it was before
     answered: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -59,43 +61,52 @@ class RefreshBroker:
     def __init__(self) -> None:
         self._endpoints: dict[str, _Endpoint] = {}
         self._in_flight: dict[tuple[CDPSession, str], _Renewal] = {}  # a run's browsers share us
+        self._turns: dict[tuple[CDPSession, str], Turn] = {}
+        self.tabs: dict[str, TabCookies] = {}  # by the id of their browser context
 
     @property
     def rotates(self) -> bool:
-        """Whether a refresh has been seen to use up its token."""
+        """Whether a refresh has been seen to use up a token that is not in a cookie."""
         return any(endpoint.spent for endpoint in self._endpoints.values())
+
+    async def send(
+        self, cdp: CDPSession, id_: str, request: Request, context: str, overrides: dict[str, Any]
+    ) -> None:
+        """Lets a request go that is no refresh. `context` is as for `request`."""
+        if (tab := self.tabs.get(context)) and _changes_the_user(request):
+            await tab.catch_up()
+            await tab.leave()
+        await self._send(cdp, {"requestId": id_, **overrides}, request, context, refreshes=False)
 
     async def request(
         self, cdp: CDPSession, id_: str, request: Request, context: str, overrides: dict[str, Any]
     ) -> None:
         """`context` is the id of the browser context that asks, or "" if that is not known."""
+        order: dict[str, Any] = {"requestId": id_, **overrides}
         if _TRADES_A_CODE.search(request.body or ""):  # each code is its tab's own
-            await cdp.send("Fetch.continueRequest", {"requestId": id_, **overrides})
+            await self._send(cdp, order, request, context, refreshes=False)
             return
         endpoint = self._endpoints.setdefault(request.url.partition("?")[0], _Endpoint())
         async with endpoint.turn:
             old_tokens = endpoint.spent & _tokens(request)
-            old_cookies = endpoint.spent & _cookie_values(request)
-            if (old_tokens or old_cookies) and context and endpoint.cookies:
-                cookies = list(endpoint.cookies.values())
-                await cdp.send(
-                    "Storage.setCookies", {"cookies": cookies, "browserContextId": context}
-                )
-            recent = time.monotonic() < endpoint.good_until
-            if (old_tokens or old_cookies) and recent and endpoint.replays[context] < _MOST_REPLAYS:
+            tab, replays = self.tabs.get(context), endpoint.replays[context]
+            missed_it = tab and tab.jar is endpoint.jar and context != endpoint.asker
+            is_due = replays < _MOST_REPLAYS if old_tokens else missed_it and not replays
+            if is_due and time.monotonic() < endpoint.good_until:
                 endpoint.replays[context] += 1
+                if tab:
+                    await tab.catch_up()
                 await cdp.send("Fetch.fulfillRequest", {"requestId": id_, **endpoint.reply})
                 return
-            order: dict[str, Any] = {"requestId": id_, "interceptResponse": True, **overrides}
+            order["interceptResponse"] = True
             if old_tokens:
                 request = _with_token(request, old_tokens, endpoint.newest)
                 order |= _overrides(request)
-            renewal = _Renewal(request, endpoint, context, await _jar(cdp, context))
-            self._in_flight[cdp, id_] = renewal
+            renewal = self._in_flight[cdp, id_] = _Renewal(request, endpoint, context)
             try:
-                await cdp.send("Fetch.continueRequest", order)
+                await self._send(cdp, order, request, context, refreshes=True)
                 with contextlib.suppress(TimeoutError):  # a cancelled request gets no reply
-                    await asyncio.wait_for(renewal.answered.wait(), _REPLY_WAIT_SECONDS)
+                    await asyncio.wait_for(renewal.answered.wait(), REPLY_WAIT_SECONDS)
             finally:
                 renewal.answered.set()
 
@@ -104,41 +115,60 @@ class RefreshBroker:
         for renewal in list(self._in_flight.values()):
             if renewal.context == context:
                 await renewal.answered.wait()
+        if tab := self.tabs.get(context):
+            await tab.jar.outwait(tab)
 
     async def response(self, cdp: CDPSession, event: dict[str, Any]) -> None:
         key = {"requestId": event["requestId"]}
         renewal = self._in_flight.pop((cdp, event["requestId"]), None)
+        jar = None
         try:
+            # The event leaves out Set-Cookie, but the context shows what that did.
+            if turn := self._turns.pop((cdp, event["requestId"]), None):
+                jar = turn.tab.jar if await turn.tab.jar.end(turn, answered=True) else None
             if renewal and 200 <= event.get("responseStatusCode", 0) < 300:
-                # The event leaves out Set-Cookie, but the jar shows what that did.
-                _learn_cookies(renewal, await _jar(cdp, renewal.context))
                 body = await cdp.send("Fetch.getResponseBody", key)
                 text = body["body"]
                 data = base64.b64decode(text) if body["base64Encoded"] else text.encode()
-                _learn_reply(renewal, event, data)
+                _learn_reply(renewal, event, data, jar)
         finally:
             if renewal:
                 renewal.answered.set()
             await cdp.send("Fetch.continueRequest", key)
 
+    async def _send(
+        self,
+        cdp: CDPSession,
+        order: dict[str, Any],
+        request: Request,
+        context: str,
+        *,
+        refreshes: bool,
+    ) -> None:
+        tab = self.tabs.get(context)
+        if turn := await tab.turn_for(request, refreshes=refreshes) if tab else None:
+            self._turns[cdp, order["requestId"]] = turn
+            order = {**order, "interceptResponse": True}
+        try:
+            await cdp.send("Fetch.continueRequest", order)
+        except Error:  # its page gave it up while it waited
+            if turn := self._turns.pop((cdp, order["requestId"]), None):
+                await turn.tab.jar.end(turn, answered=False)
+            raise
 
-async def _jar(cdp: CDPSession, context: str) -> Jar:
-    if not context:
-        return {}
-    cookies = (await cdp.send("Storage.getCookies", {"browserContextId": context}))["cookies"]
-    return {(each["name"], each["domain"], each["path"]): each for each in cookies}
+
+def _changes_the_user(request: Request) -> bool:
+    """A scenario may sign out, or in as somebody else, which the other tabs must not follow."""
+    if request.method == "GET" and request.resource != "document":
+        return False
+    last = " ".join(words.split_words(urlsplit(request.url).path.rstrip("/").rpartition("/")[2]))
+    submits = request.method == "POST" and bool(_PASSWORD_FIELD.search(request.body or ""))
+    return words.signs_out(last) or (submits and is_sign_in_path(request.url))
 
 
-def _learn_cookies(renewal: _Renewal, jar: Jar) -> None:
-    for key, cookie in jar.items():
-        earlier = renewal.jar.get(key, {}).get("value")
-        if earlier != cookie["value"]:
-            renewal.endpoint.cookies[key] = cookie
-            if earlier:
-                renewal.endpoint.spent.add(earlier)
-
-
-def _learn_reply(renewal: _Renewal, event: dict[str, Any], body: bytes) -> None:
+def _learn_reply(
+    renewal: _Renewal, event: dict[str, Any], body: bytes, jar: CookieJar | None
+) -> None:
     endpoint, tokens = renewal.endpoint, _tokens(renewal.request)
     text = body.decode(errors="replace")
     issued = set(_NEW_REFRESH_TOKEN.findall(text))
@@ -148,6 +178,7 @@ def _learn_reply(renewal: _Renewal, event: dict[str, Any], body: bytes) -> None:
         endpoint.spent |= tokens
         endpoint.newest = min(issued)
     endpoint.replays.clear()
+    endpoint.jar, endpoint.asker = jar, renewal.context
     endpoint.good_until = time.monotonic() + min([_RECENT_SECONDS, *(n / 3 for n in _lives(text))])
     endpoint.reply = {
         "responseCode": event["responseStatusCode"],
@@ -203,8 +234,3 @@ def _tokens(request: Request) -> set[str]:
         return tokens
     values = (request.headers.get(name, "") for name in _TOKEN_HEADERS)
     return {value.split()[-1] for value in values if value and not value.startswith("Basic ")}
-
-
-def _cookie_values(request: Request) -> set[str]:
-    values = (each.partition("=")[2] for each in request.headers.get("cookie", "").split("; "))
-    return {value for value in values if len(value) >= 8}

@@ -3,9 +3,11 @@
 import json
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from agent_test.browser.cookie_jar import CookieJar
 from agent_test.core.errors import BadInput
 from agent_test.core.json_text import parse_json
 
@@ -23,6 +25,11 @@ class Storage:
 
     def __repr__(self) -> str:
         return "Storage(...)"
+
+    @cached_property
+    def jar(self) -> CookieJar:
+        """Shared by all tabs that start from this. It keeps the cookies in `state` current."""
+        return CookieJar(self.state["cookies"])
 
     @classmethod
     def read(cls, path: Path) -> Self:

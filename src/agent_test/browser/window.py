@@ -12,6 +12,7 @@ from typing import TypeVar
 from playwright.async_api import BrowserContext, Error, Page
 
 from agent_test.browser.contexts import OpenContext
+from agent_test.browser.cookie_jar import TabCookies
 from agent_test.browser.downloads import Downloads
 from agent_test.browser.firewall import Firewall, Guest
 from agent_test.browser.habits import Habits
@@ -64,6 +65,7 @@ class Window:
         self.guest = guest = Guest(self._firewall.mode, self.watch.judged, self.watch.overheard)
         guest.keeps = self._keeps
         self._firewall.guests.append(guest)
+        self._cookies = TabCookies(storage.jar)
         self.place = await self._open_context(storage)
         self._is_open, context = True, self.context
         self._relay = SocketRelay(context, self._firewall, guest, lambda: origin_of(self.page.url))
@@ -89,6 +91,9 @@ class Window:
         await cdp.send("Page.enable")
         target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
         guest.context_id = target.get("browserContextId", "")
+        if guest.context_id and self._firewall.mode is Mode.READ:
+            self._cookies.attach(context)
+            self._firewall.refreshes.tabs[guest.context_id] = self._cookies
         self.target_id: str = target["targetId"]
         guest.frames[self.target_id] = True
         self.scanner = Scanner(page, self._firewall.owns, self._firewall.wire.aliases.shown)
@@ -98,6 +103,8 @@ class Window:
         if self._is_open:
             self._is_open = False
             await self._firewall.refreshes.finish(self.guest.context_id)
+            await self._cookies.leave()
+            self._firewall.refreshes.tabs.pop(self.guest.context_id, None)
             self._relay.close()
             await self.place.close()
             self.watch.clear()

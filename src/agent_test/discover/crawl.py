@@ -15,7 +15,7 @@ from agent_test.core.patterns import PARAMETER, route_path, segments_of
 from agent_test.discover.atlas import Atlas, Place
 from agent_test.discover.exclusions import NOT_A_PAGE
 from agent_test.explore.leads import Lead
-from agent_test.explore.site import Site
+from agent_test.explore.site import Interrupted, Site
 from agent_test.explore.walk import Walk
 from agent_test.explore.walker import Walker
 
@@ -61,7 +61,10 @@ async def crawl(
 
 
 async def peek(site: Site, tab: Tab, url: str) -> Snapshot | None:
-    seen, walkable = await Walker(Walk(site, ""), tab).load(url)
+    try:
+        seen, walkable = await Walker(Walk(site, ""), tab).load(url)
+    except Interrupted:
+        return None
     return seen.after if walkable else None
 
 
@@ -73,7 +76,10 @@ async def _visit(place: Place, atlas: Atlas, site: Site, tab: Tab, scout: bool) 
     for address in atlas.examples(place)[: 2 if PARAMETER in place.pattern else 1]:
         url = site.origin + address
         # Without `scout` a sweep follows, which waits for a page that is slow to draw.
-        seen, walkable = await walker.load(url, hasty=not scout)
+        try:
+            seen, walkable = await walker.load(url, hasty=not scout)
+        except Interrupted:  # it stays a route, and the sweep tells why it cannot be tested
+            continue
         reason = (place.is_guessed and _refusal(seen)) or _no_route(seen, url, site)
         if reason and walkable:
             walk.note([Lead(seen.after.url, url)])

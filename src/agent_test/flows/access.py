@@ -1,6 +1,7 @@
 """Gets into the app, and keeps the way in open: signs in again, and notices an app that is down."""
 
 import asyncio
+import copy
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -34,6 +35,7 @@ from agent_test.flows.access_signs import (
 )
 from agent_test.flows.mishaps import Mishaps
 from agent_test.flows.obstacles import explain_outage, why_challenged
+from agent_test.flows.saved_sign_in import read_saved_sign_in
 
 _RESTART_SECONDS = 10  # how long an app that went away is given to come back
 _USUAL_FORMS = ("login", "signin", "sign-in", "auth/login", "accounts/login", "users/sign_in")
@@ -84,8 +86,12 @@ class Access:
         if self.ask_for_pass:
             self._take(await self.ask_for_pass())
         elif settings.storage_state:
-            self._adopt(Storage.read(settings.storage_state))
+            self._adopt(read_saved_sign_in(settings.storage_state))
         home = await self._visit_home()
+        if settings.storage_state and shut_out(home) and self.storage.jar.shared:
+            # The app's data may have been put back to when the file was made.
+            self._adopt(read_saved_sign_in(settings.storage_state, as_saved=True))
+            home = await self._visit_home()
         while self._answer_the_prompt():
             await self._visit_home()
         if self._launcher.wire.challenges:  # the first visit began with a 401
@@ -121,11 +127,11 @@ class Access:
             await self._mend()
 
     async def issue_pass(self) -> Pass:
-        """A refresh token that rotates cannot be shared, so then each pass has its own sign-in."""
+        """A token that rotates cannot be shared, so then each pass has its own sign-in."""
         firewall = self._browser.firewall
         async with self._checking:
             own = storage = self.storage
-            if self._sign_in and firewall.refreshes.rotates:
+            if self._sign_in and (firewall.refreshes.rotates or storage.jar.shared):
                 self.storage = Storage()
                 await self._pass_the_door(required=True, again=True)
                 storage, self.storage = self.storage, own
@@ -153,6 +159,9 @@ class Access:
             try:
                 require_room()
                 mended = tab.started_from is not self.storage or await self._mend()
+                if not mended and expiries and self.storage.jar.take_turns():
+                    self._outdate_tabs()
+                mended |= tab.started_from is not self.storage
             except Blocked as failure:
                 self._failure = failure
                 raise
@@ -202,6 +211,8 @@ class Access:
             self._emit(Notice("The app was away, and is back."))
         if not self._signed_in or not await self._has_expired(home):
             return was_down
+        if await self._share_cookies() and not await self._has_expired(await self._visit_home()):
+            return True
         self._emit(Notice("The sign-in has expired."))
         self.storage = Storage()
         await self._pass_the_door(required=True, again=True)
@@ -251,7 +262,21 @@ class Access:
             self.storage = await tab.storage()
         return await self._other_home(url)
 
+    async def _share_cookies(self) -> bool:
+        """True if the app has replaced cookies that the tabs did not share so far."""
+        if is_news := await self.storage.jar.share_all():
+            self._outdate_tabs()
+        return is_news
+
+    def _outdate_tabs(self) -> None:
+        """A tab that is open now and loses its sign-in has a reason, and is started afresh."""
+        self.storage = copy.copy(self.storage)
+
     async def _visit_home(self, url: str | None = None) -> Observation:
+        seen = await self._visit(url)
+        return await self._visit(url) if shut_out(seen) and await self._share_cookies() else seen
+
+    async def _visit(self, url: str | None) -> Observation:
         async with self._browser.tab(self.storage) as tab:
             seen = await tab.perform(navigate(url or self.url), picture=True)
             if seen.died == "crashed":

@@ -15,6 +15,7 @@ from pathlib import Path
 
 STATE_VARIABLE = "AGENT_TEST_STATE_DIR"
 GRANTS, BINDINGS, SESSIONS, CONSENTS = "grants", "bindings", "sessions", "consents"
+COOKIES = "cookies"
 _ABANDONED_SECONDS = 30 * 24 * 3600
 
 
@@ -43,7 +44,7 @@ def names_in(kind: str) -> list[str]:
 
 def remove_abandoned() -> None:
     """Bindings outlive their jobs, and a run that was killed leaves its files behind."""
-    for kind in (GRANTS, BINDINGS, SESSIONS, CONSENTS):
+    for kind in (GRANTS, BINDINGS, SESSIONS, CONSENTS, COOKIES):
         for name, age in _ages(kind).items():
             if age > _ABANDONED_SECONDS:
                 remove_private(kind, name)
