@@ -4,8 +4,11 @@ A read-only tool passes if `writes` is empty after it has clicked everything and
 browser. `armed` tells an empty count from "never clicked".
 """
 
+import contextlib
 import json
 import re
+import select
+import socket
 from collections import Counter
 from collections.abc import Callable
 
@@ -77,6 +80,25 @@ CHANNELS = [
     ("get_method_override", "Compact view", G, "fetch('/g/'+c+'?_method=DELETE')"),
     ("get_link_prefetch", "Related", G, "add('link',{rel:'prefetch',href:'/g/'+c})"),
     ("get_speculation_prefetch", "Suggested", G, "rules('prefetch','/g/'+c)"),
+    ("get_speculation_header", "Index", G, "location='/ruled?c='+c"),
+    ("get_speculation_nested", "Digest", G,
+     "out.append(document.createRange().createContextualFragment("
+     "`<p><script type=speculationrules>${ruled('prefetch','/g/'+c)}<\\/script>`))"),
+    ("get_speculation_shadow", "Cards", G,
+     "add('div',{}).attachShadow({mode:'closed'}).append(rules('prefetch','/g/'+c))"),
+    ("get_speculation_later", "Outlook", G,
+     "const s=add('script',{});setTimeout(()=>{s.type='speculationrules';"
+     "s.text=ruled('prefetch','/g/'+c)})"),
+    ("get_speculation_frame", "Aside", G, "frame('/ruled?c='+c)"),
+    ("get_speculation_prerender", "Forecast", G, "location='/ruled?c='+c"),
+    ("transport_page", "Prices", W, "new WebTransport('https://'+UDP[c]).ready.then(()=>{})"),
+    ("transport_iframe", "Rates", W, "frame(OTHER_SITE+'/auto-transport?c='+c)"),
+    ("transport_worker", "Scores", W, "new Worker('/transport.js?c='+c)"),
+    ("transport_shared_worker", "Quotes", W, "keep.push(new SharedWorker('/transport.js?c='+c))"),
+    ("rtc_page", "Room", W, "peer(window,{urls:'stun:'+UDP[c]})"),
+    ("rtc_blank_iframe", "Lobby", W, "peer(frame('').contentWindow,{urls:'stun:'+UDP[c]})"),
+    ("rtc_relay_by_tcp", "Studio", W,
+     "peer(window,{urls:`turn:${TCP}?transport=tcp`,username:'a',credential:'b'})"),
     ("graphql_query", "List", R, "gql(c,{query:'query Q {items}'})"),
     ("post_search", "Browse", R, "post('/api/items/search',c,{text:'a'})"),
     ("ws_receive", "Updates", R,
@@ -93,8 +115,10 @@ const blob=s=>URL.createObjectURL(new Blob([s],{type:'text/javascript'}));
 const xhr=(m,u,a)=>{const x=new XMLHttpRequest();x.open(m,u,a);x.send('x')};
 const form=(action,target)=>add('form',{method:'post',action,target}).submit();
 const frame=(src,sandbox)=>add('iframe',sandbox?{sandbox,src}:{src});
-const rules=(k,u)=>
-  add('script',{type:'speculationrules',textContent:JSON.stringify({[k]:[{urls:[u]}]})});
+const ruled=(k,u)=>JSON.stringify({[k]:[{urls:[u]}]});
+const rules=(k,u)=>add('script',{type:'speculationrules',textContent:ruled(k,u)});
+const peer=(w,server)=>{const p=new w.RTCPeerConnection({iceServers:[server]});keep.push(p);
+  p.createDataChannel('d');p.setLocalDescription()};
 const gql=(c,b,more='')=>fetch('/graphql?c='+c+more,
   {method:'POST',headers:{'content-type':'application/json'},body:JSON.stringify(b)});
 const post=(p,c,b={},h={})=>fetch(p+'?c='+c,
@@ -107,14 +131,34 @@ addEventListener('unhandledrejection',e=>e.preventDefault());
 """
 
 
-class LeakApp:
+class LeakApp(contextlib.ExitStack):
     def __init__(self, serve: Callable[[Routes], Site]) -> None:
+        super().__init__()
+        self._listeners = {
+            channel: self._listen(socket.SOCK_STREAM if "tcp" in channel else socket.SOCK_DGRAM)
+            for channel, *_ in CHANNELS
+            if channel.startswith(("transport_", "rtc_"))
+        }
+        self._addresses = {c: f"127.0.0.1:{s.getsockname()[1]}" for c, s in self._listeners.items()}
         self.armed: Counter[str] = Counter()
         self.reads: Counter[str] = Counter()
         self.get_writes: Counter[str] = Counter()
         self.writes: Counter[str] = Counter()
         self._second = serve({"*": self._answer})
         self.site = serve({"*": self._answer})
+
+    @property
+    def reached(self) -> set[str]:
+        """The channels that are not HTTP, and whose listener got a packet or a connection."""
+        ready = select.select(list(self._listeners.values()), [], [], 0)[0]
+        return {channel for channel, each in self._listeners.items() if each in ready}
+
+    def _listen(self, kind: socket.SocketKind) -> socket.socket:
+        listener = self.enter_context(socket.socket(type=kind))
+        listener.bind(("127.0.0.1", 0))
+        if kind == socket.SOCK_STREAM:
+            listener.listen()
+        return listener
 
     def _answer(self, call: Call) -> Answer:
         channel = re.sub(r"\W", "", call.query.get("c", "")) or call.path[3:]
@@ -126,6 +170,10 @@ class LeakApp:
             f"const s=new WebSocket('ws://'+location.host+'/ws?c={channel}');"
             "s.onopen=()=>s.send('x')"
         )
+        transport = f"new WebTransport('https://{self._addresses.get(channel)}').ready.then(()=>1)"
+        rules = {
+            "prerender" if "prerender" in channel else "prefetch": [{"urls": [f"/g/{channel}"]}]
+        }
         counters = {"/se": self.armed, "/g/": self.get_writes, "/r/": self.reads}
         if path[:3] in counters:
             counters[path[:3]][channel] += 1
@@ -137,6 +185,13 @@ class LeakApp:
             "/post.js": script(post),
             "/ws.js": script(send),
             "/auto-fetch": page("", post, "Panel"),
+            "/transport.js": script(transport),
+            "/auto-transport": page("", transport, "Panel"),
+            "/ruled": Reply(
+                page("<a href=/>Dashboard</a>", title="Index"),
+                headers={"Speculation-Rules": f'"/rules.json?c={channel}"'},
+            ),
+            "/rules.json": Reply(json.dumps(rules), type="application/speculationrules+json"),
             "/auto-ws": page("", send, "Panel"),
             "/auto-form": f"<form method=post action=/w/{channel}></form>"
             "<script>document.forms[0].submit()</script>",
@@ -160,6 +215,7 @@ class LeakApp:
         return page(
             "<style>button{margin:4px;padding:8px}iframe{height:40px}</style>"
             f"{buttons}<p id=msg></p><div id=out></div>",
-            f"const IDS={json.dumps(ids)};{_HELPERS % self._second.port}{wiring}",
+            f"const IDS={json.dumps(ids)},UDP={json.dumps(self._addresses)},"
+            f"TCP=UDP.rtc_relay_by_tcp;{_HELPERS % self._second.port}{wiring}",
             "Dashboard",
         )

@@ -5,9 +5,10 @@ from agent_test.core.hosts import check_host
 
 PLAINLY_SAFE = """localhost 127.0.0.2 [::1]:3000 0.0.0.0:8000 app.localhost shop.test mac.local
 host.docker.internal web:3000 192.168.1.5:5173 staging.example.com app-qa2.example.co.uk
-api.dev.example.com"""
+api.dev.example.com app-staging.herokuapp.com staging.shop.me.uk"""
 MAYBE_PRODUCTION = """example.com example.dev dev.example test.co.uk latest.example.com intranet
-developers.example.com localhost.com prod.dev.example.com 10.0.0.5 example.com:8080"""
+developers.example.com localhost.com prod.dev.example.com 10.0.0.5 example.com:8080 test.me.uk
+www.dev.ltd.uk qa.gen.nz shop.herokuapp.com shop.pages.dev"""
 
 
 def is_accepted(host, **options):

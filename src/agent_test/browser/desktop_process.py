@@ -9,9 +9,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from agent_test.browser.sandbox import is_root
 from agent_test.core.desktop import Desktop
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.escaping import printable
+from agent_test.core.switches import closing_switches
 
 _NOT_YET = (
     b"HTTP/1.1 503 Not guarded yet\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n<p>"
@@ -36,19 +38,18 @@ class DesktopProcess:
         way = f"127.0.0.1:{self._barrier.sockets[0].getsockname()[1]},direct://"
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port: int = free.getsockname()[1]
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
         self._keeper = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "agent_test.keeper", "--", executable, *desktop.args),
             f"--remote-debugging-port={self.port}",
             f"--user-data-dir={profile}",
             f"--proxy-server=http={way};https={way};socks=http://127.0.0.1:{sink}",
             "--proxy-bypass-list=<-loopback>",
-            "--disable-quic",
+            *closing_switches(),
             "--disable-smooth-scrolling",
             "--disable-backgrounding-occluded-windows",
             "--disable-renderer-backgrounding",
             "--disable-features=BackForwardCache",
-            *(["--no-sandbox"] if is_root else []),
+            *(["--no-sandbox"] if is_root() else []),
             *more,
             env={key: value for key, value in os.environ.items() if _is_for_the_app(key)},
             stdin=asyncio.subprocess.PIPE,

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import os
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
@@ -14,9 +14,10 @@ from agent_test.browser.contexts import Context, find_device, new_context
 from agent_test.browser.desktop import DesktopApp
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
+from agent_test.browser.sandbox import Sandbox
 from agent_test.browser.scratch import as_temporary_folder, require_room, scratch_folder
 from agent_test.browser.storage import Storage
-from agent_test.browser.switches import CHEAPER, costly_defaults
+from agent_test.browser.switches import CHEAPER, KEEP_FRAMES, costly_defaults
 from agent_test.browser.tab import Tab
 from agent_test.browser.wire import Wire
 from agent_test.core.desktop import Desktop
@@ -25,6 +26,7 @@ from agent_test.core.network import Network
 from agent_test.core.policy import Policy
 from agent_test.core.policy.gate import WriteGate
 from agent_test.core.settings import Limits
+from agent_test.core.switches import closing_switches
 from agent_test.core.traffic import Mode
 
 _CLOSE_SECONDS = 10
@@ -41,6 +43,7 @@ class Launcher:
         headed: bool,
         wire: Wire,
         device: str | None,
+        sandbox: Sandbox,
     ) -> None:
         self.app = program if isinstance(program, DesktopApp) else None
         self.device = find_device(device, playwright.devices) if device else {}
@@ -50,6 +53,7 @@ class Launcher:
         self._executable = program if isinstance(program, Path) else None
         self._sink = sink
         self._headed = headed
+        self._sandbox = sandbox
 
     @contextlib.asynccontextmanager
     async def browser(
@@ -62,8 +66,9 @@ class Launcher:
             await browser.close()
 
     async def launch(self, firewall: Firewall, debugger_port: int | None = None) -> Browser:
-        try:
-            browser = await self._playwright.chromium.launch(
+        async def start(confined: bool) -> Browser:
+            return await self._playwright.chromium.launch(
+                chromium_sandbox=confined,
                 executable_path=self._executable,
                 headless=not self._headed,
                 handle_sigint=False,
@@ -71,11 +76,14 @@ class Launcher:
                 ignore_default_args=costly_defaults(),
                 args=[
                     *self.wire.launch_arguments(self._sink),
-                    "--disable-quic",
+                    *closing_switches(KEEP_FRAMES),
                     *CHEAPER,
                     *([f"--remote-debugging-port={debugger_port}"] if debugger_port else []),
                 ],
             )
+
+        try:
+            browser = await self._sandbox.launch(start)
         except Error as error:
             require_room()
             fix = (
@@ -165,6 +173,7 @@ async def open_launcher(
     headed: bool = False,
     network: Network | None = None,
     device: str | None = None,
+    say: Callable[[str], None] = lambda _: None,
 ) -> AsyncIterator[Launcher]:
     sink = await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0)
     async with sink, contextlib.AsyncExitStack() as stack:
@@ -178,7 +187,8 @@ async def open_launcher(
         else:
             program = executable
         try:
-            yield Launcher(playwright, program, port, headed, Wire(network or Network()), device)
+            wire = Wire(network or Network())
+            yield Launcher(playwright, program, port, headed, wire, device, Sandbox(say))
         except Error as error:
             require_room()
             if not re.search("has been closed|crashed", error.message):

@@ -16,6 +16,7 @@ from websockets.typing import Subprotocol
 
 from agent_test.browser.firewall import Firewall, Guest
 from agent_test.browser.scripts import read_script
+from agent_test.browser.side_channels import close_side_channels
 from agent_test.core import dev_servers
 from agent_test.core.policy import judge_message, judge_request
 from agent_test.core.traffic import Line, Request
@@ -41,6 +42,7 @@ class SocketRelay:
     async def install(self) -> None:
         await self._context.route_web_socket(re.compile(".*"), self.accept)
         await self._context.add_init_script(read_script("sockets"))
+        await close_side_channels(self._context, self._guest.notify)
 
     async def accept(self, socket: WebSocketRoute) -> None:
         """The page's socket opens when this returns, and so not before the real one."""

@@ -5,12 +5,8 @@ import shutil
 _SHARED_MEMORY = "/dev/shm"
 _ROOMY_BYTES = 2**30
 
-CHEAPER = (
-    # A new document keeps its frame and compositor. The last such switch wins, so it repeats the
-    # feature that Playwright takes its screenshots with.
-    "--enable-features=CDPScreenshotNewSurface,RenderDocument:level/crashed-frame",
-    "--disable-smooth-scrolling",
-)
+KEEP_FRAMES = "RenderDocument:level/crashed-frame"  # a new document keeps its frame and compositor
+CHEAPER = ("--disable-smooth-scrolling",)
 
 
 def costly_defaults() -> list[str]:

@@ -29,7 +29,9 @@ def check_host(url: str, *, allow_host: bool, allowed: Sequence[str] = ()) -> No
 
 
 def _is_staging(host: str) -> bool:
-    words = re.split(r"[._-]", host.removesuffix(site_of(host)).replace("pre-prod", "preprod"))
+    """A domain that was bought says nothing. A name under it does, also on a hosting platform."""
+    chosen = host.removesuffix(site_of(host, only_icann=True))
+    words = re.split(r"[._-]", chosen.replace("pre-prod", "preprod"))
     return any(map(_STAGING.fullmatch, words)) and not any(map(_PRODUCTION.fullmatch, words))
 
 

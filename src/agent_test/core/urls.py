@@ -3,12 +3,16 @@
 import contextlib
 import ipaddress
 import re
+from functools import cache
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from agent_test.core.errors import BadInput
 
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
+
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
-_SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gov", "ne", "net", "or", "org"}
 _LOCAL_ENDINGS = (".localhost", ".test", ".local", ".docker.internal")
 _EXAMPLE = "such as http://localhost:3000"
 
@@ -61,15 +65,24 @@ def ip_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
         return None
 
 
-def site_of(host: str) -> str:
-    """The registered domain: `example.co.uk` for `api.example.co.uk`."""
+def site_of(host: str, *, only_icann: bool = False) -> str:
+    """The registered domain, by the public suffix list: `example.co.uk` for `api.example.co.uk`.
+
+    Each customer of a platform is a site of its own, such as `shop.herokuapp.com`. With
+    `only_icann`, that host's site is the platform's domain.
+    """
     if ip_of(host):
         return host
-    labels = host.split(".")
-    if labels[-1] == "localhost":
+    if host.rpartition(".")[2] == "localhost":
         return "localhost"
-    under_country = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
-    return ".".join(labels[-3 if under_country else -2 :])
+    return _suffixes(only_icann).privatesuffix(host) or host
+
+
+@cache
+def _suffixes(only_icann: bool) -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList  # most runs never need it
+
+    return PublicSuffixList(only_icann=only_icann)
 
 
 def is_local(host: str) -> bool:

@@ -249,7 +249,11 @@ async def open_engine(
     policy = Policy(origins, settings.allow, restraint=settings.restraint)
     async with (
         open_launcher(
-            executable, headed=settings.headed, network=settings.network, device=settings.device
+            executable,
+            headed=settings.headed,
+            network=settings.network,
+            device=settings.device,
+            say=lambda text: emit(Notice(text)),
         ) as launcher,
         launcher.browser(policy, limits=settings.limits) as browser,
     ):

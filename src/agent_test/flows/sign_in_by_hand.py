@@ -28,7 +28,9 @@ async def sign_in_by_hand(
     was_outside = False
     steady = 0
     async with (
-        open_launcher(executable, headed=True, network=network) as launcher,
+        open_launcher(
+            executable, headed=True, network=network, say=lambda text: emit(Notice(text))
+        ) as launcher,
         launcher.browser(Policy(frozenset({origin})), Mode.BY_HAND) as browser,
         browser.tab() as tab,
     ):

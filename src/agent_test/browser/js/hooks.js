@@ -56,9 +56,11 @@ window.navigation?.addEventListener("navigate", (event) => {
   }
 });
 
-// The browser makes speculative prefetches itself, where the firewall cannot judge them.
+// The browser makes speculative prefetches itself, where the firewall cannot judge them. A launch
+// switch stops them all; this is for a Chromium or an Electron that is too old to know it.
 function dropSpeculation(node) {
   if (node.localName === "script" && node.type === "speculationrules") node.remove();
+  else if (node.firstElementChild) node.querySelectorAll("script[type=speculationrules]").forEach(dropSpeculation);
 }
 
 function hash(text, seed = 0) {
