@@ -4,7 +4,8 @@ import itertools
 
 import pytest
 
-from agent_test.core.results import count_outcomes, walk_nodes
+from agent_test.core.coverage import Coverage
+from agent_test.core.results import walk_nodes
 from agent_test.core.settings import Limits
 from tests.planted import bare, last_steps, links, planted
 from tests.site_kit import as_json, page, run_on, script
@@ -42,7 +43,7 @@ async def test_it_goes_depth_first_and_back_in_place_whatever_the_clock_says(ser
     firsts = list(dict.fromkeys(hits(site)))
     assert firsts == ["clock", "quote", "Open", "Inner", "Other", "Menu", "One", "Two", "Plain"]
     # It takes two uses to tell random text from a button that turns from "Edit" to "Done".
-    assert count_outcomes(run.routes["/busy"].actions) == {"exercised": 11, "same": 1}
+    assert run.routes["/busy"].coverage == Coverage(exercised=11, same=1)
     # The crawl, the click on its link, its own walk, and the trial of its dialog.
     assert len(site.got("/busy")) == 4
     assert run.findings == []
@@ -66,7 +67,7 @@ async def test_every_control_is_accounted_for(serve, sweep):
         ("Look", "same", 99),
         ("Off", "disabled", 1),
         ("Under", "unreachable", 1),
-        ("Write", "unreachable", 1),
+        ("Write", "stopped", 1),
     ]
     assert "covered" in run.nodes()["Under"].note
     assert all(node.note for node in nodes if node.outcome in ("stopped", "same", "unreachable"))

@@ -9,7 +9,7 @@ from agent_test.agents.pictures import Picture, cut_into_slices
 from agent_test.core.escaping import quoted
 from agent_test.core.findings import Finding
 from agent_test.core.jobs import REVIEWER, TESTER, Job
-from agent_test.core.results import ActionNode, RouteResult, count_outcomes, walk_nodes
+from agent_test.core.results import ActionNode, RouteResult, walk_nodes
 from agent_test.core.urls import address_of
 
 _MOST_ADDRESSES = 6
@@ -132,9 +132,8 @@ def reviewer_jobs(
 
 def has_gaps(result: RouteResult) -> bool:
     """A stopped write is no gap, since it would be stopped for a tester too."""
-    outcomes = count_outcomes(result.actions)
-    left = outcomes["unreachable"] or outcomes["disabled"] or result.limits or result.unconfirmed
-    return bool(left or result.leads) or result.status in ("fail", "untested")
+    left = result.coverage.left or result.coverage.disabled or result.limits or result.unconfirmed
+    return bool(left or result.leads) or not result.is_tested
 
 
 def captions_of(result: RouteResult) -> dict[str, str]:
@@ -156,8 +155,7 @@ def tester_caption(steps: Sequence[str], *, stopped: bool) -> str:
 def _page(result: RouteResult) -> Iterator[str]:
     page = result.page_info
     if result.note:
-        untested = result.status in ("fail", "untested")
-        yield f"{'the script could not test it' if untested else 'note'}: {result.note}"
+        yield f"{'note' if result.is_tested else 'the script could not test it'}: {result.note}"
     if page.title:
         yield f"title: {quoted(page.title)}"
     if page.has_table:

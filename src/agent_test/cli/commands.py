@@ -114,7 +114,7 @@ def exit_code(summary: RunSummary, fail_on: str) -> int:
     if summary.ending != "done":
         return INCOMPLETE
     failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on in SEVERITIES else ()
-    if any(finding.severity in failing for finding in summary.failing):
+    if summary.shortfall or any(finding.severity in failing for finding in summary.failing):
         return FINDINGS
     nothing_was_due = (summary.diff or summary.share) and not summary.total_routes
     return DONE if summary.tested or nothing_was_due else INCOMPLETE
@@ -147,7 +147,7 @@ def print_summary(summary: RunSummary, *, again: str | None) -> None:
         limits[_LIMITS_SHOWN:] = [f"and {more} more, in the report"] if more > 0 else []
         print("\nLimits hit:", *map(printable, limits), sep="\n  ")
     print(f"\nTo read in a browser: {summary.report.with_name('report.html')}")
-    print(f"{summary.routes_sentence()}\n{summary.findings_sentence()}")
+    print(*summary.sentences(), sep="\n")
     print(f"{'Report' if summary.ending == 'done' else 'Partial report'}: {summary.report}")
 
 

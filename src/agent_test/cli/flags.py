@@ -25,6 +25,12 @@ def _positive(number: float | None) -> float | None:
     return number
 
 
+def _percent(number: float | None) -> float | None:
+    if number is not None and not 0 <= number <= 100:
+        raise BadParameter("give a number from 0 to 100.")
+    return number
+
+
 def _proxy(text: str | None) -> str | None:
     from agent_test.core.network import proxy_address
 
@@ -154,7 +160,11 @@ Diff = Annotated[
 ]
 Retest = Annotated[
     list[str] | None,
-    Option("--retest", metavar="failed|all|ROUTE", help="Test finished routes again. Repeatable."),
+    Option(
+        "--retest",
+        metavar="failed|incomplete|all|ROUTE",
+        help="Test finished routes again. Repeatable.",
+    ),
 ]
 AllowHost = Annotated[
     bool, Option("--allow-host", help="Test a host that is not plainly local or staging.")
@@ -197,6 +207,15 @@ MaxMinutes = Annotated[
 FailOnFlag = Annotated[
     FailOn | None,
     Option("--fail-on", help="The least severity that gives exit code 1. Default: major."),
+]
+MinCoverage = Annotated[
+    float | None,
+    Option(
+        "--min-coverage",
+        metavar="PERCENT",
+        callback=_percent,
+        help="Exit with 1 if exercised / (exercised + left) controls is under this.",
+    ),
 ]
 Start = Annotated[
     str | None,

@@ -20,6 +20,7 @@ class MergeFlags(FlagSet):
         Option("--url", metavar="BASE", help="Where the app is now. Default: the first shard's."),
     ] = None
     fail_on: flags.FailOnFlag = None
+    min_coverage: flags.MinCoverage = None
     baseline: flags.BaselineFile = None
 
 
@@ -31,7 +32,9 @@ def merge(given: MergeFlags) -> int:
     from agent_test.store.config import load_config
 
     config = load_config(Path.cwd())
-    request = flow.MergeRequest(given.folders, given.out, config, given.url, given.baseline)
+    request = flow.MergeRequest(
+        given.folders, given.out, config, given.url, given.baseline, given.min_coverage
+    )
     summaries = flow.merge(request, PlainProgress(sys.stdout))
     for role, summary in summaries.items():
         if role:

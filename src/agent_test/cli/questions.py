@@ -52,6 +52,9 @@ class TerminalQuestions:
         choices: dict[str, Callable[[], Sequel]] = {first: lambda: Sequel("resume")}
         if failed:
             choices[f"Re-test the failed routes ({failed})"] = lambda: Sequel("retest", ("failed",))
+        if incomplete := list(statuses.values()).count("incomplete"):
+            label = f"Re-test the incomplete routes ({incomplete})"
+            choices[label] = lambda: Sequel("retest", ("incomplete",))
         choices |= {
             "Re-test specific routes": lambda: Sequel("retest", self._several(statuses)),
             "Re-test all routes": lambda: Sequel("retest", ("all",)),

@@ -48,6 +48,7 @@ class RunFlags(FlagSet):
     cluster: flags.Cluster = None
     max_minutes: flags.MaxMinutes = None
     fail_on: flags.FailOnFlag = None
+    min_coverage: flags.MinCoverage = None
     baseline: flags.BaselineFile = None
     device: flags.Device = None
     electron: flags.Electron = None
@@ -92,6 +93,7 @@ class RunFlags(FlagSet):
             retest=tuple(self.retest or ()),
             allow_host=self.allow_host,
             baseline=self.baseline,
+            min_coverage=self.min_coverage,
             start=self.start,
             cluster=self.cluster,
             shard=parse_shard(self.shard) if self.shard else None,

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from agent_test.core.coverage import Coverage
 from agent_test.core.escaping import printable
 from agent_test.flows.status import read_status
 
@@ -24,13 +25,16 @@ def _lines(status: dict[str, Any]) -> dict[str, str]:
     total = findings.pop("total")
     rated = ", ".join(f"{count} {severity}" for severity, count in findings.items())
     tested = status["total_routes"] - status["pending"] - status["not_testable"]
+    incomplete = f" ({status['incomplete']} incomplete)" if status["incomplete"] else ""
+    coverage = Coverage(**{k: n for k, n in status["coverage"].items() if k != "controls"})
     reason = status.get("blocked_reason")
     lines = {
         "App": status["base_url"],
         **({"Shard": status["shard"]} if "shard" in status else {}),
         "Phase": status["phase"] + (f": {reason}" if reason else ""),
-        "Routes": f"{tested} of {status['total_routes']} tested, {status['pending']} pending, "
-        f"{status['not_testable']} could not be tested",
+        "Routes": f"{tested} of {status['total_routes']} tested{incomplete}, "
+        f"{status['pending']} pending, {status['not_testable']} could not be tested",
+        "Controls": coverage.sentence(),
         "Findings": f"{total} ({rated})" if total == sum(findings.values()) else str(total),
         "Updated": status["last_updated"],
     }

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from agent_test.core.coverage import Coverage
 from agent_test.core.findings import Finding
 from agent_test.core.record import Record
 from agent_test.core.steps import Step
@@ -13,7 +14,7 @@ from agent_test.core.traffic import AllowRule, Judged
 
 Outcome = Literal["exercised", "disabled", "stopped", "same", "unreachable"]
 Area = Literal["toolbar", "row_actions", "detail_header_actions", "detail_tabs"]
-Status = Literal["pass", "partial", "fail", "untested"]
+Status = Literal["pass", "partial", "incomplete", "fail", "untested"]
 
 
 class ActionNode(Record):
@@ -29,7 +30,7 @@ class ActionNode(Record):
     shown: str | None = Field(
         default=None, description="What else bears on the screenshot: input typed, the address."
     )
-    count: int = Field(default=1, description="How many controls a `same` node stands for.")
+    count: int = Field(default=1, description="How many controls it stands for.")
     area: Area = "toolbar"
     postponed: list[Step] | None = Field(
         default=None,
@@ -65,7 +66,10 @@ class Account(Record):
 
 
 class RouteResult(Record):
-    """`untested`: the page needs a request that was stopped. `fail`: it could not be opened."""
+    """`partial`: it has bugs. `incomplete`: some controls were not tried, with or without bugs.
+
+    `untested`: the page did not show its content. `fail`: it could not be opened.
+    """
 
     route: str
     tested_at: str
@@ -90,6 +94,30 @@ class RouteResult(Record):
     tester: Account | None = None
     review: Account | None = None
 
+    @property
+    def is_tested(self) -> bool:
+        return self.status not in ("fail", "untested")
+
+    @property
+    def coverage(self) -> Coverage:
+        return coverage_of(self.actions)
+
+    @property
+    def not_checked(self) -> list[str]:
+        """What its agents say that they did not check."""
+        accounts = filter(None, (self.tester, self.review))
+        return list(dict.fromkeys(each for account in accounts for each in account.not_checked))
+
+    def graded(self) -> "RouteResult":
+        """With the status that its controls allow; the same object, if it has that already."""
+        status = self.status
+        if self.is_tested and self.coverage.left:
+            status = "incomplete"
+        elif status == "incomplete":
+            has_bugs = any(each.route == self.route and each.counts for each in self.findings)
+            status = "partial" if has_bugs else "pass"
+        return self if status == self.status else self.model_copy(update={"status": status})
+
 
 def walk_nodes(nodes: Iterable[ActionNode]) -> Iterator[ActionNode]:
     for node in nodes:
@@ -97,8 +125,14 @@ def walk_nodes(nodes: Iterable[ActionNode]) -> Iterator[ActionNode]:
         yield from walk_nodes(node.children)
 
 
-def count_outcomes(nodes: Iterable[ActionNode]) -> Counter[Outcome]:
+def coverage_of(nodes: Iterable[ActionNode]) -> Coverage:
     counts: Counter[Outcome] = Counter()
     for node in walk_nodes(nodes):
         counts[node.outcome] += node.count
-    return counts
+    return Coverage(
+        exercised=counts["exercised"],
+        same=counts["same"],
+        disabled=counts["disabled"],
+        stopped=counts["stopped"],
+        left=counts["unreachable"],
+    )

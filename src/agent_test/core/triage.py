@@ -1,4 +1,4 @@
-"""Which findings the user has set aside, and which were known before."""
+"""What a run is held to: the findings set aside or known before, and the least coverage."""
 
 import re
 import unicodedata
@@ -46,6 +46,7 @@ class Triage:
     baseline: Baseline | None = None
     may_write: bool = False
     broken_checks: Callable[[], list[str]] = list  # what the user's own checks have raised
+    min_coverage: float | None = None  # in percent
 
     def why_ignored(self, finding: Finding) -> str | None:
         return next((rule.reason for rule in self.ignore if rule.matches(finding)), None)

@@ -82,6 +82,8 @@ class Clerk:
         trail = self._position.trail if len(path) > 1 else path
         state = State(seen.after, path, trail, strict=self._tab.strict)
         self._list(state, None)
+        if seen.after.omitted and walk.home is None:
+            walk.tree.add_unlisted(seen.after.omitted)
         if seen.after.omitted:
             walk.limits.append(f"{seen.after.omitted} controls lie beyond the most for one page")
         if walk.home is None:
@@ -137,8 +139,11 @@ class Clerk:
             node.type, node.action_result = "submenu_trigger", "submenu_opened"
         elif node.action_result == "dropdown_opened" and node.type == "button":
             node.type = "dropdown_trigger"
-        if any(stop.request.category == "external" for stop in seen.stops):
+        outward = [stop for stop in seen.stops if stop.request.category == "external"]
+        if outward:
             node.note = "it leads out of the app"
+        if any(stop.navigation for stop in outward) and not (failed or seen.changed):
+            node.outcome = "stopped"
 
     def _descend(self, move: Move, seen: Observation, *, faultless: bool) -> None:
         walk, page, old = self._walk, seen.after, move.state

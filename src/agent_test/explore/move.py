@@ -47,6 +47,3 @@ class Move:
     def give_up(self, reason: str) -> None:
         node = self.node
         node.outcome, node.action_result, node.note = "unreachable", "not_clickable", reason
-
-    def count_as_same(self, reason: str) -> None:
-        self.node.outcome, self.node.note, self.node.postponed = "same", reason, None

@@ -87,7 +87,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     result.actions = walk.tree.nodes
     await _conclude(result, walk, tab, site)
     result.seconds = round(time.monotonic() - began, 2)
-    return Swept(site.masker.record(result), list(walk.leads.values()), _ways_out(walk))
+    return Swept(site.masker.record(result.graded()), list(walk.leads.values()), _ways_out(walk))
 
 
 def _sampled(examples: int, walk: Walk) -> list[str]:
@@ -154,7 +154,7 @@ async def sweep_postponed(result: RouteResult, tab: Tab, site: Site, album: Albu
             node.outcome, node.note = "unreachable", "it ends the sign-in"
     await _conclude(result, walk, tab, site)
     result.seconds = round(result.seconds + time.monotonic() - began, 2)
-    return Swept(site.masker.record(result), list(walk.leads.values()))
+    return Swept(site.masker.record(result.graded()), list(walk.leads.values()))
 
 
 async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> None:

@@ -14,6 +14,7 @@ from agent_test.core.observation import Observation
 from agent_test.core.pace import Pace
 from agent_test.core.page import Control
 from agent_test.core.patterns import Folder, route_path
+from agent_test.core.results import ActionNode
 from agent_test.core.settings import Limits
 from agent_test.core.steps import Step
 from agent_test.core.urls import origin_of
@@ -51,6 +52,7 @@ class Site:
     witness: "Callable[[Deed], None] | None" = None  # hears of each use of a control
     detours: tuple[str, ...] = ()  # set if the app's router can stand in for a page load
     tried_once: dict[Hashable, str] = field(default_factory=dict)  # and on which route
+    shared_nodes: dict[Hashable, ActionNode] = field(default_factory=dict)  # of those, there
     widgets: Counter[Hashable] = field(default_factory=Counter)  # on how many routes
     ends_sign_in: set[Hashable] = field(default_factory=set)  # widgets that proved to
     # Second tries take turns, so that one which loses the sign-in again has only itself to blame.

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from agent_test.core import words
 from agent_test.core.page import Control
 from agent_test.core.patterns import route_path
-from agent_test.core.results import ActionNode, Area
+from agent_test.core.results import ActionNode, Area, Outcome
 from agent_test.core.urls import origin_of
 from agent_test.explore.agenda import Agenda
 from agent_test.explore.gestures import advances, leads_a_wizard, ways_to_use
 from agent_test.explore.kinds import Kind, Sorter, plain
 from agent_test.explore.leads import affects_session
+from agent_test.explore.likeness import Likenesses
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.position import State
 from agent_test.explore.restless import Restless
@@ -49,6 +50,7 @@ class _Family:
     """The controls of one kind that the route has shown so far."""
 
     label: str
+    nodes: list[ActionNode] = field(default_factory=list)  # of those that get a turn
     members: set[Hashable] = field(default_factory=set)
     targets: set[Hashable] = field(default_factory=set)
     traits: set[str] = field(default_factory=set)
@@ -71,6 +73,7 @@ class _Sighting:
 class Tree:
     def __init__(self, site: Site, route: str, agenda: Agenda, *, last_phase: bool) -> None:
         self.nodes: list[ActionNode] = []
+        self.likenesses = Likenesses()
         self.widgets_tried: set[Hashable] = set()
         self.limits: list[str] = []
         self.left_out: set[str] = set()
@@ -83,7 +86,7 @@ class Tree:
         self._restless = Restless()
         self._widgets: dict[Hashable, str] = {}  # and the panel where each was first met
         self._inert: Counter[Hashable] = Counter()
-        self._stopped: set[Hashable] = set()
+        self._stopped: dict[Hashable, ActionNode] = {}
         self._in_rows: dict[Hashable, Hashable] = {}  # the kind that each was first met as
         self._roots = 0
         self._ticked = False
@@ -132,18 +135,32 @@ class Tree:
         if move.control.gesture == "select":
             self._inert[move.kind.key] += 1 if inert else -_OPTIONS
         if move.node.outcome == "stopped" or move.node.action_result == "confirmation_dialog":
-            self._stopped.add(across_rows(move))
+            self._stopped.setdefault(across_rows(move), move.node)
 
-    def why_needless(self, move: Move) -> str | None:
+    def pass_over_if_needless(self, move: Move) -> bool:
         if move.control is None or move.kind is None:
-            return None
+            return False
         if self._inert[move.kind.key] >= _INERT_OPTIONS:
-            return "other options of it set nothing off"
-        if move.control in self._restless:
-            return "only its text is new"
-        if move.control.gesture == "click" and across_rows(move) in self._stopped:
-            return "the same write as in another row"
-        return None
+            self.pass_over(move, "other options of it set nothing off")
+        elif move.control in self._restless:
+            models = [move.opener.node] if move.opener else self._families[move.kind.key].nodes
+            self.likenesses.add(move.node, models, "only its text is new")
+        elif move.control.gesture == "click" and (model := self._stopped.get(across_rows(move))):
+            self.likenesses.add(move.node, [model], "the same write as in another row")
+        else:
+            return False
+        return True
+
+    def pass_over(self, move: Move, reason: str) -> None:
+        """Leaves it to the other controls of its kind to stand for this one."""
+        assert move.kind
+        self.likenesses.add(move.node, self._families[move.kind.key].nodes, reason)
+
+    def add_unlisted(self, count: int) -> None:
+        """Counts the controls that a page has beyond the most that one scan lists."""
+        node = ActionNode(label="further controls", outcome="unreachable", count=count)
+        node.note = "they lie beyond the most for one page"
+        self.nodes.append(node)
 
     def _is_met_again(self, control: Control, kind: Kind) -> bool:
         """A list that is filtered down to one row makes a new kind of each control in it."""
@@ -182,7 +199,7 @@ class Tree:
         if choice:
             family.targets.add(target)
             family.traits.update(row.traits if row else ())
-            self._schedule(sighting, *choice)
+            family.nodes += self._schedule(sighting, *choice)
         if member not in family.members:
             family.members.add(member)
             self._count_as_same(family, sighting, (choice is None) + (row.twins if row else 0))
@@ -190,22 +207,25 @@ class Tree:
     def _count_as_same(self, family: _Family, sighting: _Sighting, count: int) -> None:
         if count and family.rest is None:
             family.rest = rest = self._add_node(sighting)
-            rest.outcome, rest.count, rest.note = "same", 0, f'the same as "{family.label}"'
+            rest.count = 0
+            self.likenesses.add(rest, family.nodes, f'the same as "{family.label}"')
         if family.rest:
             family.rest.count += count
 
-    def _schedule(self, sighting: _Sighting, tier: Tier, variant: str) -> None:
+    def _schedule(self, sighting: _Sighting, tier: Tier, variant: str) -> list[ActionNode]:
+        """Returns the nodes that it has added for the control."""
         control, kind, opener = sighting.control, sighting.kind, sighting.opener
         ways = ways_to_use(control, sighting.state.page)
+        nodes = []
         if control.disabled:
-            node = self._add_node(sighting)
+            nodes.append(node := self._add_node(sighting))
             node.outcome = node.state = node.action_result = "disabled"
             if not (advances(control) and len(ways[0][1]) > 1):  # filling in may enable it
-                return
-        if reason := self._out_of_bounds(sighting) or ("" if ways else "it has no other option"):
+                return nodes
+        if bar := self._why_not_used(sighting, has_ways=bool(ways)):
             node = self._add_node(sighting)
-            node.outcome, node.note = "unreachable", reason
-            return
+            node.outcome, node.note = bar
+            return [*nodes, node]
         # The same parameter, or the same heading's menu, runs other code on another route.
         if self._site.widgets[kind.widget] >= _FAMILIAR and (kind.parameters or control.heading):
             tier = max(tier, Tier.PROMISING)
@@ -220,7 +240,7 @@ class Tree:
         turn = 0 if leads_a_wizard(control, sighting.state.page) else _turn(control)
         place = opener.order if opener else (self._roots,)
         for index, (option, steps) in enumerate(ways[:_OPTIONS]):
-            node = self._add_node(sighting)
+            nodes.append(node := self._add_node(sighting))
             if control.gesture == "select":
                 node.label += f": {option}"
             if not self._last_phase and affects_session(control, option):
@@ -240,13 +260,22 @@ class Tree:
             self._agenda.push(move)
         if len(ways) > _OPTIONS:
             self.left_out.add(f"only {_OPTIONS} options of a longer select were tried")
-        self._count_as_same(_Family(_label(control)), sighting, max(0, len(ways) - _OPTIONS))
+            self._count_as_same(_Family(_label(control), nodes), sighting, len(ways) - _OPTIONS)
+        return nodes
 
-    def _out_of_bounds(self, sighting: _Sighting) -> str | None:
-        site, href = self._site, sighting.control.href
-        if sighting.opener and sighting.opener.depth + 1 >= site.limits.depth:
-            self.limits = [f"controls over {site.limits.depth} deep were not tried (limits.depth)"]
-            return f"it lies deeper than the limit of {site.limits.depth} controls"
+    def _why_not_used(self, sighting: _Sighting, *, has_ways: bool) -> tuple[Outcome, str] | None:
+        depth = self._site.limits.depth
+        if reason := self._leads_outside(sighting.control.href):
+            return "stopped", reason
+        if not has_ways:
+            return "disabled", "it has no other option"
+        if sighting.opener and sighting.opener.depth + 1 >= depth:
+            self.limits = [f"controls over {depth} deep were not tried (limits.depth)"]
+            return "unreachable", f"it lies deeper than the limit of {depth} controls"
+        return None
+
+    def _leads_outside(self, href: str | None) -> str | None:
+        site = self._site
         if not href or href.startswith(("blob:", "data:")) or site.holds(href):
             return None
         if not href.startswith("http"):

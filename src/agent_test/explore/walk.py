@@ -7,11 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from agent_test.core.page import Snapshot
+from agent_test.core.results import ActionNode, walk_nodes
 from agent_test.explore.agenda import Agenda
 from agent_test.explore.evidence import Album, Evidence
 from agent_test.explore.gestures import Steps
 from agent_test.explore.known_pages import KnownPages
 from agent_test.explore.leads import Lead, leads_on, shunned_on
+from agent_test.explore.likeness import was_tried
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.pairs import Pairing
 from agent_test.explore.site import Site
@@ -19,6 +21,7 @@ from agent_test.explore.tree import Tree
 from agent_test.explore.trials import Trial
 
 _MOVES_IN_A_TRIAL = 4
+_POLL_SECONDS = 0.05
 
 
 class Walk:
@@ -54,6 +57,8 @@ class Walk:
         self.filed_by_trials: set[str] = set()
         self._tabs_at_trials = 0
         self._made = 0
+        # Shared controls that another route has taken on, each with its node there.
+        self._elsewhere: list[tuple[Move, ActionNode]] = []
         self._change = asyncio.Event()
 
     @property
@@ -116,10 +121,23 @@ class Walk:
                     self._made += not move.crossing
                     return move
                 self.agenda.done(move)
-            if not (stay and self.agenda.in_hand):
+            if stay and self.agenda.in_hand:
+                self._change.clear()
+                await self._change.wait()
+            elif not (stay and await self._take_back()):
                 return None
-            self._change.clear()
-            await self._change.wait()
+
+    async def _take_back(self) -> bool:
+        """Puts shared controls on the agenda again that another route took on, and gave up."""
+        moves, self._elsewhere = self._elsewhere, []
+        give_up = time.monotonic() + self.site.limits.hang_seconds
+        while not all(was_tried(model) for _, model in moves) and time.monotonic() < give_up:
+            await asyncio.sleep(_POLL_SECONDS)
+        failed = [move for move, model in moves if model.outcome == "unreachable"]
+        for move in failed:
+            self.tree.likenesses.remove(move.node)
+            self.agenda.push(move)
+        return bool(failed)
 
     def finish(self, move: Move) -> None:
         self.agenda.done(move)
@@ -138,16 +156,15 @@ class Walk:
             if self._made >= most
             else "the route's time ran out"
         )
-        left = 0
         for move in self.agenda.drain():
             if move.once in self.site.tried_once or move.node.postponed:
                 self._claim(move)
             elif move.tier is Tier.SPARE and move.control:
-                move.count_as_same("one of its kind came first")
+                self.tree.pass_over(move, "one of its kind came first")
             else:
                 move.give_up(reason)
-                left += move.control is not None
-        if left:
+        self.tree.likenesses.settle()
+        if left := sum(node.count for node in walk_nodes(self.tree.nodes) if node.note == reason):
             key = "actions_per_route" if self._made >= most else "route_seconds"
             self.limits.append(f"{reason}, with {left} controls left (limits.{key})")
         self.site.widgets.update(self.tree.widgets_tried)
@@ -159,14 +176,15 @@ class Walk:
     def _claim(self, move: Move) -> bool:
         """Whether the move is to be made now. If not, its node says why."""
         tried = self.site.tried_once
-        if reason := self.tree.why_needless(move):
-            move.count_as_same(reason)
+        if self.tree.pass_over_if_needless(move):
             return False
         if move.once is not None:
             if move.once in tried:
-                move.count_as_same(f"the same as on {tried[move.once]}")
+                model = self.site.shared_nodes[move.once]
+                self._elsewhere += [] if move.node.postponed or model.postponed else [(move, model)]
+                self.tree.likenesses.add(move.node, [model], f"the same as on {tried[move.once]}")
                 return False
-            tried[move.once] = self.route
+            tried[move.once], self.site.shared_nodes[move.once] = self.route, move.node
         if move.node.postponed:
             move.give_up("it changes the whole sign-in, and is left for last")
             return False

@@ -180,6 +180,7 @@ class Walker:
         if only_led_away(held):
             crossing = self.position.crossing(held.held, held.step, held.before, typed=held.typed)
             if not pages.has(crossing.url, picture=True):
+                move.node.action_result = "page_navigated"
                 self._walk.agenda.push(replace(move, crossing=crossing))
                 return None
             if await self._cross(move, crossing, done):

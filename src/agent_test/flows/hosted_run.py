@@ -94,9 +94,8 @@ def _last_reply(summary: RunSummary) -> dict[str, Any]:
         "status": "blocked" if summary.ending == "blocked" else "done",
         "interrupted": summary.ending == "interrupted",
         "partial": summary.ending != "done",
-        "message": " ".join(
-            filter(None, (summary.reason, summary.routes_sentence(), summary.findings_sentence()))
-        ),
+        "message": " ".join(filter(None, (summary.reason, *summary.sentences()))),
+        "coverage": summary.coverage.figures(),
         "report": str(summary.report),
         "findings": [
             {"severity": finding.severity, "route": finding.route, "title": finding.title}

@@ -8,7 +8,7 @@ from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
 from agent_test.core.findings import Finding
-from agent_test.core.results import RouteResult, count_outcomes
+from agent_test.core.results import RouteResult
 from agent_test.core.routes import Discovery
 from agent_test.core.settings import ROLES
 from agent_test.core.triage import IgnoreRule, Triage
@@ -36,6 +36,7 @@ class MergeRequest:
     config: Config
     url: str | None = None  # where the app is now. None: where the first shard had it
     baseline: Path | None = None
+    min_coverage: float | None = None
 
 
 def merge(request: MergeRequest, emit: Listener) -> dict[str, RunSummary]:
@@ -80,7 +81,8 @@ def _triage(request: MergeRequest, shards: Sequence[ShardFolder]) -> Triage:
         ignore += {IgnoreRule(f.ignored, f.id, route=f.route): None for f in findings if f.ignored}
     wrote = all(read_writes(each.folder) for each in shards)
     broken = sorted({failure for each in shards for failure in each.share.broken_checks})
-    triage = build_triage(ignore, request.baseline, (), may_write=wrote)
+    least = request.config.min_coverage if request.min_coverage is None else request.min_coverage
+    triage = build_triage(ignore, request.baseline, (), may_write=wrote, min_coverage=least)
     return replace(triage, broken_checks=lambda: broken)
 
 
@@ -162,7 +164,7 @@ def _take_route(ledger: FileLedger, path: str, shards: Sequence[ShardFolder], or
         result.findings = _united(result.findings, other.findings)
         result.unconfirmed = _united(result.unconfirmed, other.unconfirmed)
         result.leads = _united(result.leads, other.leads)
-        if (result.status, other.status) == ("pass", "partial"):
+        if result.status == "pass" and any(each.counts for each in other.findings):
             result.status = "partial"
     ledger.finish(result)
     _take_stages(own, swept[0][1])
@@ -173,10 +175,9 @@ def _take_stages(own: RouteState, theirs: RouteState) -> None:
     own.retry_count = theirs.retry_count
 
 
-def _fullness(result: RouteResult) -> tuple[bool, bool, bool, int]:
-    is_tested = result.status in ("pass", "partial")
-    exercised = count_outcomes(result.actions)["exercised"]
-    return is_tested, result.review is not None, result.tester is not None, exercised
+def _fullness(result: RouteResult) -> tuple[int, ...]:
+    by_agents = result.review is not None, result.tester is not None
+    return result.is_tested, *by_agents, not result.coverage.left, result.coverage.exercised
 
 
 def _carried_over(

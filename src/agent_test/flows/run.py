@@ -40,6 +40,7 @@ class RunRequest:
     allow_read: tuple[str, ...] = ()  # the keys of rules that the earlier run offered
     by_hand: bool = False  # first open a window for the user to sign in
     baseline: Path | None = None
+    min_coverage: float | None = None  # None: the config's
     shard: Shard | None = None  # None: that of the run which is resumed, if it has one
     cluster: str | None = None  # a Dask scheduler's address
     just_crawled: bool = False  # the route map is from a crawl that ended in the scope question
@@ -63,8 +64,13 @@ async def run(
     if settings.safe_to_mutate:
         for_writes(url)
     settings = replace(settings, check_host=for_reads, check_write_host=for_writes)
+    least = request.config.min_coverage if request.min_coverage is None else request.min_coverage
     triage = build_triage(
-        request.config.ignore, request.baseline, settings.checks, may_write=settings.safe_to_mutate
+        request.config.ignore,
+        request.baseline,
+        settings.checks,
+        may_write=settings.safe_to_mutate,
+        min_coverage=least,
     )
     emit = with_ignore_rules(emit, triage)
     affected = None

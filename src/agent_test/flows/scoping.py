@@ -112,12 +112,14 @@ def routes_to_retest(names: Sequence[str], state: RunState) -> list[RouteState]:
             chosen |= state.routes
         elif name == "failed":
             chosen |= {path: r for path, r in state.routes.items() if r.could_not_be_tested}
+        elif name == "incomplete":
+            chosen |= {path: r for path, r in state.routes.items() if r.status == name}
         elif path := match_route(name, state.routes):
             chosen[path] = state.routes[path]
         else:
             raise BadInput(
                 f"--retest: {name} is not a route of this run.{suggestion(name, state.routes)} "
-                "Give failed, all or a route; --route adds a new one."
+                "Give failed, incomplete, all or a route; --route adds a new one."
             )
     return list(chosen.values())
 

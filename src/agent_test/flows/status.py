@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from agent_test.core.coverage import total_of
 from agent_test.core.escaping import counted
 from agent_test.store.folder import OutputFolder
 from agent_test.store.state import RunState
@@ -22,6 +23,8 @@ def read_status(out: Path) -> dict[str, Any]:
         "phase": state.phase(has_report=has_report),
         "out": str(folder.root),
         "not_testable": sum(route.could_not_be_tested for route in state.routes.values()),
+        "incomplete": sum(route.status == "incomplete" for route in state.routes.values()),
+        "coverage": total_of(route.coverage for route in state.routes.values()).figures(),
         "findings": _count_findings(state),
         "report": str(folder.final_report) if has_report else None,
     }

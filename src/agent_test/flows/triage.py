@@ -17,10 +17,11 @@ def build_triage(
     checks: Iterable[object],
     *,
     may_write: bool = False,
+    min_coverage: float | None = None,
 ) -> Triage:
     """Call it before the run archives or overwrites anything, as that may be the baseline."""
     known = read_baseline(baseline) if baseline else None
-    return Triage(tuple(ignore), known, may_write, partial(failures_of, checks))
+    return Triage(tuple(ignore), known, may_write, partial(failures_of, checks), min_coverage)
 
 
 def with_ignore_rules(emit: Listener, triage: Triage) -> Listener:

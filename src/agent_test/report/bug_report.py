@@ -2,7 +2,7 @@
 
 from agent_test.core.escaping import markdown
 from agent_test.core.findings import Severity
-from agent_test.core.results import Account, ActionNode, Area, RouteResult, count_outcomes
+from agent_test.core.results import Account, ActionNode, Area, RouteResult, coverage_of
 from agent_test.report import coverage
 from agent_test.report.markdown import (
     NONE,
@@ -25,7 +25,7 @@ _AREAS: dict[Area, str] = {
 }
 _COVERAGE_COLUMNS = (
     *("Area", "Elements Found", "Tested", "Errors", "Disabled"),
-    *("Same As Another", "Stopped", "Unreachable"),
+    *("Same As Another", "Stopped", "Left"),
 )
 
 
@@ -41,7 +41,7 @@ def render_bug_report(result: RouteResult, slug: str) -> str:
                 "Reviewed at": result.review.at if result.review else "not reviewed by a model",
             }
         ),
-        section("## Summary", markdown(summary_of(result))),
+        section("## Summary", markdown(summary_of(result)), result.coverage.sentence()),
         section(
             "## Page Overview",
             field_list(
@@ -90,9 +90,9 @@ def _coverage(result: RouteResult) -> str:
 
 
 def _coverage_row(name: str, nodes: list[ActionNode]) -> tuple[object, ...]:
-    counts = count_outcomes(nodes)
-    tested = (counts.total(), counts["exercised"], count_errors(nodes), counts["disabled"])
-    return (name, *tested, counts["same"], counts["stopped"], counts["unreachable"])
+    counts = coverage_of(nodes)
+    tested = (counts.controls, counts.exercised, count_errors(nodes), counts.disabled)
+    return (name, *tested, counts.same, counts.stopped, counts.left)
 
 
 def _account(heading: str, account: Account | None) -> str:

@@ -25,9 +25,10 @@ def render_comment(summary: RunSummary) -> str:
     ]
     routes = [f"{route}: {why}" for route, why in summary.chosen.items()]
     is_idle = summary.diff and not summary.total_routes and summary.ending == "done"
+    tested = (summary.coverage.sentence(), summary.shortfall, summary.routes_sentence())
     return document(
         f"### agent-test: {counted(len(new), noun)}",
-        "The changes can affect no route." if is_idle else summary.routes_sentence(),
+        "The changes can affect no route." if is_idle else " ".join(filter(None, tested)),
         "" if summary.ending == "done" else "**The run did not finish.**",
         _verbatim([summary.reason] if summary.reason else []),
         _verbatim(findings),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from agent_test.core.findings import Finding
 from agent_test.core.results import RouteResult, walk_nodes
+from agent_test.core.steps import Step
 from agent_test.core.triage import Triage
 
 
@@ -40,7 +41,7 @@ def _doubt(finding: Finding, by_route: dict[str, RouteResult], triage: Triage) -
     results = []
     for route in dict.fromkeys([finding.route, *finding.routes]):
         result = by_route.get(route)
-        if result is None or result.status not in ("pass", "partial"):
+        if result is None or not result.is_tested:
             return f"{route or 'its route'} was not tested"
         results.append(result)
     if finding.writes and not triage.may_write:
@@ -49,11 +50,25 @@ def _doubt(finding: Finding, by_route: dict[str, RouteResult], triage: Triage) -
         return "an agent found it, and agents do not try the same things on every run"
     if finding.source.startswith("check:") and triage.broken_checks():
         return "a check of yours failed"
-    control = next((step.locator for step in reversed(finding.steps) if step.locator), None)
-    if control and control.name:
-        nodes = [n for r in results for n in walk_nodes(r.actions) if n.label == control.name]
-        if nodes and all(node.outcome == "unreachable" for node in nodes):
-            return f'"{control.name}" was not reached'
-        if not nodes and any(result.limits for result in results):
-            return f'the walk hit a limit, and did not get to "{control.name}"'
+    step = next((step for step in reversed(finding.steps) if step.locator), None)
+    return _doubt_of_control(finding, step, results) if step else None
+
+
+def _doubt_of_control(finding: Finding, step: Step, results: Sequence[RouteResult]) -> str | None:
+    """A control that is gone, or like one that was used, will do only where none was left."""
+    assert step.locator
+    name = step.locator.name
+    labels = (name, f"{name}: {step.value}", f"{name} in column {step.locator.column}")
+    outcomes = {n.outcome for r in results for n in walk_nodes(r.actions) if n.label in labels}
+    # One that did nothing, or could not be clicked, may rightly write once it is mended.
+    now_writes = "stopped" in outcomes and finding.kind in ("dead-control", "covered-control")
+    if "exercised" in outcomes or now_writes:
+        return None
+    control = f'"{name}"' if name else "its control"
+    if outcomes and "same" not in outcomes:
+        return f"{control} was {'not reached' if 'unreachable' in outcomes else min(outcomes)}"
+    if any(result.limits for result in results):
+        return f"the walk hit a limit, and did not get to {control}"
+    if any(result.coverage.left for result in results):
+        return f"its route is incomplete, and {control} was not used"
     return None

@@ -5,20 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from agent_test.core.coverage import Coverage
 from agent_test.core.escaping import counted, printable
 from agent_test.core.patterns import fold_ids
 from agent_test.core.policy.streamlit import PLAIN_RERUN, is_streamlit
-from agent_test.core.results import Outcome, RouteResult, count_outcomes, walk_nodes
+from agent_test.core.results import RouteResult, walk_nodes
 from agent_test.core.traffic import Judged
 from agent_test.report.markdown import fenced, section, table
 
-_OUTCOMES: dict[Outcome, str] = {
-    "exercised": "Exercised",
-    "same": "Same as one exercised",
-    "disabled": "Disabled",
-    "stopped": "Untested: stopped as a write",
-    "unreachable": "Untested: unreachable",
-}
 _ASIDE = {"telemetry": "telemetry", "external": "to other sites"}
 _ABOUT_RERUNS = (
     "The rule for `rerun` lets every Streamlit input, checkbox and menu change, and no button be "
@@ -36,10 +30,16 @@ class _Requests:
     routes: set[str] = field(default_factory=set)
 
 
-def coverage_table(results: Sequence[RouteResult]) -> str:
-    counts = count_outcomes(node for result in results for node in result.actions)
-    rows = [(words, counts[outcome]) for outcome, words in _OUTCOMES.items()]
-    return table(("Controls", "Count"), [*rows, ("Total", counts.total())])
+def coverage_table(coverage: Coverage) -> str:
+    rows = [
+        ("Exercised", coverage.exercised),
+        ("Same as one exercised", coverage.same),
+        ("Disabled", coverage.disabled),
+        ("Stopped: it would write or leave the app", coverage.stopped),
+        ("Left: not tried", coverage.left),
+        ("Total", coverage.controls),
+    ]
+    return table(("Controls", "Count"), rows)
 
 
 def untested_controls(results: Sequence[RouteResult], heading: str) -> str:

@@ -91,14 +91,19 @@ def render_final_report(summary: RunSummary) -> str:
         ),
         section(
             "## Routes Without Issues",
-            bullets(r.route for r in summary.tested if not bugs_of(r)) or NONE,
+            bullets(r.route for r in summary.tested if not (bugs_of(r) or r.coverage.left)) or NONE,
         ),
         section(
             "## Coverage",
-            coverage.coverage_table(results),
+            coverage.coverage_table(summary.coverage),
             source_routes.chosen_routes(summary),
             source_routes.unlinked_routes(summary),
             _routes_left_out(summary),
+            section(
+                "### Incomplete Routes",
+                table(("Route", "Reason"), sorted(summary.incomplete.items())),
+            ),
+            section("### Not Checked by the Agents", table(("Route", "What"), summary.not_checked)),
             model_stages.left_undone(summary, "### Not Done by the Agents"),
             coverage.untested_controls(results, "### Untested Controls"),
             coverage.stopped_requests(results, "### Requests Stopped"),
@@ -116,7 +121,7 @@ def _partial_banner(summary: RunSummary) -> str:
 
 
 def _executive_summary(summary: RunSummary) -> str:
-    sentences = [summary.routes_sentence(), summary.findings_sentence()]
+    sentences = summary.sentences()
     if disputed := sum(bool(finding.dispute) for finding in summary.findings):
         sentences.append(f"A reviewer disputes {disputed} of them.")
     return " ".join([*sentences, *model_stages.sentences(summary)])
@@ -217,6 +222,11 @@ def _recommendations(summary: RunSummary) -> str:
         advice.append(
             f"{counted(len(summary.not_tested), 'route')} could not be tested. Remove the cause "
             "given under Untested Routes, then run `agent-test run --retest failed`."
+        )
+    if summary.incomplete:
+        advice.append(
+            f"Controls were left on {counted(len(summary.incomplete), 'route')}. If time ran out, "
+            "raise `limits.route_seconds`, then run `agent-test run --retest incomplete`."
         )
     if any(each.progress == "failed" for each in summary.model_stages):
         advice.append("Repeat the agents' failed jobs with `agent-test run --retest failed`.")

@@ -44,6 +44,13 @@ def gaps_of(summary: RunSummary) -> list[Gap]:
     )
     gaps = [
         Gap("Routes not tested", "", ("Route", "Why"), routes),
+        Gap(
+            "Incomplete routes",
+            "These have not passed. agent-test run --retest incomplete tests them again.",
+            ("Route", "Why"),
+            sorted(summary.incomplete.items()),
+        ),
+        Gap("Not checked by agents", "", ("Route", "What"), [*summary.not_checked]),
         Gap("Controls not tested", "", ("Controls", "Why", "Routes"), _controls(summary)),
         Gap(
             "Requests stopped",

@@ -13,7 +13,6 @@ from urllib.parse import quote
 
 from agent_test.core.escaping import counted
 from agent_test.core.findings import SEVERITIES, Finding
-from agent_test.core.results import count_outcomes
 from agent_test.core.urls import address_of, origin_of
 from agent_test.report import model_stages
 from agent_test.report.bundled import read_template
@@ -46,7 +45,7 @@ def render_html(summary: RunSummary, folder: OutputFolder) -> str:
         severities=SEVERITIES,
         kinds=Counter(finding.kind for finding in summary.findings),
         faulty_routes=sorted({route for each in summary.findings for route in each.routes}),
-        controls=count_outcomes(node for result in summary.results for node in result.actions),
+        coverage=summary.coverage,
         groups=groups,
         write_columns=WRITE_COLUMNS,
         trees=route_trees(summary),

@@ -1,4 +1,4 @@
-"""junit.xml: a case for each finding, and one for each route that has none."""
+"""junit.xml: a case for each finding, and one for each route that has none or is incomplete."""
 
 from xml.etree.ElementTree import Element, SubElement
 
@@ -10,9 +10,8 @@ from agent_test.report.wording import account_of, legible
 
 def render_junit(summary: RunSummary) -> str:
     root = Element("testsuites", name="agent-test")
-    findings, routes, barriers = (
-        SubElement(root, "testsuite", name=name) for name in ("findings", "routes", "accessibility")
-    )
+    names = ("findings", "routes", "not checked", "accessibility")
+    findings, routes, unchecked, barriers = (SubElement(root, "testsuite", name=n) for n in names)
     for finding in summary.findings:
         is_known = summary.is_new(finding) is False
         _finding(findings, finding, "It is in the baseline." if is_known else None)
@@ -21,6 +20,9 @@ def render_junit(summary: RunSummary) -> str:
     for finding in summary.accessibility:
         _finding(barriers, finding, "Accessibility does not fail a run.")
     _routes(routes, summary)
+    for route, what in summary.not_checked:
+        case = add_case(unchecked, route, what)
+        SubElement(case, "skipped", message=legible(f"Not checked by an agent: {what}"))
     for suite in list(root):
         set_counts(suite)
         if len(suite) == 0 and suite is not routes:
@@ -41,13 +43,24 @@ def _finding(suite: Element, finding: Finding, excuse: str | None) -> None:
 
 
 def _routes(suite: Element, summary: RunSummary) -> None:
+    properties = SubElement(suite, "properties")
+    for name, number in summary.coverage.figures().items():
+        SubElement(properties, "property", name=f"coverage.{name}", value=str(number))
+    incomplete = summary.incomplete
     faulty = {route for finding in summary.failing for route in finding.routes}
     for result in summary.tested:
-        if result.route not in faulty:
+        if why := incomplete.get(result.route):
+            case = add_case(suite, "routes", result.route, result.seconds)
+            SubElement(case, "skipped", message=legible(f"Incomplete: {why}"))
+        elif result.route not in faulty:
             add_case(suite, "routes", result.route, result.seconds)
     for route, why in (summary.not_tested | dict.fromkeys(summary.pending, "pending")).items():
         tag = "error" if route in summary.broken_down else "skipped"
         SubElement(add_case(suite, "routes", route), tag, message=legible(f"Not tested: {why}"))
+    if summary.min_coverage is not None:
+        case = add_case(suite, "run", f"Coverage is at least {summary.min_coverage:g}%")
+        if summary.shortfall:
+            SubElement(case, "failure", message=summary.shortfall, type="coverage")
     if summary.ending != "done" or not summary.tested:
         why = summary.reason or "No route could be tested."
         SubElement(add_case(suite, "run", "The run is complete"), "error", message=legible(why))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
+from agent_test.core.coverage import Coverage
 from agent_test.core.findings import Finding
 from agent_test.core.patterns import segments_of
-from agent_test.core.results import ActionNode, Outcome, RouteResult, count_outcomes
+from agent_test.core.results import ActionNode, RouteResult
 from agent_test.report.summary import RunSummary
 from agent_test.store.route_reports import summary_of
 
@@ -18,13 +19,9 @@ _WORTH_A_GROUP = 4
 class Tile:
     route: str
     group: str
-    state: str  # the gravest severity, "clean", "untested" or "pending"
+    state: str  # the gravest severity, "clean", "incomplete", "untested" or "pending"
     bugs: int
-    outcomes: Counter[Outcome]
-
-    @property
-    def covered(self) -> int:
-        return self.outcomes["exercised"] + self.outcomes["same"] + self.outcomes["disabled"]
+    coverage: Coverage
 
 
 def route_tiles(summary: RunSummary) -> list[Tile]:
@@ -34,9 +31,10 @@ def route_tiles(summary: RunSummary) -> list[Tile]:
     tiles = []
     for route in routes:
         state = "untested" if route in untested else "clean" if route in results else "pending"
-        outcomes = count_outcomes(results[route].actions if route in results else ())
+        coverage = results[route].coverage if route in results else Coverage()
+        state = "incomplete" if state == "clean" and coverage.left else state
         state = found[route][0].severity if found[route] else state
-        tiles.append(Tile(route, groups[route], state, len(found[route]), outcomes))
+        tiles.append(Tile(route, groups[route], state, len(found[route]), coverage))
     return sorted(tiles, key=lambda tile: tile.group)
 
 
@@ -70,7 +68,8 @@ def _groups(routes: list[str]) -> dict[str, str]:
 
 
 def _tree(result: RouteResult, findings: list[Finding], pictures: str) -> dict[str, Any]:
-    notes = [result.note if result.status in ("pass", "partial") else None, *result.limits]
+    notes = [result.note if result.is_tested else None, *result.limits]
+    notes += [f"Not checked by an agent: {each}" for each in result.not_checked]
     return {
         "about": summary_of(result),
         "title": result.page_info.title,
@@ -88,7 +87,7 @@ def _node(node: ActionNode) -> list[Any]:
     return [
         node.label,
         node.type,
-        "error" if failed else node.outcome,
+        "error" if failed else "left" if node.outcome == "unreachable" else node.outcome,
         happened + (f" (×{node.count})" if node.count > 1 else ""),
         node.screenshot,
         list(map(_node, node.children)),

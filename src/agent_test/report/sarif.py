@@ -34,6 +34,7 @@ def sarif_document(summary: RunSummary, project: Path) -> dict[str, Any]:
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": summary.ending == "done"}],
+        "properties": {"coverage": summary.coverage.figures()},
         "results": results,
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from agent_test.core.coverage import Coverage, total_of
 from agent_test.core.escaping import counted
 from agent_test.core.findings import SEVERITIES, Finding, Severity
 from agent_test.core.merging import merge_leads, merge_results
-from agent_test.core.results import RouteResult
+from agent_test.core.results import RouteResult, walk_nodes
 from agent_test.core.routes import Excluded
 from agent_test.core.shards import Share
 from agent_test.core.triage import IgnoreRule
@@ -61,10 +62,30 @@ class RunSummary:
     diff: str | None = None  # the ref of --diff
     chosen: dict[str, str] = field(default_factory=dict)  # why --diff chose each route
     share: Share | None = None  # with --shard
+    min_coverage: float | None = None
 
     @property
     def tested(self) -> list[RouteResult]:
-        return [result for result in self.results if result.status in ("pass", "partial")]
+        return [result for result in self.results if result.is_tested]
+
+    @property
+    def incomplete(self) -> dict[str, str]:
+        """The routes on which controls were left, with how many and why."""
+        return {r.route: _what_is_left(r) for r in self.results if r.status == "incomplete"}
+
+    @property
+    def not_checked(self) -> list[tuple[str, str]]:
+        """Each thing that an agent says it did not check, after its route."""
+        return [(result.route, each) for result in self.results for each in result.not_checked]
+
+    @property
+    def coverage(self) -> Coverage:
+        return total_of(result.coverage for result in self.results)
+
+    @property
+    def shortfall(self) -> str | None:
+        """A sentence, if the run is under its --min-coverage."""
+        return self.coverage.shortfall(self.min_coverage)
 
     @property
     def not_tested(self) -> dict[str, str]:
@@ -72,7 +93,7 @@ class RunSummary:
         return self.broken_down | {
             result.route: result.note or "no reason was recorded"
             for result in self.results
-            if result.status in ("fail", "untested")
+            if not result.is_tested
         }
 
     @property
@@ -119,8 +140,17 @@ class RunSummary:
         counts = Counter(finding.severity for finding in self.findings)
         return {severity: counts[severity] for severity in SEVERITIES}
 
+    def sentences(self) -> list[str]:
+        """The result, as the terminal, a host and the top of each report give it."""
+        controls = filter(None, (self.coverage.sentence(), self.shortfall))
+        return [*controls, self.routes_sentence(), self.findings_sentence()]
+
     def routes_sentence(self) -> str:
-        rest = {"could not be tested": len(self.not_tested), "pending": len(self.pending)}
+        rest = {
+            "incomplete": len(self.incomplete),
+            "could not be tested": len(self.not_tested),
+            "pending": len(self.pending),
+        }
         remark = ", ".join(f"{number} {words}" for words, number in rest.items() if number)
         tested = f"Tested {len(self.tested)} of {counted(self.total_routes, 'route')}"
         if self.share:
@@ -139,6 +169,15 @@ class RunSummary:
         if rules := self.accessibility_rules:
             said.append(f"Accessibility, counted apart: {counted(len(rules), 'rule')} broken.")
         return " ".join(said)
+
+
+def _what_is_left(result: RouteResult) -> str:
+    reasons: Counter[str] = Counter()
+    for node in walk_nodes(result.actions):
+        if node.outcome == "unreachable" and node.count:
+            reasons[node.note or "no reason was recorded"] += node.count
+    coverage, why = result.coverage, "; ".join(each for each, _ in reasons.most_common(3))
+    return f"{coverage.left} of {counted(coverage.controls, 'control')} left: {why}"
 
 
 def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> RunSummary:
@@ -191,4 +230,5 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         chosen=ledger.book.details.chosen,
         device=state.options.get("device"),
         share=state.share,
+        min_coverage=triage.min_coverage,
     )

@@ -56,6 +56,7 @@ class Config:
     env: Literal["staging-only", "any"] = "staging-only"
     workers: int | None = None
     fail_on: Severity | Literal["never"] | None = None
+    min_coverage: float | None = None
     limits: Limits = field(default_factory=Limits)
     testers: Literal["all", "gaps"] | None = None
     batch_size: int | None = None
@@ -238,6 +239,7 @@ _READERS: dict[str, Callable[[Value], Any]] = {
     "env": lambda value: value.choice(("staging-only", "any")),
     "workers": Value.count,
     "fail_on": lambda value: value.choice((*SEVERITIES, "never")),
+    "min_coverage": Value.percent,
     "limits": _limits,
     "testers": lambda value: value.choice(("all", "gaps")),
     "batch_size": Value.count,

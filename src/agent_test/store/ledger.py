@@ -52,7 +52,8 @@ class FileLedger:
         """The ignore rules hold for finished routes too, as they are now and not as they were."""
         self.triage = triage
         for route in self.state.in_group("completed"):
-            if triage.marked(result := self._results[route.route]) is not result:
+            result = self._results[route.route]
+            if triage.marked(result) is not result or route.entry.get("status") != result.status:
                 self.amend(route, result)
                 write_state(self.folder.state, self.state)
 
@@ -98,7 +99,7 @@ class FileLedger:
         self.save()
 
     def finish(self, result: RouteResult) -> None:
-        route, result = self._state_of(result.route), self.triage.marked(result)
+        route, result = self._state_of(result.route), self.triage.marked(result).graded()
         # The state is written last, so it never names a report that is not there.
         write_route_report(self.folder.reports / f"{route.slug}.json", result)
         self._write_bugs(route, result)
@@ -115,7 +116,7 @@ class FileLedger:
 
     def amend(self, route: RouteState, result: RouteResult) -> None:
         """Stores what agents added to a route's result. `settle` then writes the state."""
-        result = self.triage.marked(result)
+        result = self.triage.marked(result).graded()
         if route.stages["sweep"] == "done":  # a report of the original agent-test is left as it is
             write_route_report(self.folder.reports / f"{route.slug}.json", result)
         self._write_bugs(route, result)
@@ -206,14 +207,14 @@ class FileLedger:
 
     def _load_result(self, route: RouteState) -> None:
         if route.stages["sweep"] == "skipped":
-            result = original_result(self.folder, route, origin_of(self.state.base_url))
+            result = original_result(self.folder, route, origin_of(self.state.base_url)).graded()
             ours = state_entry(result, route.slug) | {"bug_report_file": None}
             route.entry = ours | route.entry | {key: ours[key] for key in ("findings", "status")}
             self._results[route.route] = result
             return
         document = read_document(self.folder.reports / f"{route.slug}.json")
         if document and (stored := result_in(document)):
-            self._results[route.route] = stored
+            self._results[route.route] = stored.graded()
         else:
             self.requeue([route])
 
@@ -235,9 +236,5 @@ class FileLedger:
 
 def statuses_of(state: RunState) -> dict[str, str]:
     """The word for each route in scope in the Status column of the route map."""
-    words = {"pending": "pending", "failed": "fail"}
     elsewhere = dict.fromkeys(state.share.elsewhere if state.share else (), "other shard")
-    return elsewhere | {
-        path: words.get(route.group) or str(route.entry.get("status", "pass"))
-        for path, route in state.routes.items()
-    }
+    return elsewhere | {path: route.status for path, route in state.routes.items()}

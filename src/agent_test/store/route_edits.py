@@ -19,7 +19,7 @@ from agent_test.store.route_map import Category, RouteMap
 _BY_USER = "+"
 _SKIP_WORDS = ("skip", "skipped", "ignore", "exclude")
 _OUR_WORDS = (
-    *("", "pending", "pass", "partial", "fail", "untested"),
+    *("", "pending", "pass", "partial", "incomplete", "fail", "untested"),
     *("excluded", "not selected", "not found", "other shard"),
 )
 

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
 from agent_test.core.findings import Finding
-from agent_test.core.results import ActionNode, Area, RouteResult, count_outcomes, walk_nodes
+from agent_test.core.results import ActionNode, Area, RouteResult, walk_nodes
 from agent_test.store.files import write_json
 from agent_test.store.folder import REPORTS, SCREENSHOTS
 from agent_test.store.textfiles import read_text
@@ -58,7 +58,7 @@ def result_in(document: dict[str, Any]) -> RouteResult | None:
 
 def state_entry(result: RouteResult, slug: str) -> dict[str, Any]:
     """The route's item of `completed` in the state."""
-    outcomes = count_outcomes(result.actions)
+    coverage = result.coverage
     failed = count_errors(result.actions)
     return {
         "tested_at": result.tested_at,
@@ -66,14 +66,15 @@ def state_entry(result: RouteResult, slug: str) -> dict[str, Any]:
         "bugs_count": len(bugs_of(result)),
         "findings": {finding.id: finding.severity for finding in bugs_of(result)},
         "operations_count": {
-            "total": outcomes.total(),
-            "passed": outcomes["exercised"] - failed,
+            "total": coverage.controls,
+            "passed": coverage.exercised - failed,
             "failed": failed,
-            "disabled": outcomes["disabled"],
-            "stopped": outcomes["stopped"],
-            "same": outcomes["same"],
-            "unreachable": outcomes["unreachable"],
+            "disabled": coverage.disabled,
+            "stopped": coverage.stopped,
+            "same": coverage.same,
+            "unreachable": coverage.left,
         },
+        "not_checked": result.not_checked,
         "screenshots_dir": f"{SCREENSHOTS}/{slug}/",
         "report_file": f"{REPORTS}/{slug}.json",
         "bug_report_file": f"{REPORTS}/{slug}-bugs.md",
@@ -93,11 +94,14 @@ def count_errors(nodes: list[ActionNode]) -> int:
 
 def summary_of(result: RouteResult) -> str:
     bugs = f"{counted(len(bugs_of(result)), 'bug')} found"
-    if result.status in ("fail", "untested"):
+    if not result.is_tested:
         reason = (result.note or "no reason was recorded").rstrip(".")
         return f"Not tested: {reason}." + (f" {bugs}." if bugs_of(result) else "")
-    outcomes = count_outcomes(result.actions)
-    return f"{outcomes['exercised']} of {counted(outcomes.total(), 'control')} exercised; {bugs}."
+    coverage = result.coverage
+    tried = f"{coverage.exercised} of {counted(coverage.controls, 'control')} exercised"
+    if coverage.left:
+        return f"Incomplete: {tried}, {coverage.left} left; {bugs}."
+    return f"{tried}; {bugs}."
 
 
 def location_of(finding: Finding) -> str:

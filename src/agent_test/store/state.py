@@ -3,10 +3,12 @@
 These are plain dataclasses so that `status` starts without pydantic.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from agent_test.core.coverage import Coverage
 from agent_test.core.scope import Scope
 from agent_test.core.shards import Share
 from agent_test.core.slugs import slug_for
@@ -45,10 +47,27 @@ class RouteState:
         return "failed" if self.stages["sweep"] == "failed" else "completed"
 
     @property
-    def could_not_be_tested(self) -> bool:
-        return self.group == "failed" or (
-            self.group == "completed" and self.entry.get("status") in ("fail", "untested")
+    def coverage(self) -> Coverage:
+        stored = self.entry.get("operations_count") if self.group == "completed" else None
+        counts = Counter(
+            {k: n for k, n in stored.items() if isinstance(n, int)}
+            if isinstance(stored, dict)
+            else {}
         )
+        others = (counts[key] for key in ("same", "disabled", "stopped", "unreachable"))
+        return Coverage(counts["passed"] + counts["failed"], *others)
+
+    @property
+    def status(self) -> str:
+        """`pending`, or its report's. Earlier releases stored `pass` though controls were left."""
+        if self.group != "completed":
+            return "fail" if self.group == "failed" else "pending"
+        status = str(self.entry.get("status", "pass"))
+        return "incomplete" if status in ("pass", "partial") and self.coverage.left else status
+
+    @property
+    def could_not_be_tested(self) -> bool:
+        return self.status in ("fail", "untested")
 
     def requeue(self) -> None:
         self.retry_count += self.could_not_be_tested

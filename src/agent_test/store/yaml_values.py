@@ -93,6 +93,11 @@ class Value:
             raise self.wrong(f"a number of {unit} above 0")
         return self._number()
 
+    def percent(self) -> float:
+        if not 0 <= self._number() <= 100:
+            raise self.wrong("a number from 0 to 100")
+        return self._number()
+
     def _number(self) -> float:
         try:
             return float(str(self.data))
