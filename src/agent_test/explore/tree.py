@@ -87,6 +87,7 @@ class Tree:
         self._widgets: dict[Hashable, str] = {}  # and the panel where each was first met
         self._inert: Counter[Hashable] = Counter()
         self._stopped: dict[Hashable, ActionNode] = {}
+        self._used_at: dict[str, list[ActionNode]] = {}  # by the selector of their place
         self._in_rows: dict[Hashable, Hashable] = {}  # the kind that each was first met as
         self._roots = 0
         self._ticked = False
@@ -132,6 +133,7 @@ class Tree:
         """Notes how a move went, which may make its siblings needless."""
         assert move.control and move.kind
         self.widgets_tried.add(move.kind.widget)
+        self._used_at.setdefault(move.control.css, []).append(move.node)
         if move.control.gesture == "select":
             self._inert[move.kind.key] += 1 if inert else -_OPTIONS
         if move.node.outcome == "stopped" or move.node.action_result == "confirmation_dialog":
@@ -143,7 +145,7 @@ class Tree:
         if self._inert[move.kind.key] >= _INERT_OPTIONS:
             self.pass_over(move, "other options of it set nothing off")
         elif move.control in self._restless:
-            models = [move.opener.node] if move.opener else self._families[move.kind.key].nodes
+            models = self._used_at.get(move.control.css, [])
             self.likenesses.add(move.node, models, "only its text is new")
         elif move.control.gesture == "click" and (model := self._stopped.get(across_rows(move))):
             self.likenesses.add(move.node, [model], "the same write as in another row")
