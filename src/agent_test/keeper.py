@@ -13,7 +13,7 @@ import threading
 
 import psutil
 
-_GRACE_SECONDS = 5
+_GRACE_SECONDS = 3
 
 
 def main(command: str | list[str], *, alone: bool) -> int:

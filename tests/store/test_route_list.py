@@ -75,7 +75,7 @@ OWN_MAP = """\
 
 def read(tmp_path, text, name="routes.txt"):
     (tmp_path / name).write_text(text, encoding="utf-8")
-    return read_route_list(tmp_path / name)
+    return read_route_list(tmp_path / name).entries
 
 
 def test_one_route_to_a_line(tmp_path):
@@ -90,7 +90,7 @@ def test_one_route_to_a_line(tmp_path):
         POST /f
         /g, /h
         "/a",
-        http://localhost:3000/i?filter[x]=1 the list
+        http://localhost:3000/i?filter[x]=1   the list
     """
     assert read(tmp_path, text) == [
         *["/a", "/b", "/c/d", "/#/reports", "/e", "/g", "/h"],

@@ -114,6 +114,7 @@ class Firewall:
         if self.wire.aliases.roots:
             request = replace(request, url=self.wire.aliases.judged(request.url))
         self.user_agent = request.headers.get("user-agent", self.user_agent)
+        self.wire.masker.learn_sent(request)
         if not self.owns(request.url) and carries_credentials(request, self.policy):
             origins = self.policy.origins | {origin_of(request.url)}
             self.policy = replace(self.policy, origins=origins)

@@ -16,9 +16,9 @@ from agent_test.browser.window import Window
 from agent_test.core import words
 from agent_test.core.escaping import read_page_json
 from agent_test.core.journal import Journal, Load
-from agent_test.core.masking import names_secret
 from agent_test.core.page import Control
 from agent_test.core.policy.gate import WriteGate, request_kind
+from agent_test.core.secret_signs import names_secret
 from agent_test.core.steps import Locator, Step, navigate
 from agent_test.core.traffic import Mode, Request, Verdict
 from agent_test.core.verbs import Restraint

@@ -10,6 +10,7 @@ from playwright.async_api import Frame
 
 _PARTS = (
     "hooks",
+    "floods",
     "dev",
     "settle",
     "names",
@@ -46,6 +47,10 @@ def page_script() -> str:
     nested = f"const {{ {_HANDED_OUT} }} = (() => {{\n{inner}return {{ {_HANDED_OUT} }};\n}})();"
     body = "\n".join((*first, nested, last))
     return f"(() => {{\nif (window.__agentTest) return;\n{body}}})();"
+
+
+def worker_script() -> str:
+    return f"(() => {{\n{read_script('floods')}}})();"
 
 
 @cache

@@ -1,7 +1,7 @@
 """What a browser holds once it is signed in."""
 
 import json
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +10,9 @@ from typing import Any, Self
 from agent_test.browser.cookie_jar import CookieJar
 from agent_test.core.errors import BadInput
 from agent_test.core.json_text import parse_json
+from agent_test.core.secret_signs import secrets_in
 
 _SESSION_KEY = "sessionStorage"
-_TOKEN_IN_JSON = re.compile(r'"\w*(?:token|secret)"\s*:\s*"([^"]+)"', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,16 @@ class Storage:
         return result
 
     def secrets(self) -> list[str]:
-        """The stored values that look like tokens."""
-        values = [cookie["value"] for cookie in self.state["cookies"]]
+        """The keys and tokens in it."""
+        return [kept.value for item in self._items() for kept in secrets_in(*item) if kept.is_sure]
+
+    def _items(self) -> Iterator[tuple[str, str]]:
+        yield from ((cookie["name"], cookie["value"]) for cookie in self.state["cookies"])
         for kinds in self.web_storage().values():
-            values += [value for items in kinds.values() for value in items.values()]
-        # Libraries for single sign-on keep all their tokens in one JSON value.
-        values += [token for value in values for token in _TOKEN_IN_JSON.findall(value)]
-        return [v for v in values if len(v) >= 20 and not set(v) & set(' {"/')]
+            for items in kinds.values():
+                yield from items.items()
+        databases = (each for entry in self.state["origins"] for each in entry.get("indexedDB", []))
+        for store in (store for database in databases for store in database["stores"]):
+            for record in store["records"]:
+                value = record.get("value", record.get("valueEncoded"))
+                yield f"{store['name']} {record.get('key', '')}", json.dumps(value)

@@ -18,6 +18,7 @@ from agent_test.browser.firewall import Firewall
 from agent_test.browser.habits import Habits
 from agent_test.browser.named import Elements
 from agent_test.browser.past import Past
+from agent_test.browser.scripts import read_script
 from agent_test.browser.settle import reloads_without_end
 from agent_test.browser.storage import Storage
 from agent_test.browser.window import Window
@@ -175,6 +176,9 @@ class Tab:
             seen.after = self.snapshot
             return seen
         await self._window.watch.drain_into(seen)
+        if seen.arrived or seen.complaints:
+            stored = await self.evaluate(read_script("read_stored"), None)
+            self._firewall.wire.masker.learn_stored(stored or ())
         self._past.account(seen, strict=self.strict)
         if step.assertion and step.assertion.kind == "no-errors":
             seen.checked = check_errors(self._past.errors)
@@ -212,17 +216,20 @@ class Tab:
         except (Error, TimeoutError):
             return ""
 
-    async def fetch_text(self, url: str) -> str:
-        """A file of the app, asked for by the page and so through the firewall; or nothing."""
-        script = "(url) => fetch(url).then((reply) => (reply.ok ? reply.text() : ''), () => '')"
+    async def fetch_text(self, url: str, most_bytes: int, seconds: float) -> tuple[str, bool]:
+        """A file of the app, asked for by the page and so through the firewall; or nothing.
+
+        Also tells whether it was cut short, at `most_bytes` or after `seconds`.
+        """
+        given = {"url": self._window.place.real(url), "most": most_bytes, "ms": seconds * 1000}
+        reading = self._window.page.evaluate(read_script("read_file"), given)
         try:
-            return str(
-                await self._window.bounded(
-                    self._window.page.evaluate(script, self._window.place.real(url))
-                )
-            )
-        except (Error, TimeoutError):
-            return ""
+            text, is_cut = await asyncio.wait_for(reading, seconds + self._limits.hang_seconds)
+        except TimeoutError:
+            return "", True
+        except Error:
+            return "", False
+        return text, is_cut
 
     async def hand_over(self) -> Window:
         """Starts afresh for a person to drive, in a browser that must have no other use."""

@@ -15,6 +15,7 @@ from playwright.async_api import (
     Request,
     Response,
     WebError,
+    Worker,
 )
 
 from agent_test.browser.builds import Builds
@@ -22,6 +23,7 @@ from agent_test.browser.complaints import from_console, from_error
 from agent_test.browser.firewall import Firewall, resource_of
 from agent_test.browser.habits import Habits
 from agent_test.browser.in_band import InBand
+from agent_test.browser.scripts import worker_script
 from agent_test.browser.source_maps import SourceMaps
 from agent_test.core import traffic
 from agent_test.core.dev_servers import is_dev_tool, is_outdated
@@ -102,7 +104,7 @@ class Watch:
         self.forget_open_requests()
         observation.exchanges, observation.complaints = self.exchanges, self.complaints
         observation.stops, observation.native = self.stops, self.native
-        if len(self.complaints) >= _MOST_COMPLAINTS:
+        if any(self._has_enough(uncaught=each) for each in (True, False)):
             observation.left_out.append(f"only {_MOST_COMPLAINTS} errors of one step were read")
         observation.posts_allowed = self._posts
         observation.socket_messages = list(self._messages)
@@ -158,6 +160,7 @@ class Watch:
         page.on("download", lambda _: self.native.append("download"))
         if not self._firewall.attended:  # to listen for it keeps it from opening
             page.on("filechooser", lambda _: self.native.append("file chooser"))
+        page.on("worker", _hold_back_floods)
         page.on("websocket", lambda socket: self._socket_sunk(socket.url))
 
     def _socket_sunk(self, url: str) -> None:
@@ -219,13 +222,17 @@ class Watch:
         self._complain(from_error(event.error, self._firewall.owns), event.page)
 
     def _complain(self, complaint: Complaint | None, page: Page | None) -> None:
-        if complaint and len(self.complaints) < _MOST_COMPLAINTS:
+        if complaint and not self._has_enough(uncaught=complaint.uncaught):
             shown = self._firewall.wire.aliases.shown
             complaint = replace(
                 complaint, message=shown(complaint.message), stack=shown(complaint.stack)
             )
             self.complaints.append(complaint)
             self._pages[complaint] = page
+
+    def _has_enough(self, *, uncaught: bool) -> bool:
+        """Counted apart, so that a flood in the console hides no uncaught error."""
+        return sum(each.uncaught == uncaught for each in self.complaints) >= _MOST_COMPLAINTS
 
     def _is_no_part_of_the_app(self, url: str, resource: traffic.Resource) -> bool:
         # The app's own scripts run only after a tool's, so those are waited for.
@@ -257,6 +264,11 @@ def _in_frame(request: Request) -> bool:
         return request.frame.parent_frame is not None
     except Error:  # a popup's first request comes before its frame
         return False
+
+
+async def _hold_back_floods(worker: Worker) -> None:
+    with contextlib.suppress(Error):
+        await worker.evaluate(worker_script())
 
 
 async def _read_body(response: Response, exchange: Exchange) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from agent_test.core.desktop import Aliases
+from agent_test.core.masking import Masker
 from agent_test.core.network import Account, Network
 from agent_test.core.pace import Pace
 from agent_test.core.urls import host_of, origin_of, port_of
@@ -27,6 +28,7 @@ class Wire:
     def __init__(self, network: Network) -> None:
         self.network = network
         self.aliases = Aliases()
+        self.masker = Masker()  # it learns the credentials that are sent and stored
         self.pace = Pace(network.rate)
         self.challenges: dict[str, Challenge] = {}  # by the origin that made it
         self._answered: set[tuple[str, str]] = set()

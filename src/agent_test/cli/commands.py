@@ -9,16 +9,17 @@ from typing import Any, TypeVar
 
 from agent_test.cli.interrupts import run_cancellable
 from agent_test.cli.questions import TerminalQuestions, at_terminal
+from agent_test.core.errors import INTERRUPTED
 from agent_test.core.escaping import counted, printable
 from agent_test.core.findings import SEVERITIES
 from agent_test.flows import allowing
 from agent_test.flows import run as run_flow
 from agent_test.flows.network import build_network
-from agent_test.flows.opening import start_url
+from agent_test.flows.opening import known_url, start_url
 from agent_test.flows.options import EngineOptions, OpenEngine
 from agent_test.flows.roles import role_named
 from agent_test.flows.rounds import Round, run_rounds
-from agent_test.flows.routes import list_routes, list_source_routes
+from agent_test.flows.routes import list_file_routes, list_routes, list_source_routes
 from agent_test.report.coverage import limit_lines
 from agent_test.report.progress import PlainProgress, progress_on
 from agent_test.report.summary import RunSummary
@@ -28,7 +29,7 @@ from agent_test.store.sign_ins import prepare_sign_in
 
 T = TypeVar("T")
 
-DONE, FINDINGS, INCOMPLETE, INTERRUPTED = 0, 1, 3, 130
+DONE, FINDINGS, INCOMPLETE = 0, 1, 3
 _LIMITS_SHOWN = 12
 _REMARKS = {"unlinked": "No link was seen to", "unfilled": "No address is known for"}
 
@@ -65,6 +66,9 @@ def routes(
     config = load_config(Path.cwd()).for_folder(out)
     if options.source and not (url or routes_file):
         found = list_source_routes(options.source, out, config, progress)
+        progress.pause()
+    elif routes_file and not known_url(url, OutputFolder(out), config):
+        found = list_file_routes(routes_file, out, config, progress)
         progress.pause()
     else:
         work = list_routes(url, out, routes_file, options, config, load_engine(), progress)

@@ -17,10 +17,8 @@ from agent_test.cli.replay import ReplayFlags
 from agent_test.cli.run_flags import NextFlags, RunFlags
 from agent_test.cli.scenarios.flags import ScenarioFlags
 from agent_test.cli.suite import commands as suite
-from agent_test.core.errors import AgentTestError, Blocked
+from agent_test.core.errors import INTERRUPTED, AgentTestError, Blocked
 from agent_test.core.escaping import printable
-
-INTERRUPTED = 130
 
 app = typer.Typer(
     help="Clicks everything in a web app, changes nothing, and reports the bugs it can reproduce.",

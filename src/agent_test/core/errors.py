@@ -1,5 +1,7 @@
 """Errors that a user is meant to read. Each message names the cause and the fix."""
 
+INTERRUPTED = 130  # the exit code after Ctrl-C or SIGTERM
+
 
 class AgentTestError(Exception):
     exit_code: int = 2

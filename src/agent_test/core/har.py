@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from agent_test.core.masking import MASK, Masker, names_secret
+from agent_test.core.masking import MASK, Masker
+from agent_test.core.secret_signs import names_secret
 
 Headers = list[tuple[str, str]]
 

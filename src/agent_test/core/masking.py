@@ -3,74 +3,116 @@
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypeVar, get_args, get_origin
+from urllib.parse import unquote
 
 from pydantic import BaseModel
 
-from agent_test.core.spellings import base64_pattern, escaped_pattern
-from agent_test.core.words import split_words
+from agent_test.core.known_secrets import KnownSecrets, Rarity, Secret, rarity_of
+from agent_test.core.secret_signs import (
+    Kept,
+    is_path_token,
+    looks_random,
+    names_secret,
+    secrets_in,
+    secrets_in_header,
+)
+from agent_test.core.steps import Step
+from agent_test.core.traffic import Request
 
 MASK = "***"
 M = TypeVar("M", bound=BaseModel)
 
-# Other files are found by these.
-_REFERENCES = frozenset({"id", "screenshot"})
-# A replay needs these whole, so only a secret that cannot be there by chance is masked.
+# Other files are found by these, or they hold words of our own.
+_REFERENCES = frozenset(
+    {"id", "former_id", "screenshot", "role", "type", "method", "action_result", "tested_at"}
+)
+# A replay needs these whole, so a common word is left in them.
 _STRUCTURE = frozenset(
     {"route", "routes", "path", "parent", "examples", "linked_from", "css", "locator", "rule"}
-    | {"role", "test_id", "type", "state", "source", "method", "action_result", "tested_at"}
+    | {"test_id", "state", "source"}
 )
 
-_PARAMETER = re.compile(r"(?:(?<=[?&#;])|^)([\w.\[\]%-]{1,60})=([^&#\s\"'<>]+)")
-_JSON_FIELD = re.compile(r'"([\w-]{1,60})"\s{0,4}:\s{0,4}"((?:[^"\\]|\\.){1,4096})"')
-_SECRET_NAME = re.compile(
-    r"(token|password|passwd|pwd|secret|signature|credential|jwt|sessionid|samlresponse"
-    r"|(api|access|secret|private|auth|license)key)\d?$|^(pass|otp|totp|sig)$"
+_PARAMETER = re.compile(r"(?:(?<=[?&#;])|^)(?P<name>[\w.\[\]%-]{1,60})=(?P<value>[^&#\s\"'<>]+)")
+_JSON_FIELD = re.compile(
+    r'"(?P<name>[\w-]{1,60})"\s{0,4}:\s{0,4}"(?P<value>(?:[^"\\]|\\.){1,4096})"'
 )
-_PAGING_NAME = re.compile("page|next|continuation|cursor")
-_MAYBE_SECRET_NAMES = frozenset({"key", "code", "auth", "session", "sid"})
+_QUOTE = r"(?:\\{0,3}[\"'`]|&quot;|&#(?:x27|0?39|34);)"
+# A name and its value as logs, dumps and error pages print them, in any language's syntax.
+_LABELLED = re.compile(
+    rf"(?:(?<![\w/.\\-])|(?<=\\n))(?=(?P<name>[A-Za-z](?:[\w.-]|(?<=API) ){{1,60}}+)"
+    rf"(?:{_QUOTE}?\]? {{0,40}}(?:=>|[:=\t]|</t[dh]>\s{{0,40}}<td[^<>]{{0,80}}>)|{_QUOTE},)"
+    rf"[ \t]{{0,40}}\[?b?{_QUOTE}?(?:(?i:bearer|basic|token|jwt|api-?key) )?"
+    r"(?P<value>[^\s\"'`,;&<>()\[\]{}\\]{6,}))"
+)
+_COOKIES = re.compile(rf"(?i)(cookie{_QUOTE}? ?(?:=>|[:=\t]) ?{_QUOTE}?)([^\n\"'<]+)")
 _TOKENS = re.compile(
     r"(?<![\w-])eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*"
+    r"|(?<![\w-])(?:[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abps]-|sk-ant-)[\w-]{16,}"
     r"|(?<=\b[Bb]earer )(?=[\w.~+/|-]{0,20}\d|[\w.~+/|-]{20})[\w.~+/|-]{6,}=*"
     r"|(?<=\bBasic )(?=[A-Za-z+/]{0,20}[\d=]|[A-Za-z]{1,20}[A-Z][a-z]{1,9}[A-Z])[\w+/]{8,}=*"
     r"|(?<=://)[^\s/:@]{0,200}:[^\s/@]{1,200}(?=@)"
 )
-_URL = r"(?:\b(?:https?|wss?)://|(?<![\w<])/)[^\s\"'<>]*"
+_URL = re.compile(r"(?:\b(?:https?|wss?)://|(?<![\w<])/)[^\s\"'<>]*")
+# An app is often served under its name, which may be its password too: /grafana/.
+_HOST_AND_SECTION = re.compile(r"(?:\b(?:https?|wss?)://[^\s/?#]*/?|(?<![\w<*])/)[\w.-]*")
+_LONG_SEGMENT = re.compile(r"(?<=/)[\w~%=-][\w.~%=-]{14,}[\w~=-]")
+_MOST_BODY_CHARACTERS = 20_000
 
 
 class Masker:
+    """Masks the values that it was given or has learned, and others by their names and shapes."""
+
     def __init__(self, secrets: Iterable[str] = ()) -> None:
-        self._secrets: set[str] = set()
-        self._anywhere: re.Pattern[str] | None = None
-        self._as_words: re.Pattern[str] | None = None
+        self._known = KnownSecrets()
         for secret in secrets:
             self.add(secret)
 
     def add(self, secret: str) -> None:
-        if not secret.strip() or secret in self._secrets:
-            return
-        self._secrets.add(secret)
-        ordered = sorted(self._secrets, key=len, reverse=True)
-        forms = [escaped_pattern(each) for each in ordered if not _is_ordinary(each)]
-        self._anywhere = re.compile("|".join([*forms, *map(base64_pattern, ordered)]))
-        if words := "|".join(escaped_pattern(each) for each in ordered if _is_ordinary(each)):
-            self._as_words = re.compile(
-                rf"(?<![\w/-])(?<!\w\.)(?P<secret>{words})(?![\w/-]|\.\w)|{_URL}"
-            )
+        if secret.strip():
+            self._known.add(secret, rarity_of(secret))
+
+    def learn_sent(self, request: Request) -> None:
+        """Takes in the credentials that the browser sends, since the app may repeat them."""
+        for name, value in request.headers.items():
+            self._learn(secrets_in_header(name, value))
+        for text in (request.url, (request.body or "")[:_MOST_BODY_CHARACTERS]):
+            for found in (*_PARAMETER.finditer(text), *_JSON_FIELD.finditer(text)):
+                name, value = found["name"], found["value"]
+                # What a step has typed into a form is shorter, or not random.
+                if len(value) >= 16 and looks_random(value) and names_secret(name, ""):
+                    self._learn(secrets_in(name, value))
+
+    def learn_stored(self, items: Iterable[tuple[str, str]]) -> None:
+        """Takes in the credentials among the names and values that a page keeps."""
+        for name, value in items:
+            self._learn(secrets_in(name, value))
+
+    def _learn(self, secrets: Iterable[Kept]) -> None:
+        for value, is_sure in secrets:
+            self._known.add(value, Rarity.UNIQUE if is_sure else Rarity.COMMON)
 
     def text(self, text: str) -> str:
-        """A password that is an ordinary word is masked where it stands alone, outside URLs."""
-        text = self._distinctive(_TOKENS.sub(MASK, text))
-        text = _JSON_FIELD.sub(_mask_named, _PARAMETER.sub(_mask_named, text))
-        if self._as_words:
-            text = self._as_words.sub(lambda found: MASK if found["secret"] else found[0], text)
-        return text
+        """A password that is a common word is masked where it stands alone, outside URLs."""
+        return self._masked(text, common=True)
+
+    def address(self, text: str) -> str:
+        """As `text`, for what must stay usable: a common word is left as it is."""
+        return self._masked(text, common=False)
 
     def record(self, model: M) -> M:
         """A masked deep copy."""
         return self._model(model, self.text)
 
-    def _distinctive(self, text: str) -> str:
-        return self._anywhere.sub(MASK, text) if self._anywhere else text
+    def _masked(self, text: str, *, common: bool) -> str:
+        for secret in self._known.suspected_in(text := _TOKENS.sub(MASK, text)):
+            text = secret.encoded.sub(MASK, text)
+            if common or secret.rarity is not Rarity.COMMON:
+                text = _without(secret, text)
+        for start, end in self._known.cut_short_in(text):
+            text = text[:start] + MASK + text[end:]
+        text = _JSON_FIELD.sub(_mask_named, _PARAMETER.sub(_mask_named, text))
+        text = _COOKIES.sub(_mask_cookies, _mask_labelled(text))
+        return _LONG_SEGMENT.sub(_mask_segment, text)
 
     def _model(self, model: M, mask: Callable[[str], str]) -> M:
         fields = type(model).model_fields
@@ -84,7 +126,7 @@ class Masker:
     def _field(self, name: object, value: Any, mask: Callable[[str], str]) -> Any:
         if name in _REFERENCES:
             return self._value(value, str)
-        return self._value(value, self._distinctive if name in _STRUCTURE else mask)
+        return self._value(value, self.address if name in _STRUCTURE else mask)
 
     def _value(self, value: Any, mask: Callable[[str], str]) -> Any:
         if isinstance(value, str):
@@ -98,26 +140,55 @@ class Masker:
         return value
 
 
-def _is_ordinary(secret: str) -> bool:
-    """Whether pages and URLs are likely to hold it by chance, as they do "admin" and "1234"."""
-    return len(secret) <= 3 or bool(re.fullmatch(r"[A-Za-z][a-z]{0,12}|\d{1,6}", secret))
+def loads_masked_path(steps: Iterable[Step]) -> bool:
+    """Whether stored steps go to an address that cannot be loaded without the token in its path."""
+    return any(
+        step.action == "navigate" and MASK in step.target.partition("?")[0] for step in steps
+    )
 
 
 def _is_literal(annotation: object) -> bool:
     return get_origin(annotation) is Literal or any(map(_is_literal, get_args(annotation)))
 
 
-def names_secret(name: str, value: str) -> bool:
-    """Whether a parameter, field or header of this name and value holds a secret."""
-    name = "".join(split_words(re.sub("%5[BbDd]", " ", name)))
-    if name in _MAYBE_SECRET_NAMES:
-        mixed = re.search(r"\d", value) and re.search("[a-z]", value)
-        return len(value) >= 20 or bool(mixed and len(value) >= 6)
-    return bool(_SECRET_NAME.search(name)) and not _PAGING_NAME.search(name)
+def _without(secret: Secret, text: str) -> str:
+    if secret.rarity is Rarity.UNIQUE or not secret.plain.search(text):
+        return secret.plain.sub(MASK, text)
+    spared = _HOST_AND_SECTION if secret.rarity is Rarity.WORD else _URL
+    either = re.compile(f"(?P<secret>{secret.plain.pattern})|{spared.pattern}")
+    return either.sub(lambda found: MASK if found["secret"] else found[0], text)
 
 
 def _mask_named(found: re.Match[str]) -> str:
-    if not names_secret(found[1], found[2]):
+    if not names_secret(found["name"], found["value"]):
         return found[0]
-    text = found.string
-    return text[found.start() : found.start(2)] + MASK + text[found.end(2) : found.end()]
+    text, (start, end) = found.string, found.span("value")
+    return text[found.start() : start] + MASK + text[end : found.end()]
+
+
+def _mask_labelled(text: str) -> str:
+    """Prose has such labels too, as in "Invalid token: expired", so a word is no secret here."""
+    parts, done = [], 0
+    for found in _LABELLED.finditer(text):
+        name, value, start = found["name"], found["value"].rstrip(".:"), found.start("value")
+        is_odd = looks_random(value) or re.search(r"\d", value)
+        # After a bare "key" or "code" stand the names of records and errors.
+        if is_odd and start >= done and names_secret(name, "") and not value.startswith(MASK):
+            parts += [text[done:start], MASK]
+            done = start + len(value)
+    return "".join(parts) + text[done:]
+
+
+def _mask_cookies(found: re.Match[str]) -> str:
+    def mask(pair: re.Match[str]) -> str:
+        return f"={MASK}" if looks_random(pair[0]) else pair[0]
+
+    return found[1] + re.sub(r"=[^\s;,]+", mask, found[2])
+
+
+def _mask_segment(found: re.Match[str]) -> str:
+    lead = re.split(r"[\s\"'(=]", found.string[max(0, found.start() - 200) : found.start()])[-1]
+    if lead.endswith("//"):  # it is a host
+        return found[0]
+    before = [unquote(each) for each in re.sub(r".*//[^/]*", "", lead).split("/") if each]
+    return MASK if is_path_token(before, found[0]) else found[0]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from agent_test.core.routes import Route
 
@@ -39,6 +39,11 @@ def route_path(url: str) -> str:
     fragment = parts.fragment.partition("?")[0]
     is_route = fragment.startswith(("/", "!/")) and fragment.strip("!/")
     return (parts.path or "/") + (f"#{fragment}" if is_route else "")
+
+
+def as_sent(address: str) -> str:
+    """A typed address as the browser will give it back, with spaces and accents escaped."""
+    return re.sub(r"[^!-~]+", lambda found: quote(found[0], errors="replace"), address)
 
 
 def query_of(url: str) -> frozenset[tuple[str, str]]:

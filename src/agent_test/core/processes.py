@@ -12,3 +12,11 @@ def kill_tree(pid: int) -> None:
         for process in (*root.children(recursive=True), root):
             with contextlib.suppress(psutil.Error):
                 process.kill()
+
+
+def kill_children() -> None:
+    """All that this process has started, but for keepers, which end their apps more gently."""
+    for child in psutil.Process().children():
+        with contextlib.suppress(psutil.Error):
+            if "agent_test.keeper" not in child.cmdline():
+                kill_tree(child.pid)

@@ -37,9 +37,22 @@ class Route(Record):
         exclude_if=lambda ways: not ways,
         description="Behind a checkpoint: the steps to take in place of loading `examples`.",
     )
+    clicks: list[list[Step]] = Field(
+        default_factory=list,
+        exclude_if=lambda clicks: not clicks,
+        description="If each of its addresses holds a token: the steps that follow a link to it.",
+    )
+    secret_examples: list[str] = Field(
+        default_factory=list, exclude=True, repr=False, description="Those with a token."
+    )
     linked_from: str | None = Field(
         default=None, description="The address of a page that leads here, if one is known."
     )
+
+    @property
+    def addresses(self) -> list[str]:
+        """Its examples. One that holds a token is never stored, and is taken for want of others."""
+        return self.examples or self.secret_examples
 
 
 class Excluded(Record):
@@ -54,7 +67,8 @@ class Discovery(Record):
 
     def unfilled(self) -> list[str]:
         """The patterns for which no address is known."""
-        return [route.path for route in self.routes if "/:" in route.path and not route.examples]
+        bare = (route for route in self.routes if not (route.addresses or route.clicks))
+        return [route.path for route in bare if "/:" in route.path]
 
     def unlinked(self) -> list[str]:
         """The routes that were reached only because the source names them."""

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from agent_test.core.errors import BadInput
 
@@ -46,7 +46,7 @@ def match_route(name: str, routes: Collection[str]) -> str | None:
 
 def _fits(address: Sequence[str], pattern: Sequence[str]) -> bool:
     return len(address) == len(pattern) and all(
-        given == expected or (expected.startswith(":") and given != "")
+        unquote(given) == unquote(expected) or (expected.startswith(":") and given != "")
         for given, expected in zip(address, pattern, strict=True)
     )
 

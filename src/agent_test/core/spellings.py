@@ -15,20 +15,24 @@ def escaped_pattern(secret: str) -> str:
 
 def base64_pattern(secret: str) -> str:
     """Matches the secret at any offset within base64 text, in either alphabet."""
+    either = "|".join(base64_forms(secret))
+    return either.replace("+", "(?:[+-]|%2[Bb])").replace("/", "(?:[/_]|%2[Ff])") or "(?!)"
+
+
+def base64_forms(secret: str) -> list[str]:
     data = secret.encode(errors="replace")
     forms = [base64.b64encode(data).decode().rstrip("=")]
     for offset in range(3):
         encoded = base64.b64encode(bytes(offset) + data).decode()
         # The characters at both ends depend on the neighbouring bytes too.
         forms.append(encoded[(offset * 4 + 2) // 3 : (offset + len(data)) * 4 // 3])
-    either = "|".join(form for form in forms if len(form) >= _SHORTEST_BASE64)
-    return either.replace("+", "(?:[+-]|%2[Bb])").replace("/", "(?:[/_]|%2[Ff])") or "(?!)"
+    return [form for form in forms if len(form) >= _SHORTEST_BASE64]
 
 
 def _character_pattern(character: str) -> str:
-    if character.isascii() and character.isalnum():
-        return character
     code = ord(character)
+    if character.isascii() and character.isalnum():
+        return f"(?:{character}|(?i:%{code:x}))"
     escapes = [
         "".join(f"%(?:25)?{byte:02x}" for byte in character.encode(errors="replace")),
         re.escape(json.dumps(character)[1:-1]),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from urllib.parse import unquote
 
 from agent_test.core.page import Snapshot
@@ -16,6 +17,7 @@ from agent_test.core.patterns import (
     segments_of,
 )
 from agent_test.core.routes import Discovery, Excluded, PageType, Route
+from agent_test.core.steps import Step, navigate
 from agent_test.core.urls import address_of
 from agent_test.discover.exclusions import exclusion
 from agent_test.discover.families import (
@@ -29,6 +31,8 @@ from agent_test.explore.leads import Lead
 from agent_test.explore.site import Site
 
 _MOST_LEADS = 300  # kept for one route, to choose its examples from
+_MOST_EXCLUDED = 5000
+_MOST_CLICKS = 3  # links that are followed to a route whose addresses hold tokens
 _ACTIONS = {
     "create": r"^(create|add|new)\b",
     "edit": r"^(edit|change)\b",
@@ -56,6 +60,7 @@ class Atlas:
     def __init__(self, site: Site, known: Discovery | None = None) -> None:
         self.places: dict[Segments, Place] = {}
         self.limits: list[str] = []
+        self.route_limit = f"the limit of {site.limits.routes} routes was reached (limits.routes)"
         self._site = site
         self._excluded: dict[Segments, Excluded] = {}
         self._judged: set[Segments] = set()
@@ -77,6 +82,8 @@ class Atlas:
         leads = [lead for lead in leads if site.holds(lead.url)]
         leads = [lead for lead in leads if not lead.shunned or exclusion(lead.url)]
         for lead in leads:
+            if lead.in_navigation:
+                self._fold_secret_in(lead.url)
             if lead.in_navigation and not folder.folds_below(folder.key(lead.url)[:-1]):
                 folder.keep(folder.pattern(lead.url))
         pages = [lead for lead in leads if may_be_record(lead) and not exclusion(lead.url)]
@@ -95,19 +102,25 @@ class Atlas:
             self.add(lead)
 
     def add(self, lead: Lead) -> None:
-        folder = self._site.folder
+        folder, limits = self._site.folder, self._site.limits
         key = folder.key(lead.url)
-        if key in self._excluded:
-            return
         place = self.places.get(key)
+        if key in self._excluded or (place and len(place.leads) >= _MOST_LEADS):
+            return
+        if place is None and self.route_limit in self.limits and len(self.places) >= limits.routes:
+            return  # at once, as a list may bring many thousands more
+        if place is None and self._fold_secret_in(lead.url):
+            self.add(lead)
+            return
         if reason := exclusion(lead.url):
-            if place is None and not _only_its_query(lead.url):
+            if len(self._excluded) >= _MOST_EXCLUDED:
+                self._hit(f"only {_MOST_EXCLUDED} excluded addresses are listed")
+            elif place is None and not _only_its_query(lead.url):
                 self._excluded[key] = Excluded(path=folder.pattern(lead.url), reason=reason)
             return
         if place is None:
-            limits = self._site.limits
             if len(self.places) >= limits.routes:
-                self._hit(f"the limit of {limits.routes} routes was reached (limits.routes)")
+                self._hit(self.route_limit)
                 return
             if not lead.in_navigation and len(key) > self._base_length + 1 and key[-1] != PARAMETER:
                 self._children[key[:-1]] += 1
@@ -120,11 +133,11 @@ class Atlas:
                     key = folder.key(lead.url)
             place = self.places.setdefault(key, Place(folder.pattern(lead.url)))
         address = _without_anchor(address_of(lead.url))
-        if self._site.masker.text(address) != address:  # it holds a token
+        if self._holds_secret(address) and not self._holds_secret(route_path(address)):
             address = route_path(lead.url)
         # A page's own links to its filters and sorts are the walk's to try.
         own = lead.source is not None and route_path(lead.source) == route_path(lead.url)
-        if not (own and place.leads) and len(place.leads) < _MOST_LEADS:
+        if not (own and place.leads):
             if lead.source and address in place.leads and place.leads[address].guessed:
                 del place.leads[address]
             if address not in place.leads:
@@ -190,6 +203,30 @@ class Atlas:
         if limit not in self.limits:
             self.limits.append(limit)
 
+    def _holds_secret(self, address: str) -> bool:
+        return self._site.masker.address(address) != address
+
+    def _fold_secret_in(self, url: str) -> bool:
+        """Makes a parameter of a token in the path, or it would name the route and its files."""
+        key = self._site.folder.key(url)
+        path = "/" + "/".join(key)
+        masked = segments_of(self._site.masker.address(path))
+        at = next((at for at, each in enumerate(masked) if each != key[at]), None)
+        if at is None or self._site.folder.folds_below(key[:at]):
+            return False
+        self._fold(key[:at])
+        return True
+
+    def _clicks_to(self, place: Place) -> list[list[Step]]:
+        """A link gives the token anew each time, so these steps can be stored and replayed."""
+        ways = (
+            [navigate(address_of(lead.source)), Step(action="click", locator=control.locator())]
+            for lead in place.leads.values()
+            if lead.source and (control := lead.control) and not control.floating
+        )
+        record = self._site.masker.record
+        return list(islice((way for way in ways if list(map(record, way)) == way), _MOST_CLICKS))
+
     def _fold(self, prefix: Segments) -> None:
         folder = self._site.folder
         folder.fold_below(prefix)
@@ -211,14 +248,18 @@ class Atlas:
         parents = (self.places.get(key[:length]) for length in range(len(key) - 1, 0, -1))
         source = next((lead.source for lead in place.leads.values() if lead.source), None)
         grouped = section and (sections[section] > 1 or section in self._categories)
+        addresses = self.examples(place)
+        secret = [each for each in addresses if self._holds_secret(each)]
         return Route(
             path=place.pattern,
             category=section if grouped else "General",
             page_type=page_type_of(key[self._base_length :]) or place.page_type or "tool",
             parent=next((parent.pattern for parent in parents if parent), None),
             known_actions=place.actions,
-            examples=self.examples(place),
-            linked_from=route_path(source) if source else None,
+            examples=[each for each in addresses if each not in secret],
+            secret_examples=secret,
+            clicks=self._clicks_to(place) if secret == addresses else [],
+            linked_from=self._site.masker.address(route_path(source)) if source else None,
             guessed=place.is_guessed,
         )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 
+from agent_test.core.masking import loads_masked_path
 from agent_test.core.recordings import Checkpoint, from_root
 from agent_test.core.routes import Discovery
 from agent_test.core.steps import Step, navigate
@@ -35,7 +36,7 @@ def put_behind(
         if route.path not in known:
             key = site.folder.key(route.path)
             own = [way for url, way in ways.items() if site.folder.key(url) == key]
-            route.ways = [
-                [site.masker.record(from_root(step, site.origin)) for step in way]
-                for way in own[:_MOST_WAYS]
-            ]
+            masked = (
+                [site.masker.record(from_root(step, site.origin)) for step in way] for way in own
+            )
+            route.ways = [way for way in masked if not loads_masked_path(way)][:_MOST_WAYS]

@@ -2,19 +2,35 @@
 
 import html
 import re
+import time
 
 from agent_test.browser.tab import Tab
+from agent_test.core.patterns import as_sent
 from agent_test.core.urls import address_of
 from agent_test.explore.site import Site
 
 _MOST_FILES = 50
 _MOST_ADDRESSES = 50_000  # the most that the sitemap protocol allows in one file
+_MOST_MEGABYTES = 20  # of one file
+_MOST_SECONDS = 30  # for all files
+_LOCATION = re.compile(r"<loc>(?:\s*<!\[CDATA\[)?\s*([^<\s][^<]*?)(?:<|\]\]>)")
 
 
 async def sitemap_urls(tab: Tab, site: Site, limits_hit: list[str]) -> list[str]:
     """`tab` shows a page of the app. A sitemap often names the production host; ours is meant."""
-    robots = await tab.fetch_text(f"{site.origin}/robots.txt")
-    named = re.findall(r"(?im)^sitemap:\s*(\S+)", robots)
+    deadline = time.monotonic() + _MOST_SECONDS
+
+    async def read(file: str) -> str:
+        seconds = min(site.limits.hang_seconds, max(deadline - time.monotonic(), 1))
+        text, is_cut = await tab.fetch_text(site.origin + file, _MOST_MEGABYTES * 2**20, seconds)
+        if is_cut:
+            limits_hit.append(
+                f"{site.masker.text(file)} was cut short: at most {_MOST_MEGABYTES} MB of it are "
+                f"read, in {site.limits.hang_seconds:g} s (limits.hang_seconds)"
+            )
+        return text
+
+    named = re.findall(r"(?im)^sitemap:\s*(\S+)", await read("/robots.txt"))
     files = list(
         dict.fromkeys([*map(address_of, named), "/sitemap.xml", f"{site.base}sitemap.xml"])
     )
@@ -23,13 +39,18 @@ async def sitemap_urls(tab: Tab, site: Site, limits_hit: list[str]) -> list[str]
         if count == _MOST_FILES:
             limits_hit.append(f"only {_MOST_FILES} sitemap files were read")
             break
-        text = await tab.fetch_text(site.origin + file)
-        found = re.findall(r"<loc>\s*(?:<!\[CDATA\[)?([^<\s\]]+)", text)
-        addresses = [address_of(html.unescape(each)) for each in found]
+        if time.monotonic() > deadline:
+            limits_hit.append(f"the sitemaps were read for only {_MOST_SECONDS} s")
+            break
+        text = await read(file)
+        found = _LOCATION.findall(text)[: _MOST_ADDRESSES + 1]
+        addresses = [as_sent(address_of(html.unescape(each.strip()))) for each in found]
         if "<sitemapindex" in text:
-            files += [each for each in addresses if each not in files]
+            known = set(files)
+            files += [each for each in dict.fromkeys(addresses) if each not in known]
         else:
             urls += [site.origin + each for each in addresses]
-    if len(urls) > _MOST_ADDRESSES:
-        limits_hit.append(f"only {_MOST_ADDRESSES} addresses of the sitemaps were read")
+        if len(urls) > _MOST_ADDRESSES:
+            limits_hit.append(f"only {_MOST_ADDRESSES} addresses of the sitemaps were read")
+            break
     return urls[:_MOST_ADDRESSES]

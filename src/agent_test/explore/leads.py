@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agent_test.core import words
 from agent_test.core.page import Control, Row, Snapshot
@@ -20,6 +20,7 @@ class Lead:
     in_navigation: bool = False
     shunned: bool = False  # its label warns against loading it
     guessed: bool = False  # made from the app's source, so the app may not serve it
+    control: Control | None = field(default=None, compare=False)  # on `source`, which leads there
 
 
 def leads_on(page: Snapshot) -> Iterator[Lead]:
@@ -42,7 +43,8 @@ def shunned_on(page: Snapshot) -> Iterator[Lead]:
 
 
 def lead_from(control: Control, url: str, page: Snapshot) -> Lead:
-    return Lead(url, page.url, control.row, control.shape, control.shared is not None)
+    in_navigation = control.shared is not None
+    return Lead(url, page.url, control.row, control.shape, in_navigation, control=control)
 
 
 def is_harmless(control: Control) -> bool:

@@ -46,14 +46,15 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     result = RouteResult(route=route.path, tested_at=_now(), status="pass")
     walk.agenda.seconds = seconds
     is_pattern = any(map(is_parameter, segments_of(route.path)))
-    examples = route.examples or ([] if is_pattern else [route.path])
+    examples = route.addresses or ([] if is_pattern else [route.path])
     if route.ways:
         examples = []
-    elif not examples:
+    elif not (examples or route.clicks):
         result.status = "untested"
         result.note = "no link to a real record was found; name one with --route or `parameters:`"
 
     loads = await _enter_by_ways(route, walk, walker, result, began + seconds)
+    examples = [] if loads else examples
     for index, address in enumerate(examples[: site.limits.examples_per_route]):
         spent = time.monotonic() - began - (site.pace.held - held)
         if index >= _SURE_EXAMPLES and spent > seconds * _EXAMPLES_SHARE:
@@ -104,8 +105,9 @@ async def _enter_by_ways(
 ) -> list[Observation]:
     site = walk.site
     loads: list[Observation] = []
-    walk.by_way = bool(route.ways)
-    for steps in route.ways:
+    ways = route.ways or ([] if route.examples else route.clicks)
+    walk.by_way = bool(ways)
+    for steps in ways:
         way = tuple(at_origin(step, site.origin) for step in steps)
         came = await walker.arrive(way, "04-detail-page" if loads else "01-table-page")
         if isinstance(came, str):
@@ -122,7 +124,9 @@ async def _enter_by_ways(
                 await walker.clerk.audit(seen, way)
             walker.clerk.enter(way, seen)
             walk.deadline = deadline
-    if route.ways and not loads:
+    if ways and not loads and not route.ways and route.addresses:  # those are loaded instead
+        walk.by_way, walk.limits = False, []
+    elif ways and not loads:
         result.status, result.note = "untested", walk.limits.pop()
     return loads
 

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 from agent_test.core.errors import BadInput
 from agent_test.core.events import Listener, Notice
+from agent_test.core.masking import MASK
 from agent_test.core.routes import Discovery, Route
 from agent_test.core.scope import match_route
 from agent_test.core.urls import address_of, origin_of, parse_start_url
@@ -40,7 +41,13 @@ def start_url(given: str | None, folder: OutputFolder, config: Config) -> str:
             "http://localhost:3000."
         )
     full = parse_start_url(url)
+    refuse_masked(full)
     return full if "://" in url else with_working_scheme(full)
+
+
+def refuse_masked(url: str) -> None:
+    if MASK in url:
+        raise BadInput(f"The token in {url} was not stored. Give the whole URL again.")
 
 
 def refuse_other_app(url: str, folder: OutputFolder) -> None:
@@ -61,6 +68,7 @@ def is_same_app(url: str, known: str, routes: list[str]) -> bool:
     """Two apps may share an origin, each under a base path of its own."""
     if not known or origin_of(url) != origin_of(parse_start_url(known)):
         return False
+    url = without_secrets(url)  # as `known` is
     path, known_path = (urlsplit(u).path.rstrip("/") + "/" for u in (url, parse_start_url(known)))
     nested = path.startswith(known_path) or known_path.startswith(path)
     return nested or match_route(url, routes) is not None

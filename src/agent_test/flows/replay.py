@@ -10,7 +10,8 @@ from agent_test.core.errors import BadInput
 from agent_test.core.escaping import printable
 from agent_test.core.events import Listener, Notice
 from agent_test.core.findings import Finding
-from agent_test.core.patterns import Folder
+from agent_test.core.masking import MASK, loads_masked_path
+from agent_test.core.patterns import Folder, route_path
 from agent_test.core.settings import Settings
 from agent_test.core.urls import address_of, origin_of, parse_start_url
 from agent_test.flows import opening, permitted_hosts
@@ -71,14 +72,16 @@ async def _judge(
     finding: Finding, base_url: str, settings: Settings, folder: OutputFolder, emit: Listener
 ) -> "Verdict":
     from agent_test.explore.retake import photograph
-    from agent_test.explore.verdict import judge
+    from agent_test.explore.verdict import Verdict, judge
     from agent_test.flows.engine import open_engine
     from agent_test.flows.writing import replay_write
 
     async with open_engine(settings, emit) as engine, engine.tab() as tab:
         site = engine.site
         site.folder = Folder(read_details(folder).routes)
-        finding = _moved_to(site.origin, finding, base_url)
+        finding = _moved_to(site.origin, _with_token(finding, base_url, settings.url), base_url)
+        if loads_masked_path(finding.steps):
+            return Verdict("unknown", "its address holds a token, which was not stored.")
         for number, step in enumerate(finding.steps, 1):
             emit(Notice(f"{number}. {step.describe()}"))
         if finding.writes:
@@ -103,6 +106,7 @@ def _settings(
     config, url = request.config, parse_start_url(request.url or base_url)
     if address_of(url) == "/":
         url = origin_of(url) + address_of(base_url)
+    opening.refuse_masked(url)
     check = permitted_hosts.for_reading(config, request.allow_host)
     check(url)
     state = opening.earlier_state(folder)
@@ -112,6 +116,20 @@ def _settings(
     settings = build_settings(url, request.options, config, remembered, emit)
     for_writes = permitted_hosts.for_writing(config, request.allow_host)
     return replace(settings, check_host=check, check_write_host=for_writes)
+
+
+def _with_token(finding: Finding, stored_url: str, given_url: str) -> Finding:
+    """A token in the start URL's path is not stored, and so is taken from the URL given now."""
+    masked, whole = (route_path(each) for each in (stored_url, given_url))
+    if MASK not in masked:
+        return finding
+    steps = [
+        step.model_copy(update={"target": step.target.replace(masked, whole, 1)})
+        if step.action == "navigate"
+        else step
+        for step in finding.steps
+    ]
+    return finding.model_copy(update={"steps": steps})
 
 
 def _moved_to(origin: str, finding: Finding, base_url: str) -> Finding:

@@ -13,14 +13,12 @@ from functools import partial
 from agent_test.browser.tab import Tab
 from agent_test.core.events import Notice
 from agent_test.core.observation import Observation
-from agent_test.core.patterns import Folder, fits, fold_ids, route_path, segments_of
-from agent_test.core.routes import Discovery, Route
+from agent_test.core.routes import Discovery
 from agent_test.core.settings import Settings
 from agent_test.core.steps import navigate
 from agent_test.discover.atlas import Atlas
 from agent_test.discover.crawl import crawl, peek
-from agent_test.discover.filling import from_config
-from agent_test.discover.listed import listed_addresses, needs_examples
+from agent_test.discover.listed import listed_addresses, listed_routes, patterns_among
 from agent_test.discover.sitemap import sitemap_urls
 from agent_test.discover.source.merging import Merger
 from agent_test.discover.source.reading import read_source, summary_of
@@ -89,23 +87,7 @@ class RouteSearch:
         return merger
 
     async def from_list(self, listed: Sequence[str]) -> Discovery:
-        site = self._site
-        addresses = listed_addresses(listed, site)
-        patterns = [route_path(each) for each in addresses if needs_examples(each)]
-        given = {each: from_config(each, self._settings.parameters) for each in patterns}
-        crawled = [] if all(given.values()) else (await self.by_crawl(scout=True)).routes
-        # With `/:slug` in the list, `/about` is still a page of its own.
-        tops = [path for path in map(route_path, addresses) if len(segments_of(path)) == 1]
-        site.folder = Folder(Route(path=each) for each in (*patterns, *map(fold_ids, tops)))
-        atlas = Atlas(site)
-        for address in (*addresses, *(each for filled in given.values() for each in filled)):
-            if not needs_examples(address):
-                atlas.add(Lead(site.origin + address))
-        for example in (each for route in crawled for each in route.examples):
-            if any(fits(pattern, route_path(example)) for pattern in patterns):
-                atlas.add(Lead(site.origin + example))
-        found = atlas.discovery()
-        filled = {route.path for route in found.routes}
-        filled |= {each.path for each in found.excluded}
-        found.routes += [Route(path=each) for each in patterns if each not in filled]
-        return found
+        addresses = listed_addresses(listed, self._site)
+        patterns = patterns_among(addresses, self._settings.parameters)
+        crawled = [] if all(patterns.values()) else (await self.by_crawl(scout=True)).routes
+        return listed_routes(addresses, patterns, self._site, crawled)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from agent_test.core.errors import BadInput
 from agent_test.core.events import Listener, Notice
+from agent_test.core.masking import Masker
+from agent_test.core.patterns import Folder
 from agent_test.core.routes import Discovery, Excluded
 from agent_test.flows import opening
 from agent_test.flows.options import EngineOptions, OpenEngine, build_settings
@@ -12,6 +14,8 @@ from agent_test.store.folder import OutputFolder
 from agent_test.store.ledger import statuses_of
 from agent_test.store.route_book import RouteDetails, read_details
 from agent_test.store.route_list import read_route_list
+
+_ANY_ORIGIN = "http://app.invalid"
 
 
 def list_source_routes(source: Path, out: Path, config: Config, emit: Listener) -> Discovery:
@@ -30,14 +34,38 @@ def list_source_routes(source: Path, out: Path, config: Config, emit: Listener) 
     found = listing_of(reading)
     for route in found.routes:
         route.examples = from_config(route.path, config.parameters) if "/:" in route.path else []
-    folder = OutputFolder(out)
+    # What is excluded in the map stays so, and a crawl may yet find a page behind an endpoint.
+    others = {route.path for route in reading.routes if route.kind != "page"}
+    lasting = [e for e in found.excluded if e.path not in others and "*" not in e.path]
+    return _mapped(found, lasting, "source", OutputFolder(out), emit)
+
+
+def list_file_routes(routes_file: Path, out: Path, config: Config, emit: Listener) -> Discovery:
+    """As `list_source_routes`, for a list."""
+    from agent_test.discover.listed import listed_addresses, listed_routes, patterns_among
+    from agent_test.explore.site import Site
+
+    async def no_browser(*_: object) -> None:
+        raise AssertionError("nothing is loaded")
+
+    listed = read_route_list(routes_file, config.limits.routes)
+    site = Site(_ANY_ORIGIN, "/", Folder(), config.limits, Masker(), emit, no_browser, no_browser)
+    addresses = listed_addresses(listed.entries, site)
+    found = listed_routes(addresses, patterns_among(addresses, config.parameters), site)
+    found.limits += listed.limits
+    for limit in found.limits:
+        emit(Notice(f"Limit hit: {limit}"))
+    return _mapped(found, list(found.excluded), "a list", OutputFolder(out), emit)
+
+
+def _mapped(
+    found: Discovery, lasting: list[Excluded], origin: str, folder: OutputFolder, emit: Listener
+) -> Discovery:
+    """Writes the route map with the `lasting` exclusions, and applies the user's edits to it."""
     if folder.state.exists():
         return found
     with folder.locked():
-        book = opening.open_book("source", folder, RouteDetails(), emit)
-        # What is excluded in the map stays so, and a crawl may yet find a page behind an endpoint.
-        others = {route.path for route in reading.routes if route.kind != "page"}
-        lasting = [e for e in found.excluded if e.path not in others and "*" not in e.path]
+        book = opening.open_book(origin, folder, RouteDetails(), emit)
         book.adopt(Discovery(routes=found.routes, excluded=lasting))
         book.save_map(dict.fromkeys(book.routes, "pending"))
     emit(Notice(f"Route map: {book.path}"))
@@ -60,9 +88,7 @@ async def list_routes(
     """Writes the route map, and returns the routes as the user's edits to it leave them."""
     folder = OutputFolder(out)
     url = opening.start_url(given_url, folder, config)
-    listed = read_route_list(routes_file) if routes_file else []
-    if routes_file and not listed:
-        raise BadInput(f"--routes-file: {routes_file} names no route.")
+    listed, cuts = read_route_list(routes_file, config.limits.routes) if routes_file else ([], [])
     opening.refuse_other_app(url, folder)
     state = opening.earlier_state(folder)
     state = state if state and state.routes else None
@@ -73,6 +99,7 @@ async def list_routes(
         book.recall(state.routes if state else ())
         async with open_engine(settings, emit) as engine:
             found = await engine.discover(listed, scout=not listed)
+        found.limits += cuts
         paths = book.adopt(found)
         book.details.crawled = book.details.crawled or not listed
         book.save_details()

@@ -9,6 +9,7 @@ from agent_test.agents.cost import Estimate
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
+from agent_test.core.masking import Masker
 from agent_test.core.patterns import route_path
 from agent_test.core.routes import Discovery, Route
 from agent_test.core.scope import Scope, match_category, match_route, suggestion
@@ -98,9 +99,17 @@ async def find_examples(engine: Engine, ledger: FileLedger) -> None:
     is_all = ledger.state.scope and ledger.state.scope.is_all
     bare = Discovery(routes=[r for r in ledger.pending() if not (r.source and is_all)]).unfilled()
     if bare:
-        found = await engine.discover(bare, scout=False)
+        found = await engine.discover([*bare, *_listed_with_tokens(ledger)], scout=False)
         found.routes = [route for route in found.routes if route.path in bare]
         ledger.join(found)
+
+
+def _listed_with_tokens(ledger: FileLedger) -> list[str]:
+    """Those were not stored, so a resumed run takes them from the list again."""
+    file = ledger.state.scope and ledger.state.scope.routes_file
+    entries = read_route_list(Path(file)).entries if file and Path(file).is_file() else []
+    mask = Masker().address
+    return [each for each in entries if mask(each) != each]
 
 
 def routes_to_retest(names: Sequence[str], state: RunState) -> list[RouteState]:
@@ -143,8 +152,10 @@ async def _paths_in(scope: Scope, engine: Engine, ledger: FileLedger) -> list[st
     book = ledger.book
     paths: list[str] = []
     if scope.routes_file:
-        listed = read_route_list(Path(scope.routes_file))
-        paths = book.adopt(await engine.discover(listed, scout=False)) if listed else []
+        listed = read_route_list(Path(scope.routes_file), engine.site.limits.routes)
+        found = await engine.discover(listed.entries, scout=False)
+        found.limits += listed.limits
+        paths = book.adopt(found)
         if not paths:
             raise BadInput(f"--routes-file: {scope.routes_file} names no route that can be tested.")
     elif scope.names_nothing or scope.categories:

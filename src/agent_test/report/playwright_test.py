@@ -7,6 +7,7 @@ from string import Template
 from agent_test.core.desktop import ALIAS
 from agent_test.core.escaping import printable
 from agent_test.core.findings import Finding
+from agent_test.core.masking import loads_masked_path
 from agent_test.core.proof import NAMES_AN_ACT, VARYING, Proof, Signal
 from agent_test.core.steps import Locator, Step
 from agent_test.core.urls import address_of, origin_of
@@ -19,8 +20,10 @@ _SCROLLS = {"up": ("down", -1), "down": ("down", 1), "left": ("right", -1), "rig
 
 
 def path_of_test(finding: Finding) -> str | None:
-    """From the output folder. There is none without steps, or for an Electron app's files."""
-    if not finding.steps or finding.steps[0].action != "navigate":
+    """From the output folder. There is none without steps, for an Electron app's files, or for a
+    page whose path is a secret."""
+    steps = finding.steps
+    if not steps or steps[0].action != "navigate" or loads_masked_path(steps):
         return None
     if origin_of(finding.steps[0].target) == ALIAS:
         return None

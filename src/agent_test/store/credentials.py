@@ -61,15 +61,36 @@ def _read_env_file(path: Path, names: Collection[str]) -> dict[str, str]:
     for entry in parse_stream(io.StringIO(read_text(path, max_bytes=MEGABYTE))):
         source = entry.original.string
         line = entry.original.line + source[: len(source) - len(source.lstrip())].count("\n")
-        if entry.key and entry.key in names and entry.value:
-            if re.fullmatch("[“„‘].*[”“’]", entry.value) and not re.search("=\\s*['\"]", source):
-                raise BadInput(
-                    f"{path}, line {line}: {entry.key} is in curly quotes. Use straight ones."
-                )
-            values[entry.key] = entry.value
+        if entry.key and entry.key in names and entry.value is not None:
+            if value := _as_typed(source.partition("=")[2], f"{path}, line {line}: {entry.key}"):
+                values[entry.key] = value
         elif entry.error and (name := next((name for name in names if name in source), None)):
-            raise BadInput(f"{path}, line {line}: cannot read {name}. Write it as {name}='value'.")
+            raise BadInput(
+                f"{path}, line {line}: cannot read {name}. Write it as {name}='value', or with no "
+                "quotes if it holds one or ends in a backslash."
+            )
     return values
+
+
+def _as_typed(source: str, subject: str) -> str:
+    """The parser's own value would have a tab for the `\\t` of a password, and end at ` #`."""
+    if quoted := re.match(r"""\s*(["'])((?:\\.|(?!\1)[^\\])*)\1""", source, re.DOTALL):
+        quote, value = quoted.groups()
+        if quote == '"' and "\\\\" in value:
+            raise BadInput(
+                f"{subject} has two backslashes in double quotes, which may stand for one or two. "
+                "Use single quotes, in which each stands for itself."
+            )
+        return value.replace(f"\\{quote}", quote)
+    value, *remark = re.split(r"\s#(?:\s|$)", source.rstrip(), maxsplit=1)
+    if value.strip() and remark and remark[0] and not re.search(r"[^\W\d]", remark[0]):
+        raise BadInput(
+            f"{subject} has a # that may belong to it or start a comment. Put the value in single "
+            "quotes."
+        )
+    if re.fullmatch("[“„‘].*[”“’]", value.strip()):
+        raise BadInput(f"{subject} is in curly quotes. Use straight ones.")
+    return value.strip()
 
 
 def _totp_secret(text: str) -> str:

@@ -209,4 +209,6 @@ def _combined(known: Route, met: Route) -> Route:
     examples = list(dict.fromkeys([*own, *met.examples]))
     linked_from = known.linked_from or met.linked_from
     changes = {"examples": examples, "linked_from": linked_from, "ways": met.ways or known.ways}
-    return known.model_copy(update=changes | {"source": met.source or known.source})
+    for name in ("source", "clicks", "secret_examples"):
+        changes[name] = getattr(met, name) or getattr(known, name)
+    return known.model_copy(update=changes)

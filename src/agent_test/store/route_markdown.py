@@ -39,6 +39,11 @@ def page_routes(text: str) -> Iterator[str]:
         yield from (route for route in found if not _FILE.search(route.partition("?")[0]))
 
 
+def has_plain_spaces(route: str) -> bool:
+    """Whether its spaces stand between words, as in `/orders/Blue mug`, and set off no remark."""
+    return re.search(r"[^\w%] | [^\w&]|/:\w+ ", route.replace(" & ", " ")) is None
+
+
 def _is_row(line: str) -> bool:
     return line.startswith("|") or " | " in line or bool(re.fullmatch(r"[-:| ]*\|[-:| ]*", line))
 
@@ -96,6 +101,16 @@ def _in_line(line: str) -> list[str]:
     methods = _METHOD.findall(line[: len(line) - len(rest) + found.start()])
     if methods and "GET" not in methods:
         return []
-    others = re.match(r"`((?:,\s*`[^`]+`)+)", rest[found.end() :])
-    routes = [found[0], *re.findall(f"`({_ADDRESS})`", others[1] if others else "")]
+    is_code = line[: len(line) - len(rest) + found.start()].count("`") % 2 == 1
+    first = _with_its_words(found[0], rest[found.end() :], is_code=is_code)
+    others = re.match(r"`((?:,\s*`[^`]+`)+)", rest[found.start() + len(first) :])
+    routes = [first, *re.findall(r"`((?:https?://|#?/)[^`]*)`", others[1] if others else "")]
     return [re.sub(r"\\(.)", r"\1", re.sub(r"(\*\*)?[,:;]?$", "", route)) for route in routes]
+
+
+def _with_its_words(start: str, rest: str, *, is_code: bool) -> str:
+    """A route goes on after a space, up to the end of its backticks, its cell or its column."""
+    whole = start + re.split(r"`|\*\*|\t|\s\s|\s(?:#|//)|\s[-–—→]+\s", rest)[0].rstrip()
+    if is_code and not re.search(r" (/|->|→)", code := start + rest.partition("`")[0]):
+        return code.rstrip()
+    return whole if rest.startswith(" ") and has_plain_spaces(whole) else start

@@ -6,6 +6,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, get_args
 
 from agent_test.core.errors import BadInput
+from agent_test.core.masking import MASK, Masker
+from agent_test.core.patterns import PARAMETER
 from agent_test.core.scope import Scope
 from agent_test.core.shards import Share, parse_shard
 from agent_test.core.slugs import is_usable, slug_for
@@ -102,7 +104,7 @@ def meta_of(state: RunState) -> dict[str, Any]:
         "pending": len(state.in_group("pending")),
         "failed": len(state.in_group("failed")),
         **{status: reviews.count(status) for status in _REVIEW_STATUS.values()},
-        "scope": asdict(state.scope) if state.scope else None,
+        "scope": _stored_scope(state.scope) if state.scope else None,
         "options": state.options,
         **state.unknown_meta,
     }
@@ -230,3 +232,9 @@ def _settle_slugs(routes: list[RouteState]) -> None:
 
 def _without(mapping: dict[str, Any], *keys: str) -> dict[str, Any]:
     return {key: value for key, value in mapping.items() if key not in keys}
+
+
+def _stored_scope(scope: Scope) -> dict[str, Any]:
+    """A token in a route that the user named becomes a parameter."""
+    routes = tuple(Masker().address(each).replace(MASK, PARAMETER) for each in scope.routes)
+    return asdict(scope) | {"routes": routes}

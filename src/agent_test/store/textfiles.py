@@ -17,6 +17,14 @@ _MARKS = (
 
 def read_text(path: Path, *, max_bytes: int = 64 * MEGABYTE) -> str:
     """The file's text, with `\\n` line ends and no byte order mark."""
+    text, is_cut = read_start(path, max_bytes)
+    if is_cut:
+        raise BadInput(f"{path} is larger than {max_bytes // 1024:,} KB. Is it the right file?")
+    return text
+
+
+def read_start(path: Path, max_bytes: int) -> tuple[str, bool]:
+    """As `read_text`, but a larger file is cut short. Also tells whether it was."""
     try:
         if path.is_dir():
             raise BadInput(f"{path} is a folder, not a file.")
@@ -26,21 +34,20 @@ def read_text(path: Path, *, max_bytes: int = 64 * MEGABYTE) -> str:
         raise BadInput(f"{path} does not exist.") from None
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
-    if len(data) > max_bytes:
-        raise BadInput(f"{path} is larger than {max_bytes // 1024:,} KB. Is it the right file?")
-    text = _decode(data)
+    is_cut = len(data) > max_bytes
+    text = _decode(data, is_cut=is_cut)
     if text is None or "\0" in text:
         raise BadInput(f"{path} is not a text file. Save it as UTF-8 text.")
     # Joined files have a mark in the middle, and DOS tools end a file with Ctrl-Z.
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a")
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a"), is_cut
 
 
-def _decode(data: bytes) -> str | None:
+def _decode(data: bytes, *, is_cut: bool) -> str | None:
     for encoding in _likely_encodings(data):
         try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
+            return codecs.getincrementaldecoder(encoding)().decode(data, final=not is_cut)
+        except UnicodeError:
             continue
     return None
 
