@@ -1,7 +1,7 @@
 // Keeps a flood of console lines or uncaught errors in the page. Each one that leaves it is copied
 // through the driver, which 100,000 of them would keep busy for minutes. Workers run this too.
 
-const MOST_LINES = 200; // of one kind, in one step or one spell
+const MOST_LOGGED = 200; // of one kind, in one step or one spell
 const SPELL_MS = 3000;
 
 const logged = new Map();
@@ -14,7 +14,7 @@ function isFlooding(kind) {
     spellBegan = logClock();
   }
   logged.set(kind, (logged.get(kind) ?? 0) + 1);
-  return logged.get(kind) > MOST_LINES;
+  return logged.get(kind) > MOST_LOGGED;
 }
 
 const dropLine = () => {};

@@ -87,6 +87,7 @@ for (const name of ["json", "text", "blob", "arrayBuffer"]) {
 
 function beginAction() {
   putOverlayAway();
+  logged.clear();
   timers = new Map();
   firings = new Map();
   changes = new WeakMap();
