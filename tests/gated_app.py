@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 import pyotp
 
 from agent_test.core.settings import Credentials
+from agent_test.core.sign_in_fields import SignInField
 from tests.site_kit import Answer, Call, Reply, Routes, Site, as_json, page, redirect
 
 USER, PASSWORD = "ann@example.com", 'marker-p@ss "7"&é'
@@ -76,6 +77,45 @@ class ServerApp:
     def _check_code(self, call: Call) -> Answer:
         good = pyotp.TOTP(TOTP_SECRET).verify("".join(call.data.values()), valid_window=2)
         return self.admit() if good else redirect("/verify")
+
+
+CLUB_FIELDS = (
+    SignInField("club", "marker-club-7", "CLUB"),
+    SignInField("Port", "Bergen"),
+    SignInField("I am on duty", "true", "DUTY"),
+)
+
+
+def club(app: ServerApp) -> ServerApp:
+    """Its form also wants a text, a choice and a tick, and is readonly until it has the focus."""
+    fields = (
+        f"{USER_FIELD}<label>Club * <input name=org required></label>{PASSWORD_FIELD}"
+    ).replace("<input", "<input readonly onfocus='this.readOnly = false'")
+    fields += (
+        "<label>Port <select name=port required><option><option value=1>Oslo"
+        "<option value=2>Bergen</select></label>"
+        "<label><input type=checkbox name=duty required>I am on duty</label>"
+        "<label><input type=checkbox name=stay>Remember me</label>"
+    )
+
+    def check(call: Call) -> Answer:
+        rest = {key: value for key, value in call.data.items() if key not in ("user", "pw")}
+        is_right = rest == {"org": "marker-club-7", "port": "2", "duty": "on"}
+        return app.check_password(call) if is_right else redirect("/login")
+
+    app.site.routes |= {"GET /login": page(form(fields)), "POST /login": check}
+    return app
+
+
+def with_a_popup(app: ServerApp) -> ServerApp:
+    """The form is in a window of its own, and only its opener can finish the sign-in."""
+    opens = "<button onclick=\"open('/id', 'id', 'width=500,height=500')\">Sign in</button>"
+    listens = "onmessage = ({data}) => { document.cookie = `sid=${data}`; location = '/' }"
+    app.site.routes["/id"] = app.site.routes["GET /login"]
+    app.site.routes["GET /login"] = page(opens, listens)
+    tells = "opener.postMessage('{}'); close()"
+    app.admit = lambda: Reply(page("", tells.format(app.new_session())))
+    return app
 
 
 _KEEPERS = {

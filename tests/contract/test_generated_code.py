@@ -14,7 +14,8 @@ from agent_test.core.steps import Locator, Step, expect, navigate
 from agent_test.core.suites import PlannedScenario, Recording, SuitePlan, Trace
 from agent_test.report.playwright_test import function_of, path_of_test, render_test
 from agent_test.suite.generating import write_suite
-from agent_test.suite.project import LANGUAGES, SignIn, SuiteProject, root_of
+from agent_test.suite.project import LANGUAGES, SuiteProject, root_of
+from tests.suite.harbour import BY_FORM
 
 APP = "http://localhost:3000"
 SEARCH = Locator(role="textbox", name="Search")
@@ -132,7 +133,7 @@ def plan():
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_suite(language, tmp_path, snapshot):
-    project = SuiteProject("harbour", tmp_path, APP, SignIn("form", "/login"))
+    project = SuiteProject("harbour", tmp_path, APP, BY_FORM)
     assert not write_suite(plan(), project, language, safe_to_mutate=True).left_out
     root, parts = root_of(tmp_path, language), []
     for name in sorted(p.relative_to(root).as_posix() for p in root.rglob("*") if p.is_file()):

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from agent_test.browser.tab import Tab
+from agent_test.core.queries import Hop, Query
+from agent_test.core.sign_in_steps import SignInStep
 from agent_test.core.steps import Locator, Step, expect, navigate
 from agent_test.core.suites import PlannedScenario, Recording, SuitePlan
 from agent_test.suite.pinning import pinned
@@ -45,6 +47,17 @@ SHIPS = page(
 )
 CHART = page("<button onclick=\"this.after('Zoomed')\">Zoom</button>", title="Chart")
 _FORM = page("<form method=post><input name=user><input name=pw type=password><button>Go</button>")
+_SECRET = Query(hops=[Hop(by="css", value="[name=pw]")])
+BY_FORM = SignIn(
+    "form",
+    [
+        SignInStep("open", address="/login"),
+        SignInStep("fill", Query(hops=[Hop(by="css", value="[name=user]")]), "user name"),
+        SignInStep("fill", _SECRET, "password"),
+        SignInStep("press", _SECRET),
+        SignInStep("gone", _SECRET),
+    ],
+)
 
 
 def routes(ships=lambda: SHIPS):
@@ -62,7 +75,7 @@ def routes(ships=lambda: SHIPS):
 
 
 def project(folder: Path, url: str = "http://localhost:1") -> SuiteProject:
-    return SuiteProject("harbour", folder, url, SignIn("form", "/login"), timeout_ms=20_000)
+    return SuiteProject("harbour", folder, url, BY_FORM, timeout_ms=20_000)
 
 
 def scenario(name: str, *steps: Step, writes: bool = False, **facts) -> PlannedScenario:

@@ -22,7 +22,7 @@ from agent_test.suite.generating import write_suite
 from agent_test.suite.manifest import MANIFEST
 from agent_test.suite.project import LANGUAGES, SignIn, SuiteProject, root_of
 from agent_test.suite.running import RunOptions, run_tests
-from tests.suite.harbour import ODD, PASSWORD, click, plan_of, project, scenario
+from tests.suite.harbour import BY_FORM, ODD, PASSWORD, click, plan_of, project, scenario
 
 SEEN = expect("text", "Done")
 TYPESCRIPT = tree_sitter.Parser(tree_sitter.Language(tree_sitter_typescript.language_typescript()))
@@ -98,7 +98,9 @@ def test_a_python_literal_is_its_text(text):
 def test_each_kind_of_project_parses_and_names_no_folder_of_this_machine(
     language, executable, strategy, command, tmp_path
 ):
-    sign_in = SignIn(strategy, state_file=tmp_path / ".auth/a.json", command=command, cwd=tmp_path)
+    steps = BY_FORM.steps if strategy == "form" else ()
+    state = tmp_path / ".auth/a.json"
+    sign_in = SignIn(strategy, steps, state_file=state, command=command, cwd=tmp_path)
     made = SuiteProject(
         "harbour",
         tmp_path / "generated",

@@ -1,23 +1,27 @@
-"""Works through a sign-in form: one or two steps, and a one-time code."""
+"""Works through a sign-in form: one or more steps, further fields, and a one-time code."""
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import pyotp
 
 from agent_test.browser.firewall import Firewall
+from agent_test.browser.sign_in_hands import BY_HAND, Input, Pin, SignInHands
 from agent_test.browser.tab import Tab
 from agent_test.core import words
 from agent_test.core.errors import BadInput, Blocked
+from agent_test.core.escaping import quoted
 from agent_test.core.hosts import check_host
 from agent_test.core.login_form import (
     LoginForm,
     asks_for_code,
+    boxes_like_a_code,
     is_sign_in_address,
     is_wall,
     offers_sign_out,
+    plain_buttons,
     read_form,
     way_in,
     way_past_banner,
@@ -27,75 +31,147 @@ from agent_test.core.observation import Observation
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import route_path
 from agent_test.core.settings import Credentials
-from agent_test.core.steps import Step, navigate
+from agent_test.core.sign_in_fields import (
+    SignInField,
+    find_fields,
+    how_to_fill,
+    is_required,
+    is_unanswered,
+    name_of,
+)
+from agent_test.core.steps import Step
 from agent_test.core.urls import origin_of
 
-BY_HAND = "sign in by hand with `agent-test login URL`"
-_ROUNDS = 8
+_ROUNDS = 10
 _ANSWER_SECONDS = 5
 
 
 class SignIn:
     """Signs in with one set of credentials, as often as the sign-in expires."""
 
-    def __init__(self, credentials: Credentials, on_secret: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        credentials: Credentials,
+        fields: Sequence[SignInField],
+        on_secret: Callable[[str], None],
+        pin: Pin,
+    ) -> None:
         self._credentials = credentials
+        self._fields = fields
+        self._pin = pin
         self._last_code = ""
+        self._mark: tuple[str, ...] | None = None  # of the form that took the password
+        self._left_empty: list[Control] = []
         self.asked_at: str | None = None  # the path of the page with the form
+        self.doors: list[Control] = []  # the links and buttons that led to it
         for secret in (credentials.password, credentials.totp_secret):
             if secret:
                 on_secret(secret)
 
-    async def attempt(self, tab: Tab, firewall: Firewall) -> bool:
-        """Signs in from the page that `tab` shows; False if no form is to be found from there.
+    def is_asked_by(self, page: Snapshot) -> bool:
+        """Whether the page shows the form that took the password."""
+        return self._mark is not None and read_form(page).mark == self._mark
 
+    async def attempt(
+        self,
+        tab: Tab,
+        firewall: Firewall,
+        address: str,
+        doors: Sequence[Control] = (),
+        *,
+        is_sure: bool = False,
+    ) -> SignInHands | None:
+        """Signs in from `address`, which `tab` shows; None if no form is to be found from there.
+
+        With `is_sure`, the form behind `doors` is known to be the one, whatever it says.
         The password is sent once at most, so that a wrong one cannot lock the account.
         """
-        sent: set[str] = set()
-        followed, cleared, consented = 0, False, False
+        hands = SignInHands(tab, self._pin, address)
+        self.doors = list(doors)
+        for each in doors:
+            await hands.go_through(each)
+        sent: list[str] = []
+        pending = list(self._fields)
+        cleared, consented = False, False
         last: Observation | None = None
         for _ in range(_ROUNDS):
             page = await _drawn(tab)
-            form = read_form(page)
-            if "password" in sent and asks_for_code(page) and not form.password:
+            given = [Input(box, each.value, each) for box, each in find_fields(page, pending)]
+            form = read_form(page, taken=[each.control for each in given])
+            led_here = is_sure or bool(self.doors)
+            is_past = "password" in sent
+            if is_past and (boxes := self._code_boxes(page, form)):
                 if "code" in sent:
-                    raise _refusal(tab, sent)
-                stage, entries = "code", await self._code_entries(form)
-            elif "password" in sent and not consented and (button := _consent(page, firewall)):
+                    raise self._refusal(tab, sent)
+                stage, inputs = "code", await self._code_inputs(boxes)
+            elif is_past and not consented and (button := _consent(page, firewall)):
                 consented = True
-                await _go_through(tab, button)
+                await hands.click(button, "click if shown")
                 continue
-            elif last and "password" in sent and not _turned_away(last, page):
-                return True
-            elif form.password and (sent or followed or _may_be_the_form(page, form)):
-                stage, entries = "password", [(form.password, self._credentials.password)]
-                if form.user:
-                    entries.insert(0, (form.user, self._credentials.username))
-                if form.code and self._credentials.totp_secret and not sent:
-                    entries[:0] = await self._code_entries(form)
-            elif form.user and (is_wall(page) or (followed and form.submit)):
-                stage, entries = "user name", [(form.user, self._credentials.username)]
-            elif (door := way_in(page)) and followed < 3 and not sent:
-                followed += 1
-                await _go_through(tab, door)
+            elif is_past and _asks_only_for(page, given):
+                stage, inputs = _stage_of(given), given
+            elif last and is_past and not self._turned_away(last, page):
+                return hands
+            elif form.password and (sent or led_here or _may_be_the_form(page, form)):
+                stage, inputs = "password", await self._password_inputs(form, given, sent)
+            elif form.user and (is_wall(page) or (led_here and form.submit)):
+                user = Input(form.user, self._credentials.username, "user name")
+                stage, inputs = "user name", [*given, user]
+            elif (sent or led_here or is_sign_in_address(page.url)) and _asks_only_for(page, given):
+                stage, inputs = _stage_of(given), given
+            elif (door := way_in(page)) and len(self.doors) < 3 and not sent:
+                self.doors.append(door)
+                await hands.go_through(door)
                 continue
             elif not sent and not cleared and (button := way_past_banner(page)):
                 cleared = True
-                await _go_through(tab, button)
+                await hands.click(button, "dismiss")
                 continue
             elif sent:
-                raise _refusal(tab, sent)
+                raise self._refusal(tab, sent)
             else:
-                return False
-            if stage in sent or "code" in sent or (stage == "user name" and sent):
-                raise _refusal(tab, sent)
+                return None
+            is_backwards = is_past and stage in ("user name", "password")
+            if stage in sent or is_backwards:
+                raise self._refusal(tab, sent)
             if not sent:
                 self.asked_at = route_path(page.url)
-            sent.add(stage)
-            last = await self._submit(tab, firewall, entries, stage)
+            if stage == "password":
+                self._mark = read_form(page).mark
+            sent.append(stage)
+            pending = [each for each in pending if all(each != one.source for one in inputs)]
+            last = await self._submit(tab, firewall, hands, inputs, stage)
         raise Blocked(f"The sign-in has more steps than expected; {BY_HAND}.")
 
-    async def _code_entries(self, form: LoginForm) -> list[tuple[Control, str]]:
+    def advice(self) -> str:
+        """What to try after a sign-in that did not work, though nothing says why."""
+        check = f"Check AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD, or {BY_HAND}."
+        if self._fields:
+            check = check.replace(" and ", ", ").replace(", or", " and sign_in.fields, or")
+        if not self._left_empty:
+            return check
+        empty = self._left_empty
+        return f"{check} If the form needs {_named(empty)}, left empty: {how_to_fill(empty)}"
+
+    def _code_boxes(self, page: Snapshot, form: LoginForm) -> list[Control]:
+        if form.password:
+            return []
+        if asks_for_code(page):
+            return form.code
+        return boxes_like_a_code(page) if self._credentials.totp_secret else []
+
+    async def _password_inputs(
+        self, form: LoginForm, given: list[Input], sent: list[str]
+    ) -> list[Input]:
+        assert form.password is not None
+        inputs = [each for each in given if each.control.form == form.password.form]
+        if form.code and self._credentials.totp_secret and not sent:
+            inputs += await self._code_inputs(form.code)
+        if form.user:
+            inputs.append(Input(form.user, self._credentials.username, "user name"))
+        return [*inputs, Input(form.password, self._credentials.password, "password")]
+
+    async def _code_inputs(self, boxes: list[Control]) -> list[Input]:
         secret = self._credentials.totp_secret
         if not secret:
             raise Blocked(
@@ -106,29 +182,31 @@ class SignIn:
         if left < 5 or totp.now() == self._last_code:  # about to expire, or used already
             await asyncio.sleep(left + 0.1)
         code = self._last_code = totp.now()
-        if len(form.code) >= len(code):
-            return list(zip(form.code, code, strict=False))
-        return [(form.code[0], code)]
+        if len(boxes) >= len(code):
+            return [Input(boxes[at], digit, "code", at) for at, digit in enumerate(code)]
+        return [Input(boxes[0], code, "code")]
 
     async def _submit(
-        self,
-        tab: Tab,
-        firewall: Firewall,
-        entries: list[tuple[Control, str]],
-        stage: str,
+        self, tab: Tab, firewall: Firewall, hands: SignInHands, inputs: list[Input], stage: str
     ) -> Observation:
+        for each in inputs:
+            if isinstance(each.source, SignInField) and not each.value:
+                raise BadInput(
+                    f"sign_in.fields needs {each.source.variable}. Set it in the environment, "
+                    "beside the credentials."
+                )
         # Only a request that carries what is being entered now may pass as the sign-in.
-        secret = "".join(value for _, value in entries) if stage == "code" else entries[-1][1]
+        secret = "".join(each.value for each in inputs) if stage == "code" else inputs[-1].value
         firewall.policy = replace(firewall.policy, secrets=(secret,), secrets_sent=False)
-        field = entries[-1][0]
+        field = inputs[-1].control
         try:
-            for box, value in entries:
-                seen = await tab.perform(Step(action="fill", locator=box.locator(), value=value))
-                if seen.missed:
-                    raise Blocked(f"The sign-in form cannot be filled: {seen.missed}; {BY_HAND}.")
+            for each in inputs:
+                seen = await hands.enter(each)
+            if stage in ("user name", "password"):
+                self._check_the_rest(tab.snapshot, inputs)
             sent_itself = seen.arrived or seen.posts_allowed or firewall.policy.secrets_sent
-            if stage != "code" or not sent_itself:
-                seen = await _send(tab, field)
+            if stage in ("user name", "password") or not sent_itself:
+                seen = await _send(tab, hands, field)
             await _await_answer(tab, seen, field)
         finally:
             firewall.policy = replace(firewall.policy, secrets=())
@@ -140,16 +218,77 @@ class SignIn:
             )
         return seen
 
+    def _check_the_rest(self, page: Snapshot, inputs: list[Input]) -> None:
+        """Once ours are filled in, as the page may fill in others from them."""
+        field, ours = inputs[-1].control, {each.control.ref for each in inputs}
+        self._left_empty = [
+            each
+            for each in page.controls
+            if (each.form, each.frame, each.shared) == (field.form, field.frame, field.shared)
+            if each.ref not in ours and not each.disabled and each.role != "searchbox"
+            if is_unanswered(each) and name_of(each) and each not in read_form(page).code
+            if each.entry and each.entry.type != "password"
+        ]
+        if needed := list(filter(is_required, self._left_empty)):
+            raise Blocked(
+                f"The sign-in form also asks for {_named(needed)}, so it was not sent. "
+                + how_to_fill(needed)
+            )
+
+    def _turned_away(self, seen: Observation, page: Snapshot) -> bool:
+        """A refusal may come on a page without a form, or in a dialog above a public page."""
+        if is_wall(page):
+            return True
+        if offers_sign_out(page):
+            return False
+        form = read_form(page)
+        if self.is_asked_by(page) or (form.password and _may_be_the_form(page, form)):
+            return True
+        return any(each.method == "POST" and (each.status or 0) >= 400 for each in seen.documents)
+
+    def _refusal(self, tab: Tab, sent: list[str]) -> Blocked:
+        page = tab.snapshot
+        said = f' The page says: "{page.alerts[0]}".' if page.alerts else ""
+        advice = {
+            "user name": f"Check AGENT_TEST_USERNAME, or {BY_HAND}.",
+            "code": f"Check AGENT_TEST_TOTP_SECRET, or {BY_HAND}.",
+        }.get(sent[-1], self.advice())
+        return Blocked(
+            f"The sign-in failed: the {sent[-1]} was not accepted, and was tried only once.{said} "
+            + advice
+        )
+
+
+def _named(fields: Sequence[Control]) -> str:
+    return " and ".join(quoted(name_of(each)) for each in fields)
+
+
+def _stage_of(inputs: list[Input]) -> str:
+    return f"value for {_named([each.control for each in inputs])}"
+
+
+def _asks_only_for(page: Snapshot, given: list[Input]) -> bool:
+    """Whether the page is a step of its own for configured fields, such as a workspace's name."""
+    is_small = len(page.controls) < 12 and not offers_sign_out(page) and not page.info.row_count
+    ours = [each.control for each in given]
+    others = (c for c in page.controls if c.gesture in ("fill", "select") and not c.shared)
+    return bool(given) and is_small and all(each in ours for each in others)
+
+
+def is_test_host(url: str) -> bool:
+    """As opposed to one that may hold real accounts."""
+    try:
+        check_host(url, allow_host=False)
+    except BadInput:
+        return False
+    return True
+
 
 def _consent(page: Snapshot, firewall: Firewall) -> Control | None:
     """A provider keeps a consent, so one that may hold real accounts is left to the user."""
-    if origin_of(page.url) not in map(origin_of, firewall.policy.providers):
-        return None
-    try:
-        check_host(page.url, allow_host=False)
-    except BadInput:
-        return None
-    return None if offers_sign_out(page) else way_to_consent(page)
+    is_provider = origin_of(page.url) in map(origin_of, firewall.policy.providers)
+    may_agree = is_provider and is_test_host(page.url) and not offers_sign_out(page)
+    return way_to_consent(page) if may_agree else None
 
 
 def _may_be_the_form(page: Snapshot, form: LoginForm) -> bool:
@@ -167,20 +306,23 @@ async def _drawn(tab: Tab) -> Snapshot:
     return tab.snapshot
 
 
-async def _go_through(tab: Tab, door: Control) -> None:
-    seen = await tab.perform(Step(action="click", locator=door.locator()))
-    # A banner may cover the link, and a new window is closed as soon as it has loaded.
-    if address := door.href if seen.missed else next(iter(seen.popups), None):
-        await tab.perform(navigate(address))
-
-
-async def _send(tab: Tab, field: Control) -> Observation:
+async def _send(tab: Tab, hands: SignInHands, field: Control) -> Observation:
     # Read anew, since the button may come only with the input.
-    if button := read_form(tab.snapshot).submit:
-        seen = await tab.perform(Step(action="click", locator=button.locator()))
-        if not seen.missed:
-            return seen
-    return await tab.perform(Step(action="press", locator=field.locator(), value="Enter"))
+    button = read_form(tab.snapshot).submit
+    if button and not (seen := await hands.click(button)).missed:
+        return seen
+    seen = await hands.press_enter(field)
+    # Outside a form element only a button sends, and it may say anything.
+    for button in plain_buttons(tab.snapshot, field):
+        if (
+            seen.exchanges
+            or seen.stops
+            or seen.socket_messages
+            or not _shows(tab.snapshot, seen, field)
+        ):
+            break
+        seen = await hands.click(button)
+    return seen
 
 
 def _shows(page: Snapshot, seen: Observation, field: Control) -> bool:
@@ -205,28 +347,3 @@ def _refused(seen: Observation) -> bool:
     posts = {each.url for each in seen.posts_allowed if each.category == "sign-in"}
     answers = [each.status or 0 for each in seen.exchanges if each.url[:500] in posts]
     return answers[-1] >= 400 if answers else bool(seen.stopped)
-
-
-def _turned_away(seen: Observation, page: Snapshot) -> bool:
-    """A refusal may come on a page without a form, or in a dialog above a public page."""
-    if is_wall(page):
-        return True
-    if offers_sign_out(page):
-        return False
-    form = read_form(page)
-    asks_again = form.password is not None and _may_be_the_form(page, form)
-    return asks_again or any(e.method == "POST" and (e.status or 0) >= 400 for e in seen.documents)
-
-
-def _refusal(tab: Tab, sent: set[str]) -> Blocked:
-    what = next(stage for stage in ("code", "password", "user name") if stage in sent)
-    said = f' The page says: "{tab.snapshot.alerts[0]}".' if tab.snapshot.alerts else ""
-    variable = {
-        "user name": "AGENT_TEST_USERNAME",
-        "password": "AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD",
-        "code": "AGENT_TEST_TOTP_SECRET",
-    }[what]
-    return Blocked(
-        f"The sign-in failed: the {what} was not accepted, and was tried only once.{said} "
-        f"Check {variable}, or {BY_HAND}."
-    )

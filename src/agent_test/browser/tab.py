@@ -152,6 +152,7 @@ class Tab:
 
     async def _perform(self, step: Step, manner: _Manner) -> Observation:
         detour = manner.detour
+        self._window.leave_closed_popup()
         seen = Observation(step, before=self.snapshot, after=self.snapshot)
         try:
             seen.in_app = detour is not None and await self._actor.go_in_app(step.target, detour)
@@ -166,6 +167,9 @@ class Tab:
             else:
                 await self._eyes.observe(seen, manner.picture, hasty=manner.hasty)
         except (Error, TimeoutError) as error:
+            if self._window.leave_closed_popup():  # the rest of the step shows in its opener
+                rest = await self._perform(Step(action="wait"), manner)
+                return replace(rest, step=step, before=seen.before)
             lost = self._window.crashed or "crashed" in str(error)
             if isinstance(error, Error) and not lost and self.is_open:
                 raise

@@ -49,6 +49,8 @@ class Window:
         self._hold: Callable[[str], bool] | None = None
         self.held: str | None = None
         self._is_open = False
+        self.follows_popups = False  # the next one becomes the page, in place of being closed
+        self.opener: Page | None = None  # while the page is a popup
 
     @property
     def context(self) -> BrowserContext:
@@ -96,8 +98,21 @@ class Window:
             self._firewall.refreshes.tabs[guest.context_id] = self._cookies
         self.target_id: str = target["targetId"]
         guest.frames[self.target_id] = True
+        self.opener = None
+        self._turn_to(page)
+
+    def _turn_to(self, page: Page) -> None:
+        self.page = page
         self.scanner = Scanner(page, self._firewall.owns, self._firewall.wire.aliases.shown)
         self.settler = Settler(page, self.watch, self._habits, self._limits.hang_seconds)
+
+    def leave_closed_popup(self) -> bool:
+        """Turns back to the opener, if the page was a popup and has closed itself."""
+        if not (self.opener and self.page.is_closed()):
+            return False
+        self._turn_to(self.opener)
+        self.opener = None
+        return True
 
     async def close(self) -> None:
         if self._is_open:
@@ -160,6 +175,10 @@ class Window:
             with contextlib.suppress(Error, TimeoutError):
                 settler = Settler(popup, self.watch, self._habits, self._limits.hang_seconds)
                 await settler.settle()
+            if self.follows_popups and not (self.opener or popup.is_closed()):
+                self.opener = self.page
+                self._turn_to(popup)
+                continue
             seen.popups.append(self._firewall.wire.aliases.shown(popup.url))
             seen.download = await self._downloads.shown_as_text(popup)
             with contextlib.suppress(Error, TimeoutError):
@@ -167,7 +186,7 @@ class Window:
         await self._read_file(seen)
 
     def _popups(self) -> list[Page]:
-        known = (self.page, *self.place.side_pages)
+        known = (self.page, self.opener, *self.place.side_pages)
         return [page for page in self.context.pages if page not in known]
 
     async def _read_file(self, seen: Observation) -> None:

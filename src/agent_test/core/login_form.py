@@ -1,7 +1,9 @@
 """Recognises a sign-in page, and the fields on it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
 from agent_test.core import words
 from agent_test.core.page import Control, Snapshot
@@ -68,6 +70,23 @@ class LoginForm:
     code: list[Control]  # one box, or one for each digit
     submit: Control | None
 
+    @property
+    def mark(self) -> tuple[str, ...] | None:
+        """Tells this form from others, on whichever page it is shown."""
+        if not (self.password and self.password.entry):
+            return None
+        parts = filter(None, (self.user, self.password, self.submit))
+        return self.password.entry.key, *(each.name for each in parts)
+
+
+class Likeness(IntEnum):
+    """How much a form is like a sign-in, as opposed to a sign-up or a page of settings."""
+
+    NONE = 0
+    POSSIBLE = 1  # it asks for more than a user and a password
+    LIKELY = 2
+    CERTAIN = 3
+
 
 def is_sign_in_path(url: str) -> bool:
     path = route_path(url)
@@ -80,8 +99,9 @@ def is_sign_in_address(url: str) -> bool:
     return is_sign_in_path(url) or _ASKS_A_PROVIDER.search(url) is not None
 
 
-def read_form(page: Snapshot) -> LoginForm:
-    fields = _fields(page)
+def read_form(page: Snapshot, taken: Sequence[Control] = ()) -> LoginForm:
+    """The fields in `taken` are known to be for something else."""
+    fields = [each for each in _fields(page) if each not in taken]
     password = _password(page, fields)
     if password:
         fields = [each for each in fields if each.form == password.form]
@@ -90,13 +110,38 @@ def read_form(page: Snapshot) -> LoginForm:
     texts = [each for each in texts if each not in code]
     if password:  # the nearest before it, as a company or a server may be asked for first
         texts = [each for each in texts if fields.index(each) < fields.index(password)][::-1]
-    user = next((each for each in texts if _USER.search(_said(each))), None)
+    user = next(filter(_is_for_the_user, texts), None)
+    user = user or next((each for each in texts if _USER.search(_said(each))), None)
     if password and not user:
         user = next(iter(texts), None)
     if password in code:
         password = None
     anchor = password or next(iter(code), None) or user
     return LoginForm(user, password, code, _submit(page, anchor))
+
+
+def likeness(page: Snapshot) -> Likeness:
+    """By the form's markup, in whatever language. The page is one that a stranger gets."""
+    form = read_form(page)
+    password = form.password
+    if not (password and password.entry):
+        return Likeness.NONE
+    if form.submit and words.signs_in(form.submit.name):
+        return Likeness.CERTAIN
+    own = [c for c in page.controls if (c.form, c.shared) == (password.form, password.shared)]
+    typed = [each for each in own if each in _fields(page) and each.role != "searchbox"]
+    sets_one = "new-password" in password.entry.autocomplete or bool(password.entry.value)
+    does_else = not form.submit and bool(_buttons(page, password))
+    if not form.user or len(typed) > 3 or sets_one or does_else:
+        return Likeness.NONE
+    if "current-password" in password.entry.autocomplete or is_sign_in_address(page.url):
+        return Likeness.CERTAIN
+    entries = [each.entry for each in own if each.entry and each is not password]
+    if any(each.value and each.type in ("text", "email", "url") for each in entries):
+        return Likeness.NONE  # settings show what they hold
+    wants_consent = any(each.type == "checkbox" and each.required for each in entries)
+    asks_more = len(typed) > 2 or wants_consent or password.entry.min_length > 0
+    return Likeness.POSSIBLE if asks_more else Likeness.LIKELY
 
 
 def is_wall(page: Snapshot) -> bool:
@@ -145,6 +190,43 @@ def asks_for_code(page: Snapshot) -> bool:
     code = read_form(page).code
     in_dialog = any(each.dialog is not None for each in code)
     return bool(code) and (in_dialog or len(page.controls) < _SMALL_PAGE + len(code))
+
+
+def boxes_like_a_code(page: Snapshot) -> list[Control]:
+    """The fields of a page that asks only for six digits, whatever it calls them."""
+    fields = _fields(page)
+    if len(page.controls) >= 8 + len(fields) or _has_menu(page) or page.info.row_count:
+        return []
+    if len(fields) == 6 and len({each.shape for each in fields}) == 1:
+        return fields
+    entry = fields[0].entry if len(fields) == 1 else None
+    return fields if entry and (entry.max_length == 6 or entry.inputmode == "numeric") else []
+
+
+def is_holding_page(page: Snapshot) -> bool:
+    """Whether it only says something, or asks for a new password or a code, and leads nowhere."""
+    code = boxes_like_a_code(page)
+    left = [
+        each
+        for each in page.controls
+        if not (each.submits or _is_password(each) or each in code or words.signs_out(each.name))
+        if not (each.href and route_path(each.href) in ("/", route_path(page.url)))
+    ]
+    return not left and 0 < page.text_length < 2 * _FEW_WORDS and not page.info.row_count
+
+
+def plain_buttons(page: Snapshot, field: Control) -> list[Control]:
+    """The first few after `field` that might send it, though their labels do not say so."""
+    refs = [each.ref for each in page.controls]
+    later = page.controls[refs.index(field.ref) :] if field.ref in refs else []
+    return [
+        each
+        for each in later
+        if each.gesture == "click" and (each.form, each.shared) == (field.form, field.shared)
+        if each.role in (*_BUTTONS, "link") and not (each.href or each.disabled) and each.on is None
+        if not (_NOT_SIGNING_IN.search(each.name) or _OTHER_WAY.search(each.name))
+        if not words.dismisses(each.name)
+    ][:3]
 
 
 def way_in(page: Snapshot) -> Control | None:
@@ -241,6 +323,11 @@ def _submit(page: Snapshot, anchor: Control | None) -> Control | None:
 
 def _is_password(control: Control) -> bool:
     return control.entry is not None and control.entry.type == "password"
+
+
+def _is_for_the_user(control: Control) -> bool:
+    entry = control.entry
+    return entry is not None and (entry.type == "email" or "username" in entry.autocomplete)
 
 
 def _takes_one_digit(control: Control) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from agent_test.core.desktop import Desktop
 from agent_test.core.network import Network
+from agent_test.core.sign_in_fields import SignInField
 from agent_test.core.source_routes import Reading
 from agent_test.core.traffic import AllowRule
 from agent_test.core.verbs import Restraint
@@ -50,6 +51,9 @@ class Settings:
     credentials: Credentials | None = None
     # Asks at a sign-in form when there are no credentials. None when nobody can answer.
     ask_credentials: Callable[[], Credentials | None] | None = None
+    sign_in_fields: tuple[SignInField, ...] = ()
+    # Ends the sentence "To test without signing in, ...".
+    how_to_stay_out: str = "unset AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD"
     login_url: str | None = None
     storage_state: Path | None = None
     follows_steps: bool = False  # they say where to go, and judge each page, the first too

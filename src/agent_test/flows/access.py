@@ -2,25 +2,35 @@
 
 import asyncio
 import copy
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin
 
 from agent_test.browser.guarded import GuardedBrowser, Launcher
 from agent_test.browser.scratch import require_room
-from agent_test.browser.sign_in import BY_HAND, SignIn
+from agent_test.browser.sign_in_hands import BY_HAND
 from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.core.errors import Blocked
+from agent_test.core.escaping import quoted
 from agent_test.core.events import Listener, Notice
-from agent_test.core.login_form import is_sign_in_address, is_sign_in_path, is_wall, way_onward
+from agent_test.core.login_form import (
+    is_sign_in_address,
+    is_sign_in_path,
+    is_wall,
+    offers_sign_out,
+    way_onward,
+)
 from agent_test.core.masking import Masker
 from agent_test.core.network import Account
 from agent_test.core.observation import Observation
+from agent_test.core.page import Snapshot
 from agent_test.core.patterns import route_path
 from agent_test.core.policy import Policy
 from agent_test.core.settings import Settings
+from agent_test.core.sign_in_steps import SignInStep
 from agent_test.core.steps import Step, navigate
 from agent_test.core.traffic import Mode
 from agent_test.core.urls import origin_of
@@ -33,12 +43,13 @@ from agent_test.flows.access_signs import (
     signs_of_outage,
     why_down,
 )
+from agent_test.flows.door import Door
 from agent_test.flows.mishaps import Mishaps
 from agent_test.flows.obstacles import explain_outage, why_challenged
 from agent_test.flows.saved_sign_in import read_saved_sign_in
+from agent_test.flows.sign_in_proof import Proof
 
 _RESTART_SECONDS = 10  # how long an app that went away is given to come back
-_USUAL_FORMS = ("login", "signin", "sign-in", "auth/login", "accounts/login", "users/sign_in")
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,14 +74,14 @@ class Access:
     ) -> None:
         self.storage = Storage()
         self.url = settings.url
-        self.form_url = settings.login_url
         self.ask_for_pass: Callable[[], Awaitable[Pass]] | None = None  # in place of signing in
         self._settings = settings
         self._launcher = launcher
         self._browser = browser
         self._masker = masker
         self._emit = emit
-        self._sign_in = SignIn(settings.credentials, masker.add) if settings.credentials else None
+        given = settings.credentials
+        self._door = Door(given, settings, masker, browser) if given else None
         self._signed_in = False
         self._landing: str | None = None  # where the last sign-in led
         self._served: set[str] = set()  # the start page's requests for data, when all was well
@@ -81,7 +92,20 @@ class Access:
         self._failure: Blocked | None = None
 
     async def enter(self) -> Observation:
-        """Reaches the start page, signed in if need be."""
+        """Reaches the start page. Raises Blocked if a sign-in was given, and has not worked."""
+        addresses: list[str] = []
+        try:
+            home = await self._reach_home()
+            addresses = [home.after.url, *(each.href or "" for each in home.after.controls)]
+            return home
+        finally:
+            # A tenant's name may be part of every address, and routes must stay usable.
+            public = {unquote(part) for each in addresses for part in re.split(r"[/?&=#]", each)}
+            for field in self._settings.sign_in_fields:
+                if field.is_secret and field.value not in public:
+                    self._masker.add(field.value)
+
+    async def _reach_home(self) -> Observation:
         settings = self._settings
         if self.ask_for_pass:
             self._take(await self.ask_for_pass())
@@ -102,10 +126,12 @@ class Access:
             return home
         if settings.storage_state and is_wall(home.after) and is_sign_in_path(self.url):
             home = await self._other_home(origin_of(self.url) + "/") or home
-        wants_in = (self._sign_in or settings.login_url) and not settings.storage_state
-        if shut_out(home) or wants_in:
+        if await self._needs_the_door(home):
+            outside = None if settings.storage_state else home
             await self._pass_the_door(required=shut_out(home))
-            home = await self._verified_home()
+            home = await self._verified_home(outside)
+            if self.sign_in_steps:
+                self._emit(Notice("Signed in."))
         elif origin_of(home.after.url) == origin_of(self.url) and is_sign_in_path(self.url):
             self.url = home.after.url
         if self._signed_in:
@@ -117,9 +143,33 @@ class Access:
         self._served = served_data(home)
         return home
 
+    async def _needs_the_door(self, home: Observation) -> bool:
+        """A saved sign-in is good enough only while it makes a difference."""
+        settings = self._settings
+        if shut_out(home):
+            return True
+        if not settings.storage_state or self.ask_for_pass:
+            return bool(self._door or settings.login_url) and not settings.storage_state
+        if await self._proof().is_given(self.url, home, None, ()):
+            await self._refuse_holding_page(home)
+            return False
+        if not self._door:
+            raise Blocked(
+                f"The saved sign-in is no longer good: with {settings.storage_state}, the app "
+                "shows the same as to a visitor who is signed out. Give credentials, or "
+                f"{BY_HAND}. To test without signing in, do not name that file, or delete it."
+            )
+        self.storage, self._signed_in = Storage(), False
+        return True
+
     @property
     def signed_in(self) -> bool:
         return self._signed_in
+
+    @property
+    def sign_in_steps(self) -> list[SignInStep]:
+        """Of the last sign-in by a form."""
+        return self._door.steps if self._door else []
 
     async def check(self) -> None:
         """Raises Blocked if the app is down, and signs in again if need be."""
@@ -131,7 +181,7 @@ class Access:
         firewall = self._browser.firewall
         async with self._checking:
             own = storage = self.storage
-            if self._sign_in and (firewall.refreshes.rotates or storage.jar.shared):
+            if self._door and (firewall.refreshes.rotates or storage.jar.shared):
                 self.storage = Storage()
                 await self._pass_the_door(required=True, again=True)
                 storage, self.storage = self.storage, own
@@ -149,7 +199,10 @@ class Access:
         """If `seen` shows a lost sign-in, an absent app or a crash, mends that and interrupts."""
         self._mishaps.forget_what_works(seen)
         outages = signs_of_outage(seen)
-        expiries = signs_of_expiry(seen) - self._harmless if self._signed_in else set()
+        expiries = signs_of_expiry(seen)
+        if seen.arrived and self._shows_the_form(seen.after):
+            expiries.add(f"form at {route_path(seen.after.url)}")
+        expiries = expiries - self._harmless if self._signed_in else set()
         if not outages and not expiries:
             return
         async with self._checking:
@@ -217,6 +270,7 @@ class Access:
         self.storage = Storage()
         await self._pass_the_door(required=True, again=True)
         await self._verified_home()
+        self._emit(Notice("Signed in."))
         return True
 
     def _outage(self, home: Observation) -> Blocked | None:
@@ -228,16 +282,16 @@ class Access:
 
     async def _has_expired(self, home: Observation) -> bool:
         """The start page may be open to all, so the page that the sign-in led to is asked too."""
-        if shut_out(home) or signs_of_expiry(home) - self._usual:
+        if self._keeps_out(home) or signs_of_expiry(home) - self._usual:
             return True
-        return self._landing not in (None, self.url) and shut_out(
+        return self._landing not in (None, self.url) and self._keeps_out(
             await self._visit_home(self._landing)
         )
 
     async def _other_home(self, url: str) -> Observation | None:
         """Makes `url` the start page if it lets us in, as the given one only shows the form."""
         home = await self._visit_home(url)
-        if shut_out(home) or any((each.status or 404) >= 400 for each in home.documents):
+        if self._keeps_out(home) or any((each.status or 404) >= 400 for each in home.documents):
             return None
         self.url = url
         return home
@@ -246,7 +300,7 @@ class Access:
         """Moves the start page on from a sign-in page that now only offers to continue."""
         button = way_onward(home.after)
         at_the_door = is_sign_in_address(home.after.url)
-        was_the_form = self._sign_in and self._sign_in.asked_at == route_path(home.after.url)
+        was_the_form = self._door and self._door.form.asked_at == route_path(home.after.url)
         if self._landing not in (None, home.after.url) and (
             at_the_door or (button and was_the_form)
         ):
@@ -276,8 +330,8 @@ class Access:
         seen = await self._visit(url)
         return await self._visit(url) if shut_out(seen) and await self._share_cookies() else seen
 
-    async def _visit(self, url: str | None) -> Observation:
-        async with self._browser.tab(self.storage) as tab:
+    async def _visit(self, url: str | None, storage: Storage | None = None) -> Observation:
+        async with self._browser.tab(storage or self.storage) as tab:
             seen = await tab.perform(navigate(url or self.url), picture=True)
             if seen.died == "crashed":
                 require_room()
@@ -287,9 +341,10 @@ class Access:
             later = await tab.perform(Step(action="wait", value="0.5"))  # for a late redirect
             return replace(seen, after=later.after, stops=seen.stops + later.stops)
 
-    async def _verified_home(self) -> Observation:
+    async def _verified_home(self, outside: Observation | None = None) -> Observation:
+        """`outside` is a visit of the start page from before the sign-in."""
         home = await self._visit_home()
-        if shut_out(home) and self._landing:
+        if self._keeps_out(home) and self._landing:
             home = await self._other_home(self._landing) or home
         if any(each.status in (401, 403) for each in home.documents):
             status = home.documents[-1].status
@@ -297,12 +352,49 @@ class Access:
                 f"{self.url} answers {status}, also after signing in. Give an account that may "
                 f"open it, or {BY_HAND}."
             )
-        if shut_out(home):
+        sign_in = self._door.form if self._door and self._door.steps else None
+        if self._keeps_out(home):
             raise Blocked(
-                "The sign-in was accepted, but a new tab is asked to sign in again. The app may "
-                "keep its token in memory only; test it with a build that stores the sign-in."
+                "After the sign-in, a new tab is asked to sign in again. The app may keep its "
+                "token in memory only; then test a build that stores it."
+                + (f" Or it refused the password. {sign_in.advice()}" if sign_in else "")
             )
+        if not sign_in:
+            return home
+        outside = outside if outside and outside.step.target == self.url else None
+        if not await self._proof().is_given(self.url, home, outside, filter(None, [self._landing])):
+            raise Blocked(
+                "The sign-in failed: the password was sent once, and the app still shows the same "
+                f"as to a visitor who is signed out. {self._without_it()} {sign_in.advice()}"
+            )
+        await self._refuse_holding_page(home)
         return home
+
+    async def _refuse_holding_page(self, home: Observation) -> None:
+        if await self._proof().is_held_at(home):
+            raise Blocked(
+                "The sign-in does not lead into the app: every address shows only "
+                f"{quoted(home.after.text[:160])}. Give an account that is ready for use, or "
+                f"{BY_HAND}."
+            )
+
+    def _proof(self) -> Proof:
+        def as_stranger(url: str) -> Awaitable[Observation]:
+            return self._visit(url, Storage())
+
+        doors = self._door.form.doors if self._door else ()
+        return Proof(self._visit_home, as_stranger, self._keeps_out, doors)
+
+    def _keeps_out(self, seen: Observation) -> bool:
+        return shut_out(seen) or self._shows_the_form(seen.after)
+
+    def _shows_the_form(self, page: Snapshot) -> bool:
+        """The one that took the password, which may not look like a sign-in at all."""
+        asks = self._door is not None and self._door.form.is_asked_by(page)
+        return asks and not offers_sign_out(page)
+
+    def _without_it(self) -> str:
+        return f"To test without signing in, {self._settings.how_to_stay_out}."
 
     async def _pass_the_door(self, *, required: bool, again: bool = False) -> None:
         """In a browser of its own, as it lets through more than the sweep's does."""
@@ -318,35 +410,40 @@ class Access:
             if reason := why_down(seen):
                 raise self._down(reason, seen.step.target)
             walled = shut_out(seen) or settings.login_url is not None or again
-            if walled and self._sign_in is None:
-                self._sign_in = await self._ask_for_credentials()
-            if self._sign_in and await self._find_form_and_sign_in(tab, browser):
+            if walled and self._door is None:
+                self._door = await self._ask_for_credentials()
+            door, firewall = self._door, browser.firewall
+            is_in = door is not None and await door.enter_by_name(tab, firewall, self.url)
+            searcher = None if self._used_http_authentication() else door
+            if searcher and not is_in:
+                is_in = await searcher.enter_by_search(tab, firewall, self.url)
+            if required and not (is_in or walled):  # the way only led through another origin
+                await self._follow_the_app(tab, browser, signed_in=False)
+                self.storage = await tab.storage()
+                if searcher:
+                    is_in = await searcher.enter_by_search(tab, firewall, self.url)
+            if is_in:
                 await self._follow_the_app(tab, browser, signed_in=True)
                 self._adopt(await tab.storage())
-                self._emit(Notice("Signed in."))
             elif walled:
                 raise Blocked(
                     f"{self.url} wants a sign-in, but no form was found. Give its address with "
                     f"--login-url, or {BY_HAND}."
                 )
-            elif required:  # the way to the app only led through another origin
-                await self._follow_the_app(tab, browser, signed_in=False)
-                self.storage = await tab.storage()
-            elif origin_of(self.url) in self._launcher.wire.challenges:
+            elif self._used_http_authentication():
                 self._emit(Notice("Signed in by HTTP authentication."))
-            else:
-                self._emit(Notice("No sign-in form was found, so the app is tested without one."))
+            elif self._door:
+                raise Blocked(
+                    f"The credentials were not used: no sign-in form was found at {self.url} or "
+                    f"behind its links and buttons. Give the form's address with --login-url, or "
+                    f"{BY_HAND}. {self._without_it()}"
+                )
 
-    async def _find_form_and_sign_in(self, tab: Tab, browser: GuardedBrowser) -> bool:
-        assert self._sign_in is not None
-        if await self._sign_in.attempt(tab, browser.firewall):
-            return True
-        for path in () if self._settings.login_url else _USUAL_FORMS:
-            await tab.perform(navigate(urljoin(self.url, path)))
-            if is_wall(tab.snapshot):
-                self.form_url = urljoin(self.url, path)
-                return await self._sign_in.attempt(tab, browser.firewall)
-        return False
+    def _used_http_authentication(self) -> bool:
+        """Whether the credentials answered the browser's own prompt."""
+        wire, given = self._launcher.wire, self._settings.credentials
+        is_ours = given and wire.network.http_account == Account(given.username, given.password)
+        return bool(is_ours) and origin_of(self.url) in wire.challenges
 
     async def _follow_the_app(self, tab: Tab, browser: GuardedBrowser, *, signed_in: bool) -> None:
         """Where the start URL ends up is the app's: `http:` may become `https:`, say."""
@@ -374,10 +471,10 @@ class Access:
             main.policy, origins=main.policy.origins | origins, providers=providers
         )
 
-    async def _ask_for_credentials(self) -> SignIn:
+    async def _ask_for_credentials(self) -> Door:
         ask = self._settings.ask_credentials
         if credentials := ask() if ask else None:
-            return SignIn(credentials, self._masker.add)
+            return Door(credentials, self._settings, self._masker, self._browser)
         expired = "The saved sign-in is no longer good. " if self._settings.storage_state else ""
         raise Blocked(
             f"{expired}{self.url} asks for a sign-in. Set AGENT_TEST_USERNAME and "

@@ -21,7 +21,7 @@ def shut_out(seen: Observation) -> bool:
     return (
         is_wall(seen.after)
         or any(each.status in (401, 403) for each in seen.documents)
-        or bool(_ways_out(seen))
+        or bool(ways_out(seen))
     )
 
 
@@ -60,7 +60,7 @@ def signs_of_expiry(seen: Observation) -> set[str]:
     signs |= {f"call of {name}" for name, each in last_calls.items() if each.status in _EXPIRED}
     step = seen.step
     cause = fold_ids(route_path(step.target)) if step.action == "navigate" else step.describe()
-    sent_out = any(step.action == "navigate" or is_sign_in_address(url) for url in _ways_out(seen))
+    sent_out = any(step.action == "navigate" or is_sign_in_address(url) for url in ways_out(seen))
     if sent_out or (is_wall(seen.after) and (seen.arrived or not is_wall(seen.before))):
         signs.add(f"wall after {cause}")
     elif seen.arrived and (door := way_in(seen.after)) and not door.row:
@@ -68,7 +68,8 @@ def signs_of_expiry(seen: Observation) -> set[str]:
     return signs
 
 
-def _ways_out(seen: Observation) -> list[str]:
+def ways_out(seen: Observation) -> list[str]:
+    """The addresses outside the app that the step was kept from loading."""
     stops = (stop for stop in seen.stops if stop.navigation)
     return [stop.request.url for stop in stops if stop.request.category == "external"]
 

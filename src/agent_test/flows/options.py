@@ -18,12 +18,13 @@ from agent_test.core.network import Account
 from agent_test.core.recordings import Checkpoint
 from agent_test.core.routes import Discovery
 from agent_test.core.settings import Credentials, Settings
+from agent_test.core.sign_in_fields import SignInField
 from agent_test.core.urls import origin_of
 from agent_test.flows.network import build_network
 from agent_test.flows.own_checks import load_checks
 from agent_test.flows.roles import sign_in_of
 from agent_test.store.config import Config
-from agent_test.store.credentials import load_credentials
+from agent_test.store.credentials import load_credentials, read_variables
 from agent_test.store.folder import OutputFolder
 from agent_test.store.ledger import FileLedger
 from agent_test.store.sign_ins import saved_sign_in
@@ -128,6 +129,8 @@ def build_settings(
         url=url,
         credentials=credentials,
         ask_credentials=options.ask_credentials,
+        how_to_stay_out=_how_to_stay_out(config, env_file),
+        sign_in_fields=sign_in_fields(config, role.env_file or env_file if role else env_file),
         login_url=_absolute(str(login_url), url) if login_url else None,
         storage_state=storage_state,
         origins=tuple(config.origins),
@@ -144,6 +147,23 @@ def build_settings(
         device=device,
         desktop=options.desktop,
     )
+
+
+def sign_in_fields(config: Config, env_file: Path | None) -> tuple[SignInField, ...]:
+    """With the values of their variables. One that is not set matters only to a sign-in."""
+    names = {each.variable for each in config.sign_in if each.variable}
+    values = read_variables(names, env_file, os.environ)
+    return tuple(
+        replace(each, value=values.get(each.variable, "").strip()) if each.variable else each
+        for each in config.sign_in
+    )
+
+
+def _how_to_stay_out(config: Config, env_file: Path | None) -> str:
+    if config.role:
+        return f"give the role {config.role.name} `signed_out: true`"
+    also = ", and start with no --env-file in a new --out" if env_file else ""
+    return Settings.how_to_stay_out + also
 
 
 def without_secrets(url: str) -> str:

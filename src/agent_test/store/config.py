@@ -11,6 +11,7 @@ from agent_test.core.errors import BadInput
 from agent_test.core.findings import SEVERITIES, Kind, Severity
 from agent_test.core.network import proxy_address
 from agent_test.core.settings import ROLES, Limits, Parameters
+from agent_test.core.sign_in_fields import SignInField
 from agent_test.core.traffic import AllowRule
 from agent_test.core.triage import IgnoreRule
 from agent_test.core.urls import origin_of
@@ -43,6 +44,7 @@ class Config:
     path: Path | None = None  # None: there is no file
     url: str | None = None
     login_url: str | None = None  # a full URL, or a path on the app
+    sign_in: tuple[SignInField, ...] = ()  # its fields, with their variables not yet read
     start: str | None = None  # the command that starts the app
     insecure: bool = False
     proxy: str | None = None
@@ -129,6 +131,25 @@ def _headers(value: Value) -> dict[str, str]:
         text = str(entry.data).strip()
         headers[name.lower()] = text.lower() if isinstance(entry.data, bool) else text
     return headers
+
+
+def _sign_in(value: Value) -> tuple[SignInField, ...]:
+    if not (fields := value.entries(["fields"]).get("fields")):
+        return ()
+    entries = (Value(value.file, (*fields.place, key), v) for key, v in fields.mapping().items())
+    return tuple(map(_sign_in_field, entries))
+
+
+def _sign_in_field(value: Value) -> SignInField:
+    """No message shows a value, which may be a secret."""
+    name, data = str(value.place[-1]), value.data
+    text = str(data).strip() if isinstance(data, str | int) else ""
+    if found := re.fullmatch(r"\$\{([A-Za-z_]\w*)\}", text, re.ASCII):
+        return SignInField(name, variable=found[1])
+    if not text or "${" in text or re.fullmatch(r"\$\w+|[A-Z]+_[A-Z0-9_]+", text):
+        message = f"{name} must be a variable, written as ${{NAME}}, or else plain text."
+        raise value.file.error(value.place, message)
+    return SignInField(name, text.lower() if isinstance(data, bool) else text)
 
 
 def _roles(value: Value) -> dict[str, Role]:
@@ -227,6 +248,7 @@ _ROLE_READERS: dict[str, Callable[[Value], Any]] = {
 _READERS: dict[str, Callable[[Value], Any]] = {
     "url": Value.url,
     "login_url": _url_or_path,
+    "sign_in": _sign_in,
     "start": lambda value: value.text().replace("\xa0", " "),
     "insecure": Value.switch,
     "proxy": _proxy,

@@ -42,8 +42,3 @@ class SuiteContext:
     @property
     def folder(self) -> Path:
         return self.target.output_dir
-
-    @property
-    def sign_in(self) -> Path | None:
-        auth = self.target.auth
-        return None if auth.strategy == "none" else auth.store_state

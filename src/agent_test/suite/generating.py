@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from agent_test.core.masking import Masker
 from agent_test.core.suites import Language, PlannedScenario, Recording, SuitePlan
-from agent_test.core.urls import address_of, origin_of
+from agent_test.core.urls import origin_of
 from agent_test.report.playwright_test import CONSENT
 from agent_test.store.files import write_text, writing
 from agent_test.suite.candidates import query_for
@@ -27,6 +27,7 @@ from agent_test.suite.manifest import (
 )
 from agent_test.suite.page_objects import Book, render_page, words_of
 from agent_test.suite.project import SuiteProject, relative_to, root_of
+from agent_test.suite.sign_in_code import address_in_suite, sign_in_statements, variables_needed
 from agent_test.suite.specs import path_of_spec, render_spec
 from agent_test.suite.statements import UNCHECKED, Unwritable
 
@@ -192,7 +193,7 @@ def _free_path(
 
 def _project_files(project: SuiteProject, dialect: Dialect, root: Path) -> dict[str, str]:
     sign_in, origin = project.sign_in, origin_of(project.base_url)
-    form = sign_in.login_url or project.base_url
+    form = next((each.address for each in sign_in.steps if each.address), project.base_url)
     command = sign_in.command
     executable = Path(project.executable or "")
     cwd = project.cwd or Path.cwd()
@@ -202,7 +203,9 @@ def _project_files(project: SuiteProject, dialect: Dialect, root: Path) -> dict[
         "package": "-".join(re.findall(r"[a-z0-9]+", f"{project.target} tests".lower())),
         "origin": origin,
         "sign_in": sign_in,
-        "form": address_of(form) if origin_of(form) in ("", origin) else form,
+        "form": address_in_suite(form, origin),
+        "sign_in_statements": sign_in_statements(sign_in, dialect, origin),
+        "sign_in_variables": list(map(dialect.literal, variables_needed(sign_in))),
         "state_file": relative_to(root, sign_in.state_file) if sign_in.state_file else "",
         "command": command if isinstance(command, str) else list(command or ()),
         "cwd": relative_to(root, sign_in.cwd or Path.cwd()),

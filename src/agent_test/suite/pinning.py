@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from agent_test.browser.tab import Tab
 from agent_test.browser.trying import Matches, matcher, meant_by
+from agent_test.core.masking import Masker
 from agent_test.core.queries import Hop, Query, Whereabouts
 from agent_test.core.steps import Locator, Step
 from agent_test.suite.candidates import (
@@ -16,6 +17,7 @@ from agent_test.suite.candidates import (
     by_markup,
     by_meaning,
     guess,
+    query_for,
     region_scopes,
     row_scopes,
 )
@@ -50,6 +52,18 @@ async def pinned(tab: Tab, step: Step) -> Step:
     query = Query(hops=[*way, *hops], many=many, force=elements[0].is_dressed)
     query.member = locator.query.member if locator.query else ""
     return step.model_copy(update={"locator": locator.model_copy(update={"query": query})})
+
+
+async def query_without(secrets: Sequence[str], tab: Tab, step: Step) -> Query:
+    """The step's locator. One that would quote a secret goes by the element's place instead."""
+    locator = (await pinned(tab, step)).locator
+    assert locator is not None
+    query = query_for(locator)
+    said = " ".join(f"{hop.value} {hop.text}" for hop in query.hops)
+    if Masker(secrets).text(said) == said:
+        return query
+    frames = [hop for hop in query.hops if hop.by == "frame"]
+    return Query(hops=[*frames, Hop(by="css", value=locator.css or "")])
 
 
 async def _single(

@@ -101,7 +101,15 @@ function gestureOf(element, role) {
   if (element.localName === "select") return "select";
   const typed = element.matches("input, textarea") || element.isContentEditable;
   const takesText = /^(textbox|searchbox|spinbutton|combobox|slider)$/.test(role);
-  return typed && takesText && !element.readOnly ? "fill" : "click";
+  return typed && takesText && (!element.readOnly || fendsOffAutofill(element)) ? "fill" : "click";
+}
+
+// The empty fields of a sign-in may be readonly until they get the focus.
+function fendsOffAutofill(element) {
+  if (element.value || !/^(text|email|tel|password)$/.test(element.type) || element.matches("[role=combobox], [aria-haspopup]")) return false;
+  if (element.type === "password" || /username/.test(attribute(element, "autocomplete")) || /readonly/i.test(attribute(element, "onfocus"))) return true;
+  const passwords = (element.form ?? element.getRootNode()).querySelectorAll("input[type=password]");
+  return [...passwords].some((each) => each.readOnly && !each.value);
 }
 
 function describe(element, role, gesture, place) {

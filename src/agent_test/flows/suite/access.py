@@ -18,6 +18,7 @@ from agent_test.core.settings import Credentials, Settings
 from agent_test.core.targets import Auth, Target
 from agent_test.flows import permitted_hosts
 from agent_test.flows.network import build_network
+from agent_test.flows.options import sign_in_fields
 from agent_test.flows.sign_in_by_hand import sign_in_by_hand, write_privately
 from agent_test.store.config import Config
 from agent_test.store.credentials import (
@@ -44,6 +45,7 @@ def settings_for(target: Target, url: str, config: Config, *, allow_host: bool) 
         origins=tuple(config.origins),
         check_host=check,
         check_write_host=permitted_hosts.for_writing(config, allow_host),
+        sign_in_fields=sign_in_fields(config, None),
         allow=tuple(config.allow),
         restraint=restraint_of(target),
         workers=config.workers,
@@ -89,6 +91,10 @@ async def signed_in(
     if auth.strategy == "none":
         return settings
     if auth.strategy == "form":  # always afresh: nothing tells that a saved sign-in has expired
+        if target.path:
+            settings = replace(
+                settings, how_to_stay_out=f"set auth.strategy to none in {target.path}"
+            )
         return replace(settings, credentials=credentials_of(target), login_url=login_url or None)
     if auth.strategy == "api":
         await _by_request(settings, target, login_url, emit)
@@ -114,6 +120,7 @@ def save_sign_in(storage: Storage, path: Path, emit: Listener) -> None:
 def masker_for(target: Target, settings: Settings) -> Masker:
     secrets = [os.environ.get(name, "") for name in variables_of(target.auth)[1:]]
     saved = Storage.read(settings.storage_state).secrets() if settings.storage_state else []
+    secrets += [each.value for each in settings.sign_in_fields if each.is_secret]
     return Masker([*secrets, *saved, *settings.network.secrets()])
 
 

@@ -55,6 +55,7 @@ def choose_agents(project: Project, target: Target) -> AgentSource | None:
         auths = (each.auth for each in (target, *project.targets))
         withheld = {name for auth in auths for name in auth.credentials_env}
         withheld |= header_variables(project.config)
+        withheld |= {each.variable for each in project.config.sign_in if each.variable}
         return LocalAgents(ModelCommand(project.settings.llm, target.root, withheld))
     return SdkAgents() if key_variable() else None
 

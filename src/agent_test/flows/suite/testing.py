@@ -17,6 +17,7 @@ from agent_test.core.suites import Language, ScenarioResult, SuitePlan
 from agent_test.flows.engine import Engine
 from agent_test.flows.suite.access import masker_for, variables_of
 from agent_test.flows.suite.request import Outcome, SuiteRequest
+from agent_test.store.credentials import TOTP_SECRET
 from agent_test.suite.context import SuiteContext
 from agent_test.suite.generating import write_suite
 from agent_test.suite.healing.report import clear_report
@@ -141,18 +142,15 @@ class Testing:
 
     def _options(self) -> RunOptions:
         options = run_options(self.request, self.settings, self.context.emit)
-        options = replace(options, masker=self.engine.masker)
-        credentials = self.settings.credentials
-        if credentials and credentials.totp_secret:  # a generated sign-in enters no code
-            return replace(options, storage_state=self.context.sign_in)
-        return options
+        return replace(options, masker=self.engine.masker)
 
     def _project(self, plan: SuitePlan) -> SuiteProject:
         target, auth = self.context.target, self.context.target.auth
         sign_in = SignIn()
         if auth.strategy == "form":
-            user, password, *_ = variables_of(auth)
-            sign_in = SignIn("form", self.engine.form_url, user, password)
+            user, password, totp_secret, *_ = *variables_of(auth), TOTP_SECRET
+            if steps := self.engine.access.sign_in_steps:  # HTTP authentication has none
+                sign_in = SignIn("form", steps, user, password, totp_secret)
         elif auth.strategy == "external":
             folder = auth.cwd or target.root
             sign_in = SignIn(

@@ -1,0 +1,32 @@
+"""How a run signed in, kept so that a generated suite can do the same. It holds no secret."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from agent_test.core.queries import Query
+from agent_test.core.sign_in_fields import SignInField
+
+Credential = Literal["user name", "password", "code"]
+SignInAction = Literal[
+    "open",  # the address
+    "click",
+    "click if shown",  # a page that comes only the first time, such as a provider's consent
+    "dismiss",  # a notice, whenever it comes
+    "enter popup",  # a click that opens the window in which the next steps are taken
+    "leave popup",  # once it has closed itself
+    "fill",
+    "select",
+    "choose",  # an option of the list that the step before has opened
+    "check",
+    "press",  # Enter
+    "gone",  # it went away when the sign-in had worked
+]
+
+
+@dataclass(frozen=True)
+class SignInStep:
+    action: SignInAction
+    query: Query | None = None
+    source: Credential | SignInField | None = None  # of what is entered
+    digit: int | None = None  # of the code, where each has a box of its own
+    address: str = ""

@@ -1,0 +1,97 @@
+"""A generated suite repeats the sign-in that the run made, under its real runner."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from agent_test.core.errors import Blocked
+from agent_test.core.settings import Settings
+from agent_test.core.steps import expect, navigate
+from agent_test.core.suites import PlannedScenario, Recording
+from agent_test.flows.engine import open_engine
+from agent_test.suite.generating import write_suite
+from agent_test.suite.project import LANGUAGES, SignIn, SuiteProject
+from agent_test.suite.running import RunOptions, run_tests
+from tests.gated_app import (
+    CLUB_FIELDS,
+    CREDENTIALS,
+    PASSWORD,
+    TOTP_SECRET,
+    USER,
+    ServerApp,
+    club,
+    form,
+    with_a_popup,
+)
+from tests.site_kit import PATIENT, page, redirect
+from tests.suite.harbour import plan_of
+
+pytestmark = pytest.mark.slow
+
+SECRETS = {
+    "AGENT_TEST_USERNAME": USER,
+    "AGENT_TEST_PASSWORD": PASSWORD,
+    "AGENT_TEST_TOTP_SECRET": TOTP_SECRET,
+    "CLUB": "marker-club-7",
+}
+GIVEN = RunOptions(env={**SECRETS, "DUTY": "yes"})
+PAGES = ("/", "/boats")
+
+
+async def generate(app, folder, fields=()):
+    settings = Settings(app.site.url, CREDENTIALS, sign_in_fields=fields, limits=PATIENT)
+    async with open_engine(settings, lambda _: None) as engine:
+        sign_in = SignIn("form", engine.access.sign_in_steps)
+    steps = [navigate("/boats"), expect("text", "The list of /boats.")]
+    recording = Recording(steps=steps, routes=["/boats"] * 2)
+    plan = plan_of(PlannedScenario(id="boats", title="Boats", recording=recording))
+    for language in LANGUAGES:
+        project = SuiteProject("harbour", folder, app.site.url, sign_in, timeout_ms=15_000)
+        write_suite(plan, project, language)
+    code = "".join(each.read_text() for each in folder.rglob("*") if each.is_file())
+    assert not [each for each in SECRETS.values() if each in code]
+
+
+async def in_both_languages(folder, options):
+    runs = (asyncio.to_thread(run_tests, folder, language, options) for language in LANGUAGES)
+    return await asyncio.gather(*runs, return_exceptions=True)
+
+
+def assert_passed(outcomes):
+    assert not [each for each in outcomes if isinstance(each, Exception)]
+    assert [each.status for results in outcomes for each in results] == ["passed"] * 2, outcomes
+
+
+def behind_a_link(app):
+    public = page("<a href=/login>Members of marker-club-7</a>")
+    app.site.routes["/"] = lambda call: app.content("/") if app.knows(call) else public
+    return app
+
+
+async def test_the_link_the_further_fields_and_the_code(serve, tmp_path):
+    app = behind_a_link(club(ServerApp(serve, PAGES)))
+    digits = "".join(f"<input name=d{number} size=1>" for number in range(6))
+    app.code_form = form(digits, "Vahvista", "/verify")
+    await generate(app, tmp_path, CLUB_FIELDS)
+
+    assert_passed(await in_both_languages(tmp_path, GIVEN))
+    assert app.site.writes.count("POST /verify") == len(app.passwords) == 3
+
+
+async def test_a_popup(serve, tmp_path):
+    app = with_a_popup(ServerApp(serve, PAGES))
+    await generate(app, tmp_path)
+
+    assert_passed(await in_both_languages(tmp_path, GIVEN))
+
+
+async def test_a_refusal_that_leads_to_the_public_page_stops_the_suite(serve, tmp_path):
+    app = behind_a_link(ServerApp(serve, PAGES))
+    await generate(app, tmp_path)
+    app.site.routes["POST /login"] = redirect("/")
+
+    wrong = replace(GIVEN, env={**GIVEN.env, "AGENT_TEST_PASSWORD": "marker-wrong"})
+    for outcome in await in_both_languages(tmp_path, wrong):
+        assert isinstance(outcome, Blocked) and "Signing in failed" in str(outcome)
+        assert "marker-wrong" not in str(outcome)
