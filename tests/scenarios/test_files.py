@@ -15,7 +15,7 @@ from agent_test.scenarios import reading, step_reading, target_reading
 from agent_test.scenarios.binding import bind
 from agent_test.scenarios.model import Scenario
 from agent_test.scenarios.reading import find_scenarios, read_scenario
-from agent_test.scenarios.results import Attempt, Result, StepResult
+from agent_test.scenarios.results import Attempt, Claim, Result, StepResult, apply_verdicts
 from agent_test.scenarios.stories import STATUS_FILE, update_stories
 from agent_test.scenarios.token_files import read_tokens
 from agent_test.store.bundle import ROOT, read_schema
@@ -263,3 +263,37 @@ def test_a_story_gets_its_worst_result_and_the_rest_of_the_file_stays(tmp_path):
     path.write_text("{")
     assert "left as it is" in update_stories(tmp_path, results)[0]
     assert path.read_text() == "{"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "text: Today #999 cancelled",
+        "text: Invoice # 1042",
+        "no-text:\n  - Tag  #urgent",
+        "selector: form #save",
+        "role: link\n  name: Order #7",
+    ],
+)
+def test_a_value_that_yaml_cuts_at_a_hash_is_refused(read, line):
+    with pytest.raises(BadInput, match=r"line [34]: YAML ends this value at its #"):
+        read(f"steps:\n- action: assert\n  {line}\n")
+
+
+def test_comments_stay_comments_and_a_doubtful_one_is_noted(read):
+    scenario = read(
+        "timeout: 60s # 1 minute\nsteps: #all\n- action: assert #first\n  text:\n"
+        "  - 'Order #9' #quoted\n  - Saved  # 2 spaces\n  - C# # the language\n"
+    )
+    expected = [step.assertion.expected for step in scenario.executor_steps()]
+    assert expected == ["Order #9", "Saved", "C#"]
+    assert scenario.notes == ("one.yaml, line 7: what follows the # counts as a comment.",)
+
+
+@pytest.mark.parametrize(("notes", "status"), [([], "warning"), (["it shows Saved"], "validated")])
+def test_an_expected_result_that_is_the_only_check_has_to_be_judged(notes, status):
+    attempt = Attempt(Path(), [StepResult(0, "Look", "passed", notes=notes)])
+    attempt.outcome = Claim("It is saved", "/", "", None)
+    apply_verdicts(attempt)
+    result = Result(Scenario(Path(), "T", "T", ()), Path(), "", [[attempt]], not_run=None)
+    assert (result.status, result.pass_rate) == (status, bool(notes))

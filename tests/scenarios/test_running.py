@@ -33,7 +33,9 @@ def play(tmp_path):
             (tmp_path / f"{name}.yaml").write_text(text)
         paths = [str(tmp_path / f"{name}.yaml") for name in files]
         config = Config(limits=PATIENT)
-        request = ScenarioRequest(paths, tmp_path, config, site.url, **options or {})
+        request = ScenarioRequest(
+            paths, tmp_path, config, site.url, **{"by_a_person": True, **(options or {})}
+        )
         play.evidence = evidence = Evidence.create(tmp_path)
         play.report = (await run_scenarios(request, load(request), evidence, print)).report
         return {n: json.loads((evidence.root / n / "results.json").read_bytes()) for n in files}
@@ -106,6 +108,50 @@ async def test_only_a_hand_written_or_allowed_scenario_writes(serve, play):
 
 
 @slow
+async def test_away_from_a_terminal_a_file_with_no_mode_reads_and_signs_in_but_no_more(serve, play):
+    clear = page(
+        "<form method=post action=/notes onsubmit='return confirm(`Sure?`)'>"
+        "<button>Delete all</button></form>"
+    )
+    routes = {"/notes": NOTES, "/clear": clear, "POST /notes": redirect("/notes")}
+    site = serve({**shop(gated=True), **routes})
+    files = {
+        "adds": f"url: /notes\n{ADD}",
+        "clears": "url: /clear\nsteps: [{action: click, role: button, name: Delete all}]",
+        "enters": f"url: /login\nsteps: [{{action: fill, label: Email, value: {USERNAME}}},"
+        f" {{action: fill, selector: '[type=password]', value: '{PASSWORD}'}},"
+        " {action: press, key: Enter}, {action: navigate, url: /orders},"
+        " {action: assert, text: 'Total: 16'}]",
+    }
+    results = await play(site, {"by_a_person": False}, **files)
+    assert [each["status"] for each in results.values()] == ["not_run", "not_run", "validated"]
+    assert "Add `mode: write`" in results["clears"]["error"]
+    assert site.writes == ["POST /login"]
+
+    def agree(writes, _token):
+        assert site.writes == ["POST /login"] and '- click button "Add"' in writes
+        return "write"
+
+    asking = {"by_a_person": False, "consent": Consent(ask=agree)}
+    assert (await play(site, asking, adds=files["adds"]))["adds"]["status"] == "validated"
+    assert site.writes == ["POST /login", "POST /notes"]
+
+
+async def test_text_is_seen_in_frames_unless_they_are_hidden(serve, play):
+    frames = "<main><iframe src=/outer></iframe></main><iframe hidden srcdoc=Unseen></iframe>"
+    inner = "<iframe sandbox srcdoc='<p>Payment failed'></iframe>"
+    site = serve({"/": page(frames), "/outer": page(inner)})
+    text = """steps:
+    - {action: assert, text: Payment failed, no_text: Unseen}
+    - {action: assert, selector: main, text: Payment failed}
+    - {action: assert, selector: h1, no_text: Payment failed}
+    - {action: assert, no_text: Payment failed, timeout: 1ms}
+    """
+    steps = (await play(site, framed=text))["framed"]["steps"]
+    assert [step["status"] for step in steps] == [*["passed"] * 3, "failed"]
+
+
+@slow
 async def test_timeouts_are_retried_and_runs_give_the_rate(serve, play):
     loads = {"slow": itertools.count(), "odd": itertools.count()}
     site = serve(
@@ -171,7 +217,7 @@ async def test_a_changed_colour_fails_the_tokens_and_the_baseline(serve, play, t
     red = {colour: count for count, colour in diff.getcolors(10**6)}[224, 0, 0]
     assert failure(changed["looks"])[1].startswith(f"{red} pixels")
     again = await play(site, {"update_baselines": True, "runs": 2}, looks=files["looks"])
-    assert (again["looks"]["pass_rate"], again["looks"]["status"]) == (1, "warning")
+    assert (again["looks"]["pass_rate"], again["looks"]["status"]) == (0.5, "warning")
 
 
 @slow
@@ -189,6 +235,9 @@ def test_the_command_signs_in_and_its_exit_code_tells(serve, tmp_path):
 
     code, said = run()
     assert (code, "right: validated" in said, "wrong: failed" in said) == (1, True, True)
+    (tmp_path / "vague.yml").write_text("story_id: v\nsteps: [{action: assert, assertion: Tidy}]")
+    code, said = run("STORY=v")
+    assert (code, "100%" in said, "1 not judged" in said) == (3, False, True)
     site.stop()
     code, said = run("STORY=right")
     assert (code, "does not answer" in said, "wrong" in said) == (3, True, False)

@@ -5,6 +5,7 @@ from typing import Any
 
 from playwright.async_api import Error, expect
 
+from agent_test.browser.frame_text import frames_in, text_of
 from agent_test.browser.named import Elements, navigated_away, tree_of
 from agent_test.browser.patience import strain
 from agent_test.browser.scripts import with_axe
@@ -17,6 +18,8 @@ from agent_test.core.urls import address_of
 ASSERT_SECONDS = 5.0
 _PAGE = Locator(selector=":root")
 _FACTS = "__agentTest.factsOf"
+# The body's text leaves these out.
+_IN_SHADOW_ROOTS = "(all) => all.filter((e) => e.getRootNode().host).map((e) => e.innerText ?? '')"
 _SHORT = 200  # characters of a text that evidence quotes whole
 _NOT_HERE = Checked(None, "only `agent-test scenario` judges an assertion of this kind")
 
@@ -80,21 +83,18 @@ async def _text(
     elements: Elements, expected: str, locator: Locator | None, *, wanted: bool
 ) -> Checked:
     place = locator.describe() if locator else "the page"
+    texts, frames = [], [elements.window.page.main_frame]
     if locator:
         found = await elements.read(locator, _FACTS)
         if not found:
             return Checked(False, _absent(place))
-        texts = [each["text"] for each in found]
-    else:  # the body's text leaves out what is in shadow roots
-        page = elements.window.page
-        texts = [await page.evaluate("document.body?.innerText.toWellFormed() ?? ''")]
-        texts += (
-            await page.get_by_text(expected)
-            .filter(visible=True)
-            .evaluate_all(
-                "(all) => all.filter((e) => e.getRootNode().host).map((e) => e.innerText ?? '')"
-            )
-        )
+        texts, frames = [each["text"] for each in found], []
+    if scope := await elements.query(locator) if locator else frames[0].locator(":root"):
+        frames += await frames_in(scope)
+    for frame in frames:
+        texts.append(await text_of(frame))
+        holders = frame.get_by_text(expected).filter(visible=True)
+        texts += await holders.evaluate_all(_IN_SHADOW_ROOTS)
     texts = list(map(squeezed, texts))
     if holder := next((text for text in texts if find_text(expected, text)), None):
         quote = find_text(elements.mask(expected), elements.mask(holder)) or expected

@@ -1,7 +1,11 @@
 """Reads a tab for an agent: the page as lines, and facts about single elements."""
 
+import contextlib
 from dataclasses import dataclass, field
 
+from playwright.async_api import Error
+
+from agent_test.browser.frame_text import frames_in, text_of
 from agent_test.browser.tab import Tab
 from agent_test.core.escaping import read_page_json
 from agent_test.core.page import Control
@@ -32,7 +36,7 @@ class Probe:
     valid: bool = True
     count: int = 0
     refs: list[int] = field(default_factory=list)
-    text: str = ""
+    text: str = ""  # with that of its frames
     value: str | None = None
     attribute: str | None = None
     enabled: bool = False
@@ -51,7 +55,13 @@ async def read_outline(tab: Tab, scope: Target | None = None, first_row: int = 1
 
 async def probe(tab: Tab, target: Target, attribute: str = "") -> Probe:
     question = {"target": _in_page(target), "name": attribute}
-    return Probe(**await tab.ask("probe", question, _frame_of(target)) or {})
+    found = Probe(**await tab.ask("probe", question, _frame_of(target)) or {})
+    if found.count and isinstance(target, str):
+        first = tab.elements.window.page.locator(f"css={target}").filter(visible=True).first
+        with contextlib.suppress(Error, TimeoutError):  # the page or a frame has gone meanwhile
+            for frame in await tab.elements.window.bounded(frames_in(first)):
+                found.text += "\n" + await tab.elements.window.bounded(text_of(frame))
+    return found
 
 
 async def focused_control(tab: Tab) -> Control | None:

@@ -47,6 +47,7 @@ class PlannedScenario(CamelRecord):
     steps: list[str] = Field(default_factory=list)
     recording: Recording | None = None
     draft: list[Step] | None = Field(default=None, description="Edited steps that have yet to run.")
+    bug: str | None = Field(default=None, description="The app's fault that keeps it unrecorded.")
     confirmed: str | None = Field(default=None, description="The verb that a person agreed to.")
 
 

@@ -136,7 +136,7 @@ def _attempt(result: "Result", attempt: "Attempt", run: int, number: int) -> dic
         "writes": attempt.writes,
         "folder": attempt.folder.relative_to(result.folder).as_posix(),
     }
-    if attempt.passed and any(step.status == "not_judged" for step in attempt.steps):
+    if fields["status"] == "passed" and not attempt.passed:
         fields["status"] = "not_judged"
     return _without_blanks(fields)
 

@@ -58,13 +58,14 @@ class Scenario:
     steps: tuple[ScenarioStep, ...]
     url: str | None = None
     story_id: str | None = None
-    mode: Literal["read", "write"] | None = None  # None: a person wrote it
+    mode: Literal["read", "write"] | None = None  # None: it was not recorded
     sign_in: bool | None = None
     timeout: float | None = None
     max_retries: int | None = None
     pass_rate_threshold: float = 0.8
     browsers: tuple[str, ...] = ()
     expected_result: str | None = None
+    notes: tuple[str, ...] = ()  # on how the file was read
 
     def executor_steps(self) -> Iterator[Step]:
         return (part for step in self.steps for part in step.parts if isinstance(part, Step))

@@ -52,7 +52,8 @@ class Stage:
     tab: Tab
     masker: Masker
     baselines: Baselines
-    gate: WriteGate | None  # None: it may not write
+    gate: WriteGate | None  # None: it may neither write nor sign in
+    may_write: bool
     own_session: bool  # no one else shares its sign-in
     # Performs the first step. It mends a shared sign-in that has expired.
     enter: Callable[[Tab, Step], Awaitable[Observation]]
@@ -73,6 +74,9 @@ class Player:
         self._opened = contextlib.ExitStack()
         self._hints: list[str] = []  # what may explain a failure that comes later
         self._has_entered = False
+        # It was written to be run with its writes, and may not make them.
+        self._is_held_back = self._scenario.mode is None and not stage.may_write
+        self._was_deprived = False
 
     async def play(self) -> None:
         scenario = self._scenario
@@ -122,7 +126,8 @@ class Player:
         hints = "".join(f" ({hint})" for hint in list(dict.fromkeys(self._hints))[-3:])
         result.status, result.error_type = "failed", failure.kind
         result.error = self._mask(failure.message + hints)
-        self.attempt.void = result.error if failure.void else None
+        self.attempt.needs_consent = self._was_deprived and failure.kind != "infrastructure"
+        self.attempt.void = result.error if failure.void or self._was_deprived else None
 
     async def _do(self, part: Part, step: ScenarioStep, result: StepResult, stem: str) -> None:
         if isinstance(part, Step) and not part.assertion:
@@ -192,10 +197,16 @@ class Player:
 
     def _vet_stops(self, seen: Observation) -> None:
         """What follows a stopped request is neither a pass nor a failure."""
+        if self._is_held_back:
+            own = (each for each in seen.stops if self._tab.owns(each.request.url))
+            asked = "confirm" in seen.native
+            self._was_deprived |= asked or bool(seen.refused) or any(e.matters for e in own)
+            if asked:
+                raise _Failed("agent_error", "the page's question was declined")
         starved = seen.arrived and is_starved(seen)
         for stop in [each for each in seen.stops if each.matters] if starved else seen.stopped:
             sent = stop.request
-            why = sent.reason if self._stage.gate else "this scenario may only read"
+            why = sent.reason if self._stage.may_write else "this scenario may only read"
             message = f"{sent.method} {sent.url} was stopped, as {why}"
             if self._tab.owns(sent.url) or self._scenario.mode:
                 raise _Failed("agent_error", message, void=True)
@@ -230,7 +241,10 @@ class Player:
             return
         background = written_on_load(self._tab) if is_recorded else ()
         page = self._tab.snapshot
-        log = partial(self._log, is_wall(page) or asks_for_code(page))
+        signing_in = is_wall(page) or asks_for_code(page)
+        if not (self._stage.may_write or signing_in):
+            return
+        log = partial(self._log, signing_in)
         opening = gate.opened(log, background, signing_out=self._stage.own_session)
         self._opened.enter_context(opening)
 

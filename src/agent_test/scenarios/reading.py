@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from agent_test.core.errors import BadInput
+from agent_test.scenarios.cut_values import review_comments
 from agent_test.scenarios.model import Scenario
 from agent_test.scenarios.step_reading import read_steps
 from agent_test.scenarios.values import duration, filled, keys_of, share
@@ -64,10 +65,11 @@ def read_scenario(path: Path) -> Scenario:
     # Read as hand-written, a recorded file whose mode was wiped would consent to its own writes.
     if "mode" not in keys and (blank := [k for k in top.data if str(k).strip().lower() == "mode"]):
         raise file.error(blank[:1], "mode must be read or write, not empty.")
+    notes = tuple(review_comments(file))
     fields = {name: _READERS[name](value) for name, value in keys.items() if name in _READERS}
     if re.fullmatch(r"(?i)US-X+", fields.get("story_id", "")):  # the template's placeholder
         del fields["story_id"]
-    return Scenario(path, **{"test_id": path.stem, "name": path.stem, **fields})
+    return Scenario(path, notes=notes, **{"test_id": path.stem, "name": path.stem, **fields})
 
 
 def _files_in(folder: Path) -> list[Path]:

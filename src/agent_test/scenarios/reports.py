@@ -129,7 +129,9 @@ def _rate(result: Result) -> str:
     if not result.counted:
         return "none"
     runs = counted(len(result.counted), "run")
-    return f"{result.pass_rate * 100:g}% ({result.passed_runs} of {runs})"
+    unjudged = sum(not (each.passed or each.failure) for each in result.counted)
+    rest = f", {unjudged} not judged" if unjudged else ""
+    return f"{result.pass_rate * 100:g}% ({result.passed_runs} of {runs}{rest})"
 
 
 def _in_words(status: str) -> str:

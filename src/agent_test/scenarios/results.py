@@ -54,6 +54,7 @@ class Attempt:
     stopped: list[str] = field(default_factory=list)  # writes to other sites
     changed_data: bool = False  # it made a write other than signing in
     void: str | None = None  # why it says nothing about the app, if so
+    needs_consent: bool = False  # it is void because no one has allowed its writes
     outcome: Claim | None = None  # the scenario's `expected_result`
 
     @property
@@ -62,7 +63,8 @@ class Attempt:
 
     @property
     def passed(self) -> bool:
-        return self.failure is None and self.void is None
+        """Whether every step was taken and held. One that was not judged did not."""
+        return self.failure is None and self.void is None and not _unjudged(self)
 
     @property
     def claims(self) -> list[Claim]:
@@ -98,7 +100,7 @@ class Result:
     @property
     def shown(self) -> Attempt | None:
         """The attempt that the report lists: the first that counts as failed, if any."""
-        failed = (attempt for attempt in self.counted if not attempt.passed)
+        failed = (attempt for attempt in self.counted if attempt.failure)
         unjudged = (attempt for attempt in self.counted if _unjudged(attempt))
         return next(failed, None) or next(unjudged, None) or next(reversed(self.attempts), None)
 
@@ -108,8 +110,11 @@ class Result:
 
     @property
     def status(self) -> Status:
-        short = round(self.scenario.pass_rate_threshold * 1000) - round(self.pass_rate * 1000)
-        if self.counted and (short > _WARNING_BAND or not self.passed_runs):
+        """A run that was not judged is no pass, and yet no reason to call the scenario failed."""
+        sound = sum(attempt.failure is None for attempt in self.counted)
+        rate = sound / len(self.counted) if self.counted else 0.0
+        short = round(self.scenario.pass_rate_threshold * 1000) - round(rate * 1000)
+        if self.counted and (short > _WARNING_BAND or not sound):
             return "failed"
         if self.not_run:
             return "not_run"
@@ -131,10 +136,17 @@ def apply_verdicts(attempt: Attempt) -> None:
         step.status = "not_judged" if unsure or step.is_open else "passed"
         if wrong := next((each for each in step.claims if each.verdict == "FAIL"), None):
             _refute(attempt, step, wrong)
-    if (outcome := attempt.outcome) and outcome.verdict == "FAIL":
-        picture = outcome.picture.name if outcome.picture else None
-        attempt.steps.append(StepResult(len(attempt.steps), "Expected result", screenshot=picture))
-        _refute(attempt, attempt.steps[-1], outcome)
+    if (outcome := attempt.outcome) is None or outcome.verdict == "PASS":
+        return
+    picture = outcome.picture.name if outcome.picture else None
+    last = StepResult(len(attempt.steps), "Expected result", "not_judged", screenshot=picture)
+    if outcome.verdict == "FAIL":
+        attempt.steps.append(last)
+        _refute(attempt, last, outcome)
+    elif not any(step.notes or step.error for step in attempt.steps):  # it is the only check
+        last.notes, last.claims = [outcome.describe()], [outcome]
+        attempt.steps.append(last)
+        attempt.outcome = None
 
 
 def _refute(attempt: Attempt, step: StepResult, claim: Claim) -> None:

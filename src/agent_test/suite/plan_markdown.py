@@ -156,7 +156,7 @@ def _applied(entry: _Entry, old: PlannedScenario, plan: SuitePlan, path: Path) -
             f"{path}, line {entry.line}: a scenario needs a title and steps. Add them or delete it."
         )
     if list(map(_comparable, entry.steps)) != list(map(_comparable, old.steps)):
-        scenario.steps = entry.steps
+        scenario.steps, scenario.bug = entry.steps, None
         scenario.recording = old.recording and _with_fewer_assertions(old.recording, entry.steps)
         if scenario.recording is None:
             known = (s for e in (*plan.scenarios, old) if e.recording for s in e.recording.steps)

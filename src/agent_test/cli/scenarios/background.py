@@ -32,10 +32,10 @@ async def _flow(
 def _ask(writes: Sequence[str], token: str) -> NoReturn:
     options = (
         Choice(WRITE_LABEL, f"--confirm-writes {token}"),
-        Choice(READ_ONLY_LABEL, "--read-only", "These are left out, and no other may write."),
+        Choice(READ_ONLY_LABEL, "--read-only", "Those that need to write are left out."),
         Choice(CANCEL_LABEL, "--cancel", "Nothing is run."),
     )
-    text = "\n".join(["These recorded scenarios would change data in the app:", *writes])
+    text = "\n".join(["These scenarios may change data in the app:", *writes])
     raise Unanswered(Question("writes", text, options))
 
 

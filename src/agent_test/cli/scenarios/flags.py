@@ -42,7 +42,7 @@ UpdateBaselines = Annotated[
 NoModel = Annotated[bool, Option("--no-model", help="Leave assertions in prose not judged.")]
 NoQuestions = Annotated[bool, Option("--yes", "-y", help="Ask nothing. This allows no write.")]
 SafeToMutate = Annotated[
-    bool, Option("--safe-to-mutate", help="Also run recorded scenarios with mode: write.")
+    bool, Option("--safe-to-mutate", help="Let scenarios write, unless they have mode: read.")
 ]
 ReadOnly = Annotated[bool, Option("--read-only", help="Let no scenario write, whoever wrote it.")]
 Cancel = Annotated[bool, Option("--cancel", help="Run nothing.")]

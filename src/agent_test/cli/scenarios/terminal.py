@@ -1,7 +1,9 @@
 """`agent-test scenario` at a terminal or in CI. Standard output is the report alone."""
 
 import contextlib
+import os
 import sys
+from dataclasses import replace
 
 from agent_test.agents.api_key import key_variable
 from agent_test.cli.commands import DONE, FINDINGS, INCOMPLETE
@@ -16,6 +18,8 @@ from agent_test.report.progress import PlainProgress
 from agent_test.scenarios.evidence import Evidence
 from agent_test.scenarios.reports import headline
 
+_SET_BY_AGENTS = ("CLAUDECODE", "CODEX_SANDBOX", "CODEX_THREAD_ID", "CURSOR_AGENT", "GEMINI_CLI")
+
 
 def run(flags: ScenarioFlags) -> int:
     if flags.run or flags.confirm_writes or flags.cancel or flags.stop:
@@ -23,6 +27,7 @@ def run(flags: ScenarioFlags) -> int:
     progress = PlainProgress(sys.stderr)
     ask = TerminalQuestions(progress.pause).writes if at_terminal() else None
     request = flags.request(SdkAgents() if key_variable() else None, ask)
+    request = replace(request, by_a_person=_is_run_by_a_person())
     scenarios = load(request)
     evidence = Evidence.create(flags.out)
     try:
@@ -36,4 +41,12 @@ def run(flags: ScenarioFlags) -> int:
     statuses = {result.status for result in ending.results}
     if "failed" in statuses:
         return FINDINGS
-    return INCOMPLETE if "not_run" in statuses or ending.cut_short else DONE
+    # A baseline that was saved on request has nothing to be compared with.
+    unjudged = (step for result in ending.results for step in result.not_judged)
+    is_open = any(step.claims or not flags.update_baselines for step in unjudged)
+    return INCOMPLETE if "not_run" in statuses or ending.cut_short or is_open else DONE
+
+
+def _is_run_by_a_person() -> bool:
+    """Some agents' shells have a terminal too."""
+    return at_terminal() and not any(map(os.environ.get, _SET_BY_AGENTS))

@@ -10,9 +10,11 @@ from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.events import Listener
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
+from agent_test.core.policy import Policy, judge_request
 from agent_test.core.policy.gate import WriteGate
 from agent_test.core.settings import Settings
 from agent_test.core.steps import Step
+from agent_test.core.traffic import Mode, Request
 from agent_test.core.urls import origin_of
 from agent_test.explore.site import Interrupted
 from agent_test.flows import permitted_hosts
@@ -45,6 +47,7 @@ class Apps(contextlib.AsyncExitStack):
         self._masker, self._emit = masker, emit
         self._check_host = permitted_hosts.for_writing(config, allow_host)
         self._apps: dict[tuple[str, bool], _App | Blocked] = {}
+        self._only_sign_in: Policy | None = None  # while a scenario that may not write is on
         self._settings: dict[str, Settings] = {}
         options = replace(options, credentials_optional=True)
         for origin in dict.fromkeys(origin_of(each.start) for each in scenarios):
@@ -77,14 +80,23 @@ class Apps(contextlib.AsyncExitStack):
             can = bool(settings.credentials or settings.storage_state or bound.scenario.mode)
             signed_in = can and not bound.signs_in_itself
         app = await self._reach(replace(settings, url=bound.start), signed_in)
+        # To sign in needs no consent, in a scenario as in a run.
+        signs_in = bound.scenario.mode is None and bound.signs_in_itself and not signed_in
+        self._only_sign_in = None if may_write else Policy(bound.origins, secrets=bound.secrets)
         async with contextlib.AsyncExitStack() as stack:
-            if may_write:
+            if may_write or signs_in:
                 stack.push_async_callback((tab := await app.writers_tab()).close)
             else:
                 tab = await stack.enter_async_context(app.engine.tab())
             enter = partial(_enter, app.engine) if signed_in else Tab.perform
-            gate = app.gate if may_write else None
-            yield Stage(tab, self._masker, baselines, gate, not signed_in, enter)
+            gate = app.gate if may_write or signs_in else None
+            yield Stage(tab, self._masker, baselines, gate, may_write, not signed_in, enter)
+
+    def _objection(self, request: Request, _operation: str | None) -> str | None:
+        policy = self._only_sign_in
+        if policy is None or judge_request(request, policy, Mode.SIGN_IN).category == "sign-in":
+            return None
+        return "it is no part of signing in"
 
     async def _reach(self, settings: Settings, signed_in: bool) -> _App:
         key = (origin_of(settings.url), signed_in)
@@ -100,7 +112,7 @@ class Apps(contextlib.AsyncExitStack):
             except Blocked as error:
                 self._apps[key] = error
             else:
-                gate = WriteGate(self._check_host)
+                gate = WriteGate(self._check_host, self._objection)
                 new_tab = await self.enter_async_context(engine.own_browser(gate, None))
                 self._apps[key] = _App(engine, gate, new_tab)
         if isinstance(app := self._apps[key], Blocked):

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +15,7 @@ from agent_test.core.escaping import printable
 from agent_test.core.events import Listener, Notice
 from agent_test.core.jobs import CapReached
 from agent_test.core.masking import Masker
+from agent_test.core.questions import Unanswered
 from agent_test.core.urls import origin_of, parse_start_url
 from agent_test.flows.consent import Answer, Consent
 from agent_test.flows.crew import AgentSource
@@ -34,6 +36,10 @@ from agent_test.store.files import now, write_json, write_text
 
 _JUDGES_AT_A_TIME = 5
 _NO_CONSENT = "it is recorded with mode: write, and no one has allowed that. Add --safe-to-mutate."
+_NO_MODE = (
+    "It has no mode, and no one at a terminal has allowed its writes. Add `mode: write` to the "
+    "file and --safe-to-mutate to the command, or `mode: read` if it only reads."
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class ScenarioRequest:
     update_baselines: bool = False
     options: EngineOptions = field(default_factory=EngineOptions)
     consent: Consent = field(default_factory=Consent)
+    by_a_person: bool = False  # at a terminal, where a file with no mode is its author's consent
     allow_host: bool = False
     agents: AgentSource | None = None
     models: Mapping[str, str] = field(default_factory=dict)
@@ -85,7 +92,7 @@ def load(request: ScenarioRequest) -> list[Bound]:
 async def run_scenarios(
     request: ScenarioRequest, scenarios: Sequence[Bound], evidence: Evidence, emit: Listener
 ) -> Ending:
-    """Raises Unanswered, BadInput or Blocked only before anything has run."""
+    """Raises Unanswered, BadInput or Blocked only before anything was written to an app."""
     flow = _Flow(request, scenarios, evidence, emit)
     flow.ask_consent()
     if request.agents and any(each.scenario.has_prose for each in scenarios):
@@ -93,9 +100,13 @@ async def run_scenarios(
     try:
         await flow.play()
         await flow.judge()
-    finally:  # whatever ends the run, the user must be able to see what was written
-        report = flow.conclude()
-    return Ending(flow.results, report, flow.cut_short)
+    except Unanswered:
+        flow.discard()
+        raise
+    except BaseException:  # whatever ends the run, the user must be able to see what was written
+        flow.conclude()
+        raise
+    return Ending(flow.results, flow.conclude(), flow.cut_short)
 
 
 class _Flow:
@@ -113,18 +124,20 @@ class _Flow:
             scenarios, request.options, request.config, request.allow_host, self._masker, emit
         )
         self._answer: Answer | None = None  # None: no one was asked
-        self._notes: list[str] = []
+        self._notes = [note for each in scenarios for note in each.scenario.notes]
         self.cut_short: str | None = None
         self.results: list[Result] = []
         for each in scenarios:
             self.results.append(Result(each.scenario, self._folder_for(each), now()))
 
-    def ask_consent(self) -> None:
+    def ask_consent(self, *, is_due: bool = False) -> None:
+        """A file with no mode may only read, so it is no reason to ask until it meets a write."""
         consent = self._request.consent
+        modes = ("write",) if self._request.by_a_person else ("write", None)
         writers = [
             each
             for each in self._scenarios
-            if each.scenario.mode == "write" and not self._apps.why_no_writes(each)
+            if each.scenario.mode in modes and not self._apps.why_no_writes(each)
         ]
         lines = [
             printable(self._masker.text(line))
@@ -145,7 +158,7 @@ class _Flow:
             self._answer = consent.refusal
         elif consent.token or consent.safe_to_mutate:
             self._answer = "write"
-        elif writers and consent.ask:
+        elif consent.ask and (is_due or any(each.scenario.mode for each in writers)):
             self._answer = consent.ask(lines, token)
 
     async def play(self) -> None:
@@ -157,10 +170,17 @@ class _Flow:
                     continue
                 try:
                     await self._play_runs(bound, result)
+                    await self._see_to_consent(bound, result)
                 except Blocked as error:
                     result.not_run = self._masker.text(str(error))
                     result.error_type = "infrastructure"
         self._note_progress(len(self.results))
+
+    def discard(self) -> None:
+        """The run starts anew with the answer to its question. So far it has only read."""
+        for result in self.results:
+            shutil.rmtree(result.folder, ignore_errors=True)
+        self._evidence.state.unlink(missing_ok=True)
 
     async def judge(self) -> None:
         request, config = self._request, self._request.config
@@ -207,6 +227,23 @@ class _Flow:
             return None
         return self._apps.why_no_writes(bound) or (None if self._answer == "write" else _NO_CONSENT)
 
+    async def _see_to_consent(self, bound: Bound, result: Result) -> None:
+        is_stuck = any(attempt.needs_consent for attempt in result.attempts)
+        if not is_stuck or self._answer or self._apps.why_no_writes(bound):
+            return
+        self.ask_consent(is_due=True)
+        if self._may_write(bound):
+            shutil.rmtree(result.folder, ignore_errors=True)
+            result.runs, result.error_type = [], None
+            await self._play_runs(bound, result)
+        elif self._answer is None:
+            result.not_run = f"{(result.not_run or '').rstrip('.')}. {_NO_MODE}"
+
+    def _may_write(self, bound: Bound) -> bool:
+        if bound.scenario.mode == "read" or self._apps.why_no_writes(bound):
+            return False
+        return self._answer == "write" or (self._answer is None and self._request.by_a_person)
+
     async def _play_runs(self, bound: Bound, result: Result) -> None:
         request, scenario = self._request, bound.scenario
         self._emit(Notice(f"Running {scenario.test_id}: {scenario.name}"))
@@ -215,7 +252,7 @@ class _Flow:
         refusal = self._apps.why_no_writes(bound) if scenario.mode is None else None
         if refusal:
             self._notes.append(f"{scenario.test_id} could only read: {refusal}")
-        may_write = scenario.mode != "read" and not refusal and self._answer != "read-only"
+        may_write = self._may_write(bound)
         baselines = self._evidence.baselines / result.folder.name
         if device := request.options.device:
             baselines /= folder_name(device.lower())
@@ -239,7 +276,7 @@ class _Flow:
     def _may_retry(self, bound: Bound, attempts: Sequence[Attempt]) -> bool:
         last, scenario = attempts[-1], bound.scenario
         asked = scenario.max_retries if self._request.retries is None else self._request.retries
-        if not last.failure or last.failure.error_type != "timeout":
+        if last.void or not last.failure or last.failure.error_type != "timeout":
             return False
         if len(attempts) > (DEFAULT_RETRIES if asked is None else asked):
             return False

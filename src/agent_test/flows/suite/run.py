@@ -10,7 +10,7 @@ from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
 from agent_test.core.settings import Settings
-from agent_test.core.suites import SuitePlan
+from agent_test.core.suites import PlannedScenario, SuitePlan
 from agent_test.core.urls import parse_start_url
 from agent_test.discover.source.impact import Affected
 from agent_test.flows.changed import affected_routes
@@ -44,8 +44,7 @@ async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | N
     target, config = request.target, request.project.config
     settings = await _settings(request)
     if request.command == "validate":
-        signed_in = await _signed_in(request, settings, emit)
-        return await validated(request, run_options(request, signed_in, emit))
+        return await _validate(request, await _signed_in(request, settings, emit), emit)
     if request.plan:
         read_plan(request.plan, target.name)  # a bad one is refused before anything is made
     affected = None
@@ -64,6 +63,35 @@ async def run_target(request: SuiteRequest, emit: Listener, confirm: Confirm | N
     with OutputFolder(context.folder).locked():
         async with contextlib.AsyncExitStack() as stack:
             return await _Run(request, context, settings, stack, affected).carry_out(confirm)
+
+
+async def _validate(request: SuiteRequest, settings: Settings, emit: Listener) -> Outcome:
+    """The tests as they are, and the planned scenarios that have none. The plan is not changed."""
+    target = request.target
+    plan = earlier_plan(target.output_dir, target.name) or SuitePlan(target=target.name)
+    outcome = await validated(request, run_options(request, settings, emit))
+    held = planning.held_back(plan.scenarios, planning.restraint_of(target))
+    due = [each for each in plan.scenarios if not each.recording and each.id not in held]
+    left_out = {each.id: "it has no test yet; run `agent-test suite run`" for each in due}
+    if outcome.results and (drafts := [each for each in due if each.draft]):
+        async with open_engine(settings, emit) as engine:
+            for scenario in drafts:
+                left_out[scenario.id] = await _rehearse(engine, scenario) or left_out[scenario.id]
+    if left_out and outcome.verdict:
+        outcome.verdict.notes.append(f"{len(left_out)} not generated")
+    return _with_bugs(replace(outcome, left_out=left_out), plan, target.success.must_pass)
+
+
+async def _rehearse(engine: Engine, scenario: PlannedScenario) -> str | None:
+    """Gives it its recording, or tells why it has none and notes a bug."""
+    try:
+        made = await rehearse_written(engine, scenario.draft or ())
+    except Unfit as why:
+        reason = engine.masker.text(str(why))
+        scenario.bug = reason if isinstance(why, Unmet) else scenario.bug
+        return reason
+    scenario.recording, scenario.draft = made, None
+    return None
 
 
 async def _settings(request: SuiteRequest) -> Settings:
@@ -119,7 +147,6 @@ class _Run:
         if request.agents:
             budget = budget or context.config.max_usd or 0
             self._agents = SuiteAgents(request.agents, context, budget, request.models)
-        self._bugs: dict[str, str] = {}
 
     async def carry_out(self, confirm: Confirm | None) -> Outcome:
         request, path = self._request, self._folder / PLAN
@@ -149,7 +176,7 @@ class _Run:
         pick = partial(self._agents.pick_repair, engine.masker) if self._agents else None
         testing = Testing(request, self._context, self._settings, engine, self._save, pick)
         outcome = await testing.carry_out(plan, left_out, requirement_refs(self._documents))
-        return _with_bugs(outcome, plan, self._bugs, self._target.success.must_pass)
+        return _with_bugs(outcome, plan, self._target.success.must_pass)
 
     async def _engine(self) -> Engine:
         """Opened once it is needed: planning from a saved perception needs no app."""
@@ -235,21 +262,18 @@ class _Run:
         reasons = {}
         for scenario in due:
             reasons[scenario.id] = "its steps need a model, or the wording of the other scenarios"
-            if scenario.draft:
-                try:
-                    made = await rehearse_written(await self._engine(), scenario.draft)
-                except Unfit as why:
-                    reasons[scenario.id] = (await self._engine()).masker.text(str(why))
-                    if isinstance(why, Unmet):
-                        self._bugs[scenario.id] = reasons[scenario.id]
-                else:
-                    scenario.recording, scenario.draft = made, None
+            if scenario.draft and (reason := await _rehearse(await self._engine(), scenario)):
+                reasons[scenario.id] = reason
         in_prose = [each for each in due if not (each.recording or each.draft)]
         if self._agents and in_prose and not self._request.reuse:
             save = partial(self._save, plan)
             failed = await self._agents.record(await self._engine(), in_prose, save)
             reasons |= {name: why.describe() for name, why in failed.items()}
-            self._bugs |= {name: why.reason for name, why in failed.items() if why.cause == "bug"}
+            for scenario in in_prose:
+                if (why := failed.get(scenario.id)) and why.cause == "bug":
+                    scenario.bug = why.reason
+        for scenario in due:
+            scenario.bug = None if scenario.recording else scenario.bug
         if due:
             self._save(plan)
         unrecorded = {each.id: reasons[each.id] for each in due if not each.recording}
@@ -257,10 +281,9 @@ class _Run:
         return unrecorded | planning.held_back(due, self._restraint)
 
 
-def _with_bugs(
-    outcome: Outcome, plan: SuitePlan, bugs: dict[str, str], must_pass: bool | tuple[str, ...]
-) -> Outcome:
+def _with_bugs(outcome: Outcome, plan: SuitePlan, must_pass: bool | tuple[str, ...]) -> Outcome:
     """A scenario that met a bug has no test that could be red, and counts as one all the same."""
+    bugs = {each.id: each.bug for each in plan.scenarios if each.bug and not each.recording}
     titles = {each.title for each in plan.scenarios if each.id in bugs}
     fails = bool(titles) and (must_pass is True or not titles.isdisjoint(must_pass or ()))
     if bugs and (verdict := outcome.verdict):
