@@ -54,6 +54,7 @@ class Watch:
         self._in_band = InBand(firewall.owns, self._note_call, limits)
         self._source_maps = SourceMaps(firewall.owns, habits.sources)
         self._pages: dict[Complaint, Page | None] = {}
+        self._shared_workers: set[str] = set()
         self._reloaded = False
         self.builds = Builds(habits, request_key)
         self.overlay = ""
@@ -90,6 +91,13 @@ class Watch:
             self.builds.ended(exchange)
         self._open.clear()
         self._in_band.stop_waiting()
+
+    def skip_script(self, url: str) -> None:
+        """For a shared worker's: its page announces the request, but never hears of its end."""
+        self._shared_workers.add(url)
+        for request in [each for each in self._open if each.url == url]:
+            self.exchanges = [each for each in self.exchanges if each is not self._open[request]]
+            self._ended(request)
 
     def start_over(self) -> None:
         """Forgets what came of outdated modules, before the page is loaded anew."""
@@ -169,7 +177,7 @@ class Watch:
 
     def _began(self, request: Request) -> None:
         url = self._firewall.wire.aliases.shown(request.url)
-        if not url.startswith("http"):
+        if not url.startswith("http") or request.url in self._shared_workers:
             return
         resource = resource_of(request.resource_type)
         if resource == "document" and _in_frame(request):

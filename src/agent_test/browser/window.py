@@ -63,7 +63,7 @@ class Window:
     async def open(self, storage: Storage) -> None:
         await self.close()
         self._started_from = storage
-        self.watch = Watch(self._firewall, self._habits, self._limits)
+        self.watch = watch = Watch(self._firewall, self._habits, self._limits)
         self.guest = guest = Guest(self._firewall.mode, self.watch.judged, self.watch.overheard)
         guest.keeps = self._keeps
         self._firewall.guests.append(guest)
@@ -96,6 +96,9 @@ class Window:
         if guest.context_id and self._firewall.mode is Mode.READ:
             self._cookies.attach(context)
             self._firewall.refreshes.tabs[guest.context_id] = self._cookies
+        cdp.on("Target.targetCreated", lambda new: watch.skip_script(new["targetInfo"]["url"]))
+        only_shared_workers = {"discover": True, "filter": [{"type": "shared_worker"}]}
+        await cdp.send("Target.setDiscoverTargets", only_shared_workers)
         self.target_id: str = target["targetId"]
         guest.frames[self.target_id] = True
         self.opener = None
