@@ -7,9 +7,9 @@ const ROW = "tbody > tr, [role=row], li, article, [role=listitem]";
 function selectorOf(element) {
   const parts = [];
   for (let node = element; node && node !== document.documentElement; node = node.parentElement ?? node.getRootNode().host) {
-    const id = attribute(node, "id");
+    const id = stableIdOf(node);
     const joint = node.parentElement ? " > " : " ";
-    const unique = /^[a-z][a-z_-]*$/i.test(id) && document.querySelectorAll(`#${id}`).length === 1;
+    const unique = id && document.querySelectorAll(`#${id}`).length === 1;
     if (unique || node === document.body) return (unique ? `#${id}` : "body") + parts.join("");
     const alike = [...node.parentNode.childNodes].filter((each) => each.localName === node.localName);
     parts.unshift(`${joint}${CSS.escape(node.localName)}:nth-of-type(${alike.indexOf(node) + 1})`);

@@ -27,8 +27,8 @@ const readContents = (() => {
 
   function selectorOf(element) {
     if (element === document.body || !element.parentElement) return "body";
-    const id = attribute(element, "id");
-    return /^[a-z][a-z_-]*$/i.test(id) ? `#${id}` : `${selectorOf(element.parentElement)} > ${stepTo(element)}`;
+    const id = stableIdOf(element);
+    return id ? `#${id}` : `${selectorOf(element.parentElement)} > ${stepTo(element)}`;
   }
 
   // What a person reads in it, with a line for each block.

@@ -17,6 +17,20 @@ const DECLARED = [
 const { getAttribute } = Element.prototype;
 const attribute = (element, name) => getAttribute.call(element, name) ?? "";
 
+// A name that a library draws at random, anew for each element: too little of it reads as words.
+const READS_AS_A_WORD = /^(btn|lnk|ctl|ddl|txt|chk|(?=.*[aeiouy])(?!.*[^aeiouy]{5}|.*[jq][^aeiou])[a-z]{3,})$/i;
+function isRandom(name) {
+  if (!/^(?=.*[a-z])(?=.*[A-Z])[\w-]{16,}$/.test(name)) return false;
+  const pieces = name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g);
+  const words = pieces.filter((piece) => /[a-z]/.test(piece) && READS_AS_A_WORD.test(piece));
+  const scraps = pieces.filter((piece) => /^([a-z]|[^aeiouy\d]{2})$/i.test(piece));
+  return scraps.length > 1 || (pieces.length >= 4 && words.join("").length < 0.75 * pieces.join("").length);
+}
+const lasting = (element, name) => (isRandom(attribute(element, name)) ? "" : attribute(element, name));
+
+// The element's id, if the next load is likely to give it the same.
+const stableIdOf = (element) => /^[a-z][a-z_-]*$/i.exec(lasting(element, "id"))?.[0] ?? "";
+
 function roleOf(element) {
   const roles = attribute(element, "role");
   const stated = roles && roles.split(" ")[0];
@@ -92,7 +106,7 @@ function nameOf(element, role) {
 
 // Words that hint at what an icon means, and a mark that tells nameless icons apart.
 function iconOf(element, name) {
-  const words = [attribute(element, "title"), attribute(element, "data-tooltip")];
+  const words = [attribute(element, "title"), lasting(element, "data-tooltip")];
   let drawing = "";
   const small = element.firstElementChild && !element.querySelector(NATIVE);
   const parts = small ? [...element.querySelectorAll("i, svg, use, img, path, title, [class*=icon i]")] : [];
@@ -105,7 +119,7 @@ function iconOf(element, name) {
   const icon = words.join(" ");
   // A control's own classes say much about a bare icon, and little about one with a label.
   if (!/\p{L}{2}/u.test(name)) {
-    words.push(...["class", "id", "data-testid", "data-action"].map((key) => attribute(element, key)));
+    words.push(...["class", "id", "data-testid", "data-action"].map((key) => lasting(element, key)));
   }
   return { hint: squeeze(words.join(" "), 200), icon: token(hash(squeeze(icon, 200) + drawing)) };
 }

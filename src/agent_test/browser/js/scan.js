@@ -69,7 +69,7 @@ function dialogName(element) {
 function entryOf(element) {
   const entry = {
     type: element.localName === "input" ? element.type : element.localName,
-    key: attribute(element, "name") || attribute(element, "id"),
+    key: attribute(element, "name") || lasting(element, "id"),
     required: Boolean(element.required) || attribute(element, "aria-required") === "true",
   };
   if (element.localName === "select") {
@@ -195,6 +195,14 @@ function surfaceOf(element) {
   return [...element.labels].find((label) => label.checkVisibility()) ?? element;
 }
 
+// An icon with nothing beside it is where a click on its button lands anyway.
+function isAllOfItsControl(icon) {
+  const control = icon.parentElement?.closest(HOLDS_ITS_PARTS);
+  if (!control || textOf(control) !== textOf(icon)) return false;
+  return [...control.querySelectorAll("*")].every((each) =>
+    each.contains(icon) || icon.contains(each) || !each.checkVisibility());
+}
+
 const hasOwnText = (element, controls) =>
   textOf(element, true).length > controls.reduce((sum, each) => sum + each.name.length + 1, 0);
 
@@ -291,7 +299,7 @@ function scanControls() {
       const wired = handlers.click || delegated.has(element);
       const ownArea = () => inside === 0 || outer.isRow || hasOwnText(element, found.controls.slice(start));
       const wanted = outer.inControl
-        ? handlers.click && element.matches("svg, i, img, [class*=icon i], [class*=close i]")
+        ? handlers.click && element.matches("svg, i, img, [class*=icon i], [class*=close i]") && !isAllOfItsControl(element)
         : (wired && (inside === 0 || outer.isRow || (place.pointer && ownArea()))) ||
           (pointed && ownArea()) ||
           (outer.isRow && outer.row?.tabular && outer.delegate > 0 && inside === 0);
@@ -328,8 +336,8 @@ function scanControls() {
       counts[tag] = (counts[tag] ?? 0) + 1;
       const row = rows?.get(child);
       if (row === null) continue;
-      const id = attribute(child, "id");
-      const stableId = /^[a-z][a-z_-]*$/i.test(id) && !row && !place.row;
+      const id = stableIdOf(child);
+      const stableId = id && !row && !place.row;
       // Cells keep their column, since each column has controls of its own.
       const column = place.isRow && place.row?.tabular ? counts[tag] : "";
       visit(child, {
