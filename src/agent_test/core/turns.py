@@ -3,6 +3,7 @@
 from collections.abc import Collection, Container, Iterator, Sequence
 
 from agent_test.core.errors import Blocked
+from agent_test.core.patterns import PARAMETER, key_of
 from agent_test.core.results import RouteResult
 from agent_test.core.routes import Route
 
@@ -11,11 +12,23 @@ _ENOUGH_TO_JUDGE = 5  # routes
 
 
 def free_routes(pending: Sequence[Route], in_flight: Container[str]) -> Iterator[Route]:
-    """A record's route waits for its list, whose walk may find more examples of it."""
+    """A record's route waits for its list, whose walk may find more examples of it.
+
+    It comes right after that list, though it may have been found last.
+    """
     paths = {route.path for route in pending}
+
+    def follows_its_list(route: Route) -> bool:
+        if route.parent is None or route.parent in paths:
+            return False
+        return key_of(route.path) == (
+            *key_of(route.parent),
+            PARAMETER,
+        )
+
     return (
         route
-        for route in pending
+        for route in sorted(pending, key=follows_its_list, reverse=True)
         if route.path not in in_flight
         and not (len(route.examples) < _FEW_EXAMPLES and _list_of(route) in paths)
     )

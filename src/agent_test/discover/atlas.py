@@ -1,5 +1,6 @@
 """The routes known so far, each with the addresses that were seen for it."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
@@ -27,6 +28,7 @@ from agent_test.discover.families import (
     families_among,
     may_be_record,
 )
+from agent_test.discover.prominence import Distances, most_prominent_first
 from agent_test.explore.leads import Lead
 from agent_test.explore.site import Site
 
@@ -50,6 +52,7 @@ class Place:
     actions: list[str] = field(default_factory=list)
     settled: bool = False  # it is in the route map, so its pattern stays as it is
     visited: bool = False
+    distance: float = math.inf  # from the start page
 
     @property
     def is_guessed(self) -> bool:
@@ -61,6 +64,7 @@ class Atlas:
         self.places: dict[Segments, Place] = {}
         self.limits: list[str] = []
         self.route_limit = f"the limit of {site.limits.routes} routes was reached (limits.routes)"
+        self.distances = Distances()
         self._site = site
         self._excluded: dict[Segments, Excluded] = {}
         self._judged: set[Segments] = set()
@@ -132,6 +136,8 @@ class Atlas:
                     self._fold(key[:-1])
                     key = folder.key(lead.url)
             place = self.places.setdefault(key, Place(folder.pattern(lead.url)))
+        redirected = lead.source is not None and folder.key(lead.source) in self._excluded
+        place.distance = min(place.distance, self.distances.along(lead, redirected=redirected))
         address = _without_anchor(address_of(lead.url))
         if self._holds_secret(address) and not self._holds_secret(route_path(address)):
             address = route_path(lead.url)
@@ -162,13 +168,13 @@ class Atlas:
     def discovery(self, *, changes_only: bool = False) -> Discovery:
         """The routes as they stand, which fixes their patterns from here on."""
         keys = [key for key in self.places if not changes_only or key in self._changed]
+        keys = most_prominent_first({key: self.places[key].distance for key in keys})
         sections = Counter(self._section(key) for key in self.places)
         routes = [self._route(key, sections) for key in keys]
         for key in keys:
             self.places[key].settled = True
             self._site.folder.keep(self.places[key].pattern)
         self._changed.clear()
-        routes.sort(key=lambda route: segments_of(route.path))
         excluded = sorted(self._excluded.values(), key=lambda each: each.path)
         return Discovery(routes=routes, excluded=excluded, limits=self.limits)
 

@@ -32,7 +32,7 @@ async def crawl(
 
     def unvisited() -> Place | None:
         places = (place for place in atlas.places.values() if not place.visited)
-        return min(places, key=lambda place: len(segments_of(place.pattern)), default=None)
+        return min(places, key=_nearness, default=None)
 
     def may_go_on() -> bool:
         return unvisited() is not None or not busy
@@ -58,6 +58,10 @@ async def crawl(
         for tab in tabs:
             group.create_task(work(tab))
     return unvisited() is None
+
+
+def _nearness(place: Place) -> tuple[float, int]:
+    return place.distance, len(segments_of(place.pattern))
 
 
 async def peek(site: Site, tab: Tab, url: str) -> Snapshot | None:

@@ -51,6 +51,7 @@ class RouteSearch:
         tabs = await self._workers()
         atlas = Atlas(site)
         merger = await self._source_routes()
+        atlas.distances.start_at(self._access.url, self._home.after.url)
         atlas.add(Lead(self._access.url))
         await atlas.absorb(leads_on(self._home.after), partial(peek, site, tabs[0]))
         seconds = min(site.limits.crawl_seconds, math.inf if scout else _CRAWL_SECONDS)
