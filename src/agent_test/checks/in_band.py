@@ -7,7 +7,7 @@ from dataclasses import replace
 from agent_test.checks.handling import is_expected
 from agent_test.checks.replies import is_specific
 from agent_test.checks.scripts import no_script_errors
-from agent_test.checks.symptom import Scene, Symptom, first_line
+from agent_test.checks.symptom import Place, Scene, Symptom, first_line
 from agent_test.core.observation import Exchange, Observation
 from agent_test.core.rpc.errors import is_for_users
 from agent_test.core.rpc.refusals import as_status
@@ -78,6 +78,7 @@ def _failure(scene: Scene, exchange: Exchange, answer: Answer) -> Symptom:
         url=scene.url,
         at=exchange.began,
         message=answer.error,
+        place=Place(answer.operation),
         # What it did not find may be what a stopped request would have made.
         doubtful=scene.seen.deprived and answer.status < 500,
     )

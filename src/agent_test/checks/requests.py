@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from agent_test.checks.frameworks import explains_a_failed_page
 from agent_test.checks.handling import is_expected
 from agent_test.checks.replies import explanation, is_specific
-from agent_test.checks.symptom import Scene, Symptom
+from agent_test.checks.symptom import Place, Scene, Symptom
 from agent_test.core.dev_servers import is_dev_tool
 from agent_test.core.findings import Kind, Severity
 from agent_test.core.observation import Exchange
@@ -148,6 +148,7 @@ def _failure(
         expected="A prompt answer with no error.",
         url=exchange.url if exchange.resource == "document" else scene.url,
         at=exchange.began,
+        place=Place(f"{exchange.status} {subject}") if specific else None,
         message=said if specific else "",
     )
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from agent_test.core.findings import Expectation, Kind, Severity, finding_id
@@ -13,6 +14,13 @@ from agent_test.core.settings import Limits
 _VARYING = re.compile(
     r"https?://[^/\s]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|\b(?=[a-f]*\d)[0-9a-f]{6,}\b|\d+", re.IGNORECASE
 )
+
+
+class Place(NamedTuple):
+    """Where an error came from."""
+
+    name: str  # a function and its file, or a request; the same from one build to the next
+    line: int = 0
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Symptom:
     culprit: str | None = None  # a CSS selector of what is at fault
     expectation: Expectation | None = None
     former_cause: str = ""  # as an earlier release worded it, whose ids are in users' files
+    place: Place | None = None  # set where `cause` quotes `message`
 
     @property
     def former_id(self) -> str | None:

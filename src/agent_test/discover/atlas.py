@@ -278,7 +278,7 @@ async def _are_records(family: Family, load: Callable[[str], Awaitable[Snapshot 
             if are_sections(family, page):
                 return False
             pages.append(page)
-            if built_alike(pages):
+            if built_alike(family, pages):
                 return True
     return False
 

@@ -4,13 +4,14 @@ The addresses alone cannot: `/shop/customer` and `/shop/supplier` look just the 
 siblings are loaded, and they are one route only if they are built alike.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from itertools import combinations
 
 from agent_test.core.page import Row, Snapshot
-from agent_test.core.patterns import PARAMETER, Folder, Segments, route_path, same_path
+from agent_test.core.patterns import PARAMETER, Folder, Segments, route_path, same_path, segments_of
 from agent_test.explore.kinds import plain
 from agent_test.explore.leads import Lead
 
@@ -18,6 +19,7 @@ _IN_A_TABLE = 2
 _IN_A_LIST = 4
 _IN_A_SITEMAP = 5
 _AT_THE_ROOT = 8  # where most siblings are sections of the app
+_LONGEST_MENU = 16
 _ALIKE = 0.6
 
 
@@ -26,6 +28,7 @@ class Family:
     prefix: Segments
     urls: list[str]
     listed_in: Row | None  # one of the rows that lead to them
+    at_the_root: bool
 
 
 def families_among(leads: Iterable[Lead], folder: Folder, base_length: int) -> list[Family]:
@@ -44,7 +47,8 @@ def families_among(leads: Iterable[Lead], folder: Folder, base_length: int) -> l
         if len(prefix) == base_length and (row is None or len(members) < _AT_THE_ROOT):
             continue
         if len(members) >= _enough(row) and (row is None or row.size >= 3):
-            found.setdefault(prefix, Family(prefix, [each.url for each in members.values()], row))
+            urls = [each.url for each in members.values()]
+            found.setdefault(prefix, Family(prefix, urls, row, len(prefix) == base_length))
     return sorted(found.values(), key=lambda family: len(family.prefix))
 
 
@@ -60,8 +64,8 @@ def _enough(row: Row | None) -> int:
     return _IN_A_TABLE if row.tabular or row.size >= _AT_THE_ROOT else _IN_A_LIST
 
 
-def built_alike(pages: list[Snapshot]) -> bool:
-    return any(_alike(one, other) for one, other in combinations(pages, 2))
+def built_alike(family: Family, pages: list[Snapshot]) -> bool:
+    return any(_alike(family, one, other) for one, other in combinations(pages, 2))
 
 
 def are_sections(family: Family, page: Snapshot) -> bool:
@@ -76,7 +80,7 @@ def are_sections(family: Family, page: Snapshot) -> bool:
     stays = (
         row is not None
         and not row.tabular
-        and row.size <= 2 * _AT_THE_ROOT
+        and row.size <= _LONGEST_MENU
         and any(
             c.row and c.row.list == row.list and c.row.label == row.label for c in page.controls
         )
@@ -84,11 +88,25 @@ def are_sections(family: Family, page: Snapshot) -> bool:
     return as_tabs or in_a_bar or stays
 
 
-def _alike(one: Snapshot, other: Snapshot) -> bool:
+def _alike(family: Family, one: Snapshot, other: Snapshot) -> bool:
     columns = [{plain(header) for header in page.info.column_headers} for page in (one, other)]
     if (columns[0] and columns[1]) and _overlap(*columns) < 0.8:
         return False
-    return _overlap(_build(one), _build(other)) >= _ALIKE
+    if _build(one) or _build(other):
+        return _overlap(_build(one), _build(other)) >= _ALIKE
+    # Having no controls is no likeness. Their subheadings may be, or the list that they are in.
+    subheadings = [set(map(plain, page.headings[1:])) for page in (one, other)]
+    return _overlap(*subheadings) >= _ALIKE or _is_listed_like_records(family)
+
+
+def _is_listed_like_records(family: Family) -> bool:
+    """In a table, too many for a menu, or below a section and named by titles of several words."""
+    row = family.listed_in
+    if (row and row.tabular) or len(family.urls) > _LONGEST_MENU:
+        return True
+    names = (segments_of(route_path(url))[len(family.prefix)] for url in family.urls)
+    titles = sum(bool(re.search(r"[-_\d]", name)) for name in names)
+    return not family.at_the_root and 2 * titles > len(family.urls)
 
 
 def _build(page: Snapshot) -> set[tuple[str, str]]:
@@ -102,4 +120,4 @@ def _build(page: Snapshot) -> set[tuple[str, str]]:
 
 
 def _overlap(one: Set[object], other: Set[object]) -> float:
-    return len(one & other) / len(one | other) if one or other else 1.0
+    return len(one & other) / len(one | other) if one or other else 0.0

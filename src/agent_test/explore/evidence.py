@@ -34,6 +34,7 @@ class Suspect:
     trail: Steps
     doubtful: bool
     misled: bool  # it came after a stopped write, so it is nothing unless it shows without one
+    symptom: Symptom | None = None
 
 
 class Album:
@@ -81,7 +82,7 @@ class Evidence:
             _tally(self.stopped, stop.request)
         for post in seen.posts_allowed:
             _tally(self.posts_allowed, post)
-        return examine(scene, self._site.checks)
+        return list(map(self._site.changing_errors.steadied, examine(scene, self._site.checks)))
 
     def suspect(
         self, symptom: Symptom, steps: Steps, trail: Steps, screenshot: str | None, misled: bool
@@ -101,7 +102,7 @@ class Evidence:
                 self.leads.setdefault(symptom.id, finding)
         elif not self._is_excused(finding):
             way = steps if symptom.kind in _NEEDS_THE_DIRECT_WAY else trail
-            self.suspects[symptom.id] = Suspect(finding, way, symptom.doubtful, misled)
+            self.suspects[symptom.id] = Suspect(finding, way, symptom.doubtful, misled, symptom)
 
     def accept(self, symptoms: Iterable[Symptom], steps: Steps, screenshot: str | None) -> None:
         """Takes in what follows from the markup alone, and so needs no replay."""

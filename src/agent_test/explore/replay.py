@@ -1,5 +1,6 @@
 """Replays what a walk found, in a fresh context. Only what shows again is a finding."""
 
+from collections.abc import Container
 from urllib.parse import urlsplit
 
 from agent_test.browser.tab import Tab
@@ -20,10 +21,33 @@ _MOST_PARAMETERS = 6
 
 
 async def confirm(
-    suspect: Suspect, tab: Tab, site: Site, album: Album | None = None
+    suspect: Suspect, tab: Tab, site: Site, album: Album | None = None, met: Container[str] = ()
 ) -> Finding | None:
-    """The finding with steps that are known to show it, or None if none do."""
-    finding = suspect.finding
+    """The finding with steps that are known to show it, or None if none do.
+
+    `met` has the ids of the walk's other suspects, none of which is this one in other words.
+    """
+    misses: list[Take] = []
+    if finding := await _confirm(suspect, tab, site, album, misses):
+        return finding
+    for take in misses:
+        others = (each for each in take.others if each.id not in met)
+        if suspect.symptom and site.changing_errors.learn(suspect.symptom, others, take.scenes[-1]):
+            return await _confirm(suspect, tab, site, album, [])
+    return None
+
+
+def id_of(suspect: Suspect, site: Site) -> str:
+    """Its id, by what is known by now of errors whose message changes."""
+    symptom = suspect.symptom
+    return site.changing_errors.steadied(symptom).id if symptom else suspect.finding.id
+
+
+async def _confirm(
+    suspect: Suspect, tab: Tab, site: Site, album: Album | None, misses: list[Take]
+) -> Finding | None:
+    """Adds to `misses` each take that showed other symptoms, and not the suspect's."""
+    finding = suspect.finding.model_copy(update={"id": id_of(suspect, site)})
     if suspect.doubtful:
         return None
     steps = tuple(finding.steps)
@@ -34,6 +58,7 @@ async def confirm(
         for _ in range(2):  # a page may crash between its last step and its picture
             take = await retake(steps, lambda symptom: symptom.id == finding.id, tab, site)
             if take.symptom is None:
+                misses.extend([take] if take.others else [])
                 break
             shown = take
             if album is None or take.observations[-1].died:

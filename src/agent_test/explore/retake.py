@@ -60,7 +60,8 @@ async def _take(
         take.scenes.append(scene := position.scene(seen))
         if position.tab.strict and take.strict_from is None:
             take.strict_from = index
-        sure = [each for each in examine(scene, site.checks) if not (each.doubtful or each.lead)]
+        symptoms = map(site.changing_errors.steadied, examine(scene, site.checks))
+        sure = [each for each in symptoms if not (each.doubtful or each.lead)]
         take.symptom = next(filter(wanted, sure), None)
         if take.symptom:
             break

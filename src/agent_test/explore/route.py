@@ -22,7 +22,7 @@ from agent_test.explore.leads import Lead
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.position import State
 from agent_test.explore.probes import probe
-from agent_test.explore.replay import confirm
+from agent_test.explore.replay import confirm, id_of
 from agent_test.explore.site import Interrupted, Site
 from agent_test.explore.walk import Walk
 from agent_test.explore.walker import Walker
@@ -208,7 +208,9 @@ def _kept_out(seen: Observation) -> bool:
 async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> None:
     evidence = walk.evidence
     for suspect in evidence.suspects.values():
-        finding = await confirm(suspect, tab, site, walk.album)
+        if any(each.id == id_of(suspect, site) for each in result.findings):
+            continue
+        finding = await confirm(suspect, tab, site, walk.album, evidence.suspects)
         if finding is None:
             result.unconfirmed += [] if suspect.misled else [suspect.finding]
             continue

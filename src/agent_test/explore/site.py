@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 
 from agent_test.browser.tab import Tab
+from agent_test.checks.changing_errors import ChangingErrors
 from agent_test.checks.symptom import Check
 from agent_test.core.events import Listener
 from agent_test.core.masking import Masker
@@ -58,6 +59,7 @@ class Site:
     # Second tries take turns, so that one which loses the sign-in again has only itself to blame.
     second_try: asyncio.Lock = field(default_factory=asyncio.Lock)
     confirmed: set[str] = field(default_factory=set)  # finding ids
+    changing_errors: ChangingErrors = field(default_factory=ChangingErrors)
 
     def detour_for(self, url: str) -> str | None:
         return next((each for each in self.detours if route_path(each) != route_path(url)), None)

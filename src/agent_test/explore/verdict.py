@@ -6,6 +6,7 @@ from typing import Literal
 from agent_test.browser.tab import Tab
 from agent_test.checks.screens import is_starved
 from agent_test.checks.symptom import Symptom
+from agent_test.core.changing_messages import fits
 from agent_test.core.findings import Finding
 from agent_test.core.login_form import is_wall
 from agent_test.core.patterns import route_path
@@ -70,7 +71,8 @@ def _in_other_words(finding: Finding, take: Take) -> Symptom | None:
             if now is None:
                 continue
             if known.type == "script":
-                if now.type == "script" and scene.gist(now.text) == scene.gist(known.text):
+                is_worded_so = scene.gist(now.text) == scene.gist(known.text)
+                if now.type == "script" and (is_worded_so or fits(known.text, symptom.message)):
                     return symptom
             elif (now.method, now.path, now.operation) == (
                 known.method,
