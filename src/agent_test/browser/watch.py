@@ -203,6 +203,7 @@ class Watch:
             return
         exchange.own = self._firewall.owns(exchange.url)
         exchange.status = response.status
+        exchange.is_html = "text/html" in response.headers.get("content-type", "")
         if exchange.status in REFUSALS:
             exchange.retry_after = response.headers.get("retry-after", "")
         exchange.seconds = time.monotonic() - exchange.began

@@ -121,7 +121,7 @@ def exit_code(summary: RunSummary, fail_on: str) -> int:
     if summary.shortfall or any(finding.severity in failing for finding in summary.failing):
         return FINDINGS
     nothing_was_due = (summary.diff or summary.share) and not summary.total_routes
-    return DONE if summary.tested or nothing_was_due else INCOMPLETE
+    return DONE if (summary.tested and not summary.too_little) or nothing_was_due else INCOMPLETE
 
 
 def _wait(work: Coroutine[Any, Any, T], progress: PlainProgress) -> T:
@@ -146,6 +146,8 @@ def print_summary(summary: RunSummary, *, again: str | None) -> None:
         lines = f"{'Blocked: ' if summary.ending == 'blocked' else ''}{summary.reason}".splitlines()
         lines += [f"Finished routes are kept. To resume: {again}"] if again else []
         print("", *map(printable, lines), sep="\n", file=sys.stderr, flush=True)
+    if summary.too_little:
+        print(f"\n{printable(summary.too_little)}", file=sys.stderr, flush=True)
     if limits := limit_lines(summary.limits_hit):
         more = len(limits) - _LIMITS_SHOWN
         limits[_LIMITS_SHOWN:] = [f"and {more} more, in the report"] if more > 0 else []

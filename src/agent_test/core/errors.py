@@ -17,3 +17,11 @@ class Blocked(AgentTestError):
     """The run cannot go on for now; the next run carries on once the cause is fixed."""
 
     exit_code = 3
+
+
+class Outage(Blocked):
+    """A page has taken the app's place. `page` is its fingerprint."""
+
+    def __init__(self, message: str, page: str) -> None:
+        super().__init__(message)
+        self.page = page

@@ -65,6 +65,22 @@ class Account(Record):
     )
 
 
+class Reach(Record):
+    """What could be done on a route's page. Pages are given by their fingerprints."""
+
+    page: str = ""
+    headline: str = ""
+    working: list[str] = Field(
+        default_factory=list, description="Some of the controls that had an effect on the page."
+    )
+    menu: list[str] = Field(default_factory=list, description="Pages that its menus led to.")
+    footer: list[str] = Field(default_factory=list, description="Pages that its footer led to.")
+    linked: list[str] = Field(default_factory=list, description="Pages that its content led to.")
+    has_records: bool = False
+    is_barred: bool = Field(default=False, description="A way on was stopped, or is a sign-in.")
+    is_everywhere: bool = Field(default=False, description="A made-up address shows it too.")
+
+
 class RouteResult(Record):
     """`partial`: it has bugs. `incomplete`: some controls were not tried, with or without bugs.
 
@@ -90,6 +106,7 @@ class RouteResult(Record):
     left_out: list[str] = Field(
         default_factory=list, description="What was only sampled, or too large to read."
     )
+    reach: Reach | None = None
     seconds: float = 0.0
     tester: Account | None = None
     review: Account | None = None

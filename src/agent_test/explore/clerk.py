@@ -105,6 +105,7 @@ class Clerk:
         ):
             node.way = [*move.state.path, *move.steps]
         walk, witness = self._walk, self._site.witness
+        walk.survey.note(move, seen, is_sound=self.is_walkable(seen, symptoms))
         if control and witness and walk.album and not walk.last_phase:
             way = move.state.path
             witness(Deed(walk.route, way, move.steps, control, tuple(done), bool(symptoms)))

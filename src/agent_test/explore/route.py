@@ -65,6 +65,8 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
         seen, walkable = await walker.load(url, phase, label, quick=index > 0)
         result.urls.append(url)
         loads.append(seen)
+        if walk.is_thorough:
+            await walk.survey.begin(seen.after, tab)
         if site.folder.key(seen.after.url) != site.folder.key(url) and walkable:
             walk.note([Lead(seen.after.url, url)])
             result.note = f"it redirects to {route_path(seen.after.url)}"
@@ -87,6 +89,8 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
         _note_gaps(result, loads)
     result.actions = walk.tree.nodes
     await _conclude(result, walk, tab, site)
+    if result.is_tested:
+        result.reach = await walk.survey.finish(tab)
     result.seconds = round(time.monotonic() - began, 2)
     return Swept(site.masker.record(result.graded()), list(walk.leads.values()), _ways_out(walk))
 

@@ -60,6 +60,7 @@ class Site:
     second_try: asyncio.Lock = field(default_factory=asyncio.Lock)
     confirmed: set[str] = field(default_factory=set)  # finding ids
     changing_errors: ChangingErrors = field(default_factory=ChangingErrors)
+    unknown_page: str | None = None  # the fingerprint of what a made-up address shows
 
     def detour_for(self, url: str) -> str | None:
         return next((each for each in self.detours if route_path(each) != route_path(url)), None)

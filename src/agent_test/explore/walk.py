@@ -17,6 +17,7 @@ from agent_test.explore.likeness import was_tried
 from agent_test.explore.move import Move, Tier
 from agent_test.explore.pairs import Pairing
 from agent_test.explore.site import Site
+from agent_test.explore.survey import Survey
 from agent_test.explore.tree import Tree
 from agent_test.explore.trials import Trial
 
@@ -44,6 +45,7 @@ class Walk:
         self.agenda = Agenda()
         self.tree = Tree(site, route, self.agenda, last_phase=last_phase)
         self.evidence = Evidence(site, route)
+        self.survey = Survey(site)
         self.leads: dict[tuple[str, str, bool], Lead] = {}
         self.limits: list[str] = []
         self.pairing = Pairing(site.limits.query_pairs_per_route)

@@ -45,6 +45,7 @@ from agent_test.explore.leads import Lead, leads_on
 from agent_test.explore.shortcut import HEAVY_SCRIPT_BYTES, learn_shortcut
 from agent_test.explore.site import Site
 from agent_test.flows.access import Access, Pass
+from agent_test.flows.outage_pages import OutageWatch
 from agent_test.flows.outlasting import outlasting
 from agent_test.flows.route_search import RouteSearch
 from agent_test.flows.sweep import Sweep
@@ -68,6 +69,7 @@ class Engine:
         settings: Settings,
         browser: GuardedBrowser,
         access: Access,
+        outages: OutageWatch,
         site: Site,
         home: Observation,
         began: float,
@@ -75,6 +77,7 @@ class Engine:
         self._settings = settings
         self._browser = browser
         self._access = access
+        self._outages = outages
         self._site = site
         self._home = home
         self._began = began
@@ -118,6 +121,16 @@ class Engine:
     def form_url(self) -> str | None:
         """Where the sign-in form is, unless the start page leads there."""
         return self._access.form_url
+
+    def refuse_outage_page(self, page: str) -> None:
+        """Raises Outage if the start page still has the fingerprint that cut a run short."""
+        with _one_error(self._site.masker):
+            self._outages.refuse(page)
+
+    async def check(self) -> None:
+        """Raises Blocked if the app is away, and signs in again if need be."""
+        await self._access.check()
+        await self._outages.wait_out()
 
     def owns(self, url: str) -> bool:
         return self._browser.firewall.owns(url)
@@ -268,6 +281,9 @@ async def open_engine(
         base = base_path(access.url, home.after)
         if base != "/" and not settings.follows_steps:
             emit(Notice(f"Staying under {base}."))
+        outages = OutageWatch(access, browser, home.after, emit)
+        # A desktop app has one window, and given steps judge each page themselves.
+        vet = access.vet if settings.desktop or settings.follows_steps else outages.vet
         site = Site(
             origin_of(access.url),
             base,
@@ -275,13 +291,13 @@ async def open_engine(
             settings.limits,
             masker,
             emit,
-            vet=access.vet,
+            vet=vet,
             reset=access.reset,
             checks=settings.checks,
             pace=launcher.wire.pace,
             ends_at=began + 60 * (settings.max_minutes or math.inf),
         )
-        yield Engine(settings, browser, access, site, home, began)
+        yield Engine(settings, browser, access, outages, site, home, began)
 
 
 @contextlib.contextmanager
@@ -294,5 +310,5 @@ def _one_error(masker: Masker) -> Iterator[None]:
         while isinstance(first, ExceptionGroup):
             first = first.exceptions[0]
         if isinstance(first, AgentTestError):
-            raise type(first)(masker.text(str(first))) from None
+            first.args = (masker.text(str(first)),)
         raise first from None

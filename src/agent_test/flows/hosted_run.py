@@ -90,11 +90,15 @@ def _offered(done: Round) -> dict[str, Any]:
 
 
 def _last_reply(summary: RunSummary) -> dict[str, Any]:
+    said = (summary.reason, summary.too_little, *summary.sentences())
+    is_fruitless = summary.too_little and not summary.findings
     return {
-        "status": "blocked" if summary.ending == "blocked" else "done",
+        "status": "blocked" if summary.ending == "blocked" or is_fruitless else "done",
         "interrupted": summary.ending == "interrupted",
         "partial": summary.ending != "done",
-        "message": " ".join(filter(None, (summary.reason, *summary.sentences()))),
+        "message": " ".join(
+            filter(None, said)
+        ),
         "coverage": summary.coverage.figures(),
         "report": str(summary.report),
         "findings": [

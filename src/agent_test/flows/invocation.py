@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from agent_test.core.errors import BadInput, Blocked
+from agent_test.core.errors import BadInput, Blocked, Outage
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
 from agent_test.core.jobs import OUT_OF_TIME, CapReached
@@ -97,6 +97,8 @@ class Invocation:
         except (asyncio.CancelledError, Exception) as error:
             if _was_cancelled(error):
                 return self._close("interrupted", "The run was interrupted.")
+            if isinstance(error, Outage):
+                state.outage_page = error.page
             if isinstance(error, Blocked):
                 return self._close("blocked", str(error))
             with contextlib.suppress(Exception):
@@ -150,6 +152,8 @@ class Invocation:
         if not is_finished(ledger.state, ledger.folder):
             self._begin()
         async with self.open_engine(self.settings, self.emit) as engine:
+            if ledger.state.outage_page:
+                engine.refuse_outage_page(ledger.state.outage_page)
             if rescope:
                 ask = partial(self._ask_scope, self.ask) if self.ask else None
                 await scoping.choose_routes(
@@ -202,8 +206,8 @@ class Invocation:
     def _recall(self) -> RunSummary:
         self.emit(
             Notice(
-                "Nothing is left to do. Re-test with --retest failed, all or ROUTE, or start "
-                "anew with --yes."
+                "Nothing is left to do. Re-test with --retest failed, incomplete, all or ROUTE, or "
+                "start anew with --yes."
             )
         )
         summary = summarise(self.ledger, "done")

@@ -30,7 +30,7 @@ def render_comment(summary: RunSummary) -> str:
         f"### agent-test: {counted(len(new), noun)}",
         "The changes can affect no route." if is_idle else " ".join(filter(None, tested)),
         "" if summary.ending == "done" else "**The run did not finish.**",
-        _verbatim([summary.reason] if summary.reason else []),
+        _verbatim(filter(None, (summary.reason, summary.too_little))),
         _verbatim(findings),
         _more(len(new) - _MOST_FINDINGS),
         "Why these routes:" if routes else "",

@@ -116,7 +116,7 @@ def render_final_report(summary: RunSummary) -> str:
 
 def _partial_banner(summary: RunSummary) -> str:
     if summary.ending == "done":
-        return ""
+        return f"> {markdown(summary.too_little)}" if summary.too_little else ""
     return f"> **This report is partial.** {markdown(summary.reason or '')}"
 
 

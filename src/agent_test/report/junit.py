@@ -61,6 +61,6 @@ def _routes(suite: Element, summary: RunSummary) -> None:
         case = add_case(suite, "run", f"Coverage is at least {summary.min_coverage:g}%")
         if summary.shortfall:
             SubElement(case, "failure", message=summary.shortfall, type="coverage")
-    if summary.ending != "done" or not summary.tested:
-        why = summary.reason or "No route could be tested."
+    if summary.ending != "done" or summary.too_little or not summary.tested:
+        why = summary.reason or summary.too_little or "No route could be tested."
         SubElement(add_case(suite, "run", "The run is complete"), "error", message=legible(why))

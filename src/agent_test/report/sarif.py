@@ -31,9 +31,12 @@ def sarif_document(summary: RunSummary, project: Path) -> dict[str, Any]:
             for rule in dict.fromkeys(result["ruleId"] for result in results)
         ],
     }
+    is_complete = summary.ending == "done" and not summary.too_little
     run = {
         "tool": {"driver": driver},
-        "invocations": [{"executionSuccessful": summary.ending == "done"}],
+        "invocations": [
+            {"executionSuccessful": is_complete}
+        ],
         "properties": {"coverage": summary.coverage.figures()},
         "results": results,
     }

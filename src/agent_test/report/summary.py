@@ -13,6 +13,7 @@ from agent_test.core.results import RouteResult, walk_nodes
 from agent_test.core.routes import Excluded
 from agent_test.core.shards import Share
 from agent_test.core.triage import IgnoreRule
+from agent_test.core.walls import too_little_in, wall_in
 from agent_test.report.comparison import Comparison, compare
 from agent_test.store.folder import SCREENSHOTS
 from agent_test.store.ledger import FileLedger
@@ -63,6 +64,7 @@ class RunSummary:
     chosen: dict[str, str] = field(default_factory=dict)  # why --diff chose each route
     share: Share | None = None  # with --shard
     min_coverage: float | None = None
+    too_little: str | None = None  # what a finished run saw, if it tested next to nothing
 
     @property
     def tested(self) -> list[RouteResult]:
@@ -180,6 +182,12 @@ def _what_is_left(result: RouteResult) -> str:
     return f"{coverage.left} of {counted(coverage.controls, 'control')} left: {why}"
 
 
+def wall_of(ledger: FileLedger) -> str | None:
+    """A shard that left routes to others cannot tell; their merge does."""
+    share = ledger.state.share
+    return None if share and share.elsewhere else wall_in(ledger.results())
+
+
 def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> RunSummary:
     state, known = ledger.state, ledger.known()
     results = list(ledger.results())
@@ -231,4 +239,5 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         device=state.options.get("device"),
         share=state.share,
         min_coverage=triage.min_coverage,
+        too_little=(wall_of(ledger) or too_little_in(results)) if ending == "done" else None,
     )

@@ -92,6 +92,7 @@ class RunState:
     last_updated: str = field(default_factory=now)
     status: RunStatus = "running"
     blocked_reason: str | None = None
+    outage_page: str | None = None  # the fingerprint of a page that cut the run short
     finished_at: str | None = None
     cost_usd: float = 0.0  # over all resumes; jobs that a host does are not metered
     scope: Scope | None = None  # None until the user has chosen
@@ -123,6 +124,8 @@ class RunState:
         self.status = status
         self.blocked_reason = reason if status == "blocked" else None
         self.finished_at = now() if status == "done" else None
+        if status == "done":
+            self.outage_page = None
 
     def phase(self, *, has_report: bool) -> Phase:
         if self.status == "blocked":

@@ -36,7 +36,7 @@ _REVIEW_STATUS: dict[Progress, str] = {
 _OUR_META = (
     *("project", "base_url", "created_at", "last_updated", "status", "blocked_reason"),
     *("finished_at", "scope", "options", "total_routes", "tested", "pending", "failed"),
-    *("cost_usd", "shard", *_REVIEW_STATUS.values()),
+    *("cost_usd", "shard", "outage_page", *_REVIEW_STATUS.values()),
 )
 
 
@@ -88,6 +88,7 @@ def meta_of(state: RunState) -> dict[str, Any]:
     reviews = [_REVIEW_STATUS[route.stages["review"]] for route in state.in_group("completed")]
     optional = {
         "blocked_reason": state.blocked_reason,
+        "outage_page": state.outage_page,
         "finished_at": state.finished_at,
         "cost_usd": round(state.cost_usd, 6),
         "shard": state.share and str(state.share.shard),
@@ -142,6 +143,7 @@ def _decode(document: dict[str, Any]) -> RunState:
         created_at=str(meta.get("created_at") or now()),
         last_updated=str(meta.get("last_updated") or now()),
         blocked_reason=meta.get("blocked_reason") and str(meta["blocked_reason"]),
+        outage_page=meta.get("outage_page") and str(meta["outage_page"]),
         finished_at=meta.get("finished_at") and str(meta["finished_at"]),
         cost_usd=float(meta.get("cost_usd") or 0),
         share=_decode_share(meta["shard"], document["split"]) if meta.get("shard") else None,

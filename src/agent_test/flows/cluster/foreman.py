@@ -108,7 +108,7 @@ class Foreman:
             self._take_back(address, f"the worker {address} was lost")
             self._set_back(address, f"it does not answer ({loss})")
         except Hindered as obstacle:
-            await self._engine.access.check()  # if the app is down for us too, the run is blocked
+            await self._engine.check()  # if the app is down for us too, the run is blocked
             why = self._engine.masker.text(str(obstacle)).rstrip(".")
             self._take_back(address, f"the worker {address} could not go on ({why})")
             if hand.is_ready.is_set():
