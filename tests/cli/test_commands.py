@@ -9,8 +9,9 @@ from agent_test import __version__
 from agent_test.cli import commands
 from agent_test.cli.main import main
 from agent_test.core.errors import Blocked
+from agent_test.core.results import ActionNode
 from agent_test.store.sign_ins import saved_sign_in
-from tests.fake_engine import ALL, URL, FakeEngine, buggy_engine
+from tests.fake_engine import ALL, URL, FakeEngine, a_result, buggy_engine
 from tests.run_folder import RunFolder
 
 
@@ -189,3 +190,14 @@ def test_doctor_names_what_is_missing(cli, monkeypatch):
     monkeypatch.setattr("agent_test.flows.doctor.find_browser", lambda **_: None)
     code, out, _ = cli("doctor")
     assert (code, "playwright install" in out) == (3, True)
+
+
+def test_min_coverage_comes_from_the_flag_before_the_config(cli, tmp_path):
+    actions = [ActionNode(label="Pay", outcome="unreachable")]
+    engine = FakeEngine(results={"/": a_result("/", actions=actions)})
+    (tmp_path / "testagent.config.yaml").write_text("min_coverage: 80")
+    code, out, _ = cli("run", URL, "--yes", engine=engine)
+    assert (code, "Coverage is 75% (3 exercised, 1 left)" in out) == (1, True)
+    assert cli("run", "--min-coverage", "0")[0] == 0
+    for wrong in ("101", "nan", "-1"):
+        assert cli("run", "--min-coverage", wrong)[0] == 2

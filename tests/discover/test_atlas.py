@@ -1,8 +1,11 @@
 """Filing addresses under routes, with pages built by hand."""
 
+from dataclasses import replace
+
 import pytest
 
 from agent_test.core.masking import Masker
+from agent_test.core.page import Row
 from agent_test.core.patterns import Folder
 from agent_test.core.settings import Limits
 from agent_test.discover.atlas import Atlas
@@ -76,3 +79,26 @@ async def test_what_is_no_route_is_excluded_with_its_reason():
 )
 def test_the_base_path(start, paths, base):
     assert base_path(ORIGIN + start, snapshot(start, *map(link, paths))) == base
+
+
+SECTIONS = ["alpha", "billing", "calendar", "devices", "exports", "forms", "groups", "audit-log"]
+
+
+@pytest.mark.parametrize(
+    ("paths", "subheadings", "folded"),
+    [
+        ([f"/{name}" for name in SECTIONS], [], False),
+        ([f"/admin/{name}" for name in SECTIONS], [], False),
+        ([f"/{name}" for name in SECTIONS], ["Ingredients", "Method"], True),
+        ([f"/news/all-about-{name}" for name in SECTIONS], [], True),
+    ],
+    ids=["sections", "deeper sections", "one template", "titles"],
+)
+async def test_pages_with_no_controls_are_not_alike_for_that(paths, subheadings, folded):
+    async def load(url):
+        return replace(snapshot(url.removeprefix(ORIGIN)), headings=[url, *subheadings])
+
+    items = [Row("menu", n, len(paths), path, False, ()) for n, path in enumerate(paths)]
+    atlas = Atlas(Site(ORIGIN, "/", Folder(), Limits(), Masker(), print, vet=None, reset=None))
+    await atlas.absorb((Lead(ORIGIN + each.label, ORIGIN + "/", each) for each in items), load)
+    assert len(atlas.discovery().routes) == (1 if folded else len(paths))

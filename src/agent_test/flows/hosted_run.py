@@ -96,9 +96,7 @@ def _last_reply(summary: RunSummary) -> dict[str, Any]:
         "status": "blocked" if summary.ending == "blocked" or is_fruitless else "done",
         "interrupted": summary.ending == "interrupted",
         "partial": summary.ending != "done",
-        "message": " ".join(
-            filter(None, said)
-        ),
+        "message": " ".join(filter(None, said)),
         "coverage": summary.coverage.figures(),
         "report": str(summary.report),
         "findings": [

@@ -34,9 +34,7 @@ def sarif_document(summary: RunSummary, project: Path) -> dict[str, Any]:
     is_complete = summary.ending == "done" and not summary.too_little
     run = {
         "tool": {"driver": driver},
-        "invocations": [
-            {"executionSuccessful": is_complete}
-        ],
+        "invocations": [{"executionSuccessful": is_complete}],
         "properties": {"coverage": summary.coverage.figures()},
         "results": results,
     }
