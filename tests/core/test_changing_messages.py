@@ -11,8 +11,8 @@ from agent_test.core.changing_messages import fits, shared_wording
         (["Bad: aGk/+Q==", "Bad: Zm9vYg==", "Bad: x/y/zQ=="], "Bad: ***"),
         (["k9 at 06:24:54.1Z", "kj at 06:24:54.1Z", "p7 at 07:01:09.8Z"], "*** at ***"),
         (
-            ["取得失敗（ID：aXb）", "取得失敗（ID：q1Z）", "取得失敗（ID：Rr_）"],
-            "取得失敗（ID：***）",
+            ["失敗（aXb）", "失敗（q1Z）", "失敗（Rr_）"],
+            "失敗（***）",
         ),
         (['{"trace":"aXb"}\nat f', '{"trace":"q1Z"}', '{"trace":"RrT"}'], '{"trace":"***"}'),
     ],

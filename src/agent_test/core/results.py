@@ -76,6 +76,7 @@ class Reach(Record):
     menu: list[str] = Field(default_factory=list, description="Pages that its menus led to.")
     footer: list[str] = Field(default_factory=list, description="Pages that its footer led to.")
     linked: list[str] = Field(default_factory=list, description="Pages that its content led to.")
+    is_start: bool = False
     has_records: bool = False
     is_barred: bool = Field(default=False, description="A way on was stopped, or is a sign-in.")
     is_everywhere: bool = Field(default=False, description="A made-up address shows it too.")

@@ -18,7 +18,7 @@ def wall_in(results: Sequence[RouteResult]) -> str | None:
     surveyed = [(result, result.reach) for result in results if result.reach]
     if not surveyed or any(result.is_tested and not result.reach for result in results):
         return None
-    first, front = surveyed[0]
+    first, front = max(surveyed, key=lambda each: each[1].is_start)
     shown = f'"{front.headline}"' if front.headline else "a page with no text"
     reaches = [reach for _, reach in surveyed]
     is_one_page = len(reaches) >= _MANY_ROUTES and all(r.page == front.page for r in reaches)

@@ -60,6 +60,7 @@ class Site:
     second_try: asyncio.Lock = field(default_factory=asyncio.Lock)
     confirmed: set[str] = field(default_factory=set)  # finding ids
     changing_errors: ChangingErrors = field(default_factory=ChangingErrors)
+    start_path: str = ""  # where the start URL leads
     unknown_page: str | None = None  # the fingerprint of what a made-up address shows
 
     def detour_for(self, url: str) -> str | None:

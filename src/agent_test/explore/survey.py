@@ -39,6 +39,7 @@ class Survey:
         self._reach = Reach(
             page=fingerprint(page),
             headline=headline(page),
+            is_start=route_path(page.url) == self._site.start_path,
             has_records=page.info.row_count > 1,
             is_barred=any(is_sign_in_address(url) and not self._site.holds(url) for url in links),
         )

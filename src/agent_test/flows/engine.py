@@ -293,6 +293,7 @@ async def open_engine(
             emit,
             vet=vet,
             reset=access.reset,
+            start_path=route_path(home.after.url),
             checks=settings.checks,
             pace=launcher.wire.pace,
             ends_at=began + 60 * (settings.max_minutes or math.inf),
