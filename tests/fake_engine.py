@@ -101,6 +101,9 @@ class FakeEngine:
         finally:
             emit(Notice("Browser closed."))
 
+    def keep_side_effects(self, known, store) -> None:
+        """It sends no request."""
+
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
         site = self.site.model_copy(deep=True)
         self._emit(RoutesFound(len(site.routes)))

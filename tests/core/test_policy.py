@@ -9,23 +9,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_test.core.policy import Policy, carries_credentials, judge_message, judge_request
-from agent_test.core.traffic import AllowRule, Mode, Request, Resource
+from agent_test.core.traffic import AllowRule, Cause, Mode, Request, Resource
 
 APP = "http://localhost:3000"
 POLICY = Policy(frozenset({APP}))
 FORM = {"content-type": "application/x-www-form-urlencoded"}
+LOAD = Cause("load")
 PASSING = ("plain", "read", "refresh", "rule", "sign-in")
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 
 
 def get(address, resource="data", headers=None):
     url = APP + address if address.startswith("/") else address
-    return Request("GET", url, resource, headers or {})
+    return Request("GET", url, resource, headers or {}, cause=LOAD)
 
 
-def post(address, body="", headers=None, *, method="POST", resource="data"):
+def post(address, body="", headers=None, *, method="POST", resource="data", cause=LOAD):
     text = body if body is None or isinstance(body, str) else json.dumps(body)
-    return Request(method, get(address).url, resource, headers or {}, text)
+    return Request(method, get(address).url, resource, headers or {}, text, cause=cause)
 
 
 def category(request, mode=Mode.READ, policy=POLICY):
@@ -33,6 +34,11 @@ def category(request, mode=Mode.READ, policy=POLICY):
     assert verdict.allowed == (verdict.category in PASSING)
     assert verdict.reason != "it could not be understood"
     return verdict.category
+
+
+def message_verdict(url, message, policy=POLICY, mode=Mode.READ, cause=LOAD):
+    sent = message if isinstance(message, str | bytes) else json.dumps(message)
+    return judge_message(url, sent, policy, mode, cause)
 
 
 def allowing(*rules):
@@ -153,11 +159,11 @@ READS = [
     post("/logs/_msearch", '{}\n{"size":1}\n', {"content-type": "application/x-ndjson"}),
     post("/orders/data", "draw=1&start=0&length=10", FORM),
     post("/wp-admin/admin-ajax.php", "action=get_items", FORM),
-    post("/trpc/item.list,item.byId?batch=1", {"0": {}, "1": {}}),
     post("/rpc", [{"jsonrpc": "2.0", "method": "eth_getBalance", "params": []}]),
     post("/shop.v1.Items/ListItems", None, {"content-type": "application/grpc-web+proto"}),
     post("/__nextjs_original-stack-frames", {"frames": []}),
     post("/items", {"page": 1}, method="QUERY"),
+    post("/api/query", {"query": "select count(*) from t"}),
 ]
 WRITES = [
     post("/w/anything", "x"),
@@ -182,7 +188,7 @@ WRITES = [
     post("/items/search", None),
     post("/items/search", "\x00\x01"),
     post("/api/query", {"sql": "update t set seen = 1"}),
-    post("/api/query", {"query": "select * from t"}),
+    post("/api/query", {"query": "select purge(id) from t"}),
     post("/api/list", {"name": "Groceries"}),
     post("/api/filter", {"name": "Mine", "filter": {}}),
     post("/boards/7/list", {}),
@@ -196,6 +202,7 @@ WRITES = [
     post("/api/preferences", {"pageSize": 20}),
     post("/api/page", {"page": "about"}),
     post("/trpc/item.list,item.update", {}),
+    post("/trpc/item.list,item.byId?batch=1", {"0": {}, "1": {}}),
     post("/rpc", [{"jsonrpc": "2.0", "method": m} for m in ("getItem", "setItem")]),
     post("/shop.v1.Items/UpdateItem", None, {"content-type": "application/grpc-web+proto"}),
     post("/search", [], {"next-action": "7f3a9c"}),
@@ -276,8 +283,8 @@ def test_requests_are_judged(request_, expected):
 @pytest.mark.parametrize(
     "request_", WRITES + DESTRUCTIVE + TELEMETRY + [*map(get, CHANGING_GETS.split())], ids=described
 )
-def test_the_suggested_rule_lets_a_request_pass_except_in_strict_mode(request_):
-    policy = allowing(judge_request(request_, POLICY, Mode.READ).rule)
+def test_a_rule_lets_a_request_pass_except_in_strict_mode(request_):
+    policy = allowing(judge_request(request_, POLICY, Mode.READ).rule or AllowRule(path="*"))
     assert category(request_, policy=policy) == "rule"
     assert category(request_, Mode.STRICT, policy) not in PASSING
 
@@ -292,15 +299,15 @@ def test_strict_mode_stops_reads_but_keeps_the_sign_in_and_connections_alive():
 @pytest.mark.parametrize(
     ("request_", "rule"),
     [
-        (post("/api/items/7/seen?x=1"), AllowRule(method="POST", path="/api/items/:id/seen")),
+        (post("/api/items/7/tags?x=1"), AllowRule(method="POST", path="/api/items/:id/tags")),
         (post("/a", [], {"next-action": "7f"}), AllowRule(method="POST", action_id="7f")),
         (
-            post("/trpc/item.list,item.stats"),
-            AllowRule(method="POST", path="/trpc/*", operation="item.stats"),
+            post("/trpc/item.list,item.byId"),
+            AllowRule(method="POST", path="/trpc/*", operation="item.list,item.byId"),
         ),
         (
-            post("/graphql", {"query": "mutation Seen {touch}"}),
-            AllowRule(method="POST", path="/graphql", operation="Seen"),
+            post("/graphql", {"operationName": "Items", "id": "7f"}),
+            AllowRule(method="POST", path="/graphql", operation="Items"),
         ),
     ],
 )
@@ -459,18 +466,17 @@ MESSAGES = {
     ("expected", "message"), [(key, each) for key, listed in MESSAGES.items() for each in listed]
 )
 def test_socket_messages_are_judged(expected, message):
-    sent = message if isinstance(message, str | bytes) else json.dumps(message)
-    verdict = judge_message(SOCKET, sent, POLICY, Mode.READ)
+    verdict = message_verdict(SOCKET, message)
     assert (verdict.category, verdict.allowed) == (expected, expected != "write")
-    assert judge_message(SOCKET, sent, POLICY, Mode.STRICT).allowed == (expected == "plain")
-    if expected == "write":
+    assert message_verdict(SOCKET, message, mode=Mode.STRICT).allowed == (expected == "plain")
+    if verdict.rule:
         assert verdict.rule.socket_event
-        assert judge_message(SOCKET, sent, allowing(verdict.rule), Mode.READ).category == "rule"
+        assert message_verdict(SOCKET, message, allowing(verdict.rule)).category == "rule"
 
 
 @pytest.mark.parametrize("path", ["/_next/hmr", "/_next/webpack-hmr?id=1"])
 def test_the_hot_reload_socket_of_next_passes_whole(path):
-    assert judge_message(f"ws://localhost:3000{path}", b"\x00\x01", POLICY, Mode.STRICT).allowed
+    assert message_verdict(f"ws://localhost:3000{path}", b"\x00\x01", mode=Mode.STRICT).allowed
 
 
 json_values = st.recursive(
@@ -506,10 +512,10 @@ def test_every_body_is_understood_and_strict_mode_never_widens(path, body):
 
 @seeded
 @given(bodies | st.binary())
-def test_every_stopped_message_has_a_rule_that_allows_it(message):
-    verdict = judge_message(SOCKET, message, POLICY, Mode.READ)
-    policy = POLICY if verdict.allowed else allowing(verdict.rule)
-    assert judge_message(SOCKET, message, policy, Mode.READ).allowed
+def test_every_message_is_understood_and_the_rule_offered_for_it_allows_it(message):
+    verdict = message_verdict(SOCKET, message)
+    assert verdict.reason != "it could not be understood"
+    assert not verdict.rule or message_verdict(SOCKET, message, allowing(verdict.rule)).allowed
 
 
 @pytest.mark.parametrize("body", ["[" * 50_000, json.dumps({"query": "{a" * 5_000})], ids=len)

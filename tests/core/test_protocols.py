@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 
 import pytest
 
-from agent_test.core.policy import judge_message, judge_request
+from agent_test.core.policy import judge_request
 from agent_test.core.traffic import AllowRule, Mode
-from tests.core.test_policy import POLICY, allowing, category, get, post
+from tests.core.test_policy import POLICY, allowing, category, get, message_verdict, post
 
 QUERY, MUTATION = "query Items {items}", "mutation Items {touch}"
 STREAMLIT = "ws://localhost:3000/_stcore/stream"
@@ -92,7 +92,7 @@ TICKED = (b"$$ID-0123456789abcdef-None", b"\x18\x01")
 )
 def test_the_rule_for_streamlit_reruns_presses_no_button(message, expected, event):
     policy = allowing(AllowRule(socket_event="rerun"))
-    verdict = judge_message(STREAMLIT, message, policy, Mode.READ)
+    verdict = message_verdict(STREAMLIT, message, policy, Mode.READ)
     assert (verdict.category, verdict.operation) == (expected, event)
 
 

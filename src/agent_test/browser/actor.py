@@ -20,8 +20,9 @@ from agent_test.core.flaws import LOADING_SECONDS, UNTIL_LOADED
 from agent_test.core.observation import Observation
 from agent_test.core.page import Control
 from agent_test.core.patterns import route_path
+from agent_test.core.policy.controls import cause_of, is_destructive, without_control
 from agent_test.core.steps import Step, expect
-from agent_test.core.traffic import Mode
+from agent_test.core.traffic import Cause, Mode
 
 BESIDE_THE_DIALOG = Step(action="click", target="the backdrop")
 
@@ -44,6 +45,10 @@ class Actor:
     async def act(self, seen: Observation, referrer: str | None) -> None:
         step, page = seen.step, self._window.page
         self._window.popups_due = 0
+        if step.action in ("back", "scroll"):
+            self._window.guest.cause = Cause(
+                "reading", page=page.url, typed=self._window.guest.cause.typed
+            )
         if step.action == "navigate":
             await self._window.navigate(step.target, referrer)
         elif step.assertion:
@@ -84,6 +89,7 @@ class Actor:
         ):
             return False
         self._window.watch.clear()
+        self._window.guest.cause = Cause("load")
         turn = route_path(url) == route_path(page.url)
         return bool(
             await self._eyes.ask("goInApp", {"url": url, "detour": detour if turn else None})
@@ -92,6 +98,8 @@ class Actor:
     async def _clear_to_press(self, seen: Observation) -> bool:
         """A key that names no control works the one that has the focus."""
         focused = await self._elements.focused(seen.step)
+        if focused is None:
+            self._window.guest.cause = without_control(self._window.guest.cause)
         return focused is None or self._clear_to_use(focused.control, focused.labels, seen)
 
     async def _use(self, seen: Observation) -> None:
@@ -157,6 +165,8 @@ class Actor:
         return None
 
     def _clear_to_use(self, control: Control, labels: Sequence[str], seen: Observation) -> bool:
+        guest = self._window.guest
+        guest.cause = cause_of(seen.step, control, labels, self._eyes.snapshot.url, guest.cause)
         if seen.step.action == "hover" or self._firewall.mode is not Mode.READ:
             return True
         gate = self._firewall.gate
@@ -173,9 +183,7 @@ class Actor:
             return True
         if verb:
             self._window.guest.mode = Mode.STRICT
-        # "Yes" is as destructive as the question that it answers.
-        answers = control.dialog and not words.dismisses(control.name)
-        if any(map(words.is_destructive, [*labels, *([control.dialog or ""] if answers else [])])):
+        if is_destructive(control, labels):
             if self._window.place.is_desktop_app:
                 seen.refused = "it could destroy data through the app's main process"
                 return False

@@ -13,10 +13,11 @@ from playwright.async_api import CDPSession, Error
 from agent_test.browser.refresh import RefreshBroker, header_list
 from agent_test.browser.wire import Wire
 from agent_test.core.policy import Policy, carries_credentials, judge_request
+from agent_test.core.policy.controls import after_sending, most_suspect
 from agent_test.core.policy.gate import WriteGate
 from agent_test.core.policy.providers import authorization_endpoint
 from agent_test.core.policy.sockets import engine_io_packets
-from agent_test.core.traffic import Line, Mode, Request, Resource, Verdict
+from agent_test.core.traffic import Cause, Line, Mode, Request, Resource, Verdict
 from agent_test.core.urls import origin_of
 
 _RESOURCES: dict[str, Resource] = {
@@ -50,6 +51,7 @@ class Guest:
     # Told of each socket message: the socket's URL, the message, and whether the page sent it.
     overhear: Callable[[str, str | bytes | Line, bool], None]
     context_id: str = ""
+    cause: Cause = field(default_factory=Cause)  # of whatever it sends now
     frames: dict[str, bool] = field(default_factory=dict)  # frame id: is it a top frame?
     leaving: bool = False  # the tab is being sent elsewhere, and still shows its old page
     # Asked before the tab's own page loads another: its frame's id, and the address. True keeps it.
@@ -124,6 +126,7 @@ class Firewall:
         mode = Mode.STRICT if strict else self.mode
         if self.mode is Mode.SIGN_IN and (endpoint := authorization_endpoint(request)):
             self.policy = replace(self.policy, providers=self.policy.providers | {endpoint})
+        request = replace(request, cause=most_suspect(each.cause for each in suspects))
         verdict = judge_request(request, self.policy, mode)
         self.policy = self.policy.after(verdict)
         if not verdict.allowed and guest and is_top and _is_parting(event, request, guest):
@@ -134,6 +137,8 @@ class Firewall:
         if verdict.allowed and sets_out and guest and guest.keeps(frame_id, address):
             await cdp.send("Fetch.failRequest", {**key, "errorReason": "Aborted"})
             return
+        if guest and verdict.allowed:
+            guest.cause = after_sending(guest.cause, request, verdict)
         if verdict.allowed and request.method == "POST":
             self._posted_to[event["requestId"]] = request.url
         if verdict.category != "plain" or verdict.supersedes:

@@ -13,14 +13,14 @@ from playwright.async_api import Error
 from agent_test.browser.scanner import read_control
 from agent_test.browser.scripts import read_script
 from agent_test.browser.window import Window
-from agent_test.core import words
 from agent_test.core.escaping import read_page_json
 from agent_test.core.journal import Journal, Load
 from agent_test.core.page import Control
+from agent_test.core.policy.controls import cause_of, is_destructive
 from agent_test.core.policy.gate import WriteGate, request_kind
 from agent_test.core.secret_signs import names_secret
 from agent_test.core.steps import Locator, Step, navigate
-from agent_test.core.traffic import Mode, Request, Verdict
+from agent_test.core.traffic import Cause, Mode, Request, Verdict
 from agent_test.core.verbs import Restraint
 
 _SECRET_AUTOCOMPLETE = re.compile(r"password|one-time-code|cc-(number|csc)")
@@ -109,20 +109,20 @@ class Recorder:
         is_secret = step.action == "fill" and (said["password"] or _takes_secret(control))
         self.journal.add(step, said["url"], step.value if is_secret else None)
         self._last_led_away = False
+        labels = _labels_of(control, step)
+        guest = self._window.guest
+        guest.cause = (
+            cause_of(step, control, labels, said["url"], guest.cause) if control else Cause()
+        )
         if step.action not in ("hover", "fill"):
-            self._guard(control, step)
+            self._guard(control, labels)
         self._changed()
 
-    def _guard(self, control: Control | None, step: Step) -> None:
+    def _guard(self, control: Control | None, labels: list[str]) -> None:
         """As for any other hands, a destructive control sends nothing at all, not even a GET."""
-        labels = []
-        if control and control.gesture != "fill":
-            labels = [step.value or ""] if step.action == "select" else [control.name, control.hint]
-            if control.dialog and not words.dismisses(control.name):
-                labels.append(control.dialog)
         verb = self._restraint.verb_in(labels)
         self.barred = f'the guardrails block "{verb}"' if verb and self._restraint.bars else None
-        destroys = verb or any(map(words.is_destructive, filter(None, labels)))
+        destroys = verb or (control and labels and is_destructive(control, labels))
         strict = self.barred or (destroys and not self._gate.is_open)
         self._window.guest.mode = Mode.STRICT if strict else Mode.READ
 
@@ -193,6 +193,13 @@ class Recorder:
     def _gap(self, what: str) -> None:
         self.gaps.append((len(self.journal.deeds), f"Not recorded: {what}."))
         self._warn(self.gaps[-1][1])
+
+
+def _labels_of(control: Control | None, step: Step) -> list[str]:
+    if control is None or control.gesture == "fill":
+        return []
+    labels = [step.value] if step.action == "select" else [control.name, control.hint]
+    return [each for each in labels if each]
 
 
 def _takes_secret(control: Control | None) -> bool:

@@ -50,7 +50,8 @@ class SocketRelay:
         outgoing: asyncio.Queue[str | bytes] = asyncio.Queue()
 
         def screen(message: str | bytes) -> None:
-            verdict = judge_message(socket.url, message, self._firewall.policy, self._guest.mode)
+            guest, policy = self._guest, self._firewall.policy
+            verdict = judge_message(socket.url, message, policy, guest.mode, guest.cause)
             self._firewall.policy = self._firewall.policy.after(verdict)
             request = Request("WS", socket.url, "data")
             verdict = self._firewall.review(request, verdict)

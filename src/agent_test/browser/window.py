@@ -24,8 +24,9 @@ from agent_test.browser.sockets import SocketRelay
 from agent_test.browser.storage import Storage
 from agent_test.browser.watch import Watch
 from agent_test.core.observation import Observation
+from agent_test.core.patterns import same_path
 from agent_test.core.settings import Limits
-from agent_test.core.traffic import Mode
+from agent_test.core.traffic import Cause, Mode
 from agent_test.core.urls import origin_of
 
 T = TypeVar("T")
@@ -90,6 +91,8 @@ class Window:
         self.cdp = cdp = await context.new_cdp_session(page)
         cdp.on("Page.frameAttached", lambda event: guest.frames.update({event["frameId"]: False}))
         cdp.on("Page.windowOpen", lambda _: setattr(self, "popups_due", self.popups_due + 1))
+        cdp.on("Page.frameNavigated", lambda e: self._arrived(e["frame"]["id"], None))
+        cdp.on("Page.navigatedWithinDocument", lambda e: self._arrived(e["frameId"], e["url"]))
         await cdp.send("Page.enable")
         target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
         guest.context_id = target.get("browserContextId", "")
@@ -158,7 +161,7 @@ class Window:
         if self.strict or ("#" in url and url.partition("#")[0] == page.url.partition("#")[0]):
             with contextlib.suppress(Error):
                 await self.bounded(page.goto("about:blank", wait_until="commit"))
-        self.guest.mode = self._firewall.mode
+        self.guest.mode, self.guest.cause = self._firewall.mode, Cause("load")
         self.watch.clear()
         page.once("framenavigated", lambda _: setattr(self.guest, "leaving", False))
         with contextlib.suppress(Error):  # the exchanges tell what went wrong
@@ -220,6 +223,12 @@ class Window:
         if hold and frame_id == self.target_id and not self.strict and hold(url):
             self.held = url
         return self.held == url
+
+    def _arrived(self, frame_id: str, within: str | None) -> None:
+        """At another page, by a load or by its router, the last step is no longer the cause."""
+        cause = self.guest.cause
+        if self.guest.frames.get(frame_id) and not (within and same_path(within, cause.page)):
+            self.guest.cause = Cause("load", typed=cause.typed if within else ())
 
     def _note_crash(self) -> None:
         self.crashed = True

@@ -151,19 +151,24 @@ def new_error_alerts(seen: Observation) -> list[str]:
 
 def is_starved(seen: Observation) -> bool:
     """Whether a page that has just loaded lacks its content because a request was stopped."""
-    stops = [stop for stop in seen.stops if stop.matters]
+    stops = [stop.request for stop in seen.stops if stop.matters]
     if not stops:
         return False
     page = seen.after
+    says_so = page.text_length < _SCREEN_CHARACTERS and ERROR_WORDS.search(page.text)
     listed = page.info.row_count > 1 or any(c.row and not c.shared for c in page.controls)
-    return bool(
-        page.blank
-        or page.busy
-        or error_title(page)
+    is_bare = page.text_length < 200 and not listed and _own_controls(page) < 3
+    only_headings = page.text_length < sum(map(len, page.headings)) + 40
+    if page.blank or page.busy or error_title(page):
+        return True
+    if is_bare and (says_so or (only_headings and not _own_controls(page))):
+        return True
+    # What is plainly a write, and so has no rule, brings no rows to a page that has drawn itself.
+    return any(each.rule for each in stops) and bool(
+        says_so
         or new_error_alerts(seen)
         or (page.info.has_table and page.info.row_count <= 1)
-        or (page.text_length < _SCREEN_CHARACTERS and ERROR_WORDS.search(page.text))
-        or (page.text_length < 200 and not listed and _own_controls(page) < 3)
+        or (is_bare and page.unfilled)
     )
 
 

@@ -59,6 +59,9 @@ class Control:
     disabled: bool = False
     on: bool | None = None  # checked, selected, pressed or expanded
     submits: bool = False
+    posts_to: str | None = None  # the address of the `method=post` form that it is in
+    browses: bool = False  # its markup says that it pages, sorts, searches or unfolds
+    language: str = ""
     entry: Entry | None = None
     row: Row | None = None
     heading: bool = False  # it is in a table's header
@@ -100,7 +103,9 @@ class Snapshot:
     text_length: int = 0
     digest: str = ""  # of all visible text
     stored: str = ""  # a digest of the web storage, and of the cookies that scripts see
+    language: str = ""
     blank: bool = False
+    unfilled: bool = False  # a short page has an empty list or box, where content would go
     busy: bool = False  # it shows a spinner, or says that it is loading
     broken_images: list[str] = field(default_factory=list)
     notice: bool = False  # a cookie notice or a tour may lie over it

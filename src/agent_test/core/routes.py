@@ -6,6 +6,7 @@ from pydantic import Field
 
 from agent_test.core.record import Record
 from agent_test.core.steps import Step
+from agent_test.core.traffic import Acted
 
 PageType = Literal["list", "list+detail", "create", "detail", "tool", "dashboard", "settings"]
 
@@ -64,6 +65,7 @@ class Discovery(Record):
     routes: list[Route] = Field(default_factory=list)
     excluded: list[Excluded] = Field(default_factory=list)
     limits: list[str] = Field(default_factory=list, description="Limits that the crawl hit.")
+    acted: list[Acted] = Field(default_factory=list, exclude_if=lambda acted: not acted)
 
     def unfilled(self) -> list[str]:
         """The patterns for which no address is known."""

@@ -31,7 +31,7 @@ Category = Literal[
     "external",
     "telemetry",
 ]
-
+CauseKind = Literal["load", "reading", "unclear", "command", "submit"]
 
 UNSHOWN = "a persisted GraphQL operation does not show its type"
 
@@ -52,6 +52,29 @@ class Line(Enum):
 
 
 @dataclass(frozen=True)
+class Cause:
+    """The last thing that was done in a tab, which is taken to have sent what follows.
+
+    "reading" is a sort, a page turn, a filter, a search, a tab or a link. "submit" sends a
+    `method=post` form. "unclear" is a control that says neither that it reads nor that it acts.
+    """
+
+    kind: CauseKind = "unclear"
+    labels: tuple[str, ...] = ()
+    language: str = ""
+    page: str = ""  # the address at which it was done
+    link: str | None = None
+    form: str | None = None  # the address of the `method=post` form that the control is in
+    searches: bool = False  # it submits a search
+    # What has been typed into the document, but for searches.
+    typed: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def label(self) -> str:
+        return self.labels[0][:40] if self.labels else "the control"
+
+
+@dataclass(frozen=True)
 class Request:
     method: str
     url: str
@@ -59,6 +82,7 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)  # names in lower case
     body: str | None = ""  # None: there is one, but it could not be read
     redirected_from: str | None = None
+    cause: Cause = field(default_factory=Cause)
 
 
 class AllowRule(Record):
@@ -77,10 +101,11 @@ class Verdict:
     category: Category
     reason: str = ""
     operation: str | None = None  # the GraphQL or RPC operation, or the socket event
-    rule: AllowRule | None = None  # what would let a stopped request pass, if anything can
+    rule: AllowRule | None = None  # what would let it pass, unless it is plainly a write
     reply: str | None = None  # what the page is told in the place of its server's answer
     documents: tuple[tuple[str, str], ...] = ()  # the persisted queries that it showed, by hash
     supersedes: tuple[str, ...] = ()  # the operations that were stopped for want of that text
+    reads: tuple[str, ...] = ()  # the kinds of request that it has shown a page load to send
 
 
 @dataclass(frozen=True)
@@ -108,3 +133,11 @@ class Judged(Record):
         """Whether it was a hash alone, whose text has now been judged."""
         names = (self.operation or "").split(",")
         return self.reason == UNSHOWN and any(name in verdict.supersedes for name in names)
+
+
+class Acted(Record):
+    """A GET that was sent, and whose reply shows that it may have changed data."""
+
+    url: str
+    kind: str  # no other GET of this kind is sent
+    reason: str

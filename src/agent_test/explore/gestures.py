@@ -4,8 +4,9 @@ import re
 
 from agent_test.core import words
 from agent_test.core.page import Control, Snapshot
+from agent_test.core.policy.controls import is_search
 from agent_test.core.steps import Step
-from agent_test.explore.values import is_search, value_for
+from agent_test.explore.values import value_for
 
 Steps = tuple[Step, ...]
 _MOST_FIELDS = 25

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from agent_test.core import words
 from agent_test.core.page import Control, Row, Snapshot
+from agent_test.core.policy.controls import link_commands
 
 # A hidden link may be a template that was never meant to be followed as it stands.
 _UNFILLED = re.compile(r"[/=](undefined|null|false|NaN|None|__\w+__)($|[/?&#])|%7B|[{}]")
@@ -31,7 +32,8 @@ def leads_on(page: Snapshot) -> Iterator[Lead]:
         # A flag or an icon may be all its label, so the address too is asked what the link does.
         address = " ".join(words.split_words(url.split("/", 3)[-1]))
         of_session = any(words.changes_session(text) for text in (address, *labels) if text)
-        if not (_UNFILLED.search(url) or of_session or _warns(labels)):
+        commands = _warns(labels) or link_commands(labels, url, page.language)
+        if not (_UNFILLED.search(url) or of_session or commands):
             yield Lead(url, page.url)
 
 
@@ -50,6 +52,8 @@ def lead_from(control: Control, url: str, page: Snapshot) -> Lead:
 def is_harmless(control: Control) -> bool:
     """Whether its address may be loaded just like that, without the care that a click gets."""
     labels = (control.name, control.hint, control.dialog or "")
+    if control.href and link_commands(labels[:2], control.href, control.language):
+        return False
     return not (control.asks_first or _warns(labels) or affects_session(control))
 
 

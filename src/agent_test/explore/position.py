@@ -200,6 +200,8 @@ class Position:
         except BaseException:
             self.spoil()
             raise
+        if self._site.side_effects:
+            await self._site.side_effects.watch(seen)
         if self._pages and seen.documents and self.may_spare_loads:
             self._pages.remember(seen)
         return seen

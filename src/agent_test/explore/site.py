@@ -19,6 +19,7 @@ from agent_test.core.results import ActionNode
 from agent_test.core.settings import Limits
 from agent_test.core.steps import Step
 from agent_test.core.urls import origin_of
+from agent_test.explore.side_effects import SideEffects
 
 
 class Interrupted(Exception):
@@ -51,6 +52,7 @@ class Site:
     pace: Pace = field(default_factory=Pace)
     ends_at: float = math.inf  # by --max-minutes
     witness: "Callable[[Deed], None] | None" = None  # hears of each use of a control
+    side_effects: SideEffects | None = None
     detours: tuple[str, ...] = ()  # set if the app's router can stand in for a page load
     tried_once: dict[Hashable, str] = field(default_factory=dict)  # and on which route
     shared_nodes: dict[Hashable, ActionNode] = field(default_factory=dict)  # of those, there

@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta
 
 from agent_test.core.page import Control, Entry
+from agent_test.core.policy.controls import is_search
 
 _BY_WORD = (
     (r"e-?mail", "agent.test@example.com"),
@@ -15,15 +16,6 @@ _BY_WORD = (
 )
 _FOR_PATTERNS = ("12345", "1234", "123456", "123", "ABC", "AB", "abc", "agenttest", "AB1234")
 _PATTERN_PART = re.compile(r"(\[[^\]]+\]|\\.|[^\\\[(){}|*+?^$])(\{(\d+)[,\d]*\}|[*+?])?")
-_SEARCH = re.compile(r"search|filter|find|query|\bq\b|such", re.IGNORECASE)
-
-
-def is_search(control: Control) -> bool:
-    entry = control.entry
-    return entry is not None and (
-        control.role == "searchbox"
-        or _SEARCH.search(f"{control.name} {entry.key} {entry.placeholder}") is not None
-    )
 
 
 def value_for(control: Control, sample_word: str = "") -> str:

@@ -1,19 +1,15 @@
 """Offers the rules that would let stopped reads pass, and saves those that the user picks."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from agent_test.core import words
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
-from agent_test.core.policy.names import names_write, words_of
 from agent_test.core.results import RouteResult, walk_nodes
-from agent_test.core.traffic import AllowRule, Judged
+from agent_test.core.traffic import AllowRule
 from agent_test.report.coverage import some_of
 
-_PLAIN_WRITES = ("a form post", "a GraphQL mutation")
 _MOST_OFFERS = 20
 
 
@@ -39,24 +35,20 @@ class RuleOffer:
 
 
 def offers_in(results: Sequence[RouteResult], saved: Sequence[AllowRule]) -> list[RuleOffer]:
-    """Leaves out whatever looks like a write, by its name or that of a control which sends it."""
+    """What is plainly a write has no rule."""
     offers: dict[str, RuleOffer] = {}
     for result in results:
         for request in result.stopped:
+            if request.rule is None or request.rule in saved:
+                continue
             labels = {n.label for n in walk_nodes(result.actions) if n.rule == request.rule}
             on_load = not labels or result.status == "untested"
-            if request.rule is None or not _may_read(request, on_load=on_load):
-                continue
             offer = offers.setdefault(RuleOffer(request.rule).key, RuleOffer(request.rule))
             offer.routes.add(result.route)
             offer.controls |= labels
             offer.on_load |= on_load
-    fit = [
-        offer
-        for offer in offers.values()
-        if offer.rule not in saved and not any(map(_says_it_writes, offer.controls))
-    ]
-    return sorted(fit, key=lambda offer: (not offer.on_load, -len(offer.routes)))[:_MOST_OFFERS]
+    first = sorted(offers.values(), key=lambda offer: (not offer.on_load, -len(offer.routes)))
+    return first[:_MOST_OFFERS]
 
 
 def chosen_by_key(keys: Sequence[str], offers: Sequence[RuleOffer]) -> list[RuleOffer]:
@@ -73,18 +65,3 @@ def introduction(offers: Sequence[RuleOffer]) -> str:
         "them is untested. Allow only what you know to read: a rule for a request that writes "
         "lets every later run change your data."
     )
-
-
-def _may_read(request: Judged, *, on_load: bool) -> bool:
-    if request.category != "write" or request.rule is None or request.reason in _PLAIN_WRITES:
-        return False
-    rule = request.rule
-    is_opaque = rule.action_id or rule.socket_event or rule.operation
-    if not is_opaque and re.search(r":id/[^/]+$", rule.path or "") and not on_load:
-        return False  # what a click posts to one record, under a verb, is an act on it
-    names = (request.operation or (request.rule.path or "").rpartition("/")[2]).split(",")
-    return request.method in ("POST", "WS") and not any(names_write(words_of(n)) for n in names)
-
-
-def _says_it_writes(label: str) -> bool:
-    return words.is_destructive(label) or names_write(words_of(label))

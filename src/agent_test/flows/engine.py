@@ -11,6 +11,7 @@ from collections.abc import (
     Callable,
     Coroutine,
     Hashable,
+    Iterable,
     Iterator,
     Sequence,
 )
@@ -30,12 +31,15 @@ from agent_test.core.hosts import check_host
 from agent_test.core.ledger import Ledger
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
+from agent_test.core.page import Snapshot
 from agent_test.core.patterns import Folder, route_path
 from agent_test.core.policy import Policy
 from agent_test.core.policy.gate import WriteGate
 from agent_test.core.recordings import Checkpoint
 from agent_test.core.routes import Discovery
 from agent_test.core.settings import Settings
+from agent_test.core.steps import navigate
+from agent_test.core.traffic import Acted
 from agent_test.core.urls import origin_of
 from agent_test.discover.atlas import Atlas
 from agent_test.discover.base_path import base_path
@@ -43,6 +47,7 @@ from agent_test.discover.checkpoints import with_checkpoints
 from agent_test.discover.crawl import peek
 from agent_test.explore.leads import Lead, leads_on
 from agent_test.explore.shortcut import HEAVY_SCRIPT_BYTES, learn_shortcut
+from agent_test.explore.side_effects import SideEffects
 from agent_test.explore.site import Site
 from agent_test.flows.access import Access, Pass
 from agent_test.flows.outage_pages import OutageWatch
@@ -117,11 +122,6 @@ class Engine:
         """The sign-in that tabs start from."""
         return self._access.storage
 
-    @property
-    def form_url(self) -> str | None:
-        """Where the sign-in form is, unless the start page leads there."""
-        return self._access.form_url
-
     def refuse_outage_page(self, page: str) -> None:
         """Raises Outage if the start page still has the fingerprint that cut a run short."""
         with _one_error(self._site.masker):
@@ -155,6 +155,21 @@ class Engine:
 
     def tab(self) -> contextlib.AbstractAsyncContextManager[Tab]:
         return self._browser.tab(self._access.storage)
+
+    def keep_side_effects(
+        self, known: Iterable[Acted], store: Callable[[Discovery], object]
+    ) -> None:
+        """Sends no GET like the `known` ones, and stores each new one as soon as it is noticed."""
+        site = self._site
+
+        def report(acted: Acted) -> None:
+            acted = site.masker.record(acted)
+            store(Discovery(acted=[acted]))
+            site.emit(Notice(f"GET {acted.url} may have changed data: {acted.reason}."))
+
+        self._browser.firewall.policy.memory.acted.update((each.kind, each) for each in known)
+        if site.side_effects:
+            site.side_effects.report = report
 
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
         search = RouteSearch(self._settings, self._access, self._site, self._home, self._workers)
@@ -204,7 +219,9 @@ class Engine:
 
     async def _sweep(self, ledger: Ledger) -> bool:
         site = self._site
-        site.folder = Folder(ledger.known().routes)
+        known = ledger.known()
+        self.keep_side_effects(known.acted, ledger.join)
+        site.folder = Folder(known.routes)
         site.tried_once = dict(self._tried_before)
         site.widgets.clear()
         sweep = Sweep(site, ledger, self._began, self._settings.max_minutes, self._home.picture)
@@ -284,6 +301,13 @@ async def open_engine(
         outages = OutageWatch(access, browser, home.after, emit)
         # A desktop app has one window, and given steps judge each page themselves.
         vet = access.vet if settings.desktop or settings.follows_steps else outages.vet
+
+        async def load_apart(url: str) -> Snapshot:
+            async with browser.tab(access.storage) as tab:
+                return (await tab.perform(navigate(url))).after
+
+        side_effects = SideEffects(policy.memory, load_apart)
+        side_effects.remember(home)
         site = Site(
             origin_of(access.url),
             base,
@@ -296,6 +320,7 @@ async def open_engine(
             start_path=route_path(home.after.url),
             checks=settings.checks,
             pace=launcher.wire.pace,
+            side_effects=None if launcher.app else side_effects,
             ends_at=began + 60 * (settings.max_minutes or math.inf),
         )
         yield Engine(settings, browser, access, outages, site, home, began)

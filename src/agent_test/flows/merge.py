@@ -135,6 +135,7 @@ def _take_routes(ledger: FileLedger, shards: Sequence[ShardFolder]) -> None:
         routes=sorted(routes, key=lambda route: route.path),
         excluded=[excluded[path] for path in sorted(excluded)],
         limits=[limit for each in known for limit in each.limits],
+        acted=[acted for each in known for acted in each.acted],
     )
     in_scope = taken.union(*(each.share.elsewhere for each in shards))
     ledger.state.add(path for path in book.adopt(found, restore=True) if path in in_scope)

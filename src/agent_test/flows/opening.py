@@ -15,7 +15,13 @@ from agent_test.store.config import Config
 from agent_test.store.folder import OutputFolder
 from agent_test.store.ledger import FileLedger
 from agent_test.store.recovery import rebuild_routes, set_state_aside
-from agent_test.store.route_book import RouteBook, RouteDetails, read_details, route_map_path
+from agent_test.store.route_book import (
+    RouteBook,
+    RouteDetails,
+    read_details,
+    route_map_path,
+    write_details,
+)
 from agent_test.store.state import RunState
 from agent_test.store.state_file import CorruptState, read_state
 
@@ -75,7 +81,10 @@ def is_same_app(url: str, known: str, routes: list[str]) -> bool:
 
 
 def archive_run(folder: OutputFolder, emit: Listener) -> None:
+    earlier = read_details(folder)
     emit(Notice(f"The earlier run is now in {folder.archive(route_map_path(folder))}."))
+    if earlier.acted:  # or the next run would send each of them once more
+        write_details(folder, RouteDetails(base_url=earlier.base_url, acted=earlier.acted))
 
 
 def open_book(url: str, folder: OutputFolder, details: RouteDetails, emit: Listener) -> RouteBook:

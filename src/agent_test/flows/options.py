@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from agent_test.core.recordings import Checkpoint
 from agent_test.core.routes import Discovery
 from agent_test.core.settings import Credentials, Settings
 from agent_test.core.sign_in_fields import SignInField
+from agent_test.core.traffic import Acted
 from agent_test.core.urls import origin_of
 from agent_test.flows.network import build_network
 from agent_test.flows.own_checks import load_checks
@@ -36,6 +37,10 @@ if TYPE_CHECKING:  # it loads Playwright
 
 
 class Engine(Protocol):
+    def keep_side_effects(
+        self, known: Iterable[Acted], store: Callable[[Discovery], object]
+    ) -> None: ...
+
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery: ...
 
     async def discover_from(self, checkpoints: Sequence[Checkpoint]) -> Discovery: ...

@@ -94,10 +94,12 @@ async def list_routes(
     state = state if state and state.routes else None
     settings = build_settings(url, options, config, state.options if state else {}, emit)
     with folder.locked():
-        details = read_details(folder) if folder.state.exists() else RouteDetails()
+        details = read_details(folder)
+        details = details if folder.state.exists() else RouteDetails(acted=details.acted)
         book = opening.open_book(url, folder, details, emit)
         book.recall(state.routes if state else ())
         async with open_engine(settings, emit) as engine:
+            engine.keep_side_effects(details.acted, book.merge)
             found = await engine.discover(listed, scout=not listed)
         found.limits += cuts
         paths = book.adopt(found)

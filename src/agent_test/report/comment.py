@@ -31,6 +31,7 @@ def render_comment(summary: RunSummary) -> str:
         "The changes can affect no route." if is_idle else " ".join(filter(None, tested)),
         "" if summary.ending == "done" else "**The run did not finish.**",
         _verbatim(filter(None, (summary.reason, summary.too_little))),
+        summary.acted_sentence(),
         _verbatim(findings),
         _more(len(new) - _MOST_FINDINGS),
         "Why these routes:" if routes else "",

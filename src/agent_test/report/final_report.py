@@ -55,6 +55,7 @@ def render_final_report(summary: RunSummary) -> str:
     return document(
         "# Agent Test — Final Bug Report",
         _partial_banner(summary),
+        _acted_banner(summary),
         header_lines(
             {
                 "Project": summary.project,
@@ -118,6 +119,11 @@ def _partial_banner(summary: RunSummary) -> str:
     if summary.ending == "done":
         return f"> {markdown(summary.too_little)}" if summary.too_little else ""
     return f"> **This report is partial.** {markdown(summary.reason or '')}"
+
+
+def _acted_banner(summary: RunSummary) -> str:
+    lines = [f"> - GET {markdown(each.url)}: {markdown(each.reason)}" for each in summary.acted]
+    return "\n".join([f"> **{summary.acted_sentence()}**", ">", *lines]) if lines else ""
 
 
 def _executive_summary(summary: RunSummary) -> str:

@@ -20,6 +20,7 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
         "coverage": summary.coverage.figures(),
         "incomplete": [{"route": route, "why": why} for route, why in summary.incomplete.items()],
         "not_checked": [{"route": route, "what": what} for route, what in summary.not_checked],
+        "may_have_acted": [{"url": each.url, "why": each.reason} for each in summary.acted],
         "findings": [_entry(f, summary) for f in (*summary.findings, *summary.accessibility)],
         "unconfirmed": [finding.model_dump() for finding in summary.unconfirmed],
         "ignored": [finding.model_dump() for finding in summary.ignored],

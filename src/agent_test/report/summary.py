@@ -12,6 +12,7 @@ from agent_test.core.merging import merge_leads, merge_results
 from agent_test.core.results import RouteResult, walk_nodes
 from agent_test.core.routes import Excluded
 from agent_test.core.shards import Share
+from agent_test.core.traffic import Acted
 from agent_test.core.triage import IgnoreRule
 from agent_test.core.walls import too_little_in, wall_in
 from agent_test.report.comparison import Comparison, compare
@@ -63,6 +64,7 @@ class RunSummary:
     diff: str | None = None  # the ref of --diff
     chosen: dict[str, str] = field(default_factory=dict)  # why --diff chose each route
     share: Share | None = None  # with --shard
+    acted: list[Acted] = field(default_factory=list)
     min_coverage: float | None = None
     too_little: str | None = None  # what a finished run saw, if it tested next to nothing
 
@@ -144,8 +146,15 @@ class RunSummary:
 
     def sentences(self) -> list[str]:
         """The result, as the terminal, a host and the top of each report give it."""
-        controls = filter(None, (self.coverage.sentence(), self.shortfall))
+        controls = filter(None, (self.acted_sentence(), self.coverage.sentence(), self.shortfall))
         return [*controls, self.routes_sentence(), self.findings_sentence()]
+
+    def acted_sentence(self) -> str:
+        if not self.acted:
+            return ""
+        return (
+            f"{counted(len(self.acted), 'GET')} may have changed data. No more of the kind is sent."
+        )
 
     def routes_sentence(self) -> str:
         rest = {
@@ -234,6 +243,7 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         idle_rules=[rule for rule in triage.ignore if not any(map(rule.matches, sightings))],
         login_url=str(state.options.get("login_url") or "") or None,
         unlinked=known.unlinked(),
+        acted=known.acted,
         diff=state.scope.diff if state.scope else None,
         chosen=ledger.book.details.chosen,
         device=state.options.get("device"),

@@ -62,6 +62,7 @@ class FileLedger:
             routes=list(self.book.routes.values()),
             excluded=self.book.excluded(),
             limits=self.book.details.limits,
+            acted=self.book.details.acted,
         )
 
     def pending(self) -> Sequence[Route]:

@@ -31,6 +31,12 @@ def read_details(folder: OutputFolder) -> RouteDetails:
         return RouteDetails()
 
 
+def write_details(folder: OutputFolder, details: RouteDetails) -> None:
+    # Not indented: that takes Python's slow encoder, and this is written after many routes.
+    text = json.dumps(details.model_dump(exclude_defaults=True), ensure_ascii=False)
+    write_text(folder.route_details, text + "\n")
+
+
 def route_map_path(folder: OutputFolder) -> Path:
     """ROUTE_MAP.md, unless a file that we did not write has that name."""
     paths = (folder.route_map, folder.spare_route_map)
@@ -113,6 +119,10 @@ class RouteBook:
             is_news |= self._found[key] != known
             if not self._map.removed_by_user(key) and not self._map.exclusion_of(key):
                 self._map.add(route)
+        for acted in met.acted:
+            if all(acted.kind != each.kind for each in self.details.acted):
+                self.details.acted.append(acted)
+                is_news = True
         listed = {excluded.path for excluded in self.details.excluded}
         for excluded in list(met.excluded):
             self._map.exclude(excluded)
@@ -174,9 +184,7 @@ class RouteBook:
 
     def save_details(self) -> None:
         self.details.routes = list(self._found.values())
-        details = self.details.model_dump(exclude_defaults=True)
-        # Not indented: that takes Python's slow encoder, and this is written after many routes.
-        write_text(self._folder.route_details, json.dumps(details, ensure_ascii=False) + "\n")
+        write_details(self._folder, self.details)
 
     def save_map(self, statuses: Mapping[str, str]) -> None:
         """`statuses` has a word for each route in scope."""

@@ -19,8 +19,8 @@ from agent_test.core.patterns import (
     same_path,
     segments_of,
 )
+from agent_test.core.policy.controls import is_search
 from agent_test.core.steps import Locator, Step, expect
-from agent_test.explore.values import is_search
 
 _OF_THE_MOMENT = re.compile(
     r"\d:\d\d|\d{4}|\d[/.-]\d\d?[/.-]\d|[0-9a-f]{8}"

@@ -52,6 +52,9 @@ function afterHold() {
   return touched.markup || (touched.fields && !restored) ? null : storedDigest();
 }
 
+const HOLDERS = "ul, ol, dl, tbody, table, section, div[id], [role=list], [role=grid]";
+const ANNOUNCES = "[role=status], [role=alert], [aria-live]";
+
 function snapshot() {
   touched.markup = touched.fields = false;
   const scanned = scanControls();
@@ -69,6 +72,8 @@ function snapshot() {
   const hollow = () => main && !main.innerText?.trim() && !mainText(whole).trim() &&
     scanned.controls.every((control) => control.shared) && !shown(BUSY, 1).length &&
     !main.querySelector("img, svg, canvas, video, iframe, embed, object");
+  const unfilled = () => [...(main ?? document).querySelectorAll(HOLDERS)].some((each) =>
+    !each.firstElementChild && !each.textContent.trim() && !each.matches(ANNOUNCES) && each.checkVisibility());
   const sample = rows[0]?.innerText ?? scanned.controls.find((control) => control.row)?.row.label ?? "";
   return JSON.stringify({
     ...scanned,
@@ -91,6 +96,8 @@ function snapshot() {
     digest: token(hash(whole)),
     stored: storedDigest(),
     blank: Boolean((!whole.trim() && scanned.controls.length === 0 && !drawn()) || hollow()) && !inShadow(),
+    language: document.documentElement.lang,
+    unfilled: text.length < 1000 && unfilled(),
     busy: shown(BUSY, 1).length > 0 || /^\s*loading\b[^\n]{0,30}$/im.test(text.slice(0, 2000)),
     broken_images: [...document.images]
       .filter((image) => image.complete && image.naturalWidth === 0 && image.checkVisibility())

@@ -8,6 +8,9 @@ const DIALOG_NAME = /(^|[\s_-])(modal|drawer|dialog|offcanvas)($|\s)/i;
 const NOT_THE_APP = `script, style, template, noscript, [inert], [class*=scrollbar__thumb], ${ERROR_OVERLAYS},
   [data-testid=stAppDeployButton], [data-testid=stMainMenu], [data-testid=stStatusWidget]`;
 
+const BROWSES = "summary, [aria-expanded], [aria-sort], [rel=next], [rel=prev]";
+const PAGER_NAME = /paginat|pager/i;
+
 const HOLDS_ITS_PARTS = `${NATIVE}, label:has(input), [role=button], [role=tab], [role=option]`;
 
 const refs = new WeakMap();
@@ -133,6 +136,13 @@ function describe(element, role, gesture, place) {
   const header = !name && place.heading && element.closest("th, [role=columnheader]");
   if (header) control.column = textOf(header);
   control.submits = Boolean(element.form) && /^(submit|image)$/.test(element.type);
+  const form = element.form ?? element.closest("form");
+  if (form && /^post$/i.test(attribute(element, "formmethod") || attribute(form, "method"))) {
+    const action = attribute(element, "formaction") || attribute(form, "action") || location.href;
+    control.posts_to = URL.parse(action, document.baseURI)?.href ?? location.href;
+  }
+  if (!href && (place.browses || element.matches(BROWSES))) control.browses = true;
+  control.language = document.documentElement.lang;
   return control;
 }
 
@@ -168,6 +178,7 @@ function enter(element, style, box, outer, found) {
   }
   if (element.localName === "form") place.form = refOf(element);
   if (element.localName === "main" || role === "main") place.main = true;
+  if (role === "search" || element.localName === "search" || PAGER_NAME.test(classes)) place.browses = true;
   if (role === "tabpanel") place.panel = statedName(element) || attribute(element, "id");
   if (element.matches("thead, [role=columnheader], tr:first-child:not(:has(td))")) place.heading = true;
   if (!place.shared && !place.main && !place.row && isSharedRegion(element, box, classes)) {

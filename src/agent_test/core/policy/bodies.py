@@ -1,7 +1,7 @@
 """Reads a request's body, and finds the writes that it asks for."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -25,6 +25,14 @@ _STATEMENT = re.compile(
     r"|^\s*(match|create|merge)\s*\(|\.(insert|update|delete|drop|remove)\w*\("
     r"|^\s*(mutation\b[^{]{0,200}|(insert|delete)\s+(data|where)\s*)\{",
     re.I | re.S,
+)
+_SELECT = re.compile(r"\s*(select|with)\s[^;]*\bfrom\s[^;]*;?\s*", re.I)
+_CHANGING_CLAUSE = re.compile(r"\b(into|insert|update|delete|merge|for\s+share)\b", re.I)
+# Any other function may be the app's own, and may write.
+_PURE_SQL = word_set(
+    """select from where and or not in on as by over filter exists join using with values count sum
+    avg min max round abs floor coalesce nullif cast lower upper length concat now date date_trunc
+    to_char extract row_number rank time_bucket"""
 )
 _PART = re.compile(r'; name="([^"]*)"(; filename)?[^\r\n]*\r\n(?:[^\r\n]+\r\n)*\r\n(.*)\r\n', re.S)
 
@@ -70,6 +78,19 @@ def changes_by_sql(text: str) -> bool:
     return _CHANGES.search(text) is not None
 
 
+def is_plain_select(text: str) -> bool:
+    """One SELECT that stores nothing, and calls only built-in functions and dashboards' macros."""
+    if len(text) > 20_000 or not _SELECT.fullmatch(text) or _CHANGING_CLAUSE.search(text):
+        return False
+    called = re.findall(r'(?<![\w$."`])([\w$."`]+)\s*\(', text.lower())
+    return all(name in _PURE_SQL or name.startswith("$__") for name in called)
+
+
+def holds_text(data: Any, texts: Sequence[str]) -> bool:
+    strings = (value for _, _, value in _entries(data) if isinstance(value, str)) if texts else ()
+    return any(text in value for value in strings for text in texts)
+
+
 def write_in_body(data: Any) -> str | None:
     """Why the arguments of something that is named like a read may write all the same."""
     if keys_of(data) >= {"email", "message"}:
@@ -77,7 +98,8 @@ def write_in_body(data: Any) -> str | None:
     for depth, key, value in _entries(data):
         words = words_of(key)
         if isinstance(value, str) and value:
-            if "sql" in words or _STATEMENT.search(value[:4000]):
+            is_statement = words[-1:] == ("sql",) or _STATEMENT.search(value[:4000])
+            if is_statement and not is_plain_select(value):
                 return "the body holds a database statement"
             names_act = depth <= 1 and "".join(words) in ACTION_KEYS and words != ("mode",)
             if names_act and names.write_word(words_of(value)):

@@ -1,18 +1,20 @@
-"""Weighs operations against the mode and the config's rules."""
+"""Decides: weighs a request's operations against the mode and the config's rules."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from agent_test.core.policy import persisted, providers
 from agent_test.core.policy.bodies import parse_body
+from agent_test.core.policy.gets import PLAIN_GET
+from agent_test.core.policy.memory import Memory, kind_of
 from agent_test.core.policy.operations import Operation
-from agent_test.core.policy.requests import PLAIN_GET, request_operations
-from agent_test.core.policy.rules import Call, matches, suggest
+from agent_test.core.policy.requests import classify_all, request_operations
+from agent_test.core.policy.rules import Endpoint, matches, suggest
 from agent_test.core.policy.signing_in import CARRIES_SECRET, Attempt, why_sign_in
-from agent_test.core.policy.sockets import message_operations
+from agent_test.core.policy.sockets import message_calls
 from agent_test.core.policy.target import parse_target
 from agent_test.core.policy.telemetry import is_telemetry
-from agent_test.core.traffic import AllowRule, Category, Mode, Request, Verdict
+from agent_test.core.traffic import AllowRule, Category, Cause, Mode, Request, Verdict
 from agent_test.core.urls import host_of, origin_of, site_of
 from agent_test.core.verbs import Restraint
 
@@ -47,10 +49,12 @@ class Policy:
     # Where the sign-in went through an identity provider. An app may pass by there at each load.
     providers: frozenset[str] = frozenset()
     restraint: Restraint = field(default_factory=Restraint)
+    memory: Memory = field(default_factory=Memory, repr=False, compare=False)
 
     def after(self, verdict: Verdict) -> "Policy":
         """The policy for what follows a request or message that got this verdict."""
         policy = self
+        self.memory.reads.update(verdict.reads)
         if verdict.documents:
             policy = replace(self, documents={**self.documents, **dict(verdict.documents)})
         return replace(policy, secrets_sent=True) if verdict.reason == CARRIES_SECRET else policy
@@ -64,18 +68,21 @@ def judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
         return _UNREADABLE
 
 
-def judge_message(url: str, message: str | bytes, policy: Policy, mode: Mode) -> Verdict:
+def judge_message(
+    url: str, message: str | bytes, policy: Policy, mode: Mode, cause: Cause
+) -> Verdict:
     """For a message from the page to the server."""
     if mode is Mode.BY_HAND:
         return _PASS
     try:
         target = parse_target(url)
-        operations = message_operations(target, message)
+        cause = _as_weighed(cause, mode)
+        operations = classify_all(message_calls(target, message), cause, target, policy.memory)
         if is_telemetry(target):
             operations = _as_telemetry(operations)
         sent = message if isinstance(message, str) else message.decode(errors="replace")
         attempt = Attempt(sent, "", True, policy.secrets, policy.secrets_sent)
-        return _weigh(Call("WS", target), operations, attempt, policy, mode)
+        return _weigh(Endpoint("WS", target), operations, attempt, policy, mode)
     except Exception:  # as for a request
         return _UNREADABLE
 
@@ -110,11 +117,13 @@ def _judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
         if not (known and providers.only_renews(request)):
             return Verdict(False, "external", "it leaves the app")
     target = parse_target(request.url)
-    call, operations, data = request_operations(request, target)
+    request = replace(request, cause=_as_weighed(request.cause, mode))
+    endpoint, operations, data = request_operations(request, target, policy.memory)
     if operations == [PLAIN_GET] and mode is not Mode.STRICT:
         if not (unshown := persisted.doubtful_get(request, policy.documents)):
-            return _PASS
-        operations = [unshown]
+            is_known = request.cause.kind == "load" and request.resource in ("document", "data")
+            return replace(_PASS, reads=(kind_of(request.url),)) if is_known else _PASS
+        operations = classify_all([unshown], request.cause, target, policy.memory)
     # An app that is itself served from a tracker's domain is judged by its paths alone.
     if request.resource not in ("document", "frame") and is_telemetry(
         replace(target, host="") if own else target, data
@@ -123,7 +132,12 @@ def _judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
     sent = f"{request.body or ''}\n{request.url.partition('?')[2]}" if mode is Mode.SIGN_IN else ""
     authorization = request.headers.get("authorization", "")
     attempt = Attempt(sent, authorization, own, policy.secrets, policy.secrets_sent)
-    return _weigh(call, operations, attempt, policy, mode)
+    return _weigh(endpoint, operations, attempt, policy, mode)
+
+
+def _as_weighed(cause: Cause, mode: Mode) -> Cause:
+    """Signing in is a submit, yet what follows it is the load of the app's first page."""
+    return Cause("load") if mode is Mode.SIGN_IN else cause
 
 
 def _as_telemetry(operations: Sequence[Operation], *, reads_too: bool = False) -> list[Operation]:
@@ -137,22 +151,27 @@ def _as_telemetry(operations: Sequence[Operation], *, reads_too: bool = False) -
 
 
 def _weigh(
-    call: Call, operations: Sequence[Operation], attempt: Attempt, policy: Policy, mode: Mode
+    endpoint: Endpoint,
+    operations: Sequence[Operation],
+    attempt: Attempt,
+    policy: Policy,
+    mode: Mode,
 ) -> Verdict:
-    weighed = [_under_policy(call, each, attempt, policy, mode) for each in operations]
+    weighed = [_under_policy(endpoint, each, attempt, policy, mode) for each in operations]
     stopped = [each for each in weighed if each.effect in _STOPPED]
     order = _STOPPED if stopped else _PASSED
     deciding = min(stopped or weighed, key=lambda each: order.index(each.effect))
     name = ",".join(dict.fromkeys(each.name for each in stopped or weighed if each.name)) or None
     if not stopped:
-        return Verdict(True, deciding.effect, deciding.reason, name)
-    final = mode is Mode.STRICT or deciding.effect in ("sign-out", "external")
-    rule = None if final else suggest(call, stopped)
+        reads = tuple(each.kind for each in weighed if each.kind)
+        return Verdict(True, deciding.effect, deciding.reason, name, reads=reads)
+    in_doubt = all(each.effect == "write" and each.may_read for each in stopped)
+    rule = suggest(endpoint, stopped) if in_doubt else None
     return Verdict(False, deciding.effect, deciding.reason, name, rule)
 
 
 def _under_policy(
-    call: Call, operation: Operation, attempt: Attempt, policy: Policy, mode: Mode
+    endpoint: Endpoint, operation: Operation, attempt: Attempt, policy: Policy, mode: Mode
 ) -> Operation:
     if operation.effect in ("plain", "refresh", "sign-out", "external"):
         return operation
@@ -162,8 +181,8 @@ def _under_policy(
         return replace(operation, effect="destructive", reason=_IN_STRICT)
     if operation.effect == "read":
         return operation
-    if any(matches(rule, call, operation) for rule in policy.rules):
+    if any(matches(rule, endpoint, operation) for rule in policy.rules):
         return replace(operation, effect="rule", reason="a rule in the config allows it")
-    if mode is Mode.SIGN_IN and (reason := why_sign_in(operation, call.target, attempt)):
+    if mode is Mode.SIGN_IN and (reason := why_sign_in(operation, endpoint.target, attempt)):
         return replace(operation, effect="sign-in", reason=reason)
     return operation

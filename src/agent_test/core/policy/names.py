@@ -2,10 +2,9 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from agent_test.core.policy.operations import Operation
 from agent_test.core.words import split_words
 
 Words = Sequence[str]
@@ -26,27 +25,65 @@ _WRITES = DESTROYS | word_set(
     """create update upsert insert save saved add set put patch edit modify write submit send mark
     toggle approve reject cancel clear reset rename move assign unassign enable disable activate
     publish restore increment decrement generate regenerate reindex rebuild replace mutate mutation
-    execute exec apply confirm accept dismiss acknowledge del persist"""
+    execute exec apply confirm accept dismiss acknowledge del persist increase decrease
+    reorder duplicate"""
 )
 # Also nouns (`getRun`, `/import/list`), so they count only as the first word of the last name.
 _LEADING_WRITES = word_set(
     """run start stop import upload sync share pin star like follow track log record store new copy
     clone merge archive lock unlock claim register subscribe join pay refresh index schedule"""
 )
-_READS = word_set("get search find lookup describe retrieve autocomplete typeahead suggest")
-_LEADING_READS = _READS | word_set("list query fetch load count filter browse preview aggregate")
-_TRAILING_READS = word_set("get search msearch mget query list count lookup autocomplete")
+_SEARCHES = word_set("search msearch find lookup autocomplete typeahead suggest suggestions")
+_LEADING_READS = _SEARCHES | word_set("get list query describe retrieve browse aggregate")
+_TRAILING_READS = (_SEARCHES | word_set("get mget query")) - word_set("suggest suggestions")
 _READ_NAMES = re.compile(
-    "(get)?by(id|ids|slug|name)|run(aggregation)?query|suggestions|facets|whoami|userinfo"
-    "|introspect|paginated?|datatables?"
+    "(get)?by(id|ids|slug|name)|(run|execute)(aggregation)?(query|search)|facets|whoami|userinfo"
+    "|introspect|paginated?|datatables?|loadmore.*"
 )
-# `search-history` and `query_template` are things to store, not reads.
+# These lead or end the names of reads, but those of writes too: `fetchMail`, `TodoList`.
+_LEADING_HINTS = word_set("fetch filter preview count select")
+_TRAILING_HINTS = word_set(
+    """list count data rows table grid summary overview details info tree children results ids
+    chart series schema options"""
+)
+_NOUNS = word_set("list filter count suggest suggestions")
+_PARTS_OF_A_LIST = word_set("item items entry entries member members")
+_VIEW_CHANGES = re.compile(
+    r"((goto|go to|set|next|prev|previous|change|select|switch|toggle|apply|clear|reset) )?"
+    r"(page|tab|sort|sort by|filters?|search)|next|prev|previous|refresh|lazy load|expand"
+)
+# What an app keeps of a visit, often with the very fields of a query.
+_KEPT = word_set(
+    """preference preferences pref prefs setting settings preset presets state config layout view
+    views viewed bookmark bookmarks recent progress position presence session draft drafts autosave
+    remember last seen read visit visits track tracking log logs analytics event events alert alerts
+    history index template templates click clicks hit hits searches queries filters me"""
+)
 _KEPT_SEARCHES = word_set(
     "history alert alerts index indexes log logs template templates preset presets click clicks"
 )
 _KINDS_OF_SET = word_set("data rule result record change attribute feature question")
 _NO_READS = re.compile("get(started|intouch|involved|access)|recent(search|query)")
 _JOINERS = word_set("and or then")
+
+SEARCH = re.compile(
+    r"search|filt(er|r)|find|query|\bq\b|such|cherche|busca|pesquis|cerca|zoek|szukaj|s[öø]k|hled"
+    r"|поиск|найти|пошук|搜索|查询|筛选|検索|검색",
+    re.IGNORECASE,
+)
+# Labels that a button which reads has as often as one which writes.
+_EITHER = re.compile(
+    r"(apply|run|execute|go|ok)|(get|load|fetch|list|count|query|check|calculate)( (?!.*more).*)?"
+    r"|(apply|run|execute|clear|reset|update|generate) (.* )?(filters?|search|query|report|results)"
+)
+
+_HEARTBEATS = word_set("ping pong heartbeat hb keepalive ka auth authenticate accesstoken")
+_UPKEEP = _HEARTBEATS | word_set("ack hello handshake connect init unsub unsubscribe")
+_SUBSCRIBES = re.compile(
+    r"sub|(join|leave)( (room|channel|topic))?"
+    r"|(subscribe|watch|listen|unwatch)( (?!.*(newsletter|plan|mail|issue|repo)).*)?"
+)
+_CHANNELS = re.compile("(channel|topic|room|stream|symbol|collection)s?")
 
 _SIGN_OUT = re.compile(
     r"\b(log ?(out|off)|sign ?out|end ?session|(destroy|kill|invalidate) session|abmelden|ausloggen"
@@ -128,35 +165,68 @@ def names_write(words: Words) -> bool:
     return write_word(words) is not None or bool(words and words[0] in _LEADING_WRITES)
 
 
-def names_read(name: str) -> bool:
-    """`listItems`, `item.list`, `eth_getBalance`. Never `read`, which often means "mark read"."""
-    if write_word(words_of(name)):
-        return False
+def names_destruction(name: str) -> bool:
+    return not DESTROYS.isdisjoint(words_of(name)) and not names_upkeep(name)
+
+
+def read_weight(name: str) -> int:
+    """2 for `listItems`, `item.list` and `eth_getBalance`; 1 for `orderData` and `TodoList`.
+
+    Never for `read`, which often means "mark read".
+    """
     words = words_of(re.split("[./:]", name)[-1])
     if _READ_NAMES.fullmatch("".join(words)):
-        return True
-    if not words or words[0] in _LEADING_WRITES or _JOINERS.intersection(words):
-        return False
-    if _NO_READS.fullmatch("".join(words)):
-        return False
+        return 2
+    if not words or "," in name or write_word(words_of(name)) or _JOINERS.intersection(words):
+        return 0
+    if words[0] in _LEADING_WRITES or _NO_READS.fullmatch("".join(words)):
+        return 0
     if words[0] in ("search", "query", "filter") and words[-1] in _KEPT_SEARCHES:
-        return False
+        return 0
+    inside = len(words) > 2 and not {"get", "search", "find"}.isdisjoint(words[1:-1])
+    if words[0] in _LEADING_READS or words[-1] in _TRAILING_READS or inside:
+        return 2
+    return int(words[0] in _LEADING_HINTS or words[-1] in _TRAILING_HINTS)
+
+
+def may_be_a_noun(words: Words) -> bool:
+    """`list`, `wish-list`, `viewCount`, `list-items`; not `getList` or `list-users`."""
+    if words[:1] == ("list",) and len(words) == 2:
+        return words[1] in _PARTS_OF_A_LIST
     return (
-        words[0] in _LEADING_READS
-        or words[-1] in _TRAILING_READS
-        or (len(words) > 2 and words[1] in ("get", "search", "find"))
+        bool(words) and words[-1] in _NOUNS and (len(words) == 1 or words[0] not in _LEADING_READS)
     )
 
 
-def named_operation(name: str) -> Operation:
-    """A procedure call, of which only the name is known."""
+def names_search(name: str) -> bool:
+    return not _SEARCHES.isdisjoint(words_of(name))
+
+
+def names_view_change(name: str) -> bool:
+    """The events by which a page that the server draws is paged, sorted or filtered."""
+    return _VIEW_CHANGES.fullmatch(" ".join(words_of(name))) is not None
+
+
+def names_what_is_kept(name: str) -> bool:
+    return not _KEPT.isdisjoint(words_of(name))
+
+
+def names_either(label: str) -> bool:
+    return _EITHER.fullmatch(" ".join(words_of(label))) is not None
+
+
+def names_heartbeat(name: str) -> bool:
+    return "".join(words_of(name)) in _HEARTBEATS
+
+
+def names_upkeep(name: str) -> bool:
+    return "".join(words_of(name)) in _UPKEEP
+
+
+def names_subscription(name: str) -> bool:
     words = words_of(name)
-    if names_sign_out(words):
-        return Operation("sign-out", f"{name} signs out", name)
-    if DESTROYS.intersection(words):
-        return Operation("destructive", f"{name} names a destructive act", name)
-    if names_refresh(name):
-        return Operation("refresh", "refreshes the sign-in", name)
-    if names_read(name):
-        return Operation("read", f"{name} names a read", name)
-    return Operation("write", f"{name} is not plainly a read", name)
+    return _SUBSCRIBES.fullmatch(" ".join(words)) is not None and not write_word(words)
+
+
+def names_channel(keys: Collection[str]) -> bool:
+    return any(map(_CHANNELS.fullmatch, keys))

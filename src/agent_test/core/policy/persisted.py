@@ -11,8 +11,8 @@ from typing import Any
 
 from agent_test.core.policy import names
 from agent_test.core.policy.bodies import parse_body, parse_json
-from agent_test.core.policy.graphql_operations import graphql_operations, persisted_operation
-from agent_test.core.policy.operations import Operation
+from agent_test.core.policy.graphql import graphql_calls, persisted_call
+from agent_test.core.policy.operations import Call
 from agent_test.core.policy.target import parse_target
 from agent_test.core.traffic import Request, Verdict
 
@@ -36,15 +36,16 @@ def with_documents(request: Request, documents: Documents) -> Request:
     return replace(request, body=json.dumps(payloads if _is_batch(request) else payloads[0]))
 
 
-def doubtful_get(request: Request, documents: Documents) -> Operation | None:
+def doubtful_get(request: Request, documents: Documents) -> Call | None:
     """A server must refuse a mutation by GET, so a client that never shows its texts may go on."""
     for payload in _payloads(request) if request.method == "GET" else ():
         if payload.get("query") or documents.get(_hash(payload)):
             continue
-        operation = persisted_operation(payload)
-        first = names.words_of(str(payload.get("operationName") or ""))[:1]
-        if operation and (documents or operation.effect != "write" or names.write_word(first)):
-            return operation
+        name = str(payload.get("operationName") or "")
+        words = names.words_of(name)
+        acts = names.names_destruction(name) or names.names_sign_out(words)
+        if documents or acts or names.write_word(words[:1]):
+            return persisted_call(payload)
     return None
 
 
@@ -53,7 +54,7 @@ def negotiated(request: Request, verdict: Verdict) -> Verdict:
     payloads = _payloads(request)
     shown = [each for each in payloads if _hash(each) and isinstance(each.get("query"), str)]
     if shown:
-        asked = (persisted_operation({**each, "query": None}) for each in shown)
+        asked = (persisted_call({**each, "query": None}) for each in shown)
         return replace(
             verdict,
             documents=tuple((_hash(each), _if_verified(each)) for each in shown),
@@ -90,6 +91,6 @@ def _hash(payload: dict[str, Any]) -> str:
 
 def _if_verified(payload: dict[str, Any]) -> str:
     text: str = payload["query"]
-    reads = {each.effect for each in graphql_operations({"query": text})} == {"read"}
+    reads = {each.declared for each in graphql_calls({"query": text})} == {"query"}
     digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
     return text if reads and digest == _hash(payload) else ""

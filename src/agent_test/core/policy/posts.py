@@ -1,58 +1,65 @@
-"""Decides what a POST asks for. Only what is plainly a read counts as one."""
+"""Parses a POST into the calls that it makes, in the common protocols."""
 
 import re
 from typing import Any
 
 from agent_test.core.policy import names
-from agent_test.core.policy.bodies import ACTION_KEYS, UNKNOWN, keys_of, write_in_body
-from agent_test.core.policy.graphql_operations import (
-    ENVELOPE_KEYS,
-    graphql_operations,
-    persisted_operation,
-)
+from agent_test.core.policy.bodies import ACTION_KEYS, UNKNOWN, keys_of, parse_json
+from agent_test.core.policy.graphql import ENVELOPE_KEYS, graphql_calls, persisted_call
 from agent_test.core.policy.names import word_set, words_of
-from agent_test.core.policy.operations import Operation
+from agent_test.core.policy.operations import Call
 from agent_test.core.policy.target import Target, is_id
 from agent_test.core.traffic import Request
 
-_REFRESH = Operation("refresh", "refreshes the sign-in")
 _PREFIX = re.compile(r"api|rest|v\d+|_\w*")
-_DISPATCHER = re.compile(r"(api|ajax|admin-ajax|rpc|index|gateway|handler)(\.\w+)?|")
 _ENDING = re.compile(r"\.(php|json|aspx?|ashx|do|action|jsp|data)$")
-_PROCEDURE = re.compile(r"^[A-Z]\w*[A-Z]|\w[.:]\w|^_")
+_DISPATCHER = re.compile(r"(api|ajax|admin-ajax|rpc|index|gateway|handler)(\.\w+)?|")
+# Addresses that a protocol or a framework defines as reads.
 _KNOWN_READS = re.compile(
-    r"/__nextjs_original-stack-frames?$|/indexes/[^/]+/queries$|\.Firestore/Listen/channel$"
-    r"|/(token|jwt)/(verify|validate|introspect)/?$|/(verify|validate)-token$"
+    r"""/__nextjs_original-stack-frames?$
+    | /(token|jwt)/(verify|validate|introspect)/?$ | /(verify|validate)-token$
+    | /indexes/[^/]+/(query|queries)$                                   # Algolia
+    | \.Firestore/Listen/channel$ | :(run(Aggregation)?Query|batchGet)$ # Google's APIs
+    | /_(m?search|mget|bulk_get|count|field_caps|find|all_docs|changes)$ # Elasticsearch, CouchDB
+    | /internal/bsearch$                                                # Kibana
+    | /\$query$                                                         # OData
+    | /web/action/load$                                                 # Odoo
+    | /method/frappe\.(client|desk\.[\w.]+)\.(get|search)\w*$           # Frappe
+    """,
+    re.VERBOSE,
 )
+_ODOO_READS = word_set(
+    """read web_read search search_read web_search_read search_count read_group web_read_group
+    name_search name_get fields_get default_get get_views load_views read_progress_bar has_group"""
+)
+_LIVEWIRE_PAGING = ("gotoPage", "nextPage", "previousPage")
 _RENEWS_SESSION = re.compile(r"/client/sessions/[^/]+/(tokens(/[\w-]+)?|touch)$")
-_PAGING_KEYS = word_set(
-    """page pagesize pagenum pagenumber pageno pageindex perpage limit offset skip take cursor
-    pagination current startrow"""
-)
-_QUERY_KEYS = word_set("sort sortby orderby filter filters where q query search keyword keywords")
-_RECORD_KEYS = word_set("name title description label text content body item")
-_NOUNS = word_set("list filter query count load fetch suggest suggestions")
-_PARTS_OF_A_LIST = word_set("item items entry entries member members")
-_TABLES = word_set("page data table grid rows")
+_SERVICE = re.compile(r"[a-z][\w.]*\.[A-Z]\w*")
+_SOAP_CALL = re.compile(r"<(?:[\w-]+:)?Body\b[^>]*>\s*<(?:[\w-]+:)?(\w+)")
+_BATCHED_METHOD = re.compile(r"^([A-Z]+) \S+ HTTP/1\.1", re.M)
 
 
-def post_operations(request: Request, target: Target, data: Any) -> list[Operation]:
+def post_calls(request: Request, target: Target, data: Any) -> list[Call]:
     batch = data if isinstance(data, list) and data else [data]
-    if operations := _graphql(target, batch):
-        return operations
+    if request.resource in ("document", "frame"):
+        return _postback(data) or [Call(declared="opaque", what="a form post")]
+    if server_action(request, data):
+        return [Call(arguments=data)]
+    if calls := _graphql(target, batch):
+        return calls
     if _refreshes(target, data):
-        return [_REFRESH]
+        return [Call(declared="refresh")]
     if _KNOWN_READS.search(target.path):
-        return [Operation("read", "a known read")]
-    calls = _procedures(request, target, batch)
-    operations = [names.named_operation(name) for name in calls] or [_endpoint(target, data)]
-    if not any(operation.effect == "read" for operation in operations):
-        return operations
-    doubt = _doubt(request, target, data, named=bool(calls))
-    return [
-        Operation("write", doubt, each.name) if doubt and each.effect == "read" else each
-        for each in operations
-    ]
+        return [Call(declared="query", what="a known read")]
+    return (
+        _trpc(target)
+        or _postback(data)
+        or _livewire(target, data)
+        or _odata_batch(request, target)
+        or _service(request, target, data)
+        or _procedures(request, target, batch)
+        or [_resource(target, data)]
+    )
 
 
 def server_action(request: Request, data: Any) -> str | None:
@@ -62,28 +69,28 @@ def server_action(request: Request, data: Any) -> str | None:
     return request.headers.get("next-action") or next(in_form, None)
 
 
-def _graphql(target: Target, batch: list[Any]) -> list[Operation]:
+def _graphql(target: Target, batch: list[Any]) -> list[Call]:
     endpoint = re.search("graphql|gql", target.host + target.path, re.I) is not None
     if not endpoint and names.write_word(words_of(target.path)):
         return []
     # Some servers let the address overrule the body.
     in_address = {key: value for key, value in target.query if key in ("query", "operationName")}
-    operations: list[Operation] = []
+    calls: list[Call] = []
     for payload in batch:
         # Elsewhere, `{"name": ..., "query": ...}` may well store the query.
         if not isinstance(payload, dict) or not (endpoint or ENVELOPE_KEYS.issuperset(payload)):
             return []
-        found = graphql_operations(payload)
+        found = graphql_calls(payload)
         if found and in_address:
-            found += graphql_operations(payload | in_address)
+            found += graphql_calls(payload | in_address)
         if not found and (endpoint or "extensions" in payload):
-            found = [persisted] if (persisted := persisted_operation(payload)) else []
+            found = [persisted] if (persisted := persisted_call(payload)) else []
         if not found and endpoint:
-            found = [Operation("write", "the GraphQL document could not be parsed")]
+            found = [Call(declared="opaque", what="the GraphQL document could not be parsed")]
         if not found:
             return []
-        operations += found
-    return operations
+        calls += found
+    return calls
 
 
 def _refreshes(target: Target, data: Any) -> bool:
@@ -106,77 +113,109 @@ def _refreshes(target: Target, data: Any) -> bool:
     return names.names_refresh(target.last, words) or (has_token and target.last == "token")
 
 
-def _procedures(request: Request, target: Target, batch: list[Any]) -> list[str]:
-    """The names of the calls, in the protocols that name them apart from the endpoint."""
-    if "trpc" in target.segments[:-1] or target.parameter("batch") == "1":
-        return target.last.split(",")
-    if all(map(_is_json_rpc, batch)):
-        return [_json_rpc_name(call, target) for call in batch]
-    if aws_operation := request.headers.get("x-amz-target"):
-        return [aws_operation]
-    if len(batch) == 1 and _DISPATCHER.fullmatch(target.last):
-        fields = [*target.query, *(batch[0].items() if isinstance(batch[0], dict) else ())]
-        return [
-            value
-            for key, value in fields
-            if key.lower() in ACTION_KEYS - {"mode"} and isinstance(value, str) and value
-        ]
+def _trpc(target: Target) -> list[Call]:
+    """It sends its queries by GET."""
+    if "trpc" not in target.segments[:-1] and target.parameter("batch") != "1":
+        return []
+    return [Call(n, declared="mutation", what="a tRPC mutation") for n in target.last.split(",")]
+
+
+def _postback(data: Any) -> list[Call]:
+    """Web Forms and Faces post the whole page's form, also to turn a page of a table or sort it."""
+    if not isinstance(data, dict):
+        return []
+    turns = "__EVENTTARGET" in data and re.match(r"(Page|Sort)\$", str(data.get("__EVENTARGUMENT")))
+    source = data.get("javax.faces.source") or data.get("jakarta.faces.source")
+    events = (data.get(f"{source}_{event}") for event in ("pagination", "sorting", "filtering"))
+    if turns or (source and "true" in events):
+        return [Call(declared="query", what="it pages or sorts a table")]
+    if any(key.endswith(("__VIEWSTATE", ".faces.ViewState")) for key in data):
+        return [Call(declared="opaque", what="a postback does not show what it does")]
     return []
 
 
-def _is_json_rpc(call: Any) -> bool:
-    if not isinstance(call, dict) or not isinstance(call.get("method"), str):
-        return False
-    return "jsonrpc" in call or ("params" in call and set(call) <= {"id", "method", "params"})
+def _livewire(target: Target, data: Any) -> list[Call]:
+    components = data.get("components") if isinstance(data, dict) else None
+    if "livewire" not in target.path or not isinstance(components, list):
+        return []
+    calls = []
+    for component in components:
+        found = [
+            Call(each["method"], declared="query", what="it turns a page")
+            if each["method"] in _LIVEWIRE_PAGING
+            else Call(str(each["method"]), each.get("params"), "component")
+            for each in component.get("calls") or ()
+        ]
+        if changed := component.get("updates"):
+            found.append(Call("$model", changed, "component"))
+        calls += found or [Call("$refresh", style="component")]
+    return calls
 
 
-def _json_rpc_name(call: dict[str, Any], target: Target) -> str:
-    if call["method"] != "call":
-        return str(call["method"])
-    params = call.get("params")
-    return str(params.get("method", target.last) if isinstance(params, dict) else target.last)
+def _odata_batch(request: Request, target: Target) -> list[Call]:
+    methods = set(_BATCHED_METHOD.findall(request.body or "")) if target.last == "$batch" else ()
+    return [Call(declared="query", what="a batch of GETs")] if methods == {"GET"} else []
 
 
-def _endpoint(target: Target, data: Any) -> Operation:
+def _service(request: Request, target: Target, data: Any) -> list[Call]:
+    """gRPC, Connect, Twirp and AWS. The arguments of a binary call cannot be read."""
+    binary = re.search("grpc|proto|connect", request.headers.get("content-type", ""))
+    arguments = {} if binary and data is UNKNOWN else data
+    if operation := request.headers.get("x-amz-target"):
+        return [Call(operation, arguments, "service")]
+    if binary or (len(target.segments) > 1 and _SERVICE.fullmatch(target.segments[-2])):
+        return [Call(target.last, arguments, "service")]
+    return []
+
+
+def _procedures(request: Request, target: Target, batch: list[Any]) -> list[Call]:
+    """The calls of the protocols that name them in the body, or in a parameter."""
+    scope = target.segments[:-1] if "." in target.last else target.segments
+    if batch == [UNKNOWN] and (soap := _SOAP_CALL.search(request.body or "")):
+        return [Call(soap[1], dict(re.findall(r"<(?:\w+:)?(\w+)>([^<]+)</", request.body or "")))]
+    enveloped = [_enveloped(each, target, scope) for each in batch]
+    if all(enveloped):
+        return [call for call in enveloped if call]
+    if len(batch) > 1 or not _DISPATCHER.fullmatch(target.last):
+        return []
+    fields = [*target.query, *(batch[0].items() if isinstance(batch[0], dict) else ())]
+    return [
+        Call(value, _with_query(target, batch[0]), scope=scope)
+        for key, value in fields
+        if key.lower() in ACTION_KEYS - {"mode"} and isinstance(value, str) and value
+    ]
+
+
+def _enveloped(call: Any, target: Target, scope: tuple[str, ...]) -> Call | None:
+    """JSON-RPC, and the envelopes that are like it."""
+    if not isinstance(call, dict):
+        return None
+    name = call.get("method", call.get("methodname"))
+    given = next((key for key in ("params", "args", "arguments", "data") if key in call), None)
+    envelope = {"id", "tid", "tag", "index", "type", "action", "method", "methodname", given}
+    if not isinstance(name, str) or not ("jsonrpc" in call or (given and set(call) <= envelope)):
+        return None
+    arguments = call.get(given)
+    if name == "call":
+        inner = arguments if isinstance(arguments, dict) else {}
+        name = str(inner.get("method", target.last))
+        if "model" in inner and name in _ODOO_READS:
+            return Call(name, declared="query", what="a known read")
+    return Call(name, arguments, scope=scope)
+
+
+def _resource(target: Target, data: Any) -> Call:
+    if (
+        isinstance(data, dict)
+        and len(data) == 1
+        and isinstance(text := next(iter(data.values())), str)
+    ):
+        data = inner if isinstance(inner := parse_json(text), dict) else data  # JSON in a form
     name = _ENDING.sub("", target.last)
-    words, keys = words_of(name), keys_of(data)
-    if "," not in name and names.names_read(name) and not _may_create(name, target, keys):
-        return Operation("read", f"{name} names a read")
-    paged = bool(words and words[-1] in _TABLES and keys & (_PAGING_KEYS - {"page", "current"}))
-    if (paged or keys >= {"draw", "start", "length"}) and not names.names_write(words):
-        return Operation("read", "asks for a page of a table")
-    return Operation("write", "a POST that is not plainly a read")
+    return Call(name, _with_query(target, data), "resource", scope=target.segments[:-1])
 
 
-def _may_create(name: str, target: Target, keys: set[str]) -> bool:
-    """In REST a POST to a noun creates one, and "list", "filter" and "query" are nouns too."""
-    words = words_of(name)
-    if _NOUNS.isdisjoint(words) or {"get", "search", "find"}.intersection(words):
-        return False
-    if _PROCEDURE.search(name) or "rpc" in target.segments or keys & _PAGING_KEYS:
-        return False
-    if keys & _RECORD_KEYS:
-        return True
-    if keys & _QUERY_KEYS or "query" in words:
-        return False
-    if len(words) > 1:
-        if words[0] in _NOUNS:  # `list-users` is an order, `list-items` may be a collection
-            return words[1] in _PARTS_OF_A_LIST and bool(keys)
-        return bool(keys) or words[-1] == "count"  # `wish-list`, `view-count`
-    parent = target.segments[-2] if len(target.segments) > 1 else "api"
-    return is_id(parent) or bool(_PREFIX.fullmatch(parent)) or name.startswith("suggest")
-
-
-def _doubt(request: Request, target: Target, data: Any, *, named: bool) -> str | None:
-    """Why something that is named like a read is not taken for one."""
-    scope = target.segments[:-1] if named and "." in target.last else target.segments
-    for segment in scope:
-        # `/saved-views/search` searches saved views; `/saved/search` may save a search.
-        words = [word for word in words_of(segment) if word != "saved" or segment == "saved"]
-        if word := names.write_word(words):
-            return f'the path holds the write word "{word}"'
-    if data is UNKNOWN:
-        # A binary RPC's arguments are opaque, but its method's name says what it does.
-        binary_rpc = re.search("grpc|proto|connect", request.headers.get("content-type", ""))
-        return None if binary_rpc else "the body could not be read"
-    return write_in_body(data) or write_in_body(dict(target.query))
+def _with_query(target: Target, data: Any) -> Any:
+    if isinstance(data, dict):
+        return dict(target.query) | data
+    return [dict(target.query), data] if target.query and data is not UNKNOWN else data

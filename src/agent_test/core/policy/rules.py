@@ -11,7 +11,7 @@ from agent_test.core.traffic import AllowRule
 
 
 @dataclass(frozen=True)
-class Call:
+class Endpoint:
     """What a rule is matched against, besides the operation."""
 
     method: str  # "WS" for a socket message
@@ -19,14 +19,14 @@ class Call:
     action_id: str | None = None
 
 
-def matches(rule: AllowRule, call: Call, operation: Operation) -> bool:
+def matches(rule: AllowRule, endpoint: Endpoint, operation: Operation) -> bool:
     if not (rule.method or rule.path or rule.operation or rule.action_id or rule.socket_event):
         return False
-    if rule.method and rule.method.upper() not in (call.method, "*"):
+    if rule.method and rule.method.upper() not in (endpoint.method, "*"):
         return False
-    if rule.path and not _path_pattern(rule.path).fullmatch(call.target.path.rstrip("/")):
+    if rule.path and not _path_pattern(rule.path).fullmatch(endpoint.target.path.rstrip("/")):
         return False
-    if rule.action_id and not _listed(rule.action_id, call.action_id):
+    if rule.action_id and not _listed(rule.action_id, endpoint.action_id):
         return False
     if rule.operation and not _listed(rule.operation, operation.name):
         return False
@@ -35,21 +35,21 @@ def matches(rule: AllowRule, call: Call, operation: Operation) -> bool:
     return True
 
 
-def suggest(call: Call, stopped: Sequence[Operation]) -> AllowRule:
+def suggest(endpoint: Endpoint, stopped: Sequence[Operation]) -> AllowRule:
     """The narrowest rule that lets these operations pass on any record."""
-    if call.action_id:
+    if endpoint.action_id:
         # A server action posts to whichever page is open.
-        return AllowRule(method=call.method, action_id=call.action_id)
+        return AllowRule(method=endpoint.method, action_id=endpoint.action_id)
     names = [operation.name for operation in stopped]
     listed = ",".join(dict.fromkeys(map(str, names))) if all(names) else None
-    path = "/".join(":id" if is_id(part) else part for part in call.target.path.split("/"))
+    path = "/".join(":id" if is_id(part) else part for part in endpoint.target.path.split("/"))
     if listed and all(operation.on_socket for operation in stopped):
         # No method, as an event may also travel by polling. SockJS puts a session in the path.
         path = re.sub(r"/:id/[^/]+/(websocket|xhr_send)$", "/*", path)
         return AllowRule(path=path, socket_event=listed)
-    if listed and all(name in call.target.last.split(",") for name in names):
+    if listed and all(name in endpoint.target.last.split(",") for name in names):
         path = path.rstrip("/").rpartition("/")[0] + "/*"  # a tRPC batch varies with the page
-    return AllowRule(method=call.method, path=path, operation=listed)
+    return AllowRule(method=endpoint.method, path=path, operation=listed)
 
 
 def _listed(patterns: str, name: str | None) -> bool:

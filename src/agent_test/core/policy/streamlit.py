@@ -2,7 +2,7 @@
 
 import re
 
-from agent_test.core.policy.operations import UPKEEP, Operation
+from agent_test.core.policy.operations import KEEP_ALIVE, Call
 from agent_test.core.protobuf import fields_of, parts_at, text_at
 
 PLAIN_RERUN = "rerun"
@@ -21,29 +21,31 @@ def is_streamlit(path: str) -> bool:
     return path.endswith("/_stcore/stream")
 
 
-def streamlit_operations(message: bytes) -> list[Operation]:
+def streamlit_calls(message: bytes) -> list[Call]:
     """Raises ValueError for a message that is not Streamlit's."""
-    operations = []
+    calls = []
     for number, value in fields_of(message):
         if number == RERUN and isinstance(value, bytes):
-            operations += _rerun(parts_at(value, *_WIDGETS))
+            calls += _rerun(parts_at(value, *_WIDGETS))
         elif number in _UPKEEP:
-            operations.append(UPKEEP)
+            calls.append(KEEP_ALIVE)
         elif number in _OF_THE_DEVELOPER:
-            operations.append(Operation("external", "it would act on the developer's server"))
+            calls.append(Call(declared="dev-server"))
         else:
             name = _OTHERS.get(number, "binary")
-            operations.append(Operation("write", "it is an order to Streamlit's server", name))
-    return operations or [UPKEEP]
+            calls.append(Call(name, declared="opaque", what="it is an order to Streamlit's server"))
+    return calls or [KEEP_ALIVE]
 
 
-def _rerun(widgets: list[bytes]) -> list[Operation]:
+def _rerun(widgets: list[bytes]) -> list[Call]:
     if not widgets:
-        return [Operation("read", "loads a Streamlit page", "load")]
+        return [Call("load", declared="query", what="loads a Streamlit page")]
     names = [_name(each) for each in widgets if _is_pressed(each)]
-    pressed = [Operation("write", f"{name} runs code that may write", name) for name in names]
+    pressed = [
+        Call(name, declared="opaque", what=f"{name} runs code that may write") for name in names
+    ]
     reason = "it reruns the Streamlit script with changed inputs and no button pressed"
-    return pressed or [Operation("write", reason, PLAIN_RERUN)]
+    return pressed or [Call(PLAIN_RERUN, declared="opaque", what=reason)]
 
 
 def _is_pressed(widget: bytes) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from agent_test.core.policy.bodies import parse_json
-from agent_test.core.policy.graphql_operations import ENVELOPE_KEYS, graphql_operations
+from agent_test.core.policy.graphql import ENVELOPE_KEYS, graphql_calls
 from agent_test.core.policy.target import parse_target
 from agent_test.core.rpc.errors import answer_of
 from agent_test.core.traffic import Answer
@@ -64,7 +64,7 @@ def answers_to(call: Call, reply: Any) -> list[Answer]:
 
 
 def graphql_call(payload: dict[str, Any]) -> Call:
-    names = (each.name for each in graphql_operations(payload))
+    names = (each.name for each in graphql_calls(payload))
     name = payload.get("operationName") or next(names, None) or "anonymous"
     return Call("graphql", str(name), spelled(payload.get("variables")))
 
@@ -81,7 +81,7 @@ def _call(payload: dict[str, Any], at_endpoint: bool) -> Call | None:
             "json-rpc", payload["method"], spelled(payload.get("params")), payload.get("id")
         )
     enveloped = bool(payload) and ENVELOPE_KEYS.issuperset(payload)
-    if at_endpoint or (enveloped and ("extensions" in payload or graphql_operations(payload))):
+    if at_endpoint or (enveloped and ("extensions" in payload or graphql_calls(payload))):
         return graphql_call(payload)
     return None
 

@@ -5,9 +5,9 @@ from agent_test.checks.writes import Breach
 from agent_test.core.listings import Listing
 from agent_test.core.locate import locate
 from agent_test.core.page import Control, Snapshot
+from agent_test.core.policy.controls import is_search
 from agent_test.core.steps import Step, navigate
 from agent_test.explore.gestures import Steps
-from agent_test.explore.values import is_search
 from agent_test.explore.writes import entries
 from agent_test.explore.writes.approach import Approach, approach
 from agent_test.explore.writes.bench import Bench

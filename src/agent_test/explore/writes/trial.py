@@ -6,9 +6,9 @@ from enum import IntEnum
 
 from agent_test.core import off_limits, words
 from agent_test.core.page import Control
+from agent_test.core.policy.controls import is_search
 from agent_test.core.untried import SAVES
 from agent_test.explore.gestures import Steps, advances, fields_beside
-from agent_test.explore.values import is_search
 from agent_test.explore.writes import entries, forms
 from agent_test.explore.writes.approach import Approach, approach
 from agent_test.explore.writes.bench import Bench, Hindered

@@ -1,17 +1,16 @@
-"""GraphQL, which says for itself whether an operation reads or writes."""
+"""Parses GraphQL, which says for itself whether an operation reads or writes."""
 
 from functools import lru_cache
 from typing import Any
 
-from agent_test.core.policy import names
-from agent_test.core.policy.operations import Operation
+from agent_test.core.policy.operations import Call
 from agent_test.core.traffic import UNSHOWN
 
 _PERSISTED_KEYS = ("id", "documentId", "doc_id", "queryId", "extensions")
 ENVELOPE_KEYS = frozenset({"query", "variables", "operationName", *_PERSISTED_KEYS})
 
 
-def graphql_operations(payload: Any) -> list[Operation]:
+def graphql_calls(payload: Any) -> list[Call]:
     """What the payload's document would run. Empty if it holds no document."""
     if not isinstance(payload, dict) or not isinstance(payload.get("query"), str):
         return []
@@ -20,7 +19,7 @@ def graphql_operations(payload: Any) -> list[Operation]:
     return chosen or list(defined)
 
 
-def persisted_operation(payload: Any) -> Operation | None:
+def persisted_call(payload: Any) -> Call | None:
     """An operation that is sent by its hash alone, so that its type cannot be seen."""
     if not isinstance(payload, dict) or payload.get("query"):
         return None
@@ -31,16 +30,11 @@ def persisted_operation(payload: Any) -> Operation | None:
     if isinstance(key, dict) and isinstance(key.get("persistedQuery"), dict):
         key = key["persistedQuery"].get("sha256Hash")
     name = payload.get("operationName") or key
-    if not isinstance(name, str):
-        name = "persisted"
-    by_name = names.named_operation(name)
-    if by_name.effect not in ("read", "write"):
-        return by_name
-    return Operation("write", UNSHOWN, name)
+    return Call(name if isinstance(name, str) else "persisted", declared="opaque", what=UNSHOWN)
 
 
 @lru_cache(maxsize=512)
-def _parse(document: str) -> tuple[Operation, ...]:
+def _parse(document: str) -> tuple[Call, ...]:
     if "{" not in document:
         return ()
     # Importing graphql-core takes longer than most commands run, and most apps never need it.
@@ -50,7 +44,7 @@ def _parse(document: str) -> tuple[Operation, ...]:
         definitions = parse(document, no_location=True).definitions
     except (GraphQLError, RecursionError):
         return ()
-    operations = []
+    calls = []
     for node in definitions:
         if isinstance(node, OperationDefinitionNode):
             fields = tuple(
@@ -58,19 +52,13 @@ def _parse(document: str) -> tuple[Operation, ...]:
                 for field in node.selection_set.selections
             )
             fields = tuple(field for field in fields if field != "__typename")
-            name = node.name.value if node.name else "+".join(fields) or "anonymous"
-            operations.append(_operation(node.operation.value, name, fields))
-    return tuple(operations)
-
-
-def _operation(kind: str, name: str, fields: tuple[str, ...]) -> Operation:
-    if kind != "mutation":
-        return Operation("read", f"a GraphQL {kind}", name)
-    effects = {names.named_operation(field).effect for field in fields}
-    if effects == {"refresh"}:
-        return Operation("refresh", "refreshes the sign-in", name)
-    if "sign-out" in effects or names.names_sign_out(names.words_of(name)):
-        return Operation("sign-out", f"{name} signs out", name)
-    if "destructive" in effects:
-        return Operation("destructive", "a GraphQL mutation", name, fields)
-    return Operation("write", "a GraphQL mutation", name, fields)
+            kind = node.operation.value
+            calls.append(
+                Call(
+                    node.name.value if node.name else "+".join(fields) or "anonymous",
+                    declared="mutation" if kind == "mutation" else "query",
+                    what=f"a GraphQL {kind}",
+                    fields=fields,
+                )
+            )
+    return tuple(calls)

@@ -1,0 +1,121 @@
+"""What the use of a control means to the policy: whether it may be used, and what it causes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import get_args
+
+from agent_test.core import words
+from agent_test.core.lexicon import sense_of
+from agent_test.core.page import Control
+from agent_test.core.policy import names
+from agent_test.core.policy.addresses import act_in_link
+from agent_test.core.policy.target import parse_target
+from agent_test.core.steps import Step
+from agent_test.core.traffic import Cause, CauseKind, Request, Verdict
+
+_TURNS_A_PAGE = re.compile(r"[\d\s«»‹›<>←→❮❯….]+")
+_CHOICES = ("checkbox", "switch", "radio", "menuitemcheckbox")
+_SHORTEST_TYPED = 4  # characters: "2" is also the number of a page
+_MOST_TYPED = 50
+
+
+def is_search(control: Control) -> bool:
+    entry = control.entry
+    if entry is None:
+        return False
+    said = f"{control.name} {entry.key} {entry.placeholder}"
+    return control.role == "searchbox" or names.SEARCH.search(said) is not None
+
+
+def is_destructive(control: Control, labels: Sequence[str]) -> bool:
+    """A "Yes" is as destructive as the question that it answers."""
+    answers = control.dialog and not words.dismisses(control.name)
+    return any(map(words.is_destructive, [*labels, *([control.dialog or ""] if answers else [])]))
+
+
+def link_commands(labels: Sequence[str], href: str, language: str) -> bool:
+    return act_in_link(list(filter(None, labels)), parse_target(href), language) is not None
+
+
+def cause_of(step: Step, control: Control, labels: Sequence[str], page: str, last: Cause) -> Cause:
+    """`labels` are those of whatever the step sets off, such as the submit button of a field."""
+    if control.dialog and words.advances(control.name):
+        labels = [*labels, control.dialog]
+    typed, value = last.typed, step.value or ""
+    looks_up = is_search(control) or control.role == "combobox"
+    if step.action == "fill" and not looks_up and len(value) >= _SHORTEST_TYPED:
+        typed = tuple(dict.fromkeys((*typed, value)))[-_MOST_TYPED:]
+    kind = _kind(step, control, labels, filled=bool(typed))
+    sends = control.submits or (step.action == "press" and control.entry and "Enter" in value)
+    return Cause(
+        "submit" if sends and control.posts_to else kind,
+        tuple(labels),
+        control.language,
+        page,
+        link=control.href,
+        form=control.posts_to,
+        searches=kind == "reading",
+        typed=typed,
+    )
+
+
+def without_control(last: Cause) -> Cause:
+    """For a key or a click that meets no control, but may end the editing of a field."""
+    return Cause(page=last.page, typed=last.typed) if last.kind in ("load", "reading") else last
+
+
+def after_sending(cause: Cause, request: Request, verdict: Verdict) -> Cause:
+    """Once a step's page is on its way, or its write has been let through, what follows draws."""
+    if request.resource == "document" or verdict.category == "confirmed":
+        return cause if cause.kind == "load" else Cause(page=cause.page, typed=cause.typed)
+    return cause
+
+
+def most_suspect(causes: Iterable[Cause]) -> Cause:
+    """For a request that any of several tabs may have sent."""
+    return max(causes, key=lambda each: get_args(CauseKind).index(each.kind), default=Cause())
+
+
+def _kind(step: Step, control: Control, labels: Sequence[str], *, filled: bool) -> CauseKind:
+    if step.action == "hover" or control.role == "tab":
+        return "reading"
+    if control.href:
+        commands = control.asks_first or link_commands(labels, control.href, control.language)
+        return "command" if commands else "reading"
+    if control.gesture == "fill" and step.action != "click":
+        if is_search(control) or control.role == "combobox":
+            return "command" if _by_labels(labels, control) == "command" else "reading"
+        if step.action == "fill":
+            return "unclear"
+        return "reading" if _searches(labels) else "command"
+    in_a_record = control.row is not None and control.row.tabular and not control.heading
+    if control.role == "switch" or (in_a_record and control.entry):
+        return "command"
+    if control.role in ("row", "combobox") and not control.entry:
+        return "reading"  # its label is a record's text, or the choice that it shows
+    if control.entry or control.role in _CHOICES:
+        if sense_of(control.name, control.language) == "views" or is_search(control):
+            return "reading"
+        return "command" if _by_labels(labels, control) == "command" else "unclear"
+    kind = _by_labels(labels, control)
+    if kind == "reading" and (filled or control.submits) and not _searches(labels):
+        return "unclear"  # "Next" takes a wizard's answers along
+    navigates = control.shared is not None and control.on is None
+    turns = _TURNS_A_PAGE.fullmatch(control.name) is not None and not in_a_record
+    browses = control.heading or control.browses or navigates or turns
+    return "reading" if kind == "unclear" and browses else kind
+
+
+def _searches(labels: Sequence[str]) -> bool:
+    return any(map(names.SEARCH.search, labels))
+
+
+def _by_labels(labels: Sequence[str], control: Control) -> CauseKind:
+    """By the first that has a sense. An icon's name counts only where the text says nothing."""
+    for label in labels:
+        if names.names_either(label):
+            return "unclear"
+        if sense := sense_of(label, control.language):
+            edits = sense == "opens-form" and control.row is not None and not control.submits
+            return "reading" if sense == "views" else "unclear" if edits else "command"
+    return "unclear"
