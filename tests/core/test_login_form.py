@@ -2,7 +2,14 @@
 
 import pytest
 
-from agent_test.core.login_form import is_sign_in_path, is_wall, way_to_consent
+from agent_test.core.login_form import (
+    Likeness,
+    is_sign_in_path,
+    is_wall,
+    likeness,
+    way_onward,
+    way_to_consent,
+)
 from agent_test.core.page import Entry
 from tests.pages import ORIGIN, control, link, snapshot
 
@@ -50,4 +57,40 @@ def test_a_page_that_asks_only_for_the_account_is_a_wall(heading, controls, expe
 )
 def test_only_a_consent_page_has_a_way_to_consent(heading, controls, expected):
     button = way_to_consent(snapshot("/step", *controls, headings=[heading]))
+    assert (button and button.name) == expected
+
+
+def box(kind="text", **entry):
+    return control(f"{kind} {entry}", "textbox", gesture="fill", entry=Entry(kind, **entry))
+
+
+@pytest.mark.parametrize(
+    ("fields", "button", "expected"),
+    [
+        ([box(), box("password")], "Astu", Likeness.LIKELY),
+        ([box(), box("password", autocomplete="current-password")], "Astu", Likeness.CERTAIN),
+        ([box(key="org"), box(), box("password")], "Astu", Likeness.POSSIBLE),
+        ([box(), box("password", min_length=8)], "Liity", Likeness.POSSIBLE),
+        ([box(), box("password", autocomplete="new-password")], "Liity", Likeness.NONE),
+        ([box(), box("password"), box("password", key="again")], "Liity", Likeness.NONE),
+        ([box(value="smtp.example"), box("password")], "Tallenna", Likeness.NONE),
+        ([box(), box("password")], "Create account", Likeness.NONE),
+        ([box("password")], "Poista", Likeness.NONE),
+    ],
+)
+def test_a_sign_in_is_told_from_other_forms_by_its_markup(fields, button, expected):
+    assert likeness(snapshot("/x", *fields, control(button, submits=True))) == expected
+
+
+@pytest.mark.parametrize(
+    ("controls", "expected"),
+    [
+        ([control("Jatka"), control("Sign out")], "Jatka"),
+        ([link("/boats")], "/boats"),
+        ([control("Jatka"), control("Poista")], None),
+        ([field("Haku"), control("Jatka")], None),
+    ],
+)
+def test_only_a_bare_page_has_one_way_onward(controls, expected):
+    button = way_onward(snapshot("/login", *controls))
     assert (button and button.name) == expected
