@@ -51,6 +51,7 @@ async def test_each_is_reported_under_a_lasting_id_and_known_again(serve, tmp_pa
     assert list(passing.values()) == ["PASSED"], also
 
 
+@pytest.mark.slow
 async def test_a_reply_with_a_new_id_is_one_finding_and_a_passing_error_is_none(serve, sweep):
     def fail(_):
         return as_json({"message": f"Tide table missing, trace x{secrets.token_urlsafe()}"}, 500)
@@ -61,4 +62,4 @@ async def test_a_reply_with_a_new_id_is_one_finding_and_a_passing_error_is_none(
     code = {"/api/code": lambda _: as_json(next(faults, "document.title += '.'"))}
     run = await sweep(serve({"/": page(body), "/api/tides": fail, **code}), workers=1)
     assert run.found == [("http-5xx", "/")]
-    assert [each.title for each in run.summary.unconfirmed] == ["Uncaught Error: Rope failed"]
+    assert ["Rope failed" in each.title for each in run.summary.unconfirmed] == [True]

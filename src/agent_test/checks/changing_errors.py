@@ -34,7 +34,8 @@ class ChangingErrors:
     def steadied(self, symptom: Symptom) -> Symptom:
         """With its lasting id and wording, if it is one of those that were learnt."""
         for known in self._known:
-            if _wording_of(known.example, symptom) == known.wording:
+            wording = _wording_of(known.example, symptom)
+            if wording == known.wording or (wording and symptom.message == known.example.message):
                 return replace(symptom, cause=known.cause, message=known.wording, place=None)
         return symptom
 

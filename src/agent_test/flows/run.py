@@ -64,7 +64,9 @@ async def run(
     if settings.safe_to_mutate:
         for_writes(url)
     settings = replace(settings, check_host=for_reads, check_write_host=for_writes)
-    least = request.config.min_coverage if request.min_coverage is None else request.min_coverage
+    least = request.min_coverage
+    if least is None and not (request.shard or (earlier and earlier.share)):
+        least = request.config.min_coverage  # it is for the whole run, which a merge judges
     triage = build_triage(
         request.config.ignore,
         request.baseline,
