@@ -1,6 +1,8 @@
 """Learns from replies which GETs may have changed data, so that their like is not sent again."""
 
 import re
+import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 
@@ -15,6 +17,7 @@ from agent_test.core.policy.target import parse_target
 from agent_test.core.traffic import Acted
 
 _MOST_KEPT = 20_000  # pages, and links
+_MOST_VIEWS = 8
 _SHORT_PAGE = 300  # characters
 _PERMANENT = (301, 308)
 # A time of day, or an age that may grow within a run.
@@ -54,7 +57,8 @@ class SideEffects:
         self._memory = memory
         self._load = load
         self.report: Callable[[Acted], None] = lambda _: None  # hears of each that may have acted
-        self._views: dict[str, _View] = {}  # by address, as last loaded
+        # The last few loads of each address, with their times: another tab may load it meanwhile.
+        self._views: dict[str, deque[tuple[float, _View]]] = {}
         self._linked_from: dict[str, tuple[str, bool]] = {}  # the page, and if in its navigation
         self._harmless: set[str] = set()  # kinds
 
@@ -105,24 +109,27 @@ class SideEffects:
             no_page = page.document == seen.before.document or not page.is_html
             is_short = page.text_length < _SHORT_PAGE or same_path(page.url, source)
             is_suspect = redirected or (not is_plain and (no_page or (is_short and names_a_record)))
-        if is_suspect and await self._has_changed(source):
+        if is_suspect and await self._has_changed(source, since=asked.began):
             return f"{route_path(source)} showed something else after it"
         return None
 
-    async def _has_changed(self, url: str) -> bool:
+    async def _has_changed(self, url: str, *, since: float) -> bool:
         """A page that differs at each load changes by itself."""
-        before = self._views.get(url)
-        now = before and _View.of(await self._load(url))
-        if not (before and now) or now == before or now.title != before.title:
+        earlier = [view for at, view in self._views.get(url, ()) if at < since]
+        if not earlier:
             return False
-        self._views[url] = now
+        now = _View.of(await self._load(url))
+        if now is None or now == earlier[-1] or now.title != earlier[-1].title:
+            return False
+        self._views[url].append((time.monotonic(), now))
         return now == _View.of(await self._load(url))
 
     def remember(self, seen: Observation) -> None:
         """Notes what a page shows and where it links to."""
         page = seen.after
         if seen.documents and (view := _View.of(page)):
-            self._views[page.url] = view
+            views = self._views.setdefault(page.url, deque(maxlen=_MOST_VIEWS))
+            views.append((max(each.began + each.seconds for each in seen.exchanges), view))
         links = {each.href: each.shared is not None for each in page.controls if each.href}
         for href, in_navigation in (dict.fromkeys(page.hidden_links, True) | links).items():
             self._linked_from.setdefault(href.partition("#")[0], (page.url, in_navigation))
