@@ -16,6 +16,21 @@ from tests.proof.generated import run_generated
 from tests.site_kit import PATIENT, run_on
 
 MARKER = "marker-Quince-90417"
+# As released. Baselines and ignore rules hold ids, so no snapshot update may change these.
+IDS = {
+    "blank-page-e4de4783",
+    "console-error-7e706e96",
+    "error-screen-68f4f89e",
+    "http-4xx-1c1c2fcb",
+    "http-5xx-63889ec7",
+    "http-5xx-6a00de4a",
+    "http-5xx-a9bc5002",
+    "js-error-84da3867",
+    "js-error-d6d22cc6",
+    "js-error-ebbb21de",
+    "redirect-loop-64862213",
+    "request-failed-fbf65853",
+}
 
 
 async def swept(app, out, scope=None):
@@ -56,6 +71,7 @@ async def test_every_fault_is_found_and_proved_and_nothing_is_changed_or_leaked(
         assert (app.sign_outs, app.sign_ins) == (0, 1)
         await assert_proved(run, app, sound)
     assert run.found == sorted((fault.kind, fault.route) for fault in FAULTS)
+    assert {each["id"] for each in run.findings} == IDS
     assert run.findings_json["unconfirmed"] == []
     for fault in FAULTS:
         [found] = [f for f in run.findings if (f["kind"], f["route"]) == (fault.kind, fault.route)]

@@ -1,16 +1,25 @@
 """Files as each release stored them still open. Never edit them: add a folder for a new release."""
 
 import asyncio
+import json
 import re
 from pathlib import Path
 
 import pytest
+from pydantic import BaseModel
 
+from agent_test.browser.storage import Storage
 from agent_test.core.findings import finding_id
+from agent_test.core.policy import Policy
+from agent_test.core.steps import navigate
 from agent_test.core.triage import Baseline, IgnoreRule, Triage
 from agent_test.report.comparison import compare
 from agent_test.scenarios.reading import read_scenario
 from agent_test.store.baseline import read_baseline
+from agent_test.store.case_folder import CaseFolder
+from agent_test.store.recordings import checkpoint_to_sweep, read_recordings
+from agent_test.store.route_reports import result_in
+from agent_test.store.sign_ins import saved_sign_in
 from agent_test.store.targets import load_project
 from agent_test.suite.manifest import is_users, read_manifest
 from agent_test.suite.perception import read_perception
@@ -19,13 +28,21 @@ from tests.command import Command
 from tests.fake_engine import FakeEngine
 from tests.released.harbour import HARBOUR
 from tests.run_folder import RunFolder
-from tests.site_kit import page
+from tests.site_kit import PATIENT, page
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 BUG = "http-5xx-52da5a80"
+SIGNED_IN_AT = "http://127.0.0.1:9200"  # nothing connects to it
 
 
-@pytest.fixture(params=RELEASES, ids=lambda release: release.name)
+def releases_with(pattern):
+    """A release's folder need not repeat a kind of file whose keys have not changed."""
+    holding = [release for release in RELEASES if any(release.glob(pattern))]
+    assert holding, f"no release has {pattern}"
+    return pytest.mark.parametrize("restore", holding, indirect=True, ids=lambda each: each.name)
+
+
+@pytest.fixture
 def restore(request, tmp_path):
     """Copies a release's files, as if they had been made from the app at `url`."""
 
@@ -39,6 +56,28 @@ def restore(request, tmp_path):
     return restore
 
 
+def assert_whole(read, stored, place="the file"):
+    """Each stored value was read, and into a field: a record also keeps keys that mean nothing."""
+    if isinstance(read, BaseModel):
+        fields = {each.alias or name: name for name, each in type(read).model_fields.items()}
+        read = {key: getattr(read, name) for key, name in fields.items()}
+    if isinstance(stored, dict):
+        read = {str(key): value for key, value in read.items()}
+        for key, value in stored.items():
+            assert key in read, f"{place} has lost {key}"
+            assert_whole(read[key], value, f"{place}.{key}")
+    elif isinstance(stored, list):
+        for index, (one, other) in enumerate(zip(read, stored, strict=True)):
+            assert_whole(one, other, f"{place}[{index}]")
+    else:
+        assert read == stored, place
+
+
+def stored_in(path):
+    return json.loads(path.read_bytes())
+
+
+@releases_with(".monkey-test-state.json")
 def test_a_run_keeps_its_findings_and_goes_on(restore):
     out = RunFolder(restore())
     assert [each.id for each in read_baseline(out.root).findings] == [BUG]
@@ -49,6 +88,7 @@ def test_a_run_keeps_its_findings_and_goes_on(restore):
     assert not list(out.root.glob("*corrupt*")) + list(out.root.glob("ROUTE_MAP.agent-test.md"))
 
 
+@releases_with("generated/harbour/plan.md")
 def test_a_suite_keeps_its_settings_its_recordings_and_its_files(restore):
     project = load_project(restore())
     target = project.target("harbour")
@@ -63,13 +103,72 @@ def test_a_suite_keeps_its_settings_its_recordings_and_its_files(restore):
     assert is_users(folder, page, manifest)
 
 
+@releases_with("scenario.yaml")
 def test_a_recorded_scenario_keeps_its_steps(restore):
     scenario = read_scenario(restore() / "scenario.yaml")
     actions = [step.action for step in scenario.executor_steps()]
     assert (scenario.mode, actions) == ("read", ["navigate", "click", "assert", "click", "assert"])
 
 
+@releases_with("monkey-test-reports/findings.json")
+def test_findings_and_route_reports_open_whole(restore):
+    reports = restore() / "monkey-test-reports"
+    found = stored_in(reports / "findings.json")["findings"]
+    for each in found:
+        del each["test"]  # not read, but made anew from the id
+    assert_whole(read_baseline(reports.parent).findings, found)
+    result = result_in(stored := stored_in(reports / "tides.json"))
+    assert_whole(result.findings, stored["findings"])
+    assert_whole(result.actions, [node for area in stored["action_tree"].values() for node in area])
+    assert [each.label for each in result.actions] == ["Forecast"]
+
+
+@releases_with("generated/harbour/checkpoints")
+def test_a_checkpoint_keeps_its_way(restore):
+    path = restore() / "generated/harbour/checkpoints/extras.json"
+    checkpoint = checkpoint_to_sweep(path)
+    assert_whole(checkpoint, stored_in(path))
+    assert checkpoint.way[-1].describe() == 'click button "Next"'
+
+
+@releases_with("generated/harbour/use-cases")
+def test_a_use_case_serves_the_planner_and_runs_as_a_scenario(restore):
+    recordings = read_recordings(restore() / "generated/harbour")
+    [(path, case)] = recordings.use_cases.items()
+    assert_whole(case, stored_in(path))
+    [planned] = recordings.scenarios()
+    steps = read_scenario(path.with_suffix(".yaml")).executor_steps()
+    assert [step.action for step in steps] == [step.action for step in planned.recording.steps]
+    assert len(planned.steps) == 10
+
+
+@releases_with("sign-ins")
+async def test_a_saved_sign_in_is_found_under_its_name_and_signs_in(restore, serve, launcher):
+    site = serve({"/": page("", "fetch(`/seen/${localStorage.token}/${sessionStorage.token}`)")})
+    storage = Storage.read(restore(site.url) / "sign-ins" / saved_sign_in(SIGNED_IN_AT).name)
+    async with (
+        launcher.browser(Policy(frozenset({site.url})), limits=PATIENT) as browser,
+        browser.tab(storage) as tab,
+    ):
+        await tab.perform(navigate(site.url))
+    assert site.got("/")[0].cookies == {"sid": "made-up-cookie-value-0003"}
+    assert site.got("/seen/made-up-local-token-0001/made-up-session-token-0002")
+
+
+@releases_with(".scratch/browser-test")
+def test_a_browser_test_keeps_its_plan_its_verdicts_and_its_spent_write(restore):
+    out = restore()
+    [run] = (out / ".scratch/browser-test").iterdir()
+    test = CaseFolder.find(out, run.name).load()
+    assert_whole(test, stored_in(run / "run.json"))
+    assert [each.verdict for each in test.results] == ["PASS", "PASS"]
+    assert [each.method for each in test.results[1].writes[1].passed] == ["POST"]
+    saved = [read_scenario(path) for path in sorted(run.glob("scenarios/*.yaml"))]
+    assert [each.mode for each in saved] == ["read", "write"]
+
+
 @pytest.mark.slow
+@releases_with(".monkey-test-state.json")
 def test_a_finding_replays_and_keeps_its_id_so_that_a_baseline_holds(restore, serve):
     command = Command(restore(serve(HARBOUR).url))
     assert command.finish("replay", BUG)[0] == 1
