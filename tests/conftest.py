@@ -1,5 +1,6 @@
 """Fixtures for tests that drive a real browser. `site_kit.py` has the parts."""
 
+import asyncio
 import contextlib
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -8,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from agent_test.browser import guarded
 from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import Launcher, open_launcher
 from agent_test.browser.tab import Tab
@@ -15,6 +17,7 @@ from agent_test.core.policy import Policy
 from agent_test.core.settings import Limits
 from agent_test.core.steps import navigate
 from agent_test.store.credentials import PASSWORD, TOTP_SECRET, USERNAME
+from tests.shared_driver import SharedDriver, open_shared_driver, remove_proxies
 from tests.site_kit import PATIENT, Run, Site, run_on
 
 
@@ -36,8 +39,34 @@ def _no_model_of_the_developer(monkeypatch: pytest.MonkeyPatch) -> None:
 @pytest.fixture(autouse=True)
 def _no_proxy_of_the_developer(monkeypatch: pytest.MonkeyPatch, request: Any) -> None:
     if not request.node.get_closest_marker("slow"):  # those may have packages to install
-        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-            monkeypatch.delenv(name)
+        remove_proxies(monkeypatch)
+
+
+@pytest.fixture(autouse=True)
+async def _no_task_left_behind() -> AsyncIterator[None]:
+    """A worker's tests share one event loop, for the sake of `_driver`."""
+    earlier = asyncio.all_tasks()
+    yield
+    left = asyncio.all_tasks() - earlier - {asyncio.current_task()}
+    for task in left:
+        task.cancel()
+    await asyncio.gather(*left, return_exceptions=True)
+
+
+@pytest.fixture(scope="session")
+async def _driver() -> AsyncIterator[SharedDriver]:
+    async with open_shared_driver() as driver:
+        yield driver
+
+
+@pytest.fixture
+def _on_the_shared_driver(monkeypatch: pytest.MonkeyPatch, _driver: SharedDriver) -> None:
+    monkeypatch.setattr(guarded, "async_playwright", _driver.borrow)
+
+
+@pytest.fixture(scope="session")
+def _chromium() -> Path:
+    return ensure_browser(say=print)
 
 
 @pytest.fixture
@@ -48,8 +77,8 @@ def serve() -> Iterator[Callable[..., Site]]:
 
 
 @pytest.fixture
-async def launcher() -> AsyncIterator[Launcher]:
-    async with open_launcher(ensure_browser(say=print)) as launcher:
+async def launcher(_on_the_shared_driver: None, _chromium: Path) -> AsyncIterator[Launcher]:
+    async with open_launcher(_chromium) as launcher:
         yield launcher
 
 
@@ -71,7 +100,7 @@ async def visit(launcher: Launcher) -> AsyncIterator[Callable[..., Awaitable[Tab
 
 
 @pytest.fixture
-def sweep(tmp_path: Path) -> Callable[..., Awaitable[Run]]:
+def sweep(tmp_path: Path, _on_the_shared_driver: None) -> Callable[..., Awaitable[Run]]:
     """`run = await sweep(site)`: the whole `run` flow. A second call uses the same folder."""
 
     async def sweep(site: Site, path: str = "/", **options: Any) -> Run:
