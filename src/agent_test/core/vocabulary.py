@@ -1,9 +1,11 @@
 """What controls are called, in the common languages. Entries are separated by commas."""
 
 # Destructive whatever follows.
-DESTROY = """
-delete, destroy, purge, wipe, erase, revoke, deactivate, disable, terminate, truncate, uninstall,
-unpublish, unsubscribe, unlink, disconnect, suspend, ban, kill, void, reject, archive, trash,
+DELETE = "delete, destroy, purge, wipe, erase, trash"
+SHORT_DELETE = "del, rm"  # in names; in a label, "del" is Spanish or Italian
+DESTROY = f"""
+{DELETE}, revoke, deactivate, disable, terminate, truncate, uninstall,
+unpublish, unsubscribe, unlink, disconnect, suspend, ban, kill, void, reject, archive,
 shut down, shutdown, reboot, restart, roll back, rollback, regenerate, factory reset, mark as spam,
 pay, buy, purchase, refund, withdraw, place order, confirm order, submit payment, send payment,
 send money, transfer funds, transfer money, transfer ownership,
@@ -34,6 +36,11 @@ filter, filters, search, selection, sort, sorting, facet, grouping, highlight, f
 suche, auswahl, sortierung, filtre, filtres, recherche, tri, filtro, filtros, filtri, búsqueda,
 busca, pesquisa, ricerca, filtr, filtry, фильтр, фильтры, поиск, filtreyi, filtreleri,
 筛选, 篩選, 过滤, 搜索, フィルタ, 絞り込み, 検索, 필터, 검색
+"""
+# Said of a filter or a search, these are about one that is stored.
+KEEP = """
+save, saved, create, update, share, pin, default, index, history, speichern, enregistrer, guardar,
+salvar, salva, opslaan, zapisz, сохранить, kaydet, 保存, 저장
 """
 
 # Destructive only when said of something that is stored.
@@ -151,3 +158,62 @@ iptal, kapat, hayır, vazgeç, avbryt, stäng, 取消, 关闭, 關閉, 否, キ�
 취소, 닫기, 아니요, ×, ✕, ✖, ✗, ⨯, ╳, ❌
 """
 DISMISS_ICONS = "close, times, xmark, x"
+
+# English verbs by what they do. The lexicon's table has their translations, and every other verb
+# is a command.
+VIEW = """
+view, show, open, display, see, read, browse, explore, discover, learn, visit, go, back, jump,
+navigate, next, previous, more, search, find, filter, sort, query, list, get, fetch, load, retrieve,
+lookup, look, locate, describe, count, aggregate, autocomplete, paginate, refresh, reload, refetch,
+preview, render, export, download, print, expand, collapse, unfold, fold, zoom, scroll, maximize,
+minimize, compare, diff, blame, inspect, examine
+"""
+# A link with one of these leads to a page, but a button may do anything.
+NEUTRAL = """
+continue, proceed, review, analyze, analyse, track, trace, monitor, play, listen, stream, embed,
+calculate, estimate, suggest, annotate, redirect, ping, poll, group, meet, help, exist, negotiate
+"""
+OPEN_FORM = """
+edit, change, modify, new, create, add, compose, write, import, upload, configure, customize,
+customise, manage, administer, set up, setup, rename, reply, respond, answer, comment, quote, ask,
+contact, invite, share, translate, design, log in, sign in, log on, sign on, authenticate, sign up,
+forgot
+"""
+NEW = """
+new, neu, neue, neuer, neues, neuen, nouveau, nouvel, nouvelle, nuevo, nueva, novo, nova, nuovo,
+nuova, nieuw, nieuwe, nowy, nowa, nowe, ny, nytt, nyt, nový, nová, nové, новый, новая, новое, новий,
+нова, yeni, 新建, 新規, 새
+"""
+TO = "to, zu, zum, zur, au, aux, à, al, ao, aos, ai, aan, do, till, til, в, до, ke"
+CREATE = "create, add"
+SAVE = "save, update, create, add, submit"
+# Of these, only one that is aimed at a record is carried out at once: `/join`, `/groups/7/join`.
+NEED_A_RECORD = """
+register, subscribe, join, enroll, apply, submit, donate, contribute, upgrade, install, book, order,
+buy, purchase, pay, sell, withdraw, check out, request, start, try, verify, renew, extend, develop,
+connect, watch, resume, recover, use, cancel, confirm, return, skip, shop
+"""
+# Commands of web apps that the table's sources lack, or know mostly as nouns.
+ALSO_COMMANDS = f"""
+{SHORT_DELETE}, like, upvote, downvote, bookmark, favorite, favourite, fav, flag, fork, mute,
+refund, archive, increment, decrement, rsvp, repost, retweet, reblog, dislike, blacklist, whitelist,
+checkin, checkout, done, complete, trash, vote, empty, end, rate, dup, impersonate, flush, back up,
+check in, clock in, clock out, opt in, opt out,
+snooze, inc, dec, rollback
+"""
+RENEW = """
+verlängern, verlaengern, verlangern, renouveler, prolonger, renovar, prorrogar, rinnova, proroga,
+verleng, verlengen, przedłuż, przedluz, forny, förnya, fornya, продлить, prodlit
+"""
+# After a word that may be a noun, these make it a verb: "Flag as spam", "Book now".
+AFTER_A_VERB = "the, this, these, a, an, my, me, it, all, as, now, up, down, again, selected"
+# "In den Warenkorb" commands without a verb.
+CARTS = """
+cart, basket, warenkorb, panier, carrito, cesta, carrinho, carrello, winkelwagen, koszyka, varukorg,
+varukorgen, kurv, kurven, handlekurv, košíku, корзину, кошика, кошик, sepete, keranjang
+"""
+COMMAND_ICONS = """
+check, checkmark, tick, thumbs, thumb, heart, times, xmark, x, plus, minus, power, arrow up,
+arrow down
+"""
+COMMAND_SIGNS = "✓ ✔ ✅ × ✕ ✖ ✗ ❌ ★ ☆ ⭐ ♥ ♡ ❤ ▲ ▼ ↑ ↓ + − 👍 👎"

@@ -79,6 +79,33 @@ def _label_and_icons(text: str) -> tuple[str, str]:
     return _spaced(" ".join(label)), _spaced(" ".join(icons))
 
 
+def label_words(text: str) -> tuple[str, ...]:
+    """The words of a label or, if it has none, of its icons' names; none of a question."""
+    label, icons = _label_and_icons(text)
+    if _starts(vocabulary.QUESTIONS, label):
+        return ()
+    return tuple(label.split() or (word for word in icons.split() if not _ICON_HINT.search(word)))
+
+
+def is_icon(text: str) -> bool:
+    return not _label_and_icons(text)[0] or is_command_icon(text)
+
+
+def is_command_icon(text: str) -> bool:
+    """A tick, a heart or a thumb, as a character or by its name."""
+    bare = text.strip(" \ufe0f0123456789()")
+    label, icons = _label_and_icons(bare)
+    is_sign = bare in vocabulary.COMMAND_SIGNS.split()
+    return is_sign or _is(vocabulary.COMMAND_ICONS, label) or _has(vocabulary.COMMAND_ICONS, icons)
+
+
+def only_changes_view(text: str) -> bool:
+    """Whether it is said of a filter, a search or a selection: "Clear filters", "Apply sorting"."""
+    label = _label_and_icons(text)[0]
+    is_kept = _has(vocabulary.KEEP, label) or is_destructive(text)
+    return len(label.split()) <= 3 and _has(vocabulary.VIEW_PARTS, label) and not is_kept
+
+
 def _near(verbs: str, things: str, text: str) -> list[bool]:
     """For each verb in the text, whether a thing is in the two words before or three after it."""
     return [

@@ -1,5 +1,28 @@
 """What the words of a label or a name tell an app to do."""
 
-from agent_test.core.lexicon.senses import Sense, sense_of
+from agent_test.core.lexicon.senses import (
+    Reading,
+    Sense,
+    act_pattern,
+    creates,
+    deletes,
+    may_command,
+    read,
+    saves,
+    sense_of,
+)
+from agent_test.core.lexicon.verbs import is_known, listed
 
-__all__ = ["Sense", "sense_of"]
+__all__ = [
+    "Reading",
+    "Sense",
+    "act_pattern",
+    "creates",
+    "deletes",
+    "is_known",
+    "listed",
+    "may_command",
+    "read",
+    "saves",
+    "sense_of",
+]
