@@ -12,8 +12,8 @@ SENSES = {
     "commands": """Approve, increaseLikeCount, Add to cart, Unstar, Save filter,
         Freigeben, Publicar, Zatwierdź, Godkänn, Опубликовать, Onayla, 保存する, 저장, 发布文章""",
     "opens-form": "Edit, New issue, Edit refund reason, Sign in, Bearbeiten, Nuevo pedido, 编辑",
-    "views": "Show deleted, getArchive, issueList, Clear filters, Next, Preview, Suchen, Ver, 検索",
-    None: "Followers, Shipping, Sent, Starred, Settings, Continue, Rechnungen, How to delete, 设置",
+    "views": "Show deleted, getArchive, releaseList, Clear filters, Next, Suchen, Ver, 検索",
+    None: "Followers, Shipping, Sent, Starred, Settings, Continue, Rechnungen, How to delete, 订单",
 }
 
 

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 
+from agent_test.core.lexicon import saves
 from agent_test.core.results import ActionNode, RouteResult, walk_nodes
 from agent_test.core.steps import Locator
 
 _BEFORE_A_NAME = ("for", "of", "für", "pour", "de", "para")
-SAVES = re.compile(r"\W*(save|update|create|add|submit|speichern|enregistrer|guardar|salva)", re.I)
 
 
 def untried(result: RouteResult) -> list[ActionNode]:
@@ -33,7 +33,7 @@ def mark_as_tried(result: RouteResult, node: ActionNode) -> None:
 
 def _may_write(node: ActionNode) -> bool:
     asks = node.action_result == "confirmation_dialog"
-    return node.outcome == "stopped" or asks or bool(SAVES.match(node.label) and not node.children)
+    return node.outcome == "stopped" or asks or (saves(node.label) and not node.children)
 
 
 def _only_asks_for(node: ActionNode, other: ActionNode) -> bool:

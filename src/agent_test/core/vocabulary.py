@@ -1,11 +1,13 @@
 """What controls are called, in the common languages. Entries are separated by commas."""
 
 # Destructive whatever follows.
-DELETE = "delete, destroy, purge, wipe, erase, trash"
+DELETE = "delete, destroy, purge, wipe, erase"
+ERASE = f"""
+{DELETE}, revoke, deactivate, terminate, truncate, uninstall, unpublish, unsubscribe, unlink
+"""
 SHORT_DELETE = "del, rm"  # in names; in a label, "del" is Spanish or Italian
 DESTROY = f"""
-{DELETE}, revoke, deactivate, disable, terminate, truncate, uninstall,
-unpublish, unsubscribe, unlink, disconnect, suspend, ban, kill, void, reject, archive,
+{ERASE}, trash, disable, disconnect, suspend, ban, kill, void, reject, archive,
 shut down, shutdown, reboot, restart, roll back, rollback, regenerate, factory reset, mark as spam,
 pay, buy, purchase, refund, withdraw, place order, confirm order, submit payment, send payment,
 send money, transfer funds, transfer money, transfer ownership,
@@ -83,13 +85,15 @@ DESTRUCTIVE_ICONS = "bin, trashcan, trash can, garbage, dustbin, rubbish, eraser
 
 SIGN_OUT = """
 log out, logout, sign out, signout, log off, logoff, log me out, sign me out, end session,
+destroy session, kill session, invalidate session, dologout,
 forget this device, forget this browser, switch user, benutzer wechseln, sitzung beenden,
 abmelden, ausloggen, déconnexion, déconnecter, cerrar sesión, terminar sessão, encerrar sessão,
 disconnetti, uitloggen, afmelden, log uit, wyloguj, выйти, выход, вийти, çıkış yap, oturumu kapat,
 logga ut, logg ut, log ud, kirjaudu ulos, odhlásit, đăng xuất, تسجيل الخروج,
 退出登录, 退出登入, 退出系统, 登出, 注销, ログアウト, サインアウト, 로그아웃
 """
-SIGN_OUT_ALONE = "sign off, salir, sair, esci, çıkış, keluar, 退出"
+SIGN_OUT_WHOLE_NAMES = "salir, sair"
+SIGN_OUT_ALONE = f"{SIGN_OUT_WHOLE_NAMES}, sign off, esci, çıkış, keluar, 退出"
 SIGN_OUT_ICONS = "right from bracket, box arrow right, exit to app, door open, power off, poweroff"
 
 SIGN_IN = """

@@ -29,7 +29,7 @@ def _spaced(text: str) -> str:
     return _GAP_IN_JOINED.sub("", " ".join(split_words(text)))
 
 
-def _unaccented(text: str) -> str:
+def unaccented(text: str) -> str:
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text))
     return unicodedata.normalize("NFC", bare).replace("ł", "l")
 
@@ -39,7 +39,7 @@ class _Phrases:
 
     def __init__(self, listing: str) -> None:
         entries = {_spaced(entry) for entry in listing.split(",")}
-        self.entries = frozenset(entries | {_unaccented(entry) for entry in entries})
+        self.entries = frozenset(entries | {unaccented(entry) for entry in entries})
         joined = {entry for entry in self.entries if re.match(f"[{_JOINED}]", entry)}
         letter = f"[^ {_JOINED}]"
         self.pattern = re.compile(

@@ -1,8 +1,9 @@
 """Reads a label or an identifier as an order to the app."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from agent_test.core import vocabulary
@@ -16,10 +17,12 @@ from agent_test.core.words import (
     signs_in,
     signs_out,
     split_words,
+    unaccented,
 )
 
 Sense = Literal["signs-out", "destroys", "commands", "opens-form", "views"]
 
+_ALSO_NOUNS = ("wissen", "remover")  # in German and in English
 _SIGN_OUT_VERBS = ("log out", "sign out", "log off")
 
 
@@ -129,9 +132,30 @@ def deletes(text: str) -> bool:
     """Whether any of its words, or an icon that it names, takes a record away."""
     words = split_words(text)
     verbs = (each.verb for each in map(read, (text, *words)) if each)
-    return not listed(f"{vocabulary.DELETE},{vocabulary.REMOVE}").isdisjoint(
-        (*words, *verbs)
-    ) or not listed(vocabulary.DESTRUCTIVE_ICONS).isdisjoint(words)
+    meanings = f"{vocabulary.DELETE},{vocabulary.REMOVE},{vocabulary.DESTRUCTIVE_ICONS},trash"
+    return not listed(meanings).isdisjoint((*words, *verbs))
+
+
+def erases(word: str) -> bool:
+    """Whether a word means that something is lost, wherever in a name it stands."""
+    verbs, reading = listed(f"{vocabulary.ERASE},remove"), read(word)
+    if reading is None or word in verbs:
+        return word in verbs
+    is_listed = word in listed(vocabulary.REMOVE) and bool(reading.verb) and len(word) > 3
+    return (reading.is_sure and reading.verb in verbs) or (is_listed and word not in _ALSO_NOUNS)
+
+
+def has_sign_out(words: Sequence[str]) -> bool:
+    """In the words of a name, which may be run together: `sign_out`, `endsession`."""
+    runs = ("".join(words[at : at + size]) for at in range(len(words)) for size in (1, 2, 3))
+    is_whole = " ".join(words) in listed(vocabulary.SIGN_OUT_WHOLE_NAMES)
+    return is_whole or not _sign_out_names().isdisjoint(runs)
+
+
+@cache
+def _sign_out_names() -> frozenset[str]:
+    names = {"".join(split_words(entry)) for entry in listed(vocabulary.SIGN_OUT)}
+    return frozenset(names | set(map(unaccented, names)))
 
 
 def act_pattern() -> str:

@@ -1,6 +1,7 @@
 """Finds the verb of a label or a name, in any of the table's languages."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
@@ -89,9 +90,7 @@ def _run_together(word: str) -> Verb | None:
         is_verb = head in table and table[head].grade != "thing"
         if (is_verb or head == "del") and (rest in table or rest.removesuffix("s") in table):
             verb = _english_word(head)
-            is_clear = (len(rest) > 2 or rest == "up") and (
-                size >= _SHORTEST_RUN_TOGETHER or len(rest) > 3
-            )
+            is_clear = rest == "up" or (len(rest) > 2 and len(word) >= _SHORTEST_RUN_TOGETHER)
             if verb and is_clear and (head in _in_labels() or head == "del"):
                 return verb
     return None
@@ -130,7 +129,12 @@ def _foreign(words: Words, hinted: str) -> Verb | None:
         if language != "en" and (verb := _translated(words, language))
         if verb.said not in table["en"] and verb.said not in table.get(hinted, ())
     ]
-    verb = max(found, key=lambda each: (len(each.said), each.grade == "verb"), default=None)
+    votes = Counter(each.english for each in found)
+    verb = max(
+        found,
+        key=lambda each: (len(each.said), votes[each.english], each.grade == "verb"),
+        default=None,
+    )
     if verb is None or is_unspaced(verb.said):
         return verb
     as_thing = sum(verb.said in each and not each[verb.said].english for each in table.values())

@@ -118,7 +118,7 @@ class Name:
             return False
         if self.rule is None and _HAS_ONLY_TITLES.intersection(self.before):
             return not self.is_aimed
-        is_prose = len(words) > 4 or (len(words) > 2 and not _PROSE.isdisjoint(words))
+        is_prose = len(words) > 4 or not _PROSE.isdisjoint(words[: 1 if len(words) < 3 else None])
         if self.precedes_id or self.keyed:
             return len(words) > 2 and "-" in self.text and (is_prose or self.parent in _HAS_TITLES)
         owner = self.owner if self.follows_id else self.parent
@@ -245,9 +245,10 @@ def _always_destroys(name: Name) -> bool:
     reading = name.reading
     if reading is None or reading.sense != "destroys" or reading.among(vocabulary.NEED_A_RECORD):
         return False
-    deletes = reading.verb != "trash" and lexicon.deletes(reading.verb)
-    is_plain = reading.grade == "verb" or deletes
-    return is_plain and is_destructive(reading.verb) and (len(name.text) > 3 or name.is_aimed)
+    is_plain = (reading.grade == "verb" and is_destructive(reading.verb)) or any(
+        map(lexicon.erases, name.words)
+    )
+    return is_plain and (len(name.text) > 3 or name.is_aimed)
 
 
 def _commands_in_path(name: Name, target: Target) -> bool:

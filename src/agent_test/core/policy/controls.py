@@ -8,7 +8,7 @@ from agent_test.core import words
 from agent_test.core.lexicon import sense_of
 from agent_test.core.page import Control
 from agent_test.core.policy import names
-from agent_test.core.policy.addresses import act_in_link
+from agent_test.core.policy.links import act_in_link
 from agent_test.core.policy.target import parse_target
 from agent_test.core.steps import Step
 from agent_test.core.traffic import Cause, CauseKind, Request, Verdict

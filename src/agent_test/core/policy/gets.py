@@ -3,10 +3,11 @@
 import re
 
 from agent_test.core.policy import names
-from agent_test.core.policy.addresses import act_in_address, act_in_link, act_in_query, opens_editor
+from agent_test.core.policy.addresses import act_in_address, act_in_query, opens_editor
 from agent_test.core.policy.bodies import holds_text
 from agent_test.core.policy.files import is_code, is_plain_file
 from agent_test.core.policy.graphql import graphql_calls
+from agent_test.core.policy.links import act_in_link
 from agent_test.core.policy.memory import Memory, kind_of
 from agent_test.core.policy.names import words_of
 from agent_test.core.policy.operations import UPKEEP, Call, Operation

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
+from agent_test.core.lexicon import erases, has_sign_out
 from agent_test.core.words import split_words
 
 Words = Sequence[str]
@@ -14,14 +15,8 @@ def word_set(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
-DESTROYS = word_set(
-    """delete remove destroy purge wipe erase revoke deactivate terminate truncate uninstall
-    unpublish unsubscribe unlink löschen loeschen entfernen supprimer effacer eliminar borrar
-    excluir apagar deletar elimina rimuovi cancella verwijder verwijderen usun usuń udalit
-    удалить hapus 删除 削除 삭제"""
-)
 # Verbs that are seldom nouns: one of them anywhere in a name makes it a write.
-_WRITES = DESTROYS | word_set(
+_WRITES = word_set(
     """create update upsert insert save saved add set put patch edit modify write submit send mark
     toggle approve reject cancel clear reset rename move assign unassign enable disable activate
     publish restore increment decrement generate regenerate reindex rebuild replace mutate mutation
@@ -85,10 +80,6 @@ _SUBSCRIBES = re.compile(
 )
 _CHANNELS = re.compile("(channel|topic|room|stream|symbol|collection)s?")
 
-_SIGN_OUT = re.compile(
-    r"\b(log ?(out|off)|sign ?out|end ?session|(destroy|kill|invalidate) session|abmelden|ausloggen"
-    r"|d[eé]connexion|cerrar ?sesi[oó]n|uitloggen|afmelden|wyloguj|dologout)\b|^(sair|salir)$"
-)
 _ABOUT_SIGN_OUT = word_set("how url uri settings config timeout policy history reason auto")
 _SIGN_IN = re.compile(
     r"\b(log ?(in|on)|sign ?(in|on)|auth|authn|authenticate|authentication|authori[sz]e|oauth2?"
@@ -114,7 +105,7 @@ def words_of(name: str) -> tuple[str, ...]:
 def names_sign_out(words: Words) -> bool:
     if len(words) > 4 or _ABOUT_SIGN_OUT.intersection(words):
         return False
-    return _SIGN_OUT.search(" ".join(words)) is not None
+    return has_sign_out(words)
 
 
 def names_sign_in(words: Words) -> bool:
@@ -158,7 +149,7 @@ def names_refresh(name: str, context: Words = ()) -> bool:
 def write_word(words: Words) -> str | None:
     pairs = itertools.pairwise(("", *words))
     verbs = (word for before, word in pairs if word != "set" or before not in _KINDS_OF_SET)
-    return next((word for word in verbs if word in _WRITES), None)
+    return next((word for word in verbs if word in _WRITES or erases(word)), None)
 
 
 def names_write(words: Words) -> bool:
@@ -166,7 +157,7 @@ def names_write(words: Words) -> bool:
 
 
 def names_destruction(name: str) -> bool:
-    return not DESTROYS.isdisjoint(words_of(name)) and not names_upkeep(name)
+    return any(map(erases, words_of(name))) and not names_upkeep(name)
 
 
 def read_weight(name: str) -> int:

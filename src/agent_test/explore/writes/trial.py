@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
-from agent_test.core import off_limits, words
+from agent_test.core import lexicon, off_limits, words
 from agent_test.core.page import Control
 from agent_test.core.policy.controls import is_search
-from agent_test.core.untried import SAVES
 from agent_test.explore.gestures import Steps, advances, fields_beside
 from agent_test.explore.writes import entries, forms
 from agent_test.explore.writes.approach import Approach, approach
@@ -16,10 +15,6 @@ from agent_test.explore.writes.marks import new_mark
 from agent_test.explore.writes.records import act_on_a_record
 
 _OPENERS = ("button", "link", "menuitem", "generic")
-_CREATES = re.compile(r"\b(new|add|create|neu\w*|anlegen|ajouter|nouve\w+|nuev\w|crear)\b", re.I)
-_DELETES = re.compile(
-    r"delete|remove|trash|\bbin\b|lösch|entfern|supprim|elimin|borrar|删除|削除", re.I
-)
 _WHOLESALE = re.compile(
     r"\b(all|every\w*|reset|purge|wipe|flush|shut ?down|restart|alle[sn]?|tou[st])\b", re.I
 )
@@ -91,7 +86,7 @@ def _fields_of(near: Approach, bench: Bench) -> list[Control]:
         control.submits
         or near.last.action == "press"
         or control.dialog is not None
-        or SAVES.match(control.name)
+        or lexicon.saves(control.name)
     ):
         return []
     fields = fields_beside(control, bench.page)
@@ -99,13 +94,13 @@ def _fields_of(near: Approach, bench: Bench) -> list[Control]:
 
 
 def _turn_of(near: Approach, fields: list[Control], labels: list[str], route: str) -> Turn:
-    if any(_DELETES.search(label) for label in labels[-3:]) or _DELETES.search(near.control.hint):
+    if any(map(lexicon.deletes, [*labels[-3:], near.control.hint])):
         return Turn.DELETE
     texts = [each for each in fields if entries.is_free_text(each)]
     is_blank = not any(
         each.entry and each.entry.value for each in texts if each.css not in near.filled
     )
-    says_new = _CREATES.search(" ".join([route.replace("/", " "), *labels[:-1]]))
+    says_new = lexicon.creates(" ".join([route.replace("/", " "), *labels[:-1]]))
     if near.rows_chosen and (is_blank or not texts):
         return Turn.CHANGE  # a reason to give, or a state to choose
     if texts and (is_blank or (says_new and not near.subject)):
