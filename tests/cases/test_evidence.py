@@ -60,7 +60,9 @@ async def test_code_decides_the_checks_and_only_unsure_ones_go_to_the_judge(pupp
 
 
 @pytest.mark.slow
-async def test_credentials_are_used_at_the_wall_that_the_planner_met(puppets, serve):
+async def test_credentials_are_used_again_at_the_wall_that_the_planner_met(
+    puppets, serve
+):
     stock = Stock(serve)
     stock.site.routes |= {
         "GET /": lambda call: stock.listing(call) if call.cookies else redirect("/door"),
@@ -72,13 +74,17 @@ async def test_credentials_are_used_at_the_wall_that_the_planner_met(puppets, se
     script = ["open /", "check 1", "errors", "errors", "errors"]
     case = reading(check("text", "Rope"))
     ending = await puppets.run(f"{stock.url}/welcome", case, script, options=WITH_CREDENTIALS)
-    assert (ending.verdicts, stock.site.writes) == (("PASS",), ["POST /login"])
+    assert (ending.verdicts, stock.site.writes) == (("PASS",), ["POST /login"] * 2)
 
 
 @pytest.mark.slow
 async def test_an_unfit_plan_is_refused_and_the_password_reaches_no_prompt(puppets, serve):
     stock = Stock(serve)
-    stock.site.routes |= {"GET /login": FORM, "POST /login": SIGNED_IN}
+    stock.site.routes |= {
+        "GET /": lambda call: stock.listing(call) if call.cookies else redirect("/login"),
+        "GET /login": FORM,
+        "POST /login": SIGNED_IN,
+    }
     unfit = ADDING | {"mode": "read", "start": "//other.test/", "checks": [check("count", "a", 9)]}
     looking = reading(check("text", "Rope"), title="As Tr0ub4dor-marker")
     puppets.plans = [{"cases": [unfit]}, {"cases": [looking]}]

@@ -42,7 +42,7 @@ class RotatingApp:
         def answer(call):
             with self._lock:
                 if call.cookies.get("rs") != self.live:
-                    self.refused += 1
+                    self.refused += "rs" in call.cookies  # a stranger is no replaced cookie
                     return Reply(page("<p>Who are you?"), 401)
                 if not replaces:
                     return reply
@@ -107,6 +107,8 @@ async def test_a_cookie_that_may_hold_data_is_shared_once_an_old_one_is_refused(
 
 async def test_what_one_tab_keeps_in_its_session_cookie_stays_out_of_the_next(serve, tmp_path):
     def count(call):
+        if not call.cookies:
+            return Reply(page("<p>Who are you?"), 401)
         visits = int(call.cookies["rs"].rpartition(".")[2]) + 1
         cookie = {"Set-Cookie": f"rs=eyJ2aXNpdHMiOjF9.signed.{visits}; Path=/; HttpOnly"}
         return Reply(page("<p>The list.", title=f"Visit {visits}"), headers=cookie)

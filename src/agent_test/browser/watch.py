@@ -168,8 +168,16 @@ class Watch:
         page.on("download", lambda _: self.native.append("download"))
         if not self._firewall.attended:  # to listen for it keeps it from opening
             page.on("filechooser", lambda _: self.native.append("file chooser"))
+        page.on("close", self._closed)
         page.on("worker", _hold_back_floods)
         page.on("websocket", lambda socket: self._socket_sunk(socket.url))
+
+    def _closed(self, page: Page) -> None:
+        """A popup may close itself as it loads, and the end of its requests is never announced."""
+        for request in list(self._open):
+            with contextlib.suppress(Error):  # a worker's request has no frame
+                if request.frame.page is page:
+                    self._ended(request)
 
     def _socket_sunk(self, url: str) -> None:
         verdict = Verdict(False, "write", "its messages cannot be read, as in a worker")

@@ -151,7 +151,6 @@ class Access:
         if not settings.storage_state or self.ask_for_pass:
             return bool(self._door or settings.login_url) and not settings.storage_state
         if await self._proof().is_given(self.url, home, None, ()):
-            await self._refuse_holding_page(home)
             return False
         if not self._door:
             raise Blocked(
@@ -367,16 +366,13 @@ class Access:
                 "The sign-in failed: the password was sent once, and the app still shows the same "
                 f"as to a visitor who is signed out. {self._without_it()} {sign_in.advice()}"
             )
-        await self._refuse_holding_page(home)
-        return home
-
-    async def _refuse_holding_page(self, home: Observation) -> None:
         if await self._proof().is_held_at(home):
             raise Blocked(
                 "The sign-in does not lead into the app: every address shows only "
                 f"{quoted(home.after.text[:160])}. Give an account that is ready for use, or "
                 f"{BY_HAND}."
             )
+        return home
 
     def _proof(self) -> Proof:
         def as_stranger(url: str) -> Awaitable[Observation]:
