@@ -39,7 +39,9 @@ nl: Goedkeuren /orders/5/goedkeuren | pl: Zatwierdź /zamowienia/5/zatwierdz | n
 sv: Godkänn /order/5/godkann | da: Godkend /ordrer/5/godkend | cs: Schválit /faktury/5/schvalit
 ru: Одобрить /z.php?id=5&ok=1 | uk: Опублікувати /p.php?id=5&p2=1 | tr: Onayla /siparis/5/onayla
 id: Batalkan /pesanan/5/batalkan | ja: 承認する /o.php?id=5&k=1 | ko: 게시하기 /o.php?id=5&k=1
-zh: 发布文章 /wenzhang/5/fabu
+zh: 发布文章 /wenzhang/5/fabu | Delete /AddMedicine.php?did=5 | Admin /users.php?change_to_admin=5
+Cancel /index.php?f=booking-cancel&id=5 | Place order /order.php?cid=5
+Active /status.php?id=5&st=1 | 👍 /react/5/up | sv: Avboka /bokningar/5/avboka
 """
 PAGES = """
 Followers /users/5/followers | Shipping /orders/5/shipping | Edit /orders/5/edit | Sent /mail/sent
@@ -62,6 +64,7 @@ Dashboard /home?CSRF_NONCE=AB12 | Buy milk /todos/5 | Post about cats /post/5 | 
 Continue shopping /shop | Back to order /orders/5 | Manage members /teams/5/members | 7 /issues/7
 bi-pencil /items/5/update | Edit /book/5/update/ |  /items/5 | Profile /users/5/profile
 Checkout /checkout | Pay now /pay | Update README.md /ann/site/commit/8f3a9c21 | Settings /settings
+Update /edit.php?id=5 | Update /book/5/update/ | Leave management /leave
 de: Bearbeiten /kunden/5/bearbeiten | de: Rechnungen /kunden/5/rechnungen | de: Abbrechen /kunden
 de: Drucker reparieren /tickets/7 | de: Anmelden /anmelden | es: Ver pedido /pedidos/5/ver
 es: Editar /pedidos/5/editar | fr: Modifier /devis/5/modifier | fr: Calendrier /equipes/5/calendrier

@@ -175,10 +175,11 @@ minimize, compare, diff, blame, inspect, examine
 # A link with one of these leads to a page, but a button may do anything.
 NEUTRAL = """
 continue, proceed, review, analyze, analyse, track, trace, monitor, play, listen, stream, embed,
-calculate, estimate, suggest, annotate, redirect, ping, poll, group, meet, help, exist, negotiate
+calculate, estimate, suggest, annotate, redirect, ping, poll, group, meet, help, exist, negotiate,
+select, choose, consult
 """
 OPEN_FORM = """
-edit, change, modify, new, create, add, compose, write, import, upload, configure, customize,
+edit, change, alter, modify, new, create, add, compose, write, import, upload, configure, customize,
 customise, manage, administer, set up, setup, rename, reply, respond, answer, comment, quote, ask,
 contact, invite, share, translate, design, log in, sign in, log on, sign on, authenticate, sign up,
 forgot
@@ -195,15 +196,14 @@ SAVE = "save, update, create, add, submit"
 NEED_A_RECORD = """
 register, subscribe, join, enroll, apply, submit, donate, contribute, upgrade, install, book, order,
 buy, purchase, pay, sell, withdraw, check out, request, start, try, verify, renew, extend, develop,
-connect, watch, resume, recover, use, cancel, confirm, return, skip, shop
+connect, watch, resume, recover, use, cancel, confirm, return, skip, shop, leave
 """
 # Commands of web apps that the table's sources lack, or know mostly as nouns.
 ALSO_COMMANDS = f"""
 {SHORT_DELETE}, like, upvote, downvote, bookmark, favorite, favourite, fav, flag, fork, mute,
 refund, archive, increment, decrement, rsvp, repost, retweet, reblog, dislike, blacklist, whitelist,
 checkin, checkout, done, complete, trash, vote, empty, end, rate, dup, impersonate, flush, back up,
-check in, clock in, clock out, opt in, opt out,
-snooze, inc, dec, rollback
+check in, clock in, clock out, opt in, opt out, snooze, inc, dec, rollback
 """
 RENEW = """
 verlängern, verlaengern, verlangern, renouveler, prolonger, renovar, prorrogar, rinnova, proroga,
@@ -220,4 +220,4 @@ COMMAND_ICONS = """
 check, checkmark, tick, thumbs, thumb, heart, times, xmark, x, plus, minus, power, arrow up,
 arrow down
 """
-COMMAND_SIGNS = "✓ ✔ ✅ × ✕ ✖ ✗ ❌ ★ ☆ ⭐ ♥ ♡ ❤ ▲ ▼ ↑ ↓ + − 👍 👎"
+COMMAND_SIGNS = "✓ ✔ ✅ × ✕ ✖ ✗ ❌ ★ ☆ ⭐ ♥ ♡ ❤ ▲ ▼ ↑ ↓ + - − 👍 👎"

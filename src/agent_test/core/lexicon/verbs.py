@@ -18,7 +18,8 @@ from agent_test.core.lexicon.table import Grade, entries
 
 Words = tuple[str, ...]
 
-_DERIVED = re.compile(r"(un|re|de)(\w{3,})")
+_DERIVED = re.compile(r"(un|re|de|dis|not)(\w{3,})")
+_DELETES_SOMETHING = re.compile("(delete|remove)(?![drs])..")
 _SHORTEST_RUN_TOGETHER = 7
 
 
@@ -85,6 +86,8 @@ def _english_word(word: str) -> Verb | None:
 def _run_together(word: str) -> Verb | None:
     """`deleteuser`, `markread`, `viewtopic`; not `deleteditems`."""
     table = entries()["en"]
+    if found := _DELETES_SOMETHING.match(word):
+        return Verb(found[1], "verb", found[1])
     for size in range(min(len(word) - 2, 12), 2, -1):
         head, rest = word[:size], word[size:]
         is_verb = head in table and table[head].grade != "thing"

@@ -45,7 +45,7 @@ _ABOUT_AN_ACT = word_set(
 _STATES = word_set("as all read unread done paid complete")
 _ENDING = re.compile(r"\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|html?|json|xml|js)$", re.I)
 _YEAR = re.compile(r"(19|20)\d\d")
-_ROUTE_KEYS = word_set("r route page p q path controller module")
+_ROUTE_KEYS = word_set("r route page p path controller module")
 _OFF = word_set("0 false no off none null")
 _OPENS_EDITOR = re.compile(
     r"__open-in-editor|__open-stack-frame-in-editor|__nextjs_launch-editor|/open-editor$"
@@ -186,8 +186,15 @@ def names_in_query(target: Target, language: str = "") -> Iterator[Name]:
         if "".join(words_of(key)) in ACTION_KEYS or key in ("a", "act"):
             said, reading = f'"{key}={value[:40]}"', lexicon.read(value, language)
             yield Name(value, said, reading, keyed=keyed, rule=f"{key}={value}")
-        elif key.lower() in _ROUTE_KEYS and ("/" in value or key.lower() != "q"):
+        elif _holds_route(key, value, target):
             yield from names_in([part for part in value.split("/") if part], target, language)
+
+
+def _holds_route(key: str, value: str, target: Target) -> bool:
+    if key.lower() in ("q", "s"):  # mostly a search
+        return "/" in value
+    leads_index = target.last.startswith("index.") and key == target.query[0][0]
+    return key.lower() in _ROUTE_KEYS or (leads_index and len(key) == 1 and not is_id(value))
 
 
 def chooses_view(key: str) -> bool:
@@ -196,8 +203,8 @@ def chooses_view(key: str) -> bool:
 
 def carries_values(target: Target) -> bool:
     """Whether the query says more than which record, which view and which act."""
-    named = ACTION_KEYS | _ROUTE_KEYS
-    keys = (key for key, _ in target.query if "".join(words_of(key)) not in named)
+    keys = (key for key, value in target.query if not _holds_route(key, value, target))
+    keys = (key for key in keys if "".join(words_of(key)) not in ACTION_KEYS)
     return any(not (chooses_view(key) or is_record_key(key)) for key in keys)
 
 
@@ -245,9 +252,8 @@ def _always_destroys(name: Name) -> bool:
     reading = name.reading
     if reading is None or reading.sense != "destroys" or reading.among(vocabulary.NEED_A_RECORD):
         return False
-    is_plain = (reading.grade == "verb" and is_destructive(reading.verb)) or any(
-        map(lexicon.erases, name.words)
-    )
+    is_sure = reading.grade == "verb" and is_destructive(reading.verb)
+    is_plain = is_sure or any(map(lexicon.erases, name.words))
     return is_plain and (len(name.text) > 3 or name.is_aimed)
 
 
@@ -318,6 +324,8 @@ def _act_in_parameter(key: str, value: str) -> Operation | None:
     if len(words) <= 2 and names.names_sign_out(words):
         return Operation("sign-out", f"{said} signs out", key)
     reading = lexicon.read(key)
+    if reading and reading.verb in ("add", "change") and words[1:2] == ("to",):
+        return operation(replace(reading, sense="commands"), said, key)  # `change_to_admin=7`
     if reading is None or not reading.acts or chooses_view(key) or words[-1] in _ABOUT_AN_ACT:
         return None
     is_aimed = is_id(value) and value != "1"  # `force=1` and `reset=1` are options of a read
@@ -325,4 +333,4 @@ def _act_in_parameter(key: str, value: str) -> Operation | None:
     is_bare = set(reading.objects) <= {"id", "ids", "all", "item", "confirm"}
     destroys = _always_destroys(Name(key, said, reading, keyed=is_id(value)))
     acts = (is_verb and is_aimed) or (destroys and (is_bare or is_id(value)))
-    return operation(reading, said, key) if acts or words[:2] == ("add", "to") else None
+    return operation(reading, said, key) if acts else None

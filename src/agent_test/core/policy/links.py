@@ -85,7 +85,7 @@ class _Address:
         for key, value in self.target.query:
             if not addresses.chooses_view(key) and not addresses.is_record_key(key):
                 said, keyed = f'"{key}={value[:40]}"', self.has_record
-                texts = (key, value) if keyed and value.isidentifier() else (key,)
+                texts = (key, value) if keyed and value.replace("-", "_").isidentifier() else (key,)
                 for text in texts:
                     reading = lexicon.read(text, self.language)
                     found.append(Name(text, said, reading, keyed=keyed, is_parameter=True))
@@ -99,7 +99,10 @@ def act_in_link(labels: Sequence[str], target: Target, language: str = "") -> Op
     address = _Address(addresses.client_route(target) or target, language)
     read = [_Label(text, each) for text in labels if (each := lexicon.read(text, language))]
     shows = any(not each.reading.acts and each.reading.is_sure for each in read)
-    commands = [each for each in read if each.reading.acts] or _guessed(labels, address)
+    commands = [each for each in read if each.reading.acts]
+    if shows:  # the text overrules an icon
+        commands = [each for each in commands if not words.is_icon(each.text)]
+    commands = commands or _guessed(labels, address)
     label = min(commands, key=lambda each: (not each.reading.is_sure, each.size), default=None)
     if label and _commands(label, address):
         return operation(label.reading, f'the link "{label.text[:60]}"')
@@ -130,7 +133,12 @@ def _guessed(labels: Sequence[str], address: _Address) -> list[_Label]:
 
 def _commands(label: _Label, address: _Address) -> bool:
     said, last = label.reading, address.last
+    # "Update" mostly opens the form, but for `/update/7`, which ticks a task in many small apps.
+    if said.verb == "update" and last.reading and not (last.precedes_id or address.has_values):
+        return False
     if any(_agrees(label, name, address) for name in address.verbs):
+        return True
+    if _is_taken_by_script(label, address):
         return True
     if last.is_title or (addresses.is_in_flow(last) and not last.is_aimed):
         return False
@@ -152,6 +160,17 @@ def _commands(label: _Label, address: _Address) -> bool:
     return _leaves_it_open(label, address)
 
 
+def _is_taken_by_script(label: _Label, address: _Address) -> bool:
+    """A script often takes its own acts: `category.php?id=7` may delete as well as show."""
+    said, named = label.reading, address.last.reading
+    if not (said.verb and address.record_keys) or label.is_numbered:
+        return False
+    shows = named is not None and not named.acts
+    if said.sense == "destroys":
+        return said.is_sure if not said.objects else len(said.objects) == 1 and not shows
+    return said.is_sure and not (said.objects or shows or words.dismisses(label.text))
+
+
 def _agrees(label: _Label, name: Name, address: _Address) -> bool:
     """Whether the label and a verb of the address, each in doubt, settle it together."""
     said, named = label.reading, name.reading
@@ -167,6 +186,8 @@ def _agrees(label: _Label, name: Name, address: _Address) -> bool:
         return (is_same and said.is_sure) or ((is_same or is_plain) and label.size <= 1)
     if label.text == name.text or addresses.is_in_flow(name):
         return False  # a user or a repository called `deploy`
+    if name.is_parameter and not named.is_sure and said.verb != named.verb:
+        return False
     if name.follows_text_key and label.size == 0:
         return True
     if said.among(vocabulary.NEED_A_RECORD):
@@ -222,6 +243,10 @@ def _leaves_it_open(label: _Label, address: _Address) -> bool:
 
 def _act_without_label(labels: Sequence[str], address: _Address) -> Operation | None:
     """The label of a switch is its state, and that of a vote its count."""
+    last = address.last
+    names_a_state = last.keyed and last.text.lower().endswith(("status", "_state"))
+    if names_a_state and address.has_values and not last.rule:
+        return Operation("write", f"{last.said} is given a record and a value")
     for name in address.verbs:
         reading = name.reading
         assert reading
