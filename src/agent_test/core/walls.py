@@ -22,10 +22,11 @@ def wall_in(results: Sequence[RouteResult]) -> str | None:
     shown = f'"{front.headline}"' if front.headline else "a page with no text"
     reaches = [reach for _, reach in surveyed]
     is_one_page = len(reaches) >= _MANY_ROUTES and all(r.page == front.page for r in reaches)
-    if not is_one_page and (_has_written(results) or _is_an_app(front, reaches)):
+    # What lies behind controls that were left is not known.
+    is_open = total_of(each.coverage for each in results).left >= ENOUGH_CONTROLS
+    is_app = is_open or any(map(_got_to_its_workings, results)) or _is_an_app(front, reaches)
+    if is_app and not is_one_page:
         return None
-    if not is_one_page and total_of(each.coverage for each in results).left >= ENOUGH_CONTROLS:
-        return None  # what lies behind those is not known
     where = f"All {len(reaches)} routes show" if is_one_page else f"{first.route} shows"
     owner = max((r for r, reach in surveyed if reach.page == front.page), key=_size)
     return (
@@ -68,9 +69,12 @@ def _is_an_app(front: Reach, reaches: Sequence[Reach]) -> bool:
     return bool(working or pages) or len(aside) > _FEW_PAGES + 1
 
 
-def _has_written(results: Sequence[RouteResult]) -> bool:
-    nodes = (node for result in results for node in walk_nodes(result.actions))
-    return any(node.action_result == "written" for node in nodes)
+def _got_to_its_workings(result: RouteResult) -> bool:
+    """Whether a control wrote with the user's consent, or set off a real fault."""
+    faults = (each for each in result.findings if each.severity != "minor")
+    if any(step.locator and step.locator.role != "link" for f in faults for step in f.steps):
+        return True
+    return any(node.action_result == "written" for node in walk_nodes(result.actions))
 
 
 def _size(result: RouteResult) -> int:
