@@ -13,6 +13,7 @@ from agent_test.flows.engine import open_engine
 from tests.gated_app import CREDENTIALS, PAGES, ServerApp
 from tests.site_kit import PATIENT, Reply, as_json, page, redirect
 
+LINKS = "".join(f"<p><a href={path}>Go to {path}</a>" for path in PAGES)
 OPENS_WITH_A_REFRESH = """
   (async () => {
     await fetch('/api/settings');
@@ -29,8 +30,8 @@ class RotatingApp:
         self.first = self.live = new_value()
         self.refused = 0
         self._lock = threading.Lock()
-        shell = Reply(page("<p>The list.", OPENS_WITH_A_REFRESH))
-        by_page = {"*": self.private(Reply(page("<p>The list.", title="Harbour for Ann")), True)}
+        shell = Reply(page(LINKS, OPENS_WITH_A_REFRESH))
+        by_page = {"*": self.private(Reply(page(LINKS, title="Harbour for Ann")), True)}
         by_refresh = {
             "*": shell,
             "/api/*": self.private(as_json({})),
@@ -42,7 +43,7 @@ class RotatingApp:
         def answer(call):
             with self._lock:
                 if call.cookies.get("rs") != self.live:
-                    self.refused += "rs" in call.cookies  # a stranger is no replaced cookie
+                    self.refused += "rs" in call.cookies  # the run also looks as a stranger
                     return Reply(page("<p>Who are you?"), 401)
                 if not replaces:
                     return reply
@@ -107,11 +108,11 @@ async def test_a_cookie_that_may_hold_data_is_shared_once_an_old_one_is_refused(
 
 async def test_what_one_tab_keeps_in_its_session_cookie_stays_out_of_the_next(serve, tmp_path):
     def count(call):
-        if not call.cookies:
+        if "rs" not in call.cookies:
             return Reply(page("<p>Who are you?"), 401)
         visits = int(call.cookies["rs"].rpartition(".")[2]) + 1
         cookie = {"Set-Cookie": f"rs=eyJ2aXNpdHMiOjF9.signed.{visits}; Path=/; HttpOnly"}
-        return Reply(page("<p>The list.", title=f"Visit {visits}"), headers=cookie)
+        return Reply(page(LINKS, title=f"Visit {visits}"), headers=cookie)
 
     site = serve({"*": count})
 
@@ -131,5 +132,6 @@ async def test_a_page_that_ends_the_sign_in_at_each_load_does_not_end_the_run(se
 
     run = await sweep(app.site, credentials=CREDENTIALS, workers=1)
 
-    assert [run.statuses[path] for path in PAGES[:2]] == ["pass", "pass"]
+    assert all(run.routes[path].actions for path in PAGES[:2])
+    assert "/crews could not be tested: The sign-in or the app was lost at each try." in run.notices
     assert "Interrupted" not in run.report + "".join(run.notices)

@@ -130,6 +130,8 @@ class SocketRelay:
         wire = self._firewall.wire
         headers = wire.headers_for(url, own=self._firewall.owns(url))
         headers["Origin"] = await self._origin(socket.url)
+        if tab := self._firewall.refreshes.tabs.get(self._guest.context_id):
+            await tab.catch_up()
         if cookies := await self._context.cookies(url):
             headers["Cookie"] = "; ".join(f"{each['name']}={each['value']}" for each in cookies)
         return await connect(

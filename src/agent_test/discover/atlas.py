@@ -28,7 +28,7 @@ from agent_test.discover.families import (
     families_among,
     may_be_record,
 )
-from agent_test.discover.prominence import Distances, most_prominent_first
+from agent_test.discover.prominence import Distances, is_in_plain_sight, most_prominent_first
 from agent_test.explore.leads import Lead
 from agent_test.explore.site import Site
 
@@ -52,6 +52,7 @@ class Place:
     actions: list[str] = field(default_factory=list)
     settled: bool = False  # it is in the route map, so its pattern stays as it is
     visited: bool = False
+    linked_by: set[Segments] = field(default_factory=set)  # routes that show a link to it
     distance: float = math.inf  # from the start page
 
     @property
@@ -138,6 +139,8 @@ class Atlas:
             place = self.places.setdefault(key, Place(folder.pattern(lead.url)))
         redirected = lead.source is not None and folder.key(lead.source) in self._excluded
         place.distance = min(place.distance, self.distances.along(lead, redirected=redirected))
+        if lead.source and is_in_plain_sight(lead):
+            place.linked_by.add(folder.key(lead.source))
         address = _without_anchor(address_of(lead.url))
         if self._holds_secret(address) and not self._holds_secret(route_path(address)):
             address = route_path(lead.url)
@@ -168,7 +171,10 @@ class Atlas:
     def discovery(self, *, changes_only: bool = False) -> Discovery:
         """The routes as they stand, which fixes their patterns from here on."""
         keys = [key for key in self.places if not changes_only or key in self._changed]
-        keys = most_prominent_first({key: self.places[key].distance for key in keys})
+        keys = most_prominent_first(
+            {key: self.places[key].distance for key in keys},
+            {key: len(self.places[key].linked_by) for key in keys},
+        )
         sections = Counter(self._section(key) for key in self.places)
         routes = [self._route(key, sections) for key in keys]
         for key in keys:

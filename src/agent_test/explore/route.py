@@ -77,6 +77,8 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
             # Other tabs may join in from here on.
             walk.deadline = min(began + seconds + site.pace.held - held, site.ends_at)
 
+    if walk.home:  # a page that is slow to load still has its controls tried
+        walk.deadline = min(max(walk.deadline, time.monotonic() + seconds / 2), site.ends_at)
     await walker.run()
     if walk.is_thorough:
         await probe(walk, tab)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from agent_test.browser.tab import Tab
 from agent_test.checks.changing_errors import ChangingErrors
 from agent_test.checks.symptom import Check
+from agent_test.core.errors import AgentTestError, Blocked
 from agent_test.core.events import Listener
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
@@ -22,8 +23,16 @@ from agent_test.core.urls import origin_of
 from agent_test.explore.side_effects import SideEffects
 
 
-class Interrupted(Exception):
+class Interrupted(Blocked):
     """The sign-in expired or the app was away. It is back, and the step has to be done again."""
+
+    def __init__(self, message: str = "The sign-in or the app was lost at each try.") -> None:
+        super().__init__(message)
+
+
+def ends_the_run(error: Exception) -> bool:
+    """Otherwise it is the trouble of one route or control, and the others go on."""
+    return isinstance(error, AgentTestError | OSError) and not isinstance(error, Interrupted)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from agent_test.browser.tab import Tab
-from agent_test.core.errors import AgentTestError
 from agent_test.core.events import Notice, RouteFinished, RouteStarted
 from agent_test.core.ledger import Ledger
 from agent_test.core.results import RouteResult
@@ -19,12 +18,14 @@ from agent_test.explore.evidence import Album
 from agent_test.explore.known_pages import KnownPages
 from agent_test.explore.probes import make_trials
 from agent_test.explore.route import Swept, has_postponed, sweep_postponed, sweep_route
-from agent_test.explore.site import Site
+from agent_test.explore.site import Interrupted, Site, ends_the_run
 from agent_test.explore.walk import Walk
 from agent_test.explore.walker import Walker
 
 _USUAL_MINUTES = 7.0  # what a run aims at when it has no cap; it never drops a route for that
 _LEAST_SECONDS = 10.0
+_SHARE_OF_THE_FIRST = 0.1  # of the run's time, at the least
+_MAIN_ROUTES = 5  # after this many, a route is sure of half as much
 _MOST_SECONDS = 180.0
 _YET_TO_JOIN = 0.25  # time is kept for this many routes more, which the walks may meet
 _LEAST_THRIFT = 0.35
@@ -46,6 +47,7 @@ class Sweep:
         self._ledger = ledger
         self._atlas = Atlas(site, ledger.known())
         self._aim = began + 60 * (max_minutes or _USUAL_MINUTES)
+        self._first_seconds = 60 * (max_minutes or _USUAL_MINUTES) * _SHARE_OF_THE_FIRST
         self._capped = max_minutes is not None
         self._picture = signed_in_picture
         self._in_flight: dict[str, Walk | None] = {}
@@ -94,9 +96,9 @@ class Sweep:
     async def _lend(self, tab: Tab, walk: Walk) -> None:
         try:
             await (make_trials(walk, tab) if walk.trials else Walker(walk, tab).run(stay=False))
-        except (AgentTestError, OSError):
-            raise
-        except Exception:  # the move that it was making says so in the tree
+        except Exception as error:  # the move that it was making says so in the tree
+            if ends_the_run(error):
+                raise
             await self._site.reset(tab)
         await asyncio.sleep(0)  # it may have made no move, and so never given way
 
@@ -109,9 +111,9 @@ class Sweep:
         done, total = self._ledger.progress()
         expected = (total - done + total * _YET_TO_JOIN) * self._thrift
         rounds = max(1.0, expected / self._workers)
-        seconds = self._site.limits.route_seconds or min(
-            max(left / rounds, _LEAST_SECONDS), _MOST_SECONDS
-        )
+        # The first routes are the main ones, however many others a large app has.
+        least = max(_LEAST_SECONDS, self._first_seconds / (1 + done / _MAIN_ROUTES))
+        seconds = self._site.limits.route_seconds or min(max(left / rounds, least), _MOST_SECONDS)
         return min(seconds, left) if self._capped else seconds
 
     async def _sweep(self, route: Route, tab: Tab) -> None:
@@ -124,15 +126,16 @@ class Sweep:
             walk = self._in_flight[route.path] = Walk(site, route.path, album, self._pages)
             try:
                 swept = await sweep_route(route, walk, tab, seconds)
-            except (AgentTestError, OSError):
-                raise
             except Exception as error:  # one route's trouble must not end the others
+                if ends_the_run(error):
+                    raise
                 walk.deadline = 0
                 for once in [key for key, on in site.tried_once.items() if on == route.path]:
                     del site.tried_once[once]
                 await site.reset(tab)
                 if attempt == _ATTEMPTS:
-                    reason = site.masker.text(f"{type(error).__name__}: {error}")
+                    kind = "" if isinstance(error, Interrupted) else f"{type(error).__name__}: "
+                    reason = site.masker.text(f"{kind}{error}")
                     ledger.fail(route.path, reason)
                     site.emit(Notice(f"{route.path} could not be tested: {reason}"))
                 continue

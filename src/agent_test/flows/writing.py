@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from agent_test.core.errors import AgentTestError
 from agent_test.core.events import ActionPerformed, FindingConfirmed, Notice
 from agent_test.core.findings import Finding
 from agent_test.core.patterns import fold_ids, route_path
@@ -15,6 +14,7 @@ from agent_test.core.untried import mark_as_tried, untried
 from agent_test.core.urls import address_of
 from agent_test.explore.evidence import Album
 from agent_test.explore.gestures import Steps
+from agent_test.explore.site import ends_the_run
 from agent_test.explore.verdict import Verdict
 from agent_test.explore.writes.bench import Bench, Hindered
 from agent_test.explore.writes.marks import new_mark, with_mark
@@ -73,9 +73,9 @@ class WriteStage:
                 mark_as_tried(result, node)
                 self._store(result)  # before anything is sent, so that no crash brings a repeat
                 await trial.carry_out()
-            except (AgentTestError, OSError):
-                raise
             except Exception as error:  # one control's trouble must not end the others
+                if ends_the_run(error):
+                    raise
                 why = str(error) if isinstance(error, Hindered) else "its tab broke down"
                 node.note = f"not tried as a write: {why}"
         mark_as_tried(result, node)
