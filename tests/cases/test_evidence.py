@@ -60,9 +60,7 @@ async def test_code_decides_the_checks_and_only_unsure_ones_go_to_the_judge(pupp
 
 
 @pytest.mark.slow
-async def test_credentials_are_used_again_at_the_wall_that_the_planner_met(
-    puppets, serve
-):
+async def test_credentials_are_used_again_at_the_wall_that_the_planner_met(puppets, serve):
     stock = Stock(serve)
     stock.site.routes |= {
         "GET /": lambda call: stock.listing(call) if call.cookies else redirect("/door"),

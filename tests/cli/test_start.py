@@ -81,7 +81,7 @@ def test_the_app_is_stopped_even_if_the_run_is_killed(project, command):
 
 @pytest.mark.slow
 def test_an_app_that_runs_already_is_neither_started_nor_stopped(project, command, serve):
-    site = serve({"/": page("<p>Calm")})
+    site = serve({"/": page("<details><summary>Weather</summary>Calm</details>")})
     code, output = command.finish("run", site.url, "--yes", "--no-model", "--start", START)
     assert (code, (project / "pid").exists()) == (0, False), output
 

@@ -1,5 +1,7 @@
 """Pages that stand in place of an app, from the start or midway, and small apps that do not."""
 
+import uuid
+
 import pytest
 
 from agent_test.core.scope import Scope
@@ -25,14 +27,14 @@ def wall(body):
 
 
 WALLS = {
-    "two working buttons": {"*": wall(TOGGLE + RETRY)},
+    "two working buttons": {"*": lambda call: wall(f"<p>{call.path} ist zu.{TOGGLE}{RETRY}")},
     "footer links": {"/": wall(f"{RETRY}<footer>{TERMS}</footer>"), **LEGAL},
     "consent": {"/": redirect("/ja"), "/ja": wall(CONSENT + TOGGLE + TERMS), **LEGAL},
     "a way out of the app": {
         "/": wall(f"<a href=/sso>Weiter</a> {TOGGLE}"),
         "/sso": lambda call: redirect(f"http://localhost:{call.headers['host'].split(':')[1]}/x"),
     },
-    "one page on every route": {"*": lambda call: wall(f"{MENU}<p>{call.path} ist zu.{BOXES}")},
+    "one page on every route": {"*": lambda _: wall(f"{MENU}<p>Nr. {uuid.uuid4()}{BOXES}")},
 }
 APPS = {
     "one button": {"/": page(TOGGLE)},

@@ -6,16 +6,23 @@ from agent_test.core.page import Snapshot
 from agent_test.core.patterns import route_path
 from agent_test.core.sightings import digest
 
-_WORD = re.compile(r"[A-Za-z0-9_-]+")
+_TIME_OR_ID = re.compile(r"\d+(:\d+)+(\.\d+)?|\b(?=[\w-]*\d)[\w-]{8,}", re.ASCII)
 
 
 def fingerprint(page: Snapshot) -> str:
-    """A digest of what it says, less the times, ids and address that it may echo."""
-    said = " ".join((page.info.title, *page.headings, page.text))
-    said = said.replace(page.url, "/").replace(route_path(page.url), "/")
-    return digest(_WORD.sub(lambda word: "" if re.search(r"\d", word[0]) else word[0], said))
+    """A digest of what it says, less times and ids."""
+    return digest(_TIME_OR_ID.sub("", _words_of(page)))
+
+
+def fingerprint_anywhere(page: Snapshot) -> str:
+    """Also less its own address, which a page that answers at every address may quote."""
+    return digest(_TIME_OR_ID.sub("", _words_of(page).replace(route_path(page.url), "/")))
 
 
 def headline(page: Snapshot) -> str:
     """What a person would call the page."""
     return next(filter(None, (*page.headings[:1], page.info.title, page.text)), "")[:80]
+
+
+def _words_of(page: Snapshot) -> str:
+    return " ".join((page.info.title, *page.headings, page.text))

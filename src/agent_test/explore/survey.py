@@ -2,7 +2,7 @@
 
 from agent_test.browser.scripts import read_script
 from agent_test.browser.tab import Tab
-from agent_test.core.fingerprints import fingerprint, headline
+from agent_test.core.fingerprints import fingerprint, fingerprint_anywhere, headline
 from agent_test.core.login_form import is_sign_in_address, is_wall
 from agent_test.core.observation import Observation
 from agent_test.core.page import Control, Snapshot
@@ -77,8 +77,8 @@ class Survey:
         if (reach.working or reach.footer) and len(names) < ENOUGH_CONTROLS and not leads_on:
             if site.unknown_page is None:
                 seen = await tab.perform(navigate(site.origin + site.base + _NO_SUCH_PAGE))
-                site.unknown_page = fingerprint(seen.after) if seen.arrived else ""
-            reach.is_everywhere = site.unknown_page == reach.page
+                site.unknown_page = fingerprint_anywhere(seen.after) if seen.arrived else ""
+            reach.is_everywhere = site.unknown_page == fingerprint_anywhere(self._home)
         return reach
 
 

@@ -12,7 +12,7 @@ from agent_test.browser.tab import Tab
 from agent_test.checks.flaws import got_an_http_error
 from agent_test.core.errors import Outage
 from agent_test.core.events import Listener, Notice
-from agent_test.core.fingerprints import fingerprint, headline
+from agent_test.core.fingerprints import fingerprint_anywhere, headline
 from agent_test.core.login_form import is_wall
 from agent_test.core.observation import Observation, request_key
 from agent_test.core.page import Snapshot
@@ -34,7 +34,9 @@ class _Shown(NamedTuple):
 
     @classmethod
     def of(cls, page: Snapshot) -> "_Shown":
-        return cls(fingerprint(page), headline(page), sum(not c.shared for c in page.controls))
+        return cls(
+            fingerprint_anywhere(page), headline(page), sum(not c.shared for c in page.controls)
+        )
 
     def has_replaced(self, earlier: "_Shown") -> bool:
         """Whether more has changed than a page's data."""
@@ -85,9 +87,9 @@ class OutageWatch:
             began = min((each.began for each in seen.exchanges), default=time.monotonic())
             if began < self._back_at:
                 return True
-            if fingerprint(seen.after) in self._outage_pages:
+            if fingerprint_anywhere(seen.after) in self._outage_pages:
                 if not await self.wait_out(seen.after):  # it is this address's own page too
-                    self._outage_pages.discard(fingerprint(seen.after))
+                    self._outage_pages.discard(fingerprint_anywhere(seen.after))
                 return True
             if sign not in self._harmless and await self.wait_out(seen.after):
                 return True
@@ -153,12 +155,16 @@ class OutageWatch:
             for url, shown in self._first.items()
             if shown.page != self._home.page and route_path(url) != self._path
         ]
-        if suspect and route_path(suspect.url) != self._path and fingerprint(suspect) == now.page:
+        if (
+            suspect
+            and route_path(suspect.url) != self._path
+            and fingerprint_anywhere(suspect) == now.page
+        ):
             was = self._first.get(suspect.url)
             if was is None or was.page != self._home.page:
                 return now
         for url in others[:_WITNESSES]:
-            if fingerprint((await self._load(url)).after) == now.page:
+            if fingerprint_anywhere((await self._load(url)).after) == now.page:
                 return now
         is_only_page = not others and now.headline != self._home.headline
         return now if is_only_page and 2 * now.controls <= self._home.controls else None
