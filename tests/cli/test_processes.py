@@ -110,7 +110,7 @@ def test_a_back_end_that_goes_down_behind_its_front_end_blocks_the_run(serve, co
 @slow
 def test_starved_routes_block_the_run_and_the_rule_in_the_report_mends_it(serve, command):
     source = """fetch('/api/view', {method: 'POST', body: '{}'}).then((reply) => reply.json())
-      .then((text) => { view.textContent = text })"""
+      .then((text) => { view.textContent = text + location.pathname })"""
     shell = page(f"<nav>{MENU}</nav><p id=view>Loading…</p>", source)
     site = serve(dict.fromkeys(PAGES, shell) | {"POST /api/view": as_json("All is calm.")})
 

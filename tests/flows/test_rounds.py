@@ -165,6 +165,6 @@ def test_a_host_has_to_give_its_consent_to_writes_each_time(serve, tmp_path):
     assert reply["status"] == "blocked"
 
     site.start()
-    assert (next_in(tmp_path, "--yes")["status"], site.writes) == ("done", [])
+    assert (next_in(tmp_path, "--yes")["coverage"]["stopped"], site.writes) == (1, [])
     reply = next_in(tmp_path, "--no-model", "--safe-to-mutate")
     assert (reply["status"], site.writes) == ("done", ["POST /"])

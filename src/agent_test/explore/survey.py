@@ -88,4 +88,4 @@ def _had_an_effect(move: Move, control: Control, seen: Observation) -> bool:
     if after.document != before.document and fingerprint(after) == fingerprint(before):
         is_other_data = after.url != before.url and after.digest != before.digest
         return is_other_data or bool(control.href and control.name == headline(after))
-    return move.node.action_result != "no_response"
+    return move.node.action_result != "no_response" or any(each.own for each in seen.exchanges)
