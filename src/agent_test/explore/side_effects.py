@@ -61,6 +61,7 @@ class SideEffects:
         self._views: dict[str, deque[tuple[float, _View]]] = {}
         self._linked_from: dict[str, tuple[str, bool]] = {}  # the page, and if in its navigation
         self._harmless: set[str] = set()  # kinds
+        self._restless: set[str] = set()  # pages
 
     async def watch(self, seen: Observation) -> None:
         for exchange, source, in_navigation in self._candidates(seen):
@@ -103,7 +104,7 @@ class SideEffects:
         if came_back and not is_plain and (names_a_record or not in_navigation):
             return f"it sent the browser back to {route_path(source)}"
         if asked.resource == "data":
-            is_suspect = not is_plain
+            is_suspect = names_a_record and not is_plain
         else:
             page = seen.after
             no_page = page.document == seen.before.document or not page.is_html
@@ -116,13 +117,15 @@ class SideEffects:
     async def _has_changed(self, url: str, *, since: float) -> bool:
         """A page that differs at each load changes by itself."""
         earlier = [view for at, view in self._views.get(url, ()) if at < since]
-        if not earlier:
+        if not earlier or url in self._restless:
             return False
         now = _View.of(await self._load(url))
         if now is None or now == earlier[-1] or now.title != earlier[-1].title:
             return False
         self._views[url].append((time.monotonic(), now))
-        return now == _View.of(await self._load(url))
+        if now != _View.of(await self._load(url)):
+            self._restless.add(url)
+        return url not in self._restless
 
     def remember(self, seen: Observation) -> None:
         """Notes what a page shows and where it links to."""
