@@ -174,13 +174,10 @@ async def test_further_fields_are_asked_for_filled_and_masked(serve):
 
     with pytest.raises(Blocked) as refusal:
         await routes_of(app.site.url)
-    assert str(refusal.value).splitlines()[1:] == [
-        "sign_in:",
-        "  fields:",
-        "    Club: ${AGENT_TEST_FIELD_CLUB}",
-        "    Port: ${AGENT_TEST_FIELD_PORT}",
-        "    I am on duty: true",
-    ]
+    assert str(refusal.value).splitlines()[-1] == (
+        "sign_in: {fields: {\"Club\": '${AGENT_TEST_FIELD_CLUB}', "
+        '"Port": \'${AGENT_TEST_FIELD_PORT}\', "I am on duty": true}}'
+    )
     assert not app.passwords
 
     settings = Settings(app.site.url, CREDENTIALS, sign_in_fields=CLUB_FIELDS, limits=PATIENT)

@@ -145,9 +145,8 @@ class SignIn:
 
     def advice(self) -> str:
         """What to try after a sign-in that did not work, though nothing says why."""
-        check = f"Check AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD, or {BY_HAND}."
-        if self._fields:
-            check = check.replace(" and ", ", ").replace(", or", " and sign_in.fields, or")
+        also = ", and the values of sign_in.fields" if self._fields else ""
+        check = f"Check AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD{also}, or {BY_HAND}."
         if not self._left_empty:
             return check
         empty = self._left_empty

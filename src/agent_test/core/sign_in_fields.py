@@ -66,24 +66,20 @@ def name_of(control: Control) -> str:
 
 
 def how_to_fill(controls: Sequence[Control]) -> str:
-    """The lines to add to the config."""
-    lines, variables = [], []
+    """What to add to the config. It is one line, as reports do not keep indentation."""
+    entries, variables = [], []
     for number, control in enumerate(controls, 1):
         name = name_of(control)
-        key = name if _is_bare_key(name) else json.dumps(name, ensure_ascii=not name.isprintable())
+        key = json.dumps(name, ensure_ascii=not name.isprintable())
         if is_switch(control):
-            lines.append(f"    {key}: true")
+            entries.append(f"{key}: true")
         else:
             word = "_".join(re.findall("[A-Z0-9]+", name.upper())) if name.isascii() else ""
             variables.append(f"AGENT_TEST_FIELD_{word or number}")
-            lines.append(f"    {key}: ${{{variables[-1]}}}")
+            entries.append(f"{key}: '${{{variables[-1]}}}'")
     to_set = f"Set {' and '.join(variables)}, and add" if variables else "Add"
-    return "\n".join([f"{to_set} this to testagent.config.yaml:", "sign_in:", "  fields:", *lines])
-
-
-def _is_bare_key(name: str) -> bool:
-    """Whether YAML reads it as text without quotes."""
-    return bool(re.fullmatch(r"[^\W\d][\w -]*\w", name)) and name.lower() not in (*YES, *NO, "null")
+    line = "sign_in: {fields: {" + ", ".join(entries) + "}}"
+    return f"{to_set} this line to testagent.config.yaml:\n{line}"
 
 
 def _names(control: Control) -> list[str]:
