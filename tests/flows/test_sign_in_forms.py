@@ -38,10 +38,10 @@ CLUTTER = "".join(f"<a href=#{number}>Aihe {number}</a> " for number in range(9)
 @pytest.mark.parametrize("door", ["My account", pytest.param("Log in", marks=slow)])
 async def test_a_refusal_that_leads_to_the_public_page_is_no_sign_in(serve, door):
     app = ServerApp(serve, FEW)
-    lots = iter(range(1000))  # what differs at each load is no proof
 
     def home(call):
-        public = page(f"<a href=/login>{door}</a> <button>Offer {next(lots)}</button>")
+        extra = "<a href=#help>Unohtuiko?</a>" if call.cookies else ""
+        public = page(f"<a href=/login>{door}</a> {extra}")
         return app.content("/") if app.knows(call) else public
 
     app.site.routes["/"] = home
@@ -50,6 +50,37 @@ async def test_a_refusal_that_leads_to_the_public_page_is_no_sign_in(serve, door
     with pytest.raises(Blocked, match=r"same as to a visitor.*unset AGENT_TEST_USERNAME"):
         await routes_of(app.site.url, WRONG)
     assert app.passwords == [WRONG.password]
+
+
+@slow
+@pytest.mark.parametrize("kind", ["changes at each load", "leads back"])
+async def test_a_page_that_differs_after_a_refusal_is_no_proof(serve, kind):
+    app, lots = ServerApp(serve, FEW), iter(range(1000))
+    refused = page("<p>Liian monta yritystä.</p><a href=/login>Uudelleen</a>")
+    app.site.routes["POST /login"] = redirect("/", "tries=1")
+    if kind == "leads back":
+        app.to_stranger = lambda call: refused if call.cookies else redirect("/login")
+    else:
+        app.to_stranger = lambda _: page(f"<button>Offer {next(lots)}</button>")
+
+    with pytest.raises(Blocked, match="The sign-in failed"):
+        await routes_of(app.site.url)
+
+
+@slow
+@pytest.mark.parametrize("query", ["?takaisin=/", ""])
+async def test_a_first_step_in_any_wording_is_known_by_the_way_back(serve, query):
+    app = ServerApp(serve, FEW)
+    app.to_stranger = lambda _: redirect(f"/ovi{query}")
+    app.site.routes["/ovi"] = page(form("<input name=t aria-label=Tunnus>", "Jatka", "/kuka"))
+    app.site.routes["POST /kuka"] = app.site.routes.pop("GET /login")
+
+    if query:
+        assert await routes_of(app.site.url) == set(FEW)
+    else:  # it may as well be a newsletter's
+        with pytest.raises(Blocked, match="credentials were not used"):
+            await routes_of(app.site.url)
+    assert app.site.writes == (["POST /kuka", "POST /login"] if query else [])
 
 
 @slow

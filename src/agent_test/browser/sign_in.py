@@ -20,6 +20,7 @@ from agent_test.core.login_form import (
     boxes_like_a_code,
     is_sign_in_address,
     is_wall,
+    lone_field,
     offers_sign_out,
     plain_buttons,
     read_form,
@@ -117,6 +118,8 @@ class SignIn:
             elif form.user and (is_wall(page) or (led_here and form.submit)):
                 user = Input(form.user, self._credentials.username, "user name")
                 stage, inputs = "user name", [*given, user]
+            elif is_sure and not (sent or given) and (box := lone_field(page)):
+                stage, inputs = "user name", [Input(box, self._credentials.username, "user name")]
             elif (sent or led_here or is_sign_in_address(page.url)) and _asks_only_for(page, given):
                 stage, inputs = _stage_of(given), given
             elif (door := way_in(page)) and len(self.doors) < 3 and not sent:
@@ -143,14 +146,16 @@ class SignIn:
             last = await self._submit(tab, firewall, hands, inputs, stage)
         raise Blocked(f"The sign-in has more steps than expected; {BY_HAND}.")
 
-    def advice(self) -> str:
-        """What to try after a sign-in that did not work, though nothing says why."""
+    def advice(self, otherwise: str = "") -> str:
+        """What to try after a sign-in that did not work. A line for the config comes last."""
         also = ", and the values of sign_in.fields" if self._fields else ""
-        check = f"Check AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD{also}, or {BY_HAND}."
-        if not self._left_empty:
-            return check
-        empty = self._left_empty
-        return f"{check} If the form needs {_named(empty)}, left empty: {how_to_fill(empty)}"
+        parts = [
+            f"Check AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD{also}, or {BY_HAND}.",
+            otherwise,
+        ]
+        if empty := self._left_empty:
+            parts.append(f"The form may need {_named(empty)}, left empty. {how_to_fill(empty)}")
+        return " ".join(filter(None, parts))
 
     def _code_boxes(self, page: Snapshot, form: LoginForm) -> list[Control]:
         if form.password:

@@ -203,6 +203,16 @@ def boxes_like_a_code(page: Snapshot) -> list[Control]:
     return fields if entry and (entry.max_length == 6 or entry.inputmode == "numeric") else []
 
 
+def lone_field(page: Snapshot) -> Control | None:
+    """The text field of a page that has nothing else to fill in, and little else to use."""
+    fields = _fields(page)
+    if len(fields) != 1 or len(page.controls) >= 8 or _has_menu(page) or page.info.row_count:
+        return None
+    [field] = fields
+    is_text = field.entry is not None and field.entry.type in ("text", "email", "tel")
+    return field if is_text and field.role == "textbox" and not field.shared else None
+
+
 def is_holding_page(page: Snapshot) -> bool:
     """Whether it only says something, or asks for a new password or a code, and leads nowhere."""
     code = boxes_like_a_code(page)

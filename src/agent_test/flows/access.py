@@ -364,7 +364,7 @@ class Access:
         if not await self._proof().is_given(self.url, home, outside, filter(None, [self._landing])):
             raise Blocked(
                 "The sign-in failed: the password was sent once, and the app still shows the same "
-                f"as to a visitor who is signed out. {self._without_it()} {sign_in.advice()}"
+                f"as to a visitor who is signed out. {sign_in.advice(self._without_it())}"
             )
         if await self._proof().is_held_at(home):
             raise Blocked(

@@ -6,14 +6,21 @@ It clicks what nobody has vouched for, so its tab must be one of the read-only b
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import urljoin
+from urllib.parse import parse_qsl, urljoin
 
 from agent_test.browser.sign_in import is_test_host
 from agent_test.browser.sign_in_hands import BY_HAND
 from agent_test.browser.tab import Tab
 from agent_test.core import words
 from agent_test.core.errors import Blocked
-from agent_test.core.login_form import Likeness, is_sign_in_address, is_wall, likeness, read_form
+from agent_test.core.login_form import (
+    Likeness,
+    is_sign_in_address,
+    is_wall,
+    likeness,
+    lone_field,
+    read_form,
+)
 from agent_test.core.observation import Observation
 from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import fold_ids, route_path
@@ -53,6 +60,8 @@ async def find_form(tab: Tab, url: str) -> Way | None:
             way.doors and is_wall(page) and not form.password
         ):
             return way
+        if lone_field(page) and _was_stopped_on_the_way(seen):
+            return way
         if like:
             forms.setdefault(form.mark, (like, way, page.url))
         elif len(way.doors) < _MOST_DOORS and tab.owns(page.url):
@@ -65,6 +74,15 @@ async def find_form(tab: Tab, url: str) -> Way | None:
             f"--login-url, or {BY_HAND}."
         )
     return best[0][1] if best else None
+
+
+def _was_stopped_on_the_way(seen: Observation) -> bool:
+    """Whether a visit was sent to a page whose query names the one that was asked for."""
+    asked, landed = seen.step.target, seen.after.url
+    if seen.step.action != "navigate" or route_path(asked) == route_path(landed):
+        return False
+    values = (value for _, value in parse_qsl(landed.partition("?")[2]))
+    return any(value in (asked, route_path(asked)) for value in values)
 
 
 async def _take(tab: Tab, way: Way) -> Observation:

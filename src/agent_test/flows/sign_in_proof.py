@@ -56,18 +56,21 @@ class Proof:
         return _status(other) < 400 and _look(other.after)[1:] == _look(home.after)[1:]
 
     async def _sets_apart(self, url: str, own: Observation, outside: Observation | None) -> bool:
-        if self._keeps_out(own) or own.after.blank:
+        if self._keeps_out(own) or own.after.blank or self._only_leads_back(own.after):
             return False
         outside = outside or await self.visit_as_stranger(url)
         page, public = own.after, outside.after
         refused = {request_key(each) for each in outside.exchanges if each.status in (401, 403)}
         if self._keeps_out(outside) or refused & served_data(own):
             return True
-        has_door = self._has_door(page)
-        if offers_sign_out(page) > offers_sign_out(public) or self._has_door(public) > has_door:
+        doors = self._doors_on(public)
+        left = [each for each in page.controls if (each.role, each.name) in doors]
+        if _lets_sign_out(page) > _lets_sign_out(public) or (doors and not left):
             return True
-        # A refusal may leave its message on a page that still offers the way in.
-        text_counts = not has_door and set(page.alerts) <= set(public.alerts)
+        # A refusal may leave a message or a link on a page that still offers the way in.
+        if any(each.href or words.signs_in(each.name) for each in left):
+            return False
+        text_counts = not left and set(page.alerts) <= set(public.alerts)
         if not (news := _differences(page, public, text_counts=text_counts)):
             return False
         # What differs between two strangers too, such as a clock or an advert, proves nothing.
@@ -77,9 +80,21 @@ class Proof:
     def _keeps_out(self, seen: Observation) -> bool:
         return self.asks_to_sign_in(seen) or _status(seen) >= 400
 
-    def _has_door(self, page: Snapshot) -> bool:
-        doors = {(each.role, each.name) for each in self.doors[:1]}
-        return bool(way_in(page)) or any((each.role, each.name) in doors for each in page.controls)
+    def _doors_on(self, page: Snapshot) -> set[tuple[str, str]]:
+        """The role and name of each control that leads to the form."""
+        taken = {(each.role, each.name) for each in self.doors[:1]}
+        door = way_in(page)
+        return {(c.role, c.name) for c in page.controls if c is door or (c.role, c.name) in taken}
+
+    def _only_leads_back(self, page: Snapshot) -> bool:
+        """As a page does that says "Too many attempts", with a link to the form."""
+        own = [each for each in page.controls if not each.shared]
+        return len(own) == 1 and own[0] is way_in(page) and not _lets_sign_out(page)
+
+
+def _lets_sign_out(page: Snapshot) -> bool:
+    in_menus = (label for labels in page.hidden_links.values() for label in labels)
+    return offers_sign_out(page) or any(map(words.signs_out, in_menus))
 
 
 def _differences(page: Snapshot, public: Snapshot, *, text_counts: bool) -> set[str]:
