@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from agent_test.core.findings import Finding
 from agent_test.core.masking import Masker
 from agent_test.core.steps import Locator, Step, navigate
+from agent_test.core.traffic import Request
 
 ENCODERS = [str, quote, quote_plus, html.escape, lambda text: json.dumps(text)[1:-1]]
 
@@ -99,3 +100,103 @@ def test_a_distinctive_secret_is_masked_throughout_a_record():
     masker = Masker()
     masker.add("hunter2")
     assert "hunter2" not in masker.record(finding("hunter2")).model_dump_json()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["HTTP_X_API_KEY: @", "X-Api-Key:@", "API key: @.", "x-auth-token\t@", "apiKey=@ sent"],
+        *["{'HTTP_X_CSRFTOKEN': '@'}", "[HTTP_X_API_KEY] => @", "(b'x-api-key', b'@')"],
+        *[r"\"accessToken\":\"@\"", "&quot;token&quot;: &quot;@&quot;", "Authorization: Token @"],
+        *["<td>HTTP_X_API_KEY</td>\n<td class=code>@</td>", r"Trace\nPRIVATE-TOKEN: @"],
+        *["Cookie: lang=en; app=@", "X-Api-Key:[@]", "/in?kennwort=@", "Error: token: @"],
+    ],
+)
+def test_a_value_after_the_name_of_a_secret_is_masked_in_any_syntax(text):
+    assert Masker().text(text.replace("@", "k3y9f8e7d6c")) == text.replace("@", "***")
+
+
+UUID = "3f2a9b8c-7d6e-4f4a-9b3c-2d1e0f9a8b7c"
+RANDOM = "Zk8Qw2Lp0Xv7Bn4Mc9Rt5Yh3Jd6Fg1Sa"
+
+
+@pytest.mark.parametrize(
+    ("path", "token"),
+    [
+        *[("/share/@", UUID), ("/reset-password/@/done", "9f8e7d6c5b4a3f2e1d0c"), ("/d/@", RANDOM)],
+        *[("/#/invite/@", "V1StGXR8_Z5jdHi6B-myT"), ("/reset/Mg/@/", "c5b4a3-9f8e7d6c5b4a3f2e")],
+        ("GET http://shop.test/invitations/@ failed", RANDOM),
+    ],
+)
+def test_a_token_in_a_path_is_masked(path, token):
+    assert Masker().address(path.replace("@", token)) == path.replace("@", "***")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *[f"/orders/{UUID}", f"/webhooks/{UUID}", f"/documents/{RANDOM}", "/share/42"],
+        *["/commit/9f8e7d6c5b4a3f2e1d0c9b8a7f6e5d4c3b2a1f0e", "/auth/chunk-9f8e7d6c5b4a3f2e.js"],
+        "/order/" + base64.b64encode(f"Order:{UUID}".encode()).decode(),
+        *["/shared/plans-for-the-q3report2024-party", "/user/01ARZ3NDEKTSV4RRFFQ69G5FAV"],
+        *["Invalid token: expired", "Unexpected token: '<'", "key: order12345", "code: E11000"],
+        *["at http://shop.test/auth/token:120:3456", "Password: 8 characters or more"],
+    ],
+)
+def test_ids_and_prose_stay(text):
+    assert Masker().text(text) == text
+
+
+def having_sent(headers, url="http://shop.test/", body=""):
+    masker = Masker()
+    masker.learn_sent(Request("POST", url, "data", headers, body))
+    return masker
+
+
+@pytest.mark.parametrize(
+    "masker",
+    [
+        having_sent({"x-api-key": RANDOM}),
+        having_sent({"x-zugang": RANDOM}),
+        having_sent({"authorization": f"Token {RANDOM}"}),
+        having_sent({"cookie": f"lang=en; connect.sid=s%3A{RANDOM}.c2lnbmVk"}),
+        having_sent({}, url=f"http://shop.test/?access_token={RANDOM}"),
+        having_sent({}, body=json.dumps({"apiKey": RANDOM})),
+    ],
+)
+def test_what_was_sent_as_a_credential_is_masked_wherever_it_returns(masker):
+    escaped = "".join(f"%{byte:02X}" for byte in RANDOM.encode())
+    for form in (RANDOM, RANDOM.upper(), escaped, base64.b64encode(RANDOM.encode()).decode()[:-1]):
+        assert masker.text(f"no /files/{form} here") == "no /files/*** here"
+    assert masker.text(f"Cannot use {RANDOM[:9]}…") == "Cannot use ***…"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("token", UUID),
+        ("persist:root", json.dumps({"auth": json.dumps({"accessToken": UUID})})),
+        ("settings 1", json.dumps({"key": "refresh_token", "value": UUID})),
+    ],
+)
+def test_a_stored_token_is_masked(name, value):
+    masker = Masker()
+    masker.learn_stored([(name, value)])
+    assert masker.address(f"/files/{UUID}") == "/files/***"
+
+
+def test_the_id_of_a_record_stays_in_addresses_though_the_browser_keeps_it():
+    masker = having_sent({"cookie": f"workspace={UUID}; auth_team=acme-corp", "x-team-id": RANDOM})
+    user = {"user": {"id": UUID, "name": "acme-corp"}, "token_type": "Bearer"}
+    masker.learn_stored([("auth", json.dumps(user)), ("orders 1", json.dumps({"ref": RANDOM}))])
+    text = f"Bearer of /acme-corp/teams/{RANDOM}/boards/{UUID}?in={UUID}"
+    assert masker.text(text) == text
+
+
+def test_a_password_of_one_word_is_masked_in_addresses_too():
+    masker = Masker(["Sunflower", "grafana"])
+    for text in ("/report?user=ann&p=@", "/in/ann/@", "/go?to=%2Fa%3Fp%3D@", "ann-@ is wrong"):
+        assert masker.address(text.replace("@", "Sunflower")) == text.replace("@", "***")
+    untouched = "http://grafana.test/grafana/Sunflowers"
+    assert masker.text(untouched) == untouched
+    assert Masker(["admin"]).text("/admin/users?pw=admin") == "/admin/users?pw=***"

@@ -1,6 +1,12 @@
+import json
+
 import pytest
 
 from agent_test.core.errors import BadInput
+from agent_test.core.settings import Limits
+from agent_test.flows.routes import list_file_routes
+from agent_test.store import route_list
+from agent_test.store.config import Config
 from agent_test.store.route_list import read_route_list
 
 SITEMAP = """
@@ -174,6 +180,8 @@ def test_our_own_map_leaves_out_its_excluded_routes(tmp_path):
         ("# nothing\n", "lists no pages"),
         ("/a\nthe orders page", 'line 2: "the orders page" is not a path'),
         ("/a\nftp://b", "line 2: .* not an http or https URL"),
+        ("/orders - the list", "line 1: .* Put the route in quotes"),
+        ("/orders/Blue #42", "line 1: .* Put the route in quotes"),
         ('["/a",\n', "line 2: not valid JSON"),
         ('["/a", 7]', "entry 2"),
         ('{"pages": []}', 'under "routes"'),
@@ -185,3 +193,62 @@ def test_our_own_map_leaves_out_its_excluded_routes(tmp_path):
 def test_a_mistake_is_named(tmp_path, text, message):
     with pytest.raises(BadInput, match=message):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("r.txt", "/orders/Blue mug"),
+        ("r.txt", "- /orders/Blue mug # the best seller"),
+        ("r.txt", '"/orders/Blue mug" the best seller'),
+        ("r.txt", "GET /orders/Blue mug\tthe best seller"),
+        ("r.csv", "path,visits\n/orders/Blue mug,3"),
+        ("r.md", "- `/orders/Blue mug` sells best"),
+        ("r.md", "- /orders/Blue mug - the best seller"),
+        ("r.md", "| Route | Name |\n|---|---|\n| /orders/Blue mug | Mug |"),
+    ],
+)
+def test_a_space_is_part_of_a_route(tmp_path, name, text):
+    assert read(tmp_path, text, name) == ["/orders/Blue mug"]
+
+
+FORMATS = {
+    "lines.txt": "\n".join,
+    "line.txt": ", ".join,
+    "table.csv": lambda paths: "path,name\n" + "".join(f"{each},é\n" for each in paths),
+    "map.md": lambda paths: "".join(f"- `{each}`\n" for each in paths),
+    "list.json": lambda paths: json.dumps({"routes": [{"path": each} for each in paths]}),
+    "sitemap.xml": lambda paths: "<urlset>{}</urlset>".format(
+        "".join(f"<url><loc>{each}</loc></url>" for each in paths)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("limit", ["entries", "bytes"])
+def test_a_long_list_is_cut_between_two_entries_and_says_so(tmp_path, monkeypatch, name, limit):
+    monkeypatch.setattr(route_list, "_ENTRIES_PER_ROUTE", 1 if limit == "entries" else 25)
+    monkeypatch.setattr(route_list, "MEGABYTE", 2**20 if limit == "entries" else 400)
+    paths = [f"/page-{number}/view" for number in range(5000)]
+    (tmp_path / name).write_text(FORMATS[name](paths), encoding="utf-8")
+    entries, [said] = read_route_list(tmp_path / name)
+    assert entries == paths[: len(entries)]
+    assert f"first {len(entries):,} entries of {name}" in said
+
+    (tmp_path / name).write_text(FORMATS[name](paths[:100]), encoding="utf-8")
+    assert read_route_list(tmp_path / name) == (paths[:100], [])
+
+
+def test_a_list_gives_its_routes_with_no_app(tmp_path):
+    (tmp_path / "r.txt").write_text("/orders/7\n/orders/8\n/shop/Blue mug\n/teams/{team}\n/logout")
+    found = list_file_routes(tmp_path / "r.txt", tmp_path, Config(), print)
+    assert [each.path for each in found.routes] == ["/orders/:id", "/shop/Blue%20mug", "/teams/:team"]
+    assert ([each.path for each in found.excluded], found.limits) == (["/logout"], [])
+
+
+@pytest.mark.parametrize("end", ["", "/:id"])
+def test_a_list_gives_no_more_routes_than_the_limit(tmp_path, end):
+    (tmp_path / "r.txt").write_text("\n".join(f"/{name}{end}" for name in "abcde"))
+    found = list_file_routes(tmp_path / "r.txt", tmp_path, Config(limits=Limits(routes=3)), print)
+    assert len(found.routes) == 3
+    assert found.limits == ["the limit of 3 routes was reached (limits.routes)"]
