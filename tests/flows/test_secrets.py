@@ -1,5 +1,6 @@
 """Whatever the app does with a secret, no output of a run holds it, and the run stays usable."""
 
+import asyncio
 import json
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from agent_test.browser.storage import Storage
 from agent_test.core.masking import Masker
 from agent_test.core.scope import Scope
+from agent_test.core.steps import navigate
 from agent_test.flows.replay import ReplayRequest, replay
 from agent_test.store.config import Config
 from tests.site_kit import PATIENT, Reply, page
@@ -14,7 +16,8 @@ from tests.site_kit import PATIENT, Reply, page
 TOKEN = "MARK1path.9f8e7d6c5b4a3f2e"
 KEEP = """const opening = indexedDB.open('app');
 opening.onupgradeneeded = () => opening.result.createObjectStore('items')
-  .put({accessToken: 'MARK2db7d6c5b4a', since: new Date()}, 'user');"""
+  .put({accessToken: 'MARK2db7d6c5b4a', since: new Date()}, 'user');
+opening.onsuccess = () => fetch('/kept');"""
 BROKEN = page("<button onclick='order.total'>Show total</button>")
 
 
@@ -26,7 +29,10 @@ def leaks(run):
 
 
 async def test_a_token_in_indexed_db_is_known(serve, visit, launcher):
-    tab = await visit(serve({"/": page("Hello", KEEP)}))
+    site = serve({"/": page("Hello", KEEP), "/kept": "", "/next": page("Again")})
+    tab = await visit(site)
+    await asyncio.to_thread(site.wait_for, "/kept")
+    await tab.perform(navigate(f"{site.url}/next"))
     saved = Storage(json.loads((await tab.storage()).to_json()))
     for masker in (launcher.wire.masker, Masker(saved.secrets())):
         assert masker.text("Cannot use MARK2db7d6c5b4a") == "Cannot use ***"

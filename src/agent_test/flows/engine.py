@@ -291,6 +291,7 @@ async def open_engine(
             launcher.app.home = settings.url
             emit(Notice(_MAIN_PROCESS))
         launcher.wire.pace.say = lambda text: emit(Notice(text))
+        launcher.wire.masker = masker
         access = Access(settings, launcher, browser, masker, emit)
         access.ask_for_pass = ask_for_pass
         with _one_error(masker):
