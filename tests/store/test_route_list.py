@@ -242,7 +242,11 @@ def test_a_long_list_is_cut_between_two_entries_and_says_so(tmp_path, monkeypatc
 def test_a_list_gives_its_routes_with_no_app(tmp_path):
     (tmp_path / "r.txt").write_text("/orders/7\n/orders/8\n/shop/Blue mug\n/teams/{team}\n/logout")
     found = list_file_routes(tmp_path / "r.txt", tmp_path, Config(), print)
-    assert [each.path for each in found.routes] == ["/orders/:id", "/shop/Blue%20mug", "/teams/:team"]
+    assert [each.path for each in found.routes] == [
+        "/orders/:id",
+        "/shop/Blue%20mug",
+        "/teams/:team",
+    ]
     assert ([each.path for each in found.excluded], found.limits) == (["/logout"], [])
 
 

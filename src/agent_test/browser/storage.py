@@ -71,5 +71,14 @@ class Storage:
         databases = (each for entry in self.state["origins"] for each in entry.get("indexedDB", []))
         for store in (store for database in databases for store in database["stores"]):
             for record in store["records"]:
-                value = record.get("value", record.get("valueEncoded"))
+                value = record.get("value") or _decoded(record.get("valueEncoded"))
                 yield f"{store['name']} {record.get('key', '')}", json.dumps(value)
+
+
+def _decoded(value: Any) -> Any:
+    """Playwright may spell an object that JSON cannot hold as `["o", name, value, name, …]`."""
+    if not isinstance(value, list):
+        return value
+    items = [_decoded(each) for each in value]
+    is_object = items[:1] == ["o"]
+    return dict(zip(map(str, items[1::2]), items[2::2], strict=False)) if is_object else items

@@ -27,7 +27,7 @@ async def confirm_claim(finding: Finding, tab: Tab, site: Site, album: Album) ->
     takes: list[Take] = []
     steps = tuple(finding.steps)
     if shown := await attempt(steps + A_MOMENT):
-        return as_shown(finding, await cut(shown, attempt), site, album)
+        return as_shown(finding, await cut(shown, attempt, site.masker), site, album)
     [take] = takes
     if not took_all(take, finding) or not _has_signs(finding.kind, take.observations):
         return None

@@ -4,6 +4,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 
 from agent_test.core.locate import locate
+from agent_test.core.masking import Masker
 from agent_test.core.page import Snapshot
 from agent_test.core.patterns import same_page
 from agent_test.core.steps import Step, navigate
@@ -16,14 +17,16 @@ _MAY_COME_LATE = ("js-error", "console-error", "http-4xx", "http-5xx", "request-
 _WAITED_OUT = ("hang", "slow", "stuck-loading")  # each trial that shows one takes seconds
 
 
-async def cut(take: Take, attempt: Callable[[Steps], Awaitable[Take | None]]) -> Take:
+async def cut(
+    take: Take, attempt: Callable[[Steps], Awaitable[Take | None]], masker: Masker
+) -> Take:
     """`attempt` gives the take of some steps, if they show the finding."""
     assert take.symptom is not None
     most = 2 if take.symptom.kind in _WAITED_OUT else _MOST_TRIALS
     give_up = time.monotonic() + _MOST_SECONDS
     tried: list[Steps] = [take.steps]
     while len(tried) <= most and time.monotonic() < give_up:
-        steps = next((each for each in _shorter(take) if each not in tried), None)
+        steps = next((each for each in _shorter(take, masker) if each not in tried), None)
         if steps is None:
             break
         tried.append(steps)
@@ -41,7 +44,7 @@ def _may_offer(page: Snapshot, step: Step) -> bool:
     return page.busy or not (step.locator and step.locator.css) or locate(step, page) is not None
 
 
-def _shorter(take: Take) -> Iterator[Steps]:
+def _shorter(take: Take, masker: Masker) -> Iterator[Steps]:
     """The boldest cuts come first."""
     assert take.symptom is not None
     steps, seen = take.steps, take.observations
@@ -54,7 +57,8 @@ def _shorter(take: Take) -> Iterator[Steps]:
         yield steps[:-1] + A_MOMENT  # it may have been on its way before the last step was taken
     for index in range(last - 1 if of_a_page else last, 0, -1):
         before, after = seen[index].before.url, seen[index].after.url
-        if after.startswith("http") and not same_page(before, after):
+        can_be_stored = masker.address(after) == after  # or the click has to supply its token
+        if after.startswith("http") and can_be_stored and not same_page(before, after):
             yield (navigate(after), *steps[index + 1 :])
     width = last - 1
     while width:

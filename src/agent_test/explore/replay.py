@@ -76,7 +76,9 @@ async def _confirm(
                 break
         else:
             return None
-        finding = as_shown(finding, take if is_known else await cut(take, attempt), site, album)
+        finding = as_shown(
+            finding, take if is_known else await cut(take, attempt, site.masker), site, album
+        )
     return await _trace_to_its_page(finding, tab, site)
 
 

@@ -6,8 +6,6 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, get_args
 
 from agent_test.core.errors import BadInput
-from agent_test.core.masking import MASK, Masker
-from agent_test.core.patterns import PARAMETER
 from agent_test.core.scope import Scope
 from agent_test.core.shards import Share, parse_shard
 from agent_test.core.slugs import is_usable, slug_for
@@ -238,5 +236,8 @@ def _without(mapping: dict[str, Any], *keys: str) -> dict[str, Any]:
 
 def _stored_scope(scope: Scope) -> dict[str, Any]:
     """A token in a route that the user named becomes a parameter."""
+    from agent_test.core.masking import MASK, Masker  # slow to import, and `status` only reads
+    from agent_test.core.patterns import PARAMETER
+
     routes = tuple(Masker().address(each).replace(MASK, PARAMETER) for each in scope.routes)
     return asdict(scope) | {"routes": routes}
