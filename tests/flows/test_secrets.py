@@ -40,7 +40,7 @@ async def test_a_token_in_indexed_db_is_known(serve, visit, launcher):
 
 @pytest.mark.slow
 async def test_echoed_keys_and_a_token_in_a_path_reach_no_file(serve, sweep):
-    prices = "fetch('/prices', {headers: {'x-zugang': 'MARK3head5b4a3f2e1d0c'}})"
+    prices = "fetch('/prices', {headers: {'x-zugang': 'MARK3head5b4a3f2e1d0c'}}).then(r => r.text())"
     home = f'<a href=/share/{TOKEN}>Plans</a> <button onclick="{prices}">Prices</button>'
     site = serve(
         {
