@@ -40,14 +40,17 @@ async def test_a_token_in_indexed_db_is_known(serve, visit, launcher):
 
 @pytest.mark.slow
 async def test_echoed_keys_and_a_token_in_a_path_reach_no_file(serve, sweep):
-    prices = "fetch('/prices', {headers: {'x-zugang': 'MARK3head5b4a3f2e1d0c'}}).then(r => r.text())"
+    key = {"x-zutritt": "MARK3head5b4a3f2e1d0c"}
+    prices = f"fetch('/prices', {{headers: {key}}}).then((reply) => reply.text())"
+        "fetch('/prices', {headers: {'x-zutritt': 'MARK3head5b4a3f2e1d0c'}}).then(r => r.text())"
+    )
     home = f'<a href=/share/{TOKEN}>Plans</a> <button onclick="{prices}">Prices</button>'
     site = serve(
         {
             "/": Reply(page(home), headers={"Set-Cookie": "sid=MARK4cookie3f2e; HttpOnly"}),
             f"/share/{TOKEN}": BROKEN,
             "/prices": lambda call: Reply(
-                f"No {call.headers['x-zugang']} for {call.cookies['sid']}", 500, "text/plain"
+                f"No {call.headers['x-zutritt']} for {call.cookies['sid']}", 500, "text/plain"
             ),
         }
     )
