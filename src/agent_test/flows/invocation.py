@@ -68,7 +68,7 @@ class Invocation:
         if not rescope and is_finished(state, ledger.folder) and not self._has_writes():
             return self._recall()
         if not state.routes:
-            state.scope = scope
+            state.scope = scope and scoping.without_tokens(scope)
         if self.affected and self.affected.nothing and not state.routes:
             self.emit(Notice("The changes can affect no route, so there is nothing to test."))
             return self._close("done")

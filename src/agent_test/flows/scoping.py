@@ -1,7 +1,7 @@
 """Settles which routes a run tests: from flags, from the earlier state, or by asking."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -9,8 +9,8 @@ from agent_test.agents.cost import Estimate
 from agent_test.core.errors import BadInput
 from agent_test.core.escaping import counted
 from agent_test.core.events import Listener, Notice
-from agent_test.core.masking import Masker
-from agent_test.core.patterns import route_path
+from agent_test.core.masking import MASK, Masker
+from agent_test.core.patterns import PARAMETER, route_path
 from agent_test.core.routes import Discovery, Route
 from agent_test.core.scope import Scope, match_category, match_route, suggestion
 from agent_test.flows.options import Engine
@@ -67,7 +67,7 @@ async def choose_routes(
     paths = await _paths_in(scope, engine, ledger)
     if affected:
         paths = _affected_among(paths, affected.under(engine.site.base), ledger, emit)
-    ledger.state.scope = scope
+    ledger.state.scope = without_tokens(scope)
     if dropped := ledger.select(paths):
         emit(Notice(f"{counted(len(dropped), 'pending route')} left the scope."))
     if share := ledger.state.share:
@@ -79,6 +79,12 @@ async def choose_routes(
         )
     if tested := [path for path in paths if ledger.state.routes[path].group != "pending"]:
         emit(Notice(f"{counted(len(tested), 'route')} tested before: use --retest to repeat."))
+
+
+def without_tokens(scope: Scope) -> Scope:
+    """As it may be stored: a token in a route that the user named becomes a parameter."""
+    routes = (Masker().address(each).replace(MASK, PARAMETER) for each in scope.routes)
+    return replace(scope, routes=tuple(routes))
 
 
 def _affected_among(

@@ -103,7 +103,7 @@ def meta_of(state: RunState) -> dict[str, Any]:
         "pending": len(state.in_group("pending")),
         "failed": len(state.in_group("failed")),
         **{status: reviews.count(status) for status in _REVIEW_STATUS.values()},
-        "scope": _stored_scope(state.scope) if state.scope else None,
+        "scope": asdict(state.scope) if state.scope else None,
         "options": state.options,
         **state.unknown_meta,
     }
@@ -232,12 +232,3 @@ def _settle_slugs(routes: list[RouteState]) -> None:
 
 def _without(mapping: dict[str, Any], *keys: str) -> dict[str, Any]:
     return {key: value for key, value in mapping.items() if key not in keys}
-
-
-def _stored_scope(scope: Scope) -> dict[str, Any]:
-    """A token in a route that the user named becomes a parameter."""
-    from agent_test.core.masking import MASK, Masker  # slow to import, and `status` only reads
-    from agent_test.core.patterns import PARAMETER
-
-    routes = tuple(Masker().address(each).replace(MASK, PARAMETER) for each in scope.routes)
-    return asdict(scope) | {"routes": routes}
