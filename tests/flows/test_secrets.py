@@ -42,8 +42,6 @@ async def test_a_token_in_indexed_db_is_known(serve, visit, launcher):
 async def test_echoed_keys_and_a_token_in_a_path_reach_no_file(serve, sweep):
     key = {"x-zutritt": "MARK3head5b4a3f2e1d0c"}
     prices = f"fetch('/prices', {{headers: {key}}}).then((reply) => reply.text())"
-        "fetch('/prices', {headers: {'x-zutritt': 'MARK3head5b4a3f2e1d0c'}}).then(r => r.text())"
-    )
     home = f'<a href=/share/{TOKEN}>Plans</a> <button onclick="{prices}">Prices</button>'
     site = serve(
         {
