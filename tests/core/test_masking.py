@@ -125,6 +125,7 @@ RANDOM = "Zk8Qw2Lp0Xv7Bn4Mc9Rt5Yh3Jd6Fg1Sa"
     [
         *[("/share/@", UUID), ("/reset-password/@/done", "9f8e7d6c5b4a3f2e1d0c"), ("/d/@", RANDOM)],
         *[("/#/invite/@", "V1StGXR8_Z5jdHi6B-myT"), ("/reset/Mg/@/", "c5b4a3-9f8e7d6c5b4a3f2e")],
+        ("/hooks/@", "Zk8Qw2Lp0Xv7Bn4Mc9Rt"),
         ("GET http://shop.test/invitations/@ failed", RANDOM),
     ],
 )

@@ -91,7 +91,8 @@ class KnownSecrets:
         """The spans, last first, where a text was shortened in the middle of a secret."""
         for cut in reversed(list(_CUT.finditer(text))) if self._by_start else ():
             end = cut.start()
-            tail = text[max(0, end - _LONGEST_CUT) : end].rpartition(" ")[2]
+            tail = text[max(0, end - _LONGEST_CUT) : end]
+            tail = tail[max(map(tail.rfind, (" ", "…", ".."))) + 1 :]
             for at in range(len(tail) - _CLUE + 1):
                 values, part = self._by_start.get(tail[at : at + _CLUE], ()), tail[at:]
                 if any(value.startswith(part) for value in values):

@@ -30,7 +30,12 @@ _PLAIN_HEADER = re.compile(
 _SCHEME = re.compile(r"^(bearer|basic|token|jwt|api-?key) +", re.IGNORECASE)
 _TOKEN_SHAPE = re.compile(r"(?!/|\w+://)[\w.~+/=|:$!*#-]{8,4096}", re.ASCII)
 _RUN = re.compile(r"[A-Za-z0-9]{6,}")
-_RECORD_ID = re.compile(r"[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|\w{1,30}", re.IGNORECASE)
+# A UUID, an ObjectId, a ULID, a cuid, or one with a prefix as Stripe's have.
+_RECORD_ID = re.compile(
+    r"(?i:[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})|[\da-f]{24}|[\dA-Z]{26}|c[\da-z]{24}"
+    r"|[a-z]{2,8}_[^\W_]{10,26}"
+)
+_LONGEST_ID = 30  # of any other kind
 # What an address does with the token that follows.
 _GRANTS = re.compile(
     r"\b(s|shared?|sharing|invite|invitation|join|reset|recover|recovery|token|verify"
@@ -140,7 +145,8 @@ def _in_text(name: str, value: str, *, suspect: bool) -> Iterator[Kept]:
 
 def _by_shape(value: str) -> Kept:
     is_long = any(len(run) >= 16 for run in _RUN.findall(value))
-    return Kept(value, is_sure=is_long and not _RECORD_ID.fullmatch(value))
+    may_be_id = _RECORD_ID.fullmatch(value) or (len(value) <= _LONGEST_ID and value.isalnum())
+    return Kept(value, is_sure=is_long and not may_be_id)
 
 
 def _is_encoded_text(segment: str) -> bool:
