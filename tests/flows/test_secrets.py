@@ -46,7 +46,8 @@ async def test_echoed_keys_and_a_token_in_a_path_reach_no_file(serve, sweep):
     site = serve(
         {
             "/": Reply(page(home), headers={"Set-Cookie": "sid=MARK4cookie3f2e; HttpOnly"}),
-            f"/share/{TOKEN}": BROKEN,
+            f"/share/{TOKEN}": page(f"<a href=/share/{TOKEN}/history>History</a>"),
+            f"/share/{TOKEN}/history": BROKEN,
             "/prices": lambda call: Reply(
                 f"No {call.headers['x-zutritt']} for {call.cookies['sid']}", 500, "text/plain"
             ),
@@ -54,7 +55,7 @@ async def test_echoed_keys_and_a_token_in_a_path_reach_no_file(serve, sweep):
     )
     run = await sweep(site)
 
-    assert run.found == [("http-5xx", "/"), ("js-error", "/share/:id")]
+    assert run.found == [("http-5xx", "/"), ("js-error", "/share/:id/history")]
     assert "No *** for ***" in str(run.findings)
     assert leaks(run) == []
     [behind] = [each["id"] for each in run.findings if each["kind"] == "js-error"]

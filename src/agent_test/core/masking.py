@@ -42,7 +42,7 @@ _LABELLED = re.compile(
     rf"(?:(?<![\w/.\\-])|(?<=\\n))(?=(?P<name>[A-Za-z](?:[\w.-]|(?<=API) ){{1,60}}+)"
     rf"(?:{_QUOTE}?\]? {{0,40}}(?:=>|[:=\t]|</t[dh]>\s{{0,40}}<td[^<>]{{0,80}}>)|{_QUOTE},)"
     rf"[ \t]{{0,40}}\[?b?{_QUOTE}?(?:(?i:bearer|basic|token|jwt|api-?key) )?"
-    r"(?P<value>[^\s\"'`,;&<>()\[\]{}\\]{6,}))"
+    r"(?P<value>[^\s\"'`,;&<>()\[\]{}\\]{6,4096}))"
 )
 _COOKIES = re.compile(rf"(?i)(cookie{_QUOTE}? ?(?:=>|[:=\t]) ?{_QUOTE}?)([^\n\"'<]+)")
 _TOKENS = re.compile(
@@ -171,9 +171,10 @@ def _mask_labelled(text: str) -> str:
     parts, done = [], 0
     for found in _LABELLED.finditer(text):
         name, value, start = found["name"], found["value"].rstrip(".:"), found.start("value")
-        is_odd = looks_random(value) or re.search(r"\d", value)
-        # After a bare "key" or "code" stand the names of records and errors.
-        if is_odd and start >= done and names_secret(name, "") and not value.startswith(MASK):
+        # With no value given, a bare "key" or "code" is no secret: those name records and errors.
+        if start < done or not names_secret(name, "") or value.startswith(MASK):
+            continue
+        if re.search(r"\d", value) or re.search("[A-Za-z]{20}", value):
             parts += [text[done:start], MASK]
             done = start + len(value)
     return "".join(parts) + text[done:]

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -34,7 +34,10 @@ from agent_test.explore.site import Site
 
 _MOST_LEADS = 300  # kept for one route, to choose its examples from
 _MOST_EXCLUDED = 5000
-_MOST_CLICKS = 3  # links that are followed to a route whose addresses hold tokens
+# For a route whose addresses hold tokens:
+_MOST_LINKS_TRIED = 10
+_MOST_WAYS = 3
+_MOST_CLICKS = 3  # in one way
 _ACTIONS = {
     "create": r"^(create|add|new)\b",
     "edit": r"^(edit|change)\b",
@@ -229,15 +232,18 @@ class Atlas:
         self._fold(key[:at])
         return True
 
-    def _clicks_to(self, place: Place) -> list[list[Step]]:
+    def _clicks_to(self, place: Place, levels: int = _MOST_CLICKS) -> Iterator[list[Step]]:
         """A link gives the token anew each time, so these steps can be stored and replayed."""
-        ways = (
-            [navigate(address_of(lead.source)), Step(action="click", locator=control.locator())]
-            for lead in place.leads.values()
-            if lead.source and (control := lead.control) and not control.floating
-        )
-        record = self._site.masker.record
-        return list(islice((way for way in ways if list(map(record, way)) == way), _MOST_CLICKS))
+        for lead in islice(place.leads.values(), _MOST_LINKS_TRIED if levels else 0):
+            if not (lead.source and lead.control) or lead.control.floating:
+                continue
+            click = self._site.masker.record(Step(action="click", locator=lead.control.locator()))
+            if click.locator != lead.control.locator():
+                continue
+            if not self._holds_secret(start := address_of(lead.source)):
+                yield [navigate(start), click]
+            elif (source := self.places.get(self._site.folder.key(start))) and source is not place:
+                yield from ([*way, click] for way in islice(self._clicks_to(source, levels - 1), 1))
 
     def _fold(self, prefix: Segments) -> None:
         folder = self._site.folder
@@ -270,7 +276,7 @@ class Atlas:
             known_actions=place.actions,
             examples=[each for each in addresses if each not in secret],
             secret_examples=secret,
-            clicks=self._clicks_to(place) if secret == addresses else [],
+            clicks=list(islice(self._clicks_to(place), _MOST_WAYS if secret == addresses else 0)),
             linked_from=self._site.masker.address(route_path(source)) if source else None,
             guessed=place.is_guessed,
         )
