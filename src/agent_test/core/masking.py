@@ -37,12 +37,14 @@ _JSON_FIELD = re.compile(
     r'"(?P<name>[\w-]{1,60})"\s{0,4}:\s{0,4}"(?P<value>(?:[^"\\]|\\.){1,4096})"'
 )
 _QUOTE = r"(?:\\{0,3}[\"'`]|&quot;|&#(?:x27|0?39|34);)"
-# A name and its value as logs, dumps and error pages print them, in any language's syntax.
+_IN_A_VALUE = r"[^\s\"'`,;&<>()\[\]{}\\]"
+_WHOLE_VALUE = re.compile(rf"{_IN_A_VALUE}*(?<![.:])")
+# A name and the start of its value as logs, dumps and error pages print them, in any syntax.
 _LABELLED = re.compile(
     rf"(?:(?<![\w/.\\-])|(?<=\\n))(?=(?P<name>[A-Za-z](?:[\w.-]|(?<=API) ){{1,60}}+)"
     rf"(?:{_QUOTE}?\]? {{0,40}}(?:=>|[:=\t]|</t[dh]>\s{{0,40}}<td[^<>]{{0,80}}>)|{_QUOTE},)"
     rf"[ \t]{{0,40}}\[?b?{_QUOTE}?(?:(?i:bearer|basic|token|jwt|api-?key) )?"
-    r"(?P<value>[^\s\"'`,;&<>()\[\]{}\\]{6,4096}))"
+    rf"(?P<value>{_IN_A_VALUE}{{6,100}}))"
 )
 _COOKIES = re.compile(rf"(?i)(cookie{_QUOTE}? ?(?:=>|[:=\t]) ?{_QUOTE}?)([^\n\"'<]+)")
 _TOKENS = re.compile(
@@ -170,13 +172,13 @@ def _mask_labelled(text: str) -> str:
     """Prose has such labels too, as in "Invalid token: expired", so a word is no secret here."""
     parts, done = [], 0
     for found in _LABELLED.finditer(text):
-        name, value, start = found["name"], found["value"].rstrip(".:"), found.start("value")
+        name, value, start = found["name"], found["value"], found.start("value")
         # With no value given, a bare "key" or "code" is no secret: those name records and errors.
         if start < done or not names_secret(name, "") or value.startswith(MASK):
             continue
-        if re.search(r"\d", value) or re.search("[A-Za-z]{20}", value):
+        if re.search(r"\d|[A-Za-z]{20}", value) and (whole := _WHOLE_VALUE.match(text, start)):
             parts += [text[done:start], MASK]
-            done = start + len(value)
+            done = whole.end()
     return "".join(parts) + text[done:]
 
 
