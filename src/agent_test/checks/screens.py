@@ -159,7 +159,7 @@ def is_starved(seen: Observation) -> bool:
     listed = page.info.row_count > 1 or any(c.row and not c.shared for c in page.controls)
     is_bare = page.text_length < 200 and not listed and _own_controls(page) < 3
     only_headings = page.text_length < sum(map(len, page.headings)) + 40
-    if page.blank or page.busy or error_title(page):
+    if page.blank or page.awaits_content or error_title(page):
         return True
     if is_bare and (says_so or (only_headings and not _own_controls(page))):
         return True

@@ -107,6 +107,7 @@ class Snapshot:
     blank: bool = False
     unfilled: bool = False  # a short page has an empty list or box, where content would go
     busy: bool = False  # it shows a spinner, or says that it is loading
+    awaits_content: bool = False  # it is busy, and not just in the navigation beside its content
     broken_images: list[str] = field(default_factory=list)
     notice: bool = False  # a cookie notice or a tour may lie over it
     sample_word: str = ""  # one that a search of this page should find

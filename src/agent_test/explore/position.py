@@ -189,7 +189,7 @@ class Position:
         stops = [stop for stop in seen.stopped if not stop.navigation]
         self.misled |= bool(stops)
         # A page that tries again or waits for the write would blame the next move for it.
-        if seen.died or len(stops) > 1 or (stops and page.busy):
+        if seen.died or len(stops) > 1 or (stops and page.awaits_content):
             self.spoil()
         if any(stop.request.category == "sign-out" for stop in seen.stops):
             await self._site.reset(self.tab)  # the page may have dropped its tokens all the same

@@ -74,6 +74,9 @@ function snapshot() {
     !main.querySelector("img, svg, canvas, video, iframe, embed, object");
   const unfilled = () => [...(main ?? document).querySelectorAll(HOLDERS)].some((each) =>
     !each.firstElementChild && !each.textContent.trim() && !each.matches(ANNOUNCES) && each.checkVisibility());
+  const spinners = shown(BUSY, 10);
+  const saysLoading = /^\s*loading\b[^\n]{0,30}$/im.test(text.slice(0, 2000));
+  const hasOwnControls = scanned.controls.some((control) => !control.shared && !control.href);
   const sample = rows[0]?.innerText ?? scanned.controls.find((control) => control.row)?.row.label ?? "";
   return JSON.stringify({
     ...scanned,
@@ -98,7 +101,8 @@ function snapshot() {
     blank: Boolean((!whole.trim() && scanned.controls.length === 0 && !drawn()) || hollow()) && !inShadow(),
     language: document.documentElement.lang,
     unfilled: text.length < 1000 && unfilled(),
-    busy: shown(BUSY, 1).length > 0 || /^\s*loading\b[^\n]{0,30}$/im.test(text.slice(0, 2000)),
+    busy: spinners.length > 0 || saysLoading,
+    awaits_content: saysLoading || spinners.some((each) => !hasOwnControls || !sharedRegions.some((region) => region.contains(each))),
     broken_images: [...document.images]
       .filter((image) => image.complete && image.naturalWidth === 0 && image.checkVisibility())
       .slice(0, 20).map((image) => image.currentSrc || image.src),

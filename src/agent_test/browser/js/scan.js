@@ -15,6 +15,7 @@ const HOLDS_ITS_PARTS = `${NATIVE}, label:has(input), [role=button], [role=tab],
 
 const refs = new WeakMap();
 let elements = new Map();
+let sharedRegions = [];
 let lastRef = 0;
 function refOf(element) {
   if (!refs.has(element)) refs.set(element, ++lastRef);
@@ -186,6 +187,7 @@ function enter(element, style, box, outer, found) {
     const title = element.matches("nav, [role=navigation]") ? null : element.querySelector("h1, h2");
     const wrapsPage = element.querySelector("main, [role=main]");
     if (!wrapsPage) place.shared = token(hash(title?.textContent.replace(/\d+/g, "") ?? "", place.shape));
+    if (!wrapsPage) sharedRegions.push(element);
   }
   return place;
 }
@@ -254,6 +256,7 @@ function inferPanels(controls) {
 
 function scanControls() {
   elements = new Map();
+  sharedRegions = [];
   leftOut.clear();
   const found = { controls: [], layers: [], omitted: 0 };
   const veil = findVeil();
