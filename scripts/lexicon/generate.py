@@ -127,6 +127,8 @@ def english_verbs(labels: list[Label], wordnet: WordNet) -> dict[str, tuple[str,
             share = (commands[word] + in_prose * _WORDNET_WEIGHT) / total
             if not commands[word] and (in_prose <= 0.5 or (lists[f"{word}s"] and in_prose < 0.9)):
                 share = 0
+            elif not commands[word] and in_prose < 0.9:
+                share = min(share, 0.5)
             # What can be undone is done: "Unstar" shows that "Star" is a command.
             is_undone = commands[f"un{word}"] or wordnet.verb_share.get(f"un{word}", 0) > 0.5
             grade = _grade(max(share, 0.3) if is_undone else share)

@@ -64,7 +64,7 @@ Dashboard /home?CSRF_NONCE=AB12 | Buy milk /todos/5 | Post about cats /post/5 | 
 Continue shopping /shop | Back to order /orders/5 | Manage members /teams/5/members | 7 /issues/7
 bi-pencil /items/5/update | Edit /book/5/update/ |  /items/5 | Profile /users/5/profile
 Checkout /checkout | Pay now /pay | Update README.md /ann/site/commit/8f3a9c21 | Settings /settings
-Update /edit.php?id=5 | Update /book/5/update/ | Leave management /leave
+Update /edit.php?id=5 | Update /book/5/update/ | Leave management /leave | Guide /guide
 de: Bearbeiten /kunden/5/bearbeiten | de: Rechnungen /kunden/5/rechnungen | de: Abbrechen /kunden
 de: Drucker reparieren /tickets/7 | de: Anmelden /anmelden | es: Ver pedido /pedidos/5/ver
 es: Editar /pedidos/5/editar | fr: Modifier /devis/5/modifier | fr: Calendrier /equipes/5/calendrier

@@ -192,6 +192,8 @@ def _agrees(label: _Label, name: Name, address: _Address) -> bool:
         return True
     if said.among(vocabulary.NEED_A_RECORD):
         return said.sense == "destroys" and bool(label.size and name.before)
+    if said.grade != "verb" and said.sense != "destroys" and not (said.objects or name.before):
+        return False  # a menu's "Guide" or "Deploy"
     is_emphatic = said.sense == "destroys" and bool(said.objects) and label.size <= 1
     return (said.is_sure and label.size <= 2) or (is_emphatic and bool(name.before))
 
