@@ -63,14 +63,14 @@ def assert_passed(outcomes):
     assert [each.status for results in outcomes for each in results] == ["passed"] * 2, outcomes
 
 
-def behind_a_link(app):
-    public = page("<a href=/login>Members of marker-club-7</a>")
+def behind_a_link(app, label="Members"):
+    public = page(f"<a href=/login>{label}</a>")
     app.site.routes["/"] = lambda call: app.content("/") if app.knows(call) else public
     return app
 
 
 async def test_the_link_the_further_fields_and_the_code(serve, tmp_path):
-    app = behind_a_link(club(ServerApp(serve, PAGES)))
+    app = behind_a_link(club(ServerApp(serve, PAGES)), "Members of marker-club-7")
     digits = "".join(f"<input name=d{number} size=1>" for number in range(6))
     app.code_form = form(digits, "Vahvista", "/verify")
     await generate(app, tmp_path, CLUB_FIELDS)
