@@ -9,15 +9,11 @@ from pydantic import Field
 from agent_test.core.record import Record
 from agent_test.core.steps import Locator
 
-# The generated tests carry copies of these two. The first is what differs between two sendings of
-# one message: the values of tokens, ids and numbers.
+# What differs between two sendings of one message: the values of tokens, ids and numbers. The
+# generated tests carry a copy.
 VARYING = (
     r"""(?i)((?:token|auth\w*|csrf|nonce|session|static|jwt)\\?"?\s*[:=]\s*\\?"?)[^"&\\,}]+"""
-    r"|[0-9a-f]{8}-[0-9a-f-]{27}|\d+"
-)
-NAMES_AN_ACT = (
-    r"(?i)delete|remove|destroy|purge|drop|erase|wipe|clear|reset|cancel|archive|trash|revoke"
-    r"|toggle|disable|deactivate|approve|reject|unsubscribe|(log|sign)[-_]?(out|off)|_method="
+    r"|[0-9a-f]{8}-[0-9a-f-]{27}|FormBoundary\w+|\d+"
 )
 
 

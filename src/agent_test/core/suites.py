@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from agent_test.core.proof import Passed
 from agent_test.core.record import Record
 from agent_test.core.sightings import Sighting
 from agent_test.core.steps import Locator, Step
@@ -24,6 +25,15 @@ class Trace(CamelRecord):
     ref: str
 
 
+class Sent(CamelRecord):
+    """What the firewall did while steps were recorded, for their test's guard to do the same."""
+
+    passed: list[Passed] = Field(default_factory=list)
+    addresses: list[str] = Field(default_factory=list, description="GETs that name an act.")
+    stopped: list[str] = Field(default_factory=list, description="Each a method and a path.")
+    hosts: list[str] = Field(default_factory=list, description="The app's, beside its own.")
+
+
 class Recording(CamelRecord):
     """Steps that really ran in the guarded browser, with the assertions that held."""
 
@@ -33,6 +43,7 @@ class Recording(CamelRecord):
     sightings: list[Sighting | None] = Field(
         default_factory=list, description="For each step, what healing knows its control by."
     )
+    sent: Sent | None = Field(default=None, description="Without it, the steps are taken again.")
 
 
 class PlannedScenario(CamelRecord):

@@ -8,10 +8,12 @@ from urllib.parse import parse_qs, urlsplit
 
 from agent_test.checks.screens import error_title
 from agent_test.checks.symptom import Scene, Symptom, first_line
+from agent_test.core.lexicon import act_pattern
 from agent_test.core.observation import Observation
 from agent_test.core.patterns import fold_ids
-from agent_test.core.proof import NAMES_AN_ACT, Passed, Proof, Signal, shape_of
+from agent_test.core.proof import Passed, Proof, Signal, shape_of
 from agent_test.explore.retake import Take
+from agent_test.report.guard_code import PLAIN_FILE
 
 _OF_A_REQUEST = ("http-4xx", "http-5xx", "request-failed", "broken-image")
 _MOST_SHAPES = 40
@@ -21,15 +23,13 @@ def proof_of(take: Take, by: Literal["check", "text", "steps"] = "check") -> Pro
     seen, symptom = take.observations, take.symptom
     stops = (stop for each in seen[: take.strict_from] for stop in each.stops if stop.matters)
     stopped = {_address(stop.request.url) for stop in stops if stop.request.method == "GET"}
-    gets = (e for each in seen for e in each.exchanges if e.method == "GET" and e.status)
-    acts = (e for e in gets if e.resource in ("document", "frame", "data"))
     return Proof(
         by=by,
         symptom=symptom.id if symptom else None,
         signal=signal_of(symptom, take.scenes[-1]) if symptom else None,
-        passed=_passed(seen),
+        passed=passed_in(seen),
         stopped=sorted(stopped),
-        addresses=sorted({_address(e.url) for e in acts if re.search(NAMES_AN_ACT, e.url)}),
+        addresses=harmless_in(seen, act_pattern()),
         strict_from=take.strict_from,
         asks_password=any(c.entry and c.entry.type == "password" for c in seen[0].after.controls),
         dismissed=take.dismissed,
@@ -68,7 +68,7 @@ def signal_of(symptom: Symptom, scene: Scene) -> Signal | None:
     return None
 
 
-def _passed(observations: Sequence[Observation]) -> list[Passed]:
+def passed_in(observations: Sequence[Observation]) -> list[Passed]:
     shapes: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for seen in observations:
         for exchange in seen.exchanges:
@@ -88,11 +88,24 @@ def _passed(observations: Sequence[Observation]) -> list[Passed]:
     ]
 
 
+def harmless_in(observations: Sequence[Observation], acts: str) -> list[str]:
+    """The GETs that passed, and that a test's guard would stop for matching `acts`."""
+    found = set()
+    for exchange in (each for seen in observations for each in seen.exchanges):
+        parts = urlsplit(exchange.url)
+        if exchange.method == "GET" and exchange.status and not re.search(PLAIN_FILE, parts.path):
+            words = re.sub(r"([a-z])([A-Z])", r"\1-\2", f"{parts.path}?{parts.query}")
+            if re.search(acts, words, re.IGNORECASE):
+                found.add(_address(exchange.url))
+    return sorted(found)
+
+
 def _path(url: str) -> str:
     return fold_ids(urlsplit(url).path or "/")
 
 
 def _address(url: str) -> str:
+    """Its path with ids folded, and the names of its parameters."""
     names = sorted(parse_qs(urlsplit(url).query, keep_blank_values=True))
     return f"{_path(url)}?{'&'.join(names)}".removesuffix("?")
 

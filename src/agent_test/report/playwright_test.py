@@ -7,11 +7,13 @@ from string import Template
 from agent_test.core.desktop import ALIAS
 from agent_test.core.escaping import printable
 from agent_test.core.findings import Finding
+from agent_test.core.lexicon import act_pattern
 from agent_test.core.masking import loads_masked_path
-from agent_test.core.proof import NAMES_AN_ACT, VARYING, Proof, Signal
+from agent_test.core.proof import Proof, Signal
 from agent_test.core.steps import Locator, Step
 from agent_test.core.urls import address_of, origin_of
 from agent_test.report.bundled import read_template
+from agent_test.report.guard_code import python_guard
 from agent_test.report.rule_scripts import read_rule
 from agent_test.store.folder import REPORTS
 
@@ -39,7 +41,7 @@ def render_test(
         test=function_of(finding, device),
         constants="\n".join([*_constants(finding, base_url, login_url), f"DEVICE = {device!r}"]),
     )
-    patterns = {"names_an_act": repr(NAMES_AN_ACT), "varying": repr(VARYING)}
+    patterns = {"names_an_act": repr(act_pattern()), "guard": python_guard()}
     return head + Template(read_template("test_support.txt")).substitute(patterns)
 
 

@@ -14,6 +14,7 @@ from agent_test.report.playwright_test import CONSENT
 from agent_test.store.files import write_text, writing
 from agent_test.suite.candidates import query_for
 from agent_test.suite.dialects import Dialect
+from agent_test.suite.guarding import RECORDED, render_recorded, template_facts
 from agent_test.suite.installing import playwright_release, python_requirements
 from agent_test.suite.manifest import (
     Manifest,
@@ -37,6 +38,7 @@ _FILES = {
         "playwright.config.ts",
         "support/app.ts",
         "support/fixtures.ts",
+        "support/guard.ts",
         "support/sign-in.ts",
     ),
     "python": (
@@ -44,6 +46,7 @@ _FILES = {
         "pytest.ini",
         "requirements.txt",
         "support/app.py",
+        "support/guard.py",
         "support/sign_in.py",
     ),
 }
@@ -95,7 +98,7 @@ def write_suite(
         new.specs[name] = Spec(
             id=scenario.id, title=scenario.title, writes=recording.writes, steps=spec.statements
         )
-    files |= _project_files(project, dialect, root)
+    files |= _project_files(project, dialect, root) | _recorded(plan, new)
 
     with writing(root):
         root.mkdir(parents=True, exist_ok=True)
@@ -105,6 +108,22 @@ def write_suite(
         if not (path := project.folder / name).exists():
             write_text(path, _templates().get_template(f"{name.lstrip('.')}.j2").render())
     return written
+
+
+def renew_support(plan: SuitePlan, project: SuiteProject, language: Language) -> Written:
+    """Writes all but the tests and page objects anew, as for a suite that has no guard yet."""
+    root = root_of(project.folder, language)
+    old = read_manifest(root)
+    files = _project_files(project, Dialect(language), root) | _recorded(plan, old)
+    others = {name: digest for name, digest in old.files.items() if name not in files}
+    own = Manifest(files={name: old.files[name] for name in files.keys() & old.files.keys()})
+    return replace_files(root, own, old.model_copy(update={"files": others}), files)
+
+
+def _recorded(plan: SuitePlan, manifest: Manifest) -> dict[str, str]:
+    ids = {spec.id for spec in manifest.specs.values()}
+    recordings = (each.recording for each in plan.scenarios if each.recording and each.id in ids)
+    return {RECORDED: render_recorded(manifest.specs, recordings)}
 
 
 def _why_not(scenario: PlannedScenario, masker: Masker, *, may_write: bool) -> str | None:
@@ -216,6 +235,7 @@ def _project_files(project: SuiteProject, dialect: Dialect, root: Path) -> dict[
             "page." + ".".join(dialect.chain(query_for(each).hops)) for each in project.notices
         ],
         "consent": CONSENT,
+        "guard": template_facts(),
         "release": playwright_release(),
         "requirements": python_requirements(),
         "literal": dialect.literal,

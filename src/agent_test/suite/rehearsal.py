@@ -16,6 +16,7 @@ from agent_test.core.suites import Recording
 from agent_test.explore.site import Interrupted
 from agent_test.suite.context import App
 from agent_test.suite.effects import Act, of_a_page, of_an_act
+from agent_test.suite.guarding import sent_in
 from agent_test.suite.perception import Journey, View, view_of
 from agent_test.suite.pinning import pinned
 from agent_test.suite.recordings import at
@@ -42,6 +43,7 @@ class Take:
     steps: list[Step] = field(default_factory=list)
     routes: list[str] = field(default_factory=list)
     sightings: list[Sighting | None] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
 
     async def do(self, step: Step, *, pin: bool = True, last: bool = False) -> Observation:
         site = self.app.site
@@ -54,7 +56,7 @@ class Take:
             await site.vet(self.tab, seen)
         except Interrupted:
             raise Unfit("the sign-in or the app was lost meanwhile") from None
-        self._refuse_stops(seen)
+        self._account(seen)
         if got_an_http_error(seen):
             raise Unfit(f"the page answers {seen.documents[-1].status}")
         self._keep(at("", step), seen.after.url if step.action == "navigate" else seen.before.url)
@@ -63,7 +65,7 @@ class Take:
 
     async def holds(self, assertion: Step, seconds: float | None) -> bool:
         seen = await self.tab.perform(assertion.model_copy(update={"timeout": seconds}))
-        self._refuse_stops(seen)
+        self._account(seen)
         return seen.checked is not None and seen.checked.holds is True
 
     async def confirm(self, assertion: Step, seconds: float | None = _PATIENCE_SECONDS) -> bool:
@@ -76,7 +78,11 @@ class Take:
     def recording(self) -> Recording:
         writes = self.write is not None
         made = Recording(
-            steps=self.steps, routes=self.routes, sightings=self.sightings, writes=writes
+            steps=self.steps,
+            routes=self.routes,
+            sightings=self.sightings,
+            writes=writes,
+            sent=sent_in(self.observations, self.app.url),
         )
         masked = self.app.masker.record(made)
         if masked.steps != made.steps:
@@ -88,8 +94,9 @@ class Take:
         self.routes.append(self.app.site.folder.pattern(url))
         self.sightings.append(None)
 
-    def _refuse_stops(self, seen: Observation) -> None:
-        """A test has no firewall, so even what the page sends by itself would reach the app."""
+    def _account(self, seen: Observation) -> None:
+        """A page may lack something for any stopped request, and no test should pin that."""
+        self.observations.append(seen)
         for stop in seen.stops:
             request = stop.request
             if stop.matters or stop.navigation or self.tab.owns(request.url):

@@ -18,6 +18,7 @@ from agent_test.core.queries import escape
 from agent_test.core.suites import Language, ScenarioResult
 from agent_test.core.urls import origin_of
 from agent_test.report.playwright_test import CONSENT
+from agent_test.suite.guarding import require_guard
 from agent_test.suite.installing import node_runner, pytest_runner
 from agent_test.suite.manifest import Manifest, place_of, read_manifest, text_of
 from agent_test.suite.outcomes import Outcome, Report, read_playwright_report, read_pytest_report
@@ -47,6 +48,7 @@ def run_tests(
     """A test that the user added has its file and title as its id. Quarantined ones are left."""
     root = root_of(folder, language).absolute()
     manifest = read_manifest(root)
+    require_guard(root, language)
     files = None if only is None else _files_of(only, manifest, root)
     if files == []:
         return []

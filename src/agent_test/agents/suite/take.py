@@ -14,6 +14,7 @@ from agent_test.core.sightings import Sighting, sight
 from agent_test.core.steps import Locator, Step, expect
 from agent_test.core.suites import Recording
 from agent_test.core.traffic import Judged
+from agent_test.suite.guarding import sent_in
 from agent_test.suite.pinning import pinned
 from agent_test.suite.recordings import at
 
@@ -23,6 +24,7 @@ class _Done:
     recorded: RecordedStep
     route: str
     sighting: Sighting | None
+    seen: Observation
 
 
 class Take:
@@ -41,6 +43,7 @@ class Take:
         return next((e for s in steps for e in (s.unsent if s.starved else s.stopped)), None)
 
     def recording(self) -> Recording:
+        observations = [each.seen for each in self._done or []]
         # A test waits for its elements by itself.
         done = [each for each in self._done or [] if each.recorded.step.action != "wait"]
         return Recording(
@@ -48,12 +51,15 @@ class Take:
             routes=[each.route for each in done],
             writes=any(each.recorded.wrote for each in done),
             sightings=[each.sighting for each in done],
+            sent=sent_in(observations, observations[0].after.url) if observations else None,
         )
 
     def witness(self, session: Session, seen: Observation, recorded: RecordedStep) -> None:
         if self._done is not None:
             page = seen.after if recorded.step.action == "navigate" else seen.before
-            self._done.append(_Done(recorded, session.site.folder.pattern(page.url), sight(seen)))
+            self._done.append(
+                _Done(recorded, session.site.folder.pattern(page.url), sight(seen), seen)
+            )
         if recorded.step.action == "navigate":
             self._text_before = None
 

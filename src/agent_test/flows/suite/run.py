@@ -26,6 +26,7 @@ from agent_test.store.folder import OutputFolder
 from agent_test.store.recordings import read_recordings
 from agent_test.suite import planning, tracing
 from agent_test.suite.context import SuiteContext
+from agent_test.suite.guarding import note_sent, unguarded
 from agent_test.suite.manifest import languages_in
 from agent_test.suite.perception import (
     PERCEPTION,
@@ -69,6 +70,14 @@ async def _validate(request: SuiteRequest, settings: Settings, emit: Listener) -
     """The tests as they are, and the planned scenarios that have none. The plan is not changed."""
     target = request.target
     plan = earlier_plan(target.output_dir, target.name) or SuitePlan(target=target.name)
+    if languages := unguarded(target.output_dir):
+        config = request.project.config
+        context = SuiteContext(target, config, settings.url, languages[0], emit)
+        async with open_engine(settings, emit) as engine:
+            await note_sent(engine, plan, [each.id for each in plan.scenarios])
+            Testing(request, context, settings, engine, lambda _: None).renew_guards(
+                plan, languages
+            )
     outcome = await validated(request, run_options(request, settings, emit))
     held = planning.held_back(plan.scenarios, planning.restraint_of(target))
     due = [each for each in plan.scenarios if not each.recording and each.id not in held]

@@ -19,11 +19,12 @@ from agent_test.flows.suite.access import masker_for, variables_of
 from agent_test.flows.suite.request import Outcome, SuiteRequest
 from agent_test.store.credentials import TOTP_SECRET
 from agent_test.suite.context import SuiteContext
-from agent_test.suite.generating import write_suite
+from agent_test.suite.generating import renew_support, write_suite
+from agent_test.suite.guarding import note_sent, unguarded
 from agent_test.suite.healing.report import clear_report
 from agent_test.suite.healing.rounds import heal
 from agent_test.suite.healing.workshop import Workshop
-from agent_test.suite.manifest import languages_in
+from agent_test.suite.manifest import Written, languages_in
 from agent_test.suite.project import SignIn, SuiteProject, root_of
 from agent_test.suite.running import RunOptions
 from agent_test.suite.stability import stabilise
@@ -77,6 +78,13 @@ class Testing:
         request, folder, target = self.request, self.context.folder, self.context.target
         present = languages_in(folder)
         languages = list(request.languages or present or [self.context.language])
+        is_noted = await note_sent(
+            self.engine, plan, {each.id for each in plan.scenarios} - {*left_out}
+        )
+        if is_noted:
+            self.save(plan)
+        if request.reuse:
+            self.renew_guards(plan, present if is_noted else unguarded(folder))
         admitted = [each for each in plan.scenarios if each.id not in left_out]
         wanted = plan.model_copy(update={"scenarios": admitted})
         if not request.reuse:  # a suite in another language follows the plan too
@@ -99,6 +107,16 @@ class Testing:
         write_traceability(folder, plan, results, requirements)
         return Outcome(verdict.status, f"The suite is in {places}", verdict, results, left_out)
 
+    def renew_guards(self, plan: SuitePlan, languages: Sequence[Language]) -> None:
+        for language in languages:
+            root = root_of(self.context.folder, language)
+            self.context.emit(Notice(f"Writing the guard against writes in {root}. Commit it."))
+            self._tell(renew_support(plan, self._project(plan), language))
+
+    def _tell(self, written: Written) -> None:
+        for path in written.kept:
+            self.context.emit(Notice(f"Kept your version of {path}."))
+
     def _generate(self, plan: SuitePlan, language: Language) -> Mapping[str, str]:
         written = write_suite(
             plan,
@@ -107,8 +125,7 @@ class Testing:
             safe_to_mutate=self.request.safe_to_mutate,
             masker=self.engine.masker,
         )
-        for path in written.kept:
-            self.context.emit(Notice(f"Kept your version of {path}."))
+        self._tell(written)
         return written.left_out
 
     async def _run_and_heal(

@@ -45,6 +45,8 @@ def why_not_repair(before: Recording, after: Recording, waited_at: int | None) -
             return why
     if len(steps) != len(before.steps) or after.writes != before.writes:
         return "it adds, drops or skips steps"
+    if after.sent != before.sent:
+        return "it changes what the test may send"
     free = {"locator", "target"}
     for at, (old, new) in enumerate(zip(before.steps, steps, strict=True)):
         if old == new:

@@ -194,7 +194,7 @@ class Attempt:
             self.patient.hopeful = True
             self.patient.spent.clear()
             raise Stuck("the sign-in or the app was lost meanwhile.", bug=False) from None
-        # A test has no firewall: what was stopped here would reach the app.
+        # A test's guard would stop it too, and no repair may teach it otherwise.
         stops = [e.request for e in seen.stops if e.matters or self.tab.owns(e.request.url)]
         if stops and self._mended.writes and not standing:
             raise _ReachedItsWrite
