@@ -39,6 +39,8 @@ async def sitemap_urls(tab: Tab, site: Site, limits_hit: list[str]) -> list[str]
         if count == _MOST_FILES:
             limits_hit.append(f"only {_MOST_FILES} sitemap files were read")
             break
+        if len(urls) > _MOST_ADDRESSES:
+            break
         if time.monotonic() > deadline:
             limits_hit.append(f"the sitemaps were read for only {_MOST_SECONDS} s")
             break
@@ -50,7 +52,6 @@ async def sitemap_urls(tab: Tab, site: Site, limits_hit: list[str]) -> list[str]
             files += [each for each in dict.fromkeys(addresses) if each not in known]
         else:
             urls += [site.origin + each for each in addresses]
-        if len(urls) > _MOST_ADDRESSES:
-            limits_hit.append(f"only {_MOST_ADDRESSES} addresses of the sitemaps were read")
-            break
+    if len(urls) > _MOST_ADDRESSES:
+        limits_hit.append(f"only {_MOST_ADDRESSES} addresses of the sitemaps were read")
     return urls[:_MOST_ADDRESSES]
