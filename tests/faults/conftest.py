@@ -101,6 +101,11 @@ def undisturbed(tmp_path_factory):
     return victim.outcome()
 
 
+@pytest.fixture(autouse=True)
+def _no_task_left_behind():
+    """No async fixture can run here, as the bystander's Playwright holds the thread's loop."""
+
+
 @pytest.fixture(scope="module")
 def bystander():
     """A page, and the temporary folder in which its browser has its profile."""

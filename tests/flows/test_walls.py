@@ -7,7 +7,7 @@ import pytest
 from agent_test.core.scope import Scope
 from agent_test.core.settings import Limits
 from agent_test.flows import outage_pages
-from tests.site_kit import as_json, page, redirect
+from tests.site_kit import Socket, as_json, page, redirect
 
 slow = pytest.mark.slow
 TOGGLE = "<button onclick='more.hidden ^= 1'>Mehr</button><p id=more hidden>Bis bald.</p>"
@@ -125,6 +125,16 @@ async def test_a_short_outage_is_waited_out(serve, sweep):
     run = await sweep(site, workers=1, scope=Scope(routes=("/boats",)))
     assert (run.exit_code, run.nodes("/boats")["Mehr"].outcome) == (0, "exercised")
     assert "The app was away, and is back." in run.notices
+
+
+async def test_a_control_is_stopped_though_the_page_sends_its_like_by_itself(serve, sweep):
+    source = """const line = new WebSocket(`ws://${location.host}/line`);
+        line.onopen = count.onclick = () => line.send(new Uint8Array([9, 1]))"""
+    site = serve(
+        {"/": page(f"{TABLE}{TOGGLE}<button id=count>Count</button>", source), "/line": Socket()}
+    )
+    nodes = (await sweep(site)).nodes()
+    assert (nodes["Count"].outcome, nodes["Mehr"].outcome) == ("stopped", "exercised")
 
 
 async def test_a_route_that_runs_out_of_time_is_incomplete_with_all_its_rows(serve, sweep):

@@ -93,8 +93,13 @@ class Clerk:
     def conclude(self, move: Move, done: list[Observation], symptoms: list[Symptom]) -> None:
         node, control, first, seen = move.node, move.control, done[0], done[-1]
         node.shown = circumstances(done, move.state.page)
-        if seen.stopped:
-            request = seen.stopped[0].request
+        stops = seen.stopped
+        # A page may send a control's message on a channel that it also uses by itself.
+        is_idle = action_result(first, seen) == "no_response"
+        if control and is_idle and not (symptoms or seen.exchanges):
+            stops = stops or [stop for stop in seen.stops if stop.matters]
+        if stops:
+            request = stops[0].request
             node.outcome, node.action_result = "stopped", "write_stopped"
             node.note = f"{request.method} {route_path(request.url)} was stopped: {request.reason}"
             node.rule = request.rule
