@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tests.leak_app import CHANNELS, LeakApp, R
-from tests.site_kit import use
+from tests.site_kit import Reply, page, use
 
 
 @pytest.mark.slow
@@ -34,3 +34,14 @@ async def test_side_channels_reach_no_server_and_are_told_as_stopped(serve, visi
         await asyncio.to_thread(app.site.wait_for, "/rules.json")
         await use(tab, "Dashboard")
         assert (app.reached, app.get_writes) == (set(), {})
+
+
+async def test_a_page_that_was_to_be_prefetched_still_opens(serve, visit):
+    rules = '{"prefetch": [{"urls": ["/next"]}], "prerender": [{"urls": ["/next"]}]}'
+    start = Reply(page("<a href=/next>Onward</a>"), headers={"Speculation-Rules": '"/rules.json"'})
+    ruling = Reply(rules, type="application/speculationrules+json")
+    site = serve({"/": start, "/rules.json": ruling, "/next": page("", title="Next")})
+    tab = await visit(site)
+    await asyncio.to_thread(site.wait_for, "/rules.json")
+    assert (await use(tab, "Onward")).after.info.title == "Next"
+    assert [call.headers.get("sec-purpose") for call in site.got("/next")] == [None]

@@ -68,6 +68,13 @@ def test_a_sweep_becomes_a_suite_that_only_reads_and_that_follows_the_plans_edit
     assert set(site.writes) == {"POST /login"} and not site.got("/api/*")
     assert not any(PASSWORD.encode() in e.read_bytes() for e in tmp_path.rglob("*") if e.is_file())
 
+    code, said = suite("validate", "library")
+    assert (code, "1 bug met" in said, '"About us" in dialog does not hold' in said) == (
+        1,
+        True,
+        True,
+    )
+
 
 @pytest.mark.slow
 def test_with_consent_a_form_that_adds_becomes_a_scenario_that_is_marked(suite, serve, tmp_path):
