@@ -15,6 +15,7 @@ from agent_test.cli.commands import exit_code
 from agent_test.core.errors import BadInput
 from agent_test.core.observation import Observation
 from agent_test.core.patterns import Folder
+from agent_test.core.results import Reach
 from agent_test.core.routes import Discovery, Excluded, Route
 from agent_test.core.scope import Scope
 from agent_test.core.settings import ROLES, Limits
@@ -289,3 +290,13 @@ def test_the_fault_of_a_shared_control_has_one_id_whichever_route_tried_it(after
         return found
 
     assert (len(ids("header")), len(ids(None))) == (1, 2)
+
+
+def test_only_the_merge_can_tell_that_every_route_shows_one_page(matrix):
+    engine = shop()
+    engine.results = {p: a_result(p, reach=Reach(page="a1", headline="Pause")) for p in PATHS}
+    shards = [matrix.run(shard, engine) for shard in (FIRST, SECOND)]
+    assert [exit_code(each.summary, "major") for each in shards] == [0, 0]
+    summary = matrix.merge(*shards)
+    assert (exit_code(summary, "major"), summary.tested) == (3, [])
+    assert 'All 8 routes show "Pause"' in summary.reason
