@@ -22,7 +22,7 @@ from tests.core.test_policy import (
     post,
 )
 
-KINDS = ("load", "reading", "unclear", "command", "submit")  # from the least suspect
+KINDS = ("load", "reading", "choice", "unclear", "command", "submit")  # from the least suspect
 GRPC = {"content-type": "application/grpc-web+proto"}
 TYPED = "agent test"
 
@@ -54,18 +54,24 @@ PASSES_UP_TO = {
     "unclear": [
         post("/api/kunden/abrufen", {"q": "a", "page": 1}),
         post("/api/dataset", {"database": 1, "query": {"source-table": 2}}),
+        post("/api/sales/stats", {"from": "2024-01-01", "to": "2024-02-01"}),
+        post("/Items_Read", "sort=name-asc&page=1&pageSize=20", FORM),
         post("/api/card/7/query", {"parameters": []}),
         post("/wp-admin/admin-ajax.php", "action=load_more_posts&page=2", FORM),
         post("/shop.v1.Items/GetItem", None, GRPC),
         post("/api/orders/list", {"name": "Ann", "pageNum": 1, "pageSize": 20}),
     ],
-    "reading": [
+    "choice": [
         post("/api/getOrders", {}),
+        post("/Orders.asmx", "<s:Envelope><s:Body><GetOrders/></s:Body></s:Envelope>"),
+    ],
+    "reading": [
+        post("/api/artiklar/sok", {"id": 3}),
+        post("/_dash-update-component", {"output": "sales.figure", "changedPropIds": ["a.value"]}),
         post("/api/OrderList", {}),
         post("/api/orders", {"page": 2}),
         post("/api/products", {"q": "mug"}),
         post("/orders", [{"page": 2, "sort": "name"}], {"next-action": "7f"}),
-        post("/Orders.asmx", "<s:Envelope><s:Body><GetOrders/></s:Body></s:Envelope>"),
         livewire(calls=["sortBy"]),
         livewire(search="mug"),
     ],
@@ -87,6 +93,10 @@ NEVER = [
     livewire(calls=["gotoPage", "add"]),
     livewire(title="Lunch"),
     odoo("action_confirm"),
+    livewire(calls=["marcarCobrada"]),
+    post("/api/search/history", {"q": "mug"}),
+    post("/messages/7/read", {}),
+    post("/_dash-update-component", {"output": "a.figure", "changedPropIds": ["b.n_clicks"]}),
 ]
 CASES = [(each, KINDS[: KINDS.index(k) + 1]) for k, some in PASSES_UP_TO.items() for each in some]
 
@@ -106,10 +116,10 @@ def test_the_more_suspect_its_cause_the_more_evidence_a_post_needs(request_, kin
         ({"command": "subscribe", "identifier": "{}"}, KINDS),
         ({"t": "d", "d": {"r": 2, "a": "q", "b": {"p": "/todos"}}}, KINDS),
         ({"type": "ping"}, KINDS),
-        ({"type": "ack", "alert": 7}, KINDS[:3]),
-        ({"type": "subscribe", "channel": "prices"}, KINDS[:3]),
-        ('42["subscribe",{"list":7}]', KINDS[:2]),
-        ('{"type":1,"target":"GetCount","arguments":[]}\x1e', KINDS[:2]),
+        ({"type": "ack", "alert": 7}, KINDS[:4]),
+        ({"type": "subscribe", "channel": "prices"}, KINDS[:4]),
+        ('42["subscribe",{"list":7}]', KINDS[:3]),
+        ('{"type":1,"target":"GetCount","arguments":[]}\x1e', KINDS[:3]),
         (["1", "2", "lv:a", "event", {"type": "click", "event": "next_page"}], KINDS[:2]),
         ('42["subscribe",{"email":"a@example.com"}]', ()),
         ('42["unsubscribe",{"email":"a@example.com"}]', ()),
@@ -196,7 +206,7 @@ IN_A_TABLE = Row("list", 0, 3, "Mug", tabular=True, traits=())
         (control("Followers", "link", href=f"{APP}/users/5/followers"), "click", "reading"),
         (control("Suche", "textbox", "fill", entry=Entry("text")), "fill", "reading"),
         (control("Sort by", "combobox", "select", entry=Entry("select")), "select", "reading"),
-        (control("Title", "textbox", "fill", entry=Entry("text")), "fill", "unclear"),
+        (control("Title", "textbox", "fill", entry=Entry("text")), "fill", "choice"),
         (control("Sales"), "click", "unclear"),
         (control("Get coupon"), "click", "unclear"),
         (control("Apply filters"), "click", "unclear"),
@@ -215,3 +225,26 @@ def test_a_control_is_a_reading_gesture_a_command_or_neither(used, action, kind)
     labels = [used.name] if used.gesture == "click" else []
     step = Step(action=action, value="Enter" if action == "press" else TYPED)
     assert cause_of(step, used, labels, APP, Cause("load")).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("label", "name", "expected"),
+    [("History", "history/history_of_day", True), ("Unread", "readMessages", False)],
+)
+def test_a_tab_may_call_for_the_thing_that_it_names(label, name, expected):
+    cause = Cause("reading", (label,))
+    assert message_verdict(SOCKET, {"type": name}, cause=cause).allowed is expected
+
+
+@pytest.mark.parametrize(
+    ("label", "address", "accept", "expected"),
+    [
+        ("Got it", "/notices/4/seen", "*/*", False),
+        ("Got it", "/notices/4/seen", "text/html", True),
+        ("Show details", "/notices/4/card", "*/*", True),
+        ("Holiday hours", "/notices/4", "*/*", True),
+    ],
+)
+def test_a_link_that_a_script_calls_must_show_that_it_reads(label, address, accept, expected):
+    cause = Cause("reading", (label,), page=APP, link=APP + address)
+    assert passes(get(address, headers={"accept": accept}), cause) is expected

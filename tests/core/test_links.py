@@ -119,3 +119,33 @@ def test_the_effect_follows_the_verb(link, effect):
 
 def test_a_wrong_language_hides_no_verb():
     assert judged("fr: Freigeben /b.php?id=5&f=1")
+
+
+@pytest.mark.parametrize(
+    ("label", "address", "commands"),
+    [
+        ("Say thanks to the author", "/viewtopic.php?p=312&thanks=312", True),
+        ("Highlight", "/course/view.php?id=8&marker=3&sesskey=Xb7", True),
+        ("Enabled", "/hosts.php?hostid=10084&action=host.massdisable", True),
+        ("★", "/index.php?do=favorites&doaction=add&id=44", True),
+        ("Active", "/admin/user-status/9/0", True),
+        ("Follow", "/follow/ben", True),
+        ("Återlämna", "/Lan/Aterlamna/8", True),
+        ("Resend by mail", "/invoices/mail/8", True),
+        ("Billed", "/card.php?id=22&action=classifybilled", True),
+        ("Profile", "/people/profile/8", False),
+        ("Trash (2)", "/edit.php?post_status=trash&post_type=post", False),
+        ("History", "/index.php?action=history&id=5", False),
+        ("Edit", "/index.php?action=editpage&id=5", False),
+        ("Download", "/file.php?id=5&sesskey=Xb7", False),
+        ("Fix login crash", "/issues/7", False),
+        ("Build", "/categories/7", False),
+        ("Fix login crash", "/issue.php?id=7", False),
+        ("Ben", "/users/ben", False),
+        ("3 comments", "/posts/7/comments", False),
+        ("1", "/topics/7/1", False),
+    ],
+)
+def test_beside_a_record_a_link_must_show_that_it_leads_to_a_page(label, address, commands):
+    target = parse_target(f"http://localhost{address}")
+    assert (act_in_link([label], target, "en", beside_record=True) is not None) is commands

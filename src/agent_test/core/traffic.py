@@ -31,7 +31,7 @@ Category = Literal[
     "external",
     "telemetry",
 ]
-CauseKind = Literal["load", "reading", "unclear", "command", "submit"]
+CauseKind = Literal["load", "reading", "choice", "unclear", "command", "submit"]
 
 UNSHOWN = "a persisted GraphQL operation does not show its type"
 
@@ -55,8 +55,9 @@ class Line(Enum):
 class Cause:
     """The last thing that was done in a tab, which is taken to have sent what follows.
 
-    "reading" is a sort, a page turn, a filter, a search, a tab or a link. "submit" sends a
-    `method=post` form. "unclear" is a control that says neither that it reads nor that it acts.
+    "reading" is a sort, a page turn, a filter, a search, a tab or a link. "choice" is a
+    field that is part of no record. "unclear" is a button that says neither that it reads nor that
+    it acts. "submit" sends a `method=post` form.
     """
 
     kind: CauseKind = "unclear"
@@ -64,6 +65,7 @@ class Cause:
     language: str = ""
     page: str = ""  # the address at which it was done
     link: str | None = None
+    beside_record: bool = False  # the link is an icon, or is in a record's row and not its title
     form: str | None = None  # the address of the `method=post` form that the control is in
     searches: bool = False  # it submits a search
     # What has been typed into the document, but for searches.

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from agent_test.core import words
 from agent_test.core.page import Control, Row, Snapshot
 from agent_test.core.policy.controls import link_commands
+from agent_test.core.policy.links import act_in_link
+from agent_test.core.policy.target import parse_target
 
 # A hidden link may be a template that was never meant to be followed as it stands.
 _UNFILLED = re.compile(r"[/=](undefined|null|false|NaN|None|__\w+__)($|[/?&#])|%7B|[{}]")
@@ -32,7 +34,7 @@ def leads_on(page: Snapshot) -> Iterator[Lead]:
         # A flag or an icon may be all its label, so the address too is asked what the link does.
         address = " ".join(words.split_words(url.split("/", 3)[-1]))
         of_session = any(words.changes_session(text) for text in (address, *labels) if text)
-        commands = _warns(labels) or link_commands(labels, url, page.language)
+        commands = _warns(labels) or act_in_link(labels, parse_target(url), page.language)
         if not (_UNFILLED.search(url) or of_session or commands):
             yield Lead(url, page.url)
 
@@ -52,7 +54,7 @@ def lead_from(control: Control, url: str, page: Snapshot) -> Lead:
 def is_harmless(control: Control) -> bool:
     """Whether its address may be loaded just like that, without the care that a click gets."""
     labels = (control.name, control.hint, control.dialog or "")
-    if control.href and link_commands(labels[:2], control.href, control.language):
+    if control.href and link_commands(control, labels[:2]):
         return False
     return not (control.asks_first or _warns(labels) or affects_session(control))
 

@@ -64,6 +64,8 @@ def parse_body(body: str | None, headers: Mapping[str, str]) -> Any:
         if not parts or any(part[2] for part in parts):
             return UNKNOWN
         return {part[1]: part[3] for part in parts}
+    if is_plain_select(body):
+        return {"sql": body}
     if "urlencoded" in kind or re.fullmatch(r"[\w.%\[\]-]+=\S*", body):
         return dict(parse_qsl(body, keep_blank_values=True))
     return UNKNOWN

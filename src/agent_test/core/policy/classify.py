@@ -93,10 +93,13 @@ def _by_evidence(call: Call, cause: Cause, address: str, known: Container[str]) 
     if reason := _why_it_writes(call, name):
         return Operation("write", reason)
 
-    typed = holds_text(call.arguments, cause.typed)
-    if typed or shape.is_record:
+    # Under a read's name, text that was typed for a query's field is what is looked for.
+    sent = list(shape.values) if name == 2 and shape.parts else call.arguments
+    typed = holds_text(sent, cause.typed)
+    if typed or shape.is_record or (shape.is_long and name < 2):
         what = "text that was typed into the page" if typed else "the fields of a record"
         searches = name == 2 and names.names_search(call.name or "")
+        searches |= names.names_preview(call.name or "")
         filters = name + body >= (2 if cause.kind in _BECAUSE and body else 3)
         if cause.kind == "command" or not (searches or filters):
             return Operation("write", f"it carries {what}", may_read=name + body > 1)
@@ -118,8 +121,9 @@ def _name_weight(call: Call, cause: Cause, shape: Shape) -> int:
         return 1
     if words[:1] == ("load",) and cause.kind == "load":
         return 1  # which is also said of putting data in
-    if call.style != "resource":
-        return names.read_weight(name)
+    reports = bool(shape.parts) and names.names_report(name)
+    if call.style != "resource" or "." in name:
+        return names.read_weight(name) or int(reports or names.echoes(name, cause.label))
     parent = call.scope[-1] if call.scope else "api"
     # In REST a POST to a noun creates one, and "list" and "count" are nouns too.
     asks = "position" in shape.parts if shape.is_record else bool(shape.parts)
@@ -127,8 +131,9 @@ def _name_weight(call: Call, cause: Cause, shape: Shape) -> int:
         alone = len(words) == 1
         if (is_id(parent) or parent == "api") if alone else (shape.others or words[-1] != "list"):
             return 0
+    below_a_search = names.names_search(parent) and not names.names_report(name)
     return names.read_weight(name) or int(
-        names.names_search(parent) and not names.names_write(words)
+        reports or (below_a_search and not names.names_write(words))
     )
 
 
@@ -139,9 +144,9 @@ def _why_it_writes(call: Call, name_weight: int) -> str | None:
         words = [word for word in words_of(segment) if word != "saved" or segment == "saved"]
         if word := names.write_word(words):
             return f'the path holds the write word "{word}"'
-    if not name_weight and names.names_write(words_of(name)):
+    if not name_weight and names.names_command(name):
         return f"{name} names a write"
-    if name_weight < 2 and any(map(names.names_what_is_kept, (name, *call.scope[-1:]))):
+    if name_weight < 2 and names.names_what_is_kept(" ".join((*call.scope[-1:], name))):
         return "it stores a choice or a trace of the visit"
     return write_in_body(call.arguments)
 
@@ -153,7 +158,7 @@ def _is_enough(call: Call, cause: Cause, name: int, body: int) -> bool:
         return name + body >= 1
     if cause.kind == "command":
         return name + body == 4
-    return name + body >= 2 and (body > 0 or call.style == "service")
+    return name + body >= 2 and (body > 0 or call.style == "service" or cause.kind == "choice")
 
 
 def _for_want_of_evidence(call: Call, cause: Cause, *, some: bool) -> Operation:

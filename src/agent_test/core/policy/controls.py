@@ -33,8 +33,16 @@ def is_destructive(control: Control, labels: Sequence[str]) -> bool:
     return any(map(words.is_destructive, [*labels, *([control.dialog or ""] if answers else [])]))
 
 
-def link_commands(labels: Sequence[str], href: str, language: str) -> bool:
-    return act_in_link(list(filter(None, labels)), parse_target(href), language) is not None
+def link_commands(control: Control, labels: Sequence[str]) -> bool:
+    said, target = list(filter(None, labels)), parse_target(control.href or "")
+    act = act_in_link(said, target, control.language, beside_record=_is_beside_record(control))
+    return act is not None
+
+
+def _is_beside_record(control: Control) -> bool:
+    row = control.row
+    is_icon = bool(control.name) and control.hint.startswith(control.name) and not control.shared
+    return row is not None and row.label != control.name and (row.tabular or is_icon)
 
 
 def cause_of(step: Step, control: Control, labels: Sequence[str], page: str, last: Cause) -> Cause:
@@ -53,6 +61,7 @@ def cause_of(step: Step, control: Control, labels: Sequence[str], page: str, las
         control.language,
         page,
         link=control.href,
+        beside_record=_is_beside_record(control),
         form=control.posts_to,
         searches=kind == "reading",
         typed=typed,
@@ -80,13 +89,13 @@ def _kind(step: Step, control: Control, labels: Sequence[str], *, filled: bool) 
     if step.action == "hover" or control.role == "tab":
         return "reading"
     if control.href:
-        commands = control.asks_first or link_commands(labels, control.href, control.language)
+        commands = control.asks_first or link_commands(control, labels)
         return "command" if commands else "reading"
     if control.gesture == "fill" and step.action != "click":
         if is_search(control) or control.role == "combobox":
             return "command" if _by_labels(labels, control) == "command" else "reading"
         if step.action == "fill":
-            return "unclear"
+            return "unclear" if control.row or control.form else "choice"
         return "reading" if _searches(labels) else "command"
     in_a_record = control.row is not None and control.row.tabular and not control.heading
     if control.role == "switch" or (in_a_record and control.entry):
@@ -96,7 +105,9 @@ def _kind(step: Step, control: Control, labels: Sequence[str], *, filled: bool) 
     if control.entry or control.role in _CHOICES:
         if sense_of(control.name, control.language) == "views" or is_search(control):
             return "reading"
-        return "command" if _by_labels(labels, control) == "command" else "unclear"
+        if _by_labels(labels, control) == "command":
+            return "command"
+        return "unclear" if control.row and control.gesture == "click" else "choice"
     kind = _by_labels(labels, control)
     if kind == "reading" and (filled or control.submits) and not _searches(labels):
         return "unclear"  # "Next" takes a wizard's answers along

@@ -2,6 +2,7 @@
 
 import re
 
+from agent_test.core.lexicon import sense_of
 from agent_test.core.policy import names
 from agent_test.core.policy.addresses import act_in_address, act_in_query, opens_editor
 from agent_test.core.policy.bodies import holds_text
@@ -20,6 +21,8 @@ from agent_test.core.urls import origin_of
 
 PLAIN_GET = Operation("read")
 
+_SWAPS_A_PAGE = re.compile("hx-|x-pjax|x-up-|turbo|x-inertia|rsc$|x-livewire")
+
 
 def get_operation(request: Request, target: Target, memory: Memory) -> Operation:
     if opens_editor(target):
@@ -33,9 +36,7 @@ def get_operation(request: Request, target: Target, memory: Memory) -> Operation
     if names.names_refresh(target.last, words_of(target.path)) and request.resource == "data":
         return Operation("refresh", "refreshes the sign-in")
     if memory.acted and (acted := memory.acted.get(kind_of(request.url))):
-        return Operation(
-            "write", f"one like it may have changed data: {acted.reason}", may_read=True
-        )
+        return Operation("write", f"one like it may have changed data: {acted.reason}")
     return _by_cause(request, target, memory) or PLAIN_GET
 
 
@@ -56,16 +57,28 @@ def asks_for_records(target: Target) -> bool:
 
 def _by_cause(request: Request, target: Target, memory: Memory) -> Operation | None:
     cause = request.cause
+    is_link = cause.link is not None and request.url == cause.link.partition("#")[0]
+    if is_link and _is_sent_by_script(request, target):
+        senses = {sense_of(label, cause.language) for label in cause.labels}
+        if senses.isdisjoint(("views", "opens-form")):
+            return Operation("write", f'the link "{cause.label}" sends a call and opens no page')
     if cause.kind not in ("command", "submit") or not _is_its_doing(request, cause):
         return None
     if holds_text(dict(target.query), cause.typed) and not asks_for_records(target):
         return Operation("write", f'"{cause.label}" sends text that was typed into the page')
-    if kind_of(request.url) in memory.reads:
+    if kind_of(request.url) in memory.reads or (not is_link and asks_for_records(target)):
         return None
-    is_link = cause.link is not None and request.url == cause.link.partition("#")[0]
-    if not is_link and asks_for_records(target):
-        return None
-    return act_in_link(cause.labels, target, cause.language)
+    return act_in_link(cause.labels, target, cause.language, beside_record=cause.beside_record)
+
+
+def _is_sent_by_script(request: Request, target: Target) -> bool:
+    """A link to one record whose address a script calls, and not in order to swap in its page."""
+    headers = request.headers
+    swaps = "html" in headers.get("accept", "") or any(map(_SWAPS_A_PAGE.match, headers))
+    if request.resource != "data" or swaps or asks_for_records(target):
+        return False
+    selects = shape_of(dict(target.query)).parts
+    return any(map(is_id, (*target.segments, *dict(target.query).values()))) and not selects
 
 
 def _is_its_doing(request: Request, cause: Cause) -> bool:

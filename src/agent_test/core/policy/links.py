@@ -13,6 +13,7 @@ from agent_test.core import lexicon, vocabulary, words
 from agent_test.core.lexicon import Reading
 from agent_test.core.policy import addresses
 from agent_test.core.policy.addresses import Name, operation
+from agent_test.core.policy.names import words_of
 from agent_test.core.policy.operations import Operation
 from agent_test.core.policy.target import Target, is_id
 
@@ -21,6 +22,8 @@ _ANTI_FORGERY = re.compile(
     r"|^_+token$|securitytoken|^[\da-f]{32}$",
     re.I,
 )
+_NAMES_AN_ACT = re.compile("(action|cmd|command)$", re.I)
+_COUNTED = re.compile(r"\(\d+\)$")  # "Trash (2)" is a list
 _LONGEST_PARTICLE = 3
 # "Mark as read" leads to `/read`, and "Reopen" to `/open`.
 _STATES = ("read", "open")
@@ -92,11 +95,17 @@ class _Address:
         return [name for name in found if name.reading and name.reading.acts]
 
 
-def act_in_link(labels: Sequence[str], target: Target, language: str = "") -> Operation | None:
-    """Weighs a link's text, title, aria-label and icon names together with its address."""
+def act_in_link(
+    labels: Sequence[str], target: Target, language: str = "", *, beside_record: bool = False
+) -> Operation | None:
+    """Weighs a link's text, title, aria-label and icon names together with its address.
+
+    `beside_record` is for a link in a record's row that is not the record's title.
+    """
     if act := addresses.act_in_address(target):
         return act
     address = _Address(addresses.client_route(target) or target, language)
+    labels = [text for text in labels if not _COUNTED.search(text) or address.has_record]
     read = [_Label(text, each) for text in labels if (each := lexicon.read(text, language))]
     shows = any(not each.reading.acts and each.reading.is_sure for each in read)
     commands = [each for each in read if each.reading.acts]
@@ -106,12 +115,54 @@ def act_in_link(labels: Sequence[str], target: Target, language: str = "") -> Op
     label = min(commands, key=lambda each: (not each.reading.is_sure, each.size), default=None)
     if label and _commands(label, address):
         return operation(label.reading, f'the link "{label.text[:60]}"')
+    if beside_record and (why := _acts_beside_record(labels, label, address, shows=shows)):
+        return Operation("write", why)
     if shows:
         return None
     is_unread = label is None or not label.reading.verb
     if is_unread and (act := _act_without_label(labels, address)):
         return act
     return _act_by_token(address, names_a_page=label is None and not _is_wordless(labels))
+
+
+def _acts_beside_record(
+    labels: Sequence[str], label: _Label | None, address: _Address, *, shows: bool
+) -> str | None:
+    """There a label is seldom a title, so less is needed to take a link for an act."""
+    last, query, segments = address.last, address.target.query, address.target.segments
+    keys = [key for key, _ in query if not addresses.chooses_view(key)]
+    # The token, the record, and something more.
+    if address.has_record and len(keys) > 2 and any(map(_ANTI_FORGERY.search, keys)):
+        return "the link sets a value, under an anti-forgery token"
+    if shows:
+        return None
+    for key, value in query if address.has_record else ():
+        if _NAMES_AN_ACT.search(key) and not _names_a_page(value, address.language):
+            return f'"{key}={value[:40]}" names no page'
+    is_list = last.text.endswith("s") and "status" not in last.words
+    if segments[-1:] in (("0",), ("1",)) and len(last.after) == 2 and not is_list:
+        return "the link sets a value of its record"  # `/status/9/0`
+    # `/loans/renew/8` and `/invoices/mail/8` have an action between the records and the id.
+    is_action = last.precedes_id and last.is_last and bool(last.before) and not is_list
+    named = (words.unaccented(text).casefold() for text in labels if _is_wordless([text]))
+    if is_action and last.reading is None and last.text.casefold() in named:
+        return f"{last.said} is what its label says, and no word for a page"
+    if label is None or label.is_numbered or last.is_title:
+        return None
+    said = label.reading
+    before = lexicon.read(last.parent, address.language)  # `/follow/ben`
+    is_named = before is not None and before.verb == said.verb != "" and not said.objects
+    is_a_thing = _names_a_thing(last) and not (is_action and label.size <= 1)
+    is_a_record = is_a_thing or (last.reading is not None and not last.reading.acts)
+    is_aimed = address.has_record and said.is_sure and (address.has_values or not is_a_record)
+    return f'the link "{label.text[:60]}" is a command' if is_aimed or is_named else None
+
+
+def _names_a_page(action: str, language: str) -> bool:
+    reading = lexicon.read(action, language)
+    if reading and not reading.acts:
+        return reading.verb != "add"
+    return not (reading and reading.is_sure) and all(map(lexicon.is_known, words_of(action)))
 
 
 def _is_wordless(labels: Sequence[str]) -> bool:

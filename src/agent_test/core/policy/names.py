@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from agent_test.core.lexicon import erases, has_sign_out
+from agent_test.core.lexicon import erases, has_sign_out, read
 from agent_test.core.words import split_words
 
 Words = Sequence[str]
@@ -36,10 +36,27 @@ _READ_NAMES = re.compile(
     "|introspect|paginated?|datatables?|loadmore.*"
 )
 # These lead or end the names of reads, but those of writes too: `fetchMail`, `TodoList`.
-_LEADING_HINTS = word_set("fetch filter preview count select")
+_LEADING_HINTS = word_set("fetch filter preview count select show more")
 _TRAILING_HINTS = word_set(
     """list count data rows table grid summary overview details info tree children results ids
-    chart series schema options"""
+    chart figure series schema options paged paginated more"""
+)
+# These hint only beside a part of a query: `/orders/stats` with a period.
+_REPORTS = word_set(
+    """stats statistics report reports metrics history feed timeline activity calendar availability
+    load read"""
+)
+_READ_VERBS = (
+    "get",
+    "fetch",
+    "search",
+    "find",
+    "list",
+    "load",
+    "query",
+    "show",
+    "filter",
+    "retrieve",
 )
 _NOUNS = word_set("list filter count suggest suggestions")
 _PARTS_OF_A_LIST = word_set("item items entry entries member members")
@@ -51,8 +68,8 @@ _VIEW_CHANGES = re.compile(
 _KEPT = word_set(
     """preference preferences pref prefs setting settings preset presets state config layout view
     views viewed bookmark bookmarks recent progress position presence session draft drafts autosave
-    remember last seen read visit visits track tracking log logs analytics event events alert alerts
-    history index template templates click clicks hit hits searches queries filters me"""
+    remember last seen visit visits track tracking log logs analytics alert alerts index template
+    templates click clicks hit hits searches queries filters me"""
 )
 _KEPT_SEARCHES = word_set(
     "history alert alerts index indexes log logs template templates preset presets click clicks"
@@ -177,7 +194,34 @@ def read_weight(name: str) -> int:
     inside = len(words) > 2 and not {"get", "search", "find"}.isdisjoint(words[1:-1])
     if words[0] in _LEADING_READS or words[-1] in _TRAILING_READS or inside:
         return 2
-    return int(words[0] in _LEADING_HINTS or words[-1] in _TRAILING_HINTS)
+    if words[0] in _LEADING_HINTS or words[-1] in _TRAILING_HINTS:
+        return 1
+    if any(part.lower() in _SEARCHES for part in re.split("[./:]", name)):  # `search/related`
+        return int(words[-1] not in _KEPT_SEARCHES)
+    translated = read(" ".join(words))
+    return int(bool(translated and translated.verb in _READ_VERBS and translated.verb not in words))
+
+
+def names_report(name: str) -> bool:
+    words = words_of(name)
+    return not _REPORTS.isdisjoint(words[:1] + words[-1:]) and not write_word(words)
+
+
+def names_command(name: str) -> bool:
+    """By the verbs that programmers use, or by a sure verb of any language: `marcarCobrada`."""
+    last = re.split("[./:]", name)[-1]
+    reading = read(" ".join(words_of(last)))
+    is_order = reading is not None and reading.acts and reading.grade == "verb"
+    return is_order or names_write(words_of(name)) or names_write(words_of(last))
+
+
+def echoes(name: str, label: str) -> bool:
+    """Whether a call is named after the thing that its control names, and after no verb."""
+    words = words_of(re.split("[./:]", name)[-1])
+    said = {word for word in words_of(label) if len(word) > 3}
+    things = [word for word in words[:1] + words[-1:] if word in said]
+    reading = read(" ".join(words))
+    return bool(things) and (reading is None or reading.sense == "views" or not reading.is_sure)
 
 
 def may_be_a_noun(words: Words) -> bool:
@@ -193,13 +237,19 @@ def names_search(name: str) -> bool:
     return not _SEARCHES.isdisjoint(words_of(name))
 
 
+def names_preview(name: str) -> bool:
+    return "preview" in words_of(name) and read_weight(name) > 0
+
+
 def names_view_change(name: str) -> bool:
     """The events by which a page that the server draws is paged, sorted or filtered."""
     return _VIEW_CHANGES.fullmatch(" ".join(words_of(name))) is not None
 
 
 def names_what_is_kept(name: str) -> bool:
-    return not _KEPT.isdisjoint(words_of(name))
+    words = words_of(name)
+    of_searches = names_search(name) and not _KEPT_SEARCHES.isdisjoint(words)
+    return of_searches or not _KEPT.isdisjoint(words)
 
 
 def names_either(label: str) -> bool:

@@ -30,12 +30,13 @@ _KNOWN_READS = re.compile(
 )
 _ODOO_READS = word_set(
     """read web_read search search_read web_search_read search_count read_group web_read_group
-    name_search name_get fields_get default_get get_views load_views read_progress_bar has_group"""
+    name_search name_get fields_get default_get get_views load_views read_progress_bar has_group
+    onchange"""
 )
 _LIVEWIRE_PAGING = ("gotoPage", "nextPage", "previousPage")
 _RENEWS_SESSION = re.compile(r"/client/sessions/[^/]+/(tokens(/[\w-]+)?|touch)$")
 _SERVICE = re.compile(r"[a-z][\w.]*\.[A-Z]\w*")
-_SOAP_CALL = re.compile(r"<(?:[\w-]+:)?Body\b[^>]*>\s*<(?:[\w-]+:)?(\w+)")
+_XML_CALL = re.compile(r"(?:<(?:[\w-]+:)?Body\b[^>]*>\s*<(?:[\w-]+:)?|<methodName>)([\w.]+)")
 _BATCHED_METHOD = re.compile(r"^([A-Z]+) \S+ HTTP/1\.1", re.M)
 
 
@@ -55,6 +56,8 @@ def post_calls(request: Request, target: Target, data: Any) -> list[Call]:
         _trpc(target)
         or _postback(data)
         or _livewire(target, data)
+        or _dash(target, data)
+        or _jmap(data)
         or _odata_batch(request, target)
         or _service(request, target, data)
         or _procedures(request, target, batch)
@@ -152,6 +155,21 @@ def _livewire(target: Target, data: Any) -> list[Call]:
     return calls
 
 
+def _dash(target: Target, data: Any) -> list[Call]:
+    """A callback is named by what it draws, such as `sales.figure`."""
+    if target.last != "_dash-update-component" or not isinstance(data, dict):
+        return []
+    name = str(data.get("output", "")).strip(".")
+    if re.search("n_(clicks|submit|blur)", str(data.get("changedPropIds"))):
+        return [Call(name, declared="opaque", what="a button's callback may write")]
+    return [Call(name, style="component")]
+
+
+def _jmap(data: Any) -> list[Call]:
+    calls = data.get("methodCalls") if isinstance(data, dict) else None
+    return [Call(str(each[0]), style="service") for each in calls or ()]
+
+
 def _odata_batch(request: Request, target: Target) -> list[Call]:
     methods = set(_BATCHED_METHOD.findall(request.body or "")) if target.last == "$batch" else ()
     return [Call(declared="query", what="a batch of GETs")] if methods == {"GET"} else []
@@ -171,8 +189,8 @@ def _service(request: Request, target: Target, data: Any) -> list[Call]:
 def _procedures(request: Request, target: Target, batch: list[Any]) -> list[Call]:
     """The calls of the protocols that name them in the body, or in a parameter."""
     scope = target.segments[:-1] if "." in target.last else target.segments
-    if batch == [UNKNOWN] and (soap := _SOAP_CALL.search(request.body or "")):
-        return [Call(soap[1], dict(re.findall(r"<(?:\w+:)?(\w+)>([^<]+)</", request.body or "")))]
+    if batch == [UNKNOWN] and (xml := _XML_CALL.search(request.body or "")):
+        return [Call(xml[1], dict(re.findall(r"<(?:\w+:)?(\w+)>([^<]+)</", request.body or "")))]
     enveloped = [_enveloped(each, target, scope) for each in batch]
     if all(enveloped):
         return [call for call in enveloped if call]

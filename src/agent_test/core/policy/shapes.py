@@ -23,7 +23,7 @@ _PARTS = {
     ),
     "order": word_set("sort sortby sorter sorting orderby ordering sortmodel dir direction"),
     "size": word_set("pagesize perpage pagelength hitsperpage itemsperpage rowsperpage"),
-    "period": word_set("to end since until range period timerange daterange datefrom startdate"),
+    "period": word_set("to end since until range period timerange daterange year month"),
     "shape": word_set(
         "fields columns select groupby metrics dimensions interval parameters include expand ids"
     ),
@@ -49,7 +49,9 @@ class Shape:
     structured: bool  # it holds a whole query, as an object or in SQL
     others: frozenset[str]  # the keys that are no part of a query
     has_values: bool  # some of those do more than name a record
-    is_record: bool  # it gives values to the fields of a record
+    is_record: bool  # it gives values to fields that records have
+    is_long: bool  # it gives more values than a read tends to
+    values: tuple[Any, ...]  # of `others`
 
     def weight(self, *, named: bool) -> int:
         """2 for what can only be a query, 1 for what may well be one."""
@@ -74,9 +76,14 @@ def shape_of(arguments: Any) -> Shape:
             others[words] = value
     values = {words: value for words, value in others.items() if words[-1] not in _NO_VALUES}
     given = [words[-1] for words, value in values.items() if value not in ("", None, [], {})]
-    is_record = len(given) > _MOST_OTHER_FIELDS or not _RECORD_KEYS.isdisjoint(given)
     return Shape(
-        frozenset(parts), structured, frozenset(map("".join, others)), bool(values), is_record
+        frozenset(parts),
+        structured,
+        frozenset(map("".join, others)),
+        has_values=bool(values),
+        is_record=not _RECORD_KEYS.isdisjoint(given),
+        is_long=len(given) > _MOST_OTHER_FIELDS,
+        values=tuple(others.values()),
     )
 
 
@@ -92,8 +99,11 @@ def _part_of(words: tuple[str, ...], value: Any) -> str | None:
         return "order"
     if part := next((part for part, keys in _PARTS.items() if name in keys), None):
         return part
-    if words[-1:] in (("paged",), ("offset",), ("cursor",)):
+    is_page = is_number and re.fullmatch(r"pagen\d+|\w+page(no|num|number|index)?", name)
+    if (is_page and "per" not in words) or words[-1] in ("paged", "offset", "cursor"):
         return "position"
+    if re.fullmatch(r"(start|end|from|to)(time|date)|(time|date)(from|to|start|end)", name):
+        return "period"
     if {"search", "filter", "filters", "query"}.intersection(words[:1] + words[-1:]):
         return "match"
     return {"sort": "order", "columns": "shape"}.get(words[0])
