@@ -52,6 +52,7 @@ async def test_what_an_app_sends_as_it_opens_and_closes_is_stopped(serve, tmp_pa
     index = tmp_path / "my app" / "index.html"
     index.parent.mkdir()
     index.write_text(page("<p id=list>", f"const API = '{api.url}';{_EAGER}"))
+    earlier = set(psutil.Process().children(recursive=True))  # the driver that tests share
 
     async with (
         open_launcher(app_at(index.as_uri())) as launcher,
@@ -61,7 +62,7 @@ async def test_what_an_app_sends_as_it_opens_and_closes_is_stopped(serve, tmp_pa
         assert api.calls == []
         seen = await tab.perform(navigate(launcher.app.home))
         assert await tab.evaluate("() => list.textContent", None) == "Wren"
-        started = psutil.Process().children(recursive=True)
+        started = set(psutil.Process().children(recursive=True)) - earlier
 
     assert seen.after.url == f"{ALIAS}/index.html"
     assert f"{api.url}/visits" in [stop.request.url for stop in seen.stops]
