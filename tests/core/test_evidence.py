@@ -229,7 +229,11 @@ def test_a_control_is_a_reading_gesture_a_command_or_neither(used, action, kind)
 
 @pytest.mark.parametrize(
     ("label", "name", "expected"),
-    [("History", "history/history_of_day", True), ("Unread", "readMessages", False)],
+    [
+        ("History", "history/history_of_day", True),
+        ("Unread", "readMessages", False),
+        ("Next", "playback.next", False),
+    ],
 )
 def test_a_tab_may_call_for_the_thing_that_it_names(label, name, expected):
     cause = Cause("reading", (label,))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from agent_test.core import words
 from agent_test.core.page import Control, Row, Snapshot
-from agent_test.core.policy.controls import link_commands
+from agent_test.core.policy.controls import is_destructive, link_commands
 from agent_test.core.policy.links import act_in_link
 from agent_test.core.policy.target import parse_target
 
@@ -56,7 +56,8 @@ def is_harmless(control: Control) -> bool:
     labels = (control.name, control.hint, control.dialog or "")
     if control.href and link_commands(control, labels[:2]):
         return False
-    return not (control.asks_first or _warns(labels) or affects_session(control))
+    warns = is_destructive(control, labels) or any(map(words.signs_out, labels))
+    return not (control.asks_first or warns or affects_session(control))
 
 
 def _warns(labels: Iterable[str]) -> bool:

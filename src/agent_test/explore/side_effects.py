@@ -108,7 +108,9 @@ class SideEffects:
         else:
             page = seen.after
             no_page = page.document == seen.before.document or not page.is_html
+            selects = bool(shape_of(dict(query_of(asked.url))).parts)
             is_short = page.text_length < _SHORT_PAGE or same_path(page.url, source)
+            is_short &= not selects
             is_suspect = redirected or (not is_plain and (no_page or (is_short and names_a_record)))
         if is_suspect and await self._has_changed(source, since=asked.began):
             return f"{route_path(source)} showed something else after it"

@@ -101,7 +101,13 @@ def _by_evidence(call: Call, cause: Cause, address: str, known: Container[str]) 
         searches = name == 2 and names.names_search(call.name or "")
         searches |= names.names_preview(call.name or "")
         filters = name + body >= (2 if cause.kind in _BECAUSE and body else 3)
-        if cause.kind == "command" or not (searches or filters):
+        gets = (
+            name == 2
+            and "get" in words_of(call.name or "")
+            and cause.kind in _BECAUSE
+            and not typed
+        )
+        if cause.kind == "command" or not (searches or filters or gets):
             return Operation("write", f"it carries {what}", may_read=name + body > 1)
 
     kind = f"{address} {call.name} {' '.join(sorted(shape.others))}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from agent_test.core import words
-from agent_test.core.lexicon import sense_of
+from agent_test.core.lexicon import read, sense_of
 from agent_test.core.page import Control
 from agent_test.core.policy import names
 from agent_test.core.policy.links import act_in_link
@@ -29,8 +29,17 @@ def is_search(control: Control) -> bool:
 
 def is_destructive(control: Control, labels: Sequence[str]) -> bool:
     """A "Yes" is as destructive as the question that it answers."""
+    leads = control.role == "tab" or (control.href and not link_commands(control, labels))
+    if leads and not control.asks_first and labels and _may_be_a_place(labels[0], control.language):
+        return False
     answers = control.dialog and not words.dismisses(control.name)
     return any(map(words.is_destructive, [*labels, *([control.dialog or ""] if answers else [])]))
+
+
+def _may_be_a_place(label: str, language: str) -> bool:
+    """A word such as "Archive" or "Trash" also says where things are kept."""
+    reading = read(label, language)
+    return reading is not None and not (reading.is_sure or reading.objects) and bool(reading.verb)
 
 
 def link_commands(control: Control, labels: Sequence[str]) -> bool:

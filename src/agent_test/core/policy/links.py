@@ -19,11 +19,12 @@ from agent_test.core.policy.target import Target, is_id
 
 _ANTI_FORGERY = re.compile(
     r"[cx]srf|nonce|sesskey|authenticity|verificationtoken|request_?token|form_?(key|hash|token)"
-    r"|^_+token$|securitytoken|^[\da-f]{32}$",
+    r"|^_+token$|securitytoken|^(?!(access|page|user|auth|id|next)_)\w+_\w+_token$|^[\da-f]{32}$",
     re.I,
 )
 _NAMES_AN_ACT = re.compile("(action|cmd|command)$", re.I)
 _COUNTED = re.compile(r"\(\d+\)$")  # "Trash (2)" is a list
+_FLAGS = ("yes", "no", "on", "off", "true", "false")
 _LONGEST_PARTICLE = 3
 # "Mark as read" leads to `/read`, and "Reopen" to `/open`.
 _STATES = ("read", "open")
@@ -115,6 +116,8 @@ def act_in_link(
     label = min(commands, key=lambda each: (not each.reading.is_sure, each.size), default=None)
     if label and _commands(label, address):
         return operation(label.reading, f'the link "{label.text[:60]}"')
+    if address.has_record and address.last.is_last and address.last.text in _FLAGS and not shows:
+        return Operation("write", "the link sets a value of its record")  # `/4/rsvp/yes`
     if beside_record and (why := _acts_beside_record(labels, label, address, shows=shows)):
         return Operation("write", why)
     if shows:
@@ -140,8 +143,15 @@ def _acts_beside_record(
         if _NAMES_AN_ACT.search(key) and not _names_a_page(value, address.language):
             return f'"{key}={value[:40]}" names no page'
     is_list = last.text.endswith("s") and "status" not in last.words
-    if segments[-1:] in (("0",), ("1",)) and len(last.after) == 2 and not is_list:
-        return "the link sets a value of its record"  # `/status/9/0`
+    leads_on = is_list or (last.reading is not None and not last.reading.acts)
+    flags = [
+        key for key, value in query if key in keys and value.lower() in (*_FLAGS, "0", "1", key)
+    ]
+    in_query = address.has_record and len(keys) > 1 and not all(map(addresses.is_record_key, flags))
+    in_path = segments[-1:] in (("0",), ("1",)) and len(last.after) == 2  # `/status/9/0`
+    is_state = last.follows_id and last.is_last and last.text.endswith("ed")  # `/7/delivered`
+    if (in_query or in_path or is_state) and not leads_on:
+        return "the link sets a value of its record"
     # `/loans/renew/8` and `/invoices/mail/8` have an action between the records and the id.
     is_action = last.precedes_id and last.is_last and bool(last.before) and not is_list
     named = (words.unaccented(text).casefold() for text in labels if _is_wordless([text]))
@@ -152,9 +162,9 @@ def _acts_beside_record(
     said = label.reading
     before = lexicon.read(last.parent, address.language)  # `/follow/ben`
     is_named = before is not None and before.verb == said.verb != "" and not said.objects
-    is_a_thing = _names_a_thing(last) and not (is_action and label.size <= 1)
-    is_a_record = is_a_thing or (last.reading is not None and not last.reading.acts)
-    is_aimed = address.has_record and said.is_sure and (address.has_values or not is_a_record)
+    is_a_record = leads_on or (_names_a_thing(last) and not (is_action and label.size <= 1))
+    is_order = said.is_sure or (label.size <= 1 and not leads_on)
+    is_aimed = is_order and (address.has_values or (address.has_record and not is_a_record))
     return f'the link "{label.text[:60]}" is a command' if is_aimed or is_named else None
 
 

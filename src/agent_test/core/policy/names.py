@@ -36,16 +36,18 @@ _READ_NAMES = re.compile(
     "|introspect|paginated?|datatables?|loadmore.*"
 )
 # These lead or end the names of reads, but those of writes too: `fetchMail`, `TodoList`.
-_LEADING_HINTS = word_set("fetch filter preview count select show more")
+_LEADING_HINTS = word_set("fetch filter count select show more")
 _TRAILING_HINTS = word_set(
     """list count data rows table grid summary overview details info tree children results ids
-    chart figure series schema options paged paginated more"""
+    chart figure series schema options listing paged paginated more"""
 )
 # These hint only beside a part of a query: `/orders/stats` with a period.
 _REPORTS = word_set(
     """stats statistics report reports metrics history feed timeline activity calendar availability
     load read"""
 )
+_WORKS_OUT = word_set("preview compare diff calculate estimate")
+_RUNS_A_REPORT = re.compile("(query|report)run$|runreport$")
 _READ_VERBS = (
     "get",
     "fetch",
@@ -185,6 +187,8 @@ def read_weight(name: str) -> int:
     words = words_of(re.split("[./:]", name)[-1])
     if _READ_NAMES.fullmatch("".join(words)):
         return 2
+    if _RUNS_A_REPORT.search("".join(words_of(name))):
+        return 1
     if not words or "," in name or write_word(words_of(name)) or _JOINERS.intersection(words):
         return 0
     if words[0] in _LEADING_WRITES or _NO_READS.fullmatch("".join(words)):
@@ -194,7 +198,7 @@ def read_weight(name: str) -> int:
     inside = len(words) > 2 and not {"get", "search", "find"}.isdisjoint(words[1:-1])
     if words[0] in _LEADING_READS or words[-1] in _TRAILING_READS or inside:
         return 2
-    if words[0] in _LEADING_HINTS or words[-1] in _TRAILING_HINTS:
+    if names_preview(name) or words[0] in _LEADING_HINTS or words[-1] in _TRAILING_HINTS:
         return 1
     if any(part.lower() in _SEARCHES for part in re.split("[./:]", name)):  # `search/related`
         return int(words[-1] not in _KEPT_SEARCHES)
@@ -221,7 +225,8 @@ def echoes(name: str, label: str) -> bool:
     said = {word for word in words_of(label) if len(word) > 3}
     things = [word for word in words[:1] + words[-1:] if word in said]
     reading = read(" ".join(words))
-    return bool(things) and (reading is None or reading.sense == "views" or not reading.is_sure)
+    is_verb = reading is not None and reading.acts and reading.is_sure
+    return bool(things) and not is_verb and read(label) is None
 
 
 def may_be_a_noun(words: Words) -> bool:
@@ -238,7 +243,9 @@ def names_search(name: str) -> bool:
 
 
 def names_preview(name: str) -> bool:
-    return "preview" in words_of(name) and read_weight(name) > 0
+    """It works something out from what it is given, and keeps nothing."""
+    words = words_of(re.split("[./:]", name)[-1])
+    return not _WORKS_OUT.isdisjoint(words[:1] + words[-1:]) and not write_word(words)
 
 
 def names_view_change(name: str) -> bool:

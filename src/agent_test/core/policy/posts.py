@@ -21,6 +21,7 @@ _KNOWN_READS = re.compile(
     | /indexes/[^/]+/(query|queries)$                                   # Algolia
     | \.Firestore/Listen/channel$ | :(run(Aggregation)?Query|batchGet)$ # Google's APIs
     | /_(m?search|mget|bulk_get|count|field_caps|find|all_docs|changes)$ # Elasticsearch, CouchDB
+    | /views/ajax$                                                      # Drupal
     | /internal/bsearch$                                                # Kibana
     | /\$query$                                                         # OData
     | /web/action/load$                                                 # Odoo
@@ -167,7 +168,12 @@ def _dash(target: Target, data: Any) -> list[Call]:
 
 def _jmap(data: Any) -> list[Call]:
     calls = data.get("methodCalls") if isinstance(data, dict) else None
-    return [Call(str(each[0]), style="service") for each in calls or ()]
+    return [
+        Call(name, declared="query", what="a JMAP read")
+        if name.endswith(("/get", "/query", "/changes", "/queryChanges"))
+        else Call(name, declared="opaque", what="a JMAP call that may write")
+        for name in (str(each[0]) for each in calls or ())
+    ]
 
 
 def _odata_batch(request: Request, target: Target) -> list[Call]:
@@ -194,13 +200,15 @@ def _procedures(request: Request, target: Target, batch: list[Any]) -> list[Call
     enveloped = [_enveloped(each, target, scope) for each in batch]
     if all(enveloped):
         return [call for call in enveloped if call]
-    if len(batch) > 1 or not _DISPATCHER.fullmatch(target.last):
+    if len(batch) > 1 or not (_DISPATCHER.fullmatch(target.last) or target.parameter("_action")):
         return []
     fields = [*target.query, *(batch[0].items() if isinstance(batch[0], dict) else ())]
     return [
         Call(value, _with_query(target, batch[0]), scope=scope)
         for key, value in fields
-        if key.lower() in ACTION_KEYS - {"mode"} and isinstance(value, str) and value
+        if key.lower() in (ACTION_KEYS - {"mode"}) | {"_action"}
+        and isinstance(value, str)
+        and value
     ]
 
 
@@ -229,8 +237,11 @@ def _resource(target: Target, data: Any) -> Call:
         and isinstance(text := next(iter(data.values())), str)
     ):
         data = inner if isinstance(inner := parse_json(text), dict) else data  # JSON in a form
-    name = _ENDING.sub("", target.last)
-    return Call(name, _with_query(target, data), "resource", scope=target.segments[:-1])
+    segments = target.segments or ("",)
+    if segments[1:] and is_id(segments[-1]) and not names.may_be_a_noun(words_of(segments[-2])):
+        segments = segments[:-1] if names.read_weight(segments[-2]) else segments  # `/getOrder/7`
+    name = _ENDING.sub("", segments[-1])
+    return Call(name, _with_query(target, data), "resource", scope=segments[:-1])
 
 
 def _with_query(target: Target, data: Any) -> Any:

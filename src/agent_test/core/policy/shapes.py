@@ -99,7 +99,7 @@ def _part_of(words: tuple[str, ...], value: Any) -> str | None:
         return "order"
     if part := next((part for part, keys in _PARTS.items() if name in keys), None):
         return part
-    is_page = is_number and re.fullmatch(r"pagen\d+|\w+page(no|num|number|index)?", name)
+    is_page = is_number and re.fullmatch(r"p|pagen\d+|\w+page(no|num|number|index)?", name)
     if (is_page and "per" not in words) or words[-1] in ("paged", "offset", "cursor"):
         return "position"
     if re.fullmatch(r"(start|end|from|to)(time|date)|(time|date)(from|to|start|end)", name):
