@@ -4,9 +4,9 @@ import asyncio
 
 import pytest
 
-from agent_test.core import off_limits
 from agent_test.core.errors import BadInput
 from agent_test.core.jobs import TESTER, Job
+from agent_test.core.policy import off_limits
 from agent_test.core.settings import Settings
 from agent_test.core.traffic import Request
 from agent_test.flows.engine import open_engine

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from agent_test.agents.browsing.free_writing import writing_verbs
 from agent_test.agents.browsing.sessions import Equipment, Sessions
 from agent_test.browser.tab import Tab
-from agent_test.core import off_limits
 from agent_test.core.case_results import Passage
 from agent_test.core.jobs import Job
+from agent_test.core.policy import off_limits
 from agent_test.core.policy.gate import WriteGate
 from agent_test.core.traffic import Request
 from agent_test.explore.evidence import Album

@@ -7,8 +7,8 @@ from agent_test.agents.browsing.replies import Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.agents.browsing.sessions import HANDLERS, Handler
 from agent_test.browser import reading
-from agent_test.core import off_limits
 from agent_test.core.case_results import Passage
+from agent_test.core.policy import off_limits
 from agent_test.core.policy.gate import WriteGate
 from agent_test.explore.writes.bench import written_on_load
 

@@ -10,10 +10,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from agent_test.core import lexicon, vocabulary
-from agent_test.core.lexicon import Reading
-from agent_test.core.policy import names
+from agent_test.core.lexicon import Reading, names
+from agent_test.core.lexicon.names import word_set, words_of
 from agent_test.core.policy.bodies import ACTION_KEYS, changes_by_sql
-from agent_test.core.policy.names import word_set, words_of
 from agent_test.core.policy.operations import Operation
 from agent_test.core.policy.target import Target, is_id, parse_target
 from agent_test.core.words import is_destructive

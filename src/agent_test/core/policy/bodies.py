@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from agent_test.core.escaping import read_page_json
-from agent_test.core.policy import names
-from agent_test.core.policy.names import word_set, words_of
+from agent_test.core.lexicon import names
+from agent_test.core.lexicon.names import word_set, words_of
 
 ACTION_KEYS = word_set(
     "action act do op operation cmd command task mode method func function fn intent subaction"

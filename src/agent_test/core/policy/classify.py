@@ -1,20 +1,22 @@
 """Gives a call its effect. It is a write unless there is evidence that it reads.
 
 The evidence, strongest first: what its protocol says, what caused it, its arguments, its name.
+The arguments and the name each weigh 0, 1 for a hint, or 2; the cause decides how much is needed.
 """
 
 from collections.abc import Container
 from dataclasses import replace
 
-from agent_test.core.policy import names
+from agent_test.core.lexicon import names
+from agent_test.core.lexicon.names import words_of
 from agent_test.core.policy.bodies import UNKNOWN, holds_text, write_in_body
-from agent_test.core.policy.names import words_of
 from agent_test.core.policy.operations import UPKEEP, Call, Operation
 from agent_test.core.policy.shapes import Shape, shape_of
 from agent_test.core.policy.target import is_id
 from agent_test.core.traffic import Cause
 
 _REFRESH = Operation("refresh", "refreshes the sign-in")
+# The causes that are evidence of a read.
 _BECAUSE = {"load": "the page sent it as it loaded", "reading": "a reading gesture sent it"}
 
 
@@ -92,23 +94,12 @@ def _by_evidence(call: Call, cause: Cause, address: str, known: Container[str]) 
         name, body = 2, max(body, int(names.names_channel(shape.others)))
     if reason := _why_it_writes(call, name):
         return Operation("write", reason)
-
-    # Under a read's name, text that was typed for a query's field is what is looked for.
-    sent = list(shape.values) if name == 2 and shape.parts else call.arguments
-    typed = holds_text(sent, cause.typed)
-    if typed or shape.is_record or (shape.is_long and name < 2):
-        what = "text that was typed into the page" if typed else "the fields of a record"
-        searches = name == 2 and names.names_search(call.name or "")
-        searches |= names.names_preview(call.name or "")
-        filters = name + body >= (2 if cause.kind in _BECAUSE and body else 3)
-        gets = (
-            name == 2
-            and "get" in words_of(call.name or "")
-            and cause.kind in _BECAUSE
-            and not typed
-        )
-        if cause.kind == "command" or not (searches or filters or gets):
-            return Operation("write", f"it carries {what}", may_read=name + body > 1)
+    if name < 2 and names.names_what_is_kept(" ".join((*call.scope[-1:], call.name or ""))):
+        # With nothing to store, `/api/settings` may as well fetch them.
+        is_bare = cause.kind == "load" and not (shape.parts or shape.others)
+        return Operation("write", "it stores a choice or a trace of the visit", may_read=is_bare)
+    if what := _what_it_would_store(call, cause, shape, name, body):
+        return Operation("write", f"it carries {what}", may_read=name + body > 1)
 
     kind = f"{address} {call.name} {' '.join(sorted(shape.others))}"
     if kind in known:
@@ -152,9 +143,25 @@ def _why_it_writes(call: Call, name_weight: int) -> str | None:
             return f'the path holds the write word "{word}"'
     if not name_weight and names.names_command(name):
         return f"{name} names a write"
-    if name_weight < 2 and names.names_what_is_kept(" ".join((*call.scope[-1:], name))):
-        return "it stores a choice or a trace of the visit"
     return write_in_body(call.arguments)
+
+
+def _what_it_would_store(
+    call: Call, cause: Cause, shape: Shape, name: int, body: int
+) -> str | None:
+    # Under a read's name, text that was typed for a query's field is what is looked for.
+    typed = holds_text(
+        list(shape.values) if name == 2 and shape.parts else call.arguments, cause.typed
+    )
+    if not (typed or shape.is_record or (shape.is_long and name < 2)):
+        return None
+    said, is_reading = call.name or "", cause.kind in _BECAUSE
+    takes_fields = (name == 2 and names.names_search(said)) or names.names_preview(said)
+    filters = name + body >= (2 if is_reading and body else 3)
+    gets = name == 2 and "get" in words_of(said) and is_reading and not typed
+    if cause.kind != "command" and (takes_fields or filters or gets):
+        return None
+    return "text that was typed into the page" if typed else "the fields of a record"
 
 
 def _is_enough(call: Call, cause: Cause, name: int, body: int) -> bool:

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from agent_test.core import words
-from agent_test.core.lexicon import read, sense_of
+from agent_test.core.lexicon import names, read, sense_of
 from agent_test.core.page import Control
-from agent_test.core.policy import names
 from agent_test.core.policy.links import act_in_link
 from agent_test.core.policy.target import parse_target
 from agent_test.core.steps import Step

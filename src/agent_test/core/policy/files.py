@@ -2,7 +2,7 @@
 
 import re
 
-from agent_test.core.policy.names import word_set
+from agent_test.core.lexicon.names import word_set
 from agent_test.core.policy.target import Target, is_id
 from agent_test.core.traffic import Resource
 

@@ -2,15 +2,14 @@
 
 import re
 
-from agent_test.core.lexicon import sense_of
-from agent_test.core.policy import names
+from agent_test.core.lexicon import names, sense_of
+from agent_test.core.lexicon.names import words_of
 from agent_test.core.policy.addresses import act_in_address, act_in_query, opens_editor
 from agent_test.core.policy.bodies import holds_text
 from agent_test.core.policy.files import is_code, is_plain_file
 from agent_test.core.policy.graphql import graphql_calls
 from agent_test.core.policy.links import act_in_link
 from agent_test.core.policy.memory import Memory, kind_of
-from agent_test.core.policy.names import words_of
 from agent_test.core.policy.operations import UPKEEP, Call, Operation
 from agent_test.core.policy.providers import renews_in_a_frame
 from agent_test.core.policy.shapes import shape_of

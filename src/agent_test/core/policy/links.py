@@ -11,9 +11,9 @@ from functools import cached_property
 
 from agent_test.core import lexicon, vocabulary, words
 from agent_test.core.lexicon import Reading
+from agent_test.core.lexicon.names import words_of
 from agent_test.core.policy import addresses
 from agent_test.core.policy.addresses import Name, operation
-from agent_test.core.policy.names import words_of
 from agent_test.core.policy.operations import Operation
 from agent_test.core.policy.target import Target, is_id
 

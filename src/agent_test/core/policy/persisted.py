@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from agent_test.core.policy import names
+from agent_test.core.lexicon import names
 from agent_test.core.policy.bodies import parse_body, parse_json
 from agent_test.core.policy.graphql import graphql_calls, persisted_call
 from agent_test.core.policy.operations import Call

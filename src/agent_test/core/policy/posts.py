@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from agent_test.core.policy import names
+from agent_test.core.lexicon import names
+from agent_test.core.lexicon.names import word_set, words_of
 from agent_test.core.policy.bodies import ACTION_KEYS, UNKNOWN, keys_of, parse_json
 from agent_test.core.policy.graphql import ENVELOPE_KEYS, graphql_calls, persisted_call
-from agent_test.core.policy.names import word_set, words_of
 from agent_test.core.policy.operations import Call
 from agent_test.core.policy.target import Target, is_id
 from agent_test.core.traffic import Request

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+from agent_test.core.lexicon import names
+from agent_test.core.lexicon.names import word_set
 from agent_test.core.patterns import fold_ids
-from agent_test.core.policy import names
 from agent_test.core.policy.addresses import act_in_address
 from agent_test.core.policy.bodies import parse_body
 from agent_test.core.policy.classify import classify
 from agent_test.core.policy.gets import get_operation, mutations_in_address
 from agent_test.core.policy.memory import Memory
-from agent_test.core.policy.names import word_set
 from agent_test.core.policy.operations import UPKEEP, Call, Operation
 from agent_test.core.policy.posts import post_calls, server_action
 from agent_test.core.policy.rules import Endpoint

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from agent_test.core.lexicon.names import word_set, words_of
 from agent_test.core.policy.bodies import ACTION_KEYS, is_plain_select
-from agent_test.core.policy.names import word_set, words_of
 
 # The parts that a query may have. The first three are seldom anything else; an app also stores
 # the others, as preferences or in records.

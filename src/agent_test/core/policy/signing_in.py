@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent_test.core.policy import names
-from agent_test.core.policy.names import words_of
+from agent_test.core.lexicon import names
+from agent_test.core.lexicon.names import words_of
 from agent_test.core.policy.operations import Operation
 from agent_test.core.policy.target import Target
 from agent_test.core.spellings import base64_pattern, escaped_pattern

@@ -5,10 +5,10 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from agent_test.core.policy import names
+from agent_test.core.lexicon import names
+from agent_test.core.lexicon.names import words_of
 from agent_test.core.policy.bodies import UNKNOWN, parse_body, parse_json
 from agent_test.core.policy.graphql import graphql_calls, persisted_call
-from agent_test.core.policy.names import words_of
 from agent_test.core.policy.operations import KEEP_ALIVE, Call
 from agent_test.core.policy.streamlit import is_streamlit, streamlit_calls
 from agent_test.core.policy.target import Target

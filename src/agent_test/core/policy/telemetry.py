@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
+from agent_test.core.lexicon.names import word_set
 from agent_test.core.policy.bodies import keys_of
-from agent_test.core.policy.names import word_set
 from agent_test.core.policy.target import Target
 
 _HOSTS = word_set(

@@ -12,11 +12,12 @@ from agent_test.checks.examine import examine
 from agent_test.checks.screens import new_error_alerts
 from agent_test.checks.symptom import Scene
 from agent_test.checks.writes import Breach
-from agent_test.core import off_limits, words
+from agent_test.core import words
 from agent_test.core.case_results import Passage
 from agent_test.core.findings import Expectation, Finding, finding_id
 from agent_test.core.observation import CONFIRMED, Observation
 from agent_test.core.page import Control, Snapshot
+from agent_test.core.policy import off_limits
 from agent_test.core.policy.gate import WriteGate, request_kind
 from agent_test.core.proof import Proof
 from agent_test.core.steps import Step

@@ -2,8 +2,9 @@
 
 import re
 
-from agent_test.core import off_limits, words
+from agent_test.core import words
 from agent_test.core.page import Control
+from agent_test.core.policy import off_limits
 from agent_test.core.steps import Step
 from agent_test.explore.values import value_for
 

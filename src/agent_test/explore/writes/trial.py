@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
-from agent_test.core import lexicon, off_limits, words
+from agent_test.core import lexicon, words
 from agent_test.core.page import Control
+from agent_test.core.policy import off_limits
 from agent_test.core.policy.controls import is_search
 from agent_test.explore.gestures import Steps, advances, fields_beside
 from agent_test.explore.writes import entries, forms

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from agent_test.core.lexicon import erases, has_sign_out, read
+from agent_test.core.lexicon.senses import erases, has_sign_out, read
 from agent_test.core.words import split_words
 
 Words = Sequence[str]
