@@ -67,7 +67,7 @@ def _report_of(result: Result) -> str:
         "Status": _in_words(result.status),
         "Pass Rate": _rate(result),
         "Threshold": f"{scenario.pass_rate_threshold * 100:g}%",
-    } | ({"Retries": retries} if retries else {})
+    } | ({"Retries": retries} if retries > 0 else {})
     rows = [
         (
             step.index + 1,
