@@ -99,6 +99,9 @@ def summary_of(result: RouteResult) -> str:
         return f"Not tested: {reason}." + (f" {bugs}." if bugs_of(result) else "")
     coverage = result.coverage
     tried = f"{coverage.exercised} of {counted(coverage.controls, 'control')} exercised"
+    postponed = sum(node.count for node in walk_nodes(result.actions) if node.postponed)
+    if postponed and postponed == coverage.left:
+        return f"{tried}, {postponed} kept for after all routes; {bugs}."
     if coverage.left:
         return f"Incomplete: {tried}, {coverage.left} left; {bugs}."
     return f"{tried}; {bugs}."
