@@ -5,7 +5,7 @@ from tests.site_kit import page, use
 
 VEIL = "position:fixed;inset:0;background:#0008;z-index:9"
 COOKIES = "<p>We use cookies to improve your experience.</p>"
-SAYS = "const say = (word) => fetch('/said/' + word), gone = () => window.notice.remove();"
+SAYS = "const say = (word) => fetch('/said?q=' + word), gone = () => window.notice.remove();"
 
 
 def covered(notice: str, script: str = "") -> str:
@@ -55,7 +55,7 @@ NOTICES = {
 
 
 def said(site) -> list[str]:
-    words = [call.path.removeprefix("/said/") for call in site.got("/said/*")]
+    words = [call.query["q"] for call in site.got("/said")]
     site.calls[:] = [call for call in site.calls if call.method != "GET"]
     return words
 
@@ -63,10 +63,10 @@ def said(site) -> list[str]:
 async def test_each_is_declined_at_every_load_and_nothing_is_written(serve, visit):
     frame = page(
         COOKIES + answer("Agree") + answer("Decline", "frameElement.remove()"),
-        "const say = (word) => parent.fetch('/said/' + word)",
+        "const say = (word) => parent.fetch('/said?q=' + word)",
     )
     pages = {path: html for path, (html, _) in NOTICES.items()}
-    site = serve({**pages, "/": page(""), "/frame": frame, "/said/*": ""})
+    site = serve({**pages, "/": page(""), "/frame": frame, "/said": ""})
     tab = await visit(site)
     for path in (*NOTICES, "/choice"):
         loaded = await tab.perform(navigate(site.url + path))
@@ -91,7 +91,7 @@ async def test_a_late_one_is_dismissed_but_not_a_dialog_that_was_asked_for(serve
         button.nextElementSibling.content.cloneNode(true));
       const poll = setInterval(async () => { if (!window.due) return;
         clearInterval(poll); show(document.querySelectorAll('button')[1]); window.due(); }, 20)"""
-    site = serve({"/": covered(body, script), "/said/*": ""})
+    site = serve({"/": covered(body, script), "/said": ""})
     tab = await visit(site)
     await tab._window.page.evaluate("new Promise((shown) => { window.due = shown })")
     assert (await use(tab, "Chart")).missed is None

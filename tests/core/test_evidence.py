@@ -199,6 +199,7 @@ IN_A_TABLE = Row("list", 0, 3, "Mug", tabular=True, traits=())
     ("used", "action", "kind"),
     [
         (control("Next"), "click", "reading"),
+        (control("Далее", language="ru"), "click", "reading"),
         (control("3"), "click", "reading"),
         (control("Total", heading=True), "click", "reading"),
         (control("Approve", "tab"), "click", "reading"),
@@ -252,3 +253,24 @@ def test_a_tab_may_call_for_the_thing_that_it_names(label, name, expected):
 def test_a_link_that_a_script_calls_must_show_that_it_reads(label, address, accept, expected):
     cause = Cause("reading", (label,), page=APP, link=APP + address)
     assert passes(get(address, headers={"accept": accept}), cause) is expected
+
+
+@pytest.mark.parametrize(
+    ("request_", "expected"),
+    [
+        (post("/api/files/metadata", {"file": "a.txt"}), True),
+        (post("/work/assigned.json", "project=3", FORM), True),
+        (post("/rpc", {"jsonrpc": "2.0", "method": "openRoom", "params": [7]}), False),
+        (post("/ubus", {"session": "a", "call": ["uci", "set"]}), False),
+        (post("/posts/7/impressions", {}), False),
+        (post("/api/ui", {"key": "tab", "value": "a"}), False),
+        (post("/api/ui", {"sort": "name"}), False),
+        (post("/soap/GetMsg", {"m": {"id": 7, "read": 1}}), False),
+    ],
+    ids=described,
+)
+def test_a_tab_or_a_sort_is_evidence_by_itself_unless_something_speaks_against_it(
+    request_, expected
+):
+    assert passes(request_, Cause("reading", browses=True)) is expected
+    assert not passes(request_, Cause("reading"))

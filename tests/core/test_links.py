@@ -130,6 +130,8 @@ def test_a_wrong_language_hides_no_verb():
         ("★", "/index.php?do=favorites&doaction=add&id=44", True),
         ("Active", "/admin/user-status/9/0", True),
         ("Follow", "/follow/ben", True),
+        ("Off", "/relay/0?turn=off", True),
+        ("offline", "/index.php?article_id=4&call=article_status", True),
         ("Delivered", "/parcels/3302/delivered", True),
         ("Wake", "/wol.php?mac=02:00:00:4a:11:0c&if=lan", True),
         ("Vetrina", "/prodotti.php?vetrina=1&id=7", True),
@@ -154,4 +156,19 @@ def test_a_wrong_language_hides_no_verb():
 )
 def test_beside_a_record_a_link_must_show_that_it_leads_to_a_page(label, address, commands):
     target = parse_target(f"http://localhost{address}")
-    assert (act_in_link([label], target, "en", beside_record=True) is not None) is commands
+    assert (act_in_link([label], target, "en", place="row") is not None) is commands
+
+
+@pytest.mark.parametrize(
+    ("title", "address", "commands"),
+    [
+        ("Nudge the owner", "/crm/reminder/lead/34", True),
+        ("Mark as read", "/archive/218", True),
+        ("History", "/log.php?id=91", False),
+        ("Edit", "/e.php?id=91", False),
+        ("Ann Lee", "/users/91", False),
+    ],
+)
+def test_an_icon_beside_a_record_must_show_that_it_leads_to_a_page(title, address, commands):
+    target = parse_target(f"http://localhost{address}")
+    assert (act_in_link([title], target, "en", place="icon") is not None) is commands

@@ -68,7 +68,8 @@ async def test_an_api_on_another_origin(signed_in, tmp_path):
     assert run.statuses == dict.fromkeys(("/", "/cargo", "/weather"), "partial")
     assert (tally["writes"], tally["reuses"], tally["signIns"]) == ([], 0, 1)
     assert min(tally["refreshes"], tally["byHashAlone"], tally["subscriptions"]) > 0
-    assert set(rules_of(run)) == {"GetBell", "cargo.seal", "weather.raiseFlag"}
+    stopped = {each.operation for route in run.routes.values() for each in route.stopped}
+    assert (stopped, rules_of(run)) == ({"GetBell", "cargo.seal", "weather.raiseFlag"}, {})
     [logged] = [each for each in run.findings if each["kind"] == "console-error"]
     assert "the tide gauge feed has no column height" in logged["detail"]
 
@@ -149,7 +150,9 @@ async def test_streamlit_loads_without_rules_and_the_report_names_each_button(tm
     rules = rules_of(run)
     assert rules["rerun"] == AllowRule(path="/_stcore/stream", socket_event="rerun")
     assert "button:count" in rules
-    assert any(re.fullmatch("button:[0-9a-f]{8}", name) for name in rules)
+    # One whose label commands is named too, but is offered no rule.
+    named = {each.operation for each in run.routes["/"].stopped} - set(rules)
+    assert any(re.fullmatch("button:[0-9a-f]{8}", name) for name in named)
 
 
 async def test_streamlit_is_covered_with_rules_and_its_other_buttons_stay_stopped(tmp_path):

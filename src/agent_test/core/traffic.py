@@ -31,6 +31,8 @@ Category = Literal[
     "external",
     "telemetry",
 ]
+# "row" is a link in a record's row that is not the record's title, and "icon" one with no text.
+LinkPlace = Literal["page", "row", "icon"]
 CauseKind = Literal["load", "reading", "choice", "unclear", "command", "submit"]
 
 UNSHOWN = "a persisted GraphQL operation does not show its type"
@@ -65,7 +67,8 @@ class Cause:
     language: str = ""
     page: str = ""  # the address at which it was done
     link: str | None = None
-    beside_record: bool = False  # the link is an icon, or is in a record's row and not its title
+    place: LinkPlace = "page"
+    browses: bool = False  # the markup shows it to be a tab, a sort, a pager, a search or a fold
     form: str | None = None  # the address of the `method=post` form that the control is in
     searches: bool = False  # it submits a search
     # What has been typed into the document, but for searches.

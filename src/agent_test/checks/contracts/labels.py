@@ -3,65 +3,47 @@
 import re
 
 from agent_test.checks.contracts.values import plain
+from agent_test.core.lexicon.browsing import NEXT, PREVIOUS, SEARCH, pattern
 from agent_test.core.page import Control
 
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(" ".join(source.split()).replace("| ", "|"))
-
-
-ALL = _pattern(
+ALL = pattern(
     r"""^(show |view |see )?(all|any|every\w*|alle[sn]?|tou[st]|toutes|tod[oa]s|tutt[ie]|wszystkie|
     все)\b|^(全部|すべて|전체)"""
 )
-CLEAR = _pattern(
+CLEAR = pattern(
     r"""^(clear|reset|remove)( all| the)?( filters?| search)?$|zurücksetzen|réinitialiser|
     ^(limpiar|limpar|restablecer|azzera|сбросить|重置|清除|クリア)"""
 )
-APPLY = _pattern(
+APPLY = pattern(
     r"""^(apply|filter|search|find|go|show results|anwenden|filtern|suchen|appliquer|filtrer|
     rechercher|aplicar|filtrar|buscar|cerca|zoeken|搜索|查询|検索)( filt\w+| search)?$"""
 )
-SENDS = _pattern(r"^(update|run|submit|generate|refresh|load|show|view|ok|save|send|preview)\b")
-SEARCH = _pattern(r"search|filter|find|query|\bq\b|such|cherche|busca|cerca|zoek|поиск|搜索|検索")
-SORT = _pattern(r"\bsort|order ?by|ordering|\btrier|\btri\b|orden|ordina|сортир|排序|並び")
-UP = _pattern(r"\basc(ending)?\b|low\w* (to )?high|\ba (to )?z\b|lowest|cheapest|oldest|aufsteig")
-DOWN = _pattern(r"\bdesc(ending)?\b|high\w* (to )?low|\bz (to )?a\b|highest|newest|latest|absteig")
-MORE = _pattern(
-    r"""^(load|show|view|see) (\d+ )?(more|all|older)|^(\d+ )?more\b|mehr (laden|anzeigen)|
-    (voir|charger) plus|(ver|cargar) más|加载更多|もっと見る"""
-)
-EXPORT = _pattern(r"export|download|\b[ct]sv\b|herunterladen|télécharger|descargar|esporta|导出")
-BACK = _pattern(r"^(go )?back\b|^return to|^zurück|^retour|^volver|^voltar|^返回|^戻る")
-OPENS = _pattern(
+SENDS = pattern(r"^(update|run|submit|generate|refresh|load|show|view|ok|save|send|preview)\b")
+SORT = pattern(r"\bsort|order ?by|ordering|\btrier|\btri\b|orden|ordina|сортир|排序|並び")
+UP = pattern(r"\basc(ending)?\b|low\w* (to )?high|\ba (to )?z\b|lowest|cheapest|oldest|aufsteig")
+DOWN = pattern(r"\bdesc(ending)?\b|high\w* (to )?low|\bz (to )?a\b|highest|newest|latest|absteig")
+EXPORT = pattern(r"export|download|\b[ct]sv\b|herunterladen|télécharger|descargar|esporta|导出")
+BACK = pattern(r"^(go )?back\b|^return to|^zurück|^retour|^volver|^voltar|^返回|^戻る")
+OPENS = pattern(
     r"""^(view|open|show|edit|details?|inspect|preview|quick|manage|more|see|read|anzeigen|öffnen|
     bearbeiten|voir|ouvrir|modifier|détails|ver|abrir|editar|detalles)\b"""
 )
-NAMES = _pattern(
+NAMES = pattern(
     r"""^((full|first|last|product|customer|company|file|display|user) ?)?name$|
     ^(title|subject|nom|nombre|nome|naam|titel|titre|título|名称|名前)$"""
 )
-_NEXT = _pattern(
-    r"""(go to )?(the )?next( page| \d+)?|older( posts| entries)?|weiter|nächste( seite)?|
-    (page )?suivante?|(página )?siguiente|próxim[oa]|successiv[ao]|avanti|volgende|dalej|далее|
-    下一页|次へ|다음"""
-)
-_PREVIOUS = _pattern(
-    r"""(go to )?(the )?prev(ious)?( page| \d+)?|newer( posts| entries)?|vorherige( seite)?|
-    (page )?précédente?|(página )?anterior|precedente|vorige|назад|上一页|前へ|이전"""
-)
-_PAGE_NUMBER = _pattern(r"(?:go to )?(?:page |seite |página )?(\d{1,4})")
+_PAGE_NUMBER = pattern(r"(?:go to )?(?:page |seite |página )?(\d{1,4})")
 
 
 def turns_on(control: Control) -> bool:
     if name := plain(control.name):
-        return _NEXT.fullmatch(name) is not None
+        return NEXT.fullmatch(name) is not None
     icon = re.search(r"(?<!double.)(next|(chevron|caret|angle).?right)", control.hint, re.I)
     return control.name in ("›", ">", "→", "»", "❯") or icon is not None
 
 
 def turns_back(control: Control) -> bool:
-    return _PREVIOUS.fullmatch(plain(control.name)) is not None or control.name in ("‹", "<", "←")
+    return PREVIOUS.fullmatch(plain(control.name)) is not None or control.name in ("‹", "<", "←")
 
 
 def page_number(control: Control) -> int | None:

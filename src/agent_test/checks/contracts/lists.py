@@ -7,6 +7,7 @@ from agent_test.checks.contracts import labels
 from agent_test.checks.contracts.acts import Act, rule, twin
 from agent_test.checks.contracts.values import is_blank, is_fleeting, plain
 from agent_test.core.findings import Expectation
+from agent_test.core.lexicon.browsing import MORE
 from agent_test.core.listings import Listing, Note
 from agent_test.core.page import Control, Snapshot
 
@@ -114,7 +115,7 @@ def is_whole(listing: Listing, page: Snapshot) -> bool:
         labels.turns_on(control)
         or labels.turns_back(control)
         or (labels.page_number(control) == 2 and not _is_in_a_table(control))
-        or labels.MORE.search(plain(control.name))
+        or MORE.search(plain(control.name))
         for control in around(listing, page)
         if not control.disabled
     )

@@ -9,6 +9,7 @@ from agent_test.checks.contracts.acts import Act, quoted_list, rule, twin
 from agent_test.checks.contracts.sorting import UNKNOWN, Order, sort_in
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
+from agent_test.core.lexicon.browsing import MORE
 from agent_test.core.listings import Listing
 from agent_test.core.page import Snapshot
 
@@ -38,7 +39,7 @@ def _names(rows: list[str]) -> list[str]:
 
 
 def pages(act: Act) -> Iterator[Symptom]:
-    more = labels.MORE.search(plain(act.label)) is not None
+    more = MORE.search(plain(act.label)) is not None
     if not act.control or not (more or turns_a_page(act)):
         return
     old = lists.main_list(act.before)

@@ -33,7 +33,7 @@ _LEADING_READS = _SEARCHES | word_set("get list query describe retrieve browse a
 _TRAILING_READS = (_SEARCHES | word_set("get mget query")) - word_set("suggest suggestions")
 _READ_NAMES = re.compile(
     "(get)?by(id|ids|slug|name)|(run|execute)(aggregation)?(query|search)|facets|whoami|userinfo"
-    "|introspect|paginated?|datatables?|loadmore.*"
+    "|introspect|paginated?|datatables?|loadmore.*|get(list|all)"
 )
 # These lead or end the names of reads, but those of writes too: `fetchMail`, `TodoList`.
 _LEADING_HINTS = word_set("fetch filter count select show more")
@@ -46,8 +46,8 @@ _REPORTS = word_set(
     """stats statistics report reports metrics history feed timeline activity calendar availability
     load read"""
 )
-_WORKS_OUT = word_set("preview compare diff calculate estimate")
-_RUNS_A_REPORT = re.compile("(query|report)run$|runreport$")
+_WORKS_OUT = word_set("preview compare diff calculate estimate render")
+_RUNS_A_REPORT = re.compile(r"(query|report|search)\w*run$|runreport$")
 _READ_VERBS = (
     "get",
     "fetch",
@@ -70,7 +70,7 @@ _VIEW_CHANGES = re.compile(
 _KEPT = word_set(
     """preference preferences pref prefs setting settings preset presets state config layout view
     views viewed bookmark bookmarks recent progress position presence session draft drafts autosave
-    remember last seen visit visits track tracking log logs analytics alert alerts index template
+    remember last seen visit visits track tracking log logs analytics alert alerts template
     templates click clicks hit hits searches queries filters me"""
 )
 _KEPT_SEARCHES = word_set(
@@ -80,15 +80,11 @@ _KINDS_OF_SET = word_set("data rule result record change attribute feature quest
 _NO_READS = re.compile("get(started|intouch|involved|access)|recent(search|query)")
 _JOINERS = word_set("and or then")
 
-SEARCH = re.compile(
-    r"search|filt(er|r)|find|query|\bq\b|such|cherche|busca|pesquis|cerca|zoek|szukaj|s[öø]k|hled"
-    r"|поиск|найти|пошук|搜索|查询|筛选|検索|검색",
-    re.IGNORECASE,
-)
 # Labels that a button which reads has as often as one which writes.
 _EITHER = re.compile(
     r"(apply|run|execute|go|ok)|(get|load|fetch|list|count|query|check|calculate)( (?!.*more).*)?"
-    r"|(apply|run|execute|clear|reset|update|generate) (.* )?(filters?|search|query|report|results)"
+    r"|(apply|run|execute|clear|reset|update|generate) (.* )?"
+    r"(filters?|search|query|report|results|chart|graph|map|view|preview)"
 )
 
 _HEARTBEATS = word_set("ping pong heartbeat hb keepalive ka auth authenticate accesstoken")
@@ -217,6 +213,18 @@ def names_command(name: str) -> bool:
     reading = read(" ".join(words_of(last)))
     is_order = reading is not None and reading.acts and reading.grade == "verb"
     return is_order or names_write(words_of(name)) or names_write(words_of(last))
+
+
+def has_verb(name: str) -> bool:
+    """Even a doubtful one, or one of viewing: `openRoom` and `readMessages` leave a trace."""
+    words = words_of(re.split("[./:]", name)[-1])
+    return read(" ".join(words)) is not None or names_write(words)
+
+
+def gets_what_is_named(name: str, label: str) -> bool:
+    """A button "Forecast" that calls `getForecast` gives no order. "Get coupon" might."""
+    said = words_of(label)
+    return bool(said) and words_of(name)[-len(said) - 1 :] == ("get", *said)
 
 
 def echoes(name: str, label: str) -> bool:

@@ -93,6 +93,12 @@ def holds_text(data: Any, texts: Sequence[str]) -> bool:
     return any(text in value for value in strings for text in texts)
 
 
+def short_texts(data: Any) -> list[str]:
+    """The keys and the one-word values, any of which may name what a call does."""
+    texts = (text for _, key, value in _entries(data) for text in (key, value))
+    return [text for text in texts if isinstance(text, str) and re.fullmatch(r"\S{1,40}", text)]
+
+
 def write_in_body(data: Any) -> str | None:
     """Why the arguments of something that is named like a read may write all the same."""
     if keys_of(data) >= {"email", "message"}:
@@ -107,6 +113,8 @@ def write_in_body(data: Any) -> str | None:
             if names_act and names.write_word(words_of(value)):
                 return f'the body has "{key}": "{value[:40]}"'
         switched_on = value is True or value in ("true", "on")
+        if words[-1:] in (("read",), ("seen",)) and (switched_on or value in (1, "1")):
+            return f'the body has "{key}", which may mark something as read'
         asked = switched_on or (len(words) == 1 and value and value not in ("false", "0"))
         if depth <= 1 and asked and words != ("saved",) and names.write_word(words[:1]):
             return f'the body has "{key}"'

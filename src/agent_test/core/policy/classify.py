@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from agent_test.core.lexicon import names
 from agent_test.core.lexicon.names import words_of
-from agent_test.core.policy.bodies import UNKNOWN, holds_text, write_in_body
+from agent_test.core.policy.bodies import UNKNOWN, holds_text, short_texts, write_in_body
 from agent_test.core.policy.operations import UPKEEP, Call, Operation
 from agent_test.core.policy.shapes import Shape, shape_of
 from agent_test.core.policy.target import is_id
@@ -104,7 +104,7 @@ def _by_evidence(call: Call, cause: Cause, address: str, known: Container[str]) 
     kind = f"{address} {call.name} {' '.join(sorted(shape.others))}"
     if kind in known:
         return Operation("read", "the page sends the same as it loads")
-    if not _is_enough(call, cause, name, body):
+    if not (_is_enough(call, cause, name, body) or _only_browses(call, cause, shape)):
         return _for_want_of_evidence(call, cause, some=name + body > 0)
     said = [f"{call.name} names a read"] * bool(name) + ["it holds a query"] * bool(body)
     reason = ", and ".join(filter(None, (_BECAUSE.get(cause.kind), *said)))
@@ -169,9 +169,22 @@ def _is_enough(call: Call, cause: Cause, name: int, body: int) -> bool:
         return body == 2 and cause.kind in _BECAUSE
     if cause.kind in _BECAUSE:
         return name + body >= 1
+    if name == 2 and names.gets_what_is_named(call.name, cause.label):
+        return True
     if cause.kind == "command":
         return name + body == 4
-    return name + body >= 2 and (body > 0 or call.style == "service" or cause.kind == "choice")
+    trusts_name = call.style == "service" or cause.kind == "choice"
+    return name + body >= 2 and (body > 0 or trusts_name)
+
+
+def _only_browses(call: Call, cause: Cause, shape: Shape) -> bool:
+    """A tab, a sort, a pager or a search is evidence by itself, if nothing speaks against it."""
+    if not (cause.browses and call.name) or names.has_verb(call.name):
+        return False
+    creates = call.style == "resource" and call.name.endswith("s") and "." not in call.name
+    is_a_preference = "value" in shape.others or (shape.parts and not shape.others)
+    words = (word for text in short_texts(call.arguments) for word in words_of(text))
+    return not (creates or is_a_preference or names.write_word(list(words)))
 
 
 def _for_want_of_evidence(call: Call, cause: Cause, *, some: bool) -> Operation:

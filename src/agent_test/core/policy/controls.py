@@ -6,11 +6,12 @@ from typing import get_args
 
 from agent_test.core import words
 from agent_test.core.lexicon import names, read, sense_of
+from agent_test.core.lexicon.browsing import SEARCH, turns_a_page
 from agent_test.core.page import Control
 from agent_test.core.policy.links import act_in_link
 from agent_test.core.policy.target import parse_target
 from agent_test.core.steps import Step
-from agent_test.core.traffic import Cause, CauseKind, Request, Verdict
+from agent_test.core.traffic import Cause, CauseKind, LinkPlace, Request, Verdict
 
 _TURNS_A_PAGE = re.compile(r"[\d\s«»‹›<>←→❮❯….]+")
 _CHOICES = ("checkbox", "switch", "radio", "menuitemcheckbox")
@@ -23,7 +24,7 @@ def is_search(control: Control) -> bool:
     if entry is None:
         return False
     said = f"{control.name} {entry.key} {entry.placeholder}"
-    return control.role == "searchbox" or names.SEARCH.search(said) is not None
+    return control.role == "searchbox" or SEARCH.search(said) is not None
 
 
 def is_destructive(control: Control, labels: Sequence[str]) -> bool:
@@ -43,14 +44,21 @@ def _may_be_a_place(label: str, language: str) -> bool:
 
 def link_commands(control: Control, labels: Sequence[str]) -> bool:
     said, target = list(filter(None, labels)), parse_target(control.href or "")
-    act = act_in_link(said, target, control.language, beside_record=_is_beside_record(control))
+    act = act_in_link(said, target, control.language, place=_place_of(control))
     return act is not None
 
 
-def _is_beside_record(control: Control) -> bool:
+def _place_of(control: Control) -> LinkPlace:
     row = control.row
-    is_icon = bool(control.name) and control.hint.startswith(control.name) and not control.shared
-    return row is not None and row.label != control.name and (row.tabular or is_icon)
+    if row is None or row.label == control.name or control.shared:
+        return "page"
+    if control.name and control.hint.startswith(control.name):  # its title is all its name
+        return "icon"
+    return "row" if row.tabular else "page"
+
+
+def _browses(control: Control) -> bool:
+    return control.role == "tab" or control.heading or control.browses or is_search(control)
 
 
 def cause_of(step: Step, control: Control, labels: Sequence[str], page: str, last: Cause) -> Cause:
@@ -69,7 +77,8 @@ def cause_of(step: Step, control: Control, labels: Sequence[str], page: str, las
         control.language,
         page,
         link=control.href,
-        beside_record=_is_beside_record(control),
+        place=_place_of(control),
+        browses=kind == "reading" and not control.href and _browses(control),
         form=control.posts_to,
         searches=kind == "reading",
         typed=typed,
@@ -121,17 +130,19 @@ def _kind(step: Step, control: Control, labels: Sequence[str], *, filled: bool) 
         return "unclear"  # "Next" takes a wizard's answers along
     navigates = control.shared is not None and control.on is None
     turns = _TURNS_A_PAGE.fullmatch(control.name) is not None and not in_a_record
-    browses = control.heading or control.browses or navigates or turns
+    browses = _browses(control) or navigates or turns
     return "reading" if kind == "unclear" and browses else kind
 
 
 def _searches(labels: Sequence[str]) -> bool:
-    return any(map(names.SEARCH.search, labels))
+    return any(map(SEARCH.search, labels))
 
 
 def _by_labels(labels: Sequence[str], control: Control) -> CauseKind:
     """By the first that has a sense. An icon's name counts only where the text says nothing."""
     for label in labels:
+        if turns_a_page(label) and not (control.row and control.row.tabular):
+            return "reading"
         if names.names_either(label):
             return "unclear"
         if sense := sense_of(label, control.language):

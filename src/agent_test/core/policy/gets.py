@@ -67,7 +67,7 @@ def _by_cause(request: Request, target: Target, memory: Memory) -> Operation | N
         return Operation("write", f'"{cause.label}" sends text that was typed into the page')
     if kind_of(request.url) in memory.reads or (not is_link and asks_for_records(target)):
         return None
-    return act_in_link(cause.labels, target, cause.language, beside_record=cause.beside_record)
+    return act_in_link(cause.labels, target, cause.language, place=cause.place)
 
 
 def _is_sent_by_script(request: Request, target: Target) -> bool:

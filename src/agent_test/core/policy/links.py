@@ -16,6 +16,7 @@ from agent_test.core.policy import addresses
 from agent_test.core.policy.addresses import Name, operation
 from agent_test.core.policy.operations import Operation
 from agent_test.core.policy.target import Target, is_id
+from agent_test.core.traffic import LinkPlace
 
 _ANTI_FORGERY = re.compile(
     r"[cx]srf|nonce|sesskey|authenticity|verificationtoken|request_?token|form_?(key|hash|token)"
@@ -25,6 +26,7 @@ _ANTI_FORGERY = re.compile(
 _NAMES_AN_ACT = re.compile("(action|cmd|command)$", re.I)
 _COUNTED = re.compile(r"\(\d+\)$")  # "Trash (2)" is a list
 _FLAGS = ("yes", "no", "on", "off", "true", "false")
+_SWITCH_STATES = (*_FLAGS, "online", "offline", "enabled", "disabled", "active", "inactive")
 _LONGEST_PARTICLE = 3
 # "Mark as read" leads to `/read`, and "Reopen" to `/open`.
 _STATES = ("read", "open")
@@ -82,6 +84,15 @@ class _Address:
     def has_values(self) -> bool:
         return addresses.carries_values(self.target)
 
+    @property
+    def is_list(self) -> bool:
+        return self.last.text.endswith("s") and "status" not in self.last.words
+
+    @property
+    def leads_on(self) -> bool:
+        """Whether it names records, a view or a form."""
+        return self.is_list or (self.last.reading is not None and not self.last.reading.acts)
+
     @cached_property
     def verbs(self) -> list[Name]:
         """Its commands, none of which was enough by itself."""
@@ -97,12 +108,9 @@ class _Address:
 
 
 def act_in_link(
-    labels: Sequence[str], target: Target, language: str = "", *, beside_record: bool = False
+    labels: Sequence[str], target: Target, language: str = "", *, place: LinkPlace = "page"
 ) -> Operation | None:
-    """Weighs a link's text, title, aria-label and icon names together with its address.
-
-    `beside_record` is for a link in a record's row that is not the record's title.
-    """
+    """Weighs a link's text, title, aria-label and icon names together with its address."""
     if act := addresses.act_in_address(target):
         return act
     address = _Address(addresses.client_route(target) or target, language)
@@ -118,10 +126,12 @@ def act_in_link(
         return operation(label.reading, f'the link "{label.text[:60]}"')
     if address.has_record and address.last.is_last and address.last.text in _FLAGS and not shows:
         return Operation("write", "the link sets a value of its record")  # `/4/rsvp/yes`
-    if beside_record and (why := _acts_beside_record(labels, label, address, shows=shows)):
+    if place != "page" and (why := _acts_beside_record(labels, label, address, shows=shows)):
         return Operation("write", why)
     if shows:
         return None
+    if place == "icon" and address.has_record and not _icon_leads_on(labels[0], address):
+        return Operation("write", f'nothing shows that the icon "{labels[0][:60]}" leads to a page')
     is_unread = label is None or not label.reading.verb
     if is_unread and (act := _act_without_label(labels, address)):
         return act
@@ -142,12 +152,13 @@ def _acts_beside_record(
     for key, value in query if address.has_record else ():
         if _NAMES_AN_ACT.search(key) and not _names_a_page(value, address.language):
             return f'"{key}={value[:40]}" names no page'
-    is_list = last.text.endswith("s") and "status" not in last.words
-    leads_on = is_list or (last.reading is not None and not last.reading.acts)
+    is_list, leads_on = address.is_list, address.leads_on
     flags = [
         key for key, value in query if key in keys and value.lower() in (*_FLAGS, "0", "1", key)
     ]
-    in_query = address.has_record and len(keys) > 1 and not all(map(addresses.is_record_key, flags))
+    is_keyed = len(keys) > 1 or any(map(is_id, segments))
+    in_query = is_keyed and not all(map(addresses.is_record_key, flags))
+    in_query |= address.has_values and any(text.lower() in _SWITCH_STATES for text in labels)
     in_path = segments[-1:] in (("0",), ("1",)) and len(last.after) == 2  # `/status/9/0`
     is_state = last.follows_id and last.is_last and last.text.endswith("ed")  # `/7/delivered`
     if (in_query or in_path or is_state) and not leads_on:
@@ -166,6 +177,13 @@ def _acts_beside_record(
     is_order = said.is_sure or (label.size <= 1 and not leads_on)
     is_aimed = is_order and (address.has_values or (address.has_record and not is_a_record))
     return f'the link "{label.text[:60]}" is a command' if is_aimed or is_named else None
+
+
+def _icon_leads_on(title: str, address: _Address) -> bool:
+    """By its address, or by a title that opens a form or only names a thing: "History"."""
+    if reading := lexicon.read(title, address.language):
+        return address.leads_on or not reading.acts
+    return address.leads_on or all(map(lexicon.is_known, words_of(title)))
 
 
 def _names_a_page(action: str, language: str) -> bool:
@@ -236,7 +254,11 @@ def _agrees(label: _Label, name: Name, address: _Address) -> bool:
     """Whether the label and a verb of the address, each in doubt, settle it together."""
     said, named = label.reading, name.reading
     assert named
-    if name.follows_id or (name.rule and (name.keyed or address.has_values)):
+    if (
+        name.follows_id
+        or name.parent == "action"
+        or (name.rule and (name.keyed or address.has_values))
+    ):
         return True
     if label.is_numbered:
         return False

@@ -13,6 +13,7 @@ from agent_test.core.traffic import Request
 
 _PREFIX = re.compile(r"api|rest|v\d+|_\w*")
 _ENDING = re.compile(r"\.(php|json|aspx?|ashx|do|action|jsp|data)$")
+_SCRIPT = re.compile(r"\.(php|cgi|aspx?|ashx|jsp|do)$")
 _DISPATCHER = re.compile(r"(api|ajax|admin-ajax|rpc|index|gateway|handler)(\.\w+)?|")
 # Addresses that a protocol or a framework defines as reads.
 _KNOWN_READS = re.compile(
@@ -200,16 +201,19 @@ def _procedures(request: Request, target: Target, batch: list[Any]) -> list[Call
     enveloped = [_enveloped(each, target, scope) for each in batch]
     if all(enveloped):
         return [call for call in enveloped if call]
-    if len(batch) > 1 or not (_DISPATCHER.fullmatch(target.last) or target.parameter("_action")):
+    if len(batch) > 1:
         return []
     fields = [*target.query, *(batch[0].items() if isinstance(batch[0], dict) else ())]
-    return [
-        Call(value, _with_query(target, batch[0]), scope=scope)
-        for key, value in fields
-        if key.lower() in (ACTION_KEYS - {"mode"}) | {"_action"}
-        and isinstance(value, str)
-        and value
+    keys = ACTION_KEYS - {"mode"}
+    said = [
+        text for key, text in fields if key.lower().lstrip("_") in keys and isinstance(text, str)
     ]
+    # Of `op=feeds&method=list` one is the call. The arguments still show the others.
+    reads = [text for text in said if names.read_weight(text)]
+    is_script = _SCRIPT.search(target.last) or target.parameter("_action")
+    chosen = said if _DISPATCHER.fullmatch(target.last) else reads[:1] if is_script else []
+    scope = target.segments if is_script else scope  # `save.php?op=list`
+    return [Call(text, _with_query(target, batch[0]), scope=scope) for text in chosen if text]
 
 
 def _enveloped(call: Any, target: Target, scope: tuple[str, ...]) -> Call | None:

@@ -67,11 +67,11 @@ def shape_of(arguments: Any) -> Shape:
     parts, others, structured = set(), {}, False
     for key, value in _fields(arguments, 0):
         words = words_of(key) or ("id",)
-        if part := _part_of(words, value):
+        if isinstance(value, str) and is_plain_select(value):
+            structured = True
+        elif part := _part_of(words, value):
             parts.add(part)
             structured |= words in (("query",), ("queries",)) and isinstance(value, dict | list)
-        elif isinstance(value, str) and is_plain_select(value):
-            structured = True
         else:
             others[words] = value
     values = {words: value for words, value in others.items() if words[-1] not in _NO_VALUES}

@@ -1,6 +1,7 @@
 """Parses what a page sends on a socket into calls, in the common protocols."""
 
 import contextlib
+import itertools
 import re
 from dataclasses import replace
 from typing import Any
@@ -157,7 +158,8 @@ def _json(data: Any) -> list[Call]:
         return [call for item in data for call in _object(item)]
     if all(isinstance(item, str) and re.match(r"[{\[]|[A-Z]*\r?\n", item) for item in data):
         return [call for item in data for call in _text(item)]  # SockJS
-    return [Call(data[0], data[1:]) if isinstance(data[0], str) else _unknown("json")]
+    named = list(itertools.dropwhile(lambda item: type(item) is int, data))  # a type and an id
+    return [Call(named[0], named[1:]) if named and isinstance(named[0], str) else _unknown("json")]
 
 
 def _phoenix(event: str, payload: Any) -> list[Call]:
