@@ -66,6 +66,21 @@ async def test_a_small_app_is_no_wall(serve, sweep, routes):
     assert (run.exit_code, set(run.statuses.values())) == (0, {"pass"})
 
 
+PLAIN = page("<p>We are open from May on.", title="Hours")
+NARROWED = {
+    "a plain page": ({"/": page(MENU), "/hours": PLAIN}, 0),
+    "a wall on every page": ({"*": wall(RETRY)}, 3),
+    "a wall on all but the start page": ({"/": page(MENU), "*": wall("")}, 3),
+    "a way on that is stopped": ({"/": page(MENU), "/hours": wall(CONSENT)}, 3),
+}
+
+
+@pytest.mark.parametrize("case", cases(NARROWED))
+async def test_a_run_of_one_route_tells_content_from_a_wall(serve, sweep, case):
+    routes, exit_code = case
+    assert (await sweep(serve(routes), scope=Scope(routes=("/hours",)))).exit_code == exit_code
+
+
 @slow
 async def test_the_next_run_goes_past_a_wall_that_is_gone(serve, sweep):
     site = serve({"*": wall("")})

@@ -36,6 +36,16 @@ class Passed(Record):
     shapes: list[str] = Field(default_factory=list, description="Digests of what was sent.")
 
 
+class Landmarks(Record):
+    """What a page can be known by. One with no content, such as an error screen, has none."""
+
+    headline: str = ""
+    text: str = Field(default="", description="The start of its main content.")
+    controls: list[str] = Field(
+        default_factory=list, description="Some names, less those of links and of its navigation."
+    )
+
+
 class Proof(Record):
     """`by` is what showed again: a check's symptom, the text an agent cited, or only the way."""
 
@@ -57,6 +67,7 @@ class Proof(Record):
     dismissed: list[Locator] = Field(
         default_factory=list, description="The buttons that put cookie notices and tours away."
     )
+    page: Landmarks | None = Field(default=None, description="Of the page that the steps end on.")
 
 
 def shape_of(message: str | bytes) -> str:

@@ -77,6 +77,9 @@ class Reach(Record):
     footer: list[str] = Field(default_factory=list, description="Pages that its footer led to.")
     linked: list[str] = Field(default_factory=list, description="Pages that its content led to.")
     is_start: bool = False
+    is_beside_start: bool = Field(
+        default=False, description="The start page was not swept, but differs and has controls."
+    )
     has_records: bool = False
     is_barred: bool = Field(default=False, description="A way on was stopped, or is a sign-in.")
     is_everywhere: bool = Field(default=False, description="A made-up address shows it too.")

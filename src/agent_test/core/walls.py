@@ -66,7 +66,8 @@ def _is_an_app(front: Reach, reaches: Sequence[Reach]) -> bool:
         return len(menu) > 1 or working + len(menu) >= ENOUGH_CONTROLS or len(pages) > _FEW_PAGES
     if any(each.is_everywhere for each in fronts):
         return bool(pages)
-    return bool(working or pages) or len(aside) > _FEW_PAGES + 1
+    is_content = front.is_beside_start and not front.is_start
+    return bool(working or pages) or is_content or len(aside) > _FEW_PAGES + 1
 
 
 def _got_to_its_workings(result: RouteResult) -> bool:

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import Literal
 from urllib.parse import parse_qs, urlsplit
 
+from agent_test.checks.flaws import got_an_http_error
 from agent_test.checks.screens import error_title
 from agent_test.checks.symptom import Scene, Symptom, first_line
+from agent_test.core.landmarks import landmarks_of
 from agent_test.core.lexicon import act_pattern
 from agent_test.core.observation import Observation
 from agent_test.core.patterns import fold_ids
-from agent_test.core.proof import Passed, Proof, Signal, shape_of
+from agent_test.core.proof import Landmarks, Passed, Proof, Signal, shape_of
 from agent_test.explore.retake import Take
 from agent_test.report.guard_code import PLAIN_FILE
 
@@ -33,7 +35,23 @@ def proof_of(take: Take, by: Literal["check", "text", "steps"] = "check") -> Pro
         strict_from=take.strict_from,
         asks_password=any(c.entry and c.entry.type == "password" for c in seen[0].after.controls),
         dismissed=take.dismissed,
+        page=_lasting_landmarks(take),
     )
+
+
+def _lasting_landmarks(take: Take) -> Landmarks:
+    """Those of the last page, less what a fix would remove."""
+    last, symptom = take.observations[-1], take.symptom
+    page = last.after
+    load = next((seen for seen in reversed(take.observations) if seen.documents), last)
+    is_broken = last.died or got_an_http_error(load) or not page.url.startswith("http")
+    kinds = {each.kind for each in (symptom, *take.others) if each}
+    if is_broken or page.blank or page.busy or error_title(page) or "redirect-loop" in kinds:
+        return Landmarks()
+    landmarks = landmarks_of(page)
+    if symptom is None or symptom.kind == "bad-text":  # the headline may be what is wrong
+        landmarks.headline = ""
+    return landmarks
 
 
 def signal_of(symptom: Symptom, scene: Scene) -> Signal | None:

@@ -14,7 +14,7 @@ from agent_test.core.events import Listener
 from agent_test.core.masking import Masker
 from agent_test.core.observation import Observation
 from agent_test.core.pace import Pace
-from agent_test.core.page import Control
+from agent_test.core.page import Control, Snapshot
 from agent_test.core.patterns import Folder, route_path
 from agent_test.core.results import ActionNode
 from agent_test.core.settings import Limits
@@ -72,7 +72,12 @@ class Site:
     confirmed: set[str] = field(default_factory=set)  # finding ids
     changing_errors: ChangingErrors = field(default_factory=ChangingErrors)
     start_path: str = ""  # where the start URL leads
+    unswept_start: Snapshot | None = None  # the start page, if the sweep leaves it out
     unknown_page: str | None = None  # the fingerprint of what a made-up address shows
+
+    @property
+    def made_up_url(self) -> str:
+        return f"{self.origin}{self.base}agent-test-404"
 
     def detour_for(self, url: str) -> str | None:
         return next((each for each in self.detours if route_path(each) != route_path(url)), None)

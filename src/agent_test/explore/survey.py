@@ -13,7 +13,6 @@ from agent_test.core.walls import ENOUGH_CONTROLS
 from agent_test.explore.move import Move
 from agent_test.explore.site import Site
 
-_NO_SUCH_PAGE = "agent-test-404"
 _MOST_KEPT = 8
 _MOST_PLACED = 200
 
@@ -74,12 +73,23 @@ class Survey:
         names = {c.css: c.name for c in self._working if not (c.entry and c.form in stopped)}
         reach.working = list(names.values())[:_MOST_KEPT]
         leads_on = {*reach.menu, *reach.linked} - {reach.page}
-        if (reach.working or reach.footer) and len(names) < ENOUGH_CONTROLS and not leads_on:
+        reach.is_beside_start = self._is_beside_start(self._home)
+        may_be_an_app = reach.working or reach.footer or reach.is_beside_start
+        if may_be_an_app and len(names) < ENOUGH_CONTROLS and not leads_on:
             if site.unknown_page is None:
-                seen = await tab.perform(navigate(site.origin + site.base + _NO_SUCH_PAGE))
+                seen = await tab.perform(navigate(site.made_up_url))
                 site.unknown_page = fingerprint_anywhere(seen.after) if seen.arrived else ""
             reach.is_everywhere = site.unknown_page == fingerprint_anywhere(self._home)
         return reach
+
+    def _is_beside_start(self, page: Snapshot) -> bool:
+        """Whether the start page, which is not swept, is another page and has something to use."""
+        site, start = self._site, self._site.unswept_start
+        if start is None or fingerprint_anywhere(start) == fingerprint_anywhere(page):
+            return False
+        links = (c.href for c in start.controls if c.href and site.holds(c.href))
+        leads_on = any(route_path(url) != site.start_path for url in links)
+        return leads_on or len(start.controls) >= ENOUGH_CONTROLS
 
 
 def _had_an_effect(move: Move, control: Control, seen: Observation) -> bool:

@@ -15,7 +15,7 @@ from agent_test.explore.proving import signal_of
 from agent_test.explore.retake import A_MOMENT, Take, retake
 from agent_test.explore.site import Site
 
-_BREAKS_THE_PAGE = ("blank-page", "error-screen", "redirect-loop", "hang")
+BREAKS_THE_PAGE = ("blank-page", "error-screen", "redirect-loop", "hang")
 
 
 @dataclass(frozen=True)
@@ -100,5 +100,5 @@ def _doubt(finding: Finding, take: Take) -> str | None:
             return f"{route_path(failed.url)} answers {failed.status}"
         if is_starved(seen):
             return f"{route_path(seen.after.url)} needs a request that was stopped"
-    broken = (each for each in take.others if each.kind in _BREAKS_THE_PAGE)
+    broken = (each for each in take.others if each.kind in BREAKS_THE_PAGE)
     return next((f"another fault is in the way: {each.title}" for each in broken), None)

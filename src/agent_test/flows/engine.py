@@ -224,6 +224,8 @@ class Engine:
         site.folder = Folder(known.routes)
         site.tried_once = dict(self._tried_before)
         site.widgets.clear()
+        is_due = site.folder.pattern(self._home.after.url) in (r.path for r in ledger.pending())
+        site.unswept_start = None if is_due else self._home.after
         sweep = Sweep(site, ledger, self._began, self._settings.max_minutes, self._home.picture)
         return await sweep.run(
             await self._workers(len(ledger.pending())), is_part=self._settings.is_part

@@ -22,7 +22,7 @@ from agent_test.explore.site import Interrupted
 from agent_test.flows.access import Access
 
 _COMEBACK_SECONDS = 10
-_MOST_CONTROLS = 12  # of an outage page, besides any navigation around it
+MOST_CONTROLS = 12  # of an outage page, besides any navigation around it
 _WITNESSES = 2
 _BARE_PAGES = 3  # an app with this many has no frame, and one more is no sign
 
@@ -188,4 +188,4 @@ def _may_stand_in(seen: Observation) -> bool:
     if seen.died or got_an_http_error(seen) or not (page.is_html and page.url.startswith("http")):
         return False
     own = sum(not control.shared for control in page.controls)
-    return own <= _MOST_CONTROLS and not (page.blank or page.busy or is_wall(page))
+    return own <= MOST_CONTROLS and not (page.blank or page.busy or is_wall(page))

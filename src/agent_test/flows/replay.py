@@ -11,8 +11,11 @@ from agent_test.core.escaping import printable
 from agent_test.core.events import Listener, Notice
 from agent_test.core.findings import Finding
 from agent_test.core.masking import MASK, loads_masked_path
+from agent_test.core.observation import Observation
 from agent_test.core.patterns import Folder, route_path
+from agent_test.core.results import RouteResult
 from agent_test.core.settings import Settings
+from agent_test.core.steps import navigate
 from agent_test.core.urls import address_of, origin_of, parse_start_url
 from agent_test.flows import opening, permitted_hosts
 from agent_test.flows.options import EngineOptions, build_settings
@@ -20,6 +23,7 @@ from agent_test.flows.own_checks import failures_of
 from agent_test.store.config import Config
 from agent_test.store.folder import OutputFolder
 from agent_test.store.route_book import read_details
+from agent_test.store.route_reports import read_document, result_in
 from agent_test.store.textfiles import read_text
 
 if TYPE_CHECKING:  # it loads Playwright
@@ -73,8 +77,13 @@ async def _judge(
 ) -> "Verdict":
     from agent_test.explore.retake import photograph
     from agent_test.explore.verdict import Verdict, judge
+    from agent_test.flows.arrival import why_not_arrived
     from agent_test.flows.engine import open_engine
     from agent_test.flows.writing import replay_write
+
+    async def load(url: str) -> Observation:
+        async with engine.tab() as apart:
+            return await apart.perform(navigate(url))
 
     async with open_engine(settings, emit) as engine, engine.tab() as tab:
         site = engine.site
@@ -87,6 +96,10 @@ async def _judge(
         if finding.writes:
             return await replay_write(finding, engine, folder)
         verdict, take = await judge(finding, tab, site)
+        if verdict.state == "fixed" and (
+            saw := await why_not_arrived(finding, take, _results(folder), site, load)
+        ):
+            verdict = Verdict("unknown", f"{saw}. That may be a wall or an outage page.")
         verdict = replace(verdict, why=site.masker.text(verdict.why))
         if settings.headed and take.scenes:
             await photograph(take, tab, take.symptom.culprit if take.symptom else finding.culprit)
@@ -155,6 +168,11 @@ def _read(folder: OutputFolder) -> tuple[str, list[Finding]]:
         raise BadInput(
             f"{folder.findings} is damaged. Delete it, and `agent-test run` writes it again."
         ) from None
+
+
+def _results(folder: OutputFolder) -> list[RouteResult]:
+    documents = filter(None, map(read_document, folder.route_reports()))
+    return list(filter(None, map(result_in, documents)))
 
 
 def _choose(given: str, findings: list[Finding], folder: OutputFolder) -> Finding:

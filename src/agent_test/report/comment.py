@@ -25,7 +25,7 @@ def render_comment(summary: RunSummary) -> str:
     ]
     routes = [f"{route}: {why}" for route, why in summary.chosen.items()]
     is_idle = summary.diff and not summary.total_routes and summary.ending == "done"
-    tested = (summary.coverage.sentence(), summary.shortfall, summary.routes_sentence())
+    tested = (summary.coverage_sentence(), summary.shortfall, summary.routes_sentence())
     return document(
         f"### agent-test: {counted(len(new), noun)}",
         "The changes can affect no route." if is_idle else " ".join(filter(None, tested)),

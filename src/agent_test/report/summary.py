@@ -146,8 +146,11 @@ class RunSummary:
 
     def sentences(self) -> list[str]:
         """The result, as the terminal, a host and the top of each report give it."""
-        controls = filter(None, (self.acted_sentence(), self.coverage.sentence(), self.shortfall))
+        controls = filter(None, (self.acted_sentence(), self.coverage_sentence(), self.shortfall))
         return [*controls, self.routes_sentence(), self.findings_sentence()]
+
+    def coverage_sentence(self) -> str:
+        return self.coverage.sentence() if self.results else ""
 
     def acted_sentence(self) -> str:
         if not self.acted:
