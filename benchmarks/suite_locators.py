@@ -11,12 +11,12 @@ import asyncio
 from collections import Counter
 
 from agent_test.browser.trying import matcher, meant_by
+from agent_test.core.dialects import Dialect
 from agent_test.core.steps import Step, navigate
 from agent_test.flows.engine import open_engine
 from agent_test.flows.options import EngineOptions, build_settings
 from agent_test.store.config import Config
 from agent_test.suite.candidates import guess
-from agent_test.suite.dialects import Dialect
 from agent_test.suite.pinning import pinned
 
 MOST_ROWS = 3  # of each list

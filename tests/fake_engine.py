@@ -80,6 +80,7 @@ class FakeEngine:
     cap: int | None = None
     hang_at: str | None = None
     login_wall: bool = False
+    recorded_sign_in: None = None
     swept: list[Route] = field(default_factory=list)
     crawls: list[bool] = field(default_factory=list)  # each crawl's `scout`
     opened: list[Settings] = field(default_factory=list)

@@ -10,6 +10,7 @@ import pytest
 
 from agent_test.core.findings import Finding
 from agent_test.core.proof import Passed, Proof, Signal
+from agent_test.core.sign_in_steps import RecordedSignIn
 from agent_test.core.steps import Locator, Step, expect, navigate
 from agent_test.core.suites import PlannedScenario, Recording, SuitePlan, Trace
 from agent_test.report.playwright_test import function_of, path_of_test, render_test
@@ -90,6 +91,12 @@ def test_finding(snapshot):
     own = code[: code.index("\n\n\n", code.index("DEVICE = ", start))]
     own = re.sub(r"(?m)^(?:(?:import|from) .*\n)+\n", "", own)
     assert f"==> {path_of_test(found)}\n{own}\n" == snapshot
+
+
+def test_finding_sign_in(snapshot):
+    sign_in = RecordedSignIn(steps=BY_FORM.steps, sent=[("POST", "/login")])
+    code = render_test(finding(), APP, sign_in=sign_in)
+    assert code[code.index("def sign_in(") : code.index("\n\nclass App(")] == snapshot
 
 
 def test_finding_assertions(snapshot):

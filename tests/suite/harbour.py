@@ -49,8 +49,8 @@ CHART = page("<button onclick=\"this.after('Zoomed')\">Zoom</button>", title="Ch
 _FORM = page("<form method=post><input name=user><input name=pw type=password><button>Go</button>")
 _SECRET = Query(hops=[Hop(by="css", value="[name=pw]")])
 BY_FORM = SignIn(
-    "form",
-    [
+    strategy="form",
+    steps=[
         SignInStep("open", address="/login"),
         SignInStep("fill", Query(hops=[Hop(by="css", value="[name=user]")]), "user name"),
         SignInStep("fill", _SECRET, "password"),

@@ -12,12 +12,12 @@ import tree_sitter_typescript
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent_test.core.dialects import Dialect
 from agent_test.core.errors import BadInput, Blocked
 from agent_test.core.masking import Masker
 from agent_test.core.steps import Locator, Step, expect
 from agent_test.core.suites import PlannedScenario, Trace
 from agent_test.suite.candidates import guess
-from agent_test.suite.dialects import Dialect
 from agent_test.suite.generating import write_suite
 from agent_test.suite.manifest import MANIFEST
 from agent_test.suite.project import LANGUAGES, SignIn, SuiteProject, root_of
@@ -100,7 +100,7 @@ def test_each_kind_of_project_parses_and_names_no_folder_of_this_machine(
 ):
     steps = BY_FORM.steps if strategy == "form" else ()
     state = tmp_path / ".auth/a.json"
-    sign_in = SignIn(strategy, steps, state_file=state, command=command, cwd=tmp_path)
+    sign_in = SignIn(steps, strategy=strategy, state_file=state, command=command, cwd=tmp_path)
     made = SuiteProject(
         "harbour",
         tmp_path / "generated",

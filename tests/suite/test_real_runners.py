@@ -83,7 +83,7 @@ def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(
     cookie = {"name": "key", "value": "1", "url": site.url}
     monkeypatch.setenv("STATE", json.dumps({"cookies": [cookie], "origins": []}))
     sign_in = SignIn(
-        "external", state_file=state, command=[sys.executable, "-c", save], cwd=tmp_path
+        strategy="external", state_file=state, command=[sys.executable, "-c", save], cwd=tmp_path
     )
     write_suite(plan, SuiteProject("harbour", tmp_path, site.url, sign_in), language)
     root = root_of(tmp_path, language)

@@ -42,7 +42,7 @@ PAGES = ("/", "/boats")
 async def generate(app, folder, fields=()):
     settings = Settings(app.site.url, CREDENTIALS, sign_in_fields=fields, limits=PATIENT)
     async with open_engine(settings, lambda _: None) as engine:
-        sign_in = SignIn("form", engine.access.sign_in_steps)
+        sign_in = SignIn(engine.access.sign_in_steps, strategy="form")
     steps = [navigate("/boats"), expect("text", "The list of /boats.")]
     recording = Recording(steps=steps, routes=["/boats"] * 2)
     plan = plan_of(PlannedScenario(id="boats", title="Boats", recording=recording))

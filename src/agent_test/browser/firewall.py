@@ -70,6 +70,7 @@ class Firewall:
         self.guests: list[Guest] = []
         self.user_agent: str | None = None
         self.refreshes = RefreshBroker()
+        self.passed: list[tuple[str, str]] = []  # in a sign-in's browser: each method and URL
         self._posted_to: dict[str, str] = {}  # by request id, for the hops of a redirect
 
     async def guard(self, cdp: CDPSession) -> None:
@@ -139,6 +140,8 @@ class Firewall:
             return
         if guest and verdict.allowed:
             guest.cause = after_sending(guest.cause, request, verdict)
+        if verdict.allowed and self.mode is Mode.SIGN_IN:
+            self.passed.append((request.method, request.url))
         if verdict.allowed and request.method == "POST":
             self._posted_to[event["requestId"]] = request.url
         if verdict.category != "plain" or verdict.supersedes:

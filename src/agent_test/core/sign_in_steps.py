@@ -1,9 +1,12 @@
-"""How a run signed in, kept so that a generated suite can do the same. It holds no secret."""
+"""How a run signed in, kept so that generated tests can do the same. It holds no secret."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import Field
+
 from agent_test.core.queries import Query
+from agent_test.core.record import Record
 from agent_test.core.sign_in_fields import SignInField
 
 Credential = Literal["user name", "password", "code"]
@@ -30,3 +33,15 @@ class SignInStep:
     source: Credential | SignInField | None = None  # of what is entered
     digit: int | None = None  # of the code, where each has a box of its own
     address: str = ""
+
+
+class RecordedSignIn(Record):
+    """The steps, and what a test's guard must let through while they are taken."""
+
+    steps: list[SignInStep] = Field(min_length=1)
+    sent: list[tuple[str, str]] = Field(
+        default_factory=list, description="The method and path of each request that was no GET."
+    )
+    addresses: list[str] = Field(
+        default_factory=list, description="The GETs that passed though they name an act."
+    )

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 from urllib.parse import parse_qs, urlsplit
 
@@ -108,13 +108,17 @@ def passed_in(observations: Sequence[Observation]) -> list[Passed]:
 
 def harmless_in(observations: Sequence[Observation], acts: str) -> list[str]:
     """The GETs that passed, and that a test's guard would stop for matching `acts`."""
+    exchanges = (each for seen in observations for each in seen.exchanges)
+    return harmless_among((e.url for e in exchanges if e.method == "GET" and e.status), acts)
+
+
+def harmless_among(urls: Iterable[str], acts: str) -> list[str]:
     found = set()
-    for exchange in (each for seen in observations for each in seen.exchanges):
-        parts = urlsplit(exchange.url)
-        if exchange.method == "GET" and exchange.status and not re.search(PLAIN_FILE, parts.path):
-            words = re.sub(r"([a-z])([A-Z])", r"\1-\2", f"{parts.path}?{parts.query}")
-            if re.search(acts, words, re.IGNORECASE):
-                found.add(_address(exchange.url))
+    for url in urls:
+        parts = urlsplit(url)
+        words = re.sub(r"([a-z])([A-Z])", r"\1-\2", f"{parts.path}?{parts.query}")
+        if not re.search(PLAIN_FILE, parts.path) and re.search(acts, words, re.IGNORECASE):
+            found.add(_address(url))
     return sorted(found)
 
 

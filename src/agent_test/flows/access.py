@@ -30,7 +30,7 @@ from agent_test.core.page import Snapshot
 from agent_test.core.patterns import route_path
 from agent_test.core.policy import Policy
 from agent_test.core.settings import Settings
-from agent_test.core.sign_in_steps import SignInStep
+from agent_test.core.sign_in_steps import RecordedSignIn, SignInStep
 from agent_test.core.steps import Step, navigate
 from agent_test.core.traffic import Mode
 from agent_test.core.urls import origin_of
@@ -48,6 +48,7 @@ from agent_test.flows.mishaps import Mishaps
 from agent_test.flows.obstacles import explain_outage, why_challenged
 from agent_test.flows.saved_sign_in import read_saved_sign_in
 from agent_test.flows.sign_in_proof import Proof
+from agent_test.flows.sign_in_record import record_sign_in
 
 _RESTART_SECONDS = 10  # how long an app that went away is given to come back
 
@@ -169,6 +170,13 @@ class Access:
     def sign_in_steps(self) -> list[SignInStep]:
         """Of the last sign-in by a form."""
         return self._door.steps if self._door else []
+
+    @property
+    def recorded_sign_in(self) -> RecordedSignIn | None:
+        """The same, as it may be stored."""
+        if not (self._door and self._door.steps):
+            return None
+        return record_sign_in(self._door, origin_of(self.url), self._masker)
 
     async def check(self) -> None:
         """Raises Blocked if the app is down, and signs in again if need be."""
@@ -418,7 +426,8 @@ class Access:
                 self.storage = await tab.storage()
                 if searcher:
                     is_in = await searcher.enter_by_search(tab, firewall, self.url)
-            if is_in:
+            if door and is_in:
+                door.passed = list(firewall.passed)
                 await self._follow_the_app(tab, browser, signed_in=True)
                 self._adopt(await tab.storage())
             elif walled:

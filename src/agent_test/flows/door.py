@@ -32,6 +32,7 @@ class Door:
         private = [credentials.username, *(each.value for each in fields if each.is_secret)]
         self.form = SignIn(credentials, fields, masker.add, partial(query_without, private))
         self.steps: list[SignInStep] = []  # of the last sign-in
+        self.passed: list[tuple[str, str]] = []  # the method and URL of what it sent
         self._login_url = settings.login_url
         self._reader = reader
         self._way: Way | None = None  # to the form, once a search has found it

@@ -38,6 +38,7 @@ from agent_test.core.policy.gate import WriteGate
 from agent_test.core.recordings import Checkpoint
 from agent_test.core.routes import Discovery
 from agent_test.core.settings import Settings
+from agent_test.core.sign_in_steps import RecordedSignIn
 from agent_test.core.steps import navigate
 from agent_test.core.traffic import Acted
 from agent_test.core.urls import origin_of
@@ -107,6 +108,10 @@ class Engine:
     @property
     def signed_in(self) -> bool:
         return self._access.signed_in
+
+    @property
+    def recorded_sign_in(self) -> RecordedSignIn | None:
+        return self._access.recorded_sign_in
 
     @property
     def masker(self) -> Masker:

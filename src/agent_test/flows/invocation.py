@@ -154,6 +154,8 @@ class Invocation:
         async with self.open_engine(self.settings, self.emit) as engine:
             if ledger.state.outage_page:
                 engine.refuse_outage_page(ledger.state.outage_page)
+            if sign_in := engine.recorded_sign_in:
+                ledger.state.sign_in = sign_in.model_dump(mode="json", exclude_defaults=True)
             engine.keep_side_effects(ledger.known().acted, ledger.join)
             if rescope:
                 ask = partial(self._ask_scope, self.ask) if self.ask else None

@@ -119,6 +119,7 @@ def _take_state(ledger: FileLedger, first: ShardFolder, shards: Sequence[ShardFo
     state.created_at = min(each.state.created_at for each in shards)
     state.cost_usd = sum(each.state.cost_usd for each in shards)
     state.scope, state.options = first.state.scope, dict(first.state.options)
+    state.sign_in = first.state.sign_in
     login_url = str(state.options.get("login_url", ""))
     if origin_of(login_url) == origin_of(first.state.base_url):
         state.options["login_url"] = address_of(login_url)

@@ -32,6 +32,7 @@ from agent_test.store.sign_ins import saved_sign_in
 
 if TYPE_CHECKING:  # it loads Playwright
     from agent_test.agents.browsing.sessions import Sessions
+    from agent_test.core.sign_in_steps import RecordedSignIn
     from agent_test.explore.site import Site
     from agent_test.flows.writer import Writer
 
@@ -47,6 +48,9 @@ class Engine(Protocol):
 
     @property
     def site(self) -> "Site": ...
+
+    @property
+    def recorded_sign_in(self) -> "RecordedSignIn | None": ...
 
     def refuse_outage_page(self, page: str) -> None: ...
 

@@ -45,7 +45,7 @@ def write_tests(folder: OutputFolder, summary: RunSummary) -> None:
     """Removes the tests of findings that are gone, and no file of the user's."""
     tests = {
         folder.root / path: render_test(
-            finding, summary.base_url, summary.login_url, summary.device
+            finding, summary.base_url, summary.login_url, summary.device, summary.sign_in
         )
         for finding in (*summary.findings, *summary.accessibility)
         if (path := path_of_test(finding))

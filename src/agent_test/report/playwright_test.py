@@ -10,14 +10,17 @@ from agent_test.core.findings import Finding
 from agent_test.core.lexicon import act_pattern
 from agent_test.core.masking import loads_masked_path
 from agent_test.core.proof import Proof, Signal
+from agent_test.core.sign_in_steps import RecordedSignIn
 from agent_test.core.steps import Locator, Step
 from agent_test.core.urls import address_of, origin_of
-from agent_test.report.bundled import read_template
+from agent_test.report.bundled import read_template, render_template
 from agent_test.report.guard_code import python_guard
 from agent_test.report.rule_scripts import read_rule
+from agent_test.report.sign_in_code import FormSignIn, python_sign_in
 from agent_test.store.folder import REPORTS
 
 CONSENT = "AGENT_TEST_SAFE_TO_MUTATE"
+_TIMEOUT_MS = 15_000
 _SCROLLS = {"up": ("down", -1), "down": ("down", 1), "left": ("right", -1), "right": ("right", 1)}
 
 
@@ -33,16 +36,50 @@ def path_of_test(finding: Finding) -> str | None:
 
 
 def render_test(
-    finding: Finding, base_url: str, login_url: str | None = None, device: str | None = None
+    finding: Finding,
+    base_url: str,
+    login_url: str | None = None,
+    device: str | None = None,
+    sign_in: RecordedSignIn | None = None,
 ) -> str:
+    forms = [] if sign_in else _likely_forms(finding, base_url, login_url)
+    constants = [*_constants(finding, forms), f"DEVICE = {device!r}"]
     head = Template(read_template("test_head.txt")).substitute(
         file=f"{_name(finding)}.py",
         origin=_literal(origin_of(finding.steps[0].target) or origin_of(base_url)),
         test=function_of(finding, device),
-        constants="\n".join([*_constants(finding, base_url, login_url), f"DEVICE = {device!r}"]),
+        constants="\n".join(constants),
+        also="any other variable that `fill_in_form` names"
+        if sign_in
+        else "AGENT_TEST_LOGIN_URL if the form is not found",
     )
-    patterns = {"names_an_act": repr(act_pattern()), "guard": python_guard()}
-    return head + Template(read_template("test_support.txt")).substitute(patterns)
+    return head + Template(read_template("test_support.txt")).substitute(
+        names_an_act=repr(act_pattern()),
+        guard=python_guard(),
+        sign_in=_sign_in_code(sign_in, origin_of(base_url)),
+    )
+
+
+def _sign_in_code(sign_in: RecordedSignIn | None, origin: str) -> str:
+    if sign_in is None:
+        return render_template("test_sign_in.txt", recorded=False)
+    return render_template(
+        "test_sign_in.txt",
+        recorded=True,
+        sent=repr(sign_in.sent),
+        addresses=repr(sign_in.addresses),
+        address=_literal(next((each.address for each in sign_in.steps if each.address), "/")),
+        fill_in_form=python_sign_in(FormSignIn(sign_in.steps), origin, _TIMEOUT_MS),
+    )
+
+
+def _likely_forms(finding: Finding, base_url: str, login_url: str | None) -> list[str]:
+    asks_password = finding.proof and finding.proof.asks_password
+    first = [] if asks_password else [address_of(finding.steps[0].target)]
+    forms = [login_url] if login_url else []
+    if login_url and origin_of(login_url) == origin_of(base_url):
+        forms = [address_of(login_url)]
+    return list(dict.fromkeys([*forms, address_of(base_url), *first, "/login"]))
 
 
 def function_of(finding: Finding, device: str | None = None) -> str:
@@ -149,24 +186,19 @@ def _question(signal: Signal) -> str:
     }[signal.type]
 
 
-def _constants(finding: Finding, base_url: str, login_url: str | None) -> Iterator[str]:
+def _constants(finding: Finding, forms: list[str]) -> Iterator[str]:
     proof = finding.proof or Proof(by="steps")
     if finding.expectation and (rule := _rule_of(finding)):
         yield f"GIVEN = {finding.expectation.given!r}"
         yield f'RULE = r"""\n{rule}\n"""' if '"""' not in rule else f"RULE = {rule!r}"
         yield ""
     passed = {(each.method, each.path): each.shapes for each in proof.passed}
-    first = [] if proof.asks_password else [address_of(finding.steps[0].target)]
-    forms = [login_url] if login_url else []
-    if login_url and origin_of(login_url) == origin_of(base_url):
-        forms = [address_of(login_url)]
-    forms += [address_of(base_url), *first, "/login"]
     yield "# What the run's firewall did on these steps. Whatever else could write is stopped."
     yield f"LET_THROUGH = {passed!r}  # digests of what was sent"
     yield f"STOPPED = {proof.stopped!r}"
     yield f"HARMLESS = {proof.addresses!r}"
     yield f"WRITES = {finding.writes}"
-    yield f"SIGN_IN_AT = {list(dict.fromkeys(forms))!r}"
+    yield from [f"SIGN_IN_AT = {forms!r}"] if forms else []
     yield f"ASKS_PASSWORD = {proof.asks_password}"
     yield f"NOTICES = {list(dict.fromkeys((n.role, n.name) for n in proof.dismissed if n.name))!r}"
 

@@ -12,6 +12,7 @@ from agent_test.core.merging import merge_leads, merge_results
 from agent_test.core.results import RouteResult, walk_nodes
 from agent_test.core.routes import Excluded
 from agent_test.core.shards import Share
+from agent_test.core.sign_in_steps import RecordedSignIn
 from agent_test.core.traffic import Acted
 from agent_test.core.triage import IgnoreRule
 from agent_test.core.walls import too_little_in, wall_in
@@ -58,6 +59,7 @@ class RunSummary:
     idle_rules: list[IgnoreRule] = field(default_factory=list)  # they matched nothing
     writes: list[Written] = field(default_factory=list)
     login_url: str | None = None
+    sign_in: RecordedSignIn | None = None
     device: str | None = None
     picture_folders: dict[str, str] = field(default_factory=dict)  # by route
     unlinked: list[str] = field(default_factory=list)
@@ -200,6 +202,13 @@ def wall_of(ledger: FileLedger) -> str | None:
     return None if share and share.elsewhere else wall_in(ledger.results())
 
 
+def _recorded_sign_in(stored: object) -> RecordedSignIn | None:
+    try:
+        return RecordedSignIn.model_validate(stored)
+    except ValueError:  # there is none, or it is damaged: the tests look for the form themselves
+        return None
+
+
 def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> RunSummary:
     state, known = ledger.state, ledger.known()
     results = list(ledger.results())
@@ -245,6 +254,7 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         comparison=compare(triage, [*findings, *unconfirmed], results),
         idle_rules=[rule for rule in triage.ignore if not any(map(rule.matches, sightings))],
         login_url=str(state.options.get("login_url") or "") or None,
+        sign_in=_recorded_sign_in(state.sign_in),
         unlinked=known.unlinked(),
         acted=known.acted,
         diff=state.scope.diff if state.scope else None,

@@ -98,6 +98,7 @@ class RunState:
     scope: Scope | None = None  # None until the user has chosen
     share: Share | None = None  # with --shard
     options: dict[str, Any] = field(default_factory=dict)  # flags to resume with; no secrets
+    sign_in: dict[str, Any] = field(default_factory=dict)  # a `RecordedSignIn`, if there was one
     routes: dict[str, RouteState] = field(default_factory=dict)
     from_original: bool = False  # the file was last written by the original agent-test
     unknown: dict[str, Any] = field(default_factory=dict)

@@ -72,6 +72,8 @@ def write_state(path: Path, state: RunState) -> None:
         for route in state.routes.values()
     }
     document = {"version": VERSION, "meta": meta_of(state), **groups, "routes": routes}
+    if state.sign_in:
+        document["sign_in"] = state.sign_in
     if share := state.share:
         document["split"] = {
             "routes": share.routes,
@@ -146,9 +148,10 @@ def _decode(document: dict[str, Any]) -> RunState:
         cost_usd=float(meta.get("cost_usd") or 0),
         share=_decode_share(meta["shard"], document["split"]) if meta.get("shard") else None,
         options=dict(meta.get("options") or {}),
+        sign_in=dict(document.get("sign_in") or {}),
         routes=_decode_routes(document),
         from_original="version" not in document,
-        unknown=_without(document, "version", "meta", "routes", "split", *_GROUPS),
+        unknown=_without(document, "version", "meta", "routes", "split", "sign_in", *_GROUPS),
         unknown_meta=_without(meta, *_OUR_META),
     )
     if meta.get("status") in get_args(RunStatus):

@@ -7,13 +7,19 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from agent_test.core.dialects import Dialect
 from agent_test.core.masking import Masker
 from agent_test.core.suites import Language, PlannedScenario, Recording, SuitePlan
 from agent_test.core.urls import origin_of
 from agent_test.report.playwright_test import CONSENT
+from agent_test.report.sign_in_code import (
+    address_in_tests,
+    python_sign_in,
+    sign_in_statements,
+    variables_needed,
+)
 from agent_test.store.files import write_text, writing
 from agent_test.suite.candidates import query_for
-from agent_test.suite.dialects import Dialect
 from agent_test.suite.guarding import RECORDED, render_recorded, template_facts
 from agent_test.suite.installing import playwright_release, python_requirements
 from agent_test.suite.manifest import (
@@ -28,7 +34,6 @@ from agent_test.suite.manifest import (
 )
 from agent_test.suite.page_objects import Book, render_page, words_of
 from agent_test.suite.project import SuiteProject, relative_to, root_of
-from agent_test.suite.sign_in_code import address_in_suite, sign_in_statements, variables_needed
 from agent_test.suite.specs import path_of_spec, render_spec
 from agent_test.suite.statements import UNCHECKED, Unwritable
 
@@ -222,9 +227,10 @@ def _project_files(project: SuiteProject, dialect: Dialect, root: Path) -> dict[
         "package": "-".join(re.findall(r"[a-z0-9]+", f"{project.target} tests".lower())),
         "origin": origin,
         "sign_in": sign_in,
-        "form": address_in_suite(form, origin),
+        "form": address_in_tests(form, origin),
         "sign_in_statements": sign_in_statements(sign_in, dialect, origin),
         "sign_in_variables": list(map(dialect.literal, variables_needed(sign_in))),
+        "python_sign_in": python_sign_in(sign_in, origin, project.timeout_ms),
         "state_file": relative_to(root, sign_in.state_file) if sign_in.state_file else "",
         "command": command if isinstance(command, str) else list(command or ()),
         "cwd": relative_to(root, sign_in.cwd or Path.cwd()),

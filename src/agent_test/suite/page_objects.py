@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from keyword import iskeyword
 
+from agent_test.core.dialects import Code, Dialect
 from agent_test.core.patterns import is_parameter, segments_of
 from agent_test.core.queries import Query
 from agent_test.core.steps import Locator, Step
@@ -13,7 +14,6 @@ from agent_test.core.suites import Recording
 from agent_test.core.urls import address_of
 from agent_test.core.words import split_words
 from agent_test.suite.candidates import VISIBLE, guess
-from agent_test.suite.dialects import Code, Dialect
 
 _KINDS = {
     "textbox": "field",

@@ -6,22 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from agent_test.core.sign_in_steps import SignInStep
 from agent_test.core.steps import Locator
 from agent_test.core.suites import Language
-from agent_test.store.credentials import PASSWORD, TOTP_SECRET, USERNAME
+from agent_test.report.sign_in_code import FormSignIn
 
 LANGUAGES: tuple[Language, ...] = ("ts", "python")
 TESTS, QUARANTINE = "tests", "quarantine"
 
 
 @dataclass(frozen=True)
-class SignIn:
+class SignIn(FormSignIn):
     strategy: Literal["none", "form", "reuse-state", "external"] = "none"
-    steps: Sequence[SignInStep] = ()  # by which the run got through the form
-    username_env: str = USERNAME
-    password_env: str = PASSWORD
-    totp_secret_env: str = TOTP_SECRET
     state_file: Path | None = None
     command: str | Sequence[str] | None = None  # a line for a shell, or a program's arguments
     cwd: Path | None = None

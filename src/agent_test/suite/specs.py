@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+from agent_test.core.dialects import Dialect
 from agent_test.core.escaping import printable
 from agent_test.core.suites import PlannedScenario, Recording, StageId
-from agent_test.suite.dialects import Dialect
 from agent_test.suite.page_objects import Book, routes_of, words_of
 from agent_test.suite.project import TESTS
 from agent_test.suite.statements import Statements

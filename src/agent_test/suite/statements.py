@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from agent_test.core.dialects import Code, Dialect, Value
 from agent_test.core.expectations import COUNT, STATES, squeezed
 from agent_test.core.steps import Assertion, Step
 from agent_test.core.urls import address_of
-from agent_test.suite.dialects import Code, Dialect, Value
 from agent_test.suite.page_objects import Book, PageObject
 from agent_test.suite.project import relative_to
 

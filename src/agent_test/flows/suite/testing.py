@@ -167,14 +167,14 @@ class Testing:
         if auth.strategy == "form":
             user, password, totp_secret, *_ = *variables_of(auth), TOTP_SECRET
             if steps := self.engine.access.sign_in_steps:  # HTTP authentication has none
-                sign_in = SignIn("form", steps, user, password, totp_secret)
+                sign_in = SignIn(steps, user, password, totp_secret, strategy="form")
         elif auth.strategy == "external":
             folder = auth.cwd or target.root
             sign_in = SignIn(
-                "external", state_file=auth.store_state, command=auth.command, cwd=folder
+                strategy="external", state_file=auth.store_state, command=auth.command, cwd=folder
             )
         elif auth.strategy != "none":
-            sign_in = SignIn("reuse-state", state_file=auth.store_state)
+            sign_in = SignIn(strategy="reuse-state", state_file=auth.store_state)
         return SuiteProject(
             target.name,
             self.context.folder,

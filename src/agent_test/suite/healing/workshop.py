@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from agent_test.core.dialects import Dialect
 from agent_test.core.queries import Query
 from agent_test.core.steps import Step
 from agent_test.core.suites import Language, Recording, ScenarioResult, SuitePlan
 from agent_test.suite.candidates import query_for
-from agent_test.suite.dialects import Dialect
 from agent_test.suite.generating import write_suite
 from agent_test.suite.healing.patient import Patient
 from agent_test.suite.manifest import is_users, languages_in, place_of, read_manifest, text_of

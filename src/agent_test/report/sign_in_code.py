@@ -1,27 +1,49 @@
-"""Writes the steps by which the run signed in as the statements of a suite's `support/sign-in`."""
+"""Writes the steps by which the run signed in as code, for a suite or a finding's test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+from agent_test.core.dialects import Code, Dialect
 from agent_test.core.sign_in_fields import SignInField
 from agent_test.core.sign_in_steps import SignInStep
 from agent_test.core.urls import address_of, origin_of
-from agent_test.suite.dialects import Code, Dialect
-from agent_test.suite.project import SignIn
+from agent_test.report.bundled import render_template
+from agent_test.store.credentials import PASSWORD, TOTP_SECRET, USERNAME
 
 _SETTLE = "settle()"
 
 
-def address_in_suite(url: str, origin: str) -> str:
-    """Relative if it is the app's, so that the suite follows AGENT_TEST_URL."""
+@dataclass(frozen=True)
+class FormSignIn:
+    steps: Sequence[SignInStep] = ()  # by which the run got through the form
+    username_env: str = USERNAME
+    password_env: str = PASSWORD
+    totp_secret_env: str = TOTP_SECRET
+
+
+def python_sign_in(sign_in: FormSignIn, origin: str, timeout_ms: int) -> str:
+    """`fill_in_form(page)` and its helpers, without their imports, `env` and `CannotStart`."""
+    dialect = Dialect("python")
+    return render_template(
+        "fill_in_form.txt",
+        steps=sign_in.steps,
+        statements=sign_in_statements(sign_in, dialect, origin),
+        variables=map(dialect.literal, variables_needed(sign_in)),
+        timeout_ms=timeout_ms,
+    )
+
+
+def address_in_tests(url: str, origin: str) -> str:
+    """Relative if it is the app's, so that the tests follow AGENT_TEST_URL."""
     return address_of(url) if origin_of(url) in ("", origin) else url
 
 
-def variables_needed(sign_in: SignIn) -> list[str]:
+def variables_needed(sign_in: FormSignIn) -> list[str]:
     names = (_variable(sign_in, step) for step in sign_in.steps)
     return list(dict.fromkeys(filter(None, names)))
 
 
-def sign_in_statements(sign_in: SignIn, dialect: Dialect, origin: str) -> list[str]:
+def sign_in_statements(sign_in: FormSignIn, dialect: Dialect, origin: str) -> list[str]:
     """They begin on the page that the first step opens."""
     steps = list(sign_in.steps)
     if first := next((each for each in steps if each.action == "open"), None):
@@ -35,13 +57,15 @@ def sign_in_statements(sign_in: SignIn, dialect: Dialect, origin: str) -> list[s
     return lines
 
 
-def _statements(sign_in: SignIn, step: SignInStep, dialect: Dialect, origin: str) -> Iterator[str]:
+def _statements(
+    sign_in: FormSignIn, step: SignInStep, dialect: Dialect, origin: str
+) -> Iterator[str]:
     python, do = dialect.is_python, dialect.statement
     at = Code(".".join(["page", *dialect.chain(step.query.hops if step.query else ())]))
     value = _read(sign_in, step, dialect)
     match step.action:
         case "open":
-            yield do(dialect.method("page", "goto", address_in_suite(step.address, origin)))
+            yield do(dialect.method("page", "goto", address_in_tests(step.address, origin)))
         case "click":
             yield do(f"{at}.click()")
         case "press":
@@ -85,14 +109,14 @@ def _statements(sign_in: SignIn, step: SignInStep, dialect: Dialect, origin: str
         yield do(_SETTLE)
 
 
-def _read(sign_in: SignIn, step: SignInStep, dialect: Dialect) -> str:
+def _read(sign_in: FormSignIn, step: SignInStep, dialect: Dialect) -> str:
     """What the step enters: the code that reads its variable, or the config's own text."""
     if name := _variable(sign_in, step):
         return dialect.call("env", name)
     return step.source.value if isinstance(step.source, SignInField) else ""
 
 
-def _variable(sign_in: SignIn, step: SignInStep) -> str | None:
+def _variable(sign_in: FormSignIn, step: SignInStep) -> str | None:
     if isinstance(step.source, SignInField):
         return step.source.variable
     names = {
