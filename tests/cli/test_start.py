@@ -53,8 +53,7 @@ def test_the_offer_is_taken_up_and_the_app_is_stopped_afterwards(project):
     with socket.socket() as probe:
         if probe.connect_ex(("127.0.0.1", 8000)) == 0:
             pytest.skip("the project's usual port is in use")
-    account = {"AGENT_TEST_USERNAME": "ada", "AGENT_TEST_PASSWORD": "Tr0ub4dor"}
-    with Terminal("agent_test", "run", "--no-model", cwd=project, **account) as terminal:
+    with Terminal("agent_test", "run", "--no-model", cwd=project) as terminal:
         terminal.answer("manage.py runserver`, and stop it after the run?", "")
         terminal.answer("Choice [1]:", "")
         assert terminal.exit_code() == 1
@@ -70,6 +69,16 @@ def test_with_no_one_to_ask_nothing_is_started_and_the_flag_is_named(project, co
     assert (code, '--start "npm run dev"' in output) == (2, True)
     question = json.loads(command.finish("next", "--json")[1])["question"]
     assert question["options"][0]["flags"] == '--start "npm run dev"'
+
+
+def test_the_app_never_sees_the_credentials_and_a_run_that_cannot_use_them_says_so(
+    project, command, monkeypatch
+):
+    monkeypatch.setenv("AGENT_TEST_USERNAME", "ada")
+    monkeypatch.setenv("AGENT_TEST_PASSWORD", "Tr0ub4dor")
+    code, output = command.finish("run", "--yes", "--no-model", "--start", START)
+    assert (code, "--login-url" in output) == (3, True), output
+    assert (project / "pid").exists()  # which the server writes once it has looked
 
 
 def test_the_app_is_stopped_even_if_the_run_is_killed(project, command):

@@ -53,3 +53,12 @@ def test_a_hash_route_is_a_path_and_an_anchor_is_not():
     assert route_path("http://localhost/app?a=1#/boats?b=2") == "/app#/boats"
     assert query_of("http://localhost/app?a=1#/boats?b=2") == {("a", "1"), ("b", "2")}
     assert route_path("http://localhost/app#top") == route_path("http://localhost/app#/") == "/app"
+
+
+def test_a_token_is_a_parameter_and_the_pages_beside_it_are_not():
+    token = "kq7Zt-9wXb2Hn_4Rc8v"
+    folder = Folder([Route(path="/share/:id", secret_examples=[f"/share/{token}"])])
+    assert [folder.pattern(f"/share/{each}") for each in (token, "help")] == [
+        "/share/:id",
+        "/share/help",
+    ]

@@ -75,9 +75,8 @@ async def test_a_role_with_no_sign_in_is_refused_before_any_is_run(with_roles, t
 def test_a_bug_that_only_one_role_can_reach_is_in_its_report_alone(with_roles, serve, tmp_path):
     def home(call):
         if user := call.cookies.get("user"):
-            return page(
-                f"<p>Hello {user}" + "<button onclick=audit()>Audit</button>" * (user == "ada")
-            )
+            audit = "<button onclick=audit()>Audit</button>" * (user == "ada")
+            return page(f"<p>Hello {user}<details><summary>Hours</summary>9 to 5</details>{audit}")
         return page(
             "<form method=post action=/login><label>User <input name=user></label>"
             "<label>Password <input type=password name=password></label>"

@@ -6,6 +6,7 @@ from functools import lru_cache
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from agent_test.core.routes import Route
+from agent_test.core.secret_signs import is_path_token
 
 PARAMETER = ":id"
 Segments = tuple[str, ...]
@@ -87,6 +88,11 @@ def fits(pattern: str, path: str) -> bool:
     )
 
 
+def _varies(before: Segments, segment: str) -> bool:
+    """A token is a parameter too, which says nothing of the pages beside it."""
+    return is_id(segment) or is_path_token(before, segment)
+
+
 class Folder:
     """Folds addresses into patterns: ids by their looks, slugs below the prefixes it is given."""
 
@@ -122,7 +128,7 @@ class Folder:
         for segment in segments_of(route_path(url)):
             slug = key in self._prefixes and segment not in _NO_RECORD and "#" not in segment
             varies = is_parameter(segment) or (
-                (slug or is_id(segment)) and (*key, segment) not in self._literals
+                (slug or _varies(key, segment)) and (*key, segment) not in self._literals
             )
             key = (*key, PARAMETER if varies else segment)
         return key
@@ -134,8 +140,12 @@ class Folder:
 
     def _learn(self, route: Route) -> None:
         segments = segments_of(route.path)
-        examples = [segments_of(route_path(example)) for example in route.examples]
+        examples = [
+            segments_of(route_path(example))
+            for example in (*route.examples, *route.secret_examples)
+        ]
         for i, segment in enumerate(segments):
             values = [example[i] for example in examples if len(example) > i]
-            if is_parameter(segment) and not (values and all(map(is_id, values))):
-                self.fold_below(key_of(route.path)[:i])
+            before = key_of(route.path)[:i]
+            if is_parameter(segment) and not (values and all(_varies(before, v) for v in values)):
+                self.fold_below(before)
