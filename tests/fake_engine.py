@@ -9,6 +9,7 @@ import contextlib
 import os
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
 from agent_test.core.errors import Blocked
 from agent_test.core.events import (
@@ -25,7 +26,7 @@ from agent_test.core.ledger import Ledger
 from agent_test.core.results import ActionNode, RouteResult
 from agent_test.core.routes import Discovery, Excluded, Route
 from agent_test.core.scope import match_route, path_of
-from agent_test.core.settings import Settings
+from agent_test.core.settings import Limits, Settings
 from agent_test.core.steps import Locator, Step, navigate
 
 URL = "http://localhost:3000/"
@@ -71,7 +72,7 @@ def _shop() -> Discovery:
 
 @dataclass
 class FakeEngine:
-    site: Discovery = field(default_factory=_shop)
+    app: Discovery = field(default_factory=_shop)
     results: dict[str, RouteResult] = field(default_factory=dict)
     # What happens on reaching a route: an exception is raised, a string is the route's breakdown.
     troubles: dict[str, BaseException | str] = field(default_factory=dict)
@@ -84,6 +85,8 @@ class FakeEngine:
     swept: list[Route] = field(default_factory=list)
     crawls: list[bool] = field(default_factory=list)  # each crawl's `scout`
     opened: list[Settings] = field(default_factory=list)
+
+    site = SimpleNamespace(limits=Limits())
 
     @property
     def paths(self) -> list[str]:
@@ -106,7 +109,7 @@ class FakeEngine:
         """It sends no request."""
 
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
-        site = self.site.model_copy(deep=True)
+        site = self.app.model_copy(deep=True)
         self._emit(RoutesFound(len(site.routes)))
         if not listed:
             self.crawls.append(scout)

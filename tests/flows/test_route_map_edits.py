@@ -138,7 +138,7 @@ def test_edits_made_during_the_sweep_hold(out):
 def test_a_route_that_left_the_app_is_not_tested_by_a_new_run(out):
     out.run(FakeEngine())
     engine = FakeEngine()
-    engine.site.routes.pop()
+    engine.app.routes.pop()
     out.run(engine, yes=True)
     assert engine.paths == ALL[:3]
     assert "not found" in out.row("/settings")
@@ -161,7 +161,7 @@ def test_odd_paths_round_trip(tmp_path):
     paths = ["/a|b", "/files/my report", "/#/x_y_", "/[id]/<b>", "/订单", "/a*b", "/x\\y", "/a~~b"]
     site = Discovery(routes=[Route(path=path, category="A | *B* (2)") for path in paths])
     out = RunFolder(tmp_path)
-    out.run(FakeEngine(site=site, cap=0), yes=True)
+    out.run(FakeEngine(app=site, cap=0), yes=True)
     out.run(engine := FakeEngine())
     assert engine.swept == site.routes
 

@@ -158,7 +158,7 @@ def test_a_pattern_is_tested_by_the_shard_that_finds_its_first_address(matrix):
     filled = bare.model_copy(update={"examples": [bare.path.replace(":id", "1")]})
     engines = shop(on_route=lambda _, ledger: ledger.join(Discovery(routes=[filled]))), shop()
     for engine in engines:
-        engine.site.routes.append(bare)
+        engine.app.routes.append(bare)
     engines[1].results[bare.path] = a_result(bare.path, status="untested")
     summary = matrix.merge(matrix.run(FIRST, engines[0]), matrix.run(SECOND, engines[1]))
     assert bare.path in [each.route for each in summary.tested]
@@ -175,7 +175,7 @@ def test_a_route_that_its_owner_never_saw_is_left_for_a_resumed_run(matrix):
 
 def test_a_route_that_its_owner_found_to_be_no_page_is_excluded(matrix):
     file, engine = path_for(SECOND), shop()
-    engine.site.excluded.append(Excluded(path=file, reason="not a page"))
+    engine.app.excluded.append(Excluded(path=file, reason="not a page"))
     summary = matrix.merge(matrix.run(FIRST, shop([*PATHS, file])), matrix.run(SECOND, engine))
     assert (summary.ending, [each.path for each in summary.excluded]) == ("done", [file])
 

@@ -26,6 +26,10 @@ class Storage:
     def __repr__(self) -> str:
         return "Storage(...)"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy for another machine has the current cookies, and starts a jar of its own."""
+        return type(self), (self.state, self.session, self.profile)
+
     @cached_property
     def jar(self) -> CookieJar:
         """Shared by all tabs that start from this. It keeps the cookies in `state` current."""

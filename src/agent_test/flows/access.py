@@ -487,7 +487,8 @@ class Access:
         )
 
     def _take(self, given: Pass) -> None:
-        self._browser.firewall.policy = given.policy
+        firewall = self._browser.firewall
+        firewall.policy = replace(given.policy, memory=firewall.policy.memory)
         self._adopt(given.storage)
         self._signed_in, self._landing = given.signed_in, given.landing
 
