@@ -198,5 +198,5 @@ def test_check_runs_every_tool_and_fails_if_one_did(
     code, out, _ = checkout.run(*flags, "-k", "word", script="check")
     assert code == mypy_code
     assert "layers kept" in out
-    assert f"pytest.py -n 3 --dist worksteal {selection}-k word" in out
+    assert f"junit.xml {selection}-k word" in out
     assert out.strip().endswith(verdict)

@@ -95,7 +95,10 @@ class Tab:
 
     async def open(self, storage: Storage) -> None:
         """Starts afresh, in a new context that holds `storage` and nothing else."""
-        await self._window.open(storage)
+        try:
+            await self._window.open(storage)
+        except Error:  # what killed the last page's process may have taken the new one's too
+            await self._window.open(storage)
         self.started_from = storage
         self._eyes.snapshot, self._eyes.dismissed = Snapshot(), []
         self._past = Past(self._habits)
