@@ -10,6 +10,7 @@ Request templates hold placeholders: `<<v>>` is the control's value, `<<name>>` 
 
 import argparse
 import base64
+import contextlib
 import hashlib
 import json
 import re
@@ -427,7 +428,7 @@ def is_plain_html(case):
 
 def render_field(spec):
     """One labelled form field."""
-    name, label, kind = (spec.split("|") + ["text"])[:3]
+    name, label, kind = ([*spec.split("|"), "text"])[:3]
     if kind == "textarea":
         return f'<label>{escape(label)} <textarea name="{name}"></textarea></label>'
     return f'<label>{escape(label)} <input type="{kind}" name="{name}"></label>'
@@ -602,10 +603,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def handle(self):
         """Serve a connection until the browser drops it."""
-        try:
+        with contextlib.suppress(ConnectionError):
             super().handle()
-        except ConnectionError:
-            pass
 
     def respond(self, text, content_type=HTML, status=200, headers=None):
         """Send a whole response."""

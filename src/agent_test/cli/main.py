@@ -21,7 +21,7 @@ from agent_test.core.errors import INTERRUPTED, AgentTestError, Blocked
 from agent_test.core.escaping import printable
 
 app = typer.Typer(
-    help="Clicks everything in a web app, changes nothing, and reports the bugs it can reproduce.",
+    help="Clicks everything in a web app, stops writes, and reports the bugs it can reproduce.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
