@@ -12,7 +12,8 @@ async def test_the_same_name_passes_for_a_load_or_a_reading_gesture_and_not_for_
 ):
     body = """<nav class=pagination><button onclick="post('/b/OrderList')">Later</button></nav>
       <table><tr><th><button onclick="post('/c/OrderList')">Total</button><tr><td>5</table>
-      <button onclick="post('/d/OrderList')">Groceries</button>
+      <div class=paginated style=height:200px>
+        <button onclick="post('/d/OrderList')">Groceries</button></div>
       <button onclick="post('/e/getList'); socket.send(JSON.stringify({type: 'getList'}))"
         >Save</button>
       <button onclick="history.pushState(null, '', '/sent'); setTimeout(post, 200, '/f/OrderList')"

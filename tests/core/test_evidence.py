@@ -169,7 +169,8 @@ def test_a_command_sends_only_the_gets_that_ask_for_records(address, expected):
     [
         (post("/api/board", {"id": 7}), Cause("load"), True),
         (post("/api/getOrders", {}), Cause("command"), True),
-        (post("/orders", "q=a", FORM, resource="document"), Cause("submit", searches=True), True),
+        (post("/search", "q=a", FORM, resource="document"), Cause("submit", searches=True), True),
+        (post("/orders", "q=a", FORM, resource="document"), Cause("submit", searches=True), False),
         (post("/orders", "a=1", FORM, resource="document"), Cause("submit"), False),
         (post("/api/board", {"id": 7}), Cause("command"), False),
         (post("/presets", {"layout": "cards"}), Cause("load"), False),
@@ -208,6 +209,7 @@ IN_A_TABLE = Row("list", 0, 3, "Mug", tabular=True, traits=())
         (control("Suche", "textbox", "fill", entry=Entry("text")), "fill", "reading"),
         (control("Sort by", "combobox", "select", entry=Entry("select")), "select", "reading"),
         (control("Title", "textbox", "fill", entry=Entry("text")), "fill", "choice"),
+        (control("Add list", "link", href=f"{APP}/#new"), "click", "unclear"),
         (control("Sales"), "click", "unclear"),
         (control("Get coupon"), "click", "unclear"),
         (control("Apply filters"), "click", "unclear"),

@@ -179,7 +179,9 @@ function enter(element, style, box, outer, found) {
   }
   if (element.localName === "form") place.form = refOf(element);
   if (element.localName === "main" || role === "main") place.main = true;
-  if (role === "search" || element.localName === "search" || PAGER_NAME.test(classes)) place.browses = true;
+  // A whole list may be called "paginated", but only a bar is its pager.
+  const isPager = box.height <= 120 && PAGER_NAME.test(classes) && !element.querySelector("table");
+  if (role === "search" || element.localName === "search" || isPager) place.browses = true;
   if (role === "tabpanel") place.panel = statedName(element) || attribute(element, "id");
   if (element.matches("thead, [role=columnheader], tr:first-child:not(:has(td))")) place.heading = true;
   if (!place.shared && !place.main && !place.row && isSharedRegion(element, box, classes)) {

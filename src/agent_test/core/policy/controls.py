@@ -58,7 +58,8 @@ def _place_of(control: Control) -> LinkPlace:
 
 
 def _browses(control: Control) -> bool:
-    return control.role == "tab" or control.heading or control.browses or is_search(control)
+    searches = control.gesture == "fill" and is_search(control)
+    return control.role == "tab" or control.heading or control.browses or searches
 
 
 def cause_of(step: Step, control: Control, labels: Sequence[str], page: str, last: Cause) -> Cause:
@@ -106,8 +107,11 @@ def _kind(step: Step, control: Control, labels: Sequence[str], *, filled: bool) 
     if step.action == "hover" or control.role == "tab":
         return "reading"
     if control.href:
-        commands = control.asks_first or link_commands(control, labels)
-        return "command" if commands else "reading"
+        if control.asks_first or link_commands(control, labels):
+            return "command"
+        # Its script may do what its label says, unless that is long enough to be a record's title.
+        orders = _by_labels(labels, control) == "command" and len(control.name.split()) <= 2
+        return "unclear" if orders else "reading"
     if control.gesture == "fill" and step.action != "click":
         if is_search(control) or control.role == "combobox":
             return "command" if _by_labels(labels, control) == "command" else "reading"

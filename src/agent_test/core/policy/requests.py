@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from agent_test.core.lexicon import names
+from agent_test.core.lexicon.browsing import SEARCH
 from agent_test.core.lexicon.names import word_set
 from agent_test.core.patterns import fold_ids
 from agent_test.core.policy.addresses import act_in_address
@@ -104,7 +105,9 @@ def _cause_of(request: Request) -> Cause:
     """What a control posts to its own form's address is that form, whatever the control."""
     cause = request.cause
     to_its_form = cause.form and request.url == cause.form.partition("#")[0]
-    return replace(cause, kind="submit") if to_its_form else cause
+    # A rule for a search that is posted to a shared address would let the other forms through.
+    searches = cause.searches and SEARCH.search(parse_target(request.url).last) is not None
+    return replace(cause, kind="submit" if to_its_form else cause.kind, searches=searches)
 
 
 def _still_reads(earlier: str, target: Target) -> bool:
