@@ -145,14 +145,14 @@ async def test_streamlit_loads_without_rules_and_the_report_names_each_button(tm
     with streamlit_app(tmp_path / "writes") as server:
         run = await run_on(server.url, tmp_path / "out")
 
-    assert (run.findings, run.statuses) == ([], {"/": "pass"})
+    # The page is drawn, but every control needs a rule, so nothing may be called a pass.
+    assert (run.findings, run.statuses, run.exit_code) == ([], {"/": "untested"}, 3)
+    assert {"Show prices", "Order more"} <= set(run.nodes())
     assert not (tmp_path / "writes").exists()
     rules = rules_of(run)
     assert rules["rerun"] == AllowRule(path="/_stcore/stream", socket_event="rerun")
     assert "button:count" in rules
-    # One whose label commands is named too, but is offered no rule.
-    named = {each.operation for each in run.routes["/"].stopped} - set(rules)
-    assert any(re.fullmatch("button:[0-9a-f]{8}", name) for name in named)
+    assert any(re.fullmatch("button:[0-9a-f]{8}", name) for name in rules)
 
 
 async def test_streamlit_is_covered_with_rules_and_its_other_buttons_stay_stopped(tmp_path):
