@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +25,12 @@ class Storage:
 
     def __repr__(self) -> str:
         return "Storage(...)"
+
+    def __copy__(self) -> Self:
+        """A copy on this machine shares the jar."""
+        twin = replace(self)
+        vars(twin)["jar"] = self.jar
+        return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy for another machine has the current cookies, and starts a jar of its own."""
