@@ -14,13 +14,13 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
+from agent_test.agents.grant_files import write_grant
+from agent_test.agents.grants import Grant
 from agent_test.agents.guard.command import launcher_of, our_command
-from agent_test.core.grants import Grant
-from agent_test.core.settings import Credentials, Settings
+from agent_test.config.private import STATE_VARIABLE
+from agent_test.config.settings import Credentials, Settings
 from agent_test.demo import PASSWORD, USERNAME, DemoApp
-from agent_test.flows.engine import open_engine
-from agent_test.store.grants import write_grant
-from agent_test.store.private import STATE_VARIABLE
+from agent_test.run.engine import open_engine
 
 ROOT = Path(__file__).resolve().parent.parent
 ROUNDS = 30

@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from agent_test.core.policy.addresses import act_in_address
-from agent_test.core.policy.target import parse_target
+from agent_test.policy.addresses import act_in_address
+from agent_test.policy.url_parts import parse_target
 
 
 def main() -> None:

@@ -13,8 +13,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from agent_test.discover.source.reading import read_source, shape_of
-from agent_test.discover.source.tree import SourceTree
+from agent_test.routes.source.reading import read_source, shape_of
+from agent_test.routes.source.tree import SourceTree
 
 LISTS = Path(__file__).with_suffix("")
 PYTHON = ("django", "flask", "fastapi")

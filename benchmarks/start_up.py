@@ -13,7 +13,7 @@ from pathlib import Path
 from contenders.scoring import markdown_head, markdown_row
 from sweep import python_variables
 
-from agent_test.store.folder import OutputFolder
+from agent_test.config.output_folder import OutputFolder
 
 ROOT = Path(__file__).resolve().parent.parent
 ROUNDS = 11

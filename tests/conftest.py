@@ -13,10 +13,10 @@ from agent_test.browser import guarded
 from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import Launcher, open_launcher
 from agent_test.browser.tab import Tab
-from agent_test.core.policy import Policy
-from agent_test.core.settings import Limits
-from agent_test.core.steps import navigate
-from agent_test.store.credentials import PASSWORD, TOTP_SECRET, USERNAME
+from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
+from agent_test.config.settings import Limits
+from agent_test.model.steps import navigate
+from agent_test.policy import Policy
 from tests.shared_driver import SharedDriver, open_shared_driver, remove_proxies
 from tests.site_kit import PATIENT, Run, Site, run_on
 

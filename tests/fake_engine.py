@@ -11,8 +11,9 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 
-from agent_test.core.errors import Blocked
-from agent_test.core.events import (
+from agent_test.config.settings import Limits, Settings
+from agent_test.model.errors import Blocked
+from agent_test.model.events import (
     ActionPerformed,
     FindingConfirmed,
     Listener,
@@ -21,13 +22,12 @@ from agent_test.core.events import (
     RoutesFound,
     RouteStarted,
 )
-from agent_test.core.findings import Finding, Severity, finding_id
-from agent_test.core.ledger import Ledger
-from agent_test.core.results import ActionNode, RouteResult
-from agent_test.core.routes import Discovery, Excluded, Route
-from agent_test.core.scope import match_route, path_of
-from agent_test.core.settings import Limits, Settings
-from agent_test.core.steps import Locator, Step, navigate
+from agent_test.model.findings import Finding, Severity, finding_id
+from agent_test.model.results import ActionNode, RouteResult
+from agent_test.model.routes import Discovery, Excluded, Route
+from agent_test.model.scope import match_route, path_of
+from agent_test.model.steps import Locator, Step, navigate
+from agent_test.sweep.run_store import RunStore
 
 URL = "http://localhost:3000/"
 ALL = ["/", "/orders", "/orders/:id", "/settings"]
@@ -76,7 +76,7 @@ class FakeEngine:
     results: dict[str, RouteResult] = field(default_factory=dict)
     # What happens on reaching a route: an exception is raised, a string is the route's breakdown.
     troubles: dict[str, BaseException | str] = field(default_factory=dict)
-    on_route: Callable[[str, Ledger], None] | None = None
+    on_route: Callable[[str, RunStore], None] | None = None
     down: str | None = None
     cap: int | None = None
     hang_at: str | None = None
@@ -124,15 +124,15 @@ class FakeEngine:
                 routes.append(route.model_copy(update={"examples": examples}))
         return Discovery(routes=routes, excluded=excluded)
 
-    async def sweep(self, ledger: Ledger) -> bool:
-        while due := ledger.pending():
+    async def sweep(self, run_store: RunStore) -> bool:
+        while due := run_store.pending():
             if self.cap is not None and len(self.swept) >= self.cap:
                 return False
-            await self._visit(due[0], ledger)
+            await self._visit(due[0], run_store)
         return True
 
-    async def _visit(self, route: Route, ledger: Ledger) -> None:
-        self._emit(RouteStarted(route.path, *ledger.progress()))
+    async def _visit(self, route: Route, run_store: RunStore) -> None:
+        self._emit(RouteStarted(route.path, *run_store.progress()))
         self._emit(ActionPerformed(route.path, "Export"))
         if route.path == self.hang_at:
             self._emit(Notice("Hanging."))
@@ -141,18 +141,18 @@ class FakeEngine:
             raise trouble
         self.swept.append(route)
         if self.on_route:
-            self.on_route(route.path, ledger)
+            self.on_route(route.path, run_store)
         if trouble:
-            ledger.fail(route.path, trouble)
+            run_store.fail(route.path, trouble)
             return
         result = (self.results.get(route.path) or a_result(route.path)).model_copy(deep=True)
-        picture = ledger.screenshots_dir(route.path, fresh=True) / "02-toolbar-export.png"
+        picture = run_store.screenshots_dir(route.path, fresh=True) / "02-toolbar-export.png"
         picture.write_bytes(b"png")
         for finding in result.findings:
-            finding.screenshot = picture.relative_to(ledger.out).as_posix()
+            finding.screenshot = picture.relative_to(run_store.out).as_posix()
             self._emit(FindingConfirmed(finding))
-        ledger.finish(result)
-        self._emit(RouteFinished(result, *ledger.progress()))
+        run_store.finish(result)
+        self._emit(RouteFinished(result, *run_store.progress()))
 
 
 def buggy_engine(severity: Severity = "major") -> FakeEngine:
@@ -164,11 +164,11 @@ def buggy_engine(severity: Severity = "major") -> FakeEngine:
 
 
 if __name__ == "__main__":
-    from agent_test.cli import commands
     from agent_test.cli.main import main
+    from agent_test.run import terminal
 
     engine = buggy_engine()
     engine.hang_at = os.environ.get("FAKE_HANG_AT")
     engine.login_wall = "FAKE_LOGIN_WALL" in os.environ
-    commands.load_engine = lambda: engine.open
+    terminal.load_engine = lambda: engine.open
     main()

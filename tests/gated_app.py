@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 import pyotp
 
-from agent_test.core.settings import Credentials
-from agent_test.core.sign_in_fields import SignInField
+from agent_test.config.settings import Credentials
+from agent_test.model.sign_in_fields import SignInField
 from tests.site_kit import Answer, Call, Reply, Routes, Site, as_json, page, redirect
 
 USER, PASSWORD = "ann@example.com", 'marker-p@ss "7"&é'

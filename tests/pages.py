@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from agent_test.core.page import Control, Row, Snapshot
+from agent_test.model.page import Control, Row, Snapshot
 
 ORIGIN = "http://localhost:3000"
 

@@ -8,11 +8,11 @@ from typing import Any
 from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
 
-from agent_test.core.events import Event, Notice
-from agent_test.flows.run import RunRequest, run
-from agent_test.flows.scoping import Questions
+from agent_test.config.config import Config
+from agent_test.model.events import Event, Notice
 from agent_test.report.summary import RunSummary
-from agent_test.store.config import Config
+from agent_test.run.run import RunRequest, run
+from agent_test.run.scoping import Questions
 from tests.fake_engine import URL, FakeEngine
 
 _SCHEMAS = {

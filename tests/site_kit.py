@@ -23,18 +23,18 @@ from websockets.frames import Frame, Opcode
 from websockets.protocol import Protocol, Side
 
 from agent_test.browser.tab import Tab
-from agent_test.cli.commands import exit_code
-from agent_test.core.events import Event, Notice
-from agent_test.core.observation import Observation
-from agent_test.core.results import ActionNode, RouteResult, walk_nodes
-from agent_test.core.scope import Scope
-from agent_test.core.settings import Limits
-from agent_test.core.steps import Step
-from agent_test.flows.engine import open_engine
-from agent_test.flows.options import EngineOptions
-from agent_test.flows.run import RunRequest, run
+from agent_test.command.options import EngineOptions
+from agent_test.config.config import Config
+from agent_test.config.settings import Limits
+from agent_test.model.events import Event, Notice
+from agent_test.model.observation import Observation
+from agent_test.model.results import ActionNode, RouteResult, walk_nodes
+from agent_test.model.scope import Scope
+from agent_test.model.steps import Step
 from agent_test.report.summary import RunSummary
-from agent_test.store.config import Config
+from agent_test.run.engine import open_engine
+from agent_test.run.run import RunRequest, run
+from agent_test.run.terminal import exit_code
 
 # For tests of hangs only: on a loaded machine a sound page can take longer than is comfortable.
 IMPATIENT = Limits(hang_seconds=5, slow_seconds=60)

@@ -7,9 +7,9 @@ Loads, ways back and replays get no wait, and no model's time is added. Both fav
 
 import asyncio
 
-from agent_test.browser.eyes import Eyes
+from agent_test.browser.observer import PageObserver
 from agent_test.cli.main import main
-from agent_test.core.observation import Observation
+from agent_test.model.observation import Observation
 
 WAIT_SECONDS = 2
 WORKERS = 3
@@ -17,15 +17,17 @@ WAITED = "(waited)"  # the line by which the benchmark sees that the waits took 
 
 
 def add_waits() -> None:
-    observe = Eyes.observe
+    observe = PageObserver.observe
 
-    async def wait_and_observe(eyes: Eyes, seen: Observation, picture: bool, hasty: bool) -> None:
+    async def wait_and_observe(
+        observer: PageObserver, seen: Observation, picture: bool, hasty: bool
+    ) -> None:
         if picture and seen.step.locator:
             print(WAITED, flush=True)
             await asyncio.sleep(WAIT_SECONDS)
-        await observe(eyes, seen, picture, hasty=hasty)
+        await observe(observer, seen, picture, hasty=hasty)
 
-    Eyes.observe = wait_and_observe
+    PageObserver.observe = wait_and_observe
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import polib
 
-from agent_test.core.lexicon.grammar import joined, language_of
-from agent_test.core.words import split_words
+from agent_test.model.text import split_words
+from agent_test.policy.lexicon.grammar import joined, language_of
 
 # English label -> language -> its translations, all as lower-case words.
 Labels = dict[str, dict[str, set[str]]]

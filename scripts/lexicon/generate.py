@@ -20,10 +20,10 @@ from pathlib import Path
 from anyascii import anyascii
 from catalogues import Labels, files_in, labels_in
 
-from agent_test.core import vocabulary
-from agent_test.core.lexicon.grammar import INFINITIVES, SIDES, edges, is_unspaced
-from agent_test.core.lexicon.table import TABLE, Grade
-from agent_test.core.lexicon.verbs import listed
+from agent_test.policy.lexicon import vocabulary
+from agent_test.policy.lexicon.grammar import INFINITIVES, SIDES, edges, is_unspaced
+from agent_test.policy.lexicon.table import TABLE, Grade
+from agent_test.policy.lexicon.verbs import listed
 
 _PIN = re.compile(r"^\| (PyPI|npm) \| `([^`]+)` \| ([^ |]+) \|", re.M)
 _VOTERS = ("es", "pt", "fr", "ru", "uk", "cs")

@@ -8,9 +8,9 @@ def check_no_filler(scene: Scene):
 """
 
 from agent_test.checks.symptom import Check, Scene, Symptom
-from agent_test.core.findings import CITED_TEXT, Expectation, Kind, Severity
-from agent_test.core.observation import Complaint, Exchange, Observation
-from agent_test.core.page import Control, Snapshot
+from agent_test.model.findings import CITED_TEXT, Expectation, Kind, Severity
+from agent_test.model.observation import Complaint, Exchange, Observation
+from agent_test.model.page import Control, Snapshot
 
 __all__ = [
     "Check",

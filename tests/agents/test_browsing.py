@@ -13,9 +13,9 @@ from pathlib import Path
 from agent_test.agents.browsing.replies import FENCE, MOST_CHARACTERS
 from agent_test.agents.browsing.sessions import HANDLERS, IDLE_SECONDS, Sessions
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
-from agent_test.core.settings import Credentials, Settings
-from agent_test.flows.engine import open_engine
-from agent_test.store import private
+from agent_test.config import private
+from agent_test.config.settings import Credentials, Settings
+from agent_test.run.engine import open_engine
 from tests.site_kit import PATIENT, Call, Reply, Site, as_json, page, redirect
 
 ROOT = Path(__file__).resolve().parents[2]

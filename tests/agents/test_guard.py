@@ -13,12 +13,12 @@ from typing import Any
 import pytest
 
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
+from agent_test.agents.grant_files import revoke_grant, write_grant
+from agent_test.agents.grants import Grant
 from agent_test.agents.guard.command import our_command
 from agent_test.agents.guard.rules import check_tool_call
-from agent_test.core.grants import Grant
-from agent_test.store import private
-from agent_test.store.grants import revoke_grant, write_grant
-from agent_test.store.private import GRANTS, read_private
+from agent_test.config import private
+from agent_test.config.private import GRANTS, read_private
 
 ROOT = Path(__file__).resolve().parents[2]
 OURS = our_command(ROOT)

@@ -1,7 +1,7 @@
 """The firewall weighs a request by the step that caused it, in a real browser."""
 
 from agent_test.checks.screens import is_starved
-from agent_test.core.steps import navigate
+from agent_test.model.steps import navigate
 from tests.site_kit import Socket, as_json, page, use
 
 POST = "const post = (url, body) => fetch(url, {method: 'POST', body: JSON.stringify(body ?? {})});"

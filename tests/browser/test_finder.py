@@ -11,7 +11,7 @@ import pytest
 
 from agent_test.browser import finder
 from agent_test.browser.finder import ensure_browser, find_browser
-from agent_test.core.errors import BadInput, Blocked
+from agent_test.model.errors import BadInput, Blocked
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are sh scripts")
 

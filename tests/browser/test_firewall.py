@@ -6,7 +6,7 @@ import json
 import pytest
 
 from agent_test.browser.scripts import call
-from agent_test.core.steps import Step, navigate
+from agent_test.model.steps import Step, navigate
 from tests.site_kit import Reply, Socket, as_json, page, redirect, script, use
 
 BIN = '<svg class="lucide lucide-trash-2" width=16 height=16><rect width=16 height=16 /></svg>'

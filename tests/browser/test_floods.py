@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from agent_test.core.steps import Locator, Step
+from agent_test.model.steps import Locator, Step
 from tests.site_kit import Reply, page, script
 
 FLOODS = {

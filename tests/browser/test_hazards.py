@@ -6,7 +6,7 @@ import time
 import psutil
 import pytest
 
-from agent_test.core.steps import Step, navigate
+from agent_test.model.steps import Step, navigate
 from tests.site_kit import IMPATIENT, Reply, as_json, page, use
 
 SHOW = "const show = (text) => { document.querySelector('h1').textContent = text };"

@@ -1,6 +1,6 @@
 """Controls that show only an icon."""
 
-from agent_test.core.steps import navigate
+from agent_test.model.steps import navigate
 from tests.site_kit import page
 
 ICON = "<i data-icon={} onclick='void 0' style='display:inline-block;width:9px;height:9px'></i>"

@@ -1,6 +1,6 @@
 """Cookie notices and first-run tours are got out of the way, with no write."""
 
-from agent_test.core.steps import Step, navigate
+from agent_test.model.steps import Step, navigate
 from tests.site_kit import page, use
 
 VEIL = "position:fixed;inset:0;background:#0008;z-index:9"

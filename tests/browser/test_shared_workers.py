@@ -18,5 +18,5 @@ async def test_its_script_is_not_waited_for_and_its_writes_are_stopped(serve, vi
     await use(tab, "Go")
     await asyncio.to_thread(site.wait_for, "/stopped")
 
-    assert tab._habits.background_requests == set()  # what is waited for in vain ends up here
+    assert tab._app_behavior.background_requests == set()  # what is waited for in vain ends up here
     assert site.writes == []

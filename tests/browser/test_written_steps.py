@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent_test.core.errors import BadInput
-from agent_test.core.steps import Locator, Step, expect, navigate
+from agent_test.model.errors import BadInput
+from agent_test.model.steps import Locator, Step, expect, navigate
 from tests.site_kit import Reply, as_json, page
 
 ORDERS = page(

@@ -6,12 +6,12 @@ from importlib.resources import files
 from agent_test.browser.tab import Tab
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Symptom
-from agent_test.core.findings import Expectation
-from agent_test.core.masking import Masker
-from agent_test.core.patterns import Folder
-from agent_test.core.steps import Step, navigate
-from agent_test.explore.position import Position
-from agent_test.explore.site import Site as Walked
+from agent_test.engine.site import Site as Walked
+from agent_test.model.findings import Expectation
+from agent_test.model.patterns import RoutePatterns
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.steps import Step, navigate
+from agent_test.sweep.navigator import Navigator
 from tests.site_kit import PATIENT, Site
 
 HEAD = (
@@ -42,7 +42,7 @@ class Bench:
     ) -> list[Symptom]:
         """The findings of the page and all the steps."""
         self.site.routes[path] = HEAD + html
-        position = Position(self.tab, self._walked())
+        position = Navigator(self.tab, self._walked())
         symptoms: list[Symptom] = []
         before = None
         for count, step in enumerate((navigate(self.site.url + path), *steps)):
@@ -90,7 +90,9 @@ class Bench:
         async def nothing(*_: object) -> None:
             return None
 
-        return Walked(self.site.url, "/", Folder(), PATIENT, Masker(), print, nothing, nothing)
+        return Walked(
+            self.site.url, "/", RoutePatterns(), PATIENT, Masker(), print, nothing, nothing
+        )
 
 
 def titles(symptoms: list[Symptom]) -> list[str]:

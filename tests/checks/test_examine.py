@@ -4,11 +4,11 @@ import pytest
 
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene
-from agent_test.core.observation import Complaint, Exchange, Observation, Stop
-from agent_test.core.patterns import Folder
-from agent_test.core.settings import Limits
-from agent_test.core.steps import Step
-from agent_test.core.traffic import Judged
+from agent_test.config.settings import Limits
+from agent_test.model.observation import Complaint, Exchange, Observation, Stop
+from agent_test.model.patterns import RoutePatterns
+from agent_test.model.steps import Step
+from agent_test.model.traffic import Judged
 from tests.pages import ORIGIN, control, snapshot
 
 
@@ -35,7 +35,7 @@ def kinds(*events, **shown):
         complaints=[each for each in events if isinstance(each, Complaint)],
         stops=[each for each in events if isinstance(each, Stop)],
     )
-    return [each.kind for each in examine(Scene(seen, Folder().pattern, Limits()))]
+    return [each.kind for each in examine(Scene(seen, RoutePatterns().pattern, Limits()))]
 
 
 @pytest.mark.parametrize(

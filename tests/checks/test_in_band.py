@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import pytest
 
-from agent_test.browser.in_band import InBand
+from agent_test.browser.reply_errors import ReplyErrors
+from agent_test.browser.rpc.http import answers_in, calls_in
+from agent_test.browser.rpc.sockets import Conversation
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene
-from agent_test.core.observation import Complaint, Exchange, Observation, Stop
-from agent_test.core.patterns import Folder
-from agent_test.core.rpc.http import answers_in, calls_in
-from agent_test.core.rpc.sockets import Conversation
-from agent_test.core.settings import Limits
-from agent_test.core.steps import Step
-from agent_test.core.traffic import Judged
-from agent_test.flows.access_signs import signs_of_expiry
+from agent_test.config.settings import Limits
+from agent_test.engine.access_signs import signs_of_expiry
+from agent_test.model.observation import Complaint, Exchange, Observation, Stop
+from agent_test.model.patterns import RoutePatterns
+from agent_test.model.steps import Step
+from agent_test.model.traffic import Judged
 from tests.pages import ORIGIN, control, snapshot
 
 BROKEN = "rates.convert is not a function"
@@ -52,7 +52,7 @@ def observed(*events, typed=False, **shown):
 
 
 def symptoms(*events, **shown):
-    return examine(Scene(observed(*events, **shown), Folder().pattern, Limits()))
+    return examine(Scene(observed(*events, **shown), RoutePatterns().pattern, Limits()))
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_an_error_that_is_logged_twice_is_one_finding():
 
 def test_a_call_that_is_taken_back_is_awaited_no_longer():
     url = "ws://localhost/graphql"
-    in_band = InBand(lambda _: True, lambda _: None, Limits())
+    in_band = ReplyErrors(lambda _: True, lambda _: None, Limits())
     in_band.message(url, SUBSCRIBE, sent=True)
     assert [each.operation for each in in_band.awaited] == ["Logs"]
     in_band.message(url, '{"id":"1","type":"complete"}', sent=True)

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from agent_test.core.settings import Limits
+from agent_test.config.settings import Limits
 from tests.planted import bare, last_steps, links
 from tests.site_kit import Reply, as_json, page, redirect, run_on, script
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from agent_test import __version__
-from agent_test.cli import commands
 from agent_test.cli.main import main
-from agent_test.core.errors import Blocked
-from agent_test.core.results import ActionNode
-from agent_test.store.sign_ins import saved_sign_in
+from agent_test.engine.sign_in.files import saved_sign_in
+from agent_test.model.errors import Blocked
+from agent_test.model.results import ActionNode
+from agent_test.run import terminal
 from tests.fake_engine import ALL, URL, FakeEngine, a_result, buggy_engine
 from tests.run_folder import RunFolder
 
@@ -22,7 +22,7 @@ def cli(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("platformdirs.user_state_path", lambda *_, **__: tmp_path / "user state")
 
     def invoke(*arguments, engine=None):
-        monkeypatch.setattr(commands, "load_engine", lambda: (engine or FakeEngine()).open)
+        monkeypatch.setattr(terminal, "load_engine", lambda: (engine or FakeEngine()).open)
         monkeypatch.setattr(sys, "argv", ["agent-test", *arguments])
         with pytest.raises(SystemExit) as exit_:
             main()
@@ -155,7 +155,7 @@ def test_a_saved_sign_in_serves_its_host_and_port_only(cli, monkeypatch):
     async def sign_in(url, save_to, emit, network):
         save_to.write_text("{}")
 
-    monkeypatch.setattr("agent_test.flows.sign_in_by_hand.sign_in_by_hand", sign_in)
+    monkeypatch.setattr("agent_test.engine.sign_in.by_hand.sign_in_by_hand", sign_in)
     assert cli("login", f"{URL}login")[0] == 0
     engine = FakeEngine()
     cli("routes", URL, engine=engine)
@@ -177,7 +177,7 @@ def test_a_key_is_used_by_run_alone_and_not_with_no_model(cli, monkeypatch):
 
     assert "none, so `run` only sweeps" in cli("doctor")[1]
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
-    monkeypatch.setattr("agent_test.flows.crew.check_key", refuse)
+    monkeypatch.setattr("agent_test.command.agent_pool.check_key", refuse)
     said = cli("doctor")[1]
     assert ("ANTHROPIC_API_KEY is set" in said, "made-up" in said) == (True, False)
     assert (cli("demo")[0], cli("run", URL, "--yes", "--no-model")[0]) == (0, 0)
@@ -185,9 +185,9 @@ def test_a_key_is_used_by_run_alone_and_not_with_no_model(cli, monkeypatch):
 
 
 def test_doctor_names_what_is_missing(cli, monkeypatch):
-    monkeypatch.setattr("agent_test.flows.doctor.find_browser", lambda **_: Path("chromium"))
+    monkeypatch.setattr("agent_test.cli.doctor.find_browser", lambda **_: Path("chromium"))
     assert cli("doctor")[0] == 0
-    monkeypatch.setattr("agent_test.flows.doctor.find_browser", lambda **_: None)
+    monkeypatch.setattr("agent_test.cli.doctor.find_browser", lambda **_: None)
     code, out, _ = cli("doctor")
     assert (code, "playwright install" in out) == (3, True)
 

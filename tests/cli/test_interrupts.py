@@ -10,7 +10,7 @@ from tests.command import still_running
 
 PROGRAM = """
 import asyncio, subprocess, sys, threading
-from agent_test.cli.interrupts import run_cancellable
+from agent_test.command.interrupts import run_cancellable
 
 async def busy():
     while True:

@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from agent_test.store.dev_command import find_dev_command
+from agent_test.engine.start.dev_command import find_dev_command
 from tests.command import still_running
 from tests.site_kit import page
 from tests.terminal import Terminal

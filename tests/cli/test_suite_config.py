@@ -9,13 +9,15 @@ from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
-from agent_test.cli.suite import config as suite_config
-from agent_test.core.errors import BadInput
-from agent_test.core.settings import Limits
-from agent_test.store import config, suite_settings, target_file
-from agent_test.store.bundle import ROOT
-from agent_test.store.sections import plain_key
-from agent_test.store.targets import load_project
+from agent_test.config import config
+from agent_test.config.bundle import ROOT
+from agent_test.config.sections import plain_key
+from agent_test.config.settings import Limits
+from agent_test.model.errors import BadInput
+from agent_test.suite.targets import commands as suite_config
+from agent_test.suite.targets import file as target_file
+from agent_test.suite.targets import settings as suite_settings
+from agent_test.suite.targets.project import load_project
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from agent_test.core.errors import BadInput
-from agent_test.store.config import load_config
-from agent_test.store.targets import load_project
+from agent_test.config.config import load_config
+from agent_test.model.errors import BadInput
+from agent_test.suite.targets.project import load_project
 
 CONFIG = [
     "- a",

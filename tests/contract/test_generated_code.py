@@ -1,6 +1,6 @@
 """The code that users commit: a finding's test, and a suite's specs and page objects.
 
-The runtimes that are copied in beside them are run by `tests/proof` and `tests/suite`. Only the
+The runtimes that are copied in beside them are run by `tests/codegen` and `tests/suite`. Only the
 names of their files are pinned here.
 """
 
@@ -8,14 +8,14 @@ import re
 
 import pytest
 
-from agent_test.core.findings import Finding
-from agent_test.core.proof import Passed, Proof, Signal
-from agent_test.core.sign_in_steps import RecordedSignIn
-from agent_test.core.steps import Locator, Step, expect, navigate
-from agent_test.core.suites import PlannedScenario, Recording, SuitePlan, Trace
-from agent_test.report.playwright_test import function_of, path_of_test, render_test
-from agent_test.suite.generating import write_suite
-from agent_test.suite.project import LANGUAGES, SuiteProject, root_of
+from agent_test.codegen.finding_test import function_of, path_of_test, render_test
+from agent_test.model.findings import Finding
+from agent_test.model.proof import Passed, Proof, Signal
+from agent_test.model.sign_in_steps import RecordedSignIn
+from agent_test.model.steps import Locator, Step, expect, navigate
+from agent_test.suite.records import PlannedScenario, Recording, RequirementLink, SuitePlan
+from agent_test.suite.writing.files import write_suite
+from agent_test.suite.writing.project import LANGUAGES, SuiteProject, root_of
 from tests.suite.harbour import BY_FORM
 
 APP = "http://localhost:3000"
@@ -130,7 +130,7 @@ def plan():
             id="find-a-ship",
             title="Find a ship",
             description="A ship can be found by its cargo.",
-            traces_to=[Trace(kind="requirement", ref="rules.md#REQ-1")],
+            traces_to=[RequirementLink(kind="requirement", ref="rules.md#REQ-1")],
             recording=browsing,
         ),
         PlannedScenario(id="launch", title="Launch a ship", priority="p0", recording=launching),

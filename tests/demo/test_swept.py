@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from agent_test.core.scope import Scope
-from agent_test.core.settings import Credentials
+from agent_test.command.options import EngineOptions
+from agent_test.config.config import Config
+from agent_test.config.settings import Credentials
 from agent_test.demo import FAULTS, USERNAME, DemoApp
-from agent_test.flows.options import EngineOptions
-from agent_test.flows.replay import ReplayRequest, replay
-from agent_test.store.config import Config
-from tests.proof.generated import run_generated
+from agent_test.model.scope import Scope
+from agent_test.run.replay.run import ReplayRequest, replay
+from tests.codegen.generated import run_generated
 from tests.site_kit import PATIENT, run_on
 
 MARKER = "marker-Quince-90417"

@@ -9,7 +9,7 @@ import jinja2
 import typer
 
 from agent_test.cli import main
-from agent_test.core.errors import BadInput, Blocked
+from agent_test.model.errors import BadInput, Blocked
 
 PAGE = Path(__file__).parents[2] / "docs" / "cli.md"
 TEMPLATE = Path(__file__).with_suffix(".md.j2")

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 from agent_test import api
-from agent_test.core.settings import Limits
-from agent_test.core.steps import navigate
-from agent_test.flows.own_checks import load_checks
+from agent_test.checks.custom import load_checks
+from agent_test.config.settings import Limits
+from agent_test.model.steps import navigate
 
 PAGE = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf-8")
 RELEASED = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_test.core.settings import Limits
+from agent_test.config.settings import Limits
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")

@@ -9,7 +9,7 @@ import typer
 from markdown_it import MarkdownIt
 
 from agent_test.cli.main import app
-from agent_test.store.targets import load_project
+from agent_test.suite.targets.project import load_project
 from tests.docs import cli_reference
 
 ROOT = Path(__file__).parents[2]

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from agent_test.browser.scratch import scratch_folder
-from agent_test.core.errors import Blocked
-from agent_test.store.folder import OutputFolder
+from agent_test.config.output_folder import OutputFolder
+from agent_test.model.errors import Blocked
 from tests.faults.marina import marina
 
 

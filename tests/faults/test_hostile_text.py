@@ -12,14 +12,14 @@ from markdown_it import MarkdownIt
 from agent_test.agents import briefs
 from agent_test.agents.pictures import distinct_pictures
 from agent_test.agents.rendering import render
-from agent_test.store.route_reports import read_document, result_in
-from agent_test.suite.generating import write_suite
-from agent_test.suite.plan_files import read_plan
-from agent_test.suite.project import LANGUAGES
+from agent_test.report.route_json import read_document, result_in
+from agent_test.suite.plan.files import read_plan
+from agent_test.suite.writing.files import write_suite
+from agent_test.suite.writing.project import LANGUAGES
 from tests.site_kit import Reply, as_json, page
+from tests.suite.flow.library import write_target
 from tests.suite.harbour import project
 from tests.suite.test_generating import TYPESCRIPT
-from tests.suite_flow.library import write_target
 
 pytestmark = pytest.mark.slow
 # Each ends in the word `pwn`, which must never become a name in code.

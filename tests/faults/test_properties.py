@@ -11,16 +11,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent_test.agents.grants import Grant
 from agent_test.agents.guard.command import our_command
 from agent_test.agents.guard.rules import check_tool_call
 from agent_test.agents.pictures import MOST_FOR_ONE, Picture, cut_into_slices
-from agent_test.core.escaping import read_page_json
-from agent_test.core.grants import Grant
-from agent_test.core.patterns import Folder, fits
-from agent_test.core.policy import Policy, judge_request
-from agent_test.core.routes import Route
-from agent_test.core.traffic import Mode, Request
-from agent_test.store import files
+from agent_test.config import files
+from agent_test.model.patterns import RoutePatterns, fits
+from agent_test.model.routes import Route
+from agent_test.model.text import read_page_json
+from agent_test.model.traffic import Mode, Request
+from agent_test.policy import Policy, judge_request
 from tests.fake_engine import URL, FakeEngine, a_finding, a_result
 from tests.run_folder import RunFolder
 
@@ -99,7 +99,7 @@ PATTERNS = st.lists(st.sampled_from(["shop", "blog", "sale", ":id"]), min_size=1
 @given(st.lists(PATTERNS.map("/".join), min_size=1, max_size=6, unique=True), st.data())
 def test_routes_fold_alike_in_whatever_order_they_were_met(patterns, data):
     routes = [Route(path=f"/{each}") for each in patterns]
-    folder, other = Folder(routes), Folder(data.draw(st.permutations(routes)))
+    folder, other = RoutePatterns(routes), RoutePatterns(data.draw(st.permutations(routes)))
     for route in routes:
         address = route.path.replace(":id", data.draw(st.sampled_from(["red-cup", "7"])))
         assert folder.pattern(address) == other.pattern(address) == route.path

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from agent_test.browser.finder import ensure_browser
-from tests.cases.stock import (
+from tests.browser_test.stock import (
     ADD,
     ADD_COMMANDS,
     ADDING,

@@ -5,12 +5,12 @@ import json
 import platformdirs
 import pytest
 
-from agent_test.suite.installing import pytest_runner
+from agent_test.suite.runner.install import pytest_runner
 from tests.plugin.scripted import PASSWORD, USERNAME
 from tests.plugin.scripted_suite import SuiteModel
 from tests.site_kit import Call, page, redirect
 from tests.standin import call
-from tests.suite_agents.kit import Bench, browse, scenario
+from tests.suite.agents.kit import Bench, browse, scenario
 
 pytestmark = pytest.mark.slow
 PLANNER, TOTAL, FINDING = "# Plan the test suite", "scenario: Total\n", "scenario: Finding\n"

@@ -9,21 +9,21 @@ import pytest
 from pydantic import BaseModel
 
 from agent_test.browser.storage import Storage
-from agent_test.core.findings import finding_id
-from agent_test.core.policy import Policy
-from agent_test.core.steps import navigate
-from agent_test.core.triage import Baseline, IgnoreRule, Triage
+from agent_test.browser_test.folder import CaseFolder
+from agent_test.engine.sign_in.files import saved_sign_in
+from agent_test.model.findings import finding_id
+from agent_test.model.steps import navigate
+from agent_test.model.triage import Baseline, IgnoreRule, Triage
+from agent_test.policy import Policy
+from agent_test.report.baseline import read_baseline
 from agent_test.report.comparison import compare
-from agent_test.scenarios.reading import read_scenario
-from agent_test.store.baseline import read_baseline
-from agent_test.store.case_folder import CaseFolder
-from agent_test.store.recordings import checkpoint_to_sweep, read_recordings
-from agent_test.store.route_reports import result_in
-from agent_test.store.sign_ins import saved_sign_in
-from agent_test.store.targets import load_project
-from agent_test.suite.manifest import is_users, read_manifest
-from agent_test.suite.perception import read_perception
-from agent_test.suite.plan_files import read_plan
+from agent_test.report.route_json import result_in
+from agent_test.routes.recordings import checkpoint_to_sweep, read_recordings
+from agent_test.scenarios.reader.files import read_scenario
+from agent_test.suite.explore.perception import read_perception
+from agent_test.suite.plan.files import read_plan
+from agent_test.suite.targets.project import load_project
+from agent_test.suite.writing.manifest import is_users, read_manifest
 from tests.command import Command
 from tests.fake_engine import FakeEngine
 from tests.released.harbour import HARBOUR

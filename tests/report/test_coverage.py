@@ -6,14 +6,14 @@ from xml.etree import ElementTree
 
 import pytest
 
-from agent_test.cli.commands import exit_code, print_summary
-from agent_test.cli.status import show_status
-from agent_test.core.results import Account, ActionNode
-from agent_test.core.shards import Shard
-from agent_test.explore.likeness import Likenesses
-from agent_test.flows.hosted_run import _last_reply
-from agent_test.flows.merge import MergeRequest, merge
-from agent_test.store.config import Config
+from agent_test.config.config import Config
+from agent_test.model.results import ActionNode, AgentSummary
+from agent_test.model.shards import Shard
+from agent_test.run.hosted_run import _last_reply
+from agent_test.run.shards.merge import MergeRequest, merge
+from agent_test.run.status_output import show_status
+from agent_test.run.terminal import exit_code, print_summary
+from agent_test.sweep.similar_controls import SimilarControls
 from tests.fake_engine import FakeEngine, a_finding, a_result
 from tests.run_folder import RunFolder
 
@@ -29,7 +29,7 @@ def node(label, outcome="exercised", count=1):
 def engine():
     actions = [node("Sort"), node("Row", "same", 9), node("Off", "disabled")]
     actions += [node("Delete", "stopped", 3), node("Export", "unreachable", 4)]
-    tester = Account(at="2025-01-02T03:04:05Z", not_checked=["the tax rates"])
+    tester = AgentSummary(at="2025-01-02T03:04:05Z", not_checked=["the tax rates"])
     return FakeEngine(
         results={
             "/orders": a_result("/orders", actions=actions),
@@ -152,9 +152,11 @@ def test_a_finding_is_fixed_only_if_its_control_was_used_or_is_gone(out, actions
     ],
 )
 def test_a_control_is_the_same_only_as_one_that_was_exercised(models, outcome):
-    likenesses, spare, rest = Likenesses(), node("Spare"), node("Rest")
+    similar_controls, spare, rest = SimilarControls(), node("Spare"), node("Rest")
     under_way = ActionNode(label="Not used yet")
-    likenesses.add(rest, [spare], "like the spare")
-    likenesses.add(spare, [spare, under_way, *(node("Edit", each) for each in models)], "alike")
-    likenesses.settle()
+    similar_controls.add(rest, [spare], "like the spare")
+    similar_controls.add(
+        spare, [spare, under_way, *(node("Edit", each) for each in models)], "alike"
+    )
+    similar_controls.settle()
     assert (spare.outcome, rest.outcome) == (outcome, outcome)

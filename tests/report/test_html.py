@@ -6,9 +6,9 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from agent_test.browser.finder import ensure_browser
-from agent_test.core.results import ActionNode, PageInfo
+from agent_test.config.output_folder import OutputFolder
+from agent_test.model.results import ActionNode, PageInfo
 from agent_test.report.html_report import render_html
-from agent_test.store.folder import OutputFolder
 from tests.fake_engine import FakeEngine, a_finding, a_result
 from tests.run_folder import RunFolder
 

@@ -5,12 +5,12 @@ import pytest
 from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
-from agent_test.core.escaping import markdown
-from agent_test.core.events import FindingConfirmed, Notice, RouteFinished, RouteStarted
-from agent_test.core.merging import merge_results
-from agent_test.core.results import ActionNode, PageInfo
-from agent_test.core.traffic import AllowRule, Judged
-from agent_test.report.progress import LiveProgress, PlainProgress
+from agent_test.command.progress import LiveProgress, PlainProgress
+from agent_test.model.events import FindingConfirmed, Notice, RouteFinished, RouteStarted
+from agent_test.model.results import ActionNode, PageInfo
+from agent_test.model.text import markdown
+from agent_test.model.traffic import AllowRule, Judged
+from agent_test.report.merging import merge_results
 from tests.fake_engine import FakeEngine, a_finding, a_result, buggy_engine
 from tests.run_folder import RunFolder
 

@@ -8,20 +8,20 @@ from xml.etree import ElementTree
 
 import pytest
 
-from agent_test.cli.commands import exit_code
-from agent_test.core.errors import BadInput
-from agent_test.core.findings import Expectation
-from agent_test.core.proof import Proof, Signal
-from agent_test.core.steps import Locator, Step
-from agent_test.core.triage import IgnoreRule
-from agent_test.flows.own_checks import load_checks
-from agent_test.flows.replay import ReplayRequest, replay
-from agent_test.flows.run import RunRequest, run
-from agent_test.report.playwright_test import render_test
-from agent_test.report.progress import PlainProgress
-from agent_test.report.sources import Place, Sources
-from agent_test.store.baseline import read_baseline
-from agent_test.store.config import Config, read_config
+from agent_test.checks.custom import load_checks
+from agent_test.codegen.finding_test import render_test
+from agent_test.command.progress import PlainProgress
+from agent_test.config.config import Config, read_config
+from agent_test.model.errors import BadInput
+from agent_test.model.findings import Expectation
+from agent_test.model.proof import Proof, Signal
+from agent_test.model.steps import Locator, Step
+from agent_test.model.triage import IgnoreRule
+from agent_test.report.baseline import read_baseline
+from agent_test.report.sources import SourceLocation, Sources
+from agent_test.run.replay.run import ReplayRequest, replay
+from agent_test.run.run import RunRequest, run
+from agent_test.run.terminal import exit_code
 from tests.fake_engine import URL, FakeEngine, a_finding, a_result
 from tests.run_folder import RunFolder
 
@@ -186,14 +186,14 @@ def test_page_text_stays_text_in_xml_and_in_code(out):
         (
             "at x (http://h/node_modules/.vite/deps/react.js?v=1:9:1)\n"
             "at sum (http://h:5173/src/Cart.tsx?t=17:12:5)",
-            Place("web/src/Cart.tsx", 12, 5),
+            SourceLocation("web/src/Cart.tsx", 12, 5),
         ),
-        ("at http://h/static/my%20lib.js:3", Place("static/my lib.js", 3, None)),
+        ("at http://h/static/my%20lib.js:3", SourceLocation("static/my lib.js", 3, None)),
         (
             'File "/x/site-packages/a.py", line 2\nFile "/srv/shop/views.py", line 7',
-            Place("shop/views.py", 7, None),
+            SourceLocation("shop/views.py", 7, None),
         ),
-        ("at Page (app/(shop)/[id]/page.js:8:3)", Place("app/(shop)/[id]/page.js", 8, 3)),
+        ("at Page (app/(shop)/[id]/page.js:8:3)", SourceLocation("app/(shop)/[id]/page.js", 8, 3)),
         ("at onclick (http://h/orders:4:2)", None),
         ("GET /app.js returned 500", None),
     ],

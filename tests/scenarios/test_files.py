@@ -8,17 +8,17 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
-from agent_test.core.errors import BadInput
-from agent_test.core.expectations import STATES
-from agent_test.core.steps import Locator
-from agent_test.scenarios import reading, step_reading, target_reading
+from agent_test.config.bundle import ROOT, read_schema
+from agent_test.model.errors import BadInput
+from agent_test.model.matchers import STATES
+from agent_test.model.steps import Locator
 from agent_test.scenarios.binding import bind
 from agent_test.scenarios.model import Scenario
-from agent_test.scenarios.reading import find_scenarios, read_scenario
-from agent_test.scenarios.results import Attempt, Claim, Result, StepResult, apply_verdicts
+from agent_test.scenarios.reader import files, locators, steps
+from agent_test.scenarios.reader.files import find_scenarios, read_scenario
+from agent_test.scenarios.reader.tokens import read_tokens
+from agent_test.scenarios.results import Attempt, ProseAssertion, Result, StepResult, apply_verdicts
 from agent_test.scenarios.stories import STATUS_FILE, update_stories
-from agent_test.scenarios.token_files import read_tokens
-from agent_test.store.bundle import ROOT, read_schema
 
 LONG = """\
 test_id: SHOP-1
@@ -155,7 +155,7 @@ def test_a_variable_must_be_set_and_an_address_must_be_http(read):
 
 def test_files_are_found_in_the_usual_folders_and_only_once(tmp_path):
     paths = [
-        tmp_path / reading.USUAL_FOLDERS[0] / "a/b.yml",
+        tmp_path / files.USUAL_FOLDERS[0] / "a/b.yml",
         tmp_path / "docs/07-testing/agentic/c.yaml",
     ]
     for path in paths:
@@ -168,11 +168,11 @@ def test_files_are_found_in_the_usual_folders_and_only_once(tmp_path):
 def test_the_schema_has_the_readers_keys_and_fits_the_manual(read, tmp_path):
     schema = read_schema("scenario.schema.json")
     kinds = schema["definitions"]
-    keys = {key for keys in step_reading.ACTION_KEYS.values() for key in keys}
-    assert set(schema["properties"]) == set(reading.KEYS)
-    assert set(kinds["step"]["properties"]) == {*keys, *step_reading.COMMON_KEYS, "files", "option"}
-    assert set(kinds["target"]["properties"]) == set(target_reading.NESTED_KEYS)
-    assert kinds["step"]["properties"]["action"]["enum"] == list(step_reading.ACTION_KEYS)
+    keys = {key for keys in steps.ACTION_KEYS.values() for key in keys}
+    assert set(schema["properties"]) == set(files.KEYS)
+    assert set(kinds["step"]["properties"]) == {*keys, *steps.COMMON_KEYS, "files", "option"}
+    assert set(kinds["target"]["properties"]) == set(locators.NESTED_KEYS)
+    assert kinds["step"]["properties"]["action"]["enum"] == list(steps.ACTION_KEYS)
     assert kinds["state"]["enum"] == list(STATES)
     (tmp_path / "tokens.json").write_text('{"color": {"brand": {"$value": "#00f"}}}')
     examples = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/scenarios.md").read_text("utf-8"))
@@ -293,7 +293,7 @@ def test_comments_stay_comments_and_a_doubtful_one_is_noted(read):
 @pytest.mark.parametrize(("notes", "status"), [([], "warning"), (["it shows Saved"], "validated")])
 def test_an_expected_result_that_is_the_only_check_has_to_be_judged(notes, status):
     attempt = Attempt(Path(), [StepResult(0, "Look", "passed", notes=notes)])
-    attempt.outcome = Claim("It is saved", "/", "", None)
+    attempt.outcome = ProseAssertion("It is saved", "/", "", None)
     apply_verdicts(attempt)
     result = Result(Scenario(Path(), "T", "T", ()), Path(), "", [[attempt]], not_run=None)
     assert (result.status, result.pass_rate) == (status, bool(notes))

@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from agent_test.flows.consent import Consent
-from agent_test.flows.scenarios.run import ScenarioRequest, load, run_scenarios
-from agent_test.scenarios.evidence import Evidence
-from agent_test.store.config import Config
+from agent_test.command.consent import Consent
+from agent_test.config.config import Config
+from agent_test.scenarios.evidence import EvidenceFolder
+from agent_test.scenarios.run import ScenarioRequest, load, run_scenarios
 from tests.command import Command
 from tests.plugin.scripted import PASSWORD, USERNAME, shop
 from tests.site_kit import PATIENT, Reply, page, redirect
@@ -36,7 +36,7 @@ def play(tmp_path):
         request = ScenarioRequest(
             paths, tmp_path, config, site.url, **{"by_a_person": True, **(options or {})}
         )
-        play.evidence = evidence = Evidence.create(tmp_path)
+        play.evidence = evidence = EvidenceFolder.create(tmp_path)
         play.report = (await run_scenarios(request, load(request), evidence, print)).report
         return {n: json.loads((evidence.root / n / "results.json").read_bytes()) for n in files}
 

@@ -192,7 +192,7 @@ def test_check_runs_every_tool_and_fails_if_one_did(
     checkout.uv(f'cp \'{linter}\' "$(dirname "$5")"')
     source = "my clone/src"
     checkout.write(f"{source}/agent_test/browser/finder.py", "def ensure_browser(say): return 1")
-    checkout.write(f"{source}/agent_test/core/errors.py", "AgentTestError = OSError")
+    checkout.write(f"{source}/agent_test/model/errors.py", "AgentTestError = OSError")
     for tool, code in {"ruff": 0, "mypy": mypy_code, "pytest": 0}.items():
         checkout.write(f"{source}/{tool}.py", f"import sys; print(*sys.argv); sys.exit({code})")
     code, out, _ = checkout.run(*flags, "-k", "word", script="check")

@@ -22,7 +22,7 @@ from pathlib import Path
 from agent_test.agents.briefs import RouteFiles, tester_job
 from agent_test.agents.host_command import host_command
 from agent_test.agents.rendering import render
-from agent_test.core.results import RouteResult
+from agent_test.model.results import RouteResult
 from agent_test.store import bundle
 
 result = RouteResult(route="/orders", tested_at="", status="pass")

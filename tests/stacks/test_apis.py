@@ -12,9 +12,9 @@ import filelock
 import platformdirs
 import pytest
 
-from agent_test.core.traffic import AllowRule
-from agent_test.store.config import Config
-from agent_test.store.credentials import PASSWORD, USERNAME
+from agent_test.config.config import Config
+from agent_test.config.credentials import PASSWORD, USERNAME
+from agent_test.model.traffic import AllowRule
 from tests.site_kit import PATIENT, run_on
 from tests.stacks.kit import APPS, npm_app, started
 

@@ -12,10 +12,10 @@ import pytest
 
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene
-from agent_test.core.patterns import route_path
-from agent_test.core.scope import Scope
-from agent_test.core.steps import Step, navigate
-from agent_test.store.config import Config
+from agent_test.config.config import Config
+from agent_test.model.patterns import route_path
+from agent_test.model.scope import Scope
+from agent_test.model.steps import Step, navigate
 from tests.site_kit import PATIENT, Run, run_on
 from tests.stacks.kit import APPS, Server, npm_app, started
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from agent_test.core.jobs import JobFailed
+from agent_test.agents.jobs import JobFailed
 from tests.stages.conftest import NOTHING, REPORT
 from tests.stages.runner.harness import Hired
 from tests.stages.runner.running import run_case

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft7Validator
 
-from agent_test.core.errors import BadInput
+from agent_test.model.errors import BadInput
 from tests.stages.runner.cases import SCHEMA, read_cases
 from tests.stages.runner.cli import main
 from tests.stages.runner.fixtures import apply_overrides, lay_out

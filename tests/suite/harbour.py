@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from agent_test.browser.tab import Tab
-from agent_test.core.queries import Hop, Query
-from agent_test.core.sign_in_steps import SignInStep
-from agent_test.core.steps import Locator, Step, expect, navigate
-from agent_test.core.suites import PlannedScenario, Recording, SuitePlan
-from agent_test.suite.pinning import pinned
-from agent_test.suite.project import SignIn, SuiteProject
+from agent_test.model.queries import Hop, Query
+from agent_test.model.sign_in_steps import SignInStep
+from agent_test.model.steps import Locator, Step, expect, navigate
+from agent_test.suite.locators.choose import pinned
+from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
+from agent_test.suite.writing.project import SuiteProject, SuiteSignIn
 from tests.site_kit import Reply, Site, page, redirect
 
 ODD = """Say "hi" \\ `${x}` */ '</b> >> \U0001f6a2"""
@@ -48,7 +48,7 @@ SHIPS = page(
 CHART = page("<button onclick=\"this.after('Zoomed')\">Zoom</button>", title="Chart")
 _FORM = page("<form method=post><input name=user><input name=pw type=password><button>Go</button>")
 _SECRET = Query(hops=[Hop(by="css", value="[name=pw]")])
-BY_FORM = SignIn(
+BY_FORM = SuiteSignIn(
     strategy="form",
     steps=[
         SignInStep("open", address="/login"),

@@ -12,16 +12,16 @@ import tree_sitter_typescript
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_test.core.dialects import Dialect
-from agent_test.core.errors import BadInput, Blocked
-from agent_test.core.masking import Masker
-from agent_test.core.steps import Locator, Step, expect
-from agent_test.core.suites import PlannedScenario, Trace
-from agent_test.suite.candidates import guess
-from agent_test.suite.generating import write_suite
-from agent_test.suite.manifest import MANIFEST
-from agent_test.suite.project import LANGUAGES, SignIn, SuiteProject, root_of
-from agent_test.suite.running import RunOptions, run_tests
+from agent_test.codegen.dialects import Dialect
+from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.steps import Locator, Step, expect
+from agent_test.suite.locators.candidates import guess
+from agent_test.suite.records import PlannedScenario, RequirementLink
+from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.writing.files import write_suite
+from agent_test.suite.writing.manifest import MANIFEST
+from agent_test.suite.writing.project import LANGUAGES, SuiteProject, SuiteSignIn, root_of
 from tests.suite.harbour import BY_FORM, ODD, PASSWORD, click, plan_of, project, scenario
 
 SEEN = expect("text", "Done")
@@ -65,7 +65,7 @@ def test_text_from_a_page_changes_no_code(language, text, tmp_path):
         locator = Locator(role="textbox", name=text, row=text, dialog=text, frame=text)
         steps = [Step(action="fill", locator=locator, value=text.replace("$", ""))]
         steps += [expect(kind, text, locator) for kind in ("text", "value", "url", "prose")]
-        traces = [Trace(kind="requirement", ref=text)]
+        traces = [RequirementLink(kind="requirement", ref=text)]
         one = scenario(f"../{text}", *steps, title=text, description=text, traces_to=traces)
         one.recording.routes = [f"/../{text}"] * len(one.recording.steps)
         assert not write_suite(plan_of(one), project(folder), language).left_out
@@ -100,7 +100,7 @@ def test_each_kind_of_project_parses_and_names_no_folder_of_this_machine(
 ):
     steps = BY_FORM.steps if strategy == "form" else ()
     state = tmp_path / ".auth/a.json"
-    sign_in = SignIn(steps, strategy=strategy, state_file=state, command=command, cwd=tmp_path)
+    sign_in = SuiteSignIn(steps, strategy=strategy, state_file=state, command=command, cwd=tmp_path)
     made = SuiteProject(
         "harbour",
         tmp_path / "generated",

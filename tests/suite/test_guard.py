@@ -5,13 +5,13 @@ import asyncio
 import pytest
 
 from agent_test.browser.finder import ensure_browser
-from agent_test.core.errors import BadInput
-from agent_test.core.steps import expect, navigate
-from agent_test.suite.generating import renew_support, write_suite
-from agent_test.suite.guarding import RECORDED, sent_in, unguarded
-from agent_test.suite.manifest import is_users, read_manifest
-from agent_test.suite.project import SuiteProject, root_of
-from agent_test.suite.running import RunOptions, run_tests
+from agent_test.model.errors import BadInput
+from agent_test.model.steps import expect, navigate
+from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.writing.files import renew_support, write_suite
+from agent_test.suite.writing.guard import RECORDED, sent_in, unguarded
+from agent_test.suite.writing.manifest import is_users, read_manifest
+from agent_test.suite.writing.project import SuiteProject, root_of
 from tests.site_kit import Socket, page, script
 from tests.suite.harbour import plan_of, scenario
 

@@ -1,6 +1,6 @@
 """The locators that are chosen on a live page."""
 
-from agent_test.core.dialects import Dialect
+from agent_test.codegen.dialects import Dialect
 from tests.suite import harbour
 
 

@@ -11,14 +11,14 @@ import psutil
 import pytest
 
 from agent_test.browser.finder import ensure_browser
-from agent_test.core.errors import Blocked
-from agent_test.core.network import Account, Network, parse_proxy
-from agent_test.core.steps import Locator, Step, expect, navigate
-from agent_test.suite.generating import write_suite
-from agent_test.suite.project import SignIn, SuiteProject, root_of
-from agent_test.suite.running import RunOptions, run_tests
-from agent_test.suite.stability import stabilise
+from agent_test.model.errors import Blocked
+from agent_test.model.network import HttpAccount, Network, parse_proxy
+from agent_test.model.steps import Locator, Step, expect, navigate
+from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.runner.stability import stabilise
 from agent_test.suite.verdict import validate
+from agent_test.suite.writing.files import write_suite
+from agent_test.suite.writing.project import SuiteProject, SuiteSignIn, root_of
 from tests.command import still_running
 from tests.proxy import NAME, Proxy
 from tests.site_kit import Reply, page, redirect
@@ -82,7 +82,7 @@ def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(
     save = "import os; open(os.environ['AGENT_TEST_STORAGE_STATE'], 'w').write(os.environ['STATE'])"
     cookie = {"name": "key", "value": "1", "url": site.url}
     monkeypatch.setenv("STATE", json.dumps({"cookies": [cookie], "origins": []}))
-    sign_in = SignIn(
+    sign_in = SuiteSignIn(
         strategy="external", state_file=state, command=[sys.executable, "-c", save], cwd=tmp_path
     )
     write_suite(plan, SuiteProject("harbour", tmp_path, site.url, sign_in), language)
@@ -127,7 +127,7 @@ def test_the_proxy_the_headers_and_the_password_are_used_for_the_app_alone(
             parse_proxy(f"http://ada:marker-of-the-proxy@{proxy.address}", "", "--proxy"),
             hosts=frozenset({NAME}),
             headers={"x-bypass": "marker-of-the-header"},
-            http_account=Account("gate", "marker-of-the-gate"),
+            http_account=HttpAccount("gate", "marker-of-the-gate"),
         )
         results = run_tests(tmp_path, language, RunOptions(url, network=network))
 

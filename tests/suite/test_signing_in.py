@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pytest
 
-from agent_test.core.errors import Blocked
-from agent_test.core.settings import Settings
-from agent_test.core.steps import expect, navigate
-from agent_test.core.suites import PlannedScenario, Recording
-from agent_test.flows.engine import open_engine
-from agent_test.suite.generating import write_suite
-from agent_test.suite.project import LANGUAGES, SignIn, SuiteProject
-from agent_test.suite.running import RunOptions, run_tests
+from agent_test.config.settings import Settings
+from agent_test.model.errors import Blocked
+from agent_test.model.steps import expect, navigate
+from agent_test.run.engine import open_engine
+from agent_test.suite.records import PlannedScenario, Recording
+from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.writing.files import write_suite
+from agent_test.suite.writing.project import LANGUAGES, SuiteProject, SuiteSignIn
 from tests.gated_app import (
     CLUB_FIELDS,
     CREDENTIALS,
@@ -42,7 +42,7 @@ PAGES = ("/", "/boats")
 async def generate(app, folder, fields=()):
     settings = Settings(app.site.url, CREDENTIALS, sign_in_fields=fields, limits=PATIENT)
     async with open_engine(settings, lambda _: None) as engine:
-        sign_in = SignIn(engine.access.sign_in_steps, strategy="form")
+        sign_in = SuiteSignIn(engine.access.sign_in_steps, strategy="form")
     steps = [navigate("/boats"), expect("text", "The list of /boats.")]
     recording = Recording(steps=steps, routes=["/boats"] * 2)
     plan = plan_of(PlannedScenario(id="boats", title="Boats", recording=recording))

@@ -2,12 +2,12 @@
 
 import pytest
 
-from agent_test.core.steps import expect
-from agent_test.core.suites import PlannedScenario, ScenarioResult, Trace
-from agent_test.suite.generating import write_suite
-from agent_test.suite.running import RunOptions
-from agent_test.suite.traceability import write_traceability
+from agent_test.model.steps import expect
+from agent_test.suite.plan.traceability import write_traceability
+from agent_test.suite.records import PlannedScenario, RequirementLink, ScenarioResult
+from agent_test.suite.runner.run import RunOptions
 from agent_test.suite.verdict import judge, validate, verdict_table
+from agent_test.suite.writing.files import write_suite
 from tests.suite.harbour import plan_of, project, scenario
 
 
@@ -44,7 +44,7 @@ def test_a_target_without_a_suite_fails_the_gate(tmp_path):
 
 def test_the_table_shows_results_and_gaps_and_spares_a_users_file(tmp_path):
     def tracing(ref):
-        return [Trace(kind="requirement", ref=ref)]
+        return [RequirementLink(kind="requirement", ref=ref)]
 
     plan = plan_of(
         scenario("a", expect("text", "x"), title="Lists | ships", traces_to=tracing("REQ-1")),

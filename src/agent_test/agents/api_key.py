@@ -2,7 +2,7 @@
 
 import os
 
-from agent_test.core.errors import Blocked
+from agent_test.model.errors import Blocked
 
 KEY = "ANTHROPIC_API_KEY"
 _GATEWAY_TOKEN = "ANTHROPIC_AUTH_TOKEN"

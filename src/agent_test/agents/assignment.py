@@ -8,10 +8,10 @@ from jsonschema import Draft202012Validator
 
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.replies import Reply
-from agent_test.core.errors import Blocked
-from agent_test.core.grants import Grant
-from agent_test.core.jobs import ACCEPTED, CLOSED, Job, Refused
-from agent_test.store.bundle import read_schema
+from agent_test.agents.grants import Grant
+from agent_test.agents.jobs import ACCEPTED, CLOSED, Job, Refused
+from agent_test.config.bundle import read_schema
+from agent_test.model.errors import Blocked
 
 _MOST_PROBLEMS = 10
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
+from agent_test.agents.jobs import REVIEWER, TESTER, Job
 from agent_test.agents.pictures import Picture, cut_into_slices
-from agent_test.core.escaping import quoted
-from agent_test.core.findings import Finding
-from agent_test.core.jobs import REVIEWER, TESTER, Job
-from agent_test.core.results import ActionNode, RouteResult, walk_nodes
-from agent_test.core.urls import address_of
+from agent_test.model.findings import Finding
+from agent_test.model.results import ActionNode, RouteResult, walk_nodes
+from agent_test.model.text import quoted
+from agent_test.model.urls import address_of
 
 _MOST_ADDRESSES = 6
 _MOST_LEADS = 12

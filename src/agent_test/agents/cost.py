@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from agent_test.core.escaping import counted
-from agent_test.core.jobs import CapReached
+from agent_test.agents.jobs import CapReached
+from agent_test.model.text import counted
 
 # USD for a million tokens of input, as Claude Code counts them. Output costs five times as much.
 _PRICES = {"haiku": 0.10, "sonnet": 2.0, "opus": 4.0, "fable": 8.0}

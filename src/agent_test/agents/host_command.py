@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from agent_test.agents.guard.command import launcher_of, our_command
-from agent_test.store.bundle import ROOT
+from agent_test.config.bundle import ROOT
 
 
 def host_command() -> str:

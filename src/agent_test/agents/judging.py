@@ -12,11 +12,11 @@ from typing import Any
 
 from agent_test.agents.briefs import tester_caption
 from agent_test.agents.browsing.record import RecordedStep, SessionRecord
-from agent_test.core.findings import CITED_TEXT, SEVERITIES, Expectation, Finding, Kind, finding_id
-from agent_test.core.jobs import Refused
-from agent_test.core.results import Account, RouteResult
-from agent_test.core.traffic import Judged
-from agent_test.store.files import now
+from agent_test.agents.jobs import Refused
+from agent_test.config.files import now
+from agent_test.model.findings import CITED_TEXT, SEVERITIES, Expectation, Finding, Kind, finding_id
+from agent_test.model.results import AgentSummary, RouteResult
+from agent_test.model.traffic import Judged
 
 Claim = Mapping[str, Any]
 
@@ -44,7 +44,7 @@ def with_tester(
         for index, claim in enumerate(claims)
         if (problem := _fault_in(claim, record, screenshots))
     )
-    account = Account(
+    account = AgentSummary(
         at=now(),
         summary=answer["summary"],
         checked=answer["checked"],
@@ -111,7 +111,7 @@ def with_reviews(result: RouteResult, reviews: Sequence[Review]) -> RouteResult:
         for finding in result.findings
     ]
     summary = " ".join(dict.fromkeys(review.summary for review in reviews))
-    changes = {"findings": kept, "review": Account(at=now(), summary=summary)}
+    changes = {"findings": kept, "review": AgentSummary(at=now(), summary=summary)}
     found = [finding for review in reviews for finding in review.findings]
     return _with_findings(result.model_copy(update=changes), found)
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 import jinja2
 
-from agent_test.core.escaping import printable
-from agent_test.core.jobs import Job
-from agent_test.store.bundle import read_prompt
+from agent_test.agents.jobs import Job
+from agent_test.config.bundle import read_prompt
+from agent_test.model.text import printable
 
 MOST_TOKENS = 6000
 

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from agent_test.agents.assignment import Assignment, Dispatcher, Work
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.replies import Reply
+from agent_test.agents.grant_files import revoke_grant, write_grant
+from agent_test.agents.grants import Grant
+from agent_test.agents.jobs import CapReached, JobFailed, JobPutOff
 from agent_test.agents.rendering import render
-from agent_test.core.errors import Blocked
-from agent_test.core.events import Listener, Notice
-from agent_test.core.grants import Grant
-from agent_test.core.jobs import CapReached, JobFailed, JobPutOff
-from agent_test.store.files import write_text
-from agent_test.store.folder import OutputFolder, make_ignored_folder
-from agent_test.store.grants import revoke_grant, write_grant
+from agent_test.config.files import write_text
+from agent_test.config.output_folder import OutputFolder, make_ignored_folder
+from agent_test.model.errors import Blocked
+from agent_test.model.events import Listener, Notice
 
 if TYPE_CHECKING:  # it loads Playwright, which jobs with no browser do without
     from agent_test.agents.browsing.sessions import Sessions

@@ -13,12 +13,12 @@ from agent_test.agents import sdk_tools
 from agent_test.agents.api_key import key_refused
 from agent_test.agents.assignment import Assignment
 from agent_test.agents.cost import Meter, price_of
+from agent_test.agents.jobs import JobFailed, JobPutOff
 from agent_test.browser.scratch import scratch_folder
-from agent_test.core.errors import Blocked
-from agent_test.core.escaping import printable
-from agent_test.core.jobs import JobFailed, JobPutOff
-from agent_test.store.bundle import read_agent
-from agent_test.store.credentials import PASSWORD, TOTP_SECRET, USERNAME
+from agent_test.config.bundle import read_agent
+from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
+from agent_test.model.errors import Blocked
+from agent_test.model.text import printable
 
 _JOB_SECONDS = 20 * 60
 _PARTING_SECONDS = 10

@@ -9,7 +9,7 @@ import claude_agent_sdk as sdk
 
 from agent_test.agents.assignment import Assignment, Browser
 from agent_test.agents.guard.rules import check_tool_call
-from agent_test.store.bundle import ROOT, read_schema
+from agent_test.config.bundle import ROOT, read_schema
 
 SERVER = "job"
 _BROWSER_INPUT = {

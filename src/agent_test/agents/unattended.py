@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from agent_test.store import private
+from agent_test.config import private
 
 MOST_STALLS = 3
 

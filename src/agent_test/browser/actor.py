@@ -8,21 +8,21 @@ from functools import partial
 from playwright.async_api import Error
 
 from agent_test.browser.agent_browser import AgentBrowser
-from agent_test.browser.asserting import check
-from agent_test.browser.eyes import Eyes
+from agent_test.browser.assertions import check
+from agent_test.browser.elements import Elements, Usable, navigated_away
 from agent_test.browser.firewall import Firewall
-from agent_test.browser.hands import GONE, NO_CHOOSER, NO_MORE_FILES, upload, use_control
-from agent_test.browser.named import Elements, Usable, navigated_away
+from agent_test.browser.input import GONE, NO_CHOOSER, NO_MORE_FILES, upload, use_control
+from agent_test.browser.observer import PageObserver
 from agent_test.browser.scripts import call
 from agent_test.browser.window import Window
-from agent_test.core import words
-from agent_test.core.flaws import LOADING_SECONDS, UNTIL_LOADED
-from agent_test.core.observation import Observation
-from agent_test.core.page import Control
-from agent_test.core.patterns import route_path
-from agent_test.core.policy.controls import cause_of, is_destructive, without_control
-from agent_test.core.steps import Step, expect
-from agent_test.core.traffic import Cause, Mode
+from agent_test.model.flaws import LOADING_SECONDS, UNTIL_LOADED
+from agent_test.model.observation import Observation
+from agent_test.model.page import Control
+from agent_test.model.patterns import route_path
+from agent_test.model.steps import Step, expect
+from agent_test.model.traffic import Cause, Mode
+from agent_test.policy import words
+from agent_test.policy.controls import cause_of, is_destructive, without_control
 
 BESIDE_THE_DIALOG = Step(action="click", target="the backdrop")
 
@@ -32,13 +32,13 @@ class Actor:
         self,
         window: Window,
         firewall: Firewall,
-        eyes: Eyes,
+        observer: PageObserver,
         elements: Elements,
         driver: AgentBrowser | None,
     ) -> None:
         self._window = window
         self._firewall = firewall
-        self._eyes = eyes
+        self._observer = observer
         self._elements = elements
         self._driver = driver
 
@@ -60,9 +60,9 @@ class Actor:
         elif step.locator:
             await self._use(seen)
         elif step.action == "wait" and step.target == UNTIL_LOADED:
-            await self._eyes.outwait_loading(float(step.value or 0))
+            await self._observer.outwait_loading(float(step.value or 0))
         elif step is BESIDE_THE_DIALOG:
-            if point := await self._eyes.ask("backdropPoint", None):
+            if point := await self._observer.ask("backdropPoint", None):
                 await self._window.bounded(page.mouse.click(point["x"], point["y"]))
         elif step.action == "wait" and step.value:
             await asyncio.sleep(float(step.value))
@@ -80,7 +80,7 @@ class Actor:
                 await self._window.bounded(page.keyboard.press(step.value or "Escape"))
 
     async def go_in_app(self, url: str, detour: str) -> bool:
-        page = self._eyes.snapshot
+        page = self._observer.snapshot
         if (
             self._window.strict
             or page.blank
@@ -92,7 +92,7 @@ class Actor:
         self._window.guest.cause = Cause("load")
         turn = route_path(url) == route_path(page.url)
         return bool(
-            await self._eyes.ask("goInApp", {"url": url, "detour": detour if turn else None})
+            await self._observer.ask("goInApp", {"url": url, "detour": detour if turn else None})
         )
 
     async def _clear_to_press(self, seen: Observation) -> bool:
@@ -107,8 +107,8 @@ class Actor:
         await self._reach_for(seen)
         if seen.missed:  # a notice may have come since the last look
             known = seen.before.notice
-            await self._eyes.look()
-            if await self._eyes.clear_notices("" if known else None):
+            await self._observer.look()
+            if await self._observer.clear_notices("" if known else None):
                 await self._reach_for(seen)
         while seen.missed not in (None, NO_CHOOSER, NO_MORE_FILES) and time.monotonic() < give_up:
             await self._elements.next_change()
@@ -116,14 +116,14 @@ class Actor:
         if (
             seen.missed == GONE
             and seen.step.timeout is None
-            and await self._eyes.outwait_loading(LOADING_SECONDS)
+            and await self._observer.outwait_loading(LOADING_SECONDS)
         ):
             await self._reach_for(seen)
 
     async def _reach_for(self, seen: Observation) -> None:
         step = seen.step
         for fresh in (False, True):
-            snapshot = await self._eyes.look() if fresh else self._eyes.snapshot
+            snapshot = await self._observer.look() if fresh else self._observer.snapshot
             try:
                 found = await self._elements.to_use(step, snapshot)
                 seen.missed = found if isinstance(found, str) else await self._work(found, seen)
@@ -166,16 +166,16 @@ class Actor:
 
     def _clear_to_use(self, control: Control, labels: Sequence[str], seen: Observation) -> bool:
         guest = self._window.guest
-        guest.cause = cause_of(seen.step, control, labels, self._eyes.snapshot.url, guest.cause)
+        guest.cause = cause_of(seen.step, control, labels, self._observer.snapshot.url, guest.cause)
         if seen.step.action == "hover" or self._firewall.mode is not Mode.READ:
             return True
         gate = self._firewall.gate
         if any(map(words.signs_out, labels)) and not (gate and gate.lets_sign_out):
             seen.refused = "it signs out"
             return False
-        restraint = self._firewall.policy.restraint
-        verb = restraint.verb_in(labels)
-        if verb and restraint.bars:
+        barred_verbs = self._firewall.policy.barred_verbs
+        verb = barred_verbs.verb_in(labels)
+        if verb and barred_verbs.bars:
             seen.refused = f'the guardrails block "{verb}"'
             return False
         if self._firewall.is_open:  # the user has confirmed this control, whatever it destroys

@@ -15,9 +15,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from agent_test.core.errors import BadInput, Blocked
-from agent_test.core.page import Control
-from agent_test.core.steps import Step
+from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.page import Control
+from agent_test.model.steps import Step
 
 VERSION = "0.41.2"
 VARIABLE = "AGENT_TEST_AGENT_BROWSER"

@@ -3,10 +3,10 @@
 from playwright.async_api import Error, async_playwright
 
 from agent_test.browser.storage import Storage
-from agent_test.core.errors import Blocked
-from agent_test.core.network import Network
-from agent_test.core.settings import Credentials
-from agent_test.core.urls import host_of
+from agent_test.config.settings import Credentials
+from agent_test.model.errors import Blocked
+from agent_test.model.network import Network
+from agent_test.model.urls import host_of
 
 
 async def sign_in_by_request(url: str, credentials: Credentials, network: Network) -> Storage:

@@ -3,17 +3,17 @@
 import time
 from collections.abc import Callable
 
-from agent_test.browser.habits import Habits
-from agent_test.core import dev_servers
-from agent_test.core.observation import Exchange
+from agent_test.browser import dev_servers
+from agent_test.browser.app_behavior import AppBehavior
+from agent_test.model.observation import Exchange
 
 _CODE = ("document", "frame", "script", "style")
 
 
 class Builds:
-    def __init__(self, habits: Habits, key: Callable[[Exchange], str]) -> None:
+    def __init__(self, app_behavior: AppBehavior, key: Callable[[Exchange], str]) -> None:
         self._key = key
-        self._habits = habits
+        self._app_behavior = app_behavior
         self._sockets = dev_servers.DevSockets()
         self._under_way = False
         self.ended_at = 0.0
@@ -21,7 +21,7 @@ class Builds:
 
     def hears(self, url: str, message: str | bytes) -> bool:
         """Takes in a message from a server, and tells whether it is the dev server's own."""
-        self._habits.compiles_on_demand |= dev_servers.compiles_on_demand(url)
+        self._app_behavior.compiles_on_demand |= dev_servers.compiles_on_demand(url)
         self.outdated |= dev_servers.outdates_modules(message)
         if (building := dev_servers.is_building(url, message)) is not None:
             if self._under_way and not building:
@@ -32,14 +32,16 @@ class Builds:
     def began(self, exchange: Exchange) -> None:
         if not exchange.own:
             return
-        habits = self._habits
-        habits.compiles_on_demand |= dev_servers.compiles_on_demand(exchange.url)
+        app_behavior = self._app_behavior
+        app_behavior.compiles_on_demand |= dev_servers.compiles_on_demand(exchange.url)
         if exchange.resource == "document":
             self.outdated = False
         # Until its first page has come, nothing tells what kind of server this is.
-        may_compile = habits.compiles_on_demand or not habits.built
+        may_compile = app_behavior.compiles_on_demand or not app_behavior.built
         is_code = exchange.resource in _CODE or "_rsc=" in exchange.url
-        exchange.compiling = may_compile and is_code and self._key(exchange) not in habits.built
+        exchange.compiling = (
+            may_compile and is_code and self._key(exchange) not in app_behavior.built
+        )
 
     def holds_up(self, exchange: Exchange) -> bool:
         return exchange.compiling or (exchange.own and self._under_way)
@@ -47,7 +49,7 @@ class Builds:
     def ended(self, exchange: Exchange) -> None:
         """Also when it was given up: a request gets the time for a compile only once."""
         if exchange.compiling and not exchange.failure:
-            self._habits.built.add(self._key(exchange))
+            self._app_behavior.built.add(self._key(exchange))
         exchange.compiling = self.holds_up(exchange) or exchange.began < self.ended_at
         if exchange.resource == "document" and exchange.status == 200:
             self._under_way = False  # the socket that would tell of its end went with the old page
@@ -57,4 +59,4 @@ class Builds:
 
     def account(self, exchanges: list[Exchange]) -> None:
         for exchange in exchanges:
-            exchange.compiling &= self._habits.compiles_on_demand
+            exchange.compiling &= self._app_behavior.compiles_on_demand

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from playwright.async_api import ConsoleMessage, Error
 
-from agent_test.core.dev_servers import is_dev_tool
-from agent_test.core.escaping import well_formed
-from agent_test.core.observation import Complaint
-from agent_test.core.stack_traces import as_printed, frames_in, without_frames
+from agent_test.browser.dev_servers import is_dev_tool
+from agent_test.model.observation import Complaint
+from agent_test.model.stack_traces import as_printed, frames_in, without_frames
+from agent_test.model.text import well_formed
 
 _URL = re.compile(r"https?://[^\s)'\"]+")
 # Of the browser's own console lines, these show that the app's code or styles did not load. The

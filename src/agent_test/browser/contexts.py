@@ -10,9 +10,9 @@ from typing import Any, cast
 from playwright.async_api import Browser, BrowserContext, Error, Page, StorageState
 
 from agent_test.browser.storage import Storage
-from agent_test.core.errors import BadInput
-from agent_test.core.escaping import printable
-from agent_test.core.urls import origin_of
+from agent_test.model.errors import BadInput
+from agent_test.model.text import printable
+from agent_test.model.urls import origin_of
 
 _WINDOW = {"viewport": {"width": 1280, "height": 800}}
 _EMULATED = ("viewport", "user_agent", "is_mobile", "has_touch")

@@ -20,9 +20,9 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Error
 
-from agent_test.browser.patience import strain
-from agent_test.core.patterns import fold_ids
-from agent_test.core.traffic import Request
+from agent_test.browser.overload import strain
+from agent_test.model.patterns import fold_ids
+from agent_test.model.traffic import Request
 
 Cookie = dict[str, Any]  # as in Playwright's storage state
 
@@ -39,7 +39,7 @@ def _key(cookie: Mapping[str, Any]) -> str:
 
 
 @dataclass(eq=False)
-class Turn:
+class RequestInFlight:
     """A request that is on its way. None goes beside one that is `alone`."""
 
     tab: "TabCookies"
@@ -70,7 +70,7 @@ class CookieJar:
         self.tabs: list[TabCookies] = []
         self._replaced_by_any_reply = False  # and not only by that to a refresh
         self._replacing: dict[str, bool] = {}  # by kind of request: has its reply ever done so?
-        self._turns: set[Turn] = set()
+        self._turns: set[RequestInFlight] = set()
         self._queue = asyncio.Lock()
 
     def saved(self) -> dict[str, Any]:
@@ -112,7 +112,7 @@ class CookieJar:
 
     async def turn_for(
         self, tab: "TabCookies", request: Request, *, refreshes: bool
-    ) -> Turn | None:
+    ) -> RequestInFlight | None:
         """Waits until the request may go. With a turn, its reply must be told to `end`."""
         async with self._queue:
             known = self._replacing.get(_kind_of(request))
@@ -127,11 +127,11 @@ class CookieJar:
             patience = REPLY_WAIT_SECONDS if refreshes or known else _FIRST_REPLY_SECONDS
             seconds = patience if alone else _ARRIVAL_SECONDS * strain()
             self._turns.add(
-                turn := Turn(tab, request, refreshes, alone, time.monotonic() + seconds)
+                turn := RequestInFlight(tab, request, refreshes, alone, time.monotonic() + seconds)
             )
             return turn
 
-    async def end(self, turn: Turn, *, answered: bool) -> bool:
+    async def end(self, turn: RequestInFlight, *, answered: bool) -> bool:
         """True if the reply has replaced a shared cookie."""
         replaced = False
         if turn.alone or turn.request.resource in ("document", "frame", "data"):
@@ -142,14 +142,14 @@ class CookieJar:
         turn.over.set()
         return replaced
 
-    def turns_of(self, tab: "TabCookies") -> list[Turn]:
+    def turns_of(self, tab: "TabCookies") -> list[RequestInFlight]:
         return [turn for turn in self._turns if turn.tab is tab]
 
     async def outwait(self, tab: "TabCookies") -> None:
         while turn := next((each for each in self.turns_of(tab) if each.alone), None):
             await self._outwait(turn)
 
-    async def _outwait(self, turn: Turn) -> None:
+    async def _outwait(self, turn: RequestInFlight) -> None:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(turn.over.wait(), max(0, turn.deadline - time.monotonic()))
         if not turn.over.is_set():
@@ -188,7 +188,7 @@ class TabCookies:
             for turn in self.jar.turns_of(self):
                 await self.jar.end(turn, answered=False)
 
-    async def turn_for(self, request: Request, *, refreshes: bool) -> Turn | None:
+    async def turn_for(self, request: Request, *, refreshes: bool) -> RequestInFlight | None:
         """Waits until the request may go, with the newest cookies."""
         sent = dict(each.partition("=")[::2] for each in _cookie_header(request))
         held = {self.jar.start[key]["name"]: value for key, value in self._held.items()}

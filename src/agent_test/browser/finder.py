@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
-from agent_test.core.errors import BadInput, Blocked
+from agent_test.model.errors import BadInput, Blocked
 
 _SETTING = "AGENT_TEST_BROWSER"
 _INSTALL_SECONDS = 900

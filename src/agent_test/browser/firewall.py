@@ -10,15 +10,15 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
+from agent_test.browser.connection import Connection
 from agent_test.browser.refresh import RefreshBroker, header_list
-from agent_test.browser.wire import Wire
-from agent_test.core.policy import Policy, carries_credentials, judge_request
-from agent_test.core.policy.controls import after_sending, most_suspect
-from agent_test.core.policy.gate import WriteGate
-from agent_test.core.policy.providers import authorization_endpoint
-from agent_test.core.policy.sockets import engine_io_packets
-from agent_test.core.traffic import Cause, Line, Mode, Request, Resource, Verdict
-from agent_test.core.urls import origin_of
+from agent_test.model.traffic import Cause, Mode, Request, Resource, SocketState, Verdict
+from agent_test.model.urls import origin_of
+from agent_test.policy import Policy, carries_credentials, judge_request
+from agent_test.policy.controls import after_sending, most_suspect
+from agent_test.policy.gate import WriteGate
+from agent_test.policy.providers import authorization_endpoint
+from agent_test.policy.sockets import engine_io_packets
 
 _RESOURCES: dict[str, Resource] = {
     "document": "document",
@@ -43,13 +43,13 @@ def resource_of(browser_name: str) -> Resource:
 
 
 @dataclass(eq=False)
-class Guest:
+class GuardedContext:
     """A browser context, as the firewall knows it."""
 
     mode: Mode
     notify: Callable[[Request, Verdict], None]
     # Told of each socket message: the socket's URL, the message, and whether the page sent it.
-    overhear: Callable[[str, str | bytes | Line, bool], None]
+    overhear: Callable[[str, str | bytes | SocketState, bool], None]
     context_id: str = ""
     cause: Cause = field(default_factory=Cause)  # of whatever it sends now
     frames: dict[str, bool] = field(default_factory=dict)  # frame id: is it a top frame?
@@ -60,14 +60,14 @@ class Guest:
 
 class Firewall:
     def __init__(
-        self, policy: Policy, mode: Mode, wire: Wire, gate: WriteGate | None = None
+        self, policy: Policy, mode: Mode, connection: Connection, gate: WriteGate | None = None
     ) -> None:
-        self.wire = wire
+        self.connection = connection
         self.policy = policy
         self.mode = mode
         self.gate = gate  # only a writer's browser has one
         self.attended = False  # a person is at the window, and answers its dialogs
-        self.guests: list[Guest] = []
+        self.guests: list[GuardedContext] = []
         self.user_agent: str | None = None
         self.refreshes = RefreshBroker()
         self.passed: list[tuple[str, str]] = []  # in a sign-in's browser: each method and URL
@@ -85,7 +85,7 @@ class Firewall:
                     await self._decide(cdp, event)
 
         async def challenged(event: dict[str, Any]) -> None:
-            answer = self.wire.answer(event, own=self.owns(event["request"]["url"]))
+            answer = self.connection.answer(event, own=self.owns(event["request"]["url"]))
             if self.mode is Mode.BY_HAND and answer["response"] == "CancelAuth":
                 answer = {"response": "Default"}
             reply = {"requestId": event["requestId"], "authChallengeResponse": answer}
@@ -98,7 +98,7 @@ class Firewall:
         await cdp.send("Fetch.enable", options)
 
     def owns(self, url: str) -> bool:
-        return origin_of(self.wire.aliases.shown(url)) in self.policy.origins
+        return origin_of(self.connection.aliases.shown(url)) in self.policy.origins
 
     @property
     def is_open(self) -> bool:
@@ -114,10 +114,10 @@ class Firewall:
         guest, is_top = await self._source(cdp, frame_id)
         earlier = event.get("redirectedRequestId", "")
         request = _request_of(event, is_top, self._posted_to.get(earlier))
-        if self.wire.aliases.roots:
-            request = replace(request, url=self.wire.aliases.judged(request.url))
+        if self.connection.aliases.roots:
+            request = replace(request, url=self.connection.aliases.judged(request.url))
         self.user_agent = request.headers.get("user-agent", self.user_agent)
-        self.wire.masker.learn_sent(request)
+        self.connection.masker.learn_sent(request)
         if not self.owns(request.url) and carries_credentials(request, self.policy):
             origins = self.policy.origins | {origin_of(request.url)}
             self.policy = replace(self.policy, origins=origins)
@@ -149,7 +149,7 @@ class Firewall:
                 each.notify(request, verdict)
 
         overrides = {}
-        if extra := self.wire.headers_for(request.url, own=self.owns(request.url)):
+        if extra := self.connection.headers_for(request.url, own=self.owns(request.url)):
             # The page's own win, so that a configured `Authorization` never hides its token.
             request = replace(request, headers={**extra, **request.headers})
             overrides = {"headers": header_list(request)}
@@ -184,7 +184,7 @@ class Firewall:
             or (packet and judge_request(replace(request, body=packet), self.policy, mode).allowed)
         ]
 
-    async def _source(self, cdp: CDPSession, frame_id: str) -> tuple[Guest | None, bool]:
+    async def _source(self, cdp: CDPSession, frame_id: str) -> tuple[GuardedContext | None, bool]:
         for guest in self.guests:
             if frame_id in guest.frames:
                 return guest, guest.frames[frame_id]
@@ -202,7 +202,7 @@ class Firewall:
         return None, is_top
 
 
-async def _arrival(guest: Guest) -> None:
+async def _arrival(guest: GuardedContext) -> None:
     """A page that is about to go would spend its refresh token and never get the new one."""
     for _ in range(_LEAVING_SECONDS * 50):
         if not guest.leaving:
@@ -224,7 +224,7 @@ def _made_up_reply(request: Request, body: str) -> dict[str, Any]:
     }
 
 
-def _is_parting(event: dict[str, Any], request: Request, guest: Guest) -> bool:
+def _is_parting(event: dict[str, Any], request: Request, guest: GuardedContext) -> bool:
     """Whether a page sent it on its way out, so that the next page cannot depend on it."""
     # The browser sends those of `pagehide` for the page, which leaves them without a network id.
     by_worker = re.search(r"\.[cm]?[jt]s(\?|$)", request.headers.get("referer", ".js"))

@@ -10,24 +10,24 @@ from pathlib import Path
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
 from agent_test.browser.agent_browser import AgentBrowser
+from agent_test.browser.app_behavior import AppBehavior
+from agent_test.browser.connection import Connection
 from agent_test.browser.contexts import Context, find_device, new_context
-from agent_test.browser.desktop import DesktopApp
+from agent_test.browser.electron import ElectronApp
 from agent_test.browser.firewall import Firewall
-from agent_test.browser.habits import Habits
 from agent_test.browser.sandbox import Sandbox
 from agent_test.browser.scratch import as_temporary_folder, require_room, scratch_folder
 from agent_test.browser.storage import Storage
 from agent_test.browser.switches import CHEAPER, KEEP_FRAMES, costly_defaults
 from agent_test.browser.tab import Tab
-from agent_test.browser.wire import Wire
-from agent_test.core.desktop import Desktop
-from agent_test.core.errors import Blocked
-from agent_test.core.network import Network
-from agent_test.core.policy import Policy
-from agent_test.core.policy.gate import WriteGate
-from agent_test.core.settings import Limits
-from agent_test.core.switches import closing_switches
-from agent_test.core.traffic import Mode
+from agent_test.config.settings import Limits
+from agent_test.model.electron import ElectronCommand
+from agent_test.model.errors import Blocked
+from agent_test.model.network import Network
+from agent_test.model.traffic import Mode
+from agent_test.policy import Policy
+from agent_test.policy.gate import WriteGate
+from agent_test.policy.switches import closing_switches
 
 _CLOSE_SECONDS = 10
 
@@ -38,16 +38,16 @@ class Launcher:
     def __init__(
         self,
         playwright: Playwright,
-        program: Path | DesktopApp,
+        program: Path | ElectronApp,
         sink: int,
         headed: bool,
-        wire: Wire,
+        connection: Connection,
         device: str | None,
         sandbox: Sandbox,
     ) -> None:
-        self.app = program if isinstance(program, DesktopApp) else None
+        self.app = program if isinstance(program, ElectronApp) else None
         self.device = find_device(device, playwright.devices) if device else {}
-        self.wire = wire
+        self.connection = connection
         self.lost = asyncio.Event()  # set when a browser ends that was not closed
         self._playwright = playwright
         self._executable = program if isinstance(program, Path) else None
@@ -59,7 +59,7 @@ class Launcher:
     async def browser(
         self, policy: Policy, mode: Mode = Mode.READ, limits: Limits | None = None
     ) -> AsyncIterator["GuardedBrowser"]:
-        browser = GuardedBrowser(self, Firewall(policy, mode, self.wire), limits or Limits())
+        browser = GuardedBrowser(self, Firewall(policy, mode, self.connection), limits or Limits())
         try:
             yield browser
         finally:
@@ -75,7 +75,7 @@ class Launcher:
                 env=dict(os.environ),  # not the driver's, whose TMPDIR is too long for a socket
                 ignore_default_args=costly_defaults(),
                 args=[
-                    *self.wire.launch_arguments(self._sink),
+                    *self.connection.launch_arguments(self._sink),
                     *closing_switches(KEEP_FRAMES),
                     *CHEAPER,
                     *([f"--remote-debugging-port={debugger_port}"] if debugger_port else []),
@@ -115,14 +115,14 @@ class GuardedBrowser:
         self.limits = limits
         self.lost = launcher.lost
         self._launcher = launcher
-        self._habits = Habits()
+        self._app_behavior = AppBehavior()
         self._process: Browser | None = None
         self._apps: list[Context] = []  # each is a process, which must not outlive this
         self._starting = asyncio.Lock()
 
     async def new_tab(self, storage: Storage | None = None) -> Tab:
         """A tab that shares nothing with the others but the sign-in that it starts from."""
-        tab = Tab(self._new_context, self.firewall, self._habits, self.limits, self._driver)
+        tab = Tab(self._new_context, self.firewall, self._app_behavior, self.limits, self._driver)
         await tab.open(storage or Storage())
         return tab
 
@@ -136,7 +136,9 @@ class GuardedBrowser:
 
     def twin(self, gate: WriteGate | None, driver: AgentBrowser | None) -> "GuardedBrowser":
         """Another browser under the same policy, which its caller must close."""
-        firewall = Firewall(self.firewall.policy, self.firewall.mode, self.firewall.wire, gate)
+        firewall = Firewall(
+            self.firewall.policy, self.firewall.mode, self.firewall.connection, gate
+        )
         firewall.refreshes = self.firewall.refreshes  # they share one rotating token
         return GuardedBrowser(self._launcher, firewall, self.limits, driver)
 
@@ -168,7 +170,7 @@ class GuardedBrowser:
 
 @contextlib.asynccontextmanager
 async def open_launcher(
-    executable: Path | Desktop,
+    executable: Path | ElectronCommand,
     *,
     headed: bool = False,
     network: Network | None = None,
@@ -181,14 +183,14 @@ async def open_launcher(
         async with as_temporary_folder(scratch):
             playwright = await stack.enter_async_context(async_playwright())
         port = sink.sockets[0].getsockname()[1]
-        program: Path | DesktopApp
-        if isinstance(executable, Desktop):
-            program = DesktopApp(playwright, executable, port, scratch)
+        program: Path | ElectronApp
+        if isinstance(executable, ElectronCommand):
+            program = ElectronApp(playwright, executable, port, scratch)
         else:
             program = executable
         try:
-            wire = Wire(network or Network())
-            yield Launcher(playwright, program, port, headed, wire, device, Sandbox(say))
+            connection = Connection(network or Network())
+            yield Launcher(playwright, program, port, headed, connection, device, Sandbox(say))
         except Error as error:
             require_room()
             if not re.search("has been closed|crashed", error.message):

@@ -2,10 +2,10 @@
 
 from agent_test.browser.scripts import with_axe
 from agent_test.browser.tab import Tab
-from agent_test.core.escaping import read_page_json
-from agent_test.core.flaws import Flaw, Violation
-from agent_test.core.observation import Observation
-from agent_test.core.page import Snapshot
+from agent_test.model.flaws import Flaw, Violation
+from agent_test.model.observation import Observation
+from agent_test.model.page import Snapshot
+from agent_test.model.text import read_page_json
 
 _INSPECT = "(options) => window.__agentTest?.inspect(options)"
 _NO_AUDIT = "its accessibility was not checked, as axe-core did not finish"

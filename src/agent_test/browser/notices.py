@@ -9,7 +9,7 @@ from playwright.async_api import Error, Frame
 
 from agent_test.browser.scripts import call
 from agent_test.browser.window import Window
-from agent_test.core.steps import Locator
+from agent_test.model.steps import Locator
 
 _MOST_ANSWERS = 12  # a tour may have no way out but its end
 _MOST_FRAMES = 6

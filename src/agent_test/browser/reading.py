@@ -7,8 +7,8 @@ from playwright.async_api import Error
 
 from agent_test.browser.frame_text import frames_in, text_of
 from agent_test.browser.tab import Tab
-from agent_test.core.escaping import read_page_json
-from agent_test.core.page import Control
+from agent_test.model.page import Control
+from agent_test.model.text import read_page_json
 
 Target = Control | str  # a string is a CSS selector, for the main frame
 
@@ -22,7 +22,7 @@ class Placed:
 
 
 @dataclass
-class Line:
+class OutlineLine:
     kind: str  # "text", "item", "row", "dialog", "frame", "fold", "cut", or "#"s for a heading
     parts: list[str | Placed] = field(default_factory=list)
     table: int = 0  # the rows of one table have the same number
@@ -43,13 +43,15 @@ class Probe:
     checked: bool = False
 
 
-async def read_outline(tab: Tab, scope: Target | None = None, first_row: int = 1) -> list[Line]:
+async def read_outline(
+    tab: Tab, scope: Target | None = None, first_row: int = 1
+) -> list[OutlineLine]:
     """The controls are those of the tab's last snapshot."""
     if scope is not None:
         return await _read_frame(tab, _frame_of(scope), _in_page(scope), first_row)
     lines = await _read_frame(tab, None, None, first_row)
     for frame in tab.frames:
-        lines += [Line("frame", [frame]), *await _read_frame(tab, frame, None, first_row)]
+        lines += [OutlineLine("frame", [frame]), *await _read_frame(tab, frame, None, first_row)]
     return lines
 
 
@@ -84,7 +86,7 @@ def innermost(tab: Tab, refs: list[int], frame: str | None = None) -> Control | 
 
 async def _read_frame(
     tab: Tab, frame: str | None, target: int | str | None, first_row: int
-) -> list[Line]:
+) -> list[OutlineLine]:
     controls = _controls_in(tab, frame)
     question = {"target": target, "controls": list(controls), "firstRow": first_row}
     lines = []
@@ -95,7 +97,7 @@ async def _read_frame(
         ]
         # These reach a reply outside the fence, and a page can tamper with what its scripts return.
         first, last, size = map(int, line.get("fold", (0, 0, 0)))
-        lines.append(Line(line["kind"], parts, line.get("table", 0), (first, last, size)))
+        lines.append(OutlineLine(line["kind"], parts, line.get("table", 0), (first, last, size)))
     return lines
 
 

@@ -18,10 +18,11 @@ from urllib.parse import quote, unquote, urlsplit
 
 from playwright.async_api import CDPSession, Error
 
-from agent_test.browser.cookie_jar import REPLY_WAIT_SECONDS, CookieJar, TabCookies, Turn
-from agent_test.core import words
-from agent_test.core.login_form import is_sign_in_path
-from agent_test.core.traffic import Request
+from agent_test.browser.cookie_jar import REPLY_WAIT_SECONDS, CookieJar, RequestInFlight, TabCookies
+from agent_test.model.text import split_words
+from agent_test.model.traffic import Request
+from agent_test.policy import words
+from agent_test.policy.login_form import is_sign_in_path
 
 _RECENT_SECONDS = 20.0  # or a third of the access token's life, if the reply tells of a shorter
 # A tab that comes back this often with what counts as spent shows that it is no token after all.
@@ -61,7 +62,7 @@ class RefreshBroker:
     def __init__(self) -> None:
         self._endpoints: dict[str, _Endpoint] = {}
         self._in_flight: dict[tuple[CDPSession, str], _Renewal] = {}  # a run's browsers share us
-        self._turns: dict[tuple[CDPSession, str], Turn] = {}
+        self._turns: dict[tuple[CDPSession, str], RequestInFlight] = {}
         self.tabs: dict[str, TabCookies] = {}  # by the id of their browser context
 
     @property
@@ -161,7 +162,7 @@ def _changes_the_user(request: Request) -> bool:
     """A scenario may sign out, or in as somebody else, which the other tabs must not follow."""
     if request.method == "GET" and request.resource != "document":
         return False
-    last = " ".join(words.split_words(urlsplit(request.url).path.rstrip("/").rpartition("/")[2]))
+    last = " ".join(split_words(urlsplit(request.url).path.rstrip("/").rpartition("/")[2]))
     submits = request.method == "POST" and bool(_PASSWORD_FIELD.search(request.body or ""))
     return words.signs_out(last) or (submits and is_sign_in_path(request.url))
 

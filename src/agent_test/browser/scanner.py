@@ -7,10 +7,10 @@ from typing import Any
 from playwright.async_api import Error, Frame, Page
 
 from agent_test.browser.scripts import call, read_script
-from agent_test.core.escaping import read_page_json
-from agent_test.core.listings import read_contents
-from agent_test.core.page import Control, Entry, Row, Snapshot
-from agent_test.core.results import PageInfo
+from agent_test.model.listings import read_contents
+from agent_test.model.page import Control, FieldInfo, Row, Snapshot
+from agent_test.model.results import PageInfo
+from agent_test.model.text import read_page_json
 
 _MOST_FRAMES = 6
 _FRAME_SECONDS = 2
@@ -94,7 +94,7 @@ def _parse(text: str) -> Snapshot:
 
 def read_control(data: dict[str, Any]) -> Control:
     if entry := data.get("entry"):
-        data["entry"] = Entry(**entry)
+        data["entry"] = FieldInfo(**entry)
     if row := data["row"]:
         data["row"] = Row(**{**row, "traits": tuple(row["traits"])})
     return Control(**data)

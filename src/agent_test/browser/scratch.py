@@ -12,7 +12,7 @@ from pathlib import Path
 
 import filelock
 
-from agent_test.core.errors import Blocked
+from agent_test.model.errors import Blocked
 
 _PREFIX = "agent-test-scratch-"
 _LOCK, _IN_USE = "lock", "locked"

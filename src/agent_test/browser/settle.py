@@ -8,11 +8,11 @@ from typing import Any
 
 from playwright.async_api import Error, Page
 
-from agent_test.browser.habits import Habits
-from agent_test.browser.patience import strain
+from agent_test.browser.app_behavior import AppBehavior
+from agent_test.browser.overload import strain
+from agent_test.browser.page_events import PageEvents
 from agent_test.browser.scripts import call
-from agent_test.browser.watch import Watch
-from agent_test.core.observation import Exchange, request_key
+from agent_test.model.observation import Exchange, request_key
 
 _CAP_SECONDS = 3.0  # for timers and DOM changes, and for requests to others than the app
 _PROMPT_MS = 1000  # longer timers are awaited only after the page has been photographed
@@ -28,10 +28,12 @@ def reloads_without_end(exchanges: list[Exchange]) -> bool:
 
 
 class Settler:
-    def __init__(self, page: Page, watch: Watch, habits: Habits, hang_seconds: float) -> None:
+    def __init__(
+        self, page: Page, watch: PageEvents, app_behavior: AppBehavior, hang_seconds: float
+    ) -> None:
         self._page = page
         self._watch = watch
-        self._habits = habits
+        self._app_behavior = app_behavior
         self._limit = hang_seconds
         self._built_at = 0.0
 
@@ -54,7 +56,7 @@ class Settler:
         # A timer that changed nothing on the page may still have sent a request or thrown.
         began = [exchange.began for exchange in self._watch.exchanges]
         eventful = self._watch.complaints or (began and max(began) - self._began > 0.1)
-        self._habits.learn_timers(
+        self._app_behavior.learn_timers(
             idle=() if eventful else report.get("idle", ()), active=report.get("active", ())
         )
         return list(report.get("late", ()))
@@ -64,7 +66,9 @@ class Settler:
         before = self._signals()
         await self._until_calm(_LATE_MS)
         eventful = self._signals() != before
-        self._habits.learn_timers(idle=() if eventful else late, active=late if eventful else ())
+        self._app_behavior.learn_timers(
+            idle=() if eventful else late, active=late if eventful else ()
+        )
         return eventful
 
     async def await_change(self, seconds: float) -> None:
@@ -96,7 +100,7 @@ class Settler:
         self._began += time.monotonic() - began
 
     def _signals(self) -> tuple[int, int]:
-        background = self._habits.background_requests
+        background = self._app_behavior.background_requests
         requests = sum(request_key(each) not in background for each in self._watch.exchanges)
         return requests, len(self._watch.complaints)
 
@@ -134,7 +138,7 @@ class Settler:
         options = {
             "cap": cap * 1000,
             "horizon": horizon_ms,
-            "ignore": self._habits.ignored_timers(),
+            "ignore": self._app_behavior.ignored_timers(),
         }
         try:
             report: dict[str, Any] = await asyncio.wait_for(
@@ -144,7 +148,7 @@ class Settler:
             # Busy or frozen, or a document that may run no timers: a plain question tells which.
             await asyncio.wait_for(self._page.evaluate("0"), max(1, self._hang_seconds - cap - 1))
             return {}
-        self._habits.learn_timers(recurring=report["recurring"])
+        self._app_behavior.learn_timers(recurring=report["recurring"])
         return report
 
     async def _requests_answered(self, compile_deadline: float) -> None:
@@ -160,7 +164,7 @@ class Settler:
                 for each in waiting
             )
             if (left := patience - time.monotonic()) <= 0:
-                self._habits.background_requests.update(map(request_key, waiting))
+                self._app_behavior.background_requests.update(map(request_key, waiting))
                 self._watch.forget_open_requests()
                 return
             await self.await_change(min(left, 1))  # a build may begin meanwhile
@@ -174,4 +178,4 @@ class Settler:
             if each.resource == "data" and (each.method == "GET" or each.operation)
         )
         polls = (key for (_, key), count in counts.items() if count >= _POLLS)
-        self._habits.background_requests.update(polls)
+        self._app_behavior.background_requests.update(polls)

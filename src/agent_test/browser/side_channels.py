@@ -9,7 +9,7 @@ from collections.abc import Callable
 from playwright.async_api import BrowserContext, ConsoleMessage
 
 from agent_test.browser.scripts import read_script
-from agent_test.core.traffic import Request, Verdict
+from agent_test.model.traffic import Request, Verdict
 
 _IN_A_FRAME = re.compile(r"agent-test refused (WebTransport|WebRTC) to (\S+)")
 # No init script reaches a worker, and Chromium's console line is the only sign of its attempt.

@@ -8,13 +8,27 @@ from dataclasses import replace
 import pyotp
 
 from agent_test.browser.firewall import Firewall
-from agent_test.browser.sign_in_hands import BY_HAND, Input, Pin, SignInHands
+from agent_test.browser.sign_in_steps import BY_HAND, Input, Pin, SignInRecorder
 from agent_test.browser.tab import Tab
-from agent_test.core import words
-from agent_test.core.errors import BadInput, Blocked
-from agent_test.core.escaping import quoted
-from agent_test.core.hosts import check_host
-from agent_test.core.login_form import (
+from agent_test.config.settings import Credentials
+from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.observation import Observation
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import route_path
+from agent_test.model.sign_in_fields import (
+    SignInField,
+    find_fields,
+    how_to_fill,
+    is_required,
+    is_unanswered,
+    name_of,
+)
+from agent_test.model.steps import Step
+from agent_test.model.text import quoted
+from agent_test.model.urls import origin_of
+from agent_test.policy import words
+from agent_test.policy.hosts import check_host
+from agent_test.policy.login_form import (
     LoginForm,
     asks_for_code,
     boxes_like_a_code,
@@ -28,20 +42,6 @@ from agent_test.core.login_form import (
     way_past_banner,
     way_to_consent,
 )
-from agent_test.core.observation import Observation
-from agent_test.core.page import Control, Snapshot
-from agent_test.core.patterns import route_path
-from agent_test.core.settings import Credentials
-from agent_test.core.sign_in_fields import (
-    SignInField,
-    find_fields,
-    how_to_fill,
-    is_required,
-    is_unanswered,
-    name_of,
-)
-from agent_test.core.steps import Step
-from agent_test.core.urls import origin_of
 
 _ROUNDS = 10
 _ANSWER_SECONDS = 5
@@ -81,13 +81,13 @@ class SignIn:
         doors: Sequence[Control] = (),
         *,
         is_sure: bool = False,
-    ) -> SignInHands | None:
+    ) -> SignInRecorder | None:
         """Signs in from `address`, which `tab` shows; None if no form is to be found from there.
 
         With `is_sure`, the form behind `doors` is known to be the one, whatever it says.
         The password is sent once at most, so that a wrong one cannot lock the account.
         """
-        hands = SignInHands(tab, self._pin, address)
+        hands = SignInRecorder(tab, self._pin, address)
         self.doors = list(doors)
         for each in doors:
             await hands.go_through(each)
@@ -191,7 +191,7 @@ class SignIn:
         return [Input(boxes[0], code, "code")]
 
     async def _submit(
-        self, tab: Tab, firewall: Firewall, hands: SignInHands, inputs: list[Input], stage: str
+        self, tab: Tab, firewall: Firewall, hands: SignInRecorder, inputs: list[Input], stage: str
     ) -> Observation:
         for each in inputs:
             if isinstance(each.source, SignInField) and not each.value:
@@ -310,7 +310,7 @@ async def _drawn(tab: Tab) -> Snapshot:
     return tab.snapshot
 
 
-async def _send(tab: Tab, hands: SignInHands, field: Control) -> Observation:
+async def _send(tab: Tab, hands: SignInRecorder, field: Control) -> Observation:
     # Read anew, since the button may come only with the input.
     button = read_form(tab.snapshot).submit
     if button and not (seen := await hands.click(button)).missed:

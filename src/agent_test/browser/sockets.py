@@ -14,12 +14,12 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 from websockets.typing import Subprotocol
 
-from agent_test.browser.firewall import Firewall, Guest
+from agent_test.browser import dev_servers
+from agent_test.browser.firewall import Firewall, GuardedContext
 from agent_test.browser.scripts import read_script
 from agent_test.browser.side_channels import close_side_channels
-from agent_test.core import dev_servers
-from agent_test.core.policy import judge_message, judge_request
-from agent_test.core.traffic import Line, Request
+from agent_test.model.traffic import Request, SocketState
+from agent_test.policy import judge_message, judge_request
 
 _ASK_SECONDS = 3
 
@@ -29,7 +29,7 @@ class SocketRelay:
         self,
         context: BrowserContext,
         firewall: Firewall,
-        guest: Guest,
+        guest: GuardedContext,
         page_origin: Callable[[], str],
     ) -> None:
         self._context = context
@@ -63,8 +63,10 @@ class SocketRelay:
 
         task = asyncio.create_task(self._relay(socket, outgoing, decided))
         task.add_done_callback(lambda _: decided.set())
-        task.add_done_callback(lambda _: self._guest.overhear(socket.url, Line.CLOSED, False))
-        self._guest.overhear(socket.url, Line.OPENING, True)
+        task.add_done_callback(
+            lambda _: self._guest.overhear(socket.url, SocketState.CLOSED, False)
+        )
+        self._guest.overhear(socket.url, SocketState.OPENING, True)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
@@ -95,7 +97,7 @@ class SocketRelay:
                     if (server.subprotocol or "") != next(iter(socket.protocols), ""):
                         await self._ask_frames("agree", [socket.url, server.subprotocol or ""])
                     decided.set()
-                    self._guest.overhear(socket.url, Line.OPEN, False)
+                    self._guest.overhear(socket.url, SocketState.OPEN, False)
                     sender = asyncio.create_task(_send(outgoing, server))
                     try:
                         async for message in server:
@@ -127,8 +129,8 @@ class SocketRelay:
         return None
 
     async def _connect(self, socket: WebSocketRoute, url: str) -> ClientConnection:
-        wire = self._firewall.wire
-        headers = wire.headers_for(url, own=self._firewall.owns(url))
+        connection = self._firewall.connection
+        headers = connection.headers_for(url, own=self._firewall.owns(url))
         headers["Origin"] = await self._origin(socket.url)
         if tab := self._firewall.refreshes.tabs.get(self._guest.context_id):
             await tab.catch_up()
@@ -142,7 +144,7 @@ class SocketRelay:
             max_size=None,
             ping_interval=None,
             close_timeout=0.2,
-            **wire.socket_options(url),
+            **connection.socket_options(url),
         )
 
 

@@ -11,10 +11,10 @@ from urllib.parse import unquote, urljoin
 
 from playwright.async_api import CDPSession, Error, Page
 
-from agent_test.browser.patience import strain
+from agent_test.browser.overload import strain
 from agent_test.browser.scripts import read_script
-from agent_test.core.observation import Complaint
-from agent_test.core.stack_traces import Frame, frames_in
+from agent_test.model.observation import Complaint
+from agent_test.model.stack_traces import Frame, frames_in
 
 _MOST_FRAMES = 8
 _SECONDS = 20  # the debugger passes on every inline map of the page, which can be megabytes

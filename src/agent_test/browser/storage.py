@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from agent_test.browser.cookie_jar import CookieJar
-from agent_test.core.errors import BadInput
-from agent_test.core.json_text import parse_json
-from agent_test.core.secret_signs import secrets_in
+from agent_test.config.json_text import parse_json
+from agent_test.model.errors import BadInput
+from agent_test.model.secrets.signs import secrets_in
 
 _SESSION_KEY = "sessionStorage"
 

@@ -11,22 +11,22 @@ from playwright.async_api import Error
 
 from agent_test.browser.actor import BESIDE_THE_DIALOG, Actor
 from agent_test.browser.agent_browser import AgentBrowser
-from agent_test.browser.asserting import check_errors
+from agent_test.browser.app_behavior import AppBehavior
+from agent_test.browser.assertions import check_errors
 from agent_test.browser.contexts import OpenContext
-from agent_test.browser.eyes import Eyes
+from agent_test.browser.elements import Elements
 from agent_test.browser.firewall import Firewall
-from agent_test.browser.habits import Habits
-from agent_test.browser.named import Elements
-from agent_test.browser.past import Past
+from agent_test.browser.observer import PageObserver
+from agent_test.browser.page_history import PageHistory
 from agent_test.browser.scripts import read_script
 from agent_test.browser.settle import reloads_without_end
 from agent_test.browser.storage import Storage
 from agent_test.browser.window import Window
-from agent_test.core.observation import Observation
-from agent_test.core.page import Snapshot
-from agent_test.core.settings import Limits
-from agent_test.core.steps import Locator, Step
-from agent_test.core.traffic import Mode
+from agent_test.config.settings import Limits
+from agent_test.model.observation import Observation
+from agent_test.model.page import Snapshot
+from agent_test.model.steps import Locator, Step
+from agent_test.model.traffic import Mode
 
 
 @dataclass(frozen=True)
@@ -43,31 +43,31 @@ class Tab:
         self,
         open_context: OpenContext,
         firewall: Firewall,
-        habits: Habits,
+        app_behavior: AppBehavior,
         limits: Limits,
         driver: AgentBrowser | None = None,
     ) -> None:
         self._firewall = firewall
-        self._habits = habits
+        self._app_behavior = app_behavior
         self._limits = limits
-        self._window = Window(open_context, firewall, habits, limits)
-        self._eyes = Eyes(self._window, firewall, habits)
-        self.elements = Elements(self._window, self._eyes.look)
-        self._actor = Actor(self._window, firewall, self._eyes, self.elements, driver)
+        self._window = Window(open_context, firewall, app_behavior, limits)
+        self._observer = PageObserver(self._window, firewall, app_behavior)
+        self.elements = Elements(self._window, self._observer.look)
+        self._actor = Actor(self._window, firewall, self._observer, self.elements, driver)
 
     @property
     def snapshot(self) -> Snapshot:
         """The page as it was at the last look."""
-        return self._eyes.snapshot
+        return self._observer.snapshot
 
     @property
     def dismissed(self) -> list[Locator]:
         """The answers to notices and tours, since `open`."""
-        return self._eyes.dismissed
+        return self._observer.dismissed
 
     def leave_notices(self, leaves: bool) -> None:
         """Until one is in the way: the steps may answer it themselves."""
-        self._eyes.leaves_notices = leaves
+        self._observer.leaves_notices = leaves
 
     @property
     def strict(self) -> bool:
@@ -88,7 +88,7 @@ class Tab:
     @property
     def writes_on_load(self) -> set[tuple[str, str, str | None]]:
         """The method, path and operation of what pages have tried to send as they loaded."""
-        return self._habits.writes_on_load
+        return self._app_behavior.writes_on_load
 
     def owns(self, url: str) -> bool:
         return self._firewall.owns(url)
@@ -100,8 +100,8 @@ class Tab:
         except Error:  # what killed the last page's process may have taken the new one's too
             await self._window.open(storage)
         self.started_from = storage
-        self._eyes.snapshot, self._eyes.dismissed = Snapshot(), []
-        self._past = Past(self._habits)
+        self._observer.snapshot, self._observer.dismissed = Snapshot(), []
+        self._past = PageHistory(self._app_behavior)
 
     async def close(self) -> None:
         await self._window.close()
@@ -139,16 +139,16 @@ class Tab:
         return seen
 
     async def _paced(self, step: Step, manner: _Manner) -> Observation:
-        pace = self._firewall.wire.pace
+        rate_limiter = self._firewall.connection.rate_limiter
         only_looks = step.action == "wait" or step.assertion
-        advance = 0 if only_looks else await pace.admit(loads=step.action == "navigate")
+        advance = 0 if only_looks else await rate_limiter.admit(loads=step.action == "navigate")
         began = time.monotonic()
         with self._window.holding(manner.hold):
             seen = await self._perform(step, manner)
             if self._window.held:
                 seen.held = self._window.held
                 seen.exchanges = [e for e in seen.exchanges if e.resource != "document" or e.status]
-        pace.account(seen, advance, began, self._limits.back_off_seconds)
+        rate_limiter.account(seen, advance, began, self._limits.back_off_seconds)
         if self._firewall.gate and (self._firewall.is_open or step.action != "navigate"):
             seen.throttled = False  # to take it again might repeat a write
         return seen
@@ -166,9 +166,9 @@ class Tab:
                 return seen
             self._past.typed |= step.action == "fill"
             if step.assertion:
-                await self._eyes.capture(seen, manner.picture)
+                await self._observer.capture(seen, manner.picture)
             else:
-                await self._eyes.observe(seen, manner.picture, hasty=manner.hasty)
+                await self._observer.observe(seen, manner.picture, hasty=manner.hasty)
         except (Error, TimeoutError) as error:
             if self._window.leave_closed_popup():  # the rest of the step shows in its opener
                 rest = await self._perform(Step(action="wait"), manner)
@@ -185,7 +185,7 @@ class Tab:
         await self._window.watch.drain_into(seen)
         if seen.arrived or seen.complaints:
             stored = await self.evaluate(read_script("read_stored"), None)
-            self._firewall.wire.masker.learn_stored(stored or ())
+            self._firewall.connection.masker.learn_stored(stored or ())
         self._past.account(seen, strict=self.strict)
         if step.assertion and step.assertion.kind == "no-errors":
             seen.checked = check_errors(self._past.errors)
@@ -197,10 +197,10 @@ class Tab:
         return await self.perform(BESIDE_THE_DIALOG)
 
     async def look(self) -> Snapshot:
-        return await self._eyes.look()
+        return await self._observer.look()
 
     async def ask(self, name: str, argument: object, frame: str | None = None) -> Any:
-        return await self._eyes.ask(name, argument, frame)
+        return await self._observer.ask(name, argument, frame)
 
     @property
     def frames(self) -> list[str]:

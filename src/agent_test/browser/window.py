@@ -11,23 +11,23 @@ from typing import TypeVar
 
 from playwright.async_api import BrowserContext, Error, Page
 
+from agent_test.browser.app_behavior import AppBehavior
 from agent_test.browser.contexts import OpenContext
 from agent_test.browser.cookie_jar import TabCookies
 from agent_test.browser.downloads import Downloads
-from agent_test.browser.firewall import Firewall, Guest
-from agent_test.browser.habits import Habits
-from agent_test.browser.patience import strain
+from agent_test.browser.firewall import Firewall, GuardedContext
+from agent_test.browser.overload import strain
+from agent_test.browser.page_events import PageEvents
 from agent_test.browser.scanner import Scanner
 from agent_test.browser.scripts import call, page_script, read_script
 from agent_test.browser.settle import Settler
 from agent_test.browser.sockets import SocketRelay
 from agent_test.browser.storage import Storage
-from agent_test.browser.watch import Watch
-from agent_test.core.observation import Observation
-from agent_test.core.patterns import same_path
-from agent_test.core.settings import Limits
-from agent_test.core.traffic import Cause, Mode
-from agent_test.core.urls import origin_of
+from agent_test.config.settings import Limits
+from agent_test.model.observation import Observation
+from agent_test.model.patterns import same_path
+from agent_test.model.traffic import Cause, Mode
+from agent_test.model.urls import origin_of
 
 T = TypeVar("T")
 _POPUP_SECONDS = 3
@@ -40,12 +40,12 @@ class Window:
         self,
         open_context: OpenContext,
         firewall: Firewall,
-        habits: Habits,
+        app_behavior: AppBehavior,
         limits: Limits,
     ) -> None:
         self._open_context = open_context
         self._firewall = firewall
-        self._habits = habits
+        self._app_behavior = app_behavior
         self._limits = limits
         self._hold: Callable[[str], bool] | None = None
         self.held: str | None = None
@@ -64,8 +64,10 @@ class Window:
     async def open(self, storage: Storage) -> None:
         await self.close()
         self._started_from = storage
-        self.watch = watch = Watch(self._firewall, self._habits, self._limits)
-        self.guest = guest = Guest(self._firewall.mode, self.watch.judged, self.watch.overheard)
+        self.watch = watch = PageEvents(self._firewall, self._app_behavior, self._limits)
+        self.guest = guest = GuardedContext(
+            self._firewall.mode, self.watch.judged, self.watch.overheard
+        )
         guest.keeps = self._keeps
         self._firewall.guests.append(guest)
         self._cookies = TabCookies(storage.jar)
@@ -109,8 +111,8 @@ class Window:
 
     def _turn_to(self, page: Page) -> None:
         self.page = page
-        self.scanner = Scanner(page, self._firewall.owns, self._firewall.wire.aliases.shown)
-        self.settler = Settler(page, self.watch, self._habits, self._limits.hang_seconds)
+        self.scanner = Scanner(page, self._firewall.owns, self._firewall.connection.aliases.shown)
+        self.settler = Settler(page, self.watch, self._app_behavior, self._limits.hang_seconds)
 
     def leave_closed_popup(self) -> bool:
         """Turns back to the opener, if the page was a popup and has closed itself."""
@@ -145,7 +147,7 @@ class Window:
     async def forget(self) -> None:
         """Takes back what the page has stored since the sign-in."""
         page = self.page
-        if self._firewall.wire.aliases.shown(page.url).startswith("http"):
+        if self._firewall.connection.aliases.shown(page.url).startswith("http"):
             with contextlib.suppress(Error, TimeoutError):
                 cookies = [each["name"] for each in self._started_from.state.get("cookies", ())]
                 saved = {"saved": self._started_from.web_storage(), "cookies": cookies}
@@ -179,13 +181,13 @@ class Window:
             await self.settler.await_change(0.05)
         for popup in self._popups():
             with contextlib.suppress(Error, TimeoutError):
-                settler = Settler(popup, self.watch, self._habits, self._limits.hang_seconds)
+                settler = Settler(popup, self.watch, self._app_behavior, self._limits.hang_seconds)
                 await settler.settle()
             if self.follows_popups and not (self.opener or popup.is_closed()):
                 self.opener = self.page
                 self._turn_to(popup)
                 continue
-            seen.popups.append(self._firewall.wire.aliases.shown(popup.url))
+            seen.popups.append(self._firewall.connection.aliases.shown(popup.url))
             seen.download = await self._downloads.shown_as_text(popup)
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(popup.close(), _POPUP_SECONDS)

@@ -6,8 +6,8 @@ Only an error that a replay has shown in other words gets such an id. Any other 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from agent_test.checks.changing_messages import BLANK, shared_wording
 from agent_test.checks.symptom import Scene, Symptom
-from agent_test.core.changing_messages import BLANK, shared_wording
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from agent_test.checks.flaws import flaw_of, new_flaws, place_of, since_load, went_wrong
 from agent_test.checks.symptom import Scene, Symptom
-from agent_test.core import words
-from agent_test.core.findings import Expectation
-from agent_test.core.flaws import Flaw
-from agent_test.core.locate import locate
-from agent_test.core.observation import Observation
-from agent_test.core.page import Control, Snapshot
-from agent_test.core.steps import Step
+from agent_test.model.findings import Expectation
+from agent_test.model.flaws import Flaw
+from agent_test.model.locate import locate
+from agent_test.model.observation import Observation
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.steps import Step
+from agent_test.policy import words
 
 ESCAPE = Step(action="press", value="Escape")
 _PROMISES_AN_EFFECT = ("button", "link", "tab", "menuitem", "checkbox", "switch")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from agent_test.checks.symptom import Scene
-from agent_test.core.flaws import Flaw
-from agent_test.core.locate import locate
-from agent_test.core.observation import Observation
-from agent_test.core.page import Snapshot
+from agent_test.model.flaws import Flaw
+from agent_test.model.locate import locate
+from agent_test.model.observation import Observation
+from agent_test.model.page import Snapshot
 
 
 def flaw_of(page: Snapshot, rule: str) -> Flaw | None:

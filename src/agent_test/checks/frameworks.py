@@ -2,8 +2,8 @@
 
 import re
 
-from agent_test.core.observation import Complaint
-from agent_test.core.stack_traces import frames_in
+from agent_test.model.observation import Complaint
+from agent_test.model.stack_traces import frames_in
 
 _WARNING = re.compile(
     r"\A(Warning: |\[Vue warn\]|\[svelte\] |MUI( X)?: |(\w*Error: )?NG0100|React does not recognize"

@@ -3,10 +3,10 @@
 import re
 from urllib.parse import urlsplit
 
+from agent_test.browser.rpc.refusals import refusals
 from agent_test.checks.replies import explanation
 from agent_test.checks.screens import ERROR_WORDS
-from agent_test.core.observation import Complaint, Exchange, Observation
-from agent_test.core.rpc.refusals import refusals
+from agent_test.model.observation import Complaint, Exchange, Observation
 
 _ABOUT_ACCESS = (401, 402, 403, 407, 429)
 _ABOUT_INPUT = (400, 404, 409, 410, 412, 422)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from agent_test.browser.rpc.errors import is_for_users
+from agent_test.browser.rpc.refusals import as_status
 from agent_test.checks.handling import is_expected
 from agent_test.checks.replies import is_specific
 from agent_test.checks.scripts import no_script_errors
-from agent_test.checks.symptom import Place, Scene, Symptom, first_line
-from agent_test.core.observation import Exchange, Observation
-from agent_test.core.rpc.errors import is_for_users
-from agent_test.core.rpc.refusals import as_status
-from agent_test.core.traffic import Answer
+from agent_test.checks.symptom import ErrorLocation, Scene, Symptom, first_line
+from agent_test.model.observation import Exchange, Observation
+from agent_test.model.traffic import CallResult
 
 _OF_A_CLIENT = re.compile(r"graphql|apollo|trpc|\brpc\b|CombinedError", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)(["'`]).*?\1""")
@@ -19,7 +19,7 @@ _QUOTED = re.compile(r"""(?<!\w)(["'`]).*?\1""")
 
 def no_error_in_a_reply(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
-    failures: dict[str, tuple[Symptom, Answer]] = {}
+    failures: dict[str, tuple[Symptom, CallResult]] = {}
     for exchange in seen.exchanges:
         for answer in (each for each in exchange.answers if each.error):
             if not (_retried_well(seen, exchange, answer) or _is_expected(seen, exchange, answer)):
@@ -41,12 +41,12 @@ def no_error_in_a_reply(scene: Scene) -> Iterator[Symptom]:
         )
 
 
-def _retried_well(seen: Observation, failed: Exchange, answer: Answer) -> bool:
-    good = Answer(answer.operation, answer.arguments)
+def _retried_well(seen: Observation, failed: Exchange, answer: CallResult) -> bool:
+    good = CallResult(answer.operation, answer.arguments)
     return any(each.began > failed.began and good in each.answers for each in seen.exchanges)
 
 
-def _is_expected(seen: Observation, exchange: Exchange, answer: Answer) -> bool:
+def _is_expected(seen: Observation, exchange: Exchange, answer: CallResult) -> bool:
     if answer.status < 500:
         return is_expected(seen, as_status(exchange, answer))
     # Many servers refuse input with no code, in words of their own that the page passes on.
@@ -54,14 +54,14 @@ def _is_expected(seen: Observation, exchange: Exchange, answer: Answer) -> bool:
     return seen.typed and shown and is_for_users(answer.error)
 
 
-def _logged(lines: list[Symptom], answer: Answer) -> list[Symptom]:
+def _logged(lines: list[Symptom], answer: CallResult) -> list[Symptom]:
     quoting = [each for each in lines if answer.error[:60] in " ".join(each.message.split())]
     # An error that is logged as an object shows only its logger's words.
     naming = [e for e in lines if answer.operation in e.message or _OF_A_CLIENT.search(e.message)]
     return quoting or naming[:1]
 
 
-def _failure(scene: Scene, exchange: Exchange, answer: Answer) -> Symptom:
+def _failure(scene: Scene, exchange: Exchange, answer: CallResult) -> Symptom:
     where = "a socket message" if exchange.method == "WS" else f"a {exchange.status} reply"
     address = exchange.url.partition("?")[0]
     # One broken resolver fails every query that uses it, with the same words.
@@ -78,7 +78,7 @@ def _failure(scene: Scene, exchange: Exchange, answer: Answer) -> Symptom:
         url=scene.url,
         at=exchange.began,
         message=answer.error,
-        place=Place(answer.operation),
+        place=ErrorLocation(answer.operation),
         # What it did not find may be what a stopped request would have made.
         doubtful=scene.seen.deprived and answer.status < 500,
     )

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from agent_test.checks.flaws import flaw_of, place_of, went_wrong
 from agent_test.checks.symptom import Scene, Symptom
-from agent_test.core.findings import Expectation
-from agent_test.core.flaws import LOADING_SECONDS, UNTIL_LOADED
-from agent_test.core.observation import Observation
-from agent_test.core.steps import Step
+from agent_test.model.findings import Expectation
+from agent_test.model.flaws import LOADING_SECONDS, UNTIL_LOADED
+from agent_test.model.observation import Observation
+from agent_test.model.steps import Step
 
 WAIT_FOR_LOADING = Step(action="wait", target=UNTIL_LOADED, value=str(LOADING_SECONDS))
 

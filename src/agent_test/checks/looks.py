@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from agent_test.checks.flaws import new_flaws, place_of
 from agent_test.checks.symptom import Scene, Symptom, first_line
-from agent_test.core.findings import Expectation
-from agent_test.core.flaws import Flaw
-from agent_test.core.patterns import is_parameter, segments_of
+from agent_test.model.findings import Expectation
+from agent_test.model.flaws import Flaw
+from agent_test.model.patterns import is_parameter, segments_of
 
 _LEAKS = {
     "object": "an object in place of its text",

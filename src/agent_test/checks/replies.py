@@ -4,7 +4,7 @@ import html
 import re
 from http import HTTPStatus
 
-from agent_test.core.escaping import read_page_json
+from agent_test.model.text import read_page_json
 
 _MARKUP = re.compile(r"<(script|style|head|nav|header|footer)\b.*?</\1>|<[^>]*>", re.DOTALL | re.I)
 _STOCK_PHRASES = (

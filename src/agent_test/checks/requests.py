@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from agent_test.browser.dev_servers import is_dev_tool
 from agent_test.checks.frameworks import explains_a_failed_page
 from agent_test.checks.handling import is_expected
 from agent_test.checks.replies import explanation, is_specific
-from agent_test.checks.symptom import Place, Scene, Symptom
-from agent_test.core.dev_servers import is_dev_tool
-from agent_test.core.findings import Kind, Severity
-from agent_test.core.observation import Exchange
-from agent_test.core.patterns import query_of, route_path, same_path
-from agent_test.core.urls import address_of
+from agent_test.checks.symptom import ErrorLocation, Scene, Symptom
+from agent_test.model.findings import Kind, Severity
+from agent_test.model.observation import Exchange
+from agent_test.model.patterns import query_of, route_path, same_path
+from agent_test.model.urls import address_of
 
 _UNASKED_FOR = re.compile(r"favicon|apple-touch-icon|\.map$|/\.well-known/")
 _NOT_THE_APPS_FAULT = re.compile(r"ABORTED|BLOCKED_BY_CLIENT|TOO_MANY_REDIRECTS|NETWORK_CHANGED")
@@ -148,7 +148,7 @@ def _failure(
         expected="A prompt answer with no error.",
         url=exchange.url if exchange.resource == "document" else scene.url,
         at=exchange.began,
-        place=Place(f"{exchange.status} {subject}") if specific else None,
+        place=ErrorLocation(f"{exchange.status} {subject}") if specific else None,
         message=said if specific else "",
     )
 

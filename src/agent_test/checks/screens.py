@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from agent_test.checks.flaws import flaw_of, got_an_http_error, route_at_fault
 from agent_test.checks.symptom import Scene, Symptom, first_line
-from agent_test.core.findings import Expectation
-from agent_test.core.observation import Observation
-from agent_test.core.page import Snapshot
-from agent_test.core.patterns import route_path
+from agent_test.model.findings import Expectation
+from agent_test.model.observation import Observation
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import route_path
 
 _ERROR_TITLE = re.compile(
     r"""\W*((oops|whoops|sorry|uh.oh|o?ups|hoppla|vaya)\W*)?

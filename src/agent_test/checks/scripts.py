@@ -12,9 +12,9 @@ from agent_test.checks.frameworks import (
     warning_in,
 )
 from agent_test.checks.handling import notes_an_expected_reply
-from agent_test.checks.symptom import Place, Scene, Symptom, first_line
-from agent_test.core.observation import Complaint
-from agent_test.core.stack_traces import frames_in
+from agent_test.checks.symptom import ErrorLocation, Scene, Symptom, first_line
+from agent_test.model.observation import Complaint
+from agent_test.model.stack_traces import frames_in
 
 # A request's failure is judged from the request itself: it may be a third party's, or one that
 # leaving the page cut off. The rest comes from the browser, or from having no user at it.
@@ -64,7 +64,9 @@ def _symptom_of(complaint: Complaint, scene: Scene) -> Symptom:
         url=scene.url,
         at=complaint.at,
         message=message,
-        place=Place(_place(complaint), next((each.line for each in frames_in(complaint.stack)), 0)),
+        place=ErrorLocation(
+            _place(complaint), next((each.line for each in frames_in(complaint.stack)), 0)
+        ),
     )
     if file := unbuilt_file(complaint):
         return replace(

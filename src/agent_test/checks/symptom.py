@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from agent_test.core.findings import Expectation, Kind, Severity, finding_id
-from agent_test.core.observation import Observation
-from agent_test.core.patterns import PARAMETER, fold_ids, is_parameter, route_path, segments_of
-from agent_test.core.settings import Limits
+from agent_test.config.settings import Limits
+from agent_test.model.findings import Expectation, Kind, Severity, finding_id
+from agent_test.model.observation import Observation
+from agent_test.model.patterns import PARAMETER, fold_ids, is_parameter, route_path, segments_of
 
 _VARYING = re.compile(
     r"https?://[^/\s]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|\b(?=[a-f]*\d)[0-9a-f]{6,}\b|\d+", re.IGNORECASE
 )
 
 
-class Place(NamedTuple):
+class ErrorLocation(NamedTuple):
     """Where an error came from."""
 
     name: str  # a function and its file, or a request; the same from one build to the next
@@ -39,7 +39,7 @@ class Symptom:
     culprit: str | None = None  # a CSS selector of what is at fault
     expectation: Expectation | None = None
     former_cause: str = ""  # as an earlier release worded it, whose ids are in users' files
-    place: Place | None = None  # set where `cause` quotes `message`
+    place: ErrorLocation | None = None  # set where `cause` quotes `message`
 
     @property
     def former_id(self) -> str | None:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from agent_test.core.listings import Listing
-from agent_test.core.page import Snapshot
+from agent_test.model.listings import Listing
+from agent_test.model.page import Snapshot
 
 _BY_THE_CLOCK = re.compile(r"\bago\b|\bnow\b|today|yesterday|\bvor \w|il y a|\bhace |\d:\d\d", re.I)
 # Only one record can be this, so the one that was changes too.

@@ -9,16 +9,16 @@ from typing import Annotated
 import typer
 
 from agent_test import __version__
-from agent_test.cli import flags
-from agent_test.cli.cases.flags import CaseFlags
-from agent_test.cli.flag_set import taking
-from agent_test.cli.merge import MergeFlags
-from agent_test.cli.replay import ReplayFlags
-from agent_test.cli.run_flags import NextFlags, RunFlags
-from agent_test.cli.scenarios.flags import ScenarioFlags
-from agent_test.cli.suite import commands as suite
-from agent_test.core.errors import INTERRUPTED, AgentTestError, Blocked
-from agent_test.core.escaping import printable
+from agent_test.browser_test.flags import CaseFlags
+from agent_test.command import flags
+from agent_test.command.flag_set import taking
+from agent_test.model.errors import INTERRUPTED, AgentTestError, Blocked
+from agent_test.model.text import printable
+from agent_test.run.flags import NextFlags, RunFlags
+from agent_test.run.replay.flags import ReplayFlags
+from agent_test.run.shards.flags import MergeFlags
+from agent_test.scenarios.flags import ScenarioFlags
+from agent_test.suite import commands as suite
 
 app = typer.Typer(
     help="Clicks everything in a web app, stops writes, and reports the bugs it can reproduce.",
@@ -52,18 +52,18 @@ def _options(
 def run(given: RunFlags) -> None:
     """Test an app and write the report. Run it again to resume."""
     from agent_test.agents.api_key import key_variable
-    from agent_test.cli import commands
-    from agent_test.flows.crew import SdkAgents
+    from agent_test.command.agent_pool import SdkAgents
+    from agent_test.run import terminal
 
     request = given.request(SdkAgents() if key_variable() else None)
-    raise typer.Exit(commands.run(request, given.fail_on))
+    raise typer.Exit(terminal.run(request, given.fail_on))
 
 
 @app.command("replay")
 @taking(ReplayFlags)
 def replay(given: ReplayFlags) -> None:
     """Take a finding's steps again. Exits 1 while the bug is there, and 0 once it is fixed."""
-    from agent_test.cli.replay import replay
+    from agent_test.run.replay.flags import replay
 
     raise typer.Exit(replay(given))
 
@@ -72,7 +72,7 @@ def replay(given: ReplayFlags) -> None:
 @taking(MergeFlags)
 def merge(given: MergeFlags) -> None:
     """Join the folders of `run --shard` into one run, with one report."""
-    from agent_test.cli.merge import merge
+    from agent_test.run.shards.flags import merge
 
     raise typer.Exit(merge(given))
 
@@ -81,7 +81,7 @@ def merge(given: MergeFlags) -> None:
 @taking(NextFlags)
 def next_(given: NextFlags) -> None:
     """For a host such as Claude Code: start or resume a run, and say what to do next."""
-    from agent_test.cli import host
+    from agent_test.run import host
 
     raise typer.Exit(host.next_step(given))
 
@@ -91,10 +91,10 @@ def next_(given: NextFlags) -> None:
 def browser_test(given: CaseFlags) -> None:
     """Check what you ask in plain words. It writes only what you confirm."""
     if given.as_json:
-        from agent_test.cli.cases import host
+        from agent_test.browser_test import host
 
         raise typer.Exit(host.next_step(given))
-    from agent_test.cli.cases import terminal
+    from agent_test.browser_test import terminal
 
     raise typer.Exit(terminal.run(given))
 
@@ -104,10 +104,10 @@ def browser_test(given: CaseFlags) -> None:
 def scenario(given: ScenarioFlags) -> None:
     """Run YAML scenarios, with evidence and a pass rate for each."""
     if given.as_json:
-        from agent_test.cli.scenarios import host
+        from agent_test.scenarios import host
 
         raise typer.Exit(host.next_step(given.with_arguments()))
-    from agent_test.cli.scenarios import terminal
+    from agent_test.scenarios import terminal
 
     raise typer.Exit(terminal.run(given.with_arguments()))
 
@@ -115,7 +115,7 @@ def scenario(given: ScenarioFlags) -> None:
 @app.command()
 def submit(job_id: Annotated[str, typer.Argument(metavar="JOB_ID")]) -> None:
     """For an agent: hand in a job's result, as JSON on standard input."""
-    from agent_test.cli import host
+    from agent_test.run import host
 
     raise typer.Exit(host.submit(job_id))
 
@@ -137,8 +137,8 @@ def routes(
     headed: flags.Headed = False,
 ) -> None:
     """Find the app's routes and write ROUTE_MAP.md."""
-    from agent_test.cli import commands
-    from agent_test.flows.options import EngineOptions
+    from agent_test.command.options import EngineOptions
+    from agent_test.run import terminal
 
     options = EngineOptions(
         login_url,
@@ -151,13 +151,13 @@ def routes(
         rate=rate,
         source=source,
     )
-    commands.routes(url, out, routes_file, options, as_json=as_json)
+    terminal.routes(url, out, routes_file, options, as_json=as_json)
 
 
 @app.command()
 def status(out: flags.Out = Path(), as_json: flags.Json = False) -> None:
     """Show how far the run in a folder has come."""
-    from agent_test.cli.status import show_status
+    from agent_test.run.status_output import show_status
 
     show_status(out, as_json=as_json)
 
@@ -172,15 +172,15 @@ def login(
     proxy: flags.Proxy = None,
 ) -> None:
     """Sign in by hand, in a window. Later runs use that sign-in."""
-    from agent_test.cli import commands
+    from agent_test.run import terminal
 
-    commands.login(url, role, insecure=insecure, proxy=proxy)
+    terminal.login(url, role, insecure=insecure, proxy=proxy)
 
 
 @app.command()
 def doctor(out: flags.Out = Path(), env_file: flags.EnvFile = None) -> None:
     """Say what this machine lacks for a run."""
-    from agent_test.flows.doctor import examine
+    from agent_test.cli.doctor import examine
 
     diagnoses = examine(out, env_file)
     for diagnosis in diagnoses:
@@ -201,9 +201,9 @@ def demo(
     headed: flags.Headed = False,
 ) -> None:
     """Test the bundled faulty app."""
-    from agent_test.cli import commands
+    from agent_test.run import terminal
 
-    raise typer.Exit(commands.demo(out, faults=not fault_free, headed=headed))
+    raise typer.Exit(terminal.demo(out, faults=not fault_free, headed=headed))
 
 
 @app.command(context_settings={"ignore_unknown_options": True}, add_help_option=False)

@@ -1,8 +1,8 @@
 """`{slug}-bugs.md`: one route's findings and coverage."""
 
-from agent_test.core.escaping import markdown
-from agent_test.core.findings import Severity
-from agent_test.core.results import Account, ActionNode, Area, RouteResult, coverage_of
+from agent_test.model.findings import Severity
+from agent_test.model.results import ActionNode, AgentSummary, Area, RouteResult, coverage_of
+from agent_test.model.text import markdown
 from agent_test.report import coverage
 from agent_test.report.markdown import (
     NONE,
@@ -14,7 +14,7 @@ from agent_test.report.markdown import (
     section,
     table,
 )
-from agent_test.store.route_reports import bugs_of, count_errors, summary_of
+from agent_test.report.route_json import bugs_of, count_errors, summary_of
 
 _LETTERS: dict[Severity, str] = {"critical": "C", "major": "M", "minor": "m"}
 _AREAS: dict[Area, str] = {
@@ -95,7 +95,7 @@ def _coverage_row(name: str, nodes: list[ActionNode]) -> tuple[object, ...]:
     return (name, *tested, counts.same, counts.stopped, counts.left)
 
 
-def _account(heading: str, account: Account | None) -> str:
+def _account(heading: str, account: AgentSummary | None) -> str:
     if account is None:
         return ""
     checks = [f"Checked: {each}" for each in account.checked]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from agent_test.core.escaping import counted, printable
+from agent_test.model.text import counted, printable
 from agent_test.report.markdown import document, fenced
 from agent_test.report.summary import RunSummary
 

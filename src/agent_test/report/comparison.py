@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent_test.core.findings import Finding
-from agent_test.core.results import RouteResult, walk_nodes
-from agent_test.core.steps import Step
-from agent_test.core.triage import Triage
+from agent_test.model.findings import Finding
+from agent_test.model.results import RouteResult, walk_nodes
+from agent_test.model.steps import Step
+from agent_test.model.triage import Triage
 
 
 @dataclass(frozen=True)

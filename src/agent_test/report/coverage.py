@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from agent_test.core.coverage import Coverage
-from agent_test.core.escaping import counted, printable
-from agent_test.core.patterns import fold_ids
-from agent_test.core.policy.streamlit import PLAIN_RERUN, is_streamlit
-from agent_test.core.results import RouteResult, walk_nodes
-from agent_test.core.traffic import Judged
+from agent_test.model.coverage import Coverage
+from agent_test.model.patterns import fold_ids
+from agent_test.model.results import RouteResult, walk_nodes
+from agent_test.model.text import counted, printable
+from agent_test.model.traffic import Judged
+from agent_test.policy.streamlit import PLAIN_RERUN, is_streamlit
 from agent_test.report.markdown import fenced, section, table
 
 _ASIDE = {"telemetry": "telemetry", "external": "to other sites"}

@@ -3,8 +3,10 @@
 from collections import Counter
 from pathlib import Path
 
-from agent_test.core.escaping import counted, markdown
-from agent_test.core.findings import SEVERITIES, Finding, Severity
+from agent_test.config.files import write_json, write_text
+from agent_test.config.output_folder import OutputFolder
+from agent_test.model.findings import SEVERITIES, Finding, Severity
+from agent_test.model.text import counted, markdown
 from agent_test.report import coverage, model_stages, source_routes
 from agent_test.report.comment import render_comment
 from agent_test.report.findings_file import findings_document, write_tests
@@ -19,11 +21,9 @@ from agent_test.report.markdown import (
     section,
     table,
 )
+from agent_test.report.route_json import bugs_of, read_document
 from agent_test.report.sarif import sarif_document
 from agent_test.report.summary import WRITE_COLUMNS, RunSummary
-from agent_test.store.files import write_json, write_text
-from agent_test.store.folder import OutputFolder
-from agent_test.store.route_reports import bugs_of, read_document
 
 
 def write_reports(folder: OutputFolder, summary: RunSummary) -> None:

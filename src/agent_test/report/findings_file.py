@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from agent_test.core.findings import Finding
+from agent_test.codegen.finding_test import path_of_test, render_test
+from agent_test.config.files import write_text, writing
+from agent_test.config.output_folder import OutputFolder
+from agent_test.model.findings import Finding
 from agent_test.report.bundled import read_template
-from agent_test.report.playwright_test import path_of_test, render_test
 from agent_test.report.summary import RunSummary
-from agent_test.store.files import write_text, writing
-from agent_test.store.folder import OutputFolder
 
 _OURS = b'"""Made by agent-test.'
 

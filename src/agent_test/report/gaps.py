@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from agent_test.core.patterns import fold_ids
-from agent_test.core.traffic import Judged
+from agent_test.model.patterns import fold_ids
+from agent_test.model.traffic import Judged
 from agent_test.report.coverage import some_of, untested_rows
 from agent_test.report.summary import RunSummary
 

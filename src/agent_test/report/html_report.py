@@ -11,18 +11,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from agent_test.core.escaping import counted
-from agent_test.core.findings import SEVERITIES, Finding
-from agent_test.core.urls import address_of, origin_of
+from agent_test.codegen.finding_test import function_of, path_of_test
+from agent_test.config.output_folder import OutputFolder
+from agent_test.model.findings import SEVERITIES, Finding
+from agent_test.model.text import counted
+from agent_test.model.urls import address_of, origin_of
 from agent_test.report import model_stages
 from agent_test.report.bundled import read_template
 from agent_test.report.coverage import some_of
 from agent_test.report.gaps import gaps_of
-from agent_test.report.playwright_test import function_of, path_of_test
 from agent_test.report.route_tiles import route_tiles, route_trees
 from agent_test.report.summary import WRITE_COLUMNS, RunSummary
 from agent_test.report.wording import from_here, legible, proof_words, replay_command
-from agent_test.store.folder import OutputFolder
 
 if TYPE_CHECKING:
     from jinja2 import Template

@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element, SubElement
 
-from agent_test.core.findings import Finding
+from agent_test.model.findings import Finding
 from agent_test.report.junit_xml import add_case, set_counts, xml_text
 from agent_test.report.summary import RunSummary
 from agent_test.report.wording import account_of, legible

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import quote
 
-from agent_test.core.escaping import markdown
-from agent_test.core.findings import Finding
-from agent_test.report.playwright_test import path_of_test
+from agent_test.codegen.finding_test import path_of_test
+from agent_test.model.findings import Finding
+from agent_test.model.text import markdown
+from agent_test.report.route_json import location_of
 from agent_test.report.wording import proof_words, replay_command
-from agent_test.store.route_reports import location_of
 
 NONE = "None"
 

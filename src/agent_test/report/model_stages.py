@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from agent_test.core.escaping import counted
+from agent_test.model.text import counted
 from agent_test.report.coverage import some_of
 from agent_test.report.markdown import section, table
 from agent_test.report.summary import ModelStage, RunSummary

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from agent_test.core.coverage import Coverage
-from agent_test.core.findings import Finding
-from agent_test.core.patterns import segments_of
-from agent_test.core.results import ActionNode, RouteResult
+from agent_test.model.coverage import Coverage
+from agent_test.model.findings import Finding
+from agent_test.model.patterns import segments_of
+from agent_test.model.results import ActionNode, RouteResult
+from agent_test.report.route_json import summary_of
 from agent_test.report.summary import RunSummary
-from agent_test.store.route_reports import summary_of
 
 _WORTH_A_GROUP = 4
 

@@ -6,11 +6,11 @@ from typing import Any
 from urllib.parse import quote
 
 from agent_test import __version__
-from agent_test.core.findings import Finding
+from agent_test.config.output_folder import REPORTS
+from agent_test.model.findings import Finding
 from agent_test.report.sources import Sources
 from agent_test.report.summary import RunSummary
 from agent_test.report.wording import account_of, legible
-from agent_test.store.folder import REPORTS
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LEVELS = {"critical": "error", "major": "error", "minor": "warning"}

@@ -20,7 +20,7 @@ _MOST_FOLDERS = 5000
 
 
 @dataclass(frozen=True)
-class Place:
+class SourceLocation:
     path: str  # from the project's root if the file is there, and otherwise as it was served
     line: int
     column: int | None
@@ -30,7 +30,7 @@ class Sources:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def place_in(self, stack: str) -> Place | None:
+    def place_in(self, stack: str) -> SourceLocation | None:
         """The innermost frame that is the app's own."""
         frames = [*_SCRIPT_FRAME.finditer(stack), *reversed([*_PYTHON_FRAME.finditer(stack)])]
         frame = next((each for each in frames if not _LIBRARY.search(each["path"])), None)
@@ -39,7 +39,7 @@ class Sources:
         parts = re.split(r"[/\\]", unquote(frame["path"]))
         served = "/".join(part for part in parts if part not in ("", ".", "..", "@fs"))
         column = int(frame.groupdict().get("column") or 0)
-        return Place(self._in_project(served), max(1, int(frame["line"])), column or None)
+        return SourceLocation(self._in_project(served), max(1, int(frame["line"])), column or None)
 
     def _in_project(self, served: str) -> str:
         """The one file whose path ends as the served one does, or that it ends with."""

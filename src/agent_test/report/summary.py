@@ -5,22 +5,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from agent_test.core.coverage import Coverage, total_of
-from agent_test.core.escaping import counted
-from agent_test.core.findings import SEVERITIES, Finding, Severity
-from agent_test.core.merging import merge_leads, merge_results
-from agent_test.core.results import RouteResult, walk_nodes
-from agent_test.core.routes import Excluded
-from agent_test.core.shards import Share
-from agent_test.core.sign_in_steps import RecordedSignIn
-from agent_test.core.traffic import Acted
-from agent_test.core.triage import IgnoreRule
-from agent_test.core.walls import too_little_in, wall_in
+from agent_test.config.output_folder import SCREENSHOTS
+from agent_test.config.write_log import LoggedWrite, read_writes
+from agent_test.model.coverage import Coverage, total_of
+from agent_test.model.findings import SEVERITIES, Finding, Severity
+from agent_test.model.results import RouteResult, walk_nodes
+from agent_test.model.routes import Excluded
+from agent_test.model.shards import Share
+from agent_test.model.sign_in_steps import RecordedSignIn
+from agent_test.model.text import counted
+from agent_test.model.traffic import Acted
+from agent_test.model.triage import IgnoreRule
 from agent_test.report.comparison import Comparison, compare
-from agent_test.store.folder import SCREENSHOTS
-from agent_test.store.ledger import FileLedger
-from agent_test.store.state import MODEL_STAGES, Progress, Stage
-from agent_test.store.write_log import Written, read_writes
+from agent_test.report.merging import merge_leads, merge_results
+from agent_test.run.state.run_state import MODEL_STAGES, Progress, Stage
+from agent_test.run.state.store import FileRunStore
+from agent_test.sweep.walls import too_little_in, wall_in
 
 Ending = Literal["done", "capped", "blocked", "interrupted"]
 WRITE_COLUMNS = ("When", "By", "Route", "Control", "Request")
@@ -57,7 +57,7 @@ class RunSummary:
     leads: list[Finding] = field(default_factory=list)
     comparison: Comparison | None = None  # with --baseline
     idle_rules: list[IgnoreRule] = field(default_factory=list)  # they matched nothing
-    writes: list[Written] = field(default_factory=list)
+    writes: list[LoggedWrite] = field(default_factory=list)
     login_url: str | None = None
     sign_in: RecordedSignIn | None = None
     device: str | None = None
@@ -196,10 +196,10 @@ def _what_is_left(result: RouteResult) -> str:
     return f"{coverage.left} of {counted(coverage.controls, 'control')} left: {why}"
 
 
-def wall_of(ledger: FileLedger) -> str | None:
+def wall_of(run_store: FileRunStore) -> str | None:
     """A shard that left routes to others cannot tell; their merge does."""
-    share = ledger.state.share
-    return None if share and share.elsewhere else wall_in(ledger.results())
+    share = run_store.state.share
+    return None if share and share.elsewhere else wall_in(run_store.results())
 
 
 def _recorded_sign_in(stored: object) -> RecordedSignIn | None:
@@ -209,16 +209,16 @@ def _recorded_sign_in(stored: object) -> RecordedSignIn | None:
         return None
 
 
-def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> RunSummary:
-    state, known = ledger.state, ledger.known()
-    results = list(ledger.results())
+def summarise(run_store: FileRunStore, ending: Ending, reason: str | None = None) -> RunSummary:
+    state, known = run_store.state, run_store.known()
+    results = list(run_store.results())
     findings, unconfirmed = merge_results(results)
     leads = merge_leads(results)
     for finding in (*findings, *unconfirmed, *leads):
-        picture = ledger.folder.inside(finding.screenshot)
+        picture = run_store.folder.inside(finding.screenshot)
         if not (picture and picture.is_file()):
             finding.screenshot = None
-    triage = ledger.triage
+    triage = run_store.triage
     sightings = [found for result in results for found in result.findings]
     return RunSummary(
         project=state.project,
@@ -243,11 +243,11 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
             for stage in MODEL_STAGES
         ],
         cost_usd=state.cost_usd,
-        report=ledger.folder.final_report,
+        report=run_store.folder.final_report,
         accessibility=[f for f in findings if f.kind == "accessibility" and not f.ignored],
         ignored=[finding for finding in findings if finding.ignored],
         leads=leads,
-        writes=read_writes(ledger.folder),
+        writes=read_writes(run_store.folder),
         picture_folders={
             route.route: f"{SCREENSHOTS}/{route.slug}" for route in state.in_group("completed")
         },
@@ -258,9 +258,9 @@ def summarise(ledger: FileLedger, ending: Ending, reason: str | None = None) -> 
         unlinked=known.unlinked(),
         acted=known.acted,
         diff=state.scope.diff if state.scope else None,
-        chosen=ledger.book.details.chosen,
+        chosen=run_store.book.details.chosen,
         device=state.options.get("device"),
         share=state.share,
         min_coverage=triage.min_coverage,
-        too_little=(wall_of(ledger) or too_little_in(results)) if ending == "done" else None,
+        too_little=(wall_of(run_store) or too_little_in(results)) if ending == "done" else None,
     )

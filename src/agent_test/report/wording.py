@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-from agent_test.core.findings import Finding
+from agent_test.model.findings import Finding
 
 _PROOFS = {
     "check": "It showed again in a fresh browser.",

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from urllib.parse import urljoin
 
-from agent_test.core.errors import BadInput
-from agent_test.core.login_form import is_sign_in_path
-from agent_test.core.steps import Step, navigate
-from agent_test.core.urls import address_of, origin_of, parse_start_url
+from agent_test.config.credentials import USERNAME
+from agent_test.model.errors import BadInput
+from agent_test.model.steps import Step, navigate
+from agent_test.model.urls import address_of, origin_of, parse_start_url
+from agent_test.policy.login_form import is_sign_in_path
 from agent_test.scenarios.model import Part, Scenario, ScenarioStep
-from agent_test.store.credentials import USERNAME
 
 _VARIABLE = re.compile(r"\$(\$?)\{(?:([A-Za-z_]\w*)\})?")
 _PASSWORD = re.compile(r"(?i)passw|pwd|passcode")

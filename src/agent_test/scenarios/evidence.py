@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from agent_test.core.errors import BadInput
-from agent_test.store.files import now, write_json, writing
-from agent_test.store.folder import OutputFolder, make_ignored_folder
+from agent_test.config.files import now, write_json, writing
+from agent_test.config.output_folder import OutputFolder, make_ignored_folder
+from agent_test.model.errors import BadInput
 
 if TYPE_CHECKING:
     from agent_test.scenarios.results import Attempt, Result, StepResult
@@ -18,7 +18,7 @@ _HOME = Path(".agileflow", "ui-review")
 _DEVICES = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 
 
-class Evidence(OutputFolder):
+class EvidenceFolder(OutputFolder):
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self.project = self.root.parents[len(_HOME.parts) + 1]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from agent_test.core.steps import Locator, Step
+from agent_test.model.steps import Locator, Step
 
 DEFAULT_RETRIES = 2
 DEFAULT_SECONDS = 60.0

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement
 
-from agent_test.core.escaping import counted, markdown
+from agent_test.model.text import counted, markdown
 from agent_test.report.junit_xml import add_case, set_counts, xml_text
 from agent_test.report.markdown import bullets, document, field_list, section, table
 from agent_test.report.wording import legible
-from agent_test.scenarios.evidence import Evidence
+from agent_test.scenarios.evidence import EvidenceFolder
 from agent_test.scenarios.results import Result
 
 _MOST_LINES = 12
 
 
-def render_report(results: Sequence[Result], evidence: Evidence, notes: Sequence[str]) -> str:
+def render_report(results: Sequence[Result], evidence: EvidenceFolder, notes: Sequence[str]) -> str:
     rows = [
         (
             each.scenario.test_id,

@@ -17,7 +17,7 @@ _WARNING_BAND = 100  # thousandths below the threshold
 
 
 @dataclass
-class Claim:
+class ProseAssertion:
     """A statement in prose, with the page as it was when its turn came."""
 
     says: str
@@ -42,7 +42,7 @@ class StepResult:
     error: str | None = None
     error_type: ErrorType | None = None
     notes: list[str] = field(default_factory=list)  # what was seen, or why it was not judged
-    claims: list[Claim] = field(default_factory=list)
+    claims: list[ProseAssertion] = field(default_factory=list)
     is_open: bool = False  # a check other than a claim was not judged
 
 
@@ -55,7 +55,7 @@ class Attempt:
     changed_data: bool = False  # it made a write other than signing in
     void: str | None = None  # why it says nothing about the app, if so
     needs_consent: bool = False  # it is void because no one has allowed its writes
-    outcome: Claim | None = None  # the scenario's `expected_result`
+    outcome: ProseAssertion | None = None  # the scenario's `expected_result`
 
     @property
     def failure(self) -> StepResult | None:
@@ -67,7 +67,7 @@ class Attempt:
         return self.failure is None and self.void is None and not _unjudged(self)
 
     @property
-    def claims(self) -> list[Claim]:
+    def claims(self) -> list[ProseAssertion]:
         made = [claim for step in self.steps for claim in step.claims]
         return [*made, self.outcome] if self.outcome else made
 
@@ -149,7 +149,7 @@ def apply_verdicts(attempt: Attempt) -> None:
         attempt.outcome = None
 
 
-def _refute(attempt: Attempt, step: StepResult, claim: Claim) -> None:
+def _refute(attempt: Attempt, step: StepResult, claim: ProseAssertion) -> None:
     step.status, step.error_type, step.error = "failed", "assertion", claim.describe()
     if step.screenshot:
         picture = attempt.folder / step.screenshot

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from agent_test.config.files import now, write_bytes, writing
 from agent_test.scenarios.results import WORST_FIRST, Result
-from agent_test.store.files import now, write_bytes, writing
 
 STATUS_FILE = Path("docs", "09-agents", "status.json")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Protocol
 
 from agent_test.browser.tab import Tab
-from agent_test.core.events import Listener
-from agent_test.core.masking import Masker
-from agent_test.core.suites import Language
-from agent_test.core.targets import Target
-from agent_test.explore.site import Site
-from agent_test.store.config import Config
+from agent_test.codegen.dialects import Language
+from agent_test.config.config import Config
+from agent_test.engine.site import Site
+from agent_test.model.events import Listener
+from agent_test.model.secrets.masking import Masker
+from agent_test.suite.targets.model import Target
 
 
 class App(Protocol):

@@ -1,9 +1,9 @@
 """Takes a recording's steps again, in the guarded browser."""
 
 from agent_test.browser.tab import Tab
-from agent_test.core.observation import Observation
-from agent_test.core.steps import Step, navigate
-from agent_test.core.urls import address_of
+from agent_test.model.observation import Observation
+from agent_test.model.steps import Step, navigate
+from agent_test.model.urls import address_of
 
 
 def at(origin: str, step: Step) -> Step:

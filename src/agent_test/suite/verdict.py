@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from agent_test.core.escaping import counted, in_columns, printable
-from agent_test.core.suites import Language, ScenarioResult
-from agent_test.suite.manifest import languages_in, place_of, read_manifest
-from agent_test.suite.project import root_of
-from agent_test.suite.running import RunOptions, run_tests
+from agent_test.codegen.dialects import Language
+from agent_test.model.text import counted, in_columns, printable
+from agent_test.suite.records import ScenarioResult
+from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.writing.manifest import languages_in, place_of, read_manifest
+from agent_test.suite.writing.project import root_of
 
 Results = Mapping[Language, Sequence[ScenarioResult]]
 MustPass = bool | Collection[str]  # all, none, or those of these titles or ids
@@ -20,7 +21,7 @@ _COLUMNS = ("TARGET", "STATUS", "SCN", "OK", "FAIL", "FLAKY", "HEAL", "NOTES")
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SuiteVerdict:
     target: str
     status: Literal["pass", "fail"]
     scenarios: int = 0
@@ -39,7 +40,7 @@ def judge(
     min_scenarios: int = 3,
     must_pass: MustPass = True,
     titles: Mapping[str, str] = {},
-) -> Verdict:
+) -> SuiteVerdict:
     """A scenario counts once, by its worst result in any language. `titles` are by id."""
     everything = [each for found in results.values() for each in found]
     best_first = sorted(everything, key=lambda each: -_WORST_FIRST.index(each.status))
@@ -62,7 +63,7 @@ def judge(
     notes = [f"{counts['flaky']} in quarantine"] * bool(counts["flaky"])
     notes += [f"{counts['skipped']} skipped"] * bool(counts["skipped"])
     healed = {each.id for each in everything if each.repairs and statuses[each.id] == "passed"}
-    return Verdict(
+    return SuiteVerdict(
         target,
         "fail" if reasons else "pass",
         scenarios=len(statuses),
@@ -83,12 +84,12 @@ def validate(
     min_scenarios: int = 3,
     must_pass: MustPass = True,
     languages: Sequence[Language] | None = None,
-) -> tuple[Verdict, Results]:
+) -> tuple[SuiteVerdict, Results]:
     """Runs the suites as they are, once. It generates, heals and quarantines nothing."""
     present = [each for each in languages_in(folder) if not languages or each in languages]
     if not present:
         note = f"no suite in {folder}; make one with `agent-test suite run {target}`"
-        return Verdict(target, "fail", notes=[note]), {}
+        return SuiteVerdict(target, "fail", notes=[note]), {}
     results: dict[Language, list[ScenarioResult]] = {}
     titles = {}
     for language in present:
@@ -106,7 +107,7 @@ def validate(
     return verdict, results
 
 
-def verdict_table(verdicts: Sequence[Verdict]) -> str:
+def verdict_table(verdicts: Sequence[SuiteVerdict]) -> str:
     rows: list[Sequence[str]] = [_COLUMNS]
     for each in verdicts:
         numbers = map(str, (each.scenarios, each.passed, each.failed, each.flaky, each.healed))

@@ -9,7 +9,7 @@ from typing import Any
 
 from jsonschema import Draft7Validator
 
-from agent_test.core.errors import BadInput
+from agent_test.model.errors import BadInput
 
 from .jsonfiles import Json, merged, read_object
 

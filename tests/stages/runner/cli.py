@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent_test.core.errors import AgentTestError, BadInput
-from agent_test.core.escaping import printable
-from agent_test.core.scope import suggestion
-from agent_test.flows.crew import parse_models
+from agent_test.command.agent_pool import parse_models
+from agent_test.model.errors import AgentTestError, BadInput
+from agent_test.model.scope import suggestion
+from agent_test.model.text import printable
 
 from .cases import Case, read_cases
 from .model import Model, usable_key

@@ -4,9 +4,9 @@ import re
 import shutil
 from pathlib import Path
 
-from agent_test.core.errors import BadInput
-from agent_test.store.files import write_json
-from agent_test.store.textfiles import read_text
+from agent_test.config.files import write_json
+from agent_test.config.textfiles import read_text
+from agent_test.model.errors import BadInput
 
 from .cases import Case, Input
 from .jsonfiles import Json, merged, read_object

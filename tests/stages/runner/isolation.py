@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from agent_test.store.bundle import ROOT
-from agent_test.store.private import STATE_VARIABLE
+from agent_test.config.bundle import ROOT
+from agent_test.config.private import STATE_VARIABLE
 
 _OF_THE_SYSTEM = ("PATH", "LANG", "LC_ALL", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "COMSPEC")
 _OF_THE_PLUGIN = ("agents", "hooks", "prompts", "reference", "skills")

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
-from agent_test.core.errors import BadInput
-from agent_test.core.json_text import cause_of
-from agent_test.store.textfiles import read_text
+from agent_test.config.json_text import cause_of
+from agent_test.config.textfiles import read_text
+from agent_test.model.errors import BadInput
 
 Json = dict[str, Any]
 

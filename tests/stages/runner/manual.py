@@ -9,11 +9,11 @@ from pathlib import Path
 import psutil
 
 from agent_test.agents.assignment import Assignment
-from agent_test.agents.host_dispatcher import IDLE_VARIABLE, HostDispatcher
-from agent_test.store import desk as files
-from agent_test.store.bundle import read_agent
-from agent_test.store.desk import Desk
-from agent_test.store.private import STATE_VARIABLE, state_folder
+from agent_test.config.bundle import read_agent
+from agent_test.config.private import STATE_VARIABLE, state_folder
+from agent_test.hosts import mailbox as files
+from agent_test.hosts.dispatcher import IDLE_VARIABLE, HostDispatcher
+from agent_test.hosts.mailbox import HostMailbox
 
 from .cases import Case
 from .harness import Hired
@@ -26,21 +26,21 @@ class Manual:
 
     @contextlib.contextmanager
     def hire(self, case: Case, root: Path, home: Path) -> Iterator[Hired]:
-        desk, process = Desk(root), psutil.Process()
-        dispatcher = _Printing(desk)
+        mailbox, process = HostMailbox(root), psutil.Process()
+        dispatcher = _Printing(mailbox)
         # `submit` only waits for an engine that it can see to be alive.
-        desk.write({"pid": process.pid, "born": process.create_time()}, files.ENGINE)
+        mailbox.write({"pid": process.pid, "born": process.create_time()}, files.ENGINE)
         try:
             # The agent's commands find their job in the user's own state folder.
             variables = {STATE_VARIABLE: str(state_folder())}
             yield Hired(dispatcher, variables, dispatcher.attend, dispatcher.problems)
         finally:
-            shutil.rmtree(desk.log.parent, ignore_errors=True)
+            shutil.rmtree(mailbox.log.parent, ignore_errors=True)
 
 
 class _Printing(HostDispatcher):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, mailbox: HostMailbox) -> None:
+        super().__init__(mailbox)
         self.problems: list[str] = []
 
     async def perform(self, assignment: Assignment) -> None:
@@ -64,5 +64,5 @@ class _Printing(HostDispatcher):
         # `submit` has yet to collect its answer.
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_PARTING_SECONDS):
-                while self._desk.names(files.VERDICT):
+                while self._mailbox.names(files.VERDICT):
                     await asyncio.sleep(0.05)

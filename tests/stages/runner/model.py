@@ -8,8 +8,8 @@ from pathlib import Path
 
 from agent_test.agents.api_key import KEY, key_variable
 from agent_test.agents.cost import Meter
-from agent_test.core.errors import BadInput
-from agent_test.flows.crew import SdkAgents
+from agent_test.command.agent_pool import SdkAgents
+from agent_test.model.errors import BadInput
 from tests.standin import DUMMY_KEY
 
 from .cases import Case

@@ -3,12 +3,12 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from agent_test.agents.assignment import Work
-from agent_test.agents.prose import MOST_CLAIMS, Judging
-from agent_test.browser.portraits import photograph, read_tree
-from agent_test.core.masking import Masker
-from agent_test.core.steps import navigate
-from agent_test.scenarios.results import Claim
-from agent_test.store.files import write_json
+from agent_test.browser.appearance import photograph, read_tree
+from agent_test.config.files import write_json
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.steps import navigate
+from agent_test.scenarios.prose_judge import MOST_CLAIMS, Judging
+from agent_test.scenarios.results import ProseAssertion
 
 from .scene import Scene, validated
 from .site import tab_on
@@ -29,7 +29,9 @@ async def judge(scene: Scene, step: int) -> Work:
         await tab.perform(navigate(scene.origin + spec.route))
         tree, data = await read_tree(tab), await photograph(tab, ())
     picture.write_bytes(data or b"")
-    claims = [Claim(says, spec.route, tree, picture if data else None) for says in spec.claims]
+    claims = [
+        ProseAssertion(says, spec.route, tree, picture if data else None) for says in spec.claims
+    ]
 
     def save() -> None:
         write_json(scene.root / "verdicts.json", {each.says: each.verdict for each in claims})

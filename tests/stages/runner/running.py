@@ -10,13 +10,13 @@ from typing import Any
 
 from agent_test.agents.assignment import Work
 from agent_test.agents.browsing.record import SessionRecord
+from agent_test.agents.jobs import CapReached, Job
 from agent_test.agents.scheduler import Scheduler
 from agent_test.browser.finder import ensure_browser
-from agent_test.core.errors import AgentTestError
-from agent_test.core.jobs import CapReached, Job
-from agent_test.core.settings import Settings
-from agent_test.flows.engine import open_engine
-from agent_test.store.folder import OutputFolder
+from agent_test.config.output_folder import OutputFolder
+from agent_test.config.settings import Settings
+from agent_test.model.errors import AgentTestError
+from agent_test.run.engine import open_engine
 
 from .cases import Case
 from .checks import digests, unmet

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from agent_test.core.errors import BadInput
-from agent_test.core.events import Listener
+from agent_test.model.errors import BadInput
+from agent_test.model.events import Listener
 
 from .jsonfiles import Json
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from agent_test.agents.cost import Meter
 from agent_test.agents.sdk_dispatcher import SdkDispatcher
 from agent_test.agents.sdk_tools import SERVER
-from agent_test.core.errors import BadInput
+from agent_test.model.errors import BadInput
 from tests.standin import Reply, Request, StandIn, call, say
 
 from .cases import Case

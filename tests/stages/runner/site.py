@@ -10,10 +10,10 @@ from pathlib import Path
 from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import open_launcher
 from agent_test.browser.tab import Tab
-from agent_test.core.errors import Blocked
-from agent_test.core.policy import Policy
-from agent_test.core.settings import Limits
-from agent_test.core.steps import navigate
+from agent_test.config.settings import Limits
+from agent_test.model.errors import Blocked
+from agent_test.model.steps import navigate
+from agent_test.policy import Policy
 
 # A busy machine must not make a sound page look slow.
 PATIENT = Limits(hang_seconds=60, slow_seconds=120)

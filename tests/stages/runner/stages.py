@@ -6,12 +6,12 @@ from pathlib import Path
 
 from agent_test.agents.assignment import Work, fitted
 from agent_test.agents.browsing.sessions import Sessions
+from agent_test.agents.jobs import Refused
 from agent_test.agents.pictures import distinct_pictures
-from agent_test.core.errors import BadInput
-from agent_test.core.escaping import counted
-from agent_test.core.jobs import Refused
-from agent_test.core.scope import suggestion
-from agent_test.flows.route_work import Reviewing, Testing
+from agent_test.model.errors import BadInput
+from agent_test.model.scope import suggestion
+from agent_test.model.text import counted
+from agent_test.run.route_jobs import Reviewing, Testing
 
 from . import suite_stages as suite
 from .building import build_reports
@@ -41,7 +41,7 @@ async def _tester(scene: Scene, step: int) -> Work:
 
 async def _reviewer(scene: Scene, step: int) -> Work:
     on = await swept_route(scene)
-    pictures = distinct_pictures(on.files.screenshots, on.ledger.folder.jobs / on.route.slug)
+    pictures = distinct_pictures(on.files.screenshots, on.run_store.folder.jobs / on.route.slug)
     if not pictures:
         raise BadInput('A reviewer needs pictures. Add "screenshots" to the project_spec.')
     slices = Reviewing(on, pictures).slices

@@ -10,20 +10,20 @@ from pydantic import BaseModel, ConfigDict, Field
 from agent_test.agents.assignment import Work
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.sessions import Sessions
-from agent_test.agents.suite.generating import Generating, Setting, Unrecorded
-from agent_test.agents.suite.grounding import read_grounding
-from agent_test.agents.suite.healing import Healing
-from agent_test.agents.suite.planning import PlanRequest, SuitePlanning
-from agent_test.core.errors import AgentTestError, BadInput
-from agent_test.core.jobs import Job
-from agent_test.core.masking import Masker
-from agent_test.core.repairs import RepairCase
-from agent_test.core.suites import PlannedScenario, Recording, SuitePlan
-from agent_test.core.targets import Auth, Grounding, Target
-from agent_test.store.files import write_json
-from agent_test.suite.generating import write_suite
-from agent_test.suite.plan_files import read_plan
-from agent_test.suite.project import LANGUAGES, SuiteProject
+from agent_test.agents.jobs import Job
+from agent_test.config.files import write_json
+from agent_test.model.errors import AgentTestError, BadInput
+from agent_test.model.secrets.masking import Masker
+from agent_test.suite.agents.generator import Generating, Setting, Unrecorded
+from agent_test.suite.agents.grounding import read_grounding
+from agent_test.suite.agents.healer import Healing
+from agent_test.suite.agents.planner import PlanRequest, SuitePlanning
+from agent_test.suite.healing.repairs import RepairCase
+from agent_test.suite.plan.files import read_plan
+from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
+from agent_test.suite.targets.model import Auth, Grounding, Target
+from agent_test.suite.writing.files import write_suite
+from agent_test.suite.writing.project import LANGUAGES, SuiteProject
 
 from .scene import Scene, validated
 

@@ -8,14 +8,14 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent_test.core.errors import BadInput
-from agent_test.core.masking import Masker
-from agent_test.core.results import RouteResult
-from agent_test.core.routes import Discovery, Route
-from agent_test.flows.opening import open_ledger
-from agent_test.flows.route_work import RouteWork
-from agent_test.store.files import now
-from agent_test.store.folder import OutputFolder, make_ignored_folder
+from agent_test.config.files import now
+from agent_test.config.output_folder import OutputFolder, make_ignored_folder
+from agent_test.model.errors import BadInput
+from agent_test.model.results import RouteResult
+from agent_test.model.routes import Discovery, Route
+from agent_test.model.secrets.masking import Masker
+from agent_test.run.opening import open_ledger
+from agent_test.run.route_jobs import RouteWork
 
 from .cases import inner_path
 from .scene import Scene, validated
@@ -54,12 +54,12 @@ async def swept_route(scene: Scene) -> RouteWork:
     result = validated(RouteResult, state, "state_block")
 
     make_ignored_folder(folder.reports)
-    ledger = open_ledger(scene.origin, "stage test", folder, scene.emit)
-    ledger.with_model = True
-    ledger.join(Discovery(routes=[Route(path=result.route)]))
-    await _add_pictures(scene, spec, ledger.screenshots_dir(result.route, fresh=True))
-    ledger.finish(result)
-    return RouteWork(ledger, ledger.state.routes[result.route], Masker(), scene.emit)
+    run_store = open_ledger(scene.origin, "stage test", folder, scene.emit)
+    run_store.with_model = True
+    run_store.join(Discovery(routes=[Route(path=result.route)]))
+    await _add_pictures(scene, spec, run_store.screenshots_dir(result.route, fresh=True))
+    run_store.finish(result)
+    return RouteWork(run_store, run_store.state.routes[result.route], Masker(), scene.emit)
 
 
 def _spec(scene: Scene) -> _Spec:

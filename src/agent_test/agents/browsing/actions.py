@@ -8,15 +8,15 @@ from agent_test.agents.browsing.replies import Misuse, Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
 from agent_test.browser import reading
-from agent_test.browser.named import MOVING_KEY
+from agent_test.browser.elements import MOVING_KEY
 from agent_test.browser.tab import Tab
-from agent_test.core.errors import Blocked
-from agent_test.core.login_form import is_wall, read_form
-from agent_test.core.observation import Observation
-from agent_test.core.page import Control
-from agent_test.core.steps import Action, Step, navigate
-from agent_test.core.urls import address_of, origin_of
-from agent_test.explore.site import Interrupted
+from agent_test.engine.site import Interrupted
+from agent_test.model.errors import Blocked
+from agent_test.model.observation import Observation
+from agent_test.model.page import Control
+from agent_test.model.steps import Action, Step, navigate
+from agent_test.model.urls import address_of, origin_of
+from agent_test.policy.login_form import is_wall, read_form
 
 _LOAD_ATTEMPTS = 3
 _SCROLL_PIXELS = "600"

@@ -9,7 +9,7 @@ import socket
 import sys
 
 from agent_test.agents.browsing.verbs import verb_help
-from agent_test.store import private
+from agent_test.config import private
 
 HOST = "127.0.0.1"
 DONE, NOT_DONE, BAD_INPUT, NO_SESSION = 0, 1, 2, 3

@@ -7,12 +7,12 @@ from agent_test.agents.browsing.replies import Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.agents.browsing.sessions import HANDLERS, Handler
 from agent_test.browser import reading
-from agent_test.core.case_results import Passage
-from agent_test.core.policy import off_limits
-from agent_test.core.policy.gate import WriteGate
-from agent_test.explore.writes.bench import written_on_load
+from agent_test.model.traffic import SentWrite
+from agent_test.policy import off_limits
+from agent_test.policy.gate import WriteGate
+from agent_test.sweep.writes.write_tab import written_on_load
 
-Log = Callable[[str, Passage], None]  # is given the action, in words
+Log = Callable[[str, SentWrite], None]  # is given the action, in words
 
 
 def writing_verbs(gate: WriteGate, log: Log) -> dict[str, Handler]:
@@ -33,9 +33,9 @@ async def _through_the_gate(
     if control and sends and (reason := off_limits.why_not_control(control, session.tab.snapshot)):
         raise Refusal(f"That stays untested, as {reason}.")
     action = f"{verb} {control.locator().describe() if control else ''}".strip()
-    sent: list[Passage] = []
+    sent: list[SentWrite] = []
 
-    def note(passage: Passage) -> None:
+    def note(passage: SentWrite) -> None:
         log(action, passage)
         sent.append(passage)
 

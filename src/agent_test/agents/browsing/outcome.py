@@ -8,9 +8,9 @@ from agent_test.agents.browsing.record import RecordedStep
 from agent_test.agents.browsing.replies import Draft, Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.browser.reading import read_outline
-from agent_test.core.observation import CONFIRMED, Observation
-from agent_test.core.patterns import same_path
-from agent_test.core.steps import Step
+from agent_test.model.observation import CONFIRMED, Observation
+from agent_test.model.patterns import same_path
+from agent_test.model.steps import Step
 
 _MOST_CHARACTERS = 8_000
 _NATIVE = {

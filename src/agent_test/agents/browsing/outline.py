@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from agent_test.agents.browsing.refs import Refs
 from agent_test.agents.browsing.replies import Draft
-from agent_test.browser.reading import Line, Placed
-from agent_test.core.masking import MASK, Masker
-from agent_test.core.page import Control
+from agent_test.browser.reading import OutlineLine, Placed
+from agent_test.model.page import Control
+from agent_test.model.secrets.masking import MASK, Masker
 
 _WIDTH = 2_000
 _OPTIONS = 12
@@ -32,10 +32,10 @@ class Speller:
     controls_only: bool = False
     addresses: bool = False
 
-    def spell(self, lines: Iterable[Line]) -> list[Spelled]:
+    def spell(self, lines: Iterable[OutlineLine]) -> list[Spelled]:
         return [spelled for line in lines for spelled in self._line(line)]
 
-    def _line(self, line: Line) -> list[Spelled]:
+    def _line(self, line: OutlineLine) -> list[Spelled]:
         if line.kind == "cut":
             return [Spelled("The page goes on. Read a part with `snapshot -s TARGET`.", ours=True)]
         if line.kind == "fold":

@@ -8,8 +8,8 @@ from agent_test.agents.browsing.outline import write_lines
 from agent_test.agents.browsing.replies import MOST_CHARACTERS, Draft, Misuse, Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.browser.reading import read_outline
-from agent_test.core.masking import MASK
-from agent_test.core.steps import Step
+from agent_test.model.secrets.masking import MASK
+from agent_test.model.steps import Step
 
 _SPELLINGS = {"--interactive": "-i", "--urls": "-u", "--compact": "-c", "--selector": "-s"}
 _SWITCHES = ("-i", "-u", "-c")  # agent-browser's -c asks for what a snapshot here always is

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from agent_test.core.findings import Kind, Severity
-from agent_test.core.record import Record
-from agent_test.core.steps import Step
-from agent_test.core.traffic import Judged
+from agent_test.model.findings import Kind, Severity
+from agent_test.model.record import Record
+from agent_test.model.steps import Step
+from agent_test.model.traffic import Judged
 
 
 class SeenSymptom(Record):

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from agent_test.core.page import Control, Snapshot
+from agent_test.model.page import Control, Snapshot
 
 
 class Refs:

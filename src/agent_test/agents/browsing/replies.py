@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent_test.core.escaping import printable
-from agent_test.core.masking import Masker
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.text import printable
 
 MOST_CHARACTERS = 12_000
 FENCE = "| "

@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 
 from agent_test.agents.browsing.client import HOST, no_session
 from agent_test.agents.browsing.replies import Reply
-from agent_test.store import private
-from agent_test.store.files import writing
+from agent_test.config import private
+from agent_test.config.files import writing
 
 _REQUEST_BYTES = 2**20
 _REQUEST_SECONDS = 10

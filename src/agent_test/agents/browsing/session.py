@@ -15,13 +15,13 @@ from agent_test.browser.tab import Tab
 from agent_test.checks.examine import examine
 from agent_test.checks.screens import is_starved
 from agent_test.checks.symptom import Scene
-from agent_test.core.observation import Observation
-from agent_test.core.page import Control
-from agent_test.core.patterns import fold_ids, route_path
-from agent_test.core.steps import Step
-from agent_test.core.traffic import Judged
-from agent_test.explore.evidence import Album
-from agent_test.explore.site import Site
+from agent_test.engine.site import Site
+from agent_test.model.observation import Observation
+from agent_test.model.page import Control
+from agent_test.model.patterns import fold_ids, route_path
+from agent_test.model.steps import Step
+from agent_test.model.traffic import Judged
+from agent_test.sweep.evidence import RouteScreenshots
 
 _PHASE = "09-agent"  # after the phases of the sweep's screenshots
 _REF = re.compile(r"@?e(\d{1,9})")
@@ -155,8 +155,8 @@ class Session:
             raise Refusal("The password may be on show. `open` the page again first.")
         picture = await self.tab.picture()
         self._screenshots.mkdir(parents=True, exist_ok=True)
-        album = Album(self._screenshots, self._screenshots)
-        name = album.save(_PHASE, self.site.masker.text(label), picture)
+        route_screenshots = RouteScreenshots(self._screenshots, self._screenshots)
+        name = route_screenshots.save(_PHASE, self.site.masker.text(label), picture)
         if name is None:
             raise Refusal("The page gave no picture. Try again.")
         path = self._screenshots / name

@@ -16,8 +16,8 @@ from agent_test.agents.browsing.server import Server
 from agent_test.agents.browsing.session import Prepare, Session, Witness
 from agent_test.agents.browsing.verbs import ALL_VERBS, verb_help
 from agent_test.browser.tab import Tab
-from agent_test.core.errors import Blocked
-from agent_test.explore.site import Site
+from agent_test.engine.site import Site
+from agent_test.model.errors import Blocked
 
 IDLE_SECONDS = 15 * 60.0
 

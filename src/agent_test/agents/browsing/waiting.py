@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 from agent_test.agents.browsing.actions import conclude
 from agent_test.agents.browsing.replies import Misuse, Reply
 from agent_test.agents.browsing.session import Session
-from agent_test.core.observation import Observation
-from agent_test.core.steps import Step
+from agent_test.model.observation import Observation
+from agent_test.model.steps import Step
 
 MOST_SECONDS = 10.0
 _GLANCE = Step(action="wait", value="0.2")

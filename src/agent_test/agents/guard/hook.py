@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agent_test.agents.guard.rules import Decision, check_tool_call
-from agent_test.store import private
+from agent_test.config import private
 
 _OURS = "agent-test:"
 

@@ -13,12 +13,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from agent_test.core.errors import BadInput, Blocked
-from agent_test.core.escaping import printable
-from agent_test.core.jobs import JobFailed
-from agent_test.core.masking import Masker
-from agent_test.core.processes import kill_tree
-from agent_test.core.targets import Llm
+from agent_test.agents.jobs import JobFailed
+from agent_test.config.processes import kill_tree
+from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.text import printable
+from agent_test.suite.targets.model import Llm
 
 _SECONDS = 10 * 60
 _MOST_BYTES = 8 * 2**20

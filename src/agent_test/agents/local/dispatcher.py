@@ -7,10 +7,10 @@ from typing import Any
 
 from agent_test.agents.assignment import Assignment
 from agent_test.agents.cost import Meter
+from agent_test.agents.jobs import JobFailed
 from agent_test.agents.local.command import ModelCommand
-from agent_test.core.escaping import quoted
-from agent_test.core.jobs import JobFailed
-from agent_test.store.bundle import read_agent, read_schema
+from agent_test.config.bundle import read_agent, read_schema
+from agent_test.model.text import quoted
 
 _MOST_REFUSALS = 4
 _MOST_COMMANDS = 8  # in one answer

@@ -16,7 +16,7 @@ from agent_test.checks.contracts import (
 )
 from agent_test.checks.contracts.acts import Act
 from agent_test.checks.symptom import Check, Scene, Symptom
-from agent_test.core.observation import Observation
+from agent_test.model.observation import Observation
 
 # One fault may break several, as a filter that lets too much through also belies its count.
 _OF_A_STEP = (

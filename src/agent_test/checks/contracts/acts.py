@@ -8,11 +8,11 @@ from pydantic import JsonValue
 from agent_test.checks.contracts import labels
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Scene, Symptom, first_line
-from agent_test.core.findings import Expectation, Severity
-from agent_test.core.listings import HEADING, Listing, Place
-from agent_test.core.locate import locate
-from agent_test.core.page import Control, Snapshot
-from agent_test.core.patterns import same_path
+from agent_test.model.findings import Expectation, Severity
+from agent_test.model.listings import HEADING, Cell, Listing
+from agent_test.model.locate import locate
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import same_path
 
 
 class Act:
@@ -40,7 +40,7 @@ class Act:
         return control if control and not control.frame and not control.disabled else None
 
     @property
-    def place(self) -> Place | None:
+    def place(self) -> Cell | None:
         return self.before.contents.places.get(self.control.ref) if self.control else None
 
     @property

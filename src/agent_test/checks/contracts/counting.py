@@ -8,9 +8,9 @@ from agent_test.checks.contracts.acts import Act, is_chosen, rule, twin
 from agent_test.checks.contracts.filtering import choice_in, peers
 from agent_test.checks.contracts.values import as_numbers, mentions, plain
 from agent_test.checks.symptom import Symptom
-from agent_test.core.listings import Listing
-from agent_test.core.page import Snapshot
-from agent_test.core.patterns import query_of
+from agent_test.model.listings import Listing
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import query_of
 
 _LEADING = re.compile(
     rf"(?:view |see |show )?(?:all )?({lists.NUMBER})((?: [^\W\d]+){{1,3}})", re.IGNORECASE
@@ -49,7 +49,7 @@ def counts(act: Act) -> Iterator[Symptom]:
                 )
 
 
-def _miscounts(act: Act, listing: Listing, claim: lists.Claim, said: int) -> bool | None:
+def _miscounts(act: Act, listing: Listing, claim: lists.StatedCount, said: int) -> bool | None:
     """Whether the count is surely wrong; None if it is likely to be right."""
     page, size = act.after, listing.size
     # One row may only say that there are none, and a row may have unfolded into two.

@@ -11,9 +11,9 @@ from agent_test.checks.contracts import labels, lists
 from agent_test.checks.contracts.acts import Act, quoted_list, rule
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
-from agent_test.core.escaping import read_page_json
-from agent_test.core.listings import Listing
-from agent_test.core.page import Control
+from agent_test.model.listings import Listing
+from agent_test.model.page import Control
+from agent_test.model.text import read_page_json
 
 _OF_A_PART = re.compile(r"select|template|sample|example|summary|report|page|visible|checked")
 _OF_THE_VIEW = re.compile(r"filter|current|view|these|this|result|shown|list")

@@ -10,9 +10,9 @@ from agent_test.checks.contracts.acts import Act, applies, is_chosen, quoted_lis
 from agent_test.checks.contracts.paging import turns_a_page
 from agent_test.checks.contracts.values import mentions, plain
 from agent_test.checks.symptom import Symptom
-from agent_test.core.listings import HEADING, Listing
-from agent_test.core.page import Control, Snapshot
-from agent_test.core.patterns import query_of
+from agent_test.model.listings import HEADING, Listing
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import query_of
 
 # These may stand for several values: "Unpaid" takes in "Overdue", and "Warning" what is worse.
 _UMBRELLA = re.compile(
@@ -28,7 +28,7 @@ _NO_VOCABULARY = re.compile(r"yes|no|true|false|on|off|[\d ]*")
 
 
 @dataclass(frozen=True)
-class Choice:
+class FilterChoice:
     """A value that was chosen among others, and the column that holds such values."""
 
     control: Control
@@ -70,7 +70,7 @@ def _holds_data(listing: Listing) -> bool:
     return not listing.aside and (listing.tabular or len(wordy) > 1)
 
 
-def choice_of(control: Control, label: str, page: Snapshot) -> Choice | None:
+def choice_of(control: Control, label: str, page: Snapshot) -> FilterChoice | None:
     """What choosing `label` would filter, if it looks like a filter at all."""
     if control.role in ("textbox", "searchbox") or (control.row and control.row.tabular):
         return None
@@ -80,7 +80,7 @@ def choice_of(control: Control, label: str, page: Snapshot) -> Choice | None:
     options = options_beside(control, page)
     offers_all = any(labels.ALL.search(plain(each)) for each in options)
     place = page.contents.places.get(control.ref)
-    best: tuple[int, Choice] | None = None
+    best: tuple[int, FilterChoice] | None = None
     for index, listing in enumerate(page.contents.lists):
         if not _holds_data(listing) or (place and place.listing == index and place.row != HEADING):
             continue
@@ -100,14 +100,14 @@ def choice_of(control: Control, label: str, page: Snapshot) -> Choice | None:
                 continue
             named = by_name or not heading or labels.stems(name) <= _ANY_NAME
             rest = frozenset(others) - {value}
-            choice = Choice(control, label, value, rest, offers_all, listing, column, named)
+            choice = FilterChoice(control, label, value, rest, offers_all, listing, column, named)
             score = hits + 100 * by_name + 10 * listing.tabular
             if best is None or score > best[0]:
                 best = score, choice
     return best[1] if best else None
 
 
-def choice_in(act: Act) -> Choice | None:
+def choice_in(act: Act) -> FilterChoice | None:
     if not act.control or not act.label or (act.in_heading and not act.control.entry):
         return None
     # A second click on a chip or a box takes it back.
@@ -116,14 +116,14 @@ def choice_in(act: Act) -> Choice | None:
     return choice_of(act.control, act.label, act.before)
 
 
-def _matches(choice: Choice, listing: Listing) -> list[bool]:
+def _matches(choice: FilterChoice, listing: Listing) -> list[bool]:
     """A card may hold the value in any of its parts, as it does with tags."""
     if listing.tabular:
         return [choice.value in _parts(cell) for cell in listing.column(choice.column)]
     return [any(choice.value in _parts(cell) for cell in row) for row in listing.rows]
 
 
-def _strays(choice: Choice, listing: Listing) -> list[tuple[int, str]]:
+def _strays(choice: FilterChoice, listing: Listing) -> list[tuple[int, str]]:
     cells = lists.same_column(choice.listing, choice.column, listing)
     rows = enumerate(zip(cells, _matches(choice, listing), strict=False))
     return [(i, cell) for i, (cell, fits) in rows if not fits and i not in listing.pinned]
@@ -169,7 +169,7 @@ def filters(act: Act) -> Iterator[Symptom]:
         )
 
 
-def _adds_to_others(act: Act, choice: Choice) -> bool:
+def _adds_to_others(act: Act, choice: FilterChoice) -> bool:
     """Whether several values of this filter may be set at once, and are."""
     control, after = choice.control, act.after
     if control.gesture == "select":
@@ -189,12 +189,12 @@ def _adds_to_others(act: Act, choice: Choice) -> bool:
     return not choice.offers_all and any(label in choice.others for label in earlier)
 
 
-def _hides_instead(choice: Choice, new: Listing) -> bool:
+def _hides_instead(choice: FilterChoice, new: Listing) -> bool:
     """The entries of a legend take their own rows away."""
     return not choice.offers_all and choice.control.gesture == "click" and bool(new.size)
 
 
-def _is_not_ignored(act: Act, origin: Act, choice: Choice, new: Listing) -> Iterator[Symptom]:
+def _is_not_ignored(act: Act, origin: Act, choice: FilterChoice, new: Listing) -> Iterator[Symptom]:
     strays = _strays(choice, new)
     if not any(_parts(cell) & choice.others for _, cell in strays) or not choice.offers_all:
         return
@@ -210,7 +210,7 @@ def _is_not_ignored(act: Act, origin: Act, choice: Choice, new: Listing) -> Iter
         yield from _leaves_no_strays(act, choice, new)
 
 
-def _leaves_no_strays(act: Act, choice: Choice, new: Listing) -> Iterator[Symptom]:
+def _leaves_no_strays(act: Act, choice: FilterChoice, new: Listing) -> Iterator[Symptom]:
     strays, old = _strays(choice, new), choice.listing
     twice = any(all(choice.value in _parts(c) for c in new.column(i)) for i in range(new.width))
     if not strays or twice:
@@ -233,7 +233,7 @@ def _leaves_no_strays(act: Act, choice: Choice, new: Listing) -> Iterator[Sympto
     yield _stray_rows(act, choice, new, "", sure=sure and not (pinned and count < new.size))
 
 
-def _stray_rows(act: Act, choice: Choice, new: Listing, when: str, *, sure: bool) -> Symptom:
+def _stray_rows(act: Act, choice: FilterChoice, new: Listing, when: str, *, sure: bool) -> Symptom:
     strays, heading = _strays(choice, new), choice.listing.heading(choice.column)
     cell = lists.cell_css(choice.listing, choice.column)
     return act.broken(
@@ -273,7 +273,7 @@ def _stays_set(act: Act) -> Iterator[Symptom]:
         yield _stray_rows(act, choice, new, when, sure=sure)
 
 
-def _is_still_set(choice: Choice, page: Snapshot) -> bool:
+def _is_still_set(choice: FilterChoice, page: Snapshot) -> bool:
     now = next((each for each in page.controls if each.css == choice.control.css), None)
     if now and now.gesture == "select" and now.entry:
         return now.entry.value == choice.label

@@ -3,8 +3,8 @@
 import re
 
 from agent_test.checks.contracts.values import plain
-from agent_test.core.lexicon.browsing import NEXT, PREVIOUS, SEARCH, pattern
-from agent_test.core.page import Control
+from agent_test.model.page import Control
+from agent_test.policy.lexicon.browsing import NEXT, PREVIOUS, SEARCH, pattern
 
 ALL = pattern(
     r"""^(show |view |see )?(all|any|every\w*|alle[sn]?|tou[st]|toutes|tod[oa]s|tutt[ie]|wszystkie|

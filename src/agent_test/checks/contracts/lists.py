@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from agent_test.checks.contracts import labels
 from agent_test.checks.contracts.acts import Act, rule, twin
 from agent_test.checks.contracts.values import is_blank, is_fleeting, plain
-from agent_test.core.findings import Expectation
-from agent_test.core.lexicon.browsing import MORE
-from agent_test.core.listings import Listing, Note
-from agent_test.core.page import Control, Snapshot
+from agent_test.model.findings import Expectation
+from agent_test.model.listings import Listing, Note
+from agent_test.model.page import Control, Snapshot
+from agent_test.policy.lexicon.browsing import MORE
 
 NUMBER = r"\d{1,3}(?:[,.' ]\d{3})+|\d+"
 _OF = r"(?:of|out of|von|sur|de|di|van|av|z|из|/)"
@@ -31,7 +31,7 @@ _USUAL_PAGES = (5, 6, 8, 10, 12, 15, 16, 20, 24, 25, 30, 40, 50, 100, 200, 250, 
 
 
 @dataclass(frozen=True)
-class Claim:
+class StatedCount:
     """What a text says of the length of the list that it stands by."""
 
     note: Note
@@ -54,14 +54,16 @@ def _notes_on(listing: Listing, page: Snapshot) -> list[tuple[Note, str]]:
     ]
 
 
-def claims(listing: Listing, page: Snapshot) -> list[Claim]:
+def claims(listing: Listing, page: Snapshot) -> list[StatedCount]:
     titles = labels.stems(" ".join([listing.title, *page.headings[:1], *listing.headings[:2]]))
     found = []
     for note, text in _notes_on(listing, page):
         if span := _RANGE.search(text):
             first, last = integer(span["first"]), integer(span["last"])
             if 0 < first <= last and not re.search(r"about|many|more than", text):
-                found.append(Claim(note, integer(span["total"]), last - first + 1, first, True))
+                found.append(
+                    StatedCount(note, integer(span["total"]), last - first + 1, first, True)
+                )
             continue
         said = _PART.fullmatch(text) or _COUNT.fullmatch(text) or _TITLED.fullmatch(text)
         if said is None:
@@ -83,7 +85,7 @@ def claims(listing: Listing, page: Snapshot) -> list[Claim]:
             continue
         results = bool(parts.get("showing") or nouns & _RESULTS or "found" in text)
         shown = integer(parts["shown"]) if parts.get("shown") else None
-        found.append(Claim(note, integer(parts["total"]), shown, None, results))
+        found.append(StatedCount(note, integer(parts["total"]), shown, None, results))
     return found
 
 

@@ -9,9 +9,9 @@ from agent_test.checks.contracts.acts import Act, quoted_list, rule, twin
 from agent_test.checks.contracts.sorting import UNKNOWN, Order, sort_in
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
-from agent_test.core.lexicon.browsing import MORE
-from agent_test.core.listings import Listing
-from agent_test.core.page import Snapshot
+from agent_test.model.listings import Listing
+from agent_test.model.page import Snapshot
+from agent_test.policy.lexicon.browsing import MORE
 
 _IN_A_RUN = 8  # rows numbered without a gap, after which a gap between two pages is no accident
 
@@ -25,7 +25,7 @@ def turns_a_page(act: Act) -> bool:
     return labels.turns_on(control) or labels.page_number(control) is not None
 
 
-def _span(listing: Listing, page: Snapshot) -> lists.Claim | None:
+def _span(listing: Listing, page: Snapshot) -> lists.StatedCount | None:
     return next((each for each in lists.claims(listing, page) if each.first), None)
 
 

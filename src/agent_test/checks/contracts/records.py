@@ -8,8 +8,8 @@ from agent_test.checks.contracts import labels, lists
 from agent_test.checks.contracts.acts import Act, quoted_list, rule, twin
 from agent_test.checks.contracts.values import is_fleeting, mentions, plain
 from agent_test.checks.symptom import Symptom
-from agent_test.core.listings import Listing
-from agent_test.core.page import Control
+from agent_test.model.listings import Listing
+from agent_test.model.page import Control
 
 
 def opens_a_record(control: Control, listing: Listing, row: int, column: int) -> bool:

@@ -8,10 +8,10 @@ from agent_test.checks.contracts.acts import Act, applies, quoted_list, rule, tw
 from agent_test.checks.contracts.filtering import choice_in, options_beside
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
-from agent_test.core import words
-from agent_test.core.listings import Listing
-from agent_test.core.page import Control, Snapshot
-from agent_test.core.patterns import route_path, same_page, same_path
+from agent_test.model.listings import Listing
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import route_path, same_page, same_path
+from agent_test.policy import words
 
 
 def clears(control: Control) -> bool:

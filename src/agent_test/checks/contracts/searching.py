@@ -8,8 +8,8 @@ from agent_test.checks.contracts import labels, lists
 from agent_test.checks.contracts.acts import Act, applies, quoted_list, rule, twin
 from agent_test.checks.contracts.values import plain, unaccented
 from agent_test.checks.symptom import Symptom
-from agent_test.core.listings import Listing
-from agent_test.core.page import Control, Snapshot
+from agent_test.model.listings import Listing
+from agent_test.model.page import Control, Snapshot
 
 NONSENSE = "zqxjvkwq"  # too far from any word for a fuzzy search
 _SAYS_NOTHING = labels.stems(

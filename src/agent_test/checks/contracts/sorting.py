@@ -10,8 +10,8 @@ from agent_test.checks.contracts import labels, lists, values
 from agent_test.checks.contracts.acts import Act, applies, quoted_list, rule, twin
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
-from agent_test.core.findings import Expectation
-from agent_test.core.listings import Listing
+from agent_test.model.findings import Expectation
+from agent_test.model.listings import Listing
 
 _CODES = re.compile(r"code|sku|zip|post|phone|version|release|isbn|ref|room|serial|account")
 _MOST_PINNED = 2

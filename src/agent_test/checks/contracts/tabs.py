@@ -7,8 +7,8 @@ from agent_test.checks.contracts import labels
 from agent_test.checks.contracts.acts import Act, rule
 from agent_test.checks.contracts.values import mentions, plain
 from agent_test.checks.symptom import Symptom
-from agent_test.core.listings import Listing, Panel
-from agent_test.core.page import Snapshot
+from agent_test.model.listings import Listing, Panel
+from agent_test.model.page import Snapshot
 
 _EMPTY = re.compile(
     r"\b(no|none|nothing|empty|soon|yet|keine?|aucune?|sin|loading|select|sign in)\b"

@@ -9,8 +9,8 @@ from agent_test.checks.contracts import lists
 from agent_test.checks.contracts.acts import Act, quoted_list, rule
 from agent_test.checks.contracts.values import amount, decimals, is_blank, plain
 from agent_test.checks.symptom import Symptom
-from agent_test.core.listings import Listing
-from agent_test.core.page import Snapshot
+from agent_test.model.listings import Listing
+from agent_test.model.page import Snapshot
 
 _SUBTOTAL = re.compile(r"(items? )?(sub ?total|zwischensumme|sous total|subtotale|小计|小計)\b.*")
 _TOTAL = re.compile(
@@ -33,7 +33,7 @@ _POINTS = (".", ",")
 
 
 @dataclass(frozen=True)
-class Line:
+class TotalLine:
     """A labelled figure under a list."""
 
     label: str
@@ -62,13 +62,15 @@ def totals(act: Act) -> Iterator[Symptom]:
                 yield from _adds_up(act, listing, total, others)
 
 
-def _lines_under(listing: Listing, page: Snapshot) -> list[Line]:
+def _lines_under(listing: Listing, page: Snapshot) -> list[TotalLine]:
     lines = []
     for cells in listing.footer:
         label = next((cell for cell in cells if cell), "")
         figures = [(i, cell) for i, cell in enumerate(cells) if cell is not label and _reads(cell)]
         aligned = len(cells) == listing.width
-        lines += [Line(plain(label), c, listing.css, i if aligned else None) for i, c in figures]
+        lines += [
+            TotalLine(plain(label), c, listing.css, i if aligned else None) for i, c in figures
+        ]
     said = set()
     for note in page.contents.notes:
         if note.about is None or page.contents.lists[note.about] is not listing or not note.follows:
@@ -79,7 +81,7 @@ def _lines_under(listing: Listing, page: Snapshot) -> list[Line]:
             found = _LINE.fullmatch(re.sub(r"(?<=[^\W\d]|[):])(?=[-−$€£¥₹])", " ", row))
             if found and _reads(found["figure"].strip()) and row not in said:
                 said.add(row)
-                lines.append(Line(plain(found["label"]), found["figure"].strip(), note.css))
+                lines.append(TotalLine(plain(found["label"]), found["figure"].strip(), note.css))
     return lines
 
 
@@ -107,7 +109,9 @@ def _slack(texts: list[str], point: str) -> float:
     )
 
 
-def _adds_up(act: Act, listing: Listing, total: Line, others: list[Line]) -> Iterator[Symptom]:
+def _adds_up(
+    act: Act, listing: Listing, total: TotalLine, others: list[TotalLine]
+) -> Iterator[Symptom]:
     if total.column is None and total.figure.isdigit():
         return  # it may count the rows
     closest: tuple[float, int, str] | None = None
@@ -160,7 +164,7 @@ def _adds_up(act: Act, listing: Listing, total: Line, others: list[Line]) -> Ite
     )
 
 
-def _is_a_bill(listing: Listing, total: Line) -> bool:
+def _is_a_bill(listing: Listing, total: TotalLine) -> bool:
     return listing.tabular or _SUBTOTAL.fullmatch(total.label) is not None
 
 
@@ -207,7 +211,9 @@ def _fair_sums(listing: Listing, figures: list[float], point: str) -> Iterator[f
                 yield from (sum(figures) - left_out, sum(figures) - 2 * left_out)
 
 
-def _bill_adds_up(act: Act, subtotal: Line, between: list[Line], total: Line) -> Iterator[Symptom]:
+def _bill_adds_up(
+    act: Act, subtotal: TotalLine, between: list[TotalLine], total: TotalLine
+) -> Iterator[Symptom]:
     lines = [subtotal, *between, total]
     right = None
     for point in _POINTS:
@@ -247,7 +253,7 @@ def _bill_adds_up(act: Act, subtotal: Line, between: list[Line], total: Line) ->
         )
 
 
-def _ways_to_count(line: Line, figure: float) -> tuple[float, ...]:
+def _ways_to_count(line: TotalLine, figure: float) -> tuple[float, ...]:
     """The likeliest comes first. Tax may be in the prices already."""
     if _DISCOUNT.search(line.label):
         return (figure,) if figure < 0 else (-figure, 0)

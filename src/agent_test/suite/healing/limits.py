@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from agent_test.core.sightings import Effect
-from agent_test.core.steps import Locator, Step
-from agent_test.core.suites import Recording
+from agent_test.model.steps import Locator, Step
+from agent_test.suite.records import Recording
+from agent_test.suite.sightings import Effect
 
 LONGEST_WAIT = 30.0
 

@@ -4,15 +4,15 @@ import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from agent_test.core.escaping import indented, markdown
-from agent_test.core.events import Notice
-from agent_test.core.masking import Masker
-from agent_test.core.suites import ScenarioResult
+from agent_test.config.files import write_text, writing
+from agent_test.config.output_folder import make_ignored_folder
+from agent_test.model.events import Notice
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.text import indented, markdown
 from agent_test.report.markdown import bullets, document, fenced, section
-from agent_test.store.files import write_text, writing
-from agent_test.store.folder import make_ignored_folder
 from agent_test.suite.context import SuiteContext
-from agent_test.suite.healing.patient import Patient
+from agent_test.suite.healing.failing_test import FailingTest
+from agent_test.suite.records import ScenarioResult
 
 FOLDER = ".healing"  # kept out of git, as its pictures show real data
 REPORT = "report.md"
@@ -25,28 +25,30 @@ def clear_report(folder: Path) -> None:
             path.unlink()
 
 
-def result_of(patient: Patient, masker: Masker) -> ScenarioResult:
-    if patient.repair:
-        return ScenarioResult(id=patient.result.id, status="passed", repairs=patient.diffs)
-    error = f"{masker.text(_verdict(patient))}\n{patient.result.error}"
-    return patient.result.model_copy(update={"error": error})
+def result_of(failing_test: FailingTest, masker: Masker) -> ScenarioResult:
+    if failing_test.repair:
+        return ScenarioResult(
+            id=failing_test.result.id, status="passed", repairs=failing_test.diffs
+        )
+    error = f"{masker.text(_verdict(failing_test))}\n{failing_test.result.error}"
+    return failing_test.result.model_copy(update={"error": error})
 
 
-def tell(ctx: SuiteContext, masker: Masker, patients: Sequence[Patient]) -> None:
+def tell(ctx: SuiteContext, masker: Masker, patients: Sequence[FailingTest]) -> None:
     folder = ctx.folder / FOLDER
     make_ignored_folder(folder)
     groups: dict[str, list[str]] = {"Bugs": [], "Not healed": [], "Healed": []}
-    for patient in patients:
-        name = patient.scenario.id
-        if patient.repair:
-            line = f"Healed {name}. {' '.join(patient.repair.changes)}"
-            groups["Healed"].append(_healed(patient))
+    for failing_test in patients:
+        name = failing_test.scenario.id
+        if failing_test.repair:
+            line = f"Healed {name}. {' '.join(failing_test.repair.changes)}"
+            groups["Healed"].append(_healed(failing_test))
         else:
-            line = f"{name} stays red. {_verdict(patient)}"
-            groups["Bugs" if _is_bug(patient) else "Not healed"].append(_red(patient))
-            if patient.picture:
+            line = f"{name} stays red. {_verdict(failing_test)}"
+            groups["Bugs" if _is_bug(failing_test) else "Not healed"].append(_red(failing_test))
+            if failing_test.picture:
                 with writing(picture := folder / f"{name}.png"):
-                    picture.write_bytes(patient.picture)
+                    picture.write_bytes(failing_test.picture)
         ctx.emit(Notice(masker.text(line)))
     sections = (section(f"## {title}", *blocks) for title, blocks in groups.items())
     text = document(f"# Healing: {markdown(ctx.target.name)}", *sections)
@@ -54,39 +56,41 @@ def tell(ctx: SuiteContext, masker: Masker, patients: Sequence[Patient]) -> None
     ctx.emit(Notice(f"Repairs and bugs: {folder / REPORT}"))
 
 
-def _is_bug(patient: Patient) -> bool:
-    return patient.stuck is not None and patient.stuck.bug
+def _is_bug(failing_test: FailingTest) -> bool:
+    return failing_test.stuck is not None and failing_test.stuck.bug
 
 
-def _verdict(patient: Patient) -> str:
-    stuck = patient.stuck
+def _verdict(failing_test: FailingTest) -> str:
+    stuck = failing_test.stuck
     step = stuck.step if stuck else None
     where = (
-        "" if step is None else f" at step {step + 1}, {patient.recording.steps[step].describe()}"
+        ""
+        if step is None
+        else f" at step {step + 1}, {failing_test.recording.steps[step].describe()}"
     )
-    return f"{'Bug' if _is_bug(patient) else 'Not healed'}{where}: {stuck}"
+    return f"{'Bug' if _is_bug(failing_test) else 'Not healed'}{where}: {stuck}"
 
 
-def _title(patient: Patient) -> str:
-    return f"### {markdown(patient.scenario.title)} ({markdown(patient.scenario.id)})"
+def _title(failing_test: FailingTest) -> str:
+    return f"### {markdown(failing_test.scenario.title)} ({markdown(failing_test.scenario.id)})"
 
 
-def _healed(patient: Patient) -> str:
-    assert patient.repair is not None
-    diff = _fenced("".join(patient.diffs), "diff")
-    return section(_title(patient), bullets(patient.repair.changes), diff)
+def _healed(failing_test: FailingTest) -> str:
+    assert failing_test.repair is not None
+    diff = _fenced("".join(failing_test.diffs), "diff")
+    return section(_title(failing_test), bullets(failing_test.repair.changes), diff)
 
 
-def _red(patient: Patient) -> str:
-    last = patient.stuck.step if patient.stuck else None
-    steps = patient.recording.steps[: None if last is None else last + 1]
+def _red(failing_test: FailingTest) -> str:
+    last = failing_test.stuck.step if failing_test.stuck else None
+    steps = failing_test.recording.steps[: None if last is None else last + 1]
     return section(
-        _title(patient),
-        markdown(_verdict(patient)),
+        _title(failing_test),
+        markdown(_verdict(failing_test)),
         "\n".join(f"{at}. {markdown(step.describe())}" for at, step in enumerate(steps, 1)),
-        section("Tried, and not kept:", bullets(dict.fromkeys(patient.tried))),
-        section("The runner said:", _fenced(patient.result.error, "text")),
-        f"![The page at that step]({patient.scenario.id}.png)" if patient.picture else "",
+        section("Tried, and not kept:", bullets(dict.fromkeys(failing_test.tried))),
+        section("The runner said:", _fenced(failing_test.result.error, "text")),
+        f"![The page at that step]({failing_test.scenario.id}.png)" if failing_test.picture else "",
     )
 
 

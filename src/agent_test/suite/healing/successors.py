@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from agent_test.core import words
-from agent_test.core.page import Control, Snapshot
-from agent_test.core.sightings import Sighting, identity, marks_of, neighbours
-from agent_test.core.steps import Locator, Step
-from agent_test.core.verbs import Restraint
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.steps import Locator, Step
+from agent_test.model.text import split_words
+from agent_test.policy import words
+from agent_test.policy.guardrails import BarredVerbs
+from agent_test.suite.sightings import Sighting, identity, marks_of, neighbours
 
 _BROKEN_LABEL = re.compile(
     r"\b(undefined|null|NaN)\b|\[object |\{\{|\$\{|%[sd]\b|\ufffd|^[a-z]\w*(\.[a-z]\w*)+$|"
@@ -62,13 +63,13 @@ def clear_choice(found: list[Successor]) -> Successor | None:
     return None
 
 
-def is_risky(control: Control, restraint: Restraint) -> bool:
+def is_risky(control: Control, barred_verbs: BarredVerbs) -> bool:
     labels = [f"{control.name} {control.hint}".strip(), control.name]
     if control.dialog and not words.dismisses(control.name):  # "Yes" is as bad as its question
         labels.append(control.dialog)
     return (
         control.asks_first
-        or restraint.verb_in(labels) is not None
+        or barred_verbs.verb_in(labels) is not None
         or any(words.is_destructive(label) or words.signs_out(label) for label in labels)
     )
 
@@ -130,6 +131,6 @@ def _in_common(old: Locator, then: Sighting, control: Control) -> tuple[str, ...
 def _reads_alike(one: str, other: str) -> bool:
     if not (one and other):
         return False
-    fewer, more = sorted((set(words.split_words(name)) for name in (one, other)), key=len)
+    fewer, more = sorted((set(split_words(name)) for name in (one, other)), key=len)
     within = bool(fewer) and fewer <= more
     return within or difflib.SequenceMatcher(None, one, other).ratio() >= _ALIKE

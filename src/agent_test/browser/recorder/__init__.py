@@ -1,0 +1,1 @@
+"""Records what a person does in a window that is behind the firewall."""

@@ -1,0 +1,27 @@
+"""Lets the rules for HTTP statuses judge the errors inside replies."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+
+from agent_test.browser.rpc.errors import ASKS_FOR_TEXT
+from agent_test.model.observation import Exchange
+from agent_test.model.traffic import CallResult
+
+
+def as_status(exchange: Exchange, answer: CallResult) -> Exchange:
+    """The exchange as it would have been with this one call, and its error in the status."""
+    # To be asked for a query's text is as usual as to be asked for a token.
+    status = 401 if answer.status == ASKS_FOR_TEXT else answer.status
+    body = json.dumps({"message": answer.error})
+    return replace(exchange, status=status, operation=answer.operation, body=body, answers=())
+
+
+def refusals(exchanges: Iterable[Exchange], logged: str) -> list[Exchange]:
+    """One for each error that stands for a 4xx, and that a console line may be about."""
+    pairs = ((exchange, answer) for exchange in exchanges for answer in exchange.answers)
+    return [
+        as_status(exchange, answer)
+        for exchange, answer in pairs
+        if 400 <= answer.status < 500 and (answer.status != ASKS_FOR_TEXT or answer.error in logged)
+    ]

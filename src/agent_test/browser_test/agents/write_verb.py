@@ -1,0 +1,212 @@
+"""The `write` verb: uses a confirmed control, once, with the gate open until the page settles."""
+
+import re
+from dataclasses import dataclass
+
+from agent_test.agents.browsing.actions import conclude
+from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
+from agent_test.agents.browsing.session import Session
+from agent_test.browser import reading
+from agent_test.browser_test.agents.progress import CaseProgress
+from agent_test.browser_test.plans import PlannedWrite
+from agent_test.browser_test.results import WriteLog
+from agent_test.model.observation import CONFIRMED, Observation
+from agent_test.model.page import Control
+from agent_test.model.patterns import fits, route_path
+from agent_test.model.steps import Step
+from agent_test.model.traffic import SentWrite
+from agent_test.policy import words as labels
+from agent_test.policy.gate import WriteGate
+from agent_test.sweep.writes.write_tab import written_on_load
+
+# What may come between a control and its confirmation, as when a name has to be typed.
+_HARMLESS = ("fill", "wait", "hover", "scroll")
+
+
+@dataclass(frozen=True)
+class _Asking:
+    """A write whose control has so far only brought up the app's confirmation."""
+
+    number: int
+    session: Session
+    steps: int  # that the session had recorded by then
+    answers: frozenset[tuple[str, str]]  # the name and selector of each control that says yes
+
+
+class WriteVerb:
+    def __init__(self, sheet: CaseProgress, gate: WriteGate) -> None:
+        self._sheet = sheet
+        self._gate = gate
+        self._asking: _Asking | None = None
+        self._warned: set[int] = set()  # the steps of writes whose form was found unfinished
+
+    async def write(self, session: Session, words: list[str]) -> Reply:
+        writes = self._sheet.case.writes
+        if len(words) != 2 or words[0] not in map(str, range(1, len(writes) + 1)):
+            raise Misuse
+        number, spent = int(words[0]), self._sheet.result.writes
+        is_answer = number in spent
+        if is_answer:
+            step = await self._answer(number, session, words[1])
+        else:
+            step = await self._first_step(writes[number - 1], session, words[1])
+        log = spent.setdefault(number, WriteLog())
+        self._sheet.book.save()  # before anything is sent, so that no crash can bring a repeat
+        asking, self._asking = self._asking, None
+        seen = await self._perform(step, log, session)
+        if reason := seen.missed or seen.refused:
+            if not log.passed and not is_answer:
+                del spent[number]
+            self._asking = asking
+            self._sheet.book.save()
+            raise Refusal("That was not done, because:", [reason])
+        reply = await conclude(session, seen, step)
+        log.steps.append(len(self._sheet.result.steps) + len(session.record.steps))
+        self._sheet.book.save()
+        if writes[number - 1].confirm and not is_answer and (answers := _answers(seen, log)):
+            self._asking = _Asking(number, session, len(session.record.steps), answers)
+        return Reply(reply.ok, f"{self._news(number, log, session)}\n{reply.text}")
+
+    async def _first_step(self, write: PlannedWrite, session: Session, word: str) -> Step:
+        sheet, mask = self._sheet, session.site.masker.text
+        if any(each.step < write.step for n, each in _unspent(sheet)):
+            raise Refusal("An earlier write has not been made.")
+        for number, check in enumerate(sheet.case.checks, 1):
+            if sheet.last_spent_step <= check.after < write.step and (
+                number not in sheet.result.checks
+            ):
+                raise Refusal(f"Check {number} comes before this write. Make it first.")
+        control = await session.control(word)
+        url = session.tab.snapshot.url
+        if not session.site.holds(url) or not _is_page(write.page, mask(route_path(url))):
+            raise Refusal("This is not the page that the user confirmed, which is:", [write.page])
+        is_named = await _is_named(control, write.control, session)
+        if not is_named or (write.row and not _is_in_row(control, write.row, session)):
+            raise Refusal(
+                "That is not the control that the user confirmed. Confirmed, and given:",
+                [write.describe(), control.locator().describe()],
+            )
+        if not write.row and _has_twins_in_rows(control, session):
+            raise Refusal("Several rows have such a control, and the user confirmed none of them.")
+        if control.disabled:
+            raise Refusal("That control is disabled.")
+        if write.step not in self._warned and (empty := _empty_fields(control, session)):
+            self._warned.add(write.step)
+            raise Refusal(
+                "Not made yet: these required fields are empty, and you have one try. Fill them "
+                "with plain test data, unless the case wants them empty. Then repeat the command.",
+                empty,
+            )
+        if write.action == "enter":
+            return Step(action="press", locator=control.locator(), value="Enter")
+        return Step(action=write.action, locator=control.locator(), value=write.option)
+
+    async def _answer(self, number: int, session: Session, word: str) -> Step:
+        asking = self._asking
+        if (
+            asking is None
+            or asking.number != number
+            or asking.session is not session
+            or any(e.step.action not in _HARMLESS for e in session.record.steps[asking.steps :])
+        ):
+            raise Refusal(f"Write {number} has been made, and is never made twice. Go on.")
+        control = await session.control(word)
+        if (control.name, control.css) not in asking.answers or control.disabled:
+            raise Refusal("That control does not answer the confirmation, or is disabled.")
+        return Step(action="click", locator=control.locator())
+
+    async def _perform(self, step: Step, log: WriteLog, session: Session) -> Observation:
+        passed: list[tuple[SentWrite, SentWrite]] = []
+
+        def note(passage: SentWrite) -> None:
+            log.passed.append(session.site.masker.record(passage))
+            passed.append((passage, log.passed[-1]))
+            self._sheet.book.save()
+
+        with self._gate.opened(note, written_on_load(session.tab)):
+            seen = await session.tab.perform(step)
+        unclaimed = list(seen.exchanges)
+        for sent, logged in passed:
+            for exchange in unclaimed:
+                if (exchange.method, exchange.url) == (sent.method, sent.url):
+                    logged.status = exchange.status
+                    unclaimed.remove(exchange)
+                    break
+        return seen
+
+    def _news(self, number: int, log: WriteLog, session: Session) -> str:
+        draft = Draft(session.site.masker)
+        if self._asking:
+            draft.say(f"The app asks for a confirmation: `write {number} TARGET` on its button.")
+        elif log.passed:
+            sent = [f"{each.method} {each.url} {each.status or ''}" for each in log.passed]
+            draft.quote_some(f"Write {number} is made, and cannot be made again. Sent:", sent, 6)
+        else:
+            draft.say(f"Write {number} is spent. No request that writes left the browser.")
+        return draft.reply().text
+
+
+def _unspent(sheet: CaseProgress) -> list[tuple[int, PlannedWrite]]:
+    return [(n, w) for n, w in enumerate(sheet.case.writes, 1) if n not in sheet.result.writes]
+
+
+def _is_page(pattern: str, path: str) -> bool:
+    return pattern.rstrip("/") == path.rstrip("/") or fits(pattern, path)
+
+
+async def _is_named(control: Control, wanted: str, session: Session) -> bool:
+    """A control with no label goes by a selector."""
+    if control.name:
+        return _plain(session.site.masker.text(control.name)) == _plain(wanted)
+    found = await reading.probe(session.tab, f":is({control.css}):is({wanted})")
+    return not control.frame and found.count == 1 and control.ref in found.refs
+
+
+def _is_in_row(control: Control, wanted: str, session: Session) -> bool:
+    """A few words of a row's label name it, provided that they name no other row."""
+    mask, rows = session.site.masker.text, (each.row for each in session.tab.snapshot.controls)
+    if control.row is None:
+        return False
+    own, wanted = _plain(mask(control.row.label)), _plain(wanted)
+    named = {_plain(mask(row.label)) for row in rows if row and row.list == control.row.list}
+    words = re.compile(rf"(?<!\w){re.escape(wanted)}(?!\w)")
+    return own == wanted or set(filter(words.search, named)) == {own}
+
+
+def _has_twins_in_rows(control: Control, session: Session) -> bool:
+    row = control.row
+    return row is not None and any(
+        each.row and each.row.label != row.label and each.row.list == row.list
+        for each in session.tab.snapshot.controls
+        if (each.shape, each.name) == (control.shape, control.name)
+    )
+
+
+def _empty_fields(control: Control, session: Session) -> list[str]:
+    return [
+        each.locator().describe()
+        for each in session.tab.snapshot.controls
+        if control.form and each.form == control.form and each.gesture != "click"
+        if each.entry and each.entry.required and not each.entry.value
+    ]
+
+
+def _answers(seen: Observation, log: WriteLog) -> frozenset[tuple[str, str]]:
+    """The controls that could confirm. None, if the first control may have done the deed itself."""
+    # A page such as /items/7/delete needs the gate in order to load, though it only asks.
+    shown = {each.url for each in seen.documents if each.status == 200}
+    if CONFIRMED in seen.native or any(e.method != "GET" or e.url not in shown for e in log.passed):
+        return frozenset()
+    known = {(each.name, each.css) for each in seen.before.controls if not seen.arrived}
+    return frozenset(
+        (each.name, each.css)
+        for each in seen.after.controls
+        if (each.name, each.css) not in known
+        and each.gesture == "click"
+        and (each.dialog or each.floating or each.submits or not seen.arrived)
+        and not (each.shared or labels.dismisses(each.name))
+    )
+
+
+def _plain(label: str) -> str:
+    return re.sub(r"\s+", " ", label.replace("’", "'")).strip().casefold()

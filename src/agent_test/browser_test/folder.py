@@ -1,0 +1,89 @@
+"""The folder of one `browser-test` run, and the user's consent to that run's writes."""
+
+import hashlib
+import json
+import re
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Self
+
+from pydantic import ValidationError
+
+from agent_test.browser_test.plans import Plan
+from agent_test.browser_test.results import BrowserTest
+from agent_test.config import private
+from agent_test.config.files import write_json, writing
+from agent_test.config.output_folder import OutputFolder, make_ignored_folder
+from agent_test.engine.sign_in.files import saved_sign_in
+from agent_test.model.errors import BadInput
+from agent_test.model.urls import origin_of
+
+_RUNS = Path(".scratch", "browser-test")
+
+
+class CaseFolder(OutputFolder):
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self.reports = self.screenshots = self.root
+        self.state = self.root / "run.json"
+        self.final_report = self.root / "REPORT.md"
+        self.scenarios = self.root / "scenarios"
+        self.jobs = self.root / ".jobs"
+
+    @classmethod
+    def create(cls, out: Path, url: str, request: str) -> Self:
+        runs = OutputFolder(out).root / _RUNS
+        make_ignored_folder(runs)
+        moment = datetime.now(UTC)
+        with writing(runs):
+            while not _make(root := runs / moment.strftime("%Y%m%d-%H%M%S")):
+                moment += timedelta(seconds=1)
+        folder = cls(root)
+        scope = {"origin": origin_of(url), "state": str(saved_sign_in(url))}
+        write_json(root / "scope.json", scope)
+        folder.save(BrowserTest(run_id=root.name, url=url, request=request))
+        return folder
+
+    @classmethod
+    def find(cls, out: Path, run_id: str) -> Self:
+        runs = OutputFolder(out).root / _RUNS
+        if not re.fullmatch(r"\d{8}-\d{6}", run_id) or not (runs / run_id).is_dir():
+            raise BadInput(f"--run: there is no such run in {runs}.")
+        return cls(runs / run_id)
+
+    def load(self) -> BrowserTest:
+        try:
+            return BrowserTest.model_validate_json(self.state.read_bytes())
+        except (OSError, ValidationError):
+            raise BadInput(f"{self.state} is missing or damaged. Start a new run.") from None
+
+    def save(self, test: BrowserTest) -> None:
+        write_json(self.state, test.model_dump(mode="json"))
+
+    def session(self, tag: str) -> str:
+        """Two projects may start a run in the same second, so the folder is part of the tag."""
+        return f"bt-{self.root.name}-{tag}-{hashlib.sha256(bytes(self.root)).hexdigest()[:4]}"
+
+    def relative(self, picture: Path) -> str:
+        return picture.relative_to(self.root).as_posix()
+
+    def token_for(self, plan: Plan) -> str:
+        """Stands for this very plan in this very run."""
+        cases = [case.model_dump(mode="json") for case in plan.cases]
+        return hashlib.sha256(json.dumps([str(self.root), cases]).encode()).hexdigest()[:16]
+
+    def note_consent(self, plan: Plan) -> None:
+        """Kept outside the project, so that no file in there can stand in for the user."""
+        with writing(private.state_folder()):
+            private.write_private(private.CONSENTS, self.token_for(plan), {})
+
+    def has_consent(self, plan: Plan) -> bool:
+        return private.read_private(private.CONSENTS, self.token_for(plan)) is not None
+
+
+def _make(folder: Path) -> bool:
+    try:
+        folder.mkdir()
+    except FileExistsError:
+        return False
+    return True

@@ -1,0 +1,73 @@
+"""Saves each finished case of a `browser-test` run as a scenario, which needs no model."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
+from agent_test.browser_test.plans import Case
+from agent_test.browser_test.results import NOT_CONFIRMED, BrowserTest, CaseResult, CheckResult
+from agent_test.config.credentials import PASSWORD
+from agent_test.config.files import write_text, writing
+from agent_test.model.secrets.masking import MASK
+from agent_test.model.steps import Locator, Step, expect
+from agent_test.scenarios.writer import RecordedScenario, scenario_text
+
+_TOGGLES = ("checked", "unchecked", "enabled", "disabled")
+
+
+def save_cases(test: BrowserTest, folder: Path) -> list[int]:
+    """The numbers of those that are saved. A file that is there already may have been edited."""
+    saved = []
+    cases = zip(test.plan.cases if test.plan else (), test.results, strict=True)
+    for number, (case, result) in enumerate(cases, 1):
+        if result.finished and result.incomplete in (None, NOT_CONFIRMED) and result.checks:
+            suffix = "-until-write" if result.incomplete else ""
+            path = folder / f"case-{number}{suffix}.yaml"
+            if not path.exists():
+                with writing(folder):
+                    folder.mkdir(exist_ok=True)
+                write_text(path, scenario_text(_scenario(test, path.stem, case, result)))
+            saved.append(number)
+    return saved
+
+
+def _scenario(test: BrowserTest, name: str, case: Case, result: CaseResult) -> RecordedScenario:
+    steps = list(_steps(result))
+    notes = [f"Recorded by browser-test {test.run_id}, with the verdict {result.verdict}."]
+    if result.incomplete:
+        notes.append("It ends before the write, which was not confirmed.")
+    if any(MASK in f"{step.target}{step.value}" for step in steps):
+        notes.append(f"A secret in its steps is masked as {MASK}. Name a variable there.")
+    return RecordedScenario(
+        test_id=f"bt-{test.run_id}-{name}",
+        name=case.title,
+        url=test.url,
+        steps=steps,
+        writes=bool(result.writes),
+        signed_in=test.signed_in,
+        secrets={PASSWORD_REFERENCE: PASSWORD},
+        notes=notes,
+    )
+
+
+def _steps(result: CaseResult) -> Iterator[Step]:
+    """A step that was held back stays out, or consent to the case's own write would let it pass."""
+    checks = [made for _, made in sorted(result.checks.items())]
+    writes = [number for log in result.writes.values() for number in log.steps]
+    last = max(*writes, *(made.steps_before for made in checks), 0)
+    for number, step in enumerate(result.steps[:last], 1):
+        if number in writes or number not in result.held_back or step.action == "navigate":
+            yield step
+        yield from (_assertion(made) for made in checks if made.steps_before == number)
+
+
+def _assertion(made: CheckResult) -> Step:
+    check, locator = made.check, made.locator
+    if check.kind == "judgment":
+        return expect("prose", check.says)
+    if check.kind in ("url", "no-errors"):
+        return expect(check.kind, check.expected)
+    if check.target:  # all but a count looked at the first match only
+        locator = Locator(selector=check.target, nth=None if check.kind == "count" else 0)
+    is_state = check.kind == "value" and check.expected in _TOGGLES
+    return expect("state" if is_state else check.kind, check.expected, locator)

@@ -1,1 +1,0 @@
-"""`browser-test`: its flags, and how it runs at a terminal and for a host."""

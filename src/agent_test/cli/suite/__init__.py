@@ -1,1 +1,0 @@
-"""`suite`: its flags, and how it runs at a terminal and for a host."""

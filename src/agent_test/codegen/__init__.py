@@ -1,0 +1,1 @@
+"""Writes steps as Playwright code."""

@@ -1,0 +1,62 @@
+"""The guard that generated tests carry in place of the firewall, as far as they share it."""
+
+import json
+from functools import cache
+from string import Template
+
+from agent_test.model.proof import VARYING
+from agent_test.policy.switches import closing_switches
+from agent_test.report.bundled import read_template
+
+# These are valid in Python and in JavaScript.
+PLAIN_FILE = (
+    r"\.(css|[cm]?[jt]sx?|vue|svelte|map|wasm|woff2?|[ot]tf|png|jpe?g|gif|svg|webp|avif|ico)$"
+)
+# A test may outlast its recording, and so send one that was never seen.
+HEARTBEAT = r'[23\n]|p[io]ng|\{"(type|msg)":"p[io]ng"\}|\[null,"\d+","phoenix","heartbeat",\{\}\]'
+
+# It follows a worker's own script, which keeps that script's lines and its "use strict". A socket
+# cannot open before the script has run. The request tells the guard, and never leaves the browser.
+IN_WORKERS = """
+;if (typeof WorkerGlobalScope !== "undefined") {
+  delete self.WebSocketStream;
+  self.WebSocket.prototype.send = function () {
+    const url = encodeURIComponent(this.url);
+    fetch(`https://socket-of-a-worker.invalid/?url=${url}`).catch(() => {});
+  };
+}
+"""
+_IN_PAGES = """
+delete window.WebSocketStream;
+if (window.RTCPeerConnection) {
+  RTCPeerConnection.prototype.setLocalDescription = () => new Promise(() => {});
+}
+for (const name of ["Worker", "SharedWorker"].filter((each) => window[each])) {
+  window[name] = new Proxy(window[name], {
+    construct(native, [url, ...options], target) {
+      if (/^(blob|data):/.test(url)) {
+        const own = new XMLHttpRequest();
+        own.open("GET", url, false);
+        own.send();
+        const parts = [own.responseText, $in_workers];
+        url = URL.createObjectURL(new Blob(parts, { type: "text/javascript" }));
+      }
+      return Reflect.construct(native, [url, ...options], target);
+    },
+  });
+}
+"""
+IN_PAGES = Template(_IN_PAGES).substitute(in_workers=json.dumps(IN_WORKERS))
+
+
+@cache
+def python_guard() -> str:
+    """The class `Guard`, without its imports."""
+    return Template(read_template("guard.txt")).substitute(
+        varying=repr(VARYING),
+        plain_file=repr(PLAIN_FILE),
+        heartbeat=repr(HEARTBEAT),
+        switches=repr(closing_switches()),
+        in_workers=f'r"""{IN_WORKERS}"""',
+        in_pages=f'r"""{IN_PAGES}"""',
+    )

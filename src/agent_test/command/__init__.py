@@ -1,0 +1,1 @@
+"""What all commands share: their option groups, and how they run at a terminal."""

@@ -1,0 +1,137 @@
+"""Where a run's agents come from, how many work at once, and what that is likely to take."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+from agent_test.agents.api_key import check_key
+from agent_test.agents.cost import Estimate, Meter, Workload, estimate
+from agent_test.agents.jobs import REVIEWER, TESTER
+from agent_test.config.bundle import agent_names, read_agent
+from agent_test.config.config import Config
+from agent_test.model.errors import BadInput
+from agent_test.model.scope import suggestion
+
+if TYPE_CHECKING:
+    from agent_test.agents.assignment import Dispatcher
+
+REMEMBERED = ("testers", "batch_size", "review_batch_size", "max_usd", "models")
+
+# Assumptions, not measurements: docs/models.md gives them in words.
+_SWEEP_MINUTES = 0.2  # a route
+_SLICES = 2  # a route, until its screenshots can be counted
+_TESTER = Workload(
+    2.5,
+    {
+        "cache_creation_input_tokens": 30_000,
+        "cache_read_input_tokens": 500_000,
+        "output_tokens": 5_000,
+    },
+)
+_REVIEWER = Workload(1.0, {"cache_creation_input_tokens": 35_000, "output_tokens": 1_500})
+
+
+class AgentSource(Protocol):
+    @property
+    def metered(self) -> bool:
+        """Whether we pay for its work, and so can count and cap it."""
+
+    async def check(self) -> None:
+        """Raises Blocked if it cannot supply agents. It spends nothing."""
+
+    def dispatcher(self, meter: Meter) -> "Dispatcher": ...
+
+
+class SdkAgents:
+    metered = True
+
+    async def check(self) -> None:
+        await check_key()
+
+    def dispatcher(self, meter: Meter) -> "Dispatcher":
+        from agent_test.agents.sdk_dispatcher import SdkDispatcher  # slow to import
+
+        return SdkDispatcher(meter)
+
+
+@dataclass(frozen=True)
+class HostAgents:
+    host: "Dispatcher"
+    metered = False
+
+    async def check(self) -> None:
+        """The host's model is the one that called us."""
+
+    def dispatcher(self, meter: Meter) -> "Dispatcher":
+        return self.host
+
+
+@dataclass(frozen=True)
+class CrewFlags:
+    testers: str | None = None
+    batch_size: int | None = None
+    review_batch_size: int | None = None
+    max_usd: float | None = None
+    models: Mapping[str, str] = field(default_factory=dict)
+    max_batches: int | None = None
+
+    def to_remember(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if value and key in REMEMBERED}
+
+
+@dataclass(frozen=True)
+class AgentPool:
+    source: AgentSource
+    testers: str
+    batch_size: int
+    review_batch_size: int
+    max_usd: float
+    models: Mapping[str, str]
+    max_batches: int | None
+
+    def estimate(self, testers: int, reviews: int, slices: int) -> Estimate:
+        """`reviews` counts routes, whose slices are all reviewed at once."""
+        testing = estimate(testers, self.batch_size, _TESTER, self._model_of(TESTER))
+        at_a_time = max(1, math.ceil(self.review_batch_size * slices / max(1, reviews)))
+        return testing + estimate(slices, at_a_time, _REVIEWER, self._model_of(REVIEWER))
+
+    def _model_of(self, agent: str) -> str:
+        return self.models.get(agent) or read_agent(agent).model
+
+
+def build_crew(
+    source: AgentSource, max_batches: int | None, options: Mapping[str, Any], config: Config
+) -> AgentPool:
+    """`options` are those that the run remembers, with this invocation's flags laid over them."""
+    return AgentPool(
+        source,
+        testers=options.get("testers") or config.testers or "all",
+        batch_size=int(options.get("batch_size") or config.batch_size or 3),
+        review_batch_size=int(options.get("review_batch_size") or config.review_batch_size or 5),
+        max_usd=float(options.get("max_usd") or config.max_usd or 5),
+        models={**config.models, **options.get("models", {})},
+        max_batches=max_batches,
+    )
+
+
+def estimate_run(routes: int, agent_pool: AgentPool | None) -> Estimate:
+    sweep = Estimate(routes * _SWEEP_MINUTES)
+    return sweep + agent_pool.estimate(routes, routes, routes * _SLICES) if agent_pool else sweep
+
+
+def parse_models(words: Sequence[str]) -> dict[str, str]:
+    """Each is MODEL, for all agents, or AGENT=MODEL, which outranks that."""
+    models: dict[str, str] = {}
+    agents = agent_names()
+    for word in sorted(words, key=lambda each: "=" in each):
+        agent, _, model = word.strip().rpartition("=")
+        if not model or model.startswith("-"):
+            raise BadInput(f'--model needs MODEL or AGENT=MODEL, not "{word}".')
+        if agent and agent not in agents:
+            raise BadInput(
+                f'--model: there is no agent "{agent}".{suggestion(agent, agents)} '
+                f"The agents are: {', '.join(agents)}."
+            )
+        models |= dict.fromkeys([agent] if agent else agents, model)
+    return models

@@ -1,0 +1,1 @@
+"""Settings, the files that users write, and safe ways to write files."""

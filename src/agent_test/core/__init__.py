@@ -1,1 +1,0 @@
-"""Records and rules. Nothing here opens a browser or writes a file."""

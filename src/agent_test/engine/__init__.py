@@ -1,0 +1,1 @@
+"""Opens an app in a guarded browser, signs in, and plays steps."""

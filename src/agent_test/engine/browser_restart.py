@@ -1,0 +1,44 @@
+"""Begins a stage of a run again when its browser dies, as a resume would."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+from agent_test.browser.scratch import require_room
+from agent_test.model.errors import Blocked
+from agent_test.model.events import Listener, Notice
+
+T = TypeVar("T")
+
+_ATTEMPTS = 3
+
+
+async def outlasting(
+    lost: asyncio.Event, stage: Callable[[], Coroutine[Any, Any, T]], emit: Listener
+) -> T:
+    """A dead browser's pages look empty, so nothing that is seen from then on may be kept."""
+    for attempt in range(_ATTEMPTS):
+        if attempt:
+            emit(Notice("The browser has died. A new one takes over."))
+        lost.clear()
+        work, loss = asyncio.create_task(stage()), asyncio.create_task(lost.wait())
+        try:
+            await asyncio.wait((work, loss), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            loss.cancel()
+            await stop(work)
+        if not lost.is_set():
+            return work.result()
+        require_room()
+    raise Blocked(
+        f"The browser has died {_ATTEMPTS} times. If the machine is short of memory, run again "
+        "with fewer --workers."
+    )
+
+
+async def stop(task: asyncio.Task[Any], patience: float = 1) -> None:
+    while not task.done():  # a wait that ends just then may swallow a cancellation
+        task.cancel()
+        await asyncio.wait((task,), timeout=patience)
+    if not task.cancelled():
+        task.exception()  # or asyncio would print it

@@ -1,0 +1,165 @@
+"""Learns from replies which GETs may have changed data, so that their like is not sent again."""
+
+import re
+import time
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+
+from agent_test.model.observation import Exchange, Observation
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import fold_ids, query_of, route_path, same_page, same_path
+from agent_test.model.traffic import Acted
+from agent_test.policy.gets import asks_for_records
+from agent_test.policy.login_form import is_sign_in_path
+from agent_test.policy.memory import Memory, kind_of
+from agent_test.policy.shapes import shape_of
+from agent_test.policy.url_parts import parse_target
+
+_MOST_KEPT = 20_000  # pages, and links
+_MOST_VIEWS = 8
+_SHORT_PAGE = 300  # characters
+_PERMANENT = (301, 308)
+# A time of day, or an age that may grow within a run.
+_TIME = re.compile(
+    r"\d+:\d\d(:\d\d)?|\b(just )?now\b|\bago\b|(\d+|\ban?|\bfew) ?"
+    r"([smh]\b|(se[ckg]|min|hour|hora|heure|stund|сек|мин|秒|分)\w*)"
+)
+
+
+@dataclass(frozen=True)
+class _View:
+    """What a load showed, less what changes by itself or shows only once."""
+
+    title: tuple[str, ...]
+    content: int
+
+    @classmethod
+    def of(cls, page: Snapshot) -> "_View | None":
+        if page.blank or page.busy or not page.is_html:
+            return None
+        text = page.text
+        for alert in page.alerts:
+            text = text.replace(alert, "")
+        rows = [cell for each in page.contents.lists for row in each.rows for cell in row]
+        shown = _TIME.sub("", " ".join((text[:1000], *rows))).split()
+        return cls((*page.headings[:1], page.stored), hash((*shown, page.info.row_count)))
+
+
+class SideEffects:
+    """`load` shows a page in a tab of its own."""
+
+    def __init__(
+        self,
+        memory: Memory,
+        load: Callable[[str], Awaitable[Snapshot]],
+    ) -> None:
+        self._memory = memory
+        self._load = load
+        self.report: Callable[[Acted], None] = lambda _: None  # hears of each that may have acted
+        # The last few loads of each address, with their times: another tab may load it meanwhile.
+        self._views: dict[str, deque[tuple[float, _View]]] = {}
+        self._linked_from: dict[str, tuple[str, bool]] = {}  # the page, and if in its navigation
+        self._harmless: set[str] = set()  # kinds
+        self._restless: set[str] = set()  # pages
+
+    async def watch(self, seen: Observation) -> None:
+        for exchange, source, in_navigation in self._candidates(seen):
+            kind = kind_of(exchange.url)
+            if kind in self._harmless or kind in self._memory.acted:
+                continue
+            if why := await self._why_it_acted(seen, exchange, source, in_navigation):
+                self._memory.acted[kind] = acted = Acted(url=exchange.url, kind=kind, reason=why)
+                self.report(acted)
+            elif (exchange.status or 0) < 400:
+                self._harmless.add(kind)
+        if seen.arrived:
+            self.remember(seen)
+
+    def _candidates(self, seen: Observation) -> Iterator[tuple[Exchange, str, bool]]:
+        """The GETs that a step asked for, each with the page that it came from."""
+        asked = [e for e in seen.exchanges if e.method == "GET" and e.own and e.status]
+        first = seen.documents[0] if seen.documents else None
+        if first and first in asked:
+            source, in_navigation = self._linked_from.get(first.url, ("", False))
+            if source := source if seen.step.action == "navigate" else seen.before.url:
+                yield first, source, in_navigation
+        elif seen.step.locator and not (first or seen.arrived):
+            for each in asked:
+                if each.resource == "data" and kind_of(each.url) not in self._memory.reads:
+                    yield each, seen.before.url, False
+
+    async def _why_it_acted(
+        self, seen: Observation, asked: Exchange, source: str, in_navigation: bool
+    ) -> str | None:
+        if _is_another_name(asked, source, seen.after.url) or _only_selects(asked.url, source):
+            return None
+        is_plain = asks_for_records(parse_target(asked.url))
+        names_a_record = bool(query_of(asked.url)) or ":id" in fold_ids(route_path(asked.url))
+        later = [e for e in seen.exchanges if e.resource == asked.resource and e is not asked]
+        redirected = bool(later) and (
+            asked.resource == "document" or 300 <= (asked.status or 0) < 400
+        )
+        came_back = redirected and _is_the_page(later[-1].url, source)
+        if came_back and not is_plain and (names_a_record or not in_navigation):
+            return f"it sent the browser back to {route_path(source)}"
+        if asked.resource == "data":
+            is_suspect = names_a_record and not is_plain
+        else:
+            page = seen.after
+            no_page = page.document == seen.before.document or not page.is_html
+            selects = bool(shape_of(dict(query_of(asked.url))).parts)
+            is_short = page.text_length < _SHORT_PAGE or same_path(page.url, source)
+            is_short &= not selects
+            is_suspect = redirected or (not is_plain and (no_page or (is_short and names_a_record)))
+        if is_suspect and await self._has_changed(source, since=asked.began):
+            return f"{route_path(source)} showed something else after it"
+        return None
+
+    async def _has_changed(self, url: str, *, since: float) -> bool:
+        """A page that differs at each load changes by itself."""
+        earlier = [view for at, view in self._views.get(url, ()) if at < since]
+        if not earlier or url in self._restless:
+            return False
+        now = _View.of(await self._load(url))
+        if now is None or now == earlier[-1] or now.title != earlier[-1].title:
+            return False
+        self._views[url].append((time.monotonic(), now))
+        if now != _View.of(await self._load(url)):
+            self._restless.add(url)
+        return url not in self._restless
+
+    def remember(self, seen: Observation) -> None:
+        """Notes what a page shows and where it links to."""
+        page = seen.after
+        if seen.documents and (view := _View.of(page)):
+            views = self._views.setdefault(page.url, deque(maxlen=_MOST_VIEWS))
+            views.append((max(each.began + each.seconds for each in seen.exchanges), view))
+        links = {each.href: each.shared is not None for each in page.controls if each.href}
+        for href, in_navigation in (dict.fromkeys(page.hidden_links, True) | links).items():
+            self._linked_from.setdefault(href.partition("#")[0], (page.url, in_navigation))
+        for kept in (self._views, self._linked_from):
+            while len(kept) > _MOST_KEPT:
+                del kept[next(iter(kept))]
+
+
+def _is_the_page(url: str, page: str) -> bool:
+    """A parameter may have been added, to show a message."""
+    return same_path(url.partition("#")[0], page.partition("#")[0]) and query_of(page) <= query_of(
+        url
+    )
+
+
+def _is_another_name(asked: Exchange, source: str, reached: str) -> bool:
+    """`/settings` for `/settings/profile`, an address that has moved, or the way to sign in."""
+    if asked.status in _PERMANENT or is_sign_in_path(asked.url) or same_page(asked.url, source):
+        return True
+    above = route_path(reached).startswith(route_path(asked.url).rstrip("/"))
+    moved_on = asked.resource == "document" and not same_page(asked.url, reached)
+    return moved_on and above and query_of(asked.url) <= query_of(reached)
+
+
+def _only_selects(url: str, source: str) -> bool:
+    """Whether all that it adds to an address is a page number, an order, a filter or a search."""
+    shape = shape_of(dict(query_of(url) - query_of(source)))
+    return bool(shape.parts) and not shape.has_values

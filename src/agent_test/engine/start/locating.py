@@ -1,0 +1,73 @@
+"""Which app a run is for when no URL is given, and whether it has to be started first."""
+
+import contextlib
+import json
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent_test.config.config import Config
+from agent_test.config.output_folder import OutputFolder
+from agent_test.engine.start.dev_command import find_dev_command
+from agent_test.engine.start.process import Start, started_app
+from agent_test.engine.start.reachable import listens
+from agent_test.model.errors import BadInput
+from agent_test.model.events import Listener
+from agent_test.model.urls import host_of, is_local, parse_start_url
+from agent_test.run import opening
+
+
+@dataclass(frozen=True)
+class StartOffer:
+    """The project's dev command, and its usual address if something answers there already."""
+
+    command: str
+    running_at: str | None
+
+    @property
+    def flag(self) -> str:
+        return f"--start {json.dumps(self.command)}"
+
+
+def offer_for(project: Path) -> StartOffer | None:
+    found = find_dev_command(project)
+    if found is None:
+        return None
+    return StartOffer(found.command, found.url if found.url and listens(found.url) else None)
+
+
+@contextlib.asynccontextmanager
+async def located_app(
+    given: str | None,
+    command: str | None,
+    out: Path,
+    config: Config,
+    emit: Listener,
+    accepts: Callable[[StartOffer], bool] | None = None,
+) -> AsyncIterator[str | None]:
+    """Yields the URL to give the run. `accepts` asks the user; nothing is started unasked."""
+    project = config.path.parent if config.path and not command else Path.cwd()
+    command = command or config.start
+    known = opening.known_url(given, OutputFolder(out), config)
+    url = parse_start_url(known) if known else None
+    is_down = not given and url and is_local(host_of(url)) and accepts and not listens(url)
+    if not command and (not url or is_down) and (offer := offer_for(project := Path.cwd())):
+        offer = StartOffer(offer.command, None) if url else offer
+        if not (accepts and accepts(offer)):
+            if not url:
+                raise BadInput(_how_to_name(offer))
+        elif offer.running_at:
+            given = offer.running_at
+        else:
+            command = offer.command
+    if not command:
+        yield given
+        return
+    async with started_app(Start(command, project, config.limits.start_seconds), url, emit) as at:
+        yield given if url else at
+
+
+def _how_to_name(offer: StartOffer) -> str:
+    if offer.running_at:
+        return f"Give the app's URL. This project's usual one answers: {offer.running_at}"
+    return f"Give the app's URL, or have this project started for the run: {offer.flag}"

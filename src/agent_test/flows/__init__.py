@@ -1,1 +1,0 @@
-"""The product's jobs, composed from the parts."""

@@ -1,1 +1,0 @@
-"""`browser-test`: a request in plain words, planned and worked as cases."""

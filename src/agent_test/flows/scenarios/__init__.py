@@ -1,1 +1,0 @@
-"""`scenario`: runs YAML scenarios."""

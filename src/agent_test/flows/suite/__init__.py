@@ -1,1 +1,0 @@
-"""`suite`: makes a Playwright suite, and keeps it green."""

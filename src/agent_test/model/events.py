@@ -1,0 +1,52 @@
+"""What a run announces as it goes. Listeners turn these into output."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from agent_test.model.findings import Finding
+from agent_test.model.results import RouteResult
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A sentence for the user, such as "Signed in."."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class RoutesFound:
+    """The crawl's count so far."""
+
+    count: int
+
+
+@dataclass(frozen=True)
+class RouteStarted:
+    route: str
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
+class ActionPerformed:
+    route: str
+    label: str
+
+
+@dataclass(frozen=True)
+class FindingConfirmed:
+    """Sent once for each finding id."""
+
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class RouteFinished:
+    result: RouteResult
+    done: int
+    total: int
+
+
+Event = Notice | RoutesFound | RouteStarted | ActionPerformed | FindingConfirmed | RouteFinished
+Listener = Callable[[Event], None]

@@ -1,0 +1,81 @@
+"""A finding: one cause, however many routes show it."""
+
+import hashlib
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from agent_test.model.proof import Proof
+from agent_test.model.record import Record
+from agent_test.model.steps import Step
+
+Severity = Literal["critical", "major", "minor"]
+SEVERITIES: tuple[Severity, ...] = ("critical", "major", "minor")
+
+Kind = Literal[
+    "js-error",
+    "console-error",
+    "http-5xx",
+    "http-4xx",
+    "request-failed",
+    "redirect-loop",
+    "error-screen",
+    "blank-page",
+    "hang",
+    "slow",
+    "stuck-loading",
+    "dead-control",
+    "covered-control",
+    "dialog-trap",
+    "broken-image",
+    "bad-text",
+    "layout",
+    "wrong-behavior",
+    "failed-write",
+    "accessibility",
+    "visual",
+]
+
+CITED_TEXT = "cited-text"  # the rule for text that only the fault shows, or hides
+
+
+class Expectation(Record):
+    """What a generated test asserts: a script of `report/rules/`, and the values it is given."""
+
+    rule: str
+    given: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+class Finding(Record):
+    id: str
+    former_id: str | None = Field(default=None, description="What an earlier release called it.")
+    kind: Kind
+    severity: Severity
+    source: str = "engine"
+    title: str
+    detail: str
+    expected: str = ""
+    route: str
+    routes: list[str] = Field(default_factory=list)
+    url: str
+    steps: list[Step] = Field(default_factory=list)
+    screenshot: str | None = Field(default=None, description="Relative to the output folder.")
+    culprit: str | None = Field(default=None, description="A CSS selector of what is at fault.")
+    expectation: Expectation | None = None
+    dispute: str | None = Field(default=None, description="Why a reviewer thinks it is no bug.")
+    writes: bool = Field(default=False, description="Its steps change the app's data.")
+    way: list[Step] | None = Field(
+        default=None, description="For a write of the sweep: the steps to its control."
+    )
+    proof: Proof | None = Field(default=None, description="None if these steps were not replayed.")
+    ignored: str | None = Field(default=None, description="The reason of the config's rule.")
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is one of the bugs that are counted, and that can fail a run."""
+        return self.kind != "accessibility" and self.ignored is None
+
+
+def finding_id(kind: Kind, cause: str) -> str:
+    """`cause` holds no port, record or time, so the id is the same on every run."""
+    return f"{kind}-{hashlib.sha256(cause.encode(errors='replace')).hexdigest()[:8]}"

@@ -1,0 +1,32 @@
+"""Tells whether two loads show the same page, whatever its language."""
+
+import hashlib
+import re
+
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import route_path
+
+_TIME_OR_ID = re.compile(r"\d+(:\d+)+(\.\d+)?|\b(?=[\w-]*\d)[\w-]{8,}", re.ASCII)
+
+
+def fingerprint(page: Snapshot) -> str:
+    """A digest of what it says, less times and ids."""
+    return digest(_TIME_OR_ID.sub("", _words_of(page)))
+
+
+def fingerprint_anywhere(page: Snapshot) -> str:
+    """Also less its own address, which a page that answers at every address may quote."""
+    return digest(_TIME_OR_ID.sub("", _words_of(page).replace(route_path(page.url), "/")))
+
+
+def headline(page: Snapshot) -> str:
+    """What a person would call the page."""
+    return next(filter(None, (*page.headings[:1], page.info.title, page.text)), "")[:80]
+
+
+def _words_of(page: Snapshot) -> str:
+    return " ".join((page.info.title, *page.headings, page.text))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]

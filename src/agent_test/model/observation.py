@@ -1,0 +1,129 @@
+"""What one step brought about. Every user of the browser gets this same record back."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import urlsplit
+
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import fold_ids
+from agent_test.model.stack_traces import Frame
+from agent_test.model.steps import Step
+from agent_test.model.traffic import CallResult, Judged, Resource
+
+CONFIRMED = "accepted confirm"  # in `native`: the question came with a write that the user allowed
+
+
+@dataclass(slots=True)
+class Exchange:
+    """A request and its outcome. With neither `status` nor `failure`, no answer came."""
+
+    method: str
+    url: str
+    resource: Resource
+    began: float  # like every time here, from time.monotonic()
+    own: bool = False  # it went to one of the app's origins
+    status: int | None = None
+    failure: str | None = None
+    seconds: float = 0.0
+    operation: str | None = None
+    body: str = ""  # the start of an error reply
+    sent: str = field(default="", repr=False)  # a POST's server action and body
+    error: str = ""  # what a 200 reply, or a socket message (method "WS"), says went wrong
+    answers: tuple[CallResult, ...] = ()  # to each GraphQL or RPC call in it
+    compiling: bool = False  # a dev server may have spent the time building the app
+    unread: bool = False  # a reply that may hold errors was too large to read
+    retry_after: str = ""  # the header, of a 429 or 503
+    is_html: bool = False  # by the reply's content type
+
+
+def request_key(exchange: Exchange) -> str:
+    parts = urlsplit(exchange.url)
+    return f"{exchange.method} {parts.netloc}{fold_ids(parts.path)} {exchange.operation or ''}"
+
+
+@dataclass(frozen=True, slots=True)
+class Complaint:
+    """An uncaught error or rejection, or a console error."""
+
+    uncaught: bool
+    message: str
+    stack: str
+    own: bool  # false when only a third party's script is involved
+    at: float
+    sources: tuple[Frame, ...] = ()  # the stack in the user's own files, by source maps
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """A request or socket message that the firewall stopped."""
+
+    request: Judged
+    at: float
+    navigation: bool = False  # the page's script never learns of it
+    ambient: bool = False  # the page sends it by itself, whatever is clicked
+
+    @property
+    def matters(self) -> bool:
+        return self.request.category not in ("telemetry", "external")
+
+
+@dataclass(frozen=True, slots=True)
+class AssertionResult:
+    """What came of an assertion. The evidence is the page's text, and is not masked."""
+
+    holds: bool | None  # None if it was not judged
+    evidence: str
+
+
+@dataclass(slots=True)
+class Observation:
+    step: Step
+    before: Snapshot
+    after: Snapshot
+    missed: str | None = None  # why the step could not be performed
+    refused: str | None = None  # why it must not be
+    exchanges: list[Exchange] = field(default_factory=list)
+    complaints: list[Complaint] = field(default_factory=list)
+    stops: list[Stop] = field(default_factory=list)
+    posts_allowed: list[Judged] = field(default_factory=list)
+    # Each socket's URL with a message that was let through, or with None if the server spoke.
+    socket_messages: list[tuple[str, str | bytes | None]] = field(default_factory=list, repr=False)
+    native: list[str] = field(default_factory=list)  # "confirm", "download", "print", ...
+    popups: list[str] = field(default_factory=list)
+    download: str | None = None  # the text of a data file that the step fetched, if read whole
+    left_out: list[str] = field(default_factory=list)  # what was too much to take in, in words
+    overlay: str = ""  # what a dev server's error overlay says
+    reloaded: bool = False  # a dev server's new bundle forced a load, which undid the step
+    throttled: bool = False  # the app answered 429 or 503, and the step is worth another try
+    died: Literal["frozen", "crashed"] | None = None
+    typed: bool = False  # the page holds input that we made up
+    deprived: bool = False  # a request that the page made as it loaded was stopped
+    refused_before: frozenset[str] = frozenset()  # URLs that have given this document a 4xx
+    in_app: bool = False  # a `navigate` that the app's router made, with no page load
+    held: str | None = None  # the address of a page that the step was kept from loading
+    picture: bytes | None = None
+    checked: AssertionResult | None = None  # of an `assert` step
+
+    @property
+    def documents(self) -> list[Exchange]:
+        return [each for each in self.exchanges if each.resource == "document"]
+
+    @property
+    def arrived(self) -> bool:
+        """Whether the step led to a page, as opposed to changing the one it was on."""
+        before, after = self.before, self.after
+        return self.in_app or (after.document, after.url) != (before.document, before.url)
+
+    @property
+    def changed(self) -> bool:
+        return self.arrived or _look(self.before) != _look(self.after)
+
+    @property
+    def stopped(self) -> list[Stop]:
+        """The stops that this step depended on."""
+        return [stop for stop in self.stops if stop.matters and not stop.ambient]
+
+
+def _look(snapshot: Snapshot) -> tuple[object, ...]:
+    controls = [(c.css, c.on, c.disabled, c.entry and c.entry.value) for c in snapshot.controls]
+    return snapshot.digest, snapshot.overlays, controls

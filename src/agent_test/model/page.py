@@ -1,0 +1,122 @@
+"""What a page shows at one moment: its controls and a few facts about its content."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agent_test.model.flaws import Flaw, Violation
+from agent_test.model.listings import Contents
+from agent_test.model.results import PageInfo
+from agent_test.model.steps import Locator
+
+Gesture = Literal["click", "dblclick", "hover", "fill", "select"]
+
+
+@dataclass(slots=True)
+class FieldInfo:
+    """What a form field holds and accepts."""
+
+    type: str
+    value: str = ""
+    key: str = ""  # its name or id attribute
+    placeholder: str = ""
+    autocomplete: str = ""
+    inputmode: str = ""
+    pattern: str = ""
+    min: str = ""
+    max: str = ""
+    min_length: int = 0
+    max_length: int = 0
+    required: bool = False
+    options: list[str] = field(default_factory=list)  # of a select, less the chosen one
+
+
+@dataclass(slots=True)
+class Row:
+    """One of many alike: a table row, a list item, a card."""
+
+    list: str  # names the list that it is in
+    index: int
+    size: int
+    label: str
+    tabular: bool
+    traits: tuple[str, ...]  # what may set it apart: a status, a badge, an empty cell
+    twins: int = 0  # rows just like it that a scan of a long list passed over
+
+
+@dataclass(slots=True)
+class Control:
+    ref: int  # valid while the element stays in its document
+    role: str
+    name: str
+    gesture: Gesture
+    shape: str  # where it sits in the markup, whatever its position among its siblings
+    css: str
+    hint: str = ""  # icon and class names, and the title
+    icon: str = ""  # tells nameless controls apart
+    test_id: str | None = None
+    href: str | None = None
+    asks_first: bool = False  # a link that wants a confirmation before it is followed
+    disabled: bool = False
+    on: bool | None = None  # checked, selected, pressed or expanded
+    submits: bool = False
+    posts_to: str | None = None  # the address of the `method=post` form that it is in
+    browses: bool = False  # its markup says that it pages, sorts, searches or unfolds
+    language: str = ""
+    entry: FieldInfo | None = None
+    row: Row | None = None
+    heading: bool = False  # it is in a table's header
+    column: str = ""  # for one with no name, the heading that it is in
+    shared: str | None = None  # names the navigation, header or footer that it is part of
+    dialog: str | None = None
+    floating: bool = False  # in a menu, popover or dialog above the page
+    panel: str = ""  # the tab whose panel it is in
+    form: int = 0  # controls of one form or dialog have the same number
+    frame: str | None = None
+
+    def locator(self) -> Locator:
+        return Locator(
+            role=self.role,
+            name=self.name,
+            test_id=self.test_id,
+            row=self.row.label if self.row and self.row.label != self.name else None,
+            column=self.column or None,
+            dialog=self.dialog or None,
+            frame=self.frame,
+            css=self.css,
+        )
+
+
+@dataclass(slots=True)
+class Snapshot:
+    url: str = "about:blank"
+    document: str = ""  # changes with each full load
+    history_index: int = 0
+    is_html: bool = True
+    info: PageInfo = field(default_factory=PageInfo)
+    controls: list[Control] = field(default_factory=list)
+    # In closed menus and the like: each address, with its name and its icon's hint.
+    hidden_links: dict[str, list[str]] = field(default_factory=dict)
+    overlays: list[str] = field(default_factory=list)  # "role:name" of open dialogs and menus
+    headings: list[str] = field(default_factory=list)
+    alerts: list[str] = field(default_factory=list)
+    text: str = ""  # the start of the main content
+    text_length: int = 0
+    digest: str = ""  # of all visible text
+    stored: str = ""  # a digest of the web storage, and of the cookies that scripts see
+    language: str = ""
+    blank: bool = False
+    unfilled: bool = False  # a short page has an empty list or box, where content would go
+    busy: bool = False  # it shows a spinner, or says that it is loading
+    awaits_content: bool = False  # it is busy, and not just in the navigation beside its content
+    broken_images: list[str] = field(default_factory=list)
+    notice: bool = False  # a cookie notice or a tour may lie over it
+    sample_word: str = ""  # one that a search of this page should find
+    contents: Contents = field(default_factory=Contents)
+    # The next four are filled in only where a page is judged.
+    flaws: list[Flaw] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)  # of a short page, those that could be a title
+    traceback: str = ""  # the first line of one that is most of the page
+    violations: list[Violation] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)  # what was too much to read, in words
+    script_bytes: int = 0
+    omitted: int = 0  # controls beyond the most that one scan lists

@@ -1,0 +1,93 @@
+"""A Playwright locator as data, so that it can be tried in a page and written in any language."""
+
+import re
+from typing import Literal
+
+from pydantic import Field
+
+from agent_test.model.record import Record
+
+Way = Literal[
+    "role",
+    "label",
+    "placeholder",
+    "text",
+    "title",
+    "test-id",
+    "css",
+    "frame",
+    "having",  # keeps the elements that hold this text
+    "visible",
+    "nth",
+]
+Match = Literal["exact", "any-numbers", "part"]
+
+# The executor and the generated tests must mean the same by a row, and by a test id.
+ROWS = "tr, li, article, [role=row], [role=listitem]"
+TEST_IDS = ("data-testid", "data-test", "data-cy")
+_SPECIAL = re.compile(r"[\\^$.*+?()\[\]{}|/]")
+_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+
+
+class Hop(Record):
+    """One call in a chain. `match` says how `text` is compared."""
+
+    by: Way
+    value: str = Field(default="", exclude_if=lambda value: not value)
+    text: str = Field(default="", exclude_if=lambda text: not text)
+    match: Match = Field(default="exact", exclude_if=lambda match: match == "exact")
+
+    @property
+    def wanted(self) -> str | re.Pattern[str]:
+        if self.match != "any-numbers":
+            return self.text
+        parts = (escape(part) for part in _NUMBER.split(self.text))
+        return re.compile(r"^\s*" + r"[\d.,]+".join(parts).replace(" ", r"\s*") + r"\s*$")
+
+
+class Query(Record):
+    hops: list[Hop]
+    member: str = Field(
+        default="",
+        exclude_if=lambda member: not member,
+        description="The words of its name in the page object, once a repair has fixed them.",
+    )
+    many: bool = Field(
+        default=False,
+        exclude_if=lambda many: not many,
+        description="It may find several elements, as the rows of a list.",
+    )
+    force: bool = Field(
+        default=False,
+        exclude_if=lambda force: not force,
+        description="The control draws something over itself, so Playwright would not click it.",
+    )
+
+
+class Marks(Record):
+    """What a locator could know an element by."""
+
+    tag: str
+    role: str = ""
+    name: str = ""
+    classes: list[str] = Field(default_factory=list)
+    attributes: dict[str, str] = Field(default_factory=dict)
+    label: str = ""  # of a row
+    has_twins: bool = False  # an element of its kind is next to it
+
+
+class Whereabouts(Marks):
+    ref: int
+    text: str = ""
+    around: list[Marks] = Field(default_factory=list)  # from the inside out
+    has_badge: bool = False  # a number in an element of its own
+    is_dressed: bool = False  # the control draws something over itself, which a click would hit
+
+
+def escape(text: str) -> str:
+    """As a regular expression that Python and JavaScript read alike."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def css_string(text: str) -> str:
+    return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):x} ", text) + '"'

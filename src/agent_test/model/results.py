@@ -1,0 +1,159 @@
+"""What the sweep of one route comes to."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from agent_test.model.coverage import Coverage
+from agent_test.model.findings import Finding
+from agent_test.model.record import Record
+from agent_test.model.steps import Step
+from agent_test.model.traffic import AllowRule, Judged
+
+Outcome = Literal["exercised", "disabled", "stopped", "same", "unreachable"]
+Area = Literal["toolbar", "row_actions", "detail_header_actions", "detail_tabs"]
+Status = Literal["pass", "partial", "incomplete", "fail", "untested"]
+
+
+class ActionNode(Record):
+    """A control and what became of it. Its children are the controls that it revealed."""
+
+    label: str
+    type: str = "button"
+    state: str = "enabled"
+    outcome: Outcome = "exercised"
+    action_result: str | None = None
+    screenshot: str | None = Field(default=None, description="A bare file name.")
+    note: str | None = Field(default=None, description="The reason, unless it was exercised.")
+    shown: str | None = Field(
+        default=None, description="What else bears on the screenshot: input typed, the address."
+    )
+    count: int = Field(default=1, description="How many controls it stands for.")
+    area: Area = "toolbar"
+    postponed: list[Step] | None = Field(
+        default=None,
+        description="The way to a control that changes the whole sign-in, until its turn comes.",
+    )
+    rule: AllowRule | None = Field(
+        default=None, description="What would let its stopped request pass."
+    )
+    way: list[Step] | None = Field(
+        default=None, description="The steps to a control that would write."
+    )
+    children: list["ActionNode"] = Field(default_factory=list)
+
+
+class PageInfo(Record):
+    title: str = ""
+    has_table: bool = False
+    row_count: int = 0
+    column_headers: list[str] = Field(default_factory=list)
+    tabs: list[str] = Field(default_factory=list)
+
+
+class AgentSummary(Record):
+    """What the agents of one stage say that they did on a route."""
+
+    at: str
+    summary: str = ""
+    checked: list[str] = Field(default_factory=list)
+    not_checked: list[str] = Field(default_factory=list)
+    screenshots: dict[str, str] = Field(
+        default_factory=dict, description="What led to each picture that it took, by file name."
+    )
+
+
+class Reach(Record):
+    """What could be done on a route's page. Pages are given by their fingerprints."""
+
+    page: str = ""
+    headline: str = ""
+    working: list[str] = Field(
+        default_factory=list, description="Some of the controls that had an effect on the page."
+    )
+    menu: list[str] = Field(default_factory=list, description="Pages that its menus led to.")
+    footer: list[str] = Field(default_factory=list, description="Pages that its footer led to.")
+    linked: list[str] = Field(default_factory=list, description="Pages that its content led to.")
+    is_start: bool = False
+    is_beside_start: bool = Field(
+        default=False, description="The start page was not swept, but differs and has controls."
+    )
+    has_records: bool = False
+    is_barred: bool = Field(default=False, description="A way on was stopped, or is a sign-in.")
+    is_everywhere: bool = Field(default=False, description="A made-up address shows it too.")
+
+
+class RouteResult(Record):
+    """`partial`: it has bugs. `incomplete`: some controls were not tried, with or without bugs.
+
+    `untested`: the page did not show its content. `fail`: it could not be opened.
+    """
+
+    route: str
+    tested_at: str
+    status: Status
+    note: str | None = Field(default=None, description="Why it is `fail` or `untested`.")
+    urls: list[str] = Field(default_factory=list, description="The examples that were loaded.")
+    page_info: PageInfo = Field(default_factory=PageInfo)
+    actions: list[ActionNode] = Field(default_factory=list)
+    findings: list[Finding] = Field(default_factory=list)
+    unconfirmed: list[Finding] = Field(default_factory=list)
+    leads: list[Finding] = Field(
+        default_factory=list, description="What looks wrong but may be right, for a tester."
+    )
+    console_errors: list[str] = Field(default_factory=list)
+    stopped: list[Judged] = Field(default_factory=list)
+    posts_allowed: list[Judged] = Field(default_factory=list)
+    limits: list[str] = Field(default_factory=list, description="Limits that the walk hit.")
+    left_out: list[str] = Field(
+        default_factory=list, description="What was only sampled, or too large to read."
+    )
+    reach: Reach | None = None
+    seconds: float = 0.0
+    tester: AgentSummary | None = None
+    review: AgentSummary | None = None
+
+    @property
+    def is_tested(self) -> bool:
+        return self.status not in ("fail", "untested")
+
+    @property
+    def coverage(self) -> Coverage:
+        return coverage_of(self.actions)
+
+    @property
+    def not_checked(self) -> list[str]:
+        """What its agents say that they did not check."""
+        accounts = filter(None, (self.tester, self.review))
+        return list(dict.fromkeys(each for account in accounts for each in account.not_checked))
+
+    def graded(self) -> "RouteResult":
+        """With the status that its controls allow; the same object, if it has that already."""
+        status = self.status
+        if self.is_tested and self.coverage.left:
+            status = "incomplete"
+        elif status == "incomplete":
+            has_bugs = any(each.route == self.route and each.counts for each in self.findings)
+            status = "partial" if has_bugs else "pass"
+        return self if status == self.status else self.model_copy(update={"status": status})
+
+
+def walk_nodes(nodes: Iterable[ActionNode]) -> Iterator[ActionNode]:
+    for node in nodes:
+        yield node
+        yield from walk_nodes(node.children)
+
+
+def coverage_of(nodes: Iterable[ActionNode]) -> Coverage:
+    counts: Counter[Outcome] = Counter()
+    for node in walk_nodes(nodes):
+        counts[node.outcome] += node.count
+    return Coverage(
+        exercised=counts["exercised"],
+        same=counts["same"],
+        disabled=counts["disabled"],
+        stopped=counts["stopped"],
+        left=counts["unreachable"],
+    )

@@ -1,0 +1,77 @@
+"""A route: a pattern such as `/orders/:id` or `/#/reports`, with addresses that fit it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from agent_test.model.record import Record
+from agent_test.model.steps import Step
+from agent_test.model.traffic import Acted
+
+PageType = Literal["list", "list+detail", "create", "detail", "tool", "dashboard", "settings"]
+
+
+class Declared(Record):
+    framework: str
+    app: str = Field(description="The app's folder within the source.")
+    file: str
+
+
+class Route(Record):
+    path: str = Field(description="The pattern, from the origin's root, with no query string.")
+    category: str = "General"
+    page_type: PageType = "tool"
+    parent: str | None = None
+    known_actions: list[str] = Field(default_factory=list)
+    examples: list[str] = Field(
+        default_factory=list,
+        description="Addresses to load, from the origin's root. Empty: `path` itself.",
+    )
+    guessed: bool = Field(
+        default=False,
+        exclude_if=lambda guessed: not guessed,
+        description="Its first address came from the source, not from a link.",
+    )
+    source: Declared | None = Field(default=None, exclude_if=lambda source: source is None)
+    ways: list[list[Step]] = Field(
+        default_factory=list,
+        exclude_if=lambda ways: not ways,
+        description="Behind a checkpoint: the steps to take in place of loading `examples`.",
+    )
+    clicks: list[list[Step]] = Field(
+        default_factory=list,
+        exclude_if=lambda clicks: not clicks,
+        description="If each of its addresses holds a token: the steps that follow a link to it.",
+    )
+    secret_examples: list[str] = Field(
+        default_factory=list, exclude=True, repr=False, description="Those with a token."
+    )
+    linked_from: str | None = Field(
+        default=None, description="The address of a page that leads here, if one is known."
+    )
+
+    @property
+    def addresses(self) -> list[str]:
+        """Its examples. One that holds a token is never stored, and is taken for want of others."""
+        return self.examples or self.secret_examples
+
+
+class Excluded(Record):
+    path: str
+    reason: str
+
+
+class Discovery(Record):
+    routes: list[Route] = Field(default_factory=list)
+    excluded: list[Excluded] = Field(default_factory=list)
+    limits: list[str] = Field(default_factory=list, description="Limits that the crawl hit.")
+    acted: list[Acted] = Field(default_factory=list, exclude_if=lambda acted: not acted)
+
+    def unfilled(self) -> list[str]:
+        """The patterns for which no address is known."""
+        bare = (route for route in self.routes if not (route.addresses or route.clicks))
+        return [route.path for route in bare if "/:" in route.path]
+
+    def unlinked(self) -> list[str]:
+        """The routes that were reached only because the source names them."""
+        return [route.path for route in self.routes if route.guessed and not route.linked_from]

@@ -1,0 +1,75 @@
+"""What a run is held to: the findings set aside or known before, and the least coverage."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from agent_test.model.findings import Finding
+from agent_test.model.patterns import is_parameter, route_path
+from agent_test.model.results import RouteResult
+
+
+@dataclass(frozen=True)
+class IgnoreRule:
+    """An entry of `ignore:` in the config. A finding must match every field that is set."""
+
+    reason: str
+    id: str | None = None
+    kind: str | None = None
+    route: str | None = None
+    text: str | None = None
+
+    def matches(self, finding: Finding) -> bool:
+        said = _plain(f"{finding.title} {finding.detail}")
+        return (
+            (self.id is None or self.id.lower() in (finding.id, finding.former_id))
+            and self.kind in (None, finding.kind)
+            and (self.route is None or _covers(self.route, finding))
+            and (self.text is None or _plain(self.text) in said)
+        )
+
+    def describe(self) -> str:
+        fields = {"id": self.id, "kind": self.kind, "route": self.route, "text": self.text}
+        return ", ".join(f"{key}: {value}" for key, value in fields.items() if value)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    name: str
+    findings: Sequence[Finding]
+
+
+@dataclass(frozen=True)
+class Triage:
+    ignore: Sequence[IgnoreRule] = ()
+    baseline: Baseline | None = None
+    may_write: bool = False
+    broken_checks: Callable[[], list[str]] = list  # what the user's own checks have raised
+    min_coverage: float | None = None  # in percent
+
+    def why_ignored(self, finding: Finding) -> str | None:
+        return next((rule.reason for rule in self.ignore if rule.matches(finding)), None)
+
+    def marked(self, result: RouteResult) -> RouteResult:
+        """The same object, if the rules change nothing."""
+        reasons = list(map(self.why_ignored, result.findings))
+        if reasons == [finding.ignored for finding in result.findings]:
+            return result
+        pairs = zip(result.findings, reasons, strict=True)
+        findings = [finding.model_copy(update={"ignored": reason}) for finding, reason in pairs]
+        return result.model_copy(update={"findings": findings})
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _covers(wanted: str, finding: Finding) -> bool:
+    segments = (
+        ":[^/]+" if is_parameter(each) else re.escape(each).replace(r"\*", ".*")
+        for each in wanted.rstrip("/").split("/")
+    )
+    pattern = re.compile("/".join(segments) + "/?")
+    example = route_path(finding.url) if re.search(r"/:", finding.route) else finding.route
+    return any(map(pattern.fullmatch, (finding.route, example)))

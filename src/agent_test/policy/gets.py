@@ -1,0 +1,86 @@
+"""Gives a GET its effect: it reads, unless its address or its cause commands something."""
+
+import re
+
+from agent_test.model.traffic import Cause, Request
+from agent_test.model.urls import origin_of
+from agent_test.policy.addresses import act_in_address, act_in_query, opens_editor
+from agent_test.policy.bodies import holds_text
+from agent_test.policy.files import is_code, is_plain_file
+from agent_test.policy.graphql import graphql_calls
+from agent_test.policy.lexicon import names, sense_of
+from agent_test.policy.lexicon.names import words_of
+from agent_test.policy.links import act_in_link
+from agent_test.policy.memory import Memory, kind_of
+from agent_test.policy.operations import UPKEEP, Call, Operation
+from agent_test.policy.providers import renews_in_a_frame
+from agent_test.policy.shapes import shape_of
+from agent_test.policy.sockets import is_poll
+from agent_test.policy.url_parts import UrlParts, is_id
+
+PLAIN_GET = Operation("read")
+
+_SWAPS_A_PAGE = re.compile("hx-|x-pjax|x-up-|turbo|x-inertia|rsc$|x-livewire")
+
+
+def get_operation(request: Request, target: UrlParts, memory: Memory) -> Operation:
+    if opens_editor(target):
+        return Operation("external", "it would act on the developer's editor or dev server")
+    if is_plain_file(target, request.resource):
+        return act_in_query(target) or UPKEEP
+    if act := act_in_address(target):
+        return act
+    if is_code(target, request.resource) or is_poll(target) or renews_in_a_frame(request, target):
+        return UPKEEP
+    if names.names_refresh(target.last, words_of(target.path)) and request.resource == "data":
+        return Operation("refresh", "refreshes the sign-in")
+    if memory.acted and (acted := memory.acted.get(kind_of(request.url))):
+        return Operation("write", f"one like it may have changed data: {acted.reason}")
+    return _by_cause(request, target, memory) or PLAIN_GET
+
+
+def mutations_in_address(request: Request, target: UrlParts) -> list[Call]:
+    # A page may merely show a document, as GraphiQL does with the one in its address.
+    if request.resource in ("document", "frame") and target.last not in ("graphql", "gql"):
+        return []
+    return [each for each in graphql_calls(dict(target.query)) if each.declared == "mutation"]
+
+
+def asks_for_records(target: UrlParts) -> bool:
+    """`/api/users?page=2`, `/api/users/7`: an API that is built so does not write on a GET."""
+    name = next((each for each in reversed(target.segments) if not is_id(each)), "")
+    is_plural = re.fullmatch(r"[\w-]+[^su]s(\.json)?", name) is not None
+    only_selects = not shape_of(dict(target.query)).has_values
+    return names.read_weight(name) == 2 or (is_plural and only_selects)
+
+
+def _by_cause(request: Request, target: UrlParts, memory: Memory) -> Operation | None:
+    cause = request.cause
+    is_link = cause.link is not None and request.url == cause.link.partition("#")[0]
+    if is_link and _is_sent_by_script(request, target):
+        senses = {sense_of(label, cause.language) for label in cause.labels}
+        if senses.isdisjoint(("views", "opens-form")):
+            return Operation("write", f'the link "{cause.label}" sends a call and opens no page')
+    if cause.kind not in ("command", "submit") or not _is_its_doing(request, cause):
+        return None
+    if holds_text(dict(target.query), cause.typed) and not asks_for_records(target):
+        return Operation("write", f'"{cause.label}" sends text that was typed into the page')
+    if kind_of(request.url) in memory.reads or (not is_link and asks_for_records(target)):
+        return None
+    return act_in_link(cause.labels, target, cause.language, place=cause.place)
+
+
+def _is_sent_by_script(request: Request, target: UrlParts) -> bool:
+    """A link to one record whose address a script calls, and not in order to swap in its page."""
+    headers = request.headers
+    swaps = "html" in headers.get("accept", "") or any(map(_SWAPS_A_PAGE.match, headers))
+    if request.resource != "data" or swaps or asks_for_records(target):
+        return False
+    selects = shape_of(dict(target.query)).parts
+    return any(map(is_id, (*target.segments, *dict(target.query).values()))) and not selects
+
+
+def _is_its_doing(request: Request, cause: Cause) -> bool:
+    """Pictures and other sites' content only come with what a command draws."""
+    own = origin_of(request.url) == origin_of(cause.page)
+    return request.resource in ("document", "data") or (request.resource == "frame" and own)

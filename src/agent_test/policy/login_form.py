@@ -1,0 +1,350 @@
+"""Recognises a sign-in page, and the fields on it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import route_path
+from agent_test.policy import words
+
+_SIGN_IN_PATH = re.compile(
+    r"/(log[-_]?[io]n|sign[-_]?in|sso|oauth2?|authorize|select-identity|sessions?/new)(\.\w+)?(/|$)",
+    re.IGNORECASE,
+)
+_IN_OTHER_LANGUAGES = re.compile(
+    r"/(anmelden|einloggen|connexion|se-connecter|iniciar-ses(ion|sao)|entrar|accedi|inloggen"
+    r"|logowanie|giris)(\.\w+)?/?$",
+    re.IGNORECASE,
+)
+# A heading names the act with a noun, where a button has a verb.
+_SIGN_IN_NOUN = re.compile(
+    r"\W*(anmeldung|authenti[cf]\w+tion|identification|inicio de sesión|acceso|acesso|accesso"
+    r"|logowanie|авторизация|welcome back)\W*$",
+    re.IGNORECASE,
+)
+_ACCOUNT_NAME = re.compile(
+    r"user ?(name|id)|login|benutzer|kennung|usuario|utilisateur|identifiant", re.IGNORECASE
+)
+_ITS_SETTINGS = re.compile(
+    r"/(settings|preferences|config(uration)?|integrations)/|/(admin|security)/(sso|oauth2?)/?$",
+    re.IGNORECASE,
+)
+_ACKNOWLEDGES = re.compile(
+    r"\b(reject|decline|necessary|essential|ablehnen|refuser|rechazar)\b"
+    r"|(?P<agrees>\b(accept\w*|agree|allow|got it|ok|akzeptieren|aceptar)\b)",
+    re.IGNORECASE,
+)
+_USER = re.compile(r"user|e-?mail|login|account|identi|benutzer|usuario|utilisateur", re.IGNORECASE)
+_CODE = re.compile(r"code|digit|token|pin\b", re.IGNORECASE)
+_SECOND_FACTOR = re.compile(
+    r"one.time|(?<![a-z])t?otp|2fa|mfa|authenticator|(two|2|second|multi).?(factor|step)"
+    r"|(verification|authentication|security|log.?in|\d.digit).?code",
+    re.IGNORECASE,
+)
+_VERIFYING = re.compile(r"verif|authenticat|challenge|enter (the|your) code", re.IGNORECASE)
+_NOT_SIGNING_IN = re.compile(
+    r"\b(save|update|change|add|create|connect|invite|register|sign ?up|forgot|reset|resend)\b",
+    re.IGNORECASE,
+)
+_ASKS_A_PROVIDER = re.compile(r"[?&](client_id|redirect_uri|SAMLRequest|service)=")
+_OTHER_WAY = re.compile(r"\b(with|via|sso|google|github|microsoft|apple|passkey)\b", re.IGNORECASE)
+_CONSENT = re.compile(
+    r"consent|authori[sz]|grant access|(wants|would like) (to )?access|permissions? requested",
+    re.IGNORECASE,
+)
+_CONSENTS = re.compile(
+    r"(yes\W*)?(allow|accept|authori[sz]e|approve|grant|continue|yes)( access| app\w*)?",
+    re.IGNORECASE,
+)
+_BUTTONS = ("button", "generic")
+_SMALL_PAGE = 25  # controls
+_FEW_WORDS = 300  # characters
+
+
+@dataclass(frozen=True)
+class LoginForm:
+    user: Control | None
+    password: Control | None
+    code: list[Control]  # one box, or one for each digit
+    submit: Control | None
+
+    @property
+    def mark(self) -> tuple[str, ...] | None:
+        """Tells this form from others, on whichever page it is shown."""
+        if not (self.password and self.password.entry):
+            return None
+        parts = filter(None, (self.user, self.password, self.submit))
+        return self.password.entry.key, *(each.name for each in parts)
+
+
+class Likeness(IntEnum):
+    """How much a form is like a sign-in, as opposed to a sign-up or a page of settings."""
+
+    NONE = 0
+    POSSIBLE = 1  # it asks for more than a user and a password
+    LIKELY = 2
+    CERTAIN = 3
+
+
+def is_sign_in_path(url: str) -> bool:
+    path = route_path(url)
+    named = _SIGN_IN_PATH.search(path) or _IN_OTHER_LANGUAGES.search(path)
+    return named is not None and not _ITS_SETTINGS.search(path)
+
+
+def is_sign_in_address(url: str) -> bool:
+    """The app's own sign-in page, or an identity provider's."""
+    return is_sign_in_path(url) or _ASKS_A_PROVIDER.search(url) is not None
+
+
+def read_form(page: Snapshot, taken: Sequence[Control] = ()) -> LoginForm:
+    """The fields in `taken` are known to be for something else."""
+    fields = [each for each in _fields(page) if each not in taken]
+    password = _password(page, fields)
+    if password:
+        fields = [each for each in fields if each.form == password.form]
+    texts = [each for each in fields if not _is_password(each) and each.role != "searchbox"]
+    code = _code_boxes(page, fields)
+    texts = [each for each in texts if each not in code]
+    if password:  # the nearest before it, as a company or a server may be asked for first
+        texts = [each for each in texts if fields.index(each) < fields.index(password)][::-1]
+    user = next(filter(_is_for_the_user, texts), None)
+    user = user or next((each for each in texts if _USER.search(_said(each))), None)
+    if password and not user:
+        user = next(iter(texts), None)
+    if password in code:
+        password = None
+    anchor = password or next(iter(code), None) or user
+    return LoginForm(user, password, code, _submit(page, anchor))
+
+
+def likeness(page: Snapshot) -> Likeness:
+    """By the form's markup, in whatever language. The page is one that a stranger gets."""
+    form = read_form(page)
+    password = form.password
+    if not (password and password.entry):
+        return Likeness.NONE
+    if form.submit and words.signs_in(form.submit.name):
+        return Likeness.CERTAIN
+    own = [c for c in page.controls if (c.form, c.shared) == (password.form, password.shared)]
+    typed = [each for each in own if each in _fields(page) and each.role != "searchbox"]
+    sets_one = "new-password" in password.entry.autocomplete or bool(password.entry.value)
+    does_else = not form.submit and bool(_buttons(page, password))
+    if not form.user or len(typed) > 3 or sets_one or does_else:
+        return Likeness.NONE
+    if "current-password" in password.entry.autocomplete or is_sign_in_address(page.url):
+        return Likeness.CERTAIN
+    entries = [each.entry for each in own if each.entry and each is not password]
+    if any(each.value and each.type in ("text", "email", "url") for each in entries):
+        return Likeness.NONE  # settings show what they hold
+    wants_consent = any(each.type == "checkbox" and each.required for each in entries)
+    asks_more = len(typed) > 2 or wants_consent or password.entry.min_length > 0
+    return Likeness.POSSIBLE if asks_more else Likeness.LIKELY
+
+
+def is_wall(page: Snapshot) -> bool:
+    """Whether the page asks for a sign-in and offers little else."""
+    titled = any(map(words.signs_in, page.headings[:2])) or _asks_only_who(page)
+    addressed = is_sign_in_path(page.url)
+    if not (titled or addressed or any(map(_is_password, page.controls))) or offers_sign_out(page):
+        return False
+    form = read_form(page)
+    small = len(page.controls) < _SMALL_PAGE
+    if password := form.password:
+        if sum(each.form == password.form for each in _fields(page)) > 4:
+            return False
+        label = form.submit.name if form.submit else ""
+        if titled or words.signs_in(label):
+            return addressed or small or not password.shared
+        # Settings have password fields too, and their buttons say so.
+        if not form.submit and _buttons(page, password):
+            return False
+        return addressed or (len(page.controls) < 8 and form.user is not None)
+    if not (small and (titled or addressed)) or page.info.row_count or len(_fields(page)) > 4:
+        return False
+    return form.user is not None or way_in(page) is not None
+
+
+def _asks_only_who(page: Snapshot) -> bool:
+    """The first step of a sign-in, in any language: one field for the account, and little else."""
+    fields = _fields(page)
+    if len(fields) != 1 or len(page.controls) >= 8 or fields[0].role == "searchbox":
+        return False
+    said = _said(fields[0])
+    titled = any(map(_SIGN_IN_NOUN.match, page.headings[:2]))
+    return bool(_USER.search(said) if titled else _ACCOUNT_NAME.search(said) and _is_alone(page))
+
+
+def _is_alone(page: Snapshot) -> bool:
+    return not any(control.shared for control in page.controls) and len(page.controls) <= 4
+
+
+def offers_sign_out(page: Snapshot) -> bool:
+    return any(each.gesture == "click" and words.signs_out(each.name) for each in page.controls)
+
+
+def asks_for_code(page: Snapshot) -> bool:
+    """Whether the page is the step of a sign-in that wants a one-time code."""
+    code = read_form(page).code
+    in_dialog = any(each.dialog is not None for each in code)
+    return bool(code) and (in_dialog or len(page.controls) < _SMALL_PAGE + len(code))
+
+
+def boxes_like_a_code(page: Snapshot) -> list[Control]:
+    """The fields of a page that asks only for six digits, whatever it calls them."""
+    fields = _fields(page)
+    if len(page.controls) >= 8 + len(fields) or _has_menu(page) or page.info.row_count:
+        return []
+    if len(fields) == 6 and len({each.shape for each in fields}) == 1:
+        return fields
+    entry = fields[0].entry if len(fields) == 1 else None
+    return fields if entry and (entry.max_length == 6 or entry.inputmode == "numeric") else []
+
+
+def lone_field(page: Snapshot) -> Control | None:
+    """The text field of a page that has nothing else to fill in, and little else to use."""
+    fields = _fields(page)
+    if len(fields) != 1 or len(page.controls) >= 8 or _has_menu(page) or page.info.row_count:
+        return None
+    [field] = fields
+    is_text = field.entry is not None and field.entry.type in ("text", "email", "tel")
+    return field if is_text and field.role == "textbox" and not field.shared else None
+
+
+def is_holding_page(page: Snapshot) -> bool:
+    """Whether it only says something, or asks for a new password or a code, and leads nowhere."""
+    code = boxes_like_a_code(page)
+    left = [
+        each
+        for each in page.controls
+        if not (each.submits or _is_password(each) or each in code or words.signs_out(each.name))
+        if not (each.href and route_path(each.href) in ("/", route_path(page.url)))
+    ]
+    return not left and 0 < page.text_length < 2 * _FEW_WORDS and not page.info.row_count
+
+
+def plain_buttons(page: Snapshot, field: Control) -> list[Control]:
+    """The first few after `field` that might send it, though their labels do not say so."""
+    refs = [each.ref for each in page.controls]
+    later = page.controls[refs.index(field.ref) :] if field.ref in refs else []
+    return [
+        each
+        for each in later
+        if each.gesture == "click" and (each.form, each.shared) == (field.form, field.shared)
+        if each.role in (*_BUTTONS, "link") and not (each.href or each.disabled) and each.on is None
+        if not (_NOT_SIGNING_IN.search(each.name) or _OTHER_WAY.search(each.name))
+        if not words.dismisses(each.name)
+    ][:3]
+
+
+def way_in(page: Snapshot) -> Control | None:
+    """The link or button that leads to the sign-in form."""
+    ways = [
+        each
+        for each in page.controls
+        if each.gesture == "click"
+        and (words.signs_in(each.name) or (each.href and is_sign_in_path(each.href)))
+    ]
+    return min(ways, key=lambda each: bool(_OTHER_WAY.search(each.name)), default=None)
+
+
+def way_onward(page: Snapshot) -> Control | None:
+    """The one thing to do on a page that has no content, but for signing out: "Continue"."""
+    own = [each for each in page.controls if not each.shared and not words.signs_out(each.name)]
+    bare = len(page.controls) < 8 and page.text_length < _FEW_WORDS and not _fields(page)
+    buttons = [each for each in own if each.gesture == "click" and not each.href] or own
+    return buttons[0] if bare and len(buttons) == 1 and not _has_menu(page) else None
+
+
+def _has_menu(page: Snapshot) -> bool:
+    return sum(bool(each.shared and each.href) for each in page.controls) > 2
+
+
+def way_past_banner(page: Snapshot) -> Control | None:
+    """The button that clears a cookie notice or the like off the page; one that declines first."""
+    buttons = [c for c in page.controls if c.floating and c.gesture == "click" and not c.href]
+    closers = [c for c in buttons if words.dismisses(c.name)]
+    answers = [(c, found) for c in buttons if (found := _ACKNOWLEDGES.search(c.name))]
+    answers.sort(key=lambda answer: answer[1]["agrees"] is not None)
+    return next(iter(closers + [control for control, _ in answers]), None)
+
+
+def way_to_consent(page: Snapshot) -> Control | None:
+    """The button by which a provider's page lets the app know who has signed in."""
+    about = " ".join((route_path(page.url), *page.headings[:2]))
+    if not _CONSENT.search(about) or _fields(page) or len(page.controls) >= _SMALL_PAGE:
+        return None
+    buttons = (c for c in page.controls if c.gesture == "click" and not c.href and not c.floating)
+    return next((each for each in buttons if _CONSENTS.fullmatch(each.name.strip())), None)
+
+
+def _fields(page: Snapshot) -> list[Control]:
+    return [c for c in page.controls if c.gesture == "fill" and c.entry and not c.disabled]
+
+
+def _password(page: Snapshot, fields: list[Control]) -> Control | None:
+    """A form with two of them sets a password; beside the sign-in there may be a sign-up."""
+    passwords = list(filter(_is_password, fields))
+    lone = [each for each in passwords if sum(each.form == p.form for p in passwords) == 1]
+    named = (each for each in lone if any(words.signs_in(b.name) for b in _buttons(page, each)))
+    return next(named, None) or next(iter(lone), None)
+
+
+def _code_boxes(page: Snapshot, fields: list[Control]) -> list[Control]:
+    """A field for a postal or a voucher code is none."""
+    if len(digits := list(filter(_takes_one_digit, fields))) >= 4:
+        return digits
+    if named := [each for each in fields if _SECOND_FACTOR.search(_said(each))]:
+        alike = [each for each in fields if each.shape == named[0].shape]
+        return alike if len(alike) >= 6 else named[:1]
+    about = " ".join((route_path(page.url), *page.headings[:3]))
+    if any(map(_is_password, fields)):
+        return []
+    if _SECOND_FACTOR.search(about) or _VERIFYING.search(about):
+        others = [each for each in fields if each.role != "searchbox"]
+        if len(others) == 6:
+            return others
+    elif not is_sign_in_path(page.url):
+        return []
+    return [each for each in fields if _CODE.search(_said(each))][:1]
+
+
+def _buttons(page: Snapshot, anchor: Control) -> list[Control]:
+    """Those that may send the form of `anchor`."""
+    return [
+        each
+        for each in page.controls[page.controls.index(anchor) :]
+        if each.gesture == "click" and each.form == anchor.form and each.role in _BUTTONS
+        if not each.href and not _OTHER_WAY.search(each.name)
+        if words.signs_in(each.name) or words.advances(each.name) or (each.submits and each.name)
+    ]
+
+
+def _submit(page: Snapshot, anchor: Control | None) -> Control | None:
+    def fitness(button: Control) -> tuple[bool, ...]:
+        return words.signs_in(button.name), words.advances(button.name), button.submits
+
+    buttons = _buttons(page, anchor) if anchor else []
+    fitting = (b for b in buttons if words.signs_in(b.name) or not _NOT_SIGNING_IN.search(b.name))
+    return max(fitting, key=fitness, default=None)
+
+
+def _is_password(control: Control) -> bool:
+    return control.entry is not None and control.entry.type == "password"
+
+
+def _is_for_the_user(control: Control) -> bool:
+    entry = control.entry
+    return entry is not None and (entry.type == "email" or "username" in entry.autocomplete)
+
+
+def _takes_one_digit(control: Control) -> bool:
+    return control.entry is not None and control.entry.max_length == 1
+
+
+def _said(control: Control) -> str:
+    entry = control.entry
+    assert entry is not None
+    return " ".join((control.name, entry.key, entry.type, entry.autocomplete, entry.placeholder))

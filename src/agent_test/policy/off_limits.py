@@ -1,0 +1,130 @@
+"""What `--safe-to-mutate` still does not allow: paying, and touching the account's own access."""
+
+import re
+from urllib.parse import unquote_plus, urlsplit
+
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import route_path
+from agent_test.model.text import split_words
+from agent_test.model.traffic import Request
+from agent_test.policy.url_parts import is_id
+
+PAYS = "it pays"
+OF_THE_ACCOUNT = "it concerns a password or the account's access"
+
+_PAYING = re.compile(
+    r"\b(pay|payments?|payouts?|check ?out|buy|purchase|place (my |the |your )?order|charges?"
+    r"|refund|subscribe|upgrade|donate|top ?up|withdraw|(be)?zahlen|kaufen|zahlungspflichtig"
+    r"|payer|acheter|pagar|comprar|paga|acquista|betalen|kopen|card number|cvc|cvv|cc \w+|iban)\b"
+    r"|支付|付款|購入|оплатить|купить"
+)
+_AT_THE_TILL = re.compile(r"\b(checkout|pay|payment|kasse|upgrade)\b")
+_OF_A_CARD = re.compile(r"\b(card (number|token)|cvc|cvv|payment (method|intent|token)|stripe)\b")
+_SECRETS = re.compile(
+    r"\b(passw(or)?d|passwort|kennwort|passphrase|passkeys?|mot de passe|contrase\w+|senha"
+    r"|wachtwoord|2 ?fa|mfa|totp|two factor|sso|api (keys?|tokens?)|impersonat\w+|sudo)\b"
+    r"|密码|пароль"
+)
+_ACCESS = re.compile(
+    r"\b(user ?name|login|roles?|permissions?|privileges?|admin|superuser|staff|owner(ship)?"
+    r"|access|security|sessions?|maintenance|locked|allowlist|whitelist)\b"
+)
+_OWN_PAGE = re.compile(
+    r"\b(me|my|self|user|profile|account|security|settings|preferences"
+    r"|konto|profil|compte|cuenta)\b"
+)
+_PEOPLE_PAGE = re.compile(
+    r"\b(users?|members?|team|roles?|groups?|permissions?|staff|auth|iam|benutzer|utilisateurs)\b"
+)
+_LEAVING = re.compile(
+    r"\b(delete|close|deactivate|disable|remove|leave|transfer)( my| this| your| own)?"
+    r" (account|profile|organi[sz]ation|workspace|team|ownership)\b"
+)
+_FIELD = re.compile(r'([\w-]+)"?\s*(?::\s*"?|=|(?:\r?\n){2})([^"&,}\r\n]*)')
+_IDENTITY = re.compile(r"\b(user ?name|login|e ?mail)\b")
+
+
+def _spelled(text: str) -> str:
+    return " ".join(split_words(text))
+
+
+def why_not_label(label: str) -> str | None:
+    text = _spelled(label)
+    if _PAYING.search(text):
+        return PAYS
+    return OF_THE_ACCOUNT if _SECRETS.search(text) or _LEAVING.search(text) else None
+
+
+def why_not_field(field: Control) -> str | None:
+    """Whether a form that has this field must not be sent at all."""
+    entry = field.entry
+    if entry is None or field.gesture != "fill":
+        return None
+    if entry.type == "password":
+        return OF_THE_ACCOUNT
+    card = re.search(r"\b(card number|cvc|cvv|cc \w+)\b", _spelled(_words_of(field)))
+    return PAYS if card else None
+
+
+def governs_access(field: Control, *, own_page: bool) -> bool:
+    """Whether the field must be left as it is."""
+    text = _spelled(_words_of(field))
+    return bool(
+        _ACCESS.search(text) or _SECRETS.search(text) or (own_page and _IDENTITY.search(text))
+    )
+
+
+def is_own_page(path: str) -> bool:
+    """Whether it is about the account that is signed in, as opposed to one of many records."""
+    name = _spelled(path)
+    # /admin/auth/user/ and /settings/users list many, where /user and /settings are one's own.
+    lists_many = lists_people(re.sub(r"^((api|v ?\d+|update|edit) )*user\b", "", name))
+    return ":" not in path and _OWN_PAGE.search(name) is not None and not lists_many
+
+
+def lists_people(path: str) -> bool:
+    """Whether the account itself may be among its records."""
+    return _PEOPLE_PAGE.search(_spelled(path)) is not None
+
+
+def names_the_account(text: str, username: str) -> bool:
+    pattern = rf"(?<![\w@.]){re.escape(username)}(?![\w@])|\((you|me)\)"
+    return bool(username) and re.search(pattern, text, re.IGNORECASE) is not None
+
+
+def why_not_control(control: Control, page: Snapshot) -> str | None:
+    """By its label, its dialog, the fields of its form, and the page that it is on."""
+    if _AT_THE_TILL.search(_spelled(route_path(page.url))):
+        return PAYS
+    fields = (each for each in page.controls if each.form == control.form != 0)
+    labels = (control.name, control.dialog or "")
+    return next(filter(None, (*map(why_not_label, labels), *map(why_not_field, fields))), None)
+
+
+def why_not_request(request: Request, operation: str | None, username: str) -> str | None:
+    """The last line, for a control whose label gave nothing away and for a model's choices."""
+    path = unquote_plus(urlsplit(request.url).path)
+    segments = [each for each in path.split("/") if each]
+    name = _spelled(f"{path} {operation or ''}")
+    if reason := why_not_label(name):
+        return reason
+    fields = _FIELD.findall(unquote_plus((request.body or "")[:200_000]))
+    given = [(_spelled(k), v.strip()) for k, v in fields if v.strip() not in ("", "null", "false")]
+    if re.search(r"\bsubscriptions?\b", name) or any(_OF_A_CARD.search(key) for key, _ in given):
+        return PAYS
+    if any(re.search(r"\bpassw(or)?d|\bpassphrase", key) for key, _ in given):
+        return OF_THE_ACCOUNT
+    identities = [value.lower() for key, value in given if _IDENTITY.search(key)]
+    is_named = bool(username) and username.lower() in (*identities, *segments[-2:])
+    if any(map(is_id, segments)) or not is_own_page(" ".join([*segments[-2:], operation or ""])):
+        return OF_THE_ACCOUNT if is_named and lists_people(name) else None
+    ends = request.method == "DELETE" or re.search(r"\b(delete|close|deactivate)\b", name)
+    # An address and a user name are told apart by the @, as a form may send both.
+    renames = not is_named and any(("@" in each) == ("@" in username) for each in identities)
+    regrades = any(re.fullmatch(r"roles?|permissions?|is (admin|active)", key) for key, _ in given)
+    return OF_THE_ACCOUNT if ends or renames or regrades else None
+
+
+def _words_of(field: Control) -> str:
+    entry = field.entry
+    return f"{field.name} {entry.key} {entry.autocomplete}" if entry else field.name

@@ -1,0 +1,45 @@
+"""A request's URL, taken apart once."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+_ID = re.compile(
+    r"\d+|[\da-fA-F]{8}(-[\da-fA-F]{4}){3}-[\da-fA-F]{12}|(?=.*\d)[\da-fA-F]{8,}"
+    r"|(?=(.*\d){2})[A-Za-z\d]{16,}|[a-z]{2,8}_(?=.*\d)[A-Za-z\d]{8,}|[A-Z]{1,6}-?\d[\d-]*"
+)
+
+
+@dataclass(frozen=True)
+class UrlParts:
+    scheme: str
+    host: str
+    path: str
+    segments: tuple[str, ...]  # decoded, without empty ones or `;jsessionid=` tails
+    query: tuple[tuple[str, str], ...]
+    fragment: str
+
+    @property
+    def last(self) -> str:
+        return self.segments[-1] if self.segments else ""
+
+    def parameter(self, name: str) -> str | None:
+        return next((value for key, value in self.query if key == name), None)
+
+
+def parse_target(url: str) -> UrlParts:
+    parts = urlsplit(url)
+    segments = (segment.partition(";")[0] for segment in unquote(parts.path).split("/"))
+    return UrlParts(
+        scheme=parts.scheme,
+        host=parts.hostname or "",
+        path=parts.path or "/",
+        segments=tuple(filter(None, segments)),
+        query=tuple(parse_qsl(parts.query, keep_blank_values=True)),
+        fragment=parts.fragment,
+    )
+
+
+def is_id(segment: str) -> bool:
+    """The policy's own test. `core.patterns.is_id`, which folds routes, knows other shapes."""
+    return len(segment) <= 128 and _ID.fullmatch(segment) is not None

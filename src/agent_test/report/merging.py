@@ -1,0 +1,68 @@
+"""Joins the findings of many routes, so that one cause is one finding."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from agent_test.model.findings import SEVERITIES, Finding
+from agent_test.model.results import RouteResult
+
+_OF_A_REPLAY = ("steps", "url", "detail", "screenshot", "culprit", "expectation", "proof")
+
+
+def merge_results(results: Sequence[RouteResult]) -> tuple[list[Finding], list[Finding]]:
+    """The confirmed findings and the unconfirmed. The order of `results` makes no difference."""
+    confirmed = _merge((result.route, found) for result in results for found in result.findings)
+    ids = {finding.id for finding in confirmed}
+    unconfirmed = _merge(
+        (result.route, found)
+        for result in results
+        for found in result.unconfirmed
+        if found.id not in ids
+    )
+    return confirmed, unconfirmed
+
+
+def merge_leads(results: Sequence[RouteResult]) -> list[Finding]:
+    """What looked wrong and may be right, less what proved to be a finding elsewhere."""
+    ids = {finding.id for result in results for finding in result.findings}
+    return _merge((r.route, lead) for r in results for lead in r.leads if lead.id not in ids)
+
+
+def _merge(sightings: Iterable[tuple[str, Finding]]) -> list[Finding]:
+    alike: defaultdict[str, list[tuple[str, Finding]]] = defaultdict(list)
+    for route, finding in sightings:
+        alike[finding.id].append((route, finding))
+    merged = []
+    for sightings_of_one in alike.values():
+        # A rule for one route leaves the same fault on the others standing.
+        group = [sighting for sighting in sightings_of_one if not sighting[1].ignored]
+        group = group or sightings_of_one
+        # Only the reports' own routes count: a `routes` stored earlier may predate a re-test.
+        routes = sorted({route for route, _ in group})
+        # A page's own fault is seen from each page that links to it, too.
+        owners = {found.route for _, found in group}
+        routes = [each for each in routes if each in owners] or routes
+        route, best = min(group, key=_rank)
+        dispute = best.dispute or min((f.dispute for _, f in group if f.dispute), default=None)
+        changes: dict[str, object] = {"route": route, "routes": routes, "dispute": dispute}
+        proven = [sighting for sighting in sightings_of_one if sighting[1].proof]
+        if proven and not best.proof:  # its steps were not replayed, as another route's had been
+            changes |= {name: getattr(min(proven, key=_rank)[1], name) for name in _OF_A_REPLAY}
+        merged.append(best.model_copy(update=changes))
+    return sorted(merged, key=lambda f: (SEVERITIES.index(f.severity), f.route, f.id))
+
+
+def _rank(sighting: tuple[str, Finding]) -> tuple[int, bool, bool, bool, int, str, str, str]:
+    """The gravest sighting stands for all; of equals, the one that is easiest to follow."""
+    route, finding = sighting
+    return (
+        SEVERITIES.index(finding.severity),
+        finding.route != route,
+        # A broken link is the fault of the page that has it, not of the page that is missing.
+        finding.kind == "http-4xx" and len(finding.steps) == 1,
+        finding.screenshot is None,
+        len(finding.steps),
+        route,
+        finding.url,
+        finding.detail,
+    )

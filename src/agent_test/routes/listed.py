@@ -1,0 +1,79 @@
+"""Routes from a list that the user gives."""
+
+from collections.abc import Mapping, Sequence
+
+from agent_test.config.settings import Parameters
+from agent_test.engine.site import Site
+from agent_test.model.errors import BadInput
+from agent_test.model.patterns import (
+    RoutePatterns,
+    as_sent,
+    fits,
+    fold_ids,
+    is_parameter,
+    key_of,
+    route_path,
+    segments_of,
+)
+from agent_test.model.routes import Discovery, Route
+from agent_test.model.urls import address_of, origin_of
+from agent_test.routes.filling import from_config
+from agent_test.routes.index import RouteIndex
+from agent_test.sweep.links import FoundLink
+
+
+def listed_addresses(entries: Sequence[str], site: Site) -> list[str]:
+    """Each entry as an address from the origin's root. A path may leave out the base path."""
+    addresses = []
+    for entry in entries:
+        is_url = not entry.startswith("/") and origin_of(entry)
+        address = as_sent(address_of(entry) if is_url else "/" + entry.lstrip("/"))
+        if not address.startswith("/"):
+            raise BadInput(f"{entry!r} is not a route. Write it as a path, such as /orders/:id.")
+        if not is_url and site.base != "/" and not site.holds(site.origin + address):
+            address = site.base + address[1:]
+        addresses.append(address)
+    return list(dict.fromkeys(addresses))
+
+
+def patterns_among(addresses: Sequence[str], parameters: Parameters) -> dict[str, list[str]]:
+    """Those that have a parameter, each with the addresses that the config makes of it."""
+    patterns = (route_path(each) for each in addresses if _needs_examples(each))
+    return {each: from_config(each, parameters) for each in patterns}
+
+
+def listed_routes(
+    addresses: Sequence[str],
+    patterns: Mapping[str, Sequence[str]],
+    site: Site,
+    crawled: Sequence[Route] = (),
+) -> Discovery:
+    """Folds the addresses into routes. `crawled` may have examples for the patterns."""
+    most = site.limits.routes
+    wanted = list(patterns)[:most]
+    plain = [each for each in addresses if not _needs_examples(each)]
+    # With `/:slug` in the list, `/about` is still a page of its own.
+    tops = [path for path in map(route_path, plain) if len(segments_of(path)) == 1]
+    tops = [path for path in map(fold_ids, tops[:most]) if site.masker.address(path) == path]
+    site.folder = RoutePatterns(Route(path=each) for each in (*wanted, *tops))
+    route_index = RouteIndex(site)
+    for address in (*plain, *(each for pattern in wanted for each in patterns[pattern])):
+        route_index.add(FoundLink(site.origin + address))
+    for example in (each for route in crawled for each in route.addresses):
+        if any(fits(pattern, route_path(example)) for pattern in wanted):
+            route_index.add(FoundLink(site.origin + example))
+    found = route_index.discovery()
+    clicks = {key_of(route.path): route.clicks for route in crawled}
+    for route in found.routes:
+        route.clicks = [] if route.examples else clicks.get(key_of(route.path), [])
+    filled = {route.path for route in found.routes} | {each.path for each in found.excluded}
+    unfilled = [each for each in patterns if each not in filled]
+    room = most - len(found.routes)
+    found.routes += [Route(path=each) for each in unfilled[:room]]
+    if len(unfilled) > room and route_index.route_limit not in found.limits:
+        found.limits.append(route_index.route_limit)
+    return found
+
+
+def _needs_examples(address: str) -> bool:
+    return ":" in address and any(map(is_parameter, segments_of(route_path(address))))

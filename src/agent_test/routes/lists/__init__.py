@@ -1,0 +1,1 @@
+"""Reads the lists of routes that users give."""

@@ -1,0 +1,74 @@
+"""Orders routes as a user meets them, so that a run that is cut short has tested the main ones."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from agent_test.model.patterns import PARAMETER, Segments, route_path
+from agent_test.sweep.links import FoundLink
+
+# What it takes to follow a link, by where the page has it.
+_IN_THE_NAVIGATION, _ON_THE_PAGE, _IN_A_MENU, _IN_THE_FOOTER = 1, 2, 3, 4
+_UNLINKED = 100
+_MOST_FAME = 2  # a link that many routes show is navigation, wherever it stands
+_PER_LEVEL = 1  # for each fixed segment of the path after the second
+_PER_SIBLING = 0.15  # a long menu does not come whole before the next section
+_PER_NAMESAKE = 2  # after `/ann/notes/issues`, `/ben/blog/issues` has little new to show
+_FOOTER = re.compile(r"(^|[ #_-])footer\b", re.IGNORECASE)
+
+
+class Distances:
+    """How far each page is from the start page, by the links seen so far."""
+
+    def __init__(self) -> None:
+        self._by_path: dict[str, float] = {}
+
+    def start_at(self, *urls: str) -> None:
+        self._by_path |= dict.fromkeys(map(route_path, urls), 0)
+
+    def along(self, lead: FoundLink, *, redirected: bool) -> float:
+        """Notes the lead, and tells how far its page is by the shortest way."""
+        distance = self._by_path.get(path := route_path(lead.url), _UNLINKED)
+        if lead.source:
+            before = self._by_path.get(route_path(lead.source), _UNLINKED)
+            distance = min(distance, before + (0 if redirected else _effort(lead)))
+            self._by_path[path] = distance
+        return distance
+
+
+def is_in_plain_sight(lead: FoundLink) -> bool:
+    return _effort(lead) <= _ON_THE_PAGE
+
+
+def _effort(lead: FoundLink) -> int:
+    if lead.control is None or lead.control.floating:
+        return _IN_A_MENU
+    if lead.in_navigation:
+        return _IN_THE_FOOTER if _FOOTER.search(lead.control.css) else _IN_THE_NAVIGATION
+    return _ON_THE_PAGE
+
+
+def most_prominent_first(
+    distances: Mapping[Segments, float], linked_by: Mapping[Segments, int]
+) -> list[Segments]:
+    """`linked_by` tells for each route how many routes show a link to it."""
+    ranks = {}
+    for key, distance in distances.items():
+        ranks[key] = distance
+        if _IN_THE_NAVIGATION < distance < _UNLINKED:
+            # A list is as near as its records.
+            distance = min(distance, distances.get((*key, PARAMETER), distance))
+            fame = min(math.log2(max(1, linked_by.get(key, 0))) / 2, _MOST_FAME)
+            depth = max(0, sum(each != PARAMETER for each in key) - 2)
+            ranks[key] = max(distance - fame + _PER_LEVEL * depth, _IN_THE_NAVIGATION + 0.1)
+    siblings: Counter[Segments] = Counter()
+    namesakes: Counter[tuple[int, Segments]] = Counter()
+    for key in (order := sorted(ranks, key=lambda key: (ranks[key], key))):
+        if _IN_THE_NAVIGATION < distances[key] < _UNLINKED:
+            ending = key[-2:] if key[-1:] == (PARAMETER,) else key[-1:]
+            ranks[key] += _PER_SIBLING * siblings[key[:-1]]
+            ranks[key] += _PER_NAMESAKE * namesakes[len(key), ending]
+            siblings[key[:-1]] += 1
+            namesakes[len(key), ending] += 1
+    return sorted(order, key=ranks.__getitem__)

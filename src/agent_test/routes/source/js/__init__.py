@@ -1,0 +1,13 @@
+"""Routes and imports of JavaScript and TypeScript apps, read from their source."""
+
+from agent_test.routes.source.declared import SourceReading
+from agent_test.routes.source.tree import SourceTree
+
+
+def read(tree: SourceTree) -> SourceReading:
+    if not tree.named("package.json"):
+        return SourceReading()
+    # Only now is the parser loaded.
+    from agent_test.routes.source.js.frameworks import read_frameworks
+
+    return read_frameworks(tree)

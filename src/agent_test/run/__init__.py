@@ -1,0 +1,1 @@
+"""`agent-test run`: its phases, its state, and shards and clusters."""

@@ -1,0 +1,140 @@
+"""The stages of a run that need a model: a tester for each route, then its reviewers."""
+
+import asyncio
+import contextlib
+import math
+import shutil
+from collections.abc import AsyncIterator
+
+from agent_test.agents.briefs import has_gaps
+from agent_test.agents.cost import Meter
+from agent_test.agents.jobs import OUT_OF_TIME, CapReached
+from agent_test.agents.pictures import SLICE, distinct_pictures
+from agent_test.agents.scheduler import Scheduler
+from agent_test.command.agent_pool import AgentPool
+from agent_test.command.options import Engine
+from agent_test.config.settings import Settings
+from agent_test.model.events import Listener, Notice
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.text import counted
+from agent_test.run.route_jobs import Reviewing, RouteWork, Testing
+from agent_test.run.state.file import write_state
+from agent_test.run.state.run_state import RouteState, Stage
+from agent_test.run.state.store import FileRunStore
+
+NO_GAPS = "the sweep left no gaps"
+NO_TEST_DATA = "no test data"
+NO_REPORT = "its report is missing"
+
+
+class AgentStages:
+    """`deadline` is by the event loop's clock."""
+
+    def __init__(
+        self,
+        run_store: FileRunStore,
+        agent_pool: AgentPool,
+        settings: Settings,
+        deadline: float | None,
+        emit: Listener,
+    ) -> None:
+        self._run_store = run_store
+        self._agent_pool = agent_pool
+        self._deadline = deadline
+        self._emit = emit
+        credentials = settings.credentials
+        passwords = [credentials.password] if credentials else []
+        self._masker = Masker([*passwords, *settings.network.secrets()])
+        self._username = self._masker.text(credentials.username) if credentials else None
+        self._meter = Meter(agent_pool.max_usd, run_store.state.cost_usd, self._save_cost)
+        self._scheduler: Scheduler | None = None
+
+    def take_over(self) -> None:
+        """Makes due what earlier invocations skipped, so that no route is swept again for it."""
+
+        def is_wanted(route: RouteState, stage: Stage) -> bool:
+            passed_over = route.reasons.get(stage) == NO_GAPS and self._agent_pool.testers == "all"
+            return route.lacks_model(stage) or passed_over
+
+        self._run_store.with_model = True
+        self._run_store.reopen_stages(is_wanted)
+
+    async def test(self, engine: Engine, *, may_write: bool = False) -> None:
+        """Raises CapReached or Blocked, as does `review`."""
+        run_store, agent_pool = self._run_store, self._agent_pool
+        for route in run_store.state.due("tester"):
+            if agent_pool.testers == "gaps" and not has_gaps(run_store.result_of(route)):
+                run_store.settle(route, "tester", "skipped", NO_GAPS)
+        if not run_store.state.due("tester"):
+            return
+        writing = engine.writer(run_store.folder) if may_write else contextlib.nullcontext()
+        async with writing as writer, engine.sessions() as sessions, self._working() as scheduler:
+            # One at a time if they write, or each would change the pages that the others judge.
+            while due := run_store.state.due("tester")[: 1 if writer else agent_pool.batch_size]:
+                batch = [Testing(self._on(route), self._username) for route in due]
+                if writer:
+                    batch[0].job = writer.equipped(batch[0].job, due[0].route, sessions)
+                await scheduler.run_batch(batch, sessions)
+                for route in run_store.state.in_group("completed"):
+                    await self._on(route).replay_claims(sessions)
+
+    async def review(self) -> None:
+        state = self._run_store.state
+        if not state.due("review"):
+            return
+        async with self._working() as scheduler:
+            while due := state.due("review")[: self._agent_pool.review_batch_size]:
+                reviews = [await self._prepare_review(route) for route in due]
+                if batch := [part for review in reviews if review for part in review.slices]:
+                    await scheduler.run_batch(batch)
+
+    async def _prepare_review(self, route: RouteState) -> Reviewing | None:
+        on = self._on(route)
+        if not on.files.report.is_file():
+            on.fail("review", NO_REPORT)
+            return None
+        copies = self._run_store.folder.jobs / route.slug
+        if pictures := await asyncio.to_thread(distinct_pictures, on.files.screenshots, copies):
+            return Reviewing(on, pictures)
+        self._run_store.settle(route, "review", "skipped", NO_TEST_DATA)
+        return None
+
+    @contextlib.asynccontextmanager
+    async def _working(self) -> AsyncIterator[Scheduler]:
+        agent_pool, folder = self._agent_pool, self._run_store.folder
+        if self._scheduler is None:
+            self._announce()
+            dispatcher = agent_pool.source.dispatcher(self._meter)
+            self._scheduler = Scheduler(
+                dispatcher, folder, self._emit, agent_pool.models, agent_pool.max_batches
+            )
+        try:
+            async with asyncio.timeout_at(self._deadline) as limit:
+                yield self._scheduler
+        except TimeoutError:
+            if limit.expired():
+                raise CapReached(OUT_OF_TIME) from None
+            raise
+        finally:
+            shutil.rmtree(folder.jobs, ignore_errors=True)
+
+    def _announce(self) -> None:
+        state, agent_pool, meter = self._run_store.state, self._agent_pool, self._meter
+        testers, reviews = len(state.due("tester")), len(state.due("review"))
+        folders = (self._on(route).files.screenshots for route in state.due("review"))
+        slices = sum(math.ceil(len(list(folder.glob("*"))) / SLICE) for folder in folders)
+        estimate = agent_pool.estimate(testers, reviews, slices)
+        text = f"Estimate for {counted(testers, 'tester')} and {counted(reviews, 'review')}: "
+        text += f"{estimate}."
+        if agent_pool.source.metered:
+            text += f" ${meter.spent:.2f} of --max-usd {meter.limit:g} is spent."
+            if estimate.usd > meter.left:
+                text += " The run will probably stop at that limit."
+        self._emit(Notice(text))
+
+    def _on(self, route: RouteState) -> RouteWork:
+        return RouteWork(self._run_store, route, self._masker, self._emit)
+
+    def _save_cost(self, usd: float) -> None:
+        self._run_store.state.cost_usd = usd
+        write_state(self._run_store.folder.state, self._run_store.state)

@@ -1,0 +1,119 @@
+"""`agent-test routes`: discovery alone."""
+
+from pathlib import Path
+
+from agent_test.command.options import EngineOptions, OpenEngine, build_settings
+from agent_test.config.config import Config
+from agent_test.config.output_folder import OutputFolder
+from agent_test.model.errors import BadInput
+from agent_test.model.events import Listener, Notice
+from agent_test.model.patterns import RoutePatterns
+from agent_test.model.routes import Discovery, Excluded
+from agent_test.model.secrets.masking import Masker
+from agent_test.routes.lists.reading import read_route_list
+from agent_test.routes.map.known_routes import RouteDetails, read_details
+from agent_test.run import opening
+from agent_test.run.state.store import statuses_of
+
+_ANY_ORIGIN = "http://app.invalid"
+
+
+def list_source_routes(source: Path, out: Path, config: Config, emit: Listener) -> Discovery:
+    """Needs no app and no browser. The route map is written unless it belongs to a run."""
+    from agent_test.routes.filling import from_config
+    from agent_test.routes.source.pages import listing_of
+    from agent_test.routes.source.reading import read_source, summary_of
+    from agent_test.routes.source.tree import SourceTree
+
+    reading = read_source(SourceTree(source))
+    for gap in reading.gaps:
+        emit(Notice(f"Not followed: {gap}"))
+    if not reading.routes:
+        raise BadInput(summary_of([], source))
+    emit(Notice(summary_of(reading.routes, source)))
+    found = listing_of(reading)
+    for route in found.routes:
+        route.examples = from_config(route.path, config.parameters) if "/:" in route.path else []
+    # What is excluded in the map stays so, and a crawl may yet find a page behind an endpoint.
+    others = {route.path for route in reading.routes if route.kind != "page"}
+    lasting = [e for e in found.excluded if e.path not in others and "*" not in e.path]
+    return _mapped(found, lasting, "source", OutputFolder(out), emit)
+
+
+def list_file_routes(routes_file: Path, out: Path, config: Config, emit: Listener) -> Discovery:
+    """As `list_source_routes`, for a list."""
+    from agent_test.engine.site import Site
+    from agent_test.routes.listed import listed_addresses, listed_routes, patterns_among
+
+    async def no_browser(*_: object) -> None:
+        raise AssertionError("nothing is loaded")
+
+    listed = read_route_list(routes_file, config.limits.routes)
+    site = Site(
+        _ANY_ORIGIN, "/", RoutePatterns(), config.limits, Masker(), emit, no_browser, no_browser
+    )
+    addresses = listed_addresses(listed.entries, site)
+    found = listed_routes(addresses, patterns_among(addresses, config.parameters), site)
+    found.limits += listed.limits
+    for limit in found.limits:
+        emit(Notice(f"Limit hit: {limit}"))
+    return _mapped(found, list(found.excluded), "a list", OutputFolder(out), emit)
+
+
+def _mapped(
+    found: Discovery, lasting: list[Excluded], origin: str, folder: OutputFolder, emit: Listener
+) -> Discovery:
+    """Writes the route map with the `lasting` exclusions, and applies the user's edits to it."""
+    if folder.state.exists():
+        return found
+    with folder.locked():
+        book = opening.open_book(origin, folder, RouteDetails(), emit)
+        book.adopt(Discovery(routes=found.routes, excluded=lasting))
+        book.save_map(dict.fromkeys(book.routes, "pending"))
+    emit(Notice(f"Route map: {book.path}"))
+    kept, reasons = book.routes, {each.path: each.reason for each in book.excluded()}
+    for route in (route for route in found.routes if route.path not in kept):
+        found.excluded.append(Excluded(path=route.path, reason=reasons.get(route.path, "left out")))
+    found.routes = [route for route in found.routes if route.path in kept]
+    return found
+
+
+async def list_routes(
+    given_url: str | None,
+    out: Path,
+    routes_file: Path | None,
+    options: EngineOptions,
+    config: Config,
+    open_engine: OpenEngine,
+    emit: Listener,
+) -> Discovery:
+    """Writes the route map, and returns the routes as the user's edits to it leave them."""
+    folder = OutputFolder(out)
+    url = opening.start_url(given_url, folder, config)
+    listed, cuts = read_route_list(routes_file, config.limits.routes) if routes_file else ([], [])
+    opening.refuse_other_app(url, folder)
+    state = opening.earlier_state(folder)
+    state = state if state and state.routes else None
+    settings = build_settings(url, options, config, state.options if state else {}, emit)
+    with folder.locked():
+        details = read_details(folder)
+        details = details if folder.state.exists() else RouteDetails(acted=details.acted)
+        book = opening.open_book(url, folder, details, emit)
+        book.recall(state.routes if state else ())
+        async with open_engine(settings, emit) as engine:
+            engine.keep_side_effects(details.acted, book.merge)
+            found = await engine.discover(listed, scout=not listed)
+        found.limits += cuts
+        paths = book.adopt(found)
+        book.details.crawled = book.details.crawled or not listed
+        book.save_details()
+        book.save_map(statuses_of(state) if state else dict.fromkeys(book.routes, "pending"))
+    for limit in found.limits:
+        emit(Notice(f"Limit hit: {limit}"))
+    emit(Notice(f"Route map: {book.path}"))
+    routes = book.routes
+    return Discovery(
+        routes=[routes[path] for path in (paths if listed else routes)],
+        excluded=book.excluded(),
+        limits=found.limits,
+    )

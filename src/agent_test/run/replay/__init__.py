@@ -1,0 +1,1 @@
+"""`agent-test replay`: takes one finding's steps again."""

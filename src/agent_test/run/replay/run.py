@@ -1,0 +1,198 @@
+"""`agent-test replay`: takes one finding's steps again, and says whether it is still there."""
+
+import difflib
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agent_test.checks.custom import failures_of
+from agent_test.command.options import EngineOptions, build_settings
+from agent_test.config.config import Config
+from agent_test.config.output_folder import OutputFolder
+from agent_test.config.settings import Settings
+from agent_test.config.textfiles import read_text
+from agent_test.engine import permitted_hosts
+from agent_test.model.errors import BadInput
+from agent_test.model.events import Listener, Notice
+from agent_test.model.findings import Finding
+from agent_test.model.observation import Observation
+from agent_test.model.patterns import RoutePatterns, route_path
+from agent_test.model.results import RouteResult
+from agent_test.model.secrets.masking import MASK, loads_masked_path
+from agent_test.model.steps import navigate
+from agent_test.model.text import printable
+from agent_test.model.urls import address_of, origin_of, parse_start_url
+from agent_test.report.route_json import read_document, result_in
+from agent_test.routes.map.known_routes import read_details
+from agent_test.run import opening
+
+if TYPE_CHECKING:  # it loads Playwright
+    from agent_test.sweep.replay.verdict import ReplayVerdict
+
+_LISTS = ("findings", "ignored", "unconfirmed")
+_MOST_NAMED = 5
+_HEADED_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class ReplayRequest:
+    finding: str
+    out: Path
+    config: Config
+    options: EngineOptions = field(default_factory=EngineOptions)
+    url: str | None = None
+    allow_host: bool = False
+
+
+async def replay(request: ReplayRequest, emit: Listener) -> "ReplayVerdict":
+    """Raises BadInput, or Blocked if the app cannot be entered. It only adds to the write log."""
+    folder = OutputFolder(request.out)
+    base_url, findings = _read(folder)
+    finding = _choose(request.finding, findings, folder)
+    if finding.writes and not request.options.safe_to_mutate:
+        raise BadInput(
+            f"The steps of {finding.id} change data. To take them, add --safe-to-mutate."
+        )
+    settings = _settings(request, base_url, folder, emit)
+    emit(Notice(f"{finding.id}: {finding.title}"))
+
+    from agent_test.sweep.replay.verdict import ReplayVerdict
+
+    if not finding.steps:
+        seen_in = f" Look at {finding.screenshot}." if finding.screenshot else ""
+        return ReplayVerdict(
+            "unknown", f"it has no steps, as an agent saw it in a picture.{seen_in}"
+        )
+    own_check = finding.source.removeprefix("check:")
+    if own_check != finding.source and own_check not in [c.__name__ for c in settings.checks]:
+        return ReplayVerdict(
+            "unknown", f"it comes from {own_check}, which the config here does not name."
+        )
+    verdict = await _judge(finding, base_url, settings, folder, emit)
+    if verdict.state == "fixed" and own_check != finding.source and failures_of(settings.checks):
+        return ReplayVerdict("unknown", "a check of yours failed.")
+    return verdict
+
+
+async def _judge(
+    finding: Finding, base_url: str, settings: Settings, folder: OutputFolder, emit: Listener
+) -> "ReplayVerdict":
+    from agent_test.run.engine import open_engine
+    from agent_test.run.replay.arrival import why_not_arrived
+    from agent_test.run.write_stage import replay_write
+    from agent_test.sweep.replay.retake import photograph
+    from agent_test.sweep.replay.verdict import ReplayVerdict, judge
+
+    async def load(url: str) -> Observation:
+        async with engine.tab() as apart:
+            return await apart.perform(navigate(url))
+
+    async with open_engine(settings, emit) as engine, engine.tab() as tab:
+        site = engine.site
+        site.folder = RoutePatterns(read_details(folder).routes)
+        finding = _moved_to(site.origin, _with_token(finding, base_url, settings.url), base_url)
+        if loads_masked_path(finding.steps):
+            return ReplayVerdict("unknown", "its address holds a token, which was not stored.")
+        for number, step in enumerate(finding.steps, 1):
+            emit(Notice(f"{number}. {step.describe()}"))
+        if finding.writes:
+            return await replay_write(finding, engine, folder)
+        verdict, take = await judge(finding, tab, site)
+        if verdict.state == "fixed" and (
+            saw := await why_not_arrived(finding, take, _results(folder), site, load)
+        ):
+            verdict = ReplayVerdict("unknown", f"{saw}. That may be a wall or an outage page.")
+        verdict = replace(verdict, why=site.masker.text(verdict.why))
+        if settings.headed and take.scenes:
+            await photograph(take, tab, take.symptom.culprit if take.symptom else finding.culprit)
+            emit(Notice(f"Close the window when you have seen it, or wait {_HEADED_SECONDS} s."))
+            left = iter(range(_HEADED_SECONDS))
+
+            async def is_over() -> bool:
+                return next(left, None) is None
+
+            await tab.until_closed(is_over)
+        return verdict
+
+
+def _settings(
+    request: ReplayRequest, base_url: str, folder: OutputFolder, emit: Listener
+) -> Settings:
+    config, url = request.config, parse_start_url(request.url or base_url)
+    if address_of(url) == "/":
+        url = origin_of(url) + address_of(base_url)
+    opening.refuse_masked(url)
+    check = permitted_hosts.for_reading(config, request.allow_host)
+    check(url)
+    state = opening.earlier_state(folder)
+    remembered = dict(state.options) if state else {}
+    if origin_of(login_url := str(remembered.get("login_url", ""))) == origin_of(base_url):
+        remembered["login_url"] = address_of(login_url)
+    settings = build_settings(url, request.options, config, remembered, emit)
+    for_writes = permitted_hosts.for_writing(config, request.allow_host)
+    return replace(settings, check_host=check, check_write_host=for_writes)
+
+
+def _with_token(finding: Finding, stored_url: str, given_url: str) -> Finding:
+    """A token in the start URL's path is not stored, and so is taken from the URL given now."""
+    masked, whole = (route_path(each) for each in (stored_url, given_url))
+    if MASK not in masked:
+        return finding
+    steps = [
+        step.model_copy(update={"target": step.target.replace(masked, whole, 1)})
+        if step.action == "navigate"
+        else step
+        for step in finding.steps
+    ]
+    return finding.model_copy(update={"steps": steps})
+
+
+def _moved_to(origin: str, finding: Finding, base_url: str) -> Finding:
+    """The finding's steps lead to where the app is now."""
+    was = {origin_of(base_url), origin_of(finding.steps[0].target)}
+    steps = [
+        step.model_copy(update={"target": origin + address_of(step.target)})
+        if step.action == "navigate" and origin_of(step.target) in was
+        else step
+        for step in finding.steps
+    ]
+    return finding.model_copy(update={"steps": steps})
+
+
+def _read(folder: OutputFolder) -> tuple[str, list[Finding]]:
+    if not folder.findings.is_file():
+        raise BadInput(f"There are no findings in {folder.root}. Name the run's folder with --out.")
+    try:
+        document = json.loads(read_text(folder.findings))
+        entries = [entry for key in _LISTS for entry in document.get(key, ())]
+        return str(document["base_url"]), [Finding.model_validate(entry) for entry in entries]
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise BadInput(
+            f"{folder.findings} is damaged. Delete it, and `agent-test run` writes it again."
+        ) from None
+
+
+def _results(folder: OutputFolder) -> list[RouteResult]:
+    documents = filter(None, map(read_document, folder.route_reports()))
+    return list(filter(None, map(result_in, documents)))
+
+
+def _choose(given: str, findings: list[Finding], folder: OutputFolder) -> Finding:
+    wanted = given.strip().strip("\"'`").lower()
+    by_id = {finding.id: finding for finding in reversed(findings)}
+    if wanted in by_id:
+        return by_id[wanted]
+    matches = [i for i in by_id if wanted and (i.startswith(wanted) or i[-8:].startswith(wanted))]
+    if len(matches) == 1:
+        return by_id[matches[0]]
+    if not by_id:
+        raise BadInput(f"The run in {folder.root} has no findings.")
+    near = matches or difflib.get_close_matches(wanted[:80], by_id, _MOST_NAMED, cutoff=0)
+    lines = [f"{each}: {printable(by_id[each].title)}" for each in near[:_MOST_NAMED]]
+    problem = (
+        f'{len(matches)} ids start with "{wanted}". Give more of it:'
+        if matches
+        else f'No finding in {folder.root} has the id "{printable(given[:80])}". The nearest:'
+    )
+    raise BadInput("\n".join([problem, *lines]))

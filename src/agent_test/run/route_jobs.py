@@ -1,0 +1,150 @@
+"""Ties the jobs of one route to the run's files: what an accepted or a failed job changes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from agent_test.agents import judging
+from agent_test.agents.briefs import RouteFiles, reviewer_jobs, tester_job
+from agent_test.agents.browsing.record import SessionRecord
+from agent_test.agents.jobs import Job
+from agent_test.agents.pictures import Picture
+from agent_test.model.events import FindingConfirmed, Listener, Notice
+from agent_test.model.findings import Finding
+from agent_test.model.results import RouteResult
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.text import counted
+from agent_test.run.state.file import write_state
+from agent_test.run.state.run_state import RouteState, Stage
+from agent_test.run.state.store import FileRunStore
+
+if TYPE_CHECKING:  # it loads Playwright
+    from agent_test.agents.browsing.sessions import Sessions
+
+
+@dataclass
+class RouteWork:
+    run_store: FileRunStore
+    route: RouteState
+    masker: Masker
+    emit: Listener
+
+    @property
+    def result(self) -> RouteResult:
+        return self.run_store.result_of(self.route)
+
+    @property
+    def files(self) -> RouteFiles:
+        folder, slug, entry = self.run_store.folder, self.route.slug, self.route.entry
+        report = folder.inside(entry.get("report_file")) or folder.reports / f"{slug}.json"
+        pictures = folder.inside(entry.get("screenshots_dir"))
+        # An agent may read this folder, so a state file must not make it the whole project.
+        if pictures is None or pictures.parent != folder.screenshots:
+            pictures = folder.screenshots / slug
+        if report.parent != folder.reports:
+            report = folder.reports / f"{slug}.json"
+        return RouteFiles(slug, pictures, report, folder.reports / f"{slug}-bugs.md")
+
+    def elsewhere(self) -> list[Finding]:
+        others = (result for result in self.run_store.results() if result.route != self.route.route)
+        return [found for other in others for found in other.findings if found.source != "engine"]
+
+    def citable(self, names: Sequence[str]) -> dict[str, str]:
+        folder: Path = self.files.screenshots.relative_to(self.run_store.out)
+        return {name: (folder / name).as_posix() for name in names}
+
+    def store(self, result: RouteResult, stage: Stage, failure: str | None = None) -> None:
+        known = {finding.id for each in self.run_store.results() for finding in each.findings}
+        result = self.masker.record(result)
+        added = len(result.findings) - len(self.result.findings)
+        self.run_store.amend(self.route, result)
+        for finding in result.findings:
+            if finding.id not in known:
+                self.emit(FindingConfirmed(finding))
+        if failure:
+            self.fail(stage, failure)
+        else:
+            self.run_store.settle(self.route, stage, "done")
+            self.emit(Notice(f"{self.route.route}: {stage} done, {counted(added, 'new bug')}."))
+
+    async def replay_claims(self, sessions: "Sessions") -> None:
+        """Replays what a tester found. What does not recur becomes unconfirmed."""
+        claims = list(filter(judging.awaits_replay, self.result.findings))
+        if not claims:
+            return
+        from agent_test.sweep.evidence import RouteScreenshots
+        from agent_test.sweep.replay.claims import confirm_claim
+
+        route_screenshots = RouteScreenshots(self.files.screenshots, self.run_store.out)
+        async with sessions.spare_tab() as (tab, site):
+            replayed = {
+                each.id: await confirm_claim(each, tab, site, route_screenshots) for each in claims
+            }
+            result = site.masker.record(judging.with_replays(self.result, replayed))
+        self.run_store.amend(self.route, result)
+        write_state(self.run_store.folder.state, self.run_store.state)
+        for claim in claims:
+            if replayed[claim.id] is None:
+                self.emit(Notice(f"{self.route.route}: did not recur in a replay: {claim.title}"))
+
+    def fail(self, stage: Stage, reason: str) -> None:
+        self.run_store.settle(self.route, stage, "failed", reason)
+        self.emit(Notice(f"{self.route.route}: {stage} failed: {reason}."))
+
+
+class Testing:
+    def __init__(self, on: RouteWork, username: str | None) -> None:
+        self._on = on
+        base_url = on.run_store.state.base_url
+        self.job = tester_job(on.result, on.files, base_url, username, on.elsewhere())
+
+    def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
+        assert record is not None
+        on = self._on
+        pictures = on.citable([path.name for path in on.files.screenshots.glob("*.png")])
+        on.store(judging.with_tester(on.result, result, record, pictures), "tester")
+
+    def give_up(self, reason: str) -> None:
+        self._on.fail("tester", reason)
+
+
+class Reviewing:
+    """The review of a route, which is stored when the last of its slices has ended."""
+
+    def __init__(self, on: RouteWork, pictures: Sequence[Picture]) -> None:
+        self.on = on
+        self.pictures = pictures
+        jobs = reviewer_jobs(on.result, on.files, pictures, on.elsewhere())
+        self.slices = [_Slice(job, self) for job in jobs]
+
+    def conclude(self) -> None:
+        if not all(each.review or each.failure for each in self.slices):
+            return
+        reviews = [each.review for each in self.slices if each.review]
+        failure = next((each.failure for each in self.slices if each.failure), None)
+        if failure and not reviews:
+            self.on.fail("review", failure)
+            return
+        if failure:
+            failure = f"{len(reviews)} of {len(self.slices)} slices were reviewed; {failure}"
+        self.on.store(judging.with_reviews(self.on.result, reviews), "review", failure)
+
+
+@dataclass
+class _Slice:
+    job: Job
+    whole: Reviewing
+    review: judging.Review | None = None
+    failure: str | None = None
+
+    def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
+        on = self.whole.on
+        own = (picture for picture in self.whole.pictures if picture.path in self.job.pictures)
+        names = [name for picture in own for name in picture.names]
+        self.review = judging.read_review(on.result, result, on.citable(names))
+        self.whole.conclude()
+
+    def give_up(self, reason: str) -> None:
+        self.failure = reason
+        self.whole.conclude()

@@ -1,0 +1,210 @@
+"""Settles which routes a run tests: from flags, from the earlier state, or by asking."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Protocol
+
+from agent_test.agents.cost import Estimate
+from agent_test.command.options import Engine
+from agent_test.model.errors import BadInput
+from agent_test.model.events import Listener, Notice
+from agent_test.model.patterns import PARAMETER, route_path
+from agent_test.model.routes import Discovery, Route
+from agent_test.model.scope import Scope, match_category, match_route, suggestion
+from agent_test.model.secrets.masking import MASK, Masker
+from agent_test.model.text import counted
+from agent_test.report.coverage import some_of
+from agent_test.routes.lists.reading import read_route_list
+from agent_test.routes.recordings import checkpoint_to_sweep
+from agent_test.run.state.run_state import RouteState, RunState
+from agent_test.run.state.store import FileRunStore
+
+if TYPE_CHECKING:
+    from agent_test.routes.source.impact import Affected
+
+_HOW_TO_FILL = "Give values under `parameters:` in testagent.config.yaml."
+NO_SCOPE = (
+    "There is no terminal to ask in, so name the scope: --yes for all routes, or --route, "
+    "--category or --routes-file."
+)
+
+
+@dataclass(frozen=True)
+class EarlierRunChoice:
+    """What the user wants done about an earlier run."""
+
+    action: Literal["resume", "retest", "rescope", "restart"]
+    retest: tuple[str, ...] = ()
+
+
+class Questions(Protocol):
+    def scope(self, routes: Sequence[Route], estimate: Callable[[int], Estimate]) -> Scope:
+        """`estimate` takes a number of routes."""
+
+    def sequel(self, state: RunState, *, finished: bool) -> EarlierRunChoice: ...
+
+
+async def choose_routes(
+    scope: Scope | None,
+    engine: Engine,
+    run_store: FileRunStore,
+    ask: Callable[[Sequence[Route]], Scope] | None,
+    emit: Listener,
+    *,
+    just_crawled: bool,
+    affected: "Affected | None" = None,
+) -> None:
+    """Finds the routes of `scope` and makes them pending. With no scope, it asks for one."""
+    book = run_store.book
+    needs_all = not scope or scope.names_nothing or bool(scope.categories and not scope.routes_file)
+    if needs_all and not (book.details.crawled and (run_store.state.routes or just_crawled)):
+        await _crawl(engine, run_store, emit, scout=scope is None or not scope.names_nothing)
+    if scope is None:
+        if ask is None:
+            raise BadInput(NO_SCOPE)
+        scope = ask(list(book.routes.values()))
+    paths = await _paths_in(scope, engine, run_store)
+    if affected:
+        paths = _affected_among(paths, affected.under(engine.site.base), run_store, emit)
+    run_store.state.scope = without_tokens(scope)
+    if dropped := run_store.select(paths):
+        emit(Notice(f"{counted(len(dropped), 'pending route')} left the scope."))
+    if share := run_store.state.share:
+        paths = [path for path in paths if path not in share.elsewhere]
+        emit(
+            Notice(
+                f"Shard {share.shard} has {len(paths)} of {counted(len(share.routes), 'route')}."
+            )
+        )
+    if tested := [path for path in paths if run_store.state.routes[path].group != "pending"]:
+        emit(Notice(f"{counted(len(tested), 'route')} tested before: use --retest to repeat."))
+
+
+def without_tokens(scope: Scope) -> Scope:
+    """As it may be stored: a token in a route that the user named becomes a parameter."""
+    routes = (Masker().address(each).replace(MASK, PARAMETER) for each in scope.routes)
+    return replace(scope, routes=tuple(routes))
+
+
+def _affected_among(
+    paths: Sequence[str], affected: "Affected", run_store: FileRunStore, emit: Listener
+) -> list[str]:
+    chosen = {path: reason for path in paths if (reason := affected.reason(path))}
+    run_store.book.details.chosen = chosen
+    if not affected.everything:
+        emit(Notice(f"The changes can affect {len(chosen)} of {counted(len(paths), 'route')}."))
+        for path, reason in chosen.items():
+            emit(Notice(f"  {path}: {reason}"))
+    return list(chosen)
+
+
+async def find_examples(engine: Engine, run_store: FileRunStore) -> None:
+    """Looks for addresses that fit the patterns which a person or another tool wrote down."""
+    # For a pattern from source the crawl has just looked, and a sweep of all routes looks further.
+    is_all = run_store.state.scope and run_store.state.scope.is_all
+    bare = Discovery(
+        routes=[r for r in run_store.pending() if not (r.source and is_all)]
+    ).unfilled()
+    if bare:
+        found = await engine.discover([*bare, *_listed_with_tokens(run_store)], scout=False)
+        found.routes = [route for route in found.routes if route.path in bare]
+        run_store.join(found)
+
+
+def _listed_with_tokens(run_store: FileRunStore) -> list[str]:
+    """Those were not stored, so a resumed run takes them from the list again."""
+    file = run_store.state.scope and run_store.state.scope.routes_file
+    entries = read_route_list(Path(file)).entries if file and Path(file).is_file() else []
+    mask = Masker().address
+    return [each for each in entries if mask(each) != each]
+
+
+def routes_to_retest(names: Sequence[str], state: RunState) -> list[RouteState]:
+    if not state.routes:
+        raise BadInput("--retest needs an earlier run, and this folder has none. Use --yes.")
+    chosen: dict[str, RouteState] = {}
+    for name in names:
+        if name == "all":
+            chosen |= state.routes
+        elif name == "failed":
+            chosen |= {path: r for path, r in state.routes.items() if r.could_not_be_tested}
+        elif name == "incomplete":
+            chosen |= {path: r for path, r in state.routes.items() if r.status == name}
+        elif path := match_route(name, state.routes):
+            chosen[path] = state.routes[path]
+        else:
+            raise BadInput(
+                f"--retest: {name} is not a route of this run.{suggestion(name, state.routes)} "
+                "Give failed, incomplete, all or a route; --route adds a new one."
+            )
+    return list(chosen.values())
+
+
+async def _crawl(engine: Engine, run_store: FileRunStore, emit: Listener, *, scout: bool) -> None:
+    book = run_store.book
+    book.adopt(await engine.discover(scout=scout))
+    book.details.crawled = True
+    run_store.save()
+    emit(Notice(f"Found {counted(len(book.routes), 'route')}: see {book.path}."))
+    found = Discovery(routes=list(book.routes.values()))
+    if unlinked := found.unlinked():
+        emit(Notice(f"No link was seen to {some_of(unlinked)}."))
+    if unfilled := found.unfilled():
+        emit(Notice(f"No address is known yet for {some_of(unfilled)}. {_HOW_TO_FILL}"))
+    if not book.routes:
+        raise BadInput(f"There is no route to test. {book.path} says what was left out.")
+
+
+async def _paths_in(scope: Scope, engine: Engine, run_store: FileRunStore) -> list[str]:
+    book = run_store.book
+    paths: list[str] = []
+    if scope.routes_file:
+        listed = read_route_list(Path(scope.routes_file), engine.site.limits.routes)
+        found = await engine.discover(listed.entries, scout=False)
+        found.limits += listed.limits
+        paths = book.adopt(found)
+        if not paths:
+            raise BadInput(f"--routes-file: {scope.routes_file} names no route that can be tested.")
+    elif scope.names_nothing or scope.categories:
+        paths = list(book.routes)
+    if scope.categories:
+        routes = book.routes
+        names = dict.fromkeys(routes[path].category for path in paths)
+        wanted = {match_category(name, names) for name in scope.categories}
+        paths = [path for path in paths if routes[path].category in wanted]
+    if scope.checkpoints:
+        paths += await _checkpoint_routes(scope.checkpoints, engine, run_store)
+    return list(dict.fromkeys([*paths, *await _named_routes(scope.routes, engine, run_store)]))
+
+
+async def _checkpoint_routes(
+    files: Sequence[str], engine: Engine, run_store: FileRunStore
+) -> list[str]:
+    checkpoints = [checkpoint_to_sweep(Path(file)) for file in files]
+    found = await engine.discover_from(checkpoints)
+    wanted = [route.path for route in found.routes if route.ways]
+    paths = [path for path in run_store.book.adopt(found) if path in wanted]
+    for file, checkpoint in zip(files, checkpoints, strict=True):
+        if not match_route(page := route_path(checkpoint.snapshot.url), paths):
+            raise BadInput(
+                f"--checkpoint: {file} is on {page}, which is outside "
+                "the start URL's path or excluded from testing."
+            )
+    return paths
+
+
+async def _named_routes(names: Sequence[str], engine: Engine, run_store: FileRunStore) -> list[str]:
+    book = run_store.book
+    known = book.routes
+    paths = [name for name in names if name in known]
+    if new := [name for name in names if name not in known]:
+        found = await engine.discover(new, scout=False)
+        paths += book.adopt(found, restore=True)
+        reasons = {item.path: item.reason for item in (*found.excluded, *book.excluded())}
+        for name in new:
+            if not match_route(name, paths) and (path := match_route(name, reasons)):
+                raise BadInput(f"--route: {name} is excluded from testing ({reasons[path]}).")
+        if not found.routes:
+            raise BadInput(f"--route: {', '.join(new)} cannot be tested as a route of this app.")
+    return paths

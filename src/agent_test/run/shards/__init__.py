@@ -1,0 +1,1 @@
+"""`agent-test merge`: joins the shards of a run."""

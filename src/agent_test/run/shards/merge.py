@@ -1,0 +1,227 @@
+"""`agent-test merge`: makes one ordinary run out of the folders of its shards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from agent_test.config.config import Config
+from agent_test.config.files import writing
+from agent_test.config.output_folder import SCREENSHOTS, OutputFolder
+from agent_test.config.settings import ROLES
+from agent_test.config.write_log import log_write, read_writes
+from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.events import Listener, Notice
+from agent_test.model.findings import Finding
+from agent_test.model.results import RouteResult
+from agent_test.model.routes import Discovery
+from agent_test.model.text import counted
+from agent_test.model.triage import IgnoreRule, Triage
+from agent_test.model.urls import address_of, origin_of, parse_start_url
+from agent_test.report.coverage import some_of
+from agent_test.report.summary import Ending, RunSummary
+from agent_test.run import opening
+from agent_test.run.closing import close_run
+from agent_test.run.route_order import stop_if_mostly_starved, was_starved
+from agent_test.run.shards.folder import ShardFolder, read_shard
+from agent_test.run.shards.shard_set import refuse_misfits, shortfalls
+from agent_test.run.state.run_state import RouteState
+from agent_test.run.state.store import FileRunStore
+from agent_test.run.triage import build_triage
+
+
+@dataclass(frozen=True)
+class MergeRequest:
+    folders: Sequence[Path]
+    out: Path
+    config: Config
+    url: str | None = None  # where the app is now. None: where the first shard had it
+    baseline: Path | None = None
+    min_coverage: float | None = None
+
+
+def merge(request: MergeRequest, emit: Listener) -> dict[str, RunSummary]:
+    """A summary for each role, or one under "". On BadInput, nothing has been written."""
+    url = request.url and parse_start_url(request.url)
+    plans = []
+    for role, paths in _by_role(request.folders).items():
+        folder = OutputFolder(request.out / ROLES / role if role else request.out)
+        shards = sorted(
+            map(read_shard, paths), key=lambda each: (each.share.shard, each.folder.root)
+        )
+        _refuse_overlap(folder, request.folders)
+        refuse_misfits(shards)
+        plans.append((role, folder, shards, _triage(request, shards)))
+    return {role: _write(out, shards, url, triage, emit) for role, out, shards, triage in plans}
+
+
+def _by_role(folders: Sequence[Path]) -> dict[str, list[Path]]:
+    found: dict[str, list[Path]] = {}
+    for folder in folders:
+        roles = sorted(filter(Path.is_dir, (folder / ROLES).glob("*")))
+        for path in roles or [folder]:
+            found.setdefault(path.name if roles else "", []).append(path)
+    return dict(sorted(found.items()))
+
+
+def _refuse_overlap(out: OutputFolder, folders: Sequence[Path]) -> None:
+    for path in (each.expanduser().resolve() for each in folders):
+        if out.root.is_relative_to(path) or any(
+            map(path.is_relative_to, (out.reports, out.screenshots))
+        ):
+            raise BadInput(f"--out would change the shard in {path}. Choose a folder of its own.")
+    if (state := opening.earlier_state(out)) and state.share:
+        raise BadInput(f"--out holds shard {state.share.shard}. Choose a folder of its own.")
+
+
+def _triage(request: MergeRequest, shards: Sequence[ShardFolder]) -> Triage:
+    ignore = list(request.config.ignore)
+    if request.config.path is None:  # a job that only merges may lack the config
+        results = (result for each in shards for result in each.run_store.results())
+        findings = (finding for result in results for finding in result.findings)
+        ignore += {IgnoreRule(f.ignored, f.id, route=f.route): None for f in findings if f.ignored}
+    wrote = all(read_writes(each.folder) for each in shards)
+    broken = sorted({failure for each in shards for failure in each.share.broken_checks})
+    least = request.config.min_coverage if request.min_coverage is None else request.min_coverage
+    triage = build_triage(ignore, request.baseline, (), may_write=wrote, min_coverage=least)
+    return replace(triage, broken_checks=lambda: broken)
+
+
+def _write(
+    folder: OutputFolder,
+    shards: Sequence[ShardFolder],
+    url: str | None,
+    triage: Triage,
+    emit: Listener,
+) -> RunSummary:
+    first = next((each for each in shards if each.run_store.results()), shards[0])
+    origin = origin_of(url) if url else first.origin
+    url = origin + address_of(first.state.base_url) if url else first.state.base_url
+    with folder.locked():
+        if folder.state.exists():
+            opening.archive_run(folder, emit)
+        run_store = opening.open_ledger(url, first.state.project, folder, emit)
+        run_store.triage = triage
+        _take_state(run_store, first, shards)
+        _take_routes(run_store, shards)
+        for path in list(run_store.state.routes):
+            _take_route(run_store, path, shards, origin)
+        writes = (each.moved(w, origin) for each in shards for w in read_writes(each.folder))
+        for written in sorted(writes, key=lambda each: each.at):
+            log_write(folder, written)
+        run_store.save()
+        summary = close_run(run_store, *_ending(run_store, shards))
+    emit(Notice(f"Merged {len(shards)} of {counted(first.share.shard.count, 'shard')}."))
+    return summary
+
+
+def _take_state(run_store: FileRunStore, first: ShardFolder, shards: Sequence[ShardFolder]) -> None:
+    state = run_store.state
+    state.created_at = min(each.state.created_at for each in shards)
+    state.cost_usd = sum(each.state.cost_usd for each in shards)
+    state.scope, state.options = first.state.scope, dict(first.state.options)
+    state.sign_in = first.state.sign_in
+    login_url = str(state.options.get("login_url", ""))
+    if origin_of(login_url) == origin_of(first.state.base_url):
+        state.options["login_url"] = address_of(login_url)
+
+
+def _take_routes(run_store: FileRunStore, shards: Sequence[ShardFolder]) -> None:
+    """A route that one shard left to another is due, unless that one found it to be no page."""
+    known = [each.run_store.known() for each in shards]
+    taken = {path for each in shards for path in each.state.routes}
+    excluded = {e.path: e for each in known for e in each.excluded if e.path not in taken}
+    routes = [route for each in known for route in each.routes if route.path not in excluded]
+    book = run_store.book
+    found = Discovery(
+        routes=sorted(routes, key=lambda route: route.path),
+        excluded=[excluded[path] for path in sorted(excluded)],
+        limits=[limit for each in known for limit in each.limits],
+        acted=[acted for each in known for acted in each.acted],
+    )
+    in_scope = taken.union(*(each.share.elsewhere for each in shards))
+    run_store.state.add(path for path in book.adopt(found, restore=True) if path in in_scope)
+    for details in (each.run_store.book.details for each in shards):
+        book.details.crawled |= details.crawled
+        book.details.chosen |= details.chosen
+    run_store.save()
+
+
+def _take_route(
+    run_store: FileRunStore, path: str, shards: Sequence[ShardFolder], origin: str
+) -> None:
+    """Where several shards tested a route, the fullest test stands, with all that any found."""
+    own = run_store.state.routes[path]
+    tried = [(each, each.state.routes[path]) for each in shards if path in each.state.routes]
+    swept = [(each, route) for each, route in tried if route.group == "completed"]
+    if not swept:
+        if failed := next((route for _, route in tried if route.group == "failed"), None):
+            own.entry = dict(failed.entry)
+            _take_stages(own, failed)
+        return
+    swept.sort(key=lambda each: _fullness(each[0].run_store.result_of(each[1])), reverse=True)
+    pictures = run_store.screenshots_dir(path, fresh=True)
+    result, *others = (
+        _carried_over(shard, route, pictures, origin, is_main=shard is swept[0][0])
+        for shard, route in swept
+    )
+    for other in others:
+        result.findings = _united(result.findings, other.findings)
+        result.unconfirmed = _united(result.unconfirmed, other.unconfirmed)
+        result.leads = _united(result.leads, other.leads)
+        if result.status == "pass" and any(each.counts for each in other.findings):
+            result.status = "partial"
+    run_store.finish(result)
+    _take_stages(own, swept[0][1])
+
+
+def _take_stages(own: RouteState, theirs: RouteState) -> None:
+    own.stages, own.reasons = dict(theirs.stages), dict(theirs.reasons)
+    own.retry_count = theirs.retry_count
+
+
+def _fullness(result: RouteResult) -> tuple[int, ...]:
+    by_agents = result.review is not None, result.tester is not None
+    return result.is_tested, *by_agents, not result.coverage.left, result.coverage.exercised
+
+
+def _carried_over(
+    shard: ShardFolder, route: RouteState, pictures: Path, origin: str, *, is_main: bool
+) -> RouteResult:
+    """The route's result, with its pictures copied. Those of a second test get other names."""
+    result = shard.moved(shard.run_store.result_of(route), origin)
+    findings = [f for f in (*result.findings, *result.unconfirmed, *result.leads) if f.screenshot]
+    cited = {PurePosixPath(finding.screenshot or "").name for finding in findings}
+    suffix = "" if is_main else f"-shard-{shard.share.shard.index}"
+    names = {}
+    for picture in shard.pictures_of(route):
+        if is_main or picture.name in cited:
+            copy = pictures / f"{picture.stem}{suffix}{picture.suffix}"
+            with writing(copy):
+                copy.write_bytes(picture.read_bytes())
+            names[picture.name] = f"{SCREENSHOTS}/{pictures.name}/{copy.name}"
+    for finding in findings:
+        finding.screenshot = names.get(PurePosixPath(finding.screenshot or "").name)
+    return result
+
+
+def _united(ours: Sequence[Finding], theirs: Sequence[Finding]) -> list[Finding]:
+    """Of two sightings of one cause, the one whose steps were replayed."""
+    united = {finding.id: finding for finding in ours}
+    for finding in theirs:
+        if finding.id not in united or (finding.proof and not united[finding.id].proof):
+            united[finding.id] = finding
+    return list(united.values())
+
+
+def _ending(run_store: FileRunStore, shards: Sequence[ShardFolder]) -> tuple[Ending, str | None]:
+    said = shortfalls(shards)
+    if not said and (left := [route.path for route in run_store.pending()]):
+        said.append(f"The crawls differed, so that no shard tested {some_of(left)}.")
+    if said:
+        is_blocked = any(each.state.status == "blocked" for each in shards)
+        return "blocked" if is_blocked else "capped", " ".join(said)
+    try:
+        stop_if_mostly_starved(list(map(was_starved, run_store.results())), finished=True)
+    except Blocked as error:
+        return "blocked", str(error)
+    return "done", None

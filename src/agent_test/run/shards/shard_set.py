@@ -1,0 +1,82 @@
+"""Whether shards belong to one run, and what that run still lacks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from pathlib import PureWindowsPath
+from urllib.parse import urlsplit
+
+from agent_test.model.errors import BadInput
+from agent_test.model.scope import Scope
+from agent_test.model.shards import Shard
+from agent_test.model.text import counted
+from agent_test.report.coverage import some_of
+from agent_test.run.shards.folder import ShardFolder
+
+
+def refuse_misfits(shards: Sequence[ShardFolder]) -> None:
+    for one, other in combinations(shards, 2):
+        if misfit := _misfit(one, other):
+            raise BadInput(f"{one.folder.root} and {other.folder.root} {misfit}")
+
+
+def shortfalls(shards: Sequence[ShardFolder]) -> list[str]:
+    """A sentence for the shards that are missing, and one for each that is unfinished."""
+    count, given = shards[0].share.shard.count, {each.share.shard for each in shards}
+    wanted = (Shard(index, count) for index in range(1, count + 1))
+    missing = [str(shard) for shard in wanted if shard not in given]
+    said = [f"Shard {missing[0]} is missing."] if len(missing) == 1 else []
+    if len(missing) > 1:
+        said.append(f"{len(missing)} shards are missing: {some_of(missing)}.")
+    for each in shards:
+        if why := _why_unfinished(each):
+            said.append(f"Shard {each.share.shard} is unfinished: {why.rstrip('.')}.")
+    return said
+
+
+def _why_unfinished(shard: ShardFolder) -> str | None:
+    state = shard.state
+    if state.blocked_reason:
+        return state.blocked_reason
+    if pending := state.in_group("pending"):
+        return f"it has {counted(len(pending), 'route')} left"
+    return None if state.status == "done" else "it was cut short, or is still running"
+
+
+def _misfit(one: ShardFolder, other: ShardFolder) -> str | None:
+    a, b = one.share.shard, other.share.shard
+    if a.count != b.count:
+        return f"are shards {a} and {b}. All shards of a run need the same N."
+    if why := _why_another_app(one, other):
+        return f"are not of one app: {why}. Merge each app's shards apart."
+    devices = [str(each.state.options.get("device") or "a desktop") for each in (one, other)]
+    if devices[0].lower() != devices[1].lower():
+        return f"ran on {devices[0]} and on {devices[1]}. Merge each device's shards apart."
+    scopes = [each.state.scope for each in (one, other) if each.share.routes]
+    if len({_wherever(scope) for scope in scopes if scope}) > 1:
+        return "differ in scope. Give all the same --route, --category, --routes-file and --diff."
+    return f"are both shard {a}. Give each shard once." if a == b else None
+
+
+def _why_another_app(one: ShardFolder, other: ShardFolder) -> str | None:
+    """The host and the port say nothing, as each machine may have started its own copy."""
+    urls = [each.state.base_url for each in (one, other)]
+    if len({urlsplit(url).path.rstrip("/") for url in urls}) > 1:
+        return f"they started at {urls[0]} and at {urls[1]}"
+    if not (one.share.routes and other.share.routes):
+        return None  # one of them did not get as far as the split
+    a, b = (set(each.share.routes) - {"/"} for each in (one, other))
+    if a != b and 2 * len(a & b) <= min(len(a), len(b)):
+        return f"most of their routes differ ({some_of(sorted(a ^ b))})"
+    return None
+
+
+def _wherever(scope: Scope) -> Scope:
+    """Without the folders of its files, which differ from one machine to the next."""
+    return replace(
+        scope,
+        routes=tuple(sorted(urlsplit(name).path for name in scope.routes)),
+        categories=tuple(sorted(name.casefold() for name in scope.categories)),
+        routes_file=scope.routes_file and PureWindowsPath(scope.routes_file).name,
+        checkpoints=tuple(sorted(PureWindowsPath(each).name for each in scope.checkpoints)),
+    )

@@ -1,0 +1,1 @@
+"""The files that say how far a run has come, from which it resumes."""

@@ -1,0 +1,241 @@
+"""Keeps the state, the route map and the routes' reports in step with one another."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from agent_test.config.files import now, write_text, writing
+from agent_test.config.output_folder import OutputFolder, make_ignored_folder
+from agent_test.model.errors import BadInput
+from agent_test.model.results import RouteResult
+from agent_test.model.routes import Discovery, Route
+from agent_test.model.triage import Triage
+from agent_test.model.urls import origin_of
+from agent_test.report.route_json import read_document, result_in, state_entry, write_route_report
+from agent_test.routes.map.known_routes import KnownRoutes
+from agent_test.run.state.file import write_state
+from agent_test.run.state.legacy import original_result
+from agent_test.run.state.run_state import MODEL_STAGES, Progress, RouteState, RunState, Stage
+
+_OUR_PICTURE = re.compile(r"(?:\d\d|XX)-.*\.(?:png|jpe?g|webp)")
+_FAILURE_KEYS = ("failed_at", "error", "last_error")
+
+
+class FileRunStore:
+    """The `Ledger` of a locked output folder. `render_bugs` makes the text of `{slug}-bugs.md`."""
+
+    def __init__(
+        self,
+        folder: OutputFolder,
+        state: RunState,
+        book: KnownRoutes,
+        render_bugs: Callable[[RouteResult, str], str],
+    ) -> None:
+        self.folder = folder
+        self.state = state
+        self.book = book
+        self.with_model = False  # whether a swept route waits for the agents
+        self.triage = Triage()
+        self._render_bugs = render_bugs
+        self._results: dict[str, RouteResult] = {}
+        for route in state.in_group("completed"):
+            self._load_result(route)
+        book.recall(state.routes)
+        self._follow_map()
+
+    @property
+    def out(self) -> Path:
+        return self.folder.root
+
+    def adopt(self, triage: Triage) -> None:
+        """The ignore rules hold for finished routes too, as they are now and not as they were."""
+        self.triage = triage
+        for route in self.state.in_group("completed"):
+            result = self._results[route.route]
+            if triage.marked(result) is not result or route.entry.get("status") != result.status:
+                self.amend(route, result)
+                write_state(self.folder.state, self.state)
+
+    def known(self) -> Discovery:
+        return Discovery(
+            routes=list(self.book.routes.values()),
+            excluded=self.book.excluded(),
+            limits=self.book.details.limits,
+            acted=self.book.details.acted,
+        )
+
+    def pending(self) -> Sequence[Route]:
+        routes = self.book.routes
+        return [routes[due.route] for due in self.state.in_group("pending") if due.route in routes]
+
+    def progress(self) -> tuple[int, int]:
+        total = len(self.state.routes)
+        return total - len(self.state.in_group("pending")), total
+
+    def results(self) -> Sequence[RouteResult]:
+        return [self._results[route.route] for route in self.state.in_group("completed")]
+
+    def screenshots_dir(self, route: str, *, fresh: bool) -> Path:
+        make_ignored_folder(self.folder.screenshots)
+        folder = self.folder.screenshots / self._state_of(route).slug
+        with writing(folder):
+            folder.mkdir(exist_ok=True)
+            for picture in folder.iterdir() if fresh else ():
+                if _OUR_PICTURE.fullmatch(picture.name):
+                    picture.unlink()
+        return folder
+
+    def join(self, met: Discovery) -> None:
+        size = (len(self.book.routes), len(self.book.details.excluded))
+        taken_over = self._take_over(met)
+        if not self.book.merge(met):
+            return
+        if not taken_over and size == (len(self.book.routes), len(self.book.details.excluded)):
+            self.book.save_details()
+            return
+        if self.state.scope and self.state.scope.is_all:
+            self.state.add(self.book.routes)
+        self.state.add([r.path for r in met.routes if r.ways and r.path in self.book.routes])
+        self.save()
+
+    def finish(self, result: RouteResult) -> None:
+        route, result = self._state_of(result.route), self.triage.marked(result).graded()
+        # The state is written last, so it never names a report that is not there.
+        write_route_report(self.folder.reports / f"{route.slug}.json", result)
+        self._write_bugs(route, result)
+        self._results[route.route] = result
+        kept = {key: value for key, value in route.entry.items() if key not in _FAILURE_KEYS}
+        route.entry = kept | state_entry(result, route.slug)
+        route.stages |= {"sweep": "done", "replay": "done"}
+        for stage in MODEL_STAGES:
+            route.settle(stage, "due" if self.with_model else "skipped")
+        write_state(self.folder.state, self.state)
+
+    def result_of(self, route: RouteState) -> RouteResult:
+        return self._results[route.route]
+
+    def amend(self, route: RouteState, result: RouteResult) -> None:
+        """Stores what agents added to a route's result. `settle` then writes the state."""
+        result = self.triage.marked(result).graded()
+        if route.stages["sweep"] == "done":  # a report of the original agent-test is left as it is
+            write_route_report(self.folder.reports / f"{route.slug}.json", result)
+        self._write_bugs(route, result)
+        self._results[route.route] = result
+        places = {k: v for k, v in route.entry.items() if k in ("screenshots_dir", "report_file")}
+        route.entry |= state_entry(result, route.slug) | places
+
+    def settle(
+        self, route: RouteState, stage: Stage, progress: Progress, reason: str | None = None
+    ) -> None:
+        route.settle(stage, progress, reason)
+        self._ensure_bug_report(route)
+        write_state(self.folder.state, self.state)
+
+    def reopen_stages(self, wanted: Callable[[RouteState, Stage], bool]) -> None:
+        """Makes stages of a model due again, and keeps the sweep."""
+        for route in self.state.in_group("completed"):
+            for stage in MODEL_STAGES:
+                if wanted(route, stage):
+                    route.settle(stage, "due")
+                    self._reopen()
+
+    def fail(self, route: str, error: str) -> None:
+        failed = self._state_of(route)
+        first = failed.entry.get("error", error)
+        failed.entry = {"failed_at": now(), "error": first, "last_error": error}
+        failed.stages |= {"sweep": "failed", "replay": "skipped"}
+        failed.stages |= dict.fromkeys(MODEL_STAGES, "skipped")
+        write_state(self.folder.state, self.state)
+
+    def requeue(self, routes: Iterable[RouteState]) -> None:
+        for route in routes:
+            route.requeue()
+            self._reopen()
+
+    def select(self, paths: Sequence[str]) -> list[str]:
+        """Makes these the routes still to test; finished ones stay. Returns the ones put off."""
+        if share := self.state.share:
+            paths = share.split(paths, begun=self.state.routes)
+        chosen = set(paths)
+        dropped = [due.route for due in self.state.in_group("pending") if due.route not in chosen]
+        for path in dropped:
+            del self.state.routes[path]
+        if self.state.add(paths) or dropped:
+            self._reopen()
+        return dropped
+
+    def skip_model_stages(self) -> None:
+        """Settles the stages that wait for a model, with a bug report from what is known."""
+        for route in self.state.in_group("completed"):
+            if route.stages["review"] == "due":
+                self._ensure_bug_report(route)
+            route.stages |= {s: "skipped" for s in MODEL_STAGES if route.stages[s] == "due"}
+
+    def save(self) -> None:
+        self.book.save_details()
+        # A map that the user is halfway through editing is left alone, and ends no run.
+        with contextlib.suppress(BadInput):
+            self.book.reload()
+            self.book.save_map(statuses_of(self.state))
+        routes = self.book.routes
+        for due in self.state.in_group("pending"):
+            if due.route not in routes:
+                del self.state.routes[due.route]
+        write_state(self.folder.state, self.state)
+
+    def _take_over(self, met: Discovery) -> list[str]:
+        """Another shard's pattern is tested here, if it is only here that an address turns up."""
+        if (share := self.state.share) is None:
+            return []
+        bare = share.elsewhere.intersection(self.known().unfilled())
+        filled = [route.path for route in met.routes if route.examples and route.path in bare]
+        share.elsewhere.difference_update(filled)
+        return self.state.add(filled)
+
+    def _follow_map(self) -> None:
+        routes = self.book.routes
+        before = list(self.state.routes)
+        self.state.routes = {path: self.state.routes[path] for path in before if path in routes}
+        if before and self.state.scope and self.state.scope.is_all:
+            self.state.add(routes)
+        if list(self.state.routes) != before:
+            self._reopen()
+
+    def _reopen(self) -> None:
+        if self.state.status == "done":
+            self.state.mark("running")
+
+    def _load_result(self, route: RouteState) -> None:
+        if route.stages["sweep"] == "skipped":
+            result = original_result(self.folder, route, origin_of(self.state.base_url)).graded()
+            ours = state_entry(result, route.slug) | {"bug_report_file": None}
+            route.entry = ours | route.entry | {key: ours[key] for key in ("findings", "status")}
+            self._results[route.route] = result
+            return
+        document = read_document(self.folder.reports / f"{route.slug}.json")
+        if document and (stored := result_in(document)):
+            self._results[route.route] = stored.graded()
+        else:
+            self.requeue([route])
+
+    def _state_of(self, route: str) -> RouteState:
+        if route not in self.state.routes:
+            self.state.add([route])
+        return self.state.routes[route]
+
+    def _ensure_bug_report(self, route: RouteState) -> None:
+        result = self._results[route.route]
+        if not (self.folder.reports / f"{route.slug}-bugs.md").exists():
+            self._write_bugs(route, result)
+        route.entry["bug_report_file"] = state_entry(result, route.slug)["bug_report_file"]
+
+    def _write_bugs(self, route: RouteState, result: RouteResult) -> None:
+        text = self._render_bugs(result, route.slug)
+        write_text(self.folder.reports / f"{route.slug}-bugs.md", text)
+
+
+def statuses_of(state: RunState) -> dict[str, str]:
+    """The word for each route in scope in the Status column of the route map."""
+    elsewhere = dict.fromkeys(state.share.elsewhere if state.share else (), "other shard")
+    return elsewhere | {path: route.status for path, route in state.routes.items()}

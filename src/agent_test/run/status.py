@@ -1,0 +1,64 @@
+"""`agent-test status`: how far a run has come, from its state file alone."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from agent_test.config.output_folder import OutputFolder
+from agent_test.model.coverage import total_of
+from agent_test.model.text import counted
+from agent_test.run.state.file import CorruptState, meta_of, read_state
+from agent_test.run.state.run_state import RunState
+
+_SEVERITIES = ("critical", "major", "minor")
+
+
+def read_status(out: Path) -> dict[str, Any]:
+    folder = OutputFolder(out)
+    state = read_state(folder.state)
+    if state is None:
+        return {"phase": "not-started", "out": str(folder.root)}
+    has_report = folder.final_report.is_file()
+    return meta_of(state) | {
+        "phase": state.phase(has_report=has_report),
+        "out": str(folder.root),
+        "not_testable": sum(route.could_not_be_tested for route in state.routes.values()),
+        "incomplete": sum(route.status == "incomplete" for route in state.routes.values()),
+        "coverage": total_of(route.coverage for route in state.routes.values()).figures(),
+        "findings": _count_findings(state),
+        "report": str(folder.final_report) if has_report else None,
+    }
+
+
+def read_progress(folder: OutputFolder) -> tuple[str, str]:
+    """The phase, and how far the stage that is under way has come."""
+    try:
+        state = read_state(folder.state)
+    except CorruptState:
+        state = None
+    if state is None or not state.routes:
+        return state.phase(has_report=False) if state else "discovery", "0 of 0 routes"
+    left = {
+        " swept": state.in_group("pending"),
+        " tested": state.due("tester"),
+        " reviewed": state.due("review"),
+    }
+    verb, routes = next(((verb, due) for verb, due in left.items() if due), ("", []))
+    done = f"{len(state.routes) - len(routes)} of {counted(len(state.routes), 'route')}{verb}"
+    return state.phase(has_report=folder.final_report.is_file()), done
+
+
+def _count_findings(state: RunState) -> dict[str, int]:
+    """`total` also holds the original's bugs, whose severity its state does not give."""
+    gravest: dict[str, str] = {}
+    unrated = 0
+    for route in state.in_group("completed"):
+        findings, bugs = route.entry.get("findings"), route.entry.get("bugs_count")
+        if isinstance(findings, dict):
+            for id_, severity in findings.items():
+                if severity in _SEVERITIES:
+                    gravest[id_] = min(severity, gravest.get(id_, "minor"), key=_SEVERITIES.index)
+        elif isinstance(bugs, int):
+            unrated += bugs
+    counts = Counter(gravest.values())
+    return {name: counts[name] for name in _SEVERITIES} | {"total": len(gravest) + unrated}

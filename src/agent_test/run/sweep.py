@@ -1,0 +1,173 @@
+"""Hands the pending routes to parallel workers, and shares out the run's time among them."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from agent_test.browser.tab import Tab
+from agent_test.engine.site import Interrupted, Site, ends_the_run
+from agent_test.model.events import Notice, RouteFinished, RouteStarted
+from agent_test.model.results import RouteResult
+from agent_test.model.routes import Route
+from agent_test.routes.checkpoints import put_behind
+from agent_test.routes.crawl import peek
+from agent_test.routes.index import RouteIndex
+from agent_test.run.route_order import free_routes, stop_if_mostly_starved, was_starved
+from agent_test.sweep.evidence import RouteScreenshots
+from agent_test.sweep.page_cache import PageCache
+from agent_test.sweep.route import Swept, has_postponed, sweep_postponed, sweep_route
+from agent_test.sweep.run_store import RunStore
+from agent_test.sweep.walk import Walk
+from agent_test.sweep.walker import Walker
+from agent_test.sweep.widgets.probes import make_trials
+
+_USUAL_MINUTES = 7.0  # what a run aims at when it has no cap; it never drops a route for that
+_LEAST_SECONDS = 10.0
+_SHARE_OF_THE_FIRST = 0.1  # of the run's time, at the least
+_MAIN_ROUTES = 5  # after this many, a route is sure of half as much
+_MOST_SECONDS = 180.0
+_YET_TO_JOIN = 0.25  # time is kept for this many routes more, which the walks may meet
+_LEAST_THRIFT = 0.35
+_ATTEMPTS = 2
+_WORTH_JOINING = 4  # moves waiting on a route, for an idle tab to load it too
+_IDLE_SECONDS = 0.1
+
+
+class Sweep:
+    def __init__(
+        self,
+        site: Site,
+        run_store: RunStore,
+        began: float,
+        max_minutes: float | None,
+        signed_in_picture: bytes | None,
+    ) -> None:
+        self._site = site
+        self._run_store = run_store
+        self._route_index = RouteIndex(site, run_store.known())
+        self._aim = began + 60 * (max_minutes or _USUAL_MINUTES)
+        self._first_seconds = 60 * (max_minutes or _USUAL_MINUTES) * _SHARE_OF_THE_FIRST
+        self._capped = max_minutes is not None
+        self._picture = signed_in_picture
+        self._in_flight: dict[str, Walk | None] = {}
+        self._starved: list[bool] = []  # for each route: did a stopped request starve the page?
+        self._workers = 1
+        self._pages = PageCache(site.folder.pattern)
+        # The part of their time that routes use. On a light app most need far less than they get.
+        self._thrift = 1.0 if site.detours else _LEAST_THRIFT
+        known = (finding for result in run_store.results() for finding in result.findings)
+        site.confirmed.update(finding.id for finding in known if finding.proof)
+
+    async def run(self, tabs: Sequence[Tab], *, is_part: bool = False) -> bool:
+        self._workers = len(tabs)
+        while not self._out_of_time():
+            async with asyncio.TaskGroup() as group:
+                for tab in tabs:
+                    group.create_task(self._work(tab))
+            stop_if_mostly_starved(self._starved, finished=not is_part)
+            for result in filter(has_postponed, list(self._run_store.results())):
+                if not self._out_of_time():
+                    route_screenshots = self._route_screenshots(result.route, fresh=False)
+                    await self._file(
+                        await sweep_postponed(result, tabs[0], self._site, route_screenshots),
+                        tabs[0],
+                    )
+            if not self._run_store.pending():
+                break
+        return not (self._run_store.pending() or any(map(has_postponed, self._run_store.results())))
+
+    async def _work(self, tab: Tab) -> None:
+        while not self._out_of_time():
+            if route := next(free_routes(self._run_store.pending(), self._in_flight), None):
+                self._in_flight[route.path] = None
+                await self._sweep(route, tab)
+                del self._in_flight[route.path]
+            elif not self._in_flight:
+                return
+            elif walk := self._most_behind():
+                await self._lend(tab, walk)
+            else:  # a route in flight may yet meet new routes, or open a long menu
+                await asyncio.sleep(_IDLE_SECONDS)
+
+    def _most_behind(self) -> Walk | None:
+        walks = [w for w in self._in_flight.values() if w and w.backlog >= _WORTH_JOINING]
+        return max(walks, key=lambda walk: walk.backlog, default=None)
+
+    async def _lend(self, tab: Tab, walk: Walk) -> None:
+        try:
+            await (make_trials(walk, tab) if walk.trials else Walker(walk, tab).run(stay=False))
+        except Exception as error:  # the move that it was making says so in the tree
+            if ends_the_run(error):
+                raise
+            await self._site.reset(tab)
+        await asyncio.sleep(0)  # it may have made no move, and so never given way
+
+    def _out_of_time(self) -> bool:
+        return self._capped and time.monotonic() >= self._aim
+
+    def _share(self) -> float:
+        """The time for the next route: an equal part of what is left, and of what others leave."""
+        left = self._aim - time.monotonic()
+        done, total = self._run_store.progress()
+        expected = (total - done + total * _YET_TO_JOIN) * self._thrift
+        rounds = max(1.0, expected / self._workers)
+        # The first routes are the main ones, however many others a large app has.
+        least = max(_LEAST_SECONDS, self._first_seconds / (1 + done / _MAIN_ROUTES))
+        seconds = self._site.limits.route_seconds or min(max(left / rounds, least), _MOST_SECONDS)
+        return min(seconds, left) if self._capped else seconds
+
+    async def _sweep(self, route: Route, tab: Tab) -> None:
+        site, run_store = self._site, self._run_store
+        site.emit(RouteStarted(route.path, *run_store.progress()))
+        for attempt in range(1, _ATTEMPTS + 1):
+            seconds = self._share()
+            route_screenshots = self._route_screenshots(route.path, fresh=True)
+            route_screenshots.save("00-login-success", "", self._picture)
+            walk = self._in_flight[route.path] = Walk(
+                site, route.path, route_screenshots, self._pages
+            )
+            try:
+                swept = await sweep_route(route, walk, tab, seconds)
+            except Exception as error:  # one route's trouble must not end the others
+                if ends_the_run(error):
+                    raise
+                walk.deadline = 0
+                for once in [key for key, on in site.tried_once.items() if on == route.path]:
+                    del site.tried_once[once]
+                await site.reset(tab)
+                if attempt == _ATTEMPTS:
+                    kind = "" if isinstance(error, Interrupted) else f"{type(error).__name__}: "
+                    reason = site.masker.text(f"{kind}{error}")
+                    run_store.fail(route.path, reason)
+                    site.emit(Notice(f"{route.path} could not be tested: {reason}"))
+                continue
+            used = min(1.0, swept.result.seconds / max(seconds, 1))
+            self._thrift = max(_LEAST_THRIFT, 0.8 * self._thrift + 0.2 * used)
+            await self._file(swept, tab)
+            self._announce(swept.result)
+            return
+
+    async def _file(self, swept: Swept, tab: Tab) -> None:
+        # The routes it met are stored first: once it is finished, no resumed run meets them.
+        await self._route_index.absorb(swept.leads, partial(peek, self._site, tab))
+        met = self._route_index.discovery(changes_only=True)
+        if swept.ways:
+            known = {route.path for route in self._run_store.known().routes}
+            put_behind(met, known, swept.ways, self._site)
+        met.limits = [
+            *met.limits,
+            *map(self._site.masker.text, sorted(self._site.rate_limiter.notes)),
+        ]
+        self._run_store.join(met)
+        self._run_store.finish(swept.result)
+
+    def _announce(self, result: RouteResult) -> None:
+        self._site.emit(RouteFinished(result, *self._run_store.progress()))
+        self._starved.append(was_starved(result))
+        stop_if_mostly_starved(self._starved, finished=False)
+
+    def _route_screenshots(self, route: str, *, fresh: bool) -> RouteScreenshots:
+        return RouteScreenshots(
+            self._run_store.screenshots_dir(route, fresh=fresh), self._run_store.out
+        )

@@ -1,0 +1,129 @@
+"""The apps that scenarios run against: each is reached once, and signed in to if need be."""
+
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from agent_test.browser.tab import Tab
+from agent_test.command.options import EngineOptions, build_settings
+from agent_test.config.config import Config
+from agent_test.config.settings import Settings
+from agent_test.engine import permitted_hosts
+from agent_test.engine.site import Interrupted
+from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.events import Listener
+from agent_test.model.observation import Observation
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.steps import Step
+from agent_test.model.traffic import Mode, Request
+from agent_test.model.urls import origin_of
+from agent_test.policy import Policy, judge_request
+from agent_test.policy.gate import WriteGate
+from agent_test.run.engine import Engine, open_engine
+from agent_test.scenarios.attempt import AttemptSetup
+from agent_test.scenarios.binding import Bound
+from agent_test.scenarios.visual import Baselines
+
+
+@dataclass(frozen=True)
+class _App:
+    engine: Engine
+    gate: WriteGate
+    writers_tab: Callable[[], Awaitable[Tab]]
+
+
+class Apps(contextlib.AsyncExitStack):
+    def __init__(
+        self,
+        scenarios: Sequence[Bound],
+        options: EngineOptions,
+        config: Config,
+        allow_host: bool,
+        masker: Masker,
+        emit: Listener,
+    ) -> None:
+        super().__init__()
+        self._masker, self._emit = masker, emit
+        self._check_host = permitted_hosts.for_writing(config, allow_host)
+        self._apps: dict[tuple[str, bool], _App | Blocked] = {}
+        self._only_sign_in: Policy | None = None  # while a scenario that may not write is on
+        self._settings: dict[str, Settings] = {}
+        options = replace(options, credentials_optional=True)
+        for origin in dict.fromkeys(origin_of(each.start) for each in scenarios):
+            its = [each for each in scenarios if origin_of(each.start) == origin]
+            settings = build_settings(its[0].start, options, config, {}, emit)
+            origins = {*settings.origins, *(name for each in its for name in each.origins)}
+            waits = [step.timeout or 0 for each in its for step in each.scenario.steps]
+            patience = max(settings.limits.hang_seconds, *waits)
+            self._settings[origin] = replace(
+                settings,
+                follows_steps=True,
+                origins=tuple(origins),
+                limits=replace(settings.limits, hang_seconds=patience),
+            )
+
+    def why_no_writes(self, bound: Bound) -> str | None:
+        try:
+            self._check_host(bound.start)
+        except BadInput as refusal:
+            return str(refusal)
+        return None
+
+    @contextlib.asynccontextmanager
+    async def stage(
+        self, bound: Bound, baselines: Baselines, *, may_write: bool
+    ) -> AsyncIterator[AttemptSetup]:
+        """Raises Blocked if the app does not answer, or does not let us in."""
+        settings, signed_in = self._settings[origin_of(bound.start)], bound.scenario.sign_in
+        if signed_in is None:
+            can = bool(settings.credentials or settings.storage_state or bound.scenario.mode)
+            signed_in = can and not bound.signs_in_itself
+        app = await self._reach(replace(settings, url=bound.start), signed_in)
+        # To sign in needs no consent, in a scenario as in a run.
+        signs_in = bound.scenario.mode is None and bound.signs_in_itself and not signed_in
+        self._only_sign_in = None if may_write else Policy(bound.origins, secrets=bound.secrets)
+        async with contextlib.AsyncExitStack() as stack:
+            if may_write or signs_in:
+                stack.push_async_callback((tab := await app.writers_tab()).close)
+            else:
+                tab = await stack.enter_async_context(app.engine.tab())
+            enter = partial(_enter, app.engine) if signed_in else Tab.perform
+            gate = app.gate if may_write or signs_in else None
+            yield AttemptSetup(tab, self._masker, baselines, gate, may_write, not signed_in, enter)
+
+    def _objection(self, request: Request, _operation: str | None) -> str | None:
+        policy = self._only_sign_in
+        if policy is None or judge_request(request, policy, Mode.SIGN_IN).category == "sign-in":
+            return None
+        return "it is no part of signing in"
+
+    async def _reach(self, settings: Settings, signed_in: bool) -> _App:
+        key = (origin_of(settings.url), signed_in)
+        if key not in self._apps:
+            if not signed_in:
+                settings = replace(settings, stays_outside=True, storage_state=None)
+            if settings.credentials:
+                self._masker.add(settings.credentials.password)
+            try:
+                engine = await self.enter_async_context(
+                    open_engine(settings, self._emit, self._masker)
+                )
+            except Blocked as error:
+                self._apps[key] = error
+            else:
+                gate = WriteGate(self._check_host, self._objection)
+                new_tab = await self.enter_async_context(engine.own_browser(gate, None))
+                self._apps[key] = _App(engine, gate, new_tab)
+        if isinstance(app := self._apps[key], Blocked):
+            raise app
+        return app
+
+
+async def _enter(engine: Engine, tab: Tab, step: Step) -> Observation:
+    seen = await tab.perform(step)
+    try:
+        await engine.site.vet(tab, seen)
+    except Interrupted:
+        return await tab.perform(step)
+    return seen

@@ -1,0 +1,64 @@
+"""Reads which element a step of a scenario is about."""
+
+from typing import Any
+
+from agent_test.config.yaml_values import Value
+from agent_test.model.steps import Locator
+from agent_test.scenarios.reader.values import Keys, as_typed, filled, keys_of, selector
+
+_WAYS = ("selector", "label", "text", "role")  # a target has one of these, or only a test id
+_SHARED = ("selector", "label", "role", "test_id", "row", "column", "dialog", "frame", "nth", "css")
+NESTED_KEYS = (*_SHARED, "name", "text")
+# In a step, `name` and `text` have other meanings.
+_RENAMED = {"named": "name", "with_text": "text"}
+TARGET_KEYS = ("target", *_SHARED, *_RENAMED)
+
+_ROLES = """alert alertdialog application article banner blockquote button caption cell checkbox
+code columnheader combobox complementary contentinfo definition deletion dialog directory document
+emphasis feed figure form generic grid gridcell group heading img insertion link list listbox
+listitem log main marquee math meter menu menubar menuitem menuitemcheckbox menuitemradio
+navigation note option paragraph progressbar radio radiogroup region row rowgroup rowheader
+scrollbar search searchbox separator slider spinbutton status strong subscript superscript switch
+tab table tablist tabpanel term textbox time timer toolbar tooltip tree treegrid treeitem"""
+ROLES = tuple(_ROLES.split())
+
+
+def read_target(keys: Keys, step: Value) -> Locator | None:
+    given = {_RENAMED.get(key, key): keys[key] for key in TARGET_KEYS[1:] if key in keys}
+    if "role" in given and "name" not in given and "name" in keys:
+        # Taken for the element's name, a step's title would match nothing, and so pass these.
+        if "count" in keys or ("visible" in keys and not keys["visible"].switch()):
+            role = filled(given["role"])
+            raise step.file.error(
+                keys["name"].place,
+                f"name may be the step's or the element's. Write target: {{role: {role}}}, with "
+                "the element's name inside the braces if it has one.",
+            )
+        given["name"] = keys["name"]
+    if target := keys.get("target"):
+        is_nested = isinstance(target.data, dict)
+        given |= keys_of(target, NESTED_KEYS) if is_nested else {"selector": target}
+    elif not given:
+        return None
+    ways = [way for way in _WAYS if way in given]
+    if len(ways) > 1:
+        raise step.file.error(given[ways[1]].place, f"give {ways[0]} or {ways[1]}, not both.")
+    if not (ways or "test_id" in given or "css" in given) or ("name" in given and ways != ["role"]):
+        message = "a target needs a selector, a label, a text, a test_id, or a role with its name."
+        raise step.file.error((target or step).place, message)
+    fields: dict[str, Any] = {key: _field(key, value) for key, value in given.items()}
+    if "css" in fields and not ways and "test_id" not in fields:
+        fields["selector"] = fields.pop("css")
+    return Locator(**fields)
+
+
+def _field(key: str, value: Value) -> str | int:
+    if key == "nth":
+        return value.count() - 1
+    if key == "role":
+        return value.choice(ROLES)
+    if key in ("selector", "css"):
+        return selector(value)
+    if key == "label":
+        return filled(value).rstrip(" :*") or filled(value)
+    return as_typed(value).strip() if key == "name" else filled(value)

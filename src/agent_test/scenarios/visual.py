@@ -1,0 +1,125 @@
+"""The assertions on how a page looks: design tokens, and visual baselines."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import Image, ImageChops, UnidentifiedImageError
+
+from agent_test.browser.appearance import compare_styles, photograph
+from agent_test.browser.tab import Tab
+from agent_test.config.files import write_bytes, writing
+from agent_test.model.errors import BadInput
+from agent_test.model.observation import AssertionResult
+from agent_test.model.text import counted
+from agent_test.scenarios.model import Token, TokenCheck, VisualCheck
+
+_MOST_STRAYS = 8
+_TOLERANCE = 12  # of 255, in any channel: what smoothing makes of one and the same edge
+_TRIES_FOR_A_STILL = 5
+
+
+async def check_tokens(tab: Tab, check: TokenCheck) -> AssertionResult:
+    place = check.locator.describe() if check.locator else "the page"
+    properties = () if check.expected else check.properties
+    question = {
+        "expected": [[name, token.name, token.value] for name, token in check.expected.items()],
+        "allowed": {
+            name: [t.value for t in check.tokens if _serves(t, name)] for name in properties
+        },
+    }
+    answer = await compare_styles(tab, check.locator, question)
+    if answer is None:
+        return AssertionResult(False, f"nothing visible matches {place}")
+    if answer["unknown"]:
+        raise BadInput(f"{answer['unknown'][0]} is no CSS property.")
+    if not answer["compared"]:
+        return AssertionResult(False, f"nothing in {place} uses {' or '.join(properties)}")
+    strays = sorted(answer["strays"], key=lambda each: -each["count"])
+    lines = [
+        f"{each['property']} of {each['where']}"
+        + (f" and {each['count'] - 1} more" if each["count"] > 1 else "")
+        + f" is {each['actual']}, "
+        + (f"but {each['token']} is {each['wanted']}" if each["token"] else "which is no token")
+        for each in strays[:_MOST_STRAYS]
+    ]
+    if len(strays) > _MOST_STRAYS:
+        lines.append(f"and {len(strays) - _MOST_STRAYS} more values")
+    agreed = f"{counted(answer['compared'], 'style')} of {place} agree with the tokens"
+    if len(strays) > 1:
+        lines.insert(0, f"{len(strays)} values in {place} are off the tokens:")
+    return AssertionResult(not strays, "\n".join(lines) or agreed)
+
+
+def _serves(token: Token, property_: str) -> bool:
+    """A font weight of 700 is no z-index, though CSS would take it for one."""
+    own = {"fontWeight": "font-weight", "fontFamily": "font-family", "fontSize": "font-size"}
+    return own.get(token.type, property_) == property_
+
+
+@dataclass(frozen=True)
+class VisualComparison:
+    checked: AssertionResult
+    pictures: dict[str, bytes]  # of a difference: the "actual", "expected" and "diff" ones
+
+
+@dataclass
+class Baselines:
+    folder: Path
+    update: bool = False
+
+    async def check(self, tab: Tab, check: VisualCheck, secrets: Sequence[str]) -> VisualComparison:
+        path = self.folder / f"{check.name}.png"
+        is_new = self.update or not path.exists()
+        earlier = None
+        # A baseline of a page that is still moving would never be matched again.
+        for _ in range(_TRIES_FOR_A_STILL if is_new else 1):
+            picture = await photograph(
+                tab, secrets, check.locator, masks=check.masks, full_page=check.full_page
+            )
+            if picture is None:
+                place = check.locator.describe() if check.locator else "the page"
+                return VisualComparison(
+                    AssertionResult(False, f"{place} is not one visible element"), {}
+                )
+            if not is_new:
+                return compare(picture, path, check.max_diff)
+            if picture == earlier:
+                with writing(self.folder):
+                    self.folder.mkdir(parents=True, exist_ok=True)
+                write_bytes(path, picture)
+                return VisualComparison(
+                    AssertionResult(None, f"saved as the baseline {path}; look at it"), {}
+                )
+            earlier = picture
+        return VisualComparison(
+            AssertionResult(False, "the page keeps moving; name what moves under mask"), {}
+        )
+
+
+def compare(picture: bytes, baseline: Path, max_diff: float) -> VisualComparison:
+    try:
+        with Image.open(baseline) as opened:
+            expected = opened.convert("RGB")
+    except (OSError, UnidentifiedImageError, Image.DecompressionBombError):
+        raise BadInput(f"{baseline} is no picture. Save it anew with --update-baselines.") from None
+    actual = Image.open(io.BytesIO(picture)).convert("RGB")
+    size = (max(actual.width, expected.width), max(actual.height, expected.height))
+    red, green, blue = ImageChops.difference(actual, expected).split()
+    apart = ImageChops.lighter(red, ImageChops.lighter(green, blue))
+    changed = Image.new("L", size, 255)  # what only one of the two covers has changed too
+    changed.paste(apart.point(lambda level: 255 * (level > _TOLERANCE)))
+    count = changed.histogram()[255]
+    part = count / (size[0] * size[1])
+    evidence = f"{counted(count, 'pixel')} ({part:.2%}) differ from {baseline.name}"
+    if actual.size != expected.size:
+        evidence += ": it is {}x{}, and was {}x{}".format(*actual.size, *expected.size)
+    elif part <= max_diff:
+        return VisualComparison(AssertionResult(True, evidence), {})
+    diff = Image.new("RGB", size, "white")
+    diff.paste(actual.convert("L").point(lambda level: 190 + level // 4))
+    diff.paste("#e00000", mask=changed)
+    diff.save(drawn := io.BytesIO(), "PNG")
+    pictures = {"diff": drawn.getvalue(), "actual": picture, "expected": baseline.read_bytes()}
+    return VisualComparison(AssertionResult(False, evidence), pictures)

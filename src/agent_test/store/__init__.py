@@ -1,1 +1,0 @@
-"""Config, state and the other files on disk."""

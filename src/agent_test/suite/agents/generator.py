@@ -1,0 +1,149 @@
+"""A generator's job: to act out one scenario. The test is what ran, not what the agent says."""
+
+import secrets
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from agent_test.agents.browsing.record import RecordedStep, SessionRecord
+from agent_test.agents.browsing.session import Session
+from agent_test.agents.browsing.sessions import Equipment, Handler
+from agent_test.agents.browsing.verbs import SUITE_VERBS, VERBS
+from agent_test.agents.jobs import Job, Refused
+from agent_test.agents.rendering import prompt_lines
+from agent_test.browser.tab import Tab
+from agent_test.model.observation import Observation
+from agent_test.model.secrets.masking import MASK, Masker
+from agent_test.suite.agents.recording import AgentRecording
+from agent_test.suite.records import PlannedScenario, Recording
+
+GENERATOR = "suite-generator"
+_MOST_STEPS = 60
+
+
+@dataclass(frozen=True)
+class Unrecorded:
+    """Why a scenario has no test."""
+
+    cause: Literal["bug", "needs-write", "blocked"]
+    reason: str
+
+    def describe(self) -> str:
+        needs_write = self.cause == "needs-write"
+        return f"it needs --safe-to-mutate: {self.reason}" if needs_write else self.reason
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the generators of one suite share."""
+
+    url: str
+    pictures: Path
+    masker: Masker
+    guide: str = ""
+    may_write: bool = False
+    on_end: Callable[["Generating"], None] = lambda _: None
+
+
+class Generating:
+    def __init__(self, scenario: PlannedScenario, setting: Setting) -> None:
+        self.scenario = scenario
+        self.session = f"generator-{secrets.token_hex(5)}"
+        self.outcome: Recording | Unrecorded | None = None
+        self.take = AgentRecording()
+        self._setting = setting
+        mask = setting.masker.text
+        self.job = Job(
+            agent=GENERATOR,
+            title=f"Record {scenario.id}",
+            template="suite-generator.md",
+            inputs={
+                "TITLE": mask(scenario.title),
+                "DESCRIPTION": mask(scenario.description),
+                "STEPS": list(map(mask, scenario.steps)),
+                "START_URL": mask(setting.url),
+                "GUIDE": prompt_lines(mask(setting.guide)),
+                "MAY_WRITE": setting.may_write,
+                "VERBS": VERBS | SUITE_VERBS,
+            },
+            schema="suite-recording-result.schema.json",
+            screenshots_dir=setting.pictures / self.session,
+            session=self.session,
+        )
+
+    def equipment(
+        self,
+        verbs: Mapping[str, Handler] | None = None,
+        new_tab: Callable[[], Awaitable[Tab]] | None = None,
+    ) -> Equipment:
+        """`verbs` and `new_tab` are those of a browser that may write."""
+
+        def begin(_: SessionRecord) -> None:
+            self.take = AgentRecording()  # each attempt has its own
+
+        def witness(session: Session, seen: Observation, recorded: RecordedStep) -> None:
+            self.take.witness(session, seen, recorded)
+
+        own: dict[str, Handler] = {
+            "start": lambda session, words: self.take.start(session, words),
+            "expect": lambda session, words: self.take.expect(session, words),
+        }
+        return Equipment(
+            {**(verbs or {}), **own},
+            new_tab,
+            on_grant=begin,
+            prepare=lambda session, step: self.take.prepare(session, step),
+            on_step=witness,
+        )
+
+    def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
+        if record is None or not record.steps:
+            raise Refused("You have not looked at the app. Begin with `start URL`.")
+        cause, note = result["outcome"], self._setting.masker.text(result.get("note", "")).strip()
+        if cause == "recorded":
+            self._end(self._recording(note))
+            return
+        if not note:
+            raise Refused("note: say what happened.")
+        if cause == "bug":
+            if not self.take.failures:
+                raise Refused("A bug needs evidence: run the `expect` that it makes fail.")
+            claim, evidence = list(self.take.failures.items())[-1]
+            note = f"{note} ({claim}: {evidence})"
+        self._end(Unrecorded(cause, note))
+
+    def give_up(self, reason: str) -> None:
+        self._end(Unrecorded("blocked", reason))
+
+    def _end(self, outcome: Recording | Unrecorded) -> None:
+        self.outcome = outcome
+        self._setting.on_end(self)
+
+    def _recording(self, note: str) -> Recording:
+        take = self.take
+        if not take.has_started:
+            raise Refused("Nothing was recorded. Run `start URL`, then the steps and `expect`.")
+        if take.stopped:
+            raise Refused(
+                "A request was stopped in this take, so no test can hold it. `start` again "
+                "without the step that sent it, or give the outcome needs-write."
+            )
+        recording = take.recording()
+        steps = recording.steps
+        last_action = max(index for index, step in enumerate(steps) if not step.assertion)
+        claims = [step.assertion.kind for step in steps[last_action:] if step.assertion]
+        if not set(claims) - {"no-errors"}:
+            raise Refused("End with an `expect` of what the last step should bring about.")
+        if len(steps) > _MOST_STEPS:
+            raise Refused(f"A test has at most {_MOST_STEPS} steps. `start` again, with no detour.")
+        if any(MASK in step.describe() for step in steps):
+            raise Refused(f"A step holds a secret, shown as {MASK}. `start` again without it.")
+        if take.failures and not note:
+            raise Refused(
+                f"These did not hold: {'; '.join(take.failures)}. If the app is at fault, give "
+                "the outcome bug. If they were your own slips, say so under `note`."
+            )
+        if take.failures:  # so that whoever reviews the plan sees what was given up
+            return recording.model_copy(update={"unmet": [*take.failures], "note": note})
+        return recording

@@ -1,0 +1,161 @@
+"""What a generator has done since its last `start`: the steps, and the assertions that held."""
+
+from dataclasses import dataclass
+
+from agent_test.agents.browsing import actions, questions
+from agent_test.agents.browsing.record import RecordedStep
+from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
+from agent_test.agents.browsing.session import Session
+from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
+from agent_test.model.matchers import COUNT, STATES, find_text, squeezed
+from agent_test.model.observation import Observation
+from agent_test.model.page import Control
+from agent_test.model.steps import Locator, Step, expect
+from agent_test.model.traffic import Judged
+from agent_test.suite.locators.choose import pinned
+from agent_test.suite.recordings import at
+from agent_test.suite.records import Recording
+from agent_test.suite.sightings import Sighting, sight
+from agent_test.suite.writing.guard import sent_in
+
+
+@dataclass(frozen=True)
+class _Done:
+    recorded: RecordedStep
+    route: str
+    sighting: Sighting | None
+    seen: Observation
+
+
+class AgentRecording:
+    def __init__(self) -> None:
+        self.failures: dict[str, str] = {}  # of any take: what was expected, and what was seen
+        self._done: list[_Done] | None = None
+        self._text_before: str | None = None  # of the page, before the last action
+
+    @property
+    def has_started(self) -> bool:
+        return bool(self._done)
+
+    @property
+    def stopped(self) -> Judged | None:
+        steps = (each.recorded for each in self._done or [])
+        return next((e for s in steps for e in (s.unsent if s.starved else s.stopped)), None)
+
+    def recording(self) -> Recording:
+        observations = [each.seen for each in self._done or []]
+        # A test waits for its elements by itself.
+        done = [each for each in self._done or [] if each.recorded.step.action != "wait"]
+        return Recording(
+            steps=[at("", each.recorded.step) for each in done],
+            routes=[each.route for each in done],
+            writes=any(each.recorded.wrote for each in done),
+            sightings=[each.sighting for each in done],
+            sent=sent_in(observations, observations[0].after.url) if observations else None,
+        )
+
+    def witness(self, session: Session, seen: Observation, recorded: RecordedStep) -> None:
+        if self._done is not None:
+            page = seen.after if recorded.step.action == "navigate" else seen.before
+            self._done.append(
+                _Done(recorded, session.site.folder.pattern(page.url), sight(seen), seen)
+            )
+        if recorded.step.action == "navigate":
+            self._text_before = None
+
+    async def prepare(self, session: Session, step: Step) -> Step:
+        _require_plain(step, session)
+        self._text_before = squeezed((await session.probe("body")).text)
+        return await pinned(session.tab, step)
+
+    async def start(self, session: Session, words: list[str]) -> Reply:
+        if len(words) != 1:
+            raise Misuse
+        self._done = None
+        await session.close()  # a test begins with no storage but the sign-in
+        await session.open()
+        self._done = []
+        try:
+            return await actions.open_page(session, words)
+        finally:
+            self._done = self._done or None
+
+    async def expect(self, session: Session, words: list[str]) -> Reply:
+        if not self.has_started:
+            raise Refusal("Nothing is being recorded. Begin with `start URL`.")
+        await questions.errors(session, [])  # takes in what has happened since the last step
+        await session.look()
+        step = await _assertion(session, words)
+        _require_plain(step, session)
+        if stop := self.stopped:
+            raise Refusal(
+                "No test can hold this take, as a request was stopped. `start` again without the "
+                "step that sent it, or submit the outcome needs-write.",
+                [f"{stop.method} {stop.url}"],
+            )
+        seen = await session.tab.perform(step)
+        mask, draft = session.site.masker.text, Draft(session.site.masker)
+        evidence = seen.checked.evidence if seen.checked else "the page did not answer"
+        if not (seen.checked and seen.checked.holds):
+            self.failures[mask(step.describe())] = mask(evidence)[:300]
+            draft.quote_some("That does not hold, and was not recorded:", [evidence], 1, 600)
+            return draft.reply(ok=False)
+        self.failures.pop(mask(step.describe()), None)
+        session.keep(seen, await pinned(session.tab, step))
+        draft.quote_some("That holds, and is recorded:", [evidence], 1, 600)
+        if self._held_before(step):
+            draft.say("It held before your last action too, so it does not show its effect.")
+        return draft.reply()
+
+    def _held_before(self, step: Step) -> bool:
+        claim = step.assertion
+        if step.locator or not claim or self._text_before is None:
+            return False
+        was_there = find_text(squeezed(claim.expected), self._text_before) is not None
+        return claim.kind == ("text" if was_there else "no-text")
+
+
+async def _assertion(session: Session, words: list[str]) -> Step:
+    match words:
+        case ["no-errors"]:
+            return expect("no-errors")
+        case [("text" | "no-text" | "url" | "title") as kind, text] if text.strip("/* ") or (
+            kind == "url" and text == "/"
+        ):
+            return expect(kind, text)
+        case [("text" | "no-text") as kind, target, text] if text.strip():
+            return expect(kind, text, await _locator(session, target))
+        case [("visible" | "hidden") as kind, target]:
+            return expect(kind, "", await _locator(session, target))
+        case ["value", target, value]:
+            return expect("value", value, await _locator(session, target))
+        case ["state", target, state] if state in STATES:
+            return expect("state", state, await _locator(session, target))
+        case ["count", target, *amount] if COUNT.fullmatch(count := " ".join(amount)):
+            if count == "at least 0":
+                raise Refusal("That can never fail.")
+            return expect("count", count, await _locator(session, target))
+    raise Misuse
+
+
+async def _locator(session: Session, word: str) -> Locator:
+    if word.startswith("role="):
+        role, _, name = word.removeprefix("role=").partition(":")
+        if not (role.isascii() and role.isalpha()):
+            raise Misuse
+        return Locator(role=role.lower(), name=name.strip())
+    target = session.find(word)
+    if isinstance(target, Control):
+        return target.locator()
+    if target is None:
+        raise Refusal("That control has gone. To expect that, name it as role=ROLE:NAME.")
+    await session.probe(target)  # refuses what is not CSS
+    return Locator(selector=target)
+
+
+def _require_plain(step: Step, session: Session) -> None:
+    text = step.assertion.expected if step.assertion else step.value or ""
+    if PASSWORD_REFERENCE in text or session.site.masker.text(text) != text:
+        raise Refusal("A test may hold no secret. It starts signed in.")
+    if "${" in text:  # a generated test would read its environment for it
+        raise Refusal("A value in a test cannot hold `${`.")

@@ -1,0 +1,183 @@
+"""The stages of a suite's run that need a model, and where that model comes from."""
+
+import contextlib
+import math
+import shutil
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from agent_test.agents.api_key import key_variable
+from agent_test.agents.assignment import Dispatcher
+from agent_test.agents.browsing.free_writing import writing_verbs
+from agent_test.agents.cost import Meter
+from agent_test.agents.jobs import CapReached
+from agent_test.agents.local.command import ModelCommand
+from agent_test.agents.local.dispatcher import LocalDispatcher
+from agent_test.agents.scheduler import Scheduler
+from agent_test.command.agent_pool import AgentSource, SdkAgents
+from agent_test.config.output_folder import make_ignored_folder
+from agent_test.engine.network import header_variables
+from agent_test.model.errors import Blocked
+from agent_test.model.events import Notice
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.text import counted
+from agent_test.run.engine import Engine
+from agent_test.suite.agents.folder import AgentsFolder
+from agent_test.suite.agents.generator import Generating, Setting, Unrecorded
+from agent_test.suite.agents.grounding import Document
+from agent_test.suite.agents.healer import Healing
+from agent_test.suite.agents.planner import PlanRequest, SuitePlanning
+from agent_test.suite.context import SuiteContext
+from agent_test.suite.healing.repairs import Pick, RepairCase
+from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
+from agent_test.suite.targets.model import Target
+from agent_test.suite.targets.project import Project
+
+_AT_A_TIME = 3
+
+
+@dataclass(frozen=True)
+class LocalAgents:
+    command: ModelCommand
+    metered = True
+
+    async def check(self) -> None:
+        self.command.spelled()
+
+    def dispatcher(self, meter: Meter) -> Dispatcher:
+        return LocalDispatcher(self.command, meter)
+
+
+def choose_agents(project: Project, target: Target) -> AgentSource | None:
+    """For a terminal. The config's command outranks a key."""
+    if project.config.llm:
+        auths = (each.auth for each in (target, *project.targets))
+        withheld = {name for auth in auths for name in auth.credentials_env}
+        withheld |= header_variables(project.config)
+        withheld |= {each.variable for each in project.config.sign_in if each.variable}
+        return LocalAgents(ModelCommand(project.settings.llm, target.root, withheld))
+    return SdkAgents() if key_variable() else None
+
+
+class SuiteAgents:
+    """One run of one target, with one budget. Each stage may raise Blocked."""
+
+    def __init__(
+        self,
+        source: AgentSource,
+        context: SuiteContext,
+        max_usd: float | None = None,
+        models: Mapping[str, str] | None = None,
+    ) -> None:
+        self._context = context
+        self._folder = AgentsFolder(context.target)
+        setting = "--max-usd (or defaults.max_budget_usd)"
+        self.meter = Meter(max_usd or math.inf, 0, lambda _: None, setting)
+        dispatcher = source.dispatcher(self.meter)
+        chosen = {**context.config.models, **(models or {})}
+        self._scheduler = Scheduler(dispatcher, self._folder, context.emit, chosen)
+
+    async def plan(
+        self,
+        perception: Mapping[str, object],
+        documents: Sequence[Document],
+        draft: SuitePlan,
+        masker: Masker,
+    ) -> SuitePlan:
+        """Adds to `draft`, unless a model has planned from the same grounds before."""
+        context, target = self._context, self._context.target
+        guardrails, scope = target.guardrails, target.scope
+        features = [*filter(None, [scope.feature]), *scope.include]
+        if scope.requirement and documents:
+            features.append(f"what {documents[0].name} describes")
+        planning = SuitePlanning(
+            PlanRequest(
+                draft,
+                context.url,
+                perception,
+                documents,
+                features,
+                target.surface_guide,
+                target.success.min_scenarios,
+                context.safe_to_mutate,
+                guardrails.destructive_verbs if guardrails.on_destructive == "block" else (),
+                masker,
+            )
+        )
+        if draft.planned_from == planning.grounds:
+            context.emit(Notice("The documents and routes are as they were, so the plan stands."))
+            gaps = dict.fromkeys([*draft.planners_gaps, *draft.out_of_scope])
+            return draft.model_copy(update={"out_of_scope": list(gaps)})
+        context.emit(Notice(f"Planning with a model, from {counted(len(documents), 'document')}."))
+        async with self._working():
+            await self._scheduler.run_batch([planning])
+        assert planning.plan, "a planner that gives up ends the run"
+        return planning.plan
+
+    async def record(
+        self, engine: Engine, scenarios: Sequence[PlannedScenario], save: Callable[[], object]
+    ) -> dict[str, Unrecorded]:
+        """Gives each scenario its recording, calling `save` after each."""
+        context, unrecorded = self._context, {}
+
+        def on_end(work: Generating) -> None:
+            name, outcome = work.scenario.id, work.outcome
+            if isinstance(outcome, Recording):
+                work.scenario.recording = outcome
+                save()
+                context.emit(Notice(f"Recorded {name}."))
+                if unmet := "; ".join(work.take.failures):
+                    context.emit(Notice(f"Review {name}: its agent gave up on {unmet}."))
+            elif outcome:
+                unrecorded[name] = outcome
+                context.emit(Notice(f"Not recorded ({outcome.cause}): {name}."))
+
+        setting = Setting(
+            engine.url,
+            self._folder.pictures,
+            engine.masker,
+            context.target.surface_guide,
+            context.safe_to_mutate,
+            on_end,
+        )
+        if due := [Generating(each, setting) for each in scenarios]:
+            context.emit(Notice(f"Recording {counted(len(due), 'scenario')} with a model."))
+            shutil.rmtree(self._folder.pictures, ignore_errors=True)
+            async with self._working():
+                await self._act_out(due, engine)
+        return unrecorded
+
+    async def pick_repair(self, masker: Masker, case: RepairCase) -> Pick | None:
+        healing = Healing(case, masker)
+        async with self._working():
+            await self._scheduler.run_batch([healing])
+        return healing.pick
+
+    async def _act_out(self, due: Sequence[Generating], engine: Engine) -> None:
+        may_write = self._context.safe_to_mutate
+        writing = engine.writer(self._folder) if may_write else contextlib.nullcontext()
+        async with writing as writer, engine.sessions() as sessions:
+            for work in due:
+                if writer:
+                    log = partial(writer.log, "generator", work.scenario.id)
+                    equipment = work.equipment(writing_verbs(writer.gate, log), writer.new_tab)
+                else:
+                    equipment = work.equipment()
+                sessions.equip(work.session, equipment)
+            # One at a time if they write: there is one gate, and each changes what the rest see.
+            size = 1 if writer else self._context.config.batch_size or _AT_A_TIME
+            for first in range(0, len(due), size):
+                await self._scheduler.run_batch(due[first : first + size], sessions)
+
+    @contextlib.asynccontextmanager
+    async def _working(self) -> AsyncIterator[None]:
+        make_ignored_folder(self._folder.root)
+        before = self.meter.spent
+        try:
+            yield
+        except CapReached as error:
+            raise Blocked(f"{error} What is planned and recorded so far is kept.") from None
+        finally:
+            if self.meter.spent > before:
+                self._context.emit(Notice(f"The model has cost ${self.meter.spent:.2f} so far."))

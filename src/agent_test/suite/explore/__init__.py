@@ -1,0 +1,1 @@
+"""`agent-test suite explore`: finds the journeys that can become tests."""

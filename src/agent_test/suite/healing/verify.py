@@ -1,0 +1,126 @@
+"""Carries repairs into the suite's files, and has the real runner judge them."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from agent_test.codegen.dialects import Dialect, Language
+from agent_test.model.queries import Query
+from agent_test.model.steps import Step
+from agent_test.suite.healing.failing_test import FailingTest
+from agent_test.suite.locators.candidates import query_for
+from agent_test.suite.records import Recording, ScenarioResult, SuitePlan
+from agent_test.suite.runner.run import RunOptions
+from agent_test.suite.runner.stability import stabilise
+from agent_test.suite.writing.files import write_suite
+from agent_test.suite.writing.manifest import (
+    is_users,
+    languages_in,
+    place_of,
+    read_manifest,
+    text_of,
+)
+from agent_test.suite.writing.page_objects import PageObject, PageObjects, routes_of
+from agent_test.suite.writing.project import SuiteProject, root_of
+
+Results = list[ScenarioResult]
+
+
+@dataclass(frozen=True)
+class RepairVerifier:
+    project: SuiteProject
+    language: Language
+    options: RunOptions
+    runs: int = 3  # in a row, that a repaired test has to pass
+    apart: Callable[[Callable[[], Results]], Awaitable[Results]] = asyncio.to_thread
+
+    @property
+    def root(self) -> Path:
+        return root_of(self.project.folder, self.language)
+
+    def write(self, plan: SuitePlan) -> None:
+        """In each language that has a suite, and only the tests that it has."""
+        for language in languages_in(self.project.folder):
+            specs = read_manifest(root_of(self.project.folder, language)).specs
+            own = _only(plan, {spec.id for spec in specs.values()})
+            if len(own.scenarios) == len(specs):  # otherwise it is another plan's, and is left
+                write_suite(own, self.project, language, masker=self.options.masker)
+
+    def is_made_from(self, plan: SuitePlan) -> bool:
+        """Whether writing `plan` would keep every test."""
+        made = {spec.id for spec in read_manifest(self.root).specs.values()}
+        return made == {each.id for each in _only(plan, made).scenarios}
+
+    async def run(self, ids: Collection[str], runs: int) -> dict[str, ScenarioResult]:
+        gate = partial(stabilise, self.project.folder, self.language, self.options, only=ids)
+        done = await self.apart(partial(gate, runs=runs, quarantine=False))
+        return {each.id: each for each in done}
+
+    def texts(self) -> dict[str, str]:
+        names = read_manifest(self.root).files
+        return {name: text_of(place_of(self.root, name)) or "" for name in names}
+
+    def files_of(self, failing_test: FailingTest) -> list[str]:
+        """Its spec, and the page objects of the steps that its repair changes."""
+        assert failing_test.repair is not None
+        manifest, mended = read_manifest(self.root), failing_test.repair.recording
+        routes = {
+            route
+            for route, step in zip(routes_of(mended), mended.steps, strict=True)
+            if step.locator and step not in failing_test.recording.steps
+        }
+        pages = (PageObject(each, manifest.pages[each]) for each in routes & manifest.pages.keys())
+        specs = [
+            name for name, spec in manifest.specs.items() if spec.id == failing_test.scenario.id
+        ]
+        return [*sorted(each.path(Dialect(self.language)) for each in pages), *specs]
+
+    def is_users(self, name: str) -> bool:
+        return is_users(self.root, name, read_manifest(self.root))
+
+
+def repaired(plan: SuitePlan, patients: Sequence[FailingTest]) -> SuitePlan:
+    """A page object's member keeps its name if all that use it agree on its new locator.
+
+    Otherwise it splits in two, so that no test changes but by a repair of its own.
+    """
+    repairs = {each.scenario.id: each.repair for each in patients if each.repair}
+    book = PageObjects(each.recording for each in plan.scenarios if each.recording)
+    plan = plan.model_copy(deep=True)
+    uses: dict[tuple[str, str], list[tuple[Step, Step]]] = defaultdict(list)
+    for scenario in plan.scenarios:
+        if (old := scenario.recording) is None:
+            continue
+        steps = old.steps
+        if repair := repairs.get(scenario.id):
+            scenario.recording = new = _unshared(repair.recording)
+            steps = [step for at, step in enumerate(new.steps) if at != repair.waited_at]
+        for route, was, now in zip(routes_of(old), old.steps, steps, strict=True):
+            if was.locator:
+                uses[route, book.member(route, was)[1]].append((was, now))
+    for (_, name), pairs in uses.items():
+        queries = [_query(now) for _, now in pairs]
+        if any(was != now for was, now in pairs) and all(
+            e.hops == queries[0].hops for e in queries
+        ):
+            for (_, now), query in zip(pairs, queries, strict=True):
+                assert now.locator is not None
+                now.locator.query = query.model_copy(update={"member": name})
+    return plan
+
+
+def _query(step: Step) -> Query:
+    assert step.locator is not None
+    return query_for(step.locator)
+
+
+def _unshared(recording: Recording) -> Recording:
+    return Recording.model_validate(recording.model_dump())
+
+
+def _only(plan: SuitePlan, ids: Collection[str]) -> SuitePlan:
+    scenarios = [each for each in plan.scenarios if each.id in ids and each.recording]
+    return plan.model_copy(update={"scenarios": scenarios})

@@ -1,0 +1,1 @@
+"""Chooses the Playwright locator for an element."""

@@ -1,0 +1,1 @@
+"""A suite's plan: its rules, plan.md and plan.json."""

@@ -1,0 +1,137 @@
+"""A plan with no model, and the rules that hold for any plan: ids, stages, scope and guardrails."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+
+from agent_test.config.files import now
+from agent_test.model.text import counted
+from agent_test.policy.guardrails import BarredVerbs
+from agent_test.suite.explore.perception import Perception
+from agent_test.suite.plan.requirements import terms_of, wording_of
+from agent_test.suite.plan.sentences import sentence
+from agent_test.suite.records import PlannedScenario, PlanStage, RequirementLink, StageId, SuitePlan
+from agent_test.suite.targets.model import Target
+
+STAGES: dict[StageId, str] = {
+    "setup": "Setup",
+    "smoke": "Smoke",
+    "core": "Core flows",
+    "edge": "Edge cases",
+    "teardown": "Teardown",
+}
+_LONGEST_ID = 60
+
+
+def draft_plan(target: Target, perception: Perception) -> SuitePlan:
+    scenarios: list[PlannedScenario] = []
+    for journey in perception.journeys:
+        stage = journey.stage
+        scenario = PlannedScenario(
+            id=id_for(journey.title, [each.id for each in scenarios]),
+            title=journey.title,
+            stage=stage,
+            priority="p0" if stage in ("setup", "smoke") else "p1" if stage == "core" else "p2",
+            traces_to=[RequirementLink(kind="exploration", ref=journey.route)],
+            steps=list(map(sentence, journey.recording.steps)),
+            recording=journey.recording,
+        )
+        scenarios.append(scenario)
+    return SuitePlan(
+        target=target.name,
+        summary=(
+            f"Regression tests from a sweep of {counted(len(perception.steps), 'page')}. Their "
+            "expectations say what the app did then, which is not proof that it was right."
+        ),
+        scenarios=within_scope(scenarios, target),
+        out_of_scope=perception.gaps,
+        generated_at=now(),
+        notices=perception.notices,
+    )
+
+
+def id_for(title: str, taken: Collection[str]) -> str:
+    letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
+    stem = re.sub(r"[^a-z0-9]+", "-", letters.lower())[:_LONGEST_ID].strip("-")
+    if stem and stem not in taken and title.isascii():
+        return stem
+    # By the title, so that a scenario has the same id in the next plan.
+    stem = f"{stem or 'scenario'}-{hashlib.sha256(title.encode()).hexdigest()[:6]}"
+    names = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 3)))
+    return next(name for name in names if name not in taken)
+
+
+def within_scope(scenarios: Sequence[PlannedScenario], target: Target) -> list[PlannedScenario]:
+    """Those that share a word with the scope, and others only to reach `min_scenarios`."""
+    wanted = terms_of(" ".join([target.scope.feature or "", *target.scope.include]))
+    if not wanted:
+        return list(scenarios)
+    inside = [each for each in scenarios if wanted & terms_of(wording_of(each))]
+    others = [each for each in scenarios if each not in inside]
+    return inside + others[: max(0, target.success.min_scenarios - len(inside))]
+
+
+def joined(earlier: SuitePlan | None, new: SuitePlan) -> SuitePlan:
+    """What was planned before stays as it is, or a regression would be recorded as right."""
+    if earlier is None:
+        return new
+    ids = {*earlier.declined, *(each.id for each in earlier.scenarios)}
+    ways = {_actions(each) for each in earlier.scenarios}
+    added = [each for each in new.scenarios if each.id not in ids and _actions(each) not in ways]
+    kept = {
+        "summary": earlier.summary or new.summary,
+        "scenarios": [*earlier.scenarios, *added],
+        "declined": earlier.declined,
+        "planned_from": earlier.planned_from,
+        "planners_gaps": earlier.planners_gaps,
+        "notices": [*earlier.notices, *(e for e in new.notices if e not in earlier.notices)],
+        "generated_at": new.generated_at if added else earlier.generated_at,
+    }
+    return new.model_copy(update=kept)
+
+
+def staged(plan: SuitePlan) -> SuitePlan:
+    order = list(STAGES)
+    scenarios = sorted(plan.scenarios, key=lambda each: order.index(each.stage))
+    stages = [
+        PlanStage(id=stage, title=title, scenario_ids=ids)
+        for stage, title in STAGES.items()
+        if (ids := [each.id for each in scenarios if each.stage == stage])
+    ]
+    return plan.model_copy(update={"stages": stages, "scenarios": scenarios})
+
+
+def restraint_of(target: Target) -> BarredVerbs:
+    rails = target.guardrails
+    if rails.on_destructive == "allow":
+        return BarredVerbs()
+    return BarredVerbs(rails.destructive_verbs, bars=rails.on_destructive == "block")
+
+
+def verb_of(scenario: PlannedScenario, barred_verbs: BarredVerbs) -> str | None:
+    """By the controls that it uses; or, until it has any, by its words."""
+    steps = scenario.recording.steps if scenario.recording else scenario.draft
+    if steps is None:
+        return barred_verbs.verb_in([scenario.title, *scenario.steps], prose=True)
+    used = (step for step in steps if step.action in ("click", "dblclick", "select", "press"))
+    return barred_verbs.verb_in(
+        step.value or "" if step.action == "select" else step.target.partition(" in row ")[0]
+        for step in used
+    )
+
+
+def held_back(scenarios: Iterable[PlannedScenario], barred_verbs: BarredVerbs) -> dict[str, str]:
+    """The reason for each scenario that the guardrails keep from becoming a test."""
+    reasons = {}
+    for scenario in scenarios:
+        verb = verb_of(scenario, barred_verbs)
+        if verb and barred_verbs.bars:
+            reasons[scenario.id] = f'the guardrails block "{verb}"'
+        elif verb and scenario.confirmed != verb:
+            reasons[scenario.id] = f'"{verb}" needs a yes at the prompt, or the plan by --plan'
+    return reasons
+
+
+def _actions(scenario: PlannedScenario) -> tuple[str, ...]:
+    return tuple(each for each in scenario.steps if not each.startswith("Expect "))

@@ -1,0 +1,1 @@
+"""Runs a generated suite under its real test runner."""

@@ -1,0 +1,1 @@
+"""The apps that suites are made for: `*.target.yaml` and its commands."""

@@ -1,0 +1,49 @@
+"""What a generated suite must know about its app, and where its files go."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from agent_test.codegen.dialects import Language
+from agent_test.codegen.sign_in import FormSignIn
+from agent_test.model.steps import Locator
+
+LANGUAGES: tuple[Language, ...] = ("ts", "python")
+TESTS, QUARANTINE = "tests", "quarantine"
+
+
+@dataclass(frozen=True)
+class SuiteSignIn(FormSignIn):
+    strategy: Literal["none", "form", "reuse-state", "external"] = "none"
+    state_file: Path | None = None
+    command: str | Sequence[str] | None = None  # a line for a shell, or a program's arguments
+    cwd: Path | None = None
+
+
+@dataclass(frozen=True)
+class SuiteProject:
+    target: str
+    folder: Path
+    base_url: str
+    sign_in: SuiteSignIn = SuiteSignIn()
+    timeout_ms: int = 30_000
+    executable: str | Path | None = None  # of an Electron app
+    args: Sequence[str] = ()
+    cwd: Path | None = None  # in which it is started; None: the current folder
+    insecure: bool = False  # accept a certificate that no authority has signed
+    notices: Sequence[Locator] = ()  # the answers to cookie notices and tours
+
+
+def root_of(folder: Path, language: Language) -> Path:
+    """The folder in which the language's runner is started."""
+    return folder / "python" if language == "python" else folder
+
+
+def relative_to(root: Path, path: Path) -> str:
+    """So that the suite works in every checkout."""
+    try:
+        return Path(os.path.relpath(path, root)).as_posix()
+    except ValueError:  # on another drive
+        return path.as_posix()

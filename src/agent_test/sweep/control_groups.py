@@ -1,0 +1,143 @@
+"""Sorts controls into kinds, so that of many alike only a few are tried."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import query_of, route_path
+from agent_test.sweep.gestures import advances, stage_of
+
+_SHORT_LIST = 12  # in a list this short, items with different names do different things
+_MONTH = (
+    r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b"
+)
+_VARYING = re.compile(rf"\d+|{_MONTH}|\b(seconds?|minutes?|hours?|days?|ago|am|pm)\b|[^\w\s]")
+_DATE = re.compile(rf"(?:\d(?:st|nd|rd|th)?|{_MONTH}|\b[a-z]{{3,6}}day\b|choose|[ ,:-])+")
+
+
+@dataclass(frozen=True)
+class ControlGroup:
+    key: Hashable  # alike within the route
+    spares: int  # how many more of the kind are worth a try, time permitting
+    widget: Hashable  # alike on any route, though it may act differently there
+    once: Hashable | None = None  # set for what acts the same on every route
+    parameters: frozenset[tuple[str, str]] = frozenset()  # those that a link adds to the page's
+    uniform: bool = False  # the rows that they are in do not set them apart
+
+
+def plain(name: str) -> str:
+    """A name without counts, dates and times. One that has nothing else keeps its symbols."""
+    return " ".join(_VARYING.sub(" ", name.lower()).split()) or re.sub(r"[\d\s]+", "0", name)
+
+
+class ControlGrouper:
+    """Gives each control of one snapshot its kind."""
+
+    def __init__(self, page: Snapshot, pattern: Callable[[str], str]) -> None:
+        self._page = page
+        self._pattern = pattern
+        self._query = query_of(page.url)
+        self._path = route_path(page.url)
+        self._names = Counter((c.row.list, c.shape, _said(c)) for c in page.controls if c.row)
+        self._options = sum(c.role == "option" for c in page.controls)
+        self._twins: Counter[Hashable] = Counter()
+        self._crowd = Counter((c.shape, c.role, c.gesture) for c in page.controls if not c.row)
+
+    def kind(self, control: Control, opener: Hashable) -> ControlGroup:
+        """`opener` is the kind of the control that opened the menu or dialog it may be in."""
+        if control.href and control.gesture == "click" and (link := self._link(control)):
+            return link
+        if unit := _calendar_unit(control):
+            cell = (unit, control.gesture, control.disabled)
+            return ControlGroup((*cell, opener, control.form), 2, cell, uniform=True)
+        name, spares = self._name(control)
+        icon = "" if re.search(r"\w\w", control.name) else control.icon
+        widget = (control.role, control.gesture, name, icon, control.disabled)
+        key: tuple[Hashable, ...] = (*widget, control.shape, control.panel, control.frame)
+        if control.row:
+            key += (control.row.list,)
+        elif name is not None and not control.entry and re.search(r"\D", control.name or "-"):
+            # Two "Edit" buttons in two sections of a page are two controls.
+            self._twins[key] += 1
+            key += (min(self._twins[key], _SHORT_LIST),)
+        if control.floating:
+            key += (opener, plain(control.dialog or ""))
+        if advances(control):
+            key += (stage_of(control, self._page), control.dialog)
+        return ControlGroup(key, spares, widget, (control.shared, key) if control.shared else None)
+
+    def _name(self, control: Control) -> tuple[str | None, int]:
+        """The name, or None where it is a record's and says nothing of what the control does."""
+        row = control.row
+        field = re.sub(r"\d+", "", control.entry.key) if control.entry else ""
+        if control.role == "option":
+            return None, 9 if self._options <= _SHORT_LIST else 3
+        if row is None:
+            crowd = self._crowd[control.shape, control.role, control.gesture]
+            is_choice = control.floating or control.role not in ("button", "tab", "menuitem")
+            if crowd > 2 * _SHORT_LIST and is_choice and not control.entry:
+                return None, 3
+            return plain(control.name) + field, 2
+        repeated = self._names[row.list, control.shape, _said(control)] > 1
+        if row.tabular:
+            # A row that opens its record by script gives up its address only when clicked.
+            return (_said(control) if repeated else None), 4 if control.role == "row" else 0
+        # Each card or accordion section of a few may have code of its own.
+        few = row.size <= _SHORT_LIST and not re.search(r"\d", control.name)
+        others = row.size - 1 if few else 0
+        if repeated:
+            return _said(control) + field, others
+        # A long run of bare buttons, each with a name of its own, is a toolbar and no list.
+        if row.size <= _SHORT_LIST or (
+            control.role == "button" and row.label == control.name and not control.floating
+        ):
+            return plain(control.name) + field, others
+        return None, 2
+
+    def _link(self, control: Control) -> ControlGroup | None:
+        href = control.href
+        assert href is not None
+        query = query_of(href)
+        if route_path(href) == self._path:
+            if query == self._query:
+                return None  # it leads nowhere, so what it does is up to its script
+            added = query - self._query
+            names = tuple(sorted({name for name, _ in added}))
+            paging = all(value.isdigit() for _, value in added)
+            key = ("query", control.heading, names, control.disabled)
+            return ControlGroup(
+                key,
+                12 if control.heading else 2 if paging else 6,
+                ("query", names),
+                parameters=added,
+            )
+        row = control.row
+        target = (self._pattern(href), tuple(sorted({name for name, _ in query - self._query})))
+        is_record = ":" in target[0] or (row is not None and row.tabular)
+        label = None if is_record else plain(control.name)
+        link = ("link", label, target, control.disabled)
+        # A list's links are tried from that list, since each list builds them in its own way.
+        once = (*link, self._pattern(self._page.url)) if is_record and not control.shared else link
+        return ControlGroup(link, 2 if target[1] else 0, link, once=once)
+
+
+def _calendar_unit(control: Control) -> str | None:
+    """Which of its days, months or years a control of a date picker is, if any."""
+    name = control.name.lower()
+    if not control.floating or control.entry or control.role not in ("button", "generic", "radio"):
+        return None
+    if (control.dialog is None and control.row is None) or not _DATE.fullmatch(name):
+        return None
+    if not re.search(r"\b\d\d?(?!\d)", name):
+        return "year" if re.search(r"\d", name) else "month"
+    return "day"
+
+
+def _said(control: Control) -> str:
+    """A row control's name without the row's own, as in "Edit Ada Lovelace"."""
+    assert control.row is not None
+    label = control.row.label
+    return plain(control.name.replace(label, "") if label != control.name else control.name)

@@ -1,0 +1,189 @@
+"""Keeps what a walk sees: screenshots, findings and the requests that were judged."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent_test.checks.examine import examine
+from agent_test.checks.symptom import Scene, Symptom, first_line
+from agent_test.config.files import write_bytes
+from agent_test.engine.site import Site
+from agent_test.model.findings import Finding
+from agent_test.model.observation import Observation
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import fold_ids, route_path
+from agent_test.model.traffic import Judged
+from agent_test.model.urls import address_of
+from agent_test.sweep.gestures import Steps
+from agent_test.sweep.left_out import left_out_of
+
+_MOST_CONSOLE_ERRORS = 30
+_MOST_LEADS = 20
+# After a detour, a control may rightly have nothing left to do, or lie under what was opened.
+_NEEDS_THE_DIRECT_WAY = ("dead-control", "covered-control", "layout", "dialog-trap")
+
+
+@dataclass
+class UnconfirmedFinding:
+    """A finding that has yet to be seen a second time."""
+
+    finding: Finding
+    trail: Steps
+    doubtful: bool
+    misled: bool  # it came after a stopped write, so it is nothing unless it shows without one
+    symptom: Symptom | None = None
+
+
+class RouteScreenshots:
+    """The screenshots of one route."""
+
+    def __init__(self, folder: Path, out: Path) -> None:
+        self._folder = folder
+        self._out = out
+        self._taken = Counter({path.stem: 1 for path in folder.glob("*.png")})
+
+    def save(self, phase: str, label: str, picture: bytes | None, suffix: str = "") -> str | None:
+        if picture is None:
+            return None
+        letters = unicodedata.normalize("NFKD", label).encode("ascii", "ignore").decode()
+        words = re.sub(r"[^a-z0-9]+", "-", letters.lower()).strip("-")[:40].strip("-")
+        stem = name = "-".join(filter(None, (phase, words)))
+        while self._taken[name + suffix]:
+            self._taken[stem + suffix] += 1
+            name = f"{stem}-{self._taken[stem + suffix]}"
+        self._taken[name + suffix] += 1
+        write_bytes(self._folder / f"{name}{suffix}.png", picture, durable=False)
+        return f"{name}{suffix}.png"
+
+    def path_of(self, name: str | None) -> str | None:
+        return (self._folder / name).relative_to(self._out).as_posix() if name else None
+
+
+class Evidence:
+    def __init__(self, site: Site, route: str) -> None:
+        self.suspects: dict[str, UnconfirmedFinding] = {}
+        self.leads: dict[str, Finding] = {}
+        self.console_errors: dict[str, None] = {}
+        self.stopped: dict[tuple[str, str, str | None], Judged] = {}
+        self.posts_allowed: dict[tuple[str, str, str | None], Judged] = {}
+        self.left_out: set[str] = set()
+        self.accepted: list[Finding] = []
+        self._closers: set[str | None] = set()
+        self._site = site
+        self._route = route
+
+    def examine(self, scene: Scene) -> list[Symptom]:
+        seen = scene.seen
+        self.left_out.update(left_out_of(scene, self._route))
+        for stop in seen.stops:
+            _tally(self.stopped, stop.request)
+        for post in seen.posts_allowed:
+            _tally(self.posts_allowed, post)
+        return list(map(self._site.changing_errors.steadied, examine(scene, self._site.checks)))
+
+    def suspect(
+        self, symptom: Symptom, steps: Steps, trail: Steps, screenshot: str | None, misled: bool
+    ) -> None:
+        is_script = symptom.kind in ("js-error", "console-error")
+        if is_script and not misled and len(self.console_errors) < _MOST_CONSOLE_ERRORS:
+            self.console_errors[first_line(symptom.message, 300)] = None
+        known = self.suspects.get(symptom.id)
+        rank = (symptom.doubtful, misled, len(steps))
+        if known and (known.doubtful, known.misled, len(known.finding.steps)) <= rank:
+            return
+        finding = self._finding(symptom, steps, screenshot)
+        if symptom.lead:
+            if len(self.leads) >= _MOST_LEADS:
+                self.left_out.add(f"only its first {_MOST_LEADS} leads were kept")
+            elif not misled:
+                self.leads.setdefault(symptom.id, finding)
+        elif not self._is_excused(finding):
+            way = steps if symptom.kind in _NEEDS_THE_DIRECT_WAY else trail
+            self.suspects[symptom.id] = UnconfirmedFinding(
+                finding, way, symptom.doubtful, misled, symptom
+            )
+
+    def accept(self, symptoms: Iterable[Symptom], steps: Steps, screenshot: str | None) -> None:
+        """Takes in what follows from the markup alone, and so needs no replay."""
+        self.accepted += [self._finding(each, steps, screenshot) for each in symptoms]
+
+    def excuse(self, closers: Iterable[str | None]) -> None:
+        """The buttons of a dialog that cannot be closed are not dead controls as well."""
+        self._closers.update(closers)
+        self.suspects = {
+            key: each for key, each in self.suspects.items() if not self._is_excused(each.finding)
+        }
+
+    def _is_excused(self, finding: Finding) -> bool:
+        used = finding.steps[-1].locator
+        return finding.kind == "dead-control" and used is not None and used.css in self._closers
+
+    def _finding(self, symptom: Symptom, steps: Steps, screenshot: str | None) -> Finding:
+        return Finding(
+            id=symptom.id,
+            former_id=symptom.former_id,
+            kind=symptom.kind,
+            severity=symptom.severity,
+            title=symptom.title,
+            detail=symptom.detail,
+            expected=symptom.expected,
+            route=self._route,
+            routes=[self._route],
+            url=symptom.url,
+            steps=list(steps),
+            screenshot=screenshot,
+            culprit=symptom.culprit,
+            expectation=symptom.expectation,
+        )
+
+
+def _tally(tally: dict[tuple[str, str, str | None], Judged], request: Judged) -> None:
+    key = (request.method, fold_ids(route_path(request.url)), request.operation)
+    if key in tally:
+        tally[key].count += 1
+    else:
+        tally[key] = request.model_copy()
+
+
+def action_result(first: Observation, seen: Observation) -> str:
+    """What a move came to, in the words of the report format."""
+    earlier, page = first.before, seen.after
+    opened = [name for name in page.overlays if name not in earlier.overlays]
+    if "confirm" in seen.native:
+        return "confirmation_dialog"
+    if any(name.startswith("dialog:") for name in opened) or {"alert", "prompt"} & {*seen.native}:
+        return "dialog_opened"
+    known = {(control.ref, control.frame) for control in earlier.controls}
+    # What was behind a menu comes back when it closes.
+    popped = len(page.overlays) >= len(earlier.overlays) and any(
+        each.floating and each.dialog is None and (each.ref, each.frame) not in known
+        for each in page.controls
+    )
+    if opened or (popped and not seen.arrived and page.alerts == earlier.alerts):
+        return "dropdown_opened"
+    if seen.native:
+        return seen.native[0].replace(" ", "_")
+    if seen.arrived or seen.popups:
+        return "page_navigated"
+    if any(alert not in earlier.alerts for alert in page.alerts):
+        return "toast_notification"
+    return "content_changed" if seen.changed or first.changed else "no_response"
+
+
+def circumstances(done: list[Observation], listed_on: Snapshot) -> str | None:
+    """What someone who sees only a move's screenshot would otherwise have to guess."""
+    seen = done[-1]
+    meant = {c.css: (c.on, c.entry.value) for c in listed_on.controls if c.entry}
+    leftovers = [
+        control.name or control.entry.key
+        for control in done[0].before.controls
+        if control.entry and meant.get(control.css) not in (None, (control.on, control.entry.value))
+    ]
+    facts = [f'typed "{each.step.value}"' for each in done[:4] if each.step.action == "fill"]
+    facts += ["pressed Enter"] if seen.step.action == "press" else []
+    facts += [f"changed earlier: {', '.join(leftovers[:4])}"] if leftovers else []
+    facts += [f"now at {address_of(seen.after.url)[:150]}"] if seen.arrived else []
+    return "; ".join(facts) or None

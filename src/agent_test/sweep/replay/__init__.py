@@ -1,0 +1,1 @@
+"""Plays a finding's steps again in a fresh context, to confirm and minimize it."""

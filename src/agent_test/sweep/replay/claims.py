@@ -1,0 +1,69 @@
+"""Replays what an agent reported. Code confirms the evidence, and never the judgment."""
+
+from collections.abc import Sequence
+
+from agent_test.browser.tab import Tab
+from agent_test.codegen.rule_scripts import read_rule
+from agent_test.engine.site import Site
+from agent_test.model.findings import Expectation, Finding, Kind
+from agent_test.model.observation import Observation
+from agent_test.sweep.evidence import RouteScreenshots
+from agent_test.sweep.gestures import Steps
+from agent_test.sweep.replay.confirm import as_shown, keep_picture
+from agent_test.sweep.replay.minimize import cut
+from agent_test.sweep.replay.proof import proof_of
+from agent_test.sweep.replay.retake import A_MOMENT, Take, photograph, retake
+
+
+async def confirm_claim(
+    finding: Finding, tab: Tab, site: Site, route_screenshots: RouteScreenshots
+) -> Finding | None:
+    """The finding with the strongest proof that its steps give, or None if it does not recur."""
+
+    async def attempt(steps: Steps) -> Take | None:
+        take = await retake(steps, lambda symptom: symptom.id == finding.id, tab, site)
+        take.picture = await photograph(take, tab, take.symptom.culprit if take.symptom else None)
+        takes.append(take)
+        return take if take.symptom else None
+
+    takes: list[Take] = []
+    steps = tuple(finding.steps)
+    if shown := await attempt(steps + A_MOMENT):
+        return as_shown(finding, await cut(shown, attempt, site.masker), site, route_screenshots)
+    [take] = takes
+    if not took_all(take, finding) or not _has_signs(finding.kind, take.observations):
+        return None
+    if finding.expectation and not await breaks(finding.expectation, tab):
+        # A toast may have gone in the moment that was waited.
+        take = await retake(steps, lambda _: False, tab, site)
+        if take.obstacle or not await breaks(finding.expectation, tab):
+            return None
+    proof = proof_of(take, "text" if finding.expectation else "steps")
+    # The agent's own picture shows what it meant.
+    screenshot = finding.screenshot or keep_picture(finding, take, route_screenshots)
+    return finding.model_copy(update={"proof": proof, "screenshot": screenshot})
+
+
+def took_all(take: Take, finding: Finding) -> bool:
+    """The last step may fail where that is the claim."""
+    at_the_last = len(take.scenes) == len(finding.steps)
+    return not take.obstacle or (at_the_last and finding.kind in ("covered-control", "hang"))
+
+
+async def breaks(expectation: Expectation, tab: Tab) -> str | None:
+    """What is wrong with the page, by a rule that needs nothing from before the last step."""
+    script = f"(given) => (\n{read_rule(expectation.rule)}\n).check(given)"
+    answer = await tab.evaluate(script, expectation.given)
+    return str(answer) if answer else None
+
+
+def _has_signs(kind: Kind, observations: Sequence[Observation]) -> bool:
+    """A claim of a kind that the browser itself signals needs such a signal."""
+    exchanges = [each for seen in observations for each in seen.exchanges]
+    if kind in ("js-error", "console-error"):
+        return any(seen.complaints for seen in observations)
+    if kind in ("http-4xx", "http-5xx"):
+        return any((each.status or 0) // 100 == int(kind[5]) for each in exchanges)
+    if kind == "request-failed":
+        return any(e.failure or e.error or (e.status or 400) >= 400 for e in exchanges)
+    return True

@@ -1,0 +1,136 @@
+"""Turns a replay that showed a finding into its proof."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Literal
+from urllib.parse import parse_qs, urlsplit
+
+from agent_test.checks.flaws import got_an_http_error
+from agent_test.checks.screens import error_title
+from agent_test.checks.symptom import Scene, Symptom, first_line
+from agent_test.codegen.guard import PLAIN_FILE
+from agent_test.model.observation import Observation
+from agent_test.model.patterns import fold_ids
+from agent_test.model.proof import Landmarks, Passed, Proof, Signal, shape_of
+from agent_test.policy.lexicon import act_pattern
+from agent_test.sweep.replay.landmarks import landmarks_of
+from agent_test.sweep.replay.retake import Take
+
+_OF_A_REQUEST = ("http-4xx", "http-5xx", "request-failed", "broken-image")
+_MOST_SHAPES = 40
+
+
+def proof_of(take: Take, by: Literal["check", "text", "steps"] = "check") -> Proof:
+    seen, symptom = take.observations, take.symptom
+    stops = (stop for each in seen[: take.strict_from] for stop in each.stops if stop.matters)
+    stopped = {_address(stop.request.url) for stop in stops if stop.request.method == "GET"}
+    return Proof(
+        by=by,
+        symptom=symptom.id if symptom else None,
+        signal=signal_of(symptom, take.scenes[-1]) if symptom else None,
+        passed=passed_in(seen),
+        stopped=sorted(stopped),
+        addresses=harmless_in(seen, act_pattern()),
+        strict_from=take.strict_from,
+        asks_password=any(c.entry and c.entry.type == "password" for c in seen[0].after.controls),
+        dismissed=take.dismissed,
+        page=_lasting_landmarks(take),
+    )
+
+
+def _lasting_landmarks(take: Take) -> Landmarks:
+    """Those of the last page, less what a fix would remove."""
+    last, symptom = take.observations[-1], take.symptom
+    page = last.after
+    load = next((seen for seen in reversed(take.observations) if seen.documents), last)
+    is_broken = last.died or got_an_http_error(load) or not page.url.startswith("http")
+    kinds = {each.kind for each in (symptom, *take.others) if each}
+    if is_broken or page.blank or page.busy or error_title(page) or "redirect-loop" in kinds:
+        return Landmarks()
+    landmarks = landmarks_of(page)
+    if symptom is None or symptom.kind == "bad-text":  # the headline may be what is wrong
+        landmarks.headline = ""
+    return landmarks
+
+
+def signal_of(symptom: Symptom, scene: Scene) -> Signal | None:
+    kind, limits = symptom.kind, scene.limits
+    exchange = next((each for each in scene.seen.exchanges if each.began == symptom.at), None)
+    if kind == "redirect-loop":
+        return Signal(type="loop")
+    if exchange:
+        signal = Signal(
+            type="request",
+            method=exchange.method,
+            path=_path(exchange.url),
+            operation=exchange.operation,
+        )
+        if exchange.error:
+            said = symptom.message or exchange.error
+            return signal.model_copy(update={"type": "reply", "text": _opening(said)})
+        if exchange.method == "WS":  # a test cannot tell which message answers which
+            return None
+        if kind in ("hang", "slow"):
+            seconds = limits.hang_seconds if kind == "hang" else limits.slow_seconds
+            return signal.model_copy(update={"type": "slow", "seconds": seconds})
+        return signal if kind in _OF_A_REQUEST else None
+    if kind in ("js-error", "console-error") and symptom.message:
+        return Signal(type="script", text=_opening(symptom.message))
+    if kind == "hang":
+        return Signal(type="frozen", seconds=limits.hang_seconds)
+    if kind == "blank-page":
+        return Signal(type="blank")
+    if kind == "error-screen" and (title := error_title(scene.seen.after)):
+        return Signal(type="screen", text=title)
+    return None
+
+
+def passed_in(observations: Sequence[Observation]) -> list[Passed]:
+    shapes: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for seen in observations:
+        for exchange in seen.exchanges:
+            went = exchange.status or not re.search("BLOCKED|ABORTED", exchange.failure or "")
+            was_stopped = exchange.status is None and any(
+                (stop.request.method, stop.request.url) == (exchange.method, exchange.url[:500])
+                for stop in seen.stops
+            )
+            if exchange.method not in ("GET", "HEAD", "OPTIONS", "WS") and went and not was_stopped:
+                shapes[exchange.method, _path(exchange.url)][shape_of(exchange.sent)] = None
+        for url, message in seen.socket_messages:
+            if not re.search(r"/\?token=[\w-]+$", url):  # Vite's, which a page can do without
+                shapes["WS", _path(url)] |= {} if message is None else {shape_of(message): None}
+    return [
+        Passed(method=method, path=path, shapes=list(digests)[:_MOST_SHAPES])
+        for (method, path), digests in shapes.items()
+    ]
+
+
+def harmless_in(observations: Sequence[Observation], acts: str) -> list[str]:
+    """The GETs that passed, and that a test's guard would stop for matching `acts`."""
+    exchanges = (each for seen in observations for each in seen.exchanges)
+    return harmless_among((e.url for e in exchanges if e.method == "GET" and e.status), acts)
+
+
+def harmless_among(urls: Iterable[str], acts: str) -> list[str]:
+    found = set()
+    for url in urls:
+        parts = urlsplit(url)
+        words = re.sub(r"([a-z])([A-Z])", r"\1-\2", f"{parts.path}?{parts.query}")
+        if not re.search(PLAIN_FILE, parts.path) and re.search(acts, words, re.IGNORECASE):
+            found.add(_address(url))
+    return sorted(found)
+
+
+def _path(url: str) -> str:
+    return fold_ids(urlsplit(url).path or "/")
+
+
+def _address(url: str) -> str:
+    """Its path with ids folded, and the names of its parameters."""
+    names = sorted(parse_qs(urlsplit(url).query, keep_blank_values=True))
+    return f"{_path(url)}?{'&'.join(names)}".removesuffix("?")
+
+
+def _opening(message: str) -> str:
+    return first_line(message, 200).removesuffix("…")

@@ -1,0 +1,104 @@
+"""Whether a stored finding is still there."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from agent_test.browser.tab import Tab
+from agent_test.checks.changing_messages import fits
+from agent_test.checks.screens import is_starved
+from agent_test.checks.symptom import Symptom
+from agent_test.engine.site import Site
+from agent_test.model.findings import Finding
+from agent_test.model.patterns import route_path
+from agent_test.policy.login_form import is_wall
+from agent_test.sweep.replay.claims import breaks, took_all
+from agent_test.sweep.replay.proof import signal_of
+from agent_test.sweep.replay.retake import A_MOMENT, Take, retake
+
+BREAKS_THE_PAGE = ("blank-page", "error-screen", "redirect-loop", "hang")
+
+
+@dataclass(frozen=True)
+class ReplayVerdict:
+    state: Literal["present", "fixed", "unknown"]
+    why: str
+
+
+async def judge(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVerdict, Take]:
+    """A fault that does not show is given a second chance to."""
+    verdict, take = await _judge_once(finding, tab, site)
+    return await _judge_once(finding, tab, site) if verdict.state == "fixed" else (verdict, take)
+
+
+async def _judge_once(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVerdict, Take]:
+    proof = finding.proof
+    by = proof.by if proof else "steps" if finding.source in ("tester", "reviewer") else "check"
+    ids = {finding.id, (proof and proof.symptom) or finding.id}
+    steps = (*finding.steps, *(() if by == "text" else A_MOMENT))
+    audits = finding.kind == "accessibility"
+    take = await retake(
+        steps, lambda each: bool({each.id, each.former_id} & ids), tab, site, audits=audits
+    )
+    if symptom := take.symptom or _in_other_words(finding, take):
+        return ReplayVerdict("present", symptom.title), take
+    if by == "text" and finding.expectation and not take.obstacle:
+        wrong = await breaks(finding.expectation, tab)
+        if not wrong:
+            await tab.perform(*A_MOMENT)
+        if wrong := wrong or await breaks(finding.expectation, tab):
+            return ReplayVerdict("present", wrong), take
+    if by == "steps" and took_all(take, finding):
+        why = (
+            "its steps can be taken, but it is an agent's judgment, which code cannot check. "
+            f"Look with --headed. Expected: {finding.expected}"
+        )
+        return ReplayVerdict("unknown", why), take
+    if doubt := _doubt(finding, take):
+        return ReplayVerdict("unknown", f"{doubt}."), take
+    others = dict.fromkeys(each.title for each in take.others if each.kind != "accessibility")
+    also = f" They do show: {'; '.join(list(others)[:3])}." if others else ""
+    return ReplayVerdict("fixed", f"its steps no longer show it.{also}"), take
+
+
+def _in_other_words(finding: Finding, take: Take) -> Symptom | None:
+    """The same request still fails, or the same error is thrown, though the id has changed."""
+    known = finding.proof and finding.proof.signal
+    if not known or known.type not in ("request", "reply", "slow", "script"):
+        return None
+    for symptom in take.others:
+        for scene in take.scenes:
+            now = signal_of(symptom, scene)
+            if now is None:
+                continue
+            if known.type == "script":
+                is_worded_so = scene.gist(now.text) == scene.gist(known.text)
+                if now.type == "script" and (is_worded_so or fits(known.text, symptom.message)):
+                    return symptom
+            elif (now.method, now.path, now.operation) == (
+                known.method,
+                known.path,
+                known.operation,
+            ) and (now.type == "slow") == (known.type == "slow"):
+                return symptom
+    return None
+
+
+def _doubt(finding: Finding, take: Take) -> str | None:
+    """Why it may be that the steps show nothing only because they did not get that far."""
+    proof = finding.proof
+    last = take.observations[-1] if take.scenes else None
+    # A control that did nothing, or could not be reached, may rightly write once it is mended.
+    now_writes = finding.kind in ("dead-control", "covered-control") and last and last.stopped
+    if take.obstacle and not (now_writes and len(take.scenes) == len(finding.steps)):
+        return take.obstacle
+    for seen in take.observations:
+        if not seen.arrived:
+            continue
+        if is_wall(seen.after) and not (proof and proof.asks_password):
+            return f"{route_path(seen.after.url)} asks for a sign-in"
+        if failed := next((e for e in seen.documents if (e.status or 0) >= 400), None):
+            return f"{route_path(failed.url)} answers {failed.status}"
+        if is_starved(seen):
+            return f"{route_path(seen.after.url)} needs a request that was stopped"
+    broken = (each for each in take.others if each.kind in BREAKS_THE_PAGE)
+    return next((f"another fault is in the way: {each.title}" for each in broken), None)

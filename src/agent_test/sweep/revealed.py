@@ -1,0 +1,104 @@
+"""What a control has to do with the move that brought it to light."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import NamedTuple
+
+from agent_test.model.page import Control
+from agent_test.sweep.control_groups import plain
+from agent_test.sweep.gestures import advances
+from agent_test.sweep.move import Move
+from agent_test.sweep.navigator import PageState
+
+_NOTICE_CONTROLS = 12
+
+
+class _Dialog(NamedTuple):
+    opener: Hashable
+    ticked: bool
+
+
+def whatever_is_ticked(layer: Hashable) -> Hashable:
+    """A dialog's buttons may act on the ticked rows, but its fields are the same without them."""
+    return layer._replace(ticked=False) if isinstance(layer, _Dialog) else layer
+
+
+def layer_of(control: Control, opener: Move | None) -> Hashable:
+    """Like-named controls differ if different controls opened their dialogs or menus."""
+    if not control.floating or not opener or not opener.control or not opener.kind:
+        return None
+    by = opener.control
+    if by.floating and by.dialog == control.dialog:
+        return opener.layer
+    if by.shared or by.entry or by.href:
+        return None
+    # The items of a bulk menu act only once a row is ticked.
+    earlier = opener.opener.control if opener.opener else None
+    ticked = earlier is not None and earlier.role == "checkbox" and earlier.row is not None
+    if control.dialog is not None:
+        return _Dialog(opener.kind.widget, ticked)
+    if by.row:
+        return opener.kind.key, by.row.label or by.row.index
+    return by.css, by.panel, plain(by.name), opener.layer, ticked  # by click or hover alike
+
+
+def across_rows(move: Move) -> Hashable:
+    """Alike for one action, or one item of the row menu, in all kinds of row."""
+    assert move.control and move.kind
+    if move.control.floating and move.opener and move.opener.control:
+        return move.kind.widget, move.control.dialog, across_rows(move.opener)
+    return move.kind.key if move.control.row and move.control.row.tabular else move
+
+
+def look_of(control: Control) -> Hashable:
+    return control.role, control.name, control.icon, control.shape, control.dialog, control.href
+
+
+def floating_before(state: PageState) -> set[Hashable]:
+    """What floated above the page on the way here was not opened by the last move."""
+    standing: set[Hashable] = set()
+    while state.parent:
+        state = state.parent
+        standing.update(look_of(c) for c in state.page.controls if c.floating and not c.disabled)
+    return standing
+
+
+def shows_the_choice(control: Control, opener: Move | None) -> bool:
+    """A custom select shows its choice as its name, and is the same control under each."""
+    trigger = opener.opener.control if opener and opener.opener else None
+    if not (opener and opener.control and opener.control.floating and trigger):
+        return False
+    if control.css == trigger.css and opener.node.type == "dropdown_item":
+        return True
+    nested = control.css.startswith(trigger.css) or trigger.css.startswith(control.css)
+    same_layer = (control.floating, control.dialog) == (trigger.floating, trigger.dialog)
+    return nested and same_layer and control.name == opener.control.name
+
+
+def is_notice(state: PageState) -> bool:
+    controls = state.page.controls
+    return len(controls) <= _NOTICE_CONTROLS and all(c.floating for c in controls)
+
+
+def choice_made(state: PageState, opener: Move | None) -> Hashable:
+    """Names the custom select, or the group of cards, in which the last move chose something."""
+    by = opener.control if opener else None
+    if not opener or not by or by.entry or by.gesture != "click" or advances(by):
+        return None
+    if len(state.page.controls) > len(opener.state.page.controls):
+        return None  # it only opened the list
+    return by.shape, opener.order[:-1]
+
+
+def second_tick_in(state: PageState, opener: Move | None) -> Control | None:
+    """Another row to tick, if a button such as "Compare" is still disabled with one."""
+    assert opener and opener.control
+    controls, shape = state.page.controls, opener.control.shape
+    if not any(c.disabled and may_be_bulk_action(replace(c, disabled=False)) for c in controls):
+        return None
+    return next((c for c in controls if c.shape == shape and c.on is False), None)
+
+
+def may_be_bulk_action(control: Control) -> bool:
+    in_table = control.heading or (control.row is not None and control.row.tabular)
+    return control.role == "button" and not (in_table or control.shared or control.disabled)

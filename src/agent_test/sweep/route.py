@@ -1,0 +1,248 @@
+"""The sweep of one route: load its examples, walk them, and replay what that turned up."""
+
+import time
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from agent_test.browser.tab import Tab
+from agent_test.checks.screens import is_starved
+from agent_test.engine.site import Interrupted, Site
+from agent_test.model.events import FindingConfirmed
+from agent_test.model.locate import locate
+from agent_test.model.observation import Observation
+from agent_test.model.patterns import is_parameter, route_path, segments_of
+from agent_test.model.recordings import at_origin
+from agent_test.model.results import ActionNode, RouteResult, walk_nodes
+from agent_test.model.routes import Route
+from agent_test.model.steps import navigate
+from agent_test.policy.login_form import is_wall
+from agent_test.sweep.control_groups import ControlGrouper
+from agent_test.sweep.evidence import RouteScreenshots
+from agent_test.sweep.gestures import Steps, undoing
+from agent_test.sweep.links import FoundLink
+from agent_test.sweep.move import Move, Tier
+from agent_test.sweep.navigator import PageState
+from agent_test.sweep.replay.confirm import confirm, id_of
+from agent_test.sweep.walk import Walk
+from agent_test.sweep.walker import Walker
+from agent_test.sweep.widgets.probes import probe
+
+_SURE_EXAMPLES = 4  # loaded however short the time
+_EXAMPLES_SHARE = 0.4  # of the route's time
+_LAST_PHASE_SECONDS = 10  # for each control
+
+
+@dataclass
+class Swept:
+    result: RouteResult
+    leads: list[FoundLink]
+    ways: dict[str, Steps] = field(default_factory=dict)  # from a checkpoint, to what it met
+
+
+async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swept:
+    site, route_screenshots, walker = walk.site, walk.route_screenshots, Walker(walk, tab)
+    assert route_screenshots is not None
+    began, held = time.monotonic(), site.rate_limiter.held
+    result = RouteResult(route=route.path, tested_at=_now(), status="pass")
+    walk.move_queue.seconds = seconds
+    is_pattern = any(map(is_parameter, segments_of(route.path)))
+    examples = route.addresses or ([] if is_pattern else [route.path])
+    if route.ways:
+        examples = []
+    elif not (examples or route.clicks):
+        result.status = "untested"
+        result.note = "no link to a real record was found; name one with --route or `parameters:`"
+
+    loads = await _enter_by_ways(route, walk, walker, result, began + seconds)
+    examples = [] if loads else examples
+    for index, address in enumerate(examples[: site.limits.examples_per_route]):
+        spent = time.monotonic() - began - (site.rate_limiter.held - held)
+        if index >= _SURE_EXAMPLES and spent > seconds * _EXAMPLES_SHARE:
+            walk.limits.append(f"{index} of {len(examples)} examples were loaded in its time")
+            break
+        url = site.origin + address
+        phase, label = ("04-detail-page", address) if index else ("01-table-page", "")
+        seen, walkable = await walker.load(url, phase, label, quick=index > 0)
+        result.urls.append(url)
+        loads.append(seen)
+        if walk.is_thorough:
+            await walk.survey.begin(seen.after, tab)
+        if site.folder.key(seen.after.url) != site.folder.key(url) and walkable:
+            walk.note([FoundLink(seen.after.url, url)])
+            result.note = f"it redirects to {route_path(seen.after.url)}"
+        elif walkable:
+            if walk.home is None and walk.is_thorough:
+                await walker.move_results.audit(seen, (seen.step,))
+            walker.move_results.enter((navigate(url),), seen)
+            # Other tabs may join in from here on.
+            walk.deadline = min(began + seconds + site.rate_limiter.held - held, site.ends_at)
+
+    if walk.home:  # a page that is slow to load still has its controls tried
+        walk.deadline = min(max(walk.deadline, time.monotonic() + seconds / 2), site.ends_at)
+    await walker.run()
+    if walk.is_thorough:
+        await probe(walk, tab)
+    walk.close()
+    result.left_out = _sampled(len(examples), walk)
+    if walk.home:
+        result.page_info = walk.home.info
+    if loads:
+        route_screenshots.save(
+            "07-final-state", "", await tab.picture() if walk.is_thorough else None
+        )
+        _note_gaps(result, loads)
+    result.actions = walk.tree.nodes
+    await _conclude(result, walk, tab, site)
+    if result.is_tested:
+        result.reach = await walk.survey.finish(tab)
+    result.seconds = round(time.monotonic() - began, 2)
+    return Swept(site.masker.record(result.graded()), list(walk.leads.values()), _ways_out(walk))
+
+
+def _sampled(examples: int, walk: Walk) -> list[str]:
+    limits, said = walk.site.limits, []
+    if examples >= (most := limits.examples_per_route) and ":" in walk.route:
+        said.append(f"at most {most} of its addresses were loaded (limits.examples_per_route)")
+    if walk.pairing.is_cut:
+        said.append("some pairs of parameters were not tried (limits.query_pairs_per_route)")
+    return said
+
+
+async def _enter_by_ways(
+    route: Route, walk: Walk, walker: Walker, result: RouteResult, deadline: float
+) -> list[Observation]:
+    site = walk.site
+    loads: list[Observation] = []
+    ways = route.ways or ([] if route.examples else route.clicks)
+    walk.by_way = bool(ways)
+    for steps in ways:
+        way = tuple(at_origin(step, site.origin) for step in steps)
+        came = await walker.arrive(way, "04-detail-page" if loads else "01-table-page")
+        if isinstance(came, str):
+            walk.limits.append(came)
+            continue
+        seen, walkable = came
+        if walkable and site.folder.key(seen.after.url) != site.folder.key(route.path):
+            walk.limits.append(f"the way to it now ends at {route_path(seen.after.url)}")
+            continue
+        loads.append(seen)
+        result.urls.append(seen.after.url)
+        if walkable:
+            if walk.home is None:
+                await walker.move_results.audit(seen, way)
+            walker.move_results.enter(way, seen)
+            walk.deadline = deadline
+    if ways and not loads and not route.ways and route.addresses:  # those are loaded instead
+        walk.by_way, walk.limits = False, []
+    elif ways and not loads:
+        result.status, result.note = "untested", walk.limits.pop()
+    return loads
+
+
+def _ways_out(walk: Walk) -> dict[str, Steps]:
+    """A click that led somewhere is a surer way than the address, which a wizard may refuse."""
+    if not walk.by_way:
+        return {}
+    urls = (lead.url for lead in walk.leads.values() if lead.url not in walk.exits)
+    clicked = {walk.site.folder.key(url) for url in walk.exits}
+    linked = (url for url in urls if walk.site.folder.key(url) not in clicked)
+    return walk.exits | {url: (*walk.way_home, navigate(url)) for url in linked}
+
+
+def has_postponed(result: RouteResult) -> bool:
+    return any(node.postponed for node in walk_nodes(result.actions))
+
+
+async def sweep_postponed(
+    result: RouteResult, tab: Tab, site: Site, route_screenshots: RouteScreenshots
+) -> Swept:
+    """Tries the controls that change the whole sign-in, once no other route can be affected."""
+    began = time.monotonic()
+    result = result.model_copy(deep=True)
+    walk = Walk(site, result.route, route_screenshots, last_phase=True)
+    for node in [each for each in walk_nodes(result.actions) if each.postponed]:
+        try:
+            await site.reset(tab)
+            await _try_postponed(node, walk, tab, site)
+        except Interrupted:
+            node.outcome, node.note = "unreachable", "it ends the sign-in"
+    await _conclude(result, walk, tab, site)
+    result.seconds = round(result.seconds + time.monotonic() - began, 2)
+    return Swept(site.masker.record(result.graded()), list(walk.leads.values()))
+
+
+async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> None:
+    assert node.postponed is not None
+    *way, step = node.postponed
+    node.postponed = None
+    walker = Walker(walk, tab)
+    control = locate(step, tab.snapshot) if await walker.navigator.follow(tuple(way)) else None
+    if control is None:
+        node.note = "the way back to it did not lead there again"
+        return
+    node.outcome, node.action_result, node.note = "exercised", None, None
+    state = PageState(tab.snapshot, tuple(way), tuple(way))
+    kind = ControlGrouper(state.page, site.folder.pattern).kind(control, None)
+    walk.move_queue.push(Move(Tier.NOVEL, (0,), state, (step,), node, control, kind))
+    walk.deadline = time.monotonic() + _LAST_PHASE_SECONDS
+    await walker.run()
+    walk.close()
+    if node.outcome == "exercised":
+        await walker.navigator.follow(undoing(control, state.page))
+
+
+def _note_gaps(result: RouteResult, loads: list[Observation]) -> None:
+    if all(map(is_starved, loads)):
+        request = next(stop.request for stop in loads[0].stops if stop.matters)
+        result.status = "untested"
+        result.note = (
+            f"the page needs {request.method} {route_path(request.url)}, which was stopped"
+        )
+    elif all(_kept_out(seen) for seen in loads):
+        result.status, result.note = (
+            "untested",
+            f"loading it was stopped: {loads[0].stops[0].request.reason}",
+        )
+    elif all(is_wall(seen.after) for seen in loads):
+        result.status, result.note = "untested", "it asks for a sign-in"
+    elif all(any(each.status in (401, 403) for each in seen.documents) for seen in loads):
+        result.status, result.note = "untested", "this account may not open it"
+
+
+def _kept_out(seen: Observation) -> bool:
+    return (
+        any(stop.navigation for stop in seen.stops) and seen.after.document == seen.before.document
+    )
+
+
+async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> None:
+    evidence = walk.evidence
+    for suspect in evidence.suspects.values():
+        if any(each.id == id_of(suspect, site) for each in result.findings):
+            continue
+        finding = await confirm(suspect, tab, site, walk.route_screenshots, evidence.suspects)
+        if finding is None:
+            result.unconfirmed += [] if suspect.misled else [suspect.finding]
+            continue
+        if any(each.id == finding.id for each in result.findings):
+            continue
+        result.findings.append(finding)
+        if finding.id not in site.confirmed:
+            site.confirmed.add(finding.id)
+            site.emit(FindingConfirmed(site.masker.record(finding)))
+    result.findings += evidence.accepted
+    known = {each.id for each in (*result.findings, *result.leads)}
+    result.leads += [each for each in evidence.leads.values() if each.id not in known]
+    result.console_errors += evidence.console_errors
+    result.stopped += evidence.stopped.values()
+    result.posts_allowed += evidence.posts_allowed.values()
+    result.limits += dict.fromkeys([*walk.limits, *walk.tree.limits])
+    result.left_out = sorted({*result.left_out, *evidence.left_out, *walk.tree.left_out})
+    if result.status == "pass" and any(
+        each.route == result.route and each.counts for each in result.findings
+    ):
+        result.status = "partial"
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,101 @@
+"""Notes what can be done on a route's page, so that the run can tell an app from a wall."""
+
+from agent_test.browser.scripts import read_script
+from agent_test.browser.tab import Tab
+from agent_test.engine.site import Site
+from agent_test.model.fingerprints import fingerprint, fingerprint_anywhere, headline
+from agent_test.model.observation import Observation
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import route_path
+from agent_test.model.results import Reach
+from agent_test.model.steps import navigate
+from agent_test.policy.login_form import is_sign_in_address, is_wall
+from agent_test.sweep.move import Move
+from agent_test.sweep.walls import ENOUGH_CONTROLS
+
+_MOST_KEPT = 8
+_MOST_PLACED = 200
+
+
+class Survey:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._home: Snapshot | None = None
+        self._reach = Reach()
+        self._regions: dict[str, str] = {}  # by selector
+        self._working: list[Control] = []
+        self._stopped_forms: set[int] = set()
+
+    async def begin(self, page: Snapshot, tab: Tab) -> None:
+        """Takes the first page of the route, while the tab shows it."""
+        if self._home:
+            return
+        self._home = page
+        selectors = [control.css for control in page.controls[:_MOST_PLACED]]
+        regions = await tab.evaluate(read_script("regions"), selectors)
+        self._regions = dict(zip(selectors, regions or (), strict=False))
+        links = (c.href for c in page.controls if c.href and self._regions.get(c.css) != "footer")
+        self._reach = Reach(
+            page=fingerprint(page),
+            headline=headline(page),
+            is_start=route_path(page.url) == self._site.start_path,
+            has_records=page.info.row_count > 1,
+            is_barred=any(is_sign_in_address(url) and not self._site.holds(url) for url in links),
+        )
+
+    def note(self, move: Move, seen: Observation, *, is_sound: bool) -> None:
+        """`seen` is of the move's last step, and `is_sound` says that it left a page of the app."""
+        control, reach, root = move.control, self._reach, move
+        while root.opener:
+            root = root.opener
+        if not (control and root.control and self._home):
+            return
+        region = self._regions.get(root.control.css) or ("menu" if root.control.shared else "")
+        page = seen.after
+        if move.node.outcome == "stopped" or (seen.arrived and is_wall(page)):
+            self._stopped_forms.add(control.form)
+            leads_on = seen.arrived or any(stop.navigation for stop in seen.stops)
+            reach.is_barred |= leads_on and region != "footer"
+        elif route_path(page.url) != route_path(self._home.url):
+            pages = {"footer": reach.footer, "menu": reach.menu}.get(region, reach.linked)
+            if is_sound and len(pages) < _MOST_KEPT and fingerprint(page) not in pages:
+                pages.append(fingerprint(page))
+        elif region != "footer" and _had_an_effect(move, control, seen):
+            # The items of a menu are one choice, as the options of a select are.
+            self._working.append(root.control if move.node.type == "dropdown_item" else control)
+
+    async def finish(self, tab: Tab) -> Reach | None:
+        if self._home is None:
+            return None
+        reach, site = self._reach, self._site
+        # To fill in a form that cannot be sent is to do nothing.
+        stopped = self._stopped_forms - {0}
+        names = {c.css: c.name for c in self._working if not (c.entry and c.form in stopped)}
+        reach.working = list(names.values())[:_MOST_KEPT]
+        leads_on = {*reach.menu, *reach.linked} - {reach.page}
+        reach.is_beside_start = self._is_beside_start(self._home)
+        may_be_an_app = reach.working or reach.footer or reach.is_beside_start
+        if may_be_an_app and len(names) < ENOUGH_CONTROLS and not leads_on:
+            if site.unknown_page is None:
+                seen = await tab.perform(navigate(site.made_up_url))
+                site.unknown_page = fingerprint_anywhere(seen.after) if seen.arrived else ""
+            reach.is_everywhere = site.unknown_page == fingerprint_anywhere(self._home)
+        return reach
+
+    def _is_beside_start(self, page: Snapshot) -> bool:
+        """Whether the start page, which is not swept, is another page and has something to use."""
+        site, start = self._site, self._site.unswept_start
+        if start is None or fingerprint_anywhere(start) == fingerprint_anywhere(page):
+            return False
+        links = (c.href for c in start.controls if c.href and site.holds(c.href))
+        leads_on = any(route_path(url) != site.start_path for url in links)
+        return leads_on or len(start.controls) >= ENOUGH_CONTROLS
+
+
+def _had_an_effect(move: Move, control: Control, seen: Observation) -> bool:
+    """To load the same page again is none, except for the page's own entry in a menu."""
+    before, after = seen.before, seen.after
+    if after.document != before.document and fingerprint(after) == fingerprint(before):
+        is_other_data = after.url != before.url and after.digest != before.digest
+        return is_other_data or bool(control.href and control.name == headline(after))
+    return move.node.action_result != "no_response" or any(each.own for each in seen.exchanges)

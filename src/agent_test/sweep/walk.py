@@ -1,0 +1,195 @@
+"""The walk through every control of one route, which several tabs may share."""
+
+import asyncio
+import contextlib
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from agent_test.engine.site import Site
+from agent_test.model.page import Snapshot
+from agent_test.model.results import ActionNode, walk_nodes
+from agent_test.sweep.evidence import Evidence, RouteScreenshots
+from agent_test.sweep.gestures import Steps
+from agent_test.sweep.links import FoundLink, leads_on, shunned_on
+from agent_test.sweep.move import Move, Tier
+from agent_test.sweep.move_queue import MoveQueue
+from agent_test.sweep.page_cache import PageCache
+from agent_test.sweep.pairs import Pairing
+from agent_test.sweep.similar_controls import was_tried
+from agent_test.sweep.survey import Survey
+from agent_test.sweep.tree import ActionTree
+from agent_test.sweep.widgets.trials import Trial
+
+_MOVES_IN_A_TRIAL = 4
+_POLL_SECONDS = 0.05
+
+
+class Walk:
+    """With no `route_screenshots` it only scouts: it looks for links, and judges nothing."""
+
+    def __init__(
+        self,
+        site: Site,
+        route: str,
+        route_screenshots: RouteScreenshots | None = None,
+        pages: PageCache | None = None,
+        *,
+        last_phase: bool = False,
+    ) -> None:
+        self._pages = pages
+        self.site = site
+        self.route = route
+        self.route_screenshots = route_screenshots
+        self.last_phase = last_phase
+        self.move_queue = MoveQueue()
+        self.tree = ActionTree(site, route, self.move_queue, last_phase=last_phase)
+        self.evidence = Evidence(site, route)
+        self.survey = Survey(site)
+        self.leads: dict[tuple[str, str, bool], FoundLink] = {}
+        self.limits: list[str] = []
+        self.pairing = Pairing(site.limits.query_pairs_per_route)
+        self.home: Snapshot | None = None  # the first example, as it loaded
+        self.way_home: Steps = ()
+        self.by_way = False  # it lies behind a checkpoint, so a page load does not lead back
+        self.exits: dict[str, Steps] = {}  # the steps that led to addresses of other routes
+        self.deadline = 0.0
+        self.waits: Counter[str] = Counter()  # for each kind of spinner
+        self.trials: list[Trial] = []  # of its widgets, once the walk itself is over
+        self.filed_by_trials: set[str] = set()
+        self._tabs_at_trials = 0
+        self._made = 0
+        # Shared controls that another route has taken on, each with its node there.
+        self._elsewhere: list[tuple[Move, ActionNode]] = []
+        self._change = asyncio.Event()
+
+    @property
+    def deadline(self) -> float:
+        """It moves on by the time that steps have to wait for the rate or a back-off."""
+        at, held = self._deadline
+        return at and max(at, min(at + self.site.rate_limiter.held - held, self.site.ends_at))
+
+    @deadline.setter
+    def deadline(self, at: float) -> None:
+        self._deadline = at, self.site.rate_limiter.held
+
+    @property
+    def is_thorough(self) -> bool:
+        """A sweep for a suite spares the pictures, the audit and the widgets' trials."""
+        return self.route_screenshots is not None and self.site.witness is None
+
+    @property
+    def pages(self) -> PageCache | None:
+        """None where each step has to be seen through."""
+        return self._pages if self.is_thorough and not self.by_way else None
+
+    @property
+    def backlog(self) -> int:
+        """How many moves another tab could still take on."""
+        if self.trials:  # each takes several
+            return _MOVES_IN_A_TRIAL * len(self.trials) * (time.monotonic() < self.deadline)
+        return len(self.move_queue) if self._may_go_on() and not self._tabs_at_trials else 0
+
+    @contextlib.contextmanager
+    def making_trials(self) -> Iterator[None]:
+        self._tabs_at_trials += 1
+        try:
+            yield
+        finally:
+            self._tabs_at_trials -= 1
+            self._change.set()
+
+    async def until_trials_end(self) -> None:
+        while self._tabs_at_trials:
+            self._change.clear()
+            await self._change.wait()
+        self.deadline = 0
+
+    def note(self, leads: Iterable[FoundLink]) -> None:
+        for lead in leads:
+            self.leads.setdefault((lead.url, lead.column, lead.shunned), lead)
+
+    def note_links(self, page: Snapshot) -> None:
+        self.note(leads_on(page))
+        self.note(shunned_on(page))
+
+    async def next_move(self, last: Move | None, *, stay: bool) -> Move | None:
+        """The move to make after `last`. With `stay`, None comes only when all tabs are done."""
+        if last:
+            self.finish(last)
+        while True:
+            while move := self.move_queue.take(near=last, begun_only=not self._may_go_on()):
+                if move.pending_load or self._claim(move):
+                    self._made += not move.pending_load
+                    return move
+                self.move_queue.done(move)
+            if stay and self.move_queue.in_hand:
+                self._change.clear()
+                await self._change.wait()
+            elif not (stay and await self._take_back()):
+                return None
+
+    async def _take_back(self) -> bool:
+        """Puts shared controls on the agenda again that another route took on, and gave up."""
+        moves, self._elsewhere = self._elsewhere, []
+        give_up = time.monotonic() + self.site.limits.hang_seconds
+        while not all(was_tried(model) for _, model in moves) and time.monotonic() < give_up:
+            await asyncio.sleep(_POLL_SECONDS)
+        failed = [move for move, model in moves if model.outcome == "unreachable"]
+        for move in failed:
+            self.tree.similar_controls.remove(move.node)
+            self.move_queue.push(move)
+        return bool(failed)
+
+    def finish(self, move: Move) -> None:
+        self.move_queue.done(move)
+        self._change.set()
+
+    def release(self, move: Move) -> None:
+        """Leaves a shared control, which could not be used here, to another route."""
+        if move.once is not None:
+            self.site.tried_once.pop(move.once, None)
+
+    def close(self) -> None:
+        """Gives each control that had no turn the reason."""
+        most = self.site.limits.actions_per_route
+        reason = (
+            f"the limit of {most} actions for a route was reached"
+            if self._made >= most
+            else "the route's time ran out"
+        )
+        for move in self.move_queue.drain():
+            if move.once in self.site.tried_once or move.node.postponed:
+                self._claim(move)
+            elif move.tier is Tier.SPARE and move.control:
+                self.tree.pass_over(move, "one of its kind came first")
+            else:
+                move.give_up(reason)
+        self.tree.similar_controls.settle()
+        if left := sum(node.count for node in walk_nodes(self.tree.nodes) if node.note == reason):
+            key = "actions_per_route" if self._made >= most else "route_seconds"
+            self.limits.append(f"{reason}, with {left} controls left (limits.{key})")
+        self.site.widgets.update(self.tree.widgets_tried)
+
+    def _may_go_on(self) -> bool:
+        within_count = self._made < self.site.limits.actions_per_route
+        return within_count and time.monotonic() < self.deadline
+
+    def _claim(self, move: Move) -> bool:
+        """Whether the move is to be made now. If not, its node says why."""
+        tried = self.site.tried_once
+        if self.tree.pass_over_if_needless(move):
+            return False
+        if move.once is not None:
+            if move.once in tried:
+                model = self.site.shared_nodes[move.once]
+                self._elsewhere += [] if move.node.postponed or model.postponed else [(move, model)]
+                self.tree.similar_controls.add(
+                    move.node, [model], f"the same as on {tried[move.once]}"
+                )
+                return False
+            tried[move.once], self.site.shared_nodes[move.once] = self.route, move.node
+        if move.node.postponed:
+            move.give_up("it changes the whole sign-in, and is left for last")
+            return False
+        return True

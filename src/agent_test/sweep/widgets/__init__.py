@@ -1,0 +1,1 @@
+"""Tests the sorts, filters, searches and pagers of a page."""

@@ -1,0 +1,304 @@
+"""The few steps that put each widget of a page to the test. Each trial starts on a fresh load."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from agent_test.checks.contracts import labels, lists
+from agent_test.checks.contracts.acts import applies, twin
+from agent_test.checks.contracts.counting import promise_of
+from agent_test.checks.contracts.exports import exports_a_list
+from agent_test.checks.contracts.filtering import peers
+from agent_test.checks.contracts.returning import clears
+from agent_test.checks.contracts.searching import NONSENSE, button_of
+from agent_test.checks.contracts.values import plain
+from agent_test.model.listings import Listing
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import route_path, same_page
+from agent_test.model.results import ActionNode
+from agent_test.model.steps import Step
+from agent_test.policy import words
+from agent_test.sweep.widgets.recognize import (
+    MOST_VALUES,
+    facets_of,
+    filters_of,
+    first_usable,
+    headings_of,
+    is_usable,
+    may_filter,
+    next_page,
+    opener_of,
+    things_to_find,
+)
+
+Look = Callable[[], Snapshot]  # the page as it is after the steps so far
+Trial = Callable[[Look], Iterator[Step]]
+ANEW = Step(action="wait")  # no step: what follows should not need what came before
+_BACK = Step(action="back")
+_ESCAPE = Step(action="press", value="Escape")
+_MOST_PAGES = 12
+_MOST_HEADINGS = 8
+_MOST_FILTERS = 3
+_MOST_TABS = 10
+
+
+def trials_for(home: Snapshot, nodes: list[ActionNode]) -> list[Trial]:
+    """Those that the walk is least likely to have covered come first."""
+    listing = lists.main_list(home)
+    usable = [each for each in home.controls if is_usable(each)]
+    trials: list[Trial] = []
+    later: list[Trial] = []
+    if listing and listing.size > 1:
+        boxes = sorted(filter(labels.searches, usable), key=lambda each: bool(each.shared))
+        trials += [partial(_search, box, listing) for box in boxes[:1] if box.role != "combobox"]
+        trials += [partial(_use, each) for each in usable if exports_a_list(each) and each.href][:2]
+        trials += [partial(_facet, each) for each in facets_of(home, listing, usable)[:MOST_VALUES]]
+        turns = next_page(home) is not None
+        trials += [_all_pages] * turns
+        if headings_of(home):
+            trials.append(_sorts)
+            later += [_sort_and_turn] * turns + [_sort_and_open] * bool(opener_of(home, 1))
+        for control, values in filters_of(home, usable)[:_MOST_FILTERS]:
+            trials.append(partial(_filter, control, values))
+            later += [partial(_turn_and_filter, control)] * turns
+            later += [partial(_filter_and_export, control, values)] * any(
+                map(exports_a_list, usable)
+            )
+        trials += [partial(_tick_and_untick, each) for each in usable if may_filter(each)][:2]
+        trials += [_open_and_return] * bool(opener_of(home, 1))
+        later += [_on_and_back] * turns
+    if home.contents.panels:
+        trials.append(_tabs)
+    opened = {node.label for node in nodes if node.action_result == "dialog_opened"}
+    openers = {each.shape: each for each in usable if each.name in opened and not each.entry}
+    trials += [partial(_open_and_close, each) for each in list(openers.values())[:3]]
+    counted = [
+        c for c in usable if c.href and not c.shared and promise_of(c.name) and c.name[0].isdigit()
+    ]
+    return [*trials, *(partial(_use, each) for each in counted[:2]), *later]
+
+
+def _click(control: Control) -> Step:
+    return Step(action="click", locator=control.locator())
+
+
+def _use(control: Control, _: Look) -> Iterator[Step]:
+    yield _click(control)
+
+
+def _facet(opener: Control, look: Look) -> Iterator[Step]:
+    known = {(each.name, each.css) for each in look().controls}
+    yield _click(opener)
+    page = look()
+    fresh = [
+        c
+        for c in lists.around(lists.main_list(page) or Listing(), page)
+        if (c.name, c.css) not in known
+    ]
+    if value := first_usable(
+        fresh, lambda c: promise_of(c.name, page.contents.beside.get(c.ref, ""))
+    ):
+        yield _click(value)
+
+
+def is_sampled(home: Snapshot) -> bool:
+    """Whether it has more of some widget than the trials take on."""
+    return (
+        len(headings_of(home)) > _MOST_HEADINGS
+        or any(len(panel.tabs) > _MOST_TABS + 1 for panel in home.contents.panels)
+        or (
+            lists.main_list(home) is not None
+            and len(filters_of(home, list(filter(is_usable, home.controls)))) > _MOST_FILTERS
+        )
+    )
+
+
+def _all_pages(look: Look) -> Iterator[Step]:
+    for _ in range(_MOST_PAGES):
+        before = look()
+        if (onward := next_page(before)) is None:
+            return
+        yield _click(onward)
+        if look().digest == before.digest:
+            return
+
+
+def _on_and_back(look: Look) -> Iterator[Step]:
+    if onward := next_page(look()):
+        yield _click(onward)
+        if back := first_usable(look().controls, labels.turns_back):
+            yield _click(back)
+
+
+def _sorts(look: Look) -> Iterator[Step]:
+    for column in list(headings_of(look()))[:_MOST_HEADINGS]:
+        yield ANEW
+        for _ in range(2):
+            before = look()
+            if heading := headings_of(before).get(column):
+                yield _click(heading)
+            if look().overlays != before.overlays:
+                return
+
+
+def _sort_by_a_name(look: Look) -> Iterator[Step]:
+    """By a column whose values all differ, and that the list is not in the order of yet."""
+    listing, headings = lists.main_list(look()), headings_of(look())
+    for column in lists.naming_columns(listing)[::-1] if listing else ():
+        if (
+            listing
+            and column in headings
+            and listing.column(column) != sorted(listing.column(column))
+        ):
+            yield _click(headings[column])
+            return
+
+
+def _sort_and_turn(look: Look) -> Iterator[Step]:
+    yield from _sort_by_a_name(look)
+    if onward := next_page(look()):
+        yield _click(onward)
+
+
+def _sort_and_open(look: Look) -> Iterator[Step]:
+    yield from _sort_by_a_name(look)
+    if opener := opener_of(look(), 1):
+        yield _click(opener)
+
+
+def _open_and_return(look: Look) -> Iterator[Step]:
+    start = look()
+    if opener := opener_of(start, 1):
+        yield _click(opener)
+        if look().overlays != start.overlays:
+            yield from _close(look)
+        elif not same_page(look().url, start.url):
+            yield _BACK
+
+
+def _close(look: Look) -> Iterator[Step]:
+    closer = first_usable(
+        look().controls[::-1], lambda c: c.floating and words.dismisses(c.name or c.hint)
+    )
+    yield _click(closer) if closer else _ESCAPE
+
+
+def _open_and_close(opener: Control, look: Look) -> Iterator[Step]:
+    start = look().overlays
+    for by_key in (False, True):
+        yield ANEW
+        yield _click(opener)
+        if look().overlays == start:
+            return
+        yield from [_ESCAPE] if by_key else _close(look)
+        if look().overlays != start or look().contents.locked:
+            return
+
+
+def _tabs(look: Look) -> Iterator[Step]:
+    for panel in look().contents.panels[:2]:
+        for name in [each for each in panel.tabs if each != panel.tab][:_MOST_TABS]:
+            named = [each for each in look().controls if plain(each.name) == plain(name)]
+            in_bar = [c for c in named if c.css.startswith(panel.bar) or c.role == "tab"]
+            if tab := first_usable(in_bar or named[-1:], lambda each: not each.shared):
+                yield _click(tab)
+
+
+def _search(box: Control, listing: Listing, look: Look) -> Iterator[Step]:
+    path = route_path(look().url)
+
+    def ask(text: str) -> Iterator[Step]:
+        yield Step(action="fill", locator=box.locator(), value=text)
+        yield Step(action="press", locator=box.locator(), value="Enter")
+        if not box.form and (button := button_of(box, look())) and is_usable(button):
+            yield _click(button)
+
+    for turn, text in enumerate([*things_to_find(box, listing), NONSENSE]):
+        if turn != 1:  # the second is the first in lower case, and is judged by it
+            yield ANEW
+        yield from ask(text)
+        if route_path(look().url) != path:
+            return
+        clear = first_usable(look().controls, clears) if turn % 2 else None
+        yield from [_click(clear)] if clear else ask("")
+        now = twin(listing, look())
+        if not now or now.size != listing.size:
+            return
+
+
+def _choose(control: Control, test: Callable[[str], object], look: Look) -> Iterator[Step]:
+    """Sets the filter to the first of its values that passes, and sends it."""
+    before = look()
+    now = next((each for each in before.controls if each.css == control.css), control)
+    if now.gesture == "select" and now.entry:
+        value = next(filter(test, now.entry.options), "" if test("all") else None)
+        if value is None:
+            return
+        yield Step(action="select", locator=now.locator(), value=value)
+    else:
+        if now.role == "combobox":
+            yield _click(now)
+        near = (
+            [c for c in look().controls if c.role == "option"]
+            if now.role == "combobox"
+            else peers(now, before)
+        )
+        if (choice := first_usable(near, lambda each: test(each.name))) is None:
+            yield from [_ESCAPE] * (look().overlays != before.overlays)
+            return
+        yield _click(choice)
+    listing = lists.main_list(before)
+    same = listing and (new := twin(listing, look())) and new.rows == listing.rows
+    if same and control.entry and look().document == before.document:
+        named = [each for each in look().controls if labels.APPLY.search(plain(each.name))]
+        if button := first_usable(named, lambda each: applies(each) and each.form == now.form):
+            yield _click(button)
+
+
+def _is_a_value_shown(page: Snapshot) -> Callable[[str], bool]:
+    listing = lists.main_list(page)
+    cells = {plain(cell) for row in (listing.rows if listing else ()) for cell in row}
+    return lambda name: not name.isdigit() and labels.without_count(name) in cells
+
+
+def _filter(control: Control, values: list[str], look: Look) -> Iterator[Step]:
+    start = look()
+    tests: list[Callable[[str], object]] = [each.__eq__ for each in values]
+    for turn, test in enumerate(tests or [_is_a_value_shown(start)] * 2):
+        yield ANEW
+        yield from _choose(control, test, look)
+        if look().digest == start.digest:
+            continue
+        if turn == max(len(tests) - 1, 1):
+            if onward := next_page(look()):
+                yield _click(onward)
+            elif headings := headings_of(look()):
+                yield _click(next(iter(headings.values())))
+            return
+        if turn % 2 == 0 and (clear := first_usable(look().controls, clears)):
+            yield _click(clear)
+        elif control.role in ("checkbox", "switch"):
+            yield from _choose(control, test, look)
+        else:
+            yield from _choose(control, lambda name: labels.ALL.search(plain(name)), look)
+
+
+def _filter_and_export(control: Control, values: list[str], look: Look) -> Iterator[Step]:
+    test = values[-1].__eq__ if values else _is_a_value_shown(look())
+    yield from _choose(control, test, look)
+    if export := first_usable(look().controls, exports_a_list):
+        yield _click(export)
+
+
+def _tick_and_untick(box: Control, look: Look) -> Iterator[Step]:
+    digest = look().digest
+    yield _click(box)
+    if look().digest != digest:
+        yield _click(box)
+
+
+def _turn_and_filter(control: Control, look: Look) -> Iterator[Step]:
+    """A filter that is set on a later page has to start again from the first."""
+    for _ in range(2):
+        if onward := next_page(look()):
+            yield _click(onward)
+    yield from _choose(control, _is_a_value_shown(look()), look)

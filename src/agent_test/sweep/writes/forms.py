@@ -1,0 +1,219 @@
+"""Sends a form, and looks after a reload for what was entered."""
+
+from agent_test.checks import writes
+from agent_test.checks.writes import Breach
+from agent_test.model.listings import Listing
+from agent_test.model.locate import locate
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.steps import Step, navigate
+from agent_test.policy.controls import is_search
+from agent_test.sweep.gestures import Steps
+from agent_test.sweep.writes import entries
+from agent_test.sweep.writes.approach import Approach, approach
+from agent_test.sweep.writes.marks import new_mark
+from agent_test.sweep.writes.records import state_of
+from agent_test.sweep.writes.write_tab import WriteTab
+
+_LONGEST_READ = 200  # a scan gives only the start of a longer value, which so cannot be put back
+
+
+async def create(write_tab: WriteTab, near: Approach, fields: list[Control], mark: str) -> None:
+    view, before = near.home or await _page_behind(write_tab, near)
+    noted_at = 1 if near.home else len(write_tab.steps) - len(near.way)
+    typed = entries.for_a_new_record(fields, mark, near.filled)
+    write_tab.made[mark] = (*near.way, *await write_tab.enter(typed), near.last)
+    answer = await write_tab.write(near.last)
+    if not answer.accepted or not any(
+        mark.lower() in (s.value or "").lower() for s in write_tab.steps
+    ):
+        return
+    shown, landed = writes.rows_holding(mark, write_tab.page), write_tab.page.url
+    after = await write_tab.follow(view)
+    entered = [(s.locator.name.strip(" *:"), s.value or "") for s in typed if s.locator]
+    if holding := writes.rows_holding(mark, after):
+        if breach := writes.of_a_new_record(mark, after, entered):
+            await _report_rows(write_tab, breach, holding[0], "add one", mark, noted_at)
+        await _leave_one_empty(write_tab, near, fields, view, holding[0])
+        return
+    labels = [label for label, _ in entered]
+    related = (each for each in after.contents.lists if writes.belongs_to(each, labels))
+    listing = (shown and writes.like(shown[0], after)) or next(related, None)
+    if listing is None or _shows(mark, after):
+        return
+    steps = list(write_tab.steps)
+    if await _is_elsewhere(write_tab, mark, landed):
+        await _leave_one_empty(write_tab, near, fields, view, None)
+        return
+    write_tab.steps = steps
+    await write_tab.tab.perform(view[0])
+    detail = f'It was accepted, and after a reload no row holds "{mark}".'
+    counted = _counts(after) if writes.is_paged(after) else ["all rows are on show"]
+    same_size = bool(counted) and _counts(before) == _counts(after)
+    sure = same_size and (shown is not None or not _is_filtered(after))
+    breach = Breach("lost", "does not save", detail, "The new record is in its list.", sure)
+    await _report_rows(write_tab, breach, listing, "add one", mark, noted_at)
+
+
+async def edit(
+    write_tab: WriteTab, near: Approach, fields: list[Control], mark: str, *, own_page: bool
+) -> None:
+    changes = entries.for_an_edit(
+        [each for each in fields if _may_be_edited(each, near, write_tab)], mark, own_page=own_page
+    )
+    # If the app objects to one of many changes, it may still take the first alone.
+    for attempt in (changes, changes[:1]) if len(changes) > 1 else (changes,):
+        made = await write_tab.enter([step for _, step in attempt])
+        changed = [field for field, step in attempt if step in made]
+        answer = await write_tab.write(near.last)
+        # Whatever the app said, only a new load tells what it has done.
+        page = await _reopened(write_tab, near, mark)
+        now = [(f, n) for f in changed if (n := locate(entries.putting_back(f), page))]
+        texts = [(f, n) for f, n in now if entries.is_free_text(f)]
+        if near.rows_chosen and not any(
+            state_of(n) in (state_of(f) or mark, mark) for f, n in texts
+        ):
+            return  # another record has taken its place
+        kept = [field for field, again in now if state_of(again) != state_of(field)]
+        if answer.accepted or kept or write_tab.findings:
+            break
+    lost = [field for field, again in now if field not in kept and not again.disabled]
+    if answer.accepted and lost and not _is_blank_again(lost, changed):
+        await _report_lost(write_tab, lost, are_all=len(lost) == len(changed))
+    if kept and not near.is_ours:
+        await write_tab.enter(map(entries.putting_back, kept))
+        await write_tab.write(near.last)
+
+
+def _may_be_edited(field: Control, near: Approach, write_tab: WriteTab) -> bool:
+    value = field.entry.value if field.entry else ""
+    if field.css in near.filled or (
+        write_tab.username and value.lower() == write_tab.username.lower()
+    ):
+        return False
+    is_read_whole = len(value) < _LONGEST_READ and field.entry and field.entry.type != "textarea"
+    return bool(is_read_whole or near.is_ours or not value)
+
+
+async def _reopened(write_tab: WriteTab, near: Approach, mark: str) -> Snapshot:
+    """A row that has a new name may have a new place, so it is looked for by its mark."""
+    if not near.rows_chosen:
+        return await write_tab.follow(near.way)
+    used = write_tab.used
+    await approach(write_tab, (*near.way, near.last), mark, None)
+    write_tab.used = used
+    return write_tab.page
+
+
+async def _report_lost(write_tab: WriteTab, lost: list[Control], *, are_all: bool) -> None:
+    names = ", ".join(f'"{each.name}"' for each in lost)
+    values = ", ".join(repr(state_of(each)) for each in lost)
+    breach = Breach(
+        "lost",
+        "does not save" if are_all else f"does not save {names}",
+        f"It was accepted, but after a reload {names} had the old value: {values}",
+        "What was saved is there after a reload.",
+    )
+    first = lost[0]
+    await write_tab.report(
+        breach, "saved-field", css=first.css, label=first.name, old=state_of(first)
+    )
+
+
+async def _leave_one_empty(
+    write_tab: WriteTab, near: Approach, fields: list[Control], view: Steps, listing: Listing | None
+) -> None:
+    required = next((f for f in fields if f.gesture == "fill" and entries.is_required(f)), None)
+    if required is None:
+        return
+    write_tab.steps.clear()
+    before, mark = await write_tab.follow(view), new_mark()
+    noted_at = len(write_tab.steps)
+    await write_tab.follow(near.way)
+    others = [each for each in fields if each is not required]
+    await write_tab.enter(
+        [*entries.for_a_new_record(others, mark, near.filled), entries.fill(required, "")]
+    )
+    if (button := locate(near.last, write_tab.page)) is None or button.disabled:
+        return
+    answer = await write_tab.write(near.last)
+    if not (answer.sent and answer.accepted):
+        return
+    after = await write_tab.follow(view)
+    sizes = [(writes.like(listing, page) or listing).size for page in (before, after) if listing]
+    recounted = listing is None and _counts(before) != _counts(after)
+    if _shows(mark, after) or recounted or (sizes and sizes[1] > sizes[0]):
+        breach = Breach(
+            "required",
+            f'accepts an empty "{required.name}"',
+            "The field is marked as required. It was left empty, and a record was made.",
+            "The form is refused.",
+        )
+        if among := listing or next(iter(after.contents.lists), None):
+            await _report_rows(write_tab, breach, among, "add none", mark, noted_at)
+
+
+async def _page_behind(write_tab: WriteTab, near: Approach) -> tuple[Steps, Snapshot]:
+    """The way to what lay behind the form: all before the step that brought up its dialog."""
+    view = tuple(
+        step
+        for step in near.way
+        if step.action == "navigate"
+        or (step.locator and step.locator.role == "tab" and not step.locator.dialog)
+    )
+    write_tab.steps.clear()
+    page = await write_tab.follow(view)
+    await write_tab.follow(near.way)
+    return view, page
+
+
+async def _is_elsewhere(write_tab: WriteTab, mark: str, landed: str) -> bool:
+    """Whether a search finds it, or the page that the form led to has it."""
+    if box := next(
+        (c for c in write_tab.page.controls if c.gesture == "fill" and is_search(c)), None
+    ):
+        enter = Step(action="press", locator=box.locator(), value="Enter")
+        await write_tab.enter([entries.fill(box, mark), enter])
+        if writes.rows_holding(mark, write_tab.page):
+            return True
+    return _shows(mark, await write_tab.follow((navigate(landed),)))
+
+
+async def _report_rows(
+    write_tab: WriteTab, breach: Breach, listing: Listing, should: str, mark: str, noted_at: int
+) -> None:
+    await write_tab.report(
+        breach,
+        "written-rows",
+        rows=listing.row_css,
+        should=should,
+        text=mark,
+        noted_before_step=noted_at,
+    )
+
+
+def _shows(mark: str, page: Snapshot) -> bool:
+    return mark.lower() in page.contents.text.lower()
+
+
+def _counts(page: Snapshot) -> list[str]:
+    return [note.text for note in page.contents.notes if note.about is not None]
+
+
+def _is_filtered(page: Snapshot) -> bool:
+    """Whether a tab or a choice may keep a new record out of the list."""
+    chosen = [
+        str(state_of(each)) if each.gesture == "select" else each.name
+        for each in page.controls
+        if not (each.shared or (each.row and each.row.tabular))
+        if each.gesture == "select" or each.ref in page.contents.chosen
+    ]
+    return any(
+        text and not text.isdigit() and not text.lower().startswith(("all", "any"))
+        for text in chosen
+    )
+
+
+def _is_blank_again(lost: list[Control], changed: list[Control]) -> bool:
+    """A form that adds or sends something shows its defaults each time, and is no edit."""
+    texts = [each for each in changed if each.gesture == "fill" and entries.is_free_text(each)]
+    return len(lost) == len(changed) and bool(texts) and not any(map(state_of, texts))

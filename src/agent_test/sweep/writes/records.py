@@ -1,0 +1,77 @@
+"""Deletes a record or changes its state, and compares its list after a reload."""
+
+from dataclasses import replace
+
+from agent_test.checks.writes import Breach, compare, like, of_a_change, of_a_delete
+from agent_test.model.locate import locate
+from agent_test.model.page import Control
+from agent_test.sweep.writes.approach import Approach, name_of, reloaded
+from agent_test.sweep.writes.write_tab import WriteTab
+
+
+async def act_on_a_record(write_tab: WriteTab, near: Approach, *, deletes: bool) -> None:
+    answer = await write_tab.write(near.last)
+    subject = near.subject if near.rows_chosen <= 1 else None
+    switched = (
+        locate(near.last, write_tab.page)
+        if near.control.on is not None or near.control.entry
+        else None
+    )
+    if not answer.accepted:
+        return
+    if subject and (name := name_of(subject)):
+        column, chosen = name
+        at_once = compare(
+            subject.listing, like(subject.listing, write_tab.page) or subject.listing, column
+        )
+        now = await reloaded(write_tab, subject)
+        if now is None and len(subject.listing.rows) > 1:
+            return
+        change = compare(subject.listing, now, column)
+        if deletes:
+            breach = of_a_delete(change, chosen, nested=subject.listing.grouped)
+        else:
+            label = near.last.value if near.last.action == "select" else near.control.name
+            others = [each for each in subject.neighbours if each != label]
+            breach = of_a_change(change, at_once, chosen, label or "", others)
+        write_tab.changed_nothing = not (change.gone or change.changed or switched)
+        if breach:
+            # A list that moves by itself, or a delete that is only queued, shows in a second load.
+            again = compare(now, await reloaded(write_tab, subject), column) if now else None
+            is_still = not (
+                again and (again.gone or again.changed or set(again.after) - set(again.before))
+            )
+            wrong = change.altered(chosen) if breach.rule == "label" else []
+            await write_tab.report(
+                replace(breach, sure=breach.sure and is_still),
+                "written-rows",
+                rows=subject.listing.row_css,
+                should="delete" if deletes else "change",
+                text=chosen,
+                shows=wrong[0][2] if wrong else "",
+                noted_before_step=subject.noted_at,
+            )
+            return
+    if switched and state_of(switched) != state_of(near.control):
+        await _check_the_switch(write_tab, near, switched)
+
+
+async def _check_the_switch(write_tab: WriteTab, near: Approach, switched: Control) -> None:
+    """A toggle or a select that saves by itself."""
+    was = near.control
+    again = locate(near.last, await write_tab.follow(near.way))
+    if again is None or (again.row and again.row.label) != (was.row and was.row.label):
+        return
+    if state_of(again) == state_of(was) and was.role in ("checkbox", "switch", "combobox", "radio"):
+        detail = f"It was set to {state_of(switched)!r}, and is {state_of(was)!r} after a reload."
+        breach = Breach("lost", "is not saved", detail, "The change outlasts a reload.")
+        # A ticked row may only be selected, and a select may only offer actions.
+        is_setting = was.role == "switch" or bool(was.name) or was.row is None
+        breach = replace(breach, sure=is_setting and was.gesture == "click")
+        await write_tab.report(
+            breach, "saved-field", css=again.css, label=was.name, old=state_of(was)
+        )
+
+
+def state_of(control: Control) -> str | bool:
+    return control.entry.value if control.entry and control.gesture != "click" else bool(control.on)

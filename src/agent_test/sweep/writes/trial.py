@@ -1,0 +1,142 @@
+"""Tells what kind of write a control makes, whether it may be tried, and tries it."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+from agent_test.model.page import Control
+from agent_test.policy import lexicon, off_limits, words
+from agent_test.policy.controls import is_search
+from agent_test.sweep.gestures import Steps, advances, fields_beside
+from agent_test.sweep.writes import entries, forms
+from agent_test.sweep.writes.approach import Approach, approach
+from agent_test.sweep.writes.marks import new_mark
+from agent_test.sweep.writes.records import act_on_a_record
+from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
+
+_OPENERS = ("button", "link", "menuitem", "generic")
+_WHOLESALE = re.compile(
+    r"\b(all|every\w*|reset|purge|wipe|flush|shut ?down|restart|alle[sn]?|tou[st])\b", re.I
+)
+
+
+class WriteOrder(IntEnum):
+    """Records are made first, so that the later turns can use them and spare the user's."""
+
+    CREATE = 0
+    EDIT = 1
+    CHANGE = 2
+    DELETE = 3
+
+
+@dataclass(frozen=True)
+class WriteTrial:
+    write_tab: WriteTab
+    near: Approach
+    fields: list[Control]
+    turn: WriteOrder
+    mark: str
+
+    async def carry_out(self) -> None:
+        write_tab, near, fields = self.write_tab, self.near, self.fields
+        if self.turn is WriteOrder.CREATE:
+            await forms.create(write_tab, near, fields, self.mark)
+        elif self.turn is WriteOrder.EDIT:
+            mark = write_tab.used + self.mark[-2:] if write_tab.used else self.mark
+            await forms.edit(
+                write_tab, near, fields, mark, own_page=off_limits.is_own_page(write_tab.route)
+            )
+        else:
+            await write_tab.enter(entries.for_a_new_record(fields, self.mark, set()))
+            await act_on_a_record(write_tab, near, deletes=self.turn is WriteOrder.DELETE)
+
+
+async def prepare(write_tab: WriteTab, way: Steps, home: str | None) -> WriteTrial:
+    """Goes up to the control, and sends nothing. Raises Hindered."""
+    labels = [
+        step.value or "" if step.action == "select" else step.locator.name
+        for step in way
+        if step.locator
+    ]
+    # Whatever led to a plain "Confirm" says what it confirms.
+    openers = [s.locator.name for s in way if s.locator and s.locator.role in _OPENERS]
+    if reason := next(filter(None, map(off_limits.why_not_label, [*openers, *labels[-1:]])), None):
+        raise WriteNotTried(reason)
+    mark = new_mark()
+    near = await approach(write_tab, way, mark, home)
+    neighbours = (each for each in write_tab.page.controls if each.form == near.control.form != 0)
+    if near.last.action == "press" and any(map(advances, neighbours)):
+        raise WriteNotTried("its form's button stands for it")
+    fields = _fields_of(near, write_tab)
+    turn = _turn_of(near, fields, labels, write_tab.route)
+    _refuse_if_off_limits(write_tab, near, fields, turn)
+    return WriteTrial(write_tab, near, fields, turn, mark)
+
+
+def _fields_of(near: Approach, write_tab: WriteTab) -> list[Control]:
+    """Those that are sent with the control: none, if it is no form's button."""
+    control = near.control
+    if near.last.action == "press" and not control.form:
+        return [control]
+    if near.last.action == "select" or control.on is not None or control.href:
+        return []
+    if (control.row and control.row.tabular) or words.is_destructive(control.name):
+        return []
+    if not (
+        control.submits
+        or near.last.action == "press"
+        or control.dialog is not None
+        or lexicon.saves(control.name)
+    ):
+        return []
+    fields = fields_beside(control, write_tab.page)
+    return [each for each in fields if not (each.disabled or (is_search(each) and not each.dialog))]
+
+
+def _turn_of(near: Approach, fields: list[Control], labels: list[str], route: str) -> WriteOrder:
+    if any(map(lexicon.deletes, [*labels[-3:], near.control.hint])):
+        return WriteOrder.DELETE
+    texts = [each for each in fields if entries.is_free_text(each)]
+    is_blank = not any(
+        each.entry and each.entry.value for each in texts if each.css not in near.filled
+    )
+    says_new = lexicon.creates(" ".join([route.replace("/", " "), *labels[:-1]]))
+    if near.rows_chosen and (is_blank or not texts):
+        return WriteOrder.CHANGE  # a reason to give, or a state to choose
+    if texts and (is_blank or (says_new and not near.subject)):
+        return WriteOrder.CREATE
+    return WriteOrder.EDIT if fields and not says_new else WriteOrder.CHANGE
+
+
+def _refuse_if_off_limits(
+    write_tab: WriteTab, near: Approach, fields: list[Control], turn: WriteOrder
+) -> None:
+    own_page, username = off_limits.is_own_page(write_tab.route), write_tab.username
+    if reason := off_limits.why_not_control(near.control, write_tab.page):
+        raise WriteNotTried(reason)
+    if reason := next(filter(None, map(off_limits.why_not_field, fields)), None):
+        raise WriteNotTried(reason)
+    if turn is WriteOrder.CREATE or near.is_ours:
+        return
+    values = " ".join(each.entry.value for each in fields if each.entry and not own_page)
+    record = f"{near.subject.text if near.subject else ''} {values}"
+    if off_limits.lists_people(write_tab.route) and not own_page:
+        # The account may be listed under a name that we do not know.
+        knows_it = off_limits.names_the_account(write_tab.page.contents.text, username)
+        is_other = near.subject is not None and not off_limits.names_the_account(record, username)
+        listed = near.subject and off_limits.names_the_account(
+            str(near.subject.listing.rows), username
+        )
+        if not (knows_it and is_other and listed):
+            raise WriteNotTried("the account itself may be among these records")
+    if turn is WriteOrder.EDIT:
+        return
+    control = near.control
+    if off_limits.governs_access(control, own_page=own_page) or (
+        own_page and turn is WriteOrder.DELETE
+    ):
+        raise WriteNotTried(off_limits.OF_THE_ACCOUNT)
+    of_one_record = near.rows_chosen or control.row or ":" in write_tab.route
+    asked = f"{control.name} {control.dialog or ''}"
+    if not of_one_record and (_WHOLESALE.search(asked) or words.is_destructive(asked)):
+        raise WriteNotTried("it may act on all records at once")

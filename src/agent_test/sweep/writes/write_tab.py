@@ -1,0 +1,215 @@
+"""The tab in which one write is tried. Its gate opens only for the step that writes."""
+
+import contextlib
+import re
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+
+from pydantic import JsonValue
+
+from agent_test.browser.tab import Tab
+from agent_test.checks.examine import examine
+from agent_test.checks.screens import new_error_alerts
+from agent_test.checks.symptom import Scene
+from agent_test.checks.writes import Breach
+from agent_test.engine.site import Interrupted, Site
+from agent_test.model.findings import Expectation, Finding, finding_id
+from agent_test.model.observation import CONFIRMED, Observation
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.proof import Proof
+from agent_test.model.steps import Step
+from agent_test.model.traffic import SentWrite
+from agent_test.policy import off_limits, words
+from agent_test.policy.gate import WriteGate, request_kind
+from agent_test.sweep.evidence import RouteScreenshots
+from agent_test.sweep.gestures import Steps
+from agent_test.sweep.replay.proof import signal_of
+from agent_test.sweep.writes.marks import mark_in
+
+_PHASE = "10-write"
+_SIGNALS = ("js-error", "console-error", "http-5xx", "http-4xx", "request-failed", "error-screen")
+_SUCCESS = re.compile(
+    r"\b(saved|updated|created|added|success\w*|gespeichert|enregistr\w+|guardad\w|salv\w+)\b", re.I
+)
+_REFUSAL = re.compile(r"\b(required|invalid|must|please|already|not (allowed|saved))\b", re.I)
+_YES = re.compile(r"\W*(yes|ok|confirm|continue|proceed|ja|oui|s[ií])\b", re.IGNORECASE)
+
+
+class WriteNotTried(Exception):
+    """Says why a write could not be tried, or must not be."""
+
+
+@dataclass(frozen=True)
+class WriteResponse:
+    """How the app took a write."""
+
+    seen: Observation
+    sent: bool
+    accepted: bool
+
+
+@dataclass
+class WriteTab:
+    tab: Tab
+    site: Site
+    gate: WriteGate
+    log: Callable[[SentWrite], None]
+    route: str
+    label: str
+    route_screenshots: RouteScreenshots | None
+    username: str
+    steps: list[Step] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    leads: list[Finding] = field(default_factory=list)
+    sent: list[SentWrite] = field(default_factory=list)
+    was_accepted: bool = False
+    changed_nothing: bool = False
+    screenshot: str | None = None
+    made: dict[str, Steps] = field(default_factory=dict)  # how each new record was, by its mark
+    used: str | None = None  # the mark of the record that was acted on
+    spent: Collection[str] = ()
+
+    def may_use(self, row: str) -> bool:
+        """Whether it is a record of the run's own, and not the evidence for a finding."""
+        return (mark := mark_in(row)) is not None and mark not in self.spent
+
+    @property
+    def page(self) -> Snapshot:
+        return self.tab.snapshot
+
+    async def do(self, step: Step) -> Observation:
+        seen = await self.tab.perform(step)
+        if reason := seen.missed or seen.refused or seen.died:
+            raise WriteNotTried(f"{step.describe()}: {reason}")
+        self.steps.append(step)
+        try:
+            await self.site.vet(self.tab, seen)
+        except Interrupted:
+            raise WriteNotTried("the sign-in or the app was lost meanwhile") from None
+        return seen
+
+    async def follow(self, steps: Steps) -> Snapshot:
+        for step in steps:
+            await self.do(step)
+        return self.page
+
+    async def enter(self, steps: Iterable[Step]) -> list[Step]:
+        """Those that could be taken: one field's value may take another field away."""
+        made = []
+        for step in steps:
+            with contextlib.suppress(WriteNotTried):
+                await self.do(step)
+                made.append(step)
+        return made
+
+    async def write(self, step: Step) -> WriteResponse:
+        """Also says yes, once, if the app only asks whether it is meant."""
+        before = len(self.sent)
+        seen = await self._through_the_gate(step)
+        if not _changes_data(self.sent[before:], seen) and (yes := _way_to_confirm(seen)):
+            if reason := off_limits.why_not_control(yes, seen.after):
+                raise WriteNotTried(reason)
+            seen = await self._through_the_gate(Step(action="click", locator=yes.locator()))
+        sent = self.sent[before:]
+        if seen.stopped and not _changes_data(sent, seen):
+            raise WriteNotTried(seen.stopped[0].request.reason)
+        self.screenshot = await self._photograph("")
+        scene = Scene(seen, self.site.folder.pattern, self.site.limits)
+        signals = [each for each in examine(scene) if each.kind in _SIGNALS and not each.lead]
+        for symptom in signals if sent else ():
+            proof = Proof(by="check", signal=signal_of(symptom, scene))
+            self._file(
+                self.findings,
+                id=symptom.id,
+                kind=symptom.kind,
+                severity=symptom.severity,
+                title=symptom.title,
+                detail=symptom.detail,
+                expected=symptom.expected,
+                proof=proof,
+            )
+        accepted = not (signals or seen.stopped) and _is_accepted(sent, seen)
+        self.was_accepted |= accepted
+        return WriteResponse(seen, bool(sent), accepted)
+
+    async def report(self, breach: Breach, rule: str, **given: JsonValue) -> None:
+        self.screenshot = await self._photograph("-error")
+        name = re.sub(r"\d+", "0", self.label)
+        self._file(
+            self.findings if breach.sure else self.leads,
+            id=finding_id("failed-write", f"{self.route} {name} {breach.rule}"),
+            kind="failed-write",
+            severity="critical" if breach.rule == "other" else "major",
+            title=f'"{self.label}" {breach.title}',
+            detail=breach.detail,
+            expected=breach.expected,
+            expectation=Expectation(rule=rule, given=given),
+            proof=Proof(by="check"),
+        )
+
+    def _file(self, among: list[Finding], **fields: object) -> None:
+        shared = {
+            "route": self.route,
+            "routes": [self.route],
+            "url": self.page.url,
+            "steps": list(self.steps),
+            "screenshot": self.route_screenshots.path_of(self.screenshot)
+            if self.route_screenshots
+            else None,
+            "writes": True,
+        }
+        among.append(Finding.model_validate(shared | fields))
+
+    async def _through_the_gate(self, step: Step) -> Observation:
+        def note(passage: SentWrite) -> None:
+            self.log(passage)
+            self.sent.append(passage)
+
+        with self.gate.opened(note, written_on_load(self.tab)):
+            return await self.do(step)
+
+    async def _photograph(self, suffix: str) -> str | None:
+        if self.route_screenshots is None:
+            return None
+        label = self.site.masker.text(self.label)
+        return self.route_screenshots.save(_PHASE, label, await self.tab.picture(), suffix)
+
+
+def written_on_load(tab: Tab) -> set[str]:
+    """The kinds of request that pages send by themselves, which an open gate still stops."""
+    return {request_kind(method, path, name) for method, path, name in tab.writes_on_load}
+
+
+def _changes_data(sent: list[SentWrite], seen: Observation) -> bool:
+    """A page such as /items/7/delete needs the gate in order to load, though it only asks."""
+    shown = {each.url for each in seen.documents if each.status == 200}
+    return CONFIRMED in seen.native or any(e.method != "GET" or e.url not in shown for e in sent)
+
+
+def _way_to_confirm(seen: Observation) -> Control | None:
+    known = {(each.name, each.css) for each in seen.before.controls if not seen.arrived}
+    answers = (
+        each
+        for each in seen.after.controls
+        if (each.name, each.css) not in known and each.gesture == "click" and not each.shared
+        if each.dialog is not None or each.submits
+        if (_YES.match(each.name) or words.is_destructive(each.name)) and not each.disabled
+    )
+    return next((each for each in answers if not words.dismisses(each.name)), None)
+
+
+def _is_accepted(sent: list[SentWrite], seen: Observation) -> bool:
+    said = [text for text in seen.after.alerts if seen.arrived or text not in seen.before.alerts]
+    cheered = any(_SUCCESS.search(text) and not _REFUSAL.search(text) for text in said)
+    if new_error_alerts(seen) or (any(map(_REFUSAL.search, said)) and not cheered):
+        return False
+    asked = {(each.method, each.url) for each in sent}
+    replies = [each for each in seen.exchanges if (each.method, each.url) in asked]
+    if any(each.error or each.failure or (each.status or 500) >= 400 for each in replies):
+        return cheered  # it says that it has saved what the server refused
+    # A form that the server refuses comes back at once, where one that it takes leads on.
+    came_back = any(
+        each.resource == "document" and each.method == "POST" and each.status == 200
+        for each in replies
+    )
+    return cheered or (bool(sent) and not came_back)

@@ -1,0 +1,78 @@
+"""Runs the flow in process, in a real browser, with lists of commands in place of agents."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import pytest
+
+from agent_test.agents.assignment import Assignment
+from agent_test.agents.jobs import JobFailed
+from agent_test.browser_test.folder import CaseFolder
+from agent_test.browser_test.plans import JUDGE, PLANNER
+from agent_test.browser_test.run import CaseRequest, Ending, browser_test
+from agent_test.command.agent_pool import HostAgents
+from agent_test.command.consent import Consent
+from agent_test.config.config import Config
+from tests.site_kit import PATIENT
+
+
+class Puppets:
+    """Each worker takes the next script: commands, then perhaps a result or an error to raise."""
+
+    command = None
+
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        self.folder: CaseFolder | None = None
+        self.plans: list[dict] = []
+        self.scripts: list[Sequence] = []
+        self.judgments: list[dict] = []
+        self.assignments: list[Assignment] = []
+        self.replies: list[tuple[str, str]] = []
+        self.refusals: list[str] = []
+
+    async def run(self, url: str, case: dict, *scripts: Sequence, **options) -> Ending:
+        self.folder = CaseFolder.create(self.out, url, "See to it.")
+        self.plans.append({"cases": [case]})
+        return await self.resume(*scripts, **{"consent": Consent(safe_to_mutate=True)} | options)
+
+    async def resume(self, *scripts: Sequence, **options) -> Ending:
+        self.scripts = list(scripts)
+        request = CaseRequest(self.folder, HostAgents(self), Config(limits=PATIENT), **options)
+        return await browser_test(request, lambda _: None)
+
+    async def perform(self, assignment: Assignment) -> None:
+        self.assignments.append(assignment)
+        if assignment.job.agent == PLANNER:
+            await assignment.browser.run(["open", "/"])
+            while self.plans and not self._submit(assignment, self.plans.pop(0)):
+                pass
+        elif assignment.job.agent == JUDGE:
+            self._submit(assignment, {"judgments": self.judgments})
+        elif self.scripts:
+            for move in [*self.scripts.pop(0), {"judgments": []}]:
+                if isinstance(move, Exception):
+                    raise move
+                if isinstance(move, str):
+                    reply = await assignment.browser.run(shlex.split(move))
+                    self.replies.append((move, reply.text))
+                elif not assignment.is_over:
+                    self._submit(assignment, move)
+        if not assignment.is_over:
+            raise JobFailed("its agent ended without a result")
+
+    def said(self, command: str) -> list[str]:
+        return [text for given, text in self.replies if given == command]
+
+    def _submit(self, assignment: Assignment, result: dict) -> bool:
+        taken, text = assignment.submit(json.loads(json.dumps(result)))
+        if not taken:
+            self.refusals.append(text)
+        return taken
+
+
+@pytest.fixture
+def puppets(tmp_path: Path) -> Puppets:
+    return Puppets(tmp_path / "out")

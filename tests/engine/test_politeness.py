@@ -1,0 +1,104 @@
+"""Whole runs on an app that limits its rate."""
+
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+
+from agent_test.config.settings import Limits, Settings
+from agent_test.model.steps import navigate
+from agent_test.policy.gate import WriteGate
+from agent_test.run.engine import open_engine
+from tests.site_kit import PATIENT, Call, Reply, as_json, page, use
+
+pytestmark = pytest.mark.slow
+
+NAV = "<nav><a href=/>Home</a> <a href=/berths>Berths</a> <a href=/tides>Tides</a></nav>"
+SCRIPT = """
+const show = (url) => fetch(url).then((reply) => reply.json()).then((data) => {
+  out.textContent = data.items.join() + performance.now();
+});"""
+BUGS = [("http-5xx", "/tides"), ("js-error", "/berths")]
+
+
+def harbour(*buttons: tuple[str, str]) -> str:
+    body = "".join(f'<button onclick="{code}">{name}</button>' for name, code in buttons)
+    return NAV + page(f"{body}<p id=out>", SCRIPT)
+
+
+ROUTES = {
+    "/": harbour(("Weather", "show('/api/weather')")),
+    "/berths": harbour(
+        ("Free berths", "show('/api/free')"),
+        ("Lengths", "show('/api/lengths').then(() => metres)"),
+    ),
+    "/tides": harbour(("High water", "show('/api/high')"), ("Forecast", "show('/api/down')")),
+    "/api/down": as_json({}, 503),
+    "/api/*": as_json({"items": ["north", "south"]}),
+}
+
+
+class Limiter:
+    """Shuts its door for a second after every `quota` requests, however slowly they come."""
+
+    def __init__(self, quota: int, refusal: Reply) -> None:
+        self.refused = 0
+        self._quota = self._left = quota
+        self._refusal = refusal
+        self._opens = 0.0
+        self._lock = threading.Lock()
+
+    def before(self, answer):
+        def guarded(_: Call):
+            with self._lock:
+                if not self._left:
+                    self._left, self._opens = self._quota, time.monotonic() + 1
+                if time.monotonic() < self._opens:
+                    self.refused += 1
+                    return self._refusal
+                self._left -= 1
+                return answer
+
+        return guarded
+
+
+@pytest.mark.parametrize("status", [429, 503])
+async def test_a_rate_limit_adds_no_finding_and_hides_none(serve, sweep, status):
+    limiter = Limiter(15, Reply("Slow down", status, headers={"Retry-After": "1"}))
+    run = await sweep(serve({path: limiter.before(each) for path, each in ROUTES.items()}))
+    assert limiter.refused
+    assert run.found == BUGS
+    assert not run.summary.unconfirmed
+    assert {node.outcome for node in run.nodes("/berths").values()} <= {"exercised", "same"}
+    assert "the run was slowed" in run.report
+
+
+async def test_all_workers_share_the_rate_and_waiting_costs_a_route_nothing(serve, sweep):
+    times: list[float] = []
+
+    def timed(answer):
+        return lambda _: times.append(time.monotonic()) or answer
+
+    site = serve({path: timed(each) for path, each in ROUTES.items()})
+    run = await sweep(site, rate=2, workers=3, limits=replace(PATIENT, route_seconds=60))
+    # Each worker may be one step ahead. A busy machine only makes this easier to meet.
+    assert all(late - early >= (12 - 6) / 2 for early, late in zip(times, times[12:], strict=False))
+    assert run.found == BUGS
+    assert "slowed to its rate of 2 requests a second" in run.report
+
+
+async def test_an_app_that_refuses_everything_blocks_the_run(serve, sweep):
+    run = await sweep(serve({"*": Reply("Slow down", 429)}), limits=Limits(back_off_seconds=0.5))
+    assert (run.exit_code, run.found) == (3, [])
+    assert "keeps answering 429" in run.summary.reason
+
+
+async def test_a_browser_that_may_write_takes_no_refused_step_again(serve):
+    site = serve({**ROUTES, "/api/weather": Reply(status=429)})
+    async with open_engine(Settings(site.url, limits=PATIENT), lambda _: None) as engine:
+        for gate, is_repeated in ((None, True), (WriteGate(lambda _: None), False)):
+            async with engine.own_browser(gate, None) as new_tab:
+                tab = await new_tab()
+                await tab.perform(navigate(site.url))
+                assert (await use(tab, "Weather")).throttled is is_repeated
