@@ -93,9 +93,11 @@ async def test_what_a_page_sends_as_it_closes_is_not_held_against_the_next(serve
     site = serve({"/": page("<p>Editor", parting), "/about": page("<p>About"), "/needy": needy})
     tab = await visit(site)
 
-    seen = await tab.perform(navigate(f"{site.url}/about"))
-    assert seen.stops
-    assert not seen.deprived
+    for _ in range(8):  # the request of `pagehide` may come before or after the next page
+        seen = await tab.perform(navigate(f"{site.url}/about"))
+        assert seen.stops
+        assert not seen.deprived
+        await tab.perform(navigate(site.url))
     assert (await tab.perform(navigate(f"{site.url}/needy"))).deprived
     assert not site.writes
 

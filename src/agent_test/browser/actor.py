@@ -46,8 +46,8 @@ class Actor:
         step, page = seen.step, self._window.page
         self._window.popups_due = 0
         if step.action in ("back", "scroll"):
-            self._window.guest.cause = Cause(
-                "reading", page=page.url, typed=self._window.guest.cause.typed
+            self._window.guarded.cause = Cause(
+                "reading", page=page.url, typed=self._window.guarded.cause.typed
             )
         if step.action == "navigate":
             await self._window.navigate(step.target, referrer)
@@ -89,7 +89,7 @@ class Actor:
         ):
             return False
         self._window.watch.clear()
-        self._window.guest.cause = Cause("load")
+        self._window.guarded.cause = Cause("load")
         turn = route_path(url) == route_path(page.url)
         return bool(
             await self._observer.ask("goInApp", {"url": url, "detour": detour if turn else None})
@@ -99,7 +99,7 @@ class Actor:
         """A key that names no control works the one that has the focus."""
         focused = await self._elements.focused(seen.step)
         if focused is None:
-            self._window.guest.cause = without_control(self._window.guest.cause)
+            self._window.guarded.cause = without_control(self._window.guarded.cause)
         return focused is None or self._clear_to_use(focused.control, focused.labels, seen)
 
     async def _use(self, seen: Observation) -> None:
@@ -165,8 +165,10 @@ class Actor:
         return None
 
     def _clear_to_use(self, control: Control, labels: Sequence[str], seen: Observation) -> bool:
-        guest = self._window.guest
-        guest.cause = cause_of(seen.step, control, labels, self._observer.snapshot.url, guest.cause)
+        guarded = self._window.guarded
+        guarded.cause = cause_of(
+            seen.step, control, labels, self._observer.snapshot.url, guarded.cause
+        )
         if seen.step.action == "hover" or self._firewall.mode is not Mode.READ:
             return True
         gate = self._firewall.gate
@@ -179,13 +181,13 @@ class Actor:
             seen.refused = f'the guardrails block "{verb}"'
             return False
         if self._firewall.is_open:  # the user has confirmed this control, whatever it destroys
-            self._window.guest.mode = Mode.READ
+            self._window.guarded.mode = Mode.READ
             return True
         if verb:
-            self._window.guest.mode = Mode.STRICT
+            self._window.guarded.mode = Mode.STRICT
         if is_destructive(control, labels):
             if self._window.place.is_desktop_app:
                 seen.refused = "it could destroy data through the app's main process"
                 return False
-            self._window.guest.mode = Mode.STRICT
+            self._window.guarded.mode = Mode.STRICT
         return True

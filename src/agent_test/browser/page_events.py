@@ -22,7 +22,8 @@ from agent_test.browser.app_behavior import AppBehavior
 from agent_test.browser.builds import Builds
 from agent_test.browser.complaints import from_console, from_error
 from agent_test.browser.dev_servers import is_dev_tool, is_outdated
-from agent_test.browser.firewall import Firewall, resource_of
+from agent_test.browser.firewall import Firewall
+from agent_test.browser.paused_request import resource_of
 from agent_test.browser.rate_limit import REFUSALS
 from agent_test.browser.reply_errors import ReplyErrors
 from agent_test.browser.scripts import worker_script

@@ -19,6 +19,7 @@ from urllib.parse import quote, unquote, urlsplit
 from playwright.async_api import CDPSession, Error
 
 from agent_test.browser.cookie_jar import REPLY_WAIT_SECONDS, CookieJar, RequestInFlight, TabCookies
+from agent_test.browser.paused_request import PausedRequest
 from agent_test.model.text import split_words
 from agent_test.model.traffic import Request
 from agent_test.policy import words
@@ -70,20 +71,18 @@ class RefreshBroker:
         """Whether a refresh has been seen to use up a token that is not in a cookie."""
         return any(endpoint.spent for endpoint in self._endpoints.values())
 
-    async def send(
-        self, cdp: CDPSession, id_: str, request: Request, context: str, overrides: dict[str, Any]
-    ) -> None:
-        """Lets a request go that is no refresh. `context` is as for `request`."""
-        if (tab := self.tabs.get(context)) and _changes_the_user(request):
+    async def send(self, paused: PausedRequest) -> None:
+        """Sends a request that is not a token refresh."""
+        if (tab := self.tabs.get(paused.context_id)) and _changes_the_user(paused.request):
             await tab.catch_up()
             await tab.leave()
-        await self._send(cdp, {"requestId": id_, **overrides}, request, context, refreshes=False)
+        order = {"requestId": paused.id, **paused.overrides}
+        await self._send(paused.cdp, order, paused.request, paused.context_id, refreshes=False)
 
-    async def request(
-        self, cdp: CDPSession, id_: str, request: Request, context: str, overrides: dict[str, Any]
-    ) -> None:
-        """`context` is the id of the browser context that asks, or "" if that is not known."""
-        order: dict[str, Any] = {"requestId": id_, **overrides}
+    async def send_refresh(self, paused: PausedRequest) -> None:
+        """Sends a token refresh when its turn comes, or answers it with the newest reply."""
+        cdp, id_, request, context = paused.cdp, paused.id, paused.request, paused.context_id
+        order: dict[str, Any] = {"requestId": id_, **paused.overrides}
         if _TRADES_A_CODE.search(request.body or ""):  # each code is its tab's own
             await self._send(cdp, order, request, context, refreshes=False)
             return

@@ -15,7 +15,8 @@ from websockets.exceptions import WebSocketException
 from websockets.typing import Subprotocol
 
 from agent_test.browser import dev_servers
-from agent_test.browser.firewall import Firewall, GuardedContext
+from agent_test.browser.firewall import Firewall
+from agent_test.browser.paused_request import GuardedContext
 from agent_test.browser.scripts import read_script
 from agent_test.browser.side_channels import close_side_channels
 from agent_test.model.traffic import Request, SocketState
@@ -29,12 +30,12 @@ class SocketRelay:
         self,
         context: BrowserContext,
         firewall: Firewall,
-        guest: GuardedContext,
+        guarded: GuardedContext,
         page_origin: Callable[[], str],
     ) -> None:
         self._context = context
         self._firewall = firewall
-        self._guest = guest
+        self._guarded = guarded
         self._page_origin = page_origin
         self._dev_sockets = dev_servers.DevSockets()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -42,7 +43,7 @@ class SocketRelay:
     async def install(self) -> None:
         await self._context.route_web_socket(re.compile(".*"), self.accept)
         await self._context.add_init_script(read_script("sockets"))
-        await close_side_channels(self._context, self._guest.notify)
+        await close_side_channels(self._context, self._guarded.on_verdict)
 
     async def accept(self, socket: WebSocketRoute) -> None:
         """The page's socket opens when this returns, and so not before the real one."""
@@ -50,23 +51,23 @@ class SocketRelay:
         outgoing: asyncio.Queue[str | bytes] = asyncio.Queue()
 
         def screen(message: str | bytes) -> None:
-            guest, policy = self._guest, self._firewall.policy
-            verdict = judge_message(socket.url, message, policy, guest.mode, guest.cause)
+            guarded, policy = self._guarded, self._firewall.policy
+            verdict = judge_message(socket.url, message, policy, guarded.mode, guarded.cause)
             self._firewall.policy = self._firewall.policy.after(verdict)
             request = Request("WS", socket.url, "data")
             verdict = self._firewall.review(request, verdict)
             if verdict.allowed:
                 outgoing.put_nowait(message)
-                self._guest.overhear(socket.url, message, True)
+                self._guarded.on_socket_message(socket.url, message, True)
             else:
-                self._guest.notify(request, verdict)
+                self._guarded.on_verdict(request, verdict)
 
         task = asyncio.create_task(self._relay(socket, outgoing, decided))
         task.add_done_callback(lambda _: decided.set())
         task.add_done_callback(
-            lambda _: self._guest.overhear(socket.url, SocketState.CLOSED, False)
+            lambda _: self._guarded.on_socket_message(socket.url, SocketState.CLOSED, False)
         )
-        self._guest.overhear(socket.url, SocketState.OPENING, True)
+        self._guarded.on_socket_message(socket.url, SocketState.OPENING, True)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
@@ -90,18 +91,18 @@ class SocketRelay:
         verdict = judge_request(handshake, self._firewall.policy, self._firewall.mode)
         code = 1006
         if not verdict.allowed:
-            self._guest.notify(handshake, verdict)
+            self._guarded.on_verdict(handshake, verdict)
         else:
             with contextlib.suppress(Error, OSError, ValueError, WebSocketException):
                 async with await self._connect(socket, handshake.url) as server:
                     if (server.subprotocol or "") != next(iter(socket.protocols), ""):
                         await self._ask_frames("agree", [socket.url, server.subprotocol or ""])
                     decided.set()
-                    self._guest.overhear(socket.url, SocketState.OPEN, False)
+                    self._guarded.on_socket_message(socket.url, SocketState.OPEN, False)
                     sender = asyncio.create_task(_send(outgoing, server))
                     try:
                         async for message in server:
-                            self._guest.overhear(socket.url, message, False)
+                            self._guarded.on_socket_message(socket.url, message, False)
                             if not self._dev_sockets.is_hot_reload(socket.url, message):
                                 socket.send(message)
                     finally:
@@ -132,7 +133,7 @@ class SocketRelay:
         connection = self._firewall.connection
         headers = connection.headers_for(url, own=self._firewall.owns(url))
         headers["Origin"] = await self._origin(socket.url)
-        if tab := self._firewall.refreshes.tabs.get(self._guest.context_id):
+        if tab := self._firewall.refreshes.tabs.get(self._guarded.context_id):
             await tab.catch_up()
         if cookies := await self._context.cookies(url):
             headers["Cookie"] = "; ".join(f"{each['name']}={each['value']}" for each in cookies)

@@ -15,9 +15,10 @@ from agent_test.browser.app_behavior import AppBehavior
 from agent_test.browser.contexts import OpenContext
 from agent_test.browser.cookie_jar import TabCookies
 from agent_test.browser.downloads import Downloads
-from agent_test.browser.firewall import Firewall, GuardedContext
+from agent_test.browser.firewall import Firewall
 from agent_test.browser.overload import strain
 from agent_test.browser.page_events import PageEvents
+from agent_test.browser.paused_request import GuardedContext
 from agent_test.browser.scanner import Scanner
 from agent_test.browser.scripts import call, page_script, read_script
 from agent_test.browser.settle import Settler
@@ -50,6 +51,7 @@ class Window:
         self._hold: Callable[[str], bool] | None = None
         self.held: str | None = None
         self._is_open = False
+        self.target_id = ""  # of the tab's own page
         self.follows_popups = False  # the next one becomes the page, in place of being closed
         self.opener: Page | None = None  # while the page is a popup
 
@@ -59,21 +61,23 @@ class Window:
 
     @property
     def strict(self) -> bool:
-        return self.guest.mode is Mode.STRICT
+        return self.guarded.mode is Mode.STRICT
 
     async def open(self, storage: Storage) -> None:
         await self.close()
         self._started_from = storage
         self.watch = watch = PageEvents(self._firewall, self._app_behavior, self._limits)
-        self.guest = guest = GuardedContext(
+        self.guarded = guarded = GuardedContext(
             self._firewall.mode, self.watch.judged, self.watch.overheard
         )
-        guest.keeps = self._keeps
-        self._firewall.guests.append(guest)
+        guarded.holds_load = self._holds_load
+        self._firewall.contexts.append(guarded)
         self._cookies = TabCookies(storage.jar)
         self.place = await self._open_context(storage)
         self._is_open, context = True, self.context
-        self._relay = SocketRelay(context, self._firewall, guest, lambda: origin_of(self.page.url))
+        self._relay = SocketRelay(
+            context, self._firewall, guarded, lambda: origin_of(self.page.url)
+        )
         self.watch.listen(context)
         self._downloads = Downloads(self._limits.download_megabytes)
         context.on("page", self._downloads.listen)
@@ -91,21 +95,21 @@ class Window:
         self.popups_due = 0
         page.on("crash", lambda _: self._note_crash())
         self.cdp = cdp = await context.new_cdp_session(page)
-        cdp.on("Page.frameAttached", lambda event: guest.frames.update({event["frameId"]: False}))
+        cdp.on("Page.frameAttached", lambda event: guarded.frames.update({event["frameId"]: False}))
         cdp.on("Page.windowOpen", lambda _: setattr(self, "popups_due", self.popups_due + 1))
-        cdp.on("Page.frameNavigated", lambda e: self._arrived(e["frame"]["id"], None))
-        cdp.on("Page.navigatedWithinDocument", lambda e: self._arrived(e["frameId"], e["url"]))
+        cdp.on("Page.frameNavigated", lambda e: self._loaded(e["frame"]["id"], e["frame"]["url"]))
+        cdp.on("Page.navigatedWithinDocument", lambda e: self._routed(e["frameId"], e["url"]))
         await cdp.send("Page.enable")
         target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
-        guest.context_id = target.get("browserContextId", "")
-        if guest.context_id and self._firewall.mode is Mode.READ:
+        guarded.context_id = target.get("browserContextId", "")
+        if guarded.context_id and self._firewall.mode is Mode.READ:
             self._cookies.attach(context)
-            self._firewall.refreshes.tabs[guest.context_id] = self._cookies
+            self._firewall.refreshes.tabs[guarded.context_id] = self._cookies
         cdp.on("Target.targetCreated", lambda new: watch.skip_script(new["targetInfo"]["url"]))
         only_shared_workers = {"discover": True, "filter": [{"type": "shared_worker"}]}
         await cdp.send("Target.setDiscoverTargets", only_shared_workers)
-        self.target_id: str = target["targetId"]
-        guest.frames[self.target_id] = True
+        self.target_id = target["targetId"]
+        guarded.frames[self.target_id] = True
         self.opener = None
         self._turn_to(page)
 
@@ -125,13 +129,13 @@ class Window:
     async def close(self) -> None:
         if self._is_open:
             self._is_open = False
-            await self._firewall.refreshes.finish(self.guest.context_id)
+            await self._firewall.refreshes.finish(self.guarded.context_id)
             await self._cookies.leave()
-            self._firewall.refreshes.tabs.pop(self.guest.context_id, None)
+            self._firewall.refreshes.tabs.pop(self.guarded.context_id, None)
             self._relay.close()
             await self.place.close()
             self.watch.clear()
-            self._firewall.guests.remove(self.guest)
+            self._firewall.contexts.remove(self.guarded)
 
     async def storage(self) -> Storage:
         return await self.place.storage()
@@ -157,19 +161,19 @@ class Window:
 
     async def navigate(self, url: str, referrer: str | None = None) -> None:
         page, url = self.page, self.place.real(url)
-        self.guest.leaving = True
-        await self._firewall.refreshes.finish(self.guest.context_id)
+        self.guarded.leaving = True
+        await self._firewall.refreshes.finish(self.guarded.context_id)
         # Going by an empty page ends the old document first, and makes a hash route load anew.
         if self.strict or ("#" in url and url.partition("#")[0] == page.url.partition("#")[0]):
             with contextlib.suppress(Error):
                 await self.bounded(page.goto("about:blank", wait_until="commit"))
-        self.guest.mode, self.guest.cause = self._firewall.mode, Cause("load")
+        self.guarded.mode, self.guarded.cause = self._firewall.mode, Cause("load")
         self.watch.clear()
-        page.once("framenavigated", lambda _: setattr(self.guest, "leaving", False))
+        page.once("framenavigated", lambda _: setattr(self.guarded, "leaving", False))
         with contextlib.suppress(Error):  # the exchanges tell what went wrong
             patience = self._limits.hang_seconds * strain()
             await page.goto(url, wait_until="commit", timeout=patience * 1000, referer=referrer)
-        self.guest.leaving = False
+        self.guarded.leaving = False
 
     async def visit_popups(self, seen: Observation) -> None:
         if self._firewall.mode is Mode.BY_HAND:
@@ -220,17 +224,27 @@ class Window:
         finally:
             self._hold = self.held = None
 
-    def _keeps(self, frame_id: str, url: str) -> bool:
+    def _holds_load(self, frame_id: str, url: str) -> bool:
         hold, self._hold = self._hold, None
         if hold and frame_id == self.target_id and not self.strict and hold(url):
             self.held = url
         return self.held == url
 
-    def _arrived(self, frame_id: str, within: str | None) -> None:
-        """At another page, by a load or by its router, the last step is no longer the cause."""
-        cause = self.guest.cause
-        if self.guest.frames.get(frame_id) and not (within and same_path(within, cause.page)):
-            self.guest.cause = Cause("load", typed=cause.typed if within else ())
+    def _loaded(self, frame_id: str, url: str) -> None:
+        """In a new document, the last step is no longer the cause of what is sent."""
+        guarded = self.guarded
+        if guarded.frames.get(frame_id):
+            guarded.cause = Cause("load")
+        if frame_id == self.target_id and url != "about:blank":
+            guarded.previous_url, guarded.url = guarded.url, url
+
+    def _routed(self, frame_id: str, url: str) -> None:
+        """Likewise when the app's router shows another page."""
+        guarded = self.guarded
+        if guarded.frames.get(frame_id) and not same_path(url, guarded.cause.page):
+            guarded.cause = Cause("load", typed=guarded.cause.typed)
+        if frame_id == self.target_id:
+            guarded.url = url.partition("#")[0]
 
     def _note_crash(self) -> None:
         self.crashed = True

@@ -111,6 +111,7 @@ class Verdict:
     documents: tuple[tuple[str, str], ...] = ()  # the persisted queries that it showed, by hash
     supersedes: tuple[str, ...] = ()  # the operations that were stopped for want of that text
     reads: tuple[str, ...] = ()  # the kinds of request that it has shown a page load to send
+    carries_secret: bool = False  # it sends what was entered to sign in
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from agent_test.policy.bodies import ACTION_KEYS, changes_by_sql
 from agent_test.policy.lexicon import Reading, names, vocabulary
 from agent_test.policy.lexicon.names import word_set, words_of
 from agent_test.policy.operations import Operation
-from agent_test.policy.url_parts import UrlParts, is_id, parse_target
+from agent_test.policy.url_parts import UrlParts, may_be_id, parse_target
 from agent_test.policy.words import is_destructive
 
 _SESSION = word_set("session auth sitzung sesion sesión sessao sessão sessione sessie")
@@ -105,7 +105,7 @@ class Name:
 
     @property
     def is_last(self) -> bool:
-        return all(map(is_id, self.after))
+        return all(map(may_be_id, self.after))
 
     @property
     def is_title(self) -> bool:
@@ -171,7 +171,7 @@ def names_in(segments: Sequence[str], target: UrlParts, language: str = "") -> I
     keyed = any(is_record_key(key) and value for key, value in target.query)
     parts = [_ENDING.sub("", segment) for segment in segments]
     for index, part in enumerate(parts):
-        for text in () if is_id(part) else part.split(","):
+        for text in () if may_be_id(part) else part.split(","):
             before, after = tuple(parts[:index]), tuple(parts[index + 1 :])
             reading = lexicon.read(text, language)
             yield Name(text, f'"{text[:60]}" in the address', reading, before, after, keyed)
@@ -180,7 +180,7 @@ def names_in(segments: Sequence[str], target: UrlParts, language: str = "") -> I
 def names_in_query(target: UrlParts, language: str = "") -> Iterator[Name]:
     """Those of front controllers: `?action=approve`, `?r=post/delete`."""
     ids = (value for key, value in target.query if not chooses_view(key))
-    keyed = any(map(is_id, (*ids, *target.segments))) or target.parameter("id") is not None
+    keyed = any(map(may_be_id, (*ids, *target.segments))) or target.parameter("id") is not None
     for key, value in target.query:
         if "".join(words_of(key)) in ACTION_KEYS or key in ("a", "act"):
             said, reading = f'"{key}={value[:40]}"', lexicon.read(value, language)
@@ -193,7 +193,7 @@ def _holds_route(key: str, value: str, target: UrlParts) -> bool:
     if key.lower() in ("q", "s"):  # mostly a search
         return "/" in value
     leads_index = target.last.startswith("index.") and key == target.query[0][0]
-    return key.lower() in _ROUTE_KEYS or (leads_index and len(key) == 1 and not is_id(value))
+    return key.lower() in _ROUTE_KEYS or (leads_index and len(key) == 1 and not may_be_id(value))
 
 
 def chooses_view(key: str) -> bool:
@@ -214,7 +214,7 @@ def is_in_flow(name: Name) -> bool:
 
 
 def _is_key(segment: str) -> bool:
-    return is_id(segment) and not re.fullmatch(r"v\d", segment, re.I)
+    return may_be_id(segment) and not re.fullmatch(r"v\d", segment, re.I)
 
 
 def _act_in_name(name: Name, target: UrlParts) -> Operation | None:
@@ -327,9 +327,9 @@ def _act_in_parameter(key: str, value: str) -> Operation | None:
         return operation(replace(reading, sense="commands"), said, key)  # `change_to_admin=7`
     if reading is None or not reading.acts or chooses_view(key) or words[-1] in _ABOUT_AN_ACT:
         return None
-    is_aimed = is_id(value) and value != "1"  # `force=1` and `reset=1` are options of a read
+    is_aimed = may_be_id(value) and value != "1"  # `force=1` and `reset=1` are options of a read
     is_verb = reading.grade == "verb" or reading.among(vocabulary.SHORT_DELETE)
     is_bare = set(reading.objects) <= {"id", "ids", "all", "item", "confirm"}
-    destroys = _always_destroys(Name(key, said, reading, keyed=is_id(value)))
-    acts = (is_verb and is_aimed) or (destroys and (is_bare or is_id(value)))
+    destroys = _always_destroys(Name(key, said, reading, keyed=may_be_id(value)))
+    acts = (is_verb and is_aimed) or (destroys and (is_bare or may_be_id(value)))
     return operation(reading, said, key) if acts else None

@@ -13,7 +13,7 @@ from agent_test.policy.lexicon import names
 from agent_test.policy.lexicon.names import words_of
 from agent_test.policy.operations import UPKEEP, Call, Operation
 from agent_test.policy.shapes import Shape, shape_of
-from agent_test.policy.url_parts import is_id
+from agent_test.policy.url_parts import may_be_id
 
 _REFRESH = Operation("refresh", "refreshes the sign-in")
 # The causes that are evidence of a read.
@@ -126,7 +126,11 @@ def _name_weight(call: Call, cause: Cause, shape: Shape) -> int:
     asks = "position" in shape.parts if shape.is_record else bool(shape.parts)
     if names.may_be_a_noun(words) and parent != "rpc" and not asks:
         alone = len(words) == 1
-        if (is_id(parent) or parent == "api") if alone else (shape.others or words[-1] != "list"):
+        if (
+            (may_be_id(parent) or parent == "api")
+            if alone
+            else (shape.others or words[-1] != "list")
+        ):
             return 0
     below_a_search = names.names_search(parent) and not names.names_report(name)
     return names.read_weight(name) or int(
@@ -191,7 +195,9 @@ def _for_want_of_evidence(call: Call, cause: Cause, *, some: bool) -> Operation:
     if cause.kind == "command":
         return Operation("write", f'"{cause.label}" is a command', may_read=some)
     # What a click posts to one record, under a name that is not a read's, is an act on it.
-    on_a_record = call.style == "resource" and any(map(is_id, (*call.scope[-1:], call.name or "")))
+    on_a_record = call.style == "resource" and any(
+        map(may_be_id, (*call.scope[-1:], call.name or ""))
+    )
     reason = "nothing shows that it only reads"
     if call.name is None:
         reason = "a server action does not show what it does"

@@ -29,8 +29,10 @@ def is_search(control: Control) -> bool:
 
 def is_destructive(control: Control, labels: Sequence[str]) -> bool:
     """A "Yes" is as destructive as the question that it answers."""
-    leads = control.role == "tab" or (control.href and not link_commands(control, labels))
-    if leads and not control.asks_first and labels and _may_be_a_place(labels[0], control.language):
+    is_place = not control.asks_first and labels and _may_be_a_place(labels[0], control.language)
+    if is_place and (
+        control.role == "tab" or (control.href and not link_commands(control, labels))
+    ):
         return False
     answers = control.dialog and not words.dismisses(control.name)
     return any(map(words.is_destructive, [*labels, *([control.dialog or ""] if answers else [])]))

@@ -4,7 +4,7 @@ import re
 
 from agent_test.model.traffic import Resource
 from agent_test.policy.lexicon.names import word_set
-from agent_test.policy.url_parts import UrlParts, is_id
+from agent_test.policy.url_parts import UrlParts, may_be_id
 
 _ASSETS = word_set(
     """css scss sass less styl svg png jpg jpeg gif webp avif ico bmp woff woff2 ttf otf eot wasm
@@ -32,7 +32,7 @@ def is_plain_file(target: UrlParts, resource: Resource) -> bool:
     if not dot or ending not in _FOLDERS:
         return False
     folders = target.segments[:-1]
-    of_a_record = bool(folders) and is_id(folders[-1])
+    of_a_record = bool(folders) and may_be_id(folders[-1])
     in_folder = "api" not in folders and not _FOLDERS[ending].isdisjoint(folders)
     if resource == "script" or (resource == "other" and ending == "js"):
         return in_folder or not of_a_record

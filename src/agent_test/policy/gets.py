@@ -16,7 +16,7 @@ from agent_test.policy.operations import UPKEEP, Call, Operation
 from agent_test.policy.providers import renews_in_a_frame
 from agent_test.policy.shapes import shape_of
 from agent_test.policy.sockets import is_poll
-from agent_test.policy.url_parts import UrlParts, is_id
+from agent_test.policy.url_parts import UrlParts, may_be_id
 
 PLAIN_GET = Operation("read")
 
@@ -48,7 +48,7 @@ def mutations_in_address(request: Request, target: UrlParts) -> list[Call]:
 
 def asks_for_records(target: UrlParts) -> bool:
     """`/api/users?page=2`, `/api/users/7`: an API that is built so does not write on a GET."""
-    name = next((each for each in reversed(target.segments) if not is_id(each)), "")
+    name = next((each for each in reversed(target.segments) if not may_be_id(each)), "")
     is_plural = re.fullmatch(r"[\w-]+[^su]s(\.json)?", name) is not None
     only_selects = not shape_of(dict(target.query)).has_values
     return names.read_weight(name) == 2 or (is_plural and only_selects)
@@ -77,7 +77,7 @@ def _is_sent_by_script(request: Request, target: UrlParts) -> bool:
     if request.resource != "data" or swaps or asks_for_records(target):
         return False
     selects = shape_of(dict(target.query)).parts
-    return any(map(is_id, (*target.segments, *dict(target.query).values()))) and not selects
+    return any(map(may_be_id, (*target.segments, *dict(target.query).values()))) and not selects
 
 
 def _is_its_doing(request: Request, cause: Cause) -> bool:

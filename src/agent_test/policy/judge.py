@@ -13,7 +13,7 @@ from agent_test.policy.memory import Memory, kind_of
 from agent_test.policy.operations import Operation
 from agent_test.policy.requests import classify_all, request_operations
 from agent_test.policy.rules import Endpoint, matches, suggest
-from agent_test.policy.signing_in import CARRIES_SECRET, SignInAttempt, why_sign_in
+from agent_test.policy.signing_in import SignInAttempt, as_sign_in
 from agent_test.policy.sockets import message_calls
 from agent_test.policy.telemetry import is_telemetry
 from agent_test.policy.url_parts import parse_target
@@ -57,7 +57,7 @@ class Policy:
         self.memory.reads.update(verdict.reads)
         if verdict.documents:
             policy = replace(self, documents={**self.documents, **dict(verdict.documents)})
-        return replace(policy, secrets_sent=True) if verdict.reason == CARRIES_SECRET else policy
+        return replace(policy, secrets_sent=True) if verdict.carries_secret else policy
 
 
 def judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
@@ -164,7 +164,14 @@ def _weigh(
     name = ",".join(dict.fromkeys(each.name for each in stopped or weighed if each.name)) or None
     if not stopped:
         reads = tuple(each.kind for each in weighed if each.kind)
-        return Verdict(True, deciding.effect, deciding.reason, name, reads=reads)
+        return Verdict(
+            True,
+            deciding.effect,
+            deciding.reason,
+            name,
+            reads=reads,
+            carries_secret=deciding.carries_secret,
+        )
     in_doubt = all(each.effect == "write" and each.may_read for each in stopped)
     rule = suggest(endpoint, stopped) if in_doubt else None
     return Verdict(False, deciding.effect, deciding.reason, name, rule)
@@ -183,6 +190,6 @@ def _under_policy(
         return operation
     if any(matches(rule, endpoint, operation) for rule in policy.rules):
         return replace(operation, effect="rule", reason="a rule in the config allows it")
-    if mode is Mode.SIGN_IN and (reason := why_sign_in(operation, endpoint.target, attempt)):
-        return replace(operation, effect="sign-in", reason=reason)
+    if mode is Mode.SIGN_IN:
+        return as_sign_in(operation, endpoint.target, attempt) or operation
     return operation

@@ -15,7 +15,7 @@ from agent_test.policy.addresses import Name, operation
 from agent_test.policy.lexicon import Reading, vocabulary
 from agent_test.policy.lexicon.names import words_of
 from agent_test.policy.operations import Operation
-from agent_test.policy.url_parts import UrlParts, is_id
+from agent_test.policy.url_parts import UrlParts, may_be_id
 
 _ANTI_FORGERY = re.compile(
     r"[cx]srf|nonce|sesskey|authenticity|verificationtoken|request_?token|form_?(key|hash|token)"
@@ -71,13 +71,14 @@ class _Address:
         return [
             key
             for key, value in self.target.query
-            if addresses.is_record_key(key) or (is_id(value) and not addresses.chooses_view(key))
+            if addresses.is_record_key(key)
+            or (may_be_id(value) and not addresses.chooses_view(key))
             if not _ANTI_FORGERY.search(key)
         ]
 
     @property
     def has_record(self) -> bool:
-        return bool(self.record_keys) or any(map(is_id, self.target.segments))
+        return bool(self.record_keys) or any(map(may_be_id, self.target.segments))
 
     @property
     def has_values(self) -> bool:
@@ -155,7 +156,7 @@ def _acts_beside_record(
     flags = [
         key for key, value in query if key in keys and value.lower() in (*_FLAGS, "0", "1", key)
     ]
-    is_keyed = len(keys) > 1 or any(map(is_id, segments))
+    is_keyed = len(keys) > 1 or any(map(may_be_id, segments))
     in_query = is_keyed and not all(map(addresses.is_record_key, flags))
     in_query |= address.has_values and any(text.lower() in _SWITCH_STATES for text in labels)
     in_path = segments[-1:] in (("0",), ("1",)) and len(last.after) == 2  # `/status/9/0`
@@ -309,7 +310,7 @@ def _leaves_record_open(label: _Label, address: _Address) -> bool:
         has_value = len(last.after) > 1  # `/news/status/7/0`
         return (is_act and not is_thing) or (has_value and label.size == 0)
     is_list = last.text.endswith("s") and last.text != "status"
-    return not is_thing or (any(map(is_id, last.before)) and not last.after and not is_list)
+    return not is_thing or (any(map(may_be_id, last.before)) and not last.after and not is_list)
 
 
 def _leaves_it_open(label: _Label, address: _Address) -> bool:

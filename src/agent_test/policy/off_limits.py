@@ -7,7 +7,7 @@ from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path
 from agent_test.model.text import split_words
 from agent_test.model.traffic import Request
-from agent_test.policy.url_parts import is_id
+from agent_test.policy.url_parts import may_be_id
 
 PAYS = "it pays"
 OF_THE_ACCOUNT = "it concerns a password or the account's access"
@@ -116,7 +116,9 @@ def why_not_request(request: Request, operation: str | None, username: str) -> s
         return OF_THE_ACCOUNT
     identities = [value.lower() for key, value in given if _IDENTITY.search(key)]
     is_named = bool(username) and username.lower() in (*identities, *segments[-2:])
-    if any(map(is_id, segments)) or not is_own_page(" ".join([*segments[-2:], operation or ""])):
+    if any(map(may_be_id, segments)) or not is_own_page(
+        " ".join([*segments[-2:], operation or ""])
+    ):
         return OF_THE_ACCOUNT if is_named and lists_people(name) else None
     ends = request.method == "DELETE" or re.search(r"\b(delete|close|deactivate)\b", name)
     # An address and a user name are told apart by the @, as a form may send both.

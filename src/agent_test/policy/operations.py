@@ -35,6 +35,7 @@ class Operation:
     on_socket: bool = False
     may_read: bool = False  # it is a write only for want of evidence, so a rule may be offered
     kind: str | None = None  # of a read: the same for each call like it
+    carries_secret: bool = False  # it sends what was entered to sign in
 
 
 # Traffic that only keeps a connection or a dev server going. It passes in every mode.

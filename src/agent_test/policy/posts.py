@@ -9,7 +9,7 @@ from agent_test.policy.graphql import ENVELOPE_KEYS, graphql_calls, persisted_ca
 from agent_test.policy.lexicon import names
 from agent_test.policy.lexicon.names import word_set, words_of
 from agent_test.policy.operations import Call
-from agent_test.policy.url_parts import UrlParts, is_id
+from agent_test.policy.url_parts import UrlParts, may_be_id
 
 _PREFIX = re.compile(r"api|rest|v\d+|_\w*")
 _ENDING = re.compile(r"\.(php|json|aspx?|ashx|do|action|jsp|data)$")
@@ -108,7 +108,7 @@ def _refreshes(target: UrlParts, data: Any) -> bool:
     if _RENEWS_SESSION.search(target.path):
         return True
     words = words_of(target.path)
-    if names.write_word(words) or any(map(is_id, target.segments)) or "," in target.last:
+    if names.write_word(words) or any(map(may_be_id, target.segments)) or "," in target.last:
         return False
     has_token = bool(keys_of(data) & {"refresh", "refreshtoken"})
     if target.last == "refresh":
@@ -242,7 +242,7 @@ def _resource(target: UrlParts, data: Any) -> Call:
     ):
         data = inner if isinstance(inner := parse_json(text), dict) else data  # JSON in a form
     segments = target.segments or ("",)
-    if segments[1:] and is_id(segments[-1]) and not names.may_be_a_noun(words_of(segments[-2])):
+    if segments[1:] and may_be_id(segments[-1]) and not names.may_be_a_noun(words_of(segments[-2])):
         segments = segments[:-1] if names.read_weight(segments[-2]) else segments  # `/getOrder/7`
     name = _ENDING.sub("", segments[-1])
     return Call(name, _with_query(target, data), "resource", scope=segments[:-1])

@@ -83,7 +83,7 @@ def _with_body(
     if method != "POST":
         return [act or Operation("write", f"a {method} request")]
     calls = polling_calls(target, request.body) or post_calls(request, target, data)
-    operations = classify_all(calls, _cause_of(request), target, memory)
+    operations = classify_all(calls, _cause_of(request, target), target, memory)
     if request.redirected_from and not _still_reads(request.redirected_from, target):
         reason = "a redirect sent it to an address that is not plainly a read"
         astray = Operation("write", reason, may_read=True)
@@ -101,12 +101,12 @@ def _with_body(
     return operations
 
 
-def _cause_of(request: Request) -> Cause:
+def _cause_of(request: Request, target: UrlParts) -> Cause:
     """What a control posts to its own form's address is that form, whatever the control."""
     cause = request.cause
     to_its_form = cause.form and request.url == cause.form.partition("#")[0]
     # A rule for a search that is posted to a shared address would let the other forms through.
-    searches = cause.searches and SEARCH.search(parse_target(request.url).last) is not None
+    searches = cause.searches and SEARCH.search(target.last) is not None
     return replace(cause, kind="submit" if to_its_form else cause.kind, searches=searches)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from agent_test.model.traffic import AllowRule
 from agent_test.policy.operations import Operation
-from agent_test.policy.url_parts import UrlParts, is_id
+from agent_test.policy.url_parts import UrlParts, may_be_id
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def suggest(endpoint: Endpoint, stopped: Sequence[Operation]) -> AllowRule:
         return AllowRule(method=endpoint.method, action_id=endpoint.action_id)
     names = [operation.name for operation in stopped]
     listed = ",".join(dict.fromkeys(map(str, names))) if all(names) else None
-    path = "/".join(":id" if is_id(part) else part for part in endpoint.target.path.split("/"))
+    path = "/".join(":id" if may_be_id(part) else part for part in endpoint.target.path.split("/"))
     if listed and all(operation.on_socket for operation in stopped):
         # No method, as an event may also travel by polling. SockJS puts a session in the path.
         path = re.sub(r"/:id/[^/]+/(websocket|xhr_send)$", "/*", path)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent_test.model.secrets.spellings import base64_pattern, escaped_pattern
 from agent_test.policy.lexicon import names
@@ -10,8 +10,6 @@ from agent_test.policy.lexicon.names import words_of
 from agent_test.policy.operations import Operation
 from agent_test.policy.url_parts import UrlParts
 
-CARRIES_SECRET = "it carries what was entered to sign in"
-_BY_NAME = "it signs in"
 _SECRET_FIELD = r"pass(word|wd|code|phrase)?|pwd?|t?otp|(?<![a-z])code"
 _NAMES_SECRET = re.compile(_SECRET_FIELD, re.IGNORECASE)
 # A field that proves who the user is, as one step of a sign-in hands it to the next.
@@ -31,7 +29,8 @@ class SignInAttempt:
     secrets_sent: bool
 
 
-def why_sign_in(operation: Operation, target: UrlParts, attempt: SignInAttempt) -> str | None:
+def as_sign_in(operation: Operation, target: UrlParts, attempt: SignInAttempt) -> Operation | None:
+    """The operation with the effect "sign-in", if it is a write that belongs to signing in."""
     if operation.effect != "write":
         return None
     called = [name for name in operation.fields or (operation.name,) if name]
@@ -40,14 +39,17 @@ def why_sign_in(operation: Operation, target: UrlParts, attempt: SignInAttempt) 
     if any(map(names.names_account_change, (path, *said))):
         return None
     if _carries_secret(attempt):
-        return CARRIES_SECRET
+        reason = "it carries what was entered to sign in"
+        return replace(operation, effect="sign-in", reason=reason, carries_secret=True)
     if not (names.names_sign_in(path) or (said and all(map(names.names_sign_in, said)))):
         return None
     stem = re.sub(r"\.(php|json|aspx?|do|action|jsp|html?)$", "", target.last)
     plainly = names.names_only_sign_in(stem, path) or (
         called and all(map(names.names_only_sign_in, called))
     )
-    return _BY_NAME if plainly or not attempt.to_the_app or _PROOF.search(attempt.sent) else None
+    if plainly or not attempt.to_the_app or _PROOF.search(attempt.sent):
+        return replace(operation, effect="sign-in", reason="it signs in")
+    return None
 
 
 def _carries_secret(attempt: SignInAttempt) -> bool:

@@ -40,6 +40,6 @@ def parse_target(url: str) -> UrlParts:
     )
 
 
-def is_id(segment: str) -> bool:
-    """The policy's own test. `core.patterns.is_id`, which folds routes, knows other shapes."""
+def may_be_id(segment: str) -> bool:
+    """Whether a path segment may be a record's key. Routes are folded by other shapes."""
     return len(segment) <= 128 and _ID.fullmatch(segment) is not None

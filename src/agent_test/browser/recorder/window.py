@@ -58,13 +58,13 @@ class Recorder:
         await window.cdp.send("Runtime.enable")
         await window.cdp.send("Runtime.addBinding", {"name": channel})
         await window.context.add_init_script(f"({read_script('record')})({json.dumps(channel)})")
-        watch = window.guest.notify
+        watch = window.guarded.on_verdict
 
         def judged(request: Request, verdict: Verdict) -> None:
             watch(request, verdict)
             self._judged(request, verdict)
 
-        window.guest.notify = judged
+        window.guarded.on_verdict = judged
         window.cdp.on("Page.frameNavigated", self._loaded)
         window.cdp.on("Page.navigatedWithinDocument", self._moved)
 
@@ -110,9 +110,9 @@ class Recorder:
         self.journal.add(step, said["url"], step.value if is_secret else None)
         self._last_led_away = False
         labels = _labels_of(control, step)
-        guest = self._window.guest
-        guest.cause = (
-            cause_of(step, control, labels, said["url"], guest.cause) if control else Cause()
+        guarded = self._window.guarded
+        guarded.cause = (
+            cause_of(step, control, labels, said["url"], guarded.cause) if control else Cause()
         )
         if step.action not in ("hover", "fill"):
             self._guard(control, labels)
@@ -124,7 +124,7 @@ class Recorder:
         self.barred = f'the guardrails block "{verb}"' if verb and self._barred_verbs.bars else None
         destroys = verb or (control and labels and is_destructive(control, labels))
         strict = self.barred or (destroys and not self._gate.is_open)
-        self._window.guest.mode = Mode.STRICT if strict else Mode.READ
+        self._window.guarded.mode = Mode.STRICT if strict else Mode.READ
 
     def _judged(self, request: Request, verdict: Verdict) -> None:
         kind = request_kind(request.method, request.url, verdict.operation)
@@ -153,7 +153,7 @@ class Recorder:
         just_now = time.monotonic() - self.journal.deeds[-1].at < _OWN_DOING_SECONDS
         if url == asked or (traverses and just_now and not self._last_led_away):
             return
-        self._window.guest.mode = Mode.READ
+        self._window.guarded.mode = Mode.READ
         if not self._owns(url):
             self._typed_elsewhere = url.partition("#")[0]
         else:
@@ -182,7 +182,7 @@ class Recorder:
         """A replay says yes to `confirm` only where it may write, and no to every `prompt`."""
         if self._asks in ("confirm", "prompt") and not event["result"]:
             self.journal.take_back("click")
-            self._window.guest.mode = Mode.READ
+            self._window.guarded.mode = Mode.READ
         elif self._asks == "confirm":
             self.journal.deeds[-1].at = time.monotonic()
             self.journal.note_write("confirm", passed=True)

@@ -154,7 +154,7 @@ class _Session:
         if given:
             self._engine.check_write_host(self._engine.url)
             self._consent.enter_context(self._gate.opened(self._wrote, ()))
-            self._window.guest.mode = Mode.READ
+            self._window.guarded.mode = Mode.READ
         return ""
 
     async def _checkpoint(self, given: Mapping[str, str]) -> str:
