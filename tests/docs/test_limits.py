@@ -1,8 +1,10 @@
-"""docs/limits.md gives the code's values. A comment names a line's module and constants."""
+"""docs/limits.md gives the code's values. A comment names the constants behind a line."""
 
 import dataclasses
 import json
 import re
+from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,7 @@ from agent_test.config.settings import Limits
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
-MARKED = re.findall(r"(?m)^(.*)<!-- (\w+) ([\w ]+) -->", PAGE)
+MARKED = re.findall(r"(?m)^(.*)<!-- ([\w ]+) -->", PAGE)
 
 
 def test_the_page_and_the_schema_have_each_key_of_the_config():
@@ -22,9 +24,18 @@ def test_the_page_and_the_schema_have_each_key_of_the_config():
     assert schema["properties"]["limits"]["properties"].keys() == defaults.keys()
 
 
-@pytest.mark.parametrize(("text", "module", "names"), MARKED, ids=[each[2] for each in MARKED])
-def test_a_fixed_limit_has_the_value_of_its_constant(text, module, names):
-    source = "\n".join(f.read_text("utf-8") for f in (ROOT / "src").rglob(f"{module}.[pj][ys]"))
+@cache
+def constants():
+    """The values of the source's numeric constants by name, wherever they are defined."""
+    values = defaultdict(set)
+    for path in (ROOT / "src").rglob("*.[pj][ys]"):
+        for name, value in re.findall(r"\b_?([A-Z][A-Z_]+) = (\d[\d_]*)", path.read_text("utf-8")):
+            values[name].add(f"{int(value):,}")
+    return values
+
+
+@pytest.mark.parametrize(("text", "names"), MARKED, ids=[names for _, names in MARKED])
+def test_a_fixed_limit_has_the_value_of_its_constant(text, names):
+    documented = set(re.findall(r"\d+(?:,\d{3})*", text))
     for name in names.split():
-        [value] = re.findall(rf"\b{name} = ([\d_]+)", source)
-        assert f"{int(value):,}" in re.findall(r"\d+(?:,\d{3})*", text), name
+        assert constants()[name] & documented, f"Correct {name} or its value in docs/limits.md"

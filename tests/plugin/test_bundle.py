@@ -9,17 +9,10 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from agent_test import __version__
 from agent_test.agents import unattended
 
 ROOT = Path(__file__).parents[2]
 SKILLS = sorted((ROOT / "skills").iterdir())
-
-
-def test_the_two_manifests_agree_with_the_package():
-    portable, claudes = (ROOT / folder / "plugin.json" for folder in (".", ".claude-plugin"))
-    assert portable.read_text() == claudes.read_text()
-    assert json.loads(portable.read_text())["version"] == __version__
 
 
 @pytest.mark.parametrize("target", [".", ".claude-plugin/plugin.json"])

@@ -5,11 +5,13 @@ import shlex
 import subprocess
 import sys
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from agent_test import __version__
 from tests.command import Command
 from tests.site_kit import page
 
@@ -23,7 +25,7 @@ from agent_test.agents.briefs import RouteFiles, tester_job
 from agent_test.agents.host_command import host_command
 from agent_test.agents.rendering import render
 from agent_test.model.results import RouteResult
-from agent_test.store import bundle
+from agent_test.config import bundle
 
 result = RouteResult(route="/orders", tested_at="", status="pass")
 job = tester_job(result, RouteFiles("orders", Path(), Path(), Path()), "http://localhost")
@@ -49,6 +51,15 @@ def files_in(folder, prefix=""):
 def test_it_carries_every_file_of_the_source(installed):
     bundled = (files_in(ROOT / name, f"bundle/{name}") for name in BUNDLED)
     assert files_in(installed / "agent_test") == files_in(ROOT / "src/agent_test").union(*bundled)
+
+
+def test_its_metadata_and_its_command_give_the_version_of_the_source(installed, tmp_path):
+    [distribution] = metadata.distributions(path=[str(installed)])
+    assert distribution.version == __version__
+    variables = os.environ | {"PYTHONPATH": str(installed)}
+    command = [sys.executable, "-m", "agent_test", "--version"]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=variables, encoding="utf-8")
+    assert printed == f"agent-test {__version__}\n"
 
 
 def test_it_renders_a_prompt_from_its_own_files(installed, tmp_path):
