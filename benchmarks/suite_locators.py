@@ -10,14 +10,14 @@ import argparse
 import asyncio
 from collections import Counter
 
-from agent_test.browser.locator_probe import matcher, meant_by
+from agent_test.browser.locators.candidates import guess
+from agent_test.browser.locators.choose import pinned
+from agent_test.browser.locators.probe import matcher, meant_by
 from agent_test.codegen.dialects import Dialect
 from agent_test.command.options import EngineOptions, build_settings
 from agent_test.config.config import Config
 from agent_test.model.steps import Step, navigate
 from agent_test.run.engine import open_engine
-from agent_test.suite.locators.candidates import guess
-from agent_test.suite.locators.choose import pinned
 
 MOST_ROWS = 3  # of each list
 

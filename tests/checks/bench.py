@@ -82,7 +82,7 @@ class Bench:
         return Step(action="click", locator=named[-1].locator())
 
     async def _ask(self, rule: Expectation, part: str, before: object) -> str | None:
-        source = (files("agent_test.report") / "rules" / f"{rule.rule}.js").read_text("utf-8")
+        source = (files("agent_test.checks") / "rules" / f"{rule.rule}.js").read_text("utf-8")
         script = f"([given, before]) => ({source}).{part}(given, before)"
         return await self.tab._window.page.evaluate(script, [rule.given, before])
 

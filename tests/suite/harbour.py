@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from agent_test.browser.locators.choose import pinned
 from agent_test.browser.tab import Tab
 from agent_test.model.queries import Hop, Query
 from agent_test.model.sign_in_steps import SignInStep
 from agent_test.model.steps import Locator, Step, expect, navigate
-from agent_test.suite.locators.choose import pinned
 from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
 from agent_test.suite.writing.project import SuiteProject, SuiteSignIn
 from tests.site_kit import Reply, Site, page, redirect

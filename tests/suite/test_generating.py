@@ -12,11 +12,11 @@ import tree_sitter_typescript
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent_test.browser.locators.candidates import guess
 from agent_test.codegen.dialects import Dialect
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import Locator, Step, expect
-from agent_test.suite.locators.candidates import guess
 from agent_test.suite.records import PlannedScenario, RequirementLink
 from agent_test.suite.runner.run import RunOptions, run_tests
 from agent_test.suite.writing.files import write_suite

@@ -4,7 +4,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
-from agent_test.browser.locator_probe import matcher
+from agent_test.browser.locators.probe import matcher
 from agent_test.browser.tab import Tab
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.observation import Observation

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from string import Template
 
+from agent_test.checks.rule_scripts import read_rule
+from agent_test.codegen.bundled import read_template, render_template
 from agent_test.codegen.guard import python_guard
-from agent_test.codegen.rule_scripts import read_rule
 from agent_test.codegen.sign_in import FormSignIn, python_sign_in
 from agent_test.config.output_folder import REPORTS
 from agent_test.model.electron import ALIAS
@@ -17,7 +18,6 @@ from agent_test.model.steps import Locator, Step
 from agent_test.model.text import printable
 from agent_test.model.urls import address_of, origin_of
 from agent_test.policy.lexicon import act_pattern
-from agent_test.report.bundled import read_template, render_template
 
 CONSENT = "AGENT_TEST_SAFE_TO_MUTATE"
 _TIMEOUT_MS = 15_000

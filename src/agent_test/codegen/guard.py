@@ -4,14 +4,10 @@ import json
 from functools import cache
 from string import Template
 
-from agent_test.model.proof import VARYING
+from agent_test.codegen.bundled import read_template
+from agent_test.model.proof import PLAIN_FILE, VARYING
 from agent_test.policy.switches import closing_switches
-from agent_test.report.bundled import read_template
 
-# These are valid in Python and in JavaScript.
-PLAIN_FILE = (
-    r"\.(css|[cm]?[jt]sx?|vue|svelte|map|wasm|woff2?|[ot]tf|png|jpe?g|gif|svg|webp|avif|ico)$"
-)
 # A test may outlast its recording, and so send one that was never seen.
 HEARTBEAT = r'[23\n]|p[io]ng|\{"(type|msg)":"p[io]ng"\}|\[null,"\d+","phoenix","heartbeat",\{\}\]'
 

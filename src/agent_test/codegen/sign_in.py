@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from agent_test.codegen.bundled import render_template
 from agent_test.codegen.dialects import Code, Dialect
 from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.model.sign_in_fields import SignInField
 from agent_test.model.sign_in_steps import SignInStep
-from agent_test.model.urls import address_of, origin_of
-from agent_test.report.bundled import render_template
+from agent_test.model.urls import address_in_tests
 
 _SETTLE = "settle()"
 
@@ -31,11 +31,6 @@ def python_sign_in(sign_in: FormSignIn, origin: str, timeout_ms: int) -> str:
         variables=map(dialect.literal, variables_needed(sign_in)),
         timeout_ms=timeout_ms,
     )
-
-
-def address_in_tests(url: str, origin: str) -> str:
-    """Relative if it is the app's, so that the tests follow AGENT_TEST_URL."""
-    return address_of(url) if origin_of(url) in ("", origin) else url
 
 
 def variables_needed(sign_in: FormSignIn) -> list[str]:

@@ -40,7 +40,7 @@ CITED_TEXT = "cited-text"  # the rule for text that only the fault shows, or hid
 
 
 class Expectation(Record):
-    """What a generated test asserts: a script of `report/rules/`, and the values it is given."""
+    """What a generated test asserts: a script of `checks/rules/`, and the values it is given."""
 
     rule: str
     given: dict[str, JsonValue] = Field(default_factory=dict)

@@ -2,10 +2,13 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from typing import Literal
+from urllib.parse import parse_qs, urlsplit
 
 from pydantic import Field
 
+from agent_test.model.patterns import fold_ids
 from agent_test.model.record import Record
 from agent_test.model.steps import Locator
 
@@ -14,6 +17,10 @@ from agent_test.model.steps import Locator
 VARYING = (
     r"""(?i)((?:token|auth\w*|csrf|nonce|session|static|jwt)\\?"?\s*[:=]\s*\\?"?)[^"&\\,}]+"""
     r"|[0-9a-f]{8}-[0-9a-f-]{27}|FormBoundary\w+|\d+"
+)
+# The address of a static file. Like `VARYING`, it is valid in Python and in JavaScript.
+PLAIN_FILE = (
+    r"\.(css|[cm]?[jt]sx?|vue|svelte|map|wasm|woff2?|[ot]tf|png|jpe?g|gif|svg|webp|avif|ico)$"
 )
 
 
@@ -73,3 +80,25 @@ class Proof(Record):
 def shape_of(message: str | bytes) -> str:
     text = message if isinstance(message, str) else message.decode(errors="replace")
     return hashlib.sha256(re.sub(VARYING, r"\1", text).encode(errors="replace")).hexdigest()[:12]
+
+
+def harmless_among(urls: Iterable[str], acts: str) -> list[str]:
+    """The address patterns of those GETs that a generated test would stop for matching `acts`."""
+    found = set()
+    for url in urls:
+        parts = urlsplit(url)
+        words = re.sub(r"([a-z])([A-Z])", r"\1-\2", f"{parts.path}?{parts.query}")
+        if not re.search(PLAIN_FILE, parts.path) and re.search(acts, words, re.IGNORECASE):
+            found.add(address_pattern(url))
+    return sorted(found)
+
+
+def path_pattern(url: str) -> str:
+    """Its path, with `:id` for each id."""
+    return fold_ids(urlsplit(url).path or "/")
+
+
+def address_pattern(url: str) -> str:
+    """Its `path_pattern`, and the names of its parameters."""
+    names = sorted(parse_qs(urlsplit(url).query, keep_blank_values=True))
+    return f"{path_pattern(url)}?{'&'.join(names)}".removesuffix("?")

@@ -121,3 +121,8 @@ def _with_scheme(bare: str) -> str:
     else:
         secure = "." in host and not is_local(host) and not ip_of(host)
     return f"{'https' if secure else 'http'}://{bare}"
+
+
+def address_in_tests(url: str, origin: str) -> str:
+    """Relative if it is the app's, so that the tests follow AGENT_TEST_URL."""
+    return address_of(url) if origin_of(url) in ("", origin) else url

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from agent_test.codegen.bundled import read_template
 from agent_test.codegen.finding_test import path_of_test, render_test
 from agent_test.config.files import write_text, writing
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.findings import Finding
-from agent_test.report.bundled import read_template
 from agent_test.report.summary import RunSummary
 
 _OURS = b'"""Made by agent-test.'

@@ -7,6 +7,7 @@ import shlex
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -17,7 +18,6 @@ from agent_test.model.findings import SEVERITIES, Finding
 from agent_test.model.text import counted
 from agent_test.model.urls import address_of, origin_of
 from agent_test.report import model_stages
-from agent_test.report.bundled import read_template
 from agent_test.report.coverage import some_of
 from agent_test.report.gaps import gaps_of
 from agent_test.report.route_tiles import route_tiles, route_trees
@@ -32,14 +32,14 @@ _MOST_EMBEDDED = 60
 
 
 def render_html(summary: RunSummary, folder: OutputFolder) -> str:
-    script = read_template("report.js")
+    script = _read_template("report.js")
     embedded = {finding.id for finding in summary.findings[:_MOST_EMBEDDED]}
     groups: defaultdict[str, list[Any]] = defaultdict(list)
     for tile in route_tiles(summary):
         groups[tile.group].append(tile)
     page = _template().render(
         summary=summary,
-        style=read_template("report.css"),
+        style=_read_template("report.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         severities=SEVERITIES,
@@ -73,7 +73,7 @@ def _template() -> "Template":
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.from_string(read_template("report.html"))
+    return environment.from_string(_read_template("report.html"))
 
 
 def _link(base_url: str, url: str) -> str | None:
@@ -111,3 +111,7 @@ def _embedded(path: Path) -> _Picture | None:
         return None
     data = base64.b64encode(small.getvalue()).decode()
     return _Picture(f"data:image/webp;base64,{data}", is_blank)
+
+
+def _read_template(name: str) -> str:
+    return (files("agent_test.report") / "templates" / name).read_text(encoding="utf-8")

@@ -70,7 +70,7 @@ class Bench:
             self.complaint = await self._run(test, "check(given, before, download)", before)
 
     async def _run(self, test: Expectation, call: str, before: object = None) -> str | None:
-        source = (files("agent_test.report") / "rules" / f"{test.rule}.js").read_text("utf-8")
+        source = (files("agent_test.checks") / "rules" / f"{test.rule}.js").read_text("utf-8")
         return await self.tab._window.page.evaluate(
             f"([given, before, download]) => {source.strip()}.{call}",
             [test.given, before, self.seen[-1].download],

@@ -5,6 +5,8 @@ from urllib.parse import urljoin
 
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.guarded import GuardedBrowser
+from agent_test.browser.locators.candidates import query_for
+from agent_test.browser.locators.choose import query_without
 from agent_test.browser.sign_in import SignIn
 from agent_test.browser.sign_in_steps import SignInRecorder
 from agent_test.browser.storage import Storage
@@ -15,8 +17,6 @@ from agent_test.model.secrets.masking import Masker
 from agent_test.model.sign_in_steps import SignInStep
 from agent_test.model.steps import navigate
 from agent_test.policy.login_form import is_wall
-from agent_test.suite.locators.candidates import query_for
-from agent_test.suite.locators.choose import query_without
 
 _USUAL_FORMS = ("login", "signin", "sign-in", "auth/login", "accounts/login", "users/sign_in")
 

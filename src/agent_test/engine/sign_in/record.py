@@ -3,14 +3,14 @@
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from agent_test.codegen.sign_in import address_in_tests
 from agent_test.engine.sign_in.by_form import FormEntry
 from agent_test.model.patterns import fold_ids
+from agent_test.model.proof import harmless_among
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.sign_in_fields import SignInField
 from agent_test.model.sign_in_steps import RecordedSignIn, SignInStep
+from agent_test.model.urls import address_in_tests
 from agent_test.policy.lexicon import act_pattern
-from agent_test.sweep.replay.proof import harmless_among
 
 
 def record_sign_in(door: FormEntry, origin: str, masker: Masker) -> RecordedSignIn | None:

@@ -7,12 +7,12 @@ from agent_test.agents.browsing.record import RecordedStep
 from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
 from agent_test.agents.browsing.session import Session
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
+from agent_test.browser.locators.choose import pinned
 from agent_test.model.matchers import COUNT, STATES, find_text, squeezed
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.steps import Locator, Step, expect
 from agent_test.model.traffic import Judged
-from agent_test.suite.locators.choose import pinned
 from agent_test.suite.recordings import at
 from agent_test.suite.records import Recording
 from agent_test.suite.sightings import Sighting, sight

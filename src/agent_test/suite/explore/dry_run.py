@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from agent_test.browser.locators.choose import pinned
 from agent_test.browser.tab import Tab
 from agent_test.checks.flaws import got_an_http_error
 from agent_test.engine.site import Interrupted
@@ -16,7 +17,6 @@ from agent_test.suite.context import App
 from agent_test.suite.explore.drafts import Draft, act_of, is_bare, retitled
 from agent_test.suite.explore.effects import ControlAction, of_a_page, of_an_act
 from agent_test.suite.explore.perception import Journey, SeenPage, view_of
-from agent_test.suite.locators.choose import pinned
 from agent_test.suite.recordings import at
 from agent_test.suite.records import Recording
 from agent_test.suite.sightings import Sighting, sight

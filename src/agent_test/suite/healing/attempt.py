@@ -7,7 +7,9 @@ import math
 import time
 from dataclasses import dataclass, field
 
-from agent_test.browser.locator_probe import matcher
+from agent_test.browser.locators.candidates import query_for
+from agent_test.browser.locators.choose import pinned
+from agent_test.browser.locators.probe import matcher
 from agent_test.browser.tab import Tab
 from agent_test.engine.site import Interrupted
 from agent_test.model.observation import Observation
@@ -20,8 +22,6 @@ from agent_test.suite.healing import limits
 from agent_test.suite.healing.failing_test import FailingTest, NotHealed, Repair
 from agent_test.suite.healing.repairs import Pick, PickRepair, RepairCase
 from agent_test.suite.healing.successors import Successor, clear_choice, is_risky, successors
-from agent_test.suite.locators.candidates import query_for
-from agent_test.suite.locators.choose import pinned
 from agent_test.suite.recordings import take
 from agent_test.suite.records import Recording
 from agent_test.suite.sightings import Sighting, effect_of, is_same, sight

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from agent_test.browser.locators.candidates import query_for
 from agent_test.codegen.dialects import Dialect, Language
+from agent_test.codegen.page_objects import PageObject, PageObjects, routes_of
 from agent_test.model.queries import Query
 from agent_test.model.steps import Step
 from agent_test.suite.healing.failing_test import FailingTest
-from agent_test.suite.locators.candidates import query_for
 from agent_test.suite.records import Recording, ScenarioResult, SuitePlan
 from agent_test.suite.runner.run import RunOptions
 from agent_test.suite.runner.stability import stabilise
@@ -23,7 +24,6 @@ from agent_test.suite.writing.manifest import (
     read_manifest,
     text_of,
 )
-from agent_test.suite.writing.page_objects import PageObject, PageObjects, routes_of
 from agent_test.suite.writing.project import SuiteProject, root_of
 
 Results = list[ScenarioResult]

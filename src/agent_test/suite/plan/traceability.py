@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from agent_test.codegen.statements import relative_to
 from agent_test.config.files import write_text
 from agent_test.model.text import markdown
 from agent_test.report.markdown import document, section, table
 from agent_test.suite.records import PlannedScenario, SuitePlan
 from agent_test.suite.verdict import Results
 from agent_test.suite.writing.manifest import languages_in, place_of, read_manifest, text_of
-from agent_test.suite.writing.project import relative_to, root_of
+from agent_test.suite.writing.project import root_of
 
 _MARK = "<!-- agent-test writes this file anew after each run. Remove this line to keep it. -->"
 _HEADINGS = {

@@ -7,18 +7,15 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from agent_test.browser.locators.candidates import query_for
 from agent_test.codegen.dialects import Dialect, Language
 from agent_test.codegen.finding_test import CONSENT
-from agent_test.codegen.sign_in import (
-    address_in_tests,
-    python_sign_in,
-    sign_in_statements,
-    variables_needed,
-)
+from agent_test.codegen.page_objects import PageObjects, render_page, words_of
+from agent_test.codegen.sign_in import python_sign_in, sign_in_statements, variables_needed
+from agent_test.codegen.statements import UNCHECKED, Unwritable, relative_to
 from agent_test.config.files import write_text, writing
 from agent_test.model.secrets.masking import Masker
-from agent_test.model.urls import origin_of
-from agent_test.suite.locators.candidates import query_for
+from agent_test.model.urls import address_in_tests, origin_of
 from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
 from agent_test.suite.runner.install import playwright_release, python_requirements
 from agent_test.suite.writing.guard import RECORDED, render_recorded, template_facts
@@ -32,10 +29,8 @@ from agent_test.suite.writing.manifest import (
     text_of,
     users_code,
 )
-from agent_test.suite.writing.page_objects import PageObjects, render_page, words_of
-from agent_test.suite.writing.project import SuiteProject, relative_to, root_of
+from agent_test.suite.writing.project import SuiteProject, root_of
 from agent_test.suite.writing.specs import path_of_spec, render_spec
-from agent_test.suite.writing.statements import UNCHECKED, Unwritable
 
 _FILES = {
     "ts": (

@@ -11,7 +11,7 @@ from agent_test.codegen.dialects import Language
 from agent_test.model.errors import BadInput
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import fold_ids
-from agent_test.model.proof import VARYING
+from agent_test.model.proof import PLAIN_FILE, VARYING
 from agent_test.model.urls import host_of
 from agent_test.policy.lexicon import act_pattern, saves, sense_of
 from agent_test.policy.lexicon.table import entries
@@ -109,7 +109,7 @@ def template_facts() -> dict[str, object]:
         "advice": _ADVICE,
         "signs_in": _SIGNS_IN,
         "varying": VARYING.removeprefix("(?i)"),
-        "plain_file": guard.PLAIN_FILE,
+        "plain_file": PLAIN_FILE,
         "heartbeat": guard.HEARTBEAT,
         "in_workers": guard.IN_WORKERS,
         "in_pages": guard.IN_PAGES,

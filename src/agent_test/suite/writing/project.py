@@ -1,6 +1,5 @@
 """What a generated suite must know about its app, and where its files go."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,11 +38,3 @@ class SuiteProject:
 def root_of(folder: Path, language: Language) -> Path:
     """The folder in which the language's runner is started."""
     return folder / "python" if language == "python" else folder
-
-
-def relative_to(root: Path, path: Path) -> str:
-    """So that the suite works in every checkout."""
-    try:
-        return Path(os.path.relpath(path, root)).as_posix()
-    except ValueError:  # on another drive
-        return path.as_posix()

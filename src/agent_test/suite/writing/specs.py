@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import get_args
 
 from agent_test.codegen.dialects import Dialect
+from agent_test.codegen.page_objects import PageObjects, routes_of, words_of
+from agent_test.codegen.statements import Statements
 from agent_test.model.text import printable
 from agent_test.suite.records import PlannedScenario, Recording, StageId
-from agent_test.suite.writing.page_objects import PageObjects, routes_of, words_of
 from agent_test.suite.writing.project import TESTS
-from agent_test.suite.writing.statements import Statements
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agent_test.browser.tab import Tab
-from agent_test.codegen.rule_scripts import read_rule
+from agent_test.checks.rule_scripts import read_rule
 from agent_test.engine.site import Site
 from agent_test.model.findings import Expectation, Finding, Kind
 from agent_test.model.observation import Observation

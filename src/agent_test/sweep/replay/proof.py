@@ -2,17 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
-from urllib.parse import parse_qs, urlsplit
 
 from agent_test.checks.flaws import got_an_http_error
 from agent_test.checks.screens import error_title
 from agent_test.checks.symptom import Scene, Symptom, first_line
-from agent_test.codegen.guard import PLAIN_FILE
 from agent_test.model.observation import Observation
-from agent_test.model.patterns import fold_ids
-from agent_test.model.proof import Landmarks, Passed, Proof, Signal, shape_of
+from agent_test.model.proof import (
+    Landmarks,
+    Passed,
+    Proof,
+    Signal,
+    address_pattern,
+    harmless_among,
+    path_pattern,
+    shape_of,
+)
 from agent_test.policy.lexicon import act_pattern
 from agent_test.sweep.replay.landmarks import landmarks_of
 from agent_test.sweep.replay.retake import Take
@@ -24,7 +30,7 @@ _MOST_SHAPES = 40
 def proof_of(take: Take, by: Literal["check", "text", "steps"] = "check") -> Proof:
     seen, symptom = take.observations, take.symptom
     stops = (stop for each in seen[: take.strict_from] for stop in each.stops if stop.matters)
-    stopped = {_address(stop.request.url) for stop in stops if stop.request.method == "GET"}
+    stopped = {address_pattern(stop.request.url) for stop in stops if stop.request.method == "GET"}
     return Proof(
         by=by,
         symptom=symptom.id if symptom else None,
@@ -63,7 +69,7 @@ def signal_of(symptom: Symptom, scene: Scene) -> Signal | None:
         signal = Signal(
             type="request",
             method=exchange.method,
-            path=_path(exchange.url),
+            path=path_pattern(exchange.url),
             operation=exchange.operation,
         )
         if exchange.error:
@@ -96,10 +102,12 @@ def passed_in(observations: Sequence[Observation]) -> list[Passed]:
                 for stop in seen.stops
             )
             if exchange.method not in ("GET", "HEAD", "OPTIONS", "WS") and went and not was_stopped:
-                shapes[exchange.method, _path(exchange.url)][shape_of(exchange.sent)] = None
+                shapes[exchange.method, path_pattern(exchange.url)][shape_of(exchange.sent)] = None
         for url, message in seen.socket_messages:
             if not re.search(r"/\?token=[\w-]+$", url):  # Vite's, which a page can do without
-                shapes["WS", _path(url)] |= {} if message is None else {shape_of(message): None}
+                shapes["WS", path_pattern(url)] |= (
+                    {} if message is None else {shape_of(message): None}
+                )
     return [
         Passed(method=method, path=path, shapes=list(digests)[:_MOST_SHAPES])
         for (method, path), digests in shapes.items()
@@ -110,26 +118,6 @@ def harmless_in(observations: Sequence[Observation], acts: str) -> list[str]:
     """The GETs that passed, and that a test's guard would stop for matching `acts`."""
     exchanges = (each for seen in observations for each in seen.exchanges)
     return harmless_among((e.url for e in exchanges if e.method == "GET" and e.status), acts)
-
-
-def harmless_among(urls: Iterable[str], acts: str) -> list[str]:
-    found = set()
-    for url in urls:
-        parts = urlsplit(url)
-        words = re.sub(r"([a-z])([A-Z])", r"\1-\2", f"{parts.path}?{parts.query}")
-        if not re.search(PLAIN_FILE, parts.path) and re.search(acts, words, re.IGNORECASE):
-            found.add(_address(url))
-    return sorted(found)
-
-
-def _path(url: str) -> str:
-    return fold_ids(urlsplit(url).path or "/")
-
-
-def _address(url: str) -> str:
-    """Its path with ids folded, and the names of its parameters."""
-    names = sorted(parse_qs(urlsplit(url).query, keep_blank_values=True))
-    return f"{_path(url)}?{'&'.join(names)}".removesuffix("?")
 
 
 def _opening(message: str) -> str:

@@ -5,15 +5,15 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from keyword import iskeyword
+from typing import Protocol
 
+from agent_test.browser.locators.candidates import VISIBLE, guess
 from agent_test.codegen.dialects import Code, Dialect
 from agent_test.model.patterns import is_parameter, segments_of
 from agent_test.model.queries import Query
 from agent_test.model.steps import Locator, Step
 from agent_test.model.text import split_words
 from agent_test.model.urls import address_of
-from agent_test.suite.locators.candidates import VISIBLE, guess
-from agent_test.suite.records import Recording
 
 _KINDS = {
     "textbox": "field",
@@ -29,6 +29,13 @@ _KINDS = {
 }
 _MOST_WORDS = 5
 _WIDTH = 100
+
+
+class RecordedSteps(Protocol):
+    """The steps of one test, and the route that each was taken on."""
+
+    steps: list[Step]
+    routes: list[str]
 
 
 @dataclass
@@ -56,7 +63,7 @@ class PageObjects:
     """The page objects of some recordings. `stems` are those that routes had before."""
 
     def __init__(
-        self, recordings: Iterable[Recording], stems: dict[str, str] | None = None
+        self, recordings: Iterable[RecordedSteps], stems: dict[str, str] | None = None
     ) -> None:
         self._stems = dict(stems or {})
         self.pages: dict[str, PageObject] = {}
@@ -98,7 +105,7 @@ class PageObjects:
         return step.locator.query if step.locator and step.locator.query else page.members[name]
 
 
-def routes_of(recording: Recording) -> list[str]:
+def routes_of(recording: RecordedSteps) -> list[str]:
     """One for each step. Where the recording has too few, its last stands for the rest."""
     last = recording.routes[-1] if recording.routes else "/"
     routes = (recording.routes + [last] * len(recording.steps))[: len(recording.steps)]

@@ -6,12 +6,7 @@ finds two. So each candidate is tried, and the first that finds just the step's 
 
 from collections.abc import Iterator, Sequence
 
-from agent_test.browser.locator_probe import Matches, matcher, meant_by
-from agent_test.browser.tab import Tab
-from agent_test.model.queries import Hop, Query, Whereabouts
-from agent_test.model.secrets.masking import Masker
-from agent_test.model.steps import Locator, Step
-from agent_test.suite.locators.candidates import (
+from agent_test.browser.locators.candidates import (
     VISIBLE,
     Chain,
     by_markup,
@@ -21,6 +16,11 @@ from agent_test.suite.locators.candidates import (
     region_scopes,
     row_scopes,
 )
+from agent_test.browser.locators.probe import Matches, matcher, meant_by
+from agent_test.browser.tab import Tab
+from agent_test.model.queries import Hop, Query, Whereabouts
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.steps import Locator, Step
 
 _POINTER = ("click", "dblclick", "hover")
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 @cache
 def read_template(name: str) -> str:
-    return (files("agent_test.report") / "templates" / name).read_text(encoding="utf-8")
+    return (files("agent_test.codegen") / "templates" / name).read_text(encoding="utf-8")
 
 
 def render_template(name: str, **facts: object) -> str:

@@ -1,15 +1,15 @@
 """Writes one step as statements of a test, with the meaning that the executor gives it."""
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import unquote
 
 from agent_test.codegen.dialects import Code, Dialect, Value
+from agent_test.codegen.page_objects import PageObject, PageObjects
 from agent_test.model.matchers import COUNT, STATES, squeezed
 from agent_test.model.steps import Assertion, Step
 from agent_test.model.urls import address_of
-from agent_test.suite.writing.page_objects import PageObject, PageObjects
-from agent_test.suite.writing.project import relative_to
 
 UNCHECKED = ("axe", "tokens", "visual", "prose")
 PAGE = Code("page")
@@ -175,3 +175,11 @@ class Statements:
 
 def _patience(step: Step) -> dict[str, Value]:
     return {"timeout": round(step.timeout * 1000)} if step.timeout else {}
+
+
+def relative_to(root: Path, path: Path) -> str:
+    """So that the suite works in every checkout."""
+    try:
+        return Path(os.path.relpath(path, root)).as_posix()
+    except ValueError:  # on another drive
+        return path.as_posix()
