@@ -1,4 +1,4 @@
-"""How a tab takes a step: it finds the control, asks the write policy, and uses its hands."""
+"""Carries out one step: finds the element, asks the write policy, then clicks or types."""
 
 import asyncio
 import time
@@ -11,12 +11,13 @@ from agent_test.browser.agent_browser import AgentBrowser
 from agent_test.browser.assertions import check
 from agent_test.browser.elements import Elements, Usable, navigated_away
 from agent_test.browser.firewall import Firewall
-from agent_test.browser.input import GONE, NO_CHOOSER, NO_MORE_FILES, upload, use_control
+from agent_test.browser.input import upload, use_control
 from agent_test.browser.observer import PageObserver
 from agent_test.browser.scripts import call
 from agent_test.browser.window import Window
-from agent_test.model.flaws import LOADING_SECONDS, UNTIL_LOADED
+from agent_test.model.flaws import LOADING_SECONDS
 from agent_test.model.observation import Observation
+from agent_test.model.obstacles import GONE, Obstacle
 from agent_test.model.page import Control
 from agent_test.model.patterns import route_path
 from agent_test.model.steps import Step, expect
@@ -24,10 +25,17 @@ from agent_test.model.traffic import Cause, Mode
 from agent_test.policy import words
 from agent_test.policy.controls import cause_of, is_destructive, without_control
 
-BESIDE_THE_DIALOG = Step(action="click", target="the backdrop")
+_HISTORY_SCRIPTS = {
+    "back": "history.back()",
+    "forward": "history.forward()",
+    "reload": "location.reload()",
+}
+_WAITING_WILL_NOT_HELP = ("no-file-chooser", "too-many-files")
 
 
 class Actor:
+    """The part of a tab that acts on the page. What it cannot do becomes `Observation.obstacle`."""
+
     def __init__(
         self,
         window: Window,
@@ -45,10 +53,12 @@ class Actor:
     async def act(self, seen: Observation, referrer: str | None) -> None:
         step, page = seen.step, self._window.page
         self._window.popups_due = 0
-        if step.action in ("back", "scroll"):
+        if step.action in ("back", "forward", "scroll"):
             self._window.guarded.cause = Cause(
                 "reading", page=page.url, typed=self._window.guarded.cause.typed
             )
+        elif step.action == "reload":
+            self._window.guarded.cause = Cause("load")
         if step.action == "navigate":
             await self._window.navigate(step.target, referrer)
         elif step.assertion:
@@ -56,12 +66,12 @@ class Actor:
         elif step.locator and step.action == "wait":
             until = expect("visible", locator=step.locator)
             until.timeout = step.timeout
-            seen.missed = None if (await check(self._elements, until)).holds else GONE
+            seen.obstacle = None if (await check(self._elements, until)).holds else GONE
         elif step.locator:
             await self._use(seen)
-        elif step.action == "wait" and step.target == UNTIL_LOADED:
+        elif step.until_loaded:
             await self._observer.outwait_loading(float(step.value or 0))
-        elif step is BESIDE_THE_DIALOG:
+        elif step.action == "click-backdrop":
             if point := await self._observer.ask("backdropPoint", None):
                 await self._window.bounded(page.mouse.click(point["x"], point["y"]))
         elif step.action == "wait" and step.value:
@@ -71,15 +81,18 @@ class Actor:
         elif step.action == "scroll":
             script = "scrollSome" if step.value else "scrollToEnd"
             if not await self._window.bounded(call(page.main_frame, script, step.value)):
-                seen.missed = "there is nothing to scroll"
+                seen.obstacle = Obstacle("nothing-to-scroll", "there is nothing to scroll")
         else:
             await self._window.bounded(call(page.main_frame, "beginAction"))
-            if step.action == "back":
-                await self._window.bounded(page.evaluate("void setTimeout(() => history.back())"))
-            elif await self._clear_to_press(seen):
+            if script := _HISTORY_SCRIPTS.get(step.action, ""):
+                await self._window.bounded(page.evaluate(f"void setTimeout(() => {script})"))
+            elif refusal := await self._refusal_to_press(step):
+                seen.obstacle = refusal
+            else:
                 await self._window.bounded(page.keyboard.press(step.value or "Escape"))
 
     async def go_in_app(self, url: str, detour: str) -> bool:
+        """Has the app's own router go to `url`. False if that takes a page load."""
         page = self._observer.snapshot
         if (
             self._window.strict
@@ -90,104 +103,119 @@ class Actor:
             return False
         self._window.watch.clear()
         self._window.guarded.cause = Cause("load")
-        turn = route_path(url) == route_path(page.url)
+        is_there = route_path(url) == route_path(page.url)
         return bool(
-            await self._observer.ask("goInApp", {"url": url, "detour": detour if turn else None})
+            await self._observer.ask(
+                "goInApp", {"url": url, "detour": detour if is_there else None}
+            )
         )
 
-    async def _clear_to_press(self, seen: Observation) -> bool:
+    async def _refusal_to_press(self, step: Step) -> Obstacle | None:
         """A key that names no control works the one that has the focus."""
-        focused = await self._elements.focused(seen.step)
+        focused = await self._elements.focused(step)
         if focused is None:
             self._window.guarded.cause = without_control(self._window.guarded.cause)
-        return focused is None or self._clear_to_use(focused.control, focused.labels, seen)
+            return None
+        return self._refusal_to_use(focused.control, focused.labels, step)
 
     async def _use(self, seen: Observation) -> None:
+        """Tries again after clearing a cookie notice, until the timeout, and after a spinner."""
         give_up = time.monotonic() + (seen.step.timeout or 0)
-        await self._reach_for(seen)
+        await self._find_and_use(seen)
         if seen.missed:  # a notice may have come since the last look
             known = seen.before.notice
             await self._observer.look()
             if await self._observer.clear_notices("" if known else None):
-                await self._reach_for(seen)
-        while seen.missed not in (None, NO_CHOOSER, NO_MORE_FILES) and time.monotonic() < give_up:
+                await self._find_and_use(seen)
+        while _may_pass(seen.obstacle) and time.monotonic() < give_up:
             await self._elements.next_change()
-            await self._reach_for(seen)
+            await self._find_and_use(seen)
         if (
-            seen.missed == GONE
+            _is_gone(seen.obstacle)
             and seen.step.timeout is None
             and await self._observer.outwait_loading(LOADING_SECONDS)
         ):
-            await self._reach_for(seen)
+            await self._find_and_use(seen)
 
-    async def _reach_for(self, seen: Observation) -> None:
+    async def _find_and_use(self, seen: Observation) -> None:
         step = seen.step
         for fresh in (False, True):
             snapshot = await self._observer.look() if fresh else self._observer.snapshot
             try:
                 found = await self._elements.to_use(step, snapshot)
-                seen.missed = found if isinstance(found, str) else await self._work(found, seen)
+                seen.obstacle = (
+                    found if isinstance(found, Obstacle) else await self._send_input(found, step)
+                )
             except Error as error:
                 if not navigated_away(error):
                     raise
-                seen.missed = None if step.action == "select" else GONE
-            if seen.missed != GONE:
+                seen.obstacle = None if step.action == "select" else GONE
+            if not _is_gone(seen.obstacle):
                 break
 
-    async def _work(self, found: Usable, seen: Observation) -> str | None:
-        window, control, step = self._window, found.control, seen.step
+    async def _send_input(self, found: Usable, step: Step) -> Obstacle | None:
+        window, control = self._window, found.control
 
-        def may_proceed(labels: Sequence[str]) -> bool:
-            return self._clear_to_use(control, [*labels, *found.labels], seen)
+        def refusal_of(labels: Sequence[str]) -> Obstacle | None:
+            return self._refusal_to_use(control, [*labels, *found.labels], step)
 
         if step.action == "upload":
             return await window.bounded(
-                upload(window.page, window.scanner, control, step, may_proceed)
+                upload(window.page, window.scanner, control, step, refusal_of)
             )
-        hands = self._other_hands(control, step)
         return await window.bounded(
             use_control(
                 window.page,
                 window.scanner,
                 control,
                 step,
-                may_proceed,
-                hands,
+                refusal_of,
+                self._external_driver(control, step),
                 touch=window.place.touch,
             )
         )
 
-    def _other_hands(
+    def _external_driver(
         self, control: Control, step: Step
     ) -> Callable[[], Awaitable[str | None]] | None:
         if self._driver and (command := self._driver.words_for(control, step)):
             return partial(self._driver.perform, self._window.target_id, command)
         return None
 
-    def _clear_to_use(self, control: Control, labels: Sequence[str], seen: Observation) -> bool:
+    def _refusal_to_use(
+        self, control: Control, labels: Sequence[str], step: Step
+    ) -> Obstacle | None:
+        """Also tells the firewall what causes the next requests, and how strictly to judge them."""
         guarded = self._window.guarded
-        guarded.cause = cause_of(
-            seen.step, control, labels, self._observer.snapshot.url, guarded.cause
-        )
-        if seen.step.action == "hover" or self._firewall.mode is not Mode.READ:
-            return True
+        guarded.cause = cause_of(step, control, labels, self._observer.snapshot.url, guarded.cause)
+        if step.action == "hover" or self._firewall.mode is not Mode.READ:
+            return None
         gate = self._firewall.gate
         if any(map(words.signs_out, labels)) and not (gate and gate.lets_sign_out):
-            seen.refused = "it signs out"
-            return False
+            return Obstacle("signs-out", "it signs out")
         barred_verbs = self._firewall.policy.barred_verbs
         verb = barred_verbs.verb_in(labels)
         if verb and barred_verbs.bars:
-            seen.refused = f'the guardrails block "{verb}"'
-            return False
+            return Obstacle("guardrail", f'the guardrails block "{verb}"')
         if self._firewall.is_open:  # the user has confirmed this control, whatever it destroys
             self._window.guarded.mode = Mode.READ
-            return True
+            return None
         if verb:
             self._window.guarded.mode = Mode.STRICT
         if is_destructive(control, labels):
             if self._window.place.is_desktop_app:
-                seen.refused = "it could destroy data through the app's main process"
-                return False
+                return Obstacle(
+                    "main-process", "it could destroy data through the app's main process"
+                )
             self._window.guarded.mode = Mode.STRICT
-        return True
+        return None
+
+
+def _is_gone(obstacle: Obstacle | None) -> bool:
+    return obstacle is not None and obstacle.code == "gone"
+
+
+def _may_pass(obstacle: Obstacle | None) -> bool:
+    return bool(
+        obstacle and not obstacle.is_refusal and obstacle.code not in _WAITING_WILL_NOT_HELP
+    )

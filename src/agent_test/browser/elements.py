@@ -10,12 +10,12 @@ from typing import Any, cast
 from playwright.async_api import ElementHandle, Error, Frame
 from playwright.async_api import Locator as Query
 
-from agent_test.browser.input import GONE
 from agent_test.browser.scanner import read_control
 from agent_test.browser.scripts import call
 from agent_test.browser.window import Window
 from agent_test.model.errors import BadInput
 from agent_test.model.locate import locate, same_controls
+from agent_test.model.obstacles import GONE, Obstacle
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.queries import ROWS, TEST_IDS
 from agent_test.model.secrets.masking import MASK
@@ -86,7 +86,7 @@ class Elements:
             ) from None
         return query if wanted.nth is None else query.nth(wanted.nth)
 
-    async def to_use(self, step: Step, snapshot: Snapshot) -> Usable | str:
+    async def to_use(self, step: Step, snapshot: Snapshot) -> Usable | Obstacle:
         """The one element that an action names, or why there is none."""
         wanted = step.locator
         assert wanted is not None
@@ -95,13 +95,13 @@ class Elements:
             return Usable(control) if control else GONE
         handles = await self.window.bounded(self._handles(wanted, step))
         if len(handles) > 1:
-            return f"it matches {len(handles)} elements"
+            return Obstacle("ambiguous", f"it matches {len(handles)} elements")
         if handles:
             found = await self.window.bounded(_adopt(handles[0], step))
             found.control.frame = wanted.frame
         elif controls := same_controls(wanted, snapshot):
             if len(controls) > 1:
-                return f"it matches {len(controls)} elements"
+                return Obstacle("ambiguous", f"it matches {len(controls)} elements")
             found = Usable(controls[0])
         else:
             return GONE
@@ -164,13 +164,13 @@ async def _adopt(element: ElementHandle, step: Step) -> Usable:
     return Usable(read_control(found["control"]), found["labels"])
 
 
-def _unfit(control: Control, step: Step) -> str | None:
+def _unfit(control: Control, step: Step) -> Obstacle | None:
     if control.disabled and step.action != "hover":
-        return "it is disabled"
+        return Obstacle("disabled", "it is disabled")
     if step.action == "fill" and control.gesture != "fill":
-        return "it takes no text"
+        return Obstacle("wrong-element", "it takes no text")
     if step.action == "select" and control.gesture != "select":
-        return "it is no <select>: click it, then click the option"
+        return Obstacle("wrong-element", "it is no <select>: click it, then click the option")
     return None
 
 

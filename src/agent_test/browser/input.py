@@ -9,12 +9,13 @@ from playwright.async_api import FileChooser, Page
 from agent_test.browser.overload import strain
 from agent_test.browser.scanner import Scanner
 from agent_test.browser.scripts import call
+from agent_test.model.obstacles import GONE, Obstacle
 from agent_test.model.page import Control
 from agent_test.model.steps import Step
 
-GONE = "it is no longer on the page"
-NO_CHOOSER = "it opened no file chooser"
-NO_MORE_FILES = "it takes only one file"
+# Is given the labels of whatever a step will really set off, just before it does.
+RefusalCheck = Callable[[Sequence[str]], Obstacle | None]
+
 _CHOOSER_SECONDS = 2
 _IS_UNIQUE = (
     "(css) => { try { return document.querySelectorAll(css).length === 1 } catch { return false } }"
@@ -26,34 +27,34 @@ async def use_control(
     scanner: Scanner,
     control: Control,
     step: Step,
-    may_proceed: Callable[[Sequence[str]], bool],
-    other_hands: Callable[[], Awaitable[str | None]] | None = None,
+    refusal_of: RefusalCheck,
+    external_driver: Callable[[], Awaitable[str | None]] | None = None,
     *,
     touch: bool = False,
-) -> str | None:
-    """Returns why the step could not be performed, if so.
+) -> Obstacle | None:
+    """Returns why the step was not performed, if so.
 
-    `may_proceed` is given the labels of whatever the step will really set off, just before it does.
-    `other_hands` then performs it in our place, provided that the control's selector is its alone.
+    `external_driver` performs it in our place, if the control's selector matches nothing else.
     """
     frame = scanner.frame_of(control)
     order = {"ref": control.ref, "step": {"action": step.action, "value": step.value}}
     aim = await call(frame, "aim", order)
-    if missed := aim.get("missed"):
-        return GONE if missed == "gone" else str(missed)
-    if not may_proceed([label for label in aim["labels"] if label]):
-        return None
+    if "obstacle" in aim:
+        return Obstacle(**aim["obstacle"])
+    if refusal := refusal_of([label for label in aim["labels"] if label]):
+        return refusal
 
-    if other_hands and await frame.evaluate(_IS_UNIQUE, control.css):
+    if external_driver and await frame.evaluate(_IS_UNIQUE, control.css):
         if step.action == "press":
             await call(frame, "enterValue", order)
-        return await other_hands()
+        failure = await external_driver()
+        return Obstacle("driver-failed", failure) if failure else None
 
     if step.action in ("fill", "select", "press"):
         if await call(frame, "enterValue", order):
             return None
         if step.action == "select":
-            return "it has no such option"
+            return Obstacle("no-such-option", "it has no such option")
         if step.action == "press":
             await page.keyboard.press(step.value or "Enter")
         else:
@@ -62,7 +63,7 @@ async def use_control(
 
     point = await scanner.on_screen(frame, aim["point"])
     if point is None:
-        return "its frame is covered"
+        return Obstacle("frame-covered", "its frame is covered")
     if step.action == "hover":
         await page.mouse.move(point["x"], point["y"])
     elif step.action == "dblclick":
@@ -79,43 +80,38 @@ async def upload(
     scanner: Scanner,
     control: Control,
     step: Step,
-    may_proceed: Callable[[Sequence[str]], bool],
-) -> str | None:
+    refusal_of: RefusalCheck,
+) -> Obstacle | None:
     """Gives the step's files to a file field, or to the chooser that the control opens."""
     files = [Path(line) for line in (step.value or "").splitlines()]
     if absent := next((each for each in files if not each.is_file()), None):
-        return f"there is no file {absent}"
+        return Obstacle("no-such-file", f"there is no file {absent}")
     frame = scanner.frame_of(control)
     handle = await frame.evaluate_handle("(ref) => __agentTest.elementOf(ref)", control.ref)
     if (field := handle.as_element()) is None:
         return GONE
     if await field.evaluate("(element) => element.type === 'file'"):
-        if not may_proceed([control.name, control.hint]):
-            return None
+        if refusal := refusal_of([control.name, control.hint]):
+            return refusal
         await call(frame, "beginAction")
     else:
         opened: asyncio.Queue[FileChooser] = asyncio.Queue()
-        cleared: list[bool] = []
 
         def note_chooser(chooser: FileChooser) -> None:
             opened.put_nowait(chooser)
 
-        def note_clearance(labels: Sequence[str]) -> bool:
-            cleared.append(may_proceed(labels))
-            return cleared[-1]
-
         page.on("filechooser", note_chooser)
         try:
-            missed = await use_control(page, scanner, control, Step(action="click"), note_clearance)
-            if missed or not all(cleared):
-                return missed
+            click = Step(action="click")
+            if obstacle := await use_control(page, scanner, control, click, refusal_of):
+                return obstacle
             field = (await asyncio.wait_for(opened.get(), _CHOOSER_SECONDS * strain())).element
         except TimeoutError:
-            return NO_CHOOSER
+            return Obstacle("no-file-chooser", "it opened no file chooser")
         finally:
             page.remove_listener("filechooser", note_chooser)
     if len(files) > 1 and not await field.evaluate("(element) => element.multiple"):
-        return NO_MORE_FILES
+        return Obstacle("too-many-files", "it takes only one file")
     await field.set_input_files(files)
     return None
 

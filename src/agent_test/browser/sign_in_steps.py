@@ -8,6 +8,7 @@ from agent_test.browser.locators.probe import matcher
 from agent_test.browser.tab import Tab
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.observation import Observation
+from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Control
 from agent_test.model.queries import Hop, Query
 from agent_test.model.sign_in_fields import SignInField, is_switch, name_of
@@ -131,8 +132,8 @@ class SignInRecorder:
         self.steps.append(SignInStep("choose", Query(hops=frames), given.source))
         if not seen.missed:
             seen = await self._tab.perform(Step(action="click", locator=option, timeout=2))
-        lacks = f"{quoted(name_of(control))} has no such option"
-        return replace(seen, missed=lacks) if seen.missed else seen
+        lacks = Obstacle("no-such-option", f"{quoted(name_of(control))} has no such option")
+        return replace(seen, obstacle=lacks) if seen.missed else seen
 
     async def _query(self, step: Step) -> Query:
         return await self._pin(self._tab, step)

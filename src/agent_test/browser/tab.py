@@ -9,7 +9,7 @@ from typing import Any
 
 from playwright.async_api import Error
 
-from agent_test.browser.actor import BESIDE_THE_DIALOG, Actor
+from agent_test.browser.actor import Actor
 from agent_test.browser.agent_browser import AgentBrowser
 from agent_test.browser.app_behavior import AppBehavior
 from agent_test.browser.assertions import check_errors
@@ -161,7 +161,7 @@ class Tab:
             seen.in_app = detour is not None and await self._actor.go_in_app(step.target, detour)
             if not seen.in_app:
                 await self._actor.act(seen, manner.referrer)
-            if seen.missed or seen.refused:
+            if seen.obstacle:
                 seen.after = self.snapshot
                 return seen
             self._past.typed |= step.action == "fill"
@@ -192,9 +192,6 @@ class Tab:
         if self._firewall.mode is Mode.READ and reloads_without_end(seen.exchanges):
             await self.open(self.started_from)  # the loop would cancel the next navigation
         return seen
-
-    async def click_beside_dialog(self) -> Observation:
-        return await self.perform(BESIDE_THE_DIALOG)
 
     async def look(self) -> Snapshot:
         return await self._observer.look()

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from agent_test.checks.flaws import flaw_of, place_of, went_wrong
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.model.findings import Expectation
-from agent_test.model.flaws import LOADING_SECONDS, UNTIL_LOADED
+from agent_test.model.flaws import LOADING_SECONDS
 from agent_test.model.observation import Observation
 from agent_test.model.steps import Step
 
-WAIT_FOR_LOADING = Step(action="wait", target=UNTIL_LOADED, value=str(LOADING_SECONDS))
+WAIT_FOR_LOADING = Step(action="wait", until_loaded=True, value=str(LOADING_SECONDS))
 
 
 def began_loading(seen: Observation) -> str | None:
@@ -24,7 +24,7 @@ def began_loading(seen: Observation) -> str | None:
 def finishes_loading(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     spinner = flaw_of(seen.after, "spinner")
-    if seen.step.target != UNTIL_LOADED or not scene.earlier or spinner is None or seen.arrived:
+    if not seen.step.until_loaded or not scene.earlier or spinner is None or seen.arrived:
         return
     start = scene.earlier[-1]
     first = flaw_of(start.after, "spinner")

@@ -22,6 +22,10 @@ from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import Step
 from agent_test.model.urls import origin_of
 
+# Raises Interrupted if a step met an expired sign-in or an outage that has since been put right,
+# and Blocked if it cannot be.
+SessionCheck = Callable[[Tab, Observation], Awaitable[None]]
+
 
 class Interrupted(Blocked):
     """The sign-in expired or the app was away. It is back, and the step has to be done again."""
@@ -55,7 +59,7 @@ class Site:
     limits: Limits
     masker: Masker
     emit: Listener
-    vet: Callable[[Tab, Observation], Awaitable[None]]  # raises Interrupted, or Blocked
+    vet: SessionCheck
     reset: Callable[[Tab], Awaitable[None]]  # makes a tab as good as new, and signed in
     checks: tuple[Check, ...] = ()  # the user's own
     rate_limiter: RateLimiter = field(default_factory=RateLimiter)

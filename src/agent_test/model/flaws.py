@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 LOADING_SECONDS = 10
-UNTIL_LOADED = "for the loading to end"  # the target of a `wait` that may end early
 
 
 @dataclass(slots=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import urlsplit
 
+from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids
 from agent_test.model.stack_traces import Frame
@@ -77,11 +78,12 @@ class AssertionResult:
 
 @dataclass(slots=True)
 class Observation:
+    """A step, the page before and after it, and all that the browser reported in between."""
+
     step: Step
     before: Snapshot
     after: Snapshot
-    missed: str | None = None  # why the step could not be performed
-    refused: str | None = None  # why it must not be
+    obstacle: Obstacle | None = None  # why the step was not performed
     exchanges: list[Exchange] = field(default_factory=list)
     complaints: list[Complaint] = field(default_factory=list)
     stops: list[Stop] = field(default_factory=list)
@@ -105,6 +107,16 @@ class Observation:
     checked: AssertionResult | None = None  # of an `assert` step
 
     @property
+    def missed(self) -> str | None:
+        """Why the step could not be performed, in words."""
+        return self.obstacle.message if self.obstacle and not self.obstacle.is_refusal else None
+
+    @property
+    def refused(self) -> str | None:
+        """Why the write policy forbids the step, in words."""
+        return self.obstacle.message if self.obstacle and self.obstacle.is_refusal else None
+
+    @property
     def documents(self) -> list[Exchange]:
         return [each for each in self.exchanges if each.resource == "document"]
 
@@ -116,14 +128,14 @@ class Observation:
 
     @property
     def changed(self) -> bool:
-        return self.arrived or _look(self.before) != _look(self.after)
+        return self.arrived or _appearance(self.before) != _appearance(self.after)
 
     @property
     def stopped(self) -> list[Stop]:
-        """The stops that this step depended on."""
+        """The stopped requests that this step depended on."""
         return [stop for stop in self.stops if stop.matters and not stop.ambient]
 
 
-def _look(snapshot: Snapshot) -> tuple[object, ...]:
+def _appearance(snapshot: Snapshot) -> tuple[object, ...]:
     controls = [(c.css, c.on, c.disabled, c.entry and c.entry.value) for c in snapshot.controls]
     return snapshot.digest, snapshot.overlays, controls

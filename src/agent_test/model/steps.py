@@ -1,4 +1,4 @@
-"""A step: the one unit that the explorer emits, a finding holds and the executor performs."""
+"""A step: one thing that a tab is asked to do. Findings, tests and scenarios are lists of them."""
 
 from typing import Any, Literal, Self
 
@@ -7,10 +7,12 @@ from pydantic import Field, model_validator
 from agent_test.model.queries import Query
 from agent_test.model.record import Record
 from agent_test.model.text import quoted
+from agent_test.model.urls import address_of
 
 Action = Literal[
     "navigate",
     "click",
+    "click-backdrop",  # beside the dialog that is open
     "dblclick",
     "hover",
     "fill",
@@ -18,6 +20,8 @@ Action = Literal[
     "press",
     "scroll",
     "back",
+    "forward",
+    "reload",
     "wait",
     "upload",
     "assert",
@@ -39,6 +43,7 @@ AssertionKind = Literal[
     "visual",
     "prose",
 ]
+_UNTIL_LOADED = "for the loading to end"
 
 
 def _optional() -> Any:
@@ -100,7 +105,10 @@ class Assertion(Record):
 
 
 class Step(Record):
-    """`target` is the readable form of `locator`, or the URL of a `navigate`."""
+    """One action or assertion.
+
+    `target` is the readable form of `locator`, or the URL of a `navigate`.
+    """
 
     action: Action
     target: str = ""
@@ -108,11 +116,15 @@ class Step(Record):
     locator: Locator | None = None
     assertion: Assertion | None = _optional()
     timeout: float | None = _optional()  # seconds to wait for the element, or for what is expected
+    # A `wait` that ends early, once the page shows no spinner. Files say so in `target`.
+    until_loaded: bool = Field(default=False, exclude=True)
 
     @model_validator(mode="after")
     def _name_target(self) -> Self:
         if self.locator and not self.target:
             self.target = self.locator.describe()
+        if self.action == "wait" and (self.until_loaded or self.target == _UNTIL_LOADED):
+            self.until_loaded, self.target = True, _UNTIL_LOADED
         return self
 
     def describe(self) -> str:
@@ -126,8 +138,16 @@ class Step(Record):
         return f"{self.action} {self.target}{value}".strip()
 
 
+Steps = tuple[Step, ...]
+
+
 def navigate(url: str) -> Step:
     return Step(action="navigate", target=url)
+
+
+def rebased(step: Step, origin: str) -> Step:
+    """The step for the app at `origin`. With "", a `navigate` keeps only its path and query."""
+    return navigate(origin + address_of(step.target)) if step.action == "navigate" else step
 
 
 def expect(kind: AssertionKind, expected: str = "", locator: Locator | None = None) -> Step:

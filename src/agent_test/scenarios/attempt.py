@@ -10,7 +10,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from agent_test.browser.appearance import BrowserError, photograph, read_tree
-from agent_test.browser.input import GONE
 from agent_test.browser.overload import strain
 from agent_test.browser.tab import Tab
 from agent_test.checks.screens import is_starved
@@ -42,7 +41,7 @@ _LOOK_SECONDS = 5.0
 _FROZEN = "the page has stopped answering"
 _GATEWAY = (502, 503, 504)
 # An element that is in one of these states may yet get out of it.
-_MAY_PASS = (GONE, "it is disabled", "it is covered", "its frame", "it lies", "it has no such")
+_MAY_PASS = ("gone", "disabled", "covered", "frame-covered", "out-of-view", "no-such-option")
 
 
 @dataclass(frozen=True)
@@ -157,14 +156,16 @@ class AttemptRunner:
         else:
             seen = await self._perform(step.model_copy(update={"timeout": seconds}))
         doing = f"{'wait for' if step.action == 'wait' else step.action} {step.target}".strip()
-        if seen.refused:
-            shared = ", which would end the sign-in that others share" * ("out" in seen.refused)
-            raise _Failed("agent_error", f"will not {doing}: {seen.refused}{shared}")
-        if seen.missed and seen.missed.startswith(_MAY_PASS):
-            why = self._absence(step) if seen.missed == GONE else seen.missed
+        obstacle = seen.obstacle
+        if obstacle and obstacle.is_refusal:
+            shared = ", which would end the sign-in that others share"
+            why = obstacle.message + (shared if obstacle.code == "signs-out" else "")
+            raise _Failed("agent_error", f"will not {doing}: {why}")
+        if obstacle and obstacle.code in _MAY_PASS:
+            why = self._absence(step) if obstacle.code == "gone" else obstacle.message
             raise _Failed("timeout", f"timed out after {seconds:g} s to {doing}: {why}")
-        if seen.missed and step.action != "scroll":
-            raise _Failed("agent_error", f"cannot {doing}: {seen.missed}")
+        if obstacle and step.action != "scroll":
+            raise _Failed("agent_error", f"cannot {doing}: {obstacle}")
         if step.action == "navigate":
             self._vet_page(seen, result)
 

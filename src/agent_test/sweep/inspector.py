@@ -26,10 +26,10 @@ class Inspector:
 
     async def complete(self, seen: Observation) -> Observation:
         step = seen.step
-        if seen.missed and seen.missed.startswith("it is covered") and step.locator:
+        if seen.obstacle and seen.obstacle.code == "covered" and step.locator:
             cover = await cover_of(self._tab, step.locator.frame)
             return replace(seen, after=replace(seen.after, flaws=cover))
-        if seen.missed or seen.refused or seen.died or not seen.after.is_html:
+        if seen.obstacle or seen.died or not seen.after.is_html:
             return seen
         await self._inspect(seen)
         if self._audits and step.action == "navigate":
@@ -38,7 +38,7 @@ class Inspector:
         if any(not each.lead for each in does_something(scene)):
             return await self._click_again(seen)
         if any(lets_dialogs_close(scene)):
-            return await self._then(seen, await self._tab.click_beside_dialog())
+            return await self._then(seen, await self._tab.perform(Step(action="click-backdrop")))
         if any(leaves_no_veil(scene)):  # it may be fading out
             return await self._then(seen, await self._tab.perform(_GLANCE))
         return seen
@@ -53,7 +53,7 @@ class Inspector:
         """The first click may have come before the page's script was ready, or may act late."""
         await asyncio.sleep(_SECOND_THOUGHTS_SECONDS * strain())
         again = await self._tab.perform(seen.step)
-        if not (again.missed or again.refused or again.died):
+        if not (again.obstacle or again.died):
             await self._inspect(again)
         known = {each.url for old in self._scene(seen).earlier for each in old.exchanges}
         polls = [each for each in again.exchanges if each.url in known and each.status == 200]
@@ -62,7 +62,8 @@ class Inspector:
         ):
             return replace(_without_requests(again), before=seen.before, picture=seen.picture)
         again.after.flaws = [each for each in again.after.flaws if each.rule != "idle"]
-        return replace(again, before=seen.before, missed=None, picture=seen.picture)
+        refusal = again.obstacle if again.refused else None
+        return replace(again, before=seen.before, obstacle=refusal, picture=seen.picture)
 
     async def _then(self, seen: Observation, later: Observation) -> Observation:
         if not later.died:

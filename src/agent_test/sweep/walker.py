@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from agent_test.browser.input import GONE
 from agent_test.browser.tab import Tab
 from agent_test.checks.controls import ESCAPE, may_be_trapped, ways_out
 from agent_test.checks.loading import WAIT_FOR_LOADING, began_loading
@@ -13,6 +12,7 @@ from agent_test.checks.symptom import Symptom
 from agent_test.engine.site import Interrupted
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
+from agent_test.model.obstacles import GONE
 from agent_test.model.page import Snapshot
 from agent_test.model.steps import Step, navigate
 from agent_test.sweep.gestures import Steps, advances
@@ -222,7 +222,7 @@ class Walker:
             if seen.missed:
                 if trail == path and any(each.rule == "cover" for each in seen.after.flaws):
                     await self.move_results.judge(seen, path, trail, phase, move.node.label)
-                if done and seen.missed == GONE and step.action == "press":
+                if done and seen.obstacle == GONE and step.action == "press":
                     break  # typing alone has replaced the field
                 if last or move.control is None or not advances(move.control):
                     return seen.missed

@@ -58,7 +58,7 @@ function labelsOf(element, step) {
 
 function aim({ ref, step }) {
   const element = elements.get(ref);
-  if (!element?.isConnected) return { missed: "gone" };
+  if (!element?.isConnected) return { obstacle: { code: "gone", message: "it is no longer on the page" } };
   const surface = surfaceOf(element);
   let reach = reachablePoint(surface);
   // A bar that is fixed to the window covers only some of the places that it can be scrolled to.
@@ -69,10 +69,10 @@ function aim({ ref, step }) {
   }
   const byKeyboard = /^(fill|select|press)$/.test(step.action);
   if (!reach.point && !byKeyboard) {
-    if (!reach.cover) return { missed: "it lies outside the window, and cannot be scrolled to" };
+    if (!reach.cover) return { obstacle: { code: "out-of-view", message: "it lies outside the window, and cannot be scrolled to" } };
     noteCover(surface, reach.cover);
     const cover = textOf(reach.cover).slice(0, 40);
-    return { missed: `it is covered by <${reach.cover.localName}>${cover && ` "${cover}"`}` };
+    return { obstacle: { code: "covered", message: `it is covered by <${reach.cover.localName}>${cover && ` "${cover}"`}` } };
   }
   beginAction();
   lastChoice = null;

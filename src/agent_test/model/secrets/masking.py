@@ -1,5 +1,6 @@
 """Keeps passwords and tokens out of everything that is written or shown."""
 
+import dataclasses
 import re
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -135,6 +136,12 @@ class Masker:
             return mask(value)
         if isinstance(value, BaseModel):
             return self._model(value, mask)
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            names = (each.name for each in dataclasses.fields(value) if not _is_literal(each.type))
+            changes = {name: self._field(name, getattr(value, name), mask) for name in names}
+            return dataclasses.replace(value, **changes)
+        if isinstance(value, tuple) and hasattr(value, "_make"):  # a named tuple
+            return value._make(self._value(item, mask) for item in value)
         if isinstance(value, dict):
             return {key: self._field(key, item, mask) for key, item in value.items()}
         if isinstance(value, list | tuple | set | frozenset):

@@ -1,0 +1,44 @@
+"""Why playing cannot go on: a code for programs to branch on, and a message for people."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+# The step's element could not be used.
+MissedCode = Literal[
+    "gone",
+    "ambiguous",
+    "disabled",
+    "covered",
+    "frame-covered",
+    "out-of-view",
+    "no-such-option",
+    "wrong-element",
+    "no-such-file",
+    "no-file-chooser",
+    "too-many-files",
+    "nothing-to-scroll",
+    "driver-failed",
+]
+# The write policy forbids the step.
+RefusedCode = Literal["signs-out", "guardrail", "main-process"]
+# The step was performed, and this came of it.
+ResultCode = Literal["frozen", "crashed", "write-stopped", "assertion-failed", "interrupted"]
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """What kept a step from being performed, or keeps the next one from following it."""
+
+    code: MissedCode | RefusedCode | ResultCode
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.code in get_args(RefusedCode)
+
+
+GONE = Obstacle("gone", "it is no longer on the page")
+INTERRUPTED = Obstacle("interrupted", "the sign-in or the app was lost meanwhile")
