@@ -16,8 +16,8 @@ from agent_test.browser.locators.probe import matcher, meant_by
 from agent_test.codegen.dialects import Dialect
 from agent_test.command.options import EngineOptions, build_settings
 from agent_test.config.config import Config
+from agent_test.engine.engine import open_engine
 from agent_test.model.steps import Step, navigate
-from agent_test.run.engine import open_engine
 
 MOST_ROWS = 3  # of each list
 

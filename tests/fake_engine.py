@@ -7,9 +7,10 @@ ever at the route named by FAKE_HANG_AT, and FAKE_LOGIN_WALL makes it ask for cr
 import asyncio
 import contextlib
 import os
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from types import SimpleNamespace
+from unittest.mock import patch
 
 from agent_test.config.settings import Limits, Settings
 from agent_test.model.errors import Blocked
@@ -92,6 +93,22 @@ class FakeEngine:
     def paths(self) -> list[str]:
         return [route.path for route in self.swept]
 
+    @contextlib.contextmanager
+    def installed(self) -> Iterator[None]:
+        """Takes the place of the engine, and of each function that a run would give it to."""
+        fakes = {
+            "context.open_engine": self.open,
+            "list_routes.open_engine": self.open,
+            "list_routes.discover": type(self).discover,
+            "scoping.discover": type(self).discover,
+            "pipeline.sweep_routes": lambda engine, run_store, _: engine.sweep(run_store),
+            "agent_stages.open_sessions": contextlib.nullcontext,
+        }
+        with contextlib.ExitStack() as stack:
+            for name, fake in fakes.items():
+                stack.enter_context(patch(f"agent_test.run.{name}", fake))
+            yield
+
     @contextlib.asynccontextmanager
     async def open(self, settings: Settings, emit: Listener) -> AsyncIterator["FakeEngine"]:
         self.opened.append(settings)
@@ -107,6 +124,9 @@ class FakeEngine:
 
     def keep_side_effects(self, known, store) -> None:
         """It sends no request."""
+
+    def use_routes(self, routes) -> None:
+        """It folds no address."""
 
     async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
         site = self.app.model_copy(deep=True)
@@ -165,10 +185,9 @@ def buggy_engine(severity: Severity = "major") -> FakeEngine:
 
 if __name__ == "__main__":
     from agent_test.cli.main import main
-    from agent_test.run import terminal
 
     engine = buggy_engine()
     engine.hang_at = os.environ.get("FAKE_HANG_AT")
     engine.login_wall = "FAKE_LOGIN_WALL" in os.environ
-    terminal.load_engine = lambda: engine.open
-    main()
+    with engine.installed():
+        main()

@@ -11,8 +11,9 @@ from referencing import Registry, Resource
 from agent_test.config.config import Config
 from agent_test.model.events import Event, Notice
 from agent_test.report.summary import RunSummary
-from agent_test.run.run import RunRequest, run
-from agent_test.run.scoping import Questions
+from agent_test.run.pipeline import run
+from agent_test.run.questions import Questions
+from agent_test.run.request import RunRequest
 from tests.fake_engine import URL, FakeEngine
 
 _SCHEMAS = {
@@ -45,7 +46,8 @@ class RunFolder:
     ) -> RunSummary:
         self.notices = []
         request = RunRequest(url, self.root, Config(), **flags)
-        summary = asyncio.run(run(request, engine.open, self.listen, ask))
+        with engine.installed():
+            summary = asyncio.run(run(request, self.listen, ask))
         self.check()
         return summary
 

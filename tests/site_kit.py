@@ -32,8 +32,8 @@ from agent_test.model.results import ActionNode, RouteResult, walk_nodes
 from agent_test.model.scope import Scope
 from agent_test.model.steps import Step
 from agent_test.report.summary import RunSummary
-from agent_test.run.engine import open_engine
-from agent_test.run.run import RunRequest, run
+from agent_test.run.pipeline import run
+from agent_test.run.request import RunRequest
 from agent_test.run.terminal import exit_code
 
 # For tests of hangs only: on a loaded machine a sound page can take longer than is comfortable.
@@ -348,4 +348,4 @@ async def run_on(
     engine_options = EngineOptions(**{"workers": 2, **options})
     config = config or Config(limits=limits)
     request = RunRequest(url, out, config, engine_options, yes=yes, scope=scope)
-    return Run(out, await run(request, open_engine, listen), notices)
+    return Run(out, await run(request, listen), notices)

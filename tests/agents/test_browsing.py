@@ -11,11 +11,11 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from agent_test.agents.browsing.replies import FENCE, MOST_CHARACTERS
-from agent_test.agents.browsing.sessions import HANDLERS, IDLE_SECONDS, Sessions
+from agent_test.agents.browsing.sessions import HANDLERS, IDLE_SECONDS, Sessions, open_sessions
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
 from agent_test.config import private
 from agent_test.config.settings import Credentials, Settings
-from agent_test.run.engine import open_engine
+from agent_test.engine.engine import open_engine
 from tests.site_kit import PATIENT, Call, Reply, Site, as_json, page, redirect
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -48,7 +48,10 @@ async def agent_on(
     site: Site, folder: Path, credentials: Credentials | None = None, idle: float = IDLE_SECONDS
 ) -> AsyncIterator[Agent]:
     settings = Settings(site.url, credentials, limits=PATIENT)
-    async with open_engine(settings, lambda _: None) as engine, engine.sessions(idle) as sessions:
+    async with (
+        open_engine(settings, lambda _: None) as engine,
+        open_sessions(engine, idle) as sessions,
+    ):
         yield Agent(sessions, "one", folder / "shots")
 
 

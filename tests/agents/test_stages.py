@@ -21,7 +21,7 @@ from agent_test.model.results import ActionNode
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import navigate
 from agent_test.run.hosted_run import run_for_host
-from agent_test.run.run import RunRequest
+from agent_test.run.request import RunRequest
 from agent_test.run.status import read_status
 from tests.fake_engine import ALL, URL, FakeEngine, a_result
 from tests.plugin.scripted import finding, paint
@@ -43,9 +43,6 @@ class Engine(FakeEngine):
         for route in due:
             paint(run_store.screenshots_dir(route, fresh=True), {"02-toolbar": self.pictures})
         return complete
-
-    def sessions(self):
-        return contextlib.nullcontext(self)
 
     def spare_tab(self):
         return contextlib.nullcontext((None, SimpleNamespace(masker=Masker())))
@@ -240,7 +237,8 @@ async def test_the_config_sets_up_the_crew_and_flags_outrank_it(out, tmp_path):
     request = RunRequest(
         URL, out.root, read_config(file), yes=True, agents=HostAgents(agents), agent_pool=flags
     )
-    await run_for_host(request, Engine().open, out.listen, by_hand=False)
+    with Engine().installed():
+        await run_for_host(request, out.listen, by_hand=False)
     assert agents.batches == [1, 1, 1, 1, 4]
     assert [each.model for each in agents.assignments] == ["opus"] * 4 + [None] * 4
 
@@ -251,7 +249,8 @@ async def test_a_hosts_user_can_sign_in_by_hand(out, monkeypatch):
 
     monkeypatch.setattr("agent_test.engine.sign_in.by_hand.sign_in_by_hand", sign_in)
     request, engine = RunRequest(URL, out.root, Config(), yes=True), Engine()
-    reply = await run_for_host(request, engine.open, out.listen, by_hand=True)
+    with engine.installed():
+        reply = await run_for_host(request, out.listen, by_hand=True)
     assert (reply["status"], engine.opened[0].storage_state) == ("done", saved_sign_in(URL))
 
 

@@ -10,7 +10,6 @@ from agent_test.cli.main import main
 from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.errors import Blocked
 from agent_test.model.results import ActionNode
-from agent_test.run import terminal
 from tests.fake_engine import ALL, URL, FakeEngine, a_result, buggy_engine
 from tests.run_folder import RunFolder
 
@@ -22,9 +21,8 @@ def cli(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("platformdirs.user_state_path", lambda *_, **__: tmp_path / "user state")
 
     def invoke(*arguments, engine=None):
-        monkeypatch.setattr(terminal, "load_engine", lambda: (engine or FakeEngine()).open)
         monkeypatch.setattr(sys, "argv", ["agent-test", *arguments])
-        with pytest.raises(SystemExit) as exit_:
+        with (engine or FakeEngine()).installed(), pytest.raises(SystemExit) as exit_:
             main()
         return (exit_.value.code, *capsys.readouterr())
 

@@ -10,10 +10,10 @@ from PIL import Image
 from agent_test.codegen.finding_test import render_test
 from agent_test.config.config import Config
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.findings import CITED_TEXT, Expectation, Finding
 from agent_test.model.steps import Locator, Step, navigate
-from agent_test.run.engine import open_engine
 from agent_test.run.replay.run import ReplayRequest, replay
 from agent_test.sweep.evidence import RouteScreenshots, UnconfirmedFinding
 from agent_test.sweep.replay.claims import confirm_claim

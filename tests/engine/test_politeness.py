@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from agent_test.config.settings import Limits, Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.steps import navigate
 from agent_test.policy.gate import WriteGate
-from agent_test.run.engine import open_engine
 from tests.site_kit import PATIENT, Call, Reply, as_json, page, use
 
 pytestmark = pytest.mark.slow

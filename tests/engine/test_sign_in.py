@@ -7,8 +7,9 @@ import pytest
 
 from agent_test.browser import refresh
 from agent_test.config.settings import Credentials, Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput, Blocked
-from agent_test.run.engine import open_engine
+from agent_test.routes.search import discover
 from tests.gated_app import (
     CREDENTIALS,
     PAGES,
@@ -33,7 +34,7 @@ async def routes_of(url, credentials=CREDENTIALS, **more):
     """What the crawl finds once it is in, which is quicker than a whole run."""
     settings = Settings(url, credentials, workers=1, limits=PATIENT, **more)
     async with open_engine(settings, lambda _: None) as engine:
-        return {route.path for route in (await engine.discover(scout=False)).routes}
+        return {route.path for route in (await discover(engine, scout=False)).routes}
 
 
 def assert_untroubled(run, pages=UP_TO_CREWS):

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.sign_in_fields import SignInField
-from agent_test.run.engine import open_engine
 from tests.engine.test_sign_in import (
     BOTH_FIELDS,
     FEW,

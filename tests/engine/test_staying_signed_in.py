@@ -8,8 +8,8 @@ import threading
 import pytest
 
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.steps import navigate
-from agent_test.run.engine import open_engine
 from tests.gated_app import CREDENTIALS, PAGES, ServerApp
 from tests.site_kit import PATIENT, Reply, as_json, page, redirect
 

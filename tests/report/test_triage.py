@@ -19,8 +19,9 @@ from agent_test.model.steps import Locator, Step
 from agent_test.model.triage import IgnoreRule
 from agent_test.report.baseline import read_baseline
 from agent_test.report.sources import SourceLocation, Sources
+from agent_test.run.pipeline import run
 from agent_test.run.replay.run import ReplayRequest, replay
-from agent_test.run.run import RunRequest, run
+from agent_test.run.request import RunRequest
 from agent_test.run.terminal import exit_code
 from tests.fake_engine import URL, FakeEngine, a_finding, a_result
 from tests.run_folder import RunFolder
@@ -41,7 +42,8 @@ def engine_with(*findings, **more):
 
 def run_with(out, engine, *rules, **flags):
     request = RunRequest(URL, out.root, Config(ignore=rules), **flags)
-    summary = asyncio.run(run(request, engine.open, out.listen))
+    with engine.installed():
+        summary = asyncio.run(run(request, out.listen))
     out.check()
     return summary
 
@@ -109,7 +111,8 @@ def test_the_progress_neither_shows_nor_counts_an_ignored_finding(out):
     engine = engine_with(a_finding("/", "Noisy widget"), a_finding("/", "Lost export"))
     request, screen = RunRequest(URL, out.root, config, yes=True), io.StringIO()
 
-    asyncio.run(run(request, engine.open, PlainProgress(screen)))
+    with engine.installed():
+        asyncio.run(run(request, PlainProgress(screen)))
 
     assert ("Lost export" in screen.getvalue(), "Noisy" in screen.getvalue()) == (True, False)
     assert "/: 1 of 1 control exercised; 1 bug found." in screen.getvalue()

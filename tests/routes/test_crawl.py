@@ -5,7 +5,6 @@ import pytest
 from agent_test.command.options import EngineOptions
 from agent_test.config.config import Config
 from agent_test.model.scope import Scope
-from agent_test.run.engine import open_engine
 from agent_test.run.list_routes import list_routes
 from tests.planted import bare, last_steps, links
 from tests.site_kit import PATIENT, Reply, page
@@ -18,7 +17,7 @@ def routes_of(tmp_path):
     async def routes_of(url, routes_file=None):
         options, config = EngineOptions(workers=2), Config(limits=PATIENT)
         found = await list_routes(
-            url, tmp_path / "out", routes_file, options, config, open_engine, lambda _: None
+            url, tmp_path / "out", routes_file, options, config, lambda _: None
         )
         return {route.path: route for route in found.routes}, found.excluded
 

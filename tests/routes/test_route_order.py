@@ -1,10 +1,11 @@
 """The order in which routes are listed and swept."""
 
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.routes import Route
 from agent_test.routes.prominence import most_prominent_first
-from agent_test.run.engine import open_engine
-from agent_test.run.route_order import free_routes
+from agent_test.routes.search import discover
+from agent_test.sweep.route_order import free_routes
 from tests.site_kit import PATIENT, page, redirect
 
 
@@ -17,7 +18,7 @@ async def test_the_main_navigation_comes_first_and_the_footer_last(serve):
     site = serve({"*": shell, "/work": redirect("/work/tasks")})
 
     async with open_engine(Settings(site.url, limits=PATIENT), lambda _: None) as engine:
-        found = await engine.discover(scout=False)
+        found = await discover(engine, scout=False)
 
     paths = [route.path for route in found.routes]
     assert paths == ["/", "/work/tasks", "/news", "/billing", "/about"]

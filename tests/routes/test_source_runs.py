@@ -9,11 +9,10 @@ from agent_test.command.options import EngineOptions
 from agent_test.config.config import Config, read_config
 from agent_test.model.errors import BadInput
 from agent_test.model.scope import Scope
+from agent_test.routes.changed import affected_routes
 from agent_test.routes.filling import from_config, from_links
 from agent_test.routes.source.declared import SourceRoute
 from agent_test.routes.source.merging import as_served
-from agent_test.run.changed import affected_routes
-from agent_test.run.engine import open_engine
 from agent_test.run.list_routes import list_routes
 from tests.command import Command
 from tests.planted import links
@@ -166,7 +165,7 @@ def site(serve):
 async def test_the_source_is_merged_with_the_crawl(shop, site, tmp_path):
     config = Config(limits=PATIENT, parameters={"": {"name": ("ann",)}})
     options = EngineOptions(workers=2, source=shop)
-    found = await list_routes(site.url, tmp_path, None, options, config, open_engine, print)
+    found = await list_routes(site.url, tmp_path, None, options, config, print)
     examples = {route.path: route.examples for route in found.routes}
     assert examples["/goods/:slug"] == ["/goods/mug"]
     assert examples["/goods/:slug/notes"] == ["/goods/mug/notes"]

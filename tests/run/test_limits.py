@@ -5,12 +5,12 @@ import html
 import pytest
 
 from agent_test.config.settings import Limits, Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.scope import Scope
 from agent_test.model.steps import navigate
 from agent_test.model.text import markdown
 from agent_test.routes.source.reading import read_source
 from agent_test.routes.source.tree import SourceTree
-from agent_test.run.engine import open_engine
 from agent_test.run.terminal import print_summary
 from agent_test.sweep.navigator import Navigator
 from tests.site_kit import PATIENT, Reply, Run, as_json, page

@@ -10,8 +10,8 @@ from agent_test.config.config import CONFIG_NAME, load_config
 from agent_test.config.edits import add_allow_rules
 from agent_test.model.errors import BadInput
 from agent_test.model.traffic import AllowRule
-from agent_test.run.rounds import run_rounds
-from agent_test.run.run import RunRequest
+from agent_test.run.pipeline import run_roles
+from agent_test.run.request import RunRequest
 from tests.command import Command
 from tests.fake_engine import URL, FakeEngine
 from tests.site_kit import as_json, page, redirect
@@ -45,7 +45,8 @@ def next_in(folder, *words):
 
 async def accounts_of(request, engine=None):
     engine = engine or FakeEngine()
-    await run_rounds(request, engine.open, lambda _: None, None)
+    with engine.installed():
+        await run_roles(request, lambda _: None, None)
     return [(each.url, each.credentials and each.credentials.username) for each in engine.opened]
 
 

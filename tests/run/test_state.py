@@ -13,7 +13,7 @@ from agent_test.model.results import ActionNode
 from agent_test.model.routes import Discovery, Route
 from agent_test.model.scope import Scope
 from agent_test.report.route_json import read_document, result_in, write_route_report
-from agent_test.run.opening import open_ledger
+from agent_test.run.folder import open_run_store
 from agent_test.run.state.file import CorruptState, read_state
 from tests.fake_engine import URL, a_finding, a_result
 from tests.run_folder import validate
@@ -27,7 +27,7 @@ MOVES = st.sampled_from(["join", "finish", "fail", "retest", "restart"])
 def test_the_files_follow_any_sequence_of_changes(moves):
     with tempfile.TemporaryDirectory() as root, OutputFolder(Path(root)).locked():
         folder, expected = OutputFolder(Path(root)), {}
-        run_store = open_ledger(URL, "shop", folder, print)
+        run_store = open_run_store(URL, "shop", folder, print)
         run_store.state.scope = Scope()
         for move, path in moves:
             if move == "join" or path not in expected:
@@ -44,7 +44,7 @@ def test_the_files_follow_any_sequence_of_changes(moves):
                 run_store.save()
                 expected[path] = "pending"
             elif move == "restart":
-                run_store = open_ledger(URL, "shop", folder, print)
+                run_store = open_run_store(URL, "shop", folder, print)
             stored = read_state(folder.state).routes
             assert {path: route.group for path, route in stored.items()} == expected
             assert len({route.slug.lower() for route in stored.values()}) == len(expected)

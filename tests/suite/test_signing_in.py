@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.errors import Blocked
 from agent_test.model.steps import expect, navigate
-from agent_test.run.engine import open_engine
 from agent_test.suite.records import PlannedScenario, Recording
 from agent_test.suite.runner.run import RunOptions, run_tests
 from agent_test.suite.writing.files import write_suite

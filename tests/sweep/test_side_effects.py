@@ -3,7 +3,7 @@
 import itertools
 
 from agent_test.config.output_folder import OutputFolder
-from agent_test.run.opening import archive_run
+from agent_test.run.folder import archive_run
 from tests.site_kit import page, redirect
 
 

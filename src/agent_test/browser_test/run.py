@@ -24,12 +24,12 @@ from agent_test.config.config import Config
 from agent_test.config.files import write_text
 from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
+from agent_test.engine.engine import open_engine
 from agent_test.engine.sign_in.by_hand import sign_in_by_hand
 from agent_test.engine.sign_in.files import prepare_sign_in
 from agent_test.model.errors import Blocked
 from agent_test.model.events import Listener, Notice
 from agent_test.model.urls import origin_of
-from agent_test.run.engine import open_engine
 
 CANCELLED = "Cancelled. Nothing more was run."
 

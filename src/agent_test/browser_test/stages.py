@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from agent_test.agents.browsing.sessions import Equipment, Handler, Sessions
+from agent_test.agents.browsing.sessions import Equipment, Handler, Sessions, open_sessions
 from agent_test.agents.scheduler import Scheduler
 from agent_test.browser.agent_browser import open_agent_browser
 from agent_test.browser_test.agents.check_verb import check
@@ -16,9 +16,9 @@ from agent_test.browser_test.agents.screenshot_judge import Settling, unsure_che
 from agent_test.browser_test.agents.worker import Working
 from agent_test.browser_test.agents.write_verb import WriteVerb
 from agent_test.browser_test.results import NOT_CONFIRMED
+from agent_test.engine.engine import Engine
 from agent_test.model.urls import origin_of
 from agent_test.policy.gate import WriteGate
-from agent_test.run.engine import Engine
 
 
 @dataclass
@@ -34,7 +34,7 @@ class CaseStages:
         assert planning.job.session
         async with contextlib.AsyncExitStack() as stack:
             equipment = await self._equipment(stack, engine, None)
-            sessions = await stack.enter_async_context(engine.sessions())
+            sessions = await stack.enter_async_context(open_sessions(engine))
             sessions.equip(planning.job.session, equipment)
             await self.scheduler.run_batch([planning], sessions)
         return planning.wall
@@ -63,7 +63,7 @@ class CaseStages:
         async with contextlib.AsyncExitStack() as stack:
             stack.callback(self.book.save)
             equipment = [await self._equipment(stack, engine, work) for work in batch]
-            sessions: Sessions = await stack.enter_async_context(engine.sessions())
+            sessions: Sessions = await stack.enter_async_context(open_sessions(engine))
             for work, its in zip(batch, equipment, strict=True):
                 sessions.equip(work.session, its)
                 stack.callback(work.take_in)

@@ -2,17 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any
 from urllib.parse import urljoin
 
 from agent_test.checks.custom import load_checks
 from agent_test.config.config import Config
 from agent_test.config.credentials import load_credentials, read_variables
-from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Credentials, Settings
 from agent_test.engine.network import build_network
 from agent_test.engine.roles import sign_in_of
@@ -21,49 +19,9 @@ from agent_test.model.electron import ALIAS, ElectronCommand
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.network import HttpAccount
-from agent_test.model.recordings import Checkpoint
-from agent_test.model.routes import Discovery
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.sign_in_fields import SignInField
-from agent_test.model.traffic import Acted
 from agent_test.model.urls import origin_of
-from agent_test.run.state.store import FileRunStore
-from agent_test.sweep.run_store import RunStore
-
-if TYPE_CHECKING:  # it loads Playwright
-    from agent_test.agents.browsing.sessions import Sessions
-    from agent_test.engine.site import Site
-    from agent_test.model.sign_in_steps import RecordedSignIn
-    from agent_test.sweep.writes.writer import Writer
-
-
-class Engine(Protocol):
-    def keep_side_effects(
-        self, known: Iterable[Acted], store: Callable[[Discovery], object]
-    ) -> None: ...
-
-    async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery: ...
-
-    async def discover_from(self, checkpoints: Sequence[Checkpoint]) -> Discovery: ...
-
-    @property
-    def site(self) -> "Site": ...
-
-    @property
-    def recorded_sign_in(self) -> "RecordedSignIn | None": ...
-
-    def refuse_outage_page(self, page: str) -> None: ...
-
-    async def sweep(self, run_store: RunStore) -> bool: ...
-
-    async def try_writes(self, run_store: FileRunStore) -> bool: ...
-
-    def writer(self, folder: OutputFolder) -> AbstractAsyncContextManager["Writer"]: ...
-
-    def sessions(self) -> AbstractAsyncContextManager["Sessions"]: ...
-
-
-OpenEngine = Callable[[Settings, Listener], AbstractAsyncContextManager[Engine]]
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from agent_test.config.output_folder import SCREENSHOTS
-from agent_test.config.write_log import LoggedWrite, read_writes
+from agent_test.config.write_log import LoggedWrite
 from agent_test.model.coverage import Coverage, total_of
 from agent_test.model.findings import SEVERITIES, Finding, Severity
 from agent_test.model.results import RouteResult, walk_nodes
@@ -16,11 +15,7 @@ from agent_test.model.sign_in_steps import RecordedSignIn
 from agent_test.model.text import counted
 from agent_test.model.traffic import Acted
 from agent_test.model.triage import IgnoreRule
-from agent_test.report.comparison import Comparison, compare
-from agent_test.report.merging import merge_leads, merge_results
-from agent_test.run.state.run_state import MODEL_STAGES, Progress, Stage
-from agent_test.run.state.store import FileRunStore
-from agent_test.sweep.walls import too_little_in, wall_in
+from agent_test.report.comparison import Comparison
 
 Ending = Literal["done", "capped", "blocked", "interrupted"]
 WRITE_COLUMNS = ("When", "By", "Route", "Control", "Request")
@@ -29,8 +24,8 @@ WRITE_COLUMNS = ("When", "By", "Route", "Control", "Request")
 @dataclass(frozen=True)
 class ModelStage:
     route: str
-    stage: Stage
-    progress: Progress
+    stage: str  # "tester" or "review"
+    progress: str  # "due", "done", "skipped" or "failed"
     reason: str | None  # None, for one that was skipped: there was no model
 
 
@@ -194,73 +189,3 @@ def _what_is_left(result: RouteResult) -> str:
             reasons[node.note or "no reason was recorded"] += node.count
     coverage, why = result.coverage, "; ".join(each for each, _ in reasons.most_common(3))
     return f"{coverage.left} of {counted(coverage.controls, 'control')} left: {why}"
-
-
-def wall_of(run_store: FileRunStore) -> str | None:
-    """A shard that left routes to others cannot tell; their merge does."""
-    share = run_store.state.share
-    return None if share and share.elsewhere else wall_in(run_store.results())
-
-
-def _recorded_sign_in(stored: object) -> RecordedSignIn | None:
-    try:
-        return RecordedSignIn.model_validate(stored)
-    except ValueError:  # there is none, or it is damaged: the tests look for the form themselves
-        return None
-
-
-def summarise(run_store: FileRunStore, ending: Ending, reason: str | None = None) -> RunSummary:
-    state, known = run_store.state, run_store.known()
-    results = list(run_store.results())
-    findings, unconfirmed = merge_results(results)
-    leads = merge_leads(results)
-    for finding in (*findings, *unconfirmed, *leads):
-        picture = run_store.folder.inside(finding.screenshot)
-        if not (picture and picture.is_file()):
-            finding.screenshot = None
-    triage = run_store.triage
-    sightings = [found for result in results for found in result.findings]
-    return RunSummary(
-        project=state.project,
-        base_url=state.base_url,
-        date=state.finished_at or state.last_updated,
-        ending=ending,
-        reason=reason,
-        results=results,
-        findings=[finding for finding in findings if finding.counts],
-        unconfirmed=unconfirmed,
-        broken_down={
-            failed.route: str(failed.entry.get("last_error") or failed.entry.get("error") or "")
-            for failed in state.in_group("failed")
-        },
-        pending=[due.route for due in state.in_group("pending")],
-        not_selected=[route.path for route in known.routes if route.path not in state.routes],
-        excluded=known.excluded,
-        limits=[*known.limits, *triage.broken_checks()],
-        model_stages=[
-            ModelStage(route.route, stage, route.stages[stage], route.reasons.get(stage))
-            for route in state.in_group("completed")
-            for stage in MODEL_STAGES
-        ],
-        cost_usd=state.cost_usd,
-        report=run_store.folder.final_report,
-        accessibility=[f for f in findings if f.kind == "accessibility" and not f.ignored],
-        ignored=[finding for finding in findings if finding.ignored],
-        leads=leads,
-        writes=read_writes(run_store.folder),
-        picture_folders={
-            route.route: f"{SCREENSHOTS}/{route.slug}" for route in state.in_group("completed")
-        },
-        comparison=compare(triage, [*findings, *unconfirmed], results),
-        idle_rules=[rule for rule in triage.ignore if not any(map(rule.matches, sightings))],
-        login_url=str(state.options.get("login_url") or "") or None,
-        sign_in=_recorded_sign_in(state.sign_in),
-        unlinked=known.unlinked(),
-        acted=known.acted,
-        diff=state.scope.diff if state.scope else None,
-        chosen=run_store.book.details.chosen,
-        device=state.options.get("device"),
-        share=state.share,
-        min_coverage=triage.min_coverage,
-        too_little=(wall_of(run_store) or too_little_in(results)) if ending == "done" else None,
-    )

@@ -7,13 +7,15 @@ import shutil
 from collections.abc import AsyncIterator
 
 from agent_test.agents.briefs import has_gaps
+from agent_test.agents.browsing.free_writing import with_writes
+from agent_test.agents.browsing.sessions import open_sessions
 from agent_test.agents.cost import Meter
 from agent_test.agents.jobs import OUT_OF_TIME, CapReached
 from agent_test.agents.pictures import SLICE, distinct_pictures
 from agent_test.agents.scheduler import Scheduler
 from agent_test.command.agent_pool import AgentPool
-from agent_test.command.options import Engine
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import Engine
 from agent_test.model.events import Listener, Notice
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
@@ -21,6 +23,7 @@ from agent_test.run.route_jobs import Reviewing, RouteWork, Testing
 from agent_test.run.state.file import write_state
 from agent_test.run.state.run_state import RouteState, Stage
 from agent_test.run.state.store import FileRunStore
+from agent_test.sweep.writes.writer import open_writer
 
 NO_GAPS = "the sweep left no gaps"
 NO_TEST_DATA = "no test data"
@@ -39,7 +42,7 @@ class AgentStages:
         emit: Listener,
     ) -> None:
         self._run_store = run_store
-        self._agent_pool = agent_pool
+        self.pool = agent_pool
         self._deadline = deadline
         self._emit = emit
         credentials = settings.credentials
@@ -53,7 +56,7 @@ class AgentStages:
         """Makes due what earlier invocations skipped, so that no route is swept again for it."""
 
         def is_wanted(route: RouteState, stage: Stage) -> bool:
-            passed_over = route.reasons.get(stage) == NO_GAPS and self._agent_pool.testers == "all"
+            passed_over = route.reasons.get(stage) == NO_GAPS and self.pool.testers == "all"
             return route.lacks_model(stage) or passed_over
 
         self._run_store.with_model = True
@@ -61,19 +64,24 @@ class AgentStages:
 
     async def test(self, engine: Engine, *, may_write: bool = False) -> None:
         """Raises CapReached or Blocked, as does `review`."""
-        run_store, agent_pool = self._run_store, self._agent_pool
+        run_store, agent_pool = self._run_store, self.pool
         for route in run_store.state.due("tester"):
             if agent_pool.testers == "gaps" and not has_gaps(run_store.result_of(route)):
                 run_store.settle(route, "tester", "skipped", NO_GAPS)
         if not run_store.state.due("tester"):
             return
-        writing = engine.writer(run_store.folder) if may_write else contextlib.nullcontext()
-        async with writing as writer, engine.sessions() as sessions, self._working() as scheduler:
+        engine.use_routes(run_store.known().routes)
+        writing = open_writer(engine, run_store.folder) if may_write else contextlib.nullcontext()
+        async with (
+            writing as writer,
+            open_sessions(engine) as sessions,
+            self._working() as scheduler,
+        ):
             # One at a time if they write, or each would change the pages that the others judge.
             while due := run_store.state.due("tester")[: 1 if writer else agent_pool.batch_size]:
                 batch = [Testing(self._on(route), self._username) for route in due]
                 if writer:
-                    batch[0].job = writer.equipped(batch[0].job, due[0].route, sessions)
+                    batch[0].job = with_writes(batch[0].job, due[0].route, writer, sessions)
                 await scheduler.run_batch(batch, sessions)
                 for route in run_store.state.in_group("completed"):
                     await self._on(route).replay_claims(sessions)
@@ -83,7 +91,7 @@ class AgentStages:
         if not state.due("review"):
             return
         async with self._working() as scheduler:
-            while due := state.due("review")[: self._agent_pool.review_batch_size]:
+            while due := state.due("review")[: self.pool.review_batch_size]:
                 reviews = [await self._prepare_review(route) for route in due]
                 if batch := [part for review in reviews if review for part in review.slices]:
                     await scheduler.run_batch(batch)
@@ -101,7 +109,7 @@ class AgentStages:
 
     @contextlib.asynccontextmanager
     async def _working(self) -> AsyncIterator[Scheduler]:
-        agent_pool, folder = self._agent_pool, self._run_store.folder
+        agent_pool, folder = self.pool, self._run_store.folder
         if self._scheduler is None:
             self._announce()
             dispatcher = agent_pool.source.dispatcher(self._meter)
@@ -119,7 +127,7 @@ class AgentStages:
             shutil.rmtree(folder.jobs, ignore_errors=True)
 
     def _announce(self) -> None:
-        state, agent_pool, meter = self._run_store.state, self._agent_pool, self._meter
+        state, agent_pool, meter = self._run_store.state, self.pool, self._meter
         testers, reviews = len(state.due("tester")), len(state.due("review"))
         folders = (self._on(route).files.screenshots for route in state.due("review"))
         slices = sum(math.ceil(len(list(folder.glob("*"))) / SLICE) for folder in folders)

@@ -2,19 +2,28 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from agent_test.config.config import CONFIG_NAME
+from agent_test.config.edits import add_allow_rules
+from agent_test.config.output_folder import OutputFolder
 from agent_test.model.errors import BadInput
+from agent_test.model.events import Listener, Notice
 from agent_test.model.results import RouteResult, walk_nodes
 from agent_test.model.text import counted
 from agent_test.model.traffic import AllowRule
 from agent_test.report.coverage import some_of
+from agent_test.run.folder import earlier_state, open_run_store
+from agent_test.run.request import RunRequest
 
 _MOST_OFFERS = 20
 
 
 @dataclass
 class RuleOffer:
+    """An allow rule for a stopped request, with the routes and controls that send it."""
+
     rule: AllowRule
     routes: set[str] = field(default_factory=set)
     controls: set[str] = field(default_factory=set)  # that send it
@@ -64,4 +73,29 @@ def introduction(offers: Sequence[RuleOffer]) -> str:
         f"{counted(len(offers), 'kind')} of request could not be told from a write, so what needs "
         "them is untested. Allow only what you know to read: a rule for a request that writes "
         "lets every later run change your data."
+    )
+
+
+def chosen_by_flag(request: RunRequest, emit: Listener) -> list[RuleOffer]:
+    """The earlier run's offers that --allow-read names."""
+    folder = OutputFolder(request.out)
+    if (state := earlier_state(folder)) is None:
+        raise BadInput(f"--allow-read needs an earlier run, and {folder.root} has none.")
+    with folder.locked():
+        results = list(open_run_store(state.base_url, state.project, folder, emit).results())
+    return chosen_by_key(request.allow_read, offers_in(results, ()))
+
+
+def save_rules(request: RunRequest, chosen: Sequence[RuleOffer], emit: Listener) -> RunRequest:
+    """Saves the rules, and gives the request that tests again the routes which need them."""
+    config = request.config
+    path = config.path or Path.cwd() / CONFIG_NAME
+    rules = [offer.rule for offer in chosen if offer.rule not in config.allow]
+    add_allow_rules(path, rules)
+    emit(Notice(f"Saved {counted(len(rules), 'allow rule')} in {path}."))
+    return replace(
+        request,
+        config=replace(config, path=path, allow=(*config.allow, *rules)),
+        retest=tuple(sorted({route for offer in chosen for route in offer.routes})),
+        allow_read=(),
     )

@@ -10,7 +10,6 @@ from agent_test.hosts.serving import serve
 from agent_test.model.events import Listener
 from agent_test.run.flags import NextFlags
 from agent_test.run.hosted_run import run_for_host
-from agent_test.run.terminal import load_engine
 
 
 async def _flow(
@@ -18,7 +17,7 @@ async def _flow(
 ) -> dict[str, Any]:
     flags = NextFlags.from_given({**given, "out": out})
     request = replace(flags.request(agents), just_crawled=given.get("asked") == "scope")
-    return await run_for_host(request, load_engine(), emit, by_hand=flags.sign_in_by_hand)
+    return await run_for_host(request, emit, by_hand=flags.sign_in_by_hand)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from agent_test.command.flag_set import FlagSet, HostFlags
 
 if TYPE_CHECKING:
     from agent_test.command.agent_pool import AgentSource
-    from agent_test.run.run import RunRequest
+    from agent_test.run.request import RunRequest
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class RunFlags(FlagSet):
         from agent_test.model.scope import Scope
         from agent_test.model.shards import parse_shard
         from agent_test.routes.recordings import checkpoint_to_sweep
-        from agent_test.run.run import RunRequest
+        from agent_test.run.request import RunRequest
 
         listed = str(self.routes_file.expanduser().resolve()) if self.routes_file else None
         scope = Scope(tuple(self.route or ()), tuple(self.category or ()), listed)

@@ -7,7 +7,6 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from agent_test.agents.cost import Estimate
-from agent_test.command.options import OpenEngine
 from agent_test.engine.start import locating
 from agent_test.model.events import Listener
 from agent_test.model.questions import Choice, Question, Unanswered
@@ -17,9 +16,9 @@ from agent_test.model.text import counted
 from agent_test.report.summary import RunSummary
 from agent_test.run import allow_rules
 from agent_test.run.app_question import which_app
-from agent_test.run.rounds import Round, run_rounds
-from agent_test.run.run import RunRequest
-from agent_test.run.scoping import EarlierRunChoice
+from agent_test.run.pipeline import RoleRun, run_roles
+from agent_test.run.questions import EarlierRunChoice
+from agent_test.run.request import RunRequest
 from agent_test.run.state.run_state import RunState
 
 _MOST_CATEGORIES = 20
@@ -53,13 +52,13 @@ class _HostQuestions:
         )
         raise Unanswered(Question("scope", text, tuple(options)))
 
-    def sequel(self, state: RunState, *, finished: bool) -> EarlierRunChoice:
+    def earlier_run(self, state: RunState, *, finished: bool) -> EarlierRunChoice:
         return EarlierRunChoice("resume")
 
-    def takes_up(self, offer: locating.StartOffer) -> bool:
+    def start_app(self, offer: locating.StartOffer) -> bool:
         raise Unanswered(which_app(offer))
 
-    def reads(self, offers: Sequence[allow_rules.RuleOffer]) -> list[allow_rules.RuleOffer]:
+    def allowed_reads(self, offers: Sequence[allow_rules.RuleOffer]) -> list[allow_rules.RuleOffer]:
         """The user may be away, so the offers go with the last reply."""
         return []
 
@@ -68,14 +67,12 @@ class _HostQuestions:
         self.met_wall = True
 
 
-async def run_for_host(
-    request: RunRequest, open_engine: OpenEngine, emit: Listener, *, by_hand: bool
-) -> dict[str, Any]:
+async def run_for_host(request: RunRequest, emit: Listener, *, by_hand: bool) -> dict[str, Any]:
     """The fields of the last reply. Raises Unanswered, BadInput or Blocked."""
     ask = _HostQuestions()
     options = replace(request.options, ask_credentials=ask.credentials)
     request = replace(request, options=options, by_hand=by_hand)
-    (done,) = await run_rounds(request, open_engine, emit, ask)
+    (done,) = await run_roles(request, emit, ask)
     summary = done.summary
     if summary.ending == "blocked" and ask.met_wall:
         text = f"{summary.base_url} asks for a sign-in. How shall I get in?"
@@ -83,7 +80,7 @@ async def run_for_host(
     return _last_reply(summary) | _offered(done)
 
 
-def _offered(done: Round) -> dict[str, Any]:
+def _offered(done: RoleRun) -> dict[str, Any]:
     if not (offers := done.offers):
         return {}
     options = tuple(Choice(each.describe(), f"--allow-read {each.key}") for each in offers)

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from agent_test.command.options import EngineOptions, OpenEngine, build_settings
+from agent_test.command.options import EngineOptions, build_settings
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
+from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.patterns import RoutePatterns
@@ -12,7 +13,8 @@ from agent_test.model.routes import Discovery, Excluded
 from agent_test.model.secrets.masking import Masker
 from agent_test.routes.lists.reading import read_route_list
 from agent_test.routes.map.known_routes import RouteDetails, read_details
-from agent_test.run import opening
+from agent_test.routes.search import discover
+from agent_test.run.folder import earlier_state, open_route_map, refuse_other_app, start_url
 from agent_test.run.state.store import statuses_of
 
 _ANY_ORIGIN = "http://app.invalid"
@@ -67,7 +69,7 @@ def _mapped(
     if folder.state.exists():
         return found
     with folder.locked():
-        book = opening.open_book(origin, folder, RouteDetails(), emit)
+        book = open_route_map(origin, folder, RouteDetails(), emit)
         book.adopt(Discovery(routes=found.routes, excluded=lasting))
         book.save_map(dict.fromkeys(book.routes, "pending"))
     emit(Notice(f"Route map: {book.path}"))
@@ -84,25 +86,24 @@ async def list_routes(
     routes_file: Path | None,
     options: EngineOptions,
     config: Config,
-    open_engine: OpenEngine,
     emit: Listener,
 ) -> Discovery:
     """Writes the route map, and returns the routes as the user's edits to it leave them."""
     folder = OutputFolder(out)
-    url = opening.start_url(given_url, folder, config)
+    url = start_url(given_url, folder, config)
     listed, cuts = read_route_list(routes_file, config.limits.routes) if routes_file else ([], [])
-    opening.refuse_other_app(url, folder)
-    state = opening.earlier_state(folder)
+    refuse_other_app(url, folder)
+    state = earlier_state(folder)
     state = state if state and state.routes else None
     settings = build_settings(url, options, config, state.options if state else {}, emit)
     with folder.locked():
         details = read_details(folder)
         details = details if folder.state.exists() else RouteDetails(acted=details.acted)
-        book = opening.open_book(url, folder, details, emit)
+        book = open_route_map(url, folder, details, emit)
         book.recall(state.routes if state else ())
         async with open_engine(settings, emit) as engine:
             engine.keep_side_effects(details.acted, book.merge)
-            found = await engine.discover(listed, scout=not listed)
+            found = await discover(engine, listed, scout=not listed)
         found.limits += cuts
         paths = book.adopt(found)
         book.details.crawled = book.details.crawled or not listed

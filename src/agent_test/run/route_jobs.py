@@ -58,7 +58,7 @@ class RouteWork:
         known = {finding.id for each in self.run_store.results() for finding in each.findings}
         result = self.masker.record(result)
         added = len(result.findings) - len(self.result.findings)
-        self.run_store.amend(self.route, result)
+        self.run_store.amend(result)
         for finding in result.findings:
             if finding.id not in known:
                 self.emit(FindingConfirmed(finding))
@@ -82,7 +82,7 @@ class RouteWork:
                 each.id: await confirm_claim(each, tab, site, route_screenshots) for each in claims
             }
             result = site.masker.record(judging.with_replays(self.result, replayed))
-        self.run_store.amend(self.route, result)
+        self.run_store.amend(result)
         write_state(self.run_store.folder.state, self.run_store.state)
         for claim in claims:
             if replayed[claim.id] is None:

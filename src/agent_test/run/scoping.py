@@ -1,22 +1,22 @@
 """Settles which routes a run tests: from flags, from the earlier state, or by asking."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING
 
-from agent_test.agents.cost import Estimate
-from agent_test.command.options import Engine
+from agent_test.engine.engine import Engine
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.patterns import PARAMETER, route_path
-from agent_test.model.routes import Discovery, Route
+from agent_test.model.routes import Discovery
 from agent_test.model.scope import Scope, match_category, match_route, suggestion
 from agent_test.model.secrets.masking import MASK, Masker
 from agent_test.model.text import counted
 from agent_test.report.coverage import some_of
 from agent_test.routes.lists.reading import read_route_list
 from agent_test.routes.recordings import checkpoint_to_sweep
+from agent_test.routes.search import discover, discover_checkpoints
 from agent_test.run.state.run_state import RouteState, RunState
 from agent_test.run.state.store import FileRunStore
 
@@ -30,40 +30,14 @@ NO_SCOPE = (
 )
 
 
-@dataclass(frozen=True)
-class EarlierRunChoice:
-    """What the user wants done about an earlier run."""
-
-    action: Literal["resume", "retest", "rescope", "restart"]
-    retest: tuple[str, ...] = ()
-
-
-class Questions(Protocol):
-    def scope(self, routes: Sequence[Route], estimate: Callable[[int], Estimate]) -> Scope:
-        """`estimate` takes a number of routes."""
-
-    def sequel(self, state: RunState, *, finished: bool) -> EarlierRunChoice: ...
-
-
 async def choose_routes(
-    scope: Scope | None,
+    scope: Scope,
     engine: Engine,
     run_store: FileRunStore,
-    ask: Callable[[Sequence[Route]], Scope] | None,
+    affected: "Affected | None",
     emit: Listener,
-    *,
-    just_crawled: bool,
-    affected: "Affected | None" = None,
 ) -> None:
-    """Finds the routes of `scope` and makes them pending. With no scope, it asks for one."""
-    book = run_store.book
-    needs_all = not scope or scope.names_nothing or bool(scope.categories and not scope.routes_file)
-    if needs_all and not (book.details.crawled and (run_store.state.routes or just_crawled)):
-        await _crawl(engine, run_store, emit, scout=scope is None or not scope.names_nothing)
-    if scope is None:
-        if ask is None:
-            raise BadInput(NO_SCOPE)
-        scope = ask(list(book.routes.values()))
+    """Finds the routes of `scope` and makes them pending. With --diff, only the affected ones."""
     paths = await _paths_in(scope, engine, run_store)
     if affected:
         paths = _affected_among(paths, affected.under(engine.site.base), run_store, emit)
@@ -107,7 +81,7 @@ async def find_examples(engine: Engine, run_store: FileRunStore) -> None:
         routes=[r for r in run_store.pending() if not (r.source and is_all)]
     ).unfilled()
     if bare:
-        found = await engine.discover([*bare, *_listed_with_tokens(run_store)], scout=False)
+        found = await discover(engine, [*bare, *_listed_with_tokens(run_store)], scout=False)
         found.routes = [route for route in found.routes if route.path in bare]
         run_store.join(found)
 
@@ -141,9 +115,12 @@ def routes_to_retest(names: Sequence[str], state: RunState) -> list[RouteState]:
     return list(chosen.values())
 
 
-async def _crawl(engine: Engine, run_store: FileRunStore, emit: Listener, *, scout: bool) -> None:
+async def crawl_app(
+    engine: Engine, run_store: FileRunStore, emit: Listener, *, scout: bool
+) -> None:
+    """Writes the route map from a crawl."""
     book = run_store.book
-    book.adopt(await engine.discover(scout=scout))
+    book.adopt(await discover(engine, scout=scout))
     book.details.crawled = True
     run_store.save()
     emit(Notice(f"Found {counted(len(book.routes), 'route')}: see {book.path}."))
@@ -161,7 +138,7 @@ async def _paths_in(scope: Scope, engine: Engine, run_store: FileRunStore) -> li
     paths: list[str] = []
     if scope.routes_file:
         listed = read_route_list(Path(scope.routes_file), engine.site.limits.routes)
-        found = await engine.discover(listed.entries, scout=False)
+        found = await discover(engine, listed.entries, scout=False)
         found.limits += listed.limits
         paths = book.adopt(found)
         if not paths:
@@ -182,7 +159,7 @@ async def _checkpoint_routes(
     files: Sequence[str], engine: Engine, run_store: FileRunStore
 ) -> list[str]:
     checkpoints = [checkpoint_to_sweep(Path(file)) for file in files]
-    found = await engine.discover_from(checkpoints)
+    found = await discover_checkpoints(engine, checkpoints)
     wanted = [route.path for route in found.routes if route.ways]
     paths = [path for path in run_store.book.adopt(found) if path in wanted]
     for file, checkpoint in zip(files, checkpoints, strict=True):
@@ -199,7 +176,7 @@ async def _named_routes(names: Sequence[str], engine: Engine, run_store: FileRun
     known = book.routes
     paths = [name for name in names if name in known]
     if new := [name for name in names if name not in known]:
-        found = await engine.discover(new, scout=False)
+        found = await discover(engine, new, scout=False)
         paths += book.adopt(found, restore=True)
         reasons = {item.path: item.reason for item in (*found.excluded, *book.excluded())}
         for name in new:

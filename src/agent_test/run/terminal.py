@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from agent_test.command.interrupts import run_cancellable
-from agent_test.command.options import EngineOptions, OpenEngine
+from agent_test.command.options import EngineOptions
 from agent_test.command.progress import PlainProgress, progress_on
 from agent_test.config.config import load_config
 from agent_test.config.output_folder import OutputFolder
@@ -21,10 +21,10 @@ from agent_test.model.text import counted, printable
 from agent_test.report.coverage import limit_lines
 from agent_test.report.summary import RunSummary
 from agent_test.run import allow_rules
-from agent_test.run import run as run_flow
+from agent_test.run.folder import known_url, start_url
 from agent_test.run.list_routes import list_file_routes, list_routes, list_source_routes
-from agent_test.run.opening import known_url, start_url
-from agent_test.run.rounds import Round, run_rounds
+from agent_test.run.pipeline import RoleRun, run_roles
+from agent_test.run.request import RunRequest
 from agent_test.run.terminal_questions import TerminalQuestions, at_terminal
 
 T = TypeVar("T")
@@ -34,27 +34,20 @@ _LIMITS_SHOWN = 12
 _REMARKS = {"unlinked": "No link was seen to", "unfilled": "No address is known for"}
 
 
-def load_engine() -> OpenEngine:
-    """Imports Playwright, which takes longer than all the checks of the flags."""
-    from agent_test.run.engine import open_engine
-
-    return open_engine
-
-
-def run(request: run_flow.RunRequest, fail_on: str | None) -> int:
+def run(request: RunRequest, fail_on: str | None) -> int:
     progress = progress_on(sys.stdout)
     ask = TerminalQuestions(progress.pause) if at_terminal() else None
     if ask:
         request = replace(request, options=_asking(request.options, ask))
-    rounds = _wait(run_rounds(request, load_engine(), progress, ask), progress)
-    for each in rounds:
+    runs = _wait(run_roles(request, progress, ask), progress)
+    for each in runs:
         if each.request.config.role:
             print(f"\nRole: {each.request.config.role_name}", end="", flush=True)
         if request.yes or ask is None:
             _print_offers(each)
         print_summary(each.summary, again=resume_command(request))
     fail_on = fail_on or request.config.fail_on or "major"
-    return max(exit_code(each.summary, fail_on) for each in rounds)
+    return max(exit_code(each.summary, fail_on) for each in runs)
 
 
 def routes(
@@ -71,7 +64,7 @@ def routes(
         found = list_file_routes(routes_file, out, config, progress)
         progress.pause()
     else:
-        work = list_routes(url, out, routes_file, options, config, load_engine(), progress)
+        work = list_routes(url, out, routes_file, options, config, progress)
         found = _wait(work, progress)
     remarks = {"unlinked": found.unlinked(), "unfilled": found.unfilled()}
     if as_json:
@@ -105,7 +98,7 @@ def demo(out: Path | None, *, faults: bool, headed: bool) -> int:
     from agent_test.run.demo import run_demo
 
     progress = progress_on(sys.stdout)
-    work = run_demo(out, load_engine(), progress, faults=faults, headed=headed)
+    work = run_demo(out, progress, faults=faults, headed=headed)
     summary, writes = _wait(work, progress)
     print(f"Writes that reached the app: {writes}")
     print_summary(summary, again=None)
@@ -135,7 +128,7 @@ def _asking(options: EngineOptions, ask: TerminalQuestions) -> EngineOptions:
     return replace(options, ask_credentials=ask.credentials)
 
 
-def _print_offers(done: Round) -> None:
+def _print_offers(done: RoleRun) -> None:
     if offers := done.offers:
         lines = (f"  --allow-read {offer.key}  {printable(offer.describe())}" for offer in offers)
         print("", allow_rules.introduction(offers), *lines, sep="\n", file=sys.stderr, flush=True)
@@ -157,7 +150,7 @@ def print_summary(summary: RunSummary, *, again: str | None) -> None:
     print(f"{'Report' if summary.ending == 'done' else 'Partial report'}: {summary.report}")
 
 
-def resume_command(request: run_flow.RunRequest) -> str:
+def resume_command(request: RunRequest) -> str:
     out = str(request.out)
     words = ["agent-test run"]
     if out != ".":

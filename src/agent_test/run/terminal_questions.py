@@ -16,7 +16,7 @@ from agent_test.model.routes import Route
 from agent_test.model.scope import Scope, parse_selection
 from agent_test.model.text import counted, printable
 from agent_test.run import allow_rules
-from agent_test.run.scoping import EarlierRunChoice
+from agent_test.run.questions import EarlierRunChoice
 from agent_test.run.state.run_state import RunState
 from agent_test.run.state.store import statuses_of
 
@@ -42,7 +42,7 @@ class TerminalQuestions:
             },
         )
 
-    def sequel(self, state: RunState, *, finished: bool) -> EarlierRunChoice:
+    def earlier_run(self, state: RunState, *, finished: bool) -> EarlierRunChoice:
         left = [*state.in_group("pending"), *state.due("tester"), *state.due("review")]
         pending = counted(len({route.route for route in left}), "route")
         failed = sum(route.could_not_be_tested for route in state.routes.values())
@@ -80,14 +80,14 @@ class TerminalQuestions:
         }
         return self._menu("What shall I do?", choices)
 
-    def takes_up(self, offer: locating.StartOffer) -> bool:
+    def start_app(self, offer: locating.StartOffer) -> bool:
         if offer.running_at:
             self._say(f"This project's usual address answers. Test {offer.running_at}?")
         else:
             self._say(f"Start the app with `{offer.command}`, and stop it after the run?")
         return self._read("[Y/n]: ").lower() in ("", "y", "yes")
 
-    def reads(self, offers: Sequence[allow_rules.RuleOffer]) -> list[allow_rules.RuleOffer]:
+    def allowed_reads(self, offers: Sequence[allow_rules.RuleOffer]) -> list[allow_rules.RuleOffer]:
         self._say(allow_rules.introduction(offers))
         by_text = {offer.describe(): offer for offer in offers}
         self._list(dict.fromkeys(by_text, ""))

@@ -10,6 +10,7 @@ from agent_test.command.options import EngineOptions, build_settings
 from agent_test.config.config import Config
 from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
+from agent_test.engine.engine import Engine, open_engine
 from agent_test.engine.site import Interrupted
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.events import Listener
@@ -20,7 +21,6 @@ from agent_test.model.traffic import Mode, Request
 from agent_test.model.urls import origin_of
 from agent_test.policy import Policy, judge_request
 from agent_test.policy.gate import WriteGate
-from agent_test.run.engine import Engine, open_engine
 from agent_test.scenarios.attempt import AttemptSetup
 from agent_test.scenarios.binding import Bound
 from agent_test.scenarios.visual import Baselines

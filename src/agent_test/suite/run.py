@@ -7,15 +7,15 @@ from functools import partial
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
 from agent_test.engine.electron import first_window
+from agent_test.engine.engine import Engine, open_engine
 from agent_test.model.electron import ElectronCommand
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.text import counted
 from agent_test.model.urls import parse_start_url
+from agent_test.routes.changed import affected_routes
 from agent_test.routes.recordings import read_recordings
 from agent_test.routes.source.impact import Affected
-from agent_test.run.changed import affected_routes
-from agent_test.run.engine import Engine, open_engine
 from agent_test.suite import access
 from agent_test.suite.agents.grounding import read_grounding, requirement_refs
 from agent_test.suite.agents.stages import SuiteAgents

@@ -12,9 +12,9 @@ from agent_test.codegen.dialects import Language
 from agent_test.config.credentials import TOTP_SECRET
 from agent_test.config.processes import kill_tree
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import Engine
 from agent_test.model.events import Listener, Notice
 from agent_test.model.text import counted
-from agent_test.run.engine import Engine
 from agent_test.suite.access import masker_for, variables_of
 from agent_test.suite.context import SuiteContext
 from agent_test.suite.healing.repairs import PickRepair

@@ -20,11 +20,11 @@ from agent_test.model.patterns import RoutePatterns
 from agent_test.model.routes import Discovery, Route
 from agent_test.model.secrets.masking import Masker
 from agent_test.policy import Policy
-from agent_test.run import opening
 from agent_test.run.cluster import dask_client
 from agent_test.run.cluster.messages import TaskResult, describe
 from agent_test.run.cluster.route_queue import RouteQueue
 from agent_test.run.cluster.worker_setup import pack_checks, why_unfit, worker_settings
+from agent_test.run.folder import open_run_store
 from tests.fake_engine import URL, FakeEngine, a_finding, a_result
 from tests.run_folder import RunFolder
 
@@ -34,7 +34,7 @@ SECRET = "marker-s3cret-7"
 @pytest.fixture
 def run_store(tmp_path):
     with (folder := OutputFolder(tmp_path)).locked():
-        run_store = opening.open_ledger(URL, "shop", folder, print)
+        run_store = open_run_store(URL, "shop", folder, print)
         run_store.select(
             run_store.book.adopt(Discovery(routes=[Route(path="/a"), Route(path="/b")]))
         )

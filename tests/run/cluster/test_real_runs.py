@@ -11,8 +11,8 @@ from agent_test.config.config import Config
 from agent_test.config.credentials import PASSWORD as PASSWORD_VARIABLE
 from agent_test.config.credentials import USERNAME as USERNAME_VARIABLE
 from agent_test.run.cluster import coordinator
-from agent_test.run.engine import open_engine
-from agent_test.run.run import RunRequest, run
+from agent_test.run.pipeline import run
+from agent_test.run.request import RunRequest
 from tests.command import Command, still_running
 from tests.gated_app import PAGES, PASSWORD, USER, ServerApp
 from tests.run.cluster.dask_cluster import Cluster
@@ -162,12 +162,12 @@ async def test_a_cluster_with_no_fit_worker_blocks_the_run(serve, tmp_path, monk
         request = RunRequest(
             site.url, tmp_path / "out", Config(), yes=True, cluster=cluster.address
         )
-        summary = await run(request, open_engine, print)
+        summary = await run(request, print)
         assert (summary.ending, "has had no worker" in summary.reason) == ("blocked", True)
 
         blind = {"AGENT_TEST_BROWSER": str(absent / "browser")}
         cluster.add_workers(blind=blind, bare={"PYTHONPATH": str(absent)})
-        summary = await run(request, open_engine, print)
+        summary = await run(request, print)
     assert (summary.ending, summary.pending) == ("blocked", ["/"])
     assert "AGENT_TEST_BROWSER" in summary.reason
     assert "agent-test is not installed there" in summary.reason

@@ -9,8 +9,8 @@ from agent_test.config.bundle import read_schema
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.errors import AgentTestError
 from agent_test.report.final_report import write_reports
-from agent_test.report.summary import summarise
-from agent_test.run.opening import earlier_state, open_ledger
+from agent_test.run.folder import earlier_state, open_run_store
+from agent_test.run.reporting import summarize
 
 from .jsonfiles import read_object
 
@@ -26,8 +26,8 @@ def build_reports(root: Path) -> list[str]:
         problems = _misfits(folder.state, "state.schema.json")
         for route in state.routes.values():
             problems += _misfits(folder.reports / f"{route.slug}.json", "route-report.schema.json")
-        run_store = open_ledger(state.base_url, state.project, folder, lambda _: None)
-        summary = summarise(run_store, "done")
+        run_store = open_run_store(state.base_url, state.project, folder, lambda _: None)
+        summary = summarize(run_store, "done")
         write_reports(folder, summary)
         problems += _misfits(folder.findings, _FINDINGS)
     except AgentTestError as error:

@@ -10,13 +10,14 @@ from typing import Any
 
 from agent_test.agents.assignment import Work
 from agent_test.agents.browsing.record import SessionRecord
+from agent_test.agents.browsing.sessions import open_sessions
 from agent_test.agents.jobs import CapReached, Job
 from agent_test.agents.scheduler import Scheduler
 from agent_test.browser.finder import ensure_browser
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.errors import AgentTestError
-from agent_test.run.engine import open_engine
 
 from .cases import Case
 from .checks import digests, unmet
@@ -78,7 +79,7 @@ async def _perform(
         if stage.start_url:
             settings = Settings(stage.start_url(scene), limits=PATIENT)
             engine = await stack.enter_async_context(open_engine(settings, scene.emit))
-            sessions = await stack.enter_async_context(engine.sessions())
+            sessions = await stack.enter_async_context(open_sessions(engine))
             stage.equip(work.work, sessions)
         scheduler = Scheduler(hired.dispatcher, OutputFolder(scene.root), scene.emit, models)
         await hired.attend(scheduler.run_batch([work], sessions))

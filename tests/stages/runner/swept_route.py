@@ -14,7 +14,7 @@ from agent_test.model.errors import BadInput
 from agent_test.model.results import RouteResult
 from agent_test.model.routes import Discovery, Route
 from agent_test.model.secrets.masking import Masker
-from agent_test.run.opening import open_ledger
+from agent_test.run.folder import open_run_store
 from agent_test.run.route_jobs import RouteWork
 
 from .cases import inner_path
@@ -54,7 +54,7 @@ async def swept_route(scene: Scene) -> RouteWork:
     result = validated(RouteResult, state, "state_block")
 
     make_ignored_folder(folder.reports)
-    run_store = open_ledger(scene.origin, "stage test", folder, scene.emit)
+    run_store = open_run_store(scene.origin, "stage test", folder, scene.emit)
     run_store.with_model = True
     run_store.join(Discovery(routes=[Route(path=result.route)]))
     await _add_pictures(scene, spec, run_store.screenshots_dir(result.route, fresh=True))

@@ -3,8 +3,8 @@
 import pytest
 
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.fingerprints import digest
-from agent_test.run.engine import open_engine
 from agent_test.suite.recordings import take
 from agent_test.suite.records import PlannedScenario, SuitePlan
 from tests.browser_test.stock import ADD, NAME, SEARCH, Stock

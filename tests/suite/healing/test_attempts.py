@@ -3,9 +3,9 @@
 import pytest
 
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.steps import Locator, Step, expect, navigate
 from agent_test.policy.guardrails import BarredVerbs
-from agent_test.run.engine import open_engine
 from agent_test.suite.explore.dry_run import DryRunPass
 from agent_test.suite.healing.attempt import HealingAttempt
 from agent_test.suite.healing.failing_test import FailingTest, NotHealed

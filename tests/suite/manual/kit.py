@@ -5,8 +5,8 @@ from pathlib import Path
 from playwright.async_api import expect
 
 from agent_test.config.settings import Settings
+from agent_test.engine.engine import open_engine
 from agent_test.model.events import Notice
-from agent_test.run.engine import open_engine
 from agent_test.suite.manual.run import explore_by_hand
 from tests.site_kit import PATIENT, as_json, page
 

@@ -4,17 +4,20 @@ import asyncio
 
 import pytest
 
+from agent_test.agents.browsing.free_writing import with_writes
+from agent_test.agents.browsing.sessions import open_sessions
 from agent_test.agents.jobs import TESTER, Job
 from agent_test.command.options import EngineOptions
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
 from agent_test.config.write_log import LoggedWrite, log_path, log_write, read_writes
+from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput
 from agent_test.model.traffic import Request
 from agent_test.policy import off_limits
-from agent_test.run.engine import open_engine
 from agent_test.run.replay.run import ReplayRequest, replay
+from agent_test.sweep.writes.writer import open_writer
 from tests.codegen.generated import run_generated
 from tests.site_kit import PATIENT, run_on
 from tests.sweep.writes.chandlery import Chandlery
@@ -109,10 +112,10 @@ async def test_a_tester_may_write_but_not_pay_and_each_write_is_logged(serve, tm
     job = Job(TESTER, "Test /parts", "page-tester-agent.md", {}, "tester-result.schema.json")
     async with (
         open_engine(Settings(shop.site.url, limits=PATIENT), print) as engine,
-        engine.writer(folder) as writer,
-        engine.sessions() as sessions,
+        open_writer(engine, folder) as writer,
+        open_sessions(engine) as sessions,
     ):
-        job = writer.equipped(job, "/parts", sessions)
+        job = with_writes(job, "/parts", writer, sessions)
         sessions.grant(job.session, tmp_path)
         said = [
             (await sessions.run(job.session, line.split())).text

@@ -1,18 +1,30 @@
 """The verbs of a tester under `--safe-to-mutate`: the gate is open while each action settles."""
 
+import secrets
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from agent_test.agents.browsing.replies import Refusal, Reply
 from agent_test.agents.browsing.session import Session
-from agent_test.agents.browsing.sessions import HANDLERS, Handler
+from agent_test.agents.browsing.sessions import HANDLERS, Equipment, Handler, Sessions
+from agent_test.agents.jobs import Job
 from agent_test.browser import reading
 from agent_test.model.traffic import SentWrite
 from agent_test.policy import off_limits
 from agent_test.policy.gate import WriteGate
 from agent_test.sweep.writes.write_tab import written_on_load
+from agent_test.sweep.writes.writer import Writer
 
 Log = Callable[[str, SentWrite], None]  # is given the action, in words
+
+
+def with_writes(job: Job, route: str, writer: Writer, sessions: Sessions) -> Job:
+    """The tester's job, with a session that may write."""
+    session = f"tester-{secrets.token_hex(5)}"
+    verbs = writing_verbs(writer.gate, partial(writer.log, "tester", route))
+    sessions.equip(session, Equipment(verbs, writer.new_tab))
+    return replace(job, session=session, inputs={**job.inputs, "SAFE_TO_MUTATE": True})
 
 
 def writing_verbs(gate: WriteGate, log: Log) -> dict[str, Handler]:

@@ -16,6 +16,7 @@ from agent_test.agents.browsing.server import Server
 from agent_test.agents.browsing.session import Prepare, Session, Witness
 from agent_test.agents.browsing.verbs import ALL_VERBS, verb_help
 from agent_test.browser.tab import Tab
+from agent_test.engine.engine import Engine
 from agent_test.engine.site import Site
 from agent_test.model.errors import Blocked
 
@@ -177,3 +178,12 @@ class Sessions:
                 idle = time.monotonic() - session.record.last_used > seconds
                 if began and idle and not turn.locked():
                     await self.end(name)
+
+
+def open_sessions(
+    engine: Engine, idle_seconds: float = IDLE_SECONDS
+) -> contextlib.AbstractAsyncContextManager[Sessions]:
+    """The agents' browser, which serves `agent-test browser` while it is open."""
+    credentials = engine.settings.credentials
+    password = credentials.password if credentials else None
+    return Sessions(engine.site, engine.new_tab, password).serving(idle_seconds)

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent_test.config.config import Config
-from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.start.dev_command import find_dev_command
 from agent_test.engine.start.process import Start, started_app
 from agent_test.engine.start.reachable import listens
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener
 from agent_test.model.urls import host_of, is_local, parse_start_url
-from agent_test.run import opening
 
 
 @dataclass(frozen=True)
@@ -39,16 +37,18 @@ def offer_for(project: Path) -> StartOffer | None:
 @contextlib.asynccontextmanager
 async def located_app(
     given: str | None,
+    known: str | None,
     command: str | None,
-    out: Path,
     config: Config,
     emit: Listener,
     accepts: Callable[[StartOffer], bool] | None = None,
 ) -> AsyncIterator[str | None]:
-    """Yields the URL to give the run. `accepts` asks the user; nothing is started unasked."""
+    """Yields the URL to give the run. `accepts` asks the user; nothing is started unasked.
+
+    `known` is the URL that was given, or else that of the earlier run or of the config.
+    """
     project = config.path.parent if config.path and not command else Path.cwd()
     command = command or config.start
-    known = opening.known_url(given, OutputFolder(out), config)
     url = parse_start_url(known) if known else None
     is_down = not given and url and is_local(host_of(url)) and accepts and not listens(url)
     if not command and (not url or is_down) and (offer := offer_for(project := Path.cwd())):

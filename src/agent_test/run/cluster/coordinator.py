@@ -1,21 +1,20 @@
 """Keeps every fit worker of a cluster at work, as workers come and go."""
 
 import asyncio
-import contextlib
 import time
 from collections import Counter
-from collections.abc import AsyncIterator
 
-from agent_test.config.settings import Settings
 from agent_test.engine.browser_restart import stop
+from agent_test.engine.engine import Engine, first_error
 from agent_test.model.errors import Blocked
-from agent_test.model.events import Listener, Notice
-from agent_test.run.cluster.dask_client import DaskClient, PackageMissing, WorkerLost, connect
+from agent_test.model.events import Notice
+from agent_test.routes.search import route_collector
+from agent_test.run.cluster.dask_client import DaskClient, PackageMissing, WorkerLost
 from agent_test.run.cluster.messages import WorkerSetup, describe
 from agent_test.run.cluster.remote_worker import RemoteWorker, WorkerBlocked
 from agent_test.run.cluster.route_queue import RouteQueue
 from agent_test.run.cluster.worker_setup import is_loopback, pack_checks, why_unfit, worker_settings
-from agent_test.run.engine import Engine, open_engine
+from agent_test.sweep.all_routes import sweep_routes
 from agent_test.sweep.run_store import RunStore
 
 _WAIT_SECONDS = 60.0  # for a worker, when there is none
@@ -28,14 +27,14 @@ _NOT_ENCRYPTED = (
 )
 
 
-@contextlib.asynccontextmanager
-async def open_on_cluster(
-    address: str, settings: Settings, emit: Listener
-) -> AsyncIterator[Engine]:
-    """The usual engine, which is left with what comes before and after the routes' sweeps."""
-    async with connect(address) as link, open_engine(settings, emit) as engine:
-        engine.delegate = lambda run_store: Coordinator(link, engine, run_store).sweep()
-        yield engine
+async def sweep_on_cluster(client: DaskClient, engine: Engine, run_store: RunStore) -> bool:
+    """As `sweep_routes`, but the cluster's workers sweep the routes.
+
+    The controls that can end the sign-in are left for last, and are tried on this machine.
+    """
+    with first_error(engine.masker):
+        await Coordinator(client, engine, run_store).sweep()
+    return await sweep_routes(engine, run_store, route_collector)
 
 
 class Coordinator:

@@ -12,7 +12,7 @@ from agent_test.engine.site import Site
 from agent_test.model.events import Event, FindingConfirmed, Notice, RouteFinished, RouteStarted
 from agent_test.model.results import RouteResult
 from agent_test.run.cluster.messages import RouteTask, TaskResult
-from agent_test.run.route_order import free_routes, stop_if_mostly_starved, was_starved
+from agent_test.sweep.route_order import free_routes, stop_if_mostly_starved, was_starved
 from agent_test.sweep.run_store import RunStore
 
 _MOST_LOSSES = 3

@@ -14,9 +14,11 @@ from tempfile import TemporaryDirectory
 
 from agent_test.engine.access import RemoteSignIn
 from agent_test.engine.browser_restart import stop
+from agent_test.engine.engine import Engine, open_engine
 from agent_test.model.errors import AgentTestError
 from agent_test.model.events import Event, FindingConfirmed, Notice
 from agent_test.model.secrets.masking import Masker
+from agent_test.routes.search import route_collector
 from agent_test.run.cluster.messages import (
     RouteTask,
     TaskResult,
@@ -27,7 +29,7 @@ from agent_test.run.cluster.messages import (
 )
 from agent_test.run.cluster.task_store import TaskStore
 from agent_test.run.cluster.worker_setup import unpack_checks
-from agent_test.run.engine import Engine, open_engine
+from agent_test.sweep.all_routes import sweep_routes
 
 _POLL_SECONDS = 5.0
 _LEASE_SECONDS = 60.0  # with no poll for this long, the run is taken to have been killed
@@ -166,7 +168,9 @@ async def _carry_out(order: RouteTask, engine: Engine) -> TaskResult:
     site = engine.site
     site.confirmed = set(order.proven)
     site.rate_limiter.keep_to(order.rate)
+    engine.restart_clock(order.minutes)
+    tried = {control: on for control, on in site.tried_once.items() if on != order.route.path}
     with TemporaryDirectory(prefix="agent-test-route-", ignore_cleanup_errors=True) as out:
         run_store = TaskStore(order, Path(out))
-        await engine.sweep_on(run_store, order.minutes)
+        await sweep_routes(engine, run_store, route_collector, tried)
         return run_store.outcome()

@@ -17,7 +17,7 @@ from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.findings import Finding
 from agent_test.model.observation import Observation
-from agent_test.model.patterns import RoutePatterns, route_path
+from agent_test.model.patterns import route_path
 from agent_test.model.results import RouteResult
 from agent_test.model.secrets.masking import MASK, loads_masked_path
 from agent_test.model.steps import navigate
@@ -25,7 +25,7 @@ from agent_test.model.text import printable
 from agent_test.model.urls import address_of, origin_of, parse_start_url
 from agent_test.report.route_json import read_document, result_in
 from agent_test.routes.map.known_routes import read_details
-from agent_test.run import opening
+from agent_test.run.folder import earlier_state, refuse_masked
 
 if TYPE_CHECKING:  # it loads Playwright
     from agent_test.sweep.replay.verdict import ReplayVerdict
@@ -78,11 +78,11 @@ async def replay(request: ReplayRequest, emit: Listener) -> "ReplayVerdict":
 async def _judge(
     finding: Finding, base_url: str, settings: Settings, folder: OutputFolder, emit: Listener
 ) -> "ReplayVerdict":
-    from agent_test.run.engine import open_engine
+    from agent_test.engine.engine import open_engine
     from agent_test.run.replay.arrival import why_not_arrived
-    from agent_test.run.write_stage import replay_write
     from agent_test.sweep.replay.retake import photograph
     from agent_test.sweep.replay.verdict import ReplayVerdict, judge
+    from agent_test.sweep.writes.all_writes import replay_write
 
     async def load(url: str) -> Observation:
         async with engine.tab() as apart:
@@ -90,14 +90,14 @@ async def _judge(
 
     async with open_engine(settings, emit) as engine, engine.tab() as tab:
         site = engine.site
-        site.folder = RoutePatterns(read_details(folder).routes)
+        engine.use_routes(routes := read_details(folder).routes)
         finding = _moved_to(site.origin, _with_token(finding, base_url, settings.url), base_url)
         if loads_masked_path(finding.steps):
             return ReplayVerdict("unknown", "its address holds a token, which was not stored.")
         for number, step in enumerate(finding.steps, 1):
             emit(Notice(f"{number}. {step.describe()}"))
         if finding.writes:
-            return await replay_write(finding, engine, folder)
+            return await replay_write(finding, engine, folder, routes)
         verdict, take = await judge(finding, tab, site)
         if verdict.state == "fixed" and (
             saw := await why_not_arrived(finding, take, _results(folder), site, load)
@@ -122,10 +122,10 @@ def _settings(
     config, url = request.config, parse_start_url(request.url or base_url)
     if address_of(url) == "/":
         url = origin_of(url) + address_of(base_url)
-    opening.refuse_masked(url)
+    refuse_masked(url)
     check = permitted_hosts.for_reading(config, request.allow_host)
     check(url)
-    state = opening.earlier_state(folder)
+    state = earlier_state(folder)
     remembered = dict(state.options) if state else {}
     if origin_of(login_url := str(remembered.get("login_url", ""))) == origin_of(base_url):
         remembered["login_url"] = address_of(login_url)

@@ -28,7 +28,7 @@ def merge(given: MergeFlags) -> int:
     from agent_test.command.progress import PlainProgress
     from agent_test.config.config import load_config
     from agent_test.run import terminal
-    from agent_test.run.run import RunRequest
+    from agent_test.run.request import RunRequest
     from agent_test.run.shards import merge as flow
 
     config = load_config(Path.cwd())

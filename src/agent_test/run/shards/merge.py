@@ -19,14 +19,14 @@ from agent_test.model.triage import IgnoreRule, Triage
 from agent_test.model.urls import address_of, origin_of, parse_start_url
 from agent_test.report.coverage import some_of
 from agent_test.report.summary import Ending, RunSummary
-from agent_test.run import opening
-from agent_test.run.closing import close_run
-from agent_test.run.route_order import stop_if_mostly_starved, was_starved
+from agent_test.run.folder import archive_run, earlier_state, open_run_store
+from agent_test.run.reporting import close_run
 from agent_test.run.shards.folder import ShardFolder, read_shard
 from agent_test.run.shards.shard_set import refuse_misfits, shortfalls
 from agent_test.run.state.run_state import RouteState
 from agent_test.run.state.store import FileRunStore
 from agent_test.run.triage import build_triage
+from agent_test.sweep.route_order import stop_if_mostly_starved, was_starved
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _refuse_overlap(out: OutputFolder, folders: Sequence[Path]) -> None:
             map(path.is_relative_to, (out.reports, out.screenshots))
         ):
             raise BadInput(f"--out would change the shard in {path}. Choose a folder of its own.")
-    if (state := opening.earlier_state(out)) and state.share:
+    if (state := earlier_state(out)) and state.share:
         raise BadInput(f"--out holds shard {state.share.shard}. Choose a folder of its own.")
 
 
@@ -98,8 +98,8 @@ def _write(
     url = origin + address_of(first.state.base_url) if url else first.state.base_url
     with folder.locked():
         if folder.state.exists():
-            opening.archive_run(folder, emit)
-        run_store = opening.open_ledger(url, first.state.project, folder, emit)
+            archive_run(folder, emit)
+        run_store = open_run_store(url, first.state.project, folder, emit)
         run_store.triage = triage
         _take_state(run_store, first, shards)
         _take_routes(run_store, shards)

@@ -54,7 +54,7 @@ class FileRunStore:
         for route in self.state.in_group("completed"):
             result = self._results[route.route]
             if triage.marked(result) is not result or route.entry.get("status") != result.status:
-                self.amend(route, result)
+                self.amend(result)
                 write_state(self.folder.state, self.state)
 
     def known(self) -> Discovery:
@@ -115,9 +115,9 @@ class FileRunStore:
     def result_of(self, route: RouteState) -> RouteResult:
         return self._results[route.route]
 
-    def amend(self, route: RouteState, result: RouteResult) -> None:
+    def amend(self, result: RouteResult) -> None:
         """Stores what agents added to a route's result. `settle` then writes the state."""
-        result = self.triage.marked(result).graded()
+        route, result = self.state.routes[result.route], self.triage.marked(result).graded()
         if route.stages["sweep"] == "done":  # a report of the original agent-test is left as it is
             write_route_report(self.folder.reports / f"{route.slug}.json", result)
         self._write_bugs(route, result)
@@ -214,7 +214,7 @@ class FileRunStore:
             self._results[route.route] = result
             return
         document = read_document(self.folder.reports / f"{route.slug}.json")
-        if document and (stored := result_in(document)):
+        if document and (stored := result_in(document)) and stored.route == route.route:
             self._results[route.route] = stored.graded()
         else:
             self.requeue([route])

@@ -10,6 +10,7 @@ from functools import partial
 from agent_test.agents.api_key import key_variable
 from agent_test.agents.assignment import Dispatcher
 from agent_test.agents.browsing.free_writing import writing_verbs
+from agent_test.agents.browsing.sessions import open_sessions
 from agent_test.agents.cost import Meter
 from agent_test.agents.jobs import CapReached
 from agent_test.agents.local.command import ModelCommand
@@ -17,12 +18,12 @@ from agent_test.agents.local.dispatcher import LocalDispatcher
 from agent_test.agents.scheduler import Scheduler
 from agent_test.command.agent_pool import AgentSource, SdkAgents
 from agent_test.config.output_folder import make_ignored_folder
+from agent_test.engine.engine import Engine
 from agent_test.engine.network import header_variables
 from agent_test.model.errors import Blocked
 from agent_test.model.events import Notice
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
-from agent_test.run.engine import Engine
 from agent_test.suite.agents.folder import AgentsFolder
 from agent_test.suite.agents.generator import Generating, Setting, Unrecorded
 from agent_test.suite.agents.grounding import Document
@@ -33,6 +34,7 @@ from agent_test.suite.healing.repairs import Pick, RepairCase
 from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
 from agent_test.suite.targets.model import Target
 from agent_test.suite.targets.project import Project
+from agent_test.sweep.writes.writer import open_writer
 
 _AT_A_TIME = 3
 
@@ -156,8 +158,8 @@ class SuiteAgents:
 
     async def _act_out(self, due: Sequence[Generating], engine: Engine) -> None:
         may_write = self._context.safe_to_mutate
-        writing = engine.writer(self._folder) if may_write else contextlib.nullcontext()
-        async with writing as writer, engine.sessions() as sessions:
+        writing = open_writer(engine, self._folder) if may_write else contextlib.nullcontext()
+        async with writing as writer, open_sessions(engine) as sessions:
             for work in due:
                 if writer:
                     log = partial(writer.log, "generator", work.scenario.id)

@@ -9,23 +9,25 @@ from agent_test.browser.scratch import scratch_folder
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Limits
 from agent_test.config.write_log import log_path
+from agent_test.engine.engine import Engine
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Notice
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import route_path
 from agent_test.model.routes import Route
 from agent_test.model.steps import Step
+from agent_test.routes.search import discover, route_collector
 from agent_test.routes.source.impact import Affected
-from agent_test.run.engine import Engine
 from agent_test.suite.context import SuiteContext
 from agent_test.suite.explore.drafts import Draft
 from agent_test.suite.explore.dry_run import DryRun, DryRunPass, NotATest, rehearse_act
 from agent_test.suite.explore.journeys import MemoryRunStore, perceive
 from agent_test.suite.explore.perception import Journey, Perception
+from agent_test.sweep.all_routes import sweep_routes
 from agent_test.sweep.writes import entries
 from agent_test.sweep.writes.trial import WriteOrder, prepare
 from agent_test.sweep.writes.write_tab import WriteNotTried
-from agent_test.sweep.writes.writer import Writer
+from agent_test.sweep.writes.writer import Writer, open_writer
 
 _SHORTER = {"actions_per_route": 30, "examples_per_route": 2, "query_pairs_per_route": 0}
 _MOST_WRITES = 5  # forms that are sent
@@ -46,7 +48,7 @@ async def explore(
 ) -> Perception:
     """With `routes`, only those are swept."""
     site, target = engine.site, context.target
-    found = await engine.discover(routes, scout=False)
+    found = await discover(engine, routes, scout=False)
     listed = {route.path for route in found.routes}
 
     changes = affected.under(site.base) if affected else None
@@ -62,7 +64,7 @@ async def explore(
         notes = MemoryRunStore(site, scratch, wanted, found)
         site.witness = notes.witness
         try:
-            whole = await engine.sweep(notes)
+            whole = await sweep_routes(engine, notes, route_collector)
         finally:
             site.witness = None
     if routes and notes.results() and not any(result.urls for result in notes.results()):
@@ -81,7 +83,7 @@ async def _writes(engine: Engine, context: SuiteContext, ways: Sequence[Draft]) 
     ways = sorted(ways, key=lambda each: each.steps[-1].action == "press")
     tried: set[str] = set()
     context.emit(Notice(f"Trying the forms that add. Each write is logged in {log_path(folder)}."))
-    async with engine.writer(folder) as writer:
+    async with open_writer(engine, folder) as writer:
         for way in ways:
             if way.route in tried or len(tried) >= _MOST_WRITES:
                 continue

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from agent_test.browser.recorder.capture import PageCapture, moment_of
 from agent_test.browser.recorder.journal import RecordedAction, Secrets
 from agent_test.browser.tab import Tab
+from agent_test.engine.engine import Engine
 from agent_test.model.steps import Step
-from agent_test.run.engine import Engine
 
 _ALIKE = 0.8  # live data never comes back quite the same
 _GUESS_SECONDS = 2

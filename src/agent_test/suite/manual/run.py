@@ -14,6 +14,7 @@ from agent_test.browser.recorder.window import Recorder
 from agent_test.browser.tab import Tab
 from agent_test.browser.window import Window
 from agent_test.config.credentials import PASSWORD
+from agent_test.engine.engine import Engine
 from agent_test.model.errors import AgentTestError, BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.steps import expect, navigate
@@ -22,7 +23,6 @@ from agent_test.model.traffic import Mode, Request, SentWrite
 from agent_test.model.urls import address_of
 from agent_test.policy.gate import WriteGate
 from agent_test.routes.recordings import RecordingFolder
-from agent_test.run.engine import Engine
 from agent_test.suite.manual.saving import Mark, MarkedCheckpoint, MarkedUseCase, Saver, guesses_for
 
 _CALLS_ON_SHOW = 100

@@ -9,6 +9,7 @@ from agent_test.browser.har import HarEntry, har
 from agent_test.browser.recorder.capture import PageCapture
 from agent_test.browser.recorder.journal import Journal, RecordedAction, Secrets
 from agent_test.command.options import without_secrets
+from agent_test.engine.engine import Engine
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.recordings import (
@@ -21,7 +22,6 @@ from agent_test.model.recordings import (
 from agent_test.model.secrets.masking import MASK
 from agent_test.model.steps import Step, expect
 from agent_test.routes.recordings import RecordingFolder
-from agent_test.run.engine import Engine
 from agent_test.suite.manual.replay import Replayer
 from agent_test.suite.records import Recording
 

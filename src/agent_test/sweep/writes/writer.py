@@ -1,34 +1,27 @@
 """The browser of `--safe-to-mutate`, whose gate can be opened, and its log."""
 
 import contextlib
-import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
-from agent_test.agents.browsing.free_writing import writing_verbs
-from agent_test.agents.browsing.sessions import Equipment, Sessions
-from agent_test.agents.jobs import Job
 from agent_test.browser.tab import Tab
 from agent_test.config.files import now
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.write_log import LoggedWrite, log_write
+from agent_test.engine.engine import Engine
 from agent_test.model.traffic import Request, SentWrite
 from agent_test.policy import off_limits
 from agent_test.policy.gate import WriteGate
 from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.writes.write_tab import WriteTab
 
-if TYPE_CHECKING:
-    from agent_test.run.engine import Engine
-
 
 @dataclass(frozen=True)
 class Writer:
     """A browser whose gate can be opened, and the log of all that passes it."""
 
-    engine: "Engine"
+    engine: Engine
     gate: WriteGate
     new_tab: Callable[[], Awaitable[Tab]]
     folder: OutputFolder
@@ -37,13 +30,6 @@ class Writer:
         sent = passage.model_dump(include={"method", "url", "operation"})
         written = LoggedWrite(at=now(), by=by, route=route, control=control, **sent)
         log_write(self.folder, self.engine.masker.record(written))
-
-    def equipped(self, job: Job, route: str, sessions: Sessions) -> Job:
-        """A tester's job whose session may write."""
-        session = f"tester-{secrets.token_hex(5)}"
-        verbs = writing_verbs(self.gate, partial(self.log, "tester", route))
-        sessions.equip(session, Equipment(verbs, self.new_tab))
-        return replace(job, session=session, inputs={**job.inputs, "SAFE_TO_MUTATE": True})
 
     @contextlib.asynccontextmanager
     async def bench(
@@ -67,7 +53,7 @@ class Writer:
 
 
 @contextlib.asynccontextmanager
-async def open_writer(engine: "Engine", folder: OutputFolder) -> AsyncIterator[Writer]:
+async def open_writer(engine: Engine, folder: OutputFolder) -> AsyncIterator[Writer]:
     def objection(request: Request, operation: str | None) -> str | None:
         if not engine.owns(request.url):
             return "it writes to another site"

@@ -1,4 +1,4 @@
-"""Opens an output folder: takes up the run that is in it, or begins one."""
+"""The run that an output folder holds: its URL, whether it is finished, and opening it."""
 
 from urllib.parse import urlsplit
 
@@ -32,6 +32,10 @@ def earlier_state(folder: OutputFolder) -> RunState | None:
         return read_state(folder.state)
     except CorruptState:
         return None
+
+
+def is_finished(state: RunState, folder: OutputFolder) -> bool:
+    return state.phase(has_report=folder.final_report.is_file()) == "done"
 
 
 def known_url(given: str | None, folder: OutputFolder, config: Config) -> str | None:
@@ -87,7 +91,9 @@ def archive_run(folder: OutputFolder, emit: Listener) -> None:
         write_details(folder, RouteDetails(base_url=earlier.base_url, acted=earlier.acted))
 
 
-def open_book(url: str, folder: OutputFolder, details: RouteDetails, emit: Listener) -> KnownRoutes:
+def open_route_map(
+    url: str, folder: OutputFolder, details: RouteDetails, emit: Listener
+) -> KnownRoutes:
     details.base_url = without_secrets(url)
     book = KnownRoutes(folder, details)
     if book.path != folder.route_map:
@@ -100,7 +106,7 @@ def open_book(url: str, folder: OutputFolder, details: RouteDetails, emit: Liste
     return book
 
 
-def open_ledger(url: str, project: str, folder: OutputFolder, emit: Listener) -> FileRunStore:
+def open_run_store(url: str, project: str, folder: OutputFolder, emit: Listener) -> FileRunStore:
     state = earlier_state(folder)
     if not folder.state.exists() and folder.route_reports():
         archive_run(folder, emit)
@@ -108,7 +114,7 @@ def open_ledger(url: str, project: str, folder: OutputFolder, emit: Listener) ->
     if not (state and state.routes) and not folder.route_reports():
         same = is_same_app(url, details.base_url, [route.path for route in details.routes])
         details = details if same else RouteDetails()
-    book = open_book(url, folder, details, emit)
+    book = open_route_map(url, folder, details, emit)
     damaged = state is None and folder.state.exists()
     if state is None or not (state.routes or is_same_app(url, state.base_url, [])):
         state = RunState(project, url)

@@ -1,12 +1,13 @@
-"""The stage of `--safe-to-mutate`: after all reading, one write at a time, in a browser apart."""
+"""`--safe-to-mutate`: after all reading, tries one write at a time, in a second browser."""
 
 import contextlib
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.write_log import log_path
+from agent_test.engine.engine import Engine, first_error
 from agent_test.engine.site import ends_the_run
 from agent_test.model.events import ActionPerformed, FindingConfirmed, Notice
 from agent_test.model.findings import Finding
@@ -14,19 +15,15 @@ from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.results import ActionNode, RouteResult
 from agent_test.model.routes import Route
 from agent_test.model.urls import address_of
-from agent_test.routes.map.known_routes import read_details
-from agent_test.run.state.store import FileRunStore
 from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.gestures import Steps
 from agent_test.sweep.replay.verdict import ReplayVerdict
+from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.writes.marks import new_mark, with_mark
 from agent_test.sweep.writes.trial import WriteOrder, prepare
 from agent_test.sweep.writes.untried import mark_as_tried, untried
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 from agent_test.sweep.writes.writer import Writer, open_writer
-
-if TYPE_CHECKING:
-    from agent_test.run.engine import Engine
 
 
 @dataclass
@@ -38,8 +35,24 @@ class _Errand:
     turn: WriteOrder = WriteOrder.CREATE  # the earliest that it may be
 
 
-class WriteStage:
-    def __init__(self, writer: Writer, run_store: FileRunStore) -> None:
+async def try_writes(
+    engine: Engine, run_store: RunStore, save: Callable[[RouteResult], None]
+) -> bool:
+    """Tries each control that the sweep found to write. False if --max-minutes cut it short.
+
+    `save` stores a route's result whenever a trial has changed it.
+    """
+    engine.use_routes(run_store.known().routes)
+    with first_error(engine.masker):
+        async with open_writer(engine, OutputFolder(run_store.out)) as writer:
+            return await _Writes(writer, run_store, save).run()
+
+
+class _Writes:
+    def __init__(
+        self, writer: Writer, run_store: RunStore, save: Callable[[RouteResult], None]
+    ) -> None:
+        self._save = save
         self._writer, self._run_store, self._site = writer, run_store, writer.engine.site
         self._waiting: list[_Errand] = []
         self._recipes: dict[str, tuple[_Errand, Steps]] = {}  # how each mark's record was made
@@ -50,11 +63,11 @@ class WriteStage:
             home = _list_above(result.route, routes, self._site.origin)
             self._waiting += [_Errand(result, n, tuple(n.way or ()), home) for n in untried(result)]
 
-    async def run(self, in_time: Callable[[], bool]) -> bool:
+    async def run(self) -> bool:
         """False if time ran out first."""
-        log = log_path(self._run_store.folder)
+        log = log_path(self._writer.folder)
         self._site.emit(Notice(f"Trying the writes. Each is logged in {log}."))
-        while self._waiting and in_time():
+        while self._waiting and time.monotonic() < self._site.ends_at:
             self._waiting.sort(key=lambda errand: errand.turn)
             await self._try(self._waiting.pop(0))
         return not self._waiting
@@ -121,8 +134,7 @@ class WriteStage:
                 self._recipes[fresh] = maker, steps
 
     def _store(self, result: RouteResult) -> None:
-        route = self._run_store.state.routes[result.route]
-        self._run_store.amend(route, self._site.masker.record(result))
+        self._save(self._site.masker.record(result))
 
 
 def _family(errand: _Errand) -> str:
@@ -130,7 +142,9 @@ def _family(errand: _Errand) -> str:
     return route_path(errand.home) if errand.home else errand.result.route
 
 
-async def replay_write(finding: Finding, engine: "Engine", folder: OutputFolder) -> ReplayVerdict:
+async def replay_write(
+    finding: Finding, engine: Engine, folder: OutputFolder, routes: Iterable[Route]
+) -> ReplayVerdict:
     """Tries the control anew, with fresh data: the finding's own records may have gone."""
     site = engine.site
     if not finding.way:
@@ -141,7 +155,7 @@ async def replay_write(finding: Finding, engine: "Engine", folder: OutputFolder)
         else step
         for step in finding.way
     )
-    home = _list_above(finding.route, read_details(folder).routes, site.origin)
+    home = _list_above(finding.route, routes, site.origin)
     async with (
         open_writer(engine, folder) as writer,
         writer.bench("replay", finding.route, _label_of(way, None), None) as bench,

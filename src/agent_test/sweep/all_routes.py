@@ -2,25 +2,23 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 
 from agent_test.browser.tab import Tab
+from agent_test.engine.engine import Engine
 from agent_test.engine.site import Interrupted, Site, ends_the_run
 from agent_test.model.events import Notice, RouteFinished, RouteStarted
 from agent_test.model.results import RouteResult
 from agent_test.model.routes import Route
-from agent_test.routes.checkpoints import put_behind
-from agent_test.routes.crawl import peek
-from agent_test.routes.index import RouteIndex
-from agent_test.run.route_order import free_routes, stop_if_mostly_starved, was_starved
 from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.page_cache import PageCache
 from agent_test.sweep.route import Swept, has_postponed, sweep_postponed, sweep_route
+from agent_test.sweep.route_order import free_routes, stop_if_mostly_starved, was_starved
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import Walker
 from agent_test.sweep.widgets.probes import make_trials
+from agent_test.sweep.workers import worker_tabs
 
 _USUAL_MINUTES = 7.0  # what a run aims at when it has no cap; it never drops a route for that
 _LEAST_SECONDS = 10.0
@@ -34,22 +32,49 @@ _WORTH_JOINING = 4  # moves waiting on a route, for an idle tab to load it too
 _IDLE_SECONDS = 0.1
 
 
-class Sweep:
+# Given the site and the store, it makes what stores the new routes that each sweep has met.
+Collector = Callable[[Site, RunStore], Callable[[Swept, Tab], Awaitable[None]]]
+
+
+async def sweep_routes(
+    engine: Engine,
+    run_store: RunStore,
+    collector: Collector,
+    tried_before: Mapping[Hashable, str] | None = None,
+) -> bool:
+    """Sweeps every pending route. False if --max-minutes cut it short.
+
+    `tried_before` has the shared controls that need no second try, each with its route.
+    """
+    site, home = engine.site, engine.home.after
+
+    async def sweep() -> bool:
+        known, pending = run_store.known(), [route.path for route in run_store.pending()]
+        engine.keep_side_effects(known.acted, run_store.join)
+        engine.use_routes(known.routes)
+        site.tried_once = dict(tried_before or {})
+        site.widgets.clear()
+        site.unswept_start = None if site.folder.pattern(home.url) in pending else home
+        whole = _Sweep(engine, run_store, collector(site, run_store))
+        return await whole.run(
+            await worker_tabs(engine, len(pending)), is_part=engine.settings.is_part
+        )
+
+    return await engine.retry_on_crash(sweep)
+
+
+class _Sweep:
     def __init__(
-        self,
-        site: Site,
-        run_store: RunStore,
-        began: float,
-        max_minutes: float | None,
-        signed_in_picture: bytes | None,
+        self, engine: Engine, run_store: RunStore, collect: Callable[[Swept, Tab], Awaitable[None]]
     ) -> None:
+        site, max_minutes = engine.site, engine.settings.max_minutes
         self._site = site
         self._run_store = run_store
-        self._route_index = RouteIndex(site, run_store.known())
-        self._aim = began + 60 * (max_minutes or _USUAL_MINUTES)
+        self._collect = collect
+        self._aim = engine.began + 60 * (max_minutes or _USUAL_MINUTES)
         self._first_seconds = 60 * (max_minutes or _USUAL_MINUTES) * _SHARE_OF_THE_FIRST
         self._capped = max_minutes is not None
-        self._picture = signed_in_picture
+        self._picture = engine.home.picture
         self._in_flight: dict[str, Walk | None] = {}
         self._starved: list[bool] = []  # for each route: did a stopped request starve the page?
         self._workers = 1
@@ -150,16 +175,7 @@ class Sweep:
 
     async def _file(self, swept: Swept, tab: Tab) -> None:
         # The routes it met are stored first: once it is finished, no resumed run meets them.
-        await self._route_index.absorb(swept.leads, partial(peek, self._site, tab))
-        met = self._route_index.discovery(changes_only=True)
-        if swept.ways:
-            known = {route.path for route in self._run_store.known().routes}
-            put_behind(met, known, swept.ways, self._site)
-        met.limits = [
-            *met.limits,
-            *map(self._site.masker.text, sorted(self._site.rate_limiter.notes)),
-        ]
-        self._run_store.join(met)
+        await self._collect(swept, tab)
         self._run_store.finish(swept.result)
 
     def _announce(self, result: RouteResult) -> None:

@@ -1,0 +1,249 @@
+"""Opens an app in a guarded browser, signs in, and gives out tabs."""
+
+import asyncio
+import contextlib
+import itertools
+import math
+import time
+from collections.abc import (
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Coroutine,
+    Iterable,
+    Iterator,
+)
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, TypeVar
+
+from agent_test.browser.agent_browser import AgentBrowser
+from agent_test.browser.finder import ensure_browser
+from agent_test.browser.guarded import GuardedBrowser, open_launcher
+from agent_test.browser.storage import Storage
+from agent_test.browser.tab import Tab
+from agent_test.config.settings import Settings
+from agent_test.engine.access import Access, RemoteSignIn
+from agent_test.engine.base_path import base_path
+from agent_test.engine.browser_restart import outlasting
+from agent_test.engine.outage_pages import OutageWatch
+from agent_test.engine.side_effects import SideEffects
+from agent_test.engine.site import Site
+from agent_test.model.errors import AgentTestError
+from agent_test.model.events import Listener, Notice
+from agent_test.model.observation import Observation
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import RoutePatterns, route_path
+from agent_test.model.routes import Discovery, Route
+from agent_test.model.secrets.masking import Masker
+from agent_test.model.sign_in_steps import RecordedSignIn
+from agent_test.model.steps import navigate
+from agent_test.model.traffic import Acted
+from agent_test.model.urls import origin_of
+from agent_test.policy import Policy
+from agent_test.policy.gate import WriteGate
+from agent_test.policy.hosts import check_host
+
+T = TypeVar("T")
+
+_MAIN_PROCESS = (
+    "The app runs with a throw-away profile. Its main process is outside the firewall: what it "
+    "writes to files or servers cannot be stopped."
+)
+
+
+@dataclass
+class Engine:
+    """An app that is open in a guarded browser, and signed in. `open_engine` makes one."""
+
+    settings: Settings
+    access: Access
+    site: Site
+    home: Observation  # the load of the start page
+    began: float  # by `time.monotonic`: --max-minutes counts from here
+    _browser: GuardedBrowser
+    _outages: OutageWatch
+    kept_tabs: list[Tab] = field(default_factory=list)  # reused from one piece of work to the next
+
+    @property
+    def url(self) -> str:
+        """The start page, after any redirect."""
+        return self.access.url
+
+    @property
+    def signed_in(self) -> bool:
+        return self.access.signed_in
+
+    @property
+    def recorded_sign_in(self) -> RecordedSignIn | None:
+        return self.access.recorded_sign_in
+
+    @property
+    def masker(self) -> Masker:
+        return self.site.masker
+
+    @property
+    def username(self) -> str:
+        credentials = self.settings.credentials
+        return credentials.username if credentials else ""
+
+    @property
+    def storage(self) -> Storage:
+        """The sign-in that tabs start from."""
+        return self.access.storage
+
+    def tab(self) -> contextlib.AbstractAsyncContextManager[Tab]:
+        """A signed-in tab, which is closed at the end of the block."""
+        return self._browser.tab(self.access.storage)
+
+    async def new_tab(self) -> Tab:
+        """A signed-in tab, which the caller closes."""
+        return await self._browser.new_tab(self.access.storage)
+
+    @contextlib.asynccontextmanager
+    async def own_browser(
+        self, gate: WriteGate | None, driver: AgentBrowser | None
+    ) -> AsyncIterator[Callable[[], Awaitable[Tab]]]:
+        """Opens signed-in tabs in a second browser, as a gate or a driver affects all of one."""
+        browser = self._browser.twin(gate, driver)
+        try:
+            yield lambda: browser.new_tab(self.access.storage)
+        finally:
+            await browser.close()
+
+    async def retry_on_crash(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        """Does the work, and begins it again with new tabs if the browser dies meanwhile."""
+        attempts = itertools.count()
+
+        async def attempt() -> T:
+            if next(attempts) or not all(tab.is_open for tab in self.kept_tabs):
+                await asyncio.gather(*(tab.close() for tab in self.kept_tabs))
+                self.kept_tabs.clear()
+                self.site.confirmed.clear()  # the proofs of the unfinished routes are gone
+            return await work()
+
+        with first_error(self.masker):
+            return await outlasting(self._browser.lost, attempt, self.site.emit)
+
+    async def check(self) -> None:
+        """Raises Blocked if the app is down, and signs in again if need be."""
+        await self.access.check()
+        await self._outages.wait_out()
+
+    def refuse_outage_page(self, page: str) -> None:
+        """Raises Outage if the start page still has the fingerprint that cut a run short."""
+        with first_error(self.masker):
+            self._outages.refuse(page)
+
+    def owns(self, url: str) -> bool:
+        """Whether the URL is at one of the app's origins."""
+        return self._browser.firewall.owns(url)
+
+    def check_write_host(self, url: str) -> None:
+        """Raises BadInput if the user has not allowed writes to the URL's host."""
+        (self.settings.check_write_host or partial(check_host, allow_host=False))(url)
+
+    def use_routes(self, routes: Iterable[Route]) -> None:
+        """From now on, addresses are folded into the patterns of these routes."""
+        self.site.folder = RoutePatterns(routes)
+
+    def keep_side_effects(
+        self, known: Iterable[Acted], store: Callable[[Discovery], object]
+    ) -> None:
+        """Sends no GET like the `known` ones, and stores each new one as soon as it is noticed."""
+        site = self.site
+
+        def report(acted: Acted) -> None:
+            acted = site.masker.record(acted)
+            store(Discovery(acted=[acted]))
+            site.emit(Notice(f"GET {acted.url} may have changed data: {acted.reason}."))
+
+        self._browser.firewall.policy.memory.acted.update((each.kind, each) for each in known)
+        if site.side_effects:
+            site.side_effects.report = report
+
+    def restart_clock(self, minutes: float | None) -> None:
+        """Gives the work that follows a time limit of its own."""
+        self.began, self.settings = time.monotonic(), replace(self.settings, max_minutes=minutes)
+        self.site.ends_at = self.began + 60 * (minutes or math.inf)
+
+
+@contextlib.asynccontextmanager
+async def open_engine(
+    settings: Settings,
+    emit: Listener,
+    masker: Masker | None = None,
+    ask_for_pass: Callable[[], Awaitable[RemoteSignIn]] | None = None,
+) -> AsyncIterator[Engine]:
+    """Starts the browser and enters the app. Raises Blocked if the app does not let us in."""
+    executable = settings.desktop or ensure_browser(
+        headed=settings.headed, say=lambda text: emit(Notice(text))
+    )
+    began = time.monotonic()
+    masker = masker or Masker()
+    for secret in settings.network.secrets():
+        masker.add(secret)
+    origins = frozenset(map(origin_of, (settings.url, *settings.origins)))
+    policy = Policy(origins, settings.allow, barred_verbs=settings.barred_verbs)
+    async with (
+        open_launcher(
+            executable,
+            headed=settings.headed,
+            network=settings.network,
+            device=settings.device,
+            say=lambda text: emit(Notice(text)),
+        ) as launcher,
+        launcher.browser(policy, limits=settings.limits) as browser,
+    ):
+        if launcher.app:
+            launcher.app.home = settings.url
+            emit(Notice(_MAIN_PROCESS))
+        launcher.connection.rate_limiter.say = lambda text: emit(Notice(text))
+        launcher.connection.masker = masker
+        access = Access(settings, launcher, browser, masker, emit)
+        access.ask_for_pass = ask_for_pass
+        with first_error(masker):
+            home = await outlasting(launcher.lost, access.enter, emit)
+        base = base_path(access.url, home.after)
+        if base != "/" and not settings.follows_steps:
+            emit(Notice(f"Staying under {base}."))
+        outages = OutageWatch(access, browser, home.after, emit)
+        # A desktop app has one window, and given steps judge each page themselves.
+        vet = access.vet if settings.desktop or settings.follows_steps else outages.vet
+
+        async def load_apart(url: str) -> Snapshot:
+            async with browser.tab(access.storage) as tab:
+                return (await tab.perform(navigate(url))).after
+
+        side_effects = SideEffects(policy.memory, load_apart)
+        side_effects.remember(home)
+        site = Site(
+            origin_of(access.url),
+            base,
+            RoutePatterns(),
+            settings.limits,
+            masker,
+            emit,
+            vet=vet,
+            reset=access.reset,
+            start_path=route_path(home.after.url),
+            checks=settings.checks,
+            rate_limiter=launcher.connection.rate_limiter,
+            side_effects=None if launcher.app else side_effects,
+            ends_at=began + 60 * (settings.max_minutes or math.inf),
+        )
+        yield Engine(settings, access, site, home, began, browser, outages)
+
+
+@contextlib.contextmanager
+def first_error(masker: Masker) -> Iterator[None]:
+    """Of the errors of parallel workers, raises the first, masked if it is for the user."""
+    try:
+        yield
+    except (AgentTestError, ExceptionGroup) as error:
+        first: Exception = error
+        while isinstance(first, ExceptionGroup):
+            first = first.exceptions[0]
+        if isinstance(first, AgentTestError):
+            first.args = (masker.text(str(first)),)
+        raise first from None

@@ -1,0 +1,256 @@
+"""`agent-test run`, from start to end.
+
+`run_roles` starts the app if need be, and calls `run` once for each role. `run` goes through
+`PHASES`. Each phase tells from the files in the output folder whether it is due, so resuming a run
+is the same as starting one.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from agent_test.agents.jobs import OUT_OF_TIME, CapReached
+from agent_test.command.agent_pool import estimate_run
+from agent_test.config.output_folder import OutputFolder
+from agent_test.engine.electron import first_window
+from agent_test.engine.roles import role_folders
+from agent_test.engine.start.locating import located_app
+from agent_test.model.errors import BadInput, Blocked, Outage
+from agent_test.model.events import Listener, Notice
+from agent_test.model.questions import Unanswered
+from agent_test.report.final_report import refresh_reports
+from agent_test.report.summary import Ending, RunSummary
+from agent_test.routes.search import route_collector
+from agent_test.run import allow_rules, roles, scoping
+from agent_test.run.context import Run, open_run
+from agent_test.run.folder import known_url
+from agent_test.run.questions import Questions
+from agent_test.run.reporting import close_run, mark_running, summarize
+from agent_test.run.request import RunRequest
+from agent_test.sweep.all_routes import sweep_routes
+from agent_test.sweep.route import has_postponed
+from agent_test.sweep.writes.all_writes import try_writes
+from agent_test.sweep.writes.untried import untried
+
+
+@dataclass(frozen=True)
+class Phase:
+    """One part of a run. To end the run early, it raises Blocked or CapReached."""
+
+    name: str
+    is_due: Callable[[Run], bool]
+    run: Callable[[Run], Awaitable[None]]
+
+
+def _needs_crawl(run: Run) -> bool:
+    scope = run.scope
+    needs_all = not scope or scope.names_nothing or bool(scope.categories and not scope.routes_file)
+    is_crawled = run.store.book.details.crawled and (run.state.routes or run.request.just_crawled)
+    return run.needs_scope and needs_all and not is_crawled
+
+
+async def _discover(run: Run) -> None:
+    """Crawls the app, and writes the route map."""
+    scout = run.scope is None or not run.scope.names_nothing
+    await scoping.crawl_app(await run.engine(), run.store, run.emit, scout=scout)
+
+
+async def _scope(run: Run) -> None:
+    """Makes the routes to test pending: those that the flags name, or that the user picks."""
+    engine, scope = await run.engine(), run.scope
+    if scope is None:
+        assert run.ask  # or `open_run` would have refused
+        estimate = partial(estimate_run, agent_pool=run.agents.pool if run.agents else None)
+        scope = run.ask.scope(list(run.store.book.routes.values()), estimate)
+    await scoping.choose_routes(scope, engine, run.store, run.affected, run.emit)
+    mark_running(run.store)
+
+
+def _has_routes_to_sweep(run: Run) -> bool:
+    is_left = run.store.pending() or any(map(has_postponed, run.store.results()))
+    return bool(is_left) and not run.is_finished
+
+
+async def _sweep(run: Run) -> None:
+    """Uses every control of each pending route, with all writes stopped."""
+    engine, scope = await run.engine(), run.scope
+    if not (run.needs_scope and scope and (scope.routes or scope.routes_file)):  # else just done
+        await scoping.find_examples(engine, run.store)
+    if run.cluster:
+        from agent_test.run.cluster.coordinator import sweep_on_cluster  # it needs the extra
+
+        in_time = await sweep_on_cluster(run.cluster, engine, run.store)
+    else:
+        in_time = await sweep_routes(engine, run.store, route_collector)
+    if not in_time:
+        raise CapReached(OUT_OF_TIME)
+
+
+def _has_writes(run: Run) -> bool:
+    return run.settings.safe_to_mutate and any(map(untried, run.store.results()))
+
+
+async def _writes(run: Run) -> None:
+    """With --safe-to-mutate, tries the writes that the sweep stopped."""
+    engine = await run.engine()
+    mark_running(run.store)
+    if not await try_writes(engine, run.store, run.store.amend):
+        raise CapReached(OUT_OF_TIME)
+
+
+async def _testers(run: Run) -> None:
+    """An agent tests each swept route in the browser."""
+    assert run.agents
+    await run.agents.test(await run.engine(), may_write=run.settings.safe_to_mutate)
+
+
+async def _review(run: Run) -> None:
+    """Agents look through each route's screenshots."""
+    assert run.agents
+    await run.close_browser()
+    mark_running(run.store)
+    await run.agents.review()
+
+
+async def _report(run: Run) -> None:
+    """Writes the reports. `run` writes partial ones if an earlier phase ends the run."""
+    await run.close_browser()
+    run.summary = _close(run, "done")
+
+
+PHASES = (
+    Phase("discover", _needs_crawl, _discover),
+    Phase("scope", lambda run: run.needs_scope, _scope),
+    Phase("sweep", _has_routes_to_sweep, _sweep),
+    Phase("writes", _has_writes, _writes),
+    Phase("testers", lambda run: bool(run.agents and run.state.due("tester")), _testers),
+    Phase("review", lambda run: bool(run.agents and run.state.due("review")), _review),
+    Phase("report", lambda run: not run.is_finished, _report),
+)
+
+
+async def run(request: RunRequest, emit: Listener, ask: Questions | None = None) -> RunSummary:
+    """Runs or resumes one output folder's run, and reports on it however it ends.
+
+    Raises only BadInput, Unanswered and internal errors.
+    """
+    with open_run(request, emit, ask) as this:
+        if not any(phase.is_due(this) for phase in PHASES):
+            return _finished_before(this)
+        if this.affected and this.affected.nothing and not this.state.routes:
+            emit(Notice("The changes can affect no route, so there is nothing to test."))
+            return _close(this, "done")
+        try:
+            if request.agents:
+                await request.agents.check()
+            # In a task of its own: a TaskGroup that fails leaves its task marked as cancelled.
+            await asyncio.create_task(_run_phases(this))
+            assert this.summary
+            return this.summary
+        except CapReached as cap:
+            return _close(this, "capped", str(cap))
+        except Unanswered:
+            raise
+        except BadInput:
+            if not this.state.routes:
+                this.store.folder.state.unlink(missing_ok=True)
+            raise
+        except (asyncio.CancelledError, Exception) as error:
+            if _was_cancelled(error):
+                return _close(this, "interrupted", "The run was interrupted.")
+            if isinstance(error, Outage):
+                this.state.outage_page = error.page
+            if isinstance(error, Blocked):
+                return _close(this, "blocked", str(error))
+            with contextlib.suppress(Exception):
+                _close(this, "interrupted", "The run ended with an internal error.")
+            raise
+
+
+async def _run_phases(run: Run) -> None:
+    async with run.opened:
+        for phase in PHASES:
+            if phase.is_due(run):
+                await phase.run(run)
+
+
+def _was_cancelled(error: BaseException) -> bool:
+    """Ctrl-C reaches the browser too, and its death may surface in place of the cancellation."""
+    task = asyncio.current_task()
+    return isinstance(error, asyncio.CancelledError) or bool(task and task.cancelling())
+
+
+def _close(run: Run, ending: Ending, reason: str | None = None) -> RunSummary:
+    store, state = run.store, run.state
+    if run.agents is None:
+        store.skip_model_stages()
+    if store.book.routes:
+        store.save()
+    if ending == "done" and state.in_group("pending"):
+        ending, reason = "capped", "Some routes are still pending."
+    if share := state.share:
+        share.broken_checks = sorted({*share.broken_checks, *store.triage.broken_checks()})
+    return close_run(store, ending, reason)
+
+
+def _finished_before(run: Run) -> RunSummary:
+    run.emit(
+        Notice(
+            "Nothing is left to do. Re-test with --retest failed, incomplete, all or ROUTE, or "
+            "start anew with --yes."
+        )
+    )
+    summary = summarize(run.store, "done")
+    refresh_reports(run.store.folder, summary)
+    return summary
+
+
+@dataclass(frozen=True)
+class RoleRun:
+    """One role's run, or the only run if the config has no roles."""
+
+    request: RunRequest
+    summary: RunSummary
+
+    @property
+    def offers(self) -> list[allow_rules.RuleOffer]:
+        """The allow rules that would let its stopped requests pass."""
+        if self.summary.ending not in ("done", "blocked") or self.request.options.safe_to_mutate:
+            return []
+        return allow_rules.offers_in(self.summary.results, self.request.config.allow)
+
+
+async def run_roles(request: RunRequest, emit: Listener, ask: Questions | None) -> list[RoleRun]:
+    """Starts the app if need be, runs each role, and then offers allow rules. Raises as `run`."""
+    folders = role_folders(request.out, request.config, request.roles)
+    user = None if request.yes else ask
+    if request.options.desktop and not request.url:
+        request = replace(request, url=await first_window(request.options.desktop))
+    known = known_url(request.url, OutputFolder(folders[0]), request.config)
+    runs: list[RoleRun] = []
+    async with located_app(
+        request.url, known, request.start, request.config, emit, user.start_app if user else None
+    ) as url:
+        for each in roles.requests_by_role(folders, replace(request, url=url)):
+            if runs:
+                each = roles.with_scope_of(runs[-1].request, each)
+            if each.config.role:
+                emit(Notice(f"Role: {each.config.role_name}"))
+            if each.by_hand:
+                each = await roles.signed_in_by_hand(each, emit)
+            if each.allow_read:
+                each = allow_rules.save_rules(each, allow_rules.chosen_by_flag(each, emit), emit)
+            runs.append(RoleRun(each, await run(each, emit, user)))
+            if runs[-1].summary.ending == "interrupted":
+                return runs
+        return [await _offer_rules(done, user, emit) for done in runs] if user else runs
+
+
+async def _offer_rules(done: RoleRun, user: Questions, emit: Listener) -> RoleRun:
+    """Re-tests with the rules that the user picks, which may bring further reads to light."""
+    while done.offers and (chosen := user.allowed_reads(done.offers)):
+        again = allow_rules.save_rules(done.request, chosen, emit)
+        done = RoleRun(again, await run(again, emit, user))
+    return done
