@@ -19,9 +19,10 @@ from agent_test.agents.grant_files import write_grant
 from agent_test.agents.grants import Grant
 from agent_test.agents.guard.command import launcher_of, our_command
 from agent_test.config.private import STATE_VARIABLE
-from agent_test.config.settings import Credentials, Settings
+from agent_test.config.settings import Settings
 from agent_test.demo import PASSWORD, USERNAME, DemoApp
 from agent_test.engine.engine import open_engine
+from agent_test.model.identity import Credentials, Identity
 
 ROOT = Path(__file__).resolve().parent.parent
 ROUNDS = 30
@@ -42,7 +43,7 @@ def hook(command: str, **caller: str) -> Callable[[], Awaitable[None]]:
 
 
 async def measure(url: str, folder: Path) -> None:
-    settings = Settings(url, Credentials(USERNAME, PASSWORD))
+    settings = Settings(url, Identity(Credentials(USERNAME, PASSWORD)))
     async with open_engine(settings, lambda _: None) as engine, open_sessions(engine) as sessions:
         sessions.grant(SESSION, folder)
         write_grant(Grant(job_id="job", agent="a", session=SESSION, out=folder, prompt_file=folder))

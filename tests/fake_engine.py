@@ -116,7 +116,8 @@ class FakeEngine:
         if self.down:
             raise Blocked(self.down)
         try:
-            if self.login_wall and settings.ask_credentials and (got := settings.ask_credentials()):
+            ask = settings.identity.ask_credentials
+            if self.login_wall and ask and (got := ask()):
                 emit(Notice(f"Signed in as {got.username} with {len(got.password)} characters."))
             yield self
         finally:

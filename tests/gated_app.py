@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import pyotp
 
-from agent_test.config.settings import Credentials
+from agent_test.model.identity import Credentials
 from agent_test.model.sign_in_fields import SignInField
 from tests.site_kit import Answer, Call, Reply, Routes, Site, as_json, page, redirect
 

@@ -14,8 +14,9 @@ from agent_test.agents.browsing.replies import FENCE, MOST_CHARACTERS
 from agent_test.agents.browsing.sessions import HANDLERS, IDLE_SECONDS, Sessions, open_sessions
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
 from agent_test.config import private
-from agent_test.config.settings import Credentials, Settings
+from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
+from agent_test.model.identity import Credentials, Identity
 from tests.site_kit import PATIENT, Call, Reply, Site, as_json, page, redirect
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -47,7 +48,7 @@ class Agent:
 async def agent_on(
     site: Site, folder: Path, credentials: Credentials | None = None, idle: float = IDLE_SECONDS
 ) -> AsyncIterator[Agent]:
-    settings = Settings(site.url, credentials, limits=PATIENT)
+    settings = Settings(site.url, Identity(credentials), limits=PATIENT)
     async with (
         open_engine(settings, lambda _: None) as engine,
         open_sessions(engine, idle) as sessions,

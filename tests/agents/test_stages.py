@@ -14,9 +14,9 @@ from agent_test.command.agent_pool import CrewFlags, HostAgents, parse_models
 from agent_test.command.options import EngineOptions
 from agent_test.config.config import Config, read_config
 from agent_test.config.private import GRANTS, read_private
-from agent_test.config.settings import Credentials
-from agent_test.engine.sign_in.files import saved_sign_in
+from agent_test.engine.sign_in.files import save_sign_in, saved_sign_in
 from agent_test.model.errors import BadInput
+from agent_test.model.identity import Credentials
 from agent_test.model.results import ActionNode
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import navigate
@@ -245,13 +245,16 @@ async def test_the_config_sets_up_the_crew_and_flags_outrank_it(out, tmp_path):
 
 async def test_a_hosts_user_can_sign_in_by_hand(out, monkeypatch):
     async def sign_in(url, save_to, emit, network):
-        save_to.write_text("{}")
+        save_sign_in("{}", save_to, emit)
 
     monkeypatch.setattr("agent_test.engine.sign_in.by_hand.sign_in_by_hand", sign_in)
     request, engine = RunRequest(URL, out.root, Config(), yes=True), Engine()
     with engine.installed():
         reply = await run_for_host(request, out.listen, by_hand=True)
-    assert (reply["status"], engine.opened[0].storage_state) == ("done", saved_sign_in(URL))
+    assert (reply["status"], engine.opened[0].identity.storage_state) == (
+        "done",
+        saved_sign_in(URL),
+    )
 
 
 def test_a_model_is_named_for_all_agents_or_for_one():

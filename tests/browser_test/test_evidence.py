@@ -6,7 +6,7 @@ import pytest
 
 from agent_test.browser_test.folder import CaseFolder
 from agent_test.command.options import EngineOptions
-from agent_test.config.settings import Credentials
+from agent_test.model.identity import Credentials
 from tests.browser_test.stock import ADDING, NAME, Stock, check, reading
 from tests.site_kit import page, redirect
 

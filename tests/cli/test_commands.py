@@ -7,7 +7,7 @@ import pytest
 
 from agent_test import __version__
 from agent_test.cli.main import main
-from agent_test.engine.sign_in.files import saved_sign_in
+from agent_test.engine.sign_in.files import save_sign_in, saved_sign_in
 from agent_test.model.errors import Blocked
 from agent_test.model.results import ActionNode
 from tests.fake_engine import ALL, URL, FakeEngine, a_result, buggy_engine
@@ -151,14 +151,17 @@ def test_status_and_help_import_nothing_slow(cli):
 
 def test_a_saved_sign_in_serves_its_host_and_port_only(cli, monkeypatch):
     async def sign_in(url, save_to, emit, network):
-        save_to.write_text("{}")
+        save_sign_in("{}", save_to, emit)
 
     monkeypatch.setattr("agent_test.engine.sign_in.by_hand.sign_in_by_hand", sign_in)
     assert cli("login", f"{URL}login")[0] == 0
     engine = FakeEngine()
     cli("routes", URL, engine=engine)
     cli("routes", "http://localhost:4000", engine=engine)
-    assert [settings.storage_state for settings in engine.opened] == [saved_sign_in(URL), None]
+    assert [settings.identity.storage_state for settings in engine.opened] == [
+        saved_sign_in(URL),
+        None,
+    ]
 
 
 def test_the_demo_can_be_repeated_but_takes_no_other_apps_folder(cli):

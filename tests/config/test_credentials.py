@@ -1,8 +1,8 @@
 import pytest
 
 from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME, load_credentials
-from agent_test.config.settings import Credentials
 from agent_test.model.errors import BadInput
+from agent_test.model.identity import Credentials
 
 PAIR = {USERNAME: "ann", PASSWORD: "marker-1"}
 KEY = "JBSWY3DPEHPK3PXP"

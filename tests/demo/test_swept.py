@@ -8,8 +8,8 @@ import pytest
 
 from agent_test.command.options import EngineOptions
 from agent_test.config.config import Config
-from agent_test.config.settings import Credentials
 from agent_test.demo import FAULTS, USERNAME, DemoApp
+from agent_test.model.identity import Credentials
 from agent_test.model.scope import Scope
 from agent_test.run.replay.run import ReplayRequest, replay
 from tests.codegen.generated import run_generated

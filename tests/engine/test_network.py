@@ -8,10 +8,10 @@ import trustme
 
 from agent_test.browser.connection import Connection
 from agent_test.config.config import Config
-from agent_test.config.settings import Credentials
 from agent_test.engine.network import build_network
 from agent_test.engine.start.reachable import with_working_scheme
 from agent_test.model.errors import BadInput
+from agent_test.model.identity import Credentials
 from agent_test.model.network import parse_proxy
 from tests.proxy import NAME, Proxy
 from tests.site_kit import PATIENT, Reply, Socket, as_json, page, run_on, script

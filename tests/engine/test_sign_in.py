@@ -6,9 +6,10 @@ from dataclasses import replace
 import pytest
 
 from agent_test.browser import refresh
-from agent_test.config.settings import Credentials, Settings
+from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.identity import Credentials, Identity
 from agent_test.routes.search import discover
 from tests.gated_app import (
     CREDENTIALS,
@@ -32,7 +33,7 @@ BOTH_FIELDS = USER_FIELD + PASSWORD_FIELD
 
 async def routes_of(url, credentials=CREDENTIALS, **more):
     """What the crawl finds once it is in, which is quicker than a whole run."""
-    settings = Settings(url, credentials, workers=1, limits=PATIENT, **more)
+    settings = Settings(url, Identity(credentials, **more), workers=1, limits=PATIENT)
     async with open_engine(settings, lambda _: None) as engine:
         return {route.path for route in (await discover(engine, scout=False)).routes}
 

@@ -7,6 +7,7 @@ import pytest
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.identity import Identity
 from agent_test.model.sign_in_fields import SignInField
 from tests.engine.test_sign_in import (
     BOTH_FIELDS,
@@ -203,7 +204,7 @@ async def test_further_fields_are_asked_for_filled_and_masked(serve):
     )
     assert not app.passwords
 
-    settings = Settings(app.site.url, CREDENTIALS, sign_in_fields=CLUB_FIELDS, limits=PATIENT)
+    settings = Settings(app.site.url, Identity(CREDENTIALS, fields=CLUB_FIELDS), limits=PATIENT)
     async with open_engine(settings, lambda _: None) as engine:
         assert engine.masker.text("true in marker-club-7") == "true in ***"
     assert app.passwords == [PASSWORD]
@@ -222,7 +223,7 @@ async def test_a_value_that_does_not_fit_its_field_is_named(serve, field, compla
     app = club(ServerApp(serve, FEW))
 
     with pytest.raises(BadInput, match=complaint):
-        await routes_of(app.site.url, sign_in_fields=(*CLUB_FIELDS, field))
+        await routes_of(app.site.url, fields=(*CLUB_FIELDS, field))
     assert not app.passwords
 
 
@@ -241,7 +242,7 @@ async def test_a_workspace_is_a_step_of_its_own_and_stays_in_the_routes(serve):
     app.site.routes["GET /login"] = page(form(asks, "Jatka", "/first"))
     fields = (SignInField("Työtila", "blue-7", "WORKSPACE"),)
 
-    settings = Settings(app.site.url + app.landing, CREDENTIALS, sign_in_fields=fields)
+    settings = Settings(app.site.url + app.landing, Identity(CREDENTIALS, fields=fields))
     async with open_engine(settings, lambda _: None) as engine:
         assert engine.masker.text(app.landing) == app.landing
     assert app.site.got("POST /first")[0].data == {"w": "blue-7"}

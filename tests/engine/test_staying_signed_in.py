@@ -9,6 +9,7 @@ import pytest
 
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
+from agent_test.model.identity import Identity
 from agent_test.model.steps import navigate
 from tests.gated_app import CREDENTIALS, PAGES, ServerApp
 from tests.site_kit import PATIENT, Reply, as_json, page, redirect
@@ -58,7 +59,9 @@ def engine_for(site, folder, value):
     """It starts from a saved sign-in, and so cannot sign in again."""
     cookie = {"name": "rs", "value": value, "domain": site.address, "path": "/", "httpOnly": True}
     (path := folder / "state.json").write_text(json.dumps({"cookies": [cookie]}))
-    return open_engine(Settings(site.url, storage_state=path, limits=PATIENT), lambda _: None)
+    return open_engine(
+        Settings(site.url, Identity(storage_state=path), limits=PATIENT), lambda _: None
+    )
 
 
 async def headings(new_tab, url, loads=3):

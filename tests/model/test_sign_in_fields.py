@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent_test.command.options import sign_in_fields
 from agent_test.config.config import CONFIG_NAME, load_config
+from agent_test.engine.identities import sign_in_fields
 from agent_test.model.errors import BadInput
 from agent_test.model.page import FieldInfo
 from agent_test.model.sign_in_fields import SignInField, find_fields, how_to_fill

@@ -47,7 +47,7 @@ async def accounts_of(request, engine=None):
     engine = engine or FakeEngine()
     with engine.installed():
         await run_roles(request, lambda _: None, None)
-    return [(each.url, each.credentials and each.credentials.username) for each in engine.opened]
+    return [(each.url, each.identity.username) for each in engine.opened]
 
 
 async def test_each_role_has_its_own_account_and_report(with_roles, tmp_path):

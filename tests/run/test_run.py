@@ -246,7 +246,10 @@ def test_a_resume_remembers_the_sign_in_flags_but_no_secret(out, tmp_path):
     out.run(FakeEngine(cap=1), f"{URL}?token=marker-9f3", yes=True, options=options)
     out.run(engine := FakeEngine(), url=None)
     [settings] = engine.opened
-    assert (settings.login_url, settings.credentials.password) == (f"{URL}signin", "marker-9f3")
+    assert (settings.identity.login_url, settings.identity.password) == (
+        f"{URL}signin",
+        "marker-9f3",
+    )
     files = [path for path in out.root.rglob("*") if path.is_file()]
     assert not [path for path in files if b"marker-9f3" in path.read_bytes()]
 

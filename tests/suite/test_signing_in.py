@@ -8,6 +8,7 @@ import pytest
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
 from agent_test.model.errors import Blocked
+from agent_test.model.identity import Identity
 from agent_test.model.steps import expect, navigate
 from agent_test.suite.records import PlannedScenario, Recording
 from agent_test.suite.runner.run import RunOptions, run_tests
@@ -40,7 +41,7 @@ PAGES = ("/", "/boats")
 
 
 async def generate(app, folder, fields=()):
-    settings = Settings(app.site.url, CREDENTIALS, sign_in_fields=fields, limits=PATIENT)
+    settings = Settings(app.site.url, Identity(CREDENTIALS, fields=fields), limits=PATIENT)
     async with open_engine(settings, lambda _: None) as engine:
         sign_in = SuiteSignIn(engine.access.sign_in_steps, strategy="form")
     steps = [navigate("/boats"), expect("text", "The list of /boats.")]

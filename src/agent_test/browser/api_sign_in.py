@@ -3,8 +3,8 @@
 from playwright.async_api import Error, async_playwright
 
 from agent_test.browser.storage import Storage
-from agent_test.config.settings import Credentials
 from agent_test.model.errors import Blocked
+from agent_test.model.identity import Credentials
 from agent_test.model.network import Network
 from agent_test.model.urls import host_of
 

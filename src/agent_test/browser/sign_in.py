@@ -10,8 +10,8 @@ import pyotp
 from agent_test.browser.firewall import Firewall
 from agent_test.browser.sign_in_steps import BY_HAND, Input, Pin, SignInRecorder
 from agent_test.browser.tab import Tab
-from agent_test.config.settings import Credentials
 from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.identity import Credentials
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path

@@ -26,7 +26,7 @@ from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
 from agent_test.engine.engine import open_engine
 from agent_test.engine.sign_in.by_hand import sign_in_by_hand
-from agent_test.engine.sign_in.files import prepare_sign_in
+from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.errors import Blocked
 from agent_test.model.events import Listener, Notice
 from agent_test.model.urls import origin_of
@@ -127,12 +127,11 @@ class _Flow:
         def meet_wall() -> None:
             raise _NeedsLogin(self._url)
 
-        settings = replace(self._settings(), ask_credentials=meet_wall)
+        settings = self._settings()
+        settings = replace(settings, identity=replace(settings.identity, ask_credentials=meet_wall))
         async with open_engine(settings, self._emit) as engine:
             self._book.masker = engine.masker
             self._book.test.signed_in = engine.signed_in
-            if settings.credentials:
-                engine.masker.add(settings.credentials.password)
             if self._book.test.plan is None:
                 self._emit(Notice("Planning."))
                 if wall := await self._stages.plan(engine):
@@ -152,22 +151,23 @@ class _Flow:
     def _settings(self) -> Settings:
         request, found = self._request, self._book.test.login_url
         settings = build_settings(self._url, request.options, request.config, {}, self._emit)
-        if found and settings.credentials:
-            return replace(settings, login_url=settings.login_url or found, storage_state=None)
-        if self._book.test.signed_in_by_hand:
-            return replace(settings, storage_state=prepare_sign_in(self._url))
-        return settings
+        identity = settings.identity
+        if found and identity.credentials:
+            identity = replace(identity, login_url=identity.login_url or found, storage_state=None)
+        elif self._book.test.signed_in_by_hand:
+            identity = replace(identity, storage_state=saved_sign_in(self._url))
+        return replace(settings, identity=identity)
 
     async def _sign_in(self, wall: str) -> None:
         test = self._book.test
-        if self._settings().credentials:
+        if self._settings().identity.credentials:
             test.login_url = without_secrets(wall)
         elif test.signed_in_by_hand and test.plan is None:
             raise self._still_shut_out()
         elif self._request.attended and _has_screen():
             try:
                 async with asyncio.timeout(_SIGN_IN_SECONDS):
-                    saved = prepare_sign_in(self._url)
+                    saved = saved_sign_in(self._url)
                     await sign_in_by_hand(wall, saved, self._emit, self._settings().network)
             except TimeoutError:
                 raise Blocked(f"No one signed in in the window. {_HOW_TO_SIGN_IN}") from None

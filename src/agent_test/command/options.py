@@ -1,26 +1,22 @@
 """Turns flags, the config, the environment and what a run remembers into the engine's settings."""
 
-import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
 
 from agent_test.checks.custom import load_checks
 from agent_test.config.config import Config
-from agent_test.config.credentials import load_credentials, read_variables
-from agent_test.config.settings import Credentials, Settings
+from agent_test.config.settings import Settings
+from agent_test.engine.identities import build_identity
 from agent_test.engine.network import build_network
-from agent_test.engine.roles import sign_in_of
-from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.electron import ALIAS, ElectronCommand
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
+from agent_test.model.identity import Credentials
 from agent_test.model.network import HttpAccount
 from agent_test.model.secrets.masking import Masker
-from agent_test.model.sign_in_fields import SignInField
 from agent_test.model.urls import origin_of
 
 
@@ -79,31 +75,23 @@ def build_settings(
         proxy=options.proxy or remembered.get("proxy"),
         rate=options.rate or remembered.get("rate"),
     )
-    if role:
-        credentials, storage_state = sign_in_of(role, url, env_file, storage_state)
-    else:
-        has_other_use = bool(network.http_account or network.header_secrets)
-        credentials = options.credentials or load_credentials(
-            env_file, os.environ, optional=has_other_use or options.credentials_optional
-        )
-        if storage_state is None and saved_sign_in(url).is_file():
-            storage_state = saved_sign_in(url)
-            emit(Notice("Using the sign-in saved by `agent-test login`."))
-    if credentials and network.http_account is None:
-        network = replace(
-            network, http_account=HttpAccount(credentials.username, credentials.password)
-        )
-    login_url = options.login_url or remembered.get("login_url") or config.login_url
-    if role and role.signed_out:
-        login_url = None
+    has_other_use = bool(network.http_account or network.header_secrets)
+    identity = build_identity(
+        url,
+        config,
+        emit,
+        env_file=env_file,
+        storage_state=storage_state,
+        login_url=options.login_url or str(remembered.get("login_url") or ""),
+        credentials=options.credentials,
+        credentials_optional=has_other_use or options.credentials_optional,
+        ask_credentials=options.ask_credentials,
+    )
+    if (account := identity.credentials) and network.http_account is None:
+        network = replace(network, http_account=HttpAccount(account.username, account.password))
     return Settings(
         url=url,
-        credentials=credentials,
-        ask_credentials=options.ask_credentials,
-        how_to_stay_out=_how_to_stay_out(config, env_file),
-        sign_in_fields=sign_in_fields(config, role.env_file or env_file if role else env_file),
-        login_url=_absolute(str(login_url), url) if login_url else None,
-        storage_state=storage_state,
+        identity=identity,
         origins=tuple(config.origins),
         allow=tuple(config.allow),
         workers=options.workers or config.workers,
@@ -118,23 +106,6 @@ def build_settings(
         device=device,
         desktop=options.desktop,
     )
-
-
-def sign_in_fields(config: Config, env_file: Path | None) -> tuple[SignInField, ...]:
-    """With the values of their variables. One that is not set matters only to a sign-in."""
-    names = {each.variable for each in config.sign_in if each.variable}
-    values = read_variables(names, env_file, os.environ)
-    return tuple(
-        replace(each, value=values.get(each.variable, "").strip()) if each.variable else each
-        for each in config.sign_in
-    )
-
-
-def _how_to_stay_out(config: Config, env_file: Path | None) -> str:
-    if config.role:
-        return f"give the role {config.role.name} `signed_out: true`"
-    also = ", and start with no --env-file in a new --out" if env_file else ""
-    return Settings.how_to_stay_out + also
 
 
 def without_secrets(url: str) -> str:
@@ -165,13 +136,3 @@ def _source(given: Path | None, remembered: Mapping[str, Any]) -> Path | None:
         raise BadInput(f"--source: {given} is not a folder. Give the folder of the app's code.")
     earlier = Path(str(remembered["source"])) if remembered.get("source") else None
     return given or (earlier if earlier and earlier.is_dir() else None)
-
-
-def _absolute(login_url: str, url: str) -> str:
-    try:
-        absolute = urljoin(url, login_url)
-    except ValueError:
-        absolute = ""
-    if not absolute.lower().startswith(("http://", "https://")):
-        raise BadInput(f"--login-url must be a path or an http(s) URL, not {login_url}.")
-    return absolute

@@ -9,9 +9,9 @@ from urllib.parse import parse_qsl
 
 from dotenv.parser import parse_stream
 
-from agent_test.config.settings import Credentials
 from agent_test.config.textfiles import MEGABYTE, read_text
 from agent_test.model.errors import BadInput
+from agent_test.model.identity import Credentials
 
 USERNAME = "AGENT_TEST_USERNAME"
 PASSWORD = "AGENT_TEST_PASSWORD"

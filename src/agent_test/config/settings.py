@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from agent_test.model.electron import ElectronCommand
+from agent_test.model.identity import Identity
 from agent_test.model.network import Network
-from agent_test.model.sign_in_fields import SignInField
 from agent_test.model.traffic import AllowRule
 from agent_test.policy.guardrails import BarredVerbs
 from agent_test.routes.source.declared import SourceReading
@@ -16,13 +16,6 @@ from agent_test.routes.source.declared import SourceReading
 Parameters = Mapping[str, Mapping[str, tuple[str, ...]]]
 
 ROLES = "monkey-test-roles"  # under --out: a folder for each role
-
-
-@dataclass(frozen=True)
-class Credentials:
-    username: str
-    password: str = field(repr=False)
-    totp_secret: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -48,16 +41,8 @@ class Limits:
 @dataclass(frozen=True)
 class Settings:
     url: str
-    credentials: Credentials | None = None
-    # Asks at a sign-in form when there are no credentials. None when nobody can answer.
-    ask_credentials: Callable[[], Credentials | None] | None = None
-    sign_in_fields: tuple[SignInField, ...] = ()
-    # Ends the sentence "To test without signing in, ...".
-    how_to_stay_out: str = "unset AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD"
-    login_url: str | None = None
-    storage_state: Path | None = None
+    identity: Identity = field(default_factory=Identity)
     follows_steps: bool = False  # they say where to go, and judge each page, the first too
-    stays_outside: bool = False  # no sign-in is made, even where the app asks for one
     origins: tuple[str, ...] = ()
     # Raises BadInput for a host that may not be tested. Asked about where the start URL leads.
     check_host: Callable[[str], None] | None = None

@@ -83,7 +83,7 @@ class Access:
         self._browser = browser
         self._masker = masker
         self._emit = emit
-        given = settings.credentials
+        given = settings.identity.credentials
         self._door = FormEntry(given, settings, masker, browser) if given else None
         self._signed_in = False
         self._landing: str | None = None  # where the last sign-in led
@@ -104,7 +104,7 @@ class Access:
         finally:
             # A tenant's name may be part of every address, and routes must stay usable.
             public = {unquote(part) for each in addresses for part in re.split(r"[/?&=#]", each)}
-            for field in self._settings.sign_in_fields:
+            for field in self._settings.identity.fields:
                 if field.is_secret and field.value not in public:
                     self._masker.add(field.value)
 
@@ -112,12 +112,12 @@ class Access:
         settings = self._settings
         if self.ask_for_pass:
             self._take(await self.ask_for_pass())
-        elif settings.storage_state:
-            self._adopt(read_saved_sign_in(settings.storage_state))
+        elif settings.identity.storage_state:
+            self._adopt(read_saved_sign_in(settings.identity.storage_state))
         home = await self._visit_home()
-        if settings.storage_state and shut_out(home) and self.storage.jar.shared:
+        if settings.identity.storage_state and shut_out(home) and self.storage.jar.shared:
             # The app's data may have been put back to when the file was made.
-            self._adopt(read_saved_sign_in(settings.storage_state, as_saved=True))
+            self._adopt(read_saved_sign_in(settings.identity.storage_state, as_saved=True))
             home = await self._visit_home()
         while self._answer_the_prompt():
             await self._visit_home()
@@ -125,12 +125,12 @@ class Access:
             home = await self._visit_home()
         if reason := why_down(home):
             raise self._down(reason)
-        if settings.stays_outside:
+        if settings.identity.stays_signed_out:
             return home
-        if settings.storage_state and is_wall(home.after) and is_sign_in_path(self.url):
+        if settings.identity.storage_state and is_wall(home.after) and is_sign_in_path(self.url):
             home = await self._other_home(origin_of(self.url) + "/") or home
         if await self._needs_the_door(home):
-            outside = None if settings.storage_state else home
+            outside = None if settings.identity.storage_state else home
             await self._pass_the_door(required=shut_out(home))
             home = await self._verified_home(outside)
             if self.sign_in_steps:
@@ -151,13 +151,17 @@ class Access:
         settings = self._settings
         if shut_out(home):
             return True
-        if not settings.storage_state or self.ask_for_pass:
-            return bool(self._door or settings.login_url) and not settings.storage_state
+        if not settings.identity.storage_state or self.ask_for_pass:
+            return (
+                bool(self._door or settings.identity.login_url)
+                and not settings.identity.storage_state
+            )
         if await self._proof().is_given(self.url, home, None, ()):
             return False
         if not self._door:
             raise Blocked(
-                f"The saved sign-in is no longer good: with {settings.storage_state}, the app "
+            identity = settings.identity
+            return bool(self._door or identity.login_url) and not identity.storage_state
                 "shows the same as to a visitor who is signed out. Give credentials, or "
                 f"{BY_HAND}. To test without signing in, do not name that file, or delete it."
             )
@@ -251,7 +255,7 @@ class Access:
             if obstacle := why_challenged(
                 origin, challenge, connection.network, origin_of(self.url)
             ):
-                ask = self._settings.ask_credentials
+                ask = self._settings.identity.ask_credentials
                 given = ask() if ask and not (challenge.refused or challenge.by_proxy) else None
                 if given is None:
                     raise Blocked(obstacle)
@@ -402,7 +406,7 @@ class Access:
         return asks and not offers_sign_out(page)
 
     def _without_it(self) -> str:
-        return f"To test without signing in, {self._settings.how_to_stay_out}."
+        return f"To test without signing in, {self._settings.identity.opt_out_hint}."
 
     async def _pass_the_door(self, *, required: bool, again: bool = False) -> None:
         """In a browser of its own, as it lets through more than the sweep's does."""
@@ -414,10 +418,10 @@ class Access:
             self._launcher.browser(main.policy, Mode.SIGN_IN, settings.limits) as browser,
             browser.tab(self.storage) as tab,
         ):
-            seen = await tab.perform(navigate(urljoin(self.url, settings.login_url or "")))
+            seen = await tab.perform(navigate(urljoin(self.url, settings.identity.login_url or "")))
             if reason := why_down(seen):
                 raise self._down(reason, seen.step.target)
-            walled = shut_out(seen) or settings.login_url is not None or again
+            walled = shut_out(seen) or settings.identity.login_url is not None or again
             if walled and self._door is None:
                 self._door = await self._ask_for_credentials()
             door, firewall = self._door, browser.firewall
@@ -450,7 +454,7 @@ class Access:
 
     def _used_http_authentication(self) -> bool:
         """Whether the credentials answered the browser's own prompt."""
-        connection, given = self._launcher.connection, self._settings.credentials
+        connection, given = self._launcher.connection, self._settings.identity.credentials
         is_ours = given and connection.network.http_account == HttpAccount(
             given.username, given.password
         )
@@ -483,10 +487,12 @@ class Access:
         )
 
     async def _ask_for_credentials(self) -> FormEntry:
-        ask = self._settings.ask_credentials
+        ask = self._settings.identity.ask_credentials
         if credentials := ask() if ask else None:
             return FormEntry(credentials, self._settings, self._masker, self._browser)
-        expired = "The saved sign-in is no longer good. " if self._settings.storage_state else ""
+        expired = (
+            "The saved sign-in is no longer good. " if self._settings.identity.storage_state else ""
+        )
         raise Blocked(
             f"{expired}{self.url} asks for a sign-in. Set AGENT_TEST_USERNAME and "
             f"AGENT_TEST_PASSWORD, name a file that does with --env-file, or {BY_HAND}."

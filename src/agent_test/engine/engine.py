@@ -84,8 +84,7 @@ class Engine:
 
     @property
     def username(self) -> str:
-        credentials = self.settings.credentials
-        return credentials.username if credentials else ""
+        return self.settings.identity.username or ""
 
     @property
     def storage(self) -> Storage:

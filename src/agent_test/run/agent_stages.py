@@ -45,7 +45,7 @@ class AgentStages:
         self.pool = agent_pool
         self._deadline = deadline
         self._emit = emit
-        credentials = settings.credentials
+        credentials = settings.identity.credentials
         passwords = [credentials.password] if credentials else []
         self._masker = Masker([*passwords, *settings.network.secrets()])
         self._username = self._masker.text(credentials.username) if credentials else None

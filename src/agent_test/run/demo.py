@@ -5,9 +5,9 @@ from pathlib import Path
 from agent_test.command.options import EngineOptions
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder, make_ignored_folder
-from agent_test.config.settings import Credentials
 from agent_test.demo import PASSWORD, USERNAME, DemoApp
 from agent_test.model.events import Listener, Notice
+from agent_test.model.identity import Credentials
 from agent_test.report.summary import RunSummary
 from agent_test.run.folder import archive_run, earlier_state
 from agent_test.run.pipeline import run

@@ -6,9 +6,9 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from agent_test.config.output_folder import OutputFolder
+from agent_test.engine.identities import role_identity
 from agent_test.engine.network import build_network
-from agent_test.engine.roles import sign_in_of
-from agent_test.engine.sign_in.files import prepare_sign_in
+from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener
 from agent_test.run.folder import earlier_state, is_finished, known_url, start_url
@@ -29,7 +29,9 @@ def requests_by_role(folders: Sequence[Path], request: RunRequest) -> list[RunRe
         base = base or (requests[0].url if requests else config.role.url)
         url = urljoin(start_url(base, OutputFolder(folder), config), config.role.url or "")
         if not request.by_hand:
-            sign_in_of(config.role, url, _env_file(request, folder), request.options.storage_state)
+            role_identity(
+                config.role, url, _env_file(request, folder), request.options.storage_state
+            )
         requests.append(replace(request, url=url, out=folder, config=config))
     finished = [_has_finished(each.out) for each in requests]
     if all(finished):
@@ -69,7 +71,7 @@ async def signed_in_by_hand(request: RunRequest, emit: Listener) -> RunRequest:
     network = build_network(
         url, config, options.env_file, insecure=options.insecure, proxy=options.proxy
     )
-    saved = prepare_sign_in(url, config.role_name)
+    saved = saved_sign_in(url, config.role_name)
     await sign_in_by_hand(url, saved, emit, network)
     options = options if config.role else replace(options, storage_state=saved)
     return replace(request, options=options, by_hand=False)

@@ -14,7 +14,7 @@ from agent_test.config.config import load_config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.network import build_network
 from agent_test.engine.roles import role_named
-from agent_test.engine.sign_in.files import prepare_sign_in
+from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.errors import INTERRUPTED
 from agent_test.model.findings import SEVERITIES
 from agent_test.model.text import counted, printable
@@ -88,7 +88,7 @@ def login(given_url: str, role: str | None, *, insecure: bool, proxy: str | None
     config = load_config(Path.cwd())
     url = start_url(given_url, OutputFolder(Path()), config)
     network = build_network(url, config, None, insecure=insecure, proxy=proxy)
-    path = prepare_sign_in(url, role_named(role, config).name if role else "")
+    path = saved_sign_in(url, role_named(role, config).name if role else "")
     progress = progress_on(sys.stdout)
     _wait(sign_in_by_hand(url, path, progress, network), progress)
     print(f"The sign-in is saved in {path}. `agent-test run` will use it for this host and port.")

@@ -9,9 +9,9 @@ from typing import TypeVar
 from agent_test.agents.cost import Estimate
 from agent_test.command.consent import CANCEL_LABEL, READ_ONLY_LABEL, WRITE_LABEL, Answer
 from agent_test.command.interrupts import waiting_for_user
-from agent_test.config.settings import Credentials
 from agent_test.engine.start import locating
 from agent_test.model.errors import BadInput
+from agent_test.model.identity import Credentials
 from agent_test.model.routes import Route
 from agent_test.model.scope import Scope, parse_selection
 from agent_test.model.text import counted, printable

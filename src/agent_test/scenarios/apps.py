@@ -77,7 +77,7 @@ class Apps(contextlib.AsyncExitStack):
         """Raises Blocked if the app does not answer, or does not let us in."""
         settings, signed_in = self._settings[origin_of(bound.start)], bound.scenario.sign_in
         if signed_in is None:
-            can = bool(settings.credentials or settings.storage_state or bound.scenario.mode)
+            can = settings.identity.can_sign_in or bool(bound.scenario.mode)
             signed_in = can and not bound.signs_in_itself
         app = await self._reach(replace(settings, url=bound.start), signed_in)
         # To sign in needs no consent, in a scenario as in a run.
@@ -102,9 +102,9 @@ class Apps(contextlib.AsyncExitStack):
         key = (origin_of(settings.url), signed_in)
         if key not in self._apps:
             if not signed_in:
-                settings = replace(settings, stays_outside=True, storage_state=None)
-            if settings.credentials:
-                self._masker.add(settings.credentials.password)
+                settings = replace(settings, identity=settings.identity.signed_out())
+            if password := settings.identity.password:
+                self._masker.add(password)
             try:
                 engine = await self.enter_async_context(
                     open_engine(settings, self._emit, self._masker)

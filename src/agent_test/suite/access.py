@@ -1,16 +1,10 @@
-"""The way into a target's app: which hosts may be tested, and each strategy of signing in."""
+"""Turns a target into the engine's `Settings`, and its `auth:` into an `Identity`."""
 
-import asyncio
 import os
-import subprocess
-import sys
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 from urllib.parse import urljoin
 
 from agent_test.browser.storage import Storage
-from agent_test.command.options import sign_in_fields
 from agent_test.config.config import Config
 from agent_test.config.credentials import (
     PASSWORD,
@@ -19,19 +13,16 @@ from agent_test.config.credentials import (
     load_credentials,
     read_variables,
 )
-from agent_test.config.output_folder import make_ignored_folder
-from agent_test.config.settings import Credentials, Settings
+from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
+from agent_test.engine.identities import sign_in_fields
 from agent_test.engine.network import build_network
-from agent_test.engine.sign_in.by_hand import sign_in_by_hand, write_privately
-from agent_test.model.errors import BadInput, Blocked
-from agent_test.model.events import Listener, Notice
+from agent_test.model.errors import BadInput
+from agent_test.model.identity import ApiSignIn, CommandSignIn, Credentials, Identity, ManualSignIn
 from agent_test.model.secrets.masking import Masker
-from agent_test.model.text import printable
 from agent_test.suite.plan.rules import restraint_of
 from agent_test.suite.targets.model import Auth, Target
 
-COMMAND_SECONDS = 300
 # Public sites that exist to be tested.
 _PRACTICE_HOSTS = ("*.saucedemo.com", "*.todomvc.com", "demo.playwright.dev")
 
@@ -45,7 +36,7 @@ def settings_for(target: Target, url: str, config: Config, *, allow_host: bool) 
         origins=tuple(config.origins),
         check_host=check,
         check_write_host=permitted_hosts.for_writing(config, allow_host),
-        sign_in_fields=sign_in_fields(config, None),
+        identity=Identity(fields=sign_in_fields(config, None)),
         allow=tuple(config.allow),
         barred_verbs=restraint_of(target),
         workers=config.workers,
@@ -82,45 +73,43 @@ def credentials_of(target: Target) -> Credentials:
     return credentials
 
 
-async def signed_in(
-    settings: Settings, target: Target, config: Config, emit: Listener, *, refresh: bool
-) -> Settings:
-    """Does what the strategy needs before a browser is opened."""
+def identity_of(target: Target, config: Config, url: str, *, by_hand: bool) -> Identity:
+    """Raises BadInput if the strategy lacks something. `by_hand` renews a sign-in to reuse."""
     auth, state = target.auth, target.auth.store_state
-    login_url = config.login_url and urljoin(settings.url, config.login_url)
+    login_url = urljoin(url, config.login_url) if config.login_url else None
+    identity = Identity(fields=sign_in_fields(config, None))
     if auth.strategy == "none":
-        return settings
+        return identity
     if auth.strategy == "form":  # always afresh: nothing tells that a saved sign-in has expired
         if target.path:
-            settings = replace(
-                settings, how_to_stay_out=f"set auth.strategy to none in {target.path}"
-            )
-        return replace(settings, credentials=credentials_of(target), login_url=login_url or None)
+            hint = f"set auth.strategy to none in {target.path}"
+            identity = replace(identity, opt_out_hint=hint)
+        return replace(identity, credentials=credentials_of(target), login_url=login_url)
+    identity = replace(identity, storage_state=state)
+    if auth.strategy == "external":
+        return replace(identity, setup=_command_of(target))
     if auth.strategy == "api":
-        await _by_request(settings, target, login_url, emit)
-    elif auth.strategy == "external":
-        await _by_command(target, settings.url, emit)
-    elif refresh:
-        _make_room(state, emit)
-        await sign_in_by_hand(settings.url, state, emit, settings.network)
-    elif not state.is_file():
+        if not login_url:
+            raise BadInput(
+                f"{target.name} signs in by API. Give the endpoint as login_url in "
+                "testagent.config.yaml."
+            )
+        return replace(identity, setup=ApiSignIn(login_url, credentials_of(target)))
+    if by_hand:
+        return replace(identity, setup=ManualSignIn())
+    if not state.is_file():
         raise BadInput(
             f"{target.name} reuses the sign-in in {state}, and there is none. Sign in by hand "
             f"with `agent-test suite explore {target.name} --refresh-auth`."
         )
-    Storage.read(state)
-    return replace(settings, storage_state=state)
-
-
-def save_sign_in(storage: Storage, path: Path, emit: Listener) -> None:
-    _make_room(path, emit)
-    write_privately(path, storage.to_json())
+    return identity
 
 
 def masker_for(target: Target, settings: Settings) -> Masker:
     secrets = [os.environ.get(name, "") for name in variables_of(target.auth)[1:]]
-    saved = Storage.read(settings.storage_state).secrets() if settings.storage_state else []
-    secrets += [each.value for each in settings.sign_in_fields if each.is_secret]
+    state = settings.identity.storage_state
+    saved = Storage.read(state).secrets() if state else []
+    secrets += [each.value for each in settings.identity.fields if each.is_secret]
     return Masker([*secrets, *saved, *settings.network.secrets()])
 
 
@@ -134,62 +123,11 @@ def _values(target: Target, names: tuple[str, ...]) -> dict[str, str]:
     return values
 
 
-def _make_room(state: Path, emit: Listener) -> None:
-    if state.parent.name == ".auth" or not state.parent.exists():
-        make_ignored_folder(state.parent)
-    elif not state.exists():
-        emit(Notice(f"{state} will hold a sign-in. Keep it out of version control."))
-
-
-async def _by_request(settings: Settings, target: Target, url: str | None, emit: Listener) -> None:
-    from agent_test.browser.api_sign_in import sign_in_by_request
-
-    if not url:
-        raise BadInput(
-            f"{target.name} signs in by API. Give the endpoint as login_url in "
-            "testagent.config.yaml."
-        )
-    assert settings.check_host is not None
-    settings.check_host(url)
-    storage = await sign_in_by_request(url, credentials_of(target), settings.network)
-    save_sign_in(storage, target.auth.store_state, emit)
-
-
-async def _by_command(target: Target, url: str, emit: Listener) -> None:
-    auth, state = target.auth, target.auth.store_state
+def _command_of(target: Target) -> CommandSignIn:
+    auth = target.auth
     assert auth.command is not None
-    secrets = list(_values(target, auth.credentials_env).values())
-    mask = Masker(secrets[1:] or secrets).text
-    words = [auth.command] if isinstance(auth.command, str) else ["--", *auth.command]
+    values = tuple(_values(target, auth.credentials_env).values())
     folder = auth.cwd or target.root
     if not folder.is_dir():
         raise BadInput(f"{target.path}: auth.cwd names {folder}, which is no folder.")
-    _make_room(state, emit)
-    emit(Notice(f"Signing in with the command of {target.name}."))
-    env = {**os.environ, "AGENT_TEST_STORAGE_STATE": str(state), "AGENT_TEST_URL": url}
-    with tempfile.TemporaryFile() as output:
-        keeper = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "agent_test.keeper", "--alone", *words),
-            cwd=folder,
-            env=env,
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=output,
-        )
-        try:
-            code = await asyncio.wait_for(keeper.wait(), COMMAND_SECONDS)
-            fault = f"ended with exit code {code}" if code else ""
-        except TimeoutError:
-            fault = f"was not done after {COMMAND_SECONDS} s"
-        finally:
-            assert keeper.stdin is not None
-            keeper.stdin.close()
-            await keeper.wait()
-        output.seek(0)
-        said = mask(output.read().decode(errors="replace")).splitlines()[-10:]
-    if not fault and not state.is_file():
-        fault = f"left no sign-in in {state}. It finds that path in AGENT_TEST_STORAGE_STATE"
-    if fault:
-        lines = [f"The command that signs in to {target.name} {fault}."]
-        raise Blocked("\n".join([*lines, *(f"  {printable(each)}" for each in said if each)]))
-    state.chmod(0o600)
+    return CommandSignIn(auth.command, folder, target.name, secrets=values[1:] or values)

@@ -8,6 +8,8 @@ from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
 from agent_test.engine.electron import first_window
 from agent_test.engine.engine import Engine, open_engine
+from agent_test.engine.sign_in.files import save_sign_in
+from agent_test.engine.sign_in.setup import run_setup
 from agent_test.model.electron import ElectronCommand
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
@@ -132,9 +134,9 @@ async def _settings(request: SuiteRequest) -> Settings:
 
 
 async def _signed_in(request: SuiteRequest, settings: Settings, emit: Listener) -> Settings:
-    return await access.signed_in(
-        settings, request.target, request.project.config, emit, refresh=request.refresh_auth
-    )
+    config, by_hand = request.project.config, request.refresh_auth
+    identity = access.identity_of(request.target, config, settings.url, by_hand=by_hand)
+    return replace(settings, identity=await run_setup(identity, settings, emit))
 
 
 class _Run:
@@ -198,7 +200,7 @@ class _Run:
             )
             auth = self._target.auth
             if auth.strategy == "form":
-                access.save_sign_in(self._opened.storage, auth.store_state, self._emit)
+                save_sign_in(self._opened.storage.to_json(), auth.store_state, self._emit)
         return self._opened
 
     async def _perceive(self) -> Perception:

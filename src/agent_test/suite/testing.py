@@ -39,7 +39,7 @@ def run_options(request: SuiteRequest, settings: Settings, emit: Listener) -> Ru
     """A suite with a form signs in by itself, as it will when it is run without us."""
     return RunOptions(
         base_url=None if settings.desktop else settings.url,
-        storage_state=settings.storage_state,
+        storage_state=settings.identity.storage_state,
         network=settings.network,
         writes=request.safe_to_mutate,
         headed=request.headed,

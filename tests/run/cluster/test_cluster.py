@@ -11,10 +11,11 @@ import pytest
 from agent_test.browser.storage import Storage
 from agent_test.checks.custom import load_checks
 from agent_test.config.output_folder import OutputFolder
-from agent_test.config.settings import Credentials, Limits, Settings
+from agent_test.config.settings import Limits, Settings
 from agent_test.engine.access import RemoteSignIn
 from agent_test.engine.site import Site
 from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.identity import Credentials, Identity
 from agent_test.model.network import HttpAccount, Network
 from agent_test.model.patterns import RoutePatterns
 from agent_test.model.routes import Discovery, Route
@@ -83,10 +84,10 @@ def test_the_caps_hold_for_the_whole_cluster(run_store):
 
 def test_a_worker_gets_no_password_and_no_consent():
     network = Network(http_account=HttpAccount("ann", SECRET))
-    ours = Settings(URL, Credentials("ann", SECRET), network=network, safe_to_mutate=True)
+    ours = Settings(URL, Identity(Credentials("ann", SECRET)), network=network, safe_to_mutate=True)
     entry = RemoteSignIn(Policy(frozenset()), Storage(), True, None, needs_http_account=False)
     theirs = worker_settings(ours, URL, entry)
-    assert (theirs.credentials, theirs.network.secrets(), theirs.safe_to_mutate) == (
+    assert (theirs.identity.credentials, theirs.network.secrets(), theirs.safe_to_mutate) == (
         None,
         [],
         False,

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from agent_test.browser.storage import Storage
 from agent_test.config.config import Config
+from agent_test.engine.sign_in import setup
+from agent_test.engine.sign_in.files import save_sign_in
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.steps import Locator, Step, navigate
 from agent_test.policy import Policy
@@ -28,7 +29,8 @@ def sign_in(tmp_path, monkeypatch):
         usual = Auth(tmp_path / ".auth" / "app.json", credentials_env=tuple(ACCOUNT))
         target = Target("app", tmp_path, tmp_path / "out", replace(usual, **auth))
         settings = suite_access.settings_for(target, url, config, allow_host=False)
-        return await suite_access.signed_in(settings, target, config, print, refresh=False)
+        identity = suite_access.identity_of(target, config, url, by_hand=False)
+        return replace(settings, identity=await setup.run_setup(identity, settings, print))
 
     return sign_in
 
@@ -42,8 +44,8 @@ async def test_a_host_that_may_be_production_is_refused_though_it_ends_in_dev(si
 
 
 async def test_credentials_come_from_the_named_variables_alone(sign_in, monkeypatch):
-    assert (await sign_in(strategy="form")).credentials.password == PASSWORD
-    assert (await sign_in(strategy="none")).credentials is None
+    assert (await sign_in(strategy="form")).identity.password == PASSWORD
+    assert (await sign_in(strategy="none")).identity.credentials is None
     monkeypatch.setenv("LIBRARY_PASS", "")
     monkeypatch.setenv("AGENT_TEST_PASSWORD", "another")
     with pytest.raises(BadInput, match="signs in with LIBRARY_PASS"):
@@ -57,7 +59,9 @@ async def test_a_state_to_reuse_has_to_be_there(sign_in):
 
 async def test_a_command_leaves_a_private_state_that_git_ignores(sign_in):
     code = "import os; open(os.environ['AGENT_TEST_STORAGE_STATE'], 'w').write('{\"cookies\": []}')"
-    state = (await sign_in(strategy="external", command=(sys.executable, "-c", code))).storage_state
+    state = (
+        await sign_in(strategy="external", command=(sys.executable, "-c", code))
+    ).identity.storage_state
     assert json.loads(state.read_bytes()) == {"cookies": []}
     assert (state.parent / ".gitignore").read_text() == "*\n"
     assert sys.platform == "win32" or state.stat().st_mode & 0o077 == 0
@@ -70,7 +74,7 @@ async def test_a_command_that_fails_is_quoted_without_the_password(sign_in):
 
 
 async def test_a_command_that_hangs_is_ended(sign_in, monkeypatch):
-    monkeypatch.setattr(suite_access, "COMMAND_SECONDS", 0.1)
+    monkeypatch.setattr(setup, "COMMAND_SECONDS", 0.1)
     with pytest.raises(Blocked, match="was not done after"):
         await sign_in(strategy="external", command=(sys.executable, "-c", "input()"))
 
@@ -78,7 +82,7 @@ async def test_a_command_that_hangs_is_ended(sign_in, monkeypatch):
 async def test_an_api_sign_in_keeps_the_cookie_and_follows_no_redirect(sign_in, serve):
     site = serve(library())
     settings = await sign_in(site.url, Config(login_url="/login"), strategy="api")
-    assert json.loads(settings.storage_state.read_bytes())["cookies"][0]["name"] == "sid"
+    assert json.loads(settings.identity.storage_state.read_bytes())["cookies"][0]["name"] == "sid"
     assert [f"{call.method} {call.path}" for call in site.calls] == ["POST /login"]
 
 
@@ -100,5 +104,5 @@ async def test_a_verb_keeps_even_a_plain_get_from_the_app(launcher, serve, bars)
 def test_a_sign_in_that_cannot_be_saved_says_so_and_leaves_no_copy(tmp_path):
     (in_the_way := tmp_path / "state.json").mkdir()
     with pytest.raises(Blocked, match=r"Cannot write .*state\.json"):
-        suite_access.save_sign_in(Storage(), in_the_way, print)
+        save_sign_in("{}", in_the_way, print)
     assert not [each for each in tmp_path.rglob("*") if each.is_file()]

@@ -184,6 +184,5 @@ def open_sessions(
     engine: Engine, idle_seconds: float = IDLE_SECONDS
 ) -> contextlib.AbstractAsyncContextManager[Sessions]:
     """The agents' browser, which serves `agent-test browser` while it is open."""
-    credentials = engine.settings.credentials
-    password = credentials.password if credentials else None
+    password = engine.settings.identity.password
     return Sessions(engine.site, engine.new_tab, password).serving(idle_seconds)

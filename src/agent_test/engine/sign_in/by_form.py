@@ -11,8 +11,9 @@ from agent_test.browser.sign_in import SignIn
 from agent_test.browser.sign_in_steps import SignInRecorder
 from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
-from agent_test.config.settings import Credentials, Settings
+from agent_test.config.settings import Settings
 from agent_test.engine.sign_in.form_search import FormLocation, find_form
+from agent_test.model.identity import Credentials
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.sign_in_steps import SignInStep
 from agent_test.model.steps import navigate
@@ -28,12 +29,12 @@ class FormEntry:
         self, credentials: Credentials, settings: Settings, masker: Masker, reader: GuardedBrowser
     ) -> None:
         """`reader` is the read-only browser, in which links and buttons can be tried."""
-        fields = settings.sign_in_fields
+        fields = settings.identity.fields
         private = [credentials.username, *(each.value for each in fields if each.is_secret)]
         self.form = SignIn(credentials, fields, masker.add, partial(query_without, private))
         self.steps: list[SignInStep] = []  # of the last sign-in
         self.passed: list[tuple[str, str]] = []  # the method and URL of what it sent
-        self._login_url = settings.login_url
+        self._login_url = settings.identity.login_url
         self._reader = reader
         self._way: FormLocation | None = None  # to the form, once a search has found it
 

@@ -1,12 +1,11 @@
 """Opens a window for the user to sign in, as single sign-on needs, and saves the result."""
 
-import os
 from pathlib import Path
 
 from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import open_launcher
 from agent_test.browser.storage import Storage
-from agent_test.config.files import writing
+from agent_test.engine.sign_in.files import save_sign_in
 from agent_test.model.errors import Blocked
 from agent_test.model.events import Listener, Notice
 from agent_test.model.network import Network
@@ -54,15 +53,4 @@ async def sign_in_by_hand(
         await tab.until_closed(signed_in)
     if saved is None:
         raise Blocked("The window was closed before the sign-in was done. Nothing was saved.")
-    write_privately(save_to, saved.to_json())
-
-
-def write_privately(path: Path, text: str) -> None:
-    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    with writing(path):
-        try:
-            draft.touch(mode=0o600)
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)  # it holds the sign-in
+    save_sign_in(saved.to_json(), save_to, emit)

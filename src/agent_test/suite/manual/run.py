@@ -48,8 +48,7 @@ async def explore_by_hand(
         return session.recorder.barred if engine.owns(request.url) else "it writes to another site"
 
     gate = WriteGate(engine.check_write_host, objection)
-    credentials = engine.settings.credentials
-    secrets = Secrets(password_variable, credentials.password if credentials else None)
+    secrets = Secrets(password_variable, engine.settings.identity.password)
     async with engine.own_browser(gate, None) as new_tab:
         tab = await new_tab()
         files = RecordingFolder(folder, target)
