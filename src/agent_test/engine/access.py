@@ -160,9 +160,8 @@ class Access:
             return False
         if not self._door:
             raise Blocked(
-            identity = settings.identity
-            return bool(self._door or identity.login_url) and not identity.storage_state
-                "shows the same as to a visitor who is signed out. Give credentials, or "
+                f"The saved sign-in is no longer good: with {settings.identity.storage_state}, "
+                "the app shows the same as to a visitor who is signed out. Give credentials, or "
                 f"{BY_HAND}. To test without signing in, do not name that file, or delete it."
             )
         self.storage, self._signed_in = Storage(), False
