@@ -15,8 +15,7 @@ from agent_test.model.findings import finding_id
 from agent_test.model.steps import navigate
 from agent_test.model.triage import Baseline, IgnoreRule, Triage
 from agent_test.policy import Policy
-from agent_test.report.baseline import read_baseline
-from agent_test.report.comparison import compare
+from agent_test.report.baseline import compare, read_baseline
 from agent_test.report.route_json import result_in
 from agent_test.routes.recordings import checkpoint_to_sweep, read_recordings
 from agent_test.scenarios.reader.files import read_scenario

@@ -18,7 +18,7 @@ from agent_test.model.proof import Proof, Signal
 from agent_test.model.steps import Locator, Step
 from agent_test.model.triage import IgnoreRule
 from agent_test.report.baseline import read_baseline
-from agent_test.report.sources import SourceLocation, Sources
+from agent_test.report.sources import SourceFiles, SourceLocation
 from agent_test.run.pipeline import run
 from agent_test.run.replay.run import ReplayRequest, replay
 from agent_test.run.request import RunRequest
@@ -205,7 +205,7 @@ def test_a_stack_leads_to_the_projects_own_file(tmp_path, stack, place):
     for name in ("web/src/Cart.tsx", "web/old/Cart.tsx", "shop/views.py"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    assert Sources(tmp_path).place_in(stack) == place
+    assert SourceFiles(tmp_path).locate(stack) == place
 
 
 def test_replay_refuses_what_it_must_not_or_cannot_do(out):

@@ -54,7 +54,7 @@ def render_bug_report(result: RouteResult, slug: str) -> str:
             ),
         ),
         section("## Bugs Found", *(_bugs(result, slug, severity) for severity in _LETTERS)),
-        section("## Accessibility", bullets(_barriers(result))),
+        section("## Accessibility", bullets(_accessibility(result))),
         section(
             "## Ignored", bullets(f"{f.title}: {f.ignored}" for f in result.findings if f.ignored)
         ),
@@ -76,7 +76,7 @@ def _bugs(result: RouteResult, slug: str, severity: Severity) -> str:
     return section(f"### {severity.capitalize()}", *(blocks or [NONE]))
 
 
-def _barriers(result: RouteResult) -> list[str]:
+def _accessibility(result: RouteResult) -> list[str]:
     findings = (f for f in result.findings if f.kind == "accessibility" and not f.ignored)
     return [f"{finding.title}: {finding.detail}" for finding in findings]
 
@@ -95,19 +95,19 @@ def _coverage_row(name: str, nodes: list[ActionNode]) -> tuple[object, ...]:
     return (name, *tested, counts.same, counts.stopped, counts.left)
 
 
-def _account(heading: str, account: AgentSummary | None) -> str:
-    if account is None:
+def _agent_summary(heading: str, summary: AgentSummary | None) -> str:
+    if summary is None:
         return ""
-    checks = [f"Checked: {each}" for each in account.checked]
-    checks += [f"Not checked: {each}" for each in account.not_checked]
-    return section(heading, markdown(account.summary), bullets(checks))
+    checks = [f"Checked: {each}" for each in summary.checked]
+    checks += [f"Not checked: {each}" for each in summary.not_checked]
+    return section(heading, markdown(summary.summary), bullets(checks))
 
 
 def _notes(result: RouteResult) -> str:
     results = [result]
     blocks = (
-        _account("### The Tester's Account", result.tester),
-        _account("### The Reviewer's Account", result.review),
+        _agent_summary("### The Tester's Account", result.tester),
+        _agent_summary("### The Reviewer's Account", result.review),
         section("### Addresses Loaded", bullets(result.urls)),
         section("### Did Not Recur", bullets(f"{f.title}: {f.detail}" for f in result.unconfirmed)),
         section("### Leads", bullets(f"{f.title}: {f.detail}" for f in result.leads)),

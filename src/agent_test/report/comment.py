@@ -30,17 +30,17 @@ def render_comment(summary: RunSummary) -> str:
         f"### agent-test: {counted(len(new), noun)}",
         "The changes can affect no route." if is_idle else " ".join(filter(None, tested)),
         "" if summary.ending == "done" else "**The run did not finish.**",
-        _verbatim(filter(None, (summary.reason, summary.too_little))),
+        _code_block(filter(None, (summary.reason, summary.too_little))),
         summary.acted_sentence(),
-        _verbatim(findings),
+        _code_block(findings),
         _more(len(new) - _MOST_FINDINGS),
         "Why these routes:" if routes else "",
-        _verbatim(routes[:_MOST_ROUTES]),
+        _code_block(routes[:_MOST_ROUTES]),
         _more(len(routes) - _MOST_ROUTES),
     )
 
 
-def _verbatim(lines: Iterable[str]) -> str:
+def _code_block(lines: Iterable[str]) -> str:
     """In a code block, text from a page can mention nobody, link nowhere and load nothing."""
     text = "\n".join(printable(line)[:_MOST_CHARACTERS] for line in lines)
     return fenced("text", text) if text else ""

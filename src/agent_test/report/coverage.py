@@ -13,7 +13,7 @@ from agent_test.model.traffic import Judged
 from agent_test.policy.streamlit import PLAIN_RERUN, is_streamlit
 from agent_test.report.markdown import fenced, section, table
 
-_ASIDE = {"telemetry": "telemetry", "external": "to other sites"}
+_ONLY_COUNTED = {"telemetry": "telemetry", "external": "to other sites"}
 _ABOUT_RERUNS = (
     "The rule for `rerun` lets every Streamlit input, checkbox and menu change, and no button be "
     "pressed. Leave it out if the script saves anything when an input changes."
@@ -60,12 +60,16 @@ def untested_rows(results: Sequence[RouteResult]) -> list[tuple[str, ...]]:
 
 def stopped_requests(results: Sequence[RouteResult], heading: str) -> str:
     stopped = [(result.route, request) for result in results for request in result.stopped]
-    aside: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     for _, request in stopped:
-        aside[request.category] += request.count
-    groups = _grouped(pair for pair in stopped if pair[1].category not in _ASIDE)
+        counts[request.category] += request.count
+    groups = _grouped(pair for pair in stopped if pair[1].category not in _ONLY_COUNTED)
     rules = sorted({rule for group in groups if (rule := _rule_text(group.example))})
-    others = [f"{counted(aside[key], 'request')} ({_ASIDE[key]})" for key in _ASIDE if aside[key]]
+    others = [
+        f"{counted(counts[key], 'request')} ({_ONLY_COUNTED[key]})"
+        for key in _ONLY_COUNTED
+        if counts[key]
+    ]
     return section(
         heading,
         _request_table(groups, "Why it was stopped"),
@@ -85,6 +89,7 @@ def limit_lines(hit: Mapping[str, Sequence[str]]) -> list[str]:
 
 
 def some_of(routes: Iterable[str]) -> str:
+    """The first few in sorted order, and how many more there are."""
     ordered = sorted(routes)
     hidden = len(ordered) - _ROUTES_SHOWN
     return ", ".join(ordered[:_ROUTES_SHOWN]) + (f" and {hidden} more" if hidden > 0 else "")

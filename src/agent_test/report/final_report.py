@@ -7,7 +7,7 @@ from agent_test.config.files import write_json, write_text
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.findings import SEVERITIES, Finding, Severity
 from agent_test.model.text import counted, markdown
-from agent_test.report import coverage, model_stages, source_routes
+from agent_test.report import agent_work, coverage
 from agent_test.report.comment import render_comment
 from agent_test.report.findings_file import findings_document, write_tests
 from agent_test.report.html_report import render_html
@@ -32,7 +32,7 @@ def write_reports(folder: OutputFolder, summary: RunSummary) -> None:
 
 
 def refresh_reports(folder: OutputFolder, summary: RunSummary) -> None:
-    """For a finished run, whose baseline or ignore rules may be others now."""
+    """For a finished run, whose baseline or ignore rules may have changed since."""
     _write_all_but_markdown(folder, summary)
     # One that the original agent-test wrote is left as it is.
     if "version" in (read_document(folder.state) or {}):
@@ -51,6 +51,7 @@ def _write_all_but_markdown(folder: OutputFolder, summary: RunSummary) -> None:
 
 def render_final_report(summary: RunSummary) -> str:
     results = summary.results
+    chosen = sorted(summary.chosen.items()) if summary.diff else []
     counts = [(severity.capitalize(), n) for severity, n in summary.by_severity.items()]
     return document(
         "# Agent Test — Final Bug Report",
@@ -97,15 +98,15 @@ def render_final_report(summary: RunSummary) -> str:
         section(
             "## Coverage",
             coverage.coverage_table(summary.coverage),
-            source_routes.chosen_routes(summary),
-            source_routes.unlinked_routes(summary),
+            section("### Routes Chosen by the Diff", table(("Route", "Why"), chosen)),
+            section("### Routes That No Link Was Seen To", bullets(summary.unlinked)),
             _routes_left_out(summary),
             section(
                 "### Incomplete Routes",
                 table(("Route", "Reason"), sorted(summary.incomplete.items())),
             ),
             section("### Not Checked by the Agents", table(("Route", "What"), summary.not_checked)),
-            model_stages.left_undone(summary, "### Not Done by the Agents"),
+            agent_work.not_done(summary, "### Not Done by the Agents"),
             coverage.untested_controls(results, "### Untested Controls"),
             coverage.stopped_requests(results, "### Requests Stopped"),
             coverage.posts_let_through(results, "### POSTs Let Through"),
@@ -130,14 +131,14 @@ def _executive_summary(summary: RunSummary) -> str:
     sentences = summary.sentences()
     if disputed := sum(bool(finding.dispute) for finding in summary.findings):
         sentences.append(f"A reviewer disputes {disputed} of them.")
-    return " ".join([*sentences, *model_stages.sentences(summary)])
+    return " ".join([*sentences, *agent_work.sentences(summary)])
 
 
 def _route_health(summary: RunSummary) -> str:
     own = Counter((finding.route, finding.severity) for finding in summary.findings)
     shared = Counter(route for f in summary.findings for route in f.routes if route != f.route)
     statuses: dict[str, str] = {result.route: result.status for result in summary.results}
-    statuses |= dict.fromkeys(summary.broken_down, "fail")
+    statuses |= dict.fromkeys(summary.crashed, "fail")
     statuses |= dict.fromkeys(summary.pending, "pending")
     rows = []
     for route, status in sorted(statuses.items()):
@@ -198,7 +199,9 @@ def _ignored(summary: RunSummary) -> str:
     return section(
         "## Ignored",
         table(("Finding", "Id", "Routes", "Reason"), rows),
-        bullets(f"This rule matched nothing: {rule.describe()}" for rule in summary.idle_rules),
+        bullets(
+            f"This rule matched nothing: {rule.describe()}" for rule in summary.unused_ignore_rules
+        ),
     )
 
 
@@ -234,6 +237,6 @@ def _recommendations(summary: RunSummary) -> str:
             f"Controls were left on {counted(len(summary.incomplete), 'route')}. If time ran out, "
             "raise `limits.route_seconds`, then run `agent-test run --retest incomplete`."
         )
-    if any(each.progress == "failed" for each in summary.model_stages):
+    if any(each.progress == "failed" for each in summary.agent_work):
         advice.append("Repeat the agents' failed jobs with `agent-test run --retest failed`.")
     return "\n".join(f"- {line}" for line in advice)

@@ -12,14 +12,16 @@ from agent_test.report.summary import RunSummary
 
 
 @dataclass(frozen=True)
-class Gap:
+class GapTable:
+    """One table under "Not tested, or not certain"."""
+
     title: str
     about: str
     columns: tuple[str, ...]
     rows: list[tuple[str, ...]]
 
 
-def gaps_of(summary: RunSummary) -> list[Gap]:
+def gap_tables(summary: RunSummary) -> list[GapTable]:
     results = summary.results
     outside = "not in this shard" if summary.share else "outside the chosen scope"
     routes: list[tuple[str, ...]] = [
@@ -37,35 +39,37 @@ def gaps_of(summary: RunSummary) -> list[Gap]:
     passed = (
         ((_request(e), e.reason or e.category), r.route) for r in results for e in r.posts_allowed
     )
-    stages = (
-        ((each.stage, each.progress, each.reason or "no model"), each.route)
-        for each in summary.model_stages
+    undone = (
+        ((each.phase, each.progress, each.reason or "no model"), each.route)
+        for each in summary.agent_work
         if each.progress != "done"
     )
     gaps = [
-        Gap("Routes not tested", "", ("Route", "Why"), routes),
-        Gap(
+        GapTable("Routes not tested", "", ("Route", "Why"), routes),
+        GapTable(
             "Incomplete routes",
             "These have not passed. agent-test run --retest incomplete tests them again.",
             ("Route", "Why"),
             sorted(summary.incomplete.items()),
         ),
-        Gap("Not checked by agents", "", ("Route", "What"), [*summary.not_checked]),
-        Gap("Controls not tested", "", ("Controls", "Why", "Routes"), _controls(summary)),
-        Gap(
+        GapTable("Not checked by agents", "", ("Route", "What"), [*summary.not_checked]),
+        GapTable("Controls not tested", "", ("Controls", "Why", "Routes"), _controls(summary)),
+        GapTable(
             "Requests stopped",
             "If one only reads, put its rule under allow: in testagent.config.yaml and test again.",
             ("Request", "Why", "Rule", "Routes"),
             _with_routes(stopped),
         ),
-        Gap("POSTs let through", "", ("Request", "Why", "Routes"), _with_routes(passed)),
-        Gap(
+        GapTable("POSTs let through", "", ("Request", "Why", "Routes"), _with_routes(passed)),
+        GapTable(
             "Limits hit",
             "",
             ("Limit", "Routes"),
             [(limit, some_of(on)) for limit, on in summary.limits_hit.items()],
         ),
-        Gap("Not done by agents", "", ("Stage", "State", "Why", "Routes"), _with_routes(stages)),
+        GapTable(
+            "Not done by agents", "", ("Phase", "State", "Why", "Routes"), _with_routes(undone)
+        ),
     ]
     return [gap for gap in gaps if gap.rows]
 
@@ -74,9 +78,9 @@ def _controls(summary: RunSummary) -> list[tuple[str, ...]]:
     return [(labels, why, routes) for labels, routes, why in untested_rows(summary.results)]
 
 
-def _with_routes(sightings: Iterable[tuple[tuple[str, ...], str]]) -> list[tuple[str, ...]]:
+def _with_routes(rows: Iterable[tuple[tuple[str, ...], str]]) -> list[tuple[str, ...]]:
     routes = defaultdict(set)
-    for row, route in sightings:
+    for row, route in rows:
         routes[row].add(route)
     return [(*row, some_of(routes[row])) for row in sorted(routes)]
 

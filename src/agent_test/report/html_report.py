@@ -17,12 +17,12 @@ from agent_test.config.output_folder import OutputFolder
 from agent_test.model.findings import SEVERITIES, Finding
 from agent_test.model.text import counted
 from agent_test.model.urls import address_of, origin_of
-from agent_test.report import model_stages
+from agent_test.report import agent_work
 from agent_test.report.coverage import some_of
-from agent_test.report.gaps import gaps_of
+from agent_test.report.gaps import gap_tables
 from agent_test.report.route_tiles import route_tiles, route_trees
 from agent_test.report.summary import WRITE_COLUMNS, RunSummary
-from agent_test.report.wording import from_here, legible, proof_words, replay_command
+from agent_test.report.wording import describe_proof, legible, relative_to_cwd, replay_command
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -49,15 +49,15 @@ def render_html(summary: RunSummary, folder: OutputFolder) -> str:
         groups=groups,
         write_columns=WRITE_COLUMNS,
         trees=route_trees(summary),
-        gaps=gaps_of(summary),
-        model_sentences=model_stages.sentences(summary),
+        gaps=gap_tables(summary),
+        model_sentences=agent_work.sentences(summary),
         picture=lambda finding: _picture(finding, folder, embed=finding.id in embedded),
         replay=partial(replay_command, out=folder.root),
         pytest=lambda finding: _pytest_command(finding, folder),
         link=partial(_link, summary.base_url),
         test_of=path_of_test,
         function_of=function_of,
-        proof_words=proof_words,
+        describe_proof=describe_proof,
         address_of=address_of,
         counted=counted,
         some_of=some_of,
@@ -82,7 +82,7 @@ def _link(base_url: str, url: str) -> str | None:
 
 
 def _pytest_command(finding: Finding, folder: OutputFolder) -> str:
-    return shlex.join(["pytest", from_here(folder.root / (path_of_test(finding) or ""))])
+    return shlex.join(["pytest", relative_to_cwd(folder.root / (path_of_test(finding) or ""))])
 
 
 @dataclass(frozen=True)

@@ -5,20 +5,22 @@ from xml.etree.ElementTree import Element, SubElement
 from agent_test.model.findings import Finding
 from agent_test.report.junit_xml import add_case, set_counts, xml_text
 from agent_test.report.summary import RunSummary
-from agent_test.report.wording import account_of, legible
+from agent_test.report.wording import describe_finding, legible
 
 
 def render_junit(summary: RunSummary) -> str:
     root = Element("testsuites", name="agent-test")
     names = ("findings", "routes", "not checked", "accessibility")
-    findings, routes, unchecked, barriers = (SubElement(root, "testsuite", name=n) for n in names)
+    findings, routes, unchecked, accessibility = (
+        SubElement(root, "testsuite", name=n) for n in names
+    )
     for finding in summary.findings:
         is_known = summary.is_new(finding) is False
         _finding(findings, finding, "It is in the baseline." if is_known else None)
     for finding in summary.ignored:
         _finding(findings, finding, f"Ignored: {finding.ignored}")
     for finding in summary.accessibility:
-        _finding(barriers, finding, "Accessibility does not fail a run.")
+        _finding(accessibility, finding, "Accessibility does not fail a run.")
     _routes(routes, summary)
     for route, what in summary.not_checked:
         case = add_case(unchecked, route, what)
@@ -32,14 +34,14 @@ def render_junit(summary: RunSummary) -> str:
     return xml_text(root)
 
 
-def _finding(suite: Element, finding: Finding, excuse: str | None) -> None:
+def _finding(suite: Element, finding: Finding, why_skipped: str | None) -> None:
     case = add_case(suite, finding.route, f"{finding.title} [{finding.id}]")
-    if excuse:
-        outcome = SubElement(case, "skipped", message=legible(excuse))
+    if why_skipped:
+        outcome = SubElement(case, "skipped", message=legible(why_skipped))
     else:
         kind = f"{finding.severity} {finding.kind}"
         outcome = SubElement(case, "failure", message=legible(finding.title), type=kind)
-    outcome.text = legible(account_of(finding))
+    outcome.text = legible(describe_finding(finding))
 
 
 def _routes(suite: Element, summary: RunSummary) -> None:
@@ -55,7 +57,7 @@ def _routes(suite: Element, summary: RunSummary) -> None:
         elif result.route not in faulty:
             add_case(suite, "routes", result.route, result.seconds)
     for route, why in (summary.not_tested | dict.fromkeys(summary.pending, "pending")).items():
-        tag = "error" if route in summary.broken_down else "skipped"
+        tag = "error" if route in summary.crashed else "skipped"
         SubElement(add_case(suite, "routes", route), tag, message=legible(f"Not tested: {why}"))
     if summary.min_coverage is not None:
         case = add_case(suite, "run", f"Coverage is at least {summary.min_coverage:g}%")

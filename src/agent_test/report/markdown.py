@@ -8,7 +8,7 @@ from agent_test.codegen.finding_test import path_of_test
 from agent_test.model.findings import Finding
 from agent_test.model.text import markdown
 from agent_test.report.route_json import location_of
-from agent_test.report.wording import proof_words, replay_command
+from agent_test.report.wording import describe_proof, replay_command
 
 NONE = "None"
 
@@ -73,7 +73,9 @@ def finding_fields(finding: Finding, *, first: Mapping[str, str], folder: bool) 
     ]
     if test := path_of_test(finding):
         name = test.rpartition("/")[2]
-        lines.append(field_list({"Replay": replay_command(finding), "Proof": proof_words(finding)}))
+        lines.append(
+            field_list({"Replay": replay_command(finding), "Proof": describe_proof(finding)})
+        )
         if finding.counts:
             lines.append(f"- **Test:** [{markdown(name)}](tests/{name})")
     if finding.dispute:

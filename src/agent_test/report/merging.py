@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from agent_test.model.findings import SEVERITIES, Finding
 from agent_test.model.results import RouteResult
 
-_OF_A_REPLAY = ("steps", "url", "detail", "screenshot", "culprit", "expectation", "proof")
+_REPLAY_FIELDS = ("steps", "url", "detail", "screenshot", "culprit", "expectation", "proof")
 
 
 def merge_results(results: Sequence[RouteResult]) -> tuple[list[Finding], list[Finding]]:
@@ -23,20 +23,20 @@ def merge_results(results: Sequence[RouteResult]) -> tuple[list[Finding], list[F
 
 
 def merge_leads(results: Sequence[RouteResult]) -> list[Finding]:
-    """What looked wrong and may be right, less what proved to be a finding elsewhere."""
+    """What looked wrong and may be right, without what proved to be a finding elsewhere."""
     ids = {finding.id for result in results for finding in result.findings}
     return _merge((r.route, lead) for r in results for lead in r.leads if lead.id not in ids)
 
 
-def _merge(sightings: Iterable[tuple[str, Finding]]) -> list[Finding]:
-    alike: defaultdict[str, list[tuple[str, Finding]]] = defaultdict(list)
-    for route, finding in sightings:
-        alike[finding.id].append((route, finding))
+def _merge(occurrences: Iterable[tuple[str, Finding]]) -> list[Finding]:
+    by_id: defaultdict[str, list[tuple[str, Finding]]] = defaultdict(list)
+    for route, finding in occurrences:
+        by_id[finding.id].append((route, finding))
     merged = []
-    for sightings_of_one in alike.values():
-        # A rule for one route leaves the same fault on the others standing.
-        group = [sighting for sighting in sightings_of_one if not sighting[1].ignored]
-        group = group or sightings_of_one
+    for same_id in by_id.values():
+        # An ignore rule for one route leaves the same fault on the others standing.
+        group = [occurrence for occurrence in same_id if not occurrence[1].ignored]
+        group = group or same_id
         # Only the reports' own routes count: a `routes` stored earlier may predate a re-test.
         routes = sorted({route for route, _ in group})
         # A page's own fault is seen from each page that links to it, too.
@@ -45,16 +45,16 @@ def _merge(sightings: Iterable[tuple[str, Finding]]) -> list[Finding]:
         route, best = min(group, key=_rank)
         dispute = best.dispute or min((f.dispute for _, f in group if f.dispute), default=None)
         changes: dict[str, object] = {"route": route, "routes": routes, "dispute": dispute}
-        proven = [sighting for sighting in sightings_of_one if sighting[1].proof]
+        proven = [occurrence for occurrence in same_id if occurrence[1].proof]
         if proven and not best.proof:  # its steps were not replayed, as another route's had been
-            changes |= {name: getattr(min(proven, key=_rank)[1], name) for name in _OF_A_REPLAY}
+            changes |= {name: getattr(min(proven, key=_rank)[1], name) for name in _REPLAY_FIELDS}
         merged.append(best.model_copy(update=changes))
     return sorted(merged, key=lambda f: (SEVERITIES.index(f.severity), f.route, f.id))
 
 
-def _rank(sighting: tuple[str, Finding]) -> tuple[int, bool, bool, bool, int, str, str, str]:
-    """The gravest sighting stands for all; of equals, the one that is easiest to follow."""
-    route, finding = sighting
+def _rank(occurrence: tuple[str, Finding]) -> tuple[int, bool, bool, bool, int, str, str, str]:
+    """The most severe occurrence stands for all; of equals, the one that is easiest to follow."""
+    route, finding = occurrence
     return (
         SEVERITIES.index(finding.severity),
         finding.route != route,

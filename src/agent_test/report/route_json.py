@@ -1,4 +1,7 @@
-"""`{slug}.json`: the original's shape, with enough beside it to rebuild the route's result."""
+"""`{slug}.json`: a route's report.
+
+It has the shape of the original agent-test's, and enough beside that to rebuild the `RouteResult`.
+"""
 
 import json
 from pathlib import Path
@@ -83,6 +86,7 @@ def state_entry(result: RouteResult, slug: str) -> dict[str, Any]:
 
 
 def bugs_of(result: RouteResult) -> list[Finding]:
+    """The findings that count: neither ignored nor of accessibility."""
     return [finding for finding in result.findings if finding.counts]
 
 
@@ -93,6 +97,7 @@ def count_errors(nodes: list[ActionNode]) -> int:
 
 
 def summary_of(result: RouteResult) -> str:
+    """One sentence on the route's coverage and bugs."""
     bugs = f"{counted(len(bugs_of(result)), 'bug')} found"
     if not result.is_tested:
         reason = (result.note or "no reason was recorded").rstrip(".")

@@ -12,11 +12,13 @@ from agent_test.model.results import ActionNode, RouteResult
 from agent_test.report.route_json import summary_of
 from agent_test.report.summary import RunSummary
 
-_WORTH_A_GROUP = 4
+_SMALLEST_GROUP = 4
 
 
 @dataclass(frozen=True)
 class Tile:
+    """A route in the map of report.html."""
+
     route: str
     group: str
     state: str  # the gravest severity, "clean", "incomplete", "untested" or "pending"
@@ -26,7 +28,7 @@ class Tile:
 
 def route_tiles(summary: RunSummary) -> list[Tile]:
     results = {result.route: result for result in summary.results}
-    routes = sorted({*results, *summary.broken_down, *summary.pending})
+    routes = sorted({*results, *summary.crashed, *summary.pending})
     found, untested, groups = _by_route(summary), summary.not_tested, _groups(routes)
     tiles = []
     for route in routes:
@@ -39,9 +41,10 @@ def route_tiles(summary: RunSummary) -> list[Tile]:
 
 
 def route_trees(summary: RunSummary) -> dict[str, dict[str, Any]]:
+    """By route, the JSON from which report.js draws its tree of controls."""
     found = _by_route(summary)
     trees = {route: {"about": "It has not been tested yet."} for route in summary.pending}
-    trees |= {route: {"about": f"Not tested: {why}"} for route, why in summary.broken_down.items()}
+    trees |= {route: {"about": f"Not tested: {why}"} for route, why in summary.crashed.items()}
     return trees | {
         result.route: _tree(result, found[result.route], summary.picture_folders[result.route])
         for result in summary.results
@@ -64,7 +67,7 @@ def _groups(routes: list[str]) -> dict[str, str]:
         depth += 1
     heads = {route: "/" + "/".join(path[: depth + 1]) for route, path in paths.items()}
     sizes = Counter(heads.values())
-    return {route: head if sizes[head] >= _WORTH_A_GROUP else "" for route, head in heads.items()}
+    return {route: head if sizes[head] >= _SMALLEST_GROUP else "" for route, head in heads.items()}
 
 
 def _tree(result: RouteResult, findings: list[Finding], pictures: str) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from urllib.parse import quote
 from agent_test import __version__
 from agent_test.config.output_folder import REPORTS
 from agent_test.model.findings import Finding
-from agent_test.report.sources import Sources
+from agent_test.report.sources import SourceFiles
 from agent_test.report.summary import RunSummary
-from agent_test.report.wording import account_of, legible
+from agent_test.report.wording import describe_finding, legible
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LEVELS = {"critical": "error", "major": "error", "minor": "warning"}
@@ -21,7 +21,7 @@ def sarif_document(summary: RunSummary, project: Path) -> dict[str, Any]:
         f.id: f"accessibility/{r}" for r, all_ in summary.accessibility_rules.items() for f in all_
     }
     findings = [*summary.findings, *summary.accessibility, *summary.ignored]
-    sources = Sources(project)
+    sources = SourceFiles(project)
     results = [_result(f, rules.get(f.id, f.kind), summary, sources) for f in findings]
     driver = {
         "name": "agent-test",
@@ -41,14 +41,16 @@ def sarif_document(summary: RunSummary, project: Path) -> dict[str, Any]:
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _result(finding: Finding, rule: str, summary: RunSummary, sources: Sources) -> dict[str, Any]:
+def _result(
+    finding: Finding, rule: str, summary: RunSummary, sources: SourceFiles
+) -> dict[str, Any]:
     result: dict[str, Any] = {
         "ruleId": legible(rule),
         "level": "note" if finding.kind == "accessibility" else _LEVELS[finding.severity],
-        "message": {"text": _plain(f"{finding.title}\n{account_of(finding)}")},
+        "message": {"text": _plain(f"{finding.title}\n{describe_finding(finding)}")},
         "locations": [
             {
-                "physicalLocation": _place(finding, sources),
+                "physicalLocation": _location(finding, sources),
                 "logicalLocations": [{"name": legible(finding.route), "kind": "resource"}],
             }
         ],
@@ -62,8 +64,8 @@ def _result(finding: Finding, rule: str, summary: RunSummary, sources: Sources) 
     return result
 
 
-def _place(finding: Finding, sources: Sources) -> dict[str, Any]:
-    place = sources.place_in(finding.detail)
+def _location(finding: Finding, sources: SourceFiles) -> dict[str, Any]:
+    place = sources.locate(finding.detail)
     if place is None:  # code scanning services refuse a result with no file
         return {
             "artifactLocation": {"uri": f"{REPORTS}/FINAL-REPORT.md"},

@@ -21,16 +21,20 @@ _MOST_FOLDERS = 5000
 
 @dataclass(frozen=True)
 class SourceLocation:
+    """A line in a source file."""
+
     path: str  # from the project's root if the file is there, and otherwise as it was served
     line: int
     column: int | None
 
 
-class Sources:
+class SourceFiles:
+    """The files of a project, against which the frames of a stack are matched."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def place_in(self, stack: str) -> SourceLocation | None:
+    def locate(self, stack: str) -> SourceLocation | None:
         """The innermost frame that is the app's own."""
         frames = [*_SCRIPT_FRAME.finditer(stack), *reversed([*_PYTHON_FRAME.finditer(stack)])]
         frame = next((each for each in frames if not _LIBRARY.search(each["path"])), None)
@@ -43,10 +47,10 @@ class Sources:
 
     def _in_project(self, served: str) -> str:
         """The one file whose path ends as the served one does, or that it ends with."""
-        namesakes = self._files.get(served.rpartition("/")[2], [])
+        same_name = self._files.get(served.rpartition("/")[2], [])
         fitting = [
             each
-            for each in namesakes
+            for each in same_name
             if f"/{each}".endswith(f"/{served}") or f"/{served}".endswith(f"/{each}")
         ]
         return fitting[0] if len(fitting) == 1 else served

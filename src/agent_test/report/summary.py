@@ -1,4 +1,4 @@
-"""Everything that the reports say about a run, gathered once."""
+"""Everything that the reports say about a run. `run.reporting` gathers it."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -15,53 +15,59 @@ from agent_test.model.sign_in_steps import RecordedSignIn
 from agent_test.model.text import counted
 from agent_test.model.traffic import Acted
 from agent_test.model.triage import IgnoreRule
-from agent_test.report.comparison import Comparison
+from agent_test.report.baseline import Comparison
 
 Ending = Literal["done", "capped", "blocked", "interrupted"]
 WRITE_COLUMNS = ("When", "By", "Route", "Control", "Request")
 
 
 @dataclass(frozen=True)
-class ModelStage:
+class AgentWork:
+    """How far a route's tester, or its review, has come."""
+
     route: str
-    stage: str  # "tester" or "review"
+    phase: str  # "tester" or "review"
     progress: str  # "due", "done", "skipped" or "failed"
     reason: str | None  # None, for one that was skipped: there was no model
 
 
 @dataclass(frozen=True)
 class RunSummary:
+    """The outcome of a run, from which every report and the exit code are made."""
+
     project: str
     base_url: str
     date: str
     ending: Ending
     reason: str | None  # why the run is partial
     results: list[RouteResult]
-    findings: list[Finding]  # the bugs: none is ignored, or of accessibility
-    unconfirmed: list[Finding]
-    broken_down: dict[str, str]  # the routes whose sweep failed, with the error
+    findings: list[Finding]  # the bugs, without ignored and accessibility findings
+    unconfirmed: list[Finding]  # they did not show again in a replay
+    crashed: dict[str, str]  # the routes whose sweep failed, with the error
     pending: list[str]
     not_selected: list[str]
     excluded: list[Excluded]
     limits: list[str]
-    model_stages: list[ModelStage]
+    agent_work: list[AgentWork]
     cost_usd: float
     report: Path
     accessibility: list[Finding] = field(default_factory=list)
     ignored: list[Finding] = field(default_factory=list)
-    leads: list[Finding] = field(default_factory=list)
+    leads: list[Finding] = field(default_factory=list)  # they look wrong, but may be right
     comparison: Comparison | None = None  # with --baseline
-    idle_rules: list[IgnoreRule] = field(default_factory=list)  # they matched nothing
+    unused_ignore_rules: list[IgnoreRule] = field(
+        default_factory=list
+    )  # ignore rules that matched nothing
     writes: list[LoggedWrite] = field(default_factory=list)
     login_url: str | None = None
     sign_in: RecordedSignIn | None = None
     device: str | None = None
     picture_folders: dict[str, str] = field(default_factory=dict)  # by route
-    unlinked: list[str] = field(default_factory=list)
+    unlinked: list[str] = field(default_factory=list)  # routes that no link was seen to
     diff: str | None = None  # the ref of --diff
     chosen: dict[str, str] = field(default_factory=dict)  # why --diff chose each route
     share: Share | None = None  # with --shard
-    acted: list[Acted] = field(default_factory=list)
+    acted: list[Acted] = field(default_factory=list)  # GETs that may have changed data
     min_coverage: float | None = None
     too_little: str | None = None  # what a finished run saw, if it tested next to nothing
 
@@ -90,8 +96,8 @@ class RunSummary:
 
     @property
     def not_tested(self) -> dict[str, str]:
-        """The routes that were tried in vain, with the reason."""
-        return self.broken_down | {
+        """The routes that could not be tested, with the reason."""
+        return self.crashed | {
             result.route: result.note or "no reason was recorded"
             for result in self.results
             if not result.is_tested
@@ -112,7 +118,7 @@ class RunSummary:
 
     @property
     def write_rows(self) -> list[tuple[str, ...]]:
-        """Under WRITE_COLUMNS."""
+        """The rows of a table whose columns are WRITE_COLUMNS."""
         return [
             (w.at, w.by, w.route, w.control, f"{w.method} {w.url} {w.operation or ''}".strip())
             for w in self.writes
@@ -120,7 +126,7 @@ class RunSummary:
 
     @property
     def limits_hit(self) -> dict[str, list[str]]:
-        """Each with the routes that hit it. Those of the whole run come first, and have none."""
+        """Each with the routes that hit it. Limits of the whole run come first, and have none."""
         routes: dict[str, set[str]] = {limit: set() for limit in self.limits}
         cuts = sorted((each, r.route) for r in self.results for each in r.limits)
         samples = sorted((each, r.route) for r in self.results for each in r.left_out)
@@ -134,7 +140,7 @@ class RunSummary:
 
     @property
     def total_routes(self) -> int:
-        return len(self.results) + len(self.broken_down) + len(self.pending)
+        return len(self.results) + len(self.crashed) + len(self.pending)
 
     @property
     def by_severity(self) -> dict[Severity, int]:
@@ -171,15 +177,15 @@ class RunSummary:
     def findings_sentence(self) -> str:
         counts = ", ".join(f"{number} {severity}" for severity, number in self.by_severity.items())
         rest = f"; {len(self.unconfirmed)} more did not recur" if self.unconfirmed else ""
-        said = [f"Findings: {counts}{rest}."]
+        parts = [f"Findings: {counts}{rest}."]
         if self.comparison:
             new, fixed = len(self.failing), sum(each.counts for each in self.comparison.fixed)
-            said.append(f"Since the baseline: {new} new, {fixed} fixed.")
+            parts.append(f"Since the baseline: {new} new, {fixed} fixed.")
         if self.ignored:
-            said.append(f"{len(self.ignored)} ignored by the config.")
+            parts.append(f"{len(self.ignored)} ignored by the config.")
         if rules := self.accessibility_rules:
-            said.append(f"Accessibility, counted apart: {counted(len(rules), 'rule')} broken.")
-        return " ".join(said)
+            parts.append(f"Accessibility, counted apart: {counted(len(rules), 'rule')} broken.")
+        return " ".join(parts)
 
 
 def _what_is_left(result: RouteResult) -> str:

@@ -14,7 +14,7 @@ _PROOFS = {
 }
 
 
-def proof_words(finding: Finding) -> str:
+def describe_proof(finding: Finding) -> str:
     if finding.proof:
         return _PROOFS[finding.proof.by]
     if finding.source in ("tester", "reviewer"):
@@ -26,16 +26,16 @@ def proof_words(finding: Finding) -> str:
 
 def replay_command(finding: Finding, out: Path | None = None) -> str:
     words = ["agent-test", "replay", finding.id]
-    words += ["--out", from_here(out)] if out and from_here(out) != "." else []
+    words += ["--out", relative_to_cwd(out)] if out and relative_to_cwd(out) != "." else []
     return shlex.join(words + ["--safe-to-mutate"] * finding.writes)
 
 
-def from_here(path: Path) -> str:
+def relative_to_cwd(path: Path) -> str:
     here = Path.cwd().resolve()
     return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
 
-def account_of(finding: Finding) -> str:
+def describe_finding(finding: Finding) -> str:
     """The finding in plain text, for a CI system to show."""
     steps = (f"{number}. {step.describe()}" for number, step in enumerate(finding.steps, 1))
     lines = [

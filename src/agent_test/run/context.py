@@ -41,7 +41,7 @@ from agent_test.run.triage import build_triage, with_ignore_rules
 
 if TYPE_CHECKING:  # both are slow to import, and most runs need neither
     from agent_test.routes.source.impact import Affected
-    from agent_test.run.agent_stages import AgentStages
+    from agent_test.run.agent_phases import AgentPhases
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Run:
     scope: Scope | None  # None: the user has yet to say
     needs_scope: bool  # whether routes are to be chosen, and not only those of the earlier run
     affected: "Affected | None"  # with --diff
-    agents: "AgentStages | None"  # None: no model
+    agents: "AgentPhases | None"  # None: no model
     cluster: DaskClient | None = None  # with --cluster, while the browser is open
     summary: RunSummary | None = None  # once the reports are written
     opened: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
@@ -125,7 +125,7 @@ def open_run(request: RunRequest, emit: Listener, ask: Questions | None) -> Iter
             if earlier.routes or earlier.share:
                 _refuse_other_shard(request.shard, earlier, folder)
         store = open_run_store(url, request.project or Path.cwd().name, folder, emit)
-        store.adopt(triage)
+        store.set_triage(triage)
         state = store.state
         if request.shard and not state.share:
             state.share = Share(request.shard)
@@ -244,7 +244,7 @@ def _requeue(
         routes = scoping.routes_to_retest(choice.retest, state)
         store.requeue(routes)
         if request.agents and "failed" in choice.retest:
-            store.reopen_stages(lambda route, stage: route.stages[stage] == "failed")
+            store.reopen_agent_phases(lambda route, phase: route.phases[phase] == "failed")
         emit(Notice(f"{counted(len(routes), 'route')} to re-test."))
         return
     if state.status == "blocked":
@@ -256,14 +256,14 @@ def _requeue(
 
 def _agents(
     request: RunRequest, store: FileRunStore, settings: Settings, emit: Listener
-) -> "AgentStages | None":
+) -> "AgentPhases | None":
     if request.agents is None:
         return None
-    from agent_test.run.agent_stages import AgentStages
+    from agent_test.run.agent_phases import AgentPhases
 
     max_batches, minutes = request.agent_pool.max_batches, settings.max_minutes
     pool = build_crew(request.agents, max_batches, store.state.options, request.config)
     deadline = asyncio.get_running_loop().time() + 60 * minutes if minutes else None
-    agents = AgentStages(store, pool, settings, deadline, emit)
-    agents.take_over()
+    agents = AgentPhases(store, pool, settings, deadline, emit)
+    agents.reopen_skipped()
     return agents

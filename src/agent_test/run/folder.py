@@ -8,11 +8,9 @@ from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.start.reachable import with_working_scheme
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
-from agent_test.model.routes import Discovery, Route
 from agent_test.model.scope import match_route
 from agent_test.model.secrets.masking import MASK
-from agent_test.model.urls import address_of, origin_of, parse_start_url
-from agent_test.report.bug_report import render_bug_report
+from agent_test.model.urls import origin_of, parse_start_url
 from agent_test.routes.map.known_routes import (
     KnownRoutes,
     RouteDetails,
@@ -21,6 +19,7 @@ from agent_test.routes.map.known_routes import (
     write_details,
 )
 from agent_test.run.state.file import CorruptState, read_state
+from agent_test.run.state.legacy import original_routes
 from agent_test.run.state.recovery import rebuild_routes, set_state_aside
 from agent_test.run.state.run_state import RunState
 from agent_test.run.state.store import FileRunStore
@@ -39,11 +38,13 @@ def is_finished(state: RunState, folder: OutputFolder) -> bool:
 
 
 def known_url(given: str | None, folder: OutputFolder, config: Config) -> str | None:
+    """The URL that was given, or else the earlier run's, the route map's or the config's."""
     state = earlier_state(folder)
     return given or (state and state.base_url) or read_details(folder).base_url or config.url
 
 
 def start_url(given: str | None, folder: OutputFolder, config: Config) -> str:
+    """As `known_url`, but whole and checked. Raises BadInput if there is none."""
     url = known_url(given, folder, config)
     if not url:
         raise BadInput(
@@ -95,18 +96,19 @@ def open_route_map(
     url: str, folder: OutputFolder, details: RouteDetails, emit: Listener
 ) -> KnownRoutes:
     details.base_url = without_secrets(url)
-    book = KnownRoutes(folder, details)
-    if book.path != folder.route_map:
+    route_map = KnownRoutes(folder, details)
+    if route_map.path != folder.route_map:
         emit(
             Notice(
                 f"{folder.route_map.name} is not a file that we wrote, so it is left alone. "
-                f"The route map is {book.path.name}."
+                f"The route map is {route_map.path.name}."
             )
         )
-    return book
+    return route_map
 
 
 def open_run_store(url: str, project: str, folder: OutputFolder, emit: Listener) -> FileRunStore:
+    """Takes up the folder's run or begins one, and rebuilds a damaged state file."""
     state = earlier_state(folder)
     if not folder.state.exists() and folder.route_reports():
         archive_run(folder, emit)
@@ -114,30 +116,20 @@ def open_run_store(url: str, project: str, folder: OutputFolder, emit: Listener)
     if not (state and state.routes) and not folder.route_reports():
         same = is_same_app(url, details.base_url, [route.path for route in details.routes])
         details = details if same else RouteDetails()
-    book = open_route_map(url, folder, details, emit)
+    route_map = open_route_map(url, folder, details, emit)
     damaged = state is None and folder.state.exists()
     if state is None or not (state.routes or is_same_app(url, state.base_url, [])):
         state = RunState(project, url)
     if state.from_original:
-        book.merge(_under_base_path(state))
+        route_map.merge(original_routes(state))
     if state.routes or damaged:
-        book.seed_from_original()
+        route_map.seed_from_original()
     state.base_url = without_secrets(url)
     if damaged:
-        rebuild_routes(state, folder, book)
+        rebuild_routes(state, folder, route_map)
         aside = set_state_aside(folder)
         emit(Notice(f"The state file was damaged. It is kept as {aside.name}, and rebuilt."))
-    run_store = FileRunStore(folder, state, book, render_bug_report)
+    run_store = FileRunStore(folder, state, route_map)
     if damaged:
         run_store.save()
     return run_store
-
-
-def _under_base_path(state: RunState) -> Discovery:
-    """The original appends a route to its base URL, whereas ours start at the origin's root."""
-    base = address_of(parse_start_url(state.base_url)).partition("?")[0].rstrip("/")
-    if any(f"{path}/".startswith(f"{base}/") for path in state.routes):
-        return Discovery()
-    return Discovery(
-        routes=[Route(path=p, examples=[base + p]) for p in state.routes if ":" not in p]
-    )

@@ -47,7 +47,9 @@ class Phase:
 def _needs_crawl(run: Run) -> bool:
     scope = run.scope
     needs_all = not scope or scope.names_nothing or bool(scope.categories and not scope.routes_file)
-    is_crawled = run.store.book.details.crawled and (run.state.routes or run.request.just_crawled)
+    is_crawled = run.store.route_map.details.crawled and (
+        run.state.routes or run.request.just_crawled
+    )
     return run.needs_scope and needs_all and not is_crawled
 
 
@@ -63,7 +65,7 @@ async def _scope(run: Run) -> None:
     if scope is None:
         assert run.ask  # or `open_run` would have refused
         estimate = partial(estimate_run, agent_pool=run.agents.pool if run.agents else None)
-        scope = run.ask.scope(list(run.store.book.routes.values()), estimate)
+        scope = run.ask.scope(list(run.store.route_map.routes.values()), estimate)
     await scoping.choose_routes(scope, engine, run.store, run.affected, run.emit)
     mark_running(run.store)
 
@@ -185,8 +187,8 @@ def _was_cancelled(error: BaseException) -> bool:
 def _close(run: Run, ending: Ending, reason: str | None = None) -> RunSummary:
     store, state = run.store, run.state
     if run.agents is None:
-        store.skip_model_stages()
-    if store.book.routes:
+        store.skip_agent_phases()
+    if store.route_map.routes:
         store.save()
     if ending == "done" and state.in_group("pending"):
         ending, reason = "capped", "Some routes are still pending."

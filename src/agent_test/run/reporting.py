@@ -3,13 +3,13 @@
 from agent_test.config.output_folder import SCREENSHOTS
 from agent_test.config.write_log import read_writes
 from agent_test.model.sign_in_steps import RecordedSignIn
-from agent_test.report.comparison import compare
+from agent_test.report.baseline import compare
 from agent_test.report.final_report import write_reports
 from agent_test.report.merging import merge_leads, merge_results
 from agent_test.report.route_json import bugs_of
-from agent_test.report.summary import Ending, ModelStage, RunSummary
+from agent_test.report.summary import AgentWork, Ending, RunSummary
 from agent_test.run.state.file import write_state
-from agent_test.run.state.run_state import MODEL_STAGES, RunStatus
+from agent_test.run.state.run_state import AGENT_PHASES, RunStatus
 from agent_test.run.state.store import FileRunStore
 from agent_test.sweep.walls import too_little_in, wall_in
 
@@ -34,8 +34,8 @@ def mark_running(run_store: FileRunStore) -> None:
 
 def close_run(run_store: FileRunStore, ending: Ending, reason: str | None) -> RunSummary:
     """Writes the reports and the state. A run that met only a wall counts as blocked."""
-    if ending == "done" and (wall := _wall_of(run_store)):
-        _take_back_passes(run_store)
+    if ending == "done" and (wall := _wall_reason(run_store)):
+        _mark_untested(run_store)
         if not any(map(bugs_of, run_store.results())):  # a bug may still set the exit code
             ending, reason = "blocked", wall
     summary = summarize(run_store, ending, reason)
@@ -45,7 +45,8 @@ def close_run(run_store: FileRunStore, ending: Ending, reason: str | None) -> Ru
     return summary
 
 
-def _take_back_passes(run_store: FileRunStore) -> None:
+def _mark_untested(run_store: FileRunStore) -> None:
+    """A route that showed only the wall has not passed."""
     for route in run_store.state.in_group("completed"):
         result = run_store.result_of(route)
         if result.reach and not bugs_of(result):
@@ -54,8 +55,8 @@ def _take_back_passes(run_store: FileRunStore) -> None:
     run_store.save()
 
 
-def _wall_of(run_store: FileRunStore) -> str | None:
-    """A shard that left routes to others cannot tell; their merge does."""
+def _wall_reason(run_store: FileRunStore) -> str | None:
+    """Why the run seems to have met only a wall. A shard cannot tell; the merge of all does."""
     share = run_store.state.share
     return None if share and share.elsewhere else wall_in(run_store.results())
 
@@ -77,7 +78,7 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
         if not (picture and picture.is_file()):
             finding.screenshot = None
     triage = run_store.triage
-    sightings = [found for result in results for found in result.findings]
+    occurrences = [found for result in results for found in result.findings]
     return RunSummary(
         project=state.project,
         base_url=state.base_url,
@@ -87,7 +88,7 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
         results=results,
         findings=[finding for finding in findings if finding.counts],
         unconfirmed=unconfirmed,
-        broken_down={
+        crashed={
             failed.route: str(failed.entry.get("last_error") or failed.entry.get("error") or "")
             for failed in state.in_group("failed")
         },
@@ -95,10 +96,10 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
         not_selected=[route.path for route in known.routes if route.path not in state.routes],
         excluded=known.excluded,
         limits=[*known.limits, *triage.broken_checks()],
-        model_stages=[
-            ModelStage(route.route, stage, route.stages[stage], route.reasons.get(stage))
+        agent_work=[
+            AgentWork(route.route, phase, route.phases[phase], route.reasons.get(phase))
             for route in state.in_group("completed")
-            for stage in MODEL_STAGES
+            for phase in AGENT_PHASES
         ],
         cost_usd=state.cost_usd,
         report=run_store.folder.final_report,
@@ -110,15 +111,19 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
             route.route: f"{SCREENSHOTS}/{route.slug}" for route in state.in_group("completed")
         },
         comparison=compare(triage, [*findings, *unconfirmed], results),
-        idle_rules=[rule for rule in triage.ignore if not any(map(rule.matches, sightings))],
+        unused_ignore_rules=[
+            rule for rule in triage.ignore if not any(map(rule.matches, occurrences))
+        ],
         login_url=str(state.options.get("login_url") or "") or None,
         sign_in=_recorded_sign_in(state.sign_in),
         unlinked=known.unlinked(),
         acted=known.acted,
         diff=state.scope.diff if state.scope else None,
-        chosen=run_store.book.details.chosen,
+        chosen=run_store.route_map.details.chosen,
         device=state.options.get("device"),
         share=state.share,
         min_coverage=triage.min_coverage,
-        too_little=(_wall_of(run_store) or too_little_in(results)) if ending == "done" else None,
+        too_little=(_wall_reason(run_store) or too_little_in(results))
+        if ending == "done"
+        else None,
     )

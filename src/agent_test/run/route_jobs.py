@@ -16,7 +16,7 @@ from agent_test.model.results import RouteResult
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
 from agent_test.run.state.file import write_state
-from agent_test.run.state.run_state import RouteState, Stage
+from agent_test.run.state.run_state import RoutePhase, RouteState
 from agent_test.run.state.store import FileRunStore
 
 if TYPE_CHECKING:  # it loads Playwright
@@ -25,6 +25,8 @@ if TYPE_CHECKING:  # it loads Playwright
 
 @dataclass
 class RouteWork:
+    """A swept route, as the agents' jobs read it and add to it."""
+
     run_store: FileRunStore
     route: RouteState
     masker: Masker
@@ -46,15 +48,17 @@ class RouteWork:
             report = folder.reports / f"{slug}.json"
         return RouteFiles(slug, pictures, report, folder.reports / f"{slug}-bugs.md")
 
-    def elsewhere(self) -> list[Finding]:
+    def findings_on_other_routes(self) -> list[Finding]:
+        """What agents have found there, which need not be reported again."""
         others = (result for result in self.run_store.results() if result.route != self.route.route)
         return [found for other in others for found in other.findings if found.source != "engine"]
 
-    def citable(self, names: Sequence[str]) -> dict[str, str]:
+    def picture_paths(self, names: Sequence[str]) -> dict[str, str]:
+        """For each screenshot's name, its path from the output folder."""
         folder: Path = self.files.screenshots.relative_to(self.run_store.out)
         return {name: (folder / name).as_posix() for name in names}
 
-    def store(self, result: RouteResult, stage: Stage, failure: str | None = None) -> None:
+    def store(self, result: RouteResult, phase: RoutePhase, failure: str | None = None) -> None:
         known = {finding.id for each in self.run_store.results() for finding in each.findings}
         result = self.masker.record(result)
         added = len(result.findings) - len(self.result.findings)
@@ -63,10 +67,10 @@ class RouteWork:
             if finding.id not in known:
                 self.emit(FindingConfirmed(finding))
         if failure:
-            self.fail(stage, failure)
+            self.fail(phase, failure)
         else:
-            self.run_store.settle(self.route, stage, "done")
-            self.emit(Notice(f"{self.route.route}: {stage} done, {counted(added, 'new bug')}."))
+            self.run_store.set_progress(self.route, phase, "done")
+            self.emit(Notice(f"{self.route.route}: {phase} done, {counted(added, 'new bug')}."))
 
     async def replay_claims(self, sessions: "Sessions") -> None:
         """Replays what a tester found. What does not recur becomes unconfirmed."""
@@ -88,63 +92,69 @@ class RouteWork:
             if replayed[claim.id] is None:
                 self.emit(Notice(f"{self.route.route}: did not recur in a replay: {claim.title}"))
 
-    def fail(self, stage: Stage, reason: str) -> None:
-        self.run_store.settle(self.route, stage, "failed", reason)
-        self.emit(Notice(f"{self.route.route}: {stage} failed: {reason}."))
+    def fail(self, phase: RoutePhase, reason: str) -> None:
+        self.run_store.set_progress(self.route, phase, "failed", reason)
+        self.emit(Notice(f"{self.route.route}: {phase} failed: {reason}."))
 
 
-class Testing:
-    def __init__(self, on: RouteWork, username: str | None) -> None:
-        self._on = on
-        base_url = on.run_store.state.base_url
-        self.job = tester_job(on.result, on.files, base_url, username, on.elsewhere())
+class RouteTest:
+    """A tester's job on a route, and what becomes of its result."""
+
+    def __init__(self, work: RouteWork, username: str | None) -> None:
+        self._work = work
+        base_url = work.run_store.state.base_url
+        self.job = tester_job(
+            work.result, work.files, base_url, username, work.findings_on_other_routes()
+        )
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
         assert record is not None
-        on = self._on
-        pictures = on.citable([path.name for path in on.files.screenshots.glob("*.png")])
-        on.store(judging.with_tester(on.result, result, record, pictures), "tester")
+        work = self._work
+        pictures = work.picture_paths([path.name for path in work.files.screenshots.glob("*.png")])
+        work.store(judging.with_tester(work.result, result, record, pictures), "tester")
 
     def give_up(self, reason: str) -> None:
-        self._on.fail("tester", reason)
+        self._work.fail("tester", reason)
 
 
-class Reviewing:
+class RouteReview:
     """The review of a route, which is stored when the last of its slices has ended."""
 
-    def __init__(self, on: RouteWork, pictures: Sequence[Picture]) -> None:
-        self.on = on
+    def __init__(self, work: RouteWork, pictures: Sequence[Picture]) -> None:
+        self.work = work
         self.pictures = pictures
-        jobs = reviewer_jobs(on.result, on.files, pictures, on.elsewhere())
+        jobs = reviewer_jobs(work.result, work.files, pictures, work.findings_on_other_routes())
         self.slices = [_Slice(job, self) for job in jobs]
 
-    def conclude(self) -> None:
+    def store_if_complete(self) -> None:
         if not all(each.review or each.failure for each in self.slices):
             return
         reviews = [each.review for each in self.slices if each.review]
         failure = next((each.failure for each in self.slices if each.failure), None)
         if failure and not reviews:
-            self.on.fail("review", failure)
+            self.work.fail("review", failure)
             return
         if failure:
             failure = f"{len(reviews)} of {len(self.slices)} slices were reviewed; {failure}"
-        self.on.store(judging.with_reviews(self.on.result, reviews), "review", failure)
+        self.work.store(judging.with_reviews(self.work.result, reviews), "review", failure)
 
 
 @dataclass
 class _Slice:
     job: Job
-    whole: Reviewing
+    route_review: RouteReview
     review: judging.Review | None = None
     failure: str | None = None
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
-        on = self.whole.on
-        own = (picture for picture in self.whole.pictures if picture.path in self.job.pictures)
+        work = self.route_review.work
+        own = (
+            picture for picture in self.route_review.pictures if picture.path in self.job.pictures
+        )
         names = [name for picture in own for name in picture.names]
-        self.review = judging.read_review(on.result, result, on.citable(names))
-        self.whole.conclude()
+        self.review = judging.read_review(work.result, result, work.picture_paths(names))
+        self.route_review.store_if_complete()
 
     def give_up(self, reason: str) -> None:
         self.failure = reason
-        self.whole.conclude()
+        self.route_review.store_if_complete()

@@ -65,7 +65,7 @@ def _affected_among(
     paths: Sequence[str], affected: "Affected", run_store: FileRunStore, emit: Listener
 ) -> list[str]:
     chosen = {path: reason for path in paths if (reason := affected.reason(path))}
-    run_store.book.details.chosen = chosen
+    run_store.route_map.details.chosen = chosen
     if not affected.everything:
         emit(Notice(f"The changes can affect {len(chosen)} of {counted(len(paths), 'route')}."))
         for path, reason in chosen.items():
@@ -119,34 +119,34 @@ async def crawl_app(
     engine: Engine, run_store: FileRunStore, emit: Listener, *, scout: bool
 ) -> None:
     """Writes the route map from a crawl."""
-    book = run_store.book
-    book.adopt(await discover(engine, scout=scout))
-    book.details.crawled = True
+    route_map = run_store.route_map
+    route_map.adopt(await discover(engine, scout=scout))
+    route_map.details.crawled = True
     run_store.save()
-    emit(Notice(f"Found {counted(len(book.routes), 'route')}: see {book.path}."))
-    found = Discovery(routes=list(book.routes.values()))
+    emit(Notice(f"Found {counted(len(route_map.routes), 'route')}: see {route_map.path}."))
+    found = Discovery(routes=list(route_map.routes.values()))
     if unlinked := found.unlinked():
         emit(Notice(f"No link was seen to {some_of(unlinked)}."))
     if unfilled := found.unfilled():
         emit(Notice(f"No address is known yet for {some_of(unfilled)}. {_HOW_TO_FILL}"))
-    if not book.routes:
-        raise BadInput(f"There is no route to test. {book.path} says what was left out.")
+    if not route_map.routes:
+        raise BadInput(f"There is no route to test. {route_map.path} says what was left out.")
 
 
 async def _paths_in(scope: Scope, engine: Engine, run_store: FileRunStore) -> list[str]:
-    book = run_store.book
+    route_map = run_store.route_map
     paths: list[str] = []
     if scope.routes_file:
         listed = read_route_list(Path(scope.routes_file), engine.site.limits.routes)
         found = await discover(engine, listed.entries, scout=False)
         found.limits += listed.limits
-        paths = book.adopt(found)
+        paths = route_map.adopt(found)
         if not paths:
             raise BadInput(f"--routes-file: {scope.routes_file} names no route that can be tested.")
     elif scope.names_nothing or scope.categories:
-        paths = list(book.routes)
+        paths = list(route_map.routes)
     if scope.categories:
-        routes = book.routes
+        routes = route_map.routes
         names = dict.fromkeys(routes[path].category for path in paths)
         wanted = {match_category(name, names) for name in scope.categories}
         paths = [path for path in paths if routes[path].category in wanted]
@@ -161,7 +161,7 @@ async def _checkpoint_routes(
     checkpoints = [checkpoint_to_sweep(Path(file)) for file in files]
     found = await discover_checkpoints(engine, checkpoints)
     wanted = [route.path for route in found.routes if route.ways]
-    paths = [path for path in run_store.book.adopt(found) if path in wanted]
+    paths = [path for path in run_store.route_map.adopt(found) if path in wanted]
     for file, checkpoint in zip(files, checkpoints, strict=True):
         if not match_route(page := route_path(checkpoint.snapshot.url), paths):
             raise BadInput(
@@ -172,13 +172,13 @@ async def _checkpoint_routes(
 
 
 async def _named_routes(names: Sequence[str], engine: Engine, run_store: FileRunStore) -> list[str]:
-    book = run_store.book
-    known = book.routes
+    route_map = run_store.route_map
+    known = route_map.routes
     paths = [name for name in names if name in known]
     if new := [name for name in names if name not in known]:
         found = await discover(engine, new, scout=False)
-        paths += book.adopt(found, restore=True)
-        reasons = {item.path: item.reason for item in (*found.excluded, *book.excluded())}
+        paths += route_map.adopt(found, restore=True)
+        reasons = {item.path: item.reason for item in (*found.excluded, *route_map.excluded())}
         for name in new:
             if not match_route(name, paths) and (path := match_route(name, reasons)):
                 raise BadInput(f"--route: {name} is excluded from testing ({reasons[path]}).")

@@ -31,7 +31,7 @@ def read_status(out: Path) -> dict[str, Any]:
 
 
 def read_progress(folder: OutputFolder) -> tuple[str, str]:
-    """The phase, and how far the stage that is under way has come."""
+    """The phase, and how far the phase that is under way has come."""
     try:
         state = read_state(folder.state)
     except CorruptState:

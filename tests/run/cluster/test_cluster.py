@@ -37,34 +37,34 @@ def run_store(tmp_path):
     with (folder := OutputFolder(tmp_path)).locked():
         run_store = open_run_store(URL, "shop", folder, print)
         run_store.select(
-            run_store.book.adopt(Discovery(routes=[Route(path="/a"), Route(path="/b")]))
+            run_store.route_map.adopt(Discovery(routes=[Route(path="/a"), Route(path="/b")]))
         )
         yield run_store
 
 
-def filing_for(run_store, seconds=float("inf"), **settings):
+def queue_for(run_store, seconds=float("inf"), **settings):
     site = Site(URL, "/", RoutePatterns(), Limits(), Masker([SECRET]), print, vet=None, reset=None)
     site.ends_at = time.monotonic() + seconds
     return RouteQueue(run_store, site, Settings(URL, **settings))
 
 
 def test_a_route_that_keeps_killing_workers_goes_last_and_fails(run_store):
-    filing, given = filing_for(run_store), []
-    while not filing.is_over:
-        given.append(route := filing.next_order(1).route.path)
+    queue, given = queue_for(run_store), []
+    while not queue.is_over:
+        given.append(route := queue.next_task(1).route.path)
         if route == "/a":
-            filing.lose(route, "the worker was lost")
+            queue.requeue(route, "the worker was lost")
         else:
-            filing.file(route, TaskResult(a_result(route)))
+            queue.store(route, TaskResult(a_result(route)))
     assert given == ["/a", "/b", "/a", "/a"]
     assert "begun 3 times" in run_store.state.in_group("failed")[0].entry["error"]
 
 
 def test_what_comes_back_is_masked_and_stays_in_the_routes_folder(run_store):
-    filing, finding = filing_for(run_store), a_finding("/a", f"It shows {SECRET}")
+    queue, finding = queue_for(run_store), a_finding("/a", f"It shows {SECRET}")
     finding.screenshot = "pictures/08.png"
-    filing.next_order(1)
-    filing.file(
+    queue.next_task(1)
+    queue.store(
         "/a", TaskResult(a_result("/a", findings=[finding]), pictures={"../08.png": b"png"})
     )
     [stored] = run_store.results()[0].findings
@@ -73,13 +73,13 @@ def test_what_comes_back_is_masked_and_stays_in_the_routes_folder(run_store):
 
 
 def test_the_caps_hold_for_the_whole_cluster(run_store):
-    filing = filing_for(run_store, 600, network=Network(rate=12))
-    order = filing.next_order(4)
-    assert (order.rate, 0 < order.minutes <= 10) == (3, True)
-    filing = filing_for(run_store, workers=1)
-    assert (filing.next_order(4).minutes, filing.next_order(4)) == (None, None)
-    late = filing_for(run_store, -1)
-    assert (late.next_order(4), late.is_over) == (None, True)
+    queue = queue_for(run_store, 600, network=Network(rate=12))
+    task = queue.next_task(4)
+    assert (task.rate, 0 < task.minutes <= 10) == (3, True)
+    queue = queue_for(run_store, workers=1)
+    assert (queue.next_task(4).minutes, queue.next_task(4)) == (None, None)
+    late = queue_for(run_store, -1)
+    assert (late.next_task(4), late.is_over) == (None, True)
 
 
 def test_a_worker_gets_no_password_and_no_consent():

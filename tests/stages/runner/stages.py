@@ -11,7 +11,7 @@ from agent_test.agents.pictures import distinct_pictures
 from agent_test.model.errors import BadInput
 from agent_test.model.scope import suggestion
 from agent_test.model.text import counted
-from agent_test.run.route_jobs import Reviewing, Testing
+from agent_test.run.route_jobs import RouteReview, RouteTest
 
 from . import suite_stages as suite
 from .building import build_reports
@@ -36,7 +36,7 @@ class Stage:
 async def _tester(scene: Scene, step: int) -> Work:
     if scene.mock_reviews:
         raise BadInput("A tester has no use for mock_reviews. Remove them, or override with [].")
-    return _chosen([Testing(await swept_route(scene), username(scene))], step)
+    return _chosen([RouteTest(await swept_route(scene), username(scene))], step)
 
 
 async def _reviewer(scene: Scene, step: int) -> Work:
@@ -44,7 +44,7 @@ async def _reviewer(scene: Scene, step: int) -> Work:
     pictures = distinct_pictures(on.files.screenshots, on.run_store.folder.jobs / on.route.slug)
     if not pictures:
         raise BadInput('A reviewer needs pictures. Add "screenshots" to the project_spec.')
-    slices = Reviewing(on, pictures).slices
+    slices = RouteReview(on, pictures).slices
     own = _chosen(slices, step)
     others = [each for each in slices if each is not own]
     if len(scene.mock_reviews) > len(others):

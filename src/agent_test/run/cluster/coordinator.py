@@ -1,4 +1,4 @@
-"""Keeps every fit worker of a cluster at work, as workers come and go."""
+"""The sweep on a cluster: keeps every usable worker busy, as workers come and go."""
 
 import asyncio
 import time
@@ -18,9 +18,9 @@ from agent_test.sweep.all_routes import sweep_routes
 from agent_test.sweep.run_store import RunStore
 
 _WAIT_SECONDS = 60.0  # for a worker, when there is none
-_ROLL_CALL_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 _IDLE_SECONDS = 0.1
-_MOST_SETBACKS = 3  # in a row, for one worker
+_MOST_FAILURES = 3  # in a row, for one worker
 _NOT_ENCRYPTED = (
     "The sign-in goes to the workers unencrypted. On a network that others can read, use a "
     "tls:// cluster."
@@ -33,143 +33,145 @@ async def sweep_on_cluster(client: DaskClient, engine: Engine, run_store: RunSto
     The controls that can end the sign-in are left for last, and are tried on this machine.
     """
     with first_error(engine.masker):
-        await Coordinator(client, engine, run_store).sweep()
+        await _Coordinator(client, engine, run_store).sweep()
     return await sweep_routes(engine, run_store, route_collector)
 
 
-class Coordinator:
-    def __init__(self, link: DaskClient, engine: Engine, run_store: RunStore) -> None:
-        self._link = link
+class _Coordinator:
+    def __init__(self, client: DaskClient, engine: Engine, run_store: RunStore) -> None:
+        self._client = client
         self._engine = engine
-        self._filing = RouteQueue(run_store, engine.site, engine.settings)
-        self._checks = pack_checks(self._filing.checks)
-        self._shifts: dict[str, asyncio.Task[None]] = {}
-        self._hands: dict[str, RemoteWorker] = {}  # those that may have a browser open
+        self._queue = RouteQueue(run_store, engine.site, engine.settings)
+        self._checks = pack_checks(self._queue.checks)
+        self._jobs: dict[str, asyncio.Task[None]] = {}  # what drives each worker, by its address
+        self._workers: dict[str, RemoteWorker] = {}  # those that may have a browser open
         self._routes: dict[str, str] = {}  # in flight, by worker
-        self._unfit: dict[str, str] = {}
-        self._setbacks: Counter[str] = Counter()
+        self._left_out: dict[str, str] = {}  # with the reason
+        self._failures: Counter[str] = Counter()
         self._has_begun = False
 
     async def sweep(self) -> None:
         """Leaves routes pending only if --max-minutes cuts it short."""
-        address, engine = self._link.address, self._engine
+        address, engine = self._client.address, self._engine
         is_private = address.startswith(("tls://", "wss://")) or is_loopback(_as_url(address))
         if not is_private and (engine.signed_in or engine.settings.network.secrets()):
             self._say(_NOT_ENCRYPTED)
-        staffed_at, has_said = time.monotonic(), False
+        had_worker_at, has_announced = time.monotonic(), False
         try:
-            while not self._filing.is_over:
-                present = await self._call_the_roll()
-                if self._shifts:
-                    staffed_at, has_said = time.monotonic(), False
-                    await asyncio.wait(self._shifts.values(), timeout=_ROLL_CALL_SECONDS)
+            while not self._queue.is_over:
+                present = await self._update_workers()
+                if self._jobs:
+                    had_worker_at, has_announced = time.monotonic(), False
+                    await asyncio.wait(self._jobs.values(), timeout=_POLL_SECONDS)
                     continue
                 if (
                     present and not self._has_begun
-                ) or time.monotonic() > staffed_at + _WAIT_SECONDS:
-                    raise self._unstaffed(present)
-                if not has_said:
+                ) or time.monotonic() > had_worker_at + _WAIT_SECONDS:
+                    raise self._no_worker_error(present)
+                if not has_announced:
                     self._say(f"Waiting up to {_WAIT_SECONDS:g} s for a worker at {address}.")
-                    has_said = True
-                await asyncio.sleep(_ROLL_CALL_SECONDS)
+                    has_announced = True
+                await asyncio.sleep(_POLL_SECONDS)
         finally:
-            await asyncio.gather(*map(stop, self._shifts.values()))
-            await asyncio.gather(*(hand.dismiss() for hand in self._hands.values()))
-        self._filing.conclude()
+            await asyncio.gather(*map(stop, self._jobs.values()))
+            await asyncio.gather(*(remote.close() for remote in self._workers.values()))
+        self._queue.check_at_end()
 
-    async def _call_the_roll(self) -> list[str]:
-        present = await self._link.workers()
-        for address, shift in list(self._shifts.items()):
-            if address not in present and not shift.done():
-                await stop(shift)
-                self._take_back(address, f"the worker {address} was lost")
-            if shift.done():
-                del self._shifts[address]
-                if not shift.cancelled():
-                    shift.result()  # what ends the whole run, such as a full disk
-        self._hands = {address: hand for address, hand in self._hands.items() if address in present}
-        for address in present.keys() - self._shifts.keys() - self._unfit.keys():
-            hand = RemoteWorker(self._link, address, present[address])
-            self._shifts[address] = asyncio.create_task(self._employ(hand))
+    async def _update_workers(self) -> list[str]:
+        present = await self._client.workers()
+        for address, job in list(self._jobs.items()):
+            if address not in present and not job.done():
+                await stop(job)
+                self._requeue(address, f"the worker {address} was lost")
+            if job.done():
+                del self._jobs[address]
+                if not job.cancelled():
+                    job.result()  # what ends the whole run, such as a full disk
+        self._workers = {
+            address: remote for address, remote in self._workers.items() if address in present
+        }
+        for address in present.keys() - self._jobs.keys() - self._left_out.keys():
+            remote = RemoteWorker(self._client, address, present[address])
+            self._jobs[address] = asyncio.create_task(self._run_worker(remote))
         return list(present)
 
-    async def _employ(self, hand: RemoteWorker) -> None:
-        address = hand.address
+    async def _run_worker(self, remote: RemoteWorker) -> None:
+        address = remote.address
         try:
-            if why := await self._why_unfit(address):
+            if why := await self._why_unusable(address):
                 self._leave_out(address, why)
                 return
-            if earlier := self._hands.pop(address, None):
-                await earlier.dismiss()
-            self._hands[address] = hand
-            await self._keep_busy(hand)
+            if earlier := self._workers.pop(address, None):
+                await earlier.close()
+            self._workers[address] = remote
+            await self._keep_busy(remote)
         except WorkerLost as loss:
-            self._take_back(address, f"the worker {address} was lost")
-            self._set_back(address, f"it does not answer ({loss})")
-        except WorkerBlocked as obstacle:
+            self._requeue(address, f"the worker {address} was lost")
+            self._count_failure(address, f"it does not answer ({loss})")
+        except WorkerBlocked as error:
             await self._engine.check()  # if the app is down for us too, the run is blocked
-            why = self._engine.masker.text(str(obstacle)).rstrip(".")
-            self._take_back(address, f"the worker {address} could not go on ({why})")
-            if hand.is_ready.is_set():
-                self._set_back(address, why)
+            why = self._engine.masker.text(str(error)).rstrip(".")
+            self._requeue(address, f"the worker {address} could not go on ({why})")
+            if remote.is_ready.is_set():
+                self._count_failure(address, why)
             else:
                 self._leave_out(address, why)
 
-    async def _why_unfit(self, address: str) -> str | None:
+    async def _why_unusable(self, address: str) -> str | None:
         try:
-            theirs = await self._link.call(address, describe)
+            theirs = await self._client.call(address, describe)
         except PackageMissing as error:
             return f"this release of agent-test is not installed there ({error})"
         return why_unfit(theirs, describe(), self._engine.url)
 
-    async def _keep_busy(self, hand: RemoteWorker) -> None:
+    async def _keep_busy(self, remote: RemoteWorker) -> None:
         engine = self._engine
         entry = await engine.access.issue_pass()
         settings = worker_settings(engine.settings, engine.url, entry)
-        briefing = WorkerSetup(settings, entry, engine.site.base, self._checks)
-        duties = (
-            hand.attend(briefing, engine.access.renew_pass, self._filing.hear),
-            self._feed(hand),
+        setup = WorkerSetup(settings, entry, engine.site.base, self._checks)
+        work = (
+            remote.keep_open(setup, engine.access.renew_pass, self._queue.forward),
+            self._send_routes(remote),
         )
-        tasks = list(map(asyncio.create_task, duties))
+        tasks = list(map(asyncio.create_task, work))
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             ended.pop().result()
         finally:
             await asyncio.gather(*map(stop, tasks))
 
-    async def _feed(self, hand: RemoteWorker) -> None:
-        await hand.is_ready.wait()
+    async def _send_routes(self, remote: RemoteWorker) -> None:
+        await remote.is_ready.wait()
         self._has_begun = True
-        self._say(f"The worker {hand.address} has joined.")
+        self._say(f"The worker {remote.address} has joined.")
         while True:
-            if (order := self._filing.next_order(len(self._shifts))) is None:
+            if (task := self._queue.next_task(len(self._jobs))) is None:
                 await asyncio.sleep(_IDLE_SECONDS)
                 continue
-            self._routes[hand.address] = order.route.path
-            outcome = await hand.sweep(order)
-            self._filing.file(self._routes.pop(hand.address), outcome)
-            self._setbacks[hand.address] = 0
+            self._routes[remote.address] = task.route.path
+            outcome = await remote.sweep(task)
+            self._queue.store(self._routes.pop(remote.address), outcome)
+            self._failures[remote.address] = 0
 
     def _say(self, text: str) -> None:
         self._engine.site.emit(Notice(self._engine.masker.text(text)))
 
-    def _take_back(self, address: str, why: str) -> None:
+    def _requeue(self, address: str, why: str) -> None:
         if route := self._routes.pop(address, None):
-            self._filing.lose(route, why)
+            self._queue.requeue(route, why)
 
-    def _set_back(self, address: str, why: str) -> None:
-        self._setbacks[address] += 1
-        if self._setbacks[address] > _MOST_SETBACKS:
+    def _count_failure(self, address: str, why: str) -> None:
+        self._failures[address] += 1
+        if self._failures[address] > _MOST_FAILURES:
             self._leave_out(address, why)
 
     def _leave_out(self, address: str, why: str) -> None:
-        self._unfit[address] = why.rstrip(".")
-        self._say(f"The worker {address} is left out: {self._unfit[address]}.")
+        self._left_out[address] = why.rstrip(".")
+        self._say(f"The worker {address} is left out: {self._left_out[address]}.")
 
-    def _unstaffed(self, present: list[str]) -> Blocked:
-        address = self._link.address
-        if reasons := sorted({self._unfit[each] for each in present}):
+    def _no_worker_error(self, present: list[str]) -> Blocked:
+        address = self._client.address
+        if reasons := sorted({self._left_out[each] for each in present}):
             return Blocked(f"No worker at {address} can test the app: {'; '.join(reasons)}.")
         return Blocked(
             f"The cluster at {address} has had no worker for {_WAIT_SECONDS:g} s. Start some with "

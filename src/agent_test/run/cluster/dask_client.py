@@ -38,6 +38,8 @@ def check_cluster(address: str) -> None:
 
 
 class DaskClient:
+    """A connection to a scheduler, whose errors are our own."""
+
     def __init__(self, address: str, client: Any) -> None:
         self.address = address
         self._client = client

@@ -20,16 +20,18 @@ from agent_test.model.routes import Discovery, Route
 
 @dataclass(frozen=True, repr=False)
 class WorkerSetup:
-    """Once for each worker. It holds secrets, so it is never part of a task."""
+    """What a worker needs to open the app. It holds secrets, so it is never part of a task."""
 
     settings: Settings
-    entry: RemoteSignIn
+    sign_in: RemoteSignIn
     base: str
     checks: bytes
 
 
 @dataclass(frozen=True)
 class RouteTask:
+    """A route for a worker to sweep."""
+
     route: Route
     known: Discovery
     proven: frozenset[str]  # the ids of findings whose steps have been replayed
@@ -40,11 +42,11 @@ class RouteTask:
 
 @dataclass
 class TaskResult:
-    """With no result, failure or obstacle, time ran out before the route was begun."""
+    """What came of a `RouteTask`. With no result, failure or error, time ran out before it."""
 
     result: RouteResult | None = None
     failure: str | None = None  # the sweep of the route broke down
-    obstacle: str | None = None  # the worker cannot go on
+    error: str | None = None  # the worker cannot go on
     met: list[Discovery] = field(default_factory=list)
     pictures: dict[str, bytes] = field(default_factory=dict)
     broken_checks: list[str | None] = field(default_factory=list)  # in the order of the checks
@@ -52,9 +54,11 @@ class TaskResult:
 
 @dataclass(frozen=True)
 class WorkerStatus:
+    """What a worker answers to a poll."""
+
     is_ready: bool = False
-    wants_pass: bool = False  # its sign-in has expired
-    obstacle: str | None = None
+    needs_sign_in: bool = False  # its sign-in has expired
+    error: str | None = None
     events: tuple[Event, ...] = ()
 
 

@@ -1,4 +1,4 @@
-"""One worker, as the run sees it: briefed, kept signed in, given routes, and dismissed."""
+"""The run's side of one worker. `worker` is the other side."""
 
 import asyncio
 import contextlib
@@ -28,42 +28,44 @@ class WorkerBlocked(Exception):
 
 
 class RemoteWorker:
-    def __init__(self, link: DaskClient, address: str, threads: int) -> None:
+    """Opens a browser on a worker, keeps it signed in, gives it routes, and closes it."""
+
+    def __init__(self, client: DaskClient, address: str, threads: int) -> None:
         self.address = address
         self.is_ready = asyncio.Event()
-        self._link = link
+        self._client = client
         self._tabs = min(2 * threads, _MOST_TABS)
         self._key = f"agent_test-{secrets.token_hex(8)}"
         self._tasks = itertools.count(1)
 
-    async def attend(
-        self, briefing: WorkerSetup, renew: Callable[[], Awaitable[RemoteSignIn]], hear: Listener
+    async def keep_open(
+        self, setup: WorkerSetup, renew: Callable[[], Awaitable[RemoteSignIn]], emit: Listener
     ) -> None:
         """Has the worker open its browser, and keeps that alive. Ends only by raising."""
-        await self._link.call(self.address, worker.begin, self._key, pack(briefing), self._tabs)
-        entry = None
+        await self._client.call(self.address, worker.begin, self._key, pack(setup), self._tabs)
+        sign_in = None
         while True:
-            news: WorkerStatus = unpack(
-                await self._link.call(self.address, worker.poll, self._key, entry)
+            status: WorkerStatus = unpack(
+                await self._client.call(self.address, worker.poll, self._key, sign_in)
             )
-            for event in news.events:
-                hear(event)
-            if news.obstacle:
-                raise WorkerBlocked(news.obstacle)
-            if news.is_ready:
+            for event in status.events:
+                emit(event)
+            if status.error:
+                raise WorkerBlocked(status.error)
+            if status.is_ready:
                 self.is_ready.set()
-            entry = pack(await renew()) if news.wants_pass else None
+            sign_in = pack(await renew()) if status.needs_sign_in else None
 
-    async def sweep(self, order: RouteTask) -> TaskResult:
+    async def sweep(self, task: RouteTask) -> TaskResult:
         key = f"{self._key}-{next(self._tasks)}"  # no route: the dashboard shows it to anyone
-        answer = await self._link.compute(self.address, key, worker.sweep, self._key, pack(order))
-        outcome: TaskResult = unpack(answer)
-        if outcome.obstacle:
-            raise WorkerBlocked(outcome.obstacle)
-        return outcome
+        answer = await self._client.compute(self.address, key, worker.sweep, self._key, pack(task))
+        result: TaskResult = unpack(answer)
+        if result.error:
+            raise WorkerBlocked(result.error)
+        return result
 
-    async def dismiss(self) -> None:
-        """If this does not get through, the worker ends its browser for want of polls."""
+    async def close(self) -> None:
+        """If this does not get through, the worker closes its browser once the polls stop."""
         with contextlib.suppress(WorkerLost, TimeoutError):
             async with asyncio.timeout(_END_SECONDS):
-                await self._link.call(self.address, worker.end, self._key)
+                await self._client.call(self.address, worker.end, self._key)

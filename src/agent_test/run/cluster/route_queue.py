@@ -19,6 +19,8 @@ _MOST_LOSSES = 3
 
 
 class RouteQueue:
+    """The pending routes, as tasks for the workers."""
+
     def __init__(self, run_store: RunStore, site: Site, settings: Settings) -> None:
         self.checks = [each for each in site.checks if isinstance(each, CustomCheck)]
         self._run_store = run_store
@@ -27,7 +29,7 @@ class RouteQueue:
         self._in_flight: set[str] = set()
         self._losses: Counter[str] = Counter()
         self._starved: list[bool] = []
-        self._said: set[str] = set()
+        self._notices: set[str] = set()
         findings = (finding for result in run_store.results() for finding in result.findings)
         self._proven = {finding.id for finding in findings if finding.proof}
         self._announced = set(self._proven)
@@ -40,10 +42,11 @@ class RouteQueue:
     def _seconds_left(self) -> float:
         return self._site.ends_at - time.monotonic()
 
-    def next_order(self, hands: int) -> RouteTask | None:
+    def next_task(self, workers: int) -> RouteTask | None:
+        """None if no route may begin now. `workers` is how many are at work."""
         run_store, settings, left = self._run_store, self._settings, self._seconds_left
-        hands = min(hands, settings.workers or hands)
-        if left <= 0 or len(self._in_flight) >= hands:
+        workers = min(workers, settings.workers or workers)
+        if left <= 0 or len(self._in_flight) >= workers:
             return None
         # A route that has cost a worker goes last, as it may cost all of them.
         free = free_routes(run_store.pending(), self._in_flight)
@@ -57,34 +60,35 @@ class RouteQueue:
             route,
             run_store.known(),
             frozenset(self._proven),
-            routes_each=math.ceil((total - done if is_capped else total) / hands),
+            routes_each=math.ceil((total - done if is_capped else total) / workers),
             minutes=left / 60 if is_capped else None,
-            rate=rate and rate / hands,
+            rate=rate and rate / workers,
         )
 
-    def hear(self, event: Event) -> None:
-        """A worker was never told the password, so its words are masked once more."""
+    def forward(self, event: Event) -> None:
+        """Shows a worker's event once. It is masked again, as no worker knows the password."""
         site = self._site
         if isinstance(event, FindingConfirmed) and event.finding.id not in self._announced:
             self._announced.add(event.finding.id)
             site.emit(FindingConfirmed(site.masker.record(event.finding)))
-        elif isinstance(event, Notice) and event.text not in self._said:
-            self._said.add(event.text)
+        elif isinstance(event, Notice) and event.text not in self._notices:
+            self._notices.add(event.text)
             site.emit(Notice(site.masker.text(event.text)))
 
-    def file(self, route: str, outcome: TaskResult) -> None:
+    def store(self, route: str, task_result: TaskResult) -> None:
         run_store, masker = self._run_store, self._site.masker
         self._in_flight.remove(route)
-        for check, failure in zip(self.checks, outcome.broken_checks, strict=True):
+        for check, failure in zip(self.checks, task_result.broken_checks, strict=True):
             check.failure = check.failure or (failure and masker.text(failure))
-        for met in outcome.met:
+        for met in task_result.met:
             run_store.join(masker.record(met))
-        if outcome.failure:
-            run_store.fail(route, masker.text(outcome.failure))
-        elif outcome.result:
-            self._finish(masker.record(outcome.result), outcome.pictures)
+        if task_result.failure:
+            run_store.fail(route, masker.text(task_result.failure))
+        elif task_result.result:
+            self._finish(masker.record(task_result.result), task_result.pictures)
 
-    def lose(self, route: str, why: str) -> None:
+    def requeue(self, route: str, why: str) -> None:
+        """For a route whose worker was lost. After a few losses it fails instead."""
         self._in_flight.remove(route)
         self._losses[route] += 1
         if self._losses[route] < _MOST_LOSSES:
@@ -94,7 +98,8 @@ class RouteQueue:
         self._run_store.fail(route, reason)
         self._site.emit(Notice(f"{route} could not be tested: {reason}."))
 
-    def conclude(self) -> None:
+    def check_at_end(self) -> None:
+        """Raises Blocked if most routes could not show their content."""
         stop_if_mostly_starved(self._starved, finished=not self._settings.is_part)
 
     def _finish(self, result: RouteResult, pictures: dict[str, bytes]) -> None:
@@ -111,7 +116,7 @@ class RouteQueue:
         for finding in result.findings:
             if finding.proof:
                 self._proven.add(finding.id)
-                self.hear(FindingConfirmed(finding))
+                self.forward(FindingConfirmed(finding))
         self._site.emit(RouteFinished(result, *run_store.progress()))
         self._starved.append(was_starved(result))
         stop_if_mostly_starved(self._starved, finished=False)

@@ -1,4 +1,4 @@
-"""The `RunStore` of a worker: one route is pending, and what is stored becomes a `TaskResult`."""
+"""Where a worker's sweep stores what it finds."""
 
 import shutil
 from collections.abc import Sequence
@@ -10,20 +10,22 @@ from agent_test.run.cluster.messages import RouteTask, TaskResult
 
 
 class TaskStore:
-    def __init__(self, order: RouteTask, out: Path) -> None:
+    """A `RunStore` with one pending route. What is stored in it becomes a `TaskResult`."""
+
+    def __init__(self, task: RouteTask, out: Path) -> None:
         self.out = out
-        self._order = order
+        self._task = task
         self._pictures = out / "pictures"
-        self._outcome = TaskResult()
+        self._result = TaskResult()
 
     def known(self) -> Discovery:
-        return self._order.known
+        return self._task.known
 
     def pending(self) -> Sequence[Route]:
-        return () if self._outcome.result or self._outcome.failure else (self._order.route,)
+        return () if self._result.result or self._result.failure else (self._task.route,)
 
     def progress(self) -> tuple[int, int]:
-        return 0, self._order.routes_each
+        return 0, self._task.routes_each
 
     def results(self) -> Sequence[RouteResult]:
         """Empty, so that controls which change the whole sign-in wait for the end of the run."""
@@ -36,14 +38,14 @@ class TaskStore:
         return self._pictures
 
     def join(self, met: Discovery) -> None:
-        self._outcome.met.append(met)
+        self._result.met.append(met)
 
     def finish(self, result: RouteResult) -> None:
-        self._outcome.result = result
+        self._result.result = result
 
     def fail(self, route: str, error: str) -> None:
-        self._outcome.failure = error
+        self._result.failure = error
 
-    def outcome(self) -> TaskResult:
-        self._outcome.pictures = {path.name: path.read_bytes() for path in self._pictures.glob("*")}
-        return self._outcome
+    def task_result(self) -> TaskResult:
+        self._result.pictures = {path.name: path.read_bytes() for path in self._pictures.glob("*")}
+        return self._result

@@ -36,46 +36,44 @@ _LEASE_SECONDS = 60.0  # with no poll for this long, the run is taken to have be
 _CLOSE_SECONDS = 20.0
 _ENDED = "its browser was ended"
 
-_stations: dict[str, "Worker"] = {}
+_workers: dict[str, "Worker"] = {}
 
 
-async def begin(key: str, briefing: bytes, tabs: int) -> None:
-    _stations[key] = Worker(key, briefing, tabs)
+async def begin(key: str, setup: bytes, tabs: int) -> None:
+    _workers[key] = Worker(key, setup, tabs)
 
 
-async def poll(key: str, entry: bytes | None) -> bytes:
-    """Waits for news. `entry` is a packed `RemoteSignIn`, for a station that wants one."""
-    station = _stations.get(key)
-    news = (
-        await asyncio.to_thread(station.poll, entry) if station else WorkerStatus(obstacle=_ENDED)
-    )
-    return pack(news)
+async def poll(key: str, sign_in: bytes | None) -> bytes:
+    """Waits until the status changes. `sign_in` is a packed sign-in, if the worker needs one."""
+    worker = _workers.get(key)
+    status = await asyncio.to_thread(worker.poll, sign_in) if worker else WorkerStatus(error=_ENDED)
+    return pack(status)
 
 
 async def end(key: str) -> None:
-    if station := _stations.pop(key, None):
-        await asyncio.to_thread(station.end)
+    if worker := _workers.pop(key, None):
+        await asyncio.to_thread(worker.end)
 
 
-def sweep(key: str, order: bytes) -> bytes:
+def sweep(key: str, task: bytes) -> bytes:
     """Runs as a Dask task, whereas the three above are plain calls to the worker."""
-    station = _stations.get(key)
-    return pack(station.sweep(unpack(order)) if station else TaskResult(obstacle=_ENDED))
+    worker = _workers.get(key)
+    return pack(worker.sweep(unpack(task)) if worker else TaskResult(error=_ENDED))
 
 
 class Worker:
-    """The browser has a thread of its own, so that it never holds up the worker's heartbeat."""
+    """A run's browser on a worker. It has its own thread, so as not to delay Dask's heartbeat."""
 
-    def __init__(self, key: str, briefing: bytes, tabs: int) -> None:
+    def __init__(self, key: str, setup: bytes, tabs: int) -> None:
         self._key = key
         self._masker = Masker()
-        self._news = WorkerStatus()
-        self._told = WorkerStatus()
+        self._status = WorkerStatus()
+        self._reported = WorkerStatus()
         self._change = threading.Condition()
         self._polled_at = time.monotonic()
-        self._first_pass: RemoteSignIn | None = None
-        self._passes: asyncio.Queue[RemoteSignIn] = asyncio.Queue()
-        self._orders: asyncio.Queue[tuple[RouteTask, Future[TaskResult]]] = asyncio.Queue()
+        self._first_sign_in: RemoteSignIn | None = None
+        self._sign_ins: asyncio.Queue[RemoteSignIn] = asyncio.Queue()
+        self._tasks: asyncio.Queue[tuple[RouteTask, Future[TaskResult]]] = asyncio.Queue()
         self._reply: Future[TaskResult] = Future()
         self._is_over = threading.Event()
         # Dask chooses a loop for Windows that cannot start a process.
@@ -83,46 +81,46 @@ class Worker:
             self._loop: asyncio.AbstractEventLoop = asyncio.ProactorEventLoop()
         else:
             self._loop = asyncio.SelectorEventLoop()
-        self._thread = threading.Thread(target=self._live, args=(briefing, tabs), daemon=True)
+        self._thread = threading.Thread(target=self._run_thread, args=(setup, tabs), daemon=True)
         self._thread.start()
 
-    def poll(self, entry: bytes | None) -> WorkerStatus:
+    def poll(self, sign_in: bytes | None) -> WorkerStatus:
         with self._change:
             self._polled_at = time.monotonic()
-            if entry and not self._news.obstacle:
-                self._news = self._told = replace(self._news, wants_pass=False)
-                self._loop.call_soon_threadsafe(self._passes.put_nowait, unpack(entry))
-            self._change.wait_for(lambda: self._news != self._told, _POLL_SECONDS)
-            news = self._news
-            self._news = self._told = replace(news, events=())
-            return news
+            if sign_in and not self._status.error:
+                self._status = self._reported = replace(self._status, needs_sign_in=False)
+                self._loop.call_soon_threadsafe(self._sign_ins.put_nowait, unpack(sign_in))
+            self._change.wait_for(lambda: self._status != self._reported, _POLL_SECONDS)
+            status = self._status
+            self._status = self._reported = replace(status, events=())
+            return status
 
-    def sweep(self, order: RouteTask) -> TaskResult:
+    def sweep(self, task: RouteTask) -> TaskResult:
         with self._change:
-            if self._news.obstacle:
-                return TaskResult(obstacle=self._news.obstacle)
+            if self._status.error:
+                return TaskResult(error=self._status.error)
             reply = self._reply = Future()
-            self._loop.call_soon_threadsafe(self._orders.put_nowait, (order, reply))
+            self._loop.call_soon_threadsafe(self._tasks.put_nowait, (task, reply))
         return reply.result()
 
     def end(self) -> None:
         self._is_over.set()
         self._thread.join(_CLOSE_SECONDS)
 
-    def _live(self, briefing: bytes, tabs: int) -> None:
+    def _run_thread(self, setup: bytes, tabs: int) -> None:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
-            obstacle = runner.run(self._serve_until_over(briefing, tabs))
+            error = runner.run(self._serve_until_over(setup, tabs))
             with self._change:
-                self._tell(replace(self._news, obstacle=obstacle))
+                self._publish(replace(self._status, error=error))
                 if not self._reply.done():
-                    self._reply.set_result(TaskResult(obstacle=obstacle))
+                    self._reply.set_result(TaskResult(error=error))
 
-    async def _serve_until_over(self, briefing: bytes, tabs: int) -> str:
-        serving = asyncio.create_task(self._serve(briefing, tabs))
+    async def _serve_until_over(self, setup: bytes, tabs: int) -> str:
+        serving = asyncio.create_task(self._serve(setup, tabs))
         while not (serving.done() or self._is_over.is_set()):
             await asyncio.wait((serving,), timeout=0.1)
             if time.monotonic() - self._polled_at > _LEASE_SECONDS:
-                _stations.pop(self._key, None)
+                _workers.pop(self._key, None)
                 break
         await stop(serving, patience=_CLOSE_SECONDS)
         if serving.cancelled():
@@ -132,45 +130,47 @@ class Worker:
         return self._masker.text(f"{kind}{error}")
 
     async def _serve(self, packed: bytes, tabs: int) -> None:
-        briefing: WorkerSetup = unpack(packed)
-        checks = unpack_checks(briefing.checks, self._hear)
-        settings = replace(briefing.settings, checks=checks, workers=tabs)
-        self._first_pass = briefing.entry
-        async with open_engine(settings, self._hear, self._masker, self._ask_for_pass) as engine:
-            engine.site.base = briefing.base
+        setup: WorkerSetup = unpack(packed)
+        checks = unpack_checks(setup.checks, self._record_event)
+        settings = replace(setup.settings, checks=checks, workers=tabs)
+        self._first_sign_in = setup.sign_in
+        async with open_engine(
+            settings, self._record_event, self._masker, self._ask_for_sign_in
+        ) as engine:
+            engine.site.base = setup.base
             with self._change:
-                self._tell(replace(self._news, is_ready=True))
+                self._publish(replace(self._status, is_ready=True))
             while True:
-                order, reply = await self._orders.get()
-                outcome = await _carry_out(order, engine)
-                outcome.broken_checks = [check.failure for check in checks]
-                reply.set_result(outcome)
+                task, reply = await self._tasks.get()
+                result = await _sweep_route(task, engine)
+                result.broken_checks = [check.failure for check in checks]
+                reply.set_result(result)
 
-    async def _ask_for_pass(self) -> RemoteSignIn:
-        entry, self._first_pass = self._first_pass, None
-        if entry:
-            return entry
+    async def _ask_for_sign_in(self) -> RemoteSignIn:
+        sign_in, self._first_sign_in = self._first_sign_in, None
+        if sign_in:
+            return sign_in
         with self._change:
-            self._tell(replace(self._news, wants_pass=True))
-        return await self._passes.get()
+            self._publish(replace(self._status, needs_sign_in=True))
+        return await self._sign_ins.get()
 
-    def _hear(self, event: Event) -> None:
+    def _record_event(self, event: Event) -> None:
         with self._change:
-            if self._news.is_ready and isinstance(event, Notice | FindingConfirmed):
-                self._tell(replace(self._news, events=(*self._news.events, event)))
+            if self._status.is_ready and isinstance(event, Notice | FindingConfirmed):
+                self._publish(replace(self._status, events=(*self._status.events, event)))
 
-    def _tell(self, news: WorkerStatus) -> None:
-        self._news = news
+    def _publish(self, status: WorkerStatus) -> None:
+        self._status = status
         self._change.notify_all()
 
 
-async def _carry_out(order: RouteTask, engine: Engine) -> TaskResult:
+async def _sweep_route(task: RouteTask, engine: Engine) -> TaskResult:
     site = engine.site
-    site.confirmed = set(order.proven)
-    site.rate_limiter.keep_to(order.rate)
-    engine.restart_clock(order.minutes)
-    tried = {control: on for control, on in site.tried_once.items() if on != order.route.path}
+    site.confirmed = set(task.proven)
+    site.rate_limiter.keep_to(task.rate)
+    engine.restart_clock(task.minutes)
+    tried = {control: on for control, on in site.tried_once.items() if on != task.route.path}
     with TemporaryDirectory(prefix="agent-test-route-", ignore_cleanup_errors=True) as out:
-        run_store = TaskStore(order, Path(out))
+        run_store = TaskStore(task, Path(out))
         await sweep_routes(engine, run_store, route_collector, tried)
-        return run_store.outcome()
+        return run_store.task_result()

@@ -1,4 +1,4 @@
-"""What a worker is told, and which workers may be told it."""
+"""What a worker is sent, and which workers are fit to be sent it."""
 
 import inspect
 import pickle

@@ -25,6 +25,8 @@ _HIDDEN = (
 
 @dataclass(frozen=True)
 class ShardFolder:
+    """The output folder of one shard."""
+
     folder: OutputFolder
     share: Share
     run_store: FileRunStore  # only to read from
@@ -68,5 +70,5 @@ def read_shard(path: Path) -> ShardFolder:
         raise BadInput(f"{path} holds a run that was made without --shard, so it is no shard.")
     if state.share.routes and not folder.route_details.is_file():
         raise BadInput(f"{folder.route_details} is missing. {_HIDDEN}")
-    book = KnownRoutes(folder, read_details(folder))
-    return ShardFolder(folder, state.share, FileRunStore(folder, state, book, lambda *_: ""))
+    route_map = KnownRoutes(folder, read_details(folder))
+    return ShardFolder(folder, state.share, FileRunStore(folder, state, route_map))

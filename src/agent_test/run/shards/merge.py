@@ -22,7 +22,7 @@ from agent_test.report.summary import Ending, RunSummary
 from agent_test.run.folder import archive_run, earlier_state, open_run_store
 from agent_test.run.reporting import close_run
 from agent_test.run.shards.folder import ShardFolder, read_shard
-from agent_test.run.shards.shard_set import refuse_misfits, shortfalls
+from agent_test.run.shards.shard_set import refuse_mismatches, what_is_missing
 from agent_test.run.state.run_state import RouteState
 from agent_test.run.state.store import FileRunStore
 from agent_test.run.triage import build_triage
@@ -31,6 +31,8 @@ from agent_test.sweep.route_order import stop_if_mostly_starved, was_starved
 
 @dataclass(frozen=True)
 class MergeRequest:
+    """What the user asks of `merge`."""
+
     folders: Sequence[Path]
     out: Path
     config: Config
@@ -49,7 +51,7 @@ def merge(request: MergeRequest, emit: Listener) -> dict[str, RunSummary]:
             map(read_shard, paths), key=lambda each: (each.share.shard, each.folder.root)
         )
         _refuse_overlap(folder, request.folders)
-        refuse_misfits(shards)
+        refuse_mismatches(shards)
         plans.append((role, folder, shards, _triage(request, shards)))
     return {role: _write(out, shards, url, triage, emit) for role, out, shards, triage in plans}
 
@@ -101,10 +103,10 @@ def _write(
             archive_run(folder, emit)
         run_store = open_run_store(url, first.state.project, folder, emit)
         run_store.triage = triage
-        _take_state(run_store, first, shards)
-        _take_routes(run_store, shards)
+        _merge_state(run_store, first, shards)
+        _merge_route_maps(run_store, shards)
         for path in list(run_store.state.routes):
-            _take_route(run_store, path, shards, origin)
+            _merge_route(run_store, path, shards, origin)
         writes = (each.moved(w, origin) for each in shards for w in read_writes(each.folder))
         for written in sorted(writes, key=lambda each: each.at):
             log_write(folder, written)
@@ -114,7 +116,9 @@ def _write(
     return summary
 
 
-def _take_state(run_store: FileRunStore, first: ShardFolder, shards: Sequence[ShardFolder]) -> None:
+def _merge_state(
+    run_store: FileRunStore, first: ShardFolder, shards: Sequence[ShardFolder]
+) -> None:
     state = run_store.state
     state.created_at = min(each.state.created_at for each in shards)
     state.cost_usd = sum(each.state.cost_usd for each in shards)
@@ -125,13 +129,13 @@ def _take_state(run_store: FileRunStore, first: ShardFolder, shards: Sequence[Sh
         state.options["login_url"] = address_of(login_url)
 
 
-def _take_routes(run_store: FileRunStore, shards: Sequence[ShardFolder]) -> None:
+def _merge_route_maps(run_store: FileRunStore, shards: Sequence[ShardFolder]) -> None:
     """A route that one shard left to another is due, unless that one found it to be no page."""
     known = [each.run_store.known() for each in shards]
     taken = {path for each in shards for path in each.state.routes}
     excluded = {e.path: e for each in known for e in each.excluded if e.path not in taken}
     routes = [route for each in known for route in each.routes if route.path not in excluded]
-    book = run_store.book
+    route_map = run_store.route_map
     found = Discovery(
         routes=sorted(routes, key=lambda route: route.path),
         excluded=[excluded[path] for path in sorted(excluded)],
@@ -139,14 +143,14 @@ def _take_routes(run_store: FileRunStore, shards: Sequence[ShardFolder]) -> None
         acted=[acted for each in known for acted in each.acted],
     )
     in_scope = taken.union(*(each.share.elsewhere for each in shards))
-    run_store.state.add(path for path in book.adopt(found, restore=True) if path in in_scope)
-    for details in (each.run_store.book.details for each in shards):
-        book.details.crawled |= details.crawled
-        book.details.chosen |= details.chosen
+    run_store.state.add(path for path in route_map.adopt(found, restore=True) if path in in_scope)
+    for details in (each.run_store.route_map.details for each in shards):
+        route_map.details.crawled |= details.crawled
+        route_map.details.chosen |= details.chosen
     run_store.save()
 
 
-def _take_route(
+def _merge_route(
     run_store: FileRunStore, path: str, shards: Sequence[ShardFolder], origin: str
 ) -> None:
     """Where several shards tested a route, the fullest test stands, with all that any found."""
@@ -156,35 +160,35 @@ def _take_route(
     if not swept:
         if failed := next((route for _, route in tried if route.group == "failed"), None):
             own.entry = dict(failed.entry)
-            _take_stages(own, failed)
+            _copy_progress(own, failed)
         return
-    swept.sort(key=lambda each: _fullness(each[0].run_store.result_of(each[1])), reverse=True)
+    swept.sort(key=lambda each: _completeness(each[0].run_store.result_of(each[1])), reverse=True)
     pictures = run_store.screenshots_dir(path, fresh=True)
     result, *others = (
-        _carried_over(shard, route, pictures, origin, is_main=shard is swept[0][0])
+        _copy_result(shard, route, pictures, origin, is_main=shard is swept[0][0])
         for shard, route in swept
     )
     for other in others:
-        result.findings = _united(result.findings, other.findings)
-        result.unconfirmed = _united(result.unconfirmed, other.unconfirmed)
-        result.leads = _united(result.leads, other.leads)
+        result.findings = _union(result.findings, other.findings)
+        result.unconfirmed = _union(result.unconfirmed, other.unconfirmed)
+        result.leads = _union(result.leads, other.leads)
         if result.status == "pass" and any(each.counts for each in other.findings):
             result.status = "partial"
     run_store.finish(result)
-    _take_stages(own, swept[0][1])
+    _copy_progress(own, swept[0][1])
 
 
-def _take_stages(own: RouteState, theirs: RouteState) -> None:
-    own.stages, own.reasons = dict(theirs.stages), dict(theirs.reasons)
+def _copy_progress(own: RouteState, theirs: RouteState) -> None:
+    own.phases, own.reasons = dict(theirs.phases), dict(theirs.reasons)
     own.retry_count = theirs.retry_count
 
 
-def _fullness(result: RouteResult) -> tuple[int, ...]:
+def _completeness(result: RouteResult) -> tuple[int, ...]:
     by_agents = result.review is not None, result.tester is not None
     return result.is_tested, *by_agents, not result.coverage.left, result.coverage.exercised
 
 
-def _carried_over(
+def _copy_result(
     shard: ShardFolder, route: RouteState, pictures: Path, origin: str, *, is_main: bool
 ) -> RouteResult:
     """The route's result, with its pictures copied. Those of a second test get other names."""
@@ -204,22 +208,22 @@ def _carried_over(
     return result
 
 
-def _united(ours: Sequence[Finding], theirs: Sequence[Finding]) -> list[Finding]:
-    """Of two sightings of one cause, the one whose steps were replayed."""
-    united = {finding.id: finding for finding in ours}
+def _union(ours: Sequence[Finding], theirs: Sequence[Finding]) -> list[Finding]:
+    """Of two occurrences of one cause, the one whose steps were replayed."""
+    union = {finding.id: finding for finding in ours}
     for finding in theirs:
-        if finding.id not in united or (finding.proof and not united[finding.id].proof):
-            united[finding.id] = finding
-    return list(united.values())
+        if finding.id not in union or (finding.proof and not union[finding.id].proof):
+            union[finding.id] = finding
+    return list(union.values())
 
 
 def _ending(run_store: FileRunStore, shards: Sequence[ShardFolder]) -> tuple[Ending, str | None]:
-    said = shortfalls(shards)
-    if not said and (left := [route.path for route in run_store.pending()]):
-        said.append(f"The crawls differed, so that no shard tested {some_of(left)}.")
-    if said:
+    sentences = what_is_missing(shards)
+    if not sentences and (left := [route.path for route in run_store.pending()]):
+        sentences.append(f"The crawls differed, so that no shard tested {some_of(left)}.")
+    if sentences:
         is_blocked = any(each.state.status == "blocked" for each in shards)
-        return "blocked" if is_blocked else "capped", " ".join(said)
+        return "blocked" if is_blocked else "capped", " ".join(sentences)
     try:
         stop_if_mostly_starved(list(map(was_starved, run_store.results())), finished=True)
     except Blocked as error:

@@ -14,24 +14,25 @@ from agent_test.report.coverage import some_of
 from agent_test.run.shards.folder import ShardFolder
 
 
-def refuse_misfits(shards: Sequence[ShardFolder]) -> None:
+def refuse_mismatches(shards: Sequence[ShardFolder]) -> None:
+    """Raises BadInput if two of the shards are not of one run."""
     for one, other in combinations(shards, 2):
-        if misfit := _misfit(one, other):
-            raise BadInput(f"{one.folder.root} and {other.folder.root} {misfit}")
+        if mismatch := _mismatch(one, other):
+            raise BadInput(f"{one.folder.root} and {other.folder.root} {mismatch}")
 
 
-def shortfalls(shards: Sequence[ShardFolder]) -> list[str]:
+def what_is_missing(shards: Sequence[ShardFolder]) -> list[str]:
     """A sentence for the shards that are missing, and one for each that is unfinished."""
     count, given = shards[0].share.shard.count, {each.share.shard for each in shards}
     wanted = (Shard(index, count) for index in range(1, count + 1))
     missing = [str(shard) for shard in wanted if shard not in given]
-    said = [f"Shard {missing[0]} is missing."] if len(missing) == 1 else []
+    sentences = [f"Shard {missing[0]} is missing."] if len(missing) == 1 else []
     if len(missing) > 1:
-        said.append(f"{len(missing)} shards are missing: {some_of(missing)}.")
+        sentences.append(f"{len(missing)} shards are missing: {some_of(missing)}.")
     for each in shards:
         if why := _why_unfinished(each):
-            said.append(f"Shard {each.share.shard} is unfinished: {why.rstrip('.')}.")
-    return said
+            sentences.append(f"Shard {each.share.shard} is unfinished: {why.rstrip('.')}.")
+    return sentences
 
 
 def _why_unfinished(shard: ShardFolder) -> str | None:
@@ -43,7 +44,7 @@ def _why_unfinished(shard: ShardFolder) -> str | None:
     return None if state.status == "done" else "it was cut short, or is still running"
 
 
-def _misfit(one: ShardFolder, other: ShardFolder) -> str | None:
+def _mismatch(one: ShardFolder, other: ShardFolder) -> str | None:
     a, b = one.share.shard, other.share.shard
     if a.count != b.count:
         return f"are shards {a} and {b}. All shards of a run need the same N."
@@ -53,7 +54,7 @@ def _misfit(one: ShardFolder, other: ShardFolder) -> str | None:
     if devices[0].lower() != devices[1].lower():
         return f"ran on {devices[0]} and on {devices[1]}. Merge each device's shards apart."
     scopes = [each.state.scope for each in (one, other) if each.share.routes]
-    if len({_wherever(scope) for scope in scopes if scope}) > 1:
+    if len({_portable(scope) for scope in scopes if scope}) > 1:
         return "differ in scope. Give all the same --route, --category, --routes-file and --diff."
     return f"are both shard {a}. Give each shard once." if a == b else None
 
@@ -71,7 +72,7 @@ def _why_another_app(one: ShardFolder, other: ShardFolder) -> str | None:
     return None
 
 
-def _wherever(scope: Scope) -> Scope:
+def _portable(scope: Scope) -> Scope:
     """Without the folders of its files, which differ from one machine to the next."""
     return replace(
         scope,

@@ -1,4 +1,4 @@
-"""`.monkey-test-state.json`: our stages beside the fields of the original agent-test."""
+"""`.monkey-test-state.json`: our own fields beside those of the original agent-test."""
 
 import json
 from dataclasses import asdict
@@ -12,13 +12,13 @@ from agent_test.model.scope import Scope
 from agent_test.model.shards import Share, parse_shard
 from agent_test.model.slugs import is_usable, slug_for
 from agent_test.run.state.run_state import (
-    STAGES,
+    ROUTE_PHASES,
     Group,
     Progress,
+    RoutePhase,
     RouteState,
     RunState,
     RunStatus,
-    Stage,
     all_due,
 )
 
@@ -43,6 +43,7 @@ class CorruptState(BadInput):
 
 
 def read_state(path: Path) -> RunState | None:
+    """None if there is no file. Raises CorruptState, or BadInput for a newer format."""
     if not path.exists():
         return None
     try:
@@ -67,7 +68,7 @@ def write_state(path: Path, state: RunState) -> None:
     }
     routes = {
         route.route: route.unknown
-        | {"slug": route.slug, "stages": route.stages, "retry_count": route.retry_count}
+        | {"slug": route.slug, "stages": route.phases, "retry_count": route.retry_count}
         | ({"reasons": route.reasons} if route.reasons else {})
         for route in state.routes.values()
     }
@@ -85,7 +86,8 @@ def write_state(path: Path, state: RunState) -> None:
 
 
 def meta_of(state: RunState) -> dict[str, Any]:
-    reviews = [_REVIEW_STATUS[route.stages["review"]] for route in state.in_group("completed")]
+    """The `meta` object of the state file."""
+    reviews = [_REVIEW_STATUS[route.phases["review"]] for route in state.in_group("completed")]
     optional = {
         "blocked_reason": state.blocked_reason,
         "outage_page": state.outage_page,
@@ -117,7 +119,7 @@ def _entry(route: RouteState) -> object:
     entry = {"route": route.route} | route.entry
     if route.group == "failed":
         return entry | {"retry_count": route.retry_count}
-    return entry | {"review_status": _REVIEW_STATUS[route.stages["review"]]}
+    return entry | {"review_status": _REVIEW_STATUS[route.phases["review"]]}
 
 
 def _block(value: object) -> str:
@@ -192,7 +194,7 @@ def _decode_routes(document: dict[str, Any]) -> dict[str, RouteState]:
                 raise TypeError("a route is not a string")
             route = _decode_route(group, entry, ours.get(entry["route"], {}))
             routes.setdefault(route.route, route)
-    _settle_slugs(list(routes.values()))
+    _repair_slugs(list(routes.values()))
     return {path: routes[path] for path in (*ours, *routes) if path in routes}
 
 
@@ -200,21 +202,21 @@ def _decode_route(group: Group, entry: dict[str, Any], ours: dict[str, Any]) -> 
     route = RouteState(
         route=entry["route"],
         slug=str(ours.get("slug") or PureWindowsPath(str(entry.get("report_file") or "")).stem),
-        stages=dict(ours.get("stages") or {}),
+        phases=dict(ours.get("stages") or {}),
         retry_count=int(entry.get("retry_count") or ours.get("retry_count") or 0),
         reasons=dict(ours.get("reasons") or {}),
         entry=_without(entry, "route", "retry_count", "review_status"),
         unknown=_without(ours, "slug", "stages", "retry_count", "reasons"),
     )
-    complete = all(route.stages.get(stage) in get_args(Progress) for stage in STAGES)
+    complete = all(route.phases.get(phase) in get_args(Progress) for phase in ROUTE_PHASES)
     if not complete or route.group != group:
-        route.stages |= stages_of_original(group, str(entry.get("review_status")))
+        route.phases |= phases_from_group(group, str(entry.get("review_status")))
         route.reasons.clear()
     return route
 
 
-def stages_of_original(group: Group, review_status: str) -> dict[Stage, Progress]:
-    """The original has a tester and a reviewer, but neither sweep nor replay."""
+def phases_from_group(group: Group, review_status: str) -> dict[RoutePhase, Progress]:
+    """For a route that the original agent-test stored, which has neither sweep nor replay."""
     if group == "pending":
         return all_due()
     if group == "failed":
@@ -224,8 +226,8 @@ def stages_of_original(group: Group, review_status: str) -> dict[Stage, Progress
     return {"sweep": "skipped", "replay": "skipped", "tester": "done", "review": review}
 
 
-def _settle_slugs(routes: list[RouteState]) -> None:
-    """Keeps the slugs that are sound, as files bear them, and replaces the others."""
+def _repair_slugs(routes: list[RouteState]) -> None:
+    """Keeps the slugs that are usable, as files are named after them, and replaces the others."""
     taken: set[str] = set()
     for route in sorted(routes, key=lambda route: not is_usable(route.slug)):
         if not is_usable(route.slug, taken):

@@ -1,8 +1,8 @@
-"""Reads the reports of the original agent-test. A model wrote them, so any field may be amiss."""
+"""Reads the files of the original agent-test. A model wrote them, so any field may be wrong."""
 
 import contextlib
 import re
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 from typing import Any, get_args
 
 from agent_test.config.output_folder import REPORTS, SCREENSHOTS, OutputFolder
@@ -10,16 +10,42 @@ from agent_test.config.textfiles import read_text
 from agent_test.model.errors import BadInput
 from agent_test.model.findings import SEVERITIES, Finding, Kind, finding_id
 from agent_test.model.results import ActionNode, Area, PageInfo, RouteResult, Status
+from agent_test.model.routes import Discovery, Route
 from agent_test.model.text import unescape_markdown
+from agent_test.model.urls import address_of, parse_start_url
 from agent_test.report.route_json import read_document
-from agent_test.run.state.run_state import RouteState
+from agent_test.run.state.file import phases_from_group
+from agent_test.run.state.run_state import RouteState, RunState
 
 _BUG = re.compile(r"(?ms)^####\s+BUG-\S+?:\s+([^\n]*)(.*?)(?=^#|\Z)")
 _FIELD = re.compile(r"(?m)^\s*[-*]\s+\*\*(\w+):?\*\*:?[ \t]*(.*)")
 _TITLE_LENGTH = 100
 
 
+def original_routes(state: RunState) -> Discovery:
+    """Its routes with addresses: it appends a route to its base URL, and ours start at `/`."""
+    base = address_of(parse_start_url(state.base_url)).partition("?")[0].rstrip("/")
+    if any(f"{path}/".startswith(f"{base}/") for path in state.routes):
+        return Discovery()
+    return Discovery(
+        routes=[Route(path=p, examples=[base + p]) for p in state.routes if ":" not in p]
+    )
+
+
+def original_route(path: Path, route: str) -> RouteState:
+    """The state of a route of which only the original's report, at `path`, is left."""
+    slug = path.stem
+    is_reviewed = path.with_name(f"{slug}-bugs.md").exists()
+    entry = {
+        "report_file": f"{REPORTS}/{path.name}",
+        "bug_report_file": f"{REPORTS}/{slug}-bugs.md" if is_reviewed else None,
+    }
+    phases = phases_from_group("completed", "review_complete" if is_reviewed else "")
+    return RouteState(route, slug, phases, entry=entry)
+
+
 def original_result(folder: OutputFolder, route: RouteState, origin: str) -> RouteResult:
+    """A route's result, from the original's report and bug report."""
     entry = route.entry
     report = folder.inside(entry.get("report_file")) or folder.reports / f"{route.slug}.json"
     document = read_document(report)

@@ -1,4 +1,4 @@
-"""The state of a run: the routes in scope, and the stage that each has reached.
+"""The state of a run: the routes in scope, and how far each has come.
 
 These are plain dataclasses so that `status` starts without pydantic.
 """
@@ -14,37 +14,40 @@ from agent_test.model.scope import Scope
 from agent_test.model.shards import Share
 from agent_test.model.slugs import slug_for
 
-Stage = Literal["sweep", "replay", "tester", "review"]
+# The phases that are done route by route. The state file has them under "stages".
+RoutePhase = Literal["sweep", "replay", "tester", "review"]
 Progress = Literal["due", "done", "skipped", "failed"]
 Group = Literal["completed", "failed", "pending"]
 RunStatus = Literal["running", "partial", "blocked", "done"]
-Phase = Literal["blocked", "discovery", "testing", "review", "reporting", "done"]
+StatusWord = Literal["blocked", "discovery", "testing", "review", "reporting", "done"]
 
-STAGES: tuple[Stage, ...] = ("sweep", "replay", "tester", "review")
-MODEL_STAGES: tuple[Stage, ...] = ("tester", "review")
+ROUTE_PHASES: tuple[RoutePhase, ...] = ("sweep", "replay", "tester", "review")
+AGENT_PHASES: tuple[RoutePhase, ...] = ("tester", "review")
 
 
-def all_due() -> dict[Stage, Progress]:
-    return dict.fromkeys(STAGES, "due")
+def all_due() -> dict[RoutePhase, Progress]:
+    return dict.fromkeys(ROUTE_PHASES, "due")
 
 
 @dataclass
 class RouteState:
+    """How far one route has come."""
+
     route: str
     slug: str
-    stages: dict[Stage, Progress] = field(default_factory=all_due)
+    phases: dict[RoutePhase, Progress] = field(default_factory=all_due)
     retry_count: int = 0
-    # Why a model's stage failed or was skipped. One that was skipped with no reason had no model.
-    reasons: dict[Stage, str] = field(default_factory=dict)
+    # Why a model's phase failed or was skipped. One that was skipped with no reason had no model.
+    reasons: dict[RoutePhase, str] = field(default_factory=dict)
     # The route's item of `completed` or `failed`, with any keys that we do not know.
     entry: dict[str, Any] = field(default_factory=dict)
     unknown: dict[str, Any] = field(default_factory=dict)
 
     @property
     def group(self) -> Group:
-        if self.stages["sweep"] == "due":
+        if self.phases["sweep"] == "due":
             return "pending"
-        return "failed" if self.stages["sweep"] == "failed" else "completed"
+        return "failed" if self.phases["sweep"] == "failed" else "completed"
 
     @property
     def coverage(self) -> Coverage:
@@ -71,21 +74,26 @@ class RouteState:
 
     def requeue(self) -> None:
         self.retry_count += self.could_not_be_tested
-        self.stages |= all_due()
+        self.phases |= all_due()
         self.reasons.clear()
 
-    def settle(self, stage: Stage, progress: Progress, reason: str | None = None) -> None:
-        self.stages[stage] = progress
-        self.reasons.pop(stage, None)
+    def set_progress(
+        self, phase: RoutePhase, progress: Progress, reason: str | None = None
+    ) -> None:
+        self.phases[phase] = progress
+        self.reasons.pop(phase, None)
         if reason:
-            self.reasons[stage] = reason
+            self.reasons[phase] = reason
 
-    def lacks_model(self, stage: Stage) -> bool:
-        return self.stages[stage] == "skipped" and stage not in self.reasons
+    def lacks_model(self, phase: RoutePhase) -> bool:
+        """Whether it was skipped only because the run had no model."""
+        return self.phases[phase] == "skipped" and phase not in self.reasons
 
 
 @dataclass
 class RunState:
+    """What `.monkey-test-state.json` holds."""
+
     project: str
     base_url: str
     created_at: str = field(default_factory=now)
@@ -107,9 +115,9 @@ class RunState:
     def in_group(self, group: Group) -> list[RouteState]:
         return [route for route in self.routes.values() if route.group == group]
 
-    def due(self, stage: Stage) -> list[RouteState]:
-        """The swept routes that wait for this stage."""
-        return [route for route in self.in_group("completed") if route.stages[stage] == "due"]
+    def due(self, phase: RoutePhase) -> list[RouteState]:
+        """The swept routes that wait for this phase."""
+        return [route for route in self.in_group("completed") if route.phases[phase] == "due"]
 
     def add(self, paths: Iterable[str]) -> list[str]:
         """Brings routes into scope, and returns those that were new to it."""
@@ -122,13 +130,15 @@ class RunState:
         return new
 
     def mark(self, status: RunStatus, reason: str | None = None) -> None:
+        """Sets the status, and the fields that go with it."""
         self.status = status
         self.blocked_reason = reason if status == "blocked" else None
         self.finished_at = now() if status == "done" else None
         if status == "done":
             self.outage_page = None
 
-    def phase(self, *, has_report: bool) -> Phase:
+    def phase(self, *, has_report: bool) -> StatusWord:
+        """The one word by which `status` and `next` say how far the run has come."""
         if self.status == "blocked":
             return "blocked"
         if not self.routes and not (self.share and self.share.routes):

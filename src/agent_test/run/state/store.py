@@ -12,44 +12,38 @@ from agent_test.model.results import RouteResult
 from agent_test.model.routes import Discovery, Route
 from agent_test.model.triage import Triage
 from agent_test.model.urls import origin_of
+from agent_test.report.bug_report import render_bug_report
 from agent_test.report.route_json import read_document, result_in, state_entry, write_route_report
 from agent_test.routes.map.known_routes import KnownRoutes
 from agent_test.run.state.file import write_state
 from agent_test.run.state.legacy import original_result
-from agent_test.run.state.run_state import MODEL_STAGES, Progress, RouteState, RunState, Stage
+from agent_test.run.state.run_state import AGENT_PHASES, Progress, RoutePhase, RouteState, RunState
 
 _OUR_PICTURE = re.compile(r"(?:\d\d|XX)-.*\.(?:png|jpe?g|webp)")
 _FAILURE_KEYS = ("failed_at", "error", "last_error")
 
 
 class FileRunStore:
-    """The `Ledger` of a locked output folder. `render_bugs` makes the text of `{slug}-bugs.md`."""
+    """The `RunStore` of a locked output folder: every change is written to its files."""
 
-    def __init__(
-        self,
-        folder: OutputFolder,
-        state: RunState,
-        book: KnownRoutes,
-        render_bugs: Callable[[RouteResult, str], str],
-    ) -> None:
+    def __init__(self, folder: OutputFolder, state: RunState, route_map: KnownRoutes) -> None:
         self.folder = folder
         self.state = state
-        self.book = book
+        self.route_map = route_map
         self.with_model = False  # whether a swept route waits for the agents
         self.triage = Triage()
-        self._render_bugs = render_bugs
         self._results: dict[str, RouteResult] = {}
         for route in state.in_group("completed"):
             self._load_result(route)
-        book.recall(state.routes)
+        route_map.recall(state.routes)
         self._follow_map()
 
     @property
     def out(self) -> Path:
         return self.folder.root
 
-    def adopt(self, triage: Triage) -> None:
-        """The ignore rules hold for finished routes too, as they are now and not as they were."""
+    def set_triage(self, triage: Triage) -> None:
+        """Applies today's ignore rules, to the finished routes as well."""
         self.triage = triage
         for route in self.state.in_group("completed"):
             result = self._results[route.route]
@@ -59,14 +53,14 @@ class FileRunStore:
 
     def known(self) -> Discovery:
         return Discovery(
-            routes=list(self.book.routes.values()),
-            excluded=self.book.excluded(),
-            limits=self.book.details.limits,
-            acted=self.book.details.acted,
+            routes=list(self.route_map.routes.values()),
+            excluded=self.route_map.excluded(),
+            limits=self.route_map.details.limits,
+            acted=self.route_map.details.acted,
         )
 
     def pending(self) -> Sequence[Route]:
-        routes = self.book.routes
+        routes = self.route_map.routes
         return [routes[due.route] for due in self.state.in_group("pending") if due.route in routes]
 
     def progress(self) -> tuple[int, int]:
@@ -87,16 +81,19 @@ class FileRunStore:
         return folder
 
     def join(self, met: Discovery) -> None:
-        size = (len(self.book.routes), len(self.book.details.excluded))
+        size = (len(self.route_map.routes), len(self.route_map.details.excluded))
         taken_over = self._take_over(met)
-        if not self.book.merge(met):
+        if not self.route_map.merge(met):
             return
-        if not taken_over and size == (len(self.book.routes), len(self.book.details.excluded)):
-            self.book.save_details()
+        if not taken_over and size == (
+            len(self.route_map.routes),
+            len(self.route_map.details.excluded),
+        ):
+            self.route_map.save_details()
             return
         if self.state.scope and self.state.scope.is_all:
-            self.state.add(self.book.routes)
-        self.state.add([r.path for r in met.routes if r.ways and r.path in self.book.routes])
+            self.state.add(self.route_map.routes)
+        self.state.add([r.path for r in met.routes if r.ways and r.path in self.route_map.routes])
         self.save()
 
     def finish(self, result: RouteResult) -> None:
@@ -107,45 +104,45 @@ class FileRunStore:
         self._results[route.route] = result
         kept = {key: value for key, value in route.entry.items() if key not in _FAILURE_KEYS}
         route.entry = kept | state_entry(result, route.slug)
-        route.stages |= {"sweep": "done", "replay": "done"}
-        for stage in MODEL_STAGES:
-            route.settle(stage, "due" if self.with_model else "skipped")
+        route.phases |= {"sweep": "done", "replay": "done"}
+        for phase in AGENT_PHASES:
+            route.set_progress(phase, "due" if self.with_model else "skipped")
         write_state(self.folder.state, self.state)
 
     def result_of(self, route: RouteState) -> RouteResult:
         return self._results[route.route]
 
     def amend(self, result: RouteResult) -> None:
-        """Stores what agents added to a route's result. `settle` then writes the state."""
+        """Replaces a swept route's result in its reports. It does not write the state file."""
         route, result = self.state.routes[result.route], self.triage.marked(result).graded()
-        if route.stages["sweep"] == "done":  # a report of the original agent-test is left as it is
+        if route.phases["sweep"] == "done":  # a report of the original agent-test is left as it is
             write_route_report(self.folder.reports / f"{route.slug}.json", result)
         self._write_bugs(route, result)
         self._results[route.route] = result
         places = {k: v for k, v in route.entry.items() if k in ("screenshots_dir", "report_file")}
         route.entry |= state_entry(result, route.slug) | places
 
-    def settle(
-        self, route: RouteState, stage: Stage, progress: Progress, reason: str | None = None
+    def set_progress(
+        self, route: RouteState, phase: RoutePhase, progress: Progress, reason: str | None = None
     ) -> None:
-        route.settle(stage, progress, reason)
+        route.set_progress(phase, progress, reason)
         self._ensure_bug_report(route)
         write_state(self.folder.state, self.state)
 
-    def reopen_stages(self, wanted: Callable[[RouteState, Stage], bool]) -> None:
-        """Makes stages of a model due again, and keeps the sweep."""
+    def reopen_agent_phases(self, wanted: Callable[[RouteState, RoutePhase], bool]) -> None:
+        """Makes the wanted testers and reviews due again. The sweep stays done."""
         for route in self.state.in_group("completed"):
-            for stage in MODEL_STAGES:
-                if wanted(route, stage):
-                    route.settle(stage, "due")
+            for phase in AGENT_PHASES:
+                if wanted(route, phase):
+                    route.set_progress(phase, "due")
                     self._reopen()
 
     def fail(self, route: str, error: str) -> None:
         failed = self._state_of(route)
         first = failed.entry.get("error", error)
         failed.entry = {"failed_at": now(), "error": first, "last_error": error}
-        failed.stages |= {"sweep": "failed", "replay": "skipped"}
-        failed.stages |= dict.fromkeys(MODEL_STAGES, "skipped")
+        failed.phases |= {"sweep": "failed", "replay": "skipped"}
+        failed.phases |= dict.fromkeys(AGENT_PHASES, "skipped")
         write_state(self.folder.state, self.state)
 
     def requeue(self, routes: Iterable[RouteState]) -> None:
@@ -154,7 +151,7 @@ class FileRunStore:
             self._reopen()
 
     def select(self, paths: Sequence[str]) -> list[str]:
-        """Makes these the routes still to test; finished ones stay. Returns the ones put off."""
+        """Makes these the routes still to test; finished ones stay. Returns the dropped ones."""
         if share := self.state.share:
             paths = share.split(paths, begun=self.state.routes)
         chosen = set(paths)
@@ -165,20 +162,21 @@ class FileRunStore:
             self._reopen()
         return dropped
 
-    def skip_model_stages(self) -> None:
-        """Settles the stages that wait for a model, with a bug report from what is known."""
+    def skip_agent_phases(self) -> None:
+        """For a run with no model: marks them as skipped, and writes missing bug reports."""
         for route in self.state.in_group("completed"):
-            if route.stages["review"] == "due":
+            if route.phases["review"] == "due":
                 self._ensure_bug_report(route)
-            route.stages |= {s: "skipped" for s in MODEL_STAGES if route.stages[s] == "due"}
+            route.phases |= {s: "skipped" for s in AGENT_PHASES if route.phases[s] == "due"}
 
     def save(self) -> None:
-        self.book.save_details()
+        """Writes the route map, with the user's edits to it, and the state."""
+        self.route_map.save_details()
         # A map that the user is halfway through editing is left alone, and ends no run.
         with contextlib.suppress(BadInput):
-            self.book.reload()
-            self.book.save_map(statuses_of(self.state))
-        routes = self.book.routes
+            self.route_map.reload()
+            self.route_map.save_map(statuses_of(self.state))
+        routes = self.route_map.routes
         for due in self.state.in_group("pending"):
             if due.route not in routes:
                 del self.state.routes[due.route]
@@ -194,7 +192,8 @@ class FileRunStore:
         return self.state.add(filled)
 
     def _follow_map(self) -> None:
-        routes = self.book.routes
+        """Drops the routes that the user has taken out of the map, and adds those put in."""
+        routes = self.route_map.routes
         before = list(self.state.routes)
         self.state.routes = {path: self.state.routes[path] for path in before if path in routes}
         if before and self.state.scope and self.state.scope.is_all:
@@ -203,11 +202,12 @@ class FileRunStore:
             self._reopen()
 
     def _reopen(self) -> None:
+        """There is new work, so the run is no longer done."""
         if self.state.status == "done":
             self.state.mark("running")
 
     def _load_result(self, route: RouteState) -> None:
-        if route.stages["sweep"] == "skipped":
+        if route.phases["sweep"] == "skipped":
             result = original_result(self.folder, route, origin_of(self.state.base_url)).graded()
             ours = state_entry(result, route.slug) | {"bug_report_file": None}
             route.entry = ours | route.entry | {key: ours[key] for key in ("findings", "status")}
@@ -231,7 +231,7 @@ class FileRunStore:
         route.entry["bug_report_file"] = state_entry(result, route.slug)["bug_report_file"]
 
     def _write_bugs(self, route: RouteState, result: RouteResult) -> None:
-        text = self._render_bugs(result, route.slug)
+        text = render_bug_report(result, route.slug)
         write_text(self.folder.reports / f"{route.slug}-bugs.md", text)
 
 

@@ -1,4 +1,4 @@
-"""The stages of a run that need a model: a tester for each route, then its reviewers."""
+"""The phases of a run that need a model: a tester for each route, then its reviewers."""
 
 import asyncio
 import contextlib
@@ -19,9 +19,9 @@ from agent_test.engine.engine import Engine
 from agent_test.model.events import Listener, Notice
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
-from agent_test.run.route_jobs import Reviewing, RouteWork, Testing
+from agent_test.run.route_jobs import RouteReview, RouteTest, RouteWork
 from agent_test.run.state.file import write_state
-from agent_test.run.state.run_state import RouteState, Stage
+from agent_test.run.state.run_state import RoutePhase, RouteState
 from agent_test.run.state.store import FileRunStore
 from agent_test.sweep.writes.writer import open_writer
 
@@ -30,8 +30,8 @@ NO_TEST_DATA = "no test data"
 NO_REPORT = "its report is missing"
 
 
-class AgentStages:
-    """`deadline` is by the event loop's clock."""
+class AgentPhases:
+    """Gives out the testers' and reviewers' jobs. `deadline` is by the event loop's clock."""
 
     def __init__(
         self,
@@ -52,22 +52,22 @@ class AgentStages:
         self._meter = Meter(agent_pool.max_usd, run_store.state.cost_usd, self._save_cost)
         self._scheduler: Scheduler | None = None
 
-    def take_over(self) -> None:
-        """Makes due what earlier invocations skipped, so that no route is swept again for it."""
+    def reopen_skipped(self) -> None:
+        """Makes due what was skipped earlier, for want of a model or by `--testers gaps`."""
 
-        def is_wanted(route: RouteState, stage: Stage) -> bool:
-            passed_over = route.reasons.get(stage) == NO_GAPS and self.pool.testers == "all"
-            return route.lacks_model(stage) or passed_over
+        def is_wanted(route: RouteState, phase: RoutePhase) -> bool:
+            had_no_gaps = route.reasons.get(phase) == NO_GAPS and self.pool.testers == "all"
+            return route.lacks_model(phase) or had_no_gaps
 
         self._run_store.with_model = True
-        self._run_store.reopen_stages(is_wanted)
+        self._run_store.reopen_agent_phases(is_wanted)
 
     async def test(self, engine: Engine, *, may_write: bool = False) -> None:
-        """Raises CapReached or Blocked, as does `review`."""
+        """Runs a tester on each route that waits for one. Raises CapReached or Blocked."""
         run_store, agent_pool = self._run_store, self.pool
         for route in run_store.state.due("tester"):
             if agent_pool.testers == "gaps" and not has_gaps(run_store.result_of(route)):
-                run_store.settle(route, "tester", "skipped", NO_GAPS)
+                run_store.set_progress(route, "tester", "skipped", NO_GAPS)
         if not run_store.state.due("tester"):
             return
         engine.use_routes(run_store.known().routes)
@@ -75,40 +75,41 @@ class AgentStages:
         async with (
             writing as writer,
             open_sessions(engine) as sessions,
-            self._working() as scheduler,
+            self._scheduler_in_time() as scheduler,
         ):
             # One at a time if they write, or each would change the pages that the others judge.
             while due := run_store.state.due("tester")[: 1 if writer else agent_pool.batch_size]:
-                batch = [Testing(self._on(route), self._username) for route in due]
+                batch = [RouteTest(self._work_on(route), self._username) for route in due]
                 if writer:
                     batch[0].job = with_writes(batch[0].job, due[0].route, writer, sessions)
                 await scheduler.run_batch(batch, sessions)
                 for route in run_store.state.in_group("completed"):
-                    await self._on(route).replay_claims(sessions)
+                    await self._work_on(route).replay_claims(sessions)
 
     async def review(self) -> None:
+        """Has each waiting route's screenshots reviewed. Raises CapReached or Blocked."""
         state = self._run_store.state
         if not state.due("review"):
             return
-        async with self._working() as scheduler:
+        async with self._scheduler_in_time() as scheduler:
             while due := state.due("review")[: self.pool.review_batch_size]:
                 reviews = [await self._prepare_review(route) for route in due]
                 if batch := [part for review in reviews if review for part in review.slices]:
                     await scheduler.run_batch(batch)
 
-    async def _prepare_review(self, route: RouteState) -> Reviewing | None:
-        on = self._on(route)
-        if not on.files.report.is_file():
-            on.fail("review", NO_REPORT)
+    async def _prepare_review(self, route: RouteState) -> RouteReview | None:
+        work = self._work_on(route)
+        if not work.files.report.is_file():
+            work.fail("review", NO_REPORT)
             return None
         copies = self._run_store.folder.jobs / route.slug
-        if pictures := await asyncio.to_thread(distinct_pictures, on.files.screenshots, copies):
-            return Reviewing(on, pictures)
-        self._run_store.settle(route, "review", "skipped", NO_TEST_DATA)
+        if pictures := await asyncio.to_thread(distinct_pictures, work.files.screenshots, copies):
+            return RouteReview(work, pictures)
+        self._run_store.set_progress(route, "review", "skipped", NO_TEST_DATA)
         return None
 
     @contextlib.asynccontextmanager
-    async def _working(self) -> AsyncIterator[Scheduler]:
+    async def _scheduler_in_time(self) -> AsyncIterator[Scheduler]:
         agent_pool, folder = self.pool, self._run_store.folder
         if self._scheduler is None:
             self._announce()
@@ -129,7 +130,7 @@ class AgentStages:
     def _announce(self) -> None:
         state, agent_pool, meter = self._run_store.state, self.pool, self._meter
         testers, reviews = len(state.due("tester")), len(state.due("review"))
-        folders = (self._on(route).files.screenshots for route in state.due("review"))
+        folders = (self._work_on(route).files.screenshots for route in state.due("review"))
         slices = sum(math.ceil(len(list(folder.glob("*"))) / SLICE) for folder in folders)
         estimate = agent_pool.estimate(testers, reviews, slices)
         text = f"Estimate for {counted(testers, 'tester')} and {counted(reviews, 'review')}: "
@@ -140,7 +141,7 @@ class AgentStages:
                 text += " The run will probably stop at that limit."
         self._emit(Notice(text))
 
-    def _on(self, route: RouteState) -> RouteWork:
+    def _work_on(self, route: RouteState) -> RouteWork:
         return RouteWork(self._run_store, route, self._masker, self._emit)
 
     def _save_cost(self, usd: float) -> None:
