@@ -7,8 +7,7 @@ def check_no_filler(scene: Scene):
         yield symptom(scene, "Filler text is on show", shows="Lorem ipsum")
 """
 
-from agent_test.checks.symptom import Check, Scene, Symptom
-from agent_test.model.findings import CITED_TEXT, Expectation, Kind, Severity
+from agent_test.checks.symptom import Check, Scene, Symptom, symptom
 from agent_test.model.observation import Complaint, Exchange, Observation
 from agent_test.model.page import Control, Snapshot
 
@@ -23,34 +22,3 @@ __all__ = [
     "Symptom",
     "symptom",
 ]
-
-
-def symptom(
-    scene: Scene,
-    title: str,
-    *,
-    detail: str = "",
-    expected: str = "",
-    kind: Kind = "wrong-behavior",
-    severity: Severity = "major",
-    cause: str | None = None,
-    culprit: str | None = None,
-    shows: str | None = None,
-    lacks: str | None = None,
-) -> Symptom:
-    """A symptom on the scene's page. Those with one `cause` are one finding.
-
-    The generated test asserts that the text `shows` has gone, or that the text `lacks` is there.
-    """
-    given = {key: text for key, text in (("shows", shows), ("lacks", lacks)) if text}
-    return Symptom(
-        kind,
-        severity,
-        cause=cause or f"{scene.pattern(scene.url)} {scene.gist(title)}",
-        title=title,
-        detail=detail or title,
-        expected=expected,
-        url=scene.url,
-        culprit=culprit,
-        expectation=Expectation(rule=CITED_TEXT, given={**given}) if given else None,
-    )

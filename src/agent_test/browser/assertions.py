@@ -1,4 +1,7 @@
-"""Performs an `assert` step: looks again at each change, until it holds or time is up."""
+"""Judges an `assert` step on a live page: again at each change, until it holds or time is up.
+
+Scenarios, suites and `browser-test` all come here. `codegen.assertions` writes the same as code.
+"""
 
 import time
 from typing import Any
@@ -24,14 +27,18 @@ _SHORT = 200  # characters of a text that evidence quotes whole
 _NOT_HERE = AssertionResult(None, "only `agent-test scenario` judges an assertion of this kind")
 
 
-async def check(elements: Elements, step: Step) -> AssertionResult:
+async def check(elements: Elements, step: Step, place: str = "") -> AssertionResult:
+    """`place` is what the evidence calls the step's element, if not by its locator."""
+    place = place or (step.locator.describe() if step.locator else "the page")
     assertion = step.assertion
     assert assertion is not None
     seconds = ASSERT_SECONDS * strain() if step.timeout is None else step.timeout
     give_up = time.monotonic() + seconds
     while True:
         try:
-            checked = await elements.window.bounded(_once(elements, assertion, step.locator))
+            checked = await elements.window.bounded(
+                _check_once(elements, assertion, step.locator, place)
+            )
         except Error as error:
             if not navigated_away(error):
                 raise
@@ -45,16 +52,16 @@ async def check(elements: Elements, step: Step) -> AssertionResult:
 
 
 def check_errors(errors: list[str]) -> AssertionResult:
+    """Judges `no-errors`, which is about what has happened so far and not about the page."""
     return AssertionResult(
         not errors, "; ".join(errors[:3]) or "no uncaught error or failed request"
     )
 
 
-async def _once(
-    elements: Elements, assertion: Assertion, locator: Locator | None
+async def _check_once(
+    elements: Elements, assertion: Assertion, locator: Locator | None, place: str
 ) -> AssertionResult:
     page, kind, expected = elements.window.page, assertion.kind, squeezed(assertion.expected)
-    place = locator.describe() if locator else "the page"
     match kind:
         case "url":
             url = await page.evaluate("location.href")
@@ -65,7 +72,7 @@ async def _once(
                 find_text(expected, title) is not None, f"the title is {quoted(title)}"
             )
         case "text" | "no-text":
-            return await _text(elements, expected, locator, wanted=kind == "text")
+            return await _text(elements, expected, locator, place, wanted=kind == "text")
         case "count" | "visible" | "hidden":
             count = len(await elements.read(locator or _PAGE, "() => 1"))
             if kind == "count":
@@ -86,9 +93,8 @@ async def _once(
 
 
 async def _text(
-    elements: Elements, expected: str, locator: Locator | None, *, wanted: bool
+    elements: Elements, expected: str, locator: Locator | None, place: str, *, wanted: bool
 ) -> AssertionResult:
-    place = locator.describe() if locator else "the page"
     texts, frames = [], [elements.window.page.main_frame]
     if locator:
         found = await elements.read(locator, _FACTS)

@@ -5,12 +5,14 @@ from typing import Literal
 from pydantic import Field
 
 from agent_test.model.record import Record
+from agent_test.model.steps import Locator, Step, expect
 from agent_test.model.text import quoted
 
 PLANNER, READER, WRITER = "browser-test-planner", "browser-tester", "browser-writer"
 JUDGE = "screenshot-judge"
 
 CheckKind = Literal["text", "no-text", "url", "count", "value", "no-errors", "judgment"]
+_STATES = ("checked", "unchecked", "enabled", "disabled")  # that a `value` check may expect
 
 
 class PlannedCheck(Record):
@@ -19,6 +21,17 @@ class PlannedCheck(Record):
     after: int  # the number of the step that it follows; 0 is the start page
     expected: str = ""
     target: str | None = None  # a CSS selector
+
+    def as_step(self, locator: Locator | None = None) -> Step:
+        """The `assert` step that means the same. `locator` is for a check that has no `target`."""
+        if self.kind == "judgment":
+            return expect("prose", self.says)
+        if self.kind in ("url", "no-errors"):
+            return expect(self.kind, self.expected)
+        if self.target:  # all but a count look at the first match only
+            locator = Locator(selector=self.target, nth=None if self.kind == "count" else 0)
+        is_state = self.kind == "value" and self.expected in _STATES
+        return expect("state" if is_state else self.kind, self.expected, locator)
 
 
 class PlannedWrite(Record):

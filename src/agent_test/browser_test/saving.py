@@ -5,14 +5,12 @@ from pathlib import Path
 
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
 from agent_test.browser_test.plans import Case
-from agent_test.browser_test.results import NOT_CONFIRMED, BrowserTest, CaseResult, CheckResult
+from agent_test.browser_test.results import NOT_CONFIRMED, BrowserTest, CaseResult
 from agent_test.config.credentials import PASSWORD
 from agent_test.config.files import write_text, writing
 from agent_test.model.secrets.masking import MASK
-from agent_test.model.steps import Locator, Step, expect
+from agent_test.model.steps import Step
 from agent_test.scenarios.writer import RecordedScenario, scenario_text
-
-_TOGGLES = ("checked", "unchecked", "enabled", "disabled")
 
 
 def save_cases(test: BrowserTest, folder: Path) -> list[int]:
@@ -58,16 +56,6 @@ def _steps(result: CaseResult) -> Iterator[Step]:
     for number, step in enumerate(result.steps[:last], 1):
         if number in writes or number not in result.held_back or step.action == "navigate":
             yield step
-        yield from (_assertion(made) for made in checks if made.steps_before == number)
-
-
-def _assertion(made: CheckResult) -> Step:
-    check, locator = made.check, made.locator
-    if check.kind == "judgment":
-        return expect("prose", check.says)
-    if check.kind in ("url", "no-errors"):
-        return expect(check.kind, check.expected)
-    if check.target:  # all but a count looked at the first match only
-        locator = Locator(selector=check.target, nth=None if check.kind == "count" else 0)
-    is_state = check.kind == "value" and check.expected in _TOGGLES
-    return expect("state" if is_state else check.kind, check.expected, locator)
+        yield from (
+            made.check.as_step(made.locator) for made in checks if made.steps_before == number
+        )

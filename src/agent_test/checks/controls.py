@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent_test.checks.flaws import flaw_of, new_flaws, place_of, since_load, went_wrong
+from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.model.findings import Expectation
 from agent_test.model.flaws import Flaw
@@ -36,6 +37,7 @@ _MAY_CLOSE = re.compile(
 _MOST_WAYS_OUT = 4
 
 
+@builtin_check(order=110)
 def does_something(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     idle, control = flaw_of(seen.after, "idle"), locate(seen.step, seen.before)
@@ -149,6 +151,7 @@ def _needs_no_row(control: Control) -> bool:
     )
 
 
+@builtin_check(order=120, browser_shows_it=True)
 def can_be_clicked(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     cover, control = flaw_of(seen.after, "cover"), locate(seen.step, seen.before)
@@ -175,6 +178,7 @@ def can_be_clicked(scene: Scene) -> Iterator[Symptom]:
     )
 
 
+@builtin_check(order=130)
 def leaves_no_veil(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     if seen.after.busy or flaw_of(seen.after, "spinner") or seen.after.notice or went_wrong(seen):
@@ -228,6 +232,7 @@ def _stays(seen: Observation) -> bool:
     return before == after and not (seen.native or seen.stopped or seen.arrived)
 
 
+@builtin_check(order=140)
 def lets_dialogs_close(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     modal = flaw_of(seen.after, "modal")

@@ -6,41 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from agent_test.checks import (
-    contracts,
-    controls,
-    in_band,
-    loading,
-    looks,
-    requests,
-    screens,
-    scripts,
-)
+from agent_test.checks import screens
+from agent_test.checks.registry import builtin_checks
 from agent_test.checks.replies import explanation
 from agent_test.checks.symptom import Check, Scene, Symptom, first_line
 
-# In the order of cause and effect: a symptom may be put down to one of an earlier check.
-CHECKS: tuple[Check, ...] = (
-    scripts.page_stays_alive,
-    requests.redirects_end,
-    requests.answered_without_error,
-    in_band.no_error_in_a_reply,
-    requests.answered_at_all,
-    requests.pages_load_promptly,
-    scripts.no_script_errors,
-    screens.shows_no_error_screen,
-    screens.is_not_blank,
-    loading.finishes_loading,
-    controls.does_something,
-    controls.can_be_clicked,
-    controls.leaves_no_veil,
-    controls.lets_dialogs_close,
-    looks.shows_no_program_text,
-    looks.draws_its_images,
-    looks.fits_together,
-    looks.is_accessible,
-    *contracts.CHECKS,
-)
 _FAILED_REQUEST = ("http-5xx", "http-4xx", "request-failed", "redirect-loop", "hang")
 _SCRIPT = ("js-error", "console-error")
 _SCREEN = ("error-screen", "blank-page")
@@ -60,10 +30,13 @@ _AT_ONCE_SECONDS = 0.5
 
 
 def examine(scene: Scene, more: Sequence[Check] = ()) -> list[Symptom]:
+    """The symptoms that the built-in checks and the user's own, `more`, find in the scene."""
     stopped_at = _first_stop(scene)
+    checks = [(each.function, each.browser_shows_it) for each in builtin_checks()]
+    checks += [(each, False) for each in more]
     symptoms = [
-        symptom
-        for check in (*CHECKS, *more)
+        symptom if browser_shows_it else replace(symptom, check=check.__name__)
+        for check, browser_shows_it in checks
         for symptom in check(scene)
         # What a screen shows has no time of its own, so any stop may be behind it.
         if (symptom.at or math.inf) < stopped_at or stopped_at == math.inf

@@ -7,6 +7,7 @@ from dataclasses import replace
 from agent_test.browser.rpc.errors import is_for_users
 from agent_test.browser.rpc.refusals import as_status
 from agent_test.checks.handling import is_expected
+from agent_test.checks.registry import builtin_check
 from agent_test.checks.replies import is_specific
 from agent_test.checks.scripts import no_script_errors
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom, first_line
@@ -17,6 +18,7 @@ _OF_A_CLIENT = re.compile(r"graphql|apollo|trpc|\brpc\b|CombinedError", re.IGNOR
 _QUOTED = re.compile(r"""(?<!\w)(["'`]).*?\1""")
 
 
+@builtin_check(order=40, browser_shows_it=True)
 def no_error_in_a_reply(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     failures: dict[str, tuple[Symptom, CallResult]] = {}

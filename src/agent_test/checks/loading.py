@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from agent_test.checks.flaws import flaw_of, place_of, went_wrong
+from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.model.findings import Expectation
 from agent_test.model.flaws import LOADING_SECONDS
@@ -21,6 +22,7 @@ def began_loading(seen: Observation) -> str | None:
     return None if excused else spinner.component
 
 
+@builtin_check(order=100)
 def finishes_loading(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     spinner = flaw_of(seen.after, "spinner")

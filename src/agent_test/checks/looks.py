@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from agent_test.checks.flaws import new_flaws, place_of
+from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.model.findings import Expectation
 from agent_test.model.flaws import Flaw
@@ -23,6 +24,7 @@ _LEAKS = {
 }
 
 
+@builtin_check(order=150)
 def shows_no_program_text(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     typed = [each.step.value for each in (*scene.earlier, seen) if each.step.action == "fill"]
@@ -61,6 +63,7 @@ def _cause_of_leak(scene: Scene, flaw: Flaw, kind: str) -> str:
     return f"{found} {place_of(scene, flaw)} {'' if of_a_record else scene.gist(flaw.text)}"
 
 
+@builtin_check(order=160)
 def draws_its_images(scene: Scene) -> Iterator[Symptom]:
     """One that the app answers with an error status is judged with its request."""
     for flaw in new_flaws(scene.seen, "image"):
@@ -88,6 +91,7 @@ def draws_its_images(scene: Scene) -> Iterator[Symptom]:
         )
 
 
+@builtin_check(order=170)
 def fits_together(scene: Scene) -> Iterator[Symptom]:
     pattern = scene.pattern(scene.url)
     for flaw in new_flaws(scene.seen, "overlap", "hidden", "cut-off", "out-of-reach", "sideways"):
@@ -141,6 +145,7 @@ def _lacks_its_styles(scene: Scene) -> bool:
     )
 
 
+@builtin_check(order=180)
 def is_accessible(scene: Scene) -> Iterator[Symptom]:
     for broken in scene.seen.after.violations:
         which = f"{broken.count} elements, such as" if broken.count > 1 else "the element"

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from agent_test.browser.dev_servers import is_dev_tool
 from agent_test.checks.frameworks import explains_a_failed_page
 from agent_test.checks.handling import is_expected
+from agent_test.checks.registry import builtin_check
 from agent_test.checks.replies import explanation, is_specific
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom
 from agent_test.model.findings import Kind, Severity
@@ -20,6 +21,7 @@ _NOT_THE_APPS_FAULT = re.compile(r"ABORTED|BLOCKED_BY_CLIENT|TOO_MANY_REDIRECTS|
 _RELOAD_LOOP = 8
 
 
+@builtin_check(order=30, browser_shows_it=True)
 def answered_without_error(scene: Scene) -> Iterator[Symptom]:
     for exchange in _to_the_app(scene):
         status = exchange.status or 0
@@ -38,6 +40,7 @@ def answered_without_error(scene: Scene) -> Iterator[Symptom]:
             yield _failure(scene, exchange, "http-4xx", severity, f"returned {status}")
 
 
+@builtin_check(order=50, browser_shows_it=True)
 def answered_at_all(scene: Scene) -> Iterator[Symptom]:
     for exchange in _to_the_app(scene):
         if exchange.status is not None or exchange.resource in ("image", "font"):
@@ -54,6 +57,7 @@ def answered_at_all(scene: Scene) -> Iterator[Symptom]:
             yield _failure(scene, exchange, "hang", "critical", what)
 
 
+@builtin_check(order=60, browser_shows_it=True)
 def pages_load_promptly(scene: Scene) -> Iterator[Symptom]:
     if not scene.seen.arrived:
         return
@@ -71,6 +75,7 @@ def pages_load_promptly(scene: Scene) -> Iterator[Symptom]:
             yield _failure(scene, exchange, "slow", "minor", what)
 
 
+@builtin_check(order=20, browser_shows_it=True)
 def redirects_end(scene: Scene) -> Iterator[Symptom]:
     exchanges = scene.seen.exchanges
     looped = next(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent_test.checks.flaws import flaw_of, got_an_http_error, route_at_fault
+from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.model.findings import Expectation
 from agent_test.model.observation import Observation
@@ -59,6 +60,7 @@ _OF_ERRORS = re.compile(
 _SCREEN_CHARACTERS = 700
 
 
+@builtin_check(order=80)
 def shows_no_error_screen(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     title = error_title(seen.after)
@@ -85,6 +87,7 @@ def shows_no_error_screen(scene: Scene) -> Iterator[Symptom]:
     )
 
 
+@builtin_check(order=90)
 def is_not_blank(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     page = seen.after

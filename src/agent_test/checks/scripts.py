@@ -12,6 +12,7 @@ from agent_test.checks.frameworks import (
     warning_in,
 )
 from agent_test.checks.handling import notes_an_expected_reply
+from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom, first_line
 from agent_test.model.observation import Complaint
 from agent_test.model.stack_traces import frames_in
@@ -30,6 +31,7 @@ _MISSING_DATA = re.compile(r"of (undefined|null)|not iterable|destructure|is not
 _FRAME = re.compile(r"at (?:(?:async |new )?(\S+) \()?https?://[^/]+([^\s?#]*?)(?:[?#]\S*)?:\d+")
 
 
+@builtin_check(order=70, browser_shows_it=True)
 def no_script_errors(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     outside_failed = any(
@@ -117,6 +119,7 @@ def _overlay_alone(scene: Scene) -> Iterator[Symptom]:
         )
 
 
+@builtin_check(order=10, browser_shows_it=True)
 def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     unanswered = any(each.status is None and not each.failure for each in seen.documents)

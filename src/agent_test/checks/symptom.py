@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from agent_test.config.settings import Limits
-from agent_test.model.findings import Expectation, Kind, Severity, finding_id
+from agent_test.model.findings import CITED_TEXT, Expectation, Kind, Severity, finding_id
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import PARAMETER, fold_ids, is_parameter, route_path, segments_of
+from agent_test.model.steps import Step
 
 _VARYING = re.compile(
     r"https?://[^/\s]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|\b(?=[a-f]*\d)[0-9a-f]{6,}\b|\d+", re.IGNORECASE
@@ -25,6 +26,8 @@ class ErrorLocation(NamedTuple):
 
 @dataclass(frozen=True)
 class Symptom:
+    """A fault as one step shows it. It becomes a finding if a replay shows it again."""
+
     kind: Kind
     severity: Severity
     cause: str  # alike wherever the same fault shows, and free of ports, records and times
@@ -40,6 +43,8 @@ class Symptom:
     expectation: Expectation | None = None
     former_cause: str = ""  # as an earlier release worded it, whose ids are in users' files
     place: ErrorLocation | None = None  # set where `cause` quotes `message`
+    # The name of the function that found it, unless the browser shows such a fault by itself.
+    check: str | None = field(default=None, compare=False)
 
     @property
     def former_id(self) -> str | None:
@@ -53,6 +58,8 @@ class Symptom:
 
 @dataclass(frozen=True)
 class Scene:
+    """What a check is given: the observation of one step, and those that came before it."""
+
     seen: Observation
     pattern: Callable[[str], str]  # of a page's URL
     limits: Limits
@@ -88,6 +95,43 @@ class Scene:
 
 
 Check = Callable[[Scene], Iterable[Symptom]]
+
+
+def symptom(
+    scene: Scene,
+    title: str,
+    *,
+    detail: str = "",
+    expected: str = "",
+    kind: Kind = "wrong-behavior",
+    severity: Severity = "major",
+    cause: str | None = None,
+    culprit: str | None = None,
+    shows: str | None = None,
+    lacks: str | None = None,
+    assertions: Sequence[Step] = (),
+) -> Symptom:
+    """A symptom on the scene's page. Those with one `cause` are one finding.
+
+    The generated test asserts that the text `shows` has gone, or that the text `lacks` is there.
+    Or it has the `assertions`, which must fail while the fault is there and hold without it. With
+    none of these, it has `agent-test replay` run the check itself.
+    """
+    given = {key: text for key, text in (("shows", shows), ("lacks", lacks)) if text}
+    expectation = Expectation(rule=CITED_TEXT, given={**given}) if given else None
+    if assertions:
+        expectation = Expectation(rule="", assertions=list(assertions))
+    return Symptom(
+        kind,
+        severity,
+        cause=cause or f"{scene.pattern(scene.url)} {scene.gist(title)}",
+        title=title,
+        detail=detail or title,
+        expected=expected,
+        url=scene.url,
+        culprit=culprit,
+        expectation=expectation,
+    )
 
 
 def first_line(text: str, most: int = 110) -> str:

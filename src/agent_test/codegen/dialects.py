@@ -1,4 +1,4 @@
-"""Spells literals, calls and locators in TypeScript and Python. All page text passes through here.
+"""Writes literals, calls and locators in TypeScript and Python. All page text passes through here.
 
 Playwright's two APIs differ only by rule, so names are given once, as TypeScript has them.
 """
@@ -19,6 +19,9 @@ class Code(str):
 
 
 Value = str | int | bool | re.Pattern[str]
+PAGE = Code("page")
+# The method of Playwright's page for each of these actions.
+HISTORY_METHODS = {"back": "goBack", "forward": "goForward", "reload": "reload"}
 
 _GETTERS = {
     "label": "getByLabel",
@@ -30,9 +33,12 @@ _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t"}
 
 
 class Dialect:
+    """Writes expressions and statements in one of the two languages."""
+
     def __init__(self, language: Language) -> None:
         self.language = language
         self.is_python = language == "python"
+        self.helpers: set[str] = set()  # the names of those that `helper` has written a call of
 
     def name(self, words: str) -> str:
         """An identifier from ASCII words, or from a name in camel case."""
@@ -68,6 +74,11 @@ class Dialect:
             pairs = ", ".join(f"{key}: {self.literal(each)}" for key, each in options.items())
             parts.append(f"{{ {pairs} }}")
         return Code(f"{self.name(function)}({', '.join(parts)})")
+
+    def helper(self, function: str, *arguments: Value, **options: Value) -> Code:
+        """A call of one of our own functions, which a suite's test has to import."""
+        self.helpers.add(self.name(function))
+        return self.call(function, *arguments, **options)
 
     def method(self, receiver: str, method: str, *arguments: Value, **options: Value) -> Code:
         return Code(f"{receiver}.{self.call(method, *arguments, **options)}")

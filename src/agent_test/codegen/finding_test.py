@@ -1,18 +1,26 @@
-"""A finding as a pytest file that needs only Playwright. Page text enters it only as literals."""
+"""Writes a finding as a pytest file, which fails while the bug is there.
+
+Most such tests need only Playwright. If nothing but the check's Python code can tell whether the
+bug is there, the test runs `agent-test replay`. Page text enters a test only as literals.
+"""
 
 import re
-from collections.abc import Iterator
-from string import Template
+from collections.abc import Iterator, Sequence
+from pprint import pformat
 
+from agent_test.browser.locators.candidates import guess_for
 from agent_test.checks.rule_scripts import read_rule
-from agent_test.codegen.bundled import read_template, render_template
+from agent_test.codegen.assertions import Unwritable, assertion_code
+from agent_test.codegen.dialects import HISTORY_METHODS, Code, Dialect
 from agent_test.codegen.guard import python_guard
 from agent_test.codegen.sign_in import FormSignIn, python_sign_in
+from agent_test.codegen.sources import render_template, runtime_code
 from agent_test.config.output_folder import REPORTS
 from agent_test.model.electron import ALIAS
 from agent_test.model.findings import Finding
 from agent_test.model.proof import Proof, Signal
-from agent_test.model.secrets.masking import loads_masked_path
+from agent_test.model.routes import Route
+from agent_test.model.secrets.masking import MASK, loads_masked_path
 from agent_test.model.sign_in_steps import RecordedSignIn
 from agent_test.model.steps import Locator, Step
 from agent_test.model.text import printable
@@ -22,6 +30,8 @@ from agent_test.policy.lexicon import act_pattern
 CONSENT = "AGENT_TEST_SAFE_TO_MUTATE"
 _TIMEOUT_MS = 15_000
 _SCROLLS = {"up": ("down", -1), "down": ("down", 1), "left": ("right", -1), "right": ("right", 1)}
+_PYTHON = Dialect("python")
+_literal = _PYTHON.literal
 
 
 def path_of_test(finding: Finding) -> str | None:
@@ -41,152 +51,200 @@ def render_test(
     login_url: str | None = None,
     device: str | None = None,
     sign_in: RecordedSignIn | None = None,
+    routes: Sequence[Route] = (),
 ) -> str:
-    forms = [] if sign_in else _likely_forms(finding, base_url, login_url)
-    constants = [*_constants(finding, forms), f"DEVICE = {device!r}"]
-    head = Template(read_template("test_head.txt")).substitute(
-        file=f"{_name(finding)}.py",
+    """The whole file. All but the finding is as the run had it."""
+    common = {"file": f"{_name(finding)}.py", "test": function_of(finding, device)}
+    if _needs_replay(finding):
+        files = _run_files(finding, base_url, {"login_url": login_url, "device": device}, routes)
+        text = render_template(
+            "replay_test.py",
+            **common,
+            finding=_literal(finding.id),
+            run_files=pformat(files, width=100, sort_dicts=False),
+            runtime=runtime_code("replay"),
+        )
+        return text + "\n"
+    forms = [] if sign_in else _likely_sign_in_pages(finding, base_url, login_url)
+    text = render_template(
+        "finding_test.py",
+        **common,
         origin=_literal(origin_of(finding.steps[0].target) or origin_of(base_url)),
-        test=function_of(finding, device),
-        constants="\n".join(constants),
-        also="any other variable that `fill_in_form` names"
-        if sign_in
-        else "AGENT_TEST_LOGIN_URL if the form is not found",
-    )
-    return head + Template(read_template("test_support.txt")).substitute(
+        constants="\n".join([*_constants(finding, forms), f"DEVICE = {device!r}"]),
+        recorded_sign_in=sign_in is not None,
         names_an_act=repr(act_pattern()),
         guard=python_guard(),
+        assertions=runtime_code("assertions") if _assertion_statements(finding) else "",
         sign_in=_sign_in_code(sign_in, origin_of(base_url)),
+        app=runtime_code("app"),
     )
-
-
-def _sign_in_code(sign_in: RecordedSignIn | None, origin: str) -> str:
-    if sign_in is None:
-        return render_template("test_sign_in.txt", recorded=False)
-    return render_template(
-        "test_sign_in.txt",
-        recorded=True,
-        sent=repr(sign_in.sent),
-        addresses=repr(sign_in.addresses),
-        address=_literal(next((each.address for each in sign_in.steps if each.address), "/")),
-        fill_in_form=python_sign_in(FormSignIn(sign_in.steps), origin, _TIMEOUT_MS),
-    )
-
-
-def _likely_forms(finding: Finding, base_url: str, login_url: str | None) -> list[str]:
-    asks_password = finding.proof and finding.proof.asks_password
-    first = [] if asks_password else [address_of(finding.steps[0].target)]
-    forms = [login_url] if login_url else []
-    if login_url and origin_of(login_url) == origin_of(base_url):
-        forms = [address_of(login_url)]
-    return list(dict.fromkeys([*forms, address_of(base_url), *first, "/login"]))
+    return text + "\n"
 
 
 def function_of(finding: Finding, device: str | None = None) -> str:
-    return "\n".join(
-        _function(finding, touch=bool(device) and "desktop" not in str(device).lower())
-    )
+    """The test function alone, with the finding's title above it."""
+    lines = [f"# {printable(finding.title)}"]
+    if finding.expected:
+        lines.append(f"# Expected: {printable(finding.expected)}")
+    if finding.writes:
+        lines.append(f'@pytest.mark.skipif(os.environ.get("{CONSENT}") != "1",')
+        lines.append(f'                    reason="It changes data. Set {CONSENT}=1 to run it.")')
+    if _needs_replay(finding):
+        fixture, body = "tmp_path", _replay_body(finding)
+    else:
+        fixture, body = "app", _body(finding, touch="desktop" not in (device or "desktop").lower())
+    lines.append(f"def {_name(finding)}({fixture}):")
+    return "\n".join([*lines, *(f"    {line}" for line in body)])
 
 
 def _name(finding: Finding) -> str:
     return "test_" + re.sub(r"[^a-z0-9]+", "_", finding.id.lower())[:80]
 
 
-def _function(finding: Finding, touch: bool) -> Iterator[str]:
-    yield f"# {printable(finding.title)}"
-    if finding.expected:
-        yield f"# Expected: {printable(finding.expected)}"
-    if finding.writes:
-        yield f'@pytest.mark.skipif(os.environ.get("{CONSENT}") != "1",'
-        yield f'                    reason="It changes data. Set {CONSENT}=1 to run it.")'
-    yield f"def {_name(finding)}(app):"
-    yield from (f"    {line}" for line in _body(finding, touch))
+def _needs_replay(finding: Finding) -> bool:
+    """Whether a check found it, and Playwright alone could not tell that it is still there."""
+    proof = finding.proof
+    if not proof or proof.by != "check" or finding.writes:
+        return False
+    if _rule_of(finding) or _assertion_statements(finding):
+        return False
+    return proof.check is not None or not (proof.signal or finding.kind == "covered-control")
 
 
-def _body(finding: Finding, touch: bool) -> Iterator[str]:
+def _replay_body(finding: Finding) -> Iterator[str]:
+    for number, step in enumerate(finding.steps, 1):
+        yield _PYTHON.comment(f"{number}. {step.describe()}")
+    yield from ("problem = replay(tmp_path)", "assert not problem, problem")
+
+
+def _run_files(
+    finding: Finding, base_url: str, options: dict[str, str | None], routes: Sequence[Route]
+) -> dict[str, object]:
+    """An output folder with this one finding, in stored formats, which every release reads."""
+    entry = finding.model_dump(mode="json", exclude_defaults=True, exclude={"screenshot"})
+    if finding.proof and finding.proof.check:
+        # An agent-test that lacks the check then says so, and does not call the bug fixed.
+        entry["source"] = f"check:{finding.proof.check}"
+    # A finding's id may hold the pattern of a route, which depends on the routes around it.
+    patterns = [
+        {"path": each.path, **({"examples": each.examples} if ":" in each.path else {})}
+        for each in routes
+    ]
+    meta = {"base_url": base_url, "options": {key: it for key, it in options.items() if it}}
+    return {
+        f"{REPORTS}/findings.json": {"version": 1, "base_url": base_url, "findings": [entry]},
+        f"{REPORTS}/.routes.json": {"routes": patterns},
+        ".monkey-test-state.json": {"version": 1, "meta": meta, "pending": []},
+    }
+
+
+def _body(finding: Finding, *, touch: bool) -> Iterator[str]:
     steps, proof, rule = finding.steps, finding.proof, _rule_of(finding)
     last = max(index for index, step in enumerate(steps) if step.action != "wait")
     noted = finding.expectation.given.get("noted_before_step") if finding.expectation else None
     last = noted if isinstance(noted, int) and 0 < noted < len(steps) else last
-    notes = bool(rule and last and re.search(r"\bbefore\s*[(:]", rule))
+    takes_note = bool(rule and last and re.search(r"\bbefore\s*[(:]", rule))
     for index, step in enumerate(steps):
-        if notes and index == last:
+        if takes_note and index == last:
             yield "before = app.note(RULE, GIVEN)"
         if proof and index == proof.strict_from:
             yield from ("app.settle()", "app.destructive = True")
-        yield _statement(step, touch)
+        yield _statement(step, touch=touch)
     if rule:
         yield from ["app.load_axe()"] if finding.kind == "accessibility" else []
-        yield f"problem = app.breach_of(RULE, GIVEN{', before' if notes else ''})"
+        yield f"problem = app.breach_of(RULE, GIVEN{', before' if takes_note else ''})"
+        yield "assert not problem, problem"
+    elif assertions := _assertion_statements(finding):
+        yield from ("page = app.loaded_page()", *assertions)
     elif proof and proof.signal:
-        yield f"problem = app.{_question(proof.signal)}"
+        yield from (f"problem = {_watch_for(proof.signal)}", "assert not problem, problem")
     elif finding.kind == "covered-control" and proof and proof.by == "check":
         yield "# Playwright refuses that last step while something covers the control."
-        return
     else:
         why = "Only a person can judge this page" if proof else "Test its route again to get one"
         yield "app.settle()"
         yield f'pytest.skip("The steps were taken, but there is no assertion. {why}.")'
-        return
-    yield "assert not problem, problem"
 
 
 def _rule_of(finding: Finding) -> str | None:
     return read_rule(finding.expectation.rule) if finding.expectation else None
 
 
-def _statement(step: Step, touch: bool) -> str:
-    value = _literal(step.value or "")
+def _assertion_statements(finding: Finding) -> list[str]:
+    """Those of all the check's assertions, or none if one of them cannot be written."""
+    statements: list[str] = []
+    for step in finding.expectation.assertions if finding.expectation else ():
+        # With a masked secret it would look for other text, and only a suite collects errors.
+        if not step.assertion or step.assertion.kind == "no-errors" or MASK in step.describe():
+            return []
+        query = guess_for(step) if step.locator else None
+        element = Code(".".join(["page", *_PYTHON.chain(query.hops)])) if query else None
+        try:
+            code = assertion_code(step, _PYTHON, element, many=bool(query and query.many))
+        except Unwritable:
+            return []
+        statements.append(code)
+    return statements
+
+
+def _statement(step: Step, *, touch: bool) -> str:
+    """An action. Unlike a suite, it finds a control as a replay does, through `app.find`."""
+    call, value = _PYTHON.method, step.value or ""
     if step.action == "navigate":
-        return f"app.open({_literal(address_of(step.target))})"
+        return call("app", "open", address_of(step.target))
     if step.locator:
-        control = _control(step.locator)
+        control = _find(step.locator)
         # A custom select draws its value over its own input.
-        force = "force=True" if step.locator.role == "combobox" else ""
-        return {
-            "click": f"{control}.{'tap' if touch else 'click'}({force})",
-            "fill": f"app.type({control}, {value})",
-            "select": f"{control}.select_option({'label=' if step.value else ''}{value})",
-            "press": f"{control}.press({_literal(step.value or 'Enter')})",
-        }.get(step.action, f"{control}.{step.action}({force})")
+        force = {"force": True} if step.locator.role == "combobox" else {}
+        match step.action:
+            case "fill":
+                return call("app", "type", control, value)
+            case "select" if value:
+                return call(control, "selectOption", label=value)
+            case "select":
+                return call(control, "selectOption", value)
+            case "press":
+                return call(control, "press", value or "Enter")
+        return call(control, "tap" if touch and step.action == "click" else step.action, **force)
     if step.action == "wait":
-        number = re.fullmatch(r"\d+(\.\d+)?", step.value or "")
-        seconds = float(number[0]) if number else 0.25
-        return f"app.page.wait_for_timeout({round(seconds * 1000)})"
+        seconds = float(value) if re.fullmatch(r"\d+(\.\d+)?", value) else 0.25
+        return call("app.page", "waitForTimeout", round(seconds * 1000))
     if step.action == "scroll":
-        how = re.fullmatch(r"(up|down|left|right) (\d+)", step.value or "")
+        how = re.fullmatch(r"(up|down|left|right) (\d+)", value)
         if not how:
             return "app.scroll()"
         axis, sign = _SCROLLS[how[1]]
         return f"app.scroll({axis}={sign * int(how[2])}{', down=0' if axis == 'right' else ''})"
-    return (
-        "app.back()" if step.action == "back" else f"app.press({_literal(step.value or 'Escape')})"
-    )
+    if step.action in HISTORY_METHODS:
+        return call("app", step.action)
+    return call("app", "press", value or "Escape")
 
 
-def _control(locator: Locator) -> str:
-    words = [_literal(each) for each in (locator.role, locator.name) if each] or ['"generic"']
-    scopes = {"row": locator.row, "css": locator.css}
-    words += [f"{key}={_literal(value)}" for key, value in scopes.items() if value]
-    return f"app.find({', '.join(words + ['in_frame=True'] * bool(locator.frame))})"
+def _find(locator: Locator) -> Code:
+    names = [each for each in (locator.role, locator.name) if each] or ["generic"]
+    scopes = {"row": locator.row, "css": locator.css, "in_frame": bool(locator.frame)}
+    return _PYTHON.method("app", "find", *names, **{key: it for key, it in scopes.items() if it})
 
 
-def _question(signal: Signal) -> str:
-    request = ", ".join(_literal(each) for each in (signal.method, signal.path))
-    named = f"{request}, {_literal(signal.operation)}" if signal.operation else request
-    return {
-        "request": f"failure_of({named})",
-        "slow": f"delay_of({named}, seconds={signal.seconds:g})",
-        "reply": f"error_in_reply({request}, {_literal(signal.text)})",
-        "script": f"script_error({_literal(signal.text)})",
-        "screen": f"error_screen({_literal(signal.text)})",
-        "loop": "redirect_loop()",
-        "frozen": "freeze()",
-        "blank": "blankness()",
+def _watch_for(signal: Signal) -> str:
+    """The call of `App` that looks for the signal."""
+    request = [signal.method, signal.path]
+    named = [*request, signal.operation] if signal.operation else request
+    if signal.type == "slow":
+        return _PYTHON.method("app", "delay_of", *named, seconds=Code(f"{signal.seconds:g}"))
+    method, *arguments = {
+        "request": ["failure_of", *named],
+        "reply": ["error_in_reply", *request, signal.text],
+        "script": ["script_error", signal.text],
+        "screen": ["error_screen", signal.text],
+        "loop": ["redirect_loop"],
+        "frozen": ["freeze"],
+        "blank": ["blankness"],
     }[signal.type]
+    return _PYTHON.method("app", method, *arguments)
 
 
-def _constants(finding: Finding, forms: list[str]) -> Iterator[str]:
+def _constants(finding: Finding, sign_in_pages: list[str]) -> Iterator[str]:
     proof = finding.proof or Proof(by="steps")
     if finding.expectation and (rule := _rule_of(finding)):
         yield f"GIVEN = {finding.expectation.given!r}"
@@ -198,11 +256,27 @@ def _constants(finding: Finding, forms: list[str]) -> Iterator[str]:
     yield f"STOPPED = {proof.stopped!r}"
     yield f"HARMLESS = {proof.addresses!r}"
     yield f"WRITES = {finding.writes}"
-    yield from [f"SIGN_IN_AT = {forms!r}"] if forms else []
+    yield from [f"SIGN_IN_AT = {sign_in_pages!r}"] if sign_in_pages else []
     yield f"ASKS_PASSWORD = {proof.asks_password}"
     yield f"NOTICES = {list(dict.fromkeys((n.role, n.name) for n in proof.dismissed if n.name))!r}"
 
 
-def _literal(text: str) -> str:
-    literal = repr(text)
-    return f'"{literal[1:-1]}"' if '"' not in text else literal
+def _sign_in_code(sign_in: RecordedSignIn | None, origin: str) -> str:
+    if sign_in is None:
+        return runtime_code("plain_sign_in")
+    return render_template(
+        "recorded_sign_in.py",
+        sent=repr(sign_in.sent),
+        addresses=repr(sign_in.addresses),
+        address=_literal(next((each.address for each in sign_in.steps if each.address), "/")),
+        fill_in_form=python_sign_in(FormSignIn(sign_in.steps), origin, _TIMEOUT_MS),
+    )
+
+
+def _likely_sign_in_pages(finding: Finding, base_url: str, login_url: str | None) -> list[str]:
+    asks_password = finding.proof and finding.proof.asks_password
+    first = [] if asks_password else [address_of(finding.steps[0].target)]
+    pages = [login_url] if login_url else []
+    if login_url and origin_of(login_url) == origin_of(base_url):
+        pages = [address_of(login_url)]
+    return list(dict.fromkeys([*pages, address_of(base_url), *first, "/login"]))

@@ -1,14 +1,14 @@
-"""The guard that generated tests carry in place of the firewall, as far as they share it."""
+"""The guard that keeps a generated test from writing: the parts that all such tests share."""
 
 import json
 from functools import cache
 from string import Template
 
-from agent_test.codegen.bundled import read_template
+from agent_test.codegen.sources import runtime_code
 from agent_test.model.proof import PLAIN_FILE, VARYING
 from agent_test.policy.switches import closing_switches
 
-# A test may outlast its recording, and so send one that was never seen.
+# A socket's keep-alive message. A test may take longer than its recording, which then has none.
 HEARTBEAT = r'[23\n]|p[io]ng|\{"(type|msg)":"p[io]ng"\}|\[null,"\d+","phoenix","heartbeat",\{\}\]'
 
 # It follows a worker's own script, which keeps that script's lines and its "use strict". A socket
@@ -47,12 +47,13 @@ IN_PAGES = Template(_IN_PAGES).substitute(in_workers=json.dumps(IN_WORKERS))
 
 @cache
 def python_guard() -> str:
-    """The class `Guard`, without its imports."""
-    return Template(read_template("guard.txt")).substitute(
-        varying=repr(VARYING),
-        plain_file=repr(PLAIN_FILE),
-        heartbeat=repr(HEARTBEAT),
-        switches=repr(closing_switches()),
-        in_workers=f'r"""{IN_WORKERS}"""',
-        in_pages=f'r"""{IN_PAGES}"""',
-    )
+    """The class `Guard` with its constants, and without its imports."""
+    constants = [
+        f"VARYING = re.compile({VARYING!r})",
+        f"PLAIN_FILE = re.compile({PLAIN_FILE!r})",
+        f"HEARTBEAT = re.compile({HEARTBEAT!r})",
+        f"CLOSING_SWITCHES = {closing_switches()!r}",
+        f'IN_WORKERS = r"""{IN_WORKERS}"""',
+        f'IN_PAGES = r"""{IN_PAGES}"""',
+    ]
+    return "\n".join([*constants, "\n", runtime_code("guard")])

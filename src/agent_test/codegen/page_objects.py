@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from keyword import iskeyword
 from typing import Protocol
 
-from agent_test.browser.locators.candidates import VISIBLE, guess
+from agent_test.browser.locators.candidates import guess_for
 from agent_test.codegen.dialects import Code, Dialect
 from agent_test.model.patterns import is_parameter, segments_of
 from agent_test.model.queries import Query
@@ -40,6 +40,8 @@ class RecordedSteps(Protocol):
 
 @dataclass
 class PageObject:
+    """The class that a suite gets for one route, with a member for each element that it uses."""
+
     route: str
     stem: str  # ASCII words
     address: str | None = None  # what `open` goes to
@@ -91,7 +93,7 @@ class PageObjects:
     def member(self, route: str, step: Step) -> tuple[PageObject, str]:
         locator, page = step.locator, self.page(route)
         assert locator is not None
-        query = locator.query or self._tried.get((route, _identity(locator))) or _untried(step)
+        query = locator.query or self._tried.get((route, _identity(locator))) or guess_for(step)
         for name, known in page.members.items():
             if known.hops == query.hops and _fixed_name(step) in ("", name):
                 return page, name
@@ -129,15 +131,6 @@ def _fixed_name(step: Step) -> str:
     query = step.locator and step.locator.query
     words = words_of(query.member, 20) if query else []
     return " ".join(_led_by_a_letter(words)) if words else ""
-
-
-def _untried(step: Step) -> Query:
-    assert step.locator is not None
-    query = guess(step.locator)
-    if step.assertion and step.assertion.kind not in ("value", "state", "aria"):
-        query.many = True
-        query.hops += [] if query.hops[-1].by == "role" else [VISIBLE]
-    return query
 
 
 def _stems_for(route: str) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agent_test.codegen.bundled import render_template
 from agent_test.codegen.dialects import Code, Dialect
+from agent_test.codegen.sources import render_template
 from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.model.sign_in_fields import SignInField
 from agent_test.model.sign_in_steps import SignInStep
@@ -15,6 +15,8 @@ _SETTLE = "settle()"
 
 @dataclass(frozen=True)
 class FormSignIn:
+    """How to get through a sign-in form, and the variables that hold the credentials."""
+
     steps: Sequence[SignInStep] = ()  # by which the run got through the form
     username_env: str = USERNAME
     password_env: str = PASSWORD
@@ -25,7 +27,7 @@ def python_sign_in(sign_in: FormSignIn, origin: str, timeout_ms: int) -> str:
     """`fill_in_form(page)` and its helpers, without their imports, `env` and `CannotStart`."""
     dialect = Dialect("python")
     return render_template(
-        "fill_in_form.txt",
+        "fill_in_form.py",
         steps=sign_in.steps,
         statements=sign_in_statements(sign_in, dialect, origin),
         variables=map(dialect.literal, variables_needed(sign_in)),

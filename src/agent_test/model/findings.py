@@ -40,10 +40,14 @@ CITED_TEXT = "cited-text"  # the rule for text that only the fault shows, or hid
 
 
 class Expectation(Record):
-    """What a generated test asserts: a script of `checks/rules/`, and the values it is given."""
+    """What a finding's test checks after its steps.
+
+    That is either a script of `checks/rules/` with the values that it is given, or `assert` steps.
+    """
 
     rule: str
     given: dict[str, JsonValue] = Field(default_factory=dict)
+    assertions: list[Step] = Field(default_factory=list, exclude_if=lambda steps: not steps)
 
 
 class Finding(Record):

@@ -58,6 +58,11 @@ class Proof(Record):
 
     by: Literal["check", "text", "steps"]
     symptom: str | None = Field(default=None, description="Its id as these steps show it.")
+    check: str | None = Field(
+        default=None,
+        exclude_if=lambda check: check is None,
+        description="The name of the check function, if its test may have to run it again.",
+    )
     signal: Signal | None = None
     passed: list[Passed] = Field(default_factory=list)
     stopped: list[str] = Field(

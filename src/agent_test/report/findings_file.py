@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from agent_test.codegen.bundled import read_template
 from agent_test.codegen.finding_test import path_of_test, render_test
+from agent_test.codegen.sources import runtime_file
 from agent_test.config.files import write_text, writing
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.findings import Finding
 from agent_test.report.summary import RunSummary
+from agent_test.routes.map.known_routes import read_details
 
 _OURS = b'"""Made by agent-test.'
 
@@ -43,9 +44,10 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
 
 def write_tests(folder: OutputFolder, summary: RunSummary) -> None:
     """Removes the tests of findings that are gone, and no file of the user's."""
+    routes = read_details(folder).routes
     tests = {
         folder.root / path: render_test(
-            finding, summary.base_url, summary.login_url, summary.device, summary.sign_in
+            finding, summary.base_url, summary.login_url, summary.device, summary.sign_in, routes
         )
         for finding in (*summary.findings, *summary.accessibility)
         if (path := path_of_test(finding))
@@ -56,7 +58,7 @@ def write_tests(folder: OutputFolder, summary: RunSummary) -> None:
                 stale.unlink()
         if tests:
             folder.tests.mkdir(exist_ok=True)
-            tests[folder.tests / "conftest.py"] = read_template("conftest.txt")
+            tests[folder.tests / "conftest.py"] = runtime_file("collection")
     for file, text in tests.items():
         write_text(file, text)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent_test.model.queries import ROWS, TEST_IDS, Hop, Marks, Query, Whereabouts, css_string
-from agent_test.model.steps import Locator
+from agent_test.model.steps import Locator, Step
 
 Chain = list[Hop]
 VISIBLE = Hop(by="visible")
@@ -46,6 +46,16 @@ def guess(locator: Locator) -> Query:
     if locator.nth is not None:
         hops += [VISIBLE, Hop(by="nth", value=str(locator.nth))]
     return Query(hops=hops)
+
+
+def guess_for(step: Step) -> Query:
+    """As `guess`, but most assertions are about all the visible elements that it finds."""
+    assert step.locator is not None
+    query = guess(step.locator)
+    if step.assertion and step.assertion.kind not in ("value", "state", "aria"):
+        query.many = True
+        query.hops += [] if query.hops[-1].by == "role" else [VISIBLE]
+    return query
 
 
 def _as_said(locator: Locator) -> Hop:

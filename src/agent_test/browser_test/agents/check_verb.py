@@ -6,13 +6,16 @@ from agent_test.agents.browsing import questions
 from agent_test.agents.browsing.record import RecordedStep, SessionRecord
 from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
 from agent_test.agents.browsing.session import Session
-from agent_test.browser.reading import Probe
+from agent_test.browser import assertions
 from agent_test.browser_test.agents.progress import CaseProgress
 from agent_test.browser_test.plans import PlannedCheck
 from agent_test.browser_test.results import CheckResult, Verdict
-from agent_test.model.matchers import find_text, is_at, is_count, squeezed
 from agent_test.model.page import Control
+from agent_test.model.steps import Locator
+from agent_test.model.text import quoted
 from agent_test.model.urls import address_of
+
+_MOST_EVIDENCE = 500  # characters
 
 
 async def check(sheet: CaseProgress, session: Session, words: list[str]) -> Reply:
@@ -29,7 +32,9 @@ async def check(sheet: CaseProgress, session: Session, words: list[str]) -> Repl
         await session.visible(word)
     if planned.kind == "count" and not isinstance(target, str):
         raise Refusal("A count needs a CSS selector, not a ref.")
-    verdict, evidence = _evaluate(planned, await session.probe(word or "body"), word, session)
+    planned = planned.model_copy(update={"target": target if isinstance(target, str) else None})
+    locator = target.locator() if isinstance(target, Control) else None
+    verdict, evidence = await _evaluate(planned, locator, word, session)
     since = _since_opening(session.record)
     if stop := next((e for s in since for e in (s.unsent if s.starved else s.stopped)), None):
         verdict = "INCOMPLETE"
@@ -42,8 +47,8 @@ async def check(sheet: CaseProgress, session: Session, words: list[str]) -> Repl
     if verdict == "PASS" and earlier and earlier.verdict == "FAIL":
         evidence += " (it failed on an earlier try)"
     made = CheckResult(
-        check=planned.model_copy(update={"target": target if isinstance(target, str) else None}),
-        locator=target.locator() if isinstance(target, Control) else None,
+        check=planned,
+        locator=locator,
         steps_before=len(sheet.result.steps) + len(session.record.steps),
         url=session.tab.snapshot.url,
         verdict=verdict,
@@ -76,47 +81,32 @@ def _target(planned: PlannedCheck, given: str | None) -> str | None:
     return planned.target or given
 
 
-def _evaluate(
-    planned: PlannedCheck, found: Probe, target: str | None, session: Session
+async def _evaluate(
+    planned: PlannedCheck, locator: Locator | None, word: str | None, session: Session
 ) -> tuple[Verdict, str]:
-    mask, expected = session.site.masker.text, squeezed(planned.expected)
+    """`word` is the ref or selector that says where to look, and `locator` is a ref's."""
+    mask, elements = session.site.masker.text, session.tab.elements
     address = mask(address_of(session.tab.snapshot.url))
-    place = f"{target} on {address}" if target and not target.startswith("@") else address
-    if planned.kind in ("text", "no-text", "value") and not found.count:
+    place = f"{word} on {address}" if word and not word.startswith("@") else address
+    is_there = (await session.probe(word or "body")).count > 0
+    if planned.kind == "judgment":
+        return "UNSURE", f"seen on {address}, but not judged"
+    if planned.kind in ("text", "no-text", "value") and not is_there:
         return "UNSURE", f"nothing matches {place}"
-    match planned.kind:
-        case "text" | "no-text":
-            quote = find_text(expected, squeezed(mask(found.text)))
-            holds = (quote is not None) == (planned.kind == "text")
-            evidence = f'{place} shows "{quote}"' if quote else f'"{expected}" is not in {place}'
-            if not holds and not quote and 0 < len(said := squeezed(mask(found.text))) <= 120:
-                evidence += f', which says "{said}"'
-        case "url":
-            holds = is_at(expected, mask(session.tab.snapshot.url))
-            evidence = f"the address is {address}"
-        case "count":
-            holds = is_count(expected, found.count)
-            evidence = f"counted {found.count} of {place}, expected {expected}"
-        case "value":
-            value = squeezed(mask(_value_of(found, expected)))
-            if session.holds_password:
-                return "UNSURE", "values are hidden on a page that holds the password"
-            holds, evidence = value == expected, f'it is "{value[:200]}", expected "{expected}"'
-        case "no-errors":
-            errors = _errors(session.record)
-            holds = not errors
-            evidence = "; ".join(errors[:3]) or "no failed request, script error or error screen"
-        case "judgment":
-            return "UNSURE", f"seen on {address}, but not judged"
-    return "PASS" if holds else "FAIL", evidence
-
-
-def _value_of(found: Probe, expected: str) -> str:
-    if expected in ("checked", "unchecked"):
-        return "checked" if found.checked else "unchecked"
-    if expected in ("enabled", "disabled"):
-        return "enabled" if found.enabled else "disabled"
-    return found.text if found.value is None else found.value
+    if planned.kind == "value" and session.holds_password:
+        return "UNSURE", "values are hidden on a page that holds the password"
+    if planned.kind == "no-errors":
+        result = assertions.check_errors(_errors(session.record))
+    else:
+        elements.mask = mask
+        step = planned.as_step(locator).model_copy(update={"timeout": 0})
+        try:
+            result = await assertions.check(elements, step, place)
+        except TimeoutError:
+            return "UNSURE", f"{address} did not answer"
+    expected = f", expected {quoted(planned.expected)}" if planned.kind == "value" else ""
+    expected = f", expected {planned.expected}" if planned.kind == "count" else expected
+    return "PASS" if result.holds else "FAIL", mask(result.evidence)[:_MOST_EVIDENCE] + expected
 
 
 def _errors(record: SessionRecord) -> list[str]:

@@ -15,7 +15,8 @@ from agent_test.checks.contracts import (
     totals,
 )
 from agent_test.checks.contracts.acts import Act
-from agent_test.checks.symptom import Check, Scene, Symptom
+from agent_test.checks.registry import builtin_check
+from agent_test.checks.symptom import Scene, Symptom
 from agent_test.model.observation import Observation
 
 # One fault may break several, as a filter that lets too much through also belies its count.
@@ -35,6 +36,7 @@ _OF_A_STEP = (
 _OF_A_PAGE = (counting.counts, totals.totals)
 
 
+@builtin_check(order=190)
 def widgets_keep_their_contracts(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     if not _is_fit_to_judge(seen) or any(each.stopped for each in scene.earlier[-3:]):
@@ -62,6 +64,3 @@ def _is_fit_to_judge(seen: Observation) -> bool:
         for each in seen.exchanges
         if each.own and each.resource in ("document", "data")
     )
-
-
-CHECKS: tuple[Check, ...] = (widgets_keep_their_contracts,)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from agent_test.codegen.statements import relative_to
+from agent_test.codegen.suite_steps import relative_to
 from agent_test.config.files import write_text
 from agent_test.model.text import markdown
 from agent_test.report.markdown import document, section, table

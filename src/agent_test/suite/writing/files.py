@@ -8,11 +8,13 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from agent_test.browser.locators.candidates import query_for
+from agent_test.codegen.assertions import UNCHECKED, Unwritable
 from agent_test.codegen.dialects import Dialect, Language
 from agent_test.codegen.finding_test import CONSENT
 from agent_test.codegen.page_objects import PageObjects, render_page, words_of
 from agent_test.codegen.sign_in import python_sign_in, sign_in_statements, variables_needed
-from agent_test.codegen.statements import UNCHECKED, Unwritable, relative_to
+from agent_test.codegen.sources import runtime_code
+from agent_test.codegen.suite_steps import relative_to
 from agent_test.config.files import write_text, writing
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.urls import address_in_tests, origin_of
@@ -76,18 +78,20 @@ def write_suite(
         elif scenario.recording:
             chosen.append((scenario, scenario.recording))
 
-    book = PageObjects((recording for _, recording in chosen), old.pages)
-    _keep_what_users_need(book, root, old, dialect)
+    page_objects = PageObjects((recording for _, recording in chosen), old.pages)
+    _keep_what_users_need(page_objects, root, old, dialect)
     new = Manifest(
-        pages={route: page.stem for route, page in book.pages.items()},
-        members={route: page.members for route, page in book.pages.items()},
-        addresses={route: page.address for route, page in book.pages.items() if page.address},
+        pages={route: page.stem for route, page in page_objects.pages.items()},
+        members={route: page.members for route, page in page_objects.pages.items()},
+        addresses={
+            route: page.address for route, page in page_objects.pages.items() if page.address
+        },
     )
-    files = {page.path(dialect): render_page(page, dialect) for page in book.pages.values()}
+    files = {page.path(dialect): render_page(page, dialect) for page in page_objects.pages.values()}
     for scenario, recording in chosen:
         try:
-            spec = render_spec(scenario, recording, book, dialect, root)
-            _check_members(spec.members, book, root, old, files, dialect)
+            spec = render_spec(scenario, recording, page_objects, dialect, root)
+            _check_members(spec.members, page_objects, root, old, files, dialect)
         except Unwritable as why:
             left_out[scenario.id] = str(why)
             # The test that it had stays, and fails if it must.
@@ -154,13 +158,15 @@ def _texts(scenario: PlannedScenario, recording: Recording) -> Iterator[str]:
                 yield from (hop.text, hop.value if hop.by != "role" else "")
 
 
-def _keep_what_users_need(book: PageObjects, root: Path, old: Manifest, dialect: Dialect) -> None:
+def _keep_what_users_need(
+    page_objects: PageObjects, root: Path, old: Manifest, dialect: Dialect
+) -> None:
     """The user's own tests may use locators that the plan no longer has."""
     code = "\n".join(users_code(root, old, ".py" if dialect.is_python else ".ts"))
     for route, stem in old.pages.items():
         if f"{stem.replace(' ', '')}page" not in code.lower():
             continue
-        page = book.page(route)
+        page = page_objects.page(route)
         page.address = page.address or old.addresses.get(route)
         for name, query in old.members.get(route, {}).items():
             if name == " ".join(words_of(name, 30)) and _mentions(code, dialect.name(name)):
@@ -169,7 +175,7 @@ def _keep_what_users_need(book: PageObjects, root: Path, old: Manifest, dialect:
 
 def _check_members(
     members: set[tuple[str, str]],
-    book: PageObjects,
+    page_objects: PageObjects,
     root: Path,
     old: Manifest,
     files: dict[str, str],
@@ -177,7 +183,7 @@ def _check_members(
 ) -> None:
     """A new test cannot be written against a page object that may not be brought up to date."""
     for route, name in sorted(members):
-        path = book.pages[route].path(dialect)
+        path = page_objects.pages[route].path(dialect)
         text = text_of(root / path) or ""
         is_stuck = is_users(root, path, old) and text != files[path]
         if is_stuck and not _mentions(text, dialect.name(name)):
@@ -235,6 +241,7 @@ def _project_files(project: SuiteProject, dialect: Dialect, root: Path) -> dict[
         "notices": [
             "page." + ".".join(dialect.chain(query_for(each).hops)) for each in project.notices
         ],
+        "assertions": runtime_code("assertions"),
         "consent": CONSENT,
         "guard": template_facts(),
         "release": playwright_release(),

@@ -8,7 +8,7 @@ from typing import get_args
 
 from agent_test.codegen.dialects import Dialect
 from agent_test.codegen.page_objects import PageObjects, routes_of, words_of
-from agent_test.codegen.statements import Statements
+from agent_test.codegen.suite_steps import StepWriter
 from agent_test.model.text import printable
 from agent_test.suite.records import PlannedScenario, Recording, StageId
 from agent_test.suite.writing.project import TESTS
@@ -16,6 +16,8 @@ from agent_test.suite.writing.project import TESTS
 
 @dataclass(frozen=True)
 class RenderedSpec:
+    """The text of a test file, and what the manifest keeps of it."""
+
     text: str
     statements: list[str]  # the one that does each step
     members: set[tuple[str, str]]  # what it uses of page objects, by route and name
@@ -31,13 +33,17 @@ def path_of_spec(scenario: PlannedScenario, dialect: Dialect, attempt: int = 1) 
 
 
 def render_spec(
-    scenario: PlannedScenario, recording: Recording, book: PageObjects, dialect: Dialect, root: Path
+    scenario: PlannedScenario,
+    recording: Recording,
+    page_objects: PageObjects,
+    dialect: Dialect,
+    root: Path,
 ) -> RenderedSpec:
-    statements = Statements(dialect, book, root)
+    writer = StepWriter(dialect, page_objects, root)
     body: list[str] = []
     done, was_assertion = [], False
     for step, route in zip(recording.steps, routes_of(recording), strict=True):
-        lines = statements.of(step, route)
+        lines = writer.statements(step, route)
         body += [""] * (was_assertion and not step.assertion) + lines
         done.append(lines[-1])
         was_assertion = bool(step.assertion)
@@ -45,8 +51,8 @@ def render_spec(
     notes += [f"Traces to {each.kind.replace('_', ' ')}: {each.ref}" for each in scenario.traces_to]
     tags = [scenario.stage, scenario.priority, *["writes"] * recording.writes]
     write = _python if dialect.is_python else _typescript
-    text = "\n".join(write(scenario, dialect, statements, notes, tags, body)) + "\n"
-    return RenderedSpec(text, done, statements.members)
+    text = "\n".join(write(scenario, dialect, writer, notes, tags, body)) + "\n"
+    return RenderedSpec(text, done, writer.members)
 
 
 def _words(scenario: PlannedScenario) -> list[str]:
@@ -57,7 +63,7 @@ def _words(scenario: PlannedScenario) -> list[str]:
 def _typescript(
     scenario: PlannedScenario,
     ts: Dialect,
-    used: Statements,
+    used: StepWriter,
     notes: list[str],
     tags: list[str],
     body: list[str],
@@ -83,7 +89,7 @@ def _typescript(
 def _python(
     scenario: PlannedScenario,
     py: Dialect,
-    used: Statements,
+    used: StepWriter,
     notes: list[str],
     tags: list[str],
     body: list[str],
