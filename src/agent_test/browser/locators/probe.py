@@ -6,6 +6,7 @@ from typing import Any, cast
 from playwright.async_api import Error, Locator, Page
 
 from agent_test.browser.tab import Tab
+from agent_test.model.obstacles import Obstacle
 from agent_test.model.queries import Hop, Whereabouts
 from agent_test.model.steps import Step
 
@@ -32,7 +33,7 @@ async def meant_by(tab: Tab, step: Step) -> tuple[list[Hop], list[Whereabouts]]:
         frame = window.scanner.frames.get(locator.frame or "", window.page.main_frame)
         if step.action in ("assert", "wait"):
             found = await window.bounded(elements.read(locator, _WHEREABOUTS, step.action))
-        elif isinstance(usable := await elements.to_use(step, snapshot), str):
+        elif isinstance(usable := await elements.to_use(step, snapshot), Obstacle):
             found = []
         else:
             given = [usable.control.ref, step.action]
