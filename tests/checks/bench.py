@@ -42,14 +42,14 @@ class Bench:
     ) -> list[Symptom]:
         """The findings of the page and all the steps."""
         self.site.routes[path] = HEAD + html
-        position = Navigator(self.tab, self._walked())
+        navigator = Navigator(self.tab, self._walked())
         symptoms: list[Symptom] = []
         before = None
         for count, step in enumerate((navigate(self.site.url + path), *steps)):
             if rule and count == len(steps):
                 before = await self._ask(rule, "before?.", None)
-            seen = await position.do(self._step(step))
-            symptoms += examine(position.scene(seen))
+            seen = await navigator.perform(self._step(step))
+            symptoms += examine(navigator.scene(seen))
         self.said = rule and await self._ask(rule, "check", before)
         self.leads = [each for each in symptoms if each.lead]
         return list({each.id: each for each in symptoms if not each.lead}.values())

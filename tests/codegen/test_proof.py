@@ -18,7 +18,7 @@ from agent_test.run.replay.run import ReplayRequest, replay
 from agent_test.sweep.evidence import RouteScreenshots, UnconfirmedFinding
 from agent_test.sweep.replay.claims import confirm_claim
 from agent_test.sweep.replay.confirm import confirm
-from agent_test.sweep.replay.retake import retake
+from agent_test.sweep.replay.playback import replay_steps
 from agent_test.sweep.replay.verdict import judge
 from tests.codegen.generated import run_generated
 from tests.site_kit import PATIENT, Socket, as_json, page, run_on, script
@@ -119,7 +119,9 @@ async def test_steps_are_cut_and_claims_are_held_to_their_evidence(serve, tmp_pa
     settings = Settings(site.url, limits=PATIENT)
     async with open_engine(settings, print) as engine, engine.tab() as tab:
         long = claim("Zoom", "Arm", "Add", "Sail", kind="js-error")
-        seen = await retake(tuple(long.steps), lambda s: s.kind == "js-error", tab, engine.site)
+        seen = await replay_steps(
+            tuple(long.steps), lambda s: s.kind == "js-error", tab, engine.site
+        )
         long = long.model_copy(update={"id": seen.symptom.id, "source": "engine"})
         cut = await confirm(
             UnconfirmedFinding(long, tuple(long.steps), False, False),
@@ -195,7 +197,9 @@ async def test_a_generated_test_sends_only_what_the_run_did(serve, tmp_path):
     ):
         for number, path in enumerate(("/", "/with-socket")):
             steps = (navigate(site.url + path), click("Work"))
-            seen = (await retake(steps, lambda s: s.kind == "js-error", tab, engine.site)).symptom
+            seen = (
+                await replay_steps(steps, lambda s: s.kind == "js-error", tab, engine.site)
+            ).symptom
             fields = {"title": "", "detail": "", "route": path, "url": seen.url, "steps": steps}
             found = Finding(id=seen.id, kind="js-error", severity="major", **fields)
             found = await confirm(UnconfirmedFinding(found, steps, False, False), tab, engine.site)

@@ -135,9 +135,11 @@ async def test_a_context_is_replaced_after_many_loads_or_a_huge_page(serve, monk
     contexts = []
     settings = Settings(site.url, limits=PATIENT)
     async with open_engine(settings, lambda _: None) as engine, engine.tab() as tab:
-        position = Navigator(tab, engine.site, judges=False)
+        navigator = Navigator(tab, engine.site, judges=False)
         for path in ("/", "/", "/", "/huge", "/", "/"):
-            assert (await position.do(navigate(site.url + path))).after.headings == ["Harbour"]
+            assert (await navigator.perform(navigate(site.url + path))).after.headings == [
+                "Harbour"
+            ]
             contexts.append(tab.elements.window.context)
     assert [contexts.index(each) for each in contexts] == [0, 0, 0, 3, 4, 4]
 

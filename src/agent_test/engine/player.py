@@ -26,6 +26,7 @@ from agent_test.model.trace import Trace
 
 # Says whether playing has to stop after a step, and why.
 StopRule = Callable[[Observation], Obstacle | None]
+AfterStep = Callable[[int, Observation], Awaitable[bool | None]]
 
 _LOAD_ATTEMPTS = 3
 
@@ -105,7 +106,7 @@ class Player:
         *,
         stop_at: Sequence[StopRule] = (step_failed,),
         perform: Callable[[int, Step], Awaitable[Observation]] | None = None,
-        after: Callable[[int, Observation], Awaitable[bool | None]] | None = None,
+        after: AfterStep | None = None,
     ) -> Trace:
         """Performs the steps in order, up to the first obstacle that a rule of `stop_at` finds.
 

@@ -22,14 +22,19 @@ MissedCode = Literal[
 # The write policy forbids the step.
 RefusedCode = Literal["signs-out", "guardrail", "main-process"]
 # The step was performed, and this came of it.
-ResultCode = Literal["frozen", "crashed", "write-stopped", "assertion-failed", "interrupted"]
+ResultCode = Literal[
+    "frozen", "crashed", "write-stopped", "assertion-failed", "http-error", "interrupted"
+]
+# The sweep did not get as far as the step.
+WalkCode = Literal["no-way-back", "limit-reached", "postponed", "tab-failed"]
+ObstacleCode = MissedCode | RefusedCode | ResultCode | WalkCode
 
 
 @dataclass(frozen=True, slots=True)
 class Obstacle:
     """What kept a step from being performed, or keeps the next one from following it."""
 
-    code: MissedCode | RefusedCode | ResultCode
+    code: ObstacleCode
     message: str
 
     def __str__(self) -> str:

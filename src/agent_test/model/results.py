@@ -8,6 +8,7 @@ from pydantic import Field
 
 from agent_test.model.coverage import Coverage
 from agent_test.model.findings import Finding
+from agent_test.model.obstacles import ObstacleCode
 from agent_test.model.record import Record
 from agent_test.model.steps import Step
 from agent_test.model.traffic import AllowRule, Judged
@@ -27,6 +28,8 @@ class ActionNode(Record):
     action_result: str | None = None
     screenshot: str | None = Field(default=None, description="A bare file name.")
     note: str | None = Field(default=None, description="The reason, unless it was exercised.")
+    # Why it is `unreachable`, while its route is being swept. Files have only the note.
+    obstacle: ObstacleCode | None = Field(default=None, exclude=True)
     shown: str | None = Field(
         default=None, description="What else bears on the screenshot: input typed, the address."
     )

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from agent_test.browser.tab import Tab
 from agent_test.command.options import EngineOptions, build_settings
@@ -11,12 +10,9 @@ from agent_test.config.config import Config
 from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
 from agent_test.engine.engine import Engine, open_engine
-from agent_test.engine.site import Interrupted
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.events import Listener
-from agent_test.model.observation import Observation
 from agent_test.model.secrets.masking import Masker
-from agent_test.model.steps import Step
 from agent_test.model.traffic import Mode, Request
 from agent_test.model.urls import origin_of
 from agent_test.policy import Policy, judge_request
@@ -88,9 +84,9 @@ class Apps(contextlib.AsyncExitStack):
                 stack.push_async_callback((tab := await app.writers_tab()).close)
             else:
                 tab = await stack.enter_async_context(app.engine.tab())
-            enter = partial(_enter, app.engine) if signed_in else Tab.perform
+            check = app.engine.site.vet if signed_in else None
             gate = app.gate if may_write or signs_in else None
-            yield AttemptSetup(tab, self._masker, baselines, gate, may_write, not signed_in, enter)
+            yield AttemptSetup(tab, self._masker, baselines, gate, may_write, not signed_in, check)
 
     def _objection(self, request: Request, _operation: str | None) -> str | None:
         policy = self._only_sign_in
@@ -118,12 +114,3 @@ class Apps(contextlib.AsyncExitStack):
         if isinstance(app := self._apps[key], Blocked):
             raise app
         return app
-
-
-async def _enter(engine: Engine, tab: Tab, step: Step) -> Observation:
-    seen = await tab.perform(step)
-    try:
-        await engine.site.vet(tab, seen)
-    except Interrupted:
-        return await tab.perform(step)
-    return seen

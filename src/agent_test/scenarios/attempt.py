@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,6 +13,8 @@ from agent_test.browser.overload import strain
 from agent_test.browser.tab import Tab
 from agent_test.checks.screens import is_starved
 from agent_test.config.files import write_bytes, writing
+from agent_test.engine.player import Player
+from agent_test.engine.site import SessionCheck
 from agent_test.model.errors import BadInput
 from agent_test.model.observation import AssertionResult, Observation
 from agent_test.model.secrets.masking import Masker
@@ -54,8 +55,8 @@ class AttemptSetup:
     gate: WriteGate | None  # None: it may neither write nor sign in
     may_write: bool
     own_session: bool  # no one else shares its sign-in
-    # Performs the first step. It mends a shared sign-in that has expired.
-    enter: Callable[[Tab, Step], Awaitable[Observation]]
+    # For the first page only: later ones are for the scenario to judge.
+    check_session: SessionCheck | None
 
 
 class _Failed(Exception):
@@ -179,9 +180,11 @@ class AttemptRunner:
 
     async def _perform(self, step: Step) -> Observation:
         self._ready_gate(step)
-        perform = self._tab.perform if self._has_entered else partial(self._stage.enter, self._tab)
-        self._has_entered = True
-        seen = await perform(step)
+        if self._has_entered:
+            seen = await self._tab.perform(step)
+        else:
+            self._has_entered = True
+            seen = await Player(self._tab, check_session=self._stage.check_session).load(step)
         if seen.died == "frozen":
             raise _Failed("timeout", f"timed out: {_FROZEN}")
         if seen.died or not self._tab.is_open:

@@ -17,7 +17,7 @@ from agent_test.sweep.route_order import free_routes, stop_if_mostly_starved, wa
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import Walker
-from agent_test.sweep.widgets.probes import make_trials
+from agent_test.sweep.widgets.trial_runner import run_trials
 from agent_test.sweep.workers import worker_tabs
 
 _USUAL_MINUTES = 7.0  # what a run aims at when it has no cap; it never drops a route for that
@@ -121,7 +121,7 @@ class _Sweep:
 
     async def _lend(self, tab: Tab, walk: Walk) -> None:
         try:
-            await (make_trials(walk, tab) if walk.trials else Walker(walk, tab).run(stay=False))
+            await (run_trials(walk, tab) if walk.trials else Walker(walk, tab).run(stay=False))
         except Exception as error:  # the move that it was making says so in the tree
             if ends_the_run(error):
                 raise

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import IntEnum
 
+from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Control
 from agent_test.model.results import ActionNode
 from agent_test.sweep.control_groups import ControlGroup
@@ -46,6 +47,7 @@ class Move:
         """The page's own control that it is below."""
         return self.order[:2]
 
-    def give_up(self, reason: str) -> None:
+    def give_up(self, obstacle: Obstacle) -> None:
         node = self.node
-        node.outcome, node.action_result, node.note = "unreachable", "not_clickable", reason
+        node.outcome, node.action_result = "unreachable", "not_clickable"
+        node.note, node.obstacle = obstacle.message, obstacle.code

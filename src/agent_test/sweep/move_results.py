@@ -1,11 +1,13 @@
 """Files what comes of a tab's moves: symptoms, pictures, and the controls that came to light."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
 from agent_test.browser.inspection import audit
 from agent_test.checks.examine import OF_THE_LOOKS
 from agent_test.checks.flaws import got_an_http_error
+from agent_test.checks.loading import WAIT_FOR_LOADING, began_loading
 from agent_test.checks.looks import is_accessible
 from agent_test.checks.symptom import Symptom
 from agent_test.engine.site import ControlUse
@@ -26,6 +28,7 @@ from agent_test.sweep.pairs import Single
 from agent_test.sweep.walk import Walk
 
 _BREAKS_THE_PAGE = ("js-error", "error-screen", "blank-page", "hang", "redirect-loop")
+_WAITS = 2  # for one spinner of a route
 _SCROLL = Step(action="scroll")
 
 
@@ -67,6 +70,25 @@ class MoveResults:
         for symptom in (*symptoms, *leads):
             evidence.suspect(symptom, path, trail, self._last_shot, misled)
         return [each for each in symptoms if each.kind not in OF_THE_LOOKS], shot
+
+    async def wait_for_loading(
+        self, seen: Observation, path: Steps, phase: str, label: str
+    ) -> list[Symptom]:
+        """Waits out a spinner, after which `seen` holds the page as it has become."""
+        walk, spinner = self._walk, began_loading(seen)
+        if spinner is None or walk.waits[spinner] >= _WAITS:
+            return []
+        walk.waits[spinner] += 1
+        began = time.monotonic()
+        later = await self._navigator.perform(WAIT_FOR_LOADING, picture=True)
+        walk.deadline += time.monotonic() - began if walk.deadline else 0
+        path = (*path, WAIT_FOR_LOADING)
+        symptoms, _ = await self.judge(later, path, self._navigator.trail, phase, label)
+        if any(each.rule == "spinner" for each in later.after.flaws):
+            walk.waits[spinner] = _WAITS
+        elif not later.died:
+            seen.after = later.after
+        return symptoms
 
     async def audit(self, seen: Observation, path: Steps) -> None:
         """Has axe-core look at the page that has just been loaded."""

@@ -1,4 +1,4 @@
-"""Where a walk stands in a page, and the cheapest way back to where it has been."""
+"""The sweep's player. It knows the state of its page, and the cheapest way to an earlier one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,12 +7,14 @@ from agent_test.browser.tab import Tab
 from agent_test.checks.flaws import flaw_of
 from agent_test.checks.loading import WAIT_FOR_LOADING
 from agent_test.checks.symptom import Scene
+from agent_test.engine.player import AfterStep, Player, StopRule, step_failed
 from agent_test.engine.site import Interrupted, Site
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import same_page
 from agent_test.model.steps import Step, navigate
+from agent_test.model.trace import Trace
 from agent_test.policy import words
 from agent_test.sweep.gestures import Steps, stage_of
 from agent_test.sweep.inspector import Inspector
@@ -51,7 +53,11 @@ def _is_a_namesake(now: Control, then: Control) -> bool:
     return elsewhere and not (then.floating or then.href or then.shared or told_by_row)
 
 
-class Navigator:
+class Navigator(Player):
+    """A player that completes each observation for the checks, and can return to a `PageState`."""
+
+    raises_interrupted = True  # the move or the replay is then made again
+
     def __init__(
         self,
         tab: Tab,
@@ -62,10 +68,10 @@ class Navigator:
         pages: PageCache | None = None,
     ) -> None:
         """Without `judges`, it spares what only the checks need. With `audits`, it runs axe."""
+        super().__init__(tab, check_session=site.vet)
         self._pages = pages
         self._has_stored = False  # a step has put something in storage, which a page may read
         self._inspector = Inspector(tab, self.scene, audits=audits) if judges else None
-        self.tab = tab
         self.trail: Steps = ()
         self.last_step: Step | None = None
         self._site = site
@@ -95,7 +101,7 @@ class Navigator:
     ) -> PendingLoad:
         return PendingLoad(url, step, page, tuple(self._observed), typed)
 
-    async def do(
+    async def perform(
         self,
         step: Step,
         *,
@@ -129,7 +135,7 @@ class Navigator:
             seen = await self._inspector.complete(seen)
         if seen.throttled:
             await self._go_back_to_repeat()
-            return await self.do(step, picture=picture)
+            return await self.perform(step, picture=picture)
         if seen.reloaded:
             self.spoil()
             raise Interrupted  # a dev server's new bundle has undone the step
@@ -175,7 +181,7 @@ class Navigator:
         return seen
 
     async def _take_in(self, seen: Observation, load: Step | None = None) -> Observation:
-        if seen.missed or seen.refused:
+        if seen.obstacle:
             return seen
         step = load or seen.step
         self._observed = [*self._observed[-_LONGEST_TRAIL:], seen]
@@ -198,7 +204,7 @@ class Navigator:
             self.spoil()
             return seen
         try:
-            await self._site.vet(self.tab, seen)
+            await self._check(seen)
         except BaseException:
             self.spoil()
             raise
@@ -214,8 +220,7 @@ class Navigator:
         steps = steps if steps and steps[0].action == "navigate" else self.trail
         undos, onward = self._undos, self._kept_storage
         self.spoil()
-        for index, step in enumerate(steps):
-            await self.do(step, onward=onward or index > 0)
+        await self.follow(steps, onward=onward, stop_at=())
         if not steps:
             raise Interrupted
         self._undos = undos
@@ -235,25 +240,46 @@ class Navigator:
         ):
             return True
         quick = self._site.detours and not afresh
-        if quick and await self.follow(state.path, quick=True) and self._fits(state, step):
+        if quick and await self._gets_through(state.path, quick=True) and self._fits(state, step):
             return True
         for way in ways_to(state.path, state.trail):
-            if not await self.follow(way):
+            if not await self._gets_through(way):
                 continue
             spins = flaw_of(self.tab.snapshot, "spinner") and not flaw_of(state.page, "spinner")
             if spins or (step.locator and not locate(step, self.tab.snapshot)):
-                await self.do(WAIT_FOR_LOADING)
+                await self.perform(WAIT_FOR_LOADING)
                 self.trail = self.trail[:-1] or self.trail  # a replay waits for its control anyway
             if not step.locator or locate(step, self.tab.snapshot):
                 return True
         return False
 
-    async def follow(self, steps: Steps, *, quick: bool = False) -> bool:
-        for index, step in enumerate(steps):
-            seen = await self.do(step, quick=quick and not index, onward=index > 0)
-            if seen.missed or seen.refused or seen.died:
-                return False
-        return True
+    async def follow(
+        self,
+        steps: Steps,
+        *,
+        picture: bool = False,
+        quick: bool = False,
+        onward: bool = False,
+        stop_at: Sequence[StopRule] = (step_failed,),
+        after: AfterStep | None = None,
+    ) -> Trace:
+        """Plays steps that belong together: a later `navigate` keeps what earlier steps stored.
+
+        `picture` is for the last step, and the other options of `perform` are for the first.
+        """
+
+        async def perform(index: int, step: Step) -> Observation:
+            return await self.perform(
+                step,
+                picture=picture and index == len(steps) - 1,
+                quick=quick and index == 0,
+                onward=onward or index > 0,
+            )
+
+        return await self.play(steps, stop_at=stop_at, perform=perform, after=after)
+
+    async def _gets_through(self, steps: Steps, *, quick: bool = False) -> bool:
+        return not (await self.follow(steps, quick=quick)).obstacle
 
     async def _reach_in_place(self, state: PageState, step: Step) -> bool:
         escaped = False
@@ -269,11 +295,11 @@ class Navigator:
             while ancestor and not self._fits(ancestor, state.path[len(ancestor.path)]):
                 ancestor = ancestor.parent
             if ancestor:
-                followed = await self.follow(state.path[len(ancestor.path) :])
+                followed = await self._gets_through(state.path[len(ancestor.path) :])
                 return followed and not self._spoiled and self._fits(state, step)
             covered = self._covered(state)
             undo = self._next_undo(state, escaped)
-            if not undo or not await self.follow(undo):
+            if not undo or not await self._gets_through(undo):
                 return False
             escaped = undo == (_ESCAPE,) and self._covered(state) == covered
         return not self._spoiled and self._fits(state, step)

@@ -10,6 +10,7 @@ from agent_test.engine.site import Interrupted, Site
 from agent_test.model.events import FindingConfirmed
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
+from agent_test.model.obstacles import Obstacle
 from agent_test.model.patterns import is_parameter, route_path, segments_of
 from agent_test.model.recordings import at_origin
 from agent_test.model.results import ActionNode, RouteResult, walk_nodes
@@ -24,8 +25,8 @@ from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import PageState
 from agent_test.sweep.replay.confirm import confirm, id_of
 from agent_test.sweep.walk import Walk
-from agent_test.sweep.walker import Walker
-from agent_test.sweep.widgets.probes import probe
+from agent_test.sweep.walker import NO_WAY_BACK, Walker
+from agent_test.sweep.widgets.trial_runner import try_widgets
 
 _SURE_EXAMPLES = 4  # loaded however short the time
 _EXAMPLES_SHARE = 0.4  # of the route's time
@@ -81,7 +82,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
         walk.deadline = min(max(walk.deadline, time.monotonic() + seconds / 2), site.ends_at)
     await walker.run()
     if walk.is_thorough:
-        await probe(walk, tab)
+        await try_widgets(walk, tab)
     walk.close()
     result.left_out = _sampled(len(examples), walk)
     if walk.home:
@@ -118,8 +119,8 @@ async def _enter_by_ways(
     for steps in ways:
         way = tuple(at_origin(step, site.origin) for step in steps)
         came = await walker.arrive(way, "04-detail-page" if loads else "01-table-page")
-        if isinstance(came, str):
-            walk.limits.append(came)
+        if isinstance(came, Obstacle):
+            walk.limits.append(came.message)
             continue
         seen, walkable = came
         if walkable and site.folder.key(seen.after.url) != site.folder.key(route.path):
@@ -176,9 +177,10 @@ async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> 
     *way, step = node.postponed
     node.postponed = None
     walker = Walker(walk, tab)
-    control = locate(step, tab.snapshot) if await walker.navigator.follow(tuple(way)) else None
+    trace = await walker.navigator.follow(tuple(way))
+    control = None if trace.obstacle else locate(step, tab.snapshot)
     if control is None:
-        node.note = "the way back to it did not lead there again"
+        node.note = NO_WAY_BACK.message
         return
     node.outcome, node.action_result, node.note = "exercised", None, None
     state = PageState(tab.snapshot, tuple(way), tuple(way))

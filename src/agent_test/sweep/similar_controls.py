@@ -37,7 +37,7 @@ class SimilarControls:
             elif model.postponed:  # one control, which is counted where it waits for its turn
                 node.count = 0
             elif model.outcome != "exercised":
-                node.outcome, node.note = model.outcome, model.note
+                node.outcome, node.note, node.obstacle = model.outcome, model.note, model.obstacle
 
     def _originals(self, node: ActionNode) -> list[ActionNode]:
         """Those of its models, and of theirs, that were not passed over themselves."""

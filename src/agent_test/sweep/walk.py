@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from agent_test.engine.site import Site
+from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Snapshot
 from agent_test.model.results import ActionNode, walk_nodes
 from agent_test.sweep.evidence import Evidence, RouteScreenshots
@@ -164,9 +165,10 @@ class Walk:
             elif move.tier is Tier.SPARE and move.control:
                 self.tree.pass_over(move, "one of its kind came first")
             else:
-                move.give_up(reason)
+                move.give_up(Obstacle("limit-reached", reason))
         self.tree.similar_controls.settle()
-        if left := sum(node.count for node in walk_nodes(self.tree.nodes) if node.note == reason):
+        nodes = walk_nodes(self.tree.nodes)
+        if left := sum(node.count for node in nodes if node.obstacle == "limit-reached"):
             key = "actions_per_route" if self._made >= most else "route_seconds"
             self.limits.append(f"{reason}, with {left} controls left (limits.{key})")
         self.site.widgets.update(self.tree.widgets_tried)
@@ -190,6 +192,8 @@ class Walk:
                 return False
             tried[move.once], self.site.shared_nodes[move.once] = self.route, move.node
         if move.node.postponed:
-            move.give_up("it changes the whole sign-in, and is left for last")
+            move.give_up(
+                Obstacle("postponed", "it changes the whole sign-in, and is left for last")
+            )
             return False
         return True

@@ -1,18 +1,18 @@
 """One tab's part in a walk: it loads pages and makes moves."""
 
 import contextlib
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from agent_test.browser.tab import Tab
 from agent_test.checks.controls import ESCAPE, may_be_trapped, ways_out
-from agent_test.checks.loading import WAIT_FOR_LOADING, began_loading
 from agent_test.checks.symptom import Symptom
+from agent_test.engine.player import step_failed, write_stopped, write_stopped_on_the_page
 from agent_test.engine.site import Interrupted
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
-from agent_test.model.obstacles import GONE
+from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Snapshot
 from agent_test.model.steps import Step, navigate
 from agent_test.sweep.gestures import Steps, advances
@@ -21,7 +21,6 @@ from agent_test.sweep.move_results import MoveResults
 from agent_test.sweep.navigator import Navigator
 from agent_test.sweep.page_cache import PendingLoad, is_plain_load, only_led_away
 from agent_test.sweep.random_labels import in_its_place
-from agent_test.sweep.replay.retake import obstacle_in
 from agent_test.sweep.walk import Walk
 
 _PHASES = {
@@ -30,12 +29,12 @@ _PHASES = {
     "detail_header_actions": "05-detail-action",
     "detail_tabs": "06-tab",
 }
-_LOAD_ATTEMPTS = 3
-_WAITS = 2  # for one spinner of a route
-_LOST = "the way back to it did not lead there again"
+NO_WAY_BACK = Obstacle("no-way-back", "the way back to it did not lead there again")
 
 
 class Walker:
+    """Takes moves from a walk's queue, returns to the state that each needs, and plays it."""
+
     def __init__(self, walk: Walk, tab: Tab) -> None:
         self.navigator = Navigator(
             tab, walk.site, judges=walk.route_screenshots is not None, pages=walk.pages
@@ -49,30 +48,28 @@ class Walker:
         self, url: str, phase: str = "", label: str = "", *, quick: bool = True, hasty: bool = False
     ) -> tuple[Observation, bool]:
         """Loads an address of the route. Also tells whether the page is fit to be walked."""
-        step = navigate(url)
-        for attempt in range(1, _LOAD_ATTEMPTS + 1):
-            try:
-                seen = await self.navigator.do(
-                    step, picture=self._walk.is_thorough, quick=quick, hasty=hasty
-                )
-                break
-            except Interrupted:
-                if attempt == _LOAD_ATTEMPTS:
-                    raise
+        step, navigator = navigate(url), self.navigator
+        seen = await navigator.load(
+            step,
+            partial(navigator.perform, picture=self._walk.is_thorough, quick=quick, hasty=hasty),
+        )
         symptoms, _ = await self.move_results.judge(seen, (step,), (step,), phase, label)
         with contextlib.suppress(Interrupted):
-            symptoms += await self._await_loading(seen, (step,), phase, label)
+            symptoms += await self.move_results.wait_for_loading(seen, (step,), phase, label)
         return seen, self.move_results.is_walkable(seen, symptoms)
 
-    async def arrive(self, way: Steps, phase: str) -> tuple[Observation, bool] | str:
-        """As `load`, but by a checkpoint's way. A text tells why that does not lead there."""
+    async def arrive(self, way: Steps, phase: str) -> tuple[Observation, bool] | Obstacle:
+        """As `load`, for a page that is reached by steps, such as a checkpoint's."""
         await self._site.reset(self._tab)
-        for number, step in enumerate(way, 1):
-            seen = await self.navigator.do(step, picture=number == len(way), onward=number > 1)
-            if why := obstacle_in(seen):
-                return f"step {number} of the way to it ({step.describe()}) failed: {why}"
+        trace = await self.navigator.follow(
+            way, picture=True, stop_at=(step_failed, write_stopped_on_the_page)
+        )
+        seen = trace.observations[-1]
+        if trace.obstacle:
+            where = f"step {len(trace.steps)} of the way to it ({seen.step.describe()})"
+            return replace(trace.obstacle, message=f"{where} failed: {trace.obstacle}")
         symptoms, _ = await self.move_results.judge(seen, way, way, phase, "")
-        symptoms += await self._await_loading(seen, way, phase, "")
+        symptoms += await self.move_results.wait_for_loading(seen, way, phase, "")
         return seen, self.move_results.is_walkable(seen, symptoms)
 
     async def run(self, *, stay: bool = True) -> None:
@@ -84,7 +81,7 @@ class Walker:
         except BaseException:
             if move in self._walk.move_queue.in_hand:
                 assert move is not None
-                move.give_up("its tab broke down")
+                move.give_up(Obstacle("tab-failed", "its tab broke down"))
                 self._walk.release(move)
                 self._walk.finish(move)
             raise
@@ -100,22 +97,22 @@ class Walker:
             self._walk.release(move)
             move.give_up(obstacle)
 
-    async def _try(self, move: Move) -> str | None:
+    async def _try(self, move: Move) -> Obstacle | None:
         if move.kind and move.kind.widget in self._site.ends_sign_in:
             move.node.outcome, move.node.note = "stopped", "not clicked: it ends the sign-in"
             return None
         pending_load = move.pending_load or self._inferred(move)
         if pending_load and await self._cross(move, pending_load):
             return None
-        obstacle = await self._attempt(move, afresh=False, spares=pending_load is None)
+        obstacle = await self._attempt(move, afresh=False, may_hold=pending_load is None)
         # Something left over from another move may be in the way, unless the page is fresh.
         if obstacle and move.control and self.navigator.trail != move.state.path:
             obstacle = await self._attempt(move, afresh=True)
-        if obstacle == _LOST and self._take_by_place(move):
+        if obstacle and obstacle.code == "no-way-back" and self._take_by_place(move):
             obstacle = await self._attempt(move, afresh=False)
         return obstacle
 
-    async def _try_again(self, move: Move) -> str | None:
+    async def _try_again(self, move: Move) -> Obstacle | None:
         async with self._site.second_try:
             await self._site.reset(self._tab)
             try:
@@ -123,7 +120,7 @@ class Walker:
             except Interrupted:
                 if move.kind and move.steps[-1] is self.navigator.last_step:
                     self._site.ends_sign_in.add(move.kind.widget)
-                return "the sign-in or the app was lost at each try"
+                return Obstacle("interrupted", "the sign-in or the app was lost at each try")
 
     def _take_by_place(self, move: Move) -> bool:
         """A control that has another name at each load can be known only by where it is."""
@@ -180,7 +177,7 @@ class Walker:
 
     async def _go_on_from(
         self, move: Move, held: Observation, done: list[Observation]
-    ) -> str | None:
+    ) -> Obstacle | None:
         pages = self._walk.pages
         assert pages and held.held
         if only_led_away(held):
@@ -195,88 +192,135 @@ class Walker:
                 return None
         return await self._attempt(move, afresh=False)
 
-    async def _attempt(self, move: Move, *, afresh: bool, spares: bool = False) -> str | None:
-        """Makes the move; or tells why it could not be made."""
-        state, navigator = move.state, self.navigator
-        if not await navigator.reach(state, move.steps[0], afresh=afresh):
-            return _LOST
-        done: list[Observation] = []
-        symptoms: list[Symptom] = []
-        for count, step in enumerate(move.steps, 1):
-            last = count == len(move.steps)
-            trail = (*navigator.trail, step)
-            if last and (target := locate(step, self._tab.snapshot)) and target.disabled:
-                self._walk.tree.offer_again(move)
-                return "it stays disabled when its form is filled in"
-            hold = self._hold_for(move) if last and spares else None
-            seen = await navigator.do(step, picture=last and self._walk.is_thorough, hold=hold)
-            if seen.held:
-                return await self._go_on_from(move, seen, done)
-            if navigator.has_held and step.action == "click" and _came_to_nothing(seen):
-                return await self._attempt(move, afresh=True)
-            if seen.refused:
-                move.node.outcome, move.node.note = "stopped", f"not clicked: {seen.refused}"
-                return None
-            path = (*state.path, *move.steps[:count])
-            phase = _phase_of(move)
-            if seen.missed:
-                if trail == path and any(each.rule == "cover" for each in seen.after.flaws):
-                    await self.move_results.judge(seen, path, trail, phase, move.node.label)
-                if done and seen.obstacle == GONE and step.action == "press":
-                    break  # typing alone has replaced the field
-                if last or move.control is None or not advances(move.control):
-                    return seen.missed
-                continue  # a field that another one's value has taken away
-            done.append(seen)
-            found, shot = await self.move_results.judge(seen, path, trail, phase, move.node.label)
-            symptoms += found
-            move.node.screenshot = shot or move.node.screenshot
-            if seen.died or seen.stopped:
-                break
-            if last and not found:
-                symptoms += await self._await_loading(seen, path, phase, move.node.label)
-        self.move_results.conclude(move, done, symptoms)
-        if may_be_trapped(done[-1]):
-            await self._try_to_close(done[-1], path, move.node.label)
+    async def _attempt(
+        self, move: Move, *, afresh: bool, may_hold: bool = False
+    ) -> Obstacle | None:
+        """Makes the move, or tells why it could not be made."""
+        if not await self.navigator.reach(move.state, move.steps[0], afresh=afresh):
+            return NO_WAY_BACK
+        played = _PlayedMove(
+            move,
+            self._walk,
+            self.navigator,
+            self.move_results,
+            self._hold_for(move) if may_hold else None,
+        )
+        await played.play()
+        if played.held:
+            return await self._go_on_from(move, played.held, played.done)
+        if played.needs_a_fresh_page:
+            return await self._attempt(move, afresh=True)
+        if played.obstacle and played.obstacle.is_refusal:
+            move.node.outcome, move.node.note = "stopped", f"not clicked: {played.obstacle}"
+            return None
+        if played.obstacle:
+            return played.obstacle
+        self.move_results.conclude(move, played.done, played.symptoms)
+        if may_be_trapped(played.done[-1]):
+            await self._try_to_close(played.done[-1], played.path, move.node.label)
         return None
-
-    async def _await_loading(
-        self, seen: Observation, path: Steps, phase: str, label: str
-    ) -> list[Symptom]:
-        """Waits out a spinner, after which `seen` holds the page as it has become."""
-        walk, spinner = self._walk, began_loading(seen)
-        if spinner is None or walk.waits[spinner] >= _WAITS:
-            return []
-        walk.waits[spinner] += 1
-        began = time.monotonic()
-        later = await self.navigator.do(WAIT_FOR_LOADING, picture=True)
-        walk.deadline += time.monotonic() - began if walk.deadline else 0
-        path = (*path, WAIT_FOR_LOADING)
-        symptoms, _ = await self.move_results.judge(later, path, self.navigator.trail, phase, label)
-        if any(each.rule == "spinner" for each in later.after.flaws):
-            walk.waits[spinner] = _WAITS
-        elif not later.died:
-            seen.after = later.after
-        return symptoms
 
     async def _try_to_close(self, seen: Observation, path: Steps, label: str) -> None:
         """Tries every way out of a modal dialog that the last step has not tried."""
-        used = seen.step.locator
-        ways = [each.locator() for each in ways_out(seen.after)]
-        clicks = [Step(action="click", locator=way) for way in ways if way != used]
-        for step in (*clicks, ESCAPE):
-            later = await self.navigator.do(step)
-            path = (*path, step)
-            if later.missed or later.refused or later.stopped or later.died:
-                return
-            if later.after.overlays != seen.after.overlays:
-                return
+        closers = [each.locator() for each in ways_out(seen.after)]
+        clicks = [Step(action="click", locator=e) for e in closers if e != seen.step.locator]
+
+        async def has_closed(_: int, later: Observation) -> bool:
+            return later.after.overlays != seen.after.overlays
+
+        trace = await self.navigator.play(
+            (*clicks, ESCAPE), stop_at=(step_failed, write_stopped), after=has_closed
+        )
+        last = trace.observations[-1]
+        if trace.obstacle or last.after.overlays != seen.after.overlays:
+            return
         symptoms, _ = await self.move_results.judge(
-            later, path, self.navigator.trail, "08-sub", label
+            last, (*path, *trace.steps), self.navigator.trail, "08-sub", label
         )
         if any(each.kind == "dialog-trap" for each in symptoms):
-            self._walk.evidence.excuse(way.css for way in ways)
+            self._walk.evidence.excuse(each.css for each in closers)
             self.navigator.spoil()
+
+
+class _PlayedMove:
+    """Plays the steps of one move and judges each. Its fields then say how the move ended."""
+
+    def __init__(
+        self,
+        move: Move,
+        walk: Walk,
+        navigator: Navigator,
+        results: MoveResults,
+        hold: Callable[[str], bool] | None,
+    ) -> None:
+        self.done: list[Observation] = []  # of the steps that were performed
+        self.symptoms: list[Symptom] = []
+        self.path = move.state.path  # the direct steps to where the tab is
+        self.obstacle: Obstacle | None = None
+        self.held: Observation | None = None  # the last step, if its page load was held back
+        self.needs_a_fresh_page = False
+        self._move, self._walk, self._hold = move, walk, hold
+        self._navigator, self._results = navigator, results
+        self._last = len(move.steps) - 1
+        self._trail: Steps = ()
+
+    async def play(self) -> None:
+        await self._navigator.play(
+            self._steps(), stop_at=(), perform=self._perform, after=self._is_over
+        )
+
+    def _steps(self) -> Iterator[Step]:
+        *filling, last = self._move.steps
+        yield from filling
+        if (target := locate(last, self._navigator.tab.snapshot)) and target.disabled:
+            self._walk.tree.offer_again(self._move)
+            self.obstacle = Obstacle("disabled", "it stays disabled when its form is filled in")
+        else:
+            yield last
+
+    async def _perform(self, index: int, step: Step) -> Observation:
+        self._trail = (*self._navigator.trail, step)
+        self.path = (*self.path, step)
+        if index < self._last:
+            return await self._navigator.perform(step)
+        return await self._navigator.perform(step, picture=self._walk.is_thorough, hold=self._hold)
+
+    async def _is_over(self, index: int, seen: Observation) -> bool:
+        node, phase = self._move.node, _phase_of(self._move)
+        if seen.held:
+            self.held = seen
+            return True
+        # A page that was kept from leaving may ignore clicks.
+        if self._navigator.has_held and seen.step.action == "click" and _came_to_nothing(seen):
+            self.needs_a_fresh_page = True
+            return True
+        if seen.obstacle:
+            return await self._ends_at(seen.obstacle, seen, is_last=index == self._last)
+        self.done.append(seen)
+        found, shot = await self._results.judge(seen, self.path, self._trail, phase, node.label)
+        self.symptoms += found
+        node.screenshot = shot or node.screenshot
+        if seen.died or seen.stopped:
+            return True
+        if index == self._last and not found:
+            self.symptoms += await self._results.wait_for_loading(
+                seen, self.path, phase, node.label
+            )
+        return False
+
+    async def _ends_at(self, obstacle: Obstacle, seen: Observation, *, is_last: bool) -> bool:
+        move = self._move
+        if not obstacle.is_refusal:
+            if self._trail == self.path and any(each.rule == "cover" for each in seen.after.flaws):
+                await self._results.judge(
+                    seen, self.path, self._trail, _phase_of(move), move.node.label
+                )
+            if self.done and obstacle.code == "gone" and seen.step.action == "press":
+                return True  # typing alone has replaced the field
+            if not is_last and move.control and advances(move.control):
+                return False  # a field that another one's value has taken away
+        self.obstacle = obstacle
+        return True
 
 
 def _came_to_nothing(seen: Observation) -> bool:

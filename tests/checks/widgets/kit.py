@@ -12,7 +12,7 @@ from agent_test.model.findings import Expectation
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import route_path
 from agent_test.model.steps import Step, navigate
-from agent_test.sweep.widgets.trials import ANEW, trials_for
+from agent_test.sweep.widgets.trials import trials_for
 from tests.planted import bare
 from tests.site_kit import PATIENT
 
@@ -83,7 +83,7 @@ class Bench:
         for trial in trials_for(self.tab.snapshot, []):
             await self.load(url)
             for step in trial(lambda: self.tab.snapshot):
-                if step is not ANEW:
+                if isinstance(step, Step):
                     await self.do(step)
             found += self.symptoms
         return found

@@ -4,8 +4,8 @@ import pytest
 
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
+from agent_test.engine.player import Player
 from agent_test.model.fingerprints import digest
-from agent_test.suite.recordings import take
 from agent_test.suite.records import PlannedScenario, SuitePlan
 from tests.browser_test.stock import ADD, NAME, SEARCH, Stock
 from tests.site_kit import PATIENT
@@ -17,13 +17,8 @@ ADDING = browse("start /", f"fill {NAME} Oar", f"click {ADD}", "expect text role
 
 async def replay(app, recording):
     """From a fresh context, up to and with the first step that cannot be taken."""
-    done = []
     async with app.tab() as tab:
-        for step in recording.steps:
-            done.append(seen := await take(tab, app.site.origin, step))
-            if seen.missed or seen.refused or seen.died:
-                break
-    return done
+        return (await Player(tab, origin=app.site.origin).play(recording.steps)).observations
 
 
 async def record(bench, engine, script, **how):

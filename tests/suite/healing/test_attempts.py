@@ -30,8 +30,8 @@ async def clinic(serve):
     async with open_engine(Settings(url=f"{site.url}/", limits=PATIENT), print) as app:
         async with app.tab() as tab:
             take = DryRunPass(app, tab)
-            hours = (await take.do(navigate("/"))).after.controls[0].locator()
-            await take.do(Step(action="click", locator=hours))
+            hours = (await take.play([navigate("/")]))[0].after.controls[0].locator()
+            await take.play([Step(action="click", locator=hours)])
             assert await take.confirm(expect("visible", "", Locator(role="heading")))
         scenario = PlannedScenario(id="hours", title="Hours", recording=take.recording())
 

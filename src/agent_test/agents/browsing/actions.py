@@ -10,15 +10,14 @@ from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
 from agent_test.browser import reading
 from agent_test.browser.elements import MOVING_KEY
 from agent_test.browser.tab import Tab
+from agent_test.engine.player import Player
 from agent_test.engine.site import Interrupted
-from agent_test.model.errors import Blocked
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.steps import Action, Step, navigate
 from agent_test.model.urls import address_of, origin_of
 from agent_test.policy.login_form import is_wall, read_form
 
-_LOAD_ATTEMPTS = 3
 _SCROLL_PIXELS = "600"
 _KEY = re.compile(
     r"((Shift|Control|Alt|Meta|ControlOrMeta)\+){0,3}"
@@ -147,14 +146,7 @@ async def conclude(
 
 
 async def _load(session: Session, tab: Tab, step: Step) -> Observation:
-    for _ in range(_LOAD_ATTEMPTS):
-        seen = await tab.perform(step)
-        try:
-            await session.site.vet(tab, seen)
-        except Interrupted:
-            continue
-        return seen
-    raise Blocked("The sign-in or the app keeps dropping out.")
+    return await Player(tab, check_session=session.site.vet).load(step)
 
 
 def _require_enabled(control: Control) -> None:

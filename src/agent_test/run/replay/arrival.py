@@ -21,7 +21,7 @@ from agent_test.model.secrets.masking import MASK
 from agent_test.model.text import quoted
 from agent_test.model.urls import address_of
 from agent_test.sweep.replay.landmarks import has_kept, has_lost
-from agent_test.sweep.replay.retake import Take
+from agent_test.sweep.replay.playback import Replay
 from agent_test.sweep.replay.verdict import BREAKS_THE_PAGE
 from agent_test.sweep.walls import ENOUGH_CONTROLS
 
@@ -30,7 +30,7 @@ _WITNESSES = 3
 
 async def why_not_arrived(
     finding: Finding,
-    take: Take,
+    take: Replay,
     results: Sequence[RouteResult],
     site: Site,
     load: Callable[[str], Awaitable[Observation]],
@@ -79,7 +79,7 @@ async def why_not_arrived(
     return f"{saw}, and so does a made-up address" if is_everywhere else None
 
 
-def _repeats_its_request(finding: Finding, take: Take) -> bool:
+def _repeats_its_request(finding: Finding, take: Replay) -> bool:
     """Whether the page has asked for the data or the file that used to fail, and got it."""
     signal = finding.proof and finding.proof.signal
     if not (signal and signal.path):

@@ -62,16 +62,16 @@ async def replay(request: ReplayRequest, emit: Listener) -> "ReplayVerdict":
     if not finding.steps:
         seen_in = f" Look at {finding.screenshot}." if finding.screenshot else ""
         return ReplayVerdict(
-            "unknown", f"it has no steps, as an agent saw it in a picture.{seen_in}"
+            "no-steps", f"it has no steps, as an agent saw it in a picture.{seen_in}"
         )
     own_check = finding.source.removeprefix("check:")
     if own_check != finding.source and own_check not in [c.__name__ for c in settings.checks]:
         return ReplayVerdict(
-            "unknown", f"it comes from {own_check}, which the config here does not name."
+            "check-missing", f"it comes from {own_check}, which the config here does not name."
         )
     verdict = await _judge(finding, base_url, settings, folder, emit)
     if verdict.state == "fixed" and own_check != finding.source and failures_of(settings.checks):
-        return ReplayVerdict("unknown", "a check of yours failed.")
+        return ReplayVerdict("check-failed", "a check of yours failed.")
     return verdict
 
 
@@ -80,7 +80,7 @@ async def _judge(
 ) -> "ReplayVerdict":
     from agent_test.engine.engine import open_engine
     from agent_test.run.replay.arrival import why_not_arrived
-    from agent_test.sweep.replay.retake import photograph
+    from agent_test.sweep.replay.playback import screenshot_after
     from agent_test.sweep.replay.verdict import ReplayVerdict, judge
     from agent_test.sweep.writes.all_writes import replay_write
 
@@ -93,7 +93,9 @@ async def _judge(
         engine.use_routes(routes := read_details(folder).routes)
         finding = _moved_to(site.origin, _with_token(finding, base_url, settings.url), base_url)
         if loads_masked_path(finding.steps):
-            return ReplayVerdict("unknown", "its address holds a token, which was not stored.")
+            return ReplayVerdict(
+                "masked-address", "its address holds a token, which was not stored."
+            )
         for number, step in enumerate(finding.steps, 1):
             emit(Notice(f"{number}. {step.describe()}"))
         if finding.writes:
@@ -102,10 +104,12 @@ async def _judge(
         if verdict.state == "fixed" and (
             saw := await why_not_arrived(finding, take, _results(folder), site, load)
         ):
-            verdict = ReplayVerdict("unknown", f"{saw}. That may be a wall or an outage page.")
+            verdict = ReplayVerdict("not-reached", f"{saw}. That may be a wall or an outage page.")
         verdict = replace(verdict, why=site.masker.text(verdict.why))
         if settings.headed and take.scenes:
-            await photograph(take, tab, take.symptom.culprit if take.symptom else finding.culprit)
+            await screenshot_after(
+                take, tab, take.symptom.culprit if take.symptom else finding.culprit
+            )
             emit(Notice(f"Close the window when you have seen it, or wait {_HEADED_SECONDS} s."))
             left = iter(range(_HEADED_SECONDS))
 

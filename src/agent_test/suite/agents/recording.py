@@ -11,9 +11,8 @@ from agent_test.browser.locators.choose import pinned
 from agent_test.model.matchers import COUNT, STATES, find_text, squeezed
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control
-from agent_test.model.steps import Locator, Step, expect
+from agent_test.model.steps import Locator, Step, expect, rebased
 from agent_test.model.traffic import Judged
-from agent_test.suite.recordings import at
 from agent_test.suite.records import Recording
 from agent_test.suite.sightings import Sighting, sight
 from agent_test.suite.writing.guard import sent_in
@@ -47,7 +46,7 @@ class AgentRecording:
         # A test waits for its elements by itself.
         done = [each for each in self._done or [] if each.recorded.step.action != "wait"]
         return Recording(
-            steps=[at("", each.recorded.step) for each in done],
+            steps=[rebased(each.recorded.step, "") for each in done],
             routes=[each.route for each in done],
             writes=any(each.recorded.wrote for each in done),
             sightings=[each.sighting for each in done],

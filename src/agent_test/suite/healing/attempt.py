@@ -11,7 +11,7 @@ from agent_test.browser.locators.candidates import query_for
 from agent_test.browser.locators.choose import pinned
 from agent_test.browser.locators.probe import matcher
 from agent_test.browser.tab import Tab
-from agent_test.engine.site import Interrupted
+from agent_test.engine.player import Player
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.patterns import route_path
@@ -22,7 +22,6 @@ from agent_test.suite.healing import limits
 from agent_test.suite.healing.failing_test import FailingTest, NotHealed, Repair
 from agent_test.suite.healing.repairs import Pick, PickRepair, RepairCase
 from agent_test.suite.healing.successors import Successor, clear_choice, is_risky, successors
-from agent_test.suite.recordings import take
 from agent_test.suite.records import Recording
 from agent_test.suite.sightings import Sighting, effect_of, is_same, sight
 
@@ -49,7 +48,7 @@ class HealingAttempt:
     _put_off: dict[int, str] = field(default_factory=dict)  # assertions that failed, with evidence
 
     async def run(self) -> Repair | None:
-        """None if all steps hold as they are. Raises Stuck."""
+        """None if all steps hold as they are. Raises NotHealed."""
         failing_test = self.failing_test
         self._mended = failing_test.recording.model_copy(deep=True)
         failing_test.hopeful = False
@@ -85,7 +84,7 @@ class HealingAttempt:
                 elif step.locator and step.action != "wait":
                     await self._use(index)
                 else:
-                    await self._take(index, step)
+                    await self._play(index, step)
                 self._seconds.append(time.monotonic() - began)
         except _ReachedItsWrite:
             pass
@@ -95,7 +94,7 @@ class HealingAttempt:
 
     async def _assert(self, index: int) -> None:
         step, recorded = self._mended.steps[index], self.failing_test.recording
-        checked = (await self._take(index, step)).checked
+        checked = (await self._play(index, step)).checked
         if checked is None or checked.holds is not False:
             return
         later = (at for at in range(index, len(recorded.steps)) if not recorded.steps[at].assertion)
@@ -115,11 +114,11 @@ class HealingAttempt:
             if control is None:
                 why = "its control is not found, and the plan has no notes to know it by."
                 raise NotHealed(why, bug=False, step=index)
-            await self._take(index, _on(step, control))
+            await self._play(index, _on(step, control))
             return
         found = successors(step, then, self.tab.snapshot)
         if control and not _has_slipped(step, control, found):
-            seen = await self._take(index, _on(step, control))
+            seen = await self._play(index, _on(step, control))
             if differs := limits.how_it_differs(then.effect, effect_of(seen), closely=False):
                 raise self._bug(index, differs)
         elif chosen := await self._choose(index, then, found):
@@ -140,7 +139,7 @@ class HealingAttempt:
             found = [each for each in near if [each.ref] == refs]
             if found or time.monotonic() > give_up:
                 return max(found, key=lambda each: each.gesture == step.action, default=None)
-            await self._take(index, Step(action="wait"))
+            await self._play(index, Step(action="wait"))
 
     async def _choose(
         self, index: int, then: Sighting, found: list[Successor]
@@ -180,7 +179,7 @@ class HealingAttempt:
         new = await pinned(self.tab, _on(old, chosen.control))
         self._changes.append(f"Step {index + 1}: {old.target} is now {new.target}; {why}.")
         standing = f"{new.target} stands in its place, but"
-        seen = await self._take(index, new, standing=standing)
+        seen = await self._play(index, new, standing=standing)
         if differs := limits.how_it_differs(then.effect, effect_of(seen), closely=True):
             raise self._bug(index, f"{standing} {differs}")
         self._mended.sightings[index] = sight(seen)
@@ -188,14 +187,13 @@ class HealingAttempt:
             change = {"locator": new.locator, "target": new.target}
             self._mended.steps[at] = self._mended.steps[at].model_copy(update=change)
 
-    async def _take(self, index: int, step: Step, standing: str = "") -> Observation:
-        seen = await take(self.tab, self.app.site.origin, step)
-        try:
-            await self.app.site.vet(self.tab, seen)
-        except Interrupted:
+    async def _play(self, index: int, step: Step, standing: str = "") -> Observation:
+        trace = await Player.on(self.app.site, self.tab).play([step])
+        if trace.obstacle and trace.obstacle.code == "interrupted":
             self.failing_test.hopeful = True
             self.failing_test.spent.clear()
-            raise NotHealed("the sign-in or the app was lost meanwhile.", bug=False) from None
+            raise NotHealed(f"{trace.obstacle}.", bug=False)
+        [seen] = trace.observations
         # A test's guard would stop it too, and no repair may teach it otherwise.
         stops = [e.request for e in seen.stops if e.matters or self.tab.owns(e.request.url)]
         if stops and self._mended.writes and not standing:
@@ -206,8 +204,8 @@ class HealingAttempt:
                 why = f"{standing} a repair never uses a control that writes ({sent})."
                 raise NotHealed(why, bug=False, step=index)
             raise self._bug(index, f"{standing} it now tries to write ({sent})")
-        if fault := seen.missed or seen.refused or (seen.died and f"the page is {seen.died}"):
-            raise self._bug(index, f"{standing} {fault}")
+        if trace.obstacle:
+            raise self._bug(index, f"{standing} {trace.obstacle}")
         return seen
 
     async def _ask(self, index: int, error: str, fit: list[Successor]) -> Pick | None:
@@ -243,7 +241,7 @@ class HealingAttempt:
         assert answer.wait_seconds is not None
         self._add_wait(index, answer.wait_seconds, "the model chose it")
         self.failing_test.hopeful = True
-        await self._take(index, _wait(answer.wait_seconds))
+        await self._play(index, _wait(answer.wait_seconds))
 
     def _add_wait(self, index: int, seconds: float, why: str) -> None:
         if refusal := limits.why_not_wait(self._mended.steps, index, seconds):

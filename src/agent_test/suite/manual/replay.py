@@ -7,6 +7,9 @@ from agent_test.browser.recorder.capture import PageCapture, moment_of
 from agent_test.browser.recorder.journal import RecordedAction, Secrets
 from agent_test.browser.tab import Tab
 from agent_test.engine.engine import Engine
+from agent_test.engine.player import Player, assertion_failed, step_failed
+from agent_test.model.observation import Observation
+from agent_test.model.obstacles import Obstacle
 from agent_test.model.steps import Step
 
 _ALIKE = 0.8  # live data never comes back quite the same
@@ -76,13 +79,17 @@ class Replayer:
 
     async def _follow(self, tab: Tab, steps: Sequence[Step]) -> str | None:
         """Why a step could not be taken, if so. It is taken as the files hold it: masked."""
-        for step in map(self.engine.masker.record, steps):
-            seen = await tab.perform(self.secrets.resolved(step))
-            why = seen.missed or seen.refused or (seen.died and f"the page has {seen.died}")
-            if seen.checked and not seen.checked.holds:
-                why = seen.checked.evidence
-            if seen.stopped:
-                why = f"a request was stopped: {seen.stopped[0].request.reason}"
-            if why:
-                return f"{step.describe()}: {why}"
+        player = Player(tab)
+        trace = await player.play(
+            map(self.engine.masker.record, steps),
+            stop_at=(_request_stopped, assertion_failed, step_failed),
+            perform=lambda _, step: player.perform(self.secrets.resolved(step)),
+        )
+        return trace.failure
+
+
+def _request_stopped(observation: Observation) -> Obstacle | None:
+    if not observation.stopped:
         return None
+    why = observation.stopped[0].request.reason
+    return Obstacle("write-stopped", f"a request was stopped: {why}")

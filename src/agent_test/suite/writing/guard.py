@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from agent_test.codegen import guard
 from agent_test.codegen.dialects import Language
+from agent_test.engine.player import Player
 from agent_test.model.errors import BadInput
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import fold_ids
@@ -17,7 +18,6 @@ from agent_test.policy.lexicon import act_pattern, saves, sense_of
 from agent_test.policy.lexicon.table import entries
 from agent_test.policy.switches import closing_switches
 from agent_test.suite.context import App
-from agent_test.suite.recordings import take
 from agent_test.suite.records import Recording, Sent, SuitePlan
 from agent_test.suite.writing.manifest import languages_in, text_of
 from agent_test.suite.writing.project import root_of
@@ -56,13 +56,10 @@ async def note_sent(app: App, plan: SuitePlan, ids: Collection[str]) -> bool:
     recordings = (each.recording for each in plan.scenarios if each.id in ids)
     due = [each for each in recordings if each and not (each.sent or each.writes)]
     for recording in due:
-        observations = []
+        actions = (each for each in recording.steps if not each.assertion)
         async with app.tab() as tab:
-            for step in (each for each in recording.steps if not each.assertion):
-                observations.append(seen := await take(tab, app.site.origin, step))
-                if seen.missed or seen.refused or seen.died:
-                    break
-        recording.sent = app.masker.record(sent_in(observations, app.url, as_found=False))
+            trace = await Player(tab, origin=app.site.origin).play(actions)
+        recording.sent = app.masker.record(sent_in(trace.observations, app.url, as_found=False))
     return bool(due)
 
 

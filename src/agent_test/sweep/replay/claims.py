@@ -11,8 +11,8 @@ from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.gestures import Steps
 from agent_test.sweep.replay.confirm import as_shown, keep_picture
 from agent_test.sweep.replay.minimize import cut
+from agent_test.sweep.replay.playback import SHORT_WAIT, Replay, replay_steps, screenshot_after
 from agent_test.sweep.replay.proof import proof_of
-from agent_test.sweep.replay.retake import A_MOMENT, Take, photograph, retake
 
 
 async def confirm_claim(
@@ -20,22 +20,24 @@ async def confirm_claim(
 ) -> Finding | None:
     """The finding with the strongest proof that its steps give, or None if it does not recur."""
 
-    async def attempt(steps: Steps) -> Take | None:
-        take = await retake(steps, lambda symptom: symptom.id == finding.id, tab, site)
-        take.picture = await photograph(take, tab, take.symptom.culprit if take.symptom else None)
+    async def attempt(steps: Steps) -> Replay | None:
+        take = await replay_steps(steps, lambda symptom: symptom.id == finding.id, tab, site)
+        take.picture = await screenshot_after(
+            take, tab, take.symptom.culprit if take.symptom else None
+        )
         takes.append(take)
         return take if take.symptom else None
 
-    takes: list[Take] = []
+    takes: list[Replay] = []
     steps = tuple(finding.steps)
-    if shown := await attempt(steps + A_MOMENT):
+    if shown := await attempt(steps + SHORT_WAIT):
         return as_shown(finding, await cut(shown, attempt, site.masker), site, route_screenshots)
     [take] = takes
     if not took_all(take, finding) or not _has_signs(finding.kind, take.observations):
         return None
     if finding.expectation and not await breaks(finding.expectation, tab):
         # A toast may have gone in the moment that was waited.
-        take = await retake(steps, lambda _: False, tab, site)
+        take = await replay_steps(steps, lambda _: False, tab, site)
         if take.obstacle or not await breaks(finding.expectation, tab):
             return None
     proof = proof_of(take, "text" if finding.expectation else "steps")
@@ -44,7 +46,7 @@ async def confirm_claim(
     return finding.model_copy(update={"proof": proof, "screenshot": screenshot})
 
 
-def took_all(take: Take, finding: Finding) -> bool:
+def took_all(take: Replay, finding: Finding) -> bool:
     """The last step may fail where that is the claim."""
     at_the_last = len(take.scenes) == len(finding.steps)
     return not take.obstacle or (at_the_last and finding.kind in ("covered-control", "hang"))

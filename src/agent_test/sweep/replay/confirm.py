@@ -6,15 +6,16 @@ from urllib.parse import urlsplit
 from agent_test.browser.tab import Tab
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene, Symptom
-from agent_test.engine.site import Interrupted, Site
+from agent_test.engine.player import Player
+from agent_test.engine.site import Site
 from agent_test.model.findings import Finding
 from agent_test.model.steps import navigate
 from agent_test.sweep.evidence import RouteScreenshots, UnconfirmedFinding
 from agent_test.sweep.gestures import Steps
 from agent_test.sweep.navigator import ways_to
 from agent_test.sweep.replay.minimize import cut
+from agent_test.sweep.replay.playback import SHORT_WAIT, Replay, replay_steps, screenshot_after
 from agent_test.sweep.replay.proof import proof_of
-from agent_test.sweep.replay.retake import A_MOMENT, Take, photograph, retake
 
 _OF_A_REQUEST = ("http-4xx", "http-5xx")
 _MOST_PARAMETERS = 6
@@ -31,7 +32,7 @@ async def confirm(
 
     `met` has the ids of the walk's other suspects, none of which is this one in other words.
     """
-    misses: list[Take] = []
+    misses: list[Replay] = []
     if finding := await _confirm(suspect, tab, site, route_screenshots, misses):
         return finding
     for take in misses:
@@ -52,7 +53,7 @@ async def _confirm(
     tab: Tab,
     site: Site,
     route_screenshots: RouteScreenshots | None,
-    misses: list[Take],
+    misses: list[Replay],
 ) -> Finding | None:
     """Adds to `misses` each take that showed other symptoms, and not the suspect's."""
     finding = suspect.finding.model_copy(update={"id": id_of(suspect, site)})
@@ -61,17 +62,17 @@ async def _confirm(
     steps = tuple(finding.steps)
     is_known = finding.id in site.confirmed
 
-    async def attempt(steps: Steps) -> Take | None:
+    async def attempt(steps: Steps) -> Replay | None:
         shown = None
         for _ in range(2):  # a page may crash between its last step and its picture
-            take = await retake(steps, lambda symptom: symptom.id == finding.id, tab, site)
+            take = await replay_steps(steps, lambda symptom: symptom.id == finding.id, tab, site)
             if take.symptom is None:
                 misses.extend([take] if take.others else [])
                 break
             shown = take
             if route_screenshots is None or take.observations[-1].died:
                 break
-            take.picture = await photograph(take, tab, take.symptom.culprit)
+            take.picture = await screenshot_after(take, tab, take.symptom.culprit)
             if take.picture:
                 break
         return shown
@@ -80,7 +81,7 @@ async def _confirm(
         return finding
     if not (is_known and len(steps) == 1):
         for way in ways_to(steps, suspect.trail):
-            if take := await attempt(way + A_MOMENT):
+            if take := await attempt(way + SHORT_WAIT):
                 break
         else:
             return None
@@ -94,7 +95,7 @@ async def _confirm(
 
 
 def as_shown(
-    finding: Finding, take: Take, site: Site, route_screenshots: RouteScreenshots | None
+    finding: Finding, take: Replay, site: Site, route_screenshots: RouteScreenshots | None
 ) -> Finding:
     """The finding with the steps, the values and the picture of a take that showed it."""
     symptom = take.symptom
@@ -115,7 +116,7 @@ def as_shown(
 
 
 def keep_picture(
-    finding: Finding, take: Take, route_screenshots: RouteScreenshots | None
+    finding: Finding, take: Replay, route_screenshots: RouteScreenshots | None
 ) -> str | None:
     name = (
         route_screenshots.save("08-finding", finding.id, take.picture)
@@ -144,7 +145,9 @@ async def _shows_on_loading(finding: Finding, tab: Tab, site: Site) -> bool:
     load = navigate(finding.url)
     if finding.proof and [step for step in finding.steps if step.action != "wait"] == [load]:
         return True
-    take = await retake((load, *A_MOMENT), lambda symptom: symptom.id == finding.id, tab, site)
+    take = await replay_steps(
+        (load, *SHORT_WAIT), lambda symptom: symptom.id == finding.id, tab, site
+    )
     return take.symptom is not None
 
 
@@ -154,10 +157,7 @@ async def _with_fewest_parameters(finding: Finding, tab: Tab, site: Site) -> Fin
 
     async def failure(query: list[str]) -> Symptom | None:
         load = navigate(parts._replace(query="&".join(query)).geturl())
-        try:
-            await site.vet(tab, seen := await tab.perform(load))
-        except Interrupted:
-            seen = await tab.perform(load)
+        seen = await Player(tab, check_session=site.vet).load(load)
         symptoms = examine(Scene(seen, site.folder.pattern, site.limits))
         return next((s for s in symptoms if s.kind == finding.kind and s.title[0] == "/"), None)
 

@@ -9,7 +9,7 @@ from agent_test.model.patterns import same_page
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import Step, navigate
 from agent_test.sweep.gestures import Steps
-from agent_test.sweep.replay.retake import A_MOMENT, Take
+from agent_test.sweep.replay.playback import SHORT_WAIT, Replay
 
 _MOST_TRIALS = 8
 _MOST_SECONDS = 20.0
@@ -18,8 +18,8 @@ _WAITED_OUT = ("hang", "slow", "stuck-loading")  # each trial that shows one tak
 
 
 async def cut(
-    take: Take, attempt: Callable[[Steps], Awaitable[Take | None]], masker: Masker
-) -> Take:
+    take: Replay, attempt: Callable[[Steps], Awaitable[Replay | None]], masker: Masker
+) -> Replay:
     """`attempt` gives the take of some steps, if they show the finding."""
     assert take.symptom is not None
     most = 2 if take.symptom.kind in _WAITED_OUT else _MOST_TRIALS
@@ -44,7 +44,7 @@ def _may_offer(page: Snapshot, step: Step) -> bool:
     return page.busy or not (step.locator and step.locator.css) or locate(step, page) is not None
 
 
-def _shorter(take: Take, masker: Masker) -> Iterator[Steps]:
+def _shorter(take: Replay, masker: Masker) -> Iterator[Steps]:
     """The boldest cuts come first."""
     assert take.symptom is not None
     steps, seen = take.steps, take.observations
@@ -54,7 +54,7 @@ def _shorter(take: Take, masker: Masker) -> Iterator[Steps]:
     # The fix for a page that fails may be in the link to it, so that click has to stay.
     of_a_page = any(each.began == take.symptom.at for each in seen[last].documents)
     if take.symptom.kind in _MAY_COME_LATE and not of_a_page and last == len(steps) - 1:
-        yield steps[:-1] + A_MOMENT  # it may have been on its way before the last step was taken
+        yield steps[:-1] + SHORT_WAIT  # it may have been on its way before the last step was taken
     for index in range(last - 1 if of_a_page else last, 0, -1):
         before, after = seen[index].before.url, seen[index].after.url
         can_be_stored = masker.address(after) == after  # or the click has to supply its token

@@ -21,13 +21,13 @@ from agent_test.model.proof import (
 )
 from agent_test.policy.lexicon import act_pattern
 from agent_test.sweep.replay.landmarks import landmarks_of
-from agent_test.sweep.replay.retake import Take
+from agent_test.sweep.replay.playback import Replay
 
 _OF_A_REQUEST = ("http-4xx", "http-5xx", "request-failed", "broken-image")
 _MOST_SHAPES = 40
 
 
-def proof_of(take: Take, by: Literal["check", "text", "steps"] = "check") -> Proof:
+def proof_of(take: Replay, by: Literal["check", "text", "steps"] = "check") -> Proof:
     seen, symptom = take.observations, take.symptom
     stops = (stop for each in seen[: take.strict_from] for stop in each.stops if stop.matters)
     stopped = {address_pattern(stop.request.url) for stop in stops if stop.request.method == "GET"}
@@ -45,7 +45,7 @@ def proof_of(take: Take, by: Literal["check", "text", "steps"] = "check") -> Pro
     )
 
 
-def _lasting_landmarks(take: Take) -> Landmarks:
+def _lasting_landmarks(take: Replay) -> Landmarks:
     """Those of the last page, less what a fix would remove."""
     last, symptom = take.observations[-1], take.symptom
     page = last.after

@@ -12,31 +12,52 @@ from agent_test.model.findings import Finding
 from agent_test.model.patterns import route_path
 from agent_test.policy.login_form import is_wall
 from agent_test.sweep.replay.claims import breaks, took_all
+from agent_test.sweep.replay.playback import SHORT_WAIT, Replay, replay_steps
 from agent_test.sweep.replay.proof import signal_of
-from agent_test.sweep.replay.retake import A_MOMENT, Take, retake
 
 BREAKS_THE_PAGE = ("blank-page", "error-screen", "redirect-loop", "hang")
 
 
+# Why a replay can say neither that a finding is there nor that it is fixed.
+UnknownCode = Literal[
+    "no-steps",
+    "masked-address",
+    "check-missing",
+    "check-failed",
+    "agent-judgment",
+    "not-reached",
+    "write-not-tried",
+]
+
+
 @dataclass(frozen=True)
 class ReplayVerdict:
-    state: Literal["present", "fixed", "unknown"]
+    """What `agent-test replay` says of a finding: a code, and the reason in words."""
+
+    code: Literal["present", "fixed"] | UnknownCode
     why: str
 
+    @property
+    def state(self) -> Literal["present", "fixed", "unknown"]:
+        match self.code:
+            case "present" | "fixed":
+                return self.code
+        return "unknown"
 
-async def judge(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVerdict, Take]:
+
+async def judge(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVerdict, Replay]:
     """A fault that does not show is given a second chance to."""
     verdict, take = await _judge_once(finding, tab, site)
     return await _judge_once(finding, tab, site) if verdict.state == "fixed" else (verdict, take)
 
 
-async def _judge_once(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVerdict, Take]:
+async def _judge_once(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVerdict, Replay]:
     proof = finding.proof
     by = proof.by if proof else "steps" if finding.source in ("tester", "reviewer") else "check"
     ids = {finding.id, (proof and proof.symptom) or finding.id}
-    steps = (*finding.steps, *(() if by == "text" else A_MOMENT))
+    steps = (*finding.steps, *(() if by == "text" else SHORT_WAIT))
     audits = finding.kind == "accessibility"
-    take = await retake(
+    take = await replay_steps(
         steps, lambda each: bool({each.id, each.former_id} & ids), tab, site, audits=audits
     )
     if symptom := take.symptom or _in_other_words(finding, take):
@@ -44,7 +65,7 @@ async def _judge_once(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVer
     if by == "text" and finding.expectation and not take.obstacle:
         wrong = await breaks(finding.expectation, tab)
         if not wrong:
-            await tab.perform(*A_MOMENT)
+            await tab.perform(*SHORT_WAIT)
         if wrong := wrong or await breaks(finding.expectation, tab):
             return ReplayVerdict("present", wrong), take
     if by == "steps" and took_all(take, finding):
@@ -52,15 +73,15 @@ async def _judge_once(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVer
             "its steps can be taken, but it is an agent's judgment, which code cannot check. "
             f"Look with --headed. Expected: {finding.expected}"
         )
-        return ReplayVerdict("unknown", why), take
+        return ReplayVerdict("agent-judgment", why), take
     if doubt := _doubt(finding, take):
-        return ReplayVerdict("unknown", f"{doubt}."), take
+        return ReplayVerdict("not-reached", f"{doubt}."), take
     others = dict.fromkeys(each.title for each in take.others if each.kind != "accessibility")
     also = f" They do show: {'; '.join(list(others)[:3])}." if others else ""
     return ReplayVerdict("fixed", f"its steps no longer show it.{also}"), take
 
 
-def _in_other_words(finding: Finding, take: Take) -> Symptom | None:
+def _in_other_words(finding: Finding, take: Replay) -> Symptom | None:
     """The same request still fails, or the same error is thrown, though the id has changed."""
     known = finding.proof and finding.proof.signal
     if not known or known.type not in ("request", "reply", "slow", "script"):
@@ -83,14 +104,14 @@ def _in_other_words(finding: Finding, take: Take) -> Symptom | None:
     return None
 
 
-def _doubt(finding: Finding, take: Take) -> str | None:
+def _doubt(finding: Finding, take: Replay) -> str | None:
     """Why it may be that the steps show nothing only because they did not get that far."""
     proof = finding.proof
     last = take.observations[-1] if take.scenes else None
     # A control that did nothing, or could not be reached, may rightly write once it is mended.
     now_writes = finding.kind in ("dead-control", "covered-control") and last and last.stopped
     if take.obstacle and not (now_writes and len(take.scenes) == len(finding.steps)):
-        return take.obstacle
+        return take.obstacle.message
     for seen in take.observations:
         if not seen.arrived:
             continue

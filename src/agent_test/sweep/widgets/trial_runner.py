@@ -1,83 +1,244 @@
-"""Takes the steps of a widget's trial, and loads only the pages that it has to act on or meet."""
+"""Plays the trials of a route's widgets after its walk, and notes the symptoms that they show."""
 
+import time
+from collections.abc import Iterator
+
+from agent_test.browser.tab import Tab
+from agent_test.checks.contracts.lists import identities
 from agent_test.checks.symptom import Scene
+from agent_test.engine.player import Player, step_failed
+from agent_test.engine.site import Interrupted
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import route_path
-from agent_test.model.steps import Step
-from agent_test.sweep.gestures import Steps
+from agent_test.model.steps import Step, Steps, navigate
 from agent_test.sweep.navigator import Navigator
 from agent_test.sweep.page_cache import PageCache, PendingLoad, is_plain_load, only_led_away
+from agent_test.sweep.walk import Walk
+from agent_test.sweep.walker import Walker
+from agent_test.sweep.widgets.trials import Trial, is_sampled, trials_for
+
+_SHARE = 0.4  # of the route's time, on top of it
+_SECONDS = (6, 40)
+# Other checks count on the walk's choice of steps: a trial may well click what is chosen already.
+_REPORTED_KINDS = ("wrong-behavior", "js-error", "http-5xx")
+_A_WHILE = Step(action="wait", value="3")
+_MOST_WATCHED = 4
+_LOST = "the sign-in or the app was lost while its widgets were tested"
 
 
-class RealLoadsNeeded(Exception):
-    """Only real loads can tell what the trial's steps do, so it has to begin again."""
+async def try_widgets(walk: Walk, tab: Tab) -> None:
+    """Tries the remaining pairs of parameters, then each widget of the route's first page."""
+    if walk.home is None or walk.route_screenshots is None:
+        return
+    if time.monotonic() < walk.deadline and (pairs := list(walk.pairing.further())):
+        for pair in pairs:
+            walk.move_queue.push(pair)
+        await Walker(walk, tab).run()
+    least, most = _SECONDS
+    walk.deadline = time.monotonic() + min(max(least, walk.move_queue.seconds * _SHARE), most)
+    walk.trials += trials_for(walk.home, walk.tree.nodes)
+    if is_sampled(walk.home):
+        walk.evidence.left_out.add("only some of its sorts, filters or tabs were put to the test")
+    await run_trials(walk, tab)
+    if walk.trials:
+        walk.limits.append("the time ran out before all its widgets were put to the test")
+        walk.trials.clear()
+    await walk.until_trials_end()
+    try:
+        await _excuse_live_data(walk, Navigator(tab, walk.site))
+    except Interrupted:
+        walk.limits.append(_LOST)
 
 
-class TrialRunner:
+async def run_trials(walk: Walk, tab: Tab) -> None:
+    """Runs the route's trials, in turn with any other tab that has nothing to do."""
+    assert walk.home is not None
+    runner = _TrialRunner(walk, tab, walk.home.url)
+    with walk.making_trials():
+        try:
+            while walk.trials and time.monotonic() < walk.deadline:
+                trial = walk.trials.pop(0)
+                try:
+                    await runner.run(trial)
+                except Interrupted:
+                    runner = _TrialRunner(walk, tab, walk.home.url)
+                    await runner.run(trial)
+        except Interrupted:
+            walk.limits.append(_LOST)
+
+
+class _RealLoadsNeeded(Exception):
+    """The cache cannot tell what the trial's steps do, so it has to begin again without it."""
+
+
+class _CachedPlayer(Player):
+    """Follows a link in the page cache where it can, and loads a page only to act on it."""
+
+    raises_interrupted = True
+
     def __init__(self, navigator: Navigator, pages: PageCache | None) -> None:
+        super().__init__(navigator.tab)
         self._navigator = navigator
         self._pages = pages
-        self._ahead: tuple[PendingLoad, Observation] | None = None  # of the tab, on a recalled page
-        self._has_crossed = False  # the last step is not in the tab's history
+        self._cached: tuple[PendingLoad, Observation] | None = None  # a page the tab is yet to load
+        self._skipped: PendingLoad | None = None  # the last step, if the tab's history lacks it
 
     @property
     def page(self) -> Snapshot:
-        return self._ahead[1].after if self._ahead else self._navigator.tab.snapshot
+        return self._cached[1].after if self._cached else self.tab.snapshot
 
-    async def start(self, way: Steps) -> bool:
-        return bool(self._recall(PendingLoad.into(way[0].target))) or await self._navigator.follow(
-            way, quick=True
-        )
+    async def start(self, steps: Steps) -> bool:
+        """Goes to the page that a trial begins on. False if the steps do not lead there."""
+        if self._recall(PendingLoad.into(steps[0].target)):
+            return True
+        return not (await self._navigator.follow(steps, quick=True)).obstacle
 
-    async def do(self, step: Step) -> Scene:
+    async def perform(self, step: Step) -> Observation:
         navigator, pages, page = self._navigator, self._pages, self.page
         if pages is None:
-            return navigator.scene(await navigator.do(step))
-        if step.action == "back" and self._has_crossed:
-            raise RealLoadsNeeded
-        self._has_crossed = False
+            return await navigator.perform(step)
+        if step.action == "back" and self._skipped:
+            raise _RealLoadsNeeded
+        self._skipped = None
         url = pages.target_of(page, step)
-        if url and self._ahead:
-            last, arrival = self._ahead
-            return await self._cross(PendingLoad(url, step, page, (*last.earlier, arrival)))
+        if url and self._cached:
+            last, arrival = self._cached
+            return await self._complete(PendingLoad(url, step, page, (*last.earlier, arrival)))
         if url and navigator.may_spare_loads:
-            return await self._cross(navigator.pending_load(url, step, page))
+            return await self._complete(navigator.pending_load(url, step, page))
         await self._catch_up()
 
         def is_known(url: str) -> bool:
             return route_path(url) == route_path(page.url) and pages.has(url, picture=False)
 
-        seen = await navigator.do(step, hold=is_known)
+        seen = await navigator.perform(step, hold=is_known)
         if not seen.held:
-            return navigator.scene(seen)
+            return seen
         if not only_led_away(seen):
-            raise RealLoadsNeeded
-        return await self._cross(
+            raise _RealLoadsNeeded
+        return await self._complete(
             navigator.pending_load(seen.held, step, seen.before, typed=seen.typed)
         )
 
+    def scene(self, last: Observation) -> Scene:
+        return self._navigator.scene(last, self._skipped.earlier if self._skipped else None)
+
     def may_go_back(self, last: Observation) -> bool:
         """Whether the last step has added to the history, as far as can be told."""
-        return self._has_crossed or last.after.history_index > last.before.history_index
+        return bool(self._skipped) or last.after.history_index > last.before.history_index
 
     async def picture(self) -> bytes | None:
         await self._catch_up()
-        return await self._navigator.tab.picture()
+        return await self.tab.picture()
 
     def _recall(self, pending_load: PendingLoad) -> Observation | None:
         seen = self._pages.recall(pending_load, picture=False) if self._pages else None
-        self._ahead = (pending_load, seen) if seen else None
+        self._cached = (pending_load, seen) if seen else None
         return seen
 
-    async def _cross(self, pending_load: PendingLoad) -> Scene:
+    async def _complete(self, pending_load: PendingLoad) -> Observation:
         seen = self._recall(pending_load) or await self._navigator.finish(pending_load)
         if not (is_plain_load(seen) and pending_load.agrees_with(seen)):
-            raise RealLoadsNeeded
-        self._has_crossed = True
-        return self._navigator.scene(seen, pending_load.earlier)
+            raise _RealLoadsNeeded
+        self._skipped = pending_load
+        return seen
 
     async def _catch_up(self) -> None:
-        if self._ahead:
-            pending_load, self._ahead = self._ahead[0], None
+        if self._cached:
+            pending_load, self._cached = self._cached[0], None
             await self._navigator.finish(pending_load)
+
+
+class _TrialRunner:
+    """Runs trials in one tab, each from a fresh load of the route's page."""
+
+    def __init__(self, walk: Walk, tab: Tab, url: str) -> None:
+        self._walk = walk
+        self._navigator = Navigator(tab, walk.site, pages=walk.pages)
+        self._player = _CachedPlayer(self._navigator, None if walk.site.detours else walk.pages)
+        self._start = walk.way_home if walk.by_way else (navigate(url),)
+        self._is_fresh = False  # the page is as it loaded
+
+    async def run(self, trial: Trial) -> None:
+        try:
+            await self._play(trial, self._player)
+        except _RealLoadsNeeded:
+            self._is_fresh = False
+            await self._play(trial, _CachedPlayer(self._navigator, None))
+            self._is_fresh = False
+
+    async def _play(self, trial: Trial, player: _CachedPlayer) -> None:
+        if not self._is_fresh and not await player.start(self._start):
+            return
+        self._is_fresh = True
+        path = trail = self._start
+        may_go_back = False
+
+        def steps() -> Iterator[Step]:
+            nonlocal path
+            for step in trial(lambda: player.page):
+                if not isinstance(step, Step):
+                    path = self._start
+                elif step.action == "back" and not may_go_back:
+                    return
+                else:
+                    self._is_fresh = False
+                    yield step
+
+        async def is_over(_: int, seen: Observation) -> bool:
+            nonlocal path, trail, may_go_back
+            may_go_back = player.may_go_back(seen)
+            if step_failed(seen) or seen.stopped:
+                return True
+            path, trail = (*path, seen.step), (*trail, seen.step)
+            await self._note_symptoms(player, seen, path, trail)
+            return time.monotonic() > self._walk.deadline
+
+        await player.play(steps(), after=is_over)
+
+    async def _note_symptoms(
+        self, player: _CachedPlayer, seen: Observation, path: Steps, trail: Steps
+    ) -> None:
+        walk, locator = self._walk, seen.step.locator
+        evidence, route_screenshots = walk.evidence, walk.route_screenshots
+        assert route_screenshots is not None
+        for symptom in evidence.examine(player.scene(seen)):
+            known = symptom.id in (evidence.leads if symptom.lead else evidence.suspects)
+            # The walk's own steps may lack an earlier page that a contract compares with.
+            replaces = symptom.kind == "wrong-behavior" and not symptom.lead
+            if symptom.kind not in _REPORTED_KINDS or (
+                known and (symptom.id in walk.filed_by_trials or not replaces)
+            ):
+                continue
+            if replaces:
+                evidence.suspects.pop(symptom.id, None)
+                walk.filed_by_trials.add(symptom.id)
+            label = walk.site.masker.text(locator.name if locator else "")
+            shot = route_screenshots.save("08-sub", label, await player.picture(), "-error")
+            evidence.suspect(
+                symptom, path, trail, route_screenshots.path_of(shot), self._navigator.misled
+            )
+
+
+async def _excuse_live_data(walk: Walk, navigator: Navigator) -> None:
+    """Rows that change by themselves, or with each load, may break any contract by accident."""
+    evidence = walk.evidence
+    live: dict[str, bool] = {}
+    for finding in [each.finding for each in evidence.suspects.values()]:
+        if finding.kind != "wrong-behavior":
+            continue
+        is_file = finding.expectation is not None and finding.expectation.rule == "export-holds"
+        start = finding.steps[0].target
+        url = start if is_file or route_path(start) == route_path(finding.url) else finding.url
+        if url not in live and len(live) < _MOST_WATCHED:
+            trace = await navigator.play((navigate(url), _A_WHILE, navigate(url)), stop_at=())
+            first, *later = (_data(each.after) for each in trace.observations)
+            live[url] = any(each != first for each in later)
+        if live.get(url):
+            del evidence.suspects[finding.id]
+            evidence.leads.setdefault(finding.id, finding)
+
+
+def _data(page: Snapshot) -> list[list[str]]:
+    return [identities(each) for each in page.contents.lists if each.width > 1 and not each.aside]

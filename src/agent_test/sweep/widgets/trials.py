@@ -1,6 +1,7 @@
 """The few steps that put each widget of a page to the test. Each trial starts on a fresh load."""
 
 from collections.abc import Callable, Iterator
+from enum import Enum, auto
 from functools import partial
 
 from agent_test.checks.contracts import labels, lists
@@ -30,9 +31,16 @@ from agent_test.sweep.widgets.recognize import (
     things_to_find,
 )
 
+
+class Marker(Enum):
+    """What a trial yields besides steps."""
+
+    # The steps that follow should not need the earlier ones, so a finding can leave those out.
+    NEW_CASE = auto()
+
+
 Look = Callable[[], Snapshot]  # the page as it is after the steps so far
-Trial = Callable[[Look], Iterator[Step]]
-ANEW = Step(action="wait")  # no step: what follows should not need what came before
+Trial = Callable[[Look], Iterator[Step | Marker]]
 _BACK = Step(action="back")
 _ESCAPE = Step(action="press", value="Escape")
 _MOST_PAGES = 12
@@ -129,9 +137,9 @@ def _on_and_back(look: Look) -> Iterator[Step]:
             yield _click(back)
 
 
-def _sorts(look: Look) -> Iterator[Step]:
+def _sorts(look: Look) -> Iterator[Step | Marker]:
     for column in list(headings_of(look()))[:_MOST_HEADINGS]:
-        yield ANEW
+        yield Marker.NEW_CASE
         for _ in range(2):
             before = look()
             if heading := headings_of(before).get(column):
@@ -182,10 +190,10 @@ def _close(look: Look) -> Iterator[Step]:
     yield _click(closer) if closer else _ESCAPE
 
 
-def _open_and_close(opener: Control, look: Look) -> Iterator[Step]:
+def _open_and_close(opener: Control, look: Look) -> Iterator[Step | Marker]:
     start = look().overlays
     for by_key in (False, True):
-        yield ANEW
+        yield Marker.NEW_CASE
         yield _click(opener)
         if look().overlays == start:
             return
@@ -203,7 +211,7 @@ def _tabs(look: Look) -> Iterator[Step]:
                 yield _click(tab)
 
 
-def _search(box: Control, listing: Listing, look: Look) -> Iterator[Step]:
+def _search(box: Control, listing: Listing, look: Look) -> Iterator[Step | Marker]:
     path = route_path(look().url)
 
     def ask(text: str) -> Iterator[Step]:
@@ -214,7 +222,7 @@ def _search(box: Control, listing: Listing, look: Look) -> Iterator[Step]:
 
     for turn, text in enumerate([*things_to_find(box, listing), NONSENSE]):
         if turn != 1:  # the second is the first in lower case, and is judged by it
-            yield ANEW
+            yield Marker.NEW_CASE
         yield from ask(text)
         if route_path(look().url) != path:
             return
@@ -260,11 +268,11 @@ def _is_a_value_shown(page: Snapshot) -> Callable[[str], bool]:
     return lambda name: not name.isdigit() and labels.without_count(name) in cells
 
 
-def _filter(control: Control, values: list[str], look: Look) -> Iterator[Step]:
+def _filter(control: Control, values: list[str], look: Look) -> Iterator[Step | Marker]:
     start = look()
     tests: list[Callable[[str], object]] = [each.__eq__ for each in values]
     for turn, test in enumerate(tests or [_is_a_value_shown(start)] * 2):
-        yield ANEW
+        yield Marker.NEW_CASE
         yield from _choose(control, test, look)
         if look().digest == start.digest:
             continue

@@ -14,7 +14,7 @@ from agent_test.model.findings import Finding
 from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.results import ActionNode, RouteResult
 from agent_test.model.routes import Route
-from agent_test.model.urls import address_of
+from agent_test.model.steps import rebased
 from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.gestures import Steps
 from agent_test.sweep.replay.verdict import ReplayVerdict
@@ -148,13 +148,10 @@ async def replay_write(
     """Tries the control anew, with fresh data: the finding's own records may have gone."""
     site = engine.site
     if not finding.way:
-        return ReplayVerdict("unknown", "an agent made its writes, and code cannot judge them.")
-    way = tuple(
-        step.model_copy(update={"target": site.origin + address_of(step.target)})
-        if step.action == "navigate"
-        else step
-        for step in finding.way
-    )
+        return ReplayVerdict(
+            "agent-judgment", "an agent made its writes, and code cannot judge them."
+        )
+    way = tuple(rebased(step, site.origin) for step in finding.way)
     home = _list_above(finding.route, routes, site.origin)
     async with (
         open_writer(engine, folder) as writer,
@@ -171,7 +168,7 @@ async def replay_write(
         hindrance = hindrance or "its effect cannot be seen on the record as that is now"
     if hindrance or not bench.was_accepted:
         return ReplayVerdict(
-            "unknown", site.masker.text(f"{hindrance or 'the app refused the write'}.")
+            "write-not-tried", site.masker.text(f"{hindrance or 'the app refused the write'}.")
         )
     return ReplayVerdict("fixed", "the write now does what it should.")
 

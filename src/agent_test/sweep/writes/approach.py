@@ -1,10 +1,12 @@
 """Takes the way to a control that writes, by a record of the run's own where there is one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agent_test.checks.writes import key_column, like
 from agent_test.model.listings import HEADING, Listing
 from agent_test.model.locate import locate
+from agent_test.model.obstacles import GONE
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import is_parameter, route_path, segments_of
 from agent_test.model.steps import Step, navigate
@@ -53,7 +55,10 @@ async def approach(write_tab: WriteTab, way: Steps, mark: str, home: str | None)
     taken: list[Step] = []
     rows: dict[tuple[int, int], tuple[int, int]] = {}  # the way's rows, and ours in their place
     filled: set[str] = set()
-    for step in way:
+
+    def adapted(step: Step) -> tuple[Step, Control | None]:
+        """The step for the page as it is now, on a record of the run's own if there is one."""
+        nonlocal subject
         control = _wherever_it_is(step, write_tab.page) if step.locator else None
         if control:
             step = Step(action=step.action, locator=control.locator(), value=step.value)
@@ -79,17 +84,20 @@ async def approach(write_tab: WriteTab, way: Steps, mark: str, home: str | None)
         if control and control.entry and len(taken) < len(way) - 1:
             filled.add(control.css)
             step = step.model_copy(update={"value": mark}) if step.value == _MADE_UP else step
-        if len(taken) == len(way) - 1:
-            if control is None:
-                raise WriteNotTried("it is no longer on the page")
-            write_tab.used = mark_in(subject.text) if subject else None
-            is_ours = write_tab.used is not None
-            return Approach(
-                step, control, tuple(taken), subject, len(rows), filled, at_home, is_ours
-            )
-        await write_tab.do(step)
-        taken.append(step)
-    raise WriteNotTried("there is no way to it")
+        return step, control
+
+    def leading_steps() -> Iterator[Step]:
+        for step in way[:-1]:
+            taken.append(adapted(step)[0])
+            yield taken[-1]
+
+    await write_tab.follow(leading_steps())
+    last, control = adapted(way[-1])
+    if control is None:
+        raise WriteNotTried(GONE.message)
+    write_tab.used = mark_in(subject.text) if subject else None
+    is_ours = write_tab.used is not None
+    return Approach(last, control, tuple(taken), subject, len(rows), filled, at_home, is_ours)
 
 
 def _wherever_it_is(step: Step, page: Snapshot) -> Control | None:

@@ -1,8 +1,7 @@
 """The tab in which one write is tried. Its gate opens only for the step that writes."""
 
-import contextlib
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from pydantic import JsonValue
@@ -12,12 +11,14 @@ from agent_test.checks.examine import examine
 from agent_test.checks.screens import new_error_alerts
 from agent_test.checks.symptom import Scene
 from agent_test.checks.writes import Breach
-from agent_test.engine.site import Interrupted, Site
+from agent_test.engine.player import Player, StopRule, step_failed
+from agent_test.engine.site import Site
 from agent_test.model.findings import Expectation, Finding, finding_id
 from agent_test.model.observation import CONFIRMED, Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.proof import Proof
 from agent_test.model.steps import Step
+from agent_test.model.trace import Trace
 from agent_test.model.traffic import SentWrite
 from agent_test.policy import off_limits, words
 from agent_test.policy.gate import WriteGate, request_kind
@@ -77,30 +78,15 @@ class WriteTab:
     def page(self) -> Snapshot:
         return self.tab.snapshot
 
-    async def do(self, step: Step) -> Observation:
-        seen = await self.tab.perform(step)
-        if reason := seen.missed or seen.refused or seen.died:
-            raise WriteNotTried(f"{step.describe()}: {reason}")
-        self.steps.append(step)
-        try:
-            await self.site.vet(self.tab, seen)
-        except Interrupted:
-            raise WriteNotTried("the sign-in or the app was lost meanwhile") from None
-        return seen
-
-    async def follow(self, steps: Steps) -> Snapshot:
-        for step in steps:
-            await self.do(step)
+    async def follow(self, steps: Iterable[Step]) -> Snapshot:
+        """Raises WriteNotTried unless all of them can be performed."""
+        await self._play_all(steps)
         return self.page
 
     async def enter(self, steps: Iterable[Step]) -> list[Step]:
-        """Those that could be taken: one field's value may take another field away."""
-        made = []
-        for step in steps:
-            with contextlib.suppress(WriteNotTried):
-                await self.do(step)
-                made.append(step)
-        return made
+        """Returns those that could be performed: one field's value may take another field away."""
+        trace = await self._play(steps, stop_at=())
+        return [each.step for each in trace.observations if not step_failed(each)]
 
     async def write(self, step: Step) -> WriteResponse:
         """Also says yes, once, if the app only asks whether it is meant."""
@@ -166,7 +152,22 @@ class WriteTab:
             self.sent.append(passage)
 
         with self.gate.opened(note, written_on_load(self.tab)):
-            return await self.do(step)
+            return (await self._play_all([step])).observations[0]
+
+    async def _play_all(self, steps: Iterable[Step]) -> Trace:
+        trace = await self._play(steps, stop_at=(step_failed,))
+        if trace.obstacle:
+            is_interrupted = trace.obstacle.code == "interrupted"
+            raise WriteNotTried(trace.obstacle.message if is_interrupted else trace.failure)
+        return trace
+
+    async def _play(self, steps: Iterable[Step], stop_at: Sequence[StopRule]) -> Trace:
+        async def keep(_: int, seen: Observation) -> None:
+            if not step_failed(seen):
+                self.steps.append(seen.step)
+
+        player = Player(self.tab, check_session=self.site.vet)
+        return await player.play(steps, stop_at=stop_at, after=keep)
 
     async def _photograph(self, suffix: str) -> str | None:
         if self.route_screenshots is None:
