@@ -1,13 +1,16 @@
-"""Fixtures for tests that drive a real browser. `site_kit.py` has the parts."""
+"""The order and the time limits of all tests, and fixtures for those that drive a real browser."""
 
 import asyncio
 import contextlib
 import os
+import uuid
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
+from pytest_asyncio import is_async_test
 
 from agent_test.browser import guarded
 from agent_test.browser.finder import ensure_browser
@@ -17,34 +20,71 @@ from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.config.settings import Limits
 from agent_test.model.steps import navigate
 from agent_test.policy import Policy
-from tests.shared_driver import SharedDriver, open_shared_driver, remove_proxies
+from tests.shared_browser import BrowserPool, open_browser_pool, remove_proxies
 from tests.site_kit import PATIENT, Run, Site, run_on
 
+_SLOW_TIMEOUT_SECONDS = 600  # a quick test has the `timeout` of pyproject.toml
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    """Workers take whole files in this order. The longest go first, so that all end together."""
+    seconds: Counter[Path] = Counter()
+    for item in items:
+        seconds[item.path] += _expected_seconds(item)
+        if item.get_closest_marker("slow") and not item.get_closest_marker("timeout"):
+            item.add_marker(pytest.mark.timeout(_SLOW_TIMEOUT_SECONDS))
+    items.sort(key=lambda item: (-seconds[item.path], item.path))
+
+
+def _expected_seconds(item: Any) -> float:
+    """A rough guess. A test that is among the longest says so with a `timeout` of its own."""
+    if timeout := item.get_closest_marker("timeout"):
+        return timeout.args[0] / 6
+    if item.get_closest_marker("slow"):
+        return 20
+    if {"sweep", "machine", "command"} & {*item.fixturenames}:
+        return 8
+    return 3 if "serve" in item.fixturenames else 0
+
 
 @pytest.fixture(autouse=True)
-def _no_sign_in_of_the_developer(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
-    for name in (USERNAME, PASSWORD, TOTP_SECRET):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "user-state"))
-    monkeypatch.setenv("AGENT_TEST_STATE_DIR", str(tmp_path / "user-state" / "agent-test"))
-
-
-@pytest.fixture(autouse=True)
-def _no_model_of_the_developer(monkeypatch: pytest.MonkeyPatch) -> None:
+def _isolated_environment(
+    monkeypatch: pytest.MonkeyPatch, request: Any, tmp_path_factory: pytest.TempPathFactory
+) -> None:
+    """No test sees the developer's sign-ins, model key or proxy."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "CLAUDE")):
+        if name in (USERNAME, PASSWORD, TOTP_SECRET) or name.startswith(("ANTHROPIC_", "CLAUDE")):
             monkeypatch.delenv(name)
-
-
-@pytest.fixture(autouse=True)
-def _no_proxy_of_the_developer(monkeypatch: pytest.MonkeyPatch, request: Any) -> None:
     if not request.node.get_closest_marker("slow"):  # those may have packages to install
         remove_proxies(monkeypatch)
+    if "tmp_path" in request.fixturenames:
+        state = request.getfixturevalue("tmp_path") / "user-state"
+    else:  # making a folder would take longer than most of these tests do
+        state = tmp_path_factory.getbasetemp() / f"user-state-{uuid.uuid4().hex[:8]}"
+    monkeypatch.setenv("XDG_STATE_HOME", str(state))
+    monkeypatch.setenv("AGENT_TEST_STATE_DIR", str(state / "agent-test"))
 
 
 @pytest.fixture(autouse=True)
-async def _no_task_left_behind() -> AsyncIterator[None]:
-    """A worker's tests share one event loop, for the sake of `_driver`."""
+def _shared_browser(monkeypatch: pytest.MonkeyPatch, request: Any) -> None:
+    """An async test borrows its browsers from the worker, unless it is marked `own_browser`."""
+    if is_async_test(request.node):
+        pool = request.getfixturevalue("_browser_pool")
+        request.getfixturevalue("_cancel_leftover_tasks")
+        if not request.node.get_closest_marker("own_browser"):
+            monkeypatch.setattr(guarded, "async_playwright", pool.async_playwright)
+
+
+@pytest.fixture(scope="session")
+async def _browser_pool() -> AsyncIterator[BrowserPool]:
+    async with open_browser_pool() as pool:
+        yield pool
+
+
+@pytest.fixture
+async def _cancel_leftover_tasks() -> AsyncIterator[None]:
+    """A worker's tests share one event loop, as they share a browser."""
     earlier = asyncio.all_tasks()
     yield
     left = asyncio.all_tasks() - earlier - {asyncio.current_task()}
@@ -54,18 +94,8 @@ async def _no_task_left_behind() -> AsyncIterator[None]:
 
 
 @pytest.fixture(scope="session")
-async def _driver() -> AsyncIterator[SharedDriver]:
-    async with open_shared_driver() as driver:
-        yield driver
-
-
-@pytest.fixture
-def _on_the_shared_driver(monkeypatch: pytest.MonkeyPatch, _driver: SharedDriver) -> None:
-    monkeypatch.setattr(guarded, "async_playwright", _driver.borrow)
-
-
-@pytest.fixture(scope="session")
-def _chromium() -> Path:
+def chromium() -> Path:
+    """The browser's executable."""
     return ensure_browser(say=print)
 
 
@@ -77,8 +107,9 @@ def serve() -> Iterator[Callable[..., Site]]:
 
 
 @pytest.fixture
-async def launcher(_on_the_shared_driver: None, _chromium: Path) -> AsyncIterator[Launcher]:
-    async with open_launcher(_chromium) as launcher:
+async def launcher(chromium: Path) -> AsyncIterator[Launcher]:
+    """Starts guarded browsers, each under a policy that the test gives."""
+    async with open_launcher(chromium) as launcher:
         yield launcher
 
 
@@ -100,7 +131,7 @@ async def visit(launcher: Launcher) -> AsyncIterator[Callable[..., Awaitable[Tab
 
 
 @pytest.fixture
-def sweep(tmp_path: Path, _on_the_shared_driver: None) -> Callable[..., Awaitable[Run]]:
+def sweep(tmp_path: Path) -> Callable[..., Awaitable[Run]]:
     """`run = await sweep(site)`: the whole `run` flow. A second call uses the same folder."""
 
     async def sweep(site: Site, path: str = "/", **options: Any) -> Run:

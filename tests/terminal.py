@@ -1,12 +1,18 @@
 """The command at a terminal that a test types into."""
 
 import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+import psutil
 
 
 class Terminal:
+    """Runs `python -m ARGUMENTS` on a pseudo-terminal. `screen` has what was read of it so far."""
+
     def __init__(self, *arguments, cwd=Path(__file__).parents[1], **environment):
         self._master, slave = os.openpty()
         self.screen = self._unread = ""
@@ -40,6 +46,18 @@ class Terminal:
     def answer(self, prompt, text):
         self.expect(prompt)
         os.write(self._master, f"{text}\n".encode())
+
+    def interrupt(self, prompt):
+        """Ctrl-C, once the command waits for its answer.
+
+        Python does not notice a signal that comes just before a read until that read returns.
+        """
+        self.expect(prompt)
+        process, asleep = psutil.Process(self.process.pid), 0
+        while asleep < 3:
+            time.sleep(0.02)
+            asleep = asleep + 1 if process.status() == psutil.STATUS_SLEEPING else 0
+        process.send_signal(signal.SIGINT)
 
     def exit_code(self):
         self.expect("FINAL-REPORT.md")

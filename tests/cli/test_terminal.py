@@ -46,8 +46,7 @@ def test_it_asks_for_credentials_and_routes_and_later_for_a_retest(out):
 
 def test_ctrl_c_at_a_question_closes_the_browser(out):
     with run_at_terminal(out) as terminal:
-        terminal.expect("Choice")
-        terminal.process.send_signal(signal.SIGINT)
+        terminal.interrupt("Choice")
         terminal.expect("Browser closed.")
         assert terminal.exit_code() == 130
 
@@ -57,8 +56,7 @@ def test_ctrl_c_at_the_first_menu_changes_nothing(out):
     before = out.state
     with run_at_terminal(out) as terminal:
         terminal.expect("Resume (3 routes pending)")
-        terminal.expect("Choice")
-        terminal.process.send_signal(signal.SIGINT)
+        terminal.interrupt("Choice")
         assert terminal.process.wait() == 130
     assert out.state == before
 

@@ -3,10 +3,12 @@
 import contextlib
 import json
 import os
+import pickle
 import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+import filelock
 import psutil
 import pytest
 from PIL import Image
@@ -92,18 +94,19 @@ class Victim(Command):
 
 
 @pytest.fixture(scope="session")
-def undisturbed(tmp_path_factory):
-    victim = Victim(tmp_path_factory.mktemp("undisturbed"), tmp_path_factory.mktemp("temporary"))
-    with Site(marina()) as site:
-        assert victim.finish(*victim.words(site))[0] == 1
-    assert {(each["kind"], each["route"]) for each in victim.findings} == BUGS
-    assert set(victim.completed) == ROUTES
-    return victim.outcome()
-
-
-@pytest.fixture(autouse=True)
-def _no_task_left_behind():
-    """No async fixture can run here, as the bystander's Playwright holds the thread's loop."""
+def undisturbed(tmp_path_factory, worker_id):
+    """The outcome of a run with no fault. The first worker that needs it runs it for all."""
+    own = tmp_path_factory.getbasetemp()
+    stored = (own if worker_id == "master" else own.parent) / "undisturbed.pickle"
+    with filelock.FileLock(f"{stored}.lock"):
+        if not stored.exists():
+            victim = Victim(*map(tmp_path_factory.mktemp, ("undisturbed", "temporary")))
+            with Site(marina()) as site:
+                assert victim.finish(*victim.words(site))[0] == 1
+            assert {(each["kind"], each["route"]) for each in victim.findings} == BUGS
+            assert set(victim.completed) == ROUTES
+            stored.write_bytes(pickle.dumps(victim.outcome()))
+    return pickle.loads(stored.read_bytes())
 
 
 @pytest.fixture(scope="module")

@@ -41,6 +41,8 @@ class Machine:
             "AGENT_TEST_HOME": str(root / "cache"),
             "AGENT_TEST_STATE_DIR": str(root / "state"),
         }
+        if cache := os.environ.get("NODE_COMPILE_CACHE"):  # Playwright's driver starts sooner
+            self.env["NODE_COMPILE_CACHE"] = cache
         # With the launcher's environment already in place, nothing has to be downloaded.
         key = runpy.run_path(str(ROOT / "scripts/environment.py"))["_key"]
         built = root / "cache/environments" / f"runtime-{key(ROOT / 'locks/runtime.txt')}"
