@@ -1,6 +1,5 @@
 """`suite list` and `suite config`, and the schemas of the files that they write."""
 
-import dataclasses
 import json
 
 import pytest
@@ -9,14 +8,9 @@ from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
-from agent_test.config import config
 from agent_test.config.bundle import ROOT
-from agent_test.config.sections import plain_key
-from agent_test.config.settings import Limits
 from agent_test.model.errors import BadInput
 from agent_test.suite.targets import commands as suite_config
-from agent_test.suite.targets import file as target_file
-from agent_test.suite.targets import settings as suite_settings
 from agent_test.suite.targets.project import load_project
 
 
@@ -85,25 +79,3 @@ def test_an_added_target_is_included_in_the_config_that_is_named(suite, tmp_path
     path.write_text("# mine\n")
     suite("config", "-c", str(path))
     assert path.read_text() == "# mine\n"
-
-
-def test_the_schemas_name_the_keys_that_are_read():
-    def keys(part):
-        return set(map(plain_key, part["properties"]))
-
-    settings, target = schema("config"), schema("target")
-    top, own = settings["properties"], target["properties"]
-    for part, known in [
-        (settings, config._READERS),
-        (top["limits"], [each.name for each in dataclasses.fields(Limits)]),
-        (top["llm"], suite_settings.LLM),
-        (top["defaults"], suite_settings.DEFAULTS),
-        (target, [*target_file.TARGET, *target_file.ALIASES]),
-        (own["auth"]["anyOf"][1], target_file.AUTH),
-        (own["scope"], target_file.SCOPE),
-        (own["explore"], target_file.EXPLORE),
-        (own["guardrails"], target_file.GUARDRAILS),
-        (target["definitions"]["context"], target_file.CONTEXT),
-        (target["definitions"]["success"], target_file.SUCCESS),
-    ]:
-        assert keys(part) == set(map(plain_key, known))

@@ -49,9 +49,6 @@ def test_every_key_is_read(tmp_path):
         workers=2,
         fail_on="minor",
         limits=Limits(routes=50, slow_seconds=2.5),
-        llm={"provider": "claude-cli"},
-        defaults={"stability": {"runs": 5}},
-        targets=({"include": "*.target.yaml"},),
     )
 
 

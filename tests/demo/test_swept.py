@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -35,7 +34,7 @@ IDS = {
 
 async def swept(app, out, scope=None):
     # On a loaded machine the longest route must still be walked to its end.
-    limits = replace(PATIENT, route_seconds=800)
+    limits = PATIENT.model_copy(update={"route_seconds": 800})
     credentials = Credentials(USERNAME, MARKER)
     return await run_on(
         app.url, out, limits=limits, credentials=credentials, workers=4, scope=scope

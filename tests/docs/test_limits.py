@@ -1,7 +1,5 @@
 """docs/limits.md gives the code's values. A comment names the constants behind a line."""
 
-import dataclasses
-import json
 import re
 from collections import defaultdict
 from functools import cache
@@ -16,12 +14,10 @@ PAGE = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
 MARKED = re.findall(r"(?m)^(.*)<!-- ([\w ]+) -->", PAGE)
 
 
-def test_the_page_and_the_schema_have_each_key_of_the_config():
+def test_the_page_has_each_key_of_the_config():
     rows = dict(re.findall(r"(?m)^\| `(\w+)` \| ([^|]+) \|", PAGE))
-    defaults = dataclasses.asdict(Limits())
+    defaults = Limits().model_dump()
     assert rows == {k: f"{v:,g}" if v else "a share of the run" for k, v in defaults.items()}
-    schema = json.loads((ROOT / "reference" / "config.schema.json").read_bytes())
-    assert schema["properties"]["limits"]["properties"].keys() == defaults.keys()
 
 
 @cache

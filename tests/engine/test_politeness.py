@@ -2,7 +2,6 @@
 
 import threading
 import time
-from dataclasses import replace
 
 import pytest
 
@@ -81,7 +80,9 @@ async def test_all_workers_share_the_rate_and_waiting_costs_a_route_nothing(serv
         return lambda _: times.append(time.monotonic()) or answer
 
     site = serve({path: timed(each) for path, each in ROUTES.items()})
-    run = await sweep(site, rate=2, workers=3, limits=replace(PATIENT, route_seconds=60))
+    run = await sweep(
+        site, rate=2, workers=3, limits=PATIENT.model_copy(update={"route_seconds": 60})
+    )
     # Each worker may be one step ahead. A busy machine only makes this easier to meet.
     assert all(late - early >= (12 - 6) / 2 for early, late in zip(times, times[12:], strict=False))
     assert run.found == BUGS

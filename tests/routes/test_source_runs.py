@@ -9,9 +9,9 @@ from agent_test.command.options import EngineOptions
 from agent_test.config.config import Config, read_config
 from agent_test.model.errors import BadInput
 from agent_test.model.scope import Scope
+from agent_test.model.source_routes import SourceRoute
 from agent_test.routes.changed import affected_routes
 from agent_test.routes.filling import from_config, from_links
-from agent_test.routes.source.declared import SourceRoute
 from agent_test.routes.source.merging import as_served
 from agent_test.run.list_routes import list_routes
 from tests.command import Command

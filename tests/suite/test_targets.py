@@ -5,6 +5,7 @@ import dataclasses
 import pytest
 
 from agent_test.config.config import load_config
+from agent_test.config.suite_settings import Llm, Stability
 from agent_test.model.errors import BadInput
 from agent_test.suite.targets import model
 from agent_test.suite.targets.project import load_project
@@ -56,10 +57,10 @@ def test_a_project_is_read_from_a_folder_below_its_config(tmp_path, write):
 
     project = load_project(tmp_path / "apps")
 
-    assert project.settings.llm == model.Llm(
+    assert project.settings.llm == Llm(
         provider="custom", command=("think", "--level", "2"), output="json", timeout_ms=120_000
     )
-    assert project.settings.defaults.stability == model.Stability(runs=5, quarantine=False)
+    assert project.settings.defaults.stability == Stability(runs=5, quarantine=False)
     shop, desk = project.targets
     assert shop == model.Target(
         name="shop",
@@ -68,11 +69,15 @@ def test_a_project_is_read_from_a_folder_below_its_config(tmp_path, write):
         output_dir=tmp_path / "generated/shop",
         url="http://localhost:3000/store",
         approval="manual-edit",
-        auth=model.Auth(tmp_path / ".auth/shop.json", "form", ("SHOP_USER", "SHOP_PASS")),
-        context=model.Grounding(("docs/**/*.md",), ("cases/cart.md",)),
-        scope=model.TargetScope("cart", tmp_path / "docs/cart.md"),
+        auth=model.Auth(
+            store_state=tmp_path / ".auth/shop.json",
+            strategy="form",
+            credentials_env=("SHOP_USER", "SHOP_PASS"),
+        ),
+        context=model.Grounding(requirements=("docs/**/*.md",), manual_tests=("cases/cart.md",)),
+        scope=model.TargetScope(feature="cart", requirement=tmp_path / "docs/cart.md"),
         success=model.Success(min_scenarios=2, max_heal_attempts=4),
-        guardrails=model.Guardrails("block", ("refund",)),
+        guardrails=model.Guardrails(on_destructive="block", destructive_verbs=("refund",)),
     )
     assert (desk.adapter, desk.private) == ("playwright-electron", True)
     assert (desk.executable, desk.args) == (tmp_path / "bin/desk", ("main.js", "2"))
@@ -86,8 +91,8 @@ def test_the_dialect_of_the_published_example_is_read(tmp_path, write):
         "autoApprove: true\nmaxHealAttempts: 0\n",
     )
     (target,) = load_project(tmp_path).targets
-    assert target.context == model.Grounding(("r.md",), ("m.md",))
-    assert target.success == model.Success(5, ("pay",), 0)
+    assert target.context == model.Grounding(requirements=("r.md",), manual_tests=("m.md",))
+    assert target.success == model.Success(min_scenarios=5, must_pass=("pay",), max_heal_attempts=0)
     assert (target.approval, target.scope.include, target.private) == ("auto", ("cart",), True)
 
 

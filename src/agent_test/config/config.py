@@ -1,20 +1,38 @@
-"""The optional `testagent.config.yaml`."""
+"""The optional `testagent.config.yaml`. To add a key, add a field to `Config`."""
 
-import dataclasses
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
+from pydantic import Field
+
+from agent_test.config import values
 from agent_test.config.bundle import agent_names
-from agent_test.config.parameters import read_parameters
+from agent_test.config.fields import (
+    Count,
+    FilePath,
+    Many,
+    NotAKey,
+    OneOf,
+    Percent,
+    Section,
+    Switch,
+    Text,
+    Url,
+    amount_of,
+    matching,
+    read_by,
+    read_with_folder,
+)
 from agent_test.config.settings import ROLES, Limits, Parameters
-from agent_test.config.yaml_values import Value
+from agent_test.config.suite_settings import SuiteSettings
+from agent_test.config.values import InvalidValue, inside, must_be
 from agent_test.config.yamlfiles import read_yaml
 from agent_test.model.errors import BadInput
-from agent_test.model.findings import SEVERITIES, Kind, Severity
+from agent_test.model.findings import Kind, Severity
 from agent_test.model.network import proxy_address
+from agent_test.model.patterns import is_parameter, segments_of, with_colons
 from agent_test.model.sign_in_fields import SignInField
 from agent_test.model.traffic import AllowRule
 from agent_test.model.triage import IgnoreRule
@@ -22,57 +40,282 @@ from agent_test.model.urls import origin_of
 
 CONFIG_NAME = "testagent.config.yaml"
 
-_METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "WS", "*")
 _THE_BROWSERS_HEADERS = r"host|cookie|content-length|connection|transfer-encoding|upgrade|sec-.*"
-_LEAST = {"query_pairs_per_route": 0}
 
 
-@dataclass(frozen=True)
-class Role:
-    """An entry of `roles:`. With no file named, its credentials are in variables of its own."""
-
-    name: str
-    url: str | None = None
-    login_url: str | None = None
-    env_file: Path | None = None
-    storage_state: Path | None = None
-    signed_out: bool = False
+def _url_or_path(data: object) -> str:
+    return values.text(data) if values.text(data).startswith("/") else values.url(data)
 
 
-@dataclass(frozen=True)
-class Config:
-    path: Path | None = None  # None: there is no file
-    url: str | None = None
-    login_url: str | None = None  # a full URL, or a path on the app
-    sign_in: tuple[SignInField, ...] = ()  # its fields, with their variables not yet read
-    start: str | None = None  # the command that starts the app
-    insecure: bool = False
-    proxy: str | None = None
-    rate: float | None = None
-    headers: Mapping[str, str] = field(default_factory=dict)  # with `${NAME}` not yet filled in
-    roles: Mapping[str, Role] = field(default_factory=dict)
-    role: Role | None = None  # the one whose folder the command works in
-    origins: tuple[str, ...] = ()
-    allow: tuple[AllowRule, ...] = ()
-    allow_hosts: tuple[str, ...] = ()
-    env: Literal["staging-only", "any"] = "staging-only"
-    workers: int | None = None
-    fail_on: Severity | Literal["never"] | None = None
-    min_coverage: float | None = None
-    limits: Limits = field(default_factory=Limits)
-    testers: Literal["all", "gaps"] | None = None
-    batch_size: int | None = None
-    review_batch_size: int | None = None
-    max_usd: float | None = None
-    models: Mapping[str, str] = field(default_factory=dict)  # by agent
-    ignore: tuple[IgnoreRule, ...] = ()
-    checks: tuple[Path, ...] = ()
-    parameters: Parameters = field(default_factory=dict)
-    # The keys of aidlc-testagent, as they are written.
-    version: int = 1
-    llm: Mapping[str, Any] = field(default_factory=dict)
-    defaults: Mapping[str, Any] = field(default_factory=dict)
-    targets: tuple[Any, ...] = ()
+_UrlOrPath = Annotated[str, read_by(_url_or_path)]
+_Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "WS", "*"]
+_RequestPath = Annotated[
+    str, matching(r"[/*][^?#\s]*", "a path such as /api/reports/:id, with no host or query")
+]
+_Route = Annotated[
+    str, matching(r"[/*][^?\s]*", "a route such as /orders/:id, with no host or query")
+]
+_FindingId = Annotated[
+    str, matching(r"(?i)[\w-]+-[\da-f]{8}", "a finding's whole id, such as http-5xx-3fa9c2d1")
+]
+_Host = Annotated[
+    str,
+    matching(
+        r"(https?://)?((\*\.)?\w[\w.-]*|\[[\da-f:]+\])(:\d+)?/?",
+        'a host name, or a pattern such as "*.example.com"',
+    ),
+]
+_Scalars = dict[str, str | int | bool]
+
+
+class Role(Section):
+    """An account to test as. With no file named, its credentials are in variables of its own."""
+
+    name: NotAKey[str] = ""
+    url: _UrlOrPath | None = Field(None, description="Where it starts.")
+    login_url: _UrlOrPath | None = Field(None, description="Its sign-in page.")
+    env_file: FilePath | None = Field(None, description="The file with its credentials.")
+    storage_state: FilePath | None = Field(None, description="Its saved sign-in.")
+    signed_out: Switch = Field(False, description="Test without signing in.")
+
+
+class SignInSection(Section):
+    """What the sign-in form asks for besides a user name and a password."""
+
+    fields: Annotated[dict[Any, Any], read_by(values.mapping, _Scalars)] = Field(
+        {}, description="By label, placeholder or name attribute. ${NAME} reads the environment."
+    )
+
+
+class AllowEntry(Section):
+    """An entry of `allow:`. A request must match every field that is set."""
+
+    method: OneOf[_Method] | None = Field(None, description="WS stands for a WebSocket message.")
+    path: _RequestPath | None = Field(None, description="Such as /api/reports/:id.")
+    operation: Text | None = Field(None, description="A GraphQL or RPC operation.")
+    action_id: Text | None = Field(None, description="The id of a server action.")
+    socket_event: Text | None = Field(None, description="An event on a socket.")
+
+    @classmethod
+    def check_keys(cls, given: Mapping[str, object]) -> None:
+        if not values.entries(given).keys() - {"method"}:
+            raise InvalidValue(
+                "this allow rule needs a path, operation, action_id or socket_event."
+            )
+
+
+class IgnoreEntry(Section):
+    """An entry of `ignore:`. A finding must match every field that is set."""
+
+    reason: Text = Field(description="Why it is ignored, for the reports.")
+    id: _FindingId | None = Field(None, description="A finding's whole id.")
+    kind: OneOf[Kind] | None = Field(None, description="A kind of finding.")
+    route: _Route | None = Field(None, description="Such as /orders/:id or /admin/*.")
+    text: Text | None = Field(None, description="Part of the finding's title or detail.")
+
+    @classmethod
+    def check_keys(cls, given: Mapping[str, object]) -> None:
+        # A field left blank would widen the rule to findings that it was not meant for.
+        if blank := [key for key, data in given.items() if data is None]:
+            raise InvalidValue(f"this ignore rule's {blank[0]} is empty.", blank[0])
+        if not given.keys() - {"reason"}:
+            raise InvalidValue("this ignore rule needs an id, kind, route or text.")
+        if "reason" not in given:
+            raise InvalidValue("this ignore rule needs a reason.")
+
+
+def _allow_rule(data: object, folder: Path) -> AllowRule:
+    return AllowRule(**AllowEntry.read(data, folder).model_dump(exclude_unset=True))
+
+
+def _ignore_rule(data: object, folder: Path) -> IgnoreRule:
+    return IgnoreRule(**IgnoreEntry.read(data, folder).model_dump())
+
+
+def _proxy(data: object) -> str:
+    try:
+        return proxy_address(values.text(data), "proxy")
+    except BadInput as error:
+        raise InvalidValue(str(error)) from None
+
+
+def _headers(data: object) -> dict[str, str]:
+    """No message shows a value, which may be a secret."""
+    headers = {}
+    for key, value in values.entries(data).items():
+        if not re.fullmatch(r"[A-Za-z][\w.-]*", name := str(key), re.ASCII):
+            raise InvalidValue("a header's name has letters, digits and dashes.", key)
+        if re.fullmatch(_THE_BROWSERS_HEADERS, name.lower()):
+            raise InvalidValue(f"the browser sets {name} itself. Leave it out.", key)
+        if not isinstance(value, str | int):
+            raise InvalidValue(f"{name} must be text. Put it in quotes.", key)
+        headers[name.lower()] = _as_text(value)
+    return headers
+
+
+def _sign_in(data: object, folder: Path) -> list[SignInField]:
+    """No message shows a value, which may be a secret."""
+    fields = []
+    for key, value in SignInSection.read(data, folder).fields.items():
+        text = _as_text(value) if isinstance(value, str | int) else ""
+        if found := re.fullmatch(r"\$\{([A-Za-z_]\w*)\}", text, re.ASCII):
+            fields.append(SignInField(str(key), variable=found[1]))
+        elif not text or "${" in text or re.fullmatch(r"\$\w+|[A-Z]+_[A-Z0-9_]+", text):
+            message = f"{key} must be a variable, written as ${{NAME}}, or else plain text."
+            raise InvalidValue(message, "fields", key)
+        else:
+            fields.append(SignInField(str(key), text))
+    return fields
+
+
+def _as_text(value: str | int) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value).strip()
+
+
+def _roles(data: object, folder: Path) -> dict[str, Role]:
+    if isinstance(data, list):
+        return {name: Role(name=name) for name in values.each(data, _role_name)}
+    roles = {}
+    for key, keys in values.mapping(data).items():
+        with inside(key):
+            if (name := _role_name(key)) in roles:
+                raise InvalidValue(f"there are two roles named {name}.")
+            roles[name] = Role.read({} if keys is None else keys, folder).with_defaults(name=name)
+    return roles
+
+
+def _role_name(name: object) -> str:
+    if not re.fullmatch(r"[A-Za-z][\w-]{0,39}", str(name), re.ASCII):
+        raise InvalidValue(
+            "a role's name has up to 40 letters, digits and dashes, as it names a folder."
+        )
+    return str(name).lower()
+
+
+def _models(data: object) -> dict[str, str]:
+    models = {}
+    for agent, model in values.entries(data, agent_names()).items():
+        with inside(agent):
+            models[agent] = values.text(model)
+    return models
+
+
+def _check_file(data: object, folder: Path) -> Path:
+    path = values.path(data, folder)
+    if path.suffix != ".py" or not path.is_file():
+        raise must_be("a Python file", data, f" The path starts at {folder}.")
+    return path.resolve()
+
+
+def _parameters(data: object) -> Parameters:
+    found: dict[str, dict[str, tuple[str, ...]]] = {"": {}}
+    for key, given in values.entries(data).items():
+        with inside(key):
+            if str(key).startswith("/"):
+                found[with_colons(key).rstrip("/")] = _parameters_of(key, given)
+            else:
+                found[""][str(key).lstrip(":")] = values.each(given, _parameter_value)
+    return found
+
+
+def _parameters_of(route: str, data: object) -> dict[str, tuple[str, ...]]:
+    names = [each.strip(":*") for each in segments_of(with_colons(route)) if is_parameter(each)]
+    if not names:
+        raise InvalidValue(f"{route} has no parameter, such as :id, to fill.")
+    if len(names) == 1 and not isinstance(data, dict):
+        return {names[0]: values.each(data, _parameter_value)}
+    found = {}
+    for name, given in values.entries(data, names).items():
+        with inside(name):
+            found[name] = values.each(given, _parameter_value)
+    return found
+
+
+def _parameter_value(data: object) -> str:
+    text = str(data).strip()
+    is_scalar = not (data is None or isinstance(data, dict | list | bool))
+    if not is_scalar or not text or {".", ".."} & set(text.split("/")):
+        raise must_be("a value for the address, such as 7 or blue-mug", data)
+    return text
+
+
+def _version(data: object) -> int:
+    if str(data) not in ("1", "1.0"):
+        raise must_be("1", data)
+    return 1
+
+
+_Command = Annotated[str, read_by(lambda data: values.text(data).replace("\xa0", " "))]
+_Origin = Annotated[str, read_by(lambda data: origin_of(values.url(data)))]
+_Roles = Annotated[Mapping[str, Role], read_with_folder(_roles, list[str] | dict[str, Role | None])]
+
+
+class Config(Section):
+    """Lasting settings of agent-test. Every key is optional."""
+
+    path: NotAKey[Path | None] = None  # None: there is no file
+    role: NotAKey[Role | None] = None  # the one whose folder the command works in
+
+    url: Url | None = Field(None, description="Where the app starts.")
+    login_url: _UrlOrPath | None = Field(None, description="The sign-in page, as a URL or a path.")
+    sign_in: Annotated[tuple[SignInField, ...], read_with_folder(_sign_in, SignInSection)] = ()
+    start: _Command | None = Field(None, description="The command that starts the app.")
+    insecure: Switch = Field(False, description="Accept any certificate.")
+    proxy: Annotated[str, read_by(_proxy)] | None = Field(
+        None, description="A proxy for the browser."
+    )
+    rate: Annotated[float, amount_of("requests a second")] | None = Field(
+        None, description="The most requests a second that the app is to get, on average."
+    )
+    headers: Annotated[Mapping[str, str], read_by(_headers, _Scalars)] = Field(
+        {}, description="Headers for the app's origins. ${NAME} reads the environment."
+    )
+    roles: _Roles = Field({}, description="Accounts to test as.")
+    origins: Many[_Origin] = Field((), description="Further origins that belong to the app.")
+    allow: Many[Annotated[AllowRule, read_with_folder(_allow_rule, AllowEntry)]] = Field(
+        (), description="Requests that only read, to let through."
+    )
+    allow_hosts: Many[_Host] = Field(
+        (), description='Hosts that need no --allow-host, such as "*.example.com".'
+    )
+    env: OneOf[Literal["staging-only", "any"]] = Field(
+        "staging-only", description="Which hosts may be tested."
+    )
+    workers: Count | None = Field(None, description="How many routes are tested at once.")
+    fail_on: OneOf[Literal[Severity, "never"]] | None = Field(
+        None, description="The least severity that gives exit code 1."
+    )
+    min_coverage: Percent | None = Field(
+        None,
+        description="Exit with 1 if exercised / (exercised + left) controls is under this "
+        "percentage.",
+    )
+    limits: Limits = Field(default_factory=Limits)
+    testers: OneOf[Literal["all", "gaps"]] | None = Field(
+        None, description="Which routes get a tester."
+    )
+    batch_size: Count | None = Field(None, description="Testers at once.")
+    review_batch_size: Count | None = Field(None, description="Reviewers at once.")
+    max_usd: Annotated[float, amount_of("US dollars")] | None = Field(
+        None, description="The most that a run may spend."
+    )
+    models: Annotated[Mapping[str, str], read_by(_models)] = Field(
+        {}, description="A model for each agent."
+    )
+    ignore: Many[Annotated[IgnoreRule, read_with_folder(_ignore_rule, IgnoreEntry)]] = Field(
+        (), description="Findings that are known, and do not fail a run."
+    )
+    checks: Many[Annotated[Path, read_with_folder(_check_file, str)]] = Field(
+        (), description="Python files with checks of your own."
+    )
+    parameters: Annotated[Parameters, read_by(_parameters, dict[str, Any])] = Field(
+        {}, description="Values for route parameters that no link fills, by name or by pattern."
+    )
+    version: Annotated[int, read_by(_version, Literal[1, "1"])] = Field(1, description="Must be 1.")
+
+    @classmethod
+    def file_keys(cls) -> list[str]:
+        return [*super().file_keys(), *SuiteSettings.file_keys()]
 
     @property
     def role_name(self) -> str:
@@ -84,7 +327,7 @@ class Config:
         role = self.roles.get(folder.name) if folder.parent.name == ROLES else None
         if role is None:
             return self
-        return dataclasses.replace(self, role=role, login_url=role.login_url or self.login_url)
+        return self.model_copy(update={"role": role, "login_url": role.login_url or self.login_url})
 
 
 def load_config(start: Path) -> Config:
@@ -102,177 +345,6 @@ def load_config(start: Path) -> Config:
 
 def read_config(path: Path) -> Config:
     file = read_yaml(path)
-    top = Value(file, (), {} if file.data is None else file.data)
-    settings = {key: _READERS[key](value) for key, value in top.entries(_READERS).items()}
-    return Config(path=path, **settings)
-
-
-def _url_or_path(value: Value) -> str:
-    return value.text() if value.text().startswith("/") else value.url()
-
-
-def _proxy(value: Value) -> str:
-    try:
-        return proxy_address(value.text(), "proxy")
-    except BadInput as error:
-        raise value.file.error(value.place, str(error)) from None
-
-
-def _headers(value: Value) -> dict[str, str]:
-    """No message shows a value, which may be a secret."""
-    headers = {}
-    for name, entry in value.entries(value.mapping()).items():
-        if not re.fullmatch(r"[A-Za-z][\w.-]*", str(name), re.ASCII):
-            raise value.file.error(entry.place, "a header's name has letters, digits and dashes.")
-        if re.fullmatch(_THE_BROWSERS_HEADERS, name.lower()):
-            raise value.file.error(entry.place, f"the browser sets {name} itself. Leave it out.")
-        if not isinstance(entry.data, str | int):
-            raise value.file.error(entry.place, f"{name} must be text. Put it in quotes.")
-        text = str(entry.data).strip()
-        headers[name.lower()] = text.lower() if isinstance(entry.data, bool) else text
-    return headers
-
-
-def _sign_in(value: Value) -> tuple[SignInField, ...]:
-    if not (fields := value.entries(["fields"]).get("fields")):
-        return ()
-    entries = (Value(value.file, (*fields.place, key), v) for key, v in fields.mapping().items())
-    return tuple(map(_sign_in_field, entries))
-
-
-def _sign_in_field(value: Value) -> SignInField:
-    """No message shows a value, which may be a secret."""
-    name, data = str(value.place[-1]), value.data
-    text = str(data).strip() if isinstance(data, str | int) else ""
-    if found := re.fullmatch(r"\$\{([A-Za-z_]\w*)\}", text, re.ASCII):
-        return SignInField(name, variable=found[1])
-    if not text or "${" in text or re.fullmatch(r"\$\w+|[A-Z]+_[A-Z0-9_]+", text):
-        message = f"{name} must be a variable, written as ${{NAME}}, or else plain text."
-        raise value.file.error(value.place, message)
-    return SignInField(name, text.lower() if isinstance(data, bool) else text)
-
-
-def _roles(value: Value) -> dict[str, Role]:
-    if isinstance(value.data, list):
-        return {name: Role(name) for name in value.each(lambda each: _role_name(each, each.data))}
-    roles = {}
-    for key, data in value.mapping().items():
-        entry = Value(value.file, (*value.place, key), {} if data is None else data)
-        given = entry.entries(_ROLE_READERS)
-        name = _role_name(entry, key)
-        if name in roles:
-            raise value.file.error(entry.place, f"there are two roles named {name}.")
-        roles[name] = Role(name, **{key: _ROLE_READERS[key](each) for key, each in given.items()})
-    return roles
-
-
-def _role_name(value: Value, name: object) -> str:
-    if not re.fullmatch(r"[A-Za-z][\w-]{0,39}", str(name), re.ASCII):
-        message = "a role's name has up to 40 letters, digits and dashes, as it names a folder."
-        raise value.file.error(value.place, message)
-    return str(name).lower()
-
-
-def _host(value: Value) -> str:
-    if not re.fullmatch(r"(https?://)?((\*\.)?\w[\w.-]*|\[[\da-f:]+\])(:\d+)?/?", value.text()):
-        raise value.wrong('a host name, or a pattern such as "*.example.com"')
-    return value.text()
-
-
-def _rule(value: Value) -> AllowRule:
-    entries = value.entries(AllowRule.model_fields)
-    if not entries.keys() - {"method"}:
-        message = "this allow rule needs a path, operation, action_id or socket_event."
-        raise value.file.error(value.place, message)
-    fields = {key: entry.text() for key, entry in entries.items()}
-    if "method" in entries:
-        fields["method"] = entries["method"].choice(_METHODS)
-    if "path" in entries and not re.fullmatch(r"[/*][^?#\s]*", fields["path"]):
-        raise entries["path"].wrong("a path such as /api/reports/:id, with no host or query")
-    return AllowRule(**fields)
-
-
-def _ignore_rule(value: Value) -> IgnoreRule:
-    entries = value.entries([each.name for each in dataclasses.fields(IgnoreRule)])
-    # A field left blank would widen the rule to findings that it was not meant for.
-    if blank := [key for key in value.mapping() if key not in entries]:
-        raise value.file.error((*value.place, blank[0]), f"this ignore rule's {blank[0]} is empty.")
-    if not entries.keys() - {"reason"}:
-        raise value.file.error(value.place, "this ignore rule needs an id, kind, route or text.")
-    if "reason" not in entries:
-        raise value.file.error(value.place, "this ignore rule needs a reason.")
-    fields = {key: entry.text() for key, entry in entries.items()}
-    if "kind" in entries:
-        fields["kind"] = entries["kind"].choice(get_args(Kind))
-    if "id" in entries and not re.fullmatch(r"[\w-]+-[\da-f]{8}", fields["id"].lower()):
-        raise entries["id"].wrong("a finding's whole id, such as http-5xx-3fa9c2d1")
-    if "route" in entries and not re.fullmatch(r"[/*][^?\s]*", fields["route"]):
-        raise entries["route"].wrong("a route such as /orders/:id, with no host or query")
-    return IgnoreRule(**fields)
-
-
-def _check_file(value: Value) -> Path:
-    path = value.path()
-    if path.suffix != ".py" or not path.is_file():
-        raise value.wrong("a Python file", f" The path starts at {value.file.path.parent}.")
-    return path.resolve()
-
-
-def _limits(value: Value) -> Limits:
-    entries = value.entries([each.name for each in dataclasses.fields(Limits)])
-    numbers: dict[str, Any] = {}
-    for key, entry in entries.items():
-        unit = key.rpartition("_")[2]
-        is_amount = unit in ("seconds", "megabytes")
-        numbers[key] = entry.amount(unit) if is_amount else entry.count(_LEAST.get(key, 1))
-    return Limits(**numbers)
-
-
-def _models(value: Value) -> dict[str, str]:
-    return {agent: entry.text() for agent, entry in value.entries(agent_names()).items()}
-
-
-def _version(value: Value) -> int:
-    if str(value.data) not in ("1", "1.0"):
-        raise value.wrong("1")
-    return 1
-
-
-_ROLE_READERS: dict[str, Callable[[Value], Any]] = {
-    "url": _url_or_path,
-    "login_url": _url_or_path,
-    "env_file": Value.path,
-    "storage_state": Value.path,
-    "signed_out": Value.switch,
-}
-_READERS: dict[str, Callable[[Value], Any]] = {
-    "url": Value.url,
-    "login_url": _url_or_path,
-    "sign_in": _sign_in,
-    "start": lambda value: value.text().replace("\xa0", " "),
-    "insecure": Value.switch,
-    "proxy": _proxy,
-    "rate": lambda value: value.amount("requests a second"),
-    "headers": _headers,
-    "roles": _roles,
-    "origins": lambda value: value.each(lambda entry: origin_of(entry.url())),
-    "allow": lambda value: value.each(_rule),
-    "allow_hosts": lambda value: value.each(_host),
-    "env": lambda value: value.choice(("staging-only", "any")),
-    "workers": Value.count,
-    "fail_on": lambda value: value.choice((*SEVERITIES, "never")),
-    "min_coverage": Value.percent,
-    "limits": _limits,
-    "testers": lambda value: value.choice(("all", "gaps")),
-    "batch_size": Value.count,
-    "review_batch_size": Value.count,
-    "max_usd": Value.dollars,
-    "models": _models,
-    "ignore": lambda value: value.each(_ignore_rule),
-    "checks": lambda value: value.each(_check_file),
-    "parameters": read_parameters,
-    "version": _version,
-    "llm": Value.mapping,
-    "defaults": Value.mapping,
-    "targets": lambda value: value.each(Value.mapping),
-}
+    with file.reporting_mistakes():
+        config = Config.read({} if file.data is None else file.data, path.parent)
+    return config.with_defaults(path=path)

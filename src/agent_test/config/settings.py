@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
+from agent_test.config.fields import Count, CountOrZero, Megabytes, Seconds, Section
 from agent_test.model.electron import ElectronCommand
 from agent_test.model.identity import Identity
 from agent_test.model.network import Network
+from agent_test.model.source_routes import SourceReading
 from agent_test.model.traffic import AllowRule
 from agent_test.policy.guardrails import BarredVerbs
-from agent_test.routes.source.declared import SourceReading
 
 # The values of route parameters by name: under a pattern, or under "" for any route.
 Parameters = Mapping[str, Mapping[str, tuple[str, ...]]]
@@ -18,24 +21,37 @@ Parameters = Mapping[str, Mapping[str, tuple[str, ...]]]
 ROLES = "monkey-test-roles"  # under --out: a folder for each role
 
 
-@dataclass(frozen=True)
-class Limits:
-    """The keys of `limits:` in the config."""
+class Limits(Section):
+    """Bounds on a run: the keys of `limits:` in the config."""
 
-    routes: int = 2000
-    sibling_routes: int = 60  # plain routes below one path; any more are taken for records
-    depth: int = 8  # controls within controls
-    actions_per_route: int = 2500
-    examples_per_route: int = 20
-    query_pairs_per_route: int = 12
-    route_seconds: float | None = None  # None: a fair share of the run's time
-    crawl_seconds: float = 300.0  # of a crawl that no sweep of all routes follows
-    slow_seconds: float = 4.0
-    hang_seconds: float = 12.0
-    back_off_seconds: float = 60.0  # for one step that the app answers with 429 or 503
-    start_seconds: float = 120.0  # for an app that we start, until it answers
-    response_megabytes: float = 5.0  # of a GraphQL or RPC reply that is searched for errors
-    download_megabytes: float = 20.0  # of an export that is compared with its list
+    routes: Count = Field(2000, description="Routes to discover.")
+    sibling_routes: Count = Field(
+        60, description="Routes below one path, beyond which they are taken for records."
+    )
+    depth: Count = Field(8, description="Levels of controls within controls.")
+    actions_per_route: Count = Field(2500, description="Actions on one route.")
+    examples_per_route: Count = Field(20, description="Addresses to load for one route.")
+    query_pairs_per_route: CountOrZero = Field(
+        12, description="Pairs of query parameters to try on one route."
+    )
+    route_seconds: Seconds | None = Field(
+        None, description="Time for one route. Default: a fair share of the run's time."
+    )
+    crawl_seconds: Seconds = Field(
+        300.0, description="Time for a crawl that no sweep of all routes follows."
+    )
+    slow_seconds: Seconds = Field(4.0, description="When a page counts as slow.")
+    hang_seconds: Seconds = Field(12.0, description="When a page counts as hung.")
+    back_off_seconds: Seconds = Field(
+        60.0, description="How long one step waits for an app that answers 429 or 503."
+    )
+    start_seconds: Seconds = Field(120.0, description="How long a started app has to answer.")
+    response_megabytes: Megabytes = Field(
+        5.0, description="The largest GraphQL or RPC reply that is searched for errors."
+    )
+    download_megabytes: Megabytes = Field(
+        20.0, description="The largest export that is compared with its list."
+    )
 
 
 @dataclass(frozen=True)
@@ -52,7 +68,7 @@ class Settings:
     workers: int | None = None  # None: fitted to the machine
     max_minutes: float | None = None
     headed: bool = False
-    limits: Limits = Limits()
+    limits: Limits = field(default_factory=Limits)
     checks: tuple[Callable[[Any], Any], ...] = ()  # the user's own
     network: Network = field(default_factory=Network)
     safe_to_mutate: bool = False

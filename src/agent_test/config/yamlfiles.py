@@ -1,7 +1,8 @@
 """Reads YAML that people write, and remembers the line of every value for error messages."""
 
+import contextlib
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from agent_test.config.textfiles import read_text
+from agent_test.config.values import InvalidValue, inside
 from agent_test.model.errors import BadInput
 
 Place = Sequence[str | int]  # keys and list positions, from the top of the file
@@ -22,6 +24,8 @@ _MAX_VALUES = 20_000
 
 @dataclass(frozen=True)
 class YamlFile:
+    """A YAML file as plain data, and as the nodes that know their lines."""
+
     path: Path
     data: Any
     root: nodes.Node | None
@@ -36,10 +40,20 @@ class YamlFile:
                 entries = [(item, item) for item in node.value[step : step + 1]]
             else:
                 entries = []
-            if not entries:
+            if entries:
+                line, node = entries[0][0].start_mark.line, entries[0][1]
+            elif step != 0:  # a single value stands for a list of one
                 break
-            line, node = entries[0][0].start_mark.line, entries[0][1]
         return _error(self.path, line, message)
+
+    @contextlib.contextmanager
+    def reporting_mistakes(self, place: Place = ()) -> Iterator[None]:
+        """Turns an InvalidValue in the data at `place` into a message with the file and line."""
+        try:
+            with inside(*place):
+                yield
+        except InvalidValue as error:
+            raise self.error(error.place, error.message()) from None
 
 
 def read_yaml(path: Path) -> YamlFile:

@@ -28,6 +28,16 @@ _ID = re.compile(
 _NO_RECORD = frozenset(
     ("add", "all", "create", "edit", "export", "import", "list", "new", "search", "settings")
 )
+_FRAMEWORK_PARAMETERS = re.compile(
+    r"\(\?P<(\w+)>[^)]*\)"  # a regular expression's group
+    r"|\[\[?(?:\.\.\.)?([\w-]+)(?:=\w+)?\]\]?"  # Next.js, Nuxt, SvelteKit
+    r"|<(?:[^<>:/]+:)?(\w+)>"  # Django, Flask
+    r"|\$?\{\*{0,2}([\w-]+)(?::[^/]*|\?)?\}"  # FastAPI, Laravel, Spring, ASP.NET
+    r"|(?<=/)\$([A-Za-z_]\w*)"  # Remix, TanStack
+)
+# Vue Router and Express: `:id(\d+)`, `:id?`, `:path*`
+_MODIFIERS = re.compile(r"(/:\w+)(?:\([^/]*\))?(?:[?*+](?=/|$))?")
+_GROUP = re.compile(r"/\([\w-]+\)(?=/|$)")  # a folder that is not part of the address
 
 
 def same_path(url: str, other: str) -> bool:
@@ -149,3 +159,17 @@ class RoutePatterns:
             before = key_of(route.path)[:i]
             if is_parameter(segment) and not (values and all(_varies(before, v) for v in values)):
                 self.fold_below(before)
+
+
+def with_colons(route: str) -> str:
+    """Spells each parameter as `:name`, whichever framework's notation it has."""
+    route = _MODIFIERS.sub(r"\1", route)
+    # Brackets in a query string are the app's own: `?filter[status]=open`.
+    query = re.search(r"(?<!\()\?(?!\})", route)
+    end = query.start() if query else len(route)
+    path = _FRAMEWORK_PARAMETERS.sub(lambda found: f":{_parameter_name(found)}", route[:end])
+    return (re.sub(r"/\*+$", "/:rest", _GROUP.sub("", path)) or "/") + route[end:]
+
+
+def _parameter_name(parameter: re.Match[str]) -> str:
+    return next(filter(None, parameter.groups())).replace("-", "_")

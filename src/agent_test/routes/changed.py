@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from agent_test.model.events import Listener, Notice
+from agent_test.model.source_routes import SourceReading
 from agent_test.model.text import counted
 from agent_test.routes.git_changes import changes_since
-from agent_test.routes.source.declared import SourceReading
 from agent_test.routes.source.impact import Affected, affected_by
 from agent_test.routes.source.reading import read_source
 from agent_test.routes.source.tree import SourceTree

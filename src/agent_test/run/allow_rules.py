@@ -95,7 +95,7 @@ def save_rules(request: RunRequest, chosen: Sequence[RuleOffer], emit: Listener)
     emit(Notice(f"Saved {counted(len(rules), 'allow rule')} in {path}."))
     return replace(
         request,
-        config=replace(config, path=path, allow=(*config.allow, *rules)),
+        config=config.model_copy(update={"path": path, "allow": (*config.allow, *rules)}),
         retest=tuple(sorted({route for offer in chosen for route in offer.routes})),
         allow_read=(),
     )

@@ -56,7 +56,7 @@ class Apps(contextlib.AsyncExitStack):
                 settings,
                 follows_steps=True,
                 origins=tuple(origins),
-                limits=replace(settings.limits, hang_seconds=patience),
+                limits=settings.limits.model_copy(update={"hang_seconds": patience}),
             )
 
     def why_no_writes(self, bound: Bound) -> str | None:

@@ -48,7 +48,9 @@ def settings_for(target: Target, url: str, config: Config, *, allow_host: bool) 
 def with_usual_auth(target: Target) -> Target:
     """A bare URL has no file to name a strategy, so it signs in as `agent-test run` would."""
     if target.path is None and os.environ.get(USERNAME):
-        return replace(target, auth=replace(target.auth, strategy="form"))
+        return target.model_copy(
+            update={"auth": target.auth.model_copy(update={"strategy": "form"})}
+        )
     return target
 
 

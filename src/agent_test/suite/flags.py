@@ -1,6 +1,6 @@
 """The flags of `suite explore`, `plan`, `run` and `validate`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -135,19 +135,22 @@ class SuiteFlags(PlanFlags):
                 raise BadInput(f"{one} leaves {other} nothing to do. Give one of them.")
         project = load_project(Path.cwd(), self.config)
         target = project.target(self.target)
-        scope = replace(
-            target.scope,
-            feature=self.scope or target.scope.feature,
-            include=() if self.scope else target.scope.include,
-            requirement=self.feature.absolute() if self.feature else target.scope.requirement,
-            diff=self.diff or target.scope.diff,
+        scope = target.scope.model_copy(
+            update={
+                "feature": self.scope or target.scope.feature,
+                "include": () if self.scope else target.scope.include,
+                "requirement": self.feature.absolute()
+                if self.feature
+                else target.scope.requirement,
+                "diff": self.diff or target.scope.diff,
+            }
         )
         explores = command != "validate" and not (self.reuse or self.plan or self.reuse_perception)
         by_hand = target.explore.strategy == "manual" and explores and not self.route
         return SuiteRequest(
             command,
             project,
-            replace(target, scope=scope),
+            target.model_copy(update={"scope": scope}),
             languages=tuple(
                 "python" if each == "python" else "ts"
                 for each in dict.fromkeys(self.language or ())

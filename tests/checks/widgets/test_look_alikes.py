@@ -1,7 +1,6 @@
 """Correct pages that look like broken contracts, beside the least change that does break them."""
 
 import re
-from dataclasses import replace
 
 from tests.checks.widgets.kit import Bench
 from tests.site_kit import PATIENT, Reply, page
@@ -189,7 +188,7 @@ async def test_an_export_is_read_however_it_comes_and_only_if_it_is_small(serve,
             "/huge": Reply(text * 100_000, type="text/csv", headers=attached),
         }
     )
-    bench = Bench(await visit(site, limits=replace(PATIENT, download_megabytes=2)))
+    bench = Bench(await visit(site, limits=PATIENT.model_copy(update={"download_megabytes": 2})))
     await bench.follow(site.url, ["File", "Tab", "Huge", "Here"])
     assert [each.download for each in bench.seen[1:]] == [text, text, None, text]
     assert [each.url for each in bench.findings] == [

@@ -21,7 +21,7 @@ from agent_test.suite.agents.planner import PlanRequest, SuitePlanning
 from agent_test.suite.healing.repairs import RepairCase
 from agent_test.suite.plan.files import read_plan
 from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
-from agent_test.suite.targets.model import Auth, Grounding, Target
+from agent_test.suite.targets.model import Grounding, Target
 from agent_test.suite.writing.files import write_suite
 from agent_test.suite.writing.project import LANGUAGES, SuiteProject
 
@@ -64,7 +64,7 @@ class Saved:
 async def planner(scene: Scene, step: int) -> Work:
     require_one_job(step)
     spec, root = validated(_Spec, scene.project_spec, "project_spec"), scene.root
-    target = Target(_TARGET, root, root / _FOLDER, Auth(root / ".auth"), context=spec.context)
+    target = Target(name=_TARGET, root=root, output_dir=root / _FOLDER, context=spec.context)
     documents = read_grounding(target, scene.emit)
     work = SuitePlanning(
         PlanRequest(

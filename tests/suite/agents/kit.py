@@ -3,16 +3,16 @@
 import json
 import shlex
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from agent_test.config.config import Config
+from agent_test.config.suite_settings import Llm, SuiteSettings
 from agent_test.model.events import Notice
 from agent_test.model.steps import Locator, Step, navigate
 from agent_test.suite.agents.stages import SuiteAgents, choose_agents
 from agent_test.suite.context import SuiteContext
 from agent_test.suite.healing.repairs import RepairCase
-from agent_test.suite.targets.model import Auth, Llm, SuiteSettings, Target
+from agent_test.suite.targets.model import Auth, Target
 from agent_test.suite.targets.project import Project
 
 SCRIPTED = Path(__file__).with_name("scripted_command.py")
@@ -45,9 +45,13 @@ class Bench:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.script = root / "script.json"
-        self.llm = Llm("custom", command=(sys.executable, "-S", str(SCRIPTED), self.script.name))
-        auth = Auth(root / ".auth/shop.json", credentials_env=("SHOP_USER", "SHOP_PASSWORD"))
-        self.target = Target("shop", root, root / "generated", auth)
+        self.llm = Llm(
+            provider="custom", command=(sys.executable, "-S", str(SCRIPTED), self.script.name)
+        )
+        auth = Auth(
+            store_state=root / ".auth/shop.json", credentials_env=("SHOP_USER", "SHOP_PASSWORD")
+        )
+        self.target = Target(name="shop", root=root, output_dir=root / "generated", auth=auth)
         self.notices: list[str] = []
 
     def play(self, script: dict[str, list]) -> None:
@@ -58,11 +62,11 @@ class Bench:
             self.notices.append(event.text)
 
     def project(self, llm: Llm | None) -> Project:
-        config = Config(llm={"provider": llm.provider} if llm else {}, headers={"x-key": "${GATE}"})
-        return Project(config, SuiteSettings(self.root, llm or Llm()), ())
+        config = Config(headers={"x-key": "${GATE}"})
+        return Project(config, SuiteSettings(root=self.root, llm=llm), ())
 
     def agents(self, *, max_usd=None, may_write=False, **llm) -> SuiteAgents:
-        source = choose_agents(self.project(replace(self.llm, **llm)), self.target)
+        source = choose_agents(self.project(self.llm.model_copy(update=llm)), self.target)
         context = SuiteContext(
             self.target, Config(), "http://localhost/", "ts", self.emit, safe_to_mutate=may_write
         )

@@ -11,11 +11,11 @@ import pytest
 from agent_test.agents.jobs import JobFailed
 from agent_test.agents.local.command import ModelCommand
 from agent_test.command.agent_pool import SdkAgents
+from agent_test.config.suite_settings import Llm
 from agent_test.model.errors import Blocked
 from agent_test.model.secrets.masking import Masker
 from agent_test.suite.agents.stages import choose_agents
 from agent_test.suite.healing.repairs import Pick
-from agent_test.suite.targets.model import Llm
 from tests.plugin.conftest import CLAUDE
 from tests.standin import StandIn, say, steps
 from tests.suite.agents.kit import BROKEN, RENAMED
@@ -25,7 +25,7 @@ PICK = Pick(1, None, "Renamed.")
 
 
 def python(source, **llm):
-    return Llm("custom", command=(sys.executable, "-S", "-c", source), **llm)
+    return Llm(provider="custom", command=(sys.executable, "-S", "-c", source), **llm)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ async def test_the_config_outranks_a_key_and_a_missing_program_blocks(bench, mon
     assert isinstance(choose_agents(bench.project(None), bench.target), SdkAgents)
     monkeypatch.setenv("PATH", str(bench.root))
     with pytest.raises(Blocked, match=r'"ollama".*was not found.*--no-model'):
-        await choose_agents(bench.project(Llm("ollama")), bench.target).check()
+        await choose_agents(bench.project(Llm(provider="ollama")), bench.target).check()
 
 
 @posix
@@ -126,7 +126,7 @@ async def test_a_known_program_gets_its_prompt_on_standard_input(
     program.write_text('#!/bin/sh\necho "$@"; cat\n')
     program.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.defpath}")
-    answer = await ModelCommand(Llm(provider, "m"), tmp_path).ask("The prompt")
+    answer = await ModelCommand(Llm(provider=provider, model="m"), tmp_path).ask("The prompt")
     assert words in answer.text
     assert answer.text.endswith("\nThe prompt")
 

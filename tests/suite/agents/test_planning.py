@@ -116,10 +116,16 @@ def test_documents_are_read_in_order_of_trust_and_capped(bench):
     for name, data in files.items():
         (bench.root / name).parent.mkdir(parents=True, exist_ok=True)
         (bench.root / name).write_bytes(data)
-    target = replace(
-        bench.target,
-        context=Grounding(("docs/*",), ("manual",), ("rules/*.md",), ("src/**/*.{js,env}",)),
-        scope=TargetScope(requirement=bench.root / "docs/other.md"),
+    target = bench.target.model_copy(
+        update={
+            "context": Grounding(
+                requirements=("docs/*",),
+                manual_tests=("manual",),
+                business=("rules/*.md",),
+                source=("src/**/*.{js,env}",),
+            ),
+            "scope": TargetScope(requirement=bench.root / "docs/other.md"),
+        }
     )
     documents = read_grounding(target, bench.emit)
     assert [each.name for each in documents] == [
@@ -137,7 +143,9 @@ def test_documents_are_read_in_order_of_trust_and_capped(bench):
 
 def test_a_requirement_beyond_the_cap_still_counts_as_one(bench):
     (bench.root / "long.md").write_text(f"REQ-1: First.\n{'x' * 30_000}\nREQ-2: Last.")
-    documents = read_grounding(replace(bench.target, context=Grounding(("*.md",))), bench.emit)
+    documents = read_grounding(
+        bench.target.model_copy(update={"context": Grounding(requirements=("*.md",))}), bench.emit
+    )
     assert requirement_refs(documents) == ["long.md#REQ-1", "long.md#REQ-2"]
 
 

@@ -26,8 +26,13 @@ def sign_in(tmp_path, monkeypatch):
 
     async def sign_in(url="http://localhost:3000/", config=None, **auth):
         config = config or Config()
-        usual = Auth(tmp_path / ".auth" / "app.json", credentials_env=tuple(ACCOUNT))
-        target = Target("app", tmp_path, tmp_path / "out", replace(usual, **auth))
+        usual = Auth(store_state=tmp_path / ".auth" / "app.json", credentials_env=tuple(ACCOUNT))
+        target = Target(
+            name="app",
+            root=tmp_path,
+            output_dir=tmp_path / "out",
+            auth=usual.model_copy(update=auth),
+        )
         settings = suite_access.settings_for(target, url, config, allow_host=False)
         identity = suite_access.identity_of(target, config, url, by_hand=False)
         return replace(settings, identity=await setup.run_setup(identity, settings, print))

@@ -1,7 +1,6 @@
 """Plans with no browser: their files, a person's edits, guardrails and traces."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -15,9 +14,9 @@ from agent_test.suite.plan import requirements, rules
 from agent_test.suite.plan.files import read_plan, write_plan
 from agent_test.suite.plan.sentences import sentence, steps_of
 from agent_test.suite.records import Recording, SuitePlan
-from agent_test.suite.targets.model import DESTRUCTIVE_VERBS, Auth, Success, Target, TargetScope
+from agent_test.suite.targets.model import DESTRUCTIVE_VERBS, Success, Target, TargetScope
 
-TARGET = Target("shop", Path(), Path("out"), Auth(Path("state.json")))
+TARGET = Target(name="shop", output_dir=Path("out"))
 FIELD = Locator(role="searchbox", name="Find", css="#find")
 SEARCH = [
     navigate("/orders"),
@@ -185,8 +184,8 @@ def test_a_destructive_scenario_waits_for_a_person_and_a_blocked_one_for_ever():
 
 
 def test_a_scope_keeps_the_scenarios_that_it_names():
-    target = replace(
-        TARGET, scope=TargetScope(feature="searching"), success=Success(min_scenarios=1)
+    target = TARGET.model_copy(
+        update={"scope": TargetScope(feature="searching"), "success": Success(min_scenarios=1)}
     )
     assert [each.stage for each in planned(target=target).scenarios] == ["core"]
 

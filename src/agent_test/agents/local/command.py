@@ -15,10 +15,10 @@ from typing import Any
 
 from agent_test.agents.jobs import JobFailed
 from agent_test.config.processes import kill_tree
+from agent_test.config.suite_settings import Llm
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import printable
-from agent_test.suite.targets.model import Llm
 
 _SECONDS = 10 * 60
 _MOST_BYTES = 8 * 2**20
@@ -57,7 +57,7 @@ class ModelCommand:
             rest = [str(self.base / w) if _is_file(self.base / w) else w for w in rest]
         if llm.prompt_via == "arg" and program.lower().endswith((".bat", ".cmd")):
             raise BadInput("A batch file would run its prompt as commands. Use prompt_via: stdin.")
-        return replace(llm, command=(str(Path(program).absolute()), *rest))
+        return llm.model_copy(update={"command": (str(Path(program).absolute()), *rest)})
 
     async def ask(self, prompt: str, model: str | None = None) -> Answer:
         llm = self.spelled(model)
@@ -124,7 +124,10 @@ class ModelCommand:
 def _as_custom(llm: Llm, model: str | None) -> Llm:
     """A program that has tools of its own is started with them switched off."""
     named = ("--model", model) if model else ()
-    text = replace(llm, prompt_via="stdin", output="text")
+
+    def running(*command: str, output: str = "text") -> Llm:
+        return Llm(provider=llm.provider, timeout_ms=llm.timeout_ms, command=command, output=output)
+
     match llm.provider:
         case "claude-cli":
             words = (
@@ -133,18 +136,18 @@ def _as_custom(llm: Llm, model: str | None) -> Llm:
                 *("--system-prompt", _SYSTEM, "--max-turns", str(llm.max_turns), *named),
                 *(["--bare"] if llm.bare else []),
             )
-            return replace(text, command=words, output="json", json_path="result")
+            return running(*words, output="json")
         case "gemini-cli":
-            return replace(text, command=("gemini", "--policy", _GEMINI_POLICY, *named))
+            return running("gemini", "--policy", _GEMINI_POLICY, *named)
         case "codex-cli":
             words = (
                 *("codex", "exec", "--sandbox", "read-only", "--skip-git-repo-check"),
                 *("--ephemeral", "-c", "features.shell_tool=false", "-c", "web_search=disabled"),
                 *(*named, "-"),
             )
-            return replace(text, command=words)
+            return running(*words)
         case "ollama":
-            return replace(text, command=("ollama", "run", "--nowordwrap", model or "llama3"))
+            return running("ollama", "run", "--nowordwrap", model or "llama3")
         case "custom":
             return llm
 

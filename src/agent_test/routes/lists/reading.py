@@ -14,37 +14,31 @@ from agent_test.config.json_text import parse_json
 from agent_test.config.settings import Limits
 from agent_test.config.textfiles import MEGABYTE, read_start
 from agent_test.model.errors import BadInput
+from agent_test.model.patterns import with_colons
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.urls import parse_start_url
 from agent_test.routes.lists.markdown import has_plain_spaces, page_routes
 from agent_test.routes.lists.table import table_routes
 
-_PARAMETERS = re.compile(
-    r"\(\?P<(\w+)>[^)]*\)"  # a regular expression's group
-    r"|\[\[?(?:\.\.\.)?([\w-]+)(?:=\w+)?\]\]?"  # Next.js, Nuxt, SvelteKit
-    r"|<(?:[^<>:/]+:)?(\w+)>"  # Django, Flask
-    r"|\$?\{\*{0,2}([\w-]+)(?::[^/]*|\?)?\}"  # FastAPI, Laravel, Spring, ASP.NET
-    r"|(?<=/)\$([A-Za-z_]\w*)"  # Remix, TanStack
-)
-# Vue Router and Express: `:id(\d+)`, `:id?`, `:path*`
-_MODIFIERS = re.compile(r"(/:\w+)(?:\([^/]*\))?(?:[?*+](?=/|$))?")
-_GROUP = re.compile(r"/\([\w-]+\)(?=/|$)")  # a folder that is not part of the address
 _BULLET = re.compile(r"^([-*+•]|\d+[.)])\s+(\[[ xX]\]\s+)?")
 _QUOTES = "\"'`“”‘’"
 _HEADERS = ("route", "routes", "path", "paths", "url", "urls")
 _JSON_KEYS = ("path", "route", "url")
 _MOST_MEGABYTES = 50
+_USUAL_ROUTES = Limits().routes
 _ENTRIES_PER_ROUTE = 25  # many addresses may fold into one route
 
 
 class RouteList(NamedTuple):
+    """What was read of a list of routes."""
+
     entries: list[str]  # paths or full URLs in the file's order, with parameters as `:name`
     limits: list[str]  # those that were hit
 
 
-def read_route_list(path: Path, most_routes: int = Limits.routes) -> RouteList:
+def read_route_list(path: Path, most_routes: int = _USUAL_ROUTES) -> RouteList:
     """Only as much of a long list is read as a run of `most_routes` can use."""
-    most = _ENTRIES_PER_ROUTE * max(most_routes, Limits.routes)
+    most = _ENTRIES_PER_ROUTE * max(most_routes, _USUAL_ROUTES)
     text, is_cut = read_start(path, _MOST_MEGABYTES * MEGABYTE)
     start = text[:1000].lstrip() or text.lstrip()
     if start.startswith("<") and not start.startswith("<!--"):
@@ -86,20 +80,6 @@ def _normalised(where: str, route: str) -> str:
     elif not route.startswith("/"):
         route = f"/{route}"
     return with_colons(route)
-
-
-def with_colons(route: str) -> str:
-    """Spells each parameter as `:name`."""
-    route = _MODIFIERS.sub(r"\1", route)
-    # Brackets in a query string are the app's own: `?filter[status]=open`.
-    query = re.search(r"(?<!\()\?(?!\})", route)
-    end = query.start() if query else len(route)
-    path = _PARAMETERS.sub(lambda found: f":{_name(found)}", route[:end])
-    return (re.sub(r"/\*+$", "/:rest", _GROUP.sub("", path)) or "/") + route[end:]
-
-
-def _name(parameter: re.Match[str]) -> str:
-    return next(filter(None, parameter.groups())).replace("-", "_")
 
 
 def _from_lines(path: Path, text: str) -> Iterator[tuple[str, str]]:

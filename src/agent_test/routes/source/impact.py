@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from agent_test.routes.source.declared import SourceReading, SourceRoute
+from agent_test.model.source_routes import SourceReading, SourceRoute
 from agent_test.routes.source.pages import is_catch_all, looseness, serving
 from agent_test.routes.source.tree import SourceTree
 

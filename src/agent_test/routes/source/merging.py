@@ -9,11 +9,11 @@ from agent_test.config.settings import Parameters
 from agent_test.engine.site import Site
 from agent_test.model.patterns import is_parameter, route_path, segments_of
 from agent_test.model.routes import Discovery, Excluded
+from agent_test.model.source_routes import SourceReading, SourceRoute
 from agent_test.model.text import split_words
 from agent_test.policy import words
 from agent_test.routes.filling import from_config, from_links
 from agent_test.routes.index import RouteIndex
-from agent_test.routes.source.declared import SourceReading, SourceRoute
 from agent_test.routes.source.pages import folds, listing_of, serving, why_no_page
 from agent_test.sweep.links import FoundLink
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from agent_test.model.source_routes import Kind, SourceReading, SourceRoute
 from agent_test.model.text import counted
 from agent_test.routes.source import js, python
-from agent_test.routes.source.declared import Kind, SourceReading, SourceRoute
 from agent_test.routes.source.tree import SourceTree
 
 _READERS: tuple[Callable[[SourceTree], SourceReading], ...] = (js.read, python.read)

@@ -6,32 +6,32 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from agent_test.config.yaml_values import Value
+from agent_test.config import values
 from agent_test.config.yamlfiles import read_yaml
 from agent_test.model.errors import BadInput
 from agent_test.scenarios.model import Scenario
-from agent_test.scenarios.reader.cut_values import review_comments
+from agent_test.scenarios.reader.comments import check_comments
 from agent_test.scenarios.reader.steps import read_steps
-from agent_test.scenarios.reader.values import duration, filled, keys_of, share
+from agent_test.scenarios.reader.values import Value, duration, fraction, keys_of, required_text
 
 USUAL_FOLDERS = (".agileflow/ui-review/specs", "docs/07-testing/agentic")
 
 _SUFFIXES = (".yaml", ".yml")
-_READERS: dict[str, Callable[[Value], Any]] = {
-    "test_id": filled,
-    "name": lambda value: filled(value).replace("$${", "${"),
+_TOP_KEYS: dict[str, Callable[[Value], Any]] = {
+    "test_id": required_text,
+    "name": lambda value: required_text(value).replace("$${", "${"),
     "steps": read_steps,
-    "url": filled,
-    "story_id": filled,
+    "url": required_text,
+    "story_id": required_text,
     "mode": lambda value: value.choice(("read", "write")),
     "sign_in": Value.switch,
     "timeout": duration,
-    "max_retries": lambda value: value.count(0),
-    "pass_rate_threshold": share,
-    "browsers": lambda value: value.each(lambda each: filled(each).lower()),
-    "expected_result": lambda value: "; ".join(value.each(filled)),
+    "max_retries": lambda value: value.read(values.whole_number, 0),
+    "pass_rate_threshold": fraction,
+    "browsers": lambda value: value.each(lambda each: required_text(each).lower()),
+    "expected_result": lambda value: "; ".join(value.each(required_text)),
 }
-KEYS = (*_READERS, "description", "metadata", "$schema")
+KEYS = (*_TOP_KEYS, "description", "metadata", "$schema")
 
 
 def find_scenarios(paths: Sequence[str], root: Path) -> list[Path]:
@@ -65,8 +65,8 @@ def read_scenario(path: Path) -> Scenario:
     # Read as hand-written, a recorded file whose mode was wiped would consent to its own writes.
     if "mode" not in keys and (blank := [k for k in top.data if str(k).strip().lower() == "mode"]):
         raise file.error(blank[:1], "mode must be read or write, not empty.")
-    notes = tuple(review_comments(file))
-    fields = {name: _READERS[name](value) for name, value in keys.items() if name in _READERS}
+    notes = tuple(check_comments(file))
+    fields = {name: _TOP_KEYS[name](value) for name, value in keys.items() if name in _TOP_KEYS}
     if re.fullmatch(r"(?i)US-X+", fields.get("story_id", "")):  # the template's placeholder
         del fields["story_id"]
     return Scenario(path, notes=notes, **{"test_id": path.stem, "name": path.stem, **fields})

@@ -2,11 +2,18 @@
 
 from typing import Any
 
-from agent_test.config.yaml_values import Value
+from agent_test.config import values
 from agent_test.model.steps import Locator
-from agent_test.scenarios.reader.values import Keys, as_typed, filled, keys_of, selector
+from agent_test.scenarios.reader.values import (
+    Keys,
+    Value,
+    as_typed,
+    keys_of,
+    required_text,
+    selector,
+)
 
-_WAYS = ("selector", "label", "text", "role")  # a target has one of these, or only a test id
+_MAIN_KEYS = ("selector", "label", "text", "role")  # a target has one of these, or only a test id
 _SHARED = ("selector", "label", "role", "test_id", "row", "column", "dialog", "frame", "nth", "css")
 NESTED_KEYS = (*_SHARED, "name", "text")
 # In a step, `name` and `text` have other meanings.
@@ -23,14 +30,13 @@ tab table tablist tabpanel term textbox time timer toolbar tooltip tree treegrid
 ROLES = tuple(_ROLES.split())
 
 
-def read_target(keys: Keys, step: Value) -> Locator | None:
+def read_locator(keys: Keys, step: Value) -> Locator | None:
     given = {_RENAMED.get(key, key): keys[key] for key in TARGET_KEYS[1:] if key in keys}
     if "role" in given and "name" not in given and "name" in keys:
         # Taken for the element's name, a step's title would match nothing, and so pass these.
         if "count" in keys or ("visible" in keys and not keys["visible"].switch()):
-            role = filled(given["role"])
-            raise step.file.error(
-                keys["name"].place,
+            role = required_text(given["role"])
+            raise keys["name"].error(
                 f"name may be the step's or the element's. Write target: {{role: {role}}}, with "
                 "the element's name inside the braces if it has one.",
             )
@@ -40,25 +46,25 @@ def read_target(keys: Keys, step: Value) -> Locator | None:
         given |= keys_of(target, NESTED_KEYS) if is_nested else {"selector": target}
     elif not given:
         return None
-    ways = [way for way in _WAYS if way in given]
-    if len(ways) > 1:
-        raise step.file.error(given[ways[1]].place, f"give {ways[0]} or {ways[1]}, not both.")
-    if not (ways or "test_id" in given or "css" in given) or ("name" in given and ways != ["role"]):
+    main = [key for key in _MAIN_KEYS if key in given]
+    if len(main) > 1:
+        raise given[main[1]].error(f"give {main[0]} or {main[1]}, not both.")
+    if not (main or "test_id" in given or "css" in given) or ("name" in given and main != ["role"]):
         message = "a target needs a selector, a label, a text, a test_id, or a role with its name."
-        raise step.file.error((target or step).place, message)
+        raise (target or step).error(message)
     fields: dict[str, Any] = {key: _field(key, value) for key, value in given.items()}
-    if "css" in fields and not ways and "test_id" not in fields:
+    if "css" in fields and not main and "test_id" not in fields:
         fields["selector"] = fields.pop("css")
     return Locator(**fields)
 
 
 def _field(key: str, value: Value) -> str | int:
     if key == "nth":
-        return value.count() - 1
+        return value.read(values.whole_number) - 1
     if key == "role":
         return value.choice(ROLES)
     if key in ("selector", "css"):
         return selector(value)
     if key == "label":
-        return filled(value).rstrip(" :*") or filled(value)
-    return as_typed(value).strip() if key == "name" else filled(value)
+        return required_text(value).rstrip(" :*") or required_text(value)
+    return as_typed(value).strip() if key == "name" else required_text(value)

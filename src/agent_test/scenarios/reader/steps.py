@@ -1,18 +1,24 @@
-"""Reads the entries of a scenario's `steps:` into steps of the executor."""
+"""Reads the entries of a scenario's `steps:` into the steps that the browser takes."""
 
 import re
 from collections import Counter
 from dataclasses import replace
 from typing import cast
 
-from agent_test.config.sections import plain_key
-from agent_test.config.yaml_values import Value
-from agent_test.model.errors import BadInput
+from agent_test.config import values
 from agent_test.model.steps import Action, Locator, Step, navigate
 from agent_test.scenarios.model import Part, ScenarioStep, VisualCheck
 from agent_test.scenarios.reader.assertions import ASSERTION_KEYS, read_assertions
-from agent_test.scenarios.reader.locators import TARGET_KEYS, read_target
-from agent_test.scenarios.reader.values import Keys, as_typed, duration, filled, keys_of, selector
+from agent_test.scenarios.reader.locators import TARGET_KEYS, read_locator
+from agent_test.scenarios.reader.values import (
+    Keys,
+    Value,
+    as_typed,
+    duration,
+    keys_of,
+    required_text,
+    selector,
+)
 
 COMMON_KEYS = ("name", "action", "description", "wait_for", "screenshot", "timeout")
 ACTION_KEYS: dict[str, tuple[str, ...]] = {
@@ -73,18 +79,20 @@ def slug(name: str) -> str:
 
 
 def _read_step(value: Value) -> ScenarioStep:
-    spelled = next((key for key in value.mapping() if str(key).lower() == "action"), None)
+    spelled = next(
+        (key for key in value.read(values.mapping) if str(key).lower() == "action"), None
+    )
     if spelled is None:
         keys_of(value, {*COMMON_KEYS, *(key for keys in ACTION_KEYS.values() for key in keys)})
-        raise _lacks(value, f"a step needs an action: one of {', '.join(ACTION_KEYS)}.")
-    action = Value(value.file, (*value.place, spelled), value.data[spelled]).choice(ACTION_KEYS)
+        raise value.error(f"a step needs an action: one of {', '.join(ACTION_KEYS)}.")
+    action = value.at(spelled).choice(ACTION_KEYS)
     keys = keys_of(value, (*COMMON_KEYS, *ACTION_KEYS[action]), _ALIASES.get(action, {}))
     for key, data in value.data.items():
-        if data is None and plain_key(key) in ("selector", "waitfor"):
+        if data is None and values.plain_key(key) in ("selector", "waitfor"):
             message = f'{key} is empty. A selector that starts with # needs quotes, as in "#save".'
-            raise value.file.error((*value.place, key), message)
+            raise value.at(key).error(message)
     parts = _parts(action, keys, value)
-    name = filled(keys["name"]) if "name" in keys else _name_for(action, parts)
+    name = required_text(keys["name"]) if "name" in keys else _name_for(action, parts)
     if "wait_for" in keys:
         awaited = Step(action="wait", locator=Locator(selector=selector(keys["wait_for"])))
         # What is asserted, or shown to a model, is the page once it has come.
@@ -97,18 +105,18 @@ def _read_step(value: Value) -> ScenarioStep:
 def _parts(action: str, keys: Keys, step: Value) -> list[Part]:
     def needed(key: str) -> Value:
         if key not in keys:
-            raise _lacks(step, f"{action} needs {key}.{_FOR_EMPTY if key == 'value' else ''}")
+            raise step.error(f"{action} needs {key}.{_FOR_EMPTY if key == 'value' else ''}")
         return keys[key]
 
     def on_target(value: str | None = None) -> Step:
         if locator is None:
-            raise _lacks(step, f"{action} needs a target: a selector, a label, or a role and name.")
+            raise step.error(f"{action} needs a target: a selector, a label, or a role and name.")
         return Step(action=cast(Action, action), locator=locator, value=value)
 
-    locator = read_target(keys, step)
+    locator = read_locator(keys, step)
     match action:
         case "navigate":
-            return [navigate(filled(needed("url")))]
+            return [navigate(required_text(needed("url")))]
         case "fill" if "fields" in keys:
             first = [on_target(as_typed(needed("value")))] if locator or "value" in keys else []
             return [*first, *keys["fields"].each(_field)]
@@ -133,9 +141,9 @@ def _parts(action: str, keys: Keys, step: Value) -> list[Part]:
 
 def _field(value: Value) -> Step:
     keys = keys_of(value, (*TARGET_KEYS, "name", "value"))
-    locator = read_target(keys, value)
+    locator = read_locator(keys, value)
     if locator is None or "value" not in keys:
-        raise _lacks(value, f"a field needs a selector or a label, and a value.{_FOR_EMPTY}")
+        raise value.error(f"a field needs a selector or a label, and a value.{_FOR_EMPTY}")
     return Step(action="fill", locator=locator, value=as_typed(keys["value"]))
 
 
@@ -149,7 +157,7 @@ def _waits(keys: Keys, locator: Locator | None, step: Value) -> list[Part]:
 
 
 def _key(value: Value) -> str:
-    names = [each.strip() for each in re.split(r"\+(?!$)", filled(value))]
+    names = [each.strip() for each in re.split(r"\+(?!$)", required_text(value))]
     known = [name if len(name) == 1 else _KEY_NAMES.get(name.lower(), "") for name in names]
     if not all(name and name.isascii() for name in known):
         raise value.wrong("a key such as Enter, Escape, ArrowDown or Control+a")
@@ -158,14 +166,14 @@ def _key(value: Value) -> str:
 
 def _file(value: Value) -> str:
     if not value.path().is_file():
-        raise value.file.error(value.place, f"there is no file {value.path()}.")
+        raise value.error(f"there is no file {value.path()}.")
     return str(value.path().absolute())
 
 
 def _distance(value: Value | None) -> str | None:
     if value is None:
         return None
-    how = re.fullmatch(r"(up|down|left|right)(?: +(\d{1,7}))?", filled(value).lower())
+    how = re.fullmatch(r"(up|down|left|right)(?: +(\d{1,7}))?", required_text(value).lower())
     if how is None:
         raise value.wrong("up, down, left or right, and perhaps pixels, as in: down 600")
     return f"{how[1]} {how[2] or 600}"
@@ -184,7 +192,3 @@ def _name_for(action: str, parts: list[Part]) -> str:
     if first.action in ("assert", "press"):
         return first.describe()
     return f"{action} {first.target}".strip()
-
-
-def _lacks(step: Value, message: str) -> BadInput:
-    return step.file.error(step.place, message)

@@ -48,7 +48,7 @@ def read_tokens(path: Path) -> tuple[Token, ...]:
 
 
 class _Unreadable(Exception):
-    pass
+    """A mistake in a file of tokens, in words that do not yet name the file."""
 
 
 def _from_css(text: str) -> Iterator[Token]:
@@ -67,21 +67,21 @@ def _from_css(text: str) -> Iterator[Token]:
 def _from_json(data: object) -> Iterator[Token]:
     raw = {name: (value, kind) for name, value, kind in _walk(data, (), "")}
 
-    def resolved(value: Any, way: tuple[str, ...]) -> Any:
+    def resolved(value: Any, chain: tuple[str, ...]) -> Any:
         if isinstance(value, dict) and isinstance(pointer := value.get("$ref"), str):
             value = "{" + pointer.removeprefix("#/").removesuffix("/$value").replace("/", ".") + "}"
         if isinstance(value, dict):
-            return {key: resolved(each, way) for key, each in value.items()}
+            return {key: resolved(each, chain) for key, each in value.items()}
         if isinstance(value, list):
-            return [resolved(each, way) for each in value]
+            return [resolved(each, chain) for each in value]
         if not isinstance(value, str) or not (alias := _ALIAS.fullmatch(value)):
             return value
         name = alias[1] if alias[1] in raw else alias[1].removesuffix(".value")
         if name not in raw:
-            raise _Unreadable(f"{way[-1]} refers to {name}, and there is no such token.")
-        if name in way or len(way) > _MOST_ALIASES:
-            raise _Unreadable(f"the aliases of {way[0]} go round in a circle.")
-        return resolved(raw[name][0], (*way, name))
+            raise _Unreadable(f"{chain[-1]} refers to {name}, and there is no such token.")
+        if name in chain or len(chain) > _MOST_ALIASES:
+            raise _Unreadable(f"the aliases of {chain[0]} go round in a circle.")
+        return resolved(raw[name][0], (*chain, name))
 
     for name, (given, kind) in raw.items():
         value = resolved(given, (name,))

@@ -1,14 +1,18 @@
 """The kinds of value in a scenario file, however a person spells them."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
 
 from ruamel.yaml import nodes
 
-from agent_test.config.sections import section
-from agent_test.config.yaml_values import Value
+from agent_test.config import values
+from agent_test.config.yamlfiles import Place, YamlFile
+from agent_test.model.errors import BadInput
 
-Keys = dict[str, Value]
+T = TypeVar("T")
 
 _NUMBER = r"\d{1,9}(?:[.,]\d+)?|\.\d+"
 _UNITS = {
@@ -20,8 +24,53 @@ _UNITS = {
 _LONGEST_BARE = 600  # a greater number with no unit may well be milliseconds
 
 
+@dataclass(frozen=True)
+class Value:
+    """A value with its place in the file, which gives its line, and its text as it was typed."""
+
+    file: YamlFile
+    place: Place
+    data: Any
+
+    def at(self, key: Any) -> "Value":
+        return Value(self.file, (*self.place, key), self.data[key])
+
+    def error(self, message: str) -> BadInput:
+        return self.file.error(self.place, message)
+
+    def wrong(self, wanted: str, hint: str = "") -> BadInput:
+        mistake = values.must_be(wanted, self.data, hint)
+        mistake.place = tuple(self.place)
+        return self.error(mistake.message())
+
+    def read(self, convert: Callable[..., T], *arguments: object) -> T:
+        """`convert` is a function of `config.values`."""
+        with self.file.reporting_mistakes(self.place):
+            return convert(self.data, *arguments)
+
+    def each(self, read: Callable[["Value"], T]) -> tuple[T, ...]:
+        """A single value counts as a list of one."""
+        if not isinstance(self.data, list):
+            return (read(self),)
+        return tuple(read(self.at(index)) for index in range(len(self.data)))
+
+    def choice(self, choices: Collection[str]) -> str:
+        return self.read(values.choice, choices)
+
+    def switch(self) -> bool:
+        return self.read(values.switch)
+
+    def path(self) -> Path:
+        return self.read(values.path, self.file.path.parent)
+
+
+Keys = dict[str, Value]
+
+
 def keys_of(value: Value, known: Collection[str], aliases: Mapping[str, str] = {}) -> Keys:
-    return section(value, dict.fromkeys(known, lambda each: each), aliases)
+    """By their names in `known`, however they are spelled, and without those left blank."""
+    written = value.read(values.spellings, known, aliases)
+    return {name: value.at(key) for name, key in written.items() if value.data[key] is not None}
 
 
 def as_typed(value: Value) -> str:
@@ -34,7 +83,7 @@ def as_typed(value: Value) -> str:
     return str(node.value if isinstance(node, nodes.ScalarNode) else value.data)
 
 
-def filled(value: Value) -> str:
+def required_text(value: Value) -> str:
     if not (text := as_typed(value).strip()):
         raise value.wrong("text")
     return text
@@ -42,7 +91,9 @@ def filled(value: Value) -> str:
 
 def selector(value: Value) -> str:
     """Pasted from a web page, it may hold no-break spaces, which CSS takes as letters."""
-    return re.sub(r"""("[^"]*"|'[^']*')|\xa0""", lambda found: found[1] or " ", filled(value))
+    return re.sub(
+        r"""("[^"]*"|'[^']*')|\xa0""", lambda found: found[1] or " ", required_text(value)
+    )
 
 
 def duration(value: Value) -> float:
@@ -61,7 +112,7 @@ def duration(value: Value) -> float:
     return seconds
 
 
-def share(value: Value) -> float:
+def fraction(value: Value) -> float:
     """From 0 to 1. A number above 1 can only be a percentage."""
     if given := re.fullmatch(rf"({_NUMBER})\s*(%?)", as_typed(value).strip()):
         number = _number(given[1])

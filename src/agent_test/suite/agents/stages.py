@@ -53,7 +53,7 @@ class LocalAgents:
 
 def choose_agents(project: Project, target: Target) -> AgentSource | None:
     """For a terminal. The config's command outranks a key."""
-    if project.config.llm:
+    if project.settings.llm:
         auths = (each.auth for each in (target, *project.targets))
         withheld = {name for auth in auths for name in auth.credentials_env}
         withheld |= header_variables(project.config)

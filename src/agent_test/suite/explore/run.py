@@ -37,7 +37,7 @@ def shortened(limits: Limits) -> Limits:
     """A suite needs a sample of each page, where a hunt for bugs needs all. The config wins."""
     usual = Limits()
     changes = {k: v for k, v in _SHORTER.items() if getattr(limits, k) == getattr(usual, k)}
-    return replace(limits, **changes)
+    return limits.model_copy(update=changes)
 
 
 async def explore(

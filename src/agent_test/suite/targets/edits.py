@@ -12,11 +12,11 @@ from ruamel.yaml.comments import CommentedMap
 from agent_test.config.config import CONFIG_NAME
 from agent_test.config.edits import dumped, editing_yaml, save_edited, text_to_edit
 from agent_test.config.files import write_text, writing
-from agent_test.config.sections import plain_key
+from agent_test.config.values import plain_key
 from agent_test.model.errors import BadInput
-from agent_test.suite.targets.file import ALIASES, NAME, NAME_RULE, read_target
-from agent_test.suite.targets.model import Target
-from agent_test.suite.targets.project import Project, load_project, target_files
+from agent_test.suite.targets.legacy import ALIASES
+from agent_test.suite.targets.model import NAME, NAME_RULE, Target
+from agent_test.suite.targets.project import Project, load_project, read_target, target_files
 
 Changes = Mapping[str, object]  # by key, with a dot between a section and its key
 

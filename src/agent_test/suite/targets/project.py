@@ -1,6 +1,5 @@
-"""A project's config together with the targets that it names."""
+"""Finds and reads the config and the targets of a project."""
 
-import dataclasses
 import difflib
 import glob
 import re
@@ -8,18 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent_test.config.config import Config, load_config, read_config
+from agent_test.config.suite_settings import SuiteSettings, read_suite_settings
+from agent_test.config.yamlfiles import read_yaml
 from agent_test.model.errors import BadInput
 from agent_test.model.urls import origin_of, parse_start_url
-from agent_test.suite.targets.file import bare_target, read_target
-from agent_test.suite.targets.model import SuiteSettings, Target
-from agent_test.suite.targets.settings import read_settings
+from agent_test.suite.targets.legacy import PRIVATE_TARGETS, TargetInEitherDialect
+from agent_test.suite.targets.model import Target
 
 USUAL_PLACES = ("*.target.y*ml", "targets/**/*.target.y*ml", ".targets/**/*.target.y*ml")
-_ALWAYS = ".targets/private/*.target.y*ml"  # the published example lists it nowhere
 
 
 @dataclass(frozen=True)
 class Project:
+    """A config, and the targets that it names."""
+
     config: Config
     settings: SuiteSettings
     targets: tuple[Target, ...]
@@ -34,7 +35,7 @@ class Project:
         if re.search(r"://|:\d+(/|$)|^localhost(/|$)", word):
             url = parse_start_url(word)
             name = re.sub(r"[^a-z0-9]+", "-", origin_of(url).partition("://")[2]).strip("-")
-            return dataclasses.replace(bare_target(name[:64], self.settings), url=url)
+            return Target(name=name[:64], url=url).in_project(self.settings)
         if close := difflib.get_close_matches(word[:64].lower(), by_name, n=1):
             hint = f'Did you mean "{by_name[close[0]].name}"?'
         elif self.targets:
@@ -54,7 +55,7 @@ class Project:
 def load_project(start: Path, config_file: Path | None = None) -> Project:
     """Hosts are not checked here: one that is refused must not keep the others from running."""
     config = read_config(config_file.expanduser().absolute()) if config_file else load_config(start)
-    settings = read_settings(config, start)
+    settings = read_suite_settings(config.path, start)
     found: dict[str, Target] = {}
     for path in target_files(settings):
         target = read_target(path, settings)
@@ -64,9 +65,18 @@ def load_project(start: Path, config_file: Path | None = None) -> Project:
     return Project(config, settings, tuple(found.values()))
 
 
+def read_target(path: Path, settings: SuiteSettings) -> Target:
+    file, root = read_yaml(path), settings.root
+    with file.reporting_mistakes():
+        target = TargetInEitherDialect.read({} if file.data is None else file.data, root).upgraded()
+    folder = path.resolve().parent
+    is_private = folder.is_relative_to(root) and "private" in folder.relative_to(root).parts
+    return target.in_project(settings).with_defaults(path=path.absolute(), private=is_private)
+
+
 def target_files(settings: SuiteSettings) -> list[Path]:
     files: dict[Path, Path] = {}
-    for pattern in (*(settings.includes or USUAL_PLACES), _ALWAYS):
+    for pattern in (*(settings.includes or USUAL_PLACES), PRIVATE_TARGETS):
         # Unlike Path.glob, this takes absolute patterns and skips editors' hidden copies.
         for name in sorted(glob.glob(pattern, root_dir=settings.root, recursive=True)):  # noqa: PTH207
             if (path := settings.root / name).is_file():

@@ -1,6 +1,5 @@
 """Targets and settings as `suite list` and `suite config` print them."""
 
-import dataclasses
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -26,19 +25,19 @@ def as_json(project: Project) -> str:
 
 
 def settings(project: Project) -> str:
-    config = project.config
+    config, llm = project.config, project.settings.llm
     shown = {
         "config": config.path or "none, so the defaults apply",
         "env": config.env,
         "allow_hosts": config.allow_hosts,
-        "llm": dataclasses.asdict(project.settings.llm) if config.llm else "none named",
-        "defaults": dataclasses.asdict(project.settings.defaults),
+        "llm": llm.model_dump() if llm else "none named",
+        "defaults": project.settings.defaults.model_dump(),
     }
     return "\n".join([*_lines(shown, project.settings.root), "", listing(project)])
 
 
 def details(target: Target) -> str:
-    shown = dataclasses.asdict(target)
+    shown = target.model_dump()
     return "\n".join(_lines(shown, shown.pop("root")))
 
 

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from agent_test.model.source_routes import SourceReading, SourceRoute
 from agent_test.routes.source import js
-from agent_test.routes.source.declared import SourceReading, SourceRoute
 from agent_test.routes.source.tree import SourceTree
 
 PAGE = "export default function Page() { return <main /> }"

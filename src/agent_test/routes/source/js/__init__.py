@@ -1,6 +1,6 @@
 """Routes and imports of JavaScript and TypeScript apps, read from their source."""
 
-from agent_test.routes.source.declared import SourceReading
+from agent_test.model.source_routes import SourceReading
 from agent_test.routes.source.tree import SourceTree
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from agent_test.routes.source.declared import SourceReading, SourceRoute
+from agent_test.model.source_routes import SourceReading, SourceRoute
 from agent_test.routes.source.js import (
     angular,
     nextjs,

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from agent_test.routes.source.declared import Kind, SourceRoute
+from agent_test.model.source_routes import Kind, SourceRoute
 from agent_test.routes.source.js import paths, syntax
 from agent_test.routes.source.js.evaluator import Evaluator, TooInvolved
 from agent_test.routes.source.js.imports import Imports

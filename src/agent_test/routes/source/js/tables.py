@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from agent_test.routes.source.declared import Kind
+from agent_test.model.source_routes import Kind
 from agent_test.routes.source.js import paths, syntax
 from agent_test.routes.source.js.library import PARENT_PATH, known_text
 from agent_test.routes.source.js.modules import folder_of, join

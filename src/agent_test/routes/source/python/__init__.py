@@ -1,6 +1,6 @@
 """Routes of Django, Flask and FastAPI apps."""
 
-from agent_test.routes.source.declared import SourceReading
+from agent_test.model.source_routes import SourceReading
 from agent_test.routes.source.python.django import read_django
 from agent_test.routes.source.python.imports import Imports
 from agent_test.routes.source.python.modules import Modules

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from posixpath import basename, dirname, join
 from typing import Any
 
-from agent_test.routes.source.declared import Kind
+from agent_test.model.source_routes import Kind
 from agent_test.routes.source.python.listing import Listing
 from agent_test.routes.source.python.statements import Tracer
 from agent_test.routes.source.python.values import Class, Module, Thing, items

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
-from agent_test.routes.source.declared import SourceRoute
+from agent_test.model.source_routes import SourceRoute
 from agent_test.routes.source.python.modules import Modules
 from agent_test.routes.source.python.templates import TEMPLATE, Templates
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from agent_test.routes.source.declared import Kind, SourceReading, SourceRoute
+from agent_test.model.source_routes import Kind, SourceReading, SourceRoute
 from agent_test.routes.source.python.paths import pattern_of
 from agent_test.routes.source.python.values import Thing
 from agent_test.routes.source.python.views import WRITES, View, Views

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agent_test.routes.source.declared import Kind, SourceReading
+from agent_test.model.source_routes import Kind, SourceReading
 from agent_test.routes.source.python.listing import Listing
 from agent_test.routes.source.python.modules import Modules
 from agent_test.routes.source.python.paths import with_parameters

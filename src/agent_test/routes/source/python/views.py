@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from agent_test.routes.source.declared import Kind
+from agent_test.model.source_routes import Kind
 from agent_test.routes.source.python.statements import Tracer
 from agent_test.routes.source.python.templates import TEMPLATE, Templates
 from agent_test.routes.source.python.values import (

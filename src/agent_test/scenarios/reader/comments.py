@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ruamel.yaml import nodes
 
-from agent_test.config.sections import plain_key
+from agent_test.config.values import plain_key
 from agent_test.config.yamlfiles import Place, YamlFile
 
 # The keys whose values are a page's or an author's own words. No other value can hold a #.
@@ -19,7 +19,7 @@ _COMMENT = re.compile(r"([ \t]+)(#.*)")
 _PART_OF_A_VALUE = re.compile(r"#[^\s#]|# \S*\d")  # "#999", "#save", "# 1042"
 
 
-def review_comments(file: YamlFile) -> list[str]:
+def check_comments(file: YamlFile) -> list[str]:
     """Raises BadInput where a value plainly goes on, and returns a note where it may."""
     notes = []
     for place, node in _texts(file.root, ()):
