@@ -13,6 +13,13 @@ from tests.site_kit import Answer, Call, Reply, Routes, Site, as_json, page, red
 USER, PASSWORD = "ann@example.com", 'marker-p@ss "7"&é'
 TOTP_SECRET = pyotp.random_base32()
 CREDENTIALS = Credentials(USER, PASSWORD, TOTP_SECRET)
+# What a generated test needs in its environment to sign in, and must not hold in its code.
+SECRET_VARIABLES = {
+    "AGENT_TEST_USERNAME": USER,
+    "AGENT_TEST_PASSWORD": PASSWORD,
+    "AGENT_TEST_TOTP_SECRET": TOTP_SECRET,
+    "CLUB": "marker-club-7",
+}
 
 USER_FIELD = "<label>Email <input name=user></label>"
 PASSWORD_FIELD = "<label>Password <input name=pw type=password></label>"
@@ -39,7 +46,7 @@ class ServerApp:
         self.passwords: list[str] = []  # every one that was tried
         self.code_form: str | None = None  # asked after the password
         self.landing = "/"
-        self.to_stranger: Callable[[Call], Answer] = lambda _: redirect("/login")
+        self.when_signed_out: Callable[[Call], Answer] = lambda _: redirect("/login")
         self.site = serve(
             {
                 **{path: self.private(self.content(path)) for path in pages},
@@ -56,7 +63,7 @@ class ServerApp:
         return page(f"{menu}<p>The list of {path}.</p>{body}", script)
 
     def private(self, answer: Answer) -> Callable[[Call], Answer]:
-        return lambda call: answer if self.knows(call) else self.to_stranger(call)
+        return lambda call: answer if self.knows(call) else self.when_signed_out(call)
 
     def knows(self, call: Call) -> bool:
         return call.cookies.get("sid") in self.sessions
@@ -104,6 +111,13 @@ def club(app: ServerApp) -> ServerApp:
         return app.check_password(call) if is_right else redirect("/login")
 
     app.site.routes |= {"GET /login": page(form(fields)), "POST /login": check}
+    return app
+
+
+def with_a_code(app: ServerApp) -> ServerApp:
+    """After the password it wants a one-time code, in six boxes whose labels give nothing away."""
+    digits = "".join(f"<input name=d{number} size=1>" for number in range(6))
+    app.code_form = form(digits, "Vahvista", "/verify")
     return app
 
 

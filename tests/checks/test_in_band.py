@@ -11,7 +11,7 @@ from agent_test.browser.rpc.sockets import Conversation
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene
 from agent_test.config.settings import Limits
-from agent_test.engine.access_signs import signs_of_expiry
+from agent_test.engine.sign_in.signs import signs_of_expiry
 from agent_test.model.observation import Complaint, Exchange, Observation, Stop
 from agent_test.model.patterns import RoutePatterns
 from agent_test.model.steps import Step

@@ -12,24 +12,16 @@ from tests.codegen.generated import run_generated
 from tests.gated_app import (
     CLUB_FIELDS,
     CREDENTIALS,
-    PASSWORD,
-    TOTP_SECRET,
-    USER,
+    SECRET_VARIABLES,
     ServerApp,
     club,
-    form,
+    with_a_code,
     with_a_popup,
 )
 from tests.site_kit import PATIENT, run_on
 
 pytestmark = pytest.mark.slow
 
-SECRETS = {
-    "AGENT_TEST_USERNAME": USER,
-    "AGENT_TEST_PASSWORD": PASSWORD,
-    "AGENT_TEST_TOTP_SECRET": TOTP_SECRET,
-    "CLUB": "marker-club-7",
-}
 THE_BUG = "AssertionError: ReferenceError: moor is not defined"
 
 
@@ -48,13 +40,11 @@ async def run_with_a_bug(app, out, fields=(), *, yes=True):
 
 async def output_of_tests(out, **variables):
     tests = out / "monkey-test-reports/tests"
-    return (await asyncio.to_thread(run_generated, tests, **SECRETS | variables))[1]
+    return (await asyncio.to_thread(run_generated, tests, **SECRET_VARIABLES | variables))[1]
 
 
 async def test_further_fields_and_a_code_with_no_secret_stored(serve, tmp_path, monkeypatch):
-    app = club(ServerApp(serve, ("/",)))
-    digits = "".join(f"<input name=d{number} size=1>" for number in range(6))
-    app.code_form = form(digits, "Vahvista", "/verify")
+    app = with_a_code(club(ServerApp(serve, ("/",))))
     for field in CLUB_FIELDS:
         if field.variable:
             monkeypatch.setenv(field.variable, field.value)
@@ -62,7 +52,9 @@ async def test_further_fields_and_a_code_with_no_secret_stored(serve, tmp_path, 
     await run_with_a_bug(app, tmp_path, tuple(fields))
 
     stored = b"".join(each.read_bytes() for each in tmp_path.rglob("*") if each.is_file())
-    assert not [each for each in (*SECRETS.values(), "marker-p") if each.encode() in stored]
+    assert not [
+        each for each in (*SECRET_VARIABLES.values(), "marker-p") if each.encode() in stored
+    ]
     assert THE_BUG in await output_of_tests(tmp_path)
     assert app.site.writes == ["POST /login", "POST /verify"] * 2
     said = await output_of_tests(tmp_path, CLUB="")

@@ -31,9 +31,11 @@ WRONG = replace(CREDENTIALS, password="not-the-password")
 BOTH_FIELDS = USER_FIELD + PASSWORD_FIELD
 
 
-async def routes_of(url, credentials=CREDENTIALS, **more):
+async def routes_of(url, credentials=CREDENTIALS, check_host=None, **more):
     """What the crawl finds once it is in, which is quicker than a whole run."""
-    settings = Settings(url, Identity(credentials, **more), workers=1, limits=PATIENT)
+    settings = Settings(
+        url, Identity(credentials, **more), check_host=check_host, workers=1, limits=PATIENT
+    )
     async with open_engine(settings, lambda _: None) as engine:
         return {route.path for route in (await discover(engine, scout=False)).routes}
 
@@ -168,20 +170,22 @@ async def test_a_missing_or_wrong_totp_secret_is_named(serve, secret, complaint,
     assert len(app.site.got("POST /verify")) == tries
 
 
-def behind_a_public_page(serve, way_in="<a href=/login>Log in</a>", pages=FEW):
+def behind_a_public_page(serve, sign_in_link="<a href=/login>Log in</a>", pages=FEW):
     app = ServerApp(serve, pages)
     inside = app.content("/")
     app.landing = "/boats"
-    app.site.routes["/"] = lambda call: inside if app.knows(call) else page(f"<p>Hello{way_in}")
+    app.site.routes["/"] = lambda call: (
+        inside if app.knows(call) else page(f"<p>Hello{sign_in_link}")
+    )
     return app
 
 
 @slow
 @pytest.mark.parametrize(
-    "way_in", ["<a href=/login>Log in</a>", "<a href=/login target=_blank>Members</a>", ""]
+    "sign_in_link", ["<a href=/login>Log in</a>", "<a href=/login target=_blank>Members</a>", ""]
 )
-async def test_a_form_behind_a_public_page_is_found(serve, way_in):
-    assert await routes_of(behind_a_public_page(serve, way_in).site.url) == set(FEW)
+async def test_a_form_behind_a_public_page_is_found(serve, sign_in_link):
+    assert await routes_of(behind_a_public_page(serve, sign_in_link).site.url) == set(FEW)
 
 
 @slow
@@ -264,7 +268,7 @@ def with_a_provider(serve, *, consent=False):
             "POST /authorize": after.replace("forms[0]", "document.forms[0]"),
         }
     )
-    app.to_stranger = lambda _: redirect(f"{provider.url}/authorize?client_id=harbour")
+    app.when_signed_out = lambda _: redirect(f"{provider.url}/authorize?client_id=harbour")
     app.site.routes["POST /callback"] = lambda _: app.admit()
     return app, provider
 
@@ -358,7 +362,7 @@ def expiring(site, path, expire):
 async def test_an_expired_session_is_renewed_once(serve, sweep, shape):
     app = (behind_a_public_page if shape == "public start" else ServerApp)(serve, pages=UP_TO_CREWS)
     if shape == "403":
-        app.to_stranger = lambda _: Reply(page("<a href=/login>Log in</a>"), 403)
+        app.when_signed_out = lambda _: Reply(page("<a href=/login>Log in</a>"), 403)
     expiring(app.site, "/crews", app.sessions.clear)
 
     assert_untroubled(await sweep(app.site, credentials=CREDENTIALS))

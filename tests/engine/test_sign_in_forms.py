@@ -52,9 +52,9 @@ async def test_a_page_that_differs_after_a_refusal_is_no_proof(serve, kind):
     refused = page("<p>Liian monta yritystä.</p><a href=/login>Uudelleen</a>")
     app.site.routes["POST /login"] = redirect("/", "tries=1")
     if kind == "leads back":
-        app.to_stranger = lambda call: refused if call.cookies else redirect("/login")
+        app.when_signed_out = lambda call: refused if call.cookies else redirect("/login")
     else:
-        app.to_stranger = lambda _: page(f"<button>Offer {next(lots)}</button>")
+        app.when_signed_out = lambda _: page(f"<button>Offer {next(lots)}</button>")
 
     with pytest.raises(Blocked, match="The sign-in failed"):
         await routes_of(app.site.url)
@@ -64,7 +64,7 @@ async def test_a_page_that_differs_after_a_refusal_is_no_proof(serve, kind):
 @pytest.mark.parametrize("query", ["?takaisin=/", ""])
 async def test_a_first_step_in_any_wording_is_known_by_the_way_back(serve, query):
     app = ServerApp(serve, FEW)
-    app.to_stranger = lambda _: redirect(f"/ovi{query}")
+    app.when_signed_out = lambda _: redirect(f"/ovi{query}")
     app.site.routes["/ovi"] = page(form("<input name=t aria-label=Tunnus>", "Jatka", "/kuka"))
     app.site.routes["POST /kuka"] = app.site.routes.pop("GET /login")
 
@@ -170,7 +170,7 @@ async def test_of_two_forms_that_look_alike_neither_is_guessed(serve):
 async def test_a_form_in_any_wording_that_comes_back_is_an_expiry(serve, sweep):
     app = ServerApp(serve, UP_TO_CREWS)
     del app.site.routes["GET /login"]
-    app.to_stranger = lambda _: page(CLUTTER + ODD_FORM)
+    app.when_signed_out = lambda _: page(CLUTTER + ODD_FORM)
     expiring(app.site, "/crews", app.sessions.clear)
 
     assert_untroubled(await sweep(app.site, credentials=CREDENTIALS))

@@ -102,7 +102,7 @@ async def test_a_cookie_that_may_hold_data_is_shared_once_an_old_one_is_refused(
     app = RotatingApp(serve, new_value=lambda: f"{secrets.token_urlsafe(150)}--signed")
 
     async with engine_for(app.site, tmp_path, app.first) as engine:
-        await engine.access.check()
+        await engine.user.check()
         async with engine.own_browser(None, None) as new:
             seen = await asyncio.gather(*(headings(new, app.site.url) for _ in range(2)))
 

@@ -4,12 +4,12 @@ import pytest
 
 from agent_test.model.page import FieldInfo
 from agent_test.policy.login_form import (
-    Likeness,
+    SignInLikelihood,
+    consent_button,
+    continue_button,
     is_sign_in_path,
     is_wall,
-    likeness,
-    way_onward,
-    way_to_consent,
+    sign_in_likelihood,
 )
 from tests.pages import ORIGIN, control, link, snapshot
 
@@ -56,7 +56,7 @@ def test_a_page_that_asks_only_for_the_account_is_a_wall(heading, controls, expe
     ],
 )
 def test_only_a_consent_page_has_a_way_to_consent(heading, controls, expected):
-    button = way_to_consent(snapshot("/step", *controls, headings=[heading]))
+    button = consent_button(snapshot("/step", *controls, headings=[heading]))
     assert (button and button.name) == expected
 
 
@@ -67,19 +67,23 @@ def box(kind="text", **entry):
 @pytest.mark.parametrize(
     ("fields", "button", "expected"),
     [
-        ([box(), box("password")], "Astu", Likeness.LIKELY),
-        ([box(), box("password", autocomplete="current-password")], "Astu", Likeness.CERTAIN),
-        ([box(key="org"), box(), box("password")], "Astu", Likeness.POSSIBLE),
-        ([box(), box("password", min_length=8)], "Liity", Likeness.POSSIBLE),
-        ([box(), box("password", autocomplete="new-password")], "Liity", Likeness.NONE),
-        ([box(), box("password"), box("password", key="again")], "Liity", Likeness.NONE),
-        ([box(value="smtp.example"), box("password")], "Tallenna", Likeness.NONE),
-        ([box(), box("password")], "Create account", Likeness.NONE),
-        ([box("password")], "Poista", Likeness.NONE),
+        ([box(), box("password")], "Astu", SignInLikelihood.LIKELY),
+        (
+            [box(), box("password", autocomplete="current-password")],
+            "Astu",
+            SignInLikelihood.CERTAIN,
+        ),
+        ([box(key="org"), box(), box("password")], "Astu", SignInLikelihood.POSSIBLE),
+        ([box(), box("password", min_length=8)], "Liity", SignInLikelihood.POSSIBLE),
+        ([box(), box("password", autocomplete="new-password")], "Liity", SignInLikelihood.NONE),
+        ([box(), box("password"), box("password", key="again")], "Liity", SignInLikelihood.NONE),
+        ([box(value="smtp.example"), box("password")], "Tallenna", SignInLikelihood.NONE),
+        ([box(), box("password")], "Create account", SignInLikelihood.NONE),
+        ([box("password")], "Poista", SignInLikelihood.NONE),
     ],
 )
 def test_a_sign_in_is_told_from_other_forms_by_its_markup(fields, button, expected):
-    assert likeness(snapshot("/x", *fields, control(button, submits=True))) == expected
+    assert sign_in_likelihood(snapshot("/x", *fields, control(button, submits=True))) == expected
 
 
 @pytest.mark.parametrize(
@@ -92,5 +96,5 @@ def test_a_sign_in_is_told_from_other_forms_by_its_markup(fields, button, expect
     ],
 )
 def test_only_a_bare_page_has_one_way_onward(controls, expected):
-    button = way_onward(snapshot("/login", *controls))
+    button = continue_button(snapshot("/login", *controls))
     assert (button and button.name) == expected

@@ -17,12 +17,10 @@ from agent_test.suite.writing.project import LANGUAGES, SuiteProject, SuiteSignI
 from tests.gated_app import (
     CLUB_FIELDS,
     CREDENTIALS,
-    PASSWORD,
-    TOTP_SECRET,
-    USER,
+    SECRET_VARIABLES,
     ServerApp,
     club,
-    form,
+    with_a_code,
     with_a_popup,
 )
 from tests.site_kit import PATIENT, page, redirect
@@ -30,20 +28,14 @@ from tests.suite.harbour import plan_of
 
 pytestmark = pytest.mark.slow
 
-SECRETS = {
-    "AGENT_TEST_USERNAME": USER,
-    "AGENT_TEST_PASSWORD": PASSWORD,
-    "AGENT_TEST_TOTP_SECRET": TOTP_SECRET,
-    "CLUB": "marker-club-7",
-}
-GIVEN = RunOptions(env={**SECRETS, "DUTY": "yes"})
+GIVEN = RunOptions(env={**SECRET_VARIABLES, "DUTY": "yes"})
 PAGES = ("/", "/boats")
 
 
 async def generate(app, folder, fields=()):
     settings = Settings(app.site.url, Identity(CREDENTIALS, fields=fields), limits=PATIENT)
     async with open_engine(settings, lambda _: None) as engine:
-        sign_in = SuiteSignIn(engine.access.sign_in_steps, strategy="form")
+        sign_in = SuiteSignIn(engine.user.sign_in_steps, strategy="form")
     steps = [navigate("/boats"), expect("text", "The list of /boats.")]
     recording = Recording(steps=steps, routes=["/boats"] * 2)
     plan = plan_of(PlannedScenario(id="boats", title="Boats", recording=recording))
@@ -51,7 +43,7 @@ async def generate(app, folder, fields=()):
         project = SuiteProject("harbour", folder, app.site.url, sign_in, timeout_ms=15_000)
         write_suite(plan, project, language)
     code = "".join(each.read_text() for each in folder.rglob("*") if each.is_file())
-    assert not [each for each in SECRETS.values() if each in code]
+    assert not [each for each in SECRET_VARIABLES.values() if each in code]
 
 
 async def in_both_languages(folder, options):
@@ -71,9 +63,7 @@ def behind_a_link(app, label="Members"):
 
 
 async def test_the_link_the_further_fields_and_the_code(serve, tmp_path):
-    app = behind_a_link(club(ServerApp(serve, PAGES)), "Members of marker-club-7")
-    digits = "".join(f"<input name=d{number} size=1>" for number in range(6))
-    app.code_form = form(digits, "Vahvista", "/verify")
+    app = behind_a_link(with_a_code(club(ServerApp(serve, PAGES))), "Members of marker-club-7")
     await generate(app, tmp_path, CLUB_FIELDS)
 
     assert_passed(await in_both_languages(tmp_path, GIVEN))

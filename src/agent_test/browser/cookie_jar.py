@@ -31,7 +31,7 @@ _FIRST_REPLY_SECONDS = 5.0  # for a kind of request that may turn out to be a lo
 _ARRIVAL_SECONDS = 1.0  # by then the server has read a request's cookie, however late it answers
 _RANDOM = re.compile(r"(?!.*(eyJ|\.eJ|%7B))[\w.%:|+/=~-]{16,100}|[0-9a-fA-F]{16,}")
 _JWT = re.compile(r"eyJ[\w-]+\.(eyJ[\w-]+|\.[\w-]+\.[\w-]+)\.[\w-]+")
-_PAIRED_WITH_A_PAGE = re.compile(r"[cx]srf|forgery|verification|nonce", re.IGNORECASE)
+_CSRF_COOKIE = re.compile(r"[cx]srf|forgery|verification|nonce", re.IGNORECASE)
 
 
 def _key(cookie: Mapping[str, Any]) -> str:
@@ -40,14 +40,14 @@ def _key(cookie: Mapping[str, Any]) -> str:
 
 @dataclass(eq=False)
 class RequestInFlight:
-    """A request that is on its way. None goes beside one that is `alone`."""
+    """A request that has been sent and not answered. An `exclusive` one is the only such."""
 
     tab: "TabCookies"
     request: Request
     refreshes: bool
-    alone: bool
+    exclusive: bool
     deadline: float
-    over: asyncio.Event = field(default_factory=asyncio.Event)
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
     def kind(self) -> str:
@@ -55,32 +55,33 @@ class RequestInFlight:
 
 
 class CookieJar:
-    """`cookies` are those that new tabs start from. The shared ones are kept current in place."""
+    """The newest value of each cookie of one sign-in, and the queue of requests that replace them.
+
+    `cookies` are those that new tabs start from. The shared ones are kept current in place.
+    """
 
     def __init__(self, cookies: list[Cookie]) -> None:
         self.start = {
-            _key(each): each
-            for each in cookies
-            if not _PAIRED_WITH_A_PAGE.search(str(each.get("name")))
+            _key(each): each for each in cookies if not _CSRF_COOKIE.search(str(each.get("name")))
         }
         self.newest = {key: dict(each) for key, each in self.start.items()}
         self.shared: set[str] = set()
-        self.takes_turns = False
+        self.one_at_a_time = False
         self.on_change: Callable[[], None] = lambda: None
         self.tabs: list[TabCookies] = []
         self._replaced_by_any_reply = False  # and not only by that to a refresh
         self._replacing: dict[str, bool] = {}  # by kind of request: has its reply ever done so?
-        self._turns: set[RequestInFlight] = set()
+        self._in_flight: set[RequestInFlight] = set()
         self._queue = asyncio.Lock()
 
     def saved(self) -> dict[str, Any]:
         """What a later run needs to carry on, with `resume`."""
-        return {"newest": self.newest, "shared": sorted(self.shared), "turns": self.takes_turns}
+        return {"newest": self.newest, "shared": sorted(self.shared), "turns": self.one_at_a_time}
 
     def resume(self, saved: Mapping[str, Any]) -> None:
         self.newest |= {key: each for key, each in saved["newest"].items() if key in self.start}
         self._share([key for key in saved["shared"] if key in self.start])
-        self.takes_turns = bool(saved["turns"])
+        self.one_at_a_time = bool(saved["turns"])
 
     async def share_all(self) -> bool:
         """Call when a new tab is refused. True if the next one may fare better."""
@@ -91,12 +92,12 @@ class CookieJar:
         }
         self._share(replaced)
         self._replaced_by_any_reply |= bool(replaced)
-        return self.take_turns() or bool(replaced)
+        return self.send_one_at_a_time() or bool(replaced)
 
-    def take_turns(self) -> bool:
-        """Call when a tab is refused, as another may have got ahead of it. True if that is new."""
-        is_new = bool(self.shared) and not self.takes_turns
-        self.takes_turns |= is_new
+    def send_one_at_a_time(self) -> bool:
+        """Call when a tab is refused: another may have used its cookie up. True if new."""
+        is_new = bool(self.shared) and not self.one_at_a_time
+        self.one_at_a_time |= is_new
         return is_new
 
     def replace(self, cookie: Cookie, *, by_refresh: bool) -> None:
@@ -106,55 +107,57 @@ class CookieJar:
         is_token = is_random or (cookie.get("httpOnly") and _JWT.fullmatch(value))
         if by_refresh or is_token or key in self.shared:
             self._share([key])
-            self.takes_turns |= is_random
+            self.one_at_a_time |= is_random
             self._replaced_by_any_reply |= not by_refresh
         self.on_change()
 
-    async def turn_for(
+    async def wait_to_send(
         self, tab: "TabCookies", request: Request, *, refreshes: bool
     ) -> RequestInFlight | None:
-        """Waits until the request may go. With a turn, its reply must be told to `end`."""
+        """Waits until the request may go. If it is tracked, call `end` on its reply."""
         async with self._queue:
             known = self._replacing.get(_kind_of(request))
             replaces = self._replaced_by_any_reply if known is None else known
-            alone = refreshes or (self.takes_turns and replaces)
-            for turn in list(self._turns):
-                if alone or turn.alone:
-                    await self._outwait(turn)
+            exclusive = refreshes or (self.one_at_a_time and replaces)
+            for sent in list(self._in_flight):
+                if exclusive or sent.exclusive:
+                    await self._wait_for_reply(sent)
             await tab.catch_up()
-            if not (refreshes or self.takes_turns):
+            if not (refreshes or self.one_at_a_time):
                 return None
-            patience = REPLY_WAIT_SECONDS if refreshes or known else _FIRST_REPLY_SECONDS
-            seconds = patience if alone else _ARRIVAL_SECONDS * strain()
-            self._turns.add(
-                turn := RequestInFlight(tab, request, refreshes, alone, time.monotonic() + seconds)
+            timeout = REPLY_WAIT_SECONDS if refreshes or known else _FIRST_REPLY_SECONDS
+            seconds = timeout if exclusive else _ARRIVAL_SECONDS * strain()
+            self._in_flight.add(
+                sent := RequestInFlight(
+                    tab, request, refreshes, exclusive, time.monotonic() + seconds
+                )
             )
-            return turn
+            return sent
 
-    async def end(self, turn: RequestInFlight, *, answered: bool) -> bool:
+    async def end(self, sent: RequestInFlight, *, answered: bool) -> bool:
         """True if the reply has replaced a shared cookie."""
         replaced = False
-        if turn.alone or turn.request.resource in ("document", "frame", "data"):
-            replaced = await turn.tab.read(by_refresh=turn.refreshes)
+        if sent.exclusive or sent.request.resource in ("document", "frame", "data"):
+            replaced = await sent.tab.read(by_refresh=sent.refreshes)
             if replaced or answered:
-                self._replacing[turn.kind] = replaced or self._replacing.get(turn.kind, False)
-        self._turns.discard(turn)
-        turn.over.set()
+                self._replacing[sent.kind] = replaced or self._replacing.get(sent.kind, False)
+        self._in_flight.discard(sent)
+        sent.ended.set()
         return replaced
 
-    def turns_of(self, tab: "TabCookies") -> list[RequestInFlight]:
-        return [turn for turn in self._turns if turn.tab is tab]
+    def requests_of(self, tab: "TabCookies") -> list[RequestInFlight]:
+        return [sent for sent in self._in_flight if sent.tab is tab]
 
-    async def outwait(self, tab: "TabCookies") -> None:
-        while turn := next((each for each in self.turns_of(tab) if each.alone), None):
-            await self._outwait(turn)
+    async def wait_for_replies(self, tab: "TabCookies") -> None:
+        while sent := next((each for each in self.requests_of(tab) if each.exclusive), None):
+            await self._wait_for_reply(sent)
 
-    async def _outwait(self, turn: RequestInFlight) -> None:
+    async def _wait_for_reply(self, sent: RequestInFlight) -> None:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(turn.over.wait(), max(0, turn.deadline - time.monotonic()))
-        if not turn.over.is_set():
-            self._replacing.setdefault(turn.kind, False)
-            self._turns.discard(turn)
+            await asyncio.wait_for(sent.ended.wait(), max(0, sent.deadline - time.monotonic()))
+        if not sent.ended.is_set():
+            self._replacing.setdefault(sent.kind, False)
+            self._in_flight.discard(sent)
 
     def _share(self, keys: Collection[str]) -> None:
         self.shared.update(keys)
@@ -163,7 +166,7 @@ class CookieJar:
 
 
 class TabCookies:
-    """A tab's part in the jar. Make it before the tab's context, and `attach` that."""
+    """Keeps one tab's cookies in step with the jar. Make it first, then `attach` the context."""
 
     def __init__(self, jar: CookieJar) -> None:
         self.jar = jar
@@ -180,25 +183,25 @@ class TabCookies:
     async def leave(self) -> None:
         """From here on the tab's cookies are its own: it closes, signs out or signs in anew."""
         if self._context:
-            await self.jar.outwait(self)
+            await self.jar.wait_for_replies(self)
             await self.read()
         if self._context:
             self._context = None
             self.jar.tabs.remove(self)
-            for turn in self.jar.turns_of(self):
-                await self.jar.end(turn, answered=False)
+            for sent in self.jar.requests_of(self):
+                await self.jar.end(sent, answered=False)
 
-    async def turn_for(self, request: Request, *, refreshes: bool) -> RequestInFlight | None:
+    async def wait_to_send(self, request: Request, *, refreshes: bool) -> RequestInFlight | None:
         """Waits until the request may go, with the newest cookies."""
-        sent = dict(each.partition("=")[::2] for each in _cookie_header(request))
+        given = dict(each.partition("=")[::2] for each in _cookie_header(request))
         held = {self.jar.start[key]["name"]: value for key, value in self._held.items()}
-        if any(sent.get(name, value) != value for name, value in held.items()):
+        if any(given.get(name, value) != value for name, value in held.items()):
             await self.read()
         if self._context is None or not (refreshes or self.jar.shared):
             return None
-        if not (refreshes or sent.keys() & held.keys() or request.resource == "document"):
+        if not (refreshes or given.keys() & held.keys() or request.resource == "document"):
             return None
-        return await self.jar.turn_for(self, request, refreshes=refreshes)
+        return await self.jar.wait_to_send(self, request, refreshes=refreshes)
 
     async def read(self, *, by_refresh: bool = False) -> bool:
         """Tells the jar what has replaced its newest cookies here. True if a shared one was."""
@@ -227,7 +230,7 @@ class TabCookies:
         for cookie in (dict(each) for each in cookies if _key(each) in self._held):
             key = _key(cookie)
             before, self._held[key] = self._held[key], cookie["value"]
-            # What answers an outdated cookie may be a stranger's new session.
+            # What answers an outdated cookie may be a new, signed-out session.
             if before == jar.newest[key]["value"] != cookie["value"]:
                 jar.replace(cookie, by_refresh=by_refresh)
                 replaced |= key in jar.shared
@@ -237,9 +240,9 @@ class TabCookies:
 
     async def _cancelled(self, url: str) -> None:
         """A request that its page gives up gets no reply."""
-        for turn in self.jar.turns_of(self):
-            if turn.request.url == url:
-                await self.jar.end(turn, answered=False)
+        for sent in self.jar.requests_of(self):
+            if sent.request.url == url:
+                await self.jar.end(sent, answered=False)
                 return
 
 

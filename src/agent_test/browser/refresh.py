@@ -1,6 +1,6 @@
 """Lets many tabs share one sign-in, though each refresh token may be used only once.
 
-Refreshes take turns. One that presents a token which an earlier reply replaced is never sent
+Refreshes go one at a time. One that presents a token which an earlier reply replaced is never sent
 as it is: it is given the newest reply if that is recent, and otherwise goes with the newest token.
 Tokens in cookies are kept current by `cookie_jar.py`, which every request passes on its way out.
 """
@@ -30,21 +30,21 @@ _RECENT_SECONDS = 20.0  # or a third of the access token's life, if the reply te
 _MOST_REPLAYS = 3
 _TOKEN = re.compile(r"""(?:refresh\w*|token)\\?"?\s*[:=]\s*\\?"?([\w.~+/%=-]{8,})""", re.I)
 _NEW_REFRESH_TOKEN = re.compile(r'"refresh(?:_?token)?"\s*:\s*"([^"]+)"', re.IGNORECASE)
-_LIFE = re.compile(r'"expires_?in"\s*:\s*"?(\d{1,9})', re.IGNORECASE)
+_LIFETIME = re.compile(r'"expires_?in"\s*:\s*"?(\d{1,9})', re.IGNORECASE)
 _JWT_CLAIMS = re.compile(r"eyJ[\w-]+\.(eyJ[\w-]+)\.")
-_TRADES_A_CODE = re.compile(r'grant_?type"?\s*[:=]\s*"?authorization_code', re.IGNORECASE)
+_EXCHANGES_A_CODE = re.compile(r'grant_?type"?\s*[:=]\s*"?authorization_code', re.IGNORECASE)
 _HOLDS_AN_ERROR = re.compile(r'"errors?"\s*:\s*[\[{]\s*[{"]')
 _PASSWORD_FIELD = re.compile(r"pass|pwd?\b", re.IGNORECASE)
 _TOKEN_HEADERS = ("x-refresh-token", "refresh-token", "authorization")
-_OF_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding")
+_TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
 
 @dataclass
 class _Endpoint:
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     spent: set[str] = field(default_factory=set)
     jar: CookieJar | None = None  # the sign-in whose cookie that reply replaced
-    asker: str = ""  # the context that it went to
+    requester: str = ""  # the context that it went to
     reply: dict[str, Any] = field(default_factory=dict)
     good_until: float = 0.0
     newest: str = ""  # the refresh token in that reply's body
@@ -52,7 +52,7 @@ class _Endpoint:
 
 
 @dataclass
-class _Renewal:
+class _Refresh:
     request: Request
     endpoint: _Endpoint
     context: str
@@ -60,10 +60,12 @@ class _Renewal:
 
 
 class RefreshBroker:
+    """Sends the requests of one identity's tabs, so that each goes with the newest token."""
+
     def __init__(self) -> None:
         self._endpoints: dict[str, _Endpoint] = {}
-        self._in_flight: dict[tuple[CDPSession, str], _Renewal] = {}  # a run's browsers share us
-        self._turns: dict[tuple[CDPSession, str], RequestInFlight] = {}
+        self._in_flight: dict[tuple[CDPSession, str], _Refresh] = {}  # a run's browsers share us
+        self._tracked: dict[tuple[CDPSession, str], RequestInFlight] = {}
         self.tabs: dict[str, TabCookies] = {}  # by the id of their browser context
 
     @property
@@ -83,14 +85,14 @@ class RefreshBroker:
         """Sends a token refresh when its turn comes, or answers it with the newest reply."""
         cdp, id_, request, context = paused.cdp, paused.id, paused.request, paused.context_id
         order: dict[str, Any] = {"requestId": id_, **paused.overrides}
-        if _TRADES_A_CODE.search(request.body or ""):  # each code is its tab's own
+        if _EXCHANGES_A_CODE.search(request.body or ""):  # each code is its tab's own
             await self._send(cdp, order, request, context, refreshes=False)
             return
         endpoint = self._endpoints.setdefault(request.url.partition("?")[0], _Endpoint())
-        async with endpoint.turn:
+        async with endpoint.lock:
             old_tokens = endpoint.spent & _tokens(request)
             tab, replays = self.tabs.get(context), endpoint.replays[context]
-            missed_it = tab and tab.jar is endpoint.jar and context != endpoint.asker
+            missed_it = tab and tab.jar is endpoint.jar and context != endpoint.requester
             is_due = replays < _MOST_REPLAYS if old_tokens else missed_it and not replays
             if is_due and time.monotonic() < endpoint.good_until:
                 endpoint.replays[context] += 1
@@ -102,38 +104,38 @@ class RefreshBroker:
             if old_tokens:
                 request = _with_token(request, old_tokens, endpoint.newest)
                 order |= _overrides(request)
-            renewal = self._in_flight[cdp, id_] = _Renewal(request, endpoint, context)
+            refresh = self._in_flight[cdp, id_] = _Refresh(request, endpoint, context)
             try:
                 await self._send(cdp, order, request, context, refreshes=True)
                 with contextlib.suppress(TimeoutError):  # a cancelled request gets no reply
-                    await asyncio.wait_for(renewal.answered.wait(), REPLY_WAIT_SECONDS)
+                    await asyncio.wait_for(refresh.answered.wait(), REPLY_WAIT_SECONDS)
             finally:
-                renewal.answered.set()
+                refresh.answered.set()
 
     async def finish(self, context: str) -> None:
         """Call before a page goes: the reply to its refresh holds the only good token."""
-        for renewal in list(self._in_flight.values()):
-            if renewal.context == context:
-                await renewal.answered.wait()
+        for refresh in list(self._in_flight.values()):
+            if refresh.context == context:
+                await refresh.answered.wait()
         if tab := self.tabs.get(context):
-            await tab.jar.outwait(tab)
+            await tab.jar.wait_for_replies(tab)
 
     async def response(self, cdp: CDPSession, event: dict[str, Any]) -> None:
         key = {"requestId": event["requestId"]}
-        renewal = self._in_flight.pop((cdp, event["requestId"]), None)
+        refresh = self._in_flight.pop((cdp, event["requestId"]), None)
         jar = None
         try:
             # The event leaves out Set-Cookie, but the context shows what that did.
-            if turn := self._turns.pop((cdp, event["requestId"]), None):
-                jar = turn.tab.jar if await turn.tab.jar.end(turn, answered=True) else None
-            if renewal and 200 <= event.get("responseStatusCode", 0) < 300:
+            if tracked := self._tracked.pop((cdp, event["requestId"]), None):
+                jar = tracked.tab.jar if await tracked.tab.jar.end(tracked, answered=True) else None
+            if refresh and 200 <= event.get("responseStatusCode", 0) < 300:
                 body = await cdp.send("Fetch.getResponseBody", key)
                 text = body["body"]
                 data = base64.b64decode(text) if body["base64Encoded"] else text.encode()
-                _learn_reply(renewal, event, data, jar)
+                _learn_reply(refresh, event, data, jar)
         finally:
-            if renewal:
-                renewal.answered.set()
+            if refresh:
+                refresh.answered.set()
             await cdp.send("Fetch.continueRequest", key)
 
     async def _send(
@@ -146,14 +148,14 @@ class RefreshBroker:
         refreshes: bool,
     ) -> None:
         tab = self.tabs.get(context)
-        if turn := await tab.turn_for(request, refreshes=refreshes) if tab else None:
-            self._turns[cdp, order["requestId"]] = turn
+        if tracked := await tab.wait_to_send(request, refreshes=refreshes) if tab else None:
+            self._tracked[cdp, order["requestId"]] = tracked
             order = {**order, "interceptResponse": True}
         try:
             await cdp.send("Fetch.continueRequest", order)
         except Error:  # its page gave it up while it waited
-            if turn := self._turns.pop((cdp, order["requestId"]), None):
-                await turn.tab.jar.end(turn, answered=False)
+            if tracked := self._tracked.pop((cdp, order["requestId"]), None):
+                await tracked.tab.jar.end(tracked, answered=False)
             raise
 
 
@@ -167,9 +169,9 @@ def _changes_the_user(request: Request) -> bool:
 
 
 def _learn_reply(
-    renewal: _Renewal, event: dict[str, Any], body: bytes, jar: CookieJar | None
+    refresh: _Refresh, event: dict[str, Any], body: bytes, jar: CookieJar | None
 ) -> None:
-    endpoint, tokens = renewal.endpoint, _tokens(renewal.request)
+    endpoint, tokens = refresh.endpoint, _tokens(refresh.request)
     text = body.decode(errors="replace")
     issued = set(_NEW_REFRESH_TOKEN.findall(text))
     if not issued and _HOLDS_AN_ERROR.search(text):
@@ -178,27 +180,29 @@ def _learn_reply(
         endpoint.spent |= tokens
         endpoint.newest = min(issued)
     endpoint.replays.clear()
-    endpoint.jar, endpoint.asker = jar, renewal.context
-    endpoint.good_until = time.monotonic() + min([_RECENT_SECONDS, *(n / 3 for n in _lives(text))])
+    endpoint.jar, endpoint.requester = jar, refresh.context
+    endpoint.good_until = time.monotonic() + min(
+        [_RECENT_SECONDS, *(n / 3 for n in _lifetimes(text))]
+    )
     endpoint.reply = {
         "responseCode": event["responseStatusCode"],
         "responseHeaders": [
             header
             for header in event["responseHeaders"]
-            if header["name"].lower() not in _OF_THE_TRANSFER
+            if header["name"].lower() not in _TRANSFER_HEADERS
         ],
         "body": base64.b64encode(body).decode(),
     }
 
 
-def _lives(reply: str) -> list[float]:
+def _lifetimes(reply: str) -> list[float]:
     """The seconds that the reply's tokens are good for."""
-    lives = [float(each) for each in _LIFE.findall(reply)]
+    lifetimes = [float(each) for each in _LIFETIME.findall(reply)]
     for claims in _JWT_CLAIMS.findall(reply):
         with contextlib.suppress(ValueError, KeyError, TypeError):
             fields = json.loads(base64.urlsafe_b64decode(claims + "=="))
-            lives.append(float(fields["exp"] - fields.get("iat", time.time())))
-    return lives
+            lifetimes.append(float(fields["exp"] - fields.get("iat", time.time())))
+    return lifetimes
 
 
 def header_list(request: Request) -> list[dict[str, str]]:

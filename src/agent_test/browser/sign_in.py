@@ -8,7 +8,7 @@ from dataclasses import replace
 import pyotp
 
 from agent_test.browser.firewall import Firewall
-from agent_test.browser.sign_in_steps import BY_HAND, Input, Pin, SignInRecorder
+from agent_test.browser.sign_in_steps import BY_HAND, Input, QueryOf, SignInRecorder
 from agent_test.browser.tab import Tab
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.identity import Credentials
@@ -31,119 +31,121 @@ from agent_test.policy.hosts import check_host
 from agent_test.policy.login_form import (
     LoginForm,
     asks_for_code,
+    banner_button,
     boxes_like_a_code,
+    consent_button,
     is_sign_in_address,
     is_wall,
     lone_field,
     offers_sign_out,
     plain_buttons,
     read_form,
-    way_in,
-    way_past_banner,
-    way_to_consent,
+    sign_in_link,
 )
 
-_ROUNDS = 10
+_MOST_STAGES = 10
 _ANSWER_SECONDS = 5
 
 
-class SignIn:
-    """Signs in with one set of credentials, as often as the sign-in expires."""
+class FormFiller:
+    """Fills in and submits a sign-in form, with one set of credentials, as often as needed."""
 
     def __init__(
         self,
         credentials: Credentials,
         fields: Sequence[SignInField],
         on_secret: Callable[[str], None],
-        pin: Pin,
+        query_of: QueryOf,
     ) -> None:
         self._credentials = credentials
         self._fields = fields
-        self._pin = pin
+        self._query_of = query_of
         self._last_code = ""
-        self._mark: tuple[str, ...] | None = None  # of the form that took the password
+        self._signature: tuple[str, ...] | None = None  # of the form that took the password
         self._left_empty: list[Control] = []
-        self.asked_at: str | None = None  # the path of the page with the form
-        self.doors: list[Control] = []  # the links and buttons that led to it
+        self.form_path: str | None = None  # the path of the page with the form
+        self.clicks: list[Control] = []  # the links and buttons that led to it
         for secret in (credentials.password, credentials.totp_secret):
             if secret:
                 on_secret(secret)
 
-    def is_asked_by(self, page: Snapshot) -> bool:
+    def is_shown_on(self, page: Snapshot) -> bool:
         """Whether the page shows the form that took the password."""
-        return self._mark is not None and read_form(page).mark == self._mark
+        return self._signature is not None and read_form(page).signature == self._signature
 
     async def attempt(
         self,
         tab: Tab,
         firewall: Firewall,
         address: str,
-        doors: Sequence[Control] = (),
+        clicks: Sequence[Control] = (),
         *,
         is_sure: bool = False,
     ) -> SignInRecorder | None:
         """Signs in from `address`, which `tab` shows; None if no form is to be found from there.
 
-        With `is_sure`, the form behind `doors` is known to be the one, whatever it says.
+        With `is_sure`, the form that `clicks` lead to is known to be the one, whatever it says.
         The password is sent once at most, so that a wrong one cannot lock the account.
         """
-        hands = SignInRecorder(tab, self._pin, address)
-        self.doors = list(doors)
-        for each in doors:
-            await hands.go_through(each)
+        recorder = SignInRecorder(tab, self._query_of, address)
+        self.clicks = list(clicks)
+        for each in clicks:
+            await recorder.follow(each)
         sent: list[str] = []
         pending = list(self._fields)
-        cleared, consented = False, False
+        banner_closed, consented = False, False
         last: Observation | None = None
-        for _ in range(_ROUNDS):
-            page = await _drawn(tab)
+        for _ in range(_MOST_STAGES):
+            page = await _settled_page(tab)
             given = [Input(box, each.value, each) for box, each in find_fields(page, pending)]
             form = read_form(page, taken=[each.control for each in given])
-            led_here = is_sure or bool(self.doors)
-            is_past = "password" in sent
-            if is_past and (boxes := self._code_boxes(page, form)):
+            is_expected = is_sure or bool(self.clicks)
+            password_sent = "password" in sent
+            if password_sent and (boxes := self._code_boxes(page, form)):
                 if "code" in sent:
                     raise self._refusal(tab, sent)
                 stage, inputs = "code", await self._code_inputs(boxes)
-            elif is_past and not consented and (button := _consent(page, firewall)):
+            elif password_sent and not consented and (button := _consent_to_give(page, firewall)):
                 consented = True
-                await hands.click(button, "click if shown")
+                await recorder.click(button, "click if shown")
                 continue
-            elif is_past and _asks_only_for(page, given):
+            elif password_sent and _asks_only_for(page, given):
                 stage, inputs = _stage_of(given), given
-            elif last and is_past and not self._turned_away(last, page):
-                return hands
-            elif form.password and (sent or led_here or _may_be_the_form(page, form)):
+            elif last and password_sent and not self._was_refused(last, page):
+                return recorder
+            elif form.password and (sent or is_expected or _may_be_the_form(page, form)):
                 stage, inputs = "password", await self._password_inputs(form, given, sent)
-            elif form.user and (is_wall(page) or (led_here and form.submit)):
+            elif form.user and (is_wall(page) or (is_expected and form.submit)):
                 user = Input(form.user, self._credentials.username, "user name")
                 stage, inputs = "user name", [*given, user]
             elif is_sure and not (sent or given) and (box := lone_field(page)):
                 stage, inputs = "user name", [Input(box, self._credentials.username, "user name")]
-            elif (sent or led_here or is_sign_in_address(page.url)) and _asks_only_for(page, given):
+            elif (sent or is_expected or is_sign_in_address(page.url)) and _asks_only_for(
+                page, given
+            ):
                 stage, inputs = _stage_of(given), given
-            elif (door := way_in(page)) and len(self.doors) < 3 and not sent:
-                self.doors.append(door)
-                await hands.go_through(door)
+            elif (link := sign_in_link(page)) and len(self.clicks) < 3 and not sent:
+                self.clicks.append(link)
+                await recorder.follow(link)
                 continue
-            elif not sent and not cleared and (button := way_past_banner(page)):
-                cleared = True
-                await hands.click(button, "dismiss")
+            elif not sent and not banner_closed and (button := banner_button(page)):
+                banner_closed = True
+                await recorder.click(button, "dismiss")
                 continue
             elif sent:
                 raise self._refusal(tab, sent)
             else:
                 return None
-            is_backwards = is_past and stage in ("user name", "password")
+            is_backwards = password_sent and stage in ("user name", "password")
             if stage in sent or is_backwards:
                 raise self._refusal(tab, sent)
             if not sent:
-                self.asked_at = route_path(page.url)
+                self.form_path = route_path(page.url)
             if stage == "password":
-                self._mark = read_form(page).mark
+                self._signature = read_form(page).signature
             sent.append(stage)
             pending = [each for each in pending if all(each != one.source for one in inputs)]
-            last = await self._submit(tab, firewall, hands, inputs, stage)
+            last = await self._submit(tab, firewall, recorder, inputs, stage)
         raise Blocked(f"The sign-in has more steps than expected; {BY_HAND}.")
 
     def advice(self, otherwise: str = "") -> str:
@@ -191,7 +193,12 @@ class SignIn:
         return [Input(boxes[0], code, "code")]
 
     async def _submit(
-        self, tab: Tab, firewall: Firewall, hands: SignInRecorder, inputs: list[Input], stage: str
+        self,
+        tab: Tab,
+        firewall: Firewall,
+        recorder: SignInRecorder,
+        inputs: list[Input],
+        stage: str,
     ) -> Observation:
         for each in inputs:
             if isinstance(each.source, SignInField) and not each.value:
@@ -205,25 +212,31 @@ class SignIn:
         field = inputs[-1].control
         try:
             for each in inputs:
-                seen = await hands.enter(each)
+                observation = await recorder.enter(each)
             if stage in ("user name", "password"):
-                self._check_the_rest(tab.snapshot, inputs)
-            sent_itself = seen.arrived or seen.posts_allowed or firewall.policy.secrets_sent
+                self._check_other_fields(tab.snapshot, inputs)
+            sent_itself = (
+                observation.arrived or observation.posts_allowed or firewall.policy.secrets_sent
+            )
             if stage in ("user name", "password") or not sent_itself:
-                seen = await _send(tab, hands, field)
-            await _await_answer(tab, seen, field)
+                observation = await _send(tab, recorder, field)
+            await _await_answer(tab, observation, field)
         finally:
             firewall.policy = replace(firewall.policy, secrets=())
-        if seen.stopped and not seen.posts_allowed and _shows(tab.snapshot, seen, field):
-            request = seen.stopped[0].request
+        if (
+            observation.stopped
+            and not observation.posts_allowed
+            and _still_shows(tab.snapshot, observation, field)
+        ):
+            request = observation.stopped[0].request
             raise Blocked(
                 f"The sign-in form sends {request.method} {request.url}, which was stopped as a "
                 f"write. Add it under `allow:` in testagent.config.yaml, or {BY_HAND}."
             )
-        return seen
+        return observation
 
-    def _check_the_rest(self, page: Snapshot, inputs: list[Input]) -> None:
-        """Once ours are filled in, as the page may fill in others from them."""
+    def _check_other_fields(self, page: Snapshot, inputs: list[Input]) -> None:
+        """Raises Blocked for a required field that is still empty once `inputs` are entered."""
         field, ours = inputs[-1].control, {each.control.ref for each in inputs}
         self._left_empty = [
             each
@@ -239,16 +252,18 @@ class SignIn:
                 + how_to_fill(needed)
             )
 
-    def _turned_away(self, seen: Observation, page: Snapshot) -> bool:
-        """A refusal may come on a page without a form, or in a dialog above a public page."""
+    def _was_refused(self, observation: Observation, page: Snapshot) -> bool:
+        """Whether the password was refused: maybe on a page with no form, or in a dialog."""
         if is_wall(page):
             return True
         if offers_sign_out(page):
             return False
         form = read_form(page)
-        if self.is_asked_by(page) or (form.password and _may_be_the_form(page, form)):
+        if self.is_shown_on(page) or (form.password and _may_be_the_form(page, form)):
             return True
-        return any(each.method == "POST" and (each.status or 0) >= 400 for each in seen.documents)
+        return any(
+            each.method == "POST" and (each.status or 0) >= 400 for each in observation.documents
+        )
 
     def _refusal(self, tab: Tab, sent: list[str]) -> Blocked:
         page = tab.snapshot
@@ -280,7 +295,7 @@ def _asks_only_for(page: Snapshot, given: list[Input]) -> bool:
 
 
 def is_test_host(url: str) -> bool:
-    """As opposed to one that may hold real accounts."""
+    """Whether the host is plainly for testing, and so holds no real accounts."""
     try:
         check_host(url, allow_host=False)
     except BadInput:
@@ -288,11 +303,11 @@ def is_test_host(url: str) -> bool:
     return True
 
 
-def _consent(page: Snapshot, firewall: Firewall) -> Control | None:
-    """A provider keeps a consent, so one that may hold real accounts is left to the user."""
+def _consent_to_give(page: Snapshot, firewall: Firewall) -> Control | None:
+    """An identity provider remembers consent, so it is given only on a test host."""
     is_provider = origin_of(page.url) in map(origin_of, firewall.policy.providers)
     may_agree = is_provider and is_test_host(page.url) and not offers_sign_out(page)
-    return way_to_consent(page) if may_agree else None
+    return consent_button(page) if may_agree else None
 
 
 def _may_be_the_form(page: Snapshot, form: LoginForm) -> bool:
@@ -300,45 +315,49 @@ def _may_be_the_form(page: Snapshot, form: LoginForm) -> bool:
     return is_wall(page) or (form.submit is not None and words.signs_in(form.submit.name))
 
 
-async def _drawn(tab: Tab) -> Snapshot:
+async def _settled_page(tab: Tab) -> Snapshot:
     """The page, once it is past a spinner or a "Signing you in" between two steps."""
-    give_up = time.monotonic() + _ANSWER_SECONDS
-    while not tab.snapshot.controls and time.monotonic() < give_up:
+    deadline = time.monotonic() + _ANSWER_SECONDS
+    while not tab.snapshot.controls and time.monotonic() < deadline:
         if not (tab.snapshot.blank or tab.snapshot.busy or is_sign_in_address(tab.snapshot.url)):
             break
         await tab.perform(Step(action="wait"))
     return tab.snapshot
 
 
-async def _send(tab: Tab, hands: SignInRecorder, field: Control) -> Observation:
+async def _send(tab: Tab, recorder: SignInRecorder, field: Control) -> Observation:
     # Read anew, since the button may come only with the input.
     button = read_form(tab.snapshot).submit
-    if button and not (seen := await hands.click(button)).missed:
-        return seen
-    seen = await hands.press_enter(field)
+    if button and not (observation := await recorder.click(button)).missed:
+        return observation
+    observation = await recorder.press_enter(field)
     # Outside a form element only a button sends, and it may say anything.
     for button in plain_buttons(tab.snapshot, field):
         if (
-            seen.exchanges
-            or seen.stops
-            or seen.socket_messages
-            or not _shows(tab.snapshot, seen, field)
+            observation.exchanges
+            or observation.stops
+            or observation.socket_messages
+            or not _still_shows(tab.snapshot, observation, field)
         ):
             break
-        seen = await hands.click(button)
-    return seen
+        observation = await recorder.click(button)
+    return observation
 
 
-def _shows(page: Snapshot, seen: Observation, field: Control) -> bool:
-    return page.document == seen.before.document and any(c.ref == field.ref for c in page.controls)
+def _still_shows(page: Snapshot, observation: Observation, field: Control) -> bool:
+    return page.document == observation.before.document and any(
+        c.ref == field.ref for c in page.controls
+    )
 
 
-async def _await_answer(tab: Tab, seen: Observation, field: Control) -> None:
+async def _await_answer(tab: Tab, observation: Observation, field: Control) -> None:
     """Some forms stay up for a moment after they have been accepted."""
-    give_up = time.monotonic() + _ANSWER_SECONDS
-    while not _refused(seen) and time.monotonic() < give_up:
+    deadline = time.monotonic() + _ANSWER_SECONDS
+    while not _request_failed(observation) and time.monotonic() < deadline:
         page = tab.snapshot
-        if not _shows(page, seen, field) or _field_count(page) > _field_count(seen.before):
+        if not _still_shows(page, observation, field) or _field_count(page) > _field_count(
+            observation.before
+        ):
             return
         await tab.perform(Step(action="wait"))
 
@@ -347,7 +366,7 @@ def _field_count(page: Snapshot) -> int:
     return sum(each.gesture == "fill" and not each.disabled for each in page.controls)
 
 
-def _refused(seen: Observation) -> bool:
-    posts = {each.url for each in seen.posts_allowed if each.category == "sign-in"}
-    answers = [each.status or 0 for each in seen.exchanges if each.url[:500] in posts]
-    return answers[-1] >= 400 if answers else bool(seen.stopped)
+def _request_failed(observation: Observation) -> bool:
+    posts = {each.url for each in observation.posts_allowed if each.category == "sign-in"}
+    answers = [each.status or 0 for each in observation.exchanges if each.url[:500] in posts]
+    return answers[-1] >= 400 if answers else bool(observation.stopped)

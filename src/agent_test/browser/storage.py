@@ -28,9 +28,9 @@ class Storage:
 
     def __copy__(self) -> Self:
         """A copy on this machine shares the jar."""
-        twin = replace(self)
-        vars(twin)["jar"] = self.jar
-        return twin
+        copied = replace(self)
+        vars(copied)["jar"] = self.jar
+        return copied
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy for another machine has the current cookies, and starts a jar of its own."""

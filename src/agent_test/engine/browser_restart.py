@@ -13,10 +13,10 @@ T = TypeVar("T")
 _ATTEMPTS = 3
 
 
-async def outlasting(
+async def retry_on_browser_death(
     lost: asyncio.Event, stage: Callable[[], Coroutine[Any, Any, T]], emit: Listener
 ) -> T:
-    """A dead browser's pages look empty, so nothing that is seen from then on may be kept."""
+    """Cancels `stage` as soon as `lost` is set, since a dead browser's pages only look empty."""
     for attempt in range(_ATTEMPTS):
         if attempt:
             emit(Notice("The browser has died. A new one takes over."))
@@ -37,6 +37,7 @@ async def outlasting(
 
 
 async def stop(task: asyncio.Task[Any], patience: float = 1) -> None:
+    """Cancels the task, and again every `patience` seconds, until it has ended."""
     while not task.done():  # a wait that ends just then may swallow a cancellation
         task.cancel()
         await asyncio.wait((task,), timeout=patience)

@@ -19,18 +19,20 @@ from typing import Any, TypeVar
 
 from agent_test.browser.agent_browser import AgentBrowser
 from agent_test.browser.finder import ensure_browser
-from agent_test.browser.guarded import GuardedBrowser, open_launcher
+from agent_test.browser.guarded import GuardedBrowser, Launcher, open_launcher
 from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.config.settings import Settings
-from agent_test.engine.access import Access, RemoteSignIn
 from agent_test.engine.base_path import base_path
-from agent_test.engine.browser_restart import outlasting
+from agent_test.engine.browser_restart import retry_on_browser_death
 from agent_test.engine.outage_pages import OutageWatch
 from agent_test.engine.side_effects import SideEffects
+from agent_test.engine.sign_in.flow import FetchSignIn
 from agent_test.engine.site import Site
+from agent_test.engine.user import UserSession
 from agent_test.model.errors import AgentTestError
 from agent_test.model.events import Listener, Notice
+from agent_test.model.identity import Identity
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import RoutePatterns, route_path
@@ -57,10 +59,11 @@ class Engine:
     """An app that is open in a guarded browser, and signed in. `open_engine` makes one."""
 
     settings: Settings
-    access: Access
+    user: UserSession
     site: Site
     home: Observation  # the load of the start page
     began: float  # by `time.monotonic`: --max-minutes counts from here
+    _launcher: Launcher
     _browser: GuardedBrowser
     _outages: OutageWatch
     kept_tabs: list[Tab] = field(default_factory=list)  # reused from one piece of work to the next
@@ -68,15 +71,15 @@ class Engine:
     @property
     def url(self) -> str:
         """The start page, after any redirect."""
-        return self.access.url
+        return self.user.url
 
     @property
     def signed_in(self) -> bool:
-        return self.access.signed_in
+        return self.user.signed_in
 
     @property
     def recorded_sign_in(self) -> RecordedSignIn | None:
-        return self.access.recorded_sign_in
+        return self.user.recorded_sign_in
 
     @property
     def masker(self) -> Masker:
@@ -89,15 +92,29 @@ class Engine:
     @property
     def storage(self) -> Storage:
         """The sign-in that tabs start from."""
-        return self.access.storage
+        return self.user.storage
 
     def tab(self) -> contextlib.AbstractAsyncContextManager[Tab]:
         """A signed-in tab, which is closed at the end of the block."""
-        return self._browser.tab(self.access.storage)
+        return self._browser.tab(self.user.storage)
 
     async def new_tab(self) -> Tab:
         """A signed-in tab, which the caller closes."""
-        return await self._browser.new_tab(self.access.storage)
+        return await self._browser.new_tab(self.user.storage)
+
+    @contextlib.asynccontextmanager
+    async def as_identity(self, identity: Identity) -> AsyncIterator["Engine"]:
+        """The same app as another user, under the same policy, limits and clock.
+
+        It has a browser of its own, so that neither user is ever sent the other's refreshed token.
+        The network settings are shared, and with them any account for HTTP authentication.
+        """
+        settings = replace(self.settings, identity=identity)
+        policy, site = self._browser.firewall.policy, self.site
+        async with self._launcher.browser(policy, limits=settings.limits) as browser:
+            yield await _enter_app(
+                settings, self._launcher, browser, site.masker, site.emit, self.began
+            )
 
     @contextlib.asynccontextmanager
     async def own_browser(
@@ -106,7 +123,7 @@ class Engine:
         """Opens signed-in tabs in a second browser, as a gate or a driver affects all of one."""
         browser = self._browser.twin(gate, driver)
         try:
-            yield lambda: browser.new_tab(self.access.storage)
+            yield lambda: browser.new_tab(self.user.storage)
         finally:
             await browser.close()
 
@@ -122,12 +139,12 @@ class Engine:
             return await work()
 
         with first_error(self.masker):
-            return await outlasting(self._browser.lost, attempt, self.site.emit)
+            return await retry_on_browser_death(self._browser.lost, attempt, self.site.emit)
 
     async def check(self) -> None:
         """Raises Blocked if the app is down, and signs in again if need be."""
-        await self.access.check()
-        await self._outages.wait_out()
+        await self.user.check()
+        await self._outages.wait_for_app()
 
     def refuse_outage_page(self, page: str) -> None:
         """Raises Outage if the start page still has the fingerprint that cut a run short."""
@@ -172,7 +189,7 @@ async def open_engine(
     settings: Settings,
     emit: Listener,
     masker: Masker | None = None,
-    ask_for_pass: Callable[[], Awaitable[RemoteSignIn]] | None = None,
+    fetch_sign_in: FetchSignIn | None = None,
 ) -> AsyncIterator[Engine]:
     """Starts the browser and enters the app. Raises Blocked if the app does not let us in."""
     executable = settings.desktop or ensure_browser(
@@ -199,39 +216,52 @@ async def open_engine(
             emit(Notice(_MAIN_PROCESS))
         launcher.connection.rate_limiter.say = lambda text: emit(Notice(text))
         launcher.connection.masker = masker
-        access = Access(settings, launcher, browser, masker, emit)
-        access.ask_for_pass = ask_for_pass
-        with first_error(masker):
-            home = await outlasting(launcher.lost, access.enter, emit)
-        base = base_path(access.url, home.after)
-        if base != "/" and not settings.follows_steps:
-            emit(Notice(f"Staying under {base}."))
-        outages = OutageWatch(access, browser, home.after, emit)
-        # A desktop app has one window, and given steps judge each page themselves.
-        vet = access.vet if settings.desktop or settings.follows_steps else outages.vet
+        engine = await _enter_app(settings, launcher, browser, masker, emit, began, fetch_sign_in)
+        if engine.site.base != "/" and not settings.follows_steps:
+            emit(Notice(f"Staying under {engine.site.base}."))
+        yield engine
 
-        async def load_apart(url: str) -> Snapshot:
-            async with browser.tab(access.storage) as tab:
-                return (await tab.perform(navigate(url))).after
 
-        side_effects = SideEffects(policy.memory, load_apart)
-        side_effects.remember(home)
-        site = Site(
-            origin_of(access.url),
-            base,
-            RoutePatterns(),
-            settings.limits,
-            masker,
-            emit,
-            vet=vet,
-            reset=access.reset,
-            start_path=route_path(home.after.url),
-            checks=settings.checks,
-            rate_limiter=launcher.connection.rate_limiter,
-            side_effects=None if launcher.app else side_effects,
-            ends_at=began + 60 * (settings.max_minutes or math.inf),
-        )
-        yield Engine(settings, access, site, home, began, browser, outages)
+async def _enter_app(
+    settings: Settings,
+    launcher: Launcher,
+    browser: GuardedBrowser,
+    masker: Masker,
+    emit: Listener,
+    began: float,
+    fetch_sign_in: FetchSignIn | None = None,
+) -> Engine:
+    """Signs in as `settings.identity`, and loads the start page."""
+    user = UserSession(settings, launcher, browser, masker, emit, fetch_sign_in)
+    with first_error(masker):
+        home = await retry_on_browser_death(launcher.lost, user.start, emit)
+    base = base_path(user.url, home.after)
+    outages = OutageWatch(user, browser, home.after, emit)
+    # A desktop app has one window, and given steps judge each page themselves.
+    vet = user.check_step if settings.desktop or settings.follows_steps else outages.check_step
+
+    async def load_apart(url: str) -> Snapshot:
+        async with browser.tab(user.storage) as tab:
+            return (await tab.perform(navigate(url))).after
+
+    side_effects = SideEffects(browser.firewall.policy.memory, load_apart)
+    side_effects.remember(home)
+    site = Site(
+        origin_of(user.url),
+        base,
+        RoutePatterns(),
+        settings.limits,
+        masker,
+        emit,
+        vet=vet,
+        reset=user.reset,
+        start_path=route_path(home.after.url),
+        checks=settings.checks,
+        rate_limiter=launcher.connection.rate_limiter,
+        side_effects=None if launcher.app else side_effects,
+        ends_at=began + 60 * (settings.max_minutes or math.inf),
+    )
+    return Engine(settings, user, site, home, began, launcher, browser, outages)
 
 
 @contextlib.contextmanager

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from agent_test.browser.guarded import GuardedBrowser
 from agent_test.browser.tab import Tab
 from agent_test.checks.flaws import got_an_http_error
-from agent_test.engine.access import Access
 from agent_test.engine.site import Interrupted
+from agent_test.engine.user import UserSession
 from agent_test.model.errors import Outage
 from agent_test.model.events import Listener, Notice
 from agent_test.model.fingerprints import fingerprint_anywhere, headline
@@ -23,39 +23,41 @@ from agent_test.policy.login_form import is_wall
 
 _COMEBACK_SECONDS = 10
 MOST_CONTROLS = 12  # of an outage page, besides any navigation around it
-_WITNESSES = 2
-_BARE_PAGES = 3  # an app with this many has no frame, and one more is no sign
+_OTHER_PAGES = 2  # other addresses that are loaded to compare with the start page
+_BARE_PAGES = 3  # without the navigation; after this many, that is normal for the app
 
 
-class _Shown(NamedTuple):
+class _PageSummary(NamedTuple):
     page: str
     headline: str
     controls: int
 
     @classmethod
-    def of(cls, page: Snapshot) -> "_Shown":
+    def of(cls, page: Snapshot) -> "_PageSummary":
         return cls(
             fingerprint_anywhere(page), headline(page), sum(not c.shared for c in page.controls)
         )
 
-    def has_replaced(self, earlier: "_Shown") -> bool:
+    def has_replaced(self, earlier: "_PageSummary") -> bool:
         """Whether more has changed than a page's data."""
         is_barer = 2 * self.controls < earlier.controls
         return self.page != earlier.page and (self.headline != earlier.headline or is_barer)
 
 
 class OutageWatch:
+    """Remembers what each address showed, and checks the start page when a step looks odd."""
+
     def __init__(
-        self, access: Access, browser: GuardedBrowser, home: Snapshot, emit: Listener
+        self, user: UserSession, browser: GuardedBrowser, home: Snapshot, emit: Listener
     ) -> None:
-        """`home` is what the start page showed when the run got in."""
-        self._access = access
+        """`home` is what the start page showed when the app was opened."""
+        self._user = user
         self._browser = browser
         self._emit = emit
-        self._url = access.url
+        self._url = user.url
         self._path = route_path(home.url)
-        self._home = _Shown.of(home)
-        self._frame = {control.shared for control in home.controls if control.shared}
+        self._home = _PageSummary.of(home)
+        self._navigation = {control.shared for control in home.controls if control.shared}
         self._first = {home.url: self._home}  # what each address showed first
         self._routes = {self._home.page: fold_ids(self._path)}  # where each page showed first
         self._bare_pages = 0
@@ -70,90 +72,96 @@ class OutageWatch:
         if self._home.page == page:
             raise self._outage(self._home)
 
-    async def vet(self, tab: Tab, seen: Observation) -> None:
-        """As `Access.vet`, and likewise interrupts a step that met an outage page."""
-        await self._access.vet(tab, seen)
-        if await self._has_hit(seen):
-            await self._access.reset(tab)
+    async def check_step(self, tab: Tab, observation: Observation) -> None:
+        """As `UserSession.check_step`, and likewise interrupts a step that met an outage page."""
+        await self._user.check_step(tab, observation)
+        if await self._met_outage(observation):
+            await self._user.reset(tab)
             raise Interrupted
 
-    async def _has_hit(self, seen: Observation) -> bool:
+    async def _met_outage(self, observation: Observation) -> bool:
         """Whether the step met an outage that is over now. Raises Outage if it lasts."""
-        if (sign := self._oddity_in(seen)) is None:
+        if (sign := self._suspicious_sign(observation)) is None:
             return False
         async with self._checking:
             if self._failure:
                 raise self._failure
-            began = min((each.began for each in seen.exchanges), default=time.monotonic())
+            began = min((each.began for each in observation.exchanges), default=time.monotonic())
             if began < self._back_at:
                 return True
-            if fingerprint_anywhere(seen.after) in self._outage_pages:
-                if not await self.wait_out(seen.after):  # it is this address's own page too
-                    self._outage_pages.discard(fingerprint_anywhere(seen.after))
+            if fingerprint_anywhere(observation.after) in self._outage_pages:
+                if not await self.wait_for_app(
+                    observation.after
+                ):  # it is this address's own page too
+                    self._outage_pages.discard(fingerprint_anywhere(observation.after))
                 return True
-            if sign not in self._harmless and await self.wait_out(seen.after):
+            if sign not in self._harmless and await self.wait_for_app(observation.after):
                 return True
             self._harmless.add(sign)
-            self._remember(seen.after)
+            self._remember(observation.after)
             return False
 
-    async def wait_out(self, suspect: Snapshot | None = None) -> bool:
+    async def wait_for_app(self, suspect: Snapshot | None = None) -> bool:
         """Tells whether there was an outage. Raises Outage if it lasts."""
-        began, was_away = time.monotonic(), False
-        while shown := await self._stand_in(suspect):
-            self._outage_pages.add(shown.page)
+        began, was_down = time.monotonic(), False
+        while summary := await self._current_outage_page(suspect):
+            self._outage_pages.add(summary.page)
             if time.monotonic() > began + _COMEBACK_SECONDS:
-                self._failure = self._outage(shown)
+                self._failure = self._outage(summary)
                 raise self._failure
-            was_away = True
+            was_down = True
             await asyncio.sleep(1)
-        if was_away:
+        if was_down:
             self._back_at = time.monotonic()
             # No route pays for the wait with its own time.
             self._browser.firewall.connection.rate_limiter.held += self._back_at - began
             self._emit(Notice("The app was away, and is back."))
-        return was_away
+        return was_down
 
-    def _oddity_in(self, seen: Observation) -> str | None:
+    def _suspicious_sign(self, observation: Observation) -> str | None:
         """What is odd about the step, if it is worth a look at the start page."""
-        page = seen.after
-        if not seen.arrived:
-            data = (each for each in seen.exchanges if each.own and each.resource == "data")
+        page = observation.after
+        if not observation.arrived:
+            data = (each for each in observation.exchanges if each.own and each.resource == "data")
             keys = (request_key(each) for each in data if each.status == 200 and each.is_html)
             return next((key for key in keys if key not in self._harmless), None)
-        if not _may_stand_in(seen):
+        if not _may_be_outage_page(observation):
             self._remember(page)
             return None
-        shown, route = _Shown.of(page), fold_ids(route_path(page.url))
+        summary, route = _PageSummary.of(page), fold_ids(route_path(page.url))
         earlier = self._first.get(page.url)
         if earlier:
-            is_odd = shown.has_replaced(earlier)
+            is_odd = summary.has_replaced(earlier)
         else:
-            is_bare = not any(control.shared in self._frame for control in page.controls)
+            is_bare = not any(control.shared in self._navigation for control in page.controls)
             self._bare_pages += is_bare
             is_odd = is_bare and self._bare_pages <= _BARE_PAGES
-        is_twin = shown.page != self._home.page and self._routes.get(shown.page, route) != route
-        sign = f"{shown.page} twice" if is_twin and not is_odd else f"{route} {shown.page}"
-        if shown.page in self._outage_pages or ((is_odd or is_twin) and sign not in self._harmless):
+        is_duplicate = (
+            summary.page != self._home.page and self._routes.get(summary.page, route) != route
+        )
+        sign = f"{summary.page} twice" if is_duplicate and not is_odd else f"{route} {summary.page}"
+        if summary.page in self._outage_pages or (
+            (is_odd or is_duplicate) and sign not in self._harmless
+        ):
             return sign
         self._remember(page)
         return None
 
     def _remember(self, page: Snapshot) -> None:
         if page.is_html and page.url.startswith("http") and page.url not in self._first:
-            self._first[page.url] = shown = _Shown.of(page)
-            self._routes.setdefault(shown.page, fold_ids(route_path(page.url)))
+            self._first[page.url] = summary = _PageSummary.of(page)
+            self._routes.setdefault(summary.page, fold_ids(route_path(page.url)))
 
-    async def _stand_in(self, suspect: Snapshot | None) -> _Shown | None:
-        """The page that is shown in place of the app now, if one is."""
-        seen = await self._load(self._url)
-        now = _Shown.of(seen.after)
-        if not (_may_stand_in(seen) and now.has_replaced(self._home)):
+    async def _current_outage_page(self, suspect: Snapshot | None) -> _PageSummary | None:
+        """The page that is shown in place of the app now, if any. `suspect` prompted the check."""
+        observation = await self._load(self._url)
+        now = _PageSummary.of(observation.after)
+        if not (_may_be_outage_page(observation) and now.has_replaced(self._home)):
             return None
         others = [
             url
-            for url, shown in self._first.items()
-            if shown.page != self._home.page and route_path(url) != self._path
+            for url, summary in self._first.items()
+            if summary.page != self._home.page and route_path(url) != self._path
         ]
         if (
             suspect
@@ -163,29 +171,33 @@ class OutageWatch:
             was = self._first.get(suspect.url)
             if was is None or was.page != self._home.page:
                 return now
-        for url in others[:_WITNESSES]:
+        for url in others[:_OTHER_PAGES]:
             if fingerprint_anywhere((await self._load(url)).after) == now.page:
                 return now
         is_only_page = not others and now.headline != self._home.headline
         return now if is_only_page and 2 * now.controls <= self._home.controls else None
 
     async def _load(self, url: str) -> Observation:
-        async with self._browser.tab(self._access.storage) as tab:
+        async with self._browser.tab(self._user.storage) as tab:
             return await tab.perform(navigate(url))
 
-    def _outage(self, shown: _Shown) -> Outage:
-        what = f'"{shown.headline}"' if shown.headline else "an empty page"
+    def _outage(self, summary: _PageSummary) -> Outage:
+        what = f'"{summary.headline}"' if summary.headline else "an empty page"
         return Outage(
             f"The app has gone: {self._url} now shows {what} in its place. Run again when it is "
             "back.",
-            shown.page,
+            summary.page,
         )
 
 
-def _may_stand_in(seen: Observation) -> bool:
-    """A page with an error status or a sign-in form has rules of its own."""
-    page = seen.after
-    if seen.died or got_an_http_error(seen) or not (page.is_html and page.url.startswith("http")):
+def _may_be_outage_page(observation: Observation) -> bool:
+    """An error status and a sign-in form are dealt with elsewhere."""
+    page = observation.after
+    if (
+        observation.died
+        or got_an_http_error(observation)
+        or not (page.is_html and page.url.startswith("http"))
+    ):
         return False
     own = sum(not control.shared for control in page.controls)
     return own <= MOST_CONTROLS and not (page.blank or page.busy or is_wall(page))

@@ -14,6 +14,8 @@ YES, NO = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 
 @dataclass(frozen=True)
 class SignInField:
+    """A further field of the sign-in form, such as a company's name, and its value."""
+
     name: str  # its label, its placeholder, or its name attribute
     value: str = field(default="", repr=False)  # empty while `variable` is not set
     variable: str | None = None  # None: the value is written in the config, and is no secret
@@ -43,10 +45,10 @@ def takes_input(control: Control) -> bool:
 
 def find_fields(page: Snapshot, fields: Sequence[SignInField]) -> list[tuple[Control, SignInField]]:
     """The configured fields that the page shows, in the page's order."""
-    unplaced = {_plain(each.name): each for each in fields}
+    unplaced = {_normalized(each.name): each for each in fields}
     found = []
     for control in filter(takes_input, page.controls):
-        if name := next((n for n in map(_plain, _names(control)) if n in unplaced), None):
+        if name := next((n for n in map(_normalized, _names(control)) if n in unplaced), None):
             found.append((control, unplaced.pop(name)))
     return found
 
@@ -87,5 +89,5 @@ def _names(control: Control) -> list[str]:
     return list(filter(None, (control.name, *((entry.placeholder, entry.key) if entry else ()))))
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     return " ".join(name.casefold().split()).strip(" *:")

@@ -28,6 +28,8 @@ SignInAction = Literal[
 
 @dataclass(frozen=True)
 class SignInStep:
+    """One step of a recorded sign-in. It names where a value comes from, never the value."""
+
     action: SignInAction
     query: Query | None = None
     source: Credential | SignInField | None = None  # of what is entered
@@ -43,5 +45,6 @@ class RecordedSignIn(Record):
         default_factory=list, description="The method and path of each request that was no GET."
     )
     addresses: list[str] = Field(
-        default_factory=list, description="The GETs that passed though they name an act."
+        default_factory=list,
+        description="The GETs that passed though their address names an action.",
     )

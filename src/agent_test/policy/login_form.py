@@ -27,7 +27,7 @@ _SIGN_IN_NOUN = re.compile(
 _ACCOUNT_NAME = re.compile(
     r"user ?(name|id)|login|benutzer|kennung|usuario|utilisateur|identifiant", re.IGNORECASE
 )
-_ITS_SETTINGS = re.compile(
+_SIGN_IN_SETTINGS = re.compile(
     r"/(settings|preferences|config(uration)?|integrations)/|/(admin|security)/(sso|oauth2?)/?$",
     re.IGNORECASE,
 )
@@ -49,7 +49,9 @@ _NOT_SIGNING_IN = re.compile(
     re.IGNORECASE,
 )
 _ASKS_A_PROVIDER = re.compile(r"[?&](client_id|redirect_uri|SAMLRequest|service)=")
-_OTHER_WAY = re.compile(r"\b(with|via|sso|google|github|microsoft|apple|passkey)\b", re.IGNORECASE)
+_OTHER_METHOD = re.compile(
+    r"\b(with|via|sso|google|github|microsoft|apple|passkey)\b", re.IGNORECASE
+)
 _CONSENT = re.compile(
     r"consent|authori[sz]|grant access|(wants|would like) (to )?access|permissions? requested",
     re.IGNORECASE,
@@ -65,13 +67,15 @@ _FEW_WORDS = 300  # characters
 
 @dataclass(frozen=True)
 class LoginForm:
+    """The controls of a sign-in form, as far as one page shows them."""
+
     user: Control | None
     password: Control | None
     code: list[Control]  # one box, or one for each digit
     submit: Control | None
 
     @property
-    def mark(self) -> tuple[str, ...] | None:
+    def signature(self) -> tuple[str, ...] | None:
         """Tells this form from others, on whichever page it is shown."""
         if not (self.password and self.password.entry):
             return None
@@ -79,7 +83,7 @@ class LoginForm:
         return self.password.entry.key, *(each.name for each in parts)
 
 
-class Likeness(IntEnum):
+class SignInLikelihood(IntEnum):
     """How much a form is like a sign-in, as opposed to a sign-up or a page of settings."""
 
     NONE = 0
@@ -91,7 +95,7 @@ class Likeness(IntEnum):
 def is_sign_in_path(url: str) -> bool:
     path = route_path(url)
     named = _SIGN_IN_PATH.search(path) or _IN_OTHER_LANGUAGES.search(path)
-    return named is not None and not _ITS_SETTINGS.search(path)
+    return named is not None and not _SIGN_IN_SETTINGS.search(path)
 
 
 def is_sign_in_address(url: str) -> bool:
@@ -111,7 +115,7 @@ def read_form(page: Snapshot, taken: Sequence[Control] = ()) -> LoginForm:
     if password:  # the nearest before it, as a company or a server may be asked for first
         texts = [each for each in texts if fields.index(each) < fields.index(password)][::-1]
     user = next(filter(_is_for_the_user, texts), None)
-    user = user or next((each for each in texts if _USER.search(_said(each))), None)
+    user = user or next((each for each in texts if _USER.search(_description(each))), None)
     if password and not user:
         user = next(iter(texts), None)
     if password in code:
@@ -120,28 +124,28 @@ def read_form(page: Snapshot, taken: Sequence[Control] = ()) -> LoginForm:
     return LoginForm(user, password, code, _submit(page, anchor))
 
 
-def likeness(page: Snapshot) -> Likeness:
-    """By the form's markup, in whatever language. The page is one that a stranger gets."""
+def sign_in_likelihood(page: Snapshot) -> SignInLikelihood:
+    """By the form's markup, in whatever language. The page is one shown when signed out."""
     form = read_form(page)
     password = form.password
     if not (password and password.entry):
-        return Likeness.NONE
+        return SignInLikelihood.NONE
     if form.submit and words.signs_in(form.submit.name):
-        return Likeness.CERTAIN
+        return SignInLikelihood.CERTAIN
     own = [c for c in page.controls if (c.form, c.shared) == (password.form, password.shared)]
     typed = [each for each in own if each in _fields(page) and each.role != "searchbox"]
     sets_one = "new-password" in password.entry.autocomplete or bool(password.entry.value)
     does_else = not form.submit and bool(_buttons(page, password))
     if not form.user or len(typed) > 3 or sets_one or does_else:
-        return Likeness.NONE
+        return SignInLikelihood.NONE
     if "current-password" in password.entry.autocomplete or is_sign_in_address(page.url):
-        return Likeness.CERTAIN
+        return SignInLikelihood.CERTAIN
     entries = [each.entry for each in own if each.entry and each is not password]
     if any(each.value and each.type in ("text", "email", "url") for each in entries):
-        return Likeness.NONE  # settings show what they hold
+        return SignInLikelihood.NONE  # settings show what they hold
     wants_consent = any(each.type == "checkbox" and each.required for each in entries)
     asks_more = len(typed) > 2 or wants_consent or password.entry.min_length > 0
-    return Likeness.POSSIBLE if asks_more else Likeness.LIKELY
+    return SignInLikelihood.POSSIBLE if asks_more else SignInLikelihood.LIKELY
 
 
 def is_wall(page: Snapshot) -> bool:
@@ -164,7 +168,7 @@ def is_wall(page: Snapshot) -> bool:
         return addressed or (len(page.controls) < 8 and form.user is not None)
     if not (small and (titled or addressed)) or page.info.row_count or len(_fields(page)) > 4:
         return False
-    return form.user is not None or way_in(page) is not None
+    return form.user is not None or sign_in_link(page) is not None
 
 
 def _asks_only_who(page: Snapshot) -> bool:
@@ -172,9 +176,13 @@ def _asks_only_who(page: Snapshot) -> bool:
     fields = _fields(page)
     if len(fields) != 1 or len(page.controls) >= 8 or fields[0].role == "searchbox":
         return False
-    said = _said(fields[0])
+    description = _description(fields[0])
     titled = any(map(_SIGN_IN_NOUN.match, page.headings[:2]))
-    return bool(_USER.search(said) if titled else _ACCOUNT_NAME.search(said) and _is_alone(page))
+    return bool(
+        _USER.search(description)
+        if titled
+        else _ACCOUNT_NAME.search(description) and _is_alone(page)
+    )
 
 
 def _is_alone(page: Snapshot) -> bool:
@@ -213,8 +221,8 @@ def lone_field(page: Snapshot) -> Control | None:
     return field if is_text and field.role == "textbox" and not field.shared else None
 
 
-def is_holding_page(page: Snapshot) -> bool:
-    """Whether it only says something, or asks for a new password or a code, and leads nowhere."""
+def is_dead_end(page: Snapshot) -> bool:
+    """Whether it has only a message, or a form for a new password or a code, and no links."""
     code = boxes_like_a_code(page)
     left = [
         each
@@ -234,23 +242,23 @@ def plain_buttons(page: Snapshot, field: Control) -> list[Control]:
         for each in later
         if each.gesture == "click" and (each.form, each.shared) == (field.form, field.shared)
         if each.role in (*_BUTTONS, "link") and not (each.href or each.disabled) and each.on is None
-        if not (_NOT_SIGNING_IN.search(each.name) or _OTHER_WAY.search(each.name))
+        if not (_NOT_SIGNING_IN.search(each.name) or _OTHER_METHOD.search(each.name))
         if not words.dismisses(each.name)
     ][:3]
 
 
-def way_in(page: Snapshot) -> Control | None:
+def sign_in_link(page: Snapshot) -> Control | None:
     """The link or button that leads to the sign-in form."""
-    ways = [
+    links = [
         each
         for each in page.controls
         if each.gesture == "click"
         and (words.signs_in(each.name) or (each.href and is_sign_in_path(each.href)))
     ]
-    return min(ways, key=lambda each: bool(_OTHER_WAY.search(each.name)), default=None)
+    return min(links, key=lambda each: bool(_OTHER_METHOD.search(each.name)), default=None)
 
 
-def way_onward(page: Snapshot) -> Control | None:
+def continue_button(page: Snapshot) -> Control | None:
     """The one thing to do on a page that has no content, but for signing out: "Continue"."""
     own = [each for each in page.controls if not each.shared and not words.signs_out(each.name)]
     bare = len(page.controls) < 8 and page.text_length < _FEW_WORDS and not _fields(page)
@@ -262,7 +270,7 @@ def _has_menu(page: Snapshot) -> bool:
     return sum(bool(each.shared and each.href) for each in page.controls) > 2
 
 
-def way_past_banner(page: Snapshot) -> Control | None:
+def banner_button(page: Snapshot) -> Control | None:
     """The button that clears a cookie notice or the like off the page; one that declines first."""
     buttons = [c for c in page.controls if c.floating and c.gesture == "click" and not c.href]
     closers = [c for c in buttons if words.dismisses(c.name)]
@@ -271,7 +279,7 @@ def way_past_banner(page: Snapshot) -> Control | None:
     return next(iter(closers + [control for control, _ in answers]), None)
 
 
-def way_to_consent(page: Snapshot) -> Control | None:
+def consent_button(page: Snapshot) -> Control | None:
     """The button by which a provider's page lets the app know who has signed in."""
     about = " ".join((route_path(page.url), *page.headings[:2]))
     if not _CONSENT.search(about) or _fields(page) or len(page.controls) >= _SMALL_PAGE:
@@ -296,7 +304,7 @@ def _code_boxes(page: Snapshot, fields: list[Control]) -> list[Control]:
     """A field for a postal or a voucher code is none."""
     if len(digits := list(filter(_takes_one_digit, fields))) >= 4:
         return digits
-    if named := [each for each in fields if _SECOND_FACTOR.search(_said(each))]:
+    if named := [each for each in fields if _SECOND_FACTOR.search(_description(each))]:
         alike = [each for each in fields if each.shape == named[0].shape]
         return alike if len(alike) >= 6 else named[:1]
     about = " ".join((route_path(page.url), *page.headings[:3]))
@@ -308,7 +316,7 @@ def _code_boxes(page: Snapshot, fields: list[Control]) -> list[Control]:
             return others
     elif not is_sign_in_path(page.url):
         return []
-    return [each for each in fields if _CODE.search(_said(each))][:1]
+    return [each for each in fields if _CODE.search(_description(each))][:1]
 
 
 def _buttons(page: Snapshot, anchor: Control) -> list[Control]:
@@ -317,7 +325,7 @@ def _buttons(page: Snapshot, anchor: Control) -> list[Control]:
         each
         for each in page.controls[page.controls.index(anchor) :]
         if each.gesture == "click" and each.form == anchor.form and each.role in _BUTTONS
-        if not each.href and not _OTHER_WAY.search(each.name)
+        if not each.href and not _OTHER_METHOD.search(each.name)
         if words.signs_in(each.name) or words.advances(each.name) or (each.submits and each.name)
     ]
 
@@ -344,7 +352,7 @@ def _takes_one_digit(control: Control) -> bool:
     return control.entry is not None and control.entry.max_length == 1
 
 
-def _said(control: Control) -> str:
+def _description(control: Control) -> str:
     entry = control.entry
     assert entry is not None
     return " ".join((control.name, entry.key, entry.type, entry.autocomplete, entry.placeholder))

@@ -169,7 +169,7 @@ class SuiteTesting:
         sign_in = SuiteSignIn()
         if auth.strategy == "form":
             user, password, totp_secret, *_ = *variables_of(auth), TOTP_SECRET
-            if steps := self.engine.access.sign_in_steps:  # HTTP authentication has none
+            if steps := self.engine.user.sign_in_steps:  # HTTP authentication has none
                 sign_in = SuiteSignIn(steps, user, password, totp_secret, strategy="form")
         elif auth.strategy == "external":
             folder = auth.cwd or target.root

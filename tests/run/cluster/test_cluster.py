@@ -12,7 +12,7 @@ from agent_test.browser.storage import Storage
 from agent_test.checks.custom import load_checks
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Limits, Settings
-from agent_test.engine.access import RemoteSignIn
+from agent_test.engine.sign_in.state import RemoteSignIn
 from agent_test.engine.site import Site
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.identity import Credentials, Identity

@@ -1,1 +1,1 @@
-"""The ways to sign in, and the test of whether a sign-in has worked."""
+"""Gets an identity into the app. `flow.py` has the order of events; start there."""

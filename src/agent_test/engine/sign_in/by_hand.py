@@ -15,7 +15,7 @@ from agent_test.model.urls import origin_of
 from agent_test.policy import Policy
 from agent_test.policy.login_form import asks_for_code, is_sign_in_path, is_wall
 
-_STEADY_SECONDS = 2
+_STEADY_SECONDS = 2  # signed in for this long, so that the app has stored all it needs
 
 
 async def sign_in_by_hand(

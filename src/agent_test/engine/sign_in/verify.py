@@ -1,123 +1,137 @@
-"""Whether a sign-in has worked: the app must give it something that a stranger does not get.
+"""Whether a sign-in has worked: the app must show something that it does not show signed out.
 
-Neither a cookie nor a redirect shows that, since a failed sign-in has them too.
+Neither a cookie nor a redirect proves that, since a failed sign-in has them too.
 """
 
-from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from urllib.parse import urljoin
 
-from agent_test.engine.access_signs import served_data
+from agent_test.engine.outages import successful_data_requests
+from agent_test.engine.sign_in.state import SignInState
 from agent_test.model.observation import Observation, request_key
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.urls import origin_of
 from agent_test.policy import words
-from agent_test.policy.login_form import is_holding_page, offers_sign_out, way_in
-
-Visit = Callable[[str], Awaitable[Observation]]
+from agent_test.policy.login_form import is_dead_end, offers_sign_out, sign_in_link
 
 _MOST_PAGES = 12
 _NO_SUCH_PAGE = "agent-test-no-such-page"
 
 
-@dataclass(frozen=True)
-class SignInVerifier:
-    visit: Visit  # in a new tab that has the sign-in
-    visit_as_stranger: Visit
-    asks_to_sign_in: Callable[[Observation], bool]
-    doors: Sequence[Control]  # that led to the form
+class _Summary(NamedTuple):
+    path: str
+    controls: set[tuple[str, str]]  # the role and name of each, but for banners and dialogs
+    text: str
 
-    async def is_given(
-        self, url: str, home: Observation, outside: Observation | None, others: Iterable[str]
-    ) -> bool:
-        """`outside` is a stranger's visit of `url`, if one has been made.
 
-        The start page may be the same for all, so `others` and its links are compared too.
-        """
-        if await self._sets_apart(url, home, outside):
+async def sees_more_than_a_visitor(
+    state: SignInState, home: Observation, signed_out_home: Observation | None = None
+) -> bool:
+    """Compares pages with the sign-in and without it, until one differs.
+
+    The start page may be the same for all, so where the sign-in led and the links are tried too.
+    """
+    start = state.url
+    if await _differs_signed_out(state, start, home, signed_out_home):
+        return True
+    links = (state.landing, *(each.href for each in _clicks_to_form(state)), *_links(home.after))
+    others = {
+        fold_ids(route_path(url)): url
+        for url in filter(None, links)
+        if origin_of(url) == origin_of(start) and route_path(url) != route_path(start)
+    }
+    for url in list(others.values())[:_MOST_PAGES]:
+        if await _differs_signed_out(state, url, await state.load(url)):
             return True
-        doors = [each.href for each in self.doors if each.href]
-        places = {
-            fold_ids(route_path(each)): each
-            for each in (*others, *doors, *_links(home.after))
-            if origin_of(each) == origin_of(url) and route_path(each) != route_path(url)
-        }
-        for place in list(places.values())[:_MOST_PAGES]:
-            if await self._sets_apart(place, await self.visit(place), None):
-                return True
+    return False
+
+
+async def is_stuck_at(state: SignInState, home: Observation) -> bool:
+    """Whether the app answers every address with one page, such as "Change your password"."""
+    if not is_dead_end(home.after):
         return False
-
-    async def is_held_at(self, home: Observation) -> bool:
-        """Whether the app answers any address with one page, which leads nowhere."""
-        if not is_holding_page(home.after):
-            return False
-        other = await self.visit(urljoin(home.after.url, _NO_SUCH_PAGE))
-        return _status(other) < 400 and _look(other.after)[1:] == _look(home.after)[1:]
-
-    async def _sets_apart(self, url: str, own: Observation, outside: Observation | None) -> bool:
-        if self._keeps_out(own) or own.after.blank or self._only_leads_back(own.after):
-            return False
-        outside = outside or await self.visit_as_stranger(url)
-        page, public = own.after, outside.after
-        refused = {request_key(each) for each in outside.exchanges if each.status in (401, 403)}
-        if self._keeps_out(outside) or refused & served_data(own):
-            return True
-        doors = self._doors_on(public)
-        left = [each for each in page.controls if (each.role, each.name) in doors]
-        if _lets_sign_out(page) > _lets_sign_out(public) or (doors and not left):
-            return True
-        # A refusal may leave a message or a link on a page that still offers the way in.
-        if any(each.href or words.signs_in(each.name) for each in left):
-            return False
-        text_counts = not left and set(page.alerts) <= set(public.alerts)
-        if not (news := _differences(page, public, text_counts=text_counts)):
-            return False
-        # What differs between two strangers too, such as a clock or an advert, proves nothing.
-        again = (await self.visit_as_stranger(url)).after
-        return bool(news - _differences(again, public, text_counts=True))
-
-    def _keeps_out(self, seen: Observation) -> bool:
-        return self.asks_to_sign_in(seen) or _status(seen) >= 400
-
-    def _doors_on(self, page: Snapshot) -> set[tuple[str, str]]:
-        """The role and name of each control that leads to the form."""
-        taken = {(each.role, each.name) for each in self.doors[:1]}
-        door = way_in(page)
-        return {(c.role, c.name) for c in page.controls if c is door or (c.role, c.name) in taken}
-
-    def _only_leads_back(self, page: Snapshot) -> bool:
-        """As a page does that says "Too many attempts", with a link to the form."""
-        own = [each for each in page.controls if not each.shared]
-        return len(own) == 1 and own[0] is way_in(page) and not _lets_sign_out(page)
+    other = await state.load(urljoin(home.after.url, _NO_SUCH_PAGE))
+    start, made_up = _summary(home.after), _summary(other.after)
+    return _status(other) < 400 and (made_up.controls, made_up.text) == (start.controls, start.text)
 
 
-def _lets_sign_out(page: Snapshot) -> bool:
+async def _differs_signed_out(
+    state: SignInState, url: str, signed_in: Observation, signed_out: Observation | None = None
+) -> bool:
+    page = signed_in.after
+    if _is_refused(state, signed_in) or page.blank or _only_links_to_form(page):
+        return False
+    signed_out = signed_out or await state.load_signed_out(url)
+    public = signed_out.after
+    refused = {request_key(each) for each in signed_out.exchanges if each.status in (401, 403)}
+    if _is_refused(state, signed_out) or refused & successful_data_requests(signed_in):
+        return True
+    to_form = _controls_to_form(public, _clicks_to_form(state))
+    still_there = [each for each in page.controls if (each.role, each.name) in to_form]
+    if _can_sign_out(page) > _can_sign_out(public) or (to_form and not still_there):
+        return True
+    # A refusal may leave a message or a link on a page that still offers to sign in.
+    if any(each.href or words.signs_in(each.name) for each in still_there):
+        return False
+    text_counts = not still_there and set(page.alerts) <= set(public.alerts)
+    if not (differences := _differences(page, public, text_counts=text_counts)):
+        return False
+    # What also differs between two signed-out loads, such as a clock or an advert, proves nothing.
+    again = (await state.load_signed_out(url)).after
+    return bool(differences - _differences(again, public, text_counts=True))
+
+
+def _is_refused(state: SignInState, observation: Observation) -> bool:
+    return state.is_locked_out(observation) or _status(observation) >= 400
+
+
+def _clicks_to_form(state: SignInState) -> Sequence[Control]:
+    return state.form.filler.clicks if state.form else ()
+
+
+def _controls_to_form(page: Snapshot, clicks: Sequence[Control]) -> set[tuple[str, str]]:
+    """The role and name of each control on the page that leads to the sign-in form."""
+    clicked = {(each.role, each.name) for each in clicks[:1]}
+    link = sign_in_link(page)
+    return {(c.role, c.name) for c in page.controls if c is link or (c.role, c.name) in clicked}
+
+
+def _only_links_to_form(page: Snapshot) -> bool:
+    """As does a page that says "Too many attempts"."""
+    own = [each for each in page.controls if not each.shared]
+    return len(own) == 1 and own[0] is sign_in_link(page) and not _can_sign_out(page)
+
+
+def _can_sign_out(page: Snapshot) -> bool:
     in_menus = (label for labels in page.hidden_links.values() for label in labels)
     return offers_sign_out(page) or any(map(words.signs_out, in_menus))
 
 
 def _differences(page: Snapshot, public: Snapshot, *, text_counts: bool) -> set[str]:
-    (path, controls, text), (public_path, public_controls, public_text) = map(_look, (page, public))
+    ours, theirs = _summary(page), _summary(public)
     differs = {
-        "address": path != public_path,
-        "controls": bool(controls - public_controls),
-        "text": text_counts and text != public_text,
+        "address": ours.path != theirs.path,
+        "controls": bool(ours.controls - theirs.controls),
+        "text": text_counts and ours.text != theirs.text,
     }
     return {aspect for aspect, is_so in differs.items() if is_so}
 
 
-def _look(page: Snapshot) -> tuple[str, set[tuple[str, str]], str]:
+def _summary(page: Snapshot) -> _Summary:
     lasting = (c for c in page.controls if not c.floating and not words.dismisses(c.name))
-    return fold_ids(route_path(page.url)), {(c.role, c.name) for c in lasting}, page.digest
+    return _Summary(
+        fold_ids(route_path(page.url)), {(c.role, c.name) for c in lasting}, page.digest
+    )
 
 
-def _status(seen: Observation) -> int:
-    return (seen.documents[-1].status or 0) if seen.documents else 0
+def _status(observation: Observation) -> int:
+    return (observation.documents[-1].status or 0) if observation.documents else 0
 
 
 def _links(page: Snapshot) -> Iterator[str]:
-    """The menu's first."""
+    """Those of the navigation come first."""
     for each in sorted(page.controls, key=lambda control: not control.shared):
         if each.href and not words.signs_out(each.name):
             yield each.href

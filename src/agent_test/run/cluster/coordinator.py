@@ -126,11 +126,11 @@ class _Coordinator:
 
     async def _keep_busy(self, remote: RemoteWorker) -> None:
         engine = self._engine
-        entry = await engine.access.issue_pass()
+        entry = await engine.user.export()
         settings = worker_settings(engine.settings, engine.url, entry)
         setup = WorkerSetup(settings, entry, engine.site.base, self._checks)
         work = (
-            remote.keep_open(setup, engine.access.renew_pass, self._queue.forward),
+            remote.keep_open(setup, engine.user.check_and_export, self._queue.forward),
             self._send_routes(remote),
         )
         tasks = list(map(asyncio.create_task, work))

@@ -12,7 +12,7 @@ from typing import Any
 
 import agent_test
 from agent_test.config.settings import Settings
-from agent_test.engine.access import RemoteSignIn
+from agent_test.engine.sign_in.state import RemoteSignIn
 from agent_test.model.events import Event
 from agent_test.model.results import RouteResult
 from agent_test.model.routes import Discovery, Route

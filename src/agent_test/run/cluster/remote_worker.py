@@ -6,7 +6,7 @@ import itertools
 import secrets
 from collections.abc import Awaitable, Callable
 
-from agent_test.engine.access import RemoteSignIn
+from agent_test.engine.sign_in.state import RemoteSignIn
 from agent_test.model.events import Listener
 from agent_test.run.cluster import worker
 from agent_test.run.cluster.dask_client import DaskClient, WorkerLost

@@ -12,9 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agent_test.engine.access import RemoteSignIn
 from agent_test.engine.browser_restart import stop
 from agent_test.engine.engine import Engine, open_engine
+from agent_test.engine.sign_in.state import RemoteSignIn
 from agent_test.model.errors import AgentTestError
 from agent_test.model.events import Event, FindingConfirmed, Notice
 from agent_test.model.secrets.masking import Masker

@@ -12,7 +12,7 @@ import cloudpickle
 
 from agent_test.checks.custom import CustomCheck
 from agent_test.config.settings import Settings
-from agent_test.engine.access import RemoteSignIn
+from agent_test.engine.sign_in.state import RemoteSignIn
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener
 from agent_test.model.urls import host_of, ip_of
