@@ -8,6 +8,7 @@ from agent_test.config.output_folder import OutputFolder
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.routes import Discovery, Route
 from agent_test.model.scope import Scope
+from agent_test.run import pipeline
 from tests.fake_engine import ALL, URL, FakeEngine, a_result, buggy_engine
 from tests.run_folder import RunFolder
 
@@ -35,6 +36,24 @@ def test_a_whole_run_writes_every_file_and_ignores_only_our_folders(out):
     )
     ignoring = {path.parent.name for path in out.root.rglob(".gitignore")}
     assert ignoring == {"monkey-test-reports", "monkey-test-screenshots"}
+
+
+def test_a_further_phase_is_one_entry_and_is_resumed_like_the_others(out, monkeypatch):
+    done, troubles = [], [Blocked("The API is down.")]
+
+    async def call_the_api(run):
+        if troubles:
+            raise troubles.pop()
+        done.append(len(run.store.results()))
+
+    *before, report = pipeline.PHASES
+    added = pipeline.Phase("api", lambda _: not done, call_the_api)
+    monkeypatch.setattr(pipeline, "PHASES", (*before, added, report))
+
+    assert out.run(FakeEngine(), yes=True).ending == "blocked"
+    assert "The API is down" in out.report
+    assert out.run(again := FakeEngine()).ending == "done"
+    assert (done, again.opened) == ([len(ALL)], [])
 
 
 def test_without_a_scope_or_a_terminal_nothing_is_opened_or_written(out):

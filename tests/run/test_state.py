@@ -102,3 +102,13 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(Blocked, match="No space left"):
         write_text(tmp_path / "state", "new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_result_whose_route_was_masked_stays_with_its_route(tmp_path):
+    with (folder := OutputFolder(tmp_path)).locked():
+        run_store = open_run_store(URL, "shop", folder, print)
+        run_store.select(run_store.route_map.adopt(Discovery(routes=[Route(path="/s3cret")])))
+        run_store.finish(a_result("/s3cret"))
+        run_store.amend("/s3cret", a_result("/***", note="tested again"))
+        reopened = open_run_store(URL, "shop", folder, print)
+    assert [result.note for result in reopened.results()] == ["tested again"]

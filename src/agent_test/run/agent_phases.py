@@ -25,6 +25,7 @@ from agent_test.run.state.run_state import RoutePhase, RouteState
 from agent_test.run.state.store import FileRunStore
 from agent_test.sweep.writes.writer import open_writer
 
+# Stored in the state file, where a later run looks for the first: never reword it.
 NO_GAPS = "the sweep left no gaps"
 NO_TEST_DATA = "no test data"
 NO_REPORT = "its report is missing"
@@ -84,7 +85,7 @@ class AgentPhases:
                     batch[0].job = with_writes(batch[0].job, due[0].route, writer, sessions)
                 await scheduler.run_batch(batch, sessions)
                 for route in run_store.state.in_group("completed"):
-                    await self._work_on(route).replay_claims(sessions)
+                    await self._work_on(route).replay_claims(engine)
 
     async def review(self) -> None:
         """Has each waiting route's screenshots reviewed. Raises CapReached or Blocked."""

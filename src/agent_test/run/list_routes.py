@@ -38,8 +38,8 @@ def list_source_routes(source: Path, out: Path, config: Config, emit: Listener) 
         route.examples = from_config(route.path, config.parameters) if "/:" in route.path else []
     # What is excluded in the map stays so, and a crawl may yet find a page behind an endpoint.
     others = {route.path for route in reading.routes if route.kind != "page"}
-    lasting = [e for e in found.excluded if e.path not in others and "*" not in e.path]
-    return _mapped(found, lasting, "source", OutputFolder(out), emit)
+    exclusions = [e for e in found.excluded if e.path not in others and "*" not in e.path]
+    return _write_route_map(found, exclusions, "source", OutputFolder(out), emit)
 
 
 def list_file_routes(routes_file: Path, out: Path, config: Config, emit: Listener) -> Discovery:
@@ -59,21 +59,21 @@ def list_file_routes(routes_file: Path, out: Path, config: Config, emit: Listene
     found.limits += listed.limits
     for limit in found.limits:
         emit(Notice(f"Limit hit: {limit}"))
-    return _mapped(found, list(found.excluded), "a list", OutputFolder(out), emit)
+    return _write_route_map(found, list(found.excluded), "a list", OutputFolder(out), emit)
 
 
-def _mapped(
-    found: Discovery, lasting: list[Excluded], origin: str, folder: OutputFolder, emit: Listener
+def _write_route_map(
+    found: Discovery, exclusions: list[Excluded], origin: str, folder: OutputFolder, emit: Listener
 ) -> Discovery:
-    """Writes the route map with the `lasting` exclusions, and applies the user's edits to it."""
+    """Writes the route map with the `exclusions` exclusions, and applies the user's edits to it."""
     if folder.state.exists():
         return found
     with folder.locked():
-        book = open_route_map(origin, folder, RouteDetails(), emit)
-        book.adopt(Discovery(routes=found.routes, excluded=lasting))
-        book.save_map(dict.fromkeys(book.routes, "pending"))
-    emit(Notice(f"Route map: {book.path}"))
-    kept, reasons = book.routes, {each.path: each.reason for each in book.excluded()}
+        route_map = open_route_map(origin, folder, RouteDetails(), emit)
+        route_map.adopt(Discovery(routes=found.routes, excluded=exclusions))
+        route_map.save_map(dict.fromkeys(route_map.routes, "pending"))
+    emit(Notice(f"Route map: {route_map.path}"))
+    kept, reasons = route_map.routes, {each.path: each.reason for each in route_map.excluded()}
     for route in (route for route in found.routes if route.path not in kept):
         found.excluded.append(Excluded(path=route.path, reason=reasons.get(route.path, "left out")))
     found.routes = [route for route in found.routes if route.path in kept]
@@ -99,22 +99,24 @@ async def list_routes(
     with folder.locked():
         details = read_details(folder)
         details = details if folder.state.exists() else RouteDetails(acted=details.acted)
-        book = open_route_map(url, folder, details, emit)
-        book.recall(state.routes if state else ())
+        route_map = open_route_map(url, folder, details, emit)
+        route_map.recall(state.routes if state else ())
         async with open_engine(settings, emit) as engine:
-            engine.keep_side_effects(details.acted, book.merge)
+            engine.keep_side_effects(details.acted, route_map.merge)
             found = await discover(engine, listed, scout=not listed)
         found.limits += cuts
-        paths = book.adopt(found)
-        book.details.crawled = book.details.crawled or not listed
-        book.save_details()
-        book.save_map(statuses_of(state) if state else dict.fromkeys(book.routes, "pending"))
+        paths = route_map.adopt(found)
+        route_map.details.crawled = route_map.details.crawled or not listed
+        route_map.save_details()
+        route_map.save_map(
+            statuses_of(state) if state else dict.fromkeys(route_map.routes, "pending")
+        )
     for limit in found.limits:
         emit(Notice(f"Limit hit: {limit}"))
-    emit(Notice(f"Route map: {book.path}"))
-    routes = book.routes
+    emit(Notice(f"Route map: {route_map.path}"))
+    routes = route_map.routes
     return Discovery(
         routes=[routes[path] for path in (paths if listed else routes)],
-        excluded=book.excluded(),
+        excluded=route_map.excluded(),
         limits=found.limits,
     )

@@ -51,7 +51,8 @@ def _mark_untested(run_store: FileRunStore) -> None:
         result = run_store.result_of(route)
         if result.reach and not bugs_of(result):
             note = f'next to nothing can be done on its page, "{result.reach.headline}"'
-            run_store.amend(result.model_copy(update={"status": "untested", "note": note}))
+            untested = result.model_copy(update={"status": "untested", "note": note})
+            run_store.amend(route.route, untested)
     run_store.save()
 
 

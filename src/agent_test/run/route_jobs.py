@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from agent_test.agents import judging
 from agent_test.agents.briefs import RouteFiles, reviewer_jobs, tester_job
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.jobs import Job
 from agent_test.agents.pictures import Picture
+from agent_test.engine.engine import Engine
 from agent_test.model.events import FindingConfirmed, Listener, Notice
 from agent_test.model.findings import Finding
 from agent_test.model.results import RouteResult
@@ -18,9 +19,8 @@ from agent_test.model.text import counted
 from agent_test.run.state.file import write_state
 from agent_test.run.state.run_state import RoutePhase, RouteState
 from agent_test.run.state.store import FileRunStore
-
-if TYPE_CHECKING:  # it loads Playwright
-    from agent_test.agents.browsing.sessions import Sessions
+from agent_test.sweep.evidence import RouteScreenshots
+from agent_test.sweep.replay.claims import confirm_claim
 
 
 @dataclass
@@ -62,7 +62,7 @@ class RouteWork:
         known = {finding.id for each in self.run_store.results() for finding in each.findings}
         result = self.masker.record(result)
         added = len(result.findings) - len(self.result.findings)
-        self.run_store.amend(result)
+        self.run_store.amend(self.route.route, result)
         for finding in result.findings:
             if finding.id not in known:
                 self.emit(FindingConfirmed(finding))
@@ -72,21 +72,19 @@ class RouteWork:
             self.run_store.set_progress(self.route, phase, "done")
             self.emit(Notice(f"{self.route.route}: {phase} done, {counted(added, 'new bug')}."))
 
-    async def replay_claims(self, sessions: "Sessions") -> None:
+    async def replay_claims(self, engine: Engine) -> None:
         """Replays what a tester found. What does not recur becomes unconfirmed."""
         claims = list(filter(judging.awaits_replay, self.result.findings))
         if not claims:
             return
-        from agent_test.sweep.evidence import RouteScreenshots
-        from agent_test.sweep.replay.claims import confirm_claim
-
         route_screenshots = RouteScreenshots(self.files.screenshots, self.run_store.out)
-        async with sessions.spare_tab() as (tab, site):
+        site = engine.site
+        async with engine.tab() as tab:  # one that no agent has touched
             replayed = {
                 each.id: await confirm_claim(each, tab, site, route_screenshots) for each in claims
             }
-            result = site.masker.record(judging.with_replays(self.result, replayed))
-        self.run_store.amend(result)
+        result = site.masker.record(judging.with_replays(self.result, replayed))
+        self.run_store.amend(self.route.route, result)
         write_state(self.run_store.folder.state, self.run_store.state)
         for claim in claims:
             if replayed[claim.id] is None:

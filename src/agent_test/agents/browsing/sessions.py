@@ -90,15 +90,6 @@ class Sessions:
                 reaper.cancel()
                 await asyncio.gather(*map(self.end, list(self._live)))
 
-    @contextlib.asynccontextmanager
-    async def spare_tab(self) -> AsyncIterator[tuple[Tab, Site]]:
-        """A tab that no agent has touched, for replaying what they report."""
-        tab = await self._new_tab()
-        try:
-            yield tab, self._site
-        finally:
-            await tab.close()
-
     def equip(self, name: str, equipment: Equipment) -> None:
         self._equipment[name] = equipment
 

@@ -48,7 +48,7 @@ class FileRunStore:
         for route in self.state.in_group("completed"):
             result = self._results[route.route]
             if triage.marked(result) is not result or route.entry.get("status") != result.status:
-                self.amend(result)
+                self.amend(route.route, result)
                 write_state(self.folder.state, self.state)
 
     def known(self) -> Discovery:
@@ -112,9 +112,12 @@ class FileRunStore:
     def result_of(self, route: RouteState) -> RouteResult:
         return self._results[route.route]
 
-    def amend(self, result: RouteResult) -> None:
-        """Replaces a swept route's result in its reports. It does not write the state file."""
-        route, result = self.state.routes[result.route], self.triage.marked(result).graded()
+    def amend(self, path: str, result: RouteResult) -> None:
+        """Replaces a swept route's result in its reports. It does not write the state file.
+
+        `result.route` may differ from `path`, if a secret in it has been masked.
+        """
+        route, result = self.state.routes[path], self.triage.marked(result).graded()
         if route.phases["sweep"] == "done":  # a report of the original agent-test is left as it is
             write_route_report(self.folder.reports / f"{route.slug}.json", result)
         self._write_bugs(route, result)
@@ -214,7 +217,7 @@ class FileRunStore:
             self._results[route.route] = result
             return
         document = read_document(self.folder.reports / f"{route.slug}.json")
-        if document and (stored := result_in(document)) and stored.route == route.route:
+        if document and (stored := result_in(document)):
             self._results[route.route] = stored.graded()
         else:
             self.requeue([route])

@@ -36,7 +36,7 @@ class _Errand:
 
 
 async def try_writes(
-    engine: Engine, run_store: RunStore, save: Callable[[RouteResult], None]
+    engine: Engine, run_store: RunStore, save: Callable[[str, RouteResult], None]
 ) -> bool:
     """Tries each control that the sweep found to write. False if --max-minutes cut it short.
 
@@ -50,7 +50,7 @@ async def try_writes(
 
 class _Writes:
     def __init__(
-        self, writer: Writer, run_store: RunStore, save: Callable[[RouteResult], None]
+        self, writer: Writer, run_store: RunStore, save: Callable[[str, RouteResult], None]
     ) -> None:
         self._save = save
         self._writer, self._run_store, self._site = writer, run_store, writer.engine.site
@@ -134,7 +134,7 @@ class _Writes:
                 self._recipes[fresh] = maker, steps
 
     def _store(self, result: RouteResult) -> None:
-        self._save(self._site.masker.record(result))
+        self._save(result.route, self._site.masker.record(result))
 
 
 def _family(errand: _Errand) -> str:

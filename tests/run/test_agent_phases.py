@@ -1,4 +1,4 @@
-"""The tester and review stages of a run, with neither a browser nor a model."""
+"""The tester and review phases of a run, with neither a browser nor a model."""
 
 import asyncio
 import contextlib
@@ -36,6 +36,7 @@ class Engine(FakeEngine):
 
     pictures = 2
     blocked = None
+    site = SimpleNamespace(masker=Masker())
 
     async def sweep(self, run_store):
         due = [route.path for route in run_store.pending()]
@@ -44,8 +45,8 @@ class Engine(FakeEngine):
             paint(run_store.screenshots_dir(route, fresh=True), {"02-toolbar": self.pictures})
         return complete
 
-    def spare_tab(self):
-        return contextlib.nullcontext((None, SimpleNamespace(masker=Masker())))
+    def tab(self):
+        return contextlib.nullcontext()
 
     def grant(self, name, screenshots_dir):
         assert screenshots_dir.name
@@ -93,7 +94,7 @@ def _claims_recur(monkeypatch):
     async def confirm_claim(finding, *_):
         return finding
 
-    monkeypatch.setattr("agent_test.sweep.replay.claims.confirm_claim", confirm_claim)
+    monkeypatch.setattr("agent_test.run.route_jobs.confirm_claim", confirm_claim)
 
 
 @pytest.fixture
@@ -230,7 +231,7 @@ def test_a_password_in_a_result_reaches_neither_a_report_nor_a_later_prompt(out)
     assert not any("marker-77" in text for text in texts)
 
 
-async def test_the_config_sets_up_the_crew_and_flags_outrank_it(out, tmp_path):
+async def test_the_config_sets_up_the_agents_and_flags_outrank_it(out, tmp_path):
     file = tmp_path / "testagent.config.yaml"
     file.write_text("batch_size: 1\nreview_batch_size: 1\nmodels: {page-tester: opus}\n")
     agents, flags = Agents(), CrewFlags(review_batch_size=4)
