@@ -37,7 +37,7 @@ def test_indentation_pasted_from_a_web_page_counts(tmp_path):
         ("```yaml\na: 1\n```", "line 1: .* ``` line has to go"),
         ("a: !custom b", "not valid YAML"),
         ("a: 2024-13-45", "not valid YAML"),
-        ("a: \x07", "not valid YAML"),
+        ("a: \x07" + "b" * 300, "not valid YAML"),
     ],
     ids=lambda value: repr(value[:20]),
 )

@@ -20,7 +20,7 @@ class ForEditors(GenerateJsonSchema):
         return False
 
     def default_schema(self, schema):
-        if schema["schema"]["type"] == "nullable":
+        if schema["schema"]["type"] == "nullable" and not schema["schema"].get("metadata"):
             schema = schema | {"schema": schema["schema"]["schema"]}
         made = super().default_schema(schema)
         if made.get("default") in (None, "", [], {}):

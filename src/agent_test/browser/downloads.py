@@ -6,6 +6,8 @@ import re
 
 from playwright.async_api import Download, Error, Page
 
+from agent_test.config.textfiles import decode
+
 _SECONDS = 3
 _DATA_FILE = re.compile(r"\.(csv|tsv|json|txt)$|^[^.]*$", re.IGNORECASE)
 _PLAIN_TEXT = """(most) => {
@@ -61,7 +63,7 @@ class Downloads:
             if _DATA_FILE.search(download.suggested_filename):
                 path = await asyncio.wait_for(download.path(), _SECONDS)
                 if path.stat().st_size <= self._megabytes * 1e6:
-                    return _decoded(path.read_bytes())
+                    return decode(path.read_bytes())
                 self._was_too_large = True
         except (Error, OSError, TimeoutError):
             pass
@@ -70,12 +72,3 @@ class Downloads:
                 await asyncio.wait_for(download.cancel(), _SECONDS)
                 await asyncio.wait_for(download.delete(), _SECONDS)
         return None
-
-
-def _decoded(data: bytes) -> str:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")

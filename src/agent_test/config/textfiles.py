@@ -1,18 +1,12 @@
 """Reads text files however an editor or a shell saved them."""
 
-import codecs
 from pathlib import Path
 
 from agent_test.model.errors import BadInput
 
 MEGABYTE = 1024 * 1024
-# UTF-32 first, as its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# What editors, shells and spreadsheets save. With a wider choice, a short file is misread.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_text(path: Path, *, max_bytes: int = 64 * MEGABYTE) -> str:
@@ -35,30 +29,27 @@ def read_start(path: Path, max_bytes: int) -> tuple[str, bool]:
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     is_cut = len(data) > max_bytes
-    text = _decode(data, is_cut=is_cut)
-    if text is None or "\0" in text:
+    text = decode(data, is_cut=is_cut)
+    if text is None:
         raise BadInput(f"{path} is not a text file. Save it as UTF-8 text.")
     # Joined files have a mark in the middle, and DOS tools end a file with Ctrl-Z.
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text.lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a"), is_cut
 
 
-def _decode(data: bytes, *, is_cut: bool) -> str | None:
-    for encoding in _likely_encodings(data):
-        try:
-            return codecs.getincrementaldecoder(encoding)().decode(data, final=not is_cut)
-        except UnicodeError:
-            continue
-    return None
+def decode(data: bytes, *, is_cut: bool = False) -> str | None:
+    """None if it is not text. With `is_cut`, the data may end in the middle of a character."""
+    import chardet  # slow to import, and `status` needs none
 
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    # Without a mark, UTF-16 shows by the zero byte in each Latin letter.
-    start = data[:512]
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) // 4:
-        return ("utf-16-le" if odd > even else "utf-16-be",)
-    return ("utf-8", "cp1252")
+    # chardet takes Ctrl-Z for binary data, and a last é for a UTF-8 character that was cut short,
+    # unless more text follows it.
+    sample = (data + data[:16]).replace(b"\x1a", b" ")
+    examined = len(data) + (0 if is_cut else 16)
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=examined)
+    if found["encoding"] is None:
+        return None
+    try:
+        text = data.decode(found["encoding"], "ignore" if is_cut else "strict")
+    except UnicodeError:
+        return None
+    return None if "\0" in text else text

@@ -12,11 +12,13 @@ from agent_test.scenarios.results import WORST_FIRST, Result
 
 STATUS_FILE = Path("docs", "09-agents", "status.json")
 
-_GAP = re.compile(r"[\s:,\ufeff]*")
+_GAP = re.compile(r"[\s:,]*")
 _DECODER = json.JSONDecoder()
 
 
 class _Member(NamedTuple):
+    """Where a key of a JSON object and its value stand in the text."""
+
     key_at: int
     start: int  # of its value
     end: int
@@ -33,9 +35,9 @@ def update_stories(root: Path, results: Sequence[Result]) -> list[str]:
         return []
     try:
         data = path.read_bytes()
-        encoding = _encoding_of(data)
+        encoding = json.detect_encoding(data)
         before = text = data.decode(encoding)
-        known = json.loads(text.lstrip("\ufeff"))["stories"]
+        known = json.loads(text)["stories"]
         absent = [story for story in stories if not isinstance(known.get(story), dict)]
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return [f"{STATUS_FILE} is not JSON with stories by their ids, so it was left as it is."]
@@ -51,10 +53,10 @@ def update_stories(root: Path, results: Sequence[Result]) -> list[str]:
     return [f"{STATUS_FILE} has no story {story}." for story in absent]
 
 
-def with_value(text: str, way: Sequence[str], key: str, value: object) -> str:
-    """JSON `text`, with `key` set in the object that `way` leads to, laid out like its fellows."""
+def with_value(text: str, place: Sequence[str], key: str, value: object) -> str:
+    """JSON `text`, with `key` set in the object that `place` leads to, laid out like the rest."""
     at = _skip(text, 0)
-    for name in way:
+    for name in place:
         at = _members(text, at)[name].start
     members = _members(text, at)
     last = max(members.values(), default=None)
@@ -97,9 +99,3 @@ def _skip(text: str, at: int) -> int:
     gap = _GAP.match(text, at)
     assert gap
     return gap.end()
-
-
-def _encoding_of(data: bytes) -> str:
-    """One that keeps a byte order mark as a character, so that it is written back."""
-    marked = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
-    return marked.get(data[:2]) or json.detect_encoding(data).removesuffix("-sig")

@@ -1,6 +1,5 @@
 """The routes of a run: what discovery found, as the user's edits to the route map leave it."""
 
-import contextlib
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -13,7 +12,7 @@ from agent_test.config.textfiles import read_text
 from agent_test.model.errors import BadInput
 from agent_test.model.routes import Discovery, Excluded, Route
 from agent_test.routes.map.edits import EditedMap, key_of
-from agent_test.routes.map.text import RouteMap, is_ours
+from agent_test.routes.map.text import RouteMap, has_our_marks
 
 
 class RouteDetails(Discovery):
@@ -40,7 +39,7 @@ def write_details(folder: OutputFolder, details: RouteDetails) -> None:
 def route_map_path(folder: OutputFolder) -> Path:
     """ROUTE_MAP.md, unless a file that we did not write has that name."""
     paths = (folder.route_map, folder.spare_route_map)
-    ours = (path for path in paths if is_ours(_text_of(path)))
+    ours = (path for path in paths if _is_ours(path))
     free = (path for path in paths if not path.exists() and not path.is_symlink())
     if path := next(ours, None) or next(free, None):
         return path
@@ -50,15 +49,12 @@ def route_map_path(folder: OutputFolder) -> Path:
     )
 
 
-def _text_of(path: Path) -> str:
+def _is_ours(path: Path) -> bool:
+    """By its bytes: were a damaged map taken for someone else's, its exclusions would be lost."""
     try:
-        return read_text(path) if path.is_file() else ""
-    except BadInput:
-        # Were a damaged map of ours taken for someone else's, its exclusions would be lost.
-        with contextlib.suppress(OSError):
-            data = path.read_bytes().replace(b"\0", b"")
-            return data.decode(errors="replace")
-        return ""
+        return path.is_file() and has_our_marks(path.read_bytes())
+    except OSError:
+        return False
 
 
 class KnownRoutes:
@@ -167,8 +163,8 @@ class KnownRoutes:
         if self._text is not None or self.path == self._folder.route_map:
             return
         try:
-            theirs = EditedMap(RouteMap(_text_of(self._folder.route_map)))
-        except ValueError:
+            theirs = EditedMap(RouteMap(read_text(self._folder.route_map)))
+        except (BadInput, ValueError):
             return
         routes = [theirs.apply_to(key, None) for key in theirs.rows]
         self.merge(Discovery(routes=routes, excluded=theirs.exclusions()))

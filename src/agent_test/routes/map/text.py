@@ -43,7 +43,9 @@ class Category:
     bullets: list[tuple[str, str]] = field(default_factory=list)  # a route, and the text after it
 
 
-def is_ours(text: str) -> bool:
+def has_our_marks(data: bytes) -> bool:
+    """The marks are ASCII, which every encoding has as it is, apart from zero bytes."""
+    text = data.replace(b"\0", b"").decode("ascii", "ignore").replace("\r", "\n")
     return bool(_MARKS.search(text) or _SOURCE.search(text))
 
 

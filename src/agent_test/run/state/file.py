@@ -6,7 +6,6 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, get_args
 
 from agent_test.config.files import now, write_text
-from agent_test.config.textfiles import read_text
 from agent_test.model.errors import BadInput
 from agent_test.model.scope import Scope
 from agent_test.model.shards import Share, parse_shard
@@ -47,11 +46,11 @@ def read_state(path: Path) -> RunState | None:
     if not path.exists():
         return None
     try:
-        document = json.loads(read_text(path))
+        document = json.loads(path.read_bytes())
         version = document.get("version", VERSION)
         if not (isinstance(version, int) and version > VERSION):
             return _decode(document)
-    except (BadInput, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+    except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise CorruptState(
             f"{path} is damaged. `agent-test run` sets it aside and rebuilds it from the reports."
         ) from error
