@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/agent-test.yml. See docs/changed-code.md.
+# Copy this to .github/workflows/agent-test.yml. See docs/ci.md.
 name: agent-test
 
 on:
