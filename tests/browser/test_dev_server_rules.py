@@ -11,10 +11,10 @@ from agent_test.browser.dev_servers import DevSockets
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene
 from agent_test.config.settings import Limits
+from agent_test.engine.exclusions import exclusion
 from agent_test.model.patterns import route_path
 from agent_test.model.stack_traces import as_printed
 from agent_test.model.steps import navigate
-from agent_test.routes.exclusions import exclusion
 from tests.site_kit import PATIENT, Reply, Socket, as_json, page, script, use
 
 VITE = "<script type=module src=/@vite/client></script>"

@@ -17,13 +17,15 @@ _GITIGNORE = ".gitignore"
 
 
 class OutputFolder:
+    """The folder that `--out` names, with the path of each file that a run writes."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().resolve()
         if self.root.exists() and not self.root.is_dir():
             raise BadInput(f"--out must be a folder, but {self.root} is a file.")
         self.state = self.root / ".monkey-test-state.json"
         self.route_map = self.root / "ROUTE_MAP.md"
-        self.spare_route_map = self.root / "ROUTE_MAP.agent-test.md"
+        self.fallback_route_map = self.root / "ROUTE_MAP.agent-test.md"
         self.reports = self.root / REPORTS
         self.screenshots = self.root / SCREENSHOTS
         self.final_report = self.reports / "FINAL-REPORT.md"

@@ -6,7 +6,7 @@ import psutil
 
 
 def kill_tree(pid: int) -> None:
-    """One that has ended already does not spare the others."""
+    """A process that has ended already is skipped."""
     with contextlib.suppress(psutil.Error):
         root = psutil.Process(pid)
         for process in (*root.children(recursive=True), root):

@@ -10,6 +10,8 @@ from agent_test.model.record import Record
 
 
 class LoggedWrite(Record):
+    """A request that changed data, with the route and the control that sent it."""
+
     at: str
     by: str  # "sweep", "tester" or "replay"
     route: str

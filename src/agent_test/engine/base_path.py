@@ -1,9 +1,9 @@
 """The path that an app lives under, such as `/admin/`."""
 
+from agent_test.engine.exclusions import exclusion
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids, route_path, segments_of
 from agent_test.model.urls import origin_of
-from agent_test.routes.exclusions import exclusion
 
 
 def base_path(start_url: str, home: Snapshot) -> str:

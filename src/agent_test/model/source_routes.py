@@ -9,7 +9,7 @@ Kind = Literal["page", "api", "redirect"]
 
 @dataclass(frozen=True)
 class SourceRoute:
-    """Files are named as in `SourceTree.files`."""
+    """A route that the source declares. Files are named as in `SourceTree.files`."""
 
     path: str  # from the origin's root: `/orders/:id`, `/#/reports`, `/docs/:slug*` for the rest
     kind: Kind
@@ -24,6 +24,8 @@ class SourceRoute:
 
 @dataclass
 class SourceReading:
+    """What was read from a folder of source code: its routes, and what imports what."""
+
     routes: list[SourceRoute] = field(default_factory=list)
     # What could not be followed, one sentence each, starting with the file.
     gaps: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Routes that are entered by a recorded way, and the routes that only those lead to."""
+"""Routes that are reached by the recorded steps of a checkpoint, and those behind them."""
 
 from collections.abc import Container, Mapping, Sequence
 
@@ -17,7 +17,7 @@ _MOST_WAYS = 3  # for a route behind a checkpoint
 def with_checkpoints(
     route_index: RouteIndex, checkpoints: Sequence[Checkpoint], site: Site
 ) -> Discovery:
-    """`route_index` holds what is in reach without them."""
+    """The index's routes and the checkpoints' own, which get the steps that reach them."""
     ways: dict[object, list[list[Step]]] = {}
     for each in checkpoints:
         address = address_of(each.snapshot.url)
@@ -30,11 +30,11 @@ def with_checkpoints(
     return found
 
 
-def put_behind(
-    met: Discovery, known: Container[str], ways: Mapping[str, Sequence[Step]], site: Site
+def add_steps_to_new_routes(
+    found: Discovery, known: Container[str], ways: Mapping[str, Sequence[Step]], site: Site
 ) -> None:
-    """Gives the new routes their ways, from those by which a walk came to each address."""
-    for route in met.routes:
+    """Gives each new route the steps that reach it. `ways` has such steps by URL."""
+    for route in found.routes:
         if route.path not in known:
             key = site.folder.key(route.path)
             own = [way for url, way in ways.items() if site.folder.key(url) == key]

@@ -1,4 +1,4 @@
-"""Finds routes by loading one page of each, in parallel, and following where it leads."""
+"""Finds routes by loading one page of each, in parallel, and following its links."""
 
 import asyncio
 import time
@@ -7,19 +7,19 @@ from functools import partial
 
 from agent_test.browser.tab import Tab
 from agent_test.checks.flaws import got_an_http_error
+from agent_test.engine.exclusions import NOT_A_PAGE
 from agent_test.engine.site import Interrupted, Site
 from agent_test.model.events import RoutesFound
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import PARAMETER, route_path, segments_of
 from agent_test.policy.login_form import is_wall
-from agent_test.routes.exclusions import NOT_A_PAGE
 from agent_test.routes.index import IndexedRoute, RouteIndex
 from agent_test.sweep.links import FoundLink
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import Walker
 
-_SCOUT_SECONDS = 6  # for the menus and rows of one page
+_MENU_SECONDS = 6  # for the menus and rows of one page
 
 
 async def crawl(
@@ -31,8 +31,8 @@ async def crawl(
     change = asyncio.Condition()
 
     def unvisited() -> IndexedRoute | None:
-        places = (place for place in route_index.places.values() if not place.visited)
-        return min(places, key=_nearness, default=None)
+        entries = (entry for entry in route_index.entries.values() if not entry.visited)
+        return min(entries, key=_nearness, default=None)
 
     def may_go_on() -> bool:
         return unvisited() is not None or not busy
@@ -42,15 +42,15 @@ async def crawl(
         while time.monotonic() < deadline:
             async with change:
                 await change.wait_for(may_go_on)
-                if (place := unvisited()) is None:
+                if (entry := unvisited()) is None:
                     return
-                place.visited = True
+                entry.visited = True
                 busy += 1
             try:
-                await _visit(place, route_index, site, tab, scout)
+                await _visit(entry, route_index, site, tab, scout)
             finally:
                 busy -= 1
-            site.emit(RoutesFound(len(route_index.places)))
+            site.emit(RoutesFound(len(route_index.entries)))
             async with change:
                 change.notify_all()
 
@@ -60,11 +60,12 @@ async def crawl(
     return unvisited() is None
 
 
-def _nearness(place: IndexedRoute) -> tuple[float, int]:
-    return place.distance, len(segments_of(place.pattern))
+def _nearness(entry: IndexedRoute) -> tuple[float, int]:
+    return entry.distance, len(segments_of(entry.pattern))
 
 
-async def peek(site: Site, tab: Tab, url: str) -> Snapshot | None:
+async def load_page(site: Site, tab: Tab, url: str) -> Snapshot | None:
+    """The page at `url`, unless it fails to load or is not part of the app."""
     try:
         seen, walkable = await Walker(Walk(site, ""), tab).load(url)
     except Interrupted:
@@ -73,41 +74,41 @@ async def peek(site: Site, tab: Tab, url: str) -> Snapshot | None:
 
 
 async def _visit(
-    place: IndexedRoute, route_index: RouteIndex, site: Site, tab: Tab, scout: bool
+    entry: IndexedRoute, route_index: RouteIndex, site: Site, tab: Tab, scout: bool
 ) -> None:
-    walk = Walk(site, place.pattern)
+    walk = Walk(site, entry.pattern)
     walker = Walker(walk, tab)
     reason = None
     # One record may be broken or redirect, while the route is sound.
-    for address in route_index.examples(place)[: 2 if PARAMETER in place.pattern else 1]:
+    for address in route_index.examples(entry)[: 2 if PARAMETER in entry.pattern else 1]:
         url = site.origin + address
         # Without `scout` a sweep follows, which waits for a page that is slow to draw.
         try:
             seen, walkable = await walker.load(url, hasty=not scout)
         except Interrupted:  # it stays a route, and the sweep tells why it cannot be tested
             continue
-        reason = (place.is_guessed and _refusal(seen)) or _no_route(seen, url, site)
+        reason = (entry.is_guessed and _why_guess_failed(seen)) or _why_no_route(seen, url, site)
         if reason and walkable:
             walk.note([FoundLink(seen.after.url, url)])
         if walkable and not reason:
-            route_index.describe(place, seen.after)
+            route_index.describe(entry, seen.after)
             walker.move_results.enter((seen.step,), seen)
             if scout:
-                walk.deadline = time.monotonic() + _SCOUT_SECONDS
+                walk.deadline = time.monotonic() + _MENU_SECONDS
                 await walker.run()
             break
     if reason:
-        route_index.exclude(place, reason)
-    await route_index.absorb(walk.leads.values(), partial(peek, site, tab))
+        route_index.exclude(entry, reason)
+    await route_index.add_links(walk.leads.values(), partial(load_page, site, tab))
 
 
-def _refusal(seen: Observation) -> str | None:
+def _why_guess_failed(seen: Observation) -> str | None:
     """With no link to promise a page, a 4xx is no bug: the route may be off, or want a query."""
     status = (seen.documents[-1].status or 0) if seen.documents else 0
     return f"nothing links to it, and it answers {status}" if 400 <= status < 500 else None
 
 
-def _no_route(seen: Observation, url: str, site: Site) -> str | None:
+def _why_no_route(seen: Observation, url: str, site: Site) -> str | None:
     page = seen.after
     if seen.died or got_an_http_error(seen):
         return None  # a broken route is still one, and the sweep reports it

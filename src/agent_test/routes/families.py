@@ -31,7 +31,9 @@ _ALIKE = 0.6
 
 
 @dataclass(frozen=True)
-class Family:
+class LinkFamily:
+    """Links of one list whose addresses differ only in the segment after `prefix`."""
+
     prefix: Segments
     urls: list[str]
     listed_in: Row | None  # one of the rows that lead to them
@@ -39,46 +41,47 @@ class Family:
 
 
 def families_among(
-    leads: Iterable[FoundLink], folder: RoutePatterns, base_length: int
-) -> list[Family]:
+    links: Iterable[FoundLink], folder: RoutePatterns, base_length: int
+) -> list[LinkFamily]:
     """Links of one list whose addresses differ in one segment, shortest prefix first."""
     groups: dict[tuple[Segments, Segments, str, str], dict[str, FoundLink]] = defaultdict(dict)
-    for lead in leads:
-        if not may_be_record(lead):
+    for link in links:
+        if not may_be_record(link):
             continue
-        key, among = folder.key(lead.url), lead.row.list if lead.row else ""
+        key, among = folder.key(link.url), link.row.list if link.row else ""
         for i in range(base_length, len(key)):
             if key[i] != PARAMETER and "#" not in key[i]:
-                groups[key[:i], key[i + 1 :], among, lead.column].setdefault(key[i], lead)
-    found: dict[Segments, Family] = {}
+                groups[key[:i], key[i + 1 :], among, link.column].setdefault(key[i], link)
+    found: dict[Segments, LinkFamily] = {}
     for (prefix, *_), members in groups.items():
         row = next(iter(members.values())).row
         if len(prefix) == base_length and (row is None or len(members) < _AT_THE_ROOT):
             continue
-        if len(members) >= _enough(row) and (row is None or row.size >= 3):
+        if len(members) >= _least_links(row) and (row is None or row.size >= 3):
             urls = [each.url for each in members.values()]
-            found.setdefault(prefix, Family(prefix, urls, row, len(prefix) == base_length))
+            found.setdefault(prefix, LinkFamily(prefix, urls, row, len(prefix) == base_length))
     return sorted(found.values(), key=lambda family: len(family.prefix))
 
 
-def may_be_record(lead: FoundLink) -> bool:
+def may_be_record(link: FoundLink) -> bool:
     """It is an item of a list on a page, or of the sitemap."""
-    return not lead.in_navigation and (lead.row is not None or lead.source is None)
+    return not link.in_navigation and (link.row is not None or link.source is None)
 
 
-def _enough(row: Row | None) -> int:
+def _least_links(row: Row | None) -> int:
     if row is None:
         return _IN_A_SITEMAP
     # Rows that navigate by script give up only the addresses that were clicked.
     return _IN_A_TABLE if row.tabular or row.size >= _AT_THE_ROOT else _IN_A_LIST
 
 
-def built_alike(family: Family, pages: list[Snapshot]) -> bool:
+def built_alike(family: LinkFamily, pages: list[Snapshot]) -> bool:
+    """Whether any two of the pages have much the same columns and controls."""
     return any(_alike(family, one, other) for one, other in combinations(pages, 2))
 
 
-def are_sections(family: Family, page: Snapshot) -> bool:
-    """Whether one of them shows the others as its tabs, as records do not."""
+def are_sections(family: LinkFamily, page: Snapshot) -> bool:
+    """Whether the page shows the rest of its family as tabs or a menu, as no record does."""
     paths = {route_path(url) for url in family.urls}
     links = [c for c in page.controls if c.href and route_path(c.href) in paths]
     as_tabs = sum(each.role == "tab" or each.shared is not None for each in links) >= 2
@@ -97,18 +100,18 @@ def are_sections(family: Family, page: Snapshot) -> bool:
     return as_tabs or in_a_bar or stays
 
 
-def _alike(family: Family, one: Snapshot, other: Snapshot) -> bool:
+def _alike(family: LinkFamily, one: Snapshot, other: Snapshot) -> bool:
     columns = [{plain(header) for header in page.info.column_headers} for page in (one, other)]
     if (columns[0] and columns[1]) and _overlap(*columns) < 0.8:
         return False
-    if _build(one) or _build(other):
-        return _overlap(_build(one), _build(other)) >= _ALIKE
+    if _own_controls(one) or _own_controls(other):
+        return _overlap(_own_controls(one), _own_controls(other)) >= _ALIKE
     # Having no controls is no likeness. Their subheadings may be, or the list that they are in.
     subheadings = [set(map(plain, page.headings[1:])) for page in (one, other)]
     return _overlap(*subheadings) >= _ALIKE or _is_listed_like_records(family)
 
 
-def _is_listed_like_records(family: Family) -> bool:
+def _is_listed_like_records(family: LinkFamily) -> bool:
     """In a table, too many for a menu, or below a section and named by titles of several words."""
     row = family.listed_in
     if (row and row.tabular) or len(family.urls) > _LONGEST_MENU:
@@ -118,7 +121,7 @@ def _is_listed_like_records(family: Family) -> bool:
     return not family.at_the_root and 2 * titles > len(family.urls)
 
 
-def _build(page: Snapshot) -> set[tuple[str, str]]:
+def _own_controls(page: Snapshot) -> set[tuple[str, str]]:
     """The page's own controls, leaving out the links and rows that hold its record's data."""
     return {
         (control.role, plain(control.name))

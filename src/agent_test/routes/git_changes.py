@@ -12,7 +12,7 @@ _WHOLE_HISTORY = "In a shallow clone, fetch the history first (fetch-depth: 0 on
 
 @dataclass(frozen=True)
 class Changes:
-    """Paths from the folder that was asked about. Those outside it start with `../`."""
+    """Changed files, from the folder that was asked about. Those outside it start with `../`."""
 
     tracked: list[str]
     untracked: list[str]

@@ -11,10 +11,10 @@ from agent_test.sweep.links import FoundLink
 # What it takes to follow a link, by where the page has it.
 _IN_THE_NAVIGATION, _ON_THE_PAGE, _IN_A_MENU, _IN_THE_FOOTER = 1, 2, 3, 4
 _UNLINKED = 100
-_MOST_FAME = 2  # a link that many routes show is navigation, wherever it stands
+_MOST_BONUS = 2  # a link that many routes show is navigation, wherever it stands
 _PER_LEVEL = 1  # for each fixed segment of the path after the second
 _PER_SIBLING = 0.15  # a long menu does not come whole before the next section
-_PER_NAMESAKE = 2  # after `/ann/notes/issues`, `/ben/blog/issues` has little new to show
+_PER_SAME_ENDING = 2  # after `/ann/notes/issues`, `/ben/blog/issues` has little new to show
 _FOOTER = re.compile(r"(^|[ #_-])footer\b", re.IGNORECASE)
 
 
@@ -27,25 +27,25 @@ class Distances:
     def start_at(self, *urls: str) -> None:
         self._by_path |= dict.fromkeys(map(route_path, urls), 0)
 
-    def along(self, lead: FoundLink, *, redirected: bool) -> float:
-        """Notes the lead, and tells how far its page is by the shortest way."""
-        distance = self._by_path.get(path := route_path(lead.url), _UNLINKED)
-        if lead.source:
-            before = self._by_path.get(route_path(lead.source), _UNLINKED)
-            distance = min(distance, before + (0 if redirected else _effort(lead)))
+    def follow(self, link: FoundLink, *, redirected: bool) -> float:
+        """Notes the link, and returns the least distance to its page so far."""
+        distance = self._by_path.get(path := route_path(link.url), _UNLINKED)
+        if link.source:
+            before = self._by_path.get(route_path(link.source), _UNLINKED)
+            distance = min(distance, before + (0 if redirected else _effort(link)))
             self._by_path[path] = distance
         return distance
 
 
-def is_in_plain_sight(lead: FoundLink) -> bool:
-    return _effort(lead) <= _ON_THE_PAGE
+def is_in_plain_sight(link: FoundLink) -> bool:
+    return _effort(link) <= _ON_THE_PAGE
 
 
-def _effort(lead: FoundLink) -> int:
-    if lead.control is None or lead.control.floating:
+def _effort(link: FoundLink) -> int:
+    if link.control is None or link.control.floating:
         return _IN_A_MENU
-    if lead.in_navigation:
-        return _IN_THE_FOOTER if _FOOTER.search(lead.control.css) else _IN_THE_NAVIGATION
+    if link.in_navigation:
+        return _IN_THE_FOOTER if _FOOTER.search(link.control.css) else _IN_THE_NAVIGATION
     return _ON_THE_PAGE
 
 
@@ -59,16 +59,16 @@ def most_prominent_first(
         if _IN_THE_NAVIGATION < distance < _UNLINKED:
             # A list is as near as its records.
             distance = min(distance, distances.get((*key, PARAMETER), distance))
-            fame = min(math.log2(max(1, linked_by.get(key, 0))) / 2, _MOST_FAME)
+            bonus = min(math.log2(max(1, linked_by.get(key, 0))) / 2, _MOST_BONUS)
             depth = max(0, sum(each != PARAMETER for each in key) - 2)
-            ranks[key] = max(distance - fame + _PER_LEVEL * depth, _IN_THE_NAVIGATION + 0.1)
+            ranks[key] = max(distance - bonus + _PER_LEVEL * depth, _IN_THE_NAVIGATION + 0.1)
     siblings: Counter[Segments] = Counter()
-    namesakes: Counter[tuple[int, Segments]] = Counter()
+    same_ending: Counter[tuple[int, Segments]] = Counter()
     for key in (order := sorted(ranks, key=lambda key: (ranks[key], key))):
         if _IN_THE_NAVIGATION < distances[key] < _UNLINKED:
             ending = key[-2:] if key[-1:] == (PARAMETER,) else key[-1:]
             ranks[key] += _PER_SIBLING * siblings[key[:-1]]
-            ranks[key] += _PER_NAMESAKE * namesakes[len(key), ending]
+            ranks[key] += _PER_SAME_ENDING * same_ending[len(key), ending]
             siblings[key[:-1]] += 1
-            namesakes[len(key), ending] += 1
+            same_ending[len(key), ending] += 1
     return sorted(order, key=ranks.__getitem__)

@@ -14,12 +14,12 @@ from agent_test.model.patterns import route_path
 from agent_test.model.recordings import Checkpoint
 from agent_test.model.routes import Discovery
 from agent_test.model.steps import navigate
-from agent_test.routes.checkpoints import put_behind, with_checkpoints
-from agent_test.routes.crawl import crawl, peek
+from agent_test.routes.checkpoints import add_steps_to_new_routes, with_checkpoints
+from agent_test.routes.crawl import crawl, load_page
 from agent_test.routes.index import RouteIndex
 from agent_test.routes.listed import listed_addresses, listed_routes, patterns_among
 from agent_test.routes.sitemap import sitemap_urls
-from agent_test.routes.source.merging import Merger
+from agent_test.routes.source.merging import SourceMerger
 from agent_test.routes.source.reading import read_source, summary_of
 from agent_test.routes.source.tree import SourceTree
 from agent_test.sweep.links import FoundLink, leads_on
@@ -44,12 +44,12 @@ async def discover(engine: Engine, listed: Sequence[str] = (), *, scout: bool) -
 async def discover_checkpoints(engine: Engine, checkpoints: Sequence[Checkpoint]) -> Discovery:
     """The checkpoints' routes, which have `ways`, among those that links lead to."""
     site, tab = engine.site, (await worker_tabs(engine))[0]
-    route_index, leads = RouteIndex(site), [FoundLink(engine.url), *leads_on(engine.home.after)]
+    route_index, links = RouteIndex(site), [FoundLink(engine.url), *leads_on(engine.home.after)]
     with first_error(site.masker):
         for path in dict.fromkeys(route_path(each.snapshot.url) for each in checkpoints):
-            if page := await peek(site, tab, site.origin + path):
-                leads += leads_on(page)
-        await route_index.absorb(leads, partial(peek, site, tab))
+            if page := await load_page(site, tab, site.origin + path):
+                links += leads_on(page)
+        await route_index.add_links(links, partial(load_page, site, tab))
     return with_checkpoints(route_index, checkpoints, site)
 
 
@@ -58,12 +58,14 @@ def route_collector(site: Site, run_store: RunStore) -> Callable[[Swept, Tab], A
     route_index = RouteIndex(site, run_store.known())
 
     async def collect(swept: Swept, tab: Tab) -> None:
-        await route_index.absorb(swept.leads, partial(peek, site, tab))
-        met = route_index.discovery(changes_only=True)
+        await route_index.add_links(swept.leads, partial(load_page, site, tab))
+        found = route_index.discovery(changes_only=True)
         if swept.ways:
-            put_behind(met, {route.path for route in run_store.known().routes}, swept.ways, site)
-        met.limits = [*met.limits, *map(site.masker.text, sorted(site.rate_limiter.notes))]
-        run_store.join(met)
+            add_steps_to_new_routes(
+                found, {route.path for route in run_store.known().routes}, swept.ways, site
+            )
+        found.limits = [*found.limits, *map(site.masker.text, sorted(site.rate_limiter.notes))]
+        run_store.join(found)
 
     return collect
 
@@ -82,7 +84,7 @@ async def _crawl(engine: Engine, *, scout: bool) -> Discovery:
     merger = await _source_routes(engine)
     route_index.distances.start_at(engine.url, engine.home.after.url)
     route_index.add(FoundLink(engine.url))
-    await route_index.absorb(leads_on(engine.home.after), partial(peek, site, tabs[0]))
+    await route_index.add_links(leads_on(engine.home.after), partial(load_page, site, tabs[0]))
     seconds = min(site.limits.crawl_seconds, math.inf if scout else _CRAWL_SECONDS)
     if settings.is_part:  # crawls that are cut short would differ from shard to shard
         seconds = max(site.limits.crawl_seconds, _SHARD_CRAWL_SECONDS)
@@ -94,7 +96,7 @@ async def _crawl(engine: Engine, *, scout: bool) -> Discovery:
     if not site.holds(tabs[0].snapshot.url):
         await tabs[0].perform(navigate(engine.url))
     mapped = await sitemap_urls(tabs[0], site, route_index.limits)
-    await route_index.absorb(map(FoundLink, mapped), partial(peek, site, tabs[0]))
+    await route_index.add_links(map(FoundLink, mapped), partial(load_page, site, tabs[0]))
     whole = await crawl(route_index, site, tabs, scout=scout, seconds=deadline - time.monotonic())
     if scout and not whole:
         route_index.limits.append(f"the crawl stopped after {seconds:g} s (limits.crawl_seconds)")
@@ -106,14 +108,14 @@ async def _crawl(engine: Engine, *, scout: bool) -> Discovery:
     return merger.finish(route_index)
 
 
-async def _source_routes(engine: Engine) -> Merger | None:
+async def _source_routes(engine: Engine) -> SourceMerger | None:
     site, settings = engine.site, engine.settings
     if (folder := settings.source) is None:
         return None
     reading = settings.source_reading or await asyncio.to_thread(
         lambda: read_source(SourceTree(folder))
     )
-    links = [lead.url for lead in leads_on(engine.home.after) if site.holds(lead.url)]
-    merger = Merger(reading, site, settings.parameters, [engine.url, *links])
+    links = [link.url for link in leads_on(engine.home.after) if site.holds(link.url)]
+    merger = SourceMerger(reading, site, settings.parameters, [engine.url, *links])
     site.emit(Notice(summary_of(merger.routes, folder)))
     return merger

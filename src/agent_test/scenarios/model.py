@@ -13,6 +13,8 @@ DEFAULT_SECONDS = 60.0
 
 @dataclass(frozen=True)
 class Token:
+    """A design token: a named CSS value."""
+
     name: str
     value: str  # as CSS
     type: str = ""  # that of the W3C format, if the file says
@@ -20,6 +22,8 @@ class Token:
 
 @dataclass(frozen=True)
 class TokenCheck:
+    """An assertion that styles agree with design tokens."""
+
     locator: Locator | None
     tokens: tuple[Token, ...]
     # By CSS property. With none, each of `properties` must be some token, wherever it is used.
@@ -29,6 +33,8 @@ class TokenCheck:
 
 @dataclass(frozen=True)
 class VisualCheck:
+    """An assertion that a screenshot matches its baseline."""
+
     locator: Locator | None
     name: str  # of the baseline's file
     max_diff: float = 0.0  # the share of pixels that may differ
@@ -41,7 +47,7 @@ Part = Step | TokenCheck | VisualCheck
 
 @dataclass(frozen=True)
 class ScenarioStep:
-    """One entry of `steps:`, which may take several steps of the executor."""
+    """One entry of `steps:`, which may be several actions and assertions in the browser."""
 
     name: str
     action: str
@@ -52,6 +58,8 @@ class ScenarioStep:
 
 @dataclass(frozen=True)
 class Scenario:
+    """A scenario file as it was read, before its variables are filled in."""
+
     path: Path
     test_id: str
     name: str

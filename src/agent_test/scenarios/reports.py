@@ -120,8 +120,8 @@ def _why(result: Result) -> str:
     if result.status == "not_run":
         return result.not_run or ""
     if failure and result.status != "validated":
-        gist = (failure.error or "").partition("\n")[0].rstrip(":")
-        return f"step {failure.index + 1} ({failure.name}): {gist}"
+        first_line = (failure.error or "").partition("\n")[0].rstrip(":")
+        return f"step {failure.index + 1} ({failure.name}): {first_line}"
     return f"{counted(len(result.not_judged), 'step')} not judged" if result.not_judged else ""
 
 

@@ -13,12 +13,12 @@ Verdict = Literal["PASS", "FAIL", "UNSURE"]
 
 WORST_FIRST: tuple[Status, ...] = ("failed", "not_run", "warning", "validated")
 NO_MODEL = "there is no model to judge it"
-_WARNING_BAND = 100  # thousandths below the threshold
+_MOST_SHORTFALL_TO_WARN = 100  # thousandths below the threshold
 
 
 @dataclass
 class ProseAssertion:
-    """A statement in prose, with the page as it was when its turn came."""
+    """An assertion in plain words for a model to judge, with the page as it then was."""
 
     says: str
     url: str
@@ -33,6 +33,8 @@ class ProseAssertion:
 
 @dataclass
 class StepResult:
+    """What became of one entry of `steps:` in one attempt."""
+
     index: int
     name: str
     status: StepStatus = "skipped"
@@ -48,6 +50,8 @@ class StepResult:
 
 @dataclass
 class Attempt:
+    """One pass through the steps. A run has several if it is retried."""
+
     folder: Path
     steps: list[StepResult]
     writes: list[str] = field(default_factory=list)
@@ -74,6 +78,8 @@ class Attempt:
 
 @dataclass
 class Result:
+    """All runs of one scenario, and the status that follows from them."""
+
     scenario: Scenario
     folder: Path
     timestamp: str
@@ -111,14 +117,14 @@ class Result:
     @property
     def status(self) -> Status:
         """A run that was not judged is no pass, and yet no reason to call the scenario failed."""
-        sound = sum(attempt.failure is None for attempt in self.counted)
-        rate = sound / len(self.counted) if self.counted else 0.0
-        short = round(self.scenario.pass_rate_threshold * 1000) - round(rate * 1000)
-        if self.counted and (short > _WARNING_BAND or not sound):
+        not_failed = sum(attempt.failure is None for attempt in self.counted)
+        rate = not_failed / len(self.counted) if self.counted else 0.0
+        shortfall = round(self.scenario.pass_rate_threshold * 1000) - round(rate * 1000)
+        if self.counted and (shortfall > _MOST_SHORTFALL_TO_WARN or not not_failed):
             return "failed"
         if self.not_run:
             return "not_run"
-        return "warning" if short > 0 or self.not_judged else "validated"
+        return "warning" if shortfall > 0 or self.not_judged else "validated"
 
 
 def _unjudged(attempt: Attempt) -> list[StepResult]:
@@ -135,21 +141,21 @@ def apply_verdicts(attempt: Attempt) -> None:
         step.notes += unsure
         step.status = "not_judged" if unsure or step.is_open else "passed"
         if wrong := next((each for each in step.claims if each.verdict == "FAIL"), None):
-            _refute(attempt, step, wrong)
+            _fail_step(attempt, step, wrong)
     if (outcome := attempt.outcome) is None or outcome.verdict == "PASS":
         return
     picture = outcome.picture.name if outcome.picture else None
     last = StepResult(len(attempt.steps), "Expected result", "not_judged", screenshot=picture)
     if outcome.verdict == "FAIL":
         attempt.steps.append(last)
-        _refute(attempt, last, outcome)
+        _fail_step(attempt, last, outcome)
     elif not any(step.notes or step.error for step in attempt.steps):  # it is the only check
         last.notes, last.claims = [outcome.describe()], [outcome]
         attempt.steps.append(last)
         attempt.outcome = None
 
 
-def _refute(attempt: Attempt, step: StepResult, claim: ProseAssertion) -> None:
+def _fail_step(attempt: Attempt, step: StepResult, claim: ProseAssertion) -> None:
     step.status, step.error_type, step.error = "failed", "assertion", claim.describe()
     if step.screenshot:
         picture = attempt.folder / step.screenshot

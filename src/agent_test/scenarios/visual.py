@@ -15,9 +15,9 @@ from agent_test.model.observation import AssertionResult
 from agent_test.model.text import counted
 from agent_test.scenarios.model import Token, TokenCheck, VisualCheck
 
-_MOST_STRAYS = 8
+_MOST_MISMATCHES = 8
 _TOLERANCE = 12  # of 255, in any channel: what smoothing makes of one and the same edge
-_TRIES_FOR_A_STILL = 5
+_TRIES_UNTIL_STABLE = 5
 
 
 async def check_tokens(tab: Tab, check: TokenCheck) -> AssertionResult:
@@ -26,7 +26,8 @@ async def check_tokens(tab: Tab, check: TokenCheck) -> AssertionResult:
     question = {
         "expected": [[name, token.name, token.value] for name, token in check.expected.items()],
         "allowed": {
-            name: [t.value for t in check.tokens if _serves(t, name)] for name in properties
+            name: [t.value for t in check.tokens if _may_be_value_of(t, name)]
+            for name in properties
         },
     }
     answer = await compare_styles(tab, check.locator, question)
@@ -36,23 +37,23 @@ async def check_tokens(tab: Tab, check: TokenCheck) -> AssertionResult:
         raise BadInput(f"{answer['unknown'][0]} is no CSS property.")
     if not answer["compared"]:
         return AssertionResult(False, f"nothing in {place} uses {' or '.join(properties)}")
-    strays = sorted(answer["strays"], key=lambda each: -each["count"])
+    mismatches = sorted(answer["strays"], key=lambda each: -each["count"])
     lines = [
         f"{each['property']} of {each['where']}"
         + (f" and {each['count'] - 1} more" if each["count"] > 1 else "")
         + f" is {each['actual']}, "
         + (f"but {each['token']} is {each['wanted']}" if each["token"] else "which is no token")
-        for each in strays[:_MOST_STRAYS]
+        for each in mismatches[:_MOST_MISMATCHES]
     ]
-    if len(strays) > _MOST_STRAYS:
-        lines.append(f"and {len(strays) - _MOST_STRAYS} more values")
+    if len(mismatches) > _MOST_MISMATCHES:
+        lines.append(f"and {len(mismatches) - _MOST_MISMATCHES} more values")
     agreed = f"{counted(answer['compared'], 'style')} of {place} agree with the tokens"
-    if len(strays) > 1:
-        lines.insert(0, f"{len(strays)} values in {place} are off the tokens:")
-    return AssertionResult(not strays, "\n".join(lines) or agreed)
+    if len(mismatches) > 1:
+        lines.insert(0, f"{len(mismatches)} values in {place} are off the tokens:")
+    return AssertionResult(not mismatches, "\n".join(lines) or agreed)
 
 
-def _serves(token: Token, property_: str) -> bool:
+def _may_be_value_of(token: Token, property_: str) -> bool:
     """A font weight of 700 is no z-index, though CSS would take it for one."""
     own = {"fontWeight": "font-weight", "fontFamily": "font-family", "fontSize": "font-size"}
     return own.get(token.type, property_) == property_
@@ -60,12 +61,16 @@ def _serves(token: Token, property_: str) -> bool:
 
 @dataclass(frozen=True)
 class VisualComparison:
+    """The result of comparing a screenshot with its baseline."""
+
     checked: AssertionResult
     pictures: dict[str, bytes]  # of a difference: the "actual", "expected" and "diff" ones
 
 
 @dataclass
 class Baselines:
+    """The folder of baseline screenshots. With `update`, each is saved anew."""
+
     folder: Path
     update: bool = False
 
@@ -74,7 +79,7 @@ class Baselines:
         is_new = self.update or not path.exists()
         earlier = None
         # A baseline of a page that is still moving would never be matched again.
-        for _ in range(_TRIES_FOR_A_STILL if is_new else 1):
+        for _ in range(_TRIES_UNTIL_STABLE if is_new else 1):
             picture = await photograph(
                 tab, secrets, check.locator, masks=check.masks, full_page=check.full_page
             )
@@ -107,9 +112,9 @@ def compare(picture: bytes, baseline: Path, max_diff: float) -> VisualComparison
     actual = Image.open(io.BytesIO(picture)).convert("RGB")
     size = (max(actual.width, expected.width), max(actual.height, expected.height))
     red, green, blue = ImageChops.difference(actual, expected).split()
-    apart = ImageChops.lighter(red, ImageChops.lighter(green, blue))
+    distance = ImageChops.lighter(red, ImageChops.lighter(green, blue))
     changed = Image.new("L", size, 255)  # what only one of the two covers has changed too
-    changed.paste(apart.point(lambda level: 255 * (level > _TOLERANCE)))
+    changed.paste(distance.point(lambda level: 255 * (level > _TOLERANCE)))
     count = changed.histogram()[255]
     part = count / (size[0] * size[1])
     evidence = f"{counted(count, 'pixel')} ({part:.2%}) differ from {baseline.name}"

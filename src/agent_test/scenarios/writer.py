@@ -26,6 +26,8 @@ _LEAST_SECONDS = 60
 
 @dataclass(frozen=True)
 class RecordedScenario:
+    """Recorded steps, with what else their scenario file needs."""
+
     test_id: str
     name: str
     url: str

@@ -24,7 +24,7 @@ _OUR_WORDS = (
 )
 
 
-def key_of(path: str) -> str:
+def row_key(path: str) -> str:
     """A route as one printable word, which is how the map spells it."""
     return "".join(
         char if char.isprintable() and char != " " else quote(char, errors="replace")
@@ -33,6 +33,8 @@ def key_of(path: str) -> str:
 
 
 class EditedMap:
+    """The routes of a route map by `row_key`, as the user has added, removed or excluded them."""
+
     def __init__(self, document: RouteMap) -> None:
         self.document = document
         self.rows: dict[str, dict[str, str]] = {}
@@ -68,7 +70,7 @@ class EditedMap:
         return [Excluded(path=key, reason=_reason_in(row)) for key, row in self._exclusions.items()]
 
     def add(self, route: Route) -> None:
-        key = key_of(route.path)
+        key = row_key(route.path)
         if key in self.rows:
             return
         self.document.marks.add(_mark(key))
@@ -82,12 +84,12 @@ class EditedMap:
 
     def exclude(self, excluded: Excluded) -> None:
         """A row of the registry outranks us: the user may have moved it there."""
-        key = key_of(excluded.path)
+        key = row_key(excluded.path)
         if key not in self._exclusions and not any(_covers(key, row) for row in self.rows):
             self._exclusions[key] = {ROUTE: markdown(key), "Reason": markdown(excluded.reason)}
             self.document.marks.add(_mark(f"{key} {_reason_in(self._exclusions[key])}"))
 
-    def lift_our_exclusion(self, key: str) -> None:
+    def remove_our_exclusion(self, key: str) -> None:
         row = self._exclusions.get(key)
         if row and _mark(f"{key} {_reason_in(row)}") in self.document.marks:
             del self._exclusions[key]
@@ -123,8 +125,8 @@ class EditedMap:
 
     def _key_in(self, cell: str) -> str:
         """A route that we wrote stands as it is; one that a person typed is tidied."""
-        written = key_of(address_in(cell))
-        return written if self._was_seen(written) else key_of(path_of(address_in(cell)))
+        written = row_key(address_in(cell))
+        return written if self._was_seen(written) else row_key(path_of(address_in(cell)))
 
 
 def _route_in(key: str, row: Mapping[str, str]) -> Route:

@@ -11,7 +11,7 @@ from agent_test.config.output_folder import OutputFolder
 from agent_test.config.textfiles import read_text
 from agent_test.model.errors import BadInput
 from agent_test.model.routes import Discovery, Excluded, Route
-from agent_test.routes.map.edits import EditedMap, key_of
+from agent_test.routes.map.edits import EditedMap, row_key
 from agent_test.routes.map.text import RouteMap, has_our_marks
 
 
@@ -38,7 +38,7 @@ def write_details(folder: OutputFolder, details: RouteDetails) -> None:
 
 def route_map_path(folder: OutputFolder) -> Path:
     """ROUTE_MAP.md, unless a file that we did not write has that name."""
-    paths = (folder.route_map, folder.spare_route_map)
+    paths = (folder.route_map, folder.fallback_route_map)
     ours = (path for path in paths if _is_ours(path))
     free = (path for path in paths if not path.exists() and not path.is_symlink())
     if path := next(ours, None) or next(free, None):
@@ -58,17 +58,18 @@ def _is_ours(path: Path) -> bool:
 
 
 class KnownRoutes:
-    """A row of the map counts if this run found its route, or if the user added it.
+    """The routes of a run, kept in step with the route map, which the user may edit at any time.
 
-    Other rows are left from earlier runs. They stay for the edits they may hold, but the app may
-    no longer have those routes.
+    A row of the map counts if this run found its route, or if the user added it. Other rows are
+    left from earlier runs. They stay for the edits they may hold, but the app may no longer have
+    those routes.
     """
 
     def __init__(self, folder: OutputFolder, details: RouteDetails) -> None:
         self.path = route_map_path(folder)
         self.details = details
         self._folder = folder
-        self._found = {key_of(route.path): route for route in details.routes}
+        self._found = {row_key(route.path): route for route in details.routes}
         self._routes: dict[str, Route] = {}
         self._text: str | None = None
         self._map = EditedMap(RouteMap())
@@ -105,29 +106,29 @@ class KnownRoutes:
         self._routes = {}
         self._refresh(self._map.rows)
 
-    def merge(self, met: Discovery) -> bool:
+    def merge(self, found: Discovery) -> bool:
         """Adds routes and examples, except those the user took out. True if anything was new."""
         before = (len(self.details.excluded), len(self.details.limits))
-        is_news = False
-        for route in met.routes:
-            known = self._found.get(key := key_of(route.path))
+        has_changed = False
+        for route in found.routes:
+            known = self._found.get(key := row_key(route.path))
             self._found[key] = _combined(known or route, route)
-            is_news |= self._found[key] != known
+            has_changed |= self._found[key] != known
             if not self._map.removed_by_user(key) and not self._map.exclusion_of(key):
                 self._map.add(route)
-        for acted in met.acted:
+        for acted in found.acted:
             if all(acted.kind != each.kind for each in self.details.acted):
                 self.details.acted.append(acted)
-                is_news = True
+                has_changed = True
         listed = {excluded.path for excluded in self.details.excluded}
-        for excluded in list(met.excluded):
+        for excluded in list(found.excluded):
             self._map.exclude(excluded)
             if excluded.path not in listed:
                 listed.add(excluded.path)
                 self.details.excluded.append(excluded)
-        self.details.limits = list(dict.fromkeys([*self.details.limits, *met.limits]))
-        self._refresh(key_of(route.path) for route in met.routes)
-        return is_news or before != (len(self.details.excluded), len(self.details.limits))
+        self.details.limits = list(dict.fromkeys([*self.details.limits, *found.limits]))
+        self._refresh(row_key(route.path) for route in found.routes)
+        return has_changed or before != (len(self.details.excluded), len(self.details.limits))
 
     def _refresh(self, keys: Iterable[str]) -> None:
         """Works out these routes anew, and keeps all in the order of the map."""
@@ -147,15 +148,15 @@ class KnownRoutes:
         paths = {route.path for route in found.routes}
         self.details.excluded = [item for item in self.details.excluded if item.path not in paths]
         for route in found.routes:
-            self._map.lift_our_exclusion(key_of(route.path))
-            if restore and not self._map.exclusion_of(key_of(route.path)):
+            self._map.remove_our_exclusion(row_key(route.path))
+            if restore and not self._map.exclusion_of(row_key(route.path)):
                 self._map.add(route)
         self.merge(found)
         return [path for path in self.routes if path in paths]
 
     def recall(self, paths: Iterable[str]) -> None:
         """Takes in routes that the state holds but whose details are lost."""
-        keys = {key_of(path): path for path in paths}
+        keys = {row_key(path): path for path in paths}
         self.merge(Discovery(routes=[self._from_row(k, p) for k, p in keys.items()]))
 
     def seed_from_original(self) -> None:
@@ -205,14 +206,14 @@ class KnownRoutes:
         return route.model_copy(update={"path": path})
 
 
-def _combined(known: Route, met: Route) -> Route:
-    if known is met:
+def _combined(known: Route, found: Route) -> Route:
+    if known is found:
         return known
     # An empty list stands for the path itself, which must not get lost among new examples.
-    own = known.examples or ([known.path] if met.examples and "/:" not in known.path else [])
-    examples = list(dict.fromkeys([*own, *met.examples]))
-    linked_from = known.linked_from or met.linked_from
-    changes = {"examples": examples, "linked_from": linked_from, "ways": met.ways or known.ways}
+    own = known.examples or ([known.path] if found.examples and "/:" not in known.path else [])
+    examples = list(dict.fromkeys([*own, *found.examples]))
+    linked_from = known.linked_from or found.linked_from
+    changes = {"examples": examples, "linked_from": linked_from, "ways": found.ways or known.ways}
     for name in ("source", "clicks", "secret_examples"):
-        changes[name] = getattr(met, name) or getattr(known, name)
+        changes[name] = getattr(found, name) or getattr(known, name)
     return known.model_copy(update=changes)

@@ -15,19 +15,23 @@ _ADDRESS = re.compile(r"(?i)/|#/|https?://[^\[\]/]+(?:/|$)")
 
 
 class TableLine(NamedTuple):
+    """A line of the file, with its number for messages."""
+
     number: int
     text: str
     literal: bool  # within a code fence or a comment, so never a heading, row or bullet
 
 
 class UnreadableRow(ValueError):
+    """A row of a table in which no cell holds a route."""
+
     def __init__(self, line: TableLine) -> None:
         super().__init__(f"line {line.number} names no route: {line.text.strip()}")
 
 
 @dataclass
 class Table:
-    """Cells stay as they were typed. Columns that the user added are kept."""
+    """A table and the notes around it. Cells stay as typed, and added columns are kept."""
 
     columns: list[str]
     rows: list[dict[str, str]] = field(default_factory=list)

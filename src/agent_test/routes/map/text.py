@@ -39,6 +39,8 @@ _NEW_MAP = """\
 
 @dataclass
 class Category:
+    """A heading under "Route Categories", with what is listed below it."""
+
     notes: list[str] = field(default_factory=list)
     bullets: list[tuple[str, str]] = field(default_factory=list)  # a route, and the text after it
 
@@ -50,7 +52,7 @@ def has_our_marks(data: bytes) -> bool:
 
 
 class RouteMap:
-    """Raises ValueError for a text that is not laid out as a route map."""
+    """ROUTE_MAP.md as tables and notes. Raises ValueError for a text that is no route map."""
 
     def __init__(self, text: str = _NEW_MAP) -> None:
         marks = _MARKS.search(text)

@@ -23,6 +23,8 @@ _MOST_LINKS = 4  # of a chain of files, in a reason
 
 @dataclass(frozen=True)
 class Affected:
+    """The pages that a set of changed files can affect, each with the reason."""
+
     everything: str | None = None  # why no route can be ruled out
     pages: Sequence[SourceRoute] = ()
     reasons: dict[SourceRoute, str] = field(default_factory=dict)

@@ -45,7 +45,9 @@ def _is_open(segment: str) -> bool:
     return is_parameter(segment) or segment == "#"
 
 
-class Merger:
+class SourceMerger:
+    """Adds the pages that the source declares to a crawl, and names their source files."""
+
     def __init__(
         self, reading: SourceReading, site: Site, parameters: Parameters, seen: Sequence[str]
     ) -> None:
@@ -58,27 +60,27 @@ class Merger:
         self._tried: set[str] = set()
         site.folder.adopt(page.path for page in self._pages if folds(page.path))
 
-    def add_unlinked(self, atlas: RouteIndex) -> bool:
+    def add_unlinked(self, index: RouteIndex) -> bool:
         """Gives the crawl the pages that it has not met. True if there were any."""
         site, before = self._site, len(self._tried)
         seen = [
-            (place.pattern, address)
-            for place in atlas.places.values()
-            for address in atlas.examples(place)
+            (entry.pattern, address)
+            for entry in index.entries.values()
+            for address in index.examples(entry)
         ]
         for page in self._pages:
-            if page.path in self._tried or _why_not_opened(page) or self._is_met(page, atlas):
+            if page.path in self._tried or _why_not_opened(page) or self._is_met(page, index):
                 continue
             addresses = [page.path]
             if ":" in page.path:
                 addresses = from_config(page.path, self._parameters) or from_links(page.path, seen)
             for address in addresses:
                 self._tried.add(page.path)
-                atlas.add(FoundLink(site.origin + address, guessed=True))
+                index.add(FoundLink(site.origin + address, guessed=True))
         return len(self._tried) > before
 
-    def finish(self, atlas: RouteIndex) -> Discovery:
-        found, key = atlas.discovery(), self._site.folder.key
+    def finish(self, index: RouteIndex) -> Discovery:
+        found, key = index.discovery(), self._site.folder.key
         listed = {route.path: route for route in listing_of(SourceReading(self._pages)).routes}
         for route in found.routes:
             page = next(serving(route.examples[0], self._pages), None) if route.examples else None
@@ -86,7 +88,7 @@ class Merger:
         left_out = {key(each.path) for each in found.excluded}
         categories = {route.category for route in found.routes}
         for page in self._pages:
-            if (folds(page.path) and key(page.path) in left_out) or self._is_met(page, atlas):
+            if (folds(page.path) and key(page.path) in left_out) or self._is_met(page, index):
                 continue
             left_out.add(key(page.path))
             reason = _why_not_opened(page)
@@ -103,10 +105,10 @@ class Merger:
         found.limits = [*found.limits, *self._gaps]
         return found
 
-    def _is_met(self, page: SourceRoute, atlas: RouteIndex) -> bool:
+    def _is_met(self, page: SourceRoute, index: RouteIndex) -> bool:
         if folds(page.path):
-            return self._site.folder.key(page.path) in atlas.places
-        fitting = (next(serving(p.pattern, self._pages), None) for p in atlas.places.values())
+            return self._site.folder.key(page.path) in index.entries
+        fitting = (next(serving(p.pattern, self._pages), None) for p in index.entries.values())
         return any(each is page for each in fitting)
 
 

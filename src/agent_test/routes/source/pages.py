@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from urllib.parse import quote
 
+from agent_test.engine.exclusions import exclusion
 from agent_test.model.patterns import key_of, route_path, segments_of
 from agent_test.model.routes import Declared, Discovery, Excluded, Route
 from agent_test.model.source_routes import SourceReading, SourceRoute
-from agent_test.routes.exclusions import exclusion
 from agent_test.routes.index import page_type_of, section_of
 
 

@@ -17,6 +17,8 @@ _HIDDEN_SOURCE = frozenset((".well-known", ".server", ".client"))
 
 
 class SourceTree:
+    """The source files under a folder, by their paths from it."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().resolve()
         if not self.root.is_dir():

@@ -37,6 +37,8 @@ class TooInvolved(Exception):
 
 
 class Evaluator:
+    """Gives the value of a JavaScript expression, as far as the source alone tells."""
+
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self.tree = modules.tree

@@ -25,6 +25,8 @@ _AUTO_IMPORTERS = ("unplugin-vue-components", "unplugin-auto-import")
 
 
 class Graph:
+    """For each file, the files that it uses."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self._tree = project.tree

@@ -31,6 +31,8 @@ _QUOTED = re.compile(r"""['"`]([^'"`]+)['"`]""")
 
 
 class Imports:
+    """For each script, component or style sheet, the files that it imports."""
+
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
         self._known: dict[str, list[str]] = {}

@@ -40,6 +40,8 @@ def table(value: object) -> dict[str, Any]:
 
 
 class Modules:
+    """Resolves an import to a file of the tree."""
+
     def __init__(self, tree: SourceTree) -> None:
         self.tree = tree
         self._aliases: dict[str, list[tuple[str, str]]] = {}

@@ -26,6 +26,8 @@ NOT_FOUND = "error page"
 
 @dataclass(frozen=True)
 class App:
+    """One app in the tree, of which a monorepo has several."""
+
     framework: str
     folder: str
     base: str = "/"  # ends in `#` for a hash router
@@ -33,6 +35,8 @@ class App:
 
 
 class Project:
+    """The JavaScript files of a tree, and the routes found in them so far."""
+
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self.tree = modules.tree

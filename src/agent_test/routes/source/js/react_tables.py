@@ -43,6 +43,8 @@ class Holders:
 
 
 class Reader:
+    """Reads one route table of React Router, and the tables nested in it."""
+
     def __init__(self, walk: Walk, holders: Holders) -> None:
         self.walk, self.js, self.holders = walk, walk.project.js, holders
         self._opened: set[tuple[int, str]] = set()

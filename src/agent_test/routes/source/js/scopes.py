@@ -12,12 +12,16 @@ _NAMED = CLASSES | {"function_declaration", "enum_declaration", "internal_module
 
 @dataclass(frozen=True)
 class Imported:
+    """A name that another module exports."""
+
     specifier: str
     name: str  # `*` for the whole module
 
 
 @dataclass
 class Scope:
+    """The names that a block or a file declares, and those that it exports."""
+
     names: dict[str, Node | Imported] = field(default_factory=dict)
     # A declared name, an expression, or what another file exports.
     exports: dict[str, str | Node | Imported] = field(default_factory=dict)

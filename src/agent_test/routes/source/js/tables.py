@@ -40,6 +40,8 @@ class Place:
 
 @dataclass(frozen=True)
 class Found:
+    """A route in a table: where it stands, and whether it is a page or a redirect."""
+
     place: Place
     kind: Kind
     target: str | None = None

@@ -31,22 +31,30 @@ class Expr:
 
 @dataclass(eq=False)
 class Record:
+    """A JavaScript object."""
+
     fields: "dict[str, Value]"
     source: Expr | None = None
 
 
 @dataclass(eq=False)
 class Function:
+    """A function of the project."""
+
     source: Expr
 
 
 @dataclass(eq=False)
 class Class:
+    """A class of the project."""
+
     source: Expr
 
 
 @dataclass(eq=False)
 class Element:
+    """A JSX element."""
+
     tag: str
     props: Record
     source: Expr
@@ -54,6 +62,8 @@ class Element:
 
 @dataclass(frozen=True)
 class Module:
+    """A whole imported module."""
+
     file: str
 
 

@@ -54,6 +54,8 @@ def _is_default(site: Any) -> bool:
 
 @dataclass
 class Site:
+    """One of Django's admin sites."""
+
     tracer: Tracer
     listing: Listing
     settings: Module | None

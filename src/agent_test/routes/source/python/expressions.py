@@ -29,6 +29,8 @@ _MISSING = object()
 
 
 class Expressions(ABC):
+    """Gives the value of a Python expression, as far as the source alone tells."""
+
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self.libraries = Thing("")  # each is an attribute

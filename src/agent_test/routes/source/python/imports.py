@@ -14,6 +14,8 @@ _DOTTED = re.compile(r"[a-z_]\w*(\.\w+)+")
 
 
 class Imports:
+    """For each Python file or template, the files that it uses."""
+
     def __init__(self, modules: Modules, templates: Templates, routes: Sequence[SourceRoute]):
         self._modules = modules
         self._templates = templates

@@ -11,6 +11,8 @@ from agent_test.routes.source.python.views import WRITES, View, Views
 
 @dataclass
 class Listing:
+    """Adds the routes of one app to `reading`."""
+
     reading: SourceReading
     views: Views
     framework: str

@@ -20,6 +20,8 @@ _MOST_REPAIRS = 20
 
 
 class Modules:
+    """Resolves an import to a file of the tree, and parses it."""
+
     def __init__(self, tree: SourceTree) -> None:
         self.tree = tree
         self.files = [file for file in tree.ending(".py") if not _NO_APP.search(file)]

@@ -38,6 +38,8 @@ _MOST_STEPS = 20_000  # calls and turns of loops, for one statement of a module
 
 
 class Tracer(Expressions):
+    """Steps through modules and functions, noting the objects that they would make."""
+
     def __init__(self, modules: Modules) -> None:
         super().__init__(modules)
         self.made: list[Thing] = []  # every call of a library, and every instance

@@ -16,6 +16,8 @@ _INCLUDES = re.compile(r"""\{%-?\s*include\s+["']([^"']+)""")
 
 
 class Templates:
+    """Resolves a template's name to its files."""
+
     def __init__(self, tree: SourceTree) -> None:
         self._tree = tree
         self.files_called = cache(self._files_called)

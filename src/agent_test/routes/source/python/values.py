@@ -17,6 +17,8 @@ UNKNOWN = _Unknown()
 
 @dataclass(eq=False)
 class Namespace:
+    """The names of a module, a class body or a function's call."""
+
     file: str
     parent: "Namespace | None" = None
     names: dict[str, Any] = field(default_factory=dict)
@@ -28,6 +30,8 @@ class Namespace:
 
 @dataclass(frozen=True)
 class Module:
+    """An imported module."""
+
     name: str
 
 
@@ -48,6 +52,8 @@ class Deferred:
 
 @dataclass(eq=False, repr=False)
 class Function:
+    """A function of the project, with the names that it sees."""
+
     node: Definition
     space: Namespace
     decorators: list[Any] = field(default_factory=list)
@@ -60,6 +66,8 @@ class Function:
 
 @dataclass(eq=False, repr=False)
 class Class:
+    """A class of the project."""
+
     node: ast.ClassDef
     space: Namespace  # of its body
     bases: list[Any]
@@ -89,6 +97,8 @@ class Class:
 
 @dataclass(frozen=True)
 class Bound:
+    """A function with some arguments given already, as a method has `self`."""
+
     function: Any  # a Function, a method of a plain value, or what `partial` wraps
     args: tuple[Any, ...] = ()
     kwargs: tuple[tuple[str, Any], ...] = ()
@@ -96,6 +106,8 @@ class Bound:
 
 @dataclass(frozen=True)
 class Super:
+    """What `super()` returns."""
+
     of: Class
     instance: Any
 

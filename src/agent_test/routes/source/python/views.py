@@ -45,6 +45,8 @@ WRITES = "its code changes data when it is opened"
 
 @dataclass
 class View:
+    """What is known of a view: its files, and what it answers a GET with."""
+
     files: list[str] = field(default_factory=list)
     templates: list[str] = field(default_factory=list)
     answers: set[Kind] = field(default_factory=set)
@@ -64,6 +66,8 @@ class View:
 
 
 class Views:
+    """Reads view functions and classes."""
+
     def __init__(self, tracer: Tracer, templates: Templates) -> None:
         self._tracer = tracer
         self._templates = templates

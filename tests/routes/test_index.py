@@ -17,14 +17,14 @@ from tests.pages import ORIGIN, control, link, row, snapshot
 NAMES = ["mug", "cup", "jar", "pot", "pan", "tin"]
 
 
-async def routes_from(leads, build=lambda _: "Details", base="/"):
+async def routes_from(links, build=lambda _: "Details", base="/"):
     async def load(url):
         return snapshot(url.removeprefix(ORIGIN), control(build(url)))
 
     route_index = RouteIndex(
         Site(ORIGIN, base, RoutePatterns(), Limits(), Masker(), print, vet=None, reset=None)
     )
-    await route_index.absorb(leads, load)
+    await route_index.add_links(links, load)
     found = route_index.discovery()
     return {route.path: route for route in found.routes}, found.excluded
 
@@ -34,8 +34,8 @@ def listed(path, *traits):
 
 
 async def test_many_records_give_a_few_examples_with_the_odd_one_among_the_first():
-    leads = [listed(f"/orders/{n}", "void" if n == 137 else "paid") for n in range(1, 201)]
-    routes, _ = await routes_from([FoundLink(ORIGIN + "/orders"), *leads])
+    links = [listed(f"/orders/{n}", "void" if n == 137 else "paid") for n in range(1, 201)]
+    routes, _ = await routes_from([FoundLink(ORIGIN + "/orders"), *links])
     route = routes["/orders/:id"]
     assert route.examples[:3] == ["/orders/1", "/orders/137", "/orders/200"]
     assert (len(route.examples), route.category, route.parent) == (20, "Orders", "/orders")
@@ -45,9 +45,9 @@ async def test_many_records_give_a_few_examples_with_the_odd_one_among_the_first
     "lead", [listed, lambda path: FoundLink(ORIGIN + path)], ids=["list", "map"]
 )
 async def test_siblings_fold_only_if_they_are_built_alike(lead):
-    leads = [lead(f"/goods/{name}") for name in NAMES]
-    assert list((await routes_from(leads))[0]) == ["/goods/:id"]
-    assert len((await routes_from(leads, build=lambda url: url[-3:]))[0]) == len(NAMES)
+    links = [lead(f"/goods/{name}") for name in NAMES]
+    assert list((await routes_from(links))[0]) == ["/goods/:id"]
+    assert len((await routes_from(links, build=lambda url: url[-3:]))[0]) == len(NAMES)
 
 
 async def test_a_sitemap_never_folds_the_sections_of_an_app():
@@ -106,7 +106,7 @@ async def test_pages_with_no_controls_are_not_alike_for_that(paths, subheadings,
     route_index = RouteIndex(
         Site(ORIGIN, "/", RoutePatterns(), Limits(), Masker(), print, vet=None, reset=None)
     )
-    await route_index.absorb(
+    await route_index.add_links(
         (FoundLink(ORIGIN + each.label, ORIGIN + "/", each) for each in items), load
     )
     assert len(route_index.discovery().routes) == (1 if folded else len(paths))
