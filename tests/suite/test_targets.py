@@ -161,3 +161,9 @@ def test_a_target_is_named_by_its_name_its_file_or_its_url(tmp_path, write):
     write("ci/twin.target.yaml", SHOP.replace("shop", "Shop"))
     with pytest.raises(BadInput, match="both named"):
         load_project(tmp_path, config)
+
+
+def test_a_pattern_of_targets_needs_no_include(tmp_path, write):
+    write("testagent.config.yaml", "targets: [apps/*.yaml]")
+    write("apps/a.yaml", WEB)
+    assert [target.name for target in load_project(tmp_path).targets] == ["a"]
