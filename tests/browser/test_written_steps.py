@@ -72,7 +72,7 @@ async def test_each_kind_of_assertion_holds_and_fails(serve, visit):
     assert await holds("axe") is False
     assert await holds("prose", "It looks fine") is None
     assert await holds("no-errors")
-    with pytest.raises(BadInput, match="no selector"):
+    with pytest.raises(BadInput, match="not a selector"):
         await holds("hidden", "", css("p[["))
     await tab.perform(navigate(site.url + "/broken"))
     await tab.perform(navigate(site.url + "/orders"))

@@ -240,7 +240,7 @@ async def test_a_storage_state_stands_in_for_credentials_while_it_lasts(serve, t
 
     assert await routes_of(app.site.url + start, None, storage_state=saved) == set(FEW)
     app.sessions.clear()
-    with pytest.raises(Blocked, match="no longer good"):
+    with pytest.raises(Blocked, match="no longer works"):
         await routes_of(app.site.url + start, None, storage_state=saved)
     assert not app.site.writes
 

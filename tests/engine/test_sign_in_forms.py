@@ -121,7 +121,7 @@ async def test_a_saved_sign_in_that_makes_no_difference_gives_way_to_credentials
     cookie = {"name": "sid", "value": "expired", "url": app.site.url}
     saved.write_text(json.dumps({"cookies": [cookie], "origins": []}))
 
-    with pytest.raises(Blocked, match="no longer good"):
+    with pytest.raises(Blocked, match="no longer works"):
         await routes_of(app.site.url, None, storage_state=saved)
     assert await routes_of(app.site.url, storage_state=saved) == set(FEW)
 

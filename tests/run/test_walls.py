@@ -139,7 +139,7 @@ async def test_a_short_outage_is_waited_out(serve, sweep):
     go_away_at(site, "/boats", wall(""), requests=2)
     run = await sweep(site, workers=1, scope=Scope(routes=("/boats",)))
     assert (run.exit_code, run.nodes("/boats")["Mehr"].outcome) == (0, "exercised")
-    assert "The app was away, and is back." in run.notices
+    assert "The app was down, and is back." in run.notices
 
 
 async def test_a_control_is_stopped_though_the_page_sends_its_like_by_itself(serve, sweep):

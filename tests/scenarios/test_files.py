@@ -200,7 +200,7 @@ def test_tokens_are_read_from_both_formats(tmp_path):
         "strong": "600",
     }
     path.write_text('{"a": {"$value": "{b}"}, "b": {"$value": "{a}"}}')
-    with pytest.raises(BadInput, match="circle"):
+    with pytest.raises(BadInput, match="cycle"):
         read_tokens(path)
     (path := tmp_path / "t.css").write_text(
         ":root { --a: #fff; /* --x: red; */ --b: var(--a); --c: var(--no, 2px) }.dark { --a: #000 }"

@@ -81,7 +81,7 @@ class Elements:
             if not _BAD_SELECTOR.search(error.message):
                 raise
             raise BadInput(
-                f"{wanted.describe()} is no selector that a browser understands. Write CSS, such "
+                f"{wanted.describe()} is not a selector that browsers know. Write CSS, such "
                 "as button[type=submit]."
             ) from None
         return query if wanted.nth is None else query.nth(wanted.nth)

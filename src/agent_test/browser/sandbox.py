@@ -29,6 +29,10 @@ class Sandbox:
         browser = await start(False)
         if not self._is_missing:
             self._is_missing = True
-            why = "which root cannot have" if is_root() else "which this system does not allow"
+            why = (
+                "which is not available to root"
+                if is_root()
+                else "which this system does not allow"
+            )
             self._say(_UNCONFINED.format(why))
         return browser

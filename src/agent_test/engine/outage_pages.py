@@ -115,7 +115,7 @@ class OutageWatch:
             self._back_at = time.monotonic()
             # No route pays for the wait with its own time.
             self._browser.firewall.connection.rate_limiter.held += self._back_at - began
-            self._emit(Notice("The app was away, and is back."))
+            self._emit(Notice("The app was down, and is back."))
         return was_down
 
     def _suspicious_sign(self, observation: Observation) -> str | None:

@@ -184,7 +184,7 @@ class UserSession:
             state.load, state.url, self._api_requests, self._settings.network
         )
         if was_down:
-            self._emit(Notice("The app was away, and is back."))
+            self._emit(Notice("The app was down, and is back."))
         if not state.signed_in or not await self._has_expired(home):
             return was_down
         if await state.share_cookies() and not await self._has_expired(await state.load()):

@@ -158,9 +158,7 @@ class RunSummary:
     def acted_sentence(self) -> str:
         if not self.acted:
             return ""
-        return (
-            f"{counted(len(self.acted), 'GET')} may have changed data. No more of the kind is sent."
-        )
+        return f"{counted(len(self.acted), 'GET')} may have changed data. Similar ones are stopped."
 
     def routes_sentence(self) -> str:
         rest = {

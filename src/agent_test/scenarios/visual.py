@@ -34,7 +34,7 @@ async def check_tokens(tab: Tab, check: TokenCheck) -> AssertionResult:
     if answer is None:
         return AssertionResult(False, f"nothing visible matches {place}")
     if answer["unknown"]:
-        raise BadInput(f"{answer['unknown'][0]} is no CSS property.")
+        raise BadInput(f"{answer['unknown'][0]} is not a CSS property.")
     if not answer["compared"]:
         return AssertionResult(False, f"nothing in {place} uses {' or '.join(properties)}")
     mismatches = sorted(answer["strays"], key=lambda each: -each["count"])
@@ -49,7 +49,7 @@ async def check_tokens(tab: Tab, check: TokenCheck) -> AssertionResult:
         lines.append(f"and {len(mismatches) - _MOST_MISMATCHES} more values")
     agreed = f"{counted(answer['compared'], 'style')} of {place} agree with the tokens"
     if len(mismatches) > 1:
-        lines.insert(0, f"{len(mismatches)} values in {place} are off the tokens:")
+        lines.insert(0, f"{len(mismatches)} values in {place} match no token:")
     return AssertionResult(not mismatches, "\n".join(lines) or agreed)
 
 
@@ -108,7 +108,9 @@ def compare(picture: bytes, baseline: Path, max_diff: float) -> VisualComparison
         with Image.open(baseline) as opened:
             expected = opened.convert("RGB")
     except (OSError, UnidentifiedImageError, Image.DecompressionBombError):
-        raise BadInput(f"{baseline} is no picture. Save it anew with --update-baselines.") from None
+        raise BadInput(
+            f"{baseline} is not an image. Save it again with --update-baselines."
+        ) from None
     actual = Image.open(io.BytesIO(picture)).convert("RGB")
     size = (max(actual.width, expected.width), max(actual.height, expected.height))
     red, green, blue = ImageChops.difference(actual, expected).split()

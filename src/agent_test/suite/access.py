@@ -131,5 +131,5 @@ def _command_of(target: Target) -> CommandSignIn:
     values = tuple(_values(target, auth.credentials_env).values())
     folder = auth.cwd or target.root
     if not folder.is_dir():
-        raise BadInput(f"{target.path}: auth.cwd names {folder}, which is no folder.")
+        raise BadInput(f"{target.path}: auth.cwd names {folder}, which is not a folder.")
     return CommandSignIn(auth.command, folder, target.name, secrets=values[1:] or values)

@@ -67,7 +67,7 @@ async def test_only_the_last_take_is_kept_and_a_stopped_write_is_in_none(bench, 
         {"add": "needs-write"},
         [],
     )
-    assert "A request was stopped in this take" in bench.last_prompt("scenario: add")
+    assert "A request was stopped in this recording" in bench.last_prompt("scenario: add")
 
 
 @pytest.mark.slow

@@ -80,7 +80,7 @@ async def select(session: Session, words: list[str]) -> Reply:
         raise Misuse
     control, wanted = await session.control(words[0]), " ".join(words[1:])
     if control.gesture != "select":
-        raise Refusal("That is no native select. Click it, then click the option.")
+        raise Refusal("That is not a native select. Click it, then click the option.")
     _require_enabled(control)
     options = await reading.options_of(session.tab, control)
     labels = [label for label, _ in options if label == wanted]
@@ -138,8 +138,8 @@ async def conclude(
     except Interrupted:
         again = navigate(seen.before.url)
         trouble = (
-            "The sign-in had expired or the app was away, which is no bug. That is mended and the "
-            "page was loaded anew: do your last steps again."
+            "The sign-in had expired or the app was down, which is not a bug. The "
+            "page was reloaded: do your last steps again."
         )
         return await tell(session, await _load(session, tab, again), again, trouble=trouble)
     return await tell(session, seen, step, trouble=trouble)

@@ -48,7 +48,7 @@ async def tell(
     left = [s.request.url for s in seen.stops if s.navigation and not s.matters]
     draft.quote_some("It leads out of the app, and was not followed:", left, 1)
     for kind in dict.fromkeys(seen.native):
-        draft.say(_NATIVE.get(kind, f"The page set off a {kind}."))
+        draft.say(_NATIVE.get(kind, f"The page started a {kind}."))
     draft.quote_some("A new tab opened and was closed; `open` it to look:", seen.popups, 2)
     if session.tab.strict:
         draft.say("A destructive control was used: data requests are stopped until next `open`.")

@@ -158,7 +158,7 @@ class Session:
         route_screenshots = RouteScreenshots(self._screenshots, self._screenshots)
         name = route_screenshots.save(_PHASE, self.site.masker.text(label), picture)
         if name is None:
-            raise Refusal("The page gave no picture. Try again.")
+            raise Refusal("The screenshot failed. Try again.")
         path = self._screenshots / name
         self.record.screenshots.append(path)
         self.record.steps[-1].screenshots.append(path)

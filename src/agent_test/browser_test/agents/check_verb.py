@@ -68,7 +68,9 @@ def _require_its_turn(sheet: CaseProgress, planned: PlannedCheck, record: Sessio
         if write.step <= planned.after and number not in sheet.result.writes:
             raise Refusal(f"That check comes after write {number}, which has not been made.")
     if planned.after < sheet.last_spent_step:
-        raise Refusal("That check comes before a write that has been made, so its time is past.")
+        raise Refusal(
+            "That check comes before a write that has been made, so it is too late for it."
+        )
     if planned.after > sheet.last_spent_step and len(record.steps) < 2:
         raise Refusal(f"That check comes after step {planned.after}, and you have done no step.")
 

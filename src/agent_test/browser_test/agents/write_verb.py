@@ -142,7 +142,9 @@ class WriteVerb:
             sent = [f"{each.method} {each.url} {each.status or ''}" for each in log.passed]
             draft.quote_some(f"Write {number} is made, and cannot be made again. Sent:", sent, 6)
         else:
-            draft.say(f"Write {number} is spent. No request that writes left the browser.")
+            draft.say(
+                f"Write {number} cannot be repeated. No request that writes left the browser."
+            )
         return draft.reply().text
 
 

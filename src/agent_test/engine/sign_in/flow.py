@@ -162,7 +162,7 @@ class SignInFlow:
             return False
         if not state.form:
             raise Blocked(
-                f"The saved sign-in is no longer good: with {saved}, the app shows the same as to "
+                f"The saved sign-in no longer works: with {saved}, the app shows the same as to "
                 f"a visitor who is signed out. Give credentials, or {BY_HAND}. To test without "
                 "signing in, do not name that file, or delete it."
             )
@@ -230,7 +230,7 @@ class SignInFlow:
         origins = browser.firewall.policy.origins
         if origin_of(landed) not in ("", origin_of(state.url)):
             if is_sign_in_address(landed) or (landed == tab.snapshot.url and is_wall(tab.snapshot)):
-                raise Blocked(f"The sign-in stops short at {origin_of(landed)}; {BY_HAND}.")
+                raise Blocked(f"The sign-in got stuck at {origin_of(landed)}; {BY_HAND}.")
             if self._settings.check_host:
                 self._settings.check_host(landed)
             state.url = landed
@@ -270,7 +270,7 @@ class SignInFlow:
         ask = self._identity.ask_credentials
         if credentials := ask() if ask else None:
             return credentials
-        expired = "The saved sign-in is no longer good. " if self._identity.storage_state else ""
+        expired = "The saved sign-in no longer works. " if self._identity.storage_state else ""
         raise Blocked(
             f"{expired}{self._state.url} asks for a sign-in. Set AGENT_TEST_USERNAME and "
             f"AGENT_TEST_PASSWORD, name a file that does with --env-file, or {BY_HAND}."

@@ -67,7 +67,7 @@ def read_shard(path: Path) -> ShardFolder:
     if state is None:
         raise BadInput(f"{path} holds no run: it has no {folder.state.name}. {_HIDDEN}")
     if state.share is None:
-        raise BadInput(f"{path} holds a run that was made without --shard, so it is no shard.")
+        raise BadInput(f"{path} holds a run that was made without --shard, so it is not a shard.")
     if state.share.routes and not folder.route_details.is_file():
         raise BadInput(f"{folder.route_details} is missing. {_HIDDEN}")
     route_map = KnownRoutes(folder, read_details(folder))

@@ -80,7 +80,7 @@ def _from_json(data: object) -> Iterator[Token]:
         if name not in raw:
             raise _Unreadable(f"{chain[-1]} refers to {name}, and there is no such token.")
         if name in chain or len(chain) > _MOST_ALIASES:
-            raise _Unreadable(f"the aliases of {chain[0]} go round in a circle.")
+            raise _Unreadable(f"the aliases of {chain[0]} form a cycle.")
         return resolved(raw[name][0], (*chain, name))
 
     for name, (given, kind) in raw.items():

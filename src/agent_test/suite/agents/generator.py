@@ -126,7 +126,7 @@ class Generating:
             raise Refused("Nothing was recorded. Run `start URL`, then the steps and `expect`.")
         if take.stopped:
             raise Refused(
-                "A request was stopped in this take, so no test can hold it. `start` again "
+                "A request was stopped in this recording, so no test can hold it. `start` again "
                 "without the step that sent it, or give the outcome needs-write."
             )
         recording = take.recording()
@@ -142,7 +142,7 @@ class Generating:
         if take.failures and not note:
             raise Refused(
                 f"These did not hold: {'; '.join(take.failures)}. If the app is at fault, give "
-                "the outcome bug. If they were your own slips, say so under `note`."
+                "the outcome bug. If they were your own mistakes, say so under `note`."
             )
         if take.failures:  # so that whoever reviews the plan sees what was given up
             return recording.model_copy(update={"unmet": [*take.failures], "note": note})

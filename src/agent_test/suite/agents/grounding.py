@@ -53,7 +53,7 @@ def read_grounding(target: Target, emit: Listener) -> list[Document]:
         try:
             text = read_text(path).strip()
         except BadInput as error:
-            emit(Notice(f"Left out of the grounding: {error}"))
+            emit(Notice(f"Left out of the planner's documents: {error}"))
             continue
         most = min(MOST_CHARACTERS, room)
         if len(text) > most:

@@ -88,7 +88,7 @@ class AgentRecording:
         _require_plain(step, session)
         if stop := self.stopped:
             raise Refusal(
-                "No test can hold this take, as a request was stopped. `start` again without the "
+                "A request was stopped, so this cannot be a test. `start` again without the "
                 "step that sent it, or submit the outcome needs-write.",
                 [f"{stop.method} {stop.url}"],
             )

@@ -108,7 +108,7 @@ class SuiteAgents:
             )
         )
         if draft.planned_from == planning.grounds:
-            context.emit(Notice("The documents and routes are as they were, so the plan stands."))
+            context.emit(Notice("The documents and routes are unchanged, so the plan is kept."))
             gaps = dict.fromkeys([*draft.planners_gaps, *draft.out_of_scope])
             return draft.model_copy(update={"out_of_scope": list(gaps)})
         context.emit(Notice(f"Planning with a model, from {counted(len(documents), 'document')}."))

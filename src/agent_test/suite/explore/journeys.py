@@ -93,7 +93,7 @@ async def perceive(
     bugs = {_spelled(f.steps) for result in notes.results() for f in result.findings if f.counts}
     sound = (e for e in notes.sketches if _spelled((*e.way, *e.steps)) not in bugs)
     acts = ranked(sound, home)
-    site.emit(Notice("Replaying what the sweep did, to see what holds."))
+    site.emit(Notice("Replaying the sweep's actions to find stable assertions."))
     unfit: dict[str, str] = {}
     journeys = await _journeys(stage, pages, MOST_PAGES, unfit)
     journeys += await _journeys(stage, acts, max(MOST_ACTS, least), {})

@@ -68,7 +68,9 @@ async def explore(
         finally:
             site.witness = None
     if routes and notes.results() and not any(result.urls for result in notes.results()):
-        raise BadInput(f"--route: {', '.join(routes)} is no page under {route_path(engine.url)}.")
+        raise BadInput(
+            f"--route: {', '.join(routes)} is not a page under {route_path(engine.url)}."
+        )
     if not whole:
         context.emit(Notice("--max-minutes has ended the sweep. The plan covers what it saw."))
     stage = DryRun(engine, target.name)
@@ -82,7 +84,9 @@ async def _writes(engine: Engine, context: SuiteContext, ways: Sequence[Draft]) 
     # Where Enter sends a form, its button does too.
     ways = sorted(ways, key=lambda each: each.steps[-1].action == "press")
     tried: set[str] = set()
-    context.emit(Notice(f"Trying the forms that add. Each write is logged in {log_path(folder)}."))
+    context.emit(
+        Notice(f"Trying the forms that add records. Each write is logged in {log_path(folder)}.")
+    )
     async with open_writer(engine, folder) as writer:
         for way in ways:
             if way.route in tried or len(tried) >= _MOST_WRITES:

@@ -119,7 +119,7 @@ class _Session:
             if await self._saver.prove_checkpoint(stop):
                 self._say(f"Checkpoint {stop.name}: `agent-test run --checkpoint {path}`")
             else:
-                self._say(f"Checkpoint {stop.name}: no read-only way led back to it. See {path}.")
+                self._say(f"Checkpoint {stop.name} cannot be reached read-only. See {path}.")
         for take in self._takes:
             case = await self._saver.prove_use_case(take)
             outcome = {"passed": "replays", "failed": "does NOT replay"}.get(case.replay, "writes")
@@ -222,7 +222,7 @@ class _Session:
     async def _mark(self) -> Mark:
         moment = await moment_of(self._tab)
         if moment is None or not self._engine.owns(moment.page.url):
-            raise BadInput("The window shows no page of the app, or a dialog is open in it.")
+            raise BadInput("The window is not on a page of the app, or a dialog is open.")
         return Mark(self._journal.mark(), moment, await sight_of(self._tab, moment.page))
 
     def _heard(self, call: HarEntry | None) -> None:
