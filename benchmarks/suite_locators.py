@@ -14,10 +14,12 @@ from agent_test.browser.locators.candidates import guess
 from agent_test.browser.locators.choose import pinned
 from agent_test.browser.locators.probe import matcher, meant_by
 from agent_test.codegen.dialects import Dialect
-from agent_test.command.options import EngineOptions, build_settings
+from agent_test.command.base import Context
+from agent_test.command.settings import build_settings
 from agent_test.config.config import Config
 from agent_test.engine.engine import open_engine
 from agent_test.model.steps import Step, navigate
+from agent_test.run.options import RunOptions
 
 MOST_ROWS = 3  # of each list
 
@@ -50,7 +52,7 @@ async def main() -> None:
     parser.add_argument("--type", action="append", default=[])
     parser.add_argument("--show", action="store_true")
     given, counts = parser.parse_args(), Counter()
-    settings = build_settings(given.urls[0], EngineOptions(), Config(), {}, print)
+    settings = build_settings(given.urls[0], RunOptions(), Context(Config(), print))
     async with open_engine(settings, print) as engine, engine.tab() as tab:
         for url in given.urls:
             await tab.perform(navigate(url))

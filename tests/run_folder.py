@@ -11,10 +11,9 @@ from referencing import Registry, Resource
 from agent_test.config.config import Config
 from agent_test.model.events import Event, Notice
 from agent_test.report.summary import RunSummary
-from agent_test.run.pipeline import run
 from agent_test.run.questions import Questions
-from agent_test.run.request import RunRequest
 from tests.fake_engine import URL, FakeEngine
+from tests.flows import run_flow
 
 _SCHEMAS = {
     path.name: json.loads(path.read_text(encoding="utf-8"))
@@ -45,9 +44,8 @@ class RunFolder:
         **flags: Any,
     ) -> RunSummary:
         self.notices = []
-        request = RunRequest(url, self.root, Config(), **flags)
         with engine.installed():
-            summary = asyncio.run(run(request, self.listen, ask))
+            summary = asyncio.run(run_flow(url, self.root, Config(), self.listen, ask=ask, **flags))
         self.check()
         return summary
 

@@ -23,7 +23,6 @@ from websockets.frames import Frame, Opcode
 from websockets.protocol import Protocol, Side
 
 from agent_test.browser.tab import Tab
-from agent_test.command.options import EngineOptions
 from agent_test.config.config import Config
 from agent_test.config.settings import Limits
 from agent_test.model.events import Event, Notice
@@ -32,9 +31,8 @@ from agent_test.model.results import ActionNode, RouteResult, walk_nodes
 from agent_test.model.scope import Scope
 from agent_test.model.steps import Step
 from agent_test.report.summary import RunSummary
-from agent_test.run.pipeline import run
-from agent_test.run.request import RunRequest
-from agent_test.run.terminal import exit_code
+from agent_test.run.command import exit_code
+from tests.flows import run_flow
 
 # For tests of hangs only: on a loaded machine a sound page can take longer than is comfortable.
 IMPATIENT = Limits(hang_seconds=5, slow_seconds=60)
@@ -338,14 +336,13 @@ async def run_on(
     yes: bool = True,
     **options: Any,
 ) -> Run:
-    """The real `run` flow with `--yes`. `options` are those of `EngineOptions`."""
+    """The real `run` flow with `--yes`. `options` are its flags, or `credentials`."""
     notices: list[str] = []
 
     def listen(event: Event) -> None:
         if isinstance(event, Notice):
             notices.append(event.text)
 
-    engine_options = EngineOptions(**{"workers": 2, **options})
+    flags = {"workers": 2, "yes": yes, "scope": scope, **options}
     config = config or Config(limits=limits)
-    request = RunRequest(url, out, config, engine_options, yes=yes, scope=scope)
-    return Run(out, await run(request, listen), notices)
+    return Run(out, await run_flow(url, out, config, listen, **flags), notices)

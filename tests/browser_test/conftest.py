@@ -10,10 +10,11 @@ import pytest
 from agent_test.agents.assignment import Assignment
 from agent_test.agents.jobs import JobFailed
 from agent_test.browser_test.folder import CaseFolder
+from agent_test.browser_test.options import BrowserTestOptions
 from agent_test.browser_test.plans import JUDGE, PLANNER
-from agent_test.browser_test.run import CaseRequest, Ending, browser_test
+from agent_test.browser_test.run import BrowserTestResult, run_browser_test
 from agent_test.command.agent_pool import HostAgents
-from agent_test.command.consent import Consent
+from agent_test.command.base import Context
 from agent_test.config.config import Config
 from tests.site_kit import PATIENT
 
@@ -33,15 +34,20 @@ class Puppets:
         self.replies: list[tuple[str, str]] = []
         self.refusals: list[str] = []
 
-    async def run(self, url: str, case: dict, *scripts: Sequence, **options) -> Ending:
+    async def run(self, url: str, case: dict, *scripts: Sequence, **options) -> BrowserTestResult:
         self.folder = CaseFolder.create(self.out, url, "See to it.")
         self.plans.append({"cases": [case]})
-        return await self.resume(*scripts, **{"consent": Consent(safe_to_mutate=True)} | options)
+        return await self.resume(*scripts, **{"safe_to_mutate": True} | options)
 
-    async def resume(self, *scripts: Sequence, **options) -> Ending:
+    async def resume(
+        self, *scripts: Sequence, ask=None, credentials=None, **flags
+    ) -> BrowserTestResult:
         self.scripts = list(scripts)
-        request = CaseRequest(self.folder, HostAgents(self), Config(limits=PATIENT), **options)
-        return await browser_test(request, lambda _: None)
+        options = BrowserTestOptions.of(out=self.out, run=self.folder.root.name, **flags)
+        config, agents = Config(limits=PATIENT), HostAgents(self)
+        return await run_browser_test(
+            options, Context(config, print, ask, agents, credentials=credentials)
+        )
 
     async def perform(self, assignment: Assignment) -> None:
         self.assignments.append(assignment)

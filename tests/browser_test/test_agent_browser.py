@@ -53,7 +53,7 @@ async def test_it_clicks_and_types_behind_our_firewall(
         *(f"write 1 {ADD}", "check 2"),
     ]
 
-    ending = await puppets.run(stock.url, ADDING, script, agent_browser=True)
+    ending = await puppets.run(stock.url, ADDING, script, driver="agent-browser")
 
     assert (stock.items[3:], ending.verdicts) == (["Oar"], ("PASS",)), puppets.replies
     assert stock.site.writes == ["POST /items"]

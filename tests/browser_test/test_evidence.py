@@ -5,7 +5,6 @@ import json
 import pytest
 
 from agent_test.browser_test.folder import CaseFolder
-from agent_test.command.options import EngineOptions
 from agent_test.model.identity import Credentials
 from tests.browser_test.stock import ADDING, NAME, Stock, check, reading
 from tests.site_kit import page, redirect
@@ -15,7 +14,7 @@ FORM = page(
     "<input name=password type=password></label><button>Sign in</button></form>"
 )
 SIGNED_IN = redirect("/", "sid=9d1c7e5b20aa41f3")
-WITH_CREDENTIALS = EngineOptions(credentials=Credentials("ada@example.com", "Tr0ub4dor-marker"))
+ACCOUNT = Credentials("ada@example.com", "Tr0ub4dor-marker")
 
 
 async def test_code_decides_the_checks_and_only_unsure_ones_go_to_the_judge(puppets, serve):
@@ -71,7 +70,7 @@ async def test_credentials_are_used_again_at_the_wall_that_the_planner_met(puppe
     puppets.plans = [{"needs_login": True}]
     script = ["open /", "check 1", "errors", "errors", "errors"]
     case = reading(check("text", "Rope"))
-    ending = await puppets.run(f"{stock.url}/welcome", case, script, options=WITH_CREDENTIALS)
+    ending = await puppets.run(f"{stock.url}/welcome", case, script, credentials=ACCOUNT)
     assert (ending.verdicts, stock.site.writes) == (("PASS",), ["POST /login"] * 2)
 
 
@@ -90,7 +89,7 @@ async def test_an_unfit_plan_is_refused_and_the_password_reaches_no_prompt(puppe
 
     await puppets.resume(
         ["open /", "check 1", "errors", "errors", "errors"],
-        options=WITH_CREDENTIALS,
+        credentials=ACCOUNT,
     )
 
     assert puppets.refusals[0].count("- case 1:") == 4

@@ -4,15 +4,16 @@ from functools import partial
 
 import pytest
 
+from agent_test.browser_test.command import IncompleteRequest, split_request
 from agent_test.browser_test.plans import Plan
 from agent_test.browser_test.report import render_case_report
 from agent_test.browser_test.results import BrowserTest, CaseResult, CheckResult, PageError
-from agent_test.browser_test.start import Missing, split_request
+from agent_test.command.consent import ask_at_terminal
+from agent_test.command.prompt import Prompt
 from agent_test.model.traffic import Mode, Request
 from agent_test.policy import Policy, judge_request
 from agent_test.policy.gate import WriteGate
 from agent_test.policy.hosts import check_host
-from agent_test.run.terminal_questions import TerminalQuestions
 from tests.browser_test.stock import check, reading
 
 APP = "http://localhost:3000"
@@ -54,14 +55,14 @@ def test_the_first_address_is_the_app_and_the_rest_is_the_prompt(text, url, prom
 
 @pytest.mark.parametrize("text", ["", "search works", "file:///a it works", APP, f"{APP} ?"])
 def test_a_missing_address_or_prompt_is_asked_for(text):
-    with pytest.raises(Missing):
+    with pytest.raises(IncompleteRequest):
         split_request([text])
 
 
 @pytest.mark.parametrize(("typed", "answer"), [("", "read-only"), ("2", "write"), ("3", "cancel")])
 def test_at_a_terminal_a_bare_enter_is_no_yes(monkeypatch, capsys, typed, answer):
     monkeypatch.setattr("builtins.input", lambda: typed)
-    assert TerminalQuestions(lambda: None).writes(['Case 1: click "Add"'], "token") == answer
+    assert ask_at_terminal(Prompt(lambda: None))(['Case 1: click "Add"'], "token") == answer
     assert 'Case 1: click "Add"\n' in capsys.readouterr().err
 
 

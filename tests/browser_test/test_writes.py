@@ -3,7 +3,7 @@
 import pytest
 
 from agent_test.agents.jobs import JobFailed
-from agent_test.command.consent import Consent, ask_the_host
+from agent_test.browser_test.command import BrowserTestCommand
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.questions import Unanswered
 from tests.browser_test.stock import ADD, ADD_COMMANDS, ADDING, NAME, Stock, check, writing
@@ -41,9 +41,9 @@ async def test_a_write_is_made_once_whatever_is_tried_before_and_after(puppets, 
 
 
 async def test_a_yes_holds_only_for_the_plan_that_was_shown(puppets, serve):
-    stock = Stock(serve)
+    stock, ask = Stock(serve), BrowserTestCommand().host_questions()
     with pytest.raises(Unanswered) as asked:
-        await puppets.run(stock.url, ADDING, consent=Consent(ask=ask_the_host))
+        await puppets.run(stock.url, ADDING, ask=ask, safe_to_mutate=False)
     question = asked.value.question
     assert 'Case 1: on /, click "Add": add the item "Oar"' in question.text
     token = question.options[0].flags.split()[1]
@@ -52,10 +52,10 @@ async def test_a_yes_holds_only_for_the_plan_that_was_shown(puppets, serve):
     test.plan.cases[0].writes[0].control, test.answer = "Delete", "write"
     puppets.folder.save(test)
     with pytest.raises(BadInput, match="not the token"):
-        await puppets.resume(consent=Consent(token))
+        await puppets.resume(confirm_writes=token)
     with pytest.raises(Unanswered, match="Delete"):
-        await puppets.resume(consent=Consent(ask=ask_the_host))
-    ending = await puppets.resume(consent=Consent(refusal="cancel"))
+        await puppets.resume(ask=ask)
+    ending = await puppets.resume(cancel=True)
     assert (ending.report, len(puppets.assignments), stock.site.writes) == (None, 1, [])
 
 
@@ -157,7 +157,7 @@ async def test_what_else_a_page_sends_is_stopped_or_reported(puppets, serve):
 @slow
 async def test_with_no_one_to_ask_a_case_ends_before_its_write(puppets, serve):
     stock = Stock(serve)
-    ending = await puppets.run(stock.url, ADDING, [*ADD_COMMANDS, *LOOK], consent=Consent())
+    ending = await puppets.run(stock.url, ADDING, [*ADD_COMMANDS, *LOOK], safe_to_mutate=False)
     assert "no such verb" in puppets.said(f"write 1 {ADD}")[0]
     assert [each.job.agent for each in puppets.assignments[1:]] == ["browser-tester"]
     assert "INCOMPLETE (write not confirmed): case 1" in ending.report

@@ -186,9 +186,9 @@ def test_a_key_is_used_by_run_alone_and_not_with_no_model(cli, monkeypatch):
 
 
 def test_doctor_names_what_is_missing(cli, monkeypatch):
-    monkeypatch.setattr("agent_test.cli.doctor.find_browser", lambda **_: Path("chromium"))
+    monkeypatch.setattr("agent_test.run.doctor.find_browser", lambda **_: Path("chromium"))
     assert cli("doctor")[0] == 0
-    monkeypatch.setattr("agent_test.cli.doctor.find_browser", lambda **_: None)
+    monkeypatch.setattr("agent_test.run.doctor.find_browser", lambda **_: None)
     code, out, _ = cli("doctor")
     assert (code, "playwright install" in out) == (3, True)
 

@@ -8,6 +8,7 @@ from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 from typer.testing import CliRunner
 
+from agent_test.cli.commands import build_app
 from agent_test.config.bundle import ROOT
 from agent_test.model.errors import BadInput
 from agent_test.suite.targets import commands as suite_config
@@ -17,10 +18,9 @@ from agent_test.suite.targets.project import load_project
 @pytest.fixture
 def suite(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    suite_config.register(app := typer.Typer())
 
     def run(*words):
-        done = CliRunner().invoke(app, words, catch_exceptions=False)
+        done = CliRunner().invoke(build_app("suite"), ["suite", *words], catch_exceptions=False)
         assert done.exit_code == 0, done.output
         return done.output
 

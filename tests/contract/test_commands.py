@@ -8,7 +8,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from agent_test.cli.main import app
+from agent_test.cli.commands import build_app
 from tests.command import Command
 
 
@@ -19,7 +19,7 @@ def commands(command, path=()):
         yield from commands(each, (*path, name))
 
 
-COMMANDS = dict(commands(typer.main.get_command(app)))
+COMMANDS = dict(commands(typer.main.get_command(build_app())))
 
 
 def is_option(parameter):
@@ -57,7 +57,7 @@ def test_flags(name, snapshot):
 @pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"browser"}))
 def test_help_names_every_flag_that_is_not_hidden(name):
     words = [] if name == "agent-test" else name.split()
-    shown = CliRunner().invoke(app, [*words, "--help"], terminal_width=200)
+    shown = CliRunner().invoke(build_app(), [*words, "--help"], terminal_width=200)
     options = [each for each in COMMANDS[name].params if is_option(each) and not each.hidden]
     named = set(re.findall(r"(?<![\w-])--?[\w-]+", shown.output))
     assert shown.exit_code == 0

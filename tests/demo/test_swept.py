@@ -5,13 +5,12 @@ import re
 
 import pytest
 
-from agent_test.command.options import EngineOptions
 from agent_test.config.config import Config
 from agent_test.demo import FAULTS, USERNAME, DemoApp
 from agent_test.model.identity import Credentials
 from agent_test.model.scope import Scope
-from agent_test.run.replay.run import ReplayRequest, replay
 from tests.codegen.generated import run_generated
+from tests.flows import replay_flow
 from tests.site_kit import PATIENT, run_on
 
 MARKER = "marker-Quince-90417"
@@ -56,10 +55,13 @@ async def assert_proved(run, faulty, sound):
     )
     assert list(passing.values()) == ["PASSED"] * len(FAULTS), also
     [sorting] = [each for each in run.summary.findings if "with sort" in each.title]
-    options = EngineOptions(credentials=Credentials(USERNAME, MARKER))
+    account = Credentials(USERNAME, MARKER)
     for app, state in ((faulty, "present"), (sound, "fixed")):
-        request = ReplayRequest(sorting.id, run.out, Config(limits=PATIENT), options, app.url)
-        assert (await replay(request, print)).state == state
+        assert (
+            await replay_flow(
+                sorting.id, run.out, Config(limits=PATIENT), url=app.url, credentials=account
+            )
+        ).state == state
 
 
 @pytest.mark.slow

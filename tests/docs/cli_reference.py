@@ -8,8 +8,8 @@ from typing import Any, get_args
 import jinja2
 import typer
 
-from agent_test.cli import main
-from agent_test.model.errors import BadInput, Blocked
+from agent_test.cli.commands import build_app
+from agent_test.model.errors import INTERRUPTED, BadInput, Blocked
 
 PAGE = Path(__file__).parents[2] / "docs" / "cli.md"
 TEMPLATE = Path(__file__).with_suffix(".md.j2")
@@ -67,7 +67,7 @@ def sections() -> Iterator[dict[str, Any]]:
     """A flag that several commands share is described once, under the first of them."""
     first_with: dict[tuple[str, str], str] = {}
     flags_of: dict[str, set[tuple[str, str]]] = {}
-    for name, command in commands(typer.main.get_command(main.app)):
+    for name, command in commands(typer.main.get_command(build_app())):
         shown = [parameter for parameter in command.params if not parameter.hidden]
         flags = flags_of[name] = {(_spelling(p), _meaning(p)) for p in shown if _is_option(p)}
         within = [other for other, its in flags_of.items() if len(its) > 5 and its < flags]
@@ -101,7 +101,7 @@ def render() -> str:
         commands=list(sections()),
         bad_input=BadInput.exit_code,
         blocked=Blocked.exit_code,
-        interrupted=main.INTERRUPTED,
+        interrupted=INTERRUPTED,
     )
 
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 import typer
 from markdown_it import MarkdownIt
 
-from agent_test.cli.main import app
+from agent_test.cli.commands import build_app
 from agent_test.suite.targets.project import load_project
 from tests.docs import cli_reference
 
@@ -65,7 +65,7 @@ def code(page):
 
 
 def test_example_commands_use_only_commands_and_flags_that_exist():
-    known = dict(cli_reference.commands(typer.main.get_command(app)))
+    known = dict(cli_reference.commands(typer.main.get_command(build_app())))
     del known["browser"]  # it parses its own words
     example = re.compile(r"""(?:^|\$ |scripts/)agent-test"? (?!browser )([a-z][^#|]*)""")
     wrong, tried = [], 0

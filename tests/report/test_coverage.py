@@ -6,13 +6,15 @@ from xml.etree import ElementTree
 
 import pytest
 
+from agent_test.command.base import Context
 from agent_test.config.config import Config
 from agent_test.model.results import ActionNode, AgentSummary
 from agent_test.model.shards import Shard
+from agent_test.run.command import exit_code, print_summary
 from agent_test.run.hosted_run import _last_reply
-from agent_test.run.shards.merge import MergeRequest, merge
-from agent_test.run.status_output import show_status
-from agent_test.run.terminal import exit_code, print_summary
+from agent_test.run.options import MergeOptions, StatusOptions
+from agent_test.run.shards.merge import merge
+from agent_test.run.status import show_status
 from agent_test.sweep.similar_controls import SimilarControls
 from tests.fake_engine import FakeEngine, a_finding, a_result
 from tests.run_folder import RunFolder
@@ -52,14 +54,14 @@ def test_every_place_gives_the_same_figures(out, capsys):
     reply = _last_reply(summary)
     properties = {p.get("name"): int(p.get("value")) for p in junit(out).iter("property")}
     sarif = out.json("monkey-test-reports/findings.sarif")["runs"][0]["properties"]
-    show_status(out.root, as_json=True)
+    show_status(StatusOptions(out.root, as_json=True))
     status = json.loads(capsys.readouterr().out)
     assert [each["coverage"] for each in (out.findings, reply, sarif, status)] == [FIGURES] * 4
     assert properties == {f"coverage.{name}": number for name, number in FIGURES.items()}
 
     print_summary(summary, again=None)
     closing = "\n".join(capsys.readouterr().out.splitlines()[-4:])
-    show_status(out.root, as_json=False)
+    show_status(StatusOptions(out.root, as_json=False))
     html = (out.reports / "report.html").read_text(encoding="utf-8")
     tops = (out.report.partition("## Bug Statistics")[0], html.partition("</header>")[0])
     for text in (closing, capsys.readouterr().out, reply["message"], *tops):
@@ -90,7 +92,7 @@ def test_a_pass_that_an_earlier_release_stored_with_controls_left_is_none(out, c
     out.run(engine(), yes=True)
     for path in (out.state_file, out.reports / "orders.json"):
         path.write_text(path.read_text().replace('"incomplete"', '"pass"'))
-    show_status(out.root, as_json=True)
+    show_status(StatusOptions(out.root, as_json=True))
     assert json.loads(capsys.readouterr().out)["incomplete"] == 1
     assert list(out.run(again := FakeEngine()).incomplete) == ["/orders"]
     assert again.paths == []
@@ -109,8 +111,8 @@ def test_a_merge_keeps_what_is_incomplete_and_takes_its_gate_from_the_config(out
     shards = [RunFolder(tmp_path / str(index)) for index in (1, 2)]
     for index, shard in enumerate(shards, 1):
         shard.run(engine(), yes=True, shard=Shard(index, 2))
-    request = MergeRequest([each.root for each in shards], out.root, Config(min_coverage=80))
-    [summary] = merge(request, out.listen).values()
+    options = MergeOptions([each.root for each in shards], out.root)
+    [summary] = merge(options, Context(Config(min_coverage=80), out.listen)).values()
     assert (out.findings["coverage"], list(summary.incomplete)) == (FIGURES, ["/orders"])
     assert exit_code(summary, "never") == 1
 

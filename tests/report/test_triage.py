@@ -19,11 +19,9 @@ from agent_test.model.steps import Locator, Step
 from agent_test.model.triage import IgnoreRule
 from agent_test.report.baseline import read_baseline
 from agent_test.report.sources import SourceFiles, SourceLocation
-from agent_test.run.pipeline import run
-from agent_test.run.replay.run import ReplayRequest, replay
-from agent_test.run.request import RunRequest
-from agent_test.run.terminal import exit_code
+from agent_test.run.command import exit_code
 from tests.fake_engine import URL, FakeEngine, a_finding, a_result
+from tests.flows import replay_flow, run_flow
 from tests.run_folder import RunFolder
 
 HOSTILE = '"\'\'\'""" \\ \n\r\x00\x1b \u2028\ud83d ]]> <b> [a](b) $x {y} \nimport os'
@@ -41,9 +39,8 @@ def engine_with(*findings, **more):
 
 
 def run_with(out, engine, *rules, **flags):
-    request = RunRequest(URL, out.root, Config(ignore=rules), **flags)
     with engine.installed():
-        summary = asyncio.run(run(request, out.listen))
+        summary = asyncio.run(run_flow(URL, out.root, Config(ignore=rules), out.listen, **flags))
     out.check()
     return summary
 
@@ -109,10 +106,10 @@ def test_a_baseline_may_be_trimmed_to_ids_and_saved_on_windows(tmp_path, encodin
 def test_the_progress_neither_shows_nor_counts_an_ignored_finding(out):
     config = Config(ignore=(IgnoreRule("Ticket 12", text="noisy"),))
     engine = engine_with(a_finding("/", "Noisy widget"), a_finding("/", "Lost export"))
-    request, screen = RunRequest(URL, out.root, config, yes=True), io.StringIO()
+    screen = io.StringIO()
 
     with engine.installed():
-        asyncio.run(run(request, PlainProgress(screen)))
+        asyncio.run(run_flow(URL, out.root, config, PlainProgress(screen), yes=True))
 
     assert ("Lost export" in screen.getvalue(), "Noisy" in screen.getvalue()) == (True, False)
     assert "/: 1 of 1 control exercised; 1 bug found." in screen.getvalue()
@@ -213,7 +210,7 @@ def test_replay_refuses_what_it_must_not_or_cannot_do(out):
     seen = a_finding("/", "Seen").model_copy(update={"steps": [], "source": "reviewer"})
 
     def ask(given):
-        return asyncio.run(replay(ReplayRequest(given, out.root, Config()), out.listen))
+        return asyncio.run(replay_flow(given, out.root, Config(), out.listen))
 
     with pytest.raises(BadInput, match="no findings in"):
         ask("x")

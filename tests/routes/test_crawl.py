@@ -2,10 +2,11 @@
 
 import pytest
 
-from agent_test.command.options import EngineOptions
+from agent_test.command.base import Context
 from agent_test.config.config import Config
 from agent_test.model.scope import Scope
 from agent_test.run.list_routes import list_routes
+from agent_test.run.options import RoutesOptions
 from tests.planted import bare, last_steps, links
 from tests.site_kit import PATIENT, Reply, page
 
@@ -15,10 +16,8 @@ SLUGS = [f"{a}-{b}" for a in ("blue", "red", "tall", "old") for b in ("mug", "cu
 @pytest.fixture
 def routes_of(tmp_path):
     async def routes_of(url, routes_file=None):
-        options, config = EngineOptions(workers=2), Config(limits=PATIENT)
-        found = await list_routes(
-            url, tmp_path / "out", routes_file, options, config, lambda _: None
-        )
+        options = RoutesOptions(url, tmp_path / "out", routes_file, workers=2)
+        found = await list_routes(options, Context(Config(limits=PATIENT), print))
         return {route.path: route for route in found.routes}, found.excluded
 
     return routes_of

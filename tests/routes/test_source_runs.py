@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from agent_test.command.options import EngineOptions
+from agent_test.command.base import Context
 from agent_test.config.config import Config, read_config
 from agent_test.model.errors import BadInput
 from agent_test.model.scope import Scope
@@ -14,6 +14,7 @@ from agent_test.routes.changed import affected_routes
 from agent_test.routes.filling import from_config, from_links
 from agent_test.routes.source.merging import as_served
 from agent_test.run.list_routes import list_routes
+from agent_test.run.options import RoutesOptions
 from tests.command import Command
 from tests.planted import links
 from tests.routes.source_kit import committed, git, write
@@ -164,8 +165,8 @@ def site(serve):
 
 async def test_the_source_is_merged_with_the_crawl(shop, site, tmp_path):
     config = Config(limits=PATIENT, parameters={"": {"name": ("ann",)}})
-    options = EngineOptions(workers=2, source=shop)
-    found = await list_routes(site.url, tmp_path, None, options, config, print)
+    options = RoutesOptions(site.url, tmp_path, workers=2, source=shop)
+    found = await list_routes(options, Context(config, print))
     examples = {route.path: route.examples for route in found.routes}
     assert examples["/goods/:slug"] == ["/goods/mug"]
     assert examples["/goods/:slug/notes"] == ["/goods/mug/notes"]

@@ -10,8 +10,8 @@ import pytest
 from agent_test.agents import scheduler
 from agent_test.agents.browsing.record import RecordedStep, SessionRecord
 from agent_test.agents.jobs import JobFailed, JobPutOff
-from agent_test.command.agent_pool import CrewFlags, HostAgents, parse_models
-from agent_test.command.options import EngineOptions
+from agent_test.command.agent_pool import HostAgents, parse_models
+from agent_test.command.base import Context
 from agent_test.config.config import Config, read_config
 from agent_test.config.private import GRANTS, read_private
 from agent_test.engine.sign_in.files import save_sign_in, saved_sign_in
@@ -21,7 +21,7 @@ from agent_test.model.results import ActionNode
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import navigate
 from agent_test.run.hosted_run import run_for_host
-from agent_test.run.request import RunRequest
+from agent_test.run.options import NextOptions
 from agent_test.run.status import read_status
 from tests.fake_engine import ALL, URL, FakeEngine, a_result
 from tests.plugin.scripted import finding, paint
@@ -102,14 +102,12 @@ def out(tmp_path):
     return RunFolder(tmp_path / "out")
 
 
-def run(out, agents, engine=None, *, yes=False, retest=(), options=None, **agent_pool):
+def run(out, agents, engine=None, *, yes=False, **flags):
     return out.run(
         engine or Engine(),
         yes=yes or not out.state_file.exists(),
-        retest=retest,
-        options=options or EngineOptions(),
         agents=agents and HostAgents(agents),
-        agent_pool=CrewFlags(**agent_pool),
+        **flags,
     )
 
 
@@ -218,13 +216,13 @@ def test_max_minutes_cuts_the_agents_short_too(out):
         async def perform(self, assignment):
             await asyncio.Event().wait()
 
-    summary = run(out, Endless(), options=EngineOptions(max_minutes=0.001))
+    summary = run(out, Endless(), max_minutes=0.001)
     assert (summary.ending, "--max-minutes" in summary.reason) == ("capped", True)
 
 
 def test_a_password_in_a_result_reaches_neither_a_report_nor_a_later_prompt(out):
-    options = EngineOptions(credentials=Credentials("ada", "marker-77#x"))
-    run(out, agents := Agents(claim="It shows marker-77#x"), options=options)
+    account = Credentials("ada", "marker-77#x")
+    run(out, agents := Agents(claim="It shows marker-77#x"), credentials=account)
     texts = [each.prompt for each in agents.assignments]
     texts += [path.read_text() for path in out.reports.glob("*.*") if path.is_file()]
     assert any("It shows ***" in text for text in texts)
@@ -234,12 +232,9 @@ def test_a_password_in_a_result_reaches_neither_a_report_nor_a_later_prompt(out)
 async def test_the_config_sets_up_the_agents_and_flags_outrank_it(out, tmp_path):
     file = tmp_path / "testagent.config.yaml"
     file.write_text("batch_size: 1\nreview_batch_size: 1\nmodels: {page-tester: opus}\n")
-    agents, flags = Agents(), CrewFlags(review_batch_size=4)
-    request = RunRequest(
-        URL, out.root, read_config(file), yes=True, agents=HostAgents(agents), agent_pool=flags
-    )
+    agents, options = Agents(), NextOptions.of(url=URL, out=out.root, yes=True, review_batch_size=4)
     with Engine().installed():
-        await run_for_host(request, out.listen, by_hand=False)
+        await run_for_host(options, Context(read_config(file), print, agents=HostAgents(agents)))
     assert agents.batches == [1, 1, 1, 1, 4]
     assert [each.model for each in agents.assignments] == ["opus"] * 4 + [None] * 4
 
@@ -249,9 +244,9 @@ async def test_a_hosts_user_can_sign_in_by_hand(out, monkeypatch):
         save_sign_in("{}", save_to, emit)
 
     monkeypatch.setattr("agent_test.engine.sign_in.by_hand.sign_in_by_hand", sign_in)
-    request, engine = RunRequest(URL, out.root, Config(), yes=True), Engine()
+    options, engine = NextOptions(URL, out.root, yes=True, sign_in_by_hand=True), Engine()
     with engine.installed():
-        reply = await run_for_host(request, out.listen, by_hand=True)
+        reply = await run_for_host(options, Context(Config(), print))
     assert (reply["status"], engine.opened[0].identity.storage_state) == (
         "done",
         saved_sign_in(URL),

@@ -11,7 +11,7 @@ from agent_test.model.steps import navigate
 from agent_test.model.text import markdown
 from agent_test.routes.source.reading import read_source
 from agent_test.routes.source.tree import SourceTree
-from agent_test.run.terminal import print_summary
+from agent_test.run.command import print_summary
 from agent_test.sweep.navigator import Navigator
 from tests.site_kit import PATIENT, Reply, Run, as_json, page
 

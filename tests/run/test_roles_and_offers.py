@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import pytest
 
+from agent_test.command.base import Context
 from agent_test.config.config import CONFIG_NAME, load_config
 from agent_test.config.edits import add_allow_rules
 from agent_test.model.errors import BadInput
 from agent_test.model.traffic import AllowRule
+from agent_test.run.options import RunOptions
 from agent_test.run.pipeline import run_roles
-from agent_test.run.request import RunRequest
 from tests.command import Command
 from tests.fake_engine import URL, FakeEngine
 from tests.site_kit import as_json, page, redirect
@@ -33,7 +34,7 @@ def with_roles(tmp_path, monkeypatch):
     for name, value in {"": "nobody", "ADMIN_": "ada"}.items():
         monkeypatch.setenv(f"AGENT_TEST_{name}USERNAME", value)
         monkeypatch.setenv(f"AGENT_TEST_{name}PASSWORD", f"of-{value}")
-    return RunRequest(URL, tmp_path, load_config(tmp_path), yes=True)
+    return RunOptions(URL, tmp_path, yes=True)
 
 
 def next_in(folder, *words):
@@ -43,10 +44,10 @@ def next_in(folder, *words):
             return reply
 
 
-async def accounts_of(request, engine=None):
+async def accounts_of(options, engine=None):
     engine = engine or FakeEngine()
     with engine.installed():
-        await run_roles(request, lambda _: None, None)
+        await run_roles(options, Context(load_config(options.out), print))
     return [(each.url, each.identity.username) for each in engine.opened]
 
 
@@ -57,7 +58,7 @@ async def test_each_role_has_its_own_account_and_report(with_roles, tmp_path):
 
 
 async def test_a_finished_role_is_not_repeated_while_another_is_unfinished(with_roles):
-    assert await accounts_of(replace(with_roles, roles=("clerk",))) == [(URL, "cy")]
+    assert await accounts_of(replace(with_roles, role=["clerk"])) == [(URL, "cy")]
     assert [name for _, name in await accounts_of(with_roles)] == ["ada", None]
     assert len(await accounts_of(with_roles)) == 3
 
@@ -66,10 +67,10 @@ async def test_a_role_with_no_sign_in_is_refused_before_any_is_run(with_roles, t
     (tmp_path / CONFIG_NAME).write_text("roles: [admin, auditor]")
     engine = FakeEngine()
     with pytest.raises(BadInput, match="AGENT_TEST_AUDITOR_USERNAME"):
-        await accounts_of(replace(with_roles, config=load_config(tmp_path)), engine)
+        await accounts_of(with_roles, engine)
     assert not engine.opened
     with pytest.raises(BadInput, match=r"Did you mean.*clerk"):
-        await accounts_of(replace(with_roles, roles=("clerc",)))
+        await accounts_of(replace(with_roles, role=["clerc"]))
 
 
 @pytest.mark.slow

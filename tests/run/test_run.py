@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 
-from agent_test.command.options import EngineOptions
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.routes import Discovery, Route
@@ -261,8 +260,8 @@ def test_a_second_run_on_one_folder_is_refused(out):
 def test_a_resume_remembers_the_sign_in_flags_but_no_secret(out, tmp_path):
     env_file = tmp_path / "test.env"
     env_file.write_text("AGENT_TEST_USERNAME=ada\nAGENT_TEST_PASSWORD=marker-9f3\n")
-    options = EngineOptions(login_url="/signin", env_file=env_file)
-    out.run(FakeEngine(cap=1), f"{URL}?token=marker-9f3", yes=True, options=options)
+    flags = {"login_url": "/signin", "env_file": env_file}
+    out.run(FakeEngine(cap=1), f"{URL}?token=marker-9f3", yes=True, **flags)
     out.run(engine := FakeEngine(), url=None)
     [settings] = engine.opened
     assert (settings.identity.login_url, settings.identity.password) == (

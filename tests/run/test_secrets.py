@@ -10,7 +10,7 @@ from agent_test.config.config import Config
 from agent_test.model.scope import Scope
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import navigate
-from agent_test.run.replay.run import ReplayRequest, replay
+from tests.flows import replay_flow
 from tests.site_kit import PATIENT, Reply, page
 
 TOKEN = "MARK1path.9f8e7d6c5b4a3f2e"
@@ -59,7 +59,7 @@ async def test_echoed_keys_and_a_token_in_a_path_reach_no_file(serve, sweep):
     assert "No *** for ***" in str(run.findings)
     assert leaks(run) == []
     [behind] = [each["id"] for each in run.findings if each["kind"] == "js-error"]
-    verdict = await replay(ReplayRequest(behind, run.out, Config(limits=PATIENT)), print)
+    verdict = await replay_flow(behind, run.out, Config(limits=PATIENT))
     assert verdict.state == "present"
 
 
@@ -69,5 +69,6 @@ async def test_a_named_route_with_a_token_is_tested_but_never_called_fixed(serve
     run = await sweep(site, scope=Scope(routes=(f"/share/{TOKEN}",)))
 
     assert (run.found, leaks(run)) == ([("js-error", "/share/:id")], [])
-    request = ReplayRequest(run.findings[0]["id"], run.out, Config(limits=PATIENT))
-    assert (await replay(request, print)).state == "unknown"
+    assert (
+        await replay_flow(run.findings[0]["id"], run.out, Config(limits=PATIENT))
+    ).state == "unknown"

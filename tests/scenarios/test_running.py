@@ -7,10 +7,11 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from agent_test.command.consent import Consent
+from agent_test.command.base import Context
 from agent_test.config.config import Config
 from agent_test.scenarios.evidence import EvidenceFolder
-from agent_test.scenarios.run import ScenarioRequest, load, run_scenarios
+from agent_test.scenarios.options import ScenarioOptions
+from agent_test.scenarios.run import run_scenarios
 from tests.command import Command
 from tests.plugin.scripted import PASSWORD, USERNAME, shop
 from tests.site_kit import PATIENT, Reply, page, redirect
@@ -28,16 +29,14 @@ ADD = (
 def play(tmp_path):
     """`play(site, name=text)` writes the files, runs them, and gives each one's results.json."""
 
-    async def play(site, options=None, **files):
+    async def play(site, flags=None, *, ask=None, by_person=True, **files):
         for name, text in files.items():
             (tmp_path / f"{name}.yaml").write_text(text)
         paths = [str(tmp_path / f"{name}.yaml") for name in files]
-        config = Config(limits=PATIENT)
-        request = ScenarioRequest(
-            paths, tmp_path, config, site.url, **{"by_a_person": True, **(options or {})}
-        )
         play.evidence = evidence = EvidenceFolder.create(tmp_path)
-        play.report = (await run_scenarios(request, load(request), evidence, print)).report
+        options = ScenarioOptions(paths, site.url, tmp_path, run=evidence.root.name, **flags or {})
+        context = Context(Config(limits=PATIENT), print, ask, by_person=by_person)
+        play.report = (await run_scenarios(options, context)).report
         return {n: json.loads((evidence.root / n / "results.json").read_bytes()) for n in files}
 
     return play
@@ -102,7 +101,7 @@ async def test_only_a_hand_written_or_allowed_scenario_writes(serve, play):
 
     # The second scenario times out after its write, which a retry would repeat.
     late = ADD + "- {action: wait, selector: aside, timeout: 1ms}"
-    results = await play(site, {"consent": Consent(safe_to_mutate=True)}, **files, own=late)
+    results = await play(site, {"safe_to_mutate": True}, **files, own=late)
     assert [each["status"] for each in results.values()] == ["not_run", "validated", "failed"]
     assert (results["own"]["attempts"], site.writes) == (1, ["POST /notes"] * 2)
 
@@ -123,7 +122,7 @@ async def test_away_from_a_terminal_a_file_with_no_mode_reads_and_signs_in_but_n
         " {action: press, key: Enter}, {action: navigate, url: /orders},"
         " {action: assert, text: 'Total: 16'}]",
     }
-    results = await play(site, {"by_a_person": False}, **files)
+    results = await play(site, by_person=False, **files)
     assert [each["status"] for each in results.values()] == ["not_run", "not_run", "validated"]
     assert "Add `mode: write`" in results["clears"]["error"]
     assert site.writes == ["POST /login"]
@@ -132,8 +131,9 @@ async def test_away_from_a_terminal_a_file_with_no_mode_reads_and_signs_in_but_n
         assert site.writes == ["POST /login"] and '- click button "Add"' in writes
         return "write"
 
-    asking = {"by_a_person": False, "consent": Consent(ask=agree)}
-    assert (await play(site, asking, adds=files["adds"]))["adds"]["status"] == "validated"
+    assert (await play(site, ask=agree, by_person=False, adds=files["adds"]))["adds"][
+        "status"
+    ] == "validated"
     assert site.writes == ["POST /login", "POST /notes"]
 
 

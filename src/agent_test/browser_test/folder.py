@@ -45,9 +45,9 @@ class CaseFolder(OutputFolder):
         return folder
 
     @classmethod
-    def find(cls, out: Path, run_id: str) -> Self:
+    def find(cls, out: Path, run_id: str | None) -> Self:
         runs = OutputFolder(out).root / _RUNS
-        if not re.fullmatch(r"\d{8}-\d{6}", run_id) or not (runs / run_id).is_dir():
+        if not (run_id and re.fullmatch(r"\d{8}-\d{6}", run_id) and (runs / run_id).is_dir()):
             raise BadInput(f"--run: there is no such run in {runs}.")
         return cls(runs / run_id)
 
@@ -72,7 +72,7 @@ class CaseFolder(OutputFolder):
         cases = [case.model_dump(mode="json") for case in plan.cases]
         return hashlib.sha256(json.dumps([str(self.root), cases]).encode()).hexdigest()[:16]
 
-    def note_consent(self, plan: Plan) -> None:
+    def save_consent(self, plan: Plan) -> None:
         """Kept outside the project, so that no file in there can stand in for the user."""
         with writing(private.state_folder()):
             private.write_private(private.CONSENTS, self.token_for(plan), {})

@@ -1,11 +1,9 @@
-"""`browser-test`: from a request in plain words to a report, by way of a plan and a consent."""
+"""The flow of `browser-test`: plan the request, ask before any write, run the cases, report."""
 
 import asyncio
 import os
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, replace
 
 from agent_test.agents.cost import Meter
 from agent_test.agents.jobs import CapReached
@@ -13,26 +11,28 @@ from agent_test.agents.scheduler import Scheduler
 from agent_test.browser.agent_browser import find_agent_browser
 from agent_test.browser_test.agents.progress import BrowserTestProgress
 from agent_test.browser_test.folder import CaseFolder
+from agent_test.browser_test.options import BrowserTestOptions, Driver
 from agent_test.browser_test.report import render_case_report
 from agent_test.browser_test.results import Verdict
 from agent_test.browser_test.saving import save_cases
 from agent_test.browser_test.stages import CaseStages
-from agent_test.command.agent_pool import AgentSource
-from agent_test.command.consent import Consent
-from agent_test.command.options import EngineOptions, build_settings, without_secrets
-from agent_test.config.config import Config
+from agent_test.command.agent_pool import budget_usd, models_by_agent
+from agent_test.command.base import Context
+from agent_test.command.consent import Answer, AskToWrite, refusal_in
+from agent_test.command.settings import build_settings
 from agent_test.config.files import write_text
 from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
 from agent_test.engine.engine import open_engine
 from agent_test.engine.sign_in.by_hand import sign_in_by_hand
 from agent_test.engine.sign_in.files import saved_sign_in
-from agent_test.model.errors import Blocked
-from agent_test.model.events import Listener, Notice
+from agent_test.model.errors import BadInput, Blocked
+from agent_test.model.events import Notice
+from agent_test.model.secrets.masking import without_secrets
+from agent_test.model.text import printable
 from agent_test.model.urls import origin_of
 
-CANCELLED = "Cancelled. Nothing more was run."
-
+_CANCELLED = "Cancelled. Nothing more was run."
 _SIGN_IN_SECONDS = 10 * 60
 _HOW_TO_SIGN_IN = (
     "Set AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD, name a file that does with --env-file, or "
@@ -41,25 +41,13 @@ _HOW_TO_SIGN_IN = (
 
 
 @dataclass(frozen=True)
-class CaseRequest:
-    folder: CaseFolder
-    agents: AgentSource
-    config: Config
-    url: str | None = None  # with any token that the stored one lacks
-    options: EngineOptions = field(default_factory=EngineOptions)
-    consent: Consent = field(default_factory=Consent)
-    attended: bool = False  # someone may be there to sign in
-    allow_host: bool = False
-    agent_browser: bool = False
-    models: Mapping[str, str] = field(default_factory=dict)
-    max_usd: float | None = None
+class BrowserTestResult:
+    """How a `browser-test` run ended."""
 
-
-@dataclass(frozen=True)
-class Ending:
     report: str | None
     verdicts: tuple[Verdict, ...]
     cut_short: str | None = None  # why, if so
+    cancelled: bool = False
 
 
 class _NeedsLogin(Exception):
@@ -67,15 +55,22 @@ class _NeedsLogin(Exception):
         self.url = url
 
 
-async def browser_test(request: CaseRequest, emit: Listener) -> Ending:
-    """Goes on from the run's files. Raises Unanswered, BadInput or, with no plan yet, Blocked."""
-    folder = request.folder
+async def run_browser_test(
+    options: BrowserTestOptions, context: Context[AskToWrite]
+) -> BrowserTestResult:
+    """Goes on from the run's files. Raises Unanswered, BadInput or, early on, Blocked."""
+    folder = CaseFolder.find(options.out, options.run)
     with folder.locked():
         book = BrowserTestProgress(folder, folder.load())
-        request.consent.check_token(book)
         test, report, cut_short = book.test, None, None
+        token = options.confirm_writes
+        if token and (test.plan is None or token != folder.token_for(test.plan)):
+            raise BadInput(
+                "--confirm-writes: that is not the token of this run's plan. Leave the flag out "
+                "to see the writes and their token."
+            )
         try:
-            await _Flow(request, book, emit).run()
+            await _Flow(options, context, book).run()
         except (Blocked, CapReached) as error:
             cut_short = book.masker.text(str(error))
             if test.answer is None:
@@ -88,55 +83,59 @@ async def browser_test(request: CaseRequest, emit: Listener) -> Ending:
                 report = render_case_report(test, saved, folder.scenarios)
                 write_text(folder.final_report, report)
     verdicts = tuple(result.verdict for result in test.results)
-    return Ending(report, verdicts, CANCELLED if test.answer == "cancel" else cut_short)
+    cancelled = test.answer == "cancel"
+    return BrowserTestResult(report, verdicts, _CANCELLED if cancelled else cut_short, cancelled)
 
 
 class _Flow:
-    def __init__(self, request: CaseRequest, book: BrowserTestProgress, emit: Listener) -> None:
-        self._request, self._book, self._emit = request, book, emit
-        self._url = request.url or book.test.url
-        config = request.config
-        self._check_host = permitted_hosts.for_writing(config, request.allow_host)
-        meter = Meter(request.max_usd or config.max_usd or 5, book.test.cost_usd, self._note_cost)
-        models = {**config.models, **request.models}
-        scheduler = Scheduler(request.agents.dispatcher(meter), book.folder, emit, models)
-        binary = find_agent_browser() if request.agent_browser else None
+    def __init__(
+        self, options: BrowserTestOptions, context: Context[AskToWrite], book: BrowserTestProgress
+    ) -> None:
+        assert context.agents is not None
+        self._options, self._context, self._book = options, context, book
+        self._agents, self._emit, config = context.agents, context.emit, context.config
+        self._ask = None if options.yes else context.ask
+        # The URL as it was given may hold a token, which the stored one lacks.
+        self._url = options.words[0] if options.words else book.test.url
+        self._check_host = permitted_hosts.for_writing(config, options.allow_host)
+        budget = budget_usd(options.agents.max_usd, config)
+        dispatcher = self._agents.dispatcher(Meter(budget, book.test.cost_usd, self._save_cost))
+        models = models_by_agent(options.agents.model, config)
+        scheduler = Scheduler(dispatcher, book.folder, self._emit, models)
+        binary = find_agent_browser() if options.driver == Driver.agent_browser else None
         self._stages = CaseStages(book, scheduler, self._check_host, binary)
 
     async def run(self) -> None:
         test = self._book.test
-        if self._request.consent.refusal == "cancel":
+        if self._options.cancel:
             test.answer = "cancel"
             self._book.save()
         if test.answer == "cancel" or (test.plan and not self._decide()):
             return
         if test.plan is None or self._stages.due():
-            await self._request.agents.check()
+            await self._agents.check()
             try:
-                await self._in_the_app()
-            except _NeedsLogin as wall:
-                await self._sign_in(wall.url)
+                await self._plan_and_run()
+            except _NeedsLogin as needed:
+                await self._sign_in(needed.url)
                 try:
-                    await self._in_the_app()
+                    await self._plan_and_run()
                 except _NeedsLogin:
-                    raise self._still_shut_out() from None
+                    raise self._still_signed_out() from None
         if test.answer in ("write", "read-only"):
             await self._stages.settle()
 
-    async def _in_the_app(self) -> None:
-        def meet_wall() -> None:
-            raise _NeedsLogin(self._url)
-
-        settings = self._settings()
-        settings = replace(settings, identity=replace(settings.identity, ask_credentials=meet_wall))
-        async with open_engine(settings, self._emit) as engine:
+    async def _plan_and_run(self) -> None:
+        async with open_engine(self._settings(), self._emit) as engine:
             self._book.masker = engine.masker
             self._book.test.signed_in = engine.signed_in
             if self._book.test.plan is None:
                 self._emit(Notice("Planning."))
-                if wall := await self._stages.plan(engine):
+                if sign_in_page := await self._stages.plan(engine):
                     raise _NeedsLogin(
-                        wall if origin_of(wall) == origin_of(self._url) else self._url
+                        sign_in_page
+                        if origin_of(sign_in_page) == origin_of(self._url)
+                        else self._url
                     )
                 if not self._decide():
                     return
@@ -144,13 +143,44 @@ class _Flow:
             await self._stages.work(engine)
 
     def _decide(self) -> bool:
-        """Whether to go on."""
-        self._request.consent.decide(self._book, partial(self._check_host, self._url), self._emit)
-        return self._book.test.answer != "cancel"
+        """Settles whether the plan's writes may be made. Returns whether to go on."""
+        test, folder = self._book.test, self._book.folder
+        assert test.plan is not None
+        if test.answer != "cancel":
+            test.answer = refusal_in(self._options) or test.answer
+        # A yes holds only for the plan that it was given to.
+        if test.answer is None or (test.answer == "write" and not folder.has_consent(test.plan)):
+            writes = [printable(line) for line in test.plan.describe_writes()]
+            test.answer = self._answer(writes, folder.token_for(test.plan))
+            if test.answer == "write":
+                folder.save_consent(test.plan)
+        self._book.save()
+        return test.answer != "cancel"
+
+    def _answer(self, writes: list[str], token: str) -> Answer:
+        if not writes:
+            return "read-only"
+        try:
+            self._check_host(self._url)
+        except BadInput as refusal:
+            self._emit(Notice(f"The run is read-only: {refusal}"))
+            return "read-only"
+        if self._options.confirm_writes == token or self._options.safe_to_mutate:
+            return "write"
+        if self._ask:
+            return self._ask(writes, token)
+        self._emit(Notice("No one confirmed the plan's writes, so the run is read-only."))
+        return "read-only"
 
     def _settings(self) -> Settings:
-        request, found = self._request, self._book.test.login_url
-        settings = build_settings(self._url, request.options, request.config, {}, self._emit)
+        def stop_at_sign_in() -> None:
+            raise _NeedsLogin(self._url)
+
+        context = replace(self._context, ask_credentials=stop_at_sign_in)
+        settings, found = (
+            build_settings(self._url, self._options, context),
+            self._book.test.login_url,
+        )
         identity = settings.identity
         if found and identity.credentials:
             identity = replace(identity, login_url=identity.login_url or found, storage_state=None)
@@ -158,17 +188,17 @@ class _Flow:
             identity = replace(identity, storage_state=saved_sign_in(self._url))
         return replace(settings, identity=identity)
 
-    async def _sign_in(self, wall: str) -> None:
+    async def _sign_in(self, sign_in_page: str) -> None:
         test = self._book.test
         if self._settings().identity.credentials:
-            test.login_url = without_secrets(wall)
+            test.login_url = without_secrets(sign_in_page)
         elif test.signed_in_by_hand and test.plan is None:
-            raise self._still_shut_out()
-        elif self._request.attended and _has_screen():
+            raise self._still_signed_out()
+        elif self._ask and _has_screen():
             try:
                 async with asyncio.timeout(_SIGN_IN_SECONDS):
                     saved = saved_sign_in(self._url)
-                    await sign_in_by_hand(wall, saved, self._emit, self._settings().network)
+                    await sign_in_by_hand(sign_in_page, saved, self._emit, self._settings().network)
             except TimeoutError:
                 raise Blocked(f"No one signed in in the window. {_HOW_TO_SIGN_IN}") from None
             test.signed_in_by_hand = True
@@ -177,10 +207,10 @@ class _Flow:
             raise Blocked(f"NEEDS LOGIN: there is {lack}. {_HOW_TO_SIGN_IN}")
         self._book.save()
 
-    def _still_shut_out(self) -> Blocked:
+    def _still_signed_out(self) -> Blocked:
         return Blocked(f"NEEDS LOGIN: the app still asks for a sign-in. {_HOW_TO_SIGN_IN}")
 
-    def _note_cost(self, usd: float) -> None:
+    def _save_cost(self, usd: float) -> None:
         self._book.test.cost_usd = usd
         self._book.save()
 

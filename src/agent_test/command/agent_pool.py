@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
 
 from agent_test.agents.api_key import check_key
 from agent_test.agents.cost import Estimate, Meter, Workload, estimate
@@ -15,8 +15,6 @@ from agent_test.model.scope import suggestion
 
 if TYPE_CHECKING:
     from agent_test.agents.assignment import Dispatcher
-
-REMEMBERED = ("testers", "batch_size", "review_batch_size", "max_usd", "models")
 
 # Assumptions, not measurements: docs/models.md gives them in words.
 _SWEEP_MINUTES = 0.2  # a route
@@ -33,6 +31,8 @@ _REVIEWER = Workload(1.0, {"cache_creation_input_tokens": 35_000, "output_tokens
 
 
 class AgentSource(Protocol):
+    """Where agents come from: the API, the host, or a command of the user's."""
+
     @property
     def metered(self) -> bool:
         """Whether we pay for its work, and so can count and cap it."""
@@ -44,6 +44,8 @@ class AgentSource(Protocol):
 
 
 class SdkAgents:
+    """Agents that the Claude Agent SDK runs, with the user's API key."""
+
     metered = True
 
     async def check(self) -> None:
@@ -57,6 +59,8 @@ class SdkAgents:
 
 @dataclass(frozen=True)
 class HostAgents:
+    """The subagents of the host that has called us."""
+
     host: "Dispatcher"
     metered = False
 
@@ -68,20 +72,9 @@ class HostAgents:
 
 
 @dataclass(frozen=True)
-class CrewFlags:
-    testers: str | None = None
-    batch_size: int | None = None
-    review_batch_size: int | None = None
-    max_usd: float | None = None
-    models: Mapping[str, str] = field(default_factory=dict)
-    max_batches: int | None = None
-
-    def to_remember(self) -> dict[str, Any]:
-        return {key: value for key, value in asdict(self).items() if value and key in REMEMBERED}
-
-
-@dataclass(frozen=True)
 class AgentPool:
+    """A run's testers and reviewers, with the flags and the config's settings for them."""
+
     source: AgentSource
     testers: str
     batch_size: int
@@ -100,31 +93,25 @@ class AgentPool:
         return self.models.get(agent) or read_agent(agent).model
 
 
-def build_crew(
-    source: AgentSource, max_batches: int | None, options: Mapping[str, Any], config: Config
-) -> AgentPool:
-    """`options` are those that the run remembers, with this invocation's flags laid over them."""
-    return AgentPool(
-        source,
-        testers=options.get("testers") or config.testers or "all",
-        batch_size=int(options.get("batch_size") or config.batch_size or 3),
-        review_batch_size=int(options.get("review_batch_size") or config.review_batch_size or 5),
-        max_usd=float(options.get("max_usd") or config.max_usd or 5),
-        models={**config.models, **options.get("models", {})},
-        max_batches=max_batches,
-    )
-
-
 def estimate_run(routes: int, agent_pool: AgentPool | None) -> Estimate:
     sweep = Estimate(routes * _SWEEP_MINUTES)
     return sweep + agent_pool.estimate(routes, routes, routes * _SLICES) if agent_pool else sweep
 
 
-def parse_models(words: Sequence[str]) -> dict[str, str]:
+def models_by_agent(words: Sequence[str] | None, config: Config) -> dict[str, str]:
+    """`--model` outranks the config."""
+    return {**config.models, **parse_models(words)}
+
+
+def budget_usd(max_usd: float | None, config: Config) -> float:
+    return float(max_usd or config.max_usd or 5)
+
+
+def parse_models(words: Sequence[str] | None) -> dict[str, str]:
     """Each is MODEL, for all agents, or AGENT=MODEL, which outranks that."""
     models: dict[str, str] = {}
     agents = agent_names()
-    for word in sorted(words, key=lambda each: "=" in each):
+    for word in sorted(words or (), key=lambda each: "=" in each):
         agent, _, model = word.strip().rpartition("=")
         if not model or model.startswith("-"):
             raise BadInput(f'--model needs MODEL or AGENT=MODEL, not "{word}".')

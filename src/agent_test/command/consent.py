@@ -1,75 +1,93 @@
-"""Whether a plan's writes may be made. Only the user's answer or flag says so, never an agent."""
+"""Consent to the writes of `browser-test` and `scenario`: its flags and its question.
+
+Only the user's answer or flag gives it, never an agent.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal, NoReturn
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn, Protocol
 
-from agent_test.browser_test.agents.progress import BrowserTestProgress
+from typer import Option
+
+from agent_test.command.options import ONE_OFF, THIS_CALL
 from agent_test.model.errors import BadInput
-from agent_test.model.events import Listener, Notice
 from agent_test.model.questions import Choice, Question, Unanswered
-from agent_test.model.text import printable
+
+if TYPE_CHECKING:  # slow to import
+    from agent_test.command.prompt import Prompt
+
+RunId = Annotated[
+    str | None, Option("--run", metavar="RUN_ID", help="Go on with this run."), THIS_CALL
+]
+ConfirmWrites = Annotated[
+    str | None,
+    Option(
+        "--confirm-writes", metavar="TOKEN", help="The user's yes to the writes that were shown."
+    ),
+    ONE_OFF,
+]
+AllowWritesToHost = Annotated[
+    bool,
+    Option("--allow-host", help="Let writes go to hosts that are not local or staging."),
+    ONE_OFF,
+]
 
 Answer = Literal["write", "read-only", "cancel"]
-# Given each write, and the token that stands for the plan.
-Ask = Callable[[Sequence[str], str], Answer]
+# It is given a line for each write, and the token that stands for exactly these writes.
+AskToWrite = Callable[[Sequence[str], str], Answer]
 
-WRITE_LABEL, READ_ONLY_LABEL, CANCEL_LABEL = "Run with these writes", "Run read-only", "Cancel"
-
-
-@dataclass(frozen=True)
-class Consent:
-    token: str | None = None
-    safe_to_mutate: bool = False
-    refusal: Literal["read-only", "cancel"] | None = None
-    ask: Ask | None = None  # None: there is no one to ask
-
-    def check_token(self, book: BrowserTestProgress) -> None:
-        plan = book.test.plan
-        if self.token and (plan is None or self.token != book.folder.token_for(plan)):
-            raise BadInput(
-                "--confirm-writes: that is not the token of this run's plan. Leave the flag out "
-                "to see the writes and their token."
-            )
-
-    def decide(
-        self, book: BrowserTestProgress, check_host: Callable[[], None], emit: Listener
-    ) -> None:
-        test, plan = book.test, book.test.plan
-        assert plan is not None
-        if self.refusal and test.answer != "cancel":
-            test.answer = self.refusal
-        # A yes holds only for the plan that it was given to.
-        if test.answer is None or (test.answer == "write" and not book.folder.has_consent(plan)):
-            writes = [printable(line) for line in plan.describe_writes()]
-            test.answer = self._answer(writes, book.folder.token_for(plan), check_host, emit)
-            if test.answer == "write":
-                book.folder.note_consent(plan)
-        book.save()
-
-    def _answer(
-        self, writes: Sequence[str], token: str, check_host: Callable[[], None], emit: Listener
-    ) -> Answer:
-        if not writes:
-            return "read-only"
-        try:
-            check_host()
-        except BadInput as refusal:
-            emit(Notice(f"The run is read-only: {refusal}"))
-            return "read-only"
-        if self.token == token or self.safe_to_mutate:
-            return "write"
-        if self.ask:
-            return self.ask(writes, token)
-        emit(Notice("No one confirmed the plan's writes, so the run is read-only."))
-        return "read-only"
+_WRITE, _READ_ONLY, _CANCEL = "Run with these writes", "Run read-only", "Cancel"
 
 
-def ask_the_host(writes: Sequence[str], token: str) -> NoReturn:
-    options = (
-        Choice(WRITE_LABEL, f"--confirm-writes {token}", "Each is made once."),
-        Choice(READ_ONLY_LABEL, "--read-only", "Each case ends before its first write."),
-        Choice(CANCEL_LABEL, "--cancel", "Nothing is run."),
-    )
-    text = "\n".join(["This test would change data in the app:", *writes])
-    raise Unanswered(Question("writes", text, options))
+class AnswerFlags(Protocol):
+    """The options of a command whose question about writes can be answered by flags."""
+
+    @property
+    def run(self) -> str | None: ...
+
+    @property
+    def confirm_writes(self) -> str | None: ...
+
+    @property
+    def read_only(self) -> bool: ...
+
+    @property
+    def cancel(self) -> bool: ...
+
+
+def check_answer(options: AnswerFlags, *, stop: bool) -> None:
+    if sum(map(bool, (options.confirm_writes, options.read_only, options.cancel))) > 1:
+        raise BadInput("Give only one of --confirm-writes, --read-only and --cancel.")
+    if not options.run and (options.confirm_writes or options.cancel or stop):
+        raise BadInput("--confirm-writes, --cancel and --stop need --run RUN_ID.")
+
+
+def refusal_in(options: AnswerFlags) -> Answer | None:
+    return "cancel" if options.cancel else "read-only" if options.read_only else None
+
+
+def ask_at_terminal(prompt: "Prompt") -> AskToWrite:
+    def ask(writes: Sequence[str], _token: str) -> Answer:
+        for line in ("This test would change data in the app:", *writes):
+            prompt.say(line)
+        choices: dict[str, Callable[[], Answer]] = {
+            _READ_ONLY: lambda: "read-only",
+            _WRITE: lambda: "write",
+            _CANCEL: lambda: "cancel",
+        }
+        return prompt.choose_one("What shall I do?", choices)
+
+    return ask
+
+
+def ask_through_host(heading: str, *, if_write: str = "", if_read_only: str) -> AskToWrite:
+    """The flow ends with the question, and the host's next call brings the answer as a flag."""
+
+    def ask(writes: Sequence[str], token: str) -> NoReturn:
+        choices = (
+            Choice(_WRITE, f"--confirm-writes {token}", if_write),
+            Choice(_READ_ONLY, "--read-only", if_read_only),
+            Choice(_CANCEL, "--cancel", "Nothing is run."),
+        )
+        raise Unanswered(Question("writes", "\n".join([heading, *writes]), choices))
+
+    return ask

@@ -60,8 +60,8 @@ def _force_an_end(ended: threading.Event) -> None:
 
 
 @contextlib.contextmanager
-def waiting_for_user() -> Iterator[None]:
-    """A prompt holds up the event loop, so there the signal itself must raise the cancellation."""
+def blocking() -> Iterator[None]:
+    """For a prompt or other work that holds up the event loop: Ctrl-C cancels it at once."""
 
     def cancel(*_: object) -> NoReturn:
         raise asyncio.CancelledError

@@ -26,6 +26,8 @@ _WORKERS_SHOWN = 8
 
 
 class PlainProgress:
+    """A listener that prints a line for each event worth one."""
+
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._found = 0
@@ -43,6 +45,8 @@ class PlainProgress:
 
 
 class LiveProgress(PlainProgress):
+    """The same lines, with a progress bar and what each worker is doing below them."""
+
     def __init__(self, stream: TextIO) -> None:
         super().__init__(stream)
         self._console = Console(file=stream)

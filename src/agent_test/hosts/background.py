@@ -1,43 +1,42 @@
-"""The engine's side of the host protocol: runs any flow, and leaves its last word for `next`."""
+"""The background process, which runs a command's flow and leaves its outcome for the host.
 
+`python -m agent_test.hosts.background MODULE:COMMAND FOLDER`; the flags are in FOLDER's mailbox.
+"""
+
+import contextlib
+import pkgutil
+import sys
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
-from agent_test.command.agent_pool import AgentSource, HostAgents
+from agent_test.command.agent_pool import HostAgents
+from agent_test.command.base import Context
+from agent_test.command.interrupts import run_cancellable
 from agent_test.hosts import mailbox as files
+from agent_test.hosts.calls import ASKED, Reply
 from agent_test.hosts.dispatcher import HostDispatcher
+from agent_test.hosts.host import HostedCommand, question_reply
 from agent_test.hosts.mailbox import HostMailbox
 from agent_test.model.errors import BadInput, Blocked
-from agent_test.model.events import Event, Listener, Notice
+from agent_test.model.events import Event, Notice
 from agent_test.model.questions import Unanswered
 from agent_test.model.text import printable
 
-# From the stored flags to the fields of the last reply, `status` among them.
-Flow = Callable[[Mapping[str, Any], AgentSource, Listener], Awaitable[dict[str, Any]]]
 
-
-async def serve_host(mailbox: HostMailbox, flow: Flow) -> None:
+async def serve(command: HostedCommand[Any, Any, Any], mailbox: HostMailbox) -> None:
+    """Writes an outcome however the flow ends."""
     dispatcher = HostDispatcher(mailbox)
-
-    def listen(event: Event) -> None:
-        if isinstance(event, Notice):
-            dispatcher.notes.append(printable(event.text))
-
-    flags = (mailbox.read(files.ORDER) or {}).get("flags", {})
-    outcome: dict[str, Any] = {
+    outcome: Reply = {
         "status": "done",
         "interrupted": True,
         "partial": True,
         "message": "The run was interrupted.",
     }
     try:
-        outcome = await dispatcher.serve(flow(flags, HostAgents(dispatcher), listen))
-    except Unanswered as open_:
-        question = open_.question
-        learnt = {"asked": question.id}
-        outcome = {"status": "question", "question": asdict(question), "learnt": learnt}
+        outcome = await dispatcher.serve(_run(command, mailbox, dispatcher))
+    except Unanswered as unanswered:
+        outcome = question_reply(unanswered.question)
     except BadInput as error:
         outcome = {"bad_input": str(error)}
     except Blocked as error:
@@ -49,3 +48,28 @@ async def serve_host(mailbox: HostMailbox, flow: Flow) -> None:
         outcome = {"status": "blocked", "message": message}
     finally:
         mailbox.write(outcome | {"notes": list(dispatcher.notes)}, files.OUTCOME)
+
+
+async def _run(
+    command: HostedCommand[Any, Any, Any], mailbox: HostMailbox, dispatcher: HostDispatcher
+) -> Reply:
+    def emit(event: Event) -> None:
+        if isinstance(event, Notice):
+            dispatcher.notes.append(printable(event.text))
+
+    started_with = mailbox.read(files.START_FLAGS) or {}
+    flags = started_with["flags"] | started_with["call_flags"]
+    options = command.options_type.from_json(flags)
+    context = Context(
+        command.load_config(options),
+        emit,
+        command.host_questions(),
+        HostAgents(dispatcher),
+        answering=flags.get(ASKED),
+    )
+    return command.last_reply(await command.run(options, context))
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(KeyboardInterrupt):
+        run_cancellable(serve(pkgutil.resolve_name(sys.argv[1])(), HostMailbox(Path(sys.argv[2]))))

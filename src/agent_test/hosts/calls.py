@@ -1,226 +1,206 @@
-"""The host's side of the protocol: what `next` and `submit` do. No flow's logic is here."""
+"""What a host's call does to the background process: starts it, waits for it, or stops it."""
 
 import contextlib
-import json
 import os
-import secrets
 import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import psutil
 
-from agent_test.agents.jobs import CLOSED, Refused
 from agent_test.config import private
 from agent_test.hosts import mailbox as files
 from agent_test.hosts.mailbox import HostMailbox
-from agent_test.model.errors import BadInput, Blocked
+from agent_test.hosts.options import HostOptions
+from agent_test.model.errors import BadInput
 
+Reply = dict[str, Any]
+
+ASKED = "asked"  # among the kept flags: the id of the question that is open
 LEASE_VARIABLE = "AGENT_TEST_LEASE_SECONDS"
-_LEASE_SECONDS = 180
-_POLL_SECONDS = 0.1
-_PATIENCE_SECONDS = 90
-_GONE = "The run's engine has ended, so this job is void. End your turn: it will be issued again."
-
-Json = dict[str, Any]
+POLL_SECONDS = 0.1
+TIMEOUT_SECONDS = 90
+_LEASE_SECONDS = 180  # how long a job's agent may be silent before the job is issued again
 
 
 @dataclass(frozen=True)
 class HostCall:
-    """One `next`. Flags are as JSON has them, and only those that were given."""
+    """One call of a host. Flags are JSON values, and only those that were given."""
 
+    command: str  # MODULE:CLASS of the `HostedCommand`
     flags: Mapping[str, Any]
-    # Flags that say what to begin with, and would begin it again if a later engine got them.
-    one_off: Sequence[str]
-    engine: Sequence[str]  # the arguments of Python that start an engine; the folder is added
-    wait_seconds: float
-    reclaim: bool = False
-    conversation: str | None = None
+    one_off: Sequence[str]  # the names of those that a later background process must not get
+    call_flags: Mapping[str, Any]  # those marked THIS_CALL, which are never kept or compared
+    host: HostOptions
 
 
-def take_next(mailbox: HostMailbox, call: HostCall) -> Json:
-    """Waits for something to do. Raises BadInput."""
-    give_up = time.monotonic() + call.wait_seconds
-    with mailbox.turn():
-        _note_call(mailbox, call)
-        started = _ensure_engine(mailbox, call)
+def next_reply(mailbox: HostMailbox, call: HostCall) -> Reply:
+    """Waits for jobs, a question or the end of the run. Raises BadInput."""
+    deadline = time.monotonic() + call.host.wait
+    with mailbox.locked():
+        _record_call(mailbox, call.host)
+        started = _start_if_needed(mailbox, call)
     while True:
-        with mailbox.turn():
-            alive = is_alive(mailbox)
-            if not alive or mailbox.read(files.OUTCOME):
-                return _conclude(mailbox)
-            reply = _hand_out(mailbox)
-        if reply["jobs"] or time.monotonic() >= give_up:
-            ordered = (mailbox.read(files.ORDER) or {}).get("flags", {})
-            if not started and any(ordered.get(key) != v for key, v in call.flags.items()):
+        with mailbox.locked():
+            if not is_alive(mailbox) or mailbox.read(files.OUTCOME):
+                return _collect_outcome(mailbox)
+            reply = _issue_jobs(mailbox)
+        if reply["jobs"] or time.monotonic() >= deadline:
+            if not started and _has_new_flags(mailbox, call):
                 reply["notes"].append(
                     "A run is under way here, so the new flags were ignored. To change them, call "
                     "`next --stop` first."
                 )
             return reply
-        time.sleep(_POLL_SECONDS)
+        time.sleep(POLL_SECONDS)
 
 
-def stop_engine(mailbox: HostMailbox) -> Json:
-    with mailbox.turn():
+def stop_background(mailbox: HostMailbox) -> Reply:
+    with mailbox.locked():
         if not is_alive(mailbox):
             return {"status": "done", "partial": True, "message": "No run is under way."}
         mailbox.write({"at": time.time()}, files.STOP)
-        _await_end(mailbox)
-        return _conclude(mailbox)
+        _wait_for_exit(mailbox)
+        return _collect_outcome(mailbox)
 
 
-def keep_for_later(mailbox: HostMailbox, flags: Mapping[str, Any]) -> None:
-    """Stores the flags of a call that was answered with a question, before any engine started."""
-    with mailbox.turn():
-        mailbox.write((mailbox.read(files.KEPT) or {}) | dict(flags), files.KEPT)
+def kept_flags(mailbox: HostMailbox) -> dict[str, Any]:
+    """The flags of earlier calls, which the next background process will start from."""
+    return mailbox.read(files.KEPT_FLAGS) or {}
 
 
-def has_order(mailbox: HostMailbox) -> bool:
-    """Whether an earlier call has named the app."""
-    return bool({"url", "start"} & (mailbox.read(files.KEPT) or {}).keys())
+def keep_flags(mailbox: HostMailbox, flags: Mapping[str, Any]) -> None:
+    """For a call that is answered with a question before any background process has started."""
+    with mailbox.locked():
+        mailbox.write(kept_flags(mailbox) | dict(flags), files.KEPT_FLAGS)
 
 
-def submit(job_id: str, text: str) -> tuple[bool, str]:
-    """Whether the result was taken, and what to tell its agent."""
-    grant = private.read_private(private.GRANTS, job_id)
-    if grant is None:
-        return False, CLOSED
-    try:
-        result = json.loads(text.lstrip("\ufeff"), strict=False)
-    except (ValueError, RecursionError) as error:
-        return False, str(Refused(f"Standard input must hold one JSON object: {error}."))
-    mailbox, ticket = HostMailbox(Path(str(grant["out"]))), secrets.token_hex(8)
-    mailbox.write({"result": result}, files.INBOX, job_id, ticket)
-    give_up = time.monotonic() + _PATIENCE_SECONDS
-    while time.monotonic() < give_up:
-        # Read before the verdict, since an accepted job's grant goes right after that is written.
-        is_open, alive = private.read_private(private.GRANTS, job_id), is_alive(mailbox)
-        if verdict := mailbox.read(files.VERDICT, ticket):
-            mailbox.remove(files.VERDICT, ticket)
-            return verdict["accepted"], verdict["text"]
-        if not (is_open and alive):
-            mailbox.remove(files.INBOX, job_id, ticket)
-            return False, CLOSED if alive else _GONE
-        time.sleep(_POLL_SECONDS)
-    raise Blocked("The run's engine does not answer. Submit the result again.")
+def is_alive(mailbox: HostMailbox) -> bool:
+    known = mailbox.read(files.PROCESS)
+    with contextlib.suppress(psutil.Error):
+        if known and (process := psutil.Process(known["pid"])).status() != psutil.STATUS_ZOMBIE:
+            return bool(abs(process.create_time() - known["born"]) < 5)  # ids are used again
+    return False
 
 
-def _note_call(mailbox: HostMailbox, call: HostCall) -> None:
-    earlier = (mailbox.read(files.ASKED) or {}).get("conversation")
-    conversation = call.conversation or earlier
-    mailbox.write({"at": time.time(), "conversation": conversation}, files.ASKED)
-    for job_id in mailbox.names(files.TAKEN):
+def _record_call(mailbox: HostMailbox, host: HostOptions) -> None:
+    earlier = (mailbox.read(files.LAST_CALL) or {}).get("conversation")
+    conversation = host.conversation or earlier
+    mailbox.write({"at": time.time(), "conversation": conversation}, files.LAST_CALL)
+    for job_id in mailbox.names(files.ISSUED):
         if earlier and conversation != earlier:
-            _give_back(mailbox, job_id, "another conversation has taken over the run", counts=False)
-        elif call.reclaim:
-            _give_back(mailbox, job_id, "its agent ended without a result", counts=True)
+            _recall_job(
+                mailbox, job_id, "another conversation has taken over the run", failed=False
+            )
+        elif host.reclaim:
+            _recall_job(mailbox, job_id, "its agent ended without a result", failed=True)
 
 
-def _give_back(mailbox: HostMailbox, job_id: str, why: str, *, counts: bool) -> None:
-    mailbox.write({"why": why, "counts": counts}, files.RETURNED, job_id)
+def _recall_job(mailbox: HostMailbox, job_id: str, why: str, *, failed: bool) -> None:
+    """Has the job issued again. If it `failed`, that uses up one of its attempts."""
+    mailbox.write({"why": why, "counts": failed}, files.RECALLED, job_id)
 
 
-def _ensure_engine(mailbox: HostMailbox, call: HostCall) -> bool:
-    """Whether it had to start one."""
+def _has_new_flags(mailbox: HostMailbox, call: HostCall) -> bool:
+    started_with = (mailbox.read(files.START_FLAGS) or {}).get("flags", {})
+    return any(started_with.get(name) != value for name, value in call.flags.items())
+
+
+def _start_if_needed(mailbox: HostMailbox, call: HostCall) -> bool:
+    """Whether it started a background process."""
     outcome = mailbox.read(files.OUTCOME)
     if outcome is None and is_alive(mailbox):
         return False
-    # What an engine concluded while no one was asking is still news, but for an old interruption.
-    ordered = (mailbox.read(files.ORDER) or {}).get("flags", {})
-    is_repeat = all(ordered.get(key) == value for key, value in call.flags.items())
-    if outcome and is_repeat and not outcome.get("interrupted"):
+    # An outcome that no call has collected is the answer to this one, unless it is an interruption.
+    if outcome and not _has_new_flags(mailbox, call) and not outcome.get("interrupted"):
         return False
     if outcome:
-        _keep_flags(mailbox, outcome)
-        _await_end(mailbox)
-    _revoke_leftovers(mailbox)
+        _update_kept_flags(mailbox, outcome)
+        _wait_for_exit(mailbox)
+    _revoke_grants(mailbox)
     mailbox.clear()
-    before = mailbox.read(files.KEPT) or {}
+    before = kept_flags(mailbox)
     if before.get("url") and call.flags.get("url") not in (None, before["url"]):
-        # What was kept for the answer to a question about another app, such as a consent.
-        before = {key: value for key, value in before.items() if key not in call.one_off}
+        # They were kept for a question about another app, and may hold a consent.
+        before = _without_one_offs(before, call)
     flags = before | dict(call.flags)
-    lasting = {key: value for key, value in flags.items() if key not in call.one_off}
-    mailbox.write({"flags": flags, "before": before}, files.ORDER)
-    mailbox.write(lasting, files.KEPT)
-    _start(mailbox, call.engine)
+    started_with = {"flags": flags, "call_flags": dict(call.call_flags), "before": before}
+    mailbox.write(started_with, files.START_FLAGS)
+    mailbox.write(_without_one_offs(flags, call), files.KEPT_FLAGS)
+    _start(mailbox, call.command)
     return True
 
 
-def _start(mailbox: HostMailbox, arguments: Sequence[str]) -> None:
-    """The engine must outlive this call, and hold none of the pipes that the host waits on."""
+def _without_one_offs(flags: Mapping[str, Any], call: HostCall) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if name not in (*call.one_off, ASKED)}
+
+
+def _start(mailbox: HostMailbox, command: str) -> None:
+    """The process must outlive this call, and hold none of the pipes that the host waits on."""
     detach: dict[str, Any] = {"start_new_session": True}
     if sys.platform == "win32":
         detach = {
             "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
         }
+    words = [sys.executable, "-P", "-m", "agent_test.hosts.background", command, str(mailbox.out)]
     with mailbox.log.open("wb") as log:
-        command = [sys.executable, "-P", *arguments, str(mailbox.out)]
-        child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **detach)
-    mailbox.write({"pid": child.pid, "born": child.create_time()}, files.ENGINE)
+        child = psutil.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **detach)
+    mailbox.write({"pid": child.pid, "born": child.create_time()}, files.PROCESS)
 
 
-def is_alive(mailbox: HostMailbox) -> bool:
-    engine = mailbox.read(files.ENGINE)
-    with contextlib.suppress(psutil.Error):
-        if engine and (process := psutil.Process(engine["pid"])).status() != psutil.STATUS_ZOMBIE:
-            return bool(abs(process.create_time() - engine["born"]) < 5)  # ids are used again
-    return False
+def _wait_for_exit(mailbox: HostMailbox) -> None:
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while is_alive(mailbox) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
 
 
-def _await_end(mailbox: HostMailbox) -> None:
-    give_up = time.monotonic() + _PATIENCE_SECONDS
-    while is_alive(mailbox) and time.monotonic() < give_up:
-        time.sleep(_POLL_SECONDS)
-
-
-def _revoke_leftovers(mailbox: HostMailbox) -> None:
-    """An engine that was killed leaves the grants of its jobs behind."""
-    for listed in (mailbox.read(files.BOARD) or {}).get("jobs", []):
+def _revoke_grants(mailbox: HostMailbox) -> None:
+    """A process that was killed leaves the grants of its jobs behind."""
+    for listed in (mailbox.read(files.OPEN_JOBS) or {}).get("jobs", []):
         private.remove_private(private.GRANTS, listed["job"]["id"])
 
 
-def _hand_out(mailbox: HostMailbox) -> Json:
+def _issue_jobs(mailbox: HostMailbox) -> Reply:
     """Leases run out only here, so an agent may take its time while its host waits for it."""
-    board = mailbox.read(files.BOARD) or {"jobs": [], "notes": []}
+    open_jobs = mailbox.read(files.OPEN_JOBS) or {"jobs": [], "notes": []}
     lease = float(os.environ.get(LEASE_VARIABLE) or _LEASE_SECONDS)
     jobs, awaited = [], []
-    for listed in board["jobs"]:
+    for listed in open_jobs["jobs"]:
         job = listed["job"]
-        if (taken := mailbox.read(files.TAKEN, job["id"])) is None:
-            mailbox.write({"at": time.time()}, files.TAKEN, job["id"])
+        if (issued := mailbox.read(files.ISSUED, job["id"])) is None:
+            mailbox.write({"at": time.time()}, files.ISSUED, job["id"])
             jobs.append(job)
-        elif time.time() - max(taken["at"], listed["alive_at"]) < lease:
+        elif time.time() - max(issued["at"], listed["alive_at"]) < lease:
             awaited.append(job["id"])
-        elif mailbox.read(files.RETURNED, job["id"]) is None:
-            _give_back(mailbox, job["id"], "its agent fell silent", counts=True)
+        elif mailbox.read(files.RECALLED, job["id"]) is None:
+            _recall_job(mailbox, job["id"], "its agent fell silent", failed=True)
     status = "jobs" if jobs else "working"
-    return {"status": status, "jobs": jobs, "waiting_for": awaited, "notes": board["notes"]}
+    return {"status": status, "jobs": jobs, "waiting_for": awaited, "notes": open_jobs["notes"]}
 
 
-def _conclude(mailbox: HostMailbox) -> Json:
+def _collect_outcome(mailbox: HostMailbox) -> Reply:
     outcome = mailbox.read(files.OUTCOME)
     if outcome is None:
         message = f"The engine ended unexpectedly; see {mailbox.log}. Call `next` again to resume."
         return {"status": "blocked", "message": message}
-    _await_end(mailbox)
-    _keep_flags(mailbox, outcome)
+    _wait_for_exit(mailbox)
+    _update_kept_flags(mailbox, outcome)
     mailbox.remove(files.OUTCOME)
     if "bad_input" in outcome:
         raise BadInput(outcome["bad_input"])
-    return {key: value for key, value in outcome.items() if key not in ("interrupted", "learnt")}
+    return {key: value for key, value in outcome.items() if key != "interrupted"}
 
 
-def _keep_flags(mailbox: HostMailbox, outcome: Json) -> None:
-    order = mailbox.read(files.ORDER) or {}
+def _update_kept_flags(mailbox: HostMailbox, outcome: Reply) -> None:
+    """Bad flags are forgotten. Across a question even one-off flags are kept."""
+    started_with = mailbox.read(files.START_FLAGS) or {}
     if "bad_input" in outcome:
-        mailbox.write(order.get("before", {}), files.KEPT)
+        mailbox.write(started_with.get("before", {}), files.KEPT_FLAGS)
     elif outcome["status"] == "question":
-        mailbox.write(order.get("flags", {}) | outcome.get("learnt", {}), files.KEPT)
+        asked = {ASKED: outcome["question"]["id"]}
+        mailbox.write(started_with.get("flags", {}) | asked, files.KEPT_FLAGS)
     elif outcome["status"] == "done" and not outcome.get("interrupted"):
-        mailbox.remove(files.KEPT)
+        mailbox.remove(files.KEPT_FLAGS)

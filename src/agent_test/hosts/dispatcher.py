@@ -1,4 +1,4 @@
-"""Has jobs done by the host's own subagents: offers them to `next`, and hears from `submit`."""
+"""Has jobs done by the host's own subagents. It runs in the background process."""
 
 import asyncio
 import contextlib
@@ -22,11 +22,11 @@ T = TypeVar("T")
 IDLE_VARIABLE = "AGENT_TEST_IDLE_SECONDS"
 _IDLE_SECONDS = 20 * 60
 _TICK_SECONDS = 0.1
-_MOST_NOTES = 8
+_MAX_NOTES = 8
 
 
 @dataclass
-class _Offer:
+class _OpenJob:
     assignment: Assignment
     ended: asyncio.Event = field(default_factory=asyncio.Event)
     failure: Exception | None = None
@@ -35,29 +35,31 @@ class _Offer:
 
 
 class HostDispatcher:
+    """Lists open jobs in the mailbox, and checks the results that `submit` puts there."""
+
     def __init__(self, mailbox: HostMailbox) -> None:
         self.command = host_command()
-        self.notes: deque[str] = deque(maxlen=_MOST_NOTES)
+        self.notes: deque[str] = deque(maxlen=_MAX_NOTES)
         self._mailbox = mailbox
-        self._offers: dict[str, _Offer] = {}
-        self._posted: dict[str, Any] | None = None
+        self._open_jobs: dict[str, _OpenJob] = {}
+        self._published: dict[str, Any] | None = None
         self._busy_at = time.time()
         self._idle_seconds = float(os.environ.get(IDLE_VARIABLE) or _IDLE_SECONDS)
 
     async def perform(self, assignment: Assignment) -> None:
-        offer = self._offers[assignment.id] = _Offer(assignment)
+        open_job = self._open_jobs[assignment.id] = _OpenJob(assignment)
         try:
-            await offer.ended.wait()
+            await open_job.ended.wait()
         finally:
-            del self._offers[assignment.id]
-        if offer.failure:
-            raise offer.failure
+            del self._open_jobs[assignment.id]
+        if open_job.failure:
+            raise open_job.failure
 
     async def serve(self, flow: Awaitable[T]) -> T:
-        """Runs the flow. It is cancelled if the host says so, or leaves its jobs lying for long."""
+        """Runs the flow. It is cancelled if the host says so, or neglects its jobs for long."""
         task = asyncio.ensure_future(flow)
         try:
-            while not (task.done() or self._is_deserted() or self._mailbox.read(files.STOP)):
+            while not (task.done() or self._is_abandoned() or self._mailbox.read(files.STOP)):
                 self._tick()
                 await asyncio.wait([task], timeout=_TICK_SECONDS)
         finally:
@@ -67,51 +69,53 @@ class HostDispatcher:
 
     def _tick(self) -> None:
         verdicts = {}
-        for job_id, offer in self._offers.items():
+        for job_id, open_job in self._open_jobs.items():
             for ticket in self._mailbox.names(files.INBOX, job_id):
-                verdicts[ticket] = self._judge(offer, ticket)
-            self._watch(offer)
-        self._post()
+                verdicts[ticket] = self._check_result(open_job, ticket)
+            self._watch(open_job)
+        self._publish()
         for ticket, verdict in verdicts.items():
             self._mailbox.write(verdict, files.VERDICT, ticket)
 
-    def _judge(self, offer: _Offer, ticket: str) -> dict[str, Any]:
-        assignment = offer.assignment
-        letter = self._mailbox.read(files.INBOX, assignment.id, ticket) or {}
-        taken, text = assignment.submit(letter.get("result"))
+    def _check_result(self, open_job: _OpenJob, ticket: str) -> dict[str, Any]:
+        assignment = open_job.assignment
+        submitted = self._mailbox.read(files.INBOX, assignment.id, ticket) or {}
+        accepted, text = assignment.submit(submitted.get("result"))
         self._mailbox.remove(files.INBOX, assignment.id, ticket)
-        offer.alive_at = self._busy_at = time.time()
-        return {"accepted": taken, "text": text}
+        open_job.alive_at = self._busy_at = time.time()
+        return {"accepted": accepted, "text": text}
 
-    def _watch(self, offer: _Offer) -> None:
-        assignment = offer.assignment
-        if assignment.browser and assignment.browser.record.commands != offer.commands:
-            offer.commands = assignment.browser.record.commands
-            offer.alive_at = self._busy_at = time.time()
+    def _watch(self, open_job: _OpenJob) -> None:
+        assignment = open_job.assignment
+        if assignment.browser and assignment.browser.record.commands != open_job.commands:
+            open_job.commands = assignment.browser.record.commands
+            open_job.alive_at = self._busy_at = time.time()
         if assignment.is_over:
-            offer.ended.set()
-        elif returned := self._mailbox.read(files.RETURNED, assignment.id):
-            offer.failure = (JobFailed if returned["counts"] else JobPutOff)(returned["why"])
-            offer.ended.set()
+            open_job.ended.set()
+        elif recalled := self._mailbox.read(files.RECALLED, assignment.id):
+            open_job.failure = (JobFailed if recalled["counts"] else JobPutOff)(recalled["why"])
+            open_job.ended.set()
 
-    def _post(self) -> None:
-        jobs = [_listing(offer) for offer in self._offers.values() if not offer.ended.is_set()]
-        board = {"jobs": jobs, "notes": list(self.notes)}
-        if board != self._posted:
+    def _publish(self) -> None:
+        jobs = [
+            _entry(open_job) for open_job in self._open_jobs.values() if not open_job.ended.is_set()
+        ]
+        listing = {"jobs": jobs, "notes": list(self.notes)}
+        if listing != self._published:
             with contextlib.suppress(Blocked):  # Windows refuses while `next` reads; so, next tick
-                self._mailbox.write(board, files.BOARD)
-                self._posted = board
+                self._mailbox.write(listing, files.OPEN_JOBS)
+                self._published = listing
 
-    def _is_deserted(self) -> bool:
+    def _is_abandoned(self) -> bool:
         """A sweep needs no host, and so never counts as idle."""
-        if not self._offers:
+        if not self._open_jobs:
             self._busy_at = time.time()
-        asked_at = (self._mailbox.read(files.ASKED) or {}).get("at", 0)
-        return bool(time.time() - max(self._busy_at, asked_at) > self._idle_seconds)
+        called_at = (self._mailbox.read(files.LAST_CALL) or {}).get("at", 0)
+        return bool(time.time() - max(self._busy_at, called_at) > self._idle_seconds)
 
 
-def _listing(offer: _Offer) -> dict[str, Any]:
-    assignment = offer.assignment
+def _entry(open_job: _OpenJob) -> dict[str, Any]:
+    assignment = open_job.assignment
     job = {
         "id": assignment.id,
         "agent": f"{PLUGIN}:{assignment.job.agent}",
@@ -119,4 +123,4 @@ def _listing(offer: _Offer) -> dict[str, Any]:
         "title": assignment.job.title,
     }
     model = {"model": assignment.model} if assignment.model else {}
-    return {"job": job | model, "alive_at": offer.alive_at}
+    return {"job": job | model, "alive_at": open_job.alive_at}

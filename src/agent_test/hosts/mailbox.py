@@ -1,4 +1,4 @@
-"""The files through which `next` and `submit` talk to a run's background engine.
+"""The files through which a host's calls and `submit` talk to a run's background process.
 
 They lie in the user's state folder, where no one else can read them, and work on any system.
 """
@@ -12,23 +12,25 @@ from typing import Any
 from agent_test.config import private
 from agent_test.config.files import writing
 
-# Written by `next`.
-ORDER = "order"  # the flags that the engine starts with
-KEPT = "kept"  # the flags that the next engine will start from
-ENGINE = "engine"  # its process
-ASKED = "asked"  # when the host last called, and from which conversation
+# The names of the files. Written by a host's call:
+START_FLAGS = "order"  # the flags that the background process was started with
+KEPT_FLAGS = "kept"  # the flags that the next one will start from
+PROCESS = "engine"  # its id and its start time
+LAST_CALL = "asked"  # when the host last called, and from which conversation
 STOP = "stop"
-TAKEN = "taken"  # followed by a job's id
-RETURNED = "returned"  # likewise
-# Written by `submit`.
-INBOX = "inbox"  # followed by a job's id and a ticket
-# Written by the engine.
-VERDICT = "verdict"  # followed by that ticket
-BOARD = "board"  # the open jobs and the latest notices
-OUTCOME = "outcome"  # its last word
+ISSUED = "taken"  # followed by a job's id: the host has been given that job
+RECALLED = "returned"  # likewise: the job is to be issued again
+# Written by `submit`:
+INBOX = "inbox"  # followed by a job's id and a ticket: that job's result
+# Written by the background process:
+VERDICT = "verdict"  # followed by that ticket: whether the result is accepted
+OPEN_JOBS = "board"  # with the latest notices
+OUTCOME = "outcome"  # the last reply
 
 
 class HostMailbox:
+    """The files of the run in the folder `out`. Each holds one JSON object."""
+
     def __init__(self, out: Path) -> None:
         self.out = out
         self._kind = f"desk-{hashlib.sha256(bytes(out)).hexdigest()[:16]}"
@@ -52,14 +54,14 @@ class HostMailbox:
         return [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
 
     def clear(self) -> None:
-        """Removes all that belongs to an engine that has ended."""
+        """Removes all that belongs to a background process that has ended."""
         for name in private.names_in(self._kind):
-            if name not in (KEPT, ASKED):
+            if name not in (KEPT_FLAGS, LAST_CALL):
                 self.remove(name)
 
     @contextlib.contextmanager
-    def turn(self) -> Iterator[None]:
-        """Keeps two calls of `next` from starting two engines, or taking the same job."""
+    def locked(self) -> Iterator[None]:
+        """Keeps two calls from starting two processes, or from being issued the same job."""
         import filelock  # slow to import, and `submit` needs none
 
         with writing(self._folder):

@@ -2,10 +2,10 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from agent_test.config.config import CONFIG_NAME
+from agent_test.config.config import CONFIG_NAME, Config
 from agent_test.config.edits import add_allow_rules
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.errors import BadInput
@@ -15,7 +15,7 @@ from agent_test.model.text import counted
 from agent_test.model.traffic import AllowRule
 from agent_test.report.coverage import some_of
 from agent_test.run.folder import earlier_state, open_run_store
-from agent_test.run.request import RunRequest
+from agent_test.run.options import RunOptions
 
 _MOST_OFFERS = 20
 
@@ -76,26 +76,20 @@ def introduction(offers: Sequence[RuleOffer]) -> str:
     )
 
 
-def chosen_by_flag(request: RunRequest, emit: Listener) -> list[RuleOffer]:
+def chosen_by_flag(options: RunOptions, emit: Listener) -> list[RuleOffer]:
     """The earlier run's offers that --allow-read names."""
-    folder = OutputFolder(request.out)
+    folder = OutputFolder(options.out)
     if (state := earlier_state(folder)) is None:
         raise BadInput(f"--allow-read needs an earlier run, and {folder.root} has none.")
     with folder.locked():
         results = list(open_run_store(state.base_url, state.project, folder, emit).results())
-    return chosen_by_key(request.allow_read, offers_in(results, ()))
+    return chosen_by_key(options.allow_read or (), offers_in(results, ()))
 
 
-def save_rules(request: RunRequest, chosen: Sequence[RuleOffer], emit: Listener) -> RunRequest:
-    """Saves the rules, and gives the request that tests again the routes which need them."""
-    config = request.config
+def save_rules(config: Config, chosen: Sequence[RuleOffer], emit: Listener) -> Config:
+    """Adds the rules to the config's file, and returns the config with them."""
     path = config.path or Path.cwd() / CONFIG_NAME
     rules = [offer.rule for offer in chosen if offer.rule not in config.allow]
     add_allow_rules(path, rules)
     emit(Notice(f"Saved {counted(len(rules), 'allow rule')} in {path}."))
-    return replace(
-        request,
-        config=config.model_copy(update={"path": path, "allow": (*config.allow, *rules)}),
-        retest=tuple(sorted({route for offer in chosen for route in offer.routes})),
-        allow_read=(),
-    )
+    return config.model_copy(update={"path": path, "allow": (*config.allow, *rules)})

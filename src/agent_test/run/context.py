@@ -1,14 +1,16 @@
-"""Sets a run up: checks the request, takes up or archives the earlier run, and makes a `Run`."""
+"""Sets a run up: checks the options, takes up or archives the earlier run, and makes a `Run`."""
 
 import asyncio
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from agent_test.command.agent_pool import REMEMBERED, build_crew
-from agent_test.command.options import build_settings
+from agent_test.command.agent_pool import AgentPool, budget_usd, models_by_agent
+from agent_test.command.base import Context
+from agent_test.command.settings import build_settings
+from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
@@ -16,7 +18,7 @@ from agent_test.engine.engine import Engine, open_engine
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.scope import Scope
-from agent_test.model.shards import Shard, Share
+from agent_test.model.shards import Shard, Share, parse_shard
 from agent_test.model.text import counted
 from agent_test.model.triage import Triage
 from agent_test.report.summary import RunSummary
@@ -32,9 +34,9 @@ from agent_test.run.folder import (
     refuse_other_app,
     start_url,
 )
+from agent_test.run.options import RunOptions
 from agent_test.run.questions import EarlierRunChoice, Questions
 from agent_test.run.reporting import mark_running
-from agent_test.run.request import RunRequest
 from agent_test.run.state.run_state import RunState
 from agent_test.run.state.store import FileRunStore
 from agent_test.run.triage import build_triage, with_ignore_rules
@@ -48,7 +50,7 @@ if TYPE_CHECKING:  # both are slow to import, and most runs need neither
 class Run:
     """All that the phases of a run share."""
 
-    request: RunRequest
+    options: RunOptions  # with those that the earlier run remembers
     settings: Settings
     store: FileRunStore
     emit: Listener
@@ -57,6 +59,7 @@ class Run:
     needs_scope: bool  # whether routes are to be chosen, and not only those of the earlier run
     affected: "Affected | None"  # with --diff
     agents: "AgentPhases | None"  # None: no model
+    just_crawled: bool  # the route map is from a crawl that ended in a host's scope question
     cluster: DaskClient | None = None  # with --cluster, while the browser is open
     summary: RunSummary | None = None  # once the reports are written
     opened: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
@@ -76,8 +79,8 @@ class Run:
             return self._engine
         if not self.is_finished:
             mark_running(self.store)
-        if self.request.cluster:  # first, so that a wrong address does not cost a whole crawl
-            self.cluster = await self.opened.enter_async_context(connect(self.request.cluster))
+        if self.options.cluster:  # first, so that a wrong address does not cost a whole crawl
+            self.cluster = await self.opened.enter_async_context(connect(self.options.cluster))
         engine = await self.opened.enter_async_context(open_engine(self.settings, self.emit))
         if self.state.outage_page:
             engine.refuse_outage_page(self.state.outage_page)
@@ -93,93 +96,105 @@ class Run:
 
 
 @contextlib.contextmanager
-def open_run(request: RunRequest, emit: Listener, ask: Questions | None) -> Iterator[Run]:
+def open_run(given: RunOptions, context: Context[Questions], project: str) -> Iterator[Run]:
     """Locks the output folder for the length of the block. Raises BadInput or Unanswered."""
-    folder = OutputFolder(request.out)
-    url = start_url(request.url, folder, request.config)
-    _check_request(request, url, folder, can_ask=ask is not None)
+    folder, emit = OutputFolder(given.out), context.emit
+    url = start_url(given.url, folder, context.config)
+    _check_options(given, context, url, folder)
     earlier = earlier_state(folder)
     same_app = earlier and is_same_app(url, earlier.base_url, list(earlier.routes))
     remembered = earlier.options if earlier and same_app else {}
-    settings = _settings(request, url, remembered, emit)
-    triage = _triage(request, settings, earlier)
+    options = given.with_remembered(remembered, lambda text: emit(Notice(text)))
+    settings = _settings(options, context, url)
+    shard = parse_shard(options.shard) if options.shard else None
+    triage = _triage(options, context.config, settings, earlier)
     emit = with_ignore_rules(emit, triage)
     affected = None
-    if request.scope and request.scope.diff is not None:
+    if options.diff is not None:
         from agent_test.routes.changed import affected_routes  # slow to import
 
         source = settings.source or Path.cwd()
-        affected = affected_routes(request.scope.diff, source, emit)
+        affected = affected_routes(options.diff, source, emit)
         settings = replace(settings, source=source, source_reading=affected.reading)
     with folder.locked():
         refuse_other_app(url, folder)
-        choice = _choose_for_earlier_run(request, folder, ask, emit)
+        choice = _choose_for_earlier_run(options, context, folder)
         if choice.action == "restart":
             archive_run(folder, emit)
-            dropped = (*REMEMBERED, "device")
-            remembered = {key: value for key, value in remembered.items() if key not in dropped}
-            settings = replace(settings, device=request.options.device)
+            remembered = given.kept_after_restart(remembered)
+            options = given.with_remembered(remembered)
+            settings = replace(settings, device=options.browser.device)
         elif earlier:
             if earlier.routes:
                 _refuse_other_device(settings.device, remembered.get("device"), folder)
             if earlier.routes or earlier.share:
-                _refuse_other_shard(request.shard, earlier, folder)
-        store = open_run_store(url, request.project or Path.cwd().name, folder, emit)
+                _refuse_other_shard(shard, earlier, folder)
+        store = open_run_store(url, project, folder, emit)
         store.set_triage(triage)
         state = store.state
-        if request.shard and not state.share:
-            state.share = Share(request.shard)
+        if shard and not state.share:
+            state.share = Share(shard)
         settings = replace(settings, is_part=state.share is not None)
-        state.options = (
-            remembered | request.options.to_remember() | request.agent_pool.to_remember()
-        )
-        ask = None if request.yes else ask
-        scope, needs_scope = _scope(request, choice, state)
+        state.options = given.to_remember(remembered)
+        ask = None if options.yes else context.ask
+        scope, needs_scope = _scope(options, choice, state)
         if needs_scope and scope is None and ask is None:
             raise BadInput(scoping.NO_SCOPE)
-        _requeue(request, choice, store, emit)
+        _requeue(choice, store, emit, with_agents=context.agents is not None)
         if needs_scope and scope and scope.diff and affected is None:
             raise BadInput(f"No route was chosen in this folder. Give --diff {scope.diff} again.")
         if not state.routes:
             state.scope = scope and scoping.without_tokens(scope)
-        agents = _agents(request, store, settings, emit)
-        yield Run(request, settings, store, emit, ask, scope, needs_scope, affected, agents)
+        agents = _agents(options, replace(context, emit=emit), store, settings)
+        just_crawled = context.answering == "scope"
+        yield Run(
+            options, settings, store, emit, ask, scope, needs_scope, affected, agents, just_crawled
+        )
 
 
-def _check_request(request: RunRequest, url: str, folder: OutputFolder, *, can_ask: bool) -> None:
+def _check_options(
+    options: RunOptions, context: Context[Questions], url: str, folder: OutputFolder
+) -> None:
     """Refuses what can be refused before a file is written or a browser is started."""
-    permitted_hosts.for_reading(request.config, request.allow_host)(url)
-    if request.scope and request.scope.routes_file:
-        read_route_list(Path(request.scope.routes_file))
+    permitted_hosts.for_reading(context.config, options.allow_host)(url)
+    scope = scoping.given_scope(options)
+    if scope and scope.routes_file:
+        read_route_list(Path(scope.routes_file))
     if not folder.state.exists():
-        if request.retest:
+        if options.retest:
             raise BadInput(f"--retest needs an earlier run, and {folder.root} has none.")
-        if not (request.yes or request.scope or can_ask):
+        if not (options.yes or scope or context.ask):
             raise BadInput(scoping.NO_SCOPE)
-    if request.cluster is not None:
-        if request.options.desktop:
+    if options.cluster is not None:
+        if options.browser.electron:
             raise BadInput("An Electron app runs on this machine only. Leave out --cluster.")
-        check_cluster(request.cluster)
+        check_cluster(options.cluster)
 
 
-def _settings(
-    request: RunRequest, url: str, remembered: Mapping[str, Any], emit: Listener
-) -> Settings:
-    settings = build_settings(url, request.options, request.config, remembered, emit)
-    for_reads = permitted_hosts.for_reading(request.config, request.allow_host)
-    for_writes = permitted_hosts.for_writing(request.config, request.allow_host)
-    if settings.safe_to_mutate:
+def _settings(options: RunOptions, context: Context[Questions], url: str) -> Settings:
+    settings = build_settings(url, options, context, rate=options.rate, source=options.source)
+    for_writes = permitted_hosts.for_writing(context.config, options.allow_host)
+    if options.safe_to_mutate:
         for_writes(url)
-    return replace(settings, check_host=for_reads, check_write_host=for_writes)
+    return replace(
+        settings,
+        workers=options.workers or settings.workers,
+        max_minutes=options.max_minutes,
+        safe_to_mutate=options.safe_to_mutate,
+        check_host=permitted_hosts.for_reading(context.config, options.allow_host),
+        check_write_host=for_writes,
+    )
 
 
-def _triage(request: RunRequest, settings: Settings, earlier: RunState | None) -> Triage:
-    least = request.min_coverage
-    if least is None and not (request.shard or (earlier and earlier.share)):
-        least = request.config.min_coverage  # it is for the whole run, which a merge judges
+def _triage(
+    options: RunOptions, config: Config, settings: Settings, earlier: RunState | None
+) -> Triage:
+    least = options.fail.min_coverage
+    if least is None and not (options.shard or (earlier and earlier.share)):
+        least = config.min_coverage  # it is for the whole run, which a merge judges
     return build_triage(
-        request.config.ignore,
-        request.baseline,
+        config.ignore,
+        options.fail.baseline,
         settings.checks,
         may_write=settings.safe_to_mutate,
         min_coverage=least,
@@ -187,21 +202,23 @@ def _triage(request: RunRequest, settings: Settings, earlier: RunState | None) -
 
 
 def _choose_for_earlier_run(
-    request: RunRequest, folder: OutputFolder, ask: Questions | None, emit: Listener
+    options: RunOptions, context: Context[Questions], folder: OutputFolder
 ) -> EarlierRunChoice:
-    state = earlier_state(folder)
-    if request.retest:
-        return EarlierRunChoice("retest", request.retest)
+    state, ask = earlier_state(folder), context.ask
+    if options.retest:
+        return EarlierRunChoice("retest", tuple(options.retest))
     if state is None or not (state.routes or is_finished(state, folder)):
         return EarlierRunChoice("resume")
     finished = is_finished(state, folder)
-    if finished and (request.yes or (request.scope and request.scope.diff)):
+    if finished and (options.yes or options.diff):
         return EarlierRunChoice("restart")
     if finished:
-        emit(Notice(f"This run finished on {(state.finished_at or state.last_updated)[:10]}."))
-    if request.agents and any(route.lacks_model("review") for route in state.in_group("completed")):
+        context.emit(
+            Notice(f"This run finished on {(state.finished_at or state.last_updated)[:10]}.")
+        )
+    if context.agents and any(route.lacks_model("review") for route in state.in_group("completed")):
         finished = False
-    if request.yes or request.scope or ask is None:
+    if options.yes or scoping.given_scope(options) or ask is None:
         return EarlierRunChoice("resume")
     return ask.earlier_run(state, finished=finished)
 
@@ -224,26 +241,26 @@ def _refuse_other_shard(wanted: Shard | None, earlier: RunState, folder: OutputF
 
 
 def _scope(
-    request: RunRequest, choice: EarlierRunChoice, state: RunState
+    options: RunOptions, choice: EarlierRunChoice, state: RunState
 ) -> tuple[Scope | None, bool]:
     """The scope, if the user has said it, and whether its routes have yet to be chosen."""
     if choice.action == "rescope":
         return None, True
-    given = request.scope
+    given = scoping.given_scope(options)
     # A list is read again, since its file may have changed.
     is_new = given is not None and (given != state.scope or given.routes_file is not None)
-    return given or (Scope() if request.yes else state.scope), is_new or not state.routes
+    return given or (Scope() if options.yes else state.scope), is_new or not state.routes
 
 
 def _requeue(
-    request: RunRequest, choice: EarlierRunChoice, store: FileRunStore, emit: Listener
+    choice: EarlierRunChoice, store: FileRunStore, emit: Listener, *, with_agents: bool
 ) -> None:
     """Makes pending again what is to be re-tested, or what a blocked run could not test."""
     state = store.state
     if choice.action == "retest":
         routes = scoping.routes_to_retest(choice.retest, state)
         store.requeue(routes)
-        if request.agents and "failed" in choice.retest:
+        if with_agents and "failed" in choice.retest:
             store.reopen_agent_phases(lambda route, phase: route.phases[phase] == "failed")
         emit(Notice(f"{counted(len(routes), 'route')} to re-test."))
         return
@@ -255,15 +272,23 @@ def _requeue(
 
 
 def _agents(
-    request: RunRequest, store: FileRunStore, settings: Settings, emit: Listener
+    options: RunOptions, context: Context[Questions], store: FileRunStore, settings: Settings
 ) -> "AgentPhases | None":
-    if request.agents is None:
+    if context.agents is None:
         return None
     from agent_test.run.agent_phases import AgentPhases
 
-    max_batches, minutes = request.agent_pool.max_batches, settings.max_minutes
-    pool = build_crew(request.agents, max_batches, store.state.options, request.config)
+    flags, config, minutes = options.agents, context.config, settings.max_minutes
+    pool = AgentPool(
+        context.agents,
+        testers=flags.testers or config.testers or "all",
+        batch_size=flags.batch_size or config.batch_size or 3,
+        review_batch_size=flags.review_batch_size or config.review_batch_size or 5,
+        max_usd=budget_usd(flags.max_usd, config),
+        models=models_by_agent(flags.model, config),
+        max_batches=flags.max_batches,
+    )
     deadline = asyncio.get_running_loop().time() + 60 * minutes if minutes else None
-    agents = AgentPhases(store, pool, settings, deadline, emit)
+    agents = AgentPhases(store, pool, settings, deadline, context.emit)
     agents.reopen_skipped()
     return agents

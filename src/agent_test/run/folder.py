@@ -2,14 +2,13 @@
 
 from urllib.parse import urlsplit
 
-from agent_test.command.options import without_secrets
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.start.reachable import with_working_scheme
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.scope import match_route
-from agent_test.model.secrets.masking import MASK
+from agent_test.model.secrets.masking import MASK, without_secrets
 from agent_test.model.urls import origin_of, parse_start_url
 from agent_test.routes.map.known_routes import (
     KnownRoutes,

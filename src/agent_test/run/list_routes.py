@@ -1,8 +1,12 @@
 """`agent-test routes`: discovery alone."""
 
+import json
+from dataclasses import replace
 from pathlib import Path
 
-from agent_test.command.options import EngineOptions, build_settings
+from agent_test.command.base import DONE, Context, TerminalCommand
+from agent_test.command.interrupts import blocking
+from agent_test.command.settings import build_settings
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.engine import open_engine
@@ -11,13 +15,58 @@ from agent_test.model.events import Listener, Notice
 from agent_test.model.patterns import RoutePatterns
 from agent_test.model.routes import Discovery, Excluded
 from agent_test.model.secrets.masking import Masker
+from agent_test.model.text import counted, printable
 from agent_test.routes.lists.reading import read_route_list
 from agent_test.routes.map.known_routes import RouteDetails, read_details
 from agent_test.routes.search import discover
-from agent_test.run.folder import earlier_state, open_route_map, refuse_other_app, start_url
+from agent_test.run.folder import (
+    earlier_state,
+    known_url,
+    open_route_map,
+    refuse_other_app,
+    start_url,
+)
+from agent_test.run.options import RoutesOptions
 from agent_test.run.state.store import statuses_of
 
 _ANY_ORIGIN = "http://app.invalid"
+_REMARKS = {"unlinked": "No link was seen to", "unfilled": "No address is known for"}
+
+
+class RoutesCommand(TerminalCommand[RoutesOptions, None, Discovery]):
+    """`agent-test routes`. With no app to open, it reads the source code or the list alone."""
+
+    name = "routes"
+    progress_to_stderr = True
+
+    def load_config(self, options: RoutesOptions) -> Config:
+        return super().load_config(options).for_folder(options.out)
+
+    async def run(self, options: RoutesOptions, context: Context[None]) -> Discovery:
+        out, config = options.out, context.config
+        with blocking():
+            if options.source and not (options.url or options.routes_file):
+                return list_source_routes(options.source, out, config, context.emit)
+            if options.routes_file and not known_url(options.url, OutputFolder(out), config):
+                return list_file_routes(options.routes_file, out, config, context.emit)
+        return await list_routes(options, context)
+
+    def show(self, result: Discovery, options: RoutesOptions, context: Context[None]) -> int:
+        remarks = {"unlinked": result.unlinked(), "unfilled": result.unfilled()}
+        if options.as_json:
+            print(json.dumps(result.model_dump() | remarks, indent=2))
+            return DONE
+        for category in dict.fromkeys(route.category for route in result.routes):
+            paths = [printable(route.path) for route in result.routes if route.category == category]
+            print(printable(category), *paths, sep="\n  ")
+        for key, title in _REMARKS.items():
+            if remarks[key]:
+                print(title, *map(printable, remarks[key]), sep="\n  ")
+        if result.excluded:
+            lines = (printable(f"{item.path} ({item.reason})") for item in result.excluded)
+            print("Excluded", *lines, sep="\n  ")
+        print(f"{counted(len(result.routes), 'route')}, {len(result.excluded)} excluded.")
+        return DONE
 
 
 def list_source_routes(source: Path, out: Path, config: Config, emit: Listener) -> Discovery:
@@ -80,22 +129,19 @@ def _write_route_map(
     return found
 
 
-async def list_routes(
-    given_url: str | None,
-    out: Path,
-    routes_file: Path | None,
-    options: EngineOptions,
-    config: Config,
-    emit: Listener,
-) -> Discovery:
+async def list_routes(options: RoutesOptions, context: Context[None]) -> Discovery:
     """Writes the route map, and returns the routes as the user's edits to it leave them."""
-    folder = OutputFolder(out)
-    url = start_url(given_url, folder, config)
+    config, emit, routes_file = context.config, context.emit, options.routes_file
+    folder = OutputFolder(options.out)
+    url = start_url(options.url, folder, config)
     listed, cuts = read_route_list(routes_file, config.limits.routes) if routes_file else ([], [])
     refuse_other_app(url, folder)
     state = earlier_state(folder)
     state = state if state and state.routes else None
-    settings = build_settings(url, options, config, state.options if state else {}, emit)
+    if state:
+        options = options.with_remembered(state.options, lambda text: emit(Notice(text)))
+    settings = build_settings(url, options, context, rate=options.rate, source=options.source)
+    settings = replace(settings, workers=options.workers or settings.workers)
     with folder.locked():
         details = read_details(folder)
         details = details if folder.state.exists() else RouteDetails(acted=details.acted)

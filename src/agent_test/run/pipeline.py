@@ -10,25 +10,28 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from agent_test.agents.jobs import OUT_OF_TIME, CapReached
-from agent_test.command.agent_pool import estimate_run
+from agent_test.command.agent_pool import estimate_run, parse_models
+from agent_test.command.base import Context
 from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.electron import first_window
-from agent_test.engine.roles import role_folders
 from agent_test.engine.start.locating import located_app
+from agent_test.model.electron import parse_desktop
 from agent_test.model.errors import BadInput, Blocked, Outage
-from agent_test.model.events import Listener, Notice
+from agent_test.model.events import Notice
 from agent_test.model.questions import Unanswered
 from agent_test.report.final_report import refresh_reports
 from agent_test.report.summary import Ending, RunSummary
+from agent_test.routes.recordings import checkpoint_to_sweep
 from agent_test.routes.search import route_collector
 from agent_test.run import allow_rules, roles, scoping
 from agent_test.run.context import Run, open_run
 from agent_test.run.folder import known_url
+from agent_test.run.options import RunOptions
 from agent_test.run.questions import Questions
 from agent_test.run.reporting import close_run, mark_running, summarize
-from agent_test.run.request import RunRequest
 from agent_test.sweep.all_routes import sweep_routes
 from agent_test.sweep.route import has_postponed
 from agent_test.sweep.writes.all_writes import try_writes
@@ -47,9 +50,7 @@ class Phase:
 def _needs_crawl(run: Run) -> bool:
     scope = run.scope
     needs_all = not scope or scope.names_nothing or bool(scope.categories and not scope.routes_file)
-    is_crawled = run.store.route_map.details.crawled and (
-        run.state.routes or run.request.just_crawled
-    )
+    is_crawled = run.store.route_map.details.crawled and (run.state.routes or run.just_crawled)
     return run.needs_scope and needs_all and not is_crawled
 
 
@@ -133,20 +134,22 @@ PHASES = (
 )
 
 
-async def run(request: RunRequest, emit: Listener, ask: Questions | None = None) -> RunSummary:
+async def run(
+    options: RunOptions, context: Context[Questions], *, project: str | None = None
+) -> RunSummary:
     """Runs or resumes one output folder's run, and reports on it however it ends.
 
     Raises only BadInput, Unanswered and internal errors.
     """
-    with open_run(request, emit, ask) as this:
+    with open_run(options, context, project or Path.cwd().name) as this:
         if not any(phase.is_due(this) for phase in PHASES):
             return _finished_before(this)
         if this.affected and this.affected.nothing and not this.state.routes:
-            emit(Notice("The changes can affect no route, so there is nothing to test."))
+            this.emit(Notice("The changes can affect no route, so there is nothing to test."))
             return _close(this, "done")
         try:
-            if request.agents:
-                await request.agents.check()
+            if context.agents:
+                await context.agents.check()
             # In a task of its own: a TaskGroup that fails leaves its task marked as cancelled.
             await asyncio.create_task(_run_phases(this))
             assert this.summary
@@ -213,46 +216,79 @@ def _finished_before(run: Run) -> RunSummary:
 class RoleRun:
     """One role's run, or the only run if the config has no roles."""
 
-    request: RunRequest
+    options: RunOptions
+    context: Context[Questions]
     summary: RunSummary
 
     @property
     def offers(self) -> list[allow_rules.RuleOffer]:
         """The allow rules that would let its stopped requests pass."""
-        if self.summary.ending not in ("done", "blocked") or self.request.options.safe_to_mutate:
+        if self.summary.ending not in ("done", "blocked") or self.options.safe_to_mutate:
             return []
-        return allow_rules.offers_in(self.summary.results, self.request.config.allow)
+        return allow_rules.offers_in(self.summary.results, self.context.config.allow)
 
 
-async def run_roles(request: RunRequest, emit: Listener, ask: Questions | None) -> list[RoleRun]:
-    """Starts the app if need be, runs each role, and then offers allow rules. Raises as `run`."""
-    folders = role_folders(request.out, request.config, request.roles)
-    user = None if request.yes else ask
-    if request.options.desktop and not request.url:
-        request = replace(request, url=await first_window(request.options.desktop))
-    known = known_url(request.url, OutputFolder(folders[0]), request.config)
+async def run_roles(
+    options: RunOptions, context: Context[Questions], *, by_hand: bool = False
+) -> list[RoleRun]:
+    """Starts the app if need be, runs each role, and then offers allow rules. Raises as `run`.
+
+    With `by_hand`, the user first signs in in a window.
+    """
+    parse_models(options.agents.model)  # a mistake in it is reported before the app is started
+    config, emit = context.config, context.emit
+    ask = None if options.yes else context.ask
+    context = replace(context, ask=ask, agents=None if options.agents.no_model else context.agents)
+    folders = roles.role_folders(options.out, config, options.role or ())
+    given = await _given_url(options)
+    known = known_url(given, OutputFolder(folders[0]), config)
     runs: list[RoleRun] = []
     async with located_app(
-        request.url, known, request.start, request.config, emit, user.start_app if user else None
+        given, known, options.start, config, emit, ask.start_app if ask else None
     ) as url:
-        for each in roles.requests_by_role(folders, replace(request, url=url)):
+        options = replace(options, url=url)
+        for each in roles.options_by_role(folders, options, config, by_hand=by_hand):
             if runs:
-                each = roles.with_scope_of(runs[-1].request, each)
-            if each.config.role:
-                emit(Notice(f"Role: {each.config.role_name}"))
-            if each.by_hand:
-                each = await roles.signed_in_by_hand(each, emit)
-            if each.allow_read:
-                each = allow_rules.save_rules(each, allow_rules.chosen_by_flag(each, emit), emit)
-            runs.append(RoleRun(each, await run(each, emit, user)))
+                each = roles.with_scope_of(runs[-1].options, each)
+            its_context = replace(context, config=config.for_folder(each.out))
+            runs.append(await _run_role(each, its_context, by_hand=by_hand))
             if runs[-1].summary.ending == "interrupted":
                 return runs
-        return [await _offer_rules(done, user, emit) for done in runs] if user else runs
+        return [await _offer_rules(done, ask) for done in runs] if ask else runs
 
 
-async def _offer_rules(done: RoleRun, user: Questions, emit: Listener) -> RoleRun:
+async def _given_url(options: RunOptions) -> str | None:
+    """Without a URL, a checkpoint or an Electron app says where the app is."""
+    paths = (each.expanduser().resolve() for each in options.checkpoint or ())
+    starts = [each.start_url or each.snapshot.url for each in map(checkpoint_to_sweep, paths)]
+    url = options.url or next(iter(starts), None)
+    if options.browser.electron and not url:
+        return await first_window(parse_desktop(options.browser.electron))
+    return url
+
+
+async def _run_role(options: RunOptions, context: Context[Questions], *, by_hand: bool) -> RoleRun:
+    if context.config.role:
+        context.emit(Notice(f"Role: {context.config.role_name}"))
+    if by_hand:
+        options = await roles.signed_in_by_hand(options, context)
+    if options.allow_read:
+        chosen = allow_rules.chosen_by_flag(options, context.emit)
+        return await _retest_allowing(chosen, options, context)
+    return RoleRun(options, context, await run(options, context))
+
+
+async def _offer_rules(done: RoleRun, ask: Questions) -> RoleRun:
     """Re-tests with the rules that the user picks, which may bring further reads to light."""
-    while done.offers and (chosen := user.allowed_reads(done.offers)):
-        again = allow_rules.save_rules(done.request, chosen, emit)
-        done = RoleRun(again, await run(again, emit, user))
+    while done.offers and (chosen := ask.allowed_reads(done.offers)):
+        done = await _retest_allowing(chosen, done.options, done.context)
     return done
+
+
+async def _retest_allowing(
+    chosen: list[allow_rules.RuleOffer], options: RunOptions, context: Context[Questions]
+) -> RoleRun:
+    """Saves the rules, and tests again the routes that need them."""
+    context = replace(context, config=allow_rules.save_rules(context.config, chosen, context.emit))
+    options = replace(options, retest=sorted({route for each in chosen for route in each.routes}))
+    return RoleRun(options, context, await run(options, context))

@@ -1,49 +1,75 @@
-"""The request for each role's run, and its sign-in by hand."""
+"""Several accounts of one app: each role of the config has a sign-in and a run of its own."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import urljoin
 
+from agent_test.command.base import Context
+from agent_test.command.flags import NetworkOptions
+from agent_test.config.config import CONFIG_NAME, Config, Role
 from agent_test.config.output_folder import OutputFolder
+from agent_test.config.settings import ROLES
 from agent_test.engine.identities import role_identity
 from agent_test.engine.network import build_network
 from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.errors import BadInput
-from agent_test.model.events import Listener
+from agent_test.model.scope import suggestion
 from agent_test.run.folder import earlier_state, is_finished, known_url, start_url
-from agent_test.run.request import RunRequest
+from agent_test.run.options import RunOptions
+from agent_test.run.scoping import given_scope
 
 
-def requests_by_role(folders: Sequence[Path], request: RunRequest) -> list[RunRequest]:
+def role_named(name: str, config: Config) -> Role:
+    if role := config.roles.get(name.strip().lower()):
+        return role
+    known = f"The roles are: {', '.join(config.roles)}." if config.roles else ""
+    raise BadInput(
+        f'--role: there is no role "{name}".{suggestion(name, config.roles)} '
+        + (known or f"List them under `roles:` in {CONFIG_NAME}.")
+    )
+
+
+def role_folders(out: Path, config: Config, names: Sequence[str]) -> list[Path]:
+    """Where a command with this `--out` works: in `out` itself, unless the config has roles."""
+    roles = [role_named(name, config) for name in names]
+    if config.for_folder(out).role:
+        if not roles:
+            return [out]
+        out = out.resolve().parent.parent
+    chosen = dict.fromkeys(role.name for role in roles or config.roles.values())
+    return [out / ROLES / name for name in chosen] or [out]
+
+
+def options_by_role(
+    folders: Sequence[Path], options: RunOptions, config: Config, *, by_hand: bool
+) -> list[RunOptions]:
     """One for each folder. What a later role lacks is refused now, while the user is there."""
-    if not request.config.for_folder(folders[0]).role:
-        return [request]
-    if request.allow_read and len(folders) > 1:
+    if not config.for_folder(folders[0]).role:
+        return [options]
+    if options.allow_read and len(folders) > 1:
         raise BadInput("--allow-read is for one role's run. Name it with --role.")
-    requests: list[RunRequest] = []
+    by_role: list[RunOptions] = []
     for folder in folders:
-        config = request.config.for_folder(folder)
-        assert config.role is not None
-        base = known_url(request.url, OutputFolder(folder), config)
-        base = base or (requests[0].url if requests else config.role.url)
-        url = urljoin(start_url(base, OutputFolder(folder), config), config.role.url or "")
-        if not request.by_hand:
-            role_identity(
-                config.role, url, _env_file(request, folder), request.options.storage_state
-            )
-        requests.append(replace(request, url=url, out=folder, config=config))
-    finished = [_has_finished(each.out) for each in requests]
+        role = config.for_folder(folder).role
+        assert role is not None
+        base = known_url(options.url, OutputFolder(folder), config)
+        base = base or (by_role[0].url if by_role else role.url)
+        url = urljoin(start_url(base, OutputFolder(folder), config), role.url or "")
+        if not by_hand:
+            role_identity(role, url, _env_file(options, folder), options.sign_in.storage_state)
+        by_role.append(replace(options, url=url, out=folder))
+    finished = [_has_finished(each.out) for each in by_role]
     if all(finished):
-        return requests
+        return by_role
     # `--yes` starts a finished run anew, but not while the run of another role is unfinished.
-    return [replace(r, yes=r.yes and not done) for r, done in zip(requests, finished, strict=True)]
+    return [replace(o, yes=o.yes and not done) for o, done in zip(by_role, finished, strict=True)]
 
 
-def _env_file(request: RunRequest, folder: Path) -> Path | None:
+def _env_file(options: RunOptions, folder: Path) -> Path | None:
     state = earlier_state(OutputFolder(folder))
-    remembered = Path(state.options["env_file"]) if state and "env_file" in state.options else None
-    path = request.options.env_file or remembered
+    path = options.with_remembered(state.options if state else {}).sign_in.env_file
     return path.expanduser() if path and path.expanduser().is_file() else None
 
 
@@ -52,26 +78,29 @@ def _has_finished(out: Path) -> bool:
     return state is not None and is_finished(state, folder)
 
 
-def with_scope_of(earlier: RunRequest, request: RunRequest) -> RunRequest:
+def with_scope_of(earlier: RunOptions, options: RunOptions) -> RunOptions:
     """A user who chose all routes for one role is not asked again for the next."""
     state = earlier_state(OutputFolder(earlier.out))
-    is_new = not OutputFolder(request.out).state.exists() and request.scope is None
-    return (
-        replace(request, yes=True)
-        if is_new and state and state.scope and state.scope.is_all
-        else request
-    )
+    is_new = not OutputFolder(options.out).state.exists() and given_scope(options) is None
+    chose_all = state and state.scope and state.scope.is_all
+    return replace(options, yes=True) if is_new and chose_all else options
 
 
-async def signed_in_by_hand(request: RunRequest, emit: Listener) -> RunRequest:
+async def signed_in_by_hand(options: RunOptions, context: Context[Any]) -> RunOptions:
+    config, env_file = context.config, options.sign_in.env_file
+    url = start_url(options.url, OutputFolder(options.out), config)
+    saved = await save_sign_in_by_hand(url, config.role_name, options.network, env_file, context)
+    return options if config.role else options.with_values(storage_state=saved)
+
+
+async def save_sign_in_by_hand(
+    url: str, role: str, options: NetworkOptions, env_file: Path | None, context: Context[Any]
+) -> Path:
+    """Opens a window for the user to sign in, and returns the file in which that is saved."""
     from agent_test.engine.sign_in.by_hand import sign_in_by_hand  # loads Playwright
 
-    config, options = request.config, request.options
-    url = start_url(request.url, OutputFolder(request.out), config)
     network = build_network(
-        url, config, options.env_file, insecure=options.insecure, proxy=options.proxy
+        url, context.config, env_file, insecure=options.insecure, proxy=options.proxy
     )
-    saved = saved_sign_in(url, config.role_name)
-    await sign_in_by_hand(url, saved, emit, network)
-    options = options if config.role else replace(options, storage_state=saved)
-    return replace(request, options=options, by_hand=False)
+    await sign_in_by_hand(url, saved := saved_sign_in(url, role), context.emit, network)
+    return saved

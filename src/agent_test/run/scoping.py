@@ -17,6 +17,7 @@ from agent_test.report.coverage import some_of
 from agent_test.routes.lists.reading import read_route_list
 from agent_test.routes.recordings import checkpoint_to_sweep
 from agent_test.routes.search import discover, discover_checkpoints
+from agent_test.run.options import RunOptions
 from agent_test.run.state.run_state import RouteState, RunState
 from agent_test.run.state.store import FileRunStore
 
@@ -28,6 +29,18 @@ NO_SCOPE = (
     "There is no terminal to ask in, so name the scope: --yes for all routes, or --route, "
     "--category or --routes-file."
 )
+
+
+def given_scope(options: RunOptions) -> Scope | None:
+    """The scope that the flags name, if they name one."""
+    scope = Scope(
+        tuple(options.route or ()),
+        tuple(options.category or ()),
+        str(options.routes_file.expanduser().resolve()) if options.routes_file else None,
+        tuple(str(each.expanduser().resolve()) for each in options.checkpoint or ()),
+        options.diff,
+    )
+    return None if scope.is_all else scope
 
 
 async def choose_routes(

@@ -1,17 +1,17 @@
-"""The apps that scenarios run against: each is reached once, and signed in to if need be."""
+"""The apps that scenarios run against: each is opened once, and signed in to if need be."""
 
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from agent_test.browser.tab import Tab
-from agent_test.command.options import EngineOptions, build_settings
-from agent_test.config.config import Config
+from agent_test.command.base import Context
+from agent_test.command.settings import build_settings
 from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
 from agent_test.engine.engine import Engine, open_engine
 from agent_test.model.errors import BadInput, Blocked
-from agent_test.model.events import Listener
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.traffic import Mode, Request
 from agent_test.model.urls import origin_of
@@ -19,6 +19,7 @@ from agent_test.policy import Policy, judge_request
 from agent_test.policy.gate import WriteGate
 from agent_test.scenarios.attempt import AttemptSetup
 from agent_test.scenarios.binding import Bound
+from agent_test.scenarios.options import ScenarioOptions
 from agent_test.scenarios.visual import Baselines
 
 
@@ -30,33 +31,33 @@ class _App:
 
 
 class Apps(contextlib.AsyncExitStack):
+    """The open browsers of a `scenario` run: one for each origin, signed in or not."""
+
     def __init__(
         self,
         scenarios: Sequence[Bound],
-        options: EngineOptions,
-        config: Config,
-        allow_host: bool,
+        options: ScenarioOptions,
+        context: Context[Any],
         masker: Masker,
-        emit: Listener,
     ) -> None:
         super().__init__()
-        self._masker, self._emit = masker, emit
-        self._check_host = permitted_hosts.for_writing(config, allow_host)
+        self._masker, self._emit = masker, context.emit
+        self._check_host = permitted_hosts.for_writing(context.config, options.allow_host)
         self._apps: dict[tuple[str, bool], _App | Blocked] = {}
         self._only_sign_in: Policy | None = None  # while a scenario that may not write is on
         self._settings: dict[str, Settings] = {}
-        options = replace(options, credentials_optional=True)
+        context = replace(context, ask_credentials=None)
         for origin in dict.fromkeys(origin_of(each.start) for each in scenarios):
             its = [each for each in scenarios if origin_of(each.start) == origin]
-            settings = build_settings(its[0].start, options, config, {}, emit)
+            settings = build_settings(its[0].start, options, context, credentials_optional=True)
             origins = {*settings.origins, *(name for each in its for name in each.origins)}
             waits = [step.timeout or 0 for each in its for step in each.scenario.steps]
-            patience = max(settings.limits.hang_seconds, *waits)
+            longest_wait = max(settings.limits.hang_seconds, *waits)
             self._settings[origin] = replace(
                 settings,
                 follows_steps=True,
                 origins=tuple(origins),
-                limits=settings.limits.model_copy(update={"hang_seconds": patience}),
+                limits=settings.limits.model_copy(update={"hang_seconds": longest_wait}),
             )
 
     def why_no_writes(self, bound: Bound) -> str | None:
@@ -67,7 +68,7 @@ class Apps(contextlib.AsyncExitStack):
         return None
 
     @contextlib.asynccontextmanager
-    async def stage(
+    async def set_up_attempt(
         self, bound: Bound, baselines: Baselines, *, may_write: bool
     ) -> AsyncIterator[AttemptSetup]:
         """Raises Blocked if the app does not answer, or does not let us in."""
@@ -75,7 +76,7 @@ class Apps(contextlib.AsyncExitStack):
         if signed_in is None:
             can = settings.identity.can_sign_in or bool(bound.scenario.mode)
             signed_in = can and not bound.signs_in_itself
-        app = await self._reach(replace(settings, url=bound.start), signed_in)
+        app = await self._open(replace(settings, url=bound.start), signed_in)
         # To sign in needs no consent, in a scenario as in a run.
         signs_in = bound.scenario.mode is None and bound.signs_in_itself and not signed_in
         self._only_sign_in = None if may_write else Policy(bound.origins, secrets=bound.secrets)
@@ -88,13 +89,13 @@ class Apps(contextlib.AsyncExitStack):
             gate = app.gate if may_write or signs_in else None
             yield AttemptSetup(tab, self._masker, baselines, gate, may_write, not signed_in, check)
 
-    def _objection(self, request: Request, _operation: str | None) -> str | None:
+    def _why_stop(self, request: Request, _operation: str | None) -> str | None:
         policy = self._only_sign_in
         if policy is None or judge_request(request, policy, Mode.SIGN_IN).category == "sign-in":
             return None
         return "it is no part of signing in"
 
-    async def _reach(self, settings: Settings, signed_in: bool) -> _App:
+    async def _open(self, settings: Settings, signed_in: bool) -> _App:
         key = (origin_of(settings.url), signed_in)
         if key not in self._apps:
             if not signed_in:
@@ -108,7 +109,7 @@ class Apps(contextlib.AsyncExitStack):
             except Blocked as error:
                 self._apps[key] = error
             else:
-                gate = WriteGate(self._check_host, self._objection)
+                gate = WriteGate(self._check_host, self._why_stop)
                 new_tab = await self.enter_async_context(engine.own_browser(gate, None))
                 self._apps[key] = _App(engine, gate, new_tab)
         if isinstance(app := self._apps[key], Blocked):

@@ -43,9 +43,9 @@ class EvidenceFolder(OutputFolder):
                 moment += timedelta(seconds=1)
 
     @classmethod
-    def find(cls, out: Path, run_id: str) -> Self:
+    def find(cls, out: Path, run_id: str | None) -> Self:
         runs = OutputFolder(out).root / _HOME / "runs"
-        if not re.fullmatch(r"[\d_-]+", run_id) or not (runs / run_id).is_dir():
+        if not (run_id and re.fullmatch(r"[\d_-]+", run_id) and (runs / run_id).is_dir()):
             raise BadInput(f"--run: there is no such run in {runs}.")
         return cls(runs / run_id)
 

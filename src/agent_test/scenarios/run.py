@@ -1,23 +1,23 @@
-"""`scenario`: from files to results, by way of a consent, the attempts and the model's verdicts."""
+"""The flow of `scenario`: read the files, ask before any write, play them, judge prose, report."""
 
 import hashlib
 import os
 import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agent_test.agents.cost import Meter
 from agent_test.agents.jobs import CapReached
 from agent_test.agents.scheduler import Scheduler
-from agent_test.command.agent_pool import AgentSource
-from agent_test.command.consent import Answer, Consent
-from agent_test.command.options import EngineOptions
+from agent_test.command.agent_pool import budget_usd, models_by_agent
+from agent_test.command.base import Context
+from agent_test.command.consent import Answer, AskToWrite, refusal_in
 from agent_test.config.config import Config
 from agent_test.config.credentials import read_variables
 from agent_test.config.files import now, write_json, write_text
 from agent_test.model.errors import BadInput, Blocked
-from agent_test.model.events import Listener, Notice
+from agent_test.model.events import Notice
 from agent_test.model.questions import Unanswered
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import printable
@@ -27,6 +27,7 @@ from agent_test.scenarios.attempt import AttemptRunner
 from agent_test.scenarios.binding import Bound, bind, variables_in
 from agent_test.scenarios.evidence import EvidenceFolder, folder_name
 from agent_test.scenarios.model import DEFAULT_RETRIES
+from agent_test.scenarios.options import ScenarioOptions
 from agent_test.scenarios.prose_judge import MOST_CLAIMS, Judging
 from agent_test.scenarios.reader.files import find_scenarios, read_scenario
 from agent_test.scenarios.reports import render_junit, render_report
@@ -43,60 +44,47 @@ _NO_MODE = (
 
 
 @dataclass(frozen=True)
-class ScenarioRequest:
-    paths: Sequence[str]
-    out: Path
-    config: Config
-    url: str | None = None
-    story: str | None = None
-    runs: int = 1
-    retries: int | None = None
-    update_baselines: bool = False
-    options: EngineOptions = field(default_factory=EngineOptions)
-    consent: Consent = field(default_factory=Consent)
-    by_a_person: bool = False  # at a terminal, where a file with no mode is its author's consent
-    allow_host: bool = False
-    agents: AgentSource | None = None
-    models: Mapping[str, str] = field(default_factory=dict)
-    max_usd: float | None = None
+class ScenariosResult:
+    """How a `scenario` run ended."""
+
+    results: Sequence[Result] = ()
+    report: str = ""
+    cut_short: str | None = None  # why the model did not judge all that it should have
 
 
-@dataclass(frozen=True)
-class Ending:
-    results: Sequence[Result]
-    report: str
-    cut_short: str | None  # why the model did not judge all that it should have
-
-
-def load(request: ScenarioRequest) -> list[Bound]:
-    """Reads every file before any is run, and names the faults of all. Raises BadInput."""
-    url = parse_start_url(request.url) if request.url else None
-    env_file = request.options.env_file and request.options.env_file.expanduser()
-    bound, faults = [], []
-    for path in find_scenarios(request.paths, request.out):
+def load_scenarios(options: ScenarioOptions, config: Config) -> list[Bound]:
+    """Reads every file before any is run, and names the mistakes of all. Raises BadInput."""
+    url = parse_start_url(options.url) if options.url else None
+    env_file = options.sign_in.env_file and options.sign_in.env_file.expanduser()
+    bound, mistakes = [], []
+    for path in find_scenarios(options.paths or (), options.out):
         try:
             scenario = read_scenario(path)
-            if request.story and (scenario.story_id or "").lower() != request.story.lower():
+            if options.story and (scenario.story_id or "").lower() != options.story.lower():
                 continue
             variables = read_variables(variables_in(scenario), env_file, os.environ)
-            bound.append(bind(scenario, variables, url, request.config.url))
+            bound.append(bind(scenario, variables, url, config.url))
         except BadInput as error:
-            faults.append(str(error))
-    if faults:
-        raise BadInput("\n".join(dict.fromkeys(faults)))
+            mistakes.append(str(error))
+    if mistakes:
+        raise BadInput("\n".join(dict.fromkeys(mistakes)))
     if not bound:
-        raise BadInput(f"--story: no scenario has the story_id {request.story}.")
+        raise BadInput(f"--story: no scenario has the story_id {options.story}.")
     return bound
 
 
-async def run_scenarios(
-    request: ScenarioRequest, scenarios: Sequence[Bound], evidence: EvidenceFolder, emit: Listener
-) -> Ending:
+async def run_scenarios(options: ScenarioOptions, context: Context[AskToWrite]) -> ScenariosResult:
     """Raises Unanswered, BadInput or Blocked only before anything was written to an app."""
-    flow = _Flow(request, scenarios, evidence, emit)
+    scenarios = load_scenarios(options, context.config)
+    context = replace(
+        context,
+        ask=None if options.yes else context.ask,
+        agents=None if options.no_model else context.agents,
+    )
+    flow = _Flow(options, context, scenarios)
     flow.ask_consent()
-    if request.agents and any(each.scenario.has_prose for each in scenarios):
-        await request.agents.check()
+    if context.agents and any(each.scenario.has_prose for each in scenarios):
+        await context.agents.check()
     try:
         await flow.play()
         await flow.judge()
@@ -104,25 +92,19 @@ async def run_scenarios(
         flow.discard()
         raise
     except BaseException:  # whatever ends the run, the user must be able to see what was written
-        flow.conclude()
+        flow.write_reports()
         raise
-    return Ending(flow.results, flow.conclude(), flow.cut_short)
+    return ScenariosResult(flow.results, flow.write_reports(), flow.cut_short)
 
 
 class _Flow:
     def __init__(
-        self,
-        request: ScenarioRequest,
-        scenarios: Sequence[Bound],
-        evidence: EvidenceFolder,
-        emit: Listener,
+        self, options: ScenarioOptions, context: Context[AskToWrite], scenarios: Sequence[Bound]
     ) -> None:
-        self._request, self._scenarios = request, scenarios
-        self._evidence, self._emit = evidence, emit
+        self._options, self._context, self._scenarios = options, context, scenarios
+        self._evidence, self._emit = EvidenceFolder.find(options.out, options.run), context.emit
         self._masker = Masker(secret for each in scenarios for secret in each.secrets)
-        self._apps = Apps(
-            scenarios, request.options, request.config, request.allow_host, self._masker, emit
-        )
+        self._apps = Apps(scenarios, options, context, self._masker)
         self._answer: Answer | None = None  # None: no one was asked
         self._notes = [note for each in scenarios for note in each.scenario.notes]
         self.cut_short: str | None = None
@@ -130,10 +112,11 @@ class _Flow:
         for each in scenarios:
             self.results.append(Result(each.scenario, self._folder_for(each), now()))
 
-    def ask_consent(self, *, is_due: bool = False) -> None:
+    def ask_consent(self, *, met_write: bool = False) -> None:
         """A file with no mode may only read, so it is no reason to ask until it meets a write."""
-        consent = self._request.consent
-        modes = ("write",) if self._request.by_a_person else ("write", None)
+        options, ask = self._options, self._context.ask
+        # A person who runs a file with no mode is taken to be its author, and to consent.
+        modes = ("write",) if self._context.by_person else ("write", None)
         writers = [
             each
             for each in self._scenarios
@@ -142,39 +125,39 @@ class _Flow:
         lines = [
             printable(self._masker.text(line))
             for each in writers
-            for line in _describe(each, self._request.runs)
+            for line in _describe(each, self._options.runs)
         ]
         # It stands for these very files in this very run.
         digest = hashlib.sha256(repr((self._evidence.root, lines)).encode())
         for each in writers:
             digest.update(each.scenario.path.read_bytes())
         token = digest.hexdigest()[:16]
-        if consent.token not in (None, token):
+        if options.confirm_writes not in (None, token):
             raise BadInput(
                 "--confirm-writes: that is not the token of these scenarios. Leave the flag out "
                 "to see the writes and their token."
             )
-        if consent.refusal:
-            self._answer = consent.refusal
-        elif consent.token or consent.safe_to_mutate:
+        if refusal := refusal_in(options):
+            self._answer = refusal
+        elif options.confirm_writes or options.safe_to_mutate:
             self._answer = "write"
-        elif consent.ask and (is_due or any(each.scenario.mode for each in writers)):
-            self._answer = consent.ask(lines, token)
+        elif ask and (met_write or any(each.scenario.mode for each in writers)):
+            self._answer = ask(lines, token)
 
     async def play(self) -> None:
         async with self._apps:
             for done, (bound, result) in enumerate(zip(self._scenarios, self.results, strict=True)):
-                self._note_progress(done)
-                if why := self._why_not(bound):
+                self._save_progress(done)
+                if why := self._why_not_run(bound):
                     result.not_run = why
                     continue
                 try:
                     await self._play_runs(bound, result)
-                    await self._see_to_consent(bound, result)
+                    await self._ask_if_write_was_stopped(bound, result)
                 except Blocked as error:
                     result.not_run = self._masker.text(str(error))
                     result.error_type = "infrastructure"
-        self._note_progress(len(self.results))
+        self._save_progress(len(self.results))
 
     def discard(self) -> None:
         """The run starts anew with the answer to its question. So far it has only read."""
@@ -183,7 +166,7 @@ class _Flow:
         self._evidence.state.unlink(missing_ok=True)
 
     async def judge(self) -> None:
-        request, config = self._request, self._request.config
+        flags, context = self._options.agents, self._context
         jobs = [
             Judging(f"{result.scenario.test_id}: {result.scenario.name}", claims, self._masker)
             for result in self.results
@@ -191,22 +174,22 @@ class _Flow:
             for start in range(0, len(attempt.claims), MOST_CLAIMS)
             if (claims := attempt.claims[start : start + MOST_CLAIMS])
         ]
-        if request.agents is None or not jobs:
+        if context.agents is None or not jobs:
             return
-        meter = Meter(request.max_usd or config.max_usd or 5, 0.0, lambda _: None)
-        models = {**config.models, **request.models}
-        scheduler = Scheduler(request.agents.dispatcher(meter), self._evidence, self._emit, models)
+        meter = Meter(budget_usd(flags.max_usd, context.config), 0.0, lambda _: None)
+        models = models_by_agent(flags.model, context.config)
+        scheduler = Scheduler(context.agents.dispatcher(meter), self._evidence, self._emit, models)
         try:
             for start in range(0, len(jobs), _JUDGES_AT_A_TIME):
                 await scheduler.run_batch(jobs[start : start + _JUDGES_AT_A_TIME])
-                self._note_progress(len(self.results), judged=start + 1)
+                self._save_progress(len(self.results), judged=start + 1)
         except (Blocked, CapReached) as error:
             self.cut_short = self._masker.text(str(error))
             self._notes.append(self.cut_short)
             for claim in (c for each in self.results for a in each.counted for c in a.claims):
                 claim.reason = claim.reason if claim.verdict else "the model could not go on"
 
-    def conclude(self) -> str:
+    def write_reports(self) -> str:
         evidence, results = self._evidence, self.results
         for attempt in (attempt for result in results for attempt in result.attempts):
             apply_verdicts(attempt)
@@ -220,18 +203,18 @@ class _Flow:
         write_text(evidence.final_report, report := render_report(results, evidence, self._notes))
         return report
 
-    def _why_not(self, bound: Bound) -> str | None:
+    def _why_not_run(self, bound: Bound) -> str | None:
         if self._answer == "cancel":
             return "it was cancelled."
         if bound.scenario.mode != "write":
             return None
         return self._apps.why_no_writes(bound) or (None if self._answer == "write" else _NO_CONSENT)
 
-    async def _see_to_consent(self, bound: Bound, result: Result) -> None:
+    async def _ask_if_write_was_stopped(self, bound: Bound, result: Result) -> None:
         is_stuck = any(attempt.needs_consent for attempt in result.attempts)
         if not is_stuck or self._answer or self._apps.why_no_writes(bound):
             return
-        self.ask_consent(is_due=True)
+        self.ask_consent(met_write=True)
         if self._may_write(bound):
             shutil.rmtree(result.folder, ignore_errors=True)
             result.runs, result.error_type = [], None
@@ -242,10 +225,10 @@ class _Flow:
     def _may_write(self, bound: Bound) -> bool:
         if bound.scenario.mode == "read" or self._apps.why_no_writes(bound):
             return False
-        return self._answer == "write" or (self._answer is None and self._request.by_a_person)
+        return self._answer == "write" or (self._answer is None and self._context.by_person)
 
     async def _play_runs(self, bound: Bound, result: Result) -> None:
-        request, scenario = self._request, bound.scenario
+        options, scenario = self._options, bound.scenario
         self._emit(Notice(f"Running {scenario.test_id}: {scenario.name}"))
         if others := sorted(set(scenario.browsers) - {"chromium", "chrome"}):
             self._notes.append(f"{scenario.test_id} ran in Chromium, not in {', '.join(others)}.")
@@ -254,17 +237,17 @@ class _Flow:
             self._notes.append(f"{scenario.test_id} could only read: {refusal}")
         may_write = self._may_write(bound)
         baselines = self._evidence.baselines / result.folder.name
-        if device := request.options.device:
+        if device := options.browser.device:
             baselines /= folder_name(device.lower())
         result.timestamp = now()
-        for run in range(1, request.runs + 1):
+        for run in range(1, options.runs + 1):
             attempts: list[Attempt] = []
             result.runs.append(attempts)
             while not attempts or self._may_retry(bound, attempts):
                 folder = result.folder / f"run-{run}-attempt-{len(attempts) + 1}"
-                its = Baselines(baselines, request.update_baselines and run == 1)
-                async with self._apps.stage(bound, its, may_write=may_write) as stage:
-                    player = AttemptRunner(bound, stage, folder)
+                its = Baselines(baselines, options.update_baselines and run == 1)
+                async with self._apps.set_up_attempt(bound, its, may_write=may_write) as setup:
+                    player = AttemptRunner(bound, setup, folder)
                     attempts.append(player.attempt)
                     await player.play()
             if void := attempts[-1].void:
@@ -275,7 +258,7 @@ class _Flow:
 
     def _may_retry(self, bound: Bound, attempts: Sequence[Attempt]) -> bool:
         last, scenario = attempts[-1], bound.scenario
-        asked = scenario.max_retries if self._request.retries is None else self._request.retries
+        asked = scenario.max_retries if self._options.retries is None else self._options.retries
         if last.void or not last.failure or last.failure.error_type != "timeout":
             return False
         if len(attempts) > (DEFAULT_RETRIES if asked is None else asked):
@@ -298,7 +281,7 @@ class _Flow:
             self._notes.append(f"{bound.scenario.path.name} has the test_id of another file.")
         return self._evidence.root / name
 
-    def _note_progress(self, done: int, judged: int = 0) -> None:
+    def _save_progress(self, done: int, judged: int = 0) -> None:
         progress = {"done": done, "total": len(self.results), "judged": judged}
         write_json(self._evidence.state, progress)
 

@@ -13,7 +13,7 @@ from agent_test.config.credentials import TOTP_SECRET
 from agent_test.config.processes import kill_tree
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import Engine
-from agent_test.model.events import Listener, Notice
+from agent_test.model.events import Notice
 from agent_test.model.text import counted
 from agent_test.suite.access import masker_for, variables_of
 from agent_test.suite.context import SuiteContext
@@ -21,11 +21,13 @@ from agent_test.suite.healing.repairs import PickRepair
 from agent_test.suite.healing.report import clear_report
 from agent_test.suite.healing.rounds import heal
 from agent_test.suite.healing.verify import RepairVerifier
+from agent_test.suite.options import SuiteOptions
 from agent_test.suite.plan.traceability import write_traceability
 from agent_test.suite.records import ScenarioResult, SuitePlan
-from agent_test.suite.request import SuiteRequest, TargetResult
+from agent_test.suite.results import TargetResult
 from agent_test.suite.runner.run import RunOptions
 from agent_test.suite.runner.stability import stabilise
+from agent_test.suite.targets.project import Project
 from agent_test.suite.verdict import judge, validate
 from agent_test.suite.writing.files import renew_support, write_suite
 from agent_test.suite.writing.guard import note_sent, unguarded
@@ -35,30 +37,32 @@ from agent_test.suite.writing.project import SuiteProject, SuiteSignIn, root_of
 T = TypeVar("T")
 
 
-def run_options(request: SuiteRequest, settings: Settings, emit: Listener) -> RunOptions:
+def _runner_options(options: SuiteOptions, context: SuiteContext, settings: Settings) -> RunOptions:
     """A suite with a form signs in by itself, as it will when it is run without us."""
     return RunOptions(
         base_url=None if settings.desktop else settings.url,
         storage_state=settings.identity.storage_state,
         network=settings.network,
-        writes=request.safe_to_mutate,
-        headed=request.headed,
-        masker=masker_for(request.target, settings),
-        say=lambda text: emit(Notice(text)),
+        writes=options.safe_to_mutate,
+        headed=options.browser.headed,
+        masker=masker_for(context.target, settings),
+        say=lambda text: context.emit(Notice(text)),
     )
 
 
-async def validated(request: SuiteRequest, options: RunOptions) -> TargetResult:
-    target = request.target
-    verdict, results = await _apart(
+async def run_committed_tests(
+    options: SuiteOptions, context: SuiteContext, settings: Settings
+) -> TargetResult:
+    target = context.target
+    verdict, results = await _in_thread(
         partial(
             validate,
             target.name,
             target.output_dir,
-            options,
+            _runner_options(options, context, settings),
             min_scenarios=target.success.min_scenarios,
             must_pass=target.success.must_pass,
-            languages=request.languages,
+            languages=options.languages,
         )
     )
     return TargetResult(verdict.status, "", verdict, results)
@@ -66,33 +70,36 @@ async def validated(request: SuiteRequest, options: RunOptions) -> TargetResult:
 
 @dataclass(frozen=True)
 class SuiteTesting:
-    request: SuiteRequest
+    """Writes the tests of an approved plan, runs them, and heals those that fail."""
+
+    project: Project
+    options: SuiteOptions
     context: SuiteContext
     settings: Settings
     engine: Engine
     save: Callable[[SuitePlan], object]
     pick: PickRepair | None = None  # the healer, if there is a model
 
-    async def carry_out(
+    async def run(
         self, plan: SuitePlan, left_out: Mapping[str, str], requirements: Sequence[str]
     ) -> TargetResult:
-        request, folder, target = self.request, self.context.folder, self.context.target
+        options, folder, target = self.options, self.context.folder, self.context.target
         present = languages_in(folder)
-        languages = list(request.languages or present or [self.context.language])
+        languages = list(options.languages or present or [self.context.language])
         is_noted = await note_sent(
             self.engine, plan, {each.id for each in plan.scenarios} - {*left_out}
         )
         if is_noted:
             self.save(plan)
-        if request.reuse:
+        if options.reuse:
             self.renew_guards(plan, present if is_noted else unguarded(folder))
         admitted = [each for each in plan.scenarios if each.id not in left_out]
         wanted = plan.model_copy(update={"scenarios": admitted})
-        if not request.reuse:  # a suite in another language follows the plan too
+        if not options.reuse:  # a suite in another language follows the plan too
             for language in dict.fromkeys([*languages, *present]):
                 left_out = {**self._generate(wanted, language), **left_out}
         places = " and ".join(str(root_of(folder, each)) for each in languages)
-        if request.dry_run:
+        if options.dry_run:
             size = counted(len(plan.scenarios) - len(left_out), "test")
             return TargetResult("generated", f"Generated {size} in {places}", left_out=left_out)
         plan, results = await self._run_and_heal(plan, languages)
@@ -112,21 +119,21 @@ class SuiteTesting:
         for language in languages:
             root = root_of(self.context.folder, language)
             self.context.emit(Notice(f"Writing the guard against writes in {root}. Commit it."))
-            self._tell(renew_support(plan, self._project(plan), language))
+            self._report_kept(renew_support(plan, self._suite_project(plan), language))
 
-    def _tell(self, written: WrittenFiles) -> None:
+    def _report_kept(self, written: WrittenFiles) -> None:
         for path in written.kept:
             self.context.emit(Notice(f"Kept your version of {path}."))
 
     def _generate(self, plan: SuitePlan, language: Language) -> Mapping[str, str]:
         written = write_suite(
             plan,
-            self._project(plan),
+            self._suite_project(plan),
             language,
-            safe_to_mutate=self.request.safe_to_mutate,
+            safe_to_mutate=self.options.safe_to_mutate,
             masker=self.engine.masker,
         )
-        self._tell(written)
+        self._report_kept(written)
         return written.left_out
 
     async def _run_and_heal(
@@ -138,9 +145,9 @@ class SuiteTesting:
         for language in languages:
             results[language] = await self._stabilise(language)
             if any(each.status == "failed" for each in results[language]):
-                runs = self.request.project.settings.defaults.stability.runs
+                runs = self.project.settings.defaults.stability.runs
                 verifier = RepairVerifier(
-                    self._project(plan), language, self._options(), runs, _apart
+                    self._suite_project(plan), language, self._runner_options(), runs, _in_thread
                 )
                 healed, own = await heal(
                     self.context, self.engine, plan, results[language], verifier, pick=self.pick
@@ -156,15 +163,15 @@ class SuiteTesting:
         return plan, results
 
     async def _stabilise(self, language: Language) -> list[ScenarioResult]:
-        gate = self.request.project.settings.defaults.stability
-        run = partial(stabilise, self.context.folder, language, self._options())
-        return await _apart(partial(run, runs=gate.runs, quarantine=gate.quarantine))
+        gate = self.project.settings.defaults.stability
+        run = partial(stabilise, self.context.folder, language, self._runner_options())
+        return await _in_thread(partial(run, runs=gate.runs, quarantine=gate.quarantine))
 
-    def _options(self) -> RunOptions:
-        options = run_options(self.request, self.settings, self.context.emit)
+    def _runner_options(self) -> RunOptions:
+        options = _runner_options(self.options, self.context, self.settings)
         return replace(options, masker=self.engine.masker)
 
-    def _project(self, plan: SuitePlan) -> SuiteProject:
+    def _suite_project(self, plan: SuitePlan) -> SuiteProject:
         target, auth = self.context.target, self.context.target.auth
         sign_in = SuiteSignIn()
         if auth.strategy == "form":
@@ -183,7 +190,7 @@ class SuiteTesting:
             self.context.folder,
             self.context.url,
             sign_in,
-            self.request.project.settings.defaults.timeout_ms,
+            self.project.settings.defaults.timeout_ms,
             target.executable,
             target.args,
             cwd=target.root,
@@ -192,8 +199,8 @@ class SuiteTesting:
         )
 
 
-async def _apart(work: Callable[[], T]) -> T:
-    """In a thread, which cannot be cancelled; so an interruption ends the runner that it awaits."""
+async def _in_thread(work: Callable[[], T]) -> T:
+    """A thread cannot be cancelled, so an interruption kills the test runner that it waits for."""
     ours = set(psutil.Process().children())
     task = asyncio.ensure_future(asyncio.to_thread(work))
     try:

@@ -4,6 +4,7 @@ import contextlib
 import json
 import signal
 import threading
+from functools import partial
 
 import pytest
 
@@ -11,9 +12,8 @@ from agent_test.config.config import Config
 from agent_test.config.credentials import PASSWORD as PASSWORD_VARIABLE
 from agent_test.config.credentials import USERNAME as USERNAME_VARIABLE
 from agent_test.run.cluster import coordinator
-from agent_test.run.pipeline import run
-from agent_test.run.request import RunRequest
 from tests.command import Command, still_running
+from tests.flows import run_flow
 from tests.gated_app import PAGES, PASSWORD, USER, ServerApp
 from tests.run.cluster.dask_cluster import Cluster
 from tests.site_kit import Reply, Site, as_json, page
@@ -159,15 +159,15 @@ async def test_a_cluster_with_no_fit_worker_blocks_the_run(serve, tmp_path, monk
     (absent := tmp_path / "absent").mkdir()
     (absent / "agent_test.py").touch()  # it hides the package, wherever that is installed
     with Cluster(tmp_path) as cluster:
-        request = RunRequest(
-            site.url, tmp_path / "out", Config(), yes=True, cluster=cluster.address
+        start = partial(
+            run_flow, site.url, tmp_path / "out", Config(), yes=True, cluster=cluster.address
         )
-        summary = await run(request, print)
+        summary = await start()
         assert (summary.ending, "has had no worker" in summary.reason) == ("blocked", True)
 
         blind = {"AGENT_TEST_BROWSER": str(absent / "browser")}
         cluster.add_workers(blind=blind, bare={"PYTHONPATH": str(absent)})
-        summary = await run(request, print)
+        summary = await start()
     assert (summary.ending, summary.pending) == ("blocked", ["/"])
     assert "AGENT_TEST_BROWSER" in summary.reason
     assert "agent-test is not installed there" in summary.reason

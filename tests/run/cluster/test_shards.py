@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from dataclasses import replace
 from itertools import permutations
 
 import pytest
@@ -11,7 +10,7 @@ from hypothesis import strategies as st
 
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene
-from agent_test.command.options import EngineOptions
+from agent_test.command.base import Context
 from agent_test.config.config import Config
 from agent_test.config.settings import ROLES, Limits
 from agent_test.model.errors import BadInput
@@ -23,9 +22,10 @@ from agent_test.model.scope import Scope
 from agent_test.model.shards import Shard, parse_shard
 from agent_test.model.steps import Step
 from agent_test.model.traffic import Judged
-from agent_test.run.shards.merge import MergeRequest, merge
+from agent_test.run.command import exit_code
+from agent_test.run.options import MergeOptions
+from agent_test.run.shards.merge import merge
 from agent_test.run.status import read_status
-from agent_test.run.terminal import exit_code
 from tests.command import Command
 from tests.fake_engine import URL, FakeEngine, a_finding, a_result
 from tests.pages import control, snapshot
@@ -68,8 +68,8 @@ class Matrix:
         return folder
 
     def merge(self, *folders, **how):
-        request = MergeRequest([each.root for each in folders], self.whole.root, Config())
-        [summary] = merge(replace(request, **how), self.whole.listen).values()
+        flags = {"folders": [each.root for each in folders], "out": self.whole.root} | how
+        [summary] = merge(MergeOptions.of(**flags), Context(Config(), self.whole.listen)).values()
         self.whole.check()
         return summary
 
@@ -221,7 +221,6 @@ def test_shards_that_do_not_fit_are_refused_before_anything_is_written(matrix):
     first = matrix.run(FIRST)
     plain = RunFolder(matrix.root / "plain")
     plain.run(shop(), yes=True)
-    phone = EngineOptions(device="Pixel 7")
     stripped = matrix.run(SECOND, name="stripped")
     stripped.state_file.unlink()
     for words, other in {
@@ -229,7 +228,7 @@ def test_shards_that_do_not_fit_are_refused_before_anything_is_written(matrix):
         "need the same N": matrix.run(Shard(2, 3), name="third"),
         "most of their routes differ": matrix.run(SECOND, shop(["/", "/a", "/b"]), "blog"),
         "they started at": matrix.run(SECOND, name="admin", url=URL + "admin/"),
-        "on Pixel 7": matrix.run(SECOND, name="phone", options=phone),
+        "on Pixel 7": matrix.run(SECOND, name="phone", device="Pixel 7"),
         "differ in scope": matrix.run(SECOND, name="few", scope=Scope(routes=tuple(PATHS))),
         "without --shard": plain,
         "include-hidden-files": stripped,

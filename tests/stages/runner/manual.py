@@ -29,7 +29,7 @@ class Manual:
         mailbox, process = HostMailbox(root), psutil.Process()
         dispatcher = _Printing(mailbox)
         # `submit` only waits for an engine that it can see to be alive.
-        mailbox.write({"pid": process.pid, "born": process.create_time()}, files.ENGINE)
+        mailbox.write({"pid": process.pid, "born": process.create_time()}, files.PROCESS)
         try:
             # The agent's commands find their job in the user's own state folder.
             variables = {STATE_VARIABLE: str(state_folder())}

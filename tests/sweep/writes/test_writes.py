@@ -7,7 +7,6 @@ import pytest
 from agent_test.agents.browsing.free_writing import with_writes
 from agent_test.agents.browsing.sessions import open_sessions
 from agent_test.agents.jobs import TESTER, Job
-from agent_test.command.options import EngineOptions
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
@@ -16,9 +15,9 @@ from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput
 from agent_test.model.traffic import Request
 from agent_test.policy import off_limits
-from agent_test.run.replay.run import ReplayRequest, replay
 from agent_test.sweep.writes.writer import open_writer
 from tests.codegen.generated import run_generated
+from tests.flows import replay_flow
 from tests.site_kit import PATIENT, run_on
 from tests.sweep.writes.chandlery import Chandlery
 
@@ -75,9 +74,7 @@ async def test_a_finished_run_goes_on_to_its_writes_and_they_can_be_proved(serve
     assert len(shop.site.writes) == count
 
     async def state_of(finding, consent=True):
-        options = EngineOptions(safe_to_mutate=consent)
-        request = ReplayRequest(finding["id"], tmp_path, Config(), options)
-        return (await replay(request, lambda _: None)).state
+        return (await replay_flow(finding["id"], tmp_path, Config(), safe_to_mutate=consent)).state
 
     tests = run.out / "monkey-test-reports/tests"
     for each in [*tests.glob("test_accessibility*"), *tests.glob("test_http*")]:

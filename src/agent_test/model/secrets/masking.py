@@ -202,3 +202,9 @@ def _mask_segment(found: re.Match[str]) -> str:
         return found[0]
     before = [unquote(each) for each in re.sub(r".*//[^/]*", "", lead).split("/") if each]
     return MASK if is_path_token(before, found[0]) else found[0]
+
+
+def without_secrets(url: str) -> str:
+    """The URL as it may be stored: without its query, if that holds a token."""
+    mask = Masker().text
+    return url if mask(url) == url else mask(re.split("[?#]", url)[0])

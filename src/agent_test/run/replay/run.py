@@ -2,12 +2,12 @@
 
 import difflib
 import json
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from agent_test.checks.custom import failures_of
-from agent_test.command.options import EngineOptions, build_settings
+from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
+from agent_test.command.settings import build_settings
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
@@ -26,6 +26,7 @@ from agent_test.model.urls import address_of, origin_of, parse_start_url
 from agent_test.report.route_json import read_document, result_in
 from agent_test.routes.map.known_routes import read_details
 from agent_test.run.folder import earlier_state, refuse_masked
+from agent_test.run.options import ReplayOptions
 
 if TYPE_CHECKING:  # it loads Playwright
     from agent_test.sweep.replay.verdict import ReplayVerdict
@@ -33,28 +34,40 @@ if TYPE_CHECKING:  # it loads Playwright
 _LISTS = ("findings", "ignored", "unconfirmed")
 _MOST_NAMED = 5
 _HEADED_SECONDS = 60
+_OUTCOMES = {
+    "fixed": ("Fixed", DONE),
+    "present": ("Still there", FINDINGS),
+    "unknown": ("Cannot tell", INCOMPLETE),
+}
 
 
-@dataclass(frozen=True)
-class ReplayRequest:
-    finding: str
-    out: Path
-    config: Config
-    options: EngineOptions = field(default_factory=EngineOptions)
-    url: str | None = None
-    allow_host: bool = False
+class ReplayCommand(TerminalCommand[ReplayOptions, None, "ReplayVerdict"]):
+    """`agent-test replay`."""
+
+    name = "replay"
+
+    def load_config(self, options: ReplayOptions) -> Config:
+        return super().load_config(options).for_folder(options.out)
+
+    async def run(self, options: ReplayOptions, context: Context[None]) -> "ReplayVerdict":
+        return await replay(options, context)
+
+    def show(self, result: "ReplayVerdict", options: ReplayOptions, context: Context[None]) -> int:
+        words, exit_code = _OUTCOMES[result.state]
+        print(f"{words}: {printable(result.why)}")
+        return exit_code
 
 
-async def replay(request: ReplayRequest, emit: Listener) -> "ReplayVerdict":
+async def replay(options: ReplayOptions, context: Context[None]) -> "ReplayVerdict":
     """Raises BadInput, or Blocked if the app cannot be entered. It only adds to the write log."""
-    folder = OutputFolder(request.out)
+    folder, emit = OutputFolder(options.out), context.emit
     base_url, findings = _read(folder)
-    finding = _choose(request.finding, findings, folder)
-    if finding.writes and not request.options.safe_to_mutate:
+    finding = _choose(options.finding, findings, folder)
+    if finding.writes and not options.safe_to_mutate:
         raise BadInput(
             f"The steps of {finding.id} change data. To take them, add --safe-to-mutate."
         )
-    settings = _settings(request, base_url, folder, emit)
+    settings = _settings(options, context, base_url, folder)
     emit(Notice(f"{finding.id}: {finding.title}"))
 
     from agent_test.sweep.replay.verdict import ReplayVerdict
@@ -121,21 +134,26 @@ async def _judge(
 
 
 def _settings(
-    request: ReplayRequest, base_url: str, folder: OutputFolder, emit: Listener
+    options: ReplayOptions, context: Context[None], base_url: str, folder: OutputFolder
 ) -> Settings:
-    config, url = request.config, parse_start_url(request.url or base_url)
+    config, url = context.config, parse_start_url(options.url or base_url)
     if address_of(url) == "/":
         url = origin_of(url) + address_of(base_url)
     refuse_masked(url)
-    check = permitted_hosts.for_reading(config, request.allow_host)
+    check = permitted_hosts.for_reading(config, options.allow_host)
     check(url)
     state = earlier_state(folder)
     remembered = dict(state.options) if state else {}
     if origin_of(login_url := str(remembered.get("login_url", ""))) == origin_of(base_url):
         remembered["login_url"] = address_of(login_url)
-    settings = build_settings(url, request.options, config, remembered, emit)
-    for_writes = permitted_hosts.for_writing(config, request.allow_host)
-    return replace(settings, check_host=check, check_write_host=for_writes)
+    options = options.with_remembered(remembered, lambda text: context.emit(Notice(text)))
+    for_writes = permitted_hosts.for_writing(config, options.allow_host)
+    return replace(
+        build_settings(url, options, context, rate=options.rate),
+        safe_to_mutate=options.safe_to_mutate,
+        check_host=check,
+        check_write_host=for_writes,
+    )
 
 
 def _with_token(finding: Finding, stored_url: str, given_url: str) -> Finding:

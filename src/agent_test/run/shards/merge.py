@@ -1,9 +1,11 @@
 """`agent-test merge`: makes one ordinary run out of the folders of its shards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from agent_test.command.base import Context, TerminalCommand
+from agent_test.command.interrupts import blocking
 from agent_test.config.config import Config
 from agent_test.config.files import writing
 from agent_test.config.output_folder import SCREENSHOTS, OutputFolder
@@ -19,7 +21,9 @@ from agent_test.model.triage import IgnoreRule, Triage
 from agent_test.model.urls import address_of, origin_of, parse_start_url
 from agent_test.report.coverage import some_of
 from agent_test.report.summary import Ending, RunSummary
+from agent_test.run.command import exit_code, print_summary, resume_command
 from agent_test.run.folder import archive_run, earlier_state, open_run_store
+from agent_test.run.options import MergeOptions, RunOptions
 from agent_test.run.reporting import close_run
 from agent_test.run.shards.folder import ShardFolder, read_shard
 from agent_test.run.shards.shard_set import refuse_mismatches, what_is_missing
@@ -29,30 +33,38 @@ from agent_test.run.triage import build_triage
 from agent_test.sweep.route_order import stop_if_mostly_starved, was_starved
 
 
-@dataclass(frozen=True)
-class MergeRequest:
-    """What the user asks of `merge`."""
+class MergeCommand(TerminalCommand[MergeOptions, None, dict[str, RunSummary]]):
+    """`agent-test merge`."""
 
-    folders: Sequence[Path]
-    out: Path
-    config: Config
-    url: str | None = None  # where the app is now. None: where the first shard had it
-    baseline: Path | None = None
-    min_coverage: float | None = None
+    name = "merge"
+
+    async def run(self, options: MergeOptions, context: Context[None]) -> dict[str, RunSummary]:
+        with blocking():
+            return merge(options, context)
+
+    def show(
+        self, result: dict[str, RunSummary], options: MergeOptions, context: Context[None]
+    ) -> int:
+        for role, summary in result.items():
+            if role:
+                print(f"\nRole: {role}", end="", flush=True)
+            print_summary(summary, again=resume_command(RunOptions(out=options.out)))
+        fail_on = options.fail.fail_on or context.config.fail_on
+        return max(exit_code(summary, fail_on) for summary in result.values())
 
 
-def merge(request: MergeRequest, emit: Listener) -> dict[str, RunSummary]:
+def merge(options: MergeOptions, context: Context[None]) -> dict[str, RunSummary]:
     """A summary for each role, or one under "". On BadInput, nothing has been written."""
-    url = request.url and parse_start_url(request.url)
+    url, emit = options.url and parse_start_url(options.url), context.emit
     plans = []
-    for role, paths in _by_role(request.folders).items():
-        folder = OutputFolder(request.out / ROLES / role if role else request.out)
+    for role, paths in _by_role(options.folders).items():
+        folder = OutputFolder(options.out / ROLES / role if role else options.out)
         shards = sorted(
             map(read_shard, paths), key=lambda each: (each.share.shard, each.folder.root)
         )
-        _refuse_overlap(folder, request.folders)
+        _refuse_overlap(folder, options.folders)
         refuse_mismatches(shards)
-        plans.append((role, folder, shards, _triage(request, shards)))
+        plans.append((role, folder, shards, _triage(options, context.config, shards)))
     return {role: _write(out, shards, url, triage, emit) for role, out, shards, triage in plans}
 
 
@@ -75,16 +87,16 @@ def _refuse_overlap(out: OutputFolder, folders: Sequence[Path]) -> None:
         raise BadInput(f"--out holds shard {state.share.shard}. Choose a folder of its own.")
 
 
-def _triage(request: MergeRequest, shards: Sequence[ShardFolder]) -> Triage:
-    ignore = list(request.config.ignore)
-    if request.config.path is None:  # a job that only merges may lack the config
+def _triage(options: MergeOptions, config: Config, shards: Sequence[ShardFolder]) -> Triage:
+    ignore = list(config.ignore)
+    if config.path is None:  # a job that only merges may lack the config
         results = (result for each in shards for result in each.run_store.results())
         findings = (finding for result in results for finding in result.findings)
         ignore += {IgnoreRule(f.ignored, f.id, route=f.route): None for f in findings if f.ignored}
     wrote = all(read_writes(each.folder) for each in shards)
     broken = sorted({failure for each in shards for failure in each.share.broken_checks})
-    least = request.config.min_coverage if request.min_coverage is None else request.min_coverage
-    triage = build_triage(ignore, request.baseline, (), may_write=wrote, min_coverage=least)
+    least = config.min_coverage if options.fail.min_coverage is None else options.fail.min_coverage
+    triage = build_triage(ignore, options.fail.baseline, (), may_write=wrote, min_coverage=least)
     return replace(triage, broken_checks=lambda: broken)
 
 

@@ -8,7 +8,6 @@ from agent_test import __version__
 from agent_test.browser.har import HarEntry, har
 from agent_test.browser.recorder.capture import PageCapture
 from agent_test.browser.recorder.journal import Journal, RecordedAction, Secrets
-from agent_test.command.options import without_secrets
 from agent_test.engine.engine import Engine
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids, route_path
@@ -19,7 +18,7 @@ from agent_test.model.recordings import (
     UseCase,
     from_root,
 )
-from agent_test.model.secrets.masking import MASK
+from agent_test.model.secrets.masking import MASK, without_secrets
 from agent_test.model.steps import Step, expect
 from agent_test.routes.recordings import RecordingFolder
 from agent_test.suite.manual.replay import Replayer

@@ -15,6 +15,8 @@ from agent_test.config.config import load_config
 from agent_test.config.credentials import load_credentials
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.errors import AgentTestError, Blocked
+from agent_test.model.text import printable
+from agent_test.run.options import DoctorOptions
 from agent_test.run.state.file import CorruptState, read_state
 
 Verdict = Literal["ok", "note", "problem"]
@@ -22,9 +24,18 @@ Verdict = Literal["ok", "note", "problem"]
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """One line of the output."""
+
     subject: str
     verdict: Verdict  # a note does not stand in the way of a run
     text: str
+
+
+def doctor(options: DoctorOptions) -> int:
+    diagnoses = examine(options.out, options.env_file)
+    for diagnosis in diagnoses:
+        print(f"{diagnosis.verdict:8} {diagnosis.subject}: {printable(diagnosis.text)}")
+    return Blocked.exit_code if any(each.verdict == "problem" for each in diagnoses) else 0
 
 
 def examine(out: Path, env_file: Path | None) -> list[Diagnosis]:
