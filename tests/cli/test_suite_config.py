@@ -3,7 +3,6 @@
 import json
 
 import pytest
-import typer
 from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 from typer.testing import CliRunner
@@ -11,7 +10,6 @@ from typer.testing import CliRunner
 from agent_test.cli.commands import build_app
 from agent_test.config.bundle import ROOT
 from agent_test.model.errors import BadInput
-from agent_test.suite.targets import commands as suite_config
 from agent_test.suite.targets.project import load_project
 
 

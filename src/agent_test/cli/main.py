@@ -1,5 +1,7 @@
 """The entry point: hands the arguments to a command, and turns an error into an exit code."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -10,6 +12,7 @@ from agent_test.model.text import printable
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or at exit Python searches all that was imported for cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows has a legacy code page, which most page text does not fit.
