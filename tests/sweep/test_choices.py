@@ -14,8 +14,8 @@ from tests.pages import control, link, row, snapshot
 
 
 def kinds(*controls) -> int:
-    sorter = ControlGrouper(snapshot("/", *controls), RoutePatterns().pattern)
-    return len({sorter.kind(each, None).key for each in controls})
+    grouper = ControlGrouper(snapshot("/", *controls), RoutePatterns().pattern)
+    return len({grouper.group(each, None).key for each in controls})
 
 
 def test_repeated_things_are_one_kind():
@@ -41,7 +41,7 @@ def test_a_count_or_a_time_in_a_name_makes_no_new_kind():
     keys = set()
     for name in ("Synced 5 minutes ago", "Synced 1 hour ago", "Synced May 4, 10:31 AM"):
         page = snapshot("/", control(name))
-        keys.add(ControlGrouper(page, RoutePatterns().pattern).kind(page.controls[0], None).key)
+        keys.add(ControlGrouper(page, RoutePatterns().pattern).group(page.controls[0], None).key)
     assert len(keys) == 1
 
 

@@ -50,8 +50,8 @@ class Actor:
         self._elements = elements
         self._driver = driver
 
-    async def act(self, seen: Observation, referrer: str | None) -> None:
-        step, page = seen.step, self._window.page
+    async def act(self, observation: Observation, referrer: str | None) -> None:
+        step, page = observation.step, self._window.page
         self._window.popups_due = 0
         if step.action in ("back", "forward", "scroll"):
             self._window.guarded.cause = Cause(
@@ -62,13 +62,13 @@ class Actor:
         if step.action == "navigate":
             await self._window.navigate(step.target, referrer)
         elif step.assertion:
-            seen.checked = await check(self._elements, step)
+            observation.checked = await check(self._elements, step)
         elif step.locator and step.action == "wait":
             until = expect("visible", locator=step.locator)
             until.timeout = step.timeout
-            seen.obstacle = None if (await check(self._elements, until)).holds else GONE
+            observation.obstacle = None if (await check(self._elements, until)).holds else GONE
         elif step.locator:
-            await self._use(seen)
+            await self._use(observation)
         elif step.until_loaded:
             await self._observer.outwait_loading(float(step.value or 0))
         elif step.action == "click-backdrop":
@@ -81,13 +81,13 @@ class Actor:
         elif step.action == "scroll":
             script = "scrollSome" if step.value else "scrollToEnd"
             if not await self._window.bounded(call(page.main_frame, script, step.value)):
-                seen.obstacle = Obstacle("nothing-to-scroll", "there is nothing to scroll")
+                observation.obstacle = Obstacle("nothing-to-scroll", "there is nothing to scroll")
         else:
             await self._window.bounded(call(page.main_frame, "beginAction"))
             if script := _HISTORY_SCRIPTS.get(step.action, ""):
                 await self._window.bounded(page.evaluate(f"void setTimeout(() => {script})"))
             elif refusal := await self._refusal_to_press(step):
-                seen.obstacle = refusal
+                observation.obstacle = refusal
             else:
                 await self._window.bounded(page.keyboard.press(step.value or "Escape"))
 
@@ -118,39 +118,39 @@ class Actor:
             return None
         return self._refusal_to_use(focused.control, focused.labels, step)
 
-    async def _use(self, seen: Observation) -> None:
+    async def _use(self, observation: Observation) -> None:
         """Tries again after clearing a cookie notice, until the timeout, and after a spinner."""
-        give_up = time.monotonic() + (seen.step.timeout or 0)
-        await self._find_and_use(seen)
-        if seen.missed:  # a notice may have come since the last look
-            known = seen.before.notice
+        give_up = time.monotonic() + (observation.step.timeout or 0)
+        await self._find_and_use(observation)
+        if observation.missed:  # a notice may have come since the last look
+            known = observation.before.notice
             await self._observer.look()
             if await self._observer.clear_notices("" if known else None):
-                await self._find_and_use(seen)
-        while _may_pass(seen.obstacle) and time.monotonic() < give_up:
+                await self._find_and_use(observation)
+        while _may_pass(observation.obstacle) and time.monotonic() < give_up:
             await self._elements.next_change()
-            await self._find_and_use(seen)
+            await self._find_and_use(observation)
         if (
-            _is_gone(seen.obstacle)
-            and seen.step.timeout is None
+            _is_gone(observation.obstacle)
+            and observation.step.timeout is None
             and await self._observer.outwait_loading(LOADING_SECONDS)
         ):
-            await self._find_and_use(seen)
+            await self._find_and_use(observation)
 
-    async def _find_and_use(self, seen: Observation) -> None:
-        step = seen.step
+    async def _find_and_use(self, observation: Observation) -> None:
+        step = observation.step
         for fresh in (False, True):
             snapshot = await self._observer.look() if fresh else self._observer.snapshot
             try:
                 found = await self._elements.to_use(step, snapshot)
-                seen.obstacle = (
+                observation.obstacle = (
                     found if isinstance(found, Obstacle) else await self._send_input(found, step)
                 )
             except Error as error:
                 if not navigated_away(error):
                     raise
-                seen.obstacle = None if step.action == "select" else GONE
-            if not _is_gone(seen.obstacle):
+                observation.obstacle = None if step.action == "select" else GONE
+            if not _is_gone(observation.obstacle):
                 break
 
     async def _send_input(self, found: Usable, step: Step) -> Obstacle | None:

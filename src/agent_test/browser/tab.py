@@ -30,7 +30,9 @@ from agent_test.model.traffic import Mode
 
 
 @dataclass(frozen=True)
-class _Manner:
+class _StepOptions:
+    """The keyword arguments of `Tab.perform`."""
+
     picture: bool
     detour: str | None
     hold: Callable[[str], bool] | None
@@ -39,6 +41,11 @@ class _Manner:
 
 
 class Tab:
+    """One page in a browser context of its own, whose requests pass through the firewall.
+
+    `perform` is the only way to act on the page. The other methods only read it.
+    """
+
     def __init__(
         self,
         open_context: OpenContext,
@@ -57,16 +64,16 @@ class Tab:
 
     @property
     def snapshot(self) -> Snapshot:
-        """The page as it was at the last look."""
+        """The page as it was last scanned."""
         return self._observer.snapshot
 
     @property
     def dismissed(self) -> list[Locator]:
-        """The answers to notices and tours, since `open`."""
+        """The buttons that were clicked to close cookie notices and tours, since `open`."""
         return self._observer.dismissed
 
     def leave_notices(self, leaves: bool) -> None:
-        """Until one is in the way: the steps may answer it themselves."""
+        """Leaves cookie notices open until one is in the way, for steps that close them."""
         self._observer.leaves_notices = leaves
 
     @property
@@ -82,8 +89,9 @@ class Tab:
         return not self._window.page.is_closed()
 
     @property
-    def is_worn(self) -> bool:
-        return self._past.is_worn
+    def needs_new_context(self) -> bool:
+        """Whether the context has come to hold much memory, which only `open` gives back."""
+        return self._history.is_worn
 
     @property
     def writes_on_load(self) -> set[tuple[str, str, str | None]]:
@@ -91,6 +99,7 @@ class Tab:
         return self._app_behavior.writes_on_load
 
     def owns(self, url: str) -> bool:
+        """Whether the URL is at one of the app's origins."""
         return self._firewall.owns(url)
 
     async def open(self, storage: Storage) -> None:
@@ -101,7 +110,7 @@ class Tab:
             await self._window.open(storage)
         self.started_from = storage
         self._observer.snapshot, self._observer.dismissed = Snapshot(), []
-        self._past = PageHistory(self._app_behavior)
+        self._history = PageHistory(self._app_behavior)
 
     async def close(self) -> None:
         await self._window.close()
@@ -110,9 +119,9 @@ class Tab:
         return await self._window.storage()
 
     async def forget(self) -> None:
-        """Takes back what the page has stored, so that the next load is like the first."""
+        """Clears what pages have stored since `open`, so that the next load is like the first."""
         await self._window.forget()
-        self._past.errors.clear()
+        self._history.errors.clear()
 
     async def perform(
         self,
@@ -124,79 +133,88 @@ class Tab:
         referrer: str | None = None,
         hasty: bool = False,
     ) -> Observation:
-        """With `detour`, another page of the app, a `navigate` may be left to the app's router.
+        """Performs the step, waits for the page to settle, and reports all that happened.
 
-        If the step sets out to load an address that `hold` accepts, the page stays instead.
-        With `hasty`, a blank page is given only a moment to draw.
+        `picture` adds a screenshot. With `detour`, the address of another page of the app, a
+        `navigate` may be left to the app's own router. If the step sets out to load an address
+        that `hold` accepts, the page stays instead. With `hasty`, a blank page is given only a
+        moment to draw.
         """
-        manner = _Manner(picture, detour, hold, referrer, hasty)
-        seen = await self._paced(step, manner)
+        options = _StepOptions(picture, detour, hold, referrer, hasty)
+        observation = await self._perform_within_rate(step, options)
         # Any other step needs its page back first, which is for the caller to see to.
-        while seen.throttled and step.action == "navigate":
-            seen = replace(
-                await self._paced(step, replace(manner, detour=None)), before=seen.before
+        while observation.throttled and step.action == "navigate":
+            observation = replace(
+                await self._perform_within_rate(step, replace(options, detour=None)),
+                before=observation.before,
             )
-        return seen
+        return observation
 
-    async def _paced(self, step: Step, manner: _Manner) -> Observation:
+    async def _perform_within_rate(self, step: Step, options: _StepOptions) -> Observation:
         rate_limiter = self._firewall.connection.rate_limiter
         only_looks = step.action == "wait" or step.assertion
         advance = 0 if only_looks else await rate_limiter.admit(loads=step.action == "navigate")
         began = time.monotonic()
-        with self._window.holding(manner.hold):
-            seen = await self._perform(step, manner)
+        with self._window.holding(options.hold):
+            observation = await self._perform(step, options)
             if self._window.held:
-                seen.held = self._window.held
-                seen.exchanges = [e for e in seen.exchanges if e.resource != "document" or e.status]
-        rate_limiter.account(seen, advance, began, self._limits.back_off_seconds)
+                observation.held = self._window.held
+                observation.exchanges = [
+                    e for e in observation.exchanges if e.resource != "document" or e.status
+                ]
+        rate_limiter.account(observation, advance, began, self._limits.back_off_seconds)
         if self._firewall.gate and (self._firewall.is_open or step.action != "navigate"):
-            seen.throttled = False  # to take it again might repeat a write
-        return seen
+            observation.throttled = False  # to take it again might repeat a write
+        return observation
 
-    async def _perform(self, step: Step, manner: _Manner) -> Observation:
-        detour = manner.detour
+    async def _perform(self, step: Step, options: _StepOptions) -> Observation:
+        detour = options.detour
         self._window.leave_closed_popup()
-        seen = Observation(step, before=self.snapshot, after=self.snapshot)
+        observation = Observation(step, before=self.snapshot, after=self.snapshot)
         try:
-            seen.in_app = detour is not None and await self._actor.go_in_app(step.target, detour)
-            if not seen.in_app:
-                await self._actor.act(seen, manner.referrer)
-            if seen.obstacle:
-                seen.after = self.snapshot
-                return seen
-            self._past.typed |= step.action == "fill"
+            observation.in_app = detour is not None and await self._actor.go_in_app(
+                step.target, detour
+            )
+            if not observation.in_app:
+                await self._actor.act(observation, options.referrer)
+            if observation.obstacle:
+                observation.after = self.snapshot
+                return observation
+            self._history.typed |= step.action == "fill"
             if step.assertion:
-                await self._observer.capture(seen, manner.picture)
+                await self._observer.capture(observation, options.picture)
             else:
-                await self._observer.observe(seen, manner.picture, hasty=manner.hasty)
+                await self._observer.observe(observation, options.picture, hasty=options.hasty)
         except (Error, TimeoutError) as error:
             if self._window.leave_closed_popup():  # the rest of the step shows in its opener
-                rest = await self._perform(Step(action="wait"), manner)
-                return replace(rest, step=step, before=seen.before)
+                rest = await self._perform(Step(action="wait"), options)
+                return replace(rest, step=step, before=observation.before)
             lost = self._window.crashed or "crashed" in str(error)
             if isinstance(error, Error) and not lost and self.is_open:
                 raise
             if lost or self.is_open:  # otherwise the page closed itself, as it may
-                seen.died = "crashed" if lost else "frozen"
-            await self._window.watch.drain_into(seen)
+                observation.died = "crashed" if lost else "frozen"
+            await self._window.watch.drain_into(observation)
             await self.open(self.started_from)
-            seen.after = self.snapshot
-            return seen
-        await self._window.watch.drain_into(seen)
-        if seen.arrived or seen.complaints:
+            observation.after = self.snapshot
+            return observation
+        await self._window.watch.drain_into(observation)
+        if observation.arrived or observation.complaints:
             stored = await self.evaluate(read_script("read_stored"), None)
             self._firewall.connection.masker.learn_stored(stored or ())
-        self._past.account(seen, strict=self.strict)
+        self._history.account(observation, strict=self.strict)
         if step.assertion and step.assertion.kind == "no-errors":
-            seen.checked = check_errors(self._past.errors)
-        if self._firewall.mode is Mode.READ and reloads_without_end(seen.exchanges):
+            observation.checked = check_errors(self._history.errors)
+        if self._firewall.mode is Mode.READ and reloads_without_end(observation.exchanges):
             await self.open(self.started_from)  # the loop would cancel the next navigation
-        return seen
+        return observation
 
     async def look(self) -> Snapshot:
+        """Scans the page again, which also updates `snapshot`."""
         return await self._observer.look()
 
     async def ask(self, name: str, argument: object, frame: str | None = None) -> Any:
+        """Calls a function of our page script that only reads. None if the page went away."""
         return await self._observer.ask(name, argument, frame)
 
     @property
@@ -204,7 +222,7 @@ class Tab:
         return list(self._window.scanner.frames)
 
     async def evaluate(self, script: str, argument: object, frame: str | None = None) -> Any:
-        """Runs a function of ours that sends nothing. None if the page cannot answer."""
+        """Evaluates a script that sends nothing. None if the page cannot answer."""
         where = self._window.scanner.frames.get(frame or "", self._window.page.main_frame)
         try:
             return await self._window.bounded(where.evaluate(script, argument))

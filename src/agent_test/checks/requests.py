@@ -153,6 +153,7 @@ def _failure(
         expected="A prompt answer with no error.",
         url=exchange.url if exchange.resource == "document" else scene.url,
         at=exchange.began,
+        of_page_load=exchange.resource == "document",
         place=ErrorLocation(f"{exchange.status} {subject}") if specific else None,
         message=said if specific else "",
     )

@@ -43,6 +43,7 @@ class Symptom:
     expectation: Expectation | None = None
     former_cause: str = ""  # as an earlier release worded it, whose ids are in users' files
     place: ErrorLocation | None = None  # set where `cause` quotes `message`
+    of_page_load: bool = False  # the request that failed was for the page itself
     # The name of the function that found it, unless the browser shows such a fault by itself.
     check: str | None = field(default=None, compare=False)
 

@@ -29,7 +29,7 @@ _TIME = re.compile(
 
 @dataclass(frozen=True)
 class _View:
-    """What a load showed, less what changes by itself or shows only once."""
+    """What a page load showed, less what changes by itself or shows only once."""
 
     title: tuple[str, ...]
     content: int
@@ -47,7 +47,10 @@ class _View:
 
 
 class SideEffects:
-    """`load` shows a page in a tab of its own."""
+    """Notices a GET after which the page that linked to it shows something else.
+
+    Such requests go into `memory`, where the policy finds them. `load` opens a page in a new tab.
+    """
 
     def __init__(
         self,
@@ -61,42 +64,51 @@ class SideEffects:
         self._views: dict[str, deque[tuple[float, _View]]] = {}
         self._linked_from: dict[str, tuple[str, bool]] = {}  # the page, and if in its navigation
         self._harmless: set[str] = set()  # kinds
-        self._restless: set[str] = set()  # pages
+        self._changes_by_itself: set[str] = set()  # pages
 
-    async def watch(self, seen: Observation) -> None:
-        for exchange, source, in_navigation in self._candidates(seen):
+    async def watch(self, observation: Observation) -> None:
+        """Judges the GETs of a step, which may take another load or two of the linking page."""
+        for exchange, source, in_navigation in self._candidates(observation):
             kind = kind_of(exchange.url)
             if kind in self._harmless or kind in self._memory.acted:
                 continue
-            if why := await self._why_it_acted(seen, exchange, source, in_navigation):
+            if why := await self._why_it_acted(observation, exchange, source, in_navigation):
                 self._memory.acted[kind] = acted = Acted(url=exchange.url, kind=kind, reason=why)
                 self.report(acted)
             elif (exchange.status or 0) < 400:
                 self._harmless.add(kind)
-        if seen.arrived:
-            self.remember(seen)
+        if observation.arrived:
+            self.remember(observation)
 
-    def _candidates(self, seen: Observation) -> Iterator[tuple[Exchange, str, bool]]:
+    def _candidates(self, observation: Observation) -> Iterator[tuple[Exchange, str, bool]]:
         """The GETs that a step asked for, each with the page that it came from."""
-        asked = [e for e in seen.exchanges if e.method == "GET" and e.own and e.status]
-        first = seen.documents[0] if seen.documents else None
+        asked = [e for e in observation.exchanges if e.method == "GET" and e.own and e.status]
+        first = observation.documents[0] if observation.documents else None
         if first and first in asked:
             source, in_navigation = self._linked_from.get(first.url, ("", False))
-            if source := source if seen.step.action == "navigate" else seen.before.url:
+            if (
+                source := source
+                if observation.step.action == "navigate"
+                else observation.before.url
+            ):
                 yield first, source, in_navigation
-        elif seen.step.locator and not (first or seen.arrived):
+        elif observation.step.locator and not (first or observation.arrived):
             for each in asked:
                 if each.resource == "data" and kind_of(each.url) not in self._memory.reads:
-                    yield each, seen.before.url, False
+                    yield each, observation.before.url, False
 
     async def _why_it_acted(
-        self, seen: Observation, asked: Exchange, source: str, in_navigation: bool
+        self, observation: Observation, asked: Exchange, source: str, in_navigation: bool
     ) -> str | None:
-        if _is_another_name(asked, source, seen.after.url) or _only_selects(asked.url, source):
+        if _is_another_name(asked, source, observation.after.url) or _only_selects(
+            asked.url, source
+        ):
             return None
         is_plain = asks_for_records(parse_target(asked.url))
         names_a_record = bool(query_of(asked.url)) or ":id" in fold_ids(route_path(asked.url))
-        later = [e for e in seen.exchanges if e.resource == asked.resource and e is not asked]
+        later = [
+            e for e in observation.exchanges if e.resource == asked.resource and e is not asked
+        ]
         redirected = bool(later) and (
             asked.resource == "document" or 300 <= (asked.status or 0) < 400
         )
@@ -106,8 +118,8 @@ class SideEffects:
         if asked.resource == "data":
             is_suspect = names_a_record and not is_plain
         else:
-            page = seen.after
-            no_page = page.document == seen.before.document or not page.is_html
+            page = observation.after
+            no_page = page.document == observation.before.document or not page.is_html
             selects = bool(shape_of(dict(query_of(asked.url))).parts)
             is_short = page.text_length < _SHORT_PAGE or same_path(page.url, source)
             is_short &= not selects
@@ -119,22 +131,22 @@ class SideEffects:
     async def _has_changed(self, url: str, *, since: float) -> bool:
         """A page that differs at each load changes by itself."""
         earlier = [view for at, view in self._views.get(url, ()) if at < since]
-        if not earlier or url in self._restless:
+        if not earlier or url in self._changes_by_itself:
             return False
         now = _View.of(await self._load(url))
         if now is None or now == earlier[-1] or now.title != earlier[-1].title:
             return False
         self._views[url].append((time.monotonic(), now))
         if now != _View.of(await self._load(url)):
-            self._restless.add(url)
-        return url not in self._restless
+            self._changes_by_itself.add(url)
+        return url not in self._changes_by_itself
 
-    def remember(self, seen: Observation) -> None:
+    def remember(self, observation: Observation) -> None:
         """Notes what a page shows and where it links to."""
-        page = seen.after
-        if seen.documents and (view := _View.of(page)):
+        page = observation.after
+        if observation.documents and (view := _View.of(page)):
             views = self._views.setdefault(page.url, deque(maxlen=_MOST_VIEWS))
-            views.append((max(each.began + each.seconds for each in seen.exchanges), view))
+            views.append((max(each.began + each.seconds for each in observation.exchanges), view))
         links = {each.href: each.shared is not None for each in page.controls if each.href}
         for href, in_navigation in (dict.fromkeys(page.hidden_links, True) | links).items():
             self._linked_from.setdefault(href.partition("#")[0], (page.url, in_navigation))

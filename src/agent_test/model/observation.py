@@ -1,4 +1,4 @@
-"""What one step brought about. Every user of the browser gets this same record back."""
+"""What one step brought about: the pages before and after it, its requests, and its errors."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -38,6 +38,7 @@ class Exchange:
 
 
 def request_key(exchange: Exchange) -> str:
+    """The same for requests to one endpoint, whichever record they are for."""
     parts = urlsplit(exchange.url)
     return f"{exchange.method} {parts.netloc}{fold_ids(parts.path)} {exchange.operation or ''}"
 
@@ -65,6 +66,7 @@ class Stop:
 
     @property
     def matters(self) -> bool:
+        """Whether the page may depend on it, unlike on analytics or another site."""
         return self.request.category not in ("telemetry", "external")
 
 
@@ -118,6 +120,7 @@ class Observation:
 
     @property
     def documents(self) -> list[Exchange]:
+        """The requests for whole pages, redirects included."""
         return [each for each in self.exchanges if each.resource == "document"]
 
     @property
@@ -128,6 +131,7 @@ class Observation:
 
     @property
     def changed(self) -> bool:
+        """Whether the step led to another page, or changed anything visible on this one."""
         return self.arrived or _appearance(self.before) != _appearance(self.after)
 
     @property

@@ -26,7 +26,7 @@ _SHARE_OF_THE_FIRST = 0.1  # of the run's time, at the least
 _MAIN_ROUTES = 5  # after this many, a route is sure of half as much
 _MOST_SECONDS = 180.0
 _YET_TO_JOIN = 0.25  # time is kept for this many routes more, which the walks may meet
-_LEAST_THRIFT = 0.35
+_LEAST_TIME_USED = 0.35
 _ATTEMPTS = 2
 _WORTH_JOINING = 4  # moves waiting on a route, for an idle tab to load it too
 _IDLE_SECONDS = 0.1
@@ -64,6 +64,8 @@ async def sweep_routes(
 
 
 class _Sweep:
+    """One pass over the pending routes. A tab with no route of its own helps with another."""
+
     def __init__(
         self, engine: Engine, run_store: RunStore, collect: Callable[[Swept, Tab], Awaitable[None]]
     ) -> None:
@@ -71,7 +73,7 @@ class _Sweep:
         self._site = site
         self._run_store = run_store
         self._collect = collect
-        self._aim = engine.began + 60 * (max_minutes or _USUAL_MINUTES)
+        self._target_end = engine.began + 60 * (max_minutes or _USUAL_MINUTES)
         self._first_seconds = 60 * (max_minutes or _USUAL_MINUTES) * _SHARE_OF_THE_FIRST
         self._capped = max_minutes is not None
         self._picture = engine.home.picture
@@ -80,7 +82,7 @@ class _Sweep:
         self._workers = 1
         self._pages = PageCache(site.folder.pattern)
         # The part of their time that routes use. On a light app most need far less than they get.
-        self._thrift = 1.0 if site.detours else _LEAST_THRIFT
+        self._time_used = 1.0 if site.detours else _LEAST_TIME_USED
         known = (finding for result in run_store.results() for finding in result.findings)
         site.confirmed.update(finding.id for finding in known if finding.proof)
 
@@ -94,7 +96,7 @@ class _Sweep:
             for result in filter(has_postponed, list(self._run_store.results())):
                 if not self._out_of_time():
                     route_screenshots = self._route_screenshots(result.route, fresh=False)
-                    await self._file(
+                    await self._store(
                         await sweep_postponed(result, tabs[0], self._site, route_screenshots),
                         tabs[0],
                     )
@@ -111,7 +113,7 @@ class _Sweep:
             elif not self._in_flight:
                 return
             elif walk := self._most_behind():
-                await self._lend(tab, walk)
+                await self._help_with(tab, walk)
             else:  # a route in flight may yet meet new routes, or open a long menu
                 await asyncio.sleep(_IDLE_SECONDS)
 
@@ -119,7 +121,7 @@ class _Sweep:
         walks = [w for w in self._in_flight.values() if w and w.backlog >= _WORTH_JOINING]
         return max(walks, key=lambda walk: walk.backlog, default=None)
 
-    async def _lend(self, tab: Tab, walk: Walk) -> None:
+    async def _help_with(self, tab: Tab, walk: Walk) -> None:
         try:
             await (run_trials(walk, tab) if walk.trials else Walker(walk, tab).run(stay=False))
         except Exception as error:  # the move that it was making says so in the tree
@@ -129,13 +131,13 @@ class _Sweep:
         await asyncio.sleep(0)  # it may have made no move, and so never given way
 
     def _out_of_time(self) -> bool:
-        return self._capped and time.monotonic() >= self._aim
+        return self._capped and time.monotonic() >= self._target_end
 
-    def _share(self) -> float:
+    def _seconds_for_next_route(self) -> float:
         """The time for the next route: an equal part of what is left, and of what others leave."""
-        left = self._aim - time.monotonic()
+        left = self._target_end - time.monotonic()
         done, total = self._run_store.progress()
-        expected = (total - done + total * _YET_TO_JOIN) * self._thrift
+        expected = (total - done + total * _YET_TO_JOIN) * self._time_used
         rounds = max(1.0, expected / self._workers)
         # The first routes are the main ones, however many others a large app has.
         least = max(_LEAST_SECONDS, self._first_seconds / (1 + done / _MAIN_ROUTES))
@@ -146,7 +148,7 @@ class _Sweep:
         site, run_store = self._site, self._run_store
         site.emit(RouteStarted(route.path, *run_store.progress()))
         for attempt in range(1, _ATTEMPTS + 1):
-            seconds = self._share()
+            seconds = self._seconds_for_next_route()
             route_screenshots = self._route_screenshots(route.path, fresh=True)
             route_screenshots.save("00-login-success", "", self._picture)
             walk = self._in_flight[route.path] = Walk(
@@ -158,8 +160,8 @@ class _Sweep:
                 if ends_the_run(error):
                     raise
                 walk.deadline = 0
-                for once in [key for key, on in site.tried_once.items() if on == route.path]:
-                    del site.tried_once[once]
+                for shared_key in [key for key, on in site.tried_once.items() if on == route.path]:
+                    del site.tried_once[shared_key]
                 await site.reset(tab)
                 if attempt == _ATTEMPTS:
                     kind = "" if isinstance(error, Interrupted) else f"{type(error).__name__}: "
@@ -168,12 +170,12 @@ class _Sweep:
                     site.emit(Notice(f"{route.path} could not be tested: {reason}"))
                 continue
             used = min(1.0, swept.result.seconds / max(seconds, 1))
-            self._thrift = max(_LEAST_THRIFT, 0.8 * self._thrift + 0.2 * used)
-            await self._file(swept, tab)
+            self._time_used = max(_LEAST_TIME_USED, 0.8 * self._time_used + 0.2 * used)
+            await self._store(swept, tab)
             self._announce(swept.result)
             return
 
-    async def _file(self, swept: Swept, tab: Tab) -> None:
+    async def _store(self, swept: Swept, tab: Tab) -> None:
         # The routes it met are stored first: once it is finished, no resumed run meets them.
         await self._collect(swept, tab)
         self._run_store.finish(swept.result)

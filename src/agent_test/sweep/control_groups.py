@@ -1,4 +1,4 @@
-"""Sorts controls into kinds, so that of many alike only a few are tried."""
+"""Sorts controls into groups, so that of many alike only a few are tried."""
 
 import re
 from collections import Counter
@@ -20,10 +20,12 @@ _DATE = re.compile(rf"(?:\d(?:st|nd|rd|th)?|{_MONTH}|\b[a-z]{{3,6}}day\b|choose|
 
 @dataclass(frozen=True)
 class ControlGroup:
+    """What makes controls alike, and how many of them are worth trying."""
+
     key: Hashable  # alike within the route
-    spares: int  # how many more of the kind are worth a try, time permitting
+    extra_tries: int  # how many more of the group are worth a try, time permitting
     widget: Hashable  # alike on any route, though it may act differently there
-    once: Hashable | None = None  # set for what acts the same on every route
+    shared_key: Hashable | None = None  # set for what acts the same on every route
     parameters: frozenset[tuple[str, str]] = frozenset()  # those that a link adds to the page's
     uniform: bool = False  # the rows that they are in do not set them apart
 
@@ -34,26 +36,28 @@ def plain(name: str) -> str:
 
 
 class ControlGrouper:
-    """Gives each control of one snapshot its kind."""
+    """Gives each control of one snapshot its group."""
 
     def __init__(self, page: Snapshot, pattern: Callable[[str], str]) -> None:
         self._page = page
         self._pattern = pattern
         self._query = query_of(page.url)
         self._path = route_path(page.url)
-        self._names = Counter((c.row.list, c.shape, _said(c)) for c in page.controls if c.row)
+        self._names = Counter(
+            (c.row.list, c.shape, _name_without_row(c)) for c in page.controls if c.row
+        )
         self._options = sum(c.role == "option" for c in page.controls)
         self._twins: Counter[Hashable] = Counter()
         self._crowd = Counter((c.shape, c.role, c.gesture) for c in page.controls if not c.row)
 
-    def kind(self, control: Control, opener: Hashable) -> ControlGroup:
-        """`opener` is the kind of the control that opened the menu or dialog it may be in."""
+    def group(self, control: Control, opener: Hashable) -> ControlGroup:
+        """`opener` is the group of the control that opened the menu or dialog it may be in."""
         if control.href and control.gesture == "click" and (link := self._link(control)):
             return link
         if unit := _calendar_unit(control):
             cell = (unit, control.gesture, control.disabled)
             return ControlGroup((*cell, opener, control.form), 2, cell, uniform=True)
-        name, spares = self._name(control)
+        name, extra_tries = self._name(control)
         icon = "" if re.search(r"\w\w", control.name) else control.icon
         widget = (control.role, control.gesture, name, icon, control.disabled)
         key: tuple[Hashable, ...] = (*widget, control.shape, control.panel, control.frame)
@@ -67,7 +71,9 @@ class ControlGrouper:
             key += (opener, plain(control.dialog or ""))
         if advances(control):
             key += (stage_of(control, self._page), control.dialog)
-        return ControlGroup(key, spares, widget, (control.shared, key) if control.shared else None)
+        return ControlGroup(
+            key, extra_tries, widget, (control.shared, key) if control.shared else None
+        )
 
     def _name(self, control: Control) -> tuple[str | None, int]:
         """The name, or None where it is a record's and says nothing of what the control does."""
@@ -81,15 +87,17 @@ class ControlGrouper:
             if crowd > 2 * _SHORT_LIST and is_choice and not control.entry:
                 return None, 3
             return plain(control.name) + field, 2
-        repeated = self._names[row.list, control.shape, _said(control)] > 1
+        repeated = self._names[row.list, control.shape, _name_without_row(control)] > 1
         if row.tabular:
             # A row that opens its record by script gives up its address only when clicked.
-            return (_said(control) if repeated else None), 4 if control.role == "row" else 0
+            return (
+                _name_without_row(control) if repeated else None
+            ), 4 if control.role == "row" else 0
         # Each card or accordion section of a few may have code of its own.
         few = row.size <= _SHORT_LIST and not re.search(r"\d", control.name)
         others = row.size - 1 if few else 0
         if repeated:
-            return _said(control) + field, others
+            return _name_without_row(control) + field, others
         # A long run of bare buttons, each with a name of its own, is a toolbar and no list.
         if row.size <= _SHORT_LIST or (
             control.role == "button" and row.label == control.name and not control.floating
@@ -120,8 +128,10 @@ class ControlGrouper:
         label = None if is_record else plain(control.name)
         link = ("link", label, target, control.disabled)
         # A list's links are tried from that list, since each list builds them in its own way.
-        once = (*link, self._pattern(self._page.url)) if is_record and not control.shared else link
-        return ControlGroup(link, 2 if target[1] else 0, link, once=once)
+        shared_key = (
+            (*link, self._pattern(self._page.url)) if is_record and not control.shared else link
+        )
+        return ControlGroup(link, 2 if target[1] else 0, link, shared_key=shared_key)
 
 
 def _calendar_unit(control: Control) -> str | None:
@@ -136,7 +146,7 @@ def _calendar_unit(control: Control) -> str | None:
     return "day"
 
 
-def _said(control: Control) -> str:
+def _name_without_row(control: Control) -> str:
     """A row control's name without the row's own, as in "Edit Ada Lovelace"."""
     assert control.row is not None
     label = control.row.label

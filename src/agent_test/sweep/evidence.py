@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,15 +15,14 @@ from agent_test.model.findings import Finding
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids, route_path
+from agent_test.model.steps import Steps
 from agent_test.model.traffic import Judged
 from agent_test.model.urls import address_of
-from agent_test.sweep.gestures import Steps
-from agent_test.sweep.left_out import left_out_of
 
 _MOST_CONSOLE_ERRORS = 30
 _MOST_LEADS = 20
 # After a detour, a control may rightly have nothing left to do, or lie under what was opened.
-_NEEDS_THE_DIRECT_WAY = ("dead-control", "covered-control", "layout", "dialog-trap")
+_NEEDS_THE_DIRECT_PATH = ("dead-control", "covered-control", "layout", "dialog-trap")
 
 
 @dataclass
@@ -31,9 +30,11 @@ class UnconfirmedFinding:
     """A finding that has yet to be seen a second time."""
 
     finding: Finding
-    trail: Steps
+    steps_taken: Steps
     doubtful: bool
-    misled: bool  # it came after a stopped write, so it is nothing unless it shows without one
+    is_artificial: (
+        bool  # it came after a stopped write, so it is nothing unless it shows without one
+    )
     symptom: Symptom | None = None
 
 
@@ -63,8 +64,10 @@ class RouteScreenshots:
 
 
 class Evidence:
+    """What the checks have found on one route, and the requests that the firewall judged there."""
+
     def __init__(self, site: Site, route: str) -> None:
-        self.suspects: dict[str, UnconfirmedFinding] = {}
+        self.unconfirmed: dict[str, UnconfirmedFinding] = {}
         self.leads: dict[str, Finding] = {}
         self.console_errors: dict[str, None] = {}
         self.stopped: dict[tuple[str, str, str | None], Judged] = {}
@@ -76,48 +79,57 @@ class Evidence:
         self._route = route
 
     def examine(self, scene: Scene) -> list[Symptom]:
-        seen = scene.seen
-        self.left_out.update(left_out_of(scene, self._route))
-        for stop in seen.stops:
+        """Runs the checks, and counts the step's stopped and allowed requests."""
+        observation = scene.seen
+        self.left_out.update(_not_checked_in(scene, self._route))
+        for stop in observation.stops:
             _tally(self.stopped, stop.request)
-        for post in seen.posts_allowed:
+        for post in observation.posts_allowed:
             _tally(self.posts_allowed, post)
         return list(map(self._site.changing_errors.steadied, examine(scene, self._site.checks)))
 
-    def suspect(
-        self, symptom: Symptom, steps: Steps, trail: Steps, screenshot: str | None, misled: bool
+    def add_symptom(
+        self,
+        symptom: Symptom,
+        steps: Steps,
+        steps_taken: Steps,
+        screenshot: str | None,
+        is_artificial: bool,
     ) -> None:
+        """Keeps it as a lead or an unconfirmed finding, unless a better instance is known."""
         is_script = symptom.kind in ("js-error", "console-error")
-        if is_script and not misled and len(self.console_errors) < _MOST_CONSOLE_ERRORS:
+        if is_script and not is_artificial and len(self.console_errors) < _MOST_CONSOLE_ERRORS:
             self.console_errors[first_line(symptom.message, 300)] = None
-        known = self.suspects.get(symptom.id)
-        rank = (symptom.doubtful, misled, len(steps))
-        if known and (known.doubtful, known.misled, len(known.finding.steps)) <= rank:
+        known = self.unconfirmed.get(symptom.id)
+        rank = (symptom.doubtful, is_artificial, len(steps))
+        if known and (known.doubtful, known.is_artificial, len(known.finding.steps)) <= rank:
             return
         finding = self._finding(symptom, steps, screenshot)
         if symptom.lead:
             if len(self.leads) >= _MOST_LEADS:
                 self.left_out.add(f"only its first {_MOST_LEADS} leads were kept")
-            elif not misled:
+            elif not is_artificial:
                 self.leads.setdefault(symptom.id, finding)
-        elif not self._is_excused(finding):
-            way = steps if symptom.kind in _NEEDS_THE_DIRECT_WAY else trail
-            self.suspects[symptom.id] = UnconfirmedFinding(
-                finding, way, symptom.doubtful, misled, symptom
+        elif not self._is_close_button(finding):
+            fallback = steps if symptom.kind in _NEEDS_THE_DIRECT_PATH else steps_taken
+            self.unconfirmed[symptom.id] = UnconfirmedFinding(
+                finding, fallback, symptom.doubtful, is_artificial, symptom
             )
 
     def accept(self, symptoms: Iterable[Symptom], steps: Steps, screenshot: str | None) -> None:
-        """Takes in what follows from the markup alone, and so needs no replay."""
+        """Keeps what follows from the markup alone, and so needs no replay."""
         self.accepted += [self._finding(each, steps, screenshot) for each in symptoms]
 
-    def excuse(self, closers: Iterable[str | None]) -> None:
+    def ignore_close_buttons(self, closers: Iterable[str | None]) -> None:
         """The buttons of a dialog that cannot be closed are not dead controls as well."""
         self._closers.update(closers)
-        self.suspects = {
-            key: each for key, each in self.suspects.items() if not self._is_excused(each.finding)
+        self.unconfirmed = {
+            key: each
+            for key, each in self.unconfirmed.items()
+            if not self._is_close_button(each.finding)
         }
 
-    def _is_excused(self, finding: Finding) -> bool:
+    def _is_close_button(self, finding: Finding) -> bool:
         used = finding.steps[-1].locator
         return finding.kind == "dead-control" and used is not None and used.css in self._closers
 
@@ -148,13 +160,15 @@ def _tally(tally: dict[tuple[str, str, str | None], Judged], request: Judged) ->
         tally[key] = request.model_copy()
 
 
-def action_result(first: Observation, seen: Observation) -> str:
+def action_result(first: Observation, observation: Observation) -> str:
     """What a move came to, in the words of the report format."""
-    earlier, page = first.before, seen.after
+    earlier, page = first.before, observation.after
     opened = [name for name in page.overlays if name not in earlier.overlays]
-    if "confirm" in seen.native:
+    if "confirm" in observation.native:
         return "confirmation_dialog"
-    if any(name.startswith("dialog:") for name in opened) or {"alert", "prompt"} & {*seen.native}:
+    if any(name.startswith("dialog:") for name in opened) or {"alert", "prompt"} & {
+        *observation.native
+    }:
         return "dialog_opened"
     known = {(control.ref, control.frame) for control in earlier.controls}
     # What was behind a menu comes back when it closes.
@@ -162,20 +176,20 @@ def action_result(first: Observation, seen: Observation) -> str:
         each.floating and each.dialog is None and (each.ref, each.frame) not in known
         for each in page.controls
     )
-    if opened or (popped and not seen.arrived and page.alerts == earlier.alerts):
+    if opened or (popped and not observation.arrived and page.alerts == earlier.alerts):
         return "dropdown_opened"
-    if seen.native:
-        return seen.native[0].replace(" ", "_")
-    if seen.arrived or seen.popups:
+    if observation.native:
+        return observation.native[0].replace(" ", "_")
+    if observation.arrived or observation.popups:
         return "page_navigated"
     if any(alert not in earlier.alerts for alert in page.alerts):
         return "toast_notification"
-    return "content_changed" if seen.changed or first.changed else "no_response"
+    return "content_changed" if observation.changed or first.changed else "no_response"
 
 
 def circumstances(done: list[Observation], listed_on: Snapshot) -> str | None:
     """What someone who sees only a move's screenshot would otherwise have to guess."""
-    seen = done[-1]
+    observation = done[-1]
     meant = {c.css: (c.on, c.entry.value) for c in listed_on.controls if c.entry}
     leftovers = [
         control.name or control.entry.key
@@ -183,7 +197,22 @@ def circumstances(done: list[Observation], listed_on: Snapshot) -> str | None:
         if control.entry and meant.get(control.css) not in (None, (control.on, control.entry.value))
     ]
     facts = [f'typed "{each.step.value}"' for each in done[:4] if each.step.action == "fill"]
-    facts += ["pressed Enter"] if seen.step.action == "press" else []
+    facts += ["pressed Enter"] if observation.step.action == "press" else []
     facts += [f"changed earlier: {', '.join(leftovers[:4])}"] if leftovers else []
-    facts += [f"now at {address_of(seen.after.url)[:150]}"] if seen.arrived else []
+    facts += [f"now at {address_of(observation.after.url)[:150]}"] if observation.arrived else []
     return "; ".join(facts) or None
+
+
+def _not_checked_in(scene: Scene, route: str) -> Iterator[str]:
+    """What was too large for the checks. Sentences name no page, so a report can join them."""
+    observation, limits, page = scene.seen, scene.limits, scene.seen.after
+    yield from observation.left_out
+    read = [len(each.rows) for each in page.contents.lists if each.size > len(each.rows)]
+    if (read or page.left_out) and scene.pattern(page.url) == route:
+        yield from page.left_out
+        yield from (f"sorts and filters were judged on a list's first {n} rows" for n in read)
+    if any(each.unread for each in observation.exchanges):
+        yield (
+            f"a reply of over {limits.response_megabytes:g} MB was not searched for errors "
+            "(limits.response_megabytes)"
+        )

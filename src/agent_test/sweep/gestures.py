@@ -1,24 +1,23 @@
-"""The ways to use a control, as steps."""
+"""The steps that use a control, fill in its form, or undo its use."""
 
 import re
 
 from agent_test.model.page import Control, Snapshot
-from agent_test.model.steps import Step
+from agent_test.model.steps import Step, Steps
 from agent_test.policy import words
 from agent_test.policy.controls import is_search
 from agent_test.sweep.values import value_for
 
-Steps = tuple[Step, ...]
 _MOST_FIELDS = 25
-_TURNS_A_CALENDAR = re.compile(r"next (month|year|week|decade)$", re.IGNORECASE)
+_NEXT_IN_A_CALENDAR = re.compile(r"next (month|year|week|decade)$", re.IGNORECASE)
 _NEXT = re.compile(
     r"\W*(next|continu|proceed|weiter|suivant|siguiente|avanti|volgende|dalej|далее|下一步|次へ)",
     re.I,
 )
 
 
-def ways_to_use(control: Control, page: Snapshot) -> list[tuple[str, Steps]]:
-    """Each way as (what sets it apart, its steps). A select has one for each option."""
+def uses_of(control: Control, page: Snapshot) -> list[tuple[str, Steps]]:
+    """Each use as (what sets it apart, its steps). A select has one for each option."""
     locator = control.locator()
     entry = control.entry
     if control.gesture == "select" and entry:
@@ -44,7 +43,7 @@ def advances(control: Control) -> bool:
         return False
     if words.dismisses(control.name) or (control.row and control.row.tabular):
         return False
-    named = words.advances(control.name) and not _TURNS_A_CALENDAR.match(control.name)
+    named = words.advances(control.name) and not _NEXT_IN_A_CALENDAR.match(control.name)
     return control.submits or named
 
 

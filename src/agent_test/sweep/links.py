@@ -17,10 +17,12 @@ _UNFILLED = re.compile(r"[/=](undefined|null|false|NaN|None|__\w+__)($|[/?&#])|%
 
 @dataclass(frozen=True)
 class FoundLink:
+    """An address that was found on a page or in the source, and may belong to a new route."""
+
     url: str
     source: str | None = None  # the page that it was found on
     row: Row | None = None
-    column: str = ""  # leads of one list and one column are siblings
+    column: str = ""  # links of one list and one column are siblings
     in_navigation: bool = False
     shunned: bool = False  # its label warns against loading it
     guessed: bool = False  # made from the app's source, so the app may not serve it
@@ -30,7 +32,7 @@ class FoundLink:
 def leads_on(page: Snapshot) -> Iterator[FoundLink]:
     for control in page.controls:
         if control.href and not control.disabled and is_harmless(control):
-            yield lead_from(control, control.href, page)
+            yield link_from(control, control.href, page)
     for url, labels in page.hidden_links.items():
         # A flag or an icon may be all its label, so the address too is asked what the link does.
         address = " ".join(split_words(url.split("/", 3)[-1]))
@@ -40,14 +42,14 @@ def leads_on(page: Snapshot) -> Iterator[FoundLink]:
             yield FoundLink(url, page.url)
 
 
-def shunned_on(page: Snapshot) -> Iterator[FoundLink]:
+def unsafe_links_on(page: Snapshot) -> Iterator[FoundLink]:
     """Links that are never followed, which the route map may list as excluded."""
     for control in page.controls:
         if control.href and not is_harmless(control):
             yield FoundLink(control.href, page.url, shunned=True)
 
 
-def lead_from(control: Control, url: str, page: Snapshot) -> FoundLink:
+def link_from(control: Control, url: str, page: Snapshot) -> FoundLink:
     in_navigation = control.shared is not None
     return FoundLink(url, page.url, control.row, control.shape, in_navigation, control=control)
 

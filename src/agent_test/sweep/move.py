@@ -1,5 +1,8 @@
-"""One use of one control, waiting for its turn."""
+"""A move is one use of one control. The queue decides the order of the moves on a route."""
 
+import math
+import time
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -7,36 +10,42 @@ from enum import IntEnum
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Control
 from agent_test.model.results import ActionNode
+from agent_test.model.steps import Steps
 from agent_test.sweep.control_groups import ControlGroup
-from agent_test.sweep.gestures import Steps
 from agent_test.sweep.navigator import PageState
 from agent_test.sweep.page_cache import PendingLoad
 
+# After this many actions below one control, or this part of the time, the others come first.
+_BIG_BRANCH = 25
+_LONG_BRANCH = 0.15
+_MOST_AWAITING_LOAD = 12
+
 
 class Tier(IntEnum):
-    """Within a tier the walk is depth first. Short of time, the later tiers are left."""
+    """How much a move is likely to show. Lower tiers go first, each of them depth first."""
 
     NOVEL = 0
     PROMISING = 1
     FAMILIAR = 2
-    SPARE = 3
+    EXTRA = 3
 
 
 @dataclass(eq=False)
 class Move:
+    """The steps that use one control, the page state that they need, and its node in the report."""
+
     tier: Tier
     order: tuple[int, ...]  # its place in the tree
     state: PageState
     steps: Steps
     node: ActionNode
     control: Control | None = None  # None for a scroll, or a pair of parameters
-    kind: ControlGroup | None = None
-    opener: "Move | None" = None
+    group: ControlGroup | None = None
+    opener: "Move | None" = None  # the move that revealed its control
     layer: Hashable = None  # names the dialog or menu that it is in, by what opened that
-    once: Hashable | None = None  # set for what is tried on one route only
-    pending_load: PendingLoad | None = (
-        None  # the control has been used, and its page is yet to be loaded
-    )
+    shared_key: Hashable | None = None  # set for what is tried on one route only
+    # Set once the control has been used, if its page is yet to be loaded.
+    pending_load: PendingLoad | None = None
 
     @property
     def depth(self) -> int:
@@ -51,3 +60,59 @@ class Move:
         node = self.node
         node.outcome, node.action_result = "unreachable", "not_clickable"
         node.note, node.obstacle = obstacle.message, obstacle.code
+
+
+class MoveQueue:
+    """The moves of one route that are still to be made, shared by the tabs that walk it."""
+
+    def __init__(self) -> None:
+        self.seconds = math.inf  # for all of it
+        self.in_progress: dict[Move, float] = {}  # and since when
+        self._spent: dict[tuple[int, ...], float] = {}
+        self._waiting: list[Move] = []
+        self._awaiting_load: list[Move] = []  # each has only its page left to load
+        self._made: Counter[tuple[int, ...]] = Counter()
+
+    def __len__(self) -> int:
+        return len(self._waiting) + len(self._awaiting_load)
+
+    def push(self, move: Move) -> None:
+        (self._awaiting_load if move.pending_load else self._waiting).append(move)
+
+    def pop(self, near: Move | None, *, only_awaiting_load: bool = False) -> Move | None:
+        """Each tab keeps to a branch of its own, where it can go back without a reload."""
+        others = {move.branch for move in self.in_progress}
+        own = near.branch if near else None
+
+        def turn(move: Move) -> tuple[object, ...]:
+            return self._tier(move), move.branch != own, move.branch in others, move.order
+
+        move = None if only_awaiting_load else min(self._waiting, key=turn, default=None)
+        if self._awaiting_load and not (move and near and self._goes_first(move, near)):
+            move = self._awaiting_load.pop(0)
+        elif move:
+            self._waiting.remove(move)
+            self._made[move.branch] += 1
+        if move:
+            self.in_progress[move] = time.monotonic()
+        return move
+
+    def _goes_first(self, move: Move, near: Move) -> bool:
+        """What can be done on the page at hand comes before the loads that would leave it."""
+        at_hand = near.pending_load is None and move.state.path[0] == near.state.path[0]
+        return at_hand and len(self._awaiting_load) < _MOST_AWAITING_LOAD
+
+    def done(self, move: Move) -> None:
+        took = time.monotonic() - self.in_progress.pop(move)
+        self._spent[move.branch] = self._spent.get(move.branch, 0) + took
+
+    def drain(self) -> list[Move]:
+        moves, self._waiting, self._awaiting_load = self._waiting + self._awaiting_load, [], []
+        return moves
+
+    def _tier(self, move: Move) -> Tier:
+        big = move.control is not None and (
+            self._made[move.branch] >= _BIG_BRANCH
+            or self._spent.get(move.branch, 0) > self.seconds * _LONG_BRANCH
+        )
+        return max(move.tier, Tier.FAMILIAR) if big else move.tier

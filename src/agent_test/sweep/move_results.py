@@ -1,4 +1,4 @@
-"""Files what comes of a tab's moves: symptoms, pictures, and the controls that came to light."""
+"""Records what comes of moves: symptoms, screenshots, and the controls that they reveal."""
 
 import time
 from collections.abc import Sequence
@@ -17,11 +17,11 @@ from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import query_of, route_path, same_page
 from agent_test.model.results import ActionNode
-from agent_test.model.steps import Step, navigate
+from agent_test.model.steps import Step, Steps, navigate
 from agent_test.policy.login_form import is_wall
 from agent_test.sweep.evidence import action_result, circumstances
-from agent_test.sweep.gestures import Steps, advances, leads_a_wizard, stage_of, undoing
-from agent_test.sweep.links import is_harmless, lead_from
+from agent_test.sweep.gestures import advances, leads_a_wizard, stage_of, undoing
+from agent_test.sweep.links import is_harmless, link_from
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import Navigator, PageState
 from agent_test.sweep.pairs import Single
@@ -33,6 +33,8 @@ _SCROLL = Step(action="scroll")
 
 
 class MoveResults:
+    """Turns one tab's observations into the walk's findings, action nodes and further moves."""
+
     def __init__(self, walk: Walk, navigator: Navigator) -> None:
         self._walk = walk
         self._site = walk.site
@@ -43,39 +45,44 @@ class MoveResults:
 
     async def judge(
         self,
-        seen: Observation,
+        observation: Observation,
         path: Steps,
-        trail: Steps,
+        steps_taken: Steps,
         phase: str,
         label: str,
         earlier: Sequence[Observation] | None = None,
     ) -> tuple[list[Symptom], str | None]:
-        """`earlier` is given for a step that another position may have begun."""
+        """Runs the checks on a step. Returns the symptoms of its behaviour, and its screenshot.
+
+        `earlier` is given for a step that another tab may have begun.
+        """
         route_screenshots, evidence = self._walk.route_screenshots, self._walk.evidence
         if route_screenshots is None:
             return [], None
-        symptoms = evidence.examine(self._navigator.scene(seen, earlier))
+        symptoms = evidence.examine(self._navigator.scene(observation, earlier))
         leads = [each for each in symptoms if each.lead]
         symptoms = [each for each in symptoms if not each.lead]
-        picture = seen.picture
+        picture = observation.picture
         if (symptoms or leads) and picture is None and self._walk.is_thorough:
             # A frozen page cannot be photographed, so its finding shows the page before.
-            picture = self._last_picture if seen.died else await self._tab.picture()
+            picture = self._last_picture if observation.died else await self._tab.picture()
         self._last_picture = picture or self._last_picture
         name = self._site.masker.text(label)
-        is_news = any(s.kind not in OF_THE_LOOKS or s.id not in evidence.suspects for s in symptoms)
+        is_news = any(
+            s.kind not in OF_THE_LOOKS or s.id not in evidence.unconfirmed for s in symptoms
+        )
         shot = route_screenshots.save(phase, name, picture, "-error" if is_news else "")
         self._last_shot = route_screenshots.path_of(shot)
-        misled = earlier is None and self._navigator.misled
+        is_artificial = earlier is None and self._navigator.is_artificial
         for symptom in (*symptoms, *leads):
-            evidence.suspect(symptom, path, trail, self._last_shot, misled)
+            evidence.add_symptom(symptom, path, steps_taken, self._last_shot, is_artificial)
         return [each for each in symptoms if each.kind not in OF_THE_LOOKS], shot
 
     async def wait_for_loading(
-        self, seen: Observation, path: Steps, phase: str, label: str
+        self, observation: Observation, path: Steps, phase: str, label: str
     ) -> list[Symptom]:
-        """Waits out a spinner, after which `seen` holds the page as it has become."""
-        walk, spinner = self._walk, began_loading(seen)
+        """Waits out a spinner, after which `observation` holds the page as it has become."""
+        walk, spinner = self._walk, began_loading(observation)
         if spinner is None or walk.waits[spinner] >= _WAITS:
             return []
         walk.waits[spinner] += 1
@@ -83,111 +90,120 @@ class MoveResults:
         later = await self._navigator.perform(WAIT_FOR_LOADING, picture=True)
         walk.deadline += time.monotonic() - began if walk.deadline else 0
         path = (*path, WAIT_FOR_LOADING)
-        symptoms, _ = await self.judge(later, path, self._navigator.trail, phase, label)
+        symptoms, _ = await self.judge(later, path, self._navigator.steps_taken, phase, label)
         if any(each.rule == "spinner" for each in later.after.flaws):
             walk.waits[spinner] = _WAITS
         elif not later.died:
-            seen.after = later.after
+            observation.after = later.after
         return symptoms
 
-    async def audit(self, seen: Observation, path: Steps) -> None:
+    async def audit(self, observation: Observation, path: Steps) -> None:
         """Has axe-core look at the page that has just been loaded."""
-        page = replace(seen.after, left_out=[])
+        page = replace(observation.after, left_out=[])
         await audit(self._tab, page)
         self._walk.evidence.left_out.update(page.left_out)
-        scene = self._navigator.scene(replace(seen, after=page))
+        scene = self._navigator.scene(replace(observation, after=page))
         self._walk.evidence.accept(is_accessible(scene), path, self._last_shot)
 
-    def enter(self, path: Steps, seen: Observation) -> None:
-        """Puts the controls of a page that has just been loaded on the agenda."""
+    def enter(self, path: Steps, observation: Observation) -> None:
+        """Queues the controls of a page that has just been loaded."""
         walk = self._walk
-        trail = self._navigator.trail if len(path) > 1 else path
-        state = PageState(seen.after, path, trail, strict=self._tab.strict)
+        steps_taken = self._navigator.steps_taken if len(path) > 1 else path
+        state = PageState(observation.after, path, steps_taken, strict=self._tab.strict)
         self._list(state, None)
-        if seen.after.omitted and walk.home is None:
-            walk.tree.add_unlisted(seen.after.omitted)
-        if seen.after.omitted:
-            walk.limits.append(f"{seen.after.omitted} controls lie beyond the most for one page")
+        if observation.after.omitted and walk.home is None:
+            walk.tree.add_unlisted(observation.after.omitted)
+        if observation.after.omitted:
+            walk.limits.append(
+                f"{observation.after.omitted} controls lie beyond the most for one page"
+            )
         if walk.home is None:
-            walk.home, walk.way_home = seen.after, path
+            walk.home, walk.home_path = observation.after, path
             walk.move_queue.push(
                 Move(Tier.NOVEL, (1, 0), state, (_SCROLL,), ActionNode(label="end"))
             )
 
     def conclude(self, move: Move, done: list[Observation], symptoms: list[Symptom]) -> None:
-        node, control, first, seen = move.node, move.control, done[0], done[-1]
+        """Fills in the move's node from the observations of its steps."""
+        node, control, first, observation = move.node, move.control, done[0], done[-1]
         node.shown = circumstances(done, move.state.page)
-        stops = seen.stopped
+        stops = observation.stopped
         # A page may send a control's message on a channel that it also uses by itself.
-        is_idle = action_result(first, seen) == "no_response"
-        if control and is_idle and not (symptoms or seen.exchanges):
-            stops = stops or [stop for stop in seen.stops if stop.matters]
+        is_idle = action_result(first, observation) == "no_response"
+        if control and is_idle and not (symptoms or observation.exchanges):
+            stops = stops or [stop for stop in observation.stops if stop.matters]
         if stops:
             request = stops[0].request
             node.outcome, node.action_result = "stopped", "write_stopped"
             node.note = f"{request.method} {route_path(request.url)} was stopped: {request.reason}"
             node.rule = request.rule
         else:
-            self._follow_up(move, first, seen, symptoms)
+            self._follow_up(move, first, observation, symptoms)
         if control and (
-            seen.stopped or control.submits or node.action_result == "confirmation_dialog"
+            observation.stopped or control.submits or node.action_result == "confirmation_dialog"
         ):
             node.way = [*move.state.path, *move.steps]
         walk, witness = self._walk, self._site.witness
-        walk.survey.note(move, seen, is_sound=self.is_walkable(seen, symptoms))
+        walk.survey.note(move, observation, is_sound=self.is_walkable(observation, symptoms))
         if control and witness and walk.route_screenshots and not walk.last_phase:
             way = move.state.path
             witness(ControlUse(walk.route, way, move.steps, control, tuple(done), bool(symptoms)))
         if control:
             self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
-            inert = not (seen.exchanges or symptoms) and seen.after.digest == seen.before.digest
+            inert = (
+                not (observation.exchanges or symptoms)
+                and observation.after.digest == observation.before.digest
+            )
             self._walk.tree.learn(move, inert=inert)
             # A loop lands anywhere, and that address is no link of the page's list.
             if not self._tab.strict and all(each.kind != "redirect-loop" for each in symptoms):
-                reached = (*seen.popups, *([seen.after.url] if seen.arrived else []))
-                self._walk.note(lead_from(control, url, first.before) for url in reached)
+                reached = (
+                    *observation.popups,
+                    *([observation.after.url] if observation.arrived else []),
+                )
+                self._walk.note(link_from(control, url, first.before) for url in reached)
 
     def _follow_up(
-        self, move: Move, first: Observation, seen: Observation, symptoms: list[Symptom]
+        self, move: Move, first: Observation, observation: Observation, symptoms: list[Symptom]
     ) -> None:
         node = move.node
         if any(symptom.kind in _BREAKS_THE_PAGE for symptom in symptoms):
-            self._navigator.spoil()
+            self._navigator.invalidate()
         elif (
             move.control
-            and (first.changed or seen.changed)
-            and seen.after.document == self._tab.snapshot.document
+            and (first.changed or observation.changed)
+            and observation.after.document == self._tab.snapshot.document
         ):
             self._navigator.can_undo_with(undoing(move.control, first.before))
-        if self.is_walkable(seen, symptoms) and node.type != "filter_pair":
-            self._descend(move, seen, faultless=not symptoms)
+        if self.is_walkable(observation, symptoms) and node.type != "filter_pair":
+            self._descend(move, observation, faultless=not symptoms)
         failed = any(each.kind != "dead-control" for each in symptoms)
-        node.action_result = "error" if failed else action_result(first, seen)
+        node.action_result = "error" if failed else action_result(first, observation)
         if node.action_result == "dialog_opened" and self._tab.strict:
             node.action_result = "confirmation_dialog"
         elif node.action_result == "dropdown_opened" and node.type == "dropdown_item":
             node.type, node.action_result = "submenu_trigger", "submenu_opened"
         elif node.action_result == "dropdown_opened" and node.type == "button":
             node.type = "dropdown_trigger"
-        outward = [stop for stop in seen.stops if stop.request.category == "external"]
+        outward = [stop for stop in observation.stops if stop.request.category == "external"]
         if outward:
             node.note = "it leads out of the app"
-        if any(stop.navigation for stop in outward) and not (failed or seen.changed):
+        if any(stop.navigation for stop in outward) and not (failed or observation.changed):
             node.outcome = "stopped"
 
-    def _descend(self, move: Move, seen: Observation, *, faultless: bool) -> None:
-        walk, page, old = self._walk, seen.after, move.state
+    def _descend(self, move: Move, observation: Observation, *, faultless: bool) -> None:
+        walk, page, old = self._walk, observation.after, move.state
         if route_path(page.url) != route_path(old.page.url):
             walk.exits.setdefault(page.url, (*old.path, *move.steps))
-            self._note_links(page)
+            self._add_links_on(page)
             return
-        if page.document != seen.before.document and not walk.by_way:
+        if page.document != observation.before.document and not walk.needs_steps:
             path: Steps = (navigate(page.url),)
             state = PageState(page, path, path)
         else:
             path = (*old.path, *move.steps)
-            parent = old if page.document == seen.before.document else None
-            state = PageState(page, path, self._navigator.trail, parent, self._tab.strict)
+            parent = old if page.document == observation.before.document else None
+            state = PageState(page, path, self._navigator.steps_taken, parent, self._tab.strict)
         control = move.control
         if control and leads_a_wizard(control, old.page):
             again = locate(move.steps[-1], page)
@@ -199,7 +215,7 @@ class MoveResults:
                 move.node.type = "wizard_step"
         added = query_of(page.url) - query_of(old.page.url)
         if added and faultless and walk.home and same_page(old.page.url, walk.home.url):
-            single = Single(added, (*old.path[len(walk.way_home) :], *move.steps), state, move)
+            single = Single(added, (*old.path[len(walk.home_path) :], *move.steps), state, move)
             for pair in walk.pairing.add(single):
                 walk.move_queue.push(pair)
         self._list(state, move if control else None)
@@ -210,26 +226,27 @@ class MoveResults:
             controls = [each for each in controls if each.floating]
         elif self._walk.route_screenshots is None:
             controls = [each for each in controls if _may_navigate(each, opener)]
-        self._walk.tree.grow(state, opener, controls)
-        self._note_links(state.page)
+        self._walk.tree.add_controls(state, opener, controls)
+        self._add_links_on(state.page)
 
-    def _note_links(self, page: Snapshot) -> None:
-        # What a destructive control has brought up, such as "Yes", would do the deed if loaded.
+    def _add_links_on(self, page: Snapshot) -> None:
+        # What a destructive control has brought up, such as "Yes", would carry it out if loaded.
         if not self._tab.strict:
-            self._walk.note_links(page)
+            self._walk.add_links_on(page)
 
-    def is_walkable(self, seen: Observation, symptoms: list[Symptom]) -> bool:
-        page = seen.after
-        if seen.died or not page.is_html or not self._site.holds(page.url):
+    def is_walkable(self, observation: Observation, symptoms: list[Symptom]) -> bool:
+        """Whether the step left a working page of the app, whose controls can be tried."""
+        page = observation.after
+        if observation.died or not page.is_html or not self._site.holds(page.url):
             return False
-        if got_an_http_error(seen):
+        if got_an_http_error(observation):
             return False
         broken = any(each.kind in ("error-screen", "redirect-loop") for each in symptoms)
-        return not broken and not (seen.arrived and is_wall(page))
+        return not broken and not (observation.arrived and is_wall(page))
 
 
 def _may_navigate(control: Control, opener: Move | None) -> bool:
-    """Whether a scout, which has the links already, may find a route behind it."""
+    """Whether a walk that only looks for links may find another route behind it."""
     if control.href or control.entry or control.heading or (opener and opener.depth >= 2):
         return False
     return is_harmless(control) and not advances(control)

@@ -13,40 +13,44 @@ from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import same_page
-from agent_test.model.steps import Step, navigate
+from agent_test.model.steps import Step, Steps, navigate
 from agent_test.model.trace import Trace
 from agent_test.policy import words
-from agent_test.sweep.gestures import Steps, stage_of
+from agent_test.sweep.gestures import stage_of
 from agent_test.sweep.inspector import Inspector
 from agent_test.sweep.page_cache import PageCache, PendingLoad, only_led_away
 
 _UNDO_ATTEMPTS = 4
-_LONGEST_TRAIL = 40
+_MOST_STEPS_TAKEN = 40
 _ESCAPE = Step(action="press", value="Escape")
 
 
 @dataclass(frozen=True, eq=False)
 class PageState:
-    """A page as it was after some steps."""
+    """A page as it was after some steps, with two lists of steps that lead there."""
 
     page: Snapshot
-    path: Steps  # the direct way here, from a `navigate`
-    trail: Steps  # all that was really done since that load
+    path: Steps  # the direct steps to it, from a `navigate`
+    steps_taken: Steps  # all that was really done since that load
     parent: "PageState | None" = None  # the state before the last control, in the same document
     strict: bool = False
 
     @property
     def loads(self) -> set[str]:
-        """The addresses at which its document may have been loaded: a way may cross several."""
-        return {steps[0].target for steps in (self.path, self.trail) if steps}
+        """The addresses at which its document may have been loaded: its steps may load several."""
+        return {steps[0].target for steps in (self.path, self.steps_taken) if steps}
 
 
-def ways_to(path: Steps, trail: Steps) -> list[Steps]:
-    """The direct way first; then the one really taken, in case a detour mattered."""
-    return [path] if trail == path or len(trail) > _LONGEST_TRAIL else [path, trail]
+def paths_to_try(path: Steps, steps_taken: Steps) -> list[Steps]:
+    """The direct steps first; then those really taken, in case one of the others mattered."""
+    return (
+        [path]
+        if steps_taken == path or len(steps_taken) > _MOST_STEPS_TAKEN
+        else [path, steps_taken]
+    )
 
 
-def _is_a_namesake(now: Control, then: Control) -> bool:
+def _is_a_look_alike(now: Control, then: Control) -> bool:
     """Whether it is the like-named control of another accordion section, which is open now."""
     told_by_row = then.row is not None and bool(then.row.label)
     elsewhere = now.css != then.css and now.ref != then.ref
@@ -67,34 +71,41 @@ class Navigator(Player):
         audits: bool = False,
         pages: PageCache | None = None,
     ) -> None:
-        """Without `judges`, it spares what only the checks need. With `audits`, it runs axe."""
+        """Without `judges`, it skips what only the checks need. With `audits`, it runs axe-core.
+
+        With `pages`, it need not load a page that is in that cache.
+        """
         super().__init__(tab, check_session=site.vet)
         self._pages = pages
         self._has_stored = False  # a step has put something in storage, which a page may read
         self._inspector = Inspector(tab, self.scene, audits=audits) if judges else None
-        self.trail: Steps = ()
+        self.steps_taken: Steps = ()
         self.last_step: Step | None = None
         self._site = site
-        # A write was stopped or a load was spared, so the page is in a state that no user's is.
-        self.misled = False
+        # A write was stopped or a load was skipped, so the page is in a state that no user's is.
+        self.is_artificial = False
         self.has_held = False  # the page was kept from leaving, and may think that it has left
-        self._spoiled = False
+        self._is_invalid = False
         self._kept_storage = False
         self._undos: list[Steps] = []
         self._history: list[tuple[str, int]] = []
         self._observed: list[Observation] = []
 
-    def scene(self, seen: Observation, earlier: Sequence[Observation] | None = None) -> Scene:
+    def scene(
+        self, observation: Observation, earlier: Sequence[Observation] | None = None
+    ) -> Scene:
         """What the checks are given of the step that was done last."""
         earlier = (
-            [each for each in self._observed if each is not seen] if earlier is None else earlier
+            [each for each in self._observed if each is not observation]
+            if earlier is None
+            else earlier
         )
-        return Scene(seen, self._site.folder.pattern, self._site.limits, earlier)
+        return Scene(observation, self._site.folder.pattern, self._site.limits, earlier)
 
     @property
-    def may_spare_loads(self) -> bool:
+    def may_skip_loads(self) -> bool:
         """Whether a page that is loaded from here is the one that any other tab would get."""
-        return not (self._has_stored or self.tab.strict or self._spoiled)
+        return not (self._has_stored or self.tab.strict or self._is_invalid)
 
     def pending_load(
         self, url: str, step: Step, page: Snapshot, *, typed: bool = False
@@ -106,130 +117,143 @@ class Navigator(Player):
         step: Step,
         *,
         picture: bool = False,
-        quick: bool = False,
-        onward: bool = False,
+        use_router: bool = False,
+        keep_storage: bool = False,
         hasty: bool = False,
         hold: Callable[[str], bool] | None = None,
     ) -> Observation:
-        """With `quick`, a `navigate` is left to the app's router where that is known to work.
+        """Performs one step, again if the app was overloaded. Raises Interrupted.
 
-        With `onward` it continues a way, and so keeps what the steps before it have stored.
-        A load that `hold` accepts may be held back; see `finish`.
+        A `navigate` first clears what earlier steps have stored, unless `keep_storage`. With
+        `use_router` it is left to the app's own router, where that is known to work. A page load
+        that `hold` accepts may be held back; see `finish`.
         """
         self.last_step = step
         if step.action == "navigate":
-            return await self._take_in(await self._load(step, picture, quick, onward, hasty=hasty))
+            return await self._record(
+                await self._load(step, picture, use_router, keep_storage, hasty=hasty)
+            )
         pages = self._pages
-        if not (
-            hold and pages and self.may_spare_loads and pages.may_hold(self.tab.snapshot, step)
-        ):
+        if not (hold and pages and self.may_skip_loads and pages.may_hold(self.tab.snapshot, step)):
             hold = None
-        seen = await self.tab.perform(step, picture=picture, hold=hold)
-        if pages and seen.held:
-            pages.learn(seen)
+        observation = await self.tab.perform(step, picture=picture, hold=hold)
+        if pages and observation.held:
+            pages.learn(observation)
             self.has_held = True
-            if seen.after is not seen.before or not only_led_away(seen):
-                self.spoil()
-            return seen
-        if self._inspector and not (seen.reloaded or seen.throttled):
-            seen = await self._inspector.complete(seen)
-        if seen.throttled:
+            if observation.after is not observation.before or not only_led_away(observation):
+                self.invalidate()
+            return observation
+        if self._inspector and not (observation.reloaded or observation.throttled):
+            observation = await self._inspector.complete(observation)
+        if observation.throttled:
             await self._go_back_to_repeat()
             return await self.perform(step, picture=picture)
-        if seen.reloaded:
-            self.spoil()
+        if observation.reloaded:
+            self.invalidate()
             raise Interrupted  # a dev server's new bundle has undone the step
-        return await self._take_in(seen)
+        return await self._record(observation)
 
     async def finish(self, pending_load: PendingLoad, *, picture: bool = False) -> Observation:
-        """Loads the page that a step has led to, and stands there as if the step had done so."""
-        last, trail = self._observed[-1:], self.trail
-        is_fresh = self.may_spare_loads and not self.has_held
-        if last and trail == (navigate(pending_load.url),) and is_fresh and not picture:
-            seen = pending_load.completed_by(last[0])
-            self._observed = [*pending_load.earlier, seen]
-            return seen
+        """Loads the page that a step led to, and reports it as if that step had loaded it."""
+        last, steps_taken = self._observed[-1:], self.steps_taken
+        is_fresh = self.may_skip_loads and not self.has_held
+        if last and steps_taken == (navigate(pending_load.url),) and is_fresh and not picture:
+            observation = pending_load.completed_by(last[0])
+            self._observed = [*pending_load.earlier, observation]
+            return observation
         self.last_step = pending_load.step
-        seen = await self._load(navigate(pending_load.url), picture, False, False, pending_load)
-        return await self._take_in(seen, navigate(pending_load.url))
+        observation = await self._load(
+            navigate(pending_load.url), picture, False, False, pending_load
+        )
+        return await self._record(observation, navigate(pending_load.url))
 
     async def _load(
         self,
         step: Step,
         picture: bool,
-        quick: bool,
-        onward: bool,
-        of: PendingLoad | None = None,
+        use_router: bool,
+        keep_storage: bool,
+        pending_load: PendingLoad | None = None,
         *,
         hasty: bool = False,
     ) -> Observation:
-        detour = self._site.detour_for(step.target) if quick and not self._spoiled else None
-        if not onward:
-            await (self._site.reset(self.tab) if self.tab.is_worn else self.tab.forget())
-        referrer = of.before.url if of and of.step.action != "navigate" else None
-        seen = await self.tab.perform(
+        detour = self._site.detour_for(step.target) if use_router and not self._is_invalid else None
+        if not keep_storage:
+            await (self._site.reset(self.tab) if self.tab.needs_new_context else self.tab.forget())
+        referrer = (
+            pending_load.before.url
+            if pending_load and pending_load.step.action != "navigate"
+            else None
+        )
+        observation = await self.tab.perform(
             step, picture=picture, detour=detour, referrer=referrer, hasty=hasty
         )
-        if seen.in_app and (seen.after.blank or set(seen.after.overlays) & {*seen.before.overlays}):
-            seen = await self.tab.perform(step, picture=picture)  # a dialog outlived its page
-        self._observed = list(of.earlier) if of else []
-        self._kept_storage = self._has_stored = onward
-        if of and seen.after.document != seen.before.document:
-            seen = of.completed_by(seen)
-        if self._inspector and not (seen.reloaded or seen.throttled):
-            seen = await self._inspector.complete(seen)
-        return seen
+        if observation.in_app and (
+            observation.after.blank
+            or set(observation.after.overlays) & {*observation.before.overlays}
+        ):
+            observation = await self.tab.perform(
+                step, picture=picture
+            )  # a dialog outlived its page
+        self._observed = list(pending_load.earlier) if pending_load else []
+        self._kept_storage = self._has_stored = keep_storage
+        if pending_load and observation.after.document != observation.before.document:
+            observation = pending_load.completed_by(observation)
+        if self._inspector and not (observation.reloaded or observation.throttled):
+            observation = await self._inspector.complete(observation)
+        return observation
 
-    async def _take_in(self, seen: Observation, load: Step | None = None) -> Observation:
-        if seen.obstacle:
-            return seen
-        step = load or seen.step
-        self._observed = [*self._observed[-_LONGEST_TRAIL:], seen]
-        page = seen.after
-        if step.action == "navigate" or page.document != seen.before.document:
-            self.trail = (step if step.action == "navigate" else navigate(page.url),)
-            self._spoiled, self._undos, self._history = False, [], []
-            self.misled, self.has_held = seen.in_app, False
+    async def _record(self, observation: Observation, load: Step | None = None) -> Observation:
+        if observation.obstacle:
+            return observation
+        step = load or observation.step
+        self._observed = [*self._observed[-_MOST_STEPS_TAKEN:], observation]
+        page = observation.after
+        if step.action == "navigate" or page.document != observation.before.document:
+            self.steps_taken = (step if step.action == "navigate" else navigate(page.url),)
+            self._is_invalid, self._undos, self._history = False, [], []
+            self.is_artificial, self.has_held = observation.in_app, False
         else:
-            self.trail += (step,)
-            self._has_stored |= page.stored != seen.before.stored
+            self.steps_taken += (step,)
+            self._has_stored |= page.stored != observation.before.stored
         self._history.append((page.url, page.history_index))
-        stops = [stop for stop in seen.stopped if not stop.navigation]
-        self.misled |= bool(stops)
+        stops = [stop for stop in observation.stopped if not stop.navigation]
+        self.is_artificial |= bool(stops)
         # A page that tries again or waits for the write would blame the next move for it.
-        if seen.died or len(stops) > 1 or (stops and page.awaits_content):
-            self.spoil()
-        if any(stop.request.category == "sign-out" for stop in seen.stops):
+        if observation.died or len(stops) > 1 or (stops and page.awaits_content):
+            self.invalidate()
+        if any(stop.request.category == "sign-out" for stop in observation.stops):
             await self._site.reset(self.tab)  # the page may have dropped its tokens all the same
-            self.spoil()
-            return seen
+            self.invalidate()
+            return observation
         try:
-            await self._check(seen)
+            await self._check(observation)
         except BaseException:
-            self.spoil()
+            self.invalidate()
             raise
         if self._site.side_effects:
-            await self._site.side_effects.watch(seen)
-        if self._pages and seen.documents and self.may_spare_loads:
-            self._pages.remember(seen)
-        return seen
+            await self._site.side_effects.watch(observation)
+        if self._pages and observation.documents and self.may_skip_loads:
+            self._pages.remember(observation)
+        return observation
 
     async def _go_back_to_repeat(self) -> None:
         """By all the steps since the last load, as a contract may compare the pages between."""
         steps = tuple(each.step for each in self._observed)
-        steps = steps if steps and steps[0].action == "navigate" else self.trail
-        undos, onward = self._undos, self._kept_storage
-        self.spoil()
-        await self.follow(steps, onward=onward, stop_at=())
+        steps = steps if steps and steps[0].action == "navigate" else self.steps_taken
+        undos, keep_storage = self._undos, self._kept_storage
+        self.invalidate()
+        await self.follow(steps, keep_storage=keep_storage, stop_at=())
         if not steps:
             raise Interrupted
         self._undos = undos
 
-    def spoil(self) -> None:
-        """The page can no longer be trusted, and will be loaded anew."""
-        self._spoiled = True
+    def invalidate(self) -> None:
+        """Marks the page's state as unknown, so that the next move begins with a page load."""
+        self._is_invalid = True
 
     def can_undo_with(self, steps: Steps) -> None:
+        """Notes the steps that take back the last move."""
         if steps:
             self._undos.append(steps)
 
@@ -239,16 +263,22 @@ class Navigator(Player):
             self._has_the_link(state, step) or await self._reach_in_place(state, step)
         ):
             return True
-        quick = self._site.detours and not afresh
-        if quick and await self._gets_through(state.path, quick=True) and self._fits(state, step):
+        use_router = self._site.detours and not afresh
+        if (
+            use_router
+            and await self._gets_through(state.path, use_router=True)
+            and self._fits(state, step)
+        ):
             return True
-        for way in ways_to(state.path, state.trail):
-            if not await self._gets_through(way):
+        for path in paths_to_try(state.path, state.steps_taken):
+            if not await self._gets_through(path):
                 continue
             spins = flaw_of(self.tab.snapshot, "spinner") and not flaw_of(state.page, "spinner")
             if spins or (step.locator and not locate(step, self.tab.snapshot)):
                 await self.perform(WAIT_FOR_LOADING)
-                self.trail = self.trail[:-1] or self.trail  # a replay waits for its control anyway
+                self.steps_taken = (
+                    self.steps_taken[:-1] or self.steps_taken
+                )  # a replay waits for its control anyway
             if not step.locator or locate(step, self.tab.snapshot):
                 return True
         return False
@@ -258,8 +288,8 @@ class Navigator(Player):
         steps: Steps,
         *,
         picture: bool = False,
-        quick: bool = False,
-        onward: bool = False,
+        use_router: bool = False,
+        keep_storage: bool = False,
         stop_at: Sequence[StopRule] = (step_failed,),
         after: AfterStep | None = None,
     ) -> Trace:
@@ -272,19 +302,24 @@ class Navigator(Player):
             return await self.perform(
                 step,
                 picture=picture and index == len(steps) - 1,
-                quick=quick and index == 0,
-                onward=onward or index > 0,
+                use_router=use_router and index == 0,
+                keep_storage=keep_storage or index > 0,
             )
 
         return await self.play(steps, stop_at=stop_at, perform=perform, after=after)
 
-    async def _gets_through(self, steps: Steps, *, quick: bool = False) -> bool:
-        return not (await self.follow(steps, quick=quick)).obstacle
+    async def _gets_through(self, steps: Steps, *, use_router: bool = False) -> bool:
+        return not (await self.follow(steps, use_router=use_router)).obstacle
 
     async def _reach_in_place(self, state: PageState, step: Step) -> bool:
+        """Tries to get there without a page load, by undoing moves and closing dialogs."""
         escaped = False
         for _ in range(_UNDO_ATTEMPTS):
-            if self._spoiled or not self.trail or self.trail[0].target not in state.loads:
+            if (
+                self._is_invalid
+                or not self.steps_taken
+                or self.steps_taken[0].target not in state.loads
+            ):
                 return False
             if self.tab.strict and not state.strict:
                 return False
@@ -296,18 +331,24 @@ class Navigator(Player):
                 ancestor = ancestor.parent
             if ancestor:
                 followed = await self._gets_through(state.path[len(ancestor.path) :])
-                return followed and not self._spoiled and self._fits(state, step)
+                return followed and not self._is_invalid and self._fits(state, step)
             covered = self._covered(state)
             undo = self._next_undo(state, escaped)
             if not undo or not await self._gets_through(undo):
                 return False
             escaped = undo == (_ESCAPE,) and self._covered(state) == covered
-        return not self._spoiled and self._fits(state, step)
+        return not self._is_invalid and self._fits(state, step)
 
     def _has_the_link(self, state: PageState, step: Step) -> bool:
         """A link of the shared navigation does the same on whichever page the last one opened."""
         page, then = self.tab.snapshot, locate(step, state.page)
-        if self._spoiled or self.tab.strict or self.misled or len(self.trail) != 1 or page.overlays:
+        if (
+            self._is_invalid
+            or self.tab.strict
+            or self.is_artificial
+            or len(self.steps_taken) != 1
+            or page.overlays
+        ):
             return False
         if not (then and then.shared and then.href and step.action == "click"):
             return False
@@ -325,7 +366,7 @@ class Navigator(Player):
         now, then = locate(step, page), locate(step, state.page)
         if now is None or then is None:
             return now is not None
-        if _is_a_namesake(now, then):
+        if _is_a_look_alike(now, then):
             return False
         return (
             (now.disabled, now.on, now.href, now.panel)

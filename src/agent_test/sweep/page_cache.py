@@ -19,7 +19,7 @@ _BYTES_OF_A_CONTROL = 1500
 
 @dataclass(frozen=True)
 class PendingLoad:
-    """A step that leads to `url`, taken only as far as the edge of its page."""
+    """A step that leads to `url`, whose page has not been loaded yet."""
 
     url: str
     step: Step
@@ -39,28 +39,51 @@ class PendingLoad:
         return replace(load, step=self.step, before=self.before, typed=self.typed)
 
 
-def is_plain_load(seen: Observation) -> bool:
+def is_plain_load(observation: Observation) -> bool:
     """Whether one request brought a finished page, so that the way to it cannot have mattered."""
-    page, documents = seen.after, seen.documents
+    page, documents = observation.after, observation.documents
     if [(each.method, each.status) for each in documents] != [("GET", 200)]:
         return False
-    if page.document == seen.before.document or documents[0].url != page.url.partition("#")[0]:
+    if (
+        page.document == observation.before.document
+        or documents[0].url != page.url.partition("#")[0]
+    ):
         return False
-    if seen.died or seen.stopped or seen.native or seen.popups or seen.reloaded or went_wrong(seen):
+    if (
+        observation.died
+        or observation.stopped
+        or observation.native
+        or observation.popups
+        or observation.reloaded
+        or went_wrong(observation)
+    ):
         return False
     unfinished = page.blank or page.notice or flaw_of(page, "spinner") or flaw_of(page, "modal")
     return page.is_html and not unfinished
 
 
-def only_led_away(seen: Observation) -> bool:
+def only_led_away(observation: Observation) -> bool:
     """Whether a step whose load was held back did nothing else that a check or a page may see."""
-    if seen.exchanges or seen.complaints or seen.native or seen.popups or seen.died:
+    if (
+        observation.exchanges
+        or observation.complaints
+        or observation.native
+        or observation.popups
+        or observation.died
+    ):
         return False
-    stopped = any(stop.matters for stop in seen.stops)
-    return not (stopped or seen.arrived or seen.after.stored != seen.before.stored)
+    stopped = any(stop.matters for stop in observation.stops)
+    return not (
+        stopped or observation.arrived or observation.after.stored != observation.before.stored
+    )
 
 
 class PageCache:
+    """The observations of plain page loads, by address, and which links do nothing but load one.
+
+    Only the walk and the widget trials use it. A finding is always replayed with real loads.
+    """
+
     def __init__(self, pattern: Callable[[str], str]) -> None:
         self._pattern = pattern
         self._loads: OrderedDict[str, Observation] = OrderedDict()  # the last used comes last
@@ -70,19 +93,19 @@ class PageCache:
         self._plain: dict[tuple[str, str], bool] = {}  # of a control's shape on a route
         self._serial = itertools.count()
 
-    def remember(self, seen: Observation) -> None:
-        url, route = seen.after.url, self._pattern(seen.after.url)
+    def remember(self, observation: Observation) -> None:
+        url, route = observation.after.url, self._pattern(observation.after.url)
         known = self._loads.get(url)
-        if not is_plain_load(seen):
+        if not is_plain_load(observation):
             self._drop(url)
             return
         self._routes.add(route)
-        if known and known.after.digest != seen.after.digest:
+        if known and known.after.digest != observation.after.digest:
             self._changing.add(route)
-        if known and known.picture and not seen.picture:
+        if known and known.picture and not observation.picture:
             return
         self._drop(url)
-        self._loads[url] = load = replace(seen, before=Snapshot(), posts_allowed=[])
+        self._loads[url] = load = replace(observation, before=Snapshot(), posts_allowed=[])
         self._bytes += _weight(load)
         while self._bytes > _MOST_BYTES:
             self._drop(next(iter(self._loads)))
@@ -97,6 +120,7 @@ class PageCache:
         return self._pattern(url) in self._routes
 
     def recall(self, pending_load: PendingLoad, *, picture: bool) -> Observation | None:
+        """The observation that the step would have, if its page is in the cache."""
         if not self.has(pending_load.url, picture=picture):
             return None
         self._loads.move_to_end(pending_load.url)
@@ -114,6 +138,7 @@ class PageCache:
         return self._plain.get((self._pattern(page.url), control.shape)) is not False
 
     def learn(self, held: Observation) -> None:
+        """Notes whether a step whose load was held back did anything else."""
         control = locate(held.step, held.before)
         if not only_led_away(held):
             self.distrust(held.before, held.step)
@@ -121,6 +146,7 @@ class PageCache:
             self._plain.setdefault((self._pattern(held.before.url), control.shape), True)
 
     def distrust(self, page: Snapshot, step: Step) -> None:
+        """From now on, controls like this step's are really clicked, and their pages loaded."""
         if control := locate(step, page):
             self._plain[self._pattern(page.url), control.shape] = False
 

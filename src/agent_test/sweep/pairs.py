@@ -11,7 +11,7 @@ from itertools import combinations
 
 from agent_test.model.locate import locate
 from agent_test.model.results import ActionNode
-from agent_test.sweep.gestures import Steps
+from agent_test.model.steps import Steps
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import PageState
 
@@ -20,7 +20,7 @@ _MOST_SINGLES = 24
 
 @dataclass(frozen=True)
 class Single:
-    """A control that added parameters to the address, with no ill effect."""
+    """A control that added parameters to the address with no ill effect: one half of a pair."""
 
     added: frozenset[tuple[str, str]]
     steps: Steps  # from the route's page
@@ -82,7 +82,7 @@ class Pairing:
                 self._tried.add(both)
                 self._spent[False] += 1
                 uses.update(both)
-                yield _move(first, second, Tier.SPARE)
+                yield _move(first, second, Tier.EXTRA)
 
 
 def _go_together(first: Single, second: Single) -> bool:

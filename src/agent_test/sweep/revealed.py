@@ -25,7 +25,7 @@ def whatever_is_ticked(layer: Hashable) -> Hashable:
 
 def layer_of(control: Control, opener: Move | None) -> Hashable:
     """Like-named controls differ if different controls opened their dialogs or menus."""
-    if not control.floating or not opener or not opener.control or not opener.kind:
+    if not control.floating or not opener or not opener.control or not opener.group:
         return None
     by = opener.control
     if by.floating and by.dialog == control.dialog:
@@ -36,21 +36,21 @@ def layer_of(control: Control, opener: Move | None) -> Hashable:
     earlier = opener.opener.control if opener.opener else None
     ticked = earlier is not None and earlier.role == "checkbox" and earlier.row is not None
     if control.dialog is not None:
-        return _Dialog(opener.kind.widget, ticked)
+        return _Dialog(opener.group.widget, ticked)
     if by.row:
-        return opener.kind.key, by.row.label or by.row.index
+        return opener.group.key, by.row.label or by.row.index
     return by.css, by.panel, plain(by.name), opener.layer, ticked  # by click or hover alike
 
 
 def across_rows(move: Move) -> Hashable:
     """Alike for one action, or one item of the row menu, in all kinds of row."""
-    assert move.control and move.kind
+    assert move.control and move.group
     if move.control.floating and move.opener and move.opener.control:
-        return move.kind.widget, move.control.dialog, across_rows(move.opener)
-    return move.kind.key if move.control.row and move.control.row.tabular else move
+        return move.group.widget, move.control.dialog, across_rows(move.opener)
+    return move.group.key if move.control.row and move.control.row.tabular else move
 
 
-def look_of(control: Control) -> Hashable:
+def appearance_of(control: Control) -> Hashable:
     return control.role, control.name, control.icon, control.shape, control.dialog, control.href
 
 
@@ -59,7 +59,9 @@ def floating_before(state: PageState) -> set[Hashable]:
     standing: set[Hashable] = set()
     while state.parent:
         state = state.parent
-        standing.update(look_of(c) for c in state.page.controls if c.floating and not c.disabled)
+        standing.update(
+            appearance_of(c) for c in state.page.controls if c.floating and not c.disabled
+        )
     return standing
 
 

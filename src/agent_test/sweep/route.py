@@ -15,11 +15,11 @@ from agent_test.model.patterns import is_parameter, route_path, segments_of
 from agent_test.model.recordings import at_origin
 from agent_test.model.results import ActionNode, RouteResult, walk_nodes
 from agent_test.model.routes import Route
-from agent_test.model.steps import navigate
+from agent_test.model.steps import Steps, navigate
 from agent_test.policy.login_form import is_wall
 from agent_test.sweep.control_groups import ControlGrouper
 from agent_test.sweep.evidence import RouteScreenshots
-from agent_test.sweep.gestures import Steps, undoing
+from agent_test.sweep.gestures import undoing
 from agent_test.sweep.links import FoundLink
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import PageState
@@ -35,6 +35,8 @@ _LAST_PHASE_SECONDS = 10  # for each control
 
 @dataclass
 class Swept:
+    """A route's result, and the links to other routes that its walk found."""
+
     result: RouteResult
     leads: list[FoundLink]
     ways: dict[str, Steps] = field(default_factory=dict)  # from a checkpoint, to what it met
@@ -54,7 +56,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
         result.status = "untested"
         result.note = "no link to a real record was found; name one with --route or `parameters:`"
 
-    loads = await _enter_by_ways(route, walk, walker, result, began + seconds)
+    loads = await _enter_by_steps(route, walk, walker, result, began + seconds)
     examples = [] if loads else examples
     for index, address in enumerate(examples[: site.limits.examples_per_route]):
         spent = time.monotonic() - began - (site.rate_limiter.held - held)
@@ -63,18 +65,18 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
             break
         url = site.origin + address
         phase, label = ("04-detail-page", address) if index else ("01-table-page", "")
-        seen, walkable = await walker.load(url, phase, label, quick=index > 0)
+        observation, walkable = await walker.load(url, phase, label, use_router=index > 0)
         result.urls.append(url)
-        loads.append(seen)
+        loads.append(observation)
         if walk.is_thorough:
-            await walk.survey.begin(seen.after, tab)
-        if site.folder.key(seen.after.url) != site.folder.key(url) and walkable:
-            walk.note([FoundLink(seen.after.url, url)])
-            result.note = f"it redirects to {route_path(seen.after.url)}"
+            await walk.survey.begin(observation.after, tab)
+        if site.folder.key(observation.after.url) != site.folder.key(url) and walkable:
+            walk.note([FoundLink(observation.after.url, url)])
+            result.note = f"it redirects to {route_path(observation.after.url)}"
         elif walkable:
             if walk.home is None and walk.is_thorough:
-                await walker.move_results.audit(seen, (seen.step,))
-            walker.move_results.enter((navigate(url),), seen)
+                await walker.move_results.audit(observation, (observation.step,))
+            walker.move_results.enter((navigate(url),), observation)
             # Other tabs may join in from here on.
             walk.deadline = min(began + seconds + site.rate_limiter.held - held, site.ends_at)
 
@@ -97,7 +99,9 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     if result.is_tested:
         result.reach = await walk.survey.finish(tab)
     result.seconds = round(time.monotonic() - began, 2)
-    return Swept(site.masker.record(result.graded()), list(walk.leads.values()), _ways_out(walk))
+    return Swept(
+        site.masker.record(result.graded()), list(walk.leads.values()), _steps_to_other_routes(walk)
+    )
 
 
 def _sampled(examples: int, walk: Walk) -> list[str]:
@@ -109,45 +113,45 @@ def _sampled(examples: int, walk: Walk) -> list[str]:
     return said
 
 
-async def _enter_by_ways(
+async def _enter_by_steps(
     route: Route, walk: Walk, walker: Walker, result: RouteResult, deadline: float
 ) -> list[Observation]:
     site = walk.site
     loads: list[Observation] = []
     ways = route.ways or ([] if route.examples else route.clicks)
-    walk.by_way = bool(ways)
+    walk.needs_steps = bool(ways)
     for steps in ways:
-        way = tuple(at_origin(step, site.origin) for step in steps)
-        came = await walker.arrive(way, "04-detail-page" if loads else "01-table-page")
+        path = tuple(at_origin(step, site.origin) for step in steps)
+        came = await walker.arrive(path, "04-detail-page" if loads else "01-table-page")
         if isinstance(came, Obstacle):
             walk.limits.append(came.message)
             continue
-        seen, walkable = came
-        if walkable and site.folder.key(seen.after.url) != site.folder.key(route.path):
-            walk.limits.append(f"the way to it now ends at {route_path(seen.after.url)}")
+        observation, walkable = came
+        if walkable and site.folder.key(observation.after.url) != site.folder.key(route.path):
+            walk.limits.append(f"the way to it now ends at {route_path(observation.after.url)}")
             continue
-        loads.append(seen)
-        result.urls.append(seen.after.url)
+        loads.append(observation)
+        result.urls.append(observation.after.url)
         if walkable:
             if walk.home is None:
-                await walker.move_results.audit(seen, way)
-            walker.move_results.enter(way, seen)
+                await walker.move_results.audit(observation, path)
+            walker.move_results.enter(path, observation)
             walk.deadline = deadline
     if ways and not loads and not route.ways and route.addresses:  # those are loaded instead
-        walk.by_way, walk.limits = False, []
+        walk.needs_steps, walk.limits = False, []
     elif ways and not loads:
         result.status, result.note = "untested", walk.limits.pop()
     return loads
 
 
-def _ways_out(walk: Walk) -> dict[str, Steps]:
+def _steps_to_other_routes(walk: Walk) -> dict[str, Steps]:
     """A click that led somewhere is a surer way than the address, which a wizard may refuse."""
-    if not walk.by_way:
+    if not walk.needs_steps:
         return {}
     urls = (lead.url for lead in walk.leads.values() if lead.url not in walk.exits)
     clicked = {walk.site.folder.key(url) for url in walk.exits}
     linked = (url for url in urls if walk.site.folder.key(url) not in clicked)
-    return walk.exits | {url: (*walk.way_home, navigate(url)) for url in linked}
+    return walk.exits | {url: (*walk.home_path, navigate(url)) for url in linked}
 
 
 def has_postponed(result: RouteResult) -> bool:
@@ -174,18 +178,18 @@ async def sweep_postponed(
 
 async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> None:
     assert node.postponed is not None
-    *way, step = node.postponed
+    *path, step = node.postponed
     node.postponed = None
     walker = Walker(walk, tab)
-    trace = await walker.navigator.follow(tuple(way))
+    trace = await walker.navigator.follow(tuple(path))
     control = None if trace.obstacle else locate(step, tab.snapshot)
     if control is None:
         node.note = NO_WAY_BACK.message
         return
     node.outcome, node.action_result, node.note = "exercised", None, None
-    state = PageState(tab.snapshot, tuple(way), tuple(way))
-    kind = ControlGrouper(state.page, site.folder.pattern).kind(control, None)
-    walk.move_queue.push(Move(Tier.NOVEL, (0,), state, (step,), node, control, kind))
+    state = PageState(tab.snapshot, tuple(path), tuple(path))
+    group = ControlGrouper(state.page, site.folder.pattern).group(control, None)
+    walk.move_queue.push(Move(Tier.NOVEL, (0,), state, (step,), node, control, group))
     walk.deadline = time.monotonic() + _LAST_PHASE_SECONDS
     await walker.run()
     walk.close()
@@ -200,31 +204,34 @@ def _note_gaps(result: RouteResult, loads: list[Observation]) -> None:
         result.note = (
             f"the page needs {request.method} {route_path(request.url)}, which was stopped"
         )
-    elif all(_kept_out(seen) for seen in loads):
+    elif all(_load_was_stopped(observation) for observation in loads):
         result.status, result.note = (
             "untested",
             f"loading it was stopped: {loads[0].stops[0].request.reason}",
         )
-    elif all(is_wall(seen.after) for seen in loads):
+    elif all(is_wall(observation.after) for observation in loads):
         result.status, result.note = "untested", "it asks for a sign-in"
-    elif all(any(each.status in (401, 403) for each in seen.documents) for seen in loads):
+    elif all(
+        any(each.status in (401, 403) for each in observation.documents) for observation in loads
+    ):
         result.status, result.note = "untested", "this account may not open it"
 
 
-def _kept_out(seen: Observation) -> bool:
+def _load_was_stopped(observation: Observation) -> bool:
     return (
-        any(stop.navigation for stop in seen.stops) and seen.after.document == seen.before.document
+        any(stop.navigation for stop in observation.stops)
+        and observation.after.document == observation.before.document
     )
 
 
 async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> None:
     evidence = walk.evidence
-    for suspect in evidence.suspects.values():
-        if any(each.id == id_of(suspect, site) for each in result.findings):
+    for candidate in evidence.unconfirmed.values():
+        if any(each.id == id_of(candidate, site) for each in result.findings):
             continue
-        finding = await confirm(suspect, tab, site, walk.route_screenshots, evidence.suspects)
+        finding = await confirm(candidate, tab, site, walk.route_screenshots, evidence.unconfirmed)
         if finding is None:
-            result.unconfirmed += [] if suspect.misled else [suspect.finding]
+            result.unconfirmed += [] if candidate.is_artificial else [candidate.finding]
             continue
         if any(each.id == finding.id for each in result.findings):
             continue

@@ -1,11 +1,16 @@
-"""Controls that are passed over because they are like others, and what they then count as."""
+"""Controls that are skipped because they are like others, and what they then count as."""
 
+from collections import Counter
 from collections.abc import Sequence
 
+from agent_test.model.page import Control, Snapshot
 from agent_test.model.results import ActionNode, Outcome
+from agent_test.sweep.control_groups import plain
+from agent_test.sweep.gestures import advances
 
 # Of the outcomes of the controls that it is like, the first in this order holds for a control.
 _PRECEDENCE: tuple[Outcome, ...] = ("exercised", "stopped", "unreachable", "disabled")
+_RENAMINGS = 2  # one is a button that turns from "Edit" to "Done"
 
 
 def was_tried(node: ActionNode) -> bool:
@@ -14,11 +19,13 @@ def was_tried(node: ActionNode) -> bool:
 
 
 class SimilarControls:
+    """The nodes of skipped controls, each with the nodes of those that stand for it."""
+
     def __init__(self) -> None:
         self._models: dict[int, tuple[ActionNode, Sequence[ActionNode]]] = {}
 
     def add(self, node: ActionNode, models: Sequence[ActionNode], reason: str) -> None:
-        """`node` stands or falls with `models`, a list that may yet grow."""
+        """The outcome of `node` will follow that of `models`, a list that may yet grow."""
         node.outcome, node.note, node.postponed = "same", reason, None
         self._models[id(node)] = node, models
 
@@ -40,7 +47,7 @@ class SimilarControls:
                 node.outcome, node.note, node.obstacle = model.outcome, model.note, model.obstacle
 
     def _originals(self, node: ActionNode) -> list[ActionNode]:
-        """Those of its models, and of theirs, that were not passed over themselves."""
+        """Those of its models, and of theirs, that were not skipped themselves."""
         met, waiting = {id(node): node}, [node]
         while waiting:
             for model in self._models[id(waiting.pop())][1]:
@@ -48,3 +55,36 @@ class SimilarControls:
                     waiting.append(model)
                 met[id(model)] = model
         return [each for key, each in met.items() if key not in self._models]
+
+
+class RandomLabels:
+    """The controls whose text is random, so that each new text is not a new control."""
+
+    def __init__(self) -> None:
+        self._names: dict[str, set[str]] = {}
+        self._renamings: Counter[str] = Counter()
+
+    def __contains__(self, control: Control) -> bool:
+        return self._renamings[control.css] >= _RENAMINGS
+
+    def watch(self, used: Control, before: Snapshot, after: Snapshot) -> None:
+        """Notes a control that took yet another name when used, though nothing else came of it."""
+        now = in_its_place(used, after)
+        if now is None or advances(now) or _layout(before) != _layout(after):
+            return
+        names = self._names.setdefault(used.css, set())
+        names.add(plain(used.name))
+        self._renamings[used.css] += plain(now.name) not in names
+        names.add(plain(now.name))
+
+
+def in_its_place(control: Control, page: Snapshot) -> Control | None:
+    """What the page has where the control was, whatever it is called now."""
+    place = (control.css, control.role, control.gesture, control.frame, control.panel)
+    return next(
+        (c for c in page.controls if (c.css, c.role, c.gesture, c.frame, c.panel) == place), None
+    )
+
+
+def _layout(page: Snapshot) -> tuple[object, ...]:
+    return [control.css for control in page.controls], page.headings

@@ -1,4 +1,4 @@
-"""Notes what can be done on a route's page, so that the run can tell an app from a wall."""
+"""Notes what can be done on a route's page, to tell an app from a page that blocks it."""
 
 from agent_test.browser.scripts import read_script
 from agent_test.browser.tab import Tab
@@ -18,6 +18,8 @@ _MOST_PLACED = 200
 
 
 class Survey:
+    """Collects a route's `Reach`: which of its controls work, and which pages they lead to."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self._home: Snapshot | None = None
@@ -43,24 +45,24 @@ class Survey:
             is_barred=any(is_sign_in_address(url) and not self._site.holds(url) for url in links),
         )
 
-    def note(self, move: Move, seen: Observation, *, is_sound: bool) -> None:
-        """`seen` is of the move's last step, and `is_sound` says that it left a page of the app."""
+    def note(self, move: Move, observation: Observation, *, is_sound: bool) -> None:
+        """`observation` is of the move's last step. `is_sound`: it left a page of the app."""
         control, reach, root = move.control, self._reach, move
         while root.opener:
             root = root.opener
         if not (control and root.control and self._home):
             return
         region = self._regions.get(root.control.css) or ("menu" if root.control.shared else "")
-        page = seen.after
-        if move.node.outcome == "stopped" or (seen.arrived and is_wall(page)):
+        page = observation.after
+        if move.node.outcome == "stopped" or (observation.arrived and is_wall(page)):
             self._stopped_forms.add(control.form)
-            leads_on = seen.arrived or any(stop.navigation for stop in seen.stops)
-            reach.is_barred |= leads_on and region != "footer"
+            goes_on = observation.arrived or any(stop.navigation for stop in observation.stops)
+            reach.is_barred |= goes_on and region != "footer"
         elif route_path(page.url) != route_path(self._home.url):
             pages = {"footer": reach.footer, "menu": reach.menu}.get(region, reach.linked)
             if is_sound and len(pages) < _MOST_KEPT and fingerprint(page) not in pages:
                 pages.append(fingerprint(page))
-        elif region != "footer" and _had_an_effect(move, control, seen):
+        elif region != "footer" and _had_an_effect(move, control, observation):
             # The items of a menu are one choice, as the options of a select are.
             self._working.append(root.control if move.node.type == "dropdown_item" else control)
 
@@ -72,13 +74,15 @@ class Survey:
         stopped = self._stopped_forms - {0}
         names = {c.css: c.name for c in self._working if not (c.entry and c.form in stopped)}
         reach.working = list(names.values())[:_MOST_KEPT]
-        leads_on = {*reach.menu, *reach.linked} - {reach.page}
+        goes_on = {*reach.menu, *reach.linked} - {reach.page}
         reach.is_beside_start = self._is_beside_start(self._home)
         may_be_an_app = reach.working or reach.footer or reach.is_beside_start
-        if may_be_an_app and len(names) < ENOUGH_CONTROLS and not leads_on:
+        if may_be_an_app and len(names) < ENOUGH_CONTROLS and not goes_on:
             if site.unknown_page is None:
-                seen = await tab.perform(navigate(site.made_up_url))
-                site.unknown_page = fingerprint_anywhere(seen.after) if seen.arrived else ""
+                observation = await tab.perform(navigate(site.made_up_url))
+                site.unknown_page = (
+                    fingerprint_anywhere(observation.after) if observation.arrived else ""
+                )
             reach.is_everywhere = site.unknown_page == fingerprint_anywhere(self._home)
         return reach
 
@@ -88,14 +92,16 @@ class Survey:
         if start is None or fingerprint_anywhere(start) == fingerprint_anywhere(page):
             return False
         links = (c.href for c in start.controls if c.href and site.holds(c.href))
-        leads_on = any(route_path(url) != site.start_path for url in links)
-        return leads_on or len(start.controls) >= ENOUGH_CONTROLS
+        goes_on = any(route_path(url) != site.start_path for url in links)
+        return goes_on or len(start.controls) >= ENOUGH_CONTROLS
 
 
-def _had_an_effect(move: Move, control: Control, seen: Observation) -> bool:
+def _had_an_effect(move: Move, control: Control, observation: Observation) -> bool:
     """To load the same page again is none, except for the page's own entry in a menu."""
-    before, after = seen.before, seen.after
+    before, after = observation.before, observation.after
     if after.document != before.document and fingerprint(after) == fingerprint(before):
         is_other_data = after.url != before.url and after.digest != before.digest
         return is_other_data or bool(control.href and control.name == headline(after))
-    return move.node.action_result != "no_response" or any(each.own for each in seen.exchanges)
+    return move.node.action_result != "no_response" or any(
+        each.own for each in observation.exchanges
+    )

@@ -11,25 +11,23 @@ from agent_test.model.results import ActionNode, Area, Outcome
 from agent_test.model.urls import origin_of
 from agent_test.policy import words
 from agent_test.sweep.control_groups import ControlGroup, ControlGrouper, plain
-from agent_test.sweep.gestures import advances, leads_a_wizard, ways_to_use
+from agent_test.sweep.gestures import advances, leads_a_wizard, uses_of
 from agent_test.sweep.links import affects_session
-from agent_test.sweep.move import Move, Tier
-from agent_test.sweep.move_queue import MoveQueue
+from agent_test.sweep.move import Move, MoveQueue, Tier
 from agent_test.sweep.navigator import PageState
-from agent_test.sweep.random_labels import RandomLabels
 from agent_test.sweep.revealed import (
     across_rows,
+    appearance_of,
     choice_made,
     floating_before,
     is_notice,
     layer_of,
-    look_of,
     may_be_bulk_action,
     second_tick_in,
     shows_the_choice,
     whatever_is_ticked,
 )
-from agent_test.sweep.similar_controls import SimilarControls
+from agent_test.sweep.similar_controls import RandomLabels, SimilarControls
 
 _ROW_KINDS = 8  # of one control, in one list
 _OPTIONS = 10
@@ -47,7 +45,7 @@ _TYPES = {
 
 @dataclass
 class _Family:
-    """The controls of one kind that the route has shown so far."""
+    """The controls of one group that the route has shown so far."""
 
     label: str
     nodes: list[ActionNode] = field(default_factory=list)  # of those that get a turn
@@ -55,22 +53,24 @@ class _Family:
     targets: set[Hashable] = field(default_factory=set)
     traits: set[str] = field(default_factory=set)
     row_kinds: int = 0
-    spares: int = 0
+    extra_tries: int = 0
     rest: ActionNode | None = None
 
 
 @dataclass(frozen=True)
-class _Sighting:
+class _FoundControl:
     """A control, as one state shows it."""
 
     control: Control
-    kind: ControlGroup
+    group: ControlGroup
     state: PageState
     opener: Move | None
     layer: Hashable
 
 
 class ActionTree:
+    """Decides which of the controls that come to light get a move, and which count as the same."""
+
     def __init__(self, site: Site, route: str, move_queue: MoveQueue, *, last_phase: bool) -> None:
         self.nodes: list[ActionNode] = []
         self.similar_controls = SimilarControls()
@@ -83,7 +83,7 @@ class ActionTree:
         self._last_phase = last_phase
         self._families: dict[Hashable, _Family] = {}
         self._stalled: dict[Hashable, set[Hashable]] = {}  # and the choices since tried with it
-        self._restless = RandomLabels()
+        self._random_labels = RandomLabels()
         self._widgets: dict[Hashable, str] = {}  # and the panel where each was first met
         self._inert: Counter[Hashable] = Counter()
         self._stopped: dict[Hashable, ActionNode] = {}
@@ -92,59 +92,61 @@ class ActionTree:
         self._roots = 0
         self._ticked = False
 
-    def grow(self, state: PageState, opener: Move | None, controls: Iterable[Control]) -> None:
-        """Takes in the controls of a state that have not been met before."""
+    def add_controls(
+        self, state: PageState, opener: Move | None, controls: Iterable[Control]
+    ) -> None:
+        """Adds the controls of a state that have not been met before."""
         self._roots += opener is None
-        sorter = ControlGrouper(state.page, self._site.folder.pattern)
+        grouper = ControlGrouper(state.page, self._site.folder.pattern)
         standing = floating_before(state)
         bulk = self._bulk_allowance(opener)
         if opener and opener.control:
-            self._restless.watch(opener.control, opener.state.page, state.page)
+            self._random_labels.watch(opener.control, opener.state.page, state.page)
         second_tick = second_tick_in(state, opener) if bulk else None
         choice = choice_made(state, opener)
         for control in controls:
             layer = layer_of(control, opener)
-            kind = sorter.kind(control, whatever_is_ticked(layer) if control.entry else layer)
+            group = grouper.group(control, whatever_is_ticked(layer) if control.entry else layer)
             if opener is None and is_notice(state):
-                kind = replace(kind, once=None)  # it stands before every route
-            if control in self._restless:
+                group = replace(group, shared_key=None)  # it stands before every route
+            if control in self._random_labels:
                 continue
             if control is second_tick:
-                kind = ControlGroup((kind.key, "second"), 0, kind.widget)
-            elif choice and self._has_another_chance(kind, choice):
-                kind = ControlGroup((kind.key, choice), 0, kind.widget)
-            elif bulk and kind.key in self._families and may_be_bulk_action(control):
+                group = ControlGroup((group.key, "second"), 0, group.widget)
+            elif choice and self._has_another_chance(group, choice):
+                group = ControlGroup((group.key, choice), 0, group.widget)
+            elif bulk and group.key in self._families and may_be_bulk_action(control):
                 bulk -= 1
-                kind = ControlGroup((kind.key, "ticked"), 0, kind.widget)
+                group = ControlGroup((group.key, "ticked"), 0, group.widget)
             elif (
                 shows_the_choice(control, opener)
-                or (look_of(control) in standing and not advances(control))
-                or self._is_met_again(control, kind)
+                or (appearance_of(control) in standing and not advances(control))
+                or self._is_met_again(control, group)
             ):
                 continue
-            self._admit(_Sighting(control, kind, state, opener, layer))
+            self._add_control(_FoundControl(control, group, state, opener, layer))
 
     def offer_again(self, move: Move) -> None:
         """A "Next" that did not get on is tried anew after each choice that it may have wanted."""
-        if move.kind:
-            self._stalled.setdefault(move.kind.key, set())
+        if move.group:
+            self._stalled.setdefault(move.group.key, set())
 
     def learn(self, move: Move, *, inert: bool) -> None:
         """Notes how a move went, which may make its siblings needless."""
-        assert move.control and move.kind
-        self.widgets_tried.add(move.kind.widget)
+        assert move.control and move.group
+        self.widgets_tried.add(move.group.widget)
         self._used_at.setdefault(move.control.css, []).append(move.node)
         if move.control.gesture == "select":
-            self._inert[move.kind.key] += 1 if inert else -_OPTIONS
+            self._inert[move.group.key] += 1 if inert else -_OPTIONS
         if move.node.outcome == "stopped" or move.node.action_result == "confirmation_dialog":
             self._stopped.setdefault(across_rows(move), move.node)
 
-    def pass_over_if_needless(self, move: Move) -> bool:
-        if move.control is None or move.kind is None:
+    def skip_if_needless(self, move: Move) -> bool:
+        if move.control is None or move.group is None:
             return False
-        if self._inert[move.kind.key] >= _INERT_OPTIONS:
-            self.pass_over(move, "other options of it set nothing off")
-        elif move.control in self._restless:
+        if self._inert[move.group.key] >= _INERT_OPTIONS:
+            self.skip(move, "other options of it set nothing off")
+        elif move.control in self._random_labels:
             models = self._used_at.get(move.control.css, [])
             self.similar_controls.add(move.node, models, "only its text is new")
         elif move.control.gesture == "click" and (model := self._stopped.get(across_rows(move))):
@@ -153,10 +155,10 @@ class ActionTree:
             return False
         return True
 
-    def pass_over(self, move: Move, reason: str) -> None:
-        """Leaves it to the other controls of its kind to stand for this one."""
-        assert move.kind
-        self.similar_controls.add(move.node, self._families[move.kind.key].nodes, reason)
+    def skip(self, move: Move, reason: str) -> None:
+        """Leaves it to the other controls of its group to stand for this one."""
+        assert move.group
+        self.similar_controls.add(move.node, self._families[move.group.key].nodes, reason)
 
     def add_unlisted(self, count: int) -> None:
         """Counts the controls that a page has beyond the most that one scan lists."""
@@ -164,16 +166,16 @@ class ActionTree:
         node.note = "they lie beyond the most for one page"
         self.nodes.append(node)
 
-    def _is_met_again(self, control: Control, kind: ControlGroup) -> bool:
+    def _is_met_again(self, control: Control, group: ControlGroup) -> bool:
         """A list that is filtered down to one row makes a new kind of each control in it."""
         row = control.row
         if not row or not row.tabular or not row.label or control.floating:
             return False
         place = (row.list, row.label, control.shape, control.name, control.gesture, control.panel)
-        return self._in_rows.setdefault((*place, control.disabled), kind.key) != kind.key
+        return self._in_rows.setdefault((*place, control.disabled), group.key) != group.key
 
-    def _has_another_chance(self, kind: ControlGroup, choice: Hashable) -> bool:
-        tried = self._stalled.get(kind.key)
+    def _has_another_chance(self, group: ControlGroup, choice: Hashable) -> bool:
+        tried = self._stalled.get(group.key)
         if tried is None or choice in tried or len(tried) >= _SECOND_CHANCES:
             return False
         tried.add(choice)
@@ -187,91 +189,93 @@ class ActionTree:
         self._ticked = control.row.tabular
         return _BULK_ACTIONS if self._ticked else 0
 
-    def _admit(self, sighting: _Sighting) -> None:
-        control, kind = sighting.control, sighting.kind
+    def _add_control(self, found: _FoundControl) -> None:
+        control, group = found.control, found.group
         row = control.row
         member = (control.name, row.label or row.index) if row else plain(control.name)
-        target = kind.parameters or control.href or member
-        family = self._families.get(kind.key)
+        target = group.parameters or control.href or member
+        family = self._families.get(group.key)
         if family is None:
-            family = self._families[kind.key] = _Family(_label(control))
+            family = self._families[group.key] = _Family(_label(control))
             choice: tuple[Tier, str] | None = (Tier.NOVEL, "")
         else:
-            choice = None if target in family.targets else _why_try(family, control, kind)
+            choice = None if target in family.targets else _why_try(family, control, group)
         if choice:
             family.targets.add(target)
             family.traits.update(row.traits if row else ())
-            family.nodes += self._schedule(sighting, *choice)
+            family.nodes += self._schedule(found, *choice)
         if member not in family.members:
             family.members.add(member)
-            self._count_as_same(family, sighting, (choice is None) + (row.twins if row else 0))
+            self._count_as_same(family, found, (choice is None) + (row.twins if row else 0))
 
-    def _count_as_same(self, family: _Family, sighting: _Sighting, count: int) -> None:
+    def _count_as_same(self, family: _Family, found: _FoundControl, count: int) -> None:
         if count and family.rest is None:
-            family.rest = rest = self._add_node(sighting)
+            family.rest = rest = self._add_node(found)
             rest.count = 0
             self.similar_controls.add(rest, family.nodes, f'the same as "{family.label}"')
         if family.rest:
             family.rest.count += count
 
-    def _schedule(self, sighting: _Sighting, tier: Tier, variant: str) -> list[ActionNode]:
+    def _schedule(self, found: _FoundControl, tier: Tier, variant: str) -> list[ActionNode]:
         """Returns the nodes that it has added for the control."""
-        control, kind, opener = sighting.control, sighting.kind, sighting.opener
-        ways = ways_to_use(control, sighting.state.page)
+        control, group, opener = found.control, found.group, found.opener
+        uses = uses_of(control, found.state.page)
         nodes = []
         if control.disabled:
-            nodes.append(node := self._add_node(sighting))
+            nodes.append(node := self._add_node(found))
             node.outcome = node.state = node.action_result = "disabled"
-            if not (advances(control) and len(ways[0][1]) > 1):  # filling in may enable it
+            if not (advances(control) and len(uses[0][1]) > 1):  # filling in may enable it
                 return nodes
-        if bar := self._why_not_used(sighting, has_ways=bool(ways)):
-            node = self._add_node(sighting)
-            node.outcome, node.note = bar
+        if unused := self._why_not_used(found, has_uses=bool(uses)):
+            node = self._add_node(found)
+            node.outcome, node.note = unused
             return [*nodes, node]
         # The same parameter, or the same heading's menu, runs other code on another route.
-        if self._site.widgets[kind.widget] >= _FAMILIAR and (kind.parameters or control.heading):
+        if self._site.widgets[group.widget] >= _FAMILIAR and (group.parameters or control.heading):
             tier = max(tier, Tier.PROMISING)
-        elif self._site.widgets[kind.widget] >= _FAMILIAR or (
+        elif self._site.widgets[group.widget] >= _FAMILIAR or (
             control.gesture == "hover" and (control.row or not control.name)
         ):
             tier = max(tier, Tier.FAMILIAR)
-        if self._widgets.setdefault(kind.widget, control.panel) != control.panel:
+        if self._widgets.setdefault(group.widget, control.panel) != control.panel:
             tier = max(tier, Tier.PROMISING)
-        if self._site.witness and _only_leads_away(control, kind):
+        if self._site.witness and _only_leads_away(control, group):
             tier = max(tier, Tier.FAMILIAR)  # a suite's short sweep is for the page's own widgets
-        turn = 0 if leads_a_wizard(control, sighting.state.page) else _turn(control)
+        position = (
+            0 if leads_a_wizard(control, found.state.page) else _position_among_siblings(control)
+        )
         place = opener.order if opener else (self._roots,)
-        for index, (option, steps) in enumerate(ways[:_OPTIONS]):
-            nodes.append(node := self._add_node(sighting))
+        for index, (option, steps) in enumerate(uses[:_OPTIONS]):
+            nodes.append(node := self._add_node(found))
             if control.gesture == "select":
                 node.label += f": {option}"
             if not self._last_phase and affects_session(control, option):
-                node.postponed = [*sighting.state.path, *steps]
+                node.postponed = [*found.state.path, *steps]
             move = Move(
                 tier if index < 3 else max(tier, Tier.FAMILIAR),
-                (*place, turn * 100_000 + len(self._siblings(opener))),
-                sighting.state,
+                (*place, position * 100_000 + len(self._siblings(opener))),
+                found.state,
                 steps,
                 node,
                 control,
-                kind,
+                group,
                 opener,
-                sighting.layer,
-                once=(kind.once, variant, option) if kind.once else None,
+                found.layer,
+                shared_key=(group.shared_key, variant, option) if group.shared_key else None,
             )
             self._move_queue.push(move)
-        if len(ways) > _OPTIONS:
+        if len(uses) > _OPTIONS:
             self.left_out.add(f"only {_OPTIONS} options of a longer select were tried")
-            self._count_as_same(_Family(_label(control), nodes), sighting, len(ways) - _OPTIONS)
+            self._count_as_same(_Family(_label(control), nodes), found, len(uses) - _OPTIONS)
         return nodes
 
-    def _why_not_used(self, sighting: _Sighting, *, has_ways: bool) -> tuple[Outcome, str] | None:
+    def _why_not_used(self, found: _FoundControl, *, has_uses: bool) -> tuple[Outcome, str] | None:
         depth = self._site.limits.depth
-        if reason := self._leads_outside(sighting.control.href):
+        if reason := self._leads_outside(found.control.href):
             return "stopped", reason
-        if not has_ways:
+        if not has_uses:
             return "disabled", "it has no other option"
-        if sighting.opener and sighting.opener.depth + 1 >= depth:
+        if found.opener and found.opener.depth + 1 >= depth:
             self.limits = [f"controls over {depth} deep were not tried (limits.depth)"]
             return "unreachable", f"it lies deeper than the limit of {depth} controls"
         return None
@@ -289,11 +293,11 @@ class ActionTree:
     def _siblings(self, opener: Move | None) -> list[ActionNode]:
         return opener.node.children if opener else self.nodes
 
-    def _add_node(self, sighting: _Sighting) -> ActionNode:
-        control = sighting.control
+    def _add_node(self, found: _FoundControl) -> ActionNode:
+        control = found.control
         area: Area = "toolbar"
-        if sighting.opener:
-            area = sighting.opener.node.area
+        if found.opener:
+            area = found.opener.node.area
         elif control.row and control.row.tabular:
             area = "row_actions"
         elif control.role == "tab":
@@ -301,29 +305,29 @@ class ActionTree:
         elif ":" in self._route and not control.shared:
             area = "detail_header_actions"
         node = ActionNode(label=_label(control), type=_type(control), area=area)
-        self._siblings(sighting.opener).append(node)
+        self._siblings(found.opener).append(node)
         return node
 
 
-def _why_try(family: _Family, control: Control, kind: ControlGroup) -> tuple[Tier, str] | None:
+def _why_try(family: _Family, control: Control, group: ControlGroup) -> tuple[Tier, str] | None:
     """The tier of a further control of a known kind, and what sets it apart; None if nothing."""
     row = control.row
     novel = (
-        set(row.traits) - family.traits if row and not (kind.parameters or kind.uniform) else None
+        set(row.traits) - family.traits if row and not (group.parameters or group.uniform) else None
     )
     if row and novel and control.role != "checkbox" and family.row_kinds < _ROW_KINDS:
         family.row_kinds += 1 if row.tabular else 2
         return Tier.PROMISING if row.tabular else Tier.FAMILIAR, min(novel)
-    if family.spares < kind.spares:
-        family.spares += 1
-        if kind.parameters:
+    if family.extra_tries < group.extra_tries:
+        family.extra_tries += 1
+        if group.parameters:
             return Tier.PROMISING if control.heading else Tier.FAMILIAR, ""
-        return Tier.SPARE, control.href or control.name
+        return Tier.EXTRA, control.href or control.name
     return None
 
 
-def _only_leads_away(control: Control, kind: ControlGroup) -> bool:
-    is_own = kind.parameters or (control.row and control.row.tabular and not control.shared)
+def _only_leads_away(control: Control, group: ControlGroup) -> bool:
+    is_own = group.parameters or (control.row and control.row.tabular and not control.shared)
     return control.gesture == "hover" or bool(control.href and not is_own)
 
 
@@ -341,7 +345,7 @@ def _type(control: Control) -> str:
     return _TYPES.get(control.role, "button")
 
 
-def _turn(control: Control) -> int:
+def _position_among_siblings(control: Control) -> int:
     """Among siblings: first what leaves the page in place, last what needs it loaded again.
 
     A wizard's "Next" comes before all, so that the choices after it can give it another chance.

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from agent_test.model.page import Control, FieldInfo
 from agent_test.policy.controls import is_search
 
+ANY_TEXT = "Agent test"  # for a field that no rule fits
 _BY_WORD = (
     (r"e-?mail", "agent.test@example.com"),
     (r"\burl\b|website|\blink\b", "https://example.com"),
@@ -27,7 +28,7 @@ def value_for(control: Control, sample_word: str = "") -> str:
         return typed
     if is_search(control) or control.role == "combobox":
         return sample_word or "a"
-    value = next((value for word, value in _BY_WORD if re.search(word, said)), "Agent test")
+    value = next((value for word, value in _BY_WORD if re.search(word, said)), ANY_TEXT)
     if entry.pattern:
         example = re.sub(r"^e\.?g\.?\s*", "", entry.placeholder)
         candidates = (value, example, _spelled_out(entry.pattern), *_FOR_PATTERNS)

@@ -10,11 +10,10 @@ from agent_test.engine.site import Site
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Snapshot
 from agent_test.model.results import ActionNode, walk_nodes
+from agent_test.model.steps import Steps
 from agent_test.sweep.evidence import Evidence, RouteScreenshots
-from agent_test.sweep.gestures import Steps
-from agent_test.sweep.links import FoundLink, leads_on, shunned_on
-from agent_test.sweep.move import Move, Tier
-from agent_test.sweep.move_queue import MoveQueue
+from agent_test.sweep.links import FoundLink, leads_on, unsafe_links_on
+from agent_test.sweep.move import Move, MoveQueue, Tier
 from agent_test.sweep.page_cache import PageCache
 from agent_test.sweep.pairs import Pairing
 from agent_test.sweep.similar_controls import was_tried
@@ -27,7 +26,10 @@ _POLL_SECONDS = 0.05
 
 
 class Walk:
-    """With no `route_screenshots` it only scouts: it looks for links, and judges nothing."""
+    """The state of one route's walk: its moves, its findings so far, and its deadline.
+
+    With no `route_screenshots` it only looks for links, and runs no checks.
+    """
 
     def __init__(
         self,
@@ -51,17 +53,17 @@ class Walk:
         self.limits: list[str] = []
         self.pairing = Pairing(site.limits.query_pairs_per_route)
         self.home: Snapshot | None = None  # the first example, as it loaded
-        self.way_home: Steps = ()
-        self.by_way = False  # it lies behind a checkpoint, so a page load does not lead back
+        self.home_path: Steps = ()
+        self.needs_steps = False  # it lies behind a checkpoint, so a page load does not lead back
         self.exits: dict[str, Steps] = {}  # the steps that led to addresses of other routes
         self.deadline = 0.0
         self.waits: Counter[str] = Counter()  # for each kind of spinner
         self.trials: list[Trial] = []  # of its widgets, once the walk itself is over
-        self.filed_by_trials: set[str] = set()
+        self.found_by_trials: set[str] = set()
         self._tabs_at_trials = 0
         self._made = 0
         # Shared controls that another route has taken on, each with its node there.
-        self._elsewhere: list[tuple[Move, ActionNode]] = []
+        self._left_to_other_routes: list[tuple[Move, ActionNode]] = []
         self._change = asyncio.Event()
 
     @property
@@ -76,13 +78,13 @@ class Walk:
 
     @property
     def is_thorough(self) -> bool:
-        """A sweep for a suite spares the pictures, the audit and the widgets' trials."""
+        """False in a sweep for a suite, which skips screenshots, axe-core and widget trials."""
         return self.route_screenshots is not None and self.site.witness is None
 
     @property
     def pages(self) -> PageCache | None:
-        """None where each step has to be seen through."""
-        return self._pages if self.is_thorough and not self.by_way else None
+        """The page cache, or None where each step has to be really performed."""
+        return self._pages if self.is_thorough and not self.needs_steps else None
 
     @property
     def backlog(self) -> int:
@@ -92,7 +94,7 @@ class Walk:
         return len(self.move_queue) if self._may_go_on() and not self._tabs_at_trials else 0
 
     @contextlib.contextmanager
-    def making_trials(self) -> Iterator[None]:
+    def running_trials(self) -> Iterator[None]:
         self._tabs_at_trials += 1
         try:
             yield
@@ -110,29 +112,29 @@ class Walk:
         for lead in leads:
             self.leads.setdefault((lead.url, lead.column, lead.shunned), lead)
 
-    def note_links(self, page: Snapshot) -> None:
+    def add_links_on(self, page: Snapshot) -> None:
         self.note(leads_on(page))
-        self.note(shunned_on(page))
+        self.note(unsafe_links_on(page))
 
     async def next_move(self, last: Move | None, *, stay: bool) -> Move | None:
         """The move to make after `last`. With `stay`, None comes only when all tabs are done."""
         if last:
             self.finish(last)
         while True:
-            while move := self.move_queue.take(near=last, begun_only=not self._may_go_on()):
+            while move := self.move_queue.pop(near=last, only_awaiting_load=not self._may_go_on()):
                 if move.pending_load or self._claim(move):
                     self._made += not move.pending_load
                     return move
                 self.move_queue.done(move)
-            if stay and self.move_queue.in_hand:
+            if stay and self.move_queue.in_progress:
                 self._change.clear()
                 await self._change.wait()
-            elif not (stay and await self._take_back()):
+            elif not (stay and await self._retry_shared_controls()):
                 return None
 
-    async def _take_back(self) -> bool:
-        """Puts shared controls on the agenda again that another route took on, and gave up."""
-        moves, self._elsewhere = self._elsewhere, []
+    async def _retry_shared_controls(self) -> bool:
+        """Queues the shared controls that were left to another route, which then failed at them."""
+        moves, self._left_to_other_routes = self._left_to_other_routes, []
         give_up = time.monotonic() + self.site.limits.hang_seconds
         while not all(was_tried(model) for _, model in moves) and time.monotonic() < give_up:
             await asyncio.sleep(_POLL_SECONDS)
@@ -148,11 +150,11 @@ class Walk:
 
     def release(self, move: Move) -> None:
         """Leaves a shared control, which could not be used here, to another route."""
-        if move.once is not None:
-            self.site.tried_once.pop(move.once, None)
+        if move.shared_key is not None:
+            self.site.tried_once.pop(move.shared_key, None)
 
     def close(self) -> None:
-        """Gives each control that had no turn the reason."""
+        """Gives up the moves that are left, and notes the reason on each."""
         most = self.site.limits.actions_per_route
         reason = (
             f"the limit of {most} actions for a route was reached"
@@ -160,10 +162,10 @@ class Walk:
             else "the route's time ran out"
         )
         for move in self.move_queue.drain():
-            if move.once in self.site.tried_once or move.node.postponed:
+            if move.shared_key in self.site.tried_once or move.node.postponed:
                 self._claim(move)
-            elif move.tier is Tier.SPARE and move.control:
-                self.tree.pass_over(move, "one of its kind came first")
+            elif move.tier is Tier.EXTRA and move.control:
+                self.tree.skip(move, "one of its kind came first")
             else:
                 move.give_up(Obstacle("limit-reached", reason))
         self.tree.similar_controls.settle()
@@ -180,17 +182,19 @@ class Walk:
     def _claim(self, move: Move) -> bool:
         """Whether the move is to be made now. If not, its node says why."""
         tried = self.site.tried_once
-        if self.tree.pass_over_if_needless(move):
+        if self.tree.skip_if_needless(move):
             return False
-        if move.once is not None:
-            if move.once in tried:
-                model = self.site.shared_nodes[move.once]
-                self._elsewhere += [] if move.node.postponed or model.postponed else [(move, model)]
+        if move.shared_key is not None:
+            if move.shared_key in tried:
+                model = self.site.shared_nodes[move.shared_key]
+                self._left_to_other_routes += (
+                    [] if move.node.postponed or model.postponed else [(move, model)]
+                )
                 self.tree.similar_controls.add(
-                    move.node, [model], f"the same as on {tried[move.once]}"
+                    move.node, [model], f"the same as on {tried[move.shared_key]}"
                 )
                 return False
-            tried[move.once], self.site.shared_nodes[move.once] = self.route, move.node
+            tried[move.shared_key], self.site.shared_nodes[move.shared_key] = self.route, move.node
         if move.node.postponed:
             move.give_up(
                 Obstacle("postponed", "it changes the whole sign-in, and is left for last")

@@ -14,13 +14,13 @@ from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Snapshot
-from agent_test.model.steps import Step, navigate
-from agent_test.sweep.gestures import Steps, advances
+from agent_test.model.steps import Step, Steps, navigate
+from agent_test.sweep.gestures import advances
 from agent_test.sweep.move import Move
 from agent_test.sweep.move_results import MoveResults
 from agent_test.sweep.navigator import Navigator
 from agent_test.sweep.page_cache import PendingLoad, is_plain_load, only_led_away
-from agent_test.sweep.random_labels import in_its_place
+from agent_test.sweep.similar_controls import in_its_place
 from agent_test.sweep.walk import Walk
 
 _PHASES = {
@@ -45,32 +45,43 @@ class Walker:
         self.move_results = MoveResults(walk, self.navigator)
 
     async def load(
-        self, url: str, phase: str = "", label: str = "", *, quick: bool = True, hasty: bool = False
+        self,
+        url: str,
+        phase: str = "",
+        label: str = "",
+        *,
+        use_router: bool = True,
+        hasty: bool = False,
     ) -> tuple[Observation, bool]:
         """Loads an address of the route. Also tells whether the page is fit to be walked."""
         step, navigator = navigate(url), self.navigator
-        seen = await navigator.load(
+        observation = await navigator.load(
             step,
-            partial(navigator.perform, picture=self._walk.is_thorough, quick=quick, hasty=hasty),
+            partial(
+                navigator.perform,
+                picture=self._walk.is_thorough,
+                use_router=use_router,
+                hasty=hasty,
+            ),
         )
-        symptoms, _ = await self.move_results.judge(seen, (step,), (step,), phase, label)
+        symptoms, _ = await self.move_results.judge(observation, (step,), (step,), phase, label)
         with contextlib.suppress(Interrupted):
-            symptoms += await self.move_results.wait_for_loading(seen, (step,), phase, label)
-        return seen, self.move_results.is_walkable(seen, symptoms)
+            symptoms += await self.move_results.wait_for_loading(observation, (step,), phase, label)
+        return observation, self.move_results.is_walkable(observation, symptoms)
 
-    async def arrive(self, way: Steps, phase: str) -> tuple[Observation, bool] | Obstacle:
+    async def arrive(self, path: Steps, phase: str) -> tuple[Observation, bool] | Obstacle:
         """As `load`, for a page that is reached by steps, such as a checkpoint's."""
         await self._site.reset(self._tab)
         trace = await self.navigator.follow(
-            way, picture=True, stop_at=(step_failed, write_stopped_on_the_page)
+            path, picture=True, stop_at=(step_failed, write_stopped_on_the_page)
         )
-        seen = trace.observations[-1]
+        observation = trace.observations[-1]
         if trace.obstacle:
-            where = f"step {len(trace.steps)} of the way to it ({seen.step.describe()})"
+            where = f"step {len(trace.steps)} of the way to it ({observation.step.describe()})"
             return replace(trace.obstacle, message=f"{where} failed: {trace.obstacle}")
-        symptoms, _ = await self.move_results.judge(seen, way, way, phase, "")
-        symptoms += await self.move_results.wait_for_loading(seen, way, phase, "")
-        return seen, self.move_results.is_walkable(seen, symptoms)
+        symptoms, _ = await self.move_results.judge(observation, path, path, phase, "")
+        symptoms += await self.move_results.wait_for_loading(observation, path, phase, "")
+        return observation, self.move_results.is_walkable(observation, symptoms)
 
     async def run(self, *, stay: bool = True) -> None:
         """Makes moves until none is left. Without `stay`, it leaves once none is free."""
@@ -79,7 +90,7 @@ class Walker:
             while move := await self._walk.next_move(move, stay=stay):
                 await self._make(move)
         except BaseException:
-            if move in self._walk.move_queue.in_hand:
+            if move in self._walk.move_queue.in_progress:
                 assert move is not None
                 move.give_up(Obstacle("tab-failed", "its tab broke down"))
                 self._walk.release(move)
@@ -98,17 +109,17 @@ class Walker:
             move.give_up(obstacle)
 
     async def _try(self, move: Move) -> Obstacle | None:
-        if move.kind and move.kind.widget in self._site.ends_sign_in:
+        if move.group and move.group.widget in self._site.ends_sign_in:
             move.node.outcome, move.node.note = "stopped", "not clicked: it ends the sign-in"
             return None
-        pending_load = move.pending_load or self._inferred(move)
-        if pending_load and await self._cross(move, pending_load):
+        pending_load = move.pending_load or self._predicted_load(move)
+        if pending_load and await self._finish_with_load(move, pending_load):
             return None
         obstacle = await self._attempt(move, afresh=False, may_hold=pending_load is None)
         # Something left over from another move may be in the way, unless the page is fresh.
-        if obstacle and move.control and self.navigator.trail != move.state.path:
+        if obstacle and move.control and self.navigator.steps_taken != move.state.path:
             obstacle = await self._attempt(move, afresh=True)
-        if obstacle and obstacle.code == "no-way-back" and self._take_by_place(move):
+        if obstacle and obstacle.code == "no-way-back" and self._locate_by_position(move):
             obstacle = await self._attempt(move, afresh=False)
         return obstacle
 
@@ -118,14 +129,19 @@ class Walker:
             try:
                 return await self._try(move)
             except Interrupted:
-                if move.kind and move.steps[-1] is self.navigator.last_step:
-                    self._site.ends_sign_in.add(move.kind.widget)
+                if move.group and move.steps[-1] is self.navigator.last_step:
+                    self._site.ends_sign_in.add(move.group.widget)
                 return Obstacle("interrupted", "the sign-in or the app was lost at each try")
 
-    def _take_by_place(self, move: Move) -> bool:
+    def _locate_by_position(self, move: Move) -> bool:
         """A control that has another name at each load can be known only by where it is."""
         control = move.control
-        if not control or control.row or control.entry or self.navigator.trail != move.state.path:
+        if (
+            not control
+            or control.row
+            or control.entry
+            or self.navigator.steps_taken != move.state.path
+        ):
             return False
         if len(move.steps) > 1 or not in_its_place(control, self._tab.snapshot):
             return False
@@ -133,8 +149,8 @@ class Walker:
         move.steps = (Step(action=move.steps[0].action, locator=locator),)
         return True
 
-    def _inferred(self, move: Move) -> PendingLoad | None:
-        """The second link of a pair has had its click, and need only be followed."""
+    def _predicted_load(self, move: Move) -> PendingLoad | None:
+        """The load that the second link of a pair leads to. It has been clicked once already."""
         pages, state = self._walk.pages, move.state
         if not pages or move.node.type != "filter_pair" or len((*state.path, *move.steps)) > 2:
             return None
@@ -142,40 +158,40 @@ class Walker:
         load = Observation(state.path[0], Snapshot(), state.page)
         return PendingLoad(url, move.steps[0], state.page, (load,)) if url else None
 
-    async def _cross(
+    async def _finish_with_load(
         self, move: Move, pending_load: PendingLoad, done: Sequence[Observation] = ()
     ) -> bool:
         """Ends a move with the page that it leads to. False if only a real click can tell."""
         pages, navigator = self._walk.pages, self.navigator
         assert pages is not None
-        seen = pages.recall(pending_load, picture=True) or await navigator.finish(
+        observation = pages.recall(pending_load, picture=True) or await navigator.finish(
             pending_load, picture=True
         )
-        is_plain = is_plain_load(seen)
-        if not (is_plain and pending_load.agrees_with(seen)):
+        is_plain = is_plain_load(observation)
+        if not (is_plain and pending_load.agrees_with(observation)):
             # One failing page says nothing of the links like this one, but a file does.
-            if is_plain or not (seen.arrived and seen.after.is_html):
+            if is_plain or not (observation.arrived and observation.after.is_html):
                 pages.distrust(pending_load.before, pending_load.step)
             return False
         path = (*move.state.path, *move.steps)
-        trail = tuple(each.step for each in (*pending_load.earlier, seen))
+        steps_taken = tuple(each.step for each in (*pending_load.earlier, observation))
         label, phase = move.node.label, _phase_of(move)
         symptoms, shot = await self.move_results.judge(
-            seen, path, trail, phase, label, pending_load.earlier
+            observation, path, steps_taken, phase, label, pending_load.earlier
         )
         move.node.screenshot = shot or move.node.screenshot
-        self.move_results.conclude(move, [*done, seen], symptoms)
+        self.move_results.conclude(move, [*done, observation], symptoms)
         return True
 
     def _hold_for(self, move: Move) -> Callable[[str], bool] | None:
-        """A page that is known is not loaded again. Another waits, if that saves the way back."""
+        """Which loads to hold back: cached pages, and others that can wait until later."""
         pages = self._walk.pages
         may_wait = len(move.steps) == 1 and move.steps[0].action in ("click", "select")
         if pages is None:
             return None
         return lambda url: pages.has(url, picture=True) or (may_wait and pages.has_its_route(url))
 
-    async def _go_on_from(
+    async def _continue_after_hold(
         self, move: Move, held: Observation, done: list[Observation]
     ) -> Obstacle | None:
         pages = self._walk.pages
@@ -188,7 +204,7 @@ class Walker:
                 move.node.action_result = "page_navigated"
                 self._walk.move_queue.push(replace(move, pending_load=pending_load))
                 return None
-            if await self._cross(move, pending_load, done):
+            if await self._finish_with_load(move, pending_load, done):
                 return None
         return await self._attempt(move, afresh=False)
 
@@ -207,7 +223,7 @@ class Walker:
         )
         await played.play()
         if played.held:
-            return await self._go_on_from(move, played.held, played.done)
+            return await self._continue_after_hold(move, played.held, played.done)
         if played.needs_a_fresh_page:
             return await self._attempt(move, afresh=True)
         if played.obstacle and played.obstacle.is_refusal:
@@ -220,26 +236,26 @@ class Walker:
             await self._try_to_close(played.done[-1], played.path, move.node.label)
         return None
 
-    async def _try_to_close(self, seen: Observation, path: Steps, label: str) -> None:
+    async def _try_to_close(self, observation: Observation, path: Steps, label: str) -> None:
         """Tries every way out of a modal dialog that the last step has not tried."""
-        closers = [each.locator() for each in ways_out(seen.after)]
-        clicks = [Step(action="click", locator=e) for e in closers if e != seen.step.locator]
+        closers = [each.locator() for each in ways_out(observation.after)]
+        clicks = [Step(action="click", locator=e) for e in closers if e != observation.step.locator]
 
         async def has_closed(_: int, later: Observation) -> bool:
-            return later.after.overlays != seen.after.overlays
+            return later.after.overlays != observation.after.overlays
 
         trace = await self.navigator.play(
             (*clicks, ESCAPE), stop_at=(step_failed, write_stopped), after=has_closed
         )
         last = trace.observations[-1]
-        if trace.obstacle or last.after.overlays != seen.after.overlays:
+        if trace.obstacle or last.after.overlays != observation.after.overlays:
             return
         symptoms, _ = await self.move_results.judge(
-            last, (*path, *trace.steps), self.navigator.trail, "08-sub", label
+            last, (*path, *trace.steps), self.navigator.steps_taken, "08-sub", label
         )
         if any(each.kind == "dialog-trap" for each in symptoms):
-            self._walk.evidence.excuse(each.css for each in closers)
-            self.navigator.spoil()
+            self._walk.evidence.ignore_close_buttons(each.css for each in closers)
+            self.navigator.invalidate()
 
 
 class _PlayedMove:
@@ -262,7 +278,7 @@ class _PlayedMove:
         self._move, self._walk, self._hold = move, walk, hold
         self._navigator, self._results = navigator, results
         self._last = len(move.steps) - 1
-        self._trail: Steps = ()
+        self._steps_taken: Steps = ()
 
     async def play(self) -> None:
         await self._navigator.play(
@@ -279,43 +295,55 @@ class _PlayedMove:
             yield last
 
     async def _perform(self, index: int, step: Step) -> Observation:
-        self._trail = (*self._navigator.trail, step)
+        self._steps_taken = (*self._navigator.steps_taken, step)
         self.path = (*self.path, step)
         if index < self._last:
             return await self._navigator.perform(step)
         return await self._navigator.perform(step, picture=self._walk.is_thorough, hold=self._hold)
 
-    async def _is_over(self, index: int, seen: Observation) -> bool:
+    async def _is_over(self, index: int, observation: Observation) -> bool:
         node, phase = self._move.node, _phase_of(self._move)
-        if seen.held:
-            self.held = seen
+        if observation.held:
+            self.held = observation
             return True
         # A page that was kept from leaving may ignore clicks.
-        if self._navigator.has_held and seen.step.action == "click" and _came_to_nothing(seen):
+        if (
+            self._navigator.has_held
+            and observation.step.action == "click"
+            and _had_no_effect(observation)
+        ):
             self.needs_a_fresh_page = True
             return True
-        if seen.obstacle:
-            return await self._ends_at(seen.obstacle, seen, is_last=index == self._last)
-        self.done.append(seen)
-        found, shot = await self._results.judge(seen, self.path, self._trail, phase, node.label)
+        if observation.obstacle:
+            return await self._ends_at(
+                observation.obstacle, observation, is_last=index == self._last
+            )
+        self.done.append(observation)
+        found, shot = await self._results.judge(
+            observation, self.path, self._steps_taken, phase, node.label
+        )
         self.symptoms += found
         node.screenshot = shot or node.screenshot
-        if seen.died or seen.stopped:
+        if observation.died or observation.stopped:
             return True
         if index == self._last and not found:
             self.symptoms += await self._results.wait_for_loading(
-                seen, self.path, phase, node.label
+                observation, self.path, phase, node.label
             )
         return False
 
-    async def _ends_at(self, obstacle: Obstacle, seen: Observation, *, is_last: bool) -> bool:
+    async def _ends_at(
+        self, obstacle: Obstacle, observation: Observation, *, is_last: bool
+    ) -> bool:
         move = self._move
         if not obstacle.is_refusal:
-            if self._trail == self.path and any(each.rule == "cover" for each in seen.after.flaws):
+            if self._steps_taken == self.path and any(
+                each.rule == "cover" for each in observation.after.flaws
+            ):
                 await self._results.judge(
-                    seen, self.path, self._trail, _phase_of(move), move.node.label
+                    observation, self.path, self._steps_taken, _phase_of(move), move.node.label
                 )
-            if self.done and obstacle.code == "gone" and seen.step.action == "press":
+            if self.done and obstacle.code == "gone" and observation.step.action == "press":
                 return True  # typing alone has replaced the field
             if not is_last and move.control and advances(move.control):
                 return False  # a field that another one's value has taken away
@@ -323,9 +351,15 @@ class _PlayedMove:
         return True
 
 
-def _came_to_nothing(seen: Observation) -> bool:
-    signs = (seen.exchanges, seen.complaints, seen.stops, seen.native, seen.popups)
-    return not (seen.refused or seen.changed or any(signs))
+def _had_no_effect(observation: Observation) -> bool:
+    signs = (
+        observation.exchanges,
+        observation.complaints,
+        observation.stops,
+        observation.native,
+        observation.popups,
+    )
+    return not (observation.refused or observation.changed or any(signs))
 
 
 def _phase_of(move: Move) -> str:

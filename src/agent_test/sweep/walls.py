@@ -1,4 +1,7 @@
-"""Whether a run got to test anything. It goes by what could be done, never by a page's words."""
+"""Whether a run got to test anything, or saw only a wall: a page that stands before the app.
+
+It goes by what could be done, never by the words on a page.
+"""
 
 from collections.abc import Sequence
 
@@ -24,7 +27,7 @@ def wall_in(results: Sequence[RouteResult]) -> str | None:
     is_one_page = len(reaches) >= _MANY_ROUTES and all(r.page == front.page for r in reaches)
     # What lies behind controls that were left is not known.
     is_open = total_of(each.coverage for each in results).left >= ENOUGH_CONTROLS
-    is_app = is_open or any(map(_got_to_its_workings, results)) or _is_an_app(front, reaches)
+    is_app = is_open or any(map(_exercised_real_features, results)) or _is_an_app(front, reaches)
     if is_app and not is_one_page:
         return None
     where = f"All {len(reaches)} routes show" if is_one_page else f"{first.route} shows"
@@ -70,7 +73,7 @@ def _is_an_app(front: Reach, reaches: Sequence[Reach]) -> bool:
     return bool(working or pages) or is_content or len(aside) > _FEW_PAGES + 1
 
 
-def _got_to_its_workings(result: RouteResult) -> bool:
+def _exercised_real_features(result: RouteResult) -> bool:
     """Whether a control wrote with the user's consent, or set off a real fault."""
     faults = (each for each in result.findings if each.severity != "minor")
     if any(step.locator and step.locator.role != "link" for f in faults for step in f.steps):

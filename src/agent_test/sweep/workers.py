@@ -6,22 +6,30 @@ import psutil
 
 from agent_test.browser.tab import Tab
 from agent_test.engine.engine import Engine
-from agent_test.sweep.client_routing import HEAVY_SCRIPT_BYTES, learn_shortcut
+from agent_test.engine.site import Site
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import route_path, same_page
+from agent_test.model.steps import navigate
+from agent_test.sweep.control_groups import plain
+from agent_test.sweep.links import leads_on
 
 _MEMORY_PER_WORKER = 500 * 2**20
 _MOST = 8
 _MANY_ROUTES = 8
+_HEAVY_SCRIPT_BYTES = 1_000_000
+_ALIKE = 0.8
+_CANDIDATES = 3
 
 
 async def worker_tabs(engine: Engine, routes: int = 0) -> list[Tab]:
     """Opens those that are not open yet. `routes` is how many there are to sweep."""
     settings, home, tabs = engine.settings, engine.home.after, engine.kept_tabs
-    is_heavy = home.script_bytes >= HEAVY_SCRIPT_BYTES
+    is_heavy = home.script_bytes >= _HEAVY_SCRIPT_BYTES
     usual = 1 if settings.desktop else _tabs_for_this_machine(routes, is_heavy=is_heavy)
     while len(tabs) < (settings.workers or usual):
         tabs.append(await engine.new_tab())
         if len(tabs) == 1:
-            await learn_shortcut(engine.site, tabs[0], home)
+            await _learn_client_routing(engine.site, tabs[0], home)
     return tabs
 
 
@@ -31,3 +39,43 @@ def _tabs_for_this_machine(routes: int, *, is_heavy: bool) -> int:
     for_a_core = 1.5 if is_heavy else 3 if routes >= _MANY_ROUTES else 2
     room = psutil.virtual_memory().available // _MEMORY_PER_WORKER
     return max(1, min(round(for_a_core * (cores or 1)), _MOST, room))
+
+
+async def _learn_client_routing(site: Site, tab: Tab, home: Snapshot) -> None:
+    """Finds out whether the app's own router shows two pages just as a page load does.
+
+    A large single-page app takes seconds to start and a fraction of that to change page. The first
+    load of each route, and the replay of each finding, are always real ones.
+    """
+    others = (
+        lead.url
+        for lead in leads_on(home)
+        if lead.in_navigation and site.holds(lead.url)
+        if not route_path(home.url).startswith(route_path(lead.url))
+    )
+    if home.script_bytes < _HEAVY_SCRIPT_BYTES:
+        return
+    for url in list(dict.fromkeys(others))[:_CANDIDATES]:
+        other = (await tab.perform(navigate(url))).after
+        if route_path(other.url) != route_path(home.url) and not _look_alike(home, other):
+            break
+    else:
+        return
+    for page, detour in ((home, other), (other, home)):
+        observation = await tab.perform(navigate(page.url), detour=detour.url)
+        if not (
+            observation.in_app
+            and same_page(observation.after.url, page.url)
+            and _look_alike(observation.after, page)
+        ):
+            return
+    site.detours = tuple(page.url for page in sorted((home, other), key=lambda p: len(p.controls)))
+
+
+def _look_alike(one: Snapshot, other: Snapshot) -> bool:
+    a, b = (
+        {(each.role, plain(each.name)) for each in page.controls if not each.shared}
+        | {("heading", plain(heading)) for heading in page.headings}
+        for page in (one, other)
+    )
+    return len(a & b) >= _ALIKE * len(a | b)

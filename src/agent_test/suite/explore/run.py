@@ -109,7 +109,7 @@ async def _filled_in(writer: Writer, way: Draft) -> Draft | None:
         near = trial.near
         typed = await bench.enter(entries.for_a_new_record(trial.fields, trial.mark, near.filled))
     again = [step.locator for step in typed]
-    lead = [step for step in near.way if step.action != "fill" or step.locator not in again]
+    lead = [step for step in near.path if step.action != "fill" or step.locator not in again]
     title = f"{way.title} adds a record"
     return replace(way, title=title, way=tuple(lead), steps=(*typed, near.last))
 

@@ -59,8 +59,8 @@ async def _replay(
 ) -> Replay:
     replay = Replay()
 
-    async def shows_the_symptom(index: int, seen: Observation) -> bool:
-        replay.scenes.append(scene := navigator.scene(seen))
+    async def shows_the_symptom(index: int, observation: Observation) -> bool:
+        replay.scenes.append(scene := navigator.scene(observation))
         if navigator.tab.strict and replay.strict_from is None:
             replay.strict_from = index
         symptoms = map(site.changing_errors.steadied, examine(scene, site.checks))
@@ -83,7 +83,11 @@ async def screenshot_after(replay: Replay, tab: Tab, culprit: str | None) -> byt
     """The page as the replay left it, with the culprit or else the last control outlined."""
     if not replay.scenes or replay.scenes[-1].seen.died:
         return None
-    last = next(seen for seen in reversed(replay.observations) if seen.step.action != "wait")
+    last = next(
+        observation
+        for observation in reversed(replay.observations)
+        if observation.step.action != "wait"
+    )
     control = locate(last.step, tab.snapshot)
     mark = read_script("mark")
     frame = control.frame if control else None

@@ -11,7 +11,7 @@ from agent_test.engine.site import Site
 from agent_test.model.findings import Finding
 from agent_test.model.patterns import route_path
 from agent_test.policy.login_form import is_wall
-from agent_test.sweep.replay.claims import breaks, took_all
+from agent_test.sweep.replay.claims import played_all_steps, violation_of
 from agent_test.sweep.replay.playback import SHORT_WAIT, Replay, replay_steps
 from agent_test.sweep.replay.proof import signal_of
 
@@ -46,9 +46,9 @@ class ReplayVerdict:
 
 
 async def judge(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVerdict, Replay]:
-    """A fault that does not show is given a second chance to."""
-    verdict, take = await _judge_once(finding, tab, site)
-    return await _judge_once(finding, tab, site) if verdict.state == "fixed" else (verdict, take)
+    """Replays the finding, and a second time if it seems to be fixed."""
+    verdict, replay = await _judge_once(finding, tab, site)
+    return await _judge_once(finding, tab, site) if verdict.state == "fixed" else (verdict, replay)
 
 
 async def _judge_once(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVerdict, Replay]:
@@ -57,37 +57,37 @@ async def _judge_once(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVer
     ids = {finding.id, (proof and proof.symptom) or finding.id}
     steps = (*finding.steps, *(() if by == "text" else SHORT_WAIT))
     audits = finding.kind == "accessibility"
-    take = await replay_steps(
+    replay = await replay_steps(
         steps, lambda each: bool({each.id, each.former_id} & ids), tab, site, audits=audits
     )
-    if symptom := take.symptom or _in_other_words(finding, take):
-        return ReplayVerdict("present", symptom.title), take
-    if by == "text" and finding.expectation and not take.obstacle:
-        wrong = await breaks(finding.expectation, tab)
+    if symptom := replay.symptom or _same_fault_with_new_id(finding, replay):
+        return ReplayVerdict("present", symptom.title), replay
+    if by == "text" and finding.expectation and not replay.obstacle:
+        wrong = await violation_of(finding.expectation, tab)
         if not wrong:
             await tab.perform(*SHORT_WAIT)
-        if wrong := wrong or await breaks(finding.expectation, tab):
-            return ReplayVerdict("present", wrong), take
-    if by == "steps" and took_all(take, finding):
+        if wrong := wrong or await violation_of(finding.expectation, tab):
+            return ReplayVerdict("present", wrong), replay
+    if by == "steps" and played_all_steps(replay, finding):
         why = (
             "its steps can be taken, but it is an agent's judgment, which code cannot check. "
             f"Look with --headed. Expected: {finding.expected}"
         )
-        return ReplayVerdict("agent-judgment", why), take
-    if doubt := _doubt(finding, take):
-        return ReplayVerdict("not-reached", f"{doubt}."), take
-    others = dict.fromkeys(each.title for each in take.others if each.kind != "accessibility")
+        return ReplayVerdict("agent-judgment", why), replay
+    if doubt := _why_not_reached(finding, replay):
+        return ReplayVerdict("not-reached", f"{doubt}."), replay
+    others = dict.fromkeys(each.title for each in replay.others if each.kind != "accessibility")
     also = f" They do show: {'; '.join(list(others)[:3])}." if others else ""
-    return ReplayVerdict("fixed", f"its steps no longer show it.{also}"), take
+    return ReplayVerdict("fixed", f"its steps no longer show it.{also}"), replay
 
 
-def _in_other_words(finding: Finding, take: Replay) -> Symptom | None:
+def _same_fault_with_new_id(finding: Finding, replay: Replay) -> Symptom | None:
     """The same request still fails, or the same error is thrown, though the id has changed."""
     known = finding.proof and finding.proof.signal
     if not known or known.type not in ("request", "reply", "slow", "script"):
         return None
-    for symptom in take.others:
-        for scene in take.scenes:
+    for symptom in replay.others:
+        for scene in replay.scenes:
             now = signal_of(symptom, scene)
             if now is None:
                 continue
@@ -104,22 +104,22 @@ def _in_other_words(finding: Finding, take: Replay) -> Symptom | None:
     return None
 
 
-def _doubt(finding: Finding, take: Replay) -> str | None:
+def _why_not_reached(finding: Finding, replay: Replay) -> str | None:
     """Why it may be that the steps show nothing only because they did not get that far."""
     proof = finding.proof
-    last = take.observations[-1] if take.scenes else None
+    last = replay.observations[-1] if replay.scenes else None
     # A control that did nothing, or could not be reached, may rightly write once it is mended.
     now_writes = finding.kind in ("dead-control", "covered-control") and last and last.stopped
-    if take.obstacle and not (now_writes and len(take.scenes) == len(finding.steps)):
-        return take.obstacle.message
-    for seen in take.observations:
-        if not seen.arrived:
+    if replay.obstacle and not (now_writes and len(replay.scenes) == len(finding.steps)):
+        return replay.obstacle.message
+    for observation in replay.observations:
+        if not observation.arrived:
             continue
-        if is_wall(seen.after) and not (proof and proof.asks_password):
-            return f"{route_path(seen.after.url)} asks for a sign-in"
-        if failed := next((e for e in seen.documents if (e.status or 0) >= 400), None):
+        if is_wall(observation.after) and not (proof and proof.asks_password):
+            return f"{route_path(observation.after.url)} asks for a sign-in"
+        if failed := next((e for e in observation.documents if (e.status or 0) >= 400), None):
             return f"{route_path(failed.url)} answers {failed.status}"
-        if is_starved(seen):
-            return f"{route_path(seen.after.url)} needs a request that was stopped"
-    broken = (each for each in take.others if each.kind in BREAKS_THE_PAGE)
+        if is_starved(observation):
+            return f"{route_path(observation.after.url)} needs a request that was stopped"
+    broken = (each for each in replay.others if each.kind in BREAKS_THE_PAGE)
     return next((f"another fault is in the way: {each.title}" for each in broken), None)

@@ -46,7 +46,7 @@ async def try_widgets(walk: Walk, tab: Tab) -> None:
         walk.trials.clear()
     await walk.until_trials_end()
     try:
-        await _excuse_live_data(walk, Navigator(tab, walk.site))
+        await _downgrade_if_data_is_live(walk, Navigator(tab, walk.site))
     except Interrupted:
         walk.limits.append(_LOST)
 
@@ -55,7 +55,7 @@ async def run_trials(walk: Walk, tab: Tab) -> None:
     """Runs the route's trials, in turn with any other tab that has nothing to do."""
     assert walk.home is not None
     runner = _TrialRunner(walk, tab, walk.home.url)
-    with walk.making_trials():
+    with walk.running_trials():
         try:
             while walk.trials and time.monotonic() < walk.deadline:
                 trial = walk.trials.pop(0)
@@ -92,7 +92,7 @@ class _CachedPlayer(Player):
         """Goes to the page that a trial begins on. False if the steps do not lead there."""
         if self._recall(PendingLoad.into(steps[0].target)):
             return True
-        return not (await self._navigator.follow(steps, quick=True)).obstacle
+        return not (await self._navigator.follow(steps, use_router=True)).obstacle
 
     async def perform(self, step: Step) -> Observation:
         navigator, pages, page = self._navigator, self._pages, self.page
@@ -105,20 +105,22 @@ class _CachedPlayer(Player):
         if url and self._cached:
             last, arrival = self._cached
             return await self._complete(PendingLoad(url, step, page, (*last.earlier, arrival)))
-        if url and navigator.may_spare_loads:
+        if url and navigator.may_skip_loads:
             return await self._complete(navigator.pending_load(url, step, page))
         await self._catch_up()
 
         def is_known(url: str) -> bool:
             return route_path(url) == route_path(page.url) and pages.has(url, picture=False)
 
-        seen = await navigator.perform(step, hold=is_known)
-        if not seen.held:
-            return seen
-        if not only_led_away(seen):
+        observation = await navigator.perform(step, hold=is_known)
+        if not observation.held:
+            return observation
+        if not only_led_away(observation):
             raise _RealLoadsNeeded
         return await self._complete(
-            navigator.pending_load(seen.held, step, seen.before, typed=seen.typed)
+            navigator.pending_load(
+                observation.held, step, observation.before, typed=observation.typed
+            )
         )
 
     def scene(self, last: Observation) -> Scene:
@@ -133,16 +135,16 @@ class _CachedPlayer(Player):
         return await self.tab.picture()
 
     def _recall(self, pending_load: PendingLoad) -> Observation | None:
-        seen = self._pages.recall(pending_load, picture=False) if self._pages else None
-        self._cached = (pending_load, seen) if seen else None
-        return seen
+        observation = self._pages.recall(pending_load, picture=False) if self._pages else None
+        self._cached = (pending_load, observation) if observation else None
+        return observation
 
     async def _complete(self, pending_load: PendingLoad) -> Observation:
-        seen = self._recall(pending_load) or await self._navigator.finish(pending_load)
-        if not (is_plain_load(seen) and pending_load.agrees_with(seen)):
+        observation = self._recall(pending_load) or await self._navigator.finish(pending_load)
+        if not (is_plain_load(observation) and pending_load.agrees_with(observation)):
             raise _RealLoadsNeeded
         self._skipped = pending_load
-        return seen
+        return observation
 
     async def _catch_up(self) -> None:
         if self._cached:
@@ -157,7 +159,7 @@ class _TrialRunner:
         self._walk = walk
         self._navigator = Navigator(tab, walk.site, pages=walk.pages)
         self._player = _CachedPlayer(self._navigator, None if walk.site.detours else walk.pages)
-        self._start = walk.way_home if walk.by_way else (navigate(url),)
+        self._start = walk.home_path if walk.needs_steps else (navigate(url),)
         self._is_fresh = False  # the page is as it loaded
 
     async def run(self, trial: Trial) -> None:
@@ -172,7 +174,7 @@ class _TrialRunner:
         if not self._is_fresh and not await player.start(self._start):
             return
         self._is_fresh = True
-        path = trail = self._start
+        path = steps_taken = self._start
         may_go_back = False
 
         def steps() -> Iterator[Step]:
@@ -186,46 +188,50 @@ class _TrialRunner:
                     self._is_fresh = False
                     yield step
 
-        async def is_over(_: int, seen: Observation) -> bool:
-            nonlocal path, trail, may_go_back
-            may_go_back = player.may_go_back(seen)
-            if step_failed(seen) or seen.stopped:
+        async def is_over(_: int, observation: Observation) -> bool:
+            nonlocal path, steps_taken, may_go_back
+            may_go_back = player.may_go_back(observation)
+            if step_failed(observation) or observation.stopped:
                 return True
-            path, trail = (*path, seen.step), (*trail, seen.step)
-            await self._note_symptoms(player, seen, path, trail)
+            path, steps_taken = (*path, observation.step), (*steps_taken, observation.step)
+            await self._note_symptoms(player, observation, path, steps_taken)
             return time.monotonic() > self._walk.deadline
 
         await player.play(steps(), after=is_over)
 
     async def _note_symptoms(
-        self, player: _CachedPlayer, seen: Observation, path: Steps, trail: Steps
+        self, player: _CachedPlayer, observation: Observation, path: Steps, steps_taken: Steps
     ) -> None:
-        walk, locator = self._walk, seen.step.locator
+        walk, locator = self._walk, observation.step.locator
         evidence, route_screenshots = walk.evidence, walk.route_screenshots
         assert route_screenshots is not None
-        for symptom in evidence.examine(player.scene(seen)):
-            known = symptom.id in (evidence.leads if symptom.lead else evidence.suspects)
+        for symptom in evidence.examine(player.scene(observation)):
+            known = symptom.id in (evidence.leads if symptom.lead else evidence.unconfirmed)
             # The walk's own steps may lack an earlier page that a contract compares with.
             replaces = symptom.kind == "wrong-behavior" and not symptom.lead
             if symptom.kind not in _REPORTED_KINDS or (
-                known and (symptom.id in walk.filed_by_trials or not replaces)
+                known and (symptom.id in walk.found_by_trials or not replaces)
             ):
                 continue
             if replaces:
-                evidence.suspects.pop(symptom.id, None)
-                walk.filed_by_trials.add(symptom.id)
+                evidence.unconfirmed.pop(symptom.id, None)
+                walk.found_by_trials.add(symptom.id)
             label = walk.site.masker.text(locator.name if locator else "")
             shot = route_screenshots.save("08-sub", label, await player.picture(), "-error")
-            evidence.suspect(
-                symptom, path, trail, route_screenshots.path_of(shot), self._navigator.misled
+            evidence.add_symptom(
+                symptom,
+                path,
+                steps_taken,
+                route_screenshots.path_of(shot),
+                self._navigator.is_artificial,
             )
 
 
-async def _excuse_live_data(walk: Walk, navigator: Navigator) -> None:
+async def _downgrade_if_data_is_live(walk: Walk, navigator: Navigator) -> None:
     """Rows that change by themselves, or with each load, may break any contract by accident."""
     evidence = walk.evidence
     live: dict[str, bool] = {}
-    for finding in [each.finding for each in evidence.suspects.values()]:
+    for finding in [each.finding for each in evidence.unconfirmed.values()]:
         if finding.kind != "wrong-behavior":
             continue
         is_file = finding.expectation is not None and finding.expectation.rule == "export-holds"
@@ -236,7 +242,7 @@ async def _excuse_live_data(walk: Walk, navigator: Navigator) -> None:
             first, *later = (_data(each.after) for each in trace.observations)
             live[url] = any(each != first for each in later)
         if live.get(url):
-            del evidence.suspects[finding.id]
+            del evidence.unconfirmed[finding.id]
             evidence.leads.setdefault(finding.id, finding)
 
 

@@ -123,16 +123,16 @@ def is_sampled(home: Snapshot) -> bool:
 def _all_pages(look: Look) -> Iterator[Step]:
     for _ in range(_MOST_PAGES):
         before = look()
-        if (onward := next_page(before)) is None:
+        if (next_button := next_page(before)) is None:
             return
-        yield _click(onward)
+        yield _click(next_button)
         if look().digest == before.digest:
             return
 
 
 def _on_and_back(look: Look) -> Iterator[Step]:
-    if onward := next_page(look()):
-        yield _click(onward)
+    if next_button := next_page(look()):
+        yield _click(next_button)
         if back := first_usable(look().controls, labels.turns_back):
             yield _click(back)
 
@@ -163,8 +163,8 @@ def _sort_by_a_name(look: Look) -> Iterator[Step]:
 
 def _sort_and_turn(look: Look) -> Iterator[Step]:
     yield from _sort_by_a_name(look)
-    if onward := next_page(look()):
-        yield _click(onward)
+    if next_button := next_page(look()):
+        yield _click(next_button)
 
 
 def _sort_and_open(look: Look) -> Iterator[Step]:
@@ -277,8 +277,8 @@ def _filter(control: Control, values: list[str], look: Look) -> Iterator[Step | 
         if look().digest == start.digest:
             continue
         if turn == max(len(tests) - 1, 1):
-            if onward := next_page(look()):
-                yield _click(onward)
+            if next_button := next_page(look()):
+                yield _click(next_button)
             elif headings := headings_of(look()):
                 yield _click(next(iter(headings.values())))
             return
@@ -307,6 +307,6 @@ def _tick_and_untick(box: Control, look: Look) -> Iterator[Step]:
 def _turn_and_filter(control: Control, look: Look) -> Iterator[Step]:
     """A filter that is set on a later page has to start again from the first."""
     for _ in range(2):
-        if onward := next_page(look()):
-            yield _click(onward)
+        if next_button := next_page(look()):
+            yield _click(next_button)
     yield from _choose(control, _is_a_value_shown(look()), look)

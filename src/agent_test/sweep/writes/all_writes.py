@@ -14,12 +14,11 @@ from agent_test.model.findings import Finding
 from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.results import ActionNode, RouteResult
 from agent_test.model.routes import Route
-from agent_test.model.steps import rebased
+from agent_test.model.steps import Steps, rebased
 from agent_test.sweep.evidence import RouteScreenshots
-from agent_test.sweep.gestures import Steps
 from agent_test.sweep.replay.verdict import ReplayVerdict
 from agent_test.sweep.run_store import RunStore
-from agent_test.sweep.writes.marks import new_mark, with_mark
+from agent_test.sweep.writes.entries import new_mark, with_mark
 from agent_test.sweep.writes.trial import WriteOrder, prepare
 from agent_test.sweep.writes.untried import mark_as_tried, untried
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
@@ -27,10 +26,12 @@ from agent_test.sweep.writes.writer import Writer, open_writer
 
 
 @dataclass
-class _Errand:
+class _PendingWrite:
+    """A control that is still to be tried as a write."""
+
     result: RouteResult
     node: ActionNode
-    way: Steps
+    path: Steps
     home: str | None
     turn: WriteOrder = WriteOrder.CREATE  # the earliest that it may be
 
@@ -54,92 +55,98 @@ class _Writes:
     ) -> None:
         self._save = save
         self._writer, self._run_store, self._site = writer, run_store, writer.engine.site
-        self._waiting: list[_Errand] = []
-        self._recipes: dict[str, tuple[_Errand, Steps]] = {}  # how each mark's record was made
+        self._waiting: list[_PendingWrite] = []
+        self._creation_steps: dict[
+            str, tuple[_PendingWrite, Steps]
+        ] = {}  # how each mark's record was made
         self._spent: set[str] = set()  # the marks of records that are gone, or are evidence
         routes = run_store.known().routes
         for stored in run_store.results():
             result = stored.model_copy(deep=True)
             home = _list_above(result.route, routes, self._site.origin)
-            self._waiting += [_Errand(result, n, tuple(n.way or ()), home) for n in untried(result)]
+            self._waiting += [
+                _PendingWrite(result, n, tuple(n.way or ()), home) for n in untried(result)
+            ]
 
     async def run(self) -> bool:
         """False if time ran out first."""
         log = log_path(self._writer.folder)
         self._site.emit(Notice(f"Trying the writes. Each is logged in {log}."))
         while self._waiting and time.monotonic() < self._site.ends_at:
-            self._waiting.sort(key=lambda errand: errand.turn)
+            self._waiting.sort(key=lambda pending: pending.turn)
             await self._try(self._waiting.pop(0))
         return not self._waiting
 
-    async def _try(self, errand: _Errand) -> None:
-        result, node, run_store = errand.result, errand.node, self._run_store
+    async def _try(self, pending: _PendingWrite) -> None:
+        result, node, run_store = pending.result, pending.node, self._run_store
         route_screenshots = RouteScreenshots(
             run_store.screenshots_dir(result.route, fresh=False), run_store.out
         )
-        label = _label_of(errand.way, node)
-        async with self._writer.bench("sweep", result.route, label, route_screenshots) as bench:
-            bench.spent = self._spent
+        label = _label_of(pending.path, node)
+        async with self._writer.bench("sweep", result.route, label, route_screenshots) as write_tab:
+            write_tab.used_up = self._spent
             try:
-                trial = await prepare(bench, errand.way, errand.home)
-                if trial.turn > errand.turn:
-                    self._waiting.append(replace(errand, turn=trial.turn))
+                trial = await prepare(write_tab, pending.path, pending.home)
+                if trial.turn > pending.turn:
+                    self._waiting.append(replace(pending, turn=trial.turn))
                     return
                 mark_as_tried(result, node)
                 self._store(result)  # before anything is sent, so that no crash brings a repeat
-                await trial.carry_out()
+                await trial.run()
             except Exception as error:  # one control's trouble must not end the others
                 if ends_the_run(error):
                     raise
                 why = str(error) if isinstance(error, WriteNotTried) else "its tab broke down"
                 node.note = f"not tried as a write: {why}"
         mark_as_tried(result, node)
-        self._file(bench, errand)
-        await self._keep_a_record_at_hand(bench, errand)
+        self._record(write_tab, pending)
+        await self._replace_used_record(write_tab, pending)
 
-    def _file(self, bench: WriteTab, errand: _Errand) -> None:
-        result, node, site = errand.result, errand.node, self._site
-        if bench.sent:
-            sent = dict.fromkeys(f"{e.method} {fold_ids(route_path(e.url))}" for e in bench.sent)
-            verb = "wrote" if bench.was_accepted else "was refused, or failed"
+    def _record(self, write_tab: WriteTab, pending: _PendingWrite) -> None:
+        result, node, site = pending.result, pending.node, self._site
+        if write_tab.sent:
+            sent = dict.fromkeys(
+                f"{e.method} {fold_ids(route_path(e.url))}" for e in write_tab.sent
+            )
+            verb = "wrote" if write_tab.was_accepted else "was refused, or failed"
             node.outcome, node.action_result = "exercised", "written"
-            node.note, node.screenshot = f"{verb}: {', '.join(sent)}", bench.screenshot
+            node.note, node.screenshot = f"{verb}: {', '.join(sent)}", write_tab.screenshot
             site.emit(ActionPerformed(result.route, site.masker.text(node.label)))
-        for finding in bench.findings:
+        for finding in write_tab.findings:
             if all(known.id != finding.id for known in result.findings):
-                result.findings.append(finding.model_copy(update={"way": list(errand.way)}))
+                result.findings.append(finding.model_copy(update={"way": list(pending.path)}))
                 result.status = "partial"
                 site.emit(FindingConfirmed(site.masker.record(finding)))
-        result.leads += bench.leads
+        result.leads += write_tab.leads
         self._store(result)
 
-    async def _keep_a_record_at_hand(self, bench: WriteTab, errand: _Errand) -> None:
+    async def _replace_used_record(self, write_tab: WriteTab, pending: _PendingWrite) -> None:
         """Makes another in place of one that is used up, if a control still needs it."""
-        self._recipes |= {mark: (errand, steps) for mark, steps in bench.made.items()}
-        mark = bench.used
+        self._creation_steps |= {mark: (pending, steps) for mark, steps in write_tab.made.items()}
+        mark = write_tab.used
         if mark is None or not (
-            bench.findings or (errand.turn is WriteOrder.DELETE and bench.sent)
+            write_tab.findings or (pending.turn is WriteOrder.DELETE and write_tab.sent)
         ):
             return
         self._spent.add(mark)
-        if mark not in self._recipes or _family(errand) not in map(_family, self._waiting):
+        if mark not in self._creation_steps or _family(pending) not in map(_family, self._waiting):
             return
-        maker, steps = self._recipes[mark]
-        label, fresh = _label_of(maker.way, maker.node), new_mark()
+        maker, steps = self._creation_steps[mark]
+        label, fresh = _label_of(maker.path, maker.node), new_mark()
         steps = tuple(with_mark(step, mark, fresh) for step in steps)
         async with self._writer.bench("sweep", maker.result.route, label, None) as again:
             with contextlib.suppress(WriteNotTried):
                 await again.follow(steps[:-1])
                 await again.write(steps[-1])
-                self._recipes[fresh] = maker, steps
+                self._creation_steps[fresh] = maker, steps
 
     def _store(self, result: RouteResult) -> None:
         self._save(result.route, self._site.masker.record(result))
 
 
-def _family(errand: _Errand) -> str:
+def _family(pending: _PendingWrite) -> str:
     """The same for a list and the pages of its records."""
-    return route_path(errand.home) if errand.home else errand.result.route
+    return route_path(pending.home) if pending.home else pending.result.route
 
 
 async def replay_write(
@@ -151,31 +158,31 @@ async def replay_write(
         return ReplayVerdict(
             "agent-judgment", "an agent made its writes, and code cannot judge them."
         )
-    way = tuple(rebased(step, site.origin) for step in finding.way)
+    path = tuple(rebased(step, site.origin) for step in finding.way)
     home = _list_above(finding.route, routes, site.origin)
     async with (
         open_writer(engine, folder) as writer,
-        writer.bench("replay", finding.route, _label_of(way, None), None) as bench,
+        writer.bench("replay", finding.route, _label_of(path, None), None) as write_tab,
     ):
-        hindrance = None
+        reason = None
         try:
-            await (await prepare(bench, way, home)).carry_out()
+            await (await prepare(write_tab, path, home)).run()
         except WriteNotTried as error:
-            hindrance = str(error)
-    if again := next((each for each in bench.findings if each.id == finding.id), None):
+            reason = str(error)
+    if again := next((each for each in write_tab.findings if each.id == finding.id), None):
         return ReplayVerdict("present", site.masker.text(again.title))
-    if bench.leads or bench.changed_nothing:
-        hindrance = hindrance or "its effect cannot be seen on the record as that is now"
-    if hindrance or not bench.was_accepted:
+    if write_tab.leads or write_tab.changed_nothing:
+        reason = reason or "its effect cannot be seen on the record as that is now"
+    if reason or not write_tab.was_accepted:
         return ReplayVerdict(
-            "write-not-tried", site.masker.text(f"{hindrance or 'the app refused the write'}.")
+            "write-not-tried", site.masker.text(f"{reason or 'the app refused the write'}.")
         )
     return ReplayVerdict("fixed", "the write now does what it should.")
 
 
-def _label_of(way: Steps, node: ActionNode | None) -> str:
+def _label_of(path: Steps, node: ActionNode | None) -> str:
     """The last control, after the one that opened its dialog: "Save" alone says little."""
-    locators = [step.locator for step in way if step.locator and step.action != "fill"]
+    locators = [step.locator for step in path if step.locator and step.action != "fill"]
     if not locators:
         return node.label if node else ""
     last = locators[-1]

@@ -1,4 +1,4 @@
-"""Takes the way to a control that writes, by a record of the run's own where there is one."""
+"""Goes to a control that writes, on a record that the run has made where there is one."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,17 +9,15 @@ from agent_test.model.locate import locate
 from agent_test.model.obstacles import GONE
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import is_parameter, route_path, segments_of
-from agent_test.model.steps import Step, navigate
+from agent_test.model.steps import Step, Steps, navigate
 from agent_test.model.urls import address_of
-from agent_test.sweep.gestures import Steps
-from agent_test.sweep.writes.marks import mark_in
+from agent_test.sweep.values import ANY_TEXT
+from agent_test.sweep.writes.entries import mark_in
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
-
-_MADE_UP = "Agent test"  # what the read-only walk typed
 
 
 @dataclass(frozen=True)
-class Subject:
+class TargetRecord:
     """The record that a control acts on, as a row of a list."""
 
     view: Steps  # the way to that list
@@ -35,31 +33,33 @@ class Subject:
 
 @dataclass
 class Approach:
+    """How a control that writes was reached, and the record that it acts on."""
+
     last: Step  # the one that writes, which has not been taken
     control: Control
-    way: Steps  # the steps before it, as they were taken
-    subject: Subject | None = None
+    path: Steps  # the steps before it, as they were taken
+    target: TargetRecord | None = None
     rows_chosen: int = 0
     filled: set[str] = field(default_factory=set)  # the fields that the way has set
     home: tuple[Steps, Snapshot] | None = None  # the list that the page belongs to, as it was
     is_ours: bool = False
 
 
-async def approach(write_tab: WriteTab, way: Steps, mark: str, home: str | None) -> Approach:
-    """`home` is the address of the list above the route, if it has one."""
-    subject, at_home = None, None
-    way = _without_its_typing(way)
+async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str | None) -> Approach:
+    """Performs all of `path` but its last step. `home` is the address of the list above it."""
+    target, at_home = None, None
+    path = _without_its_typing(path)
     if home:
         at_home = ((navigate(home),), await write_tab.follow((navigate(home),)))
-        subject, way = _by_its_link(write_tab, way, at_home[0])
+        target, path = _by_its_link(write_tab, path, at_home[0])
     taken: list[Step] = []
     rows: dict[tuple[int, int], tuple[int, int]] = {}  # the way's rows, and ours in their place
     filled: set[str] = set()
 
     def adapted(step: Step) -> tuple[Step, Control | None]:
         """The step for the page as it is now, on a record of the run's own if there is one."""
-        nonlocal subject
-        control = _wherever_it_is(step, write_tab.page) if step.locator else None
+        nonlocal target
+        control = _find_again(step, write_tab.page) if step.locator else None
         if control:
             step = Step(action=step.action, locator=control.locator(), value=step.value)
         place = (
@@ -74,33 +74,33 @@ async def approach(write_tab: WriteTab, way: Steps, mark: str, home: str | None)
                     ours = None if rows else _own_row(control, write_tab)
                     rows[place[:2]] = ours or place[:2]
                 chosen = rows[place[:2]]
-                control = _namesake(control, chosen, write_tab.page) or control
+                control = _same_control_in_row(control, chosen, write_tab.page) or control
                 step = Step(action=step.action, locator=control.locator(), value=step.value)
-                if len(rows) == 1 and (subject is None or subject.view == (at_home and at_home[0])):
+                if len(rows) == 1 and (target is None or target.view == (at_home and at_home[0])):
                     labels = _labels_in(chosen, write_tab.page)
-                    subject = Subject(
+                    target = TargetRecord(
                         tuple(taken), listing, chosen[1], labels, len(write_tab.steps)
                     )
-        if control and control.entry and len(taken) < len(way) - 1:
+        if control and control.entry and len(taken) < len(path) - 1:
             filled.add(control.css)
-            step = step.model_copy(update={"value": mark}) if step.value == _MADE_UP else step
+            step = step.model_copy(update={"value": mark}) if step.value == ANY_TEXT else step
         return step, control
 
     def leading_steps() -> Iterator[Step]:
-        for step in way[:-1]:
+        for step in path[:-1]:
             taken.append(adapted(step)[0])
             yield taken[-1]
 
     await write_tab.follow(leading_steps())
-    last, control = adapted(way[-1])
+    last, control = adapted(path[-1])
     if control is None:
         raise WriteNotTried(GONE.message)
-    write_tab.used = mark_in(subject.text) if subject else None
+    write_tab.used = mark_in(target.text) if target else None
     is_ours = write_tab.used is not None
-    return Approach(last, control, tuple(taken), subject, len(rows), filled, at_home, is_ours)
+    return Approach(last, control, tuple(taken), target, len(rows), filled, at_home, is_ours)
 
 
-def _wherever_it_is(step: Step, page: Snapshot) -> Control | None:
+def _find_again(step: Step, page: Snapshot) -> Control | None:
     """Earlier writes may have moved its row, or changed a count in the row's label."""
     assert step.locator is not None
     wanted = (step.locator.role, step.locator.name)
@@ -108,12 +108,12 @@ def _wherever_it_is(step: Step, page: Snapshot) -> Control | None:
     return locate(step, page) or (named[0] if len(named) == 1 else None)
 
 
-def _without_its_typing(way: Steps) -> Steps:
+def _without_its_typing(path: Steps) -> Steps:
     """Leaves out what the walk typed into the last form, which is to be seen as it opens."""
-    start = len(way) - 1
-    while start > 1 and way[start - 1].action != "press" and _sets_a_field(way[start - 1]):
+    start = len(path) - 1
+    while start > 1 and path[start - 1].action != "press" and _sets_a_field(path[start - 1]):
         start -= 1
-    return (*way[:start], *(each for each in way[start:-1] if each.action != "fill"), way[-1])
+    return (*path[:start], *(each for each in path[start:-1] if each.action != "fill"), path[-1])
 
 
 def _sets_a_field(step: Step) -> bool:
@@ -121,24 +121,26 @@ def _sets_a_field(step: Step) -> bool:
     return step.action in ("fill", "select") or role in ("radio", "checkbox")
 
 
-def _by_its_link(write_tab: WriteTab, way: Steps, view: Steps) -> tuple[Subject | None, Steps]:
+def _by_its_link(
+    write_tab: WriteTab, path: Steps, view: Steps
+) -> tuple[TargetRecord | None, Steps]:
     """For a record's page: its row in the list, and the way on a page of ours if there is one."""
     parts = segments_of(write_tab.route)
     depth = max((i + 1 for i, part in enumerate(parts) if is_parameter(part)), default=0)
-    wanted = segments_of(route_path(way[0].target))[:depth]
+    wanted = segments_of(route_path(path[0].target))[:depth]
     page, rows = write_tab.page, []
     for control in page.controls if depth else ():
         place = page.contents.places.get(control.ref)
         linked = segments_of(route_path(control.href or ""))[:depth]
         if place and place.row != HEADING and len(linked) == depth and linked[:-1] == wanted[:-1]:
             listing = page.contents.lists[place.listing]
-            rows.append((linked, Subject(view, listing, place.row, [], len(write_tab.steps))))
+            rows.append((linked, TargetRecord(view, listing, place.row, [], len(write_tab.steps))))
     ours = [each for each in rows if write_tab.may_use(each[1].text)]
-    linked, subject = next(iter(ours or (e for e in rows if e[0] == wanted)), (wanted, None))
+    linked, target = next(iter(ours or (e for e in rows if e[0] == wanted)), (wanted, None))
     if linked != wanted:
-        address = address_of(way[0].target).replace("/".join(wanted), "/".join(linked), 1)
-        way = (navigate(write_tab.site.origin + address), *way[1:])
-    return subject, way
+        address = address_of(path[0].target).replace("/".join(wanted), "/".join(linked), 1)
+        path = (navigate(write_tab.site.origin + address), *path[1:])
+    return target, path
 
 
 def _own_row(control: Control, write_tab: WriteTab) -> tuple[int, int] | None:
@@ -146,10 +148,10 @@ def _own_row(control: Control, write_tab: WriteTab) -> tuple[int, int] | None:
     index = page.contents.places[control.ref].listing
     rows = enumerate(page.contents.lists[index].rows)
     ours = ((index, row) for row, cells in rows if write_tab.may_use(" ".join(cells)))
-    return next((each for each in ours if _namesake(control, each, page)), None)
+    return next((each for each in ours if _same_control_in_row(control, each, page)), None)
 
 
-def _namesake(control: Control, row: tuple[int, int], page: Snapshot) -> Control | None:
+def _same_control_in_row(control: Control, row: tuple[int, int], page: Snapshot) -> Control | None:
     """The same control in that row. Its label may hold the row's name."""
 
     def verb(each: Control) -> list[str]:
@@ -178,11 +180,11 @@ def _labels_in(row: tuple[int, int], page: Snapshot) -> list[str]:
     return [each.name for each in _controls_in(row, page) if each.name and each.role == "button"]
 
 
-async def reloaded(write_tab: WriteTab, subject: Subject) -> Listing | None:
-    return like(subject.listing, await write_tab.follow(subject.view))
+async def reloaded(write_tab: WriteTab, target: TargetRecord) -> Listing | None:
+    return like(target.listing, await write_tab.follow(target.view))
 
 
-def name_of(subject: Subject) -> tuple[int, str] | None:
+def name_of(target: TargetRecord) -> tuple[int, str] | None:
     """The column that tells the rows apart, and what it says for this one."""
-    column = key_column(subject.listing)
-    return None if column is None else (column, subject.listing.column(column)[subject.row])
+    column = key_column(target.listing)
+    return None if column is None else (column, target.listing.column(column)[target.row])

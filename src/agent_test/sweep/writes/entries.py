@@ -1,20 +1,36 @@
-"""What to enter in a form, so that it is valid and can be recognised afterwards."""
+"""What to enter in a form: valid values, with a mark by which the record is found again."""
 
 import re
+import secrets
 
 from agent_test.model.page import Control
 from agent_test.model.steps import Step
 from agent_test.policy import off_limits, words
-from agent_test.sweep.values import value_for
+from agent_test.sweep.values import ANY_TEXT, value_for
 
-_ANY_TEXT = "Agent test"  # what `value_for` gives where it knows of no rule
+_MARK = re.compile("agenttest[a-z]{5}", re.IGNORECASE)
+
+
+def new_mark() -> str:
+    """Letters alone, as a field for a name may take no digit."""
+    return "Agenttest" + "".join(secrets.choice("bcdfghjkmnpqrstvwxz") for _ in range(5))
+
+
+def mark_in(text: str) -> str | None:
+    found = _MARK.search(text)
+    return found[0].capitalize() if found else None
+
+
+def with_mark(step: Step, old: str, new: str) -> Step:
+    value = step.value and step.value.replace(old, new).replace(old.lower(), new.lower())
+    return step.model_copy(update={"value": value})
 
 
 def is_free_text(field: Control) -> bool:
     return (
         field.gesture == "fill"
         and field.role != "combobox"
-        and value_for(field) == _ANY_TEXT
+        and value_for(field) == ANY_TEXT
         and not (field.entry and field.entry.pattern)
     )
 

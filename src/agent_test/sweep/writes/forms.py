@@ -5,24 +5,23 @@ from agent_test.checks.writes import Breach
 from agent_test.model.listings import Listing
 from agent_test.model.locate import locate
 from agent_test.model.page import Control, Snapshot
-from agent_test.model.steps import Step, navigate
+from agent_test.model.steps import Step, Steps, navigate
 from agent_test.policy.controls import is_search
-from agent_test.sweep.gestures import Steps
 from agent_test.sweep.writes import entries
-from agent_test.sweep.writes.approach import Approach, approach
-from agent_test.sweep.writes.marks import new_mark
+from agent_test.sweep.writes.approach import Approach, go_to_control
+from agent_test.sweep.writes.entries import new_mark
 from agent_test.sweep.writes.records import state_of
 from agent_test.sweep.writes.write_tab import WriteTab
 
 _LONGEST_READ = 200  # a scan gives only the start of a longer value, which so cannot be put back
 
 
-async def create(write_tab: WriteTab, near: Approach, fields: list[Control], mark: str) -> None:
-    view, before = near.home or await _page_behind(write_tab, near)
-    noted_at = 1 if near.home else len(write_tab.steps) - len(near.way)
-    typed = entries.for_a_new_record(fields, mark, near.filled)
-    write_tab.made[mark] = (*near.way, *await write_tab.enter(typed), near.last)
-    answer = await write_tab.write(near.last)
+async def create(write_tab: WriteTab, approach: Approach, fields: list[Control], mark: str) -> None:
+    view, before = approach.home or await _page_behind(write_tab, approach)
+    noted_at = 1 if approach.home else len(write_tab.steps) - len(approach.path)
+    typed = entries.for_a_new_record(fields, mark, approach.filled)
+    write_tab.made[mark] = (*approach.path, *await write_tab.enter(typed), approach.last)
+    answer = await write_tab.write(approach.last)
     if not answer.accepted or not any(
         mark.lower() in (s.value or "").lower() for s in write_tab.steps
     ):
@@ -33,7 +32,7 @@ async def create(write_tab: WriteTab, near: Approach, fields: list[Control], mar
     if holding := writes.rows_holding(mark, after):
         if breach := writes.of_a_new_record(mark, after, entered):
             await _report_rows(write_tab, breach, holding[0], "add one", mark, noted_at)
-        await _leave_one_empty(write_tab, near, fields, view, holding[0])
+        await _leave_one_empty(write_tab, approach, fields, view, holding[0])
         return
     labels = [label for label, _ in entered]
     related = (each for each in after.contents.lists if writes.belongs_to(each, labels))
@@ -42,7 +41,7 @@ async def create(write_tab: WriteTab, near: Approach, fields: list[Control], mar
         return
     steps = list(write_tab.steps)
     if await _is_elsewhere(write_tab, mark, landed):
-        await _leave_one_empty(write_tab, near, fields, view, None)
+        await _leave_one_empty(write_tab, approach, fields, view, None)
         return
     write_tab.steps = steps
     await write_tab.tab.perform(view[0])
@@ -55,21 +54,23 @@ async def create(write_tab: WriteTab, near: Approach, fields: list[Control], mar
 
 
 async def edit(
-    write_tab: WriteTab, near: Approach, fields: list[Control], mark: str, *, own_page: bool
+    write_tab: WriteTab, approach: Approach, fields: list[Control], mark: str, *, own_page: bool
 ) -> None:
     changes = entries.for_an_edit(
-        [each for each in fields if _may_be_edited(each, near, write_tab)], mark, own_page=own_page
+        [each for each in fields if _may_be_edited(each, approach, write_tab)],
+        mark,
+        own_page=own_page,
     )
     # If the app objects to one of many changes, it may still take the first alone.
     for attempt in (changes, changes[:1]) if len(changes) > 1 else (changes,):
         made = await write_tab.enter([step for _, step in attempt])
         changed = [field for field, step in attempt if step in made]
-        answer = await write_tab.write(near.last)
+        answer = await write_tab.write(approach.last)
         # Whatever the app said, only a new load tells what it has done.
-        page = await _reopened(write_tab, near, mark)
+        page = await _reopened(write_tab, approach, mark)
         now = [(f, n) for f in changed if (n := locate(entries.putting_back(f), page))]
         texts = [(f, n) for f, n in now if entries.is_free_text(f)]
-        if near.rows_chosen and not any(
+        if approach.rows_chosen and not any(
             state_of(n) in (state_of(f) or mark, mark) for f, n in texts
         ):
             return  # another record has taken its place
@@ -79,27 +80,27 @@ async def edit(
     lost = [field for field, again in now if field not in kept and not again.disabled]
     if answer.accepted and lost and not _is_blank_again(lost, changed):
         await _report_lost(write_tab, lost, are_all=len(lost) == len(changed))
-    if kept and not near.is_ours:
+    if kept and not approach.is_ours:
         await write_tab.enter(map(entries.putting_back, kept))
-        await write_tab.write(near.last)
+        await write_tab.write(approach.last)
 
 
-def _may_be_edited(field: Control, near: Approach, write_tab: WriteTab) -> bool:
+def _may_be_edited(field: Control, approach: Approach, write_tab: WriteTab) -> bool:
     value = field.entry.value if field.entry else ""
-    if field.css in near.filled or (
+    if field.css in approach.filled or (
         write_tab.username and value.lower() == write_tab.username.lower()
     ):
         return False
     is_read_whole = len(value) < _LONGEST_READ and field.entry and field.entry.type != "textarea"
-    return bool(is_read_whole or near.is_ours or not value)
+    return bool(is_read_whole or approach.is_ours or not value)
 
 
-async def _reopened(write_tab: WriteTab, near: Approach, mark: str) -> Snapshot:
+async def _reopened(write_tab: WriteTab, approach: Approach, mark: str) -> Snapshot:
     """A row that has a new name may have a new place, so it is looked for by its mark."""
-    if not near.rows_chosen:
-        return await write_tab.follow(near.way)
+    if not approach.rows_chosen:
+        return await write_tab.follow(approach.path)
     used = write_tab.used
-    await approach(write_tab, (*near.way, near.last), mark, None)
+    await go_to_control(write_tab, (*approach.path, approach.last), mark, None)
     write_tab.used = used
     return write_tab.page
 
@@ -120,7 +121,11 @@ async def _report_lost(write_tab: WriteTab, lost: list[Control], *, are_all: boo
 
 
 async def _leave_one_empty(
-    write_tab: WriteTab, near: Approach, fields: list[Control], view: Steps, listing: Listing | None
+    write_tab: WriteTab,
+    approach: Approach,
+    fields: list[Control],
+    view: Steps,
+    listing: Listing | None,
 ) -> None:
     required = next((f for f in fields if f.gesture == "fill" and entries.is_required(f)), None)
     if required is None:
@@ -128,14 +133,14 @@ async def _leave_one_empty(
     write_tab.steps.clear()
     before, mark = await write_tab.follow(view), new_mark()
     noted_at = len(write_tab.steps)
-    await write_tab.follow(near.way)
+    await write_tab.follow(approach.path)
     others = [each for each in fields if each is not required]
     await write_tab.enter(
-        [*entries.for_a_new_record(others, mark, near.filled), entries.fill(required, "")]
+        [*entries.for_a_new_record(others, mark, approach.filled), entries.fill(required, "")]
     )
-    if (button := locate(near.last, write_tab.page)) is None or button.disabled:
+    if (button := locate(approach.last, write_tab.page)) is None or button.disabled:
         return
-    answer = await write_tab.write(near.last)
+    answer = await write_tab.write(approach.last)
     if not (answer.sent and answer.accepted):
         return
     after = await write_tab.follow(view)
@@ -152,17 +157,17 @@ async def _leave_one_empty(
             await _report_rows(write_tab, breach, among, "add none", mark, noted_at)
 
 
-async def _page_behind(write_tab: WriteTab, near: Approach) -> tuple[Steps, Snapshot]:
+async def _page_behind(write_tab: WriteTab, approach: Approach) -> tuple[Steps, Snapshot]:
     """The way to what lay behind the form: all before the step that brought up its dialog."""
     view = tuple(
         step
-        for step in near.way
+        for step in approach.path
         if step.action == "navigate"
         or (step.locator and step.locator.role == "tab" and not step.locator.dialog)
     )
     write_tab.steps.clear()
     page = await write_tab.follow(view)
-    await write_tab.follow(near.way)
+    await write_tab.follow(approach.path)
     return view, page
 
 

@@ -9,35 +9,37 @@ from agent_test.sweep.writes.approach import Approach, name_of, reloaded
 from agent_test.sweep.writes.write_tab import WriteTab
 
 
-async def act_on_a_record(write_tab: WriteTab, near: Approach, *, deletes: bool) -> None:
-    answer = await write_tab.write(near.last)
-    subject = near.subject if near.rows_chosen <= 1 else None
+async def act_on_a_record(write_tab: WriteTab, approach: Approach, *, deletes: bool) -> None:
+    answer = await write_tab.write(approach.last)
+    target = approach.target if approach.rows_chosen <= 1 else None
     switched = (
-        locate(near.last, write_tab.page)
-        if near.control.on is not None or near.control.entry
+        locate(approach.last, write_tab.page)
+        if approach.control.on is not None or approach.control.entry
         else None
     )
     if not answer.accepted:
         return
-    if subject and (name := name_of(subject)):
+    if target and (name := name_of(target)):
         column, chosen = name
         at_once = compare(
-            subject.listing, like(subject.listing, write_tab.page) or subject.listing, column
+            target.listing, like(target.listing, write_tab.page) or target.listing, column
         )
-        now = await reloaded(write_tab, subject)
-        if now is None and len(subject.listing.rows) > 1:
+        now = await reloaded(write_tab, target)
+        if now is None and len(target.listing.rows) > 1:
             return
-        change = compare(subject.listing, now, column)
+        change = compare(target.listing, now, column)
         if deletes:
-            breach = of_a_delete(change, chosen, nested=subject.listing.grouped)
+            breach = of_a_delete(change, chosen, nested=target.listing.grouped)
         else:
-            label = near.last.value if near.last.action == "select" else near.control.name
-            others = [each for each in subject.neighbours if each != label]
+            label = (
+                approach.last.value if approach.last.action == "select" else approach.control.name
+            )
+            others = [each for each in target.neighbours if each != label]
             breach = of_a_change(change, at_once, chosen, label or "", others)
         write_tab.changed_nothing = not (change.gone or change.changed or switched)
         if breach:
             # A list that moves by itself, or a delete that is only queued, shows in a second load.
-            again = compare(now, await reloaded(write_tab, subject), column) if now else None
+            again = compare(now, await reloaded(write_tab, target), column) if now else None
             is_still = not (
                 again and (again.gone or again.changed or set(again.after) - set(again.before))
             )
@@ -45,21 +47,21 @@ async def act_on_a_record(write_tab: WriteTab, near: Approach, *, deletes: bool)
             await write_tab.report(
                 replace(breach, sure=breach.sure and is_still),
                 "written-rows",
-                rows=subject.listing.row_css,
+                rows=target.listing.row_css,
                 should="delete" if deletes else "change",
                 text=chosen,
                 shows=wrong[0][2] if wrong else "",
-                noted_before_step=subject.noted_at,
+                noted_before_step=target.noted_at,
             )
             return
-    if switched and state_of(switched) != state_of(near.control):
-        await _check_the_switch(write_tab, near, switched)
+    if switched and state_of(switched) != state_of(approach.control):
+        await _check_the_switch(write_tab, approach, switched)
 
 
-async def _check_the_switch(write_tab: WriteTab, near: Approach, switched: Control) -> None:
+async def _check_the_switch(write_tab: WriteTab, approach: Approach, switched: Control) -> None:
     """A toggle or a select that saves by itself."""
-    was = near.control
-    again = locate(near.last, await write_tab.follow(near.way))
+    was = approach.control
+    again = locate(approach.last, await write_tab.follow(approach.path))
     if again is None or (again.row and again.row.label) != (was.row and was.row.label):
         return
     if state_of(again) == state_of(was) and was.role in ("checkbox", "switch", "combobox", "radio"):

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from agent_test.model.page import Control
+from agent_test.model.steps import Steps
 from agent_test.policy import lexicon, off_limits, words
 from agent_test.policy.controls import is_search
-from agent_test.sweep.gestures import Steps, advances, fields_beside
+from agent_test.sweep.gestures import advances, fields_beside
 from agent_test.sweep.writes import entries, forms
-from agent_test.sweep.writes.approach import Approach, approach
-from agent_test.sweep.writes.marks import new_mark
+from agent_test.sweep.writes.approach import Approach, go_to_control
+from agent_test.sweep.writes.entries import new_mark
 from agent_test.sweep.writes.records import act_on_a_record
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 
@@ -21,7 +22,7 @@ _WHOLESALE = re.compile(
 
 
 class WriteOrder(IntEnum):
-    """Records are made first, so that the later turns can use them and spare the user's."""
+    """Records are created first, so that later trials can use those and not the user's."""
 
     CREATE = 0
     EDIT = 1
@@ -31,13 +32,15 @@ class WriteOrder(IntEnum):
 
 @dataclass(frozen=True)
 class WriteTrial:
+    """A write that may be tried, with the tab at its control and nothing sent yet."""
+
     write_tab: WriteTab
     near: Approach
     fields: list[Control]
     turn: WriteOrder
     mark: str
 
-    async def carry_out(self) -> None:
+    async def run(self) -> None:
         write_tab, near, fields = self.write_tab, self.near, self.fields
         if self.turn is WriteOrder.CREATE:
             await forms.create(write_tab, near, fields, self.mark)
@@ -51,24 +54,24 @@ class WriteTrial:
             await act_on_a_record(write_tab, near, deletes=self.turn is WriteOrder.DELETE)
 
 
-async def prepare(write_tab: WriteTab, way: Steps, home: str | None) -> WriteTrial:
-    """Goes up to the control, and sends nothing. Raises Hindered."""
+async def prepare(write_tab: WriteTab, path: Steps, home: str | None) -> WriteTrial:
+    """Goes up to the control, and sends nothing. Raises WriteNotTried."""
     labels = [
         step.value or "" if step.action == "select" else step.locator.name
-        for step in way
+        for step in path
         if step.locator
     ]
     # Whatever led to a plain "Confirm" says what it confirms.
-    openers = [s.locator.name for s in way if s.locator and s.locator.role in _OPENERS]
+    openers = [s.locator.name for s in path if s.locator and s.locator.role in _OPENERS]
     if reason := next(filter(None, map(off_limits.why_not_label, [*openers, *labels[-1:]])), None):
         raise WriteNotTried(reason)
     mark = new_mark()
-    near = await approach(write_tab, way, mark, home)
+    near = await go_to_control(write_tab, path, mark, home)
     neighbours = (each for each in write_tab.page.controls if each.form == near.control.form != 0)
     if near.last.action == "press" and any(map(advances, neighbours)):
         raise WriteNotTried("its form's button stands for it")
     fields = _fields_of(near, write_tab)
-    turn = _turn_of(near, fields, labels, write_tab.route)
+    turn = _order_of(near, fields, labels, write_tab.route)
     _refuse_if_off_limits(write_tab, near, fields, turn)
     return WriteTrial(write_tab, near, fields, turn, mark)
 
@@ -93,7 +96,7 @@ def _fields_of(near: Approach, write_tab: WriteTab) -> list[Control]:
     return [each for each in fields if not (each.disabled or (is_search(each) and not each.dialog))]
 
 
-def _turn_of(near: Approach, fields: list[Control], labels: list[str], route: str) -> WriteOrder:
+def _order_of(near: Approach, fields: list[Control], labels: list[str], route: str) -> WriteOrder:
     if any(map(lexicon.deletes, [*labels[-3:], near.control.hint])):
         return WriteOrder.DELETE
     texts = [each for each in fields if entries.is_free_text(each)]
@@ -103,7 +106,7 @@ def _turn_of(near: Approach, fields: list[Control], labels: list[str], route: st
     says_new = lexicon.creates(" ".join([route.replace("/", " "), *labels[:-1]]))
     if near.rows_chosen and (is_blank or not texts):
         return WriteOrder.CHANGE  # a reason to give, or a state to choose
-    if texts and (is_blank or (says_new and not near.subject)):
+    if texts and (is_blank or (says_new and not near.target)):
         return WriteOrder.CREATE
     return WriteOrder.EDIT if fields and not says_new else WriteOrder.CHANGE
 
@@ -119,13 +122,13 @@ def _refuse_if_off_limits(
     if turn is WriteOrder.CREATE or near.is_ours:
         return
     values = " ".join(each.entry.value for each in fields if each.entry and not own_page)
-    record = f"{near.subject.text if near.subject else ''} {values}"
+    record = f"{near.target.text if near.target else ''} {values}"
     if off_limits.lists_people(write_tab.route) and not own_page:
         # The account may be listed under a name that we do not know.
         knows_it = off_limits.names_the_account(write_tab.page.contents.text, username)
-        is_other = near.subject is not None and not off_limits.names_the_account(record, username)
-        listed = near.subject and off_limits.names_the_account(
-            str(near.subject.listing.rows), username
+        is_other = near.target is not None and not off_limits.names_the_account(record, username)
+        listed = near.target and off_limits.names_the_account(
+            str(near.target.listing.rows), username
         )
         if not (knows_it and is_other and listed):
             raise WriteNotTried("the account itself may be among these records")

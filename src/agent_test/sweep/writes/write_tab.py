@@ -17,15 +17,14 @@ from agent_test.model.findings import Expectation, Finding, finding_id
 from agent_test.model.observation import CONFIRMED, Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.proof import Proof
-from agent_test.model.steps import Step
+from agent_test.model.steps import Step, Steps
 from agent_test.model.trace import Trace
 from agent_test.model.traffic import SentWrite
 from agent_test.policy import off_limits, words
 from agent_test.policy.gate import WriteGate, request_kind
 from agent_test.sweep.evidence import RouteScreenshots
-from agent_test.sweep.gestures import Steps
 from agent_test.sweep.replay.proof import signal_of
-from agent_test.sweep.writes.marks import mark_in
+from agent_test.sweep.writes.entries import mark_in
 
 _PHASE = "10-write"
 _SIGNALS = ("js-error", "console-error", "http-5xx", "http-4xx", "request-failed", "error-screen")
@@ -51,6 +50,8 @@ class WriteResponse:
 
 @dataclass
 class WriteTab:
+    """Performs the steps of one write trial, and collects its requests and findings."""
+
     tab: Tab
     site: Site
     gate: WriteGate
@@ -68,11 +69,11 @@ class WriteTab:
     screenshot: str | None = None
     made: dict[str, Steps] = field(default_factory=dict)  # how each new record was, by its mark
     used: str | None = None  # the mark of the record that was acted on
-    spent: Collection[str] = ()
+    used_up: Collection[str] = ()
 
     def may_use(self, row: str) -> bool:
         """Whether it is a record of the run's own, and not the evidence for a finding."""
-        return (mark := mark_in(row)) is not None and mark not in self.spent
+        return (mark := mark_in(row)) is not None and mark not in self.used_up
 
     @property
     def page(self) -> Snapshot:
@@ -89,22 +90,24 @@ class WriteTab:
         return [each.step for each in trace.observations if not step_failed(each)]
 
     async def write(self, step: Step) -> WriteResponse:
-        """Also says yes, once, if the app only asks whether it is meant."""
+        """Performs the step with the gate open. Also confirms, once, if the app asks to."""
         before = len(self.sent)
-        seen = await self._through_the_gate(step)
-        if not _changes_data(self.sent[before:], seen) and (yes := _way_to_confirm(seen)):
-            if reason := off_limits.why_not_control(yes, seen.after):
+        observation = await self._through_the_gate(step)
+        if not _changes_data(self.sent[before:], observation) and (
+            yes := _confirm_button(observation)
+        ):
+            if reason := off_limits.why_not_control(yes, observation.after):
                 raise WriteNotTried(reason)
-            seen = await self._through_the_gate(Step(action="click", locator=yes.locator()))
+            observation = await self._through_the_gate(Step(action="click", locator=yes.locator()))
         sent = self.sent[before:]
-        if seen.stopped and not _changes_data(sent, seen):
-            raise WriteNotTried(seen.stopped[0].request.reason)
-        self.screenshot = await self._photograph("")
-        scene = Scene(seen, self.site.folder.pattern, self.site.limits)
+        if observation.stopped and not _changes_data(sent, observation):
+            raise WriteNotTried(observation.stopped[0].request.reason)
+        self.screenshot = await self._screenshot("")
+        scene = Scene(observation, self.site.folder.pattern, self.site.limits)
         signals = [each for each in examine(scene) if each.kind in _SIGNALS and not each.lead]
         for symptom in signals if sent else ():
             proof = Proof(by="check", signal=signal_of(symptom, scene))
-            self._file(
+            self._add_finding(
                 self.findings,
                 id=symptom.id,
                 kind=symptom.kind,
@@ -114,14 +117,14 @@ class WriteTab:
                 expected=symptom.expected,
                 proof=proof,
             )
-        accepted = not (signals or seen.stopped) and _is_accepted(sent, seen)
+        accepted = not (signals or observation.stopped) and _is_accepted(sent, observation)
         self.was_accepted |= accepted
-        return WriteResponse(seen, bool(sent), accepted)
+        return WriteResponse(observation, bool(sent), accepted)
 
     async def report(self, breach: Breach, rule: str, **given: JsonValue) -> None:
-        self.screenshot = await self._photograph("-error")
+        self.screenshot = await self._screenshot("-error")
         name = re.sub(r"\d+", "0", self.label)
-        self._file(
+        self._add_finding(
             self.findings if breach.sure else self.leads,
             id=finding_id("failed-write", f"{self.route} {name} {breach.rule}"),
             kind="failed-write",
@@ -133,7 +136,7 @@ class WriteTab:
             proof=Proof(by="check"),
         )
 
-    def _file(self, among: list[Finding], **fields: object) -> None:
+    def _add_finding(self, among: list[Finding], **fields: object) -> None:
         shared = {
             "route": self.route,
             "routes": [self.route],
@@ -162,14 +165,14 @@ class WriteTab:
         return trace
 
     async def _play(self, steps: Iterable[Step], stop_at: Sequence[StopRule]) -> Trace:
-        async def keep(_: int, seen: Observation) -> None:
-            if not step_failed(seen):
-                self.steps.append(seen.step)
+        async def keep(_: int, observation: Observation) -> None:
+            if not step_failed(observation):
+                self.steps.append(observation.step)
 
         player = Player(self.tab, check_session=self.site.vet)
         return await player.play(steps, stop_at=stop_at, after=keep)
 
-    async def _photograph(self, suffix: str) -> str | None:
+    async def _screenshot(self, suffix: str) -> str | None:
         if self.route_screenshots is None:
             return None
         label = self.site.masker.text(self.label)
@@ -181,17 +184,21 @@ def written_on_load(tab: Tab) -> set[str]:
     return {request_kind(method, path, name) for method, path, name in tab.writes_on_load}
 
 
-def _changes_data(sent: list[SentWrite], seen: Observation) -> bool:
+def _changes_data(sent: list[SentWrite], observation: Observation) -> bool:
     """A page such as /items/7/delete needs the gate in order to load, though it only asks."""
-    shown = {each.url for each in seen.documents if each.status == 200}
-    return CONFIRMED in seen.native or any(e.method != "GET" or e.url not in shown for e in sent)
+    shown = {each.url for each in observation.documents if each.status == 200}
+    return CONFIRMED in observation.native or any(
+        e.method != "GET" or e.url not in shown for e in sent
+    )
 
 
-def _way_to_confirm(seen: Observation) -> Control | None:
-    known = {(each.name, each.css) for each in seen.before.controls if not seen.arrived}
+def _confirm_button(observation: Observation) -> Control | None:
+    known = {
+        (each.name, each.css) for each in observation.before.controls if not observation.arrived
+    }
     answers = (
         each
-        for each in seen.after.controls
+        for each in observation.after.controls
         if (each.name, each.css) not in known and each.gesture == "click" and not each.shared
         if each.dialog is not None or each.submits
         if (_YES.match(each.name) or words.is_destructive(each.name)) and not each.disabled
@@ -199,18 +206,22 @@ def _way_to_confirm(seen: Observation) -> Control | None:
     return next((each for each in answers if not words.dismisses(each.name)), None)
 
 
-def _is_accepted(sent: list[SentWrite], seen: Observation) -> bool:
-    said = [text for text in seen.after.alerts if seen.arrived or text not in seen.before.alerts]
-    cheered = any(_SUCCESS.search(text) and not _REFUSAL.search(text) for text in said)
-    if new_error_alerts(seen) or (any(map(_REFUSAL.search, said)) and not cheered):
+def _is_accepted(sent: list[SentWrite], observation: Observation) -> bool:
+    said = [
+        text
+        for text in observation.after.alerts
+        if observation.arrived or text not in observation.before.alerts
+    ]
+    says_success = any(_SUCCESS.search(text) and not _REFUSAL.search(text) for text in said)
+    if new_error_alerts(observation) or (any(map(_REFUSAL.search, said)) and not says_success):
         return False
     asked = {(each.method, each.url) for each in sent}
-    replies = [each for each in seen.exchanges if (each.method, each.url) in asked]
+    replies = [each for each in observation.exchanges if (each.method, each.url) in asked]
     if any(each.error or each.failure or (each.status or 500) >= 400 for each in replies):
-        return cheered  # it says that it has saved what the server refused
+        return says_success  # it says that it has saved what the server refused
     # A form that the server refuses comes back at once, where one that it takes leads on.
     came_back = any(
         each.resource == "document" and each.method == "POST" and each.status == 200
         for each in replies
     )
-    return cheered or (bool(sent) and not came_back)
+    return says_success or (bool(sent) and not came_back)
