@@ -54,6 +54,9 @@ def test_a_further_phase_is_one_entry_and_is_resumed_like_the_others(out, monkey
     assert out.run(again := FakeEngine()).ending == "done"
     assert (done, again.opened) == ([len(ALL)], [])
 
+    done.clear()  # it is due once more, on a finished run
+    assert (out.run(FakeEngine()).ending, done) == ("done", [len(ALL)])
+
 
 def test_without_a_scope_or_a_terminal_nothing_is_opened_or_written(out):
     engine = FakeEngine()

@@ -61,6 +61,7 @@ class Run:
     agents: "AgentPhases | None"  # None: no model
     just_crawled: bool  # the route map is from a crawl that ended in a host's scope question
     cluster: DaskClient | None = None  # with --cluster, while the browser is open
+    has_worked: bool = False  # whether a phase has run since the command began
     summary: RunSummary | None = None  # once the reports are written
     opened: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
     _engine: Engine | None = None

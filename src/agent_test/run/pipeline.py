@@ -130,7 +130,7 @@ PHASES = (
     Phase("writes", _has_writes, _writes),
     Phase("testers", lambda run: bool(run.agents and run.state.due("tester")), _testers),
     Phase("review", lambda run: bool(run.agents and run.state.due("review")), _review),
-    Phase("report", lambda run: not run.is_finished, _report),
+    Phase("report", lambda run: run.has_worked or not run.is_finished, _report),
 )
 
 
@@ -179,6 +179,7 @@ async def _run_phases(run: Run) -> None:
         for phase in PHASES:
             if phase.is_due(run):
                 await phase.run(run)
+                run.has_worked = True
 
 
 def _was_cancelled(error: BaseException) -> bool:
