@@ -17,9 +17,10 @@ from agent_test.model.triage import Baseline, IgnoreRule, Triage
 from agent_test.policy import Policy
 from agent_test.report.baseline import compare, read_baseline
 from agent_test.report.route_json import result_in
-from agent_test.routes.recordings import checkpoint_to_sweep, read_recordings
+from agent_test.routes.checkpoints import checkpoint_to_sweep
 from agent_test.scenarios.reader.files import read_scenario
 from agent_test.suite.explore.perception import read_perception
+from agent_test.suite.manual.files import read_recordings
 from agent_test.suite.plan.files import read_plan
 from agent_test.suite.targets.project import load_project
 from agent_test.suite.writing.manifest import is_users, read_manifest
@@ -105,7 +106,7 @@ def test_a_suite_keeps_its_settings_its_recordings_and_its_files(restore):
 @releases_with("scenario.yaml")
 def test_a_recorded_scenario_keeps_its_steps(restore):
     scenario = read_scenario(restore() / "scenario.yaml")
-    actions = [step.action for step in scenario.executor_steps()]
+    actions = [step.action for step in scenario.browser_steps()]
     assert (scenario.mode, actions) == ("read", ["navigate", "click", "assert", "click", "assert"])
 
 
@@ -136,7 +137,7 @@ def test_a_use_case_serves_the_planner_and_runs_as_a_scenario(restore):
     [(path, case)] = recordings.use_cases.items()
     assert_whole(case, stored_in(path))
     [planned] = recordings.scenarios()
-    steps = read_scenario(path.with_suffix(".yaml")).executor_steps()
+    steps = read_scenario(path.with_suffix(".yaml")).browser_steps()
     assert [step.action for step in steps] == [step.action for step in planned.recording.steps]
     assert len(planned.steps) == 10
 

@@ -107,7 +107,7 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
 def test_a_result_whose_route_was_masked_stays_with_its_route(tmp_path):
     with (folder := OutputFolder(tmp_path)).locked():
         run_store = open_run_store(URL, "shop", folder, print)
-        run_store.select(run_store.route_map.adopt(Discovery(routes=[Route(path="/s3cret")])))
+        run_store.select(run_store.route_map.add_found(Discovery(routes=[Route(path="/s3cret")])))
         run_store.finish(a_result("/s3cret"))
         run_store.amend("/s3cret", a_result("/***", note="tested again"))
         reopened = open_run_store(URL, "shop", folder, print)

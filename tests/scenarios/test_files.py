@@ -55,12 +55,12 @@ def read(tmp_path):
 
 
 def said(scenario):
-    return [step.describe() for step in scenario.executor_steps()]
+    return [step.describe() for step in scenario.browser_steps()]
 
 
 def test_a_pasted_selector_means_what_it_shows(read):
     step = "{action: click, selector: \"nav\xa0a[title='1\xa0kg']\", wait_for: main\xa0h1}"
-    steps = read(f"steps: [{step}]").executor_steps()
+    steps = read(f"steps: [{step}]").browser_steps()
     assert [each.locator.selector for each in steps] == ["nav a[title='1\xa0kg']", "main h1"]
 
 
@@ -285,7 +285,7 @@ def test_comments_stay_comments_and_a_doubtful_one_is_noted(read):
         "timeout: 60s # 1 minute\nsteps: #all\n- action: assert #first\n  text:\n"
         "  - 'Order #9' #quoted\n  - Saved  # 2 spaces\n  - C# # the language\n"
     )
-    expected = [step.assertion.expected for step in scenario.executor_steps()]
+    expected = [step.assertion.expected for step in scenario.browser_steps()]
     assert expected == ["Order #9", "Saved", "C#"]
     assert scenario.notes == ("one.yaml, line 7: what follows the # counts as a comment.",)
 

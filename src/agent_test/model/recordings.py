@@ -1,16 +1,15 @@
-"""What a person recorded by hand: checkpoints and use cases. On disk the keys are aidlc's."""
-
-from typing import Literal
+"""Pages and checkpoints that a person recorded. On disk the keys are aidlc-testagent's."""
 
 from pydantic import Field
 
 from agent_test.model.record import CamelRecord
 from agent_test.model.steps import Step
 from agent_test.model.urls import address_of, origin_of
-from agent_test.suite.records import Recording
 
 
 class RecordedElement(CamelRecord):
+    """A control of a recorded page."""
+
     role: str
     name: str = ""
     selector: str = ""
@@ -28,6 +27,8 @@ class RecordedPage(CamelRecord):
 
 
 class Checkpoint(CamelRecord):
+    """A page that a person has marked, with the steps that lead to it."""
+
     name: str
     step_index: int = 0
     is_common_precondition: bool = False
@@ -36,28 +37,6 @@ class Checkpoint(CamelRecord):
     start_url: str = ""
     way: list[Step] = Field(default_factory=list, description="From a fresh, signed-in browser.")
     replayed: bool = False
-
-
-class RecordedEndpoint(CamelRecord):
-    method: str
-    path: str
-
-
-class UseCase(CamelRecord):
-    name: str
-    description: str = ""
-    start_url: str
-    recording: Recording
-    signed_in: bool = False
-    secrets: list[str] = Field(default_factory=list, description="The variables that it reads.")
-    page_writes: bool = Field(default=False, description="A page of it writes by itself.")
-    first_own_step: int = Field(default=1, description="The steps before it lead to its start.")
-    stopped_at: int | None = Field(default=None, description="The first step that was stopped.")
-    has_written: bool = False
-    replay: Literal["passed", "failed", "not tried"] = "not tried"
-    notes: list[str] = Field(default_factory=list)
-    sights: list[RecordedPage] = Field(default_factory=list)
-    endpoints: list[RecordedEndpoint] = Field(default_factory=list)
 
 
 def from_root(step: Step, origin: str) -> Step:

@@ -122,7 +122,7 @@ def open_run_store(url: str, project: str, folder: OutputFolder, emit: Listener)
     if state.from_original:
         route_map.merge(original_routes(state))
     if state.routes or damaged:
-        route_map.seed_from_original()
+        route_map.copy_original_map()
     state.base_url = without_secrets(url)
     if damaged:
         rebuild_routes(state, folder, route_map)

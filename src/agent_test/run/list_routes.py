@@ -119,7 +119,7 @@ def _write_route_map(
         return found
     with folder.locked():
         route_map = open_route_map(origin, folder, RouteDetails(), emit)
-        route_map.adopt(Discovery(routes=found.routes, excluded=exclusions))
+        route_map.add_found(Discovery(routes=found.routes, excluded=exclusions))
         route_map.save_map(dict.fromkeys(route_map.routes, "pending"))
     emit(Notice(f"Route map: {route_map.path}"))
     kept, reasons = route_map.routes, {each.path: each.reason for each in route_map.excluded()}
@@ -146,12 +146,12 @@ async def list_routes(options: RoutesOptions, context: Context[None]) -> Discove
         details = read_details(folder)
         details = details if folder.state.exists() else RouteDetails(acted=details.acted)
         route_map = open_route_map(url, folder, details, emit)
-        route_map.recall(state.routes if state else ())
+        route_map.add_paths(state.routes if state else ())
         async with open_engine(settings, emit) as engine:
             engine.keep_side_effects(details.acted, route_map.merge)
             found = await discover(engine, listed, scout=not listed)
         found.limits += cuts
-        paths = route_map.adopt(found)
+        paths = route_map.add_found(found)
         route_map.details.crawled = route_map.details.crawled or not listed
         route_map.save_details()
         route_map.save_map(

@@ -14,8 +14,8 @@ from agent_test.model.scope import Scope, match_category, match_route, suggestio
 from agent_test.model.secrets.masking import MASK, Masker
 from agent_test.model.text import counted
 from agent_test.report.coverage import some_of
+from agent_test.routes.checkpoints import checkpoint_to_sweep
 from agent_test.routes.lists.reading import read_route_list
-from agent_test.routes.recordings import checkpoint_to_sweep
 from agent_test.routes.search import discover, discover_checkpoints
 from agent_test.run.options import RunOptions
 from agent_test.run.state.run_state import RouteState, RunState
@@ -133,7 +133,7 @@ async def crawl_app(
 ) -> None:
     """Writes the route map from a crawl."""
     route_map = run_store.route_map
-    route_map.adopt(await discover(engine, scout=scout))
+    route_map.add_found(await discover(engine, scout=scout))
     route_map.details.crawled = True
     run_store.save()
     emit(Notice(f"Found {counted(len(route_map.routes), 'route')}: see {route_map.path}."))
@@ -153,7 +153,7 @@ async def _paths_in(scope: Scope, engine: Engine, run_store: FileRunStore) -> li
         listed = read_route_list(Path(scope.routes_file), engine.site.limits.routes)
         found = await discover(engine, listed.entries, scout=False)
         found.limits += listed.limits
-        paths = route_map.adopt(found)
+        paths = route_map.add_found(found)
         if not paths:
             raise BadInput(f"--routes-file: {scope.routes_file} names no route that can be tested.")
     elif scope.names_nothing or scope.categories:
@@ -174,7 +174,7 @@ async def _checkpoint_routes(
     checkpoints = [checkpoint_to_sweep(Path(file)) for file in files]
     found = await discover_checkpoints(engine, checkpoints)
     wanted = [route.path for route in found.routes if route.ways]
-    paths = [path for path in run_store.route_map.adopt(found) if path in wanted]
+    paths = [path for path in run_store.route_map.add_found(found) if path in wanted]
     for file, checkpoint in zip(files, checkpoints, strict=True):
         if not match_route(page := route_path(checkpoint.snapshot.url), paths):
             raise BadInput(
@@ -190,7 +190,7 @@ async def _named_routes(names: Sequence[str], engine: Engine, run_store: FileRun
     paths = [name for name in names if name in known]
     if new := [name for name in names if name not in known]:
         found = await discover(engine, new, scout=False)
-        paths += route_map.adopt(found, restore=True)
+        paths += route_map.add_found(found, restore=True)
         reasons = {item.path: item.reason for item in (*found.excluded, *route_map.excluded())}
         for name in new:
             if not match_route(name, paths) and (path := match_route(name, reasons)):

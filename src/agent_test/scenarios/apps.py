@@ -18,7 +18,7 @@ from agent_test.model.urls import origin_of
 from agent_test.policy import Policy, judge_request
 from agent_test.policy.gate import WriteGate
 from agent_test.scenarios.attempt import AttemptSetup
-from agent_test.scenarios.binding import Bound
+from agent_test.scenarios.binding import BoundScenario
 from agent_test.scenarios.options import ScenarioOptions
 from agent_test.scenarios.visual import Baselines
 
@@ -35,7 +35,7 @@ class Apps(contextlib.AsyncExitStack):
 
     def __init__(
         self,
-        scenarios: Sequence[Bound],
+        scenarios: Sequence[BoundScenario],
         options: ScenarioOptions,
         context: Context[Any],
         masker: Masker,
@@ -60,7 +60,7 @@ class Apps(contextlib.AsyncExitStack):
                 limits=settings.limits.model_copy(update={"hang_seconds": longest_wait}),
             )
 
-    def why_no_writes(self, bound: Bound) -> str | None:
+    def why_no_writes(self, bound: BoundScenario) -> str | None:
         try:
             self._check_host(bound.start)
         except BadInput as refusal:
@@ -69,7 +69,7 @@ class Apps(contextlib.AsyncExitStack):
 
     @contextlib.asynccontextmanager
     async def set_up_attempt(
-        self, bound: Bound, baselines: Baselines, *, may_write: bool
+        self, bound: BoundScenario, baselines: Baselines, *, may_write: bool
     ) -> AsyncIterator[AttemptSetup]:
         """Raises Blocked if the app does not answer, or does not let us in."""
         settings, signed_in = self._settings[origin_of(bound.start)], bound.scenario.sign_in

@@ -23,7 +23,7 @@ from agent_test.model.traffic import SentWrite
 from agent_test.model.urls import address_of, origin_of
 from agent_test.policy.gate import WriteGate
 from agent_test.policy.login_form import asks_for_code, is_wall
-from agent_test.scenarios.binding import Bound
+from agent_test.scenarios.binding import BoundScenario
 from agent_test.scenarios.model import (
     DEFAULT_SECONDS,
     Part,
@@ -60,17 +60,17 @@ class AttemptSetup:
 
 
 class _Failed(Exception):
-    def __init__(self, kind: ErrorType, message: str, *, void: bool = False) -> None:
+    def __init__(self, kind: ErrorType, message: str, *, not_run: bool = False) -> None:
         self.kind, self.message = kind, message
-        self.void = void or kind == "infrastructure"
+        self.not_run = not_run or kind == "infrastructure"
 
 
 class AttemptRunner:
-    def __init__(self, bound: Bound, stage: AttemptSetup, folder: Path) -> None:
+    def __init__(self, bound: BoundScenario, stage: AttemptSetup, folder: Path) -> None:
         self._scenario, self._secrets, self._stage = bound.scenario, bound.secrets, stage
         self._tab, self._mask = stage.tab, stage.masker.text
         steps = [StepResult(n, s.name) for n, s in enumerate(self._scenario.steps)]
-        self.attempt = Attempt(folder, steps, void="it was cut short")
+        self.attempt = Attempt(folder, steps, not_run="it was cut short")
         self._opened = contextlib.ExitStack()
         self._hints: list[str] = []  # what may explain a failure that comes later
         self._has_entered = False
@@ -89,7 +89,7 @@ class AttemptRunner:
                 await self._take(step, result, deadline, seconds)
                 if result.status == "failed":
                     return
-        self.attempt.void = None
+        self.attempt.not_run = None
         if scenario.expected_result:
             self.attempt.outcome = await self._claim(
                 scenario.expected_result, "expected-result.png"
@@ -104,7 +104,7 @@ class AttemptRunner:
             async with limit:
                 for part in step.parts:
                     await self._do(part, step, result, stem)
-            result.status = "not_judged" if result.claims or result.is_open else "passed"
+            result.status = "not_judged" if result.claims or result.has_unjudged_check else "passed"
         except _Failed as failure:
             self._fail(result, failure)
         except BadInput as error:
@@ -127,7 +127,7 @@ class AttemptRunner:
         result.status, result.error_type = "failed", failure.kind
         result.error = self._mask(failure.message + hints)
         self.attempt.needs_consent = self._was_deprived and failure.kind != "infrastructure"
-        self.attempt.void = result.error if failure.void or self._was_deprived else None
+        self.attempt.not_run = result.error if failure.not_run or self._was_deprived else None
 
     async def _do(self, part: Part, step: ScenarioStep, result: StepResult, stem: str) -> None:
         if isinstance(part, Step) and not part.assertion:
@@ -146,7 +146,7 @@ class AttemptRunner:
             checked, wanted = await self._look(part, step, result, stem), ""
         if checked.holds is False:
             raise _Failed("assertion", wanted + checked.evidence)
-        result.is_open |= checked.holds is None
+        result.has_unjudged_check |= checked.holds is None
         result.notes.append(self._mask(checked.evidence))
 
     async def _act(self, step: Step, entry: ScenarioStep, result: StepResult) -> None:
@@ -213,7 +213,7 @@ class AttemptRunner:
             why = sent.reason if self._stage.may_write else "this scenario may only read"
             message = f"{sent.method} {sent.url} was stopped, as {why}"
             if self._tab.owns(sent.url) or self._scenario.mode:
-                raise _Failed("agent_error", message, void=True)
+                raise _Failed("agent_error", message, not_run=True)
             # A third party's widget may post at any click, and the author's assertions decide.
             self._hints.append(message)
             self.attempt.stopped.append(self._mask(f"{sent.method} {origin_of(sent.url)}"))
@@ -223,7 +223,7 @@ class AttemptRunner:
         if stop := next((each for each in seen.stops if each.navigation), None):
             self._hints.clear()
             message = f"the way to {stop.request.url} was stopped, as {stop.request.reason}"
-            raise _Failed("agent_error", f"{message}. See origins in the config.", void=True)
+            raise _Failed("agent_error", f"{message}. See origins in the config.", not_run=True)
         if page is None or "download" in seen.native:
             return
         if page.status is None:

@@ -18,7 +18,9 @@ _IN_A_LOCATOR = ("name", "selector", "label", "text", "row", "dialog", "test_id"
 
 
 @dataclass(frozen=True)
-class Bound:
+class BoundScenario:
+    """A scenario with its variables filled in and its addresses made absolute."""
+
     scenario: Scenario  # which now holds secrets, in its parts only
     start: str  # the page that is asked whether the app answers
     origins: frozenset[str]
@@ -39,7 +41,7 @@ def variables_in(scenario: Scenario) -> set[str]:
 
 def bind(
     scenario: Scenario, variables: Mapping[str, str], given: str | None, fallback: str | None
-) -> Bound:
+) -> BoundScenario:
     """`given` is --url, which outranks the file's address. `fallback` is the config's."""
     names = variables_in(scenario)
     if missing := sorted(names - variables.keys()):
@@ -56,19 +58,19 @@ def bind(
         scenario, start = _with_addresses(scenario, given, fallback)
     except BadInput as error:
         raise BadInput(f"{scenario.path}: {error}") from None
-    steps = list(scenario.executor_steps())
+    steps = list(scenario.browser_steps())
     pages = [step.target for step in steps if step.action == "navigate"]
     passwords = [s.value or "" for s in steps if s.action == "fill" and _PASSWORD.search(s.target)]
     secrets = [variables[name] for name in names - {USERNAME} if not origin_of(variables[name])]
     signs_in = bool(passwords) or is_sign_in_path(pages[0])
     origins = frozenset(map(origin_of, (start, *pages)))
-    return Bound(scenario, start, origins, (*secrets, *passwords), signs_in)
+    return BoundScenario(scenario, start, origins, (*secrets, *passwords), signs_in)
 
 
 def _with_addresses(
     scenario: Scenario, given: str | None, fallback: str | None
 ) -> tuple[Scenario, str]:
-    pages = [step.target for step in scenario.executor_steps() if step.action == "navigate"]
+    pages = [step.target for step in scenario.browser_steps() if step.action == "navigate"]
     is_path = (scenario.url or "/").startswith("/")
     own = None if is_path else parse_start_url(scenario.url or "")
     if own is None and pages and origin_of(pages[0]):

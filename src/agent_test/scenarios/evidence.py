@@ -19,6 +19,8 @@ _DEVICES = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 
 
 class EvidenceFolder(OutputFolder):
+    """The folder for the screenshots and reports of one `agent-test scenario` command."""
+
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self.project = self.root.parents[len(_HOME.parts) + 1]
@@ -52,7 +54,7 @@ class EvidenceFolder(OutputFolder):
     def write(self, results: Sequence["Result"]) -> None:
         listed = []
         for result in results:
-            _bring_up(result)
+            _move_files_up(result)
             listed.append(self._result(result))
             write_json(result.folder / "results.json", listed[-1])
         statuses: list[str] = [result.status for result in results]
@@ -105,7 +107,7 @@ def folder_name(test_id: str) -> str:
     return f"scenario-{name}".strip("-") if not name or _DEVICES.fullmatch(name) else name
 
 
-def _bring_up(result: "Result") -> None:
+def _move_files_up(result: "Result") -> None:
     """The pictures of the attempt that is reported lie beside results.json."""
     shown = result.shown
     with writing(result.folder):
@@ -129,7 +131,7 @@ def _attempt(result: "Result", attempt: "Attempt", run: int, number: int) -> dic
     fields = {
         "run": run,
         "attempt": number,
-        "status": "not_run" if attempt.void else "failed" if failure else "passed",
+        "status": "not_run" if attempt.not_run else "failed" if failure else "passed",
         "failed_step": failure and failure.index,
         "error": failure and failure.error,
         "error_type": failure and failure.error_type,

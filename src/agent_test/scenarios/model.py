@@ -75,12 +75,12 @@ class Scenario:
     expected_result: str | None = None
     notes: tuple[str, ...] = ()  # on how the file was read
 
-    def executor_steps(self) -> Iterator[Step]:
+    def browser_steps(self) -> Iterator[Step]:
         return (part for step in self.steps for part in step.parts if isinstance(part, Step))
 
     @property
     def has_prose(self) -> bool:
-        return bool(self.expected_result) or any(map(is_prose, self.executor_steps()))
+        return bool(self.expected_result) or any(map(is_prose, self.browser_steps()))
 
 
 def is_prose(step: Step) -> bool:

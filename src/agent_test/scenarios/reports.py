@@ -100,7 +100,7 @@ def _remarks(result: Result) -> list[str]:
         f"Step {step.index + 1} failed ({step.error_type}): {step.error}"
         + "".join(f" (see {name})" for name in step.files[:1])
         for attempt in result.attempts
-        if not attempt.void and (step := attempt.failure)
+        if not attempt.not_run and (step := attempt.failure)
     )
     total = len(result.attempts)
     lines += [f"In {n} of {total} attempts: {s}" if total > 1 else s for s, n in failures.items()]

@@ -45,7 +45,7 @@ class StepResult:
     error_type: ErrorType | None = None
     notes: list[str] = field(default_factory=list)  # what was seen, or why it was not judged
     claims: list[ProseAssertion] = field(default_factory=list)
-    is_open: bool = False  # a check other than a claim was not judged
+    has_unjudged_check: bool = False  # other than a claim: a new baseline, for one
 
 
 @dataclass
@@ -57,8 +57,8 @@ class Attempt:
     writes: list[str] = field(default_factory=list)
     stopped: list[str] = field(default_factory=list)  # writes to other sites
     changed_data: bool = False  # it made a write other than signing in
-    void: str | None = None  # why it says nothing about the app, if so
-    needs_consent: bool = False  # it is void because no one has allowed its writes
+    not_run: str | None = None  # why it says nothing about the app, if so
+    needs_consent: bool = False  # it was not run because no one has allowed its writes
     outcome: ProseAssertion | None = None  # the scenario's `expected_result`
 
     @property
@@ -68,7 +68,7 @@ class Attempt:
     @property
     def passed(self) -> bool:
         """Whether every step was taken and held. One that was not judged did not."""
-        return self.failure is None and self.void is None and not _unjudged(self)
+        return self.failure is None and self.not_run is None and not _unjudged(self)
 
     @property
     def claims(self) -> list[ProseAssertion]:
@@ -93,7 +93,7 @@ class Result:
 
     @property
     def counted(self) -> list[Attempt]:
-        return [run[-1] for run in self.runs if run and run[-1].void is None]
+        return [run[-1] for run in self.runs if run and run[-1].not_run is None]
 
     @property
     def passed_runs(self) -> int:
@@ -139,7 +139,7 @@ def apply_verdicts(attempt: Attempt) -> None:
         step.notes += [each.describe() for each in step.claims if each.verdict == "PASS"]
         unsure = [each.describe() for each in step.claims if each.verdict in (None, "UNSURE")]
         step.notes += unsure
-        step.status = "not_judged" if unsure or step.is_open else "passed"
+        step.status = "not_judged" if unsure or step.has_unjudged_check else "passed"
         if wrong := next((each for each in step.claims if each.verdict == "FAIL"), None):
             _fail_step(attempt, step, wrong)
     if (outcome := attempt.outcome) is None or outcome.verdict == "PASS":

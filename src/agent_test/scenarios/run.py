@@ -24,7 +24,7 @@ from agent_test.model.text import printable
 from agent_test.model.urls import origin_of, parse_start_url
 from agent_test.scenarios.apps import Apps
 from agent_test.scenarios.attempt import AttemptRunner
-from agent_test.scenarios.binding import Bound, bind, variables_in
+from agent_test.scenarios.binding import BoundScenario, bind, variables_in
 from agent_test.scenarios.evidence import EvidenceFolder, folder_name
 from agent_test.scenarios.model import DEFAULT_RETRIES
 from agent_test.scenarios.options import ScenarioOptions
@@ -52,7 +52,7 @@ class ScenariosResult:
     cut_short: str | None = None  # why the model did not judge all that it should have
 
 
-def load_scenarios(options: ScenarioOptions, config: Config) -> list[Bound]:
+def load_scenarios(options: ScenarioOptions, config: Config) -> list[BoundScenario]:
     """Reads every file before any is run, and names the mistakes of all. Raises BadInput."""
     url = parse_start_url(options.url) if options.url else None
     env_file = options.sign_in.env_file and options.sign_in.env_file.expanduser()
@@ -99,7 +99,10 @@ async def run_scenarios(options: ScenarioOptions, context: Context[AskToWrite]) 
 
 class _Flow:
     def __init__(
-        self, options: ScenarioOptions, context: Context[AskToWrite], scenarios: Sequence[Bound]
+        self,
+        options: ScenarioOptions,
+        context: Context[AskToWrite],
+        scenarios: Sequence[BoundScenario],
     ) -> None:
         self._options, self._context, self._scenarios = options, context, scenarios
         self._evidence, self._emit = EvidenceFolder.find(options.out, options.run), context.emit
@@ -203,14 +206,14 @@ class _Flow:
         write_text(evidence.final_report, report := render_report(results, evidence, self._notes))
         return report
 
-    def _why_not_run(self, bound: Bound) -> str | None:
+    def _why_not_run(self, bound: BoundScenario) -> str | None:
         if self._answer == "cancel":
             return "it was cancelled."
         if bound.scenario.mode != "write":
             return None
         return self._apps.why_no_writes(bound) or (None if self._answer == "write" else _NO_CONSENT)
 
-    async def _ask_if_write_was_stopped(self, bound: Bound, result: Result) -> None:
+    async def _ask_if_write_was_stopped(self, bound: BoundScenario, result: Result) -> None:
         is_stuck = any(attempt.needs_consent for attempt in result.attempts)
         if not is_stuck or self._answer or self._apps.why_no_writes(bound):
             return
@@ -222,12 +225,12 @@ class _Flow:
         elif self._answer is None:
             result.not_run = f"{(result.not_run or '').rstrip('.')}. {_NO_MODE}"
 
-    def _may_write(self, bound: Bound) -> bool:
+    def _may_write(self, bound: BoundScenario) -> bool:
         if bound.scenario.mode == "read" or self._apps.why_no_writes(bound):
             return False
         return self._answer == "write" or (self._answer is None and self._context.by_person)
 
-    async def _play_runs(self, bound: Bound, result: Result) -> None:
+    async def _play_runs(self, bound: BoundScenario, result: Result) -> None:
         options, scenario = self._options, bound.scenario
         self._emit(Notice(f"Running {scenario.test_id}: {scenario.name}"))
         if others := sorted(set(scenario.browsers) - {"chromium", "chrome"}):
@@ -250,16 +253,16 @@ class _Flow:
                     player = AttemptRunner(bound, setup, folder)
                     attempts.append(player.attempt)
                     await player.play()
-            if void := attempts[-1].void:
+            if not_run := attempts[-1].not_run:
                 failure = attempts[-1].failure
-                result.not_run, result.error_type = void, failure.error_type if failure else None
+                result.not_run, result.error_type = not_run, failure.error_type if failure else None
                 return
         result.not_run = None
 
-    def _may_retry(self, bound: Bound, attempts: Sequence[Attempt]) -> bool:
+    def _may_retry(self, bound: BoundScenario, attempts: Sequence[Attempt]) -> bool:
         last, scenario = attempts[-1], bound.scenario
         asked = scenario.max_retries if self._options.retries is None else self._options.retries
-        if last.void or not last.failure or last.failure.error_type != "timeout":
+        if last.not_run or not last.failure or last.failure.error_type != "timeout":
             return False
         if len(attempts) > (DEFAULT_RETRIES if asked is None else asked):
             return False
@@ -271,7 +274,7 @@ class _Flow:
             return False
         return True
 
-    def _folder_for(self, bound: Bound) -> Path:
+    def _folder_for(self, bound: BoundScenario) -> Path:
         taken = {each.folder.name.lower() for each in self.results}
         first = name = folder_name(bound.scenario.test_id)
         number = 1
@@ -286,8 +289,8 @@ class _Flow:
         write_json(self._evidence.state, progress)
 
 
-def _describe(bound: Bound, runs: int) -> list[str]:
+def _describe(bound: BoundScenario, runs: int) -> list[str]:
     scenario, times = bound.scenario, f", {runs} times" if runs > 1 else ""
-    acts = [step for step in scenario.executor_steps() if step.action not in ("assert", "wait")]
+    acts = [step for step in scenario.browser_steps() if step.action not in ("assert", "wait")]
     heading = f"{scenario.test_id} ({scenario.name}), on {origin_of(bound.start)}{times}:"
     return [heading, *(f"- {step.describe()}" for step in acts)]

@@ -19,7 +19,6 @@ from agent_test.model.events import Notice
 from agent_test.model.text import counted
 from agent_test.model.urls import parse_start_url
 from agent_test.routes.changed import affected_routes
-from agent_test.routes.recordings import read_recordings
 from agent_test.routes.source.impact import Affected
 from agent_test.suite import access
 from agent_test.suite.agents.grounding import read_grounding, requirement_refs
@@ -34,6 +33,7 @@ from agent_test.suite.explore.perception import (
     write_perception,
 )
 from agent_test.suite.explore.run import explore, shortened
+from agent_test.suite.manual.files import read_recordings
 from agent_test.suite.manual.run import explore_by_hand
 from agent_test.suite.options import Subcommand, SuiteOptions
 from agent_test.suite.plan import requirements, rules

@@ -37,7 +37,7 @@ def run_store(tmp_path):
     with (folder := OutputFolder(tmp_path)).locked():
         run_store = open_run_store(URL, "shop", folder, print)
         run_store.select(
-            run_store.route_map.adopt(Discovery(routes=[Route(path="/a"), Route(path="/b")]))
+            run_store.route_map.add_found(Discovery(routes=[Route(path="/a"), Route(path="/b")]))
         )
         yield run_store
 

@@ -7,13 +7,14 @@ import pytest
 from agent_test.browser.har import HarEntry, har
 from agent_test.browser.recorder.journal import Journal, Load, Secrets
 from agent_test.model.errors import BadInput
-from agent_test.model.recordings import RecordedPage, UseCase
+from agent_test.model.recordings import RecordedPage
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import Locator, Step, expect, navigate
-from agent_test.routes.recordings import RecordingFolder, checkpoint_to_sweep, read_recordings
+from agent_test.routes.checkpoints import checkpoint_to_sweep
 from agent_test.scenarios.binding import bind
 from agent_test.scenarios.reader.files import read_scenario
 from agent_test.scenarios.writer import RecordedScenario, scenario_text
+from agent_test.suite.manual.files import RecordingFolder, UseCase, read_recordings
 from agent_test.suite.records import Recording
 
 URL = "http://localhost:3000/"
@@ -130,7 +131,7 @@ def test_every_kind_of_step_is_read_back_as_it_was_written(tmp_path):
     (path := tmp_path / "a.yaml").write_text(scenario_text(written), encoding="utf-8")
 
     scenario = bind(read_scenario(path), {"WORD": "s3cret"}, None, None).scenario
-    first, *read, last = scenario.executor_steps()
+    first, *read, last = scenario.browser_steps()
 
     assert (scenario.mode, scenario.sign_in, scenario.max_retries) == ("write", True, 0)
     assert (first.target, last.value) == (URL + "items?q=${PATH}#/x", "s3cret")

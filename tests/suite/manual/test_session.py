@@ -7,7 +7,7 @@ import os
 import pytest
 
 from agent_test.model.scope import Scope
-from agent_test.routes.recordings import read_recordings
+from agent_test.suite.manual.files import read_recordings
 from tests.command import Command
 from tests.site_kit import page, run_on
 from tests.suite.manual.kit import PASSWORD, SHOP, TOKEN, explore

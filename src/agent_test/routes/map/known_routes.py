@@ -139,7 +139,7 @@ class KnownRoutes:
                 routes[key] = self._map.apply_to(key, self._found.get(key))
         self._routes = {key: routes[key] for key in rows if key in routes}
 
-    def adopt(self, found: Discovery, *, restore: bool = False) -> list[str]:
+    def add_found(self, found: Discovery, *, restore: bool = False) -> list[str]:
         """Merges a crawl or a list, and returns the paths of it that can be tested.
 
         `restore` also brings back rows that the user removed, for routes now asked for by name.
@@ -154,12 +154,12 @@ class KnownRoutes:
         self.merge(found)
         return [path for path in self.routes if path in paths]
 
-    def recall(self, paths: Iterable[str]) -> None:
+    def add_paths(self, paths: Iterable[str]) -> None:
         """Takes in routes that the state holds but whose details are lost."""
         keys = {row_key(path): path for path in paths}
         self.merge(Discovery(routes=[self._from_row(k, p) for k, p in keys.items()]))
 
-    def seed_from_original(self) -> None:
+    def copy_original_map(self) -> None:
         """Copies the routes of a map that the original agent-test wrote, which we leave alone."""
         if self._text is not None or self.path == self._folder.route_map:
             return

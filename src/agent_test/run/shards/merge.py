@@ -155,7 +155,9 @@ def _merge_route_maps(run_store: FileRunStore, shards: Sequence[ShardFolder]) ->
         acted=[acted for each in known for acted in each.acted],
     )
     in_scope = taken.union(*(each.share.elsewhere for each in shards))
-    run_store.state.add(path for path in route_map.adopt(found, restore=True) if path in in_scope)
+    run_store.state.add(
+        path for path in route_map.add_found(found, restore=True) if path in in_scope
+    )
     for details in (each.run_store.route_map.details for each in shards):
         route_map.details.crawled |= details.crawled
         route_map.details.chosen |= details.chosen

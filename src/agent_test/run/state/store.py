@@ -35,7 +35,7 @@ class FileRunStore:
         self._results: dict[str, RouteResult] = {}
         for route in state.in_group("completed"):
             self._load_result(route)
-        route_map.recall(state.routes)
+        route_map.add_paths(state.routes)
         self._follow_map()
 
     @property

@@ -22,7 +22,7 @@ from agent_test.model.text import command_word, counted, printable
 from agent_test.model.traffic import Mode, Request, SentWrite
 from agent_test.model.urls import address_of
 from agent_test.policy.gate import WriteGate
-from agent_test.routes.recordings import RecordingFolder
+from agent_test.suite.manual.files import RecordingFolder
 from agent_test.suite.manual.saving import Mark, MarkedCheckpoint, MarkedUseCase, Saver, guesses_for
 
 _CALLS_ON_SHOW = 100

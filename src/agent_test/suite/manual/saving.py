@@ -11,16 +11,10 @@ from agent_test.browser.recorder.journal import Journal, RecordedAction, Secrets
 from agent_test.engine.engine import Engine
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids, route_path
-from agent_test.model.recordings import (
-    Checkpoint,
-    RecordedEndpoint,
-    RecordedPage,
-    UseCase,
-    from_root,
-)
+from agent_test.model.recordings import Checkpoint, RecordedPage, from_root
 from agent_test.model.secrets.masking import MASK, without_secrets
 from agent_test.model.steps import Step, expect
-from agent_test.routes.recordings import RecordingFolder
+from agent_test.suite.manual.files import RecordedEndpoint, RecordingFolder, UseCase
 from agent_test.suite.manual.replay import Replayer
 from agent_test.suite.records import Recording
 

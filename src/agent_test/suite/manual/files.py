@@ -1,25 +1,20 @@
 """The files of a manual exploration: `checkpoints/`, `use-cases/` and a HAR for each use case."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import Field
 
 from agent_test.config.files import write_json, write_text, writing
 from agent_test.config.output_folder import make_ignored_folder
-from agent_test.config.textfiles import read_text
-from agent_test.model.errors import BadInput
-from agent_test.model.record import first_fault
-from agent_test.model.recordings import Checkpoint, RecordedPage, UseCase
+from agent_test.model.record import CamelRecord
+from agent_test.model.recordings import Checkpoint, RecordedPage
 from agent_test.model.slugs import slug_for
 from agent_test.model.text import markdown
-from agent_test.model.urls import origin_of
+from agent_test.routes.checkpoints import read_recorded
 from agent_test.scenarios.writer import RecordedScenario, scenario_text
 from agent_test.suite.records import PlannedScenario, Recording, RequirementLink
-
-R = TypeVar("R", Checkpoint, UseCase)
 
 CHECKPOINTS, USE_CASES = "checkpoints", "use-cases"
 _REPLAYS = {
@@ -29,11 +24,39 @@ _REPLAYS = {
 }
 
 
+class RecordedEndpoint(CamelRecord):
+    """A request that a use case sent to the app."""
+
+    method: str
+    path: str
+
+
+class UseCase(CamelRecord):
+    """Steps that a person recorded under a name. On disk the keys are aidlc-testagent's."""
+
+    name: str
+    description: str = ""
+    start_url: str
+    recording: Recording
+    signed_in: bool = False
+    secrets: list[str] = Field(default_factory=list, description="The variables that it reads.")
+    page_writes: bool = Field(default=False, description="A page of it writes by itself.")
+    first_own_step: int = Field(default=1, description="The steps before it lead to its start.")
+    stopped_at: int | None = Field(default=None, description="The first step that was stopped.")
+    has_written: bool = False
+    replay: Literal["passed", "failed", "not tried"] = "not tried"
+    notes: list[str] = Field(default_factory=list)
+    sights: list[RecordedPage] = Field(default_factory=list)
+    endpoints: list[RecordedEndpoint] = Field(default_factory=list)
+
+
 def file_name(name: str) -> str:
     return slug_for(name.lower().replace("/", " "))
 
 
 class RecordingFolder:
+    """Writes what is recorded by hand into a target's folder."""
+
     def __init__(self, root: Path, target: str) -> None:
         self.root, self._target = root, target
 
@@ -88,6 +111,8 @@ class RecordingFolder:
 
 @dataclass(frozen=True)
 class Recordings:
+    """The checkpoints and use cases of a target, by their files."""
+
     checkpoints: dict[Path, Checkpoint]
     use_cases: dict[Path, UseCase]
 
@@ -101,7 +126,7 @@ class Recordings:
                 priority="p0",
                 traces_to=[RequirementLink(kind="manual_test", ref=f"{USE_CASES}/{path.stem}.md")],
                 steps=[step.describe() for step in case.recording.steps],
-                recording=_what_ran(case),
+                recording=_steps_that_ran(case),
             )
             for path, case in self.use_cases.items()
         ]
@@ -116,12 +141,12 @@ class Recordings:
             steps.append((each.name, each.snapshot))
         for case in self.use_cases.values():
             start = first + len(steps)
-            steps += [(case.name, sight) for sight in case.sights]
+            steps += [(case.name, page) for page in case.sights]
             ends = {"fromStepIndex": start, "toStepIndex": first + len(steps) - 1}
             use_cases.append({"name": case.name, **ends})
         called = {(e.method, e.path): e for c in self.use_cases.values() for e in c.endpoints}
         return {
-            "steps": [sight.model_dump(mode="json") for _, sight in steps],
+            "steps": [page.model_dump(mode="json") for _, page in steps],
             "notes": [f"step {index}: {name}" for index, (name, _) in enumerate(steps, first)],
             "checkpoints": checkpoints,
             "useCases": use_cases,
@@ -134,41 +159,12 @@ def read_recordings(folder: Path) -> Recordings:
         return sorted((folder / name).glob("*.json"))
 
     return Recordings(
-        {path: _read(path, Checkpoint, "checkpoint") for path in files(CHECKPOINTS)},
-        {path: _read(path, UseCase, "use case") for path in files(USE_CASES)},
+        {path: read_recorded(path, Checkpoint, "checkpoint") for path in files(CHECKPOINTS)},
+        {path: read_recorded(path, UseCase, "use case") for path in files(USE_CASES)},
     )
 
 
-def checkpoint_to_sweep(path: Path) -> Checkpoint:
-    """One of aidlc-testagent has no way, but only its address."""
-    checkpoint = _read(path, Checkpoint, "checkpoint")
-    way = checkpoint.way
-    if not origin_of(checkpoint.snapshot.url).startswith("http"):
-        raise BadInput(f"{path}: `snapshot.url` must be the full address of a page.")
-    if way and way[0].action != "navigate":
-        raise BadInput(f"{path}: its `way` must begin with a navigate step.")
-    for number, step in enumerate(way, 1):
-        if step.action in ("upload", "assert"):
-            raise BadInput(f"{path}: take step {number} out of its `way`: it is an {step.action}.")
-        if step.action == "fill" and re.fullmatch(r"\$\{\w+\}", step.value or ""):
-            raise BadInput(
-                f"{path}: step {number} of its way types a secret, which the sweep never does. "
-                "Give the target an `auth`, so that it starts signed in, and record it anew."
-            )
-    return checkpoint
-
-
-def _read(path: Path, kind: type[R], noun: str) -> R:
-    try:
-        return kind.model_validate_json(read_text(path))
-    except ValidationError as error:
-        raise BadInput(
-            f"{path} is not a {noun} ({first_fault(error)}). Correct it, "
-            "or delete it and record it anew with `agent-test suite explore TARGET --manual`."
-        ) from None
-
-
-def _what_ran(case: UseCase) -> Recording | None:
+def _steps_that_ran(case: UseCase) -> Recording | None:
     """Nothing is known of what follows a stopped request."""
     if case.replay == "failed":
         return None
