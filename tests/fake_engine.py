@@ -84,7 +84,7 @@ class FakeEngine:
     login_wall: bool = False
     recorded_sign_in: None = None
     swept: list[Route] = field(default_factory=list)
-    crawls: list[bool] = field(default_factory=list)  # each crawl's `scout`
+    crawls: list[bool] = field(default_factory=list)  # each crawl's `open_menus`
     opened: list[Settings] = field(default_factory=list)
 
     site = SimpleNamespace(limits=Limits())
@@ -129,11 +129,11 @@ class FakeEngine:
     def use_routes(self, routes) -> None:
         """It folds no address."""
 
-    async def discover(self, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
+    async def discover(self, listed: Sequence[str] = (), *, open_menus: bool) -> Discovery:
         site = self.app.model_copy(deep=True)
         self._emit(RoutesFound(len(site.routes)))
         if not listed:
-            self.crawls.append(scout)
+            self.crawls.append(open_menus)
             return site
         known = {route.path: route for route in site.routes}
         excluded = [item for item in site.excluded if item.path in listed]

@@ -37,7 +37,7 @@ async def routes_of(url, credentials=CREDENTIALS, check_host=None, **more):
         url, Identity(credentials, **more), check_host=check_host, workers=1, limits=PATIENT
     )
     async with open_engine(settings, lambda _: None) as engine:
-        return {route.path for route in (await discover(engine, scout=False)).routes}
+        return {route.path for route in (await discover(engine, open_menus=False)).routes}
 
 
 def assert_untroubled(run, pages=UP_TO_CREWS):

@@ -18,7 +18,7 @@ async def test_the_main_navigation_comes_first_and_the_footer_last(serve):
     site = serve({"*": shell, "/work": redirect("/work/tasks")})
 
     async with open_engine(Settings(site.url, limits=PATIENT), lambda _: None) as engine:
-        found = await discover(engine, scout=False)
+        found = await discover(engine, open_menus=False)
 
     paths = [route.path for route in found.routes]
     assert paths == ["/", "/work/tasks", "/news", "/billing", "/about"]

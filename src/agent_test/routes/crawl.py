@@ -23,9 +23,9 @@ _MENU_SECONDS = 6  # for the menus and rows of one page
 
 
 async def crawl(
-    route_index: RouteIndex, site: Site, tabs: Sequence[Tab], *, scout: bool, seconds: float
+    route_index: RouteIndex, site: Site, tabs: Sequence[Tab], *, open_menus: bool, seconds: float
 ) -> bool:
-    """Tells whether every route was visited in time. With `scout`, menus are clicked too."""
+    """Tells whether every route was visited in time. With `open_menus`, menus are clicked too."""
     deadline = time.monotonic() + seconds
     busy = 0
     change = asyncio.Condition()
@@ -47,7 +47,7 @@ async def crawl(
                 entry.visited = True
                 busy += 1
             try:
-                await _visit(entry, route_index, site, tab, scout)
+                await _visit(entry, route_index, site, tab, open_menus)
             finally:
                 busy -= 1
             site.emit(RoutesFound(len(route_index.entries)))
@@ -74,7 +74,7 @@ async def load_page(site: Site, tab: Tab, url: str) -> Snapshot | None:
 
 
 async def _visit(
-    entry: IndexedRoute, route_index: RouteIndex, site: Site, tab: Tab, scout: bool
+    entry: IndexedRoute, route_index: RouteIndex, site: Site, tab: Tab, open_menus: bool
 ) -> None:
     walk = Walk(site, entry.pattern)
     walker = Walker(walk, tab)
@@ -82,9 +82,9 @@ async def _visit(
     # One record may be broken or redirect, while the route is sound.
     for address in route_index.examples(entry)[: 2 if PARAMETER in entry.pattern else 1]:
         url = site.origin + address
-        # Without `scout` a sweep follows, which waits for a page that is slow to draw.
+        # Without `open_menus` a sweep follows, which waits for a page that is slow to draw.
         try:
-            seen, walkable = await walker.load(url, hasty=not scout)
+            seen, walkable = await walker.load(url, hasty=not open_menus)
         except Interrupted:  # it stays a route, and the sweep tells why it cannot be tested
             continue
         reason = (entry.is_guessed and _why_guess_failed(seen)) or _why_no_route(seen, url, site)
@@ -93,7 +93,7 @@ async def _visit(
         if walkable and not reason:
             route_index.describe(entry, seen.after)
             walker.move_results.enter((seen.step,), seen)
-            if scout:
+            if open_menus:
                 walk.deadline = time.monotonic() + _MENU_SECONDS
                 await walker.run()
             break

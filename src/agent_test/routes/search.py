@@ -31,13 +31,13 @@ _CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by i
 _SHARD_CRAWL_SECONDS = 1800.0
 
 
-async def discover(engine: Engine, listed: Sequence[str] = (), *, scout: bool) -> Discovery:
+async def discover(engine: Engine, listed: Sequence[str] = (), *, open_menus: bool) -> Discovery:
     """The routes of the `listed` addresses and patterns, or else all that a crawl finds.
 
-    With `scout`, the crawl also opens menus. A sweep of all routes does that by itself.
+    `open_menus` is not needed before a sweep of all routes, which opens them by itself.
     """
     return await engine.retry_on_crash(
-        lambda: _from_list(engine, listed) if listed else _crawl(engine, scout=scout)
+        lambda: _from_list(engine, listed) if listed else _crawl(engine, open_menus=open_menus)
     )
 
 
@@ -73,11 +73,11 @@ def route_collector(site: Site, run_store: RunStore) -> Callable[[Swept, Tab], A
 async def _from_list(engine: Engine, listed: Sequence[str]) -> Discovery:
     addresses = listed_addresses(listed, engine.site)
     patterns = patterns_among(addresses, engine.settings.parameters)
-    crawled = [] if all(patterns.values()) else (await _crawl(engine, scout=True)).routes
+    crawled = [] if all(patterns.values()) else (await _crawl(engine, open_menus=True)).routes
     return listed_routes(addresses, patterns, engine.site, crawled)
 
 
-async def _crawl(engine: Engine, *, scout: bool) -> Discovery:
+async def _crawl(engine: Engine, *, open_menus: bool) -> Discovery:
     site, settings = engine.site, engine.settings
     tabs = await worker_tabs(engine)
     route_index = RouteIndex(site)
@@ -85,26 +85,28 @@ async def _crawl(engine: Engine, *, scout: bool) -> Discovery:
     route_index.distances.start_at(engine.url, engine.home.after.url)
     route_index.add(FoundLink(engine.url))
     await route_index.add_links(leads_on(engine.home.after), partial(load_page, site, tabs[0]))
-    seconds = min(site.limits.crawl_seconds, math.inf if scout else _CRAWL_SECONDS)
+    seconds = min(site.limits.crawl_seconds, math.inf if open_menus else _CRAWL_SECONDS)
     if settings.is_part:  # crawls that are cut short would differ from shard to shard
         seconds = max(site.limits.crawl_seconds, _SHARD_CRAWL_SECONDS)
     if settings.max_minutes:
         seconds = min(seconds, settings.max_minutes * 60 / 3)
     deadline = time.monotonic() + seconds
-    await crawl(route_index, site, tabs, scout=scout, seconds=seconds)
+    await crawl(route_index, site, tabs, open_menus=open_menus, seconds=seconds)
     # The sitemap comes second, as only the pages' own lists show which paths are slugs.
     if not site.holds(tabs[0].snapshot.url):
         await tabs[0].perform(navigate(engine.url))
     mapped = await sitemap_urls(tabs[0], site, route_index.limits)
     await route_index.add_links(map(FoundLink, mapped), partial(load_page, site, tabs[0]))
-    whole = await crawl(route_index, site, tabs, scout=scout, seconds=deadline - time.monotonic())
-    if scout and not whole:
+    whole = await crawl(
+        route_index, site, tabs, open_menus=open_menus, seconds=deadline - time.monotonic()
+    )
+    if open_menus and not whole:
         route_index.limits.append(f"the crawl stopped after {seconds:g} s (limits.crawl_seconds)")
     if merger is None:
         return route_index.discovery()
     deadline = time.monotonic() + seconds
     while merger.add_unlinked(route_index):
-        await crawl(route_index, site, tabs, scout=False, seconds=deadline - time.monotonic())
+        await crawl(route_index, site, tabs, open_menus=False, seconds=deadline - time.monotonic())
     return merger.finish(route_index)
 
 

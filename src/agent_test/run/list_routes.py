@@ -149,7 +149,7 @@ async def list_routes(options: RoutesOptions, context: Context[None]) -> Discove
         route_map.add_paths(state.routes if state else ())
         async with open_engine(settings, emit) as engine:
             engine.keep_side_effects(details.acted, route_map.merge)
-            found = await discover(engine, listed, scout=not listed)
+            found = await discover(engine, listed, open_menus=not listed)
         found.limits += cuts
         paths = route_map.add_found(found)
         route_map.details.crawled = route_map.details.crawled or not listed

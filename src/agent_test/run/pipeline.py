@@ -24,7 +24,7 @@ from agent_test.model.events import Notice
 from agent_test.model.questions import Unanswered
 from agent_test.report.final_report import refresh_reports
 from agent_test.report.summary import Ending, RunSummary
-from agent_test.routes.recordings import checkpoint_to_sweep
+from agent_test.routes.checkpoints import checkpoint_to_sweep
 from agent_test.routes.search import route_collector
 from agent_test.run import allow_rules, roles, scoping
 from agent_test.run.context import Run, open_run
@@ -56,8 +56,8 @@ def _needs_crawl(run: Run) -> bool:
 
 async def _discover(run: Run) -> None:
     """Crawls the app, and writes the route map."""
-    scout = run.scope is None or not run.scope.names_nothing
-    await scoping.crawl_app(await run.engine(), run.store, run.emit, scout=scout)
+    open_menus = run.scope is None or not run.scope.names_nothing
+    await scoping.crawl_app(await run.engine(), run.store, run.emit, open_menus=open_menus)
 
 
 async def _scope(run: Run) -> None:

@@ -94,7 +94,7 @@ async def find_examples(engine: Engine, run_store: FileRunStore) -> None:
         routes=[r for r in run_store.pending() if not (r.source and is_all)]
     ).unfilled()
     if bare:
-        found = await discover(engine, [*bare, *_listed_with_tokens(run_store)], scout=False)
+        found = await discover(engine, [*bare, *_listed_with_tokens(run_store)], open_menus=False)
         found.routes = [route for route in found.routes if route.path in bare]
         run_store.join(found)
 
@@ -129,11 +129,11 @@ def routes_to_retest(names: Sequence[str], state: RunState) -> list[RouteState]:
 
 
 async def crawl_app(
-    engine: Engine, run_store: FileRunStore, emit: Listener, *, scout: bool
+    engine: Engine, run_store: FileRunStore, emit: Listener, *, open_menus: bool
 ) -> None:
     """Writes the route map from a crawl."""
     route_map = run_store.route_map
-    route_map.add_found(await discover(engine, scout=scout))
+    route_map.add_found(await discover(engine, open_menus=open_menus))
     route_map.details.crawled = True
     run_store.save()
     emit(Notice(f"Found {counted(len(route_map.routes), 'route')}: see {route_map.path}."))
@@ -151,7 +151,7 @@ async def _paths_in(scope: Scope, engine: Engine, run_store: FileRunStore) -> li
     paths: list[str] = []
     if scope.routes_file:
         listed = read_route_list(Path(scope.routes_file), engine.site.limits.routes)
-        found = await discover(engine, listed.entries, scout=False)
+        found = await discover(engine, listed.entries, open_menus=False)
         found.limits += listed.limits
         paths = route_map.add_found(found)
         if not paths:
@@ -189,7 +189,7 @@ async def _named_routes(names: Sequence[str], engine: Engine, run_store: FileRun
     known = route_map.routes
     paths = [name for name in names if name in known]
     if new := [name for name in names if name not in known]:
-        found = await discover(engine, new, scout=False)
+        found = await discover(engine, new, open_menus=False)
         paths += route_map.add_found(found, restore=True)
         reasons = {item.path: item.reason for item in (*found.excluded, *route_map.excluded())}
         for name in new:

@@ -48,7 +48,7 @@ async def explore(
 ) -> Perception:
     """With `routes`, only those are swept."""
     site, target = engine.site, context.target
-    found = await discover(engine, routes, scout=False)
+    found = await discover(engine, routes, open_menus=False)
     listed = {route.path for route in found.routes}
 
     changes = affected.under(site.base) if affected else None
