@@ -68,6 +68,7 @@ class RouteIndex:
         self.route_limit = f"the limit of {site.limits.routes} routes was reached (limits.routes)"
         self.distances = Distances()
         self._site = site
+        self._is_full = False  # a route was left out for `limits.routes`
         self._excluded: dict[Segments, Excluded] = {}
         self._compared: set[Segments] = set()
         self._children: Counter[Segments] = Counter()
@@ -116,7 +117,7 @@ class RouteIndex:
         entry = self.entries.get(key)
         if key in self._excluded or (entry and len(entry.links) >= _MOST_LINKS_KEPT):
             return
-        if entry is None and self.route_limit in self.limits and len(self.entries) >= limits.routes:
+        if entry is None and self._is_full and len(self.entries) >= limits.routes:
             return  # at once, as a list may bring many thousands more
         if entry is None and self._fold_secret_in(link.url):
             self.add(link)
@@ -129,6 +130,7 @@ class RouteIndex:
             return
         if entry is None:
             if len(self.entries) >= limits.routes:
+                self._is_full = True
                 self._note_limit(self.route_limit)
                 return
             if not link.in_navigation and len(key) > self._base_length + 1 and key[-1] != PARAMETER:

@@ -34,6 +34,7 @@ class Working:
         self.session = sheet.book.folder.session(f"case{sheet.number}")
         self._origin = origin
         self._record: SessionRecord | None = None
+        self._ended_incomplete = False  # the last agent gave a result, which says what it lacks
 
     @property
     def job(self) -> Job:
@@ -68,7 +69,7 @@ class Working:
         result.checks = {n: made for n, made in result.checks.items() if made.check.after < last}
         if not result.writes:
             result.steps, result.errors, result.held_back = [], [], []
-        self._record = record
+        self._record, self._ended_incomplete = record, False
 
     def take_in(self) -> None:
         """Stores the steps and errors of the attempt that has ended."""
@@ -108,12 +109,13 @@ class Working:
         own.finished = own.incomplete in (None, NOT_CONFIRMED)
         sheet.book.save()
         if not own.finished:
+            self._ended_incomplete = True
             raise JobFailed(f"it is incomplete ({own.incomplete})")
 
     def give_up(self, reason: str) -> None:
         self.take_in()
         result = self.sheet.result
-        if not reason.startswith("it is incomplete"):
+        if not self._ended_incomplete:
             result.incomplete = reason
         result.finished = True
         self.sheet.book.save()
