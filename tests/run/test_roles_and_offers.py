@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from agent_test.run.command import RunCommand
 from agent_test.command.base import Context
 from agent_test.config.config import CONFIG_NAME, load_config
 from agent_test.config.edits import add_allow_rules
@@ -55,6 +56,20 @@ async def test_each_role_has_its_own_account_and_report(with_roles, tmp_path):
     assert await accounts_of(with_roles) == [(f"{URL}admin", "ada"), (URL, "cy"), (URL, None)]
     reports = tmp_path.glob("monkey-test-roles/*/monkey-test-reports/FINAL-REPORT.md")
     assert {each.parents[1].name for each in reports} == {"admin", "clerk", "guest"}
+
+
+async def test_only_the_command_line_lets_a_folder_select_a_role(with_roles, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    options = replace(with_roles, out=tmp_path / "monkey-test-roles" / "clerk")
+    config, engine = RunCommand().load_config(options), FakeEngine()
+
+    with engine.installed():
+        runs = await run_roles(options, Context(config, print))
+        runs += await run_roles(replace(options, role=["admin"]), Context(config, print))
+
+    assert [each.identity.username for each in engine.opened] == ["cy", "ada"]
+    assert [each.options.out for each in runs] == [options.out, options.out.with_name("admin")]
+    assert RunCommand().load_config(with_roles).role is None
 
 
 async def test_a_finished_role_is_not_repeated_while_another_is_unfinished(with_roles):

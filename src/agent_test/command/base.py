@@ -48,10 +48,19 @@ class Command(ABC, Generic[OptionsT, AskT, ResultT]):
         """Checks and completes the options, in the process that the user or the host started."""
         return options
 
-    def load_config(self, options: OptionsT) -> "Config":
-        from agent_test.config.config import load_config
+    def role_folder(self, options: OptionsT) -> Path | None:
+        """The `--out` of a command for which `--out monkey-test-roles/NAME` selects that role."""
+        return None
 
-        return load_config(Path.cwd())
+    def load_config(self, options: OptionsT) -> "Config":
+        """This is the one place where a folder selects a role. A flow reads `config.role`."""
+        from agent_test.config.config import load_config
+        from agent_test.config.settings import ROLES
+
+        config, out = load_config(Path.cwd()), self.role_folder(options)
+        if out and (folder := out.expanduser().resolve()).parent.name == ROLES:
+            return config.with_role(config.roles.get(folder.name))
+        return config
 
     @abstractmethod
     async def run(self, options: OptionsT, context: Context[AskT]) -> ResultT:

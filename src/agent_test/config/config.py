@@ -321,13 +321,8 @@ class Config(Section):
     def role_name(self) -> str:
         return self.role.name if self.role else ""
 
-    def for_folder(self, out: Path) -> "Config":
-        """A role's folder is what selects the role, so every command with `--out` knows it."""
-        folder = out.expanduser().resolve()
-        role = self.roles.get(folder.name) if folder.parent.name == ROLES else None
-        if role is None:
-            return self
-        return self.model_copy(update={"role": role, "login_url": role.login_url or self.login_url})
+    def with_role(self, role: Role | None) -> "Config":
+        return self.model_copy(update={"role": role})
 
 
 def load_config(start: Path) -> Config:

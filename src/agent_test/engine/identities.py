@@ -37,7 +37,7 @@ def build_identity(
 
     An `env_file` must hold credentials, unless `credentials_optional`.
     """
-    login_url = login_url or config.login_url
+    login_url = login_url or (config.role and config.role.login_url) or config.login_url
     if role := config.role:
         identity = role_identity(role, url, env_file, storage_state)
         env_file = role.env_file or env_file

@@ -3,6 +3,7 @@
 import json
 import sys
 
+from pathlib import Path
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.prompt import Prompt
 from agent_test.model.errors import INTERRUPTED
@@ -23,6 +24,9 @@ class RunCommand(TerminalCommand[RunOptions, Questions, list[RoleRun]]):
     """`agent-test run`. Its flow is in `pipeline.py`."""
 
     name = "run"
+
+    def role_folder(self, options: RunOptions) -> Path:
+        return options.out
 
     def terminal_questions(self, prompt: Prompt) -> Questions:
         return TerminalQuestions(prompt)

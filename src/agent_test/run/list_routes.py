@@ -39,8 +39,8 @@ class RoutesCommand(TerminalCommand[RoutesOptions, None, Discovery]):
     name = "routes"
     progress_to_stderr = True
 
-    def load_config(self, options: RoutesOptions) -> Config:
-        return super().load_config(options).for_folder(options.out)
+    def role_folder(self, options: RoutesOptions) -> Path:
+        return options.out
 
     async def run(self, options: RoutesOptions, context: Context[None]) -> Discovery:
         out, config = options.out, context.config

@@ -32,6 +32,9 @@ class NextCommand(HostedCommand[NextOptions, "Questions", Reply]):
             raise BadInput(f"`next` tests one role at a time. Choose it with --out {ROLES}/NAME.")
         return options
 
+    def role_folder(self, options: NextOptions) -> Path:
+        return options.out
+
     def locate(self, options: NextOptions) -> HostedRun:
         folder = OutputFolder(options.out)
         return HostedRun(folder.root, folder.state, ["next", "--json", "--out", str(folder.root)])
@@ -45,7 +48,7 @@ class NextCommand(HostedCommand[NextOptions, "Questions", Reply]):
 
         config, folder = self.load_config(options), OutputFolder(options.out)
         flags = run_flags(options)
-        if config.roles and not config.for_folder(folder.root).role:
+        if config.roles and not config.role:
             # The answer is another folder, so the flags go there; but consent goes in the answer.
             consents = [spelling(name) for name in _CONSENTS if flags.pop(name, False)]
             for name in config.roles:

@@ -242,16 +242,16 @@ async def run_roles(
     context = replace(context, ask=ask, agents=None if options.agents.no_model else context.agents)
     folders = roles.role_folders(options.out, config, options.role or ())
     given = await _given_url(options)
-    known = known_url(given, OutputFolder(folders[0]), config)
+    known = known_url(given, OutputFolder(next(iter(folders.values()))), config)
     runs: list[RoleRun] = []
     async with located_app(
         given, known, options.start, config, emit, ask.start_app if ask else None
     ) as url:
         options = replace(options, url=url)
-        for each in roles.options_by_role(folders, options, config, by_hand=by_hand):
+        for role, each in roles.options_by_role(folders, options, config, by_hand=by_hand).items():
             if runs:
                 each = roles.with_scope_of(runs[-1].options, each)
-            its_context = replace(context, config=config.for_folder(each.out))
+            its_context = replace(context, config=config.with_role(role))
             runs.append(await _run_role(each, its_context, by_hand=by_hand))
             if runs[-1].summary.ending == "interrupted":
                 return runs

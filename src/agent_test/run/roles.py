@@ -1,6 +1,6 @@
 """Several accounts of one app: each role of the config has a sign-in and a run of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -31,40 +31,41 @@ def role_named(name: str, config: Config) -> Role:
     )
 
 
-def role_folders(out: Path, config: Config, names: Sequence[str]) -> list[Path]:
-    """Where a command with this `--out` works: in `out` itself, unless the config has roles."""
+def role_folders(out: Path, config: Config, names: Sequence[str]) -> dict[Role | None, Path]:
+    """The roles to run, each with its output folder. With no roles, the run is in `out` itself.
+
+    If `config.role` is set, `out` is that role's folder already.
+    """
     roles = [role_named(name, config) for name in names]
-    if config.for_folder(out).role:
-        if not roles:
-            return [out]
-        out = out.resolve().parent.parent
-    chosen = dict.fromkeys(role.name for role in roles or config.roles.values())
-    return [out / ROLES / name for name in chosen] or [out]
+    if not (roles or config.roles) or (config.role and not roles):
+        return {config.role: out}
+    root = out.resolve().parent.parent if config.role else out
+    return {role: root / ROLES / role.name for role in roles or config.roles.values()}
 
 
 def options_by_role(
-    folders: Sequence[Path], options: RunOptions, config: Config, *, by_hand: bool
-) -> list[RunOptions]:
-    """One for each folder. What a later role lacks is refused now, while the user is there."""
-    if not config.for_folder(folders[0]).role:
-        return [options]
+    folders: Mapping[Role | None, Path], options: RunOptions, config: Config, *, by_hand: bool
+) -> dict[Role | None, RunOptions]:
+    """What a later role lacks is refused now, while the user is there."""
     if options.allow_read and len(folders) > 1:
         raise BadInput("--allow-read is for one role's run. Name it with --role.")
-    by_role: list[RunOptions] = []
-    for folder in folders:
-        role = config.for_folder(folder).role
-        assert role is not None
-        base = known_url(options.url, OutputFolder(folder), config)
-        base = base or (by_role[0].url if by_role else role.url)
+    by_role: dict[Role | None, RunOptions] = {}
+    first_url = None
+    for role, folder in folders.items():
+        if role is None:
+            return {None: options}
+        base = known_url(options.url, OutputFolder(folder), config) or first_url or role.url
         url = urljoin(start_url(base, OutputFolder(folder), config), role.url or "")
+        first_url = first_url or url
         if not by_hand:
             role_identity(role, url, _env_file(options, folder), options.sign_in.storage_state)
-        by_role.append(replace(options, url=url, out=folder))
-    finished = [_has_finished(each.out) for each in by_role]
-    if all(finished):
-        return by_role
+        by_role[role] = replace(options, url=url, out=folder)
+    unfinished = [role for role, folder in folders.items() if not _has_finished(folder)]
     # `--yes` starts a finished run anew, but not while the run of another role is unfinished.
-    return [replace(o, yes=o.yes and not done) for o, done in zip(by_role, finished, strict=True)]
+    return {
+        role: replace(each, yes=False) if unfinished and role not in unfinished else each
+        for role, each in by_role.items()
+    }
 
 
 def _env_file(options: RunOptions, folder: Path) -> Path | None:

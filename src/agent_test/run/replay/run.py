@@ -5,6 +5,7 @@ import json
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from pathlib import Path
 from agent_test.checks.custom import failures_of
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.settings import build_settings
@@ -46,8 +47,8 @@ class ReplayCommand(TerminalCommand[ReplayOptions, None, "ReplayVerdict"]):
 
     name = "replay"
 
-    def load_config(self, options: ReplayOptions) -> Config:
-        return super().load_config(options).for_folder(options.out)
+    def role_folder(self, options: ReplayOptions) -> Path:
+        return options.out
 
     async def run(self, options: ReplayOptions, context: Context[None]) -> "ReplayVerdict":
         return await replay(options, context)
