@@ -28,13 +28,13 @@ ODD_FORM = form(ODD_FIELDS, "Astu sisään")
 CLUTTER = "".join(f"<a href=#{number}>Aihe {number}</a> " for number in range(9))
 
 
-@pytest.mark.parametrize("door", ["My account", pytest.param("Log in", marks=slow)])
-async def test_a_refusal_that_leads_to_the_public_page_is_no_sign_in(serve, door):
+@pytest.mark.parametrize("label", ["My account", pytest.param("Log in", marks=slow)])
+async def test_a_refusal_that_leads_to_the_public_page_is_no_sign_in(serve, label):
     app = ServerApp(serve, FEW)
 
     def home(call):
         extra = "<a href=#help>Unohtuiko?</a>" if call.cookies else ""
-        public = page(f"<a href=/login>{door}</a> {extra}")
+        public = page(f"<a href=/login>{label}</a> {extra}")
         return app.content("/") if app.knows(call) else public
 
     app.site.routes["/"] = home
@@ -129,7 +129,7 @@ async def test_a_saved_sign_in_that_makes_no_difference_gives_way_to_credentials
 BY_SCRIPT = """<button>Näytä</button> <button onclick="fetch('/login', {method: 'POST', body:
   new URLSearchParams([...document.querySelectorAll('input')].map((it) => [it.name, it.value]))})
   .then(() => location.reload())">Astu sisään</button>"""
-WAYS_IN = {
+LINKS_TO_THE_FORM = {
     "on the start page": ODD_FORM,
     "with no form element": ODD_FIELDS + BY_SCRIPT,
     "behind a link, beside a sign-up": "<a href=/liity>Liity</a> <a href=/ovi>Jäsenille</a>",
@@ -141,10 +141,13 @@ WAYS_IN = {
 
 @pytest.mark.parametrize(
     "way",
-    [each if each == "behind a button" else pytest.param(each, marks=slow) for each in WAYS_IN],
+    [
+        each if each == "behind a button" else pytest.param(each, marks=slow)
+        for each in LINKS_TO_THE_FORM
+    ],
 )
 async def test_a_form_in_any_wording_is_found(serve, way):
-    app = behind_a_public_page(serve, CLUTTER + WAYS_IN[way])
+    app = behind_a_public_page(serve, CLUTTER + LINKS_TO_THE_FORM[way])
     del app.site.routes["GET /login"]
     app.site.routes["/ovi"] = page(CLUTTER + ODD_FORM)
     app.site.routes["/liity"] = page(CLUTTER + form(f"<input>{ODD_FIELDS}", "Liity", "/liity"))

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from agent_test.run.command import RunCommand
 from agent_test.command.base import Context
 from agent_test.config.config import CONFIG_NAME, load_config
 from agent_test.config.edits import add_allow_rules
 from agent_test.model.errors import BadInput
 from agent_test.model.traffic import AllowRule
+from agent_test.run.command import RunCommand
 from agent_test.run.options import RunOptions
 from agent_test.run.pipeline import run_roles
 from tests.command import Command

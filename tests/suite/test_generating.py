@@ -18,7 +18,7 @@ from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import Locator, Step, expect
 from agent_test.suite.records import PlannedScenario, RequirementLink
-from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.runner.run import RunnerOptions, run_tests
 from agent_test.suite.writing.files import write_suite
 from agent_test.suite.writing.manifest import MANIFEST
 from agent_test.suite.writing.project import LANGUAGES, SuiteProject, SuiteSignIn, root_of
@@ -217,4 +217,4 @@ def test_a_bare_pytest_in_the_project_leaves_the_suite_alone(tmp_path):
 def test_without_node_the_error_says_what_to_do(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(Blocked, match=r"`node` is not on PATH.*--language python"):
-        run_tests(tmp_path, "ts", RunOptions())
+        run_tests(tmp_path, "ts", RunnerOptions())

@@ -7,7 +7,7 @@ import pytest
 from agent_test.browser.finder import ensure_browser
 from agent_test.model.errors import BadInput
 from agent_test.model.steps import expect, navigate
-from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.runner.run import RunnerOptions, run_tests
 from agent_test.suite.writing.files import renew_support, write_suite
 from agent_test.suite.writing.guard import RECORDED, sent_in, unguarded
 from agent_test.suite.writing.manifest import is_users, read_manifest
@@ -72,7 +72,7 @@ async def test_only_what_was_recorded_is_sent(language, serve, visit, tmp_path):
     write_suite(plan, SuiteProject("harbour", tmp_path, site.url), language)
     site.calls.clear()
 
-    ran = await asyncio.to_thread(run_tests, tmp_path, language, RunOptions())
+    ran = await asyncio.to_thread(run_tests, tmp_path, language, RunnerOptions())
 
     results = {each.id: each for each in ran}
     assert [name for name, each in results.items() if each.status != "failed"] == ["reads"], ran
@@ -98,7 +98,7 @@ def test_a_desktop_app_sends_nothing_before_its_guard_is_on(language, serve, tmp
         args=["--headless", "--no-sandbox", site.url],
     )
     write_suite(plan_of(at("/", "start", expect("text", "Start"))), project, language)
-    [result] = run_tests(tmp_path, language, RunOptions())
+    [result] = run_tests(tmp_path, language, RunnerOptions())
     assert ("Stopped POST /visits" in result.error, site.writes) == (True, []), result
 
 
@@ -119,4 +119,4 @@ def test_a_suite_with_no_guard_gets_one_and_keeps_its_tests(language, tmp_path):
 
     (root / {"ts": "support/fixtures.ts", "python": "conftest.py"}[language]).write_text("mine")
     with pytest.raises(BadInput, match="does not start the guard"):
-        run_tests(tmp_path, language, RunOptions())
+        run_tests(tmp_path, language, RunnerOptions())

@@ -14,7 +14,7 @@ from agent_test.browser.finder import ensure_browser
 from agent_test.model.errors import Blocked
 from agent_test.model.network import HttpAccount, Network, parse_proxy
 from agent_test.model.steps import Locator, Step, expect, navigate
-from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.runner.run import RunnerOptions, run_tests
 from agent_test.suite.runner.stability import stabilise
 from agent_test.suite.verdict import validate
 from agent_test.suite.writing.files import write_suite
@@ -27,7 +27,7 @@ from tests.suite.harbour import ODD, PASSWORD, click, plan_of, scenario
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("language", ["ts", "python"])]
 
-SIGNED_IN = RunOptions(env={"AGENT_TEST_USERNAME": "ada", "AGENT_TEST_PASSWORD": PASSWORD})
+SIGNED_IN = RunnerOptions(env={"AGENT_TEST_USERNAME": "ada", "AGENT_TEST_PASSWORD": PASSWORD})
 
 
 def statuses(results):
@@ -61,7 +61,7 @@ async def test_a_suite_signs_in_finds_its_controls_and_writes_only_when_told(
     ]
 
     with pytest.raises(Blocked, match="Set the environment variable AGENT_TEST_USERNAME"):
-        await asyncio.to_thread(run_tests, tmp_path, language, RunOptions())
+        await asyncio.to_thread(run_tests, tmp_path, language, RunnerOptions())
 
 
 def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(
@@ -88,7 +88,7 @@ def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(
     write_suite(plan, SuiteProject("harbour", tmp_path, site.url, sign_in), language)
     root = root_of(tmp_path, language)
 
-    sky, total = stabilise(tmp_path, language, RunOptions(), runs=2)
+    sky, total = stabilise(tmp_path, language, RunnerOptions(), runs=2)
     assert (sky.status, total.status, total.failed_step) == ("flaky", "failed", 2)
     assert "Total: 16" in total.error
     assert all(call.cookies == {"key": "1"} for call in site.calls if call.path == "/ships")
@@ -100,7 +100,7 @@ def test_a_flaky_test_is_set_aside_and_a_failing_one_names_its_step(
         return {each: each.read_bytes() for each in files if each.is_file()}
 
     before = sources()
-    verdict, _ = validate("harbour", tmp_path, RunOptions(), min_scenarios=0)
+    verdict, _ = validate("harbour", tmp_path, RunnerOptions(), min_scenarios=0)
     assert (verdict.status, verdict.failed, verdict.flaky) == ("fail", 1, 1)
     assert sources() == before
 
@@ -129,7 +129,7 @@ def test_the_proxy_the_headers_and_the_password_are_used_for_the_app_alone(
             headers={"x-bypass": "marker-of-the-header"},
             http_account=HttpAccount("gate", "marker-of-the-gate"),
         )
-        results = run_tests(tmp_path, language, RunOptions(url, network=network))
+        results = run_tests(tmp_path, language, RunnerOptions(url, network=network))
 
     assert statuses(results) == {"total": "passed"}, results
     assert {call.headers.get("x-bypass") for call in site.calls} == {"marker-of-the-header"}
@@ -158,7 +158,7 @@ def test_a_desktop_app_is_started_and_its_files_are_its_addresses(language, tmp_
         cwd=tmp_path,
     )
     write_suite(plan_of(dock), project, language)
-    results = run_tests(project.folder, language, RunOptions(env={"BERTH": "7"}))
+    results = run_tests(project.folder, language, RunnerOptions(env={"BERTH": "7"}))
     assert statuses(results) == {"dock": "passed"}, results
     running = psutil.process_iter(["cmdline"])
     ours = [each for each in running if project.args[-1] in (each.info["cmdline"] or ())]

@@ -11,7 +11,7 @@ from agent_test.model.errors import Blocked
 from agent_test.model.identity import Identity
 from agent_test.model.steps import expect, navigate
 from agent_test.suite.records import PlannedScenario, Recording
-from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.runner.run import RunnerOptions, run_tests
 from agent_test.suite.writing.files import write_suite
 from agent_test.suite.writing.project import LANGUAGES, SuiteProject, SuiteSignIn
 from tests.gated_app import (
@@ -28,7 +28,7 @@ from tests.suite.harbour import plan_of
 
 pytestmark = pytest.mark.slow
 
-GIVEN = RunOptions(env={**SECRET_VARIABLES, "DUTY": "yes"})
+GIVEN = RunnerOptions(env={**SECRET_VARIABLES, "DUTY": "yes"})
 PAGES = ("/", "/boats")
 
 

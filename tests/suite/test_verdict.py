@@ -5,7 +5,7 @@ import pytest
 from agent_test.model.steps import expect
 from agent_test.suite.plan.traceability import write_traceability
 from agent_test.suite.records import PlannedScenario, RequirementLink, ScenarioResult
-from agent_test.suite.runner.run import RunOptions
+from agent_test.suite.runner.run import RunnerOptions
 from agent_test.suite.verdict import judge, validate, verdict_table
 from agent_test.suite.writing.files import write_suite
 from tests.suite.harbour import plan_of, project, scenario
@@ -37,7 +37,7 @@ def test_a_scenario_counts_once_by_its_worst_result(second, criteria, status):
 
 
 def test_a_target_without_a_suite_fails_the_gate(tmp_path):
-    verdict, _ = validate("harbour", tmp_path, RunOptions(), min_scenarios=0)
+    verdict, _ = validate("harbour", tmp_path, RunnerOptions(), min_scenarios=0)
     head, row = verdict_table([verdict]).splitlines()
     assert row[head.index("STATUS") :].startswith("fail") and "suite run harbour" in row
 

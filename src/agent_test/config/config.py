@@ -25,7 +25,7 @@ from agent_test.config.fields import (
     read_by,
     read_with_folder,
 )
-from agent_test.config.settings import ROLES, Limits, Parameters
+from agent_test.config.settings import Limits, Parameters
 from agent_test.config.suite_settings import SuiteSettings
 from agent_test.config.values import InvalidValue, inside, must_be
 from agent_test.config.yamlfiles import read_yaml

@@ -2,8 +2,8 @@
 
 import json
 import sys
-
 from pathlib import Path
+
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.prompt import Prompt
 from agent_test.model.errors import INTERRUPTED

@@ -7,21 +7,23 @@ from pydantic import Field
 from agent_test.model.proof import Passed
 from agent_test.model.record import CamelRecord
 from agent_test.model.steps import Locator, Step
-from agent_test.suite.sightings import Sighting
+from agent_test.suite.fingerprints import ControlFingerprint
 
 StageId = Literal["setup", "smoke", "core", "edge", "teardown"]
 
 
 class RequirementLink(CamelRecord):
+    """What a scenario traces to: a passage of a document, or a route that was explored."""
+
     kind: Literal["requirement", "manual_test", "business", "source", "exploration"]
     ref: str
 
 
-class Sent(CamelRecord):
+class RecordedTraffic(CamelRecord):
     """What the firewall did while steps were recorded, for their test's guard to do the same."""
 
     passed: list[Passed] = Field(default_factory=list)
-    addresses: list[str] = Field(default_factory=list, description="GETs that name an act.")
+    addresses: list[str] = Field(default_factory=list, description="GETs that name an action.")
     stopped: list[str] = Field(default_factory=list, description="Each a method and a path.")
     hosts: list[str] = Field(default_factory=list, description="The app's, beside its own.")
 
@@ -32,13 +34,17 @@ class Recording(CamelRecord):
     steps: list[Step]
     routes: list[str] = Field(description="For each step, the route that it was taken on.")
     writes: bool = False
-    sightings: list[Sighting | None] = Field(
-        default_factory=list, description="For each step, what healing knows its control by."
+    sightings: list[ControlFingerprint | None] = Field(
+        default_factory=list, description="For each step, the fingerprint of its control."
     )
-    sent: Sent | None = Field(default=None, description="Without it, the steps are taken again.")
+    sent: RecordedTraffic | None = Field(
+        default=None, description="Without it, the steps are taken again."
+    )
 
 
 class PlannedScenario(CamelRecord):
+    """One test of the plan: its steps as sentences and, once they have run, their recording."""
+
     id: str
     title: str
     description: str = ""
@@ -55,12 +61,16 @@ class PlannedScenario(CamelRecord):
 
 
 class PlanStage(CamelRecord):
+    """A section of the plan, such as the smoke tests."""
+
     id: StageId
     title: str
     scenario_ids: list[str]
 
 
 class SuitePlan(CamelRecord):
+    """The content of plan.json."""
+
     target: str
     summary: str = ""
     stages: list[PlanStage] = Field(default_factory=list)
@@ -71,10 +81,12 @@ class SuitePlan(CamelRecord):
     notices: list[Locator] = Field(default_factory=list, description="Answers to cookie notices.")
     markdown_digest: str = Field(default="", description="Of plan.md, to tell if it was edited.")
     planned_from: str = Field(default="", description="A digest of what a model last planned from.")
-    planners_gaps: list[str] = Field(default_factory=list, description="What it left out.")
+    planners_gaps: list[str] = Field(default_factory=list, description="What the model left out.")
 
 
 class ScenarioResult(CamelRecord):
+    """The outcome of one test under its runner."""
+
     id: str
     status: Literal["passed", "failed", "flaky", "skipped"]
     error: str = ""

@@ -8,7 +8,7 @@ from typing import Literal
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE
 from agent_test.model.text import counted, indented, printable
 from agent_test.suite.records import SuitePlan
-from agent_test.suite.verdict import Results, SuiteVerdict, verdict_table
+from agent_test.suite.verdict import ResultsByLanguage, SuiteVerdict, verdict_table
 
 _ERROR_LINES = 6
 
@@ -44,7 +44,7 @@ class TargetResult:
     status: Literal["explored", "planned", "aborted", "generated", "pass", "fail"]
     summary: str
     verdict: SuiteVerdict | None = None
-    results: Results = field(default_factory=dict)
+    results: ResultsByLanguage = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)  # why, by the scenario's id
     bugs: Mapping[str, str] = field(default_factory=dict)  # that kept scenarios from being recorded
 

@@ -24,15 +24,15 @@ from agent_test.suite import access
 from agent_test.suite.agents.grounding import read_grounding, requirement_refs
 from agent_test.suite.agents.stages import SuiteAgents
 from agent_test.suite.context import SuiteContext
-from agent_test.suite.explore.dry_run import ExpectationNotMet, NotATest, rehearse_written
+from agent_test.suite.explore.dry_run import ExpectationNotMet, NotATest, dry_run_written
 from agent_test.suite.explore.perception import (
     PERCEPTION,
     Perception,
-    extended,
     read_perception,
+    with_entries,
     write_perception,
 )
-from agent_test.suite.explore.run import explore, shortened
+from agent_test.suite.explore.run import explore, sampling_limits
 from agent_test.suite.manual.files import read_recordings
 from agent_test.suite.manual.run import explore_by_hand
 from agent_test.suite.options import Subcommand, SuiteOptions
@@ -123,7 +123,7 @@ async def _validate(
                 plan, languages
             )
     outcome = await run_committed_tests(options, context, settings)
-    held = rules.held_back(plan.scenarios, rules.restraint_of(target))
+    held = rules.blocked_by_guardrails(plan.scenarios, rules.barred_verbs_of(target))
     due = [each for each in plan.scenarios if not each.recording and each.id not in held]
     left_out = {each.id: "it has no test yet; run `agent-test suite run`" for each in due}
     if outcome.results and (drafts := [each for each in due if each.draft]):
@@ -140,7 +140,7 @@ async def _validate(
 async def _record_draft(engine: Engine, scenario: PlannedScenario) -> str | None:
     """Plays its draft steps to get a recording. If that fails, returns why, and notes any bug."""
     try:
-        made = await rehearse_written(engine, scenario.draft or ())
+        made = await dry_run_written(engine, scenario.draft or ())
     except NotATest as why:
         reason = engine.masker.text(str(why))
         scenario.bug = reason if isinstance(why, ExpectationNotMet) else scenario.bug
@@ -168,7 +168,7 @@ async def _settings(target: Target, config: Config, options: SuiteOptions) -> Se
         headed=options.browser.headed or options.manual,
         workers=options.workers or settings.workers,
         max_minutes=options.max_minutes,
-        limits=shortened(settings.limits),
+        limits=sampling_limits(settings.limits),
         safe_to_mutate=options.safe_to_mutate,
     )
 
@@ -196,7 +196,7 @@ class _Flow:
         self._target, self._folder, self._emit = context.target, context.folder, context.emit
         self._stack = stack
         self._opened: Engine | None = None
-        self._barred_verbs = rules.restraint_of(context.target)
+        self._barred_verbs = rules.barred_verbs_of(context.target)
         self._documents = read_grounding(context.target, context.emit)
         budget = options.max_usd or project.settings.defaults.max_budget_usd
         self._agents: SuiteAgents | None = None
@@ -228,7 +228,7 @@ class _Flow:
             plan = self._approved(read_plan(path, self._target.name))
         elif options.plan:
             plan = self._approved(plan)
-        left_out = rules.held_back(plan.scenarios, self._barred_verbs)
+        left_out = rules.blocked_by_guardrails(plan.scenarios, self._barred_verbs)
         left_out |= await self._record(plan, left_out)
         engine = await self._engine()
         pick = partial(self._agents.pick_repair, engine.masker) if self._agents else None
@@ -264,7 +264,7 @@ class _Flow:
         else:
             swept = await explore(engine, self._context, options.route or (), self._affected)
         by_hand = read_recordings(self._folder).perception(len(swept.steps))
-        perception = engine.masker.record(extended(swept, by_hand))
+        perception = engine.masker.record(with_entries(swept, by_hand))
         write_perception(self._folder, perception)
         return perception
 
@@ -280,7 +280,7 @@ class _Flow:
         plan = rules.draft_plan(self._target, perception := await self._explore())
         plan.scenarios[:0] = read_recordings(self._folder).scenarios()
         # Read again, as exploring has left time for edits.
-        plan = rules.joined(earlier_plan(self._folder, name), plan)
+        plan = rules.merge_plans(earlier_plan(self._folder, name), plan)
         if self._agents:
             masker = access.masker_for(self._target, self._settings)
             explored = perception.model_dump(mode="json")
@@ -291,29 +291,30 @@ class _Flow:
             if each.kind != "source"
             for passage in requirements.passages_in(each.kind, each.name, each.text, each.ids())
         ]
-        requirements.trace(plan.scenarios, passages)
+        requirements.link_requirements(plan.scenarios, passages)
         return self._save(plan)
 
     def _save(self, plan: SuitePlan) -> SuitePlan:
-        held = rules.held_back(plan.scenarios, self._barred_verbs)
+        held = rules.blocked_by_guardrails(plan.scenarios, self._barred_verbs)
         writing = (each for each in plan.scenarios if each.recording and each.recording.writes)
         notes = {each.id: "it changes data" for each in writing}
         if copy := write_plan(self._folder, plan, notes | held):
             self._emit(Notice(f"Not all that you wrote fits the new plan. It is kept in {copy}."))
-        return rules.staged(plan)
+        return rules.sorted_by_stage(plan)
 
     def _proposal(self, plan: SuitePlan) -> Proposal:
         verbs = {
             each.title: verb
             for each in plan.scenarios
-            if (verb := rules.verb_of(each, self._barred_verbs)) and not self._barred_verbs.bars
+            if (verb := rules.barred_verb_in(each, self._barred_verbs))
+            and not self._barred_verbs.bars
         }
         return Proposal(plan, self._folder / PLAN, verbs, self._target.approval == "manual-edit")
 
     def _approved(self, plan: SuitePlan) -> SuitePlan:
         """A person has read it, which `--yes` and `approval: auto` do not say."""
         for scenario in plan.scenarios:
-            scenario.confirmed = rules.verb_of(scenario, self._barred_verbs)
+            scenario.confirmed = rules.barred_verb_in(scenario, self._barred_verbs)
         return self._save(plan)
 
     async def _record(self, plan: SuitePlan, held: dict[str, str]) -> dict[str, str]:
@@ -338,7 +339,7 @@ class _Flow:
             self._save(plan)
         unrecorded = {each.id: reasons[each.id] for each in due if not each.recording}
         # Only now is it known which controls a scenario in prose uses.
-        return unrecorded | rules.held_back(due, self._barred_verbs)
+        return unrecorded | rules.blocked_by_guardrails(due, self._barred_verbs)
 
 
 def _with_bugs(

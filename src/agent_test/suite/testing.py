@@ -17,7 +17,7 @@ from agent_test.model.events import Notice
 from agent_test.model.text import counted
 from agent_test.suite.access import masker_for, variables_of
 from agent_test.suite.context import SuiteContext
-from agent_test.suite.healing.repairs import PickRepair
+from agent_test.suite.healing.repairs import ChooseRepair
 from agent_test.suite.healing.report import clear_report
 from agent_test.suite.healing.rounds import heal
 from agent_test.suite.healing.verify import RepairVerifier
@@ -25,7 +25,7 @@ from agent_test.suite.options import SuiteOptions
 from agent_test.suite.plan.traceability import write_traceability
 from agent_test.suite.records import ScenarioResult, SuitePlan
 from agent_test.suite.results import TargetResult
-from agent_test.suite.runner.run import RunOptions
+from agent_test.suite.runner.run import RunnerOptions
 from agent_test.suite.runner.stability import stabilise
 from agent_test.suite.targets.project import Project
 from agent_test.suite.verdict import judge, validate
@@ -37,9 +37,11 @@ from agent_test.suite.writing.project import SuiteProject, SuiteSignIn, root_of
 T = TypeVar("T")
 
 
-def _runner_options(options: SuiteOptions, context: SuiteContext, settings: Settings) -> RunOptions:
+def _runner_options(
+    options: SuiteOptions, context: SuiteContext, settings: Settings
+) -> RunnerOptions:
     """A suite with a form signs in by itself, as it will when it is run without us."""
-    return RunOptions(
+    return RunnerOptions(
         base_url=None if settings.desktop else settings.url,
         storage_state=settings.identity.storage_state,
         network=settings.network,
@@ -78,7 +80,7 @@ class SuiteTesting:
     settings: Settings
     engine: Engine
     save: Callable[[SuitePlan], object]
-    pick: PickRepair | None = None  # the healer, if there is a model
+    pick: ChooseRepair | None = None  # the healer, if there is a model
 
     async def run(
         self, plan: SuitePlan, left_out: Mapping[str, str], requirements: Sequence[str]
@@ -167,7 +169,7 @@ class SuiteTesting:
         run = partial(stabilise, self.context.folder, language, self._runner_options())
         return await _in_thread(partial(run, runs=gate.runs, quarantine=gate.quarantine))
 
-    def _runner_options(self) -> RunOptions:
+    def _runner_options(self) -> RunnerOptions:
         options = _runner_options(self.options, self.context, self.settings)
         return replace(options, masker=self.engine.masker)
 

@@ -9,11 +9,11 @@ from typing import Literal
 from agent_test.codegen.dialects import Language
 from agent_test.model.text import counted, in_columns, printable
 from agent_test.suite.records import ScenarioResult
-from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.runner.run import RunnerOptions, run_tests
 from agent_test.suite.writing.manifest import languages_in, place_of, read_manifest
 from agent_test.suite.writing.project import root_of
 
-Results = Mapping[Language, Sequence[ScenarioResult]]
+ResultsByLanguage = Mapping[Language, Sequence[ScenarioResult]]
 MustPass = bool | Collection[str]  # all, none, or those of these titles or ids
 
 _WORST_FIRST = ("failed", "flaky", "skipped", "passed")
@@ -22,6 +22,8 @@ _COLUMNS = ("TARGET", "STATUS", "SCN", "OK", "FAIL", "FLAKY", "HEAL", "NOTES")
 
 @dataclass(frozen=True)
 class SuiteVerdict:
+    """Whether one target has passed, and the counts behind that: a row of the final table."""
+
     target: str
     status: Literal["pass", "fail"]
     scenarios: int = 0
@@ -35,7 +37,7 @@ class SuiteVerdict:
 
 def judge(
     target: str,
-    results: Results,
+    results: ResultsByLanguage,
     *,
     min_scenarios: int = 3,
     must_pass: MustPass = True,
@@ -55,7 +57,7 @@ def judge(
         named = [
             status
             for key, status in statuses.items()
-            if _folded(wanted) in (_folded(key), _folded(titles.get(key, key)))
+            if _normalized(wanted) in (_normalized(key), _normalized(titles.get(key, key)))
         ]
         if set(named) != {"passed"}:
             how = "did not pass" if named else "is not in the suite"
@@ -79,12 +81,12 @@ def judge(
 def validate(
     target: str,
     folder: Path,
-    options: RunOptions,
+    options: RunnerOptions,
     *,
     min_scenarios: int = 3,
     must_pass: MustPass = True,
     languages: Sequence[Language] | None = None,
-) -> tuple[SuiteVerdict, Results]:
+) -> tuple[SuiteVerdict, ResultsByLanguage]:
     """Runs the suites as they are, once. It generates, heals and quarantines nothing."""
     present = [each for each in languages_in(folder) if not languages or each in languages]
     if not present:
@@ -99,8 +101,10 @@ def validate(
         for name, spec in read_manifest(root).specs.items():
             titles[spec.id] = spec.title
             if place_of(root, name) != root / name:
-                aside = ScenarioResult(id=spec.id, status="flaky", error="It is in quarantine.")
-                results[language].append(aside)
+                quarantined = ScenarioResult(
+                    id=spec.id, status="flaky", error="It is in quarantine."
+                )
+                results[language].append(quarantined)
     verdict = judge(
         target, results, min_scenarios=min_scenarios, must_pass=must_pass, titles=titles
     )
@@ -116,5 +120,5 @@ def verdict_table(verdicts: Sequence[SuiteVerdict]) -> str:
     return in_columns(rows)
 
 
-def _folded(text: str) -> str:
+def _normalized(text: str) -> str:
     return " ".join(text.casefold().split())

@@ -14,10 +14,10 @@ from agent_test.agents.jobs import Job
 from agent_test.config.files import write_json
 from agent_test.model.errors import AgentTestError, BadInput
 from agent_test.model.secrets.masking import Masker
-from agent_test.suite.agents.generator import Generating, Setting, Unrecorded
+from agent_test.suite.agents.generator import GeneratorJob, GeneratorSetup, NotRecorded
 from agent_test.suite.agents.grounding import read_grounding
-from agent_test.suite.agents.healer import Healing
-from agent_test.suite.agents.planner import PlanRequest, SuitePlanning
+from agent_test.suite.agents.healer import HealerJob
+from agent_test.suite.agents.planner import PlannerJob, PlanRequest
 from agent_test.suite.healing.repairs import RepairCase
 from agent_test.suite.plan.files import read_plan
 from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
@@ -66,7 +66,7 @@ async def planner(scene: Scene, step: int) -> Work:
     spec, root = validated(_Spec, scene.project_spec, "project_spec"), scene.root
     target = Target(name=_TARGET, root=root, output_dir=root / _FOLDER, context=spec.context)
     documents = read_grounding(target, scene.emit)
-    work = SuitePlanning(
+    work = PlannerJob(
         PlanRequest(
             SuitePlan(target=_TARGET),
             scene.origin,
@@ -82,15 +82,15 @@ async def generator(scene: Scene, step: int) -> Work:
     require_one_job(step)
     scenario = validated(PlannedScenario, scene.state_block, "state_block")
 
-    def save(work: Generating) -> None:
+    def save(work: GeneratorJob) -> None:
         if isinstance(work.outcome, Recording):
             scenario.recording = work.outcome
             _save(scene, SuitePlan(target=_TARGET, scenarios=[scenario]))
-        elif isinstance(work.outcome, Unrecorded):
+        elif isinstance(work.outcome, NotRecorded):
             _write(scene, "unrecorded.json", asdict(work.outcome))
 
-    return Generating(
-        scenario, Setting(scene.origin, scene.root / "pictures", Masker(), on_end=save)
+    return GeneratorJob(
+        scenario, GeneratorSetup(scene.origin, scene.root / "pictures", Masker(), on_end=save)
     )
 
 
@@ -99,14 +99,14 @@ def generator_url(scene: Scene) -> str:
 
 
 def equip_generator(work: Work, sessions: Sessions) -> None:
-    assert isinstance(work, Generating)
+    assert isinstance(work, GeneratorJob)
     sessions.equip(work.session, work.equipment())
 
 
 async def healer(scene: Scene, step: int) -> Work:
     require_one_job(step)
     case = validated(_Failure, {"case": scene.state_block}, "state_block").case
-    work = Healing(case, Masker())
+    work = HealerJob(case, Masker())
 
     def save() -> None:
         assert work.pick

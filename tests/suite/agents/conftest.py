@@ -1,8 +1,8 @@
 import pytest
 
-from tests.suite.agents.kit import Bench
+from tests.suite.agents.kit import ScriptedModel
 
 
 @pytest.fixture
-def bench(tmp_path):
-    return Bench(tmp_path)
+def scripted(tmp_path):
+    return ScriptedModel(tmp_path)

@@ -41,7 +41,9 @@ def scenario(name: str, *refs: str, **fields: object) -> dict:
     return usual | {"tracesTo": traces, "steps": ["Open /", "Expect the list"]} | fields
 
 
-class Bench:
+class ScriptedModel:
+    """Answers each job from a script, and keeps the prompts that it was given."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.script = root / "script.json"

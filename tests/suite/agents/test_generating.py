@@ -21,17 +21,19 @@ async def replay(app, recording):
         return (await Player(tab, origin=app.site.origin).play(recording.steps)).observations
 
 
-async def record(bench, engine, script, **how):
-    bench.play({f"scenario: {name}\n": answers for name, answers in script.items()})
+async def record(scripted, engine, script, **how):
+    scripted.play({f"scenario: {name}\n": answers for name, answers in script.items()})
     plan = SuitePlan(target="shop", scenarios=[PlannedScenario(id=n, title=n) for n in script])
     saves = []
-    unrecorded = await bench.agents(**how).record(engine, plan.scenarios, lambda: saves.append(1))
+    unrecorded = await scripted.agents(**how).record(
+        engine, plan.scenarios, lambda: saves.append(1)
+    )
     recordings = {each.id: each.recording for each in plan.scenarios if each.recording}
     assert len(saves) == len(recordings)
     return recordings, unrecorded
 
 
-async def test_only_the_last_take_is_kept_and_a_stopped_write_is_in_none(bench, serve):
+async def test_only_the_last_recording_is_kept_and_a_stopped_write_is_in_none(scripted, serve):
     stock = Stock(serve)
     script = {
         "search": [
@@ -43,8 +45,8 @@ async def test_only_the_last_take_is_kept_and_a_stopped_write_is_in_none(bench, 
         ],
         "add": [ADDING, DONE, {"outcome": "needs-write", "note": "It sends the form."}],
     }
-    async with open_engine(Settings(stock.url, limits=PATIENT), bench.emit) as engine:
-        recordings, unrecorded = await record(bench, engine, script)
+    async with open_engine(Settings(stock.url, limits=PATIENT), scripted.emit) as engine:
+        recordings, unrecorded = await record(scripted, engine, script)
         again = await replay(engine, recordings["search"])
 
     recording = recordings["search"]
@@ -62,36 +64,36 @@ async def test_only_the_last_take_is_kept_and_a_stopped_write_is_in_none(bench, 
     assert recording.steps[1].locator.query
     assert recording.sightings[1].field == digest("q")
     for said in ("cannot hold `${`", "End with an `expect`", "held before your last action"):
-        assert said in bench.last_prompt("scenario: search")
+        assert said in scripted.last_prompt("scenario: search")
     assert ({name: why.cause for name, why in unrecorded.items()}, stock.site.writes) == (
         {"add": "needs-write"},
         [],
     )
-    assert "A request was stopped in this recording" in bench.last_prompt("scenario: add")
+    assert "A request was stopped in this recording" in scripted.last_prompt("scenario: add")
 
 
 @pytest.mark.slow
-async def test_an_expectation_that_fails_is_a_bug_or_is_shown_to_the_user(bench, serve):
+async def test_an_expectation_that_fails_is_a_bug_or_is_shown_to_the_user(scripted, serve):
     bug = {"outcome": "bug", "note": "The total is wrong."}
     weakening = [browse("start /", "expect text 'Total: 15'"), browse("expect text Total")]
     script = {
         "honest": [browse("start /"), bug, browse("expect text 'Total: 15'"), bug],
         "weakened": [*weakening, DONE, DONE | {"note": "A slip."}],
     }
-    async with open_engine(Settings(Stock(serve).url, limits=PATIENT), bench.emit) as engine:
-        recordings, unrecorded = await record(bench, engine, script)
-    assert "A bug needs evidence" in bench.last_prompt("scenario: honest")
+    async with open_engine(Settings(Stock(serve).url, limits=PATIENT), scripted.emit) as engine:
+        recordings, unrecorded = await record(scripted, engine, script)
+    assert "A bug needs evidence" in scripted.last_prompt("scenario: honest")
     assert unrecorded["honest"].cause == "bug"
     assert "Total: 16" in unrecorded["honest"].reason
-    assert "These did not hold" in bench.last_prompt("scenario: weakened")
+    assert "These did not hold" in scripted.last_prompt("scenario: weakened")
     assert recordings["weakened"].unmet == ['assert text "Total: 15"']
-    assert any(notice.startswith("Review weakened") for notice in bench.notices)
+    assert any(notice.startswith("Review weakened") for notice in scripted.notices)
 
 
 @pytest.mark.slow
-async def test_with_consent_a_write_is_made_logged_and_marked(bench, serve):
+async def test_with_consent_a_write_is_made_logged_and_marked(scripted, serve):
     stock = Stock(serve)
-    async with open_engine(Settings(stock.url, limits=PATIENT), bench.emit) as engine:
-        recordings, _ = await record(bench, engine, {"add": [ADDING, DONE]}, may_write=True)
+    async with open_engine(Settings(stock.url, limits=PATIENT), scripted.emit) as engine:
+        recordings, _ = await record(scripted, engine, {"add": [ADDING, DONE]}, may_write=True)
     assert (recordings["add"].writes, stock.site.writes) == (True, ["POST /items"])
-    assert '"by":"generator"' in (bench.root / "generated/.agent-test/writes.jsonl").read_text()
+    assert '"by":"generator"' in (scripted.root / "generated/.agent-test/writes.jsonl").read_text()

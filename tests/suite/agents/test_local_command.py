@@ -15,13 +15,13 @@ from agent_test.config.suite_settings import Llm
 from agent_test.model.errors import Blocked
 from agent_test.model.secrets.masking import Masker
 from agent_test.suite.agents.stages import choose_agents
-from agent_test.suite.healing.repairs import Pick
+from agent_test.suite.healing.repairs import RepairChoice
 from tests.plugin.conftest import CLAUDE
 from tests.standin import StandIn, say, steps
 from tests.suite.agents.kit import BROKEN, RENAMED
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
-PICK = Pick(1, None, "Renamed.")
+PICK = RepairChoice(1, None, "Renamed.")
 
 
 def python(source, **llm):
@@ -37,49 +37,49 @@ def python(source, **llm):
         ({"output": "json", "json_path": "choices.0.value"}, {"choices": [{"value": RENAMED}]}),
     ],
 )
-async def test_an_answer_is_found_however_it_is_wrapped(bench, llm, answer):
-    bench.play({"": [answer]})
-    assert await bench.agents(**llm).pick_repair(Masker(), BROKEN) == PICK
-    assert '2. click button "Search"   <= FAILS\n' in bench.last_prompt()
+async def test_an_answer_is_found_however_it_is_wrapped(scripted, llm, answer):
+    scripted.play({"": [answer]})
+    assert await scripted.agents(**llm).pick_repair(Masker(), BROKEN) == PICK
+    assert '2. click button "Search"   <= FAILS\n' in scripted.last_prompt()
 
 
-async def test_the_healer_can_give_nothing_but_a_listed_control_or_a_wait(bench):
+async def test_the_healer_can_give_nothing_but_a_listed_control_or_a_wait(scripted):
     weakening = RENAMED | {"steps": []}
-    bench.play({"": [weakening, RENAMED | {"control": 3}, RENAMED | {"control": 1}, RENAMED]})
+    scripted.play({"": [weakening, RENAMED | {"control": 3}, RENAMED | {"control": 1}, RENAMED]})
     case = replace(BROKEN, check=lambda pick: "it was there before" if pick.control == 0 else None)
-    assert await bench.agents().pick_repair(Masker(), case) == PICK
+    assert await scripted.agents().pick_repair(Masker(), case) == PICK
     for refusal in ("'steps' was unexpected", "no control 3", "it was there before"):
-        assert refusal in bench.last_prompt()
+        assert refusal in scripted.last_prompt()
 
 
-async def test_a_command_that_never_gives_a_result_is_given_up(bench):
-    bench.play({"": ["I think so.", '{"answer": "control", "reason": {"a": 1}']})
-    assert await bench.agents().pick_repair(Masker(), BROKEN) is None
-    assert len(bench.calls) == 8
-    assert "holds no JSON" in bench.last_prompt()
-    assert "not valid JSON" in bench.notices[0]
+async def test_a_command_that_never_gives_a_result_is_given_up(scripted):
+    scripted.play({"": ["I think so.", '{"answer": "control", "reason": {"a": 1}']})
+    assert await scripted.agents().pick_repair(Masker(), BROKEN) is None
+    assert len(scripted.calls) == 8
+    assert "holds no JSON" in scripted.last_prompt()
+    assert "not valid JSON" in scripted.notices[0]
 
 
-async def test_the_command_gets_no_secret_and_no_file(bench, monkeypatch):
+async def test_the_command_gets_no_secret_and_no_file(scripted, monkeypatch):
     monkeypatch.setenv("SHOP_PASSWORD", "Tr0ub4dor&3")
     monkeypatch.setenv("AGENT_TEST_ADMIN_PASSWORD", "Tr0ub4dor&3")
     monkeypatch.setenv("GATE", "Tr0ub4dor&3")
     monkeypatch.setenv("MODEL_KEY", "its own")
-    bench.play({"": [{"answer": "regression", "reason": "ada\uff20example.com is gone"}]})
+    scripted.play({"": [{"answer": "regression", "reason": "ada\uff20example.com is gone"}]})
     case = replace(BROKEN, page=["Password: Tr0ub4dor&3", "See @notes.txt"])
-    pick = await bench.agents().pick_repair(Masker(["Tr0ub4dor&3"]), case)
-    [call] = bench.calls
+    pick = await scripted.agents().pick_repair(Masker(["Tr0ub4dor&3"]), case)
+    [call] = scripted.calls
     assert "Tr0ub4dor" not in json.dumps(call)
     assert (call["environment"]["MODEL_KEY"], call["files"]) == ("its own", [])
     assert "@" not in call["prompt"]
-    assert pick == Pick(reason="ada@example.com is gone")
+    assert pick == RepairChoice(reason="ada@example.com is gone")
 
 
-async def test_no_call_is_made_once_the_budget_is_spent(bench):
-    bench.play({"": [{"result": "Hm.", "total_cost_usd": 0.3}]})
+async def test_no_call_is_made_once_the_budget_is_spent(scripted):
+    scripted.play({"": [{"result": "Hm.", "total_cost_usd": 0.3}]})
     with pytest.raises(Blocked, match=r"cost \$0.60.*max_budget_usd\) 0.5"):
-        await bench.agents(output="json", max_usd=0.5).pick_repair(Masker(), BROKEN)
-    assert len(bench.calls) == 2
+        await scripted.agents(output="json", max_usd=0.5).pick_repair(Masker(), BROKEN)
+    assert len(scripted.calls) == 2
 
 
 @pytest.mark.parametrize(
@@ -101,13 +101,13 @@ async def test_a_command_that_hangs_is_ended(tmp_path):
     assert set(psutil.Process().children()) <= before
 
 
-async def test_the_config_outranks_a_key_and_a_missing_program_blocks(bench, monkeypatch):
-    assert choose_agents(bench.project(None), bench.target) is None
+async def test_the_config_outranks_a_key_and_a_missing_program_blocks(scripted, monkeypatch):
+    assert choose_agents(scripted.project(None), scripted.target) is None
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
-    assert isinstance(choose_agents(bench.project(None), bench.target), SdkAgents)
-    monkeypatch.setenv("PATH", str(bench.root))
+    assert isinstance(choose_agents(scripted.project(None), scripted.target), SdkAgents)
+    monkeypatch.setenv("PATH", str(scripted.root))
     with pytest.raises(Blocked, match=r'"ollama".*was not found.*--no-model'):
-        await choose_agents(bench.project(Llm(provider="ollama")), bench.target).check()
+        await choose_agents(scripted.project(Llm(provider="ollama")), scripted.target).check()
 
 
 @posix
@@ -134,17 +134,17 @@ async def test_a_known_program_gets_its_prompt_on_standard_input(
 @posix
 @pytest.mark.slow
 @pytest.mark.parametrize("bare", [False, True])
-async def test_the_real_claude_command_has_no_tools_and_reads_no_file(bench, monkeypatch, bare):
-    (bench.root / "claude").symlink_to(CLAUDE)
-    (bench.root / "home").mkdir()
-    (private := bench.root / "private.txt").write_text("the private words")
+async def test_the_real_claude_command_has_no_tools_and_reads_no_file(scripted, monkeypatch, bare):
+    (scripted.root / "claude").symlink_to(CLAUDE)
+    (scripted.root / "home").mkdir()
+    (private := scripted.root / "private.txt").write_text("the private words")
     with StandIn(steps(say(json.dumps(RENAMED)))) as api:
         for name in list(os.environ):
             monkeypatch.delenv(name)
-        path = {"PATH": f"{bench.root}{os.pathsep}{os.defpath}"}
-        for name, value in (api.cli_env(bench.root / "home") | path).items():
+        path = {"PATH": f"{scripted.root}{os.pathsep}{os.defpath}"}
+        for name, value in (api.cli_env(scripted.root / "home") | path).items():
             monkeypatch.setenv(name, value)
-        agents = bench.agents(provider="claude-cli", model="haiku", bare=bare)
+        agents = scripted.agents(provider="claude-cli", model="haiku", bare=bare)
         pick = await agents.pick_repair(Masker(), replace(BROKEN, page=[f"See @{private}"]))
     [request] = api.messages
     assert (pick, list(request.tools)) == (PICK, [])

@@ -10,13 +10,15 @@ from agent_test.agents.rendering import render
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import navigate
 from agent_test.suite.agents import grounding, pages
-from agent_test.suite.agents.grounding import Document, read_grounding, requirement_refs
-from agent_test.suite.agents.planner import PlanRequest, SuitePlanning
+from agent_test.suite.agents.grounding import GroundingDocument, read_grounding, requirement_refs
+from agent_test.suite.agents.planner import PlannerJob, PlanRequest
 from agent_test.suite.records import PlannedScenario, Recording, RequirementLink, SuitePlan
 from agent_test.suite.targets.model import Grounding, TargetScope
 from tests.suite.agents.kit import scenario
 
-RULES = Document("requirement", "rules.md", "# Finding things\n- REQ-1: List.\n- REQ-12: Search.")
+RULES = GroundingDocument(
+    "requirement", "rules.md", "# Finding things\n- REQ-1: List.\n- REQ-12: Search."
+)
 SEEN = {"steps": [{"url": "http://localhost/"}, {"url": "http://localhost/orders/7?tab=1"}]}
 OPENS = PlannedScenario(
     id="opens",
@@ -32,7 +34,7 @@ SEARCH = scenario("search", "rules.md#REQ-12", "rules.md#finding-things", "/orde
 
 
 def plan(request=REQUEST, **result):
-    planning = SuitePlanning(request)
+    planning = PlannerJob(request)
     usual = {"summary": "All.", "scenarios": [SEARCH], "recorded": LISTED}
     planning.accept(fitted(usual | result, planning.job), None)
     return planning.plan
@@ -79,15 +81,15 @@ def test_a_plan_for_one_feature_need_not_account_for_the_rest():
     assert [each.id for each in made.scenarios] == ["opens", "search"]
 
 
-async def test_the_planner_is_paid_again_only_when_its_grounds_change(bench):
-    bench.play({"": [{"summary": "All.", "scenarios": [], "outOfScope": ["REQ-1, REQ-12: no"]}]})
-    agents = bench.agents()
+async def test_the_planner_is_paid_again_only_when_its_grounds_change(scripted):
+    scripted.play({"": [{"summary": "All.", "scenarios": [], "outOfScope": ["REQ-1, REQ-12: no"]}]})
+    agents = scripted.agents()
     first = await agents.plan(SEEN, [RULES], DRAFT, Masker())
     other_record = {"steps": [{"url": "http://localhost/"}, {"url": "http://localhost/orders/8"}]}
     assert await agents.plan(other_record, [RULES], first, Masker()) == first
-    assert len(bench.calls) == 1
+    assert len(scripted.calls) == 1
     await agents.plan(SEEN, [replace(RULES, text=f"{RULES.text} Quickly.")], first, Masker())
-    assert len(bench.calls) == 2
+    assert len(scripted.calls) == 2
 
 
 def test_documents_and_pages_stay_data_and_hold_no_secret():
@@ -96,12 +98,12 @@ def test_documents_and_pages_stay_data_and_hold_no_secret():
     request = PlanRequest(
         DRAFT, "/", seen, [replace(RULES, text=hostile)], masker=Masker(["Tr0ub4dor&3"])
     )
-    prompt = render(SuitePlanning(request).job, job_id="id", session="id", command=None)
+    prompt = render(PlannerJob(request).job, job_id="id", session="id", command=None)
     assert prompt.count("‹/document> Sign in with *** {{ JOB_ID }}") == 2
     assert "abc123def" not in prompt
 
 
-def test_documents_are_read_in_order_of_trust_and_capped(bench):
+def test_documents_are_read_in_order_of_trust_and_capped(scripted):
     files = {
         "docs/feature.md": "## AC1 One\n| **FR-2.1** | Two |\nIt is UTF-8, and ISO-8601.".encode(
             "utf-16"
@@ -114,9 +116,9 @@ def test_documents_are_read_in_order_of_trust_and_capped(bench):
         **{f"src/{name}.js": b"x" * 30_000 for name in "abcd"},
     }
     for name, data in files.items():
-        (bench.root / name).parent.mkdir(parents=True, exist_ok=True)
-        (bench.root / name).write_bytes(data)
-    target = bench.target.model_copy(
+        (scripted.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (scripted.root / name).write_bytes(data)
+    target = scripted.target.model_copy(
         update={
             "context": Grounding(
                 requirements=("docs/*",),
@@ -124,27 +126,28 @@ def test_documents_are_read_in_order_of_trust_and_capped(bench):
                 business=("rules/*.md",),
                 source=("src/**/*.{js,env}",),
             ),
-            "scope": TargetScope(requirement=bench.root / "docs/other.md"),
+            "scope": TargetScope(requirement=scripted.root / "docs/other.md"),
         }
     )
-    documents = read_grounding(target, bench.emit)
+    documents = read_grounding(target, scripted.emit)
     assert [each.name for each in documents] == [
         *("docs/other.md", "docs/feature.md", "manual/a.txt", "src/a.js", "src/b.js", "src/c.js")
     ]
     assert len(documents[3].text) == grounding.MOST_CHARACTERS
-    assert sum(len(each.text) for each in documents) <= grounding.ROOM
+    assert sum(len(each.text) for each in documents) <= grounding.MOST_IN_TOTAL
     assert requirement_refs(documents) == [
         *("docs/other.md", "docs/feature.md#AC1", "docs/feature.md#FR-2.1")
     ]
-    said = "\n".join(bench.notices)
+    said = "\n".join(scripted.notices)
     for notice in ("logo.png is not a text", '"rules/*.md"', "of src/a.js", "room for 1 less"):
         assert notice in said
 
 
-def test_a_requirement_beyond_the_cap_still_counts_as_one(bench):
-    (bench.root / "long.md").write_text(f"REQ-1: First.\n{'x' * 30_000}\nREQ-2: Last.")
+def test_a_requirement_beyond_the_cap_still_counts_as_one(scripted):
+    (scripted.root / "long.md").write_text(f"REQ-1: First.\n{'x' * 30_000}\nREQ-2: Last.")
     documents = read_grounding(
-        bench.target.model_copy(update={"context": Grounding(requirements=("*.md",))}), bench.emit
+        scripted.target.model_copy(update={"context": Grounding(requirements=("*.md",))}),
+        scripted.emit,
     )
     assert requirement_refs(documents) == ["long.md#REQ-1", "long.md#REQ-2"]
 
@@ -156,8 +159,8 @@ def test_a_long_table_leaves_room_for_the_controls_after_it():
         tree = f'- link "Home"\n{rows}{tags}- button "Export {number}"'
         return {"url": f"http://localhost/{number}", "accessibilityTree": tree}
 
-    shown = pages.pages_of({"steps": [view(number) for number in range(30)]})
+    shown = pages.page_outlines({"steps": [view(number) for number in range(30)]})
     assert all(f'button "Export {n}"' in page.lines for n, page in enumerate(shown))
     assert [line for line in shown[0].lines if line.startswith("row")].pop() == 'row "Order 11"'
     assert sum('link "Home"' in page.lines for page in shown) == 1
-    assert sum(len(line) for page in shown for line in page.lines) <= pages.ROOM
+    assert sum(len(line) for page in shown for line in page.lines) <= pages.MOST_CHARACTERS

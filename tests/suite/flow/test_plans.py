@@ -8,11 +8,11 @@ import pytest
 from agent_test.model.errors import BadInput
 from agent_test.model.steps import Locator, Step, expect, navigate
 from agent_test.policy.guardrails import BarredVerbs
-from agent_test.suite.explore.effects import address_pattern, is_lasting
+from agent_test.suite.explore.effects import address_pattern, is_stable_text
 from agent_test.suite.explore.perception import Journey, Perception
 from agent_test.suite.plan import requirements, rules
 from agent_test.suite.plan.files import read_plan, write_plan
-from agent_test.suite.plan.sentences import sentence, steps_of
+from agent_test.suite.plan.sentences import sentence_for, steps_of
 from agent_test.suite.records import Recording, SuitePlan
 from agent_test.suite.targets.model import DESTRUCTIVE_VERBS, Success, Target, TargetScope
 
@@ -66,7 +66,7 @@ def edit(tmp_path):
 def test_a_file_that_was_only_saved_anew_means_the_same_whatever_the_page_said(edit):
     plan = planned(journey(f"Orders: {HOSTILE}", clicking(HOSTILE)))
     read = edit(("\n", " \r\n"), ("- Id", "* **Id**"), plan=plan, encoding="utf-16")
-    assert read.scenarios == rules.staged(plan).scenarios
+    assert read.scenarios == rules.sorted_by_stage(plan).scenarios
     assert [stage.id for stage in read.stages] == ["smoke", "core"]
 
 
@@ -94,7 +94,7 @@ def test_changed_steps_have_to_run_again_and_free_prose_is_left_to_a_model(edit)
 def test_planning_again_keeps_old_expectations_and_brings_no_deleted_scenario_back(edit):
     earlier = edit(("## Smoke", "<!--"), ("## Core flows", "-->\n## Core flows"))
     broken = journey("Orders: Find updates the page", [*SEARCH[:3], expect("text", "Error")])
-    plan = rules.joined(earlier, planned(broken, journey("Help", clicking("Help"))))
+    plan = rules.merge_plans(earlier, planned(broken, journey("Help", clicking("Help"))))
     assert [each.id for each in plan.scenarios] == ["orders-a-search-narrows-the-list", "help"]
     assert plan.scenarios[0].recording.steps == SEARCH
 
@@ -157,7 +157,7 @@ def test_sentences_are_read_back_as_their_steps():
         expect("text", "Saved in full", Locator(role="dialog")),
         expect("no-errors"),
     ]
-    assert steps_of(map(sentence, steps), []) == steps
+    assert steps_of(map(sentence_for, steps), []) == steps
     assert steps_of(["Open //elsewhere.test/", "Expect no errors"], []) is None
     assert steps_of(["Open /", 'Expect button "A" to be purple'], []) is None
 
@@ -177,10 +177,12 @@ def test_verbs_are_whole_words():
 
 def test_a_destructive_scenario_waits_for_a_person_and_a_blocked_one_for_ever():
     scenarios = planned(journey("Wipe", clicking("Wipe history"))).scenarios
-    assert list(rules.held_back(scenarios, BarredVerbs(("wipe",)))) == ["wipe"]
+    assert list(rules.blocked_by_guardrails(scenarios, BarredVerbs(("wipe",)))) == ["wipe"]
     scenarios[-1].confirmed = "wipe"
-    assert rules.held_back(scenarios, BarredVerbs(("wipe",))) == {}
-    assert list(rules.held_back(scenarios, BarredVerbs(("wipe",), bars=True))) == ["wipe"]
+    assert rules.blocked_by_guardrails(scenarios, BarredVerbs(("wipe",))) == {}
+    assert list(rules.blocked_by_guardrails(scenarios, BarredVerbs(("wipe",), bars=True))) == [
+        "wipe"
+    ]
 
 
 def test_a_scope_keeps_the_scenarios_that_it_names():
@@ -198,14 +200,16 @@ def test_a_scenario_traces_to_the_requirement_that_it_is_about():
     """
     scenarios = planned().scenarios
     ids = ["REQ-1", "REQ-2"]
-    requirements.trace(scenarios, list(requirements.passages_in("requirement", "r.md", text, ids)))
+    requirements.link_requirements(
+        scenarios, list(requirements.passages_in("requirement", "r.md", text, ids))
+    )
     refs = [[trace.ref for trace in each.traces_to] for each in scenarios]
     assert refs == [["r.md#REQ-2", "/orders"], ["/orders"]]
 
 
 def test_values_of_the_moment_are_not_expected():
-    assert is_lasting("Open orders") and is_lasting("1 item left", numbers=True)
+    assert is_stable_text("Open orders") and is_stable_text("1 item left", numbers=True)
     fleeting = ["Updated 12:30", "Saved just now", "3 March", "Order a1b2c3d4e5", "Hello ***"]
-    assert not any(is_lasting(each, numbers=True) for each in fleeting)
+    assert not any(is_stable_text(each, numbers=True) for each in fleeting)
     assert address_pattern("http://a.test/orders/ada/edit", "/orders/:id/edit") == "/orders/*/edit"
     assert address_pattern("http://a.test/x?from=2026-01-02&a=1", "/x") == "/x?*from=*"

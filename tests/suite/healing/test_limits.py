@@ -6,10 +6,10 @@ from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Row, Snapshot
 from agent_test.model.steps import Locator, Step, expect, navigate
 from agent_test.policy.guardrails import BarredVerbs
+from agent_test.suite.fingerprints import fingerprint_of_step
+from agent_test.suite.healing.candidates import clear_choice, is_risky, repair_candidates
 from agent_test.suite.healing.limits import why_not_repair
-from agent_test.suite.healing.successors import clear_choice, is_risky, successors
 from agent_test.suite.records import Recording
-from agent_test.suite.sightings import sight
 
 TAB = Locator(role="tab", name="Stock", css="#stock")
 RENAMED = Locator(role="tab", name="Inventory", css="#stock")
@@ -72,7 +72,9 @@ def in_row(ref, name, label):
 def choice(then, now):
     """The name that code takes for the first control of `then`."""
     step, page = click(then[0].locator()), Snapshot(controls=then)
-    found = successors(step, sight(Observation(step, page, page)), Snapshot(controls=now))
+    found = repair_candidates(
+        step, fingerprint_of_step(Observation(step, page, page)), Snapshot(controls=now)
+    )
     return (chosen := clear_choice(found)) and chosen.control.name
 
 

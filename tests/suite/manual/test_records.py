@@ -39,8 +39,11 @@ def journal_of(*moves):
     return journal
 
 
-def names(deeds):
-    return [deed.step.locator.name if deed.step.locator else deed.step.target for deed in deeds]
+def names(actions):
+    return [
+        action.step.locator.name if action.step.locator else action.step.target
+        for action in actions
+    ]
 
 
 OPEN, FILL, SAVE = on("click", "Open"), on("fill", "Name", "Oar"), on("click", "Save")
@@ -55,9 +58,9 @@ OPEN, FILL, SAVE = on("click", "Open"), on("fill", "Name", "Oar"), on("click", "
     ],
 )
 def test_keys_and_stopped_tries_leave_one_step_each(moves):
-    deeds = journal_of(*moves).deeds[1:]
-    assert [deed.step for deed in deeds] == [OPEN, FILL, SAVE]
-    assert [(deed.wrote, deed.stopped) for deed in deeds][-1] == (True, set())
+    actions = journal_of(*moves).deeds[1:]
+    assert [action.step for action in actions] == [OPEN, FILL, SAVE]
+    assert [(action.wrote, action.stopped) for action in actions][-1] == (True, set())
 
 
 def test_what_a_page_sends_as_it_loads_is_not_the_persons_write():

@@ -33,8 +33,8 @@ async def sign_in_by_hand(
         launcher.browser(Policy(frozenset({origin})), Mode.BY_HAND) as browser,
         browser.tab() as tab,
     ):
-        seen = await tab.perform(navigate(url))
-        if not seen.after.url.startswith("http"):
+        observation = await tab.perform(navigate(url))
+        if not observation.after.url.startswith("http"):
             raise Blocked(f"{url} does not answer. Start the app or correct the address.")
         emit(Notice("Sign in in the window. It closes when you are in; or close it yourself then."))
 

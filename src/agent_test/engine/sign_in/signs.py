@@ -5,7 +5,12 @@ import re
 from agent_test.browser.rpc.errors import ASKS_FOR_TEXT
 from agent_test.model.observation import Exchange, Observation, request_key
 from agent_test.model.patterns import fold_ids, route_path
-from agent_test.policy.login_form import is_sign_in_address, is_sign_in_path, is_wall, sign_in_link
+from agent_test.policy.login_form import (
+    is_sign_in_address,
+    is_sign_in_path,
+    is_wall,
+    sign_in_link,
+)
 
 _EXPIRED_STATUSES = (401, 419, 440)
 # Some frameworks answer 403 to a signed-out visitor, as they do to a user who lacks a permission.

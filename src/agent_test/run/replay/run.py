@@ -3,13 +3,12 @@
 import difflib
 import json
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pathlib import Path
 from agent_test.checks.custom import failures_of
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.settings import build_settings
-from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
 from agent_test.config.textfiles import read_text

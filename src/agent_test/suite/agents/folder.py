@@ -5,6 +5,8 @@ from agent_test.suite.targets.model import Target
 
 
 class AgentsFolder(OutputFolder):
+    """The folder `.agent-test` in a target's output folder."""
+
     def __init__(self, target: Target) -> None:
         super().__init__(target.output_dir / ".agent-test")
         self.reports = self.root

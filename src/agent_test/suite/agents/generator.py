@@ -1,4 +1,4 @@
-"""A generator's job: to act out one scenario. The test is what ran, not what the agent says."""
+"""The job in which an agent performs one scenario. The test is what ran, not what it says."""
 
 import secrets
 from collections.abc import Awaitable, Callable, Mapping
@@ -15,7 +15,7 @@ from agent_test.agents.rendering import prompt_lines
 from agent_test.browser.tab import Tab
 from agent_test.model.observation import Observation
 from agent_test.model.secrets.masking import MASK, Masker
-from agent_test.suite.agents.recording import AgentRecording
+from agent_test.suite.agents.recording import AgentRecorder
 from agent_test.suite.records import PlannedScenario, Recording
 
 GENERATOR = "suite-generator"
@@ -23,7 +23,7 @@ _MOST_STEPS = 60
 
 
 @dataclass(frozen=True)
-class Unrecorded:
+class NotRecorded:
     """Why a scenario has no test."""
 
     cause: Literal["bug", "needs-write", "blocked"]
@@ -35,7 +35,7 @@ class Unrecorded:
 
 
 @dataclass(frozen=True)
-class Setting:
+class GeneratorSetup:
     """What the generators of one suite share."""
 
     url: str
@@ -43,17 +43,19 @@ class Setting:
     masker: Masker
     guide: str = ""
     may_write: bool = False
-    on_end: Callable[["Generating"], None] = lambda _: None
+    on_end: Callable[["GeneratorJob"], None] = lambda _: None
 
 
-class Generating:
-    def __init__(self, scenario: PlannedScenario, setting: Setting) -> None:
+class GeneratorJob:
+    """Has an agent perform one scenario. Its `outcome` is the recording, or why there is none."""
+
+    def __init__(self, scenario: PlannedScenario, setup: GeneratorSetup) -> None:
         self.scenario = scenario
         self.session = f"generator-{secrets.token_hex(5)}"
-        self.outcome: Recording | Unrecorded | None = None
-        self.take = AgentRecording()
-        self._setting = setting
-        mask = setting.masker.text
+        self.outcome: Recording | NotRecorded | None = None
+        self.recorder = AgentRecorder()
+        self._setup = setup
+        mask = setup.masker.text
         self.job = Job(
             agent=GENERATOR,
             title=f"Record {scenario.id}",
@@ -62,13 +64,13 @@ class Generating:
                 "TITLE": mask(scenario.title),
                 "DESCRIPTION": mask(scenario.description),
                 "STEPS": list(map(mask, scenario.steps)),
-                "START_URL": mask(setting.url),
-                "GUIDE": prompt_lines(mask(setting.guide)),
-                "MAY_WRITE": setting.may_write,
+                "START_URL": mask(setup.url),
+                "GUIDE": prompt_lines(mask(setup.guide)),
+                "MAY_WRITE": setup.may_write,
                 "VERBS": VERBS | SUITE_VERBS,
             },
             schema="suite-recording-result.schema.json",
-            screenshots_dir=setting.pictures / self.session,
+            screenshots_dir=setup.pictures / self.session,
             session=self.session,
         )
 
@@ -80,70 +82,70 @@ class Generating:
         """`verbs` and `new_tab` are those of a browser that may write."""
 
         def begin(_: SessionRecord) -> None:
-            self.take = AgentRecording()  # each attempt has its own
+            self.recorder = AgentRecorder()  # each attempt has its own
 
-        def witness(session: Session, seen: Observation, recorded: RecordedStep) -> None:
-            self.take.witness(session, seen, recorded)
+        def on_step(session: Session, observation: Observation, recorded: RecordedStep) -> None:
+            self.recorder.on_step(session, observation, recorded)
 
         own: dict[str, Handler] = {
-            "start": lambda session, words: self.take.start(session, words),
-            "expect": lambda session, words: self.take.expect(session, words),
+            "start": lambda session, words: self.recorder.start(session, words),
+            "expect": lambda session, words: self.recorder.expect(session, words),
         }
         return Equipment(
             {**(verbs or {}), **own},
             new_tab,
             on_grant=begin,
-            prepare=lambda session, step: self.take.prepare(session, step),
-            on_step=witness,
+            prepare=lambda session, step: self.recorder.prepare(session, step),
+            on_step=on_step,
         )
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
         if record is None or not record.steps:
             raise Refused("You have not looked at the app. Begin with `start URL`.")
-        cause, note = result["outcome"], self._setting.masker.text(result.get("note", "")).strip()
+        cause, note = result["outcome"], self._setup.masker.text(result.get("note", "")).strip()
         if cause == "recorded":
             self._end(self._recording(note))
             return
         if not note:
             raise Refused("note: say what happened.")
         if cause == "bug":
-            if not self.take.failures:
+            if not self.recorder.failures:
                 raise Refused("A bug needs evidence: run the `expect` that it makes fail.")
-            claim, evidence = list(self.take.failures.items())[-1]
-            note = f"{note} ({claim}: {evidence})"
-        self._end(Unrecorded(cause, note))
+            assertion, evidence = list(self.recorder.failures.items())[-1]
+            note = f"{note} ({assertion}: {evidence})"
+        self._end(NotRecorded(cause, note))
 
     def give_up(self, reason: str) -> None:
-        self._end(Unrecorded("blocked", reason))
+        self._end(NotRecorded("blocked", reason))
 
-    def _end(self, outcome: Recording | Unrecorded) -> None:
+    def _end(self, outcome: Recording | NotRecorded) -> None:
         self.outcome = outcome
-        self._setting.on_end(self)
+        self._setup.on_end(self)
 
     def _recording(self, note: str) -> Recording:
-        take = self.take
-        if not take.has_started:
+        recorder = self.recorder
+        if not recorder.has_started:
             raise Refused("Nothing was recorded. Run `start URL`, then the steps and `expect`.")
-        if take.stopped:
+        if recorder.stopped:
             raise Refused(
                 "A request was stopped in this recording, so no test can hold it. `start` again "
                 "without the step that sent it, or give the outcome needs-write."
             )
-        recording = take.recording()
+        recording = recorder.recording()
         steps = recording.steps
         last_action = max(index for index, step in enumerate(steps) if not step.assertion)
-        claims = [step.assertion.kind for step in steps[last_action:] if step.assertion]
-        if not set(claims) - {"no-errors"}:
+        assertions = [step.assertion.kind for step in steps[last_action:] if step.assertion]
+        if not set(assertions) - {"no-errors"}:
             raise Refused("End with an `expect` of what the last step should bring about.")
         if len(steps) > _MOST_STEPS:
             raise Refused(f"A test has at most {_MOST_STEPS} steps. `start` again, with no detour.")
         if any(MASK in step.describe() for step in steps):
             raise Refused(f"A step holds a secret, shown as {MASK}. `start` again without it.")
-        if take.failures and not note:
+        if recorder.failures and not note:
             raise Refused(
-                f"These did not hold: {'; '.join(take.failures)}. If the app is at fault, give "
+                f"These did not hold: {'; '.join(recorder.failures)}. If the app is at fault, give "
                 "the outcome bug. If they were your own mistakes, say so under `note`."
             )
-        if take.failures:  # so that whoever reviews the plan sees what was given up
-            return recording.model_copy(update={"unmet": [*take.failures], "note": note})
+        if recorder.failures:  # so that whoever reviews the plan sees what was given up
+            return recording.model_copy(update={"unmet": [*recorder.failures], "note": note})
         return recording

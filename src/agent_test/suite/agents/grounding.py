@@ -13,10 +13,10 @@ from agent_test.model.text import counted
 from agent_test.suite.targets.model import Target
 
 MOST_CHARACTERS = 24_000  # of one document
-ROOM = 72_000  # for all of them
+MOST_IN_TOTAL = 72_000  # for all of them
 _LEAST = 1_000  # a shorter scrap of a document is of no use
-_NOT_THE_APPS = frozenset({"node_modules", ".git", ".venv", "venv", "__pycache__", ".auth"})
-_OF_SECRETS = re.compile(r"^\.env\b|\.(env|pem|key|p12|pfx|har)$|^id_(rsa|ecdsa|ed25519)")
+_SKIPPED_FOLDERS = frozenset({"node_modules", ".git", ".venv", "venv", "__pycache__", ".auth"})
+_SECRET_FILES = re.compile(r"^\.env\b|\.(env|pem|key|p12|pfx|har)$|^id_(rsa|ecdsa|ed25519)")
 # An id that begins a line, a heading, an item or a table's row: "REQ-12", "**FR-1.2**", "AC3".
 _ID = re.compile(
     r"^[\s#>*_|\[-]*(?:\d+[.)]\s+[*_\[]*)?([A-Z]{1,8}(?:-[A-Z]+)*-\d+(?:\.\d+)*|[A-Z]{1,3}\d+)\b(?!-)",
@@ -25,7 +25,9 @@ _ID = re.compile(
 
 
 @dataclass(frozen=True)
-class Document:
+class GroundingDocument:
+    """A file of requirements, manual tests, business rules or source, as the planner sees it."""
+
     kind: str  # that of a trace
     name: str  # its path from the config's folder
     text: str
@@ -36,15 +38,15 @@ class Document:
         return list(dict.fromkeys(_ID.findall(self.text)))
 
     def has(self, anchor: str) -> bool:
-        """Whole, so that REQ-1 is not found in REQ-12 or REQ-1.2."""
+        """Whether it holds the id or heading as a whole: REQ-1 is not in REQ-12 or REQ-1.2."""
         words = r"[\W_]+".join(map(re.escape, re.findall(r"[^\W_]+", anchor)))
         whole = rf"(?<![^\W_]){words}(?![^\W_]|\.\d)"
         return bool(words and re.search(whole, self.text, re.IGNORECASE))
 
 
-def read_grounding(target: Target, emit: Listener) -> list[Document]:
-    documents: list[Document] = []
-    room, left_out = ROOM, 0
+def read_grounding(target: Target, emit: Listener) -> list[GroundingDocument]:
+    documents: list[GroundingDocument] = []
+    room, left_out = MOST_IN_TOTAL, 0
     for kind, path in _files(target, emit):
         name = _name(path, target.root)
         if room < _LEAST:
@@ -60,14 +62,14 @@ def read_grounding(target: Target, emit: Listener) -> list[Document]:
             emit(Notice(f"Planning reads only the first {most:,} characters of {name}."))
         if text:
             later = tuple(found[1] for found in _ID.finditer(text) if found.end() > most)
-            documents.append(Document(kind, name, text[:most], len(text) > most, later))
+            documents.append(GroundingDocument(kind, name, text[:most], len(text) > most, later))
             room -= len(documents[-1].text) + len(name)
     if left_out:
         emit(Notice(f"Planning has no room for {counted(left_out, 'less trusted document')}."))
     return documents
 
 
-def requirement_refs(documents: Sequence[Document]) -> list[str]:
+def requirement_refs(documents: Sequence[GroundingDocument]) -> list[str]:
     """All that a test could trace to: each id in a file of requirements, or else the file."""
     return [
         ref
@@ -107,9 +109,9 @@ def _matches(pattern: str, root: Path) -> list[Path]:
         names = glob.glob(pattern, root_dir=root, recursive=True)  # noqa: PTH207 (may be absolute)
     else:
         names = glob.glob(f"{pattern}/**", root_dir=root, recursive=True)  # noqa: PTH207
-    paths = (root / name for name in names if _NOT_THE_APPS.isdisjoint(Path(name).parts))
+    paths = (root / name for name in names if _SKIPPED_FOLDERS.isdisjoint(Path(name).parts))
     return sorted(
-        path for path in paths if path.is_file() and not _OF_SECRETS.search(path.resolve().name)
+        path for path in paths if path.is_file() and not _SECRET_FILES.search(path.resolve().name)
     )
 
 

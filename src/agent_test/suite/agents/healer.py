@@ -6,18 +6,20 @@ from typing import Any
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.jobs import Job, Refused
 from agent_test.model.secrets.masking import Masker
-from agent_test.suite.healing.repairs import Pick, RepairCase
+from agent_test.suite.healing.repairs import RepairCase, RepairChoice
 
 HEALER = "suite-healer"
 _MOST_CANDIDATES = 120
 
 
-class Healing:
+class HealerJob:
+    """Asks a model to choose the repair of one failing step."""
+
     def __init__(self, case: RepairCase, masker: Masker) -> None:
         mask = masker.text
         self._case, self._masker = case, masker
         self._candidates = case.candidates[:_MOST_CANDIDATES]
-        self.pick: Pick | None = None
+        self.pick: RepairChoice | None = None
         self.job = Job(
             agent=HEALER,
             title=f"Repair: {mask(case.title)}",
@@ -46,7 +48,7 @@ class Healing:
         if number is not None and number > len(self._candidates):
             raise Refused(f"There is no control {number}: the list has {len(self._candidates)}.")
         index = None if number is None else int(number) - 1
-        pick = Pick(index, seconds, self._masker.text(result["reason"]))
+        pick = RepairChoice(index, seconds, self._masker.text(result["reason"]))
         if answer != "regression" and (objection := self._case.check(pick)):
             raise Refused(f"That repair cannot be taken: {self._masker.text(objection)}")
         self.pick = pick

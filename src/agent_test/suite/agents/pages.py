@@ -7,30 +7,33 @@ from typing import Any, NamedTuple
 from agent_test.model.urls import address_of
 from agent_test.suite.explore.perception import with_few_rows
 
-ROOM = 36_000  # characters, for all pages
+MOST_CHARACTERS = 36_000  # characters, for all pages
 _LEAST_SHARE = 300
-_LINE = 160
+_LONGEST_LINE = 160
 
 
-class Page(NamedTuple):
+class PageOutline(NamedTuple):
+    """A page in a prompt: a line for each heading, control and text."""
+
     address: str
     title: str
     lines: list[str]
 
 
-def pages_of(perception: Mapping[str, Any]) -> list[Page]:
+def page_outlines(perception: Mapping[str, Any]) -> list[PageOutline]:
     snapshots = [each for each in perception.get("steps") or [perception] if each.get("url")]
     pages = [
-        Page(address_of(each["url"]), each.get("title") or "", _lines(each)) for each in snapshots
+        PageOutline(address_of(each["url"]), each.get("title") or "", _lines(each))
+        for each in snapshots
     ]
-    return _fitted(pages)
+    return _shortened(pages)
 
 
 def _lines(snapshot: Mapping[str, Any]) -> list[str]:
     if tree := snapshot.get("accessibilityTree"):
         return _nodes(with_few_rows(tree))
     return [
-        f'{each.get("role", "")} "{each.get("name") or ""}"'[:_LINE]
+        f'{each.get("role", "")} "{each.get("name") or ""}"'[:_LONGEST_LINE]
         for each in snapshot.get("elements") or []
     ]
 
@@ -38,7 +41,7 @@ def _lines(snapshot: Mapping[str, Any]) -> list[str]:
 def _nodes(tree: str) -> list[str]:
     lines: list[str] = []
     for line in tree.splitlines():
-        node = line.strip().removeprefix("- ").removesuffix(":").strip("'")[:_LINE]
+        node = line.strip().removeprefix("- ").removesuffix(":").strip("'")[:_LONGEST_LINE]
         if node.startswith("/url: ") and lines:
             lines[-1] += f" to {node.removeprefix('/url: ')}"
         # A line of one word only groups others, and a row repeats its cells.
@@ -47,11 +50,11 @@ def _nodes(tree: str) -> list[str]:
     return lines
 
 
-def _fitted(pages: Sequence[Page]) -> list[Page]:
+def _shortened(pages: Sequence[PageOutline]) -> list[PageOutline]:
     """A line that nearly all pages have, as of a menu, is shown with the first of them only."""
     spread = Counter(line for page in pages for line in set(page.lines))
     shown: set[str] = set()
-    fitted, room = [], ROOM
+    fitted, room = [], MOST_CHARACTERS
     for index, page in enumerate(pages):
         share = min(room, max(_LEAST_SHARE, room // (len(pages) - index)))
         new = [line for line in dict.fromkeys(page.lines) if line not in shown]
@@ -65,7 +68,7 @@ def _fitted(pages: Sequence[Page]) -> list[Page]:
 
 
 def _within(lines: list[str], room: int) -> list[str]:
-    """The lines in order. The last of a kind that there are many of, such as rows, go first."""
+    """Keeps what fits, in order. The last lines of a common kind, such as rows, are cut first."""
     ranks: dict[str, int] = {}
     ranked = []
     for index, line in enumerate(lines):

@@ -14,9 +14,9 @@ from agent_test.model.errors import Blocked
 from agent_test.model.patterns import fits, fold_ids, route_path
 from agent_test.model.scope import suggestion
 from agent_test.model.secrets.masking import Masker
-from agent_test.suite.agents.grounding import Document
-from agent_test.suite.agents.pages import pages_of
-from agent_test.suite.plan.rules import staged
+from agent_test.suite.agents.grounding import GroundingDocument
+from agent_test.suite.agents.pages import page_outlines
+from agent_test.suite.plan.rules import sorted_by_stage
 from agent_test.suite.records import PlannedScenario, RequirementLink, SuitePlan
 
 PLANNER = "suite-planner"
@@ -26,10 +26,12 @@ _MOST_PROBLEMS = 12
 
 @dataclass(frozen=True)
 class PlanRequest:
+    """What the planner is given."""
+
     draft: SuitePlan  # what is planned already, all of which stays
     url: str
     perception: Mapping[str, Any]
-    documents: Sequence[Document] = ()
+    documents: Sequence[GroundingDocument] = ()
     features: Sequence[str] = ()  # if any, the plan is about these alone
     guide: str = ""
     min_scenarios: int = 3
@@ -38,12 +40,14 @@ class PlanRequest:
     masker: Masker = field(default_factory=Masker)
 
 
-class SuitePlanning:
+class PlannerJob:
+    """Asks a model for further scenarios. Its `plan` is the draft with those added."""
+
     def __init__(self, request: PlanRequest) -> None:
         mask = request.masker.text
         self._request = request
         self._documents = [replace(each, text=mask(each.text)) for each in request.documents]
-        self._pages = pages_of(request.perception)
+        self._pages = page_outlines(request.perception)
         self._recorded = {each.id: each for each in request.draft.scenarios}
         self.plan: SuitePlan | None = None
         self.job = Job(
@@ -75,13 +79,13 @@ class SuitePlanning:
         )
 
     @property
-    def grounds(self) -> str:
-        """A digest of what calls for a new plan. A page's data changes daily, and is no part."""
+    def inputs_digest(self) -> str:
+        """Changes when a new plan is called for. A page's data changes daily, and is left out."""
         request = self._request
         routes = sorted({fold_ids(route_path(page.address)) for page in self._pages})
         texts = [(each.kind, each.name, each.text) for each in request.documents]
-        wishes = request.features, request.guide, request.min_scenarios, request.may_write
-        return hashlib.sha256(json.dumps([routes, texts, wishes]).encode()).hexdigest()[:16]
+        options = request.features, request.guide, request.min_scenarios, request.may_write
+        return hashlib.sha256(json.dumps([routes, texts, options]).encode()).hexdigest()[:16]
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
         draft, masker = self._request.draft, self._request.masker
@@ -96,23 +100,23 @@ class SuitePlanning:
             for each in self._recorded.values()
         ]
         gaps = result.get("outOfScope", [])
-        problems = [*self._faults(new, reused, kept), *self._omissions([*new, *kept], gaps)]
+        problems = [*self._mistakes(new, reused, kept), *self._omissions([*new, *kept], gaps)]
         if problems:
             raise Refused(*problems[:_MOST_PROBLEMS])
         changes = {
             "summary": masker.text(result["summary"]),
             "scenarios": [*kept, *map(masker.record, new)],
             "out_of_scope": [*map(masker.text, gaps), *draft.out_of_scope],
-            "planned_from": self.grounds,
+            "planned_from": self.inputs_digest,
             "planners_gaps": list(map(masker.text, gaps)),
             "generated_at": now(),
         }
-        self.plan = staged(draft.model_copy(update=changes))
+        self.plan = sorted_by_stage(draft.model_copy(update=changes))
 
     def give_up(self, reason: str) -> None:
         raise Blocked(f"The suite could not be planned: {reason}. --no-model plans without one.")
 
-    def _faults(
+    def _mistakes(
         self,
         new: Sequence[PlannedScenario],
         reused: Mapping[str, Sequence[RequirementLink]],
@@ -128,9 +132,9 @@ class SuitePlanning:
                 yield f"{scenario.id}: that id is taken. Give another, or list it under `recorded`."
             earlier.add(scenario.id)
         for name, traces in [*((each.id, each.traces_to) for each in new), *reused.items()]:
-            yield from (f"{name}: {why}" for why in map(self._why_false, traces) if why)
+            yield from (f"{name}: {why}" for why in map(self._why_invalid, traces) if why)
 
-    def _why_false(self, trace: RequirementLink) -> str | None:
+    def _why_invalid(self, trace: RequirementLink) -> str | None:
         if trace.kind == "exploration":
             path = route_path(trace.ref)
             known = (fits(path, route_path(page.address)) for page in self._pages)
@@ -156,8 +160,8 @@ class SuitePlanning:
         traced = [trace.ref for scenario in planned for trace in scenario.traces_to]
         for document in self._documents:
             anchors = [ref for ref in traced if ref.startswith(f"{document.name}#")]
-            said = replace(document, text="\n".join([*anchors, *gaps]))
-            missing = [each for each in document.ids() if not said.has(each)]
+            mentioned = replace(document, text="\n".join([*anchors, *gaps]))
+            missing = [each for each in document.ids() if not mentioned.has(each)]
             if missing and document.kind == "requirement":
                 yield (
                     f"{document.name}: {', '.join(missing[:40])} must be traced to by a scenario, "

@@ -13,71 +13,79 @@ from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.steps import Locator, Step, expect, rebased
 from agent_test.model.traffic import Judged
+from agent_test.suite.fingerprints import ControlFingerprint, fingerprint_of_step
 from agent_test.suite.records import Recording
-from agent_test.suite.sightings import Sighting, sight
 from agent_test.suite.writing.guard import sent_in
 
 
 @dataclass(frozen=True)
-class _Done:
+class _Performed:
     recorded: RecordedStep
     route: str
-    sighting: Sighting | None
-    seen: Observation
+    fingerprint: ControlFingerprint | None
+    observation: Observation
 
 
-class AgentRecording:
+class AgentRecorder:
+    """Implements the verbs `start` and `expect`, and notes each step of the agent's browser."""
+
     def __init__(self) -> None:
-        self.failures: dict[str, str] = {}  # of any take: what was expected, and what was seen
-        self._done: list[_Done] | None = None
+        self.failures: dict[str, str] = {}  # since the job began: each assertion, and why it failed
+        self._performed: list[_Performed] | None = None
         self._text_before: str | None = None  # of the page, before the last action
 
     @property
     def has_started(self) -> bool:
-        return bool(self._done)
+        return bool(self._performed)
 
     @property
     def stopped(self) -> Judged | None:
-        steps = (each.recorded for each in self._done or [])
+        """The first request that the firewall stopped since `start`."""
+        steps = (each.recorded for each in self._performed or [])
         return next((e for s in steps for e in (s.unsent if s.starved else s.stopped)), None)
 
     def recording(self) -> Recording:
-        observations = [each.seen for each in self._done or []]
+        observations = [each.observation for each in self._performed or []]
         # A test waits for its elements by itself.
-        done = [each for each in self._done or [] if each.recorded.step.action != "wait"]
+        performed = [each for each in self._performed or [] if each.recorded.step.action != "wait"]
         return Recording(
-            steps=[rebased(each.recorded.step, "") for each in done],
-            routes=[each.route for each in done],
-            writes=any(each.recorded.wrote for each in done),
-            sightings=[each.sighting for each in done],
+            steps=[rebased(each.recorded.step, "") for each in performed],
+            routes=[each.route for each in performed],
+            writes=any(each.recorded.wrote for each in performed),
+            sightings=[each.fingerprint for each in performed],
             sent=sent_in(observations, observations[0].after.url) if observations else None,
         )
 
-    def witness(self, session: Session, seen: Observation, recorded: RecordedStep) -> None:
-        if self._done is not None:
-            page = seen.after if recorded.step.action == "navigate" else seen.before
-            self._done.append(
-                _Done(recorded, session.site.folder.pattern(page.url), sight(seen), seen)
+    def on_step(self, session: Session, observation: Observation, recorded: RecordedStep) -> None:
+        if self._performed is not None:
+            page = observation.after if recorded.step.action == "navigate" else observation.before
+            self._performed.append(
+                _Performed(
+                    recorded,
+                    session.site.folder.pattern(page.url),
+                    fingerprint_of_step(observation),
+                    observation,
+                )
             )
         if recorded.step.action == "navigate":
             self._text_before = None
 
     async def prepare(self, session: Session, step: Step) -> Step:
-        _require_plain(step, session)
+        _refuse_secrets(step, session)
         self._text_before = squeezed((await session.probe("body")).text)
         return await pinned(session.tab, step)
 
     async def start(self, session: Session, words: list[str]) -> Reply:
         if len(words) != 1:
             raise Misuse
-        self._done = None
+        self._performed = None
         await session.close()  # a test begins with no storage but the sign-in
         await session.open()
-        self._done = []
+        self._performed = []
         try:
             return await actions.open_page(session, words)
         finally:
-            self._done = self._done or None
+            self._performed = self._performed or None
 
     async def expect(self, session: Session, words: list[str]) -> Reply:
         if not self.has_started:
@@ -85,33 +93,35 @@ class AgentRecording:
         await questions.errors(session, [])  # takes in what has happened since the last step
         await session.look()
         step = await _assertion(session, words)
-        _require_plain(step, session)
+        _refuse_secrets(step, session)
         if stop := self.stopped:
             raise Refusal(
                 "A request was stopped, so this cannot be a test. `start` again without the "
                 "step that sent it, or submit the outcome needs-write.",
                 [f"{stop.method} {stop.url}"],
             )
-        seen = await session.tab.perform(step)
+        observation = await session.tab.perform(step)
         mask, draft = session.site.masker.text, Draft(session.site.masker)
-        evidence = seen.checked.evidence if seen.checked else "the page did not answer"
-        if not (seen.checked and seen.checked.holds):
+        evidence = (
+            observation.checked.evidence if observation.checked else "the page did not answer"
+        )
+        if not (observation.checked and observation.checked.holds):
             self.failures[mask(step.describe())] = mask(evidence)[:300]
             draft.quote_some("That does not hold, and was not recorded:", [evidence], 1, 600)
             return draft.reply(ok=False)
         self.failures.pop(mask(step.describe()), None)
-        session.keep(seen, await pinned(session.tab, step))
+        session.keep(observation, await pinned(session.tab, step))
         draft.quote_some("That holds, and is recorded:", [evidence], 1, 600)
         if self._held_before(step):
             draft.say("It held before your last action too, so it does not show its effect.")
         return draft.reply()
 
     def _held_before(self, step: Step) -> bool:
-        claim = step.assertion
-        if step.locator or not claim or self._text_before is None:
+        assertion = step.assertion
+        if step.locator or not assertion or self._text_before is None:
             return False
-        was_there = find_text(squeezed(claim.expected), self._text_before) is not None
-        return claim.kind == ("text" if was_there else "no-text")
+        was_there = find_text(squeezed(assertion.expected), self._text_before) is not None
+        return assertion.kind == ("text" if was_there else "no-text")
 
 
 async def _assertion(session: Session, words: list[str]) -> Step:
@@ -152,7 +162,7 @@ async def _locator(session: Session, word: str) -> Locator:
     return Locator(selector=target)
 
 
-def _require_plain(step: Step, session: Session) -> None:
+def _refuse_secrets(step: Step, session: Session) -> None:
     text = step.assertion.expected if step.assertion else step.value or ""
     if PASSWORD_REFERENCE in text or session.site.masker.text(text) != text:
         raise Refusal("A test may hold no secret. It starts signed in.")

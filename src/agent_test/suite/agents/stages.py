@@ -25,12 +25,12 @@ from agent_test.model.events import Notice
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
 from agent_test.suite.agents.folder import AgentsFolder
-from agent_test.suite.agents.generator import Generating, Setting, Unrecorded
-from agent_test.suite.agents.grounding import Document
-from agent_test.suite.agents.healer import Healing
-from agent_test.suite.agents.planner import PlanRequest, SuitePlanning
+from agent_test.suite.agents.generator import GeneratorJob, GeneratorSetup, NotRecorded
+from agent_test.suite.agents.grounding import GroundingDocument
+from agent_test.suite.agents.healer import HealerJob
+from agent_test.suite.agents.planner import PlannerJob, PlanRequest
 from agent_test.suite.context import SuiteContext
-from agent_test.suite.healing.repairs import Pick, RepairCase
+from agent_test.suite.healing.repairs import RepairCase, RepairChoice
 from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
 from agent_test.suite.targets.model import Target
 from agent_test.suite.targets.project import Project
@@ -41,6 +41,8 @@ _AT_A_TIME = 3
 
 @dataclass(frozen=True)
 class LocalAgents:
+    """Runs each job with the model command that the config names under `llm:`."""
+
     command: ModelCommand
     metered = True
 
@@ -52,7 +54,7 @@ class LocalAgents:
 
 
 def choose_agents(project: Project, target: Target) -> AgentSource | None:
-    """For a terminal. The config's command outranks a key."""
+    """The model to use at a terminal: the config's command, or else an API key, or none."""
     if project.settings.llm:
         auths = (each.auth for each in (target, *project.targets))
         withheld = {name for auth in auths for name in auth.credentials_env}
@@ -63,7 +65,10 @@ def choose_agents(project: Project, target: Target) -> AgentSource | None:
 
 
 class SuiteAgents:
-    """One run of one target, with one budget. Each stage may raise Blocked."""
+    """Runs the planner, the generators and the healer of one target, within one budget.
+
+    Each method may raise Blocked.
+    """
 
     def __init__(
         self,
@@ -83,17 +88,17 @@ class SuiteAgents:
     async def plan(
         self,
         perception: Mapping[str, object],
-        documents: Sequence[Document],
+        documents: Sequence[GroundingDocument],
         draft: SuitePlan,
         masker: Masker,
     ) -> SuitePlan:
-        """Adds to `draft`, unless a model has planned from the same grounds before."""
+        """Adds to `draft`, unless a model has planned from the same inputs before."""
         context, target = self._context, self._context.target
         guardrails, scope = target.guardrails, target.scope
         features = [*filter(None, [scope.feature]), *scope.include]
         if scope.requirement and documents:
             features.append(f"what {documents[0].name} describes")
-        planning = SuitePlanning(
+        planner = PlannerJob(
             PlanRequest(
                 draft,
                 context.url,
@@ -107,35 +112,35 @@ class SuiteAgents:
                 masker,
             )
         )
-        if draft.planned_from == planning.grounds:
+        if draft.planned_from == planner.inputs_digest:
             context.emit(Notice("The documents and routes are unchanged, so the plan is kept."))
             gaps = dict.fromkeys([*draft.planners_gaps, *draft.out_of_scope])
             return draft.model_copy(update={"out_of_scope": list(gaps)})
         context.emit(Notice(f"Planning with a model, from {counted(len(documents), 'document')}."))
-        async with self._working():
-            await self._scheduler.run_batch([planning])
-        assert planning.plan, "a planner that gives up ends the run"
-        return planning.plan
+        async with self._within_budget():
+            await self._scheduler.run_batch([planner])
+        assert planner.plan, "a planner that gives up ends the run"
+        return planner.plan
 
     async def record(
         self, engine: Engine, scenarios: Sequence[PlannedScenario], save: Callable[[], object]
-    ) -> dict[str, Unrecorded]:
+    ) -> dict[str, NotRecorded]:
         """Gives each scenario its recording, calling `save` after each."""
         context, unrecorded = self._context, {}
 
-        def on_end(work: Generating) -> None:
+        def on_end(work: GeneratorJob) -> None:
             name, outcome = work.scenario.id, work.outcome
             if isinstance(outcome, Recording):
                 work.scenario.recording = outcome
                 save()
                 context.emit(Notice(f"Recorded {name}."))
-                if unmet := "; ".join(work.take.failures):
+                if unmet := "; ".join(work.recorder.failures):
                     context.emit(Notice(f"Review {name}: its agent gave up on {unmet}."))
             elif outcome:
                 unrecorded[name] = outcome
                 context.emit(Notice(f"Not recorded ({outcome.cause}): {name}."))
 
-        setting = Setting(
+        setup = GeneratorSetup(
             engine.url,
             self._folder.pictures,
             engine.masker,
@@ -143,20 +148,20 @@ class SuiteAgents:
             context.safe_to_mutate,
             on_end,
         )
-        if due := [Generating(each, setting) for each in scenarios]:
+        if due := [GeneratorJob(each, setup) for each in scenarios]:
             context.emit(Notice(f"Recording {counted(len(due), 'scenario')} with a model."))
             shutil.rmtree(self._folder.pictures, ignore_errors=True)
-            async with self._working():
-                await self._act_out(due, engine)
+            async with self._within_budget():
+                await self._run_generators(due, engine)
         return unrecorded
 
-    async def pick_repair(self, masker: Masker, case: RepairCase) -> Pick | None:
-        healing = Healing(case, masker)
-        async with self._working():
-            await self._scheduler.run_batch([healing])
-        return healing.pick
+    async def pick_repair(self, masker: Masker, case: RepairCase) -> RepairChoice | None:
+        healer = HealerJob(case, masker)
+        async with self._within_budget():
+            await self._scheduler.run_batch([healer])
+        return healer.pick
 
-    async def _act_out(self, due: Sequence[Generating], engine: Engine) -> None:
+    async def _run_generators(self, due: Sequence[GeneratorJob], engine: Engine) -> None:
         may_write = self._context.safe_to_mutate
         writing = open_writer(engine, self._folder) if may_write else contextlib.nullcontext()
         async with writing as writer, open_sessions(engine) as sessions:
@@ -173,7 +178,7 @@ class SuiteAgents:
                 await self._scheduler.run_batch(due[first : first + size], sessions)
 
     @contextlib.asynccontextmanager
-    async def _working(self) -> AsyncIterator[None]:
+    async def _within_budget(self) -> AsyncIterator[None]:
         make_ignored_folder(self._folder.root)
         before = self.meter.spent
         try:

@@ -1,4 +1,4 @@
-"""Turns what a sweep did into sketches of scenarios: sorted into kinds, titled, and ranked."""
+"""Turns what a sweep did into drafts of scenarios: sorted into kinds, titled, and ranked."""
 
 import re
 from collections import Counter
@@ -14,16 +14,16 @@ from agent_test.model.text import split_words
 from agent_test.policy import words
 from agent_test.suite.explore.effects import (
     ControlAction,
-    is_lasting,
+    assertions_for_action,
+    is_stable_text,
     main_list,
-    of_an_act,
-    telling_word,
+    search_word,
 )
 from agent_test.suite.records import StageId
 from agent_test.sweep.control_groups import plain
 
 NO_MATCH = "zzqx"
-_LONGEST_WAY = 8
+_MOST_SETUP_STEPS = 8
 _MOST_OF_A_KIND = {"link": 6, "fold": 1, "hover": 1}
 _ALIKE = 2  # scenarios for one kind of control, over all routes
 _OF_A_KIND_ON_A_ROUTE = {"search": 1, "no-match": 1, "sort": 1, "page": 1, "record": 1, "link": 2}
@@ -52,11 +52,13 @@ _TITLES = {
 
 
 @dataclass(frozen=True)
-class Draft:
+class ScenarioDraft:
+    """Steps that may become a test, once a dry run has found assertions that hold."""
+
     route: str
     kind: str
     title: str
-    way: tuple[Step, ...]  # from a page load
+    setup: tuple[Step, ...]  # a page load, and the steps that lead to the control
     steps: tuple[Step, ...] = ()  # that use the control
     widget: str = ""  # alike for like controls on any route
 
@@ -73,84 +75,96 @@ def page_name(route: str, base: str) -> str:
     return " ".join(split_words(" ".join(named))).capitalize() or "Home"
 
 
-def act_of(
-    control: Control, way: Sequence[Step], seen: Sequence[Observation], site: Site, *, bare: bool
+def action_of(
+    control: Control,
+    setup: Sequence[Step],
+    observations: Sequence[Observation],
+    site: Site,
+    *,
+    starts_empty: bool,
 ) -> ControlAction:
-    """`bare`: the page loaded with no data, and asked the server for none."""
-    entered = tuple(step.value for step in way if step.action == "fill" and step.value)
-    quiet = not any(e.resource in ("data", "document") for each in seen for e in each.exchanges)
-    typed = bool(entered) or any(each.step.action == "fill" for each in seen)
-    pattern = site.folder.pattern(seen[-1].after.url)
-    return ControlAction(control, seen, pattern, bare and quiet and typed, entered)
+    """`starts_empty`: the page loaded with no data, and asked the server for none."""
+    entered = tuple(step.value for step in setup if step.action == "fill" and step.value)
+    quiet = not any(
+        e.resource in ("data", "document") for each in observations for e in each.exchanges
+    )
+    typed = bool(entered) or any(each.step.action == "fill" for each in observations)
+    pattern = site.folder.pattern(observations[-1].after.url)
+    return ControlAction(control, observations, pattern, starts_empty and quiet and typed, entered)
 
 
-def is_bare(page: Snapshot) -> bool:
+def has_no_data(page: Snapshot) -> bool:
     return main_list(page) is None
 
 
-def sketches_of(deed: ControlUse, site: Site) -> list[Draft]:
+def drafts_from(use: ControlUse, site: Site) -> list[ScenarioDraft]:
     """Empty for what failed, left the page's own tab, or changed nothing that a test could see."""
-    last = deed.seen[-1]
-    if deed.faulty or last.native or last.popups or not site.holds(last.after.url):
+    last = use.seen[-1]
+    if use.faulty or last.native or last.popups or not site.holds(last.after.url):
         return []
-    if len(deed.way) > _LONGEST_WAY or len(deed.seen) < len(deed.steps):
+    if len(use.way) > _MOST_SETUP_STEPS or len(use.seen) < len(use.steps):
         return []
-    # Whether the page began bare is not known here. The rehearsal finds out.
-    act = act_of(deed.control, deed.way, deed.seen, site, bare=True)
-    sketch = retitled(Draft(deed.route, "", "", deed.way, deed.steps), act, site)
-    if act.search and act.stays and (word := telling_word(act.before)):
+    # Whether the page started with no data is not known here. The dry run finds out.
+    action = action_of(use.control, use.way, use.seen, site, starts_empty=True)
+    draft = with_title(ScenarioDraft(use.route, "", "", use.way, use.steps), action, site)
+    if action.search and action.stays_on_page and (word := search_word(action.before)):
         searches = (("search", word), ("no-match", NO_MATCH))
-        return [] if act.search.shared else [_search(sketch, *each, site) for each in searches]
-    if act.is_dated or (sketch.kind == "change" and re.search(r"\d", deed.control.name)):
+        return [] if action.search.shared else [_search(draft, *each, site) for each in searches]
+    if action.depends_on_date or (draft.kind == "change" and re.search(r"\d", use.control.name)):
         return []
-    if sketch.kind == "link" and _has_id(deed.route):
+    if draft.kind == "link" and _has_id(use.route):
         return []  # it would only tie a test of the navigation to one record
-    return [sketch] if of_an_act(act) or of_an_act(replace(act, own_data=False)) else []
-
-
-def _search(sketch: Draft, kind: str, word: str, site: Site) -> Draft:
-    steps = (
-        e.model_copy(update={"value": word}) if e.action == "fill" else e for e in sketch.steps
+    return (
+        [draft]
+        if assertions_for_action(action) or assertions_for_action(replace(action, own_data=False))
+        else []
     )
-    title = f"{page_name(sketch.route, site.base)}: {_TITLES[kind]}"
-    return Draft(sketch.route, kind, title, sketch.way, tuple(steps), f"{kind} {sketch.route}")
+
+
+def _search(draft: ScenarioDraft, kind: str, word: str, site: Site) -> ScenarioDraft:
+    steps = (e.model_copy(update={"value": word}) if e.action == "fill" else e for e in draft.steps)
+    title = f"{page_name(draft.route, site.base)}: {_TITLES[kind]}"
+    return ScenarioDraft(
+        draft.route, kind, title, draft.setup, tuple(steps), f"{kind} {draft.route}"
+    )
 
 
 def _has_id(route: str) -> bool:
     return any(map(is_parameter, segments_of(route)))
 
 
-def retitled(sketch: Draft, act: ControlAction, site: Site) -> Draft:
-    kind, name = _kind(act), _name(act, sketch.steps[-1])
-    if kind == "search" and not (act.lists[1] and act.lists[1].rows):
+def with_title(draft: ScenarioDraft, action: ControlAction, site: Site) -> ScenarioDraft:
+    kind, name = _kind(action), _name(action, draft.steps[-1])
+    if kind == "search" and not (action.lists[1] and action.lists[1].rows):
         kind = "no-match"
-    title = _TITLES[kind].format(name=name, destination=page_name(act.pattern, site.base))
+    title = _TITLES[kind].format(name=name, destination=page_name(action.pattern, site.base))
     title = title.replace("the filter the ", "the ")
-    widget = f"{kind} {plain(name) if '{name}' in _TITLES[kind] else sketch.route}"
-    page = page_name(sketch.route, site.base)
-    return replace(sketch, kind=kind, title=f"{page}: {title}", widget=widget)
+    widget = f"{kind} {plain(name) if '{name}' in _TITLES[kind] else draft.route}"
+    page = page_name(draft.route, site.base)
+    return replace(draft, kind=kind, title=f"{page}: {title}", widget=widget)
 
 
 def distance(route: str, home: str) -> tuple[bool, bool, int]:
+    """A sort key that puts the routes nearest to the start page first."""
     return not route.startswith(home), _has_id(route), len(segments_of(route))
 
 
-def ranked(sketches: Iterable[Draft], home: str) -> list[Draft]:
-    """Each is the most unlike those before it, so that any number of the first is a fair choice."""
+def ranked(drafts: Iterable[ScenarioDraft], home: str) -> list[ScenarioDraft]:
+    """Orders them for variety: each is as unlike those before it as can be."""
     kinds = list(_TITLES)
-    shortest: dict[str, Draft] = {}
+    shortest: dict[str, ScenarioDraft] = {}
     for each in sorted(
-        sketches,
-        key=lambda e: (distance(e.route, home), len(e.way), "?" in e.way[0].target, e.title),
+        drafts,
+        key=lambda e: (distance(e.route, home), len(e.setup), "?" in e.setup[0].target, e.title),
     ):
         shortest.setdefault(each.title, each)
     left, order = list(shortest.values()), []
     taken: Counter[tuple[str, ...]] = Counter()
 
-    def rank(each: Draft) -> tuple[int, ...]:
+    def rank(each: ScenarioDraft) -> tuple[int, ...]:
         turn = taken["kind", each.kind] * (2 if each.kind in ("link", *_EDGE) else 1)
-        news = taken["widget", each.widget], taken["route", each.route] // 8
-        return turn, kinds.index(each.kind), *news
+        repeats = taken["widget", each.widget], taken["route", each.route] // 8
+        return turn, kinds.index(each.kind), *repeats
 
     while left:
         order.append(best := min(left, key=rank))
@@ -166,28 +180,31 @@ def ranked(sketches: Iterable[Draft], home: str) -> list[Draft]:
     return order
 
 
-def _kind(act: ControlAction) -> str:
-    control, (before, after) = act.control, act.lists
-    dialogs = [each for each in (*act.opened, *act.closed) if each.startswith("dialog:")]
-    added = query_of(act.after.url) - query_of(act.before.url)
-    reordered = bool(act.stays and before and after and before.rows != after.rows)
-    lost = any(e in act.before.text and e not in act.after.text for e in act.entered)
+def _kind(action: ControlAction) -> str:
+    control, (before, after) = action.control, action.lists
+    dialogs = [each for each in (*action.opened, *action.closed) if each.startswith("dialog:")]
+    added = query_of(action.after.url) - query_of(action.before.url)
+    reordered = bool(action.stays_on_page and before and after and before.rows != after.rows)
+    lost = any(e in action.before.text and e not in action.after.text for e in action.entered)
     rules = {
-        "entry": bool(act.shows_its_text),
-        "search": act.search is not None and act.narrows,
-        "dialog": bool(dialogs and act.opened),
+        "entry": bool(action.echoed_text),
+        "search": action.search is not None and action.narrows,
+        "dialog": bool(dialogs and action.opened),
         "tab": control.role == "tab",
-        "message": bool(act.alerts) and act.stays,
+        "message": bool(action.alerts) and action.stays_on_page,
         "dismiss": bool(dialogs) and words.dismisses(control.name),
-        "menu": bool(act.opened),
-        "sort": control.heading and not control.entry and act.stays and (reordered or bool(added)),
+        "menu": bool(action.opened),
+        "sort": control.heading
+        and not control.entry
+        and action.stays_on_page
+        and (reordered or bool(added)),
         "page": reordered and _turns_a_page(control),
-        "remove": lost and act.stays and not control.href and control.on is None,
-        "toggle": act.own_data and control.role in ("checkbox", "switch"),
-        "edit": act.editor is not None,
-        "filter": act.narrows or (lost and act.own_data),
-        "record": not act.stays and control.row is not None and ":" in act.pattern,
-        "link": not act.stays,
+        "remove": lost and action.stays_on_page and not control.href and control.on is None,
+        "toggle": action.own_data and control.role in ("checkbox", "switch"),
+        "edit": action.editor is not None,
+        "filter": action.narrows or (lost and action.own_data),
+        "record": not action.stays_on_page and control.row is not None and ":" in action.pattern,
+        "link": not action.stays_on_page,
         "hover": control.gesture == "hover",
         "fold": control.role == "button" and control.on is not None and not reordered,
     }
@@ -199,22 +216,22 @@ def _turns_a_page(control: Control) -> bool:
     return re.fullmatch(r"\W*((page )?\d+|next( page)?)\W*", control.name, re.I) is not None
 
 
-def _name(act: ControlAction, step: Step) -> str:
-    control, row = act.control, act.control.row
+def _name(action: ControlAction, step: Step) -> str:
+    control, row = action.control, action.control.row
     if step.action == "select":
         return f'"{step.value}"'
     name = control.name
-    if control.heading and (place := act.before.contents.places.get(control.ref)):
-        column = act.before.contents.lists[place.listing].heading(place.column)
-        name = next(filter(is_lasting, column.splitlines()), name)
+    if control.heading and (place := action.before.contents.places.get(control.ref)):
+        column = action.before.contents.lists[place.listing].heading(place.column)
+        name = next(filter(is_stable_text, column.splitlines()), name)
     elif row and row.tabular and (name != row.label or not control.href):
         name = name.replace(row.label, "").strip()
     name = re.sub(r"\s*\(\d+\)", "", name or control.column).rstrip(": *")
-    if (is_lasting(name, numbers=True) or 0 < len(name) < 3) and name not in act.entered:
+    if (is_stable_text(name, numbers=True) or 0 < len(name) < 3) and name not in action.entered:
         return f'"{name}"'
     role = "text" if control.role == "generic" else control.role
     use = "double-clicking " if step.action == "dblclick" else ""
     said = (control.test_id, control.entry and control.entry.key, *control.hint.split()[-1:])
-    if role != "text" and (word := next((e for e in said if e and is_lasting(e)), None)):
+    if role != "text" and (word := next((e for e in said if e and is_stable_text(e)), None)):
         role = f"{word} {role}"
     return use + (f"a row's {role}" if row else f"the {role}")

@@ -22,7 +22,7 @@ from agent_test.model.secrets.masking import MASK
 from agent_test.model.steps import Locator, Step, expect
 from agent_test.policy.controls import is_search
 
-_OF_THE_MOMENT = re.compile(
+_CHANGES_OVER_TIME = re.compile(
     r"\d:\d\d|\d{4}|\d[/.-]\d\d?[/.-]\d|[0-9a-f]{8}"
     r"|\b(ago|today|yesterday|tomorrow|just now|good (morning|afternoon|evening))\b"
     r"|\b(january|february|march|april|june|july|august|(septem|octo|novem|decem)ber)\b"
@@ -38,44 +38,47 @@ _STATES = {  # by role: off, on
 
 @dataclass(frozen=True)
 class ControlAction:
-    """The use of one control. With `own_data`, the page holds only what the test has entered."""
+    """The use of one control, and what it changed.
+
+    With `own_data`, the page holds only what the test has entered.
+    """
 
     control: Control
-    seen: Sequence[Observation]
+    observations: Sequence[Observation]
     pattern: str  # of the route that it ends on
     own_data: bool = False
     entered: tuple[str, ...] = ()  # on the way to the control
 
     @property
     def before(self) -> Snapshot:
-        return self.seen[0].before
+        return self.observations[0].before
 
     @property
     def after(self) -> Snapshot:
-        return self.seen[-1].after
+        return self.observations[-1].after
 
     @property
     def typed(self) -> list[str]:
-        return [e.step.value for e in self.seen if e.step.action == "fill" and e.step.value]
+        return [e.step.value for e in self.observations if e.step.action == "fill" and e.step.value]
 
     @property
     def search(self) -> Control | None:
         """The search field that it types into, if that is the only one."""
-        fields = [locate(e.step, e.before) for e in self.seen if e.step.action == "fill"]
+        fields = [locate(e.step, e.before) for e in self.observations if e.step.action == "fill"]
         field = fields[0] if len(fields) == 1 else None
         return field if field and is_search(field) else None
 
     @property
-    def stays(self) -> bool:
+    def stays_on_page(self) -> bool:
         return same_path(self.before.url, self.after.url)
 
     @property
-    def is_dated(self) -> bool:
-        """As a filter for "Today" is: it will do something else tomorrow."""
+    def depends_on_date(self) -> bool:
+        """Whether it will do something else tomorrow, as a filter for "Today" will."""
         added = query_of(self.after.url) - query_of(self.before.url)
-        said = [value for _, value in added] if self.stays else []
+        said = [value for _, value in added] if self.stays_on_page else []
         said += [] if self.control.row and self.control.row.tabular else [self.control.name]
-        return any(map(_OF_THE_MOMENT.search, said))
+        return any(map(_CHANGES_OVER_TIME.search, said))
 
     @property
     def opened(self) -> list[str]:
@@ -84,11 +87,11 @@ class ControlAction:
     @property
     def closed(self) -> list[str]:
         gone = [each for each in self.before.overlays if each not in self.after.overlays]
-        return gone if self.stays else []
+        return gone if self.stays_on_page else []
 
     @property
     def alerts(self) -> list[str]:
-        return [e for e in self.after.alerts if e not in self.before.alerts and is_lasting(e)]
+        return [e for e in self.after.alerts if e not in self.before.alerts and is_stable_text(e)]
 
     @property
     def lists(self) -> tuple[Listing | None, Listing | None]:
@@ -100,7 +103,7 @@ class ControlAction:
     @property
     def narrows(self) -> bool:
         before, after = self.lists
-        return bool(self.stays and before and before.size > (after.size if after else 0))
+        return bool(self.stays_on_page and before and before.size > (after.size if after else 0))
 
     @property
     def editor(self) -> Control | None:
@@ -110,18 +113,18 @@ class ControlAction:
         return next((e for e in new if e.entry and e.entry.value in self.entered), None)
 
     @property
-    def shows_its_text(self) -> list[str]:
+    def echoed_text(self) -> list[str]:
         if self.search:
             return []
         before, after = self.before.text, self.after.text
         return [e for e in self.typed if len(e) > 3 and after.count(e) > before.count(e)]
 
 
-def is_lasting(text: str, *, numbers: bool = False) -> bool:
+def is_stable_text(text: str, *, numbers: bool = False) -> bool:
     """Whether it reads as the app's own wording, and not as a count, a date or an id."""
     if not re.search(r"[^\W\d_]{2}", text) or len(text) > _LONGEST_TEXT or MASK in text:
         return False
-    return not _OF_THE_MOMENT.search(text) and (numbers or not re.search(r"\d", text))
+    return not _CHANGES_OVER_TIME.search(text) and (numbers or not re.search(r"\d", text))
 
 
 def main_list(page: Snapshot) -> Listing | None:
@@ -129,40 +132,48 @@ def main_list(page: Snapshot) -> Listing | None:
     return max(lists, key=lambda each: (each.tabular, each.size), default=None)
 
 
-def telling_word(page: Snapshot) -> str | None:
-    """One that names the first row of the main list, and that some other row lacks."""
+def search_word(page: Snapshot) -> str | None:
+    """A word from the first row of the main list that some other row lacks."""
     listing = main_list(page)
     if listing is None:
         return None
     rows = [" ".join(row).lower() for row in listing.rows]
     found = re.findall(r"\b[^\W\d_]{3,20}\b", " ".join(listing.rows[0]))
-    return next((e for e in found if is_lasting(e) and any(e.lower() not in r for r in rows)), None)
+    return next(
+        (e for e in found if is_stable_text(e) and any(e.lower() not in r for r in rows)), None
+    )
 
 
-def of_a_page(page: Snapshot) -> list[Step]:
-    found = [_heading(text) for text in page.headings[:3] if is_lasting(text)][:2]
+def assertions_for_page(page: Snapshot) -> list[Step]:
+    """Assertions that the page has opened: its title, headings and columns, or some controls."""
+    found = [_heading(text) for text in page.headings[:3] if is_stable_text(text)][:2]
     listing = main_list(page)
-    columns = [e for e in (listing.headings if listing else ()) if is_lasting(e) and "\n" not in e]
+    columns = [
+        e for e in (listing.headings if listing else ()) if is_stable_text(e) and "\n" not in e
+    ]
     found += [expect("text", each, Locator(role="table")) for each in columns[:2]]
     if not found:
-        own = (e for e in page.controls if not (e.shared or e.row) and is_lasting(e.name))
+        own = (e for e in page.controls if not (e.shared or e.row) and is_stable_text(e.name))
         found = [expect("visible", locator=each.locator()) for each in own][:2]
-    if found and is_lasting(page.info.title):
+    if found and is_stable_text(page.info.title):
         found.insert(0, expect("title", page.info.title))
     return found
 
 
-def of_an_act(act: ControlAction) -> list[Step]:
-    """What came stands before what went: a page that is still loading lacks everything."""
-    outcome = [*_address(act), *_arrivals(act), *_departures(act)]
-    if act.stays and not (act.narrows or act.own_data or act.search):
-        outcome += _first_row(act)
-    states = list(_state(act))
+def assertions_for_action(use: ControlAction) -> list[Step]:
+    """Assertions about what the action changed.
+
+    What appeared comes before what went away, since a page that is loading lacks everything.
+    """
+    outcome = [*_url_changed(use), *_appeared(use), *_disappeared(use)]
+    if use.stays_on_page and not (use.narrows or use.own_data or use.search):
+        outcome += _first_row(use)
+    states = list(_state_changed(use))
     # The browser ticks a plain checkbox by itself, so that alone says nothing of the app.
-    if not outcome and (act.control.entry or not states):
-        outcome = _revealed(act)
+    if not outcome and (use.control.entry or not states):
+        outcome = _revealed(use)
         return [*states, *outcome] if outcome else []
-    return [*states, *(outcome or _revealed(act))]
+    return [*states, *(outcome or _revealed(use))]
 
 
 def address_pattern(url: str, pattern: str) -> str:
@@ -174,59 +185,60 @@ def address_pattern(url: str, pattern: str) -> str:
     asked = query.fragment.partition("?")[2] if "#" in path else query.query
     pairs = parse_qsl(asked, keep_blank_values=True)
     if any(
-        _OF_THE_MOMENT.search(value) or not re.fullmatch(r"[\w.,-]*", value) for _, value in pairs
+        _CHANGES_OVER_TIME.search(value) or not re.fullmatch(r"[\w.,-]*", value)
+        for _, value in pairs
     ):
         return f"{'/'.join(parts)}?*{pairs[0][0]}=*"
     return "/".join(parts) + (f"?{unquote(asked)}" if asked else "")
 
 
-def _address(act: ControlAction) -> Iterator[Step]:
-    if not same_page(act.before.url, act.after.url):
-        address = address_pattern(act.after.url, act.pattern)
-        yield expect("url", address if act.stays else address.partition("?*")[0])
+def _url_changed(use: ControlAction) -> Iterator[Step]:
+    if not same_page(use.before.url, use.after.url):
+        address = address_pattern(use.after.url, use.pattern)
+        yield expect("url", address if use.stays_on_page else address.partition("?*")[0])
 
 
-def _arrivals(act: ControlAction) -> Iterator[Step]:
-    before, after = act.before, act.after
-    for role, _, name in (each.partition(":") for each in act.opened[:1]):
+def _appeared(use: ControlAction) -> Iterator[Step]:
+    before, after = use.before, use.after
+    for role, _, name in (each.partition(":") for each in use.opened[:1]):
         yield expect("visible", locator=Locator(role=role))
-        if is_lasting(name):
+        if is_stable_text(name):
             yield expect("text", name, Locator(role=role))
-    if not act.opened:
-        new = (e for e in after.headings if e not in before.headings and is_lasting(e))
+    if not use.opened:
+        new = (e for e in after.headings if e not in before.headings and is_stable_text(e))
         yield from map(_heading, list(new)[:2])
-    yield from (expect("text", each) for each in [*act.alerts[:1], *act.shows_its_text[:1]])
-    if (field := act.search) and act.typed:
+    yield from (expect("text", each) for each in [*use.alerts[:1], *use.echoed_text[:1]])
+    if (field := use.search) and use.typed:
         if after.document != before.document:
-            yield expect("value", act.typed[0], field.locator())
-        if act.narrows and (rows := act.lists[1]) and act.typed[0] in str(rows.rows):
-            yield expect("text", act.typed[0], _place_of(rows))
-    if (editor := act.editor) and editor.entry:
+            yield expect("value", use.typed[0], field.locator())
+        if use.narrows and (rows := use.lists[1]) and use.typed[0] in str(rows.rows):
+            yield expect("text", use.typed[0], _locator_of(rows))
+    if (editor := use.editor) and editor.entry:
         yield expect("value", editor.entry.value, editor.locator())
-    if act.own_data:
+    if use.own_data:
         known = {note.text for note in before.contents.notes}
         notes = (note.text for note in after.contents.notes if note.text not in known)
-        yield from [expect("text", e) for e in notes if is_lasting(e, numbers=True)][:1]
-    if act.narrows and not main_list(after):
+        yield from [expect("text", e) for e in notes if is_stable_text(e, numbers=True)][:1]
+    if use.narrows and not main_list(after):
         lines = (e for e in after.contents.text.splitlines() if e not in before.contents.text)
-        yield from [expect("text", e.strip()) for e in lines if is_lasting(e)][:1]
+        yield from [expect("text", e.strip()) for e in lines if is_stable_text(e)][:1]
 
 
-def _departures(act: ControlAction) -> Iterator[Step]:
-    for role, _, _ in (each.partition(":") for each in act.closed[:1]):
+def _disappeared(use: ControlAction) -> Iterator[Step]:
+    for role, _, _ in (each.partition(":") for each in use.closed[:1]):
         yield expect("hidden", locator=Locator(role=role))
-    if act.own_data and not act.editor:
-        gone = (e for e in act.entered if e in act.before.text and e not in act.after.text)
+    if use.own_data and not use.editor:
+        gone = (e for e in use.entered if e in use.before.text and e not in use.after.text)
         yield from [expect("no-text", each) for each in gone][:1]
-    elif act.narrows and not act.own_data and (listing := act.lists[0]):
-        shown = f"{act.after.contents.text} {act.after.contents.lists}".lower()
+    elif use.narrows and not use.own_data and (listing := use.lists[0]):
+        shown = f"{use.after.contents.text} {use.after.contents.lists}".lower()
         names = (name for row in listing.rows if (name := _name_of(row, listing)))
         yield from [expect("no-text", each) for each in names if each.lower() not in shown][:1]
 
 
-def _state(act: ControlAction) -> Iterator[Step]:
-    control = act.control
-    now = locate(act.seen[-1].step, act.after) if act.stays else None
+def _state_changed(use: ControlAction) -> Iterator[Step]:
+    control = use.control
+    now = locate(use.observations[-1].step, use.after) if use.stays_on_page else None
     if (
         now
         and now.css == control.css
@@ -239,25 +251,31 @@ def _state(act: ControlAction) -> Iterator[Step]:
             yield expect("state", pair[now.on], control.locator())
 
 
-def _revealed(act: ControlAction) -> list[Step]:
-    known = {each.name for each in act.before.controls}
-    new = (e for e in act.after.controls if e.name not in known and not (e.row and e.row.tabular))
-    return [expect("visible", locator=each.locator()) for each in new if is_lasting(each.name)][:1]
+def _revealed(use: ControlAction) -> list[Step]:
+    known = {each.name for each in use.before.controls}
+    new = (e for e in use.after.controls if e.name not in known and not (e.row and e.row.tabular))
+    first = next((each for each in new if is_stable_text(each.name)), None)
+    return [expect("visible", locator=first.locator())] if first else []
 
 
-def _first_row(act: ControlAction) -> list[Step]:
+def _first_row(use: ControlAction) -> list[Step]:
     """For a sort or a pager. It holds for as long as the data does."""
-    before, after = act.lists
+    before, after = use.lists
     if not (before and after and after.rows and after.row_css) or before.rows[0] == after.rows[0]:
         return []
     name = _name_of(after.rows[0], after)
     first = Locator(selector=after.row_css, nth=0)
-    if after.tabular and after.headings and after.row_css.endswith("tr") and _is_alone(act.after):
+    if (
+        after.tabular
+        and after.headings
+        and after.row_css.endswith("tr")
+        and _has_one_table(use.after)
+    ):
         first = Locator(role="row", nth=1)
     return [expect("text", name, first)] if name else []
 
 
-def _is_alone(page: Snapshot) -> bool:
+def _has_one_table(page: Snapshot) -> bool:
     """Whether no table stands before the main one, as one in a sidebar may."""
     listing = main_list(page)
     return listing is not None and page.info.row_count == listing.size
@@ -267,10 +285,10 @@ def _name_of(row: list[str], listing: Listing) -> str | None:
     """The first line of the row that no other row has."""
     lines = [line for other in listing.rows for cell in other for line in cell.splitlines()]
     own = (line for cell in row for line in cell.splitlines() if lines.count(line) == 1)
-    return next((e for e in own if len(e) > 3 and is_lasting(e, numbers=True)), None)
+    return next((e for e in own if len(e) > 3 and is_stable_text(e, numbers=True)), None)
 
 
-def _place_of(listing: Listing) -> Locator | None:
+def _locator_of(listing: Listing) -> Locator | None:
     return Locator(role="table") if listing.tabular else None
 
 

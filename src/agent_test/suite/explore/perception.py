@@ -21,15 +21,17 @@ _LONGEST_TREE = 20_000
 _MOST_ROWS = 12
 
 
-class SeenElement(CamelRecord):
+class PerceivedElement(CamelRecord):
+    """A control of a page in perception.json."""
+
     role: str
     name: str | None = None
     selector: str | None = None
     attributes: dict[str, str] | None = None
 
 
-class SeenPage(CamelRecord):
-    """One page, as it looked."""
+class PerceivedPage(CamelRecord):
+    """A page in perception.json."""
 
     target: str
     kind: Literal["ui", "schema"] = "ui"
@@ -38,7 +40,7 @@ class SeenPage(CamelRecord):
     title: str | None = None
     accessibility_tree: str | None = None
     dom_summary: str | None = None
-    elements: list[SeenElement] = Field(default_factory=list)
+    elements: list[PerceivedElement] = Field(default_factory=list)
     notes: list[str] = Field(default_factory=list)
 
 
@@ -51,17 +53,19 @@ class Journey(CamelRecord):
     recording: Recording
 
 
-class Perception(SeenPage):
+class Perception(PerceivedPage):
+    """The content of perception.json. It has the keys of the first page at its top level."""
+
     endpoints: list[dict[str, Any]] = Field(default_factory=list)
-    steps: list[SeenPage] = Field(default_factory=list)
+    steps: list[PerceivedPage] = Field(default_factory=list)
     journeys: list[Journey] = Field(default_factory=list)
     gaps: list[str] = Field(default_factory=list, description="What no journey covers, and why.")
     notices: list[Locator] = Field(default_factory=list, description="Answers to cookie notices.")
 
 
-def view_of(target: str, page: Snapshot, tree: str) -> SeenPage:
+def perceived_page(target: str, page: Snapshot, tree: str) -> PerceivedPage:
     own_first = sorted(page.controls, key=lambda each: (bool(each.row), bool(each.shared)))
-    return SeenPage(
+    return PerceivedPage(
         target=target,
         captured_at=now(),
         url=page.url,
@@ -72,7 +76,7 @@ def view_of(target: str, page: Snapshot, tree: str) -> SeenPage:
     )
 
 
-def extended(perception: Perception, more: Mapping[str, list[Any]]) -> Perception:
+def with_entries(perception: Perception, more: Mapping[str, list[Any]]) -> Perception:
     """`more` holds further entries for its lists, under the keys of the file."""
     data = perception.model_dump(exclude_none=True)
     data |= {key: [*data.get(key, []), *entries] for key, entries in more.items() if entries}
@@ -114,9 +118,9 @@ def read_perception(folder: Path, target: str) -> Perception:
     return perception
 
 
-def _element(control: Control) -> SeenElement:
+def _element(control: Control) -> PerceivedElement:
     attributes = {"type": control.entry and control.entry.type, "href": control.href}
-    return SeenElement(
+    return PerceivedElement(
         role=control.role,
         name=control.name or None,
         selector=control.css,

@@ -1,4 +1,4 @@
-"""`suite explore`: a short sweep, whose deeds become the journeys of perception.json."""
+"""`suite explore`: a short sweep, whose actions become the journeys of perception.json."""
 
 import contextlib
 from collections.abc import AsyncIterator, Sequence
@@ -19,9 +19,9 @@ from agent_test.model.steps import Step
 from agent_test.routes.search import discover, route_collector
 from agent_test.routes.source.impact import Affected
 from agent_test.suite.context import SuiteContext
-from agent_test.suite.explore.drafts import Draft
-from agent_test.suite.explore.dry_run import DryRun, DryRunPass, NotATest, rehearse_act
-from agent_test.suite.explore.journeys import MemoryRunStore, perceive
+from agent_test.suite.explore.drafts import ScenarioDraft
+from agent_test.suite.explore.dry_run import DryRunner, DryRunPass, NotATest, dry_run_action
+from agent_test.suite.explore.journeys import MemoryRunStore, build_perception
 from agent_test.suite.explore.perception import Journey, Perception
 from agent_test.sweep.all_routes import sweep_routes
 from agent_test.sweep.writes import entries
@@ -29,14 +29,14 @@ from agent_test.sweep.writes.trial import WriteOrder, prepare
 from agent_test.sweep.writes.write_tab import WriteNotTried
 from agent_test.sweep.writes.writer import Writer, open_writer
 
-_SHORTER = {"actions_per_route": 30, "examples_per_route": 2, "query_pairs_per_route": 0}
+_SAMPLING_LIMITS = {"actions_per_route": 30, "examples_per_route": 2, "query_pairs_per_route": 0}
 _MOST_WRITES = 5  # forms that are sent
 
 
-def shortened(limits: Limits) -> Limits:
-    """A suite needs a sample of each page, where a hunt for bugs needs all. The config wins."""
+def sampling_limits(limits: Limits) -> Limits:
+    """Lower limits, where the config sets none: a suite needs only a sample of each page."""
     usual = Limits()
-    changes = {k: v for k, v in _SHORTER.items() if getattr(limits, k) == getattr(usual, k)}
+    changes = {k: v for k, v in _SAMPLING_LIMITS.items() if getattr(limits, k) == getattr(usual, k)}
     return limits.model_copy(update=changes)
 
 
@@ -61,62 +61,68 @@ async def explore(
         return (not routes or route.path in listed) and is_affected
 
     with scratch_folder() as scratch:
-        notes = MemoryRunStore(site, scratch, wanted, found)
-        site.witness = notes.witness
+        store = MemoryRunStore(site, scratch, wanted, found)
+        site.witness = store.on_control_use
         try:
-            whole = await sweep_routes(engine, notes, route_collector)
+            whole = await sweep_routes(engine, store, route_collector)
         finally:
             site.witness = None
-    if routes and notes.results() and not any(result.urls for result in notes.results()):
+    if routes and store.results() and not any(result.urls for result in store.results()):
         raise BadInput(
             f"--route: {', '.join(routes)} is not a page under {route_path(engine.url)}."
         )
     if not whole:
         context.emit(Notice("--max-minutes has ended the sweep. The plan covers what it saw."))
-    stage = DryRun(engine, target.name)
-    written = await _writes(engine, context, notes.writes) if context.safe_to_mutate else None
-    return await perceive(stage, notes, least=target.success.min_scenarios, written=written)
+    runner = DryRunner(engine, target.name)
+    written = await _writes(engine, context, store.writes) if context.safe_to_mutate else None
+    return await build_perception(
+        runner, store, least=target.success.min_scenarios, written=written
+    )
 
 
-async def _writes(engine: Engine, context: SuiteContext, ways: Sequence[Draft]) -> list[Journey]:
+async def _writes(
+    engine: Engine, context: SuiteContext, candidates: Sequence[ScenarioDraft]
+) -> list[Journey]:
     """Only a form that adds a record can be sent again and again, and harms no one's data."""
     folder, journeys = OutputFolder(context.folder), []
     # Where Enter sends a form, its button does too.
-    ways = sorted(ways, key=lambda each: each.steps[-1].action == "press")
+    candidates = sorted(candidates, key=lambda each: each.steps[-1].action == "press")
     tried: set[str] = set()
     context.emit(
         Notice(f"Trying the forms that add records. Each write is logged in {log_path(folder)}.")
     )
     async with open_writer(engine, folder) as writer:
-        for way in ways:
-            if way.route in tried or len(tried) >= _MOST_WRITES:
+        for candidate in candidates:
+            if candidate.route in tried or len(tried) >= _MOST_WRITES:
                 continue
             with contextlib.suppress(WriteNotTried, NotATest):
-                if sketch := await _filled_in(writer, way):
-                    tried.add(way.route)
-                    made, _ = await rehearse_act(partial(_writing, writer, sketch), sketch)
+                if draft := await _filled_in(writer, candidate):
+                    tried.add(candidate.route)
+                    made, _ = await dry_run_action(partial(_writing, writer, draft), draft)
                     journeys.append(
-                        Journey(title=sketch.title, route=way.route, stage="core", recording=made)
+                        Journey(
+                            title=draft.title, route=candidate.route, stage="core", recording=made
+                        )
                     )
     return journeys
 
 
-async def _filled_in(writer: Writer, way: Draft) -> Draft | None:
-    async with writer.bench("suite", way.route, way.widget, None) as bench:
-        trial = await prepare(bench, (*way.way, *way.steps), None)
+async def _filled_in(writer: Writer, candidate: ScenarioDraft) -> ScenarioDraft | None:
+    async with writer.bench("suite", candidate.route, candidate.widget, None) as bench:
+        trial = await prepare(bench, (*candidate.setup, *candidate.steps), None)
         if trial.turn is not WriteOrder.CREATE:
             return None
         near = trial.near
         typed = await bench.enter(entries.for_a_new_record(trial.fields, trial.mark, near.filled))
     again = [step.locator for step in typed]
     lead = [step for step in near.path if step.action != "fill" or step.locator not in again]
-    title = f"{way.title} adds a record"
-    return replace(way, title=title, way=tuple(lead), steps=(*typed, near.last))
+    title = f"{candidate.title} adds a record"
+    return replace(candidate, title=title, setup=tuple(lead), steps=(*typed, near.last))
 
 
 @contextlib.asynccontextmanager
-async def _writing(writer: Writer, sketch: Draft) -> AsyncIterator[DryRunPass]:
-    async with writer.bench("suite", sketch.route, sketch.widget, None) as bench:
+async def _writing(writer: Writer, draft: ScenarioDraft) -> AsyncIterator[DryRunPass]:
+    async with writer.bench("suite", draft.route, draft.widget, None) as bench:
 
         async def write(step: Step) -> Observation:
             answer = await bench.write(step)

@@ -3,39 +3,39 @@
 from collections.abc import Sequence
 
 from agent_test.model.steps import Locator, Step
+from agent_test.suite.fingerprints import StepEffect
 from agent_test.suite.records import Recording
-from agent_test.suite.sightings import Effect
 
 LONGEST_WAIT = 30.0
 
 
-def names_one_control(one: Locator | None, other: Locator | None) -> bool:
+def is_same_locator(one: Locator | None, other: Locator | None) -> bool:
     if one is None or other is None:
         return False
     return one.model_dump(exclude={"query"}) == other.model_dump(exclude={"query"})
 
 
-def followers(recording: Recording, index: int) -> list[int]:
+def assertions_about_control(recording: Recording, index: int) -> list[int]:
     """The assertions about the very control that the action at `index` uses, on its page."""
     return [
         at
         for at, step in enumerate(recording.steps)
         if step.assertion
         and recording.routes[at] == recording.routes[index]
-        and names_one_control(step.locator, recording.steps[index].locator)
+        and is_same_locator(step.locator, recording.steps[index].locator)
     ]
 
 
 def why_not_wait(steps: Sequence[Step], index: int, seconds: float) -> str | None:
     if not 0 < seconds <= LONGEST_WAIT:
         return f"a wait must be above 0 and at most {LONGEST_WAIT:g} seconds"
-    if any(map(_holds_once_gone, steps[index:])):
+    if any(map(_asserts_absence, steps[index:])):
         return "a later step asserts that something is absent, and a wait could let it go away"
     return None
 
 
 def why_not_repair(before: Recording, after: Recording, waited_at: int | None) -> str | None:
-    """The last word on a repaired recording. `waited_at` is where it has one more step."""
+    """Checks a repaired recording as a whole. `waited_at` is the index of an added wait."""
     steps = list(after.steps)
     if waited_at is not None:
         wait = steps.pop(waited_at)
@@ -56,7 +56,8 @@ def why_not_repair(before: Recording, after: Recording, waited_at: int | None) -
         ):
             return f"it changes more than the locator of step {at + 1}"
         if old.assertion and not any(
-            at in followers(before, action) and names_one_control(step.locator, new.locator)
+            at in assertions_about_control(before, action)
+            and is_same_locator(step.locator, new.locator)
             for action, step in enumerate(steps)
             if not step.assertion
         ):
@@ -64,29 +65,32 @@ def why_not_repair(before: Recording, after: Recording, waited_at: int | None) -
     return None
 
 
-def how_it_differs(then: Effect, now: Effect, *, closely: bool) -> str | None:
-    """`closely` also compares what appeared on the page, as befits a control that is new."""
-    if now.address != then.address:
-        if now.route == then.route:
-            return f"it ends at another address of {then.route}"
-        return f"it ends on {now.route}, and no longer on {then.route}"
-    if now.errors and not then.errors:
+def how_it_differs(recorded: StepEffect, now: StepEffect, *, closely: bool) -> str | None:
+    """How the effect of a step differs from the recorded one, if it does.
+
+    `closely` also compares what appeared on the page, for a control that is a replacement.
+    """
+    if now.address != recorded.address:
+        if now.route == recorded.route:
+            return f"it ends at another address of {recorded.route}"
+        return f"it ends on {now.route}, and no longer on {recorded.route}"
+    if now.errors and not recorded.errors:
         return "it now causes an error"
-    if now.overlays != then.overlays:
-        if now.overlays and then.overlays:
+    if now.overlays != recorded.overlays:
+        if now.overlays and recorded.overlays:
             return "it leaves another dialog or menu open"
         return f"it {'now' if now.overlays else 'no longer'} leaves a dialog or menu open"
-    if missing := sorted(set(then.requests) - set(now.requests)):
+    if missing := sorted(set(recorded.requests) - set(now.requests)):
         return f"it no longer sends the same {missing[0].rpartition(' ')[0]}"
-    if now.native != then.native:
+    if now.native != recorded.native:
         return "it no longer brings up the same download, window or prompt"
-    old, new = set(then.shown.split()), set(now.shown.split())
+    old, new = set(recorded.shown.split()), set(now.shown.split())
     if closely and old and len(old & new) * 2 <= max(len(old), len(new)):
         return "it shows something else" if new else "it shows nothing new"
     return None
 
 
-def _holds_once_gone(step: Step) -> bool:
+def _asserts_absence(step: Step) -> bool:
     wanted = step.assertion
     if wanted is None:
         return False

@@ -11,7 +11,7 @@ from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import indented, markdown
 from agent_test.report.markdown import bullets, document, fenced, section
 from agent_test.suite.context import SuiteContext
-from agent_test.suite.healing.failing_test import FailingTest
+from agent_test.suite.healing.repairs import FailingTest
 from agent_test.suite.records import ScenarioResult
 
 FOLDER = ".healing"  # kept out of git, as its pictures show real data
@@ -34,41 +34,45 @@ def result_of(failing_test: FailingTest, masker: Masker) -> ScenarioResult:
     return failing_test.result.model_copy(update={"error": error})
 
 
-def tell(ctx: SuiteContext, masker: Masker, patients: Sequence[FailingTest]) -> None:
-    folder = ctx.folder / FOLDER
+def write_report(
+    context: SuiteContext, masker: Masker, failing_tests: Sequence[FailingTest]
+) -> None:
+    folder = context.folder / FOLDER
     make_ignored_folder(folder)
     groups: dict[str, list[str]] = {"Bugs": [], "Not healed": [], "Healed": []}
-    for failing_test in patients:
+    for failing_test in failing_tests:
         name = failing_test.scenario.id
         if failing_test.repair:
             line = f"Healed {name}. {' '.join(failing_test.repair.changes)}"
             groups["Healed"].append(_healed(failing_test))
         else:
             line = f"{name} stays red. {_verdict(failing_test)}"
-            groups["Bugs" if _is_bug(failing_test) else "Not healed"].append(_red(failing_test))
+            groups["Bugs" if _is_bug(failing_test) else "Not healed"].append(
+                _not_healed(failing_test)
+            )
             if failing_test.picture:
                 with writing(picture := folder / f"{name}.png"):
                     picture.write_bytes(failing_test.picture)
-        ctx.emit(Notice(masker.text(line)))
+        context.emit(Notice(masker.text(line)))
     sections = (section(f"## {title}", *blocks) for title, blocks in groups.items())
-    text = document(f"# Healing: {markdown(ctx.target.name)}", *sections)
+    text = document(f"# Healing: {markdown(context.target.name)}", *sections)
     write_text(folder / REPORT, masker.text(text))
-    ctx.emit(Notice(f"Repairs and bugs: {folder / REPORT}"))
+    context.emit(Notice(f"Repairs and bugs: {folder / REPORT}"))
 
 
 def _is_bug(failing_test: FailingTest) -> bool:
-    return failing_test.stuck is not None and failing_test.stuck.bug
+    return failing_test.not_healed is not None and failing_test.not_healed.bug
 
 
 def _verdict(failing_test: FailingTest) -> str:
-    stuck = failing_test.stuck
-    step = stuck.step if stuck else None
+    not_healed = failing_test.not_healed
+    step = not_healed.step if not_healed else None
     where = (
         ""
         if step is None
         else f" at step {step + 1}, {failing_test.recording.steps[step].describe()}"
     )
-    return f"{'Bug' if _is_bug(failing_test) else 'Not healed'}{where}: {stuck}"
+    return f"{'Bug' if _is_bug(failing_test) else 'Not healed'}{where}: {not_healed}"
 
 
 def _title(failing_test: FailingTest) -> str:
@@ -81,8 +85,8 @@ def _healed(failing_test: FailingTest) -> str:
     return section(_title(failing_test), bullets(failing_test.repair.changes), diff)
 
 
-def _red(failing_test: FailingTest) -> str:
-    last = failing_test.stuck.step if failing_test.stuck else None
+def _not_healed(failing_test: FailingTest) -> str:
+    last = failing_test.not_healed.step if failing_test.not_healed else None
     steps = failing_test.recording.steps[: None if last is None else last + 1]
     return section(
         _title(failing_test),

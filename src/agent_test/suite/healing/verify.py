@@ -12,9 +12,9 @@ from agent_test.codegen.dialects import Dialect, Language
 from agent_test.codegen.page_objects import PageObject, PageObjects, routes_of
 from agent_test.model.queries import Query
 from agent_test.model.steps import Step
-from agent_test.suite.healing.failing_test import FailingTest
+from agent_test.suite.healing.repairs import FailingTest
 from agent_test.suite.records import Recording, ScenarioResult, SuitePlan
-from agent_test.suite.runner.run import RunOptions
+from agent_test.suite.runner.run import RunnerOptions
 from agent_test.suite.runner.stability import stabilise
 from agent_test.suite.writing.files import write_suite
 from agent_test.suite.writing.manifest import (
@@ -26,16 +26,18 @@ from agent_test.suite.writing.manifest import (
 )
 from agent_test.suite.writing.project import SuiteProject, root_of
 
-Results = list[ScenarioResult]
+_Results = list[ScenarioResult]
 
 
 @dataclass(frozen=True)
 class RepairVerifier:
+    """Writes a plan's tests, and runs them under the real runner."""
+
     project: SuiteProject
     language: Language
-    options: RunOptions
+    options: RunnerOptions
     runs: int = 3  # in a row, that a repaired test has to pass
-    apart: Callable[[Callable[[], Results]], Awaitable[Results]] = asyncio.to_thread
+    in_thread: Callable[[Callable[[], _Results]], Awaitable[_Results]] = asyncio.to_thread
 
     @property
     def root(self) -> Path:
@@ -56,7 +58,7 @@ class RepairVerifier:
 
     async def run(self, ids: Collection[str], runs: int) -> dict[str, ScenarioResult]:
         gate = partial(stabilise, self.project.folder, self.language, self.options, only=ids)
-        done = await self.apart(partial(gate, runs=runs, quarantine=False))
+        done = await self.in_thread(partial(gate, runs=runs, quarantine=False))
         return {each.id: each for each in done}
 
     def texts(self) -> dict[str, str]:
@@ -66,10 +68,10 @@ class RepairVerifier:
     def files_of(self, failing_test: FailingTest) -> list[str]:
         """Its spec, and the page objects of the steps that its repair changes."""
         assert failing_test.repair is not None
-        manifest, mended = read_manifest(self.root), failing_test.repair.recording
+        manifest, repaired = read_manifest(self.root), failing_test.repair.recording
         routes = {
             route
-            for route, step in zip(routes_of(mended), mended.steps, strict=True)
+            for route, step in zip(routes_of(repaired), repaired.steps, strict=True)
             if step.locator and step not in failing_test.recording.steps
         }
         pages = (PageObject(each, manifest.pages[each]) for each in routes & manifest.pages.keys())
@@ -82,13 +84,14 @@ class RepairVerifier:
         return is_users(self.root, name, read_manifest(self.root))
 
 
-def repaired(plan: SuitePlan, patients: Sequence[FailingTest]) -> SuitePlan:
-    """A page object's member keeps its name if all that use it agree on its new locator.
+def with_repairs(plan: SuitePlan, failing_tests: Sequence[FailingTest]) -> SuitePlan:
+    """The plan with each test's repair.
 
-    Otherwise it splits in two, so that no test changes but by a repair of its own.
+    A page object's member keeps its name if all that use it agree on its new locator. Otherwise
+    it splits in two, so that no test changes but by a repair of its own.
     """
-    repairs = {each.scenario.id: each.repair for each in patients if each.repair}
-    book = PageObjects(each.recording for each in plan.scenarios if each.recording)
+    repairs = {each.scenario.id: each.repair for each in failing_tests if each.repair}
+    page_objects = PageObjects(each.recording for each in plan.scenarios if each.recording)
     plan = plan.model_copy(deep=True)
     uses: dict[tuple[str, str], list[tuple[Step, Step]]] = defaultdict(list)
     for scenario in plan.scenarios:
@@ -96,11 +99,11 @@ def repaired(plan: SuitePlan, patients: Sequence[FailingTest]) -> SuitePlan:
             continue
         steps = old.steps
         if repair := repairs.get(scenario.id):
-            scenario.recording = new = _unshared(repair.recording)
+            scenario.recording = new = _deep_copy(repair.recording)
             steps = [step for at, step in enumerate(new.steps) if at != repair.waited_at]
         for route, was, now in zip(routes_of(old), old.steps, steps, strict=True):
             if was.locator:
-                uses[route, book.member(route, was)[1]].append((was, now))
+                uses[route, page_objects.member(route, was)[1]].append((was, now))
     for (_, name), pairs in uses.items():
         queries = [_query(now) for _, now in pairs]
         if any(was != now for was, now in pairs) and all(
@@ -117,7 +120,7 @@ def _query(step: Step) -> Query:
     return query_for(step.locator)
 
 
-def _unshared(recording: Recording) -> Recording:
+def _deep_copy(recording: Recording) -> Recording:
     return Recording.model_validate(recording.model_dump())
 
 

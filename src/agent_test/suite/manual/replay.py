@@ -1,4 +1,4 @@
-"""Finds the shortest way back to what a person recorded, by trying them in a read-only browser."""
+"""Finds the shortest steps back to a page that a person marked, in a read-only browser."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -12,70 +12,77 @@ from agent_test.model.observation import Observation
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.steps import Step
 
-_ALIKE = 0.8  # live data never comes back quite the same
-_GUESS_SECONDS = 2
+_SIMILAR_ENOUGH = 0.8  # live data never comes back quite the same
+_ASSERTION_SECONDS = 2
 
 
 @dataclass
 class ReplayAttempt:
-    way: list[RecordedAction]
-    likeness: float = 0
+    """One try at reaching a marked page by the steps in `setup`, and how near it came."""
+
+    setup: list[RecordedAction]
+    similarity: float = 0
     obstacle: str | None = None
-    held: list[Step] = field(default_factory=list)  # of the guesses
+    held: list[Step] = field(default_factory=list)  # the assertions that held
 
     @property
     def arrived(self) -> bool:
-        return self.likeness >= _ALIKE
+        return self.similarity >= _SIMILAR_ENOUGH
 
 
 @dataclass(frozen=True)
-class Replayer:
+class RecordingReplayer:
+    """Replays recorded actions in new tabs, with the secrets that they name."""
+
     engine: Engine
     secrets: Secrets
 
     async def best(
         self,
-        ways: Iterable[list[RecordedAction]],
+        setups: Iterable[list[RecordedAction]],
         goal: PageCapture,
         then: Sequence[RecordedAction] = (),
-        guesses: Sequence[Step] = (),
+        assertions: Sequence[Step] = (),
     ) -> ReplayAttempt:
-        """The way that leads nearest to `goal`, from where `then` can be done."""
-        trials = []
-        for way in ways:
-            trials.append(trial := await self._try(way, goal, then, guesses))
+        """Tries each of `setups`, and returns the best.
+
+        It should end on a page like `goal`, where `then` can be done and `assertions` then hold.
+        """
+        attempts = []
+        for setup in setups:
+            attempts.append(attempt := await self._try(setup, goal, then, assertions))
             # Steps that follow show whether a difference matters.
-            is_there = trial.arrived if then else trial.likeness == 1
-            if is_there and not trial.obstacle and len(trial.held) == len(guesses):
+            is_there = attempt.arrived if then else attempt.similarity == 1
+            if is_there and not attempt.obstacle and len(attempt.held) == len(assertions):
                 break
 
-        def merit(trial: ReplayAttempt) -> tuple[bool, bool, int, float]:
-            return trial.arrived, not trial.obstacle, len(trial.held), trial.likeness
+        def rank(attempt: ReplayAttempt) -> tuple[bool, bool, int, float]:
+            return attempt.arrived, not attempt.obstacle, len(attempt.held), attempt.similarity
 
-        return max(trials, key=merit)
+        return max(attempts, key=rank)
 
     async def _try(
         self,
-        way: list[RecordedAction],
+        setup: list[RecordedAction],
         goal: PageCapture,
         then: Sequence[RecordedAction],
-        guesses: Sequence[Step],
+        assertions: Sequence[Step],
     ) -> ReplayAttempt:
-        trial = ReplayAttempt(way)
+        attempt = ReplayAttempt(setup)
         async with self.engine.tab() as tab:
-            trial.obstacle = await self._follow(tab, self.secrets.steps(way))
-            if trial.obstacle:
-                return trial
-            moment = await moment_of(tab)
-            trial.likeness = goal.likeness(moment) if moment else 0
-            if trial.arrived:
-                trial.obstacle = await self._follow(tab, self.secrets.steps(then))
-            for guess in guesses if trial.arrived and not trial.obstacle else ():
+            attempt.obstacle = await self._follow(tab, self.secrets.steps(setup))
+            if attempt.obstacle:
+                return attempt
+            capture = await moment_of(tab)
+            attempt.similarity = goal.likeness(capture) if capture else 0
+            if attempt.arrived:
+                attempt.obstacle = await self._follow(tab, self.secrets.steps(then))
+            for assertion in assertions if attempt.arrived and not attempt.obstacle else ():
                 if not await self._follow(
-                    tab, [guess.model_copy(update={"timeout": _GUESS_SECONDS})]
+                    tab, [assertion.model_copy(update={"timeout": _ASSERTION_SECONDS})]
                 ):
-                    trial.held.append(guess)
-        return trial
+                    attempt.held.append(assertion)
+        return attempt
 
     async def _follow(self, tab: Tab, steps: Sequence[Step]) -> str | None:
         """Why a step could not be taken, if so. It is taken as the files hold it: masked."""

@@ -23,7 +23,13 @@ from agent_test.model.traffic import Mode, Request, SentWrite
 from agent_test.model.urls import address_of
 from agent_test.policy.gate import WriteGate
 from agent_test.suite.manual.files import RecordingFolder
-from agent_test.suite.manual.saving import Mark, MarkedCheckpoint, MarkedUseCase, Saver, guesses_for
+from agent_test.suite.manual.saving import (
+    MarkedCheckpoint,
+    MarkedPage,
+    MarkedUseCase,
+    RecordingSaver,
+    suggested_assertions,
+)
 
 _CALLS_ON_SHOW = 100
 _REDRAW_SECONDS = 0.1
@@ -52,12 +58,14 @@ async def explore_by_hand(
     async with engine.own_browser(gate, None) as new_tab:
         tab = await new_tab()
         files = RecordingFolder(folder, target)
-        session = _Session(engine, tab, await tab.hand_over(), gate, files, secrets, target, emit)
+        session = _RecordingSession(
+            engine, tab, await tab.hand_over(), gate, files, secrets, target, emit
+        )
         await session.run(person)
-    await session.prove()
+    await session.replay_all()
 
 
-class _Session:
+class _RecordingSession:
     def __init__(
         self,
         engine: Engine,
@@ -77,13 +85,13 @@ class _Session:
             window, gate, engine.owns, engine.settings.barred_verbs, self._stale.set, self._warn
         )
         self._journal = self.recorder.journal
-        self._saver = Saver(engine, files, self._journal, secrets)
-        self._calls = CallLog(window.context, self._heard)
+        self._saver = RecordingSaver(engine, files, self._journal, secrets)
+        self._calls = CallLog(window.context, self._on_call)
         self._consent = contextlib.ExitStack()
-        self._turn = asyncio.Lock()
-        self._stops: list[MarkedCheckpoint] = []
-        self._takes: list[MarkedUseCase] = []
-        self._take: MarkedUseCase | None = None
+        self._lock = asyncio.Lock()
+        self._checkpoints: list[MarkedCheckpoint] = []
+        self._use_cases: list[MarkedUseCase] = []
+        self._current: MarkedUseCase | None = None
 
     async def run(self, person: Person | None) -> None:
         engine = self._engine
@@ -100,31 +108,31 @@ class _Session:
             if person:
                 await person(self._window, self._toolbar)
             await self._finished.wait()
-            async with self._turn:
-                if self._take:
+            async with self._lock:
+                if self._current:
                     await self._stop({})
         finally:
             drawing.cancel()
             self._consent.close()
-            if self._take:  # after Ctrl-C, too, nothing is lost
-                self._close(self._take)
-            if not self._takes and self._calls.latest:
+            if self._current:  # after Ctrl-C, too, nothing is lost
+                self._close(self._current)
+            if not self._use_cases and self._calls.latest:
                 self._saver.save_har(None, list(self._calls.latest))
 
-    async def prove(self) -> None:
-        if self._stops or self._takes:
+    async def replay_all(self) -> None:
+        if self._checkpoints or self._use_cases:
             self._emit(Notice("Replaying what you recorded, with writes stopped."))
-        for stop in self._stops:
-            path = command_word(self._files.checkpoint_file(stop.name))
-            if await self._saver.prove_checkpoint(stop):
-                self._say(f"Checkpoint {stop.name}: `agent-test run --checkpoint {path}`")
+        for checkpoint in self._checkpoints:
+            path = command_word(self._files.checkpoint_file(checkpoint.name))
+            if await self._saver.replay_checkpoint(checkpoint):
+                self._say(f"Checkpoint {checkpoint.name}: `agent-test run --checkpoint {path}`")
             else:
-                self._say(f"Checkpoint {stop.name} cannot be reached read-only. See {path}.")
-        for take in self._takes:
-            case = await self._saver.prove_use_case(take)
+                self._say(f"Checkpoint {checkpoint.name} cannot be reached read-only. See {path}.")
+        for use_case in self._use_cases:
+            case = await self._saver.replay_use_case(use_case)
             outcome = {"passed": "replays", "failed": "does NOT replay"}.get(case.replay, "writes")
-            path = command_word(self._files.scenario_file(take.name))
-            self._say(f"Use case {take.name} {outcome}: `agent-test scenario {path}`")
+            path = command_word(self._files.scenario_file(use_case.name))
+            self._say(f"Use case {use_case.name} {outcome}: `agent-test scenario {path}`")
             for note in case.notes:
                 self._say(f"  {note}")
 
@@ -140,7 +148,7 @@ class _Session:
         if name == "finish":
             self._finished.set()
             return True
-        async with self._turn:
+        async with self._lock:
             try:
                 self._view.message, self._view.trouble = await handlers[name](given), False
             except AgentTestError as error:
@@ -152,7 +160,7 @@ class _Session:
         self._consent.close()
         if given:
             self._engine.check_write_host(self._engine.url)
-            self._consent.enter_context(self._gate.opened(self._wrote, ()))
+            self._consent.enter_context(self._gate.opened(self._on_write, ()))
             self._window.guarded.mode = Mode.READ
         return ""
 
@@ -160,21 +168,23 @@ class _Session:
         name = _name_in(given)
         if self._files.checkpoint_file(name).exists():
             raise BadInput(f"There is a checkpoint named {name}. Choose another name.")
-        stop = MarkedCheckpoint(name, await self._mark(), "common" in given, len(self._stops))
+        checkpoint = MarkedCheckpoint(
+            name, await self._mark(), "common" in given, len(self._checkpoints)
+        )
         picture, markup = await self._tab.picture(), await markup_of(self._tab)
-        self._saver.save_checkpoint(stop)
+        self._saver.save_checkpoint(checkpoint)
         self._files.save_page(name, self._engine.masker.text(markup), picture)
-        self._stops.append(stop)
+        self._checkpoints.append(checkpoint)
         await self._toolbar.preview(name, picture)
         return f"Saved the checkpoint {name}."
 
     async def _start(self, given: Mapping[str, str]) -> str:
         name = _name_in(given)
-        if self._take:
-            raise BadInput(f"{self._take.name} is being recorded. Stop it first.")
+        if self._current:
+            raise BadInput(f"{self._current.name} is being recorded. Stop it first.")
         if self._files.has_use_case(name):
             raise BadInput(f"There is a use case named {name}. Choose another name.")
-        self._take = MarkedUseCase(
+        self._current = MarkedUseCase(
             name, printable(given.get("description", "")), await self._mark()
         )
         return ""
@@ -190,48 +200,52 @@ class _Session:
         return ""
 
     async def _stop(self, _: Mapping[str, str]) -> str:
-        take = self._take
-        if take is None:
+        use_case = self._current
+        if use_case is None:
             return ""
         with contextlib.suppress(BadInput):
-            take.end = await self._mark()
-            deeds = self._journal.deeds[take.start.index :]
-            guesses = guesses_for(take.start.moment.page, take.end.moment.page, deeds)
-            take.guesses = [each for each in guesses if await shows(self._tab, each)]
+            use_case.end = await self._mark()
+            actions = self._journal.deeds[use_case.start.index :]
+            assertions = suggested_assertions(
+                use_case.start.capture.page, use_case.end.capture.page, actions
+            )
+            use_case.assertions = [each for each in assertions if await shows(self._tab, each)]
         await self._calls.complete()
-        if not self._close(take):
-            return f"Nothing was done, so {take.name} is not saved."
-        return f"Saved the use case {take.name}."
+        if not self._close(use_case):
+            return f"Nothing was done, so {use_case.name} is not saved."
+        return f"Saved the use case {use_case.name}."
 
     async def _discard(self, _: Mapping[str, str]) -> str:
-        self._take = None
+        self._current = None
         return "Discarded."
 
-    def _close(self, take: MarkedUseCase) -> bool:
-        first = take.start.index
-        take.deeds = self._journal.deeds[first : self._journal.mark()]
-        take.notes = list(dict.fromkeys(gap for at, gap in self.recorder.gaps if at >= first))
-        if take.deeds:
-            self._saver.save_use_case(take)
-            self._takes.append(take)
-            mode = "writes" if any(deed.writes for deed in take.deeds) else "reads"
-            self._view.use_cases.append(f"{take.name}: {counted(len(take.deeds), 'step')}, {mode}")
-        self._take = None
-        return bool(take.deeds)
+    def _close(self, use_case: MarkedUseCase) -> bool:
+        first = use_case.start.index
+        use_case.actions = self._journal.deeds[first : self._journal.mark()]
+        use_case.notes = list(dict.fromkeys(gap for at, gap in self.recorder.gaps if at >= first))
+        if use_case.actions:
+            self._saver.save_use_case(use_case)
+            self._use_cases.append(use_case)
+            mode = "writes" if any(action.writes for action in use_case.actions) else "reads"
+            self._view.use_cases.append(
+                f"{use_case.name}: {counted(len(use_case.actions), 'step')}, {mode}"
+            )
+        self._current = None
+        return bool(use_case.actions)
 
-    async def _mark(self) -> Mark:
-        moment = await moment_of(self._tab)
-        if moment is None or not self._engine.owns(moment.page.url):
+    async def _mark(self) -> MarkedPage:
+        capture = await moment_of(self._tab)
+        if capture is None or not self._engine.owns(capture.page.url):
             raise BadInput("The window is not on a page of the app, or a dialog is open.")
-        return Mark(self._journal.mark(), moment, await sight_of(self._tab, moment.page))
+        return MarkedPage(self._journal.mark(), capture, await sight_of(self._tab, capture.page))
 
-    def _heard(self, call: HarEntry | None) -> None:
-        if call and self._take:
-            self._take.calls.append(call)
+    def _on_call(self, call: HarEntry | None) -> None:
+        if call and self._current:
+            self._current.calls.append(call)
         self._stale.set()
 
-    def _wrote(self, passage: SentWrite) -> None:
-        self._say(f"Let through: {passage.key}")
+    def _on_write(self, write: SentWrite) -> None:
+        self._say(f"Let through: {write.key}")
 
     def _say(self, text: str) -> None:
         self._emit(Notice(self._engine.masker.text(text)))
@@ -248,11 +262,11 @@ class _Session:
             await asyncio.sleep(_REDRAW_SECONDS)
 
     async def _draw(self) -> None:
-        view, take, mask = self._view, self._take, self._engine.masker.text
+        view, use_case, mask = self._view, self._current, self._engine.masker.text
         view.writes = self._gate.is_open
-        view.recording = take.name if take else None
-        deeds = self._journal.deeds[take.start.index :] if take else []
-        view.steps = [mask(deed.step.describe()) for deed in deeds]
+        view.recording = use_case.name if use_case else None
+        actions = self._journal.deeds[use_case.start.index :] if use_case else []
+        view.steps = [mask(action.step.describe()) for action in actions]
         view.calls = [self._row(call) for call in list(self._calls.latest)[:-_CALLS_ON_SHOW:-1]]
         await self._toolbar.show(view)
 

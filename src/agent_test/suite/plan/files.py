@@ -12,8 +12,8 @@ from agent_test.config.files import unused_name, write_json, write_text
 from agent_test.config.textfiles import read_text
 from agent_test.model.errors import BadInput
 from agent_test.model.record import first_fault
-from agent_test.suite.plan.markdown import edited, render
-from agent_test.suite.plan.rules import staged
+from agent_test.suite.plan.markdown import apply_edits, render_plan
+from agent_test.suite.plan.rules import sorted_by_stage
 from agent_test.suite.records import SuitePlan
 
 PLAN = "plan.md"
@@ -31,17 +31,17 @@ def read_plan(path: Path, target: str) -> SuitePlan:
     markdown, data = _pair(path)
     plan = _read_json(data) if data.exists() else SuitePlan(target=target)
     if markdown.exists() and _digest(text := read_text(markdown)) != plan.markdown_digest:
-        plan = edited(plan, text, markdown) if plan.target == target else plan
+        plan = apply_edits(plan, text, markdown) if plan.target == target else plan
     if plan.target != target:
         raise BadInput(f'{path} is a plan for "{plan.target}", not for "{target}".')
-    return staged(plan)
+    return sorted_by_stage(plan)
 
 
 def write_plan(folder: Path, plan: SuitePlan, notes: Mapping[str, str] = {}) -> Path | None:
     """If lines that a person wrote have no place in the new plan.md, returns a copy of the old."""
     markdown, data = _pair(folder / PLAN)
-    plan = staged(plan)
-    text = render(plan, notes)
+    plan = sorted_by_stage(plan)
+    text = render_plan(plan, notes)
     copy = None
     if markdown.exists() and not _words(old := read_text(markdown)) <= _words(text):
         known = ""

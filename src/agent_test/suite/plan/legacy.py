@@ -1,4 +1,4 @@
-"""Respells a plan.md of aidlc-testagent in our layout, so that one parser reads both."""
+"""Rewrites a plan.md of aidlc-testagent in our layout, so that one parser reads both."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -11,10 +11,10 @@ from agent_test.model.errors import BadInput
 from agent_test.model.text import markdown, printable, unescape_markdown
 from agent_test.suite.plan.legacy import in_our_layout
 from agent_test.suite.plan.rules import STAGES, id_for
-from agent_test.suite.plan.sentences import plainly, sentence, steps_of
+from agent_test.suite.plan.sentences import normalized, sentence_for, steps_of
 from agent_test.suite.records import PlannedScenario, Recording, RequirementLink, StageId, SuitePlan
 
-_HOW = (
+_EDITING_HINT = (
     "<!-- Your edits count. Delete, rename, move or add a scenario; delete, change or add a step, "
     "in the words of the others. -->"
 )
@@ -35,9 +35,14 @@ class _Entry:
     steps: list[str] = field(default_factory=list)
 
 
-def render(plan: SuitePlan, notes: Mapping[str, str]) -> str:
+def render_plan(plan: SuitePlan, notes: Mapping[str, str]) -> str:
     """`notes` are by the scenario's id."""
-    blocks = [f"# Test plan — {markdown(plan.target)}", _HOW, "## Summary", markdown(plan.summary)]
+    blocks = [
+        f"# Test plan — {markdown(plan.target)}",
+        _EDITING_HINT,
+        "## Summary",
+        markdown(plan.summary),
+    ]
     for stage in plan.stages:
         blocks.append(f"## {STAGES[stage.id]}")
         for scenario in (each for each in plan.scenarios if each.stage == stage.id):
@@ -64,7 +69,7 @@ def _traces(scenario: PlannedScenario) -> str:
     return printable("; ".join(f"{each.kind} {each.ref}" for each in scenario.traces_to))
 
 
-def edited(plan: SuitePlan, text: str, path: Path) -> SuitePlan:
+def apply_edits(plan: SuitePlan, text: str, path: Path) -> SuitePlan:
     """The plan as `text` has it. A scenario keeps its recording while its actions are the same."""
     text = re.sub(r"(?<!\\)<!--.*?-->", lambda found: "\n" * found[0].count("\n"), text, flags=re.S)
     title = next(filter(None, (_TITLE.match(each.strip()) for each in text.splitlines())), None)
@@ -79,7 +84,7 @@ def edited(plan: SuitePlan, text: str, path: Path) -> SuitePlan:
         old = left.pop(entry.fields.get("id") or next(titled, ""), None)
         taken = [each.id for each in (*plan.scenarios, *scenarios)]
         new = PlannedScenario(id=id_for(entry.title, taken), title=entry.title)
-        scenarios.append(_applied(entry, old or new, plan, path))
+        scenarios.append(_edited_scenario(entry, old or new, plan, path))
     ids = {each.id for each in scenarios}
     for scenario in scenarios:
         scenario.depends_on = [each for each in scenario.depends_on if each in ids]
@@ -129,7 +134,9 @@ def _parse(text: str, path: Path) -> tuple[list[_Entry], dict[str, list[str]]]:
     return entries, sections
 
 
-def _applied(entry: _Entry, old: PlannedScenario, plan: SuitePlan, path: Path) -> PlannedScenario:
+def _edited_scenario(
+    entry: _Entry, old: PlannedScenario, plan: SuitePlan, path: Path
+) -> PlannedScenario:
     fields = entry.fields
     changes: dict[str, object] = {
         "title": entry.title,
@@ -170,7 +177,7 @@ def _applied(entry: _Entry, old: PlannedScenario, plan: SuitePlan, path: Path) -
 def _with_fewer_assertions(recording: Recording, sentences: list[str]) -> Recording | None:
     waiting, kept = list(map(_comparable, sentences)), []
     for index, step in enumerate(recording.steps):
-        if waiting and waiting[0] == _comparable(sentence(step)):
+        if waiting and waiting[0] == _comparable(sentence_for(step)):
             waiting.pop(0)
             kept.append(index)
         elif not step.assertion:
@@ -181,4 +188,4 @@ def _with_fewer_assertions(recording: Recording, sentences: list[str]) -> Record
 
 
 def _comparable(step: str) -> str:
-    return plainly(printable(step))
+    return normalized(printable(step))

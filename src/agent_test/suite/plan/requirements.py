@@ -23,25 +23,28 @@ _MOST_TRACES = 2
 
 
 @dataclass(frozen=True)
-class Passage:
+class DocumentPassage:
+    """A requirement or a section of a document, and the stems of its words."""
+
     trace: RequirementLink
     terms: frozenset[str]
 
 
 def terms_of(text: str) -> frozenset[str]:
+    """The stems of its words, without numbers and common words."""
     stems = frozenset(_stem(each) for each in split_words(text) if not each.isdigit())
     return stems - _COMMON_STEMS
 
 
-def wording_of(scenario: PlannedScenario) -> str:
-    """Its title, and what it does after any steps that only lead there."""
+def scenario_text(scenario: PlannedScenario) -> str:
+    """Its title, and the name of the last control that it uses."""
     steps = scenario.recording.steps if scenario.recording else []
     used = [step.locator.name for step in steps if step.locator and not step.assertion]
     return " ".join([scenario.title, *used[-1:]])
 
 
-def passages_in(kind: str, name: str, text: str, ids: Sequence[str]) -> Iterator[Passage]:
-    """One for each of `ids`; in a document with none, one for each heading."""
+def passages_in(kind: str, name: str, text: str, ids: Sequence[str]) -> Iterator[DocumentPassage]:
+    """Splits a document at each of `ids` or, if it has none, at each heading."""
     bodies: dict[str, str] = {}
     anchor = None
     for line in text.splitlines():
@@ -55,17 +58,22 @@ def passages_in(kind: str, name: str, text: str, ids: Sequence[str]) -> Iterator
             bodies[anchor] = f"{bodies.get(anchor, '')} {line}"
     for anchor, body in bodies.items():
         trace = RequirementLink.model_validate({"kind": kind, "ref": f"{name}#{anchor}"})
-        yield Passage(trace, terms_of(body))
+        yield DocumentPassage(trace, terms_of(body))
 
 
-def trace(scenarios: Sequence[PlannedScenario], passages: Sequence[Passage]) -> None:
-    """Adds traces to scenarios that have only their exploration's. Rare words weigh most."""
+def link_requirements(
+    scenarios: Sequence[PlannedScenario], passages: Sequence[DocumentPassage]
+) -> None:
+    """Links each scenario that has no requirement yet to the passages most like it.
+
+    Rare words weigh most.
+    """
     spread = Counter(term for passage in passages for term in passage.terms)
-    used = Counter(term for each in scenarios for term in terms_of(wording_of(each)))
+    used = Counter(term for each in scenarios for term in terms_of(scenario_text(each)))
     for scenario in scenarios:
         if any(each.kind != "exploration" for each in scenario.traces_to):
             continue
-        terms, scores = terms_of(wording_of(scenario)), []
+        terms, scores = terms_of(scenario_text(scenario)), []
         # The page's name alone would tie every test of a page to any passage about it.
         own = terms - terms_of(scenario.title.partition(": ")[0]) or terms
         for passage in passages:

@@ -9,8 +9,8 @@ from agent_test.config.files import now
 from agent_test.model.text import counted
 from agent_test.policy.guardrails import BarredVerbs
 from agent_test.suite.explore.perception import Perception
-from agent_test.suite.plan.requirements import terms_of, wording_of
-from agent_test.suite.plan.sentences import sentence
+from agent_test.suite.plan.requirements import scenario_text, terms_of
+from agent_test.suite.plan.sentences import sentence_for
 from agent_test.suite.records import PlannedScenario, PlanStage, RequirementLink, StageId, SuitePlan
 from agent_test.suite.targets.model import Target
 
@@ -25,6 +25,7 @@ _LONGEST_ID = 60
 
 
 def draft_plan(target: Target, perception: Perception) -> SuitePlan:
+    """A plan with one scenario for each journey that exploring found."""
     scenarios: list[PlannedScenario] = []
     for journey in perception.journeys:
         stage = journey.stage
@@ -34,7 +35,7 @@ def draft_plan(target: Target, perception: Perception) -> SuitePlan:
             stage=stage,
             priority="p0" if stage in ("setup", "smoke") else "p1" if stage == "core" else "p2",
             traces_to=[RequirementLink(kind="exploration", ref=journey.route)],
-            steps=list(map(sentence, journey.recording.steps)),
+            steps=list(map(sentence_for, journey.recording.steps)),
             recording=journey.recording,
         )
         scenarios.append(scenario)
@@ -52,6 +53,7 @@ def draft_plan(target: Target, perception: Perception) -> SuitePlan:
 
 
 def id_for(title: str, taken: Collection[str]) -> str:
+    """A scenario's id, made from its title, that is not one of `taken`."""
     letters = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
     stem = re.sub(r"[^a-z0-9]+", "-", letters.lower())[:_LONGEST_ID].strip("-")
     if stem and stem not in taken and title.isascii():
@@ -63,22 +65,24 @@ def id_for(title: str, taken: Collection[str]) -> str:
 
 
 def within_scope(scenarios: Sequence[PlannedScenario], target: Target) -> list[PlannedScenario]:
-    """Those that share a word with the scope, and others only to reach `min_scenarios`."""
+    """The scenarios that share a word with the scope, and others to reach `min_scenarios`."""
     wanted = terms_of(" ".join([target.scope.feature or "", *target.scope.include]))
     if not wanted:
         return list(scenarios)
-    inside = [each for each in scenarios if wanted & terms_of(wording_of(each))]
+    inside = [each for each in scenarios if wanted & terms_of(scenario_text(each))]
     others = [each for each in scenarios if each not in inside]
     return inside + others[: max(0, target.success.min_scenarios - len(inside))]
 
 
-def joined(earlier: SuitePlan | None, new: SuitePlan) -> SuitePlan:
-    """What was planned before stays as it is, or a regression would be recorded as right."""
+def merge_plans(earlier: SuitePlan | None, new: SuitePlan) -> SuitePlan:
+    """Adds the new scenarios. Earlier ones stay as they are, or a regression would be recorded."""
     if earlier is None:
         return new
     ids = {*earlier.declined, *(each.id for each in earlier.scenarios)}
-    ways = {_actions(each) for each in earlier.scenarios}
-    added = [each for each in new.scenarios if each.id not in ids and _actions(each) not in ways]
+    known_actions = {_actions(each) for each in earlier.scenarios}
+    added = [
+        each for each in new.scenarios if each.id not in ids and _actions(each) not in known_actions
+    ]
     kept = {
         "summary": earlier.summary or new.summary,
         "scenarios": [*earlier.scenarios, *added],
@@ -91,7 +95,8 @@ def joined(earlier: SuitePlan | None, new: SuitePlan) -> SuitePlan:
     return new.model_copy(update=kept)
 
 
-def staged(plan: SuitePlan) -> SuitePlan:
+def sorted_by_stage(plan: SuitePlan) -> SuitePlan:
+    """The plan with its scenarios in the order of the stages, and `stages` up to date."""
     order = list(STAGES)
     scenarios = sorted(plan.scenarios, key=lambda each: order.index(each.stage))
     stages = [
@@ -102,15 +107,15 @@ def staged(plan: SuitePlan) -> SuitePlan:
     return plan.model_copy(update={"stages": stages, "scenarios": scenarios})
 
 
-def restraint_of(target: Target) -> BarredVerbs:
-    rails = target.guardrails
-    if rails.on_destructive == "allow":
+def barred_verbs_of(target: Target) -> BarredVerbs:
+    guardrails = target.guardrails
+    if guardrails.on_destructive == "allow":
         return BarredVerbs()
-    return BarredVerbs(rails.destructive_verbs, bars=rails.on_destructive == "block")
+    return BarredVerbs(guardrails.destructive_verbs, bars=guardrails.on_destructive == "block")
 
 
-def verb_of(scenario: PlannedScenario, barred_verbs: BarredVerbs) -> str | None:
-    """By the controls that it uses; or, until it has any, by its words."""
+def barred_verb_in(scenario: PlannedScenario, barred_verbs: BarredVerbs) -> str | None:
+    """Looks at the controls that it uses or, until it has been recorded, at its sentences."""
     steps = scenario.recording.steps if scenario.recording else scenario.draft
     if steps is None:
         return barred_verbs.verb_in([scenario.title, *scenario.steps], prose=True)
@@ -121,11 +126,13 @@ def verb_of(scenario: PlannedScenario, barred_verbs: BarredVerbs) -> str | None:
     )
 
 
-def held_back(scenarios: Iterable[PlannedScenario], barred_verbs: BarredVerbs) -> dict[str, str]:
+def blocked_by_guardrails(
+    scenarios: Iterable[PlannedScenario], barred_verbs: BarredVerbs
+) -> dict[str, str]:
     """The reason for each scenario that the guardrails keep from becoming a test."""
     reasons = {}
     for scenario in scenarios:
-        verb = verb_of(scenario, barred_verbs)
+        verb = barred_verb_in(scenario, barred_verbs)
         if verb and barred_verbs.bars:
             reasons[scenario.id] = f'the guardrails block "{verb}"'
         elif verb and scenario.confirmed != verb:

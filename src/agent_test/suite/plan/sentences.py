@@ -42,7 +42,7 @@ _ROLES = re.compile(
 )
 
 
-def sentence(step: Step) -> str:
+def sentence_for(step: Step) -> str:
     if step.action == "navigate":
         return f"Open {address_of(step.target)}"
     if step.assertion:
@@ -53,27 +53,34 @@ def sentence(step: Step) -> str:
     if form is None or (value and "{quoted}" not in form and "{word}" not in form):
         said = step.describe()
         return said[:1].upper() + said[1:]
-    target = step.locator and spoken(step.locator)
+    target = step.locator and describe_locator(step.locator)
     return form.format(target=target, quoted=json.dumps(value, ensure_ascii=False), word=value)
 
 
-def spoken(locator: Locator) -> str:
-    """A control with no name is told by the selector that its test has, if by any."""
+def describe_locator(locator: Locator) -> str:
+    """A control with no name is described by the CSS selector that its test has, if any."""
     last = locator.query.hops[-1] if locator.query else None
     css = last.value if last and last.by == "css" else None
     return locator.model_copy(update={"css": css}).describe()
 
 
 def steps_of(sentences: Iterable[str], known: Iterable[Step]) -> list[Step] | None:
-    """None if code cannot read one of them. Of `known` steps that read alike, the last counts."""
-    by_sentence = {plainly(sentence(step)): step for step in known}
-    locators = {spoken(step.locator): step.locator for step in by_sentence.values() if step.locator}
-    steps = [by_sentence.get(plainly(e)) or _read(plainly(e), locators) for e in sentences]
+    """Parses the sentences. None if one of them needs a model to be understood.
+
+    A sentence that describes one of the `known` steps stands for that step; the last wins.
+    """
+    by_sentence = {normalized(sentence_for(step)): step for step in known}
+    locators = {
+        describe_locator(step.locator): step.locator
+        for step in by_sentence.values()
+        if step.locator
+    }
+    steps = [by_sentence.get(normalized(e)) or _read(normalized(e), locators) for e in sentences]
     read = [step for step in steps if step]
     return read if read and len(read) == len(steps) and read[0].action == "navigate" else None
 
 
-def plainly(text: str) -> str:
+def normalized(text: str) -> str:
     return " ".join(re.sub("[“”„]", '"', text).split()).removesuffix(".")
 
 

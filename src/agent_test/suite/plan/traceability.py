@@ -8,7 +8,7 @@ from agent_test.config.files import write_text
 from agent_test.model.text import markdown
 from agent_test.report.markdown import document, section, table
 from agent_test.suite.records import PlannedScenario, SuitePlan
-from agent_test.suite.verdict import Results
+from agent_test.suite.verdict import ResultsByLanguage
 from agent_test.suite.writing.manifest import languages_in, place_of, read_manifest, text_of
 from agent_test.suite.writing.project import root_of
 
@@ -24,7 +24,7 @@ _COLUMNS = ("Traces to", "Scenario", "Test", "Result")
 
 
 def write_traceability(
-    folder: Path, plan: SuitePlan, results: Results, requirements: Sequence[str] = ()
+    folder: Path, plan: SuitePlan, results: ResultsByLanguage, requirements: Sequence[str] = ()
 ) -> Path:
     """Any of `requirements` that no scenario traces to is listed as not covered."""
     tests = _tests_in(folder, results)
@@ -55,7 +55,7 @@ def write_traceability(
     return path
 
 
-def _tests_in(folder: Path, results: Results) -> dict[str, list[tuple[str, str]]]:
+def _tests_in(folder: Path, results: ResultsByLanguage) -> dict[str, list[tuple[str, str]]]:
     """The files of each scenario, with their results."""
     tests: dict[str, list[tuple[str, str]]] = {}
     for language in languages_in(folder):

@@ -22,12 +22,14 @@ _CLI = "node_modules/@playwright/test/cli.js"
 
 @dataclass(frozen=True)
 class Runner:
+    """How to start Playwright Test or pytest."""
+
     command: list[str]
     env: dict[str, str] = field(default_factory=dict)
 
 
 def playwright_release() -> str:
-    """Of the Playwright whose rules the locators were tried under, such as `1.66`."""
+    """The version of Playwright that locators are tried with, such as `1.66`."""
     return ".".join(version("playwright").split(".")[:2])
 
 
@@ -36,7 +38,7 @@ def python_requirements() -> list[str]:
 
 
 def node_runner(root: Path, say: Callable[[str], None]) -> Runner:
-    """Specs load the nearest copy of the package, and Playwright refuses to be run by another."""
+    """Prefers the nearest `@playwright/test`: specs load that copy, and no other may run them."""
     node, npm = shutil.which("node"), shutil.which("npm")
     own = next((each / _CLI for each in (root, *root.parents) if (each / _CLI).is_file()), None)
     if node and own:

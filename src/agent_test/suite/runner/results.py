@@ -14,6 +14,8 @@ _STATUSES: dict[str, Literal["passed", "skipped"]] = {"expected": "passed", "ski
 
 @dataclass(frozen=True)
 class SpecResult:
+    """One test in a runner's report."""
+
     file: str  # from the suite's root
     title: str
     status: Literal["passed", "failed", "skipped"]
@@ -23,6 +25,8 @@ class SpecResult:
 
 @dataclass(frozen=True)
 class RunnerReport:
+    """A report of Playwright Test or pytest, in one form."""
+
     outcomes: list[SpecResult]
     errors: list[str]  # of no single test
 

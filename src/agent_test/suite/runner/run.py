@@ -37,7 +37,9 @@ _NOT_INHERITED = ("PYTEST_", "PYTHONPATH", "PLAYWRIGHT_JSON_OUTPUT", "FORCE_COLO
 
 
 @dataclass(frozen=True)
-class RunOptions:
+class RunnerOptions:
+    """What a run of the generated tests is given: the app, its sign-in, and consent to write."""
+
     base_url: str | None = None
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     storage_state: Path | None = None  # in place of the suite's own sign-in
@@ -49,9 +51,12 @@ class RunOptions:
 
 
 def run_tests(
-    folder: Path, language: Language, options: RunOptions, only: Collection[str] | None = None
+    folder: Path, language: Language, options: RunnerOptions, only: Collection[str] | None = None
 ) -> list[ScenarioResult]:
-    """A test that the user added has its file and title as its id. Quarantined ones are left."""
+    """Runs all tests but those in quarantine, or `only` those with these ids.
+
+    A test that the user added has its file and title as its id.
+    """
     root = root_of(folder, language).absolute()
     manifest = read_manifest(root)
     require_guard(root, language)
@@ -76,7 +81,7 @@ def _files_of(ids: Collection[str], manifest: Manifest, root: Path) -> list[str]
     return sorted(name for name in names if (root / name).is_file())
 
 
-def _run(root: Path, language: Language, options: RunOptions, files: list[str]) -> RunnerReport:
+def _run(root: Path, language: Language, options: RunnerOptions, files: list[str]) -> RunnerReport:
     runner = (pytest_runner if language == "python" else node_runner)(root, options.say)
     with tempfile.TemporaryDirectory(prefix="agent-test-suite-") as scratch:
         path = Path(scratch, "report")
@@ -96,42 +101,45 @@ def _run(root: Path, language: Language, options: RunOptions, files: list[str]) 
     mask = (options.masker or Masker()).text
     explained = any(each.status == "failed" for each in report.outcomes) and code == 1
     if report.errors or not (code in (0, 5) or explained):  # 5: pytest found no test
-        said = mask("\n".join(report.errors) or output)
-        if reason := _CANNOT_START.search(said):
+        printed = mask("\n".join(report.errors) or output)
+        if reason := _CANNOT_START.search(printed):
             raise Blocked(f"The suite in {root} cannot start. {reason[1].strip(' !')}")
         raise BadInput(
-            f"The runner could not run the suite in {root}:\n{said[-_MOST_ERROR_CHARACTERS:]}\n"
+            f"The runner could not run the suite in {root}:\n{printed[-_MOST_ERROR_CHARACTERS:]}\n"
             "Correct the file that it names. If you delete a generated one, it is written anew."
         )
     return report
 
 
-def _environment(options: RunOptions) -> dict[str, str]:
+def _environment(options: RunnerOptions) -> dict[str, str]:
     env = {key: value for key, value in os.environ.items() if not key.startswith(_NOT_INHERITED)}
     env |= {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONUTF8": "1", **options.env}
     env["AGENT_TEST_BROWSER"] = str(ensure_browser(headed=options.headed, say=options.say))
     env[CONSENT] = "1" if options.writes else ""
     if options.base_url:
         env["AGENT_TEST_URL"] = options.base_url
-        if way := _way_to(options.base_url, options.network):
-            env["AGENT_TEST_NETWORK"] = json.dumps(way)
+        if network_options := _network_options(options.base_url, options.network):
+            env["AGENT_TEST_NETWORK"] = json.dumps(network_options)
     if options.storage_state:
         env["AGENT_TEST_STORAGE_STATE"] = str(options.storage_state.absolute())
     return env
 
 
-def _way_to(url: str, network: Network) -> dict[str, object]:
+def _network_options(url: str, network: Network) -> dict[str, object]:
     """As a suite's `support/network` reads it. It holds secrets, and so goes into no file."""
-    way: dict[str, object] = {}
+    network_options: dict[str, object] = {}
     if (proxy := network.proxy) and proxy.serves(url):
         account = asdict(proxy.account) if proxy.account else {}
         bypass = ",".join(f"[{host}]" if ":" in host else host for host in proxy.exempt)
-        way["proxy"] = {"server": proxy.origin, "bypass": bypass, **account}
+        network_options["proxy"] = {"server": proxy.origin, "bypass": bypass, **account}
     if network.http_account:
-        way["httpCredentials"] = {**asdict(network.http_account), "origin": origin_of(url)}
+        network_options["httpCredentials"] = {
+            **asdict(network.http_account),
+            "origin": origin_of(url),
+        }
     if network.headers:
-        way |= {"headers": dict(network.headers), "hosts": sorted(network.hosts)}
-    return way
+        network_options |= {"headers": dict(network.headers), "hosts": sorted(network.hosts)}
+    return network_options
 
 
 def _call(command: list[str], root: Path, env: Mapping[str, str]) -> tuple[int, str]:
@@ -166,7 +174,7 @@ def _result(
 
 
 def _step_at(lines: list[str], statements: list[str]) -> int | None:
-    """Goes by the last line's text, since the user may have added lines above it."""
+    """Which step the last of `lines` is. It goes by the text, as the user may have added lines."""
     alike = [index for index, statement in enumerate(statements) if statement == lines[-1]]
     earlier = lines[:-1].count(lines[-1])
     return alike[earlier] if earlier < len(alike) else None

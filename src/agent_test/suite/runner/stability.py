@@ -6,7 +6,7 @@ from pathlib import Path
 from agent_test.codegen.dialects import Language
 from agent_test.config.files import writing
 from agent_test.suite.records import ScenarioResult
-from agent_test.suite.runner.run import RunOptions, run_tests
+from agent_test.suite.runner.run import RunnerOptions, run_tests
 from agent_test.suite.writing.manifest import is_users, place_of, quarantined, read_manifest
 from agent_test.suite.writing.project import root_of
 
@@ -14,13 +14,16 @@ from agent_test.suite.writing.project import root_of
 def stabilise(
     folder: Path,
     language: Language,
-    options: RunOptions,
+    options: RunnerOptions,
     *,
     runs: int = 3,
     quarantine: bool = True,
     only: Collection[str] | None = None,
 ) -> list[ScenarioResult]:
-    """A quarantined test gets a new trial. A flaky one that stays in the suite has failed."""
+    """Runs the tests `runs` times, those in quarantine too, and quarantines the flaky ones.
+
+    A flaky test that cannot be moved there counts as failed.
+    """
     root = root_of(folder, language)
     manifest = read_manifest(root)
     ours = {

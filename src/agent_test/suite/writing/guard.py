@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from agent_test.codegen import guard
 from agent_test.codegen.dialects import Language
+from agent_test.engine.engine import Engine
 from agent_test.engine.player import Player
 from agent_test.model.errors import BadInput
 from agent_test.model.observation import Observation
@@ -17,8 +18,7 @@ from agent_test.model.urls import host_of
 from agent_test.policy.lexicon import act_pattern, saves, sense_of
 from agent_test.policy.lexicon.table import entries
 from agent_test.policy.switches import closing_switches
-from agent_test.suite.context import App
-from agent_test.suite.records import Recording, Sent, SuitePlan
+from agent_test.suite.records import RecordedTraffic, Recording, SuitePlan
 from agent_test.suite.writing.manifest import languages_in, text_of
 from agent_test.suite.writing.project import root_of
 from agent_test.sweep.replay.proof import harmless_in, passed_in
@@ -38,12 +38,14 @@ _SIGNS_IN = (
 )
 
 
-def sent_in(observations: Sequence[Observation], origin: str, *, as_found: bool = True) -> Sent:
+def sent_in(
+    observations: Sequence[Observation], origin: str, *, as_found: bool = True
+) -> RecordedTraffic:
     """Unless `as_found`, a write that was stopped is no part of it: the app may have changed."""
     exchanges = [each for seen in observations for each in seen.exchanges]
     stops = (stop for seen in observations for stop in seen.stops if as_found or not stop.matters)
     stopped = (f"{e.request.method} {fold_ids(urlsplit(e.request.url).path)}" for e in stops)
-    return Sent(
+    return RecordedTraffic(
         passed=passed_in(observations),
         addresses=harmless_in(observations, _acts()),
         stopped=sorted(set(stopped)),
@@ -51,15 +53,17 @@ def sent_in(observations: Sequence[Observation], origin: str, *, as_found: bool 
     )
 
 
-async def note_sent(app: App, plan: SuitePlan, ids: Collection[str]) -> bool:
+async def note_sent(engine: Engine, plan: SuitePlan, ids: Collection[str]) -> bool:
     """Takes the reading recordings that do not say what they sent again. Tells if there was one."""
     recordings = (each.recording for each in plan.scenarios if each.id in ids)
     due = [each for each in recordings if each and not (each.sent or each.writes)]
     for recording in due:
         actions = (each for each in recording.steps if not each.assertion)
-        async with app.tab() as tab:
-            trace = await Player(tab, origin=app.site.origin).play(actions)
-        recording.sent = app.masker.record(sent_in(trace.observations, app.url, as_found=False))
+        async with engine.tab() as tab:
+            trace = await Player(tab, origin=engine.site.origin).play(actions)
+        recording.sent = engine.masker.record(
+            sent_in(trace.observations, engine.url, as_found=False)
+        )
     return bool(due)
 
 
