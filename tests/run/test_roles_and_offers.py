@@ -84,8 +84,8 @@ async def test_a_role_with_no_sign_in_is_refused_before_any_is_run(with_roles, t
     with pytest.raises(BadInput, match="AGENT_TEST_AUDITOR_USERNAME"):
         await accounts_of(with_roles, engine)
     assert not engine.opened
-    with pytest.raises(BadInput, match=r"Did you mean.*clerk"):
-        await accounts_of(replace(with_roles, role=["clerc"]))
+    with pytest.raises(BadInput, match=r"Did you mean.*auditor"):
+        await accounts_of(replace(with_roles, role=["auditer"]))
 
 
 @pytest.mark.slow
@@ -169,7 +169,7 @@ def test_a_rule_is_added_to_a_config_however_it_is_written(tmp_path, text):
 
     add_allow_rules(path, [rule])
 
-    assert load_config(tmp_path) == replace(before, allow=(*before.allow, rule))
+    assert load_config(tmp_path) == before.model_copy(update={"allow": (*before.allow, rule)})
     assert all(remark in path.read_text() for remark in ("# why", "# only") if remark in text)
 
 
