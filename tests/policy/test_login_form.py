@@ -7,8 +7,8 @@ from agent_test.policy.login_form import (
     SignInLikelihood,
     consent_button,
     continue_button,
+    is_sign_in_page,
     is_sign_in_path,
-    is_wall,
     sign_in_likelihood,
 )
 from tests.pages import ORIGIN, control, link, snapshot
@@ -41,7 +41,7 @@ def test_sign_in_paths_in_other_languages(path):
     ],
 )
 def test_a_page_that_asks_only_for_the_account_is_a_wall(heading, controls, expected):
-    assert is_wall(snapshot("/start", *controls, headings=[heading])) == expected
+    assert is_sign_in_page(snapshot("/start", *controls, headings=[heading])) == expected
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ from agent_test.policy.login_form import (
     boxes_like_a_code,
     consent_button,
     is_sign_in_address,
-    is_wall,
+    is_sign_in_page,
     lone_field,
     offers_sign_out,
     plain_buttons,
@@ -115,7 +115,7 @@ class FormFiller:
                 return recorder
             elif form.password and (sent or is_expected or _may_be_the_form(page, form)):
                 stage, inputs = "password", await self._password_inputs(form, given, sent)
-            elif form.user and (is_wall(page) or (is_expected and form.submit)):
+            elif form.user and (is_sign_in_page(page) or (is_expected and form.submit)):
                 user = Input(form.user, self._credentials.username, "user name")
                 stage, inputs = "user name", [*given, user]
             elif is_sure and not (sent or given) and (box := lone_field(page)):
@@ -254,7 +254,7 @@ class FormFiller:
 
     def _was_refused(self, observation: Observation, page: Snapshot) -> bool:
         """Whether the password was refused: maybe on a page with no form, or in a dialog."""
-        if is_wall(page):
+        if is_sign_in_page(page):
             return True
         if offers_sign_out(page):
             return False
@@ -312,7 +312,7 @@ def _consent_to_give(page: Snapshot, firewall: Firewall) -> Control | None:
 
 def _may_be_the_form(page: Snapshot, form: LoginForm) -> bool:
     """The password must not be typed into a page's own settings."""
-    return is_wall(page) or (form.submit is not None and words.signs_in(form.submit.name))
+    return is_sign_in_page(page) or (form.submit is not None and words.signs_in(form.submit.name))
 
 
 async def _settled_page(tab: Tab) -> Snapshot:

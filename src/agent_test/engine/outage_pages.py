@@ -19,7 +19,7 @@ from agent_test.model.observation import Observation, request_key
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.steps import navigate
-from agent_test.policy.login_form import is_wall
+from agent_test.policy.login_form import is_sign_in_page
 
 _COMEBACK_SECONDS = 10
 MOST_CONTROLS = 12  # of an outage page, besides any navigation around it
@@ -200,4 +200,4 @@ def _may_be_outage_page(observation: Observation) -> bool:
     ):
         return False
     own = sum(not control.shared for control in page.controls)
-    return own <= MOST_CONTROLS and not (page.blank or page.busy or is_wall(page))
+    return own <= MOST_CONTROLS and not (page.blank or page.busy or is_sign_in_page(page))

@@ -148,7 +148,7 @@ def sign_in_likelihood(page: Snapshot) -> SignInLikelihood:
     return SignInLikelihood.POSSIBLE if asks_more else SignInLikelihood.LIKELY
 
 
-def is_wall(page: Snapshot) -> bool:
+def is_sign_in_page(page: Snapshot) -> bool:
     """Whether the page asks for a sign-in and offers little else."""
     titled = any(map(words.signs_in, page.headings[:2])) or _asks_only_who(page)
     addressed = is_sign_in_path(page.url)

@@ -13,7 +13,7 @@ from agent_test.model.events import RoutesFound
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import PARAMETER, route_path, segments_of
-from agent_test.policy.login_form import is_wall
+from agent_test.policy.login_form import is_sign_in_page
 from agent_test.routes.index import IndexedRoute, RouteIndex
 from agent_test.sweep.links import FoundLink
 from agent_test.sweep.walk import Walk
@@ -121,7 +121,7 @@ def _why_no_route(seen: Observation, url: str, site: Site) -> str | None:
         return None
     if not page.is_html:
         return NOT_A_PAGE
-    if is_wall(page):
+    if is_sign_in_page(page):
         return "asks for a sign-in"
     if site.folder.key(page.url) != site.folder.key(url):
         return f"redirects to {site.folder.pattern(route_path(page.url))}"

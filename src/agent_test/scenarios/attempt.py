@@ -22,7 +22,7 @@ from agent_test.model.steps import Step
 from agent_test.model.traffic import SentWrite
 from agent_test.model.urls import address_of, origin_of
 from agent_test.policy.gate import WriteGate
-from agent_test.policy.login_form import asks_for_code, is_wall
+from agent_test.policy.login_form import asks_for_code, is_sign_in_page
 from agent_test.scenarios.binding import BoundScenario
 from agent_test.scenarios.model import (
     DEFAULT_SECONDS,
@@ -245,7 +245,7 @@ class AttemptRunner:
             return
         background = written_on_load(self._tab) if is_recorded else ()
         page = self._tab.snapshot
-        signing_in = is_wall(page) or asks_for_code(page)
+        signing_in = is_sign_in_page(page) or asks_for_code(page)
         if not (self._stage.may_write or signing_in):
             return
         log = partial(self._log, signing_in)
@@ -275,7 +275,7 @@ class AttemptRunner:
     def _absence(self, step: Step) -> str:
         page, wanted = self._tab.snapshot, step.locator
         said = f"nothing visible matches on {address_of(page.url)}"
-        if is_wall(page):
+        if is_sign_in_page(page):
             return f"{said}, which asks for a sign-in"
         name = (wanted.name or wanted.label or wanted.text or "").casefold() if wanted else ""
         alike = (each for each in page.controls if name and name in each.name.casefold())

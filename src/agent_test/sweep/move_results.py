@@ -18,7 +18,7 @@ from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import query_of, route_path, same_page
 from agent_test.model.results import ActionNode
 from agent_test.model.steps import Step, Steps, navigate
-from agent_test.policy.login_form import is_wall
+from agent_test.policy.login_form import is_sign_in_page
 from agent_test.sweep.evidence import action_result, circumstances
 from agent_test.sweep.gestures import advances, leads_a_wizard, stage_of, undoing
 from agent_test.sweep.links import is_harmless, link_from
@@ -242,7 +242,7 @@ class MoveResults:
         if got_an_http_error(observation):
             return False
         broken = any(each.kind in ("error-screen", "redirect-loop") for each in symptoms)
-        return not broken and not (observation.arrived and is_wall(page))
+        return not broken and not (observation.arrived and is_sign_in_page(page))
 
 
 def _may_navigate(control: Control, opener: Move | None) -> bool:

@@ -16,7 +16,7 @@ from agent_test.model.recordings import at_origin
 from agent_test.model.results import ActionNode, RouteResult, walk_nodes
 from agent_test.model.routes import Route
 from agent_test.model.steps import Steps, navigate
-from agent_test.policy.login_form import is_wall
+from agent_test.policy.login_form import is_sign_in_page
 from agent_test.sweep.control_groups import ControlGrouper
 from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.gestures import undoing
@@ -209,7 +209,7 @@ def _note_gaps(result: RouteResult, loads: list[Observation]) -> None:
             "untested",
             f"loading it was stopped: {loads[0].stops[0].request.reason}",
         )
-    elif all(is_wall(observation.after) for observation in loads):
+    elif all(is_sign_in_page(observation.after) for observation in loads):
         result.status, result.note = "untested", "it asks for a sign-in"
     elif all(
         any(each.status in (401, 403) for each in observation.documents) for observation in loads

@@ -9,7 +9,7 @@ from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path
 from agent_test.model.results import Reach
 from agent_test.model.steps import navigate
-from agent_test.policy.login_form import is_sign_in_address, is_wall
+from agent_test.policy.login_form import is_sign_in_address, is_sign_in_page
 from agent_test.sweep.move import Move
 from agent_test.sweep.walls import ENOUGH_CONTROLS
 
@@ -54,7 +54,7 @@ class Survey:
             return
         region = self._regions.get(root.control.css) or ("menu" if root.control.shared else "")
         page = observation.after
-        if move.node.outcome == "stopped" or (observation.arrived and is_wall(page)):
+        if move.node.outcome == "stopped" or (observation.arrived and is_sign_in_page(page)):
             self._stopped_forms.add(control.form)
             goes_on = observation.arrived or any(stop.navigation for stop in observation.stops)
             reach.is_barred |= goes_on and region != "footer"

@@ -16,7 +16,7 @@ from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.steps import Action, Step, navigate
 from agent_test.model.urls import address_of, origin_of
-from agent_test.policy.login_form import is_wall, read_form
+from agent_test.policy.login_form import is_sign_in_page, read_form
 
 _SCROLL_PIXELS = "600"
 _KEY = re.compile(
@@ -66,7 +66,9 @@ async def fill(session: Session, words: list[str]) -> Reply:
         return await act(session, step)
 
     page = session.tab.snapshot
-    is_the_field = is_wall(page) and read_form(page).password is control and not control.frame
+    is_the_field = (
+        is_sign_in_page(page) and read_form(page).password is control and not control.frame
+    )
     if text != PASSWORD_REFERENCE or not is_the_field or not session.tab.owns(page.url):
         raise Refusal("The password goes only into the password field of the sign-in form, alone.")
     if session.password is None:

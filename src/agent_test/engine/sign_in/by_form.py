@@ -22,7 +22,7 @@ from agent_test.model.sign_in_steps import RecordedSignIn, SignInStep
 from agent_test.model.steps import navigate
 from agent_test.model.urls import address_in_tests
 from agent_test.policy.lexicon import act_pattern
-from agent_test.policy.login_form import is_wall
+from agent_test.policy.login_form import is_sign_in_page
 
 _USUAL_PATHS = ("login", "signin", "sign-in", "auth/login", "accounts/login", "users/sign_in")
 
@@ -57,7 +57,7 @@ class FormAuthenticator:
         for path in () if recorder or is_sure else _USUAL_PATHS:
             address = urljoin(url, path)
             await tab.perform(navigate(address))
-            if is_wall(tab.snapshot):
+            if is_sign_in_page(tab.snapshot):
                 recorder = await self.filler.attempt(tab, firewall, address)
                 break
         return await self._keep_steps(tab, recorder)

@@ -13,7 +13,7 @@ from agent_test.model.steps import navigate
 from agent_test.model.traffic import Mode
 from agent_test.model.urls import origin_of
 from agent_test.policy import Policy
-from agent_test.policy.login_form import asks_for_code, is_sign_in_path, is_wall
+from agent_test.policy.login_form import asks_for_code, is_sign_in_page, is_sign_in_path
 
 _STEADY_SECONDS = 2  # signed in for this long, so that the app has stored all it needs
 
@@ -41,7 +41,7 @@ async def sign_in_by_hand(
         async def signed_in() -> bool:
             nonlocal saved, was_outside, steady
             page = await tab.look()
-            outside = is_wall(page) or is_sign_in_path(page.url) or asks_for_code(page)
+            outside = is_sign_in_page(page) or is_sign_in_path(page.url) or asks_for_code(page)
             if outside or origin_of(page.url) != origin:
                 saved, was_outside, steady = None, True, 0
                 return False

@@ -29,8 +29,8 @@ from agent_test.model.urls import origin_of
 from agent_test.policy.login_form import (
     continue_button,
     is_sign_in_address,
+    is_sign_in_page,
     is_sign_in_path,
-    is_wall,
 )
 
 # On a cluster's worker, which has no credentials: asks the coordinator for a sign-in.
@@ -68,7 +68,7 @@ class SignInFlow:
         home = await self._first_load()
         if self._identity.stays_signed_out:
             return home
-        if saved and is_wall(home.after) and is_sign_in_path(state.url):
+        if saved and is_sign_in_page(home.after) and is_sign_in_path(state.url):
             home = await state.try_as_start_page(origin_of(state.url) + "/") or home
         if await self._needs_sign_in(home):
             signed_out_home = None if saved else home
@@ -225,11 +225,13 @@ class SignInFlow:
         # The form may be an identity provider's, and leave the tab there.
         if not signed_in or origin_of(landed) != origin_of(state.url):
             await tab.perform(navigate(state.url))
-            if not (is_wall(tab.snapshot) and is_sign_in_path(state.url)):
+            if not (is_sign_in_page(tab.snapshot) and is_sign_in_path(state.url)):
                 landed = tab.snapshot.url
         origins = browser.firewall.policy.origins
         if origin_of(landed) not in ("", origin_of(state.url)):
-            if is_sign_in_address(landed) or (landed == tab.snapshot.url and is_wall(tab.snapshot)):
+            if is_sign_in_address(landed) or (
+                landed == tab.snapshot.url and is_sign_in_page(tab.snapshot)
+            ):
                 raise Blocked(f"The sign-in got stuck at {origin_of(landed)}; {BY_HAND}.")
             if self._settings.check_host:
                 self._settings.check_host(landed)

@@ -21,7 +21,7 @@ from agent_test.policy import words
 from agent_test.policy.login_form import (
     SignInLikelihood,
     is_sign_in_address,
-    is_wall,
+    is_sign_in_page,
     lone_field,
     read_form,
     sign_in_likelihood,
@@ -57,7 +57,7 @@ async def find_form(tab: Tab, url: str) -> FormLocation | None:
             observation = await tab.perform(navigate(observation.popups[0]))
         page, form = observation.after, read_form(observation.after)
         if (likelihood := sign_in_likelihood(page)) is SignInLikelihood.CERTAIN or (
-            location.clicks and is_wall(page) and not form.password
+            location.clicks and is_sign_in_page(page) and not form.password
         ):
             return location
         if lone_field(page) and _was_redirected_to_sign_in(observation):

@@ -7,8 +7,8 @@ from agent_test.model.observation import Exchange, Observation, request_key
 from agent_test.model.patterns import fold_ids, route_path
 from agent_test.policy.login_form import (
     is_sign_in_address,
+    is_sign_in_page,
     is_sign_in_path,
-    is_wall,
     sign_in_link,
 )
 
@@ -20,7 +20,7 @@ _ABOUT_SIGN_IN = re.compile(r"authenticat|credentials|expired|(log|sign)(ged|ed)
 def requires_sign_in(observation: Observation) -> bool:
     """Whether a page load ended at a sign-in page, was refused, or was sent to another site."""
     return (
-        is_wall(observation.after)
+        is_sign_in_page(observation.after)
         or any(each.status in (401, 403) for each in observation.documents)
         or bool(external_navigations(observation))
     )
@@ -40,7 +40,9 @@ def signs_of_expiry(observation: Observation) -> set[str]:
     is_load = step.action == "navigate"
     cause = fold_ids(route_path(step.target)) if is_load else step.describe()
     sent_away = any(is_load or is_sign_in_address(url) for url in external_navigations(observation))
-    if sent_away or (is_wall(page) and (is_new_page or not is_wall(observation.before))):
+    if sent_away or (
+        is_sign_in_page(page) and (is_new_page or not is_sign_in_page(observation.before))
+    ):
         signs.add(f"sign-in page after {cause}")
     elif is_new_page and (link := sign_in_link(page)) and not link.row:
         signs.add(f"offers {link.name}")

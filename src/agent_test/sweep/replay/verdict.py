@@ -10,7 +10,7 @@ from agent_test.checks.symptom import Symptom
 from agent_test.engine.site import Site
 from agent_test.model.findings import Finding
 from agent_test.model.patterns import route_path
-from agent_test.policy.login_form import is_wall
+from agent_test.policy.login_form import is_sign_in_page
 from agent_test.sweep.replay.claims import played_all_steps, violation_of
 from agent_test.sweep.replay.playback import SHORT_WAIT, Replay, replay_steps
 from agent_test.sweep.replay.proof import signal_of
@@ -115,7 +115,7 @@ def _why_not_reached(finding: Finding, replay: Replay) -> str | None:
     for observation in replay.observations:
         if not observation.arrived:
             continue
-        if is_wall(observation.after) and not (proof and proof.asks_password):
+        if is_sign_in_page(observation.after) and not (proof and proof.asks_password):
             return f"{route_path(observation.after.url)} asks for a sign-in"
         if failed := next((e for e in observation.documents if (e.status or 0) >= 400), None):
             return f"{route_path(failed.url)} answers {failed.status}"
