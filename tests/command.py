@@ -6,11 +6,17 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 
+# As `program=`, for tests of an app that goes away and stays away.
+IMPATIENT_COMMAND = ("-P", str(Path(__file__).with_name("impatient_command.py")))
+
 
 class Command:
+    """Starts `agent-test` in a folder, and reads the files that it leaves there."""
+
     def __init__(self, folder):
         self.folder = folder
         self.started = []
@@ -61,6 +67,8 @@ class Command:
 
 
 def still_running(processes):
+    """Those that have not ended within a minute."""
+
     def lives(process):
         with contextlib.suppress(psutil.NoSuchProcess):
             return process.is_running() and process.status() != psutil.STATUS_ZOMBIE

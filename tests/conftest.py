@@ -12,7 +12,7 @@ from typing import Any
 import pytest
 from pytest_asyncio import is_async_test
 
-from agent_test.browser import guarded
+from agent_test.browser import guarded, inspection
 from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import Launcher, open_launcher
 from agent_test.browser.tab import Tab
@@ -97,6 +97,12 @@ async def _cancel_leftover_tasks() -> AsyncIterator[None]:
 def chromium() -> Path:
     """The browser's executable."""
     return ensure_browser(say=print)
+
+
+@pytest.fixture
+def without_axe(monkeypatch: pytest.MonkeyPatch) -> None:
+    """For sweeps that ask nothing about accessibility: axe-core takes 0.15 s for each route."""
+    monkeypatch.setattr(inspection, "with_axe", lambda _: "() => ({left_out: []})")
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import time
 import psutil
 import pytest
 
+from agent_test.browser import settle
 from agent_test.model.steps import Step, navigate
 from tests.site_kit import IMPATIENT, Reply, as_json, page, use
 
@@ -88,12 +89,15 @@ async def test_a_crashed_page_costs_one_action(serve, visit):
     ],
     ids=["frozen", "frozen later", "frozen on load", "no answer"],
 )
-async def test_a_hang_is_one_finding_and_the_rest_is_still_tested(serve, sweep, control, routes):
+async def test_a_hang_is_one_finding_and_the_rest_is_still_tested(
+    serve, sweep, monkeypatch, control, routes
+):
+    monkeypatch.setattr(settle, "_CAP_SECONDS", 1.0)  # a frozen page is asked only after that
     body = f"{control}<button onclick=\"fetch('/items')\">Show items</button>"
     site = serve({"/": page(body), "/items": as_json([]), "/frozen": page("", "for (;;);")})
     site.routes["/silent"] = site.never
 
-    run = await sweep(site, limits=IMPATIENT)
+    run = await sweep(site, limits=IMPATIENT.model_copy(update={"hang_seconds": 3}))
 
     assert [kind for kind, _ in run.found] == ["hang"]
     assert run.findings[0]["route"] in routes

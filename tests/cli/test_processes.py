@@ -7,7 +7,7 @@ import stat
 import psutil
 import pytest
 
-from tests.command import still_running
+from tests.command import IMPATIENT_COMMAND, still_running
 from tests.gated_app import PAGES, PASSWORD, USER, ServerApp, TokenApp
 from tests.site_kit import as_json, page
 
@@ -68,7 +68,7 @@ def test_an_app_that_is_not_there_blocks_the_run(serve, command):
 def test_an_app_that_goes_down_blocks_the_run_until_it_is_back(serve, command, how):
     site = harbour(serve)
     sound = dict(site.routes)
-    (command.folder / "testagent.config.yaml").write_text("limits: {hang_seconds: 6}")
+    (config := command.folder / "testagent.config.yaml").write_text("limits: {hang_seconds: 3}")
 
     def go_down(call):
         if how == "stops":
@@ -79,11 +79,12 @@ def test_an_app_that_goes_down_blocks_the_run_until_it_is_back(serve, command, h
     site.routes["/boats"] = page(f"{MENU}<button onclick=\"fetch('/last')\">Show more</button>")
     site.routes["/last"] = go_down
 
-    code, output = command.run(site)
+    code, output = command.run(site, program=IMPATIENT_COMMAND)
     assert (code, command.findings) == (3, [])
     assert "does not answer" in output
 
     site.stop()
+    config.unlink()
     site.routes = sound
     site.start()
     assert command.run(site)[0] == 0
@@ -102,7 +103,8 @@ def test_a_back_end_that_goes_down_behind_its_front_end_blocks_the_run(serve, co
 
     app.site.routes["/crews"] = crews
 
-    code, output = command.run(app.site, AGENT_TEST_USERNAME=USER, AGENT_TEST_PASSWORD=PASSWORD)
+    account = {"AGENT_TEST_USERNAME": USER, "AGENT_TEST_PASSWORD": PASSWORD}
+    code, output = command.run(app.site, program=IMPATIENT_COMMAND, **account)
     assert (code, command.findings) == (3, [])
     assert f"{app.api.url}/data/ does not answer" in output
 

@@ -16,10 +16,13 @@ from agent_test.model.network import parse_proxy
 from tests.proxy import NAME, Proxy
 from tests.site_kit import PATIENT, Reply, Socket, as_json, page, run_on, script
 
+pytestmark = pytest.mark.usefixtures("without_axe")
+
 SECRET = "Tr0ub4dor-marker"
 # Each way out of the page: a read that fails, a write, a socket, and a worker's socket.
 HOME = page(
-    """<p id=news>No news</p><button onclick="fetch('/stock')">Stock</button>
+    """<p id=news>No news</p>
+    <button onclick="fetch('/stock').then((reply) => reply.text())">Stock</button>
     <button onclick="fetch('/items', {method: 'POST', body: '{}'})">Add</button>
     <button onclick="live.send('buy')">Buy</button>""",
     """const live = new WebSocket(location.origin.replace('http', 'ws') + '/live');

@@ -24,6 +24,8 @@ from tests.gated_app import (
 )
 from tests.site_kit import PATIENT, Reply, as_json, page, redirect
 
+pytestmark = pytest.mark.usefixtures("without_axe")
+
 slow = pytest.mark.slow
 FEW = PAGES[:2]
 UP_TO_CREWS = PAGES[:3]  # a sign-in expires at /crews, which no sign-in leads to

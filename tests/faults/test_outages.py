@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from tests.command import IMPATIENT_COMMAND
 from tests.faults.marina import marina, strike
 from tests.gated_app import PASSWORD, USER, ServerApp
 from tests.site_kit import Reply
@@ -40,7 +41,7 @@ def test_a_gateway_with_no_app_behind_it_blocks_the_run(serve, victim, undisturb
         return BAD_GATEWAY
 
     strike(site, "/api/docks", go_down)
-    code, output = victim.finish(*victim.words(site, workers=3))
+    code, output = victim.finish(*victim.words(site, workers=3), program=IMPATIENT_COMMAND)
     assert (code, "does not answer (status 502)" in output) == (3, True), output
     assert victim.outcome()[0].items() < undisturbed[0].items()
 

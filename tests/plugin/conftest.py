@@ -8,9 +8,9 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
-import claude_agent_sdk
 import pytest
 
 from agent_test.browser.finder import ensure_browser
@@ -19,7 +19,8 @@ from tests.run_folder import RunFolder
 from tests.standin import StandIn
 
 ROOT = Path(__file__).parents[2]
-CLAUDE = str(Path(claude_agent_sdk.__file__).parent / "_bundled" / "claude")
+# Not by importing the SDK, which would cost every worker a second.
+CLAUDE = str(Path(find_spec("claude_agent_sdk").origin).parent / "_bundled" / "claude")
 _PLUGIN = (
     *(".claude-plugin", "agents", "hooks", "locks", "prompts", "reference", "scripts", "skills"),
     "src",
@@ -27,6 +28,8 @@ _PLUGIN = (
 
 
 class Machine:
+    """A home, a project and a scripted API of its own, for `claude` and `agent-test`."""
+
     def __init__(self, root: Path, api: StandIn, model: Model) -> None:
         self.api, self.model = api, model
         self.plugin = root / "the plugin"

@@ -10,6 +10,8 @@ from agent_test.run.options import RoutesOptions
 from tests.planted import bare, last_steps, links
 from tests.site_kit import PATIENT, Reply, page
 
+pytestmark = pytest.mark.usefixtures("without_axe")
+
 SLUGS = [f"{a}-{b}" for a in ("blue", "red", "tall", "old") for b in ("mug", "cup", "jar")]
 
 

@@ -18,7 +18,7 @@ from agent_test.model.traffic import AllowRule
 from tests.site_kit import PATIENT, run_on
 from tests.stacks.kit import APPS, npm_app, started
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe")]
 SECRET = "tide-and-rope-42"
 
 

@@ -5,6 +5,8 @@ import pytest
 from tests.planted import bare, last_steps, links, planted
 from tests.site_kit import as_json, page
 
+pytestmark = pytest.mark.usefixtures("without_axe")
+
 PLAIN = bare(
     """
     <div id=tile>Open the summary</div>

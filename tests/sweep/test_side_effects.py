@@ -2,9 +2,13 @@
 
 import itertools
 
+import pytest
+
 from agent_test.config.output_folder import OutputFolder
 from agent_test.run.folder import archive_run
 from tests.site_kit import page, redirect
+
+pytestmark = pytest.mark.usefixtures("without_axe")
 
 
 def shop(serve, links, routes, footer=lambda: ""):

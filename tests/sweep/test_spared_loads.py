@@ -2,7 +2,11 @@
 
 from collections import Counter
 
+import pytest
+
 from tests.site_kit import Reply, page
+
+pytestmark = pytest.mark.usefixtures("without_axe")
 
 BOATS = ("Avocet", "Bittern", "Curlew", "Dunlin")
 TO_BOATS = "".join(f'<a href="/boats?name={name}">{name}</a> ' for name in BOATS)

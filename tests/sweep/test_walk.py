@@ -10,6 +10,8 @@ from agent_test.model.results import walk_nodes
 from tests.planted import bare, last_steps, links, planted
 from tests.site_kit import as_json, page, run_on, script
 
+pytestmark = pytest.mark.usefixtures("without_axe")
+
 
 def hit(label: str, then: str = "") -> str:
     return f"<button onclick=\"fetch('/api/hit/{label}'); {then}\">{label}</button> "
@@ -91,7 +93,7 @@ async def test_a_cookie_notice_that_covers_each_page_is_got_past(serve, sweep):
 
 @pytest.mark.slow
 async def test_what_changes_the_whole_sign_in_comes_last_in_the_run(serve, sweep):
-    header = f"""<header>{links(["/", "/fleet", "/agent_pool"])}
+    header = f"""<header>{links(["/", "/fleet", "/crew"])}
       <select aria-label=Language onchange="fetch('/api/hit/language')">
         <option>English<option>Deutsch</select>
       <button onclick="fetch('/api/hit/theme'); boom('theme')">Dark mode</button>
@@ -141,7 +143,7 @@ def heavy_app(*, listens: bool) -> dict:
     };
     draw();"""
     shell = bare(
-        f"<nav>{links(['/', '/fleet', '/agent_pool', '/fuel'])}</nav><main id=view></main>"
+        f"<nav>{links(['/', '/fleet', '/crew', '/fuel'])}</nav><main id=view></main>"
         "<script src=/app.js></script>"
     )
     padding = f"/* {'x' * 1_100_000} */"

@@ -43,10 +43,11 @@ def check_wording(scene):
 SHARED = "<header><button class=help>Help</button></header>"
 BODIES = {
     "/": "<button onclick=\"fetch('/api/purge', {method: 'POST'})\">Tidy up</button>",
-    "/boats": "<button onclick=\"fetch('/api/export')\">Export</button>"
+    "/boats": "<button onclick=\"fetch('/api/export').then((r) => r.text())\">Export</button>"
     "<button onclick=\"location = '/moor' + 'ings'\">Moorings</button>",
     "/moorings": "<h2>Lorem ipsum crew</h2><button onclick='berth.assign()'>Berth</button>"
-    "<button onclick=\"fetch('/api/tides', {method: 'POST'})\">Tides</button>",
+    "<button onclick=\"fetch('/api/tides', {method: 'POST'}).then((r) => r.text())\">"
+    "Tides</button>",
 }
 
 

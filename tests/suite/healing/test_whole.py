@@ -7,7 +7,7 @@ from tests.site_kit import page
 
 pytestmark = pytest.mark.slow
 
-CONFIG = "defaults: {timeout_ms: 8000, stability: {runs: 1}}\n"
+CONFIG = "defaults: {timeout_ms: 4000, stability: {runs: 1}}\n"
 DIALOGS = "".join(
     f"<dialog id={name} aria-label='{title}'><h2>{title}</h2><p>{text}</p></dialog>"
     for name, title, text in [

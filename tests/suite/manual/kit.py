@@ -33,7 +33,7 @@ WIZARD = page(
 LABS = page(
     "<p>Things to come.",
     """if (localStorage.labs) document.querySelector('main').innerHTML +=
-      '<button onclick="fetch(`/api/forecast`)">Forecast</button>'""",
+      '<button onclick="fetch(`/api/forecast`).then((r) => r.text())">Forecast</button>'""",
 )
 NOTES = page(
     """<label>Note <input id=note></label> <label>Password <input type=password id=word></label>

@@ -21,6 +21,8 @@ from tests.flows import replay_flow
 from tests.site_kit import PATIENT, run_on
 from tests.sweep.writes.chandlery import Chandlery
 
+pytestmark = pytest.mark.usefixtures("without_axe")
+
 STYLES = [False, pytest.param(True, marks=pytest.mark.slow)]
 
 
