@@ -34,6 +34,8 @@ _PYTHON_FILES = ("streamlit_app.py", "app.py", "main.py", "app/main.py", "app/__
 
 @dataclass(frozen=True)
 class DevCommand:
+    """The command that a project's files suggest for its dev server, and its usual port."""
+
     command: str  # made of our own words alone, never of the project's text
     port: int | None
 

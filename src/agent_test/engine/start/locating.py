@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agent_test.config.config import Config
 from agent_test.engine.start.dev_command import find_dev_command
-from agent_test.engine.start.process import Start, started_app
+from agent_test.engine.start.process import StartCommand, started_app
 from agent_test.engine.start.reachable import listens
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener
@@ -63,7 +63,9 @@ async def located_app(
     if not command:
         yield given
         return
-    async with started_app(Start(command, project, config.limits.start_seconds), url, emit) as at:
+    async with started_app(
+        StartCommand(command, project, config.limits.start_seconds), url, emit
+    ) as at:
         yield given if url else at
 
 

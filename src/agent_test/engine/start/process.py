@@ -34,14 +34,16 @@ _FOR_OTHER_PORTS_SECONDS = 3
 
 
 @dataclass(frozen=True)
-class Start:
+class StartCommand:
+    """The shell command that starts the app, where it runs, and how long the app may take."""
+
     command: str
     folder: Path
     seconds: float
 
 
 @contextlib.asynccontextmanager
-async def started_app(start: Start, url: str | None, emit: Listener) -> AsyncIterator[str]:
+async def started_app(start: StartCommand, url: str | None, emit: Listener) -> AsyncIterator[str]:
     """Yields the app's URL: the given one, or else that of the server which the command opens."""
     if url and not is_local(host_of(url)):
         raise BadInput(f"--start runs an app on this machine, and {host_of(url)} is another.")
@@ -50,7 +52,7 @@ async def started_app(start: Start, url: str | None, emit: Listener) -> AsyncIte
         yield url
         return
     emit(Notice(f"Starting the app: {Masker().text(start.command)}"))
-    app = _App(start)
+    app = _AppProcess(start)
     try:
         found = await app.until_it_answers(url)
         emit(Notice(f"The app answers at {Masker().text(found)}."))
@@ -59,16 +61,18 @@ async def started_app(start: Start, url: str | None, emit: Listener) -> AsyncIte
         app.stop()
 
 
-class _App:
-    def __init__(self, start: Start) -> None:
+class _AppProcess:
+    """The running command. It is a child of `agent_test.keeper`, which ends it when we end."""
+
+    def __init__(self, start: StartCommand) -> None:
         self._start = start
         self._lines: deque[str] = deque(maxlen=15)
         self._printed: dict[int, str] = {}  # addresses, by port
         variables = {k: v for k, v in os.environ.items() if not k.startswith("AGENT_TEST_")}
         # Ctrl-C must not reach the app before the run has closed, or its end would be a finding.
-        apart: dict[str, Any] = {"start_new_session": True}
+        own_group: dict[str, Any] = {"start_new_session": True}
         if sys.platform == "win32":
-            apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+            own_group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
         self._keeper = psutil.Popen(
             [sys.executable, "-P", "-m", "agent_test.keeper", start.command],
             cwd=start.folder,
@@ -76,7 +80,7 @@ class _App:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            **apart,
+            **own_group,
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -88,9 +92,9 @@ class _App:
 
     async def until_it_answers(self, url: str | None) -> str:
         expected = find_dev_command(self._start.folder)
-        give_up = time.monotonic() + self._start.seconds
+        deadline = time.monotonic() + self._start.seconds
         first_port = None
-        while time.monotonic() < give_up:
+        while time.monotonic() < deadline:
             code = self._keeper.poll()
             # A command that ends well may have left the app to another, as `compose up -d` does.
             if code or (code == 0 and url is None):
@@ -136,6 +140,9 @@ class _App:
 
     def _failure(self, what: str) -> Blocked:
         secrets = (v for k, v in os.environ.items() if _SECRET_VARIABLE.search(k) and len(v) > 5)
-        said = [f"  {printable(line)}" for line in list(self._lines) if line]
-        lines = [f"`{self._start.command}` {what}.", *(["It printed:", *said] if said else [])]
+        printed_lines = [f"  {printable(line)}" for line in list(self._lines) if line]
+        lines = [
+            f"`{self._start.command}` {what}.",
+            *(["It printed:", *printed_lines] if printed_lines else []),
+        ]
         return Blocked(Masker(secrets).text("\n".join(lines)))

@@ -13,14 +13,14 @@ _SECONDS = 2
 
 
 def listens(url: str) -> bool:
-    with contextlib.suppress(OSError), socket.create_connection(_place(url), _SECONDS):
+    with contextlib.suppress(OSError), socket.create_connection(_host_and_port(url), _SECONDS):
         return True
     return False
 
 
 def status_at(url: str, seconds: float = _SECONDS) -> int | None:
-    """That of a HEAD request for `/`. None if no answer in HTTP comes."""
-    host, port = _place(url)
+    """The status of a HEAD request for `/`. None if no HTTP reply comes."""
+    host, port = _host_and_port(url)
     connection = http.client.HTTPConnection(host, port, timeout=seconds)
     if url.startswith("https"):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -42,5 +42,5 @@ def with_working_scheme(url: str) -> str:
     return other if status_at(other) not in (None, 400) else url
 
 
-def _place(url: str) -> tuple[str, int]:
+def _host_and_port(url: str) -> tuple[str, int]:
     return reachable_host(url), port_of(url)
