@@ -183,7 +183,7 @@ async def test_a_page_s_place_in_the_history_grows_however_much_came_before(serv
     )
     tab = await visit(site)
     await use(tab, "Fill")
-    await tab.forget()
+    await tab.clear_storage()
     await tab.perform(Step(action="navigate", target=f"{site.url}/boat"))
     seen = await use(tab, "Home")
     assert seen.after.history_index == seen.before.history_index + 1

@@ -22,7 +22,9 @@ async def routes_from(links, build=lambda _: "Details", base="/"):
         return snapshot(url.removeprefix(ORIGIN), control(build(url)))
 
     route_index = RouteIndex(
-        Site(ORIGIN, base, RoutePatterns(), Limits(), Masker(), print, vet=None, reset=None)
+        Site(
+            ORIGIN, base, RoutePatterns(), Limits(), Masker(), print, check_session=None, reset=None
+        )
     )
     await route_index.add_links(links, load)
     found = route_index.discovery()
@@ -104,7 +106,9 @@ async def test_pages_with_no_controls_are_not_alike_for_that(paths, subheadings,
 
     items = [Row("menu", n, len(paths), path, False, ()) for n, path in enumerate(paths)]
     route_index = RouteIndex(
-        Site(ORIGIN, "/", RoutePatterns(), Limits(), Masker(), print, vet=None, reset=None)
+        Site(
+            ORIGIN, "/", RoutePatterns(), Limits(), Masker(), print, check_session=None, reset=None
+        )
     )
     await route_index.add_links(
         (FoundLink(ORIGIN + each.label, ORIGIN + "/", each) for each in items), load

@@ -118,7 +118,7 @@ class Tab:
     async def storage(self) -> Storage:
         return await self._window.storage()
 
-    async def forget(self) -> None:
+    async def clear_storage(self) -> None:
         """Clears what pages have stored since `open`, so that the next load is like the first."""
         await self._window.forget()
         self._history.errors.clear()

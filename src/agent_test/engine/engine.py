@@ -135,7 +135,7 @@ class Engine:
             if next(attempts) or not all(tab.is_open for tab in self.kept_tabs):
                 await asyncio.gather(*(tab.close() for tab in self.kept_tabs))
                 self.kept_tabs.clear()
-                self.site.confirmed.clear()  # the proofs of the unfinished routes are gone
+                self.site.sweep.confirmed.clear()  # the proofs of the unfinished routes are gone
             return await work()
 
         with first_error(self.masker):
@@ -161,7 +161,7 @@ class Engine:
 
     def use_routes(self, routes: Iterable[Route]) -> None:
         """From now on, addresses are folded into the patterns of these routes."""
-        self.site.folder = RoutePatterns(routes)
+        self.site.patterns = RoutePatterns(routes)
 
     def keep_side_effects(
         self, known: Iterable[Acted], store: Callable[[Discovery], object]
@@ -238,7 +238,9 @@ async def _enter_app(
     base = base_path(user.url, home.after)
     outages = OutageWatch(user, browser, home.after, emit)
     # A desktop app has one window, and given steps judge each page themselves.
-    vet = user.check_step if settings.desktop or settings.follows_steps else outages.check_step
+    check_session = (
+        user.check_step if settings.desktop or settings.follows_steps else outages.check_step
+    )
 
     async def load_apart(url: str) -> Snapshot:
         async with browser.tab(user.storage) as tab:
@@ -253,7 +255,7 @@ async def _enter_app(
         settings.limits,
         masker,
         emit,
-        vet=vet,
+        check_session=check_session,
         reset=user.reset,
         start_path=route_path(home.after.url),
         checks=settings.checks,

@@ -78,7 +78,7 @@ class Player:
     @staticmethod
     def on(site: Site, tab: Tab) -> "Player":
         """A player that keeps to the site's origin, and checks its sign-in."""
-        return Player(tab, origin=site.origin, check_session=site.vet)
+        return Player(tab, origin=site.origin, check_session=site.check_session)
 
     async def perform(self, step: Step) -> Observation:
         """Performs one step. Raises Interrupted."""

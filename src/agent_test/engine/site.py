@@ -1,4 +1,4 @@
-"""What the walks of all routes share."""
+"""What every tab that plays steps in one app needs to know about it."""
 
 import asyncio
 import math
@@ -19,7 +19,7 @@ from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import RoutePatterns, route_path
 from agent_test.model.results import ActionNode
 from agent_test.model.secrets.masking import Masker
-from agent_test.model.steps import Step
+from agent_test.model.steps import Steps
 from agent_test.model.urls import origin_of
 
 # Raises Interrupted if a step met an expired sign-in or an outage that has since been put right,
@@ -28,64 +28,79 @@ SessionCheck = Callable[[Tab, Observation], Awaitable[None]]
 
 
 class Interrupted(Blocked):
-    """The sign-in expired or the app was away. It is back, and the step has to be done again."""
+    """The sign-in expired or the app was down. That is put right, and the tab has been reset."""
 
     def __init__(self, message: str = "The sign-in or the app was lost at each try.") -> None:
         super().__init__(message)
 
 
 def ends_the_run(error: Exception) -> bool:
-    """Otherwise it is the trouble of one route or control, and the others go on."""
+    """If not, the error concerns one route or control, and the others can go on."""
     return isinstance(error, AgentTestError | OSError) and not isinstance(error, Interrupted)
 
 
 @dataclass(frozen=True)
 class ControlUse:
-    """A control that a walk has used: `way` leads to it from a page load, and `steps` use it."""
+    """A control that a walk has used: `path` leads to it from a page load, and `steps` use it."""
 
     route: str
-    way: tuple[Step, ...]
-    steps: tuple[Step, ...]
+    path: Steps
+    steps: Steps
     control: Control
-    seen: tuple[Observation, ...]  # of `steps`, as far as they were taken
+    observations: tuple[Observation, ...]  # of `steps`, as far as they were performed
     faulty: bool
 
 
 @dataclass
-class Site:
-    origin: str
-    base: str  # the path that all routes are under
-    folder: RoutePatterns
-    limits: Limits
-    masker: Masker
-    emit: Listener
-    vet: SessionCheck
-    reset: Callable[[Tab], Awaitable[None]]  # makes a tab as good as new, and signed in
-    checks: tuple[Check, ...] = ()  # the user's own
-    rate_limiter: RateLimiter = field(default_factory=RateLimiter)
-    ends_at: float = math.inf  # by --max-minutes
-    witness: "Callable[[ControlUse], None] | None" = None  # hears of each use of a control
-    side_effects: SideEffects | None = None
-    detours: tuple[str, ...] = ()  # set if the app's router can stand in for a page load
-    tried_once: dict[Hashable, str] = field(default_factory=dict)  # and on which route
-    shared_nodes: dict[Hashable, ActionNode] = field(default_factory=dict)  # of those, there
-    widgets: Counter[Hashable] = field(default_factory=Counter)  # on how many routes
-    ends_sign_in: set[Hashable] = field(default_factory=set)  # widgets that proved to
+class SweepState:
+    """What the walks of different routes learn from each other. Nothing else needs it."""
+
+    on_control_used: Callable[[ControlUse], None] | None = None  # set in a sweep for a suite
+    # Two pages that the app's router shows just as a page load does; else none.
+    router_pages: tuple[str, ...] = ()
+    # The controls that act the same everywhere: the route that tries each, and its node there.
+    shared_controls: dict[Hashable, str] = field(default_factory=dict)
+    shared_nodes: dict[Hashable, ActionNode] = field(default_factory=dict)
+    widget_routes: Counter[Hashable] = field(default_factory=Counter)  # on how many each was tried
+    ends_sign_in: set[Hashable] = field(default_factory=set)  # widgets that proved to do that
     # Second tries take turns, so that one which loses the sign-in again has only itself to blame.
     second_try: asyncio.Lock = field(default_factory=asyncio.Lock)
-    confirmed: set[str] = field(default_factory=set)  # finding ids
+    confirmed: set[str] = field(default_factory=set)  # the ids of findings that were replayed
     changing_errors: ChangingErrors = field(default_factory=ChangingErrors)
-    start_path: str = ""  # where the start URL leads
     unswept_start: Snapshot | None = None  # the start page, if the sweep leaves it out
     unknown_page: str | None = None  # the fingerprint of what a made-up address shows
 
+    def detour_for(self, url: str) -> str | None:
+        """Another page for the router to go by, should it have to show the current one anew."""
+        others = (each for each in self.router_pages if route_path(each) != route_path(url))
+        return next(others, None)
+
+
+@dataclass
+class Site:
+    """The app under test as one user has it: where it is, its limits, and its sign-in."""
+
+    origin: str
+    base: str  # the path that all routes are under
+    patterns: RoutePatterns  # tells which route an address belongs to
+    limits: Limits
+    masker: Masker
+    emit: Listener
+    check_session: SessionCheck
+    reset: Callable[[Tab], Awaitable[None]]  # gives a tab a new context, signed in
+    checks: tuple[Check, ...] = ()  # the user's own
+    rate_limiter: RateLimiter = field(default_factory=RateLimiter)
+    ends_at: float = math.inf  # by --max-minutes
+    side_effects: SideEffects | None = None
+    start_path: str = ""  # where the start URL leads
+    sweep: SweepState = field(default_factory=SweepState)
+
     @property
     def made_up_url(self) -> str:
+        """An address at which the app has no page."""
         return f"{self.origin}{self.base}agent-test-404"
 
-    def detour_for(self, url: str) -> str | None:
-        return next((each for each in self.detours if route_path(each) != route_path(url)), None)
-
-    def holds(self, url: str) -> bool:
+    def contains(self, url: str) -> bool:
+        """Whether the URL is at this origin, and under the base path."""
         inside = (route_path(url).partition("#")[0] + "/").startswith(self.base)
         return inside and origin_of(url) == self.origin

@@ -61,12 +61,12 @@ def with_checkpoints(
     ways: dict[object, list[list[Step]]] = {}
     for each in checkpoints:
         address = address_of(each.snapshot.url)
-        if site.holds(url := site.origin + address):
+        if site.contains(url := site.origin + address):
             route_index.add(FoundLink(url))
-            ways.setdefault(site.folder.key(url), []).append(each.way or [navigate(address)])
+            ways.setdefault(site.patterns.key(url), []).append(each.way or [navigate(address)])
     found = route_index.discovery()
     for route in found.routes:
-        route.ways = ways.get(site.folder.key(route.path), [])
+        route.ways = ways.get(site.patterns.key(route.path), [])
     return found
 
 
@@ -76,8 +76,8 @@ def add_steps_to_new_routes(
     """Gives each new route the steps that reach it. `ways` has such steps by URL."""
     for route in found.routes:
         if route.path not in known:
-            key = site.folder.key(route.path)
-            own = [way for url, way in ways.items() if site.folder.key(url) == key]
+            key = site.patterns.key(route.path)
+            own = [way for url, way in ways.items() if site.patterns.key(url) == key]
             masked = (
                 [site.masker.record(from_root(step, site.origin)) for step in way] for way in own
             )

@@ -89,7 +89,7 @@ async def _visit(
             continue
         reason = (entry.is_guessed and _why_guess_failed(seen)) or _why_no_route(seen, url, site)
         if reason and walkable:
-            walk.note([FoundLink(seen.after.url, url)])
+            walk.add_links([FoundLink(seen.after.url, url)])
         if walkable and not reason:
             route_index.describe(entry, seen.after)
             walker.move_results.enter((seen.step,), seen)
@@ -99,7 +99,7 @@ async def _visit(
             break
     if reason:
         route_index.exclude(entry, reason)
-    await route_index.add_links(walk.leads.values(), partial(load_page, site, tab))
+    await route_index.add_links(walk.links.values(), partial(load_page, site, tab))
 
 
 def _why_guess_failed(seen: Observation) -> str | None:
@@ -123,6 +123,6 @@ def _why_no_route(seen: Observation, url: str, site: Site) -> str | None:
         return NOT_A_PAGE
     if is_sign_in_page(page):
         return "asks for a sign-in"
-    if site.folder.key(page.url) != site.folder.key(url):
-        return f"redirects to {site.folder.pattern(route_path(page.url))}"
+    if site.patterns.key(page.url) != site.patterns.key(url):
+        return f"redirects to {site.patterns.pattern(route_path(page.url))}"
     return None

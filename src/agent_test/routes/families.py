@@ -19,7 +19,7 @@ from agent_test.model.patterns import (
     same_path,
     segments_of,
 )
-from agent_test.sweep.control_groups import plain
+from agent_test.sweep.control_groups import stable_name
 from agent_test.sweep.links import FoundLink
 
 _IN_A_TABLE = 2
@@ -101,13 +101,15 @@ def are_sections(family: LinkFamily, page: Snapshot) -> bool:
 
 
 def _alike(family: LinkFamily, one: Snapshot, other: Snapshot) -> bool:
-    columns = [{plain(header) for header in page.info.column_headers} for page in (one, other)]
+    columns = [
+        {stable_name(header) for header in page.info.column_headers} for page in (one, other)
+    ]
     if (columns[0] and columns[1]) and _overlap(*columns) < 0.8:
         return False
     if _own_controls(one) or _own_controls(other):
         return _overlap(_own_controls(one), _own_controls(other)) >= _ALIKE
     # Having no controls is no likeness. Their subheadings may be, or the list that they are in.
-    subheadings = [set(map(plain, page.headings[1:])) for page in (one, other)]
+    subheadings = [set(map(stable_name, page.headings[1:])) for page in (one, other)]
     return _overlap(*subheadings) >= _ALIKE or _is_listed_like_records(family)
 
 
@@ -124,11 +126,11 @@ def _is_listed_like_records(family: LinkFamily) -> bool:
 def _own_controls(page: Snapshot) -> set[tuple[str, str]]:
     """The page's own controls, leaving out the links and rows that hold its record's data."""
     return {
-        (control.role, plain(control.name))
+        (control.role, stable_name(control.name))
         for control in page.controls
         if not control.shared and not control.href and control.role != "row"
         if not (control.row and (control.row.tabular or control.role == "generic"))
-    } | {("column", plain(header)) for header in page.info.column_headers}
+    } | {("column", stable_name(header)) for header in page.info.column_headers}
 
 
 def _overlap(one: Set[object], other: Set[object]) -> float:

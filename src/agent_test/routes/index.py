@@ -77,19 +77,19 @@ class RouteIndex:
         self._categories = {route.category for route in known.routes} if known else set()
         for route in known.routes if known else ():
             links = {a: FoundLink(site.origin + a, guessed=route.guessed) for a in route.examples}
-            self.entries[site.folder.key(route.path)] = IndexedRoute(
+            self.entries[site.patterns.key(route.path)] = IndexedRoute(
                 route.path, links, is_final=True
             )
         for excluded in known.excluded if known else ():
-            self._excluded[site.folder.key(excluded.path)] = excluded
+            self._excluded[site.patterns.key(excluded.path)] = excluded
 
     async def add_links(
         self, links: Iterable[FoundLink], load: Callable[[str], Awaitable[Snapshot | None]]
     ) -> None:
         """Adds each link to its route. `load` opens a page, to tell records from sections."""
-        site, folder = self._site, self._site.folder
-        links = [link for link in links if site.holds(link.url)]
-        links = [link for link in links if not link.shunned or exclusion(link.url)]
+        site, folder = self._site, self._site.patterns
+        links = [link for link in links if site.contains(link.url)]
+        links = [link for link in links if not link.is_unsafe or exclusion(link.url)]
         for link in links:
             if link.in_navigation:
                 self._fold_secret_in(link.url)
@@ -112,7 +112,7 @@ class RouteIndex:
 
     def add(self, link: FoundLink) -> None:
         """Adds a link to its route, or lists its address as excluded, without opening a page."""
-        folder, limits = self._site.folder, self._site.limits
+        folder, limits = self._site.patterns, self._site.limits
         key = folder.key(link.url)
         entry = self.entries.get(key)
         if key in self._excluded or (entry and len(entry.links) >= _MOST_LINKS_KEPT):
@@ -186,7 +186,7 @@ class RouteIndex:
         routes = [self._route(key, sections) for key in keys]
         for key in keys:
             self.entries[key].is_final = True
-            self._site.folder.keep(self.entries[key].pattern)
+            self._site.patterns.keep(self.entries[key].pattern)
         self._changed.clear()
         excluded = sorted(self._excluded.values(), key=lambda each: each.path)
         return Discovery(routes=routes, excluded=excluded, limits=self.limits)
@@ -229,11 +229,11 @@ class RouteIndex:
 
     def _fold_secret_in(self, url: str) -> bool:
         """Makes a parameter of a token in the path, or it would name the route and its files."""
-        key = self._site.folder.key(url)
+        key = self._site.patterns.key(url)
         path = "/" + "/".join(key)
         masked = segments_of(self._site.masker.address(path))
         at = next((at for at, each in enumerate(masked) if each != key[at]), None)
-        if at is None or self._site.folder.folds_below(key[:at]):
+        if at is None or self._site.patterns.folds_below(key[:at]):
             return False
         self._fold(key[:at])
         return True
@@ -248,14 +248,16 @@ class RouteIndex:
                 continue
             if not self._holds_secret(start := address_of(link.source)):
                 yield [navigate(start), click]
-            elif (source := self.entries.get(self._site.folder.key(start))) and source is not entry:
+            elif (
+                source := self.entries.get(self._site.patterns.key(start))
+            ) and source is not entry:
                 yield from (
                     [*steps, click] for steps in islice(self._clicks_to(source, levels - 1), 1)
                 )
 
     def _fold(self, prefix: Segments) -> None:
         """Makes a parameter of the segment after `prefix`, and sorts the links again."""
-        folder = self._site.folder
+        folder = self._site.patterns
         folder.fold_below(prefix)
         for key, entry in list(self.entries.items()):
             if not entry.is_final and folder.key(entry.pattern) != key:

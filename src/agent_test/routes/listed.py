@@ -30,7 +30,7 @@ def listed_addresses(entries: Sequence[str], site: Site) -> list[str]:
         address = as_sent(address_of(entry) if is_url else "/" + entry.lstrip("/"))
         if not address.startswith("/"):
             raise BadInput(f"{entry!r} is not a route. Write it as a path, such as /orders/:id.")
-        if not is_url and site.base != "/" and not site.holds(site.origin + address):
+        if not is_url and site.base != "/" and not site.contains(site.origin + address):
             address = site.base + address[1:]
         addresses.append(address)
     return list(dict.fromkeys(addresses))
@@ -55,7 +55,7 @@ def listed_routes(
     # With `/:slug` in the list, `/about` is still a page of its own.
     tops = [path for path in map(route_path, plain) if len(segments_of(path)) == 1]
     tops = [path for path in map(fold_ids, tops[:most]) if site.masker.address(path) == path]
-    site.folder = RoutePatterns(Route(path=each) for each in (*wanted, *tops))
+    site.patterns = RoutePatterns(Route(path=each) for each in (*wanted, *tops))
     route_index = RouteIndex(site)
     for address in (*plain, *(each for pattern in wanted for each in patterns[pattern])):
         route_index.add(FoundLink(site.origin + address))

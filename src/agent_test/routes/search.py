@@ -22,7 +22,7 @@ from agent_test.routes.sitemap import sitemap_urls
 from agent_test.routes.source.merging import SourceMerger
 from agent_test.routes.source.reading import read_source, summary_of
 from agent_test.routes.source.tree import SourceTree
-from agent_test.sweep.links import FoundLink, leads_on
+from agent_test.sweep.links import FoundLink, links_on
 from agent_test.sweep.route import Swept
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.workers import worker_tabs
@@ -44,11 +44,11 @@ async def discover(engine: Engine, listed: Sequence[str] = (), *, open_menus: bo
 async def discover_checkpoints(engine: Engine, checkpoints: Sequence[Checkpoint]) -> Discovery:
     """The checkpoints' routes, which have `ways`, among those that links lead to."""
     site, tab = engine.site, (await worker_tabs(engine))[0]
-    route_index, links = RouteIndex(site), [FoundLink(engine.url), *leads_on(engine.home.after)]
+    route_index, links = RouteIndex(site), [FoundLink(engine.url), *links_on(engine.home.after)]
     with first_error(site.masker):
         for path in dict.fromkeys(route_path(each.snapshot.url) for each in checkpoints):
             if page := await load_page(site, tab, site.origin + path):
-                links += leads_on(page)
+                links += links_on(page)
         await route_index.add_links(links, partial(load_page, site, tab))
     return with_checkpoints(route_index, checkpoints, site)
 
@@ -58,7 +58,7 @@ def route_collector(site: Site, run_store: RunStore) -> Callable[[Swept, Tab], A
     route_index = RouteIndex(site, run_store.known())
 
     async def collect(swept: Swept, tab: Tab) -> None:
-        await route_index.add_links(swept.leads, partial(load_page, site, tab))
+        await route_index.add_links(swept.links, partial(load_page, site, tab))
         found = route_index.discovery(changes_only=True)
         if swept.ways:
             add_steps_to_new_routes(
@@ -84,7 +84,7 @@ async def _crawl(engine: Engine, *, open_menus: bool) -> Discovery:
     merger = await _source_routes(engine)
     route_index.distances.start_at(engine.url, engine.home.after.url)
     route_index.add(FoundLink(engine.url))
-    await route_index.add_links(leads_on(engine.home.after), partial(load_page, site, tabs[0]))
+    await route_index.add_links(links_on(engine.home.after), partial(load_page, site, tabs[0]))
     seconds = min(site.limits.crawl_seconds, math.inf if open_menus else _CRAWL_SECONDS)
     if settings.is_part:  # crawls that are cut short would differ from shard to shard
         seconds = max(site.limits.crawl_seconds, _SHARD_CRAWL_SECONDS)
@@ -93,7 +93,7 @@ async def _crawl(engine: Engine, *, open_menus: bool) -> Discovery:
     deadline = time.monotonic() + seconds
     await crawl(route_index, site, tabs, open_menus=open_menus, seconds=seconds)
     # The sitemap comes second, as only the pages' own lists show which paths are slugs.
-    if not site.holds(tabs[0].snapshot.url):
+    if not site.contains(tabs[0].snapshot.url):
         await tabs[0].perform(navigate(engine.url))
     mapped = await sitemap_urls(tabs[0], site, route_index.limits)
     await route_index.add_links(map(FoundLink, mapped), partial(load_page, site, tabs[0]))
@@ -117,7 +117,7 @@ async def _source_routes(engine: Engine) -> SourceMerger | None:
     reading = settings.source_reading or await asyncio.to_thread(
         lambda: read_source(SourceTree(folder))
     )
-    links = [link.url for link in leads_on(engine.home.after) if site.holds(link.url)]
+    links = [link.url for link in links_on(engine.home.after) if site.contains(link.url)]
     merger = SourceMerger(reading, site, settings.parameters, [engine.url, *links])
     site.emit(Notice(summary_of(merger.routes, folder)))
     return merger

@@ -85,7 +85,7 @@ class Apps(contextlib.AsyncExitStack):
                 stack.push_async_callback((tab := await app.writers_tab()).close)
             else:
                 tab = await stack.enter_async_context(app.engine.tab())
-            check = app.engine.site.vet if signed_in else None
+            check = app.engine.site.check_session if signed_in else None
             gate = app.gate if may_write or signs_in else None
             yield AttemptSetup(tab, self._masker, baselines, gate, may_write, not signed_in, check)
 

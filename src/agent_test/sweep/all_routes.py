@@ -52,9 +52,9 @@ async def sweep_routes(
         known, pending = run_store.known(), [route.path for route in run_store.pending()]
         engine.keep_side_effects(known.acted, run_store.join)
         engine.use_routes(known.routes)
-        site.tried_once = dict(tried_before or {})
-        site.widgets.clear()
-        site.unswept_start = None if site.folder.pattern(home.url) in pending else home
+        site.sweep.shared_controls = dict(tried_before or {})
+        site.sweep.widget_routes.clear()
+        site.sweep.unswept_start = None if site.patterns.pattern(home.url) in pending else home
         whole = _Sweep(engine, run_store, collector(site, run_store))
         return await whole.run(
             await worker_tabs(engine, len(pending)), is_part=engine.settings.is_part
@@ -80,11 +80,11 @@ class _Sweep:
         self._in_flight: dict[str, Walk | None] = {}
         self._starved: list[bool] = []  # for each route: did a stopped request starve the page?
         self._workers = 1
-        self._pages = PageCache(site.folder.pattern)
+        self._pages = PageCache(site.patterns.pattern)
         # The part of their time that routes use. On a light app most need far less than they get.
-        self._time_used = 1.0 if site.detours else _LEAST_TIME_USED
+        self._time_used = 1.0 if site.sweep.router_pages else _LEAST_TIME_USED
         known = (finding for result in run_store.results() for finding in result.findings)
-        site.confirmed.update(finding.id for finding in known if finding.proof)
+        site.sweep.confirmed.update(finding.id for finding in known if finding.proof)
 
     async def run(self, tabs: Sequence[Tab], *, is_part: bool = False) -> bool:
         self._workers = len(tabs)
@@ -160,8 +160,10 @@ class _Sweep:
                 if ends_the_run(error):
                     raise
                 walk.deadline = 0
-                for shared_key in [key for key, on in site.tried_once.items() if on == route.path]:
-                    del site.tried_once[shared_key]
+                for shared_key in [
+                    key for key, on in site.sweep.shared_controls.items() if on == route.path
+                ]:
+                    del site.sweep.shared_controls[shared_key]
                 await site.reset(tab)
                 if attempt == _ATTEMPTS:
                     kind = "" if isinstance(error, Interrupted) else f"{type(error).__name__}: "

@@ -30,7 +30,7 @@ class ControlGroup:
     uniform: bool = False  # the rows that they are in do not set them apart
 
 
-def plain(name: str) -> str:
+def stable_name(name: str) -> str:
     """A name without counts, dates and times. One that has nothing else keeps its symbols."""
     return " ".join(_VARYING.sub(" ", name.lower()).split()) or re.sub(r"[\d\s]+", "0", name)
 
@@ -68,7 +68,7 @@ class ControlGrouper:
             self._twins[key] += 1
             key += (min(self._twins[key], _SHORT_LIST),)
         if control.floating:
-            key += (opener, plain(control.dialog or ""))
+            key += (opener, stable_name(control.dialog or ""))
         if advances(control):
             key += (stage_of(control, self._page), control.dialog)
         return ControlGroup(
@@ -86,7 +86,7 @@ class ControlGrouper:
             is_choice = control.floating or control.role not in ("button", "tab", "menuitem")
             if crowd > 2 * _SHORT_LIST and is_choice and not control.entry:
                 return None, 3
-            return plain(control.name) + field, 2
+            return stable_name(control.name) + field, 2
         repeated = self._names[row.list, control.shape, _name_without_row(control)] > 1
         if row.tabular:
             # A row that opens its record by script gives up its address only when clicked.
@@ -102,7 +102,7 @@ class ControlGrouper:
         if row.size <= _SHORT_LIST or (
             control.role == "button" and row.label == control.name and not control.floating
         ):
-            return plain(control.name) + field, others
+            return stable_name(control.name) + field, others
         return None, 2
 
     def _link(self, control: Control) -> ControlGroup | None:
@@ -125,7 +125,7 @@ class ControlGrouper:
         row = control.row
         target = (self._pattern(href), tuple(sorted({name for name, _ in query - self._query})))
         is_record = ":" in target[0] or (row is not None and row.tabular)
-        label = None if is_record else plain(control.name)
+        label = None if is_record else stable_name(control.name)
         link = ("link", label, target, control.disabled)
         # A list's links are tried from that list, since each list builds them in its own way.
         shared_key = (
@@ -150,4 +150,4 @@ def _name_without_row(control: Control) -> str:
     """A row control's name without the row's own, as in "Edit Ada Lovelace"."""
     assert control.row is not None
     label = control.row.label
-    return plain(control.name.replace(label, "") if label != control.name else control.name)
+    return stable_name(control.name.replace(label, "") if label != control.name else control.name)

@@ -86,7 +86,9 @@ class Evidence:
             _tally(self.stopped, stop.request)
         for post in observation.posts_allowed:
             _tally(self.posts_allowed, post)
-        return list(map(self._site.changing_errors.steadied, examine(scene, self._site.checks)))
+        return list(
+            map(self._site.sweep.changing_errors.steadied, examine(scene, self._site.checks))
+        )
 
     def add_symptom(
         self,

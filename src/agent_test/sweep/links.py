@@ -24,12 +24,12 @@ class FoundLink:
     row: Row | None = None
     column: str = ""  # links of one list and one column are siblings
     in_navigation: bool = False
-    shunned: bool = False  # its label warns against loading it
+    is_unsafe: bool = False  # its label warns against loading it
     guessed: bool = False  # made from the app's source, so the app may not serve it
     control: Control | None = field(default=None, compare=False)  # on `source`, which leads there
 
 
-def leads_on(page: Snapshot) -> Iterator[FoundLink]:
+def links_on(page: Snapshot) -> Iterator[FoundLink]:
     for control in page.controls:
         if control.href and not control.disabled and is_harmless(control):
             yield link_from(control, control.href, page)
@@ -46,7 +46,7 @@ def unsafe_links_on(page: Snapshot) -> Iterator[FoundLink]:
     """Links that are never followed, which the route map may list as excluded."""
     for control in page.controls:
         if control.href and not is_harmless(control):
-            yield FoundLink(control.href, page.url, shunned=True)
+            yield FoundLink(control.href, page.url, is_unsafe=True)
 
 
 def link_from(control: Control, url: str, page: Snapshot) -> FoundLink:

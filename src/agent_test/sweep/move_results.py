@@ -143,11 +143,13 @@ class MoveResults:
             observation.stopped or control.submits or node.action_result == "confirmation_dialog"
         ):
             node.way = [*move.state.path, *move.steps]
-        walk, witness = self._walk, self._site.witness
+        walk, on_control_used = self._walk, self._site.sweep.on_control_used
         walk.survey.note(move, observation, is_sound=self.is_walkable(observation, symptoms))
-        if control and witness and walk.route_screenshots and not walk.last_phase:
-            way = move.state.path
-            witness(ControlUse(walk.route, way, move.steps, control, tuple(done), bool(symptoms)))
+        if control and on_control_used and walk.route_screenshots and not walk.last_phase:
+            path = move.state.path
+            on_control_used(
+                ControlUse(walk.route, path, move.steps, control, tuple(done), bool(symptoms))
+            )
         if control:
             self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
             inert = (
@@ -161,7 +163,7 @@ class MoveResults:
                     *observation.popups,
                     *([observation.after.url] if observation.arrived else []),
                 )
-                self._walk.note(link_from(control, url, first.before) for url in reached)
+                self._walk.add_links(link_from(control, url, first.before) for url in reached)
 
     def _follow_up(
         self, move: Move, first: Observation, observation: Observation, symptoms: list[Symptom]
@@ -237,7 +239,7 @@ class MoveResults:
     def is_walkable(self, observation: Observation, symptoms: list[Symptom]) -> bool:
         """Whether the step left a working page of the app, whose controls can be tried."""
         page = observation.after
-        if observation.died or not page.is_html or not self._site.holds(page.url):
+        if observation.died or not page.is_html or not self._site.contains(page.url):
             return False
         if got_an_http_error(observation):
             return False

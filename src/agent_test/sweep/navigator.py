@@ -75,7 +75,7 @@ class Navigator(Player):
 
         With `pages`, it need not load a page that is in that cache.
         """
-        super().__init__(tab, check_session=site.vet)
+        super().__init__(tab, check_session=site.check_session)
         self._pages = pages
         self._has_stored = False  # a step has put something in storage, which a page may read
         self._inspector = Inspector(tab, self.scene, audits=audits) if judges else None
@@ -100,7 +100,7 @@ class Navigator(Player):
             if earlier is None
             else earlier
         )
-        return Scene(observation, self._site.folder.pattern, self._site.limits, earlier)
+        return Scene(observation, self._site.patterns.pattern, self._site.limits, earlier)
 
     @property
     def may_skip_loads(self) -> bool:
@@ -177,9 +177,17 @@ class Navigator(Player):
         *,
         hasty: bool = False,
     ) -> Observation:
-        detour = self._site.detour_for(step.target) if use_router and not self._is_invalid else None
+        detour = (
+            self._site.sweep.detour_for(step.target)
+            if use_router and not self._is_invalid
+            else None
+        )
         if not keep_storage:
-            await (self._site.reset(self.tab) if self.tab.needs_new_context else self.tab.forget())
+            await (
+                self._site.reset(self.tab)
+                if self.tab.needs_new_context
+                else self.tab.clear_storage()
+            )
         referrer = (
             pending_load.before.url
             if pending_load and pending_load.step.action != "navigate"
@@ -263,7 +271,7 @@ class Navigator(Player):
             self._has_the_link(state, step) or await self._reach_in_place(state, step)
         ):
             return True
-        use_router = self._site.detours and not afresh
+        use_router = self._site.sweep.router_pages and not afresh
         if (
             use_router
             and await self._gets_through(state.path, use_router=True)

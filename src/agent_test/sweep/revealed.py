@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from agent_test.model.page import Control
-from agent_test.sweep.control_groups import plain
+from agent_test.sweep.control_groups import stable_name
 from agent_test.sweep.gestures import advances
 from agent_test.sweep.move import Move
 from agent_test.sweep.navigator import PageState
@@ -39,7 +39,7 @@ def layer_of(control: Control, opener: Move | None) -> Hashable:
         return _Dialog(opener.group.widget, ticked)
     if by.row:
         return opener.group.key, by.row.label or by.row.index
-    return by.css, by.panel, plain(by.name), opener.layer, ticked  # by click or hover alike
+    return by.css, by.panel, stable_name(by.name), opener.layer, ticked  # by click or hover alike
 
 
 def across_rows(move: Move) -> Hashable:

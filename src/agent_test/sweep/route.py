@@ -38,7 +38,7 @@ class Swept:
     """A route's result, and the links to other routes that its walk found."""
 
     result: RouteResult
-    leads: list[FoundLink]
+    links: list[FoundLink]
     ways: dict[str, Steps] = field(default_factory=dict)  # from a checkpoint, to what it met
 
 
@@ -70,8 +70,8 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
         loads.append(observation)
         if walk.is_thorough:
             await walk.survey.begin(observation.after, tab)
-        if site.folder.key(observation.after.url) != site.folder.key(url) and walkable:
-            walk.note([FoundLink(observation.after.url, url)])
+        if site.patterns.key(observation.after.url) != site.patterns.key(url) and walkable:
+            walk.add_links([FoundLink(observation.after.url, url)])
             result.note = f"it redirects to {route_path(observation.after.url)}"
         elif walkable:
             if walk.home is None and walk.is_thorough:
@@ -100,7 +100,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
         result.reach = await walk.survey.finish(tab)
     result.seconds = round(time.monotonic() - began, 2)
     return Swept(
-        site.masker.record(result.graded()), list(walk.leads.values()), _steps_to_other_routes(walk)
+        site.masker.record(result.graded()), list(walk.links.values()), _steps_to_other_routes(walk)
     )
 
 
@@ -127,7 +127,7 @@ async def _enter_by_steps(
             walk.limits.append(came.message)
             continue
         observation, walkable = came
-        if walkable and site.folder.key(observation.after.url) != site.folder.key(route.path):
+        if walkable and site.patterns.key(observation.after.url) != site.patterns.key(route.path):
             walk.limits.append(f"the way to it now ends at {route_path(observation.after.url)}")
             continue
         loads.append(observation)
@@ -148,9 +148,9 @@ def _steps_to_other_routes(walk: Walk) -> dict[str, Steps]:
     """A click that led somewhere is a surer way than the address, which a wizard may refuse."""
     if not walk.needs_steps:
         return {}
-    urls = (lead.url for lead in walk.leads.values() if lead.url not in walk.exits)
-    clicked = {walk.site.folder.key(url) for url in walk.exits}
-    linked = (url for url in urls if walk.site.folder.key(url) not in clicked)
+    urls = (link.url for link in walk.links.values() if link.url not in walk.exits)
+    clicked = {walk.site.patterns.key(url) for url in walk.exits}
+    linked = (url for url in urls if walk.site.patterns.key(url) not in clicked)
     return walk.exits | {url: (*walk.home_path, navigate(url)) for url in linked}
 
 
@@ -173,7 +173,7 @@ async def sweep_postponed(
             node.outcome, node.note = "unreachable", "it ends the sign-in"
     await _conclude(result, walk, tab, site)
     result.seconds = round(result.seconds + time.monotonic() - began, 2)
-    return Swept(site.masker.record(result.graded()), list(walk.leads.values()))
+    return Swept(site.masker.record(result.graded()), list(walk.links.values()))
 
 
 async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> None:
@@ -188,7 +188,7 @@ async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> 
         return
     node.outcome, node.action_result, node.note = "exercised", None, None
     state = PageState(tab.snapshot, tuple(path), tuple(path))
-    group = ControlGrouper(state.page, site.folder.pattern).group(control, None)
+    group = ControlGrouper(state.page, site.patterns.pattern).group(control, None)
     walk.move_queue.push(Move(Tier.NOVEL, (0,), state, (step,), node, control, group))
     walk.deadline = time.monotonic() + _LAST_PHASE_SECONDS
     await walker.run()
@@ -236,8 +236,8 @@ async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> No
         if any(each.id == finding.id for each in result.findings):
             continue
         result.findings.append(finding)
-        if finding.id not in site.confirmed:
-            site.confirmed.add(finding.id)
+        if finding.id not in site.sweep.confirmed:
+            site.sweep.confirmed.add(finding.id)
             site.emit(FindingConfirmed(site.masker.record(finding)))
     result.findings += evidence.accepted
     known = {each.id for each in (*result.findings, *result.leads)}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.results import ActionNode, Outcome
-from agent_test.sweep.control_groups import plain
+from agent_test.sweep.control_groups import stable_name
 from agent_test.sweep.gestures import advances
 
 # Of the outcomes of the controls that it is like, the first in this order holds for a control.
@@ -73,9 +73,9 @@ class RandomLabels:
         if now is None or advances(now) or _layout(before) != _layout(after):
             return
         names = self._names.setdefault(used.css, set())
-        names.add(plain(used.name))
-        self._renamings[used.css] += plain(now.name) not in names
-        names.add(plain(now.name))
+        names.add(stable_name(used.name))
+        self._renamings[used.css] += stable_name(now.name) not in names
+        names.add(stable_name(now.name))
 
 
 def in_its_place(control: Control, page: Snapshot) -> Control | None:

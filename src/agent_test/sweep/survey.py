@@ -42,7 +42,9 @@ class Survey:
             headline=headline(page),
             is_start=route_path(page.url) == self._site.start_path,
             has_records=page.info.row_count > 1,
-            is_barred=any(is_sign_in_address(url) and not self._site.holds(url) for url in links),
+            is_barred=any(
+                is_sign_in_address(url) and not self._site.contains(url) for url in links
+            ),
         )
 
     def note(self, move: Move, observation: Observation, *, is_sound: bool) -> None:
@@ -78,20 +80,20 @@ class Survey:
         reach.is_beside_start = self._is_beside_start(self._home)
         may_be_an_app = reach.working or reach.footer or reach.is_beside_start
         if may_be_an_app and len(names) < ENOUGH_CONTROLS and not goes_on:
-            if site.unknown_page is None:
+            if site.sweep.unknown_page is None:
                 observation = await tab.perform(navigate(site.made_up_url))
-                site.unknown_page = (
+                site.sweep.unknown_page = (
                     fingerprint_anywhere(observation.after) if observation.arrived else ""
                 )
-            reach.is_everywhere = site.unknown_page == fingerprint_anywhere(self._home)
+            reach.is_everywhere = site.sweep.unknown_page == fingerprint_anywhere(self._home)
         return reach
 
     def _is_beside_start(self, page: Snapshot) -> bool:
         """Whether the start page, which is not swept, is another page and has something to use."""
-        site, start = self._site, self._site.unswept_start
+        site, start = self._site, self._site.sweep.unswept_start
         if start is None or fingerprint_anywhere(start) == fingerprint_anywhere(page):
             return False
-        links = (c.href for c in start.controls if c.href and site.holds(c.href))
+        links = (c.href for c in start.controls if c.href and site.contains(c.href))
         goes_on = any(route_path(url) != site.start_path for url in links)
         return goes_on or len(start.controls) >= ENOUGH_CONTROLS
 

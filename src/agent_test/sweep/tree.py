@@ -10,7 +10,7 @@ from agent_test.model.patterns import route_path
 from agent_test.model.results import ActionNode, Area, Outcome
 from agent_test.model.urls import origin_of
 from agent_test.policy import words
-from agent_test.sweep.control_groups import ControlGroup, ControlGrouper, plain
+from agent_test.sweep.control_groups import ControlGroup, ControlGrouper, stable_name
 from agent_test.sweep.gestures import advances, leads_a_wizard, uses_of
 from agent_test.sweep.links import affects_session
 from agent_test.sweep.move import Move, MoveQueue, Tier
@@ -97,7 +97,7 @@ class ActionTree:
     ) -> None:
         """Adds the controls of a state that have not been met before."""
         self._roots += opener is None
-        grouper = ControlGrouper(state.page, self._site.folder.pattern)
+        grouper = ControlGrouper(state.page, self._site.patterns.pattern)
         standing = floating_before(state)
         bulk = self._bulk_allowance(opener)
         if opener and opener.control:
@@ -192,7 +192,7 @@ class ActionTree:
     def _add_control(self, found: _FoundControl) -> None:
         control, group = found.control, found.group
         row = control.row
-        member = (control.name, row.label or row.index) if row else plain(control.name)
+        member = (control.name, row.label or row.index) if row else stable_name(control.name)
         target = group.parameters or control.href or member
         family = self._families.get(group.key)
         if family is None:
@@ -231,15 +231,17 @@ class ActionTree:
             node.outcome, node.note = unused
             return [*nodes, node]
         # The same parameter, or the same heading's menu, runs other code on another route.
-        if self._site.widgets[group.widget] >= _FAMILIAR and (group.parameters or control.heading):
+        if self._site.sweep.widget_routes[group.widget] >= _FAMILIAR and (
+            group.parameters or control.heading
+        ):
             tier = max(tier, Tier.PROMISING)
-        elif self._site.widgets[group.widget] >= _FAMILIAR or (
+        elif self._site.sweep.widget_routes[group.widget] >= _FAMILIAR or (
             control.gesture == "hover" and (control.row or not control.name)
         ):
             tier = max(tier, Tier.FAMILIAR)
         if self._widgets.setdefault(group.widget, control.panel) != control.panel:
             tier = max(tier, Tier.PROMISING)
-        if self._site.witness and _only_leads_away(control, group):
+        if self._site.sweep.on_control_used and _only_leads_away(control, group):
             tier = max(tier, Tier.FAMILIAR)  # a suite's short sweep is for the page's own widgets
         position = (
             0 if leads_a_wizard(control, found.state.page) else _position_among_siblings(control)
@@ -282,7 +284,7 @@ class ActionTree:
 
     def _leads_outside(self, href: str | None) -> str | None:
         site = self._site
-        if not href or href.startswith(("blob:", "data:")) or site.holds(href):
+        if not href or href.startswith(("blob:", "data:")) or site.contains(href):
             return None
         if not href.startswith("http"):
             return f"it opens another program ({href.partition(':')[0]}:)"

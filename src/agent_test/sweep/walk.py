@@ -12,7 +12,7 @@ from agent_test.model.page import Snapshot
 from agent_test.model.results import ActionNode, walk_nodes
 from agent_test.model.steps import Steps
 from agent_test.sweep.evidence import Evidence, RouteScreenshots
-from agent_test.sweep.links import FoundLink, leads_on, unsafe_links_on
+from agent_test.sweep.links import FoundLink, links_on, unsafe_links_on
 from agent_test.sweep.move import Move, MoveQueue, Tier
 from agent_test.sweep.page_cache import PageCache
 from agent_test.sweep.pairs import Pairing
@@ -49,7 +49,7 @@ class Walk:
         self.tree = ActionTree(site, route, self.move_queue, last_phase=last_phase)
         self.evidence = Evidence(site, route)
         self.survey = Survey(site)
-        self.leads: dict[tuple[str, str, bool], FoundLink] = {}
+        self.links: dict[tuple[str, str, bool], FoundLink] = {}
         self.limits: list[str] = []
         self.pairing = Pairing(site.limits.query_pairs_per_route)
         self.home: Snapshot | None = None  # the first example, as it loaded
@@ -79,7 +79,7 @@ class Walk:
     @property
     def is_thorough(self) -> bool:
         """False in a sweep for a suite, which skips screenshots, axe-core and widget trials."""
-        return self.route_screenshots is not None and self.site.witness is None
+        return self.route_screenshots is not None and self.site.sweep.on_control_used is None
 
     @property
     def pages(self) -> PageCache | None:
@@ -108,13 +108,13 @@ class Walk:
             await self._change.wait()
         self.deadline = 0
 
-    def note(self, leads: Iterable[FoundLink]) -> None:
-        for lead in leads:
-            self.leads.setdefault((lead.url, lead.column, lead.shunned), lead)
+    def add_links(self, links: Iterable[FoundLink]) -> None:
+        for link in links:
+            self.links.setdefault((link.url, link.column, link.is_unsafe), link)
 
     def add_links_on(self, page: Snapshot) -> None:
-        self.note(leads_on(page))
-        self.note(unsafe_links_on(page))
+        self.add_links(links_on(page))
+        self.add_links(unsafe_links_on(page))
 
     async def next_move(self, last: Move | None, *, stay: bool) -> Move | None:
         """The move to make after `last`. With `stay`, None comes only when all tabs are done."""
@@ -151,7 +151,7 @@ class Walk:
     def release(self, move: Move) -> None:
         """Leaves a shared control, which could not be used here, to another route."""
         if move.shared_key is not None:
-            self.site.tried_once.pop(move.shared_key, None)
+            self.site.sweep.shared_controls.pop(move.shared_key, None)
 
     def close(self) -> None:
         """Gives up the moves that are left, and notes the reason on each."""
@@ -162,7 +162,7 @@ class Walk:
             else "the route's time ran out"
         )
         for move in self.move_queue.drain():
-            if move.shared_key in self.site.tried_once or move.node.postponed:
+            if move.shared_key in self.site.sweep.shared_controls or move.node.postponed:
                 self._claim(move)
             elif move.tier is Tier.EXTRA and move.control:
                 self.tree.skip(move, "one of its kind came first")
@@ -173,7 +173,7 @@ class Walk:
         if left := sum(node.count for node in nodes if node.obstacle == "limit-reached"):
             key = "actions_per_route" if self._made >= most else "route_seconds"
             self.limits.append(f"{reason}, with {left} controls left (limits.{key})")
-        self.site.widgets.update(self.tree.widgets_tried)
+        self.site.sweep.widget_routes.update(self.tree.widgets_tried)
 
     def _may_go_on(self) -> bool:
         within_count = self._made < self.site.limits.actions_per_route
@@ -181,12 +181,12 @@ class Walk:
 
     def _claim(self, move: Move) -> bool:
         """Whether the move is to be made now. If not, its node says why."""
-        tried = self.site.tried_once
+        tried = self.site.sweep.shared_controls
         if self.tree.skip_if_needless(move):
             return False
         if move.shared_key is not None:
             if move.shared_key in tried:
-                model = self.site.shared_nodes[move.shared_key]
+                model = self.site.sweep.shared_nodes[move.shared_key]
                 self._left_to_other_routes += (
                     [] if move.node.postponed or model.postponed else [(move, model)]
                 )
@@ -194,7 +194,10 @@ class Walk:
                     move.node, [model], f"the same as on {tried[move.shared_key]}"
                 )
                 return False
-            tried[move.shared_key], self.site.shared_nodes[move.shared_key] = self.route, move.node
+            tried[move.shared_key], self.site.sweep.shared_nodes[move.shared_key] = (
+                self.route,
+                move.node,
+            )
         if move.node.postponed:
             move.give_up(
                 Obstacle("postponed", "it changes the whole sign-in, and is left for last")

@@ -109,7 +109,7 @@ class Walker:
             move.give_up(obstacle)
 
     async def _try(self, move: Move) -> Obstacle | None:
-        if move.group and move.group.widget in self._site.ends_sign_in:
+        if move.group and move.group.widget in self._site.sweep.ends_sign_in:
             move.node.outcome, move.node.note = "stopped", "not clicked: it ends the sign-in"
             return None
         pending_load = move.pending_load or self._predicted_load(move)
@@ -124,13 +124,13 @@ class Walker:
         return obstacle
 
     async def _try_again(self, move: Move) -> Obstacle | None:
-        async with self._site.second_try:
+        async with self._site.sweep.second_try:
             await self._site.reset(self._tab)
             try:
                 return await self._try(move)
             except Interrupted:
                 if move.group and move.steps[-1] is self.navigator.last_step:
-                    self._site.ends_sign_in.add(move.group.widget)
+                    self._site.sweep.ends_sign_in.add(move.group.widget)
                 return Obstacle("interrupted", "the sign-in or the app was lost at each try")
 
     def _locate_by_position(self, move: Move) -> bool:

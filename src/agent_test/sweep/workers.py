@@ -10,8 +10,8 @@ from agent_test.engine.site import Site
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import route_path, same_page
 from agent_test.model.steps import navigate
-from agent_test.sweep.control_groups import plain
-from agent_test.sweep.links import leads_on
+from agent_test.sweep.control_groups import stable_name
+from agent_test.sweep.links import links_on
 
 _MEMORY_PER_WORKER = 500 * 2**20
 _MOST = 8
@@ -48,10 +48,10 @@ async def _learn_client_routing(site: Site, tab: Tab, home: Snapshot) -> None:
     load of each route, and the replay of each finding, are always real ones.
     """
     others = (
-        lead.url
-        for lead in leads_on(home)
-        if lead.in_navigation and site.holds(lead.url)
-        if not route_path(home.url).startswith(route_path(lead.url))
+        link.url
+        for link in links_on(home)
+        if link.in_navigation and site.contains(link.url)
+        if not route_path(home.url).startswith(route_path(link.url))
     )
     if home.script_bytes < _HEAVY_SCRIPT_BYTES:
         return
@@ -69,13 +69,15 @@ async def _learn_client_routing(site: Site, tab: Tab, home: Snapshot) -> None:
             and _look_alike(observation.after, page)
         ):
             return
-    site.detours = tuple(page.url for page in sorted((home, other), key=lambda p: len(p.controls)))
+    site.sweep.router_pages = tuple(
+        page.url for page in sorted((home, other), key=lambda p: len(p.controls))
+    )
 
 
 def _look_alike(one: Snapshot, other: Snapshot) -> bool:
     a, b = (
-        {(each.role, plain(each.name)) for each in page.controls if not each.shared}
-        | {("heading", plain(heading)) for heading in page.headings}
+        {(each.role, stable_name(each.name)) for each in page.controls if not each.shared}
+        | {("heading", stable_name(heading)) for heading in page.headings}
         for page in (one, other)
     )
     return len(a & b) >= _ALIKE * len(a | b)

@@ -43,7 +43,9 @@ def run_store(tmp_path):
 
 
 def queue_for(run_store, seconds=float("inf"), **settings):
-    site = Site(URL, "/", RoutePatterns(), Limits(), Masker([SECRET]), print, vet=None, reset=None)
+    site = Site(
+        URL, "/", RoutePatterns(), Limits(), Masker([SECRET]), print, check_session=None, reset=None
+    )
     site.ends_at = time.monotonic() + seconds
     return RouteQueue(run_store, site, Settings(URL, **settings))
 

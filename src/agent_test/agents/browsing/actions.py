@@ -136,7 +136,7 @@ async def conclude(
     tab = session.open_tab
     assert tab is not None
     try:
-        await session.site.vet(tab, seen)
+        await session.site.check_session(tab, seen)
     except Interrupted:
         again = navigate(seen.before.url)
         trouble = (
@@ -148,7 +148,7 @@ async def conclude(
 
 
 async def _load(session: Session, tab: Tab, step: Step) -> Observation:
-    return await Player(tab, check_session=session.site.vet).load(step)
+    return await Player(tab, check_session=session.site.check_session).load(step)
 
 
 def _require_enabled(control: Control) -> None:

@@ -124,7 +124,7 @@ class Session:
     def keep(self, seen: Observation, step: Step) -> RecordedStep:
         """Records `step` as what was done: it holds the password's reference, not the password."""
         site, record = self.site, self.record
-        scene = Scene(replace(seen, step=step), site.folder.pattern, site.limits)
+        scene = Scene(replace(seen, step=step), site.patterns.pattern, site.limits)
         symptoms = [
             SeenSymptom(**{name: getattr(symptom, name) for name in SeenSymptom.model_fields})
             for symptom in examine(scene, site.checks)

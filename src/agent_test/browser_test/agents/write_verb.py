@@ -78,7 +78,7 @@ class WriteVerb:
                 raise Refusal(f"Check {number} comes before this write. Make it first.")
         control = await session.control(word)
         url = session.tab.snapshot.url
-        if not session.site.holds(url) or not _is_page(write.page, mask(route_path(url))):
+        if not session.site.contains(url) or not _is_page(write.page, mask(route_path(url))):
             raise Refusal("This is not the page that the user confirmed, which is:", [write.page])
         is_named = await _is_named(control, write.control, session)
         if not is_named or (write.row and not _is_in_row(control, write.row, session)):

@@ -55,10 +55,10 @@ class SourceMerger:
         self._parameters = parameters
         self._gaps = reading.gaps
         served = as_served(reading.routes, site.base, seen)
-        self.routes = [route for route in served if site.holds(site.origin + route.path)]
+        self.routes = [route for route in served if site.contains(site.origin + route.path)]
         self._pages = [route for route in self.routes if route.kind == "page"]
         self._tried: set[str] = set()
-        site.folder.adopt(page.path for page in self._pages if folds(page.path))
+        site.patterns.adopt(page.path for page in self._pages if folds(page.path))
 
     def add_unlinked(self, index: RouteIndex) -> bool:
         """Gives the crawl the pages that it has not met. True if there were any."""
@@ -80,7 +80,7 @@ class SourceMerger:
         return len(self._tried) > before
 
     def finish(self, index: RouteIndex) -> Discovery:
-        found, key = index.discovery(), self._site.folder.key
+        found, key = index.discovery(), self._site.patterns.key
         listed = {route.path: route for route in listing_of(SourceReading(self._pages)).routes}
         for route in found.routes:
             page = next(serving(route.examples[0], self._pages), None) if route.examples else None
@@ -107,7 +107,7 @@ class SourceMerger:
 
     def _is_met(self, page: SourceRoute, index: RouteIndex) -> bool:
         if folds(page.path):
-            return self._site.folder.key(page.path) in index.entries
+            return self._site.patterns.key(page.path) in index.entries
         fitting = (next(serving(p.pattern, self._pages), None) for p in index.entries.values())
         return any(each is page for each in fitting)
 

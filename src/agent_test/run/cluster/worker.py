@@ -166,10 +166,12 @@ class Worker:
 
 async def _sweep_route(task: RouteTask, engine: Engine) -> TaskResult:
     site = engine.site
-    site.confirmed = set(task.proven)
+    site.sweep.confirmed = set(task.proven)
     site.rate_limiter.keep_to(task.rate)
     engine.restart_clock(task.minutes)
-    tried = {control: on for control, on in site.tried_once.items() if on != task.route.path}
+    tried = {
+        control: on for control, on in site.sweep.shared_controls.items() if on != task.route.path
+    }
     with TemporaryDirectory(prefix="agent-test-route-", ignore_cleanup_errors=True) as out:
         run_store = TaskStore(task, Path(out))
         await sweep_routes(engine, run_store, route_collector, tried)

@@ -46,7 +46,7 @@ async def why_not_arrived(
     if used_control and route_path(last.before.url) == path and not last.documents:
         return None
     # A mended control may lead to another page than it did.
-    route = site.folder.pattern(page.url if used_control else finding.url)
+    route = site.patterns.pattern(page.url if used_control else finding.url)
     saw = f"{path} shows {quoted(headline(page)) if headline(page) else 'a page with no text'}"
     own = next((r for r in results if r.route == route), None)
 
@@ -62,7 +62,7 @@ async def why_not_arrived(
     if twin:
         return f"{saw}, and so does {twin}, which was another page"
 
-    if route != site.folder.pattern(finding.url) or _repeats_its_request(finding, take):
+    if route != site.patterns.pattern(finding.url) or _repeats_its_request(finding, take):
         return None
     landmarks = (finding.proof and finding.proof.page) or _landmarks_in(own, page)
     if has_kept(page, landmarks) or _is_full(page):
@@ -73,7 +73,7 @@ async def why_not_arrived(
         return None
     if has_lost_pages:
         return f"{saw}, and the app's other pages do not load"
-    if sum(not each.href or site.holds(each.href) for each in page.controls) > ENOUGH_CONTROLS:
+    if sum(not each.href or site.contains(each.href) for each in page.controls) > ENOUGH_CONTROLS:
         return None
     is_everywhere = fingerprint_anywhere((await load(site.made_up_url)).after) == shown
     return f"{saw}, and so does a made-up address" if is_everywhere else None

@@ -62,7 +62,7 @@ class AgentRecorder:
             self._performed.append(
                 _Performed(
                     recorded,
-                    session.site.folder.pattern(page.url),
+                    session.site.patterns.pattern(page.url),
                     fingerprint_of_step(observation),
                     observation,
                 )

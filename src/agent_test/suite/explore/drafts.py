@@ -20,7 +20,7 @@ from agent_test.suite.explore.effects import (
     search_word,
 )
 from agent_test.suite.records import StageId
-from agent_test.sweep.control_groups import plain
+from agent_test.sweep.control_groups import stable_name
 
 NO_MATCH = "zzqx"
 _MOST_SETUP_STEPS = 8
@@ -89,7 +89,7 @@ def action_of(
         e.resource in ("data", "document") for each in observations for e in each.exchanges
     )
     typed = bool(entered) or any(each.step.action == "fill" for each in observations)
-    pattern = site.folder.pattern(observations[-1].after.url)
+    pattern = site.patterns.pattern(observations[-1].after.url)
     return ControlAction(control, observations, pattern, starts_empty and quiet and typed, entered)
 
 
@@ -99,14 +99,14 @@ def has_no_data(page: Snapshot) -> bool:
 
 def drafts_from(use: ControlUse, site: Site) -> list[ScenarioDraft]:
     """Empty for what failed, left the page's own tab, or changed nothing that a test could see."""
-    last = use.seen[-1]
-    if use.faulty or last.native or last.popups or not site.holds(last.after.url):
+    last = use.observations[-1]
+    if use.faulty or last.native or last.popups or not site.contains(last.after.url):
         return []
-    if len(use.way) > _MOST_SETUP_STEPS or len(use.seen) < len(use.steps):
+    if len(use.path) > _MOST_SETUP_STEPS or len(use.observations) < len(use.steps):
         return []
     # Whether the page started with no data is not known here. The dry run finds out.
-    action = action_of(use.control, use.way, use.seen, site, starts_empty=True)
-    draft = with_title(ScenarioDraft(use.route, "", "", use.way, use.steps), action, site)
+    action = action_of(use.control, use.path, use.observations, site, starts_empty=True)
+    draft = with_title(ScenarioDraft(use.route, "", "", use.path, use.steps), action, site)
     if action.search and action.stays_on_page and (word := search_word(action.before)):
         searches = (("search", word), ("no-match", NO_MATCH))
         return [] if action.search.shared else [_search(draft, *each, site) for each in searches]
@@ -139,7 +139,7 @@ def with_title(draft: ScenarioDraft, action: ControlAction, site: Site) -> Scena
         kind = "no-match"
     title = _TITLES[kind].format(name=name, destination=page_name(action.pattern, site.base))
     title = title.replace("the filter the ", "the ")
-    widget = f"{kind} {plain(name) if '{name}' in _TITLES[kind] else draft.route}"
+    widget = f"{kind} {stable_name(name) if '{name}' in _TITLES[kind] else draft.route}"
     page = page_name(draft.route, site.base)
     return replace(draft, kind=kind, title=f"{page}: {title}", widget=widget)
 

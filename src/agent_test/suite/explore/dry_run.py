@@ -115,7 +115,7 @@ class DryRunPass:
 
     def _keep(self, step: Step, url: str, fingerprint: ControlFingerprint | None = None) -> None:
         self.steps.append(step)
-        self.routes.append(self.engine.site.folder.pattern(url))
+        self.routes.append(self.engine.site.patterns.pattern(url))
         self.fingerprints.append(fingerprint)
 
     def _request_stopped(self, observation: Observation) -> Obstacle | None:
@@ -160,13 +160,15 @@ class DryRunner:
             try:
                 [observation] = await DryRunPass(engine, tab).play([load])
             finally:  # a planner may use a page that cannot be a test
-                if engine.site.holds(tab.snapshot.url):
+                if engine.site.contains(tab.snapshot.url):
                     page = perceived_page(self.target, tab.snapshot, await tab.aria_snapshot())
                     self.pages[draft.route] = page
             self.notices += [each for each in tab.dismissed if each not in self.notices]
         data = (each for each in observation.exchanges if each.own and each.resource == "data")
-        self.endpoints.update((each.method, engine.site.folder.pattern(each.url)) for each in data)
-        if engine.site.folder.key(observation.after.url) != engine.site.folder.key(load.target):
+        self.endpoints.update(
+            (each.method, engine.site.patterns.pattern(each.url)) for each in data
+        )
+        if engine.site.patterns.key(observation.after.url) != engine.site.patterns.key(load.target):
             raise NotATest(f"it redirects to {route_path(observation.after.url)}")
         async with read_only_pass(engine) as dry_run:
             await dry_run.play([load])

@@ -37,12 +37,12 @@ class MemoryRunStore:
     writes: list[ScenarioDraft] = field(default_factory=list)  # whose request was stopped
 
     def on_control_use(self, use: ControlUse) -> None:
-        if not use.seen[-1].stopped:
+        if not use.observations[-1].stopped:
             self.drafts += drafts_from(use, self.site)
             return
         name = use.control.name or use.control.role
         title = f'{page_name(use.route, self.site.base)}: "{name}"'
-        self.writes.append(ScenarioDraft(use.route, "write", title, use.way, use.steps, name))
+        self.writes.append(ScenarioDraft(use.route, "write", title, use.path, use.steps, name))
 
     def known(self) -> Discovery:
         return self.found
@@ -87,7 +87,7 @@ async def build_perception(
     site = store.site
     # A record's page is reached from its list: its own address holds an id.
     routes = [path for path in store.finished if not any(map(is_parameter, segments_of(path)))]
-    home = site.folder.pattern(runner.engine.url)
+    home = site.patterns.pattern(runner.engine.url)
     routes.sort(key=lambda path: (*distance(path, home), path))
     pages = [
         ScenarioDraft(
@@ -155,6 +155,12 @@ async def _journeys(
     return list(kept.values())
 
 
+def _last_control(journey: Journey) -> str:
+    """Its name, or its role if it has none."""
+    *_, last = (step for step in journey.recording.steps if not step.assertion)
+    return (last.locator.name or last.locator.role) if last.locator else ""
+
+
 def _gaps(
     store: MemoryRunStore, journeys: Sequence[Journey], rejected: dict[str, str], *, consent: bool
 ) -> Iterable[str]:
@@ -164,8 +170,8 @@ def _gaps(
         yield f"The sweep found a bug on {finding.route}: {finding.title}"
     with_button = {each.route for each in store.writes if each.steps[-1].action != "press"}
     sent = (e for e in store.writes if e.steps[-1].action != "press" or e.route not in with_button)
-    titles = {each.title for each in sent}
-    if writes := sorted(t for t in titles if not any(e.title.startswith(t) for e in journeys)):
+    tested = {(each.route, _last_control(each)) for each in journeys if each.recording.writes}
+    if writes := sorted({each.title for each in sent if (each.route, each.widget) not in tested}):
         why = "in a way that cannot be repeated" if consent else "which needs --safe-to-mutate"
         yield f"{counted(len(writes), 'control')} would change data, {why}: {_some(writes)}"
     if pending := [route.path for route in store.pending()]:

@@ -62,11 +62,11 @@ async def explore(
 
     with scratch_folder() as scratch:
         store = MemoryRunStore(site, scratch, wanted, found)
-        site.witness = store.on_control_use
+        site.sweep.on_control_used = store.on_control_use
         try:
             whole = await sweep_routes(engine, store, route_collector)
         finally:
-            site.witness = None
+            site.sweep.on_control_used = None
     if routes and store.results() and not any(result.urls for result in store.results()):
         raise BadInput(
             f"--route: {', '.join(routes)} is not a page under {route_path(engine.url)}."
@@ -108,26 +108,28 @@ async def _writes(
 
 
 async def _filled_in(writer: Writer, candidate: ScenarioDraft) -> ScenarioDraft | None:
-    async with writer.bench("suite", candidate.route, candidate.widget, None) as bench:
-        trial = await prepare(bench, (*candidate.setup, *candidate.steps), None)
-        if trial.turn is not WriteOrder.CREATE:
+    async with writer.tab("suite", candidate.route, candidate.widget, None) as write_tab:
+        trial = await prepare(write_tab, (*candidate.setup, *candidate.steps), None)
+        if trial.order is not WriteOrder.CREATE:
             return None
-        near = trial.near
-        typed = await bench.enter(entries.for_a_new_record(trial.fields, trial.mark, near.filled))
+        approach = trial.approach
+        typed = await write_tab.enter(
+            entries.for_a_new_record(trial.fields, trial.mark, approach.filled)
+        )
     again = [step.locator for step in typed]
-    lead = [step for step in near.path if step.action != "fill" or step.locator not in again]
+    lead = [step for step in approach.path if step.action != "fill" or step.locator not in again]
     title = f"{candidate.title} adds a record"
-    return replace(candidate, title=title, setup=tuple(lead), steps=(*typed, near.last))
+    return replace(candidate, title=title, setup=tuple(lead), steps=(*typed, approach.last))
 
 
 @contextlib.asynccontextmanager
 async def _writing(writer: Writer, draft: ScenarioDraft) -> AsyncIterator[DryRunPass]:
-    async with writer.bench("suite", draft.route, draft.widget, None) as bench:
+    async with writer.tab("suite", draft.route, draft.widget, None) as write_tab:
 
         async def write(step: Step) -> Observation:
-            answer = await bench.write(step)
-            if not answer.accepted or len(bench.steps) > 1:
+            answer = await write_tab.write(step)
+            if not answer.accepted or len(write_tab.steps) > 1:
                 raise NotATest("the app refused it, or asked first")
             return answer.seen
 
-        yield DryRunPass(writer.engine, bench.tab, write)
+        yield DryRunPass(writer.engine, write_tab.tab, write)

@@ -155,7 +155,7 @@ class RecordingSaver:
             signed_in=self._engine.signed_in,
             recording=Recording(
                 steps=steps,
-                routes=list(map(self._engine.site.folder.pattern, pages)),
+                routes=list(map(self._engine.site.patterns.pattern, pages)),
                 writes=any(action.writes for action in actions),
             ),
             secrets=[n for n in self._secrets.names if any(s.value == f"${{{n}}}" for s in steps)],

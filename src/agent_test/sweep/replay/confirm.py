@@ -36,7 +36,7 @@ async def confirm(
         return finding
     for replay in misses:
         others = (each for each in replay.others if each.id not in met)
-        if candidate.symptom and site.changing_errors.learn(
+        if candidate.symptom and site.sweep.changing_errors.learn(
             candidate.symptom, others, replay.scenes[-1]
         ):
             return await _confirm(candidate, tab, site, route_screenshots, [])
@@ -46,7 +46,7 @@ async def confirm(
 def id_of(candidate: UnconfirmedFinding, site: Site) -> str:
     """Its id, by what is known by now of errors whose message changes."""
     symptom = candidate.symptom
-    return site.changing_errors.steadied(symptom).id if symptom else candidate.finding.id
+    return site.sweep.changing_errors.steadied(symptom).id if symptom else candidate.finding.id
 
 
 async def _confirm(
@@ -61,7 +61,7 @@ async def _confirm(
     if candidate.doubtful:
         return None
     steps = tuple(finding.steps)
-    is_known = finding.id in site.confirmed
+    is_known = finding.id in site.sweep.confirmed
 
     async def attempt(steps: Steps) -> Replay | None:
         shown = None
@@ -132,9 +132,9 @@ async def _assign_to_its_page(
     finding: Finding, tab: Tab, site: Site, *, of_page_load: bool
 ) -> Finding:
     """If loading its address is enough, the finding is that page's, whatever led there."""
-    if not site.holds(finding.url):
+    if not site.contains(finding.url):
         return finding
-    route = site.folder.pattern(finding.url)
+    route = site.patterns.pattern(finding.url)
     of_the_page = finding.kind in _OF_A_REQUEST and of_page_load
     if of_the_page and urlsplit(finding.url).query:
         finding = await _with_fewest_parameters(finding, tab, site)
@@ -161,8 +161,8 @@ async def _with_fewest_parameters(finding: Finding, tab: Tab, site: Site) -> Fin
 
     async def failure(query: list[str]) -> Symptom | None:
         load = navigate(parts._replace(query="&".join(query)).geturl())
-        observation = await Player(tab, check_session=site.vet).load(load)
-        symptoms = examine(Scene(observation, site.folder.pattern, site.limits))
+        observation = await Player(tab, check_session=site.check_session).load(load)
+        symptoms = examine(Scene(observation, site.patterns.pattern, site.limits))
         return next((s for s in symptoms if s.kind == finding.kind and s.of_page_load), None)
 
     query = parts.query.split("&")

@@ -158,7 +158,9 @@ class _TrialRunner:
     def __init__(self, walk: Walk, tab: Tab, url: str) -> None:
         self._walk = walk
         self._navigator = Navigator(tab, walk.site, pages=walk.pages)
-        self._player = _CachedPlayer(self._navigator, None if walk.site.detours else walk.pages)
+        self._player = _CachedPlayer(
+            self._navigator, None if walk.site.sweep.router_pages else walk.pages
+        )
         self._start = walk.home_path if walk.needs_steps else (navigate(url),)
         self._is_fresh = False  # the page is as it loaded
 

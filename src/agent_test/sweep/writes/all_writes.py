@@ -33,7 +33,7 @@ class _PendingWrite:
     node: ActionNode
     path: Steps
     home: str | None
-    turn: WriteOrder = WriteOrder.CREATE  # the earliest that it may be
+    order: WriteOrder = WriteOrder.CREATE  # the earliest that it may be
 
 
 async def try_writes(
@@ -73,7 +73,7 @@ class _Writes:
         log = log_path(self._writer.folder)
         self._site.emit(Notice(f"Trying the writes. Each is logged in {log}."))
         while self._waiting and time.monotonic() < self._site.ends_at:
-            self._waiting.sort(key=lambda pending: pending.turn)
+            self._waiting.sort(key=lambda pending: pending.order)
             await self._try(self._waiting.pop(0))
         return not self._waiting
 
@@ -83,12 +83,12 @@ class _Writes:
             run_store.screenshots_dir(result.route, fresh=False), run_store.out
         )
         label = _label_of(pending.path, node)
-        async with self._writer.bench("sweep", result.route, label, route_screenshots) as write_tab:
+        async with self._writer.tab("sweep", result.route, label, route_screenshots) as write_tab:
             write_tab.used_up = self._spent
             try:
                 trial = await prepare(write_tab, pending.path, pending.home)
-                if trial.turn > pending.turn:
-                    self._waiting.append(replace(pending, turn=trial.turn))
+                if trial.order > pending.order:
+                    self._waiting.append(replace(pending, order=trial.order))
                     return
                 mark_as_tried(result, node)
                 self._store(result)  # before anything is sent, so that no crash brings a repeat
@@ -125,7 +125,7 @@ class _Writes:
         self._creation_steps |= {mark: (pending, steps) for mark, steps in write_tab.made.items()}
         mark = write_tab.used
         if mark is None or not (
-            write_tab.findings or (pending.turn is WriteOrder.DELETE and write_tab.sent)
+            write_tab.findings or (pending.order is WriteOrder.DELETE and write_tab.sent)
         ):
             return
         self._spent.add(mark)
@@ -134,7 +134,7 @@ class _Writes:
         maker, steps = self._creation_steps[mark]
         label, fresh = _label_of(maker.path, maker.node), new_mark()
         steps = tuple(with_mark(step, mark, fresh) for step in steps)
-        async with self._writer.bench("sweep", maker.result.route, label, None) as again:
+        async with self._writer.tab("sweep", maker.result.route, label, None) as again:
             with contextlib.suppress(WriteNotTried):
                 await again.follow(steps[:-1])
                 await again.write(steps[-1])
@@ -162,7 +162,7 @@ async def replay_write(
     home = _list_above(finding.route, routes, site.origin)
     async with (
         open_writer(engine, folder) as writer,
-        writer.bench("replay", finding.route, _label_of(path, None), None) as write_tab,
+        writer.tab("replay", finding.route, _label_of(path, None), None) as write_tab,
     ):
         reason = None
         try:

@@ -35,23 +35,23 @@ class WriteTrial:
     """A write that may be tried, with the tab at its control and nothing sent yet."""
 
     write_tab: WriteTab
-    near: Approach
+    approach: Approach
     fields: list[Control]
-    turn: WriteOrder
+    order: WriteOrder
     mark: str
 
     async def run(self) -> None:
-        write_tab, near, fields = self.write_tab, self.near, self.fields
-        if self.turn is WriteOrder.CREATE:
-            await forms.create(write_tab, near, fields, self.mark)
-        elif self.turn is WriteOrder.EDIT:
+        write_tab, approach, fields = self.write_tab, self.approach, self.fields
+        if self.order is WriteOrder.CREATE:
+            await forms.create(write_tab, approach, fields, self.mark)
+        elif self.order is WriteOrder.EDIT:
             mark = write_tab.used + self.mark[-2:] if write_tab.used else self.mark
             await forms.edit(
-                write_tab, near, fields, mark, own_page=off_limits.is_own_page(write_tab.route)
+                write_tab, approach, fields, mark, own_page=off_limits.is_own_page(write_tab.route)
             )
         else:
             await write_tab.enter(entries.for_a_new_record(fields, self.mark, set()))
-            await act_on_a_record(write_tab, near, deletes=self.turn is WriteOrder.DELETE)
+            await act_on_a_record(write_tab, approach, deletes=self.order is WriteOrder.DELETE)
 
 
 async def prepare(write_tab: WriteTab, path: Steps, home: str | None) -> WriteTrial:
@@ -66,28 +66,30 @@ async def prepare(write_tab: WriteTab, path: Steps, home: str | None) -> WriteTr
     if reason := next(filter(None, map(off_limits.why_not_label, [*openers, *labels[-1:]])), None):
         raise WriteNotTried(reason)
     mark = new_mark()
-    near = await go_to_control(write_tab, path, mark, home)
-    neighbours = (each for each in write_tab.page.controls if each.form == near.control.form != 0)
-    if near.last.action == "press" and any(map(advances, neighbours)):
+    approach = await go_to_control(write_tab, path, mark, home)
+    neighbours = (
+        each for each in write_tab.page.controls if each.form == approach.control.form != 0
+    )
+    if approach.last.action == "press" and any(map(advances, neighbours)):
         raise WriteNotTried("its form's button stands for it")
-    fields = _fields_of(near, write_tab)
-    turn = _order_of(near, fields, labels, write_tab.route)
-    _refuse_if_off_limits(write_tab, near, fields, turn)
-    return WriteTrial(write_tab, near, fields, turn, mark)
+    fields = _fields_of(approach, write_tab)
+    order = _order_of(approach, fields, labels, write_tab.route)
+    _refuse_if_off_limits(write_tab, approach, fields, order)
+    return WriteTrial(write_tab, approach, fields, order, mark)
 
 
-def _fields_of(near: Approach, write_tab: WriteTab) -> list[Control]:
+def _fields_of(approach: Approach, write_tab: WriteTab) -> list[Control]:
     """Those that are sent with the control: none, if it is no form's button."""
-    control = near.control
-    if near.last.action == "press" and not control.form:
+    control = approach.control
+    if approach.last.action == "press" and not control.form:
         return [control]
-    if near.last.action == "select" or control.on is not None or control.href:
+    if approach.last.action == "select" or control.on is not None or control.href:
         return []
     if (control.row and control.row.tabular) or words.is_destructive(control.name):
         return []
     if not (
         control.submits
-        or near.last.action == "press"
+        or approach.last.action == "press"
         or control.dialog is not None
         or lexicon.saves(control.name)
     ):
@@ -96,50 +98,54 @@ def _fields_of(near: Approach, write_tab: WriteTab) -> list[Control]:
     return [each for each in fields if not (each.disabled or (is_search(each) and not each.dialog))]
 
 
-def _order_of(near: Approach, fields: list[Control], labels: list[str], route: str) -> WriteOrder:
-    if any(map(lexicon.deletes, [*labels[-3:], near.control.hint])):
+def _order_of(
+    approach: Approach, fields: list[Control], labels: list[str], route: str
+) -> WriteOrder:
+    if any(map(lexicon.deletes, [*labels[-3:], approach.control.hint])):
         return WriteOrder.DELETE
     texts = [each for each in fields if entries.is_free_text(each)]
     is_blank = not any(
-        each.entry and each.entry.value for each in texts if each.css not in near.filled
+        each.entry and each.entry.value for each in texts if each.css not in approach.filled
     )
     says_new = lexicon.creates(" ".join([route.replace("/", " "), *labels[:-1]]))
-    if near.rows_chosen and (is_blank or not texts):
+    if approach.rows_chosen and (is_blank or not texts):
         return WriteOrder.CHANGE  # a reason to give, or a state to choose
-    if texts and (is_blank or (says_new and not near.target)):
+    if texts and (is_blank or (says_new and not approach.target)):
         return WriteOrder.CREATE
     return WriteOrder.EDIT if fields and not says_new else WriteOrder.CHANGE
 
 
 def _refuse_if_off_limits(
-    write_tab: WriteTab, near: Approach, fields: list[Control], turn: WriteOrder
+    write_tab: WriteTab, approach: Approach, fields: list[Control], order: WriteOrder
 ) -> None:
     own_page, username = off_limits.is_own_page(write_tab.route), write_tab.username
-    if reason := off_limits.why_not_control(near.control, write_tab.page):
+    if reason := off_limits.why_not_control(approach.control, write_tab.page):
         raise WriteNotTried(reason)
     if reason := next(filter(None, map(off_limits.why_not_field, fields)), None):
         raise WriteNotTried(reason)
-    if turn is WriteOrder.CREATE or near.is_ours:
+    if order is WriteOrder.CREATE or approach.is_ours:
         return
     values = " ".join(each.entry.value for each in fields if each.entry and not own_page)
-    record = f"{near.target.text if near.target else ''} {values}"
+    record = f"{approach.target.text if approach.target else ''} {values}"
     if off_limits.lists_people(write_tab.route) and not own_page:
         # The account may be listed under a name that we do not know.
         knows_it = off_limits.names_the_account(write_tab.page.contents.text, username)
-        is_other = near.target is not None and not off_limits.names_the_account(record, username)
-        listed = near.target and off_limits.names_the_account(
-            str(near.target.listing.rows), username
+        is_other = approach.target is not None and not off_limits.names_the_account(
+            record, username
+        )
+        listed = approach.target and off_limits.names_the_account(
+            str(approach.target.listing.rows), username
         )
         if not (knows_it and is_other and listed):
             raise WriteNotTried("the account itself may be among these records")
-    if turn is WriteOrder.EDIT:
+    if order is WriteOrder.EDIT:
         return
-    control = near.control
+    control = approach.control
     if off_limits.governs_access(control, own_page=own_page) or (
-        own_page and turn is WriteOrder.DELETE
+        own_page and order is WriteOrder.DELETE
     ):
         raise WriteNotTried(off_limits.OF_THE_ACCOUNT)
-    of_one_record = near.rows_chosen or control.row or ":" in write_tab.route
+    of_one_record = approach.rows_chosen or control.row or ":" in write_tab.route
     asked = f"{control.name} {control.dialog or ''}"
     if not of_one_record and (_WHOLESALE.search(asked) or words.is_destructive(asked)):
         raise WriteNotTried("it may act on all records at once")

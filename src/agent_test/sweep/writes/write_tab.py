@@ -103,7 +103,7 @@ class WriteTab:
         if observation.stopped and not _changes_data(sent, observation):
             raise WriteNotTried(observation.stopped[0].request.reason)
         self.screenshot = await self._screenshot("")
-        scene = Scene(observation, self.site.folder.pattern, self.site.limits)
+        scene = Scene(observation, self.site.patterns.pattern, self.site.limits)
         signals = [each for each in examine(scene) if each.kind in _SIGNALS and not each.lead]
         for symptom in signals if sent else ():
             proof = Proof(by="check", signal=signal_of(symptom, scene))
@@ -169,7 +169,7 @@ class WriteTab:
             if not step_failed(observation):
                 self.steps.append(observation.step)
 
-        player = Player(self.tab, check_session=self.site.vet)
+        player = Player(self.tab, check_session=self.site.check_session)
         return await player.play(steps, stop_at=stop_at, after=keep)
 
     async def _screenshot(self, suffix: str) -> str | None:

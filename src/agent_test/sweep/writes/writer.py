@@ -32,7 +32,7 @@ class Writer:
         log_write(self.folder, self.engine.masker.record(written))
 
     @contextlib.asynccontextmanager
-    async def bench(
+    async def tab(
         self, by: str, route: str, label: str, route_screenshots: RouteScreenshots | None
     ) -> AsyncIterator[WriteTab]:
         tab = await self.new_tab()
