@@ -87,6 +87,7 @@ async def test_faults_are_tied_to_the_action_that_caused_them(serve, sweep):
     assert set(run.routes) == {"/", *pages}
 
 
+@pytest.mark.slow
 async def test_what_the_app_handles_or_does_not_own_is_no_finding(serve, sweep):
     other = serve(
         {

@@ -56,6 +56,7 @@ def shop(*, fixed):
     }
 
 
+@pytest.mark.slow
 async def test_a_finding_is_proved_until_it_is_fixed(serve, tmp_path):
     site, mended, out = serve(shop(fixed=False)), serve(shop(fixed=True)), tmp_path / "out"
     (tmp_path / "checks.py").write_text(CHECKS)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.checks.widgets.test_look_alikes import NAMES, table
+from tests.checks.widgets.look_alikes import NAMES, table
 from tests.planted import links
 from tests.site_kit import Reply, Run, as_json, page
 from tests.stacks.kit import APPS, npm_app
@@ -20,6 +20,7 @@ def broken(run: Run, route: str) -> list[str]:
     return sorted(each.title for each in found if each.kind == "wrong-behavior")
 
 
+@pytest.mark.slow
 async def test_a_contract_is_proved_across_page_loads_unless_the_data_is_live(serve, sweep):
     def fleet(call):
         start = int(call.query.get("page", 0)) * 3
@@ -76,7 +77,8 @@ async def test_a_box_a_sort_by_no_column_and_an_export_of_a_filtered_list(serve,
     ]
 
 
-async def test_spare_pairs_try_further_values(serve, sweep):
+@pytest.mark.slow
+async def test_pairs_of_filters_go_on_to_further_values(serve, sweep):
     def rooms(call):
         if call.query == {"status": "late", "room": "B"}:
             return Reply("It broke", 500)

@@ -31,9 +31,11 @@ def proof_of(take: Replay, by: Literal["check", "text", "steps"] = "check") -> P
     seen, symptom = take.observations, take.symptom
     stops = (stop for each in seen[: take.strict_from] for stop in each.stops if stop.matters)
     stopped = {address_pattern(stop.request.url) for stop in stops if stop.request.method == "GET"}
+    has_rule = symptom and symptom.expectation and symptom.expectation.rule
     return Proof(
         by=by,
         symptom=symptom.id if symptom else None,
+        check=symptom.check if symptom and not has_rule else None,
         signal=signal_of(symptom, take.scenes[-1]) if symptom else None,
         passed=passed_in(seen),
         stopped=sorted(stopped),
