@@ -6,7 +6,7 @@ import pytest
 
 from agent_test.config.config import Config
 from agent_test.model.scope import Scope
-from agent_test.run.replay.run import ReplayRequest, replay
+from tests.flows import replay_flow
 from tests.site_kit import PATIENT, page, run_on
 
 slow = pytest.mark.slow
@@ -23,7 +23,7 @@ async def replayer(site, out, routes=()):
 
     async def verdict_with(routes):
         site.routes = routes
-        return await replay(ReplayRequest(finding["id"], out, Config(limits=PATIENT)), print)
+        return await replay_flow(finding["id"], out, Config(limits=PATIENT))
 
     return verdict_with
 

@@ -7,8 +7,8 @@ import pytest
 
 from agent_test.config.config import Config
 from agent_test.model.findings import finding_id
-from agent_test.run.replay.run import ReplayRequest, replay
 from tests.codegen.generated import run_generated
+from tests.flows import replay_flow
 from tests.site_kit import PATIENT, as_json, page, run_on
 
 BUTTONS = "".join(
@@ -36,7 +36,7 @@ async def test_each_is_reported_under_a_lasting_id_and_known_again(serve, tmp_pa
     assert run.summary.unconfirmed == []
 
     config = Config(limits=PATIENT)
-    verdicts = [replay(ReplayRequest(boats, out, config, url=u), print) for u in (None, mended.url)]
+    verdicts = [replay_flow(boats, out, config, url=u) for u in (None, mended.url)]
     assert [each.state for each in await asyncio.gather(*verdicts)] == ["present", "fixed"]
 
     tests = out / "monkey-test-reports/tests"

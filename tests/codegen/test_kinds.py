@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from agent_test.config.config import Config
-from agent_test.run.replay.run import ReplayRequest, replay
 from tests.codegen.generated import run_generated
+from tests.flows import replay_flow
 from tests.site_kit import PATIENT, as_json, page, run_on
 
 SCRIPT = """
@@ -48,5 +48,5 @@ async def test_they_fail_with_the_fault_and_pass_without(serve, tmp_path):
     assert list(passing.values()) == ["PASSED"] * 5, also
     for kind in ("accessibility", "covered"):
         for app, state in ((site, "present"), (mended, "fixed")):
-            request = ReplayRequest(kind, out, Config(limits=PATIENT), url=app.url)
-            assert (await replay(request, print)).state == state
+            verdict = await replay_flow(kind, out, Config(limits=PATIENT), url=app.url)
+            assert verdict.state == state

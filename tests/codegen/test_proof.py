@@ -14,13 +14,13 @@ from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.findings import CITED_TEXT, Expectation, Finding
 from agent_test.model.steps import Locator, Step, navigate
-from agent_test.run.replay.run import ReplayRequest, replay
 from agent_test.sweep.evidence import RouteScreenshots, UnconfirmedFinding
 from agent_test.sweep.replay.claims import confirm_claim
 from agent_test.sweep.replay.confirm import confirm
 from agent_test.sweep.replay.playback import replay_steps
 from agent_test.sweep.replay.verdict import judge
 from tests.codegen.generated import run_generated
+from tests.flows import replay_flow
 from tests.site_kit import PATIENT, Socket, as_json, page, run_on, script
 
 OUTLINE = (255, 0, 80)
@@ -69,7 +69,7 @@ async def test_a_finding_is_proved_until_it_is_fixed(serve, tmp_path):
     assert complaint in run.summary.limits
 
     async def state(given, url=None):
-        return (await replay(ReplayRequest(given, out, config, url=url), print)).state
+        return (await replay_flow(given, out, config, url=url)).state
 
     assert await state("http-5") == "present"
     assert await state(failure.id, mended.url) == "fixed"

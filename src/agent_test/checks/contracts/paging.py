@@ -157,7 +157,7 @@ def _add_up(act: Act, last: Listing) -> Iterator[Symptom]:
 def _keeps_the_order(act: Act, old: Listing, new: Listing) -> Iterator[Symptom]:
     sort = sort_in(act.previous) if act.previous else None
     sort = sort if sort and sort.column != UNKNOWN else None
-    if not sort or sort.new is not old or old.grouped or old.pinned:
+    if not sort or sort.new != old or old.grouped or old.pinned:
         return
     cells = old.column(sort.column), lists.same_column(old, sort.column, new)
     first, both = Order(cells[0]), Order(cells[0] + cells[1])

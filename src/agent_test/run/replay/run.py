@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent_test.checks.custom import failures_of
+from agent_test.checks.registry import builtin_checks
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.settings import build_settings
 from agent_test.config.output_folder import OutputFolder
@@ -78,7 +79,8 @@ async def replay(options: ReplayOptions, context: Context[None]) -> "ReplayVerdi
             "no-steps", f"it has no steps, as an agent saw it in a picture.{seen_in}"
         )
     own_check = finding.source.removeprefix("check:")
-    if own_check != finding.source and own_check not in [c.__name__ for c in settings.checks]:
+    checks = (*settings.checks, *(each.function for each in builtin_checks()))
+    if own_check != finding.source and own_check not in [each.__name__ for each in checks]:
         return ReplayVerdict(
             "check-missing", f"it comes from {own_check}, which the config here does not name."
         )
