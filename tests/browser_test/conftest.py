@@ -9,7 +9,7 @@ import pytest
 
 from agent_test.agents.assignment import Assignment
 from agent_test.agents.jobs import JobFailed
-from agent_test.browser_test.folder import CaseFolder
+from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.browser_test.options import BrowserTestOptions
 from agent_test.browser_test.plans import JUDGE, PLANNER
 from agent_test.browser_test.run import BrowserTestResult, run_browser_test
@@ -26,7 +26,7 @@ class Puppets:
 
     def __init__(self, out: Path) -> None:
         self.out = out
-        self.folder: CaseFolder | None = None
+        self.folder: BrowserTestFolder | None = None
         self.plans: list[dict] = []
         self.scripts: list[Sequence] = []
         self.judgments: list[dict] = []
@@ -35,7 +35,7 @@ class Puppets:
         self.refusals: list[str] = []
 
     async def run(self, url: str, case: dict, *scripts: Sequence, **options) -> BrowserTestResult:
-        self.folder = CaseFolder.create(self.out, url, "See to it.")
+        self.folder = BrowserTestFolder.create(self.out, url, "See to it.")
         self.plans.append({"cases": [case]})
         return await self.resume(*scripts, **{"safe_to_mutate": True} | options)
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agent_test.browser_test.folder import CaseFolder
+from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.model.identity import Credentials
 from tests.browser_test.stock import ADDING, NAME, Stock, check, reading
 from tests.site_kit import page, redirect
@@ -85,7 +85,7 @@ async def test_an_unfit_plan_is_refused_and_the_password_reaches_no_prompt(puppe
     unfit = ADDING | {"mode": "read", "start": "//other.test/", "checks": [check("count", "a", 9)]}
     looking = reading(check("text", "Rope"), title="As Tr0ub4dor-marker")
     puppets.plans = [{"cases": [unfit]}, {"cases": [looking]}]
-    puppets.folder = CaseFolder.create(puppets.out, stock.url, "Use Tr0ub4dor-marker.")
+    puppets.folder = BrowserTestFolder.create(puppets.out, stock.url, "Use Tr0ub4dor-marker.")
 
     await puppets.resume(
         ["open /", "check 1", "errors", "errors", "errors"],

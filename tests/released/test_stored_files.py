@@ -9,7 +9,7 @@ import pytest
 from pydantic import BaseModel
 
 from agent_test.browser.storage import Storage
-from agent_test.browser_test.folder import CaseFolder
+from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.findings import finding_id
 from agent_test.model.steps import navigate
@@ -159,7 +159,7 @@ async def test_a_saved_sign_in_is_found_under_its_name_and_signs_in(restore, ser
 def test_a_browser_test_keeps_its_plan_its_verdicts_and_its_spent_write(restore):
     out = restore()
     [run] = (out / ".scratch/browser-test").iterdir()
-    test = CaseFolder.find(out, run.name).load()
+    test = BrowserTestFolder.find(out, run.name).load()
     assert_whole(test, stored_in(run / "run.json"))
     assert [each.verdict for each in test.results] == ["PASS", "PASS"]
     assert [each.method for each in test.results[1].writes[1].passed] == ["POST"]

@@ -1,1 +1,1 @@
-"""`agent-test browser-test`: a request in plain words, planned and worked as test cases."""
+"""`agent-test browser-test`: a request in plain words, planned and run as test cases."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent_test.agents.api_key import KEY, key_variable
-from agent_test.browser_test.folder import CaseFolder
+from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.browser_test.options import BrowserTestOptions
 from agent_test.command import consent
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
@@ -68,7 +68,7 @@ class BrowserTestCommand(
         if request:
             run_id = _create_folder(options, *request).root.name
             options = replace(options, run=run_id, words=[request[0]])
-        folder = CaseFolder.find(options.out, options.run)
+        folder = BrowserTestFolder.find(options.out, options.run)
         if not options.as_json:
             print(f"Files: {folder.root}", file=sys.stderr)
         return options
@@ -95,7 +95,7 @@ class BrowserTestCommand(
         return DONE if set(result.verdicts) == {"PASS"} else INCOMPLETE
 
     def locate(self, options: BrowserTestOptions) -> HostedRun:
-        folder = CaseFolder.find(options.out, options.run)
+        folder = BrowserTestFolder.find(options.out, options.run)
         out = ["--out", str(options.out.expanduser().absolute())] if options.out != Path() else []
         arguments = [self.name, "--json", "--run", folder.root.name, *out]
         return HostedRun(folder.root, folder.state, arguments)
@@ -118,7 +118,7 @@ class BrowserTestCommand(
         return {"status": "done" if result.cancelled else "blocked", "message": result.cut_short}
 
     def complete_reply(self, reply: Reply, run: HostedRun, options: BrowserTestOptions) -> Reply:
-        folder = CaseFolder(run.folder)
+        folder = BrowserTestFolder(run.folder)
         test = folder.load()
         finished, sign_in = sum(each.finished for each in test.results), saved_sign_in(test.url)
         phase = "testing" if test.answer else "confirming" if test.plan else "planning"
@@ -156,7 +156,7 @@ def split_request(words: list[str]) -> tuple[str, str]:
     return parse_start_url(url if "(" in url else url.rstrip(")")), prompt
 
 
-def _create_folder(options: BrowserTestOptions, url: str, prompt: str) -> CaseFolder:
+def _create_folder(options: BrowserTestOptions, url: str, prompt: str) -> BrowserTestFolder:
     """The request is stored without its secrets."""
     from agent_test.command.settings import existing_file
     from agent_test.config.credentials import load_credentials
@@ -164,4 +164,4 @@ def _create_folder(options: BrowserTestOptions, url: str, prompt: str) -> CaseFo
     env_file = existing_file("--env-file", options.sign_in.env_file)
     known = load_credentials(env_file, os.environ, optional=True)
     masker = Masker([known.password, known.totp_secret or ""] if known else [])
-    return CaseFolder.create(options.out, without_secrets(url), masker.text(prompt))
+    return BrowserTestFolder.create(options.out, without_secrets(url), masker.text(prompt))

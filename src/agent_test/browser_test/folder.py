@@ -21,7 +21,9 @@ from agent_test.model.urls import origin_of
 _RUNS = Path(".scratch", "browser-test")
 
 
-class CaseFolder(OutputFolder):
+class BrowserTestFolder(OutputFolder):
+    """Where one run's state, screenshots, saved scenarios and report are."""
+
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self.reports = self.screenshots = self.root
@@ -36,7 +38,7 @@ class CaseFolder(OutputFolder):
         make_ignored_folder(runs)
         moment = datetime.now(UTC)
         with writing(runs):
-            while not _make(root := runs / moment.strftime("%Y%m%d-%H%M%S")):
+            while not _create_new(root := runs / moment.strftime("%Y%m%d-%H%M%S")):
                 moment += timedelta(seconds=1)
         folder = cls(root)
         scope = {"origin": origin_of(url), "state": str(saved_sign_in(url))}
@@ -81,7 +83,7 @@ class CaseFolder(OutputFolder):
         return private.read_private(private.CONSENTS, self.token_for(plan)) is not None
 
 
-def _make(folder: Path) -> bool:
+def _create_new(folder: Path) -> bool:
     try:
         folder.mkdir()
     except FileExistsError:

@@ -16,6 +16,8 @@ _STATES = ("checked", "unchecked", "enabled", "disabled")  # that a `value` chec
 
 
 class PlannedCheck(Record):
+    """Something that should hold after a step."""
+
     says: str
     kind: CheckKind
     after: int  # the number of the step that it follows; 0 is the start page
@@ -35,6 +37,8 @@ class PlannedCheck(Record):
 
 
 class PlannedWrite(Record):
+    """A use of a control that changes data. The user must confirm it."""
+
     step: int
     page: str  # a path, or a pattern such as /orders/:id
     control: str
@@ -57,6 +61,8 @@ class PlannedWrite(Record):
 
 
 class Case(Record):
+    """One test case: steps in plain words, with their checks and writes."""
+
     title: str
     mode: Literal["read", "write"]
     start: str
@@ -77,6 +83,8 @@ class Candidate(Record):
 
 
 class Plan(Record):
+    """The planner's result."""
+
     cases: list[Case] = Field(default_factory=list)
     write_candidates: list[Candidate] = Field(default_factory=list)
     unplannable: list[str] = Field(default_factory=list)

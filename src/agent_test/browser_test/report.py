@@ -19,7 +19,7 @@ _LOOKS_LIKE_A_MARK = re.compile(
     "[\u2610-\u2612\u26a0\u26d4\u2705\u2713-\u2718\u274c\u274e\u2757"
     "\U0001f534\U0001f6ab\U0001f7e0-\U0001f7e9]\ufe0f?"
 )
-_LONGEST_TEXT = 600
+_MAX_TEXT = 600
 
 Numbered = tuple[int, Case, CaseResult]
 
@@ -30,8 +30,8 @@ def render_case_report(test: BrowserTest, saved: Sequence[int] = (), folder: Pat
     cases = [(n, *both) for n, both in enumerate(zip(plan.cases, test.results, strict=True), 1)]
     return document(
         f"Browser test {test.run_id} — {origin_of(test.url)} — {counted(len(cases), 'case')} — "
-        + _tally([result.verdict for result in test.results]),
-        *_changes(cases),
+        + _verdict_counts([result.verdict for result in test.results]),
+        *_incidental_lines(cases),
         *_writes(cases),
         table_of_markup(
             ("case", "check", "verdict", "evidence", "screenshot"), list(_checks(cases))
@@ -47,11 +47,11 @@ def render_case_report(test: BrowserTest, saved: Sequence[int] = (), folder: Pat
             for each in plan.write_candidates
         ),
         *(f"UNPLANNABLE: {_text(part)}" for part in plan.unplannable),
-        _again([case for case in cases if case[0] in saved], folder),
+        _how_to_repeat([case for case in cases if case[0] in saved], folder),
     )
 
 
-def _again(saved: Sequence[Numbered], folder: Path) -> str:
+def _how_to_repeat(saved: Sequence[Numbered], folder: Path) -> str:
     if not saved:
         return ""
     modes = (f"case {n} ({'write' if result.writes else 'read'})" for n, _, result in saved)
@@ -65,17 +65,17 @@ def _again(saved: Sequence[Numbered], folder: Path) -> str:
     )
 
 
-def _tally(verdicts: Sequence[Verdict]) -> str:
+def _verdict_counts(verdicts: Sequence[Verdict]) -> str:
     count = Counter(verdicts)
     if set(count) == {"PASS"}:
         return "PASS"
     return f"{count['FAIL']} failed, {count['UNSURE']} unsure, {count['INCOMPLETE']} incomplete"
 
 
-def _changes(cases: Sequence[Numbered]) -> Iterator[str]:
+def _incidental_lines(cases: Sequence[Numbered]) -> Iterator[str]:
     for number, _, result in cases:
         for log in result.writes.values():
-            for request in _requests(result.by_the_way(log)):
+            for request in _requests(result.incidental_writes(log)):
                 yield (
                     f"**DATA CHANGED: case {number} — {request}, "
                     "sent by the page while a confirmed write was under way**"
@@ -85,7 +85,7 @@ def _changes(cases: Sequence[Numbered]) -> Iterator[str]:
 def _writes(cases: Sequence[Numbered]) -> Iterator[str]:
     for number, case, result in cases:
         for index, log in sorted(result.writes.items()):
-            others = result.by_the_way(log)
+            others = result.incidental_writes(log)
             if own := [each for each in log.passed if each not in others]:
                 control = _text(f'"{case.writes[index - 1].control}"')
                 yield f"WROTE: case {number} — {control} — {'; '.join(_requests(own))}"
@@ -93,7 +93,7 @@ def _writes(cases: Sequence[Numbered]) -> Iterator[str]:
 
 def _requests(passed: Sequence[SentWrite]) -> list[str]:
     def spell(each: SentWrite) -> str:
-        answer = "" if each.method == "WS" else f"→ {each.status or 'no answer seen'}"
+        answer = "" if each.method == "WS" else f"→ {each.status or 'no answer observation'}"
         return " ".join(filter(None, (each.method, each.url[:300], each.operation, answer)))
 
     counts = Counter(map(spell, passed))
@@ -125,5 +125,5 @@ def _mark(verdict: Verdict) -> str:
 
 
 def _text(text: str) -> str:
-    cut = text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+    cut = text if len(text) <= _MAX_TEXT else text[: _MAX_TEXT - 1] + "…"
     return markdown(_LOOKS_LIKE_A_MARK.sub(lambda found: f"U+{ord(found[0][0]):04X}", cut))

@@ -1,4 +1,4 @@
-"""What came of a request in plain words, as the engine saw it. All of it is masked."""
+"""The stored state and results of a `browser-test` run. All of it is masked."""
 
 from typing import Literal
 
@@ -29,13 +29,15 @@ class CheckResult(Record):
 
 
 class WriteLog(Record):
-    """It exists from just before the gate opens, and so marks the write as spent."""
+    """The requests of one confirmed write. It is saved first, so the write is never repeated."""
 
     passed: list[SentWrite] = Field(default_factory=list)
     steps: list[int] = Field(default_factory=list)  # which recorded steps made it, from 1
 
 
 class PageError(Record):
+    """An error that a page showed during a case."""
+
     id: str
     page: str
     kind: ErrorKind
@@ -44,6 +46,8 @@ class PageError(Record):
 
 
 class CaseResult(Record):
+    """What the browser recorded of one case."""
+
     finished: bool = False
     incomplete: str | None = "not finished"
     tool_uses: int = 0
@@ -62,8 +66,8 @@ class CaseResult(Record):
             return "FAIL"
         return "INCOMPLETE" if self.incomplete else "UNSURE" if "UNSURE" in verdicts else "PASS"
 
-    def by_the_way(self, log: WriteLog) -> list[SentWrite]:
-        """What passed with a confirmed write, but is not the doing of its control."""
+    def incidental_writes(self, log: WriteLog) -> list[SentWrite]:
+        """The requests that passed during a confirmed write, but that its control did not send."""
         others = [each for each in log.passed if each.from_next_page or each.key in self.unprompted]
         # An autosave may use the very request that the control does.
         return others if len(others) < len(log.passed) else [e for e in others if e.from_next_page]

@@ -9,13 +9,13 @@ from agent_test.agents.cost import Meter
 from agent_test.agents.jobs import CapReached
 from agent_test.agents.scheduler import Scheduler
 from agent_test.browser.agent_browser import find_agent_browser
-from agent_test.browser_test.agents.progress import BrowserTestProgress
-from agent_test.browser_test.folder import CaseFolder
+from agent_test.browser_test.agents.progress import BrowserTestRun
+from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.browser_test.options import BrowserTestOptions, Driver
+from agent_test.browser_test.phases import BrowserTestPhases
 from agent_test.browser_test.report import render_case_report
 from agent_test.browser_test.results import Verdict
 from agent_test.browser_test.saving import save_cases
-from agent_test.browser_test.stages import CaseStages
 from agent_test.command.agent_pool import budget_usd, models_by_agent
 from agent_test.command.base import Context
 from agent_test.command.consent import Answer, AskToWrite, refusal_in
@@ -59,10 +59,10 @@ async def run_browser_test(
     options: BrowserTestOptions, context: Context[AskToWrite]
 ) -> BrowserTestResult:
     """Goes on from the run's files. Raises Unanswered, BadInput or, early on, Blocked."""
-    folder = CaseFolder.find(options.out, options.run)
+    folder = BrowserTestFolder.find(options.out, options.run)
     with folder.locked():
-        book = BrowserTestProgress(folder, folder.load())
-        test, report, cut_short = book.test, None, None
+        run = BrowserTestRun(folder, folder.load())
+        test, report, cut_short = run.test, None, None
         token = options.confirm_writes
         if token and (test.plan is None or token != folder.token_for(test.plan)):
             raise BadInput(
@@ -70,9 +70,9 @@ async def run_browser_test(
                 "to see the writes and their token."
             )
         try:
-            await _Flow(options, context, book).run()
+            await _Flow(options, context, run).run()
         except (Blocked, CapReached) as error:
-            cut_short = book.masker.text(str(error))
+            cut_short = run.masker.text(str(error))
             if test.answer is None:
                 raise Blocked(cut_short) from None
         finally:
@@ -89,30 +89,30 @@ async def run_browser_test(
 
 class _Flow:
     def __init__(
-        self, options: BrowserTestOptions, context: Context[AskToWrite], book: BrowserTestProgress
+        self, options: BrowserTestOptions, context: Context[AskToWrite], run: BrowserTestRun
     ) -> None:
         assert context.agents is not None
-        self._options, self._context, self._book = options, context, book
+        self._options, self._context, self._run = options, context, run
         self._agents, self._emit, config = context.agents, context.emit, context.config
         self._ask = None if options.yes else context.ask
         # The URL as it was given may hold a token, which the stored one lacks.
-        self._url = options.words[0] if options.words else book.test.url
+        self._url = options.words[0] if options.words else run.test.url
         self._check_host = permitted_hosts.for_writing(config, options.allow_host)
         budget = budget_usd(options.agents.max_usd, config)
-        dispatcher = self._agents.dispatcher(Meter(budget, book.test.cost_usd, self._save_cost))
+        dispatcher = self._agents.dispatcher(Meter(budget, run.test.cost_usd, self._save_cost))
         models = models_by_agent(options.agents.model, config)
-        scheduler = Scheduler(dispatcher, book.folder, self._emit, models)
+        scheduler = Scheduler(dispatcher, run.folder, self._emit, models)
         binary = find_agent_browser() if options.driver == Driver.agent_browser else None
-        self._stages = CaseStages(book, scheduler, self._check_host, binary)
+        self._phases = BrowserTestPhases(run, scheduler, self._check_host, binary)
 
     async def run(self) -> None:
-        test = self._book.test
+        test = self._run.test
         if self._options.cancel:
             test.answer = "cancel"
-            self._book.save()
+            self._run.save()
         if test.answer == "cancel" or (test.plan and not self._decide()):
             return
-        if test.plan is None or self._stages.due():
+        if test.plan is None or self._phases.due():
             await self._agents.check()
             try:
                 await self._plan_and_run()
@@ -123,15 +123,15 @@ class _Flow:
                 except _NeedsLogin:
                     raise self._still_signed_out() from None
         if test.answer in ("write", "read-only"):
-            await self._stages.settle()
+            await self._phases.judge_screenshots()
 
     async def _plan_and_run(self) -> None:
         async with open_engine(self._settings(), self._emit) as engine:
-            self._book.masker = engine.masker
-            self._book.test.signed_in = engine.signed_in
-            if self._book.test.plan is None:
+            self._run.masker = engine.masker
+            self._run.test.signed_in = engine.signed_in
+            if self._run.test.plan is None:
                 self._emit(Notice("Planning."))
-                if sign_in_page := await self._stages.plan(engine):
+                if sign_in_page := await self._phases.plan(engine):
                     raise _NeedsLogin(
                         sign_in_page
                         if origin_of(sign_in_page) == origin_of(self._url)
@@ -140,11 +140,11 @@ class _Flow:
                 if not self._decide():
                     return
             self._emit(Notice("Running the cases."))
-            await self._stages.work(engine)
+            await self._phases.run_cases(engine)
 
     def _decide(self) -> bool:
         """Settles whether the plan's writes may be made. Returns whether to go on."""
-        test, folder = self._book.test, self._book.folder
+        test, folder = self._run.test, self._run.folder
         assert test.plan is not None
         if test.answer != "cancel":
             test.answer = refusal_in(self._options) or test.answer
@@ -154,7 +154,7 @@ class _Flow:
             test.answer = self._answer(writes, folder.token_for(test.plan))
             if test.answer == "write":
                 folder.save_consent(test.plan)
-        self._book.save()
+        self._run.save()
         return test.answer != "cancel"
 
     def _answer(self, writes: list[str], token: str) -> Answer:
@@ -179,17 +179,17 @@ class _Flow:
         context = replace(self._context, ask_credentials=stop_at_sign_in)
         settings, found = (
             build_settings(self._url, self._options, context),
-            self._book.test.login_url,
+            self._run.test.login_url,
         )
         identity = settings.identity
         if found and identity.credentials:
             identity = replace(identity, login_url=identity.login_url or found, storage_state=None)
-        elif self._book.test.signed_in_by_hand:
+        elif self._run.test.signed_in_by_hand:
             identity = replace(identity, storage_state=saved_sign_in(self._url))
         return replace(settings, identity=identity)
 
     async def _sign_in(self, sign_in_page: str) -> None:
-        test = self._book.test
+        test = self._run.test
         if self._settings().identity.credentials:
             test.login_url = without_secrets(sign_in_page)
         elif test.signed_in_by_hand and test.plan is None:
@@ -205,14 +205,14 @@ class _Flow:
         else:
             lack = "no one to sign in" if _has_screen() else "no screen to sign in on"
             raise Blocked(f"NEEDS LOGIN: there is {lack}. {_HOW_TO_SIGN_IN}")
-        self._book.save()
+        self._run.save()
 
     def _still_signed_out(self) -> Blocked:
         return Blocked(f"NEEDS LOGIN: the app still asks for a sign-in. {_HOW_TO_SIGN_IN}")
 
     def _save_cost(self, usd: float) -> None:
-        self._book.test.cost_usd = usd
-        self._book.save()
+        self._run.test.cost_usd = usd
+        self._run.save()
 
 
 def _has_screen() -> bool:

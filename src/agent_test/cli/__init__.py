@@ -1,1 +1,1 @@
-"""Flags in, exit code out."""
+"""The command line: the list of commands, and the exit code for each kind of error."""

@@ -1,1 +1,1 @@
-"""What all commands share: their option groups, and how they run at a terminal."""
+"""What all commands share: `Command`, options and their flags, and the terminal adapter."""

@@ -1,1 +1,1 @@
-"""The jobs of `browser-test`: planning a request, working its cases, judging screenshots."""
+"""The jobs of `browser-test`: planning a request, running its cases, judging screenshots."""

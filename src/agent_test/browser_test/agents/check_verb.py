@@ -15,17 +15,17 @@ from agent_test.model.steps import Locator
 from agent_test.model.text import quoted
 from agent_test.model.urls import address_of
 
-_MOST_EVIDENCE = 500  # characters
+_MAX_EVIDENCE = 500  # characters
 
 
-async def check(sheet: CaseProgress, session: Session, words: list[str]) -> Reply:
-    if not 1 <= len(words) <= 2 or words[0] not in map(str, sheet.check_numbers):
+async def check(progress: CaseProgress, session: Session, words: list[str]) -> Reply:
+    if not 1 <= len(words) <= 2 or words[0] not in map(str, progress.check_numbers):
         raise Misuse
     number = int(words[0])
-    planned = sheet.case.checks[number - 1]
-    _require_its_turn(sheet, planned, session.record)
+    planned = progress.case.checks[number - 1]
+    _require_due(progress, planned, session.record)
     word = _target(planned, words[1] if len(words) == 2 else None)
-    await questions.errors(session, [])  # takes in what has happened since the last step
+    await questions.errors(session, [])  # records what has happened since the last step
     await session.look()
     target = session.find(word) if word else None
     if word and not planned.target and planned.kind != "count":
@@ -41,15 +41,15 @@ async def check(sheet: CaseProgress, session: Session, words: list[str]) -> Repl
         evidence = f"it follows {stop.method} {stop.url}, which was stopped: {stop.reason}"
     elif verdict == "FAIL" and (stop := next((e for s in since for e in s.unsent), None)):
         evidence += f" ({stop.method} {stop.url} was stopped as the page loaded)"
-    if verdict == "FAIL" and any(not log.passed for log in sheet.result.writes.values()):
+    if verdict == "FAIL" and any(not log.passed for log in progress.result.writes.values()):
         evidence += " (a confirmed write sent no request)"
-    earlier = sheet.result.checks.get(number)
+    earlier = progress.result.checks.get(number)
     if verdict == "PASS" and earlier and earlier.verdict == "FAIL":
         evidence += " (it failed on an earlier try)"
     made = CheckResult(
         check=planned,
         locator=locator,
-        steps_before=len(sheet.result.steps) + len(session.record.steps),
+        steps_before=len(progress.result.steps) + len(session.record.steps),
         url=session.tab.snapshot.url,
         verdict=verdict,
         evidence=evidence,
@@ -57,21 +57,21 @@ async def check(sheet: CaseProgress, session: Session, words: list[str]) -> Repl
     if verdict in ("FAIL", "UNSURE"):
         with contextlib.suppress(Refusal):
             picture = await session.photograph(f"check {number}")
-            made.screenshot = sheet.book.folder.relative(picture)
-    sheet.result.checks[number] = session.site.masker.record(made)
-    sheet.book.save()
-    return _tell(number, made, session)
+            made.screenshot = progress.run.folder.relative(picture)
+    progress.result.checks[number] = session.site.masker.record(made)
+    progress.run.save()
+    return _reply(number, made, session)
 
 
-def _require_its_turn(sheet: CaseProgress, planned: PlannedCheck, record: SessionRecord) -> None:
-    for number, write in enumerate(sheet.case.writes, 1):
-        if write.step <= planned.after and number not in sheet.result.writes:
+def _require_due(progress: CaseProgress, planned: PlannedCheck, record: SessionRecord) -> None:
+    for number, write in enumerate(progress.case.writes, 1):
+        if write.step <= planned.after and number not in progress.result.writes:
             raise Refusal(f"That check comes after write {number}, which has not been made.")
-    if planned.after < sheet.last_spent_step:
+    if planned.after < progress.last_written_step:
         raise Refusal(
             "That check comes before a write that has been made, so it is too late for it."
         )
-    if planned.after > sheet.last_spent_step and len(record.steps) < 2:
+    if planned.after > progress.last_written_step and len(record.steps) < 2:
         raise Refusal(f"That check comes after step {planned.after}, and you have done no step.")
 
 
@@ -108,7 +108,7 @@ async def _evaluate(
             return "UNSURE", f"{address} did not answer"
     expected = f", expected {quoted(planned.expected)}" if planned.kind == "value" else ""
     expected = f", expected {planned.expected}" if planned.kind == "count" else expected
-    return "PASS" if result.holds else "FAIL", mask(result.evidence)[:_MOST_EVIDENCE] + expected
+    return "PASS" if result.holds else "FAIL", mask(result.evidence)[:_MAX_EVIDENCE] + expected
 
 
 def _errors(record: SessionRecord) -> list[str]:
@@ -121,7 +121,7 @@ def _since_opening(record: SessionRecord) -> list[RecordedStep]:
     return record.steps[-len(record.way_to(len(record.steps))) :]
 
 
-def _tell(number: int, made: CheckResult, session: Session) -> Reply:
+def _reply(number: int, made: CheckResult, session: Session) -> Reply:
     draft = Draft(session.site.masker)
     if made.check.kind == "judgment" and made.verdict == "UNSURE":
         draft.say(f"Check {number} is recorded with a screenshot. Give your verdict in the result.")

@@ -9,7 +9,7 @@ from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.verbs import VERBS
 from agent_test.agents.jobs import Job, Refused
 from agent_test.agents.rendering import prompt_lines
-from agent_test.browser_test.agents.progress import BrowserTestProgress
+from agent_test.browser_test.agents.progress import BrowserTestRun
 from agent_test.browser_test.plans import PLANNER, Case, Plan
 from agent_test.browser_test.results import CaseResult
 from agent_test.model.errors import Blocked
@@ -19,30 +19,32 @@ from agent_test.model.urls import address_of, origin_of
 from agent_test.policy import words
 
 
-class Planning:
-    def __init__(self, book: BrowserTestProgress, start_url: str) -> None:
-        self._book = book
+class PlanningJob:
+    """Has an agent look at the app and turn the request into a plan."""
+
+    def __init__(self, run: BrowserTestRun, start_url: str) -> None:
+        self._run = run
         self._start_url = start_url
-        self.wall: str | None = None  # where the planner was asked to sign in
+        self.sign_in_page: str | None = None  # where the planner was asked to sign in
         self.job = Job(
             agent=PLANNER,
             title="Plan the browser test",
             template="browser-test-planner.md",
             inputs={
-                "START_URL": book.masker.text(start_url),
-                "REQUEST": prompt_lines(book.masker.text(book.test.request)),
+                "START_URL": run.masker.text(start_url),
+                "REQUEST": prompt_lines(run.masker.text(run.test.request)),
                 "VERBS": VERBS,
             },
             schema="plan.schema.json",
-            screenshots_dir=book.folder.root / "plan",
-            session=book.folder.session("plan"),
+            screenshots_dir=run.folder.root / "plan",
+            session=run.folder.session("plan"),
         )
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
         if record is None or not record.steps:
             raise Refused("You have not looked at the app. Open it first.")
         if result.get("needs_login"):
-            self.wall = record.steps[-1].url
+            self.sign_in_page = record.steps[-1].url
             return
         plan = Plan.model_validate({k: v for k, v in result.items() if k != "needs_login"})
         if problems := list(self._problems(plan)):
@@ -51,9 +53,9 @@ class Planning:
             case.start = address_of(urljoin(self._start_url, case.start))
             for write in case.writes:
                 write.page = route_path(urljoin(self._start_url, write.page))
-        self._book.test.plan = self._book.masker.record(plan)
-        self._book.test.results = [CaseResult() for _ in plan.cases]
-        self._book.save()
+        self._run.test.plan = self._run.masker.record(plan)
+        self._run.test.results = [CaseResult() for _ in plan.cases]
+        self._run.save()
 
     def give_up(self, reason: str) -> None:
         raise Blocked(f"The request could not be planned: {reason}.")
@@ -64,16 +66,16 @@ class Planning:
         if any((each.case or 0) > len(plan.cases) for each in plan.write_candidates):
             yield "write_candidates: `case` must be the number of a case, from 1."
         for number, case in enumerate(plan.cases, 1):
-            if not all(map(self._is_ours, [case.start, *(write.page for write in case.writes)])):
+            if not all(map(self._is_in_app, [case.start, *(write.page for write in case.writes)])):
                 yield f"case {number}: `start` and each `page` must be paths of the app, from /."
-            yield from (f"case {number}: {problem}" for problem in _faults(case))
+            yield from (f"case {number}: {problem}" for problem in _case_problems(case))
 
-    def _is_ours(self, address: str) -> bool:
+    def _is_in_app(self, address: str) -> bool:
         is_path = re.match(r"/(?![/\\\s])", address) is not None
         return is_path or origin_of(address) == origin_of(self._start_url)
 
 
-def _faults(case: Case) -> Iterator[str]:
+def _case_problems(case: Case) -> Iterator[str]:
     if (case.mode == "write") != bool(case.writes):
         yield "a case has `writes` if its mode is write, and only then."
     steps = [write.step for write in case.writes]

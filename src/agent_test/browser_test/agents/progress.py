@@ -1,23 +1,25 @@
-"""What the jobs of one run share: its state, and the way to the disk."""
+"""What the jobs of one run share: how far the run and each of its cases have come."""
 
 from dataclasses import dataclass, field
 
-from agent_test.browser_test.folder import CaseFolder
+from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.browser_test.plans import Case
 from agent_test.browser_test.results import BrowserTest, CaseResult
 from agent_test.model.secrets.masking import Masker
 
 
 @dataclass
-class BrowserTestProgress:
-    folder: CaseFolder
+class BrowserTestRun:
+    """A run's state, with the folder in which it is saved."""
+
+    folder: BrowserTestFolder
     test: BrowserTest
     masker: Masker = field(default_factory=Masker)
 
     def save(self) -> None:
         self.folder.save(self.test)
 
-    def sheets(self) -> list["CaseProgress"]:
+    def cases(self) -> list["CaseProgress"]:
         plan = self.test.plan
         if plan is None:
             return []
@@ -34,7 +36,7 @@ class BrowserTestProgress:
 class CaseProgress:
     """One case. Without consent, a case that writes ends just before its first write."""
 
-    book: BrowserTestProgress
+    run: BrowserTestRun
     number: int
     case: Case
     result: CaseResult
@@ -49,5 +51,5 @@ class CaseProgress:
         return [n for n, check in enumerate(self.case.checks, 1) if check.after <= self.last_step]
 
     @property
-    def last_spent_step(self) -> int:
+    def last_written_step(self) -> int:
         return max((self.case.writes[n - 1].step for n in self.result.writes), default=0)

@@ -1,4 +1,4 @@
-"""The job that settles a case's UNSURE checks from their screenshots."""
+"""The job that decides a case's UNSURE checks from their screenshots."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,23 +10,25 @@ from agent_test.browser_test.plans import JUDGE
 from agent_test.browser_test.results import CheckResult
 
 
-def unsure_checks(sheet: CaseProgress) -> dict[int, CheckResult]:
-    checks = {} if sheet.result.pictures_judged else sheet.result.checks
+def unsure_checks(progress: CaseProgress) -> dict[int, CheckResult]:
+    checks = {} if progress.result.pictures_judged else progress.result.checks
     return {n: made for n, made in checks.items() if made.verdict == "UNSURE" and made.screenshot}
 
 
-class Settling:
-    def __init__(self, sheet: CaseProgress) -> None:
-        self._sheet = sheet
-        self._checks = unsure_checks(sheet)
-        folder = sheet.book.folder
+class ScreenshotJudgeJob:
+    """Has an agent decide a case's UNSURE checks from their screenshots."""
+
+    def __init__(self, progress: CaseProgress) -> None:
+        self._progress = progress
+        self._checks = unsure_checks(progress)
+        folder = progress.run.folder
         pictures = {n: folder.inside(made.screenshot) for n, made in self._checks.items()}
         self.job = Job(
             agent=JUDGE,
-            title=f"Screenshots of case {sheet.number}",
+            title=f"Screenshots of case {progress.number}",
             template="screenshot-judge.md",
             inputs={
-                "TITLE": sheet.case.title,
+                "TITLE": progress.case.title,
                 "CHECKS": [
                     [str(n), made.check.says, made.evidence, str(pictures[n])]
                     for n, made in self._checks.items()
@@ -42,7 +44,7 @@ class Settling:
             raise Refused(f"judgments: give one for each of the checks {sorted(self._checks)}.")
         for number, made in self._checks.items():
             made.verdict = given[number]["verdict"]
-            made.evidence = self._sheet.book.masker.text(given[number]["evidence"])
+            made.evidence = self._progress.run.masker.text(given[number]["evidence"])
             made.from_screenshot = made.verdict != "UNSURE"
         self._close()
 
@@ -50,5 +52,5 @@ class Settling:
         self._close()
 
     def _close(self) -> None:
-        self._sheet.result.pictures_judged = True
-        self._sheet.book.save()
+        self._progress.result.pictures_judged = True
+        self._progress.run.save()

@@ -1,4 +1,4 @@
-"""A worker's job: one case. Its verdicts come from what was recorded, not from its word."""
+"""The job of running one case. Verdicts come from what was recorded, not from the agent's word."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -28,55 +28,57 @@ _ERROR_KINDS: dict[str, ErrorKind] = {
 }
 
 
-class Working:
-    def __init__(self, sheet: CaseProgress, origin: str) -> None:
-        self.sheet = sheet
-        self.session = sheet.book.folder.session(f"case{sheet.number}")
+class CaseJob:
+    """Has an agent carry out one case in the browser."""
+
+    def __init__(self, progress: CaseProgress, origin: str) -> None:
+        self.progress = progress
+        self.session = progress.run.folder.session(f"case{progress.number}")
         self._origin = origin
         self._record: SessionRecord | None = None
         self._ended_incomplete = False  # the last agent gave a result, which says what it lacks
 
     @property
     def job(self) -> Job:
-        """Made anew for each attempt, as an earlier one may have spent a write."""
-        sheet, book = self.sheet, self.sheet.book
-        verbs = VERBS | {k: v for k, v in CASE_VERBS.items() if k != "write" or sheet.may_write}
+        """Made anew for each attempt, as an earlier one may have made a write."""
+        progress, run = self.progress, self.progress.run
+        verbs = VERBS | {k: v for k, v in CASE_VERBS.items() if k != "write" or progress.may_write}
         return Job(
-            agent=WRITER if sheet.may_write else READER,
-            title=f"Case {sheet.number}: {sheet.case.title}",
+            agent=WRITER if progress.may_write else READER,
+            title=f"Case {progress.number}: {progress.case.title}",
             template="browser-worker.md",
             inputs={
-                "TITLE": sheet.case.title,
-                "START_URL": self._origin + sheet.case.start,
-                "REQUEST": prompt_lines(book.masker.text(book.test.request)),
-                "SCRIPT": _script(sheet),
-                "MAY_WRITE": sheet.may_write,
-                "HAS_WRITTEN": bool(sheet.result.writes),
-                "IS_CUT_SHORT": sheet.last_step < len(sheet.case.steps),
+                "TITLE": progress.case.title,
+                "START_URL": self._origin + progress.case.start,
+                "REQUEST": prompt_lines(run.masker.text(run.test.request)),
+                "SCRIPT": _script(progress),
+                "MAY_WRITE": progress.may_write,
+                "HAS_WRITTEN": bool(progress.result.writes),
+                "IS_CUT_SHORT": progress.last_step < len(progress.case.steps),
                 "LEAST_TOOL_USES": LEAST_TOOL_USES,
                 "VERBS": verbs,
             },
             schema="case-result.schema.json",
-            screenshots_dir=book.folder.root / f"case-{sheet.number}",
+            screenshots_dir=run.folder.root / f"case-{progress.number}",
             session=self.session,
         )
 
-    def begin(self, record: SessionRecord) -> None:
-        """A fresh agent starts over, but what came before a spent write cannot be done again."""
-        self.take_in()
-        sheet, result = self.sheet, self.sheet.result
-        last = sheet.last_spent_step
+    def start_attempt(self, record: SessionRecord) -> None:
+        """A fresh agent starts over, but what came before a write cannot be done again."""
+        self.store_attempt()
+        progress, result = self.progress, self.progress.result
+        last = progress.last_written_step
         result.checks = {n: made for n, made in result.checks.items() if made.check.after < last}
         if not result.writes:
             result.steps, result.errors, result.held_back = [], [], []
         self._record, self._ended_incomplete = record, False
 
-    def take_in(self) -> None:
+    def store_attempt(self) -> None:
         """Stores the steps and errors of the attempt that has ended."""
         record, self._record = self._record, None
         if record is None:
             return
-        result, folder = self.sheet.result, self.sheet.book.folder
+        result, folder = self.progress.result, self.progress.run.folder
         result.tool_uses = record.commands
         for step in record.steps:
             result.steps.append(step.step)
@@ -98,75 +100,77 @@ class Working:
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
         assert record is not None
-        sheet, own = self.sheet, self.sheet.result
-        looked = record.commands >= LEAST_TOOL_USES and bool(record.steps)
-        if looked:
-            self._take_judgments(result.get("judgments", []))
+        progress, own = self.progress, self.progress.result
+        has_evidence = record.commands >= LEAST_TOOL_USES and bool(record.steps)
+        if has_evidence:
+            self._store_judgments(result.get("judgments", []))
         else:
             own.checks = {n: made for n, made in own.checks.items() if made.verdict == "FAIL"}
-        self.take_in()
-        own.incomplete = self._gap(result.get("obstacle")) if looked else "no evidence"
+        self.store_attempt()
+        own.incomplete = (
+            self._why_incomplete(result.get("obstacle")) if has_evidence else "no evidence"
+        )
         own.finished = own.incomplete in (None, NOT_CONFIRMED)
-        sheet.book.save()
+        progress.run.save()
         if not own.finished:
             self._ended_incomplete = True
             raise JobFailed(f"it is incomplete ({own.incomplete})")
 
     def give_up(self, reason: str) -> None:
-        self.take_in()
-        result = self.sheet.result
+        self.store_attempt()
+        result = self.progress.result
         if not self._ended_incomplete:
             result.incomplete = reason
         result.finished = True
-        self.sheet.book.save()
+        self.progress.run.save()
 
-    def _take_judgments(self, judgments: list[Mapping[str, Any]]) -> None:
+    def _store_judgments(self, judgments: list[Mapping[str, Any]]) -> None:
         given = {each["check"]: each for each in judgments}
         due = {
             number: made
-            for number, made in self.sheet.result.checks.items()
+            for number, made in self.progress.result.checks.items()
             if made.check.kind == "judgment" and made.verdict == "UNSURE"
         }
-        last = self.sheet.last_spent_step
+        last = self.progress.last_written_step
         if missing := [n for n, made in due.items() if n not in given and made.check.after >= last]:
             raise Refused(*(f"judgments: give your verdict on check {n}." for n in missing))
         for number in due.keys() & given.keys():
             due[number].verdict = given[number]["verdict"]
-            due[number].evidence = self.sheet.book.masker.text(given[number]["evidence"])
+            due[number].evidence = self.progress.run.masker.text(given[number]["evidence"])
 
-    def _gap(self, obstacle: str | None) -> str | None:
-        sheet, checks = self.sheet, self.sheet.result.checks
-        said = sheet.book.masker.text(obstacle) if obstacle else None
+    def _why_incomplete(self, obstacle: str | None) -> str | None:
+        progress, checks = self.progress, self.progress.result.checks
+        reported = progress.run.masker.text(obstacle) if obstacle else None
         if any(made.verdict == "INCOMPLETE" for made in checks.values()):
             return "a request that it depends on was stopped"
-        if any(number not in checks for number in sheet.check_numbers):
-            return said or "no evidence"
-        if sheet.may_write and len(sheet.result.writes) < len(sheet.case.writes):
-            return said or "a write was not made"
-        if said and all(made.verdict != "FAIL" for made in checks.values()):
-            return said
-        return NOT_CONFIRMED if sheet.case.writes and not sheet.may_write else None
+        if any(number not in checks for number in progress.check_numbers):
+            return reported or "no evidence"
+        if progress.may_write and len(progress.result.writes) < len(progress.case.writes):
+            return reported or "a write was not made"
+        if reported and all(made.verdict != "FAIL" for made in checks.values()):
+            return reported
+        return NOT_CONFIRMED if progress.case.writes and not progress.may_write else None
 
 
-def _script(sheet: CaseProgress) -> list[str]:
+def _script(progress: CaseProgress) -> list[str]:
     """The steps in order, each followed by its checks."""
-    case, spent, lines = sheet.case, sheet.last_spent_step, []
+    case, written, lines = progress.case, progress.last_written_step, []
     writes = {write.step: (number, write) for number, write in enumerate(case.writes, 1)}
-    for step, text in enumerate(["Open the start page.", *case.steps[: sheet.last_step]]):
-        done = " (DONE EARLIER: do not repeat it)" if 0 < step <= spent else ""
+    for step, text in enumerate(["Open the start page.", *case.steps[: progress.last_step]]):
+        done = " (DONE EARLIER: do not repeat it)" if 0 < step <= written else ""
         lines.append(f"Step {step}{done}: {text}")
         if step in writes and not done:
             number, write = writes[step]
             lines.append(f"=> Do this step with `write {number} TARGET`: {write.describe()}")
         lines += [
-            f"=> {_order(number, check)}"
+            f"=> {_check_instruction(number, check)}"
             for number, check in enumerate(case.checks, 1)
-            if check.after == step >= spent
+            if check.after == step >= written
         ]
     return lines
 
 
-def _order(number: int, check: PlannedCheck) -> str:
+def _check_instruction(number: int, check: PlannedCheck) -> str:
     targets = {"count": " SELECTOR", "value": " TARGET"}
     command = f"check {number}{'' if check.target else targets.get(check.kind, '')}"
     expected = f" {quoted(check.expected)}" if check.expected or check.kind == "value" else ""

@@ -24,7 +24,7 @@ _HARMLESS = ("fill", "wait", "hover", "scroll")
 
 
 @dataclass(frozen=True)
-class _Asking:
+class _PendingConfirmation:
     """A write whose control has so far only brought up the app's confirmation."""
 
     number: int
@@ -34,46 +34,54 @@ class _Asking:
 
 
 class WriteVerb:
-    def __init__(self, sheet: CaseProgress, gate: WriteGate) -> None:
-        self._sheet = sheet
+    """The `write` command of one case's agent. It checks that the control is the confirmed one."""
+
+    def __init__(self, progress: CaseProgress, gate: WriteGate) -> None:
+        self._progress = progress
         self._gate = gate
-        self._asking: _Asking | None = None
+        self._pending: _PendingConfirmation | None = None
         self._warned: set[int] = set()  # the steps of writes whose form was found unfinished
 
     async def write(self, session: Session, words: list[str]) -> Reply:
-        writes = self._sheet.case.writes
+        writes = self._progress.case.writes
         if len(words) != 2 or words[0] not in map(str, range(1, len(writes) + 1)):
             raise Misuse
-        number, spent = int(words[0]), self._sheet.result.writes
-        is_answer = number in spent
+        number, written = int(words[0]), self._progress.result.writes
+        is_answer = number in written
         if is_answer:
             step = await self._answer(number, session, words[1])
         else:
-            step = await self._first_step(writes[number - 1], session, words[1])
-        log = spent.setdefault(number, WriteLog())
-        self._sheet.book.save()  # before anything is sent, so that no crash can bring a repeat
-        asking, self._asking = self._asking, None
-        seen = await self._perform(step, log, session)
-        if reason := seen.missed or seen.refused:
+            step = await self._write_step(writes[number - 1], session, words[1])
+        log = written.setdefault(number, WriteLog())
+        self._progress.run.save()  # before anything is sent, so that no crash can bring a repeat
+        pending, self._pending = self._pending, None
+        observation = await self._perform(step, log, session)
+        if reason := observation.missed or observation.refused:
             if not log.passed and not is_answer:
-                del spent[number]
-            self._asking = asking
-            self._sheet.book.save()
+                del written[number]
+            self._pending = pending
+            self._progress.run.save()
             raise Refusal("That was not done, because:", [reason])
-        reply = await conclude(session, seen, step)
-        log.steps.append(len(self._sheet.result.steps) + len(session.record.steps))
-        self._sheet.book.save()
-        if writes[number - 1].confirm and not is_answer and (answers := _answers(seen, log)):
-            self._asking = _Asking(number, session, len(session.record.steps), answers)
-        return Reply(reply.ok, f"{self._news(number, log, session)}\n{reply.text}")
+        reply = await conclude(session, observation, step)
+        log.steps.append(len(self._progress.result.steps) + len(session.record.steps))
+        self._progress.run.save()
+        if (
+            writes[number - 1].confirm
+            and not is_answer
+            and (answers := _confirming_controls(observation, log))
+        ):
+            self._pending = _PendingConfirmation(
+                number, session, len(session.record.steps), answers
+            )
+        return Reply(reply.ok, f"{self._describe_write(number, log, session)}\n{reply.text}")
 
-    async def _first_step(self, write: PlannedWrite, session: Session, word: str) -> Step:
-        sheet, mask = self._sheet, session.site.masker.text
-        if any(each.step < write.step for n, each in _unspent(sheet)):
+    async def _write_step(self, write: PlannedWrite, session: Session, word: str) -> Step:
+        progress, mask = self._progress, session.site.masker.text
+        if any(each.step < write.step for n, each in _writes_left(progress)):
             raise Refusal("An earlier write has not been made.")
-        for number, check in enumerate(sheet.case.checks, 1):
-            if sheet.last_spent_step <= check.after < write.step and (
-                number not in sheet.result.checks
+        for number, check in enumerate(progress.case.checks, 1):
+            if progress.last_written_step <= check.after < write.step and (
+                number not in progress.result.checks
             ):
                 raise Refusal(f"Check {number} comes before this write. Make it first.")
         control = await session.control(word)
@@ -86,7 +94,7 @@ class WriteVerb:
                 "That is not the control that the user confirmed. Confirmed, and given:",
                 [write.describe(), control.locator().describe()],
             )
-        if not write.row and _has_twins_in_rows(control, session):
+        if not write.row and _is_in_several_rows(control, session):
             raise Refusal("Several rows have such a control, and the user confirmed none of them.")
         if control.disabled:
             raise Refusal("That control is disabled.")
@@ -102,16 +110,16 @@ class WriteVerb:
         return Step(action=write.action, locator=control.locator(), value=write.option)
 
     async def _answer(self, number: int, session: Session, word: str) -> Step:
-        asking = self._asking
+        pending = self._pending
         if (
-            asking is None
-            or asking.number != number
-            or asking.session is not session
-            or any(e.step.action not in _HARMLESS for e in session.record.steps[asking.steps :])
+            pending is None
+            or pending.number != number
+            or pending.session is not session
+            or any(e.step.action not in _HARMLESS for e in session.record.steps[pending.steps :])
         ):
             raise Refusal(f"Write {number} has been made, and is never made twice. Go on.")
         control = await session.control(word)
-        if (control.name, control.css) not in asking.answers or control.disabled:
+        if (control.name, control.css) not in pending.answers or control.disabled:
             raise Refusal("That control does not answer the confirmation, or is disabled.")
         return Step(action="click", locator=control.locator())
 
@@ -121,22 +129,22 @@ class WriteVerb:
         def note(passage: SentWrite) -> None:
             log.passed.append(session.site.masker.record(passage))
             passed.append((passage, log.passed[-1]))
-            self._sheet.book.save()
+            self._progress.run.save()
 
         with self._gate.opened(note, written_on_load(session.tab)):
-            seen = await session.tab.perform(step)
-        unclaimed = list(seen.exchanges)
+            observation = await session.tab.perform(step)
+        unclaimed = list(observation.exchanges)
         for sent, logged in passed:
             for exchange in unclaimed:
                 if (exchange.method, exchange.url) == (sent.method, sent.url):
                     logged.status = exchange.status
                     unclaimed.remove(exchange)
                     break
-        return seen
+        return observation
 
-    def _news(self, number: int, log: WriteLog, session: Session) -> str:
+    def _describe_write(self, number: int, log: WriteLog, session: Session) -> str:
         draft = Draft(session.site.masker)
-        if self._asking:
+        if self._pending:
             draft.say(f"The app asks for a confirmation: `write {number} TARGET` on its button.")
         elif log.passed:
             sent = [f"{each.method} {each.url} {each.status or ''}" for each in log.passed]
@@ -148,8 +156,10 @@ class WriteVerb:
         return draft.reply().text
 
 
-def _unspent(sheet: CaseProgress) -> list[tuple[int, PlannedWrite]]:
-    return [(n, w) for n, w in enumerate(sheet.case.writes, 1) if n not in sheet.result.writes]
+def _writes_left(progress: CaseProgress) -> list[tuple[int, PlannedWrite]]:
+    return [
+        (n, w) for n, w in enumerate(progress.case.writes, 1) if n not in progress.result.writes
+    ]
 
 
 def _is_page(pattern: str, path: str) -> bool:
@@ -159,7 +169,7 @@ def _is_page(pattern: str, path: str) -> bool:
 async def _is_named(control: Control, wanted: str, session: Session) -> bool:
     """A control with no label goes by a selector."""
     if control.name:
-        return _plain(session.site.masker.text(control.name)) == _plain(wanted)
+        return _normalized(session.site.masker.text(control.name)) == _normalized(wanted)
     found = await reading.probe(session.tab, f":is({control.css}):is({wanted})")
     return not control.frame and found.count == 1 and control.ref in found.refs
 
@@ -169,13 +179,13 @@ def _is_in_row(control: Control, wanted: str, session: Session) -> bool:
     mask, rows = session.site.masker.text, (each.row for each in session.tab.snapshot.controls)
     if control.row is None:
         return False
-    own, wanted = _plain(mask(control.row.label)), _plain(wanted)
-    named = {_plain(mask(row.label)) for row in rows if row and row.list == control.row.list}
+    own, wanted = _normalized(mask(control.row.label)), _normalized(wanted)
+    named = {_normalized(mask(row.label)) for row in rows if row and row.list == control.row.list}
     words = re.compile(rf"(?<!\w){re.escape(wanted)}(?!\w)")
     return own == wanted or set(filter(words.search, named)) == {own}
 
 
-def _has_twins_in_rows(control: Control, session: Session) -> bool:
+def _is_in_several_rows(control: Control, session: Session) -> bool:
     row = control.row
     return row is not None and any(
         each.row and each.row.label != row.label and each.row.list == row.list
@@ -193,22 +203,26 @@ def _empty_fields(control: Control, session: Session) -> list[str]:
     ]
 
 
-def _answers(seen: Observation, log: WriteLog) -> frozenset[tuple[str, str]]:
-    """The controls that could confirm. None, if the first control may have done the deed itself."""
+def _confirming_controls(observation: Observation, log: WriteLog) -> frozenset[tuple[str, str]]:
+    """The controls that could confirm. None, if the first control may itself have written."""
     # A page such as /items/7/delete needs the gate in order to load, though it only asks.
-    shown = {each.url for each in seen.documents if each.status == 200}
-    if CONFIRMED in seen.native or any(e.method != "GET" or e.url not in shown for e in log.passed):
+    shown = {each.url for each in observation.documents if each.status == 200}
+    if CONFIRMED in observation.native or any(
+        e.method != "GET" or e.url not in shown for e in log.passed
+    ):
         return frozenset()
-    known = {(each.name, each.css) for each in seen.before.controls if not seen.arrived}
+    known = {
+        (each.name, each.css) for each in observation.before.controls if not observation.arrived
+    }
     return frozenset(
         (each.name, each.css)
-        for each in seen.after.controls
+        for each in observation.after.controls
         if (each.name, each.css) not in known
         and each.gesture == "click"
-        and (each.dialog or each.floating or each.submits or not seen.arrived)
+        and (each.dialog or each.floating or each.submits or not observation.arrived)
         and not (each.shared or labels.dismisses(each.name))
     )
 
 
-def _plain(label: str) -> str:
+def _normalized(label: str) -> str:
     return re.sub(r"\s+", " ", label.replace("’", "'")).strip().casefold()
