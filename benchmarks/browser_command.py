@@ -15,8 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from agent_test.agents.browsing.sessions import open_sessions
-from agent_test.agents.grant_files import write_grant
-from agent_test.agents.grants import Grant
+from agent_test.agents.grants import Grant, write_grant
 from agent_test.agents.guard.command import launcher_of, our_command
 from agent_test.config.private import STATE_VARIABLE
 from agent_test.config.settings import Settings

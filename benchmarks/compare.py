@@ -26,7 +26,7 @@ from contenders.scoring import Json, Outcome, Sighting
 from playwright.sync_api import sync_playwright
 from sweep import APPS, Served, echo, measure, serve, watch
 
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 
 START_UP = "start-up"
 USUAL = (START_UP, "demo", "django-admin", "dagster")

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from agent_test.policy.addresses import act_in_address
+from agent_test.policy.addresses import action_in_url
 from agent_test.policy.url_parts import parse_target
 
 
@@ -17,7 +17,7 @@ def main() -> None:
     for listing in sorted(Path(__file__).with_name("source_routes").glob("*.txt")):
         for kind, path in re.findall(r"^(\w+) (\S+)", listing.read_text(), re.M):
             routes[kind] += 1
-            if act := act_in_address(parse_target(re.sub(r":\w+\??|\*", "5", path))):
+            if act := action_in_url(parse_target(re.sub(r":\w+\??|\*", "5", path))):
                 stopped[act.effect] += 1
                 print(act.effect, kind, listing.stem, path)
     print(f"Routes: {dict(routes)}. Stopped: {dict(stopped)}.")

@@ -11,8 +11,8 @@ import asyncio
 from collections import Counter
 
 from agent_test.browser.locators.candidates import guess
-from agent_test.browser.locators.choose import pinned
-from agent_test.browser.locators.probe import matcher, meant_by
+from agent_test.browser.locators.choose import with_verified_query
+from agent_test.browser.locators.probe import matcher, target_elements
 from agent_test.codegen.dialects import Dialect
 from agent_test.command.base import Context
 from agent_test.command.settings import build_settings
@@ -33,13 +33,13 @@ def kind_of(query) -> str:
 
 
 async def measure(tab, counts: Counter, show: bool) -> None:
-    for control in (await tab.look()).controls:
+    for control in (await tab.scan()).controls:
         if control.row and control.row.index >= MOST_ROWS:
             continue
         step = Step(action=control.gesture, locator=control.locator())
-        refs = [each.ref for each in (await meant_by(tab, step))[1]]
+        refs = [each.ref for each in (await target_elements(tab, step))[1]]
         found = await matcher(tab, refs, parts_too=True)(guess(step.locator).hops)
-        query = (await pinned(tab, step)).locator.query
+        query = (await with_verified_query(tab, step)).locator.query
         counts.update(["controls", kind_of(query)])
         counts["found by role and name alone"] += bool(refs) and found == refs
         if show:

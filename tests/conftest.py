@@ -13,8 +13,8 @@ import pytest
 from pytest_asyncio import is_async_test
 
 from agent_test.browser import guarded, inspection
-from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import Launcher, open_launcher
+from agent_test.browser.launch.finder import ensure_browser
 from agent_test.browser.tab import Tab
 from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.config.settings import Limits

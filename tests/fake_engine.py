@@ -25,7 +25,7 @@ from agent_test.model.events import (
 )
 from agent_test.model.findings import Finding, Severity, finding_id
 from agent_test.model.results import ActionNode, RouteResult
-from agent_test.model.routes import Discovery, Excluded, Route
+from agent_test.model.routes import Discovery, ExcludedPath, Route
 from agent_test.model.scope import match_route, path_of
 from agent_test.model.steps import Locator, Step, navigate
 from agent_test.sweep.run_store import RunStore
@@ -67,7 +67,7 @@ def _shop() -> Discovery:
             Route(path="/orders/:id", category="Orders", examples=["/orders/7"], linked_from="/"),
             Route(path="/settings", category="Settings"),
         ],
-        excluded=[Excluded(path="/logout", reason="signs out")],
+        excluded=[ExcludedPath(path="/logout", reason="signs out")],
     )
 
 

@@ -7,7 +7,7 @@ Loads, ways back and replays get no wait, and no model's time is added. Both fav
 
 import asyncio
 
-from agent_test.browser.observer import PageObserver
+from agent_test.browser.page.observer import PageObserver
 from agent_test.cli.main import main
 from agent_test.model.observation import Observation
 
@@ -20,12 +20,12 @@ def add_waits() -> None:
     observe = PageObserver.observe
 
     async def wait_and_observe(
-        observer: PageObserver, seen: Observation, picture: bool, hasty: bool
+        observer: PageObserver, seen: Observation, picture: bool, short_wait: bool
     ) -> None:
         if picture and seen.step.locator:
             print(WAITED, flush=True)
             await asyncio.sleep(WAIT_SECONDS)
-        await observe(observer, seen, picture, hasty=hasty)
+        await observe(observer, seen, picture, short_wait=short_wait)
 
     PageObserver.observe = wait_and_observe
 

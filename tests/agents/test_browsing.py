@@ -125,7 +125,7 @@ async def test_a_page_is_read_and_each_action_tells_what_changed(serve, tmp_path
         assert "not on the page now" in await agent("click <More>", ok=False)
         assert "no @e999" in await agent("click @e999", ok=False)
         assert "Two kinds" in await agent("back")
-        assert [step.describe() for step in agent.record.way_to(3)][1:] == [
+        assert [step.describe() for step in agent.record.steps_to(3)][1:] == [
             'click button "Item"',
             'click generic "More"',
         ]

@@ -13,8 +13,7 @@ from typing import Any
 import pytest
 
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
-from agent_test.agents.grant_files import revoke_grant, write_grant
-from agent_test.agents.grants import Grant
+from agent_test.agents.grants import Grant, revoke_grant, write_grant
 from agent_test.agents.guard.command import our_command
 from agent_test.agents.guard.rules import check_tool_call
 from agent_test.config import private

@@ -5,18 +5,18 @@ from pathlib import Path
 import jinja2
 import pytest
 
-from agent_test.agents import briefs
-from agent_test.agents.assignment import fitted
-from agent_test.agents.pictures import Picture
+from agent_test.agents.assignment import validate_result
 from agent_test.agents.rendering import MOST_TOKENS, estimate_tokens, render
 from agent_test.config.bundle import read_prompt
 from agent_test.model.results import ActionNode, PageInfo
+from agent_test.run.agents import briefs
+from agent_test.run.agents.pictures import ReviewImage
 from tests.fake_engine import URL, a_finding, a_result
 
 SHOTS = Path("/a/project/monkey-test-screenshots/orders")
 REPORTS = Path("/a/project/monkey-test-reports")
 FILES = briefs.RouteFiles("orders", SHOTS, REPORTS / "orders.json", REPORTS / "orders-bugs.md")
-PICTURES = [Picture(SHOTS / f"08-sub-a-control-with-a-long-name-{n}.png") for n in range(30)]
+PICTURES = [ReviewImage(SHOTS / f"08-sub-a-control-with-a-long-name-{n}.png") for n in range(30)]
 VARIABLES = {
     "page-tester-agent.md": "ROUTE BASE_URL USERNAME PASSWORD ROUTE_SLUG SCREENSHOTS_DIR "
     "REPORTS_DIR SAFE_TO_MUTATE",
@@ -85,5 +85,7 @@ def test_page_text_stays_inside_the_data_tags():
 def test_the_example_in_each_prompt_fits_its_schema(command):
     result = a_result("/orders")
     for job, prompt in zip(jobs_for(result), prompts_for(result, command), strict=True):
-        assert fitted(json.loads(re.search(r"(?ms)^\{$.*^\}$", prompt)[0]), job)["findings"]
+        assert validate_result(json.loads(re.search(r"(?ms)^\{$.*^\}$", prompt)[0]), job)[
+            "findings"
+        ]
         assert ("submit j <<'EOF'" in prompt) == bool(command)

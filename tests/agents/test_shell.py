@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_test.agents.guard.command import our_command
-from agent_test.agents.guard.shell import Command, Unreadable, parse
+from agent_test.agents.guard.shell import ShellCommand, UnsupportedSyntax, parse
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 TEXT = st.text(st.characters(exclude_categories=("Cc", "Cs")) | st.sampled_from("'\"$`\\\n ;"))
@@ -34,13 +34,13 @@ ATOMS = [
     ],
 )
 def test_literal_words_and_chains_are_read(line: str, words: list[list[str]]) -> None:
-    assert parse(line) == [Command(each) for each in words]
+    assert parse(line) == [ShellCommand(each) for each in words]
 
 
 @pytest.mark.parametrize("quote", ["'", '"'])
 def test_a_quoted_heredoc_is_only_data(quote: str) -> None:
     body = '{"a": "$(b) `c` \\\\"}\n EOF\nEOF2\n'
-    assert parse(f"a b <<{quote}EOF{quote}\n{body}EOF\n") == [Command(["a", "b"], body)]
+    assert parse(f"a b <<{quote}EOF{quote}\n{body}EOF\n") == [ShellCommand(["a", "b"], body)]
 
 
 @pytest.mark.parametrize(
@@ -57,33 +57,33 @@ def test_a_quoted_heredoc_is_only_data(quote: str) -> None:
     ],
 )
 def test_all_else_is_refused(line: str) -> None:
-    with pytest.raises(Unreadable):
+    with pytest.raises(UnsupportedSyntax):
         parse(line)
 
 
 @SEEDED
 @given(st.lists(TEXT.filter(lambda word: not word.startswith("=")), min_size=1, max_size=4))
 def test_any_words_can_be_said_with_quotes(words: list[str]) -> None:
-    assert parse(shlex.join(words)) == [Command(words)]
+    assert parse(shlex.join(words)) == [ShellCommand(words)]
 
 
 @SEEDED
 @given(TEXT.filter(lambda name: "\n" not in name))
 def test_our_command_survives_any_folder_name(name: str) -> None:
     root = PurePosixPath(f"/plugins/x{name}")
-    assert parse(our_command(root)) == [Command(["python3", f"{root}/scripts/agent-test"])]
+    assert parse(our_command(root)) == [ShellCommand(["python3", f"{root}/scripts/agent-test"])]
 
 
 @pytest.mark.parametrize("shell", [name for name in ("bash", "zsh", "dash") if shutil.which(name)])
 def test_what_is_accepted_means_the_same_to_a_real_shell(shell: str, tmp_path) -> None:
-    accepted: dict[str, list[Command]] = {}
+    accepted: dict[str, list[ShellCommand]] = {}
 
     @settings(SEEDED, max_examples=600)
     @given(st.lists(st.sampled_from(ATOMS), max_size=7).map("".join))
     def collect(tail: str) -> None:
         try:
             commands = parse(f"say {tail}")
-        except Unreadable:
+        except UnsupportedSyntax:
             return
         if all(command.words[0] == "say" for command in commands):
             accepted[f"say {tail}"] = commands

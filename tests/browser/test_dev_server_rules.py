@@ -13,7 +13,7 @@ from agent_test.checks.symptom import Scene
 from agent_test.config.settings import Limits
 from agent_test.engine.exclusions import exclusion
 from agent_test.model.patterns import route_path
-from agent_test.model.stack_traces import as_printed
+from agent_test.model.stack_traces import format_console_call
 from agent_test.model.steps import navigate
 from tests.site_kit import PATIENT, Reply, Socket, as_json, page, script, use
 
@@ -64,8 +64,11 @@ def test_dev_tools_are_no_routes():
 
 
 def test_console_lines_are_filled_in():
-    assert as_printed(["%c%s is 100%% %s", "color: red", "Tide", "in", "!"]) == "Tide is 100% in !"
-    assert as_printed(["%s and %s", "one"]) == "one and %s"
+    assert (
+        format_console_call(["%c%s is 100%% %s", "color: red", "Tide", "in", "!"])
+        == "Tide is 100% in !"
+    )
+    assert format_console_call(["%s and %s", "one"]) == "one and %s"
 
 
 async def test_only_a_first_compile_may_outlast_a_hang(serve, visit):
@@ -102,8 +105,8 @@ async def test_a_new_bundle_reloads_only_a_page_that_needs_it(serve, visit):
     tab = await visit(site)
 
     idle = await use(tab, "Ping")
-    while not tab._window.watch.builds.outdated:
-        await tab._window.settler.await_change(0.05)
+    while not tab._window.events.builds.outdated:
+        await tab._window.settler.wait_for_request(0.05)
     assert (idle.reloaded, len(site.got("GET /"))) == (False, 1)
 
     seen = await use(tab, "Chart")

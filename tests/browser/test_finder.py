@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from agent_test.browser import finder
-from agent_test.browser.finder import ensure_browser, find_browser
+from agent_test.browser.launch import finder
+from agent_test.browser.launch.finder import ensure_browser, find_browser
 from agent_test.model.errors import BadInput, Blocked
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are sh scripts")

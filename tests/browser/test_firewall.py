@@ -96,9 +96,9 @@ async def test_what_a_page_sends_as_it_closes_is_not_held_against_the_next(serve
     for _ in range(8):  # the request of `pagehide` may come before or after the next page
         seen = await tab.perform(navigate(f"{site.url}/about"))
         assert seen.stops
-        assert not seen.deprived
+        assert not seen.load_request_stopped
         await tab.perform(navigate(site.url))
-    assert (await tab.perform(navigate(f"{site.url}/needy"))).deprived
+    assert (await tab.perform(navigate(f"{site.url}/needy"))).load_request_stopped
     assert not site.writes
 
 

@@ -6,7 +6,7 @@ import time
 import psutil
 import pytest
 
-from agent_test.browser import settle
+from agent_test.browser.events import settle
 from agent_test.model.steps import Step, navigate
 from tests.site_kit import IMPATIENT, Reply, as_json, page, use
 

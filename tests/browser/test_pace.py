@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from agent_test.browser import rate_limit as module
-from agent_test.browser.rate_limit import RateLimiter, seconds_in
+from agent_test.browser.network import rate_limit as module
+from agent_test.browser.network.rate_limit import RateLimiter, seconds_in
 from agent_test.model.observation import Exchange, Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.steps import navigate
@@ -33,7 +33,7 @@ class Clock:
             Exchange("GET", f"{APP}{path}/x{i}", "data", self.now, True, s, retry_after=retry_after)
             for i, s in enumerate(statuses)
         ]
-        rate_limiter.account(seen, advance, self.now, 60)
+        rate_limiter.update(seen, advance, self.now, 60)
         return seen.throttled
 
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import Error
 
-from agent_test.browser import sandbox
+from agent_test.browser.launch import sandbox
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import platformdirs
 import psutil
 import pytest
 
-from agent_test.browser.agent_browser import VARIABLE, VERSION, find_agent_browser
+from agent_test.browser.page.agent_browser import VARIABLE, VERSION, find_agent_browser
 from agent_test.model.errors import BadInput
 from tests.browser_test.stock import ADD, ADDING, NAME, SEARCH, Stock
 

@@ -4,8 +4,8 @@ import pytest
 
 from agent_test.agents.jobs import JobFailed
 from agent_test.browser_test.command import BrowserTestCommand
+from agent_test.command.questions import AnswerNeeded
 from agent_test.model.errors import BadInput, Blocked
-from agent_test.model.questions import Unanswered
 from tests.browser_test.stock import ADD, ADD_COMMANDS, ADDING, NAME, Stock, check, writing
 from tests.site_kit import Socket, page, redirect
 
@@ -42,7 +42,7 @@ async def test_a_write_is_made_once_whatever_is_tried_before_and_after(puppets, 
 
 async def test_a_yes_holds_only_for_the_plan_that_was_shown(puppets, serve):
     stock, ask = Stock(serve), BrowserTestCommand().host_questions()
-    with pytest.raises(Unanswered) as asked:
+    with pytest.raises(AnswerNeeded) as asked:
         await puppets.run(stock.url, ADDING, ask=ask, safe_to_mutate=False)
     question = asked.value.question
     assert 'Case 1: on /, click "Add": add the item "Oar"' in question.text
@@ -53,7 +53,7 @@ async def test_a_yes_holds_only_for_the_plan_that_was_shown(puppets, serve):
     puppets.folder.save(test)
     with pytest.raises(BadInput, match="not the token"):
         await puppets.resume(confirm_writes=token)
-    with pytest.raises(Unanswered, match="Delete"):
+    with pytest.raises(AnswerNeeded, match="Delete"):
         await puppets.resume(ask=ask)
     ending = await puppets.resume(cancel=True)
     assert (ending.report, len(puppets.assignments), stock.site.writes) == (None, 1, [])

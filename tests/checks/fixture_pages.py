@@ -15,9 +15,9 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from agent_test.browser import assertions
-from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import open_launcher
+from agent_test.browser.launch.finder import ensure_browser
+from agent_test.browser.page import assertions
 from agent_test.browser.tab import Tab
 from agent_test.checks.contracts import widgets_keep_their_contracts
 from agent_test.checks.controls import ESCAPE

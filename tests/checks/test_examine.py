@@ -5,10 +5,10 @@ import pytest
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene
 from agent_test.config.settings import Limits
-from agent_test.model.observation import Complaint, Exchange, Observation, Stop
+from agent_test.model.observation import Complaint, Exchange, Observation, StoppedRequest
 from agent_test.model.patterns import RoutePatterns
 from agent_test.model.steps import Step
-from agent_test.model.traffic import Judged
+from agent_test.model.traffic import JudgedRequest
 from tests.pages import ORIGIN, control, snapshot
 
 
@@ -33,7 +33,7 @@ def kinds(*events, **shown):
         after=snapshot(digest=str(shown or ""), **shown),
         exchanges=[each for each in events if isinstance(each, Exchange)],
         complaints=[each for each in events if isinstance(each, Complaint)],
-        stops=[each for each in events if isinstance(each, Stop)],
+        stops=[each for each in events if isinstance(each, StoppedRequest)],
     )
     return [each.kind for each in examine(Scene(seen, RoutePatterns().pattern, Limits()))]
 
@@ -55,7 +55,13 @@ def kinds(*events, **shown):
         ([reply(None, failure="net::ERR_ABORTED"), threw("AbortError: aborted")], {}),
         ([reply(503), reply(200, began=11.0)], {}),
         ([reply(404, "/favicon.ico", "image")], {}),
-        ([Stop(Judged(method="POST", url=ORIGIN, category="write"), 10), threw("Error: x")], {}),
+        (
+            [
+                StoppedRequest(JudgedRequest(method="POST", url=ORIGIN, category="write"), 10),
+                threw("Error: x"),
+            ],
+            {},
+        ),
         ([], {"headings": ["Error log"], "text": "Error log. No entries."}),
     ],
 )

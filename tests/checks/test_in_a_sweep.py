@@ -2,10 +2,10 @@
 
 import pytest
 
-from agent_test.agents.briefs import RouteFiles, has_gaps
-from agent_test.agents.briefs import tester_job as job_for
 from agent_test.agents.rendering import render
 from agent_test.checks.loading import WAIT_FOR_LOADING
+from agent_test.run.agents.briefs import RouteFiles, has_gaps
+from agent_test.run.agents.briefs import tester_job as job_for
 from tests.site_kit import page
 
 BODY = """<p id=out>Ready</p>

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import pytest
 
-from agent_test.browser.reply_errors import ReplyErrors
-from agent_test.browser.rpc.http import answers_in, calls_in
-from agent_test.browser.rpc.sockets import Conversation
+from agent_test.browser.events.reply_errors import ReplyErrors
+from agent_test.browser.rpc.http import calls_in, results_in
+from agent_test.browser.rpc.sockets import SocketCalls
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene
 from agent_test.config.settings import Limits
 from agent_test.engine.sign_in.signs import signs_of_expiry
-from agent_test.model.observation import Complaint, Exchange, Observation, Stop
+from agent_test.model.observation import Complaint, Exchange, Observation, StoppedRequest
 from agent_test.model.patterns import RoutePatterns
 from agent_test.model.steps import Step
-from agent_test.model.traffic import Judged
+from agent_test.model.traffic import JudgedRequest
 from tests.pages import ORIGIN, control, snapshot
 
 BROKEN = "rates.convert is not a function"
@@ -25,7 +25,7 @@ TRPC_ERROR = {"message": BROKEN, "data": {"httpStatus": 500, "path": "b.get"}}
 def answers(path, body, reply):
     calls = calls_in(ORIGIN + path, json.dumps(body) if body else "")
     text = reply if isinstance(reply, str) else json.dumps(reply)
-    return tuple(answers_in(calls, text)) if calls else ()
+    return tuple(results_in(calls, text)) if calls else ()
 
 
 def asked(message=None, code=None, *, name="Item", began=10.0, **variables):
@@ -46,7 +46,7 @@ def observed(*events, typed=False, **shown):
         after=snapshot(digest=str(shown or ""), **shown),
         exchanges=[each for each in events if isinstance(each, Exchange)],
         complaints=[each for each in events if isinstance(each, Complaint)],
-        stops=[each for each in events if isinstance(each, Stop)],
+        stops=[each for each in events if isinstance(each, StoppedRequest)],
         typed=typed,
     )
 
@@ -104,7 +104,7 @@ SUBSCRIBE = '{"id":"1","type":"subscribe","payload":{"query":"subscription Logs 
     ],
 )
 def test_the_errors_on_a_socket_are_named_by_operation(sent, received, failed):
-    conversation = Conversation("ws://localhost/live" + ("?EIO=4" if sent[0] == "4" else ""))
+    conversation = SocketCalls("ws://localhost/live" + ("?EIO=4" if sent[0] == "4" else ""))
     conversation.sent(sent)
     found = [each for heard in conversation.received(received) for each in heard.answers]
     assert [(e.operation, e.error) for e in found if e.error] == [(n, "boom") for n in failed]
@@ -121,7 +121,13 @@ def test_the_errors_on_a_socket_are_named_by_operation(sent, received, failed):
         ([asked("A code is like B1")], {"typed": True, "text": "A code is like B1"}),
         ([asked("Item not found")], {"text": "There is no item yet"}),
         ([asked(BROKEN), asked(began=11)], {}),
-        ([Stop(Judged(method="POST", url=ORIGIN, category="write"), 9), asked(BROKEN)], {}),
+        (
+            [
+                StoppedRequest(JudgedRequest(method="POST", url=ORIGIN, category="write"), 9),
+                asked(BROKEN),
+            ],
+            {},
+        ),
     ],
 )
 def test_errors_that_the_app_expects_are_no_findings(events, shown):

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 
 # The pages here do at once whatever they do, so a test need not wait seconds for more.
 _PYTEST = """

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agent_test.browser.storage import Storage
+from agent_test.browser.network.storage import Storage
 from agent_test.model.errors import BadInput
 from agent_test.report.baseline import read_baseline
 from agent_test.routes.lists.reading import read_route_list

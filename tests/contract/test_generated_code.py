@@ -10,7 +10,7 @@ import pytest
 
 from agent_test.codegen.finding_test import function_of, path_of_test, render_test
 from agent_test.model.findings import Finding
-from agent_test.model.proof import Passed, Proof, Signal
+from agent_test.model.proof import PassedRequest, Proof, Signal
 from agent_test.model.sign_in_steps import RecordedSignIn
 from agent_test.model.steps import Locator, Step, expect, navigate
 from agent_test.suite.records import PlannedScenario, Recording, RequirementLink, SuitePlan
@@ -80,7 +80,7 @@ def test_finding(snapshot):
     proof = Proof(
         by="check",
         signal=Signal(type="request", method="GET", path="/api/ships/:id"),
-        passed=[Passed(method="POST", path="/api/search", shapes=["0123456789ab"])],
+        passed=[PassedRequest(method="POST", path="/api/search", shapes=["0123456789ab"])],
         stopped=["/ships/:id/delete"],
         dismissed=[Locator(role="button", name="Reject all")],
     )

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterator
 import pytest
 from playwright.async_api import Error, Page, async_playwright, expect
 
-from agent_test.browser.finder import find_browser
+from agent_test.browser.launch.finder import find_browser
 from agent_test.demo import PASSWORD, USERNAME, DemoApp, Fault, faults
 
 # The page to open and the texts to click, for the faults that need scripts to show.

@@ -7,10 +7,16 @@ from pathlib import Path
 import psutil
 import pytest
 
-from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import open_launcher
+from agent_test.browser.launch.finder import ensure_browser
 from agent_test.engine.electron import first_window
-from agent_test.model.electron import ALIAS, Aliases, ElectronCommand, parse_desktop, root_of
+from agent_test.model.electron import (
+    ALIAS,
+    ElectronCommand,
+    UrlAliases,
+    parse_electron_command,
+    root_of,
+)
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.steps import navigate
 from agent_test.policy import Policy
@@ -122,7 +128,7 @@ def test_a_packaged_app_is_swept_and_its_finding_replays(serve, tmp_path):
 
 async def test_an_app_that_cannot_start_is_explained(tmp_path):
     with pytest.raises(BadInput, match="is not an executable"):
-        await first_window(parse_desktop(str(tmp_path / "absent")))
+        await first_window(parse_electron_command(str(tmp_path / "absent")))
     with pytest.raises(Blocked, match=r"ended with code 1 before it had a window \(No display\)"):
         await first_window(
             ElectronCommand(Path(sys.executable), ("-c", "raise SystemExit('No display')"))
@@ -140,4 +146,4 @@ async def test_an_app_that_cannot_start_is_explained(tmp_path):
     ],
 )
 def test_only_the_apps_own_files_get_its_address(first, url, judged):
-    assert Aliases({root_of(first)}).judged(url) == judged
+    assert UrlAliases({root_of(first)}).for_firewall(url) == judged

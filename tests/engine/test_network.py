@@ -6,7 +6,7 @@ import ssl
 import pytest
 import trustme
 
-from agent_test.browser.connection import Connection
+from agent_test.browser.network.connection import Connection
 from agent_test.config.config import Config
 from agent_test.engine.network import build_network
 from agent_test.engine.start.reachable import with_working_scheme

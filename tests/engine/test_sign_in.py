@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from agent_test.browser import refresh
+from agent_test.browser.network import refresh
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput, Blocked

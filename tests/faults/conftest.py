@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 from tests.command import Command, still_running
 from tests.faults.marina import BUGS, ROUTES, marina
 from tests.site_kit import Site

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_test.browser.scratch import scratch_folder
+from agent_test.browser.launch.scratch import scratch_folder
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.errors import Blocked
 from tests.faults.marina import marina

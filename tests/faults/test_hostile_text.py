@@ -9,10 +9,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from agent_test.agents import briefs
-from agent_test.agents.pictures import distinct_pictures
 from agent_test.agents.rendering import render
 from agent_test.report.route_json import read_document, result_in
+from agent_test.run.agents import briefs
+from agent_test.run.agents.pictures import distinct_images
 from agent_test.suite.plan.files import read_plan
 from agent_test.suite.writing.files import write_suite
 from agent_test.suite.writing.project import LANGUAGES
@@ -128,7 +128,7 @@ def prompts_of(out):
         shots, stored = out / "monkey-test-screenshots" / slug, report.with_name(f"{slug}.json")
         result = result_in(read_document(stored))
         files = briefs.RouteFiles(slug, shots, stored, report)
-        reviews = briefs.reviewer_jobs(result, files, distinct_pictures(shots, out))
+        reviews = briefs.reviewer_jobs(result, files, distinct_images(shots, out))
         for job in (briefs.tester_job(result, files, "http://localhost", ""), *reviews):
             yield render(job, job_id="j", session="s", command="agent-test")
 

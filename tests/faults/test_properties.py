@@ -14,13 +14,13 @@ from hypothesis import strategies as st
 from agent_test.agents.grants import Grant
 from agent_test.agents.guard.command import our_command
 from agent_test.agents.guard.rules import check_tool_call
-from agent_test.agents.pictures import MOST_FOR_ONE, Picture, cut_into_slices
 from agent_test.config import files
 from agent_test.model.patterns import RoutePatterns, fits
 from agent_test.model.routes import Route
 from agent_test.model.text import read_page_json
 from agent_test.model.traffic import Mode, Request
 from agent_test.policy import Policy, judge_request
+from agent_test.run.agents.pictures import MAX_PER_REVIEWER, ReviewImage, cut_into_slices
 from tests.fake_engine import URL, FakeEngine, a_finding, a_result
 from tests.run_folder import RunFolder
 
@@ -109,18 +109,22 @@ def test_routes_fold_alike_in_whatever_order_they_were_met(patterns, data):
 @seeded
 @given(st.lists(st.integers(0, 4) | st.integers(0, 70), max_size=9))
 def test_slices_hold_each_picture_once_and_split_only_a_phase_that_is_too_large(counts):
-    phases = [[Picture(Path(f"{p:02}-{n}.png")) for n in range(c)] for p, c in enumerate(counts)]
+    phases = [
+        [ReviewImage(Path(f"{p:02}-{n}.png")) for n in range(c)] for p, c in enumerate(counts)
+    ]
     pictures = list(itertools.chain(*phases))
 
     slices = cut_into_slices(pictures)
 
     assert list(itertools.chain(*slices)) == pictures
-    assert all(0 < len(part) <= MOST_FOR_ONE for part in slices)
+    assert all(0 < len(part) <= MAX_PER_REVIEWER for part in slices)
     assert len(slices) < 2 or len(slices[0]) > 2
     edges = set(itertools.accumulate(map(len, slices[1:-1]), initial=sum(map(len, slices[:1]))))
     starts = itertools.accumulate(counts, initial=0)
     for start, count in zip(starts, counts, strict=False):
-        if count <= MOST_FOR_ONE and start > 2:  # a tiny first slice borrows from the next phase
+        if (
+            count <= MAX_PER_REVIEWER and start > 2
+        ):  # a tiny first slice borrows from the next phase
             assert not edges & set(range(start + 1, start + count))
 
 

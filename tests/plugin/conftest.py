@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 from tests.plugin.scripted import Model
 from tests.run_folder import RunFolder
 from tests.standin import StandIn

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 from tests.browser_test.stock import (
     ADD,
     ADD_COMMANDS,

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from agent_test.policy.lexicon import act_pattern, creates, deletes, saves, sense_of
+from agent_test.policy.lexicon import action_pattern, creates, deletes, saves, sense_of
 
 SENSES = {
     "signs-out": "Log out, Abmelden, Cerrar sesión",
@@ -45,6 +45,6 @@ def test_write_trials_are_told_apart_in_any_language():
 
 
 def test_the_pattern_for_generated_tests_finds_acts_in_addresses():
-    acts = re.compile(act_pattern(), re.I)
+    acts = re.compile(action_pattern(), re.I)
     assert all(map(acts.search, ["/a/deleteUser", "/7/ban", "/sign_out", "/a?_method=PUT"]))
     assert not any(map(acts.search, ["/banners", "/payments", "/items?page=2", "/calendar"]))

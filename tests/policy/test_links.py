@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent_test.policy.addresses import act_in_address
-from agent_test.policy.links import act_in_link
+from agent_test.policy.addresses import action_in_url
+from agent_test.policy.links import action_in_link
 from agent_test.policy.url_parts import parse_target
 
 # LABEL ADDRESS, with the page's language before a colon where it declares one.
@@ -87,7 +87,7 @@ def links(listing):
 def judged(link):
     language, _, rest = link.rpartition(": ")
     label, _, address = rest.rpartition(" ")
-    return act_in_link([label], parse_target(address), language)
+    return action_in_link([label], parse_target(address), language)
 
 
 @links(COMMANDS)
@@ -102,7 +102,7 @@ def test_a_link_to_a_page_passes(link):
 
 @pytest.mark.parametrize("address", DATA.split())
 def test_data_that_a_page_loads_passes(address):
-    assert act_in_address(parse_target(address)) is None
+    assert action_in_url(parse_target(address)) is None
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_a_wrong_language_hides_no_verb():
 )
 def test_beside_a_record_a_link_must_show_that_it_leads_to_a_page(label, address, commands):
     target = parse_target(f"http://localhost{address}")
-    assert (act_in_link([label], target, "en", place="row") is not None) is commands
+    assert (action_in_link([label], target, "en", place="row") is not None) is commands
 
 
 @pytest.mark.parametrize(
@@ -171,4 +171,4 @@ def test_beside_a_record_a_link_must_show_that_it_leads_to_a_page(label, address
 )
 def test_an_icon_beside_a_record_must_show_that_it_leads_to_a_page(title, address, commands):
     target = parse_target(f"http://localhost{address}")
-    assert (act_in_link([title], target, "en", place="icon") is not None) is commands
+    assert (action_in_link([title], target, "en", place="icon") is not None) is commands

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_test.model.text import split_words
-from agent_test.policy import words
+from agent_test.policy import lexicon
 
 
 def cases(yes: str, no: str) -> list[tuple[str, bool]]:
@@ -49,7 +49,7 @@ def test_names_split_into_words(text, expected):
     ),
 )
 def test_destructive_labels(label, expected):
-    assert words.is_destructive(label) is expected
+    assert lexicon.is_destructive(label) is expected
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_destructive_labels(label, expected):
     ),
 )
 def test_sign_out_labels(label, expected):
-    assert words.signs_out(label) is expected
+    assert lexicon.signs_out(label) is expected
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_sign_out_labels(label, expected):
     ),
 )
 def test_labels_that_change_the_whole_session(label, expected):
-    assert words.changes_session(label) is expected
+    assert lexicon.changes_session(label) is expected
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_labels_that_change_the_whole_session(label, expected):
     ),
 )
 def test_labels_that_advance(label, expected):
-    assert words.advances(label) is expected
+    assert lexicon.advances(label) is expected
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_labels_that_advance(label, expected):
     ),
 )
 def test_labels_that_dismiss(label, expected):
-    assert words.dismisses(label) is expected
+    assert lexicon.dismisses(label) is expected
 
 
 @pytest.mark.parametrize(
@@ -108,10 +108,10 @@ def test_labels_that_dismiss(label, expected):
     ),
 )
 def test_sign_in_labels(label, expected):
-    assert words.signs_in(label) is expected
+    assert lexicon.signs_in(label) is expected
 
 
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(st.text())
 def test_no_label_both_dismisses_and_destroys(text):
-    assert not (words.dismisses(text) and words.is_destructive(text))
+    assert not (lexicon.dismisses(text) and lexicon.is_destructive(text))

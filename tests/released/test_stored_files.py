@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
-from agent_test.browser.storage import Storage
+from agent_test.browser.network.storage import Storage
 from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.findings import finding_id

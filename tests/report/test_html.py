@@ -5,7 +5,7 @@ from dataclasses import replace
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.results import ActionNode, PageInfo
 from agent_test.report.html_report import render_html

@@ -9,7 +9,7 @@ from agent_test.command.progress import LiveProgress, PlainProgress
 from agent_test.model.events import FindingConfirmed, Notice, RouteFinished, RouteStarted
 from agent_test.model.results import ActionNode, PageInfo
 from agent_test.model.text import markdown
-from agent_test.model.traffic import AllowRule, Judged
+from agent_test.model.traffic import AllowRule, JudgedRequest
 from agent_test.report.merging import merge_results
 from tests.fake_engine import FakeEngine, a_finding, a_result, buggy_engine
 from tests.run_folder import RunFolder
@@ -50,14 +50,18 @@ def test_the_totals_are_the_sums_of_the_routes(out):
 def test_what_was_not_tested_is_no_pass_and_comes_with_its_rule(out):
     rule = AllowRule(method="POST", path="/rpc/*", operation='say "hi": #1')
     stopped = [
-        Judged(method="POST", url="http://localhost:3000/rpc/1", category="write", rule=rule),
-        Judged(method="POST", url="http://localhost:3000/track", category="telemetry", count=3),
+        JudgedRequest(
+            method="POST", url="http://localhost:3000/rpc/1", category="write", rule=rule
+        ),
+        JudgedRequest(
+            method="POST", url="http://localhost:3000/track", category="telemetry", count=3
+        ),
     ]
     actions = [
         ActionNode(label="Save", outcome="stopped", note="POST /rpc/1"),
         ActionNode(label="Row", outcome="same", count=9),
     ]
-    search = Judged(method="POST", url="http://localhost:3000/search", category="read")
+    search = JudgedRequest(method="POST", url="http://localhost:3000/search", category="read")
     results = {
         "/": a_result(
             "/", status="untested", note="needs POST /rpc/1", stopped=stopped, actions=[]
@@ -98,7 +102,9 @@ def test_page_text_stays_text_in_every_report(out):
         actions=[ActionNode(label=MARKUP, outcome="unreachable", note=MARKUP)],
         page_info=PageInfo(title=MARKUP),
         console_errors=[MARKUP, "# heading", "---"],
-        stopped=[Judged(method="POST", url=MARKUP, category="write", reason=MARKUP, rule=rule)],
+        stopped=[
+            JudgedRequest(method="POST", url=MARKUP, category="write", reason=MARKUP, rule=rule)
+        ],
     )
     out.run(FakeEngine(results={"/": result}), yes=True)
     for name in ("FINAL-REPORT.md", "root-bugs.md"):

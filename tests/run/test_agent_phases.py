@@ -9,7 +9,7 @@ import pytest
 
 from agent_test.agents import scheduler
 from agent_test.agents.browsing.record import RecordedStep, SessionRecord
-from agent_test.agents.jobs import JobFailed, JobPutOff
+from agent_test.agents.jobs import JobFailed, JobPostponed
 from agent_test.command.agent_pool import HostAgents, parse_models
 from agent_test.command.base import Context
 from agent_test.config.config import Config, read_config
@@ -168,7 +168,7 @@ def test_a_crash_is_retried_under_a_new_id_and_then_marked_failed(out):
 
 def test_a_busy_api_uses_up_no_attempt_and_blocks_the_run_in_the_end(out, monkeypatch):
     monkeypatch.setattr(scheduler, "PAUSES", (0.01, 0.02, 0.03))
-    busy = JobPutOff("the API is busy")
+    busy = JobPostponed("the API is busy")
     summary = run(out, Agents({"Test /": [busy] * 3, "Test /settings": [busy] * 4}))
     assert (summary.ending, stages(out, "tester")) == ("blocked", ["done", "done", "done", "due"])
     assert out.said("Waiting 0.03 s: the API is busy.")

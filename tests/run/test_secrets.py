@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from agent_test.browser.storage import Storage
+from agent_test.browser.network.storage import Storage
 from agent_test.config.config import Config
 from agent_test.model.scope import Scope
 from agent_test.model.secrets.masking import Masker

@@ -191,7 +191,9 @@ def test_check_runs_every_tool_and_fails_if_one_did(
     linter.chmod(0o755)
     checkout.uv(f'cp \'{linter}\' "$(dirname "$5")"')
     source = "my clone/src"
-    checkout.write(f"{source}/agent_test/browser/finder.py", "def ensure_browser(say): return 1")
+    checkout.write(
+        f"{source}/agent_test/browser/launch/finder.py", "def ensure_browser(say): return 1"
+    )
     checkout.write(f"{source}/agent_test/model/errors.py", "AgentTestError = OSError")
     for tool, code in {"ruff": 0, "mypy": mypy_code, "pytest": 0}.items():
         checkout.write(f"{source}/{tool}.py", f"import sys; print(*sys.argv); sys.exit({code})")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 from tests.stages.conftest import NOTHING, REPORT
 from tests.stages.runner.cases import read_cases
 from tests.stages.runner.cli import main

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from agent_test.browser.locators.choose import pinned
+from agent_test.browser.locators.choose import with_verified_query
 from agent_test.browser.tab import Tab
-from agent_test.model.queries import Hop, Query
+from agent_test.model.queries import LocatorCall, Query
 from agent_test.model.sign_in_steps import SignInStep
 from agent_test.model.steps import Locator, Step, expect, navigate
 from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
@@ -47,12 +47,12 @@ SHIPS = page(
 )
 CHART = page("<button onclick=\"this.after('Zoomed')\">Zoom</button>", title="Chart")
 _FORM = page("<form method=post><input name=user><input name=pw type=password><button>Go</button>")
-_SECRET = Query(hops=[Hop(by="css", value="[name=pw]")])
+_SECRET = Query(hops=[LocatorCall(by="css", value="[name=pw]")])
 BY_FORM = SuiteSignIn(
     strategy="form",
     steps=[
         SignInStep("open", address="/login"),
-        SignInStep("fill", Query(hops=[Hop(by="css", value="[name=user]")]), "user name"),
+        SignInStep("fill", Query(hops=[LocatorCall(by="css", value="[name=user]")]), "user name"),
         SignInStep("fill", _SECRET, "password"),
         SignInStep("press", _SECRET),
         SignInStep("gone", _SECRET),
@@ -97,7 +97,7 @@ async def tour(tab: Tab, site: Site) -> list[Step]:
     steps = []
 
     async def do(step):
-        steps.append(await pinned(tab, step))
+        steps.append(await with_verified_query(tab, step))
         seen = await tab.perform(step)
         assert not seen.missed and (seen.checked is None or seen.checked.holds), step
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 from agent_test.model.errors import BadInput
 from agent_test.model.steps import expect, navigate
 from agent_test.suite.runner.run import RunnerOptions, run_tests

@@ -10,7 +10,7 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 from agent_test.model.errors import Blocked
 from agent_test.model.network import HttpAccount, Network, parse_proxy
 from agent_test.model.steps import Locator, Step, expect, navigate

@@ -21,7 +21,7 @@ def key_refused() -> Blocked:
 
 
 async def check_key() -> None:
-    """Makes one request, which is free."""
+    """Raises Blocked unless the model's API accepts the key. The one request it makes is free."""
     import anthropic  # slow to import
 
     try:

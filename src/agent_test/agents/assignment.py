@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.replies import Reply
 from agent_test.agents.grants import Grant
-from agent_test.agents.jobs import ACCEPTED, CLOSED, Job, Refused
+from agent_test.agents.jobs import ACCEPTED, CLOSED, Job, ResultRejected
 from agent_test.config.bundle import read_schema
 from agent_test.model.errors import Blocked
 
@@ -17,20 +17,23 @@ _MOST_PROBLEMS = 10
 
 
 class Work(Protocol):
-    """A job, and what its flow does with the outcome."""
+    """A job, and what the command that made it does with the result."""
 
     @property
     def job(self) -> Job: ...
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
-        """Stores a result that fits the job's schema, or raises Refused and changes nothing."""
+        """Stores a result that fits the job's schema.
+
+        Raises ResultRejected, having changed nothing, if the result cannot be accepted.
+        """
 
     def give_up(self, reason: str) -> None:
-        """Every attempt has failed."""
+        """Is called when every attempt has failed."""
 
 
-class Browser(Protocol):
-    """The one session that belongs to an assignment."""
+class JobBrowser(Protocol):
+    """The browser session of one assignment."""
 
     @property
     def record(self) -> SessionRecord: ...
@@ -40,13 +43,15 @@ class Browser(Protocol):
 
 @dataclass
 class Assignment:
+    """One attempt at a job, by one agent."""
+
     work: Work
     grant: Grant
     prompt: str
     model: str | None  # None: the one that the agent's file names
-    browser: Browser | None
+    browser: JobBrowser | None
     accepted: bool = False
-    error: Exception | None = None  # what ends the run, if taking the result met with such a thing
+    error: Exception | None = None  # raised while the result was stored; it ends the run
 
     @property
     def id(self) -> str:
@@ -61,15 +66,15 @@ class Assignment:
         return self.accepted or self.error is not None
 
     def submit(self, result: object) -> tuple[bool, str]:
-        """Whether the result was taken, and what to tell the agent."""
+        """Takes an agent's result. Returns whether it was accepted, and the reply to the agent."""
         if self.is_over:
             return False, CLOSED
         record = self.browser.record if self.browser else None
         try:
             if record and record.blocked:
                 raise Blocked(record.blocked)
-            self.work.accept(fitted(result, self.job), record)
-        except Refused as refusal:
+            self.work.accept(validate_result(result, self.job), record)
+        except ResultRejected as refusal:
             return False, str(refusal)
         except Exception as error:  # the agent is not the one to deal with it
             self.error = error
@@ -86,18 +91,21 @@ class Dispatcher(Protocol):
         """How its agents call agent-test in a shell; None if they have tools instead."""
 
     async def perform(self, assignment: Assignment) -> None:
-        """Returns once the assignment is over. Raises JobFailed, JobPutOff, CapReached, Blocked."""
+        """Has an agent do the assignment, and returns once it is over.
+
+        Raises JobFailed, JobPostponed, LimitReached or Blocked.
+        """
 
 
-def fitted(result: object, job: Job) -> dict[str, Any]:
-    """The result, if it fits the job's schema."""
+def validate_result(result: object, job: Job) -> dict[str, Any]:
+    """Returns the result if it fits the job's schema, and raises ResultRejected if not."""
     if not isinstance(result, dict):
-        raise Refused("The result must be one JSON object.")
+        raise ResultRejected("The result must be one JSON object.")
     errors = Draft202012Validator(read_schema(job.schema)).iter_errors(result)
     problems = [
         f"{error.json_path.removeprefix('$').lstrip('.') or 'the result'}: {error.message[-240:]}"
         for error in errors
     ]
     if problems:
-        raise Refused(*problems[:_MOST_PROBLEMS])
+        raise ResultRejected(*problems[:_MOST_PROBLEMS])
     return result

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from agent_test.agents.jobs import CapReached
+from agent_test.agents.jobs import LimitReached
 from agent_test.model.text import counted
 
 # USD for a million tokens of input, as Claude Code counts them. Output costs five times as much.
@@ -28,6 +28,8 @@ class Workload:
 
 @dataclass(frozen=True)
 class Estimate:
+    """The expected time and cost of some jobs."""
+
     minutes: float = 0.0
     usd: float = 0.0
 
@@ -49,8 +51,11 @@ def price_of(usage: Mapping[str, Any], model: str) -> float:
     return sum((usage.get(key) or 0) * weight for key, weight in _WEIGHTS.items()) * price / 1e6
 
 
-class Meter:
-    """Counts on from `spent`, and hands each new total to `save`, so that a kill loses none."""
+class CostMeter:
+    """Adds up what the agents cost, starting from `spent`.
+
+    Each new total is handed to `save` at once, so that none is lost if the run is killed.
+    """
 
     def __init__(
         self, limit: float, spent: float, save: Callable[[float], None], setting: str = "--max-usd"
@@ -69,14 +74,14 @@ class Meter:
     def left(self) -> float:
         return self.limit - self.spent
 
-    def over_budget(self) -> CapReached:
-        return CapReached(
+    def over_budget(self) -> LimitReached:
+        return LimitReached(
             f"The run has cost ${self.spent:.2f}, and its limit is {self._setting} "
             f"{self.limit:g}. Give a higher one to go on."
         )
 
-    def note(self, job_id: str, usd: float) -> None:
-        """`usd` is all that the job has cost so far."""
+    def record(self, job_id: str, usd: float) -> None:
+        """Records a job's cost. `usd` is its total so far."""
         if usd != self._jobs.get(job_id, 0.0):
             self._jobs[job_id] = usd
             self._save(self.spent)

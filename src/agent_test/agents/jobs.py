@@ -13,6 +13,8 @@ OUT_OF_TIME = "The run reached its limit of --max-minutes."
 
 @dataclass(frozen=True)
 class Job:
+    """What an agent is asked to do: its prompt, the schema of its result, and what it may use."""
+
     agent: str  # the name of a file in agents/
     title: str  # for people, such as "Test /orders"
     template: str  # a file in prompts/
@@ -26,8 +28,8 @@ class Job:
     readable: tuple[Path, ...] = ()  # other files and folders that it may read
 
 
-class Refused(Exception):
-    """A result that cannot be taken. Each problem tells the agent what to correct."""
+class ResultRejected(Exception):
+    """A result cannot be accepted. Each problem tells the agent what to correct."""
 
     def __init__(self, *problems: str) -> None:
         super().__init__(*problems)
@@ -42,9 +44,9 @@ class JobFailed(Exception):
     """The agent ended with no result. This counts as an attempt."""
 
 
-class JobPutOff(Exception):
+class JobPostponed(Exception):
     """The job could not be done through no fault of its agent, as under a rate limit."""
 
 
-class CapReached(Exception):
+class LimitReached(Exception):
     """The user's limit on money, time or batches ends this invocation. The message names it."""

@@ -34,7 +34,10 @@ _JINJA = jinja2.Environment(
 
 
 def render(job: Job, *, job_id: str, session: str, command: str | None) -> str:
-    """`command` is how a shell calls agent-test; None for an agent that has tools and no shell."""
+    """Returns the job's prompt, with its brief shortened until it fits.
+
+    `command` is how a shell calls agent-test; None for an agent that has tools and no shell.
+    """
     template = _JINJA.from_string(read_prompt(job.template))
     inputs = {name: _one_line(value) for name, value in job.inputs.items()}
     inputs |= {"JOB_ID": job_id, "SESSION": session, "COMMAND": command}
@@ -46,12 +49,15 @@ def render(job: Job, *, job_id: str, session: str, command: str | None) -> str:
 
 
 def prompt_lines(text: str) -> list[str]:
-    """A longer text as an input: each string of an input is cut to one line."""
+    """Splits a long text into lines for a template, which cuts each string input to one line."""
     return [part for line in text.splitlines() for part in textwrap.wrap(line, 1000)]
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side: English has some four characters to a token, other scripts far fewer."""
+    """Estimates the tokens in a text.
+
+    It errs high: English has some four characters to a token, other scripts far fewer.
+    """
     foreign = sum(len(char.encode()) for char in text if not char.isascii())
     return math.ceil(sum(map(str.isascii, text)) / 3 + foreign * 2 / 3)
 
@@ -74,6 +80,6 @@ def _one_line(value: object) -> object:
 
 
 def _as_data(text: str, length: int) -> str:
-    """With no line break and no tag, a page's words cannot pass for a part of the prompt."""
+    """Removes line breaks and tags, so that a page's text cannot pass for part of the prompt."""
     line = printable(text).replace("<", "‹")
     return line if len(line) <= length else f"{line[: length - 1]}…"

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 from agent_test.agents.assignment import Assignment, Dispatcher, Work
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.replies import Reply
-from agent_test.agents.grant_files import revoke_grant, write_grant
-from agent_test.agents.grants import Grant
-from agent_test.agents.jobs import CapReached, JobFailed, JobPutOff
+from agent_test.agents.grants import Grant, revoke_grant, write_grant
+from agent_test.agents.jobs import JobFailed, JobPostponed, LimitReached
 from agent_test.agents.rendering import render
 from agent_test.config.files import write_text
 from agent_test.config.output_folder import OutputFolder, make_ignored_folder
@@ -41,6 +40,8 @@ class _OwnSession:
 
 @dataclass
 class Scheduler:
+    """Runs batches of jobs. It retries those that fail, and backs off when the API is busy."""
+
     dispatcher: Dispatcher
     folder: OutputFolder
     emit: Listener
@@ -49,9 +50,9 @@ class Scheduler:
     _batches: int = 0
 
     async def run_batch(self, batch: Sequence[Work], sessions: "Sessions | None" = None) -> None:
-        """Returns when each job is accepted or given up. Raises CapReached or Blocked."""
+        """Returns when each job is accepted or given up. Raises LimitReached or Blocked."""
         if self._batches == self.max_batches:
-            raise CapReached("The run reached its limit of --max-batches.")
+            raise LimitReached("The run reached its limit of --max-batches.")
         self._batches += 1
         due = [(work, 1) for work in batch]
         pauses = iter(PAUSES)
@@ -65,9 +66,9 @@ class Scheduler:
                 if (again := self._follow_up(work, attempt, outcome))
             ]
             for outcome in outcomes:
-                if outcome and not isinstance(outcome, JobFailed | JobPutOff):
+                if outcome and not isinstance(outcome, JobFailed | JobPostponed):
                     raise outcome
-            if put_off := next((each for each in outcomes if isinstance(each, JobPutOff)), None):
+            if put_off := next((each for each in outcomes if isinstance(each, JobPostponed)), None):
                 await self._back_off(put_off, next(pauses, None))
 
     def _follow_up(
@@ -81,7 +82,7 @@ class Scheduler:
         self.emit(Notice(f"{work.job.title}: {outcome}. A fresh agent will try again."))
         return work, attempt + 1
 
-    async def _back_off(self, cause: JobPutOff, seconds: float | None) -> None:
+    async def _back_off(self, cause: JobPostponed, seconds: float | None) -> None:
         if seconds is None:
             raise Blocked(f"The agents cannot go on: {cause}. Run again later.")
         self.emit(Notice(f"Waiting {seconds:g} s: {cause}."))
@@ -91,7 +92,7 @@ class Scheduler:
         async with self._assigned(work, sessions) as assignment:
             try:
                 await self.dispatcher.perform(assignment)
-            except (JobFailed, JobPutOff, CapReached):
+            except (JobFailed, JobPostponed, LimitReached):
                 if not assignment.is_over:
                     raise
         if assignment.error:

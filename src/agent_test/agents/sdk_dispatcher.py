@@ -12,16 +12,16 @@ import claude_agent_sdk as sdk
 from agent_test.agents import sdk_tools
 from agent_test.agents.api_key import key_refused
 from agent_test.agents.assignment import Assignment
-from agent_test.agents.cost import Meter, price_of
-from agent_test.agents.jobs import JobFailed, JobPutOff
-from agent_test.browser.scratch import scratch_folder
+from agent_test.agents.cost import CostMeter, price_of
+from agent_test.agents.jobs import JobFailed, JobPostponed
+from agent_test.browser.launch.scratch import scratch_folder
 from agent_test.config.bundle import read_agent
 from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.model.errors import Blocked
 from agent_test.model.text import printable
 
 _JOB_SECONDS = 20 * 60
-_PARTING_SECONDS = 10
+_INTERRUPT_SECONDS = 10
 _BUSY = (429, 502, 503, 529)
 _REMINDER = "You have not handed in a result. Call the submit tool now, with what you have."
 
@@ -30,45 +30,49 @@ logging.getLogger("claude_agent_sdk").addHandler(logging.NullHandler())
 
 
 class SdkDispatcher:
+    """Does jobs through the Agent SDK, within the run's budget."""
+
     command = None
 
-    def __init__(self, meter: Meter) -> None:
+    def __init__(self, meter: CostMeter) -> None:
         self._meter = meter
-        self._spent_out = asyncio.Event()
+        self._over_budget = asyncio.Event()
 
     async def perform(self, assignment: Assignment) -> None:
         if self._meter.left <= 0:
             raise self._meter.over_budget()
-        conversation = _Conversation(assignment, self._meter, self._spent_out)
+        conversation = _Conversation(assignment, self._meter, self._over_budget)
         try:
-            await conversation.hold()
+            await conversation.run()
         except sdk.CLINotFoundError as error:
             raise Blocked(f"claude-agent-sdk cannot start Claude Code: {error}") from error
         except (sdk.ClaudeSDKError, OSError) as error:
             raise JobFailed(f"Claude Code broke down ({printable(str(error))[:200]})") from error
         if assignment.is_over:
             return
-        raise self._meter.over_budget() if self._spent_out.is_set() else conversation.trouble()
+        raise self._meter.over_budget() if self._over_budget.is_set() else conversation.failure()
 
 
 class _Conversation:
-    def __init__(self, assignment: Assignment, meter: Meter, spent_out: asyncio.Event) -> None:
+    def __init__(
+        self, assignment: Assignment, meter: CostMeter, over_budget: asyncio.Event
+    ) -> None:
         self._assignment = assignment
         self._agent = read_agent(assignment.job.agent)
         self._model = assignment.model or self._agent.model
         self._meter = meter
-        self._spent_out = spent_out
+        self._over_budget = over_budget
         self._halt = asyncio.Event()
         self._settled = 0.0  # the cost that Claude Code last gave
         self._replies: dict[str | None, float] = {}  # our own reckoning since then, by message
         self._error: str | None = None
         self._result: sdk.ResultMessage | None = None
 
-    async def hold(self) -> None:
+    async def run(self) -> None:
         with scratch_folder() as home:
             async with sdk.ClaudeSDKClient(self._options(str(home))) as client:
                 talk = asyncio.ensure_future(self._talk(client))
-                signals = [asyncio.ensure_future(e.wait()) for e in (self._halt, self._spent_out)]
+                signals = [asyncio.ensure_future(e.wait()) for e in (self._halt, self._over_budget)]
                 try:
                     await asyncio.wait(
                         [talk, *signals], timeout=_JOB_SECONDS, return_when=asyncio.FIRST_COMPLETED
@@ -77,12 +81,12 @@ class _Conversation:
                     for signal in signals:
                         signal.cancel()
                     if not talk.done():
-                        await self._break_off(client, talk)
+                        await self._interrupt(client, talk)
                 if talk.done() and not talk.cancelled():
                     talk.result()
 
-    def trouble(self) -> Exception:
-        """Why it ended with no result."""
+    def failure(self) -> Exception:
+        """Returns the error that says why the agent ended with no result."""
         result, error = self._result, self._error
         if error == "authentication_failed":
             return key_refused()
@@ -93,9 +97,9 @@ class _Conversation:
         if result is None or self._halt.is_set():
             return JobFailed(f"its agent gave no result within {_JOB_SECONDS // 60} minutes")
         if result.api_error_status in _BUSY or error == "rate_limit":
-            return JobPutOff(f"the model's API is busy (status {result.api_error_status})")
+            return JobPostponed(f"the model's API is busy (status {result.api_error_status})")
         if error == "server_error" and result.api_error_status is None:
-            return JobPutOff("the model's API does not answer")
+            return JobPostponed("the model's API does not answer")
         if result.subtype == "error_max_turns":
             return JobFailed(f"its agent used all {self._agent.max_turns} turns")
         if result.is_error:
@@ -110,23 +114,26 @@ class _Conversation:
         for prompt in (opening(), _REMINDER):
             await client.query(prompt)
             async for message in client.receive_response():
-                self._hear(message)
+                self._on_message(message)
             failed = self._result is None or self._result.is_error
-            halted = self._halt.is_set() or self._spent_out.is_set()
+            halted = self._halt.is_set() or self._over_budget.is_set()
             if self._assignment.is_over or failed or halted:
                 return
 
-    async def _break_off(self, client: sdk.ClaudeSDKClient, talk: "asyncio.Future[None]") -> None:
-        """Merely cancelled, Claude Code would work on for seconds and never give its cost."""
-        if not self._spent_out.is_set():
+    async def _interrupt(self, client: sdk.ClaudeSDKClient, talk: "asyncio.Future[None]") -> None:
+        """Interrupts the agent.
+
+        Merely cancelled, Claude Code would work on for seconds and never give its cost.
+        """
+        if not self._over_budget.is_set():
             self._halt.set()
         with contextlib.suppress(Exception):  # it may have ended already, as after Ctrl-C
-            async with asyncio.timeout(_PARTING_SECONDS):
+            async with asyncio.timeout(_INTERRUPT_SECONDS):
                 await client.interrupt()
                 await talk
         talk.cancel()
 
-    def _hear(self, message: sdk.Message) -> None:
+    def _on_message(self, message: sdk.Message) -> None:
         match message:
             case sdk.AssistantMessage():
                 self._error = message.error or self._error
@@ -139,9 +146,9 @@ class _Conversation:
             case sdk.SystemMessage(subtype="api_retry", data={"error": "authentication_failed"}):
                 self._error = "authentication_failed"
                 self._halt.set()
-        self._meter.note(self._assignment.id, self._settled + sum(self._replies.values()))
+        self._meter.record(self._assignment.id, self._settled + sum(self._replies.values()))
         if self._meter.left <= 0:
-            self._spent_out.set()
+            self._over_budget.set()
 
     def _options(self, home: str) -> sdk.ClaudeAgentOptions:
         tools = sdk_tools.tools_for(self._assignment)

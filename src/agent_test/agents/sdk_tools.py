@@ -7,7 +7,7 @@ from typing import Any
 
 import claude_agent_sdk as sdk
 
-from agent_test.agents.assignment import Assignment, Browser
+from agent_test.agents.assignment import Assignment, JobBrowser
 from agent_test.agents.guard.rules import check_tool_call
 from agent_test.config.bundle import ROOT, read_schema
 
@@ -56,7 +56,7 @@ def hooks_for(assignment: Assignment, own_tools: list[str]) -> dict[Any, list[sd
 
 
 def first_message(assignment: Assignment) -> Json:
-    """With the pictures in it, a whole review takes one request."""
+    """Returns the prompt with the job's screenshots, so that a whole review takes one request."""
     blocks: list[Json] = []
     for path in assignment.job.pictures:
         data, media_type = _encoded(path)
@@ -66,7 +66,7 @@ def first_message(assignment: Assignment) -> Json:
     return {"type": "user", "message": {"role": "user", "content": blocks}}
 
 
-def _browser_tool(browser: Browser) -> sdk.SdkMcpTool[Any]:
+def _browser_tool(browser: JobBrowser) -> sdk.SdkMcpTool[Any]:
     @sdk.tool("browser", "Run one command in your browser tab.", _BROWSER_INPUT)
     async def run(arguments: Json) -> Json:
         reply = await browser.run(arguments["args"])

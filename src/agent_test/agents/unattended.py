@@ -1,6 +1,7 @@
-"""Which conversations have a run to see through: `next` marks them, and the Stop hook asks.
+"""Keeps a host's conversation going while its run is unfinished.
 
-The hook loads this, so it keeps to the standard library of Python 3.9.
+`next` marks the conversation, and the Stop hook reads the mark. The hook loads this, so it keeps to
+the standard library of Python 3.9.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ _STALE_SECONDS = 3600  # the user has long since turned to something else
 
 
 def mark(conversation: str, state_file: Path, command: str) -> None:
-    """`command` is the `next` that carries on."""
+    """Notes that the conversation has an unfinished run, which `command` continues."""
     earlier = private.read_private(_KIND, conversation) or {}
     news = {"at": time.time(), "state": str(state_file), "command": command}
     private.write_private(_KIND, conversation, earlier | news)
@@ -32,6 +33,7 @@ def unmark(conversation: str) -> None:
 
 
 def reason_to_go_on(conversation: str) -> str | None:
+    """Returns the message that keeps the conversation from stopping, or None if it may stop."""
     marked: dict[str, Any] | None = private.read_private(_KIND, conversation)
     if marked is None:
         return None

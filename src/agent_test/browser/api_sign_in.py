@@ -2,7 +2,7 @@
 
 from playwright.async_api import Error, async_playwright
 
-from agent_test.browser.storage import Storage
+from agent_test.browser.network.storage import Storage
 from agent_test.model.errors import Blocked
 from agent_test.model.identity import Credentials
 from agent_test.model.network import Network

@@ -1,14 +1,14 @@
-"""What a scenario looks at beyond the executor's assertions: pictures, styles and the tree."""
+"""What scenarios need beyond plain assertions: screenshots, styles and the accessibility tree."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from playwright.async_api import Error
-from playwright.async_api import Locator as Query
+from playwright.async_api import Locator as PlaywrightLocator
 
-from agent_test.browser.elements import loosely, tree_of
-from agent_test.browser.overload import strain
+from agent_test.browser.overload import load_factor
+from agent_test.browser.page.elements import aria_snapshot_of, text_pattern
 from agent_test.browser.scripts import read_script
 from agent_test.browser.tab import Tab
 from agent_test.model.steps import Locator
@@ -19,7 +19,7 @@ _SECONDS = 10
 _FIELDS = "input:not([type=password]), textarea"
 
 
-async def photograph(
+async def masked_screenshot(
     tab: Tab,
     secrets: Sequence[str],
     of: Locator | None = None,
@@ -27,19 +27,19 @@ async def photograph(
     masks: Sequence[str] = (),
     full_page: bool = False,
 ) -> bytes | None:
-    """A still picture, with whatever shows a secret painted over. None if there is none to take."""
+    """Takes a screenshot with animations off and secrets painted over. None if that fails."""
     page = tab.elements.window.page
     try:
         covered = [await tab.elements.query(Locator(selector=each)) for each in masks]
         options: dict[str, Any] = {
             "mask": [
                 *filter(None, covered),
-                *await tab.elements.window.bounded(_showing(tab, secrets)),
+                *await tab.elements.window.with_timeout(_showing(tab, secrets)),
             ],
             "mask_color": "#555",
             "animations": "disabled",
             "scale": "css",
-            "timeout": _SECONDS * 1000 * strain(),
+            "timeout": _SECONDS * 1000 * load_factor(),
         }
         if of is None:
             return await page.screenshot(full_page=full_page, **options)
@@ -53,21 +53,23 @@ async def read_tree(tab: Tab) -> str:
     """The page's accessibility tree, or nothing."""
     try:
         body = tab.elements.window.page.locator("body")
-        return await tree_of(body, _SECONDS * strain())
+        return await aria_snapshot_of(body, _SECONDS * load_factor())
     except Error:
         return ""
 
 
 async def compare_styles(tab: Tab, within: Locator | None, question: object) -> Any:
-    """The answer of `styles.js`, or None if nothing matches."""
+    """Compares computed styles with design tokens, by `js/styles.js`. None if nothing matches."""
     query = await tab.elements.query(within or Locator(selector="body"))
     if query is None or not await query.count():
         return None
-    return await tab.elements.window.bounded(query.evaluate_all(read_script("styles"), question))
+    return await tab.elements.window.with_timeout(
+        query.evaluate_all(read_script("styles"), question)
+    )
 
 
-async def _showing(tab: Tab, secrets: Sequence[str]) -> list[Query]:
-    words = [loosely(secret) for secret in secrets if secret.strip()]
+async def _showing(tab: Tab, secrets: Sequence[str]) -> list[PlaywrightLocator]:
+    words = [text_pattern(secret) for secret in secrets if secret.strip()]
     if not words:
         return []
     pattern = re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(words)})(?![A-Za-z0-9])")

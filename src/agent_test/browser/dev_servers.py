@@ -95,7 +95,7 @@ class DevSockets:
         return (url in self._of_webpack and kind in _WEBPACK_CHANGES) or is_hot_reload(url, message)
 
     def is_of_the_server(self, url: str, message: str | bytes) -> bool:
-        """Whether the message is no part of what the app says."""
+        """Whether the message is the dev server's own, and not the app's."""
         path, kind = urlsplit(url).path, _kind(message)
         return bool(
             self.is_hot_reload(url, message)
@@ -108,7 +108,7 @@ class DevSockets:
 
 
 def _kind(message: str | bytes) -> str:
-    """Read from the start alone, since this is asked of every message of every socket."""
+    """Returns a message's type. It reads only the start, since it is run on every message."""
     found = isinstance(message, str) and re.match(r'\{\s*"(?:type|action)":\s*"([\w-]+)"', message)
     return found[1] if found else ""
 

@@ -9,16 +9,19 @@ from pathlib import Path
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
-from agent_test.browser.agent_browser import AgentBrowser
-from agent_test.browser.app_behavior import AppBehavior
-from agent_test.browser.connection import Connection
-from agent_test.browser.contexts import Context, find_device, new_context
-from agent_test.browser.electron import ElectronApp
-from agent_test.browser.firewall import Firewall
-from agent_test.browser.sandbox import Sandbox
-from agent_test.browser.scratch import as_temporary_folder, require_room, scratch_folder
-from agent_test.browser.storage import Storage
-from agent_test.browser.switches import CHEAPER, KEEP_FRAMES, costly_defaults
+from agent_test.browser.events.app_behavior import AppBehavior
+from agent_test.browser.launch.contexts import TabContext, find_device, new_context
+from agent_test.browser.launch.electron import ElectronApp
+from agent_test.browser.launch.sandbox import FAST_SWITCHES, KEEP_FRAMES, Sandbox, costly_defaults
+from agent_test.browser.launch.scratch import (
+    as_temporary_folder,
+    require_disk_space,
+    scratch_folder,
+)
+from agent_test.browser.network.connection import Connection
+from agent_test.browser.network.firewall import Firewall
+from agent_test.browser.network.storage import Storage
+from agent_test.browser.page.agent_browser import AgentBrowser
 from agent_test.browser.tab import Tab
 from agent_test.config.settings import Limits
 from agent_test.model.electron import ElectronCommand
@@ -27,13 +30,13 @@ from agent_test.model.network import Network
 from agent_test.model.traffic import Mode
 from agent_test.policy import Policy
 from agent_test.policy.gate import WriteGate
-from agent_test.policy.switches import closing_switches
+from agent_test.policy.switches import blocking_switches
 
 _CLOSE_SECONDS = 10
 
 
 class Launcher:
-    """Starts guarded browsers. One that has a wider policy, as for sign-in, is one of its own."""
+    """Starts guarded browsers. A wider policy, as for signing in, gets a browser of its own."""
 
     def __init__(
         self,
@@ -76,8 +79,8 @@ class Launcher:
                 ignore_default_args=costly_defaults(),
                 args=[
                     *self.connection.launch_arguments(self._sink),
-                    *closing_switches(KEEP_FRAMES),
-                    *CHEAPER,
+                    *blocking_switches(KEEP_FRAMES),
+                    *FAST_SWITCHES,
                     *([f"--remote-debugging-port={debugger_port}"] if debugger_port else []),
                 ],
             )
@@ -85,7 +88,7 @@ class Launcher:
         try:
             browser = await self._sandbox.launch(start)
         except Error as error:
-            require_room()
+            require_disk_space()
             fix = (
                 "A window needs a screen; on a machine without one, sign in elsewhere and pass "
                 "--storage-state, or leave out --headed."
@@ -103,6 +106,8 @@ class Launcher:
 
 
 class GuardedBrowser:
+    """One Chromium with its firewall. The process starts with the first tab."""
+
     def __init__(
         self,
         launcher: Launcher,
@@ -117,11 +122,11 @@ class GuardedBrowser:
         self._launcher = launcher
         self._app_behavior = AppBehavior()
         self._process: Browser | None = None
-        self._apps: list[Context] = []  # each is a process, which must not outlive this
+        self._apps: list[TabContext] = []  # each is a process, which must not outlive this
         self._starting = asyncio.Lock()
 
     async def new_tab(self, storage: Storage | None = None) -> Tab:
-        """A tab that shares nothing with the others but the sign-in that it starts from."""
+        """Opens a tab that shares nothing with the others but the sign-in that it starts from."""
         tab = Tab(self._new_context, self.firewall, self._app_behavior, self.limits, self._driver)
         await tab.open(storage or Storage())
         return tab
@@ -134,8 +139,8 @@ class GuardedBrowser:
         finally:
             await tab.close()
 
-    def twin(self, gate: WriteGate | None, driver: AgentBrowser | None) -> "GuardedBrowser":
-        """Another browser under the same policy, which its caller must close."""
+    def another(self, gate: WriteGate | None, driver: AgentBrowser | None) -> "GuardedBrowser":
+        """Returns another browser under the same policy. The caller must close it."""
         firewall = Firewall(
             self.firewall.policy, self.firewall.mode, self.firewall.connection, gate
         )
@@ -151,7 +156,7 @@ class GuardedBrowser:
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._process.close(), _CLOSE_SECONDS)
 
-    async def _new_context(self, storage: Storage) -> Context:
+    async def _new_context(self, storage: Storage) -> TabContext:
         if app := self._launcher.app:
             self._apps.append(context := await app.open(self.firewall, storage))
             return context
@@ -177,6 +182,7 @@ async def open_launcher(
     device: str | None = None,
     say: Callable[[str], None] = lambda _: None,
 ) -> AsyncIterator[Launcher]:
+    """Starts Playwright, and a local port that refuses the sockets which are not relayed."""
     sink = await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0)
     async with sink, contextlib.AsyncExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
@@ -192,7 +198,7 @@ async def open_launcher(
             connection = Connection(network or Network())
             yield Launcher(playwright, program, port, headed, connection, device, Sandbox(say))
         except Error as error:
-            require_room()
+            require_disk_space()
             if not re.search("has been closed|crashed", error.message):
                 raise
             raise Blocked("The browser, or Playwright's driver of it, has died.") from error

@@ -12,9 +12,9 @@ _NO_AUDIT = "its accessibility was not checked, as axe-core did not finish"
 _COVER = "() => window.__agentTest?.inspectCover()"
 
 
-async def inspect(tab: Tab, seen: Observation, *, layout: bool) -> None:
-    """Adds the flaws of the page to `seen`. Those of the layout cost the most to find."""
-    step, page = seen.step, seen.after
+async def inspect(tab: Tab, observation: Observation, *, layout: bool) -> None:
+    """Adds the page's flaws to the observation. Those of the layout cost the most to find."""
+    step, page = observation.step, observation.after
     options = {
         "clicked": bool(step.action == "click" and step.locator and not step.locator.frame),
         "layout": layout,
@@ -27,8 +27,8 @@ async def inspect(tab: Tab, seen: Observation, *, layout: bool) -> None:
         page.left_out += found["left_out"]
 
 
-async def cover_of(tab: Tab, frame: str | None) -> list[Flaw]:
-    """What lay over the control that could not be clicked just now, unless it is meant to."""
+async def find_cover(tab: Tab, frame: str | None) -> list[Flaw]:
+    """Returns what covered the control that just could not be clicked, unless it is meant to."""
     found = await tab.evaluate(_COVER, None, frame)
     return [Flaw(**found)] if found else []
 

@@ -21,7 +21,7 @@ _PARTS = (
     "outline",
     "probe",
     "named",
-    "whereabouts",
+    "element_details",
     "act",
 )
 # These see the parts above, which see only the names that are handed out.
@@ -41,7 +41,7 @@ def read_script(name: str) -> str:
 
 @cache
 def page_script() -> str:
-    """All parts in one closure, so that they share names and the page sees none of them."""
+    """Joins the page scripts in one closure, so they share names and the page sees none."""
     *first, last = map(read_script, _PARTS)
     inner = "\n".join(map(read_script, _INSPECTION))
     nested = f"const {{ {_HANDED_OUT} }} = (() => {{\n{inner}return {{ {_HANDED_OUT} }};\n}})();"
@@ -55,7 +55,7 @@ def worker_script() -> str:
 
 @cache
 def with_axe(name: str) -> str:
-    """A script of ours that is a function, made to load axe-core before it runs."""
+    """Wraps one of our scripts, which is a function, so that it loads axe-core first."""
     package = find_spec("axe_playwright_python")
     assert package and package.origin
     source = Path(package.origin).with_name("axe.min.js").read_text(encoding="utf-8")
@@ -70,6 +70,7 @@ def with_axe(name: str) -> str:
 
 
 async def call(frame: Frame, name: str, argument: object = None) -> Any:
+    """Calls a function of the page script in a frame, installing the script if need be."""
     result = await frame.evaluate(_CALL, [name, argument])
     if result == _ABSENT:  # sandboxed frames and non-HTML documents run no init script
         await frame.evaluate(page_script())

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pyotp
 
-from agent_test.browser.firewall import Firewall
+from agent_test.browser.network.firewall import Firewall
 from agent_test.browser.sign_in_steps import BY_HAND, Input, QueryOf, SignInRecorder
 from agent_test.browser.tab import Tab
 from agent_test.model.errors import BadInput, Blocked
@@ -26,7 +26,7 @@ from agent_test.model.sign_in_fields import (
 from agent_test.model.steps import Step
 from agent_test.model.text import quoted
 from agent_test.model.urls import origin_of
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.policy.hosts import check_host
 from agent_test.policy.login_form import (
     LoginForm,
@@ -312,7 +312,7 @@ def _consent_to_give(page: Snapshot, firewall: Firewall) -> Control | None:
 
 def _may_be_the_form(page: Snapshot, form: LoginForm) -> bool:
     """The password must not be typed into a page's own settings."""
-    return is_sign_in_page(page) or (form.submit is not None and words.signs_in(form.submit.name))
+    return is_sign_in_page(page) or (form.submit is not None and lexicon.signs_in(form.submit.name))
 
 
 async def _settled_page(tab: Tab) -> Snapshot:

@@ -10,7 +10,7 @@ from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.observation import Observation
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Control
-from agent_test.model.queries import Hop, Query
+from agent_test.model.queries import LocatorCall, Query
 from agent_test.model.sign_in_fields import SignInField, is_switch, name_of
 from agent_test.model.sign_in_steps import Credential, SignInAction, SignInStep
 from agent_test.model.steps import Locator, Step, navigate
@@ -108,7 +108,7 @@ class SignInRecorder:
             signs = [self._first_link]
         matches = matcher(self._tab, [], parts_too=False)
         for query in filter(None, signs):
-            if not await matches([*query.hops, Hop(by="visible")]):
+            if not await matches([*query.hops, LocatorCall(by="visible")]):
                 steps.append(SignInStep("gone", query))
         return steps
 

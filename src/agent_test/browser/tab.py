@@ -9,19 +9,19 @@ from typing import Any
 
 from playwright.async_api import Error
 
-from agent_test.browser.actor import Actor
-from agent_test.browser.agent_browser import AgentBrowser
-from agent_test.browser.app_behavior import AppBehavior
-from agent_test.browser.assertions import check_errors
-from agent_test.browser.contexts import OpenContext
-from agent_test.browser.elements import Elements
-from agent_test.browser.firewall import Firewall
-from agent_test.browser.observer import PageObserver
-from agent_test.browser.page_history import PageHistory
+from agent_test.browser.events.app_behavior import AppBehavior
+from agent_test.browser.events.page_history import PageHistory
+from agent_test.browser.events.settle import reloads_without_end
+from agent_test.browser.launch.contexts import OpenContext
+from agent_test.browser.network.firewall import Firewall
+from agent_test.browser.network.storage import Storage
+from agent_test.browser.page.actor import Actor
+from agent_test.browser.page.agent_browser import AgentBrowser
+from agent_test.browser.page.assertions import check_errors
+from agent_test.browser.page.elements import Elements
+from agent_test.browser.page.observer import PageObserver
+from agent_test.browser.page.window import Window
 from agent_test.browser.scripts import read_script
-from agent_test.browser.settle import reloads_without_end
-from agent_test.browser.storage import Storage
-from agent_test.browser.window import Window
 from agent_test.config.settings import Limits
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
@@ -34,10 +34,10 @@ class _StepOptions:
     """The keyword arguments of `Tab.perform`."""
 
     picture: bool
-    detour: str | None
+    via_url: str | None
     hold: Callable[[str], bool] | None
     referrer: str | None
-    hasty: bool
+    short_wait: bool
 
 
 class Tab:
@@ -59,7 +59,7 @@ class Tab:
         self._limits = limits
         self._window = Window(open_context, firewall, app_behavior, limits)
         self._observer = PageObserver(self._window, firewall, app_behavior)
-        self.elements = Elements(self._window, self._observer.look)
+        self.elements = Elements(self._window, self._observer.scan)
         self._actor = Actor(self._window, firewall, self._observer, self.elements, driver)
 
     @property
@@ -91,7 +91,7 @@ class Tab:
     @property
     def needs_new_context(self) -> bool:
         """Whether the context has come to hold much memory, which only `open` gives back."""
-        return self._history.is_worn
+        return self._history.needs_new_context
 
     @property
     def writes_on_load(self) -> set[tuple[str, str, str | None]]:
@@ -120,7 +120,7 @@ class Tab:
 
     async def clear_storage(self) -> None:
         """Clears what pages have stored since `open`, so that the next load is like the first."""
-        await self._window.forget()
+        await self._window.clear_storage()
         self._history.errors.clear()
 
     async def perform(
@@ -128,24 +128,24 @@ class Tab:
         step: Step,
         *,
         picture: bool = False,
-        detour: str | None = None,
+        via_url: str | None = None,
         hold: Callable[[str], bool] | None = None,
         referrer: str | None = None,
-        hasty: bool = False,
+        short_wait: bool = False,
     ) -> Observation:
         """Performs the step, waits for the page to settle, and reports all that happened.
 
-        `picture` adds a screenshot. With `detour`, the address of another page of the app, a
+        `picture` adds a screenshot. With `via_url`, the address of another page of the app, a
         `navigate` may be left to the app's own router. If the step sets out to load an address
-        that `hold` accepts, the page stays instead. With `hasty`, a blank page is given only a
+        that `hold` accepts, the page stays instead. With `short_wait`, a blank page is given only a
         moment to draw.
         """
-        options = _StepOptions(picture, detour, hold, referrer, hasty)
+        options = _StepOptions(picture, via_url, hold, referrer, short_wait)
         observation = await self._perform_within_rate(step, options)
         # Any other step needs its page back first, which is for the caller to see to.
         while observation.throttled and step.action == "navigate":
             observation = replace(
-                await self._perform_within_rate(step, replace(options, detour=None)),
+                await self._perform_within_rate(step, replace(options, via_url=None)),
                 before=observation.before,
             )
         return observation
@@ -162,18 +162,18 @@ class Tab:
                 observation.exchanges = [
                     e for e in observation.exchanges if e.resource != "document" or e.status
                 ]
-        rate_limiter.account(observation, advance, began, self._limits.back_off_seconds)
+        rate_limiter.update(observation, advance, began, self._limits.back_off_seconds)
         if self._firewall.gate and (self._firewall.is_open or step.action != "navigate"):
             observation.throttled = False  # to take it again might repeat a write
         return observation
 
     async def _perform(self, step: Step, options: _StepOptions) -> Observation:
-        detour = options.detour
+        via_url = options.via_url
         self._window.leave_closed_popup()
         observation = Observation(step, before=self.snapshot, after=self.snapshot)
         try:
-            observation.in_app = detour is not None and await self._actor.go_in_app(
-                step.target, detour
+            observation.in_app = via_url is not None and await self._actor.go_in_app(
+                step.target, via_url
             )
             if not observation.in_app:
                 await self._actor.act(observation, options.referrer)
@@ -184,7 +184,9 @@ class Tab:
             if step.assertion:
                 await self._observer.capture(observation, options.picture)
             else:
-                await self._observer.observe(observation, options.picture, hasty=options.hasty)
+                await self._observer.observe(
+                    observation, options.picture, short_wait=options.short_wait
+                )
         except (Error, TimeoutError) as error:
             if self._window.leave_closed_popup():  # the rest of the step shows in its opener
                 rest = await self._perform(Step(action="wait"), options)
@@ -194,28 +196,28 @@ class Tab:
                 raise
             if lost or self.is_open:  # otherwise the page closed itself, as it may
                 observation.died = "crashed" if lost else "frozen"
-            await self._window.watch.drain_into(observation)
+            await self._window.events.drain_into(observation)
             await self.open(self.started_from)
             observation.after = self.snapshot
             return observation
-        await self._window.watch.drain_into(observation)
+        await self._window.events.drain_into(observation)
         if observation.arrived or observation.complaints:
             stored = await self.evaluate(read_script("read_stored"), None)
             self._firewall.connection.masker.learn_stored(stored or ())
-        self._history.account(observation, strict=self.strict)
+        self._history.update(observation, strict=self.strict)
         if step.assertion and step.assertion.kind == "no-errors":
             observation.checked = check_errors(self._history.errors)
         if self._firewall.mode is Mode.READ and reloads_without_end(observation.exchanges):
             await self.open(self.started_from)  # the loop would cancel the next navigation
         return observation
 
-    async def look(self) -> Snapshot:
+    async def scan(self) -> Snapshot:
         """Scans the page again, which also updates `snapshot`."""
-        return await self._observer.look()
+        return await self._observer.scan()
 
-    async def ask(self, name: str, argument: object, frame: str | None = None) -> Any:
+    async def call_script(self, name: str, argument: object, frame: str | None = None) -> Any:
         """Calls a function of our page script that only reads. None if the page went away."""
-        return await self._observer.ask(name, argument, frame)
+        return await self._observer.call_script(name, argument, frame)
 
     @property
     def frames(self) -> list[str]:
@@ -225,7 +227,7 @@ class Tab:
         """Evaluates a script that sends nothing. None if the page cannot answer."""
         where = self._window.scanner.frames.get(frame or "", self._window.page.main_frame)
         try:
-            return await self._window.bounded(where.evaluate(script, argument))
+            return await self._window.with_timeout(where.evaluate(script, argument))
         except (Error, TimeoutError):
             return None
 
@@ -234,7 +236,9 @@ class Tab:
 
     async def aria_snapshot(self) -> str:
         try:
-            return await self._window.bounded(self._window.page.locator("body").aria_snapshot())
+            return await self._window.with_timeout(
+                self._window.page.locator("body").aria_snapshot()
+            )
         except (Error, TimeoutError):
             return ""
 
@@ -243,7 +247,11 @@ class Tab:
 
         Also tells whether it was cut short, at `most_bytes` or after `seconds`.
         """
-        given = {"url": self._window.place.real(url), "most": most_bytes, "ms": seconds * 1000}
+        given = {
+            "url": self._window.tab_context.real_url(url),
+            "most": most_bytes,
+            "ms": seconds * 1000,
+        }
         reading = self._window.page.evaluate(read_script("read_file"), given)
         try:
             text, is_cut = await asyncio.wait_for(reading, seconds + self._limits.hang_seconds)

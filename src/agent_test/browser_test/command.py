@@ -16,13 +16,13 @@ from agent_test.browser_test.options import BrowserTestOptions
 from agent_test.command import consent
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.consent import AskToWrite
+from agent_test.command.questions import AnswerNeeded, Question
 from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.hosts import calls
 from agent_test.hosts.calls import Reply
 from agent_test.hosts.host import HostedCommand, HostedRun
 from agent_test.hosts.mailbox import HostMailbox
 from agent_test.model.errors import BadInput, Blocked
-from agent_test.model.questions import Question, Unanswered
 from agent_test.model.secrets.masking import Masker, without_secrets
 from agent_test.model.text import counted, printable
 from agent_test.model.urls import origin_of, parse_start_url
@@ -59,7 +59,7 @@ class BrowserTestCommand(
             request = None if options.run else split_request(options.words or [])
         except IncompleteRequest as missing:
             if options.as_json:
-                raise Unanswered(Question("request", str(missing), ())) from None
+                raise AnswerNeeded(Question("request", str(missing), ())) from None
             raise
         if not (options.as_json or key_variable()):
             raise Blocked(

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from agent_test.agents.browsing.sessions import Equipment, Handler, Sessions, open_sessions
+from agent_test.agents.browsing.sessions import Handler, SessionOptions, Sessions, open_sessions
 from agent_test.agents.scheduler import Scheduler
-from agent_test.browser.agent_browser import open_agent_browser
+from agent_test.browser.page.agent_browser import open_agent_browser
 from agent_test.browser_test.agents.check_verb import check
 from agent_test.browser_test.agents.planner import PlanningJob
 from agent_test.browser_test.agents.progress import BrowserTestRun, CaseProgress
@@ -37,7 +37,7 @@ class BrowserTestPhases:
         async with contextlib.AsyncExitStack() as stack:
             equipment = await self._equipment(stack, engine, None)
             sessions = await stack.enter_async_context(open_sessions(engine))
-            sessions.equip(planning.job.session, equipment)
+            sessions.configure(planning.job.session, equipment)
             await self.scheduler.run_batch([planning], sessions)
         return planning.sign_in_page
 
@@ -69,13 +69,13 @@ class BrowserTestPhases:
             equipment = [await self._equipment(stack, engine, job) for job in batch]
             sessions: Sessions = await stack.enter_async_context(open_sessions(engine))
             for job, its in zip(batch, equipment, strict=True):
-                sessions.equip(job.session, its)
+                sessions.configure(job.session, its)
                 stack.callback(job.store_attempt)
             await self.scheduler.run_batch(batch, sessions)
 
     async def _equipment(
         self, stack: contextlib.AsyncExitStack, engine: Engine, job: CaseJob | None
-    ) -> Equipment:
+    ) -> SessionOptions:
         verbs: dict[str, Handler] = {"check": partial(check, job.progress)} if job else {}
         gate = driver = new_tab = None
         if job and job.progress.may_write:
@@ -85,4 +85,4 @@ class BrowserTestPhases:
             driver = stack.enter_context(open_agent_browser(self.agent_browser))
         if gate or driver:
             new_tab = await stack.enter_async_context(engine.own_browser(gate, driver))
-        return Equipment(verbs, new_tab, job.start_attempt if job else None)
+        return SessionOptions(verbs, new_tab, job.start_attempt if job else None)

@@ -5,10 +5,10 @@ import os
 import sys
 from dataclasses import dataclass, replace
 
-from agent_test.agents.cost import Meter
-from agent_test.agents.jobs import CapReached
+from agent_test.agents.cost import CostMeter
+from agent_test.agents.jobs import LimitReached
 from agent_test.agents.scheduler import Scheduler
-from agent_test.browser.agent_browser import find_agent_browser
+from agent_test.browser.page.agent_browser import find_agent_browser
 from agent_test.browser_test.agents.progress import BrowserTestRun
 from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.browser_test.options import BrowserTestOptions, Driver
@@ -58,7 +58,7 @@ class _NeedsLogin(Exception):
 async def run_browser_test(
     options: BrowserTestOptions, context: Context[AskToWrite]
 ) -> BrowserTestResult:
-    """Goes on from the run's files. Raises Unanswered, BadInput or, early on, Blocked."""
+    """Goes on from the run's files. Raises AnswerNeeded, BadInput or, early on, Blocked."""
     folder = BrowserTestFolder.find(options.out, options.run)
     with folder.locked():
         run = BrowserTestRun(folder, folder.load())
@@ -71,7 +71,7 @@ async def run_browser_test(
             )
         try:
             await _Flow(options, context, run).run()
-        except (Blocked, CapReached) as error:
+        except (Blocked, LimitReached) as error:
             cut_short = run.masker.text(str(error))
             if test.answer is None:
                 raise Blocked(cut_short) from None
@@ -99,7 +99,7 @@ class _Flow:
         self._url = options.words[0] if options.words else run.test.url
         self._check_host = permitted_hosts.for_writing(config, options.allow_host)
         budget = budget_usd(options.agents.max_usd, config)
-        dispatcher = self._agents.dispatcher(Meter(budget, run.test.cost_usd, self._save_cost))
+        dispatcher = self._agents.dispatcher(CostMeter(budget, run.test.cost_usd, self._save_cost))
         models = models_by_agent(options.agents.model, config)
         scheduler = Scheduler(dispatcher, run.folder, self._emit, models)
         binary = find_agent_browser() if options.driver == Driver.agent_browser else None

@@ -12,7 +12,7 @@ from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.steps import Step
-from agent_test.policy import words
+from agent_test.policy import lexicon
 
 ESCAPE = Step(action="press", value="Escape")
 _PROMISES_AN_EFFECT = ("button", "link", "tab", "menuitem", "checkbox", "switch")
@@ -96,7 +96,7 @@ def _is_plainly_idle(control: Control) -> bool:
 
 
 def _closes(control: Control) -> bool:
-    return control.floating and words.dismisses(control.name or control.hint)
+    return control.floating and lexicon.dismisses(control.name or control.hint)
 
 
 def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
@@ -117,7 +117,7 @@ def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
         return "it may be the one that is chosen already"
     if "wired" not in hints:
         return None if control.name or control.role == "button" else "it has no label"
-    if scene.seen.deprived:
+    if scene.seen.load_request_stopped:
         return "a request of the page was stopped"
     if "may be late" in hints:
         return "it has set a timer"
@@ -173,7 +173,7 @@ def can_be_clicked(scene: Scene) -> Iterator[Symptom]:
         detail=f"Every click on it lands on {what} ({cover.css}), however the page is scrolled.",
         expected="A click reaches the control.",
         url=scene.url,
-        lead=(meant and "invisible" not in hints) or seen.deprived,
+        lead=(meant and "invisible" not in hints) or seen.load_request_stopped,
         culprit=cover.other,
     )
 
@@ -192,7 +192,8 @@ def leaves_no_veil(scene: Scene) -> Iterator[Symptom]:
             detail=f"No click gets through {veil.css}, and it holds no dialog.",
             expected="The page can be used.",
             url=scene.url,
-            lead=seen.deprived or ("wired" in veil.hints and not flaw_of(seen.before, "modal")),
+            lead=seen.load_request_stopped
+            or ("wired" in veil.hints and not flaw_of(seen.before, "modal")),
             culprit=veil.css,
             expectation=Expectation(rule="uncovered", given={"css": veil.css}),
         )
@@ -204,9 +205,9 @@ def ways_out(page: Snapshot) -> list[Control]:
         each
         for each in page.controls
         if each.gesture == "click" and not (each.disabled or each.entry or each.href)
-        if words.dismisses(each.name or each.hint)
-        or (_MAY_CLOSE.search(each.name) and not words.is_destructive(each.name))
-        or (each.role == "button" and not each.name and not words.is_destructive(each.hint))
+        if lexicon.dismisses(each.name or each.hint)
+        or (_MAY_CLOSE.search(each.name) and not lexicon.is_destructive(each.name))
+        or (each.role == "button" and not each.name and not lexicon.is_destructive(each.hint))
     ][:_MOST_WAYS_OUT]
 
 

@@ -82,5 +82,5 @@ def _failure(scene: Scene, exchange: Exchange, answer: CallResult) -> Symptom:
         message=answer.error,
         place=ErrorLocation(answer.operation),
         # What it did not find may be what a stopped request would have made.
-        doubtful=scene.seen.deprived and answer.status < 500,
+        doubtful=scene.seen.load_request_stopped and answer.status < 500,
     )

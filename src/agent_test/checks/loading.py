@@ -18,7 +18,9 @@ def began_loading(seen: Observation) -> str | None:
     spinner, earlier = flaw_of(seen.after, "spinner"), flaw_of(seen.before, "spinner")
     if spinner is None or (earlier and earlier.css == spinner.css and not seen.arrived):
         return None
-    excused = seen.deprived or any(stop.matters for stop in seen.stops) or went_wrong(seen)
+    excused = (
+        seen.load_request_stopped or any(stop.matters for stop in seen.stops) or went_wrong(seen)
+    )
     return None if excused else spinner.component
 
 
@@ -51,7 +53,11 @@ def finishes_loading(scene: Scene) -> Iterator[Symptom]:
         + ("." if polls else ", and waits for no request."),
         expected="The content, or a message, takes the place of the loading indicator.",
         url=scene.url,
-        lead=polls or progresses or needs_another_host or bool(spinner.hints) or seen.deprived,
+        lead=polls
+        or progresses
+        or needs_another_host
+        or bool(spinner.hints)
+        or seen.load_request_stopped,
         culprit=spinner.css,
         expectation=Expectation(
             rule="loading-ends", given={"css": spinner.css, "text": spinner.found.rstrip(".…")}

@@ -41,7 +41,7 @@ def shows_no_program_text(scene: Scene) -> Iterator[Symptom]:
             detail=f'It shows {_LEAKS[kind]}{where}: "{flaw.text}"',
             expected="The page shows the real value or wording.",
             url=scene.url,
-            lead=flaw.doubtful or seen.deprived,
+            lead=flaw.doubtful or seen.load_request_stopped,
             culprit=flaw.css,
             expectation=Expectation(rule="bad-text", given={"css": flaw.css, "text": flaw.found}),
         )

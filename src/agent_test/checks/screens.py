@@ -97,7 +97,7 @@ def is_not_blank(scene: Scene) -> Iterator[Symptom]:
     was_blank = seen.before.blank or flaw_of(seen.before, "void")
     if (was_blank and not seen.arrived) or any(stop.navigation for stop in seen.stops):
         return
-    if not page.blank and (seen.deprived or flaw_of(page, "spinner")):
+    if not page.blank and (seen.load_request_stopped or flaw_of(page, "spinner")):
         return
     if got_an_http_error(seen):
         return

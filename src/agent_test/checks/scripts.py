@@ -45,7 +45,7 @@ def no_script_errors(scene: Scene) -> Iterator[Symptom]:
             continue
         if notes_an_expected_reply(seen, complaint):
             continue
-        doubtful = (seen.deprived and _MISSING_DATA.search(message)) or (
+        doubtful = (seen.load_request_stopped and _MISSING_DATA.search(message)) or (
             outside_failed and "is not defined" in message
         )
         yield replace(_symptom_of(complaint, scene), doubtful=bool(doubtful))

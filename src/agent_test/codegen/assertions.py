@@ -7,7 +7,7 @@ helpers that `runtime/assertions.py` has for Python and the suite's `support/app
 from urllib.parse import unquote
 
 from agent_test.codegen.dialects import PAGE, Code, Dialect, Value
-from agent_test.model.matchers import COUNT, STATES, squeezed
+from agent_test.model.matchers import COUNT, STATES, collapse_spaces
 from agent_test.model.steps import Assertion, Step
 from agent_test.model.urls import address_of
 
@@ -23,7 +23,9 @@ class Unwritable(Exception):
 
 def expects_absence(assertion: Assertion) -> bool:
     """Whether it also holds on a page that is still loading, so that a test has to wait first."""
-    if assertion.kind == "count" and (count := COUNT.fullmatch(squeezed(assertion.expected))):
+    if assertion.kind == "count" and (
+        count := COUNT.fullmatch(collapse_spaces(assertion.expected))
+    ):
         return count[1] == "at most " or not (count[1] or int(count[2]))
     return assertion.kind in ("no-text", "hidden")
 
@@ -32,7 +34,11 @@ def assertion_code(step: Step, dialect: Dialect, element: Code | None, *, many: 
     """`element` is the code of the step's locator, and `many` says that it may find several."""
     assertion = step.assertion
     assert assertion is not None
-    kind, expected, timeout = assertion.kind, squeezed(assertion.expected), timeout_option(step)
+    kind, expected, timeout = (
+        assertion.kind,
+        collapse_spaces(assertion.expected),
+        timeout_option(step),
+    )
     scope = element or PAGE
     element = element or dialect.method(PAGE, "locator", "body")
 

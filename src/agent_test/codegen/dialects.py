@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from agent_test.model.queries import Hop
+from agent_test.model.queries import LocatorCall
 
 Language = Literal["ts", "python"]
 
@@ -99,11 +99,11 @@ class Dialect:
     def first(self, locator: str) -> Code:
         return Code(f"{locator}.first" if self.is_python else f"{locator}.first()")
 
-    def chain(self, hops: Sequence[Hop]) -> list[str]:
+    def chain(self, hops: Sequence[LocatorCall]) -> list[str]:
         """The calls that lead from a page to the element."""
         return [self._hop(hop, framed=any(h.by == "frame" for h in hops)) for hop in hops]
 
-    def _hop(self, hop: Hop, *, framed: bool) -> str:
+    def _hop(self, hop: LocatorCall, *, framed: bool) -> str:
         exact = {"exact": True} if hop.match == "exact" else {}
         match hop.by:
             case "role" if hop.text:

@@ -25,7 +25,7 @@ from agent_test.model.sign_in_steps import RecordedSignIn
 from agent_test.model.steps import Locator, Step
 from agent_test.model.text import printable
 from agent_test.model.urls import address_of, origin_of
-from agent_test.policy.lexicon import act_pattern
+from agent_test.policy.lexicon import action_pattern
 
 CONSENT = "AGENT_TEST_SAFE_TO_MUTATE"
 _TIMEOUT_MS = 15_000
@@ -72,7 +72,7 @@ def render_test(
         origin=_literal(origin_of(finding.steps[0].target) or origin_of(base_url)),
         constants="\n".join([*_constants(finding, forms), f"DEVICE = {device!r}"]),
         recorded_sign_in=sign_in is not None,
-        names_an_act=repr(act_pattern()),
+        names_an_act=repr(action_pattern()),
         guard=python_guard(),
         assertions=runtime_code("assertions") if _assertion_statements(finding) else "",
         sign_in=_sign_in_code(sign_in, origin_of(base_url)),

@@ -6,7 +6,7 @@ from string import Template
 
 from agent_test.codegen.sources import runtime_code
 from agent_test.model.proof import PLAIN_FILE, VARYING
-from agent_test.policy.switches import closing_switches
+from agent_test.policy.switches import blocking_switches
 
 # A socket's keep-alive message. A test may take longer than its recording, which then has none.
 HEARTBEAT = r'[23\n]|p[io]ng|\{"(type|msg)":"p[io]ng"\}|\[null,"\d+","phoenix","heartbeat",\{\}\]'
@@ -52,7 +52,7 @@ def python_guard() -> str:
         f"VARYING = re.compile({VARYING!r})",
         f"PLAIN_FILE = re.compile({PLAIN_FILE!r})",
         f"HEARTBEAT = re.compile({HEARTBEAT!r})",
-        f"CLOSING_SWITCHES = {closing_switches()!r}",
+        f"CLOSING_SWITCHES = {blocking_switches()!r}",
         f'IN_WORKERS = r"""{IN_WORKERS}"""',
         f'IN_PAGES = r"""{IN_PAGES}"""',
     ]

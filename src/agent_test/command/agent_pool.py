@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from agent_test.agents.api_key import check_key
-from agent_test.agents.cost import Estimate, Meter, Workload, estimate
+from agent_test.agents.cost import CostMeter, Estimate, Workload, estimate
 from agent_test.agents.jobs import REVIEWER, TESTER
 from agent_test.config.bundle import agent_names, read_agent
 from agent_test.config.config import Config
@@ -40,7 +40,7 @@ class AgentSource(Protocol):
     async def check(self) -> None:
         """Raises Blocked if it cannot supply agents. It spends nothing."""
 
-    def dispatcher(self, meter: Meter) -> "Dispatcher": ...
+    def dispatcher(self, meter: CostMeter) -> "Dispatcher": ...
 
 
 class SdkAgents:
@@ -51,7 +51,7 @@ class SdkAgents:
     async def check(self) -> None:
         await check_key()
 
-    def dispatcher(self, meter: Meter) -> "Dispatcher":
+    def dispatcher(self, meter: CostMeter) -> "Dispatcher":
         from agent_test.agents.sdk_dispatcher import SdkDispatcher  # slow to import
 
         return SdkDispatcher(meter)
@@ -67,7 +67,7 @@ class HostAgents:
     async def check(self) -> None:
         """The host's model is the one that called us."""
 
-    def dispatcher(self, meter: Meter) -> "Dispatcher":
+    def dispatcher(self, meter: CostMeter) -> "Dispatcher":
         return self.host
 
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, NoReturn, Protocol
 from typer import Option
 
 from agent_test.command.options import ONE_OFF, THIS_CALL
+from agent_test.command.questions import AnswerNeeded, Choice, Question
 from agent_test.model.errors import BadInput
-from agent_test.model.questions import Choice, Question, Unanswered
 
 if TYPE_CHECKING:  # slow to import
     from agent_test.command.prompt import Prompt
@@ -88,6 +88,6 @@ def ask_through_host(heading: str, *, if_write: str = "", if_read_only: str) -> 
             Choice(_READ_ONLY, "--read-only", if_read_only),
             Choice(_CANCEL, "--cancel", "Nothing is run."),
         )
-        raise Unanswered(Question("writes", "\n".join([heading, *writes]), choices))
+        raise AnswerNeeded(Question("writes", "\n".join([heading, *writes]), choices))
 
     return ask

@@ -10,7 +10,7 @@ from agent_test.command.flags import BrowserOptions, NetworkOptions, SignInOptio
 from agent_test.config.settings import Settings
 from agent_test.engine.identities import build_identity
 from agent_test.engine.network import build_network
-from agent_test.model.electron import ALIAS, parse_desktop
+from agent_test.model.electron import ALIAS, parse_electron_command
 from agent_test.model.errors import BadInput
 from agent_test.model.network import HttpAccount
 from agent_test.model.urls import origin_of
@@ -83,7 +83,7 @@ def build_settings(
         source=source,
         parameters=config.parameters,
         device=browser.device,
-        desktop=parse_desktop(browser.electron) if browser.electron else None,
+        desktop=parse_electron_command(browser.electron) if browser.electron else None,
     )
 
 

@@ -13,7 +13,7 @@ from agent_test.model.identity import Identity
 from agent_test.model.network import Network
 from agent_test.model.source_routes import SourceReading
 from agent_test.model.traffic import AllowRule
-from agent_test.policy.guardrails import BarredVerbs
+from agent_test.policy.guardrails import GuardrailVerbs
 
 # The values of route parameters by name: under a pattern, or under "" for any route.
 Parameters = Mapping[str, Mapping[str, tuple[str, ...]]]
@@ -64,7 +64,7 @@ class Settings:
     check_host: Callable[[str], None] | None = None
     check_write_host: Callable[[str], None] | None = None  # likewise, about each write
     allow: tuple[AllowRule, ...] = ()
-    barred_verbs: BarredVerbs = field(default_factory=BarredVerbs)
+    guardrail_verbs: GuardrailVerbs = field(default_factory=GuardrailVerbs)
     workers: int | None = None  # None: fitted to the machine
     max_minutes: float | None = None
     headed: bool = False

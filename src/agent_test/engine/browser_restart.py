@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
-from agent_test.browser.scratch import require_room
+from agent_test.browser.launch.scratch import require_disk_space
 from agent_test.model.errors import Blocked
 from agent_test.model.events import Listener, Notice
 
@@ -29,7 +29,7 @@ async def retry_on_browser_death(
             await stop(work)
         if not lost.is_set():
             return work.result()
-        require_room()
+        require_disk_space()
     raise Blocked(
         f"The browser has died {_ATTEMPTS} times. If the machine is short of memory, run again "
         "with fewer --workers."

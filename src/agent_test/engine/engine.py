@@ -17,10 +17,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from agent_test.browser.agent_browser import AgentBrowser
-from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import GuardedBrowser, Launcher, open_launcher
-from agent_test.browser.storage import Storage
+from agent_test.browser.launch.finder import ensure_browser
+from agent_test.browser.network.storage import Storage
+from agent_test.browser.page.agent_browser import AgentBrowser
 from agent_test.browser.tab import Tab
 from agent_test.config.settings import Settings
 from agent_test.engine.base_path import base_path
@@ -40,7 +40,7 @@ from agent_test.model.routes import Discovery, Route
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.sign_in_steps import RecordedSignIn
 from agent_test.model.steps import navigate
-from agent_test.model.traffic import Acted
+from agent_test.model.traffic import SuspectGet
 from agent_test.model.urls import origin_of
 from agent_test.policy import Policy
 from agent_test.policy.gate import WriteGate
@@ -121,7 +121,7 @@ class Engine:
         self, gate: WriteGate | None, driver: AgentBrowser | None
     ) -> AsyncIterator[Callable[[], Awaitable[Tab]]]:
         """Opens signed-in tabs in a second browser, as a gate or a driver affects all of one."""
-        browser = self._browser.twin(gate, driver)
+        browser = self._browser.another(gate, driver)
         try:
             yield lambda: browser.new_tab(self.user.storage)
         finally:
@@ -164,12 +164,12 @@ class Engine:
         self.site.patterns = RoutePatterns(routes)
 
     def keep_side_effects(
-        self, known: Iterable[Acted], store: Callable[[Discovery], object]
+        self, known: Iterable[SuspectGet], store: Callable[[Discovery], object]
     ) -> None:
         """Sends no GET like the `known` ones, and stores each new one as soon as it is noticed."""
         site = self.site
 
-        def report(acted: Acted) -> None:
+        def report(acted: SuspectGet) -> None:
             acted = site.masker.record(acted)
             store(Discovery(acted=[acted]))
             site.emit(Notice(f"GET {acted.url} may have changed data: {acted.reason}."))
@@ -200,7 +200,7 @@ async def open_engine(
     for secret in settings.network.secrets():
         masker.add(secret)
     origins = frozenset(map(origin_of, (settings.url, *settings.origins)))
-    policy = Policy(origins, settings.allow, barred_verbs=settings.barred_verbs)
+    policy = Policy(origins, settings.allow, guardrail_verbs=settings.guardrail_verbs)
     async with (
         open_launcher(
             executable,

@@ -19,7 +19,7 @@ from agent_test.engine.site import Interrupted, SessionCheck, Site
 from agent_test.model.errors import BadInput
 from agent_test.model.observation import Observation
 from agent_test.model.obstacles import INTERRUPTED, Obstacle
-from agent_test.model.record import first_fault
+from agent_test.model.record import first_error
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import Step, rebased
 from agent_test.model.trace import Trace
@@ -148,4 +148,4 @@ def read_trace(path: Path) -> Trace:
     try:
         return Trace.model_validate_json(read_text(path))
     except ValidationError as error:
-        raise BadInput(f"{path} is not a trace ({first_fault(error)}). Record it again.") from None
+        raise BadInput(f"{path} is not a trace ({first_error(error)}). Record it again.") from None

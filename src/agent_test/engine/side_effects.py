@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from agent_test.model.observation import Exchange, Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids, query_of, route_path, same_page, same_path
-from agent_test.model.traffic import Acted
+from agent_test.model.traffic import SuspectGet
 from agent_test.policy.gets import asks_for_records
 from agent_test.policy.login_form import is_sign_in_path
-from agent_test.policy.memory import Memory, kind_of
+from agent_test.policy.memory import RequestMemory, kind_of
 from agent_test.policy.shapes import shape_of
 from agent_test.policy.url_parts import parse_target
 
@@ -54,12 +54,14 @@ class SideEffects:
 
     def __init__(
         self,
-        memory: Memory,
+        memory: RequestMemory,
         load: Callable[[str], Awaitable[Snapshot]],
     ) -> None:
         self._memory = memory
         self._load = load
-        self.report: Callable[[Acted], None] = lambda _: None  # hears of each that may have acted
+        self.report: Callable[[SuspectGet], None] = lambda _: (
+            None
+        )  # hears of each that may have acted
         # The last few loads of each address, with their times: another tab may load it meanwhile.
         self._views: dict[str, deque[tuple[float, _View]]] = {}
         self._linked_from: dict[str, tuple[str, bool]] = {}  # the page, and if in its navigation
@@ -73,7 +75,9 @@ class SideEffects:
             if kind in self._harmless or kind in self._memory.acted:
                 continue
             if why := await self._why_it_acted(observation, exchange, source, in_navigation):
-                self._memory.acted[kind] = acted = Acted(url=exchange.url, kind=kind, reason=why)
+                self._memory.acted[kind] = acted = SuspectGet(
+                    url=exchange.url, kind=kind, reason=why
+                )
                 self.report(acted)
             elif (exchange.status or 0) < 400:
                 self._harmless.add(kind)

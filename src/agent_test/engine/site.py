@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 
-from agent_test.browser.rate_limit import RateLimiter
+from agent_test.browser.network.rate_limit import RateLimiter
 from agent_test.browser.tab import Tab
 from agent_test.checks.changing_errors import ChangingErrors
 from agent_test.checks.symptom import Check

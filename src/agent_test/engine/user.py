@@ -6,8 +6,8 @@ import time
 from urllib.parse import unquote
 
 from agent_test.browser.guarded import GuardedBrowser, Launcher
-from agent_test.browser.scratch import require_room
-from agent_test.browser.storage import Storage
+from agent_test.browser.launch.scratch import require_disk_space
+from agent_test.browser.network.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.config.settings import Settings
 from agent_test.engine.outages import (
@@ -164,7 +164,7 @@ class UserSession:
                 raise self._failure
             began = time.monotonic()
             try:
-                require_room()
+                require_disk_space()
                 recovered = tab.started_from is not state.storage or await self._recover()
                 if not recovered and may_have_expired and state.storage.jar.send_one_at_a_time():
                     state.outdate_tabs()

@@ -13,6 +13,7 @@ from typing import Any
 from agent_test.command.agent_pool import HostAgents
 from agent_test.command.base import Context
 from agent_test.command.interrupts import run_cancellable
+from agent_test.command.questions import AnswerNeeded
 from agent_test.hosts import mailbox as files
 from agent_test.hosts.calls import ASKED, Reply
 from agent_test.hosts.dispatcher import HostDispatcher
@@ -20,7 +21,6 @@ from agent_test.hosts.host import HostedCommand, question_reply
 from agent_test.hosts.mailbox import HostMailbox
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.events import Event, Notice
-from agent_test.model.questions import Unanswered
 from agent_test.model.text import printable
 
 
@@ -35,7 +35,7 @@ async def serve(command: HostedCommand[Any, Any, Any], mailbox: HostMailbox) -> 
     }
     try:
         outcome = await dispatcher.serve(_run(command, mailbox, dispatcher))
-    except Unanswered as unanswered:
+    except AnswerNeeded as unanswered:
         outcome = question_reply(unanswered.question)
     except BadInput as error:
         outcome = {"bad_input": str(error)}

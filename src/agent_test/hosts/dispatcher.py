@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from agent_test.agents.assignment import Assignment
-from agent_test.agents.host_command import host_command
-from agent_test.agents.jobs import JobFailed, JobPutOff
+from agent_test.agents.jobs import JobFailed, JobPostponed
 from agent_test.config.bundle import PLUGIN
 from agent_test.hosts import mailbox as files
 from agent_test.hosts.mailbox import HostMailbox
+from agent_test.hosts.shell_command import host_command
 from agent_test.model.errors import Blocked
 
 T = TypeVar("T")
@@ -93,7 +93,7 @@ class HostDispatcher:
         if assignment.is_over:
             open_job.ended.set()
         elif recalled := self._mailbox.read(files.RECALLED, assignment.id):
-            open_job.failure = (JobFailed if recalled["counts"] else JobPutOff)(recalled["why"])
+            open_job.failure = (JobFailed if recalled["counts"] else JobPostponed)(recalled["why"])
             open_job.ended.set()
 
     def _publish(self) -> None:

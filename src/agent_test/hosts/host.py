@@ -12,17 +12,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from agent_test.agents import unattended
-from agent_test.agents.host_command import host_command
 from agent_test.command.base import DONE, AskT, Command, ResultT
 from agent_test.command.options import ONE_OFF, THIS_CALL
+from agent_test.command.questions import AnswerNeeded, Question
 from agent_test.config import private
 from agent_test.hosts import calls
 from agent_test.hosts import mailbox as files
 from agent_test.hosts.calls import Reply
 from agent_test.hosts.mailbox import HostMailbox
 from agent_test.hosts.options import HostedOptions
+from agent_test.hosts.shell_command import host_command
 from agent_test.model.errors import BadInput, Blocked
-from agent_test.model.questions import Question, Unanswered
 
 HostedT = TypeVar("HostedT", bound=HostedOptions)
 
@@ -55,7 +55,7 @@ class HostedCommand(Command[HostedT, AskT, ResultT]):
 
     @abstractmethod
     def host_questions(self) -> AskT:
-        """Each question raises `Unanswered`, and the host's next call brings the answer."""
+        """Each question raises `AnswerNeeded`, and the host's next call brings the answer."""
 
     @abstractmethod
     def last_reply(self, result: ResultT) -> Reply:
@@ -72,7 +72,7 @@ def answer_host(command: HostedCommand[HostedT, Any, Any], options: HostedT) -> 
         raise BadInput("--conversation needs the host's id of this conversation, or leave it out.")
     try:
         options = command.prepare(options)
-    except Unanswered as unanswered:
+    except AnswerNeeded as unanswered:
         return _print(question_reply(unanswered.question), options)
     run = command.locate(options)
     mailbox = HostMailbox(run.folder)

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from agent_test.agents.jobs import CLOSED, Refused
+from agent_test.agents.jobs import CLOSED, ResultRejected
 from agent_test.config import private
 from agent_test.hosts import mailbox as files
 from agent_test.hosts.calls import POLL_SECONDS, TIMEOUT_SECONDS, is_alive
@@ -33,7 +33,7 @@ def send_result(job_id: str, text: str) -> tuple[bool, str]:
     try:
         result = json.loads(text.lstrip("\ufeff"), strict=False)
     except (ValueError, RecursionError) as error:
-        return False, str(Refused(f"Standard input must hold one JSON object: {error}."))
+        return False, str(ResultRejected(f"Standard input must hold one JSON object: {error}."))
     mailbox, ticket = HostMailbox(Path(str(grant["out"]))), secrets.token_hex(8)
     mailbox.write({"result": result}, files.INBOX, job_id, ticket)
     deadline = time.monotonic() + TIMEOUT_SECONDS

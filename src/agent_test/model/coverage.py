@@ -9,7 +9,7 @@ from agent_test.model.text import counted
 
 @dataclass(frozen=True)
 class Coverage:
-    """Each control that was seen is in exactly one of these."""
+    """Counts of controls by outcome. Each control that was seen is counted in exactly one field."""
 
     exercised: int = 0
     same: int = 0  # like one that was exercised
@@ -23,7 +23,7 @@ class Coverage:
 
     @property
     def percent(self) -> float | None:
-        """The share of the controls due a try that were exercised; None if none was due."""
+        """The exercised share of the controls that were due; None if none was."""
         due = self.exercised + self.left
         return 100 * self.exercised / due if due else None
 
@@ -37,7 +37,7 @@ class Coverage:
         )
 
     def shortfall(self, minimum: float | None) -> str | None:
-        """A sentence, if `percent` is under `minimum`."""
+        """Returns a message if `percent` is under `minimum`, else None."""
         if minimum is None or self.percent is None or self.percent >= minimum:
             return None
         return (

@@ -11,17 +11,19 @@ from agent_test.model.errors import BadInput
 from agent_test.model.urls import origin_of
 
 ALIAS = "http://electron.localhost"
-_OF_THE_WEB = re.compile(r"(https?|wss?|about|blob|data|chrome[\w-]*|devtools):")
+_WEB_SCHEME = re.compile(r"(https?|wss?|about|blob|data|chrome[\w-]*|devtools):")
 
 
 @dataclass(frozen=True)
 class ElectronCommand:
+    """The program and arguments that start an Electron app."""
+
     executable: Path
     args: tuple[str, ...] = ()
 
 
-def parse_desktop(command: str) -> ElectronCommand:
-    """A path as it stands, spaces and all, or else a program and its arguments."""
+def parse_electron_command(command: str) -> ElectronCommand:
+    """Parses `--electron`: an existing path, spaces and all, or else a program and arguments."""
     try:
         words = [command] if os.path.exists(command) else _words(command)  # noqa: PTH110
     except ValueError:
@@ -37,27 +39,31 @@ def _words(command: str) -> list[str]:
 
 
 def root_of(url: str) -> str | None:
-    """What ALIAS stands for, given the first window's address. None for a page of the web."""
+    """Returns the URL prefix that ALIAS stands for, given the first window's URL.
+
+    It is None if that window shows a web page.
+    """
     if url.startswith("file:"):
         return re.split("[?#]", url)[0].rpartition("/")[0]
-    return None if _OF_THE_WEB.match(url) else origin_of(url) or None
+    return None if _WEB_SCHEME.match(url) else origin_of(url) or None
 
 
 @dataclass
-class Aliases:
+class UrlAliases:
     """Shows `file:` and `app:` pages as ALIAS, so that routes and ids hold on any machine."""
 
     roots: set[str] = field(default_factory=set)  # an AppImage has another at each start
 
     def shown(self, text: str) -> str:
+        """Replaces the app's local URL prefixes in `text` with ALIAS."""
         for root in self.roots:
             text = text.replace(f"{root}/", f"{ALIAS}/")
         return text
 
-    def judged(self, url: str) -> str:
-        """For the firewall: the app's other local addresses are as another site's."""
+    def for_firewall(self, url: str) -> str:
+        """Returns the URL that the firewall judges. Other local URLs count as another site's."""
         url = self.shown(url)
-        if not self.roots or _OF_THE_WEB.match(url):
+        if not self.roots or _WEB_SCHEME.match(url):
             return url
         return re.sub(r"^[\w+.-]+://([^/]*)", r"http://\1.local.invalid", url).replace(
             "//.", "//", 1

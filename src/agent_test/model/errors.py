@@ -4,6 +4,8 @@ INTERRUPTED = 130  # the exit code after Ctrl-C or SIGTERM
 
 
 class AgentTestError(Exception):
+    """The base of the errors that are printed as a message, with no traceback."""
+
     exit_code: int = 2
 
 
@@ -20,7 +22,7 @@ class Blocked(AgentTestError):
 
 
 class Outage(Blocked):
-    """A page has taken the app's place. `page` is its fingerprint."""
+    """An error or maintenance page has replaced the app. `page` is that page's fingerprint."""
 
     def __init__(self, message: str, page: str) -> None:
         super().__init__(message)

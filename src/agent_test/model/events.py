@@ -23,6 +23,8 @@ class RoutesFound:
 
 @dataclass(frozen=True)
 class RouteStarted:
+    """The sweep has begun a route. `done` of `total` routes are finished."""
+
     route: str
     done: int
     total: int
@@ -30,19 +32,23 @@ class RouteStarted:
 
 @dataclass(frozen=True)
 class ActionPerformed:
+    """The sweep has used a control."""
+
     route: str
     label: str
 
 
 @dataclass(frozen=True)
 class FindingConfirmed:
-    """Sent once for each finding id."""
+    """A replay has confirmed a finding. It is sent once for each finding id."""
 
     finding: Finding
 
 
 @dataclass(frozen=True)
 class RouteFinished:
+    """The sweep has finished a route. `done` of `total` routes are finished."""
+
     result: RouteResult
     done: int
     total: int

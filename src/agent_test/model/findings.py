@@ -51,6 +51,8 @@ class Expectation(Record):
 
 
 class Finding(Record):
+    """A reported bug, with its evidence and the steps that reproduce it."""
+
     id: str
     former_id: str | None = Field(default=None, description="What an earlier release called it.")
     kind: Kind
@@ -81,5 +83,8 @@ class Finding(Record):
 
 
 def finding_id(kind: Kind, cause: str) -> str:
-    """`cause` holds no port, record or time, so the id is the same on every run."""
+    """Returns a finding's id, made from its kind and a digest of its cause.
+
+    `cause` holds no port, record or time, so the id is the same on every run.
+    """
     return f"{kind}-{hashlib.sha256(cause.encode(errors='replace')).hexdigest()[:8]}"

@@ -10,17 +10,17 @@ _TIME_OR_ID = re.compile(r"\d+(:\d+)+(\.\d+)?|\b(?=[\w-]*\d)[\w-]{8,}", re.ASCII
 
 
 def fingerprint(page: Snapshot) -> str:
-    """A digest of what it says, less times and ids."""
+    """Returns a digest of the page's text, ignoring times and ids."""
     return digest(_TIME_OR_ID.sub("", _words_of(page)))
 
 
 def fingerprint_anywhere(page: Snapshot) -> str:
-    """Also less its own address, which a page that answers at every address may quote."""
+    """Like `fingerprint`, but also ignores the page's own path, which a catch-all may quote."""
     return digest(_TIME_OR_ID.sub("", _words_of(page).replace(route_path(page.url), "/")))
 
 
 def headline(page: Snapshot) -> str:
-    """What a person would call the page."""
+    """Returns a short name for the page: its first heading, its title or its first words."""
     return next(filter(None, (*page.headings[:1], page.info.title, page.text)), "")[:80]
 
 

@@ -39,19 +39,19 @@ class Listing:
 
 
 @dataclass(slots=True)
-class Note:
+class NumberText:
     """A short text with a number in it, such as "1-10 of 42" or "Total: $80"."""
 
     text: str
     css: str
-    about: int | None = None  # the list that it stands by
+    about: int | None = None  # the index of the list that it is next to
     follows: bool = False  # it comes after that list
     in_control: bool = False
 
 
 @dataclass(slots=True)
 class Panel:
-    """What a bar of tabs shows now."""
+    """The panel that a tab bar currently shows."""
 
     bar: str
     css: str  # of what holds the panel
@@ -64,6 +64,8 @@ class Panel:
 
 
 class Cell(NamedTuple):
+    """The position of a control within one of the page's lists."""
+
     listing: int
     row: int
     column: int  # -1 for the row as a whole
@@ -71,10 +73,13 @@ class Cell(NamedTuple):
 
 @dataclass(slots=True)
 class Contents:
-    """`places`, `chosen` and `beside` name controls of the main frame by their `ref`."""
+    """The lists, counts and tab panels of a page, as `js/listings.js` reads them.
+
+    `places`, `chosen` and `beside` name controls of the main frame by their `ref`.
+    """
 
     lists: list[Listing] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+    notes: list[NumberText] = field(default_factory=list)
     panels: list[Panel] = field(default_factory=list)
     places: dict[int, Cell] = field(default_factory=dict)
     chosen: frozenset[int] = frozenset()  # marked as the current one of their kind
@@ -88,7 +93,7 @@ def read_contents(data: dict[str, Any]) -> Contents:
         return Contents()
     return Contents(
         lists=[Listing(**each) for each in data["lists"]],
-        notes=[Note(**each) for each in data["notes"]],
+        notes=[NumberText(**each) for each in data["notes"]],
         panels=[Panel(**each) for each in data["panels"]],
         places={int(ref): Cell(*place) for ref, place in data["places"].items()},
         chosen=frozenset(data["chosen"]),

@@ -11,6 +11,7 @@ _SCOPES = ("row", "dialog")
 
 
 def locate(step: Step, snapshot: Snapshot) -> Control | None:
+    """Returns the control that best fits the step's locator. Counts in its name may differ."""
     wanted = step.locator
     if wanted is None:
         return None
@@ -54,7 +55,10 @@ def _letters(name: str) -> str:
 
 
 def same_controls(wanted: Locator, snapshot: Snapshot) -> list[Control]:
-    """Those with the very role and name: an assertion makes no allowance for a shifted page."""
+    """Returns the controls with exactly this role and name, as an assertion needs them.
+
+    Unlike `locate`, it makes no allowance for a page that has changed.
+    """
 
     def fits(control: Control) -> bool:
         found = control.locator()

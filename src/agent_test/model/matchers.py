@@ -26,15 +26,21 @@ _CONTEXT = 60  # characters on each side of a text that was found
 
 
 def find_text(wanted: str, text: str) -> str | None:
-    """A number matches only whole, or "Total: 1" would be found in "Total: 16"."""
+    """Returns `wanted` with the text around it, or None. Case is ignored.
+
+    A number matches only whole, or "Total: 1" would be found in "Total: 16".
+    """
     before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
     after = r"(?![.,]?\d)" if wanted[-1:].isdigit() else ""
     found = re.search(before + re.escape(wanted) + after, text, re.IGNORECASE)
     return found and text[max(0, found.start() - _CONTEXT) : found.end() + _CONTEXT]
 
 
-def is_at(expected: str, url: str) -> bool:
-    """A path must be the whole path; any other text may stand anywhere in the address."""
+def url_matches(expected: str, url: str) -> bool:
+    """Whether the URL matches what a `url` assertion expects.
+
+    A path must be the whole path; any other text may stand anywhere in the address.
+    """
     expected, address = unquote(expected), unquote(address_of(url))
     if expected.startswith(("http://", "https://")):
         expected = address_of(expected)
@@ -45,12 +51,13 @@ def is_at(expected: str, url: str) -> bool:
     return any(fnmatchcase(form.rstrip("/"), pattern) for form in forms)
 
 
-def is_count(expected: str, count: int) -> bool:
+def count_matches(expected: str, count: int) -> bool:
+    """Whether `count` meets an expectation such as "3", "at least 3" or "at most 3"."""
     parts = COUNT.fullmatch(expected)
     assert parts, "another count is refused when it is read"
     limit = int(parts[2])
     return {"at least ": count >= limit, "at most ": count <= limit}.get(parts[1], count == limit)
 
 
-def squeezed(text: str) -> str:
+def collapse_spaces(text: str) -> str:
     return " ".join(text.split())

@@ -1,4 +1,4 @@
-"""What stands between this machine and the app: a proxy, a gate, a certificate of its own."""
+"""The network settings for reaching the app: proxy, HTTP authentication, headers and rate."""
 
 import contextlib
 import ipaddress
@@ -17,12 +17,16 @@ _THIS_MACHINE = ("localhost", "*.localhost", "127.*", "0.0.0.0", "::1")
 
 @dataclass(frozen=True)
 class HttpAccount:
+    """A user name and password for HTTP authentication."""
+
     username: str
     password: str = field(repr=False)
 
 
 @dataclass(frozen=True)
 class Proxy:
+    """An HTTP proxy, and the hosts that are reached without it."""
+
     origin: str
     account: HttpAccount | None = None
     exempt: tuple[str, ...] = _THIS_MACHINE  # hosts, in which `*` is anything
@@ -33,10 +37,12 @@ class Proxy:
 
 @dataclass(frozen=True)
 class Network:
+    """How every browser of a run connects to the app."""
+
     proxy: Proxy | None = None
     insecure: bool = False  # accept a certificate that no authority has signed
-    # Those that the user named. A page can make any origin the app's, by sending it a token.
-    hosts: frozenset[str] = frozenset()  # which alone get the headers and the password
+    # The hosts that the user named. The app's origins will not do: a page can add to those.
+    hosts: frozenset[str] = frozenset()  # only these get the headers and the password
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     header_secrets: tuple[str, ...] = field(default=(), repr=False)
     http_account: HttpAccount | None = None  # for the browser's own password prompt
@@ -48,7 +54,10 @@ class Network:
 
 
 def parse_proxy(text: str, no_proxy: str, source: str) -> Proxy:
-    """`source` names the flag or variable. No message holds `text`, which may have a password."""
+    """Parses a proxy's URL and the NO_PROXY list.
+
+    `source` names the flag or variable. No message holds `text`, which may have a password.
+    """
     url = text.strip() if "://" in text else f"http://{text.strip()}"
     origin = origin_of(url)
     if not origin.startswith(("http://", "https://")):
@@ -62,7 +71,7 @@ def parse_proxy(text: str, no_proxy: str, source: str) -> Proxy:
 
 
 def proxy_address(text: str, source: str) -> str:
-    """For a flag or a setting, which is stored and so may hold no password."""
+    """Checks a proxy URL from a flag or a setting. It is stored, so it may hold no password."""
     proxy = parse_proxy(text, "", source)
     if proxy.account:
         raise BadInput(f"{source} holds a password. Put that address in HTTPS_PROXY instead.")
@@ -70,7 +79,7 @@ def proxy_address(text: str, source: str) -> str:
 
 
 def host_patterns(entry: str) -> list[str]:
-    """Of an entry of NO_PROXY: a domain, an address or a range of IPv4 addresses."""
+    """Returns wildcard patterns for one NO_PROXY entry: a domain, an address or an IPv4 range."""
     entry = entry.strip().lower().removeprefix("*.").removeprefix(".")
     if entry == "*" or ip_of(entry):
         return [entry]

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids
-from agent_test.model.stack_traces import Frame
+from agent_test.model.stack_traces import StackFrame
 from agent_test.model.steps import Step
-from agent_test.model.traffic import CallResult, Judged, Resource
+from agent_test.model.traffic import CallResult, JudgedRequest, Resource
 
 CONFIRMED = "accepted confirm"  # in `native`: the question came with a write that the user allowed
 
@@ -38,7 +38,7 @@ class Exchange:
 
 
 def request_key(exchange: Exchange) -> str:
-    """The same for requests to one endpoint, whichever record they are for."""
+    """Returns a key that is the same for all requests to one endpoint, whatever their ids."""
     parts = urlsplit(exchange.url)
     return f"{exchange.method} {parts.netloc}{fold_ids(parts.path)} {exchange.operation or ''}"
 
@@ -52,14 +52,14 @@ class Complaint:
     stack: str
     own: bool  # false when only a third party's script is involved
     at: float
-    sources: tuple[Frame, ...] = ()  # the stack in the user's own files, by source maps
+    sources: tuple[StackFrame, ...] = ()  # the stack in the user's own files, by source maps
 
 
 @dataclass(frozen=True, slots=True)
-class Stop:
+class StoppedRequest:
     """A request or socket message that the firewall stopped."""
 
-    request: Judged
+    request: JudgedRequest
     at: float
     navigation: bool = False  # the page's script never learns of it
     ambient: bool = False  # the page sends it by itself, whatever is clicked
@@ -72,7 +72,7 @@ class Stop:
 
 @dataclass(frozen=True, slots=True)
 class AssertionResult:
-    """What came of an assertion. The evidence is the page's text, and is not masked."""
+    """The outcome of an assertion. The evidence is the page's text, and is not masked."""
 
     holds: bool | None  # None if it was not judged
     evidence: str
@@ -88,25 +88,25 @@ class Observation:
     obstacle: Obstacle | None = None  # why the step was not performed
     exchanges: list[Exchange] = field(default_factory=list)
     complaints: list[Complaint] = field(default_factory=list)
-    stops: list[Stop] = field(default_factory=list)
-    posts_allowed: list[Judged] = field(default_factory=list)
+    stops: list[StoppedRequest] = field(default_factory=list)
+    posts_allowed: list[JudgedRequest] = field(default_factory=list)
     # Each socket's URL with a message that was let through, or with None if the server spoke.
     socket_messages: list[tuple[str, str | bytes | None]] = field(default_factory=list, repr=False)
     native: list[str] = field(default_factory=list)  # "confirm", "download", "print", ...
     popups: list[str] = field(default_factory=list)
     download: str | None = None  # the text of a data file that the step fetched, if read whole
-    left_out: list[str] = field(default_factory=list)  # what was too much to take in, in words
+    left_out: list[str] = field(default_factory=list)  # notes on what was too large to read
     overlay: str = ""  # what a dev server's error overlay says
     reloaded: bool = False  # a dev server's new bundle forced a load, which undid the step
     throttled: bool = False  # the app answered 429 or 503, and the step is worth another try
     died: Literal["frozen", "crashed"] | None = None
     typed: bool = False  # the page holds input that we made up
-    deprived: bool = False  # a request that the page made as it loaded was stopped
+    load_request_stopped: bool = False  # a request that the page made as it loaded was stopped
     refused_before: frozenset[str] = frozenset()  # URLs that have given this document a 4xx
     in_app: bool = False  # a `navigate` that the app's router made, with no page load
     held: str | None = None  # the address of a page that the step was kept from loading
     picture: bytes | None = None
-    checked: AssertionResult | None = None  # of an `assert` step
+    checked: AssertionResult | None = None  # the outcome of an `assert` step
 
     @property
     def missed(self) -> str | None:
@@ -135,7 +135,7 @@ class Observation:
         return self.arrived or _appearance(self.before) != _appearance(self.after)
 
     @property
-    def stopped(self) -> list[Stop]:
+    def stopped(self) -> list[StoppedRequest]:
         """The stopped requests that this step depended on."""
         return [stop for stop in self.stops if stop.matters and not stop.ambient]
 

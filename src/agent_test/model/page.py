@@ -32,7 +32,7 @@ class FieldInfo:
 
 @dataclass(slots=True)
 class Row:
-    """One of many alike: a table row, a list item, a card."""
+    """The table row, list item or card that a control is in."""
 
     list: str  # names the list that it is in
     index: int
@@ -40,11 +40,13 @@ class Row:
     label: str
     tabular: bool
     traits: tuple[str, ...]  # what may set it apart: a status, a badge, an empty cell
-    twins: int = 0  # rows just like it that a scan of a long list passed over
+    twins: int = 0  # identical rows that the scan of a long list skipped
 
 
 @dataclass(slots=True)
 class Control:
+    """Something that a user can operate, such as a button, a link or a field."""
+
     ref: int  # valid while the element stays in its document
     role: str
     name: str
@@ -64,7 +66,7 @@ class Control:
     language: str = ""
     entry: FieldInfo | None = None
     row: Row | None = None
-    heading: bool = False  # it is in a table's header
+    heading: bool = False  # the control is in a table's header
     column: str = ""  # for one with no name, the heading that it is in
     shared: str | None = None  # names the navigation, header or footer that it is part of
     dialog: str | None = None
@@ -88,6 +90,8 @@ class Control:
 
 @dataclass(slots=True)
 class Snapshot:
+    """One scan of a page: its controls, its text and the signs of its state."""
+
     url: str = "about:blank"
     document: str = ""  # changes with each full load
     history_index: int = 0
@@ -110,13 +114,13 @@ class Snapshot:
     awaits_content: bool = False  # it is busy, and not just in the navigation beside its content
     broken_images: list[str] = field(default_factory=list)
     notice: bool = False  # a cookie notice or a tour may lie over it
-    sample_word: str = ""  # one that a search of this page should find
+    sample_word: str = ""  # a word that a search of this page should find
     contents: Contents = field(default_factory=Contents)
     # The next four are filled in only where a page is judged.
     flaws: list[Flaw] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)  # of a short page, those that could be a title
     traceback: str = ""  # the first line of one that is most of the page
     violations: list[Violation] = field(default_factory=list)
-    left_out: list[str] = field(default_factory=list)  # what was too much to read, in words
+    left_out: list[str] = field(default_factory=list)  # notes on what was too large to read
     script_bytes: int = 0
     omitted: int = 0  # controls beyond the most that one scan lists

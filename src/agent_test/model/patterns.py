@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from agent_test.model.routes import Route
-from agent_test.model.secrets.signs import is_path_token
+from agent_test.model.secrets.detection import is_path_token
 
 PARAMETER = ":id"
 Segments = tuple[str, ...]
@@ -45,20 +45,20 @@ def same_path(url: str, other: str) -> bool:
 
 
 def route_path(url: str) -> str:
-    """The path, with a hash route if there is one, and without any query."""
+    """Returns the URL's path, with its hash route if it has one, and without any query."""
     parts = urlsplit(url)
     fragment = parts.fragment.partition("?")[0]
     is_route = fragment.startswith(("/", "!/")) and fragment.strip("!/")
     return (parts.path or "/") + (f"#{fragment}" if is_route else "")
 
 
-def as_sent(address: str) -> str:
-    """A typed address as the browser will give it back, with spaces and accents escaped."""
+def percent_encoded(address: str) -> str:
+    """Percent-encodes the spaces and accents of a typed URL, as the browser will."""
     return re.sub(r"[^!-~]+", lambda found: quote(found[0], errors="replace"), address)
 
 
 def query_of(url: str) -> frozenset[tuple[str, str]]:
-    """The parameters, those of a hash route too."""
+    """Returns the URL's query parameters, including those of a hash route."""
     parts = urlsplit(url)
     queries = (parts.query, parts.fragment.partition("?")[2])
     return frozenset(pair for query in queries for pair in parse_qsl(query, keep_blank_values=True))
@@ -77,7 +77,7 @@ def is_parameter(segment: str) -> bool:
 
 
 def key_of(pattern: str) -> Segments:
-    """Its segments, alike whatever its parameters are called."""
+    """Returns the pattern's segments, with every parameter spelled `:id`."""
     return tuple(PARAMETER if is_parameter(each) else each for each in segments_of(pattern))
 
 
@@ -87,6 +87,7 @@ def is_id(segment: str) -> bool:
 
 
 def fold_ids(path: str) -> str:
+    """Replaces each segment of the path that looks like an id with `:id`."""
     return "/".join(PARAMETER if is_id(segment) else segment for segment in path.split("/"))
 
 
@@ -99,12 +100,15 @@ def fits(pattern: str, path: str) -> bool:
 
 
 def _varies(before: Segments, segment: str) -> bool:
-    """A token is a parameter too, which says nothing of the pages beside it."""
+    """Whether the segment is an id or a token. A token says nothing of the pages beside it."""
     return is_id(segment) or is_path_token(before, segment)
 
 
 class RoutePatterns:
-    """Folds addresses into patterns: ids by their looks, slugs below the prefixes it is given."""
+    """Maps URLs to route patterns.
+
+    An id is recognised by its form. A slug is a parameter only below a prefix that was given.
+    """
 
     def __init__(self, routes: Iterable[Route] = ()) -> None:
         self._prefixes: set[Segments] = set()
@@ -128,7 +132,7 @@ class RoutePatterns:
         return prefix in self._prefixes
 
     def keep(self, pattern: str) -> None:
-        """Fixes a pattern's spelling, and its plain segments as no slugs."""
+        """Registers a pattern: its spelling is kept, and its literal segments are not slugs."""
         key = key_of(pattern)
         self._spellings.setdefault(key, pattern)
         self._literals.update(key[: i + 1] for i, each in enumerate(key) if each != PARAMETER)

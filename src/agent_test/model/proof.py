@@ -25,7 +25,7 @@ PLAIN_FILE = (
 
 
 class Signal(Record):
-    """The sign of a fault that a browser shows without any rule of ours."""
+    """A symptom that any browser test can detect without our checks, such as a failed request."""
 
     type: Literal["request", "reply", "slow", "script", "loop", "frozen", "blank", "screen"]
     method: str = ""
@@ -35,8 +35,8 @@ class Signal(Record):
     seconds: float = Field(default=0.0, description="How long an answer may take.")
 
 
-class Passed(Record):
-    """A request or socket message that is no plain GET, and that the firewall let through."""
+class PassedRequest(Record):
+    """A request or socket message, other than a plain GET, that the firewall let through."""
 
     method: str  # "WS" for a socket
     path: str
@@ -44,7 +44,7 @@ class Passed(Record):
 
 
 class Landmarks(Record):
-    """What a page can be known by. One with no content, such as an error screen, has none."""
+    """What identifies a page. A page with no content, such as an error screen, has none."""
 
     headline: str = ""
     text: str = Field(default="", description="The start of its main content.")
@@ -54,7 +54,10 @@ class Landmarks(Record):
 
 
 class Proof(Record):
-    """`by` is what showed again: a check's symptom, the text an agent cited, or only the way."""
+    """What a replay of a finding confirmed, and what its generated test needs to know.
+
+    `by` says what recurred: a check's symptom, the text that an agent cited, or only the steps.
+    """
 
     by: Literal["check", "text", "steps"]
     symptom: str | None = Field(default=None, description="Its id as these steps show it.")
@@ -64,7 +67,7 @@ class Proof(Record):
         description="The name of the check function, if its test may have to run it again.",
     )
     signal: Signal | None = None
-    passed: list[Passed] = Field(default_factory=list)
+    passed: list[PassedRequest] = Field(default_factory=list)
     stopped: list[str] = Field(
         default_factory=list,
         description="GETs, by path and parameter names.",
@@ -83,12 +86,13 @@ class Proof(Record):
 
 
 def shape_of(message: str | bytes) -> str:
+    """Returns a digest of a message, ignoring its tokens, ids and numbers."""
     text = message if isinstance(message, str) else message.decode(errors="replace")
     return hashlib.sha256(re.sub(VARYING, r"\1", text).encode(errors="replace")).hexdigest()[:12]
 
 
 def harmless_among(urls: Iterable[str], acts: str) -> list[str]:
-    """The address patterns of those GETs that a generated test would stop for matching `acts`."""
+    """Returns the patterns of the GETs that a generated test would stop for matching `acts`."""
     found = set()
     for url in urls:
         parts = urlsplit(url)
@@ -99,11 +103,11 @@ def harmless_among(urls: Iterable[str], acts: str) -> list[str]:
 
 
 def path_pattern(url: str) -> str:
-    """Its path, with `:id` for each id."""
+    """Returns the URL's path, with `:id` for each id."""
     return fold_ids(urlsplit(url).path or "/")
 
 
 def address_pattern(url: str) -> str:
-    """Its `path_pattern`, and the names of its parameters."""
+    """Returns the URL's `path_pattern`, followed by the names of its parameters."""
     names = sorted(parse_qs(urlsplit(url).query, keep_blank_values=True))
     return f"{path_pattern(url)}?{'&'.join(names)}".removesuffix("?")

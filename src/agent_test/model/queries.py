@@ -7,7 +7,7 @@ from pydantic import Field
 
 from agent_test.model.record import Record
 
-Way = Literal[
+LocatorMethod = Literal[
     "role",
     "label",
     "placeholder",
@@ -29,10 +29,10 @@ _SPECIAL = re.compile(r"[\\^$.*+?()\[\]{}|/]")
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 
 
-class Hop(Record):
-    """One call in a chain. `match` says how `text` is compared."""
+class LocatorCall(Record):
+    """One call in a locator chain, such as `get_by_role`. `match` says how `text` is compared."""
 
-    by: Way
+    by: LocatorMethod
     value: str = Field(default="", exclude_if=lambda value: not value)
     text: str = Field(default="", exclude_if=lambda text: not text)
     match: Match = Field(default="exact", exclude_if=lambda match: match == "exact")
@@ -46,7 +46,9 @@ class Hop(Record):
 
 
 class Query(Record):
-    hops: list[Hop]
+    """A Playwright locator, as the chain of calls that builds it."""
+
+    hops: list[LocatorCall]
     member: str = Field(
         default="",
         exclude_if=lambda member: not member,
@@ -64,8 +66,8 @@ class Query(Record):
     )
 
 
-class Marks(Record):
-    """What a locator could know an element by."""
+class ElementTraits(Record):
+    """The tag, role, name and attributes by which a locator could find an element."""
 
     tag: str
     role: str = ""
@@ -76,16 +78,18 @@ class Marks(Record):
     has_twins: bool = False  # an element of its kind is next to it
 
 
-class Whereabouts(Marks):
+class ElementDetails(ElementTraits):
+    """An element of a live page with its ancestors, from which locators are proposed."""
+
     ref: int
     text: str = ""
-    around: list[Marks] = Field(default_factory=list)  # from the inside out
+    around: list[ElementTraits] = Field(default_factory=list)  # from the inside out
     has_badge: bool = False  # a number in an element of its own
     is_dressed: bool = False  # the control draws something over itself, which a click would hit
 
 
 def escape(text: str) -> str:
-    """As a regular expression that Python and JavaScript read alike."""
+    """Escapes text for a regular expression that Python and JavaScript read alike."""
     return _SPECIAL.sub(r"\\\g<0>", text)
 
 

@@ -5,18 +5,21 @@ from pydantic.alias_generators import to_camel
 
 
 class Record(BaseModel):
-    """Keeps keys that it does not know, so that files of other tools and releases stay whole."""
+    """A stored model. It keeps unknown keys, so files of other tools and releases stay whole."""
 
     model_config = ConfigDict(extra="allow", defer_build=True)
 
 
-def first_fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    place = ".".join(map(str, fault["loc"]))
-    return f"{place}: {fault['msg']}" if place else fault["msg"]
+def first_error(error: ValidationError) -> str:
+    """Returns the first validation error as one line, with the key that it is about."""
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"]))
+    return f"{place}: {first['msg']}" if place else first["msg"]
 
 
 class CamelRecord(Record):
+    """A stored model whose keys are in camelCase."""
+
     model_config = ConfigDict(
         alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True
     )

@@ -27,7 +27,7 @@ class RecordedPage(CamelRecord):
 
 
 class Checkpoint(CamelRecord):
-    """A page that a person has marked, with the steps that lead to it."""
+    """A page state that the user recorded, with the steps that lead to it."""
 
     name: str
     step_index: int = 0
@@ -40,7 +40,7 @@ class Checkpoint(CamelRecord):
 
 
 def from_root(step: Step, origin: str) -> Step:
-    """The step with no origin in it, so that it holds wherever the app is served."""
+    """Removes the app's origin from a `navigate` step, so that it works at any origin."""
     if step.action == "navigate" and origin_of(step.target) == origin:
         return step.model_copy(update={"target": address_of(step.target)})
     return step

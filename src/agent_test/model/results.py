@@ -1,4 +1,4 @@
-"""What the sweep of one route comes to."""
+"""The result of testing one route."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from agent_test.model.findings import Finding
 from agent_test.model.obstacles import ObstacleCode
 from agent_test.model.record import Record
 from agent_test.model.steps import Step
-from agent_test.model.traffic import AllowRule, Judged
+from agent_test.model.traffic import AllowRule, JudgedRequest
 
 Outcome = Literal["exercised", "disabled", "stopped", "same", "unreachable"]
 Area = Literal["toolbar", "row_actions", "detail_header_actions", "detail_tabs"]
@@ -49,6 +49,8 @@ class ActionNode(Record):
 
 
 class PageInfo(Record):
+    """A page's title, table and tabs, as the route's report lists them."""
+
     title: str = ""
     has_table: bool = False
     row_count: int = 0
@@ -68,8 +70,11 @@ class AgentSummary(Record):
     )
 
 
-class Reach(Record):
-    """What could be done on a route's page. Pages are given by their fingerprints."""
+class PageReach(Record):
+    """What worked on a route's page and where it led, from which walls are detected.
+
+    Pages are given by their fingerprints.
+    """
 
     page: str = ""
     headline: str = ""
@@ -89,9 +94,11 @@ class Reach(Record):
 
 
 class RouteResult(Record):
-    """`partial`: it has bugs. `incomplete`: some controls were not tried, with or without bugs.
+    """Everything that is known of one tested route. It is stored as the route's JSON report.
 
-    `untested`: the page did not show its content. `fail`: it could not be opened.
+    `status` is `partial` if it has bugs, `incomplete` if some controls were not tried (with or
+    without bugs), `untested` if the page did not show its content, and `fail` if it could not be
+    opened.
     """
 
     route: str
@@ -107,13 +114,13 @@ class RouteResult(Record):
         default_factory=list, description="What looks wrong but may be right, for a tester."
     )
     console_errors: list[str] = Field(default_factory=list)
-    stopped: list[Judged] = Field(default_factory=list)
-    posts_allowed: list[Judged] = Field(default_factory=list)
+    stopped: list[JudgedRequest] = Field(default_factory=list)
+    posts_allowed: list[JudgedRequest] = Field(default_factory=list)
     limits: list[str] = Field(default_factory=list, description="Limits that the walk hit.")
     left_out: list[str] = Field(
         default_factory=list, description="What was only sampled, or too large to read."
     )
-    reach: Reach | None = None
+    reach: PageReach | None = None
     seconds: float = 0.0
     tester: AgentSummary | None = None
     review: AgentSummary | None = None
@@ -129,11 +136,13 @@ class RouteResult(Record):
     @property
     def not_checked(self) -> list[str]:
         """What its agents say that they did not check."""
-        accounts = filter(None, (self.tester, self.review))
-        return list(dict.fromkeys(each for account in accounts for each in account.not_checked))
+        summaries = filter(None, (self.tester, self.review))
+        return list(dict.fromkeys(each for summary in summaries for each in summary.not_checked))
 
     def graded(self) -> "RouteResult":
-        """With the status that its controls allow; the same object, if it has that already."""
+        """Returns the result with the status that its coverage allows; itself, if that is
+        unchanged.
+        """
         status = self.status
         if self.is_tested and self.coverage.left:
             status = "incomplete"

@@ -6,18 +6,22 @@ from pydantic import Field
 
 from agent_test.model.record import Record
 from agent_test.model.steps import Step
-from agent_test.model.traffic import Acted
+from agent_test.model.traffic import SuspectGet
 
 PageType = Literal["list", "list+detail", "create", "detail", "tool", "dashboard", "settings"]
 
 
-class Declared(Record):
+class RouteDeclaration(Record):
+    """Where the app's source code declares a route."""
+
     framework: str
     app: str = Field(description="The app's folder within the source.")
     file: str
 
 
 class Route(Record):
+    """A URL pattern of the app, with example URLs and what is known of how to reach it."""
+
     path: str = Field(description="The pattern, from the origin's root, with no query string.")
     category: str = "General"
     page_type: PageType = "tool"
@@ -32,7 +36,7 @@ class Route(Record):
         exclude_if=lambda guessed: not guessed,
         description="Its first address came from the source, not from a link.",
     )
-    source: Declared | None = Field(default=None, exclude_if=lambda source: source is None)
+    source: RouteDeclaration | None = Field(default=None, exclude_if=lambda source: source is None)
     ways: list[list[Step]] = Field(
         default_factory=list,
         exclude_if=lambda ways: not ways,
@@ -52,20 +56,24 @@ class Route(Record):
 
     @property
     def addresses(self) -> list[str]:
-        """Its examples. One that holds a token is never stored, and is taken for want of others."""
+        """Its example URLs. Those with a token are never stored, and are a last resort."""
         return self.examples or self.secret_examples
 
 
-class Excluded(Record):
+class ExcludedPath(Record):
+    """A path that will not be tested, and why."""
+
     path: str
     reason: str
 
 
 class Discovery(Record):
+    """The routes that discovery found, and those that it left out."""
+
     routes: list[Route] = Field(default_factory=list)
-    excluded: list[Excluded] = Field(default_factory=list)
+    excluded: list[ExcludedPath] = Field(default_factory=list)
     limits: list[str] = Field(default_factory=list, description="Limits that the crawl hit.")
-    acted: list[Acted] = Field(default_factory=list, exclude_if=lambda acted: not acted)
+    acted: list[SuspectGet] = Field(default_factory=list, exclude_if=lambda acted: not acted)
 
     def unfilled(self) -> list[str]:
         """The patterns for which no address is known."""

@@ -11,7 +11,7 @@ from agent_test.model.errors import BadInput
 
 @dataclass(frozen=True)
 class Scope:
-    """With nothing named, it is all routes, including those met during the sweep."""
+    """The routes to test. With nothing named, that is all, including those the sweep finds."""
 
     routes: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
@@ -29,7 +29,7 @@ class Scope:
 
 
 def path_of(name: str) -> str:
-    """A path, pattern or URL as a route spells it: from the root, with no query string."""
+    """Normalises a path, pattern or URL to a route's spelling: from the root, with no query."""
     parts = urlsplit(name if re.match(r"(?i)https?://", name) else f"//host/{name.lstrip('/')}")
     hash_route = parts.fragment.partition("?")[0]
     return (parts.path or "/") + (f"#{hash_route}" if hash_route.startswith(("/", "!")) else "")

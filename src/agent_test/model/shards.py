@@ -14,6 +14,8 @@ _OF_A_RECORD = frozenset({":", "add", "change", "create", "edit", "new"})
 
 @dataclass(frozen=True, order=True)
 class Shard:
+    """One of the parts of a run, as given by `--shard I/N`."""
+
     index: int  # from 1
     count: int
 
@@ -21,13 +23,16 @@ class Shard:
         return f"{self.index}/{self.count}"
 
     def owns(self, route: str) -> bool:
-        """It depends on the route alone, never on what else a crawl found, or in what order."""
+        """Whether this shard tests the route.
+
+        It depends on the route alone, never on what else a crawl found, or in what order.
+        """
         digest = hashlib.sha256(_family_of(route).encode(errors="replace")).digest()
         return int.from_bytes(digest[:8]) % self.count == self.index - 1
 
 
 @dataclass
-class Share:
+class ShardRoutes:
     """A shard's part of the run.
 
     A route that turns up after the split is not in `elsewhere`, and so is tested by the shard that
@@ -40,7 +45,7 @@ class Share:
     broken_checks: list[str] = field(default_factory=list)
 
     def split(self, routes: Iterable[str], begun: Collection[str]) -> list[str]:
-        """The routes to test here. Those that are `begun` stay, whoever owns them."""
+        """Returns the routes to test here. Those that are `begun` stay, whoever owns them."""
         self.routes = list(routes)
         own = [path for path in self.routes if path in begun or self.shard.owns(path)]
         self.elsewhere = set(self.routes).difference(own)
@@ -58,7 +63,10 @@ def parse_shard(text: str) -> Shard:
 
 
 def _family_of(route: str) -> str:
-    """A list stays with its records and their forms, as its walk finds examples for them."""
+    """Returns the part of a route that decides its shard.
+
+    A list stays with its records and their forms, as its walk finds examples for them.
+    """
     segments = [":" if each.startswith(":") else each for each in route.split("/") if each]
     while segments and segments[-1] in _OF_A_RECORD:
         segments.pop()

@@ -68,7 +68,10 @@ def name_of(control: Control) -> str:
 
 
 def how_to_fill(controls: Sequence[Control]) -> str:
-    """What to add to the config. It is one line, as reports do not keep indentation."""
+    """Returns advice on what to add to the config for these fields.
+
+    The YAML is on one line, as reports do not keep indentation.
+    """
     entries, variables = [], []
     for number, control in enumerate(controls, 1):
         name = name_of(control)

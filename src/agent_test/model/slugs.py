@@ -16,7 +16,10 @@ _RESERVED = _WINDOWS_DEVICES | {"findings", "final-report"}
 
 
 def slug_for(route: str, taken: Container[str] = ()) -> str:
-    """`taken` holds the slugs in use, in lower case, as many disks ignore case."""
+    """Returns a unique file name for the route.
+
+    `taken` holds the slugs in use, in lower case, as many disks ignore case.
+    """
     text = unicodedata.normalize("NFKD", unquote(route))
     segments = (re.sub(r"[^A-Za-z0-9_-]+", "-", _unaccented(part)) for part in text.split("/"))
     readable = "_".join(filter(None, (segment.strip("-_") for segment in segments)))

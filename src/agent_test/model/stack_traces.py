@@ -11,7 +11,9 @@ _LIBRARY = re.compile(r"node_modules|/\.vite/deps/|/@vite/client|/@react-refresh
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
+class StackFrame:
+    """One line of a JavaScript stack trace."""
+
     name: str
     url: str
     line: int  # like the column, counted from 1
@@ -27,21 +29,23 @@ class Frame:
 
     @property
     def on_server(self) -> bool:
-        """React shows a server component's frames in the browser, under made-up addresses."""
+        """Whether it is a server component's frame, which React shows under a made-up URL."""
         return self.url.startswith(("about://React/", "rsc://React/"))
 
 
-def frames_in(text: str) -> list[Frame]:
+def frames_in(text: str) -> list[StackFrame]:
     found = filter(None, map(_FRAME.fullmatch, text.splitlines()))
-    return [Frame(each["name"] or "", each["url"], int(each[3]), int(each[4])) for each in found]
+    return [
+        StackFrame(each["name"] or "", each["url"], int(each[3]), int(each[4])) for each in found
+    ]
 
 
 def without_frames(text: str) -> str:
     return _FRAME_LINE.sub("", text).strip()
 
 
-def as_printed(arguments: Sequence[str]) -> str:
-    """What the console shows for these arguments, the first of which may hold `%s` and the like."""
+def format_console_call(arguments: Sequence[str]) -> str:
+    """Formats a console call's arguments as the console does, filling in `%s` and the like."""
     template, *rest = arguments
 
     def fill(placeholder: re.Match[str]) -> str:

@@ -27,35 +27,35 @@ _WORD = re.compile(r"[^\W_]+|[×✕✖✗⨯╳❌☀\U0001f300-\U0001f6ff]")
 
 
 def printable(text: str) -> str:
-    """The text on one line, with nothing that a terminal would obey."""
+    """Returns the text on one line, with no character that a terminal would obey."""
     return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
 
 
 def well_formed(text: str) -> str:
-    """A page may hold half of a surrogate pair, as of an emoji cut short, which UTF-8 cannot."""
+    """Replaces lone surrogates, such as half of a truncated emoji, which UTF-8 cannot encode."""
     return _HALF.sub("\ufffd", text)
 
 
 def read_page_json(text: str) -> Any:
-    """As `json.loads`, with every string well formed."""
+    """Parses JSON from a page, replacing any lone surrogate in its strings."""
     if _ESCAPED_HALF.search(text):
         text = _ESCAPES.sub(lambda found: "\ufffd" if found["half"] else found[0], text)
     return json.loads(text)
 
 
 def quoted(value: object) -> str:
-    """As JSON, on one line."""
+    """Returns the value as JSON, on one line."""
     return json.dumps(value, ensure_ascii=False)
 
 
 def indented(line: str) -> str:
-    """A printable line of code or of a diff, with its sign and indentation as they are."""
+    """Like `printable`, but keeps the indentation and any diff sign of a line of code."""
     rest = line.lstrip("+- ")
     return line.removesuffix(rest) + printable(rest)
 
 
 def markdown(text: str) -> str:
-    """The text on one line, safe in a heading, a list item or a table cell."""
+    """Escapes the text to one line that is safe in a heading, a list item or a table cell."""
     escaped = _INLINE_MARKUP.sub(r"\\\g<0>", printable(text))
     return _BLOCK_MARKUP.sub(r"\g<0>\\", escaped)
 
@@ -65,7 +65,7 @@ def unescape_markdown(text: str) -> str:
 
 
 def command_word(path: Path) -> str:
-    """A path as one word of a command that the user is shown, from here if it is below."""
+    """Quotes a path for a shell command that the user is shown; relative, if it is below here."""
     near = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     text = near.as_posix()
     if re.fullmatch(r"[\w./:@+-]+", text):
@@ -79,11 +79,12 @@ def in_columns(rows: Sequence[Sequence[str]]) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """Returns "1 route" or "3 routes"."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def split_words(text: str) -> list[str]:
-    """The lower-case words of prose, camelCase, snake_case or kebab-case."""
+    """Splits prose, camelCase, snake_case or kebab-case into lower-case words."""
     spaced = _CASE_CHANGE.sub(" ", unicodedata.normalize("NFKC", text))
     # Turkish has two letters i, and case folding maps them unevenly.
     return _WORD.findall(spaced.casefold().replace("\u0307", "").replace("ı", "i"))

@@ -35,10 +35,12 @@ Category = Literal[
 LinkPlace = Literal["page", "row", "icon"]
 CauseKind = Literal["load", "reading", "choice", "unclear", "command", "submit"]
 
-UNSHOWN = "a persisted GraphQL operation does not show its type"
+PERSISTED_QUERY_REASON = "a persisted GraphQL operation does not show its type"
 
 
 class Mode(Enum):
+    """How strictly the firewall judges a tab's requests."""
+
     READ = "read"
     STRICT = "strict"  # a destructive control is in play: only plain files pass
     SIGN_IN = "sign-in"  # READ, plus the identity provider and requests that sign in
@@ -46,7 +48,7 @@ class Mode(Enum):
 
 
 class SocketState(Enum):
-    """What becomes of a socket, between its messages."""
+    """A change in a WebSocket's connection, reported between its messages."""
 
     OPENING = "opening"
     OPEN = "open"
@@ -81,6 +83,8 @@ class Cause:
 
 @dataclass(frozen=True)
 class Request:
+    """An outgoing request, as the policy sees it."""
+
     method: str
     url: str
     resource: Resource
@@ -102,6 +106,8 @@ class AllowRule(Record):
 
 @dataclass(frozen=True)
 class Verdict:
+    """The policy's decision on one request or socket message."""
+
     allowed: bool
     category: Category
     reason: str = ""
@@ -109,14 +115,14 @@ class Verdict:
     rule: AllowRule | None = None  # what would let it pass, unless it is plainly a write
     reply: str | None = None  # what the page is told in the place of its server's answer
     documents: tuple[tuple[str, str], ...] = ()  # the persisted queries that it showed, by hash
-    supersedes: tuple[str, ...] = ()  # the operations that were stopped for want of that text
+    supersedes: tuple[str, ...] = ()  # the operations that were stopped until that text came
     reads: tuple[str, ...] = ()  # the kinds of request that it has shown a page load to send
     carries_secret: bool = False  # it sends what was entered to sign in
 
 
 @dataclass(frozen=True)
 class CallResult:
-    """What one GraphQL or RPC call came to."""
+    """The outcome of one GraphQL or RPC call."""
 
     operation: str
     arguments: str = field(repr=False)
@@ -124,7 +130,7 @@ class CallResult:
     status: int = 200  # the HTTP status that the error stands for
 
 
-class Judged(Record):
+class JudgedRequest(Record):
     """A stopped request, or a POST that was let through, as the reports list it."""
 
     method: str  # "WS" for a socket message
@@ -136,12 +142,14 @@ class Judged(Record):
     count: int = 1
 
     def superseded_by(self, verdict: Verdict) -> bool:
-        """Whether it was a hash alone, whose text has now been judged."""
+        """Whether this was a query sent by hash, whose text `verdict` has now judged."""
         names = (self.operation or "").split(",")
-        return self.reason == UNSHOWN and any(name in verdict.supersedes for name in names)
+        return self.reason == PERSISTED_QUERY_REASON and any(
+            name in verdict.supersedes for name in names
+        )
 
 
-class Acted(Record):
+class SuspectGet(Record):
     """A GET that was sent, and whose reply shows that it may have changed data."""
 
     url: str

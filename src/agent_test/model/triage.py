@@ -1,4 +1,4 @@
-"""What a run is held to: the findings set aside or known before, and the least coverage."""
+"""What decides whether a run passes: ignore rules, a baseline and a minimum coverage."""
 
 import re
 import unicodedata
@@ -21,12 +21,12 @@ class IgnoreRule:
     text: str | None = None
 
     def matches(self, finding: Finding) -> bool:
-        said = _plain(f"{finding.title} {finding.detail}")
+        text = _plain(f"{finding.title} {finding.detail}")
         return (
             (self.id is None or self.id.lower() in (finding.id, finding.former_id))
             and self.kind in (None, finding.kind)
             and (self.route is None or _covers(self.route, finding))
-            and (self.text is None or _plain(self.text) in said)
+            and (self.text is None or _plain(self.text) in text)
         )
 
     def describe(self) -> str:
@@ -36,12 +36,16 @@ class IgnoreRule:
 
 @dataclass(frozen=True)
 class Baseline:
+    """The findings of an earlier run, with which this one is compared."""
+
     name: str
     findings: Sequence[Finding]
 
 
 @dataclass(frozen=True)
 class Triage:
+    """The rules by which a run's findings and coverage are judged."""
+
     ignore: Sequence[IgnoreRule] = ()
     baseline: Baseline | None = None
     may_write: bool = False
@@ -52,7 +56,7 @@ class Triage:
         return next((rule.reason for rule in self.ignore if rule.matches(finding)), None)
 
     def marked(self, result: RouteResult) -> RouteResult:
-        """The same object, if the rules change nothing."""
+        """Returns the result with its ignored findings marked; itself, if nothing changes."""
         reasons = list(map(self.why_ignored, result.findings))
         if reasons == [finding.ignored for finding in result.findings]:
             return result

@@ -18,7 +18,7 @@ _EXAMPLE = "such as http://localhost:3000"
 
 
 def origin_of(url: str) -> str:
-    """`scheme://host[:port]` without the default port, or "" for a URL that has no host."""
+    """Returns `scheme://host[:port]` without the default port, or "" if the URL has no host."""
     try:
         parts = urlsplit(url.removeprefix("blob:"))
         host, port = parts.hostname, parts.port
@@ -36,7 +36,7 @@ def origin_of(url: str) -> str:
 
 
 def address_of(url: str) -> str:
-    """The path, query and fragment."""
+    """Returns the URL's path, query and fragment."""
     try:
         parts = urlsplit(url)
     except ValueError:
@@ -93,7 +93,7 @@ def is_local(host: str) -> bool:
 
 
 def parse_start_url(text: str) -> str:
-    """A full http(s) URL from what a person typed or pasted."""
+    """Returns a full http(s) URL for what the user typed or pasted. Raises BadInput."""
     typed = text.strip().strip("<>\"'")
     if re.match(r"(?:[^/?#]*//)?[^/?#]*@|[^/?#]*//[^/?#:\]\[]*:(?!\d*(?:[/?#]|$)).*@", typed):
         raise BadInput(
@@ -124,5 +124,5 @@ def _with_scheme(bare: str) -> str:
 
 
 def address_in_tests(url: str, origin: str) -> str:
-    """Relative if it is the app's, so that the tests follow AGENT_TEST_URL."""
+    """Makes the app's own URLs relative, so that generated tests follow AGENT_TEST_URL."""
     return address_of(url) if origin_of(url) in ("", origin) else url

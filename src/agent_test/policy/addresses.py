@@ -1,6 +1,6 @@
-"""Finds the acts that an address names, for the apps that change data or sign out on a GET.
+"""Finds the actions that a URL names, for apps that change data or sign out on a GET.
 
-Every GET is judged by its address, those of a page load too. So a verb counts here only where it
+Every GET is judged by its URL, including those of a page load. So a verb counts here only where it
 can hardly be anything else. `links.py` weighs the doubtful ones with a link's label.
 """
 
@@ -11,11 +11,11 @@ from itertools import pairwise
 
 from agent_test.policy import lexicon
 from agent_test.policy.bodies import ACTION_KEYS, changes_by_sql
-from agent_test.policy.lexicon import Reading, names, vocabulary
+from agent_test.policy.lexicon import Meaning, names, vocabulary
+from agent_test.policy.lexicon.labels import is_destructive
 from agent_test.policy.lexicon.names import word_set, words_of
 from agent_test.policy.operations import Operation
 from agent_test.policy.url_parts import UrlParts, may_be_id, parse_target
-from agent_test.policy.words import is_destructive
 
 _SESSION = word_set("session auth sitzung sesion sesión sessao sessão sessione sessie")
 _ENDS = word_set("end ende beenden close kill clear invalidate exit quit fin cerrar encerrar")
@@ -36,7 +36,7 @@ _HOLDS_LISTS = word_set(
 _PROSE = word_set(
     "a an the how why what you your of in is can cannot has on auto and or vs with for"
 )
-_ABOUT_AN_ACT = word_set(
+_ABOUT_AN_ACTION = word_set(
     """preview impact reasons requests policy policies permission permissions allowed check dialog
     modal form success cancelled reason info settings config options history log logs list count
     stats state progress url link page slips"""
@@ -59,12 +59,12 @@ VIEW_KEYS = word_set(
 
 
 @dataclass(frozen=True)
-class Name:
-    """A part of an address that may name an act, and where it stands."""
+class UrlName:
+    """A path segment or parameter that may name an action, with its position in the URL."""
 
     text: str
-    said: str  # for the reason
-    reading: Reading | None
+    description: str  # how a verdict's reason quotes it
+    meaning: Meaning | None
     before: tuple[str, ...] = ()  # segments of the path
     after: tuple[str, ...] = ()
     keyed: bool = False  # the query has a record's id
@@ -81,7 +81,7 @@ class Name:
 
     @property
     def owner(self) -> str:
-        """`orders` in `/orders/7/ship`."""
+        """The segment two places before it: `orders` in `/orders/7/ship`."""
         return self.before[-2].lower() if self.before[1:] else ""
 
     @property
@@ -90,7 +90,7 @@ class Name:
 
     @property
     def follows_text_key(self) -> bool:
-        """`/posts/hello/publish`."""
+        """Whether it follows a record's slug, as in `/posts/hello/publish`."""
         is_collection = self.owner.endswith("s") and self.owner not in ("settings", "repos")
         return is_collection and len(self.words) == 1
 
@@ -99,8 +99,8 @@ class Name:
         return bool(self.after) and _is_key(self.after[0]) and not _YEAR.fullmatch(self.after[0])
 
     @property
-    def is_aimed(self) -> bool:
-        """At a record: `/orders/7/ship`, `/ship/7`, `/ship?id=7`."""
+    def targets_record(self) -> bool:
+        """Whether it comes with a record's id: `/orders/7/ship`, `/ship/7`, `/ship?id=7`."""
         return self.follows_id or self.precedes_id or self.keyed
 
     @property
@@ -109,14 +109,14 @@ class Name:
 
     @property
     def is_title(self) -> bool:
-        """`how-to-delete-a-file`, `/blog/remove-backgrounds`, or a topic: `delete-policy`."""
+        """Whether it is a title or a topic: `how-to-delete-a-file`, `delete-policy`."""
         words = self.words
-        if len(words) > 1 and words[-1] in _ABOUT_AN_ACT:
+        if len(words) > 1 and words[-1] in _ABOUT_AN_ACTION:
             return True
-        if self.text.isalnum() and self.is_aimed:
+        if self.text.isalnum() and self.targets_record:
             return False
         if self.rule is None and _HAS_ONLY_TITLES.intersection(self.before):
-            return not self.is_aimed
+            return not self.targets_record
         is_prose = len(words) > 4 or not _PROSE.isdisjoint(words[: 1 if len(words) < 3 else None])
         if self.precedes_id or self.keyed:
             return len(words) > 2 and "-" in self.text and (is_prose or self.parent in _HAS_TITLES)
@@ -129,62 +129,63 @@ def opens_editor(target: UrlParts) -> bool:
     return _OPENS_EDITOR.search(target.path) is not None
 
 
-def act_in_address(target: UrlParts) -> Operation | None:
-    found = [_act_in_name(name, target) for name in names_in(target.segments, target)]
+def action_in_url(target: UrlParts) -> Operation | None:
+    """Returns the most severe action that the path, hash route or query names, if any."""
+    found = [_action_in_name(name, target) for name in names_in(target.segments, target)]
     if route := client_route(target):
-        found.append(act_in_address(route))
-    return worst([*found, act_in_query(target)])
+        found.append(action_in_url(route))
+    return most_severe([*found, action_in_query(target)])
 
 
-def act_in_query(target: UrlParts) -> Operation | None:
-    found = [_act_in_name(name, target) for name in names_in_query(target)]
-    return worst([*found, *(_act_in_parameter(key, value) for key, value in target.query)])
+def action_in_query(target: UrlParts) -> Operation | None:
+    found = [_action_in_name(name, target) for name in names_in_query(target)]
+    return most_severe([*found, *(_action_in_parameter(key, value) for key, value in target.query)])
 
 
 def client_route(target: UrlParts) -> UrlParts | None:
-    """`#/items/7/delete`, which does its work merely by being opened."""
+    """Returns the hash route as a URL. `#/items/7/delete` does its work by being opened."""
     is_route = re.match("!?/[^/]", target.fragment)
     return parse_target(target.fragment.lstrip("!").partition("#")[0]) if is_route else None
 
 
-def worst(found: Sequence[Operation | None]) -> Operation | None:
+def most_severe(found: Sequence[Operation | None]) -> Operation | None:
     order = ("sign-out", "destructive", "write")
-    return min(filter(None, found), key=lambda act: order.index(act.effect), default=None)
+    return min(filter(None, found), key=lambda action: order.index(action.effect), default=None)
 
 
-def operation(reading: Reading, said: str, rule: str | None = None) -> Operation:
-    if reading.sense == "signs-out":
-        return Operation("sign-out", f"{said} signs out", rule)
-    if reading.sense == "destroys":
-        return Operation("destructive", f"{said} names a change", rule)
-    return Operation("write", f"{said} is a command", rule)
+def operation(meaning: Meaning, description: str, rule: str | None = None) -> Operation:
+    if meaning.sense == "signs-out":
+        return Operation("sign-out", f"{description} signs out", rule)
+    if meaning.sense == "destroys":
+        return Operation("destructive", f"{description} names a change", rule)
+    return Operation("write", f"{description} is a command", rule)
 
 
 def is_record_key(key: str) -> bool:
-    """`id`, `orderId`, `pk`, `uid`."""
+    """Whether a parameter's name is that of an id: `id`, `orderId`, `pk`, `uid`."""
     words = words_of(key)
     is_id_word = words and re.fullmatch(r"(?!pa|val|inval|vo|gr|h)\w*id|ids|pk|nr", words[-1])
     return bool(is_id_word) and not re.search("sess|^sid$|client", key, re.I)
 
 
-def names_in(segments: Sequence[str], target: UrlParts, language: str = "") -> Iterator[Name]:
+def names_in(segments: Sequence[str], target: UrlParts, language: str = "") -> Iterator[UrlName]:
     keyed = any(is_record_key(key) and value for key, value in target.query)
     parts = [_ENDING.sub("", segment) for segment in segments]
     for index, part in enumerate(parts):
         for text in () if may_be_id(part) else part.split(","):
             before, after = tuple(parts[:index]), tuple(parts[index + 1 :])
-            reading = lexicon.read(text, language)
-            yield Name(text, f'"{text[:60]}" in the address', reading, before, after, keyed)
+            meaning = lexicon.meaning_of(text, language)
+            yield UrlName(text, f'"{text[:60]}" in the address', meaning, before, after, keyed)
 
 
-def names_in_query(target: UrlParts, language: str = "") -> Iterator[Name]:
-    """Those of front controllers: `?action=approve`, `?r=post/delete`."""
+def names_in_query(target: UrlParts, language: str = "") -> Iterator[UrlName]:
+    """Yields the actions that a query passes to a script: `?action=approve`, `?r=post/delete`."""
     ids = (value for key, value in target.query if not chooses_view(key))
     keyed = any(map(may_be_id, (*ids, *target.segments))) or target.parameter("id") is not None
     for key, value in target.query:
         if "".join(words_of(key)) in ACTION_KEYS or key in ("a", "act"):
-            said, reading = f'"{key}={value[:40]}"', lexicon.read(value, language)
-            yield Name(value, said, reading, keyed=keyed, rule=f"{key}={value}")
+            description, meaning = f'"{key}={value[:40]}"', lexicon.meaning_of(value, language)
+            yield UrlName(value, description, meaning, keyed=keyed, rule=f"{key}={value}")
         elif _holds_route(key, value, target):
             yield from names_in([part for part in value.split("/") if part], target, language)
 
@@ -207,8 +208,8 @@ def carries_values(target: UrlParts) -> bool:
     return any(not (chooses_view(key) or is_record_key(key)) for key in keys)
 
 
-def is_in_flow(name: Name) -> bool:
-    """`/password/reset/8f3a`, `/sessions/7/extend`, `/checkout/cancel`."""
+def is_in_flow(name: UrlName) -> bool:
+    """Whether it is a step of signing in or paying: `/password/reset/8f3a`, `/checkout/cancel`."""
     around = words_of(" ".join((*name.before[-2:], name.text)))
     return bool(_FLOWS.intersection(around)) or names.names_sign_in(around)
 
@@ -217,119 +218,133 @@ def _is_key(segment: str) -> bool:
     return may_be_id(segment) and not re.fullmatch(r"v\d", segment, re.I)
 
 
-def _act_in_name(name: Name, target: UrlParts) -> Operation | None:
+def _action_in_name(name: UrlName, target: UrlParts) -> Operation | None:
     pairs = map(set, pairwise(words_of(name.parent)[-1:] + name.words[:2]))
     ends_session = any(pair & _SESSION and pair & _ENDS for pair in pairs)
     if ends_session or names.names_sign_out(name.words):
-        return Operation("sign-out", f"{name.said} signs out", name.rule)
-    reading = name.reading
-    if reading is None or reading.sense == "signs-out" or name.is_title:
+        return Operation("sign-out", f"{name.description} signs out", name.rule)
+    meaning = name.meaning
+    if meaning is None or meaning.sense == "signs-out" or name.is_title:
         return None
-    if reading.verb == "add" and name.is_last and _adds_a_record(name, target):
-        return operation(replace(reading, sense="commands"), name.said, name.rule)
+    if meaning.verb == "add" and name.is_last and _adds_a_record(name, target):
+        return operation(replace(meaning, sense="commands"), name.description, name.rule)
     acts = _commands_as_value(name, target) if name.rule else _commands_in_path(name, target)
-    if not (reading.acts and acts):
+    if not (meaning.acts and acts):
         return None
     if _ends_a_thing(name):
-        reading = replace(reading, sense="destroys")
-    return operation(reading, name.said, name.rule)
+        meaning = replace(meaning, sense="destroys")
+    return operation(meaning, name.description, name.rule)
 
 
-def _ends_a_thing(name: Name) -> bool:
-    """`/cache/clear`, `/orders/7/cancel`, `/cancel-order`."""
+def _ends_a_thing(name: UrlName) -> bool:
+    """Whether it is destructive together with its object: `/cache/clear`, `/orders/7/cancel`."""
     return is_destructive(f"{name.text} {name.owner if name.follows_id else name.parent}")
 
 
-def _adds_a_record(name: Name, target: UrlParts) -> bool:
-    """`/cart/add/7`. A form for a new record has no id yet, or only its parent's."""
+def _adds_a_record(name: UrlName, target: UrlParts) -> bool:
+    """Whether an "add" takes effect at once, as in `/cart/add/7`, and opens no form.
+
+    A form for a new record has no id yet, or only its parent's.
+    """
     has_own_id = name.precedes_id or (name.rule is None and target.parameter("id") is not None)
     return has_own_id or "to" in name.words
 
 
-def _always_destroys(name: Name) -> bool:
-    """`delete`, `user_delete` and `revokeKey`, which need no record beside them."""
-    reading = name.reading
-    if reading is None or reading.sense != "destroys" or reading.among(vocabulary.NEED_A_RECORD):
+def _always_destroys(name: UrlName) -> bool:
+    """Whether it is destructive even with no id beside it: `user_delete`, `revokeKey`."""
+    meaning = name.meaning
+    if (
+        meaning is None
+        or meaning.sense != "destroys"
+        or meaning.has_verb_in(vocabulary.NEED_A_RECORD)
+    ):
         return False
-    is_sure = reading.grade == "verb" and is_destructive(reading.verb)
+    is_sure = meaning.grade == "verb" and is_destructive(meaning.verb)
     is_plain = is_sure or any(map(lexicon.erases, name.words))
-    return is_plain and (len(name.text) > 3 or name.is_aimed)
+    return is_plain and (len(name.text) > 3 or name.targets_record)
 
 
-def _commands_in_path(name: Name, target: UrlParts) -> bool:
-    reading = name.reading
-    assert reading
+def _commands_in_path(name: UrlName, target: UrlParts) -> bool:
+    meaning = name.meaning
+    assert meaning
     if _always_destroys(name):
         return True
     if not name.is_last or is_in_flow(name):
         return False
-    if reading.verb == "update" and not carries_values(target):
+    if meaning.verb == "update" and not carries_values(target):
         return False  # as often as not, the form
-    if not reading.is_sure:
-        return _doubtful_verb_commands(name, reading, target)
-    may_be_slug = "-" in name.text and (reading.grade != "verb" or len(name.words) > 2)
+    if not meaning.is_sure:
+        return _doubtful_verb_commands(name, meaning, target)
+    may_be_slug = "-" in name.text and (meaning.grade != "verb" or len(name.words) > 2)
     if may_be_slug and not _STATES.intersection(name.words):
         return False  # `/users/7/mark-twain`, `/songs/7/let-it-be`
-    if name.follows_id or "all" in reading.objects:
+    if name.follows_id or "all" in meaning.objects:
         return True
-    if name.is_aimed:
+    if name.targets_record:
         # `/run/5` and `/share?id=5` show a run and a share.
-        is_plain = reading.grade == "verb" or reading.sense == "destroys"
-        return is_plain or bool(reading.objects)
-    ends = _ends_a_thing(name) and (reading.among(vocabulary.END) or bool(reading.objects))
-    return ends or (name.follows_text_key and reading.grade == "verb")
+        is_plain = meaning.grade == "verb" or meaning.sense == "destroys"
+        return is_plain or bool(meaning.objects)
+    ends = _ends_a_thing(name) and (meaning.has_verb_in(vocabulary.END) or bool(meaning.objects))
+    return ends or (name.follows_text_key and meaning.grade == "verb")
 
 
-def _doubtful_verb_commands(name: Name, reading: Reading, target: UrlParts) -> bool:
-    """`/items/7/archive` and `/done/7`; not `/archive/2024` or a workspace's `trash`."""
+def _doubtful_verb_commands(name: UrlName, meaning: Meaning, target: UrlParts) -> bool:
+    """Whether a word that may also be a noun is a command here.
+
+    It is in `/items/7/archive` and `/done/7`, but not in `/archive/2024` or a workspace's `trash`.
+    """
     owner = name.owner
-    if any(chooses_view(key) for key, _ in target.query) or reading.objects:
+    if any(chooses_view(key) for key, _ in target.query) or meaning.objects:
         return False
-    if reading.verb in ("complete", "done"):
+    if meaning.verb in ("complete", "done"):
         # After an order it is the thank-you page.
         return name.precedes_id or (name.follows_id and not re.match("order|pay|book", owner))
-    if reading.among(vocabulary.SHORT_DELETE):
-        return name.is_aimed
-    if reading.sense != "destroys" or (reading.verb == "trash" and owner in _HOLDS_LISTS):
+    if meaning.has_verb_in(vocabulary.SHORT_DELETE):
+        return name.targets_record
+    if meaning.sense != "destroys" or (meaning.verb == "trash" and owner in _HOLDS_LISTS):
         return False
     if name.precedes_id:
         return name.parent not in ("", "api", *_HAS_TITLES)
-    return name.is_aimed
+    return name.targets_record
 
 
-def _commands_as_value(name: Name, target: UrlParts) -> bool:
-    reading = name.reading
-    assert reading and name.rule
+def _commands_as_value(name: UrlName, target: UrlParts) -> bool:
+    meaning = name.meaning
+    assert meaning and name.rule
     # An audit trail lists past acts, and `action=delete` picks among them.
     is_trail = re.search("audit|activit", target.last, re.I) and target.parameter("id") is None
     if is_trail or (is_in_flow(name) and not _always_destroys(name)):
         return False
     if name.rule.startswith("mode="):  # `mode=archive` picks a view
-        return _always_destroys(name) or (name.keyed and reading.grade == "verb")
-    if reading.verb == "update":
+        return _always_destroys(name) or (name.keyed and meaning.grade == "verb")
+    if meaning.verb == "update":
         return carries_values(target) or not name.keyed
-    if reading.among(vocabulary.NEED_A_RECORD) or not reading.is_sure:
+    if meaning.has_verb_in(vocabulary.NEED_A_RECORD) or not meaning.is_sure:
         return name.keyed
     return True
 
 
-def _act_in_parameter(key: str, value: str) -> Operation | None:
-    """`?delete=7`, `?approve_comment=7`, `?logout`."""
-    words, said = words_of(key), f'"{key}={value[:40]}"'
+def _action_in_parameter(key: str, value: str) -> Operation | None:
+    """Returns the action that a parameter's name gives: `?delete=7`, `?logout`."""
+    words, description = words_of(key), f'"{key}={value[:40]}"'
     if key.lower() in ("sql", "query") and changes_by_sql(value):
         return Operation("write", f'"{key}" holds SQL that writes', key)
     if value.lower() in _OFF or len(words) > 3:
         return None
     if len(words) <= 2 and names.names_sign_out(words):
-        return Operation("sign-out", f"{said} signs out", key)
-    reading = lexicon.read(key)
-    if reading and reading.verb in ("add", "change") and words[1:2] == ("to",):
-        return operation(replace(reading, sense="commands"), said, key)  # `change_to_admin=7`
-    if reading is None or not reading.acts or chooses_view(key) or words[-1] in _ABOUT_AN_ACT:
+        return Operation("sign-out", f"{description} signs out", key)
+    meaning = lexicon.meaning_of(key)
+    if meaning and meaning.verb in ("add", "change") and words[1:2] == ("to",):
+        return operation(
+            replace(meaning, sense="commands"), description, key
+        )  # `change_to_admin=7`
+    if meaning is None or not meaning.acts or chooses_view(key) or words[-1] in _ABOUT_AN_ACTION:
         return None
-    is_aimed = may_be_id(value) and value != "1"  # `force=1` and `reset=1` are options of a read
-    is_verb = reading.grade == "verb" or reading.among(vocabulary.SHORT_DELETE)
-    is_bare = set(reading.objects) <= {"id", "ids", "all", "item", "confirm"}
-    destroys = _always_destroys(Name(key, said, reading, keyed=may_be_id(value)))
-    acts = (is_verb and is_aimed) or (destroys and (is_bare or may_be_id(value)))
-    return operation(reading, said, key) if acts else None
+    targets_record = (
+        may_be_id(value) and value != "1"
+    )  # `force=1` and `reset=1` are options of a read
+    is_verb = meaning.grade == "verb" or meaning.has_verb_in(vocabulary.SHORT_DELETE)
+    is_bare = set(meaning.objects) <= {"id", "ids", "all", "item", "confirm"}
+    destroys = _always_destroys(UrlName(key, description, meaning, keyed=may_be_id(value)))
+    acts = (is_verb and targets_record) or (destroys and (is_bare or may_be_id(value)))
+    return operation(meaning, description, key) if acts else None

@@ -45,7 +45,7 @@ def parse_json(text: str) -> Any:
 
 
 def parse_body(body: str | None, headers: Mapping[str, str]) -> Any:
-    """JSON as it is, a form as a dict, no body as `{}`, and all else as `UNKNOWN`."""
+    """Parses a body: JSON as it is, a form as a dict, no body as `{}`, all else as `UNKNOWN`."""
     if body is None:
         return UNKNOWN
     if not body.strip():
@@ -81,7 +81,7 @@ def changes_by_sql(text: str) -> bool:
 
 
 def is_plain_select(text: str) -> bool:
-    """One SELECT that stores nothing, and calls only built-in functions and dashboards' macros."""
+    """Whether it is one SELECT that stores nothing, and calls only built-ins and macros."""
     if len(text) > 20_000 or not _SELECT.fullmatch(text) or _CHANGING_CLAUSE.search(text):
         return False
     called = re.findall(r'(?<![\w$."`])([\w$."`]+)\s*\(', text.lower())
@@ -94,13 +94,13 @@ def holds_text(data: Any, texts: Sequence[str]) -> bool:
 
 
 def short_texts(data: Any) -> list[str]:
-    """The keys and the one-word values, any of which may name what a call does."""
+    """Returns the keys and the one-word values, any of which may name what a call does."""
     texts = (text for _, key, value in _entries(data) for text in (key, value))
     return [text for text in texts if isinstance(text, str) and re.fullmatch(r"\S{1,40}", text)]
 
 
 def write_in_body(data: Any) -> str | None:
-    """Why the arguments of something that is named like a read may write all the same."""
+    """Returns why a body may write although its call is named like a read, or None."""
     if keys_of(data) >= {"email", "message"}:
         return "the body is that of a contact form"
     for depth, key, value in _entries(data):
@@ -122,7 +122,7 @@ def write_in_body(data: Any) -> str | None:
 
 
 def _entries(data: Any) -> Iterator[tuple[int, str, Any]]:
-    """Every value, with its key and the number of objects around it."""
+    """Yields every nested value, with its depth and its key."""
     pending = [(0, "", data)]
     while pending:
         depth, key, value = pending.pop()

@@ -12,7 +12,7 @@ from agent_test.policy.bodies import UNKNOWN, holds_text, short_texts, write_in_
 from agent_test.policy.lexicon import names
 from agent_test.policy.lexicon.names import words_of
 from agent_test.policy.operations import UPKEEP, Call, Operation
-from agent_test.policy.shapes import Shape, shape_of
+from agent_test.policy.shapes import ArgumentShape, shape_of
 from agent_test.policy.url_parts import may_be_id
 
 _REFRESH = Operation("refresh", "refreshes the sign-in")
@@ -21,10 +21,13 @@ _BECAUSE = {"load": "the page sent it as it loaded", "reading": "a reading gestu
 
 
 def classify(call: Call, cause: Cause, address: str, known: Container[str]) -> Operation:
-    """`known` has the kinds of call that have passed as reads with no command behind them."""
+    """Returns the call's effect, by the first classifier that has an opinion.
+
+    `known` has the kinds of call that have passed as reads with no command behind them.
+    """
     operation = (
         _by_declared_kind(call)
-        or _by_act(call)
+        or _by_name(call)
         or _by_protocol(call, cause)
         or _by_form(cause)
         or _by_evidence(call, cause, address, known)
@@ -34,7 +37,7 @@ def classify(call: Call, cause: Cause, address: str, known: Container[str]) -> O
 
 
 def _by_declared_kind(call: Call) -> Operation | None:
-    """What no name and no cause can change."""
+    """Classifies the calls whose protocol settles their effect, whatever their name or cause."""
     match call.declared:
         case "upkeep":
             return UPKEEP
@@ -49,16 +52,16 @@ def _by_declared_kind(call: Call) -> Operation | None:
     return None
 
 
-def _by_act(call: Call) -> Operation | None:
-    """Signing out, destroying and renewing the sign-in each have rules of their own."""
+def _by_name(call: Call) -> Operation | None:
+    """Classifies by name the calls that sign out, destroy something or renew the sign-in."""
     if call.style == "resource":  # its address has been read already
         return None
-    said = call.fields or (call.name or "",)
-    if any(names.names_sign_out(words_of(each)) for each in (*said, call.name or "")):
+    texts = call.fields or (call.name or "",)
+    if any(names.names_sign_out(words_of(each)) for each in (*texts, call.name or "")):
         return Operation("sign-out", f"{call.name} signs out")
-    if any(map(names.names_destruction, said)):
+    if any(map(names.names_destruction, texts)):
         return Operation("destructive", call.what or f"{call.name} names a destructive act")
-    return _REFRESH if all(map(names.names_refresh, said)) else None
+    return _REFRESH if all(map(names.names_refresh, texts)) else None
 
 
 def _by_protocol(call: Call, cause: Cause) -> Operation | None:
@@ -106,12 +109,12 @@ def _by_evidence(call: Call, cause: Cause, address: str, known: Container[str]) 
         return Operation("read", "the page sends the same as it loads")
     if not (_is_enough(call, cause, name, body) or _only_browses(call, cause, shape)):
         return _for_want_of_evidence(call, cause, some=name + body > 0)
-    said = [f"{call.name} names a read"] * bool(name) + ["it holds a query"] * bool(body)
-    reason = ", and ".join(filter(None, (_BECAUSE.get(cause.kind), *said)))
+    texts = [f"{call.name} names a read"] * bool(name) + ["it holds a query"] * bool(body)
+    reason = ", and ".join(filter(None, (_BECAUSE.get(cause.kind), *texts)))
     return Operation("read", reason, kind=kind if cause.kind == "load" else None)
 
 
-def _name_weight(call: Call, cause: Cause, shape: Shape) -> int:
+def _name_weight(call: Call, cause: Cause, shape: ArgumentShape) -> int:
     name = call.name or ""
     words = words_of(name)
     if call.style == "component" and names.names_view_change(name):
@@ -151,7 +154,7 @@ def _why_it_writes(call: Call, name_weight: int) -> str | None:
 
 
 def _what_it_would_store(
-    call: Call, cause: Cause, shape: Shape, name: int, body: int
+    call: Call, cause: Cause, shape: ArgumentShape, name: int, body: int
 ) -> str | None:
     # Under a read's name, text that was typed for a query's field is what is looked for.
     typed = holds_text(
@@ -159,10 +162,10 @@ def _what_it_would_store(
     )
     if not (typed or shape.is_record or (shape.is_long and name < 2)):
         return None
-    said, is_reading = call.name or "", cause.kind in _BECAUSE
-    takes_fields = (name == 2 and names.names_search(said)) or names.names_preview(said)
+    texts, is_reading = call.name or "", cause.kind in _BECAUSE
+    takes_fields = (name == 2 and names.names_search(texts)) or names.names_preview(texts)
     filters = name + body >= (2 if is_reading and body else 3)
-    gets = name == 2 and "get" in words_of(said) and is_reading and not typed
+    gets = name == 2 and "get" in words_of(texts) and is_reading and not typed
     if cause.kind != "command" and (takes_fields or filters or gets):
         return None
     return "text that was typed into the page" if typed else "the fields of a record"
@@ -181,8 +184,8 @@ def _is_enough(call: Call, cause: Cause, name: int, body: int) -> bool:
     return name + body >= 2 and (body > 0 or trusts_name)
 
 
-def _only_browses(call: Call, cause: Cause, shape: Shape) -> bool:
-    """A tab, a sort, a pager or a search is evidence by itself, if nothing speaks against it."""
+def _only_browses(call: Call, cause: Cause, shape: ArgumentShape) -> bool:
+    """Whether a tab, sort, pager or search caused the call, and nothing in it suggests a write."""
     if not (cause.browses and call.name) or names.has_verb(call.name):
         return False
     creates = call.style == "resource" and call.name.endswith("s") and "." not in call.name

@@ -7,10 +7,10 @@ from typing import get_args
 from agent_test.model.page import Control
 from agent_test.model.steps import Step
 from agent_test.model.traffic import Cause, CauseKind, LinkPlace, Request, Verdict
-from agent_test.policy import words
-from agent_test.policy.lexicon import names, read, sense_of
+from agent_test.policy import lexicon
+from agent_test.policy.lexicon import meaning_of, names, sense_of
 from agent_test.policy.lexicon.browsing import SEARCH, turns_a_page
-from agent_test.policy.links import act_in_link
+from agent_test.policy.links import action_in_link
 from agent_test.policy.url_parts import parse_target
 
 _TURNS_A_PAGE = re.compile(r"[\d\s«»‹›<>←→❮❯….]+")
@@ -23,31 +23,35 @@ def is_search(control: Control) -> bool:
     entry = control.entry
     if entry is None:
         return False
-    said = f"{control.name} {entry.key} {entry.placeholder}"
-    return control.role == "searchbox" or SEARCH.search(said) is not None
+    text = f"{control.name} {entry.key} {entry.placeholder}"
+    return control.role == "searchbox" or SEARCH.search(text) is not None
 
 
 def is_destructive(control: Control, labels: Sequence[str]) -> bool:
-    """A "Yes" is as destructive as the question that it answers."""
+    """Whether using the control may destroy something, by its labels and its dialog.
+
+    A "Yes" is as destructive as the question that it answers.
+    """
     is_place = not control.asks_first and labels and _may_be_a_place(labels[0], control.language)
     if is_place and (
         control.role == "tab" or (control.href and not link_commands(control, labels))
     ):
         return False
-    answers = control.dialog and not words.dismisses(control.name)
-    return any(map(words.is_destructive, [*labels, *([control.dialog or ""] if answers else [])]))
+    answers = control.dialog and not lexicon.dismisses(control.name)
+    return any(map(lexicon.is_destructive, [*labels, *([control.dialog or ""] if answers else [])]))
 
 
 def _may_be_a_place(label: str, language: str) -> bool:
-    """A word such as "Archive" or "Trash" also says where things are kept."""
-    reading = read(label, language)
-    return reading is not None and not (reading.is_sure or reading.objects) and bool(reading.verb)
+    """Whether the label may name a folder and not an action, as "Archive" and "Trash" may."""
+    meaning = meaning_of(label, language)
+    return meaning is not None and not (meaning.is_sure or meaning.objects) and bool(meaning.verb)
 
 
 def link_commands(control: Control, labels: Sequence[str]) -> bool:
-    said, target = list(filter(None, labels)), parse_target(control.href or "")
-    act = act_in_link(said, target, control.language, place=_place_of(control))
-    return act is not None
+    """Whether following the link would carry out a command."""
+    text, target = list(filter(None, labels)), parse_target(control.href or "")
+    action = action_in_link(text, target, control.language, place=_place_of(control))
+    return action is not None
 
 
 def _place_of(control: Control) -> LinkPlace:
@@ -65,8 +69,11 @@ def _browses(control: Control) -> bool:
 
 
 def cause_of(step: Step, control: Control, labels: Sequence[str], page: str, last: Cause) -> Cause:
-    """`labels` are those of whatever the step sets off, such as the submit button of a field."""
-    if control.dialog and words.advances(control.name):
+    """Describes a step as the cause of the requests that follow it.
+
+    `labels` are those of whatever the step sets off, such as the submit button of a field.
+    """
+    if control.dialog and lexicon.advances(control.name):
         labels = [*labels, control.dialog]
     typed, value = last.typed, step.value or ""
     looks_up = is_search(control) or control.role == "combobox"
@@ -89,19 +96,22 @@ def cause_of(step: Step, control: Control, labels: Sequence[str], page: str, las
 
 
 def without_control(last: Cause) -> Cause:
-    """For a key or a click that meets no control, but may end the editing of a field."""
+    """Returns the cause for a key or click on no control, which may still commit a field."""
     return Cause(page=last.page, typed=last.typed) if last.kind in ("load", "reading") else last
 
 
 def after_sending(cause: Cause, request: Request, verdict: Verdict) -> Cause:
-    """Once a step's page is on its way, or its write has been let through, what follows draws."""
+    """Returns the cause once a request is sent.
+
+    After a page load or a confirmed write, further requests only render the result.
+    """
     if request.resource == "document" or verdict.category == "confirmed":
         return cause if cause.kind == "load" else Cause(page=cause.page, typed=cause.typed)
     return cause
 
 
 def most_suspect(causes: Iterable[Cause]) -> Cause:
-    """For a request that any of several tabs may have sent."""
+    """Returns the cause that is likeliest to write, for a request whose tab is not known."""
     return max(causes, key=lambda each: get_args(CauseKind).index(each.kind), default=Cause())
 
 
@@ -145,7 +155,7 @@ def _searches(labels: Sequence[str]) -> bool:
 
 
 def _by_labels(labels: Sequence[str], control: Control) -> CauseKind:
-    """By the first that has a sense. An icon's name counts only where the text says nothing."""
+    """Classifies by the first label with a known meaning. Text counts before an icon."""
     for label in labels:
         if turns_a_page(label) and not (control.row and control.row.tabular):
             return "reading"

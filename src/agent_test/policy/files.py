@@ -40,6 +40,6 @@ def is_plain_file(target: UrlParts, resource: Resource) -> bool:
 
 
 def is_code(target: UrlParts, resource: Resource) -> bool:
-    """Code that a server makes up on request, such as a font's style sheet. JSONP is data."""
+    """Whether it is a script, style sheet or font, even one made on request. JSONP is data."""
     jsonp = any(key.lower() in ("callback", "jsonp", "cb") for key, _ in target.query)
     return resource in ("script", "style", "font") and not jsonp

@@ -1,4 +1,4 @@
-"""The gate through which a confirmed write leaves a writer's browser."""
+"""Lets through the writes that the user has confirmed, and only while their step runs."""
 
 import contextlib
 from collections.abc import Callable, Collection, Iterator
@@ -24,9 +24,10 @@ class _Opening:
 
 
 class WriteGate:
-    """`check_host` raises BadInput for an address that may not be written to.
+    """Overrules the read-only policy while it is open. It is closed except within `opened`.
 
-    `objection` is given a write and its operation, and tells why it must stay stopped, if so.
+    `check_host` raises BadInput for a URL that may not be written to. `objection` is given a write
+    and its operation, and returns why it must stay stopped, if it must.
     """
 
     def __init__(
@@ -54,9 +55,10 @@ class WriteGate:
         *,
         signing_out: bool = False,
     ) -> Iterator[None]:
-        """`log` hears of each write before it is sent. The kinds in `background` stay stopped.
+        """Lets writes through within the block, and calls `log` before each is sent.
 
-        `signing_out` is for a tab whose sign-in no other shares.
+        The kinds of request in `background` stay stopped. `signing_out` also allows a sign-out, for
+        a tab whose sign-in no other tab shares.
         """
         self._opening = _Opening(log, background, signing_out)
         try:
@@ -65,7 +67,7 @@ class WriteGate:
             self._opening = None
 
     def accepts_confirm(self) -> bool:
-        """A second question would be about something that the user has not confirmed."""
+        """Whether to accept a `confirm` dialog. Only the first is: the user confirmed no other."""
         opening = self._opening
         if opening is None or opening.confirmed:
             return False
@@ -73,7 +75,7 @@ class WriteGate:
         return True
 
     def review(self, request: Request, verdict: Verdict) -> Verdict:
-        """The last word on a request that the read-only policy has judged."""
+        """Returns the final verdict on a request that the read-only policy has judged."""
         opening = self._opening
         if opening is None:
             return verdict

@@ -4,14 +4,14 @@ import re
 
 from agent_test.model.traffic import Cause, Request
 from agent_test.model.urls import origin_of
-from agent_test.policy.addresses import act_in_address, act_in_query, opens_editor
+from agent_test.policy.addresses import action_in_query, action_in_url, opens_editor
 from agent_test.policy.bodies import holds_text
 from agent_test.policy.files import is_code, is_plain_file
 from agent_test.policy.graphql import graphql_calls
 from agent_test.policy.lexicon import names, sense_of
 from agent_test.policy.lexicon.names import words_of
-from agent_test.policy.links import act_in_link
-from agent_test.policy.memory import Memory, kind_of
+from agent_test.policy.links import action_in_link
+from agent_test.policy.memory import RequestMemory, kind_of
 from agent_test.policy.operations import UPKEEP, Call, Operation
 from agent_test.policy.providers import renews_in_a_frame
 from agent_test.policy.shapes import shape_of
@@ -23,13 +23,13 @@ PLAIN_GET = Operation("read")
 _SWAPS_A_PAGE = re.compile("hx-|x-pjax|x-up-|turbo|x-inertia|rsc$|x-livewire")
 
 
-def get_operation(request: Request, target: UrlParts, memory: Memory) -> Operation:
+def get_operation(request: Request, target: UrlParts, memory: RequestMemory) -> Operation:
     if opens_editor(target):
         return Operation("external", "it would act on the developer's editor or dev server")
     if is_plain_file(target, request.resource):
-        return act_in_query(target) or UPKEEP
-    if act := act_in_address(target):
-        return act
+        return action_in_query(target) or UPKEEP
+    if action := action_in_url(target):
+        return action
     if is_code(target, request.resource) or is_poll(target) or renews_in_a_frame(request, target):
         return UPKEEP
     if names.names_refresh(target.last, words_of(target.path)) and request.resource == "data":
@@ -47,31 +47,34 @@ def mutations_in_address(request: Request, target: UrlParts) -> list[Call]:
 
 
 def asks_for_records(target: UrlParts) -> bool:
-    """`/api/users?page=2`, `/api/users/7`: an API that is built so does not write on a GET."""
+    """Whether the URL is a REST read, such as `/api/users?page=2` or `/api/users/7`.
+
+    An API that is built so does not write on a GET.
+    """
     name = next((each for each in reversed(target.segments) if not may_be_id(each)), "")
     is_plural = re.fullmatch(r"[\w-]+[^su]s(\.json)?", name) is not None
     only_selects = not shape_of(dict(target.query)).has_values
     return names.read_weight(name) == 2 or (is_plural and only_selects)
 
 
-def _by_cause(request: Request, target: UrlParts, memory: Memory) -> Operation | None:
+def _by_cause(request: Request, target: UrlParts, memory: RequestMemory) -> Operation | None:
     cause = request.cause
     is_link = cause.link is not None and request.url == cause.link.partition("#")[0]
     if is_link and _is_sent_by_script(request, target):
         senses = {sense_of(label, cause.language) for label in cause.labels}
         if senses.isdisjoint(("views", "opens-form")):
             return Operation("write", f'the link "{cause.label}" sends a call and opens no page')
-    if cause.kind not in ("command", "submit") or not _is_its_doing(request, cause):
+    if cause.kind not in ("command", "submit") or not _is_sent_by_the_control(request, cause):
         return None
     if holds_text(dict(target.query), cause.typed) and not asks_for_records(target):
         return Operation("write", f'"{cause.label}" sends text that was typed into the page')
     if kind_of(request.url) in memory.reads or (not is_link and asks_for_records(target)):
         return None
-    return act_in_link(cause.labels, target, cause.language, place=cause.place)
+    return action_in_link(cause.labels, target, cause.language, place=cause.place)
 
 
 def _is_sent_by_script(request: Request, target: UrlParts) -> bool:
-    """A link to one record whose address a script calls, and not in order to swap in its page."""
+    """Whether a script fetches a record's link as a call, and not to swap in its page."""
     headers = request.headers
     swaps = "html" in headers.get("accept", "") or any(map(_SWAPS_A_PAGE.match, headers))
     if request.resource != "data" or swaps or asks_for_records(target):
@@ -80,7 +83,7 @@ def _is_sent_by_script(request: Request, target: UrlParts) -> bool:
     return any(map(may_be_id, (*target.segments, *dict(target.query).values()))) and not selects
 
 
-def _is_its_doing(request: Request, cause: Cause) -> bool:
-    """Pictures and other sites' content only come with what a command draws."""
+def _is_sent_by_the_control(request: Request, cause: Cause) -> bool:
+    """Whether the control itself sent it. Images and other sites' frames only render the result."""
     own = origin_of(request.url) == origin_of(cause.page)
     return request.resource in ("document", "data") or (request.resource == "frame" and own)

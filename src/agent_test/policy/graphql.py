@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from agent_test.model.traffic import UNSHOWN
+from agent_test.model.traffic import PERSISTED_QUERY_REASON
 from agent_test.policy.operations import Call
 
 _PERSISTED_KEYS = ("id", "documentId", "doc_id", "queryId", "extensions")
@@ -11,7 +11,7 @@ ENVELOPE_KEYS = frozenset({"query", "variables", "operationName", *_PERSISTED_KE
 
 
 def graphql_calls(payload: Any) -> list[Call]:
-    """What the payload's document would run. Empty if it holds no document."""
+    """Returns the operations that the payload's document would run; none if it has no document."""
     if not isinstance(payload, dict) or not isinstance(payload.get("query"), str):
         return []
     defined = _parse(payload["query"])
@@ -20,7 +20,7 @@ def graphql_calls(payload: Any) -> list[Call]:
 
 
 def persisted_call(payload: Any) -> Call | None:
-    """An operation that is sent by its hash alone, so that its type cannot be seen."""
+    """Returns the call for an operation sent by its hash alone, whose type cannot be seen."""
     if not isinstance(payload, dict) or payload.get("query"):
         return None
     keys = [payload[key] for key in _PERSISTED_KEYS if payload.get(key)]
@@ -30,7 +30,11 @@ def persisted_call(payload: Any) -> Call | None:
     if isinstance(key, dict) and isinstance(key.get("persistedQuery"), dict):
         key = key["persistedQuery"].get("sha256Hash")
     name = payload.get("operationName") or key
-    return Call(name if isinstance(name, str) else "persisted", declared="opaque", what=UNSHOWN)
+    return Call(
+        name if isinstance(name, str) else "persisted",
+        declared="opaque",
+        what=PERSISTED_QUERY_REASON,
+    )
 
 
 @lru_cache(maxsize=512)

@@ -7,25 +7,28 @@ from agent_test.model.text import split_words
 
 
 @dataclass(frozen=True)
-class BarredVerbs:
-    """A control that names one of `verbs` is destructive. If `bars`, it is not used at all."""
+class GuardrailVerbs:
+    """The verbs that make a control destructive. If `blocks`, such a control is not used."""
 
     verbs: tuple[str, ...] = ()
-    bars: bool = False
+    blocks: bool = False
 
     def verb_in(self, texts: Iterable[str], *, prose: bool = False) -> str | None:
-        """By whole words: "Payments" does not name "pay". Only prose inflects its verbs."""
-        said = [split_words(text) for text in texts] if self.verbs else []
-        return next((v for v in self.verbs if any(_names(each, v, prose) for each in said)), None)
+        """Returns the first of the verbs that the texts contain.
+
+        Only whole words count: "Payments" does not name "pay". In `prose`, inflected forms do.
+        """
+        words = [split_words(text) for text in texts] if self.verbs else []
+        return next((v for v in self.verbs if any(_names(each, v, prose) for each in words)), None)
 
 
-def _names(said: list[str], verb: str, inflected: bool) -> bool:
+def _names(words: list[str], verb: str, inflected: bool) -> bool:
     wanted = "".join(split_words(verb))
     if not wanted:
         return False
     if wanted == wanted.upper():  # a script with no capitals may have no spaces either
-        return wanted in "".join(said)
+        return wanted in "".join(words)
     forms = {wanted, f"{wanted}s", f"{wanted.removesuffix('e')}ing"} if inflected else {wanted}
     most = len(verb.split()) + 1  # "Check out" is "checkout" too
-    runs = (said[at : at + size] for at in range(len(said)) for size in range(1, most + 1))
+    runs = (words[at : at + size] for at in range(len(words)) for size in range(1, most + 1))
     return any("".join(run) in forms for run in runs)

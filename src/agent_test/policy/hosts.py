@@ -29,14 +29,20 @@ def check_host(url: str, *, allow_host: bool, allowed: Sequence[str] = ()) -> No
 
 
 def _is_staging(host: str) -> bool:
-    """A domain that was bought says nothing. A name under it does, also on a hosting platform."""
+    """Whether the host's name says that it is for testing.
+
+    A domain that was bought says nothing. A name under it does, also on a hosting platform.
+    """
     chosen = host.removesuffix(site_of(host, only_icann=True))
     words = re.split(r"[._-]", chosen.replace("pre-prod", "preprod"))
     return any(map(_STAGING.fullmatch, words)) and not any(map(_PRODUCTION.fullmatch, words))
 
 
 def _is_dev_server(url: str) -> bool:
-    """A container or VM on the private network. An intranet's real apps use the default port."""
+    """Whether it is a container or VM on the private network, with a port of its own.
+
+    An intranet's real apps use the default port.
+    """
     host = host_of(url)
     if address := ip_of(host):
         private = address.is_private and not address.is_link_local

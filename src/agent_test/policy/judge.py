@@ -8,8 +8,8 @@ from agent_test.model.urls import host_of, origin_of, site_of
 from agent_test.policy import persisted, providers
 from agent_test.policy.bodies import parse_body
 from agent_test.policy.gets import PLAIN_GET
-from agent_test.policy.guardrails import BarredVerbs
-from agent_test.policy.memory import Memory, kind_of
+from agent_test.policy.guardrails import GuardrailVerbs
+from agent_test.policy.memory import RequestMemory, kind_of
 from agent_test.policy.operations import Operation
 from agent_test.policy.requests import classify_all, request_operations
 from agent_test.policy.rules import Endpoint, matches, suggest
@@ -40,6 +40,8 @@ _CREDENTIAL_HEADERS = (
 
 @dataclass(frozen=True)
 class Policy:
+    """What the judge knows of an app: its origins, the user's rules and past requests."""
+
     origins: frozenset[str]
     rules: tuple[AllowRule, ...] = ()
     # The user name and password being typed, for Mode.SIGN_IN.
@@ -48,11 +50,11 @@ class Policy:
     documents: persisted.Documents = field(default_factory=dict, repr=False, compare=False)
     # Where the sign-in went through an identity provider. An app may pass by there at each load.
     providers: frozenset[str] = frozenset()
-    barred_verbs: BarredVerbs = field(default_factory=BarredVerbs)
-    memory: Memory = field(default_factory=Memory, repr=False, compare=False)
+    guardrail_verbs: GuardrailVerbs = field(default_factory=GuardrailVerbs)
+    memory: RequestMemory = field(default_factory=RequestMemory, repr=False, compare=False)
 
     def after(self, verdict: Verdict) -> "Policy":
-        """The policy for what follows a request or message that got this verdict."""
+        """Returns the policy with what this verdict has taught it."""
         policy = self
         self.memory.reads.update(verdict.reads)
         if verdict.documents:
@@ -61,6 +63,7 @@ class Policy:
 
 
 def judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
+    """Decides whether a request may be sent. One that cannot be understood is stopped."""
     try:
         verdict = _judge_request(persisted.with_documents(request, policy.documents), policy, mode)
         return persisted.negotiated(request, verdict)
@@ -71,7 +74,7 @@ def judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
 def judge_message(
     url: str, message: str | bytes, policy: Policy, mode: Mode, cause: Cause
 ) -> Verdict:
-    """For a message from the page to the server."""
+    """Decides whether a socket message from the page may be sent."""
     if mode is Mode.BY_HAND:
         return _PASS
     try:
@@ -136,7 +139,7 @@ def _judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
 
 
 def _as_weighed(cause: Cause, mode: Mode) -> Cause:
-    """Signing in is a submit, yet what follows it is the load of the app's first page."""
+    """Treats every cause in a sign-in as a page load, since the app's first page follows it."""
     return Cause("load") if mode is Mode.SIGN_IN else cause
 
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agent_test.model.traffic import LinkPlace
-from agent_test.policy import addresses, lexicon, words
-from agent_test.policy.addresses import Name, operation
-from agent_test.policy.lexicon import Reading, vocabulary
+from agent_test.policy import addresses, lexicon
+from agent_test.policy.addresses import UrlName, operation
+from agent_test.policy.lexicon import Meaning, vocabulary
 from agent_test.policy.lexicon.names import words_of
 from agent_test.policy.operations import Operation
 from agent_test.policy.url_parts import UrlParts, may_be_id
@@ -22,7 +22,7 @@ _ANTI_FORGERY = re.compile(
     r"|^_+token$|securitytoken|^(?!(access|page|user|auth|id|next)_)\w+_\w+_token$|^[\da-f]{32}$",
     re.I,
 )
-_NAMES_AN_ACT = re.compile("(action|cmd|command)$", re.I)
+_NAMES_AN_ACTION = re.compile("(action|cmd|command)$", re.I)
 _COUNTED = re.compile(r"\(\d+\)$")  # "Trash (2)" is a list
 _FLAGS = ("yes", "no", "on", "off", "true", "false")
 _SWITCH_STATES = (*_FLAGS, "online", "offline", "enabled", "disabled", "active", "inactive")
@@ -36,20 +36,20 @@ _SETS_A_STATE = "mark, set, make, flag"
 @dataclass(frozen=True)
 class _Label:
     text: str
-    reading: Reading
+    meaning: Meaning
 
     @property
     def size(self) -> int:
         """How many words it has beside the verb. A command has few, and a title more."""
         fillers = lexicon.listed(vocabulary.AFTER_A_VERB)
-        objects = (word for word in self.reading.objects if word not in fillers)
+        objects = (word for word in self.meaning.objects if word not in fillers)
         size = sum(len(word) > _LONGEST_PARTICLE for word in objects)
-        return min(size, max(size - 2, 1)) if self.reading.among(_SETS_A_STATE) else size
+        return min(size, max(size - 2, 1)) if self.meaning.has_verb_in(_SETS_A_STATE) else size
 
     @property
     def is_numbered(self) -> bool:
-        """As in "Build 41" and "Run 5", which are records."""
-        return self.reading.grade != "verb" and any(map(str.isdigit, self.reading.objects))
+        """Whether it names a record by its number, as "Build 41" and "Run 5" do."""
+        return self.meaning.grade != "verb" and any(map(str.isdigit, self.meaning.objects))
 
 
 @dataclass(frozen=True)
@@ -58,13 +58,13 @@ class _Address:
     language: str
 
     @cached_property
-    def names(self) -> list[Name]:
+    def names(self) -> list[UrlName]:
         in_path = addresses.names_in(self.target.segments, self.target, self.language)
         return [*in_path, *addresses.names_in_query(self.target, self.language)]
 
     @property
-    def last(self) -> Name:
-        return self.names[-1] if self.names else Name("index", "", None)
+    def last(self) -> UrlName:
+        return self.names[-1] if self.names else UrlName("index", "", None)
 
     @cached_property
     def record_keys(self) -> list[str]:
@@ -91,39 +91,44 @@ class _Address:
     @property
     def leads_on(self) -> bool:
         """Whether it names records, a view or a form."""
-        return self.is_list or (self.last.reading is not None and not self.last.reading.acts)
+        return self.is_list or (self.last.meaning is not None and not self.last.meaning.acts)
 
     @cached_property
-    def verbs(self) -> list[Name]:
-        """Its commands, none of which was enough by itself."""
+    def verbs(self) -> list[UrlName]:
+        """The commands in the URL, none of which was enough by itself to stop it."""
         found = [name for name in self.names if name.is_last and not name.is_title]
         for key, value in self.target.query:
             if not addresses.chooses_view(key) and not addresses.is_record_key(key):
-                said, keyed = f'"{key}={value[:40]}"', self.has_record
+                label_meaning, keyed = f'"{key}={value[:40]}"', self.has_record
                 texts = (key, value) if keyed and value.replace("-", "_").isidentifier() else (key,)
                 for text in texts:
-                    reading = lexicon.read(text, self.language)
-                    found.append(Name(text, said, reading, keyed=keyed, is_parameter=True))
-        return [name for name in found if name.reading and name.reading.acts]
+                    meaning = lexicon.meaning_of(text, self.language)
+                    found.append(
+                        UrlName(text, label_meaning, meaning, keyed=keyed, is_parameter=True)
+                    )
+        return [name for name in found if name.meaning and name.meaning.acts]
 
 
-def act_in_link(
+def action_in_link(
     labels: Sequence[str], target: UrlParts, language: str = "", *, place: LinkPlace = "page"
 ) -> Operation | None:
-    """Weighs a link's text, title, aria-label and icon names together with its address."""
-    if act := addresses.act_in_address(target):
-        return act
+    """Returns the action that a link would carry out, or None if it only leads to a page.
+
+    It weighs the link's text, title, aria-label and icon names together with its address.
+    """
+    if action := addresses.action_in_url(target):
+        return action
     address = _Address(addresses.client_route(target) or target, language)
     labels = [text for text in labels if not _COUNTED.search(text) or address.has_record]
-    read = [_Label(text, each) for text in labels if (each := lexicon.read(text, language))]
-    shows = any(not each.reading.acts and each.reading.is_sure for each in read)
-    commands = [each for each in read if each.reading.acts]
+    read = [_Label(text, each) for text in labels if (each := lexicon.meaning_of(text, language))]
+    shows = any(not each.meaning.acts and each.meaning.is_sure for each in read)
+    commands = [each for each in read if each.meaning.acts]
     if shows:  # the text overrules an icon
-        commands = [each for each in commands if not words.is_icon(each.text)]
+        commands = [each for each in commands if not lexicon.is_icon(each.text)]
     commands = commands or _guessed(labels, address)
-    label = min(commands, key=lambda each: (not each.reading.is_sure, each.size), default=None)
+    label = min(commands, key=lambda each: (not each.meaning.is_sure, each.size), default=None)
     if label and _commands(label, address):
-        return operation(label.reading, f'the link "{label.text[:60]}"')
+        return operation(label.meaning, f'the link "{label.text[:60]}"')
     if address.has_record and address.last.is_last and address.last.text in _FLAGS and not shows:
         return Operation("write", "the link sets a value of its record")  # `/4/rsvp/yes`
     if place != "page" and (why := _acts_beside_record(labels, label, address, shows=shows)):
@@ -132,16 +137,19 @@ def act_in_link(
         return None
     if place == "icon" and address.has_record and not _icon_leads_on(labels[0], address):
         return Operation("write", f'nothing shows that the icon "{labels[0][:60]}" leads to a page')
-    is_unread = label is None or not label.reading.verb
-    if is_unread and (act := _act_without_label(labels, address)):
-        return act
-    return _act_by_token(address, names_a_page=label is None and not _is_wordless(labels))
+    is_unread = label is None or not label.meaning.verb
+    if is_unread and (action := _action_without_label(labels, address)):
+        return action
+    return _action_by_token(address, names_a_page=label is None and not _is_wordless(labels))
 
 
 def _acts_beside_record(
     labels: Sequence[str], label: _Label | None, address: _Address, *, shows: bool
 ) -> str | None:
-    """There a label is seldom a title, so less is needed to take a link for an act."""
+    """Returns why a link in a record's row is an action, or None.
+
+    There a label is seldom a title, so less is needed to take a link for an act.
+    """
     last, query, segments = address.last, address.target.query, address.target.segments
     keys = [key for key, _ in query if not addresses.chooses_view(key)]
     # The token, the record, and something more.
@@ -150,7 +158,7 @@ def _acts_beside_record(
     if shows:
         return None
     for key, value in query if address.has_record else ():
-        if _NAMES_AN_ACT.search(key) and not _names_a_page(value, address.language):
+        if _NAMES_AN_ACTION.search(key) and not _names_a_page(value, address.language):
             return f'"{key}={value[:40]}" names no page'
     is_list, leads_on = address.is_list, address.leads_on
     flags = [
@@ -165,74 +173,89 @@ def _acts_beside_record(
         return "the link sets a value of its record"
     # `/loans/renew/8` and `/invoices/mail/8` have an action between the records and the id.
     is_action = last.precedes_id and last.is_last and bool(last.before) and not is_list
-    named = (words.unaccented(text).casefold() for text in labels if _is_wordless([text]))
-    if is_action and last.reading is None and last.text.casefold() in named:
-        return f"{last.said} is what its label says, and no word for a page"
+    named = (lexicon.unaccented(text).casefold() for text in labels if _is_wordless([text]))
+    if is_action and last.meaning is None and last.text.casefold() in named:
+        return f"{last.description} is what its label says, and no word for a page"
     if label is None or label.is_numbered or last.is_title:
         return None
-    said = label.reading
-    before = lexicon.read(last.parent, address.language)  # `/follow/ben`
-    is_named = before is not None and before.verb == said.verb != "" and not said.objects
+    label_meaning = label.meaning
+    before = lexicon.meaning_of(last.parent, address.language)  # `/follow/ben`
+    is_named = (
+        before is not None and before.verb == label_meaning.verb != "" and not label_meaning.objects
+    )
     is_a_record = leads_on or (_names_a_thing(last) and not (is_action and label.size <= 1))
-    is_order = said.is_sure or (label.size <= 1 and not leads_on)
-    is_aimed = is_order and (address.has_values or (address.has_record and not is_a_record))
-    return f'the link "{label.text[:60]}" is a command' if is_aimed or is_named else None
+    is_order = label_meaning.is_sure or (label.size <= 1 and not leads_on)
+    targets_record = is_order and (address.has_values or (address.has_record and not is_a_record))
+    return f'the link "{label.text[:60]}" is a command' if targets_record or is_named else None
 
 
 def _icon_leads_on(title: str, address: _Address) -> bool:
-    """By its address, or by a title that opens a form or only names a thing: "History"."""
-    if reading := lexicon.read(title, address.language):
-        return address.leads_on or not reading.acts
+    """Whether an icon leads to a page, by its URL or by a title such as "Edit" or "History"."""
+    if meaning := lexicon.meaning_of(title, address.language):
+        return address.leads_on or not meaning.acts
     return address.leads_on or all(map(lexicon.is_known, words_of(title)))
 
 
 def _names_a_page(action: str, language: str) -> bool:
-    reading = lexicon.read(action, language)
-    if reading and not reading.acts:
-        return reading.verb != "add"
-    return not (reading and reading.is_sure) and all(map(lexicon.is_known, words_of(action)))
+    meaning = lexicon.meaning_of(action, language)
+    if meaning and not meaning.acts:
+        return meaning.verb != "add"
+    return not (meaning and meaning.is_sure) and all(map(lexicon.is_known, words_of(action)))
 
 
 def _is_wordless(labels: Sequence[str]) -> bool:
-    """An icon, a count, or a word or two that the lexicon lacks."""
-    said = [words.label_words(text) for text in labels if not words.is_icon(text)]
-    return all(len(each) < 3 and not any(map(lexicon.is_known, each)) for each in said)
+    """Whether the labels are only an icon, a count, or a word or two that the lexicon lacks."""
+    label_meaning = [lexicon.label_words(text) for text in labels if not lexicon.is_icon(text)]
+    return all(len(each) < 3 and not any(map(lexicon.is_known, each)) for each in label_meaning)
 
 
 def _guessed(labels: Sequence[str], address: _Address) -> list[_Label]:
-    """Beside a record, a tick or a heart commands, and so may a word that the lexicon lacks."""
+    """Guesses that beside a record a tick, a heart or an unknown word is a command."""
     if not (address.has_record and _is_wordless(labels)):
         return []
-    if icon := next(filter(words.is_command_icon, labels), None):
-        return [_Label(icon, Reading("commands", "verb", "", ()))]
+    if icon := next(filter(lexicon.is_command_icon, labels), None):
+        return [_Label(icon, Meaning("commands", "verb", "", ()))]
     is_own_name = address.last.follows_id and address.last.is_last and not address.last.is_title
     unknown = (text for text in labels if lexicon.may_command(text, address.language))
-    return [_Label(text, Reading("commands", "either", "", ())) for text in unknown if is_own_name]
+    return [_Label(text, Meaning("commands", "either", "", ())) for text in unknown if is_own_name]
 
 
 def _commands(label: _Label, address: _Address) -> bool:
-    said, last = label.reading, address.last
+    label_meaning, last = label.meaning, address.last
     # "Update" mostly opens the form, but for `/update/7`, which ticks a task in many small apps.
-    if said.verb == "update" and last.reading and not (last.precedes_id or address.has_values):
+    if (
+        label_meaning.verb == "update"
+        and last.meaning
+        and not (last.precedes_id or address.has_values)
+    ):
         return False
     if any(_agrees(label, name, address) for name in address.verbs):
         return True
     if _is_taken_by_script(label, address):
         return True
-    if last.is_title or (addresses.is_in_flow(last) and not last.is_aimed):
+    if last.is_title or (addresses.is_in_flow(last) and not last.targets_record):
         return False
-    if last.reading and not last.reading.acts and last.reading.verb not in _STATES:
+    if last.meaning and not last.meaning.acts and last.meaning.verb not in _STATES:
         # The address shows something or opens a form, unless it has all that the form would ask.
-        is_filled = last.reading.sense == "opens-form" and len(address.target.query) > 1
-        return is_filled and said.is_sure and label.size <= 1 and _says_more(label, address)
+        is_filled = last.meaning.sense == "opens-form" and len(address.target.query) > 1
+        return (
+            is_filled and label_meaning.is_sure and label.size <= 1 and _says_more(label, address)
+        )
     # "Stick" leads to `bug_stick.php?id=7`.
-    if not said.objects and said.verb in last.words[1:] and last.is_aimed and last.is_last:
+    if (
+        not label_meaning.objects
+        and label_meaning.verb in last.words[1:]
+        and last.targets_record
+        and last.is_last
+    ):
         return True
-    if said.sense == "signs-out":
+    if label_meaning.sense == "signs-out":
         return address.has_values or not _names_a_thing(last)
-    if not said.is_sure and not (said.sense == "destroys" and words.is_icon(label.text)):
+    if not label_meaning.is_sure and not (
+        label_meaning.sense == "destroys" and lexicon.is_icon(label.text)
+    ):
         is_opaque = not _names_a_thing(last) and (last.follows_id or last.keyed) and last.is_last
-        is_short = not said.objects or (last.follows_id and label.size <= 1)
+        is_short = not label_meaning.objects or (last.follows_id and label.size <= 1)
         return is_short and (is_opaque or (address.has_record and _says_more(label, address)))
     if address.has_record:
         return _leaves_record_open(label, address)
@@ -240,19 +263,25 @@ def _commands(label: _Label, address: _Address) -> bool:
 
 
 def _is_taken_by_script(label: _Label, address: _Address) -> bool:
-    """A script often takes its own acts: `category.php?id=7` may delete as well as show."""
-    said, named = label.reading, address.last.reading
-    if not (said.verb and address.record_keys) or label.is_numbered:
+    """Whether a URL such as `category.php?id=7` may do what the label says, and not only show."""
+    label_meaning, named = label.meaning, address.last.meaning
+    if not (label_meaning.verb and address.record_keys) or label.is_numbered:
         return False
     shows = named is not None and not named.acts
-    if said.sense == "destroys":
-        return said.is_sure if not said.objects else len(said.objects) == 1 and not shows
-    return said.is_sure and not (said.objects or shows or words.dismisses(label.text))
+    if label_meaning.sense == "destroys":
+        return (
+            label_meaning.is_sure
+            if not label_meaning.objects
+            else len(label_meaning.objects) == 1 and not shows
+        )
+    return label_meaning.is_sure and not (
+        label_meaning.objects or shows or lexicon.dismisses(label.text)
+    )
 
 
-def _agrees(label: _Label, name: Name, address: _Address) -> bool:
+def _agrees(label: _Label, name: UrlName, address: _Address) -> bool:
     """Whether the label and a verb of the address, each in doubt, settle it together."""
-    said, named = label.reading, name.reading
+    label_meaning, named = label.meaning, name.meaning
     assert named
     if (
         name.follows_id
@@ -262,51 +291,65 @@ def _agrees(label: _Label, name: Name, address: _Address) -> bool:
         return True
     if label.is_numbered:
         return False
-    if name.is_aimed:
+    if name.targets_record:
         # `/post/7` is a post, whatever its title.
-        is_same = said.verb == named.verb or not (said.verb and named.verb)
-        is_plain = said.is_sure and (named.is_sure or name.is_parameter or not said.objects)
-        return (is_same and said.is_sure) or ((is_same or is_plain) and label.size <= 1)
+        is_same = label_meaning.verb == named.verb or not (label_meaning.verb and named.verb)
+        is_plain = label_meaning.is_sure and (
+            named.is_sure or name.is_parameter or not label_meaning.objects
+        )
+        return (is_same and label_meaning.is_sure) or ((is_same or is_plain) and label.size <= 1)
     if label.text == name.text or addresses.is_in_flow(name):
         return False  # a user or a repository called `deploy`
-    if name.is_parameter and not named.is_sure and said.verb != named.verb:
+    if name.is_parameter and not named.is_sure and label_meaning.verb != named.verb:
         return False
     if name.follows_text_key and label.size == 0:
         return True
-    if said.among(vocabulary.NEED_A_RECORD):
-        return said.sense == "destroys" and bool(label.size and name.before)
-    if said.grade != "verb" and said.sense != "destroys" and not (said.objects or name.before):
+    if label_meaning.has_verb_in(vocabulary.NEED_A_RECORD):
+        return label_meaning.sense == "destroys" and bool(label.size and name.before)
+    if (
+        label_meaning.grade != "verb"
+        and label_meaning.sense != "destroys"
+        and not (label_meaning.objects or name.before)
+    ):
         return False  # a menu's "Guide" or "Deploy"
-    is_emphatic = said.sense == "destroys" and bool(said.objects) and label.size <= 1
-    return (said.is_sure and label.size <= 2) or (is_emphatic and bool(name.before))
+    is_emphatic = (
+        label_meaning.sense == "destroys" and bool(label_meaning.objects) and label.size <= 1
+    )
+    return (label_meaning.is_sure and label.size <= 2) or (is_emphatic and bool(name.before))
 
 
-def _names_a_thing(name: Name) -> bool:
+def _names_a_thing(name: UrlName) -> bool:
     return bool(name.words) and lexicon.is_known(name.words[-1])
 
 
 def _says_more(label: _Label, address: _Address) -> bool:
     """Whether the query does more than pick the record: `?u=9` may be all of a profile's."""
-    said, keys = label.reading, [key for key, _ in address.target.query]
-    if keys == address.record_keys[:1] and said.sense != "destroys" and said.verb != "add":
-        return address.has_values and said.grade == "verb" and not lexicon.is_known(keys[0])
+    label_meaning, keys = label.meaning, [key for key, _ in address.target.query]
+    if (
+        keys == address.record_keys[:1]
+        and label_meaning.sense != "destroys"
+        and label_meaning.verb != "add"
+    ):
+        return (
+            address.has_values and label_meaning.grade == "verb" and not lexicon.is_known(keys[0])
+        )
     return address.has_values
 
 
 def _leaves_record_open(label: _Label, address: _Address) -> bool:
     """Whether an address with no verb could do to its record what the label says."""
-    said, last = label.reading, address.last
+    label_meaning, last = label.meaning, address.last
     is_thing = _names_a_thing(last)
-    is_short = label.size <= 1 or (said.sense == "destroys" and not is_thing)
+    is_short = label.size <= 1 or (label_meaning.sense == "destroys" and not is_thing)
     if not is_short or (label.is_numbered and is_thing):
         return False
-    if words.dismisses(label.text) and is_thing and not last.follows_id:
+    if lexicon.dismisses(label.text) and is_thing and not last.follows_id:
         return False  # "Cancel" leads back from a form
     if _says_more(label, address):
         return True
     if last.precedes_id:
         # `/t/7` is as short as an act's address, and more often a record's.
-        is_act = len(last.text) > 2 or label.size == 0 or said.sense == "destroys"
+        is_act = len(last.text) > 2 or label.size == 0 or label_meaning.sense == "destroys"
         has_value = len(last.after) > 1  # `/news/status/7/0`
         return (is_act and not is_thing) or (has_value and label.size == 0)
     is_list = last.text.endswith("s") and last.text != "status"
@@ -314,45 +357,55 @@ def _leaves_record_open(label: _Label, address: _Address) -> bool:
 
 
 def _leaves_it_open(label: _Label, address: _Address) -> bool:
-    """Likewise where it names no record, as most addresses of a menu do."""
-    said, last = label.reading, address.last
-    if label.size > 1 or said.among(vocabulary.NEED_A_RECORD) or words.dismisses(label.text):
+    """Like `_leaves_record_open`, for a URL that names no record, as most in a menu do."""
+    label_meaning, last = label.meaning, address.last
+    if (
+        label.size > 1
+        or label_meaning.has_verb_in(vocabulary.NEED_A_RECORD)
+        or lexicon.dismisses(label.text)
+    ):
         return False
-    before = lexicon.read(last.parent, address.language)  # `/cron/run/backup`
-    has_text_key = before is not None and before.is_sure and before.verb == said.verb
+    before = lexicon.meaning_of(last.parent, address.language)  # `/cron/run/backup`
+    has_text_key = before is not None and before.is_sure and before.verb == label_meaning.verb
     is_opaque = not _names_a_thing(last) and len(last.words) == 1 and label.text != last.text
     values = (value.lower() for _, value in address.target.query if value)
     is_filter = any(value in label.text.lower() for value in values)
     return has_text_key or is_opaque or (address.has_values and not is_filter)
 
 
-def _act_without_label(labels: Sequence[str], address: _Address) -> Operation | None:
-    """The label of a switch is its state, and that of a vote its count."""
+def _action_without_label(labels: Sequence[str], address: _Address) -> Operation | None:
+    """Returns the action in the URL of a link whose label has no verb.
+
+    The label of a switch is its state, and that of a vote its count.
+    """
     last = address.last
     names_a_state = last.keyed and last.text.lower().endswith(("status", "_state"))
     if names_a_state and address.has_values and not last.rule:
-        return Operation("write", f"{last.said} is given a record and a value")
+        return Operation("write", f"{last.description} is given a record and a value")
     for name in address.verbs:
-        reading = name.reading
-        assert reading
-        if addresses.is_in_flow(name) or reading.verb in ("", "update") or name.text in labels:
+        meaning = name.meaning
+        assert meaning
+        if addresses.is_in_flow(name) or meaning.verb in ("", "update") or name.text in labels:
             continue
         is_switch = name.follows_id and name.text.lower() not in " ".join(labels).lower()
-        is_flag = name.keyed and not name.before and reading.is_sure and bool(reading.objects)
-        is_aimed = name.is_aimed and (reading.is_sure or not name.precedes_id)
-        is_free = reading.grade == "verb" and not reading.among(vocabulary.NEED_A_RECORD)
-        if is_switch or is_flag or (_is_wordless(labels) and (is_aimed or is_free)):
-            return operation(reading, name.said, name.rule)
+        is_flag = name.keyed and not name.before and meaning.is_sure and bool(meaning.objects)
+        targets_record = name.targets_record and (meaning.is_sure or not name.precedes_id)
+        is_free = meaning.grade == "verb" and not meaning.has_verb_in(vocabulary.NEED_A_RECORD)
+        if is_switch or is_flag or (_is_wordless(labels) and (targets_record or is_free)):
+            return operation(meaning, name.description, name.rule)
     return None
 
 
-def _act_by_token(address: _Address, *, names_a_page: bool) -> Operation | None:
-    """Apps guard only their acts against forgery, but for the few that guard every link."""
-    target, reading = address.target, address.last.reading
+def _action_by_token(address: _Address, *, names_a_page: bool) -> Operation | None:
+    """Takes a link with an anti-forgery token for an action.
+
+    Apps guard only their acts against forgery, but for the few that guard every link.
+    """
+    target, meaning = address.target, address.last.meaning
     key = next((key for key, _ in target.query if _ANTI_FORGERY.search(key)), None)
     if key is None or target.parameter("client_id"):  # OpenID Connect has a nonce too
         return None
     is_menu = names_a_page and len(target.query) == 1 and not address.has_record
-    if is_menu or (reading and reading.sense == "views"):
+    if is_menu or (meaning and meaning.sense == "views"):
         return None
     return Operation("write", f'the link carries an anti-forgery token, "{key[:40]}"')

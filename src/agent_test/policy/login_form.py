@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path
-from agent_test.policy import words
+from agent_test.policy import lexicon
 
 _SIGN_IN_PATH = re.compile(
     r"/(log[-_]?[io]n|sign[-_]?in|sso|oauth2?|authorize|select-identity|sessions?/new)(\.\w+)?(/|$)",
@@ -99,12 +99,12 @@ def is_sign_in_path(url: str) -> bool:
 
 
 def is_sign_in_address(url: str) -> bool:
-    """The app's own sign-in page, or an identity provider's."""
+    """Whether the URL is the app's own sign-in page, or an identity provider's."""
     return is_sign_in_path(url) or _ASKS_A_PROVIDER.search(url) is not None
 
 
 def read_form(page: Snapshot, taken: Sequence[Control] = ()) -> LoginForm:
-    """The fields in `taken` are known to be for something else."""
+    """Finds the sign-in form's controls. The fields in `taken` are for something else."""
     fields = [each for each in _fields(page) if each not in taken]
     password = _password(page, fields)
     if password:
@@ -125,12 +125,12 @@ def read_form(page: Snapshot, taken: Sequence[Control] = ()) -> LoginForm:
 
 
 def sign_in_likelihood(page: Snapshot) -> SignInLikelihood:
-    """By the form's markup, in whatever language. The page is one shown when signed out."""
+    """Rates a signed-out page's form by its markup, whatever its language."""
     form = read_form(page)
     password = form.password
     if not (password and password.entry):
         return SignInLikelihood.NONE
-    if form.submit and words.signs_in(form.submit.name):
+    if form.submit and lexicon.signs_in(form.submit.name):
         return SignInLikelihood.CERTAIN
     own = [c for c in page.controls if (c.form, c.shared) == (password.form, password.shared)]
     typed = [each for each in own if each in _fields(page) and each.role != "searchbox"]
@@ -150,7 +150,7 @@ def sign_in_likelihood(page: Snapshot) -> SignInLikelihood:
 
 def is_sign_in_page(page: Snapshot) -> bool:
     """Whether the page asks for a sign-in and offers little else."""
-    titled = any(map(words.signs_in, page.headings[:2])) or _asks_only_who(page)
+    titled = any(map(lexicon.signs_in, page.headings[:2])) or _asks_only_who(page)
     addressed = is_sign_in_path(page.url)
     if not (titled or addressed or any(map(_is_password, page.controls))) or offers_sign_out(page):
         return False
@@ -160,7 +160,7 @@ def is_sign_in_page(page: Snapshot) -> bool:
         if sum(each.form == password.form for each in _fields(page)) > 4:
             return False
         label = form.submit.name if form.submit else ""
-        if titled or words.signs_in(label):
+        if titled or lexicon.signs_in(label):
             return addressed or small or not password.shared
         # Settings have password fields too, and their buttons say so.
         if not form.submit and _buttons(page, password):
@@ -172,7 +172,7 @@ def is_sign_in_page(page: Snapshot) -> bool:
 
 
 def _asks_only_who(page: Snapshot) -> bool:
-    """The first step of a sign-in, in any language: one field for the account, and little else."""
+    """Whether the page is a sign-in's first step: one field for the account, and little else."""
     fields = _fields(page)
     if len(fields) != 1 or len(page.controls) >= 8 or fields[0].role == "searchbox":
         return False
@@ -190,7 +190,7 @@ def _is_alone(page: Snapshot) -> bool:
 
 
 def offers_sign_out(page: Snapshot) -> bool:
-    return any(each.gesture == "click" and words.signs_out(each.name) for each in page.controls)
+    return any(each.gesture == "click" and lexicon.signs_out(each.name) for each in page.controls)
 
 
 def asks_for_code(page: Snapshot) -> bool:
@@ -227,14 +227,14 @@ def is_dead_end(page: Snapshot) -> bool:
     left = [
         each
         for each in page.controls
-        if not (each.submits or _is_password(each) or each in code or words.signs_out(each.name))
+        if not (each.submits or _is_password(each) or each in code or lexicon.signs_out(each.name))
         if not (each.href and route_path(each.href) in ("/", route_path(page.url)))
     ]
     return not left and 0 < page.text_length < 2 * _FEW_WORDS and not page.info.row_count
 
 
 def plain_buttons(page: Snapshot, field: Control) -> list[Control]:
-    """The first few after `field` that might send it, though their labels do not say so."""
+    """Returns the first few buttons after `field` that might submit it, whatever their labels."""
     refs = [each.ref for each in page.controls]
     later = page.controls[refs.index(field.ref) :] if field.ref in refs else []
     return [
@@ -243,7 +243,7 @@ def plain_buttons(page: Snapshot, field: Control) -> list[Control]:
         if each.gesture == "click" and (each.form, each.shared) == (field.form, field.shared)
         if each.role in (*_BUTTONS, "link") and not (each.href or each.disabled) and each.on is None
         if not (_NOT_SIGNING_IN.search(each.name) or _OTHER_METHOD.search(each.name))
-        if not words.dismisses(each.name)
+        if not lexicon.dismisses(each.name)
     ][:3]
 
 
@@ -253,14 +253,14 @@ def sign_in_link(page: Snapshot) -> Control | None:
         each
         for each in page.controls
         if each.gesture == "click"
-        and (words.signs_in(each.name) or (each.href and is_sign_in_path(each.href)))
+        and (lexicon.signs_in(each.name) or (each.href and is_sign_in_path(each.href)))
     ]
     return min(links, key=lambda each: bool(_OTHER_METHOD.search(each.name)), default=None)
 
 
 def continue_button(page: Snapshot) -> Control | None:
-    """The one thing to do on a page that has no content, but for signing out: "Continue"."""
-    own = [each for each in page.controls if not each.shared and not words.signs_out(each.name)]
+    """Returns the only button, such as "Continue", of a page with no content. Sign-out aside."""
+    own = [each for each in page.controls if not each.shared and not lexicon.signs_out(each.name)]
     bare = len(page.controls) < 8 and page.text_length < _FEW_WORDS and not _fields(page)
     buttons = [each for each in own if each.gesture == "click" and not each.href] or own
     return buttons[0] if bare and len(buttons) == 1 and not _has_menu(page) else None
@@ -273,7 +273,7 @@ def _has_menu(page: Snapshot) -> bool:
 def banner_button(page: Snapshot) -> Control | None:
     """The button that clears a cookie notice or the like off the page; one that declines first."""
     buttons = [c for c in page.controls if c.floating and c.gesture == "click" and not c.href]
-    closers = [c for c in buttons if words.dismisses(c.name)]
+    closers = [c for c in buttons if lexicon.dismisses(c.name)]
     answers = [(c, found) for c in buttons if (found := _ACKNOWLEDGES.search(c.name))]
     answers.sort(key=lambda answer: answer[1]["agrees"] is not None)
     return next(iter(closers + [control for control, _ in answers]), None)
@@ -293,15 +293,18 @@ def _fields(page: Snapshot) -> list[Control]:
 
 
 def _password(page: Snapshot, fields: list[Control]) -> Control | None:
-    """A form with two of them sets a password; beside the sign-in there may be a sign-up."""
+    """Returns the password field of the sign-in form.
+
+    A form with two of them sets a password; beside the sign-in there may be a sign-up.
+    """
     passwords = list(filter(_is_password, fields))
     lone = [each for each in passwords if sum(each.form == p.form for p in passwords) == 1]
-    named = (each for each in lone if any(words.signs_in(b.name) for b in _buttons(page, each)))
+    named = (each for each in lone if any(lexicon.signs_in(b.name) for b in _buttons(page, each)))
     return next(named, None) or next(iter(lone), None)
 
 
 def _code_boxes(page: Snapshot, fields: list[Control]) -> list[Control]:
-    """A field for a postal or a voucher code is none."""
+    """Returns the fields for a one-time code, and not those for a postal or a voucher code."""
     if len(digits := list(filter(_takes_one_digit, fields))) >= 4:
         return digits
     if named := [each for each in fields if _SECOND_FACTOR.search(_description(each))]:
@@ -320,22 +323,24 @@ def _code_boxes(page: Snapshot, fields: list[Control]) -> list[Control]:
 
 
 def _buttons(page: Snapshot, anchor: Control) -> list[Control]:
-    """Those that may send the form of `anchor`."""
+    """Returns the buttons that may submit the form that `anchor` is in."""
     return [
         each
         for each in page.controls[page.controls.index(anchor) :]
         if each.gesture == "click" and each.form == anchor.form and each.role in _BUTTONS
         if not each.href and not _OTHER_METHOD.search(each.name)
-        if words.signs_in(each.name) or words.advances(each.name) or (each.submits and each.name)
+        if lexicon.signs_in(each.name)
+        or lexicon.advances(each.name)
+        or (each.submits and each.name)
     ]
 
 
 def _submit(page: Snapshot, anchor: Control | None) -> Control | None:
     def fitness(button: Control) -> tuple[bool, ...]:
-        return words.signs_in(button.name), words.advances(button.name), button.submits
+        return lexicon.signs_in(button.name), lexicon.advances(button.name), button.submits
 
     buttons = _buttons(page, anchor) if anchor else []
-    fitting = (b for b in buttons if words.signs_in(b.name) or not _NOT_SIGNING_IN.search(b.name))
+    fitting = (b for b in buttons if lexicon.signs_in(b.name) or not _NOT_SIGNING_IN.search(b.name))
     return max(fitting, key=fitness, default=None)
 
 

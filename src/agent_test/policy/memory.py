@@ -5,17 +5,19 @@ from functools import lru_cache
 from urllib.parse import urlsplit
 
 from agent_test.model.patterns import fold_ids, is_id, query_of, route_path
-from agent_test.model.traffic import Acted
+from agent_test.model.traffic import SuspectGet
 
 
 @dataclass
-class Memory:
+class RequestMemory:
+    """The kinds of request that are known to read, and the GETs that seem to have written."""
+
     reads: set[str] = field(default_factory=set)  # the kinds that page loads send
-    acted: dict[str, Acted] = field(default_factory=dict)  # GETs that may have, by their kind
+    acted: dict[str, SuspectGet] = field(default_factory=dict)  # GETs that may have written
 
 
 @lru_cache(maxsize=8192)
 def kind_of(url: str) -> str:
-    """The same for the GETs that differ only in the record that they name."""
+    """Returns a key that is the same for GETs which differ only in their ids."""
     query = sorted({f"{key}={'' if is_id(value) else value}" for key, value in query_of(url)})
     return f"{urlsplit(url).netloc}{fold_ids(route_path(url)).rstrip('/')}?{'&'.join(query)}"

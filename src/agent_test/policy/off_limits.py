@@ -18,8 +18,8 @@ _PAYING = re.compile(
     r"|payer|acheter|pagar|comprar|paga|acquista|betalen|kopen|card number|cvc|cvv|cc \w+|iban)\b"
     r"|支付|付款|購入|оплатить|купить"
 )
-_AT_THE_TILL = re.compile(r"\b(checkout|pay|payment|kasse|upgrade)\b")
-_OF_A_CARD = re.compile(r"\b(card (number|token)|cvc|cvv|payment (method|intent|token)|stripe)\b")
+_PAYMENT_PAGE = re.compile(r"\b(checkout|pay|payment|kasse|upgrade)\b")
+_CARD_FIELD = re.compile(r"\b(card (number|token)|cvc|cvv|payment (method|intent|token)|stripe)\b")
 _SECRETS = re.compile(
     r"\b(passw(or)?d|passwort|kennwort|passphrase|passkeys?|mot de passe|contrase\w+|senha"
     r"|wachtwoord|2 ?fa|mfa|totp|two factor|sso|api (keys?|tokens?)|impersonat\w+|sudo)\b"
@@ -44,31 +44,32 @@ _FIELD = re.compile(r'([\w-]+)"?\s*(?::\s*"?|=|(?:\r?\n){2})([^"&,}\r\n]*)')
 _IDENTITY = re.compile(r"\b(user ?name|login|e ?mail)\b")
 
 
-def _spelled(text: str) -> str:
+def _normalized(text: str) -> str:
     return " ".join(split_words(text))
 
 
 def why_not_label(label: str) -> str | None:
-    text = _spelled(label)
+    """Returns why a control with this label must not be used, or None."""
+    text = _normalized(label)
     if _PAYING.search(text):
         return PAYS
     return OF_THE_ACCOUNT if _SECRETS.search(text) or _LEAVING.search(text) else None
 
 
 def why_not_field(field: Control) -> str | None:
-    """Whether a form that has this field must not be sent at all."""
+    """Returns why a form with this field must not be submitted at all, or None."""
     entry = field.entry
     if entry is None or field.gesture != "fill":
         return None
     if entry.type == "password":
         return OF_THE_ACCOUNT
-    card = re.search(r"\b(card number|cvc|cvv|cc \w+)\b", _spelled(_words_of(field)))
+    card = re.search(r"\b(card number|cvc|cvv|cc \w+)\b", _normalized(_words_of(field)))
     return PAYS if card else None
 
 
 def governs_access(field: Control, *, own_page: bool) -> bool:
-    """Whether the field must be left as it is."""
-    text = _spelled(_words_of(field))
+    """Whether the field decides who can sign in or what they may do, and so must not change."""
+    text = _normalized(_words_of(field))
     return bool(
         _ACCESS.search(text) or _SECRETS.search(text) or (own_page and _IDENTITY.search(text))
     )
@@ -76,15 +77,15 @@ def governs_access(field: Control, *, own_page: bool) -> bool:
 
 def is_own_page(path: str) -> bool:
     """Whether it is about the account that is signed in, as opposed to one of many records."""
-    name = _spelled(path)
+    name = _normalized(path)
     # /admin/auth/user/ and /settings/users list many, where /user and /settings are one's own.
     lists_many = lists_people(re.sub(r"^((api|v ?\d+|update|edit) )*user\b", "", name))
     return ":" not in path and _OWN_PAGE.search(name) is not None and not lists_many
 
 
 def lists_people(path: str) -> bool:
-    """Whether the account itself may be among its records."""
-    return _PEOPLE_PAGE.search(_spelled(path)) is not None
+    """Whether the page lists users, among whom the signed-in account may be."""
+    return _PEOPLE_PAGE.search(_normalized(path)) is not None
 
 
 def names_the_account(text: str, username: str) -> bool:
@@ -93,8 +94,8 @@ def names_the_account(text: str, username: str) -> bool:
 
 
 def why_not_control(control: Control, page: Snapshot) -> str | None:
-    """By its label, its dialog, the fields of its form, and the page that it is on."""
-    if _AT_THE_TILL.search(_spelled(route_path(page.url))):
+    """Returns why a control must not be used, by its label, dialog, form and page; or None."""
+    if _PAYMENT_PAGE.search(_normalized(route_path(page.url))):
         return PAYS
     fields = (each for each in page.controls if each.form == control.form != 0)
     labels = (control.name, control.dialog or "")
@@ -102,15 +103,20 @@ def why_not_control(control: Control, page: Snapshot) -> str | None:
 
 
 def why_not_request(request: Request, operation: str | None, username: str) -> str | None:
-    """The last line, for a control whose label gave nothing away and for a model's choices."""
+    """Returns why a write must stay stopped, or None.
+
+    It is the last defence, for a control whose label gave nothing away and for a model's choices.
+    """
     path = unquote_plus(urlsplit(request.url).path)
     segments = [each for each in path.split("/") if each]
-    name = _spelled(f"{path} {operation or ''}")
+    name = _normalized(f"{path} {operation or ''}")
     if reason := why_not_label(name):
         return reason
     fields = _FIELD.findall(unquote_plus((request.body or "")[:200_000]))
-    given = [(_spelled(k), v.strip()) for k, v in fields if v.strip() not in ("", "null", "false")]
-    if re.search(r"\bsubscriptions?\b", name) or any(_OF_A_CARD.search(key) for key, _ in given):
+    given = [
+        (_normalized(k), v.strip()) for k, v in fields if v.strip() not in ("", "null", "false")
+    ]
+    if re.search(r"\bsubscriptions?\b", name) or any(_CARD_FIELD.search(key) for key, _ in given):
         return PAYS
     if any(re.search(r"\bpassw(or)?d|\bpassphrase", key) for key, _ in given):
         return OF_THE_ACCOUNT

@@ -27,7 +27,7 @@ _NOT_FOUND = {
 
 
 def with_documents(request: Request, documents: Documents) -> Request:
-    """The request as it would be with the text of the queries that are known."""
+    """Returns the request with the text of each known query filled in."""
     if request.method != "POST" or not (payloads := _payloads(request)):
         return request
     for payload in payloads:
@@ -37,7 +37,10 @@ def with_documents(request: Request, documents: Documents) -> Request:
 
 
 def doubtful_get(request: Request, documents: Documents) -> Call | None:
-    """A server must refuse a mutation by GET, so a client that never shows its texts may go on."""
+    """Returns the call of a GET by hash alone, if it should show its text first.
+
+    A server must refuse a mutation by GET, so a client that never shows its texts may go on.
+    """
     for payload in _payloads(request) if request.method == "GET" else ():
         if payload.get("query") or documents.get(_hash(payload)):
             continue
@@ -50,7 +53,7 @@ def doubtful_get(request: Request, documents: Documents) -> Call | None:
 
 
 def negotiated(request: Request, verdict: Verdict) -> Verdict:
-    """Adds the reply that asks for the text, or what the text has shown."""
+    """Adds to the verdict the reply that asks for the query's text, or the text that was shown."""
     payloads = _payloads(request)
     shown = [each for each in payloads if _hash(each) and isinstance(each.get("query"), str)]
     if shown:

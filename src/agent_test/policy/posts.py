@@ -119,14 +119,14 @@ def _refreshes(target: UrlParts, data: Any) -> bool:
 
 
 def _trpc(target: UrlParts) -> list[Call]:
-    """It sends its queries by GET."""
+    """Parses tRPC. It sends its queries by GET, so a POST is a mutation."""
     if "trpc" not in target.segments[:-1] and target.parameter("batch") != "1":
         return []
     return [Call(n, declared="mutation", what="a tRPC mutation") for n in target.last.split(",")]
 
 
 def _postback(data: Any) -> list[Call]:
-    """Web Forms and Faces post the whole page's form, also to turn a page of a table or sort it."""
+    """Parses Web Forms and Faces, which post the whole form even to page or sort a table."""
     if not isinstance(data, dict):
         return []
     turns = "__EVENTTARGET" in data and re.match(r"(Page|Sort)\$", str(data.get("__EVENTARGUMENT")))
@@ -158,7 +158,7 @@ def _livewire(target: UrlParts, data: Any) -> list[Call]:
 
 
 def _dash(target: UrlParts, data: Any) -> list[Call]:
-    """A callback is named by what it draws, such as `sales.figure`."""
+    """Parses a Dash callback, which is named by its output, such as `sales.figure`."""
     if target.last != "_dash-update-component" or not isinstance(data, dict):
         return []
     name = str(data.get("output", "")).strip(".")
@@ -183,7 +183,7 @@ def _odata_batch(request: Request, target: UrlParts) -> list[Call]:
 
 
 def _service(request: Request, target: UrlParts, data: Any) -> list[Call]:
-    """gRPC, Connect, Twirp and AWS. The arguments of a binary call cannot be read."""
+    """Parses gRPC, Connect, Twirp and AWS. The arguments of a binary call cannot be read."""
     binary = re.search("grpc|proto|connect", request.headers.get("content-type", ""))
     arguments = {} if binary and data is UNKNOWN else data
     if operation := request.headers.get("x-amz-target"):
@@ -194,7 +194,7 @@ def _service(request: Request, target: UrlParts, data: Any) -> list[Call]:
 
 
 def _procedures(request: Request, target: UrlParts, batch: list[Any]) -> list[Call]:
-    """The calls of the protocols that name them in the body, or in a parameter."""
+    """Parses the protocols that name their calls in the body, or in a parameter."""
     scope = target.segments[:-1] if "." in target.last else target.segments
     if batch == [UNKNOWN] and (xml := _XML_CALL.search(request.body or "")):
         return [Call(xml[1], dict(re.findall(r"<(?:\w+:)?(\w+)>([^<]+)</", request.body or "")))]
@@ -205,19 +205,19 @@ def _procedures(request: Request, target: UrlParts, batch: list[Any]) -> list[Ca
         return []
     fields = [*target.query, *(batch[0].items() if isinstance(batch[0], dict) else ())]
     keys = ACTION_KEYS - {"mode"}
-    said = [
+    actions = [
         text for key, text in fields if key.lower().lstrip("_") in keys and isinstance(text, str)
     ]
     # Of `op=feeds&method=list` one is the call. The arguments still show the others.
-    reads = [text for text in said if names.read_weight(text)]
+    reads = [text for text in actions if names.read_weight(text)]
     is_script = _SCRIPT.search(target.last) or target.parameter("_action")
-    chosen = said if _DISPATCHER.fullmatch(target.last) else reads[:1] if is_script else []
+    chosen = actions if _DISPATCHER.fullmatch(target.last) else reads[:1] if is_script else []
     scope = target.segments if is_script else scope  # `save.php?op=list`
     return [Call(text, _with_query(target, batch[0]), scope=scope) for text in chosen if text]
 
 
 def _enveloped(call: Any, target: UrlParts, scope: tuple[str, ...]) -> Call | None:
-    """JSON-RPC, and the envelopes that are like it."""
+    """Parses JSON-RPC, and the envelopes that are like it."""
     if not isinstance(call, dict):
         return None
     name = call.get("method", call.get("methodname"))

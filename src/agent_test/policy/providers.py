@@ -6,7 +6,10 @@ from agent_test.policy.url_parts import UrlParts, parse_target
 
 
 def authorization_endpoint(request: Request) -> str | None:
-    """Where a tab asks a provider for a sign-in, unless it wants a form shown or an act done."""
+    """Returns the provider's endpoint at which this request asks for a sign-in, if it does.
+
+    A request that asks the provider to carry out an action does not count.
+    """
     if request.method != "GET" or request.resource != "document" or "client_id=" not in request.url:
         return None
     target = parse_target(request.url)

@@ -5,14 +5,14 @@ from typing import Any
 
 from agent_test.model.patterns import fold_ids
 from agent_test.model.traffic import Cause, Request
-from agent_test.policy.addresses import act_in_address
+from agent_test.policy.addresses import action_in_url
 from agent_test.policy.bodies import parse_body
 from agent_test.policy.classify import classify
 from agent_test.policy.gets import get_operation, mutations_in_address
 from agent_test.policy.lexicon import names
 from agent_test.policy.lexicon.browsing import SEARCH
 from agent_test.policy.lexicon.names import word_set
-from agent_test.policy.memory import Memory
+from agent_test.policy.memory import RequestMemory
 from agent_test.policy.operations import UPKEEP, Call, Operation
 from agent_test.policy.posts import post_calls, server_action
 from agent_test.policy.rules import Endpoint
@@ -26,9 +26,9 @@ _SESSION = word_set("session sessions auth login")
 
 
 def request_operations(
-    request: Request, target: UrlParts, memory: Memory
+    request: Request, target: UrlParts, memory: RequestMemory
 ) -> tuple[Endpoint, list[Operation], Any]:
-    """The endpoint as rules see it, the request's operations, and its parsed body."""
+    """Returns the endpoint as rules see it, the request's operations, and its parsed body."""
     method = request.method.upper()
     data = parse_body(request.body, request.headers)
     overrides = _overrides(request, target, data)
@@ -51,7 +51,7 @@ def request_operations(
 
 
 def classify_all(
-    calls: list[Call], cause: Cause, target: UrlParts, memory: Memory
+    calls: list[Call], cause: Cause, target: UrlParts, memory: RequestMemory
 ) -> list[Operation]:
     address = target.host + fold_ids(target.path)
     return [classify(call, cause, address, memory.reads) for call in calls]
@@ -65,12 +65,12 @@ def _overrides(request: Request, target: UrlParts, data: Any) -> set[str]:
 
 
 def _with_body(
-    request: Request, endpoint: Endpoint, data: Any, memory: Memory, *, as_get: bool
+    request: Request, endpoint: Endpoint, data: Any, memory: RequestMemory, *, as_get: bool
 ) -> list[Operation]:
     target, method = endpoint.target, endpoint.method
-    act = act_in_address(target)
-    if act and act.effect == "sign-out":
-        return [act]
+    action = action_in_url(target)
+    if action and action.effect == "sign-out":
+        return [action]
     if method == "DELETE":
         if target.last.lower() in _SESSION:
             return [Operation("sign-out", "it ends the session")]
@@ -79,9 +79,9 @@ def _with_body(
         return [Operation("telemetry", "a beacon")]
     by_script = request.resource not in ("document", "frame") and not endpoint.action_id
     if by_script and (method in _SAFE_WITH_BODY or (as_get and method == "POST")):
-        return [act or Operation("read", "its method only reads")]
+        return [action or Operation("read", "its method only reads")]
     if method != "POST":
-        return [act or Operation("write", f"a {method} request")]
+        return [action or Operation("write", f"a {method} request")]
     calls = polling_calls(target, request.body) or post_calls(request, target, data)
     operations = classify_all(calls, _cause_of(request, target), target, memory)
     if request.redirected_from and not _still_reads(request.redirected_from, target):
@@ -89,20 +89,22 @@ def _with_body(
         astray = Operation("write", reason, may_read=True)
         operations = [astray if each.effect == "read" else each for each in operations]
     # The address may name more than the body does, except where it is the call's own name.
-    if act and not any(each.name and each.name in target.last for each in operations):
-        if act.effect == "write":
-            doubted = replace(act, may_read=True)
+    if action and not any(each.name and each.name in target.last for each in operations):
+        if action.effect == "write":
+            doubted = replace(action, may_read=True)
             return [doubted if each.effect == "read" else each for each in operations]
         named = [each for each in operations if each.name and each.effect != "read"]
         return [
-            each if each.effect == "sign-out" else replace(each, effect=act.effect, may_read=False)
+            each
+            if each.effect == "sign-out"
+            else replace(each, effect=action.effect, may_read=False)
             for each in named
-        ] or [act]
+        ] or [action]
     return operations
 
 
 def _cause_of(request: Request, target: UrlParts) -> Cause:
-    """What a control posts to its own form's address is that form, whatever the control."""
+    """Returns the request's cause. Any POST to the URL of the control's own form is a submit."""
     cause = request.cause
     to_its_form = cause.form and request.url == cause.form.partition("#")[0]
     # A rule for a search that is posted to a shared address would let the other forms through.
@@ -111,6 +113,9 @@ def _cause_of(request: Request, target: UrlParts) -> Cause:
 
 
 def _still_reads(earlier: str, target: UrlParts) -> bool:
-    """A body shows what its first address would do with it, not what any other would."""
+    """Whether a read that was redirected from `earlier` is still a read.
+
+    A body shows what its first address would do with it, not what any other would.
+    """
     last = target.last
     return last in (parse_target(earlier).last, "graphql", "gql") or names.read_weight(last) == 2

@@ -36,7 +36,7 @@ def matches(rule: AllowRule, endpoint: Endpoint, operation: Operation) -> bool:
 
 
 def suggest(endpoint: Endpoint, stopped: Sequence[Operation]) -> AllowRule:
-    """The narrowest rule that lets these operations pass on any record."""
+    """Returns the narrowest rule that lets these operations pass on any record."""
     if endpoint.action_id:
         # A server action posts to whichever page is open.
         return AllowRule(method=endpoint.method, action_id=endpoint.action_id)

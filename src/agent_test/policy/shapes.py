@@ -44,7 +44,9 @@ _DEEPEST = 6
 
 
 @dataclass(frozen=True)
-class Shape:
+class ArgumentShape:
+    """How much a call's arguments look like a query, and how much like a record to store."""
+
     parts: frozenset[str]  # of a query
     structured: bool  # it holds a whole query, as an object or in SQL
     others: frozenset[str]  # the keys that are no part of a query
@@ -54,7 +56,7 @@ class Shape:
     values: tuple[Any, ...]  # of `others`
 
     def weight(self, *, named: bool) -> int:
-        """2 for what can only be a query, 1 for what may well be one."""
+        """Returns 2 for what can only be a query, 1 for what may well be one, and else 0."""
         paged = len(self.parts) > 1 and (
             "position" in self.parts or self.parts >= _TELLING - {"position"}
         )
@@ -63,7 +65,7 @@ class Shape:
         return int(bool(self.parts & _TELLING or (self.parts and named)))
 
 
-def shape_of(arguments: Any) -> Shape:
+def shape_of(arguments: Any) -> ArgumentShape:
     parts, others, structured = set(), {}, False
     for key, value in _fields(arguments, 0):
         words = words_of(key) or ("id",)
@@ -76,7 +78,7 @@ def shape_of(arguments: Any) -> Shape:
             others[words] = value
     values = {words: value for words, value in others.items() if words[-1] not in _NO_VALUES}
     given = [words[-1] for words, value in values.items() if value not in ("", None, [], {})]
-    return Shape(
+    return ArgumentShape(
         frozenset(parts),
         structured,
         frozenset(map("".join, others)),
@@ -88,7 +90,10 @@ def shape_of(arguments: Any) -> Shape:
 
 
 def _part_of(words: tuple[str, ...], value: Any) -> str | None:
-    """By the whole key, or by one end of it: `filter[status]`, `searchText`, `query[paged]`."""
+    """Returns which part of a query a key is, if any.
+
+    It goes by the whole key, or by one end: `filter[status]`, `searchText`, `query[paged]`.
+    """
     name = "".join(words)
     is_number = not isinstance(value, bool) and re.fullmatch(r"\d{1,9}", str(value)) is not None
     if name in ("start", "from", "after", "before") and not is_number:

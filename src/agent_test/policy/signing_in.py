@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agent_test.model.secrets.spellings import base64_pattern, escaped_pattern
+from agent_test.model.secrets.encodings import base64_pattern, escaped_pattern
 from agent_test.policy.lexicon import names
 from agent_test.policy.lexicon.names import words_of
 from agent_test.policy.operations import Operation
@@ -22,6 +22,8 @@ _PROOF = re.compile(
 
 @dataclass(frozen=True)
 class SignInAttempt:
+    """What a request sends during a sign-in, and the secrets that are being entered."""
+
     sent: str  # the body or message, with the query
     authorization: str
     to_the_app: bool  # and not to an identity provider
@@ -34,14 +36,16 @@ def as_sign_in(operation: Operation, target: UrlParts, attempt: SignInAttempt) -
     if operation.effect != "write":
         return None
     called = [name for name in operation.fields or (operation.name,) if name]
-    said, path = list(map(words_of, called)), words_of(target.path)
+    name_words, path = list(map(words_of, called)), words_of(target.path)
     # Signing up and resetting a password carry the same secrets.
-    if any(map(names.names_account_change, (path, *said))):
+    if any(map(names.names_account_change, (path, *name_words))):
         return None
     if _carries_secret(attempt):
         reason = "it carries what was entered to sign in"
         return replace(operation, effect="sign-in", reason=reason, carries_secret=True)
-    if not (names.names_sign_in(path) or (said and all(map(names.names_sign_in, said)))):
+    if not (
+        names.names_sign_in(path) or (name_words and all(map(names.names_sign_in, name_words)))
+    ):
         return None
     stem = re.sub(r"\.(php|json|aspx?|do|action|jsp|html?)$", "", target.last)
     plainly = names.names_only_sign_in(stem, path) or (

@@ -37,7 +37,7 @@ def message_calls(target: UrlParts, message: str | bytes) -> list[Call]:
 
 
 def polling_calls(target: UrlParts, body: str | None) -> list[Call] | None:
-    """For the POSTs by which socket libraries connect, and do without a socket. Else None."""
+    """Parses the POSTs by which socket libraries connect or poll. None for any other POST."""
     if body is None:
         return None
     negotiates = target.last == "negotiate" and body in ("", "{}")
@@ -57,14 +57,14 @@ def polling_calls(target: UrlParts, body: str | None) -> list[Call] | None:
 
 
 def is_poll(target: UrlParts) -> bool:
-    """A GET that only waits for what the server has to say."""
+    """Whether the GET is a socket library's long poll, which only waits for the server."""
     return target.parameter("EIO") is not None or (
         target.last == "longpoll" and target.parameter("vsn") is not None
     )
 
 
 def engine_io_packets(body: str) -> list[str]:
-    """Version 4 separates packets; version 3 gives each one's length."""
+    """Splits an Engine.IO body. Version 4 separates packets; version 3 gives their lengths."""
     packets, start = [], 0
     while length := re.match(r"(\d{1,9}):", body[start : start + 10]):
         start += length.end()
@@ -216,7 +216,7 @@ def _object(data: dict[str, Any]) -> list[Call]:
 
 
 def _channel_event(data: dict[str, Any]) -> Call | None:
-    """Joining or leaving a channel in Action Cable, Pusher, Meteor, Convex or Firebase."""
+    """Parses joining or leaving a channel in Action Cable, Pusher, Meteor, Convex or Firebase."""
     if "identifier" in data and data.get("command") in ("subscribe", "unsubscribe"):
         return _subscription("subscribe") if data["command"] == "subscribe" else KEEP_ALIVE
     if str(event := data.get("event")).startswith("pusher:"):
@@ -230,13 +230,13 @@ def _channel_event(data: dict[str, Any]) -> Call | None:
 
 
 def _by_name_keys(data: dict[str, Any]) -> list[Call]:
-    said = [data[key] for key in _NAME_KEYS if isinstance(data.get(key), str)]
+    given = [data[key] for key in _NAME_KEYS if isinstance(data.get(key), str)]
     # `{"type": "request", "action": "list"}`: the first name only says that it is a call.
-    said = [name for name in said if name.lower() not in ("request", "call", "rpc")] or said
-    if said:
-        others = [name for name in said[1:] if names.write_word(words_of(name))]
+    given = [name for name in given if name.lower() not in ("request", "call", "rpc")] or given
+    if given:
+        others = [name for name in given[1:] if names.write_word(words_of(name))]
         arguments = {key: value for key, value in data.items() if key not in _NAME_KEYS}
-        return [Call(name, arguments) for name in (said[0], *others)]
+        return [Call(name, arguments) for name in (given[0], *others)]
     verbs = [key for key in data if key != "id"]
     if len(verbs) == 1 and (names.names_upkeep(verbs[0]) or verbs[0] == "subscribe"):
         return [Call(verbs[0], data[verbs[0]])]

@@ -22,7 +22,7 @@ def is_streamlit(path: str) -> bool:
 
 
 def streamlit_calls(message: bytes) -> list[Call]:
-    """Raises ValueError for a message that is not Streamlit's."""
+    """Parses a message from a Streamlit page. Raises ValueError for any other message."""
     calls = []
     for number, value in fields_of(message):
         if number == RERUN and isinstance(value, bytes):
@@ -54,7 +54,7 @@ def _is_pressed(widget: bytes) -> bool:
 
 
 def _name(widget: bytes) -> str:
-    """By the `key` that the script gave it, or else by the digest of its label and options."""
+    """Names a button by the `key` that the script gave it, or else by its id's digest."""
     identity = text_at(widget, _ID)
     if parts := re.fullmatch(r"\$\$\w*ID-(\w+)-(.*)", identity, re.S):
         identity = parts[1][:8] if parts[2] == "None" else parts[2]

@@ -1,9 +1,9 @@
-"""Chromium's switches that close the ways to a server which no interceptor is asked about.
+"""Chromium's switches that block the connections which the firewall cannot intercept.
 
 The run's browsers, Electron apps and every generated test start with them.
 """
 
-_CLOSING_FEATURES = (
+_BLOCKING_FEATURES = (
     # Speculation rules are fetched by the browser itself. None gets a turn, whether its rule came
     # by header or by script, and a prerender waits for its prefetch.
     "PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0"
@@ -14,10 +14,13 @@ _CLOSING_FEATURES = (
 )
 
 
-def closing_switches(*features: str) -> list[str]:
-    """`features` are others to enable, since only the last `--enable-features` counts."""
+def blocking_switches(*features: str) -> list[str]:
+    """Returns the switches that block prefetching, QUIC and WebRTC.
+
+    `features` are others to enable, since only the last `--enable-features` counts.
+    """
     # That also undoes Playwright's, which names the feature that it takes screenshots with.
-    enabled = ("CDPScreenshotNewSurface", *_CLOSING_FEATURES, *features)
+    enabled = ("CDPScreenshotNewSurface", *_BLOCKING_FEATURES, *features)
     return [
         f"--enable-features={','.join(enabled)}",
         "--disable-quic",

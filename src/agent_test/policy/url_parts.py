@@ -12,6 +12,8 @@ _ID = re.compile(
 
 @dataclass(frozen=True)
 class UrlParts:
+    """The parts of a URL, with its path segments and query decoded."""
+
     scheme: str
     host: str
     path: str

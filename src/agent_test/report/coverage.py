@@ -9,7 +9,7 @@ from agent_test.model.coverage import Coverage
 from agent_test.model.patterns import fold_ids
 from agent_test.model.results import RouteResult, walk_nodes
 from agent_test.model.text import counted, printable
-from agent_test.model.traffic import Judged
+from agent_test.model.traffic import JudgedRequest
 from agent_test.policy.streamlit import PLAIN_RERUN, is_streamlit
 from agent_test.report.markdown import fenced, section, table
 
@@ -25,7 +25,7 @@ _ROUTES_SHOWN = 3
 class _Requests:
     """Requests that are alike, over all routes."""
 
-    example: Judged
+    example: JudgedRequest
     count: int = 0
     routes: set[str] = field(default_factory=set)
 
@@ -95,11 +95,11 @@ def some_of(routes: Iterable[str]) -> str:
     return ", ".join(ordered[:_ROUTES_SHOWN]) + (f" and {hidden} more" if hidden > 0 else "")
 
 
-def _is_a_rerun(request: Judged) -> bool:
+def _is_a_rerun(request: JudgedRequest) -> bool:
     return request.operation == PLAIN_RERUN and is_streamlit(request.url.partition("?")[0])
 
 
-def _grouped(requests: Iterable[tuple[str, Judged]]) -> list[_Requests]:
+def _grouped(requests: Iterable[tuple[str, JudgedRequest]]) -> list[_Requests]:
     groups: dict[tuple[str, ...], _Requests] = {}
     for route, request in sorted(requests, key=lambda pair: (pair[1].url, pair[0])):
         key = (_rule_text(request) or _describe(request), request.category)
@@ -117,12 +117,12 @@ def _request_table(groups: Sequence[_Requests], reason_column: str) -> str:
     return table(("Request", "Times", "Routes", reason_column), rows)
 
 
-def _describe(request: Judged) -> str:
+def _describe(request: JudgedRequest) -> str:
     operation = f" ({request.operation})" if request.operation else ""
     return f"{request.method} {request.url.partition('?')[0]}{operation}"
 
 
-def _rule_text(request: Judged) -> str:
+def _rule_text(request: JudgedRequest) -> str:
     """A YAML mapping on one line. Its values are JSON strings, which YAML reads alike."""
     fields = request.rule.model_dump(exclude_none=True) if request.rule else {}
     pairs = (f"{key}: {_quoted(str(value))}" for key, value in fields.items())

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agent_test.model.patterns import fold_ids
-from agent_test.model.traffic import Judged
+from agent_test.model.traffic import JudgedRequest
 from agent_test.report.coverage import some_of, untested_rows
 from agent_test.report.summary import RunSummary
 
@@ -85,10 +85,10 @@ def _with_routes(rows: Iterable[tuple[tuple[str, ...], str]]) -> list[tuple[str,
     return [(*row, some_of(routes[row])) for row in sorted(routes)]
 
 
-def _request(request: Judged) -> str:
+def _request(request: JudgedRequest) -> str:
     operation = f" ({request.operation})" if request.operation else ""
     return f"{request.method} {fold_ids(request.url.partition('?')[0])}{operation}"
 
 
-def _rule(request: Judged) -> str:
+def _rule(request: JudgedRequest) -> str:
     return json.dumps(request.rule.model_dump(exclude_none=True)) if request.rule else ""

@@ -9,11 +9,11 @@ from agent_test.config.write_log import LoggedWrite
 from agent_test.model.coverage import Coverage, total_of
 from agent_test.model.findings import SEVERITIES, Finding, Severity
 from agent_test.model.results import RouteResult, walk_nodes
-from agent_test.model.routes import Excluded
-from agent_test.model.shards import Share
+from agent_test.model.routes import ExcludedPath
+from agent_test.model.shards import ShardRoutes
 from agent_test.model.sign_in_steps import RecordedSignIn
 from agent_test.model.text import counted
-from agent_test.model.traffic import Acted
+from agent_test.model.traffic import SuspectGet
 from agent_test.model.triage import IgnoreRule
 from agent_test.report.baseline import Comparison
 
@@ -46,7 +46,7 @@ class RunSummary:
     crashed: dict[str, str]  # the routes whose sweep failed, with the error
     pending: list[str]
     not_selected: list[str]
-    excluded: list[Excluded]
+    excluded: list[ExcludedPath]
     limits: list[str]
     agent_work: list[AgentWork]
     cost_usd: float
@@ -66,8 +66,8 @@ class RunSummary:
     unlinked: list[str] = field(default_factory=list)  # routes that no link was seen to
     diff: str | None = None  # the ref of --diff
     chosen: dict[str, str] = field(default_factory=dict)  # why --diff chose each route
-    share: Share | None = None  # with --shard
-    acted: list[Acted] = field(default_factory=list)  # GETs that may have changed data
+    share: ShardRoutes | None = None  # with --shard
+    acted: list[SuspectGet] = field(default_factory=list)  # GETs that may have changed data
     min_coverage: float | None = None
     too_little: str | None = None  # what a finished run saw, if it tested next to nothing
 

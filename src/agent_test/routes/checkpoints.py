@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from agent_test.config.textfiles import read_text
 from agent_test.engine.site import Site
 from agent_test.model.errors import BadInput
-from agent_test.model.record import first_fault
+from agent_test.model.record import first_error
 from agent_test.model.recordings import Checkpoint, from_root
 from agent_test.model.routes import Discovery
 from agent_test.model.secrets.masking import loads_masked_path
@@ -49,7 +49,7 @@ def read_recorded(path: Path, kind: type[R], noun: str) -> R:
         return kind.model_validate_json(read_text(path))
     except ValidationError as error:
         raise BadInput(
-            f"{path} is not a {noun} ({first_fault(error)}). Correct it, "
+            f"{path} is not a {noun} ({first_error(error)}). Correct it, "
             "or delete it and record it anew with `agent-test suite explore TARGET --manual`."
         ) from None
 

@@ -84,7 +84,7 @@ async def _visit(
         url = site.origin + address
         # Without `open_menus` a sweep follows, which waits for a page that is slow to draw.
         try:
-            seen, walkable = await walker.load(url, hasty=not open_menus)
+            seen, walkable = await walker.load(url, short_wait=not open_menus)
         except Interrupted:  # it stays a route, and the sweep tells why it cannot be tested
             continue
         reason = (entry.is_guessed and _why_guess_failed(seen)) or _why_no_route(seen, url, site)

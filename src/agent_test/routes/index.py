@@ -13,7 +13,7 @@ from agent_test.engine.exclusions import exclusion
 from agent_test.engine.site import Site
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import PARAMETER, Segments, query_of, route_path, segments_of
-from agent_test.model.routes import Discovery, Excluded, PageType, Route
+from agent_test.model.routes import Discovery, ExcludedPath, PageType, Route
 from agent_test.model.steps import Step, navigate
 from agent_test.model.urls import address_of
 from agent_test.routes.families import (
@@ -69,7 +69,7 @@ class RouteIndex:
         self.distances = Distances()
         self._site = site
         self._is_full = False  # a route was left out for `limits.routes`
-        self._excluded: dict[Segments, Excluded] = {}
+        self._excluded: dict[Segments, ExcludedPath] = {}
         self._compared: set[Segments] = set()
         self._children: Counter[Segments] = Counter()
         self._changed: set[Segments] = set()
@@ -126,7 +126,7 @@ class RouteIndex:
             if len(self._excluded) >= _MOST_EXCLUDED:
                 self._note_limit(f"only {_MOST_EXCLUDED} excluded addresses are listed")
             elif entry is None and not _is_excluded_for_its_query(link.url):
-                self._excluded[key] = Excluded(path=folder.pattern(link.url), reason=reason)
+                self._excluded[key] = ExcludedPath(path=folder.pattern(link.url), reason=reason)
             return
         if entry is None:
             if len(self.entries) >= limits.routes:
@@ -162,7 +162,7 @@ class RouteIndex:
     def exclude(self, entry: IndexedRoute, reason: str) -> None:
         for key in [key for key, each in self.entries.items() if each is entry]:
             del self.entries[key]
-            self._excluded[key] = Excluded(path=entry.pattern, reason=reason)
+            self._excluded[key] = ExcludedPath(path=entry.pattern, reason=reason)
 
     def describe(self, entry: IndexedRoute, page: Snapshot) -> None:
         """Notes the route's page type and its usual actions, from one of its pages."""

@@ -7,11 +7,11 @@ from agent_test.engine.site import Site
 from agent_test.model.errors import BadInput
 from agent_test.model.patterns import (
     RoutePatterns,
-    as_sent,
     fits,
     fold_ids,
     is_parameter,
     key_of,
+    percent_encoded,
     route_path,
     segments_of,
 )
@@ -27,7 +27,7 @@ def listed_addresses(entries: Sequence[str], site: Site) -> list[str]:
     addresses = []
     for entry in entries:
         is_url = not entry.startswith("/") and origin_of(entry)
-        address = as_sent(address_of(entry) if is_url else "/" + entry.lstrip("/"))
+        address = percent_encoded(address_of(entry) if is_url else "/" + entry.lstrip("/"))
         if not address.startswith("/"):
             raise BadInput(f"{entry!r} is not a route. Write it as a path, such as /orders/:id.")
         if not is_url and site.base != "/" and not site.contains(site.origin + address):

@@ -6,7 +6,7 @@ import time
 
 from agent_test.browser.tab import Tab
 from agent_test.engine.site import Site
-from agent_test.model.patterns import as_sent
+from agent_test.model.patterns import percent_encoded
 from agent_test.model.urls import address_of
 
 _MOST_FILES = 50
@@ -46,7 +46,7 @@ async def sitemap_urls(tab: Tab, site: Site, limits_hit: list[str]) -> list[str]
             break
         text = await read(file)
         found = _LOCATION.findall(text)[: _MOST_ADDRESSES + 1]
-        addresses = [as_sent(address_of(html.unescape(each.strip()))) for each in found]
+        addresses = [percent_encoded(address_of(html.unescape(each.strip()))) for each in found]
         if "<sitemapindex" in text:
             known = set(files)
             files += [each for each in dict.fromkeys(addresses) if each not in known]

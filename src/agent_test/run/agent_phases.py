@@ -6,12 +6,10 @@ import math
 import shutil
 from collections.abc import AsyncIterator
 
-from agent_test.agents.briefs import has_gaps
-from agent_test.agents.browsing.free_writing import with_writes
 from agent_test.agents.browsing.sessions import open_sessions
-from agent_test.agents.cost import Meter
-from agent_test.agents.jobs import OUT_OF_TIME, CapReached
-from agent_test.agents.pictures import SLICE, distinct_pictures
+from agent_test.agents.browsing.write_verbs import with_writes
+from agent_test.agents.cost import CostMeter
+from agent_test.agents.jobs import OUT_OF_TIME, LimitReached
 from agent_test.agents.scheduler import Scheduler
 from agent_test.command.agent_pool import AgentPool
 from agent_test.config.settings import Settings
@@ -19,6 +17,8 @@ from agent_test.engine.engine import Engine
 from agent_test.model.events import Listener, Notice
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
+from agent_test.run.agents.briefs import has_gaps
+from agent_test.run.agents.pictures import SLICE, distinct_images
 from agent_test.run.route_jobs import RouteReview, RouteTest, RouteWork
 from agent_test.run.state.file import write_state
 from agent_test.run.state.run_state import RoutePhase, RouteState
@@ -50,7 +50,7 @@ class AgentPhases:
         passwords = [credentials.password] if credentials else []
         self._masker = Masker([*passwords, *settings.network.secrets()])
         self._username = self._masker.text(credentials.username) if credentials else None
-        self._meter = Meter(agent_pool.max_usd, run_store.state.cost_usd, self._save_cost)
+        self._meter = CostMeter(agent_pool.max_usd, run_store.state.cost_usd, self._save_cost)
         self._scheduler: Scheduler | None = None
 
     def reopen_skipped(self) -> None:
@@ -64,7 +64,7 @@ class AgentPhases:
         self._run_store.reopen_agent_phases(is_wanted)
 
     async def test(self, engine: Engine, *, may_write: bool = False) -> None:
-        """Runs a tester on each route that waits for one. Raises CapReached or Blocked."""
+        """Runs a tester on each route that waits for one. Raises LimitReached or Blocked."""
         run_store, agent_pool = self._run_store, self.pool
         for route in run_store.state.due("tester"):
             if agent_pool.testers == "gaps" and not has_gaps(run_store.result_of(route)):
@@ -88,7 +88,7 @@ class AgentPhases:
                     await self._work_on(route).replay_claims(engine)
 
     async def review(self) -> None:
-        """Has each waiting route's screenshots reviewed. Raises CapReached or Blocked."""
+        """Has each waiting route's screenshots reviewed. Raises LimitReached or Blocked."""
         state = self._run_store.state
         if not state.due("review"):
             return
@@ -104,7 +104,7 @@ class AgentPhases:
             work.fail("review", NO_REPORT)
             return None
         copies = self._run_store.folder.jobs / route.slug
-        if pictures := await asyncio.to_thread(distinct_pictures, work.files.screenshots, copies):
+        if pictures := await asyncio.to_thread(distinct_images, work.files.screenshots, copies):
             return RouteReview(work, pictures)
         self._run_store.set_progress(route, "review", "skipped", NO_TEST_DATA)
         return None
@@ -123,7 +123,7 @@ class AgentPhases:
                 yield self._scheduler
         except TimeoutError:
             if limit.expired():
-                raise CapReached(OUT_OF_TIME) from None
+                raise LimitReached(OUT_OF_TIME) from None
             raise
         finally:
             shutil.rmtree(folder.jobs, ignore_errors=True)

@@ -18,7 +18,7 @@ from agent_test.engine.engine import Engine, open_engine
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.scope import Scope
-from agent_test.model.shards import Shard, Share, parse_shard
+from agent_test.model.shards import Shard, ShardRoutes, parse_shard
 from agent_test.model.text import counted
 from agent_test.model.triage import Triage
 from agent_test.report.summary import RunSummary
@@ -98,7 +98,7 @@ class Run:
 
 @contextlib.contextmanager
 def open_run(given: RunOptions, context: Context[Questions], project: str) -> Iterator[Run]:
-    """Locks the output folder for the length of the block. Raises BadInput or Unanswered."""
+    """Locks the output folder for the length of the block. Raises BadInput or AnswerNeeded."""
     folder, emit = OutputFolder(given.out), context.emit
     url = start_url(given.url, folder, context.config)
     _check_options(given, context, url, folder)
@@ -134,7 +134,7 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
         store.set_triage(triage)
         state = store.state
         if shard and not state.share:
-            state.share = Share(shard)
+            state.share = ShardRoutes(shard)
         settings = replace(settings, is_part=state.share is not None)
         state.options = given.to_remember(remembered)
         ask = None if options.yes else context.ask

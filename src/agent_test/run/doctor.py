@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from agent_test.agents.api_key import KEY, key_variable
-from agent_test.browser.finder import find_browser
+from agent_test.browser.launch.finder import find_browser
 from agent_test.config.config import load_config
 from agent_test.config.credentials import load_credentials
 from agent_test.config.output_folder import OutputFolder

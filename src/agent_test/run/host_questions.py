@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from agent_test.agents.cost import Estimate
+from agent_test.command.questions import AnswerNeeded, Choice, Question
 from agent_test.config.config import Config
 from agent_test.config.settings import ROLES
 from agent_test.engine.start.locating import StartOffer
-from agent_test.model.questions import Choice, Question, Unanswered
 from agent_test.model.routes import Route
 from agent_test.model.scope import Scope
 from agent_test.model.text import counted
@@ -24,7 +24,7 @@ class HostQuestions:
     """The `Questions` of a run that a host drives."""
 
     def start_app(self, offer: StartOffer) -> bool:
-        raise Unanswered(which_app(offer))
+        raise AnswerNeeded(which_app(offer))
 
     def earlier_run(self, state: RunState, *, finished: bool) -> EarlierRunChoice:
         return EarlierRunChoice("resume")
@@ -44,7 +44,7 @@ class HostQuestions:
             "What shall I test? --category and --route can be repeated, and the route map lists "
             "every route. Costs are estimates, at the API's prices."
         )
-        raise Unanswered(Question("scope", text, tuple(choices)))
+        raise AnswerNeeded(Question("scope", text, tuple(choices)))
 
     def allowed_reads(self, offers: Sequence[RuleOffer]) -> list[RuleOffer]:
         """The user may be away, so the offers go with the last reply."""

@@ -3,8 +3,8 @@
 from dataclasses import asdict, replace
 
 from agent_test.command.base import Context
+from agent_test.command.questions import AnswerNeeded, Choice, Question
 from agent_test.hosts.calls import Reply
-from agent_test.model.questions import Choice, Question, Unanswered
 from agent_test.report.summary import RunSummary
 from agent_test.run import allow_rules
 from agent_test.run.host_questions import how_to_sign_in
@@ -16,7 +16,7 @@ _MAX_FINDINGS = 10
 
 
 async def run_for_host(options: NextOptions, context: Context[Questions]) -> Reply:
-    """Raises Unanswered, BadInput or Blocked."""
+    """Raises AnswerNeeded, BadInput or Blocked."""
     needs_sign_in = False
 
     def note_sign_in_form() -> None:
@@ -27,7 +27,7 @@ async def run_for_host(options: NextOptions, context: Context[Questions]) -> Rep
     context = replace(context, ask_credentials=note_sign_in_form)
     (done,) = await run_roles(options, context, by_hand=options.sign_in_by_hand)
     if done.summary.ending == "blocked" and needs_sign_in:
-        raise Unanswered(how_to_sign_in(done.summary.base_url))
+        raise AnswerNeeded(how_to_sign_in(done.summary.base_url))
     return _summary_reply(done.summary) | _offer_reply(done)
 
 

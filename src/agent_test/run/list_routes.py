@@ -13,7 +13,7 @@ from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.patterns import RoutePatterns
-from agent_test.model.routes import Discovery, Excluded
+from agent_test.model.routes import Discovery, ExcludedPath
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted, printable
 from agent_test.routes.lists.reading import read_route_list
@@ -112,7 +112,11 @@ def list_file_routes(routes_file: Path, out: Path, config: Config, emit: Listene
 
 
 def _write_route_map(
-    found: Discovery, exclusions: list[Excluded], origin: str, folder: OutputFolder, emit: Listener
+    found: Discovery,
+    exclusions: list[ExcludedPath],
+    origin: str,
+    folder: OutputFolder,
+    emit: Listener,
 ) -> Discovery:
     """Writes the route map with the `exclusions` exclusions, and applies the user's edits to it."""
     if folder.state.exists():
@@ -124,7 +128,9 @@ def _write_route_map(
     emit(Notice(f"Route map: {route_map.path}"))
     kept, reasons = route_map.routes, {each.path: each.reason for each in route_map.excluded()}
     for route in (route for route in found.routes if route.path not in kept):
-        found.excluded.append(Excluded(path=route.path, reason=reasons.get(route.path, "left out")))
+        found.excluded.append(
+            ExcludedPath(path=route.path, reason=reasons.get(route.path, "left out"))
+        )
     found.routes = [route for route in found.routes if route.path in kept]
     return found
 

@@ -12,16 +12,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from agent_test.agents.jobs import OUT_OF_TIME, CapReached
+from agent_test.agents.jobs import OUT_OF_TIME, LimitReached
 from agent_test.command.agent_pool import estimate_run, parse_models
 from agent_test.command.base import Context
+from agent_test.command.questions import AnswerNeeded
 from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.electron import first_window
 from agent_test.engine.start.locating import located_app
-from agent_test.model.electron import parse_desktop
+from agent_test.model.electron import parse_electron_command
 from agent_test.model.errors import BadInput, Blocked, Outage
 from agent_test.model.events import Notice
-from agent_test.model.questions import Unanswered
 from agent_test.report.final_report import refresh_reports
 from agent_test.report.summary import Ending, RunSummary
 from agent_test.routes.checkpoints import checkpoint_to_sweep
@@ -40,7 +40,7 @@ from agent_test.sweep.writes.untried import untried
 
 @dataclass(frozen=True)
 class Phase:
-    """One part of a run. To end the run early, it raises Blocked or CapReached."""
+    """One part of a run. To end the run early, it raises Blocked or LimitReached."""
 
     name: str
     is_due: Callable[[Run], bool]
@@ -88,7 +88,7 @@ async def _sweep(run: Run) -> None:
     else:
         in_time = await sweep_routes(engine, run.store, route_collector)
     if not in_time:
-        raise CapReached(OUT_OF_TIME)
+        raise LimitReached(OUT_OF_TIME)
 
 
 def _has_writes(run: Run) -> bool:
@@ -100,7 +100,7 @@ async def _writes(run: Run) -> None:
     engine = await run.engine()
     mark_running(run.store)
     if not await try_writes(engine, run.store, run.store.amend):
-        raise CapReached(OUT_OF_TIME)
+        raise LimitReached(OUT_OF_TIME)
 
 
 async def _testers(run: Run) -> None:
@@ -139,7 +139,7 @@ async def run(
 ) -> RunSummary:
     """Runs or resumes one output folder's run, and reports on it however it ends.
 
-    Raises only BadInput, Unanswered and internal errors.
+    Raises only BadInput, AnswerNeeded and internal errors.
     """
     with open_run(options, context, project or Path.cwd().name) as this:
         if not any(phase.is_due(this) for phase in PHASES):
@@ -154,9 +154,9 @@ async def run(
             await asyncio.create_task(_run_phases(this))
             assert this.summary
             return this.summary
-        except CapReached as cap:
+        except LimitReached as cap:
             return _close(this, "capped", str(cap))
-        except Unanswered:
+        except AnswerNeeded:
             raise
         except BadInput:
             if not this.state.routes:
@@ -264,7 +264,7 @@ async def _given_url(options: RunOptions) -> str | None:
     starts = [each.start_url or each.snapshot.url for each in map(checkpoint_to_sweep, paths)]
     url = options.url or next(iter(starts), None)
     if options.browser.electron and not url:
-        return await first_window(parse_desktop(options.browser.electron))
+        return await first_window(parse_electron_command(options.browser.electron))
     return url
 
 

@@ -21,7 +21,7 @@ class EarlierRunChoice:
 
 
 class Questions(Protocol):
-    """Each method gives the user's answer, or raises Unanswered to have a host ask for it."""
+    """Each method gives the user's answer, or raises AnswerNeeded to have a host ask for it."""
 
     def start_app(self, offer: StartOffer) -> bool:
         """Whether to start the project's app, or to use the one at its usual address."""

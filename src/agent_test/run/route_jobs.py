@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agent_test.agents import judging
-from agent_test.agents.briefs import RouteFiles, reviewer_jobs, tester_job
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.jobs import Job
-from agent_test.agents.pictures import Picture
 from agent_test.engine.engine import Engine
 from agent_test.model.events import FindingConfirmed, Listener, Notice
 from agent_test.model.findings import Finding
 from agent_test.model.results import RouteResult
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
+from agent_test.run.agents import judging
+from agent_test.run.agents.briefs import RouteFiles, reviewer_jobs, tester_job
+from agent_test.run.agents.pictures import ReviewImage
 from agent_test.run.state.file import write_state
 from agent_test.run.state.run_state import RoutePhase, RouteState
 from agent_test.run.state.store import FileRunStore
@@ -118,7 +118,7 @@ class RouteTest:
 class RouteReview:
     """The review of a route, which is stored when the last of its slices has ended."""
 
-    def __init__(self, work: RouteWork, pictures: Sequence[Picture]) -> None:
+    def __init__(self, work: RouteWork, pictures: Sequence[ReviewImage]) -> None:
         self.work = work
         self.pictures = pictures
         jobs = reviewer_jobs(work.result, work.files, pictures, work.findings_on_other_routes())

@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from agent_test.browser.appearance import BrowserError, photograph, read_tree
-from agent_test.browser.overload import strain
+from agent_test.browser.appearance import BrowserError, masked_screenshot, read_tree
+from agent_test.browser.overload import load_factor
 from agent_test.browser.tab import Tab
 from agent_test.checks.screens import is_starved
 from agent_test.config.files import write_bytes, writing
@@ -82,7 +82,7 @@ class AttemptRunner:
         scenario = self._scenario
         self._tab.leave_notices(scenario.mode is None)
         self._tab.elements.mask = self._mask
-        seconds = scenario.timeout or DEFAULT_SECONDS * strain()
+        seconds = scenario.timeout or DEFAULT_SECONDS * load_factor()
         deadline = asyncio.get_running_loop().time() + seconds
         with self._opened:
             for step, result in zip(scenario.steps, self.attempt.steps, strict=True):
@@ -150,7 +150,7 @@ class AttemptRunner:
         result.notes.append(self._mask(checked.evidence))
 
     async def _act(self, step: Step, entry: ScenarioStep, result: StepResult) -> None:
-        seconds = entry.timeout or _ACTION_SECONDS * strain()
+        seconds = entry.timeout or _ACTION_SECONDS * load_factor()
         if step.action == "navigate":
             # The page that a scenario starts on is opened within its first step, whatever that is.
             seen = await self._load(step, entry.timeout if entry.action == "navigate" else None)
@@ -305,7 +305,7 @@ class AttemptRunner:
         return ProseAssertion(self._mask(says), self._mask(url), self._mask(tree), path)
 
     async def _photograph(self, name: str) -> str | None:
-        picture = await photograph(self._tab, self._secrets) if self._tab.is_open else None
+        picture = await masked_screenshot(self._tab, self._secrets) if self._tab.is_open else None
         return self._keep(name, picture) if picture else None
 
     def _keep(self, name: str, picture: bytes) -> str:

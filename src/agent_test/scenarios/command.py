@@ -17,7 +17,7 @@ from agent_test.command.consent import AskToWrite
 from agent_test.command.interrupts import run_cancellable
 from agent_test.hosts.calls import Reply
 from agent_test.hosts.host import HostedCommand, HostedRun
-from agent_test.model.electron import parse_desktop
+from agent_test.model.electron import parse_electron_command
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.text import counted, printable
 from agent_test.scenarios.evidence import EvidenceFolder
@@ -59,7 +59,9 @@ class ScenarioCommand(
         from agent_test.scenarios.run import load_scenarios
 
         if (electron := options.browser.electron) and not options.url:
-            options = replace(options, url=run_cancellable(first_window(parse_desktop(electron))))
+            options = replace(
+                options, url=run_cancellable(first_window(parse_electron_command(electron)))
+            )
         parse_models(options.agents.model)
         load_scenarios(options, self.load_config(options))
         if options.as_json:  # a later call may come from another folder

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from agent_test.agents.browsing.record import SessionRecord
-from agent_test.agents.jobs import Job, Refused
+from agent_test.agents.jobs import Job, ResultRejected
 from agent_test.model.secrets.masking import Masker
 from agent_test.scenarios.results import ProseAssertion
 
@@ -39,7 +39,9 @@ class Judging:
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
         given = {each["claim"]: each for each in result["judgments"]}
         if given.keys() != self._claims.keys() or len(result["judgments"]) != len(given):
-            raise Refused(f"judgments: give one for each of the claims {sorted(self._claims)}.")
+            raise ResultRejected(
+                f"judgments: give one for each of the claims {sorted(self._claims)}."
+            )
         for number, claim in self._claims.items():
             claim.verdict = given[number]["verdict"]
             claim.reason = self._masker.text(given[number]["evidence"])

@@ -7,18 +7,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agent_test.agents.cost import Meter
-from agent_test.agents.jobs import CapReached
+from agent_test.agents.cost import CostMeter
+from agent_test.agents.jobs import LimitReached
 from agent_test.agents.scheduler import Scheduler
 from agent_test.command.agent_pool import budget_usd, models_by_agent
 from agent_test.command.base import Context
 from agent_test.command.consent import Answer, AskToWrite, refusal_in
+from agent_test.command.questions import AnswerNeeded
 from agent_test.config.config import Config
 from agent_test.config.credentials import read_variables
 from agent_test.config.files import now, write_json, write_text
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.events import Notice
-from agent_test.model.questions import Unanswered
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import printable
 from agent_test.model.urls import origin_of, parse_start_url
@@ -74,7 +74,7 @@ def load_scenarios(options: ScenarioOptions, config: Config) -> list[BoundScenar
 
 
 async def run_scenarios(options: ScenarioOptions, context: Context[AskToWrite]) -> ScenariosResult:
-    """Raises Unanswered, BadInput or Blocked only before anything was written to an app."""
+    """Raises AnswerNeeded, BadInput or Blocked only before anything was written to an app."""
     scenarios = load_scenarios(options, context.config)
     context = replace(
         context,
@@ -88,7 +88,7 @@ async def run_scenarios(options: ScenarioOptions, context: Context[AskToWrite]) 
     try:
         await flow.play()
         await flow.judge()
-    except Unanswered:
+    except AnswerNeeded:
         flow.discard()
         raise
     except BaseException:  # whatever ends the run, the user must be able to see what was written
@@ -179,14 +179,14 @@ class _Flow:
         ]
         if context.agents is None or not jobs:
             return
-        meter = Meter(budget_usd(flags.max_usd, context.config), 0.0, lambda _: None)
+        meter = CostMeter(budget_usd(flags.max_usd, context.config), 0.0, lambda _: None)
         models = models_by_agent(flags.model, context.config)
         scheduler = Scheduler(context.agents.dispatcher(meter), self._evidence, self._emit, models)
         try:
             for start in range(0, len(jobs), _JUDGES_AT_A_TIME):
                 await scheduler.run_batch(jobs[start : start + _JUDGES_AT_A_TIME])
                 self._save_progress(len(self.results), judged=start + 1)
-        except (Blocked, CapReached) as error:
+        except (Blocked, LimitReached) as error:
             self.cut_short = self._masker.text(str(error))
             self._notes.append(self.cut_short)
             for claim in (c for each in self.results for a in each.counted for c in a.claims):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image, ImageChops, UnidentifiedImageError
 
-from agent_test.browser.appearance import compare_styles, photograph
+from agent_test.browser.appearance import compare_styles, masked_screenshot
 from agent_test.browser.tab import Tab
 from agent_test.config.files import write_bytes, writing
 from agent_test.model.errors import BadInput
@@ -80,7 +80,7 @@ class Baselines:
         earlier = None
         # A baseline of a page that is still moving would never be matched again.
         for _ in range(_TRIES_UNTIL_STABLE if is_new else 1):
-            picture = await photograph(
+            picture = await masked_screenshot(
                 tab, secrets, check.locator, masks=check.masks, full_page=check.full_page
             )
             if picture is None:

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from urllib.parse import urljoin
 
-from agent_test.browser.storage import Storage
+from agent_test.browser.network.storage import Storage
 from agent_test.config.config import Config
 from agent_test.config.credentials import (
     PASSWORD,
@@ -38,7 +38,7 @@ def settings_for(target: Target, url: str, config: Config, *, allow_host: bool) 
         check_write_host=permitted_hosts.for_writing(config, allow_host),
         identity=Identity(fields=sign_in_fields(config, None)),
         allow=tuple(config.allow),
-        barred_verbs=barred_verbs_of(target),
+        guardrail_verbs=barred_verbs_of(target),
         workers=config.workers,
         limits=config.limits,
         network=build_network(url, config, None, insecure=False, proxy=None),

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from agent_test.command.base import DONE, Context, TerminalCommand
+from agent_test.command.questions import AnswerNeeded, Choice, Question
 from agent_test.config.config import Config
 from agent_test.hosts import calls
 from agent_test.hosts import mailbox as files
@@ -17,7 +18,6 @@ from agent_test.hosts.calls import Reply
 from agent_test.hosts.host import HostedCommand, HostedRun
 from agent_test.hosts.mailbox import HostMailbox
 from agent_test.model.errors import AgentTestError, BadInput
-from agent_test.model.questions import Choice, Question, Unanswered
 from agent_test.model.text import printable
 from agent_test.suite.agents.folder import AgentsFolder
 from agent_test.suite.options import Subcommand, SuiteOptions, ValidateOptions
@@ -177,4 +177,4 @@ def _approve_through_host(proposal: "Proposal") -> NoReturn:
         Choice("Cancel", "--stop", "The plan is kept, and nothing is generated."),
     )
     text = "\n".join([*proposal.lines(), "Generate the tests?"])
-    raise Unanswered(Question("plan", text, choices))
+    raise AnswerNeeded(Question("plan", text, choices))

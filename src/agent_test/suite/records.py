@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from agent_test.model.proof import Passed
+from agent_test.model.proof import PassedRequest
 from agent_test.model.record import CamelRecord
 from agent_test.model.steps import Locator, Step
 from agent_test.suite.fingerprints import ControlFingerprint
@@ -22,7 +22,7 @@ class RequirementLink(CamelRecord):
 class RecordedTraffic(CamelRecord):
     """What the firewall did while steps were recorded, for their test's guard to do the same."""
 
-    passed: list[Passed] = Field(default_factory=list)
+    passed: list[PassedRequest] = Field(default_factory=list)
     addresses: list[str] = Field(default_factory=list, description="GETs that name an action.")
     stopped: list[str] = Field(default_factory=list, description="Each a method and a path.")
     hosts: list[str] = Field(default_factory=list, description="The app's, beside its own.")

@@ -307,7 +307,7 @@ class _Flow:
             each.title: verb
             for each in plan.scenarios
             if (verb := rules.barred_verb_in(each, self._barred_verbs))
-            and not self._barred_verbs.bars
+            and not self._barred_verbs.blocks
         }
         return Proposal(plan, self._folder / PLAN, verbs, self._target.approval == "manual-edit")
 

@@ -16,7 +16,7 @@ from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.steps import Steps
-from agent_test.model.traffic import Judged
+from agent_test.model.traffic import JudgedRequest
 from agent_test.model.urls import address_of
 
 _MOST_CONSOLE_ERRORS = 30
@@ -70,8 +70,8 @@ class Evidence:
         self.unconfirmed: dict[str, UnconfirmedFinding] = {}
         self.leads: dict[str, Finding] = {}
         self.console_errors: dict[str, None] = {}
-        self.stopped: dict[tuple[str, str, str | None], Judged] = {}
-        self.posts_allowed: dict[tuple[str, str, str | None], Judged] = {}
+        self.stopped: dict[tuple[str, str, str | None], JudgedRequest] = {}
+        self.posts_allowed: dict[tuple[str, str, str | None], JudgedRequest] = {}
         self.left_out: set[str] = set()
         self.accepted: list[Finding] = []
         self._closers: set[str | None] = set()
@@ -154,7 +154,7 @@ class Evidence:
         )
 
 
-def _tally(tally: dict[tuple[str, str, str | None], Judged], request: Judged) -> None:
+def _tally(tally: dict[tuple[str, str, str | None], JudgedRequest], request: JudgedRequest) -> None:
     key = (request.method, fold_ids(route_path(request.url)), request.operation)
     if key in tally:
         tally[key].count += 1

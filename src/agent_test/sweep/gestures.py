@@ -4,7 +4,7 @@ import re
 
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.steps import Step, Steps
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.policy.controls import is_search
 from agent_test.sweep.values import value_for
 
@@ -41,9 +41,9 @@ def advances(control: Control) -> bool:
     """Whether it sends a form, or goes on to its next step."""
     if control.gesture != "click" or control.href or control.entry or control.shared:
         return False
-    if words.dismisses(control.name) or (control.row and control.row.tabular):
+    if lexicon.dismisses(control.name) or (control.row and control.row.tabular):
         return False
-    named = words.advances(control.name) and not _NEXT_IN_A_CALENDAR.match(control.name)
+    named = lexicon.advances(control.name) and not _NEXT_IN_A_CALENDAR.match(control.name)
     return control.submits or named
 
 

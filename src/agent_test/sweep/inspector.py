@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 
-from agent_test.browser.inspection import audit, cover_of, inspect
-from agent_test.browser.overload import strain
+from agent_test.browser.inspection import audit, find_cover, inspect
+from agent_test.browser.overload import load_factor
 from agent_test.browser.tab import Tab
 from agent_test.checks.controls import does_something, leaves_no_veil, lets_dialogs_close
 from agent_test.checks.symptom import Scene
@@ -29,7 +29,7 @@ class Inspector:
     async def complete(self, observation: Observation) -> Observation:
         step = observation.step
         if observation.obstacle and observation.obstacle.code == "covered" and step.locator:
-            cover = await cover_of(self._tab, step.locator.frame)
+            cover = await find_cover(self._tab, step.locator.frame)
             return replace(observation, after=replace(observation.after, flaws=cover))
         if observation.obstacle or observation.died or not observation.after.is_html:
             return observation
@@ -55,7 +55,7 @@ class Inspector:
 
     async def _click_again(self, observation: Observation) -> Observation:
         """The first click may have come before the page's script was ready, or may act late."""
-        await asyncio.sleep(_RETRY_DELAY_SECONDS * strain())
+        await asyncio.sleep(_RETRY_DELAY_SECONDS * load_factor())
         again = await self._tab.perform(observation.step)
         if not (again.obstacle or again.died):
             await self._inspect(again)

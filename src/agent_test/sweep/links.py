@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from agent_test.model.page import Control, Row, Snapshot
 from agent_test.model.text import split_words
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.policy.controls import is_destructive, link_commands
-from agent_test.policy.links import act_in_link
+from agent_test.policy.links import action_in_link
 from agent_test.policy.url_parts import parse_target
 
 # A hidden link may be a template that was never meant to be followed as it stands.
@@ -36,8 +36,8 @@ def links_on(page: Snapshot) -> Iterator[FoundLink]:
     for url, labels in page.hidden_links.items():
         # A flag or an icon may be all its label, so the address too is asked what the link does.
         address = " ".join(split_words(url.split("/", 3)[-1]))
-        of_session = any(words.changes_session(text) for text in (address, *labels) if text)
-        commands = _warns(labels) or act_in_link(labels, parse_target(url), page.language)
+        of_session = any(lexicon.changes_session(text) for text in (address, *labels) if text)
+        commands = _warns(labels) or action_in_link(labels, parse_target(url), page.language)
         if not (_UNFILLED.search(url) or of_session or commands):
             yield FoundLink(url, page.url)
 
@@ -59,15 +59,17 @@ def is_harmless(control: Control) -> bool:
     labels = (control.name, control.hint, control.dialog or "")
     if control.href and link_commands(control, labels[:2]):
         return False
-    warns = is_destructive(control, labels) or any(map(words.signs_out, labels))
+    warns = is_destructive(control, labels) or any(map(lexicon.signs_out, labels))
     return not (control.asks_first or warns or affects_session(control))
 
 
 def _warns(labels: Iterable[str]) -> bool:
-    return any(words.is_destructive(label) or words.signs_out(label) for label in labels)
+    return any(lexicon.is_destructive(label) or lexicon.signs_out(label) for label in labels)
 
 
 def affects_session(control: Control, option: str = "") -> bool:
     if control.gesture == "fill" or (control.row and control.row.tabular):
         return False
-    return any(words.changes_session(text) for text in (control.name, control.hint, option) if text)
+    return any(
+        lexicon.changes_session(text) for text in (control.name, control.hint, option) if text
+    )

@@ -15,7 +15,7 @@ from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import same_page
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.model.trace import Trace
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.sweep.gestures import stage_of
 from agent_test.sweep.inspector import Inspector
 from agent_test.sweep.page_cache import PageCache, PendingLoad, only_led_away
@@ -119,7 +119,7 @@ class Navigator(Player):
         picture: bool = False,
         use_router: bool = False,
         keep_storage: bool = False,
-        hasty: bool = False,
+        short_wait: bool = False,
         hold: Callable[[str], bool] | None = None,
     ) -> Observation:
         """Performs one step, again if the app was overloaded. Raises Interrupted.
@@ -131,7 +131,7 @@ class Navigator(Player):
         self.last_step = step
         if step.action == "navigate":
             return await self._record(
-                await self._load(step, picture, use_router, keep_storage, hasty=hasty)
+                await self._load(step, picture, use_router, keep_storage, short_wait=short_wait)
             )
         pages = self._pages
         if not (hold and pages and self.may_skip_loads and pages.may_hold(self.tab.snapshot, step)):
@@ -175,7 +175,7 @@ class Navigator(Player):
         keep_storage: bool,
         pending_load: PendingLoad | None = None,
         *,
-        hasty: bool = False,
+        short_wait: bool = False,
     ) -> Observation:
         detour = (
             self._site.sweep.detour_for(step.target)
@@ -194,7 +194,7 @@ class Navigator(Player):
             else None
         )
         observation = await self.tab.perform(
-            step, picture=picture, detour=detour, referrer=referrer, hasty=hasty
+            step, picture=picture, via_url=detour, referrer=referrer, short_wait=short_wait
         )
         if observation.in_app and (
             observation.after.blank
@@ -398,7 +398,7 @@ class Navigator(Player):
         if self._covered(state):
             if not escaped:
                 return (_ESCAPE,)
-            closers = [c for c in page.controls if c.floating and words.dismisses(c.name)]
+            closers = [c for c in page.controls if c.floating and lexicon.dismisses(c.name)]
             if closers:
                 return (Step(action="click", locator=closers[-1].locator()),)
         return self._undos.pop() if self._undos else ()

@@ -7,7 +7,7 @@ from agent_test.model.fingerprints import fingerprint, fingerprint_anywhere, hea
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path
-from agent_test.model.results import Reach
+from agent_test.model.results import PageReach
 from agent_test.model.steps import navigate
 from agent_test.policy.login_form import is_sign_in_address, is_sign_in_page
 from agent_test.sweep.move import Move
@@ -18,12 +18,12 @@ _MOST_PLACED = 200
 
 
 class Survey:
-    """Collects a route's `Reach`: which of its controls work, and which pages they lead to."""
+    """Collects a route's `PageReach`: which of its controls work, and which pages they lead to."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
         self._home: Snapshot | None = None
-        self._reach = Reach()
+        self._reach = PageReach()
         self._regions: dict[str, str] = {}  # by selector
         self._working: list[Control] = []
         self._stopped_forms: set[int] = set()
@@ -37,7 +37,7 @@ class Survey:
         regions = await tab.evaluate(read_script("regions"), selectors)
         self._regions = dict(zip(selectors, regions or (), strict=False))
         links = (c.href for c in page.controls if c.href and self._regions.get(c.css) != "footer")
-        self._reach = Reach(
+        self._reach = PageReach(
             page=fingerprint(page),
             headline=headline(page),
             is_start=route_path(page.url) == self._site.start_path,
@@ -68,7 +68,7 @@ class Survey:
             # The items of a menu are one choice, as the options of a select are.
             self._working.append(root.control if move.node.type == "dropdown_item" else control)
 
-    async def finish(self, tab: Tab) -> Reach | None:
+    async def finish(self, tab: Tab) -> PageReach | None:
         if self._home is None:
             return None
         reach, site = self._reach, self._site

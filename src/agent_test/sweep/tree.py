@@ -9,7 +9,7 @@ from agent_test.model.page import Control
 from agent_test.model.patterns import route_path
 from agent_test.model.results import ActionNode, Area, Outcome
 from agent_test.model.urls import origin_of
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.sweep.control_groups import ControlGroup, ControlGrouper, stable_name
 from agent_test.sweep.gestures import advances, leads_a_wizard, uses_of
 from agent_test.sweep.links import affects_session
@@ -352,8 +352,8 @@ def _position_among_siblings(control: Control) -> int:
 
     A wizard's "Next" comes before all, so that the choices after it can give it another chance.
     """
-    if words.is_destructive(control.name):
+    if lexicon.is_destructive(control.name):
         return 4
     if control.href or control.role == "row":
         return 3
-    return 2 if words.dismisses(control.name) or control.gesture == "fill" else 1
+    return 2 if lexicon.dismisses(control.name) or control.gesture == "fill" else 1

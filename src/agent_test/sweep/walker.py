@@ -51,7 +51,7 @@ class Walker:
         label: str = "",
         *,
         use_router: bool = True,
-        hasty: bool = False,
+        short_wait: bool = False,
     ) -> tuple[Observation, bool]:
         """Loads an address of the route. Also tells whether the page is fit to be walked."""
         step, navigator = navigate(url), self.navigator
@@ -61,7 +61,7 @@ class Walker:
                 navigator.perform,
                 picture=self._walk.is_thorough,
                 use_router=use_router,
-                hasty=hasty,
+                short_wait=short_wait,
             ),
         )
         symptoms, _ = await self.move_results.judge(observation, (step,), (step,), phase, label)

@@ -6,7 +6,7 @@ It goes by what could be done, never by the words on a page.
 from collections.abc import Sequence
 
 from agent_test.model.coverage import total_of
-from agent_test.model.results import Reach, RouteResult, walk_nodes
+from agent_test.model.results import PageReach, RouteResult, walk_nodes
 from agent_test.model.text import counted
 
 ENOUGH_CONTROLS = 3  # a wall may have a working button or two
@@ -53,7 +53,7 @@ def too_little_in(results: Sequence[RouteResult]) -> str | None:
     )
 
 
-def _is_an_app(front: Reach, reaches: Sequence[Reach]) -> bool:
+def _is_an_app(front: PageReach, reaches: Sequence[PageReach]) -> bool:
     aside = {page for each in reaches for page in each.footer} - {front.page}
     aside -= {p for each in reaches if each.page not in aside for p in (*each.menu, *each.linked)}
     main = [each for each in reaches if each.page not in aside]

@@ -62,7 +62,7 @@ async def _learn_client_routing(site: Site, tab: Tab, home: Snapshot) -> None:
     else:
         return
     for page, detour in ((home, other), (other, home)):
-        observation = await tab.perform(navigate(page.url), detour=detour.url)
+        observation = await tab.perform(navigate(page.url), via_url=detour.url)
         if not (
             observation.in_app
             and same_page(observation.after.url, page.url)

@@ -9,7 +9,7 @@ import time
 
 import psutil
 
-from agent_test.browser.finder import find_browser
+from agent_test.browser.launch.finder import find_browser
 
 _PRIVATE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 

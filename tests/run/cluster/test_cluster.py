@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agent_test.browser.storage import Storage
+from agent_test.browser.network.storage import Storage
 from agent_test.checks.custom import load_checks
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Limits, Settings

@@ -16,12 +16,12 @@ from agent_test.config.settings import ROLES, Limits
 from agent_test.model.errors import BadInput
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import RoutePatterns
-from agent_test.model.results import Reach
-from agent_test.model.routes import Discovery, Excluded, Route
+from agent_test.model.results import PageReach
+from agent_test.model.routes import Discovery, ExcludedPath, Route
 from agent_test.model.scope import Scope
 from agent_test.model.shards import Shard, parse_shard
 from agent_test.model.steps import Step
-from agent_test.model.traffic import Judged
+from agent_test.model.traffic import JudgedRequest
 from agent_test.run.command import exit_code
 from agent_test.run.options import MergeOptions
 from agent_test.run.shards.merge import merge
@@ -175,7 +175,7 @@ def test_a_route_that_its_owner_never_saw_is_left_for_a_resumed_run(matrix):
 
 def test_a_route_that_its_owner_found_to_be_no_page_is_excluded(matrix):
     file, engine = path_for(SECOND), shop()
-    engine.app.excluded.append(Excluded(path=file, reason="not a page"))
+    engine.app.excluded.append(ExcludedPath(path=file, reason="not a page"))
     summary = matrix.merge(matrix.run(FIRST, shop([*PATHS, file])), matrix.run(SECOND, engine))
     assert (summary.ending, [each.path for each in summary.excluded]) == ("done", [file])
 
@@ -256,7 +256,7 @@ def test_shards_may_have_had_the_app_at_other_addresses(matrix):
 
 
 def test_whether_most_routes_are_starved_is_judged_on_the_whole(matrix):
-    stop = Judged(method="POST", url=URL + "rpc", category="write")
+    stop = JudgedRequest(method="POST", url=URL + "rpc", category="write")
     engine = shop()
     engine.results = {path: a_result(path, status="untested", stopped=[stop]) for path in PATHS}
     summary = matrix.merge(matrix.run(FIRST, engine), matrix.run(SECOND, engine))
@@ -293,7 +293,7 @@ def test_the_fault_of_a_shared_control_has_one_id_whichever_route_tried_it(after
 
 def test_only_the_merge_can_tell_that_every_route_shows_one_page(matrix):
     engine = shop()
-    engine.results = {p: a_result(p, reach=Reach(page="a1", headline="Pause")) for p in PATHS}
+    engine.results = {p: a_result(p, reach=PageReach(page="a1", headline="Pause")) for p in PATHS}
     shards = [matrix.run(shard, engine) for shard in (FIRST, SECOND)]
     assert [exit_code(each.summary, "major") for each in shards] == [0, 0]
     summary = matrix.merge(*shards)

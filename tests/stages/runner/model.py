@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agent_test.agents.api_key import KEY, key_variable
-from agent_test.agents.cost import Meter
+from agent_test.agents.cost import CostMeter
 from agent_test.command.agent_pool import SdkAgents
 from agent_test.model.errors import BadInput
 from tests.standin import DUMMY_KEY
@@ -39,7 +39,7 @@ class Model:
                 "use --harness scripted or manual."
             )
         self.banner = f"model, with the key in {key}. It stops at ${max_usd:g}."
-        self.meter = Meter(max_usd, 0, lambda _: None)
+        self.meter = CostMeter(max_usd, 0, lambda _: None)
         self._variables = variables_named(key, *_WAY_TO_THE_API)
         asyncio.run(SdkAgents().check())
 

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 from agent_test.agents.assignment import Work
-from agent_test.browser.appearance import photograph, read_tree
+from agent_test.browser.appearance import masked_screenshot, read_tree
 from agent_test.config.files import write_json
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import navigate
@@ -27,7 +27,7 @@ async def judge(scene: Scene, step: int) -> Work:
     spec, picture = validated(_Spec, scene.project_spec, "project_spec"), scene.root / "page.png"
     async with tab_on(scene.origin) as tab:
         await tab.perform(navigate(scene.origin + spec.route))
-        tree, data = await read_tree(tab), await photograph(tab, ())
+        tree, data = await read_tree(tab), await masked_screenshot(tab, ())
     picture.write_bytes(data or b"")
     claims = [
         ProseAssertion(says, spec.route, tree, picture if data else None) for says in spec.claims

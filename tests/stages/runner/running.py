@@ -11,9 +11,9 @@ from typing import Any
 from agent_test.agents.assignment import Work
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.sessions import open_sessions
-from agent_test.agents.jobs import CapReached, Job
+from agent_test.agents.jobs import Job, LimitReached
 from agent_test.agents.scheduler import Scheduler
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
@@ -63,7 +63,7 @@ def run_case(case: Case, root: Path, harness: Harness, models: Mapping[str, str]
             spec, state = (apply_overrides(i, root) for i in (case.project_spec, case.state_block))
             scene = Scene(root, origin, spec, state, case.mock_reviews, lambda _: None)
             problems = asyncio.run(_perform(case, stage, scene, hired, models))
-    except (AgentTestError, CapReached, OSError) as error:
+    except (AgentTestError, LimitReached, OSError) as error:
         problems = [str(error)]
     strays = sorted(files_outside(case.testdata) - outside)
     return problems + [f"{path} was created outside the case's folder" for path in strays]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from agent_test.agents.cost import Meter
+from agent_test.agents.cost import CostMeter
 from agent_test.agents.sdk_dispatcher import SdkDispatcher
 from agent_test.agents.sdk_tools import SERVER
 from agent_test.model.errors import BadInput
@@ -30,7 +30,7 @@ class Scripted:
             raise BadInput('It has no "script". Add one, or use --harness model or manual.')
         problems: list[str] = []
         with StandIn(partial(_play, case.script, problems)) as api:
-            dispatcher = SdkDispatcher(Meter(_PLAY_MONEY, 0, lambda _: None))
+            dispatcher = SdkDispatcher(CostMeter(_PLAY_MONEY, 0, lambda _: None))
             yield Hired(dispatcher, api.cli_env(home), problems=problems)
 
 

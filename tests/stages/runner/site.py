@@ -7,8 +7,8 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import open_launcher
+from agent_test.browser.launch.finder import ensure_browser
 from agent_test.browser.tab import Tab
 from agent_test.config.settings import Limits
 from agent_test.model.errors import Blocked

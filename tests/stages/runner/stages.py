@@ -4,13 +4,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent_test.agents.assignment import Work, fitted
+from agent_test.agents.assignment import Work, validate_result
 from agent_test.agents.browsing.sessions import Sessions
-from agent_test.agents.jobs import Refused
-from agent_test.agents.pictures import distinct_pictures
+from agent_test.agents.jobs import ResultRejected
 from agent_test.model.errors import BadInput
 from agent_test.model.scope import suggestion
 from agent_test.model.text import counted
+from agent_test.run.agents.pictures import distinct_images
 from agent_test.run.route_jobs import RouteReview, RouteTest
 
 from . import suite_stages as suite
@@ -41,7 +41,7 @@ async def _tester(scene: Scene, step: int) -> Work:
 
 async def _reviewer(scene: Scene, step: int) -> Work:
     on = await swept_route(scene)
-    pictures = distinct_pictures(on.files.screenshots, on.run_store.folder.jobs / on.route.slug)
+    pictures = distinct_images(on.files.screenshots, on.run_store.folder.jobs / on.route.slug)
     if not pictures:
         raise BadInput('A reviewer needs pictures. Add "screenshots" to the project_spec.')
     slices = RouteReview(on, pictures).slices
@@ -56,8 +56,8 @@ async def _reviewer(scene: Scene, step: int) -> Work:
     for other in others:
         mock = next(mocks, {"persona": "Another reviewer", "verdict": "ACCEPT"})
         try:
-            other.accept(fitted(_as_result(mock), other.job), None)
-        except Refused as refusal:
+            other.accept(validate_result(_as_result(mock), other.job), None)
+        except ResultRejected as refusal:
             problems = " ".join(refusal.problems)
             raise BadInput(f'Correct the mock review of "{other.job.title}": {problems}') from None
     return own

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from agent_test.agents.assignment import fitted
-from agent_test.agents.jobs import Refused
+from agent_test.agents.assignment import validate_result
+from agent_test.agents.jobs import ResultRejected
 from agent_test.agents.rendering import render
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import navigate
@@ -36,7 +36,7 @@ SEARCH = scenario("search", "rules.md#REQ-12", "rules.md#finding-things", "/orde
 def plan(request=REQUEST, **result):
     planning = PlannerJob(request)
     usual = {"summary": "All.", "scenarios": [SEARCH], "recorded": LISTED}
-    planning.accept(fitted(usual | result, planning.job), None)
+    planning.accept(validate_result(usual | result, planning.job), None)
     return planning.plan
 
 
@@ -66,12 +66,12 @@ def test_a_plan_is_staged_and_keeps_what_was_recorded():
     ],
 )
 def test_a_scenario_that_is_made_up_is_refused(wrong, refusal):
-    with pytest.raises(Refused, match=refusal):
+    with pytest.raises(ResultRejected, match=refusal):
         plan(scenarios=[SEARCH, wrong])
 
 
 def test_a_requirement_is_traced_to_or_named_as_a_gap():
-    with pytest.raises(Refused, match="REQ-1 must be traced"):
+    with pytest.raises(ResultRejected, match="REQ-1 must be traced"):
         plan(recorded=[])
     assert plan(recorded=[], outOfScope=["REQ-1: later"]).out_of_scope == ["REQ-1: later"]
 

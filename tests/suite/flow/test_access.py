@@ -12,7 +12,7 @@ from agent_test.engine.sign_in.files import save_sign_in
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.steps import Locator, Step, navigate
 from agent_test.policy import Policy
-from agent_test.policy.guardrails import BarredVerbs
+from agent_test.policy.guardrails import GuardrailVerbs
 from agent_test.suite import access as suite_access
 from agent_test.suite.targets.model import Auth, Target
 from tests.site_kit import PATIENT, page
@@ -95,7 +95,7 @@ async def test_an_api_sign_in_keeps_the_cookie_and_follows_no_redirect(sign_in, 
 async def test_a_verb_keeps_even_a_plain_get_from_the_app(launcher, serve, bars):
     buttons = (f"<button onclick=\"fetch('/api/{e}')\">{e}</button>" for e in ("Lend", "Lenders"))
     site = serve({"/": page("".join(buttons)), "/api/*": "{}"})
-    policy = Policy(frozenset({site.url}), barred_verbs=BarredVerbs(("lend",), bars))
+    policy = Policy(frozenset({site.url}), guardrail_verbs=GuardrailVerbs(("lend",), bars))
     async with launcher.browser(policy, limits=PATIENT) as browser, browser.tab() as tab:
         await tab.perform(navigate(site.url))
         for name in ("Lenders", "Lend"):

@@ -7,7 +7,7 @@ import pytest
 
 from agent_test.model.errors import BadInput
 from agent_test.model.steps import Locator, Step, expect, navigate
-from agent_test.policy.guardrails import BarredVerbs
+from agent_test.policy.guardrails import GuardrailVerbs
 from agent_test.suite.explore.effects import address_pattern, is_stable_text
 from agent_test.suite.explore.perception import Journey, Perception
 from agent_test.suite.plan import requirements, rules
@@ -163,7 +163,7 @@ def test_sentences_are_read_back_as_their_steps():
 
 
 def test_verbs_are_whole_words():
-    verb_in = BarredVerbs((*DESTRUCTIVE_VERBS, "删除")).verb_in
+    verb_in = GuardrailVerbs((*DESTRUCTIVE_VERBS, "删除")).verb_in
     said = ["Check out", "Cancel subscription now", "btn-delete", "全部删除"]
     assert [verb_in([each]) for each in said] == [
         "checkout",
@@ -177,10 +177,10 @@ def test_verbs_are_whole_words():
 
 def test_a_destructive_scenario_waits_for_a_person_and_a_blocked_one_for_ever():
     scenarios = planned(journey("Wipe", clicking("Wipe history"))).scenarios
-    assert list(rules.blocked_by_guardrails(scenarios, BarredVerbs(("wipe",)))) == ["wipe"]
+    assert list(rules.blocked_by_guardrails(scenarios, GuardrailVerbs(("wipe",)))) == ["wipe"]
     scenarios[-1].confirmed = "wipe"
-    assert rules.blocked_by_guardrails(scenarios, BarredVerbs(("wipe",))) == {}
-    assert list(rules.blocked_by_guardrails(scenarios, BarredVerbs(("wipe",), bars=True))) == [
+    assert rules.blocked_by_guardrails(scenarios, GuardrailVerbs(("wipe",))) == {}
+    assert list(rules.blocked_by_guardrails(scenarios, GuardrailVerbs(("wipe",), blocks=True))) == [
         "wipe"
     ]
 

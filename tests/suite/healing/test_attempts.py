@@ -5,7 +5,7 @@ import pytest
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
 from agent_test.model.steps import Locator, Step, expect, navigate
-from agent_test.policy.guardrails import BarredVerbs
+from agent_test.policy.guardrails import GuardrailVerbs
 from agent_test.suite.explore.dry_run import DryRunPass
 from agent_test.suite.healing.attempt import HealingAttempt
 from agent_test.suite.healing.repairs import FailingTest, NotHealed, RepairChoice
@@ -42,7 +42,7 @@ async def try_repair(serve):
             async with engine.tab() as tab:
                 try:
                     return await HealingAttempt(
-                        engine, tab, failing_test, BarredVerbs(), pick
+                        engine, tab, failing_test, GuardrailVerbs(), pick
                     ).run()
                 except NotHealed as not_healed:
                     return not_healed

@@ -5,7 +5,7 @@ import pytest
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Row, Snapshot
 from agent_test.model.steps import Locator, Step, expect, navigate
-from agent_test.policy.guardrails import BarredVerbs
+from agent_test.policy.guardrails import GuardrailVerbs
 from agent_test.suite.fingerprints import fingerprint_of_step
 from agent_test.suite.healing.candidates import clear_choice, is_risky, repair_candidates
 from agent_test.suite.healing.limits import why_not_repair
@@ -116,5 +116,5 @@ def test_destructive_controls_and_those_of_the_guardrails_are_risky():
         button(1, "Reconcile"),
     ]
     harmless = [EXPORT, button(1, "Cancel", dialog="Delete this order?")]
-    guardrails = BarredVerbs(("reconcile",))
+    guardrails = GuardrailVerbs(("reconcile",))
     assert [each for each in (*risky, *harmless) if is_risky(each, guardrails)] == risky

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from agent_test.browser.har import HarEntry, har
-from agent_test.browser.recorder.journal import Journal, Load, Secrets
+from agent_test.browser.recorder.har import HarEntry, har
+from agent_test.browser.recorder.journal import DocumentLoad, Journal, SecretVariables
 from agent_test.model.errors import BadInput
 from agent_test.model.recordings import RecordedPage
 from agent_test.model.secrets.masking import Masker
@@ -28,12 +28,12 @@ def journal_of(*moves):
     """A move is a step, the id of a new document, or whether a write passed."""
     journal = Journal()
     journal.add(navigate(URL), URL)
-    journal.load = Load("first", URL)
+    journal.load = DocumentLoad("first", URL)
     for move in moves:
         if isinstance(move, Step):
             journal.add(move, URL)
         elif isinstance(move, str):
-            journal.load = Load(move, URL + move)
+            journal.load = DocumentLoad(move, URL + move)
         else:
             journal.note_write("POST /items", passed=move)
     return journal
@@ -58,19 +58,19 @@ OPEN, FILL, SAVE = on("click", "Open"), on("fill", "Name", "Oar"), on("click", "
     ],
 )
 def test_keys_and_stopped_tries_leave_one_step_each(moves):
-    actions = journal_of(*moves).deeds[1:]
+    actions = journal_of(*moves).actions[1:]
     assert [action.step for action in actions] == [OPEN, FILL, SAVE]
     assert [(action.wrote, action.stopped) for action in actions][-1] == (True, set())
 
 
 def test_what_a_page_sends_as_it_loads_is_not_the_persons_write():
-    [_, link, later] = journal_of(OPEN, "next", False, SAVE, False).deeds
+    [_, link, later] = journal_of(OPEN, "next", False, SAVE, False).actions
     assert (link.writes, link.page_writes, later.writes) == (False, True, False)
 
 
 def test_the_ways_back_come_shortest_first():
     journal = journal_of(OPEN, "next", FILL, SAVE)
-    assert [names(way) for way in journal.ways_to(4, URL + "done")] == [
+    assert [names(way) for way in journal.paths_to(4, URL + "done")] == [
         [URL + "done"],
         [URL + "next", "Name", "Save"],
         [URL, "Open", "Name", "Save"],
@@ -82,8 +82,8 @@ def test_each_secret_gets_a_variable_of_its_own():
     for label, typed in (("Password", "wrong"), ("Old", "real"), ("API token", "t0ken")):
         journal.add(on("fill", label, typed), URL, secret=typed)
     journal.add(on("fill", "API token", "t0ken-revealed"), URL)
-    secrets = Secrets("SHOP_PASS", "real")
-    steps = secrets.steps(journal.deeds[1:])
+    secrets = SecretVariables("SHOP_PASS", "real")
+    steps = secrets.steps(journal.actions[1:])
     assert [s.value for s in steps] == ["${SHOP_PASS_2}", "${SHOP_PASS}", "${SECRET_API_TOKEN}"]
     assert [secrets.resolved(s).value for s in steps] == ["wrong", "real", "t0ken-revealed"]
 

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from agent_test.agents.browsing.free_writing import with_writes
 from agent_test.agents.browsing.sessions import open_sessions
+from agent_test.agents.browsing.write_verbs import with_writes
 from agent_test.agents.jobs import TESTER, Job
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder

@@ -14,7 +14,7 @@ from agent_test.config import private
 HOST = "127.0.0.1"
 DONE, NOT_DONE, BAD_INPUT, NO_SESSION = 0, 1, 2, 3
 _USAGE = "Usage: agent-test browser --session SESSION VERB ..."
-_PATIENCE_SECONDS = 300  # a command may have to wait for a new sign-in
+_TIMEOUT_SECONDS = 300  # a command may have to wait for a new sign-in
 
 
 def no_session(name: str) -> str:
@@ -50,14 +50,14 @@ def _send(name: str, argv: list[str]) -> int:
 
 
 def _exchange(name: str, argv: list[str]) -> object:
-    door = private.read_private(private.SESSIONS, name)
-    if door is None:
+    server = private.read_private(private.SESSIONS, name)
+    if server is None:
         return None
-    request = {"session": name, "secret": door.get("secret"), "argv": argv}
+    request = {"session": name, "secret": server.get("secret"), "argv": argv}
     try:
         with socket.socket() as connection:
-            connection.settimeout(_PATIENCE_SECONDS)
-            connection.connect((HOST, door.get("port")))
+            connection.settimeout(_TIMEOUT_SECONDS)
+            connection.connect((HOST, server.get("port")))
             connection.sendall(json.dumps(request).encode() + b"\n")
             with connection.makefile("rb") as answer:
                 return json.loads(answer.readline())

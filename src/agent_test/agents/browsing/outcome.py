@@ -1,11 +1,11 @@
-"""Records a step, and tells its agent in one reply all that came of it."""
+"""Records a step, and writes the reply that tells the agent what happened."""
 
 import contextlib
 from pathlib import Path
 
 from agent_test.agents.browsing.outline import compare, write_lines
 from agent_test.agents.browsing.record import RecordedStep
-from agent_test.agents.browsing.replies import Draft, Refusal, Reply
+from agent_test.agents.browsing.replies import CommandRefused, Reply, ReplyBuilder
 from agent_test.agents.browsing.session import Session
 from agent_test.browser.reading import read_outline
 from agent_test.model.observation import CONFIRMED, Observation
@@ -21,41 +21,44 @@ _NATIVE = {
 }
 
 
-async def tell(
-    session: Session, seen: Observation, step: Step, *, trouble: str | None = None
+async def report_step(
+    session: Session, observation: Observation, step: Step, *, trouble: str | None = None
 ) -> Reply:
-    """`trouble` is our own sentence on why the step is not what the agent asked for."""
-    recorded = session.keep(seen, step)
-    draft = Draft(session.site.masker, _MOST_CHARACTERS)
+    """Records the step, and returns the reply with its errors and the changes to the page.
+
+    `trouble` is our own sentence on why the step is not what the agent asked for.
+    """
+    recorded = session.record_step(observation, step)
+    builder = ReplyBuilder(session.site.masker, _MOST_CHARACTERS)
     if trouble:
-        draft.say(trouble)
-    draft.say(f"Step {recorded.number}:")
-    draft.quote(step.describe(), 300)
-    draft.quote_some("New errors:", errors_of(recorded), 4)
-    draft.quote_some(
+        builder.add(trouble)
+    builder.add(f"Step {recorded.number}:")
+    builder.quote(step.describe(), 300)
+    builder.quote_some("New errors:", errors_of(recorded), 4)
+    builder.quote_some(
         "Stopped by the firewall, so what depends on it is untested and is no bug:",
         stops_of(recorded),
         4,
     )
-    if seen.died:
-        draft.say(f"The page is {seen.died} and was closed. Use `open URL` to go on.")
-    if seen.after.url == "about:blank":
-        draft.say("No page is open now.")
-        return draft.reply(ok=False)
+    if observation.died:
+        builder.add(f"The page is {observation.died} and was closed. Use `open URL` to go on.")
+    if observation.after.url == "about:blank":
+        builder.add("No page is open now.")
+        return builder.build(ok=False)
 
-    if recorded.symptoms and (picture := await _photograph(session, recorded)):
-        draft.say_path("Screenshot", picture)
-    left = [s.request.url for s in seen.stops if s.navigation and not s.matters]
-    draft.quote_some("It leads out of the app, and was not followed:", left, 1)
-    for kind in dict.fromkeys(seen.native):
-        draft.say(_NATIVE.get(kind, f"The page started a {kind}."))
-    draft.quote_some("A new tab opened and was closed; `open` it to look:", seen.popups, 2)
+    if recorded.symptoms and (picture := await _error_screenshot(session, recorded)):
+        builder.add_path("Screenshot", picture)
+    left = [s.request.url for s in observation.stops if s.navigation and not s.matters]
+    builder.quote_some("It leads out of the app, and was not followed:", left, 1)
+    for kind in dict.fromkeys(observation.native):
+        builder.add(_NATIVE.get(kind, f"The page started a {kind}."))
+    builder.quote_some("A new tab opened and was closed; `open` it to look:", observation.popups, 2)
     if session.tab.strict:
-        draft.say("A destructive control was used: data requests are stopped until next `open`.")
-    if seen.deprived:
-        draft.say("A request that this page sent as it loaded was stopped, so it may lack data.")
-    await _tell_changes(session, seen, draft)
-    return draft.reply(ok=trouble is None)
+        builder.add("A destructive control was used: data requests are stopped until next `open`.")
+    if observation.load_request_stopped:
+        builder.add("A request that this page sent as it loaded was stopped, so it may lack data.")
+    await _report_changes(session, observation, builder)
+    return builder.build(ok=trouble is None)
 
 
 def errors_of(recorded: RecordedStep) -> list[str]:
@@ -74,49 +77,59 @@ def stops_of(recorded: RecordedStep) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
-def quote_address(session: Session, draft: Draft) -> None:
+def quote_address(session: Session, builder: ReplyBuilder) -> None:
     page = session.tab.snapshot
-    draft.quote(f"url: {page.url}", 500)
+    builder.quote(f"url: {page.url}", 500)
     if page.info.title:
-        draft.quote(f"title: {page.info.title}", 200)
+        builder.quote(f"title: {page.info.title}", 200)
 
 
-async def _photograph(session: Session, recorded: RecordedStep) -> Path | None:
-    with contextlib.suppress(Refusal):
-        return await session.photograph(f"step {recorded.number} error")
+async def _error_screenshot(session: Session, recorded: RecordedStep) -> Path | None:
+    with contextlib.suppress(CommandRefused):
+        return await session.save_screenshot(f"step {recorded.number} error")
     return None
 
 
-async def _tell_changes(session: Session, seen: Observation, draft: Draft) -> None:
-    earlier, page = seen.before, seen.after
-    lines = session.speller().spell(await read_outline(session.tab))
+async def _report_changes(
+    session: Session, observation: Observation, builder: ReplyBuilder
+) -> None:
+    earlier, page = observation.before, observation.after
+    lines = session.renderer().render(await read_outline(session.tab))
     elsewhere = not same_path(page.url, earlier.url)
-    if elsewhere or seen.step.action == "navigate":
-        session.readings.clear()
-        draft.say("The page:")
-        quote_address(session, draft)
-        if (count := write_lines(draft, lines)) < len(lines):
-            draft.say(f"There is more: `snapshot --from {count + 1}`.")
+    if elsewhere or observation.step.action == "navigate":
+        session.last_outlines.clear()
+        builder.add("The page:")
+        quote_address(session, builder)
+        if (count := write_lines(builder, lines)) < len(lines):
+            builder.add(f"There is more: `snapshot --from {count + 1}`.")
     else:
-        if seen.arrived:
-            draft.say("Now at:")
-            quote_address(session, draft)
+        if observation.arrived:
+            builder.add("Now at:")
+            quote_address(session, builder)
         # What a closing dialog uncovers is no news, unless it changed meanwhile.
         closed = len(page.overlays) < len(earlier.overlays)
-        beneath = session.readings.get(tuple(page.overlays)) if closed else None
-        shown, gone = compare(beneath or session.readings.get(tuple(earlier.overlays), []), lines)
+        beneath = session.last_outlines.get(tuple(page.overlays)) if closed else None
+        shown, gone = compare(
+            beneath or session.last_outlines.get(tuple(earlier.overlays), []), lines
+        )
         if closed:
-            draft.say("A dialog or menu closed.")
-        only_the_field = seen.step.action in ("fill", "select") and len(gone) == len(shown) == 1
+            builder.add("A dialog or menu closed.")
+        only_the_field = (
+            observation.step.action in ("fill", "select") and len(gone) == len(shown) == 1
+        )
         if len(page.overlays) <= len(earlier.overlays) and not only_the_field:
-            draft.quote_some("Gone or replaced:", [line.text for line in gone], 4, 160)
+            builder.quote_some("Gone or replaced:", [line.text for line in gone], 4, 160)
         if shown:
-            draft.say("New or changed:")
-            if write_lines(draft, shown) < len(shown):
-                draft.say("More has changed: take a `snapshot`.")
+            builder.add("New or changed:")
+            if write_lines(builder, shown) < len(shown):
+                builder.add("More has changed: take a `snapshot`.")
         elif not (gone or closed):
             unseen = page.digest != earlier.digest
-            draft.say("Only text that is left out changed." if unseen else "No text changed.")
-        if seen.arrived and any(line.table for line in lines) and not any(s.table for s in shown):
-            draft.say("The rows on show are the same as before.")
-    session.readings[tuple(page.overlays)] = lines
+            builder.add("Only text that is left out changed." if unseen else "No text changed.")
+        if (
+            observation.arrived
+            and any(line.table for line in lines)
+            and not any(s.table for s in shown)
+        ):
+            builder.add("The rows on show are the same as before.")
+    session.last_outlines[tuple(page.overlays)] = lines

@@ -1,4 +1,4 @@
-"""Spells a page's lines as an agent reads them, and tells what changed between two readings."""
+"""Renders a page's outline as text for an agent, and compares two outlines."""
 
 import json
 import textwrap
@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agent_test.agents.browsing.refs import Refs
-from agent_test.agents.browsing.replies import Draft
-from agent_test.browser.reading import OutlineLine, Placed
+from agent_test.agents.browsing.replies import ReplyBuilder
+from agent_test.browser.reading import InlineControl, OutlineLine
 from agent_test.model.page import Control
 from agent_test.model.secrets.masking import MASK, Masker
 
@@ -18,33 +18,43 @@ _PREFIXES = {"text": "", "item": "- ", "row": "row: ", "dialog": "dialog: ", "fr
 
 
 @dataclass(frozen=True)
-class Spelled:
+class RenderedLine:
+    """One line of an outline, as the agent reads it."""
+
     text: str
     table: int = 0
     ours: bool = False  # a note of ours, and not the page's words
 
 
 @dataclass(frozen=True)
-class Speller:
+class OutlineRenderer:
+    """Turns outline lines into text, with a ref and the state of each control."""
+
     refs: Refs
     masker: Masker
     hide_values: bool = False
     controls_only: bool = False
     addresses: bool = False
 
-    def spell(self, lines: Iterable[OutlineLine]) -> list[Spelled]:
-        return [spelled for line in lines for spelled in self._line(line)]
+    def render(self, lines: Iterable[OutlineLine]) -> list[RenderedLine]:
+        return [rendered for line in lines for rendered in self._line(line)]
 
-    def _line(self, line: OutlineLine) -> list[Spelled]:
+    def _line(self, line: OutlineLine) -> list[RenderedLine]:
         if line.kind == "cut":
-            return [Spelled("The page goes on. Read a part with `snapshot -s TARGET`.", ours=True)]
+            return [
+                RenderedLine("The page goes on. Read a part with `snapshot -s TARGET`.", ours=True)
+            ]
         if line.kind == "fold":
             first, last, size = line.fold
             note = f"Rows {first}-{last} of {size} are left out: `snapshot --rows {first}`."
-            return [Spelled(note, line.table, ours=True)]
+            return [RenderedLine(note, line.table, ours=True)]
         parts = line.parts
         if self.controls_only and line.kind in ("text", "item", "row"):
-            placed = [Placed(part.control, True) for part in parts if isinstance(part, Placed)]
+            placed = [
+                InlineControl(part.control, True)
+                for part in parts
+                if isinstance(part, InlineControl)
+            ]
             row = placed[0].control.row if placed and line.kind == "row" else None
             parts = [row.label, *placed] if row else [*placed]
         if not parts:
@@ -52,11 +62,11 @@ class Speller:
         text = _PREFIXES.get(line.kind, f"{line.kind} ") + " ".join(map(self._part, parts))
         # A secret may hold a space, so it is masked before a line is broken at one.
         pieces = textwrap.wrap(self.masker.text(text), _WIDTH) if len(text) > _WIDTH else [text]
-        return [Spelled(piece, line.table) for piece in pieces]
+        return [RenderedLine(piece, line.table) for piece in pieces]
 
-    def _part(self, part: str | Placed) -> str:
+    def _part(self, part: str | InlineControl) -> str:
         if isinstance(part, str):
-            return _defused(part)
+            return _escaped(part)
         control = part.control
         words = [self.refs.name(control), "clickable" if _has_no_role(control) else control.role]
         if part.named and control.name:
@@ -89,16 +99,18 @@ class Speller:
             yield f"url={_quoted(control.href[:300])}"
 
 
-def write_lines(draft: Draft, lines: list[Spelled]) -> int:
-    """Returns how many there was room for."""
+def write_lines(builder: ReplyBuilder, lines: list[RenderedLine]) -> int:
+    """Adds the lines to the reply, and returns how many there was room for."""
     for count, line in enumerate(lines):
-        if not (draft.note(line.text) if line.ours else draft.quote(line.text)):
+        if not (builder.add_if_room(line.text) if line.ours else builder.quote(line.text)):
             return count
     return len(lines)
 
 
-def compare(before: list[Spelled], after: list[Spelled]) -> tuple[list[Spelled], list[Spelled]]:
-    """The lines to show, and those that are gone.
+def compare(
+    before: list[RenderedLine], after: list[RenderedLine]
+) -> tuple[list[RenderedLine], list[RenderedLine]]:
+    """Returns the lines that are new or changed, and those that are gone.
 
     A table whose rows came, went or moved is shown whole, since their order may be the point.
     """
@@ -119,7 +131,7 @@ def compare(before: list[Spelled], after: list[Spelled]) -> tuple[list[Spelled],
     return shown, gone
 
 
-def _rows(lines: list[Spelled], table: int) -> list[str]:
+def _rows(lines: list[RenderedLine], table: int) -> list[str]:
     return [line.text for line in lines if line.table == table]
 
 
@@ -132,9 +144,9 @@ def _has_no_role(control: Control) -> bool:
 
 
 def _quoted(text: str) -> str:
-    return json.dumps(_defused(text), ensure_ascii=False)
+    return json.dumps(_escaped(text), ensure_ascii=False)
 
 
-def _defused(text: str) -> str:
-    """Page text must not pass for a control."""
+def _escaped(text: str) -> str:
+    """Breaks up "[@", so that the page's text cannot pass for a control."""
     return text.replace("[@", "[ @")

@@ -1,4 +1,4 @@
-"""What a session has done, as the engine saw it and whatever its agent says. All is masked."""
+"""A masked record of a browser session, against which an agent's claims are checked."""
 
 from pathlib import Path
 
@@ -7,10 +7,12 @@ from pydantic import Field
 from agent_test.model.findings import Kind, Severity
 from agent_test.model.record import Record
 from agent_test.model.steps import Step
-from agent_test.model.traffic import Judged
+from agent_test.model.traffic import JudgedRequest
 
 
-class SeenSymptom(Record):
+class RecordedSymptom(Record):
+    """A suspected bug that the checks found after one of the agent's steps."""
+
     id: str  # the id that a finding of it has
     kind: Kind
     severity: Severity
@@ -22,29 +24,35 @@ class SeenSymptom(Record):
 
 
 class RecordedStep(Record):
+    """One step of an agent, and what came of it."""
+
     number: int  # from 1, as in the reply
     step: Step
     url: str  # of the page that it led to
-    symptoms: list[SeenSymptom] = Field(default_factory=list)
-    stopped: list[Judged] = Field(default_factory=list)  # requests that the step depended on
-    unsent: list[Judged] = Field(default_factory=list)  # those, and any that the page sends anyway
+    symptoms: list[RecordedSymptom] = Field(default_factory=list)
+    stopped: list[JudgedRequest] = Field(default_factory=list)  # requests that the step depended on
+    unsent: list[JudgedRequest] = Field(
+        default_factory=list
+    )  # those, and any that the page sends anyway
     declined: bool = False  # the page asked for a confirmation, and got none
-    starved: bool = False  # the page that it led to lacks its content for want of one of those
+    lacks_content: bool = False  # the page that it led to is empty because one was stopped
     wrote: bool = False  # a write was let through, under --safe-to-mutate
     screenshots: list[Path] = Field(default_factory=list)  # of the page as the step left it
 
 
 class SessionRecord(Record):
+    """All the steps, requests and screenshots of one browser session."""
+
     steps: list[RecordedStep] = Field(default_factory=list)
-    stopped: list[Judged] = Field(default_factory=list)  # each kind of request once, counted
-    posts_allowed: list[Judged] = Field(default_factory=list)
+    stopped: list[JudgedRequest] = Field(default_factory=list)  # each kind of request once, counted
+    posts_allowed: list[JudgedRequest] = Field(default_factory=list)
     screenshots: list[Path] = Field(default_factory=list)
     commands: int = 0
     last_used: float  # by time.monotonic(); until the first command, when it was granted
     blocked: str | None = None  # why the app could no longer be reached, if so
 
-    def way_to(self, number: int) -> list[Step]:
-        """The steps that reproduce step `number`, from the last `open` before it."""
+    def steps_to(self, number: int) -> list[Step]:
+        """Returns the steps that reproduce step `number`, from the last `open` before it."""
         steps = [each.step for each in self.steps[:number]]
         loads = (index for index, step in enumerate(steps) if step.action == "navigate")
         return steps[max(loads, default=0) :]

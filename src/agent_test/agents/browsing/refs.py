@@ -1,4 +1,4 @@
-"""Refs such as @e3. One is never given to a second control, so a stale one cannot misfire."""
+"""Refs such as @e3, by which an agent names controls."""
 
 from collections.abc import Hashable
 
@@ -6,6 +6,8 @@ from agent_test.model.page import Control, Snapshot
 
 
 class Refs:
+    """Numbers a session's controls. A ref is never reused, so a stale one cannot hit another."""
+
     def __init__(self) -> None:
         self._numbers: dict[Hashable, int] = {}
         self._issued = 0
@@ -13,7 +15,10 @@ class Refs:
         self._by_element: dict[Hashable, int] = {}
 
     def update(self, page: Snapshot) -> None:
-        """A control keeps its ref if it is the same element, or was drawn again just as it was."""
+        """Assigns refs to the controls of a new snapshot.
+
+        A control keeps its ref if it is the same element, or was drawn again just as it was.
+        """
         self._present, self._by_element = {}, {}
         path = page.url.partition("?")[0]
         # Elements that are known claim their numbers before any look-alike can.
@@ -23,11 +28,11 @@ class Refs:
                 if self._present[number].gesture == "hover":
                     self._present[number] = control
                 continue
-            element, look = _element(page, control), (path, *_look(control))
-            number = self._numbers.get(element) or self._numbers.get(look, 0)
+            element, description = _element(page, control), (path, *_description(control))
+            number = self._numbers.get(element) or self._numbers.get(description, 0)
             if not number or number in self._present:
                 number = self._issued = self._issued + 1
-            self._numbers[element] = self._numbers[look] = number
+            self._numbers[element] = self._numbers[description] = number
             self._by_element[control.frame, control.ref] = number
             self._present[number] = control
 
@@ -43,11 +48,12 @@ class Refs:
 
 def _element(page: Snapshot, control: Control) -> Hashable:
     # A frame that loads anew numbers its elements anew, with no change of the page's document.
-    within_frame = _look(control) if control.frame else None
+    within_frame = _description(control) if control.frame else None
     return page.document, within_frame, control.ref, control.row and control.row.label
 
 
-def _look(control: Control) -> tuple[Hashable, ...]:
+def _description(control: Control) -> tuple[Hashable, ...]:
+    """Describes a control well enough to recognise it when it is rendered again."""
     place = control.row.label if control.row and control.row.label else control.css
     return (
         control.frame,

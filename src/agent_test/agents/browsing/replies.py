@@ -16,16 +16,18 @@ _LONGEST_LINE = 2_500
 
 @dataclass(frozen=True)
 class Reply:
+    """The answer to one browser command."""
+
     ok: bool
     text: str
     image: Path | None = None
 
 
-class Misuse(Exception):
-    """The words after a verb do not fit its usage."""
+class BadArguments(Exception):
+    """The arguments of a verb do not fit its usage."""
 
 
-class Refusal(Exception):
+class CommandRefused(Exception):
     """A command was not carried out. The message is ours; `quoted` is the page's."""
 
     def __init__(self, message: str, quoted: Iterable[str] = ()) -> None:
@@ -33,50 +35,50 @@ class Refusal(Exception):
         self.quoted = list(quoted)
 
 
-class Draft:
-    """A reply being written. Anything that a page can influence goes through `quote`."""
+class ReplyBuilder:
+    """Builds a reply of limited length. Anything that a page can influence goes through `quote`."""
 
-    def __init__(self, masker: Masker, most: int = MOST_CHARACTERS) -> None:
+    def __init__(self, masker: Masker, limit: int = MOST_CHARACTERS) -> None:
         self._masker = masker
         self._lines: list[str] = []
-        self._room = most - _CLOSING_ROOM - len(_LEGEND)
+        self._room = limit - _CLOSING_ROOM - len(_LEGEND)
 
-    def say(self, text: str) -> None:
-        self._add(printable(text))
+    def add(self, text: str) -> None:
+        self._append(printable(text))
 
-    def say_path(self, what: str, path: Path) -> None:
-        self._add(f"{what}: {path}")
+    def add_path(self, what: str, path: Path) -> None:
+        self._append(f"{what}: {path}")
 
-    def note(self, text: str) -> bool:
-        """Says something among quoted lines. False if there is no room left for it."""
+    def add_if_room(self, text: str) -> bool:
+        """Adds a line of ours among quoted lines. Returns False if there is no room for it."""
         fits = len(text) < self._room
         if fits:
-            self.say(text)
+            self.add(text)
         return fits
 
-    def quote(self, text: str, most: int = _LONGEST_LINE) -> bool:
-        """False if there is no room left for it."""
+    def quote(self, text: str, limit: int = _LONGEST_LINE) -> bool:
+        """Adds a line from the page, masked and marked as data. False if there is no room."""
         # Masking comes first, as the start of a secret that was cut is not recognised.
         line = printable(self._masker.text(text))
-        if len(line) > most:
-            line = line[: most - 1] + "…"
+        if len(line) > limit:
+            line = line[: limit - 1] + "…"
         if len(FENCE + line) >= self._room:
             return False
-        self._add(FENCE + line)
+        self._append(FENCE + line)
         return True
 
-    def quote_some(self, heading: str, texts: list[str], most: int, width: int = 300) -> None:
+    def quote_some(self, heading: str, texts: list[str], limit: int, width: int = 300) -> None:
         if not texts:
             return
-        self.say(heading)
-        shown = sum(self.quote(text, width) for text in texts[:most])
+        self.add(heading)
+        shown = sum(self.quote(text, width) for text in texts[:limit])
         if shown < len(texts):
-            self.say(f"And {len(texts) - shown} more.")
+            self.add(f"And {len(texts) - shown} more.")
 
-    def reply(self, ok: bool = True, image: Path | None = None) -> Reply:
+    def build(self, ok: bool = True, image: Path | None = None) -> Reply:
         quotes = any(line.startswith(FENCE) for line in self._lines)
         return Reply(ok, "\n".join([*self._lines, *([_LEGEND] if quotes else [])]), image)
 
-    def _add(self, line: str) -> None:
+    def _append(self, line: str) -> None:
         self._lines.append(line)
         self._room -= len(line) + 1

@@ -16,7 +16,9 @@ _REQUEST_BYTES = 2**20
 _REQUEST_SECONDS = 10
 
 
-class Server:
+class SessionServer:
+    """Takes the commands of `agent-test browser` over a local socket, and runs them."""
+
     def __init__(self, run: Callable[[str, Sequence[str]], Awaitable[Reply]]) -> None:
         self._run = run
         self._port = 0

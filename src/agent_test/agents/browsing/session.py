@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from pathlib import Path
 
-from agent_test.agents.browsing.outline import Spelled, Speller
-from agent_test.agents.browsing.record import RecordedStep, SeenSymptom, SessionRecord
+from agent_test.agents.browsing.outline import OutlineRenderer, RenderedLine
+from agent_test.agents.browsing.record import RecordedStep, RecordedSymptom, SessionRecord
 from agent_test.agents.browsing.refs import Refs
-from agent_test.agents.browsing.replies import Refusal
+from agent_test.agents.browsing.replies import CommandRefused
 from agent_test.browser import reading
 from agent_test.browser.tab import Tab
 from agent_test.checks.examine import examine
@@ -20,20 +20,22 @@ from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.steps import Step
-from agent_test.model.traffic import Judged
+from agent_test.model.traffic import JudgedRequest
 from agent_test.sweep.evidence import RouteScreenshots
 
 _PHASE = "09-agent"  # after the phases of the sweep's screenshots
 _REF = re.compile(r"@?e(\d{1,9})")
 # With these, a selector could spell out a hidden value letter by letter.
-_PRYING = re.compile(r"\\|/\*|\[[^\]=]*value", re.IGNORECASE)
+_TESTS_A_VALUE = re.compile(r"\\|/\*|\[[^\]=]*value", re.IGNORECASE)
 
-# Is given each step on a control before it is done, and gives the one to do, or raises Refusal.
+# Called before each step on a control. It returns the step to perform, or raises CommandRefused.
 Prepare = Callable[["Session", Step], Awaitable[Step]]
-Witness = Callable[["Session", Observation, RecordedStep], None]
+StepListener = Callable[["Session", Observation, RecordedStep], None]
 
 
 class Session:
+    """One agent's browser tab, with its refs and the record of its steps."""
+
     def __init__(
         self,
         site: Site,
@@ -46,10 +48,10 @@ class Session:
         self.record = SessionRecord(last_used=time.monotonic())
         self.refs = Refs()
         # The page as it was last read, under each set of open dialogs and menus.
-        self.readings: dict[tuple[str, ...], list[Spelled]] = {}
+        self.last_outlines: dict[tuple[str, ...], list[RenderedLine]] = {}
         self.open_tab: Tab | None = None
         self.prepare: Prepare | None = None
-        self.on_step: Witness | None = None
+        self.on_step: StepListener | None = None
         self._new_tab = new_tab
         self._screenshots = screenshots
         self._password_page: tuple[str, str] | None = None
@@ -57,7 +59,7 @@ class Session:
     @property
     def tab(self) -> Tab:
         if self.open_tab is None or self.open_tab.snapshot.url == "about:blank":
-            raise Refusal("No page is open. Use `open URL`.")
+            raise CommandRefused("No page is open. Use `open URL`.")
         return self.open_tab
 
     @property
@@ -72,12 +74,12 @@ class Session:
     def note_password(self) -> None:
         self._password_page = self.tab.snapshot.document, self.tab.snapshot.url
 
-    def speller(self) -> Speller:
+    def renderer(self) -> OutlineRenderer:
         self.refs.update(self.tab.snapshot)
-        return Speller(self.refs, self.site.masker, hide_values=self.holds_password)
+        return OutlineRenderer(self.refs, self.site.masker, hide_values=self.holds_password)
 
-    async def look(self) -> None:
-        self.refs.update(await self.tab.look())
+    async def scan(self) -> None:
+        self.refs.update(await self.tab.scan())
 
     async def open(self) -> None:
         self.open_tab = self.open_tab or await self._new_tab()
@@ -88,45 +90,51 @@ class Session:
             await tab.close()
 
     def find(self, word: str) -> reading.Target | None:
-        """A ref's control, None if that has gone, or else the word as a selector."""
+        """Resolves a target: a ref gives its control, or None if that has gone; else a selector."""
         if ref := _REF.fullmatch(word):
             if not self.refs.was_issued(int(ref[1])):
-                raise Refusal(f"There is no @e{ref[1]}. Refs come from `snapshot`.")
+                raise CommandRefused(f"There is no @e{ref[1]}. Refs come from `snapshot`.")
             return self.refs.find(int(ref[1]))
-        if _PRYING.search(word):
-            raise Refusal("A selector cannot test a value or hold an escape. Use a ref.")
+        if _TESTS_A_VALUE.search(word):
+            raise CommandRefused("A selector cannot test a value or hold an escape. Use a ref.")
         return word
 
-    async def probe(self, word: str, attribute: str = "") -> reading.Probe:
+    async def probe(self, word: str, attribute: str = "") -> reading.ElementState:
         target = self.find(word)
-        found = await reading.probe(self.tab, target, attribute) if target else reading.Probe()
+        found = (
+            await reading.probe(self.tab, target, attribute) if target else reading.ElementState()
+        )
         if not found.valid:
-            raise Refusal("That target is neither a ref, such as @e3, nor a CSS selector.")
+            raise CommandRefused("That target is neither a ref, such as @e3, nor a CSS selector.")
         return found
 
-    async def visible(self, word: str, attribute: str = "") -> reading.Probe:
+    async def visible(self, word: str, attribute: str = "") -> reading.ElementState:
         found = await self.probe(word, attribute)
         if not found.count:
-            raise Refusal("That target is not on the page now, or is hidden. Take a `snapshot`.")
+            raise CommandRefused(
+                "That target is not on the page now, or is hidden. Take a `snapshot`."
+            )
         return found
 
     async def control(self, word: str) -> Control:
-        await self.look()
+        await self.scan()
         found, target = await self.visible(word), self.find(word)
         if isinstance(target, Control):
             return target
         if found.count > 1:
-            raise Refusal(f"That selector matches {found.count} elements. Use a ref.")
+            raise CommandRefused(f"That selector matches {found.count} elements. Use a ref.")
         if control := reading.innermost(self.tab, found.refs):
             return control
-        raise Refusal("That element is no control that can be used now. Take a `snapshot`.")
+        raise CommandRefused("That element is no control that can be used now. Take a `snapshot`.")
 
-    def keep(self, seen: Observation, step: Step) -> RecordedStep:
-        """Records `step` as what was done: it holds the password's reference, not the password."""
+    def record_step(self, observation: Observation, step: Step) -> RecordedStep:
+        """Runs the checks and records the step. `step` must not hold the real password."""
         site, record = self.site, self.record
-        scene = Scene(replace(seen, step=step), site.patterns.pattern, site.limits)
+        scene = Scene(replace(observation, step=step), site.patterns.pattern, site.limits)
         symptoms = [
-            SeenSymptom(**{name: getattr(symptom, name) for name in SeenSymptom.model_fields})
+            RecordedSymptom(
+                **{name: getattr(symptom, name) for name in RecordedSymptom.model_fields}
+            )
             for symptom in examine(scene, site.checks)
             if not symptom.lead
         ]
@@ -135,30 +143,30 @@ class Session:
             step=step,
             url=scene.url,
             symptoms=symptoms,
-            stopped=[stop.request for stop in seen.stopped],
-            unsent=[stop.request for stop in seen.stops if stop.matters],
-            declined="confirm" in seen.native,
-            starved=seen.arrived and is_starved(seen),
+            stopped=[stop.request for stop in observation.stopped],
+            unsent=[stop.request for stop in observation.stops if stop.matters],
+            declined="confirm" in observation.native,
+            lacks_content=observation.arrived and is_starved(observation),
         )
         record.steps.append(site.masker.record(recorded))
-        for stop in seen.stops:
+        for stop in observation.stops:
             _tally(record.stopped, site.masker.record(stop.request))
-        for post in seen.posts_allowed:
+        for post in observation.posts_allowed:
             _tally(record.posts_allowed, site.masker.record(post))
         if self.on_step:
-            self.on_step(self, seen, record.steps[-1])
+            self.on_step(self, observation, record.steps[-1])
         return record.steps[-1]
 
-    async def photograph(self, label: str) -> Path:
+    async def save_screenshot(self, label: str) -> Path:
         fields = [control.entry for control in self.tab.snapshot.controls if control.entry]
         if self.holds_password and not any(f.type == "password" and f.value for f in fields):
-            raise Refusal("The password may be on show. `open` the page again first.")
+            raise CommandRefused("The password may be on show. `open` the page again first.")
         picture = await self.tab.picture()
         self._screenshots.mkdir(parents=True, exist_ok=True)
         route_screenshots = RouteScreenshots(self._screenshots, self._screenshots)
         name = route_screenshots.save(_PHASE, self.site.masker.text(label), picture)
         if name is None:
-            raise Refusal("The screenshot failed. Try again.")
+            raise CommandRefused("The screenshot failed. Try again.")
         path = self._screenshots / name
         self.record.screenshots.append(path)
         self.record.steps[-1].screenshots.append(path)
@@ -169,8 +177,8 @@ def _has_sign_in_fields(controls: list[Control]) -> bool:
     return any(each.entry and "pass" in f"{each.entry.type}{each.entry.key}" for each in controls)
 
 
-def _tally(tally: list[Judged], request: Judged) -> None:
-    def key(each: Judged) -> tuple[str, str, str | None]:
+def _tally(tally: list[JudgedRequest], request: JudgedRequest) -> None:
+    def key(each: JudgedRequest) -> tuple[str, str, str | None]:
         return each.method, fold_ids(route_path(each.url)), each.operation
 
     if known := next((each for each in tally if key(each) == key(request)), None):

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from agent_test.agents.browsing import actions, questions, waiting
+from agent_test.agents.browsing import actions, read_verbs
 from agent_test.agents.browsing.client import no_session
 from agent_test.agents.browsing.record import SessionRecord
-from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
-from agent_test.agents.browsing.server import Server
-from agent_test.agents.browsing.session import Prepare, Session, Witness
+from agent_test.agents.browsing.replies import BadArguments, CommandRefused, Reply, ReplyBuilder
+from agent_test.agents.browsing.server import SessionServer
+from agent_test.agents.browsing.session import Prepare, Session, StepListener
 from agent_test.agents.browsing.verbs import ALL_VERBS, verb_help
 from agent_test.browser.tab import Tab
 from agent_test.engine.engine import Engine
@@ -26,19 +26,19 @@ Handler = Callable[[Session, list[str]], Awaitable[Reply]]
 
 
 @dataclass(frozen=True)
-class Equipment:
-    """What sets the sessions of one name apart from the usual ones."""
+class SessionOptions:
+    """Extra verbs and hooks for the sessions of one name."""
 
     verbs: Mapping[str, Handler] = field(default_factory=dict)  # of ALL_VERBS
     new_tab: Callable[[], Awaitable[Tab]] | None = None
     on_grant: Callable[[SessionRecord], None] | None = None
     prepare: Prepare | None = None
-    on_step: Witness | None = None
+    on_step: StepListener | None = None
 
 
 async def _close(session: Session, words: list[str]) -> Reply:
     if words:
-        raise Misuse
+        raise BadArguments
     await session.close()
     return Reply(True, "Closed.")
 
@@ -49,7 +49,7 @@ async def _help(session: Session, words: list[str]) -> Reply:
 
 HANDLERS: dict[str, Handler] = {
     "open": actions.open_page,
-    "snapshot": questions.snapshot,
+    "snapshot": read_verbs.snapshot,
     "click": partial(actions.point, "click"),
     "dblclick": partial(actions.point, "dblclick"),
     "hover": partial(actions.point, "hover"),
@@ -58,27 +58,29 @@ HANDLERS: dict[str, Handler] = {
     "press": actions.press,
     "scroll": actions.scroll,
     "back": actions.back,
-    "get": questions.get,
-    "is": questions.is_,
-    "wait": waiting.wait,
-    "screenshot": questions.screenshot,
-    "errors": questions.errors,
+    "get": read_verbs.get,
+    "is": read_verbs.is_,
+    "wait": actions.wait,
+    "screenshot": read_verbs.screenshot,
+    "errors": read_verbs.errors,
     "close": _close,
     "help": _help,
 }
 
 
 class Sessions:
+    """The agents' browser sessions, by name. It runs each session's commands one at a time."""
+
     def __init__(
         self, site: Site, new_tab: Callable[[], Awaitable[Tab]], password: str | None
     ) -> None:
         self._site = site
         self._new_tab = new_tab
         self._password = password
-        self._server = Server(self.run)
+        self._server = SessionServer(self.run)
         self._live: dict[str, tuple[Session, asyncio.Lock]] = {}
         self._records: dict[str, SessionRecord] = {}
-        self._equipment: dict[str, Equipment] = {}
+        self._options: dict[str, SessionOptions] = {}
 
     @contextlib.asynccontextmanager
     async def serving(self, idle_seconds: float = IDLE_SECONDS) -> AsyncIterator["Sessions"]:
@@ -90,25 +92,25 @@ class Sessions:
                 reaper.cancel()
                 await asyncio.gather(*map(self.end, list(self._live)))
 
-    def equip(self, name: str, equipment: Equipment) -> None:
-        self._equipment[name] = equipment
+    def configure(self, name: str, options: SessionOptions) -> None:
+        self._options[name] = options
 
     def grant(self, name: str, screenshots_dir: Path) -> None:
         """Makes the session available. Its tab opens with its first `open`."""
         if name in self._live:
             raise ValueError(f"The session {name} is granted already.")
         self._server.admit(name)
-        equipment = self._equipment.setdefault(name, Equipment())
-        new_tab = equipment.new_tab or self._new_tab
+        options = self._options.setdefault(name, SessionOptions())
+        new_tab = options.new_tab or self._new_tab
         session = Session(self._site, screenshots_dir.absolute(), self._password, new_tab)
-        session.prepare, session.on_step = equipment.prepare, equipment.on_step
+        session.prepare, session.on_step = options.prepare, options.on_step
         self._live[name] = session, asyncio.Lock()
         self._records[name] = session.record
-        if equipment.on_grant:
-            equipment.on_grant(session.record)
+        if options.on_grant:
+            options.on_grant(session.record)
 
     def record(self, name: str) -> SessionRecord:
-        """It is kept up to date, and outlasts its session. KeyError for one never granted."""
+        """Returns a session's live record, even after it ended. KeyError if never granted."""
         return self._records[name]
 
     async def end(self, name: str) -> None:
@@ -117,63 +119,70 @@ class Sessions:
             await live[0].close()
 
     async def run(self, name: str, argv: Sequence[str]) -> Reply:
-        """`argv` starts with the verb. Whatever goes wrong is a reply, never an exception."""
+        """Runs one browser command.
+
+        `argv` starts with the verb. Whatever goes wrong is a reply, never an exception.
+        """
         if name not in self._live:
             return Reply(False, no_session(name))
-        session, turn = self._live[name]
-        async with turn:
+        session, lock = self._live[name]
+        async with lock:
             if name not in self._live:
                 return Reply(False, no_session(name))
             session.record.commands += 1
             session.record.last_used = time.monotonic()
             try:
-                return await self._answer(session, self._equipment[name], list(argv))
+                return await self._answer(session, self._options[name], list(argv))
             finally:
                 session.record.last_used = time.monotonic()
                 if name not in self._live:  # it ended while its tab was opening
                     await session.close()
 
-    async def _answer(self, session: Session, equipment: Equipment, argv: list[str]) -> Reply:
+    async def _answer(self, session: Session, options: SessionOptions, argv: list[str]) -> Reply:
         verb = argv[0] if argv else ""
-        handlers = {**HANDLERS, **equipment.verbs}
+        handlers = {**HANDLERS, **options.verbs}
         if verb not in handlers:
-            listing = verb_help(equipment.verbs)
+            listing = verb_help(options.verbs)
             return Reply(False, f"There is no such verb. These are all:\n{listing}")
-        draft = Draft(self._site.masker)
+        builder = ReplyBuilder(self._site.masker)
         try:
             if verb == "open":
                 await session.open()
             return await handlers[verb](session, argv[1:])
-        except Misuse:
+        except BadArguments:
             usage, summary = ALL_VERBS[verb]
-            draft.say(f"Usage: {usage}. {summary}")
-        except Refusal as refusal:
-            draft.quote_some(str(refusal), refusal.quoted, 60, 160)
+            builder.add(f"Usage: {usage}. {summary}")
+        except CommandRefused as refusal:
+            builder.quote_some(str(refusal), refusal.quoted, 60, 160)
             if not refusal.quoted:
-                draft.say(str(refusal))
+                builder.add(str(refusal))
         except Blocked as error:
             session.record.blocked = self._site.masker.text(str(error))
-            draft.quote_some("The app is out of reach. Submit what you have.", [str(error)], 1, 600)
+            builder.quote_some(
+                "The app is out of reach. Submit what you have.", [str(error)], 1, 600
+            )
         except Exception as error:  # a page can freeze, close itself or break our scripts
             await session.close()
             cause = f"{type(error).__name__}: {error}"
-            draft.quote_some("The tab failed and was closed. Use `open URL` to go on.", [cause], 1)
-        return draft.reply(ok=False)
+            builder.quote_some(
+                "The tab failed and was closed. Use `open URL` to go on.", [cause], 1
+            )
+        return builder.build(ok=False)
 
     async def _end_idle(self, seconds: float) -> None:
         while True:
             await asyncio.sleep(seconds / 10)
-            for name, (session, turn) in list(self._live.items()):
+            for name, (session, lock) in list(self._live.items()):
                 # A job may wait long for its agent, and holds no tab until then.
                 began = session.record.commands > 0
                 idle = time.monotonic() - session.record.last_used > seconds
-                if began and idle and not turn.locked():
+                if began and idle and not lock.locked():
                     await self.end(name)
 
 
 def open_sessions(
     engine: Engine, idle_seconds: float = IDLE_SECONDS
 ) -> contextlib.AbstractAsyncContextManager[Sessions]:
-    """The agents' browser, which serves `agent-test browser` while it is open."""
+    """Starts the agents' browser, which serves `agent-test browser` until the context ends."""
     password = engine.settings.identity.password
     return Sessions(engine.site, engine.new_tab, password).serving(idle_seconds)

@@ -14,6 +14,6 @@ def launcher_of(plugin_root: PurePath) -> str:
 
 
 def our_command(plugin_root: PurePath) -> str:
-    """`python3 "<plugin root>/scripts/agent-test"`, to be followed by `browser` or `submit`."""
+    """Returns `python3 "<plugin root>/scripts/agent-test"`, which `browser` or `submit` follows."""
     escaped = re.sub(r'[$`"\\]', r"\\\g<0>", launcher_of(plugin_root))
     return f'{INTERPRETER} "{escaped}"'

@@ -33,7 +33,7 @@ def main(plugin_root: Path) -> None:
 
 
 def decide(call: Mapping[str, Any], plugin_root: Path) -> Decision | None:
-    """None for a caller that is not one of our agents."""
+    """Judges one tool call. Returns None if the caller is not one of our agents."""
     if not str(call.get("agent_type")).startswith(_OURS):
         return None
     grant = _grant_of_caller(call, plugin_root)
@@ -41,7 +41,10 @@ def decide(call: Mapping[str, Any], plugin_root: Path) -> Decision | None:
 
 
 def _grant_of_caller(call: Mapping[str, Any], plugin_root: Path) -> _Grant | None:
-    """An agent is bound for good by its first call that names a job, before it sees any page."""
+    """Returns the grant of the job that the calling agent is bound to.
+
+    An agent is bound for good by its first call that names a job, before it sees any page.
+    """
     agent = call["agent_type"].removeprefix(_OURS)
     # Started with --agent, an agent is the main thread and has no id of its own.
     identity = call.get("agent_id") or call["session_id"]
@@ -58,6 +61,7 @@ def _grant_of_caller(call: Mapping[str, Any], plugin_root: Path) -> _Grant | Non
 
 
 def _names(call: Mapping[str, Any], grant: _Grant, plugin_root: Path) -> bool:
+    """Whether the call identifies this job, by running its command or reading its prompt file."""
     tool, given = call["tool_name"], call["tool_input"]
     if check_tool_call(tool, given, grant, plugin_root=plugin_root).verdict != "allow":
         return False

@@ -1,11 +1,4 @@
-"""Judges one tool call of one of our agents, for the hook and for the SDK orchestrator alike.
-
-    check_tool_call(tool_name, tool_input, grant, *, plugin_root, own_tools=(), resolve=realpath)
-        -> Decision(verdict: "allow" | "deny", reason)
-
-`grant` is a `core.grants.Grant`, or None if the agent has no job. `own_tools` names the
-orchestrator's in-process tools. `Decision.hook_output()` is what a PreToolUse hook returns.
-"""
+"""Judges the tool calls of our agents, both in the hook and under the Agent SDK."""
 
 from __future__ import annotations
 
@@ -16,7 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from agent_test.agents.browsing.verbs import ALL_VERBS, VERBS
 from agent_test.agents.guard.command import INTERPRETER, launcher_of, our_command
-from agent_test.agents.guard.shell import Command, Unreadable, parse
+from agent_test.agents.guard.shell import ShellCommand, UnsupportedSyntax, parse
 
 # A checkout may also hold its user's env files and runs, which are no part of the plugin.
 _PLUGIN_PARTS = (
@@ -28,8 +21,8 @@ _LONGEST_LINE = 1_000_000
 Resolve = Callable[[str], str]
 
 
-class Permit(Protocol):
-    """A Grant, as far as the rules need it: the hook has no pydantic to make a real one."""
+class GrantFields(Protocol):
+    """The fields of a Grant that the rules need. The hook has no pydantic to make a real one."""
 
     @property
     def job_id(self) -> str: ...
@@ -42,10 +35,13 @@ class Permit(Protocol):
 
 
 class Decision(NamedTuple):
+    """Whether a tool call may go ahead, and the reason that the agent is given."""
+
     verdict: Literal["allow", "deny", "ask"]
     reason: str
 
     def hook_output(self) -> dict[str, dict[str, str]]:
+        """Returns the decision as the JSON of a PreToolUse hook."""
         return {
             "hookSpecificOutput": {
                 "hookEventName": "PreToolUse",
@@ -64,13 +60,17 @@ _NO_JOB = Decision(
 def check_tool_call(
     tool_name: str,
     tool_input: Mapping[str, object],
-    grant: Permit | None,
+    grant: GrantFields | None,
     *,
     plugin_root: PurePath,
     own_tools: Collection[str] = (),
     resolve: Resolve = os.path.realpath,
 ) -> Decision:
-    """`resolve` follows symlinks, and is the only contact with the machine."""
+    """Allows only the calls that the agent's job needs.
+
+    `grant` is None if the agent has no job. `own_tools` names the SDK's in-process tools. `resolve`
+    follows symlinks, and is the only contact with the machine.
+    """
     if tool_name == "Read":
         return _check_read(tool_input.get("file_path"), grant, plugin_root, resolve)
     if tool_name != "Bash" and tool_name not in own_tools:
@@ -86,7 +86,7 @@ def check_tool_call(
         return Decision("deny", "run the command in the foreground, with no change of sandbox.")
     try:
         commands = parse(line)
-    except Unreadable as error:
+    except UnsupportedSyntax as error:
         return Decision("deny", f"{error}.")
     if all(_is_allowed(command, grant, plugin_root, resolve) for command in commands):
         return _ALLOWED
@@ -97,7 +97,9 @@ def check_tool_call(
     return Decision("deny", "\n".join(["this agent may run only:", *forms]))
 
 
-def _is_allowed(command: Command, grant: Permit, plugin_root: PurePath, resolve: Resolve) -> bool:
+def _is_allowed(
+    command: ShellCommand, grant: GrantFields, plugin_root: PurePath, resolve: Resolve
+) -> bool:
     words = command.words
     # The launcher is named as it is, never by way of a link that could later point elsewhere.
     launchers = {launcher_of(plugin_root), launcher_of(PurePath(resolve(str(plugin_root))))}
@@ -111,7 +113,7 @@ def _is_allowed(command: Command, grant: Permit, plugin_root: PurePath, resolve:
 
 
 def _check_read(
-    path: object, grant: Permit | None, plugin_root: PurePath, resolve: Resolve
+    path: object, grant: GrantFields | None, plugin_root: PurePath, resolve: Resolve
 ) -> Decision:
     if not isinstance(path, str) or "\0" in path or not PurePath(path).is_absolute():
         return Decision("deny", "give the file's absolute path.")

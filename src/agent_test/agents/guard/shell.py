@@ -30,19 +30,22 @@ _WHY = {
 }
 
 
-class Unreadable(Exception):
+class UnsupportedSyntax(Exception):
     """The line uses more of the shell than is allowed. The message says what."""
 
 
-class Command(NamedTuple):
+class ShellCommand(NamedTuple):
+    """One simple shell command, with its quotes removed."""
+
     words: list[str]
     heredoc: str | None = None
 
 
-def parse(line: str) -> list[Command]:
+def parse(line: str) -> list[ShellCommand]:
+    """Splits a shell line into commands. Raises UnsupportedSyntax for any other syntax."""
     if _CONTROL.search(line):
-        raise Unreadable("control characters are not allowed")
-    commands: list[Command] = []
+        raise UnsupportedSyntax("control characters are not allowed")
+    commands: list[ShellCommand] = []
     words: list[str] = []
     awaited = False  # a command has to follow `&&`
     at = 0
@@ -51,22 +54,22 @@ def parse(line: str) -> list[Command]:
             at = blanks.end()
         elif join := _JOIN.match(line, at):
             if words:
-                commands.append(Command(words))
+                commands.append(ShellCommand(words))
                 words, awaited = [], join[0] == "&&"
             elif join[0] != "\n":
-                raise Unreadable(f"a command is missing before {join[0]}")
+                raise UnsupportedSyntax(f"a command is missing before {join[0]}")
             at = join.end()
         elif words and (heredoc := _HEREDOC.match(line, at)):
             if line[at - 1] not in " \t":  # `2<<` would name a descriptor
-                raise Unreadable("put a space before <<")
-            return [*commands, Command(words, _body(line[heredoc.end() :], heredoc[2]))]
+                raise UnsupportedSyntax("put a space before <<")
+            return [*commands, ShellCommand(words, _body(line[heredoc.end() :], heredoc[2]))]
         else:
             word, at = _word(line, at)
             words.append(word)
     if words:
-        return [*commands, Command(words)]
+        return [*commands, ShellCommand(words)]
     if awaited or not commands:
-        raise Unreadable("a command is missing")
+        raise UnsupportedSyntax("a command is missing")
     return commands
 
 
@@ -74,21 +77,25 @@ def _word(line: str, start: int) -> tuple[str, int]:
     text, at = "", start
     while piece := _PIECE.match(line, at):
         if piece.lastgroup == "bare" and not text and piece[0].startswith("="):
-            raise Unreadable("put a word that starts with = in single quotes")  # zsh expands it
+            raise UnsupportedSyntax(
+                "put a word that starts with = in single quotes"
+            )  # zsh expands it
         value = piece[piece.lastgroup or 0]
         text += _ESCAPE_IN_DOUBLE.sub(r"\1", value) if piece.lastgroup == "double" else value
         at = piece.end()
     if at == start:
         reasons = (why for signs, why in _WHY.items() if line[at] in signs)
-        raise Unreadable(next(reasons, f"put a word that holds {line[at]!r} in single quotes"))
+        raise UnsupportedSyntax(
+            next(reasons, f"put a word that holds {line[at]!r} in single quotes")
+        )
     return text, at
 
 
 def _body(rest: str, delimiter: str) -> str:
     lines = rest.split("\n")
     if delimiter not in lines:
-        raise Unreadable(f"the heredoc must end with a line that is only {delimiter}")
+        raise UnsupportedSyntax(f"the heredoc must end with a line that is only {delimiter}")
     end = lines.index(delimiter)
     if any(line.strip(" \t") for line in lines[end + 1 :]):
-        raise Unreadable("nothing may follow the heredoc")
+        raise UnsupportedSyntax("nothing may follow the heredoc")
     return "".join(f"{line}\n" for line in lines[:end])

@@ -28,7 +28,9 @@ _NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 
 
 @dataclass(frozen=True)
-class Answer:
+class ModelAnswer:
+    """What one call of the model command returned and cost."""
+
     text: str
     usd: float = 0.0
     failure: str | None = None  # a call can cost money and still give nothing
@@ -36,12 +38,14 @@ class Answer:
 
 @dataclass(frozen=True)
 class ModelCommand:
+    """The program that `llm:` names, which is run once for each prompt."""
+
     llm: Llm
     base: Path  # where a relative path in the command starts
     withheld: Collection[str] = ()  # variables that hold the app's secrets
 
-    def spelled(self, model: str | None = None) -> Llm:
-        """Any provider, as the custom command that it stands for."""
+    def resolved(self, model: str | None = None) -> Llm:
+        """Returns the settings as a custom command, with the program's absolute path."""
         llm = _as_custom(self.llm, model or self.llm.model)
         if not llm.command:
             raise BadInput("llm.provider is custom, so llm.command must name a program.")
@@ -59,14 +63,14 @@ class ModelCommand:
             raise BadInput("A batch file would run its prompt as commands. Use prompt_via: stdin.")
         return llm.model_copy(update={"command": (str(Path(program).absolute()), *rest)})
 
-    async def ask(self, prompt: str, model: str | None = None) -> Answer:
-        llm = self.spelled(model)
+    async def ask(self, prompt: str, model: str | None = None) -> ModelAnswer:
+        llm = self.resolved(model)
         seconds = llm.timeout_ms / 1000 if llm.timeout_ms else _SECONDS
         # These programs read the file that `@path` names, and a page can say "@/etc/passwd".
         prompt = prompt.replace("@", "\uff20")
         try:
             async with asyncio.timeout(seconds):
-                code, output, complaint = await self._run(llm, prompt)
+                code, output, errors = await self._run(llm, prompt)
         except TimeoutError:
             raise JobFailed(
                 f"the model command gave no answer within {seconds:g} s (llm.timeout_ms)"
@@ -77,12 +81,15 @@ class ModelCommand:
             raise Blocked(f"The model command cannot be started: {error.strerror}. {fix}") from None
         answer = _read(output, llm)
         if code:
-            said = printable(Masker().text(complaint.strip() or answer.text or output))[-300:]
-            return replace(answer, failure=f"the model command exited with {code} ({said})")
+            output_end = printable(Masker().text(errors.strip() or answer.text or output))[-300:]
+            return replace(answer, failure=f"the model command exited with {code} ({output_end})")
         return replace(answer, text=re.sub(r"(?i)\uff20|\\uff20", "@", answer.text))
 
     async def _run(self, llm: Llm, prompt: str) -> tuple[int, str, str]:
-        """With files for its streams, no child that it leaves behind can keep us waiting."""
+        """Runs the command, and returns its exit code, output and error output.
+
+        With files for its streams, no child that it leaves behind can keep us waiting.
+        """
         by_argument = llm.prompt_via == "arg"
         environment = {
             name: value
@@ -93,7 +100,7 @@ class ModelCommand:
             tempfile.TemporaryDirectory(prefix="agent-test-", ignore_cleanup_errors=True) as empty,
             tempfile.TemporaryFile() as given,
             tempfile.TemporaryFile() as output,
-            tempfile.TemporaryFile() as complaint,
+            tempfile.TemporaryFile() as errors,
         ):
             if self.llm.provider == "gemini-cli":
                 Path(empty, _GEMINI_POLICY).write_text(_NO_TOOLS, encoding="utf-8")
@@ -104,7 +111,7 @@ class ModelCommand:
                 *([prompt] if by_argument else []),
                 stdin=given,
                 stdout=output,
-                stderr=complaint,
+                stderr=errors,
                 cwd=empty,
                 env=environment,
             )
@@ -115,14 +122,14 @@ class ModelCommand:
                     kill_tree(process.pid)
                     await process.wait()
             texts = []
-            for stream in (output, complaint):
+            for stream in (output, errors):
                 stream.seek(0)
                 texts.append(stream.read(_MOST_BYTES).decode("utf-8-sig", errors="replace"))
             return code, texts[0], texts[1]
 
 
 def _as_custom(llm: Llm, model: str | None) -> Llm:
-    """A program that has tools of its own is started with them switched off."""
+    """Returns the command line for a known provider, with the program's own tools switched off."""
     named = ("--model", model) if model else ()
 
     def running(*command: str, output: str = "text") -> Llm:
@@ -152,13 +159,15 @@ def _as_custom(llm: Llm, model: str | None) -> Llm:
             return llm
 
 
-def _read(output: str, llm: Llm) -> Answer:
+def _read(output: str, llm: Llm) -> ModelAnswer:
     if llm.output == "text":
-        return Answer(output)
+        return ModelAnswer(output)
     try:
         value: Any = json.loads(output)
     except (ValueError, RecursionError):
-        return Answer("", failure="the model command printed no JSON, though llm.output is json")
+        return ModelAnswer(
+            "", failure="the model command printed no JSON, though llm.output is json"
+        )
     if isinstance(value, list) and value and llm.provider == "claude-cli":
         value = value[-1]  # with its `verbose` setting it prints every message
     cost = value.get("total_cost_usd") if isinstance(value, dict) else None
@@ -168,8 +177,10 @@ def _read(output: str, llm: Llm) -> Answer:
             value = value[int(key)] if isinstance(value, list) else value[key]
     except (LookupError, TypeError, ValueError):
         failure = f'the JSON of the model command has no "{llm.json_path}" (llm.json_path)'
-        return Answer("", usd, failure)
-    return Answer(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), usd)
+        return ModelAnswer("", usd, failure)
+    return ModelAnswer(
+        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), usd
+    )
 
 
 def _is_file(path: Path) -> bool:

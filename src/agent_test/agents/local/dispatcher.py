@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agent_test.agents.assignment import Assignment
-from agent_test.agents.cost import Meter
+from agent_test.agents.cost import CostMeter
 from agent_test.agents.jobs import JobFailed
 from agent_test.agents.local.command import ModelCommand
 from agent_test.config.bundle import read_agent, read_schema
@@ -31,9 +31,11 @@ _SUBMIT = "For `submit`, answer with the result alone. It must fit this JSON sch
 
 
 class LocalDispatcher:
+    """Does jobs with the user's model command. Each turn sends the conversation so far."""
+
     command = None
 
-    def __init__(self, model: ModelCommand, meter: Meter) -> None:
+    def __init__(self, model: ModelCommand, meter: CostMeter) -> None:
         self._model = model
         self._meter = meter
 
@@ -48,22 +50,25 @@ class LocalDispatcher:
             if self._meter.left <= 0:
                 raise self._meter.over_budget()
             answer = await self._model.ask(opening + _so_far(turns), assignment.model)
-            self._meter.note(assignment.id, usd := usd + answer.usd)
+            self._meter.record(assignment.id, usd := usd + answer.usd)
             if answer.failure:
                 raise JobFailed(answer.failure)
-            said, reply, browsed = await _obey(answer.text, assignment)
+            acted_on, reply, browsed = await _act_on(answer.text, assignment)
             if assignment.is_over:
                 return
             refusals += not browsed
             if refusals == _MOST_REFUSALS:
                 last = " ".join(reply.split())[-300:].rstrip(".")
                 raise JobFailed(f"{refusals} answers could not be taken (the last: {last})")
-            turns.append((said, reply))
+            turns.append((acted_on, reply))
         raise JobFailed(f"its agent used all {agent.max_turns} turns")
 
 
-async def _obey(text: str, assignment: Assignment) -> tuple[str, str, bool]:
-    """What of the answer was acted on, the reply to it, and whether that is the browser's."""
+async def _act_on(text: str, assignment: Assignment) -> tuple[str, str, bool]:
+    """Runs the browser commands in an answer, or submits it as the result.
+
+    Returns the part that was acted on, the reply to it, and whether it used the browser.
+    """
     try:
         objects = _objects_in(text)
     except (ValueError, RecursionError) as error:
@@ -86,7 +91,7 @@ async def _obey(text: str, assignment: Assignment) -> tuple[str, str, bool]:
 
 
 def _objects_in(text: str) -> list[dict[str, Any]]:
-    """Models wrap their JSON in fences, prose and thoughts."""
+    """Extracts the JSON objects from an answer, which may have prose or fences around them."""
     text, decoder = _THOUGHTS.sub("", text), json.JSONDecoder(strict=False)
     objects, position = [], 0
     while found := _OBJECT.search(text, position):
@@ -97,8 +102,8 @@ def _objects_in(text: str) -> list[dict[str, Any]]:
 
 def _so_far(turns: Sequence[tuple[str, str]]) -> str:
     parts = ["\n\n# So far"] if turns else [""]
-    for number, (said, reply) in enumerate(turns, 1):
+    for number, (acted_on, reply) in enumerate(turns, 1):
         if number <= len(turns) - _RECENT_TURNS and len(reply) > _SHORT:
             reply = f"{reply[:_SHORT]}…\n(The rest is left out by now.)"
-        parts.append(f"## Turn {number}\nYou answered:\n{said}\n\nThe reply:\n{reply}")
+        parts.append(f"## Turn {number}\nYou answered:\n{acted_on}\n\nThe reply:\n{reply}")
     return "\n\n".join([*parts, "# Now give your next answer, as JSON\n"])

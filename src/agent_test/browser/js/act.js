@@ -1,9 +1,9 @@
-// Readies a control for the real mouse and keyboard, or says why it cannot be used.
+// Prepares a control for the real mouse and keyboard, or says why it cannot be used.
 
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.97, 0.9]];
 
 // A custom select draws its placeholder or its value over its own input.
-const dresses = (hit, element) =>
+const isOwnOverlay = (hit, element) =>
   element.localName === "input" && attribute(element, "role") === "combobox" &&
   !hit.closest(NATIVE) && hit.offsetHeight <= 2 * element.offsetHeight &&
   holds(parentOf(parentOf(element)), hit);
@@ -20,7 +20,7 @@ function reachablePoint(element) {
       const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
       const hit = elementAt(point.x, point.y);
       if (!hit) continue;
-      if (!holds(element, hit) && hit.closest("label")?.control !== element && !dresses(hit, element)) {
+      if (!holds(element, hit) && hit.closest("label")?.control !== element && !isOwnOverlay(hit, element)) {
         cover ??= hit;
         continue;
       }
@@ -34,7 +34,7 @@ function reachablePoint(element) {
 
 function optionFor(select, wanted) {
   const options = [...(select.options ?? [])];
-  return options.find((each) => squeeze(each.label) === wanted) ?? options.find((each) => each.value === wanted);
+  return options.find((each) => collapseSpaces(each.label) === wanted) ?? options.find((each) => each.value === wanted);
 }
 
 // The labels that tell what using the element will do, for the write policy.
@@ -91,7 +91,7 @@ function setValue(element, value) {
 }
 
 let lastChoice = null;
-function takeChoiceBack() {
+function undoSelect() {
   if (lastChoice) lastChoice.select.selectedIndex = lastChoice.was;
   return Boolean(lastChoice);
 }
@@ -129,16 +129,16 @@ async function scrollToEnd() {
   return boxes.length > 0;
 }
 
-// Changes page as the back button does, which every router listens for. Turning at another page
+// Changes page as the back button does, which every router listens for. Visiting `viaUrl`
 // first makes the app build the wanted one anew.
-async function goInApp({ url, detour }) {
+async function goInApp({ url, viaUrl }) {
   const go = (address) => {
     history.pushState(null, "", address);
     dispatchEvent(new PopStateEvent("popstate", { state: null }));
   };
   if (new URL(url).origin !== location.origin) return false;
-  if (detour) {
-    go(detour);
+  if (viaUrl) {
+    go(viaUrl);
     await Promise.race([new Promise(nativeFrame), pause(100)]);
   }
   beginAction();
@@ -172,5 +172,5 @@ function resetStorage({ saved, cookies }) {
 Object.defineProperty(window, "__agentTest", {
   value: { beginAction, settle, snapshot, afterHold, aim, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
     findNotice, hideNotice, isFloating, inspect, inspectCover, isLoading, backdropPoint,
-    adopt, controlsAt, revealersOf, elementOf, factsOf, nextChange, whereabouts, whichOf },
+    adopt, controlsAt, revealersOf, elementOf, factsOf, nextChange, elementDetails, whichOf },
 });

@@ -93,7 +93,7 @@ function watchClick(element) {
   for (const root of new Set([document, element.getRootNode()])) effects.observe(root, options);
 }
 
-function isWired(element) {
+function hasClickHandler(element) {
   const own = (node) => (reactProps(node) ? /^on(Click|Mouse|Pointer|Submit)/m.test(Object.keys(reactProps(node)).filter((key) => reactProps(node)[key]).join("\n")) : handlersOf(node).click);
   return Boolean(element.form || around(element, own) || handlersOf(document.body).click || delegatesClicks());
 }
@@ -142,7 +142,7 @@ function idleClick() {
   const fragment = /#([^/!].*)/.exec(attribute(element, "href"))?.[1];
   if (fragment && [...document.querySelectorAll("[id], a[name]")].some((each) => [each.id, each.name].some((id) => id && (id === fragment || encodeURI(id) === fragment)))) return [];
   const hints = {
-    wired: isWired(element),
+    wired: hasClickHandler(element),
     "looks like a button": /btn|button/i.test(attribute(element, "class")),
     "in English": /^(en|$)/i.test(document.documentElement.lang),
     "stands out": standsOut(element),

@@ -16,7 +16,7 @@ function shown(selector, most) {
 }
 
 const textsOf = (selector, most, length = 80) =>
-  [...new Set(shown(selector, most).map((element) => squeeze(element.innerText, length)))].filter(Boolean);
+  [...new Set(shown(selector, most).map((element) => collapseSpaces(element.innerText, length)))].filter(Boolean);
 
 // The page's own content: `main`, or else all but the navigation around it.
 function mainText(whole) {
@@ -29,7 +29,7 @@ function mainText(whole) {
 const mayBeFollowed = (link) => !asksFirst(link) && !link.closest(`${DIALOG}, .modal, [class*=confirm i]`);
 
 function hiddenLabel(link) {
-  const name = statedName(link) || squeeze(link.textContent);
+  const name = statedName(link) || collapseSpaces(link.textContent);
   return [name, iconOf(link, name).hint];
 }
 
@@ -44,11 +44,11 @@ function storedDigest() {
   }
 }
 
-let lastLook = { controls: [], whole: "", text: "" };
+let lastScan = { controls: [], whole: "", text: "" };
 
 // After a step whose load was held back: what is stored, or null if the page needs a new scan.
 function afterHold() {
-  const restored = takeChoiceBack();
+  const restored = undoSelect();
   return touched.markup || (touched.fields && !restored) ? null : storedDigest();
 }
 
@@ -60,7 +60,7 @@ function snapshot() {
   const scanned = scanControls();
   const whole = document.body?.innerText ?? "";
   const text = mainText(whole);
-  lastLook = { controls: scanned.controls, whole, text };
+  lastScan = { controls: scanned.controls, whole, text };
   const rows = document.querySelectorAll("tbody > tr, [role=row]:has([role=cell], [role=gridcell])");
   const listed = new Set(scanned.controls.map((control) => control.href));
   const hidden = [...document.querySelectorAll("a[href]")].slice(0, 2000)
@@ -85,7 +85,7 @@ function snapshot() {
     history_index: window.navigation?.currentEntry?.index ?? 0,
     is_html: /html/.test(document.contentType),
     info: {
-      title: squeeze(document.title, 200),
+      title: collapseSpaces(document.title, 200),
       has_table: shown("table, [role=grid], [role=table]", 1).length > 0,
       row_count: rows.length,
       column_headers: textsOf("thead th, [role=columnheader]", 40),
@@ -94,7 +94,7 @@ function snapshot() {
     hidden_links: Object.fromEntries(hidden.filter(mayBeFollowed).map((link) => [link.href, hiddenLabel(link)])),
     headings: textsOf("h1, h2, h3, [role=heading]", 12, 160),
     alerts: textsOf(ALERT, 8, 200),
-    text: squeeze(text.slice(0, 4000), 1500),
+    text: collapseSpaces(text.slice(0, 4000), 1500),
     text_length: text.trim().length,
     digest: token(hash(whole)),
     stored: storedDigest(),

@@ -1,4 +1,4 @@
-// Describes an element that looks wrong, so that a check can judge it and tell its like.
+// Describes an element that looks wrong, so that a check can judge it and group it with similar ones.
 
 const VISIBLE = { visibilityProperty: true, opacityProperty: true };
 const STATE_CLASS = /\d|active|selected|current|open|show|hover|focus|odd|even|first|last/i;
@@ -24,7 +24,7 @@ function around(element, test, most = Infinity) {
 
 const markOf = (node) => node.localName + ([...node.classList].find((name) => !STATE_CLASS.test(name))?.replace(/^/, ".") ?? "");
 
-// Alike for one component, whatever record it shows.
+// A key that is the same for one component, whatever record it shows.
 function componentOf(element) {
   const marks = [];
   around(element, (node) => void marks.unshift(markOf(node)), 3);
@@ -58,7 +58,7 @@ const flawAt = (element, rule, more = {}) => ({
 });
 
 // Calls `each` with every text node that has more than space in it, in shadow roots too.
-// Tells whether the budget was enough.
+// Returns whether it got through all of them within the budget.
 function eachText(root, each, budget = { left: 6000 }) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, (node) =>
     node.matches?.(`${NOT_THE_APP}, svg, textarea, [hidden]`) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT);

@@ -1,17 +1,17 @@
 // Keeps a flood of console lines or uncaught errors in the page. Each one that leaves it is copied
 // through the driver, which 100,000 of them would keep busy for minutes. Workers run this too.
 
-const MOST_LOGGED = 200; // of one kind, in one step or one spell
-const SPELL_MS = 3000;
+const MOST_LOGGED = 200; // of one kind, in one step or one burst
+const BURST_MS = 3000;
 
 const logged = new Map();
 const logClock = performance.now.bind(performance);
-let spellBegan = 0;
+let burstBegan = 0;
 
 function isFlooding(kind) {
-  if (logClock() - spellBegan > SPELL_MS) {
+  if (logClock() - burstBegan > BURST_MS) {
     logged.clear();
-    spellBegan = logClock();
+    burstBegan = logClock();
   }
   logged.set(kind, (logged.get(kind) ?? 0) + 1);
   return logged.get(kind) > MOST_LOGGED;

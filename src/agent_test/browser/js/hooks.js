@@ -69,7 +69,7 @@ function hash(text, seed = 0) {
   return value;
 }
 const token = (value) => (value >>> 0).toString(36);
-const squeeze = (text, most = 80) =>
+const collapseSpaces = (text, most = 80) =>
   text ? text.replace(/\s+/g, " ").trim().slice(0, most).toWellFormed().trim() : "";
 const shadowOf = (element) => element.shadowRoot ?? shadowRoots.get(element);
 const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;

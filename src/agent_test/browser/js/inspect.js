@@ -13,15 +13,15 @@ function attempt(find, otherwise = []) {
 }
 
 function inspect({ clicked, layout, untouched }) {
-  const { controls, whole, text } = lastLook;
+  const { controls, whole, text } = lastScan;
   const finders = [
     () => (clicked ? idleClick() : []),
     () => findLeaks(whole, controls),
     () => findSpinner(whole),
-    () => findBlockade(controls),
-    () => findVoid(whole, controls),
+    () => findBlockingOverlay(controls),
+    () => findEmptyContent(whole, controls),
     findUndrawn,
-    () => (layout ? findMisfits(untouched) : []),
+    () => (layout ? findLayoutFlaws(untouched) : []),
   ];
   const flaws = finders.flatMap((find) => attempt(find));
   watchClick(null);
@@ -33,7 +33,7 @@ const isLoading = () => attempt(() => findSpinner(document.body.innerText)).leng
 
 // A spot of a modal dialog's backdrop, where a click can do nothing but close it.
 function backdropPoint() {
-  const veil = findVeil();
+  const veil = findBackdrop();
   const spots = [[3, innerHeight - 3], [innerWidth - 20, innerHeight / 2], [3, innerHeight / 2]];
   const spot = veil && spots.find(([x, y]) => {
     const hit = elementAt(x, y);

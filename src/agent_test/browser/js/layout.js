@@ -2,25 +2,25 @@
 
 const MOST_LINES = 2500;
 const MOST_FIELDS = 400;
-const MOST_MISFITS = 8;
+const MOST_LAYOUT_FLAWS = 8;
 const TALL = 10;
 const MOVES = /carousel|slide|swiper|slick|marquee|ticker|splide|glide|embla|scroll|virtual|tabs|(^|[\s_-])(map|graph|canvas|track|fade|clamp|truncat\w*|ellipsis|collaps\w*|preview|excerpt|teaser|thumb\w*|progress|editor)($|[\s_-])/i;
 const SHOWS_THE_REST = /\b(more|expand|show|read|view|full|all|next|previous|mehr|plus|más|mais|weiter)\b|[…‹›«»<>←→]/i;
 const POPS_UP = `${DIALOG}, [role=menu], [role=listbox], [role=tooltip], [role=alert], [role=status], [popover], details, [class*=tooltip i], [class*=popover i], [class*=popper i], [class*=dropdown i], [class*=toast i], [class*=menu i]`;
 
-function findMisfits(untouched) {
+function findLayoutFlaws(untouched) {
   if (!document.body || !/html/.test(document.contentType)) return [];
   const styles = new Map();
   const styleOf = (node) => styles.get(node) ?? styles.set(node, getComputedStyle(node)).get(node);
   const flaws = new Map();
   const note = (element, rule, more) => {
     const key = `${rule} ${componentOf(element)}`;
-    if (flaws.size < MOST_MISFITS && (!flaws.has(key) || (flaws.get(key).doubtful && !more.doubtful))) flaws.set(key, flawAt(element, rule, more));
+    if (flaws.size < MOST_LAYOUT_FLAWS && (!flaws.has(key) || (flaws.get(key).doubtful && !more.doubtful))) flaws.set(key, flawAt(element, rule, more));
   };
   const clipsOf = clipFinder(styleOf);
   const lines = [];
   const range = document.createRange();
-  const veil = findVeil();
+  const veil = findBackdrop();
   const place = (element, boxes, text, isControl) => {
     for (const box of boxes) {
       const { seen, cut } = clip(box, clipsOf(element, isControl), isControl);
@@ -42,13 +42,13 @@ function findMisfits(untouched) {
     // A line's box is taller than its letters.
     const boxes = [...range.getClientRects()].slice(0, 40).filter((box) => box.width > 3).map(({ left, right, top, bottom, height }) =>
       ({ left, right, top: top + 0.2 * height, bottom: bottom - 0.2 * height }));
-    place(element, boxes, squeeze(node.data), false);
+    place(element, boxes, collapseSpaces(node.data), false);
   }, { left: MOST_LINES });
   noteOverlaps(lines, styleOf, note);
   if (untouched && !veil) noteHidden(lines, styleOf, note);
   noteWidth(styleOf, note);
   if (!isWhole || fields.length > MOST_FIELDS) leftOut.add(`layout was checked on its first ${MOST_LINES} texts and ${MOST_FIELDS} controls`);
-  if (flaws.size >= MOST_MISFITS) leftOut.add(`the search for layout faults ended at ${MOST_MISFITS} finds`);
+  if (flaws.size >= MOST_LAYOUT_FLAWS) leftOut.add(`the search for layout faults ended at ${MOST_LAYOUT_FLAWS} finds`);
   if (document.documentElement.scrollHeight > TALL * innerHeight) leftOut.add(`it is over ${TALL} windows tall, and a screenshot shows one`);
   return [...flaws.values()];
 }
@@ -58,7 +58,7 @@ function clipFinder(styleOf) {
   const root = document.documentElement;
   const known = new Map();
   const viewport = styleOf(root).overflow === "visible" ? document.body : root;
-  const locked = Boolean(findVeil()) || shown(`${DIALOG}, [role=menu], [role=listbox]`, 1).length > 0;
+  const locked = Boolean(findBackdrop()) || shown(`${DIALOG}, [role=menu], [role=listbox]`, 1).length > 0;
   const hides = (overflow) => /hidden|clip/.test(overflow);
   const screen = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
   const ofThePage = [
@@ -90,7 +90,7 @@ function clipFinder(styleOf) {
   return (element, itself) => (itself ? outside(element) : inside(element));
 }
 
-// What is `seen` of a box, and where it is `cut` for good: what can be scrolled to is not.
+// The visible part of a box (`seen`), and where it is `cut` off. What can be scrolled to is not cut.
 function clip(box, clips, isControl) {
   const seen = { left: box.left, right: box.right, top: box.top, bottom: box.bottom };
   const free = { x: false, y: false };
@@ -176,7 +176,7 @@ function noteOverlaps(lines, styleOf, note) {
         return branch;
       });
       const styles = branches.map(styleOf);
-      // A layer with a ground of its own hides what is beneath it, and a turned one is measured askew.
+      // A layer with its own background hides what is beneath it, and a rotated one is measured wrongly.
       const layered = styles.some((style) => /fixed|sticky/.test(style.position) || style.backfaceVisibility === "hidden" || Number(style.opacity) < 0.4 || /matrix3d|matrix\((?!1, 0, 0, 1)/.test(style.transform));
       const covers = (node) => {
         const box = node.getBoundingClientRect();
@@ -232,7 +232,7 @@ function noteWidth(styleOf, note) {
   }
   // A table that has much to show, a listing or a board may be meant to be scrolled.
   const rows = [...culprit.querySelectorAll("tr, [role=row]")].slice(0, 30);
-  const full = rows.some((row) => row.childElementCount > 9 || squeeze(row.textContent, 400).length > 130);
+  const full = rows.some((row) => row.childElementCount > 9 || collapseSpaces(row.textContent, 400).length > 130);
   const doubtful = full || culprit.matches("pre, code, svg, canvas") || /board|kanban|timeline|gantt/i.test(marksOf(culprit).replace(/dashboard/gi, ""));
   note(culprit, "sideways", { found: String(scrollWidth), doubtful });
 }

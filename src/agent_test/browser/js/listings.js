@@ -103,7 +103,7 @@ const readContents = (() => {
     return head || found.rows.length ? found : null;
   }
 
-  // The parts of a card that hold text, each under a key that its like in other cards has too.
+  // The parts of a card that hold text, each under a key that the same part of other cards has too.
   function partsOf(card) {
     const parts = new Map();
     const visit = (element, key) => {

@@ -1,4 +1,4 @@
-// Takes up an element that a written locator names, which no scan need have listed.
+// Describes an element that a hand-written locator names, even if no scan has listed it.
 
 const elementOf = (ref) => elements.get(ref) ?? null;
 
@@ -44,7 +44,7 @@ function factsOf(element) {
   };
 }
 
-// Ends when the document changes. A value or a style can change unannounced, hence the limit.
+// Resolves when the document changes. A value or a style can change unannounced, hence the limit.
 async function nextChange(most) {
   const began = now();
   do await pause(25);

@@ -78,29 +78,29 @@ function textOf(element, alone = false) {
     text += gap;
   };
   read(element);
-  return squeeze(text);
+  return collapseSpaces(text);
 }
 
 function statedName(element) {
   const ids = attribute(element, "aria-labelledby");
-  if (!ids) return squeeze(attribute(element, "aria-label"));
+  if (!ids) return collapseSpaces(attribute(element, "aria-label"));
   const root = element.getRootNode();
   const sources = ids.split(" ").filter(Boolean);
   const texts = sources.map((id) => root.getElementById?.(id)?.textContent ?? "");
-  return squeeze(texts.join(" ")) || squeeze(attribute(element, "aria-label"));
+  return collapseSpaces(texts.join(" ")) || collapseSpaces(attribute(element, "aria-label"));
 }
 
 function nameOf(element, role) {
   const stated = statedName(element);
   if (stated) return stated;
-  const title = squeeze(attribute(element, "title"));
+  const title = collapseSpaces(attribute(element, "title"));
   if (element.matches("input, select, textarea")) {
-    if (/^(button|submit|reset)$/.test(element.type)) return squeeze(element.value) || title;
+    if (/^(button|submit|reset)$/.test(element.type)) return collapseSpaces(element.value) || title;
     const label = element.labels?.[0] && (textOf(element.labels[0]) || statedName(element.labels[0]));
-    return label || squeeze(element.alt) || title || squeeze(element.placeholder);
+    return label || collapseSpaces(element.alt) || title || collapseSpaces(element.placeholder);
   }
   if (role === "textbox") return title;
-  const text = textOf(element, !ROLES.has(role)) || squeeze(attribute(element, "alt"));
+  const text = textOf(element, !ROLES.has(role)) || collapseSpaces(attribute(element, "alt"));
   return text || title || (element.labels?.[0] ? textOf(element.labels[0]) : "");
 }
 
@@ -121,7 +121,7 @@ function iconOf(element, name) {
   if (!/\p{L}{2}/u.test(name)) {
     words.push(...["class", "id", "data-testid", "data-action"].map((key) => lasting(element, key)));
   }
-  return { hint: squeeze(words.join(" "), 200), icon: token(hash(squeeze(icon, 200) + drawing)) };
+  return { hint: collapseSpaces(words.join(" "), 200), icon: token(hash(collapseSpaces(icon, 200) + drawing)) };
 }
 
 // A link that wants a confirmation, or that stands for another method, is more than its address.

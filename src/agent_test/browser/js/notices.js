@@ -1,4 +1,4 @@
-// Finds a cookie notice or a first-run tour that lies over the page, and the way to be rid of it.
+// Finds a cookie notice or a first-run tour that lies over the page, and the button that closes it.
 
 const OF_COOKIES = /cookie|kakor|evästee|çerez|ciasteczk|куки|クッキー|쿠키/i;
 // A shop may sell cookies, too.
@@ -56,10 +56,10 @@ function isNotice(layer, names, unprompted) {
   if ([layer, ...layer.children].some((each) => TOUR_MARKUP.test(marksOf(each)))) return true;
   if (!unprompted || names.length > 8 || layer.querySelector("main, table")) return false;
   // A greeting with nothing beneath it is the page itself, and one that signs in is its gate.
-  const alone = !layer.matches(DIALOG) && layer !== document.body && squeeze(document.body.innerText, 4000) === squeeze(layer.innerText, 4000);
+  const alone = !layer.matches(DIALOG) && layer !== document.body && collapseSpaces(document.body.innerText, 4000) === collapseSpaces(layer.innerText, 4000);
   if (alone || names.some((name) => /(sign|log) ?(in|on)|continue with/i.test(name))) return false;
   const skippable = names.some((name) => /^skip\b/i.test(name));
-  const blocks = layer.matches(DIALOG) || findVeil();
+  const blocks = layer.matches(DIALOG) || findBackdrop();
   return (skippable || Boolean(blocks)) && (GREETS.test(text) || OF_A_TOUR.test(text) || (skippable && names.some((name) => ANSWERS[3].test(name))));
 }
 
@@ -86,7 +86,7 @@ function floatsAbove(frame) {
   if (frame.offsetWidth < 200 || frame.offsetHeight < 30 || !frame.checkVisibility({ visibilityProperty: true })) return null;
   let node = frame;
   for (let up = 0; node && node !== document.body && up < 4; up++, node = parentOf(node)) {
-    if (isLifted(node)) return squeeze(node.innerText, 200).length < 200 ? node : null;
+    if (isLifted(node)) return collapseSpaces(node.innerText, 200).length < 200 ? node : null;
   }
   return null;
 }
@@ -106,14 +106,14 @@ function findNotice({ cause, whole }) {
   const element = notice.answer && elements.get(notice.answer.ref);
   if (element && !reachablePoint(element).point) element.scrollIntoView({ block: "nearest", behavior: "instant" });
   const { role, name, css } = notice.answer ?? {};
-  return { says: squeeze(wordsIn(notice.layer), 400), point: element ? reachablePoint(element).point : null, answer: { role, name, css } };
+  return { says: collapseSpaces(wordsIn(notice.layer), 400), point: element ? reachablePoint(element).point : null, answer: { role, name, css } };
 }
 
 let lastPressed = [];
 addEventListener("pointerdown", (event) => void (lastPressed = event.composedPath()), true);
 const clickedWithin = (layers) => lastPressed.some((node) => layers.has(node));
 
-// For a notice that stays, as when its answer has to be sent and was stopped.
+// Hides a notice that will not close, as when its button sends a request that was stopped.
 function hideNotice(frame) {
   const hide = (element) => {
     if (element.localName === "dialog") element.close();
@@ -122,7 +122,7 @@ function hideNotice(frame) {
   const layer = frame ? floatsAbove(frame) : lastNotice;
   if (!layer) return;
   hide(layer);
-  for (let veil, left = 4; left-- && (veil = findVeil()) && !veil.innerText?.trim(); ) hide(veil);
+  for (let veil, left = 4; left-- && (veil = findBackdrop()) && !veil.innerText?.trim(); ) hide(veil);
   for (const part of document.querySelectorAll("body > [inert], body > [aria-hidden=true]")) {
     part.inert = false;
     part.removeAttribute("aria-hidden");

@@ -53,13 +53,13 @@ function outline({ target, controls, firstRow }) {
   for (const control of listed) {
     for (let node = parentOf(control); node && !holders.has(node); node = parentOf(node)) holders.add(node);
   }
-  const veil = findVeil();
+  const veil = findBackdrop();
   const lines = [];
   let line = { kind: "text", parts: [] };
   let tables = 0;
 
   const end = (kind = "text", table = 0) => {
-    const parts = line.parts.map((part) => (part.ref ? part : squeeze(part, LONGEST_TEXT))).filter(Boolean);
+    const parts = line.parts.map((part) => (part.ref ? part : collapseSpaces(part, LONGEST_TEXT))).filter(Boolean);
     if (parts.some((part) => part.ref || /[^| ]/.test(part))) lines.push({ ...line, parts });
     line = { kind, table, parts: [] };
   };

@@ -69,7 +69,7 @@ function focusedRefs() {
 
 function optionsOf(ref) {
   const options = [...(elements.get(ref)?.options ?? [])].filter((option) => !option.disabled);
-  return options.map((option) => [squeeze(option.label), option.value.toWellFormed()]);
+  return options.map((option) => [collapseSpaces(option.label), option.value.toWellFormed()]);
 }
 
 // Scrolls the largest box in view that can move that way. `how` is, for example, "down 500".
@@ -78,7 +78,7 @@ function scrollSome(how) {
   const [direction, pixels] = how.split(" ");
   const axis = /up|down/.test(direction) ? "Top" : "Left";
   const distance = Number(pixels) * (/up|left/.test(direction) ? -1 : 1);
-  const veil = findVeil();
+  const veil = findBackdrop();
   const overflows = (box) => box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth;
   const panes = [...document.querySelectorAll("body, main, div, section, ul, dialog, form")]
     .filter((box) => overflows(box) && /auto|scroll/.test(getComputedStyle(box).overflow))

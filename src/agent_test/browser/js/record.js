@@ -1,4 +1,4 @@
-// Tells what a person does in a page. It only listens: it adds no element and stops no event.
+// Reports what a person does in a page. It only listens: it adds no element and stops no event.
 
 (channel) => {
   // The page's own scripts run later, so they never see the channel.
@@ -37,7 +37,7 @@
     return `${pathOf(element.parentElement)} > ${CSS.escape(element.localName)}:nth-of-type(${place + 1})`;
   }
 
-  // For what is no control: its text, if nothing else has that, or else its place.
+  // Names an element that is not a control: by its text, if that is unique, or else by its path.
   function nameFor(element) {
     const said = (each) => each.textContent.replace(/\s+/g, " ").trim();
     const text = element.firstElementChild ? "" : said(element);

@@ -28,13 +28,13 @@ function cellsOf(row) {
 
 function rowLabel(row) {
   const cells = cellsOf(row).filter((cell) => /[\p{L}\p{N}]/u.test(cell.textContent));
-  return cells.length ? squeeze(textOf(cells[0], true), 60) : "";
+  return cells.length ? collapseSpaces(textOf(cells[0], true), 60) : "";
 }
 
 function traitsOf(rows) {
   const table = rows.map((row) =>
     cellsOf(row).map((cell) => ({
-      text: squeeze(cell.textContent, 40).replace(/\d+/g, "0"),
+      text: collapseSpaces(cell.textContent, 40).replace(/\d+/g, "0"),
       // Nested wrappers vary little; badges, icons and buttons are what differs.
       build: [...cell.querySelectorAll("*")].slice(0, 12)
         .map((part) => part.localName + attribute(part, "class").replace(/\d+/g, "")).join(),

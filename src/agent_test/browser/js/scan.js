@@ -47,7 +47,7 @@ function elementAt(x, y) {
 }
 
 // The fixed layer that covers the whole window, as behind a modal dialog.
-function findVeil() {
+function findBackdrop() {
   const modal = [...document.querySelectorAll("dialog:modal")].pop();
   if (modal) return modal;
   for (let node = elementAt(2, innerHeight - 2); node; node = parentOf(node)) {
@@ -78,14 +78,14 @@ function entryOf(element) {
   };
   if (element.localName === "select") {
     const others = [...element.options].filter((option) => !option.selected && !option.disabled);
-    entry.value = element.value ? squeeze(element.selectedOptions[0]?.label) : "";
-    entry.options = others.filter((option) => option.value).slice(0, 30).map((option) => squeeze(option.label));
+    entry.value = element.value ? collapseSpaces(element.selectedOptions[0]?.label) : "";
+    entry.options = others.filter((option) => option.value).slice(0, 30).map((option) => collapseSpaces(option.label));
     return entry;
   }
   for (const key of ["placeholder", "autocomplete", "inputmode", "pattern", "min", "max"]) {
-    entry[key] = squeeze(attribute(element, key), 200);
+    entry[key] = collapseSpaces(attribute(element, key), 200);
   }
-  const value = squeeze(String(element.value ?? element.textContent), 200);
+  const value = collapseSpaces(String(element.value ?? element.textContent), 200);
   entry.value = element.type === "password" ? "*".repeat(Math.min(value.length, 1)) : value;
   entry.min_length = Math.max(0, element.minLength ?? 0);
   entry.max_length = Math.max(0, element.maxLength ?? 0);
@@ -105,11 +105,11 @@ function gestureOf(element, role) {
   if (element.localName === "select") return "select";
   const typed = element.matches("input, textarea") || element.isContentEditable;
   const takesText = /^(textbox|searchbox|spinbutton|combobox|slider)$/.test(role);
-  return typed && takesText && (!element.readOnly || fendsOffAutofill(element)) ? "fill" : "click";
+  return typed && takesText && (!element.readOnly || blocksAutofill(element)) ? "fill" : "click";
 }
 
 // The empty fields of a sign-in may be readonly until they get the focus.
-function fendsOffAutofill(element) {
+function blocksAutofill(element) {
   if (element.value || !/^(text|email|tel|password)$/.test(element.type) || element.matches("[role=combobox], [aria-haspopup]")) return false;
   if (element.type === "password" || /username/.test(attribute(element, "autocomplete")) || /readonly/i.test(attribute(element, "onfocus"))) return true;
   const passwords = (element.form ?? element.getRootNode()).querySelectorAll("input[type=password]");
@@ -202,7 +202,7 @@ function isHiddenBox(style, box) {
   return outside && box.width > 0 && box.height > 0;
 }
 
-// A styled checkbox is often a hidden input, worked through its label.
+// A styled checkbox is often a hidden input, which is operated through its label.
 function surfaceOf(element) {
   if (!/^(checkbox|radio|file)$/.test(element.type)) return element;
   const box = element.getBoundingClientRect();
@@ -261,7 +261,7 @@ function scanControls() {
   sharedRegions = [];
   leftOut.clear();
   const found = { controls: [], layers: [], omitted: 0 };
-  const veil = findVeil();
+  const veil = findBackdrop();
   const hovers = hoverTriggers(document);
   const delegated = new Set(delegatedBy(document));
   // Each of these is a call into the browser, and the answers hold for the whole scan.

@@ -3,7 +3,7 @@
 
 const QUIET_MS = 30;
 const LATE_MS = 3000; // timers up to this long count as part of the action
-const RESTLESS = 10; // a node that changes this often in one action is a clock or a ticker
+const TICKER_CHANGES = 10; // a node that changes this often in one action is a clock or a ticker
 
 const nativeTimeout = window.setTimeout.bind(window);
 const nativeFrame = window.requestAnimationFrame.bind(window);
@@ -33,7 +33,7 @@ const observer = new MutationObserver((records) => {
     if (restless.has(node)) continue;
     const count = (changes.get(node) ?? 0) + 1;
     changes.set(node, count);
-    if (count > RESTLESS && node !== document.body) restless.add(node);
+    if (count > TICKER_CHANGES && node !== document.body) restless.add(node);
     lastChange = now();
     for (const timer of fired) if (lastChange - timer.at < 100) timer.changedPage = true;
   }

@@ -1,4 +1,4 @@
-// Reads the state that a page is in: loading, veiled, emptied, or in the way of its own controls.
+// Reads the state that a page is in: loading, covered by an overlay, empty, or hiding its own controls.
 
 const LOADING_TEXT = /^(loading|fetching|please wait|(wird )?geladen|lädt|laden|chargement|cargando|carregando|caricamento|ładowanie|загрузка|laddar|yükleniyor|加载中|正在加载|読み込み中|로딩 중)([^.…]{0,30}(\.{2,3}|…)|\.?)$/i;
 const SPINNER_NAME = /(^|[\s_-])(spinner|spin|skeleton|shimmer|loader|loading)($|[\s_-])|[a-z](Spinner|Skeleton|Loader)\b/i;
@@ -27,7 +27,7 @@ function findSpinner(text) {
   // One beyond the window may be waiting to be scrolled to.
   const spinner = found.find((each) => {
     const row = each.closest("tbody > tr, [role=row], li");
-    const atWork = AT_WORK.test(squeeze((parentOf(each) ?? each).innerText, 400).replace(/^.{100,}$/, ""));
+    const atWork = AT_WORK.test(collapseSpaces((parentOf(each) ?? each).innerText, 400).replace(/^.{100,}$/, ""));
     return isOnShow(each) && each.getBoundingClientRect().top < innerHeight && !atWork && !(row?.childElementCount > 1 && /\p{L}/u.test(row.innerText.replace(each.innerText, "")));
   });
   if (!spinner) return [];
@@ -36,8 +36,8 @@ function findSpinner(text) {
 }
 
 // A layer over the whole page: a modal dialog's, or one that is left over.
-function findBlockade(controls) {
-  const veil = findVeil();
+function findBlockingOverlay(controls) {
+  const veil = findBackdrop();
   if (!veil || controls.some((control) => !control.floating)) return [];
   const beneath = shown(NATIVE, 60).some((each) => !holds(veil, each) && !controls.some((control) => elements.get(control.ref) === each));
   if (!beneath) return [];
@@ -68,7 +68,7 @@ function coverOf(element, cover) {
     stacked: words.trim() !== "" && (markOf(layer) === markOf(element) || Boolean(around(element, (node) => MOVES.test(marksOf(node)) || (layer.classList.length && markOf(node) === markOf(layer) && !holds(node, layer)), 4))),
     invisible: !words.trim() && !parts.some((node) => isFilled(getComputedStyle(node)) && getComputedStyle(node).opacity !== "0") && !cover.matches(PICTURE),
   };
-  return flawAt(layer, "cover", { text: squeeze(words, 40), other: selectorOf(element), hints: Object.keys(hints).filter((hint) => hints[hint]) });
+  return flawAt(layer, "cover", { text: collapseSpaces(words, 40), other: selectorOf(element), hints: Object.keys(hints).filter((hint) => hints[hint]) });
 }
 
 // The bars around the content, marked as such or not, and the boxes beside them.
@@ -90,7 +90,7 @@ function partsOfPage() {
 }
 
 // The content area, if it is empty beside intact navigation though no `main` says so.
-function findVoid(whole, controls) {
+function findEmptyContent(whole, controls) {
   if (!document.body || whole.length > 1500 || controls.length < 2 || shown(BUSY, 1).length) return [];
   if (controls.filter((control) => !control.shared).length > 6) return [];
   const main = shown("main, [role=main]", 1)[0];
@@ -98,9 +98,9 @@ function findVoid(whole, controls) {
   const inside = (some, control) => some.some((node) => holds(node, elements.get(control.ref)));
   if (controls.some((control) => inside(content, control)) || content.some((node) => node.matches(PICTURE) || node.querySelector(PICTURE))) return [];
   const area = content.findLast((node) => node.matches("div, section, article, main, [id]") && getComputedStyle(node).position !== "fixed") ?? null;
-  const rest = squeeze(main ? main.innerText : chrome.reduce((left, node) => left.replace(node.innerText, ""), whole), 200);
+  const rest = collapseSpaces(main ? main.innerText : chrome.reduce((left, node) => left.replace(node.innerText, ""), whole), 200);
   const titles = content.flatMap((node) => [node, ...node.querySelectorAll("h1")]).filter((node) => node.localName === "h1");
-  if (rest) return titles.length === 1 && squeeze(titles[0].innerText, 200) === rest ? [flawAt(area ?? titles[0], "void", { doubtful: true })] : [];
+  if (rest) return titles.length === 1 && collapseSpaces(titles[0].innerText, 200) === rest ? [flawAt(area ?? titles[0], "void", { doubtful: true })] : [];
   const isContent = (node) => node.querySelector("p, table, form") && node.offsetWidth > 400 && node.offsetHeight > 150;
   const filled = chrome.some(isContent) || [...document.querySelectorAll("*")].some((each) => shadowOf(each)?.textContent.trim());
   return area && chrome.length && !filled ? [flawAt(area, "void")] : [];
@@ -113,7 +113,7 @@ function titleLines(text) {
   eachText(shown("main, [role=main]", 1)[0] ?? document.body, (node, element) => {
     if (lines.size > 12 || element.closest("li, table, dl, a, button, label, select, details, code, q, nav, aside, footer, [role=log], [class*=toast i], [class*=snackbar i]")) return;
     if (isOnShow(element) && !around(element, (each) => isRepeated(each) && each.parentElement.childElementCount > 2 && each.classList.length, 3)) {
-      lines.add(squeeze(element.childElementCount ? node.data : element.textContent, 160));
+      lines.add(collapseSpaces(element.childElementCount ? node.data : element.textContent, 160));
     }
   }, { left: 150 });
   return [...lines];
@@ -123,10 +123,10 @@ const TRACEBACK = /Traceback \(most recent call last\):\s+File "|^.*(Error|Excep
 function tracebackIn(text) {
   const found = text.length < 6000 && TRACEBACK.exec(text);
   // Text before it is a title or a bar; much of it is an article that quotes one.
-  return found && found.index < 300 ? squeeze(found[0].trim().split("\n")[0].replace(/ (at|File) .*/, ""), 120) : "";
+  return found && found.index < 300 ? collapseSpaces(found[0].trim().split("\n")[0].replace(/ (at|File) .*/, ""), 120) : "";
 }
 
 function findUndrawn() {
   const broken = [...document.images].filter((image) => image.complete && image.naturalWidth === 0 && image.currentSrc && isOnShow(image));
-  return broken.slice(0, 6).map((image) => flawAt(image, "image", { text: squeeze(image.alt), found: image.currentSrc.slice(0, 500) }));
+  return broken.slice(0, 6).map((image) => flawAt(image, "image", { text: collapseSpaces(image.alt), found: image.currentSrc.slice(0, 500) }));
 }

@@ -1,4 +1,4 @@
-// Finds what a program has leaked into the text of a page.
+// Finds values that leaked into a page's text, such as "undefined", "NaN" or a translation key.
 
 const LEAKS = {
   object: /\[object [A-Z]\w+\]|<[\w.]+ object at 0x[0-9a-f]+>|<(bound method|QuerySet|function) [^>]*>|#<[A-Z][\w:]+:0x[0-9a-f]+|\bSystem\.(Collections|Linq)\.[\w.`]+|\b[a-z]+(\.[a-z]+)+\.[A-Z]\w+@[0-9a-f]{6,8}\b/,
@@ -56,7 +56,7 @@ function weighLeak(kind, found, element, value) {
   if (kind === "translation" || kind === "encoding") return "sure";
   const block = around(element, (node) => getComputedStyle(node).display !== "inline") ?? element;
   const inline = [...block.childNodes].filter((node) => !node.matches?.("div, p, ul, ol, table, section, button, h1, h2, h3"));
-  const line = value ?? squeeze(inline.map((node) => node.innerText ?? node.textContent).join(""), 2000);
+  const line = value ?? collapseSpaces(inline.map((node) => node.innerText ?? node.textContent).join(""), 2000);
   const at = Math.max(line.indexOf(found), 0);
   const [lead, rest] = [line.slice(0, at), line.slice(at + found.length)];
   if (/["'`“‘„«]$/.test(lead) && /^["'`”’“»]/.test(rest)) return /["'`“]/.test(lead.slice(0, -1)) || lead.split(" ").length > 3 ? null : "doubtful";
@@ -85,8 +85,8 @@ function findLeaks(whole, controls) {
     // A page about programs may quote any of these, though hardly in its own buttons and labels.
     const quoted = !inChrome(element) && !element.closest("button, h1, thead") && OF_PROGRAMS.test(topicOf(element));
     if (quoted && weight === "doubtful") return;
-    const said = value === undefined ? {} : { text: squeeze(value) };
-    flaws.push(flawAt(element, `leak:${kind}`, { found: squeeze(found), doubtful: quoted || weight === "doubtful", ...said }));
+    const said = value === undefined ? {} : { text: collapseSpaces(value) };
+    flaws.push(flawAt(element, `leak:${kind}`, { found: collapseSpaces(found), doubtful: quoted || weight === "doubtful", ...said }));
   };
   const shadowed = controls.some((control) => /\S [a-z]/.test(control.css.replaceAll(" > ", ">")));
   const suspect = MAY_LEAK.test(whole) || /UNDEFINED|\bNAN\b|OBJECT|INVALID DATE|Undefined/.test(whole);

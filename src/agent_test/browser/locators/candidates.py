@@ -3,11 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from agent_test.model.queries import ROWS, TEST_IDS, Hop, Marks, Query, Whereabouts, css_string
+from agent_test.model.queries import (
+    ROWS,
+    TEST_IDS,
+    ElementDetails,
+    ElementTraits,
+    LocatorCall,
+    Query,
+    css_string,
+)
 from agent_test.model.steps import Locator, Step
 
-Chain = list[Hop]
-VISIBLE = Hop(by="visible")
+Chain = list[LocatorCall]
+VISIBLE = LocatorCall(by="visible")
 
 _COUNT = re.compile(r"[(\[][\d.,]+\+?[)\]]")
 # Build tools and frameworks number theirs, or hash them.
@@ -24,27 +32,27 @@ _DIALOGS = "dialog, [role=dialog], [role=alertdialog]"
 
 
 def query_for(locator: Locator) -> Query:
-    """The one that was tried in a page, or else a guess."""
+    """Returns the locator's query that was verified in a page, or else a guess."""
     return locator.query or guess(locator)
 
 
 def guess(locator: Locator) -> Query:
-    """From the locator alone, for one that was not tried in a page."""
+    """Builds a query from the locator alone, without trying it in a page."""
     hops = []
     if locator.frame:
         frames = (f"iframe[{key}={css_string(locator.frame)}]" for key in ("title", "id", "name"))
         css = "iframe" if locator.frame == "untitled" else ", ".join(frames)
-        hops.append(Hop(by="frame", value=css))
-    own = _as_said(locator)
+        hops.append(LocatorCall(by="frame", value=css))
+    own = _as_written(locator)
     if own.by != "css" or own.value != locator.css:
         if locator.dialog:
-            hops += [_css(_DIALOGS), Hop(by="having", text=locator.dialog, match="part")]
+            hops += [_css(_DIALOGS), LocatorCall(by="having", text=locator.dialog, match="part")]
         if locator.row:
-            hops += [_css(ROWS), Hop(by="having", text=locator.row)]
+            hops += [_css(ROWS), LocatorCall(by="having", text=locator.row)]
     if not (locator.row and locator.role == "row"):
         hops.append(own)
     if locator.nth is not None:
-        hops += [VISIBLE, Hop(by="nth", value=str(locator.nth))]
+        hops += [VISIBLE, LocatorCall(by="nth", value=str(locator.nth))]
     return Query(hops=hops)
 
 
@@ -58,22 +66,22 @@ def guess_for(step: Step) -> Query:
     return query
 
 
-def _as_said(locator: Locator) -> Hop:
+def _as_written(locator: Locator) -> LocatorCall:
     if locator.selector:
         return _css(locator.selector)
     if locator.label:
-        return Hop(by="label", text=locator.label, match="part")
+        return LocatorCall(by="label", text=locator.label, match="part")
     if locator.text or (locator.role == "generic" and locator.name):
-        return Hop(by="text", text=locator.text or locator.name)
+        return LocatorCall(by="text", text=locator.text or locator.name)
     if locator.test_id and not locator.name:
         return _css(", ".join(f"[{key}={css_string(locator.test_id)}]" for key in TEST_IDS))
     if locator.css and not (locator.name and locator.role):
         return _css(locator.css)
-    return Hop(by="role", value=locator.role, text=locator.name)
+    return LocatorCall(by="role", value=locator.role, text=locator.name)
 
 
-def by_meaning(locator: Locator, element: Whereabouts, *, counts_vary: bool) -> list[Chain]:
-    """What a user or the app's authors call the element."""
+def by_meaning(locator: Locator, element: ElementDetails, *, counts_vary: bool) -> list[Chain]:
+    """Returns candidates that use the element's test id, role, label or text."""
     hops = list(_test_ids(element))
     name, role = locator.name or locator.label or locator.text or "", locator.role
     if role == "row" and element.label:
@@ -81,36 +89,43 @@ def by_meaning(locator: Locator, element: Whereabouts, *, counts_vary: bool) -> 
     named = []
     role = element.role if role == "generic" else role  # a header's cell, for one
     if name and role not in ("", "generic"):
-        named.append(Hop(by="role", value=role, text=name))
+        named.append(LocatorCall(by="role", value=role, text=name))
     if name:
-        named += [Hop(by="label", text=name), Hop(by="text", text=name)]
+        named += [LocatorCall(by="label", text=name), LocatorCall(by="text", text=name)]
     is_counted = _COUNT.search(name) or (element.has_badge and re.search(r"[^\W\d]{2}", name))
     if counts_vary and is_counted:
         named = [each.model_copy(update={"match": "any-numbers"}) for each in named] + named
     # An icon's glyph or a colon is part of the name for Playwright, and not always for us.
     loose = [each.model_copy(update={"match": "part"}) for each in named if each.match == "exact"]
     if placeholder := element.attributes.get("placeholder"):
-        named.append(Hop(by="placeholder", text=placeholder))
+        named.append(LocatorCall(by="placeholder", text=placeholder))
     if title := element.attributes.get("title"):
-        named.append(Hop(by="title", text=title))
+        named.append(LocatorCall(by="title", text=title))
     return [[each] for each in (*hops, *named, *(loose if counts_vary else loose[:1]))]
 
 
-def by_markup(locator: Locator, element: Whereabouts) -> list[Chain]:
+def by_markup(locator: Locator, element: ElementDetails) -> list[Chain]:
+    """Returns candidates that use the element's id, attributes, classes or tag."""
     hops = list(_ids(element))
     for key in ("name", "href"):
         if not re.match(r"#?$|javascript:", value := element.attributes.get(key, "")):
             hops.append(_css(f"{_tag(element)}[{key}={css_string(value)}]"))
     classes = list(_classes(element))
-    role = [Hop(by="role", value=locator.role)] if locator.role not in ("", "generic") else []
+    role = (
+        [LocatorCall(by="role", value=locator.role)] if locator.role not in ("", "generic") else []
+    )
     # Any button may come to be the only one, so its class says more.
     hops += classes + role if locator.role in ("button", "link") else role + classes
     hops.append(_css(_tag(element)))
-    text = [Hop(by="having", text=element.text, match="part")] if 0 < len(element.text) < 60 else []
+    text = (
+        [LocatorCall(by="having", text=element.text, match="part")]
+        if 0 < len(element.text) < 60
+        else []
+    )
     return [[each, *text] for each in hops]
 
 
-def row_scopes(locator: Locator, element: Whereabouts) -> Iterator[Chain]:
+def row_scopes(locator: Locator, element: ElementDetails) -> Iterator[Chain]:
     if locator.role == "row":
         return
     row = next((each for each in element.around if each.label), None)
@@ -120,49 +135,51 @@ def row_scopes(locator: Locator, element: Whereabouts) -> Iterator[Chain]:
         for each in [each for each in element.around if each.has_twins][:3]:
             tags = [] if each.tag in ("div", "span") else [_css(_tag(each))]
             for hop in (*_test_ids(each), *_classes(each), *tags):
-                yield [hop, Hop(by="having", text=locator.row)]
+                yield [hop, LocatorCall(by="having", text=locator.row)]
 
 
-def region_scopes(element: Whereabouts) -> Iterator[Chain]:
+def region_scopes(element: ElementDetails) -> Iterator[Chain]:
     for each in element.around:
         if each.name and each.role in _NAMED_REGIONS:
-            yield [Hop(by="role", value=each.role, text=each.name)]
+            yield [LocatorCall(by="role", value=each.role, text=each.name)]
         if each.role in _REGIONS:
-            yield [Hop(by="role", value=each.role)]
+            yield [LocatorCall(by="role", value=each.role)]
         yield from ([hop] for hop in (*_test_ids(each), *_ids(each)))
     for each in element.around[:6]:
         yield from ([hop] for hop in _classes(each))
 
 
-def _as_row(row: Marks, label: str) -> Iterator[Chain]:
-    for kind in (Hop(by="role", value=row.role), _css(_tag(row))):
-        yield [kind, Hop(by="having", text=label)]
-        yield [kind, Hop(by="having", text=label, match="part")]
+def _as_row(row: ElementTraits, label: str) -> Iterator[Chain]:
+    for kind in (LocatorCall(by="role", value=row.role), _css(_tag(row))):
+        yield [kind, LocatorCall(by="having", text=label)]
+        yield [kind, LocatorCall(by="having", text=label, match="part")]
 
 
-def _test_ids(marks: Marks) -> Iterator[Hop]:
+def _test_ids(traits: ElementTraits) -> Iterator[LocatorCall]:
     for key in TEST_IDS:
-        if value := marks.attributes.get(key):
+        if value := traits.attributes.get(key):
             is_usual = key == "data-testid"
             yield (
-                Hop(by="test-id", value=value) if is_usual else _css(f"[{key}={css_string(value)}]")
+                LocatorCall(by="test-id", value=value)
+                if is_usual
+                else _css(f"[{key}={css_string(value)}]")
             )
 
 
-def _ids(marks: Marks) -> Iterator[Hop]:
-    if _WRITTEN_BY_HAND.fullmatch(marks.attributes.get("id", "")):
-        yield _css(f"#{marks.attributes['id']}")
+def _ids(traits: ElementTraits) -> Iterator[LocatorCall]:
+    if _WRITTEN_BY_HAND.fullmatch(traits.attributes.get("id", "")):
+        yield _css(f"#{traits.attributes['id']}")
 
 
-def _classes(marks: Marks) -> Iterator[Hop]:
-    names = [each for each in marks.classes if _WRITTEN_BY_HAND.fullmatch(each)]
+def _classes(traits: ElementTraits) -> Iterator[LocatorCall]:
+    names = [each for each in traits.classes if _WRITTEN_BY_HAND.fullmatch(each)]
     for name in [each for each in names if not _STATE.search(each)][:-4:-1]:
-        yield _css(f"{_tag(marks)}.{name}")
+        yield _css(f"{_tag(traits)}.{name}")
 
 
-def _tag(marks: Marks) -> str:
-    return marks.tag if re.fullmatch(r"[a-zA-Z][\w-]*", marks.tag) else "*"
+def _tag(traits: ElementTraits) -> str:
+    return traits.tag if re.fullmatch(r"[a-zA-Z][\w-]*", traits.tag) else "*"
 
 
-def _css(selector: str) -> Hop:
-    return Hop(by="css", value=selector)
+def _css(selector: str) -> LocatorCall:
+    return LocatorCall(by="css", value=selector)

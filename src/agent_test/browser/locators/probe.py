@@ -7,11 +7,13 @@ from playwright.async_api import Error, Locator, Page
 
 from agent_test.browser.tab import Tab
 from agent_test.model.obstacles import Obstacle
-from agent_test.model.queries import Hop, Whereabouts
+from agent_test.model.queries import ElementDetails, LocatorCall
 from agent_test.model.steps import Step
 
-_WHEREABOUTS = "(element, action) => __agentTest.whereabouts(element, action)"
-_OF_REF = "([ref, action]) => __agentTest.whereabouts(__agentTest.elementOf(ref), action)"
+_DETAILS = "(element, action) => __agentTest.elementDetails(element, action)"
+_DETAILS_BY_REF = (
+    "([ref, action]) => __agentTest.elementDetails(__agentTest.elementOf(ref), action)"
+)
 _WHICH = "(all, given) => all.map((each) => window.__agentTest?.whichOf(each, ...given) ?? 0)"
 _FRAME = """(frame) => {
   const key = ["title", "id", "name"].find((each) => frame.getAttribute(each));
@@ -20,50 +22,52 @@ _FRAME = """(frame) => {
   return alike.length > 1 ? `${css} >> nth=${alike.indexOf(frame)}` : css;
 }"""  # noqa: E501
 
-Matches = Callable[[Sequence[Hop]], Awaitable[list[int]]]
+Matches = Callable[[Sequence[LocatorCall]], Awaitable[list[int]]]
 
 
-async def meant_by(tab: Tab, step: Step) -> tuple[list[Hop], list[Whereabouts]]:
-    """The way into its frame, and the elements that the executor would take for the step."""
+async def target_elements(tab: Tab, step: Step) -> tuple[list[LocatorCall], list[ElementDetails]]:
+    """Returns the calls that enter the step's frame, and the elements that the tab would use."""
     elements, locator = tab.elements, step.locator
     assert locator is not None
     try:
-        snapshot = tab.snapshot if step.assertion else await tab.look()
+        snapshot = tab.snapshot if step.assertion else await tab.scan()
         window = elements.window
         frame = window.scanner.frames.get(locator.frame or "", window.page.main_frame)
         if step.action in ("assert", "wait"):
-            found = await window.bounded(elements.read(locator, _WHEREABOUTS, step.action))
+            found = await window.with_timeout(elements.read(locator, _DETAILS, step.action))
         elif isinstance(usable := await elements.to_use(step, snapshot), Obstacle):
             found = []
         else:
             given = [usable.control.ref, step.action]
-            found = [await window.bounded(frame.evaluate(_OF_REF, given))]
-        way: list[Hop] = []
+            found = [await window.with_timeout(frame.evaluate(_DETAILS_BY_REF, given))]
+        frame_calls: list[LocatorCall] = []
         while frame.parent_frame:
-            holder = await window.bounded(frame.frame_element())
-            way.insert(0, Hop(by="frame", value=await window.bounded(holder.evaluate(_FRAME))))
+            holder = await window.with_timeout(frame.frame_element())
+            frame_calls.insert(
+                0, LocatorCall(by="frame", value=await window.with_timeout(holder.evaluate(_FRAME)))
+            )
             frame = frame.parent_frame
     except (Error, TimeoutError):
         return [], []
-    return way, [Whereabouts.model_validate(each) for each in found]
+    return frame_calls, [ElementDetails.model_validate(each) for each in found]
 
 
 def matcher(tab: Tab, refs: Sequence[int], *, parts_too: bool) -> Matches:
-    """For each element that a chain finds, it gives which of `refs` that is, or 0."""
+    """Returns a function that tries a chain, and maps each match to its ref in `refs`, or 0."""
     window = tab.elements.window
 
-    async def matches(hops: Sequence[Hop]) -> list[int]:
+    async def matches(hops: Sequence[LocatorCall]) -> list[int]:
         try:
             asking = _locator(window.page, hops).evaluate_all(_WHICH, [list(refs), parts_too])
-            return list(await window.bounded(asking))
+            return list(await window.with_timeout(asking))
         except (Error, TimeoutError):
             return []
 
     return matches
 
 
-def _locator(page: Page, hops: Sequence[Hop]) -> Locator:
-    """suite/dialects.py writes these very calls."""
+def _locator(page: Page, hops: Sequence[LocatorCall]) -> Locator:
+    """Builds the Playwright locator, by the same calls that the generated tests make."""
     at: Any = page
     framed = False
     for hop in hops:

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from playwright.async_api import BrowserContext, Error, Request, Response
 
 from agent_test.browser.dev_servers import is_dev_tool
-from agent_test.browser.har import HarEntry
+from agent_test.browser.recorder.har import HarEntry
 
 _MOST_CALLS = 200  # on show; a use case keeps all of its own
 _MOST_BYTES = 256 * 1024
@@ -20,10 +20,12 @@ _TEXT = re.compile(r"json|xml|^text/(?!event-stream)|urlencoded|graphql")
 
 
 class CallLog:
-    def __init__(self, context: BrowserContext, heard: Callable[[HarEntry | None], None]) -> None:
-        """`heard` is given each new call, and None when a known one has changed."""
+    """Logs the calls of a recording, for the toolbar and for the HAR file."""
+
+    def __init__(self, context: BrowserContext, on_call: Callable[[HarEntry | None], None]) -> None:
+        """`on_call` is given each new call, and None when a known one has changed."""
         self.latest: deque[HarEntry] = deque(maxlen=_MOST_CALLS)
-        self._heard = heard
+        self._on_call = on_call
         self._open: dict[Request, tuple[HarEntry, float]] = {}
         self._readers: set[asyncio.Task[None]] = set()
         context.on("request", self._began)
@@ -44,7 +46,7 @@ class CallLog:
             call = HarEntry(request.method, url, started, list(request.headers.items()), sent)
             self._open[request] = call, time.monotonic()
             self.latest.append(call)
-            self._heard(call)
+            self._on_call(call)
 
     def _end(self, request: Request) -> HarEntry | None:
         if request not in self._open:
@@ -56,7 +58,7 @@ class CallLog:
     def _failed(self, request: Request) -> None:
         if call := self._end(request):
             call.failure = request.failure
-            self._heard(None)
+            self._on_call(None)
 
     def _answered(self, response: Response) -> None:
         if call := self._end(response.request):
@@ -64,7 +66,7 @@ class CallLog:
             call.reply_headers = list(response.headers.items())
             self._readers.add(reader := asyncio.create_task(_read(response, call)))
             reader.add_done_callback(self._readers.discard)
-            self._heard(None)
+            self._on_call(None)
 
 
 async def _read(response: Response, call: HarEntry) -> None:

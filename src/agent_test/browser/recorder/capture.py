@@ -1,4 +1,4 @@
-"""Takes down a page as it is at one moment, and tells how alike two such moments are."""
+"""Captures the state of a page, and measures how alike two states are."""
 
 import contextlib
 import re
@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from playwright.async_api import Error
 
-from agent_test.browser.assertions import check
+from agent_test.browser.page.assertions import check
 from agent_test.browser.scripts import read_script
 from agent_test.browser.tab import Tab
 from agent_test.model.page import Snapshot
@@ -22,21 +22,26 @@ _SHORT_VALUE = 8  # a flag's value is short; a longer one may be a token or a ti
 
 @dataclass(frozen=True)
 class PageCapture:
+    """A page's state at one moment, as a set of traits that can be compared."""
+
     page: Snapshot
     traits: frozenset[object]
 
     def likeness(self, other: "PageCapture") -> float:
-        """From 0, for another route, to 1."""
+        """Returns the share of traits in common: from 0, for another route, to 1."""
         if not same_path(self.page.url, other.page.url):
             return 0
         return len(self.traits & other.traits) / len(self.traits | other.traits)
 
 
-async def moment_of(tab: Tab) -> PageCapture | None:
-    """What is stored counts too, since a flag need not show on the page at hand."""
+async def capture_page(tab: Tab) -> PageCapture | None:
+    """Captures the tab's state, or returns None if the page does not answer.
+
+    What is stored counts too, since a flag need not show on the page at hand.
+    """
     context = tab.elements.window.context
     try:
-        page, cookies = await tab.look(), await context.cookies()
+        page, cookies = await tab.scan(), await context.cookies()
     except (Error, TimeoutError):
         return None
     stored = [(each["name"], each["value"]) for each in cookies]
@@ -50,13 +55,16 @@ async def moment_of(tab: Tab) -> PageCapture | None:
 
 
 async def shows(tab: Tab, assertion: Step) -> bool:
-    """Unlike `Tab.perform`, it never starts the tab afresh, which would close a person's window."""
+    """Whether the assertion holds now.
+
+    Unlike `Tab.perform`, it never starts the tab afresh, which would close a person's window.
+    """
     with contextlib.suppress(Error, TimeoutError):
         return bool((await check(tab.elements, assertion.model_copy(update={"timeout": 0}))).holds)
     return False
 
 
-async def sight_of(tab: Tab, page: Snapshot) -> RecordedPage:
+async def record_page(tab: Tab, page: Snapshot) -> RecordedPage:
     tree = await tab.aria_snapshot()
     elements = [RecordedElement(role=c.role, name=c.name, selector=c.css) for c in page.controls]
     return RecordedPage(
@@ -74,5 +82,8 @@ async def markup_of(tab: Tab) -> str:
 
 
 def _without_numbers(text: str) -> str:
-    """Clocks and dates move on. A lone digit stays: it may number a wizard's step."""
+    """Removes times and dates, which change by themselves.
+
+    A lone digit stays: it may number a wizard's step.
+    """
     return re.sub(r"\d[\d:./-]+", "", text)

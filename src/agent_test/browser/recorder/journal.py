@@ -1,4 +1,4 @@
-"""What a person has done in one window, as steps, and the ways back to any moment of it."""
+"""What a person has done in one window, as steps, and the paths that lead to any moment of it."""
 
 import re
 import time
@@ -13,7 +13,7 @@ _MOST_LOADS = 3  # that are tried as the start of a way
 
 
 @dataclass(frozen=True)
-class Load:
+class DocumentLoad:
     """One document, by the address at which it was loaded."""
 
     id: str
@@ -22,9 +22,11 @@ class Load:
 
 @dataclass(eq=False)
 class RecordedAction:
+    """One step that the person took, and whether it wrote."""
+
     step: Step
     url: str  # of the page that it was done on
-    load: Load | None = None
+    load: DocumentLoad | None = None
     secret: str | None = field(default=None, repr=False)  # what was typed, if it is one
     at: float = field(default_factory=time.monotonic)
     wrote: bool = False
@@ -37,39 +39,44 @@ class RecordedAction:
 
 
 class Journal:
+    """The actions of a recording, in order. A moment is an index into them."""
+
     def __init__(self) -> None:
-        self.deeds: list[RecordedAction] = []
-        self.load: Load | None = None
+        self.actions: list[RecordedAction] = []
+        self.load: DocumentLoad | None = None
         self._sealed = 0
         self._unprompted: set[str] = set()
 
     def mark(self) -> int:
-        """This moment. What came before it is no longer merged with what follows."""
-        self._sealed = len(self.deeds)
+        """Returns the current moment. Earlier actions are no longer merged with later ones."""
+        self._sealed = len(self.actions)
         return self._sealed
 
     def add(self, step: Step, url: str, secret: str | None = None) -> None:
-        """Keys that fill a field are one step, and so are the clicks of a double click."""
+        """Adds a step, merging it with the last where they are one action.
+
+        Keys that fill a field are one step, and so are the clicks of a double click.
+        """
         absorbs = {"fill": ("fill", "click"), "select": ("select",), "dblclick": ("click",)}
         was_secret = False
         while (last := self._last()) and not last.writes and _on_one_element(last.step, step):
             if last.step.action not in absorbs.get(step.action, ()):
                 break
-            was_secret |= self.deeds.pop().secret is not None
+            was_secret |= self.actions.pop().secret is not None
         if was_secret and secret is None:
             secret = step.value
         if secret is not None:
             step = step.model_copy(update={"value": MASK if secret else ""})
-        self.deeds.append(RecordedAction(step, url, self.load, secret))
+        self.actions.append(RecordedAction(step, url, self.load, secret))
 
-    def take_back(self, *actions: str) -> None:
-        """The last step has proved to be none, as a click whose question was declined."""
+    def undo(self, *actions: str) -> None:
+        """Drops the last step if it is one of `actions`, such as a click that was declined."""
         if (last := self._last()) and last.step.action in actions and not last.writes:
-            self.deeds.pop()
+            self.actions.pop()
 
     def note_write(self, kind: str, *, passed: bool) -> bool:
-        """Whether the person's last step caused it."""
-        last = self.deeds[-1]
+        """Records a write request. Returns whether the person's last step caused it."""
+        last = self.actions[-1]
         late = time.monotonic() - last.at > _CAUSE_SECONDS
         if late or last.load != self.load or kind in self._unprompted:
             self._unprompted.add(kind)
@@ -82,40 +89,51 @@ class Journal:
             last.stopped.add(kind)
         return True
 
-    def ways_to(self, moment: int, url: str) -> Iterator[list[RecordedAction]]:
-        """Shortest first: the address alone, all since one of the last loads, the whole session."""
-        deeds = self.deeds[:moment]
+    def paths_to(self, moment: int, url: str) -> Iterator[list[RecordedAction]]:
+        """Yields the lists of actions that may lead to a moment.
+
+        Shortest first: the address alone, all since one of the last loads, the whole session.
+        """
+        actions = self.actions[:moment]
         yield [RecordedAction(navigate(url), url)]
         starts = [
             index
-            for index, deed in enumerate(deeds)
-            if index > 1 and (deed.step.action == "navigate" or deed.load != deeds[index - 1].load)
+            for index, action in enumerate(actions)
+            if index > 1
+            and (action.step.action == "navigate" or action.load != actions[index - 1].load)
         ]
-        typed = [index for index in starts if deeds[index].step.action == "navigate"]
+        typed = [index for index in starts if actions[index].step.action == "navigate"]
         for start in sorted({*starts[-_MOST_LOADS:], *typed[-1:]}, reverse=True):
-            first = deeds[start]
+            first = actions[start]
             if first.step.action == "navigate":
-                yield deeds[start:]
-            elif first.load and deeds[start - 1].step.action != "navigate":
-                yield [RecordedAction(navigate(first.load.url), first.load.url), *deeds[start:]]
-        if len(deeds) > 1:
-            yield deeds
+                yield actions[start:]
+            elif first.load and actions[start - 1].step.action != "navigate":
+                yield [RecordedAction(navigate(first.load.url), first.load.url), *actions[start:]]
+        if len(actions) > 1:
+            yield actions
 
     def _forget_tries_at(self, kind: str) -> None:
-        """A write that was stopped, and done again once allowed, must not be made twice later."""
-        deeds = self.deeds
-        for index in reversed(range(self._sealed, len(deeds) - 1)):
-            if index < len(deeds) - 1 and kind in deeds[index].stopped and not deeds[index].wrote:
+        """Drops the earlier, stopped attempts at a write that has now passed.
+
+        A write that was stopped, and done again once allowed, must not be made twice later.
+        """
+        actions = self.actions
+        for index in reversed(range(self._sealed, len(actions) - 1)):
+            if (
+                index < len(actions) - 1
+                and kind in actions[index].stopped
+                and not actions[index].wrote
+            ):
                 # The person may have begun anew, as when the first try closed a dialog.
-                again = deeds[index + 1].step
-                before = (i for i in range(self._sealed, index) if deeds[i].step == again)
+                again = actions[index + 1].step
+                before = (i for i in range(self._sealed, index) if actions[i].step == again)
                 start = max(before, default=index)
-                if any(deed.wrote for deed in deeds[start:index]):
+                if any(action.wrote for action in actions[start:index]):
                     start = index
-                del deeds[start : index + 1]
+                del actions[start : index + 1]
 
     def _last(self) -> RecordedAction | None:
-        return self.deeds[-1] if len(self.deeds) > self._sealed else None
+        return self.actions[-1] if len(self.actions) > self._sealed else None
 
 
 def _on_one_element(one: Step, other: Step) -> bool:
@@ -126,7 +144,7 @@ def _on_one_element(one: Step, other: Step) -> bool:
     return place(one) is not None and place(one) == place(other)
 
 
-class Secrets:
+class SecretVariables:
     """Gives each secret that was typed the name of a variable."""
 
     def __init__(self, password_variable: str, password: str | None) -> None:
@@ -137,12 +155,12 @@ class Secrets:
     def names(self) -> list[str]:
         return list(self._names.values())
 
-    def steps(self, deeds: Sequence[RecordedAction]) -> list[Step]:
+    def steps(self, actions: Sequence[RecordedAction]) -> list[Step]:
         return [
-            deed.step.model_copy(update={"value": f"${{{self._name(deed, deed.secret)}}}"})
-            if deed.secret
-            else deed.step
-            for deed in deeds
+            action.step.model_copy(update={"value": f"${{{self._name(action, action.secret)}}}"})
+            if action.secret
+            else action.step
+            for action in actions
         ]
 
     def resolved(self, step: Step) -> Step:
@@ -151,9 +169,9 @@ class Secrets:
                 return step.model_copy(update={"value": value})
         return step
 
-    def _name(self, deed: RecordedAction, secret: str) -> str:
+    def _name(self, action: RecordedAction, secret: str) -> str:
         if secret not in self._names:
-            label = deed.step.locator.name if deed.step.locator else ""
+            label = action.step.locator.name if action.step.locator else ""
             word = "_".join(re.findall(r"[A-Z0-9]+", label.upper()))[:30] or "FIELD"
             base = self._password_variable if word == "PASSWORD" else f"SECRET_{word}"
             names = (base if n == 1 else f"{base}_{n}" for n in range(1, len(self._names) + 2))

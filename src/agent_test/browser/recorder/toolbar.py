@@ -9,8 +9,8 @@ from typing import Self
 
 from playwright.async_api import Error, Page
 
+from agent_test.browser.page.window import Window
 from agent_test.browser.scripts import read_script
-from agent_test.browser.window import Window
 from agent_test.model.errors import BadInput
 
 Command = Callable[[str, Mapping[str, str]], Awaitable[bool]]
@@ -21,6 +21,8 @@ _TITLE_BAR = 32  # some window managers draw it above the place that is asked fo
 
 @dataclass
 class ToolbarView:
+    """What the toolbar shows."""
+
     target: str
     writes: bool = False
     message: str = ""
@@ -32,12 +34,14 @@ class ToolbarView:
 
 
 class Toolbar:
+    """The window in which the person starts and saves recordings."""
+
     def __init__(self, page: Page) -> None:
         self.page = page
 
     @classmethod
     async def open(cls, beside: Window, command: Command, closed: Callable[[], None]) -> Self:
-        """`closed` is called when the person closes either window."""
+        """Opens the toolbar. `closed` is called when the person closes either window."""
         browser = beside.context.browser if beside.context else None
         if browser is None:
             raise BadInput("--manual needs a web app: this one cannot open a second window.")

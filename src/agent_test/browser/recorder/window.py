@@ -10,32 +10,35 @@ from typing import Any
 
 from playwright.async_api import Error
 
-from agent_test.browser.recorder.journal import Journal, Load
-from agent_test.browser.scanner import read_control
+from agent_test.browser.page.scanner import read_control
+from agent_test.browser.page.window import Window
+from agent_test.browser.recorder.journal import DocumentLoad, Journal
 from agent_test.browser.scripts import read_script
-from agent_test.browser.window import Window
 from agent_test.model.page import Control
-from agent_test.model.secrets.signs import names_secret
+from agent_test.model.secrets.detection import names_secret
 from agent_test.model.steps import Locator, Step, navigate
 from agent_test.model.text import read_page_json
 from agent_test.model.traffic import Cause, Mode, Request, Verdict
 from agent_test.policy.controls import cause_of, is_destructive
 from agent_test.policy.gate import WriteGate, request_kind
-from agent_test.policy.guardrails import BarredVerbs
+from agent_test.policy.guardrails import GuardrailVerbs
 
 _SECRET_AUTOCOMPLETE = re.compile(r"password|one-time-code|cc-(number|csc)")
 _OWN_DOING_SECONDS = 1  # in which a step's own script may go back or reload
 
 
 class Recorder:
-    """`changed` is told of each step; `warn` of what the person should know."""
+    """Turns what a person does in a window into steps.
+
+    `changed` is told of each step; `warn` of what the person should know.
+    """
 
     def __init__(
         self,
         window: Window,
         gate: WriteGate,
         owns: Callable[[str], bool],
-        barred_verbs: BarredVerbs,
+        guardrail_verbs: GuardrailVerbs,
         changed: Callable[[], None],
         warn: Callable[[str], None],
     ) -> None:
@@ -43,7 +46,7 @@ class Recorder:
         self.gaps: list[tuple[int, str]] = []  # what could not be recorded, and at which moment
         self._window, self._gate, self._owns = window, gate, owns
         self.barred: str | None = None  # why the last step may not write, even with consent
-        self._barred_verbs, self._changed, self._warn = barred_verbs, changed, warn
+        self._guardrail_verbs, self._changed, self._warn = guardrail_verbs, changed, warn
         self._visited: list[str] = []
         self._asked_by_page: str | None = None
         self._typed_elsewhere: str | None = None  # an address of which no step was made
@@ -51,17 +54,17 @@ class Recorder:
         self._asks = ""  # the kind of native dialog that is open
 
     async def install(self, url: str) -> None:
-        """Call before the first page, `url`, is loaded."""
+        """Adds the recording script. Call it before the first page, `url`, is loaded."""
         window, channel = self._window, f"_{secrets.token_hex(8)}"
         self.journal.add(navigate(url), url)
-        window.cdp.on("Runtime.bindingCalled", self._hear)
+        window.cdp.on("Runtime.bindingCalled", self._on_binding)
         await window.cdp.send("Runtime.enable")
         await window.cdp.send("Runtime.addBinding", {"name": channel})
         await window.context.add_init_script(f"({read_script('record')})({json.dumps(channel)})")
-        watch = window.guarded.on_verdict
+        on_verdict = window.guarded.on_verdict
 
         def judged(request: Request, verdict: Verdict) -> None:
-            watch(request, verdict)
+            on_verdict(request, verdict)
             self._judged(request, verdict)
 
         window.guarded.on_verdict = judged
@@ -69,10 +72,10 @@ class Recorder:
         window.cdp.on("Page.navigatedWithinDocument", self._moved)
 
     def follow(self) -> None:
-        """Call once the first page is there: from now on, what happens is the person's doing."""
+        """Starts recording. Call it once the first page has loaded."""
         window = self._window
         del self._visited[:-1]
-        del self.journal.deeds[1:]  # the answers to cookie notices, which every replay gives
+        del self.journal.actions[1:]  # the answers to cookie notices, which every replay gives
         self.journal.mark()
         window.cdp.on("Page.frameRequestedNavigation", self._requested)
         window.cdp.on("Page.frameStartedNavigating", self._navigating)
@@ -83,45 +86,47 @@ class Recorder:
     async def selected_text(self) -> str:
         with contextlib.suppress(Error, TimeoutError):
             asking = self._window.page.evaluate("String(getSelection())")
-            return " ".join(str(await self._window.bounded(asking)).split())
+            return " ".join(str(await self._window.with_timeout(asking)).split())
         return ""
 
-    def _hear(self, event: dict[str, Any]) -> None:
+    def _on_binding(self, event: dict[str, Any]) -> None:
         # A page can spoil what our script relies on, and so what it says.
         with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError):
-            self._take(read_page_json(event["payload"]))
+            self._on_action(read_page_json(event["payload"]))
 
-    def _take(self, said: dict[str, Any]) -> None:
-        if not self._owns(said["url"]):
+    def _on_action(self, event: dict[str, Any]) -> None:
+        if not self._owns(event["url"]):
             return
-        if said["action"] == "unrecorded":
-            self._gap(str(said["value"]))
+        if event["action"] == "unrecorded":
+            self._gap(str(event["value"]))
             return
-        control = said["control"] and read_control({**said["control"], "frame": said["frame"]})
+        control = event["control"] and read_control({**event["control"], "frame": event["frame"]})
         locator = control.locator() if control else None
-        if named := said.get("named"):
+        if named := event.get("named"):
             locator = Locator(
-                selector=named.get("selector"), text=named.get("text"), frame=said["frame"]
+                selector=named.get("selector"), text=named.get("text"), frame=event["frame"]
             )
-        step = Step(action=said["action"], locator=locator, value=said.get("value"))
-        if said.get("line_break"):
-            self.journal.take_back("press")
-        is_secret = step.action == "fill" and (said["password"] or _takes_secret(control))
-        self.journal.add(step, said["url"], step.value if is_secret else None)
+        step = Step(action=event["action"], locator=locator, value=event.get("value"))
+        if event.get("line_break"):
+            self.journal.undo("press")
+        is_secret = step.action == "fill" and (event["password"] or _takes_secret(control))
+        self.journal.add(step, event["url"], step.value if is_secret else None)
         self._last_led_away = False
         labels = _labels_of(control, step)
         guarded = self._window.guarded
         guarded.cause = (
-            cause_of(step, control, labels, said["url"], guarded.cause) if control else Cause()
+            cause_of(step, control, labels, event["url"], guarded.cause) if control else Cause()
         )
         if step.action not in ("hover", "fill"):
             self._guard(control, labels)
         self._changed()
 
     def _guard(self, control: Control | None, labels: list[str]) -> None:
-        """As for any other hands, a destructive control sends nothing at all, not even a GET."""
-        verb = self._barred_verbs.verb_in(labels)
-        self.barred = f'the guardrails block "{verb}"' if verb and self._barred_verbs.bars else None
+        """Sets the firewall's mode. As in a sweep, a destructive control may send nothing."""
+        verb = self._guardrail_verbs.verb_in(labels)
+        self.barred = (
+            f'the guardrails block "{verb}"' if verb and self._guardrail_verbs.blocks else None
+        )
         destroys = verb or (control and labels and is_destructive(control, labels))
         strict = self.barred or (destroys and not self._gate.is_open)
         self._window.guarded.mode = Mode.STRICT if strict else Mode.READ
@@ -137,7 +142,7 @@ class Recorder:
             verdict.category == "external" and request.resource == "document"
         ):
             if request.url != self._typed_elsewhere:
-                self.journal.take_back("click", "navigate")
+                self.journal.undo("click", "navigate")
             self._warn(f"Stopped {kind}: {verdict.reason}.")
 
     def _requested(self, event: dict[str, Any]) -> None:
@@ -150,7 +155,7 @@ class Recorder:
             return
         url, asked, self._asked_by_page = event["url"], self._asked_by_page, None
         traverses = event["navigationType"].startswith("history")
-        just_now = time.monotonic() - self.journal.deeds[-1].at < _OWN_DOING_SECONDS
+        just_now = time.monotonic() - self.journal.actions[-1].at < _OWN_DOING_SECONDS
         if url == asked or (traverses and just_now and not self._last_led_away):
             return
         self._window.guarded.mode = Mode.READ
@@ -166,7 +171,7 @@ class Recorder:
         frame = event["frame"]
         if frame["id"] == self._window.target_id:
             url = frame["url"] + frame.get("urlFragment", "")
-            self.journal.load = Load(frame["loaderId"], url)
+            self.journal.load = DocumentLoad(frame["loaderId"], url)
             self._visit(url)
 
     def _moved(self, event: dict[str, Any]) -> None:
@@ -179,19 +184,22 @@ class Recorder:
             self._visited.append(url)
 
     def _answered(self, event: dict[str, Any]) -> None:
-        """A replay says yes to `confirm` only where it may write, and no to every `prompt`."""
+        """Records the answer to a native dialog.
+
+        A replay says yes to `confirm` only where it may write, and no to every `prompt`.
+        """
         if self._asks in ("confirm", "prompt") and not event["result"]:
-            self.journal.take_back("click")
+            self.journal.undo("click")
             self._window.guarded.mode = Mode.READ
         elif self._asks == "confirm":
-            self.journal.deeds[-1].at = time.monotonic()
+            self.journal.actions[-1].at = time.monotonic()
             self.journal.note_write("confirm", passed=True)
         elif self._asks == "prompt":
             self._gap("the answer to a native prompt")
         self._changed()
 
     def _gap(self, what: str) -> None:
-        self.gaps.append((len(self.journal.deeds), f"Not recorded: {what}."))
+        self.gaps.append((len(self.journal.actions), f"Not recorded: {what}."))
         self._warn(self.gaps[-1][1])
 
 

@@ -47,11 +47,14 @@ _BY_WORDS = (
 )
 
 
-def answer_of(operation: str, arguments: str, error: Any) -> CallResult:
-    """`error` is in any of the usual shapes: a text, or an object with a message and a code."""
+def error_result(operation: str, arguments: str, error: Any) -> CallResult:
+    """Returns the result of a call that failed, with the status that its error stands for.
+
+    `error` is in any of the usual shapes: a text, or an object with a message and a code.
+    """
     fields = error if isinstance(error, dict) else {"message": error}
-    said = next(filter(None, map(fields.get, ("message", "error", "reason", "detail"))), error)
-    message = " ".join((said if isinstance(said, str) else json.dumps(said)).split())[:500]
+    text = next(filter(None, map(fields.get, ("message", "error", "reason", "detail"))), error)
+    message = " ".join((text if isinstance(text, str) else json.dumps(text)).split())[:500]
     inner = [each for key in ("extensions", "data") if isinstance(each := fields.get(key), dict)]
     keys = ("code", "errorType", "classification", "httpStatus", "statusCode", "status")
     codes = [str(each[key]) for each in (*inner, fields) for key in keys if each.get(key)]
@@ -61,7 +64,7 @@ def answer_of(operation: str, arguments: str, error: Any) -> CallResult:
 
 
 def is_for_users(message: str) -> bool:
-    """Whether someone may have written it to be shown, as opposed to a crash's own words."""
+    """Whether the message may be meant for users, as opposed to the raw text of a crash."""
     return not any(words.search(message) for words in (_MISTAKE, _CRASH, _RAW))
 
 

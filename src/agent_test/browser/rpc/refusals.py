@@ -10,7 +10,7 @@ from agent_test.model.traffic import CallResult
 
 
 def as_status(exchange: Exchange, answer: CallResult) -> Exchange:
-    """The exchange as it would have been with this one call, and its error in the status."""
+    """Returns the exchange as if it had held this one call, with its error as the HTTP status."""
     # To be asked for a query's text is as usual as to be asked for a token.
     status = 401 if answer.status == ASKS_FOR_TEXT else answer.status
     body = json.dumps({"message": answer.error})
@@ -18,7 +18,7 @@ def as_status(exchange: Exchange, answer: CallResult) -> Exchange:
 
 
 def refusals(exchanges: Iterable[Exchange], logged: str) -> list[Exchange]:
-    """One for each error that stands for a 4xx, and that a console line may be about."""
+    """Returns an exchange for each error that stands for a 4xx and may explain a console line."""
     pairs = ((exchange, answer) for exchange in exchanges for answer in exchange.answers)
     return [
         as_status(exchange, answer)

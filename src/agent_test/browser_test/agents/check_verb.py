@@ -2,11 +2,11 @@
 
 import contextlib
 
-from agent_test.agents.browsing import questions
+from agent_test.agents.browsing import read_verbs
 from agent_test.agents.browsing.record import RecordedStep, SessionRecord
-from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
+from agent_test.agents.browsing.replies import BadArguments, CommandRefused, Reply, ReplyBuilder
 from agent_test.agents.browsing.session import Session
-from agent_test.browser import assertions
+from agent_test.browser.page import assertions
 from agent_test.browser_test.agents.progress import CaseProgress
 from agent_test.browser_test.plans import PlannedCheck
 from agent_test.browser_test.results import CheckResult, Verdict
@@ -20,23 +20,23 @@ _MAX_EVIDENCE = 500  # characters
 
 async def check(progress: CaseProgress, session: Session, words: list[str]) -> Reply:
     if not 1 <= len(words) <= 2 or words[0] not in map(str, progress.check_numbers):
-        raise Misuse
+        raise BadArguments
     number = int(words[0])
     planned = progress.case.checks[number - 1]
     _require_due(progress, planned, session.record)
     word = _target(planned, words[1] if len(words) == 2 else None)
-    await questions.errors(session, [])  # records what has happened since the last step
-    await session.look()
+    await read_verbs.errors(session, [])  # records what has happened since the last step
+    await session.scan()
     target = session.find(word) if word else None
     if word and not planned.target and planned.kind != "count":
         await session.visible(word)
     if planned.kind == "count" and not isinstance(target, str):
-        raise Refusal("A count needs a CSS selector, not a ref.")
+        raise CommandRefused("A count needs a CSS selector, not a ref.")
     planned = planned.model_copy(update={"target": target if isinstance(target, str) else None})
     locator = target.locator() if isinstance(target, Control) else None
     verdict, evidence = await _evaluate(planned, locator, word, session)
     since = _since_opening(session.record)
-    if stop := next((e for s in since for e in (s.unsent if s.starved else s.stopped)), None):
+    if stop := next((e for s in since for e in (s.unsent if s.lacks_content else s.stopped)), None):
         verdict = "INCOMPLETE"
         evidence = f"it follows {stop.method} {stop.url}, which was stopped: {stop.reason}"
     elif verdict == "FAIL" and (stop := next((e for s in since for e in s.unsent), None)):
@@ -55,8 +55,8 @@ async def check(progress: CaseProgress, session: Session, words: list[str]) -> R
         evidence=evidence,
     )
     if verdict in ("FAIL", "UNSURE"):
-        with contextlib.suppress(Refusal):
-            picture = await session.photograph(f"check {number}")
+        with contextlib.suppress(CommandRefused):
+            picture = await session.save_screenshot(f"check {number}")
             made.screenshot = progress.run.folder.relative(picture)
     progress.result.checks[number] = session.site.masker.record(made)
     progress.run.save()
@@ -66,20 +66,24 @@ async def check(progress: CaseProgress, session: Session, words: list[str]) -> R
 def _require_due(progress: CaseProgress, planned: PlannedCheck, record: SessionRecord) -> None:
     for number, write in enumerate(progress.case.writes, 1):
         if write.step <= planned.after and number not in progress.result.writes:
-            raise Refusal(f"That check comes after write {number}, which has not been made.")
+            raise CommandRefused(f"That check comes after write {number}, which has not been made.")
     if planned.after < progress.last_written_step:
-        raise Refusal(
+        raise CommandRefused(
             "That check comes before a write that has been made, so it is too late for it."
         )
     if planned.after > progress.last_written_step and len(record.steps) < 2:
-        raise Refusal(f"That check comes after step {planned.after}, and you have done no step.")
+        raise CommandRefused(
+            f"That check comes after step {planned.after}, and you have done no step."
+        )
 
 
 def _target(planned: PlannedCheck, given: str | None) -> str | None:
     if given and (planned.target or planned.kind not in ("text", "count", "value")):
-        raise Refusal("That check takes no target: the plan says where to look.")
+        raise CommandRefused("That check takes no target: the plan says where to look.")
     if planned.kind in ("count", "value") and not (given or planned.target):
-        raise Refusal("That check needs a target: a field's ref, or a selector for what to count.")
+        raise CommandRefused(
+            "That check needs a target: a field's ref, or a selector for what to count."
+        )
     return planned.target or given
 
 
@@ -118,14 +122,14 @@ def _errors(record: SessionRecord) -> list[str]:
 
 def _since_opening(record: SessionRecord) -> list[RecordedStep]:
     """After a stopped request a page may show anything, until it is opened anew."""
-    return record.steps[-len(record.way_to(len(record.steps))) :]
+    return record.steps[-len(record.steps_to(len(record.steps))) :]
 
 
 def _reply(number: int, made: CheckResult, session: Session) -> Reply:
-    draft = Draft(session.site.masker)
+    draft = ReplyBuilder(session.site.masker)
     if made.check.kind == "judgment" and made.verdict == "UNSURE":
-        draft.say(f"Check {number} is recorded with a screenshot. Give your verdict in the result.")
+        draft.add(f"Check {number} is recorded with a screenshot. Give your verdict in the result.")
     else:
-        draft.say(f"Check {number}: {made.verdict}")
+        draft.add(f"Check {number}: {made.verdict}")
         draft.quote(made.evidence, 600)
-    return draft.reply()
+    return draft.build()

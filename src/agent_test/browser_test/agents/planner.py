@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.verbs import VERBS
-from agent_test.agents.jobs import Job, Refused
+from agent_test.agents.jobs import Job, ResultRejected
 from agent_test.agents.rendering import prompt_lines
 from agent_test.browser_test.agents.progress import BrowserTestRun
 from agent_test.browser_test.plans import PLANNER, Case, Plan
@@ -16,7 +16,7 @@ from agent_test.model.errors import Blocked
 from agent_test.model.matchers import COUNT
 from agent_test.model.patterns import route_path
 from agent_test.model.urls import address_of, origin_of
-from agent_test.policy import words
+from agent_test.policy import lexicon
 
 
 class PlanningJob:
@@ -42,13 +42,13 @@ class PlanningJob:
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
         if record is None or not record.steps:
-            raise Refused("You have not looked at the app. Open it first.")
+            raise ResultRejected("You have not looked at the app. Open it first.")
         if result.get("needs_login"):
             self.sign_in_page = record.steps[-1].url
             return
         plan = Plan.model_validate({k: v for k, v in result.items() if k != "needs_login"})
         if problems := list(self._problems(plan)):
-            raise Refused(*problems)
+            raise ResultRejected(*problems)
         for case in plan.cases:
             case.start = address_of(urljoin(self._start_url, case.start))
             for write in case.writes:
@@ -82,7 +82,7 @@ def _case_problems(case: Case) -> Iterator[str]:
     if steps != sorted(set(steps)) or any(step > len(case.steps) for step in steps):
         yield "each write needs the number of a step of its own, in order."
     for write in case.writes:
-        if words.signs_out(write.control):
+        if lexicon.signs_out(write.control):
             yield "signing out is never allowed. Put that part under `unplannable`."
         if (write.action == "select") != bool(write.option):
             yield "a write has an `option` if its action is select, and only then."

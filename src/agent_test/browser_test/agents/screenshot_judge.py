@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agent_test.agents.browsing.record import SessionRecord
-from agent_test.agents.jobs import Job, Refused
+from agent_test.agents.jobs import Job, ResultRejected
 from agent_test.browser_test.agents.progress import CaseProgress
 from agent_test.browser_test.plans import JUDGE
 from agent_test.browser_test.results import CheckResult
@@ -41,7 +41,9 @@ class ScreenshotJudgeJob:
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
         given = {each["check"]: each for each in result.get("judgments", [])}
         if given.keys() != self._checks.keys():
-            raise Refused(f"judgments: give one for each of the checks {sorted(self._checks)}.")
+            raise ResultRejected(
+                f"judgments: give one for each of the checks {sorted(self._checks)}."
+            )
         for number, made in self._checks.items():
             made.verdict = given[number]["verdict"]
             made.evidence = self._progress.run.masker.text(given[number]["evidence"])

@@ -5,7 +5,7 @@ from typing import Any
 
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.verbs import CASE_VERBS, VERBS
-from agent_test.agents.jobs import Job, JobFailed, Refused
+from agent_test.agents.jobs import Job, JobFailed, ResultRejected
 from agent_test.agents.rendering import prompt_lines
 from agent_test.browser_test.agents.progress import CaseProgress
 from agent_test.browser_test.plans import READER, WRITER, PlannedCheck
@@ -133,7 +133,7 @@ class CaseJob:
         }
         last = self.progress.last_written_step
         if missing := [n for n, made in due.items() if n not in given and made.check.after >= last]:
-            raise Refused(*(f"judgments: give your verdict on check {n}." for n in missing))
+            raise ResultRejected(*(f"judgments: give your verdict on check {n}." for n in missing))
         for number in due.keys() & given.keys():
             due[number].verdict = given[number]["verdict"]
             due[number].evidence = self.progress.run.masker.text(given[number]["evidence"])

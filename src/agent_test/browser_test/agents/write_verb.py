@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from agent_test.agents.browsing.actions import conclude
-from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
+from agent_test.agents.browsing.actions import finish_step
+from agent_test.agents.browsing.replies import BadArguments, CommandRefused, Reply, ReplyBuilder
 from agent_test.agents.browsing.session import Session
 from agent_test.browser import reading
 from agent_test.browser_test.agents.progress import CaseProgress
@@ -15,7 +15,7 @@ from agent_test.model.page import Control
 from agent_test.model.patterns import fits, route_path
 from agent_test.model.steps import Step
 from agent_test.model.traffic import SentWrite
-from agent_test.policy import words as labels
+from agent_test.policy import lexicon
 from agent_test.policy.gate import WriteGate
 from agent_test.sweep.writes.write_tab import written_on_load
 
@@ -45,7 +45,7 @@ class WriteVerb:
     async def write(self, session: Session, words: list[str]) -> Reply:
         writes = self._progress.case.writes
         if len(words) != 2 or words[0] not in map(str, range(1, len(writes) + 1)):
-            raise Misuse
+            raise BadArguments
         number, written = int(words[0]), self._progress.result.writes
         is_answer = number in written
         if is_answer:
@@ -61,8 +61,8 @@ class WriteVerb:
                 del written[number]
             self._pending = pending
             self._progress.run.save()
-            raise Refusal("That was not done, because:", [reason])
-        reply = await conclude(session, observation, step)
+            raise CommandRefused("That was not done, because:", [reason])
+        reply = await finish_step(session, observation, step)
         log.steps.append(len(self._progress.result.steps) + len(session.record.steps))
         self._progress.run.save()
         if (
@@ -78,29 +78,33 @@ class WriteVerb:
     async def _write_step(self, write: PlannedWrite, session: Session, word: str) -> Step:
         progress, mask = self._progress, session.site.masker.text
         if any(each.step < write.step for n, each in _writes_left(progress)):
-            raise Refusal("An earlier write has not been made.")
+            raise CommandRefused("An earlier write has not been made.")
         for number, check in enumerate(progress.case.checks, 1):
             if progress.last_written_step <= check.after < write.step and (
                 number not in progress.result.checks
             ):
-                raise Refusal(f"Check {number} comes before this write. Make it first.")
+                raise CommandRefused(f"Check {number} comes before this write. Make it first.")
         control = await session.control(word)
         url = session.tab.snapshot.url
         if not session.site.contains(url) or not _is_page(write.page, mask(route_path(url))):
-            raise Refusal("This is not the page that the user confirmed, which is:", [write.page])
+            raise CommandRefused(
+                "This is not the page that the user confirmed, which is:", [write.page]
+            )
         is_named = await _is_named(control, write.control, session)
         if not is_named or (write.row and not _is_in_row(control, write.row, session)):
-            raise Refusal(
+            raise CommandRefused(
                 "That is not the control that the user confirmed. Confirmed, and given:",
                 [write.describe(), control.locator().describe()],
             )
         if not write.row and _is_in_several_rows(control, session):
-            raise Refusal("Several rows have such a control, and the user confirmed none of them.")
+            raise CommandRefused(
+                "Several rows have such a control, and the user confirmed none of them."
+            )
         if control.disabled:
-            raise Refusal("That control is disabled.")
+            raise CommandRefused("That control is disabled.")
         if write.step not in self._warned and (empty := _empty_fields(control, session)):
             self._warned.add(write.step)
-            raise Refusal(
+            raise CommandRefused(
                 "Not made yet: these required fields are empty, and you have one try. Fill them "
                 "with plain test data, unless the case wants them empty. Then repeat the command.",
                 empty,
@@ -117,10 +121,10 @@ class WriteVerb:
             or pending.session is not session
             or any(e.step.action not in _HARMLESS for e in session.record.steps[pending.steps :])
         ):
-            raise Refusal(f"Write {number} has been made, and is never made twice. Go on.")
+            raise CommandRefused(f"Write {number} has been made, and is never made twice. Go on.")
         control = await session.control(word)
         if (control.name, control.css) not in pending.answers or control.disabled:
-            raise Refusal("That control does not answer the confirmation, or is disabled.")
+            raise CommandRefused("That control does not answer the confirmation, or is disabled.")
         return Step(action="click", locator=control.locator())
 
     async def _perform(self, step: Step, log: WriteLog, session: Session) -> Observation:
@@ -143,17 +147,17 @@ class WriteVerb:
         return observation
 
     def _describe_write(self, number: int, log: WriteLog, session: Session) -> str:
-        draft = Draft(session.site.masker)
+        draft = ReplyBuilder(session.site.masker)
         if self._pending:
-            draft.say(f"The app asks for a confirmation: `write {number} TARGET` on its button.")
+            draft.add(f"The app asks for a confirmation: `write {number} TARGET` on its button.")
         elif log.passed:
             sent = [f"{each.method} {each.url} {each.status or ''}" for each in log.passed]
             draft.quote_some(f"Write {number} is made, and cannot be made again. Sent:", sent, 6)
         else:
-            draft.say(
+            draft.add(
                 f"Write {number} cannot be repeated. No request that writes left the browser."
             )
-        return draft.reply().text
+        return draft.build().text
 
 
 def _writes_left(progress: CaseProgress) -> list[tuple[int, PlannedWrite]]:
@@ -220,7 +224,7 @@ def _confirming_controls(observation: Observation, log: WriteLog) -> frozenset[t
         if (each.name, each.css) not in known
         and each.gesture == "click"
         and (each.dialog or each.floating or each.submits or not observation.arrived)
-        and not (each.shared or labels.dismisses(each.name))
+        and not (each.shared or lexicon.dismisses(each.name))
     )
 
 

@@ -7,7 +7,7 @@ from agent_test.checks.contracts import labels
 from agent_test.checks.contracts.acts import Act, rule, twin
 from agent_test.checks.contracts.values import is_blank, is_fleeting, plain
 from agent_test.model.findings import Expectation
-from agent_test.model.listings import Listing, Note
+from agent_test.model.listings import Listing, NumberText
 from agent_test.model.page import Control, Snapshot
 from agent_test.policy.lexicon.browsing import MORE
 
@@ -34,7 +34,7 @@ _USUAL_PAGES = (5, 6, 8, 10, 12, 15, 16, 20, 24, 25, 30, 40, 50, 100, 200, 250, 
 class StatedCount:
     """What a text says of the length of the list that it stands by."""
 
-    note: Note
+    note: NumberText
     total: int
     shown: int | None = None
     first: int | None = None
@@ -45,7 +45,7 @@ def integer(text: str) -> int:
     return int(re.sub(r"\D", "", text))
 
 
-def _notes_on(listing: Listing, page: Snapshot) -> list[tuple[Note, str]]:
+def _notes_on(listing: Listing, page: Snapshot) -> list[tuple[NumberText, str]]:
     lists = page.contents.lists
     return [
         (note, " ".join(note.text.lower().split()))

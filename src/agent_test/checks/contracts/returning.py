@@ -11,7 +11,7 @@ from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path, same_page, same_path
-from agent_test.policy import words
+from agent_test.policy import lexicon
 
 
 def clears(control: Control) -> bool:
@@ -127,7 +127,7 @@ def closing(act: Act) -> Iterator[Symptom]:
     dismissed = (
         act.step.action == "click"
         and act.control
-        and words.dismisses(act.label or act.control.hint)
+        and lexicon.dismisses(act.label or act.control.hint)
     )
     if not opening or not (escaped or dismissed) or not opening.opens_an_overlay:
         return

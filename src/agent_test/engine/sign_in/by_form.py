@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urljoin, urlsplit
 
-from agent_test.browser.firewall import Firewall
 from agent_test.browser.guarded import GuardedBrowser
 from agent_test.browser.locators.candidates import query_for
 from agent_test.browser.locators.choose import query_without
+from agent_test.browser.network.firewall import Firewall
+from agent_test.browser.network.storage import Storage
 from agent_test.browser.sign_in import FormFiller
 from agent_test.browser.sign_in_steps import SignInRecorder
-from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.engine.sign_in.form_search import FormLocation, find_form
 from agent_test.model.identity import Credentials, Identity
@@ -21,7 +21,7 @@ from agent_test.model.sign_in_fields import SignInField
 from agent_test.model.sign_in_steps import RecordedSignIn, SignInStep
 from agent_test.model.steps import navigate
 from agent_test.model.urls import address_in_tests
-from agent_test.policy.lexicon import act_pattern
+from agent_test.policy.lexicon import action_pattern
 from agent_test.policy.login_form import is_sign_in_page
 
 _USUAL_PATHS = ("login", "signin", "sign-in", "auth/login", "accounts/login", "users/sign_in")
@@ -91,7 +91,7 @@ class FormAuthenticator:
                 for method, url in self.requests
                 if method not in ("GET", "HEAD", "OPTIONS")
             ],
-            addresses=list(map(mask, harmless_among(gets, act_pattern()))),
+            addresses=list(map(mask, harmless_among(gets, action_pattern()))),
         )
 
     async def _keep_steps(self, tab: Tab, recorder: SignInRecorder | None) -> bool:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from agent_test.browser.finder import ensure_browser
 from agent_test.browser.guarded import open_launcher
-from agent_test.browser.storage import Storage
+from agent_test.browser.launch.finder import ensure_browser
+from agent_test.browser.network.storage import Storage
 from agent_test.engine.sign_in.files import save_sign_in
 from agent_test.model.errors import Blocked
 from agent_test.model.events import Listener, Notice
@@ -40,7 +40,7 @@ async def sign_in_by_hand(
 
         async def signed_in() -> bool:
             nonlocal saved, was_outside, steady
-            page = await tab.look()
+            page = await tab.scan()
             outside = is_sign_in_page(page) or is_sign_in_path(page.url) or asks_for_code(page)
             if outside or origin_of(page.url) != origin:
                 saved, was_outside, steady = None, True, 0

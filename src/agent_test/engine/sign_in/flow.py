@@ -5,8 +5,8 @@ from dataclasses import replace
 from urllib.parse import urljoin
 
 from agent_test.browser.guarded import GuardedBrowser, Launcher
+from agent_test.browser.network.storage import Storage
 from agent_test.browser.sign_in_steps import BY_HAND
-from agent_test.browser.storage import Storage
 from agent_test.browser.tab import Tab
 from agent_test.config.settings import Settings
 from agent_test.engine.outages import require_answer

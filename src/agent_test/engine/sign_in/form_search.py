@@ -17,7 +17,7 @@ from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.steps import Step, navigate
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.policy.login_form import (
     SignInLikelihood,
     is_sign_in_address,
@@ -118,6 +118,6 @@ def _next_locations(
 def _may_lead_to_form(tab: Tab, control: Control) -> bool:
     if control.gesture != "click" or control.entry or control.disabled or control.heading:
         return False
-    if (control.row and control.row.tabular) or words.is_destructive(control.name):
+    if (control.row and control.row.tabular) or lexicon.is_destructive(control.name):
         return False
     return not control.href or tab.owns(control.href) or is_sign_in_address(control.href)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from agent_test.browser.connection import AuthChallenge, Connection
+from agent_test.browser.network.connection import AuthChallenge, Connection
 from agent_test.model.errors import Blocked
 from agent_test.model.identity import Identity
 from agent_test.model.network import HttpAccount, Network

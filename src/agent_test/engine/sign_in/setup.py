@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from agent_test.browser.api_sign_in import sign_in_by_request
-from agent_test.browser.storage import Storage
+from agent_test.browser.network.storage import Storage
 from agent_test.config.settings import Settings
 from agent_test.engine.sign_in.by_hand import sign_in_by_hand
 from agent_test.engine.sign_in.files import make_folder_for, save_sign_in

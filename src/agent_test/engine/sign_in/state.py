@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from agent_test.browser.guarded import GuardedBrowser
-from agent_test.browser.scratch import require_room
-from agent_test.browser.storage import Storage
+from agent_test.browser.launch.scratch import require_disk_space
+from agent_test.browser.network.storage import Storage
 from agent_test.config.private import COOKIES, read_private, write_private
 from agent_test.engine.sign_in.by_form import FormAuthenticator
 from agent_test.engine.sign_in.signs import requires_sign_in
@@ -115,7 +115,7 @@ class SignInState:
         async with self.browser.tab(storage) as tab:
             first = await tab.perform(navigate(url), picture=True)
             if first.died == "crashed":
-                require_room()
+                require_disk_space()
                 first = await tab.perform(first.step, picture=True)
             if not first.after.url.startswith("http") or first.after.controls:
                 return first

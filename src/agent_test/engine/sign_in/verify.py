@@ -13,7 +13,7 @@ from agent_test.model.observation import Observation, request_key
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.urls import origin_of
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.policy.login_form import is_dead_end, offers_sign_out, sign_in_link
 
 _MOST_PAGES = 12
@@ -73,7 +73,7 @@ async def _differs_signed_out(
     if _can_sign_out(page) > _can_sign_out(public) or (to_form and not still_there):
         return True
     # A refusal may leave a message or a link on a page that still offers to sign in.
-    if any(each.href or words.signs_in(each.name) for each in still_there):
+    if any(each.href or lexicon.signs_in(each.name) for each in still_there):
         return False
     text_counts = not still_there and set(page.alerts) <= set(public.alerts)
     if not (differences := _differences(page, public, text_counts=text_counts)):
@@ -106,7 +106,7 @@ def _only_links_to_form(page: Snapshot) -> bool:
 
 def _can_sign_out(page: Snapshot) -> bool:
     in_menus = (label for labels in page.hidden_links.values() for label in labels)
-    return offers_sign_out(page) or any(map(words.signs_out, in_menus))
+    return offers_sign_out(page) or any(map(lexicon.signs_out, in_menus))
 
 
 def _differences(page: Snapshot, public: Snapshot, *, text_counts: bool) -> set[str]:
@@ -120,7 +120,7 @@ def _differences(page: Snapshot, public: Snapshot, *, text_counts: bool) -> set[
 
 
 def _summary(page: Snapshot) -> _Summary:
-    lasting = (c for c in page.controls if not c.floating and not words.dismisses(c.name))
+    lasting = (c for c in page.controls if not c.floating and not lexicon.dismisses(c.name))
     return _Summary(
         fold_ids(route_path(page.url)), {(c.role, c.name) for c in lasting}, page.digest
     )
@@ -133,6 +133,6 @@ def _status(observation: Observation) -> int:
 def _links(page: Snapshot) -> Iterator[str]:
     """Those of the navigation come first."""
     for each in sorted(page.controls, key=lambda control: not control.shared):
-        if each.href and not words.signs_out(each.name):
+        if each.href and not lexicon.signs_out(each.name):
             yield each.href
     yield from page.hidden_links

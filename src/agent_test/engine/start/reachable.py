@@ -6,7 +6,7 @@ import socket
 import ssl
 from urllib.parse import urlsplit
 
-from agent_test.browser.connection import reachable_host
+from agent_test.browser.network.connection import reachable_host
 from agent_test.model.urls import host_of, is_local, port_of
 
 _SECONDS = 2

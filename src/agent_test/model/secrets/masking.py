@@ -8,15 +8,15 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel
 
-from agent_test.model.secrets.known import KnownSecrets, Rarity, Secret, rarity_of
-from agent_test.model.secrets.signs import (
-    Kept,
+from agent_test.model.secrets.detection import (
+    FoundSecret,
     is_path_token,
     looks_random,
     names_secret,
     secrets_in,
     secrets_in_header,
 )
+from agent_test.model.secrets.known import KnownSecrets, Rarity, Secret, rarity_of
 from agent_test.model.steps import Step
 from agent_test.model.traffic import Request
 
@@ -75,7 +75,7 @@ class Masker:
             self._known.add(secret, rarity_of(secret))
 
     def learn_sent(self, request: Request) -> None:
-        """Takes in the credentials that the browser sends, since the app may repeat them."""
+        """Remembers the credentials in a request, since the app may repeat them."""
         for name, value in request.headers.items():
             self._learn(secrets_in_header(name, value))
         for text in (request.url, (request.body or "")[:_MOST_BODY_CHARACTERS]):
@@ -86,24 +86,27 @@ class Masker:
                     self._learn(secrets_in(name, value))
 
     def learn_stored(self, items: Iterable[tuple[str, str]]) -> None:
-        """Takes in the credentials among the names and values that a page keeps."""
+        """Remembers the credentials among a page's cookies and stored items."""
         for name, value in items:
             self._learn(secrets_in(name, value))
 
-    def _learn(self, secrets: Iterable[Kept]) -> None:
+    def _learn(self, secrets: Iterable[FoundSecret]) -> None:
         for value, is_sure in secrets:
             self._known.add(value, Rarity.UNIQUE if is_sure else Rarity.COMMON)
 
     def text(self, text: str) -> str:
-        """A password that is a common word is masked where it stands alone, outside URLs."""
+        """Masks the secrets in a text.
+
+        A password that is a common word is masked where it stands alone, outside URLs.
+        """
         return self._masked(text, common=True)
 
     def address(self, text: str) -> str:
-        """As `text`, for what must stay usable: a common word is left as it is."""
+        """Masks a URL or selector that must stay usable: a common word is left as it is."""
         return self._masked(text, common=False)
 
     def record(self, model: M) -> M:
-        """A masked deep copy."""
+        """Returns a masked deep copy of the model."""
         return self._model(model, self.text)
 
     def _masked(self, text: str, *, common: bool) -> str:
@@ -163,8 +166,8 @@ def _is_literal(annotation: object) -> bool:
 def _without(secret: Secret, text: str) -> str:
     if secret.rarity is Rarity.UNIQUE or not secret.plain.search(text):
         return secret.plain.sub(MASK, text)
-    spared = _HOST_AND_SECTION if secret.rarity is Rarity.WORD else _URL
-    either = re.compile(f"(?P<secret>{secret.plain.pattern})|{spared.pattern}")
+    exempt = _HOST_AND_SECTION if secret.rarity is Rarity.WORD else _URL
+    either = re.compile(f"(?P<secret>{secret.plain.pattern})|{exempt.pattern}")
     return either.sub(lambda found: MASK if found["secret"] else found[0], text)
 
 
@@ -176,7 +179,10 @@ def _mask_named(found: re.Match[str]) -> str:
 
 
 def _mask_labelled(text: str) -> str:
-    """Prose has such labels too, as in "Invalid token: expired", so a word is no secret here."""
+    """Masks the values that follow a secret's name, as in `token: abc123`.
+
+    Prose has such labels too, as in "Invalid token: expired", so a word is no secret here.
+    """
     parts, done = [], 0
     for found in _LABELLED.finditer(text):
         name, value, start = found["name"], found["value"], found.start("value")
@@ -205,6 +211,6 @@ def _mask_segment(found: re.Match[str]) -> str:
 
 
 def without_secrets(url: str) -> str:
-    """The URL as it may be stored: without its query, if that holds a token."""
+    """Returns the URL as it may be stored: without its query, if that holds a token."""
     mask = Masker().text
     return url if mask(url) == url else mask(re.split("[?#]", url)[0])

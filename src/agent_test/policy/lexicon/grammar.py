@@ -51,7 +51,7 @@ PLAIN_FORM = re.compile(".+[るすむく]|.+하기")
 
 
 def language_of(tag: str) -> str:
-    """`pt` for `pt-BR`; empty for a language that the lexicon lacks."""
+    """Returns `pt` for `pt-BR`, and "" for a language that the lexicon lacks."""
     code = re.split("[-_]", tag.strip().lower())[0]
     code = _ALIASES.get(code, code)
     return code if code in SIDES else ""
@@ -62,13 +62,13 @@ def is_unspaced(text: str) -> bool:
 
 
 def joined(words: Sequence[str]) -> str:
-    """The spelling that the table uses for these words."""
+    """Joins the words as the table spells them."""
     text = " ".join(words).removeprefix("tout ")  # "Tout accepter"
     return _POLITE.sub("", text.replace(" ", "")) if is_unspaced(text) else text
 
 
 def edges(text: str, side: Side) -> Iterator[str]:
-    """What may be the verb on one side of a joined text, longest first."""
+    """Yields the phrases at one end of a text that may be its verb, longest first."""
     units, gap, sizes = (
         (list(text), "", range(min(len(text), 8), min(len(text), 2) - 1, -1))
         if is_unspaced(text)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from agent_test.model.text import split_words
-from agent_test.policy.lexicon.senses import erases, has_sign_out, read
+from agent_test.policy.lexicon.senses import erases, has_sign_out, meaning_of
 
 Words = Sequence[str]
 
@@ -128,7 +128,10 @@ def names_sign_in(words: Words) -> bool:
 
 
 def names_account_change(words: Words) -> bool:
-    """A bare `update` is none: Livewire sends everything to one, the sign-in too."""
+    """Whether the words sign up, reset a password or otherwise change an account.
+
+    A bare `update` is none: Livewire sends everything to one, the sign-in too.
+    """
     alters = _ALTERS.intersection(words) and (
         _OF_AN_ACCOUNT.intersection(words) or names_sign_in(words)
     )
@@ -136,7 +139,10 @@ def names_account_change(words: Words) -> bool:
 
 
 def names_only_sign_in(name: str, context: Words = ()) -> bool:
-    """`login`, `verifyOtp`, or `token` within `auth`; not `sessions`, or `activity` within it."""
+    """Whether the name can mean nothing but signing in.
+
+    `login`, `verifyOtp` and `auth/token` do. `sessions` and `auth/activity` do not.
+    """
     words = words_of(name)
     if write_word([word for word in words if word not in ("submit", "confirm")]):
         return False
@@ -148,7 +154,7 @@ def names_only_sign_in(name: str, context: Words = ()) -> bool:
 
 
 def names_refresh(name: str, context: Words = ()) -> bool:
-    """`refreshToken`, or `refresh` within `auth`; not `refreshFeed` or `refreshApiToken`."""
+    """Whether it renews a sign-in: `refreshToken` or `auth/refresh`, but not `refreshApiToken`."""
     *scope, last = re.split("[./:]", name)
     words = words_of(last)
     if words in (("refreshtoken",), ("tokenrefresh",)):
@@ -176,9 +182,10 @@ def names_destruction(name: str) -> bool:
 
 
 def read_weight(name: str) -> int:
-    """2 for `listItems`, `item.list` and `eth_getBalance`; 1 for `orderData` and `TodoList`.
+    """Returns how strongly a name suggests a read, from 0 to 2.
 
-    Never for `read`, which often means "mark read".
+    It is 2 for `listItems`, `item.list` and `eth_getBalance`, and 1 for `orderData` and `TodoList`.
+    The word `read` counts for nothing, since it often means "mark read".
     """
     words = words_of(re.split("[./:]", name)[-1])
     if _READ_NAMES.fullmatch("".join(words)):
@@ -198,7 +205,7 @@ def read_weight(name: str) -> int:
         return 1
     if any(part.lower() in _SEARCHES for part in re.split("[./:]", name)):  # `search/related`
         return int(words[-1] not in _KEPT_SEARCHES)
-    translated = read(" ".join(words))
+    translated = meaning_of(" ".join(words))
     return int(bool(translated and translated.verb in _READ_VERBS and translated.verb not in words))
 
 
@@ -208,37 +215,40 @@ def names_report(name: str) -> bool:
 
 
 def names_command(name: str) -> bool:
-    """By the verbs that programmers use, or by a sure verb of any language: `marcarCobrada`."""
+    """Whether it has a programmer's write verb, or a sure verb of any language: `marcarCobrada`."""
     last = re.split("[./:]", name)[-1]
-    reading = read(" ".join(words_of(last)))
-    is_order = reading is not None and reading.acts and reading.grade == "verb"
+    meaning = meaning_of(" ".join(words_of(last)))
+    is_order = meaning is not None and meaning.acts and meaning.grade == "verb"
     return is_order or names_write(words_of(name)) or names_write(words_of(last))
 
 
 def has_verb(name: str) -> bool:
-    """Even a doubtful one, or one of viewing: `openRoom` and `readMessages` leave a trace."""
+    """Whether it has any verb, even of viewing: `openRoom` and `readMessages` leave a trace."""
     words = words_of(re.split("[./:]", name)[-1])
-    return read(" ".join(words)) is not None or names_write(words)
+    return meaning_of(" ".join(words)) is not None or names_write(words)
 
 
 def gets_what_is_named(name: str, label: str) -> bool:
-    """A button "Forecast" that calls `getForecast` gives no order. "Get coupon" might."""
-    said = words_of(label)
-    return bool(said) and words_of(name)[-len(said) - 1 :] == ("get", *said)
+    """Whether the call is `get` followed by the control's label.
+
+    A button "Forecast" that calls `getForecast` gives no order. "Get coupon" might.
+    """
+    label_words = words_of(label)
+    return bool(label_words) and words_of(name)[-len(label_words) - 1 :] == ("get", *label_words)
 
 
 def echoes(name: str, label: str) -> bool:
     """Whether a call is named after the thing that its control names, and after no verb."""
     words = words_of(re.split("[./:]", name)[-1])
-    said = {word for word in words_of(label) if len(word) > 3}
-    things = [word for word in words[:1] + words[-1:] if word in said]
-    reading = read(" ".join(words))
-    is_verb = reading is not None and reading.acts and reading.is_sure
-    return bool(things) and not is_verb and read(label) is None
+    label_words = {word for word in words_of(label) if len(word) > 3}
+    things = [word for word in words[:1] + words[-1:] if word in label_words]
+    meaning = meaning_of(" ".join(words))
+    is_verb = meaning is not None and meaning.acts and meaning.is_sure
+    return bool(things) and not is_verb and meaning_of(label) is None
 
 
 def may_be_a_noun(words: Words) -> bool:
-    """`list`, `wish-list`, `viewCount`, `list-items`; not `getList` or `list-users`."""
+    """Whether the words may name a thing: `wish-list` or `viewCount`, but not `list-users`."""
     if words[:1] == ("list",) and len(words) == 2:
         return words[1] in _PARTS_OF_A_LIST
     return (
@@ -251,23 +261,25 @@ def names_search(name: str) -> bool:
 
 
 def names_preview(name: str) -> bool:
-    """It works something out from what it is given, and keeps nothing."""
+    """Whether the call computes something from its arguments, and stores nothing."""
     words = words_of(re.split("[./:]", name)[-1])
     return not _WORKS_OUT.isdisjoint(words[:1] + words[-1:]) and not write_word(words)
 
 
 def names_view_change(name: str) -> bool:
-    """The events by which a page that the server draws is paged, sorted or filtered."""
+    """Whether it is an event that pages, sorts or filters a server-rendered page."""
     return _VIEW_CHANGES.fullmatch(" ".join(words_of(name))) is not None
 
 
 def names_what_is_kept(name: str) -> bool:
+    """Whether it names something that apps store about a visit, such as preferences."""
     words = words_of(name)
     of_searches = names_search(name) and not _KEPT_SEARCHES.isdisjoint(words)
     return of_searches or not _KEPT.isdisjoint(words)
 
 
 def names_either(label: str) -> bool:
+    """Whether the label is as common on buttons that read as on those that write: "Apply"."""
     return _EITHER.fullmatch(" ".join(words_of(label))) is not None
 
 
@@ -276,6 +288,7 @@ def names_heartbeat(name: str) -> bool:
 
 
 def names_upkeep(name: str) -> bool:
+    """Whether the message only keeps a connection going, as a ping or a handshake does."""
     return "".join(words_of(name)) in _UPKEEP
 
 

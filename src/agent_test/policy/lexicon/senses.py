@@ -1,4 +1,4 @@
-"""Reads a label or an identifier as an order to the app."""
+"""Works out what a label or an identifier tells the app to do."""
 
 import re
 from collections.abc import Sequence
@@ -9,9 +9,7 @@ from typing import Literal
 from agent_test.model.text import split_words
 from agent_test.policy.lexicon import vocabulary
 from agent_test.policy.lexicon.grammar import NOUNS, is_unspaced, joined, language_of
-from agent_test.policy.lexicon.table import Grade, entries
-from agent_test.policy.lexicon.verbs import Verb, Words, is_known, listed, verb_in
-from agent_test.policy.words import (
+from agent_test.policy.lexicon.labels import (
     is_destructive,
     label_words,
     only_changes_view,
@@ -19,6 +17,8 @@ from agent_test.policy.words import (
     signs_out,
     unaccented,
 )
+from agent_test.policy.lexicon.table import Grade, entries
+from agent_test.policy.lexicon.verbs import Verb, Words, is_known, listed, verb_in
 
 Sense = Literal["signs-out", "destroys", "commands", "opens-form", "views"]
 
@@ -27,7 +27,9 @@ _SIGN_OUT_VERBS = ("log out", "sign out", "log off")
 
 
 @dataclass(frozen=True)
-class Reading:
+class Meaning:
+    """What a text tells the app to do, with the verb that says so."""
+
     sense: Sense
     grade: Grade  # how surely its word is a verb
     verb: str  # in English; empty if that is not known
@@ -41,7 +43,8 @@ class Reading:
     def is_sure(self) -> bool:
         return self.grade in ("verb", "mostly")
 
-    def among(self, listing: str) -> bool:
+    def has_verb_in(self, listing: str) -> bool:
+        """Whether its verb is in one of `vocabulary`'s lists."""
         return self.verb in listed(listing)
 
 
@@ -50,25 +53,25 @@ def sense_of(text: str, language: str = "") -> Sense | None:
 
     None if it only names a thing, or is unknown. `language` is the page's, and only a hint.
     """
-    reading = read(text, language)
-    return reading.sense if reading and not reading.among(vocabulary.NEUTRAL) else None
+    meaning = meaning_of(text, language)
+    return meaning.sense if meaning and not meaning.has_verb_in(vocabulary.NEUTRAL) else None
 
 
 @lru_cache(maxsize=8192)
-def read(text: str, language: str = "") -> Reading | None:
-    """Like `sense_of`, with the evidence. Icon names count where there is no other word."""
+def meaning_of(text: str, language: str = "") -> Meaning | None:
+    """Returns the meaning of a text, or None. Icon names count where there is no other word."""
     words = label_words(text)
     if signs_out(text):
-        return Reading("signs-out", "verb", "sign out", ())
+        return Meaning("signs-out", "verb", "sign out", ())
     if signs_in(text):
-        return Reading("opens-form", "verb", "sign in", ())
+        return Meaning("opens-form", "verb", "sign in", ())
     verb = verb_in(words, language_of(language))
     if verb is None or verb.grade == "noun":
         return _without_verb(text, words, verb)
-    objects = tuple(word for word in words if word not in verb.said.split())
-    if is_unspaced(verb.said):  # about four characters make a word
-        objects = tuple(re.findall(".{1,4}", joined(words).replace(verb.said, "")))
-    return Reading(_sense(verb, text, objects), verb.grade, verb.english, objects)
+    objects = tuple(word for word in words if word not in verb.text.split())
+    if is_unspaced(verb.text):  # about four characters make a word
+        objects = tuple(re.findall(".{1,4}", joined(words).replace(verb.text, "")))
+    return Meaning(_sense(verb, text, objects), verb.grade, verb.english, objects)
 
 
 def _sense(verb: Verb, text: str, objects: Words) -> Sense:
@@ -93,15 +96,15 @@ def _sense(verb: Verb, text: str, objects: Words) -> Sense:
     return "commands"
 
 
-def _without_verb(text: str, words: Words, noun: Verb | None) -> Reading | None:
+def _without_verb(text: str, words: Words, noun: Verb | None) -> Meaning | None:
     if is_destructive(text):
-        return Reading("destroys", "either", "", words)
+        return Meaning("destroys", "either", "", words)
     if listed(vocabulary.NEW).intersection((*words[:1], "".join(words)[:2] * (not text.isascii()))):
-        return Reading("opens-form", "either", "new", words[1:])
+        return Meaning("opens-form", "either", "new", words[1:])
     if any(len(words) > 1 and cart in words for cart in listed(vocabulary.CARTS)):
-        return Reading("commands", "either", "add", ())
+        return Meaning("commands", "either", "add", ())
     if noun and noun.english in listed(vocabulary.VIEW):
-        return Reading("views", "either", noun.english, words[1:])
+        return Meaning("views", "either", noun.english, words[1:])
     return None
 
 
@@ -118,35 +121,35 @@ def may_command(text: str, language: str) -> bool:
 
 def saves(text: str) -> bool:
     """Whether it stores what a form holds: "Save changes", "Hinzufügen"."""
-    reading = read(text)
-    return reading is not None and reading.among(vocabulary.SAVE)
+    meaning = meaning_of(text)
+    return meaning is not None and meaning.has_verb_in(vocabulary.SAVE)
 
 
 def creates(text: str) -> bool:
     """Whether any of its words speaks of a new record: `/items/new`, "Kunde anlegen"."""
-    readings = filter(None, map(read, split_words(text)))
-    return any(each.verb == "new" or each.among(vocabulary.CREATE) for each in readings)
+    readings = filter(None, map(meaning_of, split_words(text)))
+    return any(each.verb == "new" or each.has_verb_in(vocabulary.CREATE) for each in readings)
 
 
 def deletes(text: str) -> bool:
     """Whether any of its words, or an icon that it names, takes a record away."""
     words = split_words(text)
-    verbs = (each.verb for each in map(read, (text, *words)) if each)
+    verbs = (each.verb for each in map(meaning_of, (text, *words)) if each)
     meanings = f"{vocabulary.DELETE},{vocabulary.REMOVE},{vocabulary.DESTRUCTIVE_ICONS},trash"
     return not listed(meanings).isdisjoint((*words, *verbs))
 
 
 def erases(word: str) -> bool:
     """Whether a word means that something is lost, wherever in a name it stands."""
-    verbs, reading = listed(f"{vocabulary.ERASE},remove"), read(word)
-    if reading is None or word in verbs:
+    verbs, meaning = listed(f"{vocabulary.ERASE},remove"), meaning_of(word)
+    if meaning is None or word in verbs:
         return word in verbs
-    is_listed = word in listed(vocabulary.REMOVE) and bool(reading.verb) and len(word) > 3
-    return (reading.is_sure and reading.verb in verbs) or (is_listed and word not in _ALSO_NOUNS)
+    is_listed = word in listed(vocabulary.REMOVE) and bool(meaning.verb) and len(word) > 3
+    return (meaning.is_sure and meaning.verb in verbs) or (is_listed and word not in _ALSO_NOUNS)
 
 
 def has_sign_out(words: Sequence[str]) -> bool:
-    """In the words of a name, which may be run together: `sign_out`, `endsession`."""
+    """Whether a name's words, which may be run together, sign out: `sign_out`, `endsession`."""
     runs = ("".join(words[at : at + size]) for at in range(len(words)) for size in (1, 2, 3))
     is_whole = " ".join(words) in listed(vocabulary.SIGN_OUT_WHOLE_NAMES)
     return is_whole or not _sign_out_names().isdisjoint(runs)
@@ -158,10 +161,11 @@ def _sign_out_names() -> frozenset[str]:
     return frozenset(names | set(map(unaccented, names)))
 
 
-def act_pattern() -> str:
-    """For generated tests, which run without the table: the commonest acts that an address names.
+def action_pattern() -> str:
+    """Returns a regular expression for the commonest actions that a URL names.
 
-    Valid in Python and JavaScript. Match it without regard to case.
+    It is for generated tests, which run without the table, and is valid in Python and JavaScript.
+    Match it without regard to case.
     """
     listing = f"{vocabulary.DESTROY},{vocabulary.REMOVE},{vocabulary.END}"
     english = entries()["en"]

@@ -15,18 +15,20 @@ Grade = Literal["verb", "mostly", "either", "noun", "thing"]
 
 
 @dataclass(frozen=True)
-class Entry:
+class WordEntry:
+    """What the table knows of one word."""
+
     grade: Grade
     english: str  # the verb that it translates; empty in English itself
 
 
 @cache
-def entries() -> dict[str, dict[str, Entry]]:
-    """By language, then by word. Read on first use, so that other commands start quickly."""
-    table: dict[str, dict[str, Entry]] = {}
+def entries() -> dict[str, dict[str, WordEntry]]:
+    """Returns the table by language and word. It is read on first use, for a quick start-up."""
+    table: dict[str, dict[str, WordEntry]] = {}
     for language, groups in json.loads(gzip.decompress(TABLE.read_bytes())).items():
         words = table[language] = {}
         for kind, listing in groups.items():
             grade, _, english = kind.partition(" ")
-            words.update(dict.fromkeys(listing.split(","), Entry(cast(Grade, grade), english)))
+            words.update(dict.fromkeys(listing.split(","), WordEntry(cast(Grade, grade), english)))
     return table

@@ -25,9 +25,11 @@ _SHORTEST_RUN_TOGETHER = 7
 
 @dataclass(frozen=True)
 class Verb:
+    """The verb that was found in a text. `text` is how it is spelled there."""
+
     english: str  # empty if only its ending shows that the word is a verb
     grade: Grade
-    said: str
+    text: str
 
 
 @cache
@@ -37,7 +39,7 @@ def listed(listing: str) -> frozenset[str]:
 
 @lru_cache(maxsize=8192)
 def verb_in(words: Words, language: str) -> Verb | None:
-    """The page's language is asked first, then English, then every other."""
+    """Finds the verb, trying the page's language first, then English, then every other."""
     if not words:
         return None
     if words[0] in listed(vocabulary.RENEW):
@@ -84,7 +86,7 @@ def _english_word(word: str) -> Verb | None:
 
 
 def _run_together(word: str) -> Verb | None:
-    """`deleteuser`, `markread`, `viewtopic`; not `deleteditems`."""
+    """Finds a verb at the start of `deleteuser` or `markread`, but not of `deleteditems`."""
     table = entries()["en"]
     if found := _DELETES_SOMETHING.match(word):
         return Verb(found[1], "verb", found[1])
@@ -107,7 +109,7 @@ def _in_labels() -> frozenset[str]:
 
 
 def _last_in_english(words: Words) -> Verb | None:
-    """`user_delete` or "Bulk approve", but also "Password reset": never sure."""
+    """Finds a verb at the end, as in "Bulk approve". It is never sure: "Password reset"."""
     verb = _english_word(words[-1]) if len(words) in (2, 3) else None
     return replace(verb, grade="either") if verb and verb.grade in ("verb", "mostly") else None
 
@@ -124,24 +126,26 @@ def _translated(words: Words, language: str) -> Verb | None:
 
 
 def _foreign(words: Words, hinted: str) -> Verb | None:
-    """A verb of a language that the page does not declare, unless a likelier one has the word."""
+    """Finds a verb of a language that the page does not declare, unless a likelier one has the
+    word.
+    """
     table = entries()
     found = [
         verb
         for language in SIDES
         if language != "en" and (verb := _translated(words, language))
-        if verb.said not in table["en"] and verb.said not in table.get(hinted, ())
+        if verb.text not in table["en"] and verb.text not in table.get(hinted, ())
     ]
     votes = Counter(each.english for each in found)
     verb = max(
         found,
-        key=lambda each: (len(each.said), votes[each.english], each.grade == "verb"),
+        key=lambda each: (len(each.text), votes[each.english], each.grade == "verb"),
         default=None,
     )
-    if verb is None or is_unspaced(verb.said):
+    if verb is None or is_unspaced(verb.text):
         return verb
-    as_thing = sum(verb.said in each and not each[verb.said].english for each in table.values())
-    is_doubtful = as_thing >= len(found) or len(verb.said) < 4
+    as_thing = sum(verb.text in each and not each[verb.text].english for each in table.values())
+    is_doubtful = as_thing >= len(found) or len(verb.text) < 4
     return replace(verb, grade="either") if is_doubtful else verb
 
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import get_args
 from urllib.parse import quote
 
-from agent_test.model.routes import Excluded, Route
+from agent_test.model.routes import ExcludedPath, Route
 from agent_test.model.scope import path_of
 from agent_test.model.text import markdown, unescape_markdown
 from agent_test.routes.map.markdown_table import ROUTE, address_in
@@ -66,8 +66,10 @@ class EditedMap:
                 return _reason_in(self._exclusions[pattern])
         return None
 
-    def exclusions(self) -> list[Excluded]:
-        return [Excluded(path=key, reason=_reason_in(row)) for key, row in self._exclusions.items()]
+    def exclusions(self) -> list[ExcludedPath]:
+        return [
+            ExcludedPath(path=key, reason=_reason_in(row)) for key, row in self._exclusions.items()
+        ]
 
     def add(self, route: Route) -> None:
         key = row_key(route.path)
@@ -82,7 +84,7 @@ class EditedMap:
         }
         self._bullets.setdefault(key, (route.category, ""))
 
-    def exclude(self, excluded: Excluded) -> None:
+    def exclude(self, excluded: ExcludedPath) -> None:
         """A row of the registry outranks us: the user may have moved it there."""
         key = row_key(excluded.path)
         if key not in self._exclusions and not any(_covers(key, row) for row in self.rows):

@@ -10,7 +10,7 @@ from agent_test.config.files import now, write_text
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.textfiles import read_text
 from agent_test.model.errors import BadInput
-from agent_test.model.routes import Discovery, Excluded, Route
+from agent_test.model.routes import Discovery, ExcludedPath, Route
 from agent_test.routes.map.edits import EditedMap, row_key
 from agent_test.routes.map.text import RouteMap, has_our_marks
 
@@ -80,12 +80,12 @@ class KnownRoutes:
         """The routes that can be tested, by path."""
         return {route.path: route for route in self._routes.values()}
 
-    def excluded(self) -> list[Excluded]:
+    def excluded(self) -> list[ExcludedPath]:
         listed = {excluded.path: excluded for excluded in self._map.exclusions()}
         for key, route in self._found.items():
             if key not in self._routes:
                 reason = self._map.exclusion_of(key) or "removed from the route map"
-                listed.setdefault(key, Excluded(path=route.path, reason=reason))
+                listed.setdefault(key, ExcludedPath(path=route.path, reason=reason))
         return list(listed.values())
 
     def reload(self) -> None:

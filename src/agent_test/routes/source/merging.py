@@ -8,10 +8,10 @@ from urllib.parse import quote
 from agent_test.config.settings import Parameters
 from agent_test.engine.site import Site
 from agent_test.model.patterns import is_parameter, route_path, segments_of
-from agent_test.model.routes import Discovery, Excluded
+from agent_test.model.routes import Discovery, ExcludedPath
 from agent_test.model.source_routes import SourceReading, SourceRoute
 from agent_test.model.text import split_words
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.routes.filling import from_config, from_links
 from agent_test.routes.index import RouteIndex
 from agent_test.routes.source.pages import folds, listing_of, serving, why_no_page
@@ -95,7 +95,7 @@ class SourceMerger:
             if page.path.count(":") != page.path.count("/:"):  # the sweep would load it as written
                 reason = reason or "no address is known for it"
             if reason:
-                found.excluded.append(Excluded(path=page.path.replace("*", ""), reason=reason))
+                found.excluded.append(ExcludedPath(path=page.path.replace("*", ""), reason=reason))
             elif page.path not in self._tried and len(found.routes) < self._site.limits.routes:
                 route = listed[page.path]
                 route.path = route.path.replace("*", "")
@@ -118,6 +118,6 @@ def _why_not_opened(page: SourceRoute) -> str | None:
     last = " ".join(split_words(names[-1])) if names else ""
     if reason := why_no_page(page):
         return reason
-    if " " in last and (words.is_destructive(last) or words.changes_session(last)):
+    if " " in last and (lexicon.is_destructive(last) or lexicon.changes_session(last)):
         return "may change data when opened"
     return None

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from agent_test.engine.exclusions import exclusion
 from agent_test.model.patterns import key_of, route_path, segments_of
-from agent_test.model.routes import Declared, Discovery, Excluded, Route
+from agent_test.model.routes import Discovery, ExcludedPath, Route, RouteDeclaration
 from agent_test.model.source_routes import SourceReading, SourceRoute
 from agent_test.routes.index import page_type_of, section_of
 
@@ -23,9 +23,9 @@ def why_no_page(route: SourceRoute) -> str | None:
     return exclusion("http://localhost" + quote(sample, safe="/#!%")) or route.excluded
 
 
-def declared(route: SourceRoute) -> Declared:
+def declared(route: SourceRoute) -> RouteDeclaration:
     file = next(iter((*route.files, *reversed(route.declared_in))), "")
-    return Declared(framework=route.framework, app=route.app, file=file)
+    return RouteDeclaration(framework=route.framework, app=route.app, file=file)
 
 
 def listing_of(reading: SourceReading) -> Discovery:
@@ -36,7 +36,7 @@ def listing_of(reading: SourceReading) -> Discovery:
     found = Discovery(limits=reading.gaps)
     for route, reason in reasons:
         if reason:
-            found.excluded.append(Excluded(path=route.path, reason=reason))
+            found.excluded.append(ExcludedPath(path=route.path, reason=reason))
             continue
         key = key_of(route.path)
         parents = (pages.get(key[:length]) for length in range(len(key) - 1, 0, -1))

@@ -73,7 +73,7 @@ def unpack(data: bytes) -> Any:
 
 def describe() -> dict[str, str]:
     """This machine, in a form that any release can read."""
-    from agent_test.browser.finder import find_browser
+    from agent_test.browser.launch.finder import find_browser
     from agent_test.model.errors import BadInput
 
     try:

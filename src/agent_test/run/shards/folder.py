@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.errors import BadInput
 from agent_test.model.record import Record
-from agent_test.model.shards import Share
+from agent_test.model.shards import ShardRoutes
 from agent_test.model.urls import origin_of
 from agent_test.routes.map.known_routes import KnownRoutes, read_details
 from agent_test.run.state.file import read_state
@@ -28,7 +28,7 @@ class ShardFolder:
     """The output folder of one shard."""
 
     folder: OutputFolder
-    share: Share
+    share: ShardRoutes
     run_store: FileRunStore  # only to read from
 
     @property

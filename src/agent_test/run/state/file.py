@@ -8,7 +8,7 @@ from typing import Any, get_args
 from agent_test.config.files import now, write_text
 from agent_test.model.errors import BadInput
 from agent_test.model.scope import Scope
-from agent_test.model.shards import Share, parse_shard
+from agent_test.model.shards import ShardRoutes, parse_shard
 from agent_test.model.slugs import is_usable, slug_for
 from agent_test.run.state.run_state import (
     ROUTE_PHASES,
@@ -172,11 +172,11 @@ def _decode(document: dict[str, Any]) -> RunState:
     return state
 
 
-def _decode_share(shard: str, split: dict[str, Any]) -> Share:
+def _decode_share(shard: str, split: dict[str, Any]) -> ShardRoutes:
     routes, elsewhere, broken = (
         list(map(str, split[key])) for key in ("routes", "elsewhere", "broken_checks")
     )
-    return Share(parse_shard(shard), routes, set(elsewhere), broken)
+    return ShardRoutes(parse_shard(shard), routes, set(elsewhere), broken)
 
 
 def _decode_routes(document: dict[str, Any]) -> dict[str, RouteState]:

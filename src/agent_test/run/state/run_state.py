@@ -11,7 +11,7 @@ from typing import Any, Literal
 from agent_test.config.files import now
 from agent_test.model.coverage import Coverage
 from agent_test.model.scope import Scope
-from agent_test.model.shards import Share
+from agent_test.model.shards import ShardRoutes
 from agent_test.model.slugs import slug_for
 
 # The phases that are done route by route. The state file has them under "stages".
@@ -104,7 +104,7 @@ class RunState:
     finished_at: str | None = None
     cost_usd: float = 0.0  # over all resumes; jobs that a host does are not metered
     scope: Scope | None = None  # None until the user has chosen
-    share: Share | None = None  # with --shard
+    share: ShardRoutes | None = None  # with --shard
     options: dict[str, Any] = field(default_factory=dict)  # flags to resume with; no secrets
     sign_in: dict[str, Any] = field(default_factory=dict)  # a `RecordedSignIn`, if there was one
     routes: dict[str, RouteState] = field(default_factory=dict)

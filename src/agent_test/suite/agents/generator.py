@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from agent_test.agents.browsing.record import RecordedStep, SessionRecord
 from agent_test.agents.browsing.session import Session
-from agent_test.agents.browsing.sessions import Equipment, Handler
+from agent_test.agents.browsing.sessions import Handler, SessionOptions
 from agent_test.agents.browsing.verbs import SUITE_VERBS, VERBS
-from agent_test.agents.jobs import Job, Refused
+from agent_test.agents.jobs import Job, ResultRejected
 from agent_test.agents.rendering import prompt_lines
 from agent_test.browser.tab import Tab
 from agent_test.model.observation import Observation
@@ -78,7 +78,7 @@ class GeneratorJob:
         self,
         verbs: Mapping[str, Handler] | None = None,
         new_tab: Callable[[], Awaitable[Tab]] | None = None,
-    ) -> Equipment:
+    ) -> SessionOptions:
         """`verbs` and `new_tab` are those of a browser that may write."""
 
         def begin(_: SessionRecord) -> None:
@@ -91,7 +91,7 @@ class GeneratorJob:
             "start": lambda session, words: self.recorder.start(session, words),
             "expect": lambda session, words: self.recorder.expect(session, words),
         }
-        return Equipment(
+        return SessionOptions(
             {**(verbs or {}), **own},
             new_tab,
             on_grant=begin,
@@ -101,16 +101,16 @@ class GeneratorJob:
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
         if record is None or not record.steps:
-            raise Refused("You have not looked at the app. Begin with `start URL`.")
+            raise ResultRejected("You have not looked at the app. Begin with `start URL`.")
         cause, note = result["outcome"], self._setup.masker.text(result.get("note", "")).strip()
         if cause == "recorded":
             self._end(self._recording(note))
             return
         if not note:
-            raise Refused("note: say what happened.")
+            raise ResultRejected("note: say what happened.")
         if cause == "bug":
             if not self.recorder.failures:
-                raise Refused("A bug needs evidence: run the `expect` that it makes fail.")
+                raise ResultRejected("A bug needs evidence: run the `expect` that it makes fail.")
             assertion, evidence = list(self.recorder.failures.items())[-1]
             note = f"{note} ({assertion}: {evidence})"
         self._end(NotRecorded(cause, note))
@@ -125,9 +125,11 @@ class GeneratorJob:
     def _recording(self, note: str) -> Recording:
         recorder = self.recorder
         if not recorder.has_started:
-            raise Refused("Nothing was recorded. Run `start URL`, then the steps and `expect`.")
+            raise ResultRejected(
+                "Nothing was recorded. Run `start URL`, then the steps and `expect`."
+            )
         if recorder.stopped:
-            raise Refused(
+            raise ResultRejected(
                 "A request was stopped in this recording, so no test can hold it. `start` again "
                 "without the step that sent it, or give the outcome needs-write."
             )
@@ -136,13 +138,17 @@ class GeneratorJob:
         last_action = max(index for index, step in enumerate(steps) if not step.assertion)
         assertions = [step.assertion.kind for step in steps[last_action:] if step.assertion]
         if not set(assertions) - {"no-errors"}:
-            raise Refused("End with an `expect` of what the last step should bring about.")
+            raise ResultRejected("End with an `expect` of what the last step should bring about.")
         if len(steps) > _MOST_STEPS:
-            raise Refused(f"A test has at most {_MOST_STEPS} steps. `start` again, with no detour.")
+            raise ResultRejected(
+                f"A test has at most {_MOST_STEPS} steps. `start` again, with no detour."
+            )
         if any(MASK in step.describe() for step in steps):
-            raise Refused(f"A step holds a secret, shown as {MASK}. `start` again without it.")
+            raise ResultRejected(
+                f"A step holds a secret, shown as {MASK}. `start` again without it."
+            )
         if recorder.failures and not note:
-            raise Refused(
+            raise ResultRejected(
                 f"These did not hold: {'; '.join(recorder.failures)}. If the app is at fault, give "
                 "the outcome bug. If they were your own mistakes, say so under `note`."
             )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from agent_test.agents.browsing.record import SessionRecord
-from agent_test.agents.jobs import Job, Refused
+from agent_test.agents.jobs import Job, ResultRejected
 from agent_test.model.secrets.masking import Masker
 from agent_test.suite.healing.repairs import RepairCase, RepairChoice
 
@@ -42,15 +42,17 @@ class HealerJob:
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
         answer, number, seconds = result["answer"], result.get("control"), result.get("seconds")
         if (answer == "control") != (number is not None):
-            raise Refused("Give `control` if the answer is control, and only then.")
+            raise ResultRejected("Give `control` if the answer is control, and only then.")
         if (answer == "wait") != (seconds is not None):
-            raise Refused("Give `seconds` if the answer is wait, and only then.")
+            raise ResultRejected("Give `seconds` if the answer is wait, and only then.")
         if number is not None and number > len(self._candidates):
-            raise Refused(f"There is no control {number}: the list has {len(self._candidates)}.")
+            raise ResultRejected(
+                f"There is no control {number}: the list has {len(self._candidates)}."
+            )
         index = None if number is None else int(number) - 1
         pick = RepairChoice(index, seconds, self._masker.text(result["reason"]))
         if answer != "regression" and (objection := self._case.check(pick)):
-            raise Refused(f"That repair cannot be taken: {self._masker.text(objection)}")
+            raise ResultRejected(f"That repair cannot be taken: {self._masker.text(objection)}")
         self.pick = pick
 
     def give_up(self, reason: str) -> None:

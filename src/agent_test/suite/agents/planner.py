@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agent_test.agents.browsing.record import SessionRecord
-from agent_test.agents.jobs import Job, Refused
+from agent_test.agents.jobs import Job, ResultRejected
 from agent_test.agents.rendering import prompt_lines
 from agent_test.config.files import now
 from agent_test.model.errors import Blocked
@@ -102,7 +102,7 @@ class PlannerJob:
         gaps = result.get("outOfScope", [])
         problems = [*self._mistakes(new, reused, kept), *self._omissions([*new, *kept], gaps)]
         if problems:
-            raise Refused(*problems[:_MOST_PROBLEMS])
+            raise ResultRejected(*problems[:_MOST_PROBLEMS])
         changes = {
             "summary": masker.text(result["summary"]),
             "scenarios": [*kept, *map(masker.record, new)],

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from agent_test.agents.browsing import actions, questions
+from agent_test.agents.browsing import actions, read_verbs
 from agent_test.agents.browsing.record import RecordedStep
-from agent_test.agents.browsing.replies import Draft, Misuse, Refusal, Reply
+from agent_test.agents.browsing.replies import BadArguments, CommandRefused, Reply, ReplyBuilder
 from agent_test.agents.browsing.session import Session
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
-from agent_test.browser.locators.choose import pinned
-from agent_test.model.matchers import COUNT, STATES, find_text, squeezed
+from agent_test.browser.locators.choose import with_verified_query
+from agent_test.model.matchers import COUNT, STATES, collapse_spaces, find_text
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.steps import Locator, Step, expect, rebased
-from agent_test.model.traffic import Judged
+from agent_test.model.traffic import JudgedRequest
 from agent_test.suite.fingerprints import ControlFingerprint, fingerprint_of_step
 from agent_test.suite.records import Recording
 from agent_test.suite.writing.guard import sent_in
@@ -39,10 +39,10 @@ class AgentRecorder:
         return bool(self._performed)
 
     @property
-    def stopped(self) -> Judged | None:
+    def stopped(self) -> JudgedRequest | None:
         """The first request that the firewall stopped since `start`."""
         steps = (each.recorded for each in self._performed or [])
-        return next((e for s in steps for e in (s.unsent if s.starved else s.stopped)), None)
+        return next((e for s in steps for e in (s.unsent if s.lacks_content else s.stopped)), None)
 
     def recording(self) -> Recording:
         observations = [each.observation for each in self._performed or []]
@@ -72,12 +72,12 @@ class AgentRecorder:
 
     async def prepare(self, session: Session, step: Step) -> Step:
         _refuse_secrets(step, session)
-        self._text_before = squeezed((await session.probe("body")).text)
-        return await pinned(session.tab, step)
+        self._text_before = collapse_spaces((await session.probe("body")).text)
+        return await with_verified_query(session.tab, step)
 
     async def start(self, session: Session, words: list[str]) -> Reply:
         if len(words) != 1:
-            raise Misuse
+            raise BadArguments
         self._performed = None
         await session.close()  # a test begins with no storage but the sign-in
         await session.open()
@@ -89,38 +89,38 @@ class AgentRecorder:
 
     async def expect(self, session: Session, words: list[str]) -> Reply:
         if not self.has_started:
-            raise Refusal("Nothing is being recorded. Begin with `start URL`.")
-        await questions.errors(session, [])  # takes in what has happened since the last step
-        await session.look()
+            raise CommandRefused("Nothing is being recorded. Begin with `start URL`.")
+        await read_verbs.errors(session, [])  # takes in what has happened since the last step
+        await session.scan()
         step = await _assertion(session, words)
         _refuse_secrets(step, session)
         if stop := self.stopped:
-            raise Refusal(
+            raise CommandRefused(
                 "A request was stopped, so this cannot be a test. `start` again without the "
                 "step that sent it, or submit the outcome needs-write.",
                 [f"{stop.method} {stop.url}"],
             )
         observation = await session.tab.perform(step)
-        mask, draft = session.site.masker.text, Draft(session.site.masker)
+        mask, draft = session.site.masker.text, ReplyBuilder(session.site.masker)
         evidence = (
             observation.checked.evidence if observation.checked else "the page did not answer"
         )
         if not (observation.checked and observation.checked.holds):
             self.failures[mask(step.describe())] = mask(evidence)[:300]
             draft.quote_some("That does not hold, and was not recorded:", [evidence], 1, 600)
-            return draft.reply(ok=False)
+            return draft.build(ok=False)
         self.failures.pop(mask(step.describe()), None)
-        session.keep(observation, await pinned(session.tab, step))
+        session.record_step(observation, await with_verified_query(session.tab, step))
         draft.quote_some("That holds, and is recorded:", [evidence], 1, 600)
         if self._held_before(step):
-            draft.say("It held before your last action too, so it does not show its effect.")
-        return draft.reply()
+            draft.add("It held before your last action too, so it does not show its effect.")
+        return draft.build()
 
     def _held_before(self, step: Step) -> bool:
         assertion = step.assertion
         if step.locator or not assertion or self._text_before is None:
             return False
-        was_there = find_text(squeezed(assertion.expected), self._text_before) is not None
+        was_there = find_text(collapse_spaces(assertion.expected), self._text_before) is not None
         return assertion.kind == ("text" if was_there else "no-text")
 
 
@@ -142,22 +142,22 @@ async def _assertion(session: Session, words: list[str]) -> Step:
             return expect("state", state, await _locator(session, target))
         case ["count", target, *amount] if COUNT.fullmatch(count := " ".join(amount)):
             if count == "at least 0":
-                raise Refusal("That can never fail.")
+                raise CommandRefused("That can never fail.")
             return expect("count", count, await _locator(session, target))
-    raise Misuse
+    raise BadArguments
 
 
 async def _locator(session: Session, word: str) -> Locator:
     if word.startswith("role="):
         role, _, name = word.removeprefix("role=").partition(":")
         if not (role.isascii() and role.isalpha()):
-            raise Misuse
+            raise BadArguments
         return Locator(role=role.lower(), name=name.strip())
     target = session.find(word)
     if isinstance(target, Control):
         return target.locator()
     if target is None:
-        raise Refusal("That control has gone. To expect that, name it as role=ROLE:NAME.")
+        raise CommandRefused("That control has gone. To expect that, name it as role=ROLE:NAME.")
     await session.probe(target)  # refuses what is not CSS
     return Locator(selector=target)
 
@@ -165,6 +165,6 @@ async def _locator(session: Session, word: str) -> Locator:
 def _refuse_secrets(step: Step, session: Session) -> None:
     text = step.assertion.expected if step.assertion else step.value or ""
     if PASSWORD_REFERENCE in text or session.site.masker.text(text) != text:
-        raise Refusal("A test may hold no secret. It starts signed in.")
+        raise CommandRefused("A test may hold no secret. It starts signed in.")
     if "${" in text:  # a generated test would read its environment for it
-        raise Refusal("A value in a test cannot hold `${`.")
+        raise CommandRefused("A value in a test cannot hold `${`.")

@@ -9,10 +9,10 @@ from functools import partial
 
 from agent_test.agents.api_key import key_variable
 from agent_test.agents.assignment import Dispatcher
-from agent_test.agents.browsing.free_writing import writing_verbs
 from agent_test.agents.browsing.sessions import open_sessions
-from agent_test.agents.cost import Meter
-from agent_test.agents.jobs import CapReached
+from agent_test.agents.browsing.write_verbs import writing_verbs
+from agent_test.agents.cost import CostMeter
+from agent_test.agents.jobs import LimitReached
 from agent_test.agents.local.command import ModelCommand
 from agent_test.agents.local.dispatcher import LocalDispatcher
 from agent_test.agents.scheduler import Scheduler
@@ -47,9 +47,9 @@ class LocalAgents:
     metered = True
 
     async def check(self) -> None:
-        self.command.spelled()
+        self.command.resolved()
 
-    def dispatcher(self, meter: Meter) -> Dispatcher:
+    def dispatcher(self, meter: CostMeter) -> Dispatcher:
         return LocalDispatcher(self.command, meter)
 
 
@@ -80,7 +80,7 @@ class SuiteAgents:
         self._context = context
         self._folder = AgentsFolder(context.target)
         setting = "--max-usd (or defaults.max_budget_usd)"
-        self.meter = Meter(max_usd or math.inf, 0, lambda _: None, setting)
+        self.meter = CostMeter(max_usd or math.inf, 0, lambda _: None, setting)
         dispatcher = source.dispatcher(self.meter)
         chosen = {**context.config.models, **(models or {})}
         self._scheduler = Scheduler(dispatcher, self._folder, context.emit, chosen)
@@ -171,7 +171,7 @@ class SuiteAgents:
                     equipment = work.equipment(writing_verbs(writer.gate, log), writer.new_tab)
                 else:
                     equipment = work.equipment()
-                sessions.equip(work.session, equipment)
+                sessions.configure(work.session, equipment)
             # One at a time if they write: there is one gate, and each changes what the rest see.
             size = 1 if writer else self._context.config.batch_size or _AT_A_TIME
             for first in range(0, len(due), size):
@@ -183,7 +183,7 @@ class SuiteAgents:
         before = self.meter.spent
         try:
             yield
-        except CapReached as error:
+        except LimitReached as error:
             raise Blocked(f"{error} What is planned and recorded so far is kept.") from None
         finally:
             if self.meter.spent > before:

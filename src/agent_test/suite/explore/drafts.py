@@ -11,7 +11,7 @@ from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import is_parameter, query_of, segments_of
 from agent_test.model.steps import Step
 from agent_test.model.text import split_words
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.suite.explore.effects import (
     ControlAction,
     assertions_for_action,
@@ -192,7 +192,7 @@ def _kind(action: ControlAction) -> str:
         "dialog": bool(dialogs and action.opened),
         "tab": control.role == "tab",
         "message": bool(action.alerts) and action.stays_on_page,
-        "dismiss": bool(dialogs) and words.dismisses(control.name),
+        "dismiss": bool(dialogs) and lexicon.dismisses(control.name),
         "menu": bool(action.opened),
         "sort": control.heading
         and not control.entry

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
 
-from agent_test.browser.locators.choose import pinned
+from agent_test.browser.locators.choose import with_verified_query
 from agent_test.browser.tab import Tab
 from agent_test.checks.flaws import got_an_http_error
 from agent_test.engine.engine import Engine
@@ -61,7 +61,7 @@ class DryRunPass:
         player = Player.on(self.engine.site, self.tab)
 
         async def perform(index: int, step: Step) -> Observation:
-            step = await pinned(self.tab, step) if choose_locators else step
+            step = await with_verified_query(self.tab, step) if choose_locators else step
             if self.write and ends_test and index == len(steps) - 1:
                 return await self.write(step)
             return await player.perform(step)
@@ -96,7 +96,7 @@ class DryRunPass:
         """Keeps the assertion if it holds."""
         held = await self.holds(assertion, seconds)
         if held:
-            self._keep(await pinned(self.tab, assertion), self.tab.snapshot.url)
+            self._keep(await with_verified_query(self.tab, assertion), self.tab.snapshot.url)
         return held
 
     def recording(self) -> Recording:

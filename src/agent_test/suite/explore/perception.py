@@ -11,7 +11,7 @@ from agent_test.config.files import now, write_json
 from agent_test.config.textfiles import read_text
 from agent_test.model.errors import BadInput
 from agent_test.model.page import Control, Snapshot
-from agent_test.model.record import CamelRecord, first_fault
+from agent_test.model.record import CamelRecord, first_error
 from agent_test.model.steps import Locator
 from agent_test.suite.records import Recording, StageId
 
@@ -112,7 +112,7 @@ def read_perception(folder: Path, target: str) -> Perception:
     try:
         perception = Perception.model_validate_json(read_text(path))
     except ValidationError as error:
-        raise BadInput(f"{path} is not a perception: {first_fault(error)}. {fix}") from None
+        raise BadInput(f"{path} is not a perception: {first_error(error)}. {fix}") from None
     if perception.target != target:
         raise BadInput(f'{path} is of the target "{perception.target}". {fix}')
     return perception

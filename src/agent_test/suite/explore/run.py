@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from agent_test.browser.scratch import scratch_folder
+from agent_test.browser.launch.scratch import scratch_folder
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Limits
 from agent_test.config.write_log import log_path

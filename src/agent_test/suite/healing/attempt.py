@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass, field
 
 from agent_test.browser.locators.candidates import query_for
-from agent_test.browser.locators.choose import pinned
+from agent_test.browser.locators.choose import with_verified_query
 from agent_test.browser.locators.probe import matcher
 from agent_test.browser.tab import Tab
 from agent_test.engine.engine import Engine
@@ -17,7 +17,7 @@ from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.patterns import route_path
 from agent_test.model.steps import Step
-from agent_test.policy.guardrails import BarredVerbs
+from agent_test.policy.guardrails import GuardrailVerbs
 from agent_test.suite.fingerprints import (
     ControlFingerprint,
     effect_of,
@@ -57,7 +57,7 @@ class HealingAttempt:
     engine: Engine
     tab: Tab
     failing_test: FailingTest
-    barred_verbs: BarredVerbs
+    guardrail_verbs: GuardrailVerbs
     pick: ChooseRepair | None
     _repaired: Recording = field(init=False)
     _changes: list[str] = field(default_factory=list)
@@ -154,7 +154,7 @@ class HealingAttempt:
         was_found = index < (self.failing_test.result.failed_step or 0)
         give_up = time.monotonic() + (limits.LONGEST_WAIT if was_found else 1)
         while True:
-            near = [e for e in (await self.tab.look()).controls if e.frame == step.locator.frame]
+            near = [e for e in (await self.tab.scan()).controls if e.frame == step.locator.frame]
             refs = await matcher(self.tab, [each.ref for each in near], parts_too=True)(hops)
             found = [each for each in near if [each.ref] == refs]
             if found or time.monotonic() > give_up:
@@ -165,7 +165,7 @@ class HealingAttempt:
         self, index: int, fingerprint: ControlFingerprint, found: list[RepairCandidate]
     ) -> tuple[RepairCandidate, str] | None:
         """The control and why it is taken, or None once the model has had the test wait."""
-        safe = [each for each in found if not is_risky(each.control, self.barred_verbs)]
+        safe = [each for each in found if not is_risky(each.control, self.guardrail_verbs)]
         # With no effect to compare, only its test id, name or link can show that it is the same.
         eligible = [
             each for each in safe if fingerprint.effect.telling or each.has_identifying_feature
@@ -204,7 +204,7 @@ class HealingAttempt:
         self, index: int, fingerprint: ControlFingerprint, chosen: RepairCandidate, why: str
     ) -> None:
         old = self.failing_test.recording.steps[index]
-        new = await pinned(self.tab, _with_control(old, chosen.control))
+        new = await with_verified_query(self.tab, _with_control(old, chosen.control))
         self._changes.append(f"Step {index + 1}: {old.target} is now {new.target}; {why}.")
         prefix = f"{new.target} stands in its place, but"
         observation = await self._play(index, new, prefix=prefix)

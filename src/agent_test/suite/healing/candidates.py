@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.steps import Locator, Step
 from agent_test.model.text import split_words
-from agent_test.policy import words
-from agent_test.policy.guardrails import BarredVerbs
+from agent_test.policy import lexicon
+from agent_test.policy.guardrails import GuardrailVerbs
 from agent_test.suite.fingerprints import (
     ControlFingerprint,
     control_key,
@@ -72,15 +72,15 @@ def clear_choice(found: list[RepairCandidate]) -> RepairCandidate | None:
     return None
 
 
-def is_risky(control: Control, barred_verbs: BarredVerbs) -> bool:
+def is_risky(control: Control, guardrail_verbs: GuardrailVerbs) -> bool:
     """Whether using the control might destroy something, or sign out."""
     labels = [f"{control.name} {control.hint}".strip(), control.name]
-    if control.dialog and not words.dismisses(control.name):  # "Yes" is as bad as its question
+    if control.dialog and not lexicon.dismisses(control.name):  # "Yes" is as bad as its question
         labels.append(control.dialog)
     return (
         control.asks_first
-        or barred_verbs.verb_in(labels) is not None
-        or any(words.is_destructive(label) or words.signs_out(label) for label in labels)
+        or guardrail_verbs.verb_in(labels) is not None
+        or any(lexicon.is_destructive(label) or lexicon.signs_out(label) for label in labels)
     )
 
 

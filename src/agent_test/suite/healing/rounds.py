@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agent_test.engine.engine import Engine
 from agent_test.model.events import Notice
 from agent_test.model.text import counted
-from agent_test.policy.guardrails import BarredVerbs
+from agent_test.policy.guardrails import GuardrailVerbs
 from agent_test.suite.context import SuiteContext
 from agent_test.suite.healing import report
 from agent_test.suite.healing.attempt import HealingAttempt
@@ -75,11 +75,11 @@ class _HealingRounds:
             raise
 
     async def _find_repairs(self, due: list[FailingTest]) -> None:
-        barred_verbs = BarredVerbs(self.context.target.guardrails.destructive_verbs)
+        guardrail_verbs = GuardrailVerbs(self.context.target.guardrails.destructive_verbs)
         unchanged: dict[str, HealingAttempt] = {}
         for failing_test in due:
             async with self.engine.tab() as tab:
-                attempt = HealingAttempt(self.engine, tab, failing_test, barred_verbs, self.pick)
+                attempt = HealingAttempt(self.engine, tab, failing_test, guardrail_verbs, self.pick)
                 try:
                     failing_test.repair = await attempt.run()
                 except NotHealed as not_healed:

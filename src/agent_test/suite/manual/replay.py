@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from agent_test.browser.recorder.capture import PageCapture, moment_of
-from agent_test.browser.recorder.journal import RecordedAction, Secrets
+from agent_test.browser.recorder.capture import PageCapture, capture_page
+from agent_test.browser.recorder.journal import RecordedAction, SecretVariables
 from agent_test.browser.tab import Tab
 from agent_test.engine.engine import Engine
 from agent_test.engine.player import Player, assertion_failed, step_failed
@@ -35,7 +35,7 @@ class RecordingReplayer:
     """Replays recorded actions in new tabs, with the secrets that they name."""
 
     engine: Engine
-    secrets: Secrets
+    secrets: SecretVariables
 
     async def best(
         self,
@@ -73,7 +73,7 @@ class RecordingReplayer:
             attempt.obstacle = await self._follow(tab, self.secrets.steps(setup))
             if attempt.obstacle:
                 return attempt
-            capture = await moment_of(tab)
+            capture = await capture_page(tab)
             attempt.similarity = goal.likeness(capture) if capture else 0
             if attempt.arrived:
                 attempt.obstacle = await self._follow(tab, self.secrets.steps(then))

@@ -5,14 +5,14 @@ import contextlib
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
-from agent_test.browser.har import HarEntry
+from agent_test.browser.page.window import Window
 from agent_test.browser.recorder.call_log import CallLog
-from agent_test.browser.recorder.capture import markup_of, moment_of, shows, sight_of
-from agent_test.browser.recorder.journal import Secrets
+from agent_test.browser.recorder.capture import capture_page, markup_of, record_page, shows
+from agent_test.browser.recorder.har import HarEntry
+from agent_test.browser.recorder.journal import SecretVariables
 from agent_test.browser.recorder.toolbar import Toolbar, ToolbarView
 from agent_test.browser.recorder.window import Recorder
 from agent_test.browser.tab import Tab
-from agent_test.browser.window import Window
 from agent_test.config.credentials import PASSWORD
 from agent_test.engine.engine import Engine
 from agent_test.model.errors import AgentTestError, BadInput
@@ -54,7 +54,7 @@ async def explore_by_hand(
         return session.recorder.barred if engine.owns(request.url) else "it writes to another site"
 
     gate = WriteGate(engine.check_write_host, objection)
-    secrets = Secrets(password_variable, engine.settings.identity.password)
+    secrets = SecretVariables(password_variable, engine.settings.identity.password)
     async with engine.own_browser(gate, None) as new_tab:
         tab = await new_tab()
         files = RecordingFolder(folder, target)
@@ -73,7 +73,7 @@ class _RecordingSession:
         window: Window,
         gate: WriteGate,
         files: RecordingFolder,
-        secrets: Secrets,
+        secrets: SecretVariables,
         target: str,
         emit: Listener,
     ) -> None:
@@ -82,7 +82,7 @@ class _RecordingSession:
         self._stale, self._finished = asyncio.Event(), asyncio.Event()
         self._view = ToolbarView(target)
         self.recorder = Recorder(
-            window, gate, engine.owns, engine.settings.barred_verbs, self._stale.set, self._warn
+            window, gate, engine.owns, engine.settings.guardrail_verbs, self._stale.set, self._warn
         )
         self._journal = self.recorder.journal
         self._saver = RecordingSaver(engine, files, self._journal, secrets)
@@ -205,7 +205,7 @@ class _RecordingSession:
             return ""
         with contextlib.suppress(BadInput):
             use_case.end = await self._mark()
-            actions = self._journal.deeds[use_case.start.index :]
+            actions = self._journal.actions[use_case.start.index :]
             assertions = suggested_assertions(
                 use_case.start.capture.page, use_case.end.capture.page, actions
             )
@@ -221,7 +221,7 @@ class _RecordingSession:
 
     def _close(self, use_case: MarkedUseCase) -> bool:
         first = use_case.start.index
-        use_case.actions = self._journal.deeds[first : self._journal.mark()]
+        use_case.actions = self._journal.actions[first : self._journal.mark()]
         use_case.notes = list(dict.fromkeys(gap for at, gap in self.recorder.gaps if at >= first))
         if use_case.actions:
             self._saver.save_use_case(use_case)
@@ -234,10 +234,10 @@ class _RecordingSession:
         return bool(use_case.actions)
 
     async def _mark(self) -> MarkedPage:
-        capture = await moment_of(self._tab)
+        capture = await capture_page(self._tab)
         if capture is None or not self._engine.owns(capture.page.url):
             raise BadInput("The window is not on a page of the app, or a dialog is open.")
-        return MarkedPage(self._journal.mark(), capture, await sight_of(self._tab, capture.page))
+        return MarkedPage(self._journal.mark(), capture, await record_page(self._tab, capture.page))
 
     def _on_call(self, call: HarEntry | None) -> None:
         if call and self._current:
@@ -257,7 +257,7 @@ class _RecordingSession:
     async def _keep_drawing(self) -> None:
         while await self._stale.wait():
             self._stale.clear()
-            self._window.watch.clear()  # no observation is made of it, and a session may be long
+            self._window.events.clear()  # no observation is made of it, and a session may be long
             await self._draw()
             await asyncio.sleep(_REDRAW_SECONDS)
 
@@ -265,7 +265,7 @@ class _RecordingSession:
         view, use_case, mask = self._view, self._current, self._engine.masker.text
         view.writes = self._gate.is_open
         view.recording = use_case.name if use_case else None
-        actions = self._journal.deeds[use_case.start.index :] if use_case else []
+        actions = self._journal.actions[use_case.start.index :] if use_case else []
         view.steps = [mask(action.step.describe()) for action in actions]
         view.calls = [self._row(call) for call in list(self._calls.latest)[:-_CALLS_ON_SHOW:-1]]
         await self._toolbar.show(view)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from agent_test import __version__
-from agent_test.browser.har import HarEntry, har
 from agent_test.browser.recorder.capture import PageCapture
-from agent_test.browser.recorder.journal import Journal, RecordedAction, Secrets
+from agent_test.browser.recorder.har import HarEntry, har
+from agent_test.browser.recorder.journal import Journal, RecordedAction, SecretVariables
 from agent_test.engine.engine import Engine
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids, route_path
@@ -59,14 +59,14 @@ class RecordingSaver:
     """
 
     def __init__(
-        self, engine: Engine, folder: RecordingFolder, journal: Journal, secrets: Secrets
+        self, engine: Engine, folder: RecordingFolder, journal: Journal, secrets: SecretVariables
     ) -> None:
         self._engine, self._folder, self._journal = engine, folder, journal
         self._secrets = secrets
         self._replayer = RecordingReplayer(engine, secrets)
 
     def learn_secrets(self) -> None:
-        for action in self._journal.deeds:
+        for action in self._journal.actions:
             self._engine.masker.add(action.secret or "")
 
     def save_checkpoint(
@@ -123,7 +123,7 @@ class RecordingSaver:
 
     def _setups(self, mark: MarkedPage) -> list[list[RecordedAction]]:
         """The lists of actions that may lead to the page and do not write, shortest first."""
-        setups = self._journal.ways_to(mark.index, mark.capture.page.url)
+        setups = self._journal.paths_to(mark.index, mark.capture.page.url)
         reading = (setup for setup in setups if not any(action.writes for action in setup))
         return [[action for action in setup if not action.step.assertion] for setup in reading]
 
@@ -172,7 +172,7 @@ class RecordingSaver:
 
     def _just_before(self, marked: MarkedUseCase) -> list[RecordedAction]:
         """The step that loaded the page on which it starts, and those since."""
-        actions = self._journal.deeds[: marked.start.index]
+        actions = self._journal.actions[: marked.start.index]
         loads = (i for i in range(len(actions) - 1) if actions[i].load != actions[i + 1].load)
         return actions[max(loads, default=0) :]
 

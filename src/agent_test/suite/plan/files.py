@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from agent_test.config.files import unused_name, write_json, write_text
 from agent_test.config.textfiles import read_text
 from agent_test.model.errors import BadInput
-from agent_test.model.record import first_fault
+from agent_test.model.record import first_error
 from agent_test.suite.plan.markdown import apply_edits, render_plan
 from agent_test.suite.plan.rules import sorted_by_stage
 from agent_test.suite.records import SuitePlan
@@ -66,7 +66,7 @@ def _read_json(path: Path) -> SuitePlan:
     try:
         plan = SuitePlan.model_validate_json(read_text(path))
     except ValidationError as error:
-        raise BadInput(f"{path} is not a plan: {first_fault(error)}. {fix}") from None
+        raise BadInput(f"{path} is not a plan: {first_error(error)}. {fix}") from None
     ids = [each.id for each in plan.scenarios]
     for scenario in plan.scenarios:
         recording = scenario.recording

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from agent_test.config.files import now
 from agent_test.model.text import counted
-from agent_test.policy.guardrails import BarredVerbs
+from agent_test.policy.guardrails import GuardrailVerbs
 from agent_test.suite.explore.perception import Perception
 from agent_test.suite.plan.requirements import scenario_text, terms_of
 from agent_test.suite.plan.sentences import sentence_for
@@ -107,33 +107,33 @@ def sorted_by_stage(plan: SuitePlan) -> SuitePlan:
     return plan.model_copy(update={"stages": stages, "scenarios": scenarios})
 
 
-def barred_verbs_of(target: Target) -> BarredVerbs:
+def barred_verbs_of(target: Target) -> GuardrailVerbs:
     guardrails = target.guardrails
     if guardrails.on_destructive == "allow":
-        return BarredVerbs()
-    return BarredVerbs(guardrails.destructive_verbs, bars=guardrails.on_destructive == "block")
+        return GuardrailVerbs()
+    return GuardrailVerbs(guardrails.destructive_verbs, blocks=guardrails.on_destructive == "block")
 
 
-def barred_verb_in(scenario: PlannedScenario, barred_verbs: BarredVerbs) -> str | None:
+def barred_verb_in(scenario: PlannedScenario, guardrail_verbs: GuardrailVerbs) -> str | None:
     """Looks at the controls that it uses or, until it has been recorded, at its sentences."""
     steps = scenario.recording.steps if scenario.recording else scenario.draft
     if steps is None:
-        return barred_verbs.verb_in([scenario.title, *scenario.steps], prose=True)
+        return guardrail_verbs.verb_in([scenario.title, *scenario.steps], prose=True)
     used = (step for step in steps if step.action in ("click", "dblclick", "select", "press"))
-    return barred_verbs.verb_in(
+    return guardrail_verbs.verb_in(
         step.value or "" if step.action == "select" else step.target.partition(" in row ")[0]
         for step in used
     )
 
 
 def blocked_by_guardrails(
-    scenarios: Iterable[PlannedScenario], barred_verbs: BarredVerbs
+    scenarios: Iterable[PlannedScenario], guardrail_verbs: GuardrailVerbs
 ) -> dict[str, str]:
     """The reason for each scenario that the guardrails keep from becoming a test."""
     reasons = {}
     for scenario in scenarios:
-        verb = barred_verb_in(scenario, barred_verbs)
-        if verb and barred_verbs.bars:
+        verb = barred_verb_in(scenario, guardrail_verbs)
+        if verb and guardrail_verbs.blocks:
             reasons[scenario.id] = f'the guardrails block "{verb}"'
         elif verb and scenario.confirmed != verb:
             reasons[scenario.id] = f'"{verb}" needs a yes at the prompt, or the plan by --plan'

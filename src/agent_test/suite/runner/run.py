@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from agent_test.browser.finder import ensure_browser
+from agent_test.browser.launch.finder import ensure_browser
 from agent_test.codegen.dialects import Language
 from agent_test.codegen.finding_test import CONSENT
 from agent_test.config.processes import kill_tree

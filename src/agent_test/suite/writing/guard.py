@@ -15,9 +15,9 @@ from agent_test.model.observation import Observation
 from agent_test.model.patterns import fold_ids
 from agent_test.model.proof import PLAIN_FILE, VARYING
 from agent_test.model.urls import host_of
-from agent_test.policy.lexicon import act_pattern, saves, sense_of
+from agent_test.policy.lexicon import action_pattern, saves, sense_of
 from agent_test.policy.lexicon.table import entries
-from agent_test.policy.switches import closing_switches
+from agent_test.policy.switches import blocking_switches
 from agent_test.suite.records import RecordedTraffic, Recording, SuitePlan
 from agent_test.suite.writing.manifest import languages_in, text_of
 from agent_test.suite.writing.project import root_of
@@ -114,7 +114,7 @@ def template_facts() -> dict[str, object]:
         "heartbeat": guard.HEARTBEAT,
         "in_workers": guard.IN_WORKERS,
         "in_pages": guard.IN_PAGES,
-        "switches": closing_switches(),
+        "switches": blocking_switches(),
     }
 
 
@@ -131,4 +131,4 @@ def _acts() -> str:
     )
     commands = "|".join(sorted(w for w in verbs if sense_of(w) == "commands" or saves(w)))
     place = r"/(?=[^/?]*/?\?)|[?&](?:action|cmd|do|op|task)="
-    return f"{act_pattern()}|(?:{place})(?:{commands})(?![a-z])"
+    return f"{action_pattern()}|(?:{place})(?:{commands})(?![a-z])"

@@ -12,7 +12,7 @@ from agent_test.codegen.dialects import Language
 from agent_test.config.files import write_json, write_text, writing
 from agent_test.model.errors import BadInput
 from agent_test.model.queries import Query
-from agent_test.model.record import Record, first_fault
+from agent_test.model.record import Record, first_error
 from agent_test.suite.writing.project import LANGUAGES, QUARANTINE, TESTS, root_of
 
 MANIFEST = ".suite-manifest.json"
@@ -55,7 +55,7 @@ def read_manifest(root: Path) -> Manifest:
     except (FileNotFoundError, NotADirectoryError):
         return Manifest()
     except (OSError, UnicodeError, ValidationError) as error:
-        cause = first_fault(error) if isinstance(error, ValidationError) else error
+        cause = first_error(error) if isinstance(error, ValidationError) else error
         raise BadInput(
             f"Cannot read {path}, the list of generated files ({cause}). {fix}"
         ) from None

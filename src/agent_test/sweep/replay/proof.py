@@ -11,7 +11,7 @@ from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.model.observation import Observation
 from agent_test.model.proof import (
     Landmarks,
-    Passed,
+    PassedRequest,
     Proof,
     Signal,
     address_pattern,
@@ -19,7 +19,7 @@ from agent_test.model.proof import (
     path_pattern,
     shape_of,
 )
-from agent_test.policy.lexicon import act_pattern
+from agent_test.policy.lexicon import action_pattern
 from agent_test.sweep.replay.landmarks import landmarks_of
 from agent_test.sweep.replay.playback import Replay
 
@@ -39,7 +39,7 @@ def proof_of(take: Replay, by: Literal["check", "text", "steps"] = "check") -> P
         signal=signal_of(symptom, take.scenes[-1]) if symptom else None,
         passed=passed_in(seen),
         stopped=sorted(stopped),
-        addresses=harmless_in(seen, act_pattern()),
+        addresses=harmless_in(seen, action_pattern()),
         strict_from=take.strict_from,
         asks_password=any(c.entry and c.entry.type == "password" for c in seen[0].after.controls),
         dismissed=take.dismissed,
@@ -94,7 +94,7 @@ def signal_of(symptom: Symptom, scene: Scene) -> Signal | None:
     return None
 
 
-def passed_in(observations: Sequence[Observation]) -> list[Passed]:
+def passed_in(observations: Sequence[Observation]) -> list[PassedRequest]:
     shapes: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for seen in observations:
         for exchange in seen.exchanges:
@@ -111,7 +111,7 @@ def passed_in(observations: Sequence[Observation]) -> list[Passed]:
                     {} if message is None else {shape_of(message): None}
                 )
     return [
-        Passed(method=method, path=path, shapes=list(digests)[:_MOST_SHAPES])
+        PassedRequest(method=method, path=path, shapes=list(digests)[:_MOST_SHAPES])
         for (method, path), digests in shapes.items()
     ]
 

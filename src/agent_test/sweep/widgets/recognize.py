@@ -10,7 +10,7 @@ from agent_test.checks.contracts.values import plain
 from agent_test.model.listings import HEADING, Listing
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.sweep.links import is_harmless
 
 MOST_VALUES = 5
@@ -102,7 +102,7 @@ def things_to_find(box: Control, listing: Listing) -> list[str]:
         fits = (
             re.search(r"[^\W\d]{3}", line) and len(line) <= 60 and not line.endswith(("…", "..."))
         )
-        if fits and not words.is_destructive(line) and (not texts or not rank(column)[0]):
+        if fits and not lexicon.is_destructive(line) and (not texts or not rank(column)[0]):
             texts.append(line)
     return [*texts[:1], *(each.lower() for each in texts[:1] if each != each.lower()), *texts[1:3]]
 
@@ -125,7 +125,7 @@ def filters_of(home: Snapshot, usable: list[Control]) -> list[tuple[Control, lis
             values = [c.name for c in bar if not c.on and not labels.ALL.search(plain(c.name))]
         else:
             continue
-        if values := [each for each in values if not words.is_destructive(each)]:
+        if values := [each for each in values if not lexicon.is_destructive(each)]:
             found.append((control, values[:MOST_VALUES]))
     return sorted(found, key=lambda each: not each[1])
 

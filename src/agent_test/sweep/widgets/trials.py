@@ -17,7 +17,7 @@ from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path, same_page
 from agent_test.model.results import ActionNode
 from agent_test.model.steps import Step
-from agent_test.policy import words
+from agent_test.policy import lexicon
 from agent_test.sweep.widgets.recognize import (
     MOST_VALUES,
     facets_of,
@@ -185,7 +185,7 @@ def _open_and_return(look: Look) -> Iterator[Step]:
 
 def _close(look: Look) -> Iterator[Step]:
     closer = first_usable(
-        look().controls[::-1], lambda c: c.floating and words.dismisses(c.name or c.hint)
+        look().controls[::-1], lambda c: c.floating and lexicon.dismisses(c.name or c.hint)
     )
     yield _click(closer) if closer else _ESCAPE
 

@@ -5,7 +5,7 @@ import secrets
 
 from agent_test.model.page import Control
 from agent_test.model.steps import Step
-from agent_test.policy import off_limits, words
+from agent_test.policy import lexicon, off_limits
 from agent_test.sweep.values import ANY_TEXT, value_for
 
 _MARK = re.compile("agenttest[a-z]{5}", re.IGNORECASE)
@@ -64,7 +64,7 @@ def for_an_edit(fields: list[Control], mark: str, *, own_page: bool) -> list[tup
         if (
             not entry
             or off_limits.governs_access(field, own_page=own_page)
-            or words.changes_session(field.name)
+            or lexicon.changes_session(field.name)
         ):
             continue
         if field.gesture == "fill" and (value := _marked(field, mark) or _next_number(field)):
@@ -72,7 +72,7 @@ def for_an_edit(fields: list[Control], mark: str, *, own_page: bool) -> list[tup
         elif field.gesture == "select" and entry.value and entry.options:
             changes.append((field, _select(field, entry.options[-1])))
         elif field.role in ("checkbox", "switch") and not (
-            entry.required or words.is_destructive(field.name)
+            entry.required or lexicon.is_destructive(field.name)
         ):
             changes.append((field, Step(action="click", locator=field.locator())))
     return changes

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from agent_test.model.page import Control
 from agent_test.model.steps import Steps
-from agent_test.policy import lexicon, off_limits, words
+from agent_test.policy import lexicon, off_limits
 from agent_test.policy.controls import is_search
 from agent_test.sweep.gestures import advances, fields_beside
 from agent_test.sweep.writes import entries, forms
@@ -85,7 +85,7 @@ def _fields_of(approach: Approach, write_tab: WriteTab) -> list[Control]:
         return [control]
     if approach.last.action == "select" or control.on is not None or control.href:
         return []
-    if (control.row and control.row.tabular) or words.is_destructive(control.name):
+    if (control.row and control.row.tabular) or lexicon.is_destructive(control.name):
         return []
     if not (
         control.submits
@@ -147,5 +147,5 @@ def _refuse_if_off_limits(
         raise WriteNotTried(off_limits.OF_THE_ACCOUNT)
     of_one_record = approach.rows_chosen or control.row or ":" in write_tab.route
     asked = f"{control.name} {control.dialog or ''}"
-    if not of_one_record and (_WHOLESALE.search(asked) or words.is_destructive(asked)):
+    if not of_one_record and (_WHOLESALE.search(asked) or lexicon.is_destructive(asked)):
         raise WriteNotTried("it may act on all records at once")

@@ -20,7 +20,7 @@ from agent_test.model.proof import Proof
 from agent_test.model.steps import Step, Steps
 from agent_test.model.trace import Trace
 from agent_test.model.traffic import SentWrite
-from agent_test.policy import off_limits, words
+from agent_test.policy import lexicon, off_limits
 from agent_test.policy.gate import WriteGate, request_kind
 from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.replay.proof import signal_of
@@ -201,9 +201,9 @@ def _confirm_button(observation: Observation) -> Control | None:
         for each in observation.after.controls
         if (each.name, each.css) not in known and each.gesture == "click" and not each.shared
         if each.dialog is not None or each.submits
-        if (_YES.match(each.name) or words.is_destructive(each.name)) and not each.disabled
+        if (_YES.match(each.name) or lexicon.is_destructive(each.name)) and not each.disabled
     )
-    return next((each for each in answers if not words.dismisses(each.name)), None)
+    return next((each for each in answers if not lexicon.dismisses(each.name)), None)
 
 
 def _is_accepted(sent: list[SentWrite], observation: Observation) -> bool:

@@ -1,0 +1,67 @@
+"""What has happened in a tab since its page was loaded, which the checks take into account."""
+
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from agent_test.browser.events.app_behavior import AppBehavior
+from agent_test.model.observation import Observation
+from agent_test.model.patterns import fold_ids
+
+_MOST_ERRORS = 20
+# Playwright keeps each request of a context, and the browser its last few documents.
+_MOST_LOADS = 100
+_HUGE_TEXT = 100_000  # characters
+
+
+class PageHistory:
+    """Remembers typed input, errors and stopped requests from one step of a tab to the next."""
+
+    def __init__(self, app_behavior: AppBehavior) -> None:
+        self._app_behavior = app_behavior
+        self.typed = False
+        self.errors: list[str] = []  # in any document of this tab, for a `no-errors` assertion
+        self.needs_new_context = False  # the context holds memory that only a new one gives back
+        self._loads = 0
+        self._load_request_stopped = False
+        self._refused: frozenset[str] = frozenset()
+
+    def update(self, observation: Observation, *, strict: bool) -> None:
+        """Adds the observation to the history, and fills in its fields that depend on earlier
+        steps.
+        """
+        loaded = observation.in_app or observation.after.document != observation.before.document
+        self._loads += observation.after.document != observation.before.document
+        self.needs_new_context |= (
+            self._loads >= _MOST_LOADS or observation.after.text_length > _HUGE_TEXT
+        )
+        observation.typed = self.typed
+        if loaded:
+            self.typed = self._load_request_stopped = False
+            observation.typed &= observation.step.action != "navigate"
+            self._refused = frozenset()
+        observation.refused_before = self._refused
+        self._refused |= {
+            each.url for each in observation.exchanges if 400 <= (each.status or 0) < 500
+        }
+        for index, stop in enumerate(observation.stops):
+            sent = stop.request
+            key = (sent.method, fold_ids(urlsplit(sent.url).path), sent.operation)
+            if stop.navigation or strict:
+                continue
+            if observation.step.action == "navigate":
+                self._app_behavior.writes_on_load.add(key)
+            if key in self._app_behavior.writes_on_load:
+                observation.stops[index] = replace(stop, ambient=True)
+                self._load_request_stopped |= stop.matters
+        observation.load_request_stopped = self._load_request_stopped
+        self.errors = list(dict.fromkeys([*self.errors, *_errors_in(observation)]))[:_MOST_ERRORS]
+
+
+def _errors_in(observation: Observation) -> list[str]:
+    errors = [
+        f"uncaught {each.message}" for each in observation.complaints if each.uncaught and each.own
+    ]
+    for each in observation.exchanges:
+        if each.own and (each.status or 0) >= (400 if each.resource == "document" else 500):
+            errors.append(f"{each.method} {urlsplit(each.url).path} answered {each.status}")
+    return errors

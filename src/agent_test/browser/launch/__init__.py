@@ -1,0 +1,1 @@
+"""Finds and starts Chromium or an Electron app, and opens a context in it."""

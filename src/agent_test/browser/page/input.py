@@ -1,0 +1,126 @@
+"""Performs a step on a control, with the real mouse and keyboard."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+
+from playwright.async_api import FileChooser, Page
+
+from agent_test.browser.overload import load_factor
+from agent_test.browser.page.scanner import Scanner
+from agent_test.browser.scripts import call
+from agent_test.model.obstacles import GONE, Obstacle
+from agent_test.model.page import Control
+from agent_test.model.steps import Step
+
+# Called just before a step, with the labels of the controls that it will really trigger.
+RefusalCheck = Callable[[Sequence[str]], Obstacle | None]
+
+_CHOOSER_SECONDS = 2
+_IS_UNIQUE = (
+    "(css) => { try { return document.querySelectorAll(css).length === 1 } catch { return false } }"
+)
+
+
+async def use_control(
+    page: Page,
+    scanner: Scanner,
+    control: Control,
+    step: Step,
+    refusal_of: RefusalCheck,
+    external_driver: Callable[[], Awaitable[str | None]] | None = None,
+    *,
+    touch: bool = False,
+) -> Obstacle | None:
+    """Performs the step on the control. Returns why it could not be performed, or None.
+
+    `external_driver` performs it in our place, if the control's selector matches nothing else.
+    """
+    frame = scanner.frame_of(control)
+    order = {"ref": control.ref, "step": {"action": step.action, "value": step.value}}
+    aim = await call(frame, "aim", order)
+    if "obstacle" in aim:
+        return Obstacle(**aim["obstacle"])
+    if refusal := refusal_of([label for label in aim["labels"] if label]):
+        return refusal
+
+    if external_driver and await frame.evaluate(_IS_UNIQUE, control.css):
+        if step.action == "press":
+            await call(frame, "enterValue", order)
+        failure = await external_driver()
+        return Obstacle("driver-failed", failure) if failure else None
+
+    if step.action in ("fill", "select", "press"):
+        if await call(frame, "enterValue", order):
+            return None
+        if step.action == "select":
+            return Obstacle("no-such-option", "it has no such option")
+        if step.action == "press":
+            await page.keyboard.press(step.value or "Enter")
+        else:
+            await _type(page, step.value or "")
+        return None
+
+    point = await scanner.on_screen(frame, aim["point"])
+    if point is None:
+        return Obstacle("frame-covered", "its frame is covered")
+    if step.action == "hover":
+        await page.mouse.move(point["x"], point["y"])
+    elif step.action == "dblclick":
+        await page.mouse.dblclick(point["x"], point["y"])
+    elif touch:
+        await page.touchscreen.tap(point["x"], point["y"])
+    else:
+        await page.mouse.click(point["x"], point["y"])
+    return None
+
+
+async def upload(
+    page: Page,
+    scanner: Scanner,
+    control: Control,
+    step: Step,
+    refusal_of: RefusalCheck,
+) -> Obstacle | None:
+    """Gives the step's files to a file field, or to the chooser that the control opens."""
+    files = [Path(line) for line in (step.value or "").splitlines()]
+    if absent := next((each for each in files if not each.is_file()), None):
+        return Obstacle("no-such-file", f"there is no file {absent}")
+    frame = scanner.frame_of(control)
+    handle = await frame.evaluate_handle("(ref) => __agentTest.elementOf(ref)", control.ref)
+    if (field := handle.as_element()) is None:
+        return GONE
+    if await field.evaluate("(element) => element.type === 'file'"):
+        if refusal := refusal_of([control.name, control.hint]):
+            return refusal
+        await call(frame, "beginAction")
+    else:
+        opened: asyncio.Queue[FileChooser] = asyncio.Queue()
+
+        def note_chooser(chooser: FileChooser) -> None:
+            opened.put_nowait(chooser)
+
+        page.on("filechooser", note_chooser)
+        try:
+            click = Step(action="click")
+            if obstacle := await use_control(page, scanner, control, click, refusal_of):
+                return obstacle
+            field = (await asyncio.wait_for(opened.get(), _CHOOSER_SECONDS * load_factor())).element
+        except TimeoutError:
+            return Obstacle("no-file-chooser", "it opened no file chooser")
+        finally:
+            page.remove_listener("filechooser", note_chooser)
+    if len(files) > 1 and not await field.evaluate("(element) => element.multiple"):
+        return Obstacle("too-many-files", "it takes only one file")
+    await field.set_input_files(files)
+    return None
+
+
+async def _type(page: Page, text: str) -> None:
+    if not text:
+        await page.keyboard.press("Delete")
+        return
+    # Pasting is quick, and one real key wakes the handlers that listen only for keys.
+    if len(text) > 1:
+        await page.keyboard.insert_text(text[:-1])
+    await page.keyboard.type(text[-1])
