@@ -10,7 +10,7 @@ from tests.plugin.scripted import PASSWORD, USERNAME
 from tests.plugin.scripted_suite import SuiteModel
 from tests.site_kit import Call, page, redirect
 from tests.standin import call
-from tests.suite.agents.kit import Bench, browse, scenario
+from tests.suite.agents.kit import ScriptedModel, browse, scenario
 
 pytestmark = pytest.mark.slow
 PLANNER, TOTAL, FINDING = "# Plan the test suite", "scenario: Total\n", "scenario: Finding\n"
@@ -121,7 +121,7 @@ def test_a_local_command_plans_and_records_behind_a_sign_in_that_it_never_sees(m
         }
     )
     auth = "auth: {strategy: form, credentials_env: [SHOP_USER, SHOP_PASSWORD]}"
-    folder, bench = set_up(machine, site.url, auth), Bench(machine.out.root)
+    folder, bench = set_up(machine, site.url, auth), ScriptedModel(machine.out.root)
     (bench.root / "rules.md").write_text(f"REQ-1: Find.\nREQ-2: Sum. Sign in with {PASSWORD}\n")
     llm = {"provider": "custom", "command": bench.llm.command}
     (bench.root / "testagent.config.yaml").write_text(f"version: 1\nllm: {json.dumps(llm)}\n")
