@@ -1,6 +1,6 @@
 """The firewall weighs a request by the step that caused it, in a real browser."""
 
-from agent_test.checks.screens import is_starved
+from agent_test.checks.screens import lacks_stopped_data
 from agent_test.model.steps import navigate
 from tests.site_kit import Socket, as_json, page, use
 
@@ -64,4 +64,4 @@ async def test_a_stopped_background_request_starves_only_a_page_that_lacks_somet
     loads = {path: await tab.perform(navigate(site.url + path)) for path in pages}
 
     assert all(seen.stops for seen in loads.values())
-    assert [path for path, seen in loads.items() if is_starved(seen)] == [*pages][3:]
+    assert [path for path, seen in loads.items() if lacks_stopped_data(seen)] == [*pages][3:]

@@ -110,19 +110,24 @@ def assert_as_expected(page: FixturePage, traces: dict[str, Trace]) -> None:
 
 
 def read_traces(page: FixturePage) -> dict[str, Trace] | None:
-    """None if the page has changed since they were recorded, or has none."""
+    """None if it has none, or if the page or a trace's fields have changed since."""
     path = path_of_traces(page)
     stored = json.loads(lzma.decompress(path.read_bytes())) if path.exists() else {}
     if stored.get("digest") != page.digest:
         return None
-    return {each: Trace.model_validate(stored[each]) for each in page.versions}
+    traces = {each: Trace.model_validate(stored[each]) for each in page.versions}
+    return traces if _as_stored(page, traces) == stored else None
 
 
 def write_traces(page: FixturePage, traces: dict[str, Trace]) -> None:
-    stored = {key: it.model_dump(mode="json", exclude_defaults=True) for key, it in traces.items()}
     TRACES.mkdir(exist_ok=True)
-    text = json.dumps({"digest": page.digest, **stored})
+    text = json.dumps(_as_stored(page, traces))
     path_of_traces(page).write_bytes(lzma.compress(text.encode(), preset=1))
+
+
+def _as_stored(page: FixturePage, traces: dict[str, Trace]) -> dict[str, Any]:
+    dumped = {key: it.model_dump(mode="json", exclude_defaults=True) for key, it in traces.items()}
+    return {"digest": page.digest, **dumped}
 
 
 def path_of_traces(page: FixturePage) -> Path:

@@ -1,6 +1,6 @@
 import pytest
 
-from agent_test.checks.changing_messages import fits, shared_wording
+from agent_test.checks.changing_errors import fits, shared_wording
 
 
 @pytest.mark.parametrize(

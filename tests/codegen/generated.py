@@ -17,6 +17,7 @@ class ShortWaits:
     def pytest_runtest_setup(self, item):
         if app := getattr(item.module, "App", None):
             app._watch_for.__defaults__ = app._wait_until_gone.__defaults__ = (0.5,)
+            app.settle.__defaults__ = (3,)  # a request that the guard has stopped may stay open
 
 sys.exit(pytest.main(sys.argv[1:], plugins=[ShortWaits()]))
 """

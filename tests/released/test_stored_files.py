@@ -23,7 +23,7 @@ from agent_test.suite.explore.perception import read_perception
 from agent_test.suite.manual.files import read_recordings
 from agent_test.suite.plan.files import read_plan
 from agent_test.suite.targets.project import load_project
-from agent_test.suite.writing.manifest import is_users, read_manifest
+from agent_test.suite.writing.manifest import is_user_file, read_manifest
 from tests.command import Command
 from tests.fake_engine import FakeEngine
 from tests.released.harbour import HARBOUR
@@ -98,9 +98,9 @@ def test_a_suite_keeps_its_settings_its_recordings_and_its_files(restore):
     plan = read_plan(folder / "plan.md", "harbour")
     assert [len(each.recording.steps) for each in plan.scenarios] == [4, 4, 4, 5, 5]
     manifest, page = read_manifest(folder), "pages/home.page.ts"
-    assert len(manifest.specs) == 5 and not is_users(folder, page, manifest)
+    assert len(manifest.specs) == 5 and not is_user_file(folder, page, manifest)
     (folder / page).write_text("// edited")
-    assert is_users(folder, page, manifest)
+    assert is_user_file(folder, page, manifest)
 
 
 @releases_with("scenario.yaml")

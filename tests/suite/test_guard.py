@@ -9,8 +9,8 @@ from agent_test.model.errors import BadInput
 from agent_test.model.steps import expect, navigate
 from agent_test.suite.runner.run import RunnerOptions, run_tests
 from agent_test.suite.writing.files import renew_support, write_suite
-from agent_test.suite.writing.guard import RECORDED, sent_in, unguarded
-from agent_test.suite.writing.manifest import is_users, read_manifest
+from agent_test.suite.writing.guard import RECORDED, traffic_in, unguarded
+from agent_test.suite.writing.manifest import is_user_file, read_manifest
 from agent_test.suite.writing.project import SuiteProject, root_of
 from tests.site_kit import Socket, page, script
 from tests.suite.harbour import plan_of, scenario
@@ -61,7 +61,7 @@ async def test_only_what_was_recorded_is_sent(language, serve, visit, tmp_path):
     tab = await visit(site, "/api/none")
     seen = [await tab.perform(navigate(f"{site.url}{each}")) for each in ("/ships", "/api/none")]
     reads = scenario("reads", expect("text", "Summed"), expect("text", "Payment failed"))
-    reads.recording.sent = sent_in(seen, site.url)
+    reads.recording.sent = traffic_in(seen, site.url)
     soon = {"timeout": 0.5}
     plan = plan_of(
         reads,
@@ -115,7 +115,7 @@ def test_a_suite_with_no_guard_gets_one_and_keeps_its_tests(language, tmp_path):
 
     assert renew_support(plan, project, language).changed == [root / RECORDED]
     assert (unguarded(tmp_path), read_manifest(root)) == ([], before)
-    assert not any(is_users(root, name, before) for name in before.files)
+    assert not any(is_user_file(root, name, before) for name in before.files)
 
     (root / {"ts": "support/fixtures.ts", "python": "conftest.py"}[language]).write_text("mine")
     with pytest.raises(BadInput, match="does not start the guard"):

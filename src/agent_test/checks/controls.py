@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from agent_test.checks.flaws import flaw_of, new_flaws, place_of, since_load, went_wrong
+from agent_test.checks.flaws import (
+    component_of,
+    flaw_of,
+    new_flaws,
+    script_or_request_failed,
+    since_load,
+)
 from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.model.findings import Expectation
@@ -34,7 +40,7 @@ _MAY_CLOSE = re.compile(
     r"\b(ok|okay|done|back|understood|finish|exit|leave|keep|stay|return|close|cancel|discard)\b",
     re.IGNORECASE,
 )
-_MOST_WAYS_OUT = 4
+_MOST_CLOSING_CONTROLS = 4
 
 
 @builtin_check(order=110)
@@ -51,7 +57,7 @@ def does_something(scene: Scene) -> Iterator[Symptom]:
     excuse = _excuse(scene, control, idle)
     if excuse and ("wired" in idle.hints or control.submits) and _is_plainly_idle(control):
         return
-    name = scene.gist(control.name)
+    name = scene.without_ids(control.name)
     # In a row, the rest of a label may name the record.
     label = (name.split() or [control.icon])[0] if control.row else name or control.icon
     if control.row and control.row.label and control.name.startswith(control.row.label):
@@ -60,7 +66,7 @@ def does_something(scene: Scene) -> Iterator[Symptom]:
     yield Symptom(
         "dead-control",
         "major",
-        cause=f"{control.role} {label} {place_of(scene, idle)}",
+        cause=f"{control.role} {label} {component_of(scene, idle)}",
         title=f"The {what} does nothing",
         detail="A click changes nothing on the page, sends no request and opens nothing."
         + (f" But {excuse}." if excuse else ""),
@@ -168,7 +174,7 @@ def can_be_clicked(scene: Scene) -> Iterator[Symptom]:
     yield Symptom(
         "covered-control",
         "major",
-        cause=place_of(scene, cover),
+        cause=component_of(scene, cover),
         title=f"The {seen.step.target} is covered and cannot be clicked",
         detail=f"Every click on it lands on {what} ({cover.css}), however the page is scrolled.",
         expected="A click reaches the control.",
@@ -179,27 +185,32 @@ def can_be_clicked(scene: Scene) -> Iterator[Symptom]:
 
 
 @builtin_check(order=130)
-def leaves_no_veil(scene: Scene) -> Iterator[Symptom]:
+def no_layer_covers_the_page(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
-    if seen.after.busy or flaw_of(seen.after, "spinner") or seen.after.notice or went_wrong(seen):
+    if (
+        seen.after.busy
+        or flaw_of(seen.after, "spinner")
+        or seen.after.notice
+        or script_or_request_failed(seen)
+    ):
         return
-    for veil in new_flaws(seen, "veil"):
+    for layer in new_flaws(seen, "veil"):
         yield Symptom(
             "covered-control",
             "critical",
-            cause=place_of(scene, veil),
+            cause=component_of(scene, layer),
             title=f"An empty layer covers all of {scene.pattern(scene.url)}",
-            detail=f"No click gets through {veil.css}, and it holds no dialog.",
+            detail=f"No click gets through {layer.css}, and it holds no dialog.",
             expected="The page can be used.",
             url=scene.url,
             lead=seen.load_request_stopped
-            or ("wired" in veil.hints and not flaw_of(seen.before, "modal")),
-            culprit=veil.css,
-            expectation=Expectation(rule="uncovered", given={"css": veil.css}),
+            or ("wired" in layer.hints and not flaw_of(seen.before, "modal")),
+            culprit=layer.css,
+            expectation=Expectation(rule="uncovered", given={"css": layer.css}),
         )
 
 
-def ways_out(page: Snapshot) -> list[Control]:
+def closing_controls(page: Snapshot) -> list[Control]:
     """The controls of a modal dialog that should close it."""
     return [
         each
@@ -208,18 +219,24 @@ def ways_out(page: Snapshot) -> list[Control]:
         if lexicon.dismisses(each.name or each.hint)
         or (_MAY_CLOSE.search(each.name) and not lexicon.is_destructive(each.name))
         or (each.role == "button" and not each.name and not lexicon.is_destructive(each.hint))
-    ][:_MOST_WAYS_OUT]
+    ][:_MOST_CLOSING_CONTROLS]
 
 
 def may_be_trapped(seen: Observation) -> bool:
-    """Whether a modal dialog has opened with no way out, or has outlasted a click on one."""
+    """Whether a modal dialog has opened with no way out, or is still open after a click on one."""
     now, then = flaw_of(seen.after, "modal"), flaw_of(seen.before, "modal")
-    if now is None or seen.arrived or seen.stopped or seen.after.notice or went_wrong(seen):
+    if (
+        now is None
+        or seen.arrived
+        or seen.stopped
+        or seen.after.notice
+        or script_or_request_failed(seen)
+    ):
         return False
     if any(name.startswith(("menu", "listbox")) for name in seen.after.overlays):
         return False
     if then is None:
-        return not ways_out(seen.after)
+        return not closing_controls(seen.after)
     used = locate(seen.step, seen.before)
     return _stays(seen) and used is not None and _closes(used)
 
@@ -245,28 +262,32 @@ def lets_dialogs_close(scene: Scene) -> Iterator[Symptom]:
         if not _stays(earlier):
             break
         tries.append(earlier)
-    ways = ways_out(seen.after)
+    closers = closing_controls(seen.after)
     tried = {each.step.locator.css for each in tries if each.step.locator}
-    if any(way.css not in tried for way in ways) or any(map(went_wrong, tries)):
+    if any(closer.css not in tried for closer in closers) or any(
+        map(script_or_request_failed, tries)
+    ):
         return
     controls = seen.after.controls
     # A question may have to be answered, and a dialog that comes with the page may be its gate.
-    choices = [c for c in controls if c.gesture == "click" and not c.entry and c not in ways]
+    choices = [c for c in controls if c.gesture == "click" and not c.entry and c not in closers]
     is_a_form = len(choices) == 1 and any(c.entry for c in controls)
     asked_for = any(not flaw_of(each.after, "modal") for each in since_load(scene))
-    names = ", ".join(f'"{way.name or "the icon"}"' for way in ways)
+    names = ", ".join(f'"{closer.name or "the icon"}"' for closer in closers)
     yield Symptom(
         "dialog-trap",
         "major",
-        cause=f"{place_of(scene, modal)} {scene.gist(modal.text).partition(' ')[0]}",
+        cause=f"{component_of(scene, modal)} {scene.without_ids(modal.text).partition(' ')[0]}",
         title=f'The dialog "{modal.text}" cannot be closed',
         detail=(
-            f"It stays open after {names}," if ways else "It has no close button, and stays open"
+            f"It stays open after {names}," if closers else "It has no close button, and stays open"
         )
         + " after Escape and after a click beside it.",
         expected="A button or Escape closes the dialog.",
         url=scene.url,
-        lead=not asked_for or "framed" in modal.hints or bool(choices and not (ways or is_a_form)),
+        lead=not asked_for
+        or "framed" in modal.hints
+        or bool(choices and not (closers or is_a_form)),
         culprit=modal.css,
         expectation=Expectation(rule="dialog-closes", given={"css": modal.css}),
     )

@@ -17,6 +17,8 @@ from agent_test.model.secrets.masking import Masker
 
 
 class CustomCheck:
+    """A check function of the user's. If it raises, that is reported once and it finds nothing."""
+
     def __init__(self, function: Callable[[Scene], Any], path: Path, emit: Listener) -> None:
         self.__name__ = function.__name__
         self.failure: str | None = None
@@ -27,12 +29,14 @@ class CustomCheck:
     def __call__(self, scene: Scene) -> list[Symptom]:
         try:
             answer = self.function(scene)
-            return [_sound(s) for s in ([answer] if isinstance(answer, Symptom) else answer or ())]
+            return [
+                _validated(s) for s in ([answer] if isinstance(answer, Symptom) else answer or ())
+            ]
         except (Exception, SystemExit) as error:
             if self.failure is None:
                 self.failure = Masker().text(
                     f"Your check {self.__name__} failed on {scene.pattern(scene.url)} "
-                    f"({_blame(error, self.path)}). Where it fails, it finds nothing."
+                    f"({_describe_error(error, self.path)}). Where it fails, it finds nothing."
                 )
                 self._emit(Notice(self.failure))
             return []
@@ -70,7 +74,9 @@ def _load(path: Path) -> ModuleType:
     try:
         spec.loader.exec_module(module)
     except (Exception, SystemExit) as error:
-        raise BadInput(f"The checks in {path} cannot be loaded: {_blame(error, path)}.") from None
+        raise BadInput(
+            f"The checks in {path} cannot be loaded: {_describe_error(error, path)}."
+        ) from None
     return module
 
 
@@ -86,7 +92,7 @@ def _usable(function: Callable[..., Any], path: Path) -> Callable[[Scene], Any]:
     raise BadInput(f"{function.__name__} in {path} must be a plain `def` that takes one scene.")
 
 
-def _sound(symptom: object) -> Symptom:
+def _validated(symptom: object) -> Symptom:
     if not isinstance(symptom, Symptom):
         raise TypeError(f"it gave a {type(symptom).__name__}; use agent_test.api.symptom")
     for value, choices in ((symptom.kind, get_args(Kind)), (symptom.severity, SEVERITIES)):
@@ -100,7 +106,7 @@ def _sound(symptom: object) -> Symptom:
     return symptom
 
 
-def _blame(error: BaseException, path: Path) -> str:
+def _describe_error(error: BaseException, path: Path) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if Path(frame.filename) == path]
     place = f"{path.name}, line {lines[-1]}: " if lines else ""

@@ -7,15 +7,15 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from agent_test.checks import screens
+from agent_test.checks.error_replies import explanation
 from agent_test.checks.registry import builtin_checks
-from agent_test.checks.replies import explanation
 from agent_test.checks.symptom import Check, Scene, Symptom, first_line
 
 _FAILED_REQUEST = ("http-5xx", "http-4xx", "request-failed", "redirect-loop", "hang")
 _SCRIPT = ("js-error", "console-error")
 _SCREEN = ("error-screen", "blank-page")
 # These leave the page working, and say nothing of the control that led to it.
-OF_THE_LOOKS = ("bad-text", "broken-image", "layout", "accessibility")
+COSMETIC_KINDS = ("bad-text", "broken-image", "layout", "accessibility")
 _ABOUT_A_REQUEST = re.compile(
     r"\b[45]\d\d\b|fetch|request|response|status|json|http|graphql|\bload|network|\bapi|server",
     re.IGNORECASE,
@@ -55,9 +55,9 @@ def examine(scene: Scene, more: Sequence[Check] = ()) -> list[Symptom]:
 
 
 def _first_stop(scene: Scene) -> float:
-    """When the firewall first took something from the page; infinity if it did not."""
+    """When the firewall first stopped a request that the page needed; infinity if it did not."""
     seen = scene.seen
-    starved = seen.arrived and screens.is_starved(seen)
+    starved = seen.arrived and screens.lacks_stopped_data(seen)
     stops = [stop for stop in seen.stops if stop.matters and (starved or not stop.ambient)]
     return min((stop.at for stop in stops), default=math.inf)
 
@@ -65,7 +65,7 @@ def _first_stop(scene: Scene) -> float:
 def _precedence(symptom: Symptom) -> int:
     # A console line often only echoes an uncaught error, or the screen that shows it.
     order = {"js-error": 1, "error-screen": 2, "blank-page": 2, "console-error": 3}
-    return 4 if symptom.lead or symptom.kind in OF_THE_LOOKS else order.get(symptom.kind, 0)
+    return 4 if symptom.lead or symptom.kind in COSMETIC_KINDS else order.get(symptom.kind, 0)
 
 
 def _explains(scene: Scene, cause: Symptom, symptom: Symptom) -> bool:

@@ -1,4 +1,4 @@
-"""What the checks of a page's flaws have in common."""
+"""Helpers for the checks that judge a page's flaws: what the page scripts noticed in it."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from agent_test.model.page import Snapshot
 
 
 def flaw_of(page: Snapshot, rule: str) -> Flaw | None:
+    """The first flaw that the page scripts found by that rule."""
     return next((each for each in page.flaws if each.rule == rule), None)
 
 
@@ -28,8 +29,8 @@ def new_flaws(seen: Observation, *rules: str) -> Iterator[Flaw]:
             yield flaw
 
 
-def place_of(scene: Scene, flaw: Flaw) -> str:
-    """Alike wherever one component shows. Markup with no class of its own is known by its route."""
+def component_of(scene: Scene, flaw: Flaw) -> str:
+    """Names the component that has the flaw, or its route if the markup has no class of its own."""
     own_class = any("." in mark for mark in flaw.component.split()[-2:])
     if flaw.shared or own_class:
         return " ".join(flaw.component.split()[-2:])
@@ -37,7 +38,7 @@ def place_of(scene: Scene, flaw: Flaw) -> str:
 
 
 def route_at_fault(scene: Scene) -> str:
-    """Empty for what a control of all routes does in place, as any of them may get to try it."""
+    """The page's route. Empty for a control of all routes, since any of them may try it first."""
     control = None if scene.seen.arrived else locate(scene.seen.step, scene.seen.before)
     return "" if control and control.shared else scene.pattern(scene.url)
 
@@ -48,7 +49,7 @@ def since_load(scene: Scene) -> list[Observation]:
     return [each for each in (*scene.earlier, scene.seen) if each.after.document == document]
 
 
-def went_wrong(seen: Observation) -> bool:
+def script_or_request_failed(seen: Observation) -> bool:
     """Whether a script or a request failed, which has a finding of its own."""
     return any(each.uncaught and each.own for each in seen.complaints) or any(
         each.own

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from agent_test.browser.rpc.errors import is_for_users
 from agent_test.browser.rpc.refusals import as_status
-from agent_test.checks.handling import is_expected
+from agent_test.checks.error_replies import is_expected, is_specific
 from agent_test.checks.registry import builtin_check
-from agent_test.checks.replies import is_specific
 from agent_test.checks.scripts import no_script_errors
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom, first_line
 from agent_test.model.observation import Exchange, Observation
@@ -67,12 +66,14 @@ def _failure(scene: Scene, exchange: Exchange, answer: CallResult) -> Symptom:
     where = "a socket message" if exchange.method == "WS" else f"a {exchange.status} reply"
     address = exchange.url.partition("?")[0]
     # One broken resolver fails every query that uses it, with the same words.
-    gist = scene.gist(answer.error if answer.status >= 500 else _QUOTED.sub("", answer.error))
+    wording = scene.without_ids(
+        answer.error if answer.status >= 500 else _QUOTED.sub("", answer.error)
+    )
     shared = answer.status >= 500 and is_specific(answer.error)
     return Symptom(
         "request-failed",
         "major",
-        cause=gist if shared else f"{answer.operation} {gist}",
+        cause=wording if shared else f"{answer.operation} {wording}",
         title=f"{answer.operation} failed: {first_line(answer.error, 90)}",
         detail=f"{exchange.method} {address} ({answer.operation}) got an error in {where}: "
         + answer.error,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent_test.checks.flaws import flaw_of, place_of, went_wrong
+from agent_test.checks.flaws import component_of, flaw_of, script_or_request_failed
 from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.model.findings import Expectation
@@ -19,7 +19,9 @@ def began_loading(seen: Observation) -> str | None:
     if spinner is None or (earlier and earlier.css == spinner.css and not seen.arrived):
         return None
     excused = (
-        seen.load_request_stopped or any(stop.matters for stop in seen.stops) or went_wrong(seen)
+        seen.load_request_stopped
+        or any(stop.matters for stop in seen.stops)
+        or script_or_request_failed(seen)
     )
     return None if excused else spinner.component
 
@@ -32,7 +34,11 @@ def finishes_loading(scene: Scene) -> Iterator[Symptom]:
         return
     start = scene.earlier[-1]
     first = flaw_of(start.after, "spinner")
-    if first is None or first.component != spinner.component or any(map(went_wrong, (start, seen))):
+    if (
+        first is None
+        or first.component != spinner.component
+        or any(map(script_or_request_failed, (start, seen)))
+    ):
         return
     # A page that keeps asking, or that tells how far it is, may be waiting for a long job.
     asked = {each.url.partition("?")[0] for each in start.exchanges if each.resource == "data"}
@@ -46,7 +52,7 @@ def finishes_loading(scene: Scene) -> Iterator[Symptom]:
         "stuck-loading",
         "major",
         # One spinner component serves many causes, so it is known by where it is.
-        cause=f"{'' if spinner.shared else pattern} {place_of(scene, spinner)}",
+        cause=f"{'' if spinner.shared else pattern} {component_of(scene, spinner)}",
         title=f"{pattern} never finishes loading{after}",
         detail=f"After {LOADING_SECONDS} s it still shows "
         + (f'"{spinner.found}"' if spinner.found else "a loading indicator")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from agent_test.checks.flaws import new_flaws, place_of
+from agent_test.checks.flaws import component_of, new_flaws
 from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.model.findings import Expectation
@@ -55,12 +55,14 @@ def _cause_of_leak(scene: Scene, flaw: Flaw, kind: str) -> str:
     found = kind if kind in ("markup", "encoding") else flaw.found
     pattern = scene.pattern(scene.url)
     if flaw.shared:
-        return f"{found} {place_of(scene, flaw)}"
+        return f"{found} {component_of(scene, flaw)}"
     if flaw.caption:
-        return f"{found} {scene.gist(flaw.caption)}"
+        return f"{found} {scene.without_ids(flaw.caption)}"
     # The words around it tell two leaks apart, unless they are a record's.
     of_a_record = flaw.repeated or any(map(is_parameter, segments_of(pattern)))
-    return f"{found} {place_of(scene, flaw)} {'' if of_a_record else scene.gist(flaw.text)}"
+    return (
+        f"{found} {component_of(scene, flaw)} {'' if of_a_record else scene.without_ids(flaw.text)}"
+    )
 
 
 @builtin_check(order=160)
@@ -69,7 +71,7 @@ def draws_its_images(scene: Scene) -> Iterator[Symptom]:
     for flaw in new_flaws(scene.seen, "image"):
         reply = next((each for each in scene.seen.exchanges if each.url == flaw.found), None)
         if flaw.found.startswith("data:"):
-            address, why = f"data: in {place_of(scene, flaw)}", "holds no picture"
+            address, why = f"data: in {component_of(scene, flaw)}", "holds no picture"
         elif reply and reply.own and reply.status in (200, 204):
             address = re.sub(r"\d+", "0", scene.endpoint(flaw.found))
             why = "is answered with something that is no picture"
@@ -80,7 +82,7 @@ def draws_its_images(scene: Scene) -> Iterator[Symptom]:
         yield Symptom(
             "broken-image",
             "minor",
-            cause=place_of(scene, flaw) if flaw.repeated else address,
+            cause=component_of(scene, flaw) if flaw.repeated else address,
             title=f'The image "{first_line(flaw.text or address, 60)}" is broken',
             detail=f"{first_line(flaw.found, 200)} {why}.",
             expected="The image shows.",
@@ -123,7 +125,7 @@ def fits_together(scene: Scene) -> Iterator[Symptom]:
         yield Symptom(
             "layout",
             "major" if flaw.rule == "out-of-reach" else "minor",
-            cause=f"{rule} {pattern if flaw.group else place_of(scene, flaw)}",
+            cause=f"{rule} {pattern if flaw.group else component_of(scene, flaw)}",
             title=title,
             detail=detail,
             expected="All text can be read and all controls reached, within the window's width.",

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from agent_test.browser.dev_servers import is_dev_tool
+from agent_test.checks.error_replies import explanation, is_expected, is_specific
 from agent_test.checks.frameworks import explains_a_failed_page
-from agent_test.checks.handling import is_expected
 from agent_test.checks.registry import builtin_check
-from agent_test.checks.replies import explanation, is_specific
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom
 from agent_test.model.findings import Kind, Severity
 from agent_test.model.observation import Exchange
@@ -127,7 +126,7 @@ def _failure(
     scene: Scene, exchange: Exchange, kind: Kind, severity: Severity, what: str
 ) -> Symptom:
     said = explanation(exchange.body)
-    specific = scene.gist(said) if is_specific(said) and kind == "http-5xx" else ""
+    specific = scene.without_ids(said) if is_specific(said) and kind == "http-5xx" else ""
     if exchange.resource == "document":
         subject = scene.pattern(exchange.url)
         keys = ",".join(_decisive_keys(scene, exchange))

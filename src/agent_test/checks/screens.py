@@ -75,8 +75,8 @@ def shows_no_error_screen(scene: Scene) -> Iterator[Symptom]:
     yield Symptom(
         "error-screen",
         "major",
-        cause=f"{route_at_fault(scene)} {scene.gist(title)}",
-        former_cause=f"{pattern} {scene.gist(title)}",
+        cause=f"{route_at_fault(scene)} {scene.without_ids(title)}",
+        former_cause=f"{pattern} {scene.without_ids(title)}",
         title=f'{pattern} shows an error screen: "{first_line(title, 70)}"',
         detail=f"In place of its content the page says: {seen.after.text[:300]}",
         expected="The page shows its content.",
@@ -106,8 +106,8 @@ def is_not_blank(scene: Scene) -> Iterator[Symptom]:
     yield Symptom(
         "blank-page",
         "critical",
-        cause=f"{route_at_fault(scene)} {scene.gist(locator.name) if locator else ''}",
-        former_cause=f"{pattern} {scene.gist(locator.name) if locator else ''}",
+        cause=f"{route_at_fault(scene)} {scene.without_ids(locator.name) if locator else ''}",
+        former_cause=f"{pattern} {scene.without_ids(locator.name) if locator else ''}",
         title=f"{pattern} goes blank after {seen.step.describe()}"
         if locator
         else f"{pattern} is blank",
@@ -152,7 +152,7 @@ def new_error_alerts(seen: Observation) -> list[str]:
     return [text for text in seen.after.alerts if text not in earlier and ERROR_WORDS.search(text)]
 
 
-def is_starved(seen: Observation) -> bool:
+def lacks_stopped_data(seen: Observation) -> bool:
     """Whether a page that has just loaded lacks its content because a request was stopped."""
     stops = [stop.request for stop in seen.stops if stop.matters]
     if not stops:

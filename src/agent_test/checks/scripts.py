@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from agent_test.checks.error_replies import notes_an_expected_reply
 from agent_test.checks.flaws import route_at_fault
 from agent_test.checks.frameworks import (
     broke_a_component,
@@ -11,7 +12,6 @@ from agent_test.checks.frameworks import (
     unbuilt_file,
     warning_in,
 )
-from agent_test.checks.handling import notes_an_expected_reply
 from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom, first_line
 from agent_test.model.observation import Complaint
@@ -54,12 +54,12 @@ def no_script_errors(scene: Scene) -> Iterator[Symptom]:
 
 def _symptom_of(complaint: Complaint, scene: Scene) -> Symptom:
     message = complaint.message
-    line, gist = first_line(message), scene.gist(first_line(message, 300))
+    line, wording = first_line(message), scene.without_ids(first_line(message, 300))
     stack = "\n".join(map(str, complaint.sources)) or complaint.stack
     logged = Symptom(
         "console-error",
         "minor",
-        cause=f"{gist} ",
+        cause=f"{wording} ",
         title=f"Console error: {line}",
         detail=f"{message}\n{stack}".strip(),
         expected="The page's scripts run without an error.",
@@ -92,10 +92,10 @@ def _symptom_of(complaint: Complaint, scene: Scene) -> Symptom:
     if warning := warning_in(complaint):
         title = f"Framework warning: {line}"
         detail = logged.detail if complaint.sources else message  # the stack is the framework's
-        return replace(logged, cause=scene.gist(warning), title=title, detail=detail)
+        return replace(logged, cause=scene.without_ids(warning), title=title, detail=detail)
     if complaint.uncaught or broke_a_component(complaint):
         title = f"Uncaught {line}" if complaint.uncaught else f"A component threw {line}"
-        cause = f"{gist} {_place(complaint)}"
+        cause = f"{wording} {_place(complaint)}"
         return replace(logged, kind="js-error", severity="major", cause=cause, title=title)
     return logged
 
@@ -111,7 +111,7 @@ def _overlay_alone(scene: Scene) -> Iterator[Symptom]:
         yield Symptom(
             "console-error",
             "major",
-            cause=scene.gist(first_line(seen.overlay, 300)),
+            cause=scene.without_ids(first_line(seen.overlay, 300)),
             title=f"The dev server shows an error: {first_line(seen.overlay)}",
             detail=seen.overlay,
             expected=_BUILDS,
@@ -128,12 +128,13 @@ def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
         loaded = [each.url for each in seen.documents if each.status == 200]
         url, locator = (loaded[-1], None) if loaded else (scene.url, seen.step.locator)
         route = scene.pattern(url) if loaded else route_at_fault(scene)
+        control = scene.without_ids(locator.name) if locator else ""
         what = "crashed" if seen.died == "crashed" else "froze"
         yield Symptom(
             "hang",
             "critical",
-            cause=f"{route} {scene.gist(locator.name) if locator else ''}",
-            former_cause=f"{scene.pattern(url)} {scene.gist(locator.name) if locator else ''}",
+            cause=f"{route} {control}",
+            former_cause=f"{scene.pattern(url)} {control}",
             title=f"The page {what} " + (f"after {seen.step.describe()}" if locator else "on load"),
             detail="The page's process crashed."
             if seen.died == "crashed"

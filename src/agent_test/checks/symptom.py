@@ -30,14 +30,14 @@ class Symptom:
 
     kind: Kind
     severity: Severity
-    cause: str  # alike wherever the same fault shows, and free of ports, records and times
+    cause: str  # makes the id: the same wherever the fault shows, with no port, record or time
     title: str
     detail: str
     expected: str
     url: str
     at: float = 0.0  # when it began, by time.monotonic()
     message: str = ""  # the app's own words, for telling whether two symptoms are one
-    doubtful: bool = False  # a stopped request may be behind it
+    doubtful: bool = False  # a request that the firewall stopped may have caused it
     lead: bool = False  # it may be right after all: for a tester to judge, not for the user
     culprit: str | None = None  # a CSS selector of what is at fault
     expectation: Expectation | None = None
@@ -82,7 +82,7 @@ class Scene:
         parts = fold_ids(route_path(url)).split("/")
         return "/".join(PARAMETER if part in records else part for part in parts)
 
-    def gist(self, message: str) -> str:
+    def without_ids(self, message: str) -> str:
         """A message without what varies from one record or run to the next."""
         for record in self._records():
             message = re.sub(rf"\b{re.escape(unquote(record))}\b", "0", message)
@@ -125,7 +125,7 @@ def symptom(
     return Symptom(
         kind,
         severity,
-        cause=cause or f"{scene.pattern(scene.url)} {scene.gist(title)}",
+        cause=cause or f"{scene.pattern(scene.url)} {scene.without_ids(title)}",
         title=title,
         detail=detail or title,
         expected=expected,

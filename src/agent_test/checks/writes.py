@@ -21,7 +21,9 @@ _PAGER = re.compile(
 
 
 @dataclass(frozen=True)
-class Breach:
+class WriteFault:
+    """One way in which a write did not do what it should."""
+
     rule: str  # part of the finding's id
     title: str
     detail: str
@@ -76,7 +78,7 @@ def compare(before: Listing, after: Listing | None, column: int) -> Change:
     return Change(by_key(before), by_key(after))
 
 
-def like(listing: Listing, page: Snapshot) -> Listing | None:
+def same_list_after_reload(listing: Listing, page: Snapshot) -> Listing | None:
     """The same list on another load of its page, which a banner may have moved."""
     alike = [each for each in page.contents.lists if each.headings == listing.headings]
     placed = [each for each in alike if each.css == listing.css]
@@ -93,7 +95,7 @@ def is_paged(page: Snapshot) -> bool:
     )
 
 
-def of_a_delete(change: Change, chosen: str, *, nested: bool) -> Breach | None:
+def check_delete(change: Change, chosen: str, *, nested: bool) -> WriteFault | None:
     others = [key for key in change.gone if key != chosen]
     stays = chosen in change.after
     expected = f'Only "{chosen}" is deleted.'
@@ -101,16 +103,16 @@ def of_a_delete(change: Change, chosen: str, *, nested: bool) -> Breach | None:
         how = "instead" if stays else "too"
         detail = f'"{chosen}" was chosen. After a reload {_some(others)} had gone {how}.'
         title = "deletes the wrong record" if stays else "deletes other records too"
-        return Breach("other", title, detail, expected, sure=stays or not nested)
+        return WriteFault("other", title, detail, expected, sure=stays or not nested)
     if stays and not change.altered(chosen):
         detail = f'It was accepted, but after a reload "{chosen}" is still there, unchanged.'
-        return Breach("kept", "does not delete", detail, expected)
+        return WriteFault("kept", "does not delete", detail, expected)
     return None
 
 
-def of_a_change(
+def check_change(
     change: Change, at_once: Change, chosen: str, label: str, neighbours: Sequence[str]
-) -> Breach | None:
+) -> WriteFault | None:
     """`at_once` is what the page showed before the reload; `neighbours` the row's other labels."""
     own = change.altered(chosen)
     is_hit = bool(own) or chosen in change.gone
@@ -124,13 +126,13 @@ def of_a_change(
         how = "too" if is_hit else "instead"
         detail = f'"{chosen}" was chosen. After a reload {_some(others)} had changed {how}.'
         title = "changes other records too" if is_hit else "changes other records"
-        return Breach("other", title, detail, f'Only "{chosen}" changes.')
+        return WriteFault("other", title, detail, f'Only "{chosen}" changes.')
     if not is_hit and not others and (shown := at_once.altered(chosen)):
         _, old, new = shown[0]
         detail = f'"{chosen}" showed "{new}", and after a reload it is "{old}" again.'
         # A button that now says "Sent" is no state of the record.
         is_state = not any(each in old for each in (label, *neighbours)) or len(shown) > 1
-        return Breach("lost", "is not saved", detail, "The change outlasts a reload.", is_state)
+        return WriteFault("lost", "is not saved", detail, "The change outlasts a reload.", is_state)
     for column, old, new in own:
         statuses = {row[column] for row in change.before.values() if column < len(row)} - {old}
         meant = next((each for each in sorted(statuses) if _names(label, each)), None)
@@ -139,7 +141,7 @@ def of_a_change(
         if is_status and (meant or rival) and not any(_names(label, now) for _, _, now in own):
             detail = f'"{chosen}" went from "{old}" to "{new}".'
             expected = f'It becomes "{meant}".' if meant else "It does as its label says."
-            return Breach("label", "does not do as labelled", detail, expected)
+            return WriteFault("label", "does not do as labelled", detail, expected)
     return None
 
 
@@ -153,21 +155,25 @@ def rows_holding(mark: str, page: Snapshot) -> tuple[Listing, list[list[str]]] |
     return max((each for each in found if each[1]), key=lambda each: len(each[1]), default=None)
 
 
-def of_a_new_record(mark: str, page: Snapshot, typed: Iterable[tuple[str, str]]) -> Breach | None:
+def check_new_record(
+    mark: str, page: Snapshot, typed: Iterable[tuple[str, str]]
+) -> WriteFault | None:
     """`typed` has the label and the value of each field."""
     if (holding := rows_holding(mark, page)) is None:
         return None
     listing, rows = holding
     if (copies := max(Counter(_letters(" ".join(row)) for row in rows).values())) > 1:
         detail = f'It was used once, and after a reload {copies} rows hold "{mark}".'
-        return Breach("twice", "creates more than one record", detail, "It creates one record.")
+        return WriteFault("twice", "creates more than one record", detail, "It creates one record.")
     cells = {
         _letters(heading): cell for heading, cell in zip(listing.headings, rows[0], strict=False)
     }
     for label, value in typed:
         if _letters(label) and _NOTHING.fullmatch(cells.get(_letters(label), "unlisted")):
             detail = f'"{value}" was entered, and the new row has nothing under "{label}".'
-            return Breach("field", f'does not save "{label}"', detail, "What was entered is kept.")
+            return WriteFault(
+                "field", f'does not save "{label}"', detail, "What was entered is kept."
+            )
     return None
 
 

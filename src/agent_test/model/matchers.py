@@ -26,10 +26,7 @@ _CONTEXT = 60  # characters on each side of a text that was found
 
 
 def find_text(wanted: str, text: str) -> str | None:
-    """Returns `wanted` with the text around it, or None. Case is ignored.
-
-    A number matches only whole, or "Total: 1" would be found in "Total: 16".
-    """
+    """The text around the first match, in any case. "Total: 1" does not match "Total: 16"."""
     before = r"(?<!\d)(?<!\d[.,])" if wanted[:1].isdigit() else ""
     after = r"(?![.,]?\d)" if wanted[-1:].isdigit() else ""
     found = re.search(before + re.escape(wanted) + after, text, re.IGNORECASE)

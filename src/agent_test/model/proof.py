@@ -25,7 +25,7 @@ PLAIN_FILE = (
 
 
 class Signal(Record):
-    """A symptom that any browser test can detect without our checks, such as a failed request."""
+    """How a fault shows to Playwright itself: as a failed request, a script error and so on."""
 
     type: Literal["request", "reply", "slow", "script", "loop", "frozen", "blank", "screen"]
     method: str = ""
@@ -44,7 +44,7 @@ class PassedRequest(Record):
 
 
 class Landmarks(Record):
-    """What identifies a page. A page with no content, such as an error screen, has none."""
+    """The features by which a page is recognised. An error screen or a blank page has none."""
 
     headline: str = ""
     text: str = Field(default="", description="The start of its main content.")
@@ -54,7 +54,7 @@ class Landmarks(Record):
 
 
 class Proof(Record):
-    """What a replay of a finding confirmed, and what its generated test needs to know.
+    """What a replay showed.
 
     `by` says what recurred: a check's symptom, the text that an agent cited, or only the steps.
     """
@@ -85,8 +85,8 @@ class Proof(Record):
     page: Landmarks | None = Field(default=None, description="Of the page that the steps end on.")
 
 
-def shape_of(message: str | bytes) -> str:
-    """Returns a digest of a message, ignoring its tokens, ids and numbers."""
+def message_digest(message: str | bytes) -> str:
+    """The same for two sendings of one message, whatever its tokens and numbers."""
     text = message if isinstance(message, str) else message.decode(errors="replace")
     return hashlib.sha256(re.sub(VARYING, r"\1", text).encode(errors="replace")).hexdigest()[:12]
 

@@ -22,7 +22,7 @@ LocatorMethod = Literal[
 ]
 Match = Literal["exact", "any-numbers", "part"]
 
-# The executor and the generated tests must mean the same by a row, and by a test id.
+# A tab and the generated tests must mean the same by a row, and by a test id.
 ROWS = "tr, li, article, [role=row], [role=listitem]"
 TEST_IDS = ("data-testid", "data-test", "data-cy")
 _SPECIAL = re.compile(r"[\\^$.*+?()\[\]{}|/]")
@@ -30,7 +30,7 @@ _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 
 
 class LocatorCall(Record):
-    """One call in a locator chain, such as `get_by_role`. `match` says how `text` is compared."""
+    """One call of a locator chain, such as `get_by_role`. `match` says how `text` is compared."""
 
     by: LocatorMethod
     value: str = Field(default="", exclude_if=lambda value: not value)
@@ -46,7 +46,7 @@ class LocatorCall(Record):
 
 
 class Query(Record):
-    """A Playwright locator, as the chain of calls that builds it."""
+    """A Playwright locator: the chain of calls that leads from the page to an element."""
 
     hops: list[LocatorCall]
     member: str = Field(
@@ -75,17 +75,17 @@ class ElementTraits(Record):
     classes: list[str] = Field(default_factory=list)
     attributes: dict[str, str] = Field(default_factory=dict)
     label: str = ""  # of a row
-    has_twins: bool = False  # an element of its kind is next to it
+    has_similar_sibling: bool = False  # an element of its kind is next to it
 
 
 class ElementDetails(ElementTraits):
-    """An element of a live page with its ancestors, from which locators are proposed."""
+    """An element's own markup, and that of the elements around it."""
 
     ref: int
     text: str = ""
     around: list[ElementTraits] = Field(default_factory=list)  # from the inside out
     has_badge: bool = False  # a number in an element of its own
-    is_dressed: bool = False  # the control draws something over itself, which a click would hit
+    covers_itself: bool = False  # the control draws something over itself, which a click would hit
 
 
 def escape(text: str) -> str:

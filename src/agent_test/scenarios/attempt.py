@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from agent_test.browser.appearance import BrowserError, masked_screenshot, read_tree
 from agent_test.browser.overload import load_factor
 from agent_test.browser.tab import Tab
-from agent_test.checks.screens import is_starved
+from agent_test.checks.screens import lacks_stopped_data
 from agent_test.config.files import write_bytes, writing
 from agent_test.engine.player import Player
 from agent_test.engine.site import SessionCheck
@@ -207,7 +207,7 @@ class AttemptRunner:
             self._was_deprived |= asked or bool(seen.refused) or any(e.matters for e in own)
             if asked:
                 raise _Failed("agent_error", "the page's question was declined")
-        starved = seen.arrived and is_starved(seen)
+        starved = seen.arrived and lacks_stopped_data(seen)
         for stop in [each for each in seen.stops if each.matters] if starved else seen.stopped:
             sent = stop.request
             why = sent.reason if self._stage.may_write else "this scenario may only read"

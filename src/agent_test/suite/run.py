@@ -43,7 +43,7 @@ from agent_test.suite.results import ApprovePlan, Proposal, TargetResult
 from agent_test.suite.targets.model import Target
 from agent_test.suite.targets.project import Project
 from agent_test.suite.testing import SuiteTesting, run_committed_tests
-from agent_test.suite.writing.guard import note_sent, unguarded
+from agent_test.suite.writing.guard import record_missing_traffic, unguarded
 from agent_test.suite.writing.manifest import languages_in
 
 
@@ -118,7 +118,7 @@ async def _validate(
     plan = earlier_plan(target.output_dir, target.name) or SuitePlan(target=target.name)
     if languages := unguarded(target.output_dir):
         async with open_engine(settings, emit) as engine:
-            await note_sent(engine, plan, [each.id for each in plan.scenarios])
+            await record_missing_traffic(engine, plan, [each.id for each in plan.scenarios])
             SuiteTesting(project, options, context, settings, engine, lambda _: None).renew_guards(
                 plan, languages
             )

@@ -30,7 +30,7 @@ from agent_test.suite.runner.stability import stabilise
 from agent_test.suite.targets.project import Project
 from agent_test.suite.verdict import judge, validate
 from agent_test.suite.writing.files import renew_support, write_suite
-from agent_test.suite.writing.guard import note_sent, unguarded
+from agent_test.suite.writing.guard import record_missing_traffic, unguarded
 from agent_test.suite.writing.manifest import WrittenFiles, languages_in
 from agent_test.suite.writing.project import SuiteProject, SuiteSignIn, root_of
 
@@ -88,7 +88,7 @@ class SuiteTesting:
         options, folder, target = self.options, self.context.folder, self.context.target
         present = languages_in(folder)
         languages = list(options.languages or present or [self.context.language])
-        is_noted = await note_sent(
+        is_noted = await record_missing_traffic(
             self.engine, plan, {each.id for each in plan.scenarios} - {*left_out}
         )
         if is_noted:

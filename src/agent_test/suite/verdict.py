@@ -10,7 +10,7 @@ from agent_test.codegen.dialects import Language
 from agent_test.model.text import counted, in_columns, printable
 from agent_test.suite.records import ScenarioResult
 from agent_test.suite.runner.run import RunnerOptions, run_tests
-from agent_test.suite.writing.manifest import languages_in, place_of, read_manifest
+from agent_test.suite.writing.manifest import current_path, languages_in, read_manifest
 from agent_test.suite.writing.project import root_of
 
 ResultsByLanguage = Mapping[Language, Sequence[ScenarioResult]]
@@ -100,7 +100,7 @@ def validate(
         results[language] = run_tests(folder, language, options)
         for name, spec in read_manifest(root).specs.items():
             titles[spec.id] = spec.title
-            if place_of(root, name) != root / name:
+            if current_path(root, name) != root / name:
                 quarantined = ScenarioResult(
                     id=spec.id, status="flaky", error="It is in quarantine."
                 )

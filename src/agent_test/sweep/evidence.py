@@ -87,7 +87,7 @@ class Evidence:
         for post in observation.posts_allowed:
             _tally(self.posts_allowed, post)
         return list(
-            map(self._site.sweep.changing_errors.steadied, examine(scene, self._site.checks))
+            map(self._site.sweep.changing_errors.with_stable_id, examine(scene, self._site.checks))
         )
 
     def add_symptom(

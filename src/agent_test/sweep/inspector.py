@@ -7,7 +7,7 @@ from dataclasses import replace
 from agent_test.browser.inspection import audit, find_cover, inspect
 from agent_test.browser.overload import load_factor
 from agent_test.browser.tab import Tab
-from agent_test.checks.controls import does_something, leaves_no_veil, lets_dialogs_close
+from agent_test.checks.controls import does_something, lets_dialogs_close, no_layer_covers_the_page
 from agent_test.checks.symptom import Scene
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
@@ -43,7 +43,7 @@ class Inspector:
             return await self._followed_by(
                 observation, await self._tab.perform(Step(action="click-backdrop"))
             )
-        if any(leaves_no_veil(scene)):  # it may be fading out
+        if any(no_layer_covers_the_page(scene)):  # it may be fading out
             return await self._followed_by(observation, await self._tab.perform(_FADE_WAIT))
         return observation
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agent_test.browser.inspection import audit
-from agent_test.checks.examine import OF_THE_LOOKS
+from agent_test.checks.examine import COSMETIC_KINDS
 from agent_test.checks.flaws import got_an_http_error
 from agent_test.checks.loading import WAIT_FOR_LOADING, began_loading
 from agent_test.checks.looks import is_accessible
@@ -69,14 +69,14 @@ class MoveResults:
         self._last_picture = picture or self._last_picture
         name = self._site.masker.text(label)
         is_news = any(
-            s.kind not in OF_THE_LOOKS or s.id not in evidence.unconfirmed for s in symptoms
+            s.kind not in COSMETIC_KINDS or s.id not in evidence.unconfirmed for s in symptoms
         )
         shot = route_screenshots.save(phase, name, picture, "-error" if is_news else "")
         self._last_shot = route_screenshots.path_of(shot)
         is_artificial = earlier is None and self._navigator.is_artificial
         for symptom in (*symptoms, *leads):
             evidence.add_symptom(symptom, path, steps_taken, self._last_shot, is_artificial)
-        return [each for each in symptoms if each.kind not in OF_THE_LOOKS], shot
+        return [each for each in symptoms if each.kind not in COSMETIC_KINDS], shot
 
     async def wait_for_loading(
         self, observation: Observation, path: Steps, phase: str, label: str

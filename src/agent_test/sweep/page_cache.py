@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from agent_test.checks.flaws import flaw_of, went_wrong
+from agent_test.checks.flaws import flaw_of, script_or_request_failed
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
@@ -55,7 +55,7 @@ def is_plain_load(observation: Observation) -> bool:
         or observation.native
         or observation.popups
         or observation.reloaded
-        or went_wrong(observation)
+        or script_or_request_failed(observation)
     ):
         return False
     unfinished = page.blank or page.notice or flaw_of(page, "spinner") or flaw_of(page, "modal")

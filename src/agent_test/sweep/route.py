@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from agent_test.browser.tab import Tab
-from agent_test.checks.screens import is_starved
+from agent_test.checks.screens import lacks_stopped_data
 from agent_test.engine.site import Interrupted, Site
 from agent_test.model.events import FindingConfirmed
 from agent_test.model.locate import locate
@@ -198,7 +198,7 @@ async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> 
 
 
 def _note_gaps(result: RouteResult, loads: list[Observation]) -> None:
-    if all(map(is_starved, loads)):
+    if all(map(lacks_stopped_data, loads)):
         request = next(stop.request for stop in loads[0].stops if stop.matters)
         result.status = "untested"
         result.note = (

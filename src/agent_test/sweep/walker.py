@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from agent_test.browser.tab import Tab
-from agent_test.checks.controls import ESCAPE, may_be_trapped, ways_out
+from agent_test.checks.controls import ESCAPE, closing_controls, may_be_trapped
 from agent_test.checks.symptom import Symptom
 from agent_test.engine.player import step_failed, write_stopped, write_stopped_on_the_page
 from agent_test.engine.site import Interrupted
@@ -238,7 +238,7 @@ class Walker:
 
     async def _try_to_close(self, observation: Observation, path: Steps, label: str) -> None:
         """Tries every way out of a modal dialog that the last step has not tried."""
-        closers = [each.locator() for each in ways_out(observation.after)]
+        closers = [each.locator() for each in closing_controls(observation.after)]
         clicks = [Step(action="click", locator=e) for e in closers if e != observation.step.locator]
 
         async def has_closed(_: int, later: Observation) -> bool:

@@ -23,7 +23,9 @@ def sort(heading: str, cells: str, first: int = 3):
 
 def narrowed(statuses: str, chosen: str, kept: list[int]):
     rows = list(zip(NAMES, statuses.split(), strict=False))
-    bar = "".join(f"<a href='?then'>{name}</a> " for name in ["All", *{*statuses.split()}])
+    bar = "".join(
+        f"<a href='?then'>{name}</a> " for name in ["All", *dict.fromkeys(statuses.split())]
+    )
     pages = (rows, [rows[i] for i in kept])
     return *(f"<p>{bar}</p>{table('Boat State', each)}" for each in pages), [chosen]
 

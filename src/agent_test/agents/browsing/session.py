@@ -13,7 +13,7 @@ from agent_test.agents.browsing.replies import CommandRefused
 from agent_test.browser import reading
 from agent_test.browser.tab import Tab
 from agent_test.checks.examine import examine
-from agent_test.checks.screens import is_starved
+from agent_test.checks.screens import lacks_stopped_data
 from agent_test.checks.symptom import Scene
 from agent_test.engine.site import Site
 from agent_test.model.observation import Observation
@@ -146,7 +146,7 @@ class Session:
             stopped=[stop.request for stop in observation.stopped],
             unsent=[stop.request for stop in observation.stops if stop.matters],
             declined="confirm" in observation.native,
-            lacks_content=observation.arrived and is_starved(observation),
+            lacks_content=observation.arrived and lacks_stopped_data(observation),
         )
         record.steps.append(site.masker.record(recorded))
         for stop in observation.stops:

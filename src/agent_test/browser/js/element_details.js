@@ -17,7 +17,7 @@ function marksOf(element) {
     name: statedName(element) || (caption ? textOf(caption) : ""),
     classes: attribute(element, "class").toWellFormed().split(/\s+/).filter(Boolean),
     attributes: Object.fromEntries(marks.filter(([, value]) => value && value.length < 200)),
-    has_twins: [element.previousElementSibling, element.nextElementSibling].some((each) => each?.localName === element.localName),
+    has_similar_sibling: [element.previousElementSibling, element.nextElementSibling].some((each) => each?.localName === element.localName),
     label: /^(row|listitem|article)$/.test(role) ? rowLabel(element) : "",
   };
 }
@@ -36,7 +36,7 @@ function elementDetails(element, action) {
     text: collapseSpaces(surface.textContent),
     around,
     has_badge: [...surface.querySelectorAll("*")].some((each) => /^\s*[\d.,]+\+?\s*$/.test(each.textContent)),
-    is_dressed: Boolean(hit && hit !== surface && isOwnOverlay(hit, surface)),
+    covers_itself: Boolean(hit && hit !== surface && isOwnOverlay(hit, surface)),
   };
 }
 

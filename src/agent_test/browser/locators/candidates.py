@@ -132,7 +132,7 @@ def row_scopes(locator: Locator, element: ElementDetails) -> Iterator[Chain]:
     if row:
         yield from _as_row(row, locator.row or row.label)
     if locator.row:  # a card is a row to us, and a mere element to Playwright
-        for each in [each for each in element.around if each.has_twins][:3]:
+        for each in [each for each in element.around if each.has_similar_sibling][:3]:
             tags = [] if each.tag in ("div", "span") else [_css(_tag(each))]
             for hop in (*_test_ids(each), *_classes(each), *tags):
                 yield [hop, LocatorCall(by="having", text=locator.row)]

@@ -26,7 +26,7 @@ _POINTER = ("click", "dblclick", "hover")
 
 
 async def with_verified_query(tab: Tab, step: Step) -> Step:
-    """Returns the step with a query that is verified on the live page; unchanged, if none is.
+    """The step, with a locator that Playwright was seen to resolve; unchanged if there is none.
 
     Call it before an action, and after an assertion.
     """
@@ -52,12 +52,12 @@ async def with_verified_query(tab: Tab, step: Step) -> Step:
         hops = await _single(step, locator, elements[0], matches, as_written)
     if hops is None:
         return step
-    query = Query(hops=[*frame_calls, *hops], many=many, force=elements[0].is_dressed)
+    query = Query(hops=[*frame_calls, *hops], many=many, force=elements[0].covers_itself)
     query.member = locator.query.member if locator.query else ""
     return step.model_copy(update={"locator": locator.model_copy(update={"query": query})})
 
 
-async def query_without(secrets: Sequence[str], tab: Tab, step: Step) -> Query:
+async def query_without_secrets(secrets: Sequence[str], tab: Tab, step: Step) -> Query:
     """Returns the step's query. One that would quote a secret is replaced by a CSS path."""
     locator = (await with_verified_query(tab, step)).locator
     assert locator is not None

@@ -26,7 +26,7 @@ Matches = Callable[[Sequence[LocatorCall]], Awaitable[list[int]]]
 
 
 async def target_elements(tab: Tab, step: Step) -> tuple[list[LocatorCall], list[ElementDetails]]:
-    """Returns the calls that enter the step's frame, and the elements that the tab would use."""
+    """The calls that lead into the step's frame, and the elements that a tab would use for it."""
     elements, locator = tab.elements, step.locator
     assert locator is not None
     try:

@@ -1,4 +1,4 @@
-"""What a widget's purpose promises: a sort orders, a filter narrows, a count agrees."""
+"""Checks each widget's contract, which is what its purpose promises: a sort orders the rows."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from agent_test.checks.contracts import (
     tabs,
     totals,
 )
-from agent_test.checks.contracts.acts import Act
+from agent_test.checks.contracts.interaction import Interaction
 from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.model.observation import Observation
@@ -41,14 +41,14 @@ def widgets_keep_their_contracts(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
     if not _is_fit_to_judge(seen) or any(each.stopped for each in scene.earlier[-3:]):
         return
-    act = Act(scene)
+    action = Interaction(scene)
     steps = () if seen.step.action == "navigate" else _OF_A_STEP
-    broken = [symptom for contract in steps for symptom in contract(act)]
+    broken = [symptom for contract in steps for symptom in contract(action)]
     sure = [each for each in broken if not each.lead]
     yield from (sure or broken)[:1]
     if not sure and (seen.arrived or seen.before.digest != seen.after.digest):
         for contract in _OF_A_PAGE:
-            yield from sorted(contract(act), key=lambda each: each.lead)[:1]
+            yield from sorted(contract(action), key=lambda each: each.lead)[:1]
 
 
 def _is_fit_to_judge(seen: Observation) -> bool:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, is_chosen, rule, twin
 from agent_test.checks.contracts.filtering import choice_in, peers
+from agent_test.checks.contracts.interaction import Interaction, is_chosen, rule, same_list
 from agent_test.checks.contracts.values import as_numbers, mentions, plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
@@ -21,18 +21,18 @@ _OF_THE_UNSEEN = re.compile(r"inbox|mail|messag|notif|alert|unread|new|chat|upda
 _ROWS = labels.stems("rows results records entries items")
 
 
-def counts(act: Act) -> Iterator[Symptom]:
-    page = act.after
+def counts(action: Interaction) -> Iterator[Symptom]:
+    page = action.after
     for listing in page.contents.lists:
         if listing.virtual or listing.grouped or listing.aside or listing.width < 2:
             continue
-        for claim in lists.claims(listing, page):
+        for claim in lists.stated_counts(listing, page):
             said = claim.total if claim.shown is None else claim.shown
             if said in (listing.size, listing.size - len(listing.pinned)):
                 continue
-            sure = _miscounts(act, listing, claim, said)
+            sure = _miscounts(action, listing, claim, said)
             if sure is not None:
-                yield act.broken(
+                yield action.symptom(
                     "pages do not join" if claim.first else "a count is wrong",
                     f'"{claim.note.text}" stands by a list of {listing.size} rows',
                     f'The page says "{claim.note.text}", which makes {said}; '
@@ -49,9 +49,11 @@ def counts(act: Act) -> Iterator[Symptom]:
                 )
 
 
-def _miscounts(act: Act, listing: Listing, claim: lists.StatedCount, said: int) -> bool | None:
+def _miscounts(
+    action: Interaction, listing: Listing, claim: lists.StatedCount, said: int
+) -> bool | None:
     """Whether the count is surely wrong; None if it is likely to be right."""
-    page, size = act.after, listing.size
+    page, size = action.after, listing.size
     # One row may only say that there are none, and a row may have unfolded into two.
     if (size == 1 and not said) or any(
         each.on and each.row for each in page.controls if not each.entry
@@ -67,11 +69,11 @@ def _miscounts(act: Act, listing: Listing, claim: lists.StatedCount, said: int) 
         return None  # "5 items" may add up quantities
     if said < size:
         return claim.shown is None and not _counts_a_kind(listing, said)
-    if not lists.is_whole(listing, page) or (lists.is_cut(listing, act) and said > size + 1):
+    if not lists.is_whole(listing, page) or (lists.is_cut(listing, action) and said > size + 1):
         return None
     if claim.of_results:
         return True
-    if act.step.action != "navigate" or query_of(page.url) or is_narrowed(page):
+    if action.step.action != "navigate" or query_of(page.url) or is_narrowed(page):
         return None  # it may count all there is, whatever the filter
     return claim.shown is None and size > 0 and said <= size + max(2, size // 4)
 
@@ -120,14 +122,14 @@ def promise_of(label: str, beside: str = "") -> tuple[int, str] | None:
     return None
 
 
-def promises(act: Act) -> Iterator[Symptom]:
-    control, before, page = act.control, act.before, act.after
-    if not control or control.role == "checkbox" or control.on or act.in_heading:
+def promises(action: Interaction) -> Iterator[Symptom]:
+    control, before, page = action.control, action.before, action.after
+    if not control or control.role == "checkbox" or control.on or action.in_heading:
         return
     beside = before.contents.beside.get(control.ref, "")
-    promise = promise_of(act.label, beside)
+    promise = promise_of(action.label, beside)
     listing = lists.main_list(page) or next(iter(page.contents.lists), None)
-    if not promise or not listing or not act.seen.changed or page.overlays:
+    if not promise or not listing or not action.seen.changed or page.overlays:
         return
     said, what = promise
     found = lists.length(listing, page)
@@ -143,20 +145,20 @@ def promises(act: Act) -> Iterator[Symptom]:
         return
     if any(each.size == said for each in page.contents.lists if each.width > 1):
         return
-    if (kind := _kind_of_promise(act, what, listing)) is None:
+    if (kind := _kind_of_promise(action, what, listing)) is None:
         return
     if kind != "filter" and _counts_a_kind(listing, said):
         return
     # Other filters can only leave fewer, and a list that is cut short says nothing.
     bar = {each.css for each in peers(control, before)} | {control.css}
-    touched = any(each.control and each.control.css not in bar for each in act.history())
-    if found < said and act.stays and (touched or query_of(before.url)):
+    touched = any(each.control and each.control.css not in bar for each in action.history())
+    if found < said and action.stays and (touched or query_of(before.url)):
         return
-    if found < said and lists.is_cut(listing, act) and said > found + 1:
+    if found < said and lists.is_cut(listing, action) and said > found + 1:
         return
-    shown = " ".join((beside if not re.search(r"\d", act.label) else act.label).split())
-    claim = next((each for each in lists.claims(listing, page) if each.total == found), None)
-    yield act.broken(
+    shown = " ".join((beside if not re.search(r"\d", action.label) else action.label).split())
+    claim = next((each for each in lists.stated_counts(listing, page) if each.total == found), None)
+    yield action.symptom(
         f"the count of a {kind} is wrong",
         f'"{shown}" leads to a list of {found} rows',
         f'The {kind} says "{shown}", but the list that it leads to has {found} rows.',
@@ -165,7 +167,7 @@ def promises(act: Act) -> Iterator[Symptom]:
         rule(
             "promise-kept",
             control=control.css,
-            option=what if act.step.action == "select" else None,
+            option=what if action.step.action == "select" else None,
             rows=listing.row_css,
             count=claim.note.css if claim else None,
         ),
@@ -174,56 +176,56 @@ def promises(act: Act) -> Iterator[Symptom]:
     )
 
 
-def _kind_of_promise(act: Act, what: str, listing: Listing) -> str | None:
+def _kind_of_promise(action: Interaction, what: str, listing: Listing) -> str | None:
     """What the control is, if its figure can only be a count of this list."""
-    control, page = act.control, act.after
+    control, page = action.control, action.after
     assert control is not None
     nouns = labels.stems(what)
-    if (not act.stays and not page.contents.panels) or _LEADING.fullmatch(act.label):
+    if (not action.stays and not page.contents.panels) or _LEADING.fullmatch(action.label):
         titles = labels.stems(" ".join([listing.title, *page.headings[:1]])) | _ROWS
         # "Open orders" counts the list only if the link asks for the open ones.
         asked = labels.stems(" ".join(value for _, value in query_of(page.url)) + " total all")
-        plural = _LEADING.fullmatch(act.label) or (
-            what.endswith("s") and re.search(r"\d", act.label)
+        plural = _LEADING.fullmatch(action.label) or (
+            what.endswith("s") and re.search(r"\d", action.label)
         )
         counts_it = plural and nouns & titles and nouns <= titles | asked
-        return "link" if counts_it and not act.stays and listing.width > 1 else None
-    beside = act.before.contents.beside
-    apart = "(" in act.label or not re.search(r"\d", act.label)
-    if not apart and (act.step.action == "select" or _is_named_by_number(act)):
+        return "link" if counts_it and not action.stays and listing.width > 1 else None
+    beside = action.before.contents.beside
+    apart = "(" in action.label or not re.search(r"\d", action.label)
+    if not apart and (action.step.action == "select" or _is_named_by_number(action)):
         return None
-    added = {name for name, _ in query_of(page.url) - query_of(act.before.url)}
-    if added & {name for name, _ in query_of(act.before.url) & query_of(page.url)}:
+    added = {name for name, _ in query_of(page.url) - query_of(action.before.url)}
+    if added & {name for name, _ in query_of(action.before.url) & query_of(page.url)}:
         return None  # a further value of the same filter
     if any(mentions(panel.tab, what) and panel.text for panel in page.contents.panels):
-        old = twin(listing, act.before)
+        old = same_list(listing, action.before)
         within = any(
             plain(listing.rows[0][-1]) in plain(p.text)
             for p in page.contents.panels
             if listing.rows
         )
         return "tab" if within and (not old or old.rows != listing.rows) else None
-    if not act.stays or twin(listing, act.before) is None:
+    if not action.stays or same_list(listing, action.before) is None:
         return None
     cells = {cell for row in listing.rows for cell in row}
     counted = sum(
-        promise_of(c.name, beside.get(c.ref, "")) is not None for c in peers(control, act.before)
+        promise_of(c.name, beside.get(c.ref, "")) is not None for c in peers(control, action.before)
     )
     is_facet = bool(added) and counted > 1 and any(mentions(cell, what) for cell in cells)
-    return "filter" if is_facet or (choice_in(act) and _is_the_only_one(act)) else None
+    return "filter" if is_facet or (choice_in(action) and _is_the_only_one(action)) else None
 
 
-def _is_named_by_number(act: Act) -> bool:
+def _is_named_by_number(action: Interaction) -> bool:
     """Whether its figure is part of a name, as in "Room 12" or "Week 3"."""
-    assert act.control is not None
-    names = [each.name for each in peers(act.control, act.before)]
+    assert action.control is not None
+    names = [each.name for each in peers(action.control, action.before)]
     words = [labels.without_count(name) for name in names if re.search(r"\d$", name)]
     return len(words) < 2 or len(set(words)) < len(words)
 
 
-def _is_the_only_one(act: Act) -> bool:
+def _is_the_only_one(action: Interaction) -> bool:
     """Whether no other value of the filter is set with it."""
-    control, page = act.control, act.after
+    control, page = action.control, action.after
     assert control is not None
     if control.gesture == "select":
         return True

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, quoted_list, rule
+from agent_test.checks.contracts.interaction import Interaction, quoted_list, rule
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
@@ -76,27 +76,27 @@ def _link(listing: Listing, records: Table) -> tuple[int, list[str]] | None:
     return best
 
 
-def exports(act: Act) -> Iterator[Symptom]:
-    control, page = act.control, act.before
-    if act.seen.download is None or not control or not exports_a_list(control):
+def exports(action: Interaction) -> Iterator[Symptom]:
+    control, page = action.control, action.before
+    if action.seen.download is None or not control or not exports_a_list(control):
         return
     # The menu that the export is chosen from hides the list's own controls.
     if page.overlays:
-        page = next((each.before for each in act.history() if not each.before.overlays), page)
-    table, listing = read_table(act.seen.download), lists.main_list(page)
+        page = next((each.before for each in action.history() if not each.before.overlays), page)
+    table, listing = read_table(action.seen.download), lists.main_list(page)
     if not table or not listing or not listing.rows or listing.grouped:
         return
     names, records, paged = table
-    label = plain(act.label)
+    label = plain(action.label)
     ticked = any(each.on and each.entry and each.row for each in page.controls)
     if (
         paged
         or ticked
         or _OF_A_PART.search(label)
         or (
-            act.place
-            and act.place.row >= 0
-            and page.contents.lists[act.place.listing :][:1] == [listing]
+            action.place
+            and action.place.row >= 0
+            and page.contents.lists[action.place.listing :][:1] == [listing]
         )
     ):
         return
@@ -112,7 +112,7 @@ def exports(act: Act) -> Iterator[Symptom]:
     total, lacking = lists.length(listing, page), link[1] if link else listing.column(0)
 
     def broken(cause: str, title: str, detail: str, *, sure: bool = True, **given: Any) -> Symptom:
-        symptom = act.broken(
+        symptom = action.symptom(
             cause,
             title,
             detail,
@@ -124,7 +124,7 @@ def exports(act: Act) -> Iterator[Symptom]:
             sure=sure,
             page=page,
         )
-        sources = [each.url for each in act.seen.documents] or [control.href or ""]
+        sources = [each.url for each in action.seen.documents] or [control.href or ""]
         return replace(symptom, url=sources[-1]) if sources[-1].startswith("http") else symptom
 
     count, due = len(records), max(total or 0, listing.size)
@@ -132,7 +132,7 @@ def exports(act: Act) -> Iterator[Symptom]:
         gap = f"Missing: {quoted_list(lacking)}." if lacking else "It ends with the page on show."
         yield broken(
             "an export lacks rows",
-            f'"{act.label}" exports {count} of the {due} rows of its list',
+            f'"{action.label}" exports {count} of the {due} rows of its list',
             f"The list has {due} rows and the file has {count}. {gap}",
             sure=bool(lacking) or total is not None,
             fewest=due,
@@ -144,7 +144,7 @@ def exports(act: Act) -> Iterator[Symptom]:
     ]:
         yield broken(
             "an export is ragged",
-            f'"{act.label}" exports rows that have more fields than the file has columns',
+            f'"{action.label}" exports rows that have more fields than the file has columns',
             f"The file has {len(names)} columns, but this row has {len(ragged[0])}: "
             f"{quoted_list(ragged[0], 12)}.",
             width=len(names),
@@ -152,19 +152,19 @@ def exports(act: Act) -> Iterator[Symptom]:
     elif link and lacking and count == total and len(lacking) * 2 < len(listing.rows):
         repeats = len({tuple(row) for row in records}) < count
         detail = f"The file has {count} rows too, but not {quoted_list(lacking)}."
-        title = f'"{act.label}" exports other rows than its list has'
+        title = f'"{action.label}" exports other rows than its list has'
         yield broken("an export lacks rows", title, detail, sure=repeats, texts=lacking[:5])
     elif total is not None and count > total + 1 and not re.search(r"\ball|full|every", label):
         yield broken(
             "an export has more rows",
-            f'"{act.label}" exports {count} rows from a list of {total}',
+            f'"{action.label}" exports {count} rows from a list of {total}',
             f"The list has {total} rows as it is filtered now, and the file has {count}.",
             sure=_OF_THE_VIEW.search(label) is not None or str(total) in label.split(),
             most=total,
         )
     elif link and (swapped := _swapped(listing, names, records)):
         name, other = swapped
-        title = f'"{act.label}" exports the values of "{other}" under "{name}"'
+        title = f'"{action.label}" exports the values of "{other}" under "{name}"'
         detail = f'In the file, the column "{name}" holds what the list shows under "{other}".'
         yield broken(
             "an export mixes columns",

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, applies, is_chosen, quoted_list, rule, twin
+from agent_test.checks.contracts.interaction import (
+    Interaction,
+    applies,
+    is_chosen,
+    quoted_list,
+    rule,
+    same_list,
+)
 from agent_test.checks.contracts.paging import turns_a_page
 from agent_test.checks.contracts.values import mentions, plain
 from agent_test.checks.symptom import Symptom
@@ -107,13 +114,13 @@ def choice_of(control: Control, label: str, page: Snapshot) -> FilterChoice | No
     return best[1] if best else None
 
 
-def choice_in(act: Act) -> FilterChoice | None:
-    if not act.control or not act.label or (act.in_heading and not act.control.entry):
+def choice_in(action: Interaction) -> FilterChoice | None:
+    if not action.control or not action.label or (action.in_heading and not action.control.entry):
         return None
     # A second click on a chip or a box takes it back.
-    if act.step.action == "click" and is_chosen(act.control, act.before):
+    if action.step.action == "click" and is_chosen(action.control, action.before):
         return None
-    return choice_of(act.control, act.label, act.before)
+    return choice_of(action.control, action.label, action.before)
 
 
 def _matches(choice: FilterChoice, listing: Listing) -> list[bool]:
@@ -129,35 +136,35 @@ def _strays(choice: FilterChoice, listing: Listing) -> list[tuple[int, str]]:
     return [(i, cell) for i, (cell, fits) in rows if not fits and i not in listing.pinned]
 
 
-def filters(act: Act) -> Iterator[Symptom]:
-    origin = act.origin
+def filters(action: Interaction) -> Iterator[Symptom]:
+    origin = action.origin
     choice = choice_in(origin)
     if choice is None:
-        yield from _stays_set(act)
+        yield from _stays_set(action)
         return
-    old, new, control = choice.listing, twin(choice.listing, act.after), choice.control
-    if not act.stays and (control.shared or not (new and new.tabular)):
+    old, new, control = choice.listing, same_list(choice.listing, action.after), choice.control
+    if not action.stays and (control.shared or not (new and new.tabular)):
         return
-    if act.opens_an_overlay or (new and new.grouped):
+    if action.opens_an_overlay or (new and new.grouped):
         return
     if _adds_to_others(origin, choice):
         return
     if new and new.rows == old.rows:
-        yield from _is_not_ignored(act, origin, choice, new)
+        yield from _is_not_ignored(action, origin, choice, new)
         return
     if new and not any(_matches(choice, new)) and _hides_instead(choice, new):
         return
     if new:
-        yield from _leaves_no_strays(act, choice, new)
+        yield from _leaves_no_strays(action, choice, new)
     wanted = [i for i, fits in enumerate(_matches(choice, old)) if fits]
     if new is None and not choice.offers_all:
         return
-    whole = new is None or not new.size or lists.length(new, act.after) == new.size
+    whole = new is None or not new.size or lists.length(new, action.after) == new.size
     lost = lists.missing(old, new, wanted)
     if new is None:  # one or two rows may not look like a list
-        lost = [name for name in lost if not mentions(act.after.contents.text, name)]
+        lost = [name for name in lost if not mentions(action.after.contents.text, name)]
     if whole and lost and not origin.has_unsent_input:
-        yield act.broken(
+        yield action.symptom(
             f"the filter of {old.heading(choice.column)} hides matches",
             f'The filter "{choice.label}" hides rows that match it',
             f'Before it was set, these rows said "{choice.value}": {quoted_list(lost)}. '
@@ -169,9 +176,9 @@ def filters(act: Act) -> Iterator[Symptom]:
         )
 
 
-def _adds_to_others(act: Act, choice: FilterChoice) -> bool:
+def _adds_to_others(action: Interaction, choice: FilterChoice) -> bool:
     """Whether several values of this filter may be set at once, and are."""
-    control, after = choice.control, act.after
+    control, after = choice.control, action.after
     if control.gesture == "select":
         return control.role == "listbox"
     names = [name for name, _ in query_of(after.url)]
@@ -185,7 +192,7 @@ def _adds_to_others(act: Act, choice: FilterChoice) -> bool:
         return True
     if choice.value in marked or control.href:
         return False
-    earlier = (labels.without_count(each.label) for each in act.history())
+    earlier = (labels.without_count(each.label) for each in action.history())
     return not choice.offers_all and any(label in choice.others for label in earlier)
 
 
@@ -194,23 +201,25 @@ def _hides_instead(choice: FilterChoice, new: Listing) -> bool:
     return not choice.offers_all and choice.control.gesture == "click" and bool(new.size)
 
 
-def _is_not_ignored(act: Act, origin: Act, choice: FilterChoice, new: Listing) -> Iterator[Symptom]:
+def _is_not_ignored(
+    action: Interaction, origin: Interaction, choice: FilterChoice, new: Listing
+) -> Iterator[Symptom]:
     strays = _strays(choice, new)
     if not any(_parts(cell) & choice.others for _, cell in strays) or not choice.offers_all:
         return
-    buttons = [c for c in lists.around(new, act.after) if c.role == "button" and c.on is None]
+    buttons = [c for c in lists.around(new, action.after) if c.role == "button" and c.on is None]
     sendable = any(applies(c) or labels.SENDS.search(plain(c.name)) for c in buttons)
-    waits = act is origin and not act.seen.arrived and sendable
-    elsewhere = any(old.rows != now.rows for old, now in act.lists() if now.width > 1)
-    if not act.seen.arrived and not choice.control.floating:
-        elsewhere |= act.before.digest != act.after.digest
+    waits = action is origin and not action.seen.arrived and sendable
+    elsewhere = any(old.rows != now.rows for old, now in action.lists() if now.width > 1)
+    if not action.seen.arrived and not choice.control.floating:
+        elsewhere |= action.before.digest != action.after.digest
     # A button that changes nothing at all is another check's.
-    dead = act.step.action == "click" and not act.seen.changed and not act.applies
-    if not (waits or elsewhere or dead or act.after.overlays or choice.control.dialog):
-        yield from _leaves_no_strays(act, choice, new)
+    dead = action.step.action == "click" and not action.seen.changed and not action.applies
+    if not (waits or elsewhere or dead or action.after.overlays or choice.control.dialog):
+        yield from _leaves_no_strays(action, choice, new)
 
 
-def _leaves_no_strays(act: Act, choice: FilterChoice, new: Listing) -> Iterator[Symptom]:
+def _leaves_no_strays(action: Interaction, choice: FilterChoice, new: Listing) -> Iterator[Symptom]:
     strays, old = _strays(choice, new), choice.listing
     twice = any(all(choice.value in _parts(c) for c in new.column(i)) for i in range(new.width))
     if not strays or twice:
@@ -230,13 +239,15 @@ def _leaves_no_strays(act: Act, choice: FilterChoice, new: Listing) -> Iterator[
         and not any(choice.value in plain(cell) for cell in rivals)
     )
     sure = bool(rivals) and choice.named and not takes_in
-    yield _stray_rows(act, choice, new, "", sure=sure and not (pinned and count < new.size))
+    yield _stray_rows(action, choice, new, "", sure=sure and not (pinned and count < new.size))
 
 
-def _stray_rows(act: Act, choice: FilterChoice, new: Listing, when: str, *, sure: bool) -> Symptom:
+def _stray_rows(
+    action: Interaction, choice: FilterChoice, new: Listing, when: str, *, sure: bool
+) -> Symptom:
     strays, heading = _strays(choice, new), choice.listing.heading(choice.column)
     cell = lists.cell_css(choice.listing, choice.column)
-    return act.broken(
+    return action.symptom(
         f"the filter of {heading} leaves strays{when}",
         f'The filter "{choice.label}" shows rows that do not match it{when}',
         f'With "{choice.label}" chosen, {len(strays)} of {len(new.rows)} rows say '
@@ -249,28 +260,32 @@ def _stray_rows(act: Act, choice: FilterChoice, new: Listing, when: str, *, sure
     )
 
 
-def _stays_set(act: Act) -> Iterator[Symptom]:
+def _stays_set(action: Interaction) -> Iterator[Symptom]:
     """Turning the page, sorting or searching does not bring back what the filter took away."""
-    typed = act.step.action in ("fill", "press") and act.control and labels.searches(act.control)
-    paged = turns_a_page(act)
-    if not (paged or typed or act.in_heading):
+    typed = (
+        action.step.action in ("fill", "press")
+        and action.control
+        and labels.searches(action.control)
+    )
+    paged = turns_a_page(action)
+    if not (paged or typed or action.in_heading):
         return
-    for earlier in islice(act.history(), 3):
+    for earlier in islice(action.history(), 3):
         if choice := choice_in(earlier):
             break
         if not (earlier.applies or earlier.step.action == "fill"):
             return
     else:
         return
-    old, new = twin(choice.listing, act.before), twin(choice.listing, act.after)
+    old, new = same_list(choice.listing, action.before), same_list(choice.listing, action.after)
     if not old or not new or not old.rows or _strays(choice, old):
         return
-    if not _strays(choice, choice.listing) or not (paged or _is_still_set(choice, act.after)):
+    if not _strays(choice, choice.listing) or not (paged or _is_still_set(choice, action.after)):
         return
     if any(_parts(cell) & choice.others for _, cell in _strays(choice, new)):
         when = " on the next page" if paged else " after a search" if typed else " after a sort"
         sure = choice.named and (not paged or not _UMBRELLA.fullmatch(choice.value) or old.size > 7)
-        yield _stray_rows(act, choice, new, when, sure=sure)
+        yield _stray_rows(action, choice, new, when, sure=sure)
 
 
 def _is_still_set(choice: FilterChoice, page: Snapshot) -> bool:

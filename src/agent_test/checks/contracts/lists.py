@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from agent_test.checks.contracts import labels
-from agent_test.checks.contracts.acts import Act, rule, twin
-from agent_test.checks.contracts.values import is_blank, is_fleeting, plain
+from agent_test.checks.contracts.interaction import Interaction, rule, same_list
+from agent_test.checks.contracts.values import changes_by_itself, is_blank, plain
 from agent_test.model.findings import Expectation
 from agent_test.model.listings import Listing, NumberText
 from agent_test.model.page import Control, Snapshot
@@ -54,7 +54,7 @@ def _notes_on(listing: Listing, page: Snapshot) -> list[tuple[NumberText, str]]:
     ]
 
 
-def claims(listing: Listing, page: Snapshot) -> list[StatedCount]:
+def stated_counts(listing: Listing, page: Snapshot) -> list[StatedCount]:
     titles = labels.stems(" ".join([listing.title, *page.headings[:1], *listing.headings[:2]]))
     found = []
     for note, text in _notes_on(listing, page):
@@ -111,7 +111,7 @@ def is_whole(listing: Listing, page: Snapshot) -> bool:
         return False
     if (page_of(listing, page) or (1, 1))[1] > 1:
         return False
-    if any(each.first and each.shown != each.total for each in claims(listing, page)):
+    if any(each.first and each.shown != each.total for each in stated_counts(listing, page)):
         return False
     return not any(
         labels.turns_on(control)
@@ -132,16 +132,16 @@ def may_be_cut(listing: Listing) -> bool:
     return listing.size in _USUAL_PAGES
 
 
-def is_cut(listing: Listing, act: Act) -> bool:
+def is_cut(listing: Listing, action: Interaction) -> bool:
     """Like `may_be_cut`, unless the list was longer as the page loaded."""
-    first = [act, *act.history()][-1]
-    loaded = twin(listing, first.after)
+    first = [action, *action.history()][-1]
+    loaded = same_list(listing, first.after)
     return may_be_cut(listing) and not (loaded and loaded.size > listing.size)
 
 
 def length(listing: Listing, page: Snapshot) -> int | None:
     """How many rows it has on all its pages, if that can be told."""
-    said = claims(listing, page)
+    said = stated_counts(listing, page)
     totals = {each.total for each in said if each.first} or {e.total for e in said if not e.shown}
     if is_whole(listing, page):
         cut = may_be_cut(listing) and any(each.total > listing.size + 1 for each in said)
@@ -162,7 +162,7 @@ def naming_columns(listing: Listing) -> list[int]:
         index
         for index in range(listing.width)
         if len(set(values := listing.column(index))) == len(values)
-        and not any(is_blank(value) or is_fleeting(value) for value in values)
+        and not any(is_blank(value) or changes_by_itself(value) for value in values)
         and not _numbers_the_rows(listing, index)
     ]
 
@@ -190,7 +190,7 @@ def identities(listing: Listing) -> list[str]:
 
 
 def _lasts(cell: str) -> bool:
-    return bool(cell) and not is_fleeting(cell)
+    return bool(cell) and not changes_by_itself(cell)
 
 
 def missing(old: Listing, new: Listing | None, among: list[int] | None = None) -> list[str]:

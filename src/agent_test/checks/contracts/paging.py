@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, quoted_list, rule, twin
+from agent_test.checks.contracts.interaction import Interaction, quoted_list, rule, same_list
 from agent_test.checks.contracts.sorting import UNKNOWN, Order, sort_in
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
@@ -16,9 +16,9 @@ from agent_test.policy.lexicon.browsing import MORE
 _IN_A_RUN = 8  # rows numbered without a gap, after which a gap between two pages is no accident
 
 
-def turns_a_page(act: Act) -> bool:
-    control = act.control
-    if not control or act.step.action != "click" or (control.row and control.row.tabular):
+def turns_a_page(action: Interaction) -> bool:
+    control = action.control
+    if not control or action.step.action != "click" or (control.row and control.row.tabular):
         return False
     if control.role in ("option", "menuitem", "radio", "tab", "combobox") or control.floating:
         return False
@@ -26,7 +26,7 @@ def turns_a_page(act: Act) -> bool:
 
 
 def _span(listing: Listing, page: Snapshot) -> lists.StatedCount | None:
-    return next((each for each in lists.claims(listing, page) if each.first), None)
+    return next((each for each in lists.stated_counts(listing, page) if each.first), None)
 
 
 def _rows(listing: Listing) -> list[str]:
@@ -38,46 +38,46 @@ def _names(rows: list[str]) -> list[str]:
     return [row.partition("\n")[0] for row in rows]
 
 
-def pages(act: Act) -> Iterator[Symptom]:
-    more = MORE.search(plain(act.label)) is not None
-    if not act.control or not (more or turns_a_page(act)):
+def pages(action: Interaction) -> Iterator[Symptom]:
+    more = MORE.search(plain(action.label)) is not None
+    if not action.control or not (more or turns_a_page(action)):
         return
-    old = lists.main_list(act.before)
-    new = next((new for each, new in act.lists() if each is old), None)
+    old = lists.main_list(action.before)
+    new = next((new for each, new in action.lists() if each is old), None)
     if not old or not new or old.virtual or old.size > len(old.rows) or old.size < 2:
         return
     before, after = _rows(old), _rows(new)
     if len(set(before)) < len(before) or all(len(plain(each)) < 4 for each in before):
         return
     if after[: len(before)] == before and len(after) > len(before):
-        yield from _repeats(act, new, [each for each in after[len(before) :] if each in before])
+        yield from _repeats(action, new, [each for each in after[len(before) :] if each in before])
         return
-    if more or not (act.stays or re.search(r"\bpage\b", act.after.url)):
+    if more or not (action.stays or re.search(r"\bpage\b", action.after.url)):
         return
-    onward = labels.turns_on(act.control) and act.label != "»"
-    was, now = _span(old, act.before), _span(new, act.after)
+    onward = labels.turns_on(action.control) and action.label != "»"
+    was, now = _span(old, action.before), _span(new, action.after)
     if before == after:
-        numbers = lists.page_of(old, act.before), lists.page_of(new, act.after)
+        numbers = lists.page_of(old, action.before), lists.page_of(new, action.after)
         if (was and now and was.first != now.first) or numbers[0] != numbers[1]:
-            yield from _repeats(act, new, after)
+            yield from _repeats(action, new, after)
         return
     again = [row for i, row in enumerate(after) if row in before and i not in new.pinned]
     pinned = len(again) <= 3 and again == before[: len(again)] == after[: len(again)]
     # A carousel moves on by one card, and a numbered chip may be a filter.
-    is_pager = was or lists.page_of(old, act.before) or (onward and old.tabular)
-    is_pager = is_pager or any(labels.page_number(c) == 2 for c in lists.around(old, act.before))
+    is_pager = was or lists.page_of(old, action.before) or (onward and old.tabular)
+    is_pager = is_pager or any(labels.page_number(c) == 2 for c in lists.around(old, action.before))
     if is_pager and not pinned and (onward or len(again) < len(after)):
-        yield from _repeats(act, new, again)
+        yield from _repeats(action, new, again)
     if onward and not again:
-        yield from _skips(act, old, new)
-        yield from _keeps_the_order(act, old, new)
+        yield from _skips(action, old, new)
+        yield from _keeps_the_order(action, old, new)
 
 
-def _repeats(act: Act, new: Listing, again: list[str]) -> Iterator[Symptom]:
+def _repeats(action: Interaction, new: Listing, again: list[str]) -> Iterator[Symptom]:
     if again:
-        yield act.broken(
+        yield action.symptom(
             "pages do not join",
-            f'"{act.label or "Next"}" shows rows again that were shown before',
+            f'"{action.label or "Next"}" shows rows again that were shown before',
             f"{len(again)} of its rows were there already: {quoted_list(_names(again))}.",
             "Each row is on one page.",
             new.css,
@@ -85,15 +85,15 @@ def _repeats(act: Act, new: Listing, again: list[str]) -> Iterator[Symptom]:
         )
 
 
-def _skips(act: Act, old: Listing, new: Listing) -> Iterator[Symptom]:
+def _skips(action: Interaction, old: Listing, new: Listing) -> Iterator[Symptom]:
     title, expected = "Turning the pages skips rows", "Each row is on some page."
-    was, now = _span(old, act.before), _span(new, act.after)
+    was, now = _span(old, action.before), _span(new, action.after)
     if was and now and was.first and was.shown and now.first:
         due = was.first + was.shown
         if due < now.first < due + was.shown:
             detail = f'"{was.note.text}" is followed by "{now.note.text}".'
             test = rule("amount-shown", within=now.note.css, amount=str(due))
-            yield act.broken("pages do not join", title, detail, expected, now.note.css, test)
+            yield action.symptom("pages do not join", title, detail, expected, now.note.css, test)
     for column in lists.naming_columns(old)[:2]:
         first, second = _serials(old.column(column)), _serials(lists.same_column(old, column, new))
         steps = {b - a for run in (first, second) for a, b in pairwise(run)}
@@ -105,10 +105,12 @@ def _skips(act: Act, old: Listing, new: Listing) -> Iterator[Symptom]:
             detail += f'the next begins with "{ends[1]}".'
             test = lists.shows(new, [ends[0].replace(str(first[-1]), str(first[-1] + step))])
             # A record may have been deleted just there; then the total is short of it too.
-            total = lists.length(old, act.before)
+            total = lists.length(old, action.before)
             sure = total is None or total > 12 * old.size
-            yield act.broken("pages do not join", title, detail, expected, new.css, test, sure=sure)
-    yield from _add_up(act, new)
+            yield action.symptom(
+                "pages do not join", title, detail, expected, new.css, test, sure=sure
+            )
+    yield from _add_up(action, new)
 
 
 def _serials(cells: list[str]) -> list[int]:
@@ -116,19 +118,19 @@ def _serials(cells: list[str]) -> list[int]:
     return [int(each[1]) for each in found if each] if all(found) else []
 
 
-def _add_up(act: Act, last: Listing) -> Iterator[Symptom]:
+def _add_up(action: Interaction, last: Listing) -> Iterator[Symptom]:
     """At the last page, after all the others: were there as many rows as the list says?"""
-    if any(labels.turns_on(c) and not c.disabled for c in lists.around(last, act.after)):
+    if any(labels.turns_on(c) and not c.disabled for c in lists.around(last, action.after)):
         return
-    sizes, start = [last.size], act
-    for earlier in (act, *act.history()):
+    sizes, start = [last.size], action
+    for earlier in (action, *action.history()):
         if not earlier.control or not labels.turns_on(earlier.control):
             break
-        if (listing := twin(last, earlier.before)) is None:
+        if (listing := same_list(last, earlier.before)) is None:
             return
         sizes.insert(0, listing.size)
         start = earlier
-    first = twin(last, start.before)
+    first = same_list(last, start.before)
     assert first is not None
     span, number = _span(first, start.before), lists.page_of(first, start.before)
     backs = [c for c in lists.around(first, start.before) if labels.turns_back(c)]
@@ -137,7 +139,7 @@ def _add_up(act: Act, last: Listing) -> Iterator[Symptom]:
         return
     total = lists.length(first, start.before)
     if total and sum(sizes) < total <= sum(sizes) + max(len(sizes), sizes[0]) and not last.grouped:
-        yield act.broken(
+        yield action.symptom(
             "pages do not join",
             "Turning the pages does not reach every row",
             f"The list says that it has {total} rows, but its pages have "
@@ -147,15 +149,15 @@ def _add_up(act: Act, last: Listing) -> Iterator[Symptom]:
             rule(
                 "pages-add-up",
                 rows=last.row_css,
-                next=act.label,
+                next=action.label,
                 earlier=sum(sizes[:-1]),
                 total=total,
             ),
         )
 
 
-def _keeps_the_order(act: Act, old: Listing, new: Listing) -> Iterator[Symptom]:
-    sort = sort_in(act.previous) if act.previous else None
+def _keeps_the_order(action: Interaction, old: Listing, new: Listing) -> Iterator[Symptom]:
+    sort = sort_in(action.previous) if action.previous else None
     sort = sort if sort and sort.column != UNKNOWN else None
     if not sort or sort.new != old or old.grouped or old.pinned:
         return
@@ -165,7 +167,7 @@ def _keeps_the_order(act: Act, old: Listing, new: Listing) -> Iterator[Symptom]:
         return
     if first.type == both.type and not both.as_text and (both.readings or len(set(cells[0])) > 6):
         direction = first.directions.pop()
-        yield act.broken(
+        yield action.symptom(
             "a sort ends with the page",
             f'The sort by "{sort.name}" does not carry on to the next page',
             f"One page ends with {quoted_list(cells[0][-3:])}; "

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, quoted_list, rule, twin
-from agent_test.checks.contracts.values import is_fleeting, mentions, plain
+from agent_test.checks.contracts.interaction import Interaction, quoted_list, rule, same_list
+from agent_test.checks.contracts.values import changes_by_itself, mentions, plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
 from agent_test.model.page import Control
@@ -34,25 +34,25 @@ def _marks(listing: Listing) -> list[list[str]]:
         sorted(
             line
             for line in row
-            if seen[plain(line)] == 1 and len(plain(line)) >= 4 and not is_fleeting(line)
+            if seen[plain(line)] == 1 and len(plain(line)) >= 4 and not changes_by_itself(line)
         )
         for row in rows
     ]
 
 
-def records(act: Act) -> Iterator[Symptom]:
-    control, place, page = act.control, act.place, act.after
-    if not control or not place or place.row < 0 or act.step.action == "hover":
+def records(action: Interaction) -> Iterator[Symptom]:
+    control, place, page = action.control, action.place, action.after
+    if not control or not place or place.row < 0 or action.step.action == "hover":
         return
-    listing = act.before.contents.lists[place.listing]
+    listing = action.before.contents.lists[place.listing]
     if listing.width < 2 or listing.aside or not opens_a_record(control, listing, *place[1:]):
         return
-    still = twin(listing, page)
+    still = same_list(listing, page)
     text = page.contents.text
-    if still or act.stays:
+    if still or action.stays:
         if not still or still.size != listing.size or lists.missing(listing, still):
             return
-        earlier = Counter(re.split(r"[\n\t]", act.before.contents.text))
+        earlier = Counter(re.split(r"[\n\t]", action.before.contents.text))
         text = "\n".join(Counter(re.split(r"[\n\t]", text)) - earlier)
     words = f" {plain(text)} "
     marks = _marks(listing)
@@ -61,7 +61,9 @@ def records(act: Act) -> Iterator[Symptom]:
     best, *rest = sorted((each for each in shown if each is not own), key=len, reverse=True) or [[]]
     if not best or not marks[place.row] or (rest and len(rest[0]) >= len(best)):
         return
-    titles = [each for each in (*page.headings, *page.overlays) if each not in act.before.headings]
+    titles = [
+        each for each in (*page.headings, *page.overlays) if each not in action.before.headings
+    ]
     titled = any(mentions(title, mark) for title in titles for mark in best)
     if own and (
         len(best) < len(own) + 2 or not titled or any(mentions(t, m) for t in titles for m in own)
@@ -75,7 +77,7 @@ def records(act: Act) -> Iterator[Symptom]:
         return
     absent = [mark for mark in marks[place.row] if mark not in own]
     telling = max(best, key=len)
-    yield act.broken(
+    yield action.symptom(
         "a row opens another's record",
         f"A row opens the record of another row: {quoted_list([telling])}",
         f"The row {quoted_list([name])} was opened. What came up shows {quoted_list(best)}, "
@@ -83,5 +85,5 @@ def records(act: Act) -> Iterator[Symptom]:
         "A row opens its own record.",
         control.css if still else "body",
         rule("text-gone", within="body", text=telling, most=1 if still else 0),
-        page=act.before,
+        page=action.before,
     )

@@ -4,8 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, applies, quoted_list, rule, twin
 from agent_test.checks.contracts.filtering import choice_in, options_beside
+from agent_test.checks.contracts.interaction import (
+    Interaction,
+    applies,
+    quoted_list,
+    rule,
+    same_list,
+)
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
@@ -19,16 +25,16 @@ def clears(control: Control) -> bool:
 
 
 def _differs(
-    act: Act, old: Listing, cause: str, title: str, *, sure: bool = True
+    action: Interaction, old: Listing, cause: str, title: str, *, sure: bool = True
 ) -> Iterator[Symptom]:
-    new = twin(old, act.after)
-    if old.virtual or old.size < 2 or (new is None and lists.main_list(act.after)):
+    new = same_list(old, action.after)
+    if old.virtual or old.size < 2 or (new is None and lists.main_list(action.after)):
         return
     size = new.size if new else 0
     lost = lists.missing(old, new)
     doubled = new is not None and size > old.size and len(set(lists.identities(new))) <= old.size
     if lost or size < old.size or doubled:
-        yield act.broken(
+        yield action.symptom(
             cause,
             title,
             f"The list had {old.size} rows, and now has {size}."
@@ -40,10 +46,10 @@ def _differs(
         )
 
 
-def clearing(act: Act) -> Iterator[Symptom]:
-    undo = act.origin
+def clearing(action: Interaction) -> Iterator[Symptom]:
+    undo = action.origin
     control = undo.control
-    if not control or not act.stays or act.after.overlays:
+    if not control or not action.stays or action.after.overlays:
         return
     emptied = undo.step.action in ("fill", "select") and not undo.step.value
     unticked = control.role in ("checkbox", "switch") and bool(control.on)
@@ -59,23 +65,23 @@ def clearing(act: Act) -> Iterator[Symptom]:
         return
     # Until it is sent, the list is rightly as it was.
     sent_by_hand = undo.previous is not None and undo.previous.applies and not clears(control)
-    if act is undo and (undo.step.action == "fill" or sent_by_hand):
+    if action is undo and (undo.step.action == "fill" or sent_by_hand):
         return
     old = lists.main_list(setting.before)
-    filtered = twin(old, undo.before) if old else None
+    filtered = same_list(old, undo.before) if old else None
     if (
         not old
         or (filtered and filtered.rows == old.rows)
         or not _is_first_page(old, setting.before)
     ):
         return
-    new = twin(old, act.after)
+    new = same_list(old, action.after)
     # A reset may also take back a sort, or another filter, and so show other rows than before.
     if new and new.size >= old.size and not (filtered and filtered.rows == new.rows):
         return
     waits = (
-        act is undo
-        and not act.seen.arrived
+        action is undo
+        and not action.seen.arrived
         and undo.previous is not None
         and undo.previous.step.action == "click"
         and undo.previous.control is not None
@@ -83,14 +89,14 @@ def clearing(act: Act) -> Iterator[Symptom]:
     )
     what = "search" if setting.step.action == "fill" else "filter"
     title = f"Clearing the {what} does not bring the rows back"
-    yield from _differs(act, old, f"clearing a {what}", title, sure=not waits)
+    yield from _differs(action, old, f"clearing a {what}", title, sure=not waits)
 
 
 def _is_first_page(listing: Listing, page: Snapshot) -> bool:
     return not any(labels.turns_back(c) and not c.disabled for c in lists.around(listing, page))
 
 
-def _takes_back(undo: Act, setting: Act) -> bool:
+def _takes_back(undo: Interaction, setting: Interaction) -> bool:
     control, was = undo.control, setting.control
     assert control is not None and was is not None
     typed = setting.step.action == "fill" and labels.searches(was) and bool(setting.step.value)
@@ -121,17 +127,17 @@ def _is_beside(one: Control, other: Control) -> bool:
     return sum(a != b for a, b in zip(*paths, strict=False)) <= 1
 
 
-def closing(act: Act) -> Iterator[Symptom]:
-    opening = act.previous
-    escaped = act.step.action == "press" and act.step.value == "Escape"
+def closing(action: Interaction) -> Iterator[Symptom]:
+    opening = action.previous
+    escaped = action.step.action == "press" and action.step.value == "Escape"
     dismissed = (
-        act.step.action == "click"
-        and act.control
-        and lexicon.dismisses(act.label or act.control.hint)
+        action.step.action == "click"
+        and action.control
+        and lexicon.dismisses(action.label or action.control.hint)
     )
     if not opening or not (escaped or dismissed) or not opening.opens_an_overlay:
         return
-    start, page = opening.before, act.after
+    start, page = opening.before, action.after
     if (
         page.overlays != start.overlays
         or page.document != start.document
@@ -139,7 +145,7 @@ def closing(act: Act) -> Iterator[Symptom]:
     ):
         return
     if page.contents.locked and not start.contents.locked:
-        yield act.broken(
+        yield action.symptom(
             "closing leaves the page locked",
             "After a dialog is closed, the page cannot be scrolled or used",
             f'"{opening.label}" opened it. It is gone, but its lock on the page is not.',
@@ -148,37 +154,44 @@ def closing(act: Act) -> Iterator[Symptom]:
             rule("page-free"),
         )
     old = lists.main_list(start)
-    behind = twin(old, opening.after) if old else None
+    behind = same_list(old, opening.after) if old else None
     if old and behind and behind.rows == old.rows and same_page(start.url, page.url):
         title = f'Closing "{opening.label}" without saving changes the list'
-        yield from _differs(act, old, "closing changes the list", title)
+        yield from _differs(action, old, "closing changes the list", title)
 
 
-def going_back(act: Act) -> Iterator[Symptom]:
+def going_back(action: Interaction) -> Iterator[Symptom]:
     """Only the page as it loaded is compared: an app need not remember what was done on it."""
-    onward, control = act.previous, act.control
+    onward, control = action.previous, action.control
     load = onward.previous if onward else None
     if not onward or not load or load.step.action != "navigate" or onward.step.action != "click":
         return
-    start, left, page = load.after, act.before, act.after
+    start, left, page = load.after, action.before, action.after
     turned = (
         control
         and onward.control
         and labels.turns_back(control)
         and labels.turns_on(onward.control)
     )
-    went_back = act.step.action == "back" or labels.BACK.search(plain(act.label))
+    went_back = action.step.action == "back" or labels.BACK.search(plain(action.label))
     old = lists.main_list(start)
-    if turned and old and act.stays and onward.stays and _is_first_page(old, start) and old.tabular:
+    if (
+        turned
+        and old
+        and action.stays
+        and onward.stays
+        and _is_first_page(old, start)
+        and old.tabular
+    ):
         yield from _differs(
-            act, old, "pages do not join", "The previous page is not the one that was left"
+            action, old, "pages do not join", "The previous page is not the one that was left"
         )
     if not went_back or not same_page(start.url, page.url) or same_page(start.url, left.url):
         return
     moved = not same_path(start.url, left.url) and start.headings != left.headings
     if moved and page.digest == left.digest and left.headings:
         stale = next((each for each in left.headings if each not in start.headings), left.text[:80])
-        yield act.broken(
+        yield action.symptom(
             "going back",
             "Going back changes the address, but not the page",
             f'The address is {route_path(page.url)}, but it shows "{stale}".',
@@ -187,4 +200,4 @@ def going_back(act: Act) -> Iterator[Symptom]:
             rule("text-gone", within="h1, h2, h3", text=stale, most=0),
         )
     elif old:
-        yield from _differs(act, old, "going back", "Going back does not restore the list")
+        yield from _differs(action, old, "going back", "Going back does not restore the list")

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import Act, applies, quoted_list, rule, twin
+from agent_test.checks.contracts.interaction import (
+    Interaction,
+    applies,
+    quoted_list,
+    rule,
+    same_list,
+)
 from agent_test.checks.contracts.values import plain, unaccented
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
@@ -20,26 +26,28 @@ _SAYS_NOTHING = labels.stems(
 
 @dataclass(frozen=True)
 class Search:
+    """A search that a step has sent."""
+
     box: Control
     text: str
     start: Snapshot  # the page before it was typed
     alone: bool  # no other input was sent along with it
 
 
-def search_in(act: Act) -> Search | None:
+def search_in(action: Interaction) -> Search | None:
     """The search that this step has sent. Typing alone may not have sent it yet."""
-    typing = act.previous
-    if typing and typing.step.action == "press" and act.step.action == "click":
+    typing = action.previous
+    if typing and typing.step.action == "press" and action.step.action == "click":
         typing = typing.previous
-    if not act.applies or not typing or typing.step.action != "fill" or not typing.control:
+    if not action.applies or not typing or typing.step.action != "fill" or not typing.control:
         return None
     box, text = typing.control, typing.step.value
     if not text or not labels.searches(box) or box.role == "combobox":
         return None
     # Outside a form, Enter need not do what the button does.
-    if act.step.action == "press" and not box.form and button_of(box, act.after):
+    if action.step.action == "press" and not box.form and button_of(box, action.after):
         return None
-    return Search(box, text, typing.before, not typing.has_unsent_input) if act.stays else None
+    return Search(box, text, typing.before, not typing.has_unsent_input) if action.stays else None
 
 
 def button_of(box: Control, page: Snapshot) -> Control | None:
@@ -57,26 +65,30 @@ def _holds(listing: Listing | None, text: str) -> bool:
     return listing is not None and any(_fold(text) in _fold(" ".join(r)) for r in listing.rows)
 
 
-def searches(act: Act) -> Iterator[Symptom]:
-    search = search_in(act)
+def searches(action: Interaction) -> Iterator[Symptom]:
+    search = search_in(action)
     old = lists.main_list(search.start) if search else None
     if not search or not search.alone:
         return
-    if not old or old.size < 2 or act.after.overlays != search.start.overlays:
+    if not old or old.size < 2 or action.after.overlays != search.start.overlays:
         return
-    new = twin(old, act.after)
+    new = same_list(old, action.after)
     if search.text == NONSENSE:
-        yield from _narrows(act, search, old, new)
-    elif not any(_holds(each, search.text) for each in act.after.contents.lists if each.width > 1):
-        yield from _finds(act, search, old, new)
+        yield from _narrows(action, search, old, new)
+    elif not any(
+        _holds(each, search.text) for each in action.after.contents.lists if each.width > 1
+    ):
+        yield from _finds(action, search, old, new)
 
 
-def _narrows(act: Act, search: Search, old: Listing, new: Listing | None) -> Iterator[Symptom]:
+def _narrows(
+    action: Interaction, search: Search, old: Listing, new: Listing | None
+) -> Iterator[Symptom]:
     if not new or new.rows != old.rows or search.box.dialog or search.box.floating:
         return
-    if plain(act.after.contents.text.replace(NONSENSE, "")) != plain(search.start.contents.text):
+    if plain(action.after.contents.text.replace(NONSENSE, "")) != plain(search.start.contents.text):
         return  # it may search something else, and have said that it found nothing
-    yield act.broken(
+    yield action.symptom(
         "a search is ignored",
         "A search leaves the list as it is",
         f'No row holds "{NONSENSE}", yet all {new.size} remain after a search for it.',
@@ -98,18 +110,20 @@ def _needs_a_column(search: Search) -> bool:
     )
 
 
-def _finds(act: Act, search: Search, old: Listing, new: Listing | None) -> Iterator[Symptom]:
+def _finds(
+    action: Interaction, search: Search, old: Listing, new: Listing | None
+) -> Iterator[Symptom]:
     text = search.text
     column = _column_with(old, text)
-    if column is None or (new and new.size and not lists.is_whole(new, act.after)):
+    if column is None or (new and new.size and not lists.is_whole(new, action.after)):
         return
     # One result may not look like a list. The text is also in the box, and in "Nothing for ...".
-    lines = [_fold(line) for line in re.split(r"[\n\t]", act.after.contents.text)]
+    lines = [_fold(line) for line in re.split(r"[\n\t]", action.after.contents.text)]
     row = next(row for row in old.rows if _fold(text) in _fold(" ".join(row[column : column + 1])))
     shown = [cell for cell in row if len(cell) > 3 and _fold(cell) in "".join(lines)]
     if not new and (lines.count(_fold(text)) > 1 or len(shown) > 1 + len(row) // 3):
         return
-    found = _found_before(act, old, column)
+    found = _found_before(action, old, column)
     by_case = next((each for each in found if each.casefold() == text.casefold()), None)
     cells = [cell for cell in old.column(column) if _fold(text) in _fold(cell)]
     is_whole = any(_fold(text) == _fold(line) for cell in cells for line in cell.split("\n"))
@@ -118,7 +132,7 @@ def _finds(act: Act, search: Search, old: Listing, new: Listing | None) -> Itera
         return
     covered = bool(found) or (_is_meant(search.box, old, column) and not _needs_a_column(search))
     heading = old.heading(column)
-    yield act.broken(
+    yield action.symptom(
         "a search misses",
         f'Searching for "{text}" does not find the row that shows it',
         f"The list showed {quoted_list(cells, 2)}"
@@ -128,7 +142,8 @@ def _finds(act: Act, search: Search, old: Listing, new: Listing | None) -> Itera
         "Searching for something that the list shows finds it.",
         search.box.css,
         lists.shows(old, [text]),
-        sure=covered and not re.search(r"case.sensitive|match case", act.after.contents.text, re.I),
+        sure=covered
+        and not re.search(r"case.sensitive|match case", action.after.contents.text, re.I),
         severity="major" if as_shown else "minor",
     )
 
@@ -140,12 +155,12 @@ def _column_with(listing: Listing, text: str) -> int | None:
     )
 
 
-def _found_before(act: Act, listing: Listing, column: int) -> list[str]:
+def _found_before(action: Interaction, listing: Listing, column: int) -> list[str]:
     """What earlier searches have found in this column, which shows that it is searched."""
     found = []
-    for earlier in act.history():
+    for earlier in action.history():
         search = search_in(earlier)
-        result = twin(listing, earlier.after) if search else None
+        result = same_list(listing, earlier.after) if search else None
         if search and result and result.rows and search.text != NONSENSE:
             cells = lists.same_column(listing, column, result)
             if cells and all(_fold(search.text) in _fold(cell) for cell in cells):

@@ -7,7 +7,13 @@ from itertools import groupby, pairwise
 from typing import Any
 
 from agent_test.checks.contracts import labels, lists, values
-from agent_test.checks.contracts.acts import Act, applies, quoted_list, rule, twin
+from agent_test.checks.contracts.interaction import (
+    Interaction,
+    applies,
+    quoted_list,
+    rule,
+    same_list,
+)
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.findings import Expectation
@@ -21,6 +27,8 @@ _STATED = {"ascending": 1, "descending": -1}
 
 @dataclass(frozen=True)
 class Sort:
+    """A sort that a step asked for, with the list before and after."""
+
     old: Listing
     new: Listing
     column: int
@@ -80,14 +88,14 @@ def _directions(readings: Sequence[Sequence[Any]]) -> set[int]:
     return {direction for direction, holds in ((1, rising), (-1, falling)) if holds}
 
 
-def sort_in(act: Act) -> Sort | None:
+def sort_in(action: Interaction) -> Sort | None:
     """The sort that the step asked for, if it asked for one."""
-    control, place = act.control, act.place
-    if control is None or not act.stays or act.opens_an_overlay:
+    control, place = action.control, action.place
+    if control is None or not action.stays or action.opens_an_overlay:
         return None
-    if act.in_heading and place and not control.entry:
-        old = act.before.contents.lists[place.listing]
-        new = twin(old, act.after)
+    if action.in_heading and place and not control.entry:
+        old = action.before.contents.lists[place.listing]
+        new = same_list(old, action.after)
         if new is None or not (name := old.heading(place.column)):
             return None
         # A heading may hold a filter's or a menu's controls too.
@@ -101,30 +109,30 @@ def sort_in(act: Act) -> Sort | None:
         if sum(map(bool, new.marks)) > 1 or (not mark and any(new.marks)):
             return None
         return Sort(old, new, place.column, name, _STATED.get(mark, 0), bool(mark))
-    return _sort_chosen(act)
+    return _sort_chosen(action)
 
 
-def _sort_chosen(act: Act) -> Sort | None:
+def _sort_chosen(action: Interaction) -> Sort | None:
     """By a select, a menu or a button, such as "Price: low to high"."""
-    choice = act.origin
+    choice = action.origin
     if choice.control is None or not (label := plain(choice.label)):
         return None
     direction = bool(labels.UP.search(label)) - bool(labels.DOWN.search(label))
     if not direction and not labels.SORT.search(f"{labels.prompt_of(choice.control)} {label}"):
         return None
-    for old, new in act.lists():
+    for old, new in action.lists():
         if (column := _column_named(label, new)) is None:
             continue
         guessed = not values.mentions(label, new.heading(column)) and "price" not in label
         sort = Sort(old, new, column, choice.label, direction, new.tabular, guessed)
         if old.rows != new.rows:
             return sort
-        if choice.step.action == "select" and not any(map(applies, act.after.controls)):
+        if choice.step.action == "select" and not any(map(applies, action.after.controls)):
             return sort
     # Cards name no columns, but have to stay the same ones whatever they are sorted by.
     if labels.SORT.search(labels.prompt_of(choice.control)) and choice.step.action == "select":
-        for old, new in act.lists():
-            if old is lists.main_list(act.before) and old.rows != new.rows:
+        for old, new in action.lists():
+            if old is lists.main_list(action.before) and old.rows != new.rows:
                 return Sort(old, new, UNKNOWN, choice.label)
     return None
 
@@ -141,27 +149,27 @@ def _column_named(label: str, listing: Listing) -> int | None:
     return found[0] if len(found) == 1 else None
 
 
-def sorts(act: Act) -> Iterator[Symptom]:
-    sort = sort_in(act)
+def sorts(action: Interaction) -> Iterator[Symptom]:
+    sort = sort_in(action)
     if sort is None or sort.new.grouped or sort.old.grouped:
         return
-    if not act.has_unsent_input:
-        yield from _keeps_the_rows(act, sort)
+    if not action.has_unsent_input:
+        yield from _keeps_the_rows(action, sort)
     if sort.column != UNKNOWN and (not sort.new.virtual or sort.stated):
-        yield from _orders(act, sort)
+        yield from _orders(action, sort)
 
 
-def _keeps_the_rows(act: Act, sort: Sort) -> Iterator[Symptom]:
+def _keeps_the_rows(action: Interaction, sort: Sort) -> Iterator[Symptom]:
     old, new = sort.old, sort.new
-    had, has = lists.length(old, act.before), lists.length(new, act.after)
-    if had is None or has is None or any(each.step.action == "scroll" for each in act.history()):
+    had, has = lists.length(old, action.before), lists.length(new, action.after)
+    if had is None or has is None or any(each.step.action == "scroll" for each in action.history()):
         return
-    complete = lists.is_whole(old, act.before) and had == old.size and has == new.size
+    complete = lists.is_whole(old, action.before) and had == old.size and has == new.size
     lost = lists.missing(old, new) if complete else []
     if had == has and (not lost or (lists.may_be_cut(old) and len(set(new.column(0))) == has)):
         return
     # More rows may mean only that the sort has reset a filter.
-    yield act.broken(
+    yield action.symptom(
         "a sort changes the rows",
         f'Sorting by "{sort.name}" changes which rows there are',
         f"The list had {had} rows before the sort and has {has} after it."
@@ -173,7 +181,7 @@ def _keeps_the_rows(act: Act, sort: Sort) -> Iterator[Symptom]:
     )
 
 
-def _orders(act: Act, sort: Sort) -> Iterator[Symptom]:
+def _orders(action: Interaction, sort: Sort) -> Iterator[Symptom]:
     old, new, name = sort.old, sort.new, sort.name
     cells = [cell for i, cell in enumerate(new.column(sort.column)) if i not in new.pinned]
     order = Order(cells)
@@ -181,7 +189,7 @@ def _orders(act: Act, sort: Sort) -> Iterator[Symptom]:
         return
 
     def broken(cause: str, title: str, direction: int = 0, *, sure: bool = True) -> Symptom:
-        return act.broken(
+        return action.symptom(
             cause,
             title,
             f"After the sort it reads {quoted_list(_around_the_break(order), 8)}.",
@@ -210,13 +218,13 @@ def _orders(act: Act, sort: Sort) -> Iterator[Symptom]:
         code = _CODES.search(plain(name)) or any(re.match(r"0\d+$", c) for c in order.cells)
         title = f'Sorting by "{name}" orders its {order.type} as text'
         yield broken(f"{order.type} sorted as text", title, sure=order.type == "dates" or not code)
-    elif not _has_pinned_rows(sort) and (sort.stated or not _is_taken_back(act, sort)):
+    elif not _has_pinned_rows(sort) and (sort.stated or not _is_taken_back(action, sort)):
         if not order.readings and order.is_grouped and len(set(order.cells)) < len(order.cells):
             return
         named = labels.NAMES.search(plain(new.heading(sort.column) or "name")) is not None
         plainly = bool(order.readings) or not order.is_grouped or named
         if plainly or len(order.cells) >= 6:
-            asked = sort.stated or bool(act.control and plain(act.control.name))
+            asked = sort.stated or bool(action.control and plain(action.control.name))
             title = f'Sorting by "{name}" does not put it in order'
             yield broken(
                 "a sort does not order", title, sure=plainly and asked and not sort.guessed
@@ -232,9 +240,9 @@ def _has_pinned_rows(sort: Sort) -> bool:
     return len(rest) < len(cells) and (len(set(rest)) < 2 or bool(Order(rest).directions))
 
 
-def _is_taken_back(act: Act, sort: Sort) -> bool:
+def _is_taken_back(action: Interaction, sort: Sort) -> bool:
     """A further click on a heading may bring back the order that the list came in."""
-    earlier = [twin(sort.new, each.after) for each in act.history()]
+    earlier = [same_list(sort.new, each.after) for each in action.history()]
     if any(each and each.rows == sort.new.rows for each in earlier):
         return True
     return bool(Order(sort.old.column(sort.column)).directions)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agent_test.checks.contracts import labels
-from agent_test.checks.contracts.acts import Act, rule
+from agent_test.checks.contracts.interaction import Interaction, rule
 from agent_test.checks.contracts.values import mentions, plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing, Panel
@@ -24,18 +24,18 @@ def _panel(page: Snapshot, bar: str) -> Panel | None:
     return next((each for each in page.contents.panels if each.bar == bar), None)
 
 
-def tabs(act: Act) -> Iterator[Symptom]:
-    name = labels.without_count(act.label)
+def tabs(action: Interaction) -> Iterator[Symptom]:
+    name = labels.without_count(action.label)
     panel = next(
-        (p for p in act.after.contents.panels if labels.without_count(p.tab) == name), None
+        (p for p in action.after.contents.panels if labels.without_count(p.tab) == name), None
     )
-    old = _panel(act.before, panel.bar) if panel else None
+    old = _panel(action.before, panel.bar) if panel else None
     if not name or not panel or not old or labels.without_count(old.tab) == name:
         return
     names = {labels.without_count(each) for each in panel.tabs} - {name}
 
     def broken(title: str, detail: str, text: str, *, sure: bool = True) -> Symptom:
-        return act.broken(
+        return action.symptom(
             f"a tab among {sorted(names | {name})} shows another's panel",
             title,
             detail,
@@ -49,17 +49,17 @@ def tabs(act: Act) -> Iterator[Symptom]:
     if panel.shown > old.shown > 0 and old.text in panel.text:
         title = f'The tab "{panel.tab}" leaves the panel of "{old.tab}" in view'
         yield broken(title, f"{panel.shown} panels are shown at once.", old.text)
-    for earlier in (act, *act.history()):
+    for earlier in (action, *action.history()):
         other = _panel(earlier.before, panel.bar)
         if earlier.step.action == "navigate" or not other:
             break
         rival = labels.without_count(other.tab)
         if rival in names and other.digest == panel.digest != "":
-            if _may_be_alike(act, panel, names | {name}):
+            if _may_be_alike(action, panel, names | {name}):
                 break
             title = f'The tab "{panel.tab}" shows the same panel as "{other.tab}"'
             # Where no tab names its panel, the real one may lie elsewhere.
-            sure = bool(panel.shown) or earlier.before.digest == act.after.digest
+            sure = bool(panel.shown) or earlier.before.digest == action.after.digest
             sure = sure and not any(_A_VIEW.search(each) for each in (name, rival))
             yield broken(title, f'Both show "{start}".', panel.text, sure=sure)
     titled = labels.without_count(panel.title)
@@ -78,12 +78,12 @@ def _is_in(listing: Listing, panel: Panel) -> bool:
     return any(first) and start in plain(panel.text).replace(" ", "")
 
 
-def _may_be_alike(act: Act, panel: Panel, names: set[str]) -> bool:
+def _may_be_alike(action: Interaction, panel: Panel, names: set[str]) -> bool:
     """Two empty states are alike, and so are two filters that leave the same rows."""
     text = plain(panel.text)
     if len(text) < 12 or (len(text) < 200 and _EMPTY.search(text)):
         return True
-    listed = [each for each in act.after.contents.lists if _is_in(each, panel)]
+    listed = [each for each in action.after.contents.lists if _is_in(each, panel)]
     if any(each.tabular and not each.size for each in listed):
         return True
     cells = {plain(cell) for each in listed if each.width > 1 for row in each.rows for cell in row}

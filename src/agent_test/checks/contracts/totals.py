@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from agent_test.checks.contracts import lists
-from agent_test.checks.contracts.acts import Act, quoted_list, rule
+from agent_test.checks.contracts.interaction import Interaction, quoted_list, rule
 from agent_test.checks.contracts.values import amount, decimals, is_blank, plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
@@ -42,24 +42,24 @@ class TotalLine:
     column: int | None = None
 
 
-def totals(act: Act) -> Iterator[Symptom]:
-    page = act.after
+def totals(action: Interaction) -> Iterator[Symptom]:
+    page = action.after
     for listing in page.contents.lists:
         if listing.size != len(listing.rows) or listing.virtual or listing.grouped:
             continue
-        yield from _lines_multiply(act, listing)
+        yield from _lines_multiply(action, listing)
         lines = _lines_under(listing, page)
         subtotal = next((each for each in lines if _SUBTOTAL.fullmatch(each.label)), None)
         sums = [each for each in lines if _TOTAL.fullmatch(each.label)]
         others = [each for each in lines if each is not subtotal and each not in sums]
         if subtotal:
-            yield from _adds_up(act, listing, subtotal, [])
+            yield from _adds_up(action, listing, subtotal, [])
             between = lines[lines.index(subtotal) + 1 : lines.index(sums[-1])] if sums else []
             if len(sums) == 1 and lines.index(subtotal) < lines.index(sums[0]):
-                yield from _bill_adds_up(act, subtotal, between, sums[0])
+                yield from _bill_adds_up(action, subtotal, between, sums[0])
         else:
             for total in sums:
-                yield from _adds_up(act, listing, total, others)
+                yield from _adds_up(action, listing, total, others)
 
 
 def _lines_under(listing: Listing, page: Snapshot) -> list[TotalLine]:
@@ -110,7 +110,7 @@ def _slack(texts: list[str], point: str) -> float:
 
 
 def _adds_up(
-    act: Act, listing: Listing, total: TotalLine, others: list[TotalLine]
+    action: Interaction, listing: Listing, total: TotalLine, others: list[TotalLine]
 ) -> Iterator[Symptom]:
     if total.column is None and total.figure.isdigit():
         return  # it may count the rows
@@ -129,7 +129,7 @@ def _adds_up(
                     return
         if total.column in (None, column):
             closest = sum(figures), column, point
-    if closest is None or listing.size < 2 or not lists.is_whole(listing, act.after):
+    if closest is None or listing.size < 2 or not lists.is_whole(listing, action.after):
         return
     added, column, point = closest
     cells, heading = listing.column(column), listing.heading(column)
@@ -145,10 +145,10 @@ def _adds_up(
         return
     figures = _figures(cells, point, total.figure) or []
     one_off = any(abs(abs(added - stated[0]) - abs(each)) < 0.006 for each in figures)
-    untold = not _SUBTOTAL.fullmatch(total.label) and not others and _mentions_more(act.after)
+    untold = not _SUBTOTAL.fullmatch(total.label) and not others and _mentions_more(action.after)
     averaged = min(figures) <= stated[0] <= max(figures)
     right = f"{added:.{decimals(total.figure, point)}f}"
-    yield act.broken(
+    yield action.symptom(
         "a total is wrong",
         f"The total {total.figure} is not the sum of its rows, {right}",
         f'"{total.label}" says {total.figure}, but {quoted_list(cells, 12)}'
@@ -212,7 +212,7 @@ def _fair_sums(listing: Listing, figures: list[float], point: str) -> Iterator[f
 
 
 def _bill_adds_up(
-    act: Act, subtotal: TotalLine, between: list[TotalLine], total: TotalLine
+    action: Interaction, subtotal: TotalLine, between: list[TotalLine], total: TotalLine
 ) -> Iterator[Symptom]:
     lines = [subtotal, *between, total]
     right = None
@@ -232,7 +232,7 @@ def _bill_adds_up(
         )
     if right:
         # A line that could not be read, such as "Discount 10%", may make up the difference.
-        text = act.after.contents.text
+        text = action.after.contents.text
         start = text.find(subtotal.figure, max(0, text.lower().find(subtotal.label[:3])))
         part = text[
             text.rfind(subtotal.figure, start, text.rfind(total.figure)) : text.rfind(total.figure)
@@ -242,14 +242,14 @@ def _bill_adds_up(
             for row in part.split("\n")
             if _ADJUSTS.search(plain(row)) and "free" not in row.lower()
         ]
-        yield act.broken(
+        yield action.symptom(
             "a total is wrong",
             f"The total {total.figure} does not follow from its parts, which make {right}",
             "The page says " + ", ".join(f"{each.label} {each.figure}" for each in lines) + ".",
             f"The total is {right}.",
             total.css,
             rule("amount-shown", within=total.css, amount=right),
-            sure=len(named) <= len(between) and (bool(between) or not _mentions_more(act.after)),
+            sure=len(named) <= len(between) and (bool(between) or not _mentions_more(action.after)),
         )
 
 
@@ -262,7 +262,7 @@ def _ways_to_count(line: TotalLine, figure: float) -> tuple[float, ...]:
     return (figure, 0, -figure)
 
 
-def _lines_multiply(act: Act, listing: Listing) -> Iterator[Symptom]:
+def _lines_multiply(action: Interaction, listing: Listing) -> Iterator[Symptom]:
     headings = [plain(each) for each in listing.headings]
     found = [
         next((i for i, heading in enumerate(headings) if name.fullmatch(heading)), None)
@@ -287,7 +287,7 @@ def _lines_multiply(act: Act, listing: Listing) -> Iterator[Symptom]:
     if readings and all(readings):
         wrong = readings[0]
         (count_text, price_text, total_text), right, _ = wrong[0]
-        yield act.broken(
+        yield action.symptom(
             "a total is wrong",
             f"A line's total is {total_text}, but {count_text} × {price_text} is {right}",
             f"{len(wrong)} of {len(rows)} lines are not their quantity times their price.",
@@ -295,5 +295,5 @@ def _lines_multiply(act: Act, listing: Listing) -> Iterator[Symptom]:
             listing.css,
             rule("amount-shown", within=listing.css, amount=right),
             sure=all(unmultiplied for _, _, unmultiplied in wrong)
-            or (len(wrong) * 2 < len(rows) and not _mentions_more(act.after)),
+            or (len(wrong) * 2 < len(rows) and not _mentions_more(action.after)),
         )

@@ -45,7 +45,7 @@ def is_blank(text: str) -> bool:
     return _BLANK.fullmatch(text) is not None
 
 
-def is_fleeting(text: str) -> bool:
+def changes_by_itself(text: str) -> bool:
     """Whether it may read otherwise a moment later."""
     return _FLEETING.search(text) is not None
 

@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 
 from agent_test.browser.guarded import GuardedBrowser
 from agent_test.browser.locators.candidates import query_for
-from agent_test.browser.locators.choose import query_without
+from agent_test.browser.locators.choose import query_without_secrets
 from agent_test.browser.network.firewall import Firewall
 from agent_test.browser.network.storage import Storage
 from agent_test.browser.sign_in import FormFiller
@@ -40,7 +40,9 @@ class FormAuthenticator:
         """`browser` is the read-only one, in which links and buttons can be tried."""
         fields = identity.fields
         private = [credentials.username, *(each.value for each in fields if each.is_secret)]
-        self.filler = FormFiller(credentials, fields, masker.add, partial(query_without, private))
+        self.filler = FormFiller(
+            credentials, fields, masker.add, partial(query_without_secrets, private)
+        )
         self.steps: list[SignInStep] = []  # of the last sign-in
         self.requests: list[tuple[str, str]] = []  # the method and URL of each that it sent
         self._login_url = identity.login_url

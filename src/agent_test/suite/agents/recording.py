@@ -15,7 +15,7 @@ from agent_test.model.steps import Locator, Step, expect, rebased
 from agent_test.model.traffic import JudgedRequest
 from agent_test.suite.fingerprints import ControlFingerprint, fingerprint_of_step
 from agent_test.suite.records import Recording
-from agent_test.suite.writing.guard import sent_in
+from agent_test.suite.writing.guard import traffic_in
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class AgentRecorder:
             routes=[each.route for each in performed],
             writes=any(each.recorded.wrote for each in performed),
             sightings=[each.fingerprint for each in performed],
-            sent=sent_in(observations, observations[0].after.url) if observations else None,
+            sent=traffic_in(observations, observations[0].after.url) if observations else None,
         )
 
     def on_step(self, session: Session, observation: Observation, recorded: RecordedStep) -> None:

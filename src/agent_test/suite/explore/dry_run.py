@@ -25,7 +25,7 @@ from agent_test.suite.explore.effects import (
 from agent_test.suite.explore.perception import Journey, PerceivedPage, perceived_page
 from agent_test.suite.fingerprints import ControlFingerprint, fingerprint_of_step
 from agent_test.suite.records import Recording
-from agent_test.suite.writing.guard import sent_in
+from agent_test.suite.writing.guard import traffic_in
 
 _ASSERTION_SECONDS = 1.0  # the page has settled by then
 
@@ -106,7 +106,7 @@ class DryRunPass:
             routes=self.routes,
             sightings=self.fingerprints,
             writes=writes,
-            sent=sent_in(self.observations, self.engine.url),
+            sent=traffic_in(self.observations, self.engine.url),
         )
         masked = self.engine.masker.record(made)
         if masked.steps != made.steps:

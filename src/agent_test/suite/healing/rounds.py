@@ -130,7 +130,7 @@ class _HealingRounds:
         failing_test.diffs = list(filter(None, diffs))
         if result and result.status == "passed" and failing_test.diffs:
             return
-        if theirs := [name for name in files if self.verifier.is_users(name)]:
+        if theirs := [name for name in files if self.verifier.is_user_file(name)]:
             failing_test.can_retry = False
             why = f"the repair belongs in {' and '.join(theirs)}, which you have changed."
         else:

@@ -18,9 +18,9 @@ from agent_test.suite.runner.run import RunnerOptions
 from agent_test.suite.runner.stability import stabilise
 from agent_test.suite.writing.files import write_suite
 from agent_test.suite.writing.manifest import (
-    is_users,
+    current_path,
+    is_user_file,
     languages_in,
-    place_of,
     read_manifest,
     text_of,
 )
@@ -63,7 +63,7 @@ class RepairVerifier:
 
     def texts(self) -> dict[str, str]:
         names = read_manifest(self.root).files
-        return {name: text_of(place_of(self.root, name)) or "" for name in names}
+        return {name: text_of(current_path(self.root, name)) or "" for name in names}
 
     def files_of(self, failing_test: FailingTest) -> list[str]:
         """Its spec, and the page objects of the steps that its repair changes."""
@@ -80,8 +80,8 @@ class RepairVerifier:
         ]
         return [*sorted(each.path(Dialect(self.language)) for each in pages), *specs]
 
-    def is_users(self, name: str) -> bool:
-        return is_users(self.root, name, read_manifest(self.root))
+    def is_user_file(self, name: str) -> bool:
+        return is_user_file(self.root, name, read_manifest(self.root))
 
 
 def with_repairs(plan: SuitePlan, failing_tests: Sequence[FailingTest]) -> SuitePlan:

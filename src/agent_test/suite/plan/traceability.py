@@ -9,7 +9,7 @@ from agent_test.model.text import markdown
 from agent_test.report.markdown import document, section, table
 from agent_test.suite.records import PlannedScenario, SuitePlan
 from agent_test.suite.verdict import ResultsByLanguage
-from agent_test.suite.writing.manifest import languages_in, place_of, read_manifest, text_of
+from agent_test.suite.writing.manifest import current_path, languages_in, read_manifest, text_of
 from agent_test.suite.writing.project import root_of
 
 _MARK = "<!-- agent-test writes this file anew after each run. Remove this line to keep it. -->"
@@ -65,6 +65,6 @@ def _tests_in(folder: Path, results: ResultsByLanguage) -> dict[str, list[tuple[
             for each in results.get(language, ())
         }
         for name, spec in read_manifest(root).specs.items():
-            row = relative_to(folder, place_of(root, name)), statuses.get(spec.id, "not run")
+            row = relative_to(folder, current_path(root, name)), statuses.get(spec.id, "not run")
             tests.setdefault(spec.id, []).append(row)
     return tests

@@ -27,7 +27,7 @@ from agent_test.suite.runner.results import (
     read_pytest_report,
 )
 from agent_test.suite.writing.guard import require_guard
-from agent_test.suite.writing.manifest import Manifest, place_of, read_manifest, text_of
+from agent_test.suite.writing.manifest import Manifest, current_path, read_manifest, text_of
 from agent_test.suite.writing.project import root_of
 
 _CANNOT_START = re.compile(r"Cannot start the suite: (.*)")
@@ -168,7 +168,7 @@ def _result(
         return result
     result.id = spec.id
     if outcome.line:
-        lines = (text_of(place_of(root, outcome.file)) or "").split("\n")
+        lines = (text_of(current_path(root, outcome.file)) or "").split("\n")
         result.failed_step = _step_at([each.strip() for each in lines[: outcome.line]], spec.steps)
     return result
 

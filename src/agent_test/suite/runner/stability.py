@@ -7,7 +7,7 @@ from agent_test.codegen.dialects import Language
 from agent_test.config.files import writing
 from agent_test.suite.records import ScenarioResult
 from agent_test.suite.runner.run import RunnerOptions, run_tests
-from agent_test.suite.writing.manifest import is_users, place_of, quarantined, read_manifest
+from agent_test.suite.writing.manifest import current_path, is_user_file, quarantined, read_manifest
 from agent_test.suite.writing.project import root_of
 
 
@@ -29,9 +29,9 @@ def stabilise(
     ours = {
         spec.id: name
         for name, spec in manifest.specs.items()
-        if (only is None or spec.id in only) and not is_users(root, name, manifest)
+        if (only is None or spec.id in only) and not is_user_file(root, name, manifest)
     }
-    released = [name for name in ours.values() if place_of(root, name) != root / name]
+    released = [name for name in ours.values() if current_path(root, name) != root / name]
     history: dict[str, list[ScenarioResult]] = {}
     try:
         for name in released:

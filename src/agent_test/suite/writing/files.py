@@ -25,7 +25,7 @@ from agent_test.suite.writing.manifest import (
     Manifest,
     Spec,
     WrittenFiles,
-    is_users,
+    is_user_file,
     read_manifest,
     replace_files,
     text_of,
@@ -185,7 +185,7 @@ def _check_members(
     for route, name in sorted(members):
         path = page_objects.pages[route].path(dialect)
         text = text_of(root / path) or ""
-        is_stuck = is_users(root, path, old) and text != files[path]
+        is_stuck = is_user_file(root, path, old) and text != files[path]
         if is_stuck and not _mentions(text, dialect.name(name)):
             raise Unwritable(
                 f"{path} is yours, and has no {dialect.name(name)}; add it, or move the file "
@@ -208,7 +208,7 @@ def _free_path(
     attempt = 1
     while True:
         name = path_of_spec(scenario, dialect, attempt)
-        is_anothers = is_users(root, name, old) and text_of(root / name) != text
+        is_anothers = is_user_file(root, name, old) and text_of(root / name) != text
         if name not in files and not (
             is_anothers and getattr(old.specs.get(name), "id", "") != scenario.id
         ):

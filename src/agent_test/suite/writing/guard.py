@@ -38,10 +38,13 @@ _SIGNS_IN = (
 )
 
 
-def sent_in(
+def traffic_in(
     observations: Sequence[Observation], origin: str, *, as_found: bool = True
 ) -> RecordedTraffic:
-    """Unless `as_found`, a write that was stopped is no part of it: the app may have changed."""
+    """What these steps sent.
+
+    Unless `as_found`, a write that was stopped is no part of it: the app may have changed.
+    """
     exchanges = [each for seen in observations for each in seen.exchanges]
     stops = (stop for seen in observations for stop in seen.stops if as_found or not stop.matters)
     stopped = (f"{e.request.method} {fold_ids(urlsplit(e.request.url).path)}" for e in stops)
@@ -53,8 +56,8 @@ def sent_in(
     )
 
 
-async def note_sent(engine: Engine, plan: SuitePlan, ids: Collection[str]) -> bool:
-    """Takes the reading recordings that do not say what they sent again. Tells if there was one."""
+async def record_missing_traffic(engine: Engine, plan: SuitePlan, ids: Collection[str]) -> bool:
+    """Replays the read-only recordings that do not say what they sent. True if there was one."""
     recordings = (each.recording for each in plan.scenarios if each.id in ids)
     due = [each for each in recordings if each and not (each.sent or each.writes)]
     for recording in due:
@@ -62,7 +65,7 @@ async def note_sent(engine: Engine, plan: SuitePlan, ids: Collection[str]) -> bo
         async with engine.tab() as tab:
             trace = await Player(tab, origin=engine.site.origin).play(actions)
         recording.sent = engine.masker.record(
-            sent_in(trace.observations, engine.url, as_found=False)
+            traffic_in(trace.observations, engine.url, as_found=False)
         )
     return bool(due)
 

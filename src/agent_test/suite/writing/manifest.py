@@ -19,6 +19,8 @@ MANIFEST = ".suite-manifest.json"
 
 
 class Spec(Record):
+    """A generated test file: its scenario, and the code of its steps."""
+
     id: str
     title: str = ""
     writes: bool = False
@@ -26,7 +28,10 @@ class Spec(Record):
 
 
 class Manifest(Record):
-    """Paths start at the suite's root. A quarantined spec keeps its path in `tests/`."""
+    """The list of generated files, by their paths from the suite's root.
+
+    A quarantined test keeps its path in `tests/`.
+    """
 
     files: dict[str, str] = Field(default_factory=dict, description="Digests of what we wrote.")
     specs: dict[str, Spec] = Field(default_factory=dict)
@@ -37,6 +42,8 @@ class Manifest(Record):
 
 @dataclass
 class WrittenFiles:
+    """What came of writing a suite."""
+
     changed: list[Path] = field(default_factory=list)
     kept: list[Path] = field(default_factory=list)  # the user's, where we had something else
     left_out: dict[str, str] = field(default_factory=dict)  # why, by the scenario's id
@@ -66,7 +73,7 @@ def read_manifest(root: Path) -> Manifest:
 
 
 def text_of(path: Path) -> str | None:
-    """Git may change line endings on checkout, which is no edit."""
+    """None if it cannot be read. Line endings are made alike, since git may change them."""
     try:
         return path.read_text(encoding="utf-8", errors="replace")
     except OSError:
@@ -77,14 +84,15 @@ def quarantined(root: Path, name: str) -> Path:
     return root / QUARANTINE / PurePosixPath(name).name
 
 
-def place_of(root: Path, name: str) -> Path:
-    """Where the file is now."""
+def current_path(root: Path, name: str) -> Path:
+    """Where the file is now: in its own place, or in quarantine."""
     path, aside = root / name, quarantined(root, name)
     return aside if name.startswith(f"{TESTS}/") and aside.exists() and not path.exists() else path
 
 
-def is_users(root: Path, name: str, manifest: Manifest) -> bool:
-    path = place_of(root, name)
+def is_user_file(root: Path, name: str, manifest: Manifest) -> bool:
+    """Whether the user wrote or changed the file."""
+    path = current_path(root, name)
     if path.is_symlink():
         return True
     return path.exists() and _digest(text_of(path) or "") != manifest.files.get(name)
@@ -105,10 +113,10 @@ def replace_files(
     """Makes `files` the generated part of the suite, and saves `new` with their digests."""
     written = WrittenFiles()
     for name in sorted({*old.files, *files}):
-        path, text = place_of(root, name), files.get(name)
+        path, text = current_path(root, name), files.get(name)
         before = text_of(path)
         stays = text is None and name in new.specs
-        if before != text and (stays or is_users(root, name, old)):
+        if before != text and (stays or is_user_file(root, name, old)):
             if name in old.files:
                 new.files[name] = old.files[name]
             if name in old.specs:

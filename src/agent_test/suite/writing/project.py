@@ -15,6 +15,8 @@ TESTS, QUARANTINE = "tests", "quarantine"
 
 @dataclass(frozen=True)
 class SuiteSignIn(FormSignIn):
+    """How a suite's tests sign in: by the form, a saved sign-in or a command."""
+
     strategy: Literal["none", "form", "reuse-state", "external"] = "none"
     state_file: Path | None = None
     command: str | Sequence[str] | None = None  # a line for a shell, or a program's arguments
@@ -23,6 +25,8 @@ class SuiteSignIn(FormSignIn):
 
 @dataclass(frozen=True)
 class SuiteProject:
+    """The app that a suite tests, and the folder for the suite's files."""
+
     target: str
     folder: Path
     base_url: str

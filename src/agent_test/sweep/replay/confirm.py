@@ -46,7 +46,9 @@ async def confirm(
 def id_of(candidate: UnconfirmedFinding, site: Site) -> str:
     """Its id, by what is known by now of errors whose message changes."""
     symptom = candidate.symptom
-    return site.sweep.changing_errors.steadied(symptom).id if symptom else candidate.finding.id
+    return (
+        site.sweep.changing_errors.with_stable_id(symptom).id if symptom else candidate.finding.id
+    )
 
 
 async def _confirm(

@@ -63,7 +63,7 @@ async def _replay(
         replay.scenes.append(scene := navigator.scene(observation))
         if navigator.tab.strict and replay.strict_from is None:
             replay.strict_from = index
-        symptoms = map(site.sweep.changing_errors.steadied, examine(scene, site.checks))
+        symptoms = map(site.sweep.changing_errors.with_stable_id, examine(scene, site.checks))
         sure = [each for each in symptoms if not (each.doubtful or each.lead)]
         replay.symptom = next(filter(wanted, sure), None)
         replay.others += [] if replay.symptom else sure

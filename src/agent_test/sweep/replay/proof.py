@@ -16,8 +16,8 @@ from agent_test.model.proof import (
     Signal,
     address_pattern,
     harmless_among,
+    message_digest,
     path_pattern,
-    shape_of,
 )
 from agent_test.policy.lexicon import action_pattern
 from agent_test.sweep.replay.landmarks import landmarks_of
@@ -104,11 +104,13 @@ def passed_in(observations: Sequence[Observation]) -> list[PassedRequest]:
                 for stop in seen.stops
             )
             if exchange.method not in ("GET", "HEAD", "OPTIONS", "WS") and went and not was_stopped:
-                shapes[exchange.method, path_pattern(exchange.url)][shape_of(exchange.sent)] = None
+                shapes[exchange.method, path_pattern(exchange.url)][
+                    message_digest(exchange.sent)
+                ] = None
         for url, message in seen.socket_messages:
             if not re.search(r"/\?token=[\w-]+$", url):  # Vite's, which a page can do without
                 shapes["WS", path_pattern(url)] |= (
-                    {} if message is None else {shape_of(message): None}
+                    {} if message is None else {message_digest(message): None}
                 )
     return [
         PassedRequest(method=method, path=path, shapes=list(digests)[:_MOST_SHAPES])

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agent_test.browser.tab import Tab
-from agent_test.checks.changing_messages import fits
-from agent_test.checks.screens import is_starved
+from agent_test.checks.changing_errors import fits
+from agent_test.checks.screens import lacks_stopped_data
 from agent_test.checks.symptom import Symptom
 from agent_test.engine.site import Site
 from agent_test.model.findings import Finding
@@ -92,7 +92,7 @@ def _same_fault_with_new_id(finding: Finding, replay: Replay) -> Symptom | None:
             if now is None:
                 continue
             if known.type == "script":
-                is_worded_so = scene.gist(now.text) == scene.gist(known.text)
+                is_worded_so = scene.without_ids(now.text) == scene.without_ids(known.text)
                 if now.type == "script" and (is_worded_so or fits(known.text, symptom.message)):
                     return symptom
             elif (now.method, now.path, now.operation) == (
@@ -119,7 +119,7 @@ def _why_not_reached(finding: Finding, replay: Replay) -> str | None:
             return f"{route_path(observation.after.url)} asks for a sign-in"
         if failed := next((e for e in observation.documents if (e.status or 0) >= 400), None):
             return f"{route_path(failed.url)} answers {failed.status}"
-        if is_starved(observation):
+        if lacks_stopped_data(observation):
             return f"{route_path(observation.after.url)} needs a request that was stopped"
     broken = (each for each in replay.others if each.kind in BREAKS_THE_PAGE)
     return next((f"another fault is in the way: {each.title}" for each in broken), None)

@@ -5,10 +5,10 @@ from enum import Enum, auto
 from functools import partial
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.acts import applies, twin
 from agent_test.checks.contracts.counting import promise_of
 from agent_test.checks.contracts.exports import exports_a_list
 from agent_test.checks.contracts.filtering import peers
+from agent_test.checks.contracts.interaction import applies, same_list
 from agent_test.checks.contracts.returning import clears
 from agent_test.checks.contracts.searching import NONSENSE, button_of
 from agent_test.checks.contracts.values import plain
@@ -228,7 +228,7 @@ def _search(box: Control, listing: Listing, look: Look) -> Iterator[Step | Marke
             return
         clear = first_usable(look().controls, clears) if turn % 2 else None
         yield from [_click(clear)] if clear else ask("")
-        now = twin(listing, look())
+        now = same_list(listing, look())
         if not now or now.size != listing.size:
             return
 
@@ -255,7 +255,7 @@ def _choose(control: Control, test: Callable[[str], object], look: Look) -> Iter
             return
         yield _click(choice)
     listing = lists.main_list(before)
-    same = listing and (new := twin(listing, look())) and new.rows == listing.rows
+    same = listing and (new := same_list(listing, look())) and new.rows == listing.rows
     if same and control.entry and look().document == before.document:
         named = [each for each in look().controls if labels.APPLY.search(plain(each.name))]
         if button := first_usable(named, lambda each: applies(each) and each.form == now.form):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from agent_test.checks.writes import key_column, like
+from agent_test.checks.writes import key_column, same_list_after_reload
 from agent_test.model.listings import HEADING, Listing
 from agent_test.model.locate import locate
 from agent_test.model.obstacles import GONE
@@ -181,7 +181,7 @@ def _labels_in(row: tuple[int, int], page: Snapshot) -> list[str]:
 
 
 async def reloaded(write_tab: WriteTab, target: TargetRecord) -> Listing | None:
-    return like(target.listing, await write_tab.follow(target.view))
+    return same_list_after_reload(target.listing, await write_tab.follow(target.view))
 
 
 def name_of(target: TargetRecord) -> tuple[int, str] | None:

@@ -1,7 +1,7 @@
 """Sends a form, and looks after a reload for what was entered."""
 
 from agent_test.checks import writes
-from agent_test.checks.writes import Breach
+from agent_test.checks.writes import WriteFault
 from agent_test.model.listings import Listing
 from agent_test.model.locate import locate
 from agent_test.model.page import Control, Snapshot
@@ -30,13 +30,13 @@ async def create(write_tab: WriteTab, approach: Approach, fields: list[Control],
     after = await write_tab.follow(view)
     entered = [(s.locator.name.strip(" *:"), s.value or "") for s in typed if s.locator]
     if holding := writes.rows_holding(mark, after):
-        if breach := writes.of_a_new_record(mark, after, entered):
+        if breach := writes.check_new_record(mark, after, entered):
             await _report_rows(write_tab, breach, holding[0], "add one", mark, noted_at)
         await _leave_one_empty(write_tab, approach, fields, view, holding[0])
         return
     labels = [label for label, _ in entered]
     related = (each for each in after.contents.lists if writes.belongs_to(each, labels))
-    listing = (shown and writes.like(shown[0], after)) or next(related, None)
+    listing = (shown and writes.same_list_after_reload(shown[0], after)) or next(related, None)
     if listing is None or _shows(mark, after):
         return
     steps = list(write_tab.steps)
@@ -49,7 +49,7 @@ async def create(write_tab: WriteTab, approach: Approach, fields: list[Control],
     counted = _counts(after) if writes.is_paged(after) else ["all rows are on show"]
     same_size = bool(counted) and _counts(before) == _counts(after)
     sure = same_size and (shown is not None or not _is_filtered(after))
-    breach = Breach("lost", "does not save", detail, "The new record is in its list.", sure)
+    breach = WriteFault("lost", "does not save", detail, "The new record is in its list.", sure)
     await _report_rows(write_tab, breach, listing, "add one", mark, noted_at)
 
 
@@ -108,7 +108,7 @@ async def _reopened(write_tab: WriteTab, approach: Approach, mark: str) -> Snaps
 async def _report_lost(write_tab: WriteTab, lost: list[Control], *, are_all: bool) -> None:
     names = ", ".join(f'"{each.name}"' for each in lost)
     values = ", ".join(repr(state_of(each)) for each in lost)
-    breach = Breach(
+    breach = WriteFault(
         "lost",
         "does not save" if are_all else f"does not save {names}",
         f"It was accepted, but after a reload {names} had the old value: {values}",
@@ -144,10 +144,14 @@ async def _leave_one_empty(
     if not (answer.sent and answer.accepted):
         return
     after = await write_tab.follow(view)
-    sizes = [(writes.like(listing, page) or listing).size for page in (before, after) if listing]
+    sizes = [
+        (writes.same_list_after_reload(listing, page) or listing).size
+        for page in (before, after)
+        if listing
+    ]
     recounted = listing is None and _counts(before) != _counts(after)
     if _shows(mark, after) or recounted or (sizes and sizes[1] > sizes[0]):
-        breach = Breach(
+        breach = WriteFault(
             "required",
             f'accepts an empty "{required.name}"',
             "The field is marked as required. It was left empty, and a record was made.",
@@ -184,7 +188,7 @@ async def _is_elsewhere(write_tab: WriteTab, mark: str, landed: str) -> bool:
 
 
 async def _report_rows(
-    write_tab: WriteTab, breach: Breach, listing: Listing, should: str, mark: str, noted_at: int
+    write_tab: WriteTab, breach: WriteFault, listing: Listing, should: str, mark: str, noted_at: int
 ) -> None:
     await write_tab.report(
         breach,

@@ -2,7 +2,13 @@
 
 from dataclasses import replace
 
-from agent_test.checks.writes import Breach, compare, like, of_a_change, of_a_delete
+from agent_test.checks.writes import (
+    WriteFault,
+    check_change,
+    check_delete,
+    compare,
+    same_list_after_reload,
+)
 from agent_test.model.locate import locate
 from agent_test.model.page import Control
 from agent_test.sweep.writes.approach import Approach, name_of, reloaded
@@ -22,20 +28,22 @@ async def act_on_a_record(write_tab: WriteTab, approach: Approach, *, deletes: b
     if target and (name := name_of(target)):
         column, chosen = name
         at_once = compare(
-            target.listing, like(target.listing, write_tab.page) or target.listing, column
+            target.listing,
+            same_list_after_reload(target.listing, write_tab.page) or target.listing,
+            column,
         )
         now = await reloaded(write_tab, target)
         if now is None and len(target.listing.rows) > 1:
             return
         change = compare(target.listing, now, column)
         if deletes:
-            breach = of_a_delete(change, chosen, nested=target.listing.grouped)
+            breach = check_delete(change, chosen, nested=target.listing.grouped)
         else:
             label = (
                 approach.last.value if approach.last.action == "select" else approach.control.name
             )
             others = [each for each in target.neighbours if each != label]
-            breach = of_a_change(change, at_once, chosen, label or "", others)
+            breach = check_change(change, at_once, chosen, label or "", others)
         write_tab.changed_nothing = not (change.gone or change.changed or switched)
         if breach:
             # A list that moves by itself, or a delete that is only queued, shows in a second load.
@@ -66,7 +74,7 @@ async def _check_the_switch(write_tab: WriteTab, approach: Approach, switched: C
         return
     if state_of(again) == state_of(was) and was.role in ("checkbox", "switch", "combobox", "radio"):
         detail = f"It was set to {state_of(switched)!r}, and is {state_of(was)!r} after a reload."
-        breach = Breach("lost", "is not saved", detail, "The change outlasts a reload.")
+        breach = WriteFault("lost", "is not saved", detail, "The change outlasts a reload.")
         # A ticked row may only be selected, and a select may only offer actions.
         is_setting = was.role == "switch" or bool(was.name) or was.row is None
         breach = replace(breach, sure=is_setting and was.gesture == "click")

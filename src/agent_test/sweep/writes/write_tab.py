@@ -10,7 +10,7 @@ from agent_test.browser.tab import Tab
 from agent_test.checks.examine import examine
 from agent_test.checks.screens import new_error_alerts
 from agent_test.checks.symptom import Scene
-from agent_test.checks.writes import Breach
+from agent_test.checks.writes import WriteFault
 from agent_test.engine.player import Player, StopRule, step_failed
 from agent_test.engine.site import Site
 from agent_test.model.findings import Expectation, Finding, finding_id
@@ -121,7 +121,7 @@ class WriteTab:
         self.was_accepted |= accepted
         return WriteResponse(observation, bool(sent), accepted)
 
-    async def report(self, breach: Breach, rule: str, **given: JsonValue) -> None:
+    async def report(self, breach: WriteFault, rule: str, **given: JsonValue) -> None:
         self.screenshot = await self._screenshot("-error")
         name = re.sub(r"\d+", "0", self.label)
         self._add_finding(

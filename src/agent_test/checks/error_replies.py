@@ -1,12 +1,14 @@
-"""Tells a 4xx that the app was ready for from one that it was not."""
+"""Reads an error reply: the app's own explanation, and whether the app was ready for a 4xx."""
 
+import html
 import re
+from http import HTTPStatus
 from urllib.parse import urlsplit
 
 from agent_test.browser.rpc.refusals import refusals
-from agent_test.checks.replies import explanation
 from agent_test.checks.screens import ERROR_WORDS
 from agent_test.model.observation import Complaint, Exchange, Observation
+from agent_test.model.text import read_page_json
 
 _ABOUT_ACCESS = (401, 402, 403, 407, 429)
 _ABOUT_INPUT = (400, 404, 409, 410, 412, 422)
@@ -29,8 +31,17 @@ _OF_A_REFUSAL = re.compile(
     re.IGNORECASE,
 )
 
+_MARKUP = re.compile(r"<(script|style|head|nav|header|footer)\b.*?</\1>|<[^>]*>", re.DOTALL | re.I)
+_STOCK_PHRASES = (
+    *(status.phrase for status in HTTPStatus),
+    "an unexpected error occurred on this server",
+    "something went wrong, please try again later",
+)
+_STOCK_WORDS = frozenset(re.findall(r"\w+", " ".join(_STOCK_PHRASES).lower())) | {"a", "the"}
+
 
 def is_expected(seen: Observation, exchange: Exchange) -> bool:
+    """Whether a 4xx is part of normal use, such as a refusal that the page explains."""
     if exchange.status in _ABOUT_ACCESS:
         return True
     if exchange.status not in _ABOUT_INPUT or exchange.resource not in ("document", "data"):
@@ -108,3 +119,28 @@ def _reports_a_failure(text: str) -> bool:
 def _newly_says(seen: Observation, phrase: re.Pattern[str]) -> bool:
     earlier = "" if seen.arrived else seen.before.text
     return len(phrase.findall(seen.after.text)) > len(phrase.findall(earlier))
+
+
+def explanation(body: str) -> str:
+    """The message in a JSON or HTML body, on one line."""
+    try:
+        text = _message_in(read_page_json(body))
+    except (ValueError, RecursionError):
+        # A reply that was cut short is no JSON any more, but its message comes early.
+        cut = re.match(r'\s*[{\[].*?"message"\s*:\s*"((?:[^"\\]|\\.)*)', body, re.DOTALL)
+        text = cut[1] if cut else html.unescape(_MARKUP.sub(" ", body))
+    return " ".join(text.split())[:300]
+
+
+def is_specific(text: str) -> bool:
+    """Whether it says more than "Internal Server Error" does."""
+    return len(set(re.findall(r"[^\W\d]+", text.lower())) - _STOCK_WORDS) >= 2
+
+
+def _message_in(value: object) -> str:
+    if isinstance(value, list):
+        return _message_in(value[0]) if value else ""
+    if isinstance(value, dict):
+        keys = ("message", "detail", "errors", "error", "title")
+        return next(filter(None, (_message_in(value.get(key)) for key in keys)), "")
+    return value if isinstance(value, str) else ""

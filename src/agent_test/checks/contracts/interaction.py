@@ -15,7 +15,9 @@ from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import same_path
 
 
-class Act:
+class Interaction:
+    """One step of a scene, with the control that it used and the lists that it changed."""
+
     def __init__(self, scene: Scene, index: int | None = None) -> None:
         self.scene = scene
         self._index = len(scene.earlier) if index is None else index
@@ -24,15 +26,15 @@ class Act:
         self.before, self.after = self.seen.before, self.seen.after
 
     @cached_property
-    def previous(self) -> "Act | None":
-        return Act(self.scene, self._index - 1) if self._index else None
+    def previous(self) -> "Interaction | None":
+        return Interaction(self.scene, self._index - 1) if self._index else None
 
-    def history(self) -> Iterator["Act"]:
-        """The earlier acts, latest first."""
-        act = self.previous
-        while act:
-            yield act
-            act = act.previous
+    def history(self) -> Iterator["Interaction"]:
+        """The earlier interactions, latest first."""
+        action = self.previous
+        while action:
+            yield action
+            action = action.previous
 
     @cached_property
     def control(self) -> Control | None:
@@ -66,8 +68,8 @@ class Act:
         return self.step.action == "click" and self.control is not None and applies(self.control)
 
     @property
-    def origin(self) -> "Act":
-        """The act that made the choice: the one before, if this one only sends it."""
+    def origin(self) -> "Interaction":
+        """The interaction that made the choice: the one before, if this one only sends it."""
         return self.previous if self.applies and self.previous else self
 
     @property
@@ -94,10 +96,10 @@ class Act:
         for index, old in enumerate(self.before.contents.lists):
             if place and place.listing == index and place.row != HEADING:
                 continue
-            if not old.aside and (new := twin(old, self.after)):
+            if not old.aside and (new := same_list(old, self.after)):
                 yield old, new
 
-    def broken(
+    def symptom(
         self,
         cause: str,
         title: str,
@@ -135,7 +137,7 @@ def is_chosen(control: Control, page: Snapshot) -> bool:
     return bool(control.on) or control.ref in page.contents.chosen
 
 
-def twin(listing: Listing, page: Snapshot) -> Listing | None:
+def same_list(listing: Listing, page: Snapshot) -> Listing | None:
     """The same list in another snapshot."""
     alike = [each for each in page.contents.lists if each.headings == listing.headings]
     in_place = [each for each in alike if each.css == listing.css]
