@@ -21,7 +21,7 @@ from agent_test.engine.engine import open_engine
 from agent_test.model.steps import Step, navigate
 from agent_test.run.options import RunOptions
 
-MOST_ROWS = 3  # of each list
+MAX_ROWS = 3  # of each list
 
 
 def kind_of(query) -> str:
@@ -34,7 +34,7 @@ def kind_of(query) -> str:
 
 async def measure(tab, counts: Counter, show: bool) -> None:
     for control in (await tab.scan()).controls:
-        if control.row and control.row.index >= MOST_ROWS:
+        if control.row and control.row.index >= MAX_ROWS:
             continue
         step = Step(action=control.gesture, locator=control.locator())
         refs = [each.ref for each in (await target_elements(tab, step))[1]]

@@ -20,7 +20,7 @@ _READ_BY_THE_DRIVER = re.compile(r".*_proxy|(NODE|PLAYWRIGHT|PW|SSL)_.*", re.IGN
 _SET_FOR_EACH_TEST = ("AGENT_TEST_", "PYTEST_", "XDG_STATE_HOME")
 # Each launcher has a port at which unguarded WebSockets are refused. It closes with the launcher.
 _SINK_PORT = re.compile(r"(?<=socks=http://127\.0\.0\.1:)\d+")
-_MOST_IDLE = 3
+_MAX_IDLE = 3
 
 
 def remove_proxies(monkeypatch: pytest.MonkeyPatch) -> None:
@@ -72,7 +72,7 @@ class BrowserPool:
 
     async def take_back(self, browser: Browser, options: dict[str, Any]) -> None:
         self._idle.append((options, browser))
-        if len(self._idle) > _MOST_IDLE:
+        if len(self._idle) > _MAX_IDLE:
             await self._idle.pop(0)[1].close()
 
 

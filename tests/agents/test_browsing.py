@@ -10,7 +10,7 @@ import sys
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from agent_test.agents.browsing.replies import FENCE, MOST_CHARACTERS
+from agent_test.agents.browsing.replies import FENCE, MAX_CHARACTERS
 from agent_test.agents.browsing.sessions import HANDLERS, IDLE_SECONDS, Sessions, open_sessions
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
 from agent_test.config import private
@@ -36,7 +36,7 @@ class Agent:
         words = shlex.split(re.sub(r"<([\w ]+)>", lambda name: self.ref(name[1]), line))
         reply = await self.sessions.run(self.name, words)
         assert reply.ok is ok, reply.text
-        assert len(reply.text) <= MOST_CHARACTERS
+        assert len(reply.text) <= MAX_CHARACTERS
         self.read += reply.text
         return reply.text
 

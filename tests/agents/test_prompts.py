@@ -6,7 +6,7 @@ import jinja2
 import pytest
 
 from agent_test.agents.assignment import validate_result
-from agent_test.agents.rendering import MOST_TOKENS, estimate_tokens, render
+from agent_test.agents.rendering import MAX_TOKENS, estimate_tokens, render
 from agent_test.config.bundle import read_prompt
 from agent_test.model.results import ActionNode, PageInfo
 from agent_test.run.agents import briefs
@@ -66,7 +66,7 @@ def test_a_huge_route_still_fits_and_keeps_every_picture(word):
     findings = [a_finding("/orders", f"{n} {word * 90}") for n in range(200)]
     tester, reviewer = prompts_for(a_result("/orders", actions=nodes, findings=findings))
     for prompt in (tester, reviewer):
-        assert estimate_tokens(prompt) < MOST_TOKENS
+        assert estimate_tokens(prompt) < MAX_TOKENS
         assert "more are left out" in prompt
         assert word in prompt
     assert all(f"- {picture.path.name}\n" in reviewer for picture in PICTURES)

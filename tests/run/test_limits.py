@@ -85,8 +85,8 @@ async def test_the_limits_of_the_config(serve, sweep, capsys):
 
 
 async def test_the_limits_of_time_of_sitemaps_and_of_errors(serve, sweep, capsys, monkeypatch):
-    monkeypatch.setattr("agent_test.routes.sitemap._MOST_FILES", 1)
-    monkeypatch.setattr("agent_test.routes.sitemap._MOST_ADDRESSES", 1)
+    monkeypatch.setattr("agent_test.routes.sitemap._MAX_FILES", 1)
+    monkeypatch.setattr("agent_test.routes.sitemap._MAX_ADDRESSES", 1)
     site = serve(
         {
             "/": page("<button>Tides</button><a href=/berths>Berths</a>"),
@@ -130,7 +130,7 @@ async def test_a_giant_page_says_what_was_left_out_and_its_last_rows_are_read(se
 
 
 async def test_a_context_is_replaced_after_many_loads_or_a_huge_page(serve, monkeypatch):
-    monkeypatch.setattr("agent_test.browser.events.page_history._MOST_LOADS", 3)
+    monkeypatch.setattr("agent_test.browser.events.page_history._MAX_LOADS", 3)
     site = serve({"/": page("<button>Tides</button>"), "/huge": page("<p>High water</p>" * 10_000)})
     contexts = []
     settings = Settings(site.url, limits=PATIENT)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 Row = dict[str, Any]
-MOST_ROWS = 12  # printed for one table
+MAX_ROWS = 12  # printed for one table
 _SECRET_COLUMNS = ("token", "next_token", "password", "passwd")
 
 
@@ -46,7 +46,7 @@ def main() -> None:
     differing = {name: lines for name, lines in found.items() if lines}
     print(f"{len(differing)} of {len(tables)} tables differ.")
     for name, lines in differing.items():
-        print(f"{name}: {len(lines)}", *lines[:MOST_ROWS], sep="\n  ")
+        print(f"{name}: {len(lines)}", *lines[:MAX_ROWS], sep="\n  ")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from agent_test.agents.jobs import ACCEPTED, CLOSED, Job, ResultRejected
 from agent_test.config.bundle import read_schema
 from agent_test.model.errors import Blocked
 
-_MOST_PROBLEMS = 10
+_MAX_PROBLEMS = 10
 
 
 class Work(Protocol):
@@ -107,5 +107,5 @@ def validate_result(result: object, job: Job) -> dict[str, Any]:
         for error in errors
     ]
     if problems:
-        raise ResultRejected(*problems[:_MOST_PROBLEMS])
+        raise ResultRejected(*problems[:_MAX_PROBLEMS])
     return result

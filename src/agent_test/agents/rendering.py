@@ -10,7 +10,7 @@ from agent_test.agents.jobs import Job
 from agent_test.config.bundle import read_prompt
 from agent_test.model.text import printable
 
-MOST_TOKENS = 6000
+MAX_TOKENS = 6000
 
 _LINE_LENGTH = 300
 # Lines to a section, and characters to a line, in the order that they are tried.
@@ -43,7 +43,7 @@ def render(job: Job, *, job_id: str, session: str, command: str | None) -> str:
     inputs |= {"JOB_ID": job_id, "SESSION": session, "COMMAND": command}
     for lines, length in _ROOM:
         prompt = template.render(inputs, BRIEF=_brief(job.brief, lines, length))
-        if estimate_tokens(prompt) < MOST_TOKENS:
+        if estimate_tokens(prompt) < MAX_TOKENS:
             break
     return prompt
 
@@ -62,12 +62,12 @@ def estimate_tokens(text: str) -> int:
     return math.ceil(sum(map(str.isascii, text)) / 3 + foreign * 2 / 3)
 
 
-def _brief(sections: Mapping[str, Sequence[str]], most: int, length: int) -> str:
+def _brief(sections: Mapping[str, Sequence[str]], max_lines: int, length: int) -> str:
     blocks = []
     for heading, lines in sections.items():
-        shown = [_as_data(line, length) for line in lines[:most]]
-        if len(lines) > most:
-            shown.append(f"({len(lines) - most} more are left out for lack of room)")
+        shown = [_as_data(line, length) for line in lines[:max_lines]]
+        if len(lines) > max_lines:
+            shown.append(f"({len(lines) - max_lines} more are left out for lack of room)")
         if lines:
             blocks.append("\n".join([f"{heading}:", *(f"- {line}" for line in shown)]))
     return "\n\n".join(blocks)

@@ -15,7 +15,7 @@ from typing import Any
 
 from agent_test.config import private
 
-MOST_STALLS = 3
+MAX_STALLS = 3
 
 _KIND = "unattended"  # stop.sh looks there too
 _STALE_SECONDS = 3600  # the user has long since turned to something else
@@ -45,7 +45,7 @@ def reason_to_go_on(conversation: str) -> str | None:
     progress = hashlib.sha256(json.dumps(state.get("routes", state)).encode()).hexdigest()
     stalls = marked["stalls"] + 1 if marked.get("progress") == progress else 0
     private.write_private(_KIND, conversation, marked | {"progress": progress, "stalls": stalls})
-    if stalls >= MOST_STALLS:
+    if stalls >= MAX_STALLS:
         return None
     return (
         f"The agent-test run is not finished. Go on with: {marked['command']}\n"

@@ -242,14 +242,14 @@ class Tab:
         except (Error, TimeoutError):
             return ""
 
-    async def fetch_text(self, url: str, most_bytes: int, seconds: float) -> tuple[str, bool]:
+    async def fetch_text(self, url: str, max_bytes: int, seconds: float) -> tuple[str, bool]:
         """A file of the app, asked for by the page and so through the firewall; or nothing.
 
-        Also tells whether it was cut short, at `most_bytes` or after `seconds`.
+        Also tells whether it was cut short, at `max_bytes` or after `seconds`.
         """
         given = {
             "url": self._window.tab_context.real_url(url),
-            "most": most_bytes,
+            "most": max_bytes,
             "ms": seconds * 1000,
         }
         reading = self._window.page.evaluate(read_script("read_file"), given)

@@ -18,8 +18,8 @@ _OF_AN_ID = re.compile(r"[A-Za-z0-9_+=.*/-]*")
 _PARTS = re.compile(r"[A-Za-z0-9_+=.-]+|\s+|.")
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+\.?")
 _JOINED_BLANKS = re.compile(r"\*\*\*(?:[/:]?\*\*\*)+")
-_MOST_PARTS = 120
-_MOST_CHARACTERS = 190
+_MAX_PARTS = 120
+_MAX_CHARACTERS = 190
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,8 @@ def shared_wording(one: str, other: str) -> str | None:
     if reworded > 1 or (reworded and len(re.findall(r"[^\W\d]+", wording)) < 2):
         return None
     wording = _JOINED_BLANKS.sub(BLANK, wording)
-    if len(wording) > _MOST_CHARACTERS or len(ours) == _MOST_PARTS:
-        return wording[:_MOST_CHARACTERS].rstrip("*") + BLANK
+    if len(wording) > _MAX_CHARACTERS or len(ours) == _MAX_PARTS:
+        return wording[:_MAX_CHARACTERS].rstrip("*") + BLANK
     return wording
 
 
@@ -86,5 +86,5 @@ def fits(wording: str, message: str) -> bool:
 
 def _parts_of(message: str) -> list[str]:
     """Two numbers may be equal by chance, so whatever has a digit is a blank from the start."""
-    parts = _PARTS.findall(message.strip().partition("\n")[0].strip())[:_MOST_PARTS]
+    parts = _PARTS.findall(message.strip().partition("\n")[0].strip())[:_MAX_PARTS]
     return [BLANK if re.search("[0-9]", part) else part for part in parts]

@@ -40,7 +40,7 @@ _MAY_CLOSE = re.compile(
     r"\b(ok|okay|done|back|understood|finish|exit|leave|keep|stay|return|close|cancel|discard)\b",
     re.IGNORECASE,
 )
-_MOST_CLOSING_CONTROLS = 4
+_MAX_CLOSING_CONTROLS = 4
 
 
 @builtin_check(order=110)
@@ -219,7 +219,7 @@ def closing_controls(page: Snapshot) -> list[Control]:
         if lexicon.dismisses(each.name or each.hint)
         or (_MAY_CLOSE.search(each.name) and not lexicon.is_destructive(each.name))
         or (each.role == "button" and not each.name and not lexicon.is_destructive(each.hint))
-    ][:_MOST_CLOSING_CONTROLS]
+    ][:_MAX_CLOSING_CONTROLS]
 
 
 def may_be_trapped(seen: Observation) -> bool:

@@ -27,7 +27,7 @@ _KINDS = {
     "generic": "element",
     "": "element",
 }
-_MOST_WORDS = 5
+_MAX_WORDS = 5
 _WIDTH = 100
 
 
@@ -114,7 +114,7 @@ def routes_of(recording: RecordedSteps) -> list[str]:
     return [route or "/" for route in routes]
 
 
-def words_of(text: str, most: int = _MOST_WORDS) -> list[str]:
+def words_of(text: str, most: int = _MAX_WORDS) -> list[str]:
     """Those that can be part of an identifier in both languages."""
     plain = "".join(
         unicodedata.normalize("NFKD", char)[0] if "\u00c0" <= char <= "\u024f" else char

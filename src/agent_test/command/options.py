@@ -147,7 +147,9 @@ class Options:
                 continue
             value = flag.parse(mark.restore(stored[key]))
             if isinstance(value, Path) and not value.exists():
-                warn(f"Going on without {value}, the earlier {spelling(flag.name)}, which is gone.")
+                warn(
+                    f"Continuing without {value}, the earlier {spelling(flag.name)}, which is gone."
+                )
             else:
                 values[flag.name] = value
         return self.with_values(**values)

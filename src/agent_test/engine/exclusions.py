@@ -17,7 +17,7 @@ _FILE = re.compile(
 )
 _ERROR_PAGE = re.compile(r"^(/#)?(/errors?|/exception)?/(40[0134]|50[023])/?$")
 _REMOTE_TOOL = re.compile(r"/(web-?ssh|novnc)(/|$)")
-_MOST_SEGMENTS = 12
+_MAX_SEGMENTS = 12
 
 NOT_A_PAGE = "a file or data, not a page"
 
@@ -42,6 +42,6 @@ def exclusion(url: str) -> str | None:
         return "error page"
     if _REMOTE_TOOL.search(path):
         return "remote tool"
-    if len(segments) > _MOST_SEGMENTS or any(segments.count(each) > 3 for each in segments):
+    if len(segments) > _MAX_SEGMENTS or any(segments.count(each) > 3 for each in segments):
         return "an endless chain of relative links"
     return None

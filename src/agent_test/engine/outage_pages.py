@@ -22,7 +22,7 @@ from agent_test.model.steps import navigate
 from agent_test.policy.login_form import is_sign_in_page
 
 _COMEBACK_SECONDS = 10
-MOST_CONTROLS = 12  # of an outage page, besides any navigation around it
+MAX_CONTROLS = 12  # of an outage page, besides any navigation around it
 _OTHER_PAGES = 2  # other addresses that are loaded to compare with the start page
 _BARE_PAGES = 3  # without the navigation; after this many, that is normal for the app
 
@@ -200,4 +200,4 @@ def _may_be_outage_page(observation: Observation) -> bool:
     ):
         return False
     own = sum(not control.shared for control in page.controls)
-    return own <= MOST_CONTROLS and not (page.blank or page.busy or is_sign_in_page(page))
+    return own <= MAX_CONTROLS and not (page.blank or page.busy or is_sign_in_page(page))

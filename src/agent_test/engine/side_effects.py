@@ -16,8 +16,8 @@ from agent_test.policy.memory import RequestMemory, kind_of
 from agent_test.policy.shapes import shape_of
 from agent_test.policy.url_parts import parse_target
 
-_MOST_KEPT = 20_000  # pages, and links
-_MOST_VIEWS = 8
+_MAX_KEPT = 20_000  # pages, and links
+_MAX_VIEWS = 8
 _SHORT_PAGE = 300  # characters
 _PERMANENT = (301, 308)
 # A time of day, or an age that may grow within a run.
@@ -149,13 +149,13 @@ class SideEffects:
         """Notes what a page shows and where it links to."""
         page = observation.after
         if observation.documents and (view := _View.of(page)):
-            views = self._views.setdefault(page.url, deque(maxlen=_MOST_VIEWS))
+            views = self._views.setdefault(page.url, deque(maxlen=_MAX_VIEWS))
             views.append((max(each.began + each.seconds for each in observation.exchanges), view))
         links = {each.href: each.shared is not None for each in page.controls if each.href}
         for href, in_navigation in (dict.fromkeys(page.hidden_links, True) | links).items():
             self._linked_from.setdefault(href.partition("#")[0], (page.url, in_navigation))
         for kept in (self._views, self._linked_from):
-            while len(kept) > _MOST_KEPT:
+            while len(kept) > _MAX_KEPT:
                 del kept[next(iter(kept))]
 
 

@@ -14,7 +14,9 @@ from agent_test.hosts.mailbox import HostMailbox
 from agent_test.hosts.options import SubmitOptions
 from agent_test.model.errors import BadInput, Blocked
 
-_GONE = "The run's engine has ended, so this job is void. End your turn: it will be issued again."
+_GONE = (
+    "The run's engine has ended, so this job is cancelled. End your turn: it will be issued again."
+)
 
 
 def submit(options: SubmitOptions) -> int:

@@ -114,12 +114,12 @@ class RoutePatterns:
         self._prefixes: set[Segments] = set()
         self._literals: set[Segments] = set()
         self._spellings: dict[Segments, str] = {}
-        self._take(list(routes))
+        self._add(list(routes))
 
     def adopt(self, patterns: Iterable[str]) -> None:
-        self._take([Route(path=pattern) for pattern in patterns])
+        self._add([Route(path=pattern) for pattern in patterns])
 
-    def _take(self, routes: list[Route]) -> None:
+    def _add(self, routes: list[Route]) -> None:
         for route in routes:
             self._learn(route)
         for route in routes:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from agent_test.model.errors import BadInput
 
-MOST_SHARDS = 1000
+MAX_SHARDS = 1000
 
 _OF_A_RECORD = frozenset({":", "add", "change", "create", "edit", "new"})
 
@@ -54,9 +54,9 @@ class ShardRoutes:
 
 def parse_shard(text: str) -> Shard:
     numbers = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text)
-    if not numbers or not 1 <= int(numbers[1]) <= int(numbers[2]) <= MOST_SHARDS:
+    if not numbers or not 1 <= int(numbers[1]) <= int(numbers[2]) <= MAX_SHARDS:
         raise BadInput(
-            f'--shard needs I/N, with I from 1 to N and N up to {MOST_SHARDS}, not "{text}". '
+            f'--shard needs I/N, with I from 1 to N and N up to {MAX_SHARDS}, not "{text}". '
             "For three machines: 1/3, 2/3 and 3/3."
         )
     return Shard(int(numbers[1]), int(numbers[2]))

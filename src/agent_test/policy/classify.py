@@ -109,8 +109,8 @@ def _by_evidence(call: Call, cause: Cause, address: str, known: Container[str]) 
         return Operation("read", "the page sends the same as it loads")
     if not (_is_enough(call, cause, name, body) or _only_browses(call, cause, shape)):
         return _for_want_of_evidence(call, cause, some=name + body > 0)
-    texts = [f"{call.name} names a read"] * bool(name) + ["it holds a query"] * bool(body)
-    reason = ", and ".join(filter(None, (_BECAUSE.get(cause.kind), *texts)))
+    evidence = [f"{call.name} names a read"] * bool(name) + ["it holds a query"] * bool(body)
+    reason = ", and ".join(filter(None, (_BECAUSE.get(cause.kind), *evidence)))
     return Operation("read", reason, kind=kind if cause.kind == "load" else None)
 
 
@@ -162,10 +162,10 @@ def _what_it_would_store(
     )
     if not (typed or shape.is_record or (shape.is_long and name < 2)):
         return None
-    texts, is_reading = call.name or "", cause.kind in _BECAUSE
-    takes_fields = (name == 2 and names.names_search(texts)) or names.names_preview(texts)
+    called, is_reading = call.name or "", cause.kind in _BECAUSE
+    takes_fields = (name == 2 and names.names_search(called)) or names.names_preview(called)
     filters = name + body >= (2 if is_reading and body else 3)
-    gets = name == 2 and "get" in words_of(texts) and is_reading and not typed
+    gets = name == 2 and "get" in words_of(called) and is_reading and not typed
     if cause.kind != "command" and (takes_fields or filters or gets):
         return None
     return "text that was typed into the page" if typed else "the fields of a record"

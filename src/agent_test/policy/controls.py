@@ -16,7 +16,7 @@ from agent_test.policy.url_parts import parse_target
 _TURNS_A_PAGE = re.compile(r"[\d\s«»‹›<>←→❮❯….]+")
 _CHOICES = ("checkbox", "switch", "radio", "menuitemcheckbox")
 _SHORTEST_TYPED = 4  # characters: "2" is also the number of a page
-_MOST_TYPED = 50
+_MAX_TYPED = 50
 
 
 def is_search(control: Control) -> bool:
@@ -49,8 +49,8 @@ def _may_be_a_place(label: str, language: str) -> bool:
 
 def link_commands(control: Control, labels: Sequence[str]) -> bool:
     """Whether following the link would carry out a command."""
-    text, target = list(filter(None, labels)), parse_target(control.href or "")
-    action = action_in_link(text, target, control.language, place=_place_of(control))
+    texts, target = list(filter(None, labels)), parse_target(control.href or "")
+    action = action_in_link(texts, target, control.language, place=_place_of(control))
     return action is not None
 
 
@@ -78,7 +78,7 @@ def cause_of(step: Step, control: Control, labels: Sequence[str], page: str, las
     typed, value = last.typed, step.value or ""
     looks_up = is_search(control) or control.role == "combobox"
     if step.action == "fill" and not looks_up and len(value) >= _SHORTEST_TYPED:
-        typed = tuple(dict.fromkeys((*typed, value)))[-_MOST_TYPED:]
+        typed = tuple(dict.fromkeys((*typed, value)))[-_MAX_TYPED:]
     kind = _kind(step, control, labels, filled=bool(typed))
     sends = control.submits or (step.action == "press" and control.entry and "Enter" in value)
     return Cause(

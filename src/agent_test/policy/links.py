@@ -99,12 +99,12 @@ class _Address:
         found = [name for name in self.names if name.is_last and not name.is_title]
         for key, value in self.target.query:
             if not addresses.chooses_view(key) and not addresses.is_record_key(key):
-                label_meaning, keyed = f'"{key}={value[:40]}"', self.has_record
+                description, keyed = f'"{key}={value[:40]}"', self.has_record
                 texts = (key, value) if keyed and value.replace("-", "_").isidentifier() else (key,)
                 for text in texts:
                     meaning = lexicon.meaning_of(text, self.language)
                     found.append(
-                        UrlName(text, label_meaning, meaning, keyed=keyed, is_parameter=True)
+                        UrlName(text, description, meaning, keyed=keyed, is_parameter=True)
                     )
         return [name for name in found if name.meaning and name.meaning.acts]
 
@@ -178,13 +178,11 @@ def _acts_beside_record(
         return f"{last.description} is what its label says, and no word for a page"
     if label is None or label.is_numbered or last.is_title:
         return None
-    label_meaning = label.meaning
+    stated = label.meaning
     before = lexicon.meaning_of(last.parent, address.language)  # `/follow/ben`
-    is_named = (
-        before is not None and before.verb == label_meaning.verb != "" and not label_meaning.objects
-    )
+    is_named = before is not None and before.verb == stated.verb != "" and not stated.objects
     is_a_record = leads_on or (_names_a_thing(last) and not (is_action and label.size <= 1))
-    is_order = label_meaning.is_sure or (label.size <= 1 and not leads_on)
+    is_order = stated.is_sure or (label.size <= 1 and not leads_on)
     targets_record = is_order and (address.has_values or (address.has_record and not is_a_record))
     return f'the link "{label.text[:60]}" is a command' if targets_record or is_named else None
 
@@ -205,8 +203,8 @@ def _names_a_page(action: str, language: str) -> bool:
 
 def _is_wordless(labels: Sequence[str]) -> bool:
     """Whether the labels are only an icon, a count, or a word or two that the lexicon lacks."""
-    label_meaning = [lexicon.label_words(text) for text in labels if not lexicon.is_icon(text)]
-    return all(len(each) < 3 and not any(map(lexicon.is_known, each)) for each in label_meaning)
+    word_lists = [lexicon.label_words(text) for text in labels if not lexicon.is_icon(text)]
+    return all(len(each) < 3 and not any(map(lexicon.is_known, each)) for each in word_lists)
 
 
 def _guessed(labels: Sequence[str], address: _Address) -> list[_Label]:
@@ -221,13 +219,9 @@ def _guessed(labels: Sequence[str], address: _Address) -> list[_Label]:
 
 
 def _commands(label: _Label, address: _Address) -> bool:
-    label_meaning, last = label.meaning, address.last
+    stated, last = label.meaning, address.last
     # "Update" mostly opens the form, but for `/update/7`, which ticks a task in many small apps.
-    if (
-        label_meaning.verb == "update"
-        and last.meaning
-        and not (last.precedes_id or address.has_values)
-    ):
+    if stated.verb == "update" and last.meaning and not (last.precedes_id or address.has_values):
         return False
     if any(_agrees(label, name, address) for name in address.verbs):
         return True
@@ -238,24 +232,20 @@ def _commands(label: _Label, address: _Address) -> bool:
     if last.meaning and not last.meaning.acts and last.meaning.verb not in _STATES:
         # The address shows something or opens a form, unless it has all that the form would ask.
         is_filled = last.meaning.sense == "opens-form" and len(address.target.query) > 1
-        return (
-            is_filled and label_meaning.is_sure and label.size <= 1 and _says_more(label, address)
-        )
+        return is_filled and stated.is_sure and label.size <= 1 and _says_more(label, address)
     # "Stick" leads to `bug_stick.php?id=7`.
     if (
-        not label_meaning.objects
-        and label_meaning.verb in last.words[1:]
+        not stated.objects
+        and stated.verb in last.words[1:]
         and last.targets_record
         and last.is_last
     ):
         return True
-    if label_meaning.sense == "signs-out":
+    if stated.sense == "signs-out":
         return address.has_values or not _names_a_thing(last)
-    if not label_meaning.is_sure and not (
-        label_meaning.sense == "destroys" and lexicon.is_icon(label.text)
-    ):
+    if not stated.is_sure and not (stated.sense == "destroys" and lexicon.is_icon(label.text)):
         is_opaque = not _names_a_thing(last) and (last.follows_id or last.keyed) and last.is_last
-        is_short = not label_meaning.objects or (last.follows_id and label.size <= 1)
+        is_short = not stated.objects or (last.follows_id and label.size <= 1)
         return is_short and (is_opaque or (address.has_record and _says_more(label, address)))
     if address.has_record:
         return _leaves_record_open(label, address)
@@ -264,24 +254,18 @@ def _commands(label: _Label, address: _Address) -> bool:
 
 def _is_taken_by_script(label: _Label, address: _Address) -> bool:
     """Whether a URL such as `category.php?id=7` may do what the label says, and not only show."""
-    label_meaning, named = label.meaning, address.last.meaning
-    if not (label_meaning.verb and address.record_keys) or label.is_numbered:
+    stated, named = label.meaning, address.last.meaning
+    if not (stated.verb and address.record_keys) or label.is_numbered:
         return False
     shows = named is not None and not named.acts
-    if label_meaning.sense == "destroys":
-        return (
-            label_meaning.is_sure
-            if not label_meaning.objects
-            else len(label_meaning.objects) == 1 and not shows
-        )
-    return label_meaning.is_sure and not (
-        label_meaning.objects or shows or lexicon.dismisses(label.text)
-    )
+    if stated.sense == "destroys":
+        return stated.is_sure if not stated.objects else len(stated.objects) == 1 and not shows
+    return stated.is_sure and not (stated.objects or shows or lexicon.dismisses(label.text))
 
 
 def _agrees(label: _Label, name: UrlName, address: _Address) -> bool:
     """Whether the label and a verb of the address, each in doubt, settle it together."""
-    label_meaning, named = label.meaning, name.meaning
+    stated, named = label.meaning, name.meaning
     assert named
     if (
         name.follows_id
@@ -293,29 +277,25 @@ def _agrees(label: _Label, name: UrlName, address: _Address) -> bool:
         return False
     if name.targets_record:
         # `/post/7` is a post, whatever its title.
-        is_same = label_meaning.verb == named.verb or not (label_meaning.verb and named.verb)
-        is_plain = label_meaning.is_sure and (
-            named.is_sure or name.is_parameter or not label_meaning.objects
-        )
-        return (is_same and label_meaning.is_sure) or ((is_same or is_plain) and label.size <= 1)
+        is_same = stated.verb == named.verb or not (stated.verb and named.verb)
+        is_plain = stated.is_sure and (named.is_sure or name.is_parameter or not stated.objects)
+        return (is_same and stated.is_sure) or ((is_same or is_plain) and label.size <= 1)
     if label.text == name.text or addresses.is_in_flow(name):
         return False  # a user or a repository called `deploy`
-    if name.is_parameter and not named.is_sure and label_meaning.verb != named.verb:
+    if name.is_parameter and not named.is_sure and stated.verb != named.verb:
         return False
     if name.follows_text_key and label.size == 0:
         return True
-    if label_meaning.has_verb_in(vocabulary.NEED_A_RECORD):
-        return label_meaning.sense == "destroys" and bool(label.size and name.before)
+    if stated.has_verb_in(vocabulary.NEED_A_RECORD):
+        return stated.sense == "destroys" and bool(label.size and name.before)
     if (
-        label_meaning.grade != "verb"
-        and label_meaning.sense != "destroys"
-        and not (label_meaning.objects or name.before)
+        stated.grade != "verb"
+        and stated.sense != "destroys"
+        and not (stated.objects or name.before)
     ):
         return False  # a menu's "Guide" or "Deploy"
-    is_emphatic = (
-        label_meaning.sense == "destroys" and bool(label_meaning.objects) and label.size <= 1
-    )
-    return (label_meaning.is_sure and label.size <= 2) or (is_emphatic and bool(name.before))
+    is_emphatic = stated.sense == "destroys" and bool(stated.objects) and label.size <= 1
+    return (stated.is_sure and label.size <= 2) or (is_emphatic and bool(name.before))
 
 
 def _names_a_thing(name: UrlName) -> bool:
@@ -324,23 +304,17 @@ def _names_a_thing(name: UrlName) -> bool:
 
 def _says_more(label: _Label, address: _Address) -> bool:
     """Whether the query does more than pick the record: `?u=9` may be all of a profile's."""
-    label_meaning, keys = label.meaning, [key for key, _ in address.target.query]
-    if (
-        keys == address.record_keys[:1]
-        and label_meaning.sense != "destroys"
-        and label_meaning.verb != "add"
-    ):
-        return (
-            address.has_values and label_meaning.grade == "verb" and not lexicon.is_known(keys[0])
-        )
+    stated, keys = label.meaning, [key for key, _ in address.target.query]
+    if keys == address.record_keys[:1] and stated.sense != "destroys" and stated.verb != "add":
+        return address.has_values and stated.grade == "verb" and not lexicon.is_known(keys[0])
     return address.has_values
 
 
 def _leaves_record_open(label: _Label, address: _Address) -> bool:
     """Whether an address with no verb could do to its record what the label says."""
-    label_meaning, last = label.meaning, address.last
+    stated, last = label.meaning, address.last
     is_thing = _names_a_thing(last)
-    is_short = label.size <= 1 or (label_meaning.sense == "destroys" and not is_thing)
+    is_short = label.size <= 1 or (stated.sense == "destroys" and not is_thing)
     if not is_short or (label.is_numbered and is_thing):
         return False
     if lexicon.dismisses(label.text) and is_thing and not last.follows_id:
@@ -349,7 +323,7 @@ def _leaves_record_open(label: _Label, address: _Address) -> bool:
         return True
     if last.precedes_id:
         # `/t/7` is as short as an act's address, and more often a record's.
-        is_act = len(last.text) > 2 or label.size == 0 or label_meaning.sense == "destroys"
+        is_act = len(last.text) > 2 or label.size == 0 or stated.sense == "destroys"
         has_value = len(last.after) > 1  # `/news/status/7/0`
         return (is_act and not is_thing) or (has_value and label.size == 0)
     is_list = last.text.endswith("s") and last.text != "status"
@@ -358,15 +332,15 @@ def _leaves_record_open(label: _Label, address: _Address) -> bool:
 
 def _leaves_it_open(label: _Label, address: _Address) -> bool:
     """Like `_leaves_record_open`, for a URL that names no record, as most in a menu do."""
-    label_meaning, last = label.meaning, address.last
+    stated, last = label.meaning, address.last
     if (
         label.size > 1
-        or label_meaning.has_verb_in(vocabulary.NEED_A_RECORD)
+        or stated.has_verb_in(vocabulary.NEED_A_RECORD)
         or lexicon.dismisses(label.text)
     ):
         return False
     before = lexicon.meaning_of(last.parent, address.language)  # `/cron/run/backup`
-    has_text_key = before is not None and before.is_sure and before.verb == label_meaning.verb
+    has_text_key = before is not None and before.is_sure and before.verb == stated.verb
     is_opaque = not _names_a_thing(last) and len(last.words) == 1 and label.text != last.text
     values = (value.lower() for _, value in address.target.query if value)
     is_filter = any(value in label.text.lower() for value in values)

@@ -39,7 +39,7 @@ _NO_VALUES = ACTION_KEYS | word_set(
     """id uuid pk key slug token nonce wpnonce csrf csrfmiddlewaretoken type draw lang language
     locale timezone format"""
 )
-_MOST_OTHER_FIELDS = 3
+_MAX_OTHER_FIELDS = 3
 _DEEPEST = 6
 
 
@@ -84,7 +84,7 @@ def shape_of(arguments: Any) -> ArgumentShape:
         frozenset(map("".join, others)),
         has_values=bool(values),
         is_record=not _RECORD_KEYS.isdisjoint(given),
-        is_long=len(given) > _MOST_OTHER_FIELDS,
+        is_long=len(given) > _MAX_OTHER_FIELDS,
         values=tuple(others.values()),
     )
 

@@ -6,9 +6,9 @@ from agent_test.model.text import counted, printable
 from agent_test.report.markdown import document, fenced
 from agent_test.report.summary import RunSummary
 
-_MOST_FINDINGS = 20
-_MOST_ROUTES = 50
-_MOST_CHARACTERS = 300  # on a line, which keeps the whole within GitHub's 65,536
+_MAX_FINDINGS = 20
+_MAX_ROUTES = 50
+_MAX_CHARACTERS = 300  # on a line, which keeps the whole within GitHub's 65,536
 
 
 def render_comment(summary: RunSummary) -> str:
@@ -16,7 +16,7 @@ def render_comment(summary: RunSummary) -> str:
     noun = "new finding" if summary.comparison else "finding"
     findings = [
         line
-        for finding in new[:_MOST_FINDINGS]
+        for finding in new[:_MAX_FINDINGS]
         for line in (
             f"[{finding.severity}] {finding.route}: {finding.title}",
             f"- {finding.detail}",
@@ -33,16 +33,16 @@ def render_comment(summary: RunSummary) -> str:
         _code_block(filter(None, (summary.reason, summary.too_little))),
         summary.acted_sentence(),
         _code_block(findings),
-        _more(len(new) - _MOST_FINDINGS),
+        _more(len(new) - _MAX_FINDINGS),
         "Why these routes:" if routes else "",
-        _code_block(routes[:_MOST_ROUTES]),
-        _more(len(routes) - _MOST_ROUTES),
+        _code_block(routes[:_MAX_ROUTES]),
+        _more(len(routes) - _MAX_ROUTES),
     )
 
 
 def _code_block(lines: Iterable[str]) -> str:
     """In a code block, text from a page can mention nobody, link nowhere and load nothing."""
-    text = "\n".join(printable(line)[:_MOST_CHARACTERS] for line in lines)
+    text = "\n".join(printable(line)[:_MAX_CHARACTERS] for line in lines)
     return fenced("text", text) if text else ""
 
 

@@ -28,12 +28,12 @@ if TYPE_CHECKING:
     from jinja2 import Template
 
 # So that the file can be sent on alone. Further pictures, and the thumbnails, are linked.
-_MOST_EMBEDDED = 60
+_MAX_EMBEDDED = 60
 
 
 def render_html(summary: RunSummary, folder: OutputFolder) -> str:
     script = _read_template("report.js")
-    embedded = {finding.id for finding in summary.findings[:_MOST_EMBEDDED]}
+    embedded = {finding.id for finding in summary.findings[:_MAX_EMBEDDED]}
     groups: defaultdict[str, list[Any]] = defaultdict(list)
     for tile in route_tiles(summary):
         groups[tile.group].append(tile)

@@ -16,7 +16,7 @@ _SCRIPT_FRAME = re.compile(
 _PYTHON_FRAME = re.compile(r'File "(?P<path>[^"\n]+\.py)", line (?P<line>\d+)')
 _LIBRARY = re.compile(r"node_modules|site-packages|/vendor/|/\.vite/")
 _NO_SOURCES = {"node_modules", "venv", "__pycache__", "monkey-test-archive"}
-_MOST_FOLDERS = 5000
+_MAX_FOLDERS = 5000
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class SourceFiles:
     @cached_property
     def _files(self) -> dict[str, list[str]]:
         files: dict[str, list[str]] = {}
-        for folder, inner, names in islice(os.walk(self._root), _MOST_FOLDERS):
+        for folder, inner, names in islice(os.walk(self._root), _MAX_FOLDERS):
             inner[:] = [each for each in inner if each not in _NO_SOURCES and each[0] != "."]
             inside = Path(folder).relative_to(self._root)
             for name in names:

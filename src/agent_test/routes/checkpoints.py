@@ -21,7 +21,7 @@ from agent_test.sweep.links import FoundLink
 
 R = TypeVar("R", bound=BaseModel)
 
-_MOST_WAYS = 3  # for a route behind a checkpoint
+_MAX_WAYS = 3  # for a route behind a checkpoint
 
 
 def checkpoint_to_sweep(path: Path) -> Checkpoint:
@@ -81,4 +81,4 @@ def add_steps_to_new_routes(
             masked = (
                 [site.masker.record(from_root(step, site.origin)) for step in way] for way in own
             )
-            route.ways = [way for way in masked if not loads_masked_path(way)][:_MOST_WAYS]
+            route.ways = [way for way in masked if not loads_masked_path(way)][:_MAX_WAYS]

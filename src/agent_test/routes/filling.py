@@ -8,8 +8,8 @@ from urllib.parse import quote
 from agent_test.config.settings import Parameters
 from agent_test.model.patterns import fits, is_parameter, route_path
 
-_MOST_BORROWED = 2
-_MOST_CONFIGURED = 20
+_MAX_BORROWED = 2
+_MAX_CONFIGURED = 20
 
 
 def from_config(pattern: str, parameters: Parameters) -> list[str]:
@@ -21,7 +21,7 @@ def from_config(pattern: str, parameters: Parameters) -> list[str]:
         values = own.get(name) or parameters.get("", {}).get(name, ())
         safe = "/" if part.endswith("*") else ""
         choices.append([quote(each, safe) for each in values] if is_parameter(part) else [part])
-    return ["".join(parts) for parts in islice(product(*choices), _MOST_CONFIGURED)]
+    return ["".join(parts) for parts in islice(product(*choices), _MAX_CONFIGURED)]
 
 
 def from_links(pattern: str, seen: Iterable[tuple[str, str]]) -> list[str]:
@@ -36,4 +36,4 @@ def from_links(pattern: str, seen: Iterable[tuple[str, str]]) -> list[str]:
         )
         if end and alike and all(start[1:]) and fits("/".join(parts[:end]), "/".join(start)):
             found["/".join(start + parts[end:])] = None
-    return list(found)[:_MOST_BORROWED]
+    return list(found)[:_MAX_BORROWED]

@@ -26,12 +26,12 @@ from agent_test.routes.families import (
 from agent_test.routes.prominence import Distances, is_in_plain_sight, most_prominent_first
 from agent_test.sweep.links import FoundLink
 
-_MOST_LINKS_KEPT = 300  # for one route, to choose its examples from
-_MOST_EXCLUDED = 5000
+_MAX_LINKS_KEPT = 300  # for one route, to choose its examples from
+_MAX_EXCLUDED = 5000
 # For a route whose addresses hold tokens:
-_MOST_LINKS_TRIED = 10
-_MOST_CLICK_PATHS = 3
-_MOST_CLICKS = 3  # in one of those
+_MAX_LINKS_TRIED = 10
+_MAX_CLICK_PATHS = 3
+_MAX_CLICKS = 3  # in one of those
 _ACTIONS = {
     "create": r"^(create|add|new)\b",
     "edit": r"^(edit|change)\b",
@@ -115,7 +115,7 @@ class RouteIndex:
         folder, limits = self._site.patterns, self._site.limits
         key = folder.key(link.url)
         entry = self.entries.get(key)
-        if key in self._excluded or (entry and len(entry.links) >= _MOST_LINKS_KEPT):
+        if key in self._excluded or (entry and len(entry.links) >= _MAX_LINKS_KEPT):
             return
         if entry is None and self._is_full and len(self.entries) >= limits.routes:
             return  # at once, as a list may bring many thousands more
@@ -123,8 +123,8 @@ class RouteIndex:
             self.add(link)
             return
         if reason := exclusion(link.url):
-            if len(self._excluded) >= _MOST_EXCLUDED:
-                self._note_limit(f"only {_MOST_EXCLUDED} excluded addresses are listed")
+            if len(self._excluded) >= _MAX_EXCLUDED:
+                self._note_limit(f"only {_MAX_EXCLUDED} excluded addresses are listed")
             elif entry is None and not _is_excluded_for_its_query(link.url):
                 self._excluded[key] = ExcludedPath(path=folder.pattern(link.url), reason=reason)
             return
@@ -238,9 +238,9 @@ class RouteIndex:
         self._fold(key[:at])
         return True
 
-    def _clicks_to(self, entry: IndexedRoute, levels: int = _MOST_CLICKS) -> Iterator[list[Step]]:
+    def _clicks_to(self, entry: IndexedRoute, levels: int = _MAX_CLICKS) -> Iterator[list[Step]]:
         """Steps that reach a route whose address holds a token, which may not be stored."""
-        for link in islice(entry.links.values(), _MOST_LINKS_TRIED if levels else 0):
+        for link in islice(entry.links.values(), _MAX_LINKS_TRIED if levels else 0):
             if not (link.source and link.control) or link.control.floating:
                 continue
             click = self._site.masker.record(Step(action="click", locator=link.control.locator()))
@@ -288,7 +288,7 @@ class RouteIndex:
             examples=[each for each in addresses if each not in secret],
             secret_examples=secret,
             clicks=list(
-                islice(self._clicks_to(entry), _MOST_CLICK_PATHS if secret == addresses else 0)
+                islice(self._clicks_to(entry), _MAX_CLICK_PATHS if secret == addresses else 0)
             ),
             linked_from=self._site.masker.address(route_path(source)) if source else None,
             guessed=entry.is_guessed,

@@ -11,7 +11,7 @@ from agent_test.sweep.links import FoundLink
 # What it takes to follow a link, by where the page has it.
 _IN_THE_NAVIGATION, _ON_THE_PAGE, _IN_A_MENU, _IN_THE_FOOTER = 1, 2, 3, 4
 _UNLINKED = 100
-_MOST_BONUS = 2  # a link that many routes show is navigation, wherever it stands
+_MAX_BONUS = 2  # a link that many routes show is navigation, wherever it stands
 _PER_LEVEL = 1  # for each fixed segment of the path after the second
 _PER_SIBLING = 0.15  # a long menu does not come whole before the next section
 _PER_SAME_ENDING = 2  # after `/ann/notes/issues`, `/ben/blog/issues` has little new to show
@@ -59,7 +59,7 @@ def most_prominent_first(
         if _IN_THE_NAVIGATION < distance < _UNLINKED:
             # A list is as near as its records.
             distance = min(distance, distances.get((*key, PARAMETER), distance))
-            bonus = min(math.log2(max(1, linked_by.get(key, 0))) / 2, _MOST_BONUS)
+            bonus = min(math.log2(max(1, linked_by.get(key, 0))) / 2, _MAX_BONUS)
             depth = max(0, sum(each != PARAMETER for each in key) - 2)
             ranks[key] = max(distance - bonus + _PER_LEVEL * depth, _IN_THE_NAVIGATION + 0.1)
     siblings: Counter[Segments] = Counter()

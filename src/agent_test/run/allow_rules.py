@@ -17,7 +17,7 @@ from agent_test.report.coverage import some_of
 from agent_test.run.folder import earlier_state, open_run_store
 from agent_test.run.options import RunOptions
 
-_MOST_OFFERS = 20
+_MAX_OFFERS = 20
 
 
 @dataclass
@@ -57,7 +57,7 @@ def offers_in(results: Sequence[RouteResult], saved: Sequence[AllowRule]) -> lis
             offer.controls |= labels
             offer.on_load |= on_load
     first = sorted(offers.values(), key=lambda offer: (not offer.on_load, -len(offer.routes)))
-    return first[:_MOST_OFFERS]
+    return first[:_MAX_OFFERS]
 
 
 def chosen_by_key(keys: Sequence[str], offers: Sequence[RuleOffer]) -> list[RuleOffer]:

@@ -44,7 +44,7 @@ class TerminalQuestions:
         statuses = statuses_of(state)
         first = "Show the result" if finished else f"Resume ({pending} pending)"
         if not (finished or left) and state.status == "done":
-            first = "Give the swept routes to the agents"
+            first = "Let the agents test the swept routes"
         choices: dict[str, Callable[[], EarlierRunChoice]] = {
             first: lambda: EarlierRunChoice("resume")
         }
@@ -76,7 +76,9 @@ class TerminalQuestions:
         self._prompt.say(allow_rules.introduction(offers))
         by_text = {offer.describe(): offer for offer in offers}
         self._prompt.show_choices(dict.fromkeys(by_text, ""))
-        while answer := self._prompt.read("Which only read (such as 1-3, 5; Enter for none)? "):
+        while answer := self._prompt.read(
+            "Which of these only read (such as 1-3, 5; Enter for none)? "
+        ):
             try:
                 return [by_text[text] for text in parse_selection(answer, list(by_text))]
             except BadInput as error:

@@ -9,7 +9,7 @@ from agent_test.model.secrets.masking import Masker
 from agent_test.scenarios.results import ProseAssertion
 
 AGENT = "browser-qa"
-MOST_CLAIMS = 3  # in one job, so that the prompt has room for each one's page
+MAX_CLAIMS = 3  # in one job, so that the prompt has room for each one's page
 
 _LINE = 280  # characters: a prompt takes few lines of a section, but long ones
 

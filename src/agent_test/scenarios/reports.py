@@ -11,7 +11,7 @@ from agent_test.report.wording import legible
 from agent_test.scenarios.evidence import EvidenceFolder
 from agent_test.scenarios.results import Result
 
-_MOST_LINES = 12
+_MAX_LINES = 12
 
 
 def render_report(results: Sequence[Result], evidence: EvidenceFolder, notes: Sequence[str]) -> str:
@@ -89,8 +89,8 @@ def _report_of(result: Result) -> str:
 def _bullet(remark: str) -> str:
     """One of several lines, such as a list of violations, has the later ones beneath it."""
     first, *others = remark.splitlines()
-    shown = [f"  {bullets([line.strip().removeprefix('- ')])}" for line in others[:_MOST_LINES]]
-    more = ["  - The rest is in results.json."] if len(others) > _MOST_LINES else []
+    shown = [f"  {bullets([line.strip().removeprefix('- ')])}" for line in others[:_MAX_LINES]]
+    more = ["  - The rest is in results.json."] if len(others) > _MAX_LINES else []
     return "\n".join([bullets([first]), *shown, *more])
 
 

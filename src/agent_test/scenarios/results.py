@@ -13,7 +13,7 @@ Verdict = Literal["PASS", "FAIL", "UNSURE"]
 
 WORST_FIRST: tuple[Status, ...] = ("failed", "not_run", "warning", "validated")
 NO_MODEL = "there is no model to judge it"
-_MOST_SHORTFALL_TO_WARN = 100  # thousandths below the threshold
+_MAX_SHORTFALL_TO_WARN = 100  # thousandths below the threshold
 
 
 @dataclass
@@ -120,7 +120,7 @@ class Result:
         not_failed = sum(attempt.failure is None for attempt in self.counted)
         rate = not_failed / len(self.counted) if self.counted else 0.0
         shortfall = round(self.scenario.pass_rate_threshold * 1000) - round(rate * 1000)
-        if self.counted and (shortfall > _MOST_SHORTFALL_TO_WARN or not not_failed):
+        if self.counted and (shortfall > _MAX_SHORTFALL_TO_WARN or not not_failed):
             return "failed"
         if self.not_run:
             return "not_run"

@@ -28,7 +28,7 @@ from agent_test.scenarios.binding import BoundScenario, bind, variables_in
 from agent_test.scenarios.evidence import EvidenceFolder, folder_name
 from agent_test.scenarios.model import DEFAULT_RETRIES
 from agent_test.scenarios.options import ScenarioOptions
-from agent_test.scenarios.prose_judge import MOST_CLAIMS, Judging
+from agent_test.scenarios.prose_judge import MAX_CLAIMS, Judging
 from agent_test.scenarios.reader.files import find_scenarios, read_scenario
 from agent_test.scenarios.reports import render_junit, render_report
 from agent_test.scenarios.results import Attempt, Result, apply_verdicts
@@ -174,8 +174,8 @@ class _Flow:
             Judging(f"{result.scenario.test_id}: {result.scenario.name}", claims, self._masker)
             for result in self.results
             for attempt in result.counted
-            for start in range(0, len(attempt.claims), MOST_CLAIMS)
-            if (claims := attempt.claims[start : start + MOST_CLAIMS])
+            for start in range(0, len(attempt.claims), MAX_CLAIMS)
+            if (claims := attempt.claims[start : start + MAX_CLAIMS])
         ]
         if context.agents is None or not jobs:
             return

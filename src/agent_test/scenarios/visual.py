@@ -15,7 +15,7 @@ from agent_test.model.observation import AssertionResult
 from agent_test.model.text import counted
 from agent_test.scenarios.model import Token, TokenCheck, VisualCheck
 
-_MOST_MISMATCHES = 8
+_MAX_MISMATCHES = 8
 _TOLERANCE = 12  # of 255, in any channel: what smoothing makes of one and the same edge
 _TRIES_UNTIL_STABLE = 5
 
@@ -43,10 +43,10 @@ async def check_tokens(tab: Tab, check: TokenCheck) -> AssertionResult:
         + (f" and {each['count'] - 1} more" if each["count"] > 1 else "")
         + f" is {each['actual']}, "
         + (f"but {each['token']} is {each['wanted']}" if each["token"] else "which is no token")
-        for each in mismatches[:_MOST_MISMATCHES]
+        for each in mismatches[:_MAX_MISMATCHES]
     ]
-    if len(mismatches) > _MOST_MISMATCHES:
-        lines.append(f"and {len(mismatches) - _MOST_MISMATCHES} more values")
+    if len(mismatches) > _MAX_MISMATCHES:
+        lines.append(f"and {len(mismatches) - _MAX_MISMATCHES} more values")
     agreed = f"{counted(answer['compared'], 'style')} of {place} agree with the tokens"
     if len(mismatches) > 1:
         lines.insert(0, f"{len(mismatches)} values in {place} match no token:")

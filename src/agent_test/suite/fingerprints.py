@@ -16,7 +16,7 @@ from agent_test.model.patterns import fold_ids, query_of, route_path, same_path
 from agent_test.model.record import Record
 
 _CLOCK_OR_NONCE = re.compile(r"[\d.]{10,}|[\w-]{20,}")
-_MOST_SHOWN = 40  # the smallest digests are kept, so that similar pages keep similar sets
+_MAX_SHOWN = 40  # the smallest digests are kept, so that similar pages keep similar sets
 
 
 class StepEffect(Record):
@@ -110,7 +110,7 @@ def effect_of(observation: Observation) -> StepEffect:
         address=digest(_stable_address(after.url)),
         requests=sorted({_request(each) for each in asked}),
         overlays=sorted(f"{each.partition(':')[0]} {digest(each)}" for each in after.overlays),
-        shown=" ".join(sorted(shown)[:_MOST_SHOWN]),
+        shown=" ".join(sorted(shown)[:_MAX_SHOWN]),
         native=sorted(native),
         errors=any(each.uncaught and each.own for each in observation.complaints)
         or any((each.status or 0) >= 400 for each in asked),

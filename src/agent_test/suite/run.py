@@ -299,7 +299,7 @@ class _Flow:
         writing = (each for each in plan.scenarios if each.recording and each.recording.writes)
         notes = {each.id: "it changes data" for each in writing}
         if copy := write_plan(self._folder, plan, notes | held):
-            self._emit(Notice(f"Not all that you wrote fits the new plan. It is kept in {copy}."))
+            self._emit(Notice(f"Some of your edits do not fit the new plan. It is kept in {copy}."))
         return rules.sorted_by_stage(plan)
 
     def _proposal(self, plan: SuitePlan) -> Proposal:

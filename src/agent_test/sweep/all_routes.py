@@ -24,7 +24,7 @@ _USUAL_MINUTES = 7.0  # what a run aims at when it has no cap; it never drops a 
 _LEAST_SECONDS = 10.0
 _SHARE_OF_THE_FIRST = 0.1  # of the run's time, at the least
 _MAIN_ROUTES = 5  # after this many, a route is sure of half as much
-_MOST_SECONDS = 180.0
+_MAX_SECONDS = 180.0
 _YET_TO_JOIN = 0.25  # time is kept for this many routes more, which the walks may meet
 _LEAST_TIME_USED = 0.35
 _ATTEMPTS = 2
@@ -141,7 +141,7 @@ class _Sweep:
         rounds = max(1.0, expected / self._workers)
         # The first routes are the main ones, however many others a large app has.
         least = max(_LEAST_SECONDS, self._first_seconds / (1 + done / _MAIN_ROUTES))
-        seconds = self._site.limits.route_seconds or min(max(left / rounds, least), _MOST_SECONDS)
+        seconds = self._site.limits.route_seconds or min(max(left / rounds, least), _MAX_SECONDS)
         return min(seconds, left) if self._capped else seconds
 
     async def _sweep(self, route: Route, tab: Tab) -> None:

@@ -19,8 +19,8 @@ from agent_test.model.steps import Steps
 from agent_test.model.traffic import JudgedRequest
 from agent_test.model.urls import address_of
 
-_MOST_CONSOLE_ERRORS = 30
-_MOST_LEADS = 20
+_MAX_CONSOLE_ERRORS = 30
+_MAX_LEADS = 20
 # After a detour, a control may rightly have nothing left to do, or lie under what was opened.
 _NEEDS_THE_DIRECT_PATH = ("dead-control", "covered-control", "layout", "dialog-trap")
 
@@ -100,7 +100,7 @@ class Evidence:
     ) -> None:
         """Keeps it as a lead or an unconfirmed finding, unless a better instance is known."""
         is_script = symptom.kind in ("js-error", "console-error")
-        if is_script and not is_artificial and len(self.console_errors) < _MOST_CONSOLE_ERRORS:
+        if is_script and not is_artificial and len(self.console_errors) < _MAX_CONSOLE_ERRORS:
             self.console_errors[first_line(symptom.message, 300)] = None
         known = self.unconfirmed.get(symptom.id)
         rank = (symptom.doubtful, is_artificial, len(steps))
@@ -108,8 +108,8 @@ class Evidence:
             return
         finding = self._finding(symptom, steps, screenshot)
         if symptom.lead:
-            if len(self.leads) >= _MOST_LEADS:
-                self.left_out.add(f"only its first {_MOST_LEADS} leads were kept")
+            if len(self.leads) >= _MAX_LEADS:
+                self.left_out.add(f"only its first {_MAX_LEADS} leads were kept")
             elif not is_artificial:
                 self.leads.setdefault(symptom.id, finding)
         elif not self._is_close_button(finding):

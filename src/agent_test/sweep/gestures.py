@@ -8,7 +8,7 @@ from agent_test.policy import lexicon
 from agent_test.policy.controls import is_search
 from agent_test.sweep.values import value_for
 
-_MOST_FIELDS = 25
+_MAX_FIELDS = 25
 _NEXT_IN_A_CALENDAR = re.compile(r"next (month|year|week|decade)$", re.IGNORECASE)
 _NEXT = re.compile(
     r"\W*(next|continu|proceed|weiter|suivant|siguiente|avanti|volgende|dalej|далее|下一步|次へ)",
@@ -99,7 +99,7 @@ def _filling(button: Control, page: Snapshot) -> Steps:
     checkboxes = sum(each.role == "checkbox" for each in fields)
     asks_consent = checkboxes == 1 and button.dialog is not None
     steps = []
-    for field in fields[:_MOST_FIELDS]:
+    for field in fields[:_MAX_FIELDS]:
         entry, locator = field.entry, field.locator()
         assert entry is not None
         if field.gesture == "fill" and not entry.value:

@@ -18,7 +18,7 @@ from agent_test.sweep.page_cache import PendingLoad
 # After this many actions below one control, or this part of the time, the others come first.
 _BIG_BRANCH = 25
 _LONG_BRANCH = 0.15
-_MOST_AWAITING_LOAD = 12
+_MAX_AWAITING_LOAD = 12
 
 
 class Tier(IntEnum):
@@ -100,7 +100,7 @@ class MoveQueue:
     def _goes_first(self, move: Move, near: Move) -> bool:
         """What can be done on the page at hand comes before the loads that would leave it."""
         at_hand = near.pending_load is None and move.state.path[0] == near.state.path[0]
-        return at_hand and len(self._awaiting_load) < _MOST_AWAITING_LOAD
+        return at_hand and len(self._awaiting_load) < _MAX_AWAITING_LOAD
 
     def done(self, move: Move) -> None:
         took = time.monotonic() - self.in_progress.pop(move)

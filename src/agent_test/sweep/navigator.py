@@ -21,7 +21,7 @@ from agent_test.sweep.inspector import Inspector
 from agent_test.sweep.page_cache import PageCache, PendingLoad, only_led_away
 
 _UNDO_ATTEMPTS = 4
-_MOST_STEPS_TAKEN = 40
+_MAX_STEPS_TAKEN = 40
 _ESCAPE = Step(action="press", value="Escape")
 
 
@@ -45,7 +45,7 @@ def paths_to_try(path: Steps, steps_taken: Steps) -> list[Steps]:
     """The direct steps first; then those really taken, in case one of the others mattered."""
     return (
         [path]
-        if steps_taken == path or len(steps_taken) > _MOST_STEPS_TAKEN
+        if steps_taken == path or len(steps_taken) > _MAX_STEPS_TAKEN
         else [path, steps_taken]
     )
 
@@ -215,7 +215,7 @@ class Navigator(Player):
         if observation.obstacle:
             return observation
         step = load or observation.step
-        self._observed = [*self._observed[-_MOST_STEPS_TAKEN:], observation]
+        self._observed = [*self._observed[-_MAX_STEPS_TAKEN:], observation]
         page = observation.after
         if step.action == "navigate" or page.document != observation.before.document:
             self.steps_taken = (step if step.action == "navigate" else navigate(page.url),)

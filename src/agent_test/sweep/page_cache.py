@@ -13,7 +13,7 @@ from agent_test.model.patterns import route_path
 from agent_test.model.steps import Step, navigate
 from agent_test.sweep.links import is_harmless
 
-_MOST_BYTES = 48 * 2**20
+_MAX_BYTES = 48 * 2**20
 _BYTES_OF_A_CONTROL = 1500
 
 
@@ -107,7 +107,7 @@ class PageCache:
         self._drop(url)
         self._loads[url] = load = replace(observation, before=Snapshot(), posts_allowed=[])
         self._bytes += _weight(load)
-        while self._bytes > _MOST_BYTES:
+        while self._bytes > _MAX_BYTES:
             self._drop(next(iter(self._loads)))
 
     def has(self, url: str, *, picture: bool) -> bool:

@@ -15,7 +15,7 @@ from agent_test.model.steps import Steps
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import PageState
 
-_MOST_SINGLES = 24
+_MAX_SINGLES = 24
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Pairing:
         """Spends what is left of both budgets on other values, the least tried first."""
         left = {
             first.added | second.added: (first, second)
-            for pair in combinations(self._singles[:_MOST_SINGLES], 2)
+            for pair in combinations(self._singles[:_MAX_SINGLES], 2)
             for first, second in (pair[::-1], pair)
             if not first.names & second.names
         }

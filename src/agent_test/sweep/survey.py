@@ -13,8 +13,8 @@ from agent_test.policy.login_form import is_sign_in_address, is_sign_in_page
 from agent_test.sweep.move import Move
 from agent_test.sweep.walls import ENOUGH_CONTROLS
 
-_MOST_KEPT = 8
-_MOST_PLACED = 200
+_MAX_KEPT = 8
+_MAX_PLACED = 200
 
 
 class Survey:
@@ -33,7 +33,7 @@ class Survey:
         if self._home:
             return
         self._home = page
-        selectors = [control.css for control in page.controls[:_MOST_PLACED]]
+        selectors = [control.css for control in page.controls[:_MAX_PLACED]]
         regions = await tab.evaluate(read_script("regions"), selectors)
         self._regions = dict(zip(selectors, regions or (), strict=False))
         links = (c.href for c in page.controls if c.href and self._regions.get(c.css) != "footer")
@@ -62,7 +62,7 @@ class Survey:
             reach.is_barred |= goes_on and region != "footer"
         elif route_path(page.url) != route_path(self._home.url):
             pages = {"footer": reach.footer, "menu": reach.menu}.get(region, reach.linked)
-            if is_sound and len(pages) < _MOST_KEPT and fingerprint(page) not in pages:
+            if is_sound and len(pages) < _MAX_KEPT and fingerprint(page) not in pages:
                 pages.append(fingerprint(page))
         elif region != "footer" and _had_an_effect(move, control, observation):
             # The items of a menu are one choice, as the options of a select are.
@@ -75,7 +75,7 @@ class Survey:
         # To fill in a form that cannot be sent is to do nothing.
         stopped = self._stopped_forms - {0}
         names = {c.css: c.name for c in self._working if not (c.entry and c.form in stopped)}
-        reach.working = list(names.values())[:_MOST_KEPT]
+        reach.working = list(names.values())[:_MAX_KEPT]
         goes_on = {*reach.menu, *reach.linked} - {reach.page}
         reach.is_beside_start = self._is_beside_start(self._home)
         may_be_an_app = reach.working or reach.footer or reach.is_beside_start

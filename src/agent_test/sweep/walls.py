@@ -13,7 +13,7 @@ ENOUGH_CONTROLS = 3  # a wall may have a working button or two
 _FEW_PAGES = 3  # and links to its terms, its privacy notice and its help
 _MANY_ROUTES = 3
 _NEXT_TO_NOTHING = 10  # percent
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 
 
 def wall_in(results: Sequence[RouteResult]) -> str | None:
@@ -91,7 +91,7 @@ def _what_could_be_done(result: RouteResult) -> str:
         return "It has no control."
     fates = (
         f'"{node.label[:40]}" ({node.note or (node.action_result or "used").replace("_", " ")})'
-        for node in sorted(nodes, key=lambda node: node.outcome != "stopped")[:_MOST_NAMED]
+        for node in sorted(nodes, key=lambda node: node.outcome != "stopped")[:_MAX_NAMED]
     )
-    more = f", and {len(nodes) - _MOST_NAMED} more" if len(nodes) > _MOST_NAMED else ""
+    more = f", and {len(nodes) - _MAX_NAMED} more" if len(nodes) > _MAX_NAMED else ""
     return f"It offers only {', '.join(fates)}{more}."

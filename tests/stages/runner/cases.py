@@ -14,7 +14,7 @@ from agent_test.model.errors import BadInput
 from .jsonfiles import Json, merged, read_object
 
 SCHEMA = Path(__file__).parents[1] / "workflow_test_schemas.json"
-_MOST_PROBLEMS = 10
+_MAX_PROBLEMS = 10
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Case:
 def read_cases(path: Path) -> list[Case]:
     document = read_object(path)
     if problems := _problems_in(document):
-        lines = "".join(f"\n  {problem}" for problem in problems[:_MOST_PROBLEMS])
+        lines = "".join(f"\n  {problem}" for problem in problems[:_MAX_PROBLEMS])
         raise BadInput(f"{path} is not a file of stage tests (see docs/stage-tests.md):{lines}")
     cases: list[Case] = []
     for entry in document["cases"]:

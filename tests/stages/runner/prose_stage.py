@@ -7,7 +7,7 @@ from agent_test.browser.appearance import masked_screenshot, read_tree
 from agent_test.config.files import write_json
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import navigate
-from agent_test.scenarios.prose_judge import MOST_CLAIMS, Judging
+from agent_test.scenarios.prose_judge import MAX_CLAIMS, Judging
 from agent_test.scenarios.results import ProseAssertion
 
 from .scene import Scene, validated
@@ -19,7 +19,7 @@ class _Spec(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     route: str = Field(pattern="^/")
-    claims: list[str] = Field(min_length=1, max_length=MOST_CLAIMS)
+    claims: list[str] = Field(min_length=1, max_length=MAX_CLAIMS)
 
 
 async def judge(scene: Scene, step: int) -> Work:

@@ -133,8 +133,8 @@ def test_documents_are_read_in_order_of_trust_and_capped(scripted):
     assert [each.name for each in documents] == [
         *("docs/other.md", "docs/feature.md", "manual/a.txt", "src/a.js", "src/b.js", "src/c.js")
     ]
-    assert len(documents[3].text) == grounding.MOST_CHARACTERS
-    assert sum(len(each.text) for each in documents) <= grounding.MOST_IN_TOTAL
+    assert len(documents[3].text) == grounding.MAX_CHARACTERS
+    assert sum(len(each.text) for each in documents) <= grounding.MAX_IN_TOTAL
     assert requirement_refs(documents) == [
         *("docs/other.md", "docs/feature.md#AC1", "docs/feature.md#FR-2.1")
     ]
@@ -163,4 +163,4 @@ def test_a_long_table_leaves_room_for_the_controls_after_it():
     assert all(f'button "Export {n}"' in page.lines for n, page in enumerate(shown))
     assert [line for line in shown[0].lines if line.startswith("row")].pop() == 'row "Order 11"'
     assert sum('link "Home"' in page.lines for page in shown) == 1
-    assert sum(len(line) for page in shown for line in page.lines) <= pages.MOST_CHARACTERS
+    assert sum(len(line) for page in shown for line in page.lines) <= pages.MAX_CHARACTERS

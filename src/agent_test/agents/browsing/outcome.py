@@ -12,7 +12,7 @@ from agent_test.model.observation import CONFIRMED, Observation
 from agent_test.model.patterns import same_path
 from agent_test.model.steps import Step
 
-_MOST_CHARACTERS = 8_000
+_MAX_CHARACTERS = 8_000
 _NATIVE = {
     "confirm": "The page asked for a confirmation, which was declined.",
     CONFIRMED: "The page asked for a confirmation, which was accepted as part of the write.",
@@ -29,7 +29,7 @@ async def report_step(
     `trouble` is our own sentence on why the step is not what the agent asked for.
     """
     recorded = session.record_step(observation, step)
-    builder = ReplyBuilder(session.site.masker, _MOST_CHARACTERS)
+    builder = ReplyBuilder(session.site.masker, _MAX_CHARACTERS)
     if trouble:
         builder.add(trouble)
     builder.add(f"Step {recorded.number}:")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from agent_test.agents.browsing.outcome import errors_of, quote_address, stops_of
 from agent_test.agents.browsing.outline import write_lines
 from agent_test.agents.browsing.replies import (
-    MOST_CHARACTERS,
+    MAX_CHARACTERS,
     BadArguments,
     CommandRefused,
     Reply,
@@ -79,9 +79,9 @@ async def get(session: Session, words: list[str]) -> Reply:
         answer = MASK
 
     builder = ReplyBuilder(session.site.masker)
-    text = session.site.masker.text(answer[: 2 * MOST_CHARACTERS]).replace("\t", " | ")
+    text = session.site.masker.text(answer[: 2 * MAX_CHARACTERS]).replace("\t", " | ")
     pieces = (piece for line in text.splitlines() for piece in textwrap.wrap(line, _WIDTH))
-    if not all(map(builder.quote, pieces)) or len(answer) > 2 * MOST_CHARACTERS:
+    if not all(map(builder.quote, pieces)) or len(answer) > 2 * MAX_CHARACTERS:
         builder.add("There is more. `snapshot -s TARGET` reads it part by part.")
     return builder.build()
 

@@ -21,7 +21,7 @@ from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import printable
 
 _SECONDS = 10 * 60
-_MOST_BYTES = 8 * 2**20
+_MAX_BYTES = 8 * 2**20
 _SYSTEM = "You do one job for a tool that tests web apps. Answer only as the job says."
 _GEMINI_POLICY = "no-tools.toml"
 _NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
@@ -124,7 +124,7 @@ class ModelCommand:
             texts = []
             for stream in (output, errors):
                 stream.seek(0)
-                texts.append(stream.read(_MOST_BYTES).decode("utf-8-sig", errors="replace"))
+                texts.append(stream.read(_MAX_BYTES).decode("utf-8-sig", errors="replace"))
             return code, texts[0], texts[1]
 
 

@@ -12,8 +12,8 @@ from agent_test.agents.local.command import ModelCommand
 from agent_test.config.bundle import read_agent, read_schema
 from agent_test.model.text import quoted
 
-_MOST_REFUSALS = 4
-_MOST_COMMANDS = 8  # in one answer
+_MAX_REFUSALS = 4
+_MAX_COMMANDS = 8  # in one answer
 _RECENT_TURNS = 4  # the replies before these are cut short
 _SHORT = 500
 _THOUGHTS = re.compile(r"\A.*(?:</think>|\.\.\.done thinking\.)|\x1b\[[0-9;?]*[A-Za-z]", re.DOTALL)
@@ -25,7 +25,7 @@ _NO_TOOLS = """\
 You have no real tools here, and cannot see pictures. To call a tool that the job names, answer with
 that tool's input as JSON and nothing else. It is run for you, and you are asked again."""
 _BROWSER = f"""\
-For `browser`, answer like {{"args": ["snapshot"]}}. You may give up to {_MOST_COMMANDS} such
+For `browser`, answer like {{"args": ["snapshot"]}}. You may give up to {_MAX_COMMANDS} such
 objects, one on each line. They run in order until one fails. Never make up a reply."""
 _SUBMIT = "For `submit`, answer with the result alone. It must fit this JSON schema:"
 
@@ -57,7 +57,7 @@ class LocalDispatcher:
             if assignment.is_over:
                 return
             refusals += not browsed
-            if refusals == _MOST_REFUSALS:
+            if refusals == _MAX_REFUSALS:
                 last = " ".join(reply.split())[-300:].rstrip(".")
                 raise JobFailed(f"{refusals} answers could not be taken (the last: {last})")
             turns.append((acted_on, reply))
@@ -79,7 +79,7 @@ async def _act_on(text: str, assignment: Assignment) -> tuple[str, str, bool]:
     if not (commands and assignment.browser):
         return quoted(objects[-1]), assignment.submit(objects[-1])[1], False
     replies = []
-    for command in commands[:_MOST_COMMANDS]:
+    for command in commands[:_MAX_COMMANDS]:
         reply = await assignment.browser.run([str(word) for word in command["args"]])
         replies.append(reply.text)
         if not reply.ok:

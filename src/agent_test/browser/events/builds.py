@@ -17,7 +17,7 @@ class DevBuilds:
         self._key = key
         self._app_behavior = app_behavior
         self._sockets = dev_servers.DevSockets()
-        self._under_way = False
+        self._is_building = False
         self.ended_at = 0.0
         self.outdated = False  # modules that the page loads now do not fit those that it has
 
@@ -26,9 +26,9 @@ class DevBuilds:
         self._app_behavior.compiles_on_demand |= dev_servers.compiles_on_demand(url)
         self.outdated |= dev_servers.outdates_modules(message)
         if (building := dev_servers.is_building(url, message)) is not None:
-            if self._under_way and not building:
+            if self._is_building and not building:
                 self.ended_at = time.monotonic()
-            self._under_way = building
+            self._is_building = building
         return self._sockets.is_of_the_server(url, message)
 
     def began(self, exchange: Exchange) -> None:
@@ -46,7 +46,7 @@ class DevBuilds:
         )
 
     def holds_up(self, exchange: Exchange) -> bool:
-        return exchange.compiling or (exchange.own and self._under_way)
+        return exchange.compiling or (exchange.own and self._is_building)
 
     def ended(self, exchange: Exchange) -> None:
         """Takes note that a request has ended, or was given up.
@@ -57,10 +57,12 @@ class DevBuilds:
             self._app_behavior.built.add(self._key(exchange))
         exchange.compiling = self.holds_up(exchange) or exchange.began < self.ended_at
         if exchange.resource == "document" and exchange.status == 200:
-            self._under_way = False  # the socket that would tell of its end went with the old page
+            self._is_building = (
+                False  # the socket that would tell of its end went with the old page
+            )
 
     def give_up(self) -> None:
-        self._under_way = False
+        self._is_building = False
 
     def update(self, exchanges: list[Exchange]) -> None:
         for exchange in exchanges:

@@ -20,7 +20,7 @@ _FRAMEWORK_WARNING = re.compile(r"\[Vue warn\]: (?!Unhandled error)|(%c)?\[svelt
 _OF_A_DEV_SERVER = re.compile(
     r"\[(vite|HMR|WDS|webpack-dev-server|Fast Refresh)\] (?!ERROR in|Internal Server Error)"
 )
-_MOST_CHARACTERS = 2000
+_MAX_CHARACTERS = 2000
 
 
 def from_console(message: ConsoleMessage, owns: Callable[[str], bool]) -> Complaint | None:
@@ -52,6 +52,6 @@ def from_error(error: Error, owns: Callable[[str], bool]) -> Complaint:
 
 
 def _complaint(uncaught: bool, message: str, frames: list[str], own: bool) -> Complaint:
-    stack = "\n".join(frames)[:_MOST_CHARACTERS]
-    message = well_formed(message[:_MOST_CHARACTERS])
+    stack = "\n".join(frames)[:_MAX_CHARACTERS]
+    message = well_formed(message[:_MAX_CHARACTERS])
     return Complaint(uncaught, message, well_formed(stack), own, time.monotonic())

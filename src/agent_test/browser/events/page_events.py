@@ -40,7 +40,7 @@ from agent_test.model.observation import (
 )
 from agent_test.model.traffic import JudgedRequest, Mode, Verdict
 
-_MOST_COMPLAINTS = 50
+_MAX_COMPLAINTS = 50
 _BODY_CHARACTERS = 20_000
 
 
@@ -117,7 +117,7 @@ class PageEvents:
         observation.exchanges, observation.complaints = self.exchanges, self.complaints
         observation.stops, observation.native = self.stops, self.native
         if any(self._has_enough(uncaught=each) for each in (True, False)):
-            observation.left_out.append(f"only {_MOST_COMPLAINTS} errors of one step were read")
+            observation.left_out.append(f"only {_MAX_COMPLAINTS} errors of one step were read")
         observation.posts_allowed = self._posts
         observation.socket_messages = list(self._messages)
         observation.overlay, observation.reloaded = self.overlay, self._reloaded
@@ -258,7 +258,7 @@ class PageEvents:
 
         The kinds are counted apart, so that a flood in the console hides no uncaught error.
         """
-        return sum(each.uncaught == uncaught for each in self.complaints) >= _MOST_COMPLAINTS
+        return sum(each.uncaught == uncaught for each in self.complaints) >= _MAX_COMPLAINTS
 
     def _is_no_part_of_the_app(self, url: str, resource: traffic.Resource) -> bool:
         # The app's own scripts run only after a tool's, so those are waited for.

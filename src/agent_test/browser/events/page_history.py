@@ -7,9 +7,9 @@ from agent_test.browser.events.app_behavior import AppBehavior
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import fold_ids
 
-_MOST_ERRORS = 20
+_MAX_ERRORS = 20
 # Playwright keeps each request of a context, and the browser its last few documents.
-_MOST_LOADS = 100
+_MAX_LOADS = 100
 _HUGE_TEXT = 100_000  # characters
 
 
@@ -32,7 +32,7 @@ class PageHistory:
         loaded = observation.in_app or observation.after.document != observation.before.document
         self._loads += observation.after.document != observation.before.document
         self.needs_new_context |= (
-            self._loads >= _MOST_LOADS or observation.after.text_length > _HUGE_TEXT
+            self._loads >= _MAX_LOADS or observation.after.text_length > _HUGE_TEXT
         )
         observation.typed = self.typed
         if loaded:
@@ -54,7 +54,7 @@ class PageHistory:
                 observation.stops[index] = replace(stop, ambient=True)
                 self._load_request_stopped |= stop.matters
         observation.load_request_stopped = self._load_request_stopped
-        self.errors = list(dict.fromkeys([*self.errors, *_errors_in(observation)]))[:_MOST_ERRORS]
+        self.errors = list(dict.fromkeys([*self.errors, *_errors_in(observation)]))[:_MAX_ERRORS]
 
 
 def _errors_in(observation: Observation) -> list[str]:

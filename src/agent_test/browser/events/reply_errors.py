@@ -18,7 +18,7 @@ from agent_test.model.observation import Exchange
 from agent_test.model.traffic import CallResult, SocketState
 from agent_test.policy.sockets import engine_io_packets
 
-_MOST_SENT = 1_000_000  # bytes; a request that is larger holds a file
+_MAX_SENT = 1_000_000  # bytes; a request that is larger holds a file
 _READ_SECONDS = 1.5
 _OPENING = "opening"
 _SWITCHED = 101  # the status of an answered socket call
@@ -40,7 +40,7 @@ class ReplyErrors:
         """`note` is given each new exchange, and None when only `awaited` has changed."""
         self._owns = owns
         self._note = note
-        self._most_bytes = int(limits.response_megabytes * 1e6)  # as sent
+        self._max_bytes = int(limits.response_megabytes * 1e6)  # as sent
         self._sockets: dict[str, _Socket] = {}
         self._polls: set[asyncio.Task[None]] = set()
 
@@ -58,9 +58,9 @@ class ReplyErrors:
         kind = response.headers.get("content-type", "")
         if "json" not in kind or "multipart" in kind:
             return None
-        sent = (response.request.post_data_buffer or b"")[:_MOST_SENT]
+        sent = (response.request.post_data_buffer or b"")[:_MAX_SENT]
         calls = calls_in(exchange.url, sent.decode(errors="replace"))
-        return _read_reply(response, exchange, calls, self._most_bytes) if calls else None
+        return _read_reply(response, exchange, calls, self._max_bytes) if calls else None
 
     def poll(self, response: Response) -> None:
         """Reads a long poll of Socket.IO as socket messages.
@@ -131,13 +131,13 @@ class ReplyErrors:
 
 
 async def _read_reply(
-    response: Response, exchange: Exchange, calls: list[RpcCall], most_bytes: int
+    response: Response, exchange: Exchange, calls: list[RpcCall], max_bytes: int
 ) -> None:
     with contextlib.suppress(Error, TimeoutError):
         async with asyncio.timeout(_READ_SECONDS):
             length = response.headers.get("content-length", "")
             size = int(length) if length.isdecimal() else await _size(response)
-            exchange.unread = size > most_bytes
+            exchange.unread = size > max_bytes
             body = b"" if exchange.unread else await response.body()
         _record(exchange, results_in(calls, body.decode(errors="replace")))
 

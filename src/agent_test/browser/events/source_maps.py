@@ -16,7 +16,7 @@ from agent_test.browser.scripts import read_script
 from agent_test.model.observation import Complaint
 from agent_test.model.stack_traces import StackFrame, frames_in
 
-_MOST_FRAMES = 8
+_MAX_FRAMES = 8
 _SECONDS = 20  # the debugger passes on every inline map of the page, which can be megabytes
 _PREFIX = re.compile(
     r"^https?://[^/]+(/@fs(?=/)|/)|^file://(/(?=\w:))?"
@@ -36,7 +36,7 @@ class SourceMaps:
 
     async def trace(self, complaint: Complaint, page: Page) -> Complaint:
         frames = [each for each in frames_in(complaint.stack) if not each.in_library]
-        frames = frames[:_MOST_FRAMES] if complaint.own else []
+        frames = frames[:_MAX_FRAMES] if complaint.own else []
         if unknown := [each for each in frames if each not in self._known]:
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._look_up(unknown, page), _SECONDS * load_factor())

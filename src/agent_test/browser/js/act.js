@@ -39,7 +39,7 @@ function optionFor(select, wanted) {
 
 // The labels that tell what using the element will do, for the write policy.
 function labelsOf(element, step) {
-  const said = (each) => {
+  const nameAndHint = (each) => {
     const name = nameOf(each, roleOf(each));
     return [name, iconOf(each, name).hint];
   };
@@ -47,16 +47,16 @@ function labelsOf(element, step) {
   if (step.action === "press" && gestureOf(element, roleOf(element)) === "click") {
     // A key works the control itself, but Enter in a checkbox sends its form.
     const sends = element.form && /^(checkbox|radio)$/.test(element.type) && /Enter/.test(step.value);
-    if (!sends) return [...said(element), step.value];
+    if (!sends) return [...nameAndHint(element), step.value];
   }
   if (step.action === "press" && element.form) {
     const submit = [...element.form.elements].find((each) => each.type === "submit");
-    return submit ? said(submit) : [];
+    return submit ? nameAndHint(submit) : [];
   }
-  return step.action === "fill" ? [] : said(element);
+  return step.action === "fill" ? [] : nameAndHint(element);
 }
 
-function aim({ ref, step }) {
+function prepareAction({ ref, step }) {
   const element = elements.get(ref);
   if (!element?.isConnected) return { obstacle: { code: "gone", message: "it is no longer on the page" } };
   const surface = surfaceOf(element);
@@ -170,7 +170,7 @@ function resetStorage({ saved, cookies }) {
 }
 
 Object.defineProperty(window, "__agentTest", {
-  value: { beginAction, settle, snapshot, afterHold, aim, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
+  value: { beginAction, settle, snapshot, afterHold, prepareAction, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
     findNotice, hideNotice, isFloating, inspect, inspectCover, isLoading, backdropPoint,
-    adopt, controlsAt, revealersOf, elementOf, factsOf, nextChange, elementDetails, whichOf },
+    asControl, controlsAt, revealersOf, elementOf, factsOf, nextChange, elementDetails, whichOf },
 });

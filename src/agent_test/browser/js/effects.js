@@ -1,6 +1,6 @@
 // Tells whether a click had any effect at all, and what might excuse a control that had none.
 
-const OF_TOUCH = /ripple|wave|focus|hover|pressed|\bink\b/i;
+const FEEDBACK_CLASS = /ripple|wave|focus|hover|pressed|\bink\b/i;
 const TICKS = /\d:\d\d|\d ?(s|sec\w*|min\w*)\b|\bago\b/;
 const IS_CHOSEN = /(^|[\s_-])(active|selected|current|checked|chosen|on|disabled|readonly)($|[\s_-])|[a-z](Active|Selected|Current)\b/;
 
@@ -16,15 +16,15 @@ function isEffect({ type, target, attributeName, oldValue, addedNodes, removedNo
   if (!element || element.closest("head")) return false;
   if (type === "attributes") {
     const value = element.getAttribute(attributeName);
-    if (value === oldValue || OF_TOUCH.test(attributeName)) return false;
+    if (value === oldValue || FEEDBACK_CLASS.test(attributeName)) return false;
     if (attributeName === "class") {
-      const [was, is] = [oldValue, value].map((names) => (names ?? "").split(/\s+/).filter((name) => !OF_TOUCH.test(name)).join(" ").trim());
+      const [was, is] = [oldValue, value].map((names) => (names ?? "").split(/\s+/).filter((name) => !FEEDBACK_CLASS.test(name)).join(" ").trim());
       if (was === is) return false;
     }
   }
   const nodes = [...addedNodes, ...removedNodes];
   const ripples = (node) => node.nodeType === Node.ELEMENT_NODE && /ripple|wave/i.test(attribute(node, "class")) && !node.textContent;
-  if (around(element, ripples, 3) || (nodes.length && nodes.every(ripples))) return false;
+  if (closestWhere(element, ripples, 3) || (nodes.length && nodes.every(ripples))) return false;
   const onlyText = type === "characterData" || (type === "childList" && nodes.every((node) => node.nodeType === Node.TEXT_NODE));
   return !(onlyText && TICKS.test(element.textContent) && clocks.has(element));
 }
@@ -74,7 +74,7 @@ addEventListener("scroll", ({ target }) => {
 // What a click may change without touching the markup.
 function unmarkedState(element) {
   const scrolled = [];
-  around(element, (node) => void scrolled.push(node.scrollTop, node.scrollLeft));
+  closestWhere(element, (node) => void scrolled.push(node.scrollTop, node.scrollLeft));
   const fields = [...document.querySelectorAll("input, textarea, select")].slice(0, 300).map((each) => `${each.value}${each.checked}`);
   const toTop = attribute(element, "href") === "#";
   try {
@@ -95,7 +95,7 @@ function watchClick(element) {
 
 function hasClickHandler(element) {
   const own = (node) => (reactProps(node) ? /^on(Click|Mouse|Pointer|Submit)/m.test(Object.keys(reactProps(node)).filter((key) => reactProps(node)[key]).join("\n")) : handlersOf(node).click);
-  return Boolean(element.form || around(element, own) || handlersOf(document.body).click || delegatesClicks());
+  return Boolean(element.form || closestWhere(element, own) || handlersOf(document.body).click || delegatesClicks());
 }
 let delegations = 0;
 wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
@@ -123,7 +123,7 @@ function lacksInput(element) {
   const isItsGroup = (node) => node === element.parentElement || node.querySelectorAll(NATIVE).length <= 3;
   return Boolean(
     (element.form && hasEmpty(element.form, fields)) ||
-    around(element, (node) => hasEmpty(node, isItsGroup(node) ? fields : "select[multiple]"), 4),
+    closestWhere(element, (node) => hasEmpty(node, isItsGroup(node) ? fields : "select[multiple]"), 4),
   );
 }
 
@@ -138,7 +138,7 @@ function idleClick() {
     node.matches("[aria-current]:not([aria-current=false]), [aria-selected=true], [aria-pressed=true], [aria-checked=true][role*=radio], :checked[type=radio], [aria-readonly=true], [readonly], [data-active]:not([data-active=false]), [data-state=active], [data-state=on], [data-disabled], [draggable=true], [aria-roledescription]");
   const item = element.parentElement?.matches("li, :has(> :only-child)") ? [element.parentElement] : [];
   if ([element, ...item].some(marked) || /grab|move|resize|not-allowed|help|text/.test(getComputedStyle(element).cursor)) return [];
-  if (/logo|brand|drag|handle/i.test(marksOf(element))) return [];
+  if (/logo|brand|drag|handle/i.test(classAndIdOf(element))) return [];
   const fragment = /#([^/!].*)/.exec(attribute(element, "href"))?.[1];
   if (fragment && [...document.querySelectorAll("[id], a[name]")].some((each) => [each.id, each.name].some((id) => id && (id === fragment || encodeURI(id) === fragment)))) return [];
   const hints = {

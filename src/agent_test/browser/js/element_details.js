@@ -5,10 +5,10 @@ const LANDMARKS = {
   dialog: "dialog", form: "form", fieldset: "group", section: "region", table: "table", tr: "row",
   li: "listitem", article: "article", th: "columnheader",
 };
-const MARKS = ["data-testid", "data-test", "data-cy", "id", "name", "type", "href", "placeholder", "title"];
+const LOCATOR_ATTRIBUTES = ["data-testid", "data-test", "data-cy", "id", "name", "type", "href", "placeholder", "title"];
 
-function marksOf(element) {
-  const marks = MARKS.map((key) => [key, attribute(element, key).toWellFormed()]);
+function describeTraits(element) {
+  const attributes = LOCATOR_ATTRIBUTES.map((key) => [key, attribute(element, key).toWellFormed()]);
   const role = attribute(element, "role").split(" ")[0] || (LANDMARKS[element.localName] ?? "");
   const caption = element.querySelector(":scope > :is(legend, caption)");
   return {
@@ -16,7 +16,7 @@ function marksOf(element) {
     role,
     name: statedName(element) || (caption ? textOf(caption) : ""),
     classes: attribute(element, "class").toWellFormed().split(/\s+/).filter(Boolean),
-    attributes: Object.fromEntries(marks.filter(([, value]) => value && value.length < 200)),
+    attributes: Object.fromEntries(attributes.filter(([, value]) => value && value.length < 200)),
     has_similar_sibling: [element.previousElementSibling, element.nextElementSibling].some((each) => each?.localName === element.localName),
     label: /^(row|listitem|article)$/.test(role) ? rowLabel(element) : "",
   };
@@ -26,12 +26,12 @@ function elementDetails(element, action) {
   const surface = /^(click|dblclick|hover)$/.test(action) ? surfaceOf(element) : element;
   const around = [];
   for (let node = parentOf(surface); node?.matches && node !== document.body; node = parentOf(node)) {
-    around.push(marksOf(node));
+    around.push(describeTraits(node));
   }
   const box = surface.getBoundingClientRect();
   const hit = elementAt(box.x + box.width / 2, box.y + box.height / 2);
   return {
-    ...marksOf(surface),
+    ...describeTraits(surface),
     ref: refOf(surface),
     text: collapseSpaces(surface.textContent),
     around,

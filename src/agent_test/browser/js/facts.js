@@ -69,7 +69,7 @@ function snapshot() {
   const inShadow = () => [...document.querySelectorAll("*")].some((each) => shadowOf(each)?.textContent.trim());
   const main = [...document.querySelectorAll("main, [role=main]")].find((each) => each.checkVisibility());
   // The app's frame is there, with nothing in it.
-  const hollow = () => main && !main.innerText?.trim() && !mainText(whole).trim() &&
+  const isEmptyShell = () => main && !main.innerText?.trim() && !mainText(whole).trim() &&
     scanned.controls.every((control) => control.shared) && !shown(BUSY, 1).length &&
     !main.querySelector("img, svg, canvas, video, iframe, embed, object");
   const unfilled = () => [...(main ?? document).querySelectorAll(HOLDERS)].some((each) =>
@@ -98,7 +98,7 @@ function snapshot() {
     text_length: text.trim().length,
     digest: token(hash(whole)),
     stored: storedDigest(),
-    blank: Boolean((!whole.trim() && scanned.controls.length === 0 && !drawn()) || hollow()) && !inShadow(),
+    blank: Boolean((!whole.trim() && scanned.controls.length === 0 && !drawn()) || isEmptyShell()) && !inShadow(),
     language: document.documentElement.lang,
     unfilled: text.length < 1000 && unfilled(),
     busy: spinners.length > 0 || saysLoading,

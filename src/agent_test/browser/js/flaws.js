@@ -17,27 +17,27 @@ function selectorOf(element) {
   return "html";
 }
 
-function around(element, test, most = Infinity) {
+function closestWhere(element, test, most = Infinity) {
   for (let node = element; node && node !== document.body && most-- > 0; node = parentOf(node)) if (test(node)) return node;
   return null;
 }
 
-const markOf = (node) => node.localName + ([...node.classList].find((name) => !STATE_CLASS.test(name))?.replace(/^/, ".") ?? "");
+const tagAndClassOf = (node) => node.localName + ([...node.classList].find((name) => !STATE_CLASS.test(name))?.replace(/^/, ".") ?? "");
 
 // A key that is the same for one component, whatever record it shows.
 function componentOf(element) {
   const marks = [];
-  around(element, (node) => void marks.unshift(markOf(node)), 3);
+  closestWhere(element, (node) => void marks.unshift(tagAndClassOf(node)), 3);
   return marks.join(" ");
 }
 
-const isChrome = (node) =>
-  isSharedRegion(node, node.getBoundingClientRect(), marksOf(node)) && !node.querySelector("main, [role=main]");
-const inChrome = (element) => !element.closest(`main, [role=main], ${DIALOG}`) && Boolean(around(element, isChrome));
+const isNavigation = (node) =>
+  isSharedRegion(node, node.getBoundingClientRect(), classAndIdOf(node)) && !node.querySelector("main, [role=main]");
+const inNavigation = (element) => !element.closest(`main, [role=main], ${DIALOG}`) && Boolean(closestWhere(element, isNavigation));
 
 function isRepeated(node) {
   if (node.matches(ROW)) return true;
-  const twin = (other) => other && markOf(other) === markOf(node);
+  const twin = (other) => other && tagAndClassOf(other) === tagAndClassOf(node);
   return node.childElementCount > 1 && (twin(node.previousElementSibling) || twin(node.nextElementSibling));
 }
 
@@ -53,7 +53,7 @@ function captionOf(element) {
 
 const flawAt = (element, rule, more = {}) => ({
   rule, css: selectorOf(element), component: componentOf(element), caption: captionOf(element),
-  shared: inChrome(element), repeated: Boolean(around(element, isRepeated, 5)),
+  shared: inNavigation(element), repeated: Boolean(closestWhere(element, isRepeated, 5)),
   text: textOf(element), ...more,
 });
 
@@ -73,8 +73,8 @@ function eachText(root, each, budget = { left: 6000 }) {
   return budget.left > 0;
 }
 
-function isOnShow(element) {
-  const boxed = around(element, (node) => getComputedStyle(node).display !== "contents") ?? element;
+function isVisible(element) {
+  const boxed = closestWhere(element, (node) => getComputedStyle(node).display !== "contents") ?? element;
   const box = boxed.getBoundingClientRect();
   return boxed.checkVisibility(VISIBLE) && box.width > 1 && box.height > 1 && box.right + scrollX > 0;
 }

@@ -1,7 +1,7 @@
 // Keeps a flood of console lines or uncaught errors in the page. Each one that leaves it is copied
 // through the driver, which 100,000 of them would keep busy for minutes. Workers run this too.
 
-const MOST_LOGGED = 200; // of one kind, in one step or one burst
+const MAX_LOGGED = 200; // of one kind, in one step or one burst
 const BURST_MS = 3000;
 
 const logged = new Map();
@@ -14,7 +14,7 @@ function isFlooding(kind) {
     burstBegan = logClock();
   }
   logged.set(kind, (logged.get(kind) ?? 0) + 1);
-  return logged.get(kind) > MOST_LOGGED;
+  return logged.get(kind) > MAX_LOGGED;
 }
 
 const dropLine = () => {};

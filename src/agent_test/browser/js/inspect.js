@@ -20,7 +20,7 @@ function inspect({ clicked, layout, untouched }) {
     () => findSpinner(whole),
     () => findBlockingOverlay(controls),
     () => findEmptyContent(whole, controls),
-    findUndrawn,
+    findBrokenImages,
     () => (layout ? findLayoutFlaws(untouched) : []),
   ];
   const flaws = finders.flatMap((find) => attempt(find));
@@ -33,11 +33,11 @@ const isLoading = () => attempt(() => findSpinner(document.body.innerText)).leng
 
 // A spot of a modal dialog's backdrop, where a click can do nothing but close it.
 function backdropPoint() {
-  const veil = findBackdrop();
+  const backdrop = findBackdrop();
   const spots = [[3, innerHeight - 3], [innerWidth - 20, innerHeight / 2], [3, innerHeight / 2]];
-  const spot = veil && spots.find(([x, y]) => {
+  const spot = backdrop && spots.find(([x, y]) => {
     const hit = elementAt(x, y);
-    return hit && !hit.closest(NATIVE) && hit.offsetWidth > 0.9 * innerWidth || hit === veil;
+    return hit && !hit.closest(NATIVE) && hit.offsetWidth > 0.9 * innerWidth || hit === backdrop;
   });
   return spot ? { x: spot[0], y: spot[1] } : null;
 }

@@ -1,8 +1,8 @@
 // Finds text and controls that overlap, are cut off or lie out of reach, and a page that is too wide.
 
-const MOST_LINES = 2500;
-const MOST_FIELDS = 400;
-const MOST_LAYOUT_FLAWS = 8;
+const MAX_LINES = 2500;
+const MAX_FIELDS = 400;
+const MAX_LAYOUT_FLAWS = 8;
 const TALL = 10;
 const MOVES = /carousel|slide|swiper|slick|marquee|ticker|splide|glide|embla|scroll|virtual|tabs|(^|[\s_-])(map|graph|canvas|track|fade|clamp|truncat\w*|ellipsis|collaps\w*|preview|excerpt|teaser|thumb\w*|progress|editor)($|[\s_-])/i;
 const SHOWS_THE_REST = /\b(more|expand|show|read|view|full|all|next|previous|mehr|plus|más|mais|weiter)\b|[…‹›«»<>←→]/i;
@@ -15,21 +15,21 @@ function findLayoutFlaws(untouched) {
   const flaws = new Map();
   const note = (element, rule, more) => {
     const key = `${rule} ${componentOf(element)}`;
-    if (flaws.size < MOST_LAYOUT_FLAWS && (!flaws.has(key) || (flaws.get(key).doubtful && !more.doubtful))) flaws.set(key, flawAt(element, rule, more));
+    if (flaws.size < MAX_LAYOUT_FLAWS && (!flaws.has(key) || (flaws.get(key).doubtful && !more.doubtful))) flaws.set(key, flawAt(element, rule, more));
   };
   const clipsOf = clipFinder(styleOf);
   const lines = [];
   const range = document.createRange();
-  const veil = findBackdrop();
+  const backdrop = findBackdrop();
   const place = (element, boxes, text, isControl) => {
     for (const box of boxes) {
       const { seen, cut } = clip(box, clipsOf(element, isControl), isControl);
       if (cut) noteCut(element, text, cut, isControl, styleOf, note);
-      if (seen && !isControl && lines.length < MOST_LINES) lines.push({ ...seen, element, text });
+      if (seen && !isControl && lines.length < MAX_LINES) lines.push({ ...seen, element, text });
     }
   };
   const fields = [...document.querySelectorAll("button, input, select, textarea, [role=button]")];
-  for (const element of fields.slice(0, MOST_FIELDS)) {
+  for (const element of fields.slice(0, MAX_FIELDS)) {
     const box = element.getBoundingClientRect();
     if (box.width < 12 || box.height < 12 || !element.checkVisibility(VISIBLE) || element.closest(`${NOT_THE_APP}, [aria-hidden=true], [tabindex="-1"]:is(input, button)`)) continue;
     place(element, [box], nameOf(element, roleOf(element)) || attribute(element, "name"), true);
@@ -43,12 +43,12 @@ function findLayoutFlaws(untouched) {
     const boxes = [...range.getClientRects()].slice(0, 40).filter((box) => box.width > 3).map(({ left, right, top, bottom, height }) =>
       ({ left, right, top: top + 0.2 * height, bottom: bottom - 0.2 * height }));
     place(element, boxes, collapseSpaces(node.data), false);
-  }, { left: MOST_LINES });
+  }, { left: MAX_LINES });
   noteOverlaps(lines, styleOf, note);
-  if (untouched && !veil) noteHidden(lines, styleOf, note);
+  if (untouched && !backdrop) noteHidden(lines, styleOf, note);
   noteWidth(styleOf, note);
-  if (!isWhole || fields.length > MOST_FIELDS) leftOut.add(`layout was checked on its first ${MOST_LINES} texts and ${MOST_FIELDS} controls`);
-  if (flaws.size >= MOST_LAYOUT_FLAWS) leftOut.add(`the search for layout faults ended at ${MOST_LAYOUT_FLAWS} finds`);
+  if (!isWhole || fields.length > MAX_FIELDS) leftOut.add(`layout was checked on its first ${MAX_LINES} texts and ${MAX_FIELDS} controls`);
+  if (flaws.size >= MAX_LAYOUT_FLAWS) leftOut.add(`the search for layout faults ended at ${MAX_LAYOUT_FLAWS} finds`);
   if (document.documentElement.scrollHeight > TALL * innerHeight) leftOut.add(`it is over ${TALL} windows tall, and a screenshot shows one`);
   return [...flaws.values()];
 }
@@ -70,8 +70,8 @@ function clipFinder(styleOf) {
     const { position } = styleOf(node);
     if (node.matches(":modal, :popover-open") && position !== "fixed") return ofThePage;
     let parent = parentOf(node);
-    if (position === "fixed") parent = node.matches(":modal, :popover-open") ? null : around(parent, holdsFixed);
-    else if (position === "absolute") parent = around(parent, (each) => styleOf(each).position !== "static" || holdsFixed(each));
+    if (position === "fixed") parent = node.matches(":modal, :popover-open") ? null : closestWhere(parent, holdsFixed);
+    else if (position === "absolute") parent = closestWhere(parent, (each) => styleOf(each).position !== "static" || holdsFixed(each));
     if (parent) return inside(parent);
     return position === "fixed" ? [{ node, box: screen, x: "hides", y: "hides", fixed: true }] : ofThePage;
   };
@@ -116,7 +116,7 @@ function noteCut(element, text, cut, isControl, styleOf, note) {
   const { node: frame, axis, whole } = cut;
   const ofThePage = frame === document.documentElement;
   const chain = [];
-  around(element, (node) => chain.push(node) && node === frame);
+  closestWhere(element, (node) => chain.push(node) && node === frame);
   // Skip links, closed drawers and traps for robots are put out of sight on purpose.
   if (whole && ((cut.before && (!cut.fixed || axis === "x")) || cut.away > 2000)) return;
   const meant = (node) => {
@@ -124,7 +124,7 @@ function noteCut(element, text, cut, isControl, styleOf, note) {
     const moved = node !== frame && (style.transform !== "none" || style.translate !== "none") && !node.matches(DIALOG);
     return (axis === "x" && style.textOverflow !== "clip") || style.webkitLineClamp !== "none" || style.maskImage !== "none" ||
       (moved && (whole || !ofThePage)) || style.animationIterationCount === "infinite" || parseFloat(style.textIndent) < -99 ||
-      (!ofThePage && MOVES.test(marksOf(node))) || node.matches("[aria-roledescription], [aria-expanded=false]");
+      (!ofThePage && MOVES.test(classAndIdOf(node))) || node.matches("[aria-roledescription], [aria-expanded=false]");
   };
   if (chain.some(meant)) return;
   const box = frame.getBoundingClientRect();
@@ -132,12 +132,12 @@ function noteCut(element, text, cut, isControl, styleOf, note) {
     const inView = (Math.min(box.right, innerWidth) - Math.max(box.left, 0)) / box.width * Math.max(0, Math.min(box.bottom, innerHeight) - Math.max(box.top, 0)) / box.height;
     if (!(inView > 0.25) || (whole && axis === "x" && !isControl)) return;
   } else if (!ofThePage) {
-    if (frame.scrollLeft || frame.scrollTop || frame.querySelector("canvas") || (axis === "x" && MOVES.test(marksOf(parentOf(frame))))) return;
+    if (frame.scrollLeft || frame.scrollTop || frame.querySelector("canvas") || (axis === "x" && MOVES.test(classAndIdOf(parentOf(frame))))) return;
     if (/gradient/.test(getComputedStyle(frame, "::after").backgroundImage)) return;
     if (!isControl && chain.some((node) => attribute(node, "title").includes(text.slice(0, 20)))) return;
-    const overIt = [...frame.querySelectorAll("button, a, [role=button]")].slice(0, 20).filter((each) => around(each, (node) => node !== frame && holds(frame, node) && /absolute|sticky/.test(styleOf(node).position), 3));
+    const overIt = [...frame.querySelectorAll("button, a, [role=button]")].slice(0, 20).filter((each) => closestWhere(each, (node) => node !== frame && holds(frame, node) && /absolute|sticky/.test(styleOf(node).position), 3));
     if (!isControl && (overIt.some((each) => SHOWS_THE_REST.test(textOf(each))) || (axis === "y" && isShownAsCode(element)))) return;
-    const nearby = [frame.previousElementSibling, frame.nextElementSibling, parentOf(frame).nextElementSibling].filter((each) => each && each.textContent.length < 60 && markOf(each) !== markOf(frame));
+    const nearby = [frame.previousElementSibling, frame.nextElementSibling, parentOf(frame).nextElementSibling].filter((each) => each && each.textContent.length < 60 && tagAndClassOf(each) !== tagAndClassOf(frame));
     const buttons = nearby.flatMap((each) => [each, ...each.querySelectorAll("*")].slice(0, 20)).filter((each) => each.matches("button, a, [role=button], label[for]"));
     if (buttons.some((each) => each.hasAttribute("aria-expanded") || SHOWS_THE_REST.test(textOf(each)) || (!each.textContent.trim() && whole))) return;
   }
@@ -169,10 +169,10 @@ function noteOverlaps(lines, styleOf, note) {
       const height = Math.min(one.bottom, other.bottom) - other.top;
       const [low, high] = [one.bottom - one.top, other.bottom - other.top].sort((a, b) => a - b);
       if (width < 10 || height < 0.4 * low || high > 3 * low || isOneText(one, other) || budget-- <= 0) continue;
-      const common = around(one.element, (node) => holds(node, other.element)) ?? document.body;
+      const common = closestWhere(one.element, (node) => holds(node, other.element)) ?? document.body;
       const branches = [one, other].flatMap(({ element }) => {
         const branch = [];
-        around(element, (node) => node === common || !branch.push(node));
+        closestWhere(element, (node) => node === common || !branch.push(node));
         return branch;
       });
       const styles = branches.map(styleOf);
@@ -182,8 +182,8 @@ function noteOverlaps(lines, styleOf, note) {
         const box = node.getBoundingClientRect();
         return isFilled(styleOf(node)) && box.left <= Math.max(one.left, other.left) + 1 && box.right >= Math.min(one.right, other.right) - 1;
       };
-      if (layered || branches.some(covers) || around(common, (node) => /matrix3d|matrix\([^,]+, (?!0,)/.test(styleOf(node).transform))) continue;
-      const doubtful = Boolean(around(common, (node) => /(^|[\s_-])(map|graph|chart|canvas|editor|cloud|timeline|gantt)/i.test(marksOf(node))));
+      if (layered || branches.some(covers) || closestWhere(common, (node) => /matrix3d|matrix\([^,]+, (?!0,)/.test(styleOf(node).transform))) continue;
+      const doubtful = Boolean(closestWhere(common, (node) => /(^|[\s_-])(map|graph|chart|canvas|editor|cloud|timeline|gantt)/i.test(classAndIdOf(node))));
       const culprit = branches.find((node) => styleOf(node).position === "absolute") ?? (one.left <= other.left ? one : other).element;
       const [first, second] = holds(culprit, one.element) ? [one, other] : [other, one];
       note(culprit, "overlap", { text: first.text, found: second.text, other: selectorOf(second.element), doubtful });
@@ -207,7 +207,7 @@ function noteHidden(lines, styleOf, note) {
       const [top, bottom] = [Math.max(line.top, box.top), Math.min(line.bottom, box.bottom)];
       if (right - left < 24 || bottom - top < 0.6 * (line.bottom - line.top) || holds(cover, line.element) || lifted.has(cover)) continue;
       const hit = elementAt((left + right) / 2, (top + bottom) / 2);
-      if (!hit || !holds(cover, hit) || line.element.closest(NATIVE) || around(line.element, (node) => node.scrollTop > 0 || /absolute|fixed/.test(styleOf(node).position))) continue;
+      if (!hit || !holds(cover, hit) || line.element.closest(NATIVE) || closestWhere(line.element, (node) => node.scrollTop > 0 || /absolute|fixed/.test(styleOf(node).position))) continue;
       lifted.set(cover, line);
       const doubtful = !fixed && (Boolean(cover.querySelector(NATIVE)) || styleOf(cover).backgroundImage !== "none" || (box.left <= line.left && box.right >= line.right));
       note(cover, "hidden", { found: line.text, other: selectorOf(line.element), doubtful });
@@ -233,6 +233,6 @@ function noteWidth(styleOf, note) {
   // A table that has much to show, a listing or a board may be meant to be scrolled.
   const rows = [...culprit.querySelectorAll("tr, [role=row]")].slice(0, 30);
   const full = rows.some((row) => row.childElementCount > 9 || collapseSpaces(row.textContent, 400).length > 130);
-  const doubtful = full || culprit.matches("pre, code, svg, canvas") || /board|kanban|timeline|gantt/i.test(marksOf(culprit).replace(/dashboard/gi, ""));
+  const doubtful = full || culprit.matches("pre, code, svg, canvas") || /board|kanban|timeline|gantt/i.test(classAndIdOf(culprit).replace(/dashboard/gi, ""));
   note(culprit, "sideways", { found: String(scrollWidth), doubtful });
 }

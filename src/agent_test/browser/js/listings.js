@@ -1,11 +1,11 @@
 // The data that the page shows: its lists, what it says about them, and its tabs.
 
 const readContents = (() => {
-  const MOST_ROWS = 150;
-  const MOST_COLUMNS = 24;
-  const MOST_LISTS = 16;
-  const MOST_VISITS = 2500;
-  const MOST_NOTES = 60;
+  const MAX_ROWS = 150;
+  const MAX_COLUMNS = 24;
+  const MAX_LISTS = 16;
+  const MAX_VISITS = 2500;
+  const MAX_NOTES = 60;
   const GRID = "table, [role=grid], [role=table], [role=treegrid]";
   const TITLE = "h1, h2, h3, h4, [role=heading]";
   const NO_DATA = "script, style, template, svg, select, pre, code, [role=menu], [role=listbox], [role=tablist], [role=toolbar]";
@@ -63,9 +63,9 @@ const readContents = (() => {
   }
 
   const cellsIn = (row) => [...(row.cells ?? row.querySelectorAll("[role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"))]
-    .slice(0, MOST_COLUMNS).filter((cell) => cell.checkVisibility());
+    .slice(0, MAX_COLUMNS).filter((cell) => cell.checkVisibility());
   // A cell that spans columns stands in the last of them, where a total's figure does.
-  const spread = (cells) => cells.flatMap((cell) => [...Array(Math.min(cell.colSpan ?? 1, MOST_COLUMNS) - 1).fill(null), cell]);
+  const spread = (cells) => cells.flatMap((cell) => [...Array(Math.min(cell.colSpan ?? 1, MAX_COLUMNS) - 1).fill(null), cell]);
   const headsColumns = (row) => row.parentElement.localName === "thead" ||
     (row.cells ? !row.querySelector("td") : row.querySelector("[role=columnheader]") !== null);
 
@@ -88,7 +88,7 @@ const readContents = (() => {
     const found = { element, headings, rows: [], cells: [], footer: [], tabular: true, grouped: false };
     rest.forEach((row, i) => {
       const inFoot = row.parentElement.localName === "tfoot";
-      if (found.rows.length >= MOST_ROWS && !inFoot) return void found.rows.push(row);
+      if (found.rows.length >= MAX_ROWS && !inFoot) return void found.rows.push(row);
       const cells = cellsIn(row);
       if (!row.offsetHeight && row.cells) return;
       const spans = cells.some((cell) => cell.colSpan > 1) || cells.length < Math.min(headings.length, 2);
@@ -107,7 +107,7 @@ const readContents = (() => {
   function partsOf(card) {
     const parts = new Map();
     const visit = (element, key) => {
-      if (parts.size >= MOST_COLUMNS || element.matches("script, style, svg, [aria-hidden=true]") || !element.checkVisibility()) return;
+      if (parts.size >= MAX_COLUMNS || element.matches("script, style, svg, [aria-hidden=true]") || !element.checkVisibility()) return;
       const hasText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
       if (hasText || element.matches("input, select")) return void parts.set(key, element);
       for (const child of element.children) visit(child, `${key} > ${stepTo(child)}`);
@@ -150,10 +150,10 @@ const readContents = (() => {
     if (head) {
       const last = rows.at(-1);
       if (last && /^\W*(grand )?total\b/i.test(last.textContent)) found.footer.push([...rows.pop().children]);
-      found.cells = rows.slice(0, MOST_ROWS).map((row) => [...row.children].slice(0, MOST_COLUMNS));
+      found.cells = rows.slice(0, MAX_ROWS).map((row) => [...row.children].slice(0, MAX_COLUMNS));
     } else {
-      const parts = rows.slice(0, MOST_ROWS).map(partsOf);
-      found.keys = [...new Set(parts.flatMap((each) => [...each.keys()]))].slice(0, MOST_COLUMNS);
+      const parts = rows.slice(0, MAX_ROWS).map(partsOf);
+      found.keys = [...new Set(parts.flatMap((each) => [...each.keys()]))].slice(0, MAX_COLUMNS);
       const common = found.keys.filter((key) => parts.filter((each) => each.has(key)).length > 0.7 * parts.length);
       // The parts of a layout may be named alike, but are not built alike.
       if (!common.length || (!named && common.length * 2 < Math.min(...parts.map((each) => each.size)))) return null;
@@ -171,21 +171,21 @@ const readContents = (() => {
     const notes = [];
     let visits = 0;
     const visit = (element, listless, noted) => {
-      if (++visits > MOST_VISITS || element.matches(NO_DATA)) return;
+      if (++visits > MAX_VISITS || element.matches(NO_DATA)) return;
       if (!element.checkVisibility() && getComputedStyle(element).display !== "contents") return;
       listless ||= element.matches(NO_LIST);
       const isGrid = element.matches(GRID) && !element.querySelector(GRID);
       const list = isGrid ? tableAt(element) : listless ? null : cardsAt(element);
       if (list) lists.push(list);
       if (isGrid) return void (element.caption && visit(element.caption, true, false));
-      if (element.childElementCount <= 6 && !list && notes.length < MOST_NOTES && !element.querySelector(`${GRID}, div div, li, button, select`)) {
+      if (element.childElementCount <= 6 && !list && notes.length < MAX_NOTES && !element.querySelector(`${GRID}, div div, li, button, select`)) {
         const whole = element.textContent;
         if (whole.length < 400 && /\d/.test(whole) && /\p{L}/u.test(whole)) {
           const text = wordsIn(element, 101);
           if (text.length <= 100 && text !== noted) notes.push({ element, text });
           noted = text;
         }
-      } else if (!list && notes.length < MOST_NOTES) {
+      } else if (!list && notes.length < MAX_NOTES) {
         const text = tidy([...element.childNodes].map((node) => (node.nodeType === Node.TEXT_NODE ? node.data : "")).join("").replace(/\s+/g, " "), 101);
         if (text.length <= 100 && /\d/.test(text)) notes.push({ element, text });
       }
@@ -196,10 +196,10 @@ const readContents = (() => {
       }
     };
     if (document.body) visit(document.body, false, "");
-    if (visits > MOST_VISITS || lists.length > MOST_LISTS) leftOut.add(`lists were looked for in ${MOST_VISITS} elements, and at most ${MOST_LISTS} were judged`);
+    if (visits > MAX_VISITS || lists.length > MAX_LISTS) leftOut.add(`lists were looked for in ${MAX_VISITS} elements, and at most ${MAX_LISTS} were judged`);
     const weight = (list) => (list.tabular ? 1000 : 0) + list.rows.length * (list.cells[0]?.length ?? 0);
     const lendsHeading = (list) => lists.some((other) => other !== list && list.element.contains(other.headings[0] ?? null) && !list.element.contains(other.element));
-    const kept = new Set(lists.filter((list) => list.rows.length || !lendsHeading(list)).toSorted((a, b) => weight(b) - weight(a)).slice(0, MOST_LISTS));
+    const kept = new Set(lists.filter((list) => list.rows.length || !lendsHeading(list)).toSorted((a, b) => weight(b) - weight(a)).slice(0, MAX_LISTS));
     return { lists: lists.filter((list) => kept.has(list)), notes };
   }
 
@@ -227,7 +227,7 @@ const readContents = (() => {
     const css = selectorOf(element);
     const headless = rows[0] && list.headings[0]?.parentElement.parentElement === holder && list.headings[0].parentElement.matches(rows[0].localName + kind);
     const title = element.caption ?? titles.findLast((each) => precedes(each, element));
-    const read = rows.slice(0, MOST_ROWS);
+    const read = rows.slice(0, MAX_ROWS);
     return {
       css,
       row_css: element.rows ? `${css} > tbody > tr:has(td:not([colspan]))` : list.keys || !element.matches(GRID)

@@ -8,17 +8,17 @@ function enclosing(element, fits) {
 }
 
 // The element as a control, with the labels of whatever else its use sets off.
-function adopt({ element, step }) {
+function asControl({ element, step }) {
   const field = element.closest("label")?.control;
   if (field && /^(fill|select|upload)$/.test(step.action)) element = field;
   const role = roleOf(element);
   const dialog = enclosing(element, (each) => each.matches(DIALOG) ||
     (DIALOG_NAME.test(`${attribute(each, "class")} ${attribute(each, "id")}`) && /fixed|absolute/.test(getComputedStyle(each).position)));
-  const place = { shape: 0, css: "", row: null, form: 0, panel: "", dialog: dialog && dialogName(dialog) };
+  const context = { shape: 0, css: "", row: null, form: 0, panel: "", dialog: dialog && dialogName(dialog) };
   const owner = enclosing(element, (each) => each !== document.body && (roleOf(each) || handlersOf(each).click));
   const worked = step.action === "fill" ? [] : [element, owner, field].filter(Boolean);
   return JSON.stringify({
-    control: describe(element, role || "generic", gestureOf(element, role), place),
+    control: describe(element, role || "generic", gestureOf(element, role), context),
     labels: worked.flatMap((each) => labelsOf(each, step)).filter(Boolean),
   });
 }

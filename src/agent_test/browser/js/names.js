@@ -26,10 +26,10 @@ function isRandom(name) {
   const scraps = pieces.filter((piece) => /^([a-z]|[^aeiouy\d]{2})$/i.test(piece));
   return scraps.length > 1 || (pieces.length >= 4 && words.join("").length < 0.75 * pieces.join("").length);
 }
-const lasting = (element, name) => (isRandom(attribute(element, name)) ? "" : attribute(element, name));
+const stableAttribute = (element, name) => (isRandom(attribute(element, name)) ? "" : attribute(element, name));
 
 // The element's id, if the next load is likely to give it the same.
-const stableIdOf = (element) => /^[a-z][a-z_-]*$/i.exec(lasting(element, "id"))?.[0] ?? "";
+const stableIdOf = (element) => /^[a-z][a-z_-]*$/i.exec(stableAttribute(element, "id"))?.[0] ?? "";
 
 function roleOf(element) {
   const roles = attribute(element, "role");
@@ -106,7 +106,7 @@ function nameOf(element, role) {
 
 // Words that hint at what an icon means, and a mark that tells nameless icons apart.
 function iconOf(element, name) {
-  const words = [attribute(element, "title"), lasting(element, "data-tooltip")];
+  const words = [attribute(element, "title"), stableAttribute(element, "data-tooltip")];
   let drawing = "";
   const small = element.firstElementChild && !element.querySelector(NATIVE);
   const parts = small ? [...element.querySelectorAll("i, svg, use, img, path, title, [class*=icon i]")] : [];
@@ -119,7 +119,7 @@ function iconOf(element, name) {
   const icon = words.join(" ");
   // A control's own classes say much about a bare icon, and little about one with a label.
   if (!/\p{L}{2}/u.test(name)) {
-    words.push(...["class", "id", "data-testid", "data-action"].map((key) => lasting(element, key)));
+    words.push(...["class", "id", "data-testid", "data-action"].map((key) => stableAttribute(element, key)));
   }
   return { hint: collapseSpaces(words.join(" "), 200), icon: token(hash(collapseSpaces(icon, 200) + drawing)) };
 }

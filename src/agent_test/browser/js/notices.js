@@ -1,14 +1,14 @@
 // Finds a cookie notice or a first-run tour that lies over the page, and the button that closes it.
 
-const OF_COOKIES = /cookie|kakor|evästee|çerez|ciasteczk|куки|クッキー|쿠키/i;
+const COOKIE_WORDS = /cookie|kakor|evästee|çerez|ciasteczk|куки|クッキー|쿠키/i;
 // A shop may sell cookies, too.
-const OF_CONSENT = /\b(we|site|website|app) (\w+ )?us(e|es)\b|use of cookies|cookies? (policy|settings|preferences|notice)|(accept|allow|reject) (all )?cookies|consent|privacy|necessary|essential|analytic|tracking|experience|verwende|nutz|datenschutz|utili[sz]|usamos|usa cookie|gebruik|używa|korzysta|использ|använder|bruger|bruker|käyt|kullan|使用|利用|사용/i;
-const OF_PRIVACY = /(value|respect|care about) your privacy|privacy (choices|preferences)|tracking technolog|we and our( \d+)? partners/i;
-const OF_A_TOUR = /\b(tour|walk-?through|tutorial|rundgang|visite guidée|recorrido)\b|show you around/i;
+const CONSENT_WORDS = /\b(we|site|website|app) (\w+ )?us(e|es)\b|use of cookies|cookies? (policy|settings|preferences|notice)|(accept|allow|reject) (all )?cookies|consent|privacy|necessary|essential|analytic|tracking|experience|verwende|nutz|datenschutz|utili[sz]|usamos|usa cookie|gebruik|używa|korzysta|использ|använder|bruger|bruker|käyt|kullan|使用|利用|사용/i;
+const PRIVACY_WORDS = /(value|respect|care about) your privacy|privacy (choices|preferences)|tracking technolog|we and our( \d+)? partners/i;
+const TOUR_WORDS = /\b(tour|walk-?through|tutorial|rundgang|visite guidée|recorrido)\b|show you around/i;
 const ENDS_A_TOUR = /^(skip|end|exit|close|quit|dismiss) (the |this )?(tour|tutorial|walk-?through|intro\w*|guide|onboarding|tips)$/i;
 const TOUR_MARKUP = /introjs|shepherd|driver-popover|joyride|reactour|hopscotch|coach-?mark|\b(el|ant|v|product|app|guided)-tour|\btour-(step|tip|tooltip|popover|overlay|backdrop)/i;
 const GREETS = /welcome|what.s new|new feature|get(ting)? started|onboarding|\btip\b|\bstep 1 ?(of|\/) ?\d\b|willkommen|bienvenue|bienvenid|bem-vind|benvenut|welkom|добро пожаловать|欢迎|ようこそ/i;
-const ASKS_FOR_ONE = /cookie|privacy|consent|datenschutz|tour|guide|help|walk|tutorial|intro|welcome|show me|around|what.s new|\btips?\b|onboarding|^\?$/i;
+const OPENS_A_NOTICE = /cookie|privacy|consent|datenschutz|tour|guide|help|walk|tutorial|intro|welcome|show me|around|what.s new|\btips?\b|onboarding|^\?$/i;
 // The best answer first: to decline, to close, to agree, to go on.
 const ANSWERS = [
   /^(reject|decline|deny|refuse|disagree|do not (accept|agree|allow)|continue without|no,? thank|opt.out|(alle )?ablehnen|(tout )?refuser|continuer sans|rechazar|rejeitar|recusar|rifiuta|(alles )?weiger|odrzu|отклон|avvisa|afvis|reddet|拒绝|全部拒绝|拒否|すべて拒否|거부)|\b(only|nur|solo|sólo|alleen|uniquement|apenas) .*(necess|essen|requir|notwendig|neces|nécess|noodzak)|(necessary|essential|required)( cookies)? only/i,
@@ -18,12 +18,12 @@ const ANSWERS = [
 ];
 const LONGEST_NOTICE = 3000;
 
-const invited = new WeakSet(); // those that the user has asked to see
+const requestedNotices = new WeakSet(); // those that the user has asked to see
 let lastNotice = null;
 
-const marksOf = (element) => `${attribute(element, "class")} ${attribute(element, "id")}`;
+const classAndIdOf = (element) => `${attribute(element, "class")} ${attribute(element, "id")}`;
 
-function isLifted(element) {
+function isOverlay(element) {
   const { position, zIndex } = getComputedStyle(element);
   return position === "fixed" || (/absolute|sticky/.test(position) && zIndex !== "auto") || element.matches(`${DIALOG}, :popover-open`);
 }
@@ -39,7 +39,7 @@ function layerAround(element, known) {
   const node = parentOf(element);
   if (!node || node === document.body) return null;
   if (!known.has(node)) {
-    const says = isLifted(node) && (node.textContent.length > 30 || node.querySelector("p, h1, h2, h3, h4, slot"));
+    const says = isOverlay(node) && (node.textContent.length > 30 || node.querySelector("p, h1, h2, h3, h4, slot"));
     known.set(node, says ? node : layerAround(node, known));
   }
   return known.get(node);
@@ -51,16 +51,16 @@ function isNotice(layer, names, unprompted) {
   if ([...ofTheApp].some((each) => each.checkVisibility())) return false;
   const text = `${statedName(layer)} ${wordsIn(layer)}`;
   if (text.length > LONGEST_NOTICE) return false;
-  if ((OF_COOKIES.test(text) && OF_CONSENT.test(text)) || OF_PRIVACY.test(text)) return true;
+  if ((COOKIE_WORDS.test(text) && CONSENT_WORDS.test(text)) || PRIVACY_WORDS.test(text)) return true;
   if (names.some((name) => ENDS_A_TOUR.test(name))) return true;
-  if ([layer, ...layer.children].some((each) => TOUR_MARKUP.test(marksOf(each)))) return true;
+  if ([layer, ...layer.children].some((each) => TOUR_MARKUP.test(classAndIdOf(each)))) return true;
   if (!unprompted || names.length > 8 || layer.querySelector("main, table")) return false;
   // A greeting with nothing beneath it is the page itself, and one that signs in is its gate.
   const alone = !layer.matches(DIALOG) && layer !== document.body && collapseSpaces(document.body.innerText, 4000) === collapseSpaces(layer.innerText, 4000);
   if (alone || names.some((name) => /(sign|log) ?(in|on)|continue with/i.test(name))) return false;
   const skippable = names.some((name) => /^skip\b/i.test(name));
   const blocks = layer.matches(DIALOG) || findBackdrop();
-  return (skippable || Boolean(blocks)) && (GREETS.test(text) || OF_A_TOUR.test(text) || (skippable && names.some((name) => ANSWERS[3].test(name))));
+  return (skippable || Boolean(blocks)) && (GREETS.test(text) || TOUR_WORDS.test(text) || (skippable && names.some((name) => ANSWERS[3].test(name))));
 }
 
 // A frame that is the notice has no layer of its own: there, it is the `whole` document.
@@ -71,7 +71,7 @@ function noticeAmong(controls, { unprompted = true, whole = false } = {}) {
     if (control.gesture !== "click" || control.disabled || control.entry || control.row?.tabular) continue;
     if (!whole && !control.floating && !ANSWERS[0].test(control.name) && !ANSWERS[2].test(control.name)) continue;
     const layer = whole ? document.body : layerAround(elements.get(control.ref), known);
-    if (layer && !invited.has(layer)) layers.set(layer, [...(layers.get(layer) ?? []), control]);
+    if (layer && !requestedNotices.has(layer)) layers.set(layer, [...(layers.get(layer) ?? []), control]);
   }
   for (const [layer, inside] of [...layers].reverse()) {
     const label = (control) => control.name || (/close|dismiss/i.test(control.hint) ? "close" : "");
@@ -86,7 +86,7 @@ function floatsAbove(frame) {
   if (frame.offsetWidth < 200 || frame.offsetHeight < 30 || !frame.checkVisibility({ visibilityProperty: true })) return null;
   let node = frame;
   for (let up = 0; node && node !== document.body && up < 4; up++, node = parentOf(node)) {
-    if (isLifted(node)) return collapseSpaces(node.innerText, 200).length < 200 ? node : null;
+    if (isOverlay(node)) return collapseSpaces(node.innerText, 200).length < 200 ? node : null;
   }
   return null;
 }
@@ -98,8 +98,8 @@ const mayShowNotice = (controls) =>
 function findNotice({ cause, whole }) {
   const notice = noticeAmong(scanControls().controls, { unprompted: cause === null, whole });
   if (!notice) return null;
-  if (cause !== null && (ASKS_FOR_ONE.test(cause) || clickedWithin(invited))) {
-    invited.add(notice.layer);
+  if (cause !== null && (OPENS_A_NOTICE.test(cause) || clickedWithin(requestedNotices))) {
+    requestedNotices.add(notice.layer);
     return null;
   }
   lastNotice = notice.layer;
@@ -122,7 +122,7 @@ function hideNotice(frame) {
   const layer = frame ? floatsAbove(frame) : lastNotice;
   if (!layer) return;
   hide(layer);
-  for (let veil, left = 4; left-- && (veil = findBackdrop()) && !veil.innerText?.trim(); ) hide(veil);
+  for (let backdrop, left = 4; left-- && (backdrop = findBackdrop()) && !backdrop.innerText?.trim(); ) hide(backdrop);
   for (const part of document.querySelectorAll("body > [inert], body > [aria-hidden=true]")) {
     part.inert = false;
     part.removeAttribute("aria-hidden");

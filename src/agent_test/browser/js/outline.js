@@ -1,6 +1,6 @@
 // The page as lines for a reader: its text, headings and rows, with the controls in their places.
 
-const MOST_LINES = 5000;
+const MAX_LINES = 5000;
 const LONGEST_TEXT = 500000;
 const FOLD_BEYOND = 60; // a longer list shows one window of its rows, and its last few
 const ROWS_IN_WINDOW = 30;
@@ -53,7 +53,7 @@ function outline({ target, controls, firstRow }) {
   for (const control of listed) {
     for (let node = parentOf(control); node && !holders.has(node); node = parentOf(node)) holders.add(node);
   }
-  const veil = findBackdrop();
+  const backdrop = findBackdrop();
   const lines = [];
   let line = { kind: "text", parts: [] };
   let tables = 0;
@@ -78,37 +78,37 @@ function outline({ target, controls, firstRow }) {
   };
 
   const visit = (element, outer) => {
-    if (lines.length >= MOST_LINES || element.matches(NOT_THE_APP)) return;
+    if (lines.length >= MAX_LINES || element.matches(NOT_THE_APP)) return;
     const style = getComputedStyle(element);
     const box = element.getBoundingClientRect();
     const boxed = element !== document.body && style.display !== "contents";
     if (!listed.has(element) && (style.display === "none" || (boxed && isHiddenBox(style, box)))) return;
-    const place = { ...outer };
-    place.floating ||= /fixed|absolute/.test(style.position);
-    place.live ||= element.matches(LIVE);
+    const context = { ...outer };
+    context.floating ||= /fixed|absolute/.test(style.position);
+    context.live ||= element.matches(LIVE);
     const readable = () =>
-      style.visibility === "visible" && ((place.live && place.floating) || !isBehind(veil, element, box, place.floating));
+      style.visibility === "visible" && ((context.live && context.floating) || !isBehind(backdrop, element, box, context.floating));
     const isDialog = element.matches(DIALOG);
-    if (isDialog) place.inLine = false;
-    const kind = place.inLine ? "" : lineKind(element, style);
-    const breaks = kind || (!place.inLine && (!/^(inline|contents)/.test(style.display) || element.localName === "br"));
+    if (isDialog) context.inLine = false;
+    const kind = context.inLine ? "" : lineKind(element, style);
+    const breaks = kind || (!context.inLine && (!/^(inline|contents)/.test(style.display) || element.localName === "br"));
     const gap = style.display === "inline" && element.localName !== "br" ? "" : " ";
-    if (element.matches(TABLE)) place.table = ++tables;
+    if (element.matches(TABLE)) context.table = ++tables;
     if (isDialog && readable()) {
       end("dialog");
       write(dialogName(element) || "untitled");
     }
-    if (breaks) end(kind || "text", kind === "row" ? place.table : 0);
-    place.inLine ||= Boolean(kind);
+    if (breaks) end(kind || "text", kind === "row" ? context.table : 0);
+    context.inLine ||= Boolean(kind);
     if (element.matches(CELL) && line.kind === "row" && element.previousElementSibling) write(" | ");
     write(gap);
 
     const repeatsName = element.localName === "label" && listed.has(element.control) &&
       nameOf(element.control, roleOf(element.control)) === textOf(element);
-    place.silent ||= repeatsName;
-    const said = listed.has(element) && writeControl(element);
-    if (!said && element.localName === "img" && element.alt && readable()) write(` (image: ${element.alt}) `);
-    if (!said && !element.matches("select, textarea, iframe")) descend(element, place, readable);
+    context.silent ||= repeatsName;
+    const isComplete = listed.has(element) && writeControl(element);
+    if (!isComplete && element.localName === "img" && element.alt && readable()) write(` (image: ${element.alt}) `);
+    if (!isComplete && !element.matches("select, textarea, iframe")) descend(element, context, readable);
     if (/^(a|de)scending$/.test(attribute(element, "aria-sort")) && readable()) {
       write(` (marked ${attribute(element, "aria-sort")})`);
     }
@@ -116,7 +116,7 @@ function outline({ target, controls, firstRow }) {
     if (breaks) end();
   };
 
-  const descend = (parent, place, readable) => {
+  const descend = (parent, context, readable) => {
     const nodes = nodesOf(parent);
     const folded = foldedRows(nodes, firstRow);
     let fold = null;
@@ -126,15 +126,15 @@ function outline({ target, controls, firstRow }) {
         if (fold?.[1] === number - 1) fold[1] = number;
         else if (readable()) {
           end();
-          lines.push({ kind: "fold", parts: [], table: place.table, fold: (fold = [number, number, size]) });
+          lines.push({ kind: "fold", parts: [], table: context.table, fold: (fold = [number, number, size]) });
         }
-      } else if (node.nodeType === Node.ELEMENT_NODE) visit(node, place);
-      else if (node.nodeType === Node.TEXT_NODE && !place.silent && (!node.data.trim() || readable())) write(node.data);
+      } else if (node.nodeType === Node.ELEMENT_NODE) visit(node, context);
+      else if (node.nodeType === Node.TEXT_NODE && !context.silent && (!node.data.trim() || readable())) write(node.data);
     }
   };
 
   if (root) visit(root, { floating: false, live: false, inLine: false, silent: false, table: 0 });
   end();
-  if (lines.length >= MOST_LINES) lines.push({ kind: "cut", parts: [] });
+  if (lines.length >= MAX_LINES) lines.push({ kind: "cut", parts: [] });
   return JSON.stringify(lines);
 }

@@ -78,14 +78,14 @@ function scrollSome(how) {
   const [direction, pixels] = how.split(" ");
   const axis = /up|down/.test(direction) ? "Top" : "Left";
   const distance = Number(pixels) * (/up|left/.test(direction) ? -1 : 1);
-  const veil = findBackdrop();
+  const backdrop = findBackdrop();
   const overflows = (box) => box.scrollHeight > box.clientHeight || box.scrollWidth > box.clientWidth;
   const panes = [...document.querySelectorAll("body, main, div, section, ul, dialog, form")]
     .filter((box) => overflows(box) && /auto|scroll/.test(getComputedStyle(box).overflow))
-    .filter((box) => !isBehind(veil, box, box.getBoundingClientRect(), false))
+    .filter((box) => !isBehind(backdrop, box, box.getBoundingClientRect(), false))
     .sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight);
   const page = document.scrollingElement;
-  return (veil ? [...panes, page] : [page, ...panes]).some((box) => {
+  return (backdrop ? [...panes, page] : [page, ...panes]).some((box) => {
     const before = box[`scroll${axis}`];
     box.scrollBy({ [axis.toLowerCase()]: distance, behavior: "instant" });
     return box[`scroll${axis}`] !== before;

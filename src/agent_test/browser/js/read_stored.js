@@ -1,11 +1,11 @@
 // The names and values that the page keeps in its cookies, its web storage and IndexedDB.
 async () => {
-  const MOST_ITEMS = 200; // of each store
-  const MOST_CHARACTERS = 20_000;
+  const MAX_ITEMS = 200; // of each store
+  const MAX_CHARACTERS = 20_000;
   const items = [];
   const keep = (name, value) => {
     const text = typeof value === "string" ? value : JSON.stringify(value);
-    if (text?.length <= MOST_CHARACTERS) items.push([name.toWellFormed(), text.toWellFormed()]);
+    if (text?.length <= MAX_CHARACTERS) items.push([name.toWellFormed(), text.toWellFormed()]);
   };
   const answer = (request) =>
     new Promise((resolve, reject) => {
@@ -15,7 +15,7 @@ async () => {
     });
   const readStore = async (database, name) => {
     const store = database.transaction(name).objectStore(name);
-    const asked = [store.getAllKeys(null, MOST_ITEMS), store.getAll(null, MOST_ITEMS)];
+    const asked = [store.getAllKeys(null, MAX_ITEMS), store.getAll(null, MAX_ITEMS)];
     const [keys, values] = await Promise.all(asked.map(answer));
     values.forEach((value, at) => keep(`${name} ${keys[at]}`, value));
   };
@@ -28,7 +28,7 @@ async () => {
   try {
     for (const cookie of document.cookie.split("; ")) keep(...cookie.split(/=(.*)/));
     for (const storage of [localStorage, sessionStorage]) {
-      for (const name of Object.keys(storage).slice(0, MOST_ITEMS)) keep(name, storage.getItem(name));
+      for (const name of Object.keys(storage).slice(0, MAX_ITEMS)) keep(name, storage.getItem(name));
     }
     const all = Promise.allSettled((await indexedDB.databases()).map(readDatabase));
     const late = new Promise((resolve) => (AbortSignal.timeout(1000).onabort = resolve));

@@ -39,9 +39,9 @@
 
   // Names an element that is not a control: by its text, if that is unique, or else by its path.
   function nameFor(element) {
-    const said = (each) => each.textContent.replace(/\s+/g, " ").trim();
-    const text = element.firstElementChild ? "" : said(element);
-    const alike = () => [...document.querySelectorAll("body *")].filter((each) => !each.firstElementChild && said(each) === text);
+    const textIn = (each) => each.textContent.replace(/\s+/g, " ").trim();
+    const text = element.firstElementChild ? "" : textIn(element);
+    const alike = () => [...document.querySelectorAll("body *")].filter((each) => !each.firstElementChild && textIn(each) === text);
     return /^.{1,60}$/.test(text) && alike().length === 1 ? { text } : { selector: pathOf(element) };
   }
 

@@ -1,6 +1,6 @@
 // Lists the controls that a person could use right now, in document order.
 
-const MOST_CONTROLS = 4000;
+const MAX_CONTROLS = 4000;
 const SHARED = "nav, aside, header, footer, [role=navigation], [role=banner], [role=contentinfo]";
 const SHARED_NAME = /(^|[\s_-])(navbar|sidebar|sidenav|side-nav|topbar|top-bar|appbar|app-bar|masthead|site-header|site-footer)($|\s)/i;
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
@@ -11,7 +11,7 @@ const NOT_THE_APP = `script, style, template, noscript, [inert], [class*=scrollb
 const BROWSES = "summary, [aria-expanded], [aria-sort], [rel=next], [rel=prev]";
 const PAGER_NAME = /paginat|pager/i;
 
-const HOLDS_ITS_PARTS = `${NATIVE}, label:has(input), [role=button], [role=tab], [role=option]`;
+const ATOMIC_CONTROL = `${NATIVE}, label:has(input), [role=button], [role=tab], [role=option]`;
 
 const refs = new WeakMap();
 let elements = new Map();
@@ -58,11 +58,11 @@ function findBackdrop() {
   return null;
 }
 
-function isBehind(veil, element, box, floating) {
-  if (!veil || holds(veil, element)) return false;
-  if (veil.localName === "dialog") return true;
+function isBehind(backdrop, element, box, floating) {
+  if (!backdrop || holds(backdrop, element)) return false;
+  if (backdrop.localName === "dialog") return true;
   const hit = elementAt(box.x + box.width / 2, box.y + box.height / 2);
-  return hit ? holds(veil, hit) || !(floating || holds(element, hit)) : !floating;
+  return hit ? holds(backdrop, hit) || !(floating || holds(element, hit)) : !floating;
 }
 
 function dialogName(element) {
@@ -73,7 +73,7 @@ function dialogName(element) {
 function entryOf(element) {
   const entry = {
     type: element.localName === "input" ? element.type : element.localName,
-    key: attribute(element, "name") || lasting(element, "id"),
+    key: attribute(element, "name") || stableAttribute(element, "id"),
     required: Boolean(element.required) || attribute(element, "aria-required") === "true",
   };
   if (element.localName === "select") {
@@ -116,14 +116,14 @@ function blocksAutofill(element) {
   return [...passwords].some((each) => each.readOnly && !each.value);
 }
 
-function describe(element, role, gesture, place) {
+function describe(element, role, gesture, context) {
   const name = nameOf(element, role);
   const control = {
     ref: refOf(element), role, name, gesture, ...iconOf(element, name),
-    shape: token(place.shape), css: place.css,
+    shape: token(context.shape), css: context.css,
     disabled: element.matches(":disabled, [aria-disabled=true], .disabled, .disabled > a"),
-    on: stateOf(element), heading: place.heading, floating: place.floating, panel: place.panel,
-    dialog: place.dialog, form: place.form, row: place.row, shared: place.shared,
+    on: stateOf(element), heading: context.heading, floating: context.floating, panel: context.panel,
+    dialog: context.dialog, form: context.form, row: context.row, shared: context.shared,
     test_id: ["data-testid", "data-test", "data-cy"].map((key) => attribute(element, key)).find(Boolean),
   };
   const href = element.localName === "a" && (attribute(element, "href") || attribute(element, "xlink:href"));
@@ -134,7 +134,7 @@ function describe(element, role, gesture, place) {
   if (gesture === "fill" || gesture === "select" || /^(checkbox|radio)$/.test(element.type)) {
     control.entry = entryOf(element);
   }
-  const header = !name && place.heading && element.closest("th, [role=columnheader]");
+  const header = !name && context.heading && element.closest("th, [role=columnheader]");
   if (header) control.column = textOf(header);
   control.submits = Boolean(element.form) && /^(submit|image)$/.test(element.type);
   const form = element.form ?? element.closest("form");
@@ -142,7 +142,7 @@ function describe(element, role, gesture, place) {
     const action = attribute(element, "formaction") || attribute(form, "action") || location.href;
     control.posts_to = URL.parse(action, document.baseURI)?.href ?? location.href;
   }
-  if (!href && (place.browses || element.matches(BROWSES))) control.browses = true;
+  if (!href && (context.browses || element.matches(BROWSES))) control.browses = true;
   control.language = document.documentElement.lang;
   return control;
 }
@@ -161,37 +161,37 @@ function isSharedRegion(element, box, classes) {
 }
 
 // What the element's descendants inherit from it: the dialog, form and region that they are in.
-function enter(element, style, box, outer, found) {
-  const place = { ...outer, pointer: style.cursor === "pointer" };
+function contextOf(element, style, box, outer, found) {
+  const context = { ...outer, pointer: style.cursor === "pointer" };
   const { position } = style;
   const role = attribute(element, "role");
   const classes = `${attribute(element, "class")} ${attribute(element, "id")}`;
   const lifted = position === "fixed" || position === "absolute";
   const layer = position === "fixed" || (lifted && !outer.row && style.zIndex !== "auto");
-  if (layer || element.matches(":popover-open")) place.floating = true;
+  if (layer || element.matches(":popover-open")) context.floating = true;
   if (element.matches(DIALOG) || (layer && outer.dialog === null && DIALOG_NAME.test(classes))) {
-    Object.assign(place, { dialog: dialogName(element), floating: true, form: refOf(element) });
-    Object.assign(place, { row: null, shared: null, main: true });
-    found.layers.push({ element, name: `dialog:${place.dialog}` });
-  } else if (/^(menu|listbox)$/.test(role) && (place.floating || lifted)) {
-    Object.assign(place, { floating: true, row: null });
+    Object.assign(context, { dialog: dialogName(element), floating: true, form: refOf(element) });
+    Object.assign(context, { row: null, shared: null, main: true });
+    found.layers.push({ element, name: `dialog:${context.dialog}` });
+  } else if (/^(menu|listbox)$/.test(role) && (context.floating || lifted)) {
+    Object.assign(context, { floating: true, row: null });
     found.layers.push({ element, name: `${role}:` });
   }
-  if (element.localName === "form") place.form = refOf(element);
-  if (element.localName === "main" || role === "main") place.main = true;
+  if (element.localName === "form") context.form = refOf(element);
+  if (element.localName === "main" || role === "main") context.main = true;
   // A whole list may be called "paginated", but only a bar is its pager.
   const isPager = box.height <= 120 && PAGER_NAME.test(classes) && !element.querySelector("table");
-  if (role === "search" || element.localName === "search" || isPager) place.browses = true;
-  if (role === "tabpanel") place.panel = statedName(element) || attribute(element, "id");
-  if (element.matches("thead, [role=columnheader], tr:first-child:not(:has(td))")) place.heading = true;
-  if (!place.shared && !place.main && !place.row && isSharedRegion(element, box, classes)) {
+  if (role === "search" || element.localName === "search" || isPager) context.browses = true;
+  if (role === "tabpanel") context.panel = statedName(element) || attribute(element, "id");
+  if (element.matches("thead, [role=columnheader], tr:first-child:not(:has(td))")) context.heading = true;
+  if (!context.shared && !context.main && !context.row && isSharedRegion(element, box, classes)) {
     // A region with a page's own title in it is that page's own, unless it is all navigation.
     const title = element.matches("nav, [role=navigation]") ? null : element.querySelector("h1, h2");
     const wrapsPage = element.querySelector("main, [role=main]");
-    if (!wrapsPage) place.shared = token(hash(title?.textContent.replace(/\d+/g, "") ?? "", place.shape));
+    if (!wrapsPage) context.shared = token(hash(title?.textContent.replace(/\d+/g, "") ?? "", context.shape));
     if (!wrapsPage) sharedRegions.push(element);
   }
-  return place;
+  return context;
 }
 
 function isHiddenBox(style, box) {
@@ -212,7 +212,7 @@ function surfaceOf(element) {
 
 // An icon with nothing beside it is where a click on its button lands anyway.
 function isAllOfItsControl(icon) {
-  const control = icon.parentElement?.closest(HOLDS_ITS_PARTS);
+  const control = icon.parentElement?.closest(ATOMIC_CONTROL);
   if (!control || textOf(control) !== textOf(icon)) return false;
   return [...control.querySelectorAll("*")].every((each) =>
     each.contains(icon) || icon.contains(each) || !each.checkVisibility());
@@ -261,7 +261,7 @@ function scanControls() {
   sharedRegions = [];
   leftOut.clear();
   const found = { controls: [], layers: [], omitted: 0 };
-  const veil = findBackdrop();
+  const backdrop = findBackdrop();
   const hovers = hoverTriggers(document);
   const delegated = new Set(delegatedBy(document));
   // Each of these is a call into the browser, and the answers hold for the whole scan.
@@ -269,14 +269,14 @@ function scanControls() {
   const { scrollX, scrollY } = window;
   const halfTheWindow = 0.5 * innerWidth * innerHeight;
 
-  const add = (element, role, gesture, place, at = found.controls.length) => {
+  const add = (element, role, gesture, context, at = found.controls.length) => {
     const surface = surfaceOf(element);
     const box = surface.getBoundingClientRect();
-    if (box.width < 2 || box.height < 2 || box.right + scrollX <= 0 || (box.bottom + scrollY <= 0 && getComputedStyle(surface).position === "absolute" && !place.row)) return;
+    if (box.width < 2 || box.height < 2 || box.right + scrollX <= 0 || (box.bottom + scrollY <= 0 && getComputedStyle(surface).position === "absolute" && !context.row)) return;
     if (!surface.checkVisibility({ visibilityProperty: true })) return;
-    if (isBehind(veil, surface, box, place.floating)) return;
-    if (found.controls.length >= MOST_CONTROLS) return void found.omitted++;
-    const control = describe(element, role, gesture, place);
+    if (isBehind(backdrop, surface, box, context.floating)) return;
+    if (found.controls.length >= MAX_CONTROLS) return void found.omitted++;
+    const control = describe(element, role, gesture, context);
     if (control.disabled || getComputedStyle(surface).pointerEvents !== "none") {
       found.controls.splice(at, 0, control);
     }
@@ -293,7 +293,7 @@ function scanControls() {
     const isBody = element === body;
     if (!styledAway && !isBody && display !== "contents" && isHiddenBox(style, box)) return;
 
-    const place = enter(element, style, box, outer, found);
+    const context = contextOf(element, style, box, outer, found);
     const keys = Object.keys(element);
     const handlers = isBody ? {} : handlersOf(element, keys);
     if (keys.length) delegatedBy(element, keys).forEach((target) => delegated.add(target));
@@ -301,28 +301,28 @@ function scanControls() {
     const start = found.controls.length;
     // A link that only wraps a button is one control, but a tree item holds others.
     const nested = outer.inControl && !element.matches("input, select, textarea, button, a[href]");
-    if (role && !nested) add(element, role, gestureOf(element, role), place);
+    if (role && !nested) add(element, role, gestureOf(element, role), context);
     if (element.localName !== "select" && (element.firstElementChild || shadowOf(element) || element.localName === "slot")) {
-      const inControl = outer.inControl || element.matches(HOLDS_ITS_PARTS);
-      descend(element, { ...place, inControl, delegate: handlers.click ? 3 : outer.delegate - 1 });
+      const inControl = outer.inControl || element.matches(ATOMIC_CONTROL);
+      descend(element, { ...context, inControl, delegate: handlers.click ? 3 : outer.delegate - 1 });
     }
     if (isBody || box.width * box.height > halfTheWindow) return;
 
     const inside = found.controls.length - start;
     const plainRole = outer.isRow && outer.row?.tabular ? "row" : "generic";
     if (!role && !(element.localName === "label" && element.control)) {
-      const pointed = place.pointer && !outer.pointer;
-      const wired = handlers.click || delegated.has(element);
+      const pointed = context.pointer && !outer.pointer;
+      const hasHandler = handlers.click || delegated.has(element);
       const ownArea = () => inside === 0 || outer.isRow || hasOwnText(element, found.controls.slice(start));
       const wanted = outer.inControl
         ? handlers.click && element.matches("svg, i, img, [class*=icon i], [class*=close i]") && !isAllOfItsControl(element)
-        : (wired && (inside === 0 || outer.isRow || (place.pointer && ownArea()))) ||
+        : (hasHandler && (inside === 0 || outer.isRow || (context.pointer && ownArea()))) ||
           (pointed && ownArea()) ||
           (outer.isRow && outer.row?.tabular && outer.delegate > 0 && inside === 0);
       const isScrollbar = () => !element.textContent.trim() && element.closest("[role=scrollbar], [class*=scrollbar i]")?.textContent.trim() === "";
-      if (wanted && !isScrollbar()) add(element, plainRole, "click", place, start);
+      if (wanted && !isScrollbar()) add(element, plainRole, "click", context, start);
     }
-    if (handlers.dblclick && !role) add(element, plainRole, "dblclick", place, start);
+    if (handlers.dblclick && !role) add(element, plainRole, "dblclick", context, start);
     if (!handlers.hover && !hovers.has(element)) return;
     const opensMenu = (/menu|dropdown/i.test(attribute(element, "class")) && element.querySelector("ul, [role=menu]")) || element.hasAttribute("aria-haspopup");
     // A click on the one button inside it brings the pointer there anyway.
@@ -331,21 +331,21 @@ function scanControls() {
     if (!hovers.has(element) && !byScript) return;
     // Menus listen for the pointer only to stay open, and cells only to show a tooltip.
     const within = found.controls.slice(start).filter((each) => each.ref !== refs.get(element));
-    const isOpenMenu = place.floating && within.length > 0 && !hasOwnText(element, within);
+    const isOpenMenu = context.floating && within.length > 0 && !hasOwnText(element, within);
     if (!hovers.has(element) && (isOpenMenu || element.matches("td, th"))) return;
     const name = nameOf(element, role);
     if (navigator.maxTouchPoints > 0 && matchMedia("(hover: none)").matches) {
       // A finger cannot hover, but a tap opens a menu that waits for the pointer.
-      if (hovers.has(element) && found.controls.length === start) add(element, role || plainRole, "click", place, start);
-    } else if (!within.some((each) => each.gesture === "hover" && each.name === name)) add(element, role || plainRole, "hover", place, start);
+      if (hovers.has(element) && found.controls.length === start) add(element, role || plainRole, "click", context, start);
+    } else if (!within.some((each) => each.gesture === "hover" && each.name === name)) add(element, role || plainRole, "hover", context, start);
   };
 
-  const descend = (parent, place) => {
+  const descend = (parent, context) => {
     const shadow = shadowOf(parent);
     const children = shadow ? [...shadow.children] : childrenOf(parent);
-    const listed = place.shared || place.inControl || parent === body ||
+    const listed = context.shared || context.inControl || parent === body ||
       parent.matches("[role=menu], [role=tablist], [role=toolbar], [role=menubar]");
-    const rows = listed ? null : rowsAmong(parent, children, place.shape, Boolean(place.row));
+    const rows = listed ? null : rowsAmong(parent, children, context.shape, Boolean(context.row));
     const counts = {};
     for (const child of children) {
       const tag = child.localName;
@@ -353,15 +353,15 @@ function scanControls() {
       const row = rows?.get(child);
       if (row === null) continue;
       const id = stableIdOf(child);
-      const stableId = id && !row && !place.row;
+      const stableId = id && !row && !context.row;
       // Cells keep their column, since each column has controls of its own.
-      const column = place.isRow && place.row?.tabular ? counts[tag] : "";
+      const column = context.isRow && context.row?.tabular ? counts[tag] : "";
       visit(child, {
-        ...place,
-        row: row ?? place.row,
+        ...context,
+        row: row ?? context.row,
         isRow: Boolean(row),
-        shape: hash(tag + attribute(child, "role") + column + (stableId ? id : ""), place.shape),
-        css: stableId && !shadow ? `#${id}` : `${place.css}${shadow ? " " : " > "}${tag}:nth-of-type(${counts[tag]})`,
+        shape: hash(tag + attribute(child, "role") + column + (stableId ? id : ""), context.shape),
+        css: stableId && !shadow ? `#${id}` : `${context.css}${shadow ? " " : " > "}${tag}:nth-of-type(${counts[tag]})`,
       });
     }
   };

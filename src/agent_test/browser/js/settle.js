@@ -17,7 +17,7 @@ let changes = new WeakMap();
 let lastChange = 0;
 let readingBodies = 0;
 const recurring = new Set();
-const restless = new WeakSet();
+const tickers = new WeakSet();
 
 const touched = { markup: false, fields: false }; // since the last scan
 addEventListener("input", () => void (touched.fields = true), true);
@@ -30,10 +30,10 @@ const observer = new MutationObserver((records) => {
     seen.add(record.target);
   }
   for (const node of seen) {
-    if (restless.has(node)) continue;
+    if (tickers.has(node)) continue;
     const count = (changes.get(node) ?? 0) + 1;
     changes.set(node, count);
-    if (count > TICKER_CHANGES && node !== document.body) restless.add(node);
+    if (count > TICKER_CHANGES && node !== document.body) tickers.add(node);
     lastChange = now();
     for (const timer of fired) if (lastChange - timer.at < 100) timer.changedPage = true;
   }
@@ -143,7 +143,7 @@ async function settle({ cap, horizon, ignore }) {
     [...timers.values()].filter(
       ({ ms, signature }) => ms <= most && !ignored.has(signature) && !recurring.has(signature),
     );
-  const calm = () =>
+  const isIdle = () =>
     document.readyState !== "loading" &&
     readingBodies === 0 &&
     now() - Math.max(lastChange, began) >= QUIET_MS &&
@@ -153,9 +153,9 @@ async function settle({ cap, horizon, ignore }) {
 
   while (now() - began < cap) {
     finishAnimations();
-    if (calm()) {
+    if (isIdle()) {
       await Promise.race([new Promise(nativeFrame), pause(50)]);
-      if (calm()) break;
+      if (isIdle()) break;
     }
     await pause(10);
   }

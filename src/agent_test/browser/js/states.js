@@ -2,19 +2,19 @@
 
 const LOADING_TEXT = /^(loading|fetching|please wait|(wird )?geladen|lädt|laden|chargement|cargando|carregando|caricamento|ładowanie|загрузка|laddar|yükleniyor|加载中|正在加载|読み込み中|로딩 중)([^.…]{0,30}(\.{2,3}|…)|\.?)$/i;
 const SPINNER_NAME = /(^|[\s_-])(spinner|spin|skeleton|shimmer|loader|loading)($|[\s_-])|[a-z](Spinner|Skeleton|Loader)\b/i;
-const AT_WORK = /\b(running|live|progress|processing|pending|queued|sync\w*|waiting|listening|watching|building|deploying|starting|started|recording|streaming|uploading|importing|generating)\b/i;
+const PROGRESS_WORDS = /\b(running|live|progress|processing|pending|queued|sync\w*|waiting|listening|watching|building|deploying|starting|started|recording|streaming|uploading|importing|generating)\b/i;
 const PICTURE = "img, svg, canvas, video, iframe, embed, object";
 
-const turns = (animation) => animation.effect?.getComputedTiming().endTime === Infinity && animation.playState === "running";
+const isEndless = (animation) => animation.effect?.getComputedTiming().endTime === Infinity && animation.playState === "running";
 
 function findSpinner(text) {
-  const moving = document.getAnimations().filter(turns).slice(0, 30).map((each) => each.effect.target).filter(Boolean);
-  const named = (node) => SPINNER_NAME.test(marksOf(node));
+  const moving = document.getAnimations().filter(isEndless).slice(0, 30).map((each) => each.effect.target).filter(Boolean);
+  const named = (node) => SPINNER_NAME.test(classAndIdOf(node));
   const isRing = (node) => !node.textContent.trim() && node.localName !== "img" && getComputedStyle(node).borderTopLeftRadius === "50%" && parseFloat(getComputedStyle(node).borderTopWidth) > 1 && /spin|rotat/i.test(getComputedStyle(node).animationName);
   const found = [
     ...shown("[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])", 3).filter((each) => each.matches("[aria-busy], progress") || moving.some((part) => holds(each, part))),
-    ...moving.filter((each) => around(each, named, 2) || isRing(each) || /spin|shimmer|skeleton/i.test(getComputedStyle(each).animationName) && !each.closest("img, a") || each.matches(".animate-pulse:empty, .animate-pulse:has(:empty)") && each.offsetWidth > 40),
-    ...shown("[class*=spinner i]:empty, [class*=skeleton i]:empty", 2).filter((each) => named(each) && (isFilled(getComputedStyle(each)) || parseFloat(getComputedStyle(each).borderTopWidth) > 1) && !/input|number/i.test(marksOf(each))),
+    ...moving.filter((each) => closestWhere(each, named, 2) || isRing(each) || /spin|shimmer|skeleton/i.test(getComputedStyle(each).animationName) && !each.closest("img, a") || each.matches(".animate-pulse:empty, .animate-pulse:has(:empty)") && each.offsetWidth > 40),
+    ...shown("[class*=spinner i]:empty, [class*=skeleton i]:empty", 2).filter((each) => named(each) && (isFilled(getComputedStyle(each)) || parseFloat(getComputedStyle(each).borderTopWidth) > 1) && !/input|number/i.test(classAndIdOf(each))),
   ];
   if (text.slice(0, 20000).split(/[\n\t]/).some((line) => line.length < 45 && LOADING_TEXT.test(line.trim()))) {
     eachText(document.body, (node, element) => {
@@ -27,8 +27,8 @@ function findSpinner(text) {
   // One beyond the window may be waiting to be scrolled to.
   const spinner = found.find((each) => {
     const row = each.closest("tbody > tr, [role=row], li");
-    const atWork = AT_WORK.test(collapseSpaces((parentOf(each) ?? each).innerText, 400).replace(/^.{100,}$/, ""));
-    return isOnShow(each) && each.getBoundingClientRect().top < innerHeight && !atWork && !(row?.childElementCount > 1 && /\p{L}/u.test(row.innerText.replace(each.innerText, "")));
+    const atWork = PROGRESS_WORDS.test(collapseSpaces((parentOf(each) ?? each).innerText, 400).replace(/^.{100,}$/, ""));
+    return isVisible(each) && each.getBoundingClientRect().top < innerHeight && !atWork && !(row?.childElementCount > 1 && /\p{L}/u.test(row.innerText.replace(each.innerText, "")));
   });
   if (!spinner) return [];
   const hints = [...timers.values()].some(({ ms }) => ms > 8000 && ms <= 60000) ? ["may be late"] : [];
@@ -37,15 +37,15 @@ function findSpinner(text) {
 
 // A layer over the whole page: a modal dialog's, or one that is left over.
 function findBlockingOverlay(controls) {
-  const veil = findBackdrop();
-  if (!veil || controls.some((control) => !control.floating)) return [];
-  const beneath = shown(NATIVE, 60).some((each) => !holds(veil, each) && !controls.some((control) => elements.get(control.ref) === each));
+  const backdrop = findBackdrop();
+  if (!backdrop || controls.some((control) => !control.floating)) return [];
+  const beneath = shown(NATIVE, 60).some((each) => !holds(backdrop, each) && !controls.some((control) => elements.get(control.ref) === each));
   if (!beneath) return [];
   const dialog = shown(DIALOG, 8).pop();
-  const says = dialog || veil.innerText?.trim() || veil.querySelector(PICTURE) || controls.length > 0;
-  const hints = [handlersOf(veil).click && "wired", (dialog ?? veil).querySelector("iframe") && "framed"].filter(Boolean);
-  const text = dialog ? dialogName(dialog) : dialogName(veil);
-  return [flawAt(dialog ?? veil, says ? "modal" : "veil", { text: text || textOf(dialog ?? veil).slice(0, 40), hints })];
+  const says = dialog || backdrop.innerText?.trim() || backdrop.querySelector(PICTURE) || controls.length > 0;
+  const hints = [handlersOf(backdrop).click && "wired", (dialog ?? backdrop).querySelector("iframe") && "framed"].filter(Boolean);
+  const text = dialog ? dialogName(dialog) : dialogName(backdrop);
+  return [flawAt(dialog ?? backdrop, says ? "modal" : "veil", { text: text || textOf(dialog ?? backdrop).slice(0, 40), hints })];
 }
 
 function coverOf(element, cover) {
@@ -53,19 +53,19 @@ function coverOf(element, cover) {
   const beneath = element.getRootNode().elementsFromPoint(box.x + box.width / 2, box.y + box.height / 2).some((each) => holds(element, each));
   if (!beneath || !element.checkVisibility(VISIBLE) || element.closest("[aria-hidden=true], [tabindex='-1']:is(a, button, input)") || box.width < 8) return null;
   const parts = [];
-  around(cover, (node) => holds(node, element) || !parts.push(node));
+  closestWhere(cover, (node) => holds(node, element) || !parts.push(node));
   const layer = parts.findLast((node) => getComputedStyle(node).position !== "static") ?? parts.at(-1) ?? cover;
   const meant = `${DIALOG}, [role=menu], [role=listbox], [role=tooltip], [role=alert], [role=status], [popover], [aria-busy=true], [class*=toast i], [class*=snackbar i], [class*=notification i], [class*=tooltip i], [class*=popover i], [class*=dropdown i]`;
   const words = parts.length ? wordsIn(layer) : "";
-  if (parts.some((node) => node.matches(meant) || TOUR_MARKUP.test(marksOf(node)) || SPINNER_NAME.test(marksOf(node)) || /cookie|consent/i.test(marksOf(node)))) return null;
-  if (OF_COOKIES.test(words) || OF_PRIVACY.test(words) || OF_A_TOUR.test(words) || (parts.length && layer.querySelector(meant))) return null;
+  if (parts.some((node) => node.matches(meant) || TOUR_MARKUP.test(classAndIdOf(node)) || SPINNER_NAME.test(classAndIdOf(node)) || /cookie|consent/i.test(classAndIdOf(node)))) return null;
+  if (COOKIE_WORDS.test(words) || PRIVACY_WORDS.test(words) || TOUR_WORDS.test(words) || (parts.length && layer.querySelector(meant))) return null;
   const acts = (node) => node.matches(`${NATIVE}, label, iframe`) || handlersOf(node).click;
   const hints = {
     // A card's link may be stretched over the card, and a field laid over its own button.
     acts: parts.length ? parts.some(acts) : Boolean(cover.closest("a, label, button")),
     "can be closed": parts.length > 0 && [...layer.querySelectorAll("button, a, [role=button]")].some((each) => ANSWERS.slice(0, 3).some((answer) => answer.test(nameOf(each, "button"))) || !textOf(each)),
-    locks: /upgrade|unlock|locked|premium|subscri|sign in|log in|coming soon|permission|disabled|read.only|unavailable|sold out/i.test(`${words} ${marksOf(layer)}`) || /not-allowed|wait|progress/.test(getComputedStyle(cover).cursor) || getComputedStyle(cover).backdropFilter !== "none",
-    stacked: words.trim() !== "" && (markOf(layer) === markOf(element) || Boolean(around(element, (node) => MOVES.test(marksOf(node)) || (layer.classList.length && markOf(node) === markOf(layer) && !holds(node, layer)), 4))),
+    locks: /upgrade|unlock|locked|premium|subscri|sign in|log in|coming soon|permission|disabled|read.only|unavailable|sold out/i.test(`${words} ${classAndIdOf(layer)}`) || /not-allowed|wait|progress/.test(getComputedStyle(cover).cursor) || getComputedStyle(cover).backdropFilter !== "none",
+    stacked: words.trim() !== "" && (tagAndClassOf(layer) === tagAndClassOf(element) || Boolean(closestWhere(element, (node) => MOVES.test(classAndIdOf(node)) || (layer.classList.length && tagAndClassOf(node) === tagAndClassOf(layer) && !holds(node, layer)), 4))),
     invisible: !words.trim() && !parts.some((node) => isFilled(getComputedStyle(node)) && getComputedStyle(node).opacity !== "0") && !cover.matches(PICTURE),
   };
   return flawAt(layer, "cover", { text: collapseSpaces(words, 40), other: selectorOf(element), hints: Object.keys(hints).filter((hint) => hints[hint]) });
@@ -74,12 +74,12 @@ function coverOf(element, cover) {
 // The bars around the content, marked as such or not, and the boxes beside them.
 function partsOfPage() {
   const parts = { chrome: [], content: [] };
-  const isBar = (node, box) => /(^|[\s_-])(header|footer|nav|menu|topbar)($|\s)/i.test(marksOf(node)) ||
+  const isBar = (node, box) => /(^|[\s_-])(header|footer|nav|menu|topbar)($|\s)/i.test(classAndIdOf(node)) ||
     (box.left <= 10 && box.width <= 350 && box.height > 0.7 * innerHeight && node.querySelectorAll("a, button").length > 1) ||
     (box.top + scrollY <= 10 && box.width > 0.9 * innerWidth && box.height <= 100 && node.nextElementSibling && node.querySelector("a, button") && !node.querySelector("h1"));
   const sort = (node, depth) => {
     if (node.matches(NOT_THE_APP) || getComputedStyle(node).display === "none") return false;
-    if (isChrome(node) || isBar(node, node.getBoundingClientRect())) return parts.chrome.push(node);
+    if (isNavigation(node) || isBar(node, node.getBoundingClientRect())) return parts.chrome.push(node);
     const mark = parts.content.length;
     const splits = depth < 5 && childrenOf(node).slice(0, 20).map((child) => sort(child, depth + 1)).some(Boolean);
     if (!splits) parts.content.splice(mark, Infinity, node);
@@ -112,7 +112,7 @@ function titleLines(text) {
   const lines = new Set();
   eachText(shown("main, [role=main]", 1)[0] ?? document.body, (node, element) => {
     if (lines.size > 12 || element.closest("li, table, dl, a, button, label, select, details, code, q, nav, aside, footer, [role=log], [class*=toast i], [class*=snackbar i]")) return;
-    if (isOnShow(element) && !around(element, (each) => isRepeated(each) && each.parentElement.childElementCount > 2 && each.classList.length, 3)) {
+    if (isVisible(element) && !closestWhere(element, (each) => isRepeated(each) && each.parentElement.childElementCount > 2 && each.classList.length, 3)) {
       lines.add(collapseSpaces(element.childElementCount ? node.data : element.textContent, 160));
     }
   }, { left: 150 });
@@ -126,7 +126,7 @@ function tracebackIn(text) {
   return found && found.index < 300 ? collapseSpaces(found[0].trim().split("\n")[0].replace(/ (at|File) .*/, ""), 120) : "";
 }
 
-function findUndrawn() {
-  const broken = [...document.images].filter((image) => image.complete && image.naturalWidth === 0 && image.currentSrc && isOnShow(image));
+function findBrokenImages() {
+  const broken = [...document.images].filter((image) => image.complete && image.naturalWidth === 0 && image.currentSrc && isVisible(image));
   return broken.slice(0, 6).map((image) => flawAt(image, "image", { text: collapseSpaces(image.alt), found: image.currentSrc.slice(0, 500) }));
 }

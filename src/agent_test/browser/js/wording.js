@@ -15,15 +15,15 @@ const MAY_LEAK = /undefined|NaN|null|Infinity|Invalid [Dd]ate|\[object|[{<&Ãâ�
 const SHOWN_AS_CODE = "code, pre, kbd, samp, var, tt, q, blockquote, [role=log], [role=code], [contenteditable]:not([contenteditable=false])";
 const CODE_CLASS = /(^|[\s_-])(logs?|console|terminal|code|codemirror|monaco|hljs|json|diff|stack|trace|markdown|prose)($|[\s_-])/i;
 const TECHNICAL = /error|exception|\b(warn\w*|debug|fix(e[sd])?|bugs?|crash\w*|returns?|shows?|shown|displays?|means?|instead|variables?|propert(y|ies)|functions?|methods?|index|reference|symbol|behaviou?r|placeholders?|templates?|tags?|syntax|values?|pointer|checks?|hypothesis|e\.g|example|use|type|insert|write|is|not|or|if|when)\b/i;
-const OF_PROGRAMS = /\b(docs?|documentation|guides?|help|faq|reference|api|logs?|changelog|release notes|placeholders?|templates?|variables?|merge|snippets?|syntax|translations?|locales?|keys?|events?|permissions?|scopes?|flags?|issues?|errors?|troubleshooting|glossary|schema|sql|query)\b/i;
+const DEVELOPER_TOPICS = /\b(docs?|documentation|guides?|help|faq|reference|api|logs?|changelog|release notes|placeholders?|templates?|variables?|merge|snippets?|syntax|translations?|locales?|keys?|events?|permissions?|scopes?|flags?|issues?|errors?|troubleshooting|glossary|schema|sql|query)\b/i;
 const NOT_A_KEY = /\.(com|org|net|io|dev|app|co|ai|edu|gov|info|local|test|example|internal|[a-z]{1,2}|pdf|csv|tsv|json|ya?ml|toml|xml|html?|txt|log|png|jpe?g|gif|svg|webp|zip|tar|docx?|xlsx?|pptx?|[jt]sx|s?css|sql|ini|conf|cfg|env|lock|mp\d|exe|vue|java|php|sqlite|parquet)$/i;
-const OF_THE_INTERFACE = /(^|[.:_])(title|subtitle|label|labels|heading|header|buttons?|btn|placeholder|description|nav|menu|common|actions|tooltip|empty|hint|cta|tabs|columns|form|fields|intro|greeting|welcome|i18n)($|[._])|[a-z](Title|Label|Button|Heading|Placeholder|Description|Hint|Text|Message)$/;
-const MOST_LEAKS = 12;
-const MOST_TEXTS = 100000;
+const UI_KEY_WORDS = /(^|[.:_])(title|subtitle|label|labels|heading|header|buttons?|btn|placeholder|description|nav|menu|common|actions|tooltip|empty|hint|cta|tabs|columns|form|fields|intro|greeting|welcome|i18n)($|[._])|[a-z](Title|Label|Button|Heading|Placeholder|Description|Hint|Text|Message)$/;
+const MAX_LEAKS = 12;
+const MAX_TEXTS = 100000;
 
 function isShownAsCode(element) {
   if (/mono|courier|consol|menlo/i.test(getComputedStyle(element).fontFamily.split(",")[0])) return true;
-  return Boolean(around(element, (node) => node.matches(SHOWN_AS_CODE) || CODE_CLASS.test(marksOf(node))));
+  return Boolean(closestWhere(element, (node) => node.matches(SHOWN_AS_CODE) || CODE_CLASS.test(classAndIdOf(node))));
 }
 
 // What the page, the section and the column that an element is in are about.
@@ -39,7 +39,7 @@ function weighKey(key, element) {
   if (NOT_A_KEY.test(key) || location.href.includes(key) || textOf(element) !== key && !element.matches("input")) return null;
   const link = element.closest("a[href]");
   if (link && attribute(link, "href").includes(key)) return null;
-  const worded = OF_THE_INTERFACE.test(key) || OF_THE_INTERFACE.test(key.toLowerCase());
+  const worded = UI_KEY_WORDS.test(key) || UI_KEY_WORDS.test(key.toLowerCase());
   const deep = key.split(/[.:]/).length > 2;
   if (element.closest("td, dd, [role=cell], [role=gridcell], option, [role=option]") && !element.closest("button")) {
     return worded || (deep && /\.(status|state|type)\./i.test(key)) ? "doubtful" : null;
@@ -54,7 +54,7 @@ function weighKey(key, element) {
 function weighLeak(kind, found, element, value) {
   if (kind === "key") return weighKey(found, element);
   if (kind === "translation" || kind === "encoding") return "sure";
-  const block = around(element, (node) => getComputedStyle(node).display !== "inline") ?? element;
+  const block = closestWhere(element, (node) => getComputedStyle(node).display !== "inline") ?? element;
   const inline = [...block.childNodes].filter((node) => !node.matches?.("div, p, ul, ol, table, section, button, h1, h2, h3"));
   const line = value ?? collapseSpaces(inline.map((node) => node.innerText ?? node.textContent).join(""), 2000);
   const at = Math.max(line.indexOf(found), 0);
@@ -73,31 +73,31 @@ function findLeaks(whole, controls) {
   const flaws = [];
   const known = new Set();
   const read = (text, element, value) => {
-    if (known.size >= 5 * MOST_LEAKS || flaws.length >= MOST_LEAKS || !MAY_LEAK.test(text)) return;
+    if (known.size >= 5 * MAX_LEAKS || flaws.length >= MAX_LEAKS || !MAY_LEAK.test(text)) return;
     const kind = Object.keys(LEAKS).find((each) => LEAKS[each].test(text.trim()));
     if (!kind || (kind === "key" && NOT_A_KEY.test(text.trim()))) return;
     const [found] = LEAKS[kind].exec(text.trim());
     const place = `${found} ${componentOf(element)} ${element.closest("td")?.cellIndex ?? text.slice(0, 20)}`;
-    if (known.has(place) || !isOnShow(element.closest("select") ?? element) || isShownAsCode(element)) return;
+    if (known.has(place) || !isVisible(element.closest("select") ?? element) || isShownAsCode(element)) return;
     known.add(place);
     const weight = weighLeak(kind, found, element, value);
     if (!weight) return;
     // A page about programs may quote any of these, though hardly in its own buttons and labels.
-    const quoted = !inChrome(element) && !element.closest("button, h1, thead") && OF_PROGRAMS.test(topicOf(element));
+    const quoted = !inNavigation(element) && !element.closest("button, h1, thead") && DEVELOPER_TOPICS.test(topicOf(element));
     if (quoted && weight === "doubtful") return;
-    const said = value === undefined ? {} : { text: collapseSpaces(value) };
-    flaws.push(flawAt(element, `leak:${kind}`, { found: collapseSpaces(found), doubtful: quoted || weight === "doubtful", ...said }));
+    const fieldText = value === undefined ? {} : { text: collapseSpaces(value) };
+    flaws.push(flawAt(element, `leak:${kind}`, { found: collapseSpaces(found), doubtful: quoted || weight === "doubtful", ...fieldText }));
   };
   const shadowed = controls.some((control) => /\S [a-z]/.test(control.css.replaceAll(" > ", ">")));
   const suspect = MAY_LEAK.test(whole) || /UNDEFINED|\bNAN\b|OBJECT|INVALID DATE|Undefined/.test(whole);
   if (document.body && (suspect || shadowed || !whole.trim())) {
-    const isWhole = eachText(document.body, (node, element) => read(node.data, element), { left: MOST_TEXTS });
-    if (!isWhole || flaws.length >= MOST_LEAKS) leftOut.add(`the search for program text ended at ${MOST_LEAKS} finds or ${MOST_TEXTS} texts`);
+    const isWhole = eachText(document.body, (node, element) => read(node.data, element), { left: MAX_TEXTS });
+    if (!isWhole || flaws.length >= MAX_LEAKS) leftOut.add(`the search for program text ended at ${MAX_LEAKS} finds or ${MAX_TEXTS} texts`);
   }
   for (const { entry, ref, gesture } of controls) {
     if (gesture !== "fill" || entry.type === "textarea") continue;
     if (/undefined|NaN|\[object|Invalid Date/.test(entry.value)) read(entry.value, elements.get(ref), entry.value);
-    else if (!entry.value && OF_THE_INTERFACE.test(entry.placeholder) && LEAKS.key.test(entry.placeholder)) read(entry.placeholder, elements.get(ref), entry.placeholder);
+    else if (!entry.value && UI_KEY_WORDS.test(entry.placeholder) && LEAKS.key.test(entry.placeholder)) read(entry.placeholder, elements.get(ref), entry.placeholder);
   }
   return flaws;
 }

@@ -91,13 +91,15 @@ class ElectronApp:
             known = now
             for page, url in known.items():
                 if self.home and _bare(_shown(url)) == _bare(self.home):
-                    return self._take(page, known, aliases)
+                    return self._main_first(page, known, aliases)
             quiet_seconds = _SPLASH_SECONDS * (5 if self.home else 1)
             if known and time.monotonic() > since + quiet_seconds:
-                return self._take(next(iter(known)), known, aliases)
+                return self._main_first(next(iter(known)), known, aliases)
             await asyncio.sleep(0.05)
 
-    def _take(self, main: Page, windows: dict[Page, str], aliases: UrlAliases) -> dict[Page, str]:
+    def _main_first(
+        self, main: Page, windows: dict[Page, str], aliases: UrlAliases
+    ) -> dict[Page, str]:
         self.home = _shown(windows[main])
         aliases.roots.update(filter(None, [root_of(windows[main])]))
         return {main: windows[main]} | windows

@@ -39,7 +39,7 @@ class ElectronProcess:
     ) -> None:
         self.name = desktop.executable.name
         executable = str(_program(desktop.executable))
-        self._barrier = await asyncio.start_server(_turn_away, "127.0.0.1", 0)
+        self._barrier = await asyncio.start_server(_refuse, "127.0.0.1", 0)
         proxy = f"127.0.0.1:{self._barrier.sockets[0].getsockname()[1]},direct://"
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port: int = free.getsockname()[1]
@@ -97,7 +97,7 @@ class ElectronProcess:
             self._output = (self._output + chunk)[-_KEPT_OUTPUT:]
 
 
-async def _turn_away(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _refuse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     with (
         contextlib.closing(writer),
         contextlib.suppress(OSError, EOFError, asyncio.LimitOverrunError),

@@ -46,7 +46,7 @@ class RateLimiter:
         self._due = 0.0  # when the requests so far are paid for
         self._paused_until = 0.0
         self._usual = {True: 1.0, False: 1.0}  # the requests of a page load, and of another step
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         self._retries: dict[tuple[str, str], _Retries] = {}
         self._hopeless: set[str] = set()  # requests that no wait has helped
 
@@ -67,7 +67,7 @@ class RateLimiter:
         """Waits until a step may start. Returns the number of requests reserved for it."""
         if self.rate == math.inf:
             return 0
-        async with self._turn:
+        async with self._lock:
             while (left := max(self._due, self._paused_until) - time.monotonic()) > 0:
                 await asyncio.sleep(pause := min(left, 0.25))  # a running step may give some back
                 self.held += pause

@@ -32,7 +32,7 @@ from agent_test.policy.login_form import is_sign_in_path
 
 _RECENT_SECONDS = 20.0  # or a third of the access token's life, if the reply tells of a shorter
 # A tab that comes back this often with what counts as spent shows that it is no token after all.
-_MOST_REPLAYS = 3
+_MAX_REPLAYS = 3
 _TOKEN = re.compile(r"""(?:refresh\w*|token)\\?"?\s*[:=]\s*\\?"?([\w.~+/%=-]{8,})""", re.I)
 _NEW_REFRESH_TOKEN = re.compile(r'"refresh(?:_?token)?"\s*:\s*"([^"]+)"', re.IGNORECASE)
 _LIFETIME = re.compile(r'"expires_?in"\s*:\s*"?(\d{1,9})', re.IGNORECASE)
@@ -98,7 +98,7 @@ class RefreshBroker:
             old_tokens = endpoint.spent & _tokens(request)
             tab, replays = self.tabs.get(context), endpoint.replays[context]
             missed_it = tab and tab.jar is endpoint.jar and context != endpoint.requester
-            is_due = replays < _MOST_REPLAYS if old_tokens else missed_it and not replays
+            is_due = replays < _MAX_REPLAYS if old_tokens else missed_it and not replays
             if is_due and time.monotonic() < endpoint.good_until:
                 endpoint.replays[context] += 1
                 if tab:

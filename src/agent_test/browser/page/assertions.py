@@ -39,12 +39,12 @@ _SHORT = 200  # characters of a text that evidence quotes whole
 _NOT_HERE = AssertionResult(None, "only `agent-test scenario` judges an assertion of this kind")
 
 
-async def check(elements: Elements, step: Step, place: str = "") -> AssertionResult:
+async def check(elements: Elements, step: Step, subject: str = "") -> AssertionResult:
     """Evaluates an `assert` step until it holds or its time is up.
 
-    `place` is what the evidence calls the step's element, if not by its locator.
+    `subject` is what the evidence calls the step's element, if not by its locator.
     """
-    place = place or (step.locator.describe() if step.locator else "the page")
+    subject = subject or (step.locator.describe() if step.locator else "the page")
     assertion = step.assertion
     assert assertion is not None
     seconds = ASSERT_SECONDS * load_factor() if step.timeout is None else step.timeout
@@ -52,7 +52,7 @@ async def check(elements: Elements, step: Step, place: str = "") -> AssertionRes
     while True:
         try:
             checked = await elements.window.with_timeout(
-                _check_once(elements, assertion, step.locator, place)
+                _check_once(elements, assertion, step.locator, subject)
             )
         except Error as error:
             if not navigated_away(error):
@@ -74,7 +74,7 @@ def check_errors(errors: list[str]) -> AssertionResult:
 
 
 async def _check_once(
-    elements: Elements, assertion: Assertion, locator: Locator | None, place: str
+    elements: Elements, assertion: Assertion, locator: Locator | None, subject: str
 ) -> AssertionResult:
     page, kind, expected = elements.window.page, assertion.kind, collapse_spaces(assertion.expected)
     match kind:
@@ -87,21 +87,21 @@ async def _check_once(
                 find_text(expected, title) is not None, f"the title is {quoted(title)}"
             )
         case "text" | "no-text":
-            return await _text(elements, expected, locator, place, wanted=kind == "text")
+            return await _text(elements, expected, locator, subject, wanted=kind == "text")
         case "count" | "visible" | "hidden":
             count = len(await elements.read(locator or _PAGE, "() => 1"))
             if kind == "count":
                 return AssertionResult(
-                    count_matches(expected, count), f"counted {count} of {place}"
+                    count_matches(expected, count), f"counted {count} of {subject}"
                 )
-            evidence = f"{place} is visible" if count else _absent(place)
+            evidence = f"{subject} is visible" if count else _absent(subject)
             return AssertionResult(bool(count) == (kind == "visible"), evidence)
         case "value" | "state":
             found = await elements.read(locator or _PAGE, _FACTS)
             if len(found) != 1:
-                many = f"{place} matches {len(found)} elements"
-                return AssertionResult(False, many if found else _absent(place))
-            return (_value if kind == "value" else _state)(found[0], expected, place)
+                many = f"{subject} matches {len(found)} elements"
+                return AssertionResult(False, many if found else _absent(subject))
+            return (_value if kind == "value" else _state)(found[0], expected, subject)
         case "aria":
             return await _aria(elements, assertion.expected, locator)
         case "axe":
@@ -110,13 +110,13 @@ async def _check_once(
 
 
 async def _text(
-    elements: Elements, expected: str, locator: Locator | None, place: str, *, wanted: bool
+    elements: Elements, expected: str, locator: Locator | None, subject: str, *, wanted: bool
 ) -> AssertionResult:
     texts, frames = [], [elements.window.page.main_frame]
     if locator:
         found = await elements.read(locator, _FACTS)
         if not found:
-            return AssertionResult(False, _absent(place))
+            return AssertionResult(False, _absent(subject))
         texts, frames = [each["text"] for each in found], []
     if scope := await elements.query(locator) if locator else frames[0].locator(":root"):
         frames += await frames_in(scope)
@@ -127,27 +127,27 @@ async def _text(
     texts = list(map(collapse_spaces, texts))
     if holder := next((text for text in texts if find_text(expected, text)), None):
         quote = find_text(elements.mask(expected), elements.mask(holder)) or expected
-        return AssertionResult(wanted, f"{place} shows {quoted(quote)}")
+        return AssertionResult(wanted, f"{subject} shows {quoted(quote)}")
     whole = " | ".join(texts)
     instead = f", which says {quoted(whole)}" if len(whole) <= _SHORT else ""
-    return AssertionResult(not wanted, f"{quoted(expected)} is not in {place}{instead}")
+    return AssertionResult(not wanted, f"{quoted(expected)} is not in {subject}{instead}")
 
 
-def _value(facts: dict[str, Any], expected: str, place: str) -> AssertionResult:
+def _value(facts: dict[str, Any], expected: str, subject: str) -> AssertionResult:
     values = [collapse_spaces(value) for value in facts["values"] or [facts["text"]]]
     holds = expected in values
     if facts["secret"]:
-        return AssertionResult(holds, f"{place} holds {'that' if holds else 'another'} password")
-    return AssertionResult(holds, f"{place} holds {quoted(values[0])}")
+        return AssertionResult(holds, f"{subject} holds {'that' if holds else 'another'} password")
+    return AssertionResult(holds, f"{subject} holds {quoted(values[0])}")
 
 
-def _state(facts: dict[str, Any], expected: str, place: str) -> AssertionResult:
+def _state(facts: dict[str, Any], expected: str, subject: str) -> AssertionResult:
     flag, wanted = STATES[expected]
     actual = facts["flags"][flag]
     if actual is None:
-        return AssertionResult(False, f"{place} does not say whether it is {flag}")
+        return AssertionResult(False, f"{subject} does not say whether it is {flag}")
     return AssertionResult(
-        actual == wanted, f"{place} is {'' if actual == wanted else 'not '}{expected}"
+        actual == wanted, f"{subject} is {'' if actual == wanted else 'not '}{expected}"
     )
 
 
@@ -181,5 +181,5 @@ async def _axe(elements: Elements, least: str, locator: Locator | None) -> Asser
     return AssertionResult(not lines, "\n".join([heading, *lines]))
 
 
-def _absent(place: str) -> str:
-    return f"nothing visible matches {place}"
+def _absent(subject: str) -> str:
+    return f"nothing visible matches {subject}"

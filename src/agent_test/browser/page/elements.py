@@ -26,7 +26,7 @@ from agent_test.model.text import read_page_json
 _DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]"
 MOVING_KEY = re.compile(r"(Shift\+)?(Tab|Escape)")
 _BAD_SELECTOR = re.compile(r"while parsing|not a valid|Unknown engine|Malformed|Unexpected token")
-_AS_CONTROL = "(element, step) => __agentTest.adopt({ element, step })"
+_AS_CONTROL = "(element, step) => __agentTest.asControl({ element, step })"
 _BEHIND_ITS_LABEL = """(element) => /^(checkbox|radio)$/.test(element.type) &&
   [...(element.labels ?? [])].some((label) => label.checkVisibility())"""
 _FOCUSED = """() => {

@@ -38,10 +38,10 @@ async def use_control(
     """
     frame = scanner.frame_of(control)
     order = {"ref": control.ref, "step": {"action": step.action, "value": step.value}}
-    aim = await call(frame, "aim", order)
-    if "obstacle" in aim:
-        return Obstacle(**aim["obstacle"])
-    if refusal := refusal_of([label for label in aim["labels"] if label]):
+    target = await call(frame, "prepareAction", order)
+    if "obstacle" in target:
+        return Obstacle(**target["obstacle"])
+    if refusal := refusal_of([label for label in target["labels"] if label]):
         return refusal
 
     if external_driver and await frame.evaluate(_IS_UNIQUE, control.css):
@@ -61,7 +61,7 @@ async def use_control(
             await _type(page, step.value or "")
         return None
 
-    point = await scanner.on_screen(frame, aim["point"])
+    point = await scanner.on_screen(frame, target["point"])
     if point is None:
         return Obstacle("frame-covered", "its frame is covered")
     if step.action == "hover":

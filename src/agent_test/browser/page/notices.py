@@ -11,8 +11,8 @@ from agent_test.browser.page.window import Window
 from agent_test.browser.scripts import call
 from agent_test.model.steps import Locator
 
-_MOST_ANSWERS = 12  # a tour may have no way out but its end
-_MOST_FRAMES = 6
+_MAX_ANSWERS = 12  # a tour may have no way out but its end
+_MAX_FRAMES = 6
 _FRAME_SECONDS = 2
 
 
@@ -25,7 +25,7 @@ async def dismiss_notices(window: Window, cause: str | None, *, may_click: bool)
     answered: set[str] = set()
     events = window.events
     stops, complaints = len(events.stops), len(events.complaints)
-    for left in reversed(range(_MOST_ANSWERS)):
+    for left in reversed(range(_MAX_ANSWERS)):
         found = await _find(window, None if answers else cause)
         if found is None:
             break
@@ -56,7 +56,7 @@ async def _find(window: Window, cause: str | None) -> tuple[Frame, dict[str, Any
     top = window.page.main_frame
     if notice := await call(top, "findNotice", {"cause": cause}):
         return top, notice
-    for frame in top.child_frames[-_MOST_FRAMES:]:
+    for frame in top.child_frames[-_MAX_FRAMES:]:
         with contextlib.suppress(Error, TimeoutError):  # it is still loading, or has gone
             async with asyncio.timeout(_FRAME_SECONDS):
                 if await call(top, "isFloating", await frame.frame_element()) and (

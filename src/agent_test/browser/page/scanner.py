@@ -12,7 +12,7 @@ from agent_test.model.page import Control, FieldInfo, Row, Snapshot
 from agent_test.model.results import PageInfo
 from agent_test.model.text import read_page_json
 
-_MOST_FRAMES = 6
+_MAX_FRAMES = 6
 _FRAME_SECONDS = 2
 _FRAME_NAME = """(frame) => frame.checkVisibility() && frame.offsetHeight > 4
     ? frame.title || frame.id || frame.name || "untitled" : null"""
@@ -47,12 +47,12 @@ class Scanner:
             for frame in self._page.frames
             if frame.parent_frame and (self._owns(frame.url) or frame.url.startswith("about:"))
         ]
-        if len(frames) > _MOST_FRAMES:
-            snapshot.left_out.append(f"only its first {_MOST_FRAMES} frames were read")
+        if len(frames) > _MAX_FRAMES:
+            snapshot.left_out.append(f"only its first {_MAX_FRAMES} frames were read")
         for name, frame, inner in filter(
             None,
             await asyncio.gather(
-                *(_read_frame(each, self._shown) for each in frames[:_MOST_FRAMES])
+                *(_read_frame(each, self._shown) for each in frames[:_MAX_FRAMES])
             ),
         ):
             unique = f"{name} {len(self._frames) + 1}" if name in self._frames else name

@@ -113,18 +113,18 @@ class Window:
         self.target_id = target["targetId"]
         guarded.frames[self.target_id] = True
         self.opener = None
-        self._turn_to(page)
+        self._switch_to(page)
 
-    def _turn_to(self, page: Page) -> None:
+    def _switch_to(self, page: Page) -> None:
         self.page = page
         self.scanner = Scanner(page, self._firewall.owns, self._firewall.connection.aliases.shown)
         self.settler = Settler(page, self.events, self._app_behavior, self._limits.hang_seconds)
 
     def leave_closed_popup(self) -> bool:
-        """Turns back to the opener, if the page was a popup and has closed itself."""
+        """Switches back to the opener, if the page was a popup and has closed itself."""
         if not (self.opener and self.page.is_closed()):
             return False
-        self._turn_to(self.opener)
+        self._switch_to(self.opener)
         self.opener = None
         return True
 
@@ -191,7 +191,7 @@ class Window:
                 await settler.settle()
             if self.follows_popups and not (self.opener or popup.is_closed()):
                 self.opener = self.page
-                self._turn_to(popup)
+                self._switch_to(popup)
                 continue
             observation.popups.append(self._firewall.connection.aliases.shown(popup.url))
             observation.download = await self._downloads.shown_as_text(popup)

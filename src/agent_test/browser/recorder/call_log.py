@@ -13,8 +13,8 @@ from playwright.async_api import BrowserContext, Error, Request, Response
 from agent_test.browser.dev_servers import is_dev_tool
 from agent_test.browser.recorder.har import HarEntry
 
-_MOST_CALLS = 200  # on show; a use case keeps all of its own
-_MOST_BYTES = 256 * 1024
+_MAX_CALLS = 200  # on show; a use case keeps all of its own
+_MAX_BYTES = 256 * 1024
 _BODY_SECONDS = 5
 _TEXT = re.compile(r"json|xml|^text/(?!event-stream)|urlencoded|graphql")
 
@@ -24,7 +24,7 @@ class CallLog:
 
     def __init__(self, context: BrowserContext, on_call: Callable[[HarEntry | None], None]) -> None:
         """`on_call` is given each new call, and None when a known one has changed."""
-        self.latest: deque[HarEntry] = deque(maxlen=_MOST_CALLS)
+        self.latest: deque[HarEntry] = deque(maxlen=_MAX_CALLS)
         self._on_call = on_call
         self._open: dict[Request, tuple[HarEntry, float]] = {}
         self._readers: set[asyncio.Task[None]] = set()
@@ -42,7 +42,7 @@ class CallLog:
         if request.resource_type in ("xhr", "fetch") and url[:4] == "http" and not is_dev_tool(url):
             started = datetime.now(UTC).isoformat(timespec="milliseconds")
             body = request.post_data_buffer or b""
-            sent = body.decode(errors="replace") if len(body) <= _MOST_BYTES else "(too long)"
+            sent = body.decode(errors="replace") if len(body) <= _MAX_BYTES else "(too long)"
             call = HarEntry(request.method, url, started, list(request.headers.items()), sent)
             self._open[request] = call, time.monotonic()
             self.latest.append(call)
@@ -77,4 +77,4 @@ async def _read(response: Response, call: HarEntry) -> None:
             call.reply_headers = [(each["name"], each["value"]) for each in got]
             if _TEXT.search(response.headers.get("content-type", "")):
                 body = await response.body()
-                call.reply = body.decode(errors="replace") if len(body) <= _MOST_BYTES else None
+                call.reply = body.decode(errors="replace") if len(body) <= _MAX_BYTES else None

@@ -15,7 +15,7 @@ from agent_test.model.patterns import same_path
 from agent_test.model.recordings import RecordedElement, RecordedPage
 from agent_test.model.steps import Step
 
-_MOST_ELEMENTS = 120
+_MAX_ELEMENTS = 120
 _STORED = "() => [localStorage, sessionStorage].flatMap((storage) => Object.entries(storage))"
 _SHORT_VALUE = 8  # a flag's value is short; a longer one may be a token or a time
 
@@ -72,7 +72,7 @@ async def record_page(tab: Tab, page: Snapshot) -> RecordedPage:
         title=page.info.title,
         accessibility_tree=tree,
         dom_summary=page.text,
-        elements=elements[:_MOST_ELEMENTS],
+        elements=elements[:_MAX_ELEMENTS],
         captured_at=datetime.now(UTC).isoformat(timespec="seconds"),
     )
 

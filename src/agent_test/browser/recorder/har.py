@@ -17,7 +17,7 @@ _SECRET_FIELD = re.compile(
     r"passw(or)?d|passphrase|authorization|cookie|[cx]srf|card.?number|^(cvc|cvv|pin)$", re.I
 )
 _SHORTEST_ECHO = 8  # a shorter value may stand elsewhere by chance
-_MOST_ECHOES = 100
+_MAX_ECHOES = 100
 
 
 @dataclass
@@ -47,7 +47,7 @@ def har(calls: Sequence[HarEntry], masker: Masker, version: str) -> dict[str, An
     A value that one call shows to be a secret is masked in all of them.
     """
     found = dict.fromkeys(secret for call in calls for secret in _secrets_in(call))
-    echoes = Masker([each for each in found if len(each) >= _SHORTEST_ECHO][:_MOST_ECHOES])
+    echoes = Masker([each for each in found if len(each) >= _SHORTEST_ECHO][:_MAX_ECHOES])
 
     def mask(text: str) -> str:
         return echoes.text(masker.text(text))

@@ -9,7 +9,7 @@ from agent_test.model.secrets.masking import MASK
 from agent_test.model.steps import Step, navigate
 
 _CAUSE_SECONDS = 5  # a later write is the page's own doing
-_MOST_LOADS = 3  # that are tried as the start of a way
+_MAX_LOADS = 3  # that are tried as the start of a way
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Journal:
             and (action.step.action == "navigate" or action.load != actions[index - 1].load)
         ]
         typed = [index for index in starts if actions[index].step.action == "navigate"]
-        for start in sorted({*starts[-_MOST_LOADS:], *typed[-1:]}, reverse=True):
+        for start in sorted({*starts[-_MAX_LOADS:], *typed[-1:]}, reverse=True):
             first = actions[start]
             if first.step.action == "navigate":
                 yield actions[start:]

@@ -13,7 +13,7 @@ from agent_test.policy.graphql import ENVELOPE_KEYS, graphql_calls
 from agent_test.policy.url_parts import parse_target
 
 _LIKELY = re.compile(r'graphql|gql|trpc|batch=1|persistedQuery|[?&]query=|"(query|jsonrpc)"', re.I)
-_MOST_ERRORS = 5  # of one operation: a list may have one for each of its rows
+_MAX_ERRORS = 5  # of one operation: a list may have one for each of its rows
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def results_in(calls: list[RpcCall], reply: str) -> list[CallResult]:
 def results_of(call: RpcCall, reply: Any) -> list[CallResult]:
     key = "errors" if call.protocol == "graphql" else "error"
     errors = (reply.get(key) if isinstance(reply, dict) else None) or []
-    errors = errors[:_MOST_ERRORS] if isinstance(errors, list) else [errors]
+    errors = errors[:_MAX_ERRORS] if isinstance(errors, list) else [errors]
     failures = [error_result(call.operation, call.arguments, _unwrapped(each)) for each in errors]
     return failures or [CallResult(call.operation, call.arguments)]
 

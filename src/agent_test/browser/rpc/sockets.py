@@ -19,8 +19,8 @@ _NEXT_EVENT = "event"  # an emit without an acknowledgement is answered by an ev
 _SCRIPT = "script"
 _PACKET = re.compile(r"4([0-6])(?:\d+-)?(/[^,]*,?)?(\d*)(.*)", re.S)
 _ID = re.compile(r'"id"\s*:\s*"?([^",}\s]+)')
-_MOST_CHARACTERS = 200_000  # a longer message is data
-_MOST_CALLS = 500
+_MAX_CHARACTERS = 200_000  # a longer message is data
+_MAX_CALLS = 500
 # Field numbers in Streamlit's ForwardMsg.
 _FINISHED, _FOR_A_RERUN = 6, 2
 _EXCEPTIONS = ((5, 3, 8), (10, 3))  # shown in the page, or met as the script was compiled
@@ -74,13 +74,13 @@ class SocketCalls:
             return self._acknowledged(message)
         if not self._calls:
             return []
-        if len(message) > _MOST_CHARACTERS:
+        if len(message) > _MAX_CHARACTERS:
             return [SocketReply(key, []) for key in _ID.findall(message[:200] + message[-100:])]
         return [reply for each in _objects(message) if (reply := self._answered(each))]
 
     def _ask(self, key: str, call: RpcCall, *, promised: bool) -> SocketCall:
         self._calls[key] = call
-        if len(self._calls) > _MOST_CALLS:
+        if len(self._calls) > _MAX_CALLS:
             del self._calls[next(iter(self._calls))]
         return SocketCall(key, call.operation, promised)
 
@@ -131,7 +131,7 @@ class SocketCalls:
         return [self._ask(_space(packet) + packet[3], call, promised=True)]
 
     def _acknowledged(self, message: str) -> list[SocketReply]:
-        if not (packet := _PACKET.match(message[: _MOST_CHARACTERS + 1])):
+        if not (packet := _PACKET.match(message[: _MAX_CHARACTERS + 1])):
             return []
         kind, text = packet[1], packet[4]
         suspect = re.search("error|exception|false|fail", text, re.I) or kind == "4"

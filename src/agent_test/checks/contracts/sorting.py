@@ -20,7 +20,7 @@ from agent_test.model.findings import Expectation
 from agent_test.model.listings import Listing
 
 _CODES = re.compile(r"code|sku|zip|post|phone|version|release|isbn|ref|room|serial|account")
-_MOST_PINNED = 2
+_MAX_PINNED = 2
 UNKNOWN = -1  # as a column
 _STATED = {"ascending": 1, "descending": -1}
 
@@ -236,7 +236,7 @@ def _has_pinned_rows(sort: Sort) -> bool:
     old, new, cells = sort.old.rows, sort.new.rows, sort.new.column(sort.column)
     top = next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(new))
     end = len(new) - (old[-1:] == new[-1:])
-    rest = cells[min(top, _MOST_PINNED + (top < len(new))) : end]
+    rest = cells[min(top, _MAX_PINNED + (top < len(new))) : end]
     return len(rest) < len(cells) and (len(set(rest)) < 2 or bool(Order(rest).directions))
 
 

@@ -9,10 +9,10 @@ from agent_test.browser.locators.candidates import query_for
 from agent_test.browser.locators.choose import query_without_secrets
 from agent_test.browser.network.firewall import Firewall
 from agent_test.browser.network.storage import Storage
-from agent_test.browser.sign_in import FormFiller
-from agent_test.browser.sign_in_steps import SignInRecorder
 from agent_test.browser.tab import Tab
+from agent_test.engine.sign_in.form_filler import FormFiller
 from agent_test.engine.sign_in.form_search import FormLocation, find_form
+from agent_test.engine.sign_in.recorder import SignInRecorder
 from agent_test.model.identity import Credentials, Identity
 from agent_test.model.patterns import fold_ids
 from agent_test.model.proof import harmless_among

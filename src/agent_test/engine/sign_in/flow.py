@@ -6,12 +6,12 @@ from urllib.parse import urljoin
 
 from agent_test.browser.guarded import GuardedBrowser, Launcher
 from agent_test.browser.network.storage import Storage
-from agent_test.browser.sign_in_steps import BY_HAND
 from agent_test.browser.tab import Tab
 from agent_test.config.settings import Settings
 from agent_test.engine.outages import require_answer
 from agent_test.engine.sign_in import http_auth
 from agent_test.engine.sign_in.by_form import FormAuthenticator
+from agent_test.engine.sign_in.recorder import BY_HAND
 from agent_test.engine.sign_in.setup import run_setup
 from agent_test.engine.sign_in.signs import requires_sign_in
 from agent_test.engine.sign_in.state import RemoteSignIn, SignInState

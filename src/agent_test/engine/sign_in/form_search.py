@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urljoin
 
-from agent_test.browser.sign_in import is_test_host
-from agent_test.browser.sign_in_steps import BY_HAND
 from agent_test.browser.tab import Tab
+from agent_test.engine.sign_in.form_filler import is_test_host
+from agent_test.engine.sign_in.recorder import BY_HAND
 from agent_test.engine.sign_in.signs import external_navigations
 from agent_test.model.errors import Blocked
 from agent_test.model.observation import Observation
@@ -27,8 +27,8 @@ from agent_test.policy.login_form import (
     sign_in_likelihood,
 )
 
-_MOST_TRIES = 40
-_MOST_CLICKS = 2  # a menu, and the entry in it
+_MAX_TRIES = 40
+_MAX_CLICKS = 2  # a menu, and the entry in it
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ async def find_form(tab: Tab, url: str) -> FormLocation | None:
     queue = deque(map(FormLocation, dict.fromkeys([url, urljoin(url, "/")])))
     known: set[str] = set()
     forms: dict[object, tuple[SignInLikelihood, FormLocation, str]] = {}
-    for _ in range(_MOST_TRIES):
+    for _ in range(_MAX_TRIES):
         if not queue:
             break
         location = queue.popleft()
@@ -64,7 +64,7 @@ async def find_form(tab: Tab, url: str) -> FormLocation | None:
             return location
         if likelihood:
             forms.setdefault(form.signature, (likelihood, location, page.url))
-        elif len(location.clicks) < _MOST_CLICKS and tab.owns(page.url):
+        elif len(location.clicks) < _MAX_CLICKS and tab.owns(page.url):
             queue += _next_locations(tab, location, page, known)
     best = [each for each in forms.values() if each[0] == max(e[0] for e in forms.values())]
     if len(best) > 1:

@@ -16,7 +16,7 @@ from agent_test.model.urls import origin_of
 from agent_test.policy import lexicon
 from agent_test.policy.login_form import is_dead_end, offers_sign_out, sign_in_link
 
-_MOST_PAGES = 12
+_MAX_PAGES = 12
 _NO_SUCH_PAGE = "agent-test-no-such-page"
 
 
@@ -42,7 +42,7 @@ async def sees_more_than_a_visitor(
         for url in filter(None, links)
         if origin_of(url) == origin_of(start) and route_path(url) != route_path(start)
     }
-    for url in list(others.values())[:_MOST_PAGES]:
+    for url in list(others.values())[:_MAX_PAGES]:
         if await _differs_signed_out(state, url, await state.load(url)):
             return True
     return False

@@ -44,7 +44,7 @@ _GRANTS = re.compile(
     r"|einladung|partage|compartir|convite)(?P<plural>s?)\b"
 )
 _ASSET = re.compile(r"\.([cm]?[jt]sx?|css|map|vue|png|jpe?g|gif|svg|webp|avif|woff2?|wasm|html)$")
-_MOST_LEVELS = 12
+_MAX_LEVELS = 12
 
 
 class FoundSecret(NamedTuple):
@@ -111,7 +111,7 @@ def _in_data(name: str, data: Any, *, suspect: bool, level: int) -> Iterator[Fou
             return
     if isinstance(data, str):
         yield from _in_text(name, _SCHEME.sub("", data), suspect=suspect)
-    elif isinstance(data, dict | list) and level < _MOST_LEVELS:
+    elif isinstance(data, dict | list) and level < _MAX_LEVELS:
         suspect = (suspect and level > 0) or bool(_SIGN_IN_NAME.search(_words(name)))
         for key, item in _members(name, data):
             yield from _in_data(key, item, suspect=suspect, level=level + 1)

@@ -59,7 +59,7 @@ _URL = re.compile(r"(?:\b(?:https?|wss?)://|(?<![\w<])/)[^\s\"'<>]*")
 # An app is often served under its name, which may be its password too: /grafana/.
 _HOST_AND_SECTION = re.compile(r"(?:\b(?:https?|wss?)://[^\s/?#]*/?|(?<![\w<*])/)[\w.-]*")
 _LONG_SEGMENT = re.compile(r"(?<=/)[\w~%=-][\w.~%=-]{14,}[\w~=-]")
-_MOST_BODY_CHARACTERS = 20_000
+_MAX_BODY_CHARACTERS = 20_000
 
 
 class Masker:
@@ -78,7 +78,7 @@ class Masker:
         """Remembers the credentials in a request, since the app may repeat them."""
         for name, value in request.headers.items():
             self._learn(secrets_in_header(name, value))
-        for text in (request.url, (request.body or "")[:_MOST_BODY_CHARACTERS]):
+        for text in (request.url, (request.body or "")[:_MAX_BODY_CHARACTERS]):
             for found in (*_PARAMETER.finditer(text), *_JSON_FIELD.finditer(text)):
                 name, value = found["name"], found["value"]
                 # What a step has typed into a form is shorter, or not random.

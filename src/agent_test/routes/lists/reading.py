@@ -24,7 +24,7 @@ _BULLET = re.compile(r"^([-*+•]|\d+[.)])\s+(\[[ xX]\]\s+)?")
 _QUOTES = "\"'`“”‘’"
 _HEADERS = ("route", "routes", "path", "paths", "url", "urls")
 _JSON_KEYS = ("path", "route", "url")
-_MOST_MEGABYTES = 50
+_MAX_MEGABYTES = 50
 _USUAL_ROUTES = Limits().routes
 _ENTRIES_PER_ROUTE = 25  # many addresses may fold into one route
 
@@ -39,7 +39,7 @@ class RouteList(NamedTuple):
 def read_route_list(path: Path, most_routes: int = _USUAL_ROUTES) -> RouteList:
     """Only as much of a long list is read as a run of `most_routes` can use."""
     most = _ENTRIES_PER_ROUTE * max(most_routes, _USUAL_ROUTES)
-    text, is_cut = read_start(path, _MOST_MEGABYTES * MEGABYTE)
+    text, is_cut = read_start(path, _MAX_MEGABYTES * MEGABYTE)
     start = text[:1000].lstrip() or text.lstrip()
     if start.startswith("<") and not start.startswith("<!--"):
         found = _from_sitemap(path, text.lstrip(), is_cut=is_cut)
@@ -56,7 +56,7 @@ def read_route_list(path: Path, most_routes: int = _USUAL_ROUTES) -> RouteList:
         raise BadInput(f"{path} lists no pages. Give one path to a line, such as /orders.")
     limit = (
         f"only the first {len(head):,} entries of {path.name} were read: a list is read up to "
-        f"{_MOST_MEGABYTES} MB, and a run takes at most {most_routes:,} routes (limits.routes)"
+        f"{_MAX_MEGABYTES} MB, and a run takes at most {most_routes:,} routes (limits.routes)"
     )
     return RouteList(routes, [limit] if is_cut or next(found, None) else [])
 

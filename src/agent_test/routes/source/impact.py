@@ -18,7 +18,7 @@ _NOT_OF_THE_APP = re.compile(
     re.VERBOSE,
 )
 _PROSE = re.compile(r"^docs?/.*\.(md|rst|png|jpe?g|gif|svg)$")
-_MOST_LINKS = 4  # of a chain of files, in a reason
+_MAX_LINKS = 4  # of a chain of files, in a reason
 
 
 @dataclass(frozen=True)
@@ -133,7 +133,7 @@ class _Graph:
                 ways += [(table,)] if table in causes else [(*chains[f], table) for f in shared]
             if ways:
                 first, *rest = min(ways, key=lambda way: (len(way), way))
-                rest = rest if len(rest) <= _MOST_LINKS else [*rest[:2], "…", rest[-1]]
+                rest = rest if len(rest) <= _MAX_LINKS else [*rest[:2], "…", rest[-1]]
                 found[route] = causes[first] + (f", used by {' → '.join(rest)}" if rest else "")
         return found
 

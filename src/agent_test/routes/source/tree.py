@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agent_test.model.errors import BadInput
 
-_MOST_BYTES = 2_000_000  # anything larger was generated
+_MAX_BYTES = 2_000_000  # anything larger was generated
 _NEVER_SOURCE = frozenset(("node_modules", "bower_components", "site-packages", "__pycache__"))
 # These are also fine names for a page, so they are left out only beside a manifest.
 _BUILT = frozenset(("dist", "build", "out", "coverage", "storybook-static", "htmlcov"))
@@ -48,8 +48,8 @@ class SourceTree:
         try:
             if file not in self._known or not path.is_file():
                 return b""
-            if path.stat().st_size > _MOST_BYTES:
-                self.gaps.append(f"{file}: it has over {_MOST_BYTES:,} bytes, and was not read")
+            if path.stat().st_size > _MAX_BYTES:
+                self.gaps.append(f"{file}: it has over {_MAX_BYTES:,} bytes, and was not read")
                 return b""
             return path.read_bytes()
         except OSError:

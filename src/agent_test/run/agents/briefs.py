@@ -12,8 +12,8 @@ from agent_test.model.text import quoted
 from agent_test.model.urls import address_of
 from agent_test.run.agents.pictures import ReviewImage, cut_into_slices
 
-_MOST_ADDRESSES = 6
-_MOST_LEADS = 12
+_MAX_ADDRESSES = 6
+_MAX_LEADS = 12
 _PER_LINE = 4
 _STOPPED = "we stopped its request, so whatever error or spinner followed is our doing"
 _BASELINES = {
@@ -47,7 +47,7 @@ def tester_job(
         "The page": list(_page(result)),
         "Bugs that are reported already": [_known(f) for f in _bugs(result)] or ["none"],
         "Leads: what looks wrong to the script, but may be right": [
-            _known(lead) for lead in result.leads[:_MOST_LEADS]
+            _known(lead) for lead in result.leads[:_MAX_LEADS]
         ],
         "Seen once, but not again": [_known(finding) for finding in result.unconfirmed],
         "Not reached by the script": [
@@ -168,7 +168,7 @@ def _page(result: RouteResult) -> Iterator[str]:
     if page.tabs:
         yield f"tabs: {', '.join(map(quoted, page.tabs))}"
     if result.urls:
-        yield f"addresses loaded: {' '.join(map(address_of, result.urls[:_MOST_ADDRESSES]))}"
+        yield f"addresses loaded: {' '.join(map(address_of, result.urls[:_MAX_ADDRESSES]))}"
 
 
 def _with_paths(nodes: Iterable[ActionNode], path: str = "") -> Iterator[tuple[str, ActionNode]]:

@@ -12,7 +12,7 @@ from PIL import Image
 MAX_PER_REVIEWER = 30
 SLICE = 25
 _TOO_FEW = 2
-MOST_PIXELS = 2000  # on a side: the API refuses more in a request with many pictures
+MAX_PIXELS = 2000  # on a side: the API refuses more in a request with many pictures
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 # It shows the app's first page, whatever the route, so its faults would be reported on every one.
@@ -47,9 +47,9 @@ def distinct_images(folder: Path, copies: Path) -> list[ReviewImage]:
             by_content[content].duplicates.append(path.name)
             continue
         by_content[content] = ReviewImage(path)
-        if max(image.size) > MOST_PIXELS:
+        if max(image.size) > MAX_PIXELS:
             copies.mkdir(parents=True, exist_ok=True)
-            image.thumbnail((MOST_PIXELS, MOST_PIXELS))
+            image.thumbnail((MAX_PIXELS, MAX_PIXELS))
             image.save(copies / path.name)
             by_content[content].path = copies / path.name
     return list(by_content.values())

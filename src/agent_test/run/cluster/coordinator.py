@@ -20,7 +20,7 @@ from agent_test.sweep.run_store import RunStore
 _WAIT_SECONDS = 60.0  # for a worker, when there is none
 _POLL_SECONDS = 0.5
 _IDLE_SECONDS = 0.1
-_MOST_FAILURES = 3  # in a row, for one worker
+_MAX_FAILURES = 3  # in a row, for one worker
 _NOT_ENCRYPTED = (
     "The sign-in goes to the workers unencrypted. On a network that others can read, use a "
     "tls:// cluster."
@@ -162,7 +162,7 @@ class _Coordinator:
 
     def _count_failure(self, address: str, why: str) -> None:
         self._failures[address] += 1
-        if self._failures[address] > _MOST_FAILURES:
+        if self._failures[address] > _MAX_FAILURES:
             self._leave_out(address, why)
 
     def _leave_out(self, address: str, why: str) -> None:

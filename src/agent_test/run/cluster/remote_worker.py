@@ -19,7 +19,7 @@ from agent_test.run.cluster.messages import (
     unpack,
 )
 
-_MOST_TABS = 4
+_MAX_TABS = 4
 _END_SECONDS = 25.0
 
 
@@ -34,7 +34,7 @@ class RemoteWorker:
         self.address = address
         self.is_ready = asyncio.Event()
         self._client = client
-        self._tabs = min(2 * threads, _MOST_TABS)
+        self._tabs = min(2 * threads, _MAX_TABS)
         self._key = f"agent_test-{secrets.token_hex(8)}"
         self._tasks = itertools.count(1)
 

@@ -15,7 +15,7 @@ from agent_test.run.cluster.messages import RouteTask, TaskResult
 from agent_test.sweep.route_order import free_routes, stop_if_mostly_starved, was_starved
 from agent_test.sweep.run_store import RunStore
 
-_MOST_LOSSES = 3
+_MAX_LOSSES = 3
 
 
 class RouteQueue:
@@ -91,10 +91,10 @@ class RouteQueue:
         """For a route whose worker was lost. After a few losses it fails instead."""
         self._in_flight.remove(route)
         self._losses[route] += 1
-        if self._losses[route] < _MOST_LOSSES:
+        if self._losses[route] < _MAX_LOSSES:
             self._site.emit(Notice(f"{route} will be tested again: {why}."))
             return
-        reason = f"it was begun {_MOST_LOSSES} times, and never finished; the last time, {why}"
+        reason = f"it was begun {_MAX_LOSSES} times, and never finished; the last time, {why}"
         self._run_store.fail(route, reason)
         self._site.emit(Notice(f"{route} could not be tested: {reason}."))
 

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from urllib.parse import urlsplit
 
 from agent_test.checks.flaws import got_an_http_error
-from agent_test.engine.outage_pages import MOST_CONTROLS
+from agent_test.engine.outage_pages import MAX_CONTROLS
 from agent_test.engine.site import Site
 from agent_test.model.findings import Finding
 from agent_test.model.fingerprints import fingerprint_anywhere, headline
@@ -131,4 +131,4 @@ def _labels(result: RouteResult) -> list[str]:
 
 
 def _is_full(page: Snapshot) -> bool:
-    return page.info.row_count > 1 or sum(not c.shared for c in page.controls) > MOST_CONTROLS
+    return page.info.row_count > 1 or sum(not c.shared for c in page.controls) > MAX_CONTROLS

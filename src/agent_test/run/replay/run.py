@@ -33,7 +33,7 @@ if TYPE_CHECKING:  # it loads Playwright
     from agent_test.sweep.replay.verdict import ReplayVerdict
 
 _LISTS = ("findings", "ignored", "unconfirmed")
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 _HEADED_SECONDS = 60
 _OUTCOMES = {
     "fixed": ("Fixed", DONE),
@@ -212,8 +212,8 @@ def _choose(given: str, findings: list[Finding], folder: OutputFolder) -> Findin
         return by_id[matches[0]]
     if not by_id:
         raise BadInput(f"The run in {folder.root} has no findings.")
-    near = matches or difflib.get_close_matches(wanted[:80], by_id, _MOST_NAMED, cutoff=0)
-    lines = [f"{each}: {printable(by_id[each].title)}" for each in near[:_MOST_NAMED]]
+    near = matches or difflib.get_close_matches(wanted[:80], by_id, _MAX_NAMED, cutoff=0)
+    lines = [f"{each}: {printable(by_id[each].title)}" for each in near[:_MAX_NAMED]]
     problem = (
         f'{len(matches)} ids start with "{wanted}". Give more of it:'
         if matches

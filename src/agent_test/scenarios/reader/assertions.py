@@ -30,7 +30,7 @@ VISUAL_KEYS = ("name", "max_diff", "mask", "full_page")
 
 _OF_AN_ELEMENT = ("visible", "count", "value", "state")
 _OF_THE_PAGE = ("url", "title", "no_errors", "assertion")
-_MOST_WITHOUT_PERCENT_SIGN = 0.05
+_MAX_WITHOUT_PERCENT_SIGN = 0.05
 _SWITCH = re.compile(r"(?i)true|false|yes|no|on|off")
 
 
@@ -162,6 +162,6 @@ def _visual(value: Value, locator: Locator | None) -> VisualCheck:
 
 def _max_diff(value: Value) -> float:
     """Someone who writes 0.5 or 1 may mean a percentage, and would get a check that never fails."""
-    if (part := fraction(value)) > _MOST_WITHOUT_PERCENT_SIGN and "%" not in as_typed(value):
+    if (part := fraction(value)) > _MAX_WITHOUT_PERCENT_SIGN and "%" not in as_typed(value):
         raise value.wrong("given with a percent sign, as in 0.5%")
     return part

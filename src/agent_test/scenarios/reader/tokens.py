@@ -16,7 +16,7 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _DECLARATION = re.compile(r"(?<![\w-])(--[\w-]+)\s*:([^;{}]*)(?=[;}]|\Z)")
 _VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,((?:[^()]|\([^()]*\))*))?\)")
 _ALIAS = re.compile(r"\{([^{}]+)\}")
-_MOST_ALIASES = 20  # one behind the other
+_MAX_ALIASES = 20  # one behind the other
 _LONGEST_VALUE = 4000
 _WEIGHTS = {
     name: str(100 * hundreds)
@@ -56,7 +56,7 @@ def _from_css(text: str) -> Iterator[Token]:
     declared = [(name, value.replace("!important", "").strip()) for name, value in found]
     first = dict(reversed(declared))
     for name, value in declared:
-        for _ in range(_MOST_ALIASES):
+        for _ in range(_MAX_ALIASES):
             if "var(" not in value or len(value) > _LONGEST_VALUE:
                 break
             value = _VARIABLE.sub(lambda used: first.get(used[1]) or used[2] or used[0], value)
@@ -79,7 +79,7 @@ def _from_json(data: object) -> Iterator[Token]:
         name = alias[1] if alias[1] in raw else alias[1].removesuffix(".value")
         if name not in raw:
             raise _Unreadable(f"{chain[-1]} refers to {name}, and there is no such token.")
-        if name in chain or len(chain) > _MOST_ALIASES:
+        if name in chain or len(chain) > _MAX_ALIASES:
             raise _Unreadable(f"the aliases of {chain[0]} form a cycle.")
         return resolved(raw[name][0], (*chain, name))
 

@@ -19,7 +19,7 @@ from agent_test.suite.agents.recording import AgentRecorder
 from agent_test.suite.records import PlannedScenario, Recording
 
 GENERATOR = "suite-generator"
-_MOST_STEPS = 60
+_MAX_STEPS = 60
 
 
 @dataclass(frozen=True)
@@ -139,9 +139,9 @@ class GeneratorJob:
         assertions = [step.assertion.kind for step in steps[last_action:] if step.assertion]
         if not set(assertions) - {"no-errors"}:
             raise ResultRejected("End with an `expect` of what the last step should bring about.")
-        if len(steps) > _MOST_STEPS:
+        if len(steps) > _MAX_STEPS:
             raise ResultRejected(
-                f"A test has at most {_MOST_STEPS} steps. `start` again, with no detour."
+                f"A test has at most {_MAX_STEPS} steps. `start` again, with no detour."
             )
         if any(MASK in step.describe() for step in steps):
             raise ResultRejected(

@@ -12,8 +12,8 @@ from agent_test.model.events import Listener, Notice
 from agent_test.model.text import counted
 from agent_test.suite.targets.model import Target
 
-MOST_CHARACTERS = 24_000  # of one document
-MOST_IN_TOTAL = 72_000  # for all of them
+MAX_CHARACTERS = 24_000  # of one document
+MAX_IN_TOTAL = 72_000  # for all of them
 _LEAST = 1_000  # a shorter scrap of a document is of no use
 _SKIPPED_FOLDERS = frozenset({"node_modules", ".git", ".venv", "venv", "__pycache__", ".auth"})
 _SECRET_FILES = re.compile(r"^\.env\b|\.(env|pem|key|p12|pfx|har)$|^id_(rsa|ecdsa|ed25519)")
@@ -46,7 +46,7 @@ class GroundingDocument:
 
 def read_grounding(target: Target, emit: Listener) -> list[GroundingDocument]:
     documents: list[GroundingDocument] = []
-    room, left_out = MOST_IN_TOTAL, 0
+    room, left_out = MAX_IN_TOTAL, 0
     for kind, path in _files(target, emit):
         name = _name(path, target.root)
         if room < _LEAST:
@@ -57,7 +57,7 @@ def read_grounding(target: Target, emit: Listener) -> list[GroundingDocument]:
         except BadInput as error:
             emit(Notice(f"Left out of the planner's documents: {error}"))
             continue
-        most = min(MOST_CHARACTERS, room)
+        most = min(MAX_CHARACTERS, room)
         if len(text) > most:
             emit(Notice(f"Planning reads only the first {most:,} characters of {name}."))
         if text:

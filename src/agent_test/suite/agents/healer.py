@@ -9,7 +9,7 @@ from agent_test.model.secrets.masking import Masker
 from agent_test.suite.healing.repairs import RepairCase, RepairChoice
 
 HEALER = "suite-healer"
-_MOST_CANDIDATES = 120
+_MAX_CANDIDATES = 120
 
 
 class HealerJob:
@@ -18,7 +18,7 @@ class HealerJob:
     def __init__(self, case: RepairCase, masker: Masker) -> None:
         mask = masker.text
         self._case, self._masker = case, masker
-        self._candidates = case.candidates[:_MOST_CANDIDATES]
+        self._candidates = case.candidates[:_MAX_CANDIDATES]
         self.pick: RepairChoice | None = None
         self.job = Job(
             agent=HEALER,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from agent_test.model.urls import address_of
 from agent_test.suite.explore.perception import with_few_rows
 
-MOST_CHARACTERS = 36_000  # characters, for all pages
+MAX_CHARACTERS = 36_000  # characters, for all pages
 _LEAST_SHARE = 300
 _LONGEST_LINE = 160
 
@@ -54,7 +54,7 @@ def _shortened(pages: Sequence[PageOutline]) -> list[PageOutline]:
     """A line that nearly all pages have, as of a menu, is shown with the first of them only."""
     spread = Counter(line for page in pages for line in set(page.lines))
     shown: set[str] = set()
-    fitted, room = [], MOST_CHARACTERS
+    fitted, room = [], MAX_CHARACTERS
     for index, page in enumerate(pages):
         share = min(room, max(_LEAST_SHARE, room // (len(pages) - index)))
         new = [line for line in dict.fromkeys(page.lines) if line not in shown]

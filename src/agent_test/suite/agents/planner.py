@@ -20,8 +20,8 @@ from agent_test.suite.plan.rules import sorted_by_stage
 from agent_test.suite.records import PlannedScenario, RequirementLink, SuitePlan
 
 PLANNER = "suite-planner"
-_MOST_RECORDED = 80  # that the prompt lists
-_MOST_PROBLEMS = 12
+_MAX_RECORDED = 80  # that the prompt lists
+_MAX_PROBLEMS = 12
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,9 @@ class PlannerJob:
                     for page in self._pages
                 ],
                 "RECORDED": [
-                    mask(_summary(each)) for each in request.draft.scenarios[:_MOST_RECORDED]
+                    mask(_summary(each)) for each in request.draft.scenarios[:_MAX_RECORDED]
                 ],
-                "DECLINED": request.draft.declined[:_MOST_RECORDED],
+                "DECLINED": request.draft.declined[:_MAX_RECORDED],
             },
             schema="suite-plan-result.schema.json",
         )
@@ -102,7 +102,7 @@ class PlannerJob:
         gaps = result.get("outOfScope", [])
         problems = [*self._mistakes(new, reused, kept), *self._omissions([*new, *kept], gaps)]
         if problems:
-            raise ResultRejected(*problems[:_MOST_PROBLEMS])
+            raise ResultRejected(*problems[:_MAX_PROBLEMS])
         changes = {
             "summary": masker.text(result["summary"]),
             "scenarios": [*kept, *map(masker.record, new)],

@@ -23,8 +23,8 @@ from agent_test.suite.records import StageId
 from agent_test.sweep.control_groups import stable_name
 
 NO_MATCH = "zzqx"
-_MOST_SETUP_STEPS = 8
-_MOST_OF_A_KIND = {"link": 6, "fold": 1, "hover": 1}
+_MAX_SETUP_STEPS = 8
+_MAX_OF_A_KIND = {"link": 6, "fold": 1, "hover": 1}
 _ALIKE = 2  # scenarios for one kind of control, over all routes
 _OF_A_KIND_ON_A_ROUTE = {"search": 1, "no-match": 1, "sort": 1, "page": 1, "record": 1, "link": 2}
 _EDGE = ("no-match", "message", "dismiss")
@@ -102,7 +102,7 @@ def drafts_from(use: ControlUse, site: Site) -> list[ScenarioDraft]:
     last = use.observations[-1]
     if use.faulty or last.native or last.popups or not site.contains(last.after.url):
         return []
-    if len(use.path) > _MOST_SETUP_STEPS or len(use.observations) < len(use.steps):
+    if len(use.path) > _MAX_SETUP_STEPS or len(use.observations) < len(use.steps):
         return []
     # Whether the page started with no data is not known here. The dry run finds out.
     action = action_of(use.control, use.path, use.observations, site, starts_empty=True)
@@ -174,7 +174,7 @@ def ranked(drafts: Iterable[ScenarioDraft], home: str) -> list[ScenarioDraft]:
             each
             for each in left
             if each is not best and taken["widget", each.widget] < _ALIKE
-            if taken["kind", each.kind] < _MOST_OF_A_KIND.get(each.kind, len(shortest))
+            if taken["kind", each.kind] < _MAX_OF_A_KIND.get(each.kind, len(shortest))
             if taken[each.route, each.kind] < _OF_A_KIND_ON_A_ROUTE.get(each.kind, 3)
         ]
     return order

@@ -17,10 +17,10 @@ from agent_test.suite.explore.drafts import ScenarioDraft, distance, drafts_from
 from agent_test.suite.explore.dry_run import DryRunner, NotATest
 from agent_test.suite.explore.perception import Journey, PerceivedPage, Perception
 
-MOST_PAGES = 30
-MOST_ACTIONS = 30
+MAX_PAGES = 30
+MAX_ACTIONS = 30
 _AT_ONCE = 3
-_MOST_NAMED = 12
+_MAX_NAMED = 12
 
 
 @dataclass
@@ -103,8 +103,8 @@ async def build_perception(
     actions = ranked(faultless, home)
     site.emit(Notice("Replaying the sweep's actions to find stable assertions."))
     rejected: dict[str, str] = {}
-    journeys = await _journeys(runner, pages, MOST_PAGES, rejected)
-    journeys += await _journeys(runner, actions, max(MOST_ACTIONS, least), {})
+    journeys = await _journeys(runner, pages, MAX_PAGES, rejected)
+    journeys += await _journeys(runner, actions, max(MAX_ACTIONS, least), {})
     journeys += written or []
     perceived = []
     for number, path in enumerate(filter(runner.pages.__contains__, routes), 1):
@@ -188,8 +188,8 @@ def _gaps(
 
 
 def _some(names: Sequence[str]) -> str:
-    rest = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + rest
+    rest = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
+    return ", ".join(names[:_MAX_NAMED]) + rest
 
 
 def _descriptions(steps: Iterable[Step]) -> tuple[str, ...]:

@@ -16,9 +16,9 @@ from agent_test.model.steps import Locator
 from agent_test.suite.records import Recording, StageId
 
 PERCEPTION = "perception.json"
-_MOST_ELEMENTS = 120
+_MAX_ELEMENTS = 120
 _LONGEST_TREE = 20_000
-_MOST_ROWS = 12
+_MAX_ROWS = 12
 
 
 class PerceivedElement(CamelRecord):
@@ -72,7 +72,7 @@ def perceived_page(target: str, page: Snapshot, tree: str) -> PerceivedPage:
         title=page.info.title,
         accessibility_tree=with_few_rows(tree)[:_LONGEST_TREE],
         dom_summary=page.text,
-        elements=[_element(each) for each in own_first[:_MOST_ELEMENTS]],
+        elements=[_element(each) for each in own_first[:_MAX_ELEMENTS]],
     )
 
 
@@ -93,9 +93,9 @@ def with_few_rows(tree: str) -> str:
         if depth <= row_depth or row_depth < 0:
             is_row = re.match(r" *- '?row\b", line) is not None
             rows, row_depth = (rows + 1, depth) if is_row else (0, -1)
-            if rows == _MOST_ROWS + 1:
+            if rows == _MAX_ROWS + 1:
                 kept.append(f"{' ' * depth}- text: (more rows are left out)")
-        if rows <= _MOST_ROWS:
+        if rows <= _MAX_ROWS:
             kept.append(line)
     return "\n".join(kept)
 

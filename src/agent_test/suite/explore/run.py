@@ -30,7 +30,7 @@ from agent_test.sweep.writes.write_tab import WriteNotTried
 from agent_test.sweep.writes.writer import Writer, open_writer
 
 _SAMPLING_LIMITS = {"actions_per_route": 30, "examples_per_route": 2, "query_pairs_per_route": 0}
-_MOST_WRITES = 5  # forms that are sent
+_MAX_WRITES = 5  # forms that are sent
 
 
 def sampling_limits(limits: Limits) -> Limits:
@@ -93,7 +93,7 @@ async def _writes(
     )
     async with open_writer(engine, folder) as writer:
         for candidate in candidates:
-            if candidate.route in tried or len(tried) >= _MOST_WRITES:
+            if candidate.route in tried or len(tried) >= _MAX_WRITES:
                 continue
             with contextlib.suppress(WriteNotTried, NotATest):
                 if draft := await _filled_in(writer, candidate):

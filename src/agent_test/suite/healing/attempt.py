@@ -41,7 +41,7 @@ from agent_test.suite.healing.repairs import (
 )
 from agent_test.suite.records import Recording
 
-_MOST_CANDIDATES = 20
+_MAX_CANDIDATES = 20
 _RUNNER_TIMEOUT = 4.0  # seconds; an assertion gets 5 in Playwright, and up to 10 in our suites
 _HYDRATION_SECONDS = 2  # for scripts to take hold of controls that are already drawn
 
@@ -175,7 +175,7 @@ class HealingAttempt:
             for each in eligible
             if (index, each.control.css) not in self.failing_test.tried_controls
         ]
-        eligible = eligible[:_MOST_CANDIDATES]
+        eligible = eligible[:_MAX_CANDIDATES]
         answer = None
         if chosen := clear_choice(eligible):
             why = f"it has the same {', '.join(chosen.shares)}".replace("wording", "sort of name")

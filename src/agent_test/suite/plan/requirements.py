@@ -19,7 +19,7 @@ _COMMON = frozenset(
 _HEADING = re.compile(r"#{1,6}\s+(.+?)[\s#]*$")
 _LEAST_SHARED = 2
 _NEAR_THE_BEST = 0.8
-_MOST_TRACES = 2
+_MAX_TRACES = 2
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def link_requirements(
                 scores.append((weight, passage.trace))
         scores.sort(key=lambda each: -each[0])
         near = [each for weight, each in scores if weight >= _NEAR_THE_BEST * scores[0][0]]
-        scenario.traces_to[:0] = near[:_MOST_TRACES]
+        scenario.traces_to[:0] = near[:_MAX_TRACES]
 
 
 def _stem(word: str) -> str:

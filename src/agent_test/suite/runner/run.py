@@ -31,7 +31,7 @@ from agent_test.suite.writing.manifest import Manifest, current_path, read_manif
 from agent_test.suite.writing.project import root_of
 
 _CANNOT_START = re.compile(r"Cannot start the suite: (.*)")
-_MOST_ERROR_CHARACTERS = 2000
+_MAX_ERROR_CHARACTERS = 2000
 # These would let whatever started us steer the runner.
 _NOT_INHERITED = ("PYTEST_", "PYTHONPATH", "PLAYWRIGHT_JSON_OUTPUT", "FORCE_COLOR", CONSENT)
 
@@ -68,7 +68,7 @@ def run_tests(
     results: dict[str, ScenarioResult] = {}
     for outcome in report.outcomes:
         result = _result(outcome, manifest, root, report)
-        result.error = mask(result.error)[:_MOST_ERROR_CHARACTERS]
+        result.error = mask(result.error)[:_MAX_ERROR_CHARACTERS]
         known = results.get(result.id)  # the user's config may run it in several browsers
         if (only is None or result.id in only) and not (known and known.status == "failed"):
             results[result.id] = result
@@ -105,7 +105,7 @@ def _run(root: Path, language: Language, options: RunnerOptions, files: list[str
         if reason := _CANNOT_START.search(printed):
             raise Blocked(f"The suite in {root} cannot start. {reason[1].strip(' !')}")
         raise BadInput(
-            f"The runner could not run the suite in {root}:\n{printed[-_MOST_ERROR_CHARACTERS:]}\n"
+            f"The runner could not run the suite in {root}:\n{printed[-_MAX_ERROR_CHARACTERS:]}\n"
             "Correct the file that it names. If you delete a generated one, it is written anew."
         )
     return report

@@ -52,7 +52,7 @@ _FILES = {
         "support/sign_in.py",
     ),
 }
-_MOST_PATIENCE_MS = 10_000  # for one action or assertion
+_MAX_PATIENCE_MS = 10_000  # for one action or assertion
 _ELECTRON = {"ts": "support/electron.ts", "python": "support/electron.py"}
 _WEB = {"ts": "support/network.ts", "python": "support/network.py"}
 
@@ -237,7 +237,7 @@ def _project_files(project: SuiteProject, dialect: Dialect, root: Path) -> dict[
         "cwd": relative_to(root, sign_in.cwd or Path.cwd()),
         "executable": f"./{relative_to(root, executable)}" if is_near else executable.as_posix(),
         "app_cwd": relative_to(root, cwd),
-        "patience": min(project.timeout_ms, _MOST_PATIENCE_MS),
+        "patience": min(project.timeout_ms, _MAX_PATIENCE_MS),
         "notices": [
             "page." + ".".join(dialect.chain(query_for(each).hops)) for each in project.notices
         ],

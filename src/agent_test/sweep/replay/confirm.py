@@ -17,7 +17,7 @@ from agent_test.sweep.replay.playback import SHORT_WAIT, Replay, replay_steps, s
 from agent_test.sweep.replay.proof import proof_of
 
 _OF_A_REQUEST = ("http-4xx", "http-5xx")
-_MOST_PARAMETERS = 6
+_MAX_PARAMETERS = 6
 
 
 async def confirm(
@@ -170,7 +170,7 @@ async def _with_fewest_parameters(finding: Finding, tab: Tab, site: Site) -> Fin
     query = parts.query.split("&")
     if (symptom := await failure(query)) is None:
         return finding
-    for parameter in query[:_MOST_PARAMETERS]:
+    for parameter in query[:_MAX_PARAMETERS]:
         fewer = [each for each in query if each != parameter]
         still = await failure(fewer)
         if still and still.message == symptom.message:

@@ -6,13 +6,13 @@ from agent_test.model.fingerprints import headline
 from agent_test.model.page import Snapshot
 from agent_test.model.proof import Landmarks
 
-_MOST_CONTROLS = 20
-_MOST_WORDS = 30
+_MAX_CONTROLS = 20
+_MAX_WORDS = 30
 
 
 def landmarks_of(page: Snapshot) -> Landmarks:
-    text = " ".join(page.text.split()[:_MOST_WORDS])
-    return Landmarks(headline=headline(page), text=text, controls=_own_names(page)[:_MOST_CONTROLS])
+    text = " ".join(page.text.split()[:_MAX_WORDS])
+    return Landmarks(headline=headline(page), text=text, controls=_own_names(page)[:_MAX_CONTROLS])
 
 
 def has_kept(page: Snapshot, landmarks: Landmarks) -> bool:

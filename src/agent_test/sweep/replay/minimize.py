@@ -10,8 +10,8 @@ from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.sweep.replay.playback import SHORT_WAIT, Replay
 
-_MOST_TRIALS = 8
-_MOST_SECONDS = 20.0
+_MAX_TRIALS = 8
+_MAX_SECONDS = 20.0
 _MAY_COME_LATE = ("js-error", "console-error", "http-4xx", "http-5xx", "request-failed")
 _WAITED_OUT = ("hang", "slow", "stuck-loading")  # each trial that shows one takes seconds
 
@@ -21,8 +21,8 @@ async def minimize(
 ) -> Replay:
     """`attempt` gives the replay of some steps, if they show the finding."""
     assert replay.symptom is not None
-    most = 2 if replay.symptom.kind in _WAITED_OUT else _MOST_TRIALS
-    give_up = time.monotonic() + _MOST_SECONDS
+    most = 2 if replay.symptom.kind in _WAITED_OUT else _MAX_TRIALS
+    give_up = time.monotonic() + _MAX_SECONDS
     tried: list[Steps] = [replay.steps]
     while len(tried) <= most and time.monotonic() < give_up:
         steps = next((each for each in _shorter(replay, masker) if each not in tried), None)

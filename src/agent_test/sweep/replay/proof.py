@@ -24,7 +24,7 @@ from agent_test.sweep.replay.landmarks import landmarks_of
 from agent_test.sweep.replay.playback import Replay
 
 _OF_A_REQUEST = ("http-4xx", "http-5xx", "request-failed", "broken-image")
-_MOST_SHAPES = 40
+_MAX_SHAPES = 40
 
 
 def proof_of(take: Replay, by: Literal["check", "text", "steps"] = "check") -> Proof:
@@ -113,7 +113,7 @@ def passed_in(observations: Sequence[Observation]) -> list[PassedRequest]:
                     {} if message is None else {message_digest(message): None}
                 )
     return [
-        PassedRequest(method=method, path=path, shapes=list(digests)[:_MOST_SHAPES])
+        PassedRequest(method=method, path=path, shapes=list(digests)[:_MAX_SHAPES])
         for (method, path), digests in shapes.items()
     ]
 

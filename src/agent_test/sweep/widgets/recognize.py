@@ -13,7 +13,7 @@ from agent_test.model.patterns import route_path
 from agent_test.policy import lexicon
 from agent_test.sweep.links import is_harmless
 
-MOST_VALUES = 5
+MAX_VALUES = 5
 
 
 def is_usable(control: Control) -> bool:
@@ -126,7 +126,7 @@ def filters_of(home: Snapshot, usable: list[Control]) -> list[tuple[Control, lis
         else:
             continue
         if values := [each for each in values if not lexicon.is_destructive(each)]:
-            found.append((control, values[:MOST_VALUES]))
+            found.append((control, values[:MAX_VALUES]))
     return sorted(found, key=lambda each: not each[1])
 
 

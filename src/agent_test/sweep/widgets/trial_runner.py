@@ -23,7 +23,7 @@ _SECONDS = (6, 40)
 # Other checks count on the walk's choice of steps: a trial may well click what is chosen already.
 _REPORTED_KINDS = ("wrong-behavior", "js-error", "http-5xx")
 _A_WHILE = Step(action="wait", value="3")
-_MOST_WATCHED = 4
+_MAX_WATCHED = 4
 _LOST = "the sign-in or the app was lost while its widgets were tested"
 
 
@@ -239,7 +239,7 @@ async def _downgrade_if_data_is_live(walk: Walk, navigator: Navigator) -> None:
         is_file = finding.expectation is not None and finding.expectation.rule == "export-holds"
         start = finding.steps[0].target
         url = start if is_file or route_path(start) == route_path(finding.url) else finding.url
-        if url not in live and len(live) < _MOST_WATCHED:
+        if url not in live and len(live) < _MAX_WATCHED:
             trace = await navigator.play((navigate(url), _A_WHILE, navigate(url)), stop_at=())
             first, *later = (_data(each.after) for each in trace.observations)
             live[url] = any(each != first for each in later)

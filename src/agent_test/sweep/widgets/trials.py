@@ -19,7 +19,7 @@ from agent_test.model.results import ActionNode
 from agent_test.model.steps import Step
 from agent_test.policy import lexicon
 from agent_test.sweep.widgets.recognize import (
-    MOST_VALUES,
+    MAX_VALUES,
     facets_of,
     filters_of,
     first_usable,
@@ -43,10 +43,10 @@ Look = Callable[[], Snapshot]  # the page as it is after the steps so far
 Trial = Callable[[Look], Iterator[Step | Marker]]
 _BACK = Step(action="back")
 _ESCAPE = Step(action="press", value="Escape")
-_MOST_PAGES = 12
-_MOST_HEADINGS = 8
-_MOST_FILTERS = 3
-_MOST_TABS = 10
+_MAX_PAGES = 12
+_MAX_HEADINGS = 8
+_MAX_FILTERS = 3
+_MAX_TABS = 10
 
 
 def trials_for(home: Snapshot, nodes: list[ActionNode]) -> list[Trial]:
@@ -59,13 +59,13 @@ def trials_for(home: Snapshot, nodes: list[ActionNode]) -> list[Trial]:
         boxes = sorted(filter(labels.searches, usable), key=lambda each: bool(each.shared))
         trials += [partial(_search, box, listing) for box in boxes[:1] if box.role != "combobox"]
         trials += [partial(_use, each) for each in usable if exports_a_list(each) and each.href][:2]
-        trials += [partial(_facet, each) for each in facets_of(home, listing, usable)[:MOST_VALUES]]
+        trials += [partial(_facet, each) for each in facets_of(home, listing, usable)[:MAX_VALUES]]
         turns = next_page(home) is not None
         trials += [_all_pages] * turns
         if headings_of(home):
             trials.append(_sorts)
             later += [_sort_and_turn] * turns + [_sort_and_open] * bool(opener_of(home, 1))
-        for control, values in filters_of(home, usable)[:_MOST_FILTERS]:
+        for control, values in filters_of(home, usable)[:_MAX_FILTERS]:
             trials.append(partial(_filter, control, values))
             later += [partial(_turn_and_filter, control)] * turns
             later += [partial(_filter_and_export, control, values)] * any(
@@ -111,17 +111,17 @@ def _facet(opener: Control, look: Look) -> Iterator[Step]:
 def is_sampled(home: Snapshot) -> bool:
     """Whether it has more of some widget than the trials take on."""
     return (
-        len(headings_of(home)) > _MOST_HEADINGS
-        or any(len(panel.tabs) > _MOST_TABS + 1 for panel in home.contents.panels)
+        len(headings_of(home)) > _MAX_HEADINGS
+        or any(len(panel.tabs) > _MAX_TABS + 1 for panel in home.contents.panels)
         or (
             lists.main_list(home) is not None
-            and len(filters_of(home, list(filter(is_usable, home.controls)))) > _MOST_FILTERS
+            and len(filters_of(home, list(filter(is_usable, home.controls)))) > _MAX_FILTERS
         )
     )
 
 
 def _all_pages(look: Look) -> Iterator[Step]:
-    for _ in range(_MOST_PAGES):
+    for _ in range(_MAX_PAGES):
         before = look()
         if (next_button := next_page(before)) is None:
             return
@@ -138,7 +138,7 @@ def _on_and_back(look: Look) -> Iterator[Step]:
 
 
 def _sorts(look: Look) -> Iterator[Step | Marker]:
-    for column in list(headings_of(look()))[:_MOST_HEADINGS]:
+    for column in list(headings_of(look()))[:_MAX_HEADINGS]:
         yield Marker.NEW_CASE
         for _ in range(2):
             before = look()
@@ -204,7 +204,7 @@ def _open_and_close(opener: Control, look: Look) -> Iterator[Step | Marker]:
 
 def _tabs(look: Look) -> Iterator[Step]:
     for panel in look().contents.panels[:2]:
-        for name in [each for each in panel.tabs if each != panel.tab][:_MOST_TABS]:
+        for name in [each for each in panel.tabs if each != panel.tab][:_MAX_TABS]:
             named = [each for each in look().controls if plain(each.name) == plain(name)]
             in_bar = [c for c in named if c.css.startswith(panel.bar) or c.role == "tab"]
             if tab := first_usable(in_bar or named[-1:], lambda each: not each.shared):

@@ -25,10 +25,10 @@ from agent_test.routes.source.js.values import (
     truth,
 )
 
-_MOST_STEPS = 150_000
-_MOST_DEPTH = 70
-_MOST_RECURSIONS = 5
-_MOST_SPELLINGS = 16
+_MAX_STEPS = 150_000
+_MAX_DEPTH = 70
+_MAX_RECURSIONS = 5
+_MAX_SPELLINGS = 16
 _EQUALITY = {"===": True, "==": True, "!==": False, "!=": False}
 
 
@@ -64,7 +64,7 @@ class Evaluator:
 
     def spend(self, steps: int = 1) -> None:
         self._steps += steps
-        if self._steps > _MOST_STEPS:
+        if self._steps > _MAX_STEPS:
             raise TooInvolved
 
     def force(self, value: Value) -> Value:
@@ -72,7 +72,7 @@ class Evaluator:
             return value
         if not value.result:
             self.spend()
-            if self._depth > _MOST_DEPTH or self._active[value.node.id] >= _MOST_RECURSIONS:
+            if self._depth > _MAX_DEPTH or self._active[value.node.id] >= _MAX_RECURSIONS:
                 return Unknown(source=value)
             value.result.append(Unknown(source=value))  # what it is to itself, in a cycle
             self._depth += 1
@@ -260,7 +260,7 @@ class Evaluator:
         for piece in pieces:
             options = (library.known_text(option) for option in self.options(piece))
             choices.append([option for option in options if option is not None])
-        spellings = itertools.islice(itertools.product(*choices), _MOST_SPELLINGS)
+        spellings = itertools.islice(itertools.product(*choices), _MAX_SPELLINGS)
         found = ["".join(spelling) for spelling in spellings]
         self.spend(sum(map(len, found)) // 100)
         return either([*found]) if found else Unknown()

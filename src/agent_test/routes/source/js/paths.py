@@ -4,7 +4,7 @@ import itertools
 import posixpath
 import re
 
-_MOST_OPTIONAL = 6
+_MAX_OPTIONAL = 6
 # `:name`, then a regular expression that may hold one level of groups, then a modifier.
 _PARAMETER = re.compile(r":(\w+)(\((?:\\.|[^()\\]|\((?:\\.|[^()\\])*\))*\))?([?*+]?)")
 _CHOICE = re.compile(r"\(([\w-]+(?:\|[\w-]+)*)\)")
@@ -37,7 +37,7 @@ def spellings(pattern: str) -> list[str]:
         else:
             choices.append(["", segment[:-1]] if segment.endswith("?") else [segment])
     found: dict[str, str] = {}
-    for choice_of_each in itertools.islice(itertools.product(*choices), 2**_MOST_OPTIONAL):
+    for choice_of_each in itertools.islice(itertools.product(*choices), 2**_MAX_OPTIONAL):
         path = joined(*choice_of_each)
         found[re.sub(r":\w+", ":", path)] = path  # `/:a?/:b?` with one segment is `/:a`
     return list(found.values())

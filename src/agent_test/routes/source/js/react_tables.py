@@ -22,7 +22,7 @@ from agent_test.routes.source.js.values import (
 _SHOWS = ("element", "Component", "component", "render", "lazy", "getComponent")
 _ALSO = ("loader", "action", "errorElement", "ErrorBoundary", "middleware")
 _NAMES_PAGE = re.compile(r"(?i)(component|element|page|view|content|screen)$")
-_MOST_DETOURS = 4  # components without routes, between a route and the routes inside it
+_MAX_DETOURS = 4  # components without routes, between a route and the routes inside it
 
 
 class Holders:
@@ -88,7 +88,7 @@ class Reader:
             nested = len(walk.found)
             if nested == before and (open_ended or not addressed or self._is_old(fields)):
                 own = replace(inside, files=outer.files, tables=(*place.tables, *place.files))
-                self._content(shown, own, _MOST_DETOURS if open_ended else 1)
+                self._content(shown, own, _MAX_DETOURS if open_ended else 1)
                 self._keep_frames(nested, place)
             below = walk.found[before:]
             if not addressed or (open_ended and below):

@@ -15,7 +15,7 @@ from agent_test.routes.source.js.values import Expr, Record, Unknown, Value
 FRAME = "a layout without a page of its own"
 _TABLE_FILE = re.compile(r"(^|/)(routers?|routes)/|[rR]out(es?|er)\.\w+$")
 _SHOWS = frozenset(("component", "Component", "element", "lazy", "children"))
-_MOST_LEVELS = 24
+_MAX_LEVELS = 24
 _ENTRIES = ("main", "index", "App", "app", "index.html", "styles.css", "styles.scss")
 _NOT_FOUND = re.compile(r"not.?found|404|no.?match|error|fallback", re.IGNORECASE)
 _ONLY_OUTLET = re.compile(
@@ -89,7 +89,7 @@ class Walk:
         places = []
         for pattern in patterns:
             key = (source.node.id, pattern)
-            if key in outer.keys or len(outer.keys) > _MOST_LEVELS or re.match(r"\w+://", pattern):
+            if key in outer.keys or len(outer.keys) > _MAX_LEVELS or re.match(r"\w+://", pattern):
                 continue
             self.seen.add(key)
             start = outer.mount if pattern.startswith("/") else outer.path

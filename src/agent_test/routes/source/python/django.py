@@ -33,7 +33,7 @@ _BUILT_IN: dict[str, dict[str, Kind]] = {
 }
 _OF_THE_LIST = ("list", "create")
 _OF_A_RECORD = ("retrieve", "update", "partial_update", "destroy")
-_MOST_NESTING = 12
+_MAX_NESTING = 12
 
 
 def read_django(modules: Modules, templates: Templates, reading: SourceReading) -> None:
@@ -97,7 +97,7 @@ class _Tables:
         self._open: list[int] = []
 
     def include(self, table: Any, prefix: str, files: tuple[str, ...], at: Thing) -> None:
-        if id(table) in self._open or len(self._open) > 3 * _MOST_NESTING:
+        if id(table) in self._open or len(self._open) > 3 * _MAX_NESTING:
             return
         self._open.append(id(table))
         self._include(table, prefix, files, at)

@@ -16,7 +16,7 @@ _NO_APP = re.compile(
     r"(^|/)(tests?|testing|e2e|migrations|alembic)/|(^|/)(test_[^/]*|[^/]*_test|tests|conftest)\.py$"
 )
 _TYPE_PARAMETERS = re.compile(r"(?m)^(\s*(?:async def|def|class|type) \w+)\[.*?\](?=[(:]| =)")
-_MOST_REPAIRS = 20
+_MAX_REPAIRS = 20
 
 
 class Modules:
@@ -92,7 +92,7 @@ class Modules:
     def _parse(self, file: str) -> ast.Module:
         """Syntax that is newer than this Python costs a line, not the file."""
         text = self.text(file)
-        for attempt in range(_MOST_REPAIRS):
+        for attempt in range(_MAX_REPAIRS):
             try:
                 with warnings.catch_warnings(action="ignore"):
                     return ast.parse(text)

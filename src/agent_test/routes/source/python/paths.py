@@ -8,7 +8,7 @@ _PLACEHOLDER = re.compile(
 _GROUP = re.compile(r"\((\?P<(?P<name>\w+)>|(?P<other>\?[:=!<i]))?")
 _REPEAT = re.compile(r"([*+?]|\{[\d,]*\})\??")
 _ATOM = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.", re.DOTALL)
-_MOST_FORMS = 16
+_MAX_FORMS = 16
 
 
 def with_parameters(path: str) -> str:
@@ -48,7 +48,7 @@ def _choices(text: str, at: int) -> tuple[list[str], int]:
             done, forms, at = done + forms, [""], at + 1
             continue
         options, at = _part(text, at)
-        forms = [form + option for form in forms for option in options][:_MOST_FORMS]
+        forms = [form + option for form in forms for option in options][:_MAX_FORMS]
     return done + forms, at + 1
 
 

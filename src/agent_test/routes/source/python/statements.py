@@ -33,8 +33,8 @@ _OPTIONAL = re.compile(r"(?i)settings|config|env")
 _OFTEN_STARRED = frozenset(
     ["Flask", "Blueprint", "FastAPI", "APIRouter", "path", "re_path", "url", "include", "admin"]
 )
-_MOST_DEPTH = 12
-_MOST_STEPS = 20_000  # calls and turns of loops, for one statement of a module
+_MAX_DEPTH = 12
+_MAX_STEPS = 20_000  # calls and turns of loops, for one statement of a module
 
 
 class Tracer(Expressions):
@@ -106,7 +106,7 @@ class Tracer(Expressions):
         return plain.call_method(callee, args, kwargs) if callable(callee) else UNKNOWN
 
     def rounds(self, over: Any) -> list[Any]:
-        entries = items(over)[: max(0, _MOST_STEPS - self._steps)]
+        entries = items(over)[: max(0, _MAX_STEPS - self._steps)]
         self._steps += len(entries)
         return entries
 
@@ -245,7 +245,7 @@ class Tracer(Expressions):
     def _follow_call(self, function: Function, args: list[Any], kwargs: dict[str, Any]) -> Any:
         node = function.node
         self._steps += 1
-        if node in self._stack or len(self._stack) >= _MOST_DEPTH or self._steps > _MOST_STEPS:
+        if node in self._stack or len(self._stack) >= _MAX_DEPTH or self._steps > _MAX_STEPS:
             return UNKNOWN
         self.entered.add(node)
         space = Namespace(function.file, function.space, self._arguments(function, args, kwargs))

@@ -8,8 +8,8 @@ from dataclasses import replace
 import pyotp
 
 from agent_test.browser.network.firewall import Firewall
-from agent_test.browser.sign_in_steps import BY_HAND, Input, QueryOf, SignInRecorder
 from agent_test.browser.tab import Tab
+from agent_test.engine.sign_in.recorder import BY_HAND, Input, QueryOf, SignInRecorder
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.identity import Credentials
 from agent_test.model.observation import Observation
@@ -43,7 +43,7 @@ from agent_test.policy.login_form import (
     sign_in_link,
 )
 
-_MOST_STAGES = 10
+_MAX_STAGES = 10
 _ANSWER_SECONDS = 5
 
 
@@ -95,7 +95,7 @@ class FormFiller:
         pending = list(self._fields)
         banner_closed, consented = False, False
         last: Observation | None = None
-        for _ in range(_MOST_STAGES):
+        for _ in range(_MAX_STAGES):
             page = await _settled_page(tab)
             given = [Input(box, each.value, each) for box, each in find_fields(page, pending)]
             form = read_form(page, taken=[each.control for each in given])
@@ -267,13 +267,13 @@ class FormFiller:
 
     def _refusal(self, tab: Tab, sent: list[str]) -> Blocked:
         page = tab.snapshot
-        said = f' The page says: "{page.alerts[0]}".' if page.alerts else ""
+        quote = f' The page says: "{page.alerts[0]}".' if page.alerts else ""
         advice = {
             "user name": f"Check AGENT_TEST_USERNAME, or {BY_HAND}.",
             "code": f"Check AGENT_TEST_TOTP_SECRET, or {BY_HAND}.",
         }.get(sent[-1], self.advice())
         return Blocked(
-            f"The sign-in failed: the {sent[-1]} was not accepted, and was tried only once.{said} "
+            f"The sign-in failed: the {sent[-1]} was not accepted, and was tried only once.{quote} "
             + advice
         )
 
