@@ -12,7 +12,6 @@ from itertools import pairwise
 from agent_test.policy import lexicon
 from agent_test.policy.bodies import ACTION_KEYS, changes_by_sql
 from agent_test.policy.lexicon import Meaning, names, vocabulary
-from agent_test.policy.lexicon.labels import is_destructive
 from agent_test.policy.lexicon.names import word_set, words_of
 from agent_test.policy.operations import Operation
 from agent_test.policy.url_parts import UrlParts, may_be_id, parse_target
@@ -238,7 +237,7 @@ def _action_in_name(name: UrlName, target: UrlParts) -> Operation | None:
 
 def _ends_a_thing(name: UrlName) -> bool:
     """Whether it is destructive together with its object: `/cache/clear`, `/orders/7/cancel`."""
-    return is_destructive(f"{name.text} {name.owner if name.follows_id else name.parent}")
+    return lexicon.is_destructive(f"{name.text} {name.owner if name.follows_id else name.parent}")
 
 
 def _adds_a_record(name: UrlName, target: UrlParts) -> bool:
@@ -259,7 +258,7 @@ def _always_destroys(name: UrlName) -> bool:
         or meaning.has_verb_in(vocabulary.NEED_A_RECORD)
     ):
         return False
-    is_sure = meaning.grade == "verb" and is_destructive(meaning.verb)
+    is_sure = meaning.grade == "verb" and lexicon.is_destructive(meaning.verb)
     is_plain = is_sure or any(map(lexicon.erases, name.words))
     return is_plain and (len(name.text) > 3 or name.targets_record)
 
