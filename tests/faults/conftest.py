@@ -19,7 +19,6 @@ from tests.command import Command, still_running
 from tests.faults.marina import BUGS, ROUTES, marina
 from tests.site_kit import Site
 
-CONFIG = "limits: {hang_seconds: 30, slow_seconds: 60, route_seconds: 240}"
 _LAST_WORDS = {"report.html": "</html>", ".md": "\n", ".py": "\n"}
 
 
@@ -28,7 +27,11 @@ class Victim(Command):
         super().__init__(folder)
         self.temporary = temporary
         self._of_others = set(temporary.iterdir())
-        (folder / "testagent.config.yaml").write_text(CONFIG)
+        self.set_hang_seconds(30)
+
+    def set_hang_seconds(self, seconds):
+        limits = f"limits: {{hang_seconds: {seconds}, slow_seconds: 60, route_seconds: 240}}"
+        (self.folder / "testagent.config.yaml").write_text(limits)
 
     def start(self, *words, **variables):
         return super().start(*words, TMPDIR=str(self.temporary), **variables)

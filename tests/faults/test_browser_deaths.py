@@ -37,6 +37,7 @@ def test_a_run_outlasts_deaths_in_the_crawl_the_sweep_and_a_replay(
 
 def test_a_browser_that_keeps_dying_or_a_dead_driver_blocks_the_run(serve, victim, undisturbed):
     site = serve(marina())
+    victim.set_hang_seconds(8)  # a step whose browser has died may wait that long
     site.routes["/api/boats"] = lambda _: victim.kill_below(is_browser) or ""
     code, output = victim.finish(*victim.words(site))
     assert (code, "has died 3 times" in output, victim.findings) == (3, True, []), output
@@ -47,5 +48,6 @@ def test_a_browser_that_keeps_dying_or_a_dead_driver_blocks_the_run(serve, victi
     assert (code, "driver of it, has died" in output, victim.findings) == (3, True, []), output
     assert victim.survivors() == []
 
+    victim.set_hang_seconds(30)
     assert victim.finish(*victim.words(site))[0] == 1
     assert victim.outcome() == undisturbed

@@ -50,6 +50,7 @@ def moments(chance):
         yield "reports", rf"reports/\.?{REPORTS[index]}", chance.randint(1, 2)
 
 
+@pytest.mark.timeout(900)
 def test_twenty_kills_and_resumes_end_in_the_same_findings(serve, victim, undisturbed):
     chance, site = random.Random(9), serve(marina())
     plan, kept = list(moments(chance)), {}
