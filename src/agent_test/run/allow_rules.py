@@ -70,9 +70,9 @@ def chosen_by_key(keys: Sequence[str], offers: Sequence[RuleOffer]) -> list[Rule
 
 def introduction(offers: Sequence[RuleOffer]) -> str:
     return (
-        f"{counted(len(offers), 'kind')} of request could not be told apart from a write, so what needs "
-        "them is untested. Allow only what you know is a read: a rule for a request that writes "
-        "lets every later run change your data."
+        f"{counted(len(offers), 'kind')} of request could not be told apart from a write, so what "
+        "needs them is untested. Allow only what you know is a read: a rule for a request that "
+        "writes lets every later run change your data."
     )
 
 
