@@ -41,6 +41,7 @@ HEAD = (
 TRACES = Path(__file__).with_name("traces")
 ORIGIN = "http://app.test"  # in a stored trace
 _DOT = "<svg xmlns='http://www.w3.org/2000/svg' width='20' height='20'><circle r='9'/></svg>"
+_SETS = {"chosen", "refused_before"}
 _KEYS = {"about", "kind", "says", "faulty", "correct", "steps", "leads"}
 
 
@@ -112,7 +113,7 @@ def assert_as_expected(page: FixturePage, traces: dict[str, Trace]) -> None:
 def read_traces(page: FixturePage) -> dict[str, Trace] | None:
     """None if it has none, or if the page or a trace's fields have changed since."""
     path = path_of_traces(page)
-    stored = json.loads(lzma.decompress(path.read_bytes())) if path.exists() else {}
+    stored = _read_json(lzma.decompress(path.read_bytes())) if path.exists() else {}
     if stored.get("digest") != page.digest:
         return None
     traces = {each: Trace.model_validate(stored[each]) for each in page.versions}
@@ -127,7 +128,16 @@ def write_traces(page: FixturePage, traces: dict[str, Trace]) -> None:
 
 def _as_stored(page: FixturePage, traces: dict[str, Trace]) -> dict[str, Any]:
     dumped = {key: it.model_dump(mode="json", exclude_defaults=True) for key, it in traces.items()}
-    return {"digest": page.digest, **dumped}
+    return _read_json(json.dumps({"digest": page.digest, **dumped}))
+
+
+def _read_json(text: str | bytes) -> dict[str, Any]:
+    """Sorts the fields that are sets, which are dumped in no fixed order."""
+
+    def with_sorted_sets(fields: dict[str, Any]) -> dict[str, Any]:
+        return fields | {key: sorted(fields[key]) for key in fields.keys() & _SETS}
+
+    return json.loads(text, object_hook=with_sorted_sets)
 
 
 def path_of_traces(page: FixturePage) -> Path:
