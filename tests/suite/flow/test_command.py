@@ -1,5 +1,6 @@
 """`agent-test suite` as a user runs it, from a sweep to the real runner."""
 
+import json
 import re
 import sys
 
@@ -86,6 +87,8 @@ def test_with_consent_a_form_that_adds_becomes_a_scenario_that_is_marked(suite, 
     writing = [title for title, each in planned.items() if each["recording"]["writes"]]
     assert writing == ['Books: "Add" adds a record']
     assert site.writes.count("POST /books") == 2
+    perception = (tmp_path / "generated" / "library" / "perception.json").read_text("utf-8")
+    assert not [gap for gap in json.loads(perception)["gaps"] if '"Add"' in gap]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -27,33 +27,40 @@ _OF_A_REQUEST = ("http-4xx", "http-5xx", "request-failed", "broken-image")
 _MAX_SHAPES = 40
 
 
-def proof_of(take: Replay, by: Literal["check", "text", "steps"] = "check") -> Proof:
-    seen, symptom = take.observations, take.symptom
-    stops = (stop for each in seen[: take.strict_from] for stop in each.stops if stop.matters)
+def proof_of(replay: Replay, by: Literal["check", "text", "steps"] = "check") -> Proof:
+    observations, symptom = replay.observations, replay.symptom
+    stops = (
+        stop for each in observations[: replay.strict_from] for stop in each.stops if stop.matters
+    )
     stopped = {address_pattern(stop.request.url) for stop in stops if stop.request.method == "GET"}
     has_rule = symptom and symptom.expectation and symptom.expectation.rule
     return Proof(
         by=by,
         symptom=symptom.id if symptom else None,
         check=symptom.check if symptom and not has_rule else None,
-        signal=signal_of(symptom, take.scenes[-1]) if symptom else None,
-        passed=passed_in(seen),
+        signal=signal_of(symptom, replay.scenes[-1]) if symptom else None,
+        passed=passed_in(observations),
         stopped=sorted(stopped),
-        addresses=harmless_in(seen, action_pattern()),
-        strict_from=take.strict_from,
-        asks_password=any(c.entry and c.entry.type == "password" for c in seen[0].after.controls),
-        dismissed=take.dismissed,
-        page=_lasting_landmarks(take),
+        addresses=harmless_in(observations, action_pattern()),
+        strict_from=replay.strict_from,
+        asks_password=any(
+            c.entry and c.entry.type == "password" for c in observations[0].after.controls
+        ),
+        dismissed=replay.dismissed,
+        page=_lasting_landmarks(replay),
     )
 
 
-def _lasting_landmarks(take: Replay) -> Landmarks:
+def _lasting_landmarks(replay: Replay) -> Landmarks:
     """Those of the last page, less what a fix would remove."""
-    last, symptom = take.observations[-1], take.symptom
+    last, symptom = replay.observations[-1], replay.symptom
     page = last.after
-    load = next((seen for seen in reversed(take.observations) if seen.documents), last)
+    load = next(
+        (observation for observation in reversed(replay.observations) if observation.documents),
+        last,
+    )
     is_broken = last.died or got_an_http_error(load) or not page.url.startswith("http")
-    kinds = {each.kind for each in (symptom, *take.others) if each}
+    kinds = {each.kind for each in (symptom, *replay.others) if each}
     if is_broken or page.blank or page.busy or error_title(page) or "redirect-loop" in kinds:
         return Landmarks()
     landmarks = landmarks_of(page)
@@ -96,18 +103,18 @@ def signal_of(symptom: Symptom, scene: Scene) -> Signal | None:
 
 def passed_in(observations: Sequence[Observation]) -> list[PassedRequest]:
     shapes: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-    for seen in observations:
-        for exchange in seen.exchanges:
+    for observation in observations:
+        for exchange in observation.exchanges:
             went = exchange.status or not re.search("BLOCKED|ABORTED", exchange.failure or "")
             was_stopped = exchange.status is None and any(
                 (stop.request.method, stop.request.url) == (exchange.method, exchange.url[:500])
-                for stop in seen.stops
+                for stop in observation.stops
             )
             if exchange.method not in ("GET", "HEAD", "OPTIONS", "WS") and went and not was_stopped:
                 shapes[exchange.method, path_pattern(exchange.url)][
                     message_digest(exchange.sent)
                 ] = None
-        for url, message in seen.socket_messages:
+        for url, message in observation.socket_messages:
             if not re.search(r"/\?token=[\w-]+$", url):  # Vite's, which a page can do without
                 shapes["WS", path_pattern(url)] |= (
                     {} if message is None else {message_digest(message): None}
@@ -120,7 +127,7 @@ def passed_in(observations: Sequence[Observation]) -> list[PassedRequest]:
 
 def harmless_in(observations: Sequence[Observation], acts: str) -> list[str]:
     """The GETs that passed, and that a test's guard would stop for matching `acts`."""
-    exchanges = (each for seen in observations for each in seen.exchanges)
+    exchanges = (each for observation in observations for each in observation.exchanges)
     return harmless_among((e.url for e in exchanges if e.method == "GET" and e.status), acts)
 
 
