@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from functools import partial
 
 import pytest
 
@@ -46,9 +47,10 @@ async def assert_proved(run, faulty, sound):
     tests = run.out / "monkey-test-reports/tests"
     for each in tests.glob("test_accessibility*"):
         each.unlink()
+    run_tests = partial(run_generated, tests, watch_seconds=2.5, **account)  # one fault is late
     (failing, said), (passing, also) = await asyncio.gather(
-        asyncio.to_thread(run_generated, tests, **account),
-        asyncio.to_thread(run_generated, tests, AGENT_TEST_URL=sound.url, **account),
+        asyncio.to_thread(run_tests),
+        asyncio.to_thread(run_tests, AGENT_TEST_URL=sound.url),
     )
     assert (list(failing.values()), "Cannot tell" in said) == (["FAILED"] * len(FAULTS), False), (
         said
