@@ -46,7 +46,8 @@ def shop(*, fixed):
         "/": page(
             f"<p id=note>{'Berths for hire' if fixed else 'Lorem ipsum'}</p><div id=tools></div>",
             """fetch('/graphql', {method: 'POST', headers: {'content-type': 'application/json'},
-                body: JSON.stringify({query: 'query Tools { tools }'})}).then(() => {
+                body: JSON.stringify({query: 'query Tools { tools }'})})
+              .then((reply) => reply.json()).then(() => {
                 tools.innerHTML = `<button onclick="fetch('/api/tides')">
                     Tides "a" \\\\ 'b'</button>`})
             navigator.sendBeacon('/visits')""",
@@ -156,7 +157,7 @@ async def test_steps_are_cut_and_claims_are_held_to_their_evidence(serve, tmp_pa
 
 WRITES_EVERY_WAY = """
 const post = (url, body) =>
-  fetch(url, {method: 'POST', body: JSON.stringify(body)}).catch(() => {});
+  fetch(url, {method: 'POST', body: JSON.stringify(body)}).then((it) => it.text()).catch(() => {});
 const socket = window.LIVE && new WebSocket(`ws://${location.host}/live`);
 if (socket) socket.onopen = () => socket.send('{"type": "ping"}');
 post('/items/search', {page: 1}); post('/graphql', {query: 'query A { a }'});

@@ -28,7 +28,7 @@ def test_the_copied_code_finds_every_name_that_it_uses(tmp_path):
         "plain": render_test(finding(), APP),
         "signed_in": render_test(finding(), APP, sign_in=RecordedSignIn(steps=BY_FORM.steps)),
         "asserting": render_test(asserting(*ASSERTIONS[:-2], in_a_row), APP),
-        "replaying": render_test(finding(proof=OF_A_CHECK, title='"""\n'), APP),
+        "replaying": render_test(finding(proof=OF_A_CHECK, title='"""\n\\'), APP),
     }
     assert ["def expect_text" in each for each in tests.values()] == [False, False, True, False]
     for name, text in tests.items():

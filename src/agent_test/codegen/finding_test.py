@@ -4,9 +4,9 @@ Most such tests need only Playwright. If nothing but the check's Python code can
 bug is there, the test runs `agent-test replay`. Page text enters a test only as literals.
 """
 
+import json
 import re
 from collections.abc import Iterator, Sequence
-from pprint import pformat
 
 from agent_test.browser.locators.candidates import guess_for
 from agent_test.checks.rule_scripts import read_rule
@@ -61,7 +61,7 @@ def render_test(
             "replay_test.py",
             **common,
             finding=_literal(finding.id),
-            run_files=pformat(files, width=100, sort_dicts=False),
+            run_files=json.dumps(files, indent=2),  # its own quotes cannot end a raw string
             runtime=runtime_code("replay"),
         )
         return text + "\n"
