@@ -115,3 +115,10 @@ def test_every_relative_link_and_anchor_resolves():
                 broken.append(f"{page.relative_to(ROOT)}: {link.geturl()}")
     assert not broken
     assert followed > 100
+
+
+def test_the_architecture_names_every_package_and_only_files_that_exist():
+    source = ROOT / "src/agent_test"
+    paths = {each for each in code(ROOT / "ARCHITECTURE.md") if re.fullmatch(r"\w+/[\w/.]*", each)}
+    assert {each for each in paths if not (source / each).exists()} == {"src/agent_test/"}
+    assert {f"{each.parent.name}/" for each in source.glob("*/__init__.py")} <= paths

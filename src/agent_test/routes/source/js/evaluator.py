@@ -2,14 +2,9 @@
 
 import itertools
 import re
-from collections import Counter
-from collections.abc import Iterator
-
-from tree_sitter import Node
 
 from agent_test.routes.source.js import library, literals, syntax
-from agent_test.routes.source.js.modules import Modules
-from agent_test.routes.source.js.names import Names
+from agent_test.routes.source.js.names import Lookup
 from agent_test.routes.source.js.scopes import parameters
 from agent_test.routes.source.js.syntax import part, parts, text
 from agent_test.routes.source.js.values import (
@@ -25,106 +20,17 @@ from agent_test.routes.source.js.values import (
     truth,
 )
 
-_MAX_STEPS = 150_000
-_MAX_DEPTH = 70
-_MAX_RECURSIONS = 5
-_MAX_SPELLINGS = 16
 _EQUALITY = {"===": True, "==": True, "!==": False, "!=": False}
 
 
-class TooInvolved(Exception):
-    """The code asks for more work than any route table does."""
-
-
-class Evaluator:
+class Evaluator(Lookup):
     """Gives the value of a JavaScript expression, as far as the source alone tells."""
-
-    def __init__(self, modules: Modules) -> None:
-        self.modules = modules
-        self.tree = modules.tree
-        self.names = Names(self)
-        self.environment: dict[str, str] = {}
-        self._roots: dict[str, Node] = {}
-        self._steps = self._depth = 0
-        self._active: Counter[int] = Counter()
-
-    def top(self, file: str) -> Expr:
-        if file not in self._roots:
-            self._roots[file] = syntax.parse(file, self.tree.read(file))
-        return Expr(file, self._roots[file])
 
     def given(self, environment: dict[str, str]) -> "Evaluator":
         """One that knows these environment variables, for the same syntax trees."""
         other = Evaluator(self.modules)
         other._roots, other.environment = self._roots, environment
         return other
-
-    def start_afresh(self) -> None:
-        self._steps = 0
-
-    def spend(self, steps: int = 1) -> None:
-        self._steps += steps
-        if self._steps > _MAX_STEPS:
-            raise TooInvolved
-
-    def force(self, value: Value) -> Value:
-        if not isinstance(value, Expr):
-            return value
-        if not value.result:
-            self.spend()
-            if self._depth > _MAX_DEPTH or self._active[value.node.id] >= _MAX_RECURSIONS:
-                return Unknown(source=value)
-            value.result.append(Unknown(source=value))  # what it is to itself, in a cycle
-            self._depth += 1
-            self._active[value.node.id] += 1
-            try:
-                result = self.force(self.step(value))
-            finally:
-                self._depth -= 1
-                self._active[value.node.id] -= 1
-                value.result.clear()
-            if isinstance(result, Unknown) and result.source is None:
-                result = Unknown(result.name, result.arguments, value)
-            value.result.append(result)
-        return value.result[0]
-
-    def options(self, value: Value) -> list[Value]:
-        value = self.force(value)
-        if not isinstance(value, Either):
-            return [value]
-        self.spend(len(value.options))
-        return [option for each in value.options for option in self.options(each)]
-
-    def items(self, value: Value) -> list[Value]:
-        """What a list may hold. Anything else counts as a list of itself, or as empty if false."""
-        found: list[Value] = []
-        for option in self.options(value):
-            found += option if isinstance(option, list) else [option] if option else []
-        self.spend(len(found) // 10)
-        return found
-
-    def flat(self, value: Value) -> Iterator[Value]:
-        """The values in lists of any depth, on every branch."""
-        for option in self.options(value):
-            self.spend()
-            if isinstance(option, list):
-                for item in option:
-                    yield from self.flat(item)
-            elif option:
-                yield option
-
-    def get(self, value: Value, *names: str) -> Value:
-        for name in names:
-            value = None if self.force(value) is None else self.names.member(value, name)
-        return self.force(value) if any(each is not None for each in self.options(value)) else None
-
-    def strings(self, value: Value) -> list[str]:
-        options = (item for each in self.options(value) for item in _listed(each))
-        found = (option for item in options for option in self.options(item))
-        return list(dict.fromkeys(each for each in found if isinstance(each, str)))
-
-    def string(self, value: Value) -> str | None:
-        return next(iter(self.strings(value)), None)
 
     def arguments(self, call: Expr) -> list[Value]:
         return literals.array(self, call, part(call.node, "arguments"))
@@ -166,7 +72,6 @@ class Evaluator:
         return False
 
     def step(self, expr: Expr) -> Value:
-        """One step towards the value: a name gives the expression that it was declared with."""
         node = syntax.bare(expr.node)
         expr = expr.to(node)
         if node.type in syntax.FUNCTIONS:
@@ -254,17 +159,3 @@ class Evaluator:
             if all(side is None or isinstance(side, str | int | float) for side in sides):
                 return (sides[0] == sides[1]) == _EQUALITY[operator]
         return Unknown()
-
-    def concatenated(self, pieces: list[Value]) -> Value:
-        choices = []
-        for piece in pieces:
-            options = (library.known_text(option) for option in self.options(piece))
-            choices.append([option for option in options if option is not None])
-        spellings = itertools.islice(itertools.product(*choices), _MAX_SPELLINGS)
-        found = ["".join(spelling) for spelling in spellings]
-        self.spend(sum(map(len, found)) // 100)
-        return either([*found]) if found else Unknown()
-
-
-def _listed(value: Value) -> list[Value]:
-    return value if isinstance(value, list) else [value]

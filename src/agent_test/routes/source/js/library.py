@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from typing import TYPE_CHECKING
 
-from agent_test.routes.source.js.literals import merged
+from agent_test.routes.source.js.literals import array, merged
 from agent_test.routes.source.js.modules import folder_of, globbed
+from agent_test.routes.source.js.names import Lookup
 from agent_test.routes.source.js.syntax import bare, part, text
 from agent_test.routes.source.js.values import (
     Expr,
@@ -15,16 +15,9 @@ from agent_test.routes.source.js.values import (
     Unknown,
     Value,
     either,
-    spelled,
     truth,
 )
 
-if TYPE_CHECKING:
-    from agent_test.routes.source.js.evaluator import Evaluator
-
-# Stands in a path for that of the enclosing route, which React Router 5 hands to components.
-PARENT_PATH = "\0"
-_PARENT = re.compile(r"(\bmatch|useRouteMatch)\.(path|url)$")
 _SAME = re.compile(
     r"(Object\.freeze|Promise\.resolve|Array\.from|String|markRaw|reactive|readonly|useCallback"
     r"|cloneDeep|compact|setupLayouts|createRoutesFrom(Elements|Children))$"
@@ -33,16 +26,7 @@ _ROUTING = re.compile(r"^(route|index|layout|prefix)$|Route[rs]")
 _KEEPS_ITEMS = ("sort", "toSorted", "reverse", "toReversed")
 
 
-def known_text(value: Value) -> str | None:
-    if isinstance(value, Unknown):
-        if _PARENT.search(value.name):
-            return PARENT_PATH
-        if value.name.endswith(("env.PUBLIC_URL", "env.BASE_URL")):
-            return ""
-    return spelled(value)
-
-
-def call(js: "Evaluator", expr: Expr) -> Value:
+def call(js: Lookup, expr: Expr) -> Value:
     callee = part(expr.node, "function") or part(expr.node, "constructor")
     given = part(expr.node, "arguments")
     if callee is None:
@@ -50,7 +34,7 @@ def call(js: "Evaluator", expr: Expr) -> Value:
     if given and given.type == "template_string":
         message = js.string(expr.to(given)) if text(callee) == "$localize" else None
         return Unknown() if message is None else re.sub(r"^:[^:]*:", "", message)
-    arguments = js.arguments(expr)
+    arguments = array(js, expr, given)
     if text(callee) in ("import", "require"):
         files = (js.modules.resolve(expr.file, name) for name in js.strings(arguments[:1]))
         return either([Module(file) for file in files if file] or [Unknown("import")])
@@ -71,7 +55,7 @@ def call(js: "Evaluator", expr: Expr) -> Value:
     return _or_its_tables(js, js.call(function, arguments), arguments)
 
 
-def _or_its_tables(js: "Evaluator", result: Value, arguments: list[Value]) -> Value:
+def _or_its_tables(js: Lookup, result: Value, arguments: list[Value]) -> Value:
     """A helper that cannot be followed, given route tables, most likely sorts or merges them."""
     items = [option for item in js.items(result) for option in js.options(item)]
     lost = [each for each in items if isinstance(each, Unknown) and not _ROUTING.search(each.name)]
@@ -88,7 +72,7 @@ def _is_route(value: Value) -> bool:
     return isinstance(value, Record) and bool(value.fields.keys() & {"path", "children"})
 
 
-def _foreign(js: "Evaluator", function: Unknown, arguments: list[Value]) -> Value:
+def _foreign(js: Lookup, function: Unknown, arguments: list[Value]) -> Value:
     name, first = function.name, arguments[0]
     if _SAME.match(name) or _SAME.match(name.rpartition(".")[2]):
         return first
@@ -110,7 +94,7 @@ def _foreign(js: "Evaluator", function: Unknown, arguments: list[Value]) -> Valu
     return js.call(function, arguments)
 
 
-def _glob(js: "Evaluator", expr: Expr, arguments: list[Value]) -> Record:
+def _glob(js: Lookup, expr: Expr, arguments: list[Value]) -> Record:
     files: dict[str, Value] = {}
     export = js.string(js.get(arguments, "1", "import"))
     for pattern in js.strings(js.get(arguments, "0")):
@@ -124,7 +108,7 @@ def _glob(js: "Evaluator", expr: Expr, arguments: list[Value]) -> Record:
     return Record(files)
 
 
-def _of_list(js: "Evaluator", items: list[Value], name: str, arguments: list[Value]) -> Value:
+def _of_list(js: Lookup, items: list[Value], name: str, arguments: list[Value]) -> Value:
     first = js.force(arguments[0]) if arguments else None
 
     def applied(index: int) -> Value:
@@ -159,7 +143,7 @@ def _of_list(js: "Evaluator", items: list[Value], name: str, arguments: list[Val
     return items if name in _KEEPS_ITEMS else Unknown(name)
 
 
-def _of_string(js: "Evaluator", value: str, name: str, arguments: list[Value]) -> Value:
+def _of_string(js: Lookup, value: str, name: str, arguments: list[Value]) -> Value:
     first = js.force(arguments[0]) if arguments else None
     match name:
         case "toLowerCase" | "toLocaleLowerCase":
@@ -195,7 +179,7 @@ def _replaced(value: str, old: Value, new: str, *, everywhere: bool) -> Value:
     return Unknown("replace")
 
 
-def _span(js: "Evaluator", arguments: list[Value]) -> slice | None:
+def _span(js: Lookup, arguments: list[Value]) -> slice | None:
     ends = [js.force(argument) for argument in arguments[:2]]
     if any(not isinstance(end, int) for end in ends):
         return None

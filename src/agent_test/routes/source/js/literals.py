@@ -1,22 +1,19 @@
 """The values of strings, arrays, objects, enums and JSX."""
 
 import re
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from agent_test.routes.source.js import syntax
+from agent_test.routes.source.js.names import Lookup
 from agent_test.routes.source.js.syntax import part, parts, text
 from agent_test.routes.source.js.values import Element, Expr, Record, Unknown, Value, spelled
-
-if TYPE_CHECKING:
-    from agent_test.routes.source.js.evaluator import Evaluator
 
 _WORDS: dict[str, Value] = {"true": True, "false": False, "null": None, "undefined": None}
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
 
 
-def literal(js: "Evaluator", expr: Expr) -> Value:
+def literal(js: Lookup, expr: Expr) -> Value:
     node = expr.node
     match node.type:
         case "string":
@@ -46,7 +43,7 @@ def literal(js: "Evaluator", expr: Expr) -> Value:
     return _WORDS.get(node.type, Unknown(text(node) if node.type == "meta_property" else ""))
 
 
-def array(js: "Evaluator", expr: Expr, node: Node | None) -> list[Value]:
+def array(js: Lookup, expr: Expr, node: Node | None) -> list[Value]:
     items: list[Value] = []
     for item in parts(node):
         if item.type == "spread_element":
@@ -56,7 +53,7 @@ def array(js: "Evaluator", expr: Expr, node: Node | None) -> list[Value]:
     return items
 
 
-def merged(js: "Evaluator", values: list[Value]) -> dict[str, Value]:
+def merged(js: Lookup, values: list[Value]) -> dict[str, Value]:
     fields: dict[str, Value] = {}
     for value in values:
         for option in js.options(value):
@@ -73,7 +70,7 @@ def _unescaped(source: str) -> str:
     )
 
 
-def _record(js: "Evaluator", expr: Expr, members: list[Node]) -> Record:
+def _record(js: Lookup, expr: Expr, members: list[Node]) -> Record:
     fields: dict[str, Value] = {}
     for member in members:
         key = part(member, "key") or part(member, "name") or member
@@ -97,7 +94,7 @@ def _enum(expr: Expr) -> Record:
     return Record(fields)
 
 
-def _element(js: "Evaluator", expr: Expr) -> Element:
+def _element(js: Lookup, expr: Expr) -> Element:
     props: dict[str, Value] = {}
     for attribute in syntax.opening(expr.node).children_by_field_name("attribute"):
         inner = parts(attribute)

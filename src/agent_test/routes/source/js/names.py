@@ -1,11 +1,13 @@
 """Following a name to where it gets its value: parameters, declarations, imports and members."""
 
+from abc import abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from tree_sitter import Node
 
 from agent_test.routes.source.js import syntax
+from agent_test.routes.source.js.lazy import LazyValues
+from agent_test.routes.source.js.modules import Modules
 from agent_test.routes.source.js.scopes import Imported, Scope, names_in, parameters, scope_of
 from agent_test.routes.source.js.syntax import ancestors, part, parts, text
 from agent_test.routes.source.js.values import (
@@ -19,9 +21,6 @@ from agent_test.routes.source.js.values import (
     either,
 )
 
-if TYPE_CHECKING:
-    from agent_test.routes.source.js.evaluator import Evaluator
-
 _BINDERS = syntax.FUNCTIONS | {"for_in_statement", "enum_declaration", "statement_block", "program"}
 _LOOPS = ("forEach", "map", "flatMap")
 
@@ -29,7 +28,7 @@ _LOOPS = ("forEach", "map", "flatMap")
 class Names:
     """What it returns is not yet worked out, so that callers can also see where it is written."""
 
-    def __init__(self, js: "Evaluator") -> None:
+    def __init__(self, js: LazyValues) -> None:
         self._js = js
         self._around: dict[int, list[Node]] = {}
         self._scopes: dict[int, Scope] = {}
@@ -193,3 +192,19 @@ def _from_json(data: object) -> Value:
     if isinstance(data, list):
         return [_from_json(item) for item in data]
     return data if isinstance(data, str | int | float) else None
+
+
+class Lookup(LazyValues):
+    """Lazy values whose names and members can be followed, and whose functions can be called."""
+
+    def __init__(self, modules: Modules) -> None:
+        super().__init__(modules)
+        self.names = Names(self)
+
+    def get(self, value: Value, *names: str) -> Value:
+        for name in names:
+            value = None if self.force(value) is None else self.names.member(value, name)
+        return self.force(value) if any(each is not None for each in self.options(value)) else None
+
+    @abstractmethod
+    def call(self, function: Value, arguments: list[Value]) -> Value: ...

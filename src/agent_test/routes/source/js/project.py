@@ -9,8 +9,9 @@ from functools import cached_property
 
 from agent_test.model.source_routes import Kind, SourceRoute
 from agent_test.routes.source.js import paths, syntax
-from agent_test.routes.source.js.evaluator import Evaluator, TooInvolved
+from agent_test.routes.source.js.evaluator import Evaluator
 from agent_test.routes.source.js.imports import Imports
+from agent_test.routes.source.js.lazy import TooInvolved
 from agent_test.routes.source.js.literals import merged
 from agent_test.routes.source.js.modules import Modules, folder_of, join
 from agent_test.routes.source.js.values import Expr, Function, Module, Record, Unknown, Value

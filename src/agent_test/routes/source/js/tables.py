@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from agent_test.model.source_routes import Kind
 from agent_test.routes.source.js import paths, syntax
-from agent_test.routes.source.js.library import PARENT_PATH, known_text
+from agent_test.routes.source.js.lazy import PARENT_PATH, known_text
 from agent_test.routes.source.js.modules import folder_of, join
 from agent_test.routes.source.js.project import NOT_FOUND, App, Project
 from agent_test.routes.source.js.renders import traced
