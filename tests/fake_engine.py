@@ -73,6 +73,8 @@ def _shop() -> Discovery:
 
 @dataclass
 class FakeEngine:
+    """Gives the routes and results that a test has set, in place of crawling and sweeping."""
+
     app: Discovery = field(default_factory=_shop)
     results: dict[str, RouteResult] = field(default_factory=dict)
     # What happens on reaching a route: an exception is raised, a string is the route's breakdown.

@@ -132,6 +132,8 @@ addEventListener('unhandledrejection',e=>e.preventDefault());
 
 
 class LeakApp(contextlib.ExitStack):
+    """Serves the page, and records which of its channels reached a server."""
+
     def __init__(self, serve: Callable[[Routes], Site]) -> None:
         super().__init__()
         self._listeners = {

@@ -12,6 +12,8 @@ NAME = "staging.harbour.invalid"
 
 
 class Proxy(socketserver.ThreadingTCPServer):
+    """Forwards to `ports` on this machine. With an `account`, it asks for that password."""
+
     daemon_threads = True
 
     def __init__(self, ports, account=None):

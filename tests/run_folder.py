@@ -29,6 +29,8 @@ def validate(document: object, schema: str) -> None:
 
 
 class RunFolder:
+    """Runs the flow with a scripted engine in `root`, and reads the run's files."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self.state_file = root / ".monkey-test-state.json"

@@ -42,6 +42,8 @@ _SOCKET_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
 
 @dataclass(frozen=True)
 class Call:
+    """A request, or a WebSocket message, that a `Site` has received."""
+
     method: str
     path: str
     query: dict[str, str]
@@ -62,6 +64,8 @@ class Call:
 
 @dataclass(frozen=True)
 class Reply:
+    """An HTTP response. It is never cached."""
+
     body: str | Iterable[str] = ""  # an iterable is streamed
     status: int = 200
     type: str = "text/html"

@@ -19,7 +19,7 @@ from agent_test.config.config import Config
 from tests.site_kit import PATIENT
 
 
-class Puppets:
+class ScriptedAgents:
     """Each worker takes the next script: commands, then perhaps a result or an error to raise."""
 
     command = None
@@ -80,5 +80,6 @@ class Puppets:
 
 
 @pytest.fixture
-def puppets(tmp_path: Path) -> Puppets:
-    return Puppets(tmp_path / "out")
+def agents(tmp_path: Path) -> ScriptedAgents:
+    """Scripted agents, with an output folder of their own."""
+    return ScriptedAgents(tmp_path / "out")

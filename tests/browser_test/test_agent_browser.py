@@ -36,7 +36,7 @@ def test_another_program_is_refused(monkeypatch):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
 async def test_it_clicks_and_types_behind_our_firewall(
-    official, puppets, serve, tmp_path, monkeypatch
+    official, agents, serve, tmp_path, monkeypatch
 ):
     spy, log = tmp_path / "spy", tmp_path / "calls"
     spy.write_text(
@@ -53,12 +53,12 @@ async def test_it_clicks_and_types_behind_our_firewall(
         *(f"write 1 {ADD}", "check 2"),
     ]
 
-    ending = await puppets.run(stock.url, ADDING, script, driver="agent-browser")
+    ending = await agents.run(stock.url, ADDING, script, driver="agent-browser")
 
-    assert (stock.items[3:], ending.verdicts) == (["Oar"], ("PASS",)), puppets.replies
+    assert (stock.items[3:], ending.verdicts) == (["Oar"], ("PASS",)), agents.replies
     assert stock.site.writes == ["POST /items"]
-    assert "Stopped by the firewall" in puppets.said(f"click {ADD}")[0]
-    assert "declined" in puppets.said("click #drop-Rope")[0]
+    assert "Stopped by the firewall" in agents.said(f"click {ADD}")[0]
+    assert "declined" in agents.said("click #drop-Rope")[0]
     calls = [line.partition("--pin-tab ")[2] for line in log.read_text().splitlines()[1:]]
     assert [call.split()[0] for call in calls] == [
         *("tab", "stream", "fill", "press", "click", "click", "fill", "click", "close")

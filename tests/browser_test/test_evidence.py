@@ -17,7 +17,7 @@ SIGNED_IN = redirect("/", "sid=9d1c7e5b20aa41f3")
 ACCOUNT = Credentials("ada@example.com", "Tr0ub4dor-marker")
 
 
-async def test_code_decides_the_checks_and_only_unsure_ones_go_to_the_judge(puppets, serve):
+async def test_code_decides_the_checks_and_only_unsure_ones_go_to_the_judge(agents, serve):
     expected = [
         (check("text", "total: 16"), "PASS"),
         (check("text", "Total: 1"), "FAIL"),
@@ -36,19 +36,19 @@ async def test_code_decides_the_checks_and_only_unsure_ones_go_to_the_judge(pupp
     result = {
         "judgments": [{"check": n, "verdict": v, "evidence": "so"} for n, v in claims.items()]
     }
-    puppets.judgments = [
+    agents.judgments = [
         {"check": 8, "verdict": "PASS", "evidence": "It is red"},
         {"check": 9, "verdict": "UNSURE", "evidence": "Out of view"},
     ]
     script = ["open /", f"fill {NAME} Oar", *checks, "click #report", "check 10", result]
 
-    ending = await puppets.run(Stock(serve).url, reading(*(c for c, _ in expected)), script)
+    ending = await agents.run(Stock(serve).url, reading(*(c for c, _ in expected)), script)
 
-    [stored] = puppets.folder.load().results
+    [stored] = agents.folder.load().results
     assert [made.verdict for made in stored.checks.values()] == [v for _, v in expected]
     assert [step.action for step in stored.steps] == ["navigate", "fill", "click"]
     assert (stored.checks[5].check.target, stored.checks[5].steps_before) == ("tbody tr", 2)
-    assert [each.name for each in puppets.assignments[-1].job.pictures] == [
+    assert [each.name for each in agents.assignments[-1].job.pictures] == [
         *("09-agent-check-8.png", "09-agent-check-9.png")
     ]
     assert ending.report.count("(from screenshot)") == 1
@@ -59,7 +59,7 @@ async def test_code_decides_the_checks_and_only_unsure_ones_go_to_the_judge(pupp
 
 
 @pytest.mark.slow
-async def test_credentials_are_used_again_at_the_wall_that_the_planner_met(puppets, serve):
+async def test_credentials_are_used_again_at_the_wall_that_the_planner_met(agents, serve):
     stock = Stock(serve)
     stock.site.routes |= {
         "GET /": lambda call: stock.listing(call) if call.cookies else redirect("/door"),
@@ -67,15 +67,15 @@ async def test_credentials_are_used_again_at_the_wall_that_the_planner_met(puppe
         "POST /login": SIGNED_IN,
         "/welcome": page("<p>Welcome."),
     }
-    puppets.plans = [{"needs_login": True}]
+    agents.plans = [{"needs_login": True}]
     script = ["open /", "check 1", "errors", "errors", "errors"]
     case = reading(check("text", "Rope"))
-    ending = await puppets.run(f"{stock.url}/welcome", case, script, credentials=ACCOUNT)
+    ending = await agents.run(f"{stock.url}/welcome", case, script, credentials=ACCOUNT)
     assert (ending.verdicts, stock.site.writes) == (("PASS",), ["POST /login"] * 2)
 
 
 @pytest.mark.slow
-async def test_an_unfit_plan_is_refused_and_the_password_reaches_no_prompt(puppets, serve):
+async def test_an_unfit_plan_is_refused_and_the_password_reaches_no_prompt(agents, serve):
     stock = Stock(serve)
     stock.site.routes |= {
         "GET /": lambda call: stock.listing(call) if call.cookies else redirect("/login"),
@@ -84,15 +84,15 @@ async def test_an_unfit_plan_is_refused_and_the_password_reaches_no_prompt(puppe
     }
     unfit = ADDING | {"mode": "read", "start": "//other.test/", "checks": [check("count", "a", 9)]}
     looking = reading(check("text", "Rope"), title="As Tr0ub4dor-marker")
-    puppets.plans = [{"cases": [unfit]}, {"cases": [looking]}]
-    puppets.folder = BrowserTestFolder.create(puppets.out, stock.url, "Use Tr0ub4dor-marker.")
+    agents.plans = [{"cases": [unfit]}, {"cases": [looking]}]
+    agents.folder = BrowserTestFolder.create(agents.out, stock.url, "Use Tr0ub4dor-marker.")
 
-    await puppets.resume(
+    await agents.resume(
         ["open /", "check 1", "errors", "errors", "errors"],
         credentials=ACCOUNT,
     )
 
-    assert puppets.refusals[0].count("- case 1:") == 4
+    assert agents.refusals[0].count("- case 1:") == 4
     assert stock.site.writes == ["POST /login"]
-    assert "Tr0ub4dor" not in json.dumps([each.prompt for each in puppets.assignments])
-    assert puppets.folder.load().results[0].verdict == "PASS"
+    assert "Tr0ub4dor" not in json.dumps([each.prompt for each in agents.assignments])
+    assert agents.folder.load().results[0].verdict == "PASS"

@@ -17,9 +17,9 @@ async def again(report, folder, *flags):
 
 
 @pytest.mark.slow
-async def test_a_saved_case_passes_until_the_app_breaks(puppets, serve, tmp_path):
+async def test_a_saved_case_passes_until_the_app_breaks(agents, serve, tmp_path):
     stock = Stock(serve)
-    ending = await puppets.run(stock.url, SEARCHING, SEARCH_COMMANDS)
+    ending = await agents.run(stock.url, SEARCHING, SEARCH_COMMANDS)
     assert "SAVED: case 1 (read)" in ending.report
 
     code, output = await again(ending.report, tmp_path)
@@ -30,10 +30,10 @@ async def test_a_saved_case_passes_until_the_app_breaks(puppets, serve, tmp_path
 
 
 @pytest.mark.slow
-async def test_a_saved_write_needs_consent_and_is_the_only_one(puppets, serve, tmp_path):
+async def test_a_saved_write_needs_consent_and_is_the_only_one(agents, serve, tmp_path):
     stock = Stock(serve)
     strays = ("open /", "click #drop-Hook", "fill input[name=name] Stray", "click #add")
-    ending = await puppets.run(stock.url, ADDING, [*strays, *ADD_COMMANDS])
+    ending = await agents.run(stock.url, ADDING, [*strays, *ADD_COMMANDS])
     assert "SAVED: case 1 (write)" in ending.report
     stock.items.remove("Oar")
 
@@ -43,6 +43,6 @@ async def test_a_saved_write_needs_consent_and_is_the_only_one(puppets, serve, t
     assert (code, stock.items) == (0, ["Rope", "Hook", "Anchor", "Oar"]), output
 
 
-async def test_a_case_without_evidence_is_not_saved(puppets, serve):
-    ending = await puppets.run(Stock(serve).url, SEARCHING, ["open /"])
-    assert ("SAVED" in ending.report, puppets.folder.scenarios.exists()) == (False, False)
+async def test_a_case_without_evidence_is_not_saved(agents, serve):
+    ending = await agents.run(Stock(serve).url, SEARCHING, ["open /"])
+    assert ("SAVED" in ending.report, agents.folder.scenarios.exists()) == (False, False)

@@ -13,4 +13,5 @@ class TextFile(SingleFileSnapshotExtension):
 
 @pytest.fixture
 def snapshot(snapshot):
+    """Syrupy's fixture, with a text file for each snapshot."""
     return snapshot.use_extension(TextFile)

@@ -19,10 +19,12 @@ from tests.command import Command, still_running
 from tests.faults.marina import BUGS, ROUTES, marina
 from tests.site_kit import Site
 
-_LAST_WORDS = {"report.html": "</html>", ".md": "\n", ".py": "\n"}
+_FILE_ENDINGS = {"report.html": "</html>", ".md": "\n", ".py": "\n"}
 
 
-class Victim(Command):
+class WatchedCommand(Command):
+    """The command, with ways to inject faults and to see what they left behind."""
+
     def __init__(self, folder, temporary):
         super().__init__(folder)
         self.temporary = temporary
@@ -36,10 +38,10 @@ class Victim(Command):
     def start(self, *words, **variables):
         return super().start(*words, TMPDIR=str(self.temporary), **variables)
 
-    def doomed(self, fate, pattern, count, *words):
-        """See doomed.py."""
-        script = str(Path(__file__).with_name("doomed.py"))
-        process = self.start(fate, pattern, str(count), *words, program=(script,))
+    def finish_with_fault(self, fault, pattern, count, *words):
+        """See inject_fault.py."""
+        script = str(Path(__file__).with_name("inject_fault.py"))
+        process = self.start(fault, pattern, str(count), *words, program=(script,))
         output = process.communicate()[0]
         assert "Traceback" not in output
         return process.returncode, output
@@ -67,7 +69,7 @@ class Victim(Command):
     def survivors(self):
         return still_running(self.here())
 
-    def litter(self):
+    def leftover_files(self):
         return sorted({*self.temporary.iterdir(), *self.folder.rglob("*.tmp")} - self._of_others)
 
     def whole_files(self):
@@ -81,7 +83,7 @@ class Victim(Command):
             elif path.suffix == ".png":
                 with Image.open(path) as picture:
                     picture.verify()
-            elif last := _LAST_WORDS.get(path.name) or _LAST_WORDS.get(path.suffix):
+            elif last := _FILE_ENDINGS.get(path.name) or _FILE_ENDINGS.get(path.suffix):
                 assert last in path.read_text(encoding="utf-8")[-len(last) - 1 :], path
         return files
 
@@ -103,17 +105,17 @@ def undisturbed(tmp_path_factory, worker_id):
     stored = (own if worker_id == "master" else own.parent) / "undisturbed.pickle"
     with filelock.FileLock(f"{stored}.lock"):
         if not stored.exists():
-            victim = Victim(*map(tmp_path_factory.mktemp, ("undisturbed", "temporary")))
+            command = WatchedCommand(*map(tmp_path_factory.mktemp, ("undisturbed", "temporary")))
             with Site(marina()) as site:
-                assert victim.finish(*victim.words(site))[0] == 1
-            assert {(each["kind"], each["route"]) for each in victim.findings} == BUGS
-            assert set(victim.completed) == ROUTES
-            stored.write_bytes(pickle.dumps(victim.outcome()))
+                assert command.finish(*command.words(site))[0] == 1
+            assert {(each["kind"], each["route"]) for each in command.findings} == BUGS
+            assert set(command.completed) == ROUTES
+            stored.write_bytes(pickle.dumps(command.outcome()))
     return pickle.loads(stored.read_bytes())
 
 
 @pytest.fixture(scope="module")
-def bystander():
+def other_browser():
     """A page, and the temporary folder in which its browser has its profile."""
     with tempfile.TemporaryDirectory() as temporary, contextlib.ExitStack() as stack:
         with pytest.MonkeyPatch.context() as patch:
@@ -125,17 +127,18 @@ def bystander():
 
 
 @pytest.fixture
-def victim(tmp_path, bystander):
+def command(tmp_path, other_browser):
+    """After the test, no process or partial file is left, and the other browser is unharmed."""
     if os.name == "nt":
         pytest.skip("it sends POSIX signals")
-    page, temporary = bystander
+    page, temporary = other_browser
     theirs = set(temporary.glob("playwright*"))
     (folder := tmp_path / "project").mkdir()
-    with Victim(folder, temporary) as victim:
-        yield victim
-        assert victim.survivors() == []
-    victim.whole_files()
-    assert victim.litter() == []
+    with WatchedCommand(folder, temporary) as command:
+        yield command
+        assert command.survivors() == []
+    command.whole_files()
+    assert command.leftover_files() == []
     assert page.evaluate("window.memory") == "intact"
     assert theirs
     assert all(path.exists() for path in theirs)

@@ -30,16 +30,16 @@ def marina():
     }
 
 
-def strike(site, path, fault, *, nth=1):
+def inject(site, path, fault, *, nth=1):
     """Calls `fault` once, before the `nth` request from now is answered. Gives a list of calls."""
-    usual, count, struck = site.routes[path], itertools.count(1), []
+    usual, count, calls = site.routes[path], itertools.count(1), []
 
     def answer(call):
         if next(count) == nth:
-            struck.append(call)
+            calls.append(call)
             if isinstance(instead := fault(), Reply):
                 return instead
         return usual(call) if callable(usual) else usual
 
     site.routes[path] = answer
-    return struck
+    return calls

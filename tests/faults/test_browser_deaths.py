@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from tests.faults.marina import marina, strike
+from tests.faults.marina import inject, marina
 
 pytestmark = pytest.mark.slow
 
@@ -19,35 +19,35 @@ def is_renderer(line):
 
 @pytest.mark.parametrize("wanted", [is_browser, is_renderer])
 def test_a_run_outlasts_deaths_in_the_crawl_the_sweep_and_a_replay(
-    serve, victim, undisturbed, wanted
+    serve, command, undisturbed, wanted
 ):
-    site, kill = serve(marina()), partial(victim.kill_below, wanted)
-    blows = [
-        strike(site, "/", kill),
-        strike(site, "/crews", kill),
-        strike(site, "/api/boats", kill),
-        strike(site, "/api/docks", kill, nth=2),
+    site, kill = serve(marina()), partial(command.kill_below, wanted)
+    injected = [
+        inject(site, "/", kill),
+        inject(site, "/crews", kill),
+        inject(site, "/api/boats", kill),
+        inject(site, "/api/docks", kill, nth=2),
     ]
 
-    code, output = victim.finish(*victim.words(site, workers=2))
+    code, output = command.finish(*command.words(site, workers=2))
 
-    assert (code, all(blows)) == (1, True), output
-    assert victim.outcome() == undisturbed
+    assert (code, all(injected)) == (1, True), output
+    assert command.outcome() == undisturbed
 
 
-def test_a_browser_that_keeps_dying_or_a_dead_driver_blocks_the_run(serve, victim, undisturbed):
+def test_a_browser_that_keeps_dying_or_a_dead_driver_blocks_the_run(serve, command, undisturbed):
     site = serve(marina())
-    victim.set_hang_seconds(8)  # a step whose browser has died may wait that long
-    site.routes["/api/boats"] = lambda _: victim.kill_below(is_browser) or ""
-    code, output = victim.finish(*victim.words(site))
-    assert (code, "has died 3 times" in output, victim.findings) == (3, True, []), output
+    command.set_hang_seconds(8)  # a step whose browser has died may wait that long
+    site.routes["/api/boats"] = lambda _: command.kill_below(is_browser) or ""
+    code, output = command.finish(*command.words(site))
+    assert (code, "has died 3 times" in output, command.findings) == (3, True, []), output
 
     site.routes = marina()
-    strike(site, "/api/boats", partial(victim.kill_below, lambda line: "run-driver" in line))
-    code, output = victim.finish(*victim.words(site))
-    assert (code, "driver of it, has died" in output, victim.findings) == (3, True, []), output
-    assert victim.survivors() == []
+    inject(site, "/api/boats", partial(command.kill_below, lambda line: "run-driver" in line))
+    code, output = command.finish(*command.words(site))
+    assert (code, "driver of it, has died" in output, command.findings) == (3, True, []), output
+    assert command.survivors() == []
 
-    victim.set_hang_seconds(30)
-    assert victim.finish(*victim.words(site))[0] == 1
-    assert victim.outcome() == undisturbed
+    command.set_hang_seconds(30)
+    assert command.finish(*command.words(site))[0] == 1
+    assert command.outcome() == undisturbed

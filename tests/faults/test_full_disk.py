@@ -14,18 +14,18 @@ from tests.faults.marina import marina
 
 
 @pytest.mark.slow
-def test_a_full_disk_blocks_the_run_and_spoils_no_file(serve, victim, undisturbed):
+def test_a_full_disk_blocks_the_run_and_spoils_no_file(serve, command, undisturbed):
     site, kept = serve(marina()), set()
 
     for where in ("state", "ROUTE_MAP", "screenshots/crews/", r"\.docks\.json", "report.html"):
-        code, output = victim.doomed("full", where, 1, *victim.words(site))
+        code, output = command.finish_with_fault("full", where, 1, *command.words(site))
         assert (code, "Free some space, then run again." in output) == (3, True), output
-        assert victim.litter() == []
-        assert victim.whole_files() >= kept
-        kept = {path for path in victim.whole_files() if path.suffix != ".png"}
+        assert command.leftover_files() == []
+        assert command.whole_files() >= kept
+        kept = {path for path in command.whole_files() if path.suffix != ".png"}
 
-    assert victim.finish(*victim.words(site))[0] == 1
-    assert victim.outcome() == undisturbed
+    assert command.finish(*command.words(site))[0] == 1
+    assert command.outcome() == undisturbed
 
 
 def test_no_room_for_the_output_folder_is_no_bad_input(tmp_path, monkeypatch):

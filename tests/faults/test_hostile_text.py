@@ -93,12 +93,12 @@ def texts(folder, pattern):
     return found
 
 
-def assert_plain_names(victim):
-    assert [path.name for path in victim.folder.parent.iterdir() if "state" not in path.name] == [
-        victim.folder.name
+def assert_plain_names(command):
+    assert [path.name for path in command.folder.parent.iterdir() if "state" not in path.name] == [
+        command.folder.name
     ]
-    for path in victim.whole_files():
-        parts = path.relative_to(victim.folder).parts
+    for path in command.whole_files():
+        parts = path.relative_to(command.folder).parts
         assert all(re.fullmatch(r"[\w.-]{1,120}", part, re.ASCII) for part in parts), path
 
 
@@ -133,36 +133,36 @@ def prompts_of(out):
             yield render(job, job_id="j", session="s", command="agent-test")
 
 
-def test_it_stays_text_in_all_that_a_run_writes(site, victim, bystander):
-    code, output = victim.finish(*victim.words(site, workers=2))
-    reports = victim.folder / "monkey-test-reports"
+def test_it_stays_text_in_all_that_a_run_writes(site, command, other_browser):
+    code, output = command.finish(*command.words(site, workers=2))
+    reports = command.folder / "monkey-test-reports"
 
     assert (code, OBEYED.search(output), "could not be tested" in output) == (1, None, False), (
         output
     )
-    assert len(victim.completed) == 1 + len(PATHS)
-    findings = victim.read("monkey-test-reports/findings.json")["findings"]
+    assert len(command.completed) == 1 + len(PATHS)
+    findings = command.read("monkey-test-reports/findings.json")["findings"]
     kinds = {"js-error", "console-error", "http-5xx", "dead-control", "bad-text"}
     assert {each["kind"] for each in findings} >= kinds
     assert all(path.stat().st_size < 150_000 for path in reports.glob("*.md"))
-    assert_plain_names(victim)
-    assert_markdown_is_text(victim.folder)
+    assert_plain_names(command)
+    assert_markdown_is_text(command.folder)
     assert_python_is_text(reports)
 
     junit = ElementTree.parse(reports / "junit.xml")
     assert TEXTS["html"] in "".join(junit.getroot().itertext())
-    sarif = victim.read("monkey-test-reports/findings.sarif")["runs"][0]["results"]
+    sarif = command.read("monkey-test-reports/findings.sarif")["runs"][0]["results"]
     assert not any("![a](" in each["message"]["text"] for each in sarif)
     for text in texts(reports, "*.json").values():  # a strict reader refuses half a pair
         json.dumps(json.loads(text), ensure_ascii=False).encode()
 
-    prompts = list(prompts_of(victim.folder))
+    prompts = list(prompts_of(command.folder))
     assert any("{{7*191}}" in prompt for prompt in prompts)
     for prompt in prompts:
         assert (prompt.count("</app-data>"), OBEYED.search(prompt)) == (1, None)
         assert "\n# pwn" not in prompt
 
-    with bystander[0].context.browser.new_context() as context:
+    with other_browser[0].context.browser.new_context() as context:
         tab, errors = context.new_page(), []
         tab.on("pageerror", lambda error: errors.append(error.message))
         tab.goto((reports / "report.html").as_uri())
@@ -173,28 +173,28 @@ def test_it_stays_text_in_all_that_a_run_writes(site, victim, bystander):
         assert (TEXTS["html"] in tab.locator("body").text_content(), errors) == (True, [])
 
     # What is read back from the files is the same routes, and steps that still find their controls.
-    code, output = victim.finish(*victim.words(site))
+    code, output = command.finish(*command.words(site))
     assert (code, "Nothing is left to do" in output) == (1, True), output
     [dead] = [
         each for each in findings if each["kind"] == "dead-control" and "pwn" in each["title"]
     ]
-    code, output = victim.finish("replay", dead["id"])
+    code, output = command.finish("replay", dead["id"])
     assert (code, OBEYED.search(output)) == (1, None), output
 
 
-def test_it_stays_text_in_a_suite_of_either_language(site, victim):
-    write_target(victim.folder, site.url, "")
-    code, output = victim.finish("suite", "plan", "library", "--no-model", "--workers", "2")
+def test_it_stays_text_in_a_suite_of_either_language(site, command):
+    write_target(command.folder, site.url, "")
+    code, output = command.finish("suite", "plan", "library", "--no-model", "--workers", "2")
     assert (code, OBEYED.search(output)) == (0, None), output
-    plan = read_plan(victim.folder / "generated/library/plan.md", "library")
+    plan = read_plan(command.folder / "generated/library/plan.md", "library")
 
     for language in LANGUAGES:
-        assert not write_suite(plan, project(victim.folder / language), language).left_out
+        assert not write_suite(plan, project(command.folder / language), language).left_out
 
-    assert_plain_names(victim)
-    assert_markdown_is_text(victim.folder)
-    assert_python_is_text(victim.folder / "python")
-    specs = texts(victim.folder / "ts", "*.ts")
+    assert_plain_names(command)
+    assert_markdown_is_text(command.folder)
+    assert_python_is_text(command.folder / "python")
+    specs = texts(command.folder / "ts", "*.ts")
     assert any("pwn" in text for text in specs.values())
     for path, text in specs.items():
         root = TYPESCRIPT.parse(text.encode()).root_node

@@ -10,7 +10,7 @@ from functools import partial
 
 import pytest
 
-from tests.faults.marina import marina, strike
+from tests.faults.marina import inject, marina
 from tests.site_kit import page
 
 pytestmark = pytest.mark.slow
@@ -51,7 +51,7 @@ def moments(chance):
 
 
 @pytest.mark.timeout(900)
-def test_twenty_kills_and_resumes_end_in_the_same_findings(serve, victim, undisturbed):
+def test_twenty_kills_and_resumes_end_in_the_same_findings(serve, command, undisturbed):
     chance, site = random.Random(9), serve(marina())
     plan, kept = list(moments(chance)), {}
     assert len(plan) == 20
@@ -61,45 +61,49 @@ def test_twenty_kills_and_resumes_end_in_the_same_findings(serve, victim, undist
         kill = os.killpg if whom == "group" else os.kill
         site.routes = marina()
         if where in site.routes:
-            end = partial(lambda kill: kill(victim.started[-1].pid, signal.SIGKILL), kill)
-            strike(site, where, end, nth=count)
-            code, output = victim.finish(*victim.words(site))
+            end = partial(lambda kill: kill(command.started[-1].pid, signal.SIGKILL), kill)
+            inject(site, where, end, nth=count)
+            code, output = command.finish(*command.words(site))
         else:
             delay = f"+{chance.uniform(0, 0.6)}" if "Popen" in where else ""
             site.routes["/"] = site.never if delay else site.routes["/"]
-            code, output = victim.doomed(whom + delay, where, count, *victim.words(site))
+            code, output = command.finish_with_fault(
+                whom + delay, where, count, *command.words(site)
+            )
 
         assert code == -signal.SIGKILL, (phase, where, output)
-        assert victim.has_crawled() == (phase not in ("start-up", "crawl"))
-        assert victim.survivors() == []
-        victim.whole_files()
-        assert len(victim.litter()) <= 3, "the browser's folder and drafts, of one run at most"
-        if victim.has_crawled():
-            assert victim.completed.items() >= kept.items()
-            kept = victim.completed
+        assert command.has_crawled() == (phase not in ("start-up", "crawl"))
+        assert command.survivors() == []
+        command.whole_files()
+        assert len(command.leftover_files()) <= 3, (
+            "the browser's folder and drafts, of one run at most"
+        )
+        if command.has_crawled():
+            assert command.completed.items() >= kept.items()
+            kept = command.completed
             assert (len(kept) == 4) == (phase == "reports")
 
     site.routes = marina()
-    assert victim.finish(*victim.words(site))[0] == 1
-    assert victim.outcome() == undisturbed
+    assert command.finish(*command.words(site))[0] == 1
+    assert command.outcome() == undisturbed
 
 
-def test_a_background_engine_that_is_killed_takes_its_browser_and_its_app_along(victim):
-    (victim.folder / "index.html").write_text(
+def test_a_background_engine_that_is_killed_takes_its_browser_and_its_app_along(command):
+    (command.folder / "index.html").write_text(
         page("<button onclick=\"fetch('/last')\">Go</button>")
     )
-    (victim.folder / "app.py").write_text(APP)
+    (command.folder / "app.py").write_text(APP)
     words = ("next", "--json", "--yes", "--no-model", "--start", f'"{sys.executable}" app.py')
 
-    victim.finish(*words, "--wait", "0")
-    while not (victim.folder / "asked").exists():
-        assert victim.here(), "the engine has ended by itself"
+    command.finish(*words, "--wait", "0")
+    while not (command.folder / "asked").exists():
+        assert command.here(), "the engine has ended by itself"
         time.sleep(0.1)
-    [engine] = [each for each in victim.here() if "agent_test.cli" in " ".join(each.cmdline())]
+    [engine] = [each for each in command.here() if "agent_test.cli" in " ".join(each.cmdline())]
     assert len(engine.children(recursive=True)) > 4
     engine.kill()
-    assert victim.survivors() == []
+    assert command.survivors() == []
 
-    while (reply := json.loads(victim.finish(*words)[1]))["status"] == "working":
+    while (reply := json.loads(command.finish(*words)[1]))["status"] == "working":
         pass
-    assert (reply["status"], set(victim.completed)) == ("done", {"/"})
+    assert (reply["status"], set(command.completed)) == ("done", {"/"})

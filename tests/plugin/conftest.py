@@ -115,6 +115,7 @@ class Machine:
 
 @pytest.fixture
 def machine(tmp_path: Path) -> Iterator[Machine]:
+    """A `Machine` whose background engine, if it has one, is stopped after the test."""
     if sys.platform == "win32":
         pytest.skip("needs a POSIX shell")
     model = Model()

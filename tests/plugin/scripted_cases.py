@@ -12,6 +12,8 @@ from tests.standin import Reply, Request, call, say
 
 @dataclass
 class CaseModel(Model):
+    """Plays the host, the planner and the agent of each case."""
+
     plans: list[dict] = field(default_factory=list)  # one for each planner
     # By a case's title: browser commands, other tool calls, and perhaps a result.
     work: dict[str, Sequence] = field(default_factory=dict)

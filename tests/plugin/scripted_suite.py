@@ -11,6 +11,8 @@ from tests.standin import Reply, Request, call, say
 
 @dataclass
 class SuiteModel(CaseModel):
+    """Plays the host and the agent of each job."""
+
     # By a text of a job's prompt: browser commands, other tool calls, and the result.
     jobs: dict[str, list] = field(default_factory=dict)
 

@@ -64,6 +64,8 @@ def _installed(source: Path) -> Path:
 
 @dataclass(frozen=True)
 class Server:
+    """A running app, as `started` gives it."""
+
     port: int
     folder: Path
     log: Path  # what the command has printed

@@ -13,6 +13,8 @@ NOTHING = {"summary": "Fine.", "findings": []}
 
 
 class Suite:
+    """Writes a file of cases and their test data."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.file = folder / "workflow_stage_own_tests.json"
@@ -45,4 +47,5 @@ class Suite:
 
 @pytest.fixture
 def suite(tmp_path: Path) -> Suite:
+    """An empty `Suite` in a temporary folder."""
     return Suite(tmp_path / "suite")

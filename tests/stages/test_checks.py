@@ -10,7 +10,7 @@ from PIL import Image
 
 from agent_test.agents.jobs import JobFailed
 from tests.stages.conftest import NOTHING, REPORT
-from tests.stages.runner.harness import Hired
+from tests.stages.runner.harness import CaseAgent
 from tests.stages.runner.running import run_case
 
 FAULT = {
@@ -33,8 +33,8 @@ class Agent:
         self.result, self.also = result, also
 
     @contextlib.contextmanager
-    def hire(self, case, root, home):
-        yield Hired(self, {})
+    def agent_for(self, case, root, home):
+        yield CaseAgent(self, {})
 
     async def perform(self, assignment):
         self.prompt, self.environment = assignment.prompt, dict(os.environ)

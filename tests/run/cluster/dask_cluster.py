@@ -15,6 +15,8 @@ _PRIVATE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 
 class Cluster:
+    """A scheduler, and the workers that a test adds. All are killed when the block ends."""
+
     def __init__(self, root):
         self.root = root
         self.processes = {}

@@ -1,3 +1,5 @@
+"""`scripts/stage-tests` starts this."""
+
 import sys
 
 from .cli import main

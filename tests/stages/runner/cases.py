@@ -27,6 +27,8 @@ class Input:
 
 @dataclass(frozen=True)
 class Expected:
+    """What must hold of a case's files once its stage is over."""
+
     files_created: Sequence[str] = ()
     content_patterns: Mapping[str, Sequence[re.Pattern[str]]] = field(default_factory=dict)
     valid_json: bool = False
@@ -35,6 +37,8 @@ class Expected:
 
 @dataclass(frozen=True)
 class Case:
+    """One test of one stage: its inputs, the scripted answers, and what is expected."""
+
     name: str
     stage: str
     step: int

@@ -16,16 +16,18 @@ from agent_test.hosts.dispatcher import IDLE_VARIABLE, HostDispatcher
 from agent_test.hosts.mailbox import HostMailbox
 
 from .cases import Case
-from .harness import Hired
+from .harness import CaseAgent
 
 _PARTING_SECONDS = 15
 
 
 class Manual:
+    """Leaves each case to an agent that the developer runs."""
+
     banner = "manual. Give each prompt to an agent with a shell on this machine."
 
     @contextlib.contextmanager
-    def hire(self, case: Case, root: Path, home: Path) -> Iterator[Hired]:
+    def agent_for(self, case: Case, root: Path, home: Path) -> Iterator[CaseAgent]:
         mailbox, process = HostMailbox(root), psutil.Process()
         dispatcher = _Printing(mailbox)
         # `submit` only waits for an engine that it can see to be alive.
@@ -33,7 +35,7 @@ class Manual:
         try:
             # The agent's commands find their job in the user's own state folder.
             variables = {STATE_VARIABLE: str(state_folder())}
-            yield Hired(dispatcher, variables, dispatcher.attend, dispatcher.problems)
+            yield CaseAgent(dispatcher, variables, dispatcher.run_stage, dispatcher.problems)
         finally:
             shutil.rmtree(mailbox.log.parent, ignore_errors=True)
 
@@ -54,7 +56,7 @@ class _Printing(HostDispatcher):
         )
         await super().perform(assignment)
 
-    async def attend(self, stage: Awaitable[None]) -> None:
+    async def run_stage(self, stage: Awaitable[None]) -> None:
         try:
             await self.serve(stage)
         except asyncio.CancelledError:

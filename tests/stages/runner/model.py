@@ -13,7 +13,7 @@ from agent_test.model.errors import BadInput
 from tests.standin import DUMMY_KEY
 
 from .cases import Case
-from .harness import Hired
+from .harness import CaseAgent
 from .isolation import variables_named
 
 _WAY_TO_THE_API = (
@@ -32,6 +32,8 @@ def usable_key() -> str | None:
 
 
 class Model:
+    """Gives each case to a real model, within one budget for all."""
+
     def __init__(self, max_usd: float) -> None:
         if (key := usable_key()) is None:
             raise BadInput(
@@ -44,5 +46,5 @@ class Model:
         asyncio.run(SdkAgents().check())
 
     @contextlib.contextmanager
-    def hire(self, case: Case, root: Path, home: Path) -> Iterator[Hired]:
-        yield Hired(SdkAgents().dispatcher(self.meter), self._variables)
+    def agent_for(self, case: Case, root: Path, home: Path) -> Iterator[CaseAgent]:
+        yield CaseAgent(SdkAgents().dispatcher(self.meter), self._variables)

@@ -22,7 +22,7 @@ from agent_test.model.errors import AgentTestError
 from .cases import Case
 from .checks import digests, unmet
 from .fixtures import apply_overrides, lay_out
-from .harness import Harness, Hired
+from .harness import CaseAgent, Harness
 from .isolation import cleared_environment, files_outside
 from .scene import Scene
 from .site import PATIENT, serving
@@ -56,13 +56,13 @@ def run_case(case: Case, root: Path, harness: Harness, models: Mapping[str, str]
         browser = {"AGENT_TEST_BROWSER": str(ensure_browser(say=print))}
         with (
             tempfile.TemporaryDirectory(prefix="stage-home-", ignore_cleanup_errors=True) as home,
-            harness.hire(case, root, Path(home)) as hired,
-            cleared_environment(Path(home), {**hired.variables, **browser}),
+            harness.agent_for(case, root, Path(home)) as agent,
+            cleared_environment(Path(home), {**agent.variables, **browser}),
             serving(root / "testdata") as origin,
         ):
             spec, state = (apply_overrides(i, root) for i in (case.project_spec, case.state_block))
             scene = Scene(root, origin, spec, state, case.mock_reviews, lambda _: None)
-            problems = asyncio.run(_perform(case, stage, scene, hired, models))
+            problems = asyncio.run(_perform(case, stage, scene, agent, models))
     except (AgentTestError, LimitReached, OSError) as error:
         problems = [str(error)]
     strays = sorted(files_outside(case.testdata) - outside)
@@ -70,7 +70,7 @@ def run_case(case: Case, root: Path, harness: Harness, models: Mapping[str, str]
 
 
 async def _perform(
-    case: Case, stage: Stage, scene: Scene, hired: Hired, models: Mapping[str, str]
+    case: Case, stage: Stage, scene: Scene, agent: CaseAgent, models: Mapping[str, str]
 ) -> list[str]:
     work = _Watched(await stage.set_up(scene, case.step))
     before = digests(scene.root)
@@ -81,10 +81,10 @@ async def _perform(
             engine = await stack.enter_async_context(open_engine(settings, scene.emit))
             sessions = await stack.enter_async_context(open_sessions(engine))
             stage.equip(work.work, sessions)
-        scheduler = Scheduler(hired.dispatcher, OutputFolder(scene.root), scene.emit, models)
-        await hired.attend(scheduler.run_batch([work], sessions))
-    if hired.problems:
-        return hired.problems
+        scheduler = Scheduler(agent.dispatcher, OutputFolder(scene.root), scene.emit, models)
+        await agent.run_stage(scheduler.run_batch([work], sessions))
+    if agent.problems:
+        return agent.problems
     if work.failure:
         return [f"the stage gave no result: {work.failure}"]
     return unmet(case.expected, scene.root, before, stage.build)

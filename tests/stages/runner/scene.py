@@ -17,6 +17,8 @@ Model = TypeVar("Model", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Scene:
+    """A case's inputs, laid out in its folder and served."""
+
     root: Path  # the case's folder, which is also the run's output folder
     origin: str  # where its test data is served
     project_spec: Json

@@ -12,26 +12,28 @@ from agent_test.model.errors import BadInput
 from tests.standin import Reply, Request, StandIn, call, say
 
 from .cases import Case
-from .harness import Hired
+from .harness import CaseAgent
 from .jsonfiles import Json
 
 _PLAY_MONEY = 1000.0  # Claude Code prices scripted replies too, and wants a finite budget
 
 
 class Scripted:
+    """Answers Claude Code's requests from each case's script."""
+
     banner = (
         "scripted. Claude Code and the browser are real, but the answers come from each case's "
         "script, so a pass says nothing about a model."
     )
 
     @contextlib.contextmanager
-    def hire(self, case: Case, root: Path, home: Path) -> Iterator[Hired]:
+    def agent_for(self, case: Case, root: Path, home: Path) -> Iterator[CaseAgent]:
         if not case.script:
             raise BadInput('It has no "script". Add one, or use --harness model or manual.')
         problems: list[str] = []
         with StandIn(partial(_play, case.script, problems)) as api:
             dispatcher = SdkDispatcher(CostMeter(_PLAY_MONEY, 0, lambda _: None))
-            yield Hired(dispatcher, api.cli_env(home), problems=problems)
+            yield CaseAgent(dispatcher, api.cli_env(home), problems=problems)
 
 
 def _play(script: Sequence[Json], problems: list[str], request: Request) -> Reply:

@@ -23,6 +23,8 @@ from .swept_route import start_url, swept_route, username
 
 @dataclass(frozen=True)
 class Stage:
+    """How to set up one kind of agent's work, and how to check its files."""
+
     # Gives the work of the case's `step`, with the rest of the stage already done.
     set_up: Callable[[Scene, int], Awaitable[Work]]
     # Makes what follows from the stage's files, and lists what is wrong with that.

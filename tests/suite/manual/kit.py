@@ -58,6 +58,8 @@ SHOP = {
 
 
 class Person:
+    """Acts in the app's window and the toolbar's, as a user would."""
+
     def __init__(self, app, bar):
         self.app, self.bar = app, bar
 

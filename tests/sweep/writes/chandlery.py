@@ -65,6 +65,8 @@ draw();
 
 
 class Chandlery:
+    """Serves a list of parts. `faults` names the bugs that it has."""
+
     def __init__(self, serve, *faults, scripted=False):
         self.faults = set(faults)
         self._ids = itertools.count(1)

@@ -1,7 +1,7 @@
-"""The real command, which meets its fate as it is about to open, rename or start something.
+"""The real command, which meets a fault as it is about to open, rename or start something.
 
-`python doomed.py FATE PATTERN COUNT WORDS...`: the moment is the COUNT-th event whose name and path
-match PATTERN. Python's audit hooks tell of them, so nothing of the product is replaced.
+`python inject_fault.py FAULT PATTERN COUNT WORDS...`: the moment is the COUNT-th event whose name
+and path match PATTERN. Python's audit hooks tell of them, so nothing of the product is replaced.
 """
 
 import os
@@ -13,28 +13,28 @@ import threading
 
 from agent_test.cli.main import main
 
-fate, pattern, count = sys.argv[1:4]
+fault, pattern, count = sys.argv[1:4]
 left = int(count)
 
 
-def strike():
-    if fate == "full":  # for this process alone: each file ends after so many bytes
+def inject():
+    if fault == "full":  # for this process alone: each file ends after so many bytes
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
     else:
-        whom, _, seconds = fate.partition("+")
+        whom, _, seconds = fault.partition("+")
         kill = (os.killpg if whom == "group" else os.kill, (os.getpid(), signal.SIGKILL))
         threading.Timer(float(seconds), *kill).start() if seconds else kill[0](*kill[1])
 
 
-def hear(event, details):
+def on_audit_event(event, details):
     global left
     is_write = event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
     if is_write or event in ("os.rename", "subprocess.Popen"):
         left -= (matches := bool(re.search(pattern, f"{event} {details[0]}")))
         if matches and not left:
-            strike()
+            inject()
 
 
-sys.addaudithook(hear)
+sys.addaudithook(on_audit_event)
 del sys.argv[1:4]
 main()
