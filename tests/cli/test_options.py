@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Annotated
 
 import pytest
-from jsonschema import Draft202012Validator
 from typer import Option
 
 from agent_test.cli import commands
@@ -28,19 +27,11 @@ def entries(table=commands.COMMANDS):
 
 
 @pytest.mark.parametrize("entry", list(entries()), ids=lambda entry: entry.options.__name__)
-def test_each_command_exists_has_a_schema_and_never_keeps_consent(entry):
+def test_each_command_exists_and_never_keeps_consent(entry):
     assert not entry.target or callable(pkgutil.resolve_name(f"agent_test.{entry.target}"))
-    Draft202012Validator.check_schema(entry.options.json_schema())
     for flag in entry.options.flags():
         if flag.name in ("safe_to_mutate", "allow_host", "confirm_writes"):
             assert (flag.lifetime, flag.remembered) == (ONE_OFF, None)
-
-
-def test_the_schema_has_the_help_and_the_types():
-    schema = RunOptions.json_schema()
-    assert schema["properties"]["insecure"]["description"] == "Accept a self-signed certificate."
-    is_valid = Draft202012Validator(schema).is_valid
-    assert (is_valid({"workers": 2}), is_valid({"testers": "some"})) == (True, False)
 
 
 def test_a_run_stores_these_names_and_a_restart_forgets_some(tmp_path):

@@ -59,6 +59,16 @@ def test_a_path_in_the_home_of_no_user_is_refused(tmp_path, text):
         load(tmp_path, text)
 
 
+@pytest.mark.parametrize("text", ["llm: claude", "defaults: [fast]", "targets: [7]"])
+def test_every_command_refuses_a_suite_key_of_the_wrong_shape(tmp_path, text):
+    with pytest.raises(BadInput, match=rf"line 2: {text.partition(':')[0]} must be a set of"):
+        load(tmp_path, f"workers: 2\n{text}")
+
+
+def test_a_wrong_value_inside_a_suite_key_stops_no_other_command(tmp_path):
+    assert load(tmp_path, "workers: 2\nllm: {provider: olama}\ndefaults:").workers == 2
+
+
 def test_the_nearest_file_upward_is_used(tmp_path):
     inner = tmp_path / "a" / "b"
     inner.mkdir(parents=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_test.hosts.shell_command import host_command
+from agent_test.hosts.host import host_command
 from tests.site_kit import page, redirect
 
 slow = pytest.mark.slow

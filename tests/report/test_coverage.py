@@ -12,8 +12,8 @@ from agent_test.model.results import ActionNode, AgentSummary
 from agent_test.model.shards import Shard
 from agent_test.run.command import exit_code, print_summary
 from agent_test.run.hosted_run import _summary_reply
+from agent_test.run.merge import merge
 from agent_test.run.options import MergeOptions, StatusOptions
-from agent_test.run.shards.merge import merge
 from agent_test.run.status import show_status
 from agent_test.sweep.similar_controls import SimilarControls
 from tests.fake_engine import FakeEngine, a_finding, a_result

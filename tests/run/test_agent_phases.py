@@ -155,6 +155,19 @@ def test_testers_can_be_kept_for_the_gaps(out):
     assert agents.titles == [f"Test {route}" for route in ALL[:3]]
 
 
+@pytest.mark.parametrize("reason", ["the sweep left no gaps", "nothing was left to try"])
+def test_a_skipped_tester_is_taken_up_however_its_stored_reason_is_worded(out, reason):
+    run(out, Agents(), testers="gaps")
+    state = out.state
+    for route in state["routes"].values():
+        route["reasons"]["tester"] = reason
+    out.state_file.write_text(json.dumps(state))
+    run(out, agents := Agents())
+    assert agents.titles == []
+    run(out, agents, testers="all")
+    assert agents.titles == [f"Test {route}" for route in ALL]
+
+
 def test_a_crash_is_retried_under_a_new_id_and_then_marked_failed(out):
     crash = JobFailed("it crashed")
     agents = Agents({"Test /": [crash], "Test /orders": [crash] * 2, "Review /": [crash] * 2})
@@ -243,7 +256,7 @@ async def test_a_hosts_user_can_sign_in_by_hand(out, monkeypatch):
     async def sign_in(url, save_to, emit, network):
         save_sign_in("{}", save_to, emit)
 
-    monkeypatch.setattr("agent_test.engine.sign_in.by_hand.sign_in_by_hand", sign_in)
+    monkeypatch.setattr("agent_test.run.login.sign_in_by_hand", sign_in)
     options, engine = NextOptions(URL, out.root, yes=True, sign_in_by_hand=True), Engine()
     with engine.installed():
         reply = await run_for_host(options, Context(Config(), print))

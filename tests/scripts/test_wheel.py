@@ -22,7 +22,7 @@ BUNDLED = ("agents", "prompts", "reference", "skills")
 RENDER_A_PROMPT = """
 from pathlib import Path
 from agent_test.run.agents.briefs import RouteFiles, tester_job
-from agent_test.hosts.shell_command import host_command
+from agent_test.hosts.host import host_command
 from agent_test.agents.rendering import render
 from agent_test.model.results import RouteResult
 from agent_test.config import bundle

@@ -44,7 +44,7 @@ _SUITE = {
 COMMANDS = {
     "run": Entry(run.RunOptions, "run.command:RunCommand"),
     "replay": Entry(run.ReplayOptions, "run.replay.run:ReplayCommand"),
-    "merge": Entry(run.MergeOptions, "run.shards.merge:MergeCommand"),
+    "merge": Entry(run.MergeOptions, "run.merge:MergeCommand"),
     "next": Entry(run.NextOptions, "run.next:NextCommand"),
     "browser-test": Entry(BrowserTestOptions, "browser_test.command:BrowserTestCommand"),
     "scenario": Entry(ScenarioOptions, "scenarios.command:ScenarioCommand"),

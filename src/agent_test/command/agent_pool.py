@@ -1,33 +1,18 @@
-"""Where a run's agents come from, how many work at once, and what that is likely to take."""
+"""Where a command's agents come from, which models they use, and what they may cost."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from agent_test.agents.api_key import check_key
-from agent_test.agents.cost import CostMeter, Estimate, Workload, estimate
-from agent_test.agents.jobs import REVIEWER, TESTER
-from agent_test.config.bundle import agent_names, read_agent
+from agent_test.agents.cost import CostMeter
+from agent_test.config.bundle import agent_names
 from agent_test.config.config import Config
 from agent_test.model.errors import BadInput
 from agent_test.model.scope import suggestion
 
 if TYPE_CHECKING:
     from agent_test.agents.assignment import Dispatcher
-
-# Assumptions, not measurements: docs/models.md gives them in words.
-_SWEEP_MINUTES = 0.2  # a route
-_SLICES = 2  # a route, until its screenshots can be counted
-_TESTER = Workload(
-    2.5,
-    {
-        "cache_creation_input_tokens": 30_000,
-        "cache_read_input_tokens": 500_000,
-        "output_tokens": 5_000,
-    },
-)
-_REVIEWER = Workload(1.0, {"cache_creation_input_tokens": 35_000, "output_tokens": 1_500})
 
 
 class AgentSource(Protocol):
@@ -69,33 +54,6 @@ class HostAgents:
 
     def dispatcher(self, meter: CostMeter) -> "Dispatcher":
         return self.host
-
-
-@dataclass(frozen=True)
-class AgentPool:
-    """A run's testers and reviewers, with the flags and the config's settings for them."""
-
-    source: AgentSource
-    testers: str
-    batch_size: int
-    review_batch_size: int
-    max_usd: float
-    models: Mapping[str, str]
-    max_batches: int | None
-
-    def estimate(self, testers: int, reviews: int, slices: int) -> Estimate:
-        """`reviews` counts routes, whose slices are all reviewed at once."""
-        testing = estimate(testers, self.batch_size, _TESTER, self._model_of(TESTER))
-        at_a_time = max(1, math.ceil(self.review_batch_size * slices / max(1, reviews)))
-        return testing + estimate(slices, at_a_time, _REVIEWER, self._model_of(REVIEWER))
-
-    def _model_of(self, agent: str) -> str:
-        return self.models.get(agent) or read_agent(agent).model
-
-
-def estimate_run(routes: int, agent_pool: AgentPool | None) -> Estimate:
-    sweep = Estimate(routes * _SWEEP_MINUTES)
-    return sweep + agent_pool.estimate(routes, routes, routes * _SLICES) if agent_pool else sweep
 
 
 def models_by_agent(words: Sequence[str] | None, config: Config) -> dict[str, str]:

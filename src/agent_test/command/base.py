@@ -43,23 +43,22 @@ class Command(ABC, Generic[OptionsT, AskT, ResultT]):
     """
 
     name: str
+    out_selects_role = False  # whether `--out monkey-test-roles/NAME` means that role
 
     def prepare(self, options: OptionsT) -> OptionsT:
         """Checks and completes the options, in the process that the user or the host started."""
         return options
-
-    def role_folder(self, options: OptionsT) -> Path | None:
-        """The `--out` of a command for which `--out monkey-test-roles/NAME` selects that role."""
-        return None
 
     def load_config(self, options: OptionsT) -> "Config":
         """This is the one place where a folder selects a role. A flow reads `config.role`."""
         from agent_test.config.config import load_config
         from agent_test.config.settings import ROLES
 
-        config, out = load_config(Path.cwd()), self.role_folder(options)
-        if out and (folder := out.expanduser().resolve()).parent.name == ROLES:
-            return config.with_role(config.roles.get(folder.name))
+        config = load_config(Path.cwd())
+        if self.out_selects_role:
+            folder = options.values()["out"].expanduser().resolve()
+            if folder.parent.name == ROLES:
+                return config.with_role(config.roles.get(folder.name))
         return config
 
     @abstractmethod

@@ -117,17 +117,6 @@ class Options:
         """Keys that name no flag are ignored."""
         return cls.of(**{f.name: f.parse(values[f.name]) for f in cls.flags() if f.name in values})
 
-    @classmethod
-    def json_schema(cls) -> dict[str, Any]:
-        """The JSON Schema of what `from_json` takes, with each flag's help."""
-        from pydantic import Field, create_model  # slow to import
-
-        fields: dict[str, Any] = {}
-        for flag in (each for each in cls.flags() if each.offered and not each.info.hidden):
-            default = ... if flag.default is dataclasses.MISSING else flag.default
-            fields[flag.name] = flag.type, Field(default, description=flag.info.help)
-        return dict(create_model(cls.__name__, __doc__=cls.__doc__, **fields).model_json_schema())
-
     def to_remember(self, earlier: Mapping[str, Any]) -> dict[str, Any]:
         """What to store in the run's state: `earlier`, updated with the given remembered flags."""
         given = self.given()

@@ -26,7 +26,7 @@ from agent_test.config.fields import (
     read_with_folder,
 )
 from agent_test.config.settings import Limits, Parameters
-from agent_test.config.suite_settings import SuiteSettings
+from agent_test.config.suite_settings import SuiteSettings, as_include
 from agent_test.config.values import InvalidValue, inside, must_be
 from agent_test.config.yamlfiles import read_yaml
 from agent_test.model.errors import BadInput
@@ -316,6 +316,17 @@ class Config(Section):
     @classmethod
     def file_keys(cls) -> list[str]:
         return [*super().file_keys(), *SuiteSettings.file_keys()]
+
+    @classmethod
+    def spellings(cls, data: object) -> dict[str, Any]:
+        """Of the keys that only `suite` reads, only the outline is checked here."""
+        written, given = super().spellings(data), values.entries(data)
+        for key in ("llm", "defaults"):
+            with inside(key):
+                values.mapping(given.get(key, {}))
+        with inside("targets"):
+            values.each(given.get("targets", []), lambda each: values.mapping(as_include(each)))
+        return written
 
     @property
     def role_name(self) -> str:

@@ -15,7 +15,7 @@ def kill_tree(pid: int) -> None:
 
 
 def kill_children() -> None:
-    """All that this process has started, but for keepers, which end their apps more gently."""
+    """Kills all that this process has started, except `keeper`, which stops its app itself."""
     for child in psutil.Process().children():
         with contextlib.suppress(psutil.Error):
             if "agent_test.keeper" not in child.cmdline():

@@ -56,6 +56,8 @@ class Limits(Section):
 
 @dataclass(frozen=True)
 class Settings:
+    """What `open_engine` is given."""
+
     url: str
     identity: Identity = field(default_factory=Identity)
     follows_steps: bool = False  # they say where to go, and judge each page, the first too

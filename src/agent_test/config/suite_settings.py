@@ -1,6 +1,6 @@
 """The keys of the config that only `suite` uses: `llm`, `defaults` and `targets`.
 
-They are read apart from the rest, so that a mistake in them does not stop `run`.
+They are read apart from the rest, so that a wrong value inside them does not stop `run`.
 """
 
 import re
@@ -111,7 +111,8 @@ class TargetFiles(AnyCaseSection):
             raise InvalidValue("this entry needs include: with a pattern of files.")
 
 
-def _include(data: object) -> object:
+def as_include(data: object) -> object:
+    """An entry of `targets:` may be a pattern alone."""
     return {"include": data} if isinstance(data, str) else data
 
 
@@ -121,7 +122,7 @@ class SuiteSettings(Section):
     root: NotAKey[Path] = Path()  # the config's folder, where the paths of targets start
     llm: Llm | None = None
     defaults: Defaults = Field(default_factory=Defaults)
-    targets: Many[Annotated[TargetFiles, read_by(_include, str | TargetFiles)]] = Field(
+    targets: Many[Annotated[TargetFiles, read_by(as_include, str | TargetFiles)]] = Field(
         (), description="Where the targets' files are."
     )
 

@@ -13,8 +13,8 @@ from agent_test.agents.assignment import Assignment
 from agent_test.agents.jobs import JobFailed, JobPostponed
 from agent_test.config.bundle import PLUGIN
 from agent_test.hosts import mailbox as files
+from agent_test.hosts.host import host_command
 from agent_test.hosts.mailbox import HostMailbox
-from agent_test.hosts.shell_command import host_command
 from agent_test.model.errors import Blocked
 
 T = TypeVar("T")

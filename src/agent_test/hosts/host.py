@@ -6,22 +6,24 @@ call starts that process if need be, waits for a job, a question or the result, 
 
 import json
 import shlex
+import sys
 from abc import abstractmethod
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from agent_test.agents import unattended
+from agent_test.agents.guard.command import launcher_of, our_command
 from agent_test.command.base import DONE, AskT, Command, ResultT
 from agent_test.command.options import ONE_OFF, THIS_CALL
 from agent_test.command.questions import AnswerNeeded, Question
 from agent_test.config import private
+from agent_test.config.bundle import ROOT
 from agent_test.hosts import calls
 from agent_test.hosts import mailbox as files
 from agent_test.hosts.calls import Reply
 from agent_test.hosts.mailbox import HostMailbox
 from agent_test.hosts.options import HostedOptions
-from agent_test.hosts.shell_command import host_command
 from agent_test.model.errors import BadInput, Blocked
 
 HostedT = TypeVar("HostedT", bound=HostedOptions)
@@ -129,3 +131,11 @@ def _print(reply: Reply, options: HostedOptions) -> int:
     indent = None if options.wants_json else 2
     print(json.dumps(usual | reply, indent=indent, ensure_ascii=False))
     return Blocked.exit_code if reply["status"] == "blocked" else DONE
+
+
+def host_command() -> str:
+    """How a host's shell calls this very copy of agent-test."""
+    if Path(launcher_of(ROOT)).is_file():
+        return our_command(ROOT)
+    # Installed from a wheel, there is neither a launcher nor a hook that insists on it.
+    return f"{shlex.quote(Path(sys.executable).as_posix())} -P -m agent_test"

@@ -1,1 +1,1 @@
-"""What a run tells its user: terminal output and report files."""
+"""The report files of a run, and the summary that they are made from."""

@@ -55,9 +55,7 @@ class RunSummary:
     ignored: list[Finding] = field(default_factory=list)
     leads: list[Finding] = field(default_factory=list)  # they look wrong, but may be right
     comparison: Comparison | None = None  # with --baseline
-    unused_ignore_rules: list[IgnoreRule] = field(
-        default_factory=list
-    )  # ignore rules that matched nothing
+    unused_ignore_rules: list[IgnoreRule] = field(default_factory=list)
     writes: list[LoggedWrite] = field(default_factory=list)
     login_url: str | None = None
     sign_in: RecordedSignIn | None = None

@@ -8,10 +8,12 @@ from collections.abc import AsyncIterator
 
 from agent_test.agents.browsing.sessions import open_sessions
 from agent_test.agents.browsing.write_verbs import with_writes
-from agent_test.agents.cost import CostMeter
-from agent_test.agents.jobs import OUT_OF_TIME, LimitReached
+from agent_test.agents.cost import CostMeter, Estimate, Workload, estimate
+from agent_test.agents.jobs import OUT_OF_TIME, REVIEWER, TESTER, LimitReached
 from agent_test.agents.scheduler import Scheduler
-from agent_test.command.agent_pool import AgentPool
+from agent_test.command.agent_pool import AgentSource, budget_usd, models_by_agent
+from agent_test.config.bundle import read_agent
+from agent_test.config.config import Config
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import Engine
 from agent_test.model.events import Listener, Notice
@@ -19,56 +21,73 @@ from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
 from agent_test.run.agents.briefs import has_gaps
 from agent_test.run.agents.pictures import SLICE, distinct_images
+from agent_test.run.options import AgentOptions
 from agent_test.run.route_jobs import RouteReview, RouteTest, RouteWork
 from agent_test.run.state.file import write_state
 from agent_test.run.state.run_state import RoutePhase, RouteState
 from agent_test.run.state.store import FileRunStore
 from agent_test.sweep.writes.writer import open_writer
 
-# Stored in the state file, where a later run looks for the first: never reword it.
-NO_GAPS = "the sweep left no gaps"
-NO_TEST_DATA = "no test data"
-NO_REPORT = "its report is missing"
+# Assumptions, not measurements: docs/models.md gives them in words.
+_SLICES = 2  # a route, until its screenshots can be counted
+_TESTER = Workload(
+    2.5,
+    {
+        "cache_creation_input_tokens": 30_000,
+        "cache_read_input_tokens": 500_000,
+        "output_tokens": 5_000,
+    },
+)
+_REVIEWER = Workload(1.0, {"cache_creation_input_tokens": 35_000, "output_tokens": 1_500})
 
 
 class AgentPhases:
-    """Gives out the testers' and reviewers' jobs. `deadline` is by the event loop's clock."""
+    """Gives out the testers' and reviewers' jobs."""
 
     def __init__(
         self,
         run_store: FileRunStore,
-        agent_pool: AgentPool,
+        source: AgentSource,
+        flags: AgentOptions,
+        config: Config,
         settings: Settings,
-        deadline: float | None,
         emit: Listener,
     ) -> None:
         self._run_store = run_store
-        self.pool = agent_pool
-        self._deadline = deadline
+        self._source = source
+        self._only_gaps = (flags.testers or config.testers) == "gaps"
+        self._batch_size = flags.batch_size or config.batch_size or 3
+        self._review_batch_size = flags.review_batch_size or config.review_batch_size or 5
+        self._max_batches = flags.max_batches
+        self._models = models_by_agent(flags.model, config)
+        minutes = settings.max_minutes
+        self._deadline = asyncio.get_running_loop().time() + 60 * minutes if minutes else None
         self._emit = emit
         credentials = settings.identity.credentials
         passwords = [credentials.password] if credentials else []
         self._masker = Masker([*passwords, *settings.network.secrets()])
         self._username = self._masker.text(credentials.username) if credentials else None
-        self._meter = CostMeter(agent_pool.max_usd, run_store.state.cost_usd, self._save_cost)
+        budget = budget_usd(flags.max_usd, config)
+        self._meter = CostMeter(budget, run_store.state.cost_usd, self._save_cost)
         self._scheduler: Scheduler | None = None
 
     def reopen_skipped(self) -> None:
         """Makes due what was skipped earlier, for want of a model or by `--testers gaps`."""
 
         def is_wanted(route: RouteState, phase: RoutePhase) -> bool:
-            had_no_gaps = route.reasons.get(phase) == NO_GAPS and self.pool.testers == "all"
-            return route.lacks_model(phase) or had_no_gaps
+            if phase == "tester" and not self._only_gaps:  # it is skipped for no other reason
+                return route.phases[phase] == "skipped"
+            return route.lacks_model(phase)
 
         self._run_store.with_model = True
         self._run_store.reopen_agent_phases(is_wanted)
 
     async def test(self, engine: Engine, *, may_write: bool = False) -> None:
         """Runs a tester on each route that waits for one. Raises LimitReached or Blocked."""
-        run_store, agent_pool = self._run_store, self.pool
+        run_store = self._run_store
         for route in run_store.state.due("tester"):
-            if agent_pool.testers == "gaps" and not has_gaps(run_store.result_of(route)):
-                run_store.set_progress(route, "tester", "skipped", NO_GAPS)
+            if self._only_gaps and not has_gaps(run_store.result_of(route)):
+                run_store.set_progress(route, "tester", "skipped", "the sweep left no gaps")
         if not run_store.state.due("tester"):
             return
         engine.use_routes(run_store.known().routes)
@@ -79,7 +98,7 @@ class AgentPhases:
             self._scheduler_in_time() as scheduler,
         ):
             # One at a time if they write, or each would change the pages that the others judge.
-            while due := run_store.state.due("tester")[: 1 if writer else agent_pool.batch_size]:
+            while due := run_store.state.due("tester")[: 1 if writer else self._batch_size]:
                 batch = [RouteTest(self._work_on(route), self._username) for route in due]
                 if writer:
                     batch[0].job = with_writes(batch[0].job, due[0].route, writer, sessions)
@@ -93,30 +112,43 @@ class AgentPhases:
         if not state.due("review"):
             return
         async with self._scheduler_in_time() as scheduler:
-            while due := state.due("review")[: self.pool.review_batch_size]:
+            while due := state.due("review")[: self._review_batch_size]:
                 reviews = [await self._prepare_review(route) for route in due]
                 if batch := [part for review in reviews if review for part in review.slices]:
                     await scheduler.run_batch(batch)
 
+    def estimate_for(self, routes: int) -> Estimate:
+        """For routes that have yet to be swept."""
+        return self._estimate(routes, routes, routes * _SLICES)
+
+    def _estimate(self, testers: int, reviews: int, slices: int) -> Estimate:
+        """`reviews` counts routes, whose slices are all reviewed at once."""
+        testing = estimate(testers, self._batch_size, _TESTER, self._model_of(TESTER))
+        at_a_time = max(1, math.ceil(self._review_batch_size * slices / max(1, reviews)))
+        return testing + estimate(slices, at_a_time, _REVIEWER, self._model_of(REVIEWER))
+
+    def _model_of(self, agent: str) -> str:
+        return self._models.get(agent) or read_agent(agent).model
+
     async def _prepare_review(self, route: RouteState) -> RouteReview | None:
         work = self._work_on(route)
         if not work.files.report.is_file():
-            work.fail("review", NO_REPORT)
+            work.fail("review", "its report is missing")
             return None
         copies = self._run_store.folder.jobs / route.slug
         if pictures := await asyncio.to_thread(distinct_images, work.files.screenshots, copies):
             return RouteReview(work, pictures)
-        self._run_store.set_progress(route, "review", "skipped", NO_TEST_DATA)
+        self._run_store.set_progress(route, "review", "skipped", "no test data")
         return None
 
     @contextlib.asynccontextmanager
     async def _scheduler_in_time(self) -> AsyncIterator[Scheduler]:
-        agent_pool, folder = self.pool, self._run_store.folder
+        folder = self._run_store.folder
         if self._scheduler is None:
             self._announce()
-            dispatcher = agent_pool.source.dispatcher(self._meter)
+            dispatcher = self._source.dispatcher(self._meter)
             self._scheduler = Scheduler(
-                dispatcher, folder, self._emit, agent_pool.models, agent_pool.max_batches
+                dispatcher, folder, self._emit, self._models, self._max_batches
             )
         try:
             async with asyncio.timeout_at(self._deadline) as limit:
@@ -129,16 +161,16 @@ class AgentPhases:
             shutil.rmtree(folder.jobs, ignore_errors=True)
 
     def _announce(self) -> None:
-        state, agent_pool, meter = self._run_store.state, self.pool, self._meter
+        state, meter = self._run_store.state, self._meter
         testers, reviews = len(state.due("tester")), len(state.due("review"))
         folders = (self._work_on(route).files.screenshots for route in state.due("review"))
         slices = sum(math.ceil(len(list(folder.glob("*"))) / SLICE) for folder in folders)
-        estimate = agent_pool.estimate(testers, reviews, slices)
+        expected = self._estimate(testers, reviews, slices)
         text = f"Estimate for {counted(testers, 'tester')} and {counted(reviews, 'review')}: "
-        text += f"{estimate}."
-        if agent_pool.source.metered:
+        text += f"{expected}."
+        if self._source.metered:
             text += f" ${meter.spent:.2f} of --max-usd {meter.limit:g} is spent."
-            if estimate.usd > meter.left:
+            if expected.usd > meter.left:
                 text += " The run will probably stop at that limit."
         self._emit(Notice(text))
 

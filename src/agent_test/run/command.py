@@ -2,7 +2,6 @@
 
 import json
 import sys
-from pathlib import Path
 
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.prompt import Prompt
@@ -14,8 +13,7 @@ from agent_test.report.summary import RunSummary
 from agent_test.run import allow_rules
 from agent_test.run.options import RunOptions
 from agent_test.run.pipeline import RoleRun, run_roles
-from agent_test.run.questions import Questions
-from agent_test.run.terminal_questions import TerminalQuestions
+from agent_test.run.questions import Questions, TerminalQuestions
 
 _LIMITS_SHOWN = 12
 
@@ -24,9 +22,7 @@ class RunCommand(TerminalCommand[RunOptions, Questions, list[RoleRun]]):
     """`agent-test run`. Its flow is in `pipeline.py`."""
 
     name = "run"
-
-    def role_folder(self, options: RunOptions) -> Path:
-        return options.out
+    out_selects_role = True
 
     def terminal_questions(self, prompt: Prompt) -> Questions:
         return TerminalQuestions(prompt)

@@ -1,13 +1,13 @@
 """Sets a run up: checks the options, takes up or archives the earlier run, and makes a `Run`."""
 
-import asyncio
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent_test.command.agent_pool import AgentPool, budget_usd, models_by_agent
+from agent_test.checks.custom import failures_of
 from agent_test.command.base import Context
 from agent_test.command.settings import build_settings
 from agent_test.config.config import Config
@@ -16,11 +16,12 @@ from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
 from agent_test.engine.engine import Engine, open_engine
 from agent_test.model.errors import BadInput
-from agent_test.model.events import Listener, Notice
+from agent_test.model.events import Event, FindingConfirmed, Listener, Notice, RouteFinished
 from agent_test.model.scope import Scope
 from agent_test.model.shards import Shard, ShardRoutes, parse_shard
 from agent_test.model.text import counted
 from agent_test.model.triage import Triage
+from agent_test.report.baseline import read_baseline
 from agent_test.report.summary import RunSummary
 from agent_test.routes.lists.reading import read_route_list
 from agent_test.run import scoping
@@ -39,7 +40,6 @@ from agent_test.run.questions import EarlierRunChoice, Questions
 from agent_test.run.reporting import mark_running
 from agent_test.run.state.run_state import RunState
 from agent_test.run.state.store import FileRunStore
-from agent_test.run.triage import build_triage, with_ignore_rules
 
 if TYPE_CHECKING:  # both are slow to import, and most runs need neither
     from agent_test.routes.source.impact import Affected
@@ -109,7 +109,7 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
     settings = _settings(options, context, url)
     shard = parse_shard(options.shard) if options.shard else None
     triage = _triage(options, context.config, settings, earlier)
-    emit = with_ignore_rules(emit, triage)
+    emit = _with_ignore_rules(emit, triage)
     affected = None
     if options.diff is not None:
         from agent_test.routes.changed import affected_routes  # slow to import
@@ -146,7 +146,14 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
             raise BadInput(f"No route was chosen in this folder. Give --diff {scope.diff} again.")
         if not state.routes:
             state.scope = scope and scoping.without_tokens(scope)
-        agents = _agents(options, replace(context, emit=emit), store, settings)
+        agents = None
+        if context.agents:
+            from agent_test.run.agent_phases import AgentPhases  # slow to import
+
+            agents = AgentPhases(
+                store, context.agents, options.agents, context.config, settings, emit
+            )
+            agents.reopen_skipped()
         just_crawled = context.answering == "scope"
         yield Run(
             options, settings, store, emit, ask, scope, needs_scope, affected, agents, just_crawled
@@ -190,16 +197,13 @@ def _settings(options: RunOptions, context: Context[Questions], url: str) -> Set
 def _triage(
     options: RunOptions, config: Config, settings: Settings, earlier: RunState | None
 ) -> Triage:
+    """Call it before the run archives or overwrites anything, as that may be the baseline."""
+    baseline = read_baseline(options.fail.baseline) if options.fail.baseline else None
     least = options.fail.min_coverage
     if least is None and not (options.shard or (earlier and earlier.share)):
         least = config.min_coverage  # it is for the whole run, which a merge judges
-    return build_triage(
-        config.ignore,
-        options.fail.baseline,
-        settings.checks,
-        may_write=settings.safe_to_mutate,
-        min_coverage=least,
-    )
+    broken_checks = partial(failures_of, settings.checks)
+    return Triage(config.ignore, baseline, settings.safe_to_mutate, broken_checks, least)
 
 
 def _choose_for_earlier_run(
@@ -272,24 +276,16 @@ def _requeue(
         emit(Notice(f"Resuming: {pending} of {counted(len(state.routes), 'route')} left."))
 
 
-def _agents(
-    options: RunOptions, context: Context[Questions], store: FileRunStore, settings: Settings
-) -> "AgentPhases | None":
-    if context.agents is None:
-        return None
-    from agent_test.run.agent_phases import AgentPhases
+def _with_ignore_rules(emit: Listener, triage: Triage) -> Listener:
+    """Findings are announced as the reports will have them: marked, if a rule hides them."""
 
-    flags, config, minutes = options.agents, context.config, settings.max_minutes
-    pool = AgentPool(
-        context.agents,
-        testers=flags.testers or config.testers or "all",
-        batch_size=flags.batch_size or config.batch_size or 3,
-        review_batch_size=flags.review_batch_size or config.review_batch_size or 5,
-        max_usd=budget_usd(flags.max_usd, config),
-        models=models_by_agent(flags.model, config),
-        max_batches=flags.max_batches,
-    )
-    deadline = asyncio.get_running_loop().time() + 60 * minutes if minutes else None
-    agents = AgentPhases(store, pool, settings, deadline, context.emit)
-    agents.reopen_skipped()
-    return agents
+    def listen(event: Event) -> None:
+        match event:
+            case FindingConfirmed(finding):
+                ignored = triage.why_ignored(finding)
+                event = FindingConfirmed(finding.model_copy(update={"ignored": ignored}))
+            case RouteFinished(result):
+                event = replace(event, result=triage.marked(result))
+        emit(event)
+
+    return listen

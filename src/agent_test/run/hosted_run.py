@@ -7,10 +7,9 @@ from agent_test.command.questions import AnswerNeeded, Choice, Question
 from agent_test.hosts.calls import Reply
 from agent_test.report.summary import RunSummary
 from agent_test.run import allow_rules
-from agent_test.run.host_questions import how_to_sign_in
 from agent_test.run.options import NextOptions
 from agent_test.run.pipeline import RoleRun, run_roles
-from agent_test.run.questions import Questions
+from agent_test.run.questions import Questions, how_to_sign_in
 
 _MAX_FINDINGS = 10
 

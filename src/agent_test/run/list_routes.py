@@ -10,12 +10,14 @@ from agent_test.command.settings import build_settings
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.engine import open_engine
+from agent_test.engine.site import Site
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.patterns import RoutePatterns
 from agent_test.model.routes import Discovery, ExcludedPath
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted, printable
+from agent_test.routes.listed import listed_addresses, listed_routes, patterns_among
 from agent_test.routes.lists.reading import read_route_list
 from agent_test.routes.map.known_routes import RouteDetails, read_details
 from agent_test.routes.search import discover
@@ -37,10 +39,8 @@ class RoutesCommand(TerminalCommand[RoutesOptions, None, Discovery]):
     """`agent-test routes`. With no app to open, it reads the source code or the list alone."""
 
     name = "routes"
+    out_selects_role = True
     progress_to_stderr = True
-
-    def role_folder(self, options: RoutesOptions) -> Path:
-        return options.out
 
     async def run(self, options: RoutesOptions, context: Context[None]) -> Discovery:
         out, config = options.out, context.config
@@ -93,8 +93,6 @@ def list_source_routes(source: Path, out: Path, config: Config, emit: Listener) 
 
 def list_file_routes(routes_file: Path, out: Path, config: Config, emit: Listener) -> Discovery:
     """As `list_source_routes`, for a list."""
-    from agent_test.engine.site import Site
-    from agent_test.routes.listed import listed_addresses, listed_routes, patterns_among
 
     async def no_browser(*_: object) -> None:
         raise AssertionError("nothing is loaded")
@@ -114,15 +112,18 @@ def list_file_routes(routes_file: Path, out: Path, config: Config, emit: Listene
 def _write_route_map(
     found: Discovery,
     exclusions: list[ExcludedPath],
-    origin: str,
+    read_from: str,
     folder: OutputFolder,
     emit: Listener,
 ) -> Discovery:
-    """Writes the route map with the `exclusions` exclusions, and applies the user's edits to it."""
+    """Returns what was found, as the user's edits to the route map leave it.
+
+    Only `exclusions` are written to the map. `read_from` stands in its heading in place of a URL.
+    """
     if folder.state.exists():
         return found
     with folder.locked():
-        route_map = open_route_map(origin, folder, RouteDetails(), emit)
+        route_map = open_route_map(read_from, folder, RouteDetails(), emit)
         route_map.add_found(Discovery(routes=found.routes, excluded=exclusions))
         route_map.save_map(dict.fromkeys(route_map.routes, "pending"))
     emit(Notice(f"Route map: {route_map.path}"))
@@ -140,7 +141,7 @@ async def list_routes(options: RoutesOptions, context: Context[None]) -> Discove
     config, emit, routes_file = context.config, context.emit, options.routes_file
     folder = OutputFolder(options.out)
     url = start_url(options.url, folder, config)
-    listed, cuts = read_route_list(routes_file, config.limits.routes) if routes_file else ([], [])
+    listed, limits = read_route_list(routes_file, config.limits.routes) if routes_file else ([], [])
     refuse_other_app(url, folder)
     state = earlier_state(folder)
     state = state if state and state.routes else None
@@ -156,7 +157,7 @@ async def list_routes(options: RoutesOptions, context: Context[None]) -> Discove
         async with open_engine(settings, emit) as engine:
             engine.keep_side_effects(details.acted, route_map.merge)
             found = await discover(engine, listed, open_menus=not listed)
-        found.limits += cuts
+        found.limits += limits
         paths = route_map.add_found(found)
         route_map.details.crawled = route_map.details.crawled or not listed
         route_map.save_details()

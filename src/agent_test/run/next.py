@@ -25,15 +25,13 @@ class NextCommand(HostedCommand[NextOptions, "Questions", Reply]):
     """`agent-test next`. Its flow is in `hosted_run.py`."""
 
     name = "next"
+    out_selects_role = True
     options_type = NextOptions
 
     def prepare(self, options: NextOptions) -> NextOptions:
         if options.role:
             raise BadInput(f"`next` tests one role at a time. Choose it with --out {ROLES}/NAME.")
         return options
-
-    def role_folder(self, options: NextOptions) -> Path:
-        return options.out
 
     def locate(self, options: NextOptions) -> HostedRun:
         folder = OutputFolder(options.out)
@@ -44,7 +42,7 @@ class NextCommand(HostedCommand[NextOptions, "Questions", Reply]):
         if options.host.stop or calls.is_alive(mailbox):
             return None
         from agent_test.engine.start.locating import offer_for
-        from agent_test.run.host_questions import which_app, which_role
+        from agent_test.run.questions import which_app, which_role
 
         config, folder = self.load_config(options), OutputFolder(options.out)
         flags = run_flags(options)
@@ -62,7 +60,7 @@ class NextCommand(HostedCommand[NextOptions, "Questions", Reply]):
         return question_reply(which_app(offer_for(Path.cwd())))
 
     def host_questions(self) -> "Questions":
-        from agent_test.run.host_questions import HostQuestions
+        from agent_test.run.questions import HostQuestions
 
         return HostQuestions()
 

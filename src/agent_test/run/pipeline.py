@@ -12,8 +12,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from agent_test.agents.cost import Estimate
 from agent_test.agents.jobs import OUT_OF_TIME, LimitReached
-from agent_test.command.agent_pool import estimate_run, parse_models
+from agent_test.command.agent_pool import parse_models
 from agent_test.command.base import Context
 from agent_test.command.questions import AnswerNeeded
 from agent_test.config.output_folder import OutputFolder
@@ -29,6 +30,7 @@ from agent_test.routes.search import route_collector
 from agent_test.run import allow_rules, roles, scoping
 from agent_test.run.context import Run, open_run
 from agent_test.run.folder import known_url
+from agent_test.run.login import signed_in_by_hand
 from agent_test.run.options import RunOptions
 from agent_test.run.questions import Questions
 from agent_test.run.reporting import close_run, mark_running, summarize
@@ -36,6 +38,8 @@ from agent_test.sweep.all_routes import sweep_routes
 from agent_test.sweep.route import has_postponed
 from agent_test.sweep.writes.all_writes import try_writes
 from agent_test.sweep.writes.untried import untried
+
+_SWEEP_MINUTES = 0.2  # for a route: an assumption, which docs/models.md gives in words
 
 
 @dataclass(frozen=True)
@@ -65,10 +69,14 @@ async def _scope(run: Run) -> None:
     engine, scope = await run.engine(), run.scope
     if scope is None:
         assert run.ask  # or `open_run` would have refused
-        estimate = partial(estimate_run, agent_pool=run.agents.pool if run.agents else None)
-        scope = run.ask.scope(list(run.store.route_map.routes.values()), estimate)
+        scope = run.ask.scope(list(run.store.route_map.routes.values()), partial(_estimate, run))
     await scoping.choose_routes(scope, engine, run.store, run.affected, run.emit)
     mark_running(run.store)
+
+
+def _estimate(run: Run, routes: int) -> Estimate:
+    sweep = Estimate(routes * _SWEEP_MINUTES)
+    return sweep + run.agents.estimate_for(routes) if run.agents else sweep
 
 
 def _has_routes_to_sweep(run: Run) -> bool:
@@ -79,7 +87,8 @@ def _has_routes_to_sweep(run: Run) -> bool:
 async def _sweep(run: Run) -> None:
     """Uses every control of each pending route, with all writes stopped."""
     engine, scope = await run.engine(), run.scope
-    if not (run.needs_scope and scope and (scope.routes or scope.routes_file)):  # else just done
+    has_just_looked = run.needs_scope and scope and (scope.routes or scope.routes_file)
+    if not has_just_looked:
         await scoping.find_examples(engine, run.store)
     if run.cluster:
         from agent_test.run.cluster.coordinator import sweep_on_cluster  # it needs the extra
@@ -272,7 +281,7 @@ async def _run_role(options: RunOptions, context: Context[Questions], *, by_hand
     if context.config.role:
         context.emit(Notice(f"Role: {context.config.role_name}"))
     if by_hand:
-        options = await roles.signed_in_by_hand(options, context)
+        options = await signed_in_by_hand(options, context)
     if options.allow_read:
         chosen = allow_rules.chosen_by_flag(options, context.emit)
         return await _retest_allowing(chosen, options, context)

@@ -3,17 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from urllib.parse import urljoin
 
-from agent_test.command.base import Context
-from agent_test.command.flags import NetworkOptions
 from agent_test.config.config import CONFIG_NAME, Config, Role
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import ROLES
 from agent_test.engine.identities import role_identity
-from agent_test.engine.network import build_network
-from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.errors import BadInput
 from agent_test.model.scope import suggestion
 from agent_test.run.folder import earlier_state, is_finished, known_url, start_url
@@ -39,7 +34,7 @@ def role_folders(out: Path, config: Config, names: Sequence[str]) -> dict[Role |
     roles = [role_named(name, config) for name in names]
     if not (roles or config.roles) or (config.role and not roles):
         return {config.role: out}
-    root = out.resolve().parent.parent if config.role else out
+    root = out.expanduser().resolve().parent.parent if config.role else out
     return {role: root / ROLES / role.name for role in roles or config.roles.values()}
 
 
@@ -85,23 +80,3 @@ def with_scope_of(earlier: RunOptions, options: RunOptions) -> RunOptions:
     is_new = not OutputFolder(options.out).state.exists() and given_scope(options) is None
     chose_all = state and state.scope and state.scope.is_all
     return replace(options, yes=True) if is_new and chose_all else options
-
-
-async def signed_in_by_hand(options: RunOptions, context: Context[Any]) -> RunOptions:
-    config, env_file = context.config, options.sign_in.env_file
-    url = start_url(options.url, OutputFolder(options.out), config)
-    saved = await save_sign_in_by_hand(url, config.role_name, options.network, env_file, context)
-    return options if config.role else options.with_values(storage_state=saved)
-
-
-async def save_sign_in_by_hand(
-    url: str, role: str, options: NetworkOptions, env_file: Path | None, context: Context[Any]
-) -> Path:
-    """Opens a window for the user to sign in, and returns the file in which that is saved."""
-    from agent_test.engine.sign_in.by_hand import sign_in_by_hand  # loads Playwright
-
-    network = build_network(
-        url, context.config, env_file, insecure=options.insecure, proxy=options.proxy
-    )
-    await sign_in_by_hand(url, saved := saved_sign_in(url, role), context.emit, network)
-    return saved

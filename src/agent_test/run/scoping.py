@@ -90,12 +90,12 @@ async def find_examples(engine: Engine, run_store: FileRunStore) -> None:
     """Looks for addresses that fit the patterns which a person or another tool wrote down."""
     # For a pattern from source the crawl has just looked, and a sweep of all routes looks further.
     is_all = run_store.state.scope and run_store.state.scope.is_all
-    bare = Discovery(
-        routes=[r for r in run_store.pending() if not (r.source and is_all)]
-    ).unfilled()
-    if bare:
-        found = await discover(engine, [*bare, *_listed_with_tokens(run_store)], open_menus=False)
-        found.routes = [route for route in found.routes if route.path in bare]
+    routes = [route for route in run_store.pending() if not (route.source and is_all)]
+    if unfilled := Discovery(routes=routes).unfilled():
+        found = await discover(
+            engine, [*unfilled, *_listed_with_tokens(run_store)], open_menus=False
+        )
+        found.routes = [route for route in found.routes if route.path in unfilled]
         run_store.join(found)
 
 

@@ -12,7 +12,7 @@ from agent_test.run.options import StatusOptions
 from agent_test.run.state.file import CorruptState, meta_of, read_state
 from agent_test.run.state.run_state import RunState
 
-_SEVERITIES = ("critical", "major", "minor")
+_SEVERITIES = ("critical", "major", "minor")  # model.findings would load pydantic
 
 
 def show_status(options: StatusOptions) -> int:
@@ -87,15 +87,15 @@ def read_progress(folder: OutputFolder) -> tuple[str, str]:
 
 def _count_findings(state: RunState) -> dict[str, int]:
     """`total` also holds the original's bugs, whose severity its state does not give."""
-    gravest: dict[str, str] = {}
+    worst: dict[str, str] = {}
     unrated = 0
     for route in state.in_group("completed"):
         findings, bugs = route.entry.get("findings"), route.entry.get("bugs_count")
         if isinstance(findings, dict):
             for id_, severity in findings.items():
                 if severity in _SEVERITIES:
-                    gravest[id_] = min(severity, gravest.get(id_, "minor"), key=_SEVERITIES.index)
+                    worst[id_] = min(severity, worst.get(id_, "minor"), key=_SEVERITIES.index)
         elif isinstance(bugs, int):
             unrated += bugs
-    counts = Counter(gravest.values())
-    return {name: counts[name] for name in _SEVERITIES} | {"total": len(gravest) + unrated}
+    counts = Counter(worst.values())
+    return {name: counts[name] for name in _SEVERITIES} | {"total": len(worst) + unrated}

@@ -23,8 +23,8 @@ from agent_test.model.shards import Shard, parse_shard
 from agent_test.model.steps import Step
 from agent_test.model.traffic import JudgedRequest
 from agent_test.run.command import exit_code
+from agent_test.run.merge import merge
 from agent_test.run.options import MergeOptions
-from agent_test.run.shards.merge import merge
 from agent_test.run.status import read_status
 from tests.command import Command
 from tests.fake_engine import URL, FakeEngine, a_finding, a_result

@@ -4,9 +4,11 @@ Nothing here raises to Dask, which would log the error with the call's arguments
 """
 
 import asyncio
+import shutil
 import sys
 import threading
 import time
+from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +19,8 @@ from agent_test.engine.engine import Engine, open_engine
 from agent_test.engine.sign_in.state import RemoteSignIn
 from agent_test.model.errors import AgentTestError
 from agent_test.model.events import Event, FindingConfirmed, Notice
+from agent_test.model.results import RouteResult
+from agent_test.model.routes import Discovery, Route
 from agent_test.model.secrets.masking import Masker
 from agent_test.routes.search import route_collector
 from agent_test.run.cluster.messages import (
@@ -27,7 +31,6 @@ from agent_test.run.cluster.messages import (
     pack,
     unpack,
 )
-from agent_test.run.cluster.task_store import TaskStore
 from agent_test.run.cluster.worker_setup import unpack_checks
 from agent_test.sweep.all_routes import sweep_routes
 
@@ -173,6 +176,48 @@ async def _sweep_route(task: RouteTask, engine: Engine) -> TaskResult:
         control: on for control, on in site.sweep.shared_controls.items() if on != task.route.path
     }
     with TemporaryDirectory(prefix="agent-test-route-", ignore_cleanup_errors=True) as out:
-        run_store = TaskStore(task, Path(out))
+        run_store = _TaskStore(task, Path(out))
         await sweep_routes(engine, run_store, route_collector, tried)
         return run_store.task_result()
+
+
+class _TaskStore:
+    """A `RunStore` with one pending route. What is stored in it becomes a `TaskResult`."""
+
+    def __init__(self, task: RouteTask, out: Path) -> None:
+        self.out = out
+        self._task = task
+        self._pictures = out / "pictures"
+        self._result = TaskResult()
+
+    def known(self) -> Discovery:
+        return self._task.known
+
+    def pending(self) -> Sequence[Route]:
+        return () if self._result.result or self._result.failure else (self._task.route,)
+
+    def progress(self) -> tuple[int, int]:
+        return 0, self._task.routes_each
+
+    def results(self) -> Sequence[RouteResult]:
+        """Empty, so that controls which change the whole sign-in wait for the end of the run."""
+        return ()
+
+    def screenshots_dir(self, route: str, *, fresh: bool) -> Path:
+        if fresh:
+            shutil.rmtree(self._pictures, ignore_errors=True)
+        self._pictures.mkdir(exist_ok=True)
+        return self._pictures
+
+    def join(self, met: Discovery) -> None:
+        self._result.met.append(met)
+
+    def finish(self, result: RouteResult) -> None:
+        self._result.result = result
+
+    def fail(self, route: str, error: str) -> None:
+        self._result.failure = error
+
+    def task_result(self) -> TaskResult:
+        self._result.pictures = {path.name: path.read_bytes() for path in self._pictures.glob("*")}
+        return self._result

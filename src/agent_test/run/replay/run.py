@@ -3,8 +3,6 @@
 import difflib
 import json
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from agent_test.checks.custom import failures_of
 from agent_test.checks.registry import builtin_checks
@@ -14,6 +12,7 @@ from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
 from agent_test.config.textfiles import read_text
 from agent_test.engine import permitted_hosts
+from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.findings import Finding
@@ -28,9 +27,10 @@ from agent_test.report.route_json import read_document, result_in
 from agent_test.routes.map.known_routes import read_details
 from agent_test.run.folder import earlier_state, refuse_masked
 from agent_test.run.options import ReplayOptions
-
-if TYPE_CHECKING:  # it loads Playwright
-    from agent_test.sweep.replay.verdict import ReplayVerdict
+from agent_test.run.replay.arrival import why_not_arrived
+from agent_test.sweep.replay.playback import screenshot_after
+from agent_test.sweep.replay.verdict import ReplayVerdict, judge
+from agent_test.sweep.writes.all_writes import replay_write
 
 _LISTS = ("findings", "ignored", "unconfirmed")
 _MAX_NAMED = 5
@@ -42,24 +42,22 @@ _OUTCOMES = {
 }
 
 
-class ReplayCommand(TerminalCommand[ReplayOptions, None, "ReplayVerdict"]):
+class ReplayCommand(TerminalCommand[ReplayOptions, None, ReplayVerdict]):
     """`agent-test replay`."""
 
     name = "replay"
+    out_selects_role = True
 
-    def role_folder(self, options: ReplayOptions) -> Path:
-        return options.out
-
-    async def run(self, options: ReplayOptions, context: Context[None]) -> "ReplayVerdict":
+    async def run(self, options: ReplayOptions, context: Context[None]) -> ReplayVerdict:
         return await replay(options, context)
 
-    def show(self, result: "ReplayVerdict", options: ReplayOptions, context: Context[None]) -> int:
+    def show(self, result: ReplayVerdict, options: ReplayOptions, context: Context[None]) -> int:
         words, exit_code = _OUTCOMES[result.state]
         print(f"{words}: {printable(result.why)}")
         return exit_code
 
 
-async def replay(options: ReplayOptions, context: Context[None]) -> "ReplayVerdict":
+async def replay(options: ReplayOptions, context: Context[None]) -> ReplayVerdict:
     """Raises BadInput, or Blocked if the app cannot be entered. It only adds to the write log."""
     folder, emit = OutputFolder(options.out), context.emit
     base_url, findings = _read(folder)
@@ -70,8 +68,6 @@ async def replay(options: ReplayOptions, context: Context[None]) -> "ReplayVerdi
         )
     settings = _settings(options, context, base_url, folder)
     emit(Notice(f"{finding.id}: {finding.title}"))
-
-    from agent_test.sweep.replay.verdict import ReplayVerdict
 
     if not finding.steps:
         seen_in = f" Look at {finding.screenshot}." if finding.screenshot else ""
@@ -92,16 +88,11 @@ async def replay(options: ReplayOptions, context: Context[None]) -> "ReplayVerdi
 
 async def _judge(
     finding: Finding, base_url: str, settings: Settings, folder: OutputFolder, emit: Listener
-) -> "ReplayVerdict":
-    from agent_test.engine.engine import open_engine
-    from agent_test.run.replay.arrival import why_not_arrived
-    from agent_test.sweep.replay.playback import screenshot_after
-    from agent_test.sweep.replay.verdict import ReplayVerdict, judge
-    from agent_test.sweep.writes.all_writes import replay_write
+) -> ReplayVerdict:
 
     async def load(url: str) -> Observation:
-        async with engine.tab() as apart:
-            return await apart.perform(navigate(url))
+        async with engine.tab() as other_tab:
+            return await other_tab.perform(navigate(url))
 
     async with open_engine(settings, emit) as engine, engine.tab() as tab:
         site = engine.site
@@ -115,15 +106,15 @@ async def _judge(
             emit(Notice(f"{number}. {step.describe()}"))
         if finding.writes:
             return await replay_write(finding, engine, folder, routes)
-        verdict, take = await judge(finding, tab, site)
+        verdict, replayed = await judge(finding, tab, site)
         if verdict.state == "fixed" and (
-            saw := await why_not_arrived(finding, take, _results(folder), site, load)
+            why := await why_not_arrived(finding, replayed, _results(folder), site, load)
         ):
-            verdict = ReplayVerdict("not-reached", f"{saw}. That may be a wall or an outage page.")
+            verdict = ReplayVerdict("not-reached", f"{why}. That may be a wall or an outage page.")
         verdict = replace(verdict, why=site.masker.text(verdict.why))
-        if settings.headed and take.scenes:
+        if settings.headed and replayed.scenes:
             await screenshot_after(
-                take, tab, take.symptom.culprit if take.symptom else finding.culprit
+                replayed, tab, replayed.symptom.culprit if replayed.symptom else finding.culprit
             )
             emit(Notice(f"Close the window when you have seen it, or wait {_HEADED_SECONDS} s."))
             left = iter(range(_HEADED_SECONDS))

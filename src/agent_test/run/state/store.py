@@ -81,14 +81,14 @@ class FileRunStore:
         return folder
 
     def join(self, met: Discovery) -> None:
-        size = (len(self.route_map.routes), len(self.route_map.details.excluded))
+        def map_size() -> tuple[int, int]:
+            return len(self.route_map.routes), len(self.route_map.details.excluded)
+
+        size = map_size()
         taken_over = self._take_over(met)
         if not self.route_map.merge(met):
             return
-        if not taken_over and size == (
-            len(self.route_map.routes),
-            len(self.route_map.details.excluded),
-        ):
+        if not taken_over and size == map_size():
             self.route_map.save_details()
             return
         if self.state.scope and self.state.scope.is_all:
@@ -189,8 +189,8 @@ class FileRunStore:
         """Another shard's pattern is tested here, if it is only here that an address turns up."""
         if (share := self.state.share) is None:
             return []
-        bare = share.elsewhere.intersection(self.known().unfilled())
-        filled = [route.path for route in met.routes if route.examples and route.path in bare]
+        unfilled = share.elsewhere.intersection(self.known().unfilled())
+        filled = [route.path for route in met.routes if route.examples and route.path in unfilled]
         share.elsewhere.difference_update(filled)
         return self.state.add(filled)
 

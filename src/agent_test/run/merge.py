@@ -1,7 +1,6 @@
 """`agent-test merge`: makes one ordinary run out of the folders of its shards."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from agent_test.command.base import Context, TerminalCommand
@@ -19,17 +18,16 @@ from agent_test.model.routes import Discovery
 from agent_test.model.text import counted
 from agent_test.model.triage import IgnoreRule, Triage
 from agent_test.model.urls import address_of, origin_of, parse_start_url
+from agent_test.report.baseline import read_baseline
 from agent_test.report.coverage import some_of
 from agent_test.report.summary import Ending, RunSummary
 from agent_test.run.command import exit_code, print_summary, resume_command
 from agent_test.run.folder import archive_run, earlier_state, open_run_store
 from agent_test.run.options import MergeOptions, RunOptions
 from agent_test.run.reporting import close_run
-from agent_test.run.shards.folder import ShardFolder, read_shard
-from agent_test.run.shards.shard_set import refuse_mismatches, what_is_missing
+from agent_test.run.shards import ShardFolder, read_shard, refuse_mismatches, what_is_missing
 from agent_test.run.state.run_state import RouteState
 from agent_test.run.state.store import FileRunStore
-from agent_test.run.triage import build_triage
 from agent_test.sweep.route_order import stop_if_mostly_starved, was_starved
 
 
@@ -96,8 +94,8 @@ def _triage(options: MergeOptions, config: Config, shards: Sequence[ShardFolder]
     wrote = all(read_writes(each.folder) for each in shards)
     broken = sorted({failure for each in shards for failure in each.share.broken_checks})
     least = config.min_coverage if options.fail.min_coverage is None else options.fail.min_coverage
-    triage = build_triage(ignore, options.fail.baseline, (), may_write=wrote, min_coverage=least)
-    return replace(triage, broken_checks=lambda: broken)
+    baseline = read_baseline(options.fail.baseline) if options.fail.baseline else None
+    return Triage(ignore, baseline, wrote, lambda: broken, least)
 
 
 def _write(

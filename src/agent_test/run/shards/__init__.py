@@ -1,1 +1,0 @@
-"""`agent-test merge`: joins the shards of a run."""
