@@ -9,7 +9,7 @@ from agent_test.browser.network import refresh
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput, Blocked
-from agent_test.model.identity import Credentials, Identity
+from agent_test.model.identity import Credentials, CredentialVariables, Identity
 from agent_test.routes.search import discover
 from tests.gated_app import (
     CREDENTIALS,
@@ -79,6 +79,14 @@ async def test_a_refusal_is_recognised_in_any_shape(serve, refusal):
     with pytest.raises(Blocked, match="password was not accepted"):
         await routes_of(app.site.url, WRONG)
     assert app.passwords == [WRONG.password]
+
+
+async def test_a_role_s_wrong_password_names_the_role_s_variables(serve):
+    identity = Identity(WRONG, variables=CredentialVariables.of_role("stock-clerk"))
+    settings = Settings(ServerApp(serve, FEW).site.url, identity, limits=PATIENT)
+    with pytest.raises(Blocked, match="Check AGENT_TEST_STOCK_CLERK_USERNAME and AGENT_TEST_STOCK"):
+        async with open_engine(settings, print):
+            pass
 
 
 async def test_without_credentials_the_run_says_how_to_give_them(serve):

@@ -88,6 +88,12 @@ async def test_a_role_with_no_sign_in_is_refused_before_any_is_run(with_roles, t
         await accounts_of(replace(with_roles, role=["auditer"]))
 
 
+async def test_advice_names_the_variables_that_a_role_s_credentials_came_from(with_roles):
+    await accounts_of(replace(with_roles, role=["admin", "clerk"]), engine := FakeEngine())
+    names = [each.identity.variables.password for each in engine.opened]
+    assert names == ["AGENT_TEST_ADMIN_PASSWORD", "AGENT_TEST_PASSWORD"]
+
+
 @pytest.mark.slow
 def test_a_bug_that_only_one_role_can_reach_is_in_its_report_alone(with_roles, serve, tmp_path):
     def home(call):

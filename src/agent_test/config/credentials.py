@@ -11,11 +11,9 @@ from dotenv.parser import parse_stream
 
 from agent_test.config.textfiles import MEGABYTE, read_text
 from agent_test.model.errors import BadInput
-from agent_test.model.identity import Credentials
+from agent_test.model.identity import Credentials, CredentialVariables
 
-USERNAME = "AGENT_TEST_USERNAME"
-PASSWORD = "AGENT_TEST_PASSWORD"
-TOTP_SECRET = "AGENT_TEST_TOTP_SECRET"
+USERNAME, PASSWORD, TOTP_SECRET = CredentialVariables()
 
 _USUAL_TOTP = {"digits": "6", "period": "30", "algorithm": "SHA1"}
 
@@ -28,19 +26,11 @@ def read_variables(
     return values | (_read_env_file(env_file, names) if env_file else {})
 
 
-def variable_of(name: str, role: str) -> str:
-    """`AGENT_TEST_ADMIN_USERNAME` for the role `admin`. No role leaves the name as it is."""
-    infix = role.upper().replace("-", "_")
-    return name.replace("AGENT_TEST_", f"AGENT_TEST_{infix}_") if role else name
-
-
 def load_credentials(
     env_file: Path | None, environ: Mapping[str, str], role: str = "", *, optional: bool = False
 ) -> Credentials | None:
     """Unless `optional`, an env file has to hold them."""
-    names = username, password, totp = [
-        variable_of(name, role) for name in (USERNAME, PASSWORD, TOTP_SECRET)
-    ]
+    names = username, password, totp = CredentialVariables.of_role(role)
     values = read_variables(names, env_file, environ)
     if not values and (optional or env_file is None):
         return None
@@ -51,7 +41,7 @@ def load_credentials(
             f"{' and '.join(missing)} {verb} not set in {where}. Signing in needs both a user "
             "name and a password."
         )
-    secret = _totp_secret(values[totp]) if totp in values else None
+    secret = _totp_secret(values[totp], totp) if totp in values else None
     return Credentials(values[username].strip(), values[password], secret)
 
 
@@ -93,13 +83,13 @@ def _as_typed(source: str, subject: str) -> str:
     return value.strip()
 
 
-def _totp_secret(text: str) -> str:
+def _totp_secret(text: str, variable: str) -> str:
     if text.strip().lower().startswith("otpauth://"):
         settings = dict(parse_qsl(text.strip().partition("?")[2]))
         usual = all(settings.get(key, value).upper() == value for key, value in _USUAL_TOTP.items())
         if not usual or not text.strip().lower().startswith("otpauth://totp"):
             raise BadInput(
-                f"{TOTP_SECRET} must be for time-based codes of 6 digits, 30 seconds and SHA1. "
+                f"{variable} must be for time-based codes of 6 digits, 30 seconds and SHA1. "
                 "For other codes, sign in by hand with `agent-test login`."
             )
         text = settings.get("secret", "")
@@ -110,7 +100,7 @@ def _totp_secret(text: str) -> str:
         key = b""
     if len(key) < 5:
         raise BadInput(
-            f"{TOTP_SECRET} is not a TOTP secret. Give the base32 key (letters and the digits 2 to "
+            f"{variable} is not a TOTP secret. Give the base32 key (letters and the digits 2 to "
             "7) or the otpauth:// address shown at set-up, not a one-time code."
         )
     return secret

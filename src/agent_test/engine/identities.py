@@ -8,16 +8,13 @@ from urllib.parse import urljoin
 
 from agent_test.config.config import Config, Role
 from agent_test.config.credentials import (
-    PASSWORD,
-    USERNAME,
     load_credentials,
     read_variables,
-    variable_of,
 )
 from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
-from agent_test.model.identity import Credentials, Identity
+from agent_test.model.identity import Credentials, CredentialVariables, Identity
 from agent_test.model.sign_in_fields import SignInField
 
 
@@ -77,15 +74,15 @@ def role_identity(
     saved = saved_sign_in(url, role.name)
     storage_state = role.storage_state or (saved if saved.is_file() else None)
     credentials = load_credentials(role.env_file or env_file, os.environ, role.name, optional=True)
+    variables = CredentialVariables.of_role(role.name)
     if credentials is None and role.env_file:
-        credentials = load_credentials(role.env_file, {})
+        credentials, variables = load_credentials(role.env_file, {}), CredentialVariables()
     if not (credentials or storage_state):
         raise BadInput(
-            f"The role {role.name} has no sign-in. Set {variable_of(USERNAME, role.name)} and "
-            f"{variable_of(PASSWORD, role.name)}, run `agent-test login {url} --role {role.name}`, "
-            "or give it `signed_out: true`."
+            f"The role {role.name} has no sign-in. Set {variables.required}, run "
+            f"`agent-test login {url} --role {role.name}`, or give it `signed_out: true`."
         )
-    return Identity(credentials, storage_state, opt_out_hint=hint)
+    return Identity(credentials, storage_state, variables=variables, opt_out_hint=hint)
 
 
 def sign_in_fields(config: Config, env_file: Path | None) -> tuple[SignInField, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from agent_test.model.sign_in_fields import SignInField
 
@@ -15,6 +15,24 @@ class Credentials:
     username: str
     password: str = field(repr=False)
     totp_secret: str | None = field(default=None, repr=False)
+
+
+class CredentialVariables(NamedTuple):
+    """The names of the environment variables that hold an account's credentials."""
+
+    username: str = "AGENT_TEST_USERNAME"
+    password: str = "AGENT_TEST_PASSWORD"
+    totp_secret: str = "AGENT_TEST_TOTP_SECRET"
+
+    @classmethod
+    def of_role(cls, role: str) -> Self:
+        """`AGENT_TEST_ADMIN_USERNAME` and so on for the role `admin`; the plain ones for ""."""
+        infix = f"{role.upper().replace('-', '_')}_" if role else ""
+        return cls(*(name.replace("AGENT_TEST_", f"AGENT_TEST_{infix}") for name in cls()))
+
+    @property
+    def required(self) -> str:
+        return f"{self.username} and {self.password}"
 
 
 @dataclass(frozen=True)
@@ -56,6 +74,7 @@ class Identity:
     # Called at a sign-in form when there are no credentials. None if nobody can answer.
     ask_credentials: Callable[[], Credentials | None] | None = None
     stays_signed_out: bool = False  # even where the app asks for a sign-in
+    variables: CredentialVariables = field(default_factory=CredentialVariables)  # for messages
     # Ends the sentence "To test without signing in, ...".
     opt_out_hint: str = "unset AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD"
 

@@ -41,7 +41,11 @@ class FormAuthenticator:
         fields = identity.fields
         private = [credentials.username, *(each.value for each in fields if each.is_secret)]
         self.filler = FormFiller(
-            credentials, fields, masker.add, partial(query_without_secrets, private)
+            credentials,
+            identity.variables,
+            fields,
+            masker.add,
+            partial(query_without_secrets, private),
         )
         self.steps: list[SignInStep] = []  # of the last sign-in
         self.requests: list[tuple[str, str]] = []  # the method and URL of each that it sent

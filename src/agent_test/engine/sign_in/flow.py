@@ -274,8 +274,9 @@ class SignInFlow:
             return credentials
         expired = "The saved sign-in no longer works. " if self._identity.storage_state else ""
         raise Blocked(
-            f"{expired}{self._state.url} asks for a sign-in. Set AGENT_TEST_USERNAME and "
-            f"AGENT_TEST_PASSWORD, name a file that does with --env-file, or {BY_HAND}."
+            f"{expired}{self._state.url} asks for a sign-in. Set "
+            f"{self._identity.variables.required}, name a file that does with --env-file, or "
+            f"{BY_HAND}."
         )
 
     def _used_http_auth(self) -> bool:

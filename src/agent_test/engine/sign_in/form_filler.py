@@ -11,7 +11,7 @@ from agent_test.browser.network.firewall import Firewall
 from agent_test.browser.tab import Tab
 from agent_test.engine.sign_in.recorder import BY_HAND, Input, QueryOf, SignInRecorder
 from agent_test.model.errors import BadInput, Blocked
-from agent_test.model.identity import Credentials
+from agent_test.model.identity import Credentials, CredentialVariables
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path
@@ -53,11 +53,13 @@ class FormFiller:
     def __init__(
         self,
         credentials: Credentials,
+        variables: CredentialVariables,
         fields: Sequence[SignInField],
         on_secret: Callable[[str], None],
         query_of: QueryOf,
     ) -> None:
         self._credentials = credentials
+        self._variables = variables
         self._fields = fields
         self._query_of = query_of
         self._last_code = ""
@@ -152,7 +154,7 @@ class FormFiller:
         """What to try after a sign-in that did not work. A line for the config comes last."""
         also = ", and the values of sign_in.fields" if self._fields else ""
         parts = [
-            f"Check AGENT_TEST_USERNAME and AGENT_TEST_PASSWORD{also}, or {BY_HAND}.",
+            f"Check {self._variables.required}{also}, or {BY_HAND}.",
             otherwise,
         ]
         if empty := self._left_empty:
@@ -181,7 +183,8 @@ class FormFiller:
         secret = self._credentials.totp_secret
         if not secret:
             raise Blocked(
-                f"The sign-in asks for a one-time code. Set AGENT_TEST_TOTP_SECRET, or {BY_HAND}."
+                f"The sign-in asks for a one-time code. Set {self._variables.totp_secret}, or "
+                f"{BY_HAND}."
             )
         totp = pyotp.TOTP(secret)
         left = totp.interval - time.time() % totp.interval
@@ -269,8 +272,8 @@ class FormFiller:
         page = tab.snapshot
         quote = f' The page says: "{page.alerts[0]}".' if page.alerts else ""
         advice = {
-            "user name": f"Check AGENT_TEST_USERNAME, or {BY_HAND}.",
-            "code": f"Check AGENT_TEST_TOTP_SECRET, or {BY_HAND}.",
+            "user name": f"Check {self._variables.username}, or {BY_HAND}.",
+            "code": f"Check {self._variables.totp_secret}, or {BY_HAND}.",
         }.get(sent[-1], self.advice())
         return Blocked(
             f"The sign-in failed: the {sent[-1]} was not accepted, and was tried only once.{quote} "

@@ -17,7 +17,7 @@ def answer_prompt(connection: Connection, identity: Identity, app: str, masker: 
     Raises Blocked if a prompt stands in the way and nobody can answer it.
     """
     for origin, challenge in connection.challenges.items():
-        if problem := _problem_with(origin, challenge, connection.network, app):
+        if problem := _problem_with(origin, challenge, connection.network, app, identity):
             ask = identity.ask_credentials
             given = ask() if ask and not (challenge.refused or challenge.by_proxy) else None
             if given is None:
@@ -37,7 +37,9 @@ def answered_prompt(connection: Connection, identity: Identity, app: str) -> boo
     return connection.network.http_account == HttpAccount(given.username, given.password)
 
 
-def _problem_with(origin: str, challenge: AuthChallenge, network: Network, app: str) -> str | None:
+def _problem_with(
+    origin: str, challenge: AuthChallenge, network: Network, app: str, identity: Identity
+) -> str | None:
     """None if the prompt has been answered, or does not keep the browser from the app."""
     if challenge.by_proxy:
         if challenge.refused or not (network.proxy and network.proxy.account):
@@ -53,7 +55,7 @@ def _problem_with(origin: str, challenge: AuthChallenge, network: Network, app: 
         )
     elif origin == app and network.http_account is None:
         return (
-            f"{origin} asks for a sign-in at an HTTP prompt. Set AGENT_TEST_USERNAME and "
-            f"AGENT_TEST_PASSWORD, or {_HTTP_VARIABLES} if a sign-in form comes after it."
+            f"{origin} asks for a sign-in at an HTTP prompt. Set {identity.variables.required}, or "
+            f"{_HTTP_VARIABLES} if a sign-in form comes after it."
         )
     return None
