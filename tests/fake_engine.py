@@ -104,7 +104,7 @@ class FakeEngine:
             "list_routes.discover": type(self).discover,
             "scoping.discover": type(self).discover,
             "pipeline.sweep_routes": lambda engine, run_store, _: engine.sweep(run_store),
-            "agent_phases.open_sessions": contextlib.nullcontext,
+            "agents.phases.open_sessions": contextlib.nullcontext,
         }
         with contextlib.ExitStack() as stack:
             for name, fake in fakes.items():

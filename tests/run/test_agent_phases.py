@@ -94,7 +94,7 @@ def _claims_recur(monkeypatch):
     async def confirm_claim(finding, *_):
         return finding
 
-    monkeypatch.setattr("agent_test.run.route_jobs.confirm_claim", confirm_claim)
+    monkeypatch.setattr("agent_test.run.agents.route_jobs.confirm_claim", confirm_claim)
 
 
 @pytest.fixture

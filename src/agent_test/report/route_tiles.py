@@ -21,7 +21,7 @@ class Tile:
 
     route: str
     group: str
-    state: str  # the gravest severity, "clean", "incomplete", "untested" or "pending"
+    state: str  # the worst severity, "clean", "incomplete", "untested" or "pending"
     bugs: int
     coverage: Coverage
 

@@ -126,9 +126,9 @@ class RunSummary:
     def limits_hit(self) -> dict[str, list[str]]:
         """Each with the routes that hit it. Limits of the whole run come first, and have none."""
         routes: dict[str, set[str]] = {limit: set() for limit in self.limits}
-        cuts = sorted((each, r.route) for r in self.results for each in r.limits)
+        limits = sorted((each, r.route) for r in self.results for each in r.limits)
         samples = sorted((each, r.route) for r in self.results for each in r.left_out)
-        for limit, route in (*cuts, *samples):
+        for limit, route in (*limits, *samples):
             routes.setdefault(limit, set()).add(route)
         return {limit: sorted(each) for limit, each in routes.items()}
 

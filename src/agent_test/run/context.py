@@ -43,7 +43,7 @@ from agent_test.run.state.store import FileRunStore
 
 if TYPE_CHECKING:  # both are slow to import, and most runs need neither
     from agent_test.routes.source.impact import Affected
-    from agent_test.run.agent_phases import AgentPhases
+    from agent_test.run.agents.phases import AgentPhases
 
 
 @dataclass
@@ -148,7 +148,7 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
             state.scope = scope and scoping.without_tokens(scope)
         agents = None
         if context.agents:
-            from agent_test.run.agent_phases import AgentPhases  # slow to import
+            from agent_test.run.agents.phases import AgentPhases  # slow to import
 
             agents = AgentPhases(
                 store, context.agents, options.agents, context.config, settings, emit
@@ -180,13 +180,14 @@ def _check_options(
 
 
 def _settings(options: RunOptions, context: Context[Questions], url: str) -> Settings:
-    settings = build_settings(url, options, context, rate=options.rate, source=options.source)
+    settings = build_settings(
+        url, options, context, workers=options.workers, rate=options.rate, source=options.source
+    )
     for_writes = permitted_hosts.for_writing(context.config, options.allow_host)
     if options.safe_to_mutate:
         for_writes(url)
     return replace(
         settings,
-        workers=options.workers or settings.workers,
         max_minutes=options.max_minutes,
         safe_to_mutate=options.safe_to_mutate,
         check_host=permitted_hosts.for_reading(context.config, options.allow_host),

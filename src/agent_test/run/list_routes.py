@@ -1,7 +1,6 @@
 """`agent-test routes`: discovery alone."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 from agent_test.command.base import DONE, Context, TerminalCommand
@@ -147,8 +146,9 @@ async def list_routes(options: RoutesOptions, context: Context[None]) -> Discove
     state = state if state and state.routes else None
     if state:
         options = options.with_remembered(state.options, lambda text: emit(Notice(text)))
-    settings = build_settings(url, options, context, rate=options.rate, source=options.source)
-    settings = replace(settings, workers=options.workers or settings.workers)
+    settings = build_settings(
+        url, options, context, workers=options.workers, rate=options.rate, source=options.source
+    )
     with folder.locked():
         details = read_details(folder)
         details = details if folder.state.exists() else RouteDetails(acted=details.acted)

@@ -11,7 +11,7 @@ from agent_test.model.errors import BadInput
 from agent_test.model.scope import suggestion
 from agent_test.model.text import counted
 from agent_test.run.agents.pictures import distinct_images
-from agent_test.run.route_jobs import RouteReview, RouteTest
+from agent_test.run.agents.route_jobs import RouteReview, RouteTest
 
 from . import suite_stages as suite
 from .building import build_reports

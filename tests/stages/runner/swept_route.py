@@ -14,8 +14,8 @@ from agent_test.model.errors import BadInput
 from agent_test.model.results import RouteResult
 from agent_test.model.routes import Discovery, Route
 from agent_test.model.secrets.masking import Masker
+from agent_test.run.agents.route_jobs import RouteWork
 from agent_test.run.folder import open_run_store
-from agent_test.run.route_jobs import RouteWork
 
 from .cases import inner_path
 from .scene import Scene, validated

@@ -1,1 +1,1 @@
-"""The jobs of a run's testers and reviewers, and the checking of their results."""
+"""A run's testers and reviewers: their phases, their jobs, and the checking of their results."""

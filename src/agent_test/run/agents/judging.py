@@ -199,7 +199,7 @@ def _id_of(kind: Kind, route: str, title: str, location: str) -> str:
 
 def _with_findings(result: RouteResult, new: Sequence[Finding]) -> RouteResult:
     findings = list(result.findings)
-    # Of duplicates, the gravest stays.
+    # Of duplicates, the most severe stays.
     for finding in sorted(new, key=lambda each: SEVERITIES.index(each.severity)):
         if not any(_is_same(finding, known) for known in findings):
             findings.append(finding)

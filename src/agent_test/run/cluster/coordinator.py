@@ -126,9 +126,9 @@ class _Coordinator:
 
     async def _keep_busy(self, remote: RemoteWorker) -> None:
         engine = self._engine
-        entry = await engine.user.export()
-        settings = worker_settings(engine.settings, engine.url, entry)
-        setup = WorkerSetup(settings, entry, engine.site.base, self._checks)
+        sign_in = await engine.user.export()
+        settings = worker_settings(engine.settings, engine.url, sign_in)
+        setup = WorkerSetup(settings, sign_in, engine.site.base, self._checks)
         work = (
             remote.keep_open(setup, engine.user.check_and_export, self._queue.forward),
             self._send_routes(remote),

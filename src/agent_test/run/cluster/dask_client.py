@@ -53,7 +53,7 @@ class DaskClient:
             raise Blocked(f"The scheduler at {self.address} has stopped answering.") from None
 
     async def call(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
-        """The scheduler passes it on and keeps nothing, so this is the way for secrets."""
+        """The scheduler passes it on and keeps nothing, so secrets are sent like this."""
         try:
             async with asyncio.timeout(_ANSWER_SECONDS):
                 return (await self._client.run(function, *arguments, workers=[worker]))[worker]
@@ -88,7 +88,7 @@ class DaskClient:
 @contextlib.asynccontextmanager
 async def connect(address: str) -> AsyncIterator[DaskClient]:
     distributed = importlib.import_module("distributed")
-    # A lost or mismatched worker is told of in our own words.
+    # We report a lost or mismatched worker ourselves.
     log = logging.getLogger("distributed")
     log.handlers, log.propagate = [logging.NullHandler()], False
     warnings.filterwarnings("ignore", module="distributed")

@@ -18,13 +18,13 @@ from agent_test.model.events import Listener
 from agent_test.model.urls import host_of, ip_of
 
 
-def worker_settings(settings: Settings, url: str, entry: RemoteSignIn) -> Settings:
+def worker_settings(settings: Settings, url: str, sign_in: RemoteSignIn) -> Settings:
     """No credentials and no consent to write: a worker neither signs in nor tries writes."""
     network = settings.network
     return Settings(
         url=url,
         limits=settings.limits,
-        network=network if entry.needs_http_account else replace(network, http_account=None),
+        network=network if sign_in.needs_http_account else replace(network, http_account=None),
         parameters=settings.parameters,
         device=settings.device,
         is_part=True,

@@ -117,10 +117,10 @@ async def _judge(
                 replayed, tab, replayed.symptom.culprit if replayed.symptom else finding.culprit
             )
             emit(Notice(f"Close the window when you have seen it, or wait {_HEADED_SECONDS} s."))
-            left = iter(range(_HEADED_SECONDS))
+            seconds = iter(range(_HEADED_SECONDS))
 
-            async def is_over() -> bool:
-                return next(left, None) is None
+            async def is_over() -> bool:  # it is asked once a second
+                return next(seconds, None) is None
 
             await tab.until_closed(is_over)
         return verdict

@@ -21,8 +21,8 @@ from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
 from agent_test.run.agents.briefs import has_gaps
 from agent_test.run.agents.pictures import SLICE, distinct_images
+from agent_test.run.agents.route_jobs import RouteReview, RouteTest, RouteWork
 from agent_test.run.options import AgentOptions
-from agent_test.run.route_jobs import RouteReview, RouteTest, RouteWork
 from agent_test.run.state.file import write_state
 from agent_test.run.state.run_state import RoutePhase, RouteState
 from agent_test.run.state.store import FileRunStore
