@@ -1,4 +1,4 @@
-"""Begins a stage of a run again when its browser dies, as a resume would."""
+"""Begins a piece of work again when its browser dies, as a resume would."""
 
 import asyncio
 from collections.abc import Callable, Coroutine
@@ -14,14 +14,14 @@ _ATTEMPTS = 3
 
 
 async def retry_on_browser_death(
-    lost: asyncio.Event, stage: Callable[[], Coroutine[Any, Any, T]], emit: Listener
+    lost: asyncio.Event, start: Callable[[], Coroutine[Any, Any, T]], emit: Listener
 ) -> T:
-    """Cancels `stage` as soon as `lost` is set, since a dead browser's pages only look empty."""
+    """Cancels the work as soon as `lost` is set, since a dead browser's pages only look empty."""
     for attempt in range(_ATTEMPTS):
         if attempt:
             emit(Notice("The browser has died. A new one takes over."))
         lost.clear()
-        work, loss = asyncio.create_task(stage()), asyncio.create_task(lost.wait())
+        work, loss = asyncio.create_task(start()), asyncio.create_task(lost.wait())
         try:
             await asyncio.wait((work, loss), return_when=asyncio.FIRST_COMPLETED)
         finally:

@@ -11,7 +11,7 @@ from collections.abc import (
     Callable,
     Coroutine,
     Iterable,
-    Iterator,
+    Iterator
 )
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -192,9 +192,11 @@ async def open_engine(
     fetch_sign_in: FetchSignIn | None = None,
 ) -> AsyncIterator[Engine]:
     """Starts the browser and enters the app. Raises Blocked if the app does not let us in."""
-    executable = settings.desktop or ensure_browser(
-        headed=settings.headed, say=lambda text: emit(Notice(text))
-    )
+
+    def say(text: str) -> None:
+        emit(Notice(text))
+
+    executable = settings.desktop or ensure_browser(headed=settings.headed, say=say)
     began = time.monotonic()
     masker = masker or Masker()
     for secret in settings.network.secrets():
@@ -207,18 +209,18 @@ async def open_engine(
             headed=settings.headed,
             network=settings.network,
             device=settings.device,
-            say=lambda text: emit(Notice(text)),
+            say=say,
         ) as launcher,
         launcher.browser(policy, limits=settings.limits) as browser,
     ):
         if launcher.app:
             launcher.app.home = settings.url
-            emit(Notice(_MAIN_PROCESS))
-        launcher.connection.rate_limiter.say = lambda text: emit(Notice(text))
+            say(_MAIN_PROCESS)
+        launcher.connection.rate_limiter.say = say
         launcher.connection.masker = masker
         engine = await _enter_app(settings, launcher, browser, masker, emit, began, fetch_sign_in)
         if engine.site.base != "/" and not settings.follows_steps:
-            emit(Notice(f"Staying under {engine.site.base}."))
+            say(f"Staying under {engine.site.base}.")
         yield engine
 
 

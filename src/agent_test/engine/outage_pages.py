@@ -28,7 +28,7 @@ _BARE_PAGES = 3  # without the navigation; after this many, that is normal for t
 
 
 class _PageSummary(NamedTuple):
-    page: str
+    page: str  # its fingerprint
     headline: str
     controls: int
 
@@ -89,11 +89,9 @@ class OutageWatch:
             began = min((each.began for each in observation.exchanges), default=time.monotonic())
             if began < self._back_at:
                 return True
-            if fingerprint_anywhere(observation.after) in self._outage_pages:
-                if not await self.wait_for_app(
-                    observation.after
-                ):  # it is this address's own page too
-                    self._outage_pages.discard(fingerprint_anywhere(observation.after))
+            if (page := fingerprint_anywhere(observation.after)) in self._outage_pages:
+                if not await self.wait_for_app(observation.after):
+                    self._outage_pages.discard(page)  # it is this address's own page too
                 return True
             if sign not in self._harmless and await self.wait_for_app(observation.after):
                 return True

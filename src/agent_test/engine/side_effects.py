@@ -1,4 +1,4 @@
-"""Learns from replies which GETs may have changed data, so that their like is not sent again."""
+"""Learns from replies which GETs may have changed data, so that no similar one is sent."""
 
 import re
 import time
@@ -52,16 +52,11 @@ class SideEffects:
     Such requests go into `memory`, where the policy finds them. `load` opens a page in a new tab.
     """
 
-    def __init__(
-        self,
-        memory: RequestMemory,
-        load: Callable[[str], Awaitable[Snapshot]],
-    ) -> None:
+    def __init__(self, memory: RequestMemory, load: Callable[[str], Awaitable[Snapshot]]) -> None:
         self._memory = memory
         self._load = load
-        self.report: Callable[[SuspectGet], None] = lambda _: (
-            None
-        )  # hears of each that may have acted
+        # Called for each GET that may have changed data.
+        self.report: Callable[[SuspectGet], None] = lambda _: None
         # The last few loads of each address, with their times: another tab may load it meanwhile.
         self._views: dict[str, deque[tuple[float, _View]]] = {}
         self._linked_from: dict[str, tuple[str, bool]] = {}  # the page, and if in its navigation
@@ -90,11 +85,9 @@ class SideEffects:
         first = observation.documents[0] if observation.documents else None
         if first and first in asked:
             source, in_navigation = self._linked_from.get(first.url, ("", False))
-            if (
-                source := source
-                if observation.step.action == "navigate"
-                else observation.before.url
-            ):
+            if observation.step.action != "navigate":
+                source = observation.before.url
+            if source:
                 yield first, source, in_navigation
         elif observation.step.locator and not (first or observation.arrived):
             for each in asked:
@@ -104,9 +97,8 @@ class SideEffects:
     async def _why_it_acted(
         self, observation: Observation, asked: Exchange, source: str, in_navigation: bool
     ) -> str | None:
-        if _is_another_name(asked, source, observation.after.url) or _only_selects(
-            asked.url, source
-        ):
+        page = observation.after
+        if _is_another_name(asked, source, page.url) or _only_selects(asked.url, source):
             return None
         is_plain = asks_for_records(parse_target(asked.url))
         names_a_record = bool(query_of(asked.url)) or ":id" in fold_ids(route_path(asked.url))
@@ -122,7 +114,6 @@ class SideEffects:
         if asked.resource == "data":
             is_suspect = names_a_record and not is_plain
         else:
-            page = observation.after
             no_page = page.document == observation.before.document or not page.is_html
             selects = bool(shape_of(dict(query_of(asked.url))).parts)
             is_short = page.text_length < _SHORT_PAGE or same_path(page.url, source)
@@ -161,9 +152,8 @@ class SideEffects:
 
 def _is_the_page(url: str, page: str) -> bool:
     """A parameter may have been added, to show a message."""
-    return same_path(url.partition("#")[0], page.partition("#")[0]) and query_of(page) <= query_of(
-        url
-    )
+    has_its_path = same_path(url.partition("#")[0], page.partition("#")[0])
+    return has_its_path and query_of(page) <= query_of(url)
 
 
 def _is_another_name(asked: Exchange, source: str, reached: str) -> bool:

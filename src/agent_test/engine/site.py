@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from agent_test.browser.network.rate_limit import RateLimiter
 from agent_test.browser.tab import Tab
 from agent_test.checks.changing_errors import ChangingErrors
-from agent_test.checks.symptom import Check
+from agent_test.checks.examine import examine
+from agent_test.checks.symptom import Check, Scene, Symptom
 from agent_test.config.settings import Limits
 from agent_test.engine.side_effects import SideEffects
 from agent_test.model.errors import AgentTestError, Blocked
@@ -99,6 +100,10 @@ class Site:
     def made_up_url(self) -> str:
         """An address at which the app has no page."""
         return f"{self.origin}{self.base}agent-test-404"
+
+    def symptoms_in(self, scene: Scene) -> list[Symptom]:
+        """What the built-in checks and the user's own find, with ids that last."""
+        return list(map(self.sweep.changing_errors.with_stable_id, examine(scene, self.checks)))
 
     def contains(self, url: str) -> bool:
         """Whether the URL is at this origin, and under the base path."""

@@ -1,25 +1,28 @@
 """`--diff REF`: the routes that the changes since a git ref can affect."""
 
+import os
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
+from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.source_routes import SourceReading
 from agent_test.model.text import counted
-from agent_test.routes.git_changes import changes_since
 from agent_test.routes.source.impact import Affected, affected_by
 from agent_test.routes.source.reading import read_source
 from agent_test.routes.source.tree import SourceTree
 
 # Any other new file that git was not told of, such as a log or a database, must be used to count.
 _CODE = (".py", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".vue", ".svelte", ".html", ".css", ".scss")
+_WHOLE_HISTORY = "In a shallow clone, fetch the history first (fetch-depth: 0 on GitHub)."
 
 
 def affected_routes(ref: str, source: Path, emit: Listener) -> Affected:
     tree = SourceTree(source)
-    changes = changes_since(ref, tree.root)
-    strays = {file for file in changes.untracked if not (file in tree and file.endswith(_CODE))}
-    changed = [*changes.tracked, *changes.untracked]
+    tracked, untracked = _changes_since(ref, tree.root)
+    strays = {file for file in untracked if not (file in tree and file.endswith(_CODE))}
+    changed = [*tracked, *untracked]
     reading = read_source(tree)
     affected = affected_by(changed, tree, reading, strays)
     emit(Notice(f"{counted(len(changed) - len(strays), 'file')} changed since {ref}."))
@@ -27,3 +30,52 @@ def affected_routes(ref: str, source: Path, emit: Listener) -> Affected:
         emit(Notice(f"Every route is selected: {affected.everything}."))
     # Without its functions, which hold on to every syntax tree.
     return replace(affected, reading=SourceReading(reading.routes, reading.gaps))
+
+
+def _changes_since(ref: str, folder: Path) -> tuple[list[str], list[str]]:
+    """The tracked and the untracked files that differ from where the branch left the ref.
+
+    Their paths are relative to `folder`, so those outside it start with `../`.
+    """
+    top = _git(folder, "rev-parse", "--show-toplevel")
+    if top is None:
+        raise BadInput(f"--diff: git finds no repository at {folder}. Name one with --source.")
+    root = Path(top.rstrip("\r\n")).resolve()
+    commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    if commit is None:
+        raise BadInput(
+            f"--diff: git knows no commit {ref}. Give one branch, tag or commit, such as "
+            f"origin/main. {_WHOLE_HISTORY}"
+        )
+    base = _git(root, "merge-base", commit.strip(), "HEAD")
+    if base is None:
+        raise BadInput(f"--diff: {ref} and HEAD have no commit in common. {_WHOLE_HISTORY}")
+
+    def listed(*words: str) -> list[str]:
+        names = _git(root, *words)
+        if names is None:
+            raise BadInput(f"--diff: `git {words[0]}` failed in {root}. Run it there to see why.")
+        paths = (
+            os.path.relpath(root / name, folder.resolve()) for name in names.split("\0") if name
+        )
+        return [Path(path).as_posix() for path in paths]
+
+    return (
+        listed("diff", "--name-only", "--no-renames", "--no-relative", "-z", base.strip(), "--"),
+        listed("ls-files", "--others", "--exclude-standard", "-z"),
+    )
+
+
+def _git(folder: Path, *words: str) -> str | None:
+    try:
+        done = subprocess.run(
+            ["git", "-C", str(folder), *words],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+        )
+    except FileNotFoundError:
+        raise BadInput("--diff needs git, which is not on the PATH. Install it.") from None
+    except ValueError:
+        return None
+    return os.fsdecode(done.stdout) if done.returncode == 0 else None

@@ -41,14 +41,14 @@ class LinkFamily:
 
 
 def families_among(
-    links: Iterable[FoundLink], folder: RoutePatterns, base_length: int
+    links: Iterable[FoundLink], patterns: RoutePatterns, base_length: int
 ) -> list[LinkFamily]:
     """Links of one list whose addresses differ in one segment, shortest prefix first."""
     groups: dict[tuple[Segments, Segments, str, str], dict[str, FoundLink]] = defaultdict(dict)
     for link in links:
         if not may_be_record(link):
             continue
-        key, among = folder.key(link.url), link.row.list if link.row else ""
+        key, among = patterns.key(link.url), link.row.list if link.row else ""
         for i in range(base_length, len(key)):
             if key[i] != PARAMETER and "#" not in key[i]:
                 groups[key[:i], key[i + 1 :], among, link.column].setdefault(key[i], link)

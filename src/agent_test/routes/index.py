@@ -87,20 +87,20 @@ class RouteIndex:
         self, links: Iterable[FoundLink], load: Callable[[str], Awaitable[Snapshot | None]]
     ) -> None:
         """Adds each link to its route. `load` opens a page, to tell records from sections."""
-        site, folder = self._site, self._site.patterns
+        site, patterns = self._site, self._site.patterns
         links = [link for link in links if site.contains(link.url)]
         links = [link for link in links if not link.is_unsafe or exclusion(link.url)]
         for link in links:
             if link.in_navigation:
                 self._fold_secret_in(link.url)
-            if link.in_navigation and not folder.folds_below(folder.key(link.url)[:-1]):
-                folder.keep(folder.pattern(link.url))
+            if link.in_navigation and not patterns.folds_below(patterns.key(link.url)[:-1]):
+                patterns.keep(patterns.pattern(link.url))
         pages = [link for link in links if may_be_record(link) and not exclusion(link.url)]
         while family := next(
             (
                 each
-                for each in families_among(pages, folder, self._base_length)
-                if each.prefix not in self._compared and not folder.folds_below(each.prefix)
+                for each in families_among(pages, patterns, self._base_length)
+                if each.prefix not in self._compared and not patterns.folds_below(each.prefix)
             ),
             None,
         ):
@@ -112,8 +112,8 @@ class RouteIndex:
 
     def add(self, link: FoundLink) -> None:
         """Adds a link to its route, or lists its address as excluded, without opening a page."""
-        folder, limits = self._site.patterns, self._site.limits
-        key = folder.key(link.url)
+        patterns, limits = self._site.patterns, self._site.limits
+        key = patterns.key(link.url)
         entry = self.entries.get(key)
         if key in self._excluded or (entry and len(entry.links) >= _MAX_LINKS_KEPT):
             return
@@ -126,7 +126,7 @@ class RouteIndex:
             if len(self._excluded) >= _MAX_EXCLUDED:
                 self._note_limit(f"only {_MAX_EXCLUDED} excluded addresses are listed")
             elif entry is None and not _is_excluded_for_its_query(link.url):
-                self._excluded[key] = ExcludedPath(path=folder.pattern(link.url), reason=reason)
+                self._excluded[key] = ExcludedPath(path=patterns.pattern(link.url), reason=reason)
             return
         if entry is None:
             if len(self.entries) >= limits.routes:
@@ -141,12 +141,12 @@ class RouteIndex:
                         "taken for records of one route (limits.sibling_routes)"
                     )
                     self._fold(key[:-1])
-                    key = folder.key(link.url)
-            entry = self.entries.setdefault(key, IndexedRoute(folder.pattern(link.url)))
-        redirected = link.source is not None and folder.key(link.source) in self._excluded
+                    key = patterns.key(link.url)
+            entry = self.entries.setdefault(key, IndexedRoute(patterns.pattern(link.url)))
+        redirected = link.source is not None and patterns.key(link.source) in self._excluded
         entry.distance = min(entry.distance, self.distances.follow(link, redirected=redirected))
         if link.source and is_in_plain_sight(link):
-            entry.linked_by.add(folder.key(link.source))
+            entry.linked_by.add(patterns.key(link.source))
         address = _without_anchor(address_of(link.url))
         if self._holds_secret(address) and not self._holds_secret(route_path(address)):
             address = route_path(link.url)
@@ -257,15 +257,15 @@ class RouteIndex:
 
     def _fold(self, prefix: Segments) -> None:
         """Makes a parameter of the segment after `prefix`, and sorts the links again."""
-        folder = self._site.patterns
-        folder.fold_below(prefix)
+        patterns = self._site.patterns
+        patterns.fold_below(prefix)
         for key, entry in list(self.entries.items()):
-            if not entry.is_final and folder.key(entry.pattern) != key:
+            if not entry.is_final and patterns.key(entry.pattern) != key:
                 del self.entries[key]
                 for link in entry.links.values():
                     self.add(link)
         for key, excluded in list(self._excluded.items()):
-            if folder.key(excluded.path) != key:
+            if patterns.key(excluded.path) != key:
                 del self._excluded[key]
 
     def _section(self, key: Segments) -> str:

@@ -17,7 +17,7 @@ from agent_test.sweep.route_order import free_routes, stop_if_mostly_starved, wa
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import Walker
-from agent_test.sweep.widgets.trial_runner import run_trials
+from agent_test.sweep.trial_runner import run_trials
 from agent_test.sweep.workers import worker_tabs
 
 _USUAL_MINUTES = 7.0  # what a run aims at when it has no cap; it never drops a route for that
@@ -56,9 +56,7 @@ async def sweep_routes(
         site.sweep.widget_routes.clear()
         site.sweep.unswept_start = None if site.patterns.pattern(home.url) in pending else home
         whole = _Sweep(engine, run_store, collector(site, run_store))
-        return await whole.run(
-            await worker_tabs(engine, len(pending)), is_part=engine.settings.is_part
-        )
+        return await whole.run(await worker_tabs(engine, len(pending)))
 
     return await engine.retry_on_crash(sweep)
 
@@ -76,9 +74,10 @@ class _Sweep:
         self._target_end = engine.began + 60 * (max_minutes or _USUAL_MINUTES)
         self._first_seconds = 60 * (max_minutes or _USUAL_MINUTES) * _SHARE_OF_THE_FIRST
         self._capped = max_minutes is not None
+        self._is_part = engine.settings.is_part
         self._picture = engine.home.picture
         self._in_flight: dict[str, Walk | None] = {}
-        self._starved: list[bool] = []  # for each route: did a stopped request starve the page?
+        self._starved: list[bool] = []  # `was_starved`, for each swept route
         self._workers = 1
         self._pages = PageCache(site.patterns.pattern)
         # The part of their time that routes use. On a light app most need far less than they get.
@@ -86,20 +85,18 @@ class _Sweep:
         known = (finding for result in run_store.results() for finding in result.findings)
         site.sweep.confirmed.update(finding.id for finding in known if finding.proof)
 
-    async def run(self, tabs: Sequence[Tab], *, is_part: bool = False) -> bool:
+    async def run(self, tabs: Sequence[Tab]) -> bool:
         self._workers = len(tabs)
         while not self._out_of_time():
             async with asyncio.TaskGroup() as group:
                 for tab in tabs:
                     group.create_task(self._work(tab))
-            stop_if_mostly_starved(self._starved, finished=not is_part)
+            stop_if_mostly_starved(self._starved, finished=not self._is_part)
             for result in filter(has_postponed, list(self._run_store.results())):
                 if not self._out_of_time():
-                    route_screenshots = self._route_screenshots(result.route, fresh=False)
-                    await self._store(
-                        await sweep_postponed(result, tabs[0], self._site, route_screenshots),
-                        tabs[0],
-                    )
+                    screenshots = self._screenshots_of(result.route, fresh=False)
+                    swept = await sweep_postponed(result, tabs[0], self._site, screenshots)
+                    await self._store(swept, tabs[0])
             if not self._run_store.pending():
                 break
         return not (self._run_store.pending() or any(map(has_postponed, self._run_store.results())))
@@ -149,10 +146,10 @@ class _Sweep:
         site.emit(RouteStarted(route.path, *run_store.progress()))
         for attempt in range(1, _ATTEMPTS + 1):
             seconds = self._seconds_for_next_route()
-            route_screenshots = self._route_screenshots(route.path, fresh=True)
-            route_screenshots.save("00-login-success", "", self._picture)
+            screenshots = self._screenshots_of(route.path, fresh=True)
+            screenshots.save("00-login-success", "", self._picture)
             walk = self._in_flight[route.path] = Walk(
-                site, route.path, route_screenshots, self._pages
+                site, route.path, screenshots, self._pages
             )
             try:
                 swept = await sweep_route(route, walk, tab, seconds)
@@ -160,10 +157,9 @@ class _Sweep:
                 if ends_the_run(error):
                     raise
                 walk.deadline = 0
-                for shared_key in [
-                    key for key, on in site.sweep.shared_controls.items() if on == route.path
-                ]:
-                    del site.sweep.shared_controls[shared_key]
+                shared = site.sweep.shared_controls  # other routes may now try this one's
+                for key in [key for key, on in shared.items() if on == route.path]:
+                    del shared[key]
                 await site.reset(tab)
                 if attempt == _ATTEMPTS:
                     kind = "" if isinstance(error, Interrupted) else f"{type(error).__name__}: "
@@ -187,7 +183,7 @@ class _Sweep:
         self._starved.append(was_starved(result))
         stop_if_mostly_starved(self._starved, finished=False)
 
-    def _route_screenshots(self, route: str, *, fresh: bool) -> RouteScreenshots:
+    def _screenshots_of(self, route: str, *, fresh: bool) -> RouteScreenshots:
         return RouteScreenshots(
             self._run_store.screenshots_dir(route, fresh=fresh), self._run_store.out
         )

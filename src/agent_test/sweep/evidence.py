@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.config.files import write_bytes
 from agent_test.engine.site import Site
@@ -15,7 +14,7 @@ from agent_test.model.findings import Finding
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids, route_path
-from agent_test.model.steps import Steps
+from agent_test.model.steps import Step, Steps
 from agent_test.model.traffic import JudgedRequest
 from agent_test.model.urls import address_of
 
@@ -32,9 +31,7 @@ class UnconfirmedFinding:
     finding: Finding
     steps_taken: Steps
     doubtful: bool
-    is_artificial: (
-        bool  # it came after a stopped write, so it is nothing unless it shows without one
-    )
+    is_artificial: bool  # it came after a stopped write, and counts only if it shows without one
     symptom: Symptom | None = None
 
 
@@ -86,9 +83,7 @@ class Evidence:
             _tally(self.stopped, stop.request)
         for post in observation.posts_allowed:
             _tally(self.posts_allowed, post)
-        return list(
-            map(self._site.sweep.changing_errors.with_stable_id, examine(scene, self._site.checks))
-        )
+        return self._site.symptoms_in(scene)
 
     def add_symptom(
         self,
@@ -106,7 +101,7 @@ class Evidence:
         rank = (symptom.doubtful, is_artificial, len(steps))
         if known and (known.doubtful, known.is_artificial, len(known.finding.steps)) <= rank:
             return
-        finding = self._finding(symptom, steps, screenshot)
+        finding = finding_of(symptom, self._route, steps, screenshot)
         if symptom.lead:
             if len(self.leads) >= _MAX_LEADS:
                 self.left_out.add(f"only its first {_MAX_LEADS} leads were kept")
@@ -120,7 +115,7 @@ class Evidence:
 
     def accept(self, symptoms: Iterable[Symptom], steps: Steps, screenshot: str | None) -> None:
         """Keeps what follows from the markup alone, and so needs no replay."""
-        self.accepted += [self._finding(each, steps, screenshot) for each in symptoms]
+        self.accepted += [finding_of(each, self._route, steps, screenshot) for each in symptoms]
 
     def ignore_close_buttons(self, closers: Iterable[str | None]) -> None:
         """The buttons of a dialog that cannot be closed are not dead controls as well."""
@@ -135,23 +130,24 @@ class Evidence:
         used = finding.steps[-1].locator
         return finding.kind == "dead-control" and used is not None and used.css in self._closers
 
-    def _finding(self, symptom: Symptom, steps: Steps, screenshot: str | None) -> Finding:
-        return Finding(
-            id=symptom.id,
-            former_id=symptom.former_id,
-            kind=symptom.kind,
-            severity=symptom.severity,
-            title=symptom.title,
-            detail=symptom.detail,
-            expected=symptom.expected,
-            route=self._route,
-            routes=[self._route],
-            url=symptom.url,
-            steps=list(steps),
-            screenshot=screenshot,
-            culprit=symptom.culprit,
-            expectation=symptom.expectation,
-        )
+
+def finding_of(symptom: Symptom, route: str, steps: Iterable[Step], screenshot: str | None) -> Finding:
+    return Finding(
+        id=symptom.id,
+        former_id=symptom.former_id,
+        kind=symptom.kind,
+        severity=symptom.severity,
+        title=symptom.title,
+        detail=symptom.detail,
+        expected=symptom.expected,
+        route=route,
+        routes=[route],
+        url=symptom.url,
+        steps=list(steps),
+        screenshot=screenshot,
+        culprit=symptom.culprit,
+        expectation=symptom.expectation,
+    )
 
 
 def _tally(tally: dict[tuple[str, str, str | None], JudgedRequest], request: JudgedRequest) -> None:
@@ -168,9 +164,8 @@ def action_result(first: Observation, observation: Observation) -> str:
     opened = [name for name in page.overlays if name not in earlier.overlays]
     if "confirm" in observation.native:
         return "confirmation_dialog"
-    if any(name.startswith("dialog:") for name in opened) or {"alert", "prompt"} & {
-        *observation.native
-    }:
+    is_native_dialog = "alert" in observation.native or "prompt" in observation.native
+    if is_native_dialog or any(name.startswith("dialog:") for name in opened):
         return "dialog_opened"
     known = {(control.ref, control.frame) for control in earlier.controls}
     # What was behind a menu comes back when it closes.

@@ -28,7 +28,7 @@ from agent_test.sweep.pairs import Single
 from agent_test.sweep.walk import Walk
 
 _BREAKS_THE_PAGE = ("js-error", "error-screen", "blank-page", "hang", "redirect-loop")
-_WAITS = 2  # for one spinner of a route
+_MAX_WAITS = 2  # for one spinner of a route
 _SCROLL = Step(action="scroll")
 
 
@@ -56,8 +56,8 @@ class MoveResults:
 
         `earlier` is given for a step that another tab may have begun.
         """
-        route_screenshots, evidence = self._walk.route_screenshots, self._walk.evidence
-        if route_screenshots is None:
+        screenshots, evidence = self._walk.screenshots, self._walk.evidence
+        if screenshots is None:
             return [], None
         symptoms = evidence.examine(self._navigator.scene(observation, earlier))
         leads = [each for each in symptoms if each.lead]
@@ -71,8 +71,8 @@ class MoveResults:
         is_news = any(
             s.kind not in COSMETIC_KINDS or s.id not in evidence.unconfirmed for s in symptoms
         )
-        shot = route_screenshots.save(phase, name, picture, "-error" if is_news else "")
-        self._last_shot = route_screenshots.path_of(shot)
+        shot = screenshots.save(phase, name, picture, "-error" if is_news else "")
+        self._last_shot = screenshots.path_of(shot)
         is_artificial = earlier is None and self._navigator.is_artificial
         for symptom in (*symptoms, *leads):
             evidence.add_symptom(symptom, path, steps_taken, self._last_shot, is_artificial)
@@ -83,7 +83,7 @@ class MoveResults:
     ) -> list[Symptom]:
         """Waits out a spinner, after which `observation` holds the page as it has become."""
         walk, spinner = self._walk, began_loading(observation)
-        if spinner is None or walk.waits[spinner] >= _WAITS:
+        if spinner is None or walk.waits[spinner] >= _MAX_WAITS:
             return []
         walk.waits[spinner] += 1
         began = time.monotonic()
@@ -92,7 +92,7 @@ class MoveResults:
         path = (*path, WAIT_FOR_LOADING)
         symptoms, _ = await self.judge(later, path, self._navigator.steps_taken, phase, label)
         if any(each.rule == "spinner" for each in later.after.flaws):
-            walk.waits[spinner] = _WAITS
+            walk.waits[spinner] = _MAX_WAITS
         elif not later.died:
             observation.after = later.after
         return symptoms
@@ -145,25 +145,20 @@ class MoveResults:
             node.way = [*move.state.path, *move.steps]
         walk, on_control_used = self._walk, self._site.sweep.on_control_used
         walk.survey.note(move, observation, is_sound=self.is_walkable(observation, symptoms))
-        if control and on_control_used and walk.route_screenshots and not walk.last_phase:
+        if control and on_control_used and walk.screenshots and not walk.last_phase:
             path = move.state.path
             on_control_used(
                 ControlUse(walk.route, path, move.steps, control, tuple(done), bool(symptoms))
             )
         if control:
             self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
-            inert = (
-                not (observation.exchanges or symptoms)
-                and observation.after.digest == observation.before.digest
-            )
-            self._walk.tree.learn(move, inert=inert)
+            is_unchanged = observation.after.digest == observation.before.digest
+            walk.tree.learn(move, inert=is_unchanged and not (observation.exchanges or symptoms))
             # A loop lands anywhere, and that address is no link of the page's list.
             if not self._tab.strict and all(each.kind != "redirect-loop" for each in symptoms):
-                reached = (
-                    *observation.popups,
-                    *([observation.after.url] if observation.arrived else []),
-                )
-                self._walk.add_links(link_from(control, url, first.before) for url in reached)
+                landed = [observation.after.url] if observation.arrived else []
+                reached = (*observation.popups, *landed)
+                walk.add_links(link_from(control, url, first.before) for url in reached)
 
     def _follow_up(
         self, move: Move, first: Observation, observation: Observation, symptoms: list[Symptom]
@@ -226,7 +221,7 @@ class MoveResults:
         controls = state.page.controls
         if self._walk.last_phase:  # a change of language makes every name on the page a new one
             controls = [each for each in controls if each.floating]
-        elif self._walk.route_screenshots is None:
+        elif self._walk.screenshots is None:
             controls = [each for each in controls if _may_navigate(each, opener)]
         self._walk.tree.add_controls(state, opener, controls)
         self._add_links_on(state.page)

@@ -43,11 +43,9 @@ class PageState:
 
 def paths_to_try(path: Steps, steps_taken: Steps) -> list[Steps]:
     """The direct steps first; then those really taken, in case one of the others mattered."""
-    return (
-        [path]
-        if steps_taken == path or len(steps_taken) > _MAX_STEPS_TAKEN
-        else [path, steps_taken]
-    )
+    if steps_taken == path or len(steps_taken) > _MAX_STEPS_TAKEN:
+        return [path]
+    return [path, steps_taken]
 
 
 def _is_a_look_alike(now: Control, then: Control) -> bool:
@@ -95,11 +93,8 @@ class Navigator(Player):
         self, observation: Observation, earlier: Sequence[Observation] | None = None
     ) -> Scene:
         """What the checks are given of the step that was done last."""
-        earlier = (
-            [each for each in self._observed if each is not observation]
-            if earlier is None
-            else earlier
-        )
+        if earlier is None:
+            earlier = [each for each in self._observed if each is not observation]
         return Scene(observation, self._site.patterns.pattern, self._site.limits, earlier)
 
     @property
@@ -131,7 +126,7 @@ class Navigator(Player):
         self.last_step = step
         if step.action == "navigate":
             return await self._record(
-                await self._load(step, picture, use_router, keep_storage, short_wait=short_wait)
+                await self._load(step, picture, use_router, keep_storage, short_wait)
             )
         pages = self._pages
         if not (hold and pages and self.may_skip_loads and pages.may_hold(self.tab.snapshot, step)):
@@ -155,44 +150,33 @@ class Navigator(Player):
 
     async def finish(self, pending_load: PendingLoad, *, picture: bool = False) -> Observation:
         """Loads the page that a step led to, and reports it as if that step had loaded it."""
-        last, steps_taken = self._observed[-1:], self.steps_taken
+        last, load = self._observed[-1:], navigate(pending_load.url)
         is_fresh = self.may_skip_loads and not self.has_held
-        if last and steps_taken == (navigate(pending_load.url),) and is_fresh and not picture:
+        if last and self.steps_taken == (load,) and is_fresh and not picture:
             observation = pending_load.completed_by(last[0])
             self._observed = [*pending_load.earlier, observation]
             return observation
         self.last_step = pending_load.step
-        observation = await self._load(
-            navigate(pending_load.url), picture, False, False, pending_load
-        )
-        return await self._record(observation, navigate(pending_load.url))
+        return await self._record(await self._load(load, picture, pending_load=pending_load), load)
 
     async def _load(
         self,
         step: Step,
         picture: bool,
-        use_router: bool,
-        keep_storage: bool,
-        pending_load: PendingLoad | None = None,
-        *,
+        use_router: bool = False,
+        keep_storage: bool = False,
         short_wait: bool = False,
+        pending_load: PendingLoad | None = None,
     ) -> Observation:
-        detour = (
-            self._site.sweep.detour_for(step.target)
-            if use_router and not self._is_invalid
-            else None
-        )
-        if not keep_storage:
-            await (
-                self._site.reset(self.tab)
-                if self.tab.needs_new_context
-                else self.tab.clear_storage()
-            )
-        referrer = (
-            pending_load.before.url
-            if pending_load and pending_load.step.action != "navigate"
-            else None
-        )
+        detour = referrer = None
+        if use_router and not self._is_invalid:
+            detour = self._site.sweep.detour_for(step.target)
+        if pending_load and pending_load.step.action != "navigate":
+            referrer = pending_load.before.url
+        if not keep_storage and self.tab.needs_new_context:
+            await self._site.reset(self.tab)
+        elif not keep_storage:
+            await self.tab.clear_storage()
         observation = await self.tab.perform(
             step, picture=picture, via_url=detour, referrer=referrer, short_wait=short_wait
         )
@@ -200,9 +184,8 @@ class Navigator(Player):
             observation.after.blank
             or set(observation.after.overlays) & {*observation.before.overlays}
         ):
-            observation = await self.tab.perform(
-                step, picture=picture
-            )  # a dialog outlived its page
+            # The router has shown nothing, or a dialog has outlived its page.
+            observation = await self.tab.perform(step, picture=picture)
         self._observed = list(pending_load.earlier) if pending_load else []
         self._kept_storage = self._has_stored = keep_storage
         if pending_load and observation.after.document != observation.before.document:
@@ -284,9 +267,8 @@ class Navigator(Player):
             spins = flaw_of(self.tab.snapshot, "spinner") and not flaw_of(state.page, "spinner")
             if spins or (step.locator and not locate(step, self.tab.snapshot)):
                 await self.perform(WAIT_FOR_LOADING)
-                self.steps_taken = (
-                    self.steps_taken[:-1] or self.steps_taken
-                )  # a replay waits for its control anyway
+                # Leaves the wait out, since a replay waits for its control anyway.
+                self.steps_taken = self.steps_taken[:-1] or self.steps_taken
             if not step.locator or locate(step, self.tab.snapshot):
                 return True
         return False

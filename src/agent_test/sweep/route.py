@@ -26,7 +26,7 @@ from agent_test.sweep.navigator import PageState
 from agent_test.sweep.replay.confirm import confirm, id_of
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import NO_WAY_BACK, Walker
-from agent_test.sweep.widgets.trial_runner import try_widgets
+from agent_test.sweep.trial_runner import try_widgets
 
 _SURE_EXAMPLES = 4  # loaded however short the time
 _EXAMPLES_SHARE = 0.4  # of the route's time
@@ -43,10 +43,11 @@ class Swept:
 
 
 async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swept:
-    site, route_screenshots, walker = walk.site, walk.route_screenshots, Walker(walk, tab)
-    assert route_screenshots is not None
+    site, screenshots, walker = walk.site, walk.screenshots, Walker(walk, tab)
+    assert screenshots is not None
     began, held = time.monotonic(), site.rate_limiter.held
-    result = RouteResult(route=route.path, tested_at=_now(), status="pass")
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    result = RouteResult(route=route.path, tested_at=now, status="pass")
     walk.move_queue.seconds = seconds
     is_pattern = any(map(is_parameter, segments_of(route.path)))
     examples = route.addresses or ([] if is_pattern else [route.path])
@@ -86,16 +87,16 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     if walk.is_thorough:
         await try_widgets(walk, tab)
     walk.close()
-    result.left_out = _sampled(len(examples), walk)
+    result.left_out = _sampling_notes(len(examples), walk)
     if walk.home:
         result.page_info = walk.home.info
     if loads:
-        route_screenshots.save(
+        screenshots.save(
             "07-final-state", "", await tab.picture() if walk.is_thorough else None
         )
-        _note_gaps(result, loads)
+        _note_if_untested(result, loads)
     result.actions = walk.tree.nodes
-    await _conclude(result, walk, tab, site)
+    await _conclude(result, walk, tab)
     if result.is_tested:
         result.reach = await walk.survey.finish(tab)
     result.seconds = round(time.monotonic() - began, 2)
@@ -104,7 +105,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     )
 
 
-def _sampled(examples: int, walk: Walk) -> list[str]:
+def _sampling_notes(examples: int, walk: Walk) -> list[str]:
     limits, said = walk.site.limits, []
     if examples >= (most := limits.examples_per_route) and ":" in walk.route:
         said.append(f"at most {most} of its addresses were loaded (limits.examples_per_route)")
@@ -116,6 +117,7 @@ def _sampled(examples: int, walk: Walk) -> list[str]:
 async def _enter_by_steps(
     route: Route, walk: Walk, walker: Walker, result: RouteResult, deadline: float
 ) -> list[Observation]:
+    """Opens a route that no address leads to: by a checkpoint's steps, or by clicks."""
     site = walk.site
     loads: list[Observation] = []
     ways = route.ways or ([] if route.examples else route.clicks)
@@ -159,24 +161,24 @@ def has_postponed(result: RouteResult) -> bool:
 
 
 async def sweep_postponed(
-    result: RouteResult, tab: Tab, site: Site, route_screenshots: RouteScreenshots
+    result: RouteResult, tab: Tab, site: Site, screenshots: RouteScreenshots
 ) -> Swept:
     """Tries the controls that change the whole sign-in, once no other route can be affected."""
     began = time.monotonic()
     result = result.model_copy(deep=True)
-    walk = Walk(site, result.route, route_screenshots, last_phase=True)
+    walk = Walk(site, result.route, screenshots, last_phase=True)
     for node in [each for each in walk_nodes(result.actions) if each.postponed]:
         try:
             await site.reset(tab)
-            await _try_postponed(node, walk, tab, site)
+            await _try_postponed(node, walk, tab)
         except Interrupted:
             node.outcome, node.note = "unreachable", "it ends the sign-in"
-    await _conclude(result, walk, tab, site)
+    await _conclude(result, walk, tab)
     result.seconds = round(result.seconds + time.monotonic() - began, 2)
     return Swept(site.masker.record(result.graded()), list(walk.links.values()))
 
 
-async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> None:
+async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab) -> None:
     assert node.postponed is not None
     *path, step = node.postponed
     node.postponed = None
@@ -188,7 +190,7 @@ async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> 
         return
     node.outcome, node.action_result, node.note = "exercised", None, None
     state = PageState(tab.snapshot, tuple(path), tuple(path))
-    group = ControlGrouper(state.page, site.patterns.pattern).group(control, None)
+    group = ControlGrouper(state.page, walk.site.patterns.pattern).group(control, None)
     walk.move_queue.push(Move(Tier.NOVEL, (0,), state, (step,), node, control, group))
     walk.deadline = time.monotonic() + _LAST_PHASE_SECONDS
     await walker.run()
@@ -197,22 +199,20 @@ async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab, site: Site) -> 
         await walker.navigator.follow(undoing(control, state.page))
 
 
-def _note_gaps(result: RouteResult, loads: list[Observation]) -> None:
+def _note_if_untested(result: RouteResult, loads: list[Observation]) -> None:
     if all(map(lacks_stopped_data, loads)):
         request = next(stop.request for stop in loads[0].stops if stop.matters)
         result.status = "untested"
         result.note = (
             f"the page needs {request.method} {route_path(request.url)}, which was stopped"
         )
-    elif all(_load_was_stopped(observation) for observation in loads):
-        result.status, result.note = (
-            "untested",
-            f"loading it was stopped: {loads[0].stops[0].request.reason}",
-        )
+    elif all(map(_load_was_stopped, loads)):
+        result.status = "untested"
+        result.note = f"loading it was stopped: {loads[0].stops[0].request.reason}"
     elif all(is_sign_in_page(observation.after) for observation in loads):
         result.status, result.note = "untested", "it asks for a sign-in"
     elif all(
-        any(each.status in (401, 403) for each in observation.documents) for observation in loads
+        any(each.status in (401, 403) for each in load.documents) for load in loads
     ):
         result.status, result.note = "untested", "this account may not open it"
 
@@ -224,12 +224,13 @@ def _load_was_stopped(observation: Observation) -> bool:
     )
 
 
-async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> None:
-    evidence = walk.evidence
+async def _conclude(result: RouteResult, walk: Walk, tab: Tab) -> None:
+    """Replays the walk's findings, and adds them and its notes to the result."""
+    site, evidence = walk.site, walk.evidence
     for candidate in evidence.unconfirmed.values():
         if any(each.id == id_of(candidate, site) for each in result.findings):
             continue
-        finding = await confirm(candidate, tab, site, walk.route_screenshots, evidence.unconfirmed)
+        finding = await confirm(candidate, tab, site, walk.screenshots, evidence.unconfirmed)
         if finding is None:
             result.unconfirmed += [] if candidate.is_artificial else [candidate.finding]
             continue
@@ -251,7 +252,3 @@ async def _conclude(result: RouteResult, walk: Walk, tab: Tab, site: Site) -> No
         each.route == result.route and each.counts for each in result.findings
     ):
         result.status = "partial"
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -21,10 +21,7 @@ def free_routes(pending: Sequence[Route], in_flight: Container[str]) -> Iterator
     def follows_its_list(route: Route) -> bool:
         if route.parent is None or route.parent in paths:
             return False
-        return key_of(route.path) == (
-            *key_of(route.parent),
-            PARAMETER,
-        )
+        return key_of(route.path) == (*key_of(route.parent), PARAMETER)
 
     return (
         route
@@ -35,6 +32,7 @@ def free_routes(pending: Sequence[Route], in_flight: Container[str]) -> Iterator
 
 
 def was_starved(result: RouteResult) -> bool:
+    """Whether the route is untested, and a request that its page may need was stopped."""
     return result.status == "untested" and bool(result.stopped)
 
 

@@ -230,14 +230,11 @@ class ActionTree:
             node = self._add_node(found)
             node.outcome, node.note = unused
             return [*nodes, node]
+        is_familiar = self._site.sweep.widget_routes[group.widget] >= _FAMILIAR
         # The same parameter, or the same heading's menu, runs other code on another route.
-        if self._site.sweep.widget_routes[group.widget] >= _FAMILIAR and (
-            group.parameters or control.heading
-        ):
+        if is_familiar and (group.parameters or control.heading):
             tier = max(tier, Tier.PROMISING)
-        elif self._site.sweep.widget_routes[group.widget] >= _FAMILIAR or (
-            control.gesture == "hover" and (control.row or not control.name)
-        ):
+        elif is_familiar or (control.gesture == "hover" and (control.row or not control.name)):
             tier = max(tier, Tier.FAMILIAR)
         if self._widgets.setdefault(group.widget, control.panel) != control.panel:
             tier = max(tier, Tier.PROMISING)

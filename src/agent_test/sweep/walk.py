@@ -28,14 +28,14 @@ _POLL_SECONDS = 0.05
 class Walk:
     """The state of one route's walk: its moves, its findings so far, and its deadline.
 
-    With no `route_screenshots` it only looks for links, and runs no checks.
+    With no `screenshots` it only looks for links, and runs no checks.
     """
 
     def __init__(
         self,
         site: Site,
         route: str,
-        route_screenshots: RouteScreenshots | None = None,
+        screenshots: RouteScreenshots | None = None,
         pages: PageCache | None = None,
         *,
         last_phase: bool = False,
@@ -43,7 +43,7 @@ class Walk:
         self._pages = pages
         self.site = site
         self.route = route
-        self.route_screenshots = route_screenshots
+        self.screenshots = screenshots
         self.last_phase = last_phase
         self.move_queue = MoveQueue()
         self.tree = ActionTree(site, route, self.move_queue, last_phase=last_phase)
@@ -56,7 +56,7 @@ class Walk:
         self.home_path: Steps = ()
         self.needs_steps = False  # it lies behind a checkpoint, so a page load does not lead back
         self.exits: dict[str, Steps] = {}  # the steps that led to addresses of other routes
-        self.deadline = 0.0
+        self.deadline = 0.0  # by `time.monotonic`; 0 while no move may be made
         self.waits: Counter[str] = Counter()  # for each kind of spinner
         self.trials: list[Trial] = []  # of its widgets, once the walk itself is over
         self.found_by_trials: set[str] = set()
@@ -79,7 +79,7 @@ class Walk:
     @property
     def is_thorough(self) -> bool:
         """False in a sweep for a suite, which skips screenshots, axe-core and widget trials."""
-        return self.route_screenshots is not None and self.site.sweep.on_control_used is None
+        return self.screenshots is not None and self.site.sweep.on_control_used is None
 
     @property
     def pages(self) -> PageCache | None:
@@ -187,17 +187,14 @@ class Walk:
         if move.shared_key is not None:
             if move.shared_key in tried:
                 model = self.site.sweep.shared_nodes[move.shared_key]
-                self._left_to_other_routes += (
-                    [] if move.node.postponed or model.postponed else [(move, model)]
-                )
+                if not (move.node.postponed or model.postponed):
+                    self._left_to_other_routes.append((move, model))
                 self.tree.similar_controls.add(
                     move.node, [model], f"the same as on {tried[move.shared_key]}"
                 )
                 return False
-            tried[move.shared_key], self.site.sweep.shared_nodes[move.shared_key] = (
-                self.route,
-                move.node,
-            )
+            tried[move.shared_key] = self.route
+            self.site.sweep.shared_nodes[move.shared_key] = move.node
         if move.node.postponed:
             move.give_up(
                 Obstacle("postponed", "it changes the whole sign-in, and is left for last")

@@ -1,12 +1,13 @@
 """One tab's part in a walk: it loads pages and makes moves."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from agent_test.browser.tab import Tab
 from agent_test.checks.controls import ESCAPE, closing_controls, may_be_trapped
+from agent_test.checks.flaws import flaw_of
 from agent_test.checks.symptom import Symptom
 from agent_test.engine.player import step_failed, write_stopped, write_stopped_on_the_page
 from agent_test.engine.site import Interrupted
@@ -37,7 +38,7 @@ class Walker:
 
     def __init__(self, walk: Walk, tab: Tab) -> None:
         self.navigator = Navigator(
-            tab, walk.site, judges=walk.route_screenshots is not None, pages=walk.pages
+            tab, walk.site, judges=walk.screenshots is not None, pages=walk.pages
         )
         self._walk = walk
         self._site = walk.site
@@ -54,16 +55,11 @@ class Walker:
         short_wait: bool = False,
     ) -> tuple[Observation, bool]:
         """Loads an address of the route. Also tells whether the page is fit to be walked."""
-        step, navigator = navigate(url), self.navigator
-        observation = await navigator.load(
-            step,
-            partial(
-                navigator.perform,
-                picture=self._walk.is_thorough,
-                use_router=use_router,
-                short_wait=short_wait,
-            ),
+        step, picture = navigate(url), self._walk.is_thorough
+        perform = partial(
+            self.navigator.perform, picture=picture, use_router=use_router, short_wait=short_wait
         )
+        observation = await self.navigator.load(step, perform)
         symptoms, _ = await self.move_results.judge(observation, (step,), (step,), phase, label)
         with contextlib.suppress(Interrupted):
             symptoms += await self.move_results.wait_for_loading(observation, (step,), phase, label)
@@ -72,9 +68,7 @@ class Walker:
     async def arrive(self, path: Steps, phase: str) -> tuple[Observation, bool] | Obstacle:
         """As `load`, for a page that is reached by steps, such as a checkpoint's."""
         await self._site.reset(self._tab)
-        trace = await self.navigator.follow(
-            path, picture=True, stop_at=(step_failed, write_stopped_on_the_page)
-        )
+        trace = await self.navigator.follow(path, picture=True, stop_at=(step_failed, write_stopped_on_the_page))
         observation = trace.observations[-1]
         if trace.obstacle:
             where = f"step {len(trace.steps)} of the way to it ({observation.step.describe()})"
@@ -212,28 +206,50 @@ class Walker:
         self, move: Move, *, afresh: bool, may_hold: bool = False
     ) -> Obstacle | None:
         """Makes the move, or tells why it could not be made."""
-        if not await self.navigator.reach(move.state, move.steps[0], afresh=afresh):
+        navigator, results = self.navigator, self.move_results
+        if not await navigator.reach(move.state, move.steps[0], afresh=afresh):
             return NO_WAY_BACK
-        played = _PlayedMove(
-            move,
-            self._walk,
-            self.navigator,
-            self.move_results,
-            self._hold_for(move) if may_hold else None,
-        )
-        await played.play()
-        if played.held:
-            return await self._continue_after_hold(move, played.held, played.done)
-        if played.needs_a_fresh_page:
-            return await self._attempt(move, afresh=True)
-        if played.obstacle and played.obstacle.is_refusal:
-            move.node.outcome, move.node.note = "stopped", f"not clicked: {played.obstacle}"
-            return None
-        if played.obstacle:
-            return played.obstacle
-        self.move_results.conclude(move, played.done, played.symptoms)
-        if may_be_trapped(played.done[-1]):
-            await self._try_to_close(played.done[-1], played.path, move.node.label)
+        done: list[Observation] = []
+        symptoms: list[Symptom] = []
+        path, node, phase = move.state.path, move.node, _phase_of(move)
+        for count, step in enumerate(move.steps, 1):
+            is_last = count == len(move.steps)
+            if is_last and (target := locate(step, self._tab.snapshot)) and target.disabled:
+                self._walk.tree.offer_again(move)
+                return Obstacle("disabled", "it stays disabled when its form is filled in")
+            path, steps_taken = (*path, step), (*navigator.steps_taken, step)
+            observation = await navigator.perform(
+                step,
+                picture=is_last and self._walk.is_thorough,
+                hold=self._hold_for(move) if is_last and may_hold else None,
+            )
+            if observation.held:
+                return await self._continue_after_hold(move, observation, done)
+            # A page that was kept from leaving may ignore clicks.
+            if navigator.has_held and step.action == "click" and _had_no_effect(observation):
+                return await self._attempt(move, afresh=True)
+            if observation.refused:
+                node.outcome, node.note = "stopped", f"not clicked: {observation.refused}"
+                return None
+            if obstacle := observation.obstacle:
+                if steps_taken == path and flaw_of(observation.after, "cover"):
+                    await results.judge(observation, path, steps_taken, phase, node.label)
+                if done and obstacle.code == "gone" and step.action == "press":
+                    break  # typing alone has replaced the field
+                if not is_last and move.control and advances(move.control):
+                    continue  # a field that another one's value has taken away
+                return obstacle
+            done.append(observation)
+            found, shot = await results.judge(observation, path, steps_taken, phase, node.label)
+            symptoms += found
+            node.screenshot = shot or node.screenshot
+            if observation.died or observation.stopped:
+                break
+            if is_last and not found:
+                symptoms += await results.wait_for_loading(observation, path, phase, node.label)
+        results.conclude(move, done, symptoms)
+        if may_be_trapped(done[-1]):
+            await self._try_to_close(done[-1], path, node.label)
         return None
 
     async def _try_to_close(self, observation: Observation, path: Steps, label: str) -> None:
@@ -258,108 +274,10 @@ class Walker:
             self.navigator.invalidate()
 
 
-class _PlayedMove:
-    """Plays the steps of one move and judges each. Its fields then say how the move ended."""
-
-    def __init__(
-        self,
-        move: Move,
-        walk: Walk,
-        navigator: Navigator,
-        results: MoveResults,
-        hold: Callable[[str], bool] | None,
-    ) -> None:
-        self.done: list[Observation] = []  # of the steps that were performed
-        self.symptoms: list[Symptom] = []
-        self.path = move.state.path  # the direct steps to where the tab is
-        self.obstacle: Obstacle | None = None
-        self.held: Observation | None = None  # the last step, if its page load was held back
-        self.needs_a_fresh_page = False
-        self._move, self._walk, self._hold = move, walk, hold
-        self._navigator, self._results = navigator, results
-        self._last = len(move.steps) - 1
-        self._steps_taken: Steps = ()
-
-    async def play(self) -> None:
-        await self._navigator.play(
-            self._steps(), stop_at=(), perform=self._perform, after=self._is_over
-        )
-
-    def _steps(self) -> Iterator[Step]:
-        *filling, last = self._move.steps
-        yield from filling
-        if (target := locate(last, self._navigator.tab.snapshot)) and target.disabled:
-            self._walk.tree.offer_again(self._move)
-            self.obstacle = Obstacle("disabled", "it stays disabled when its form is filled in")
-        else:
-            yield last
-
-    async def _perform(self, index: int, step: Step) -> Observation:
-        self._steps_taken = (*self._navigator.steps_taken, step)
-        self.path = (*self.path, step)
-        if index < self._last:
-            return await self._navigator.perform(step)
-        return await self._navigator.perform(step, picture=self._walk.is_thorough, hold=self._hold)
-
-    async def _is_over(self, index: int, observation: Observation) -> bool:
-        node, phase = self._move.node, _phase_of(self._move)
-        if observation.held:
-            self.held = observation
-            return True
-        # A page that was kept from leaving may ignore clicks.
-        if (
-            self._navigator.has_held
-            and observation.step.action == "click"
-            and _had_no_effect(observation)
-        ):
-            self.needs_a_fresh_page = True
-            return True
-        if observation.obstacle:
-            return await self._ends_at(
-                observation.obstacle, observation, is_last=index == self._last
-            )
-        self.done.append(observation)
-        found, shot = await self._results.judge(
-            observation, self.path, self._steps_taken, phase, node.label
-        )
-        self.symptoms += found
-        node.screenshot = shot or node.screenshot
-        if observation.died or observation.stopped:
-            return True
-        if index == self._last and not found:
-            self.symptoms += await self._results.wait_for_loading(
-                observation, self.path, phase, node.label
-            )
-        return False
-
-    async def _ends_at(
-        self, obstacle: Obstacle, observation: Observation, *, is_last: bool
-    ) -> bool:
-        move = self._move
-        if not obstacle.is_refusal:
-            if self._steps_taken == self.path and any(
-                each.rule == "cover" for each in observation.after.flaws
-            ):
-                await self._results.judge(
-                    observation, self.path, self._steps_taken, _phase_of(move), move.node.label
-                )
-            if self.done and obstacle.code == "gone" and observation.step.action == "press":
-                return True  # typing alone has replaced the field
-            if not is_last and move.control and advances(move.control):
-                return False  # a field that another one's value has taken away
-        self.obstacle = obstacle
-        return True
-
-
 def _had_no_effect(observation: Observation) -> bool:
-    signs = (
-        observation.exchanges,
-        observation.complaints,
-        observation.stops,
-        observation.native,
-        observation.popups,
-    )
-    return not (observation.refused or observation.changed or any(signs))
+    traffic = observation.exchanges or observation.stops
+    other_signs = observation.complaints or observation.native or observation.popups
+    return not (observation.refused or observation.changed or traffic or other_signs)
 
 
 def _phase_of(move: Move) -> str:

@@ -14,7 +14,7 @@ from agent_test.sweep.control_groups import stable_name
 from agent_test.sweep.links import links_on
 
 _MEMORY_PER_WORKER = 500 * 2**20
-_MOST = 8
+_MAX_TABS = 8
 _MANY_ROUTES = 8
 _HEAVY_SCRIPT_BYTES = 1_000_000
 _ALIKE = 0.8
@@ -38,7 +38,7 @@ def _tabs_for_this_machine(routes: int, *, is_heavy: bool) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     for_a_core = 1.5 if is_heavy else 3 if routes >= _MANY_ROUTES else 2
     room = psutil.virtual_memory().available // _MEMORY_PER_WORKER
-    return max(1, min(round(for_a_core * (cores or 1)), _MOST, room))
+    return max(1, min(round(for_a_core * (cores or 1)), _MAX_TABS, room))
 
 
 async def _learn_client_routing(site: Site, tab: Tab, home: Snapshot) -> None:

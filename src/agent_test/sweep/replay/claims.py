@@ -16,7 +16,7 @@ from agent_test.sweep.replay.proof import proof_of
 
 
 async def confirm_claim(
-    finding: Finding, tab: Tab, site: Site, route_screenshots: RouteScreenshots
+    finding: Finding, tab: Tab, site: Site, screenshots: RouteScreenshots
 ) -> Finding | None:
     """The finding with the strongest proof that its steps give, or None if it does not recur."""
 
@@ -32,7 +32,7 @@ async def confirm_claim(
     steps = tuple(finding.steps)
     if shown := await attempt(steps + SHORT_WAIT):
         return as_replayed(
-            finding, await minimize(shown, attempt, site.masker), site, route_screenshots
+            finding, await minimize(shown, attempt, site.masker), site, screenshots
         )
     [replay] = replays
     if not played_all_steps(replay, finding) or not _has_browser_signal(
@@ -46,7 +46,7 @@ async def confirm_claim(
             return None
     proof = proof_of(replay, "text" if finding.expectation else "steps")
     # The agent's own picture shows what it meant.
-    screenshot = finding.screenshot or save_screenshot(finding, replay, route_screenshots)
+    screenshot = finding.screenshot or save_screenshot(finding, replay, screenshots)
     return finding.model_copy(update={"proof": proof, "screenshot": screenshot})
 
 

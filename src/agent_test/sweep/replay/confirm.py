@@ -7,7 +7,7 @@ from agent_test.browser.tab import Tab
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.engine.player import Player
-from agent_test.engine.site import Site
+from agent_test.engine.site import Interrupted, Site
 from agent_test.model.findings import Finding
 from agent_test.model.steps import Steps, navigate
 from agent_test.sweep.evidence import RouteScreenshots, UnconfirmedFinding
@@ -24,7 +24,7 @@ async def confirm(
     candidate: UnconfirmedFinding,
     tab: Tab,
     site: Site,
-    route_screenshots: RouteScreenshots | None = None,
+    screenshots: RouteScreenshots | None = None,
     met: Container[str] = (),
 ) -> Finding | None:
     """The finding with steps that are known to show it, or None if none do.
@@ -32,30 +32,29 @@ async def confirm(
     `met` has the ids of the walk's other findings, none of which is this one with another message.
     """
     misses: list[Replay] = []
-    if finding := await _confirm(candidate, tab, site, route_screenshots, misses):
+    if finding := await _confirm(candidate, tab, site, screenshots, misses):
         return finding
     for replay in misses:
         others = (each for each in replay.others if each.id not in met)
         if candidate.symptom and site.sweep.changing_errors.learn(
             candidate.symptom, others, replay.scenes[-1]
         ):
-            return await _confirm(candidate, tab, site, route_screenshots, [])
+            return await _confirm(candidate, tab, site, screenshots, [])
     return None
 
 
 def id_of(candidate: UnconfirmedFinding, site: Site) -> str:
     """Its id, by what is known by now of errors whose message changes."""
-    symptom = candidate.symptom
-    return (
-        site.sweep.changing_errors.with_stable_id(symptom).id if symptom else candidate.finding.id
-    )
+    if candidate.symptom is None:
+        return candidate.finding.id
+    return site.sweep.changing_errors.with_stable_id(candidate.symptom).id
 
 
 async def _confirm(
     candidate: UnconfirmedFinding,
     tab: Tab,
     site: Site,
-    route_screenshots: RouteScreenshots | None,
+    screenshots: RouteScreenshots | None,
     misses: list[Replay],
 ) -> Finding | None:
     """Adds to `misses` each replay that showed other symptoms, and not the candidate's."""
@@ -73,7 +72,7 @@ async def _confirm(
                 misses.extend([replay] if replay.others else [])
                 break
             shown = replay
-            if route_screenshots is None or replay.observations[-1].died:
+            if screenshots is None or replay.observations[-1].died:
                 break
             replay.picture = await screenshot_after(replay, tab, replay.symptom.culprit)
             if replay.picture:
@@ -88,18 +87,15 @@ async def _confirm(
                 break
         else:
             return None
-        finding = as_replayed(
-            finding,
-            replay if is_known else await minimize(replay, attempt, site.masker),
-            site,
-            route_screenshots,
-        )
+        if not is_known:
+            replay = await minimize(replay, attempt, site.masker)
+        finding = as_replayed(finding, replay, site, screenshots)
     of_page_load = bool(candidate.symptom and candidate.symptom.of_page_load)
     return await _assign_to_its_page(finding, tab, site, of_page_load=of_page_load)
 
 
 def as_replayed(
-    finding: Finding, replay: Replay, site: Site, route_screenshots: RouteScreenshots | None
+    finding: Finding, replay: Replay, site: Site, screenshots: RouteScreenshots | None
 ) -> Finding:
     """The finding with the steps, the values and the picture of a replay that showed it."""
     symptom = replay.symptom
@@ -109,7 +105,7 @@ def as_replayed(
         "culprit": symptom.culprit,
         "expectation": symptom.expectation,
         "proof": proof_of(replay),
-        "screenshot": save_screenshot(finding, replay, route_screenshots),
+        "screenshot": save_screenshot(finding, replay, screenshots),
     }
     if finding.source == "engine":
         changes |= {"title": symptom.title, "detail": symptom.detail, "url": symptom.url}
@@ -120,14 +116,11 @@ def as_replayed(
 
 
 def save_screenshot(
-    finding: Finding, replay: Replay, route_screenshots: RouteScreenshots | None
+    finding: Finding, replay: Replay, screenshots: RouteScreenshots | None
 ) -> str | None:
-    name = (
-        route_screenshots.save("08-finding", finding.id, replay.picture)
-        if route_screenshots
-        else None
-    )
-    return route_screenshots.path_of(name) if route_screenshots and name else finding.screenshot
+    if screenshots and (name := screenshots.save("08-finding", finding.id, replay.picture)):
+        return screenshots.path_of(name)
+    return finding.screenshot
 
 
 async def _assign_to_its_page(
@@ -163,7 +156,10 @@ async def _with_fewest_parameters(finding: Finding, tab: Tab, site: Site) -> Fin
 
     async def failure(query: list[str]) -> Symptom | None:
         load = navigate(parts._replace(query="&".join(query)).geturl())
-        observation = await Player(tab, check_session=site.check_session).load(load)
+        try:
+            observation = await Player(tab, check_session=site.check_session).perform(load)
+        except Interrupted:  # a confirmed finding must not be lost over its name
+            observation = await tab.perform(load)
         symptoms = examine(Scene(observation, site.patterns.pattern, site.limits))
         return next((s for s in symptoms if s.kind == finding.kind and s.of_page_load), None)
 

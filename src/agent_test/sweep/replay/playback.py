@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from agent_test.browser.scripts import read_script
 from agent_test.browser.tab import Tab
-from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.engine.player import step_failed, write_stopped_on_the_page
 from agent_test.engine.site import Interrupted, Site
@@ -63,15 +62,12 @@ async def _replay(
         replay.scenes.append(scene := navigator.scene(observation))
         if navigator.tab.strict and replay.strict_from is None:
             replay.strict_from = index
-        symptoms = map(site.sweep.changing_errors.with_stable_id, examine(scene, site.checks))
-        sure = [each for each in symptoms if not (each.doubtful or each.lead)]
+        sure = [each for each in site.symptoms_in(scene) if not (each.doubtful or each.lead)]
         replay.symptom = next(filter(wanted, sure), None)
         replay.others += [] if replay.symptom else sure
         return replay.symptom is not None
 
-    trace = await navigator.follow(
-        steps, stop_at=(step_failed, write_stopped_on_the_page), after=shows_the_symptom
-    )
+    trace = await navigator.follow(steps, stop_at=(step_failed, write_stopped_on_the_page), after=shows_the_symptom)
     if trace.obstacle:
         where = f"step {len(trace.steps)} ({trace.steps[-1].describe()})"
         replay.obstacle = replace(trace.obstacle, message=f"{where}: {trace.obstacle}")
@@ -83,12 +79,8 @@ async def screenshot_after(replay: Replay, tab: Tab, culprit: str | None) -> byt
     """The page as the replay left it, with the culprit or else the last control outlined."""
     if not replay.scenes or replay.scenes[-1].seen.died:
         return None
-    last = next(
-        observation
-        for observation in reversed(replay.observations)
-        if observation.step.action != "wait"
-    )
-    control = locate(last.step, tab.snapshot)
+    last = next(step for step in reversed(replay.steps) if step.action != "wait")
+    control = locate(last, tab.snapshot)
     mark = read_script("mark")
     frame = control.frame if control else None
     for selector, where in ((culprit, None), (culprit, frame), (control and control.css, frame)):

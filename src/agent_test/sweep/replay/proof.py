@@ -55,10 +55,7 @@ def _lasting_landmarks(replay: Replay) -> Landmarks:
     """Those of the last page, less what a fix would remove."""
     last, symptom = replay.observations[-1], replay.symptom
     page = last.after
-    load = next(
-        (observation for observation in reversed(replay.observations) if observation.documents),
-        last,
-    )
+    load = next((each for each in reversed(replay.observations) if each.documents), last)
     is_broken = last.died or got_an_http_error(load) or not page.url.startswith("http")
     kinds = {each.kind for each in (symptom, *replay.others) if each}
     if is_broken or page.blank or page.busy or error_title(page) or "redirect-loop" in kinds:
@@ -111,9 +108,8 @@ def passed_in(observations: Sequence[Observation]) -> list[PassedRequest]:
                 for stop in observation.stops
             )
             if exchange.method not in ("GET", "HEAD", "OPTIONS", "WS") and went and not was_stopped:
-                shapes[exchange.method, path_pattern(exchange.url)][
-                    message_digest(exchange.sent)
-                ] = None
+                endpoint = exchange.method, path_pattern(exchange.url)
+                shapes[endpoint][message_digest(exchange.sent)] = None
         for url, message in observation.socket_messages:
             if not re.search(r"/\?token=[\w-]+$", url):  # Vite's, which a page can do without
                 shapes["WS", path_pattern(url)] |= (

@@ -1,1 +1,1 @@
-"""Tests the sorts, filters, searches and pagers of a page."""
+"""Recognises the sorts, filters, searches and pagers of a page, and the steps that test each."""

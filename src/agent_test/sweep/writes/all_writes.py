@@ -50,16 +50,17 @@ async def try_writes(
 
 
 class _Writes:
+    """The writes of a run that are still to be tried, and the records that it has made."""
+
     def __init__(
         self, writer: Writer, run_store: RunStore, save: Callable[[str, RouteResult], None]
     ) -> None:
         self._save = save
         self._writer, self._run_store, self._site = writer, run_store, writer.engine.site
         self._waiting: list[_PendingWrite] = []
-        self._creation_steps: dict[
-            str, tuple[_PendingWrite, Steps]
-        ] = {}  # how each mark's record was made
-        self._spent: set[str] = set()  # the marks of records that are gone, or are evidence
+        # How the record with each mark was made.
+        self._creation_steps: dict[str, tuple[_PendingWrite, Steps]] = {}
+        self._used_up: set[str] = set()  # the marks of records that are gone, or are evidence
         routes = run_store.known().routes
         for stored in run_store.results():
             result = stored.model_copy(deep=True)
@@ -79,12 +80,12 @@ class _Writes:
 
     async def _try(self, pending: _PendingWrite) -> None:
         result, node, run_store = pending.result, pending.node, self._run_store
-        route_screenshots = RouteScreenshots(
+        screenshots = RouteScreenshots(
             run_store.screenshots_dir(result.route, fresh=False), run_store.out
         )
         label = _label_of(pending.path, node)
-        async with self._writer.tab("sweep", result.route, label, route_screenshots) as write_tab:
-            write_tab.used_up = self._spent
+        async with self._writer.tab("sweep", result.route, label, screenshots) as write_tab:
+            write_tab.used_up = self._used_up
             try:
                 trial = await prepare(write_tab, pending.path, pending.home)
                 if trial.order > pending.order:
@@ -128,7 +129,7 @@ class _Writes:
             write_tab.findings or (pending.order is WriteOrder.DELETE and write_tab.sent)
         ):
             return
-        self._spent.add(mark)
+        self._used_up.add(mark)
         if mark not in self._creation_steps or _family(pending) not in map(_family, self._waiting):
             return
         maker, steps = self._creation_steps[mark]

@@ -20,7 +20,7 @@ from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 class TargetRecord:
     """The record that a control acts on, as a row of a list."""
 
-    view: Steps  # the way to that list
+    view: Steps  # the steps that lead to that list
     listing: Listing
     row: int
     neighbours: list[str]  # the labels of the row's controls
@@ -40,7 +40,7 @@ class Approach:
     path: Steps  # the steps before it, as they were taken
     target: TargetRecord | None = None
     rows_chosen: int = 0
-    filled: set[str] = field(default_factory=set)  # the fields that the way has set
+    filled: set[str] = field(default_factory=set)  # the fields that `path` has set
     home: tuple[Steps, Snapshot] | None = None  # the list that the page belongs to, as it was
     is_ours: bool = False
 
@@ -53,31 +53,28 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
         at_home = ((navigate(home),), await write_tab.follow((navigate(home),)))
         target, path = _by_its_link(write_tab, path, at_home[0])
     taken: list[Step] = []
-    rows: dict[tuple[int, int], tuple[int, int]] = {}  # the way's rows, and ours in their place
+    rows: dict[tuple[int, int], tuple[int, int]] = {}  # the path's rows, and ours in their place
     filled: set[str] = set()
 
     def adapted(step: Step) -> tuple[Step, Control | None]:
         """The step for the page as it is now, on a record of the run's own if there is one."""
         nonlocal target
-        control = _find_again(step, write_tab.page) if step.locator else None
+        page = write_tab.page
+        control = _find_again(step, page) if step.locator else None
         if control:
             step = Step(action=step.action, locator=control.locator(), value=step.value)
-        place = (
-            write_tab.page.contents.places.get(control.ref)
-            if control and not control.frame
-            else None
-        )
+        place = page.contents.places.get(control.ref) if control and not control.frame else None
         if control and place and place.row != HEADING and control.dialog is None:
-            listing = write_tab.page.contents.lists[place.listing]
+            listing = page.contents.lists[place.listing]
             if control.row and (listing.tabular or not control.entry or control.on is not None):
                 if place[:2] not in rows:
                     ours = None if rows else _own_row(control, write_tab)
                     rows[place[:2]] = ours or place[:2]
                 chosen = rows[place[:2]]
-                control = _same_control_in_row(control, chosen, write_tab.page) or control
+                control = _same_control_in_row(control, chosen, page) or control
                 step = Step(action=step.action, locator=control.locator(), value=step.value)
                 if len(rows) == 1 and (target is None or target.view == (at_home and at_home[0])):
-                    labels = _labels_in(chosen, write_tab.page)
+                    labels = _labels_in(chosen, page)
                     target = TargetRecord(
                         tuple(taken), listing, chosen[1], labels, len(write_tab.steps)
                     )
@@ -124,7 +121,7 @@ def _sets_a_field(step: Step) -> bool:
 def _by_its_link(
     write_tab: WriteTab, path: Steps, view: Steps
 ) -> tuple[TargetRecord | None, Steps]:
-    """For a record's page: its row in the list, and the way on a page of ours if there is one."""
+    """For a record's page: its row in the list, and `path` moved to a record of ours if any."""
     parts = segments_of(write_tab.route)
     depth = max((i + 1 for i, part in enumerate(parts) if is_parameter(part)), default=0)
     wanted = segments_of(route_path(path[0].target))[:depth]

@@ -6,6 +6,7 @@ from agent_test.model.listings import Listing
 from agent_test.model.locate import locate
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.steps import Step, Steps, navigate
+from agent_test.policy import off_limits
 from agent_test.policy.controls import is_search
 from agent_test.sweep.writes import entries
 from agent_test.sweep.writes.approach import Approach, go_to_control
@@ -30,8 +31,8 @@ async def create(write_tab: WriteTab, approach: Approach, fields: list[Control],
     after = await write_tab.follow(view)
     entered = [(s.locator.name.strip(" *:"), s.value or "") for s in typed if s.locator]
     if holding := writes.rows_holding(mark, after):
-        if breach := writes.check_new_record(mark, after, entered):
-            await _report_rows(write_tab, breach, holding[0], "add one", mark, noted_at)
+        if fault := writes.check_new_record(mark, after, entered):
+            await _report_rows(write_tab, fault, holding[0], "add one", mark, noted_at)
         await _leave_one_empty(write_tab, approach, fields, view, holding[0])
         return
     labels = [label for label, _ in entered]
@@ -49,17 +50,16 @@ async def create(write_tab: WriteTab, approach: Approach, fields: list[Control],
     counted = _counts(after) if writes.is_paged(after) else ["all rows are on show"]
     same_size = bool(counted) and _counts(before) == _counts(after)
     sure = same_size and (shown is not None or not _is_filtered(after))
-    breach = WriteFault("lost", "does not save", detail, "The new record is in its list.", sure)
-    await _report_rows(write_tab, breach, listing, "add one", mark, noted_at)
+    fault = WriteFault("lost", "does not save", detail, "The new record is in its list.", sure)
+    await _report_rows(write_tab, fault, listing, "add one", mark, noted_at)
 
 
 async def edit(
-    write_tab: WriteTab, approach: Approach, fields: list[Control], mark: str, *, own_page: bool
+    write_tab: WriteTab, approach: Approach, fields: list[Control], mark: str
 ) -> None:
+    editable = [each for each in fields if _may_be_edited(each, approach, write_tab)]
     changes = entries.for_an_edit(
-        [each for each in fields if _may_be_edited(each, approach, write_tab)],
-        mark,
-        own_page=own_page,
+        editable, mark, own_page=off_limits.is_own_page(write_tab.route)
     )
     # If the app objects to one of many changes, it may still take the first alone.
     for attempt in (changes, changes[:1]) if len(changes) > 1 else (changes,):
@@ -108,7 +108,7 @@ async def _reopened(write_tab: WriteTab, approach: Approach, mark: str) -> Snaps
 async def _report_lost(write_tab: WriteTab, lost: list[Control], *, are_all: bool) -> None:
     names = ", ".join(f'"{each.name}"' for each in lost)
     values = ", ".join(repr(state_of(each)) for each in lost)
-    breach = WriteFault(
+    fault = WriteFault(
         "lost",
         "does not save" if are_all else f"does not save {names}",
         f"It was accepted, but after a reload {names} had the old value: {values}",
@@ -116,7 +116,7 @@ async def _report_lost(write_tab: WriteTab, lost: list[Control], *, are_all: boo
     )
     first = lost[0]
     await write_tab.report(
-        breach, "saved-field", css=first.css, label=first.name, old=state_of(first)
+        fault, "saved-field", css=first.css, label=first.name, old=state_of(first)
     )
 
 
@@ -151,18 +151,18 @@ async def _leave_one_empty(
     ]
     recounted = listing is None and _counts(before) != _counts(after)
     if _shows(mark, after) or recounted or (sizes and sizes[1] > sizes[0]):
-        breach = WriteFault(
+        fault = WriteFault(
             "required",
             f'accepts an empty "{required.name}"',
             "The field is marked as required. It was left empty, and a record was made.",
             "The form is refused.",
         )
         if among := listing or next(iter(after.contents.lists), None):
-            await _report_rows(write_tab, breach, among, "add none", mark, noted_at)
+            await _report_rows(write_tab, fault, among, "add none", mark, noted_at)
 
 
 async def _page_behind(write_tab: WriteTab, approach: Approach) -> tuple[Steps, Snapshot]:
-    """The way to what lay behind the form: all before the step that brought up its dialog."""
+    """The page behind the form's dialog, and the steps that lead there."""
     view = tuple(
         step
         for step in approach.path
@@ -188,10 +188,10 @@ async def _is_elsewhere(write_tab: WriteTab, mark: str, landed: str) -> bool:
 
 
 async def _report_rows(
-    write_tab: WriteTab, breach: WriteFault, listing: Listing, should: str, mark: str, noted_at: int
+    write_tab: WriteTab, fault: WriteFault, listing: Listing, should: str, mark: str, noted_at: int
 ) -> None:
     await write_tab.report(
-        breach,
+        fault,
         "written-rows",
         rows=listing.row_css,
         should=should,

@@ -37,23 +37,23 @@ async def act_on_a_record(write_tab: WriteTab, approach: Approach, *, deletes: b
             return
         change = compare(target.listing, now, column)
         if deletes:
-            breach = check_delete(change, chosen, nested=target.listing.grouped)
+            fault = check_delete(change, chosen, nested=target.listing.grouped)
         else:
             label = (
                 approach.last.value if approach.last.action == "select" else approach.control.name
             )
             others = [each for each in target.neighbours if each != label]
-            breach = check_change(change, at_once, chosen, label or "", others)
+            fault = check_change(change, at_once, chosen, label or "", others)
         write_tab.changed_nothing = not (change.gone or change.changed or switched)
-        if breach:
+        if fault:
             # A list that moves by itself, or a delete that is only queued, shows in a second load.
             again = compare(now, await reloaded(write_tab, target), column) if now else None
             is_still = not (
                 again and (again.gone or again.changed or set(again.after) - set(again.before))
             )
-            wrong = change.altered(chosen) if breach.rule == "label" else []
+            wrong = change.altered(chosen) if fault.rule == "label" else []
             await write_tab.report(
-                replace(breach, sure=breach.sure and is_still),
+                replace(fault, sure=fault.sure and is_still),
                 "written-rows",
                 rows=target.listing.row_css,
                 should="delete" if deletes else "change",
@@ -74,12 +74,12 @@ async def _check_the_switch(write_tab: WriteTab, approach: Approach, switched: C
         return
     if state_of(again) == state_of(was) and was.role in ("checkbox", "switch", "combobox", "radio"):
         detail = f"It was set to {state_of(switched)!r}, and is {state_of(was)!r} after a reload."
-        breach = WriteFault("lost", "is not saved", detail, "The change outlasts a reload.")
+        fault = WriteFault("lost", "is not saved", detail, "The change outlasts a reload.")
         # A ticked row may only be selected, and a select may only offer actions.
         is_setting = was.role == "switch" or bool(was.name) or was.row is None
-        breach = replace(breach, sure=is_setting and was.gesture == "click")
+        fault = replace(fault, sure=is_setting and was.gesture == "click")
         await write_tab.report(
-            breach, "saved-field", css=again.css, label=was.name, old=state_of(was)
+            fault, "saved-field", css=again.css, label=was.name, old=state_of(was)
         )
 
 

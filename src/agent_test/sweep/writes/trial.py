@@ -16,7 +16,7 @@ from agent_test.sweep.writes.records import act_on_a_record
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 
 _OPENERS = ("button", "link", "menuitem", "generic")
-_WHOLESALE = re.compile(
+_ALL_RECORDS = re.compile(
     r"\b(all|every\w*|reset|purge|wipe|flush|shut ?down|restart|alle[sn]?|tou[st])\b", re.I
 )
 
@@ -47,7 +47,7 @@ class WriteTrial:
         elif self.order is WriteOrder.EDIT:
             mark = write_tab.used + self.mark[-2:] if write_tab.used else self.mark
             await forms.edit(
-                write_tab, approach, fields, mark, own_page=off_limits.is_own_page(write_tab.route)
+                write_tab, approach, fields, mark
             )
         else:
             await write_tab.enter(entries.for_a_new_record(fields, self.mark, set()))
@@ -147,5 +147,5 @@ def _refuse_if_off_limits(
         raise WriteNotTried(off_limits.OF_THE_ACCOUNT)
     of_one_record = approach.rows_chosen or control.row or ":" in write_tab.route
     asked = f"{control.name} {control.dialog or ''}"
-    if not of_one_record and (_WHOLESALE.search(asked) or lexicon.is_destructive(asked)):
+    if not of_one_record and (_ALL_RECORDS.search(asked) or lexicon.is_destructive(asked)):
         raise WriteNotTried("it may act on all records at once")

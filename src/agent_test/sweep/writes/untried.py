@@ -25,7 +25,7 @@ def untried(result: RouteResult) -> list[ActionNode]:
 
 
 def mark_as_tried(result: RouteResult, node: ActionNode) -> None:
-    """With it go its likes in other rows, and the control that only asked if it was meant."""
+    """Also marks the same control in other rows, and the one that opened its confirmation."""
     nodes = [each for each in walk_nodes(result.actions) if each.way and node.way]
     for each in [e for e in nodes if _labels(e) == _labels(node) or _only_asks_for(e, node)]:
         each.way = None
@@ -43,7 +43,7 @@ def _only_asks_for(node: ActionNode, other: ActionNode) -> bool:
 
 
 def _labels(node: ActionNode) -> tuple[str, ...]:
-    """Of the controls on its way, without the names of records or the filters that led to one."""
+    """The labels in its steps, without the names of records or the filters that led to one."""
     steps = [s for s in node.way or () if s.locator and s.action not in ("fill", "hover")]
     start = next((i for i, step in enumerate(steps) if step.locator and step.locator.row), 0)
     return tuple(

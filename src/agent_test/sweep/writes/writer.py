@@ -26,28 +26,20 @@ class Writer:
     new_tab: Callable[[], Awaitable[Tab]]
     folder: OutputFolder
 
-    def log(self, by: str, route: str, control: str, passage: SentWrite) -> None:
-        sent = passage.model_dump(include={"method", "url", "operation"})
+    def log(self, by: str, route: str, control: str, write: SentWrite) -> None:
+        sent = write.model_dump(include={"method", "url", "operation"})
         written = LoggedWrite(at=now(), by=by, route=route, control=control, **sent)
         log_write(self.folder, self.engine.masker.record(written))
 
     @contextlib.asynccontextmanager
     async def tab(
-        self, by: str, route: str, label: str, route_screenshots: RouteScreenshots | None
+        self, by: str, route: str, label: str, screenshots: RouteScreenshots | None
     ) -> AsyncIterator[WriteTab]:
         tab = await self.new_tab()
         try:
             log = partial(self.log, by, route, label)
-            yield WriteTab(
-                tab,
-                self.engine.site,
-                self.gate,
-                log,
-                route,
-                label,
-                route_screenshots,
-                self.engine.username,
-            )
+            site, username = self.engine.site, self.engine.username
+            yield WriteTab(tab, site, self.gate, log, route, label, screenshots, username)
         finally:
             await tab.close()
 

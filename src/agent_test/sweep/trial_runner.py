@@ -1,12 +1,11 @@
 """Plays the trials of a route's widgets after its walk, and notes the symptoms that they show."""
 
 import time
-from collections.abc import Iterator
 
 from agent_test.browser.tab import Tab
 from agent_test.checks.contracts.lists import identities
 from agent_test.checks.symptom import Scene
-from agent_test.engine.player import Player, step_failed
+from agent_test.engine.player import step_failed
 from agent_test.engine.site import Interrupted
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
@@ -16,10 +15,10 @@ from agent_test.sweep.navigator import Navigator
 from agent_test.sweep.page_cache import PageCache, PendingLoad, is_plain_load, only_led_away
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import Walker
-from agent_test.sweep.widgets.trials import Trial, is_sampled, trials_for
+from agent_test.sweep.widgets.trials import Marker, Trial, is_sampled, trials_for
 
-_SHARE = 0.4  # of the route's time, on top of it
-_SECONDS = (6, 40)
+_TIME_SHARE = 0.4  # of the route's time, on top of it
+_MIN_SECONDS, _MAX_SECONDS = 6, 40
 # Other checks count on the walk's choice of steps: a trial may well click what is chosen already.
 _REPORTED_KINDS = ("wrong-behavior", "js-error", "http-5xx")
 _A_WHILE = Step(action="wait", value="3")
@@ -29,14 +28,14 @@ _LOST = "the sign-in or the app was lost while its widgets were tested"
 
 async def try_widgets(walk: Walk, tab: Tab) -> None:
     """Tries the remaining pairs of parameters, then each widget of the route's first page."""
-    if walk.home is None or walk.route_screenshots is None:
+    if walk.home is None or walk.screenshots is None:
         return
     if time.monotonic() < walk.deadline and (pairs := list(walk.pairing.further())):
         for pair in pairs:
             walk.move_queue.push(pair)
         await Walker(walk, tab).run()
-    least, most = _SECONDS
-    walk.deadline = time.monotonic() + min(max(least, walk.move_queue.seconds * _SHARE), most)
+    seconds = min(max(_MIN_SECONDS, walk.move_queue.seconds * _TIME_SHARE), _MAX_SECONDS)
+    walk.deadline = time.monotonic() + seconds
     walk.trials += trials_for(walk.home, walk.tree.nodes)
     if is_sampled(walk.home):
         walk.evidence.left_out.add("only some of its sorts, filters or tabs were put to the test")
@@ -53,8 +52,7 @@ async def try_widgets(walk: Walk, tab: Tab) -> None:
 
 async def run_trials(walk: Walk, tab: Tab) -> None:
     """Runs the route's trials, in turn with any other tab that has nothing to do."""
-    assert walk.home is not None
-    runner = _TrialRunner(walk, tab, walk.home.url)
+    runner = _TrialRunner(walk, tab)
     with walk.running_trials():
         try:
             while walk.trials and time.monotonic() < walk.deadline:
@@ -62,7 +60,7 @@ async def run_trials(walk: Walk, tab: Tab) -> None:
                 try:
                     await runner.run(trial)
                 except Interrupted:
-                    runner = _TrialRunner(walk, tab, walk.home.url)
+                    runner = _TrialRunner(walk, tab)
                     await runner.run(trial)
         except Interrupted:
             walk.limits.append(_LOST)
@@ -72,13 +70,10 @@ class _RealLoadsNeeded(Exception):
     """The cache cannot tell what the trial's steps do, so it has to begin again without it."""
 
 
-class _CachedPlayer(Player):
-    """Follows a link in the page cache where it can, and loads a page only to act on it."""
-
-    raises_interrupted = True
+class _CachedView:
+    """A trial's view of its tab. It follows links in the cache, and loads a page only to use it."""
 
     def __init__(self, navigator: Navigator, pages: PageCache | None) -> None:
-        super().__init__(navigator.tab)
         self._navigator = navigator
         self._pages = pages
         self._cached: tuple[PendingLoad, Observation] | None = None  # a page the tab is yet to load
@@ -86,7 +81,7 @@ class _CachedPlayer(Player):
 
     @property
     def page(self) -> Snapshot:
-        return self._cached[1].after if self._cached else self.tab.snapshot
+        return self._cached[1].after if self._cached else self._navigator.tab.snapshot
 
     async def start(self, steps: Steps) -> bool:
         """Goes to the page that a trial begins on. False if the steps do not lead there."""
@@ -132,7 +127,7 @@ class _CachedPlayer(Player):
 
     async def picture(self) -> bytes | None:
         await self._catch_up()
-        return await self.tab.picture()
+        return await self._navigator.tab.picture()
 
     def _recall(self, pending_load: PendingLoad) -> Observation | None:
         observation = self._pages.recall(pending_load, picture=False) if self._pages else None
@@ -155,59 +150,53 @@ class _CachedPlayer(Player):
 class _TrialRunner:
     """Runs trials in one tab, each from a fresh load of the route's page."""
 
-    def __init__(self, walk: Walk, tab: Tab, url: str) -> None:
+    def __init__(self, walk: Walk, tab: Tab) -> None:
+        assert walk.home is not None
         self._walk = walk
         self._navigator = Navigator(tab, walk.site, pages=walk.pages)
-        self._player = _CachedPlayer(
+        self._view = _CachedView(
             self._navigator, None if walk.site.sweep.router_pages else walk.pages
         )
-        self._start = walk.home_path if walk.needs_steps else (navigate(url),)
+        self._start = walk.home_path if walk.needs_steps else (navigate(walk.home.url),)
         self._is_fresh = False  # the page is as it loaded
 
     async def run(self, trial: Trial) -> None:
         try:
-            await self._play(trial, self._player)
+            await self._play(trial, self._view)
         except _RealLoadsNeeded:
             self._is_fresh = False
-            await self._play(trial, _CachedPlayer(self._navigator, None))
+            await self._play(trial, _CachedView(self._navigator, None))
             self._is_fresh = False
 
-    async def _play(self, trial: Trial, player: _CachedPlayer) -> None:
-        if not self._is_fresh and not await player.start(self._start):
+    async def _play(self, trial: Trial, view: _CachedView) -> None:
+        if not self._is_fresh and not await view.start(self._start):
             return
         self._is_fresh = True
         path = steps_taken = self._start
         may_go_back = False
-
-        def steps() -> Iterator[Step]:
-            nonlocal path
-            for step in trial(lambda: player.page):
-                if not isinstance(step, Step):
-                    path = self._start
-                elif step.action == "back" and not may_go_back:
-                    return
-                else:
-                    self._is_fresh = False
-                    yield step
-
-        async def is_over(_: int, observation: Observation) -> bool:
-            nonlocal path, steps_taken, may_go_back
-            may_go_back = player.may_go_back(observation)
+        for step in trial(lambda: view.page):
+            if step is Marker.NEW_CASE:
+                path = self._start
+                continue
+            if step.action == "back" and not may_go_back:
+                return
+            self._is_fresh = False
+            observation = await view.perform(step)
+            may_go_back = view.may_go_back(observation)
             if step_failed(observation) or observation.stopped:
-                return True
-            path, steps_taken = (*path, observation.step), (*steps_taken, observation.step)
-            await self._note_symptoms(player, observation, path, steps_taken)
-            return time.monotonic() > self._walk.deadline
-
-        await player.play(steps(), after=is_over)
+                return
+            path, steps_taken = (*path, step), (*steps_taken, step)
+            await self._note_symptoms(view, observation, path, steps_taken)
+            if time.monotonic() > self._walk.deadline:
+                return
 
     async def _note_symptoms(
-        self, player: _CachedPlayer, observation: Observation, path: Steps, steps_taken: Steps
+        self, view: _CachedView, observation: Observation, path: Steps, steps_taken: Steps
     ) -> None:
         walk, locator = self._walk, observation.step.locator
-        evidence, route_screenshots = walk.evidence, walk.route_screenshots
-        assert route_screenshots is not None
-        for symptom in evidence.examine(player.scene(observation)):
+        evidence, screenshots = walk.evidence, walk.screenshots
+        assert screenshots is not None
+        for symptom in evidence.examine(view.scene(observation)):
             known = symptom.id in (evidence.leads if symptom.lead else evidence.unconfirmed)
             # The walk's own steps may lack an earlier page that a contract compares with.
             replaces = symptom.kind == "wrong-behavior" and not symptom.lead
@@ -219,13 +208,9 @@ class _TrialRunner:
                 evidence.unconfirmed.pop(symptom.id, None)
                 walk.found_by_trials.add(symptom.id)
             label = walk.site.masker.text(locator.name if locator else "")
-            shot = route_screenshots.save("08-sub", label, await player.picture(), "-error")
+            shot = screenshots.save("08-sub", label, await view.picture(), "-error")
             evidence.add_symptom(
-                symptom,
-                path,
-                steps_taken,
-                route_screenshots.path_of(shot),
-                self._navigator.is_artificial,
+                symptom, path, steps_taken, screenshots.path_of(shot), self._navigator.is_artificial
             )
 
 
