@@ -7,7 +7,8 @@ from agent_test.checks.symptom import Scene
 from agent_test.config.settings import Limits
 from agent_test.model.observation import Complaint, Exchange, Observation, StoppedRequest
 from agent_test.model.patterns import RoutePatterns
-from agent_test.model.steps import Step
+from agent_test.model.routes import Route
+from agent_test.model.steps import Step, navigate
 from agent_test.model.traffic import JudgedRequest
 from tests.pages import ORIGIN, control, snapshot
 
@@ -106,3 +107,31 @@ def test_one_cause_is_one_finding(events, shown, kind):
 )
 def test_a_fault_at_the_same_moment_is_not_put_down_to_another(events, expected):
     assert kinds(*events) == expected
+
+
+def loop(way_in, cycle, scope=()):
+    """The symptom of 20 redirects, in a run whose routes are `scope`."""
+    paths = [*way_in, *cycle * 20][:20]
+    exchanges = [reply(302, path, "document") for path in paths]
+    exchanges.append(reply(None, paths[-1], "document", failure="net::ERR_TOO_MANY_REDIRECTS"))
+    seen = Observation(navigate(ORIGIN + paths[0]), snapshot(), snapshot(), exchanges=exchanges)
+    patterns = RoutePatterns(Route(path=each) for each in scope)
+    [symptom] = examine(Scene(seen, patterns.pattern, Limits()))
+    return symptom
+
+
+@pytest.mark.parametrize("scope", [["/billing"], ["/billing/"], ["/products"]])
+@pytest.mark.parametrize("way_in", [[], ["/billing/"], ["/plans", "/pay"]])
+def test_a_loop_has_one_id_whatever_the_scope_and_the_way_in(way_in, scope):
+    assert loop(way_in, ["/billing", "/billing/"], scope).id == "redirect-loop-64862213"
+
+
+def test_a_long_loop_has_one_id_wherever_it_is_entered():
+    cycle = [f"/{letter}" for letter in "abcdefghijklm"]
+    assert loop([], cycle).id == loop(["/start"], cycle[5:] + cycle[:5]).id
+
+
+def test_a_loop_keeps_the_id_that_a_baseline_of_other_routes_has():
+    assert loop([], ["/billing", "/billing/"], ["/products"]).former_id == "redirect-loop-ab0eba6b"
+    named = loop([], ["/bills/7", "/pay/"], ["/bills/:number"])
+    assert (named.cause, named.former_cause) == ("/bills/:id /pay/", "/bills/:number /pay/")

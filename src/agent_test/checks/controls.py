@@ -49,13 +49,13 @@ def does_something(scene: Scene) -> Iterator[Symptom]:
     idle, control = flaw_of(seen.after, "idle"), locate(seen.step, seen.before)
     if idle is None or control is None or not _came_to_nothing(scene):
         return
-    is_button = control.role == "generic" and "looks like a button" in idle.hints
+    is_button = control.role == "generic" and "button-class" in idle.hints
     if not (is_button or control.role in _PROMISES_AN_EFFECT) or control.disabled:
         return
     if control.href and not _is_an_anchor(control.href, seen.before.url):
         return
     excuse = _excuse(scene, control, idle)
-    if excuse and ("wired" in idle.hints or control.submits) and _is_plainly_idle(control):
+    if excuse and ("has-handler" in idle.hints or control.submits) and _is_plainly_idle(control):
         return
     name = scene.without_ids(control.name)
     # In a row, the rest of a label may name the record.
@@ -113,32 +113,32 @@ def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
         each.resource == "script" and not 200 <= (each.status or 0) < 400
         for seen in history
         for each in seen.exchanges
-        if each.own or "wired" not in hints
+        if each.own or "has-handler" not in hints
     ):
         return "a script of the page has failed"
-    if "has a tip" in hints or re.match(r"(\?|i|ⓘ|info)$", control.name):
+    if "tooltip" in hints or re.match(r"(\?|i|ⓘ|info)$", control.name):
         return "it may only hold a tooltip"
     acts = _DOES_SOMETHING.match(control.name) is not None or _closes(control)
-    if "stands out" in hints and not acts and control.on is not False:
+    if "stands-out" in hints and not acts and control.on is not False:
         return "it may be the one that is chosen already"
-    if "wired" not in hints:
+    if "has-handler" not in hints:
         return None if control.name or control.role == "button" else "it has no label"
     if scene.seen.load_request_stopped:
         return "a request of the page was stopped"
-    if "may be late" in hints:
+    if "timer-set" in hints:
         return "it has set a timer"
     if _closes(control) or (control.on is False and control.role != "button"):
         return None
     if not acts and _is_on_show(control, scene.seen.before):
         return "the page may show it already"
-    if "may draw" in hints and not acts:
+    if "has-media" in hints and not acts:
         return "it may work a canvas, a player or a frame"
-    if _MAY_DO_NOTHING.search(control.name) or "beside an empty field" in hints:
+    if _MAY_DO_NOTHING.search(control.name) or "empty-field" in hints:
         return "there may be nothing for it to do"
     rows = [c for c in scene.seen.before.controls if c.role == "checkbox" and c.row]
     if rows and not control.row and not any(c.on for c in rows) and not _needs_no_row(control):
         return "it may need a row to be ticked"
-    if not acts and ("in English" not in hints or not re.search(r"[A-Za-z]{3}", control.name)):
+    if not acts and ("english" not in hints or not re.search(r"[A-Za-z]{3}", control.name)):
         return "its label does not tell what it should do"
     return None
 
@@ -164,11 +164,11 @@ def can_be_clicked(scene: Scene) -> Iterator[Symptom]:
     if not (seen.missed and cover and control) or control.role in ("generic", "row"):
         return
     hints = set(cover.hints)
-    if "stacked" in hints or "locks" in hints or {"acts", "invisible"} <= hints:
+    if "stacked" in hints or "locked" in hints or {"interactive", "invisible"} <= hints:
         return
     # What an earlier step has opened is meant to lie over the page, unless it cannot be seen.
     opened = not all(each.arrived for each in since_load(scene) if each is not seen)
-    meant = bool(hints & {"acts", "can be closed"}) or (opened and not control.floating)
+    meant = bool(hints & {"interactive", "closable"}) or (opened and not control.floating)
     plain = "an invisible element" if "invisible" in hints else "another element"
     what = f'"{cover.text}"' if cover.text else plain
     yield Symptom(
@@ -204,7 +204,7 @@ def no_layer_covers_the_page(scene: Scene) -> Iterator[Symptom]:
             expected="The page can be used.",
             url=scene.url,
             lead=seen.load_request_stopped
-            or ("wired" in layer.hints and not flaw_of(seen.before, "modal")),
+            or ("has-handler" in layer.hints and not flaw_of(seen.before, "modal")),
             culprit=layer.css,
             expectation=Expectation(rule="uncovered", given={"css": layer.css}),
         )

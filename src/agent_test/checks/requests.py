@@ -12,7 +12,7 @@ from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom
 from agent_test.model.findings import Kind, Severity
 from agent_test.model.observation import Exchange
-from agent_test.model.patterns import query_of, route_path, same_path
+from agent_test.model.patterns import key_of, query_of, route_path, same_path
 from agent_test.model.urls import address_of
 
 _UNASKED_FOR = re.compile(r"favicon|apple-touch-icon|\.map$|/\.well-known/")
@@ -90,18 +90,35 @@ def redirects_end(scene: Scene) -> Iterator[Symptom]:
     else:
         return
     chain = chain or [exchanges[0]]
-    # The way into the loop is no part of it.
-    cycle = sorted({scene.pattern(each.url) for each in chain[len(chain) // 2 :]})
+    spellings = {_as_requested(scene, each.url) for each in _within_the_loop(chain)}
+    # `/billing` and `/billing/` are one route.
+    cycle = sorted(each for each in spellings if not (each[-1] == "/" and each[:-1] in spellings))
+    # Earlier releases spelled a route as the run's scope had it, or else as it was requested.
+    former = sorted({scene.pattern(each.url) for each in chain[len(chain) // 2 :]})
     yield Symptom(
         "redirect-loop",
         "critical",
         cause=" ".join(cycle),
+        former_cause=" ".join(sorted(spellings) if former == cycle else former),
         title=f"{route_path(chain[0].url)} redirects in a loop",
         detail="It goes " + " → ".join(address_of(each.url) for each in chain[:4]) + " → …",
         expected="The redirects end at a page.",
         url=chain[0].url if chain[0].resource == "document" else scene.url,
         at=chain[0].began,
     )
+
+
+def _within_the_loop(chain: list[Exchange]) -> list[Exchange]:
+    """Leaves out the requests that led into it, but keeps a whole round of a long one."""
+    last, half = chain[-1].url, len(chain) // 2
+    rounds = [at for at, each in enumerate(chain[:-1]) if same_path(each.url, last)]
+    return chain[min([half, *rounds[-1:]]) :]
+
+
+def _as_requested(scene: Scene, url: str) -> str:
+    """Its route, whatever the run's scope calls its parameters or says of its last slash."""
+    key = key_of(scene.pattern(url))
+    return "/" + "/".join(key) + ("/" if key and route_path(url).endswith("/") else "")
 
 
 def _to_the_app(scene: Scene) -> Iterator[Exchange]:

@@ -1,8 +1,30 @@
 """The suspicious elements that our page scripts find. The checks decide which are bugs."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 LOADING_SECONDS = 10
+
+# A fact that a page script adds to a flaw, and that may show it to be no bug.
+Hint = Literal[
+    "has-handler",  # a script listens for clicks on it
+    "timer-set",  # the page has a timer running, so the effect may still come
+    # Of a control whose click did nothing:
+    "button-class",
+    "english",  # the page's language, so that the label can be understood
+    "stands-out",  # from its siblings, as a chosen one does
+    "empty-field",  # there is one beside it
+    "has-media",  # the page has a canvas, a player or a frame
+    "tooltip",
+    # Of what covers a control:
+    "interactive",
+    "closable",
+    "locked",  # it says or shows that what lies below is not to be used
+    "stacked",  # it is of the same kind as what lies below, as in a pile of cards
+    "invisible",
+    # Of a dialog:
+    "framed",  # its content is in a frame
+]
 
 
 @dataclass(slots=True)
@@ -19,7 +41,7 @@ class Flaw:
     found: str = ""  # the leaked text, the address of an image, the edge or text that is met
     other: str = ""  # the selector of what it hides, cuts off or overlaps
     group: str = ""  # set if its cause is not its component's
-    hints: list[str] = field(default_factory=list)  # facts that may show it to be no bug
+    hints: list[Hint] = field(default_factory=list)
     doubtful: bool = False
 
 

@@ -9,7 +9,7 @@ from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids
 from agent_test.model.stack_traces import StackFrame
 from agent_test.model.steps import Step
-from agent_test.model.traffic import CallResult, JudgedRequest, Resource
+from agent_test.model.traffic import CallResult, JudgedRequest, Resource, Verdict
 
 CONFIRMED = "accepted confirm"  # in `native`: the question came with a write that the user allowed
 
@@ -63,6 +63,12 @@ class StoppedRequest:
     at: float
     navigation: bool = False  # the page's script never learns of it
     ambient: bool = False  # the page sends it by itself, whatever is clicked
+    awaits_query_text: bool = False  # a query sent by hash, whose client was asked for its text
+
+    def superseded_by(self, verdict: Verdict) -> bool:
+        """Whether `verdict` has judged the text that was asked for."""
+        names = (self.request.operation or "").split(",")
+        return self.awaits_query_text and any(name in verdict.supersedes for name in names)
 
     @property
     def matters(self) -> bool:

@@ -35,8 +35,6 @@ Category = Literal[
 LinkPlace = Literal["page", "row", "icon"]
 CauseKind = Literal["load", "reading", "choice", "unclear", "command", "submit"]
 
-PERSISTED_QUERY_REASON = "a persisted GraphQL operation does not show its type"
-
 
 class Mode(Enum):
     """How strictly the firewall judges a tab's requests."""
@@ -140,13 +138,6 @@ class JudgedRequest(Record):
     operation: str | None = None
     rule: AllowRule | None = None
     count: int = 1
-
-    def superseded_by(self, verdict: Verdict) -> bool:
-        """Whether this was a query sent by hash, whose text `verdict` has now judged."""
-        names = (self.operation or "").split(",")
-        return self.reason == PERSISTED_QUERY_REASON and any(
-            name in verdict.supersedes for name in names
-        )
 
 
 class SuspectGet(Record):

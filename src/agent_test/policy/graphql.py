@@ -3,7 +3,6 @@
 from functools import lru_cache
 from typing import Any
 
-from agent_test.model.traffic import PERSISTED_QUERY_REASON
 from agent_test.policy.operations import Call
 
 _PERSISTED_KEYS = ("id", "documentId", "doc_id", "queryId", "extensions")
@@ -33,7 +32,7 @@ def persisted_call(payload: Any) -> Call | None:
     return Call(
         name if isinstance(name, str) else "persisted",
         declared="opaque",
-        what=PERSISTED_QUERY_REASON,
+        what="a persisted GraphQL operation does not show its type",
     )
 
 

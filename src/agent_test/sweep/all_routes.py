@@ -15,9 +15,9 @@ from agent_test.sweep.page_cache import PageCache
 from agent_test.sweep.route import Swept, has_postponed, sweep_postponed, sweep_route
 from agent_test.sweep.route_order import free_routes, stop_if_mostly_starved, was_starved
 from agent_test.sweep.run_store import RunStore
+from agent_test.sweep.trial_runner import run_trials
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import Walker
-from agent_test.sweep.trial_runner import run_trials
 from agent_test.sweep.workers import worker_tabs
 
 _USUAL_MINUTES = 7.0  # what a run aims at when it has no cap; it never drops a route for that
@@ -148,9 +148,7 @@ class _Sweep:
             seconds = self._seconds_for_next_route()
             screenshots = self._screenshots_of(route.path, fresh=True)
             screenshots.save("00-login-success", "", self._picture)
-            walk = self._in_flight[route.path] = Walk(
-                site, route.path, screenshots, self._pages
-            )
+            walk = self._in_flight[route.path] = Walk(site, route.path, screenshots, self._pages)
             try:
                 swept = await sweep_route(route, walk, tab, seconds)
             except Exception as error:  # one route's trouble must not end the others

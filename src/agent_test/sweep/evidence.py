@@ -131,7 +131,9 @@ class Evidence:
         return finding.kind == "dead-control" and used is not None and used.css in self._closers
 
 
-def finding_of(symptom: Symptom, route: str, steps: Iterable[Step], screenshot: str | None) -> Finding:
+def finding_of(
+    symptom: Symptom, route: str, steps: Iterable[Step], screenshot: str | None
+) -> Finding:
     return Finding(
         id=symptom.id,
         former_id=symptom.former_id,

@@ -24,9 +24,9 @@ from agent_test.sweep.links import FoundLink
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import PageState
 from agent_test.sweep.replay.confirm import confirm, id_of
+from agent_test.sweep.trial_runner import try_widgets
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import NO_WAY_BACK, Walker
-from agent_test.sweep.trial_runner import try_widgets
 
 _SURE_EXAMPLES = 4  # loaded however short the time
 _EXAMPLES_SHARE = 0.4  # of the route's time
@@ -91,9 +91,7 @@ async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swe
     if walk.home:
         result.page_info = walk.home.info
     if loads:
-        screenshots.save(
-            "07-final-state", "", await tab.picture() if walk.is_thorough else None
-        )
+        screenshots.save("07-final-state", "", await tab.picture() if walk.is_thorough else None)
         _note_if_untested(result, loads)
     result.actions = walk.tree.nodes
     await _conclude(result, walk, tab)
@@ -211,9 +209,7 @@ def _note_if_untested(result: RouteResult, loads: list[Observation]) -> None:
         result.note = f"loading it was stopped: {loads[0].stops[0].request.reason}"
     elif all(is_sign_in_page(observation.after) for observation in loads):
         result.status, result.note = "untested", "it asks for a sign-in"
-    elif all(
-        any(each.status in (401, 403) for each in load.documents) for load in loads
-    ):
+    elif all(any(each.status in (401, 403) for each in load.documents) for load in loads):
         result.status, result.note = "untested", "this account may not open it"
 
 

@@ -68,7 +68,9 @@ class Walker:
     async def arrive(self, path: Steps, phase: str) -> tuple[Observation, bool] | Obstacle:
         """As `load`, for a page that is reached by steps, such as a checkpoint's."""
         await self._site.reset(self._tab)
-        trace = await self.navigator.follow(path, picture=True, stop_at=(step_failed, write_stopped_on_the_page))
+        trace = await self.navigator.follow(
+            path, picture=True, stop_at=(step_failed, write_stopped_on_the_page)
+        )
         observation = trace.observations[-1]
         if trace.obstacle:
             where = f"step {len(trace.steps)} of the way to it ({observation.step.describe()})"

@@ -139,7 +139,7 @@ class PageEvents:
         self._messages.clear()
 
     def on_verdict(self, request: traffic.Request, verdict: Verdict) -> None:
-        self.stops = [stop for stop in self.stops if not stop.request.superseded_by(verdict)]
+        self.stops = [stop for stop in self.stops if not stop.superseded_by(verdict)]
         if self._is_no_part_of_the_app(request.url, request.resource):
             return
         record = JudgedRequest(
@@ -151,8 +151,10 @@ class PageEvents:
             rule=verdict.rule,
         )
         if not verdict.allowed:
-            navigation = request.resource == "document"
-            self.stops.append(StoppedRequest(record, time.monotonic(), navigation=navigation))
+            navigation, awaits_text = request.resource == "document", verdict.reply is not None
+            self.stops.append(
+                StoppedRequest(record, time.monotonic(), navigation, awaits_query_text=awaits_text)
+            )
             self.progress.set()
         elif request.method not in ("GET", "HEAD", "OPTIONS"):
             self._posts.append(record)

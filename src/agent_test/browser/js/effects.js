@@ -142,14 +142,14 @@ function idleClick() {
   const fragment = /#([^/!].*)/.exec(attribute(element, "href"))?.[1];
   if (fragment && [...document.querySelectorAll("[id], a[name]")].some((each) => [each.id, each.name].some((id) => id && (id === fragment || encodeURI(id) === fragment)))) return [];
   const hints = {
-    wired: hasClickHandler(element),
-    "looks like a button": /btn|button/i.test(attribute(element, "class")),
-    "in English": /^(en|$)/i.test(document.documentElement.lang),
-    "stands out": standsOut(element),
-    "beside an empty field": lacksInput(element),
-    "may draw": shown("canvas, video, audio, iframe, embed, object", 1).length > 0,
-    "may be late": [...timers.values()].some(({ ms }) => ms > 500 && ms <= 15000),
-    "has a tip": element.matches("[aria-describedby], [data-tooltip], [data-tip], [data-bs-toggle=tooltip]"),
+    "has-handler": hasClickHandler(element),
+    "button-class": /btn|button/i.test(attribute(element, "class")),
+    english: /^(en|$)/i.test(document.documentElement.lang),
+    "stands-out": standsOut(element),
+    "empty-field": lacksInput(element),
+    "has-media": shown("canvas, video, audio, iframe, embed, object", 1).length > 0,
+    "timer-set": [...timers.values()].some(({ ms }) => ms > 500 && ms <= 15000),
+    tooltip: element.matches("[aria-describedby], [data-tooltip], [data-tip], [data-bs-toggle=tooltip]"),
   };
   return [flawAt(element, "idle", { hints: Object.keys(hints).filter((hint) => hints[hint]) })];
 }

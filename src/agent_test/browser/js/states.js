@@ -31,7 +31,7 @@ function findSpinner(text) {
     return isVisible(each) && each.getBoundingClientRect().top < innerHeight && !atWork && !(row?.childElementCount > 1 && /\p{L}/u.test(row.innerText.replace(each.innerText, "")));
   });
   if (!spinner) return [];
-  const hints = [...timers.values()].some(({ ms }) => ms > 8000 && ms <= 60000) ? ["may be late"] : [];
+  const hints = [...timers.values()].some(({ ms }) => ms > 8000 && ms <= 60000) ? ["timer-set"] : [];
   return [flawAt(spinner, "spinner", { hints, found: LOADING_TEXT.test(textOf(spinner)) ? textOf(spinner) : "" })];
 }
 
@@ -43,7 +43,7 @@ function findBlockingOverlay(controls) {
   if (!beneath) return [];
   const dialog = shown(DIALOG, 8).pop();
   const says = dialog || backdrop.innerText?.trim() || backdrop.querySelector(PICTURE) || controls.length > 0;
-  const hints = [handlersOf(backdrop).click && "wired", (dialog ?? backdrop).querySelector("iframe") && "framed"].filter(Boolean);
+  const hints = [handlersOf(backdrop).click && "has-handler", (dialog ?? backdrop).querySelector("iframe") && "framed"].filter(Boolean);
   const text = dialog ? dialogName(dialog) : dialogName(backdrop);
   return [flawAt(dialog ?? backdrop, says ? "modal" : "veil", { text: text || textOf(dialog ?? backdrop).slice(0, 40), hints })];
 }
@@ -62,9 +62,9 @@ function coverOf(element, cover) {
   const acts = (node) => node.matches(`${NATIVE}, label, iframe`) || handlersOf(node).click;
   const hints = {
     // A card's link may be stretched over the card, and a field laid over its own button.
-    acts: parts.length ? parts.some(acts) : Boolean(cover.closest("a, label, button")),
-    "can be closed": parts.length > 0 && [...layer.querySelectorAll("button, a, [role=button]")].some((each) => ANSWERS.slice(0, 3).some((answer) => answer.test(nameOf(each, "button"))) || !textOf(each)),
-    locks: /upgrade|unlock|locked|premium|subscri|sign in|log in|coming soon|permission|disabled|read.only|unavailable|sold out/i.test(`${words} ${classAndIdOf(layer)}`) || /not-allowed|wait|progress/.test(getComputedStyle(cover).cursor) || getComputedStyle(cover).backdropFilter !== "none",
+    interactive: parts.length ? parts.some(acts) : Boolean(cover.closest("a, label, button")),
+    closable: parts.length > 0 && [...layer.querySelectorAll("button, a, [role=button]")].some((each) => ANSWERS.slice(0, 3).some((answer) => answer.test(nameOf(each, "button"))) || !textOf(each)),
+    locked: /upgrade|unlock|locked|premium|subscri|sign in|log in|coming soon|permission|disabled|read.only|unavailable|sold out/i.test(`${words} ${classAndIdOf(layer)}`) || /not-allowed|wait|progress/.test(getComputedStyle(cover).cursor) || getComputedStyle(cover).backdropFilter !== "none",
     stacked: words.trim() !== "" && (tagAndClassOf(layer) === tagAndClassOf(element) || Boolean(closestWhere(element, (node) => MOVES.test(classAndIdOf(node)) || (layer.classList.length && tagAndClassOf(node) === tagAndClassOf(layer) && !holds(node, layer)), 4))),
     invisible: !words.trim() && !parts.some((node) => isFilled(getComputedStyle(node)) && getComputedStyle(node).opacity !== "0") && !cover.matches(PICTURE),
   };

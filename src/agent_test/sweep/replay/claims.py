@@ -31,9 +31,7 @@ async def confirm_claim(
     replays: list[Replay] = []
     steps = tuple(finding.steps)
     if shown := await attempt(steps + SHORT_WAIT):
-        return as_replayed(
-            finding, await minimize(shown, attempt, site.masker), site, screenshots
-        )
+        return as_replayed(finding, await minimize(shown, attempt, site.masker), site, screenshots)
     [replay] = replays
     if not played_all_steps(replay, finding) or not _has_browser_signal(
         finding.kind, replay.observations

@@ -67,7 +67,9 @@ async def _replay(
         replay.others += [] if replay.symptom else sure
         return replay.symptom is not None
 
-    trace = await navigator.follow(steps, stop_at=(step_failed, write_stopped_on_the_page), after=shows_the_symptom)
+    trace = await navigator.follow(
+        steps, stop_at=(step_failed, write_stopped_on_the_page), after=shows_the_symptom
+    )
     if trace.obstacle:
         where = f"step {len(trace.steps)} ({trace.steps[-1].describe()})"
         replay.obstacle = replace(trace.obstacle, message=f"{where}: {trace.obstacle}")

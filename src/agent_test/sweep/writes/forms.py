@@ -54,13 +54,9 @@ async def create(write_tab: WriteTab, approach: Approach, fields: list[Control],
     await _report_rows(write_tab, fault, listing, "add one", mark, noted_at)
 
 
-async def edit(
-    write_tab: WriteTab, approach: Approach, fields: list[Control], mark: str
-) -> None:
+async def edit(write_tab: WriteTab, approach: Approach, fields: list[Control], mark: str) -> None:
     editable = [each for each in fields if _may_be_edited(each, approach, write_tab)]
-    changes = entries.for_an_edit(
-        editable, mark, own_page=off_limits.is_own_page(write_tab.route)
-    )
+    changes = entries.for_an_edit(editable, mark, own_page=off_limits.is_own_page(write_tab.route))
     # If the app objects to one of many changes, it may still take the first alone.
     for attempt in (changes, changes[:1]) if len(changes) > 1 else (changes,):
         made = await write_tab.enter([step for _, step in attempt])

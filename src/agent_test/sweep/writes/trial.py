@@ -46,9 +46,7 @@ class WriteTrial:
             await forms.create(write_tab, approach, fields, self.mark)
         elif self.order is WriteOrder.EDIT:
             mark = write_tab.used + self.mark[-2:] if write_tab.used else self.mark
-            await forms.edit(
-                write_tab, approach, fields, mark
-            )
+            await forms.edit(write_tab, approach, fields, mark)
         else:
             await write_tab.enter(entries.for_a_new_record(fields, self.mark, set()))
             await act_on_a_record(write_tab, approach, deletes=self.order is WriteOrder.DELETE)
