@@ -48,15 +48,15 @@ class Control:
     """Something that a user can operate, such as a button, a link or a field."""
 
     ref: int  # valid while the element stays in its document
-    role: str
-    name: str
-    gesture: Gesture
+    role: str  # its ARIA role
+    name: str  # its accessible name, so an `aria-label` wins over its text; cut at 80 characters
+    gesture: Gesture  # how it is used, such as by a click or by typing
     shape: str  # where it sits in the markup, whatever its position among its siblings
-    css: str
+    css: str  # a selector that finds it in its frame
     hint: str = ""  # icon and class names, and the title
     icon: str = ""  # tells nameless controls apart
     test_id: str | None = None
-    href: str | None = None
+    href: str | None = None  # the absolute URL that a link leads to
     asks_first: bool = False  # a link that wants a confirmation before it is followed
     disabled: bool = False
     on: bool | None = None  # checked, selected, pressed or expanded
@@ -64,7 +64,7 @@ class Control:
     posts_to: str | None = None  # the address of the `method=post` form that it is in
     browses: bool = False  # its markup says that it pages, sorts, searches or unfolds
     language: str = ""
-    entry: FieldInfo | None = None
+    entry: FieldInfo | None = None  # set for a form field
     row: Row | None = None
     heading: bool = False  # the control is in a table's header
     column: str = ""  # for one with no name, the heading that it is in
