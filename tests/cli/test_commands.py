@@ -153,7 +153,7 @@ def test_a_saved_sign_in_serves_its_host_and_port_only(cli, monkeypatch):
     async def sign_in(url, save_to, emit, network):
         save_sign_in("{}", save_to, emit)
 
-    monkeypatch.setattr("agent_test.engine.sign_in.by_hand.sign_in_by_hand", sign_in)
+    monkeypatch.setattr("agent_test.run.login.sign_in_by_hand", sign_in)
     assert cli("login", f"{URL}login")[0] == 0
     engine = FakeEngine()
     cli("routes", URL, engine=engine)
