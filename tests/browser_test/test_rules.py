@@ -7,10 +7,16 @@ import pytest
 from agent_test.browser_test.command import IncompleteRequest, split_request
 from agent_test.browser_test.plans import Plan
 from agent_test.browser_test.report import render_case_report
-from agent_test.browser_test.results import BrowserTest, CaseResult, CheckResult, PageError
+from agent_test.browser_test.results import (
+    BrowserTest,
+    CaseResult,
+    CheckResult,
+    PageError,
+    WriteLog,
+)
 from agent_test.command.consent import ask_at_terminal
 from agent_test.command.prompt import Prompt
-from agent_test.model.traffic import Mode, Request
+from agent_test.model.traffic import Mode, Request, SentWrite
 from agent_test.policy import Policy, judge_request
 from agent_test.policy.gate import WriteGate
 from agent_test.policy.hosts import check_host
@@ -92,6 +98,17 @@ def test_the_report_has_its_layout():
         "WRITE CANDIDATE: case 1 — x",
         "UNPLANNABLE: x\n",
     ]
+
+
+def test_the_report_says_that_a_write_got_no_answer():
+    write = {"step": 1, "page": "/", "control": "Add", "what": "adds"}
+    case = {"title": "x", "mode": "write", "start": "/", "steps": ["Add"], "checks": []}
+    plan = Plan(cases=[case | {"writes": [write]}])
+    result = CaseResult(
+        writes={1: WriteLog(passed=[SentWrite(method="POST", url=APP, key="POST /")])}
+    )
+    test = BrowserTest(run_id="20260101-120000", url=APP, request="", plan=plan, results=[result])
+    assert "→ no answer seen\n" in render_case_report(test)
 
 
 def test_text_cannot_forge_a_row_a_line_or_a_mark():

@@ -191,10 +191,11 @@ def test_a_new_locator_changes_one_line_of_the_page_object(language, tmp_path):
     enquire = click("Enquire")
     enquire.locator.query = guess(enquire.locator).model_copy(update={"member": "ask button"})
     repaired = plan_of(scenario("a", enquire, SEEN), scenario("b", enquire, SEEN))
-    written = write_suite(repaired, project(tmp_path), language)
-    assert written.changed == [only(tmp_path, "ships?page.*")]
-    old, new = (line for line in written.diff.splitlines() if line[:2] in ("- ", "+ "))
-    assert new[1:] == old[1:].replace('"Ask"', '"Enquire"')
+    page_object = only(tmp_path, "ships?page.*")
+    before = page_object.read_text(encoding="utf-8")
+    assert write_suite(repaired, project(tmp_path), language).changed == [page_object]
+    assert before.count('"Ask"') == 1
+    assert page_object.read_text(encoding="utf-8") == before.replace('"Ask"', '"Enquire"')
 
 
 @pytest.mark.parametrize("text", ["<<<<<<< HEAD", json.dumps({"files": {"../notes.txt": "0"}})])

@@ -2,8 +2,7 @@
 
 import hashlib
 import json
-import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +12,11 @@ from agent_test.browser_test.plans import Plan
 from agent_test.browser_test.results import BrowserTest
 from agent_test.config import private
 from agent_test.config.files import write_json, writing
-from agent_test.config.output_folder import OutputFolder, make_ignored_folder
+from agent_test.config.output_folder import (
+    OutputFolder,
+    find_run_folder,
+    new_run_folder,
+)
 from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.errors import BadInput
 from agent_test.model.urls import origin_of
@@ -35,11 +38,7 @@ class BrowserTestFolder(OutputFolder):
     @classmethod
     def create(cls, out: Path, url: str, request: str) -> Self:
         runs = OutputFolder(out).root / _RUNS
-        make_ignored_folder(runs)
-        moment = datetime.now(UTC)
-        with writing(runs):
-            while not _create_new(root := runs / moment.strftime("%Y%m%d-%H%M%S")):
-                moment += timedelta(seconds=1)
+        root = new_run_folder(runs, datetime.now(UTC), "%Y%m%d-%H%M%S")
         folder = cls(root)
         scope = {"origin": origin_of(url), "state": str(saved_sign_in(url))}
         write_json(root / "scope.json", scope)
@@ -48,10 +47,7 @@ class BrowserTestFolder(OutputFolder):
 
     @classmethod
     def find(cls, out: Path, run_id: str | None) -> Self:
-        runs = OutputFolder(out).root / _RUNS
-        if not (run_id and re.fullmatch(r"\d{8}-\d{6}", run_id) and (runs / run_id).is_dir()):
-            raise BadInput(f"--run: there is no such run in {runs}.")
-        return cls(runs / run_id)
+        return cls(find_run_folder(OutputFolder(out).root / _RUNS, run_id))
 
     def load(self) -> BrowserTest:
         try:
@@ -81,11 +77,3 @@ class BrowserTestFolder(OutputFolder):
 
     def has_consent(self, plan: Plan) -> bool:
         return private.read_private(private.CONSENTS, self.token_for(plan)) is not None
-
-
-def _create_new(folder: Path) -> bool:
-    try:
-        folder.mkdir()
-    except FileExistsError:
-        return False
-    return True

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from agent_test.agents.browsing.sessions import Handler, SessionOptions, Sessions, open_sessions
+from agent_test.agents.browsing.sessions import Handler, SessionOptions, open_sessions
 from agent_test.agents.scheduler import Scheduler
 from agent_test.browser.page.agent_browser import open_agent_browser
 from agent_test.browser_test.agents.check_verb import check
@@ -35,9 +35,9 @@ class BrowserTestPhases:
         planning = PlanningJob(self.run, engine.url)
         assert planning.job.session
         async with contextlib.AsyncExitStack() as stack:
-            equipment = await self._equipment(stack, engine, None)
+            options = await self._session_options(stack, engine, None)
             sessions = await stack.enter_async_context(open_sessions(engine))
-            sessions.configure(planning.job.session, equipment)
+            sessions.configure(planning.job.session, options)
             await self.scheduler.run_batch([planning], sessions)
         return planning.sign_in_page
 
@@ -66,14 +66,14 @@ class BrowserTestPhases:
         batch = [CaseJob(progress, origin_of(engine.url)) for progress in cases]
         async with contextlib.AsyncExitStack() as stack:
             stack.callback(self.run.save)
-            equipment = [await self._equipment(stack, engine, job) for job in batch]
-            sessions: Sessions = await stack.enter_async_context(open_sessions(engine))
-            for job, its in zip(batch, equipment, strict=True):
+            options = [await self._session_options(stack, engine, job) for job in batch]
+            sessions = await stack.enter_async_context(open_sessions(engine))
+            for job, its in zip(batch, options, strict=True):
                 sessions.configure(job.session, its)
                 stack.callback(job.store_attempt)
             await self.scheduler.run_batch(batch, sessions)
 
-    async def _equipment(
+    async def _session_options(
         self, stack: contextlib.AsyncExitStack, engine: Engine, job: CaseJob | None
     ) -> SessionOptions:
         verbs: dict[str, Handler] = {"check": partial(check, job.progress)} if job else {}

@@ -93,7 +93,7 @@ def _writes(cases: Sequence[Numbered]) -> Iterator[str]:
 
 def _requests(passed: Sequence[SentWrite]) -> list[str]:
     def spell(each: SentWrite) -> str:
-        answer = "" if each.method == "WS" else f"→ {each.status or 'no answer observation'}"
+        answer = "" if each.method == "WS" else f"→ {each.status or 'no answer seen'}"
         return " ".join(filter(None, (each.method, each.url[:300], each.operation, answer)))
 
     counts = Counter(map(spell, passed))

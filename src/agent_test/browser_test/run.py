@@ -177,10 +177,8 @@ class _Flow:
             raise _NeedsLogin(self._url)
 
         context = replace(self._context, ask_credentials=stop_at_sign_in)
-        settings, found = (
-            build_settings(self._url, self._options, context),
-            self._run.test.login_url,
-        )
+        settings = build_settings(self._url, self._options, context)
+        found = self._run.test.login_url
         identity = settings.identity
         if found and identity.credentials:
             identity = replace(identity, login_url=identity.login_url or found, storage_state=None)

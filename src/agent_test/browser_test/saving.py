@@ -7,7 +7,7 @@ from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
 from agent_test.browser_test.plans import Case
 from agent_test.browser_test.results import NOT_CONFIRMED, BrowserTest, CaseResult
 from agent_test.config.credentials import PASSWORD
-from agent_test.config.files import write_text, writing
+from agent_test.config.files import make_folder, write_text
 from agent_test.model.secrets.masking import MASK
 from agent_test.model.steps import Step
 from agent_test.scenarios.writer import RecordedScenario, scenario_text
@@ -22,8 +22,7 @@ def save_cases(test: BrowserTest, folder: Path) -> list[int]:
             suffix = "-until-write" if result.incomplete else ""
             path = folder / f"case-{number}{suffix}.yaml"
             if not path.exists():
-                with writing(folder):
-                    folder.mkdir(exist_ok=True)
+                make_folder(folder)
                 write_text(path, scenario_text(_scenario(test, path.stem, case, result)))
             saved.append(number)
     return saved

@@ -1,11 +1,20 @@
 """The output folder: where each file of a run lives, its lock and its archive."""
 
 import contextlib
+import re
 import shutil
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 
-from agent_test.config.files import DRAFTS, is_out_of_room, unused_name, write_text, writing
+from agent_test.config.files import (
+    DRAFTS,
+    is_out_of_room,
+    make_folder,
+    unused_name,
+    write_text,
+    writing,
+)
 from agent_test.model.errors import BadInput
 
 REPORTS = "monkey-test-reports"
@@ -107,7 +116,24 @@ class OutputFolder:
 
 def make_ignored_folder(folder: Path) -> None:
     """Makes a folder of ours that git leaves alone, since screenshots show real data."""
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     if not (folder / _GITIGNORE).exists():
         write_text(folder / _GITIGNORE, "*\n")
+
+
+def new_run_folder(runs: Path, moment: datetime, time_format: str) -> Path:
+    """Makes a folder in `runs` that is named after `moment`, or the next second that is free."""
+    make_ignored_folder(runs)
+    with writing(runs):
+        while True:
+            with contextlib.suppress(FileExistsError):
+                (folder := runs / moment.strftime(time_format)).mkdir()
+                return folder
+            moment += timedelta(seconds=1)
+
+
+def find_run_folder(runs: Path, run_id: str | None) -> Path:
+    """The folder that `--run` names. Raises BadInput."""
+    if not (run_id and re.fullmatch(r"[\d_-]+", run_id) and (runs / run_id).is_dir()):
+        raise BadInput(f"--run: there is no such run in {runs}.")
+    return runs / run_id

@@ -58,6 +58,16 @@ def assertion_failed(observation: Observation) -> Obstacle | None:
     return Obstacle("assertion-failed", checked.evidence) if checked and not checked.holds else None
 
 
+def unless_died(check: SessionCheck) -> SessionCheck:
+    """For a caller that takes no step again: a crash is then reported, and not as a lost app."""
+
+    async def check_living_page(tab: Tab, observation: Observation) -> None:
+        if not observation.died:
+            await check(tab, observation)
+
+    return check_living_page
+
+
 class Player:
     """Performs steps in one tab.
 

@@ -23,7 +23,14 @@ MissedCode = Literal[
 RefusedCode = Literal["signs-out", "guardrail", "main-process"]
 # The step was performed, and this came of it.
 ResultCode = Literal[
-    "frozen", "crashed", "write-stopped", "assertion-failed", "http-error", "interrupted"
+    "frozen",
+    "crashed",
+    "write-stopped",
+    "assertion-failed",
+    "http-error",
+    "no-answer",
+    "timed-out",
+    "interrupted",
 ]
 # The sweep did not get as far as the step.
 WalkCode = Literal["no-way-back", "limit-reached", "postponed", "tab-failed"]

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from agent_test.browser.tab import Tab
@@ -17,7 +18,7 @@ from agent_test.model.traffic import Mode, Request
 from agent_test.model.urls import origin_of
 from agent_test.policy import Policy, judge_request
 from agent_test.policy.gate import WriteGate
-from agent_test.scenarios.attempt import AttemptSetup
+from agent_test.scenarios.attempt import AttemptRunner
 from agent_test.scenarios.binding import BoundScenario
 from agent_test.scenarios.options import ScenarioOptions
 from agent_test.scenarios.visual import Baselines
@@ -68,9 +69,9 @@ class Apps(contextlib.AsyncExitStack):
         return None
 
     @contextlib.asynccontextmanager
-    async def set_up_attempt(
-        self, bound: BoundScenario, baselines: Baselines, *, may_write: bool
-    ) -> AsyncIterator[AttemptSetup]:
+    async def new_attempt(
+        self, bound: BoundScenario, folder: Path, baselines: Baselines, *, may_write: bool
+    ) -> AsyncIterator[AttemptRunner]:
         """Raises Blocked if the app does not answer, or does not let us in."""
         settings, signed_in = self._settings[origin_of(bound.start)], bound.scenario.sign_in
         if signed_in is None:
@@ -87,7 +88,7 @@ class Apps(contextlib.AsyncExitStack):
                 tab = await stack.enter_async_context(app.engine.tab())
             check = app.engine.site.check_session if signed_in else None
             gate = app.gate if may_write or signs_in else None
-            yield AttemptSetup(tab, self._masker, baselines, gate, may_write, not signed_in, check)
+            yield AttemptRunner(bound, folder, tab, self._masker, baselines, gate, may_write, check)
 
     def _why_stop(self, request: Request, _operation: str | None) -> str | None:
         policy = self._only_sign_in

@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import time
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -12,11 +13,12 @@ from agent_test.browser.appearance import BrowserError, masked_screenshot, read_
 from agent_test.browser.overload import load_factor
 from agent_test.browser.tab import Tab
 from agent_test.checks.screens import lacks_stopped_data
-from agent_test.config.files import write_bytes, writing
+from agent_test.config.files import make_folder, write_bytes
 from agent_test.engine.player import Player
 from agent_test.engine.site import SessionCheck
 from agent_test.model.errors import BadInput
 from agent_test.model.observation import AssertionResult, Observation
+from agent_test.model.obstacles import Obstacle, ObstacleCode
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import Step
 from agent_test.model.traffic import SentWrite
@@ -38,45 +40,54 @@ from agent_test.scenarios.visual import Baselines, check_tokens
 from agent_test.sweep.writes.write_tab import written_on_load
 
 _ACTION_SECONDS = 10.0
-_LOOK_SECONDS = 5.0
-_FROZEN = "the page has stopped answering"
+_STYLE_CHECK_SECONDS = 5.0
+_FROZEN = "timed out: the page has stopped answering"
 _GATEWAY = (502, 503, 504)
 # An element that is in one of these states may yet get out of it.
-_MAY_PASS = ("gone", "disabled", "covered", "frame-covered", "out-of-view", "no-such-option")
+_TEMPORARY = ("gone", "disabled", "covered", "frame-covered", "out-of-view", "no-such-option")
+# Any other obstacle is an `agent_error`.
+_ERROR_TYPES: dict[ObstacleCode, ErrorType] = {
+    "timed-out": "timeout",
+    "assertion-failed": "assertion",
+    "http-error": "assertion",
+    "crashed": "infrastructure",
+    "no-answer": "infrastructure",
+    "interrupted": "infrastructure",
+}
 
 
-@dataclass(frozen=True)
-class AttemptSetup:
-    """What an attempt is given."""
-
-    tab: Tab
-    masker: Masker
-    baselines: Baselines
-    gate: WriteGate | None  # None: it may neither write nor sign in
-    may_write: bool
-    own_session: bool  # no one else shares its sign-in
-    # For the first page only: later ones are for the scenario to judge.
-    check_session: SessionCheck | None
-
-
-class _Failed(Exception):
-    def __init__(self, kind: ErrorType, message: str, *, not_run: bool = False) -> None:
-        self.kind, self.message = kind, message
-        self.not_run = not_run or kind == "infrastructure"
+class _LoadTimedOut(Exception):
+    """A `navigate` took longer than its own `timeout:`."""
 
 
 class AttemptRunner:
-    def __init__(self, bound: BoundScenario, stage: AttemptSetup, folder: Path) -> None:
-        self._scenario, self._secrets, self._stage = bound.scenario, bound.secrets, stage
-        self._tab, self._mask = stage.tab, stage.masker.text
+    """Plays a scenario once, and fills in its `attempt`.
+
+    Without a `gate` it may neither write nor sign in. `check_session` is given if it shares the
+    engine's sign-in, and is used for the first page only: later ones are for the scenario to judge.
+    """
+
+    def __init__(
+        self,
+        bound: BoundScenario,
+        folder: Path,
+        tab: Tab,
+        masker: Masker,
+        baselines: Baselines,
+        gate: WriteGate | None,
+        may_write: bool,
+        check_session: SessionCheck | None,
+    ) -> None:
+        self._scenario, self._secrets = bound.scenario, bound.secrets
+        self._tab, self._mask, self._baselines = tab, masker.text, baselines
+        self._gate, self._may_write, self._check_session = gate, may_write, check_session
+        self._player = Player(tab)
         steps = [StepResult(n, s.name) for n, s in enumerate(self._scenario.steps)]
         self.attempt = Attempt(folder, steps, not_run="it was cut short")
-        self._opened = contextlib.ExitStack()
+        self._open_gate = contextlib.ExitStack()
         self._hints: list[str] = []  # what may explain a failure that comes later
-        self._has_entered = False
-        # It was written to be run with its writes, and may not make them.
-        self._is_held_back = self._scenario.mode is None and not stage.may_write
-        self._was_deprived = False
+        self._has_started = False
+        self._lacked_consent = False  # the page was kept from a write that its author may expect
 
     async def play(self) -> None:
         scenario = self._scenario
@@ -84,9 +95,9 @@ class AttemptRunner:
         self._tab.elements.mask = self._mask
         seconds = scenario.timeout or DEFAULT_SECONDS * load_factor()
         deadline = asyncio.get_running_loop().time() + seconds
-        with self._opened:
-            for step, result in zip(scenario.steps, self.attempt.steps, strict=True):
-                await self._take(step, result, deadline, seconds)
+        with self._open_gate:
+            for entry, result in zip(scenario.steps, self.attempt.steps, strict=True):
+                await self._play_entry(entry, result, deadline, seconds)
                 if result.status == "failed":
                     return
         self.attempt.not_run = None
@@ -95,184 +106,227 @@ class AttemptRunner:
                 scenario.expected_result, "expected-result.png"
             )
 
-    async def _take(
-        self, step: ScenarioStep, result: StepResult, deadline: float, seconds: float
+    async def _play_entry(
+        self, entry: ScenarioStep, result: StepResult, deadline: float, seconds: float
     ) -> None:
+        """Plays one entry of `steps:`, and fills in its `result`."""
         began, limit = time.monotonic(), asyncio.timeout_at(deadline)
-        stem = f"step-{result.index + 1}-{slug(result.name)}"
         try:
             async with limit:
-                for part in step.parts:
-                    await self._do(part, step, result, stem)
-            result.status = "not_judged" if result.claims or result.has_unjudged_check else "passed"
-        except _Failed as failure:
-            self._fail(result, failure)
+                obstacle = await self._play_parts(entry, result)
+            if obstacle:
+                kind = _ERROR_TYPES.get(obstacle.code, "agent_error")
+                self._fail(result, kind, obstacle.message, stopped=obstacle.code == "write-stopped")
+            else:
+                result.status = (
+                    "not_judged" if result.claims or result.has_unjudged_check else "passed"
+                )
         except BadInput as error:
-            self._fail(result, _Failed("agent_error", str(error)))
+            self._fail(result, "agent_error", str(error))
+        except _LoadTimedOut as error:
+            self._fail(result, "timeout", str(error))
         except TimeoutError:
-            why = f"the scenario took longer than {seconds:g} s" if limit.expired() else _FROZEN
-            self._fail(result, _Failed("timeout", f"timed out: {why}"))
+            too_long = f"timed out: the scenario took longer than {seconds:g} s"
+            self._fail(result, "timeout", too_long if limit.expired() else _FROZEN)
         except BrowserError as error:
-            kind: ErrorType = "agent_error" if self._tab.is_open else "infrastructure"
-            self._fail(result, _Failed(kind, self._mask(error.message).partition("\n")[0]))
+            kind = "agent_error" if self._tab.is_open else "infrastructure"
+            self._fail(result, kind, self._mask(error.message).partition("\n")[0])
         result.duration_ms = round((time.monotonic() - began) * 1000)
         if result.error:
-            self._opened.close()
-            result.screenshot = await self._photograph(f"{stem}_FAILED.png")
-        elif step.screenshot and not result.screenshot:
-            result.screenshot = await self._photograph(f"{stem}.png")
+            self._open_gate.close()
+            result.screenshot = await self._screenshot(f"{_stem(result)}_FAILED.png")
+        elif entry.screenshot and not result.screenshot:
+            result.screenshot = await self._screenshot(f"{_stem(result)}.png")
 
-    def _fail(self, result: StepResult, failure: _Failed) -> None:
+    def _fail(
+        self, result: StepResult, kind: ErrorType, message: str, *, stopped: bool = False
+    ) -> None:
+        """What follows a `stopped` request is neither a pass nor a failure."""
         hints = "".join(f" ({hint})" for hint in list(dict.fromkeys(self._hints))[-3:])
-        result.status, result.error_type = "failed", failure.kind
-        result.error = self._mask(failure.message + hints)
-        self.attempt.needs_consent = self._was_deprived and failure.kind != "infrastructure"
-        self.attempt.not_run = result.error if failure.not_run or self._was_deprived else None
+        result.status, result.error_type = "failed", kind
+        result.error = self._mask(message + hints)
+        self.attempt.needs_consent = self._lacked_consent and kind != "infrastructure"
+        not_run = stopped or self._lacked_consent or kind == "infrastructure"
+        self.attempt.not_run = result.error if not_run else None
 
-    async def _do(self, part: Part, step: ScenarioStep, result: StepResult, stem: str) -> None:
-        if isinstance(part, Step) and not part.assertion:
-            await self._act(part, step, result)
-            return
-        if isinstance(part, Step) and part.assertion and is_prose(part):
-            result.claims.append(claim := await self._claim(part.assertion.expected, f"{stem}.png"))
-            result.screenshot = claim.picture.name if claim.picture else None
-            return
-        if isinstance(part, Step):
-            seen = await self._perform(part.model_copy(update={"timeout": step.timeout}))
-            assert seen.checked and part.assertion
-            checked = seen.checked
-            wanted = "" if part.assertion.kind == "aria" else f"{part.describe()}: "
-        else:
-            checked, wanted = await self._look(part, step, result, stem), ""
-        if checked.holds is False:
-            raise _Failed("assertion", wanted + checked.evidence)
-        result.has_unjudged_check |= checked.holds is None
-        result.notes.append(self._mask(checked.evidence))
+    async def _play_parts(self, entry: ScenarioStep, result: StepResult) -> Obstacle | None:
+        """The player gets each run of browser steps. The other checks are made between those."""
+        rules = (
+            self._page_died,
+            self._app_is_down,
+            self._request_stopped,
+            partial(self._action_failed, entry),
+            partial(self._load_failed, result),
+            partial(self._assertion_failed, result),
+        )
+        for are_steps, parts in groupby(entry.parts, _is_browser_step):
+            if are_steps:
+                trace = await self._player.play(
+                    (part for part in parts if isinstance(part, Step)),
+                    stop_at=rules,
+                    perform=lambda _, step: self._perform(entry, step),
+                )
+                obstacle = trace.obstacle
+            else:
+                obstacle = await self._check_appearance(parts, entry, result)
+            if obstacle:
+                return obstacle
+        return None
 
-    async def _act(self, step: Step, entry: ScenarioStep, result: StepResult) -> None:
-        seconds = entry.timeout or _ACTION_SECONDS * load_factor()
+    async def _perform(self, entry: ScenarioStep, step: Step) -> Observation:
+        self._prepare_gate(step)
         if step.action == "navigate":
             # The page that a scenario starts on is opened within its first step, whatever that is.
-            seen = await self._load(step, entry.timeout if entry.action == "navigate" else None)
+            observation = await self._load(
+                step, entry.timeout if entry.action == "navigate" else None
+            )
         else:
-            seen = await self._perform(step.model_copy(update={"timeout": seconds}))
-        doing = f"{'wait for' if step.action == 'wait' else step.action} {step.target}".strip()
-        obstacle = seen.obstacle
-        if obstacle and obstacle.is_refusal:
-            shared = ", which would end the sign-in that others share"
-            why = obstacle.message + (shared if obstacle.code == "signs-out" else "")
-            raise _Failed("agent_error", f"will not {doing}: {why}")
-        if obstacle and obstacle.code in _MAY_PASS:
-            why = self._absence(step) if obstacle.code == "gone" else obstacle.message
-            raise _Failed("timeout", f"timed out after {seconds:g} s to {doing}: {why}")
-        if obstacle and step.action != "scroll":
-            raise _Failed("agent_error", f"cannot {doing}: {obstacle}")
-        if step.action == "navigate":
-            self._vet_page(seen, result)
+            seconds = entry.timeout if step.assertion else _action_seconds(entry)
+            observation = await self._player.perform(step.model_copy(update={"timeout": seconds}))
+        if not observation.died:
+            self._note_hints(observation)
+        return observation
 
     async def _load(self, step: Step, seconds: float | None) -> Observation:
+        check = None if self._has_started else self._check_session
+        self._has_started = True
         try:
             async with asyncio.timeout(seconds):
-                return await self._perform(step)
+                return await Player(self._tab, check_session=check).load(step)
         except TimeoutError:
-            message = f"timed out after {seconds:g} s to load {step.target}"
-            raise _Failed("timeout", message) from None
+            if seconds is None:
+                raise
+            raise _LoadTimedOut(f"timed out after {seconds:g} s to load {step.target}") from None
 
-    async def _perform(self, step: Step) -> Observation:
-        self._ready_gate(step)
-        if self._has_entered:
-            seen = await self._tab.perform(step)
-        else:
-            self._has_entered = True
-            seen = await Player(self._tab, check_session=self._stage.check_session).load(step)
-        if seen.died == "frozen":
-            raise _Failed("timeout", f"timed out: {_FROZEN}")
-        if seen.died or not self._tab.is_open:
-            raise _Failed("infrastructure", "the browser's tab has crashed or closed")
-        self._note_hints(seen)
-        page = seen.documents[-1] if seen.documents else None
-        if page and page.own and not any(stop.navigation for stop in seen.stops):
-            lost = page.failure or ""
-            if page.status in _GATEWAY or "ERR_CONNECTION" in lost or "ERR_NAME" in lost:
-                why = lost or f"status {page.status}"
-                raise _Failed("infrastructure", f"{page.url} does not answer ({why})")
-        self._vet_stops(seen)
-        return seen
+    def _page_died(self, observation: Observation) -> Obstacle | None:
+        if observation.died == "frozen":
+            return Obstacle("timed-out", _FROZEN)
+        if observation.died or not self._tab.is_open:
+            return Obstacle("crashed", "the browser's tab has crashed or closed")
+        return None
 
-    def _vet_stops(self, seen: Observation) -> None:
-        """What follows a stopped request is neither a pass nor a failure."""
-        if self._is_held_back:
-            own = (each for each in seen.stops if self._tab.owns(each.request.url))
-            asked = "confirm" in seen.native
-            self._was_deprived |= asked or bool(seen.refused) or any(e.matters for e in own)
+    def _app_is_down(self, observation: Observation) -> Obstacle | None:
+        page = observation.documents[-1] if observation.documents else None
+        if page and page.own and not any(stop.navigation for stop in observation.stops):
+            failure = page.failure or ""
+            if page.status in _GATEWAY or "ERR_CONNECTION" in failure or "ERR_NAME" in failure:
+                why = failure or f"status {page.status}"
+                return Obstacle("no-answer", f"{page.url} does not answer ({why})")
+        return None
+
+    def _request_stopped(self, observation: Observation) -> Obstacle | None:
+        stops = [each for each in observation.stops if each.matters]
+        # A file with no mode was written to be run with its writes.
+        if self._scenario.mode is None and not self._may_write:
+            asked = "confirm" in observation.native
+            is_own = any(self._tab.owns(each.request.url) for each in stops)
+            self._lacked_consent |= asked or bool(observation.refused) or is_own
             if asked:
-                raise _Failed("agent_error", "the page's question was declined")
-        starved = seen.arrived and lacks_stopped_data(seen)
-        for stop in [each for each in seen.stops if each.matters] if starved else seen.stopped:
+                return Obstacle("write-stopped", "the page's question was declined")
+        lacks_data = observation.arrived and lacks_stopped_data(observation)
+        for stop in stops if lacks_data else observation.stopped:
             sent = stop.request
-            why = sent.reason if self._stage.may_write else "this scenario may only read"
+            why = sent.reason if self._may_write else "this scenario may only read"
             message = f"{sent.method} {sent.url} was stopped, as {why}"
             if self._tab.owns(sent.url) or self._scenario.mode:
-                raise _Failed("agent_error", message, not_run=True)
+                return Obstacle("write-stopped", message)
             # A third party's widget may post at any click, and the author's assertions decide.
             self._hints.append(message)
             self.attempt.stopped.append(self._mask(f"{sent.method} {origin_of(sent.url)}"))
+        return None
 
-    def _vet_page(self, seen: Observation, result: StepResult) -> None:
-        page = seen.documents[-1] if seen.documents else None
-        if stop := next((each for each in seen.stops if each.navigation), None):
+    def _action_failed(self, entry: ScenarioStep, observation: Observation) -> Obstacle | None:
+        step, obstacle = observation.step, observation.obstacle
+        if obstacle is None or step.assertion:
+            return None
+        doing = f"{'wait for' if step.action == 'wait' else step.action} {step.target}".strip()
+        if obstacle.is_refusal:
+            shared = ", which would end the sign-in that others share"
+            why = obstacle.message + (shared if obstacle.code == "signs-out" else "")
+            return Obstacle(obstacle.code, f"will not {doing}: {why}")
+        if obstacle.code in _TEMPORARY:
+            why = self._why_absent(step) if obstacle.code == "gone" else obstacle.message
+            seconds = _action_seconds(entry)
+            return Obstacle("timed-out", f"timed out after {seconds:g} s to {doing}: {why}")
+        if step.action == "scroll":
+            return None
+        return Obstacle(obstacle.code, f"cannot {doing}: {obstacle}")
+
+    def _load_failed(self, result: StepResult, observation: Observation) -> Obstacle | None:
+        if observation.step.action != "navigate":
+            return None
+        page = observation.documents[-1] if observation.documents else None
+        if stop := next((each for each in observation.stops if each.navigation), None):
             self._hints.clear()
             message = f"the way to {stop.request.url} was stopped, as {stop.request.reason}"
-            raise _Failed("agent_error", f"{message}. See origins in the config.", not_run=True)
-        if page is None or "download" in seen.native:
-            return
+            return Obstacle("write-stopped", f"{message}. See origins in the config.")
+        if page is None or "download" in observation.native:
+            return None
         if page.status is None:
             if page.failure and "ABORTED" not in page.failure:
-                raise _Failed("assertion", f"{page.url} did not load ({page.failure})")
-            raise _Failed("timeout", f"timed out to load {page.url}")
+                return Obstacle("http-error", f"{page.url} did not load ({page.failure})")
+            return Obstacle("timed-out", f"timed out to load {page.url}")
         # A scenario may be about a page of refusal, but then it says what it expects there.
         later = (part for step in self._scenario.steps[result.index :] for part in step.parts)
         is_checked = any(not isinstance(p, Step) or p.assertion or p.locator for p in later)
-        if page.status >= (500 if is_checked else 400):
-            self._hints.clear()
-            raise _Failed("assertion", f"{page.url} answered {page.status}")
+        if page.status < (500 if is_checked else 400):
+            return None
+        self._hints.clear()
+        return Obstacle("http-error", f"{page.url} answered {page.status}")
 
-    def _ready_gate(self, step: Step) -> None:
+    def _assertion_failed(self, result: StepResult, observation: Observation) -> Obstacle | None:
+        step = observation.step
+        if step.assertion is None:
+            return None
+        assert observation.checked
+        wanted = "" if step.assertion.kind == "aria" else f"{step.describe()}: "
+        return self._record_check(result, observation.checked, wanted)
+
+    def _record_check(
+        self, result: StepResult, checked: AssertionResult, wanted: str = ""
+    ) -> Obstacle | None:
+        if checked.holds is False:
+            return Obstacle("assertion-failed", wanted + checked.evidence)
+        result.has_unjudged_check |= checked.holds is None
+        result.notes.append(self._mask(checked.evidence))
+        return None
+
+    def _prepare_gate(self, step: Step) -> None:
         """It stays open from one step to the next, as a page may save after a pause."""
-        gate, is_recorded = self._stage.gate, self._scenario.mode is not None
-        self._opened.close()
+        gate, is_recorded = self._gate, self._scenario.mode is not None
+        self._open_gate.close()
         if gate is None or (is_recorded and step.action == "navigate"):
             return
         background = written_on_load(self._tab) if is_recorded else ()
         page = self._tab.snapshot
         signing_in = is_sign_in_page(page) or asks_for_code(page)
-        if not (self._stage.may_write or signing_in):
+        if not (self._may_write or signing_in):
             return
         log = partial(self._log, signing_in)
-        opening = gate.opened(log, background, signing_out=self._stage.own_session)
-        self._opened.enter_context(opening)
+        opening = gate.opened(log, background, signing_out=self._check_session is None)
+        self._open_gate.enter_context(opening)
 
-    def _log(self, signing_in: bool, passage: SentWrite) -> None:
-        words = (passage.method, passage.url.partition("?")[0], passage.operation)
+    def _log(self, signing_in: bool, write: SentWrite) -> None:
+        words = (write.method, write.url.partition("?")[0], write.operation)
         self.attempt.writes.append(self._mask(" ".join(filter(None, words))))
         self.attempt.changed_data |= not signing_in
 
-    def _note_hints(self, seen: Observation) -> None:
-        if seen.step.action == "navigate":
+    def _note_hints(self, observation: Observation) -> None:
+        if observation.step.action == "navigate":
             self._hints.clear()
-        for stop in seen.stops:
+        for stop in observation.stops:
             sent = stop.request
             if stop.navigation and sent.category == "external":
                 self._hints.append(f"the way to {origin_of(sent.url)} is not among the origins")
             elif stop.matters and stop.ambient:
                 self._hints.append(f"{sent.method} {sent.url} was stopped as the page loaded")
-        for each in seen.exchanges:
+        for each in observation.exchanges:
             if each.own and (each.status or 0) >= (400 if each.resource == "document" else 500):
                 self._hints.append(
                     f"{each.method} {urlsplit(each.url).path} answered {each.status}"
                 )
 
-    def _absence(self, step: Step) -> str:
+    def _why_absent(self, step: Step) -> str:
         page, wanted = self._tab.snapshot, step.locator
         said = f"nothing visible matches on {address_of(page.url)}"
         if is_sign_in_page(page):
@@ -282,34 +336,63 @@ class AttemptRunner:
         near = next(alike, None)
         return f'{said}, though there is {near.role} "{near.name}"' if near else said
 
-    async def _look(
-        self, check: TokenCheck | VisualCheck, step: ScenarioStep, result: StepResult, stem: str
+    async def _check_appearance(
+        self, checks: Iterable[Part], entry: ScenarioStep, result: StepResult
+    ) -> Obstacle | None:
+        """Checks design tokens and baselines. For prose it keeps the page, for a model to judge."""
+        for check in checks:
+            if isinstance(check, Step):
+                assert check.assertion
+                claim = await self._claim(check.assertion.expected, f"{_stem(result)}.png")
+                result.claims.append(claim)
+                result.screenshot = claim.picture.name if claim.picture else None
+            elif obstacle := self._record_check(result, await self._compare(check, entry, result)):
+                return obstacle
+        return None
+
+    async def _compare(
+        self, check: TokenCheck | VisualCheck, entry: ScenarioStep, result: StepResult
     ) -> AssertionResult:
-        give_up = time.monotonic() + (step.timeout or _LOOK_SECONDS)
+        """Tries again at each change of the page, until it holds or the time is up."""
+        give_up = time.monotonic() + (entry.timeout or _STYLE_CHECK_SECONDS)
         while True:
             pictures: dict[str, bytes] = {}
             if isinstance(check, TokenCheck):
                 checked = await check_tokens(self._tab, check)
             else:
-                comparison = await self._stage.baselines.check(self._tab, check, self._secrets)
+                comparison = await self._baselines.check(self._tab, check, self._secrets)
                 checked, pictures = comparison.checked, comparison.pictures
             if checked.holds is not False or time.monotonic() > give_up:
-                result.files += [self._keep(f"{stem}_{n}.png", p) for n, p in pictures.items()]
+                result.files += [
+                    self._keep(f"{_stem(result)}_{n}.png", p) for n, p in pictures.items()
+                ]
                 return checked
             await self._tab.elements.next_change()
 
     async def _claim(self, says: str, picture: str) -> ProseAssertion:
-        name = await self._photograph(picture)
+        name = await self._screenshot(picture)
         url, tree = address_of(self._tab.snapshot.url), await read_tree(self._tab)
         path = self.attempt.folder / name if name else None
         return ProseAssertion(self._mask(says), self._mask(url), self._mask(tree), path)
 
-    async def _photograph(self, name: str) -> str | None:
+    async def _screenshot(self, name: str) -> str | None:
         picture = await masked_screenshot(self._tab, self._secrets) if self._tab.is_open else None
         return self._keep(name, picture) if picture else None
 
     def _keep(self, name: str, picture: bytes) -> str:
-        with writing(self.attempt.folder):
-            self.attempt.folder.mkdir(parents=True, exist_ok=True)
+        make_folder(self.attempt.folder)
         write_bytes(self.attempt.folder / name, picture)
         return name
+
+
+def _is_browser_step(part: Part) -> bool:
+    return isinstance(part, Step) and not is_prose(part)
+
+
+def _action_seconds(entry: ScenarioStep) -> float:
+    return entry.timeout or _ACTION_SECONDS * load_factor()
+
+
+def _stem(result: StepResult) -> str:
+    """What the names of the step's pictures begin with."""
+    return f"step-{result.index + 1}-{slug(result.name)}"

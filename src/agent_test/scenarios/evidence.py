@@ -1,15 +1,13 @@
 """The folder of one invocation's evidence, and the results in AgileFlow's JSON."""
 
-import contextlib
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from agent_test.config.files import now, write_json, writing
-from agent_test.config.output_folder import OutputFolder, make_ignored_folder
-from agent_test.model.errors import BadInput
+from agent_test.config.output_folder import OutputFolder, find_run_folder, new_run_folder
 
 if TYPE_CHECKING:
     from agent_test.scenarios.results import Attempt, Result, StepResult
@@ -35,21 +33,11 @@ class EvidenceFolder(OutputFolder):
     @classmethod
     def create(cls, out: Path) -> Self:
         runs = OutputFolder(out).root / _HOME / "runs"
-        make_ignored_folder(runs)
-        moment = datetime.now()
-        with writing(runs):
-            while True:
-                with contextlib.suppress(FileExistsError):
-                    (root := runs / moment.strftime("%Y-%m-%d_%H-%M-%S")).mkdir()
-                    return cls(root)
-                moment += timedelta(seconds=1)
+        return cls(new_run_folder(runs, datetime.now(), "%Y-%m-%d_%H-%M-%S"))
 
     @classmethod
     def find(cls, out: Path, run_id: str | None) -> Self:
-        runs = OutputFolder(out).root / _HOME / "runs"
-        if not (run_id and re.fullmatch(r"[\d_-]+", run_id) and (runs / run_id).is_dir()):
-            raise BadInput(f"--run: there is no such run in {runs}.")
-        return cls(runs / run_id)
+        return cls(find_run_folder(OutputFolder(out).root / _HOME / "runs", run_id))
 
     def write(self, results: Sequence["Result"]) -> None:
         listed = []

@@ -14,7 +14,9 @@ MAX_CLAIMS = 3  # in one job, so that the prompt has room for each one's page
 _LINE = 280  # characters: a prompt takes few lines of a section, but long ones
 
 
-class Judging:
+class ProseJudgeJob:
+    """Asks a model for a verdict on each of a few assertions in prose."""
+
     def __init__(self, title: str, claims: Sequence[ProseAssertion], masker: Masker) -> None:
         self._claims, self._masker = dict(enumerate(claims, 1)), masker
         self.job = Job(

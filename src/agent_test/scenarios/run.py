@@ -23,12 +23,11 @@ from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import printable
 from agent_test.model.urls import origin_of, parse_start_url
 from agent_test.scenarios.apps import Apps
-from agent_test.scenarios.attempt import AttemptRunner
 from agent_test.scenarios.binding import BoundScenario, bind, variables_in
 from agent_test.scenarios.evidence import EvidenceFolder, folder_name
 from agent_test.scenarios.model import DEFAULT_RETRIES
 from agent_test.scenarios.options import ScenarioOptions
-from agent_test.scenarios.prose_judge import MAX_CLAIMS, Judging
+from agent_test.scenarios.prose_judge import MAX_CLAIMS, ProseJudgeJob
 from agent_test.scenarios.reader.files import find_scenarios, read_scenario
 from agent_test.scenarios.reports import render_junit, render_report
 from agent_test.scenarios.results import Attempt, Result, apply_verdicts
@@ -171,7 +170,9 @@ class _Flow:
     async def judge(self) -> None:
         flags, context = self._options.agents, self._context
         jobs = [
-            Judging(f"{result.scenario.test_id}: {result.scenario.name}", claims, self._masker)
+            ProseJudgeJob(
+                f"{result.scenario.test_id}: {result.scenario.name}", claims, self._masker
+            )
             for result in self.results
             for attempt in result.counted
             for start in range(0, len(attempt.claims), MAX_CLAIMS)
@@ -249,10 +250,11 @@ class _Flow:
             while not attempts or self._may_retry(bound, attempts):
                 folder = result.folder / f"run-{run}-attempt-{len(attempts) + 1}"
                 its = Baselines(baselines, options.update_baselines and run == 1)
-                async with self._apps.set_up_attempt(bound, its, may_write=may_write) as setup:
-                    player = AttemptRunner(bound, setup, folder)
-                    attempts.append(player.attempt)
-                    await player.play()
+                async with self._apps.new_attempt(
+                    bound, folder, its, may_write=may_write
+                ) as runner:
+                    attempts.append(runner.attempt)
+                    await runner.play()
             if not_run := attempts[-1].not_run:
                 failure = attempts[-1].failure
                 result.not_run, result.error_type = not_run, failure.error_type if failure else None

@@ -2,14 +2,14 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from PIL import Image, ImageChops, UnidentifiedImageError
 
 from agent_test.browser.appearance import compare_styles, masked_screenshot
 from agent_test.browser.tab import Tab
-from agent_test.config.files import write_bytes, writing
+from agent_test.config.files import make_folder, write_bytes
 from agent_test.model.errors import BadInput
 from agent_test.model.observation import AssertionResult
 from agent_test.model.text import counted
@@ -64,7 +64,7 @@ class VisualComparison:
     """The result of comparing a screenshot with its baseline."""
 
     checked: AssertionResult
-    pictures: dict[str, bytes]  # of a difference: the "actual", "expected" and "diff" ones
+    pictures: dict[str, bytes] = field(default_factory=dict)  # "actual", "expected" and "diff"
 
 
 @dataclass
@@ -86,20 +86,19 @@ class Baselines:
             if picture is None:
                 place = check.locator.describe() if check.locator else "the page"
                 return VisualComparison(
-                    AssertionResult(False, f"{place} is not one visible element"), {}
+                    AssertionResult(False, f"{place} is not one visible element")
                 )
             if not is_new:
                 return compare(picture, path, check.max_diff)
             if picture == earlier:
-                with writing(self.folder):
-                    self.folder.mkdir(parents=True, exist_ok=True)
+                make_folder(self.folder)
                 write_bytes(path, picture)
                 return VisualComparison(
-                    AssertionResult(None, f"saved as the baseline {path}; look at it"), {}
+                    AssertionResult(None, f"saved as the baseline {path}; look at it")
                 )
             earlier = picture
         return VisualComparison(
-            AssertionResult(False, "the page keeps moving; name what moves under mask"), {}
+            AssertionResult(False, "the page keeps moving; name what moves under mask")
         )
 
 
@@ -123,7 +122,7 @@ def compare(picture: bytes, baseline: Path, max_diff: float) -> VisualComparison
     if actual.size != expected.size:
         evidence += ": it is {}x{}, and was {}x{}".format(*actual.size, *expected.size)
     elif part <= max_diff:
-        return VisualComparison(AssertionResult(True, evidence), {})
+        return VisualComparison(AssertionResult(True, evidence))
     diff = Image.new("RGB", size, "white")
     diff.paste(actual.convert("L").point(lambda level: 190 + level // 4))
     diff.paste("#e00000", mask=changed)

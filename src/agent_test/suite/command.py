@@ -47,7 +47,8 @@ class SuiteCommand(
     def prepare(self, options: SuiteOptions) -> SuiteOptions:
         """The options of `explore` and `plan` become those of `run`, with defaults for the rest."""
         options = SuiteOptions.of(**options.values())
-        options.refuse_clashes()
+        if not (options.as_json and options.resume):  # that is left to `early_reply`
+            options.refuse_clashes()
         return options
 
     def load_config(self, options: SuiteOptions) -> Config:
@@ -94,6 +95,8 @@ class SuiteCommand(
             mailbox.remove(files.OUTCOME)
         elif not (kept or mailbox.read(files.OUTCOME) or options.plan):
             return _NOT_RUNNING
+        elif calls.ASKED not in kept and not mailbox.read(files.OUTCOME):
+            options.refuse_clashes()  # only an answer may repeat the flags of planning
         return None
 
     def host_questions(self) -> "ApprovePlan":

@@ -12,10 +12,8 @@ from agent_test.config.settings import Settings
 from agent_test.engine.electron import first_window
 from agent_test.engine.engine import Engine, open_engine
 from agent_test.engine.sign_in.files import save_sign_in
-from agent_test.engine.sign_in.setup import run_setup
 from agent_test.model.electron import ElectronCommand
 from agent_test.model.errors import BadInput
-from agent_test.model.events import Notice
 from agent_test.model.text import counted
 from agent_test.model.urls import parse_start_url
 from agent_test.routes.changed import affected_routes
@@ -68,34 +66,24 @@ async def run_target(
     )
     if explores and target.explore.strategy == "manual" and not options.route:
         options = replace(options, manual=True)
-    emit, agents = context.emit, None if options.no_model else context.agents
+    agents = None if options.no_model else context.agents
     settings = await _settings(target, context.config, options)
-    language = (options.languages or languages_in(target.output_dir) or ["ts"])[0]
-    suite = SuiteContext(
-        target,
-        context.config,
-        settings.url,
-        language,
-        emit,
-        settings.headed,
-        options.safe_to_mutate,
-    )
+    suite = SuiteContext(project, target, options, settings, context.emit)
     if subcommand == "validate":
-        return await _validate(project, options, suite, await _signed_in(options, suite, settings))
+        return await _validate(suite)
     if options.plan:
         read_plan(options.plan, target.name)  # a bad one is refused before anything is made
     affected = None
     if target.scope.diff and explores and not options.manual:
-        affected = affected_routes(target.scope.diff, target.root, emit)
-        settings = replace(settings, source=target.root, source_reading=affected.reading)
+        affected = affected_routes(target.scope.diff, target.root, context.emit)
+        suite.settings = replace(settings, source=target.root, source_reading=affected.reading)
         if affected.nothing:
             return TargetResult("explored", "The changes can affect no route, so nothing was done.")
     if agents:
         await agents.check()
     with OutputFolder(suite.folder).locked():
         async with contextlib.AsyncExitStack() as stack:
-            flow = _Flow(project, options, suite, settings, stack, affected, agents)
-            return await flow.run(subcommand, context.ask)
+            return await _Flow(suite, stack, affected, agents).run(subcommand, context.ask)
 
 
 def _with_scope(target: Target, options: SuiteOptions) -> Target:
@@ -110,19 +98,16 @@ def _with_scope(target: Target, options: SuiteOptions) -> Target:
     return target.model_copy(update={"scope": target.scope.model_copy(update=changes)})
 
 
-async def _validate(
-    project: Project, options: SuiteOptions, context: SuiteContext, settings: Settings
-) -> TargetResult:
+async def _validate(context: SuiteContext) -> TargetResult:
     """The tests as they are, and the planned scenarios that have none. The plan is not changed."""
-    target, emit = context.target, context.emit
+    await context.sign_in()
+    target, settings, emit = context.target, context.settings, context.emit
     plan = earlier_plan(target.output_dir, target.name) or SuitePlan(target=target.name)
     if languages := unguarded(target.output_dir):
         async with open_engine(settings, emit) as engine:
             await record_missing_traffic(engine, plan, [each.id for each in plan.scenarios])
-            SuiteTesting(project, options, context, settings, engine, lambda _: None).renew_guards(
-                plan, languages
-            )
-    outcome = await run_committed_tests(options, context, settings)
+            SuiteTesting(context, engine).renew_guards(plan, languages)
+    outcome = await run_committed_tests(context)
     held = rules.blocked_by_guardrails(plan.scenarios, rules.barred_verbs_of(target))
     due = [each for each in plan.scenarios if not each.recording and each.id not in held]
     left_out = {each.id: "it has no test yet; run `agent-test suite run`" for each in due}
@@ -173,36 +158,20 @@ async def _settings(target: Target, config: Config, options: SuiteOptions) -> Se
     )
 
 
-async def _signed_in(options: SuiteOptions, context: SuiteContext, settings: Settings) -> Settings:
-    identity = access.identity_of(
-        context.target, context.config, settings.url, by_hand=options.refresh_auth
-    )
-    return replace(settings, identity=await run_setup(identity, settings, context.emit))
-
-
 class _Flow:
     def __init__(
         self,
-        project: Project,
-        options: SuiteOptions,
         context: SuiteContext,
-        settings: Settings,
         stack: contextlib.AsyncExitStack,
         affected: Affected | None,
         agents: AgentSource | None,
     ) -> None:
-        self._project, self._affected = project, affected
-        self._options, self._context, self._settings = options, context, settings
-        self._target, self._folder, self._emit = context.target, context.folder, context.emit
-        self._stack = stack
+        self._context, self._stack, self._affected = context, stack, affected
+        self._options, self._target, self._folder = context.options, context.target, context.folder
         self._opened: Engine | None = None
         self._barred_verbs = rules.barred_verbs_of(context.target)
         self._documents = read_grounding(context.target, context.emit)
-        budget = options.max_usd or project.settings.defaults.max_budget_usd
-        self._agents: SuiteAgents | None = None
-        if agents:
-            budget = budget or context.config.max_usd or 0
-            self._agents = SuiteAgents(agents, context, budget, parse_models(options.model))
+        self._agents = SuiteAgents(agents, context) if agents else None
 
     async def run(self, subcommand: Subcommand, approve: ApprovePlan | None) -> TargetResult:
         """`approve` is None when there is no one to ask."""
@@ -232,22 +201,20 @@ class _Flow:
         left_out |= await self._record(plan, left_out)
         engine = await self._engine()
         pick = partial(self._agents.pick_repair, engine.masker) if self._agents else None
-        testing = SuiteTesting(
-            self._project, options, self._context, self._settings, engine, self._save, pick
-        )
-        outcome = await testing.run(plan, left_out, requirement_refs(self._documents))
+        testing = SuiteTesting(self._context, engine, pick)
+        outcome = await testing.run(plan, left_out, requirement_refs(self._documents), self._save)
         return _with_bugs(outcome, plan, self._target.success.must_pass)
 
     async def _engine(self) -> Engine:
         """Opened once it is needed: planning from a saved perception needs no app."""
         if self._opened is None:
-            self._settings = await _signed_in(self._options, self._context, self._settings)
+            await self._context.sign_in()
             self._opened = await self._stack.enter_async_context(
-                open_engine(self._settings, self._emit)
+                open_engine(self._context.settings, self._context.emit)
             )
             auth = self._target.auth
             if auth.strategy == "form":
-                save_sign_in(self._opened.storage.to_json(), auth.store_state, self._emit)
+                save_sign_in(self._opened.storage.to_json(), auth.store_state, self._context.emit)
         return self._opened
 
     async def _explore(self) -> Perception:
@@ -258,11 +225,11 @@ class _Flow:
         if options.manual:
             password = access.variables_of(self._target.auth)[:2][-1]
             await explore_by_hand(
-                engine, name, self._folder, self._emit, password_variable=password
+                engine, name, self._folder, self._context.emit, password_variable=password
             )
             swept = Perception(target=name, url=engine.url)
         else:
-            swept = await explore(engine, self._context, options.route or (), self._affected)
+            swept = await explore(engine, self._context, self._affected)
         by_hand = read_recordings(self._folder).perception(len(swept.steps))
         perception = engine.masker.record(with_entries(swept, by_hand))
         write_perception(self._folder, perception)
@@ -282,7 +249,7 @@ class _Flow:
         # Read again, as exploring has left time for edits.
         plan = rules.merge_plans(earlier_plan(self._folder, name), plan)
         if self._agents:
-            masker = access.masker_for(self._target, self._settings)
+            masker = access.masker_for(self._target, self._context.settings)
             explored = perception.model_dump(mode="json")
             return self._save(await self._agents.plan(explored, self._documents, plan, masker))
         passages = [
@@ -299,7 +266,7 @@ class _Flow:
         writing = (each for each in plan.scenarios if each.recording and each.recording.writes)
         notes = {each.id: "it changes data" for each in writing}
         if copy := write_plan(self._folder, plan, notes | held):
-            self._emit(Notice(f"Some of your edits do not fit the new plan. It is kept in {copy}."))
+            self._context.say(f"Some of your edits do not fit the new plan. It is kept in {copy}.")
         return rules.sorted_by_stage(plan)
 
     def _proposal(self, plan: SuitePlan) -> Proposal:

@@ -7,7 +7,7 @@ from agent_test.browser.appearance import masked_screenshot, read_tree
 from agent_test.config.files import write_json
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import navigate
-from agent_test.scenarios.prose_judge import MAX_CLAIMS, Judging
+from agent_test.scenarios.prose_judge import MAX_CLAIMS, ProseJudgeJob
 from agent_test.scenarios.results import ProseAssertion
 
 from .scene import Scene, validated
@@ -36,4 +36,4 @@ async def judge(scene: Scene, step: int) -> Work:
     def save() -> None:
         write_json(scene.root / "verdicts.json", {each.says: each.verdict for each in claims})
 
-    return Saved(Judging(spec.route, claims, Masker()), save)
+    return Saved(ProseJudgeJob(spec.route, claims, Masker()), save)

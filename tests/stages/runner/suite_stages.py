@@ -100,7 +100,7 @@ def generator_url(scene: Scene) -> str:
 
 def equip_generator(work: Work, sessions: Sessions) -> None:
     assert isinstance(work, GeneratorJob)
-    sessions.configure(work.session, work.equipment())
+    sessions.configure(work.session, work.session_options())
 
 
 async def healer(scene: Scene, step: int) -> Work:

@@ -6,12 +6,14 @@ import sys
 from pathlib import Path
 
 from agent_test.config.config import Config
+from agent_test.config.settings import Settings
 from agent_test.config.suite_settings import Llm, SuiteSettings
 from agent_test.model.events import Notice
 from agent_test.model.steps import Locator, Step, navigate
 from agent_test.suite.agents.stages import SuiteAgents, choose_agents
 from agent_test.suite.context import SuiteContext
 from agent_test.suite.healing.repairs import RepairCase
+from agent_test.suite.options import SuiteOptions
 from agent_test.suite.targets.model import Auth, Target
 from agent_test.suite.targets.project import Project
 
@@ -68,11 +70,12 @@ class ScriptedModel:
         return Project(config, SuiteSettings(root=self.root, llm=llm), ())
 
     def agents(self, *, max_usd=None, may_write=False, **llm) -> SuiteAgents:
-        source = choose_agents(self.project(self.llm.model_copy(update=llm)), self.target)
+        project = self.project(self.llm.model_copy(update=llm))
+        options = SuiteOptions("shop", max_usd=max_usd, safe_to_mutate=may_write)
         context = SuiteContext(
-            self.target, Config(), "http://localhost/", "ts", self.emit, safe_to_mutate=may_write
+            project, self.target, options, Settings("http://localhost/"), self.emit
         )
-        return SuiteAgents(source, context, max_usd)
+        return SuiteAgents(choose_agents(project, self.target), context)
 
     @property
     def calls(self) -> list[dict]:

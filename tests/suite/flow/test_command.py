@@ -107,3 +107,18 @@ def test_at_a_terminal_a_plan_is_shown_and_may_be_declined(tmp_path):
         terminal.answer("[y/N]", "")
         terminal.expect("The plan was declined")
         assert terminal.process.wait() == 3
+
+
+def test_only_a_hosts_answer_may_repeat_a_flag_of_planning(suite, tmp_path):
+    write_target(tmp_path, "http://localhost:3000/")
+    folder = tmp_path / "generated" / "library"
+    folder.mkdir(parents=True)
+    (folder / "perception.json").write_text('{"target": "library"}')
+    plan = "# Test plan — library\n## Core\n### Look\n1. Look at a book\n"
+    (folder / "plan.md").write_text(plan, encoding="utf-8")
+    call = ("run", "library", "--json", "--reuse-perception", "--scope", "books")
+    answer = (*call, "--resume", "--plan", "gone.md")
+
+    assert "--plan leaves --scope nothing to do" in suite(*answer)[1]
+    assert '"status": "question"' in suite(*call)[1]
+    assert "There is no plan" in suite(*answer)[1]

@@ -130,9 +130,9 @@ class WriteVerb:
     async def _perform(self, step: Step, log: WriteLog, session: Session) -> Observation:
         passed: list[tuple[SentWrite, SentWrite]] = []
 
-        def note(passage: SentWrite) -> None:
-            log.passed.append(session.site.masker.record(passage))
-            passed.append((passage, log.passed[-1]))
+        def note(write: SentWrite) -> None:
+            log.passed.append(session.site.masker.record(write))
+            passed.append((write, log.passed[-1]))
             self._progress.run.save()
 
         with self._gate.opened(note, written_on_load(session.tab)):

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from agent_test.agents.browsing.record import RecordedStep, SessionRecord
-from agent_test.agents.browsing.session import Session
+from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.browsing.sessions import Handler, SessionOptions
 from agent_test.agents.browsing.verbs import SUITE_VERBS, VERBS
 from agent_test.agents.jobs import Job, ResultRejected
 from agent_test.agents.rendering import prompt_lines
 from agent_test.browser.tab import Tab
-from agent_test.model.observation import Observation
 from agent_test.model.secrets.masking import MASK, Masker
 from agent_test.suite.agents.recording import AgentRecorder
 from agent_test.suite.records import PlannedScenario, Recording
@@ -74,29 +72,19 @@ class GeneratorJob:
             session=self.session,
         )
 
-    def equipment(
+    def session_options(
         self,
         verbs: Mapping[str, Handler] | None = None,
         new_tab: Callable[[], Awaitable[Tab]] | None = None,
     ) -> SessionOptions:
         """`verbs` and `new_tab` are those of a browser that may write."""
-
-        def begin(_: SessionRecord) -> None:
-            self.recorder = AgentRecorder()  # each attempt has its own
-
-        def on_step(session: Session, observation: Observation, recorded: RecordedStep) -> None:
-            self.recorder.on_step(session, observation, recorded)
-
-        own: dict[str, Handler] = {
-            "start": lambda session, words: self.recorder.start(session, words),
-            "expect": lambda session, words: self.recorder.expect(session, words),
-        }
+        recorder = self.recorder
         return SessionOptions(
-            {**(verbs or {}), **own},
+            {**(verbs or {}), "start": recorder.start, "expect": recorder.expect},
             new_tab,
-            on_grant=begin,
-            prepare=lambda session, step: self.recorder.prepare(session, step),
-            on_step=on_step,
+            on_grant=recorder.reset,
+            prepare=recorder.prepare,
+            on_step=recorder.on_step,
         )
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:

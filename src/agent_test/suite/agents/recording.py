@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agent_test.agents.browsing import actions, read_verbs
-from agent_test.agents.browsing.record import RecordedStep
+from agent_test.agents.browsing.record import RecordedStep, SessionRecord
 from agent_test.agents.browsing.replies import BadArguments, CommandRefused, Reply, ReplyBuilder
 from agent_test.agents.browsing.session import Session
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
@@ -33,6 +33,10 @@ class AgentRecorder:
         self.failures: dict[str, str] = {}  # since the job began: each assertion, and why it failed
         self._performed: list[_Performed] | None = None
         self._text_before: str | None = None  # of the page, before the last action
+
+    def reset(self, _: SessionRecord) -> None:
+        """Each attempt at the job starts afresh."""
+        self.failures, self._performed, self._text_before = {}, None, None
 
     @property
     def has_started(self) -> bool:

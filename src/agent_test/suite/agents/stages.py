@@ -16,12 +16,11 @@ from agent_test.agents.jobs import LimitReached
 from agent_test.agents.local.command import ModelCommand
 from agent_test.agents.local.dispatcher import LocalDispatcher
 from agent_test.agents.scheduler import Scheduler
-from agent_test.command.agent_pool import AgentSource, SdkAgents
+from agent_test.command.agent_pool import AgentSource, SdkAgents, models_by_agent
 from agent_test.config.output_folder import make_ignored_folder
 from agent_test.engine.engine import Engine
 from agent_test.engine.network import header_variables
 from agent_test.model.errors import Blocked
-from agent_test.model.events import Notice
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
 from agent_test.suite.agents.folder import AgentsFolder
@@ -70,19 +69,15 @@ class SuiteAgents:
     Each method may raise Blocked.
     """
 
-    def __init__(
-        self,
-        source: AgentSource,
-        context: SuiteContext,
-        max_usd: float | None = None,
-        models: Mapping[str, str] | None = None,
-    ) -> None:
+    def __init__(self, source: AgentSource, context: SuiteContext) -> None:
         self._context = context
         self._folder = AgentsFolder(context.target)
+        options, config = context.options, context.project.config
+        max_usd = options.max_usd or context.project.settings.defaults.max_budget_usd
         setting = "--max-usd (or defaults.max_budget_usd)"
-        self.meter = CostMeter(max_usd or math.inf, 0, lambda _: None, setting)
+        self.meter = CostMeter(max_usd or config.max_usd or math.inf, 0, lambda _: None, setting)
         dispatcher = source.dispatcher(self.meter)
-        chosen = {**context.config.models, **(models or {})}
+        chosen = models_by_agent(options.model, config)
         self._scheduler = Scheduler(dispatcher, self._folder, context.emit, chosen)
 
     async def plan(
@@ -101,22 +96,22 @@ class SuiteAgents:
         planner = PlannerJob(
             PlanRequest(
                 draft,
-                context.url,
+                context.settings.url,
                 perception,
                 documents,
                 features,
                 target.surface_guide,
                 target.success.min_scenarios,
-                context.safe_to_mutate,
+                context.options.safe_to_mutate,
                 guardrails.destructive_verbs if guardrails.on_destructive == "block" else (),
                 masker,
             )
         )
         if draft.planned_from == planner.inputs_digest:
-            context.emit(Notice("The documents and routes are unchanged, so the plan is kept."))
+            context.say("The documents and routes are unchanged, so the plan is kept.")
             gaps = dict.fromkeys([*draft.planners_gaps, *draft.out_of_scope])
             return draft.model_copy(update={"out_of_scope": list(gaps)})
-        context.emit(Notice(f"Planning with a model, from {counted(len(documents), 'document')}."))
+        context.say(f"Planning with a model, from {counted(len(documents), 'document')}.")
         async with self._within_budget():
             await self._scheduler.run_batch([planner])
         assert planner.plan, "a planner that gives up ends the run"
@@ -128,28 +123,28 @@ class SuiteAgents:
         """Gives each scenario its recording, calling `save` after each."""
         context, unrecorded = self._context, {}
 
-        def on_end(work: GeneratorJob) -> None:
-            name, outcome = work.scenario.id, work.outcome
+        def on_end(job: GeneratorJob) -> None:
+            name, outcome = job.scenario.id, job.outcome
             if isinstance(outcome, Recording):
-                work.scenario.recording = outcome
+                job.scenario.recording = outcome
                 save()
-                context.emit(Notice(f"Recorded {name}."))
-                if unmet := "; ".join(work.recorder.failures):
-                    context.emit(Notice(f"Review {name}: its agent gave up on {unmet}."))
+                context.say(f"Recorded {name}.")
+                if unmet := "; ".join(job.recorder.failures):
+                    context.say(f"Review {name}: its agent gave up on {unmet}.")
             elif outcome:
                 unrecorded[name] = outcome
-                context.emit(Notice(f"Not recorded ({outcome.cause}): {name}."))
+                context.say(f"Not recorded ({outcome.cause}): {name}.")
 
         setup = GeneratorSetup(
             engine.url,
             self._folder.pictures,
             engine.masker,
             context.target.surface_guide,
-            context.safe_to_mutate,
+            context.options.safe_to_mutate,
             on_end,
         )
         if due := [GeneratorJob(each, setup) for each in scenarios]:
-            context.emit(Notice(f"Recording {counted(len(due), 'scenario')} with a model."))
+            context.say(f"Recording {counted(len(due), 'scenario')} with a model.")
             shutil.rmtree(self._folder.pictures, ignore_errors=True)
             async with self._within_budget():
                 await self._run_generators(due, engine)
@@ -162,18 +157,17 @@ class SuiteAgents:
         return healer.pick
 
     async def _run_generators(self, due: Sequence[GeneratorJob], engine: Engine) -> None:
-        may_write = self._context.safe_to_mutate
+        may_write = self._context.options.safe_to_mutate
         writing = open_writer(engine, self._folder) if may_write else contextlib.nullcontext()
         async with writing as writer, open_sessions(engine) as sessions:
-            for work in due:
+            for job in due:
+                verbs, new_tab = None, None
                 if writer:
-                    log = partial(writer.log, "generator", work.scenario.id)
-                    equipment = work.equipment(writing_verbs(writer.gate, log), writer.new_tab)
-                else:
-                    equipment = work.equipment()
-                sessions.configure(work.session, equipment)
+                    log = partial(writer.log, "generator", job.scenario.id)
+                    verbs, new_tab = writing_verbs(writer.gate, log), writer.new_tab
+                sessions.configure(job.session, job.session_options(verbs, new_tab))
             # One at a time if they write: there is one gate, and each changes what the rest see.
-            size = 1 if writer else self._context.config.batch_size or _AT_A_TIME
+            size = 1 if writer else self._context.project.config.batch_size or _AT_A_TIME
             for first in range(0, len(due), size):
                 await self._scheduler.run_batch(due[first : first + size], sessions)
 
@@ -187,4 +181,4 @@ class SuiteAgents:
             raise Blocked(f"{error} What is planned and recorded so far is kept.") from None
         finally:
             if self.meter.spent > before:
-                self._context.emit(Notice(f"The model has cost ${self.meter.spent:.2f} so far."))
+                self._context.say(f"The model has cost ${self.meter.spent:.2f} so far.")

@@ -4,13 +4,12 @@ import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import groupby
 
 from agent_test.browser.locators.choose import with_verified_query
 from agent_test.browser.tab import Tab
 from agent_test.checks.flaws import got_an_http_error
 from agent_test.engine.engine import Engine
-from agent_test.engine.player import Player, step_failed
+from agent_test.engine.player import Player, step_failed, unless_died
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
 from agent_test.model.obstacles import Obstacle
@@ -28,6 +27,7 @@ from agent_test.suite.records import Recording
 from agent_test.suite.writing.guard import traffic_in
 
 _ASSERTION_SECONDS = 1.0  # the page has settled by then
+_ABOUT_THE_PAGE = ("interrupted", "write-stopped", "http-error")  # and not about one step
 
 
 class NotATest(Exception):
@@ -58,45 +58,46 @@ class DryRunPass:
         With `choose_locators`, each is kept with the locator that its test will use.
         With `ends_test`, the last step is the one that may write.
         """
-        player = Player.on(self.engine.site, self.tab)
+        site = self.engine.site
+        player = Player(self.tab, origin=site.origin, check_session=unless_died(site.check_session))
 
         async def perform(index: int, step: Step) -> Observation:
+            if step.assertion:
+                return await self.tab.perform(step.model_copy(update={"timeout": None}))
             step = await with_verified_query(self.tab, step) if choose_locators else step
             if self.write and ends_test and index == len(steps) - 1:
                 return await self.write(step)
             return await player.perform(step)
 
-        rules = (step_failed, self._request_stopped, _http_error)
-        trace = await player.play(steps, stop_at=rules, perform=perform)
-        if trace.obstacle:
-            is_about_the_page = trace.obstacle.code in (
-                "interrupted",
-                "write-stopped",
-                "http-error",
-            )
-            raise NotATest(trace.obstacle.message if is_about_the_page else trace.failure)
-        for observation in trace.observations:
-            page = (
-                observation.after if observation.step.action == "navigate" else observation.before
-            )
-            self._keep(rebased(observation.step, ""), page.url, fingerprint_of_step(observation))
-        self.observations += trace.observations
-        return trace.observations
+        async def keep(index: int, observation: Observation) -> None:
+            self.observations.append(observation)
+            if self._obstacle(observation):
+                return
+            step = observation.step
+            if step.assertion:
+                await self._keep_assertion(steps[index])
+            else:
+                page = observation.after if step.action == "navigate" else observation.before
+                self._keep(rebased(step, ""), page.url, fingerprint_of_step(observation))
 
-    async def holds(self, assertion: Step, seconds: float | None) -> bool:
+        trace = await player.play(steps, stop_at=(self._obstacle,), perform=perform, after=keep)
+        if (obstacle := trace.obstacle) is None:
+            return trace.observations
+        if obstacle.code == "assertion-failed":
+            raise ExpectationNotMet(obstacle.message)
+        raise NotATest(obstacle.message if obstacle.code in _ABOUT_THE_PAGE else trace.failure)
+
+    async def holds(self, assertion: Step, seconds: float) -> bool:
         observation = await self.tab.perform(assertion.model_copy(update={"timeout": seconds}))
         self.observations.append(observation)
         if obstacle := self._request_stopped(observation):
             raise NotATest(obstacle.message)
-        return observation.checked is not None and observation.checked.holds is True
+        return _held(observation)
 
-    async def keep_if_holds(
-        self, assertion: Step, seconds: float | None = _ASSERTION_SECONDS
-    ) -> bool:
-        """Keeps the assertion if it holds."""
-        held = await self.holds(assertion, seconds)
+    async def keep_if_holds(self, assertion: Step) -> bool:
+        held = await self.holds(assertion, _ASSERTION_SECONDS)
         if held:
-            self._keep(await with_verified_query(self.tab, assertion), self.tab.snapshot.url)
+            await self._keep_assertion(assertion)
         return held
 
     def recording(self) -> Recording:
@@ -118,6 +119,17 @@ class DryRunPass:
         self.routes.append(self.engine.site.patterns.pattern(url))
         self.fingerprints.append(fingerprint)
 
+    async def _keep_assertion(self, assertion: Step) -> None:
+        self._keep(await with_verified_query(self.tab, assertion), self.tab.snapshot.url)
+
+    def _obstacle(self, observation: Observation) -> Obstacle | None:
+        stopped = self._request_stopped(observation)
+        if not observation.step.assertion:
+            return step_failed(observation) or stopped or _http_error(observation)
+        if stopped or _held(observation):
+            return stopped
+        return Obstacle("assertion-failed", f"{observation.step.describe()} does not hold")
+
     def _request_stopped(self, observation: Observation) -> Obstacle | None:
         """A page may lack something for any stopped request, and no test should assert that."""
         for stop in observation.stops:
@@ -126,6 +138,10 @@ class DryRunPass:
                 sent = f"{request.method} {route_path(request.url)}"
                 return Obstacle("write-stopped", f"{sent} was stopped")
         return None
+
+
+def _held(observation: Observation) -> bool:
+    return observation.checked is not None and observation.checked.holds is True
 
 
 def _http_error(observation: Observation) -> Obstacle | None:
@@ -228,13 +244,7 @@ async def dry_run_action(
 async def dry_run_written(engine: Engine, steps: Sequence[Step]) -> Recording:
     """For steps that a person wrote or edited: every one of them has to hold."""
     async with read_only_pass(engine) as dry_run:
-        for are_assertions, group in groupby(steps, key=lambda step: step.action == "assert"):
-            if not are_assertions:
-                await dry_run.play(list(group))
-                continue
-            for step in group:
-                if not await dry_run.keep_if_holds(step, None):
-                    raise ExpectationNotMet(f"{step.describe()} does not hold")
+        await dry_run.play(steps)
         return dry_run.recording()
 
 

@@ -100,9 +100,8 @@ def with_few_rows(tree: str) -> str:
     return "\n".join(kept)
 
 
-def write_perception(folder: Path, perception: Perception) -> Path:
+def write_perception(folder: Path, perception: Perception) -> None:
     write_json(folder / PERCEPTION, perception.model_dump(mode="json", exclude_none=True))
-    return folder / PERCEPTION
 
 
 def read_perception(folder: Path, target: str) -> Perception:

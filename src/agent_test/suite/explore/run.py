@@ -11,7 +11,6 @@ from agent_test.config.settings import Limits
 from agent_test.config.write_log import log_path
 from agent_test.engine.engine import Engine
 from agent_test.model.errors import BadInput
-from agent_test.model.events import Notice
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import route_path
 from agent_test.model.routes import Route
@@ -40,21 +39,16 @@ def sampling_limits(limits: Limits) -> Limits:
     return limits.model_copy(update=changes)
 
 
-async def explore(
-    engine: Engine,
-    context: SuiteContext,
-    routes: Sequence[str],
-    affected: Affected | None,
-) -> Perception:
-    """With `routes`, only those are swept."""
-    site, target = engine.site, context.target
+async def explore(engine: Engine, context: SuiteContext, affected: Affected | None) -> Perception:
+    """With `--route`, only those routes are swept."""
+    site, target, routes = engine.site, context.target, context.options.route or ()
     found = await discover(engine, routes, open_menus=False)
     listed = {route.path for route in found.routes}
 
     changes = affected.under(site.base) if affected else None
     if changes and not changes.everything:
         for path in filter(changes.reason, sorted(listed)):
-            context.emit(Notice(f"{path}: {changes.reason(path)}"))
+            context.say(f"{path}: {changes.reason(path)}")
 
     def wanted(route: Route) -> bool:
         is_affected = changes is None or changes.reason(route.path) is not None
@@ -72,9 +66,11 @@ async def explore(
             f"--route: {', '.join(routes)} is not a page under {route_path(engine.url)}."
         )
     if not whole:
-        context.emit(Notice("--max-minutes has ended the sweep. The plan covers what it saw."))
+        context.say("--max-minutes has ended the sweep. The plan covers what it saw.")
     runner = DryRunner(engine, target.name)
-    written = await _writes(engine, context, store.writes) if context.safe_to_mutate else None
+    written = (
+        await _writes(engine, context, store.writes) if context.options.safe_to_mutate else None
+    )
     return await build_perception(
         runner, store, least=target.success.min_scenarios, written=written
     )
@@ -88,9 +84,7 @@ async def _writes(
     # Where Enter sends a form, its button does too.
     candidates = sorted(candidates, key=lambda each: each.steps[-1].action == "press")
     tried: set[str] = set()
-    context.emit(
-        Notice(f"Trying the forms that add records. Each write is logged in {log_path(folder)}.")
-    )
+    context.say(f"Trying the forms that add records. Each write is logged in {log_path(folder)}.")
     async with open_writer(engine, folder) as writer:
         for candidate in candidates:
             if candidate.route in tried or len(tried) >= _MAX_WRITES:

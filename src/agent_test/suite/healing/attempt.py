@@ -3,6 +3,7 @@
 A control is accepted as the recorded one only if using it has the recorded effect.
 """
 
+import contextlib
 import math
 import time
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from agent_test.browser.locators.choose import with_verified_query
 from agent_test.browser.locators.probe import matcher
 from agent_test.browser.tab import Tab
 from agent_test.engine.engine import Engine
-from agent_test.engine.player import Player
+from agent_test.engine.player import Player, step_failed
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.patterns import route_path
@@ -94,57 +95,69 @@ class HealingAttempt:
         return self._repair()
 
     async def _play_steps(self) -> None:
-        try:
-            for index, step in enumerate(self._repaired.steps):
-                began = time.monotonic()
-                if step.assertion:
-                    await self._assert(index)
-                elif step.locator and step.action != "wait":
-                    await self._use(index)
-                else:
-                    await self._play(index, step)
-                self._seconds.append(time.monotonic() - began)
-        except _ReachedItsWrite:
-            pass
+        with contextlib.suppress(_ReachedItsWrite):
+            trace = await self._player.play(
+                self._repaired.steps, stop_at=(), perform=self._heal_step
+            )
+            if trace.obstacle:  # an interruption says nothing about the controls that were tried
+                self.failing_test.can_retry = True
+                self.failing_test.tried_controls.clear()
+                raise NotHealed(f"{trace.obstacle}.", bug=False)
         for index, evidence in self._deferred.items():
             if self._repaired.steps[index] == self.failing_test.recording.steps[index]:
                 raise self._bug(index, evidence)
 
-    async def _assert(self, index: int) -> None:
+    @property
+    def _player(self) -> Player:
+        return Player(self.tab, origin=self.engine.site.origin)
+
+    async def _heal_step(self, index: int, step: Step) -> Observation:
+        """Performs the step as it is recorded or, failing that, with a repair."""
+        began = time.monotonic()
+        if step.assertion:
+            observation = await self._assert(index)
+        elif step.locator and step.action != "wait":
+            observation = await self._use(index)
+        else:
+            observation = await self._perform(index, step)
+        self._seconds.append(time.monotonic() - began)
+        return observation
+
+    async def _assert(self, index: int) -> Observation:
         step, recorded = self._repaired.steps[index], self.failing_test.recording
-        checked = (await self._play(index, step)).checked
+        observation = await self._perform(index, step)
+        checked = observation.checked
         if checked is None or checked.holds is not False:
-            return
+            return observation
         later = (at for at in range(index, len(recorded.steps)) if not recorded.steps[at].assertion)
         if any(index in limits.assertions_about_control(recorded, at) for at in later):
             self._deferred[index] = checked.evidence  # its control may yet turn out to be renamed
-            return
+            return observation
         answer = await self._ask(index, checked.evidence, [])
         if not (answer and answer.wait_seconds):
             raise self._bug(index, checked.evidence, answer)
         await self._wait_for_model(index, answer)
-        await self._assert(index)
+        return await self._assert(index)
 
-    async def _use(self, index: int) -> None:
+    async def _use(self, index: int) -> Observation:
         step, fingerprint = self._repaired.steps[index], self._fingerprint(index)
         control = await self._found_by_test(index)
         if fingerprint is None:
             if control is None:
                 why = "its control is not found, and the plan has no notes to know it by."
                 raise NotHealed(why, bug=False, step=index)
-            await self._play(index, _with_control(step, control))
-            return
+            return await self._perform(index, _with_control(step, control))
         found = repair_candidates(step, fingerprint, self.tab.snapshot)
         if control and not _finds_a_neighbour(step, control, found):
-            observation = await self._play(index, _with_control(step, control))
+            observation = await self._perform(index, _with_control(step, control))
             if differs := limits.how_it_differs(
                 fingerprint.effect, effect_of(observation), closely=False
             ):
                 raise self._bug(index, differs)
-        elif chosen := await self._choose(index, fingerprint, found):
-            await self._replace(index, fingerprint, *chosen)
-        else:
-            await self._use(index)
+            return observation
+        if chosen := await self._choose(index, fingerprint, found):
+            return await self._replace(index, fingerprint, *chosen)
+        return await self._use(index)
 
     async def _found_by_test(self, index: int) -> Control | None:
         """What the test's own locator finds, waiting as long as its runner must have."""
@@ -159,7 +172,7 @@ class HealingAttempt:
             found = [each for each in near if [each.ref] == refs]
             if found or time.monotonic() > give_up:
                 return max(found, key=lambda each: each.gesture == step.action, default=None)
-            await self._play(index, Step(action="wait"))
+            await self._perform(index, Step(action="wait"))
 
     async def _choose(
         self, index: int, fingerprint: ControlFingerprint, found: list[RepairCandidate]
@@ -178,7 +191,7 @@ class HealingAttempt:
         eligible = eligible[:_MAX_CANDIDATES]
         answer = None
         if chosen := clear_choice(eligible):
-            why = f"it has the same {', '.join(chosen.shares)}".replace("wording", "sort of name")
+            why = f"it has the same {', '.join(chosen.shares)}"
         elif len(eligible) == 1 and fingerprint.effect.telling:
             chosen, why = eligible[0], "it is the only new control, and has the same effect"
         elif (answer := await self._ask(index, "its control is not found", eligible)) is not None:
@@ -202,12 +215,12 @@ class HealingAttempt:
 
     async def _replace(
         self, index: int, fingerprint: ControlFingerprint, chosen: RepairCandidate, why: str
-    ) -> None:
+    ) -> Observation:
         old = self.failing_test.recording.steps[index]
         new = await with_verified_query(self.tab, _with_control(old, chosen.control))
         self._changes.append(f"Step {index + 1}: {old.target} is now {new.target}; {why}.")
         prefix = f"{new.target} stands in its place, but"
-        observation = await self._play(index, new, prefix=prefix)
+        observation = await self._perform(index, new, prefix=prefix)
         if differs := limits.how_it_differs(
             fingerprint.effect, effect_of(observation), closely=True
         ):
@@ -216,14 +229,13 @@ class HealingAttempt:
         for at in (index, *limits.assertions_about_control(self.failing_test.recording, index)):
             change = {"locator": new.locator, "target": new.target}
             self._repaired.steps[at] = self._repaired.steps[at].model_copy(update=change)
+        return observation
 
-    async def _play(self, index: int, step: Step, prefix: str = "") -> Observation:
-        trace = await Player.on(self.engine.site, self.tab).play([step])
-        if trace.obstacle and trace.obstacle.code == "interrupted":
-            self.failing_test.can_retry = True
-            self.failing_test.tried_controls.clear()
-            raise NotHealed(f"{trace.obstacle}.", bug=False)
-        [observation] = trace.observations
+    async def _perform(self, index: int, step: Step, prefix: str = "") -> Observation:
+        """`prefix` is given for a replacement, and begins the reason why that does not do."""
+        observation = await self._player.perform(step)
+        # After a step that failed too: a lost sign-in must not be reported as a bug.
+        await self.engine.site.check_session(self.tab, observation)
         # A test's guard would stop it too, and no repair may teach it otherwise.
         stops = [e.request for e in observation.stops if e.matters or self.tab.owns(e.request.url)]
         if stops and self._repaired.writes and not prefix:
@@ -234,8 +246,8 @@ class HealingAttempt:
                 why = f"{prefix} a repair never uses a control that writes ({sent})."
                 raise NotHealed(why, bug=False, step=index)
             raise self._bug(index, f"{prefix} it now tries to write ({sent})")
-        if trace.obstacle:
-            raise self._bug(index, f"{prefix} {trace.obstacle}")
+        if obstacle := step_failed(observation):
+            raise self._bug(index, f"{prefix} {obstacle}")
         return observation
 
     async def _ask(
@@ -273,7 +285,7 @@ class HealingAttempt:
         assert answer.wait_seconds is not None
         self._add_wait(index, answer.wait_seconds, "the model chose it")
         self.failing_test.can_retry = True
-        await self._play(index, _wait(answer.wait_seconds))
+        await self._perform(index, _wait(answer.wait_seconds))
 
     def _add_wait(self, index: int, seconds: float, why: str) -> None:
         if refusal := limits.why_not_wait(self._repaired.steps, index, seconds):

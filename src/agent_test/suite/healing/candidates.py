@@ -29,7 +29,7 @@ _FAMILIES = (
     {"radio", "menuitemradio"},
 )
 _IDENTIFYING = frozenset({"test id", "name", "link", "field name"})
-_WEIGHTS = dict.fromkeys(_IDENTIFYING, 3) | {"place": 2, "wording": 2, "markup": 1}
+_WEIGHTS = dict.fromkeys(_IDENTIFYING, 3) | {"place": 2, "sort of name": 2, "markup": 1}
 _ENOUGH = 2
 _ALIKE = 0.6
 
@@ -132,7 +132,7 @@ def _in_common(old: Locator, recorded: ControlFingerprint, control: Control) -> 
         "link": bool(recorded.link) and recorded.link == now.link,
         "field name": bool(recorded.field) and recorded.field == now.field,
         "place": old.css == control.css,
-        "wording": not same_name and _reads_alike(*names),
+        "sort of name": not same_name and _reads_alike(*names),
         "markup": recorded.shape == now.shape,
     }
     return tuple(feature for feature, shared in features.items() if shared)

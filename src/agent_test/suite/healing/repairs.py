@@ -64,9 +64,7 @@ class FailingTest:
     repair: Repair | None = None  # the one that is being tried, or that held
     not_healed: NotHealed | None = None
     can_retry: bool = True  # another attempt has something else to try
-    tried_controls: set[tuple[int, str]] = field(
-        default_factory=set
-    )  # step index, and a control's CSS
+    tried_controls: set[tuple[int, str]] = field(default_factory=set)  # by step index and CSS
     tried: list[str] = field(default_factory=list)
     diffs: list[str] = field(default_factory=list)  # of the repair, also if it was taken back
     picture: bytes | None = None

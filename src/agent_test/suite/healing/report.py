@@ -6,7 +6,6 @@ from pathlib import Path
 
 from agent_test.config.files import write_text, writing
 from agent_test.config.output_folder import make_ignored_folder
-from agent_test.model.events import Notice
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import indented, markdown
 from agent_test.report.markdown import bullets, document, fenced, section
@@ -53,11 +52,11 @@ def write_report(
             if failing_test.picture:
                 with writing(picture := folder / f"{name}.png"):
                     picture.write_bytes(failing_test.picture)
-        context.emit(Notice(masker.text(line)))
+        context.say(masker.text(line))
     sections = (section(f"## {title}", *blocks) for title, blocks in groups.items())
     text = document(f"# Healing: {markdown(context.target.name)}", *sections)
     write_text(folder / REPORT, masker.text(text))
-    context.emit(Notice(f"Repairs and bugs: {folder / REPORT}"))
+    context.say(f"Repairs and bugs: {folder / REPORT}")
 
 
 def _is_bug(failing_test: FailingTest) -> bool:

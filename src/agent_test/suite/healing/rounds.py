@@ -1,10 +1,10 @@
 """Heals the failing tests of a run: each round repairs them all, then runs them together."""
 
+import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from agent_test.engine.engine import Engine
-from agent_test.model.events import Notice
 from agent_test.model.text import counted
 from agent_test.policy.guardrails import GuardrailVerbs
 from agent_test.suite.context import SuiteContext
@@ -13,7 +13,6 @@ from agent_test.suite.healing.attempt import HealingAttempt
 from agent_test.suite.healing.repairs import ChooseRepair, FailingTest, NotHealed
 from agent_test.suite.healing.verify import RepairVerifier, with_repairs
 from agent_test.suite.records import ScenarioResult, SuitePlan
-from agent_test.suite.writing.manifest import diff_of
 
 
 async def heal(
@@ -32,9 +31,7 @@ async def heal(
     if not (failed and attempts):
         return plan, list(results)
     if not verifier.is_made_from(plan):
-        context.emit(
-            Notice("Nothing is healed: the plan has lost tests that the suite still holds.")
-        )
+        context.say("Nothing is healed: the plan has lost tests that the suite still holds.")
         return plan, list(results)
 
     failing_tests = [FailingTest(scenarios[each.id], each) for each in failed]
@@ -67,7 +64,7 @@ class _HealingRounds:
                 if not due:
                     break
                 tests = counted(len(due), "test")
-                self.context.emit(Notice(f"Healing {tests}: attempt {number} of {attempts}."))
+                self.context.say(f"Healing {tests}: attempt {number} of {attempts}.")
                 await self._find_repairs(due)
                 await self._verify_repairs([each for each in due if each.repair], before)
         except BaseException:  # the plan will not be saved, so the files must not be ahead of it
@@ -126,7 +123,7 @@ class _HealingRounds:
         now: dict[str, str],
     ) -> None:
         files = self.verifier.files_of(failing_test)
-        diffs = (diff_of(name, before.get(name, ""), now.get(name, "")) for name in files)
+        diffs = (_diff(name, before.get(name, ""), now.get(name, "")) for name in files)
         failing_test.diffs = list(filter(None, diffs))
         if result and result.status == "passed" and failing_test.diffs:
             return
@@ -137,3 +134,8 @@ class _HealingRounds:
             error = result.error.strip().partition("\n")[0] if result else "it did not run."
             why = f"it still fails with the repair. {error}"
         failing_test.give_up(NotHealed(why, bug=False))
+
+
+def _diff(name: str, before: str, after: str) -> str:
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    return "".join(difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=1))

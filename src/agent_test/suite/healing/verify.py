@@ -1,10 +1,8 @@
 """Carries repairs into the suite's files, and has the real runner judge them."""
 
-import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from agent_test.browser.locators.candidates import query_for
@@ -14,7 +12,7 @@ from agent_test.model.queries import Query
 from agent_test.model.steps import Step
 from agent_test.suite.healing.repairs import FailingTest
 from agent_test.suite.records import Recording, ScenarioResult, SuitePlan
-from agent_test.suite.runner.run import RunnerOptions
+from agent_test.suite.runner.run import RunnerOptions, in_thread
 from agent_test.suite.runner.stability import stabilise
 from agent_test.suite.writing.files import write_suite
 from agent_test.suite.writing.manifest import (
@@ -26,8 +24,6 @@ from agent_test.suite.writing.manifest import (
 )
 from agent_test.suite.writing.project import SuiteProject, root_of
 
-_Results = list[ScenarioResult]
-
 
 @dataclass(frozen=True)
 class RepairVerifier:
@@ -37,7 +33,6 @@ class RepairVerifier:
     language: Language
     options: RunnerOptions
     runs: int = 3  # in a row, that a repaired test has to pass
-    in_thread: Callable[[Callable[[], _Results]], Awaitable[_Results]] = asyncio.to_thread
 
     @property
     def root(self) -> Path:
@@ -57,8 +52,15 @@ class RepairVerifier:
         return made == {each.id for each in _only(plan, made).scenarios}
 
     async def run(self, ids: Collection[str], runs: int) -> dict[str, ScenarioResult]:
-        gate = partial(stabilise, self.project.folder, self.language, self.options, only=ids)
-        done = await self.in_thread(partial(gate, runs=runs, quarantine=False))
+        done = await in_thread(
+            stabilise,
+            self.project.folder,
+            self.language,
+            self.options,
+            runs=runs,
+            quarantine=False,
+            only=ids,
+        )
         return {each.id: each for each in done}
 
     def texts(self) -> dict[str, str]:

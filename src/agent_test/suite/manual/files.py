@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from agent_test.config.files import write_json, write_text, writing
+from agent_test.config.files import make_folder, write_json, write_text, writing
 from agent_test.config.output_folder import make_ignored_folder
 from agent_test.model.record import CamelRecord
 from agent_test.model.recordings import Checkpoint, RecordedPage
@@ -82,8 +82,7 @@ class RecordingFolder:
 
     def save_use_case(self, case: UseCase) -> None:
         path = self.scenario_file(case.name)
-        with writing(path.parent):
-            path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         scenario = RecordedScenario(
             test_id=path.stem,
             name=case.name,
@@ -102,10 +101,9 @@ class RecordingFolder:
     def save_har(self, name: str | None, har: dict[str, Any]) -> None:
         """With no name, that of the whole session."""
         ignore = self.root / ".gitignore"
-        with writing(self.root):
-            self.root.mkdir(parents=True, exist_ok=True)
-            if not ignore.exists():
-                write_text(ignore, "*.har\n")
+        make_folder(self.root)
+        if not ignore.exists():
+            write_text(ignore, "*.har\n")
         write_json(self.root / f"{self._target}-{file_name(name or 'explore')}.har", har)
 
 

@@ -6,15 +6,15 @@ import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
 
-from agent_test.config.files import writing
+from agent_test.config.files import make_folder
 from agent_test.model.errors import Blocked
+from agent_test.suite.writing.project import playwright_release, python_requirements
 
 _INSTALL_SECONDS = 900
 _CLI = "node_modules/@playwright/test/cli.js"
@@ -26,15 +26,6 @@ class Runner:
 
     command: list[str]
     env: dict[str, str] = field(default_factory=dict)
-
-
-def playwright_release() -> str:
-    """The version of Playwright that locators are tried with, such as `1.66`."""
-    return ".".join(version("playwright").split(".")[:2])
-
-
-def python_requirements() -> list[str]:
-    return [f"playwright>={playwright_release()}", "pytest>=8", "pytest-playwright>=0.7"]
 
 
 def node_runner(root: Path, say: Callable[[str], None]) -> Runner:
@@ -94,8 +85,7 @@ def _cache() -> Path:
 def _install(
     home: Path, what: str, commands: Sequence[list[str]], fix: str, say: Callable[[str], None]
 ) -> None:
-    with writing(home):
-        home.mkdir(parents=True, exist_ok=True)
+    make_folder(home)
     with FileLock(home / ".lock"):
         if (home / ".installed").exists():
             return

@@ -1,5 +1,6 @@
 """Runs a generated suite once, under its real runner."""
 
+import asyncio
 import json
 import os
 import re
@@ -8,6 +9,9 @@ import tempfile
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+import psutil
 
 from agent_test.browser.launch.finder import ensure_browser
 from agent_test.codegen.dialects import Language
@@ -30,6 +34,9 @@ from agent_test.suite.writing.guard import require_guard
 from agent_test.suite.writing.manifest import Manifest, current_path, read_manifest, text_of
 from agent_test.suite.writing.project import root_of
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 _CANNOT_START = re.compile(r"Cannot start the suite: (.*)")
 _MAX_ERROR_CHARACTERS = 2000
 # These would let whatever started us steer the runner.
@@ -46,7 +53,7 @@ class RunnerOptions:
     network: Network = field(default_factory=Network)
     writes: bool = False
     headed: bool = False
-    masker: Masker | None = None
+    masker: Masker = field(default_factory=Masker)
     say: Callable[[str], None] = lambda _: None
 
 
@@ -64,15 +71,29 @@ def run_tests(
     if files == []:
         return []
     report = _run(root, language, options, files or [])
-    mask = (options.masker or Masker()).text
     results: dict[str, ScenarioResult] = {}
     for outcome in report.outcomes:
         result = _result(outcome, manifest, root, report)
-        result.error = mask(result.error)[:_MAX_ERROR_CHARACTERS]
+        result.error = options.masker.text(result.error)[:_MAX_ERROR_CHARACTERS]
         known = results.get(result.id)  # the user's config may run it in several browsers
         if (only is None or result.id in only) and not (known and known.status == "failed"):
             results[result.id] = result
     return list(results.values())
+
+
+async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """A thread cannot be cancelled, so an interruption kills the test runner that it waits for."""
+    ours = set(psutil.Process().children())
+    task = asyncio.ensure_future(asyncio.to_thread(work, *args, **kwargs))
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        while not task.done():
+            for runner in set(psutil.Process().children()) - ours:
+                kill_tree(runner.pid)
+            await asyncio.wait([task], timeout=0.2)
+        task.exception()
+        raise
 
 
 def _files_of(ids: Collection[str], manifest: Manifest, root: Path) -> list[str]:
@@ -98,10 +119,9 @@ def _run(root: Path, language: Language, options: RunnerOptions, files: list[str
         if path.is_file():
             is_python = language == "python"
             report = read_pytest_report(path) if is_python else read_playwright_report(path, root)
-    mask = (options.masker or Masker()).text
     explained = any(each.status == "failed" for each in report.outcomes) and code == 1
     if report.errors or not (code in (0, 5) or explained):  # 5: pytest found no test
-        printed = mask("\n".join(report.errors) or output)
+        printed = options.masker.text("\n".join(report.errors) or output)
         if reason := _CANNOT_START.search(printed):
             raise Blocked(f"The suite in {root} cannot start. {reason[1].strip(' !')}")
         raise BadInput(

@@ -11,7 +11,7 @@ from ruamel.yaml.comments import CommentedMap
 
 from agent_test.config.config import CONFIG_NAME
 from agent_test.config.edits import dumped, editing_yaml, save_edited, text_to_edit
-from agent_test.config.files import write_text, writing
+from agent_test.config.files import make_folder, write_text
 from agent_test.config.values import plain_key
 from agent_test.model.errors import BadInput
 from agent_test.suite.targets.legacy import ALIASES
@@ -41,7 +41,7 @@ def create_config(path: Path | None, start: Path) -> Path | None:
     if path.exists() if path else load_project(start).config.path:
         return None
     path = path or start / CONFIG_NAME
-    _make_folder(path.parent)
+    make_folder(path.parent)
     write_text(path, _FIRST_CONFIG)
     return path
 
@@ -56,7 +56,7 @@ def add_target(project: Project, name: str, changes: Changes, *, private: bool) 
     text = _changed("", {"name": name, **changes})
     if _check(text, project).name != name:
         raise BadInput("Nothing was saved: give the name once, and not with --set.")
-    _make_folder(path.parent)
+    make_folder(path.parent)
     if private and not (path.parent / ".gitignore").exists():
         write_text(path.parent / ".gitignore", "*\n")
     write_text(path, text)
@@ -127,8 +127,3 @@ def _include(config: Path, pattern: str) -> None:
         data["targets"] = [data["targets"]]
     data["targets"].append({"include": pattern})
     save_edited(config, dumped(yaml, data))
-
-
-def _make_folder(folder: Path) -> None:
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)

@@ -15,11 +15,10 @@ from agent_test.codegen.page_objects import PageObjects, render_page, words_of
 from agent_test.codegen.sign_in import python_sign_in, sign_in_statements, variables_needed
 from agent_test.codegen.sources import runtime_code
 from agent_test.codegen.suite_steps import relative_to
-from agent_test.config.files import write_text, writing
+from agent_test.config.files import make_folder, write_text
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.urls import address_in_tests, origin_of
 from agent_test.suite.records import PlannedScenario, Recording, SuitePlan
-from agent_test.suite.runner.install import playwright_release, python_requirements
 from agent_test.suite.writing.guard import RECORDED, render_recorded, template_facts
 from agent_test.suite.writing.manifest import (
     Manifest,
@@ -31,7 +30,12 @@ from agent_test.suite.writing.manifest import (
     text_of,
     users_code,
 )
-from agent_test.suite.writing.project import SuiteProject, root_of
+from agent_test.suite.writing.project import (
+    SuiteProject,
+    playwright_release,
+    python_requirements,
+    root_of,
+)
 from agent_test.suite.writing.specs import path_of_spec, render_spec
 
 _FILES = {
@@ -52,7 +56,7 @@ _FILES = {
         "support/sign_in.py",
     ),
 }
-_MAX_PATIENCE_MS = 10_000  # for one action or assertion
+_MAX_STEP_TIMEOUT_MS = 10_000  # for one action or assertion
 _ELECTRON = {"ts": "support/electron.ts", "python": "support/electron.py"}
 _WEB = {"ts": "support/network.ts", "python": "support/network.py"}
 
@@ -104,8 +108,7 @@ def write_suite(
         )
     files |= _project_files(project, dialect, root) | _recorded(plan, new)
 
-    with writing(root):
-        root.mkdir(parents=True, exist_ok=True)
+    make_folder(root)
     written = replace_files(root, old, new, files)
     written.left_out = left_out
     for name in (".gitignore", "conftest.py") if dialect.is_python else (".gitignore",):
@@ -237,7 +240,7 @@ def _project_files(project: SuiteProject, dialect: Dialect, root: Path) -> dict[
         "cwd": relative_to(root, sign_in.cwd or Path.cwd()),
         "executable": f"./{relative_to(root, executable)}" if is_near else executable.as_posix(),
         "app_cwd": relative_to(root, cwd),
-        "patience": min(project.timeout_ms, _MAX_PATIENCE_MS),
+        "patience": min(project.timeout_ms, _MAX_STEP_TIMEOUT_MS),
         "notices": [
             "page." + ".".join(dialect.chain(query_for(each).hops)) for each in project.notices
         ],

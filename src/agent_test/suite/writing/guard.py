@@ -45,12 +45,17 @@ def traffic_in(
 
     Unless `as_found`, a write that was stopped is no part of it: the app may have changed.
     """
-    exchanges = [each for seen in observations for each in seen.exchanges]
-    stops = (stop for seen in observations for stop in seen.stops if as_found or not stop.matters)
+    exchanges = [each for observation in observations for each in observation.exchanges]
+    stops = (
+        stop
+        for observation in observations
+        for stop in observation.stops
+        if as_found or not stop.matters
+    )
     stopped = (f"{e.request.method} {fold_ids(urlsplit(e.request.url).path)}" for e in stops)
     return RecordedTraffic(
         passed=passed_in(observations),
-        addresses=harmless_in(observations, _acts()),
+        addresses=harmless_in(observations, _action_addresses()),
         stopped=sorted(set(stopped)),
         hosts=sorted({host_of(each.url) for each in exchanges if each.own} - {host_of(origin)}),
     )
@@ -102,7 +107,7 @@ def render_recorded(tests: Iterable[str], recordings: Iterable[Recording]) -> st
             for (method, path), digests in sorted(shapes.items())
         ],
         **lists,
-        "acts": _acts(),
+        "acts": _action_addresses(),
     }
     return json.dumps(recorded, indent=2) + "\n"
 
@@ -122,7 +127,7 @@ def template_facts() -> dict[str, object]:
 
 
 @cache
-def _acts() -> str:
+def _action_addresses() -> str:
     """A suite outlives many changes of its app, so it also knows the English verbs that command.
 
     They count where they begin the last segment of a path, or the value of `action=` and the like.

@@ -1,6 +1,5 @@
 """Remembers which files of a suite are ours, so that none of the user's is replaced or removed."""
 
-import difflib
 import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -47,7 +46,6 @@ class WrittenFiles:
     changed: list[Path] = field(default_factory=list)
     kept: list[Path] = field(default_factory=list)  # the user's, where we had something else
     left_out: dict[str, str] = field(default_factory=dict)  # why, by the scenario's id
-    diff: str = ""
 
 
 def languages_in(folder: Path) -> list[Language]:
@@ -129,7 +127,6 @@ def replace_files(
         if before != text:
             _put(path, text)
             written.changed.append(path)
-            written.diff += diff_of(path.relative_to(root).as_posix(), before or "", text or "")
     write_json(root / MANIFEST, new.model_dump(mode="json"))
     return written
 
@@ -145,8 +142,3 @@ def _put(path: Path, text: str | None) -> None:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
-
-
-def diff_of(name: str, before: str, after: str) -> str:
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    return "".join(difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", n=1))

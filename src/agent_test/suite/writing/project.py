@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
@@ -42,3 +43,12 @@ class SuiteProject:
 def root_of(folder: Path, language: Language) -> Path:
     """The folder in which the language's runner is started."""
     return folder / "python" if language == "python" else folder
+
+
+def playwright_release() -> str:
+    """The version of Playwright that locators are tried with, such as `1.66`."""
+    return ".".join(version("playwright").split(".")[:2])
+
+
+def python_requirements() -> list[str]:
+    return [f"playwright>={playwright_release()}", "pytest>=8", "pytest-playwright>=0.7"]

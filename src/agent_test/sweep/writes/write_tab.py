@@ -11,7 +11,7 @@ from agent_test.checks.examine import examine
 from agent_test.checks.screens import new_error_alerts
 from agent_test.checks.symptom import Scene
 from agent_test.checks.writes import WriteFault
-from agent_test.engine.player import Player, StopRule, step_failed
+from agent_test.engine.player import Player, StopRule, step_failed, unless_died
 from agent_test.engine.site import Site
 from agent_test.model.findings import Expectation, Finding, finding_id
 from agent_test.model.observation import CONFIRMED, Observation
@@ -169,7 +169,7 @@ class WriteTab:
             if not step_failed(observation):
                 self.steps.append(observation.step)
 
-        player = Player(self.tab, check_session=self.site.check_session)
+        player = Player(self.tab, check_session=unless_died(self.site.check_session))
         return await player.play(steps, stop_at=stop_at, after=keep)
 
     async def _screenshot(self, suffix: str) -> str | None:
