@@ -99,7 +99,7 @@ def test_a_background_engine_that_is_killed_takes_its_browser_and_its_app_along(
     while not (command.folder / "asked").exists():
         assert command.here(), "the engine has ended by itself"
         time.sleep(0.1)
-    [engine] = [each for each in command.here() if "agent_test.cli" in " ".join(each.cmdline())]
+    [engine] = [each for each in command.here() if "agent_test.hosts.background" in each.cmdline()]
     assert len(engine.children(recursive=True)) > 4
     engine.kill()
     assert command.survivors() == []
