@@ -24,7 +24,6 @@ async def run_flow(
     *,
     scope: Scope | None = None,
     shard: Shard | None = None,
-    project: str | None = None,
     **flags: Any,
 ) -> RunSummary:
     if scope:
@@ -37,7 +36,7 @@ async def run_flow(
         }
     context = _take_context(config, emit, flags)
     options = RunOptions.of(url=url, out=out, shard=shard and str(shard), **flags)
-    return await run(options, context, project=project)
+    return await run(options, context)
 
 
 async def replay_flow(finding: str, out: Path, config: Config, emit: Listener = print, **flags):

@@ -9,6 +9,8 @@ import jinja2
 import typer
 
 from agent_test.cli.commands import build_app
+from agent_test.run.options import RunOptions
+from agent_test.command.options import spelling
 from agent_test.model.errors import INTERRUPTED, BadInput, Blocked
 
 PAGE = Path(__file__).parents[2] / "docs" / "cli.md"
@@ -63,6 +65,10 @@ def _usage(name: str, command: Any) -> str:
     return " ".join([*words, "COMMAND"] if name == "suite" else words)
 
 
+def _remembered() -> list[str]:
+    return [spelling(flag.name) for flag in RunOptions.flags() if flag.remembered]
+
+
 def sections() -> Iterator[dict[str, Any]]:
     """A flag that several commands share is described once, under the first of them."""
     first_with: dict[tuple[str, str], str] = {}
@@ -88,6 +94,7 @@ def sections() -> Iterator[dict[str, Any]]:
             "base": base,
             "rows": rows,
             "shared": shared,
+            "remembered": _remembered() if name == "run" else [],
         }
 
 

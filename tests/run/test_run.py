@@ -58,6 +58,14 @@ def test_a_further_phase_is_one_entry_and_is_resumed_like_the_others(out, monkey
     assert (out.run(FakeEngine()).ending, done) == ("done", [len(ALL)])
 
 
+def test_a_flag_given_to_a_finished_run_is_remembered(out):
+    out.run(FakeEngine(), yes=True)
+    out.run(FakeEngine(), rate=2.0)
+    assert out.said("Nothing is left to do")
+    out.run(engine := FakeEngine(), retest=("/",))
+    assert engine.opened[0].network.rate == 2
+
+
 def test_without_a_scope_or_a_terminal_nothing_is_opened_or_written(out):
     engine = FakeEngine()
     with pytest.raises(BadInput, match="--yes"):

@@ -29,7 +29,8 @@ from agent_test.routes.checkpoints import checkpoint_to_sweep
 from agent_test.routes.search import route_collector
 from agent_test.run import allow_rules, roles, scoping
 from agent_test.run.context import Run, open_run
-from agent_test.run.folder import known_url
+from agent_test.run.folder import earlier_state, known_url
+from agent_test.run.state.file import write_state
 from agent_test.run.login import signed_in_by_hand
 from agent_test.run.options import RunOptions
 from agent_test.run.questions import Questions
@@ -148,6 +149,7 @@ async def run(
 ) -> RunSummary:
     """Runs or resumes one output folder's run, and reports on it however it ends.
 
+    `project` is the name at the top of the reports, by default that of the current folder.
     Raises only BadInput, AnswerNeeded and internal errors.
     """
     with open_run(options, context, project or Path.cwd().name) as this:
@@ -219,6 +221,10 @@ def _finished_before(run: Run) -> RunSummary:
     )
     summary = summarize(run.store, "done")
     refresh_reports(run.store.folder, summary)
+    # Only a newly given flag is worth a write. The original agent-test's file is left as it is.
+    stored = earlier_state(run.store.folder)
+    if stored and stored.options != run.state.options and not stored.from_original:
+        write_state(run.store.folder.state, run.state)
     return summary
 
 
