@@ -13,7 +13,7 @@ from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.browser_test.options import BrowserTestOptions
 from agent_test.browser_test.plans import JUDGE, PLANNER
 from agent_test.browser_test.run import BrowserTestResult, run_browser_test
-from agent_test.command.agent_pool import HostAgents
+from agent_test.command.agent_sources import HostAgents
 from agent_test.command.base import Context
 from agent_test.config.config import Config
 from tests.site_kit import PATIENT

@@ -178,7 +178,7 @@ def test_a_key_is_used_by_run_alone_and_not_with_no_model(cli, monkeypatch):
 
     assert "none, so `run` only sweeps" in cli("doctor")[1]
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
-    monkeypatch.setattr("agent_test.command.agent_pool.check_key", refuse)
+    monkeypatch.setattr("agent_test.command.agent_sources.check_key", refuse)
     said = cli("doctor")[1]
     assert ("ANTHROPIC_API_KEY is set" in said, "made-up" in said) == (True, False)
     assert (cli("demo")[0], cli("run", URL, "--yes", "--no-model")[0]) == (0, 0)

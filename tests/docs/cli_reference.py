@@ -9,9 +9,9 @@ import jinja2
 import typer
 
 from agent_test.cli.commands import build_app
-from agent_test.run.options import RunOptions
 from agent_test.command.options import spelling
 from agent_test.model.errors import INTERRUPTED, BadInput, Blocked
+from agent_test.run.options import RunOptions
 
 PAGE = Path(__file__).parents[2] / "docs" / "cli.md"
 TEMPLATE = Path(__file__).with_suffix(".md.j2")

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from agent_test.browser.network.storage import Storage
 from agent_test.browser_test.folder import BrowserTestFolder
+from agent_test.browser_test.saving import save_cases
 from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.findings import finding_id
 from agent_test.model.steps import navigate
@@ -165,6 +166,21 @@ def test_a_browser_test_keeps_its_plan_its_verdicts_and_its_spent_write(restore)
     assert [each.method for each in test.results[1].writes[1].passed] == ["POST"]
     saved = [read_scenario(path) for path in sorted(run.glob("scenarios/*.yaml"))]
     assert [each.mode for each in saved] == ["read", "write"]
+
+
+@releases_with(".scratch/browser-test")
+@pytest.mark.parametrize(
+    ("reason", "files"),
+    [("write not confirmed", {"case-1", "case-2-until-write"}), ("no evidence", {"case-1"})],
+)
+def test_a_case_that_ended_before_its_write_is_still_told_from_a_failed_one(restore, reason, files):
+    out = restore()
+    [run] = (out / ".scratch/browser-test").iterdir()
+    stored = stored_in(run / "run.json")
+    stored["results"][1]["incomplete"] = reason
+    (run / "run.json").write_text(json.dumps(stored))
+    save_cases(BrowserTestFolder.find(out, run.name).load(), out / "saved")
+    assert {path.stem for path in (out / "saved").iterdir()} == files
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ import pytest
 from agent_test.agents import scheduler
 from agent_test.agents.browsing.record import RecordedStep, SessionRecord
 from agent_test.agents.jobs import JobFailed, JobPostponed
-from agent_test.command.agent_pool import HostAgents, parse_models
+from agent_test.command.agent_sources import HostAgents, parse_models
 from agent_test.command.base import Context
 from agent_test.config.config import Config, read_config
 from agent_test.config.private import GRANTS, read_private

@@ -8,6 +8,7 @@ from typing import Self
 
 from pydantic import ValidationError
 
+from agent_test.browser_test.legacy import upgraded
 from agent_test.browser_test.plans import Plan
 from agent_test.browser_test.results import BrowserTest
 from agent_test.config import private
@@ -51,7 +52,7 @@ class BrowserTestFolder(OutputFolder):
 
     def load(self) -> BrowserTest:
         try:
-            return BrowserTest.model_validate_json(self.state.read_bytes())
+            return upgraded(BrowserTest.model_validate_json(self.state.read_bytes()))
         except (OSError, ValidationError):
             raise BadInput(f"{self.state} is missing or damaged. Start a new run.") from None
 

@@ -15,7 +15,6 @@ from agent_test.browser_test.agents.progress import BrowserTestRun, CaseProgress
 from agent_test.browser_test.agents.screenshot_judge import ScreenshotJudgeJob, unsure_checks
 from agent_test.browser_test.agents.worker import CaseJob
 from agent_test.browser_test.agents.write_verb import WriteVerb
-from agent_test.browser_test.results import NOT_CONFIRMED
 from agent_test.engine.engine import Engine
 from agent_test.model.urls import origin_of
 from agent_test.policy.gate import WriteGate
@@ -45,7 +44,7 @@ class BrowserTestPhases:
         """The cases that need a worker. One that can check nothing without its write needs none."""
         for progress in self.run.cases():
             if not progress.result.finished and not progress.check_numbers:
-                progress.result.finished, progress.result.incomplete = True, NOT_CONFIRMED
+                progress.result.end_before_write()
         self.run.save()
         return [progress for progress in self.run.cases() if not progress.result.finished]
 

@@ -12,8 +12,6 @@ from agent_test.model.traffic import SentWrite
 Verdict = Literal["PASS", "FAIL", "UNSURE", "INCOMPLETE"]
 ErrorKind = Literal["5xx", "error-ui", "page-error", "js", "4xx", "blank", "slow"]
 
-NOT_CONFIRMED = "write not confirmed"
-
 
 class CheckResult(Record):
     """A check as it was made. With the steps before it, this is enough to make it again."""
@@ -49,7 +47,8 @@ class CaseResult(Record):
     """What the browser recorded of one case."""
 
     finished: bool = False
-    incomplete: str | None = "not finished"
+    incomplete: str | None = "not finished"  # why, for the report
+    ended_before_write: bool = False  # it did all that it could without the user's consent
     tool_uses: int = 0
     steps: list[Step] = Field(default_factory=list)
     held_back: list[int] = Field(default_factory=list)  # steps whose effect was stopped, from 1
@@ -65,6 +64,10 @@ class CaseResult(Record):
         if "FAIL" in verdicts:
             return "FAIL"
         return "INCOMPLETE" if self.incomplete else "UNSURE" if "UNSURE" in verdicts else "PASS"
+
+    def end_before_write(self) -> None:
+        self.finished = self.ended_before_write = True
+        self.incomplete = "write not confirmed"
 
     def incidental_writes(self, log: WriteLog) -> list[SentWrite]:
         """The requests that passed during a confirmed write, but that its control did not send."""

@@ -16,7 +16,7 @@ from agent_test.browser_test.phases import BrowserTestPhases
 from agent_test.browser_test.report import render_case_report
 from agent_test.browser_test.results import Verdict
 from agent_test.browser_test.saving import save_cases
-from agent_test.command.agent_pool import budget_usd, models_by_agent
+from agent_test.command.agent_sources import budget_usd, models_by_agent
 from agent_test.command.base import Context
 from agent_test.command.consent import Answer, AskToWrite, refusal_in
 from agent_test.command.settings import build_settings

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
 from agent_test.browser_test.plans import Case
-from agent_test.browser_test.results import NOT_CONFIRMED, BrowserTest, CaseResult
+from agent_test.browser_test.results import BrowserTest, CaseResult
 from agent_test.config.credentials import PASSWORD
 from agent_test.config.files import make_folder, write_text
 from agent_test.model.secrets.masking import MASK
@@ -18,8 +18,9 @@ def save_cases(test: BrowserTest, folder: Path) -> list[int]:
     saved = []
     cases = zip(test.plan.cases if test.plan else (), test.results, strict=True)
     for number, (case, result) in enumerate(cases, 1):
-        if result.finished and result.incomplete in (None, NOT_CONFIRMED) and result.checks:
-            suffix = "-until-write" if result.incomplete else ""
+        is_whole = result.finished and not result.incomplete
+        if (is_whole or result.ended_before_write) and result.checks:
+            suffix = "-until-write" if result.ended_before_write else ""
             path = folder / f"case-{number}{suffix}.yaml"
             if not path.exists():
                 make_folder(folder)
@@ -31,7 +32,7 @@ def save_cases(test: BrowserTest, folder: Path) -> list[int]:
 def _scenario(test: BrowserTest, name: str, case: Case, result: CaseResult) -> RecordedScenario:
     steps = list(_steps(result))
     notes = [f"Recorded by browser-test {test.run_id}, with the verdict {result.verdict}."]
-    if result.incomplete:
+    if result.ended_before_write:
         notes.append("It ends before the write, which was not confirmed.")
     if any(MASK in f"{step.target}{step.value}" for step in steps):
         notes.append(f"A secret in its steps is masked as {MASK}. Name a variable there.")

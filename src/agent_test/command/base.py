@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from agent_test.command.options import Options
+from agent_test.config.output_folder import ROLES
 
 if TYPE_CHECKING:  # slow to import, and a host's poll needs none of them
-    from agent_test.command.agent_pool import AgentSource
+    from agent_test.command.agent_sources import AgentSource
     from agent_test.command.prompt import Prompt
     from agent_test.config.config import Config
     from agent_test.model.events import Listener
@@ -52,7 +53,6 @@ class Command(ABC, Generic[OptionsT, AskT, ResultT]):
     def load_config(self, options: OptionsT) -> "Config":
         """This is the one place where a folder selects a role. A flow reads `config.role`."""
         from agent_test.config.config import load_config
-        from agent_test.config.settings import ROLES
 
         config = load_config(Path.cwd())
         if self.out_selects_role:
@@ -73,7 +73,7 @@ class TerminalCommand(Command[OptionsT, AskT, ResultT]):
 
     def terminal_agents(self, options: OptionsT) -> "AgentSource | None":
         from agent_test.agents.api_key import key_variable
-        from agent_test.command.agent_pool import SdkAgents
+        from agent_test.command.agent_sources import SdkAgents
 
         return SdkAgents() if key_variable() else None
 

@@ -36,7 +36,7 @@ def _without_secrets(url: str) -> str:
 
 
 def _models_by_agent(words: list[str]) -> dict[str, str]:
-    from agent_test.command.agent_pool import parse_models
+    from agent_test.command.agent_sources import parse_models
 
     return parse_models(words)
 

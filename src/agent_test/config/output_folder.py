@@ -20,6 +20,7 @@ from agent_test.model.errors import BadInput
 REPORTS = "monkey-test-reports"
 SCREENSHOTS = "monkey-test-screenshots"
 ARCHIVE = "monkey-test-archive"
+ROLES = "monkey-test-roles"  # it holds an output folder for each role
 
 _LOCK = ".lock"
 _GITIGNORE = ".gitignore"

@@ -18,8 +18,6 @@ from agent_test.policy.guardrails import GuardrailVerbs
 # The values of route parameters by name: under a pattern, or under "" for any route.
 Parameters = Mapping[str, Mapping[str, tuple[str, ...]]]
 
-ROLES = "monkey-test-roles"  # under --out: a folder for each role
-
 
 class Limits(Section):
     """Bounds on a run: the keys of `limits:` in the config."""

@@ -10,7 +10,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from agent_test.command.agent_pool import HostAgents
+from agent_test.command.agent_sources import HostAgents
 from agent_test.command.base import Context
 from agent_test.command.interrupts import run_cancellable
 from agent_test.command.questions import AnswerNeeded

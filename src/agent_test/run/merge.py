@@ -7,8 +7,7 @@ from agent_test.command.base import Context, TerminalCommand
 from agent_test.command.interrupts import blocking
 from agent_test.config.config import Config
 from agent_test.config.files import writing
-from agent_test.config.output_folder import SCREENSHOTS, OutputFolder
-from agent_test.config.settings import ROLES
+from agent_test.config.output_folder import ROLES, SCREENSHOTS, OutputFolder
 from agent_test.config.write_log import log_write, read_writes
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.events import Listener, Notice

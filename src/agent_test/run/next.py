@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 from agent_test.command.base import Context
 from agent_test.command.options import spelling
-from agent_test.config.output_folder import OutputFolder
-from agent_test.config.settings import ROLES
+from agent_test.config.output_folder import ROLES, OutputFolder
 from agent_test.hosts import calls
 from agent_test.hosts.calls import Reply
 from agent_test.hosts.host import HostedCommand, HostedRun, question_reply, run_flags

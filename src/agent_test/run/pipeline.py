@@ -14,7 +14,7 @@ from pathlib import Path
 
 from agent_test.agents.cost import Estimate
 from agent_test.agents.jobs import OUT_OF_TIME, LimitReached
-from agent_test.command.agent_pool import parse_models
+from agent_test.command.agent_sources import parse_models
 from agent_test.command.base import Context
 from agent_test.command.questions import AnswerNeeded
 from agent_test.config.output_folder import OutputFolder
@@ -30,11 +30,11 @@ from agent_test.routes.search import route_collector
 from agent_test.run import allow_rules, roles, scoping
 from agent_test.run.context import Run, open_run
 from agent_test.run.folder import earlier_state, known_url
-from agent_test.run.state.file import write_state
 from agent_test.run.login import signed_in_by_hand
 from agent_test.run.options import RunOptions
 from agent_test.run.questions import Questions
 from agent_test.run.reporting import close_run, mark_running, summarize
+from agent_test.run.state.file import write_state
 from agent_test.sweep.all_routes import sweep_routes
 from agent_test.sweep.route import has_postponed
 from agent_test.sweep.writes.all_writes import try_writes

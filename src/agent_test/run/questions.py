@@ -11,7 +11,7 @@ from agent_test.agents.cost import Estimate
 from agent_test.command.prompt import Prompt
 from agent_test.command.questions import AnswerNeeded, Choice, Question
 from agent_test.config.config import Config
-from agent_test.config.settings import ROLES
+from agent_test.config.output_folder import ROLES
 from agent_test.engine.start.locating import StartOffer
 from agent_test.model.errors import BadInput
 from agent_test.model.routes import Route

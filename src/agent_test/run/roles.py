@@ -6,8 +6,7 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from agent_test.config.config import CONFIG_NAME, Config, Role
-from agent_test.config.output_folder import OutputFolder
-from agent_test.config.settings import ROLES
+from agent_test.config.output_folder import ROLES, OutputFolder
 from agent_test.engine.identities import role_identity
 from agent_test.model.errors import BadInput
 from agent_test.model.scope import suggestion

@@ -54,7 +54,7 @@ class ScenarioCommand(
             if options.paths:
                 raise BadInput("--run goes on with an earlier call, so give no path.")
             return options
-        from agent_test.command.agent_pool import parse_models
+        from agent_test.command.agent_sources import parse_models
         from agent_test.engine.electron import first_window
         from agent_test.scenarios.run import load_scenarios
 

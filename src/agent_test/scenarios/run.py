@@ -10,7 +10,7 @@ from pathlib import Path
 from agent_test.agents.cost import CostMeter
 from agent_test.agents.jobs import LimitReached
 from agent_test.agents.scheduler import Scheduler
-from agent_test.command.agent_pool import budget_usd, models_by_agent
+from agent_test.command.agent_sources import budget_usd, models_by_agent
 from agent_test.command.base import Context
 from agent_test.command.consent import Answer, AskToWrite, refusal_in
 from agent_test.command.questions import AnswerNeeded

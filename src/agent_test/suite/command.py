@@ -24,7 +24,7 @@ from agent_test.suite.options import Subcommand, SuiteOptions, ValidateOptions
 from agent_test.suite.targets.project import Project, load_project
 
 if TYPE_CHECKING:
-    from agent_test.command.agent_pool import AgentSource
+    from agent_test.command.agent_sources import AgentSource
     from agent_test.command.prompt import Prompt
     from agent_test.suite.results import ApprovePlan, Proposal, TargetResult
 

@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 from functools import partial
 
-from agent_test.command.agent_pool import AgentSource, parse_models
+from agent_test.command.agent_sources import AgentSource, parse_models
 from agent_test.command.base import Context
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder

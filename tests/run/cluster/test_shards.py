@@ -12,7 +12,8 @@ from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene
 from agent_test.command.base import Context
 from agent_test.config.config import Config
-from agent_test.config.settings import ROLES, Limits
+from agent_test.config.output_folder import ROLES
+from agent_test.config.settings import Limits
 from agent_test.model.errors import BadInput
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import RoutePatterns

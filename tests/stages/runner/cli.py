@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent_test.command.agent_pool import parse_models
+from agent_test.command.agent_sources import parse_models
 from agent_test.model.errors import AgentTestError, BadInput
 from agent_test.model.scope import suggestion
 from agent_test.model.text import printable

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agent_test.agents.api_key import KEY, key_variable
 from agent_test.agents.cost import CostMeter
-from agent_test.command.agent_pool import SdkAgents
+from agent_test.command.agent_sources import SdkAgents
 from agent_test.model.errors import BadInput
 from tests.standin import DUMMY_KEY
 

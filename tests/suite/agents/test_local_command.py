@@ -10,7 +10,7 @@ import pytest
 
 from agent_test.agents.jobs import JobFailed
 from agent_test.agents.local.command import ModelCommand
-from agent_test.command.agent_pool import SdkAgents
+from agent_test.command.agent_sources import SdkAgents
 from agent_test.config.suite_settings import Llm
 from agent_test.model.errors import Blocked
 from agent_test.model.secrets.masking import Masker

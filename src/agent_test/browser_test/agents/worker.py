@@ -9,7 +9,7 @@ from agent_test.agents.jobs import Job, JobFailed, ResultRejected
 from agent_test.agents.rendering import prompt_lines
 from agent_test.browser_test.agents.progress import CaseProgress
 from agent_test.browser_test.plans import READER, WRITER, PlannedCheck
-from agent_test.browser_test.results import NOT_CONFIRMED, ErrorKind, PageError
+from agent_test.browser_test.results import ErrorKind, PageError
 from agent_test.model.text import quoted
 from agent_test.model.urls import address_of
 from agent_test.policy.gate import request_kind
@@ -110,7 +110,9 @@ class CaseJob:
         own.incomplete = (
             self._why_incomplete(result.get("obstacle")) if has_evidence else "no evidence"
         )
-        own.finished = own.incomplete in (None, NOT_CONFIRMED)
+        own.finished = own.incomplete is None
+        if own.finished and progress.case.writes and not progress.may_write:
+            own.end_before_write()
         progress.run.save()
         if not own.finished:
             self._ended_incomplete = True
@@ -147,9 +149,7 @@ class CaseJob:
             return reported or "no evidence"
         if progress.may_write and len(progress.result.writes) < len(progress.case.writes):
             return reported or "a write was not made"
-        if reported and all(made.verdict != "FAIL" for made in checks.values()):
-            return reported
-        return NOT_CONFIRMED if progress.case.writes and not progress.may_write else None
+        return reported if all(made.verdict != "FAIL" for made in checks.values()) else None
 
 
 def _script(progress: CaseProgress) -> list[str]:

@@ -11,7 +11,7 @@ from agent_test.agents.browsing.write_verbs import with_writes
 from agent_test.agents.cost import CostMeter, Estimate, Workload, estimate
 from agent_test.agents.jobs import OUT_OF_TIME, REVIEWER, TESTER, LimitReached
 from agent_test.agents.scheduler import Scheduler
-from agent_test.command.agent_pool import AgentSource, budget_usd, models_by_agent
+from agent_test.command.agent_sources import AgentSource, budget_usd, models_by_agent
 from agent_test.config.bundle import read_agent
 from agent_test.config.config import Config
 from agent_test.config.settings import Settings

@@ -16,7 +16,7 @@ from agent_test.agents.jobs import LimitReached
 from agent_test.agents.local.command import ModelCommand
 from agent_test.agents.local.dispatcher import LocalDispatcher
 from agent_test.agents.scheduler import Scheduler
-from agent_test.command.agent_pool import AgentSource, SdkAgents, models_by_agent
+from agent_test.command.agent_sources import AgentSource, SdkAgents, models_by_agent
 from agent_test.config.output_folder import make_ignored_folder
 from agent_test.engine.engine import Engine
 from agent_test.engine.network import header_variables
