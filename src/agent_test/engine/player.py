@@ -47,9 +47,10 @@ def write_stopped(observation: Observation) -> Obstacle | None:
     return Obstacle("write-stopped", f"{sent} was stopped as a write")
 
 
-def write_stopped_on_the_page(observation: Observation) -> Obstacle | None:
-    """As `write_stopped`, but a step that has led to another page has done its part."""
-    return None if observation.arrived else write_stopped(observation)
+def failed_or_write_stopped(observation: Observation) -> Obstacle | None:
+    """Both rules in one, but a stopped write does not count if the step led to another page."""
+    stopped = None if observation.died or observation.arrived else write_stopped(observation)
+    return stopped or step_failed(observation)
 
 
 def assertion_failed(observation: Observation) -> Obstacle | None:

@@ -9,7 +9,7 @@ from agent_test.browser.tab import Tab
 from agent_test.checks.controls import ESCAPE, closing_controls, may_be_trapped
 from agent_test.checks.flaws import flaw_of
 from agent_test.checks.symptom import Symptom
-from agent_test.engine.player import step_failed, write_stopped, write_stopped_on_the_page
+from agent_test.engine.player import failed_or_write_stopped, step_failed, write_stopped
 from agent_test.engine.site import Interrupted
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
@@ -68,9 +68,7 @@ class Walker:
     async def arrive(self, path: Steps, phase: str) -> tuple[Observation, bool] | Obstacle:
         """As `load`, for a page that is reached by steps, such as a checkpoint's."""
         await self._site.reset(self._tab)
-        trace = await self.navigator.follow(
-            path, picture=True, stop_at=(step_failed, write_stopped_on_the_page)
-        )
+        trace = await self.navigator.follow(path, picture=True, stop_at=[failed_or_write_stopped])
         observation = trace.observations[-1]
         if trace.obstacle:
             where = f"step {len(trace.steps)} of the way to it ({observation.step.describe()})"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from agent_test.browser.scripts import read_script
 from agent_test.browser.tab import Tab
 from agent_test.checks.symptom import Scene, Symptom
-from agent_test.engine.player import step_failed, write_stopped_on_the_page
+from agent_test.engine.player import failed_or_write_stopped
 from agent_test.engine.site import Interrupted, Site
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
@@ -68,7 +68,7 @@ async def _replay(
         return replay.symptom is not None
 
     trace = await navigator.follow(
-        steps, stop_at=(step_failed, write_stopped_on_the_page), after=shows_the_symptom
+        steps, stop_at=[failed_or_write_stopped], after=shows_the_symptom
     )
     if trace.obstacle:
         where = f"step {len(trace.steps)} ({trace.steps[-1].describe()})"

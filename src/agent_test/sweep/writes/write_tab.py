@@ -1,19 +1,20 @@
 """The tab in which one write is tried. Its gate opens only for the step that writes."""
 
+import contextlib
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field, replace
 
 from pydantic import JsonValue
 
 from agent_test.browser.tab import Tab
 from agent_test.checks.examine import examine
 from agent_test.checks.screens import new_error_alerts
-from agent_test.checks.symptom import Scene
+from agent_test.checks.symptom import Scene, Symptom
 from agent_test.checks.writes import WriteFault
-from agent_test.engine.player import Player, StopRule, step_failed, unless_died
+from agent_test.engine.player import Player, unless_died
 from agent_test.engine.site import Site
-from agent_test.model.findings import Expectation, Finding, finding_id
+from agent_test.model.findings import Expectation, Finding
 from agent_test.model.observation import CONFIRMED, Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.proof import Proof
@@ -22,7 +23,7 @@ from agent_test.model.trace import Trace
 from agent_test.model.traffic import SentWrite
 from agent_test.policy import lexicon, off_limits
 from agent_test.policy.gate import WriteGate, request_kind
-from agent_test.sweep.evidence import RouteScreenshots
+from agent_test.sweep.evidence import RouteScreenshots, finding_of
 from agent_test.sweep.replay.proof import signal_of
 from agent_test.sweep.writes.entries import mark_in
 
@@ -58,7 +59,7 @@ class WriteTab:
     log: Callable[[SentWrite], None]
     route: str
     label: str
-    route_screenshots: RouteScreenshots | None
+    screenshots: RouteScreenshots | None
     username: str
     steps: list[Step] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
@@ -67,7 +68,9 @@ class WriteTab:
     was_accepted: bool = False
     changed_nothing: bool = False
     screenshot: str | None = None
-    made: dict[str, Steps] = field(default_factory=dict)  # how each new record was, by its mark
+    made: dict[str, Steps] = field(
+        default_factory=dict
+    )  # the steps that made a record, by its mark
     used: str | None = None  # the mark of the record that was acted on
     used_up: Collection[str] = ()
 
@@ -81,21 +84,24 @@ class WriteTab:
 
     async def follow(self, steps: Iterable[Step]) -> Snapshot:
         """Raises WriteNotTried unless all of them can be performed."""
-        await self._play_all(steps)
+        await self._play(steps)
         return self.page
 
     async def enter(self, steps: Iterable[Step]) -> list[Step]:
         """Returns those that could be performed: one field's value may take another field away."""
-        trace = await self._play(steps, stop_at=())
-        return [each.step for each in trace.observations if not step_failed(each)]
+        performed = []
+        for step in steps:
+            with contextlib.suppress(WriteNotTried):
+                await self._play([step])
+                performed.append(step)
+        return performed
 
     async def write(self, step: Step) -> WriteResponse:
         """Performs the step with the gate open. Also confirms, once, if the app asks to."""
         before = len(self.sent)
         observation = await self._through_the_gate(step)
-        if not _changes_data(self.sent[before:], observation) and (
-            yes := _confirm_button(observation)
-        ):
+        yes = _confirm_button(observation)
+        if yes and not _changes_data(self.sent[before:], observation):
             if reason := off_limits.why_not_control(yes, observation.after):
                 raise WriteNotTried(reason)
             observation = await self._through_the_gate(Step(action="click", locator=yes.locator()))
@@ -107,76 +113,59 @@ class WriteTab:
         signals = [each for each in examine(scene) if each.kind in _SIGNALS and not each.lead]
         for symptom in signals if sent else ():
             proof = Proof(by="check", signal=signal_of(symptom, scene))
-            self._add_finding(
-                self.findings,
-                id=symptom.id,
-                kind=symptom.kind,
-                severity=symptom.severity,
-                title=symptom.title,
-                detail=symptom.detail,
-                expected=symptom.expected,
-                proof=proof,
-            )
+            self.findings.append(self._finding(symptom, proof))
         accepted = not (signals or observation.stopped) and _is_accepted(sent, observation)
         self.was_accepted |= accepted
         return WriteResponse(observation, bool(sent), accepted)
 
-    async def report(self, breach: WriteFault, rule: str, **given: JsonValue) -> None:
+    async def report(self, fault: WriteFault, rule: str, **given: JsonValue) -> None:
+        """Adds a finding, or a lead if the fault is not sure. Its test runs `rule` with `given`."""
         self.screenshot = await self._screenshot("-error")
         name = re.sub(r"\d+", "0", self.label)
-        self._add_finding(
-            self.findings if breach.sure else self.leads,
-            id=finding_id("failed-write", f"{self.route} {name} {breach.rule}"),
-            kind="failed-write",
-            severity="critical" if breach.rule == "other" else "major",
-            title=f'"{self.label}" {breach.title}',
-            detail=breach.detail,
-            expected=breach.expected,
-            expectation=Expectation(rule=rule, given=given),
-            proof=Proof(by="check"),
+        symptom = Symptom(
+            "failed-write",
+            "critical" if fault.rule == "other" else "major",
+            cause=f"{self.route} {name} {fault.rule}",
+            title=f'"{self.label}" {fault.title}',
+            detail=fault.detail,
+            expected=fault.expected,
+            url=self.page.url,
         )
+        finding = self._finding(symptom, Proof(by="check"), Expectation(rule=rule, given=given))
+        (self.findings if fault.sure else self.leads).append(finding)
 
-    def _add_finding(self, among: list[Finding], **fields: object) -> None:
-        shared = {
-            "route": self.route,
-            "routes": [self.route],
-            "url": self.page.url,
-            "steps": list(self.steps),
-            "screenshot": self.route_screenshots.path_of(self.screenshot)
-            if self.route_screenshots
-            else None,
-            "writes": True,
-        }
-        among.append(Finding.model_validate(shared | fields))
+    def _finding(self, symptom: Symptom, proof: Proof, test: Expectation | None = None) -> Finding:
+        symptom = replace(
+            symptom, url=self.page.url, expectation=test, culprit=None, former_cause=""
+        )
+        shot = self.screenshots.path_of(self.screenshot) if self.screenshots else None
+        finding = finding_of(symptom, self.route, self.steps, shot)
+        return finding.model_copy(update={"writes": True, "proof": proof})
 
     async def _through_the_gate(self, step: Step) -> Observation:
-        def note(passage: SentWrite) -> None:
-            self.log(passage)
-            self.sent.append(passage)
+        def note(write: SentWrite) -> None:
+            self.log(write)
+            self.sent.append(write)
 
         with self.gate.opened(note, written_on_load(self.tab)):
-            return (await self._play_all([step])).observations[0]
+            return (await self._play([step])).observations[0]
 
-    async def _play_all(self, steps: Iterable[Step]) -> Trace:
-        trace = await self._play(steps, stop_at=(step_failed,))
+    async def _play(self, steps: Iterable[Step]) -> Trace:
+        trace = await Player(self.tab, check_session=unless_died(self._after_step)).play(steps)
         if trace.obstacle:
             is_interrupted = trace.obstacle.code == "interrupted"
             raise WriteNotTried(trace.obstacle.message if is_interrupted else trace.failure)
         return trace
 
-    async def _play(self, steps: Iterable[Step], stop_at: Sequence[StopRule]) -> Trace:
-        async def keep(_: int, observation: Observation) -> None:
-            if not step_failed(observation):
-                self.steps.append(observation.step)
-
-        player = Player(self.tab, check_session=unless_died(self.site.check_session))
-        return await player.play(steps, stop_at=stop_at, after=keep)
+    async def _after_step(self, tab: Tab, observation: Observation) -> None:
+        self.steps.append(observation.step)
+        await self.site.check_session(tab, observation)
 
     async def _screenshot(self, suffix: str) -> str | None:
-        if self.route_screenshots is None:
+        if self.screenshots is None:
             return None
         label = self.site.masker.text(self.label)
-        return self.route_screenshots.save(_PHASE, label, await self.tab.picture(), suffix)
+        return self.screenshots.save(_PHASE, label, await self.tab.picture(), suffix)
 
 
 def written_on_load(tab: Tab) -> set[str]:
