@@ -25,7 +25,7 @@ from agent_test.sweep.control_groups import stable_name
 NO_MATCH = "zzqx"
 _MAX_SETUP_STEPS = 8
 _MAX_OF_A_KIND = {"link": 6, "fold": 1, "hover": 1}
-_ALIKE = 2  # scenarios for one kind of control, over all routes
+_MAX_OF_A_WIDGET = 2  # scenarios for similar controls, over all routes
 _OF_A_KIND_ON_A_ROUTE = {"search": 1, "no-match": 1, "sort": 1, "page": 1, "record": 1, "link": 2}
 _EDGE = ("no-match", "message", "dismiss")
 _TITLES = {
@@ -60,7 +60,7 @@ class ScenarioDraft:
     title: str
     setup: tuple[Step, ...]  # a page load, and the steps that lead to the control
     steps: tuple[Step, ...] = ()  # that use the control
-    widget: str = ""  # alike for like controls on any route
+    widget: str = ""  # the same for similar controls on any route
 
     @property
     def stage(self) -> StageId:
@@ -68,7 +68,7 @@ class ScenarioDraft:
 
 
 def page_name(route: str, base: str) -> str:
-    """ "Orders detail" for `/orders/:id`."""
+    """A name for the route: "Orders detail" for `/orders/:id`."""
     parts = [e for e in segments_of(f"{route}/".removeprefix(base)) if e.strip("#!")]
     named = [re.sub(r"\.\w+#?$", "", each) for each in parts if not is_parameter(each)][-2:]
     named += ["detail"] if parts and is_parameter(parts[-1]) else []
@@ -173,7 +173,7 @@ def ranked(drafts: Iterable[ScenarioDraft], home: str) -> list[ScenarioDraft]:
         left = [
             each
             for each in left
-            if each is not best and taken["widget", each.widget] < _ALIKE
+            if each is not best and taken["widget", each.widget] < _MAX_OF_A_WIDGET
             if taken["kind", each.kind] < _MAX_OF_A_KIND.get(each.kind, len(shortest))
             if taken[each.route, each.kind] < _OF_A_KIND_ON_A_ROUTE.get(each.kind, 3)
         ]

@@ -160,20 +160,20 @@ def assertions_for_page(page: Snapshot) -> list[Step]:
     return found
 
 
-def assertions_for_action(use: ControlAction) -> list[Step]:
+def assertions_for_action(action: ControlAction) -> list[Step]:
     """Assertions about what the action changed.
 
     What appeared comes before what went away, since a page that is loading lacks everything.
     """
-    outcome = [*_url_changed(use), *_appeared(use), *_disappeared(use)]
-    if use.stays_on_page and not (use.narrows or use.own_data or use.search):
-        outcome += _first_row(use)
-    states = list(_state_changed(use))
+    outcome = [*_url_changed(action), *_appeared(action), *_disappeared(action)]
+    if action.stays_on_page and not (action.narrows or action.own_data or action.search):
+        outcome += _first_row(action)
+    states = list(_state_changed(action))
     # The browser ticks a plain checkbox by itself, so that alone says nothing of the app.
-    if not outcome and (use.control.entry or not states):
-        outcome = _revealed(use)
+    if not outcome and (action.control.entry or not states):
+        outcome = _revealed(action)
         return [*states, *outcome] if outcome else []
-    return [*states, *(outcome or _revealed(use))]
+    return [*states, *(outcome or _revealed(action))]
 
 
 def address_pattern(url: str, pattern: str) -> str:
@@ -192,53 +192,53 @@ def address_pattern(url: str, pattern: str) -> str:
     return "/".join(parts) + (f"?{unquote(asked)}" if asked else "")
 
 
-def _url_changed(use: ControlAction) -> Iterator[Step]:
-    if not same_page(use.before.url, use.after.url):
-        address = address_pattern(use.after.url, use.pattern)
-        yield expect("url", address if use.stays_on_page else address.partition("?*")[0])
+def _url_changed(action: ControlAction) -> Iterator[Step]:
+    if not same_page(action.before.url, action.after.url):
+        address = address_pattern(action.after.url, action.pattern)
+        yield expect("url", address if action.stays_on_page else address.partition("?*")[0])
 
 
-def _appeared(use: ControlAction) -> Iterator[Step]:
-    before, after = use.before, use.after
-    for role, _, name in (each.partition(":") for each in use.opened[:1]):
+def _appeared(action: ControlAction) -> Iterator[Step]:
+    before, after = action.before, action.after
+    for role, _, name in (each.partition(":") for each in action.opened[:1]):
         yield expect("visible", locator=Locator(role=role))
         if is_stable_text(name):
             yield expect("text", name, Locator(role=role))
-    if not use.opened:
+    if not action.opened:
         new = (e for e in after.headings if e not in before.headings and is_stable_text(e))
         yield from map(_heading, list(new)[:2])
-    yield from (expect("text", each) for each in [*use.alerts[:1], *use.echoed_text[:1]])
-    if (field := use.search) and use.typed:
+    yield from (expect("text", each) for each in [*action.alerts[:1], *action.echoed_text[:1]])
+    if (field := action.search) and action.typed:
         if after.document != before.document:
-            yield expect("value", use.typed[0], field.locator())
-        if use.narrows and (rows := use.lists[1]) and use.typed[0] in str(rows.rows):
-            yield expect("text", use.typed[0], _locator_of(rows))
-    if (editor := use.editor) and editor.entry:
+            yield expect("value", action.typed[0], field.locator())
+        if action.narrows and (rows := action.lists[1]) and action.typed[0] in str(rows.rows):
+            yield expect("text", action.typed[0], _locator_of(rows))
+    if (editor := action.editor) and editor.entry:
         yield expect("value", editor.entry.value, editor.locator())
-    if use.own_data:
+    if action.own_data:
         known = {note.text for note in before.contents.notes}
         notes = (note.text for note in after.contents.notes if note.text not in known)
         yield from [expect("text", e) for e in notes if is_stable_text(e, numbers=True)][:1]
-    if use.narrows and not main_list(after):
+    if action.narrows and not main_list(after):
         lines = (e for e in after.contents.text.splitlines() if e not in before.contents.text)
         yield from [expect("text", e.strip()) for e in lines if is_stable_text(e)][:1]
 
 
-def _disappeared(use: ControlAction) -> Iterator[Step]:
-    for role, _, _ in (each.partition(":") for each in use.closed[:1]):
+def _disappeared(action: ControlAction) -> Iterator[Step]:
+    for role, _, _ in (each.partition(":") for each in action.closed[:1]):
         yield expect("hidden", locator=Locator(role=role))
-    if use.own_data and not use.editor:
-        gone = (e for e in use.entered if e in use.before.text and e not in use.after.text)
+    if action.own_data and not action.editor:
+        gone = (e for e in action.entered if e in action.before.text and e not in action.after.text)
         yield from [expect("no-text", each) for each in gone][:1]
-    elif use.narrows and not use.own_data and (listing := use.lists[0]):
-        shown = f"{use.after.contents.text} {use.after.contents.lists}".lower()
+    elif action.narrows and not action.own_data and (listing := action.lists[0]):
+        shown = f"{action.after.contents.text} {action.after.contents.lists}".lower()
         names = (name for row in listing.rows if (name := _name_of(row, listing)))
         yield from [expect("no-text", each) for each in names if each.lower() not in shown][:1]
 
 
-def _state_changed(use: ControlAction) -> Iterator[Step]:
-    control = use.control
-    now = locate(use.observations[-1].step, use.after) if use.stays_on_page else None
+def _state_changed(action: ControlAction) -> Iterator[Step]:
+    control = action.control
+    now = locate(action.observations[-1].step, action.after) if action.stays_on_page else None
     if (
         now
         and now.css == control.css
@@ -251,16 +251,18 @@ def _state_changed(use: ControlAction) -> Iterator[Step]:
             yield expect("state", pair[now.on], control.locator())
 
 
-def _revealed(use: ControlAction) -> list[Step]:
-    known = {each.name for each in use.before.controls}
-    new = (e for e in use.after.controls if e.name not in known and not (e.row and e.row.tabular))
+def _revealed(action: ControlAction) -> list[Step]:
+    known = {each.name for each in action.before.controls}
+    new = (
+        e for e in action.after.controls if e.name not in known and not (e.row and e.row.tabular)
+    )
     first = next((each for each in new if is_stable_text(each.name)), None)
     return [expect("visible", locator=first.locator())] if first else []
 
 
-def _first_row(use: ControlAction) -> list[Step]:
+def _first_row(action: ControlAction) -> list[Step]:
     """For a sort or a pager. It holds for as long as the data does."""
-    before, after = use.lists
+    before, after = action.lists
     if not (before and after and after.rows and after.row_css) or before.rows[0] == after.rows[0]:
         return []
     name = _name_of(after.rows[0], after)
@@ -269,7 +271,7 @@ def _first_row(use: ControlAction) -> list[Step]:
         after.tabular
         and after.headings
         and after.row_css.endswith("tr")
-        and _has_one_table(use.after)
+        and _has_one_table(action.after)
     ):
         first = Locator(role="row", nth=1)
     return [expect("text", name, first)] if name else []

@@ -24,34 +24,28 @@ def clear_report(folder: Path) -> None:
             path.unlink()
 
 
-def result_of(failing_test: FailingTest, masker: Masker) -> ScenarioResult:
-    if failing_test.repair:
-        return ScenarioResult(
-            id=failing_test.result.id, status="passed", repairs=failing_test.diffs
-        )
-    error = f"{masker.text(_verdict(failing_test))}\n{failing_test.result.error}"
-    return failing_test.result.model_copy(update={"error": error})
+def result_of(test: FailingTest, masker: Masker) -> ScenarioResult:
+    if test.repair:
+        return ScenarioResult(id=test.result.id, status="passed", repairs=test.diffs)
+    error = f"{masker.text(_verdict(test))}\n{test.result.error}"
+    return test.result.model_copy(update={"error": error})
 
 
-def write_report(
-    context: SuiteContext, masker: Masker, failing_tests: Sequence[FailingTest]
-) -> None:
+def write_report(context: SuiteContext, masker: Masker, tests: Sequence[FailingTest]) -> None:
     folder = context.folder / FOLDER
     make_ignored_folder(folder)
     groups: dict[str, list[str]] = {"Bugs": [], "Not healed": [], "Healed": []}
-    for failing_test in failing_tests:
-        name = failing_test.scenario.id
-        if failing_test.repair:
-            line = f"Healed {name}. {' '.join(failing_test.repair.changes)}"
-            groups["Healed"].append(_healed(failing_test))
+    for test in tests:
+        name = test.scenario.id
+        if test.repair:
+            line = f"Healed {name}. {' '.join(test.repair.changes)}"
+            groups["Healed"].append(_healed(test))
         else:
-            line = f"{name} stays red. {_verdict(failing_test)}"
-            groups["Bugs" if _is_bug(failing_test) else "Not healed"].append(
-                _not_healed(failing_test)
-            )
-            if failing_test.picture:
+            line = f"{name} stays red. {_verdict(test)}"
+            groups["Bugs" if _is_bug(test) else "Not healed"].append(_not_healed(test))
+            if test.picture:
                 with writing(picture := folder / f"{name}.png"):
-                    picture.write_bytes(failing_test.picture)
+                    picture.write_bytes(test.picture)
         context.say(masker.text(line))
     sections = (section(f"## {title}", *blocks) for title, blocks in groups.items())
     text = document(f"# Healing: {markdown(context.target.name)}", *sections)
@@ -59,41 +53,37 @@ def write_report(
     context.say(f"Repairs and bugs: {folder / REPORT}")
 
 
-def _is_bug(failing_test: FailingTest) -> bool:
-    return failing_test.not_healed is not None and failing_test.not_healed.bug
+def _is_bug(test: FailingTest) -> bool:
+    return test.not_healed is not None and test.not_healed.bug
 
 
-def _verdict(failing_test: FailingTest) -> str:
-    not_healed = failing_test.not_healed
+def _verdict(test: FailingTest) -> str:
+    not_healed = test.not_healed
     step = not_healed.step if not_healed else None
-    where = (
-        ""
-        if step is None
-        else f" at step {step + 1}, {failing_test.recording.steps[step].describe()}"
-    )
-    return f"{'Bug' if _is_bug(failing_test) else 'Not healed'}{where}: {not_healed}"
+    where = "" if step is None else f" at step {step + 1}, {test.recording.steps[step].describe()}"
+    return f"{'Bug' if _is_bug(test) else 'Not healed'}{where}: {not_healed}"
 
 
-def _title(failing_test: FailingTest) -> str:
-    return f"### {markdown(failing_test.scenario.title)} ({markdown(failing_test.scenario.id)})"
+def _title(test: FailingTest) -> str:
+    return f"### {markdown(test.scenario.title)} ({markdown(test.scenario.id)})"
 
 
-def _healed(failing_test: FailingTest) -> str:
-    assert failing_test.repair is not None
-    diff = _fenced("".join(failing_test.diffs), "diff")
-    return section(_title(failing_test), bullets(failing_test.repair.changes), diff)
+def _healed(test: FailingTest) -> str:
+    assert test.repair is not None
+    diff = _fenced("".join(test.diffs), "diff")
+    return section(_title(test), bullets(test.repair.changes), diff)
 
 
-def _not_healed(failing_test: FailingTest) -> str:
-    last = failing_test.not_healed.step if failing_test.not_healed else None
-    steps = failing_test.recording.steps[: None if last is None else last + 1]
+def _not_healed(test: FailingTest) -> str:
+    last = test.not_healed.step if test.not_healed else None
+    steps = test.recording.steps[: None if last is None else last + 1]
     return section(
-        _title(failing_test),
-        markdown(_verdict(failing_test)),
+        _title(test),
+        markdown(_verdict(test)),
         "\n".join(f"{at}. {markdown(step.describe())}" for at, step in enumerate(steps, 1)),
-        section("Tried, and not kept:", bullets(dict.fromkeys(failing_test.tried))),
-        section("The runner said:", _fenced(failing_test.result.error, "text")),
-        f"![The page at that step]({failing_test.scenario.id}.png)" if failing_test.picture else "",
+        section("Tried, and not kept:", bullets(dict.fromkeys(test.tried))),
+        section("The runner said:", _fenced(test.result.error, "text")),
+        f"![The page at that step]({test.scenario.id}.png)" if test.picture else "",
     )
 
 

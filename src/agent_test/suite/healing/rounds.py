@@ -104,13 +104,13 @@ class _HealingRounds:
             now = self.verifier.texts()
             healed = [each for each in self.failing_tests if each.repair]
             # The user's own tests may use the page objects too.
-            users = [name for name in self.results if "::" in name]
-            ids = [*(each.scenario.id for each in healed), *users]
+            user_tests = [name for name in self.results if "::" in name]
+            ids = [*(each.scenario.id for each in healed), *user_tests]
             ran = await self.verifier.run(ids, runs)
             for failing_test in healed:
                 self._judge(failing_test, ran.get(failing_test.scenario.id), before, now)
             if all(each.repair for each in healed):
-                self.results |= {name: ran[name] for name in users if name in ran}
+                self.results |= {name: ran[name] for name in user_tests if name in ran}
                 return
             to_verify, runs = [each for each in healed if each.repair], 1
         self.verifier.write(with_repairs(self.plan, self.failing_tests))

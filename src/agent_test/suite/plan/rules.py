@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
 from agent_test.config.files import now
+from agent_test.model.steps import Step
 from agent_test.model.text import counted
 from agent_test.policy.guardrails import GuardrailVerbs
 from agent_test.suite.explore.perception import Perception
@@ -120,10 +121,16 @@ def barred_verb_in(scenario: PlannedScenario, guardrail_verbs: GuardrailVerbs) -
     if steps is None:
         return guardrail_verbs.verb_in([scenario.title, *scenario.steps], prose=True)
     used = (step for step in steps if step.action in ("click", "dblclick", "select", "press"))
-    return guardrail_verbs.verb_in(
-        step.value or "" if step.action == "select" else step.target.partition(" in row ")[0]
-        for step in used
-    )
+    return guardrail_verbs.verb_in(map(_label, used))
+
+
+def _label(step: Step) -> str:
+    """What the step's control says. The text of its row is data, and is left out."""
+    if step.action == "select":
+        return step.value or ""
+    if step.locator and step.locator.row:
+        return step.locator.model_copy(update=dict.fromkeys(("row", "dialog", "frame"))).describe()
+    return step.target
 
 
 def blocked_by_guardrails(

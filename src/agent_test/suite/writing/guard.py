@@ -39,18 +39,18 @@ _SIGNS_IN = (
 
 
 def traffic_in(
-    observations: Sequence[Observation], origin: str, *, as_found: bool = True
+    observations: Sequence[Observation], origin: str, *, keep_stopped: bool = True
 ) -> RecordedTraffic:
     """What these steps sent.
 
-    Unless `as_found`, a write that was stopped is no part of it: the app may have changed.
+    Without `keep_stopped`, a write that was stopped is no part of it: the app may have changed.
     """
     exchanges = [each for observation in observations for each in observation.exchanges]
     stops = (
         stop
         for observation in observations
         for stop in observation.stops
-        if as_found or not stop.matters
+        if keep_stopped or not stop.matters
     )
     stopped = (f"{e.request.method} {fold_ids(urlsplit(e.request.url).path)}" for e in stops)
     return RecordedTraffic(
@@ -70,7 +70,7 @@ async def record_missing_traffic(engine: Engine, plan: SuitePlan, ids: Collectio
         async with engine.tab() as tab:
             trace = await Player(tab, origin=engine.site.origin).play(actions)
         recording.sent = engine.masker.record(
-            traffic_in(trace.observations, engine.url, as_found=False)
+            traffic_in(trace.observations, engine.url, keep_stopped=False)
         )
     return bool(due)
 
@@ -128,9 +128,9 @@ def template_facts() -> dict[str, object]:
 
 @cache
 def _action_addresses() -> str:
-    """A suite outlives many changes of its app, so it also knows the English verbs that command.
+    """A pattern for addresses that act when fetched. It adds English verbs, as apps change.
 
-    They count where they begin the last segment of a path, or the value of `action=` and the like.
+    Those count where they begin the last segment of a path, or the value of `action=` and the like.
     """
     verbs = (
         word

@@ -41,18 +41,18 @@ def render_spec(
 ) -> RenderedSpec:
     writer = StepWriter(dialect, page_objects, root)
     body: list[str] = []
-    done, was_assertion = [], False
+    statements, was_assertion = [], False
     for step, route in zip(recording.steps, routes_of(recording), strict=True):
         lines = writer.statements(step, route)
         body += [""] * (was_assertion and not step.assertion) + lines
-        done.append(lines[-1])
+        statements.append(lines[-1])
         was_assertion = bool(step.assertion)
     notes = [scenario.description] if scenario.description else []
     notes += [f"Traces to {each.kind.replace('_', ' ')}: {each.ref}" for each in scenario.traces_to]
     tags = [scenario.stage, scenario.priority, *["writes"] * recording.writes]
     write = _python if dialect.is_python else _typescript
     text = "\n".join(write(scenario, dialect, writer, notes, tags, body)) + "\n"
-    return RenderedSpec(text, done, writer.members)
+    return RenderedSpec(text, statements, writer.members)
 
 
 def _words(scenario: PlannedScenario) -> list[str]:
@@ -63,16 +63,16 @@ def _words(scenario: PlannedScenario) -> list[str]:
 def _typescript(
     scenario: PlannedScenario,
     ts: Dialect,
-    used: StepWriter,
+    writer: StepWriter,
     notes: list[str],
     tags: list[str],
     body: list[str],
 ) -> Iterator[str]:
-    pages = list(used.pages.values())
+    pages = list(writer.pages.values())
     for page in sorted(pages, key=lambda each: each.stem):
         yield f'import {{ {page.class_name()} }} from "../pages/{page.module(ts)}";'
-    if used.helpers:
-        yield f'import {{ {", ".join(sorted(used.helpers))} }} from "../support/app";'
+    if writer.helpers:
+        yield f'import {{ {", ".join(sorted(writer.helpers))} }} from "../support/app";'
     expects = any(line.startswith("await expect(") for line in body)
     yield f'import {{ {"expect, " * expects}test }} from "../support/fixtures";'
     yield ""
@@ -89,19 +89,19 @@ def _typescript(
 def _python(
     scenario: PlannedScenario,
     py: Dialect,
-    used: StepWriter,
+    writer: StepWriter,
     notes: list[str],
     tags: list[str],
     body: list[str],
 ) -> Iterator[str]:
-    pages = list(used.pages.values())
+    pages = list(writer.pages.values())
     yield "import pytest"
     expects = any(line.startswith("expect(") for line in body)
     yield from (f"from playwright.sync_api import Page{', expect' * expects}", "")
     for page in sorted(pages, key=lambda each: each.stem):
         yield f"from pages.{page.module(py)} import {page.class_name()}"
-    if used.helpers:
-        yield f"from support.app import {', '.join(sorted(used.helpers))}"
+    if writer.helpers:
+        yield f"from support.app import {', '.join(sorted(writer.helpers))}"
     yield from ("", "", *map(py.comment, notes))
     yield from (f"@pytest.mark.{tag}" for tag in tags)
     yield f"def test_{'_'.join(_words(scenario))}(page: Page) -> None:"
