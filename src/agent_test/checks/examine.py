@@ -57,8 +57,8 @@ def examine(scene: Scene, more: Sequence[Check] = ()) -> list[Symptom]:
 def _first_stop(scene: Scene) -> float:
     """When the firewall first stopped a request that the page needed; infinity if it did not."""
     seen = scene.seen
-    starved = seen.arrived and screens.lacks_stopped_data(seen)
-    stops = [stop for stop in seen.stops if stop.matters and (starved or not stop.ambient)]
+    lacks_data = seen.arrived and screens.lacks_stopped_data(seen)
+    stops = [stop for stop in seen.stops if stop.matters and (lacks_data or not stop.ambient)]
     return min((stop.at for stop in stops), default=math.inf)
 
 

@@ -131,7 +131,7 @@ class Engine:
                 self.site.sweep.confirmed.clear()  # the proofs of the unfinished routes are gone
             return await work()
 
-        with first_error(self.masker):
+        with raising_first_error(self.masker):
             return await retry_on_browser_death(self._browser.lost, attempt, self.site.emit)
 
     async def check(self) -> None:
@@ -141,7 +141,7 @@ class Engine:
 
     def refuse_outage_page(self, page: str) -> None:
         """Raises Outage if the start page still has the fingerprint that cut a run short."""
-        with first_error(self.masker):
+        with raising_first_error(self.masker):
             self._outages.refuse(page)
 
     def owns(self, url: str) -> bool:
@@ -228,7 +228,7 @@ async def _enter_app(
 ) -> Engine:
     """Signs in as `settings.identity`, and loads the start page."""
     user = UserSession(settings, launcher, browser, masker, emit, fetch_sign_in)
-    with first_error(masker):
+    with raising_first_error(masker):
         home = await retry_on_browser_death(launcher.lost, user.start, emit)
     base = base_path(user.url, home.after)
     outages = OutageWatch(user, browser, home.after, emit)
@@ -262,7 +262,7 @@ async def _enter_app(
 
 
 @contextlib.contextmanager
-def first_error(masker: Masker) -> Iterator[None]:
+def raising_first_error(masker: Masker) -> Iterator[None]:
     """Of the errors of parallel workers, raises the first, masked if it is for the user."""
     try:
         yield

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from agent_test.browser.tab import Tab
-from agent_test.engine.engine import Engine, first_error
+from agent_test.engine.engine import Engine, raising_first_error
 from agent_test.engine.site import Site
 from agent_test.model.events import Notice
 from agent_test.model.patterns import route_path
@@ -45,7 +45,7 @@ async def discover_checkpoints(engine: Engine, checkpoints: Sequence[Checkpoint]
     """The checkpoints' routes, which have `ways`, among those that links lead to."""
     site, tab = engine.site, (await worker_tabs(engine))[0]
     route_index, links = RouteIndex(site), [FoundLink(engine.url), *links_on(engine.home.after)]
-    with first_error(site.masker):
+    with raising_first_error(site.masker):
         for path in dict.fromkeys(route_path(each.snapshot.url) for each in checkpoints):
             if page := await load_page(site, tab, site.origin + path):
                 links += links_on(page)

@@ -48,10 +48,10 @@ class Inspector:
         return observation
 
     async def _inspect(self, observation: Observation) -> None:
-        build = _layout_key(observation.after)
-        await inspect(self._tab, observation, layout=build not in self._measured)
+        key = _layout_key(observation.after)
+        await inspect(self._tab, observation, layout=key not in self._measured)
         if not observation.stopped:
-            self._measured.add(build)
+            self._measured.add(key)
 
     async def _click_again(self, observation: Observation) -> Observation:
         """The first click may have come before the page's script was ready, or may act late."""

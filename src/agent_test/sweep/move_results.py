@@ -24,7 +24,7 @@ from agent_test.sweep.gestures import advances, leads_a_wizard, stage_of, undoin
 from agent_test.sweep.links import is_harmless, link_from
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import Navigator, PageState
-from agent_test.sweep.pairs import Single
+from agent_test.sweep.pairs import HalfPair
 from agent_test.sweep.walk import Walk
 
 _BREAKS_THE_PAGE = ("js-error", "error-screen", "blank-page", "hang", "redirect-loop")
@@ -144,7 +144,7 @@ class MoveResults:
         ):
             node.way = [*move.state.path, *move.steps]
         walk, on_control_used = self._walk, self._site.sweep.on_control_used
-        walk.survey.note(move, observation, is_sound=self.is_walkable(observation, symptoms))
+        walk.survey.note(move, observation, is_walkable=self.is_walkable(observation, symptoms))
         if control and on_control_used and walk.screenshots and not walk.last_phase:
             path = move.state.path
             on_control_used(
@@ -212,8 +212,8 @@ class MoveResults:
                 move.node.type = "wizard_step"
         added = query_of(page.url) - query_of(old.page.url)
         if added and faultless and walk.home and same_page(old.page.url, walk.home.url):
-            single = Single(added, (*old.path[len(walk.home_path) :], *move.steps), state, move)
-            for pair in walk.pairing.add(single):
+            half = HalfPair(added, (*old.path[len(walk.home_path) :], *move.steps), state, move)
+            for pair in walk.pairing.add(half):
                 walk.move_queue.push(pair)
         self._list(state, move if control else None)
 

@@ -15,11 +15,11 @@ from agent_test.model.steps import Steps
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import PageState
 
-_MAX_SINGLES = 24
+_MAX_HALVES = 24
 
 
 @dataclass(frozen=True)
-class Single:
+class HalfPair:
     """A control that added parameters to the address with no ill effect: one half of a pair."""
 
     added: frozenset[tuple[str, str]]
@@ -43,14 +43,14 @@ class Pairing:
     def __init__(self, budget: int) -> None:
         self.is_cut = False  # the budget left two parameters unpaired
         self._budget = budget
-        self._singles: list[Single] = []
+        self._halves: list[HalfPair] = []
         self._paired: set[Hashable] = set()
         self._spent: Counter[bool] = Counter()
         self._tried: set[frozenset[tuple[str, str]]] = set()
 
-    def add(self, single: Single) -> Iterator[Move]:
-        for other in self._singles:
-            for first, second in ((other, single), (single, other)):
+    def add(self, half: HalfPair) -> Iterator[Move]:
+        for other in self._halves:
+            for first, second in ((other, half), (half, other)):
                 related = bool(first.words & second.words)
                 key = (related, frozenset((first.names, second.names)))
                 if key in self._paired:
@@ -62,13 +62,13 @@ class Pairing:
                     self._tried.add(first.added | second.added)
                     self._spent[related] += 1
                     yield _move(first, second, Tier.PROMISING if related else Tier.FAMILIAR)
-        self._singles.append(single)
+        self._halves.append(half)
 
     def further(self) -> Iterator[Move]:
         """Spends what is left of both budgets on other values, the least tried first."""
         left = {
             first.added | second.added: (first, second)
-            for pair in combinations(self._singles[:_MAX_SINGLES], 2)
+            for pair in combinations(self._halves[:_MAX_HALVES], 2)
             for first, second in (pair[::-1], pair)
             if not first.names & second.names
         }
@@ -85,11 +85,11 @@ class Pairing:
                 yield _move(first, second, Tier.EXTRA)
 
 
-def _go_together(first: Single, second: Single) -> bool:
+def _go_together(first: HalfPair, second: HalfPair) -> bool:
     return not first.names & second.names and bool(locate(second.steps[0], first.result.page))
 
 
-def _move(first: Single, second: Single, tier: Tier) -> Move:
+def _move(first: HalfPair, second: HalfPair, tier: Tier) -> Move:
     node = ActionNode(
         label=second.move.node.label,
         type="filter_pair",

@@ -1,4 +1,4 @@
-"""What a control has to do with the move that brought it to light."""
+"""How a control relates to the move that revealed it, such as the click that opened its menu."""
 
 from collections.abc import Hashable
 from dataclasses import replace

@@ -28,7 +28,7 @@ from agent_test.sweep.trial_runner import try_widgets
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import NO_WAY_BACK, Walker
 
-_SURE_EXAMPLES = 4  # loaded however short the time
+_SURE_EXAMPLES = 4  # these are loaded even if the time is short
 _EXAMPLES_SHARE = 0.4  # of the route's time
 _LAST_PHASE_SECONDS = 10  # for each control
 
@@ -39,7 +39,7 @@ class Swept:
 
     result: RouteResult
     links: list[FoundLink]
-    ways: dict[str, Steps] = field(default_factory=dict)  # from a checkpoint, to what it met
+    ways: dict[str, Steps] = field(default_factory=dict)  # steps from a checkpoint, by URL
 
 
 async def sweep_route(route: Route, walk: Walk, tab: Tab, seconds: float) -> Swept:

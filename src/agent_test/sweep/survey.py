@@ -47,8 +47,8 @@ class Survey:
             ),
         )
 
-    def note(self, move: Move, observation: Observation, *, is_sound: bool) -> None:
-        """`observation` is of the move's last step. `is_sound`: it left a page of the app."""
+    def note(self, move: Move, observation: Observation, *, is_walkable: bool) -> None:
+        """`observation` is of the move's last step. `is_walkable`: it led to a working page."""
         control, reach, root = move.control, self._reach, move
         while root.opener:
             root = root.opener
@@ -62,7 +62,7 @@ class Survey:
             reach.is_barred |= goes_on and region != "footer"
         elif route_path(page.url) != route_path(self._home.url):
             pages = {"footer": reach.footer, "menu": reach.menu}.get(region, reach.linked)
-            if is_sound and len(pages) < _MAX_KEPT and fingerprint(page) not in pages:
+            if is_walkable and len(pages) < _MAX_KEPT and fingerprint(page) not in pages:
                 pages.append(fingerprint(page))
         elif region != "footer" and _had_an_effect(move, control, observation):
             # The items of a menu are one choice, as the options of a select are.

@@ -31,7 +31,7 @@ from agent_test.sweep.similar_controls import RandomLabels, SimilarControls
 
 _ROW_KINDS = 8  # of one control, in one list
 _OPTIONS = 10
-_INERT_OPTIONS = 2  # once these have set off nothing, the others are taken to be like them
+_INERT_OPTIONS = 2  # once this many of a select have had no effect, the others are skipped
 _FAMILIAR = 2  # routes on which a like control has been tried
 _BULK_ACTIONS = 8
 _SECOND_CHANCES = 5
@@ -69,7 +69,7 @@ class _FoundControl:
 
 
 class ActionTree:
-    """Decides which of the controls that come to light get a move, and which count as the same."""
+    """Decides which of the controls that a walk meets get a move, and which count as the same."""
 
     def __init__(self, site: Site, route: str, move_queue: MoveQueue, *, last_phase: bool) -> None:
         self.nodes: list[ActionNode] = []
@@ -82,9 +82,10 @@ class ActionTree:
         self._move_queue = move_queue
         self._last_phase = last_phase
         self._families: dict[Hashable, _Family] = {}
-        self._stalled: dict[Hashable, set[Hashable]] = {}  # and the choices since tried with it
+        # Each "Next" that did not advance, and the choices that it has since been tried after.
+        self._stalled: dict[Hashable, set[Hashable]] = {}
         self._random_labels = RandomLabels()
-        self._widgets: dict[Hashable, str] = {}  # and the panel where each was first met
+        self._widgets: dict[Hashable, str] = {}  # the panel where each was first met
         self._inert: Counter[Hashable] = Counter()
         self._stopped: dict[Hashable, ActionNode] = {}
         self._used_at: dict[str, list[ActionNode]] = {}  # by the selector of their place

@@ -53,7 +53,7 @@ def widgets_keep_their_contracts(scene: Scene) -> Iterator[Symptom]:
 
 def _is_fit_to_judge(seen: Observation) -> bool:
     """A page that is unfinished, or that an error has hit, promises nothing."""
-    if seen.died or seen.missed or seen.refused or seen.load_request_stopped:
+    if seen.died or seen.obstacle or seen.load_request_stopped:
         return False
     if seen.after.busy and (seen.arrived or not seen.before.busy):
         return False

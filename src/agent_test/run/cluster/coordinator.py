@@ -5,7 +5,7 @@ import time
 from collections import Counter
 
 from agent_test.engine.browser_restart import stop
-from agent_test.engine.engine import Engine, first_error
+from agent_test.engine.engine import Engine, raising_first_error
 from agent_test.model.errors import Blocked
 from agent_test.model.events import Notice
 from agent_test.routes.search import route_collector
@@ -32,7 +32,7 @@ async def sweep_on_cluster(client: DaskClient, engine: Engine, run_store: RunSto
 
     The controls that can end the sign-in are left for last, and are tried on this machine.
     """
-    with first_error(engine.masker):
+    with raising_first_error(engine.masker):
         await _Coordinator(client, engine, run_store).sweep()
     return await sweep_routes(engine, run_store, route_collector)
 

@@ -1,4 +1,4 @@
-"""Knows a page again after its code has changed."""
+"""Recognises a page after its code has changed, by its headline, words and controls."""
 
 import re
 
@@ -30,7 +30,7 @@ def has_lost(page: Snapshot, landmarks: Landmarks) -> bool:
 
 
 def _own_names(page: Snapshot) -> list[str]:
-    """Less its navigation and its links, which a wall may keep."""
+    """The names of its controls, without navigation and links: an outage page may keep those."""
     own = (each for each in page.controls if not (each.shared or each.href))
     return list(dict.fromkeys(each.name for each in own if each.name))
 

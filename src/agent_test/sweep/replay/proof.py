@@ -52,7 +52,7 @@ def proof_of(replay: Replay, by: Literal["check", "text", "steps"] = "check") ->
 
 
 def _lasting_landmarks(replay: Replay) -> Landmarks:
-    """Those of the last page, less what a fix would remove."""
+    """The landmarks of the last page, without what a fix would remove."""
     last, symptom = replay.observations[-1], replay.symptom
     page = last.after
     load = next((each for each in reversed(replay.observations) if each.documents), last)

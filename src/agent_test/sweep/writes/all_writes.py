@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.write_log import log_path
-from agent_test.engine.engine import Engine, first_error
+from agent_test.engine.engine import Engine, raising_first_error
 from agent_test.engine.site import ends_the_run
 from agent_test.model.events import ActionPerformed, FindingConfirmed, Notice
 from agent_test.model.findings import Finding
@@ -44,7 +44,7 @@ async def try_writes(
     `save` stores a route's result whenever a trial has changed it.
     """
     engine.use_routes(run_store.known().routes)
-    with first_error(engine.masker):
+    with raising_first_error(engine.masker):
         async with open_writer(engine, OutputFolder(run_store.out)) as writer:
             return await _Writes(writer, run_store, save).run()
 
