@@ -20,8 +20,7 @@ from agent_test.engine.network import build_network
 from agent_test.model.errors import BadInput
 from agent_test.model.identity import ApiSignIn, CommandSignIn, Credentials, Identity, ManualSignIn
 from agent_test.model.secrets.masking import Masker
-from agent_test.suite.plan.rules import barred_verbs_of
-from agent_test.suite.targets.model import Auth, Target
+from agent_test.suite.targets.model import Auth, Target, guardrail_verbs_of
 
 # Public sites that exist to be tested.
 _PRACTICE_HOSTS = ("*.saucedemo.com", "*.todomvc.com", "demo.playwright.dev")
@@ -38,7 +37,7 @@ def settings_for(target: Target, url: str, config: Config, *, allow_host: bool) 
         check_write_host=permitted_hosts.for_writing(config, allow_host),
         identity=Identity(fields=sign_in_fields(config, None)),
         allow=tuple(config.allow),
-        guardrail_verbs=barred_verbs_of(target),
+        guardrail_verbs=guardrail_verbs_of(target),
         workers=config.workers,
         limits=config.limits,
         network=build_network(url, config, None, insecure=False, proxy=None),

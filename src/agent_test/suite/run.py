@@ -38,7 +38,7 @@ from agent_test.suite.plan import requirements, rules
 from agent_test.suite.plan.files import PLAN, earlier_plan, read_plan, write_plan
 from agent_test.suite.records import PlannedScenario, SuitePlan
 from agent_test.suite.results import ApprovePlan, Proposal, TargetResult
-from agent_test.suite.targets.model import Target
+from agent_test.suite.targets.model import Target, guardrail_verbs_of
 from agent_test.suite.targets.project import Project
 from agent_test.suite.testing import SuiteTesting, run_committed_tests
 from agent_test.suite.writing.guard import record_missing_traffic, unguarded
@@ -108,7 +108,7 @@ async def _validate(context: SuiteContext) -> TargetResult:
             await record_missing_traffic(engine, plan, [each.id for each in plan.scenarios])
             SuiteTesting(context, engine).renew_guards(plan, languages)
     outcome = await run_committed_tests(context)
-    held = rules.blocked_by_guardrails(plan.scenarios, rules.barred_verbs_of(target))
+    held = rules.blocked_by_guardrails(plan.scenarios, guardrail_verbs_of(target))
     due = [each for each in plan.scenarios if not each.recording and each.id not in held]
     left_out = {each.id: "it has no test yet; run `agent-test suite run`" for each in due}
     if outcome.results and (drafts := [each for each in due if each.draft]):
@@ -169,7 +169,7 @@ class _Flow:
         self._context, self._stack, self._affected = context, stack, affected
         self._options, self._target, self._folder = context.options, context.target, context.folder
         self._opened: Engine | None = None
-        self._barred_verbs = rules.barred_verbs_of(context.target)
+        self._barred_verbs = guardrail_verbs_of(context.target)
         self._documents = read_grounding(context.target, context.emit)
         self._agents = SuiteAgents(agents, context) if agents else None
 

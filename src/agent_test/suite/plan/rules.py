@@ -108,13 +108,6 @@ def sorted_by_stage(plan: SuitePlan) -> SuitePlan:
     return plan.model_copy(update={"stages": stages, "scenarios": scenarios})
 
 
-def barred_verbs_of(target: Target) -> GuardrailVerbs:
-    guardrails = target.guardrails
-    if guardrails.on_destructive == "allow":
-        return GuardrailVerbs()
-    return GuardrailVerbs(guardrails.destructive_verbs, blocks=guardrails.on_destructive == "block")
-
-
 def barred_verb_in(scenario: PlannedScenario, guardrail_verbs: GuardrailVerbs) -> str | None:
     """Looks at the controls that it uses or, until it has been recorded, at its sentences."""
     steps = scenario.recording.steps if scenario.recording else scenario.draft

@@ -24,6 +24,7 @@ from agent_test.config.fields import (
 )
 from agent_test.config.suite_settings import Approval, SuiteSettings
 from agent_test.config.values import InvalidValue, must_be
+from agent_test.policy.guardrails import GuardrailVerbs
 
 Adapter = Literal["playwright-web", "playwright-electron", "rest-api", "appium-ios"]
 AuthStrategy = Literal["none", "form", "reuse-state", "external", "api"]
@@ -235,3 +236,10 @@ class Target(AnyCaseSection):
         return self.model_copy(update=sections).with_defaults(
             root=root, output_dir=root / "generated" / self.name, approval=defaults.approval
         )
+
+
+def guardrail_verbs_of(target: Target) -> GuardrailVerbs:
+    guardrails = target.guardrails
+    if guardrails.on_destructive == "allow":
+        return GuardrailVerbs()
+    return GuardrailVerbs(guardrails.destructive_verbs, blocks=guardrails.on_destructive == "block")
