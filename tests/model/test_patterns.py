@@ -62,10 +62,3 @@ def test_a_token_is_a_parameter_and_the_pages_beside_it_are_not():
         "/share/:id",
         "/share/help",
     ]
-
-
-def test_a_route_out_of_scope_is_spelled_like_its_link():
-    patterns = RoutePatterns([Route(path="/help/")])
-    for link in ("/about", "/about/", "/help"):
-        patterns.note_link(link)
-    assert [patterns.pattern(each) for each in ("/about/", "/help")] == ["/about", "/help/"]

@@ -114,7 +114,6 @@ class RoutePatterns:
         self._prefixes: set[Segments] = set()
         self._literals: set[Segments] = set()
         self._spellings: dict[Segments, str] = {}
-        self._linked_as: dict[Segments, str] = {}
         self._add(list(routes))
 
     def adopt(self, patterns: Iterable[str]) -> None:
@@ -138,13 +137,6 @@ class RoutePatterns:
         self._spellings.setdefault(key, pattern)
         self._literals.update(key[: i + 1] for i, each in enumerate(key) if each != PARAMETER)
 
-    def note_link(self, url: str) -> None:
-        """A route that is not registered is spelled like the first link to it, as a crawl has it.
-
-        So `/about`, which redirects to `/about/`, has one pattern whether or not it is in scope.
-        """
-        self._linked_as.setdefault(self.key(url), self.pattern(url))
-
     def key(self, url: str) -> Segments:
         key: Segments = ()
         for segment in segments_of(route_path(url)):
@@ -158,7 +150,7 @@ class RoutePatterns:
     def pattern(self, url: str) -> str:
         key = self.key(url)
         slash = "/" if key and route_path(url).endswith("/") else ""
-        return self._spellings.get(key) or self._linked_as.get(key) or "/" + "/".join(key) + slash
+        return self._spellings.get(key) or "/" + "/".join(key) + slash
 
     def _learn(self, route: Route) -> None:
         segments = segments_of(route.path)

@@ -18,7 +18,14 @@ from agent_test.engine import permitted_hosts
 from agent_test.engine.identities import sign_in_fields
 from agent_test.engine.network import build_network
 from agent_test.model.errors import BadInput
-from agent_test.model.identity import ApiSignIn, CommandSignIn, Credentials, Identity, ManualSignIn
+from agent_test.model.identity import (
+    ApiSignIn,
+    CommandSignIn,
+    Credentials,
+    CredentialVariables,
+    Identity,
+    ManualSignIn,
+)
 from agent_test.model.secrets.masking import Masker
 from agent_test.suite.targets.model import Auth, Target, guardrail_verbs_of
 
@@ -78,7 +85,8 @@ def identity_of(target: Target, config: Config, url: str, *, by_hand: bool) -> I
     """Raises BadInput if the strategy lacks something. `by_hand` renews a sign-in to reuse."""
     auth, state = target.auth, target.auth.store_state
     login_url = urljoin(url, config.login_url) if config.login_url else None
-    identity = Identity(fields=sign_in_fields(config, None))
+    variables = CredentialVariables(*variables_of(auth)[:3])
+    identity = Identity(fields=sign_in_fields(config, None), variables=variables)
     if auth.strategy == "none":
         return identity
     if auth.strategy == "form":  # always afresh: nothing tells that a saved sign-in has expired

@@ -112,8 +112,6 @@ class Walk:
         for link in links:
             if (key := (link.url, link.column, link.is_unsafe)) not in self.links:
                 self.links[key] = link
-                if self.screenshots and self.site.contains(link.url):  # a crawl names its own
-                    self.site.patterns.note_link(link.url)
 
     def add_links_on(self, page: Snapshot) -> None:
         self.add_links(links_on(page))

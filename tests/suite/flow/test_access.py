@@ -49,7 +49,8 @@ async def test_a_host_that_may_be_production_is_refused_though_it_ends_in_dev(si
 
 
 async def test_credentials_come_from_the_named_variables_alone(sign_in, monkeypatch):
-    assert (await sign_in(strategy="form")).identity.password == PASSWORD
+    identity = (await sign_in(strategy="form")).identity
+    assert (identity.password, identity.variables.password) == (PASSWORD, "LIBRARY_PASS")
     assert (await sign_in(strategy="none")).identity.credentials is None
     monkeypatch.setenv("LIBRARY_PASS", "")
     monkeypatch.setenv("AGENT_TEST_PASSWORD", "another")
