@@ -197,8 +197,13 @@ def test_check_runs_every_tool_and_fails_if_one_did(
     checkout.write(f"{source}/agent_test/model/errors.py", "AgentTestError = OSError")
     for tool, code in {"ruff": 0, "mypy": mypy_code, "pytest": 0}.items():
         checkout.write(f"{source}/{tool}.py", f"import sys; print(*sys.argv); sys.exit({code})")
-    code, out, _ = checkout.run(*flags, "-k", "word", script="check")
+    code, out, _ = checkout.run(*flags, "-x", script="check")
     assert code == mypy_code
     assert "layers kept" in out
-    assert f"junit.xml {selection}-k word" in out
+    assert f"junit.xml {selection}-x" in out
     assert out.strip().endswith(verdict)
+
+    code, out, _ = checkout.run(*flags, "-k", "word", script="check")
+    assert (code, "layers kept" in out) == (0, False)
+    assert f"junit.xml {selection}-k word" in out
+    assert out.strip().endswith("The linters did not run.")
