@@ -42,6 +42,7 @@ id: Batalkan /pesanan/5/batalkan | ja: 承認する /o.php?id=5&k=1 | ko: 게시
 zh: 发布文章 /wenzhang/5/fabu | Delete /AddMedicine.php?did=5 | Admin /users.php?change_to_admin=5
 Cancel /index.php?f=booking-cancel&id=5 | Place order /order.php?cid=5
 Active /status.php?id=5&st=1 | 👍 /react/5/up | sv: Avboka /bokningar/5/avboka
+Hide banner /home?banner=gone | Hide column /boards/3/columns/7/hide
 """
 PAGES = """
 Followers /users/5/followers | Shipping /orders/5/shipping | Edit /orders/5/edit | Sent /mail/sent
@@ -70,6 +71,7 @@ de: Drucker reparieren /tickets/7 | de: Anmelden /anmelden | es: Ver pedido /ped
 es: Editar /pedidos/5/editar | fr: Modifier /devis/5/modifier | fr: Calendrier /equipes/5/calendrier
 fr: Panier /panier | it: Modifica /ordini/5/modifica | sv: Visa /order/5/visa | ja: 編集 /u.php?id=5
 ru: Редактировать /z.php?id=5&e=1 | zh: 查看 /user/chakan?id=5 | pl: Edytuj /zamowienia/5/edytuj
+Hide this column /plants?without=height | de: Spalte ausblenden /pflanzen?ohne=hoehe
 """
 DATA = """
 /api/sync/status /server/ping /auth/refresh /api/run/5 /api/v1/build/5 /api/items?force=1&skip=20

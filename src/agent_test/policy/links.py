@@ -339,6 +339,8 @@ def _leaves_it_open(label: _Label, address: _Address) -> bool:
         or lexicon.dismisses(label.text)
     ):
         return False
+    if stated.verb == "hide" and lexicon.listed(vocabulary.COLUMNS).intersection(stated.objects):
+        return False  # it only changes how a table is shown
     before = lexicon.meaning_of(last.parent, address.language)  # `/cron/run/backup`
     has_text_key = before is not None and before.is_sure and before.verb == stated.verb
     is_opaque = not _names_a_thing(last) and len(last.words) == 1 and label.text != last.text

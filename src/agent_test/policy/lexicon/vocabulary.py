@@ -192,6 +192,7 @@ nuova, nieuw, nieuwe, nowy, nowa, nowe, ny, nytt, nyt, nový, nová, nové, но
 TO = "to, zu, zum, zur, au, aux, à, al, ao, aos, ai, aan, do, till, til, в, до, ke"
 CREATE = "create, add"
 SAVE = "save, update, create, add, submit"
+COLUMNS = "column, columns, spalte, spalten, colonne, colonnes, columna, coluna, colonna, kolom"
 # Of these, only one that is aimed at a record is carried out at once: `/join`, `/groups/7/join`.
 NEED_A_RECORD = """
 register, subscribe, join, enroll, apply, submit, donate, contribute, upgrade, install, book, order,
