@@ -1,5 +1,6 @@
 """Whole runs on an app that limits its rate."""
 
+import itertools
 import threading
 import time
 
@@ -39,12 +40,15 @@ ROUTES = {
 
 
 class Limiter:
-    """Shuts its door for a second after every `quota` requests, however slowly they come."""
+    """Shuts its door for a second after every `quota` requests, however slowly they come.
 
-    def __init__(self, quota: int, refusal: Reply) -> None:
-        self.refused = 0
+    It refuses with 429 the first time, with 503 the next, and so on.
+    """
+
+    def __init__(self, quota: int) -> None:
+        self.refusals: list[int] = []
         self._quota = self._left = quota
-        self._refusal = refusal
+        self._statuses = itertools.cycle((429, 503))
         self._opens = 0.0
         self._lock = threading.Lock()
 
@@ -53,20 +57,19 @@ class Limiter:
             with self._lock:
                 if not self._left:
                     self._left, self._opens = self._quota, time.monotonic() + 1
+                    self.refusals.append(next(self._statuses))
                 if time.monotonic() < self._opens:
-                    self.refused += 1
-                    return self._refusal
+                    return Reply("Slow down", self.refusals[-1], headers={"Retry-After": "1"})
                 self._left -= 1
                 return answer
 
         return guarded
 
 
-@pytest.mark.parametrize("status", [429, 503])
-async def test_a_rate_limit_adds_no_finding_and_hides_none(serve, sweep, status):
-    limiter = Limiter(15, Reply("Slow down", status, headers={"Retry-After": "1"}))
+async def test_a_rate_limit_adds_no_finding_and_hides_none(serve, sweep):
+    limiter = Limiter(10)
     run = await sweep(serve({path: limiter.before(each) for path, each in ROUTES.items()}))
-    assert limiter.refused
+    assert set(limiter.refusals) == {429, 503}
     assert run.found == BUGS
     assert not run.summary.unconfirmed
     assert {node.outcome for node in run.nodes("/berths").values()} <= {"exercised", "same"}

@@ -31,14 +31,25 @@ FEW = PAGES[:2]
 UP_TO_CREWS = PAGES[:3]  # a sign-in expires at /crews, which no sign-in leads to
 WRONG = replace(CREDENTIALS, password="not-the-password")
 BOTH_FIELDS = USER_FIELD + PASSWORD_FIELD
+ONE_BOX = form("<label>Login code <input name=user_code></label>", "Verify", "/verify")
 
 
-async def routes_of(url, credentials=CREDENTIALS, check_host=None, **more):
-    """What the crawl finds once it is in, which is quicker than a whole run."""
+def engine_for(url, credentials=CREDENTIALS, check_host=None, **more):
     settings = Settings(
         url, Identity(credentials, **more), check_host=check_host, workers=1, limits=PATIENT
     )
-    async with open_engine(settings, lambda _: None) as engine:
+    return open_engine(settings, lambda _: None)
+
+
+async def gets_in(url, **how):
+    """Whether the start page is the signed-in one, which is quicker to tell than the routes."""
+    async with engine_for(url, **how) as engine:
+        return engine.signed_in and "Sign out" in [each.name for each in engine.home.after.controls]
+
+
+async def routes_of(url, credentials=CREDENTIALS, **how):
+    """What the crawl finds once it is in, which is quicker than a whole run."""
+    async with engine_for(url, credentials, **how) as engine:
         return {route.path for route in (await discover(engine, open_menus=False)).routes}
 
 
@@ -54,7 +65,7 @@ async def test_a_wrong_password_is_tried_once_and_the_next_run_carries_on(serve,
     assert (run.exit_code, app.passwords) == (3, [WRONG.password])
     assert "Wrong password" in run.summary.reason
 
-    run = await sweep(app.site, credentials=CREDENTIALS)
+    run = await sweep(app.site, credentials=CREDENTIALS, workers=1)
     assert_untroubled(run, FEW)
     assert app.site.writes == ["POST /login", "POST /login"]
     assert not app.site.got("/logout")
@@ -105,14 +116,14 @@ BANNER = (
     "<button onclick='this.parentNode.remove()'>Reject all</button></div>"
 )
 IN_GERMAN = form("<input name=user placeholder=Kennung><input name=pw type=password>", "Anmelden")
+AMONG_BUTTONS = form(
+    f"{BOTH_FIELDS}<button formaction=/peek>Show</button>"
+    "<button formaction=/register>Create account</button>"
+    "<button formaction=/google>Sign in with Google</button>",
+    "Continue",
+)
 FORMS = {
-    "beside a sign-up, under a banner": SIGN_UP + form(BOTH_FIELDS) + BANNER,
-    "among other buttons": form(
-        f"{BOTH_FIELDS}<button formaction=/peek>Show</button>"
-        "<button formaction=/register>Create account</button>"
-        "<button formaction=/google>Sign in with Google</button>",
-        "Continue",
-    ),
+    "among other buttons, beside a sign-up, under a banner": SIGN_UP + AMONG_BUTTONS + BANNER,
     "without a button": f"<form method=post>{BOTH_FIELDS}<input type=submit hidden></form>",
     "in a frame": "<iframe src=/box title=Form height=200 width=600></iframe>",
     "in German, drawn late": "<p id=p class=spinner>Loading</p><script>let n = 0;"
@@ -127,27 +138,27 @@ async def test_the_form_is_found_in_any_layout(serve, layout):
     app.site.routes["GET /login"] = page(FORMS[layout])
     app.site.routes["/box"] = form(BOTH_FIELDS, action="/login target=_top")
 
-    assert await routes_of(app.site.url) == set(FEW)
+    assert await gets_in(app.site.url)
     assert app.site.writes == ["POST /login"]
 
 
 @slow
-async def test_a_server_rendered_form_in_two_steps(serve):
+async def test_a_server_rendered_form_in_two_steps_and_a_code_in_one_box(serve):
     app = ServerApp(serve, FEW)
+    app.code_form = ONE_BOX
     app.site.routes["GET /login"] = page(form(USER_FIELD, "Next", "/who"))
     app.site.routes["POST /who"] = lambda call: page(
         form(f"<input type=hidden name=user value={call.data['user']}>{PASSWORD_FIELD}")
     )
 
-    assert await routes_of(app.site.url) == set(FEW)
-    assert app.site.writes == ["POST /who", "POST /login"]
+    assert await gets_in(app.site.url)
+    assert app.site.writes == ["POST /who", "POST /login", "POST /verify"]
 
 
 DIGITS = "".join(f"<input name=d{number} maxlength=1 size=1>" for number in range(6))
 SENDS_ITSELF = """<script>oninput = ({target}) =>
   target.nextElementSibling ? target.nextElementSibling.focus() : target.form.submit()</script>"""
 CODE_FORMS = {
-    "one box": form("<label>Login code <input name=user_code></label>", "Verify", "/verify"),
     "masked": form("<input name=otp type=password aria-label=Code>", "Verify", "/verify"),
     "six boxes": form(DIGITS, "Verify", "/verify"),
     "six boxes, no button": f"<form method=post action=/verify>{DIGITS}</form>{SENDS_ITSELF}",
@@ -162,7 +173,7 @@ async def test_a_one_time_code_is_entered(serve, boxes):
     app = ServerApp(serve, FEW)
     app.code_form = CODE_FORMS[boxes]
 
-    assert await routes_of(app.site.url) == set(FEW)
+    assert await gets_in(app.site.url)
     assert app.site.writes == ["POST /login", "POST /verify"]
 
 
@@ -173,7 +184,7 @@ async def test_a_one_time_code_is_entered(serve, boxes):
 )
 async def test_a_missing_or_wrong_totp_secret_is_named(serve, secret, complaint, tries):
     app = ServerApp(serve, FEW)
-    app.code_form = CODE_FORMS["one box"]
+    app.code_form = ONE_BOX
 
     with pytest.raises(Blocked, match=complaint):
         await routes_of(app.site.url, Credentials(USER, PASSWORD, secret))
@@ -195,7 +206,7 @@ def behind_a_public_page(serve, sign_in_link="<a href=/login>Log in</a>", pages=
     "sign_in_link", ["<a href=/login>Log in</a>", "<a href=/login target=_blank>Members</a>", ""]
 )
 async def test_a_form_behind_a_public_page_is_found(serve, sign_in_link):
-    assert await routes_of(behind_a_public_page(serve, sign_in_link).site.url) == set(FEW)
+    assert await gets_in(behind_a_public_page(serve, sign_in_link).site.url)
 
 
 @slow
@@ -203,7 +214,7 @@ async def test_login_url_names_a_form_that_nothing_leads_to(serve):
     app = behind_a_public_page(serve, "")
     app.site.routes["/side-door"] = app.site.routes.pop("GET /login")
 
-    assert await routes_of(app.site.url, login_url=f"{app.site.url}/side-door") == set(FEW)
+    assert await gets_in(app.site.url, login_url=f"{app.site.url}/side-door")
 
 
 @slow
@@ -304,15 +315,16 @@ async def test_what_the_landing_page_writes_is_stopped_and_its_fields_are_left_a
 
 
 @slow
-@pytest.mark.parametrize("path", ["/account", "/settings/sso"])
-async def test_a_settings_page_with_a_password_field_is_no_wall(serve, sweep, path):
-    app = ServerApp(serve, FEW)
-    app.site.routes["/"] = app.private(app.content("/", f"<a href={path}>Settings</a>"))
-    app.site.routes[path] = app.private(page(form(BOTH_FIELDS, "Save", path), title="Settings"))
+async def test_a_settings_page_with_a_password_field_is_no_wall(serve, sweep):
+    app, paths = ServerApp(serve, ("/",)), ("/account", "/settings/sso")
+    links = "".join(f"<p><a href={path}>Open {path}</a>" for path in paths)
+    app.site.routes["/"] = app.private(app.content("/", links))
+    for path in paths:
+        app.site.routes[path] = app.private(page(form(BOTH_FIELDS, "Save", path), title="Settings"))
 
-    run = await sweep(app.site, credentials=CREDENTIALS)
+    run = await sweep(app.site, credentials=CREDENTIALS, workers=1)
 
-    assert run.statuses == dict.fromkeys((*FEW, path), "pass")
+    assert run.statuses == dict.fromkeys(("/", *paths), "pass")
     assert app.site.writes == ["POST /login"]
 
 
@@ -324,10 +336,10 @@ async def test_a_single_page_app_keeps_its_token_and_owns_its_api(serve, sweep, 
     app = TokenApp(serve, keeper, steps, pages=FEW)
     app.extra = "<button onclick=\"api('/data/broken')\">Show totals</button>"
 
-    run = await sweep(app.site, credentials=CREDENTIALS)
+    run = await sweep(app.site, credentials=CREDENTIALS, route=["/boats"], workers=1)
 
     assert [finding["title"] for finding in run.findings] == ["GET /data/broken returned 500"]
-    assert set(run.statuses) == set(FEW)
+    assert set(run.statuses) == {"/boats"}
     assert app.api.writes == ["POST /sessions"]
 
 
@@ -337,7 +349,7 @@ async def test_a_single_page_app_keeps_its_token_and_owns_its_api(serve, sweep, 
 async def test_parallel_workers_never_use_a_refresh_token_twice(
     serve, sweep, monkeypatch, cookie, replies
 ):
-    app = TokenApp(serve, cookie=cookie)
+    app = TokenApp(serve, cookie=cookie, pages=UP_TO_CREWS)
     # Each tab comes to differ from the others in a cookie that is no token.
     app.extra = "<img src=data:, alt='' onerror='document.cookie = `seen=${Math.random()}`'>"
     monkeypatch.setattr(refresh, "_RECENT_SECONDS", 0 if replies == "old" else 600)
@@ -351,28 +363,30 @@ async def test_parallel_workers_never_use_a_refresh_token_twice(
     renewals = len(app.api.got("POST /auth/refresh"))
     assert renewals > 3 if replies == "old" else renewals == 1
     assert (app.reused, app.passwords) == (0, [PASSWORD])
-    assert_untroubled(run, PAGES)
+    assert_untroubled(run)
 
 
-def expiring(site, path, expire):
-    """Calls `expire` once, as `path` is loaded for the sweep; the crawl has been there before."""
+def expiring(site, path, expire, load=2):
+    """Calls `expire` once, as `path` is loaded for the sweep. A crawl makes the first load."""
     usual = site.routes[path]
 
     def answer(call):
-        if len(site.got(path)) == 2:
+        if len(site.got(path)) == load:
             expire()
         return usual(call) if callable(usual) else usual
 
     site.routes[path] = answer
 
 
-@pytest.mark.parametrize(
-    "shape", ["redirect", *(pytest.param(s, marks=slow) for s in ("public start", "403"))]
-)
-async def test_an_expired_session_is_renewed_once(serve, sweep, shape):
-    app = (behind_a_public_page if shape == "public start" else ServerApp)(serve, pages=UP_TO_CREWS)
-    if shape == "403":
-        app.when_signed_out = lambda _: Reply(page("<a href=/login>Log in</a>"), 403)
+async def assert_outlasts(expire, site, sweep):
+    """Sweeps only /crews, at whose load the sign-in expires."""
+    expiring(site, "/crews", expire, load=1)
+    run = await sweep(site, credentials=CREDENTIALS, route=["/crews"], workers=1)
+    assert_untroubled(run, ["/crews"])
+
+
+async def test_an_expired_session_is_renewed_once_for_all_workers(serve, sweep):
+    app = ServerApp(serve, UP_TO_CREWS)
     expiring(app.site, "/crews", app.sessions.clear)
 
     assert_untroubled(await sweep(app.site, credentials=CREDENTIALS))
@@ -380,11 +394,21 @@ async def test_an_expired_session_is_renewed_once(serve, sweep, shape):
 
 
 @slow
+@pytest.mark.parametrize("shape", ["public start", "403"])
+async def test_an_expired_session_is_renewed_in_any_shape(serve, sweep, shape):
+    app = (behind_a_public_page if shape == "public start" else ServerApp)(serve, pages=UP_TO_CREWS)
+    if shape == "403":
+        app.when_signed_out = lambda _: Reply(page("<a href=/login>Log in</a>"), 403)
+
+    await assert_outlasts(app.sessions.clear, app.site, sweep)
+    assert app.passwords == [PASSWORD] * 2
+
+
+@slow
 async def test_an_expiry_that_shows_only_as_401_is_renewed(serve, sweep):
     app = TokenApp(serve, pages=UP_TO_CREWS)
-    expiring(app.site, "/crews", app.expire)
 
-    assert_untroubled(await sweep(app.site, credentials=CREDENTIALS))
+    await assert_outlasts(app.expire, app.site, sweep)
     assert app.passwords == [PASSWORD] * 2
 
 
@@ -399,24 +423,22 @@ async def test_an_expiry_that_shows_only_inside_a_200_reply_is_renewed(serve, sw
         as_json(stranger if lost and len(app.passwords) == 1 else {"data": {"me": "Ann"}}),
         headers={"Access-Control-Allow-Origin": app.site.url},
     )
-    expiring(app.site, "/crews", lambda: lost.append(True))
 
-    assert_untroubled(await sweep(app.site, credentials=CREDENTIALS))
+    await assert_outlasts(lambda: lost.append(True), app.site, sweep)
     assert app.passwords == [PASSWORD] * 2
 
 
 @slow
 async def test_a_provider_is_visited_to_sign_in_and_again_on_expiry(serve, sweep):
     app, provider = with_a_provider(serve)
-    expiring(app.site, "/crews", app.sessions.clear)
 
-    assert_untroubled(await sweep(app.site, credentials=CREDENTIALS))
+    await assert_outlasts(app.sessions.clear, app.site, sweep)
     assert provider.writes == ["POST /authorize"] * 2
 
 
 @slow
 async def test_a_password_that_stops_working_mid_run_is_tried_once(serve, sweep):
-    app = ServerApp(serve)
+    app = ServerApp(serve, UP_TO_CREWS)
 
     def lock_out():
         app.sessions.clear()

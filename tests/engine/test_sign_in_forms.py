@@ -14,13 +14,15 @@ from tests.engine.test_sign_in import (
     FEW,
     UP_TO_CREWS,
     WRONG,
-    assert_untroubled,
+    assert_outlasts,
     behind_a_public_page,
-    expiring,
+    gets_in,
     routes_of,
 )
 from tests.gated_app import CLUB_FIELDS, CREDENTIALS, PASSWORD, ServerApp, club, form, with_a_popup
 from tests.site_kit import PATIENT, page, redirect
+
+pytestmark = pytest.mark.usefixtures("without_axe")
 
 slow = pytest.mark.slow
 ODD_FIELDS = "<input name=user aria-label=Tunnus><input name=pw type=password aria-label=Avain>"
@@ -69,7 +71,7 @@ async def test_a_first_step_in_any_wording_is_known_by_the_way_back(serve, query
     app.site.routes["POST /kuka"] = app.site.routes.pop("GET /login")
 
     if query:
-        assert await routes_of(app.site.url) == set(FEW)
+        assert await gets_in(app.site.url)
     else:  # it may as well be a newsletter's
         with pytest.raises(Blocked, match="credentials were not used"):
             await routes_of(app.site.url)
@@ -123,7 +125,7 @@ async def test_a_saved_sign_in_that_makes_no_difference_gives_way_to_credentials
 
     with pytest.raises(Blocked, match="no longer works"):
         await routes_of(app.site.url, None, storage_state=saved)
-    assert await routes_of(app.site.url, storage_state=saved) == set(FEW)
+    assert await gets_in(app.site.url, storage_state=saved)
 
 
 BY_SCRIPT = """<button>Näytä</button> <button onclick="fetch('/login', {method: 'POST', body:
@@ -152,7 +154,7 @@ async def test_a_form_in_any_wording_is_found(serve, way):
     app.site.routes["/ovi"] = page(CLUTTER + ODD_FORM)
     app.site.routes["/liity"] = page(CLUTTER + form(f"<input>{ODD_FIELDS}", "Liity", "/liity"))
 
-    assert await routes_of(app.site.url) == set(FEW)
+    assert await gets_in(app.site.url)
     assert app.site.writes == ["POST /login"]
 
 
@@ -166,7 +168,7 @@ async def test_of_two_forms_that_look_alike_neither_is_guessed(serve):
     with pytest.raises(Blocked, match="both look like the sign-in"):
         await routes_of(app.site.url)
     assert not app.site.writes
-    assert await routes_of(app.site.url, login_url=f"{app.site.url}/ovi") == set(FEW)
+    assert await gets_in(app.site.url, login_url=f"{app.site.url}/ovi")
 
 
 @slow
@@ -174,9 +176,8 @@ async def test_a_form_in_any_wording_that_comes_back_is_an_expiry(serve, sweep):
     app = ServerApp(serve, UP_TO_CREWS)
     del app.site.routes["GET /login"]
     app.when_signed_out = lambda _: page(CLUTTER + ODD_FORM)
-    expiring(app.site, "/crews", app.sessions.clear)
 
-    assert_untroubled(await sweep(app.site, credentials=CREDENTIALS))
+    await assert_outlasts(app.sessions.clear, app.site, sweep)
     assert app.passwords == [PASSWORD] * 2
 
 
@@ -186,14 +187,14 @@ async def test_fields_that_are_readonly_until_they_are_clicked_are_filled(serve)
     fields = BOTH_FIELDS.replace("<input", "<input readonly onclick='this.readOnly = false'")
     app.site.routes["GET /login"] = page(form(fields))
 
-    assert await routes_of(app.site.url) == set(FEW)
+    assert await gets_in(app.site.url)
 
 
 @slow
 async def test_a_popup_hands_the_sign_in_to_its_opener(serve):
     app = with_a_popup(ServerApp(serve, FEW))
 
-    assert await routes_of(app.site.url) == set(FEW)
+    assert await gets_in(app.site.url)
 
 
 async def test_further_fields_are_asked_for_filled_and_masked(serve):

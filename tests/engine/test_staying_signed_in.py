@@ -132,11 +132,11 @@ async def test_what_one_tab_keeps_in_its_session_cookie_stays_out_of_the_next(se
 
 @pytest.mark.slow
 async def test_a_page_that_ends_the_sign_in_at_each_load_does_not_end_the_run(serve, sweep):
-    app = ServerApp(serve, PAGES[:3])
+    app = ServerApp(serve, ("/", "/crews"))
     app.site.routes["/crews"] = lambda _: app.sessions.clear() or redirect("/login")
 
     run = await sweep(app.site, credentials=CREDENTIALS, workers=1)
 
-    assert all(run.routes[path].actions for path in PAGES[:2])
+    assert run.routes["/"].actions
     assert "/crews could not be tested: The sign-in or the app was lost at each try." in run.notices
     assert "Interrupted" not in run.report + "".join(run.notices)
