@@ -6,12 +6,8 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import psutil
-
-# As `program=`, for tests of an app that goes away and stays away.
-IMPATIENT_COMMAND = ("-P", str(Path(__file__).with_name("impatient_command.py")))
 
 
 class Command:

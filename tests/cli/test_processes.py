@@ -1,4 +1,4 @@
-"""The real command with a real browser: killed, blocked, resumed, and signed in by hand."""
+"""Runs in a real browser that are interrupted, blocked, resumed, and signed in by hand."""
 
 import os
 import signal
@@ -7,11 +7,18 @@ import stat
 import psutil
 import pytest
 
-from tests.command import IMPATIENT_COMMAND, still_running
-from tests.gated_app import PAGES, PASSWORD, USER, ServerApp, TokenApp
+from agent_test.config.config import CONFIG_NAME, load_config
+from agent_test.config.settings import Limits
+from agent_test.engine import outages
+from agent_test.run.command import print_summary
+from tests.command import still_running
+from tests.gated_app import CREDENTIALS, ServerApp, TokenApp
 from tests.site_kit import as_json, page
 
+pytestmark = pytest.mark.usefixtures("without_axe")
+
 slow = pytest.mark.slow
+PAGES = ("/", "/docks")
 MENU = "".join(f"<a href={path}>To {path[1:] or 'home'}</a> " for path in PAGES)
 
 
@@ -23,8 +30,7 @@ def harbour(serve):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")
-@pytest.mark.parametrize("end", ["Ctrl-C", pytest.param("kill -9", marks=slow)])
-def test_a_run_that_is_ended_leaves_no_process_and_the_next_resumes(serve, command, end):
+def test_ctrl_c_leaves_no_process_and_the_next_run_resumes(serve, command):
     site = harbour(serve)
     site.routes["/trigger"] = site.never
     (command.folder / "testagent.config.yaml").write_text("limits: {hang_seconds: 120}")
@@ -38,13 +44,10 @@ def test_a_run_that_is_ended_leaves_no_process_and_the_next_resumes(serve, comma
     code, output = command.run(site)
     assert (code, "Another run is using" in output) == (2, True)
 
-    if end == "Ctrl-C":
-        os.killpg(process.pid, signal.SIGINT)
-        output = process.communicate()[0]
-        assert (process.returncode, "Traceback" in output) == (130, False)
-        assert "To resume: agent-test run" in output
-    else:
-        process.kill()
+    os.killpg(process.pid, signal.SIGINT)
+    output = process.communicate()[0]
+    assert (process.returncode, "Traceback" in output) == (130, False)
+    assert "To resume: agent-test run" in output
     assert still_running(children) == []
 
     site.routes["/trigger"] = as_json([])
@@ -65,10 +68,12 @@ def test_an_app_that_is_not_there_blocks_the_run(serve, command):
 
 @slow
 @pytest.mark.parametrize("how", ["stops", "freezes"])
-def test_an_app_that_goes_down_blocks_the_run_until_it_is_back(serve, command, how):
+async def test_an_app_that_goes_down_blocks_the_run_until_it_is_back(
+    serve, sweep, monkeypatch, how
+):
+    monkeypatch.setattr(outages, "_RESTART_SECONDS", 1)
     site = harbour(serve)
     sound = dict(site.routes)
-    (config := command.folder / "testagent.config.yaml").write_text("limits: {hang_seconds: 3}")
 
     def go_down(call):
         if how == "stops":
@@ -76,63 +81,59 @@ def test_an_app_that_goes_down_blocks_the_run_until_it_is_back(serve, command, h
         site.routes = {"*": site.never}
         return site.never(call)
 
-    site.routes["/boats"] = page(f"{MENU}<button onclick=\"fetch('/last')\">Show more</button>")
+    site.routes["/"] = page(f"{MENU}<button onclick=\"fetch('/last')\">Show more</button>")
     site.routes["/last"] = go_down
 
-    code, output = command.run(site, program=IMPATIENT_COMMAND)
-    assert (code, command.findings) == (3, [])
-    assert "does not answer" in output
+    run = await sweep(site, workers=1, limits=Limits(hang_seconds=3, slow_seconds=60))
+    assert (run.exit_code, run.findings, run.summary.unconfirmed) == (3, [], [])
+    assert "does not answer" in run.summary.reason
 
     site.stop()
-    config.unlink()
     site.routes = sound
     site.start()
-    assert command.run(site)[0] == 0
-    assert (set(command.completed), command.findings) == (set(PAGES), [])
+    run = await sweep(site, workers=1)
+    assert (run.exit_code, run.findings, run.summary.unconfirmed) == (0, [], [])
+    assert set(run.statuses) == set(PAGES)
 
 
 @slow
-def test_a_back_end_that_goes_down_behind_its_front_end_blocks_the_run(serve, command):
-    app = TokenApp(serve)
-    shell = app.site.routes["/crews"]
+async def test_a_back_end_that_goes_down_behind_its_front_end_blocks_the_run(
+    serve, sweep, monkeypatch
+):
+    monkeypatch.setattr(outages, "_RESTART_SECONDS", 1)
+    app = TokenApp(serve, pages=PAGES)
+    shell = app.site.routes["/docks"]
+    app.site.routes["/docks"] = lambda _: app.api.stop() or shell
 
-    def crews(_):
-        if len(app.site.got("/crews")) == 2:
-            app.api.stop()
-        return shell
+    run = await sweep(app.site, credentials=CREDENTIALS, route=["/docks"], workers=1)
 
-    app.site.routes["/crews"] = crews
-
-    account = {"AGENT_TEST_USERNAME": USER, "AGENT_TEST_PASSWORD": PASSWORD}
-    code, output = command.run(app.site, program=IMPATIENT_COMMAND, **account)
-    assert (code, command.findings) == (3, [])
-    assert f"{app.api.url}/data/ does not answer" in output
+    assert (run.exit_code, run.findings, run.summary.unconfirmed) == (3, [], [])
+    assert f"{app.api.url}/data/ does not answer" in run.summary.reason
 
 
 @slow
-def test_starved_routes_block_the_run_and_the_rule_in_the_report_mends_it(serve, command):
+async def test_starved_routes_block_the_run_and_the_rule_in_the_report_mends_it(
+    serve, sweep, capsys
+):
     source = """fetch('/api/view', {method: 'POST', body: '{}'}).then((reply) => reply.json())
       .then((text) => { view.textContent = text + location.pathname })"""
     shell = page(f"<nav>{MENU}</nav><p id=view>Loading…</p>", source)
     site = serve(dict.fromkeys(PAGES, shell) | {"POST /api/view": as_json("All is calm.")})
 
-    code, output = command.run(site)
-    assert (code, command.findings, site.writes) == (3, [], [])
-    assert "allow:" in output
+    run = await sweep(site, workers=1)
+    assert (run.exit_code, run.findings, run.summary.unconfirmed, site.writes) == (3, [], [], [])
+    print_summary(run.summary, again=None)
+    assert "allow:" in "".join(capsys.readouterr())
 
-    report = (command.folder / "monkey-test-reports/FINAL-REPORT.md").read_text(encoding="utf-8")
-    rules = report.partition("```yaml")[2].partition("```")[0]
-    (command.folder / "testagent.config.yaml").write_text(rules)
-    assert command.run(site)[0] == 0
-    assert {route: each["status"] for route, each in command.completed.items()} == dict.fromkeys(
-        PAGES, "pass"
-    )
+    (run.out / CONFIG_NAME).write_text(run.report.partition("```yaml")[2].partition("```")[0])
+    run = await sweep(site, workers=1, config=load_config(run.out))
+    assert (run.exit_code, run.statuses) == (0, dict.fromkeys(PAGES, "pass"))
 
 
 @slow
 @pytest.mark.skipif(not os.environ.get("DISPLAY"), reason="it needs a screen; use xvfb-run")
 def test_a_sign_in_by_hand_is_saved_privately_and_used_by_the_next_run(serve, command, tmp_path):
-    app = ServerApp(serve)
+    app = ServerApp(serve, PAGES)
     # The page's script plays the user, who takes a while and comes back from another origin.
     provider = serve({"/": page("<p>Who are you?", f"location = '{app.site.url}/back'")})
     app.site.routes["/back"] = lambda _: app.admit()

@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from agent_test.browser.launch.finder import ensure_browser
 from tests.command import Command, still_running
-from tests.faults.marina import BUGS, ROUTES, marina
+from tests.faults.marina import BUGS, ROUTES, marina, outcome
 from tests.site_kit import Site
 
 _FILE_ENDINGS = {"report.html": "</html>", ".md": "\n", ".py": "\n"}
@@ -87,16 +87,6 @@ class WatchedCommand(Command):
                 assert last in path.read_text(encoding="utf-8")[-len(last) - 1 :], path
         return files
 
-    def outcome(self):
-        """All that a fault must not change."""
-        findings = {
-            each["id"]: (each["kind"], each["routes"], each["steps"][1:], bool(each["proof"]))
-            for each in self.findings
-        }
-        pictures = [each["screenshot"] for each in self.findings]
-        assert all((self.folder / each).is_file() for each in pictures)
-        return findings, {route: each["status"] for route, each in self.completed.items()}
-
 
 @pytest.fixture(scope="session")
 def undisturbed(tmp_path_factory, worker_id):
@@ -110,7 +100,7 @@ def undisturbed(tmp_path_factory, worker_id):
                 assert command.finish(*command.words(site))[0] == 1
             assert {(each["kind"], each["route"]) for each in command.findings} == BUGS
             assert set(command.completed) == ROUTES
-            stored.write_bytes(pickle.dumps(command.outcome()))
+            stored.write_bytes(pickle.dumps(outcome(command.folder)))
     return pickle.loads(stored.read_bytes())
 
 

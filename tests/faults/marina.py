@@ -2,6 +2,7 @@
 
 import itertools
 
+from tests.command import Command
 from tests.site_kit import Reply, as_json, page
 
 MENU = "<nav><a href=/>Home</a> <a href=/boats>Boats</a> <a href=/crews>Crews</a></nav>"
@@ -43,3 +44,14 @@ def inject(site, path, fault, *, nth=1):
 
     site.routes[path] = answer
     return calls
+
+
+def outcome(folder):
+    """All that a fault must not change in a run's folder."""
+    run = Command(folder)
+    findings = {
+        each["id"]: (each["kind"], each["routes"], each["steps"][1:], bool(each["proof"]))
+        for each in run.findings
+    }
+    assert all((folder / each["screenshot"]).is_file() for each in run.findings)
+    return findings, {route: each["status"] for route, each in run.completed.items()}

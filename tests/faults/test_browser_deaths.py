@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from tests.faults.marina import inject, marina
+from tests.faults.marina import inject, marina, outcome
 
 pytestmark = pytest.mark.slow
 
@@ -17,22 +17,24 @@ def is_renderer(line):
     return "--type=renderer" in line
 
 
-@pytest.mark.parametrize("wanted", [is_browser, is_renderer])
-def test_a_run_outlasts_deaths_in_the_crawl_the_sweep_and_a_replay(
-    serve, command, undisturbed, wanted
-):
-    site, kill = serve(marina()), partial(command.kill_below, wanted)
+def test_a_run_outlasts_deaths_in_the_crawl_the_sweep_and_a_replay(serve, command, undisturbed):
+    site = serve(marina())
+    browser, renderer = (partial(command.kill_below, each) for each in (is_browser, is_renderer))
     injected = [
-        inject(site, "/", kill),
-        inject(site, "/crews", kill),
-        inject(site, "/api/boats", kill),
-        inject(site, "/api/docks", kill, nth=2),
+        inject(site, "/", browser),
+        inject(site, "/", renderer, nth=2),
+        inject(site, "/crews", browser),
+        inject(site, "/docks", renderer),
+        inject(site, "/api/boats", browser),
+        inject(site, "/api/crews", renderer),
+        inject(site, "/api/docks", browser, nth=2),
+        inject(site, "/api/docks", renderer, nth=4),
     ]
 
     code, output = command.finish(*command.words(site, workers=2))
 
     assert (code, all(injected)) == (1, True), output
-    assert command.outcome() == undisturbed
+    assert outcome(command.folder) == undisturbed
 
 
 def test_a_browser_that_keeps_dying_or_a_dead_driver_blocks_the_run(serve, command, undisturbed):
@@ -50,4 +52,4 @@ def test_a_browser_that_keeps_dying_or_a_dead_driver_blocks_the_run(serve, comma
 
     command.set_hang_seconds(30)
     assert command.finish(*command.words(site))[0] == 1
-    assert command.outcome() == undisturbed
+    assert outcome(command.folder) == undisturbed

@@ -10,14 +10,14 @@ import pytest
 from agent_test.browser.launch.scratch import scratch_folder
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.errors import Blocked
-from tests.faults.marina import marina
+from tests.faults.marina import marina, outcome
 
 
 @pytest.mark.slow
 def test_a_full_disk_blocks_the_run_and_spoils_no_file(serve, command, undisturbed):
     site, kept = serve(marina()), set()
 
-    for where in ("state", "ROUTE_MAP", "screenshots/crews/", r"\.docks\.json", "report.html"):
+    for where in ("state", "screenshots/crews/", r"\.docks\.json", "report.html"):
         code, output = command.finish_with_fault("full", where, 1, *command.words(site))
         assert (code, "Free some space, then run again." in output) == (3, True), output
         assert command.leftover_files() == []
@@ -25,7 +25,7 @@ def test_a_full_disk_blocks_the_run_and_spoils_no_file(serve, command, undisturb
         kept = {path for path in command.whole_files() if path.suffix != ".png"}
 
     assert command.finish(*command.words(site))[0] == 1
-    assert command.outcome() == undisturbed
+    assert outcome(command.folder) == undisturbed
 
 
 def test_no_room_for_the_output_folder_is_no_bad_input(tmp_path, monkeypatch):

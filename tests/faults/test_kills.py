@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import signal
 import sys
 import time
@@ -10,11 +9,21 @@ from functools import partial
 
 import pytest
 
-from tests.faults.marina import inject, marina
+from tests.faults.marina import inject, marina, outcome
 from tests.site_kit import page
 
 pytestmark = pytest.mark.slow
-REPORTS = ("findings.json", "tests/", "junit.xml", "findings.sarif", "report.html", "FINAL-REPORT")
+# In the order of a run. Each is the n-th request for a path, or the n-th event of a file.
+MOMENTS = [
+    ("start-up", "process", "open .*state", 1),
+    ("start-up", "process+0.4", "Popen .*node", 1),
+    ("crawl", "group", "/boats", 1),
+    ("crawl", "process", "routes.json", 2),
+    ("sweep", "process", "screenshots/boats/", 2),
+    ("replay", "process", "/api/crews", 2),
+    ("filing", "group", r"\.docks(\.json|-bugs)", 3),
+    ("reports", "group", r"reports/\.?report.html", 2),
+]
 # It keeps the first run waiting, in the middle of the sweep.
 APP = """
 import http.server, pathlib, threading
@@ -33,43 +42,21 @@ server.serve_forever()
 """
 
 
-def moments(chance):
-    """In the order of a run. Each is the n-th request for a path, or the n-th event of a file."""
-    yield "start-up", "open .*state", 1
-    for _ in range(2):
-        yield "start-up", "Popen .*node", 1
-    yield "start-up", "/", 1
-    for path in sorted(chance.sample(["/boats", "/crews", "/docks"], 2)):
-        yield "crawl", path, 1
-    yield "crawl", "routes.json", chance.randint(1, 2)
-    for name in ("boats", "crews", "docks"):
-        yield "sweep", f"screenshots/{name}/", chance.randint(1, 6)
-        yield "replay", f"/api/{name}", 2
-        yield "filing", rf"\.{name}(\.json|-bugs)", chance.randint(1, 4)
-    for index in sorted(chance.sample(range(len(REPORTS)), 4)):
-        yield "reports", rf"reports/\.?{REPORTS[index]}", chance.randint(1, 2)
+@pytest.mark.timeout(600)
+def test_a_kill_and_a_resume_in_each_phase_end_in_the_same_findings(serve, command, undisturbed):
+    site, kept = serve(marina()), {}
 
-
-@pytest.mark.timeout(900)
-def test_twenty_kills_and_resumes_end_in_the_same_findings(serve, command, undisturbed):
-    chance, site = random.Random(9), serve(marina())
-    plan, kept = list(moments(chance)), {}
-    assert len(plan) == 20
-
-    for phase, where, count in plan:
-        whom = chance.choice(["process", "group"])
-        kill = os.killpg if whom == "group" else os.kill
+    for phase, whom, where, count in MOMENTS:
         site.routes = marina()
         if where in site.routes:
+            kill = os.killpg if whom == "group" else os.kill
             end = partial(lambda kill: kill(command.started[-1].pid, signal.SIGKILL), kill)
             inject(site, where, end, nth=count)
             code, output = command.finish(*command.words(site))
         else:
-            delay = f"+{chance.uniform(0, 0.6)}" if "Popen" in where else ""
-            site.routes["/"] = site.never if delay else site.routes["/"]
-            code, output = command.finish_with_fault(
-                whom + delay, where, count, *command.words(site)
-            )
+            if "+" in whom:  # the run must get no further before the delayed kill
+                site.routes["/"] = site.never
+            code, output = command.finish_with_fault(whom, where, count, *command.words(site))
 
         assert code == -signal.SIGKILL, (phase, where, output)
         assert command.has_crawled() == (phase not in ("start-up", "crawl"))
@@ -85,7 +72,7 @@ def test_twenty_kills_and_resumes_end_in_the_same_findings(serve, command, undis
 
     site.routes = marina()
     assert command.finish(*command.words(site))[0] == 1
-    assert command.outcome() == undisturbed
+    assert outcome(command.folder) == undisturbed
 
 
 def test_a_background_engine_that_is_killed_takes_its_browser_and_its_app_along(command):

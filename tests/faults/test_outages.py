@@ -4,16 +4,16 @@ import threading
 
 import pytest
 
-from tests.command import IMPATIENT_COMMAND
-from tests.faults.marina import inject, marina
-from tests.gated_app import PASSWORD, USER, ServerApp
+from agent_test.engine import outages
+from tests.faults.marina import inject, marina, outcome
+from tests.gated_app import CREDENTIALS, ServerApp
 from tests.site_kit import Reply
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe")]
 BAD_GATEWAY = Reply("<title>502 Bad Gateway</title><h1>502 Bad Gateway</h1><hr>nginx", 502)
 
 
-def test_a_run_outlasts_restarts_however_short(serve, command, undisturbed):
+async def test_a_run_outlasts_restarts_however_short(serve, sweep, undisturbed):
     site = serve(marina())
 
     def restart():
@@ -27,13 +27,16 @@ def test_a_run_outlasts_restarts_however_short(serve, command, undisturbed):
         inject(site, "/api/docks", lambda: BAD_GATEWAY, nth=3),  # in the replay
     ]
 
-    code, output = command.finish(*command.words(site, workers=2))
+    run = await sweep(site)
 
-    assert (code, all(injected)) == (1, True), output
-    assert command.outcome() == undisturbed
+    assert (run.exit_code, all(injected)) == (1, True), run.notices
+    assert outcome(run.out) == undisturbed
 
 
-def test_a_gateway_with_no_app_behind_it_blocks_the_run(serve, command, undisturbed):
+async def test_a_gateway_with_no_app_behind_it_blocks_the_run(
+    serve, sweep, undisturbed, monkeypatch
+):
+    monkeypatch.setattr(outages, "_RESTART_SECONDS", 1)
     site = serve(marina())
 
     def go_down():
@@ -41,25 +44,25 @@ def test_a_gateway_with_no_app_behind_it_blocks_the_run(serve, command, undistur
         return BAD_GATEWAY
 
     inject(site, "/api/docks", go_down)
-    code, output = command.finish(*command.words(site, workers=3), program=IMPATIENT_COMMAND)
-    assert (code, "does not answer (status 502)" in output) == (3, True), output
-    assert command.outcome()[0].items() < undisturbed[0].items()
+    run = await sweep(site, workers=3)
+    assert (run.exit_code, "does not answer (status 502)" in run.summary.reason) == (3, True)
+    assert outcome(run.out)[0].items() < undisturbed[0].items()
 
     site.routes = marina()
-    assert command.finish(*command.words(site, workers=3))[0] == 1
-    assert command.outcome() == undisturbed
+    assert (await sweep(site, workers=1)).exit_code == 1
+    assert outcome(run.out) == undisturbed
 
 
-def test_one_address_that_always_answers_502_is_a_bug_of_the_app(serve, command):
+async def test_one_address_that_always_answers_502_is_a_bug_of_the_app(serve, sweep):
     site = serve(marina() | {"/api/boats": BAD_GATEWAY})
 
-    assert command.finish("run", site.url, "--route", "/boats", "--no-model")[0] == 1
-    assert [(each["kind"], bool(each["proof"])) for each in command.findings] == [
-        ("http-5xx", True)
-    ]
+    run = await sweep(site, route=["/boats"], workers=1)
+
+    assert (run.exit_code, run.summary.unconfirmed) == (1, [])
+    assert [(each["kind"], bool(each["proof"])) for each in run.findings] == [("http-5xx", True)]
 
 
-def test_a_sign_in_that_expires_in_each_phase_hides_no_bug(serve, command, undisturbed):
+async def test_a_sign_in_that_expires_in_each_phase_hides_no_bug(serve, sweep, undisturbed):
     app = ServerApp(serve)
     site = app.site
     site.routes |= {path: app.private(answer) for path, answer in marina().items()}
@@ -69,8 +72,7 @@ def test_a_sign_in_that_expires_in_each_phase_hides_no_bug(serve, command, undis
         inject(site, "/api/docks", app.sessions.clear, nth=2),
     ]
 
-    account = {"AGENT_TEST_USERNAME": USER, "AGENT_TEST_PASSWORD": PASSWORD}
-    code, output = command.finish(*command.words(site, workers=2), **account)
+    run = await sweep(site, credentials=CREDENTIALS)
 
-    assert (code, all(injected)) == (1, True), output
-    assert command.outcome() == undisturbed
+    assert (run.exit_code, all(injected)) == (1, True), run.notices
+    assert outcome(run.out) == undisturbed

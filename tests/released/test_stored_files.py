@@ -1,6 +1,5 @@
 """Files as each release stored them still open. Never edit them: add a folder for a new release."""
 
-import asyncio
 import json
 import re
 from pathlib import Path
@@ -11,6 +10,7 @@ from pydantic import BaseModel
 from agent_test.browser.network.storage import Storage
 from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.browser_test.saving import save_cases
+from agent_test.config.config import Config
 from agent_test.engine.sign_in.files import saved_sign_in
 from agent_test.model.findings import finding_id
 from agent_test.model.steps import navigate
@@ -27,6 +27,7 @@ from agent_test.suite.targets.project import load_project
 from agent_test.suite.writing.manifest import is_user_file, read_manifest
 from tests.command import Command
 from tests.fake_engine import FakeEngine
+from tests.flows import replay_flow
 from tests.released.harbour import HARBOUR
 from tests.run_folder import RunFolder
 from tests.site_kit import PATIENT, page
@@ -185,10 +186,12 @@ def test_a_case_that_ended_before_its_write_is_still_told_from_a_failed_one(rest
 
 @pytest.mark.slow
 @releases_with(".monkey-test-state.json")
-def test_a_finding_replays_and_keeps_its_id_so_that_a_baseline_holds(restore, serve):
+async def test_a_finding_replays_and_keeps_its_id_so_that_a_baseline_holds(restore, serve):
     command = Command(restore(serve(HARBOUR).url))
-    assert command.finish("replay", BUG)[0] == 1
-    code, said = command.finish("run", "--yes", "--no-model", "--baseline", ".", "--workers", "1")
+    assert (await replay_flow(BUG, command.folder, Config(limits=PATIENT))).state == "present"
+    code, said = command.finish(
+        "run", "--route", "/tides", "--yes", "--no-model", "--baseline", ".", "--workers", "1"
+    )
     assert ([each["id"] for each in command.findings], code) == ([BUG], 0), said
 
 
@@ -203,4 +206,4 @@ async def test_a_shared_control_s_fault_is_still_known_by_its_first_id(serve, sw
     assert (found.id in against.known, against.fixed) == (True, [])
     for path in (run.out / "monkey-test-reports").glob("*.json"):
         path.write_text(path.read_text().replace(found.id, old.id))
-    assert (await asyncio.to_thread(Command(run.out).finish, "replay", old.id))[0] == 1
+    assert (await replay_flow(old.id, run.out, Config(limits=PATIENT))).state == "present"
