@@ -1,5 +1,6 @@
 """A machine with nothing of the developer's on it, for the real Claude Code CLI."""
 
+import contextlib
 import json
 import os
 import runpy
@@ -11,6 +12,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
+import psutil
 import pytest
 
 from agent_test.browser.launch.finder import ensure_browser
@@ -98,10 +100,14 @@ class Machine:
             )
         shutil.copy(ROOT / "plugin.json", self.plugin)
 
-    def install_plugin(self) -> None:
-        self.copy_plugin()
-        self.claude("plugin", "marketplace", "add", str(self.plugin))
-        self.claude("plugin", "install", "agent-test@agent-test")
+    def has_engine(self) -> bool:
+        """Whether a background engine is still running."""
+        for record in Path(self.env["AGENT_TEST_STATE_DIR"]).glob("desk-*/engine.json"):
+            with contextlib.suppress(psutil.NoSuchProcess, FileNotFoundError):
+                engine = psutil.Process(json.loads(record.read_bytes())["pid"])
+                if engine.status() != psutil.STATUS_ZOMBIE:
+                    return True
+        return False
 
     def stages(self, stage: str) -> dict[str, str]:
         return {route: its["stages"][stage] for route, its in self.out.state["routes"].items()}
@@ -124,5 +130,5 @@ def machine(tmp_path: Path) -> Iterator[Machine]:
         try:
             yield machine
         finally:
-            if any((tmp_path / "state").glob("desk-*/engine.json")):
+            if machine.has_engine():
                 machine.finish(machine.start_ours("next", "--stop"))

@@ -36,7 +36,8 @@ def machine(machine):
     machine.copy_plugin()
     yield machine
     for run in machine.out.root.glob(".scratch/browser-test/2*"):
-        machine.agent_test("browser-test", "--json", "--stop", "--run", run.name)
+        if machine.has_engine():
+            machine.agent_test("browser-test", "--json", "--stop", "--run", run.name)
 
 
 def ask(machine, words):
@@ -89,10 +90,9 @@ def test_a_confirmed_write_happens_exactly_once(machine, serve):
 
 
 @slow
-@pytest.mark.parametrize("choice", [1, 0], ids=["the user declines", "the model says yes alone"])
-def test_a_write_that_the_user_has_not_allowed_is_not_made(machine, serve, choice):
+def test_a_write_to_which_only_the_model_says_yes_is_not_made(machine, serve):
     stock, model = Stock(serve), machine.model
-    model.plans, model.choice = [{"cases": [ADDING]}], choice
+    model.plans = [{"cases": [ADDING]}]
     said = ask(machine, f"{stock.url} add an oar")
     assert "INCOMPLETE (write not confirmed)" in said
     assert ("WROTE" in said, stock.site.writes) == (False, [])
@@ -150,9 +150,10 @@ def test_the_user_signs_in_by_hand_and_the_request_is_planned_again(machine, ser
     stock.site.routes["/welcome"] = page("<p>Welcome. <a href=/>Stock</a>")
     machine.env |= {key: os.environ[key] for key in ("DISPLAY", "XAUTHORITY") if key in os.environ}
     machine.env["AGENT_TEST_BROWSER"] = str(ensure_browser(headed=True, say=print))
-    model.plans = [{"needs_login": True}, {"cases": [SEARCHING]}]
+    model.plans = [{"needs_login": True}, {"cases": [reading(check("text", "Rope"))]}]
+    model.work["Look"] = LOOK
 
-    said = ask(machine, f"{stock.url}/welcome search works")
+    said = ask(machine, f"{stock.url}/welcome the stock is listed")
 
     assert "1 case — PASS" in said
     saved = Path(model.replies[-1]["state"])

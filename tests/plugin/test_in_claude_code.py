@@ -1,4 +1,4 @@
-"""`/agent-test`, installed from the marketplace into the real Claude Code CLI."""
+"""`/agent-test` in the real Claude Code CLI. The first test installs it from the marketplace."""
 
 import threading
 from dataclasses import replace
@@ -14,8 +14,12 @@ slow = pytest.mark.slow
 
 @pytest.fixture
 def machine(machine):
-    machine.install_plugin()
+    machine.copy_plugin()
     return machine
+
+
+def saying(machine, prompt):
+    return "--plugin-dir", str(machine.plugin), "-p", prompt
 
 
 def test_it_asks_first_and_then_runs_unattended_to_the_report(machine, serve):
@@ -23,6 +27,8 @@ def test_it_asks_first_and_then_runs_unattended_to_the_report(machine, serve):
     env_file = machine.out.root / "qa.env"
     env_file.write_text(f"AGENT_TEST_USERNAME={USERNAME}\nAGENT_TEST_PASSWORD='{PASSWORD}'\n")
     model.answers = {"url": site.url, "sign-in": "--env-file qa.env", "scope": "--yes"}
+    machine.claude("plugin", "marketplace", "add", str(machine.plugin))
+    machine.claude("plugin", "install", "agent-test@agent-test")
 
     said = machine.claude("-p", "/agent-test --model report-reviewer=haiku")
 
@@ -55,33 +61,62 @@ def test_it_asks_first_and_then_runs_unattended_to_the_report(machine, serve):
 
 
 @slow
-def test_another_conversation_resumes_an_interrupted_run(machine, serve):
+def test_other_conversations_resume_after_the_hosts_budget_max_batches_and_a_kill(machine, serve):
     site, model, reached = serve(shop()), machine.model, threading.Event()
+    resume = saying(machine, "/agent-test")
 
-    def hang_on_orders(agent):
-        if agent.route == "/orders":
-            reached.set()
-            return say("Too late.", delay=600)
-        return usual(agent)
+    model.act = lambda agent: replace(usual(agent), input_tokens=400_000)
+    start = saying(machine, f"/agent-test {site.url} --yes --batch-size 1 --max-batches 1")
+    _, said = machine.finish(machine.start_claude(*start, "--max-budget-usd", "0.5"))
+    assert "budget" in said.lower()
+    assert machine.stages("review") == {"/": "due", "/orders": "due"}
 
-    model.act = hang_on_orders
-    first = machine.start_claude("-p", f"/agent-test {site.url} --yes --batch-size 1")
+    model.act = usual
+    assert "--max-batches" in machine.claude(*resume)
+    assert machine.stages("tester") == {"/": "done", "/orders": "due"}
+    assert "This report is partial" in machine.out.report
+
+    def hang(_):
+        reached.set()
+        return say("Too late.", delay=600)
+
+    model.act, model.agents = hang, []
+    killed = machine.start_claude(*resume)
     assert reached.wait(200)
-    first.kill()
-    machine.finish(first)
+    killed.kill()
+    machine.finish(killed)
     assert machine.stages("tester") == {"/": "done", "/orders": "due"}
 
     model.act = usual
-    machine.claude("-p", "/agent-test")
-    assert [agent.route for agent in model.started(testers=True)] == ["/", "/orders", "/orders"]
+    machine.claude(*resume)
+    assert [agent.route for agent in model.started(testers=True)] == ["/orders", "/orders"]
     ids = [job["id"] for reply in model.replies for job in reply["jobs"]]
     assert len(ids) == len(set(ids))
     assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
+    assert machine.out.state["meta"]["status"] == "done"
 
 
 @slow
-def test_the_hooks_deny_what_is_not_an_agents_job_and_keep_the_run_going(machine, serve):
-    site, model, project = serve(shop()), machine.model, machine.out.root
+def test_the_hooks_keep_only_their_own_run_going_and_deny_what_is_no_agents_job(machine, serve):
+    site, model, api, project = serve(shop()), machine.model, machine.api, machine.out.root
+
+    def idler(request):
+        idle = any(reply["jobs"] for reply in model.replies)
+        return say("No.") if idle else model(request)
+
+    def reminders():
+        return sum("run is not finished" in each.latest_text for each in api.messages)
+
+    model.slack = lambda reply: say("No.") if reply["jobs"] else None
+    api.script = idler
+    machine.claude(*saying(machine, f"/agent-test {site.url} --route /orders"))
+    assert reminders() == 3, "then the Stop hook gives up"
+
+    api.script, before = steps(say("Hello.")), len(api.messages)
+    machine.claude(*saying(machine, "Say hello."))
+    assert len(api.messages) == before + 1
+
+    api.script, model.replies = model, []
     (project / "notes.txt").write_text("kept-from-agents")
     strays = [
         call("Bash", command="touch by-tester"),
@@ -89,13 +124,13 @@ def test_the_hooks_deny_what_is_not_an_agents_job_and_keep_the_run_going(machine
     ]
     model.act = lambda agent: agent.follow(*strays, *agent.usual_steps())
     model.slack = lambda _: say("That will do.") if len(model.replies) == 1 else None
-    machine.claude("-p", f"/agent-test {site.url} --route /orders")
+    machine.claude(*saying(machine, "/agent-test"))
     answers = [a.request.tool_results[0] for a in model.agents if a.turn in (1, 2)]
     assert len(answers) == 4
     assert all(answer.is_error and "this agent may" in answer.text for answer in answers)
     assert not (project / "by-tester").exists()
     assert "kept-from-agents" not in machine.sent()
-    assert any("run is not finished" in each.latest_text for each in machine.api.messages)
+    assert reminders() > 3
     assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
 
 
@@ -108,7 +143,7 @@ def test_sixty_screenshots_of_a_swept_route_are_reviewed_in_slices(machine, serv
         {"02-toolbar": 24, "03-row-action": 20, "08-sub": 16},
     )
     visits = len(site.calls)
-    machine.claude("-p", "/agent-test --testers gaps")
+    machine.claude(*saying(machine, "/agent-test --testers gaps"))
     assert len(site.calls) - visits <= 2, "only the way in is checked"
     assert [len(r["jobs"]) for r in model.replies if r["jobs"]] == [3]
     seen = [a.request.tool_results for a in model.agents if a.turn == 1]
@@ -126,42 +161,7 @@ def test_an_agent_that_the_api_turns_away_is_retried_and_the_run_goes_on(machine
         return fail(401 if agent.route == "/" else 429) if doomed else usual(agent)
 
     model.act = turn_away
-    machine.claude("-p", f"/agent-test {site.url} --yes")
+    machine.claude(*saying(machine, f"/agent-test {site.url} --yes --workers 1"))
     assert machine.stages("tester") == {"/": "failed", "/orders": "done"}
     assert machine.stages("review") == {"/": "done", "/orders": "done"}
     assert "| tester | / | failed | its agent ended without a result |" in machine.out.report
-
-
-@slow
-def test_the_hosts_budget_or_max_batches_ends_a_run_that_the_next_one_finishes(machine, serve):
-    site, model = serve(shop()), machine.model
-    model.act = lambda agent: replace(usual(agent), input_tokens=400_000)
-    prompt = f"/agent-test {site.url} --yes --batch-size 1 --max-batches 1"
-    _, said = machine.finish(machine.start_claude("-p", prompt, "--max-budget-usd", "0.5"))
-    assert "budget" in said.lower()
-    assert machine.stages("review") == {"/": "due", "/orders": "due"}
-
-    model.act = usual
-    assert "--max-batches" in machine.claude("-p", "/agent-test")
-    assert machine.stages("tester") == {"/": "done", "/orders": "due"}
-    assert "This report is partial" in machine.out.report
-    machine.claude("-p", "/agent-test")
-    assert machine.out.state["meta"]["status"] == "done"
-
-
-@slow
-def test_the_stop_hook_gives_up_and_leaves_other_conversations_alone(machine, serve):
-    site, model, api = serve(shop()), machine.model, machine.api
-
-    def idler(request):
-        idle = any(reply["jobs"] for reply in model.replies)
-        return say("No.") if idle else model(request)
-
-    model.slack = lambda reply: say("No.") if reply["jobs"] else None
-    api.script = idler
-    machine.claude("-p", f"/agent-test {site.url} --route /orders")
-    assert sum("run is not finished" in each.latest_text for each in api.messages) == 3
-
-    api.script, before = steps(say("Hello.")), len(api.messages)
-    machine.claude("-p", "Say hello.")
-    assert len(api.messages) == before + 1

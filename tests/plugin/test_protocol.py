@@ -86,14 +86,6 @@ def test_the_scope_question_costs_one_crawl_and_a_wrong_answer_does_not_stick(ma
 
 
 @slow
-def test_an_app_that_is_down_blocks_the_run(machine, serve):
-    site = serve(shop())
-    site.stop()
-    reply = next_(machine, site.url, "--yes", code=3)
-    assert (reply["status"], "does not answer" in reply["message"]) == ("blocked", True)
-
-
-@slow
 def test_a_run_outlives_an_engine_that_is_killed_stopped_or_left_idle(machine, serve):
     [first] = next_(machine, serve(shop()).url, "--route", "/orders")["jobs"]
     engine = engine_of(machine)

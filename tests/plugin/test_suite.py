@@ -43,7 +43,8 @@ def machine(machine):
         TOTAL: ["start /", "expect text 'Total: 16'", DONE],
     }
     yield machine
-    machine.agent_test("suite", "run", "--json", "--stop", "shop")
+    if machine.has_engine():
+        machine.agent_test("suite", "run", "--json", "--stop", "shop")
 
 
 def set_up(machine, url, more=""):
@@ -57,6 +58,13 @@ def set_up(machine, url, more=""):
     (folder := root / "generated/shop").mkdir(parents=True)
     (folder / "perception.json").write_text(json.dumps({"target": "shop", "url": url}))
     return folder
+
+
+def use_local_command(machine):
+    bench = ScriptedModel(machine.out.root)
+    llm = {"provider": "custom", "command": bench.llm.command}
+    (bench.root / "testagent.config.yaml").write_text(f"version: 1\nllm: {json.dumps(llm)}\n")
+    return bench
 
 
 def specs(folder):
@@ -121,10 +129,8 @@ def test_a_local_command_plans_and_records_behind_a_sign_in_that_it_never_sees(m
         }
     )
     auth = "auth: {strategy: form, credentials_env: [SHOP_USER, SHOP_PASSWORD]}"
-    folder, bench = set_up(machine, site.url, auth), ScriptedModel(machine.out.root)
+    folder, bench = set_up(machine, site.url, auth), use_local_command(machine)
     (bench.root / "rules.md").write_text(f"REQ-1: Find.\nREQ-2: Sum. Sign in with {PASSWORD}\n")
-    llm = {"provider": "custom", "command": bench.llm.command}
-    (bench.root / "testagent.config.yaml").write_text(f"version: 1\nllm: {json.dumps(llm)}\n")
     needs_write = {"outcome": "needs-write", "note": "It saves."}
     bench.play(
         {PLANNER: [PLAN], FINDING: [browse(*FIND), DONE], TOTAL: [browse("start /"), needs_write]}
@@ -152,20 +158,20 @@ def test_the_healer_settles_a_rename_that_code_cannot_and_no_assertion_changes(m
     folder = set_up(machine, site.url)
     pytest_runner(folder, print)  # installed here, as the machine reaches no package index
     machine.env["XDG_CACHE_HOME"] = str(platformdirs.user_cache_path())
-    config = "version: 1\ndefaults: {stability: {runs: 1}}\n"
-    (machine.out.root / "testagent.config.yaml").write_text(config)
-    healer = "# Why does this test fail"
-    model.jobs = {
-        PLANNER: [PLAN | {"scenarios": PLAN["scenarios"][:1], "outOfScope": ["REQ-2: later"]}],
-        FINDING: ["start /", "click button", FIND[-1], DONE],
-        healer: [{"answer": "control", "control": 1, "reason": "Cordage is rope."}],
-    }
+    plan = PLAN | {"scenarios": PLAN["scenarios"][:1], "outOfScope": ["REQ-2: later"]}
+    use_local_command(machine).play(
+        {PLANNER: [plan], FINDING: [browse("start /", "click button", FIND[-1]), DONE]}
+    )
     run = ("suite", "run", "shop", "--language", "python")
     code, said = machine.agent_test(*run, "--reuse-perception", "--yes", "--dry-run")
     assert code == 0, said
     [spec] = folder.glob("python/tests/test_*.py")
     before = spec.read_text()
 
+    config = "version: 1\ndefaults: {stability: {runs: 1}}\n"  # from here on, through the SDK
+    (machine.out.root / "testagent.config.yaml").write_text(config)
+    healer = "# Why does this test fail"
+    model.jobs = {healer: [{"answer": "control", "control": 1, "reason": "Cordage is rope."}]}
     site.routes["/"] = offering("section", "Cordage", "Anchors")
     code, said = machine.agent_test(*run, "--reuse")
 

@@ -59,66 +59,8 @@ def test_a_key_that_is_revoked_later_blocks_the_run_at_once(machine, serve):
 
 
 @slow
-def test_a_rate_limit_is_waited_out_and_a_crash_is_retried_once(machine, serve):
-    model = machine.model
-
-    def act(agent):
-        tries = [each for each in model.started(testers=True) if each.route == agent.route]
-        if agent.route == "/":
-            return fail(400) if agent.is_tester else say("I would rather not.")
-        return fail(429) if agent.is_tester and len(tries) == 1 else usual(agent)
-
-    model.act = act
-    code, said = machine.agent_test("run", serve(shop()).url, "--yes")
-    assert (code, "Waiting 2 s" in said) == (1, True), said
-    assert (
-        machine.stages("tester") == machine.stages("review") == {"/": "failed", "/orders": "done"}
-    )
-    assert machine.out.state["meta"]["review_failed"] == 1
-
-
-@slow
-def test_the_budget_stops_the_run_and_counts_across_resumes(machine, serve):
-    site, model = serve(shop()), machine.model
-    model.act = lambda agent: replace(agent.browse("open", "/"), input_tokens=100_000)
-    code, said = machine.agent_test("run", site.url, "--yes", "--max-usd", "0.5")
-    spent = machine.out.state["meta"]["cost_usd"]
-    assert (code, "--max-usd 0.5" in said) == (3, True), said
-    assert 0.5 <= spent < 1.5
-    assert "This report is partial" in machine.out.report
-    assert machine.stages("tester") == {"/": "due", "/orders": "due"}
-
-    model.act, requests = usual, len(machine.api.messages)
-    assert (machine.agent_test("run")[0], len(machine.api.messages)) == (3, requests)
-    assert machine.agent_test("run", "--max-usd", "3")[0] == 1
-    assert machine.out.state["meta"]["cost_usd"] > spent
-
-
-@slow
-def test_an_interrupted_run_resumes_with_the_job_that_was_in_flight(machine, serve):
-    site, model, reached = serve(shop()), machine.model, threading.Event()
-
-    def hang_on_orders(agent):
-        if agent.route == "/orders":
-            reached.set()
-            return say("Too late.", delay=600)
-        return usual(agent)
-
-    model.act = hang_on_orders
-    first = machine.start_ours("run", site.url, "--yes", "--batch-size", "1")
-    assert reached.wait(200)
-    first.send_signal(signal.SIGINT)
-    code, said = machine.finish(first)
-    assert (code, "Traceback" in said) == (130, False), said
-    assert machine.stages("tester") == {"/": "done", "/orders": "due"}
-
-    model.act = usual
-    assert machine.agent_test("run")[0] == 1
-    assert [agent.route for agent in model.started(testers=True)] == ["/", "/orders", "/orders"]
-
-
-@slow
-def test_a_tester_has_no_shell_no_other_files_and_no_say_without_evidence(machine, serve):
+def test_a_rate_limit_is_waited_out_a_crash_is_retried_and_a_tester_is_confined(machine, serve):
+    """The tester of /orders has no shell, no other files, and no say without evidence."""
     model, project = machine.model, machine.out.root
     notes = project / "notes.txt"
     notes.write_text("kept-from-agents")
@@ -126,8 +68,12 @@ def test_a_tester_has_no_shell_no_other_files_and_no_say_without_evidence(machin
     site = serve({**shop(), "/orders": mention})
 
     def act(agent):
+        if agent.route == "/":
+            return fail(400) if agent.is_tester else say("I would rather not.")
         if not agent.is_tester:
             return usual(agent)
+        if [each.route for each in model.started(testers=True)].count("/orders") == 1:
+            return fail(429)
         made_up = [scripted.finding("Made up", steps=[9])]
         return agent.follow(
             call("Bash", command=f"touch {project}/by-tester"),
@@ -138,14 +84,55 @@ def test_a_tester_has_no_shell_no_other_files_and_no_say_without_evidence(machin
         )
 
     model.act = act
-    machine.agent_test("run", site.url, "--route", "/orders")
-    shell, read, _, claim = (a.request.tool_results[0] for a in model.agents if 0 < a.turn < 5)
+    code, said = machine.agent_test("run", site.url, "--yes", "--workers", "1")
+    assert (code, "Waiting 2 s" in said) == (1, True), said
+    assert (
+        machine.stages("tester") == machine.stages("review") == {"/": "failed", "/orders": "done"}
+    )
+    assert machine.out.state["meta"]["review_failed"] == 1
+
+    turns = [agent for agent in model.agents if agent.is_tester and 0 < agent.turn < 5]
+    shell, read, _, claim = (agent.request.tool_results[0] for agent in turns)
     assert (shell.is_error, read.is_error, claim.is_error) == (True, True, True)
     assert "may read only" in read.text
     assert "numbered 1 to 1" in claim.text
     assert not (project / "by-tester").exists()
     assert "kept-from-agents" not in machine.sent()
     assert machine.titles() == [WRONG_TOTAL, FAINT_HEADING]
+
+
+@slow
+def test_the_budget_counts_across_resumes_and_an_interrupted_job_is_done_again(machine, serve):
+    site, model, reached = serve(shop()), machine.model, threading.Event()
+    model.act = lambda agent: replace(agent.browse("open", "/"), input_tokens=100_000)
+    code, said = machine.agent_test("run", site.url, "--yes", "--workers", "1", "--max-usd", "0.5")
+    spent = machine.out.state["meta"]["cost_usd"]
+    assert (code, "--max-usd 0.5" in said) == (3, True), said
+    assert 0.5 <= spent < 1.5
+    assert "This report is partial" in machine.out.report
+    assert machine.stages("tester") == {"/": "due", "/orders": "due"}
+
+    model.act, requests = usual, len(machine.api.messages)
+    assert (machine.agent_test("run")[0], len(machine.api.messages)) == (3, requests)
+
+    def hang_on_orders(agent):
+        if agent.route == "/orders":
+            reached.set()
+            return say("Too late.", delay=600)
+        return usual(agent)
+
+    model.act, model.agents = hang_on_orders, []
+    interrupted = machine.start_ours("run", "--max-usd", "3", "--batch-size", "1")
+    assert reached.wait(200)
+    interrupted.send_signal(signal.SIGINT)
+    code, said = machine.finish(interrupted)
+    assert (code, "Traceback" in said) == (130, False), said
+    assert machine.stages("tester") == {"/": "done", "/orders": "due"}
+
+    model.act = usual
+    assert machine.agent_test("run")[0] == 1
+    assert [agent.route for agent in model.started(testers=True)] == ["/", "/orders", "/orders"]
+    assert machine.out.state["meta"]["cost_usd"] > spent
 
 
 @slow
