@@ -36,6 +36,8 @@ class Shell:
             "AGENT_TEST_BROWSER": str(ensure_browser(say=print)),
             "AGENT_TEST_HOME": str(root / "cache"),
         }
+        if cache := os.environ.get("NODE_COMPILE_CACHE"):  # Playwright's driver starts sooner
+            self.env["NODE_COMPILE_CACHE"] = cache
         key = runpy.run_path(str(ROOT / "scripts/environment.py"))["_key"]
         built = root / "cache/environments" / f"runtime-{key(ROOT / 'locks/runtime.txt')}"
         for python in (root / "bin/python3", built / "bin/python"):
@@ -77,25 +79,28 @@ def shell(tmp_path_factory):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
-def test_our_cases_pass_against_the_scripted_api(shell, file):
-    code, output = shell.stage_tests(file)
+def test_our_cases_pass_against_the_scripted_api(shell, file, capsys):
+    if "suite_generator" in file.name:
+        code, output = shell.stage_tests(file)
+        assert not list((shell.root / "t").glob("stage-*"))
+        assert not list((shell.root / "home").iterdir())
+    else:  # in this process, which imports the SDK only once
+        code, output = main(["--tests", str(file)]), capsys.readouterr().out
     names = [case.name for case in read_cases(file)]
     banner, *lines = output.splitlines()
     assert lines == [*(f"PASS: {n}" for n in names), f"Summary: {len(names)} passed, 0 failed."]
     assert banner.startswith("Harness: scripted")
     assert code == 0
-    assert not list((shell.root / "t").glob("stage-*"))
-    assert not list((shell.root / "home").iterdir())
 
 
 @pytest.mark.slow
-def test_a_failing_case_stops_no_other_and_exits_with_1(shell, suite):
+def test_a_failing_case_stops_no_other_and_exits_with_1(suite, capsys):
     file = suite.write(
         {"name": "Refused", "script": [{"submit": NOTHING | {"disputes": "none"}}]},
         {"name": "Unseen", "script": [{"sees": ["a unicorn"], "submit": NOTHING}]},
         {"name": "Sound"},
     )
-    code, output = shell.stage_tests(file, "--harness", "MOCK")
+    code, output = main(["--tests", str(file), "--harness", "MOCK"]), capsys.readouterr().out
     assert "\nFAIL: Refused: script[0] was answered: " in output
     assert output.splitlines()[-3:] == [
         'FAIL: Unseen: script[0] was not shown "a unicorn"',

@@ -21,7 +21,7 @@ def cleared_environment(home: Path, added: Mapping[str, str]) -> Iterator[None]:
     """The SDK hands all of `os.environ` to Claude Code, so that itself has to be replaced."""
     saved = dict(os.environ)
     own = {"HOME": str(home), "USERPROFILE": str(home), STATE_VARIABLE: str(home / "state")}
-    fresh = variables_named(*_OF_THE_SYSTEM) | own | dict(added)
+    fresh = variables_named(*_OF_THE_SYSTEM, "NODE_COMPILE_CACHE") | own | dict(added)
     os.environ.clear()
     os.environ.update(fresh)
     try:
