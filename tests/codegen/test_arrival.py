@@ -9,7 +9,7 @@ from agent_test.model.scope import Scope
 from tests.flows import replay_flow
 from tests.site_kit import PATIENT, page, run_on
 
-slow = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe")]
 MENU = "<nav><a href=/>Start</a> <a href=/boats>Boats</a></nav>"
 BOATS = MENU + "<p>Two boats are moored.</p><button onclick='this.after(1)'>Count</button>"
 START = page(MENU + "<p>Welcome to the quay.")
@@ -38,23 +38,22 @@ def as_first_released(out):
         file.write_text(json.dumps(document))
 
 
-@slow
-@pytest.mark.parametrize("store", [lambda _: None, as_first_released], ids=["today", "released"])
-async def test_a_page_in_place_of_the_app_or_of_one_route_is_no_fix(serve, tmp_path, store):
+async def test_a_page_in_place_of_the_app_or_of_one_route_is_no_fix(serve, tmp_path):
     site = serve({"/": START, "/boats": page(BOATS, "moor()", "Boats")})
     verdict_with = await replayer(site, tmp_path)
-    store(tmp_path)
-
-    everywhere = await verdict_with({"*": WALL})
-    assert everywhere.state == "unknown"
-    assert '/boats shows "Huoltotauko", and so does /,' in everywhere.why
     in_the_menu = page(MENU + "<p>Palaamme pian.", title="Boats")
-    assert (await verdict_with({"/": START, "/boats": in_the_menu})).state == "unknown"
     renamed = page(BOATS, title="Our fleet")
-    assert (await verdict_with({"/": START, "/boats": renamed})).state == "fixed"
+
+    for files in ("today's", "released"):
+        if files == "released":
+            as_first_released(tmp_path)
+        everywhere = await verdict_with({"*": WALL})
+        assert everywhere.state == "unknown", files
+        assert '/boats shows "Huoltotauko", and so does /,' in everywhere.why, files
+        assert (await verdict_with({"/": START, "/boats": in_the_menu})).state == "unknown", files
+        assert (await verdict_with({"/": START, "/boats": renamed})).state == "fixed", files
 
 
-@slow
 async def test_a_blank_page_is_fixed_by_content_that_is_its_own(serve, tmp_path):
     verdict_with = await replayer(serve({"/": START, "/boats": BLANK}), tmp_path, ("/boats",))
 

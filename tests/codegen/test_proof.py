@@ -58,6 +58,7 @@ def shop(*, fixed):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_axe")
 async def test_a_finding_is_proved_until_it_is_fixed(serve, tmp_path):
     site, mended, out = serve(shop(fixed=False)), serve(shop(fixed=True)), tmp_path / "out"
     (tmp_path / "checks.py").write_text(CHECKS)
@@ -78,10 +79,8 @@ async def test_a_finding_is_proved_until_it_is_fixed(serve, tmp_path):
         await state("http-5xx-zzzzzzzz")
 
     tests = out / "monkey-test-reports/tests"
-    named = [each["test"] for each in run.findings if each["kind"] != "accessibility"]
+    named = [each["test"] for each in run.findings]
     assert sorted(out / each for each in named) == sorted(tests.glob("test_[hw]*.py"))
-    for each in tests.glob("test_accessibility*"):
-        each.unlink()
     (failing, said), (passing, also) = await asyncio.gather(
         asyncio.to_thread(run_generated, tests),
         asyncio.to_thread(run_generated, tests, AGENT_TEST_URL=mended.url),

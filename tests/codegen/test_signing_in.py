@@ -20,7 +20,7 @@ from tests.gated_app import (
 )
 from tests.site_kit import PATIENT, run_on
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe")]
 
 THE_BUG = "AssertionError: ReferenceError: moor is not defined"
 
@@ -34,8 +34,6 @@ async def run_with_a_bug(app, out, fields=(), *, yes=True):
     await run_on(
         app.site.url, out, config=config, scope=scope, yes=yes, workers=1, credentials=CREDENTIALS
     )
-    for each in out.rglob("test_accessibility*"):
-        each.unlink()
 
 
 async def output_of_tests(out, **variables):

@@ -30,17 +30,24 @@ pytestmark = [pytest.mark.slow, pytest.mark.parametrize("language", ["ts", "pyth
 SIGNED_IN = RunnerOptions(env={"AGENT_TEST_USERNAME": "ada", "AGENT_TEST_PASSWORD": PASSWORD})
 
 
+@pytest.fixture(scope="module")
+def tour_steps():
+    """The first test that needs them records them. They are the same in each language."""
+    return []
+
+
 def statuses(results):
     return {each.id: each.status for each in results}
 
 
 async def test_a_suite_signs_in_finds_its_controls_and_writes_only_when_told(
-    language, serve, visit, tmp_path
+    language, serve, visit, tmp_path, tour_steps
 ):
     site = serve(harbour.routes())
-    steps = await harbour.tour(await visit(site, "/enter"), site)
+    if not tour_steps:
+        tour_steps += await harbour.tour(await visit(site, "/enter"), site)
     plan = plan_of(
-        scenario("tour", *steps, title=ODD, description=f"{ODD}\nprocess.exit(1)"),
+        scenario("tour", *tour_steps, title=ODD, description=f"{ODD}\nprocess.exit(1)"),
         scenario("launch", click("Launch"), expect("text", "Launched"), writes=True),
     )
     write_suite(plan, harbour.project(tmp_path, site.url), language, safe_to_mutate=True)

@@ -37,7 +37,7 @@ def test_a_sweep_becomes_a_suite_that_only_reads_and_that_follows_the_plans_edit
     suite, serve, tmp_path
 ):
     site, folder = serve(library()), tmp_path / "generated" / "library"
-    write_target(tmp_path, site.url, GUARDED)
+    write_target(tmp_path, site.url, GUARDED + "success: {min_scenarios: 1}")
 
     code, said = suite("run", "library", "--workers", "1")
     assert (code, "No one is here to approve" in said) == (3, True), said
@@ -69,7 +69,10 @@ def test_a_sweep_becomes_a_suite_that_only_reads_and_that_follows_the_plans_edit
     assert set(site.writes) == {"POST /login"} and not site.got("/api/*")
     assert not any(PASSWORD.encode() in e.read_bytes() for e in tmp_path.rglob("*") if e.is_file())
 
+    for spec in sorted(folder.glob("python/tests/test_*.py"))[1:]:  # one is enough to run again
+        spec.unlink()
     code, said = suite("validate", "library")
+    assert re.search(r"library +fail +1 +1 +0 +0 ", said), said
     assert (code, "1 bug met" in said, '"About us" in dialog does not hold' in said) == (
         1,
         True,

@@ -6,19 +6,17 @@ import os
 
 import pytest
 
+from agent_test.config.config import Config
 from agent_test.model.scope import Scope
 from agent_test.suite.manual.files import read_recordings
 from tests.command import Command
-from tests.site_kit import page, run_on
+from tests.flows import replay_flow
+from tests.site_kit import PATIENT, page, run_on
 from tests.suite.manual.kit import PASSWORD, SHOP, TOKEN, explore
 
 
 def described(steps):
     return [step.describe() for step in steps]
-
-
-async def command(folder, *words):
-    return await asyncio.to_thread(Command(folder).finish, *words)
 
 
 async def through_the_wizard(person):
@@ -37,9 +35,15 @@ async def through_the_wizard(person):
 
 
 @pytest.mark.slow
-async def test_a_checkpoint_takes_the_sweep_behind_a_flag_and_a_wizard(serve, tmp_path):
+@pytest.mark.usefixtures("without_axe")
+async def test_a_use_case_runs_as_a_scenario_and_a_checkpoint_takes_the_sweep_on(serve, tmp_path):
+    """It records in real windows where there is a screen, as under xvfb-run."""
     site = serve(SHOP)
-    await explore(site.url, tmp_path, through_the_wizard)
+    said = await explore(site.url, tmp_path, through_the_wizard, headed=bool(os.getenv("DISPLAY")))
+    assert any("Use a voucher replays" in line for line in said)
+    words = ("scenario", "use-cases", "--no-model")
+    code, output = await asyncio.to_thread(Command(tmp_path).finish, *words)
+    assert code == 0, output
 
     recordings = read_recordings(tmp_path)
     [scenario] = recordings.scenarios()
@@ -62,24 +66,14 @@ async def test_a_checkpoint_takes_the_sweep_behind_a_flag_and_a_wizard(serve, tm
     assert "Gift wrap" in file.with_suffix(".html").read_text()
     assert file.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
 
-    run = await run_on(site.url, tmp_path / "out", scope=Scope(checkpoints=(str(file),)))
+    run = await run_on(site.url, tmp_path / "out", scope=Scope(checkpoints=(str(file),)), workers=1)
     assert run.found == [("http-5xx", "/labs"), ("js-error", "/wizard")]
     for finding in run.findings:
         assert 'checkbox "Try new things"' in [step["target"] for step in finding["steps"]]
     assert set(run.routes) == {"/wizard", "/labs"}
     for finding in run.findings:
-        code, output = await command(tmp_path / "out", "replay", finding["id"])
-        assert code == 1, output
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not os.environ.get("DISPLAY"), reason="it needs a screen; use xvfb-run")
-async def test_in_real_windows_a_use_case_is_recorded_and_then_runs_as_a_scenario(serve, tmp_path):
-    site = serve(SHOP)
-    said = await explore(site.url, tmp_path, through_the_wizard, headed=True)
-    assert any("Use a voucher replays" in line for line in said)
-    code, output = await command(tmp_path, "scenario", "use-cases", "--no-model")
-    assert code == 0, output
+        verdict = await replay_flow(finding["id"], run.out, Config(limits=PATIENT))
+        assert verdict.state == "present", verdict
 
 
 @pytest.mark.slow
