@@ -20,6 +20,8 @@ from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.config.settings import Limits
 from agent_test.model.steps import navigate
 from agent_test.policy import Policy
+from agent_test.sweep import trial_runner
+from agent_test.sweep.replay import minimize
 from tests.shared_browser import BrowserPool, open_browser_pool, remove_proxies
 from tests.site_kit import PATIENT, Run, Site, run_on
 
@@ -103,6 +105,21 @@ def chromium() -> Path:
 def without_axe(monkeypatch: pytest.MonkeyPatch) -> None:
     """For sweeps that ask nothing about accessibility: axe-core takes 0.15 s for each route."""
     monkeypatch.setattr(inspection, "with_axe", lambda _: "() => ({left_out: []})")
+
+
+@pytest.fixture
+def without_minimizing(monkeypatch: pytest.MonkeyPatch) -> None:
+    """For sweeps that ask nothing about a finding's steps: each try at fewer takes a new context.
+
+    Every finding is still confirmed by a replay.
+    """
+    monkeypatch.setattr(minimize, "_MAX_SECONDS", 0)
+
+
+@pytest.fixture
+def without_widget_trials(monkeypatch: pytest.MonkeyPatch) -> None:
+    """For sweeps that ask nothing about sorts, filters or dialogs: each trial loads the page."""
+    monkeypatch.setattr(trial_runner, "trials_for", lambda *_: [])
 
 
 @pytest.fixture

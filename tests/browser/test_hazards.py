@@ -89,6 +89,7 @@ async def test_a_crashed_page_costs_one_action(serve, visit):
     ],
     ids=["frozen", "frozen later", "frozen on load", "no answer"],
 )
+@pytest.mark.usefixtures("without_axe", "without_minimizing")
 async def test_a_hang_is_one_finding_and_the_rest_is_still_tested(
     serve, sweep, monkeypatch, control, routes
 ):
@@ -148,6 +149,7 @@ async def test_clocks_polls_and_event_streams_do_not_keep_a_page_from_settling(s
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_axe")
 async def test_a_long_poll_is_waited_for_once_and_is_no_finding(serve, visit, sweep):
     body = "<p>Nothing new.</p><button onclick=\"fetch('/changes')\">Listen</button>"
     site = serve({"/": page(body, "fetch('/changes')")})
@@ -158,4 +160,4 @@ async def test_a_long_poll_is_waited_for_once_and_is_no_finding(serve, visit, sw
     assert poll.status is None
     assert poll.seconds < IMPATIENT.hang_seconds
     assert len(await asyncio.to_thread(site.wait_for, "/changes", 2)) == 2
-    assert (await sweep(site, limits=IMPATIENT)).findings == []
+    assert (await sweep(site, limits=IMPATIENT, workers=1)).findings == []

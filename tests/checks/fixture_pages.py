@@ -210,7 +210,9 @@ class Recorder:
         return App(self.site.url, "/", RoutePatterns(), PATIENT, Masker(), print, nothing, nothing)
 
 
-async def assert_alike_in_a_browser(page: FixturePage, stored: dict[str, Trace]) -> None:
+async def assert_alike_in_a_browser(
+    page: FixturePage, stored: dict[str, Trace], shared: Recorder | None = None
+) -> None:
     """The checks say of the live page what they say of its traces, and its test tells the two
     versions apart. A finding with no expectation has its check for a test."""
 
@@ -220,7 +222,7 @@ async def assert_alike_in_a_browser(page: FixturePage, stored: dict[str, Trace])
 
     found = findings_in(stored["faulty"], widgets_only=page.widgets_only) if page.kind else []
     test = found[0].expectation if found else None
-    async with open_recorder() as recorder:
+    async with contextlib.nullcontext(shared) if shared else open_recorder() as recorder:
         for version, trace in stored.items():
             live = await recorder.record(page, version, test)
             assert verdicts(live) == verdicts(trace), f"The trace of the {version} page is stale."

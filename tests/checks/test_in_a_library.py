@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from agent_test.checks.loading import WAIT_FOR_LOADING
 from tests.site_kit import run_on, script
 from tests.stacks.kit import APPS, npm_app
 
@@ -21,7 +22,11 @@ await build({ configFile: false, logLevel: "error", build: { rollupOptions: {
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
-async def test_each_planted_fault_is_one_finding_and_the_sound_page_has_none(serve, tmp_path):
+@pytest.mark.usefixtures("without_axe", "without_minimizing", "without_widget_trials")
+async def test_each_planted_fault_is_one_finding_and_the_sound_page_has_none(
+    serve, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(WAIT_FOR_LOADING, "value", "5")  # the sound spinner turns for 1.5 s
     with npm_app(APPS / "vite-react") as folder:
         shutil.copy(Path(__file__).with_name("planted.jsx"), folder)
         subprocess.run(["node", "--input-type=module", "-e", BUILD], cwd=folder, check=True)
@@ -30,7 +35,7 @@ async def test_each_planted_fault_is_one_finding_and_the_sound_page_has_none(ser
     async def kinds(*, faulty: bool) -> list[str]:
         flag = f"window.faulty = {str(faulty).lower()};"
         site = serve({"/": SHELL, "/app.js": script(flag + bundle)})
-        run = await run_on(site.url, tmp_path / str(faulty))
+        run = await run_on(site.url, tmp_path / str(faulty), workers=1)
         return [kind for kind, _ in run.found]
 
     sound, faulty = await asyncio.gather(kinds(faulty=False), kinds(faulty=True))

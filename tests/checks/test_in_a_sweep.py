@@ -22,6 +22,7 @@ def _short_wait(monkeypatch):
     monkeypatch.setattr(WAIT_FOR_LOADING, "value", "0.5")
 
 
+@pytest.mark.usefixtures("without_minimizing")
 async def test_a_sweep_reports_each_once_and_hands_its_leads_on(serve, sweep, tmp_path):
     header = "<nav><a href=/>Home</a> <a href=/fleet>Fleet</a> <button>Help</button></nav>"
     site = serve(

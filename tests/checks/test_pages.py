@@ -34,12 +34,21 @@ async def test_the_fault_is_one_finding_and_the_look_alike_has_none(page):
     await fixture_pages.assert_judged_rightly(page, anew=bool(os.environ.get("RECORD_TRACES")))
 
 
+@pytest.fixture(scope="module")
+async def widgets_recorder():
+    """One tab for the pages of widgets. The others test what a tab learns of an app's timers."""
+    async with open_recorder() as recorder:
+        yield recorder
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("page", IN_A_BROWSER, ids=str)
-async def test_a_browser_shows_the_same_and_the_generated_test_tells_the_pages_apart(page):
+async def test_a_browser_shows_the_same_and_the_generated_test_tells_the_pages_apart(
+    page, widgets_recorder
+):
     stored = read_traces(page)
     assert stored, "Run the quick tests first, which record this page."
-    await assert_alike_in_a_browser(page, stored)
+    await assert_alike_in_a_browser(page, stored, widgets_recorder if page.widgets_only else None)
 
 
 def test_each_trace_has_one_page():

@@ -8,6 +8,8 @@ from agent_test.config.settings import Limits
 from tests.planted import bare, last_steps, links
 from tests.site_kit import Reply, as_json, page, redirect, run_on, script
 
+pytestmark = pytest.mark.usefixtures("without_axe")
+
 
 def buttons(**handlers: str) -> str:
     return "<p id=out>Harbour</p>" + " ".join(
@@ -66,7 +68,7 @@ async def test_faults_are_tied_to_the_action_that_caused_them(serve, sweep):
             "/api/typo": as_json({}, 404),
         }
     )
-    run = await sweep(site, workers=4)
+    run = await sweep(site)
     steps = last_steps(run)
     loops = {title for title in steps if "in a loop" in title}
     assert {title: step for title, step in steps.items() if title not in loops} == {
@@ -137,7 +139,7 @@ async def test_what_the_app_handles_or_does_not_own_is_no_finding(serve, sweep):
             "/api/wait": as_json({}),
         }
     )
-    run = await sweep(site, workers=3)
+    run = await sweep(site)
     assert last_steps(run) == {}
     assert run.findings_json["unconfirmed"] == []
     assert site.writes == []
@@ -155,6 +157,7 @@ async def test_a_slow_page(serve, sweep):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_minimizing")
 async def test_one_cause_has_one_id_whatever_the_port_record_or_route(serve, tmp_path):
     def app(number: int):
         widget = "<script src=/widget.js></script>"
@@ -167,7 +170,7 @@ async def test_one_cause_has_one_id_whatever_the_port_record_or_route(serve, tmp
             }
         )
 
-    one, other = [await run_on(app(n).url, tmp_path / str(n)) for n in (7, 4100)]
+    one, other = [await run_on(app(n).url, tmp_path / str(n), workers=1) for n in (7, 4100)]
     assert [(f["kind"], f["routes"]) for f in one.findings if f["kind"] == "js-error"] == [
         ("js-error", ["/", "/boats/:id"])
     ]

@@ -32,12 +32,12 @@ IDS = {
 }
 
 
-async def swept(app, out, scope=None):
+async def swept(app, out, scope=None, workers=4):
     # On a loaded machine the longest route must still be walked to its end.
     limits = PATIENT.model_copy(update={"route_seconds": 800})
     credentials = Credentials(USERNAME, MARKER)
     return await run_on(
-        app.url, out, limits=limits, credentials=credentials, workers=4, scope=scope
+        app.url, out, limits=limits, credentials=credentials, workers=workers, scope=scope
     )
 
 
@@ -86,12 +86,13 @@ async def test_every_fault_is_found_and_proved_and_nothing_is_changed_or_leaked(
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_axe")
 async def test_the_pages_that_its_faults_hide_have_no_finding(tmp_path):
     """The sweep above shows that for the other pages, as it finds the faults and nothing else."""
     hiding = ("blank-page", "error-screen", "redirect-loop")
     hidden = tuple(fault.route for fault in FAULTS if fault.kind in hiding)
     with DemoApp(faults=False, password=MARKER) as app:
-        run = await swept(app, tmp_path / "out", Scope(routes=hidden))
+        run = await swept(app, tmp_path / "out", Scope(routes=hidden), workers=1)
     assert run.statuses == dict.fromkeys(hidden, "pass")
     assert (run.findings, run.findings_json["unconfirmed"]) == ([], [])
     assert (run.exit_code, app.writes) == (0, 0)

@@ -18,7 +18,7 @@ from agent_test.model.traffic import AllowRule
 from tests.site_kit import PATIENT, run_on
 from tests.stacks.kit import APPS, npm_app, started
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe", "without_minimizing")]
 SECRET = "tide-and-rope-42"
 
 
@@ -76,7 +76,7 @@ async def test_an_api_on_another_origin(signed_in, tmp_path):
 
 async def test_socket_io_is_untested_without_rules_and_the_report_gives_them(tmp_path):
     with node_app("socket-io") as server:
-        run = await run_on(server.url, tmp_path)
+        run = await run_on(server.url, tmp_path, workers=1)
         assert server.get("/tally")["writes"] == []
 
     assert (run.exit_code, run.findings) == (3, [])
@@ -89,7 +89,7 @@ async def test_socket_io_is_untested_without_rules_and_the_report_gives_them(tmp
 async def test_socket_io_is_covered_with_rules(tmp_path):
     reads = AllowRule(path="/socket.io/", socket_event="rooms,crew,motto,topic,secrets")
     with node_app("socket-io") as server:
-        run = await run_on(server.url, tmp_path, config=allowing(reads))
+        run = await run_on(server.url, tmp_path, config=allowing(reads), workers=1)
         assert server.get("/tally")["writes"] == []
 
     assert titles(run) == [("request-failed", "topic failed: topics.at is not a function")]
@@ -143,7 +143,7 @@ def streamlit_app(writes):
 
 async def test_streamlit_loads_without_rules_and_the_report_names_each_button(tmp_path):
     with streamlit_app(tmp_path / "writes") as server:
-        run = await run_on(server.url, tmp_path / "out")
+        run = await run_on(server.url, tmp_path / "out", workers=1)
 
     # The page is drawn, but every control needs a rule, so nothing may be called a pass.
     assert (run.findings, run.statuses, run.exit_code) == ([], {"/": "untested"}, 3)
@@ -158,7 +158,7 @@ async def test_streamlit_loads_without_rules_and_the_report_names_each_button(tm
 async def test_streamlit_is_covered_with_rules_and_its_other_buttons_stay_stopped(tmp_path):
     reads = AllowRule(path="/_stcore/stream", socket_event="rerun,button:count")
     with streamlit_app(tmp_path / "writes") as server:
-        run = await run_on(server.url, tmp_path / "out", config=allowing(reads))
+        run = await run_on(server.url, tmp_path / "out", config=allowing(reads), workers=1)
 
     assert titles(run) == [("request-failed", "script failed: KeyError: 'Canvas'")]
     assert not (tmp_path / "writes").exists()

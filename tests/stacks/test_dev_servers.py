@@ -19,8 +19,13 @@ from agent_test.model.steps import Step, navigate
 from tests.site_kit import PATIENT, Run, run_on
 from tests.stacks.kit import APPS, Server, npm_app, started
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.timeout(900),
+    pytest.mark.usefixtures("without_axe", "without_minimizing"),
+]
 
+LIMITS = PATIENT.model_copy(update={"examples_per_route": 1})
 VITE = "vite --host 127.0.0.1 --port {port} --strictPort"
 COMMANDS = {"next": "next dev --hostname 127.0.0.1", "vite-react": VITE, "vite-vue": VITE}
 
@@ -70,7 +75,7 @@ async def assert_edits_wait_for_a_load(visit, server: Server, path: str, file: s
 
 async def test_a_next_app(visit):
     with dev_server("next") as server:
-        run = await run_on(server.url, server.folder)
+        run = await run_on(server.url, server.folder, limits=LIMITS)
 
         key_warning = ("console-error", "minor", 'unique "key" prop')
         assert_finds(
@@ -87,9 +92,11 @@ async def test_a_next_app(visit):
         rule = run.routes["/stock"].stopped[0].rule
         assert re.fullmatch("[0-9a-f]{40,}", rule.action_id)
         assert rule.action_id in run.report
-        config = Config(limits=PATIENT, allow=[rule])
+        config = Config(limits=LIMITS, allow=[rule])
         scope = Scope(routes=("/stock",))
-        allowed = await run_on(server.url, server.folder / "again", config=config, scope=scope)
+        allowed = await run_on(
+            server.url, server.folder / "again", config=config, scope=scope, workers=1
+        )
 
         behind_the_action = place("next", "app/stock/page.js", "counted.reduce")
         assert_finds(allowed, key_warning, ("js-error", "major", behind_the_action))
@@ -106,9 +113,10 @@ async def test_a_next_app(visit):
     ],
     ids=["react", "vue"],
 )
+@pytest.mark.usefixtures("without_widget_trials")  # checks/widgets/test_runs.py has both libraries
 async def test_a_vite_app(visit, app, warning, write, deep, file, code):
     with dev_server(app) as server:
-        run = await run_on(server.url, server.folder)
+        run = await run_on(server.url, server.folder, limits=LIMITS)
 
         assert_finds(
             run,

@@ -86,7 +86,7 @@ async def test_each_kind_of_control_is_used(serve, sweep):
     }
     chart = bare("<button onclick=\"boom('frame')\">Redraw</button>")
     site = serve({"/": bare(links(pages)), **pages, "/chart": chart, "/api/more": as_json([])})
-    run = await sweep(site, workers=4)
+    run = await sweep(site)
     assert planted(run) == {
         "div": ['click generic "Open the summary"'],
         "icon": ['click generic at "#gear"'],
@@ -146,9 +146,11 @@ def wizard(name: str, *, dialog: bool) -> str:
 
 
 def orders() -> str:
+    """Its two odd rows lie beyond the 60 that a scan reads whole."""
+
     def row(number: int) -> str:
-        status = "<b class=badge>Disputed</b>" if number == 137 else "Paid"
-        carrier = "" if number == 171 else f"Carrier {'ABCDEFGHIJK'[number % 11]}"
+        status = "<b class=badge>Disputed</b>" if number == 67 else "Paid"
+        carrier = "" if number == 73 else f"Carrier {'ABCDEFGHIJK'[number % 11]}"
         return (
             f"<tr><td><input type=checkbox aria-label=Tick><td>Order {number}<td>{status}"
             f"<td>{carrier}<td><button onclick='peek({number})'>Peek</button>"
@@ -162,7 +164,7 @@ def orders() -> str:
           <button onclick="menu.hidden = true; ticked() && boom('bulk menu')">Chart</button></div>
         <p id=bar hidden><button onclick="boom('bulk bar')">Labels</button></p><p id=note></p>
         <table><thead><tr><th><th>Order<th>Status<th>Carrier<th></thead><tbody>"""
-        + "".join(map(row, range(1, 201)))
+        + "".join(map(row, range(1, 81)))
         + "</table>",
         """const boom = (name) => { throw new Error('planted <' + name + '>') };
         const ticked = () => document.querySelectorAll(':checked').length;
@@ -170,14 +172,15 @@ def orders() -> str:
         onchange = () => { bar.hidden = !ticked(); compare.disabled = ticked() < 2 };
         function peek(number) {
           fetch('/api/peek/' + number);
-          if (number == 137) boom('badge');
-          if (number == 171) boom('empty cell');
+          if (number == 67) boom('badge');
+          if (number == 73) boom('empty cell');
           note.textContent = 'Order ' + number;
         }""",
     )
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_minimizing", "without_widget_trials")
 async def test_wizards_bulk_actions_and_odd_rows(serve, sweep):
     pages = {
         "/in-dialog": wizard("dialog wizard", dialog=True),
@@ -185,7 +188,7 @@ async def test_wizards_bulk_actions_and_odd_rows(serve, sweep):
         "/orders": orders(),
     }
     site = serve({"/": bare(links(pages)), **pages, "/api/peek/*": as_json({})})
-    run = await sweep(site, workers=3)
+    run = await sweep(site)
     assert last_steps(run) == {
         'The dialog "Booking" cannot be closed': "press",
         "dialog wizard": 'click button "Preview" in dialog "Booking"',
@@ -194,8 +197,8 @@ async def test_wizards_bulk_actions_and_odd_rows(serve, sweep):
         "bulk menu": 'click button "Chart"',
         "silent": 'click button "Summarise"',
         "two ticked": 'click button "Compare"',
-        "badge": 'click button "Peek" in row "Order 137"',
-        "empty cell": 'click button "Peek" in row "Order 171"',
+        "badge": 'click button "Peek" in row "Order 67"',
+        "empty cell": 'click button "Peek" in row "Order 73"',
     }
     assert len({call.path for call in site.got("/api/peek/*")}) <= 5
 
@@ -244,6 +247,7 @@ def namesakes(route: str) -> str:
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_minimizing")
 async def test_namesakes_are_all_tried_and_shared_navigation_once(serve, sweep):
     pages = {f"/{name}": namesakes(name) for name in ("tabs", "cards", "folds", "other")}
     site = serve({"/": namesakes("home"), **pages, "/api/bell": as_json([])})

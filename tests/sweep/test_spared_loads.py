@@ -6,7 +6,7 @@ import pytest
 
 from tests.site_kit import Reply, page
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_minimizing")
 
 BOATS = ("Avocet", "Bittern", "Curlew", "Dunlin")
 TO_BOATS = "".join(f'<a href="/boats?name={name}">{name}</a> ' for name in BOATS)

@@ -152,11 +152,12 @@ def heavy_app(*, listens: bool) -> dict:
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_minimizing")
 async def test_a_router_spares_page_loads_only_if_it_works(serve, tmp_path):
     loads = {}
     for listens in (True, False):
         site = serve(heavy_app(listens=listens))
-        run = await run_on(site.url, tmp_path / str(listens))
+        run = await run_on(site.url, tmp_path / str(listens), workers=1)
         assert last_steps(run) == {
             name: f'click button "Chart of {name}"' for name in ("home", "fleet", "crew", "fuel")
         }

@@ -9,10 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from agent_test.sweep import trial_runner
 from tests.checks.widgets.look_alikes import NAMES, table
 from tests.planted import links
-from tests.site_kit import Reply, Run, as_json, page
+from tests.site_kit import PATIENT, Reply, Run, as_json, page
 from tests.stacks.kit import APPS, npm_app
+
+pytestmark = pytest.mark.usefixtures("without_axe")
 
 
 def broken(run: Run, route: str) -> list[str]:
@@ -43,6 +46,7 @@ async def test_a_contract_is_proved_across_page_loads_unless_the_data_is_live(se
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_minimizing")
 async def test_a_box_a_sort_by_no_column_and_an_export_of_a_filtered_list(serve, sweep):
     bar = """<label><input type=checkbox id=few> Few berths only</label>
     <label>Sort by <select id=by><option>Featured<option>Draught</select></label>
@@ -78,6 +82,7 @@ async def test_a_box_a_sort_by_no_column_and_an_export_of_a_filtered_list(serve,
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_minimizing")
 async def test_pairs_of_filters_go_on_to_further_values(serve, sweep):
     def rooms(call):
         if call.query == {"status": "late", "room": "B"}:
@@ -87,7 +92,7 @@ async def test_pairs_of_filters_go_on_to_further_values(serve, sweep):
         links = (("&".join(map("=".join, query.items())), value) for query, value in queries)
         return page(" ".join(f"<a href='?{query}'>{value}</a>" for query, value in links))
 
-    run = await sweep(serve({"/": rooms}))
+    run = await sweep(serve({"/": rooms}), workers=1)
     (failure,) = [each for each in run.findings if each["kind"] == "http-5xx"]
     assert "status=late" in failure["url"] and "room=B" in failure["url"]
 
@@ -96,7 +101,11 @@ async def test_pairs_of_filters_go_on_to_further_values(serve, sweep):
 @pytest.mark.parametrize(
     ("app", "source"), [("vite-react", "planted-mui.jsx"), ("vite-vue", "planted-element.js")]
 )
-async def test_contracts_planted_in_a_component_library_are_found(serve, sweep, app, source):
+@pytest.mark.usefixtures("without_minimizing")
+async def test_contracts_planted_in_a_component_library_are_found(
+    serve, sweep, monkeypatch, app, source
+):
+    monkeypatch.setattr(trial_runner, "_MAX_SECONDS", 120)  # a busy machine must finish them too
     with npm_app(APPS / app) as folder:
         shutil.copy(Path(__file__).parent / source, folder)
         html = (
@@ -119,7 +128,9 @@ async def test_contracts_planted_in_a_component_library_are_found(serve, sweep, 
     ]
     home = page("<a href=/faulty>Faulty</a> <a href=/correct>Correct</a>")
     routes = {"/": home, "/faulty": built, "/correct": built, "/api/boats": as_json(boats[:20])}
-    run = await sweep(serve({**routes, **assets}))
+    # The trials use every widget. tests/stacks/ has the walk through these libraries' controls.
+    limits = PATIENT.model_copy(update={"actions_per_route": 1})
+    run = await sweep(serve({**routes, **assets}), limits=limits)
     found = "\n".join(broken(run, "/faulty"))
     planted = (
         "as text",

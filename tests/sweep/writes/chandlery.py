@@ -69,6 +69,8 @@ class Chandlery:
 
     def __init__(self, serve, *faults, scripted=False):
         self.faults = set(faults)
+        # No fault is on that page, so only the correct shop has a sweep go there.
+        self._to_account = "" if faults else "<a href=/account>Account</a>"
         self._ids = itertools.count(1)
         self.parts = []
         for name in ("Anchor", "Bollard", "Cleat", "Davit"):
@@ -89,7 +91,7 @@ class Chandlery:
 
     def _table(self, _):
         rows = "".join(ROW.format(**each) for each in self.parts)
-        return page(FORMS.format(rows=rows) + "<a href=/account>Account</a>")
+        return page(FORMS.format(rows=rows) + self._to_account)
 
     def _form(self, part):
         fields = FIELDS.format(**{key: html.escape(str(value)) for key, value in part.items()})

@@ -21,8 +21,10 @@ from tests.flows import replay_flow
 from tests.site_kit import PATIENT, run_on
 from tests.sweep.writes.chandlery import Chandlery
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_minimizing")
 
+# The sweep that comes before the writes need only meet each form once.
+LEAN = {"limits": PATIENT.model_copy(update={"examples_per_route": 1}), "workers": 1}
 STYLES = [False, pytest.param(True, marks=pytest.mark.slow)]
 
 
@@ -34,7 +36,7 @@ def titles(run):
 async def test_a_correct_app_gives_no_finding_and_keeps_its_own_records(serve, sweep, scripted):
     shop = Chandlery(serve, scripted=scripted)
 
-    run = await sweep(shop.site, safe_to_mutate=True)
+    run = await sweep(shop.site, safe_to_mutate=True, workers=1)
 
     assert titles(run) == []
     assert shop.parts == shop.at_first
@@ -46,10 +48,11 @@ async def test_a_correct_app_gives_no_finding_and_keeps_its_own_records(serve, s
 
 @pytest.mark.slow
 @pytest.mark.parametrize("scripted", [False, True])
+@pytest.mark.usefixtures("without_widget_trials")
 async def test_faults_of_writes_are_found(serve, sweep, scripted):
     shop = Chandlery(serve, "field", "label", "all", "neighbour", "empty", scripted=scripted)
 
-    assert titles(await sweep(shop.site, safe_to_mutate=True)) == [
+    assert titles(await sweep(shop.site, safe_to_mutate=True, **LEAN)) == [
         'accepts an empty "Name *"',
         "changes other records too",
         "deletes the wrong record",
@@ -59,12 +62,13 @@ async def test_faults_of_writes_are_found(serve, sweep, scripted):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_widget_trials")
 async def test_a_finished_run_goes_on_to_its_writes_and_they_can_be_proved(serve, tmp_path):
     shop = Chandlery(serve, "twice", "crash", "field")
-    await run_on(shop.site.url, tmp_path)
+    await run_on(shop.site.url, tmp_path, **LEAN)
     assert shop.site.writes == []
 
-    run = await run_on(shop.site.url, tmp_path, safe_to_mutate=True, yes=False)
+    run = await run_on(shop.site.url, tmp_path, safe_to_mutate=True, yes=False, **LEAN)
     assert titles(run) == [
         "/parts/:id/reject returned 500",
         "creates more than one record",
@@ -72,7 +76,7 @@ async def test_a_finished_run_goes_on_to_its_writes_and_they_can_be_proved(serve
     ]
     assert "## Writes" in run.report
     count = len(shop.site.writes)
-    await run_on(shop.site.url, tmp_path, safe_to_mutate=True, yes=False)
+    await run_on(shop.site.url, tmp_path, safe_to_mutate=True, yes=False, **LEAN)
     assert len(shop.site.writes) == count
 
     async def state_of(finding, consent=True):
@@ -99,8 +103,9 @@ async def test_a_finished_run_goes_on_to_its_writes_and_they_can_be_proved(serve
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_widget_trials")
 async def test_a_record_that_is_never_stored_is_found(serve, sweep):
-    assert titles(await sweep(Chandlery(serve, "lost").site, safe_to_mutate=True)) == [
+    assert titles(await sweep(Chandlery(serve, "lost").site, safe_to_mutate=True, **LEAN)) == [
         "does not save"
     ]
 
