@@ -97,6 +97,27 @@ async def test_an_app_that_goes_down_blocks_the_run_until_it_is_back(
 
 
 @slow
+@pytest.mark.parametrize(("freezes", "exit_code"), [(True, 3), (False, 0)])
+async def test_a_last_request_with_no_answer_blocks_the_run_unless_it_is_a_long_poll(
+    serve, sweep, monkeypatch, freezes, exit_code
+):
+    monkeypatch.setattr(outages, "_RESTART_SECONDS", 0)
+    buttons = """<button onclick="this.after('Two berths')">Details</button>
+      <button onclick="fetch('/last')">Show more</button>"""
+    site = serve({"/": page(f"<h1>Harbour</h1>{buttons}")})
+
+    def last(call):
+        if freezes:
+            site.routes = {"*": site.never}
+        return site.never(call)
+
+    site.routes["/last"] = last
+    run = await sweep(site, workers=1, limits=Limits(hang_seconds=3))
+    assert site.got("GET /last")
+    assert (run.exit_code, run.findings) == (exit_code, [])
+
+
+@slow
 async def test_a_back_end_that_goes_down_behind_its_front_end_blocks_the_run(
     serve, sweep, monkeypatch
 ):

@@ -122,7 +122,7 @@ def _overlay_alone(scene: Scene) -> Iterator[Symptom]:
 @builtin_check(order=10, browser_shows_it=True)
 def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
-    unanswered = any(each.status is None and not each.failure for each in seen.documents)
+    unanswered = any(each.is_pending for each in seen.documents)
     if seen.died and not unanswered:
         # A page that dies as it loads is one fault, whichever link led to it.
         loaded = [each.url for each in seen.documents if each.status == 200]

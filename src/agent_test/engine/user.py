@@ -59,6 +59,7 @@ class UserSession:
         self._transient_failures = TransientFailures()
         self._recovering = asyncio.Lock()
         self._failure: Blocked | None = None
+        self.left_a_request_pending = False  # a long poll, or the first sign of a frozen server
 
     @property
     def url(self) -> str:
@@ -117,6 +118,7 @@ class UserSession:
         It then raises Interrupted, and the caller takes the step again.
         """
         self._transient_failures.forget_what_works(observation)
+        self.left_a_request_pending |= any(e.own and e.is_pending for e in observation.exchanges)
         signs = self._new_signs_of_expiry(observation)
         if not signs and not suggests_outage(observation):
             return

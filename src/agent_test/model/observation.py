@@ -36,6 +36,11 @@ class Exchange:
     retry_after: str = ""  # the header, of a 429 or 503
     is_html: bool = False  # by the reply's content type
 
+    @property
+    def is_pending(self) -> bool:
+        """Whether it had neither an answer nor an error when its step ended."""
+        return self.status is None and self.failure is None
+
 
 def request_key(exchange: Exchange) -> str:
     """Returns a key that is the same for all requests to one endpoint, whatever their ids."""

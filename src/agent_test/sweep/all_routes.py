@@ -56,7 +56,11 @@ async def sweep_routes(
         site.sweep.widget_routes.clear()
         site.sweep.unswept_start = None if site.patterns.pattern(home.url) in pending else home
         whole = _Sweep(engine, run_store, collector(site, run_store))
-        return await whole.run(await worker_tabs(engine, len(pending)))
+        in_time = await whole.run(await worker_tabs(engine, len(pending)))
+        # No further page is loaded, which would show that the last steps have frozen the server.
+        if in_time and engine.user.left_a_request_pending:
+            await engine.user.check()
+        return in_time
 
     return await engine.retry_on_crash(sweep)
 

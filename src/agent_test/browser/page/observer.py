@@ -14,7 +14,7 @@ from agent_test.browser.page.elements import navigated_away
 from agent_test.browser.page.notices import dismiss_notices
 from agent_test.browser.page.window import Window
 from agent_test.browser.scripts import call
-from agent_test.model.observation import Exchange, Observation
+from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.steps import Locator
 from agent_test.model.traffic import Mode
@@ -60,7 +60,7 @@ class PageObserver:
         """Waits for the step's effects, and fills in the page that it led to."""
         late = await self._window.settler.settle()
         await self._window.visit_popups(observation)
-        if any(e.resource == "document" and _unanswered(e) for e in self._window.events.exchanges):
+        if any(e.resource == "document" and e.is_pending for e in self._window.events.exchanges):
             with contextlib.suppress(Error):  # until it is stopped, the page answers no question
                 await self._window.with_timeout(self._window.cdp.send("Page.stopLoading"))
         await self._record(observation, picture)
@@ -147,7 +147,3 @@ def _shows_more(later: Snapshot, earlier: Snapshot) -> bool:
         or not set(later.headings) <= set(earlier.headings)
         or any(control.css not in known for control in later.controls)
     )
-
-
-def _unanswered(exchange: Exchange) -> bool:
-    return exchange.status is None and exchange.failure is None
