@@ -12,7 +12,7 @@ from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom
 from agent_test.model.findings import Kind, Severity
 from agent_test.model.observation import Exchange
-from agent_test.model.patterns import key_of, query_of, route_path, same_path
+from agent_test.model.patterns import key_of, query_of, route_path, same_path, spelled_like
 from agent_test.model.urls import address_of
 
 _UNASKED_FOR = re.compile(r"favicon|apple-touch-icon|\.map$|/\.well-known/")
@@ -117,8 +117,7 @@ def _within_the_loop(chain: list[Exchange]) -> list[Exchange]:
 
 def _as_requested(scene: Scene, url: str) -> str:
     """Its route, whatever the run's scope calls its parameters or says of its last slash."""
-    key = key_of(scene.pattern(url))
-    return "/" + "/".join(key) + ("/" if key and route_path(url).endswith("/") else "")
+    return spelled_like(url, key_of(scene.pattern(url)))
 
 
 def _to_the_app(scene: Scene) -> Iterator[Exchange]:

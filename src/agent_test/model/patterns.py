@@ -104,6 +104,11 @@ def _varies(before: Segments, segment: str) -> bool:
     return is_id(segment) or is_path_token(before, segment)
 
 
+def spelled_like(url: str, key: Segments) -> str:
+    """The pattern that has these segments, and a last slash if the URL's path has one."""
+    return "/" + "/".join(key) + ("/" if key and route_path(url).endswith("/") else "")
+
+
 class RoutePatterns:
     """Maps URLs to route patterns.
 
@@ -149,8 +154,7 @@ class RoutePatterns:
 
     def pattern(self, url: str) -> str:
         key = self.key(url)
-        slash = "/" if key and route_path(url).endswith("/") else ""
-        return self._spellings.get(key) or "/" + "/".join(key) + slash
+        return self._spellings.get(key) or spelled_like(url, key)
 
     def _learn(self, route: Route) -> None:
         segments = segments_of(route.path)

@@ -98,7 +98,7 @@ class PausedRequest:
         return context.leaving or orphaned or is_late
 
     async def continue_with(self, body: str) -> None:
-        await self._send("continueRequest", **self.overrides, postData=_base64(body))
+        await self._send("continueRequest", **self.overrides, postData=cdp_body(body))
 
     async def fulfill(self, body: str) -> None:
         headers = {
@@ -111,7 +111,7 @@ class PausedRequest:
             "fulfillRequest",
             responseCode=200,
             responseHeaders=[{"name": name, "value": value} for name, value in headers.items()],
-            body=_base64(body),
+            body=cdp_body(body),
         )
 
     async def abort(self) -> None:
@@ -143,5 +143,6 @@ def request_of(event: dict[str, Any], in_top_frame: bool, redirected_from: str |
     )
 
 
-def _base64(text: str) -> str:
+def cdp_body(text: str) -> str:
+    """A request's or a reply's body, as the DevTools protocol takes it."""
     return base64.b64encode(text.encode()).decode()

@@ -24,7 +24,7 @@ from agent_test.browser.network.cookie_jar import (
     RequestInFlight,
     TabCookies,
 )
-from agent_test.browser.network.paused_request import PausedRequest
+from agent_test.browser.network.paused_request import PausedRequest, cdp_body
 from agent_test.model.text import split_words
 from agent_test.model.traffic import Request
 from agent_test.policy import lexicon
@@ -216,7 +216,7 @@ def header_list(request: Request) -> list[dict[str, str]]:
 
 
 def _overrides(request: Request) -> dict[str, Any]:
-    body = {"postData": base64.b64encode(request.body.encode()).decode()} if request.body else {}
+    body = {"postData": cdp_body(request.body)} if request.body else {}
     return {"url": request.url, "headers": header_list(request), **body}
 
 
