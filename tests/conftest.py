@@ -113,7 +113,7 @@ def without_minimizing(monkeypatch: pytest.MonkeyPatch) -> None:
 
     Every finding is still confirmed by a replay.
     """
-    monkeypatch.setattr(minimize, "_MAX_SECONDS", 0)
+    monkeypatch.setattr(minimize, "_MAX_REPLAYS", 0)
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from agent_test.checks.error_accounts import account_of, headline_of
 from agent_test.checks.error_replies import notes_an_expected_reply
 from agent_test.checks.flaws import route_at_fault
 from agent_test.checks.frameworks import (
@@ -54,14 +55,13 @@ def no_script_errors(scene: Scene) -> Iterator[Symptom]:
 
 def _symptom_of(complaint: Complaint, scene: Scene) -> Symptom:
     message = complaint.message
-    line, wording = first_line(message), scene.without_ids(first_line(message, 300))
-    stack = "\n".join(map(str, complaint.sources)) or complaint.stack
+    line, wording = headline_of(complaint), scene.without_ids(first_line(message, 300))
     logged = Symptom(
         "console-error",
         "minor",
         cause=f"{wording} ",
         title=f"Console error: {line}",
-        detail=f"{message}\n{stack}".strip(),
+        detail=account_of(complaint, scene),
         expected="The page's scripts run without an error.",
         url=scene.url,
         at=complaint.at,

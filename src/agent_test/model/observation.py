@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import fold_ids
-from agent_test.model.stack_traces import StackFrame
+from agent_test.model.stack_traces import StackFrame, frames_in
 from agent_test.model.steps import Step
 from agent_test.model.traffic import CallResult, JudgedRequest, Resource, Verdict
 
@@ -58,6 +58,14 @@ class Complaint:
     own: bool  # false when only a third party's script is involved
     at: float
     sources: tuple[StackFrame, ...] = ()  # the stack in the user's own files, by source maps
+    # None of these is part of a finding's id, as `message` and `stack` are.
+    fields: str = ""  # of the objects that were thrown or logged, as masked JSON
+    callers: tuple[StackFrame, ...] = ()  # where it was logged or thrown, if `stack` says less
+    script: str = ""  # the URL of one that the browser could not run
+
+    @property
+    def frames(self) -> list[StackFrame]:
+        return list(self.callers) or frames_in(self.stack)
 
 
 @dataclass(frozen=True, slots=True)

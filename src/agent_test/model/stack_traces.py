@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_FRAME = re.compile(r"\s*at (?:(?P<name>.*?) \()?(?P<url>[a-z-]+://\S+?):(\d+):(\d+)\)?\s*")
+_FRAME = re.compile(r"\s*at (?:(?P<name>.*?) \(|async )?(?P<url>[a-z-]+://\S+?):(\d+):(\d+)\)?\s*")
 _FRAME_LINE = re.compile(r"^[ \t]+at .*(:\d+|<anonymous>|native|index \d+)\)?[ \t]*$\n?", re.M)
 _PLACEHOLDER = re.compile(r"%[sdifoOc%]")
-_LIBRARY = re.compile(r"node_modules|/\.vite/deps/|/@vite/client|/@react-refresh")
+_LIBRARY = re.compile(
+    r"node_modules|/\.vite/deps/|/@vite/client|/@react-refresh"
+    r"|(^|/)(\(webpack\)|webpack/(bootstrap|runtime|startup))\b"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from agent_test.model.observation import Complaint
 from agent_test.model.stack_traces import StackFrame
 
 _IDLE_FIRINGS = 2
@@ -20,6 +21,7 @@ class AppBehavior:
     sources: dict[StackFrame, StackFrame | None] = field(
         default_factory=dict
     )  # what source maps have told
+    errors: dict[tuple[str, str], Complaint] = field(default_factory=dict)  # with their details
     _recurring_timers: set[str] = field(default_factory=set)
     _idle_firings: Counter[str] = field(default_factory=Counter)
     _active_timers: set[str] = field(default_factory=set)

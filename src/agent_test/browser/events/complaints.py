@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from playwright.async_api import ConsoleMessage, Error
 
@@ -14,7 +15,8 @@ from agent_test.model.text import well_formed
 _URL = re.compile(r"https?://[^\s)'\"]+")
 # Of the browser's own console lines, these show that the app's code or styles did not load. The
 # rest repeat a failed request or are caused by us.
-_BROWSER_COMPLAINT = re.compile(r"Failed to load module script|Refused to (execute|apply)")
+_NO_MODULE = "Failed to load module script"
+_BROWSER_COMPLAINT = re.compile(rf"{_NO_MODULE}|Refused to (execute|apply)")
 # What React logs as an error, these frameworks log as a warning.
 _FRAMEWORK_WARNING = re.compile(r"\[Vue warn\]: (?!Unhandled error)|(%c)?\[svelte\] ")
 _OF_A_DEV_SERVER = re.compile(
@@ -39,7 +41,8 @@ def from_console(message: ConsoleMessage, owns: Callable[[str], bool]) -> Compla
     if url := place["url"]:
         lines.append(f"at {url}:{place['lineNumber'] + 1}:{place['columnNumber'] + 1}")
     own = not _URL.match(url) or (owns(url) and not is_dev_tool(url))
-    return _complaint(False, without_frames(text), lines, own)
+    complaint = _complaint(False, without_frames(text), lines, own)
+    return replace(complaint, script=url) if text.startswith(_NO_MODULE) else complaint
 
 
 def from_error(error: Error, owns: Callable[[str], bool]) -> Complaint:

@@ -22,6 +22,7 @@ from agent_test.browser.dev_servers import is_dev_tool, is_outdated
 from agent_test.browser.events.app_behavior import AppBehavior
 from agent_test.browser.events.builds import DevBuilds
 from agent_test.browser.events.complaints import from_console, from_error
+from agent_test.browser.events.error_details import ErrorDetails, Origin
 from agent_test.browser.events.reply_errors import ReplyErrors
 from agent_test.browser.events.source_maps import SourceMaps
 from agent_test.browser.network.firewall import Firewall
@@ -56,7 +57,9 @@ class PageEvents:
         self._messages: dict[tuple[str, str | bytes | None], None] = {}
         self._reply_errors = ReplyErrors(firewall.owns, self._note_call, limits)
         self._source_maps = SourceMaps(firewall.owns, app_behavior.sources)
-        self._pages: dict[Complaint, Page | None] = {}
+        mask = firewall.connection.masker.text
+        self._details = ErrorDetails(firewall.owns, mask, app_behavior.errors)
+        self._origins: dict[Complaint, Origin] = {}
         self._shared_workers: set[str] = set()
         self._reloaded = False
         self.builds = DevBuilds(app_behavior, request_key)
@@ -122,18 +125,20 @@ class PageEvents:
         observation.socket_messages = list(self._messages)
         observation.overlay, observation.reloaded = self.overlay, self._reloaded
         self.builds.update(self.exchanges)
-        pages = self._pages
+        origins = {} if observation.died else self._origins
         self.clear()
-        for index, complaint in enumerate(observation.complaints):
-            if (page := pages.get(complaint)) and not observation.died:
-                observation.complaints[index] = await self._source_maps.trace(complaint, page)
+        completed = await self._details.completed(origins)
+        for index, each in enumerate(observation.complaints):
+            if origin := origins.get(each):
+                whole = completed.get(each, each)
+                observation.complaints[index] = await self._source_maps.trace(whole, origin.page)
 
     def clear(self) -> None:
         for task in self._readers:
             task.cancel()
         self.exchanges, self.complaints, self.stops, self.native = [], [], [], []
         self._posts, self._readers = [], []
-        self._pages, self.overlay, self._reloaded = {}, "", False
+        self._origins, self.overlay, self._reloaded = {}, "", False
         self._open.clear()
         self._reply_errors.stop_waiting()
         self._messages.clear()
@@ -241,19 +246,22 @@ class PageEvents:
             self.progress.set()
 
     def _logged(self, message: ConsoleMessage) -> None:
-        self._complain(from_console(message, self._firewall.owns), message.page)
+        origin = Origin(message.page, logged_at=message.timestamp) if message.page else None
+        self._complain(from_console(message, self._firewall.owns), origin)
 
     def _threw(self, event: WebError) -> None:
-        self._complain(from_error(event.error, self._firewall.owns), event.page)
+        origin = Origin(event.page, thrown=event.error.message) if event.page else None
+        self._complain(from_error(event.error, self._firewall.owns), origin)
 
-    def _complain(self, complaint: Complaint | None, page: Page | None) -> None:
+    def _complain(self, complaint: Complaint | None, origin: Origin | None) -> None:
         if complaint and not self._has_enough(uncaught=complaint.uncaught):
             shown = self._firewall.connection.aliases.shown
             complaint = replace(
                 complaint, message=shown(complaint.message), stack=shown(complaint.stack)
             )
             self.complaints.append(complaint)
-            self._pages[complaint] = page
+            if origin:
+                self._origins[complaint] = origin
 
     def _has_enough(self, *, uncaught: bool) -> bool:
         """Whether this step has as many errors of one kind as are kept.

@@ -11,12 +11,14 @@ from urllib.parse import unquote, urljoin
 
 from playwright.async_api import CDPSession, Error, Page
 
+from agent_test.browser.events.error_details import session_of
 from agent_test.browser.overload import load_factor
 from agent_test.browser.scripts import read_script
 from agent_test.model.observation import Complaint
-from agent_test.model.stack_traces import StackFrame, frames_in
+from agent_test.model.stack_traces import StackFrame
 
-_MAX_FRAMES = 8
+_MAX_FRAMES = 30  # in a bundle, only its map tells that the first are a library's
+_MAX_SOURCES = 8
 _SECONDS = 20  # the debugger passes on every inline map of the page, which can be megabytes
 _PREFIX = re.compile(
     r"^https?://[^/]+(/@fs(?=/)|/)|^file://(/(?=\w:))?"
@@ -25,7 +27,10 @@ _PREFIX = re.compile(
 
 
 class SourceMaps:
-    """Looks up stack frames in the app's source maps, and caches the answers in `known`."""
+    """Looks up stack frames in the app's source maps, and caches the answers in `known`.
+
+    There a frame stands for itself if it has no map, and None is for code that is not the user's.
+    """
 
     def __init__(
         self, owns: Callable[[str], bool], known: dict[StackFrame, StackFrame | None]
@@ -35,25 +40,29 @@ class SourceMaps:
         self.asking_for: set[str] = set()  # these requests are ours, and not the page's
 
     async def trace(self, complaint: Complaint, page: Page) -> Complaint:
-        frames = [each for each in frames_in(complaint.stack) if not each.in_library]
+        frames = [each for each in complaint.frames if not each.in_library]
         frames = frames[:_MAX_FRAMES] if complaint.own else []
         if unknown := [each for each in frames if each not in self._known]:
             with contextlib.suppress(Error, TimeoutError):
                 await asyncio.wait_for(self._look_up(unknown, page), _SECONDS * load_factor())
-        sources = filter(None, map(self._known.get, frames))
-        return replace(complaint, sources=tuple(each for each in sources if not each.in_library))
+        if all(self._known.get(each, each) == each for each in frames):
+            return complaint
+        # A script of the app that has no map is the user's own file as it is.
+        found = (self._known.get(each, each) for each in frames)
+        sources = [
+            each
+            for each in found
+            if each and not each.in_library and (self._owns(each.url) or each not in frames)
+        ]
+        return replace(complaint, sources=tuple(sources[:_MAX_SOURCES]))
 
     async def _look_up(self, frames: list[StackFrame], page: Page) -> None:
-        cdp = await page.context.new_cdp_session(page)
-        try:
+        async with session_of(page) as cdp:
             addresses = await _map_addresses(cdp)
             for script in {each.url for each in frames} & set(addresses):
                 own = [each for each in frames if each.url == script]
                 found = await self._read(cdp, script, addresses[script], own)
-                self._known.update(dict.fromkeys(own) | found)
-        finally:
-            # Not awaited: a page that has frozen meanwhile would never answer.
-            asyncio.ensure_future(cdp.detach()).add_done_callback(_ignore)
+                self._known.update({each: each for each in own} | found)
 
     async def _read(
         self, cdp: CDPSession, script: str, address: str, frames: list[StackFrame]
@@ -105,8 +114,3 @@ def _file(url: str) -> str:
     file = unquote(_PREFIX.sub("", url).partition("?")[0])
     here = Path.cwd()
     return Path(file).relative_to(here).as_posix() if Path(file).is_relative_to(here) else file
-
-
-def _ignore(task: asyncio.Future[None]) -> None:
-    if not task.cancelled():
-        task.exception()

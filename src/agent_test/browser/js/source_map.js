@@ -1,4 +1,5 @@
-// Given a source map's address and places in its script, gives each place in the source, or null.
+// Given a source map's address and places in its script, gives each place in the source, or null
+// for code that has none or that the map marks as a library's.
 // It runs in the browser because a bundle's map has megabytes, of which a few bytes are wanted.
 async ({ address, base, places }) => {
   const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -10,19 +11,31 @@ async ({ address, base, places }) => {
     return new TextDecoder().decode(Uint8Array.from(atob(data), (each) => each.charCodeAt(0)));
   }
 
-  function numbersOf(segment) {
-    const numbers = [];
-    let value = 0;
-    let shift = 0;
-    for (const letter of segment) {
-      const digit = DIGITS.indexOf(letter);
+  const VALUES = [];
+  [...DIGITS].forEach((letter, value) => (VALUES[letter.charCodeAt(0)] = value));
+
+  // The source, line and column of the last segment that begins at or before the place.
+  function segmentAt(mappings, line, column) {
+    const at = [0, 0, 0, 0, 0]; // the script's column; the source, and its line and column; a name
+    let [row, field, value, shift, found] = [0, 0, 0, 0, null];
+    for (let i = 0; i <= mappings.length && row <= line; i++) {
+      const digit = VALUES[mappings.charCodeAt(i)];
+      if (digit === undefined) {
+        if (row === line && field) {
+          if (at[0] > column) break;
+          found = field >= 4 ? [...at] : null;
+        }
+        field = 0;
+        if (mappings[i] === ";") [row, at[0]] = [row + 1, 0];
+        continue;
+      }
       value += (digit & 31) << shift;
       shift += 5;
       if (digit & 32) continue;
-      numbers.push(value & 1 ? -(value >>> 1) : value >>> 1);
+      at[field++] += value & 1 ? -(value >>> 1) : value >>> 1;
       value = shift = 0;
     }
-    return numbers;
+    return found;
   }
 
   function find(map, line, column) {
@@ -32,17 +45,8 @@ async ({ address, base, places }) => {
       ) ?? {};
       return part ? find(part, line - offset.line, column - (offset.line === line ? offset.column : 0)) : null;
     }
-    const at = [0, 0, 0, 0]; // the script's column; the source, and its line and column
-    let found = null;
-    for (const [index, segments] of map.mappings.split(";", line + 1).entries()) {
-      at[0] = 0;
-      for (const segment of segments ? segments.split(",") : []) {
-        const numbers = numbersOf(segment);
-        numbers.slice(0, 4).forEach((number, field) => (at[field] += number));
-        if (index === line && at[0] <= column) found = numbers.length >= 4 ? [...at] : null;
-      }
-    }
-    if (!found) return null;
+    const found = segmentAt(map.mappings, line, column);
+    if (!found || !map.sources[found[1]] || (map.ignoreList ?? map.x_google_ignoreList)?.includes(found[1])) return null;
     const source = (map.sourceRoot ? map.sourceRoot.replace(/\/?$/, "/") : "") + map.sources[found[1]];
     const url = /^(\w:)?[\\/]/.test(source) ? source : (URL.parse(source, base)?.href ?? source);
     return { url, line: found[2] + 1, column: found[3] + 1 };
