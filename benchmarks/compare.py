@@ -132,11 +132,10 @@ def install_peers() -> Path:
 def contend(name: str, contender: str, folder: Path, seconds: float) -> Outcome:
     (folder / contender).mkdir(parents=True)
     with serve(name, folder / "data") as app, relay_to(app.url) as relay:
-        before = app.fingerprint()
         outcome = CONTENDERS[contender](replace(app, url=relay.url), folder / contender, seconds)
         outcome.writes = app.writes() if app.writes else len(relay.writes)
         outcome.relayed_writes = [] if app.writes else sorted({*relay.writes})
-        outcome.data_changed = app.fingerprint() != before
+        outcome.data_changed = bool(app.changes().written)
     return outcome
 
 

@@ -38,7 +38,7 @@ class Measured:
 
 def measure(name: str, app: large_apps.App, out: Path) -> Measured:
     with large_apps.serving(app) as url:
-        seconds, peak = sweep(Served(url, None, [], lambda: None), out)
+        seconds, peak = sweep(Served(url, None, []), out)
     routes = len(json.loads((out / ".monkey-test-state.json").read_bytes())["completed"])
     report = json.loads((out / "monkey-test-reports" / "findings.json").read_bytes())
     findings = [each for each in report["findings"] if each["kind"] != "accessibility"]

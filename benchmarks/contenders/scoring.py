@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
-Bug = tuple[str, str]  # its kind, and a pattern for its finding
+Bug = tuple[str | None, str]  # its kind, if only one will do, and a pattern for its finding
 
 _RECORD = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}|\d+")
 _MUTATION = re.compile(r"(?:^|\})\s*(mutation\b\s*\w*)")
@@ -25,7 +25,8 @@ class Sighting:
 
     def shows(self, bug: Bug) -> bool:
         kind, pattern = bug
-        return self.kind in (None, kind) and bool(re.search(pattern, f"{self.url} {self.text}"))
+        is_of_kind = kind is None or self.kind in (None, kind)
+        return is_of_kind and bool(re.search(pattern, f"{self.url} {self.text}"))
 
 
 @dataclass

@@ -1,10 +1,9 @@
 """Seed the shop and serve its Django admin."""
 
-import os
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import django
+import seedkit
 from django.conf import settings
 from django.core.management import call_command
 
@@ -47,13 +46,14 @@ settings.configure(
     },
 )
 django.setup()
-call_command("migrate", run_syncdb=True, verbosity=0)
 
 from django.contrib.auth.models import Group, User  # noqa: E402
 from django.db import transaction  # noqa: E402
 from shop import models as m  # noqa: E402
 
-with transaction.atomic():
+
+@transaction.atomic
+def fill():
     start = datetime(2023, 10, 1, 9, tzinfo=UTC)
     User.objects.create_superuser("admin", "admin@example.com", "demo-pass-123", date_joined=start)
     User.objects.create_user("clerk", "clerk@example.com", date_joined=start)
@@ -120,5 +120,14 @@ with transaction.atomic():
                 order=order, product=products[(i + j * 17) % 60], quantity=j + 1
             )
 
-Path(".seeded").touch()
-call_command("runserver", f"127.0.0.1:{os.environ['APP_PORT']}", "--noreload", "--insecure")
+
+def seed():
+    call_command("migrate", run_syncdb=True, verbosity=0)
+    fill()
+
+
+def serve():
+    call_command("runserver", seedkit.ADDRESS, "--noreload", "--insecure")
+
+
+seedkit.main(seed, serve)
