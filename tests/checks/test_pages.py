@@ -21,11 +21,11 @@ from tests.checks.fixture_pages import (
     read_page,
     read_traces,
 )
-from tests.checks.widgets import broken_contracts, look_alikes
+from tests.checks.widgets import broken_contracts, look_alikes, second_reasons
 
 FILES = [read_page(path) for path in sorted(Path(__file__).with_name("pages").glob("*.html"))]
 # The other markups of a contract need the same page scripts and rules as some of these.
-IN_A_BROWSER = [*FILES, *look_alikes.PAGES, *broken_contracts.IN_ONE_MARKUP]
+IN_A_BROWSER = [*FILES, *look_alikes.PAGES, *second_reasons.PAGES, *broken_contracts.IN_ONE_MARKUP]
 PAGES = [*IN_A_BROWSER, *broken_contracts.IN_OTHER_MARKUPS]
 
 

@@ -54,6 +54,8 @@ def does_something(scene: Scene) -> Iterator[Symptom]:
         return
     if control.href and not _is_an_anchor(control.href, seen.before.url):
         return
+    if _has_done_its_work(scene, control):
+        return
     excuse = _excuse(scene, control, idle)
     if excuse and ("has-handler" in idle.hints or control.submits) and _is_plainly_idle(control):
         return
@@ -97,6 +99,21 @@ def _came_to_nothing(scene: Scene) -> bool:
     return here[0] == here[1] and controls[0] == controls[1]
 
 
+def _has_done_its_work(scene: Scene, control: Control) -> bool:
+    """Whether what an earlier hover or click on it has brought up is still there."""
+    present = {each.css for each in scene.seen.after.controls}
+    for earlier in since_load(scene):
+        used = locate(earlier.step, earlier.before)
+        if earlier is scene.seen or earlier.arrived or used is None:
+            continue
+        outer, inner = sorted((f"{used.css} ", f"{control.css} "), key=len)
+        if outer == inner or (earlier.step.action == "hover" and inner.startswith(outer)):
+            known = {each.css for each in earlier.before.controls} | {control.css}
+            if present & {each.css for each in earlier.after.controls} - known:
+                return True
+    return False
+
+
 def _is_plainly_idle(control: Control) -> bool:
     return _MAY_DO_NOTHING.search(control.name) is not None and not _closes(control)
 
@@ -122,7 +139,10 @@ def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
     if "stands-out" in hints and not acts and control.on is not False:
         return "it may be the one that is chosen already"
     if "has-handler" not in hints:
-        return None if control.name or control.role == "button" else "it has no label"
+        is_a_figure = re.fullmatch(r"[\d\s/.…]+", control.name) is not None
+        if is_a_figure or not (control.name or control.role == "button"):
+            return "it has no label"
+        return None
     if scene.seen.load_request_stopped:
         return "a request of the page was stopped"
     if "timer-set" in hints:
@@ -140,7 +160,20 @@ def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
         return "it may need a row to be ticked"
     if not acts and ("english" not in hints or not re.search(r"[A-Za-z]{3}", control.name)):
         return "its label does not tell what it should do"
-    return None
+    # A script may rightly decide to do nothing, as for the view that is on show. So either the
+    # label must order something, or the page must show that the control is not in that state.
+    meaning = lexicon.meaning_of(control.name)
+    orders = acts or (meaning is not None and meaning.sense != "views" and meaning.grade != "noun")
+    lacks_a_target = control.href is not None and not control.shared
+    if orders or lacks_a_target or "unwired" in hints or _sibling_is_on_show(scene, control):
+        return None
+    return "its label may name what is on show already"
+
+
+def _sibling_is_on_show(scene: Scene, control: Control) -> bool:
+    page = scene.seen.before
+    siblings = [each for each in page.controls if each.shape == control.shape][:20]
+    return sum(_is_on_show(each, page) for each in siblings) == 1
 
 
 def _is_on_show(control: Control, page: Snapshot) -> bool:
@@ -194,6 +227,8 @@ def no_layer_covers_the_page(scene: Scene) -> Iterator[Symptom]:
         or script_or_request_failed(seen)
     ):
         return
+    # One that a click has just put up may belong to a menu that has nothing to show.
+    is_left_over = flaw_of(seen.before, "modal") is not None
     for layer in new_flaws(seen, "veil"):
         yield Symptom(
             "covered-control",
@@ -204,22 +239,27 @@ def no_layer_covers_the_page(scene: Scene) -> Iterator[Symptom]:
             expected="The page can be used.",
             url=scene.url,
             lead=seen.load_request_stopped
-            or ("has-handler" in layer.hints and not flaw_of(seen.before, "modal")),
+            or (("has-handler" in layer.hints or not seen.arrived) and not is_left_over),
             culprit=layer.css,
             expectation=Expectation(rule="uncovered", given={"css": layer.css}),
         )
 
 
 def closing_controls(page: Snapshot) -> list[Control]:
-    """The controls of a modal dialog that should close it."""
-    return [
+    """The controls of a modal dialog that may close it, the likeliest first."""
+    found = [
         each
         for each in page.controls
         if each.gesture == "click" and not (each.disabled or each.entry or each.href)
         if lexicon.dismisses(each.name or each.hint)
         or (_MAY_CLOSE.search(each.name) and not lexicon.is_destructive(each.name))
-        or (each.role == "button" and not each.name and not lexicon.is_destructive(each.hint))
-    ][:_MAX_CLOSING_CONTROLS]
+        or (_is_bare_icon(each) and not lexicon.is_destructive(each.hint))
+    ]
+    return sorted(found, key=lambda each: not _closes(each))[:_MAX_CLOSING_CONTROLS]
+
+
+def _is_bare_icon(control: Control) -> bool:
+    return control.role in ("button", "link", "generic") and not re.search(r"\w", control.name)
 
 
 def may_be_trapped(seen: Observation) -> bool:
@@ -270,8 +310,12 @@ def lets_dialogs_close(scene: Scene) -> Iterator[Symptom]:
         return
     controls = seen.after.controls
     # A question may have to be answered, and a dialog that comes with the page may be its gate.
+    # So a button must say that it closes, or nothing may be left that could be the way out.
     choices = [c for c in controls if c.gesture == "click" and not c.entry and c not in closers]
-    is_a_form = len(choices) == 1 and any(c.entry for c in controls)
+    only_saves = all(c.submits or lexicon.saves(c.name) for c in choices) and len(choices) < 2
+    is_a_form = any(c.entry for c in controls)
+    has_no_other_way = (only_saves and not closers) if is_a_form else not choices
+    is_plain = any(map(_closes, closers)) or (has_no_other_way and "corner-icon" not in modal.hints)
     asked_for = any(not flaw_of(each.after, "modal") for each in since_load(scene))
     names = ", ".join(f'"{closer.name or "the icon"}"' for closer in closers)
     yield Symptom(
@@ -285,9 +329,7 @@ def lets_dialogs_close(scene: Scene) -> Iterator[Symptom]:
         + " after Escape and after a click beside it.",
         expected="A button or Escape closes the dialog.",
         url=scene.url,
-        lead=not asked_for
-        or "framed" in modal.hints
-        or bool(choices and not (closers or is_a_form)),
+        lead=not (asked_for and is_plain) or "framed" in modal.hints,
         culprit=modal.css,
         expectation=Expectation(rule="dialog-closes", given={"css": modal.css}),
     )

@@ -10,6 +10,7 @@ Hint = Literal[
     "has-handler",  # a script listens for clicks on it
     "timer-set",  # the page has a timer running, so the effect may still come
     # Of a control whose click did nothing:
+    "unwired",  # its own handler is empty, or its framework has given it none
     "button-class",
     "english",  # the page's language, so that the label can be understood
     "stands-out",  # from its siblings, as a chosen one does
@@ -24,6 +25,7 @@ Hint = Literal[
     "invisible",
     # Of a dialog:
     "framed",  # its content is in a frame
+    "corner-icon",  # which may close it, though it is not known as a control
 ]
 
 

@@ -21,6 +21,7 @@ class Listing:
     pinned: list[int] = field(default_factory=list)
     footer: list[list[str]] = field(default_factory=list)  # totals, or a word on being empty
     size: int = 0  # how many rows are in the page
+    unread: int = 0  # elements among its cards that are built otherwise, and may be rows too
     tabular: bool = False
     grouped: bool = False  # other rows or headings stand between its rows
     virtual: bool = False  # it may have rows that are not in the page
@@ -75,7 +76,7 @@ class Cell(NamedTuple):
 class Contents:
     """The lists, counts and tab panels of a page, as `js/listings.js` reads them.
 
-    `places`, `chosen` and `beside` name controls of the main frame by their `ref`.
+    `places`, `chosen`, `beside` and `captions` name controls of the main frame by their `ref`.
     """
 
     lists: list[Listing] = field(default_factory=list)
@@ -84,6 +85,7 @@ class Contents:
     places: dict[int, Cell] = field(default_factory=dict)
     chosen: frozenset[int] = frozenset()  # marked as the current one of their kind
     beside: dict[int, str] = field(default_factory=dict)  # with the count that stands next to it
+    captions: dict[int, str] = field(default_factory=dict)  # what leads its group: "Sort by:"
     text: str = ""  # the start of all that is visible, and the values of fields
     locked: bool = False  # the page cannot be scrolled or clicked, as behind a dialog
 
@@ -98,6 +100,7 @@ def read_contents(data: dict[str, Any]) -> Contents:
         places={int(ref): Cell(*place) for ref, place in data["places"].items()},
         chosen=frozenset(data["chosen"]),
         beside={int(ref): text for ref, text in data["beside"].items()},
+        captions={int(ref): text for ref, text in data["captions"].items()},
         text=data["text"],
         locked=data["locked"],
     )

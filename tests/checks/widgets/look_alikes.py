@@ -158,7 +158,7 @@ CASES = {
 }
 
 
-def _fixture_page(
+def fixture_page(
     name: str, first: str, then: str, steps: list[str], says: str | None
 ) -> FixturePage:
     html = tuple(page(each.replace("?then", "?then=1")) for each in (first, then))
@@ -168,4 +168,4 @@ def _fixture_page(
     )
 
 
-PAGES = [_fixture_page(name, *parts, says) for name, (parts, says) in CASES.items()]
+PAGES = [fixture_page(name, *parts, says) for name, (parts, says) in CASES.items()]

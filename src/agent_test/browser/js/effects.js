@@ -40,7 +40,7 @@ const noting = (native, self, args) => (noteEffect(), Reflect.apply(native, self
 for (const [owner, ...names] of [
   [window.Clipboard?.prototype, "writeText", "write", "readText", "read"],
   [Document.prototype, "execCommand", "exitFullscreen"],
-  [Element.prototype, "requestFullscreen", "scrollIntoView", "animate"],
+  [Element.prototype, "requestFullscreen", "scrollIntoView", "scrollTo", "scrollBy", "animate"],
   [Storage.prototype, "setItem", "removeItem", "clear"],
   [window.IDBObjectStore?.prototype, "put", "add", "delete", "clear"],
   [HTMLMediaElement.prototype, "play", "pause"],
@@ -57,8 +57,13 @@ for (const [owner, ...names] of [
   [window.AudioScheduledSourceNode?.prototype, "start"],
   [window.Notification, "requestPermission"],
   [History.prototype, "back", "go", "forward"],
-  [window, "open", "scrollTo", "showOpenFilePicker", "showSaveFilePicker"],
+  [window, "open", "scroll", "scrollTo", "scrollBy", "showOpenFilePicker", "showSaveFilePicker"],
 ]) names.forEach((name) => wrap(owner, name, noting));
+// What is given the focus may have it already.
+wrap(HTMLElement.prototype, "focus", (native, self, args) => {
+  if (click && self instanceof Node && !holds(click.element, self) && !holds(self, click.element)) noteEffect();
+  return Reflect.apply(native, self, args);
+});
 for (const type of ["invalid", "change", "reset", "toggle", "copy"]) addEventListener(type, noteEffect, true);
 addEventListener("focusin", (event) => {
   const [target] = event.composedPath();
@@ -105,6 +110,30 @@ wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
 });
 const delegatesClicks = () => delegations > 0 || Boolean(document.onclick);
 
+// Its own code shows that it has none: an empty handler, or in React none at all.
+const EMPTY_FUNCTION = /^(function\s*\w*\s*\([^)]*\)|\([^)]*\)\s*=>|\w+\s*=>)\s*(\{\s*(void 0;?)?\s*\}|void 0|null|undefined)$/;
+function isUnwired(element) {
+  const props = reactProps(element);
+  const own = props ? props.onClick : element.onclick;
+  if (element.form || listeners.get(element)?.click) return false;
+  if (own) return EMPTY_FUNCTION.test(String(own));
+  return Boolean(props) && !closestWhere(element, (node) => handlersOf(node).click || handlersOf(node).hover);
+}
+
+// The pointer opens such a menu on its way to the click.
+function hasOpenMenu(element) {
+  if (element.matches("[aria-haspopup][aria-expanded=true]")) return true;
+  const isMenu = (node) => node && !node.contains(element) && node.querySelector(`${NATIVE}, li, [role]`) &&
+    /absolute|fixed/.test(getComputedStyle(node).position) && isVisible(node);
+  if (isMenu(element.lastElementChild) || closestWhere(element, (node) => isMenu(node.nextElementSibling), 2)) return true;
+  // A library draws it at the end of the document, but next to its button.
+  const own = element.getBoundingClientRect();
+  const isNear = (box) => Math.max(box.top - own.bottom, own.top - box.bottom, box.left - own.right, own.left - box.right) < 80;
+  const layer = closestWhere(element, (node) => getComputedStyle(node).position === "fixed" || node.matches(DIALOG));
+  const afloat = lastScan.controls.filter((each) => each.floating).map(({ ref }) => elements.get(ref)).filter((each) => each !== element && !layer?.contains(each));
+  return Boolean(closestWhere(element, (node) => handlersOf(node).hover, 3)) && afloat.some((each) => isNear(each.getBoundingClientRect()));
+}
+
 function standsOut(element) {
   const item = element.parentElement?.childElementCount === 1 ? element.parentElement : element;
   const peers = [...(item.parentElement?.children ?? [])].filter((each) => each !== item && each.localName === item.localName)
@@ -117,13 +146,16 @@ function standsOut(element) {
 }
 
 // "Add" has nothing to do beside an empty field, nor "Remove" beside a list with nothing chosen.
+// An editor draws its placeholder as text, and so counts as empty whatever it shows.
+const EDITOR = "[contenteditable]:not([contenteditable=false]), .CodeMirror, .monaco-editor, .ace_editor, textarea ~ * iframe";
 function lacksInput(element) {
   const hasEmpty = (node, fields) => [...node.querySelectorAll(fields)].some((each) => !each.value);
   const fields = "input:not([type=hidden], [type=checkbox], [type=radio], [type=search], [type=submit], [type=button]), textarea, select";
   const isItsGroup = (node) => node === element.parentElement || node.querySelectorAll(NATIVE).length <= 3;
   return Boolean(
     (element.form && hasEmpty(element.form, fields)) ||
-    closestWhere(element, (node) => hasEmpty(node, isItsGroup(node) ? fields : "select[multiple]"), 4),
+    closestWhere(element, (node) => hasEmpty(node, isItsGroup(node) ? fields : "select[multiple]"), 4) ||
+    closestWhere(element, (node) => node.querySelector(EDITOR) || (node.localName !== "main" && hasEmpty(node, "textarea")), 6),
   );
 }
 
@@ -138,11 +170,12 @@ function idleClick() {
     node.matches("[aria-current]:not([aria-current=false]), [aria-selected=true], [aria-pressed=true], [aria-checked=true][role*=radio], :checked[type=radio], [aria-readonly=true], [readonly], [data-active]:not([data-active=false]), [data-state=active], [data-state=on], [data-disabled], [draggable=true], [aria-roledescription]");
   const item = element.parentElement?.matches("li, :has(> :only-child)") ? [element.parentElement] : [];
   if ([element, ...item].some(marked) || /grab|move|resize|not-allowed|help|text/.test(getComputedStyle(element).cursor)) return [];
-  if (/logo|brand|drag|handle/i.test(classAndIdOf(element))) return [];
+  if (/logo|brand|drag|handle/i.test(classAndIdOf(element)) || hasOpenMenu(element)) return [];
   const fragment = /#([^/!].*)/.exec(attribute(element, "href"))?.[1];
   if (fragment && [...document.querySelectorAll("[id], a[name]")].some((each) => [each.id, each.name].some((id) => id && (id === fragment || encodeURI(id) === fragment)))) return [];
   const hints = {
     "has-handler": hasClickHandler(element),
+    unwired: isUnwired(element),
     "button-class": /btn|button/i.test(attribute(element, "class")),
     english: /^(en|$)/i.test(document.documentElement.lang),
     "stands-out": standsOut(element),

@@ -34,10 +34,12 @@ const isLoading = () => attempt(() => findSpinner(document.body.innerText)).leng
 // A spot of a modal dialog's backdrop, where a click can do nothing but close it.
 function backdropPoint() {
   const backdrop = findBackdrop();
-  const spots = [[3, innerHeight - 3], [innerWidth - 20, innerHeight / 2], [3, innerHeight / 2]];
-  const spot = backdrop && spots.find(([x, y]) => {
+  const spots = [[3, innerHeight - 3], [innerWidth - 20, innerHeight / 2], [3, innerHeight / 2], [3, 3], [innerWidth / 2, 3]];
+  // A sheet at the bottom is as wide as the window too, but not as high.
+  const spanning = (height) => spots.find(([x, y]) => {
     const hit = elementAt(x, y);
-    return hit && !hit.closest(NATIVE) && hit.offsetWidth > 0.9 * innerWidth || hit === backdrop;
+    return hit && !hit.closest(NATIVE) && hit.offsetWidth > 0.9 * innerWidth && hit.offsetHeight > height;
   });
+  const spot = backdrop && (spanning(0.9 * innerHeight) ?? spots.find(([x, y]) => elementAt(x, y) === backdrop) ?? spanning(0));
   return spot ? { x: spot[0], y: spot[1] } : null;
 }

@@ -127,6 +127,13 @@ const readContents = (() => {
       (each === before ? named(each) || (width > 2 && wordy(each)) : !named(rows.at(-1)) && (named(each) || (rows.length > 3 && wordy(each)))));
   }
 
+  // A section of an accordion: its whole heading unfolds it.
+  function isFoldable(row) {
+    if (row.localName === "details") return true;
+    const toggle = row.querySelector("summary, [aria-expanded]:not([aria-haspopup])");
+    return toggle !== null && toggle.offsetWidth > 0.7 * row.offsetWidth;
+  }
+
   function cardsAt(parent) {
     if (parent === document.body || !parent.firstElementChild || parent.matches("p, a, label, dl, form")) return null;
     const kindOf = (element) => element.localName + (element.classList[0] ?? "").replace(/\d+/g, "");
@@ -143,10 +150,12 @@ const readContents = (() => {
     if (few && !named && !(headed && rows[1] && headingOver(parent, rows)) && knownHolders.get(parent) !== kindOf(rows[0])) return null;
     const sample = rows.slice(0, 6);
     if (sample.some((row) => isSection(row) || (rows.length < 5 && row.querySelector("li ~ li, article")))) return null;
+    if (sample.every(isFoldable)) return null;
     if (sample.filter((row) => row.querySelector("label") && row.querySelector("input:not([type=checkbox]), select, textarea")).length > 1 && !named) return null;
     const head = headingOver(parent, rows);
     rows = rows.filter((row) => row !== head);
     const found = { element: parent, headings: head ? [...head.children] : [], rows, footer: [], tabular: Boolean(head), grouped: false };
+    found.unread = children.filter((each) => each !== head && each.childElementCount && !rows.includes(each)).length;
     if (head) {
       const last = rows.at(-1);
       if (last && /^\W*(grand )?total\b/i.test(last.textContent)) found.footer.push([...rows.pop().children]);
@@ -242,6 +251,7 @@ const readContents = (() => {
       pinned: read.flatMap((row, i) => (/pinned|sticky|featured|sponsored|promoted/i.test(attribute(row, "class")) ? [i] : [])),
       footer: list.footer.slice(0, 10).map(texts),
       size: rows.length,
+      unread: list.unread ?? 0,
       tabular: list.tabular,
       grouped: list.grouped,
       virtual: isVirtual(list),
@@ -294,6 +304,30 @@ const readContents = (() => {
     return item.querySelectorAll(NATIVE).length > 1 ? "" : wordsIn(item, 80);
   }
 
+  // The few words that lead a control's group, such as "Sort by:" or a legend.
+  function leadOf(element, known) {
+    const ownLabel = (node) => node.localName === "label" && (node.control?.type === "checkbox" || node.control?.type === "radio");
+    const isControl = (node) => node.nodeType === Node.ELEMENT_NODE &&
+      (known.has(node) || node.matches(NATIVE) || ownLabel(node) || node.querySelector(NATIVE));
+    for (let node = element.closest("label:has(> input)") ?? element, up = 0; node.parentElement && up < 3; node = node.parentElement, up++) {
+      for (let before = node, back = 0; (before = before.previousSibling) && back < 24; back++) {
+        if (before.nodeType === Node.COMMENT_NODE || isControl(before)) continue;
+        if (before.childElementCount > 2 || before.matches?.("h1, script, style")) return "";
+        const text = collapseSpaces(before.textContent, 31);
+        if (/\p{L}/u.test(text)) return text.length > 30 ? "" : text;
+      }
+      const stated = node.parentElement.matches("main, body") ? "" : statedName(node.parentElement);
+      if (stated) return stated;
+    }
+    return "";
+  }
+
+  function leadsOf(controls) {
+    const known = new Set(controls.map(({ ref }) => elements.get(ref)));
+    const choices = controls.filter((control) => !control.heading && /^(click|select)$/.test(control.gesture) && control.name.length <= 40).slice(0, 150);
+    return Object.fromEntries(choices.map(({ ref }) => [ref, leadOf(elements.get(ref), known)]).filter(([, text]) => text));
+  }
+
   function panelOf(tab) {
     const bar = tab.closest("[role=tablist]") ?? (tab.closest("li") ?? tab).parentElement;
     const tabs = tab.matches("[role=tab]") ? [...bar.querySelectorAll("[role=tab]")] : [...bar.children];
@@ -340,6 +374,7 @@ const readContents = (() => {
       places: placesOf(controls, lists),
       chosen: chosen.map((control) => control.ref),
       beside: Object.fromEntries(loose.map(({ ref }) => [ref, countBeside(elements.get(ref))]).filter(([, text]) => text)),
+      captions: lists.length ? leadsOf(loose) : {},
       panels: chosen.filter(inTabBar).slice(0, 4).map(({ ref }) => panelOf(elements.get(ref))).filter(Boolean),
       text: [document.body.innerText.slice(0, 20000), ...typed.slice(0, 60).map((control) => control.entry.value)].join("\n"),
       locked: isLocked(),

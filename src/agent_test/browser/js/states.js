@@ -35,6 +35,20 @@ function findSpinner(text) {
   return [flawAt(spinner, "spinner", { hints, found: LOADING_TEXT.test(textOf(spinner)) ? textOf(spinner) : "" })];
 }
 
+// Whether something small is drawn in a top corner of the dialog, which no scan lists as a control.
+function hasCornerIcon(holder, controls) {
+  const fills = (node) => node.offsetWidth > 0.95 * innerWidth && node.offsetHeight > 0.95 * innerHeight;
+  const panel = [holder, ...holder.querySelectorAll("*")].slice(0, 30).find((each) => !fills(each) && each.offsetWidth > 150 && each.offsetHeight > 40);
+  const frames = [panel, holder].filter(Boolean).map((each) => each.getBoundingClientRect());
+  return [...holder.querySelectorAll("*")].slice(0, 400).some((each) => {
+    const box = each.getBoundingClientRect();
+    if (Math.min(box.width, box.height) < 6 || Math.max(box.width, box.height) > 64) return false;
+    const inCorner = frames.some((frame) => Math.abs(box.top - frame.top) < 60 && Math.min(Math.abs(frame.right - box.right), Math.abs(frame.left - box.left)) < 60);
+    const isIcon = !/[\p{L}\p{N}]{2}/u.test(each.textContent) || /icon|symbol/i.test(attribute(each, "class"));
+    return inCorner && isIcon && !controls.some(({ ref }) => holds(elements.get(ref), each) || holds(each, elements.get(ref)));
+  });
+}
+
 // A layer over the whole page: a modal dialog's, or one that is left over.
 function findBlockingOverlay(controls) {
   const backdrop = findBackdrop();
@@ -43,7 +57,8 @@ function findBlockingOverlay(controls) {
   if (!beneath) return [];
   const dialog = shown(DIALOG, 8).pop();
   const says = dialog || backdrop.innerText?.trim() || backdrop.querySelector(PICTURE) || controls.length > 0;
-  const hints = [handlersOf(backdrop).click && "has-handler", (dialog ?? backdrop).querySelector("iframe") && "framed"].filter(Boolean);
+  const hints = [handlersOf(backdrop).click && "has-handler", (dialog ?? backdrop).querySelector("iframe") && "framed",
+    hasCornerIcon(dialog ?? backdrop, controls) && "corner-icon"].filter(Boolean);
   const text = dialog ? dialogName(dialog) : dialogName(backdrop);
   return [flawAt(dialog ?? backdrop, says ? "modal" : "veil", { text: text || textOf(dialog ?? backdrop).slice(0, 40), hints })];
 }

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.filtering import choice_in, peers
+from agent_test.checks.contracts.choices import choice_in, peers
 from agent_test.checks.contracts.interaction import Interaction, is_chosen, rule, same_list
 from agent_test.checks.contracts.values import as_numbers, mentions, plain
 from agent_test.checks.symptom import Symptom
@@ -30,6 +31,8 @@ def counts(action: Interaction) -> Iterator[Symptom]:
             said = claim.total if claim.shown is None else claim.shown
             if said in (listing.size, listing.size - len(listing.pinned)):
                 continue
+            if lists.is_shared_out(said, listing, page):
+                continue
             sure = _miscounts(action, listing, claim, said)
             if sure is not None:
                 yield action.symptom(
@@ -45,8 +48,17 @@ def counts(action: Interaction) -> Iterator[Symptom]:
                         count=claim.note.css,
                         span=bool(claim.first),
                     ),
-                    sure=sure,
+                    sure=sure and not _may_count_otherwise(said, listing, page),
                 )
+
+
+def _may_count_otherwise(said: int, listing: Listing, page: Snapshot) -> bool:
+    """Whether the page offers a reading under which the count is right."""
+    if said > listing.size:
+        return lists.may_hide_rows(listing, page)
+    # A record may take two rows, or some rows may be of a kind that is not counted.
+    kinds = lists.kinds_of_rows(listing)
+    return listing.size == 2 * said > 2 or any(len(each) == said for each in kinds)
 
 
 def _miscounts(
@@ -82,11 +94,7 @@ def _counts_a_kind(listing: Listing, said: int) -> bool:
     """Whether just so many rows have, or lack, some status: those may be the ones counted."""
     for index in range(listing.width):
         cells = listing.column(index)
-        apart = {
-            cell
-            for cell in cells
-            if re.search(r"archiv|cancel|delet|inactive|done|complet|closed|resolved", cell, re.I)
-        }
+        apart = {cell for cell in cells if labels.ENDED.search(plain(cell))}
         if apart and said == sum(cell not in apart for cell in cells):
             return True
     return False
@@ -143,7 +151,7 @@ def promises(action: Interaction) -> Iterator[Symptom]:
         return
     if control.ref in before.contents.chosen or _OF_THE_UNSEEN.search(plain(what)):
         return
-    if any(each.size == said for each in page.contents.lists if each.width > 1):
+    if lists.is_shared_out(said, listing, page):
         return
     if (kind := _kind_of_promise(action, what, listing)) is None:
         return
@@ -158,7 +166,7 @@ def promises(action: Interaction) -> Iterator[Symptom]:
         return
     shown = " ".join((beside if not re.search(r"\d", action.label) else action.label).split())
     claim = next((each for each in lists.stated_counts(listing, page) if each.total == found), None)
-    yield action.symptom(
+    symptom = action.symptom(
         f"the count of a {kind} is wrong",
         f'"{shown}" leads to a list of {found} rows',
         f'The {kind} says "{shown}", but the list that it leads to has {found} rows.',
@@ -171,9 +179,36 @@ def promises(action: Interaction) -> Iterator[Symptom]:
             rows=listing.row_css,
             count=claim.note.css if claim else None,
         ),
-        sure=not control.shared,
+        sure=not control.shared and _is_borne_out(action, kind, said, listing, stated=bool(claim)),
         page=before,
     )
+    if kind == "link":  # many pages may have the same link
+        cause = f"the count of a link to {action.scene.pattern(page.url)} is wrong"
+        symptom = replace(symptom, cause=cause, former_cause=symptom.cause)
+    yield symptom
+
+
+def _is_borne_out(
+    action: Interaction, kind: str, said: int, listing: Listing, *, stated: bool
+) -> bool:
+    """Whether more than the control's words say that it counts just this list, and all of it.
+
+    `stated` tells that the page itself gives the list the length that we read.
+    """
+    page = action.after
+    if kind == "filter":
+        return said < listing.size or stated or not lists.may_hide_rows(listing, page)
+    if _may_count_otherwise(said, listing, page):
+        return False
+    if kind == "tab":
+        return stated or listing.tabular
+    # The page may count the same thing itself, as in "All (12) | Published (9)".
+    texts = [each.text for each in page.contents.notes] + [each.name for each in page.controls]
+    if any(str(said) in re.findall(r"\d+", each) for each in texts if each != action.label):
+        return False
+    if said > listing.size and is_narrowed(page):
+        return False
+    return stated or (listing.tabular and len(lists.data_lists(page)) == 1)
 
 
 def _kind_of_promise(action: Interaction, what: str, listing: Listing) -> str | None:

@@ -12,11 +12,14 @@ from agent_test.checks.contracts.interaction import Interaction, quoted_list, ru
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
-from agent_test.model.page import Control
-from agent_test.model.text import read_page_json
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import query_of
+from agent_test.model.text import read_page_json, split_words
 
 _OF_A_PART = re.compile(r"select|template|sample|example|summary|report|page|visible|checked")
-_OF_THE_VIEW = re.compile(r"filter|current|view|these|this|result|shown|list")
+_OF_THE_VIEW = re.compile(r"filter|current|view|these|this|result|shown")
+_OF_EVERYTHING = re.compile(r"\ball|full|every")
+_POSITION = re.compile(r"p|page[ds]?|page (no|num\w*)|offset|start|skip|cursor|next|after")
 Table = list[list[str]]
 
 
@@ -134,7 +137,7 @@ def exports(action: Interaction) -> Iterator[Symptom]:
             "an export lacks rows",
             f'"{action.label}" exports {count} of the {due} rows of its list',
             f"The list has {due} rows and the file has {count}. {gap}",
-            sure=bool(lacking) or total is not None,
+            sure=_is_cut_short(action, page, listing, count, lacking),
             fewest=due,
         )
     elif ragged := [
@@ -147,6 +150,7 @@ def exports(action: Interaction) -> Iterator[Symptom]:
             f'"{action.label}" exports rows that have more fields than the file has columns',
             f"The file has {len(names)} columns, but this row has {len(ragged[0])}: "
             f"{quoted_list(ragged[0], 12)}.",
+            sure=bool(shared),  # or its first line may be a title
             width=len(names),
         )
     elif link and lacking and count == total and len(lacking) * 2 < len(listing.rows):
@@ -154,7 +158,7 @@ def exports(action: Interaction) -> Iterator[Symptom]:
         detail = f"The file has {count} rows too, but not {quoted_list(lacking)}."
         title = f'"{action.label}" exports other rows than its list has'
         yield broken("an export lacks rows", title, detail, sure=repeats, texts=lacking[:5])
-    elif total is not None and count > total + 1 and not re.search(r"\ball|full|every", label):
+    elif total is not None and count > total + 1 and not _OF_EVERYTHING.search(label):
         yield broken(
             "an export has more rows",
             f'"{action.label}" exports {count} rows from a list of {total}',
@@ -170,9 +174,47 @@ def exports(action: Interaction) -> Iterator[Symptom]:
             "an export mixes columns",
             title,
             detail,
+            # A file may name its columns otherwise, but not both of them crosswise.
+            sure=plain(other) in first_row and not _holds(listing, other, names, records),
             column=name,
             texts=listing.column(listing.headings.index(name))[:3],
         )
+
+
+def _is_cut_short(
+    action: Interaction, page: Snapshot, listing: Listing, count: int, lacking: list[str]
+) -> bool:
+    """Whether nothing shows that the app means to export only a part."""
+    if lacking:
+        if not count:  # it may export the rows that are ticked
+            return not any(c.role == "checkbox" and c.row for c in page.controls)
+        left_out = {i for i, row in enumerate(listing.rows) if not set(lacking).isdisjoint(row)}
+        is_capped = count >= 100 and count % 50 == 0
+        return not is_capped and left_out not in list(lists.kinds_of_rows(listing))
+    if (total := lists.length(listing, page)) is None:
+        return False
+    if _OF_EVERYTHING.search(plain(action.label)) and count == listing.size:
+        return True
+    # An export that is asked for with the page's place in the list starts there, or is that page.
+    addresses = [each.url for each in action.seen.exchanges]
+    addresses.append(action.control.href or "" if action.control else "")
+    asked = {name for url in addresses for name, _ in query_of(url)}
+    if any(_POSITION.fullmatch(" ".join(split_words(name))) for name in asked):
+        return False
+    offers_all = any(
+        each.entry and re.search(r"\ball (rows|pages|records)", plain(each.name)) and not each.on
+        for each in page.controls
+        if not (each.heading or each.row)
+    )
+    # Any other length may be a cap.
+    return not offers_all and (count == listing.size or total - count == 1)
+
+
+def _holds(listing: Listing, heading: str, names: list[str], records: Table) -> bool:
+    """Whether the file's column of this name has the values that the list shows under it."""
+    index = [plain(each) for each in names].index(plain(heading))
+    shown = set(map(plain, listing.column(listing.headings.index(heading))))
+    return any(plain(row[index]) in shown for row in records if index < len(row))
 
 
 def _swapped(listing: Listing, names: list[str], records: Table) -> tuple[str, str] | None:

@@ -1,18 +1,25 @@
 """A step as the contracts see it: the control that was used, and what came before."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
+from urllib.parse import parse_qsl, unquote
 
 from pydantic import JsonValue
 
 from agent_test.checks.contracts import labels
-from agent_test.checks.contracts.values import plain
+from agent_test.checks.contracts.values import mentions, plain
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.model.findings import Expectation, Severity
 from agent_test.model.listings import HEADING, Cell, Listing
 from agent_test.model.locate import locate
+from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
-from agent_test.model.patterns import same_path
+from agent_test.model.patterns import query_of, route_path, same_path
+from agent_test.model.text import split_words
+
+_IN_JSON = re.compile(r'"([^"]{1,60})": ?[\[{]*"?([^",\]}]{0,200})')
+Parameter = tuple[str, str]
 
 
 class Interaction:
@@ -51,6 +58,40 @@ class Interaction:
         if self.step.action == "select":
             return self.step.value or ""
         return self.control.name if self.control and self.step.action == "click" else ""
+
+    @property
+    def caption(self) -> str:
+        """What the control's group is called: by the words before it, or by its menu's button."""
+        if not self.control:
+            return ""
+        said = self.before.contents.captions.get(self.control.ref, "")
+        opener = self.previous.control if self.previous and self.control.floating else None
+        if self.previous and opener and not opener.floating:
+            said += f" {labels.prompt_of(opener)} {self.previous.caption}"
+        return plain(said)
+
+    @cached_property
+    def asked(self) -> frozenset[Parameter]:
+        """What the step has added to the address and to the requests, as names and values.
+
+        The app's own code has put these together, so they tell what it takes the control for.
+        """
+        known = query_of(self.before.url)
+        if earlier := next((each for each in self.history() if each.seen.exchanges), None):
+            known |= _parameters(earlier.seen)
+        return (query_of(self.after.url) | _parameters(self.seen)) - known
+
+    def asks_for(self, value: str) -> bool:
+        """Whether the address or a request has come to hold this value."""
+        old, new = (unquote(route_path(page.url)) for page in (self.before, self.after))
+        said = (f"{name} {text}" for name, text in self.asked)
+        return any(mentions(each, value) for each in said) or (
+            mentions(new, value) and not mentions(old, value)
+        )
+
+    def asks_by(self, name: re.Pattern[str]) -> bool:
+        """Whether it has set a parameter of such a name."""
+        return any(name.search(" ".join(split_words(each))) for each, _ in self.asked)
 
     @property
     def stays(self) -> bool:
@@ -112,7 +153,11 @@ class Interaction:
         severity: Severity = "major",
         page: Snapshot | None = None,
     ) -> Symptom:
-        """`page` is the one at fault, if that is not the one that the step led to."""
+        """`page` is the one at fault, if that is not the one that the step led to.
+
+        A contract rests on a guess at what the control is for, which a replay would only repeat.
+        So it is `sure` only if something else bears the guess out, and is otherwise a lead.
+        """
         return Symptom(
             kind="wrong-behavior",
             severity=severity,
@@ -127,9 +172,29 @@ class Interaction:
         )
 
 
+def _parameters(seen: Observation) -> frozenset[Parameter]:
+    found: set[Parameter] = set()
+    for each in seen.exchanges:
+        if each.own and each.resource in ("document", "data"):
+            sent = each.sent[:5000]
+            found.update(query_of(each.url), _IN_JSON.findall(sent) or parse_qsl(sent))
+    return frozenset(found)
+
+
 def applies(control: Control) -> bool:
     named = labels.APPLY.search(plain(control.name)) is not None
     return control.role == "button" and control.on is None and (named or control.submits)
+
+
+def may_wait_for_a_button(field: Control, page: Snapshot) -> bool:
+    """Whether a button follows the field's group, and so may have to send it, in any language."""
+    index = next((i for i, each in enumerate(page.controls) if each.css == field.css), None)
+    later = page.controls[index + 1 : index + 12] if field.entry and index is not None else []
+    button = next((each for each in later if not each.entry), None)
+    if not button or button.role != "button" or button.on is not None:
+        return False
+    in_a_list = button.heading or button.row is not None
+    return not (in_a_list or labels.CLEAR.search(plain(button.name)))
 
 
 def is_chosen(control: Control, page: Snapshot) -> bool:

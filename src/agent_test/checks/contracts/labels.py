@@ -32,6 +32,12 @@ NAMES = pattern(
     r"""^((full|first|last|product|customer|company|file|display|user) ?)?name$|
     ^(title|subject|nom|nombre|nome|naam|titel|titre|título|名称|名前)$"""
 )
+ONLY = pattern(r"\b(only|nur|seulement|uniquement|s[oó]lo|somente|apenas|alleen|tylko|только)\b")
+HIDES = pattern(r"\b(hide|exclude|ausblenden|masquer|ocultar|nascondi|verberg|ukryj|скрыть)\b")
+# A record in such a state may be left out of counts and of views.
+ENDED = pattern(
+    r"archiv|cancel|delet|inactive|disabled|done|complet|closed|resolved|expired|out of stock|sold"
+)
 _PAGE_NUMBER = pattern(r"(?:go to )?(?:page |seite |página )?(\d{1,4})")
 
 

@@ -1,6 +1,8 @@
 """What can be told of a list: what names its rows, how long it says it is, whether that is all."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agent_test.checks.contracts import labels
@@ -151,9 +153,50 @@ def length(listing: Listing, page: Snapshot) -> int | None:
 
 
 def main_list(page: Snapshot) -> Listing | None:
-    lists = [each for each in page.contents.lists if not each.aside and each.width > 1]
+    lists = data_lists(page)
     lists = [each for each in lists if each.tabular] or lists
     return max(lists, key=lambda each: each.size * each.width, default=None)
+
+
+def data_lists(page: Snapshot) -> list[Listing]:
+    return [each for each in page.contents.lists if each.width > 1 and not each.aside]
+
+
+def is_shared_out(count: int, listing: Listing, page: Snapshot) -> bool:
+    """Whether another list has so many rows, or several have them together."""
+    others = [each for each in data_lists(page) if each is not listing]
+    alike = [each.size for each in others if each.tabular == listing.tabular]
+    sizes = [each.size for each in others]
+    sums = {listing.size + each for each in (*sizes, sum(alike), sum(sizes))}
+    return count in sums or count in sizes
+
+
+def may_hide_rows(listing: Listing, page: Snapshot) -> bool:
+    """Whether it may have more rows than were read: folded, built otherwise, or in a twin list."""
+    places, all_lists = page.contents.places, page.contents.lists
+    unfolds = any(
+        each.on is False and not each.entry and all_lists[at.listing] is listing and at.column <= 1
+        for each in page.controls
+        if (at := places.get(each.ref)) and at.row >= 0
+    )
+    build = (listing.tabular, listing.headings, listing.width)
+    twins = sum((each.tabular, each.headings, each.width) == build for each in data_lists(page))
+    return unfolds or listing.unread > 0 or twins > 1
+
+
+def kinds_of_rows(listing: Listing) -> Iterator[frozenset[int]]:
+    """The sets of rows that an app may count or export apart: by a status, or by an empty cell."""
+    everything = frozenset(range(len(listing.rows)))
+    for index in range(listing.width):
+        cells = listing.column(index)
+        kinds = [{each for each in cells if is_blank(each)}]
+        kinds.append({each for each in cells if labels.ENDED.search(plain(each))})
+        if len(counted := Counter(cells)) <= min(5, len(cells) - 1):
+            kinds += [{each} for each in counted]
+        for kind in kinds:
+            rows = frozenset(i for i, cell in enumerate(cells) if cell in kind)
+            if rows and rows != everything:
+                yield from (rows, everything - rows)
 
 
 def naming_columns(listing: Listing) -> list[int]:

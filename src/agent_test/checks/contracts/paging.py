@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from agent_test.checks.contracts import labels, lists
 from agent_test.checks.contracts.interaction import Interaction, quoted_list, rule, same_list
-from agent_test.checks.contracts.sorting import UNKNOWN, Order, sort_in
+from agent_test.checks.contracts.order import Order
+from agent_test.checks.contracts.sorting import UNKNOWN, sort_in
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
@@ -50,7 +51,8 @@ def pages(action: Interaction) -> Iterator[Symptom]:
     if len(set(before)) < len(before) or all(len(plain(each)) < 4 for each in before):
         return
     if after[: len(before)] == before and len(after) > len(before):
-        yield from _repeats(action, new, [each for each in after[len(before) :] if each in before])
+        again = [each for each in after[len(before) :] if each in before]
+        yield from _repeats(action, new, again, sure=_are_the_same_records(old, again))
         return
     if more or not (action.stays or re.search(r"\bpage\b", action.after.url)):
         return
@@ -62,18 +64,33 @@ def pages(action: Interaction) -> Iterator[Symptom]:
             yield from _repeats(action, new, after)
         return
     again = [row for i, row in enumerate(after) if row in before and i not in new.pinned]
-    pinned = len(again) <= 3 and again == before[: len(again)] == after[: len(again)]
-    # A carousel moves on by one card, and a numbered chip may be a filter.
-    is_pager = was or lists.page_of(old, action.before) or (onward and old.tabular)
-    is_pager = is_pager or any(labels.page_number(c) == 2 for c in lists.around(old, action.before))
+    pinned = again == before[: len(again)] == after[: len(again)] and len(again) < len(after)
+    # A carousel moves on by one card, a calendar by a month, and a number may be a page's size.
+    is_stated = bool(was or lists.page_of(old, action.before)) or any(
+        labels.page_number(c) == 2 for c in lists.around(old, action.before)
+    )
+    resizes = not onward and (new.size > old.size or labels.page_number(action.control) == new.size)
+    is_pager = (is_stated or (onward and old.tabular)) and not resizes
     if is_pager and not pinned and (onward or len(again) < len(after)):
-        yield from _repeats(action, new, again)
+        # A page may begin with the parents of its first row.
+        at_the_seam = again == before[len(before) - len(again) :]
+        is_context = again == after[: len(again)] and not at_the_seam
+        sure = _are_the_same_records(old, again) and not is_context
+        yield from _repeats(action, new, again, sure=sure and (is_stated or at_the_seam))
     if onward and not again:
         yield from _skips(action, old, new)
         yield from _keeps_the_order(action, old, new)
 
 
-def _repeats(action: Interaction, new: Listing, again: list[str]) -> Iterator[Symptom]:
+def _are_the_same_records(old: Listing, again: list[str]) -> bool:
+    """Two entries of a log may read alike, unless something in a row names its record."""
+    is_named = bool(lists.naming_columns(old)) or len(set(old.links)) == len(old.links)
+    return is_named and all(re.search(r"[^\W\d]", each) for each in _names(again))
+
+
+def _repeats(
+    action: Interaction, new: Listing, again: list[str], *, sure: bool = True
+) -> Iterator[Symptom]:
     if again:
         yield action.symptom(
             "pages do not join",
@@ -82,6 +99,7 @@ def _repeats(action: Interaction, new: Listing, again: list[str]) -> Iterator[Sy
             "Each row is on one page.",
             new.css,
             rule("page-turned", rows=new.row_css),
+            sure=sure,
         )
 
 
@@ -153,6 +171,7 @@ def _add_up(action: Interaction, last: Listing) -> Iterator[Symptom]:
                 earlier=sum(sizes[:-1]),
                 total=total,
             ),
+            sure=not lists.may_hide_rows(first, start.before),
         )
 
 
@@ -180,4 +199,5 @@ def _keeps_the_order(action: Interaction, old: Listing, new: Listing) -> Iterato
                 cell=lists.cell_css(old, sort.column),
                 order=[*both.proper()[::direction]],
             ),
+            sure=sort.confirmed and not sort.guessed,
         )

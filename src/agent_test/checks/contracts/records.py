@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from statistics import median_low
 
 from agent_test.checks.contracts import labels, lists
 from agent_test.checks.contracts.interaction import Interaction, quoted_list, rule, same_list
@@ -27,8 +28,18 @@ def opens_a_record(control: Control, listing: Listing, row: int, column: int) ->
 
 
 def _marks(listing: Listing) -> list[list[str]]:
-    """For each row, the texts that no other row has."""
-    rows = [{line for cell in row for line in cell.split("\n")} for row in listing.rows]
+    """For each row, the texts that no other row has, in the places where all rows have one.
+
+    A row that is unfolded has more: labels and details, which the next one will show as well.
+    """
+    columns = [
+        [cell.splitlines() for cell in listing.column(index)] for index in range(listing.width)
+    ]
+    depths = [median_low(map(len, cells)) for cells in columns]
+    rows = [
+        {line for cells, depth in zip(columns, depths, strict=True) for line in cells[row][:depth]}
+        for row in range(len(listing.rows))
+    ]
     seen = Counter(plain(line) for row in rows for line in row)
     return [
         sorted(
@@ -38,6 +49,11 @@ def _marks(listing: Listing) -> list[list[str]]:
         )
         for row in rows
     ]
+
+
+def _is_among(mark: str, words: str) -> bool:
+    is_cut = mark.endswith(("…", "..."))
+    return f" {plain(mark)}{'' if is_cut else ' '}" in words
 
 
 def records(action: Interaction) -> Iterator[Symptom]:
@@ -52,11 +68,15 @@ def records(action: Interaction) -> Iterator[Symptom]:
     if still or action.stays:
         if not still or still.size != listing.size or lists.missing(listing, still):
             return
+        # What unfolds from a row is its own, and may speak of any other.
+        has_grown = len("".join(still.rows[place.row])) > len("".join(listing.rows[place.row])) + 20
+        if has_grown or (control.browses and control.on is not None):
+            return
         earlier = Counter(re.split(r"[\n\t]", action.before.contents.text))
         text = "\n".join(Counter(re.split(r"[\n\t]", text)) - earlier)
     words = f" {plain(text)} "
     marks = _marks(listing)
-    shown = [[mark for mark in row if f" {plain(mark)} " in words] for row in marks]
+    shown = [[mark for mark in row if _is_among(mark, words)] for row in marks]
     own = shown[place.row]
     best, *rest = sorted((each for each in shown if each is not own), key=len, reverse=True) or [[]]
     if not best or not marks[place.row] or (rest and len(rest[0]) >= len(best)):
@@ -85,5 +105,7 @@ def records(action: Interaction) -> Iterator[Symptom]:
         "A row opens its own record.",
         control.css if still else "body",
         rule("text-gone", within="body", text=telling, most=1 if still else 0),
+        # A page may mention other records, but is not headed by one, nor shows its every field.
+        sure=titled or len(best) >= min(3, len(marks[shown.index(best)])),
         page=action.before,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.filtering import choice_in, options_beside
+from agent_test.checks.contracts.choices import choice_in, options_beside
 from agent_test.checks.contracts.interaction import (
     Interaction,
     applies,
@@ -16,7 +16,7 @@ from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
 from agent_test.model.page import Control, Snapshot
-from agent_test.model.patterns import route_path, same_page, same_path
+from agent_test.model.patterns import query_of, route_path, same_page, same_path
 from agent_test.policy import lexicon
 
 
@@ -89,7 +89,20 @@ def clearing(action: Interaction) -> Iterator[Symptom]:
     )
     what = "search" if setting.step.action == "fill" else "filter"
     title = f"Clearing the {what} does not bring the rows back"
-    yield from _differs(action, old, f"clearing a {what}", title, sure=not waits)
+    # It may also lead to the app's default view, which need not be the one that we began with.
+    start, end = (
+        {p for p in query_of(page.url) if p[1]} for page in (setting.before, action.after)
+    )
+    is_stuck = filtered is not None and new is not None and filtered.rows == new.rows
+    waits = waits or (action is undo and not action.asked and _needs_sending(undo, setting))
+    sure = not waits and (is_stuck or start == end)
+    yield from _differs(action, old, f"clearing a {what}", title, sure=sure)
+
+
+def _needs_sending(undo: Interaction, setting: Interaction) -> bool:
+    """Whether it took a further step to set the filter, and so may take one to clear it."""
+    unchanged = all(old.rows == new.rows for old, new in setting.lists())
+    return unchanged and undo.previous is not None and undo.previous.step.action == "press"
 
 
 def _is_first_page(listing: Listing, page: Snapshot) -> bool:
@@ -152,6 +165,8 @@ def closing(action: Interaction) -> Iterator[Symptom]:
             "Closing a dialog gives the page back as it was.",
             "body",
             rule("page-free"),
+            # A drawer that has no role may still be open.
+            sure={c.css for c in page.controls if c.floating} <= {c.css for c in start.controls},
         )
     old = lists.main_list(start)
     behind = same_list(old, opening.after) if old else None
@@ -200,4 +215,8 @@ def going_back(action: Interaction) -> Iterator[Symptom]:
             rule("text-gone", within="h1, h2, h3", text=stale, most=0),
         )
     elif old:
-        yield from _differs(action, old, "going back", "Going back does not restore the list")
+        # The server may remember a filter, or move a record that has been looked at.
+        new = same_list(old, page)
+        sure = moved and not (new and 0 < new.size <= old.size)
+        title = "Going back does not restore the list"
+        yield from _differs(action, old, "going back", title, sure=sure)

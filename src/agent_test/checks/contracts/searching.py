@@ -18,6 +18,8 @@ from agent_test.model.listings import Listing
 from agent_test.model.page import Control, Snapshot
 
 NONSENSE = "zqxjvkwq"  # too far from any word for a fuzzy search
+# A list's own numbers and bullets are no part of a record.
+NUMBERING = re.compile(r"^(?:[#№]?\d+[.):]|[#№]\d+|[^\w\s]+)\s+|^\d{1,3}\s+(?=\D)")
 _SAYS_NOTHING = labels.stems(
     "search filter find query type here for the all and keyword keywords text term enter input"
     " box field list table results quick suche suchen rechercher buscar"
@@ -95,8 +97,20 @@ def _narrows(
         "A search for what no row holds leaves no rows.",
         search.box.css,
         rule("row-count", rows=new.row_css, count=0),
-        sure=not search.box.shared and not _needs_a_column(search),
+        sure=not (search.box.shared or _needs_a_column(search))
+        and _searches_this_list(action, search.box, old),
     )
+
+
+def _searches_this_list(action: Interaction, box: Control, listing: Listing) -> bool:
+    """A box may also jump, highlight, or look through something that is not on show."""
+    said = _subjects_of(box)
+    names = labels.stems(" ".join([listing.title, *action.after.headings[:1], *listing.headings]))
+    return NONSENSE in action.after.url or bool(said & names) or (not said and listing.tabular)
+
+
+def _subjects_of(box: Control) -> set[str]:
+    return labels.stems(f"{box.name} {box.entry.placeholder if box.entry else ''}") - _SAYS_NOTHING
 
 
 def _needs_a_column(search: Search) -> bool:
@@ -126,12 +140,24 @@ def _finds(
     found = _found_before(action, old, column)
     by_case = next((each for each in found if each.casefold() == text.casefold()), None)
     cells = [cell for cell in old.column(column) if _fold(text) in _fold(cell)]
-    is_whole = any(_fold(text) == _fold(line) for cell in cells for line in cell.split("\n"))
+    names = [NUMBERING.sub("", line) for cell in cells for line in cell.split("\n")]
+    is_whole = _fold(text) in map(_fold, names)
+    # A search may want a whole name or single words. One that finds neither is broken.
+    missed_whole = any(
+        earlier.text in names and earlier.text.startswith(f"{text} ")
+        for each in action.history()
+        if (earlier := search_in(each)) and not _holds(same_list(old, each.after), earlier.text)
+    )
     as_shown = any(text in cell for cell in cells)
-    if not by_case and not (is_whole and as_shown):
+    if not by_case and not ((is_whole or missed_whole) and as_shown):
         return
-    covered = bool(found) or (_is_meant(search.box, old, column) and not _needs_a_column(search))
     heading = old.heading(column)
+    # A line of several words may be put together from several fields, none of which holds it all.
+    is_one_field = re.fullmatch(r"[^\W\d_]{4,}", text) is not None or missed_whole
+    is_named = bool(_subjects_of(search.box) & labels.stems(heading))
+    is_one_field = is_one_field or (is_named and re.fullmatch(r"[\w@. -]+", text) is not None)
+    covered = bool(found) or (_is_meant(search.box, old, column) and not _needs_a_column(search))
+    covered = bool(by_case) or (covered and is_one_field)
     yield action.symptom(
         "a search misses",
         f'Searching for "{text}" does not find the row that shows it',
@@ -170,8 +196,7 @@ def _found_before(action: Interaction, listing: Listing, column: int) -> list[st
 
 def _is_meant(box: Control, listing: Listing, column: int) -> bool:
     """Whether the box says that it searches this column, or the column names the records."""
-    entry, heading = box.entry, listing.heading(column)
-    said = labels.stems(f"{box.name} {entry.placeholder if entry else ''}") - _SAYS_NOTHING
+    said, heading = _subjects_of(box), listing.heading(column)
     if said & labels.stems(heading):
         return True
     if box.shared or said & labels.stems(" ".join(listing.headings)):

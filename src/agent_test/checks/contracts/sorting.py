@@ -3,22 +3,27 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any
 
 from agent_test.checks.contracts import labels, lists, values
 from agent_test.checks.contracts.interaction import (
     Interaction,
     applies,
+    is_chosen,
     quoted_list,
     rule,
     same_list,
 )
+from agent_test.checks.contracts.order import Order, directions_of, is_ordered_in_parts
 from agent_test.checks.contracts.values import plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.findings import Expectation
 from agent_test.model.listings import Listing
 
+_SORT_PARAMETER = re.compile(r"sort|\border(by|ing|dir)?\b(?! (id|no|status))|^(o|dir|direction)$")
+_NOT_A_SORT = re.compile(r"\b(filters?|clear|reset|remove|hide|menu|options|resize|group)\b")
+_BEYOND_CHANCE = 5  # values, which hardly fall into any order by accident
 _CODES = re.compile(r"code|sku|zip|post|phone|version|release|isbn|ref|room|serial|account")
 _MAX_PINNED = 2
 UNKNOWN = -1  # as a column
@@ -36,105 +41,93 @@ class Sort:
     direction: int = 0  # 1 or -1, where the control or the heading says which
     stated: bool = False  # the page says that the list is sorted by this column
     guessed: bool = False  # "Newest" may go by another date than the one that is shown
-
-
-class Order:
-    """The directions in which a column's values are in order, under any fair reading."""
-
-    def __init__(self, cells: Sequence[str]) -> None:
-        self.cells = [cell for cell in cells if not values.is_blank(cell)]
-        self.type, self.readings = _typed(self.cells)
-        if not self.readings:
-            self.type, self.readings = _typed([cell.partition("\n")[0] for cell in self.cells])
-        lines = [cell.split("\n") for cell in self.cells]
-        depth = min(map(len, lines), default=0)
-        parts = [[each[i] for each in lines] for i in range(min(depth, 3))]
-        # Each language has its own place for letters beyond ASCII.
-        latin = [
-            [text for text in texts if not re.search(r"[^\W\x00-\x7f]", text)]
-            for texts in (self.cells, *parts)
-        ]
-        self.as_text = _directions([self.cells, [cell.casefold() for cell in self.cells]])
-        others = [_typed(part)[1] for part in parts[1:]]
-        self.directions = _directions([key for each in (self.readings, *others) for key in each])
-        if not self.readings:
-            self.directions |= _directions([key for each in latin for key in values.as_words(each)])
-
-    @property
-    def is_grouped(self) -> bool:
-        """Like values stand together, as they do in a column that has a rank of its own."""
-        return len(list(groupby(self.cells))) == len(set(self.cells))
-
-    def proper(self) -> list[str]:
-        keys: Sequence[Any] = self.readings[0] if self.readings else [*map(plain, self.cells)]
-        return list(dict.fromkeys(cell for _, cell in sorted(zip(keys, self.cells, strict=True))))
-
-
-def _typed(texts: list[str]) -> tuple[str, list[values.Reading]]:
-    for name, read in (
-        ("dates", values.as_dates),
-        ("numbers", values.as_numbers),
-        ("times", values.as_ages),
-    ):
-        if texts and (readings := read(texts)):
-            return name, readings
-    return "text", []
-
-
-def _directions(readings: Sequence[Sequence[Any]]) -> set[int]:
-    readings = [keys for keys in readings if len(set(keys)) > 1]
-    rising = any(all(a <= b for a, b in pairwise(keys)) for keys in readings)
-    falling = any(all(a >= b for a, b in pairwise(keys)) for keys in readings)
-    return {direction for direction, holds in ((1, rising), (-1, falling)) if holds}
+    confirmed: bool = False  # the markup, a request or the rows themselves show it to be a sort
 
 
 def sort_in(action: Interaction) -> Sort | None:
     """The sort that the step asked for, if it asked for one."""
-    control, place = action.control, action.place
+    control = action.control
     if control is None or not action.stays or action.opens_an_overlay:
         return None
-    if action.in_heading and place and not control.entry:
-        old = action.before.contents.lists[place.listing]
-        new = same_list(old, action.after)
-        if new is None or not (name := old.heading(place.column)):
-            return None
-        # A heading may hold a filter's or a menu's controls too.
-        if plain(control.name) and not (
-            values.mentions(control.name, name) or labels.SORT.search(plain(control.name))
-        ):
-            return None
-        mark, was = new.marks[place.column], old.marks[place.column]
-        if (was and not mark) or (mark == was and old.rows == new.rows):
-            return None
-        if sum(map(bool, new.marks)) > 1 or (not mark and any(new.marks)):
-            return None
-        return Sort(old, new, place.column, name, _STATED.get(mark, 0), bool(mark))
+    if action.in_heading and not control.entry:
+        return _sort_by_heading(action)
     return _sort_chosen(action)
 
 
+def _sort_by_heading(action: Interaction) -> Sort | None:
+    control, place = action.control, action.place
+    assert control is not None and place is not None
+    old = action.before.contents.lists[place.listing]
+    new = same_list(old, action.after)
+    if new is None or not (name := old.heading(place.column)):
+        return None
+    mark, was = new.marks[place.column], old.marks[place.column]
+    if (was and not mark) or (mark == was and old.rows == new.rows):
+        return None
+    if sum(map(bool, new.marks)) > 1 or (not mark and any(new.marks)):
+        return None
+    # A heading may hold a filter's or a menu's controls too.
+    rest = plain(control.name).replace(plain(name), "")
+    says_so = labels.SORT.search(rest) is not None
+    is_named = says_so or (values.mentions(control.name, name) and not _NOT_A_SORT.search(rest))
+    confirmed = mark != was or action.asks_by(_SORT_PARAMETER) or _only_reorders(old, new)
+    if not (is_named or (confirmed and not plain(control.name))):
+        return None
+    confirmed = confirmed or (says_so and not _NOT_A_SORT.search(rest))
+    return Sort(old, new, place.column, name, _STATED.get(mark, 0), bool(mark), confirmed=confirmed)
+
+
+def _only_reorders(old: Listing, new: Listing) -> bool:
+    before, after = lists.identities(old), lists.identities(new)
+    return before != after and sorted(before) == sorted(after)
+
+
 def _sort_chosen(action: Interaction) -> Sort | None:
-    """By a select, a menu or a button, such as "Price: low to high"."""
+    """By a select, a menu or a button outside the list, such as "Price: low to high"."""
     choice = action.origin
-    if choice.control is None or not (label := plain(choice.label)):
+    control = choice.control
+    if control is None or not (label := plain(choice.label)) or _NOT_A_SORT.search(label):
         return None
     direction = bool(labels.UP.search(label)) - bool(labels.DOWN.search(label))
-    if not direction and not labels.SORT.search(f"{labels.prompt_of(choice.control)} {label}"):
-        return None
-    for old, new in action.lists():
-        if (column := _column_named(label, new)) is None:
-            continue
-        guessed = not values.mentions(label, new.heading(column)) and "price" not in label
-        sort = Sort(old, new, column, choice.label, direction, new.tabular, guessed)
-        if old.rows != new.rows:
-            return sort
-        if choice.step.action == "select" and not any(map(applies, action.after.controls)):
-            return sort
-    # Cards name no columns, but have to stay the same ones whatever they are sorted by.
-    if labels.SORT.search(labels.prompt_of(choice.control)) and choice.step.action == "select":
-        for old, new in action.lists():
-            if old is lists.main_list(action.before) and old.rows != new.rows:
-                return Sort(old, new, UNKNOWN, choice.label)
+    is_select = choice.step.action == "select"
+    is_headed = labels.SORT.search(f"{labels.prompt_of(control)} {label}") is not None
+    is_asked = action.asks_by(_SORT_PARAMETER)
+    is_captioned = labels.SORT.search(choice.caption) is not None
+    pairs = [(old, new) for old, new in action.lists() if new.width > 1]
+    changed = [(old, new) for old, new in pairs if old.rows != new.rows]
+    # With no row moved, only the control's own state tells that the sort was made.
+    now = next((each for each in action.after.controls if each.css == control.css), None)
+    is_marked = bool(now and is_chosen(now, action.after) and not is_chosen(control, choice.before))
+    waits = not is_asked and action is choice and any(map(applies, action.after.controls))
+    is_made = (is_select or is_marked or is_asked) and not waits and not action.after.overlays
+    for old, new in changed or (pairs if is_made else []):
+        is_said = is_headed or is_asked or is_captioned
+        column = _column_named(label, new)
+        reorders = _only_reorders(old, new)
+        if column is not None and (is_said or direction or reorders):
+            guessed = not values.mentions(label, new.heading(column)) and "price" not in label
+            confirmed = is_said or (not guessed and (reorders or bool(direction)))
+            stated = confirmed and (new.tabular or is_said)
+            return Sort(old, new, column, choice.label, direction, stated, guessed, confirmed)
+        # Cards name no columns, but have to stay the same ones whatever they are sorted by.
+        is_plainly_one = (is_select and is_said) or (reorders and is_said)
+        if is_plainly_one and changed and old is lists.main_list(action.before):
+            column = _column_in_text_order(new)
+            return Sort(old, new, column, choice.label, guessed=True, confirmed=True)
     return None
+
+
+def _column_in_text_order(listing: Listing) -> int:
+    """The one that alone accounts for the order of the rows, if it does so only as text."""
+    orders = [Order(listing.column(i)) for i in range(listing.width)]
+    if any(each.directions and len(set(each.cells)) > _BEYOND_CHANCE for each in orders):
+        return UNKNOWN
+    found = [
+        index
+        for index, each in enumerate(orders)
+        if each.readings and each.as_text and len(set(each.cells)) > _BEYOND_CHANCE
+    ]
+    return found[0] if len(found) == 1 else UNKNOWN
 
 
 def _column_named(label: str, listing: Listing) -> int | None:
@@ -177,7 +170,9 @@ def _keeps_the_rows(action: Interaction, sort: Sort) -> Iterator[Symptom]:
         "A sort keeps the same rows.",
         new.css,
         lists.shows(new, lost) if lost else rule("row-count", rows=new.row_css, count=old.size),
-        sure=has <= had or (complete and len(set(lists.identities(new))) <= had),
+        sure=sort.confirmed
+        and not lists.may_hide_rows(new, action.after)
+        and (has <= had or (complete and len(set(lists.identities(new))) <= had)),
     )
 
 
@@ -196,7 +191,7 @@ def _orders(action: Interaction, sort: Sort) -> Iterator[Symptom]:
             f"The {order.type} are in order: {quoted_list(order.proper()[:: direction or 1])}.",
             new.css,
             in_order(new, sort.column, order, direction),
-            sure=sure,
+            sure=sure and sort.confirmed,
         )
 
     if order.directions:
@@ -211,9 +206,8 @@ def _orders(action: Interaction, sort: Sort) -> Iterator[Symptom]:
             said = "ascending" if sort.direction > 0 else "descending"
             title = f'Sorting by "{name}" says {said}, but orders the other way'
             turned = re.search(r"\bage\b|rank|prio|sever|grade", plain(name))
-            yield broken(
-                "a sort's direction", title, sort.direction, sure=not (turned or sort.guessed)
-            )
+            plainly = len(set(order.cells)) > 2 and not (turned or sort.guessed)
+            yield broken("a sort's direction", title, sort.direction, sure=plainly)
     elif order.readings and order.as_text and len(set(order.cells)) >= 3:
         code = _CODES.search(plain(name)) or any(re.match(r"0\d+$", c) for c in order.cells)
         title = f'Sorting by "{name}" orders its {order.type} as text'
@@ -222,13 +216,31 @@ def _orders(action: Interaction, sort: Sort) -> Iterator[Symptom]:
         if not order.readings and order.is_grouped and len(set(order.cells)) < len(order.cells):
             return
         named = labels.NAMES.search(plain(new.heading(sort.column) or "name")) is not None
-        plainly = bool(order.readings) or not order.is_grouped or named
-        if plainly or len(order.cells) >= 6:
-            asked = sort.stated or bool(action.control and plain(action.control.name))
+        if order.readings or not order.is_grouped or named or len(order.cells) >= 6:
             title = f'Sorting by "{name}" does not put it in order'
-            yield broken(
-                "a sort does not order", title, sure=plainly and asked and not sort.guessed
-            )
+            sure = not sort.guessed and _no_key_explains(sort, order, named=named)
+            yield broken("a sort does not order", title, sure=sure)
+
+
+def _no_key_explains(sort: Sort, order: Order, *, named: bool) -> bool:
+    """A column may be sorted by what it does not show: a rank, an id, a login, a parent."""
+    new = sort.new
+    columns = [new.column(i) for i in range(new.width) if i != sort.column]
+    blanks = [[str(values.is_blank(cell)) for cell in each] for each in columns]
+    if is_ordered_in_parts(new.column(sort.column), [*columns, *blanks]):
+        return False
+    if order.readings:
+        is_a_version = bool(directions_of(values.as_words(order.cells)))
+        return order.type != "times" and not is_a_version
+    # Whatever the key, like values have the same one. A time without its day does not.
+    if not order.is_grouped:
+        return not all(re.search(r"\d", cell) for cell in order.cells)
+    # Names are their own key. The rows must have stayed, or gone by some other column.
+    others = (Order(each) for each in columns)
+    return named and (
+        sort.old.rows == new.rows
+        or any(each.directions and len(set(each.cells)) >= _BEYOND_CHANCE for each in others)
+    )
 
 
 def _has_pinned_rows(sort: Sort) -> bool:
@@ -251,7 +263,7 @@ def _is_taken_back(action: Interaction, sort: Sort) -> bool:
 def _around_the_break(order: Order) -> list[str]:
     cells = [cell for cell, _ in groupby(order.cells)]
     keys: Sequence[Any] = Order(cells).readings[0] if order.readings else [*map(plain, cells)]
-    end = next((i for i in range(3, len(cells)) if not _directions([keys[:i]])), len(cells))
+    end = next((i for i in range(3, len(cells)) if not directions_of([keys[:i]])), len(cells))
     return cells[max(0, end - 6) : end + 2]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent_test.checks.contracts import labels
+from agent_test.checks.contracts import labels, lists
 from agent_test.checks.contracts.interaction import Interaction, rule
 from agent_test.checks.contracts.values import mentions, plain
 from agent_test.checks.symptom import Symptom
@@ -45,10 +45,15 @@ def tabs(action: Interaction) -> Iterator[Symptom]:
             sure=sure,
         )
 
+    controls = action.after.controls
+    visited = [p for each in (action, *action.history()) if (p := _panel(each.before, panel.bar))]
     start = " ".join(panel.text.split())[:120]
     if panel.shown > old.shown > 0 and old.text in panel.text:
         title = f'The tab "{panel.tab}" leaves the panel of "{old.tab}" in view'
-        yield broken(title, f"{panel.shown} panels are shown at once.", old.text)
+        # An accordion may have the same roles, and has several sections open at once.
+        sure = sum(each.bar == panel.bar for each in action.after.contents.panels) == 1
+        sure = sure and not any(c.on and plain(c.name) == plain(old.tab) for c in controls)
+        yield broken(title, f"{panel.shown} panels are shown at once.", old.text, sure=sure)
     for earlier in (action, *action.history()):
         other = _panel(earlier.before, panel.bar)
         if earlier.step.action == "navigate" or not other:
@@ -61,6 +66,7 @@ def tabs(action: Interaction) -> Iterator[Symptom]:
             # Where no tab names its panel, the real one may lie elsewhere.
             sure = bool(panel.shown) or earlier.before.digest == action.after.digest
             sure = sure and not any(_A_VIEW.search(each) for each in (name, rival))
+            sure = sure and _should_differ(action, panel, other, visited)
             yield broken(title, f'Both show "{start}".', panel.text, sure=sure)
     titled = labels.without_count(panel.title)
     if (
@@ -69,7 +75,25 @@ def tabs(action: Interaction) -> Iterator[Symptom]:
         and not mentions(panel.text, name)
     ):
         title = f'The tab "{panel.tab}" shows the panel headed "{panel.title}"'
-        yield broken(title, f'That is the name of another tab. It shows "{start}".', panel.text)
+        # An overview may begin with a part of another tab. Then that one has not got its heading.
+        swapped = any(
+            (labels.without_count(each.tab), labels.without_count(each.title)) == (titled, name)
+            for each in visited
+        )
+        detail = f'That is the name of another tab. It shows "{start}".'
+        yield broken(title, detail, panel.text, sure=swapped)
+
+
+def _should_differ(action: Interaction, panel: Panel, other: Panel, visited: list[Panel]) -> bool:
+    """Two forms may be alike, as for two languages, and so may the answers to two queries."""
+    if mentions(panel.title, other.tab) and not mentions(panel.text, panel.tab):
+        return True
+    page = action.after
+    has_fields = any(each.entry and each.panel and not each.row for each in page.controls)
+    has_rows = any(_is_in(each, panel) for each in lists.data_lists(page))
+    if has_fields or (has_rows and action.asked):
+        return False
+    return len(panel.tabs) == 2 or any(each.digest != panel.digest for each in visited)
 
 
 def _is_in(listing: Listing, panel: Panel) -> bool:

@@ -159,9 +159,35 @@ def _adds_up(
         rule("amount-shown", within=total.css, amount=right)
         if not others
         else rule("text-gone", within=total.css, text=total.figure, most=0),
-        sure=(one_off and stated[0] < added)
-        or not (untold or averaged or (total.column is None and not _is_a_bill(listing, total))),
+        sure=_is_a_sum(action, listing, total, heading, one_off=one_off, more=stated[0] > added)
+        and (
+            (one_off and stated[0] < added)
+            or not (untold or averaged or (total.column is None and not _is_a_bill(listing, total)))
+        ),
     )
+
+
+def _is_a_sum(
+    action: Interaction,
+    listing: Listing,
+    total: TotalLine,
+    heading: str,
+    *,
+    one_off: bool,
+    more: bool,
+) -> bool:
+    """Whether more than its label says that it adds up these rows, and no others.
+
+    People may be counted once in a total and in several rows, a parent row takes in its children,
+    and the top ten may stand over the total of all.
+    """
+    if lists.may_hide_rows(listing, action.after) or (
+        more and not one_off and lists.may_be_cut(listing) and not _SUBTOTAL.fullmatch(total.label)
+    ):
+        return False
+    is_money = re.search(r"[^\d\s.,'’()−–-]|[.,]\d\d$", total.figure) is not None
+    is_added = any(each.fullmatch(plain(heading)) for each in (_QUANTITY, _AMOUNT))
+    return is_money or is_added or one_off
 
 
 def _is_a_bill(listing: Listing, total: TotalLine) -> bool:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 
 from agent_test.checks.contracts import labels, lists
-from agent_test.checks.contracts.filtering import choice_of, peers
+from agent_test.checks.contracts.choices import choice_of, is_box, peers
 from agent_test.checks.contracts.records import opens_a_record
+from agent_test.checks.contracts.searching import NUMBERING
 from agent_test.checks.contracts.values import plain
 from agent_test.model.listings import HEADING, Listing
 from agent_test.model.page import Control, Snapshot
@@ -68,6 +69,21 @@ def headings_of(page: Snapshot) -> dict[int, Control]:
     return found
 
 
+def sorters_of(home: Snapshot, usable: list[Control]) -> list[Control]:
+    """The selects and buttons outside the main list's headings that say that they sort."""
+    listing = lists.main_list(home)
+    outside = {each.ref for each in lists.around(listing, home)} if listing else set()
+
+    def sorts(control: Control) -> bool:
+        said = f"{labels.prompt_of(control)} {plain(home.contents.captions.get(control.ref, ''))}"
+        if control.entry and control.gesture == "select":
+            said += " " + plain(" ".join(control.entry.options))
+            return any(each.search(said) for each in (labels.SORT, labels.UP, labels.DOWN))
+        return control.gesture == "click" and labels.SORT.search(said) is not None
+
+    return [each for each in usable if each.ref in outside and not each.shared and sorts(each)]
+
+
 def opener_of(page: Snapshot, row: int) -> Control | None:
     listing = lists.main_list(page)
 
@@ -99,6 +115,7 @@ def things_to_find(box: Control, listing: Listing) -> list[str]:
     texts: list[str] = []
     for column in sorted(range(len(row)), key=rank):
         line = next((each for each in row[column].split("\n") if len(each) > 3), "")
+        line = NUMBERING.sub("", line)
         fits = (
             re.search(r"[^\W\d]{3}", line) and len(line) <= 60 and not line.endswith(("…", "..."))
         )
@@ -120,7 +137,10 @@ def filters_of(home: Snapshot, usable: list[Control]) -> list[tuple[Control, lis
             found.append((control, []))  # its values are known once it is open
             continue
         elif control.name and choice_of(control, control.name, home):
-            bar = peers(control, home)
+            is_lone = is_box(control) and any(
+                each.search(plain(control.name)) for each in (labels.ONLY, labels.HIDES)
+            )
+            bar = [control] if is_lone else peers(control, home)
             passed.update(each.css for each in bar)
             values = [c.name for c in bar if not c.on and not labels.ALL.search(plain(c.name))]
         else:
@@ -131,5 +151,5 @@ def filters_of(home: Snapshot, usable: list[Control]) -> list[tuple[Control, lis
 
 
 def may_filter(control: Control) -> bool:
-    is_box = control.role in ("checkbox", "switch") and bool(control.name) and not control.on
-    return is_box and not (control.row or control.heading or control.shared)
+    is_unset = is_box(control) and bool(control.name) and not control.on
+    return is_unset and not (control.row or control.heading or control.shared)

@@ -5,9 +5,9 @@ from enum import Enum, auto
 from functools import partial
 
 from agent_test.checks.contracts import labels, lists
+from agent_test.checks.contracts.choices import peers
 from agent_test.checks.contracts.counting import promise_of
 from agent_test.checks.contracts.exports import exports_a_list
-from agent_test.checks.contracts.filtering import peers
 from agent_test.checks.contracts.interaction import applies, same_list
 from agent_test.checks.contracts.returning import clears
 from agent_test.checks.contracts.searching import NONSENSE, button_of
@@ -28,6 +28,7 @@ from agent_test.sweep.widgets.recognize import (
     may_filter,
     next_page,
     opener_of,
+    sorters_of,
     things_to_find,
 )
 
@@ -65,6 +66,8 @@ def trials_for(home: Snapshot, nodes: list[ActionNode]) -> list[Trial]:
         if headings_of(home):
             trials.append(_sorts)
             later += [_sort_and_turn] * turns + [_sort_and_open] * bool(opener_of(home, 1))
+        if sorters := sorters_of(home, usable)[:_MAX_HEADINGS]:
+            trials.append(partial(_sorts_from_outside, sorters))
         for control, values in filters_of(home, usable)[:_MAX_FILTERS]:
             trials.append(partial(_filter, control, values))
             later += [partial(_turn_and_filter, control)] * turns
@@ -148,6 +151,23 @@ def _sorts(look: Look) -> Iterator[Step | Marker]:
                 return
 
 
+def _sorts_from_outside(sorters: list[Control], look: Look) -> Iterator[Step | Marker]:
+    start = look()
+    for sorter in sorters:
+        options = sorter.entry.options if sorter.entry and sorter.gesture == "select" else []
+        for option in [each for each in options if not lexicon.is_destructive(each)][
+            :_MAX_HEADINGS
+        ]:
+            yield Marker.NEW_CASE
+            yield from _choose(sorter, option.__eq__, look)
+        if not options:
+            yield Marker.NEW_CASE
+            yield _click(sorter)
+        # The walk goes through the entries of a menu.
+        if look().overlays != start.overlays or route_path(look().url) != route_path(start.url):
+            return
+
+
 def _sort_by_a_name(look: Look) -> Iterator[Step]:
     """By a column whose values all differ, and that the list is not in the order of yet."""
     listing, headings = lists.main_list(look()), headings_of(look())
@@ -204,11 +224,21 @@ def _open_and_close(opener: Control, look: Look) -> Iterator[Step | Marker]:
 
 def _tabs(look: Look) -> Iterator[Step]:
     for panel in look().contents.panels[:2]:
-        for name in [each for each in panel.tabs if each != panel.tab][:_MAX_TABS]:
-            named = [each for each in look().controls if plain(each.name) == plain(name)]
-            in_bar = [c for c in named if c.css.startswith(panel.bar) or c.role == "tab"]
-            if tab := first_usable(in_bar or named[-1:], lambda each: not each.shared):
-                yield _click(tab)
+        names = [each for each in panel.tabs if each != panel.tab][:_MAX_TABS]
+        digests = [panel.digest]
+        for name in names:
+            yield from _open_tab(panel.bar, name, look)
+            digests += [p.digest for p in look().contents.panels if p.bar == panel.bar][:1] or [""]
+        # Two like panels tell more once the other tabs have shown that they have their own.
+        if len(names) > 1 and digests[0] == digests[1] != "":
+            yield from _open_tab(panel.bar, names[0], look)
+
+
+def _open_tab(bar: str, name: str, look: Look) -> Iterator[Step]:
+    named = [each for each in look().controls if plain(each.name) == plain(name)]
+    in_bar = [c for c in named if c.css.startswith(bar) or c.role == "tab"]
+    if tab := first_usable(in_bar or named[-1:], lambda each: not each.shared):
+        yield _click(tab)
 
 
 def _search(box: Control, listing: Listing, look: Look) -> Iterator[Step | Marker]:
@@ -226,11 +256,20 @@ def _search(box: Control, listing: Listing, look: Look) -> Iterator[Step | Marke
         yield from ask(text)
         if route_path(look().url) != path:
             return
+        # A name that is not found may be put together from several fields, but not its first word.
+        word, _, rest = text.partition(" ")
+        if not turn and rest and word.isalpha() and len(word) > 2 and not _lists(text, look()):
+            yield from ask("")
+            yield from ask(word)
         clear = first_usable(look().controls, clears) if turn % 2 else None
         yield from [_click(clear)] if clear else ask("")
         now = same_list(listing, look())
         if not now or now.size != listing.size:
             return
+
+
+def _lists(text: str, page: Snapshot) -> bool:
+    return any(text in cell for each in lists.data_lists(page) for row in each.rows for cell in row)
 
 
 def _choose(control: Control, test: Callable[[str], object], look: Look) -> Iterator[Step]:
