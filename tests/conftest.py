@@ -102,6 +102,12 @@ def chromium() -> Path:
 
 
 @pytest.fixture
+def idle_machine(monkeypatch: pytest.MonkeyPatch) -> None:
+    """For a test whose server is slow on purpose, which other tests' load must not excuse."""
+    monkeypatch.setattr("agent_test.browser.overload._gauge.since", lambda _: 1.0)
+
+
+@pytest.fixture
 def without_axe(monkeypatch: pytest.MonkeyPatch) -> None:
     """For sweeps that ask nothing about accessibility: axe-core takes 0.15 s for each route."""
     monkeypatch.setattr(inspection, "with_axe", lambda _: "() => ({left_out: []})")

@@ -71,6 +71,7 @@ def test_console_lines_are_filled_in():
     assert format_console_call(["%s and %s", "one"]) == "one and %s"
 
 
+@pytest.mark.usefixtures("idle_machine")
 async def test_only_a_first_compile_may_outlast_a_hang(serve, visit):
     limits = Limits(hang_seconds=3, slow_seconds=1)
 

@@ -275,7 +275,7 @@ def _portable(trace: Trace, origin: str) -> Trace:
 
     def rewritten(key: str, value: Any) -> Any:
         if isinstance(value, dict):
-            left_out = ("seconds", "history_index")
+            left_out = ("seconds", "history_index", "slowdown")
             return {k: rewritten(k, each) for k, each in value.items() if k not in left_out}
         if isinstance(value, list):
             return [rewritten("", each) for each in value]

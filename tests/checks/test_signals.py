@@ -146,6 +146,7 @@ async def test_what_the_app_handles_or_does_not_own_is_no_finding(serve, sweep):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("idle_machine")
 async def test_a_slow_page(serve, sweep):
     def slowly(_):
         time.sleep(2.1)

@@ -15,6 +15,7 @@ from agent_test.browser.events.settle import reloads_without_end
 from agent_test.browser.launch.contexts import OpenContext
 from agent_test.browser.network.firewall import Firewall
 from agent_test.browser.network.storage import Storage
+from agent_test.browser.overload import slowdown_since
 from agent_test.browser.page.actor import Actor
 from agent_test.browser.page.agent_browser import AgentBrowser
 from agent_test.browser.page.assertions import check_errors
@@ -22,7 +23,9 @@ from agent_test.browser.page.elements import Elements
 from agent_test.browser.page.observer import PageObserver
 from agent_test.browser.page.window import Window
 from agent_test.browser.scripts import read_script
+from agent_test.browser.turns import Turns
 from agent_test.config.settings import Limits
+from agent_test.model.made_up import CarriedValues
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.steps import Locator, Step
@@ -98,6 +101,16 @@ class Tab:
         """The method, path and operation of what pages have tried to send as they loaded."""
         return self._app_behavior.writes_on_load
 
+    @property
+    def carried(self) -> CarriedValues:
+        """Where the app's addresses hold what any tab has typed."""
+        return self._app_behavior.carried
+
+    @property
+    def turns(self) -> Turns:
+        """Shared by the tabs of the browser."""
+        return self._app_behavior.turns
+
     def owns(self, url: str) -> bool:
         """Whether the URL is at one of the app's origins."""
         return self._firewall.owns(url)
@@ -121,7 +134,7 @@ class Tab:
     async def clear_storage(self) -> None:
         """Clears what pages have stored since `open`, so that the next load is like the first."""
         await self._window.clear_storage()
-        self._history.errors.clear()
+        self._history.forget_stored()
 
     async def perform(
         self,
@@ -141,13 +154,20 @@ class Tab:
         moment to draw.
         """
         options = _StepOptions(picture, via_url, hold, referrer, short_wait)
-        observation = await self._perform_within_rate(step, options)
+        observation = await self._perform_in_turn(step, options)
         # Any other step needs its page back first, which is for the caller to see to.
         while observation.throttled and step.action == "navigate":
             observation = replace(
-                await self._perform_within_rate(step, replace(options, via_url=None)),
+                await self._perform_in_turn(step, replace(options, via_url=None)),
                 before=observation.before,
             )
+        return observation
+
+    async def _perform_in_turn(self, step: Step, options: _StepOptions) -> Observation:
+        async with self.turns.step(self):
+            began = time.monotonic()
+            observation = await self._perform_within_rate(step, options)
+        observation.slowdown = slowdown_since(began)
         return observation
 
     async def _perform_within_rate(self, step: Step, options: _StepOptions) -> Observation:
@@ -180,7 +200,8 @@ class Tab:
             if observation.obstacle:
                 observation.after = self.snapshot
                 return observation
-            self._history.typed |= step.action == "fill"
+            if step.action == "fill":
+                self._history.note_input(observation)
             if step.assertion:
                 await self._observer.capture(observation, options.picture)
             else:

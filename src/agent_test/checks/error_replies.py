@@ -6,12 +6,13 @@ from http import HTTPStatus
 from urllib.parse import urlsplit
 
 from agent_test.browser.rpc.refusals import refusals
+from agent_test.checks.harm import FAILED_TO_LOAD, newly_says
 from agent_test.checks.screens import ERROR_WORDS
 from agent_test.model.observation import Complaint, Exchange, Observation
 from agent_test.model.text import read_page_json
 
-_ABOUT_ACCESS = (401, 402, 403, 407, 429)
-_ABOUT_INPUT = (400, 404, 409, 410, 412, 422)
+ABOUT_ACCESS = (401, 402, 403, 407, 429)
+ABOUT_INPUT = (400, 404, 409, 410, 412, 422)
 # Words for a user about something that is absent, as opposed to something that broke.
 _ABSENCE = re.compile(
     r"\w (was |is )?not (found|available|set|configured)|\bno \w+|n(o|.)t (be found|find|exist)"
@@ -22,9 +23,6 @@ _SWITCHED_OFF = re.compile(
     r"\b(is|are) (not (enabled|configured|set up)|disabled|(turned|switched) off)\b", re.IGNORECASE
 )
 _RAW = re.compile(r"\b4\d\d\b|\bhttp\b|(error|failed)\W+not found", re.IGNORECASE)
-_FAILED_TO_LOAD = re.compile(
-    r"(failed to|unable to|could ?n.?t|could not) (load|fetch|get)|error (loading|fetching)", re.I
-)
 _OF_A_REFUSAL = re.compile(
     r"unauthori[sz]ed|unauthenticated|forbidden|expired|not (signed|logged)|validation|invalid"
     r"|not found|required",
@@ -42,9 +40,9 @@ _STOCK_WORDS = frozenset(re.findall(r"\w+", " ".join(_STOCK_PHRASES).lower())) |
 
 def is_expected(seen: Observation, exchange: Exchange) -> bool:
     """Whether a 4xx is part of normal use, such as a refusal that the page explains."""
-    if exchange.status in _ABOUT_ACCESS:
+    if exchange.status in ABOUT_ACCESS:
         return True
-    if exchange.status not in _ABOUT_INPUT or exchange.resource not in ("document", "data"):
+    if exchange.status not in ABOUT_INPUT or exchange.resource not in ("document", "data"):
         return False
     if exchange.resource == "document":
         # A form's reply to made-up or missing input, as opposed to a link's.
@@ -67,16 +65,16 @@ def is_expected(seen: Observation, exchange: Exchange) -> bool:
     by_a_button = seen.step.locator is not None and seen.step.locator.role == "button"
     if (by_a_button or not seen.arrived) and _SWITCHED_OFF.search(explanation(exchange.body)):
         return True
-    if exchange.status == 400 and _searched(seen):
+    if exchange.status == 400 and is_search(seen):
         # Any word is valid input for a search, unless the page explains why it is not.
         said = explanation(exchange.body)
         return bool(said) and any(said in text for text in (seen.after.text, *seen.after.alerts))
     if seen.typed or exchange.status in (409, 412, 422):
         return answered
-    if any(map(_reports_a_failure, alerts)) or _newly_says(seen, _FAILED_TO_LOAD):
+    if any(map(_reports_a_failure, alerts)) or newly_says(seen, FAILED_TO_LOAD):
         return False
     explained = any(map(_ABSENCE.search, alerts)) or (
-        not seen.arrived and (bool(alerts) or _newly_says(seen, _ABSENCE))
+        not seen.arrived and (bool(alerts) or newly_says(seen, _ABSENCE))
     )
     if not (explained or again) and any(_reports_a_failure(each.message) for each in later):
         return False
@@ -95,7 +93,7 @@ def notes_an_expected_reply(seen: Observation, complaint: Complaint) -> bool:
     )
 
 
-def _searched(seen: Observation) -> bool:
+def is_search(seen: Observation) -> bool:
     box = seen.step.locator
     return (
         box is not None and seen.typed and (box.role == "searchbox" or "search" in box.name.lower())
@@ -111,14 +109,9 @@ def _mentions(message: str, exchange: Exchange) -> bool:
 
 
 def _reports_a_failure(text: str) -> bool:
-    if _RAW.search(text) or _FAILED_TO_LOAD.search(text):
+    if _RAW.search(text) or FAILED_TO_LOAD.search(text):
         return True
     return ERROR_WORDS.search(text) is not None and not _ABSENCE.search(text)
-
-
-def _newly_says(seen: Observation, phrase: re.Pattern[str]) -> bool:
-    earlier = "" if seen.arrived else seen.before.text
-    return len(phrase.findall(seen.after.text)) > len(phrase.findall(earlier))
 
 
 def explanation(body: str) -> str:

@@ -8,8 +8,11 @@ from difflib import SequenceMatcher
 
 from agent_test.checks import screens
 from agent_test.checks.error_replies import explanation
+from agent_test.checks.reasons import exchange_of, weigh
 from agent_test.checks.registry import builtin_checks
+from agent_test.checks.same_cause import same_cause
 from agent_test.checks.symptom import Check, Scene, Symptom, first_line
+from agent_test.model.findings import SEVERITIES
 
 _FAILED_REQUEST = ("http-5xx", "http-4xx", "request-failed", "redirect-loop", "hang")
 _SCRIPT = ("js-error", "console-error")
@@ -41,6 +44,8 @@ def examine(scene: Scene, more: Sequence[Check] = ()) -> list[Symptom]:
         # What a screen shows has no time of its own, so any stop may be behind it.
         if (symptom.at or math.inf) < stopped_at or stopped_at == math.inf
     ]
+    own = {each.__name__ for each in more}
+    symptoms = [each if each.check in own else weigh(scene, each) for each in symptoms]
     symptoms.sort(key=_precedence)
     causes: list[Symptom] = []
     for symptom in symptoms:
@@ -49,9 +54,9 @@ def examine(scene: Scene, more: Sequence[Check] = ()) -> list[Symptom]:
         )
         if index is None:
             causes.append(symptom)
-        elif causes[index].id != symptom.id and not symptom.lead:
+        elif causes[index].id != symptom.id and (symptom.at or not symptom.lead):
             causes[index] = _with_effect(causes[index], symptom)
-    return causes
+    return [replace(each, same_cause=same_cause(scene, each)) for each in causes]
 
 
 def _first_stop(scene: Scene) -> float:
@@ -65,17 +70,19 @@ def _first_stop(scene: Scene) -> float:
 def _precedence(symptom: Symptom) -> int:
     # A console line often only echoes an uncaught error, or the screen that shows it.
     order = {"js-error": 1, "error-screen": 2, "blank-page": 2, "console-error": 3}
-    return 4 if symptom.lead or symptom.kind in COSMETIC_KINDS else order.get(symptom.kind, 0)
+    rank = 4 if symptom.kind in COSMETIC_KINDS else order.get(symptom.kind, 0)
+    return rank + 5 * symptom.lead
 
 
 def _explains(scene: Scene, cause: Symptom, symptom: Symptom) -> bool:
     if cause.id == symptom.id:
         return True
-    if cause.lead:
+    if cause.lead and not (symptom.lead and cause.at):
         return False
     if cause.kind == "error-screen" and symptom.kind in ("bad-text", "layout"):
         return True
-    if cause.kind in _FAILED_REQUEST and cause.severity != "minor":
+    failed = exchange_of(scene, cause)
+    if cause.kind in _FAILED_REQUEST and not (failed and failed.resource == "font"):
         if symptom.kind in _SCREEN or (symptom.kind == "bad-text" and symptom.severity == "major"):
             return True
         if symptom.kind in _SCRIPT and symptom.at > cause.at:
@@ -92,12 +99,16 @@ def _follows_from_request(scene: Scene, cause: Symptom, symptom: Symptom) -> boo
     message = first_line(symptom.message, 300)
     if _ABOUT_A_REQUEST.search(message):
         return True
-    failed = next((each for each in scene.seen.exchanges if each.began == cause.at), None)
+    failed = exchange_of(scene, cause)
     if failed is None:
         return False
     if "is not defined" in message:
         return failed.resource == "script"
-    at_once = -0.05 < symptom.at - (failed.began + failed.seconds) < _AT_ONCE_SECONDS
+    at_once = (
+        -0.05
+        < symptom.at - (failed.began + failed.seconds)
+        < _AT_ONCE_SECONDS * scene.seen.slowdown
+    )
     said = explanation(failed.body)
     return (at_once and _FOR_WANT_OF_DATA.search(message) is not None) or (
         len(said) > 3 and said in symptom.message
@@ -118,8 +129,11 @@ def _echoes(cause: Symptom, symptom: Symptom) -> bool:
 
 
 def _with_effect(cause: Symptom, effect: Symptom) -> Symptom:
+    is_seen = effect.kind not in _SCRIPT and not effect.lead
     return replace(
         cause,
-        severity="critical" if effect.severity == "critical" else cause.severity,
+        severity=min(cause.severity, effect.severity, key=SEVERITIES.index)
+        if is_seen
+        else cause.severity,
         detail=f"{cause.detail}\nThen: {effect.title}",
     )

@@ -7,9 +7,11 @@ from dataclasses import replace
 from agent_test.browser.rpc.errors import is_for_users
 from agent_test.browser.rpc.refusals import as_status
 from agent_test.checks.error_replies import is_expected, is_specific
+from agent_test.checks.reasons import after_our_input
 from agent_test.checks.registry import builtin_check
 from agent_test.checks.scripts import no_script_errors
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom, first_line
+from agent_test.model.made_up import holds
 from agent_test.model.observation import Exchange, Observation
 from agent_test.model.traffic import CallResult
 
@@ -29,17 +31,23 @@ def no_error_in_a_reply(scene: Scene) -> Iterator[Symptom]:
     lines = [e for e in no_script_errors(scene) if e.kind == "console-error"] if failures else []
     for failure, answer in failures.values():
         logged = _logged([each for each in lines if each.at > failure.at], answer)
-        if not logged:
-            yield failure
-            continue
         lines = [each for each in lines if each not in logged]
-        # It takes the place of the first line's own symptom, and has the others for its echoes.
-        yield replace(
-            logged[0],
-            severity=failure.severity,
-            detail=f"{logged[0].detail}\n{failure.detail}",
-            message="\n".join([*(each.message for each in logged), answer.error]),
-        )
+        found = failure
+        if logged:
+            # It takes the place of the first line's own symptom, and has the others for its echoes.
+            found = replace(
+                logged[0],
+                severity=failure.severity,
+                detail=f"{logged[0].detail}\n{failure.detail}",
+                message="\n".join([*(each.message for each in logged), answer.error]),
+            )
+        yield after_our_input(found) if _refuses_our_input(seen, answer) else found
+
+
+def _refuses_our_input(seen: Observation, answer: CallResult) -> bool:
+    if answer.status < 500:
+        return bool(seen.made_up)
+    return is_for_users(answer.error) and any(holds(answer.error, each) for each in seen.made_up)
 
 
 def _retried_well(seen: Observation, failed: Exchange, answer: CallResult) -> bool:

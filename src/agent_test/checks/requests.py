@@ -97,7 +97,7 @@ def redirects_end(scene: Scene) -> Iterator[Symptom]:
     former = sorted({scene.pattern(each.url) for each in chain[len(chain) // 2 :]})
     yield Symptom(
         "redirect-loop",
-        "critical",
+        "critical" if chain[0].resource == "document" else "major",
         cause=" ".join(cycle),
         former_cause=" ".join(sorted(spellings) if former == cycle else former),
         title=f"{route_path(chain[0].url)} redirects in a loop",

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from agent_test.config.settings import Limits
@@ -16,6 +16,9 @@ _VARYING = re.compile(
     r"https?://[^/\s]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|\b(?=[a-f]*\d)[0-9a-f]{6,}\b|\d+", re.IGNORECASE
 )
 
+# What of ours may explain a lead, and can be taken away in a control run.
+Doubt = Literal["input", "load"]
+
 
 class ErrorLocation(NamedTuple):
     """Where an error came from."""
@@ -26,7 +29,7 @@ class ErrorLocation(NamedTuple):
 
 @dataclass(frozen=True)
 class Symptom:
-    """A fault as one step shows it. It becomes a finding if a replay shows it again."""
+    """A fault as one step shows it. Unless it is a lead, a replay makes it a finding."""
 
     kind: Kind
     severity: Severity
@@ -39,6 +42,8 @@ class Symptom:
     message: str = ""  # the app's own words, for telling whether two symptoms are one
     doubtful: bool = False  # a request that the firewall stopped may have caused it
     lead: bool = False  # it may be right after all: for a tester to judge, not for the user
+    doubt: Doubt | None = None  # a lead that is a finding if it also shows without that
+    same_cause: str | None = None  # equal for symptoms of other ids that one fix would end
     culprit: str | None = None  # a CSS selector of what is at fault
     expectation: Expectation | None = None
     former_cause: str = ""  # as an earlier release worded it, whose ids are in users' files
@@ -46,6 +51,10 @@ class Symptom:
     of_page_load: bool = False  # the request that failed was for the page itself
     # The name of the function that found it, unless the browser shows such a fault by itself.
     check: str | None = field(default=None, compare=False)
+
+    def as_lead(self, why: str, *, doubt: Doubt | None = None) -> "Symptom":
+        """The same as a lead. `why` is a sentence that says what else may explain it."""
+        return replace(self, lead=True, doubt=doubt, detail=f"{self.detail}\n{why}")
 
     @property
     def former_id(self) -> str | None:

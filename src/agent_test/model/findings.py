@@ -55,6 +55,16 @@ class Finding(Record):
 
     id: str
     former_id: str | None = Field(default=None, description="What an earlier release called it.")
+    same_cause: str | None = Field(
+        default=None,
+        exclude_if=lambda digest: digest is None,
+        description="Equal for findings that one fix would end. The reports join those.",
+    )
+    also: list[str] = Field(
+        default_factory=list,
+        exclude_if=lambda ids: not ids,
+        description="The ids of the findings that were joined to this one.",
+    )
     kind: Kind
     severity: Severity
     source: str = "engine"
@@ -75,6 +85,11 @@ class Finding(Record):
     )
     proof: Proof | None = Field(default=None, description="None if these steps were not replayed.")
     ignored: str | None = Field(default=None, description="The reason of the config's rule.")
+
+    @property
+    def ids(self) -> set[str]:
+        """All that it goes by: its own, an earlier release's, and those joined to it."""
+        return {self.id, self.former_id or self.id, *self.also}
 
     @property
     def counts(self) -> bool:

@@ -120,6 +120,9 @@ class Observation:
     throttled: bool = False  # the app answered 429 or 503, and the step is worth another try
     died: Literal["frozen", "crashed"] | None = None
     typed: bool = False  # the page holds input that we made up
+    # Our values that may bear on it: typed in this tab, or carried by the page's address.
+    made_up: tuple[str, ...] = ()
+    slowdown: float = 1.0  # how many times as long work took meanwhile as on an idle machine
     load_request_stopped: bool = False  # a request that the page made as it loaded was stopped
     refused_before: frozenset[str] = frozenset()  # URLs that have given this document a 4xx
     in_app: bool = False  # a `navigate` that the app's router made, with no page load

@@ -103,6 +103,7 @@ class Snapshot:
     overlays: list[str] = field(default_factory=list)  # "role:name" of open dialogs and menus
     headings: list[str] = field(default_factory=list)
     alerts: list[str] = field(default_factory=list)
+    refuses_input: bool = False  # a form marks a field as invalid
     text: str = ""  # the start of the main content
     text_length: int = 0
     digest: str = ""  # of all visible text

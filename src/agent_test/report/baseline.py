@@ -68,14 +68,14 @@ def compare(
     """None without a baseline. `found` includes the ignored and unconfirmed: they are not fixed."""
     if (baseline := triage.baseline) is None:
         return None
-    ids = {each for finding in found for each in (finding.id, finding.former_id)}
-    known = {finding.id for finding in baseline.findings}
+    ids = {each for finding in found for each in finding.ids}
+    known = {each for finding in baseline.findings for each in (finding.id, *finding.also)}
     by_route = {result.route: result for result in results}
-    gone = {finding.id: finding for finding in baseline.findings if finding.id not in ids}
+    gone = {old.id: old for old in baseline.findings if ids.isdisjoint((old.id, *old.also))}
     reasons = [(finding, _why_not_retested(finding, by_route, triage)) for finding in gone.values()]
     return Comparison(
         baseline.name,
-        frozenset(known | {finding.id for finding in found if finding.former_id in known}),
+        frozenset(known | {finding.id for finding in found if finding.ids & known}),
         fixed=[finding for finding, reason in reasons if not reason],
         not_retested=[(finding, reason) for finding, reason in reasons if reason],
     )

@@ -7,6 +7,7 @@ from agent_test.model.findings import SEVERITIES, Finding
 from agent_test.model.results import RouteResult
 
 _REPLAY_FIELDS = ("steps", "url", "detail", "screenshot", "culprit", "expectation", "proof")
+_MAX_NAMED = 20
 
 
 def merge_results(results: Sequence[RouteResult]) -> tuple[list[Finding], list[Finding]]:
@@ -19,7 +20,7 @@ def merge_results(results: Sequence[RouteResult]) -> tuple[list[Finding], list[F
         for found in result.unconfirmed
         if found.id not in ids
     )
-    return confirmed, unconfirmed
+    return _joined_by_cause(confirmed), unconfirmed
 
 
 def merge_leads(results: Sequence[RouteResult]) -> list[Finding]:
@@ -49,7 +50,28 @@ def _merge(occurrences: Iterable[tuple[str, Finding]]) -> list[Finding]:
         if proven and not best.proof:  # its steps were not replayed, as another route's had been
             changes |= {name: getattr(min(proven, key=_rank)[1], name) for name in _REPLAY_FIELDS}
         merged.append(best.model_copy(update=changes))
-    return sorted(merged, key=lambda f: (SEVERITIES.index(f.severity), f.route, f.id))
+    return sorted(merged, key=_order)
+
+
+def _order(finding: Finding) -> tuple[int, str, str]:
+    return SEVERITIES.index(finding.severity), finding.route, finding.id
+
+
+def _joined_by_cause(findings: list[Finding]) -> list[Finding]:
+    """The first of each cause stands for the others, and keeps their ids and titles."""
+    by_cause: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_cause[(finding.counts and finding.same_cause) or finding.id].append(finding)
+    joined = []
+    for first, *others in by_cause.values():
+        lines = [f"Same cause: {each.title} ({each.id})" for each in others[:_MAX_NAMED]]
+        changes = {
+            "also": sorted(each for other in others for each in other.ids),
+            "routes": sorted({route for each in (first, *others) for route in each.routes}),
+            "detail": "\n".join([first.detail, *lines]),
+        }
+        joined.append(first.model_copy(update=changes))
+    return joined
 
 
 def _rank(occurrence: tuple[str, Finding]) -> tuple[int, bool, bool, bool, int, str, str, str]:

@@ -31,7 +31,8 @@ class UnconfirmedFinding:
     finding: Finding
     steps_taken: Steps
     doubtful: bool
-    is_artificial: bool  # it came after a stopped write, and counts only if it shows without one
+    # It came after a stopped write, or is a lead in doubt. It counts only if it shows without that.
+    is_artificial: bool
     symptom: Symptom | None = None
 
 
@@ -98,7 +99,8 @@ class Evidence:
         if is_script and not is_artificial and len(self.console_errors) < _MAX_CONSOLE_ERRORS:
             self.console_errors[first_line(symptom.message, 300)] = None
         known = self.unconfirmed.get(symptom.id)
-        rank = (symptom.doubtful, is_artificial, len(steps))
+        is_ours = is_artificial or symptom.doubt is not None
+        rank = (symptom.doubtful, is_ours, len(steps))
         if known and (known.doubtful, known.is_artificial, len(known.finding.steps)) <= rank:
             return
         finding = finding_of(symptom, self._route, steps, screenshot)
@@ -107,10 +109,10 @@ class Evidence:
                 self.left_out.add(f"only its first {_MAX_LEADS} leads were kept")
             elif not is_artificial:
                 self.leads.setdefault(symptom.id, finding)
-        elif not self._is_close_button(finding):
+        if (symptom.doubt or not symptom.lead) and not self._is_close_button(finding):
             fallback = steps if symptom.kind in _NEEDS_THE_DIRECT_PATH else steps_taken
             self.unconfirmed[symptom.id] = UnconfirmedFinding(
-                finding, fallback, symptom.doubtful, is_artificial, symptom
+                finding, fallback, symptom.doubtful, is_ours, symptom
             )
 
     def accept(self, symptoms: Iterable[Symptom], steps: Steps, screenshot: str | None) -> None:
@@ -137,6 +139,7 @@ def finding_of(
     return Finding(
         id=symptom.id,
         former_id=symptom.former_id,
+        same_cause=symptom.same_cause,
         kind=symptom.kind,
         severity=symptom.severity,
         title=symptom.title,

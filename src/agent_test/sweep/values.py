@@ -3,10 +3,10 @@
 import re
 from datetime import date, timedelta
 
+from agent_test.model.made_up import ANY_TEXT
 from agent_test.model.page import Control, FieldInfo
 from agent_test.policy.controls import is_search
 
-ANY_TEXT = "Agent test"  # for a field that no rule fits
 _BY_WORD = (
     (r"e-?mail", "agent.test@example.com"),
     (r"\burl\b|website|\blink\b", "https://example.com"),

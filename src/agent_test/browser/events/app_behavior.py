@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from agent_test.browser.turns import Turns
+from agent_test.model.made_up import CarriedValues
 from agent_test.model.observation import Complaint
 from agent_test.model.stack_traces import StackFrame
 
@@ -22,6 +24,8 @@ class AppBehavior:
         default_factory=dict
     )  # what source maps have told
     errors: dict[tuple[str, str], Complaint] = field(default_factory=dict)  # with their details
+    carried: CarriedValues = field(default_factory=CarriedValues)  # our input, in its addresses
+    turns: Turns = field(default_factory=Turns)
     _recurring_timers: set[str] = field(default_factory=set)
     _idle_firings: Counter[str] = field(default_factory=Counter)
     _active_timers: set[str] = field(default_factory=set)

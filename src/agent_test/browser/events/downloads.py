@@ -6,6 +6,7 @@ import re
 
 from playwright.async_api import Download, Error, Page
 
+from agent_test.browser.overload import load_factor
 from agent_test.config.textfiles import decode
 
 _SECONDS = 3
@@ -52,7 +53,7 @@ class Downloads:
         """Returns the text of a data file that the browser shows in place of a page."""
         try:
             asked = page.evaluate(_PLAIN_TEXT, self._megabytes * 1e6)
-            text: str | int | None = await asyncio.wait_for(asked, _SECONDS)
+            text: str | int | None = await asyncio.wait_for(asked, _SECONDS * load_factor())
         except (Error, TimeoutError):
             return None
         self._was_too_large |= isinstance(text, int)
@@ -61,7 +62,7 @@ class Downloads:
     async def _read(self, download: Download) -> str | None:
         try:
             if _DATA_FILE.search(download.suggested_filename):
-                path = await asyncio.wait_for(download.path(), _SECONDS)
+                path = await asyncio.wait_for(download.path(), _SECONDS * load_factor())
                 if path.stat().st_size <= self._megabytes * 1e6:
                     return decode(path.read_bytes())
                 self._was_too_large = True

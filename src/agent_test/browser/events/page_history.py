@@ -4,6 +4,8 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from agent_test.browser.events.app_behavior import AppBehavior
+from agent_test.model.locate import locate
+from agent_test.model.made_up import AddressPart, parts_of
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import fold_ids
 
@@ -24,6 +26,34 @@ class PageHistory:
         self._loads = 0
         self._load_request_stopped = False
         self._refused: frozenset[str] = frozenset()
+        self._entered: set[str] = set()  # storage and cookies may keep these from page to page
+        self._offered: set[AddressPart] = set()  # the app had these before we typed
+
+    def note_input(self, observation: Observation) -> None:
+        """Notes the value that a `fill` has typed."""
+        page, field = observation.before, locate(observation.step, observation.before)
+        if not self.typed:
+            urls = {page.url, *(each.href for each in page.controls if each.href)}
+            self._offered = {part for url in urls for part in parts_of(url)}
+        self.typed = True
+        is_secret = field and field.entry and field.entry.type == "password"
+        if observation.step.value and not is_secret:
+            self._entered.add(observation.step.value)
+
+    def forget_stored(self) -> None:
+        """For when the tab's storage has been cleared."""
+        self.errors.clear()
+        self._entered.clear()
+
+    def _follow_input(self, observation: Observation) -> None:
+        carried, step = self._app_behavior.carried, observation.step
+        urls = {observation.after.url, *(each.url for each in observation.documents)}
+        if self.typed and step.action != "navigate":
+            parts = {part for url in urls for part in parts_of(url)} - self._offered
+            # A link that a search has brought up leads to the app's own page for that word.
+            by_a_link = step.locator is not None and step.locator.role in ("link", "option")
+            carried.learn((p for p in parts if not (by_a_link and p[0][:1] == "/")), self._entered)
+        observation.made_up = tuple(sorted(self._entered.union(*map(carried.values_in, urls))))
 
     def update(self, observation: Observation, *, strict: bool) -> None:
         """Adds the observation to the history, and fills in its fields that depend on earlier
@@ -35,6 +65,7 @@ class PageHistory:
             self._loads >= _MAX_LOADS or observation.after.text_length > _HUGE_TEXT
         )
         observation.typed = self.typed
+        self._follow_input(observation)
         if loaded:
             self.typed = self._load_request_stopped = False
             observation.typed &= observation.step.action != "navigate"

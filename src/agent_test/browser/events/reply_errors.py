@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from playwright.async_api import Error, Response
 
+from agent_test.browser.overload import load_factor
 from agent_test.browser.rpc.http import RpcCall, calls_in, results_in
 from agent_test.browser.rpc.sockets import HANDSHAKE, SocketCalls, SocketReply
 from agent_test.config.settings import Limits
@@ -134,7 +135,7 @@ async def _read_reply(
     response: Response, exchange: Exchange, calls: list[RpcCall], max_bytes: int
 ) -> None:
     with contextlib.suppress(Error, TimeoutError):
-        async with asyncio.timeout(_READ_SECONDS):
+        async with asyncio.timeout(_READ_SECONDS * load_factor()):
             length = response.headers.get("content-length", "")
             size = int(length) if length.isdecimal() else await _size(response)
             exchange.unread = size > max_bytes

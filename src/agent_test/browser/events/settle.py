@@ -43,6 +43,10 @@ class Settler:
     def _hang_seconds(self) -> float:
         return self._limit * load_factor()
 
+    @property
+    def _cap_seconds(self) -> float:
+        return _CAP_SECONDS * load_factor()
+
     async def settle(self) -> list[str]:
         """Waits for the page, and returns the long timers that are still due.
 
@@ -115,9 +119,9 @@ class Settler:
     async def _until_idle(self, horizon_ms: int) -> dict[str, Any]:
         self._began = time.monotonic()
         compile_deadline = self._began + self._hang_seconds * _COMPILE_TIMES
-        page_cap = _CAP_SECONDS + (horizon_ms > _PROMPT_MS)
+        page_cap = self._cap_seconds + (horizon_ms > _PROMPT_MS)
         report: dict[str, Any] = {}
-        while time.monotonic() < self._began + self._hang_seconds + _CAP_SECONDS:
+        while time.monotonic() < self._began + self._hang_seconds + self._cap_seconds:
             await self._requests_answered(compile_deadline)
             exchanges = self._events.exchanges
             if reloads_without_end(exchanges):
@@ -133,12 +137,12 @@ class Settler:
                 continue
             page_cap = max(0.3, page_cap - (time.monotonic() - asked))
             if report.get("leaving") and not any(e.resource == "document" for e in exchanges):
-                await self.wait_for_request(0.3)
+                await self.wait_for_request(0.3 * load_factor())
             self._events.overlay = report.get("overlay") or self._events.overlay
             busy = self._events.open_requests() or report.get("hydrating")
             if self._signals()[0] == requests_before and not busy:
                 break
-            if time.monotonic() - self._began > _CAP_SECONDS:
+            if time.monotonic() - self._began > self._cap_seconds:
                 self._learn_polls()
         return report
 
@@ -146,6 +150,7 @@ class Settler:
         options = {
             "cap": cap * 1000,
             "horizon": horizon_ms,
+            "patience": load_factor(),
             "ignore": self._app_behavior.ignored_timers(),
         }
         try:
@@ -168,7 +173,11 @@ class Settler:
             built_at = self._events.builds.ended_at
             deadline = max(
                 max(each.began, built_at, 0 if each.compiling else self._built_at)
-                + (self._hang_seconds if each.own and each.resource != "image" else _CAP_SECONDS)
+                + (
+                    self._hang_seconds
+                    if each.own and each.resource != "image"
+                    else self._cap_seconds
+                )
                 for each in waiting
             )
             if (left := deadline - time.monotonic()) <= 0:
@@ -176,7 +185,7 @@ class Settler:
                 self._events.forget_open_requests()
                 return
             await self.wait_for_request(min(left, 1))  # a build may begin meanwhile
-            if time.monotonic() - self._began > self._hang_seconds + _CAP_SECONDS:
+            if time.monotonic() - self._began > self._hang_seconds + self._cap_seconds:
                 return
 
     def _learn_polls(self) -> None:

@@ -96,24 +96,36 @@ function undoSelect() {
   return Boolean(lastChoice);
 }
 
-// Focuses a field. Returns true if it also set the value, which the keyboard cannot do reliably.
+// Editors and input masks keep a model of their text, which only real keys keep in step.
+const keyWatchers = new WeakSet();
+const watchesKeys = (element, type) =>
+  /^(keypress|beforeinput|paste)$/.test(type) || (type === "keydown" && element.localName === "textarea");
+wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
+  if (target instanceof Element && watchesKeys(target, args[0])) keyWatchers.add(target);
+  return Reflect.apply(native, target, args);
+});
+const needsKeys = (element) =>
+  !element.select || keyWatchers.has(element) || Boolean(element.onkeypress || element.onbeforeinput || element.onpaste);
+
+// Focuses a field. Returns "set" if it also set the value, which the keyboard cannot do reliably,
+// and "keys" if the field must get nothing but real keys.
 function enterValue({ ref, step }) {
   const element = elements.get(ref);
   element.focus();
-  if (step.action === "press") return false;
+  if (step.action === "press") return null;
   if (element.localName === "select") {
     const option = optionFor(element, step.value);
     lastChoice = { select: element, was: element.selectedIndex };
     if (option || !step.value) setValue(element, option?.value ?? "");
-    return Boolean(option) || !step.value;
+    return option || !step.value ? "set" : null;
   }
   if (/^(date|time|datetime-local|month|week|range)$/.test(element.type)) {
     setValue(element, step.value);
-    return true;
+    return "set";
   }
-  if (element.select) element.select();
-  else getSelection().selectAllChildren(element);
-  return false;
+  if (needsKeys(element)) return "keys";
+  element.select();
+  return null;
 }
 
 // Scrolls to the end of the page and of its scroll boxes, where more may load.

@@ -55,6 +55,16 @@ function afterHold() {
 const HOLDERS = "ul, ol, dl, tbody, table, section, div[id], [role=list], [role=grid]";
 const ANNOUNCES = "[role=status], [role=alert], [aria-live]";
 
+// Angular marks an untouched field too, and a utility class such as `invalid:red` says nothing.
+const MARKS_INVALID = /(^|\s)(?!ng-)([\w-]*[-_])?(invalid|errors?)(\s|$)/i;
+function isMarkedInvalid(field) {
+  if (field.matches("[aria-invalid=true], :user-invalid, .ng-invalid.ng-touched")) return true;
+  for (let node = field, up = 0; node && up < 4; node = node.parentElement, up++) {
+    if (MARKS_INVALID.test(node.getAttribute("class") ?? "")) return true;
+  }
+  return false;
+}
+
 function snapshot() {
   touched.markup = touched.fields = false;
   const scanned = scanControls();
@@ -94,6 +104,7 @@ function snapshot() {
     hidden_links: Object.fromEntries(hidden.filter(mayBeFollowed).map((link) => [link.href, hiddenLabel(link)])),
     headings: textsOf("h1, h2, h3, [role=heading]", 12, 160),
     alerts: textsOf(ALERT, 8, 200),
+    refuses_input: shown("input, textarea, select", 60).some(isMarkedInvalid),
     text: collapseSpaces(text.slice(0, 4000), 1500),
     text_length: text.trim().length,
     digest: token(hash(whole)),

@@ -135,7 +135,7 @@ function pendingTransitions() {
   return containers.reduce((lanes, node) => lanes | reactRoot(node)?.pendingLanes, 0) & TRANSITION_LANES;
 }
 
-async function settle({ cap, horizon, ignore }) {
+async function settle({ cap, horizon, ignore, patience = 1 }) {
   const began = now();
   if (sheetOwner !== document) watchMutations(document);
   const ignored = new Set(ignore);
@@ -146,7 +146,7 @@ async function settle({ cap, horizon, ignore }) {
   const isIdle = () =>
     document.readyState !== "loading" &&
     readingBodies === 0 &&
-    now() - Math.max(lastChange, began) >= QUIET_MS &&
+    now() - Math.max(lastChange, began) >= QUIET_MS * patience &&
     due(horizon).length === 0 &&
     !isHydrating() &&
     (pendingTransitions() & ~stuckLanes) === 0;
@@ -154,7 +154,7 @@ async function settle({ cap, horizon, ignore }) {
   while (now() - began < cap) {
     finishAnimations();
     if (isIdle()) {
-      await Promise.race([new Promise(nativeFrame), pause(50)]);
+      await Promise.race([new Promise(nativeFrame), pause(50 * patience)]);
       if (isIdle()) break;
     }
     await pause(10);

@@ -1,6 +1,7 @@
 """Performs a step on a control, with the real mouse and keyboard."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from agent_test.model.steps import Step
 RefusalCheck = Callable[[Sequence[str]], Obstacle | None]
 
 _CHOOSER_SECONDS = 2
+_MAX_KEYS = 200  # a longer text is one that a user would paste
 _IS_UNIQUE = (
     "(css) => { try { return document.querySelectorAll(css).length === 1 } catch { return false } }"
 )
@@ -51,12 +53,15 @@ async def use_control(
         return Obstacle("driver-failed", failure) if failure else None
 
     if step.action in ("fill", "select", "press"):
-        if await call(frame, "enterValue", order):
+        manner = await call(frame, "enterValue", order)
+        if manner == "set":
             return None
         if step.action == "select":
             return Obstacle("no-such-option", "it has no such option")
         if step.action == "press":
             await page.keyboard.press(step.value or "Enter")
+        elif manner == "keys":
+            await _type_by_keys(page, step.value or "")
         else:
             await _type(page, step.value or "")
         return None
@@ -114,6 +119,16 @@ async def upload(
         return Obstacle("too-many-files", "it takes only one file")
     await field.set_input_files(files)
     return None
+
+
+async def _type_by_keys(page: Page, text: str) -> None:
+    await page.keyboard.press("ControlOrMeta+a")
+    if not 0 < len(text) <= _MAX_KEYS:
+        await _type(page, text)
+        return
+    for piece in filter(None, re.split(r"([\r\n\t]+)", text)):
+        # As keys, these would send a message or leave the field.
+        await (page.keyboard.insert_text if piece[0] in "\r\n\t" else page.keyboard.type)(piece)
 
 
 async def _type(page: Page, text: str) -> None:

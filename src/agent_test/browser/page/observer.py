@@ -69,19 +69,25 @@ class PageObserver:
         elif late and _shows_more(await self.scan(), observation.after):
             self._app_behavior.learn_timers(active=late)
             await self._record(observation, picture)
-        deadline = time.monotonic() + (_SHORT_DRAW_SECONDS if short_wait else _DRAW_SECONDS)
+        seconds = _SHORT_DRAW_SECONDS if short_wait else _DRAW_SECONDS
+        deadline = time.monotonic() + seconds * load_factor()
         while observation.after.blank and observation.after.is_html and time.monotonic() < deadline:
-            if (
-                self._window.events.complaints
-                or self._window.events.stops
-                or not observation.arrived
-            ):
-                break
-            if any((each.status or 0) >= 400 for each in self._window.events.exchanges):
+            if not observation.arrived or self._has_failed():
                 break
             await self._window.settler.wait_for_request(0.25)
             await self._window.settler.settle()
             await self._record(observation, picture)
+
+    def _has_failed(self) -> bool:
+        """Whether a blank page has a cause by now. A probe's 401 or a logged line is none."""
+        events = self._window.events
+        return bool(
+            events.stops
+            or any(each.uncaught for each in events.complaints)
+            or any(
+                (e.status or 0) >= (500 if e.resource == "data" else 400) for e in events.exchanges
+            )
+        )
 
     async def _record(self, observation: Observation, picture: bool) -> None:
         await self.capture(observation, picture)

@@ -6,6 +6,7 @@ from typing import Any
 
 from playwright.async_api import Error, Frame, Page
 
+from agent_test.browser.overload import load_factor
 from agent_test.browser.scripts import call, read_script
 from agent_test.model.listings import read_contents
 from agent_test.model.page import Control, FieldInfo, Row, Snapshot
@@ -77,7 +78,7 @@ async def _read_frame(
     frame: Frame, shown: Callable[[str], str]
 ) -> tuple[str, Frame, Snapshot] | None:
     try:
-        async with asyncio.timeout(_FRAME_SECONDS):
+        async with asyncio.timeout(_FRAME_SECONDS * load_factor()):
             element = await frame.frame_element()
             name = await element.evaluate(_FRAME_NAME)
             await element.dispose()

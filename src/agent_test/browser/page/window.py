@@ -145,7 +145,9 @@ class Window:
     async def picture(self) -> bytes | None:
         options = {"format": "png", "optimizeForSpeed": True}
         try:
-            shot = await asyncio.wait_for(self.cdp.send("Page.captureScreenshot", options), 5)
+            shot = await asyncio.wait_for(
+                self.cdp.send("Page.captureScreenshot", options), 5 * load_factor()
+            )
         except (Error, TimeoutError):
             return None
         return base64.b64decode(shot["data"])
@@ -180,7 +182,7 @@ class Window:
     async def visit_popups(self, observation: Observation) -> None:
         if self._firewall.mode is Mode.BY_HAND:
             return
-        deadline = time.monotonic() + _POPUP_SECONDS
+        deadline = time.monotonic() + _POPUP_SECONDS * load_factor()
         while self.popups_due and not self._popups() and time.monotonic() < deadline:
             if self.events.stops or self.events.native:
                 break

@@ -196,8 +196,8 @@ def _results(folder: OutputFolder) -> list[RouteResult]:
 def _choose(given: str, findings: list[Finding], folder: OutputFolder) -> Finding:
     wanted = given.strip().strip("\"'`").lower()
     by_id = {finding.id: finding for finding in reversed(findings)}
-    if wanted in by_id:
-        return by_id[wanted]
+    if found := by_id.get(wanted) or next((f for f in findings if wanted in f.also), None):
+        return found
     matches = [i for i in by_id if wanted and (i.startswith(wanted) or i[-8:].startswith(wanted))]
     if len(matches) == 1:
         return by_id[matches[0]]

@@ -1,4 +1,4 @@
-"""Replays what a walk found, in a fresh context. Only what shows again is a finding."""
+"""Replays what a walk found, in a fresh context. A finding shows again, and not as a lead."""
 
 from collections.abc import Container
 from urllib.parse import urlsplit
@@ -11,7 +11,7 @@ from agent_test.engine.site import Interrupted, Site
 from agent_test.model.findings import Finding
 from agent_test.model.steps import Steps, navigate
 from agent_test.sweep.evidence import RouteScreenshots, UnconfirmedFinding
-from agent_test.sweep.navigator import paths_to_try
+from agent_test.sweep.replay.control_runs import draws_late, first_showing
 from agent_test.sweep.replay.minimize import minimize
 from agent_test.sweep.replay.playback import SHORT_WAIT, Replay, replay_steps, screenshot_after
 from agent_test.sweep.replay.proof import proof_of
@@ -34,7 +34,7 @@ async def confirm(
     misses: list[Replay] = []
     if finding := await _confirm(candidate, tab, site, screenshots, misses):
         return finding
-    for replay in misses:
+    for replay in (each for each in misses if each.others):
         others = (each for each in replay.others if each.id not in met)
         if candidate.symptom and site.sweep.changing_errors.learn(
             candidate.symptom, others, replay.scenes[-1]
@@ -57,7 +57,7 @@ async def _confirm(
     screenshots: RouteScreenshots | None,
     misses: list[Replay],
 ) -> Finding | None:
-    """Adds to `misses` each replay that showed other symptoms, and not the candidate's."""
+    """Adds to `misses` each replay that did not show the candidate's symptom."""
     finding = candidate.finding.model_copy(update={"id": id_of(candidate, site)})
     if candidate.doubtful:
         return None
@@ -69,7 +69,7 @@ async def _confirm(
         for _ in range(2):  # a page may crash between its last step and its picture
             replay = await replay_steps(steps, lambda symptom: symptom.id == finding.id, tab, site)
             if replay.symptom is None:
-                misses.extend([replay] if replay.others else [])
+                misses.append(replay)
                 break
             shown = replay
             if screenshots is None or replay.observations[-1].died:
@@ -81,11 +81,10 @@ async def _confirm(
 
     if finding.kind == "accessibility":
         return finding
-    if not (is_known and len(steps) == 1):
-        for path in paths_to_try(steps, candidate.steps_taken):
-            if replay := await attempt(path + SHORT_WAIT):
-                break
-        else:
+    in_doubt = candidate.symptom is not None and candidate.symptom.lead
+    if in_doubt or not (is_known and len(steps) == 1):
+        replay = await first_showing(candidate, attempt, misses, tab, site)
+        if replay is None or (finding.kind == "blank-page" and await draws_late(tab)):
             return None
         if not is_known:
             replay = await minimize(replay, attempt, site.masker)
@@ -109,6 +108,9 @@ def as_replayed(
     }
     if finding.source == "engine":
         changes |= {"title": symptom.title, "detail": symptom.detail, "url": symptom.url}
+        # A fault that came late has no step of its own to judge its harm by.
+        if replay.steps[-1].action != "wait":
+            changes["severity"] = symptom.severity
         for check in site.checks:
             if any(each.id == symptom.id for each in check(replay.scenes[-1])):
                 changes["source"] = f"check:{check.__name__}"

@@ -26,6 +26,7 @@ class Replay:
     scenes: list[Scene] = field(default_factory=list)
     symptom: Symptom | None = None
     others: list[Symptom] = field(default_factory=list)  # symptoms that were not looked for
+    leads: list[Symptom] = field(default_factory=list)  # the wanted one, without a second reason
     obstacle: Obstacle | None = None  # its message names the step
     strict_from: int | None = None  # the index of the first step that used a destructive control
     dismissed: list[Locator] = field(default_factory=list)  # buttons that closed cookie notices
@@ -62,7 +63,9 @@ async def _replay(
         replay.scenes.append(scene := navigator.scene(observation))
         if navigator.tab.strict and replay.strict_from is None:
             replay.strict_from = index
-        sure = [each for each in site.symptoms_in(scene) if not (each.doubtful or each.lead)]
+        symptoms = site.symptoms_in(scene)
+        sure = [each for each in symptoms if not (each.doubtful or each.lead)]
+        replay.leads += [each for each in symptoms if each.lead and wanted(each)]
         replay.symptom = next(filter(wanted, sure), None)
         replay.others += [] if replay.symptom else sure
         return replay.symptom is not None

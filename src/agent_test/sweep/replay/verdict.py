@@ -26,6 +26,7 @@ UnknownCode = Literal[
     "check-failed",
     "agent-judgment",
     "not-reached",
+    "only-a-lead",
     "write-not-tried",
 ]
 
@@ -62,6 +63,9 @@ async def _judge_once(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVer
     )
     if symptom := replay.symptom or _same_fault_with_new_id(finding, replay):
         return ReplayVerdict("present", symptom.title), replay
+    if lead := next((each for each in replay.leads if each.at or each.doubt), None):
+        why = f"it still shows, but may be no bug. {lead.detail.splitlines()[-1]}"
+        return ReplayVerdict("only-a-lead", why), replay
     if by == "text" and finding.expectation and not replay.obstacle:
         wrong = await violation_of(finding.expectation, tab)
         if not wrong:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from agent_test.checks.writes import key_column, same_list_after_reload
 from agent_test.model.listings import HEADING, Listing
 from agent_test.model.locate import locate
+from agent_test.model.made_up import ANY_TEXT
 from agent_test.model.obstacles import GONE
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import is_parameter, route_path, segments_of
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.model.urls import address_of
-from agent_test.sweep.values import ANY_TEXT
 from agent_test.sweep.writes.entries import mark_in
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 

@@ -3,10 +3,11 @@
 import re
 import secrets
 
+from agent_test.model.made_up import ANY_TEXT
 from agent_test.model.page import Control
 from agent_test.model.steps import Step
 from agent_test.policy import lexicon, off_limits
-from agent_test.sweep.values import ANY_TEXT, value_for
+from agent_test.sweep.values import value_for
 
 _MARK = re.compile("agenttest[a-z]{5}", re.IGNORECASE)
 
