@@ -78,7 +78,7 @@ _ACCORDION = "".join(
 _LEGEND = """<button onclick="help.showModal()">Help</button><dialog id=help><p>
     <a href=#all>All</a> <a href=#a onclick="help.close(); draw(fleet.slice(3))">Open</a>
     <a href=#b>Closed</a></dialog>"""
-_CLEARS = """Fee <button aria-label="Clear Fee filter" onclick="draw(fleet.slice(1))">x</button>"""
+_CLEARS = """Fee <button aria-label="Clear Fee filter" onclick="draw(fleet.slice(1))"></button>"""
 _TREE = narrowed("News Local Sport News Local", "News", [0, 1, 3, 4])
 _OPEN_ONES = plain_table("Name State Fee", BOATS)
 _SOLD = plain_table("Name Fee", [row[::2] for row in BOATS[:2]])
@@ -171,7 +171,7 @@ CASES = {
         (*(each.replace("State", "Topic") for each in _TREE[:2]), _TREE[2]),
         None,
     ),
-    "a sort by a hidden key": (sort("Customer", "Moss|Abara|Tran|Lund|Reyes|Quinn"), None),
+    "a sort by a hidden key": (sort("Name", "Moss|Abara|Tran|Lund|Reyes|Quinn"), None),
     "versions of two parts": (sort("Build", "1.2|1.9|1.10|1.11|2.0"), None),
 }
 PAGES += [fixture_page(name, *parts, says) for name, (parts, says) in CASES.items()]
