@@ -27,11 +27,11 @@ def only_symptom(seen):
 
 
 async def test_the_fields_of_an_object_are_quoted_masked_and_bounded(serve, visit):
-    names = ("reject", "log", "refuse", "parse")
+    names = ("parse", "log", "reject", "refuse")
     buttons = "".join(f"<button onclick={name}()>{name}</button>" for name in names)
     site = serve({"/": page(buttons, HANDLERS), "/api/plans": page("The app's first page")})
     tab = await visit(site)
-    rejected, logged, refused, parsed = [only_symptom(await use(tab, name)) for name in names]
+    parsed, logged, rejected, refused = [only_symptom(await use(tab, name)) for name in names]
 
     assert rejected.title == 'Uncaught {"code": "NO_PLAN", "reason": "It has no price list"}'
     assert rejected.id == finding_id("js-error", "Object ")

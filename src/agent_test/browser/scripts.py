@@ -25,7 +25,18 @@ _PARTS = (
     "act",
 )
 # These see the parts above, which see only the names that are handed out.
-_INSPECTION = ("notices", "flaws", "wording", "layout", "effects", "states", "inspect")
+_INSPECTION = (
+    "notices",
+    "flaws",
+    "wording",
+    "layout",
+    "badges",
+    "error_text",
+    "blocked",
+    "effects",
+    "states",
+    "inspect",
+)
 _HANDED_OUT = (
     "mayShowNotice, findNotice, hideNotice, isFloating, watchClick, noteCover, inspect,"
     " inspectCover, isLoading, backdropPoint"

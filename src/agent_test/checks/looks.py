@@ -22,6 +22,7 @@ _LEAKS = {
     "markup": "markup as text",
     "encoding": "text in the wrong encoding",
 }
+_OF_THE_LAYOUT = ("overlap", "hidden", "badge", "cut-off", "out-of-reach", "sideways")
 
 
 @builtin_check(order=150)
@@ -41,9 +42,37 @@ def shows_no_program_text(scene: Scene) -> Iterator[Symptom]:
             detail=f'It shows {_LEAKS[kind]}{where}: "{flaw.text}"',
             expected="The page shows the real value or wording.",
             url=scene.url,
-            lead=flaw.doubtful or seen.load_request_stopped,
+            # "Invalid date" is also how a form refuses one that we made up.
+            lead=flaw.doubtful or seen.load_request_stopped or (kind == "date" and bool(typed)),
             culprit=flaw.css,
             expectation=Expectation(rule="bad-text", given={"css": flaw.css, "text": flaw.found}),
+        )
+
+
+@builtin_check(order=155)
+def names_hold_no_program_text(scene: Scene) -> Iterator[Symptom]:
+    seen = scene.seen
+    typed = [each.step.value for each in (*scene.earlier, seen) if each.step.action == "fill"]
+    for flaw in new_flaws(seen, "name"):
+        kind, attribute = flaw.rule.partition(":")[2], flaw.caption
+        if any(flaw.found in (value or "") for value in typed):
+            continue
+        who = "A tooltip" if attribute == "title" else "A screen reader"
+        yield Symptom(
+            "bad-text",
+            "minor",
+            cause=_cause_of_leak(scene, flaw, kind)
+            if kind in ("key", "translation")
+            else f"{attribute} {flaw.found} {component_of(scene, flaw)}",
+            title=f'An element has "{first_line(flaw.text, 50)}" as its {attribute}',
+            detail=f'{who} gives {_LEAKS[kind]}: {attribute}="{flaw.text}"',
+            expected="The name has the real value or wording.",
+            url=scene.url,
+            lead=flaw.doubtful or seen.load_request_stopped,
+            culprit=flaw.css,
+            expectation=Expectation(
+                rule="bad-text", given={"css": flaw.css, "text": flaw.found, "attribute": attribute}
+            ),
         )
 
 
@@ -96,11 +125,16 @@ def draws_its_images(scene: Scene) -> Iterator[Symptom]:
 @builtin_check(order=170)
 def fits_together(scene: Scene) -> Iterator[Symptom]:
     pattern = scene.pattern(scene.url)
-    for flaw in new_flaws(scene.seen, "overlap", "hidden", "cut-off", "out-of-reach", "sideways"):
+    for flaw in new_flaws(scene.seen, *_OF_THE_LAYOUT):
         text, found = (f'"{first_line(each, 40)}"' for each in (flaw.text, flaw.found))
         rule, title, detail = {
             "overlap": ("apart", f"{text} overlaps {found}", "One text is drawn over the other."),
             "hidden": ("apart", f"{found} is hidden under {text}", "It is so as the page loads."),
+            "badge": (
+                "apart",
+                f"The badge {text} covers the label {found}",
+                "Part of the control's label cannot be read.",
+            ),
             "cut-off": (
                 "in-reach",
                 f"The text {text} is cut off",

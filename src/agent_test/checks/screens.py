@@ -50,6 +50,11 @@ _ERROR_TITLE = re.compile(
 ERROR_WORDS = re.compile(
     r"\b(error|failed|failure|could ?n.?t|could not|cannot|unable|went wrong|not found)\b", re.I
 )
+_FAILED_TO_DRAW = re.compile(
+    r"\W*(error\W*)?((failed|unable) to|could ?n.?t|could not) (load|render|display)\b"
+    r"|\W*error (while )?(loading|rendering)\b",
+    re.IGNORECASE,
+)
 _BARE = re.compile(r"\W*(not found|whoops|error|\d+)\W*$", re.IGNORECASE)
 _OF_ERRORS = re.compile(
     r"\b(logs?|docs?|documentation|help|faq|troubleshooting|guide|changelog|incidents?|issues?"
@@ -81,8 +86,7 @@ def shows_no_error_screen(scene: Scene) -> Iterator[Symptom]:
         detail=f"In place of its content the page says: {seen.after.text[:300]}",
         expected="The page shows its content.",
         url=scene.url,
-        # Away from the top it may be what a record says, or the answer to made-up input.
-        lead=not _opening_error(seen.after) and (seen.typed or _is_about_errors(seen.after, title)),
+        lead=_may_be_a_record(seen, title),
         expectation=Expectation(rule="no-error-screen", given={"text": title}),
     )
 
@@ -128,6 +132,20 @@ def error_title(page: Snapshot) -> str | None:
         return None
     said = (line for line in page.lines[:8] if _ERROR_TITLE.match(line) and not _BARE.match(line))
     return next(said, None) or page.traceback or None
+
+
+def reads_as_an_error(text: str) -> bool:
+    """Whether it opens as an error screen does, and says more than "Error" or "Not found"."""
+    is_bare = _BARE.match(text) or re.search("not found|not exist|not be found", text, re.I)
+    return not is_bare and bool(_ERROR_TITLE.match(text) or _FAILED_TO_DRAW.match(text))
+
+
+def _may_be_a_record(seen: Observation, title: str) -> bool:
+    """Whether the title may be what a record says, or the answer to made-up input."""
+    page = seen.after
+    if _opening_error(page):  # a ticket with such a title has all its controls below it
+        return _own_controls(page) > 4 and _is_about_errors(page, title)
+    return seen.typed or _is_about_errors(page, title)
 
 
 def _is_about_errors(page: Snapshot, title: str) -> bool:

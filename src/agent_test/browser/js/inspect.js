@@ -17,6 +17,10 @@ function inspect({ clicked, layout, untouched }) {
   const finders = [
     () => (clicked ? idleClick() : []),
     () => findLeaks(whole, controls),
+    findLeaksInNames,
+    () => findErrorTexts(whole),
+    findFailedPanels,
+    takeBlocked,
     () => findSpinner(whole),
     () => findBlockingOverlay(controls),
     () => findEmptyContent(whole, controls),

@@ -45,6 +45,7 @@ function findLayoutFlaws(untouched) {
     place(element, boxes, collapseSpaces(node.data), false);
   }, { left: MAX_LINES });
   noteOverlaps(lines, styleOf, note);
+  noteBadges(lines, styleOf, note);
   if (untouched && !backdrop) noteHidden(lines, styleOf, note);
   noteWidth(styleOf, note);
   if (!isWhole || fields.length > MAX_FIELDS) leftOut.add(`layout was checked on its first ${MAX_LINES} texts and ${MAX_FIELDS} controls`);
@@ -112,6 +113,12 @@ function clip(box, clips, isControl) {
   return { seen: seen.right > seen.left && seen.bottom > seen.top ? seen : null, cut };
 }
 
+// A library that draws its own scroll bar hides the browser's.
+const scrollsByScript = (frame) => [...frame.children, frame.nextElementSibling].slice(-6).some((each) => each && /rail|scroll-?bar/i.test(classAndIdOf(each)));
+
+const showsAnIcon = (node) => Boolean(node.querySelector("svg, img, i")) || [node, node.firstElementChild].some((each) =>
+  each && (getComputedStyle(each).backgroundImage.includes("url(") || getComputedStyle(each, "::before").content !== "none"));
+
 function noteCut(element, text, cut, isControl, styleOf, note) {
   const { node: frame, axis, whole } = cut;
   const ofThePage = frame === document.documentElement;
@@ -123,7 +130,7 @@ function noteCut(element, text, cut, isControl, styleOf, note) {
     const style = styleOf(node);
     const moved = node !== frame && (style.transform !== "none" || style.translate !== "none") && !node.matches(DIALOG);
     return (axis === "x" && style.textOverflow !== "clip") || style.webkitLineClamp !== "none" || style.maskImage !== "none" ||
-      (moved && (whole || !ofThePage)) || style.animationIterationCount === "infinite" || parseFloat(style.textIndent) < -99 ||
+      (moved && (whole || !ofThePage)) || style.animationIterationCount === "infinite" || Math.abs(parseFloat(style.textIndent)) > 99 ||
       (!ofThePage && MOVES.test(classAndIdOf(node))) || node.matches("[aria-roledescription], [aria-expanded=false]");
   };
   if (chain.some(meant)) return;
@@ -133,7 +140,9 @@ function noteCut(element, text, cut, isControl, styleOf, note) {
     if (!(inView > 0.25) || (whole && axis === "x" && !isControl)) return;
   } else if (!ofThePage) {
     if (frame.scrollLeft || frame.scrollTop || frame.querySelector("canvas") || (axis === "x" && MOVES.test(classAndIdOf(parentOf(frame))))) return;
-    if (/gradient/.test(getComputedStyle(frame, "::after").backgroundImage)) return;
+    if (/gradient/.test(getComputedStyle(frame, "::after").backgroundImage) || scrollsByScript(frame)) return;
+    // A control the size of its icon keeps its label for screen readers.
+    if (!isControl && box.width <= 56 && showsAnIcon(frame)) return;
     if (!isControl && chain.some((node) => attribute(node, "title").includes(text.slice(0, 20)))) return;
     const overIt = [...frame.querySelectorAll("button, a, [role=button]")].slice(0, 20).filter((each) => closestWhere(each, (node) => node !== frame && holds(frame, node) && /absolute|sticky/.test(styleOf(node).position), 3));
     if (!isControl && (overIt.some((each) => SHOWS_THE_REST.test(textOf(each))) || (axis === "y" && isShownAsCode(element)))) return;
@@ -150,7 +159,11 @@ function noteCut(element, text, cut, isControl, styleOf, note) {
   const waits = whole && !cut.fixed && !field && chain.some((node) => node !== frame && node.offsetWidth >= 0.9 * box.width && axis === "x" && node.getBoundingClientRect().left >= box.right - 1);
   if (waits || (whole && lifted && !isControl)) return;
   const slides = chain.some((node) => /height|width|left|right|margin|top|bottom/.test(styleOf(node).transitionProperty));
-  const doubtful = slides || (whole && !cut.fixed && ((lifted && !ofThePage) || (!isControl && axis === "x")));
+  const unfolds = !ofThePage && !frame.matches(NATIVE) && /all/.test(styleOf(frame).transitionProperty) && parseFloat(styleOf(frame).transitionDuration) > 0;
+  // A list may show as much of each record as fits, and lead to the rest.
+  const row = !isControl && !ofThePage && !element.closest("button") && closestWhere(frame, isRepeated, 5);
+  const isExcerpt = Boolean(row && !inNavigation(row) && (row.closest("a[href]") || row.querySelector("a[href]") || handlersOf(row).click));
+  const doubtful = slides || unfolds || isExcerpt || (whole && !cut.fixed && ((lifted && !ofThePage) || (!isControl && axis === "x")));
   const where = axis === "x" ? (cut.before ? "left" : "right") : cut.before ? "top" : "bottom";
   const culprit = ofThePage ? (chain.findLast((node) => /absolute|fixed/.test(styleOf(node).position)) ?? element) : frame;
   note(culprit, isControl ? "out-of-reach" : "cut-off", { text, found: where, other: selectorOf(element), doubtful, group: ofThePage && !lifted ? "page" : "" });
@@ -182,6 +195,9 @@ function noteOverlaps(lines, styleOf, note) {
         const box = node.getBoundingClientRect();
         return isFilled(styleOf(node)) && box.left <= Math.max(one.left, other.left) + 1 && box.right >= Math.min(one.right, other.right) - 1;
       };
+      // A menu or a tooltip may have its background drawn by another element, and a formula stacks its signs.
+      const popsUp = branches.some((node) => styleOf(node).position === "absolute" && node.matches(POPS_UP));
+      if (popsUp || styles.some((style) => style.rotate !== "none") || common.closest("math, ruby, .katex, mjx-container, .MathJax")) continue;
       if (layered || branches.some(covers) || closestWhere(common, (node) => /matrix3d|matrix\([^,]+, (?!0,)/.test(styleOf(node).transform))) continue;
       const doubtful = Boolean(closestWhere(common, (node) => /(^|[\s_-])(map|graph|chart|canvas|editor|cloud|timeline|gantt)/i.test(classAndIdOf(node))));
       const culprit = branches.find((node) => styleOf(node).position === "absolute") ?? (one.left <= other.left ? one : other).element;
@@ -206,6 +222,7 @@ function noteHidden(lines, styleOf, note) {
       const [left, right] = [Math.max(line.left, box.left), Math.min(line.right, box.right)];
       const [top, bottom] = [Math.max(line.top, box.top), Math.min(line.bottom, box.bottom)];
       if (right - left < 24 || bottom - top < 0.6 * (line.bottom - line.top) || holds(cover, line.element) || lifted.has(cover)) continue;
+      if (cover.innerText.includes(line.text)) continue; // it is a copy that stays in view
       const hit = elementAt((left + right) / 2, (top + bottom) / 2);
       if (!hit || !holds(cover, hit) || line.element.closest(NATIVE) || closestWhere(line.element, (node) => node.scrollTop > 0 || /absolute|fixed/.test(styleOf(node).position))) continue;
       lifted.set(cover, line);
@@ -233,6 +250,7 @@ function noteWidth(styleOf, note) {
   // A table that has much to show, a listing or a board may be meant to be scrolled.
   const rows = [...culprit.querySelectorAll("tr, [role=row]")].slice(0, 30);
   const full = rows.some((row) => row.childElementCount > 9 || collapseSpaces(row.textContent, 400).length > 130);
-  const doubtful = full || culprit.matches("pre, code, svg, canvas") || /board|kanban|timeline|gantt/i.test(classAndIdOf(culprit).replace(/dashboard/gi, ""));
+  const doubtful = full || culprit.matches("pre, code, svg, canvas") || isAuthored(culprit) || Boolean(culprit.closest(POPS_UP) && /absolute/.test(styleOf(culprit).position)) ||
+    /board|kanban|timeline|gantt/i.test(classAndIdOf(culprit).replace(/dashboard/gi, ""));
   note(culprit, "sideways", { found: String(scrollWidth), doubtful });
 }

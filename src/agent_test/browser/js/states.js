@@ -112,6 +112,9 @@ function findEmptyContent(whole, controls) {
   const { chrome, content } = main ? { chrome: [], content: [main] } : partsOfPage();
   const inside = (some, control) => some.some((node) => holds(node, elements.get(control.ref)));
   if (controls.some((control) => inside(content, control)) || content.some((node) => node.matches(PICTURE) || node.querySelector(PICTURE))) return [];
+  // An empty state may be all style: a picture as the background, or words from a style sheet.
+  const isDrawn = (node) => getComputedStyle(node).backgroundImage.includes("url(") || ["::before", "::after"].some((part) => /\p{L}{2}|url\(/u.test(getComputedStyle(node, part).content.replace(/^(none|normal)$/, "")));
+  if (content.flatMap((node) => [node, ...node.querySelectorAll("*")].slice(0, 30)).some((node) => node.checkVisibility() && isDrawn(node))) return [];
   const area = content.findLast((node) => node.matches("div, section, article, main, [id]") && getComputedStyle(node).position !== "fixed") ?? null;
   const rest = collapseSpaces(main ? main.innerText : chrome.reduce((left, node) => left.replace(node.innerText, ""), whole), 200);
   const titles = content.flatMap((node) => [node, ...node.querySelectorAll("h1")]).filter((node) => node.localName === "h1");
@@ -137,11 +140,17 @@ function titleLines(text) {
 const TRACEBACK = /Traceback \(most recent call last\):\s+File "|^.*(Error|Exception)\b.*(\s+at [^\n]*(:\d+\)?|\))){2}|(Fatal error|Parse error|Warning|Notice):[^\n]* in \S+\.php(:| on line )\d+|^panic: [^]*goroutine \d+|\.rb:\d+:in [`']|SQLSTATE\[\w+\]/m;
 function tracebackIn(text) {
   const found = text.length < 6000 && TRACEBACK.exec(text);
+  // After a mere warning the page goes on.
+  if (found && /^(Warning|Notice):/.test(found[0]) && text.length - found[0].length > 150) return "";
   // Text before it is a title or a bar; much of it is an article that quotes one.
   return found && found.index < 300 ? collapseSpaces(found[0].trim().split("\n")[0].replace(/ (at|File) .*/, ""), 120) : "";
 }
 
+// A lazy image has a placeholder until a script copies its address from another attribute.
+const awaitsItsSource = (image) => /^data:[^,]*,$/.test(image.currentSrc) ||
+  Object.entries(image.dataset).some(([key, value]) => /src|original|lazy/i.test(key) && value && !image.currentSrc.endsWith(value) && /^(data:|about:|#|$)/.test(attribute(image, "src")));
+
 function findBrokenImages() {
-  const broken = [...document.images].filter((image) => image.complete && image.naturalWidth === 0 && image.currentSrc && isVisible(image));
+  const broken = [...document.images].filter((image) => image.complete && image.naturalWidth === 0 && image.currentSrc && isVisible(image) && !awaitsItsSource(image));
   return broken.slice(0, 6).map((image) => flawAt(image, "image", { text: collapseSpaces(image.alt), found: image.currentSrc.slice(0, 500) }));
 }

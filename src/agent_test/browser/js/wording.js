@@ -5,7 +5,7 @@ const LEAKS = {
   date: /\bInvalid (Date(Time)?|date$)|NaN[-/.:]NaN([-/.:]NaN)?/,
   value: /(?<![\p{L}_./=@#-])(undefined(undefined)*|NaN)(?![\p{L}_@=(-]|\.\w)(?!\d)|\bNaN(?=(px|[kKMG]B?|ms|[smhd])\b)|[$€£]-?Infinity|\bInfinity ?%/u,
   nothing: /(?<![\p{L}_./=@#-])null(?![\p{L}\d_@=(/-]|\.\w)/u,
-  template: /\{\{-? ?[\w$.]+[^{}\n]{0,40}\}\}|[$%#]\{[\w.]+\}|\{% ?\w[^%\n]{0,60}%\}|<%=? ?[^%\n]{1,60}%>|%\(\w+\)[sd]|(?<![\w%])%[sd](?![\w%])|(?<![\w/{])\{(\d|[a-z]\w+)\}(?![/}])|\{\w+, (plural|select),/,
+  template: /\{\{-? ?[\w$.]+[^{}\n]{0,40}\}\}|[$%#]\{[\w.]+\}|\{% ?\w[^%\n]{0,60}%\}|<%=? ?[^%\n]{1,60}%>|%\(\w+\)[sd]|(?<![\w%])%[sd](?![\w%])|(?<![\w/{\])\\])\{(\d|[a-z]\w+)\}(?![/}])|\{\w+, (plural|select),/,
   translation: /\[?[Tt]ranslation missing: [\w.]+|\[missing "[\w.]+" translation\]|MISSING_(MESSAGE|TRANSLATION)\S*|\?\?\?[\w.]+\?\?\?/,
   markup: /&(amp|lt|gt|quot|nbsp|apos|#\d{2,4}|#x[\da-f]{2,4});|<(b|i|p|em|strong|span|a|div)( [^<>]*)?>[^<>]*<\/\2>|<br ?\/?>/,
   encoding: /Ã[\u00a0-\u00bf]|â€[™œ“”˜¦\u009d]|â‚¬|Â[£°©·]|\p{L}\ufffd/u,
@@ -14,16 +14,39 @@ const LEAKS = {
 const MAY_LEAK = /undefined|NaN|null|Infinity|Invalid [Dd]ate|\[object|[{<&ÃâÂ\ufffd]|%[sd(]|missing|MISSING|\?\?\?|System\.|@[0-9a-f]{6}|^\s*[A-Za-z][\w:-]*\.[A-Za-z][\w.-]*\s*$/m;
 const SHOWN_AS_CODE = "code, pre, kbd, samp, var, tt, q, blockquote, [role=log], [role=code], [contenteditable]:not([contenteditable=false])";
 const CODE_CLASS = /(^|[\s_-])(logs?|console|terminal|code|codemirror|monaco|hljs|json|diff|stack|trace|markdown|prose)($|[\s_-])/i;
-const TECHNICAL = /error|exception|\b(warn\w*|debug|fix(e[sd])?|bugs?|crash\w*|returns?|shows?|shown|displays?|means?|instead|variables?|propert(y|ies)|functions?|methods?|index|reference|symbol|behaviou?r|placeholders?|templates?|tags?|syntax|values?|pointer|checks?|hypothesis|e\.g|example|use|type|insert|write|is|not|or|if|when)\b/i;
+const AUTHORED_CLASS = /(^|[\s_-])(markup|wiki|readme|rich-?text|parser-output|(entry|post|article|comment|message|mail|user)[-_]?(content|body|text))($|[\s_-])/i;
+const HINT_CLASS = /help|hint|descr|explan|caption|note|example|tip\b|form-text|muted/i;
+const DATE_FORMAT = /%[YymbBHM](?![\p{L}\d])/u;
+const NAME_ATTRIBUTES = ["aria-label", "alt", "title"];
+const TECHNICAL = /error|exception|\b(warn\w*|debug|fix(e[sd])?|bugs?|crash\w*|returns?|shows?|shown|displays?|means?|instead|variables?|propert(y|ies)|functions?|methods?|index|reference|symbol|behaviou?r|placeholders?|templates?|tags?|syntax|html|values?|pointer|checks?|hypothesis|e\.g|example|use|type|insert|write|is|not|or|if|when)\b/i;
 const DEVELOPER_TOPICS = /\b(docs?|documentation|guides?|help|faq|reference|api|logs?|changelog|release notes|placeholders?|templates?|variables?|merge|snippets?|syntax|translations?|locales?|keys?|events?|permissions?|scopes?|flags?|issues?|errors?|troubleshooting|glossary|schema|sql|query)\b/i;
 const NOT_A_KEY = /\.(com|org|net|io|dev|app|co|ai|edu|gov|info|local|test|example|internal|[a-z]{1,2}|pdf|csv|tsv|json|ya?ml|toml|xml|html?|txt|log|png|jpe?g|gif|svg|webp|zip|tar|docx?|xlsx?|pptx?|[jt]sx|s?css|sql|ini|conf|cfg|env|lock|mp\d|exe|vue|java|php|sqlite|parquet)$/i;
 const UI_KEY_WORDS = /(^|[.:_])(title|subtitle|label|labels|heading|header|buttons?|btn|placeholder|description|nav|menu|common|actions|tooltip|empty|hint|cta|tabs|columns|form|fields|intro|greeting|welcome|i18n)($|[._])|[a-z](Title|Label|Button|Heading|Placeholder|Description|Hint|Text|Message)$/;
+const KEY_OF_A_VERB = /\.(save|cancel|submit|close|edit|add|new|export|search|back|next|refresh|filter|open|toggle|delete|remove)([A-Z_]\w*)?$/;
 const MAX_LEAKS = 12;
 const MAX_TEXTS = 100000;
 
 function isShownAsCode(element) {
   if (/mono|courier|consol|menlo/i.test(getComputedStyle(element).fontFamily.split(",")[0])) return true;
   return Boolean(closestWhere(element, (node) => node.matches(SHOWN_AS_CODE) || CODE_CLASS.test(classAndIdOf(node))));
+}
+
+const blockOf = (element) => closestWhere(element, (node) => getComputedStyle(node).display !== "inline") ?? element;
+
+// Whether a person wrote it as content: it is marked so, or is one paragraph of a long text.
+function isAuthored(element) {
+  const paragraphs = [...(element.closest("p, ul, ol")?.parentElement?.querySelectorAll(":scope > p") ?? [])];
+  const isProse = paragraphs.filter((each) => each.textContent.length > 120).length > 2;
+  return isProse || Boolean(closestWhere(element, (node) => AUTHORED_CLASS.test(classAndIdOf(node))));
+}
+
+// The hint of a field shows what may be typed there, in any language.
+function explainsAField(element, found) {
+  const fields = [...document.querySelectorAll("input[type=text], input:not([type]), textarea")].slice(0, 200);
+  const hint = closestWhere(element, (node) => node.localName === "small" || HINT_CLASS.test(attribute(node, "class")), 3);
+  return fields.some((field) => field.value.includes(found) ||
+    (element.id && attribute(field, "aria-describedby").split(" ").includes(element.id)) ||
+    (hint && closestWhere(hint, (node) => node.contains(field), 3)));
 }
 
 // What the page, the section and the column that an element is in are about.
@@ -47,16 +70,18 @@ function weighKey(key, element) {
   if (worded) return "sure";
   const names = element.closest("button, [role=button], [role=tab], thead, h1, h2, h3, label, legend, nav");
   if (!names) return deep ? "doubtful" : null;
-  const isVerb = /\.(save|cancel|submit|close|edit|add|new|export|search|back|next|refresh|filter)([A-Z_]\w*)?$/.test(key);
+  const isVerb = KEY_OF_A_VERB.test(key);
   return !element.closest(ROW) && (isVerb || (deep && !names.matches("label, nav"))) ? "sure" : "doubtful";
 }
 
 function weighLeak(kind, found, element, value) {
   if (kind === "key") return weighKey(found, element);
   if (kind === "translation" || kind === "encoding") return "sure";
-  const block = closestWhere(element, (node) => getComputedStyle(node).display !== "inline") ?? element;
+  const block = blockOf(element);
   const inline = [...block.childNodes].filter((node) => !node.matches?.("div, p, ul, ol, table, section, button, h1, h2, h3"));
   const line = value ?? collapseSpaces(inline.map((node) => node.innerText ?? node.textContent).join(""), 2000);
+  if (kind === "template" && DATE_FORMAT.test(line)) return null;
+  if (/template|markup/.test(kind) && value === undefined && explainsAField(element, found)) return null;
   const at = Math.max(line.indexOf(found), 0);
   const [lead, rest] = [line.slice(0, at), line.slice(at + found.length)];
   if (/["'`“‘„«]$/.test(lead) && /^["'`”’“»]/.test(rest)) return /["'`“]/.test(lead.slice(0, -1)) || lead.split(" ").length > 3 ? null : "doubtful";
@@ -83,7 +108,7 @@ function findLeaks(whole, controls) {
     const weight = weighLeak(kind, found, element, value);
     if (!weight) return;
     // A page about programs may quote any of these, though hardly in its own buttons and labels.
-    const quoted = !inNavigation(element) && !element.closest("button, h1, thead") && DEVELOPER_TOPICS.test(topicOf(element));
+    const quoted = !inNavigation(element) && !element.closest("button, h1, thead") && (DEVELOPER_TOPICS.test(topicOf(element)) || isAuthored(element));
     if (quoted && weight === "doubtful") return;
     const fieldText = value === undefined ? {} : { text: collapseSpaces(value) };
     flaws.push(flawAt(element, `leak:${kind}`, { found: collapseSpaces(found), doubtful: quoted || weight === "doubtful", ...fieldText }));
@@ -100,4 +125,41 @@ function findLeaks(whole, controls) {
     else if (!entry.value && UI_KEY_WORDS.test(entry.placeholder) && LEAKS.key.test(entry.placeholder)) read(entry.placeholder, elements.get(ref), entry.placeholder);
   }
   return flaws;
+}
+
+// "sure", "doubtful" or null. A tooltip beside a text may rightly give a key or a raw value.
+function weighName(kind, found, element, value, name) {
+  const isTheName = name !== "title" || (element.matches(`${NATIVE}, [role], img`) && !element.textContent.trim());
+  if (kind === "key") {
+    const isWording = UI_KEY_WORDS.test(found) || /(^|[.:_])(aria|a11y|alt)/i.test(found) || KEY_OF_A_VERB.test(found);
+    if (NOT_A_KEY.test(found) || !isWording || attribute(element, "href").includes(found)) return null;
+    return isTheName || element.matches("button") ? "sure" : "doubtful";
+  }
+  if (kind === "markup" || kind === "encoding") return null; // a tooltip's library may draw its markup
+  if (kind === "template" && !isTheName && (TECHNICAL.test(value) || /^(%[sd]|\$?\{\w+\})$/.test(found))) return null;
+  if (kind === "template" && value === found && found.startsWith("{{")) return "sure";
+  const weight = weighLeak(kind, found, element, value);
+  // In a field's value a template's mark may be meant, but not in its name.
+  const isPlain = kind === "template" && isTheName && !TECHNICAL.test(value) && value.length < 80;
+  return weight && isPlain ? "sure" : weight;
+}
+
+// Program text that only a screen reader or a tooltip gives.
+function findLeaksInNames() {
+  const flaws = new Map();
+  for (const element of [...document.querySelectorAll("[aria-label], img[alt], [title]")].slice(0, 5000)) {
+    for (const name of NAME_ATTRIBUTES) {
+      const value = attribute(element, name).trim();
+      const kind = flaws.size < MAX_LEAKS && MAY_LEAK.test(value) && Object.keys(LEAKS).find((each) => LEAKS[each].test(value));
+      if (!kind) continue;
+      const [found] = LEAKS[kind].exec(value);
+      const place = `${found} ${componentOf(element)}`;
+      // What the page also shows is judged as its text, as is a record's title in the name of its button.
+      const around = element.closest(ROW) ?? element;
+      if (flaws.has(place) || around.textContent.includes(found) || !isVisible(element) || element.closest(`${NOT_THE_APP}, [aria-hidden=true]`)) continue;
+      const weight = !isShownAsCode(element) && !isAuthored(element) && weighName(kind, found, element, value, name);
+      if (weight) flaws.set(place, flawAt(element, `name:${kind}`, { found: collapseSpaces(found), text: collapseSpaces(value), caption: name, doubtful: weight === "doubtful" }));
+    }
+  }
+  return [...flaws.values()];
 }

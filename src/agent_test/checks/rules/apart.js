@@ -17,7 +17,7 @@
       }
       return boxes;
     };
-    const upper = kind === "hidden" ? [one.getBoundingClientRect()] : lines(one, two);
+    const upper = kind === "hidden" || kind === "badge" ? [one.getBoundingClientRect()] : lines(one, two);
     const meet = (a, b) =>
       Math.min(a.right, b.right) - Math.max(a.left, b.left) >= 10 &&
       Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2 &&
