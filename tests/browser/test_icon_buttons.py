@@ -31,3 +31,21 @@ async def test_a_wired_icon_is_a_control_only_if_its_button_has_more(serve, visi
 
     found = [(each.role, each.name) for each in tab.snapshot.controls]
     assert found == [("button", ""), ("button", "Red"), ("generic", "")]
+
+
+async def test_an_icon_component_that_always_listens_is_no_control_of_its_own(serve, visit):
+    icon = "<i class='icon fa-{}' style='display:inline-block;width:9px;height:9px'></i>"
+    body = (
+        f"<button>{icon.format('bell')}<div></div></button>"
+        f"<button>{icon.format('box')} Orders</button>"
+        f"<button>Red <b>{icon.format('times')}</b></button>"
+        "<p style='height: 1px; overflow: hidden'><a href='#main'>Skip to the content</a>"
+    )
+    wiring = """for (const icon of document.querySelectorAll('button > i'))
+      icon.addEventListener('click', () => 'passed on');
+    document.querySelector('b i').addEventListener('click', () => 'removed')"""
+
+    tab = await visit(serve({"/": page(body, wiring)}))
+
+    found = [each.name or each.glyph for each in tab.snapshot.controls]
+    assert found == ["bell", "Orders", "Red", "times"]

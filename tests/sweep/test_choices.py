@@ -25,6 +25,15 @@ def test_repeated_things_are_one_kind():
     assert kinds(*(control(str(day)) for day in range(1, 32))) == 1
 
 
+def test_a_long_run_of_choices_is_one_kind_however_it_is_nested():
+    def icons(count: int, role: str = "generic", **more):
+        return [control("", role, icon=str(n), shape=str(n // 7), part="cell", **more) for n in range(count)]
+
+    assert kinds(*icons(40, floating=True)) == kinds(*icons(40, "treeitem")) == 1
+    assert kinds(*icons(9, floating=True)) == 9
+    assert kinds(*icons(40, "button")) == 40  # an editor's toolbar
+
+
 def test_a_date_picker_has_days_months_and_years_and_no_more():
     names = ["7", "31", "May", "June", "2024", "2025", "Monday, May 6th, 2024"]
     assert kinds(*(control(n, shape=n, floating=True, dialog="") for n in names)) == 3

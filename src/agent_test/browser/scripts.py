@@ -14,6 +14,8 @@ _PARTS = (
     "dev",
     "settle",
     "names",
+    "parts",
+    "records",
     "rows",
     "scan",
     "listings",

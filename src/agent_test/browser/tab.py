@@ -10,6 +10,7 @@ from typing import Any
 from playwright.async_api import Error
 
 from agent_test.browser.events.app_behavior import AppBehavior
+from agent_test.browser.events.functions import FunctionCounter
 from agent_test.browser.events.page_history import PageHistory
 from agent_test.browser.events.settle import reloads_without_end
 from agent_test.browser.launch.contexts import OpenContext
@@ -26,6 +27,7 @@ from agent_test.browser.scripts import read_script
 from agent_test.browser.turns import Turns
 from agent_test.config.settings import Limits
 from agent_test.model.made_up import CarriedValues
+from agent_test.model.functions import Function
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.steps import Locator, Step
@@ -124,6 +126,7 @@ class Tab:
         self.started_from = storage
         self._observer.snapshot, self._observer.dismissed = Snapshot(), []
         self._history = PageHistory(self._app_behavior)
+        self._functions = FunctionCounter(self._window.cdp, self.owns)
 
     async def close(self) -> None:
         await self._window.close()
@@ -250,6 +253,18 @@ class Tab:
         try:
             return await self._window.with_timeout(where.evaluate(script, argument))
         except (Error, TimeoutError):
+            return None
+
+    async def count_functions(self) -> None:
+        """Has the browser note which functions run, until the next `open`."""
+        with contextlib.suppress(TimeoutError):
+            await self._window.with_timeout(self._functions.start())
+
+    async def take_functions(self) -> list[Function] | None:
+        """Those that ran, or were defined, since it was last asked. None if that is not known."""
+        try:
+            return await self._window.with_timeout(self._functions.take())
+        except TimeoutError:
             return None
 
     async def picture(self) -> bytes | None:

@@ -39,8 +39,9 @@ class Row:
     size: int
     label: str
     tabular: bool
-    traits: tuple[str, ...]  # what may set it apart: a status, a badge, an empty cell
+    traits: tuple[str, ...]  # what may set it apart: a status, a badge, a null in its record
     twins: int = 0  # identical rows that the scan of a long list skipped
+    is_record: bool = False  # it is in a table, or shows a record that the API gave
 
 
 @dataclass(slots=True)
@@ -74,6 +75,9 @@ class Control:
     panel: str = ""  # the tab whose panel it is in
     form: int = 0  # controls of one form or dialog have the same number
     frame: str | None = None
+    part: str = ""  # its own markup and that nearest around it, wherever in a page that stands
+    wiring: str = ""  # alike for controls that have the same handlers
+    glyph: str = ""  # for one with no name, the name of its icon
 
     def locator(self) -> Locator:
         return Locator(

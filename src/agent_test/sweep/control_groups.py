@@ -1,15 +1,16 @@
 """Sorts controls into groups, so that of many alike only a few are tried."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import query_of, route_path
 from agent_test.sweep.gestures import advances, stage_of
 
 _SHORT_LIST = 12  # in a list this short, items with different names do different things
+_CROWD = 2 * _SHORT_LIST  # more choices than this that are built alike get a few tries
 _MONTH = (
     r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
     r"(uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b"
@@ -28,6 +29,7 @@ class ControlGroup:
     shared_key: Hashable | None = None  # set for what acts the same on every route
     parameters: frozenset[tuple[str, str]] = frozenset()  # those that a link adds to the page's
     uniform: bool = False  # the rows that they are in do not set them apart
+    component: Hashable | None = None  # alike for it in each copy of its component, on any route
 
 
 def stable_name(name: str) -> str:
@@ -49,18 +51,55 @@ class ControlGrouper:
         self._options = sum(c.role == "option" for c in page.controls)
         self._twins: Counter[Hashable] = Counter()
         self._crowd = Counter((c.shape, c.role, c.gesture) for c in page.controls if not c.row)
+        looks = {(_build_of(c), c.name, c.icon) for c in page.controls if _may_be_in_a_run(c)}
+        self._runs = Counter(build for build, *_ in looks)
+        self._has_rows = any(c.row and c.row.is_record and c.row.size > 1 for c in page.controls)
+        layers: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
+        for each in page.controls:
+            if each.floating and not each.shared:
+                layers[each.dialog].add((each.role, each.name, each.glyph))
+        self._layers = {dialog: frozenset(held) for dialog, held in layers.items()}
+        parts = ["", *(c.part for c in page.controls), ""]
+        self._beside = {(c.ref, c.frame): (parts[i], parts[i + 2]) for i, c in enumerate(page.controls)}
 
     def group(self, control: Control, opener: Hashable) -> ControlGroup:
         """`opener` is the group of the control that opened the menu or dialog it may be in."""
+        return replace(self._group(control, opener), component=self._component(control))
+
+    def _component(self, control: Control) -> Hashable | None:
+        """None for what sends a form or acts on a record, since the data decide what that does."""
+        build, row = _build_of(control), control.row
+        if control.href and control.gesture == "click":
+            return build, control.name, control.href
+        if control.gesture == "hover" and (row or not control.name):
+            return build
+        if advances(control) or control.heading or (row and row.is_record and not control.floating):
+            return None
+        around = (
+            self._layers.get(control.dialog)
+            if control.floating and not control.shared
+            else self._beside.get((control.ref, control.frame))
+        )
+        field = control.entry.key if control.entry else ""
+        # A filter shows nothing of what it does on a page with no rows.
+        state = (control.on, self._has_rows)
+        return build, control.name, control.icon, field, control.dialog, around, state
+
+    def _group(self, control: Control, opener: Hashable) -> ControlGroup:
         if control.href and control.gesture == "click" and (link := self._link(control)):
             return link
         if unit := _calendar_unit(control):
             cell = (unit, control.gesture, control.disabled)
             return ControlGroup((*cell, opener, control.form), 2, cell, uniform=True)
+        if _may_be_in_a_run(control) and self._runs[_build_of(control)] > _CROWD:
+            run = (*_build_of(control), control.disabled)
+            key: tuple[Hashable, ...] = (*run, control.panel, control.frame, opener)
+            shared_key = (control.shared, key) if control.shared else None
+            return ControlGroup(key, 3, run, shared_key, uniform=True)
         name, extra_tries = self._name(control)
         icon = "" if re.search(r"\w\w", control.name) else control.icon
         widget = (control.role, control.gesture, name, icon, control.disabled)
-        key: tuple[Hashable, ...] = (*widget, control.shape, control.panel, control.frame)
+        key = (*widget, control.shape, control.panel, control.frame)
         if control.row:
             key += (control.row.list,)
         elif name is not None and not control.entry and re.search(r"\D", control.name or "-"):
@@ -84,18 +123,18 @@ class ControlGrouper:
         if row is None:
             crowd = self._crowd[control.shape, control.role, control.gesture]
             is_choice = control.floating or control.role not in ("button", "tab", "menuitem")
-            if crowd > 2 * _SHORT_LIST and is_choice and not control.entry:
+            if crowd > _CROWD and is_choice and not control.entry:
                 return None, 3
             return stable_name(control.name) + field, 2
         repeated = self._names[row.list, control.shape, _name_without_row(control)] > 1
+        each_row = row.size - 1 if row.size <= _SHORT_LIST and acts_on_its_record(control) else 0
         if row.tabular:
             # A row that opens its record by script gives up its address only when clicked.
-            return (
-                _name_without_row(control) if repeated else None
-            ), 4 if control.role == "row" else 0
+            others = max(each_row, 4 if control.role == "row" else 0)
+            return _name_without_row(control) if repeated else None, others
         # Each card or accordion section of a few may have code of its own.
         few = row.size <= _SHORT_LIST and not re.search(r"\d", control.name)
-        others = row.size - 1 if few else 0
+        others = row.size - 1 if few else each_row
         if repeated:
             return _name_without_row(control) + field, others
         # A long run of bare buttons, each with a name of its own, is a toolbar and no list.
@@ -132,6 +171,26 @@ class ControlGrouper:
             (*link, self._pattern(self._page.url)) if is_record and not control.shared else link
         )
         return ControlGroup(link, 2 if target[1] else 0, link, shared_key=shared_key)
+
+
+def acts_on_its_record(control: Control) -> bool:
+    """Whether it is a row's action, whose outcome may depend on data that the row does not show."""
+    is_action = control.gesture in ("click", "dblclick") and control.role not in ("checkbox", "radio")
+    return is_action and not control.href and control.row is not None and control.row.is_record
+
+
+def _build_of(control: Control) -> tuple[str, ...]:
+    return control.role, control.gesture, control.part or control.shape, control.wiring
+
+
+def _may_be_in_a_run(control: Control) -> bool:
+    """Whether it may be one of many icons, languages or tree nodes, however those are nested."""
+    if control.entry or control.href or control.heading or advances(control):
+        return False
+    if control.row and control.row.is_record:
+        return False
+    is_bare_icon = not control.name and control.role != "button"  # not an editor's toolbar
+    return control.floating or control.role == "treeitem" or is_bare_icon
 
 
 def _calendar_unit(control: Control) -> str | None:

@@ -4,10 +4,10 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import NamedTuple
 
-from agent_test.model.page import Control
+from agent_test.model.page import Control, Snapshot
 from agent_test.sweep.control_groups import stable_name
 from agent_test.sweep.gestures import advances
-from agent_test.sweep.move import Move
+from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import PageState
 
 _NOTICE_CONTROLS = 12
@@ -75,6 +75,29 @@ def shows_the_choice(control: Control, opener: Move | None) -> bool:
     nested = control.css.startswith(trigger.css) or trigger.css.startswith(control.css)
     same_layer = (control.floating, control.dialog) == (trigger.floating, trigger.dialog)
     return nested and same_layer and control.name == opener.control.name
+
+
+def other_state_of(opener: Move | None, page: Snapshot) -> Control | None:
+    """The icon button that was just used, if it is drawn anew or shows another icon now."""
+    used = opener.control if opener else None
+    if opener is None or used is None or used.name or used.row or not used.part:
+        return None
+
+    def alike(controls: list[Control]) -> list[Control]:
+        build = (used.role, used.gesture, used.part, used.dialog, "")
+        return [c for c in controls if (c.role, c.gesture, c.part, c.dialog, c.name) == build]
+
+    before, now = alike(opener.state.page.controls), alike(page.controls)
+    if len(before) != len(now):
+        return None
+    return next((new for old, new in zip(before, now, strict=True) if old.ref == used.ref), None)
+
+
+def is_for_a_further_row(move: Move | None) -> bool:
+    """Whether the move, or one that led to it, repeats an action in a row like an earlier one."""
+    while move and not (move.tier is Tier.EXTRA and move.control and move.control.row):
+        move = move.opener
+    return move is not None
 
 
 def is_notice(state: PageState) -> bool:

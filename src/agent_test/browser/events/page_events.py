@@ -28,6 +28,7 @@ from agent_test.browser.events.source_maps import SourceMaps
 from agent_test.browser.network.firewall import Firewall
 from agent_test.browser.network.paused_request import resource_of
 from agent_test.browser.network.rate_limit import REFUSALS
+from agent_test.browser.overload import load_factor
 from agent_test.browser.scripts import worker_script
 from agent_test.config.settings import Limits
 from agent_test.model import traffic
@@ -43,6 +44,8 @@ from agent_test.model.traffic import JudgedRequest, Mode, Verdict
 
 _MAX_COMPLAINTS = 50
 _BODY_CHARACTERS = 20_000
+_READ_SECONDS = 2
+_UNREAD_SECONDS = 0.1
 
 
 class PageEvents:
@@ -52,7 +55,8 @@ class PageEvents:
         self._firewall = firewall
         self._app_behavior = app_behavior
         self._open: dict[Request, Exchange] = {}
-        self._readers: list[asyncio.Task[None]] = []
+        self._readers: dict[Request, asyncio.Task[None]] = {}
+        self._received: set[Request] = set()  # those of them whose whole reply has come
         self._posts: list[JudgedRequest] = []
         self._messages: dict[tuple[str, str | bytes | None], None] = {}
         self._reply_errors = ReplyErrors(firewall.owns, self._note_call, limits)
@@ -74,7 +78,7 @@ class PageEvents:
         context.on("request", self._began)
         context.on("response", self._answered)
         context.on("response", self._reply_errors.poll)
-        context.on("requestfinished", self._ended)
+        context.on("requestfinished", self._finished)
         context.on("requestfailed", self._ended)
         context.on("console", self._logged)
         context.on("weberror", self._threw)
@@ -114,8 +118,7 @@ class PageEvents:
 
     async def drain_into(self, observation: Observation) -> None:
         """Moves all that was gathered into the observation."""
-        if readers := [task for task in self._readers if not task.done()]:
-            await asyncio.wait(readers, timeout=2)
+        await self._finish_reading()
         self.forget_open_requests()
         observation.exchanges, observation.complaints = self.exchanges, self.complaints
         observation.stops, observation.native = self.stops, self.native
@@ -133,11 +136,18 @@ class PageEvents:
                 whole = completed.get(each, each)
                 observation.complaints[index] = await self._source_maps.trace(whole, origin.page)
 
+    async def _finish_reading(self) -> None:
+        """The page has settled, so a reply that has not come whole is one that it never reads."""
+        if readers := [task for task in self._readers.values() if not task.done()]:
+            await asyncio.wait(readers, timeout=_UNREAD_SECONDS * load_factor())
+        if readers := [self._readers[each] for each in self._received]:
+            await asyncio.wait(readers, timeout=_READ_SECONDS)
+
     def clear(self) -> None:
-        for task in self._readers:
+        for task in self._readers.values():
             task.cancel()
         self.exchanges, self.complaints, self.stops, self.native = [], [], [], []
-        self._posts, self._readers = [], []
+        self._posts, self._readers, self._received = [], {}, set()
         self._origins, self.overlay, self._reloaded = {}, "", False
         self._open.clear()
         self._reply_errors.stop_waiting()
@@ -230,12 +240,17 @@ class PageEvents:
         exchange.seconds = time.monotonic() - exchange.began
         self.builds.outdated |= is_outdated(response.status, response.status_text, exchange.url)
         if exchange.status >= 400 and exchange.own and exchange.resource in ("document", "data"):
-            self._readers.append(asyncio.create_task(_read_body(response, exchange)))
+            self._readers[request] = asyncio.create_task(_read_body(response, exchange))
         elif reading := self._reply_errors.reply(response, exchange):
-            self._readers.append(asyncio.create_task(reading))
+            self._readers[request] = asyncio.create_task(reading)
         # The end of a fetch is never announced if the page does not read its body.
         if request.resource_type == "fetch" and not _streams_a_page(response):
             self._ended(request)
+
+    def _finished(self, request: Request) -> None:
+        if request in self._readers:
+            self._received.add(request)
+        self._ended(request)
 
     def _ended(self, request: Request) -> None:
         if exchange := self._open.pop(request, None):

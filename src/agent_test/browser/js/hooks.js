@@ -18,6 +18,7 @@ function countListener(change) {
     if (WATCHED.has(args[0]) && target instanceof Element) {
       const counts = listeners.get(target) ?? {};
       counts[args[0]] = Math.max(0, (counts[args[0]] ?? 0) + change);
+      if (change > 0 && args[0] === "click") counts.onClick = args[1];
       listeners.set(target, counts);
     }
     return Reflect.apply(native, target, args);

@@ -82,7 +82,7 @@ function outline({ target, controls, firstRow }) {
     const style = getComputedStyle(element);
     const box = element.getBoundingClientRect();
     const boxed = element !== document.body && style.display !== "contents";
-    if (!listed.has(element) && (style.display === "none" || (boxed && isHiddenBox(style, box)))) return;
+    if (!listed.has(element) && (style.display === "none" || (boxed && isHiddenBox(element, style, box)))) return;
     const context = { ...outer };
     context.floating ||= /fixed|absolute/.test(style.position);
     context.live ||= element.matches(LIVE);

@@ -77,7 +77,8 @@ function rowsAmong(parent, children, shape, inRow) {
   }
   const header = tabular && parent.closest("table, [role=grid], [role=table]")?.querySelector("th, [role=columnheader]");
   const list = token(hash(header ? header.textContent.replace(/[^\p{L}]/gu, "") : "", shape));
-  const traits = traitsOf(rows);
+  const shapes = recordShapes(parent, rows);
+  const traits = traitsOf(rows).map((shown, index) => [...shown, ...(shapes?.[index] ?? [])]);
   const known = new Set();
   const records = new Map();
   rows.forEach((row, index) => {
@@ -90,7 +91,7 @@ function rowsAmong(parent, children, shape, inRow) {
       return void records.set(row, null);
     }
     const size = rows.length;
-    records.set(row, { list, index, size, label: rowLabel(row), tabular, traits: traits[index], twins: 0 });
+    records.set(row, { list, index, size, label: rowLabel(row), tabular, traits: traits[index], twins: 0, is_record: tabular || Boolean(shapes?.[index]) });
   });
   return records;
 }

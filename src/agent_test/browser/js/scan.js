@@ -120,7 +120,7 @@ function describe(element, role, gesture, context) {
   const name = nameOf(element, role);
   const control = {
     ref: refOf(element), role, name, gesture, ...iconOf(element, name),
-    shape: token(context.shape), css: context.css,
+    shape: token(context.shape), css: context.css, part: partOf(element), wiring: wiringOf(element),
     disabled: element.matches(":disabled, [aria-disabled=true], .disabled, .disabled > a"),
     on: stateOf(element), heading: context.heading, floating: context.floating, panel: context.panel,
     dialog: context.dialog, form: context.form, row: context.row, shared: context.shared,
@@ -135,6 +135,7 @@ function describe(element, role, gesture, context) {
     control.entry = entryOf(element);
   }
   const header = !name && context.heading && element.closest("th, [role=columnheader]");
+  if (!name) control.glyph = glyphOf(element);
   if (header) control.column = textOf(header);
   control.submits = Boolean(element.form) && /^(submit|image)$/.test(element.type);
   const form = element.form ?? element.closest("form");
@@ -194,8 +195,10 @@ function contextOf(element, style, box, outer, found) {
   return context;
 }
 
-function isHiddenBox(style, box) {
-  if ((box.width < 1 || box.height < 1) && /hidden|clip/.test(style.overflow)) return true;
+function isHiddenBox(element, style, box) {
+  const thinnest = Math.min(box.width, box.height);
+  // A box of one pixel holds what is for screen readers, or the input of a styled checkbox.
+  if (thinnest <= 1 && /hidden|clip/.test(style.overflow) && (thinnest < 1 || !element.querySelector("input"))) return true;
   if (style.opacity === "0" && style.pointerEvents === "none") return true;
   if (style.position !== "fixed") return false;
   const outside = box.right <= 0 || box.left >= innerWidth || box.bottom <= 0 || box.top >= innerHeight;
@@ -214,8 +217,15 @@ function surfaceOf(element) {
 function isAllOfItsControl(icon) {
   const control = icon.parentElement?.closest(ATOMIC_CONTROL);
   if (!control || textOf(control) !== textOf(icon)) return false;
-  return [...control.querySelectorAll("*")].every((each) =>
-    each.contains(icon) || icon.contains(each) || !each.checkVisibility());
+  const isDrawn = (each) => each.checkVisibility() && Math.min(each.getBoundingClientRect().width, each.getBoundingClientRect().height) > 0;
+  return [...control.querySelectorAll("*")].every((each) => each.contains(icon) || icon.contains(each) || !isDrawn(each));
+}
+
+// An icon component may listen for clicks wherever it is put. One that is all of its button shows that.
+const wiringOfAnyIcon = new Set();
+function isOwnTarget(icon) {
+  if (isAllOfItsControl(icon)) return void wiringOfAnyIcon.add(wiringOf(icon));
+  return icon.matches("[role], [tabindex], [aria-label], [title]") || !listeners.has(icon) || !wiringOfAnyIcon.has(wiringOf(icon));
 }
 
 const hasOwnText = (element, controls) =>
@@ -291,7 +301,7 @@ function scanControls() {
     if (display === "none" && !styledAway) return;
     const box = element.getBoundingClientRect();
     const isBody = element === body;
-    if (!styledAway && !isBody && display !== "contents" && isHiddenBox(style, box)) return;
+    if (!styledAway && !isBody && display !== "contents" && isHiddenBox(element, style, box)) return;
 
     const context = contextOf(element, style, box, outer, found);
     const keys = Object.keys(element);
@@ -315,7 +325,7 @@ function scanControls() {
       const hasHandler = handlers.click || delegated.has(element);
       const ownArea = () => inside === 0 || outer.isRow || hasOwnText(element, found.controls.slice(start));
       const wanted = outer.inControl
-        ? handlers.click && element.matches("svg, i, img, [class*=icon i], [class*=close i]") && !isAllOfItsControl(element)
+        ? handlers.click && element.matches("svg, i, img, [class*=icon i], [class*=close i]") && isOwnTarget(element)
         : (hasHandler && (inside === 0 || outer.isRow || (context.pointer && ownArea()))) ||
           (pointed && ownArea()) ||
           (outer.isRow && outer.row?.tabular && outer.delegate > 0 && inside === 0);

@@ -8,6 +8,8 @@ from agent_test.model.steps import Locator
 from agent_test.policy.lexicon import saves
 
 _BEFORE_A_NAME = ("for", "of", "für", "pour", "de", "para")
+_CHOICES = ("option", "menuitem", "menuitemradio", "menuitemcheckbox")
+_TICKS = ("checkbox", "radio")
 
 
 def untried(result: RouteResult) -> list[ActionNode]:
@@ -16,19 +18,52 @@ def untried(result: RouteResult) -> list[ActionNode]:
     alike: defaultdict[tuple[str, ...], list[ActionNode]] = defaultdict(list)
     for node in nodes:
         if not any(_only_asks_for(node, other) for other in nodes):
-            alike[_labels(node)].append(node)
+            alike[_direct_labels(node, nodes)].append(node)
     chosen: list[ActionNode] = []
     for group in alike.values():
         taken = set(map(_record_of, chosen))
-        chosen.append(min(group, key=lambda node: (_record_of(node) in taken, len(node.way or ()))))
+        chosen.append(min(group, key=lambda node: (_record_of(node) in taken, *_rank(node))))
     return chosen
 
 
 def mark_as_tried(result: RouteResult, node: ActionNode) -> None:
     """Also marks the same control in other rows, and the one that opened its confirmation."""
     nodes = [each for each in walk_nodes(result.actions) if each.way and node.way]
-    for each in [e for e in nodes if _labels(e) == _labels(node) or _only_asks_for(e, node)]:
+    writes = list(filter(_may_write, nodes))
+    own = _direct_labels(node, writes)
+    for each in [e for e in nodes if _direct_labels(e, writes) == own or _only_asks_for(e, node)]:
         each.way = None
+
+
+def _rank(node: ActionNode) -> tuple[bool, bool, int]:
+    """First the way that got as far as a request, and that made a choice which the form may need."""
+    roles = [step.locator.role for step in node.way or () if step.locator]
+    return node.outcome != "stopped", not any(role in _CHOICES for role in roles[:-1]), len(roles)
+
+
+def _direct_labels(node: ActionNode, nodes: list[ActionNode]) -> tuple[str, ...]:
+    """The labels of the shortest way to the same write: a picker opened first makes no other."""
+    ways = (_labels(other) for other in nodes if _is_a_detour_to(node, other))
+    return min(ways, key=len, default=_labels(node))
+
+
+def _is_a_detour_to(node: ActionNode, direct: ActionNode) -> bool:
+    if not (node.way and direct.way and node.way[-1].locator == direct.way[-1].locator):
+        return False
+    if node.outcome == direct.outcome == "stopped" and node.note != direct.note:
+        return False  # the steps between have changed where it sends
+    rest = iter(_labels(node))
+    return all(label in rest for label in _labels(direct)) and _settings(node) == _settings(direct)
+
+
+def _settings(node: ActionNode) -> list[str]:
+    """The steps that may change what a button does: a tab, or a ticked row."""
+    steps = [(step, step.locator) for step in node.way or () if step.locator]
+    ticks = [step for step, at in steps if at.row and at.role in _TICKS]
+    # With rows ticked, a select names the action that the button is to take.
+    actions = [step for step, _ in steps if ticks and step.action == "select"]
+    tabs = [step for step, at in steps if at.role == "tab"]
+    return [f"{step.describe()} {step.value}" for step in (*tabs, *ticks, *actions)]
 
 
 def _may_write(node: ActionNode) -> bool:
