@@ -27,7 +27,10 @@ def test_repeated_things_are_one_kind():
 
 def test_a_long_run_of_choices_is_one_kind_however_it_is_nested():
     def icons(count: int, role: str = "generic", **more):
-        return [control("", role, icon=str(n), shape=str(n // 7), part="cell", **more) for n in range(count)]
+        return [
+            control("", role, icon=str(n), shape=str(n // 7), part="cell", **more)
+            for n in range(count)
+        ]
 
     assert kinds(*icons(40, floating=True)) == kinds(*icons(40, "treeitem")) == 1
     assert kinds(*icons(9, floating=True)) == 9

@@ -26,8 +26,8 @@ from agent_test.browser.page.window import Window
 from agent_test.browser.scripts import read_script
 from agent_test.browser.turns import Turns
 from agent_test.config.settings import Limits
-from agent_test.model.made_up import CarriedValues
 from agent_test.model.functions import Function
+from agent_test.model.made_up import CarriedValues
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.steps import Locator, Step

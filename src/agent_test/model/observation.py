@@ -127,6 +127,8 @@ class Observation:
     refused_before: frozenset[str] = frozenset()  # URLs that have given this document a 4xx
     in_app: bool = False  # a `navigate` that the app's router made, with no page load
     held: str | None = None  # the address of a page that the step was kept from loading
+    # It ran a function or called an endpoint that the run had not seen. None if not measured.
+    is_news: bool | None = None
     picture: bytes | None = None
     checked: AssertionResult | None = None  # the outcome of an `assert` step
 

@@ -60,7 +60,9 @@ class ControlGrouper:
                 layers[each.dialog].add((each.role, each.name, each.glyph))
         self._layers = {dialog: frozenset(held) for dialog, held in layers.items()}
         parts = ["", *(c.part for c in page.controls), ""]
-        self._beside = {(c.ref, c.frame): (parts[i], parts[i + 2]) for i, c in enumerate(page.controls)}
+        self._beside = {
+            (c.ref, c.frame): (parts[i], parts[i + 2]) for i, c in enumerate(page.controls)
+        }
 
     def group(self, control: Control, opener: Hashable) -> ControlGroup:
         """`opener` is the group of the control that opened the menu or dialog it may be in."""
@@ -175,7 +177,10 @@ class ControlGrouper:
 
 def acts_on_its_record(control: Control) -> bool:
     """Whether it is a row's action, whose outcome may depend on data that the row does not show."""
-    is_action = control.gesture in ("click", "dblclick") and control.role not in ("checkbox", "radio")
+    is_action = control.gesture in ("click", "dblclick") and control.role not in (
+        "checkbox",
+        "radio",
+    )
     return is_action and not control.href and control.row is not None and control.row.is_record
 
 

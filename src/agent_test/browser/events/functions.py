@@ -59,5 +59,9 @@ class FunctionCounter:
             if not (start or called):
                 continue  # the script itself
             # A script within a page stands at another place in each, between data that vary.
-            mark = zlib.crc32(f"{called} {whole['endOffset'] - start}".encode()) >> 8 if not is_file else start
+            mark = (
+                zlib.crc32(f"{called} {whole['endOffset'] - start}".encode()) >> 8
+                if not is_file
+                else start
+            )
             yield Function(name, mark, whole["count"] > 0, is_own)

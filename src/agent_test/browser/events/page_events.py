@@ -141,7 +141,7 @@ class PageEvents:
         if readers := [task for task in self._readers.values() if not task.done()]:
             await asyncio.wait(readers, timeout=_UNREAD_SECONDS * load_factor())
         if readers := [self._readers[each] for each in self._received]:
-            await asyncio.wait(readers, timeout=_READ_SECONDS)
+            await asyncio.wait(readers, timeout=_READ_SECONDS * load_factor())
 
     def clear(self) -> None:
         for task in self._readers.values():

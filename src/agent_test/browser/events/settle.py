@@ -126,7 +126,7 @@ class Settler:
             exchanges = self._events.exchanges
             if reloads_without_end(exchanges):
                 break
-            requests_before = self._signals()[0]
+            earlier = len(exchanges)
             asked = time.monotonic()
             try:
                 report = await self._page_idle(page_cap, horizon_ms)
@@ -140,11 +140,17 @@ class Settler:
                 await self.wait_for_request(0.3 * load_factor())
             self._events.overlay = report.get("overlay") or self._events.overlay
             busy = self._events.open_requests() or report.get("hydrating")
-            if self._signals()[0] == requests_before and not busy:
+            if not (busy or self._may_yet_react(earlier, report)):
                 break
             if time.monotonic() - self._began > self._cap_seconds:
                 self._learn_polls()
         return report
+
+    def _may_yet_react(self, earlier: int, report: dict[str, Any]) -> bool:
+        """Whether a request began while the page was watched, and it has not been quiet since."""
+        background = self._app_behavior.background_requests
+        later = (e for e in self._events.exchanges[earlier:] if request_key(e) not in background)
+        return bool(Counter(each.url for each in later) - Counter(report.get("taken_in", ())))
 
     async def _page_idle(self, cap: float, horizon_ms: int) -> dict[str, Any]:
         options = {

@@ -2,6 +2,7 @@
 // reply is being read and the DOM is still. Requests are watched from outside the page.
 
 const QUIET_MS = 30;
+const SMALL_REPLY = 100_000; // bytes; a larger script may still be compiling while the page is quiet
 const LATE_MS = 3000; // timers up to this long count as part of the action
 const TICKER_CHANGES = 10; // a node that changes this often in one action is a clock or a ticker
 
@@ -151,6 +152,9 @@ async function settle({ cap, horizon, ignore, patience = 1 }) {
     !isHydrating() &&
     (pendingTransitions() & ~stuckLanes) === 0;
 
+  const arrived = [];
+  const arrivals = new PerformanceObserver((list) => arrived.push(...list.getEntries()));
+  arrivals.observe({ type: "resource" });
   while (now() - began < cap) {
     finishAnimations();
     if (isIdle()) {
@@ -160,7 +164,11 @@ async function settle({ cap, horizon, ignore, patience = 1 }) {
     await pause(10);
   }
   stuckLanes = pendingTransitions();
+  arrived.push(...arrivals.takeRecords());
+  arrivals.disconnect();
+  const isTakenIn = (reply) => now() - reply.responseEnd >= QUIET_MS * patience && reply.decodedBodySize < SMALL_REPLY;
   return {
+    taken_in: arrived.filter(isTakenIn).map((reply) => reply.name),
     ...happened,
     hydrating: isHydrating(),
     overlay: readOverlay(),

@@ -36,7 +36,7 @@ def mark_as_tried(result: RouteResult, node: ActionNode) -> None:
 
 
 def _rank(node: ActionNode) -> tuple[bool, bool, int]:
-    """First the way that got as far as a request, and that made a choice which the form may need."""
+    """First the way that got as far as a request, and made a choice that the form may need."""
     roles = [step.locator.role for step in node.way or () if step.locator]
     return node.outcome != "stopped", not any(role in _CHOICES for role in roles[:-1]), len(roles)
 
