@@ -131,7 +131,9 @@ class FakeEngine:
     def use_routes(self, routes) -> None:
         """It folds no address."""
 
-    async def discover(self, listed: Sequence[str] = (), *, open_menus: bool) -> Discovery:
+    async def discover(
+        self, listed: Sequence[str] = (), *, open_menus: bool, keep_loads: bool = False
+    ) -> Discovery:
         site = self.app.model_copy(deep=True)
         self._emit(RoutesFound(len(site.routes)))
         if not listed:

@@ -14,8 +14,10 @@ from agent_test.model.events import (
     FindingConfirmed,
     Notice,
     RouteFinished,
+    RoutePaused,
     RoutesFound,
     RouteStarted,
+    SweepProgress,
 )
 from agent_test.model.text import counted, printable
 from agent_test.report.route_json import summary_of
@@ -53,6 +55,7 @@ class LiveProgress(PlainProgress):
         self._live: Live | None = None
         self._done = self._total = self._actions = 0
         self._working_on: dict[str, str] = {}
+        self._left = ""
 
     def __call__(self, event: Event) -> None:
         match event:
@@ -65,6 +68,10 @@ class LiveProgress(PlainProgress):
                 self._actions += 1
                 if route in self._working_on:
                     self._working_on[route] = label
+            case RoutePaused(route):
+                self._working_on.pop(route, None)
+            case SweepProgress(left):
+                self._left = left.sentence()
             case RouteFinished(result, done, total):
                 self._done, self._total = done, total
                 self._working_on.pop(result.route, None)
@@ -96,7 +103,8 @@ class LiveProgress(PlainProgress):
         # Rich draws from a thread of its own, so it gets a copy.
         latest = list(self._working_on.items())[-_WORKERS_SHOWN:]
         lines = (f"  {printable(route)}  {printable(label)}" for route, label in latest)
-        return Group(bar, *(Text(t, "dim", no_wrap=True, overflow="ellipsis") for t in lines))
+        left = [Text(self._left)] if self._left and self._done < self._total else []
+        return Group(bar, *left, *(Text(t, "dim", no_wrap=True, overflow="ellipsis") for t in lines))
 
 
 def progress_on(stream: TextIO) -> PlainProgress:
@@ -112,4 +120,6 @@ def _line_for(event: Event) -> str:
             return printable(f"{finding.severity.upper()} {finding.route}: {finding.title}")
         case RouteFinished(result, done, total):
             return printable(f"[{done}/{total}] {result.route}: {summary_of(result)}")
+        case SweepProgress(left, report) if report:
+            return printable(f"{left.sentence()} The report so far: {report}")
     return ""

@@ -282,6 +282,9 @@ class Config(Section):
         "staging-only", description="Which hosts may be tested."
     )
     workers: Count | None = Field(None, description="How many routes are tested at once.")
+    priorities: Many[_Route] = Field(
+        (), description="Routes to test before all others, such as /checkout or /orders/*."
+    )
     fail_on: OneOf[Literal[Severity, "never"]] | None = Field(
         None, description="The least severity that gives exit code 1."
     )

@@ -33,10 +33,10 @@ class Limits(Section):
         12, description="Pairs of query parameters to try on one route."
     )
     route_seconds: Seconds | None = Field(
-        None, description="Time for one route. Default: a fair share of the run's time."
+        None, description="Time for one route, over all its passes. Default: no limit."
     )
-    crawl_seconds: Seconds = Field(
-        300.0, description="Time for a crawl that no sweep of all routes follows."
+    crawl_seconds: Seconds | None = Field(
+        None, description="Time for a crawl. Default: no limit."
     )
     slow_seconds: Seconds = Field(4.0, description="When a page counts as slow.")
     hang_seconds: Seconds = Field(12.0, description="When a page counts as hung.")
@@ -67,6 +67,7 @@ class Settings:
     guardrail_verbs: GuardrailVerbs = field(default_factory=GuardrailVerbs)
     workers: int | None = None  # None: fitted to the machine
     max_minutes: float | None = None
+    priorities: tuple[str, ...] = ()  # the routes to test first
     headed: bool = False
     limits: Limits = field(default_factory=Limits)
     checks: tuple[Callable[[Any], Any], ...] = ()  # the user's own

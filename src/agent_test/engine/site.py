@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
@@ -60,8 +61,8 @@ class SweepState:
     # Two pages that the app's router shows just as a page load does; else none.
     router_pages: tuple[str, ...] = ()
     # The controls that act the same everywhere: the route that tries each, and its node there.
-    shared_controls: dict[Hashable, str] = field(default_factory=dict)
-    shared_nodes: dict[Hashable, ActionNode] = field(default_factory=dict)
+    shared_controls: dict[int, str] = field(default_factory=dict)
+    shared_nodes: dict[int, ActionNode] = field(default_factory=dict)
     widget_routes: Counter[Hashable] = field(default_factory=Counter)  # on how many each was tried
     ends_sign_in: set[Hashable] = field(default_factory=set)  # widgets that proved to do that
     # Second tries take turns, so that one which loses the sign-in again has only itself to blame.
@@ -69,6 +70,7 @@ class SweepState:
     confirmed: set[str] = field(default_factory=set)  # the ids of findings that were replayed
     changing_errors: ChangingErrors = field(default_factory=ChangingErrors)
     unswept_start: Snapshot | None = None  # the start page, if the sweep leaves it out
+    crawled: list[Observation] = field(default_factory=list)  # loads that the first pass can judge
     unknown_page: str | None = None  # the fingerprint of what a made-up address shows
 
     def detour_for(self, url: str) -> str | None:
@@ -95,6 +97,10 @@ class Site:
     side_effects: SideEffects | None = None
     start_path: str = ""  # where the start URL leads
     sweep: SweepState = field(default_factory=SweepState)
+
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() >= self.ends_at
 
     @property
     def made_up_url(self) -> str:

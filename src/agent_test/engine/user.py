@@ -22,7 +22,7 @@ from agent_test.engine.sign_in.state import RemoteSignIn, SignInState
 from agent_test.engine.site import Interrupted
 from agent_test.model.errors import Blocked
 from agent_test.model.events import Listener, Notice
-from agent_test.model.observation import Observation
+from agent_test.model.observation import Observation, request_key
 from agent_test.model.patterns import route_path
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.sign_in_steps import RecordedSignIn, SignInStep
@@ -59,7 +59,9 @@ class UserSession:
         self._transient_failures = TransientFailures()
         self._recovering = asyncio.Lock()
         self._failure: Blocked | None = None
-        self.left_a_request_pending = False  # a long poll, or the first sign of a frozen server
+        # Endpoints that left a request open: a long poll, or the first sign of a frozen server.
+        self._unanswered: set[str] = set()
+        self._long_polls: set[str] = set()
 
     @property
     def url(self) -> str:
@@ -108,6 +110,14 @@ class UserSession:
         async with self._recovering:
             await self._recover()
 
+    async def check_if_unanswered(self, *, also_long_polls: bool) -> None:
+        """As `check`, if a request was left open. An endpoint that then proves harmless is known."""
+        suspects = self._unanswered - (set() if also_long_polls else self._long_polls)
+        if suspects:
+            await self.check()
+            self._long_polls |= suspects
+            self._unanswered -= suspects
+
     async def reset(self, tab: Tab) -> None:
         """Makes the tab as good as new, and signed in."""
         await tab.open(self.storage)
@@ -118,7 +128,7 @@ class UserSession:
         It then raises Interrupted, and the caller takes the step again.
         """
         self._transient_failures.forget_what_works(observation)
-        self.left_a_request_pending |= any(e.own and e.is_pending for e in observation.exchanges)
+        self._unanswered |= {request_key(e) for e in observation.exchanges if e.own and e.is_pending}
         signs = self._new_signs_of_expiry(observation)
         if not signs and not suggests_outage(observation):
             return

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from agent_test.model.findings import Finding
+from agent_test.model.progress import WorkLeft
 from agent_test.model.results import RouteResult
 
 
@@ -54,5 +56,29 @@ class RouteFinished:
     total: int
 
 
-Event = Notice | RoutesFound | RouteStarted | ActionPerformed | FindingConfirmed | RouteFinished
+@dataclass(frozen=True)
+class RoutePaused:
+    """The sweep has left a route, and will come back to it in a later pass."""
+
+    route: str
+
+
+@dataclass(frozen=True)
+class SweepProgress:
+    """What the sweep has left to do. `report` is set if that has just been written."""
+
+    left: WorkLeft
+    report: Path | None = None
+
+
+Event = (
+    Notice
+    | RoutesFound
+    | RouteStarted
+    | ActionPerformed
+    | FindingConfirmed
+    | RoutePaused
+    | RouteFinished
+    | SweepProgress
+)
 Listener = Callable[[Event], None]

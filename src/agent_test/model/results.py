@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from enum import IntEnum
 from typing import Literal
 
 from pydantic import Field
@@ -16,6 +17,14 @@ from agent_test.model.traffic import AllowRule, JudgedRequest
 Outcome = Literal["exercised", "disabled", "stopped", "same", "unreachable"]
 Area = Literal["toolbar", "row_actions", "detail_header_actions", "detail_tabs"]
 Status = Literal["pass", "partial", "incomplete", "fail", "untested"]
+
+
+class Pass(IntEnum):
+    """The sweep makes each of these on all routes before the next."""
+
+    LOAD = 1
+    MAIN = 2  # the first of each kind of control that the page itself shows
+    REST = 3  # what those reveal, their like, the trials of widgets and further examples
 
 
 class ActionNode(Record):
@@ -44,6 +53,25 @@ class ActionNode(Record):
     )
     way: list[Step] | None = Field(
         default=None, description="The steps to a control that would write."
+    )
+    shared_mark: int | None = Field(
+        default=None,
+        exclude_if=lambda mark: mark is None,
+        description="Names a control that was tried here for all routes.",
+    )
+    # These three are set only while its route is unfinished.
+    marks: list[int] = Field(
+        default_factory=list,
+        exclude_if=lambda marks: not marks,
+        description="Digests of its kind and of itself, by which a later walk knows it.",
+    )
+    waits: bool = Field(
+        default=False, exclude_if=lambda waits: not waits, description="Its turn is yet to come."
+    )
+    again: bool = Field(
+        default=False,
+        exclude_if=lambda again: not again,
+        description="A later walk repeats it, as other moves build on what it shows.",
     )
     children: list["ActionNode"] = Field(default_factory=list)
 
@@ -93,6 +121,16 @@ class PageReach(Record):
     is_everywhere: bool = Field(default=False, description="A made-up address shows it too.")
 
 
+class Bookmark(Record):
+    """Where the sweep of an unfinished route goes on, and what it has spent of its limits."""
+
+    next_pass: Pass = Pass.LOAD
+    actions: int = 0
+    trials: int = 0
+    seconds: float = 0.0
+    is_audited: bool = False
+
+
 class RouteResult(Record):
     """Everything that is known of one tested route. It is stored as the route's JSON report.
 
@@ -120,6 +158,16 @@ class RouteResult(Record):
     left_out: list[str] = Field(
         default_factory=list, description="What was only sampled, or too large to read."
     )
+    undone: list[str] = Field(
+        default_factory=list,
+        exclude_if=lambda undone: not undone,
+        description="What else than controls a limit has left.",
+    )
+    bookmark: Bookmark | None = Field(
+        default=None,
+        exclude_if=lambda bookmark: bookmark is None,
+        description="Set while the route is unfinished.",
+    )
     reach: PageReach | None = None
     seconds: float = 0.0
     tester: AgentSummary | None = None
@@ -134,6 +182,10 @@ class RouteResult(Record):
         return coverage_of(self.actions)
 
     @property
+    def has_work_left(self) -> bool:
+        return bool(self.bookmark or self.undone or self.coverage.left)
+
+    @property
     def not_checked(self) -> list[str]:
         """What its agents say that they did not check."""
         summaries = filter(None, (self.tester, self.review))
@@ -144,7 +196,7 @@ class RouteResult(Record):
         unchanged.
         """
         status = self.status
-        if self.is_tested and self.coverage.left:
+        if self.is_tested and self.has_work_left:
             status = "incomplete"
         elif status == "incomplete":
             has_bugs = any(each.route == self.route and each.counts for each in self.findings)

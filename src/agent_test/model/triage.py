@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from agent_test.model.findings import Finding
 from agent_test.model.patterns import is_parameter, route_path
@@ -69,11 +70,16 @@ def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _covers(wanted: str, finding: Finding) -> bool:
+@cache
+def route_matcher(wanted: str) -> re.Pattern[str]:
+    """For a route as the config names it, with `*` for any text and any names for parameters."""
     segments = (
         ":[^/]+" if is_parameter(each) else re.escape(each).replace(r"\*", ".*")
         for each in wanted.rstrip("/").split("/")
     )
-    pattern = re.compile("/".join(segments) + "/?")
+    return re.compile("/".join(segments) + "/?")
+
+
+def _covers(wanted: str, finding: Finding) -> bool:
     example = route_path(finding.url) if re.search(r"/:", finding.route) else finding.route
-    return any(map(pattern.fullmatch, (finding.route, example)))
+    return any(map(route_matcher(wanted).fullmatch, (finding.route, example)))

@@ -93,7 +93,7 @@ def render_final_report(summary: RunSummary) -> str:
         ),
         section(
             "## Routes Without Issues",
-            bullets(r.route for r in summary.tested if not (bugs_of(r) or r.coverage.left)) or NONE,
+            bullets(r.route for r in summary.tested if not (bugs_of(r) or r.has_work_left)) or NONE,
         ),
         section(
             "## Coverage",
@@ -232,10 +232,10 @@ def _recommendations(summary: RunSummary) -> str:
             f"{counted(len(summary.not_tested), 'route')} could not be tested. Remove the cause "
             "given under Untested Routes, then run `agent-test run --retest failed`."
         )
-    if summary.incomplete:
+    if summary.incomplete and summary.ending == "done":
         advice.append(
-            f"Controls were left on {counted(len(summary.incomplete), 'route')}. If time ran out, "
-            "raise `limits.route_seconds`, then run `agent-test run --retest incomplete`."
+            f"Controls were left on {counted(len(summary.incomplete), 'route')}. If a limit was hit, "
+            "raise it under `limits:`, then run `agent-test run --retest incomplete`."
         )
     if any(each.progress == "failed" for each in summary.agent_work):
         advice.append("Repeat the agents' failed jobs with `agent-test run --retest failed`.")

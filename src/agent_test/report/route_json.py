@@ -105,11 +105,17 @@ def summary_of(result: RouteResult) -> str:
     coverage = result.coverage
     tried = f"{coverage.exercised} of {counted(coverage.controls, 'control')} exercised"
     postponed = sum(node.count for node in walk_nodes(result.actions) if node.postponed)
+    if not coverage.left and result.has_work_left:
+        return f"Incomplete: {tried}, {undone_in(result)} left; {bugs}."
     if postponed and postponed == coverage.left:
         return f"{tried}, {postponed} kept for after all routes; {bugs}."
     if coverage.left:
         return f"Incomplete: {tried}, {coverage.left} left; {bugs}."
     return f"{tried}; {bugs}."
+
+
+def undone_in(result: RouteResult) -> str:
+    return " and ".join(result.undone) or "its last pass"
 
 
 def location_of(finding: Finding) -> str:

@@ -34,7 +34,7 @@ def route_tiles(summary: RunSummary) -> list[Tile]:
     for route in routes:
         state = "untested" if route in untested else "clean" if route in results else "pending"
         coverage = results[route].coverage if route in results else Coverage()
-        state = "incomplete" if state == "clean" and coverage.left else state
+        state = "incomplete" if state == "clean" and results[route].has_work_left else state
         state = found[route][0].severity if found[route] else state
         tiles.append(Tile(route, groups[route], state, len(found[route]), coverage))
     return sorted(tiles, key=lambda tile: tile.group)

@@ -16,6 +16,7 @@ from agent_test.model.text import counted
 from agent_test.model.traffic import SuspectGet
 from agent_test.model.triage import IgnoreRule
 from agent_test.report.baseline import Comparison
+from agent_test.report.route_json import undone_in
 
 Ending = Literal["done", "capped", "blocked", "interrupted"]
 WRITE_COLUMNS = ("When", "By", "Route", "Control", "Request")
@@ -185,6 +186,8 @@ class RunSummary:
 
 
 def _what_is_left(result: RouteResult) -> str:
+    if not result.coverage.left:
+        return f"{undone_in(result)} left"
     reasons: Counter[str] = Counter()
     for node in walk_nodes(result.actions):
         if node.outcome == "unreachable" and node.count:

@@ -1,6 +1,7 @@
 """Finds routes by loading one page of each, in parallel, and following its links."""
 
 import asyncio
+import math
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -19,14 +20,23 @@ from agent_test.sweep.links import FoundLink
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import Walker
 
-_MENU_SECONDS = 6  # for the menus and rows of one page
+_MENU_MOVES = 40  # for the menus and rows of one page
+_KEPT_LOADS = 120
 
 
 async def crawl(
-    route_index: RouteIndex, site: Site, tabs: Sequence[Tab], *, open_menus: bool, seconds: float
+    route_index: RouteIndex,
+    site: Site,
+    tabs: Sequence[Tab],
+    *,
+    open_menus: bool,
+    deadline: float,
+    keep_loads: bool = False,
 ) -> bool:
-    """Tells whether every route was visited in time. With `open_menus`, menus are clicked too."""
-    deadline = time.monotonic() + seconds
+    """Tells whether every route was visited in time. With `open_menus`, menus are clicked too.
+
+    With `keep_loads`, the first pages are kept for the sweep to judge, which saves loading them.
+    """
     busy = 0
     change = asyncio.Condition()
 
@@ -47,7 +57,7 @@ async def crawl(
                 entry.visited = True
                 busy += 1
             try:
-                await _visit(entry, route_index, site, tab, open_menus)
+                await _visit(entry, route_index, site, tab, open_menus, keep_loads)
             finally:
                 busy -= 1
             site.emit(RoutesFound(len(route_index.entries)))
@@ -74,10 +84,11 @@ async def load_page(site: Site, tab: Tab, url: str) -> Snapshot | None:
 
 
 async def _visit(
-    entry: IndexedRoute, route_index: RouteIndex, site: Site, tab: Tab, open_menus: bool
+    entry: IndexedRoute, route_index: RouteIndex, site: Site, tab: Tab, open_menus: bool, keep: bool
 ) -> None:
     walk = Walk(site, entry.pattern)
-    walker = Walker(walk, tab)
+    keep = keep and len(site.sweep.crawled) < _KEPT_LOADS and not site.sweep.router_pages
+    walker = Walker(walk, tab, for_the_cache=keep)
     reason = None
     # One record may be broken or redirect, while the route is sound.
     for address in route_index.examples(entry)[: 2 if PARAMETER in entry.pattern else 1]:
@@ -93,9 +104,10 @@ async def _visit(
         if walkable and not reason:
             route_index.describe(entry, seen.after)
             walker.move_results.enter((seen.step,), seen)
+            site.sweep.crawled += [seen] if keep else []
             if open_menus:
-                walk.deadline = time.monotonic() + _MENU_SECONDS
-                await walker.run()
+                walk.deadline = math.inf
+                await walker.run(until=lambda: walk.made >= _MENU_MOVES)
             break
     if reason:
         route_index.exclude(entry, reason)

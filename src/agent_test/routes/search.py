@@ -27,17 +27,22 @@ from agent_test.sweep.route import Swept
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.workers import worker_tabs
 
-_CRAWL_SECONDS = 60.0  # before a sweep of all routes, which meets the rest by itself
-_SHARD_CRAWL_SECONDS = 1800.0
+# After this long, the first pass of a sweep of all routes takes over. It loses no route by that.
+_HAND_OVER_SECONDS = 45.0
 
 
-async def discover(engine: Engine, listed: Sequence[str] = (), *, open_menus: bool) -> Discovery:
+async def discover(
+    engine: Engine, listed: Sequence[str] = (), *, open_menus: bool, keep_loads: bool = False
+) -> Discovery:
     """The routes of the `listed` addresses and patterns, or else all that a crawl finds.
 
-    `open_menus` is not needed before a sweep of all routes, which opens them by itself.
+    `open_menus` is not needed before a sweep of all routes, which opens them by itself. With
+    `keep_loads`, that sweep judges the crawl's loads.
     """
+    if listed:
+        return await engine.retry_on_crash(partial(_from_list, engine, listed))
     return await engine.retry_on_crash(
-        lambda: _from_list(engine, listed) if listed else _crawl(engine, open_menus=open_menus)
+        partial(_crawl, engine, open_menus=open_menus, keep_loads=keep_loads)
     )
 
 
@@ -77,36 +82,38 @@ async def _from_list(engine: Engine, listed: Sequence[str]) -> Discovery:
     return listed_routes(addresses, patterns, engine.site, crawled)
 
 
-async def _crawl(engine: Engine, *, open_menus: bool) -> Discovery:
+async def _crawl(engine: Engine, *, open_menus: bool, keep_loads: bool = False) -> Discovery:
     site, settings = engine.site, engine.settings
+    site.sweep.crawled.clear()
     tabs = await worker_tabs(engine)
     route_index = RouteIndex(site)
     merger = await _source_routes(engine)
     route_index.distances.start_at(engine.url, engine.home.after.url)
     route_index.add(FoundLink(engine.url))
     await route_index.add_links(links_on(engine.home.after), partial(load_page, site, tabs[0]))
-    seconds = min(site.limits.crawl_seconds, math.inf if open_menus else _CRAWL_SECONDS)
-    if settings.is_part:  # crawls that are cut short would differ from shard to shard
-        seconds = max(site.limits.crawl_seconds, _SHARD_CRAWL_SECONDS)
-    if settings.max_minutes:
-        seconds = min(seconds, settings.max_minutes * 60 / 3)
+    # Shards must agree on the routes, and the source is held against all that links lead to.
+    hands_over = not (open_menus or settings.is_part or merger)
+    seconds = min(
+        (not settings.is_part and site.limits.crawl_seconds) or math.inf,
+        _HAND_OVER_SECONDS if hands_over else math.inf,
+        (settings.max_minutes or math.inf) * 60 / 3,
+    )
+    go_on = partial(crawl, route_index, site, tabs, keep_loads=keep_loads)
     deadline = time.monotonic() + seconds
-    await crawl(route_index, site, tabs, open_menus=open_menus, seconds=seconds)
+    await go_on(open_menus=open_menus, deadline=deadline)
     # The sitemap comes second, as only the pages' own lists show which paths are slugs.
     if not site.contains(tabs[0].snapshot.url):
         await tabs[0].perform(navigate(engine.url))
     mapped = await sitemap_urls(tabs[0], site, route_index.limits)
     await route_index.add_links(map(FoundLink, mapped), partial(load_page, site, tabs[0]))
-    whole = await crawl(
-        route_index, site, tabs, open_menus=open_menus, seconds=deadline - time.monotonic()
-    )
-    if open_menus and not whole:
-        route_index.limits.append(f"the crawl stopped after {seconds:g} s (limits.crawl_seconds)")
+    if not await go_on(open_menus=open_menus, deadline=deadline) and open_menus:
+        limit = "limits.crawl_seconds" if seconds == site.limits.crawl_seconds else "--max-minutes"
+        route_index.limits.append(f"the crawl stopped after {seconds:g} s ({limit})")
     if merger is None:
         return route_index.discovery()
     deadline = time.monotonic() + seconds
     while merger.add_unlinked(route_index):
-        await crawl(route_index, site, tabs, open_menus=False, seconds=deadline - time.monotonic())
+        await go_on(open_menus=False, deadline=deadline)
     return merger.finish(route_index)
 
 

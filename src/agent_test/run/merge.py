@@ -167,7 +167,11 @@ def _merge_route(
     """Where several shards tested a route, the fullest test stands, with all that any found."""
     own = run_store.state.routes[path]
     tried = [(each, each.state.routes[path]) for each in shards if path in each.state.routes]
-    swept = [(each, route) for each, route in tried if route.group == "completed"]
+    swept = [
+        (each, route)
+        for each, route in tried
+        if route.group == "completed" or each.run_store.begun(path)
+    ]
     if not swept:
         if failed := next((route for _, route in tried if route.group == "failed"), None):
             own.entry = dict(failed.entry)
@@ -196,7 +200,8 @@ def _copy_progress(own: RouteState, theirs: RouteState) -> None:
 
 def _completeness(result: RouteResult) -> tuple[int, ...]:
     by_agents = result.review is not None, result.tester is not None
-    return result.is_tested, *by_agents, not result.coverage.left, result.coverage.exercised
+    is_whole = result.bookmark is None, not result.has_work_left
+    return result.is_tested, *by_agents, *is_whole, result.coverage.exercised
 
 
 def _copy_result(

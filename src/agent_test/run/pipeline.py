@@ -31,16 +31,17 @@ from agent_test.run import allow_rules, roles, scoping
 from agent_test.run.context import Run, open_run
 from agent_test.run.folder import earlier_state, known_url
 from agent_test.run.login import signed_in_by_hand
+from agent_test.run.meanwhile import reporting_meanwhile
 from agent_test.run.options import RunOptions
 from agent_test.run.questions import Questions
 from agent_test.run.reporting import close_run, mark_running, summarize
 from agent_test.run.state.file import write_state
 from agent_test.sweep.all_routes import sweep_routes
-from agent_test.sweep.route import has_postponed
+from agent_test.sweep.postponed import has_postponed
 from agent_test.sweep.writes.all_writes import try_writes
 from agent_test.sweep.writes.untried import untried
 
-_SWEEP_MINUTES = 0.2  # for a route: an assumption, which docs/models.md gives in words
+_SWEEP_MINUTES = 0.3  # for a route: an assumption, which docs/models.md gives in words
 
 
 @dataclass(frozen=True)
@@ -91,12 +92,13 @@ async def _sweep(run: Run) -> None:
     has_just_looked = run.needs_scope and scope and (scope.routes or scope.routes_file)
     if not has_just_looked:
         await scoping.find_examples(engine, run.store)
-    if run.cluster:
-        from agent_test.run.cluster.coordinator import sweep_on_cluster  # it needs the extra
+    async with reporting_meanwhile(run.store, run.emit):
+        if run.cluster:
+            from agent_test.run.cluster.coordinator import sweep_on_cluster  # it needs the extra
 
-        in_time = await sweep_on_cluster(run.cluster, engine, run.store)
-    else:
-        in_time = await sweep_routes(engine, run.store, route_collector)
+            in_time = await sweep_on_cluster(run.cluster, engine, run.store)
+        else:
+            in_time = await sweep_routes(engine, run.store, route_collector)
     if not in_time:
         raise LimitReached(OUT_OF_TIME)
 

@@ -93,7 +93,7 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
             failed.route: str(failed.entry.get("last_error") or failed.entry.get("error") or "")
             for failed in state.in_group("failed")
         },
-        pending=[due.route for due in state.in_group("pending")],
+        pending=[due.route for due in state.in_group("pending") if not run_store.begun(due.route)],
         not_selected=[route.path for route in known.routes if route.path not in state.routes],
         excluded=known.excluded,
         limits=[*known.limits, *triage.broken_checks()],
@@ -108,9 +108,7 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
         ignored=[finding for finding in findings if finding.ignored],
         leads=leads,
         writes=read_writes(run_store.folder),
-        picture_folders={
-            route.route: f"{SCREENSHOTS}/{route.slug}" for route in state.in_group("completed")
-        },
+        picture_folders={path: f"{SCREENSHOTS}/{each.slug}" for path, each in state.routes.items()},
         comparison=compare(triage, [*findings, *unconfirmed], results),
         unused_ignore_rules=[
             rule for rule in triage.ignore if not any(map(rule.matches, occurrences))

@@ -133,7 +133,7 @@ async def crawl_app(
 ) -> None:
     """Writes the route map from a crawl."""
     route_map = run_store.route_map
-    route_map.add_found(await discover(engine, open_menus=open_menus))
+    route_map.add_found(await discover(engine, open_menus=open_menus, keep_loads=not open_menus))
     route_map.details.crawled = True
     run_store.save()
     emit(Notice(f"Found {counted(len(route_map.routes), 'route')}: see {route_map.path}."))

@@ -7,6 +7,7 @@ from typing import Any
 
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.coverage import Coverage, total_of
+from agent_test.model.progress import WorkLeft
 from agent_test.model.text import counted, printable
 from agent_test.run.options import StatusOptions
 from agent_test.run.state.file import CorruptState, meta_of, read_state
@@ -42,6 +43,7 @@ def _lines(status: dict[str, Any]) -> dict[str, str]:
         "Routes": f"{tested} of {status['total_routes']} tested{incomplete}, "
         f"{status['pending']} pending, {status['not_testable']} could not be tested",
         "Controls": coverage.sentence(),
+        **({"Left": WorkLeft(**status["left"]).sentence()} if "left" in status else {}),
         "Findings": f"{total} ({rated})" if total == sum(findings.values()) else str(total),
         "Updated": status["last_updated"],
     }
@@ -82,6 +84,8 @@ def read_progress(folder: OutputFolder) -> tuple[str, str]:
     }
     verb, routes = next(((verb, due) for verb, due in left.items() if due), ("", []))
     done = f"{len(state.routes) - len(routes)} of {counted(len(state.routes), 'route')}{verb}"
+    if state.left:
+        done += f". {state.left.sentence()}"
     return state.phase(has_report=folder.final_report.is_file()), done
 
 
@@ -89,8 +93,8 @@ def _count_findings(state: RunState) -> dict[str, int]:
     """`total` also holds the original's bugs, whose severity its state does not give."""
     worst: dict[str, str] = {}
     unrated = 0
-    for route in state.in_group("completed"):
-        findings, bugs = route.entry.get("findings"), route.entry.get("bugs_count")
+    for route in state.routes.values():
+        findings, bugs = route.counts.get("findings"), route.counts.get("bugs_count")
         if isinstance(findings, dict):
             for id_, severity in findings.items():
                 if severity in _SEVERITIES:

@@ -1,7 +1,5 @@
 """A move is one use of one control. The queue decides the order of the moves on a route."""
 
-import math
-import time
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -15,9 +13,7 @@ from agent_test.sweep.control_groups import ControlGroup
 from agent_test.sweep.navigator import PageState
 from agent_test.sweep.page_cache import PendingLoad
 
-# After this many actions below one control, or this part of the time, the others come first.
-_BIG_BRANCH = 25
-_LONG_BRANCH = 0.15
+_BIG_BRANCH = 25  # after this many actions below one control, the others come first
 _MAX_AWAITING_LOAD = 12
 
 
@@ -43,7 +39,9 @@ class Move:
     group: ControlGroup | None = None
     opener: "Move | None" = None  # the move that revealed its control
     layer: Hashable = None  # names the dialog or menu that it is in, by what opened that
-    shared_key: Hashable | None = None  # set for what is tried on one route only
+    shared_key: int | None = None  # set for what is tried on one route only
+    is_main: bool = False  # it belongs to `Pass.MAIN`
+    is_repeat: bool = False  # an earlier walk made it, and this one needs what follows from it
     # Set once the control has been used, if its page is yet to be loaded.
     pending_load: PendingLoad | None = None
 
@@ -57,6 +55,8 @@ class Move:
         return self.order[:2]
 
     def give_up(self, obstacle: Obstacle) -> None:
+        if self.is_repeat:
+            return
         node = self.node
         node.outcome, node.action_result = "unreachable", "not_clickable"
         node.note, node.obstacle = obstacle.message, obstacle.code
@@ -66,15 +66,19 @@ class MoveQueue:
     """The moves of one route that are still to be made, shared by the tabs that walk it."""
 
     def __init__(self) -> None:
-        self.seconds = math.inf  # for all of it
-        self.in_progress: dict[Move, float] = {}  # and since when
-        self._spent: dict[tuple[int, ...], float] = {}
+        self.main_only = False  # the others are kept back
+        self.in_progress: set[Move] = set()
         self._waiting: list[Move] = []
         self._awaiting_load: list[Move] = []  # each has only its page left to load
         self._made: Counter[tuple[int, ...]] = Counter()
 
     def __len__(self) -> int:
-        return len(self._waiting) + len(self._awaiting_load)
+        """How many moves are to be had."""
+        return len(self._free()) + len(self._awaiting_load)
+
+    def unmade(self) -> list[Move]:
+        """All that have not come to their end, those kept back included."""
+        return [*self._waiting, *self._awaiting_load, *self.in_progress]
 
     def push(self, move: Move) -> None:
         (self._awaiting_load if move.pending_load else self._waiting).append(move)
@@ -87,15 +91,18 @@ class MoveQueue:
         def turn(move: Move) -> tuple[object, ...]:
             return self._tier(move), move.branch != own, move.branch in others, move.order
 
-        move = None if only_awaiting_load else min(self._waiting, key=turn, default=None)
+        move = None if only_awaiting_load else min(self._free(), key=turn, default=None)
         if self._awaiting_load and not (move and near and self._goes_first(move, near)):
             move = self._awaiting_load.pop(0)
         elif move:
             self._waiting.remove(move)
             self._made[move.branch] += 1
         if move:
-            self.in_progress[move] = time.monotonic()
+            self.in_progress.add(move)
         return move
+
+    def _free(self) -> list[Move]:
+        return [each for each in self._waiting if each.is_main] if self.main_only else self._waiting
 
     def _goes_first(self, move: Move, near: Move) -> bool:
         """What can be done on the page at hand comes before the loads that would leave it."""
@@ -103,16 +110,12 @@ class MoveQueue:
         return at_hand and len(self._awaiting_load) < _MAX_AWAITING_LOAD
 
     def done(self, move: Move) -> None:
-        took = time.monotonic() - self.in_progress.pop(move)
-        self._spent[move.branch] = self._spent.get(move.branch, 0) + took
+        self.in_progress.remove(move)
 
     def drain(self) -> list[Move]:
         moves, self._waiting, self._awaiting_load = self._waiting + self._awaiting_load, [], []
         return moves
 
     def _tier(self, move: Move) -> Tier:
-        big = move.control is not None and (
-            self._made[move.branch] >= _BIG_BRANCH
-            or self._spent.get(move.branch, 0) > self.seconds * _LONG_BRANCH
-        )
+        big = move.control is not None and self._made[move.branch] >= _BIG_BRANCH
         return max(move.tier, Tier.FAMILIAR) if big else move.tier

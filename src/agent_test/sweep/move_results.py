@@ -119,9 +119,10 @@ class MoveResults:
             )
         if walk.home is None:
             walk.home, walk.home_path = observation.after, path
-            walk.move_queue.push(
-                Move(Tier.NOVEL, (1, 0), state, (_SCROLL,), ActionNode(label="end"))
-            )
+            end = ActionNode(label="end")
+            walk.move_queue.push(Move(Tier.NOVEL, (1, 0), state, (_SCROLL,), end, is_main=True))
+            if walk.screenshots:
+                walk.screenshots.allow_again("02-toolbar-end.png")
 
     def conclude(self, move: Move, done: list[Observation], symptoms: list[Symptom]) -> None:
         """Fills in the move's node from the observations of its steps."""
@@ -158,7 +159,9 @@ class MoveResults:
             if not self._tab.strict and all(each.kind != "redirect-loop" for each in symptoms):
                 landed = [observation.after.url] if observation.arrived else []
                 reached = (*observation.popups, *landed)
-                walk.add_links(link_from(control, url, first.before) for url in reached)
+                links = [link_from(control, url, first.before) for url in reached]
+                node.again |= any(map(walk.is_too_early, links))
+                walk.add_links(links)
 
     def _follow_up(
         self, move: Move, first: Observation, observation: Observation, symptoms: list[Symptom]
@@ -213,6 +216,7 @@ class MoveResults:
         added = query_of(page.url) - query_of(old.page.url)
         if added and faultless and walk.home and same_page(old.page.url, walk.home.url):
             half = HalfPair(added, (*old.path[len(walk.home_path) :], *move.steps), state, move)
+            move.node.again = True
             for pair in walk.pairing.add(half):
                 walk.move_queue.push(pair)
         self._list(state, move if control else None)

@@ -9,7 +9,7 @@ from agent_test.model.routes import Discovery, Route
 
 
 class RunStore(Protocol):
-    """Every change is on disk when the call returns."""
+    """A result is on disk when the call that stores it returns."""
 
     @property
     def out(self) -> Path:
@@ -25,7 +25,10 @@ class RunStore(Protocol):
         """How many routes in scope are finished, and how many there are."""
 
     def results(self) -> Sequence[RouteResult]:
-        """The result of each finished route in scope."""
+        """The result of each route in scope that is finished, or has been begun."""
+
+    def begun(self, route: str) -> RouteResult | None:
+        """The result so far of a pending route. It has a bookmark."""
 
     def screenshots_dir(self, route: str, *, fresh: bool) -> Path:
         """The route's folder, made if need be. `fresh` removes an earlier attempt's pictures."""
@@ -37,7 +40,7 @@ class RunStore(Protocol):
         """
 
     def finish(self, result: RouteResult) -> None:
-        """Stores a route's result, in place of any earlier one."""
+        """Stores a route's result, in place of any earlier one. With a bookmark it stays pending."""
 
     def fail(self, route: str, error: str) -> None:
         """Records that the sweep of a route broke down."""

@@ -68,18 +68,31 @@ class Survey:
             # The items of a menu are one choice, as the options of a select are.
             self._working.append(root.control if move.node.type == "dropdown_item" else control)
 
-    async def finish(self, tab: Tab) -> PageReach | None:
+    def so_far(self, earlier: PageReach | None) -> PageReach | None:
+        """With what the earlier walks of the route have noted."""
         if self._home is None:
-            return None
-        reach, site = self._reach, self._site
+            return earlier
+        reach = self._reach.model_copy()
         # To fill in a form that cannot be sent is to do nothing.
         stopped = self._stopped_forms - {0}
         names = {c.css: c.name for c in self._working if not (c.entry and c.form in stopped)}
         reach.working = list(names.values())[:_MAX_KEPT]
+        if earlier:
+            reach.is_barred |= earlier.is_barred
+            for name in ("working", "menu", "footer", "linked"):
+                known = getattr(earlier, name)
+                new = [each for each in getattr(reach, name) if each not in known]
+                setattr(reach, name, [*known, *new][:_MAX_KEPT])
+        return reach
+
+    async def finish(self, tab: Tab, earlier: PageReach | None) -> PageReach | None:
+        reach, site = self.so_far(earlier), self._site
+        if reach is None or self._home is None:
+            return reach
         goes_on = {*reach.menu, *reach.linked} - {reach.page}
         reach.is_beside_start = self._is_beside_start(self._home)
         may_be_an_app = reach.working or reach.footer or reach.is_beside_start
-        if may_be_an_app and len(names) < ENOUGH_CONTROLS and not goes_on:
+        if may_be_an_app and len(reach.working) < ENOUGH_CONTROLS and not goes_on:
             if site.sweep.unknown_page is None:
                 observation = await tab.perform(navigate(site.made_up_url))
                 site.sweep.unknown_page = (

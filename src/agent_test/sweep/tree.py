@@ -11,6 +11,7 @@ from agent_test.model.results import ActionNode, Area, Outcome
 from agent_test.model.urls import origin_of
 from agent_test.policy import lexicon
 from agent_test.sweep.control_groups import ControlGroup, ControlGrouper, stable_name
+from agent_test.sweep.earlier_nodes import EarlierNodes, is_due, mark_of
 from agent_test.sweep.gestures import advances, leads_a_wizard, uses_of
 from agent_test.sweep.links import affects_session
 from agent_test.sweep.move import Move, MoveQueue, Tier
@@ -71,8 +72,18 @@ class _FoundControl:
 class ActionTree:
     """Decides which of the controls that a walk meets get a move, and which count as the same."""
 
-    def __init__(self, site: Site, route: str, move_queue: MoveQueue, *, last_phase: bool) -> None:
-        self.nodes: list[ActionNode] = []
+    def __init__(
+        self,
+        site: Site,
+        route: str,
+        move_queue: MoveQueue,
+        nodes: list[ActionNode],
+        *,
+        last_phase: bool,
+    ) -> None:
+        """`nodes` are those that earlier walks have left. It goes on with them."""
+        self.nodes = nodes
+        self.earlier = EarlierNodes(nodes)
         self.similar_controls = SimilarControls()
         self.widgets_tried: set[Hashable] = set()
         self.limits: list[str] = []
@@ -90,7 +101,7 @@ class ActionTree:
         self._stopped: dict[Hashable, ActionNode] = {}
         self._used_at: dict[str, list[ActionNode]] = {}  # by the selector of their place
         self._in_rows: dict[Hashable, Hashable] = {}  # the kind that each was first met as
-        self._roots = 0
+        self._roots = self._moves = 0
         self._ticked = False
 
     def add_controls(
@@ -130,6 +141,7 @@ class ActionTree:
     def offer_again(self, move: Move) -> None:
         """A "Next" that did not get on is tried anew after each choice that it may have wanted."""
         if move.group:
+            move.node.again = True
             self._stalled.setdefault(move.group.key, set())
 
     def learn(self, move: Move, *, inert: bool) -> None:
@@ -164,8 +176,8 @@ class ActionTree:
     def add_unlisted(self, count: int) -> None:
         """Counts the controls that a page has beyond the most that one scan lists."""
         node = ActionNode(label="further controls", outcome="unreachable", count=count)
-        node.note = "they lie beyond the most for one page"
-        self.nodes.append(node)
+        node.note, node.marks = "they lie beyond the most for one page", [0, 0]
+        self.earlier.place(node, self.nodes)
 
     def _is_met_again(self, control: Control, group: ControlGroup) -> bool:
         """A list that is filtered down to one row makes a new kind of each control in it."""
@@ -211,7 +223,7 @@ class ActionTree:
 
     def _count_as_same(self, family: _Family, found: _FoundControl, count: int) -> None:
         if count and family.rest is None:
-            family.rest = rest = self._add_node(found)
+            family.rest = rest = self._add_node(found, "rest")
             rest.count = 0
             self.similar_controls.add(rest, family.nodes, f'the same as "{family.label}"')
         if family.rest:
@@ -223,14 +235,15 @@ class ActionTree:
         uses = uses_of(control, found.state.page)
         nodes = []
         if control.disabled:
-            nodes.append(node := self._add_node(found))
+            nodes.append(node := self._add_node(found, "disabled"))
             node.outcome = node.state = node.action_result = "disabled"
             if not (advances(control) and len(uses[0][1]) > 1):  # filling in may enable it
                 return nodes
         if unused := self._why_not_used(found, has_uses=bool(uses)):
-            node = self._add_node(found)
+            node = self._add_node(found, "unused")
             node.outcome, node.note = unused
             return [*nodes, node]
+        is_main = opener is None and tier is Tier.NOVEL
         is_familiar = self._site.sweep.widget_routes[group.widget] >= _FAMILIAR
         # The same parameter, or the same heading's menu, runs other code on another route.
         if is_familiar and (group.parameters or control.heading):
@@ -246,14 +259,15 @@ class ActionTree:
         )
         place = opener.order if opener else (self._roots,)
         for index, (option, steps) in enumerate(uses[:_OPTIONS]):
-            nodes.append(node := self._add_node(found))
+            nodes.append(node := self._add_node(found, ("use", option)))
+            self._moves += 1
             if control.gesture == "select":
                 node.label += f": {option}"
             if not self._last_phase and affects_session(control, option):
                 node.postponed = [*found.state.path, *steps]
             move = Move(
                 tier if index < 3 else max(tier, Tier.FAMILIAR),
-                (*place, position * 100_000 + len(self._siblings(opener))),
+                (*place, position * 100_000 + self._moves),
                 found.state,
                 steps,
                 node,
@@ -261,13 +275,25 @@ class ActionTree:
                 group,
                 opener,
                 found.layer,
-                shared_key=(group.shared_key, variant, option) if group.shared_key else None,
+                mark_of((group.shared_key, variant, option)) if group.shared_key else None,
+                is_main=is_main and index == 0,
             )
-            self._move_queue.push(move)
+            self._queue(move)
         if len(uses) > _OPTIONS:
             self.left_out.add(f"only {_OPTIONS} options of a longer select were tried")
             self._count_as_same(_Family(_label(control), nodes), found, len(uses) - _OPTIONS)
         return nodes
+
+    def _queue(self, move: Move) -> None:
+        """A move that an earlier walk has made is repeated only for what follows from it."""
+        node = move.node
+        if not self.earlier.restore(node):
+            self._move_queue.push(move)
+        elif node.outcome == "same":
+            model = ActionNode(label=node.label, action_result="content_changed")
+            self.similar_controls.add(node, [model], node.note or "")
+        elif is_due(node):
+            self._move_queue.push(replace(move, is_main=False, is_repeat=True))
 
     def _why_not_used(self, found: _FoundControl, *, has_uses: bool) -> tuple[Outcome, str] | None:
         depth = self._site.limits.depth
@@ -290,10 +316,8 @@ class ActionTree:
             return f"it leads out of the app, to {origin_of(href)}"
         return f"it leads to {route_path(href)}, outside the base path {site.base}"
 
-    def _siblings(self, opener: Move | None) -> list[ActionNode]:
-        return opener.node.children if opener else self.nodes
-
-    def _add_node(self, found: _FoundControl) -> ActionNode:
+    def _add_node(self, found: _FoundControl, which: Hashable) -> ActionNode:
+        """`which` tells it from the control's other nodes."""
         control = found.control
         area: Area = "toolbar"
         if found.opener:
@@ -304,9 +328,11 @@ class ActionTree:
             area = "detail_tabs"
         elif ":" in self._route and not control.shared:
             area = "detail_header_actions"
-        node = ActionNode(label=_label(control), type=_type(control), area=area)
-        self._siblings(found.opener).append(node)
-        return node
+        row = control.row and (control.row.label or control.row.index)
+        member = None if which == "rest" else (stable_name(control.name), row, found.group.parameters)
+        marks = [mark_of(found.group.key), mark_of((member, which))]
+        node = ActionNode(label=_label(control), type=_type(control), area=area, marks=marks)
+        return self.earlier.place(node, found.opener.node.children if found.opener else self.nodes)
 
 
 def _why_try(family: _Family, control: Control, group: ControlGroup) -> tuple[Tier, str] | None:

@@ -1,7 +1,5 @@
 """Plays the trials of a route's widgets after its walk, and notes the symptoms that they show."""
 
-import time
-
 from agent_test.browser.tab import Tab
 from agent_test.checks.contracts.lists import identities
 from agent_test.checks.symptom import Scene
@@ -17,8 +15,6 @@ from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import Walker
 from agent_test.sweep.widgets.trials import Marker, Trial, is_sampled, trials_for
 
-_TIME_SHARE = 0.4  # of the route's time, on top of it
-_MIN_SECONDS, _MAX_SECONDS = 6, 40
 # Other checks count on the walk's choice of steps: a trial may well click what is chosen already.
 _REPORTED_KINDS = ("wrong-behavior", "js-error", "http-5xx")
 _A_WHILE = Step(action="wait", value="3")
@@ -26,28 +22,24 @@ _MAX_WATCHED = 4
 _LOST = "the sign-in or the app was lost while its widgets were tested"
 
 
-async def try_widgets(walk: Walk, tab: Tab) -> None:
-    """Tries the remaining pairs of parameters, then each widget of the route's first page."""
+async def try_widgets(walk: Walk, tab: Tab) -> int:
+    """Tries the remaining pairs of parameters, then each widget of the route's first page.
+
+    Returns how many trials it had no time for.
+    """
     if walk.home is None or walk.screenshots is None:
-        return
-    if time.monotonic() < walk.deadline and (pairs := list(walk.pairing.further())):
+        return 0
+    if walk.has_time and (pairs := list(walk.pairing.further())):
         for pair in pairs:
             walk.move_queue.push(pair)
         await Walker(walk, tab).run()
-    seconds = min(max(_MIN_SECONDS, walk.move_queue.seconds * _TIME_SHARE), _MAX_SECONDS)
-    walk.deadline = time.monotonic() + seconds
-    walk.trials += trials_for(walk.home, walk.tree.nodes)
+    walk.trials += trials_for(walk.home, walk.tree.nodes)[walk.trials_made :]
     if is_sampled(walk.home):
         walk.evidence.left_out.add("only some of its sorts, filters or tabs were put to the test")
     await run_trials(walk, tab)
-    if walk.trials:
-        walk.limits.append("the time ran out before all its widgets were put to the test")
-        walk.trials.clear()
+    left, walk.trials = len(walk.trials), []
     await walk.until_trials_end()
-    try:
-        await _downgrade_if_data_is_live(walk, Navigator(tab, walk.site))
-    except Interrupted:
-        walk.limits.append(_LOST)
+    return left
 
 
 async def run_trials(walk: Walk, tab: Tab) -> None:
@@ -55,8 +47,9 @@ async def run_trials(walk: Walk, tab: Tab) -> None:
     runner = _TrialRunner(walk, tab)
     with walk.running_trials():
         try:
-            while walk.trials and time.monotonic() < walk.deadline:
+            while walk.trials and walk.has_time:
                 trial = walk.trials.pop(0)
+                walk.trials_made += 1
                 try:
                     await runner.run(trial)
                 except Interrupted:
@@ -64,6 +57,7 @@ async def run_trials(walk: Walk, tab: Tab) -> None:
                     await runner.run(trial)
         except Interrupted:
             walk.limits.append(_LOST)
+            walk.trials.clear()
 
 
 class _RealLoadsNeeded(Exception):
@@ -187,8 +181,6 @@ class _TrialRunner:
                 return
             path, steps_taken = (*path, step), (*steps_taken, step)
             await self._note_symptoms(view, observation, path, steps_taken)
-            if time.monotonic() > self._walk.deadline:
-                return
 
     async def _note_symptoms(
         self, view: _CachedView, observation: Observation, path: Steps, steps_taken: Steps
@@ -214,11 +206,19 @@ class _TrialRunner:
             )
 
 
-async def _downgrade_if_data_is_live(walk: Walk, navigator: Navigator) -> None:
+async def downgrade_if_data_is_live(walk: Walk, tab: Tab) -> None:
     """Rows that change by themselves, or with each load, may break any contract by accident."""
+    try:
+        if walk.is_thorough:
+            await _downgrade(walk, Navigator(tab, walk.site))
+    except Interrupted:
+        walk.limits.append(_LOST)
+
+
+async def _downgrade(walk: Walk, navigator: Navigator) -> None:
     evidence = walk.evidence
     live: dict[str, bool] = {}
-    for finding in [each.finding for each in evidence.unconfirmed.values()]:
+    for finding in [each.finding for each in walk.candidates()]:
         if finding.kind != "wrong-behavior":
             continue
         is_file = finding.expectation is not None and finding.expectation.rule == "export-holds"
@@ -229,7 +229,7 @@ async def _downgrade_if_data_is_live(walk: Walk, navigator: Navigator) -> None:
             first, *later = (_data(each.after) for each in trace.observations)
             live[url] = any(each != first for each in later)
         if live.get(url):
-            del evidence.unconfirmed[finding.id]
+            evidence.unconfirmed.pop(finding.id, None)
             evidence.leads.setdefault(finding.id, finding)
 
 

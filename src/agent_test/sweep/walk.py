@@ -9,9 +9,11 @@ from collections.abc import Iterable, Iterator
 from agent_test.engine.site import Site
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Snapshot
+from agent_test.model.patterns import PARAMETER
 from agent_test.model.results import ActionNode, walk_nodes
 from agent_test.model.steps import Steps
-from agent_test.sweep.evidence import Evidence, RouteScreenshots
+from agent_test.sweep.earlier_nodes import take_fields
+from agent_test.sweep.evidence import Evidence, RouteScreenshots, UnconfirmedFinding
 from agent_test.sweep.links import FoundLink, links_on, unsafe_links_on
 from agent_test.sweep.move import Move, MoveQueue, Tier
 from agent_test.sweep.page_cache import PageCache
@@ -21,14 +23,17 @@ from agent_test.sweep.survey import Survey
 from agent_test.sweep.tree import ActionTree
 from agent_test.sweep.widgets.trials import Trial
 
-_MOVES_IN_A_TRIAL = 4
+MOVES_IN_A_TRIAL = 4
 _POLL_SECONDS = 0.05
+_HANGS_TO_WAIT = 10  # for a move of another route, which may hold several loads
+_WAITING = "its turn has not come yet"
 
 
 class Walk:
     """The state of one route's walk: its moves, its findings so far, and its deadline.
 
-    With no `screenshots` it only looks for links, and runs no checks.
+    With no `screenshots` it only looks for links, and runs no checks. `nodes` are those that earlier
+    walks of the route have left.
     """
 
     def __init__(
@@ -37,6 +42,7 @@ class Walk:
         route: str,
         screenshots: RouteScreenshots | None = None,
         pages: PageCache | None = None,
+        nodes: Iterable[ActionNode] = (),
         *,
         last_phase: bool = False,
     ) -> None:
@@ -46,7 +52,7 @@ class Walk:
         self.screenshots = screenshots
         self.last_phase = last_phase
         self.move_queue = MoveQueue()
-        self.tree = ActionTree(site, route, self.move_queue, last_phase=last_phase)
+        self.tree = ActionTree(site, route, self.move_queue, list(nodes), last_phase=last_phase)
         self.evidence = Evidence(site, route)
         self.survey = Survey(site)
         self.links: dict[tuple[str, str, bool], FoundLink] = {}
@@ -61,20 +67,31 @@ class Walk:
         self.trials: list[Trial] = []  # of its widgets, once the walk itself is over
         self.found_by_trials: set[str] = set()
         self._tabs_at_trials = 0
-        self._made = 0
+        self.made = self.trials_made = 0  # by all walks of the route
+        self._replayed: dict[int, UnconfirmedFinding] = {}
         # Shared controls that another route has taken on, each with its node there.
         self._left_to_other_routes: list[tuple[Move, ActionNode]] = []
         self._change = asyncio.Event()
 
     @property
     def deadline(self) -> float:
-        """It moves on by the time that steps have to wait for the rate or a back-off."""
+        """By `limits.route_seconds`. It moves on by the waits for the rate or a back-off."""
         at, held = self._deadline
-        return at and max(at, min(at + self.site.rate_limiter.held - held, self.site.ends_at))
+        return at and at + self.site.rate_limiter.held - held
 
     @deadline.setter
     def deadline(self, at: float) -> None:
         self._deadline = at, self.site.rate_limiter.held
+
+    @property
+    def has_time(self) -> bool:
+        return time.monotonic() < self.deadline and not self.site.is_out_of_time
+
+    @property
+    def is_at_a_limit(self) -> bool:
+        """Whether the route has spent its own time or actions, so that no later walk has any."""
+        is_late = 0 < self.deadline <= time.monotonic()
+        return is_late or self.made >= self.site.limits.actions_per_route
 
     @property
     def is_thorough(self) -> bool:
@@ -90,7 +107,7 @@ class Walk:
     def backlog(self) -> int:
         """How many moves another tab could still take on."""
         if self.trials:  # each takes several
-            return _MOVES_IN_A_TRIAL * len(self.trials) * (time.monotonic() < self.deadline)
+            return MOVES_IN_A_TRIAL * len(self.trials) * self.has_time
         return len(self.move_queue) if self._may_go_on() and not self._tabs_at_trials else 0
 
     @contextlib.contextmanager
@@ -106,7 +123,29 @@ class Walk:
         while self._tabs_at_trials:
             self._change.clear()
             await self._change.wait()
-        self.deadline = 0
+
+    def moves_left(self) -> list[Move]:
+        """But for the scroll, which each walk makes, and those that other routes have taken on."""
+        tried = self.site.sweep.shared_controls
+        return [
+            move
+            for move in self.move_queue.unmade()
+            if (move.control or move.opener) and (move.is_repeat or move.shared_key not in tried)
+        ]
+
+    def candidates(self) -> list[UnconfirmedFinding]:
+        """The findings that have yet to be replayed."""
+        return [e for e in self.evidence.unconfirmed.values() if id(e) not in self._replayed]
+
+    def take_candidates(self) -> list[UnconfirmedFinding]:
+        candidates = self.candidates()
+        self._replayed |= {id(each): each for each in candidates}
+        return candidates
+
+    def is_too_early(self, link: FoundLink) -> bool:
+        """Whether it takes the clicks on the other rows to tell if its address names a record."""
+        by_script = link.row and link.control and not link.control.href
+        return bool(by_script) and self.site.patterns.key(link.url)[-1:] != (PARAMETER,)
 
     def add_links(self, links: Iterable[FoundLink]) -> None:
         for link in links:
@@ -124,7 +163,7 @@ class Walk:
         while True:
             while move := self.move_queue.pop(near=last, only_awaiting_load=not self._may_go_on()):
                 if move.pending_load or self._claim(move):
-                    self._made += not move.pending_load
+                    self.made += not (move.pending_load or move.is_repeat)
                     return move
                 self.move_queue.done(move)
             if stay and self.move_queue.in_progress:
@@ -136,7 +175,7 @@ class Walk:
     async def _retry_shared_controls(self) -> bool:
         """Queues the shared controls that were left to another route, which then failed at them."""
         moves, self._left_to_other_routes = self._left_to_other_routes, []
-        give_up = time.monotonic() + self.site.limits.hang_seconds
+        give_up = time.monotonic() + self.site.limits.hang_seconds * _HANGS_TO_WAIT
         while not all(was_tried(model) for _, model in moves) and time.monotonic() < give_up:
             await asyncio.sleep(_POLL_SECONDS)
         failed = [move for move, model in moves if model.outcome == "unreachable"]
@@ -151,38 +190,73 @@ class Walk:
 
     def release(self, move: Move) -> None:
         """Leaves a shared control, which could not be used here, to another route."""
-        if move.shared_key is not None:
+        if move.shared_key is not None and not move.is_repeat:
             self.site.sweep.shared_controls.pop(move.shared_key, None)
+            move.node.shared_mark = None
+
+    def leave_shared_controls(self) -> None:
+        """Before a pause: what other routes have tried by now need not wait for a later walk."""
+        tried = self.site.sweep.shared_controls
+        for move in self.move_queue.drain():
+            if move.shared_key not in tried or self._claim(move):
+                self.move_queue.push(move)
+        self.site.sweep.widget_routes.update(self.tree.widgets_tried)
+
+    def nodes_so_far(self) -> list[ActionNode]:
+        """A copy of the tree for a later walk to go on with, in which all that is open is left."""
+        nodes = [(node, node.model_copy()) for node in walk_nodes(self.tree.nodes)]
+        for move in self.move_queue.unmade():
+            if not move.is_repeat:
+                _let_wait(move.node)
+        self.tree.earlier.keep_counts()
+        self.tree.similar_controls.settle()
+        for node, before in nodes:
+            if before.outcome == "same" and node.outcome == "unreachable":
+                _let_wait(node)
+        copy = [node.model_copy(deep=True) for node in self.tree.nodes]
+        for node, before in nodes:
+            take_fields(node, before)
+        return copy
 
     def close(self) -> None:
         """Gives up the moves that are left, and notes the reason on each."""
         most = self.site.limits.actions_per_route
-        reason = (
-            f"the limit of {most} actions for a route was reached"
-            if self._made >= most
-            else "the route's time ran out"
-        )
+        reason, key = "the route's time ran out", "route_seconds"
+        if self.made >= most:
+            reason, key = f"the limit of {most} actions for a route was reached", "actions_per_route"
+        elif self.site.is_out_of_time and not self.is_at_a_limit:
+            reason = "the run's time ran out"
+        limit = Obstacle("limit-reached", reason)
         for move in self.move_queue.drain():
-            if move.shared_key in self.site.sweep.shared_controls or move.node.postponed:
+            if move.is_repeat:
+                for node in walk_nodes(move.node.children):
+                    if node.waits:
+                        node.waits, node.note, node.obstacle = False, reason, limit.code
+            elif move.shared_key in self.site.sweep.shared_controls or move.node.postponed:
                 self._claim(move)
             elif move.tier is Tier.EXTRA and move.control:
                 self.tree.skip(move, "one of its kind came first")
             else:
-                move.give_up(Obstacle("limit-reached", reason))
+                move.give_up(limit)
+        self.deadline = 0
+        self.tree.earlier.keep_counts()
         self.tree.similar_controls.settle()
-        nodes = walk_nodes(self.tree.nodes)
+        self.tree.earlier.give_up_unmet()
+        nodes = list(walk_nodes(self.tree.nodes))
+        for node in nodes:
+            node.marks, node.waits, node.again = [], False, False
         if left := sum(node.count for node in nodes if node.obstacle == "limit-reached"):
-            key = "actions_per_route" if self._made >= most else "route_seconds"
             self.limits.append(f"{reason}, with {left} controls left (limits.{key})")
         self.site.sweep.widget_routes.update(self.tree.widgets_tried)
 
     def _may_go_on(self) -> bool:
-        within_count = self._made < self.site.limits.actions_per_route
-        return within_count and time.monotonic() < self.deadline
+        return self.has_time and not self.is_at_a_limit
 
     def _claim(self, move: Move) -> bool:
         """Whether the move is to be made now. If not, its node says why."""
         tried = self.site.sweep.shared_controls
+        if move.is_repeat:
+            return True
         if self.tree.skip_if_needless(move):
             return False
         if move.shared_key is not None:
@@ -196,9 +270,15 @@ class Walk:
                 return False
             tried[move.shared_key] = self.route
             self.site.sweep.shared_nodes[move.shared_key] = move.node
+            move.node.shared_mark = move.shared_key
         if move.node.postponed:
             move.give_up(
                 Obstacle("postponed", "it changes the whole sign-in, and is left for last")
             )
             return False
         return True
+
+
+def _let_wait(node: ActionNode) -> None:
+    node.outcome, node.action_result, node.note, node.waits = "unreachable", None, _WAITING, True
+    node.postponed = node.shared_mark = None

@@ -36,10 +36,11 @@ NO_WAY_BACK = Obstacle("no-way-back", "the way back to it did not lead there aga
 class Walker:
     """Takes moves from a walk's queue, returns to the state that each needs, and plays it."""
 
-    def __init__(self, walk: Walk, tab: Tab) -> None:
-        self.navigator = Navigator(
-            tab, walk.site, judges=walk.screenshots is not None, pages=walk.pages
-        )
+    def __init__(self, walk: Walk, tab: Tab, *, for_the_cache: bool = False) -> None:
+        """With `for_the_cache`, a walk that runs no checks still gathers all that they need."""
+        judges = for_the_cache or walk.screenshots is not None
+        self.navigator = Navigator(tab, walk.site, judges=judges, pages=walk.pages)
+        self._pictures_loads = for_the_cache or walk.is_thorough
         self._walk = walk
         self._site = walk.site
         self._tab = tab
@@ -55,7 +56,7 @@ class Walker:
         short_wait: bool = False,
     ) -> tuple[Observation, bool]:
         """Loads an address of the route. Also tells whether the page is fit to be walked."""
-        step, picture = navigate(url), self._walk.is_thorough
+        step, picture = navigate(url), self._pictures_loads
         perform = partial(
             self.navigator.perform, picture=picture, use_router=use_router, short_wait=short_wait
         )
@@ -64,6 +65,15 @@ class Walker:
         with contextlib.suppress(Interrupted):
             symptoms += await self.move_results.wait_for_loading(observation, (step,), phase, label)
         return observation, self.move_results.is_walkable(observation, symptoms)
+
+    async def recall(self, url: str, phase: str) -> Observation | None:
+        """Judges the cached load of an address. None unless there is one that is fit to walk."""
+        pages, path = self._walk.pages, (navigate(url),)
+        observation = pages.recall(PendingLoad.into(url), picture=True) if pages else None
+        if observation is None:
+            return None
+        symptoms, _ = await self.move_results.judge(observation, path, path, phase, "", ())
+        return observation if self.move_results.is_walkable(observation, symptoms) else None
 
     async def arrive(self, path: Steps, phase: str) -> tuple[Observation, bool] | Obstacle:
         """As `load`, for a page that is reached by steps, such as a checkpoint's."""
@@ -77,12 +87,18 @@ class Walker:
         symptoms += await self.move_results.wait_for_loading(observation, path, phase, "")
         return observation, self.move_results.is_walkable(observation, symptoms)
 
-    async def run(self, *, stay: bool = True) -> None:
-        """Makes moves until none is left. Without `stay`, it leaves once none is free."""
+    async def run(self, *, stay: bool = True, until: Callable[[], bool] = bool) -> bool:
+        """Makes moves until none is left. Without `stay`, it leaves once none is free.
+
+        False if it has left sooner, because `until` held after a move.
+        """
         move: Move | None = None
         try:
             while move := await self._walk.next_move(move, stay=stay):
                 await self._make(move)
+                if until():
+                    self._walk.finish(move)
+                    return False
         except BaseException:
             if move in self._walk.move_queue.in_progress:
                 assert move is not None
@@ -90,8 +106,11 @@ class Walker:
                 self._walk.release(move)
                 self._walk.finish(move)
             raise
+        return True
 
     async def _make(self, move: Move) -> None:
+        if move.is_repeat and move.node.screenshot and self._walk.screenshots:
+            self._walk.screenshots.allow_again(move.node.screenshot)
         try:
             obstacle = await self._try(move)
         except Interrupted:

@@ -1,6 +1,9 @@
 """The tabs that crawl and sweep in parallel: as many as suit this machine and this app."""
 
+import asyncio
+import contextlib
 import os
+import time
 
 import psutil
 
@@ -14,7 +17,10 @@ from agent_test.sweep.control_groups import stable_name
 from agent_test.sweep.links import links_on
 
 _MEMORY_PER_WORKER = 500 * 2**20
-_MAX_TABS = 8
+_MAX_TABS = 6
+_RENEW_BYTES = 1400 * 2**20  # of the whole run, which is to stay under 2 GB
+_RETIRE_BYTES = 1600 * 2**20
+_WATCH_SECONDS = 3.0
 _MANY_ROUTES = 8
 _HEAVY_SCRIPT_BYTES = 1_000_000
 _ALIKE = 0.8
@@ -33,10 +39,48 @@ async def worker_tabs(engine: Engine, routes: int = 0) -> list[Tab]:
     return tabs
 
 
+class MemoryWatch:
+    """Keeps the run's memory down by renewing tabs, and by closing some if that is not enough."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._looked_at = time.monotonic()
+
+    async def has_room_for(self, tab: Tab) -> bool:
+        """For a tab between two pieces of work. False if it has been closed."""
+        engine, tabs = self._engine, self._engine.kept_tabs
+        if engine.settings.desktop or time.monotonic() < self._looked_at + _WATCH_SECONDS:
+            return True
+        self._looked_at = time.monotonic()
+        used = await asyncio.to_thread(_memory_used)
+        if used > _RETIRE_BYTES and len(tabs) > 2 and not engine.settings.workers:
+            tabs.remove(tab)
+            await tab.close()
+            return False
+        if used > _RENEW_BYTES:
+            await engine.site.reset(tab)
+        return True
+
+
+def _memory_used() -> int:
+    """Of this process, Playwright's driver and the browser, but not of an app that it started."""
+    own, total = psutil.Process(), 0
+    processes = [own]
+    for child in own.children():
+        with contextlib.suppress(psutil.Error):
+            if "run-driver" in child.cmdline():
+                processes += [child, *child.children(recursive=True)]
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            info = process.memory_full_info()
+            total += getattr(info, "pss", info.uss)
+    return total
+
+
 def _tabs_for_this_machine(routes: int, *, is_heavy: bool) -> int:
     """A tab often waits for its page, the more so the less script that has to run."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    for_a_core = 1.5 if is_heavy else 3 if routes >= _MANY_ROUTES else 2
+    for_a_core = 1.5 if is_heavy else 2.5 if routes >= _MANY_ROUTES else 2
     room = psutil.virtual_memory().available // _MEMORY_PER_WORKER
     return max(1, min(round(for_a_core * (cores or 1)), _MAX_TABS, room))
 

@@ -35,7 +35,8 @@ class RouteTask:
     route: Route
     known: Discovery
     proven: frozenset[str]  # the ids of findings whose steps have been replayed
-    routes_each: int  # how many a worker can expect, which sets the time for this one
+    begun: RouteResult | None  # its result so far
+    pictures: tuple[str, ...]  # the names of those that it has so far
     minutes: float | None  # what is left of --max-minutes
     rate: float | None  # this worker's part of --rate
 

@@ -9,7 +9,7 @@ from agent_test.checks.custom import CustomCheck
 from agent_test.config.files import writing
 from agent_test.config.settings import Settings
 from agent_test.engine.site import Site
-from agent_test.model.events import Event, FindingConfirmed, Notice, RouteFinished, RouteStarted
+from agent_test.model.events import Event, FindingConfirmed, Notice, RouteFinished, RoutePaused, RouteStarted
 from agent_test.model.results import RouteResult
 from agent_test.run.cluster.messages import RouteTask, TaskResult
 from agent_test.sweep.route_order import free_routes, stop_if_mostly_starved, was_starved
@@ -49,18 +49,20 @@ class RouteQueue:
         if left <= 0 or len(self._in_flight) >= workers:
             return None
         # A route that has cost a worker goes last, as it may cost all of them.
-        free = free_routes(run_store.pending(), self._in_flight)
+        free = free_routes(run_store.pending(), self._in_flight, settings.priorities)
         if (route := min(free, key=lambda each: self._losses[each.path], default=None)) is None:
             return None
         self._in_flight.add(route.path)
-        done, total = run_store.progress()
-        self._site.emit(RouteStarted(route.path, done, total))
+        self._site.emit(RouteStarted(route.path, *run_store.progress()))
+        begun = run_store.begun(route.path)
+        pictures = run_store.screenshots_dir(route.path, fresh=False).iterdir() if begun else ()
         is_capped, rate = left < math.inf, settings.network.rate
         return RouteTask(
             route,
             run_store.known(),
             frozenset(self._proven),
-            routes_each=math.ceil((total - done if is_capped else total) / workers),
+            begun,
+            tuple(each.name for each in pictures),
             minutes=left / 60 if is_capped else None,
             rate=rate and rate / workers,
         )
@@ -104,7 +106,7 @@ class RouteQueue:
 
     def _finish(self, result: RouteResult, pictures: dict[str, bytes]) -> None:
         run_store = self._run_store
-        folder = run_store.screenshots_dir(result.route, fresh=True)
+        folder = run_store.screenshots_dir(result.route, fresh=not run_store.begun(result.route))
         for name, data in pictures.items():
             with writing(path := folder / PureWindowsPath(name).name):
                 path.write_bytes(data)
@@ -117,6 +119,7 @@ class RouteQueue:
             if finding.proof:
                 self._proven.add(finding.id)
                 self.forward(FindingConfirmed(finding))
-        self._site.emit(RouteFinished(result, *run_store.progress()))
+        finished = RouteFinished(result, *run_store.progress())
+        self._site.emit(RoutePaused(result.route) if result.bookmark else finished)
         self._starved.append(was_starved(result))
         stop_if_mostly_starved(self._starved, finished=False)

@@ -189,19 +189,27 @@ class _TaskStore:
         self._task = task
         self._pictures = out / "pictures"
         self._result = TaskResult()
+        self._pictures.mkdir()
+        for name in task.pictures:  # an empty file keeps the name from being given again
+            (self._pictures / name).touch()
 
     def known(self) -> Discovery:
         return self._task.known
 
     def pending(self) -> Sequence[Route]:
-        return () if self._result.result or self._result.failure else (self._task.route,)
+        result = self._result.result
+        is_over = self._result.failure or (result and result.bookmark is None)
+        return () if is_over else (self._task.route,)
 
     def progress(self) -> tuple[int, int]:
-        return 0, self._task.routes_each
+        return 0, 1
 
     def results(self) -> Sequence[RouteResult]:
         """Empty, so that controls which change the whole sign-in wait for the end of the run."""
         return ()
+
+    def begun(self, route: str) -> RouteResult | None:
+        return self._result.result or self._task.begun
 
     def screenshots_dir(self, route: str, *, fresh: bool) -> Path:
         if fresh:
@@ -219,5 +227,6 @@ class _TaskStore:
         self._result.failure = error
 
     def task_result(self) -> TaskResult:
-        self._result.pictures = {path.name: path.read_bytes() for path in self._pictures.glob("*")}
+        pictures = {path.name: path.read_bytes() for path in self._pictures.glob("*")}
+        self._result.pictures = {name: data for name, data in pictures.items() if data}
         return self._result

@@ -1,12 +1,13 @@
 """`.monkey-test-state.json`: our own fields beside those of the original agent-test."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path, PureWindowsPath
 from typing import Any, get_args
 
 from agent_test.config.files import now, write_text
 from agent_test.model.errors import BadInput
+from agent_test.model.progress import WorkLeft
 from agent_test.model.scope import Scope
 from agent_test.model.shards import ShardRoutes, parse_shard
 from agent_test.model.slugs import is_usable, slug_for
@@ -33,7 +34,7 @@ _REVIEW_STATUS: dict[Progress, str] = {
 _OUR_META = (
     *("project", "base_url", "created_at", "last_updated", "status", "blocked_reason"),
     *("finished_at", "scope", "options", "total_routes", "tested", "pending", "failed"),
-    *("cost_usd", "shard", "outage_page", *_REVIEW_STATUS.values()),
+    *("cost_usd", "shard", "outage_page", "left", *_REVIEW_STATUS.values()),
 )
 
 
@@ -69,6 +70,7 @@ def write_state(path: Path, state: RunState) -> None:
         route.route: route.unknown
         | {"slug": route.slug, "stages": route.phases, "retry_count": route.retry_count}
         | ({"reasons": route.reasons} if route.reasons else {})
+        | ({"so_far": route.so_far} if route.so_far else {})
         for route in state.routes.values()
     }
     document = {"version": VERSION, "meta": meta_of(state), **groups, "routes": routes}
@@ -92,6 +94,7 @@ def meta_of(state: RunState) -> dict[str, Any]:
         "outage_page": state.outage_page,
         "finished_at": state.finished_at,
         "cost_usd": round(state.cost_usd, 6),
+        "left": state.left and asdict(state.left),
         "shard": state.share and str(state.share.shard),
     }
     return {
@@ -159,6 +162,8 @@ def _decode(document: dict[str, Any]) -> RunState:
         state.status = meta["status"]
     elif state.routes and not state.in_group("pending"):
         state.status = "done"  # the original has no word for this
+    if left := meta.get("left"):
+        state.left = WorkLeft(*(left[each.name] for each in fields(WorkLeft)))
     if isinstance(scope := meta.get("scope"), dict):
         state.scope = Scope(
             tuple(map(str, scope.get("routes", ()))),
@@ -205,7 +210,8 @@ def _decode_route(group: Group, entry: dict[str, Any], ours: dict[str, Any]) -> 
         retry_count=int(entry.get("retry_count") or ours.get("retry_count") or 0),
         reasons=dict(ours.get("reasons") or {}),
         entry=_without(entry, "route", "retry_count", "review_status"),
-        unknown=_without(ours, "slug", "stages", "retry_count", "reasons"),
+        so_far=dict(ours.get("so_far") or {}) if group == "pending" else {},
+        unknown=_without(ours, "slug", "stages", "retry_count", "reasons", "so_far"),
     )
     complete = all(route.phases.get(phase) in get_args(Progress) for phase in ROUTE_PHASES)
     if not complete or route.group != group:

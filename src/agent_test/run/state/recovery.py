@@ -39,7 +39,7 @@ def _route_reported_in(path: Path) -> RouteState | None:
     if not document or not isinstance(document.get("route"), str):
         return None
     route = RouteState(document["route"], slug=path.stem)
-    if result := result_in(document):
+    if (result := result_in(document)) and result.bookmark is None:
         route.phases |= {"sweep": "done", "replay": "done"}
         route.phases["tester"] = "done" if result.tester else "due"
         route.phases["review"] = "done" if result.review else "due"

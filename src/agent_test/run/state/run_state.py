@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from agent_test.config.files import now
 from agent_test.model.coverage import Coverage
+from agent_test.model.progress import WorkLeft
 from agent_test.model.scope import Scope
 from agent_test.model.shards import ShardRoutes
 from agent_test.model.slugs import slug_for
@@ -41,6 +42,7 @@ class RouteState:
     reasons: dict[RoutePhase, str] = field(default_factory=dict)
     # The route's item of `completed` or `failed`, with any keys that we do not know.
     entry: dict[str, Any] = field(default_factory=dict)
+    so_far: dict[str, Any] = field(default_factory=dict)  # of a pending route: its counts, likewise
     unknown: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -50,8 +52,13 @@ class RouteState:
         return "failed" if self.phases["sweep"] == "failed" else "completed"
 
     @property
+    def counts(self) -> dict[str, Any]:
+        """What is known of its controls and findings."""
+        return self.entry if self.group == "completed" else self.so_far
+
+    @property
     def coverage(self) -> Coverage:
-        stored = self.entry.get("operations_count") if self.group == "completed" else None
+        stored = self.counts.get("operations_count")
         counts = Counter(
             {k: n for k, n in stored.items() if isinstance(n, int)}
             if isinstance(stored, dict)
@@ -103,6 +110,7 @@ class RunState:
     outage_page: str | None = None  # the fingerprint of a page that cut the run short
     finished_at: str | None = None
     cost_usd: float = 0.0  # over all resumes; jobs that a host does are not metered
+    left: WorkLeft | None = None  # while a sweep is under way
     scope: Scope | None = None  # None until the user has chosen
     share: ShardRoutes | None = None  # with --shard
     options: dict[str, Any] = field(default_factory=dict)  # flags to resume with; no secrets
@@ -131,7 +139,7 @@ class RunState:
 
     def mark(self, status: RunStatus, reason: str | None = None) -> None:
         """Sets the status, and the fields that go with it."""
-        self.status = status
+        self.status, self.left = status, None
         self.blocked_reason = reason if status == "blocked" else None
         self.finished_at = now() if status == "done" else None
         if status == "done":

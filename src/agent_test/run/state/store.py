@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -20,11 +21,14 @@ from agent_test.run.state.legacy import original_result
 from agent_test.run.state.run_state import AGENT_PHASES, Progress, RoutePhase, RouteState, RunState
 
 _OUR_PICTURE = re.compile(r"(?:\d\d|XX)-.*\.(?:png|jpe?g|webp)")
+# The files that list all routes are written after each change, until there are this many routes.
+# With ten times as many it is every tenth change, so that the work for one change stays level.
+_ROUTES_PER_WRITE = 100
 _FAILURE_KEYS = ("failed_at", "error", "last_error")
 
 
 class FileRunStore:
-    """The `RunStore` of a locked output folder: every change is written to its files."""
+    """The `RunStore` of a locked output folder."""
 
     def __init__(self, folder: OutputFolder, state: RunState, route_map: KnownRoutes) -> None:
         self.folder = folder
@@ -33,10 +37,14 @@ class FileRunStore:
         self.with_model = False  # whether a swept route waits for the agents
         self.triage = Triage()
         self._results: dict[str, RouteResult] = {}
+        self._begun: dict[str, RouteResult] = {}
+        self._changes: Counter[str] = Counter()  # since each file was written
         for route in state.in_group("completed"):
             self._load_result(route)
         route_map.add_paths(state.routes)
         self._follow_map()
+        for route in state.in_group("pending"):
+            self._load_begun(route)
 
     @property
     def out(self) -> Path:
@@ -50,6 +58,7 @@ class FileRunStore:
             if triage.marked(result) is not result or route.entry.get("status") != result.status:
                 self.amend(route.route, result)
                 write_state(self.folder.state, self.state)
+        self._begun = {path: triage.marked(result) for path, result in self._begun.items()}
 
     def known(self) -> Discovery:
         return Discovery(
@@ -68,7 +77,14 @@ class FileRunStore:
         return total - len(self.state.in_group("pending")), total
 
     def results(self) -> Sequence[RouteResult]:
-        return [self._results[route.route] for route in self.state.in_group("completed")]
+        results = (
+            self._results[path] if route.group == "completed" else self.begun(path)
+            for path, route in self.state.routes.items()
+        )
+        return [result for result in results if result]
+
+    def begun(self, route: str) -> RouteResult | None:
+        return self._begun.get(route)
 
     def screenshots_dir(self, route: str, *, fresh: bool) -> Path:
         make_ignored_folder(self.folder.screenshots)
@@ -89,28 +105,36 @@ class FileRunStore:
         if not self.route_map.merge(met):
             return
         if not taken_over and size == map_size():
-            self.route_map.save_details()
+            if met.acted or self._is_due("details"):
+                self.route_map.save_details()
             return
         if self.state.scope and self.state.scope.is_all:
             self.state.add(self.route_map.routes)
-        self.state.add([r.path for r in met.routes if r.ways and r.path in self.route_map.routes])
-        self.save()
+        routes = self.route_map.routes
+        by_steps = self.state.add([r.path for r in met.routes if r.ways and r.path in routes])
+        if taken_over or by_steps or self._is_due("map"):
+            self.save()
+        else:  # a resumed run makes up the map and the state from these
+            self.route_map.save_details()
 
     def finish(self, result: RouteResult) -> None:
         route, result = self._state_of(result.route), self.triage.marked(result).graded()
         # The state is written last, so it never names a report that is not there.
         write_route_report(self.folder.reports / f"{route.slug}.json", result)
-        self._write_bugs(route, result)
-        self._results[route.route] = result
-        kept = {key: value for key, value in route.entry.items() if key not in _FAILURE_KEYS}
-        route.entry = kept | state_entry(result, route.slug)
-        route.phases |= {"sweep": "done", "replay": "done"}
-        for phase in AGENT_PHASES:
-            route.set_progress(phase, "due" if self.with_model else "skipped")
-        write_state(self.folder.state, self.state)
+        self._set_begun(route, result if result.bookmark else None)
+        if result.bookmark is None:
+            self._write_bugs(route, result)
+            self._results[route.route] = result
+            kept = {key: value for key, value in route.entry.items() if key not in _FAILURE_KEYS}
+            route.entry = kept | state_entry(result, route.slug)
+            route.phases |= {"sweep": "done", "replay": "done"}
+            for phase in AGENT_PHASES:
+                route.set_progress(phase, "due" if self.with_model else "skipped")
+        if self._is_due("state"):
+            write_state(self.folder.state, self.state)
 
     def result_of(self, route: RouteState) -> RouteResult:
-        return self._results[route.route]
+        return self.begun(route.route) or self._results[route.route]
 
     def amend(self, path: str, result: RouteResult) -> None:
         """Replaces a swept route's result in its reports. It does not write the state file.
@@ -142,6 +166,7 @@ class FileRunStore:
 
     def fail(self, route: str, error: str) -> None:
         failed = self._state_of(route)
+        self._set_begun(failed, None)
         first = failed.entry.get("error", error)
         failed.entry = {"failed_at": now(), "error": first, "last_error": error}
         failed.phases |= {"sweep": "failed", "replay": "skipped"}
@@ -150,6 +175,10 @@ class FileRunStore:
 
     def requeue(self, routes: Iterable[RouteState]) -> None:
         for route in routes:
+            if self.begun(route.route):
+                self._set_begun(route, None)
+                with writing(path := self.folder.reports / f"{route.slug}.json"):
+                    path.unlink(missing_ok=True)
             route.requeue()
             self._reopen()
 
@@ -221,6 +250,26 @@ class FileRunStore:
             self._results[route.route] = stored.graded()
         else:
             self.requeue([route])
+
+    def _load_begun(self, route: RouteState) -> None:
+        """A report with no bookmark is from before a re-test."""
+        path = self.folder.reports / f"{route.slug}.json"
+        document = read_document(path) if path.is_file() else None
+        result = result_in(document) if document and document.get("bookmark") else None
+        self._set_begun(route, result if result and result.route == route.route else None)
+
+    def _set_begun(self, route: RouteState, result: RouteResult | None) -> None:
+        self._begun.pop(route.route, None)
+        route.so_far = {}
+        if result:
+            self._begun[route.route], entry = result, state_entry(result, route.slug)
+            route.so_far = {key: entry[key] for key in ("findings", "operations_count")}
+
+    def _is_due(self, file: str) -> bool:
+        self._changes[file] += 1
+        if is_due := self._changes[file] * _ROUTES_PER_WRITE >= len(self.state.routes):
+            self._changes[file] = 0
+        return is_due
 
     def _state_of(self, route: str) -> RouteState:
         if route not in self.state.routes:

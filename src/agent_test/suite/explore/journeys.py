@@ -32,6 +32,7 @@ class MemoryRunStore:
     wanted: Callable[[Route], bool]
     found: Discovery = field(default_factory=Discovery)
     finished: dict[str, RouteResult] = field(default_factory=dict)
+    unfinished: dict[str, RouteResult] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     drafts: list[ScenarioDraft] = field(default_factory=list)
     writes: list[ScenarioDraft] = field(default_factory=list)  # whose request was stopped
@@ -58,7 +59,10 @@ class MemoryRunStore:
         return len(self.finished) + len(self.failed), len(self.in_scope())
 
     def results(self) -> Sequence[RouteResult]:
-        return list(self.finished.values())
+        return list((self.unfinished | self.finished).values())
+
+    def begun(self, route: str) -> RouteResult | None:
+        return self.unfinished.get(route)
 
     def screenshots_dir(self, route: str, *, fresh: bool) -> Path:
         folder = self.out / slug_for(route)
@@ -70,7 +74,7 @@ class MemoryRunStore:
         self.found = Discovery(routes=list(routes.values()), excluded=self.found.excluded)
 
     def finish(self, result: RouteResult) -> None:
-        self.finished[result.route] = result
+        (self.unfinished if result.bookmark else self.finished)[result.route] = result
 
     def fail(self, route: str, error: str) -> None:
         self.failed[route] = error
