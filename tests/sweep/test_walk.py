@@ -46,8 +46,8 @@ async def test_it_goes_depth_first_and_back_in_place_whatever_the_clock_says(ser
     assert firsts == ["clock", "quote", "Open", "Inner", "Other", "Menu", "One", "Two", "Plain"]
     # It takes two uses to tell random text from a button that turns from "Edit" to "Done".
     assert run.routes["/busy"].coverage == Coverage(exercised=11, same=1)
-    # The crawl, the click on its link, its own walk, and the trial of its dialog.
-    assert len(site.got("/busy")) == 4
+    # The crawl, whose load also serves the click on its link; its walk; the trial of its dialog.
+    assert len(site.got("/busy")) == 3
     assert run.findings == []
 
 

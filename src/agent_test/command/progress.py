@@ -104,7 +104,9 @@ class LiveProgress(PlainProgress):
         latest = list(self._working_on.items())[-_WORKERS_SHOWN:]
         lines = (f"  {printable(route)}  {printable(label)}" for route, label in latest)
         left = [Text(self._left)] if self._left and self._done < self._total else []
-        return Group(bar, *left, *(Text(t, "dim", no_wrap=True, overflow="ellipsis") for t in lines))
+        return Group(
+            bar, *left, *(Text(t, "dim", no_wrap=True, overflow="ellipsis") for t in lines)
+        )
 
 
 def progress_on(stream: TextIO) -> PlainProgress:

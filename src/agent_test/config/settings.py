@@ -35,9 +35,7 @@ class Limits(Section):
     route_seconds: Seconds | None = Field(
         None, description="Time for one route, over all its passes. Default: no limit."
     )
-    crawl_seconds: Seconds | None = Field(
-        None, description="Time for a crawl. Default: no limit."
-    )
+    crawl_seconds: Seconds | None = Field(None, description="Time for a crawl. Default: no limit.")
     slow_seconds: Seconds = Field(4.0, description="When a page counts as slow.")
     hang_seconds: Seconds = Field(12.0, description="When a page counts as hung.")
     back_off_seconds: Seconds = Field(

@@ -111,7 +111,7 @@ class UserSession:
             await self._recover()
 
     async def check_if_unanswered(self, *, also_long_polls: bool) -> None:
-        """As `check`, if a request was left open. An endpoint that then proves harmless is known."""
+        """As `check`, if a request was left open. One that proves harmless is a long poll."""
         suspects = self._unanswered - (set() if also_long_polls else self._long_polls)
         if suspects:
             await self.check()
@@ -128,7 +128,9 @@ class UserSession:
         It then raises Interrupted, and the caller takes the step again.
         """
         self._transient_failures.forget_what_works(observation)
-        self._unanswered |= {request_key(e) for e in observation.exchanges if e.own and e.is_pending}
+        self._unanswered |= {
+            request_key(e) for e in observation.exchanges if e.own and e.is_pending
+        }
         signs = self._new_signs_of_expiry(observation)
         if not signs and not suggests_outage(observation):
             return

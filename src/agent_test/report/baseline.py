@@ -90,6 +90,8 @@ def _why_not_retested(
         result = by_route.get(route)
         if result is None or not result.is_tested:
             return f"{route or 'its route'} was not tested"
+        if result.bookmark or result.undone:
+            return f"{route} was not tested to the end"
         results.append(result)
     if finding.writes and not triage.may_write:
         return "its steps write, and this run did not"

@@ -234,7 +234,7 @@ def _recommendations(summary: RunSummary) -> str:
         )
     if summary.incomplete and summary.ending == "done":
         advice.append(
-            f"Controls were left on {counted(len(summary.incomplete), 'route')}. If a limit was hit, "
+            f"Controls were left on {counted(len(summary.incomplete), 'route')}. If by a limit, "
             "raise it under `limits:`, then run `agent-test run --retest incomplete`."
         )
     if any(each.progress == "failed" for each in summary.agent_work):

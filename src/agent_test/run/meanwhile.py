@@ -45,7 +45,10 @@ class Forecast:
             + _MOVES_IN_A_VISIT * (1 + Pass.REST - passes[path])
             for path, count in waiting.items()
         )
-        unloaded, loaded = len(passes) - len(waiting), len(state.routes) - len(passes) + len(waiting)
+        unloaded, loaded = (
+            len(passes) - len(waiting),
+            len(state.routes) - len(passes) + len(waiting),
+        )
         done = self._done()
         moves += unloaded * (done + moves + _MOVES_ON_A_ROUTE) / (loaded + 1)
         done -= self._done_before
@@ -96,7 +99,9 @@ async def _watch(run_store: FileRunStore, emit: Listener, writer: ThreadPoolExec
                 state.left = left
                 write_state(folder.state, state)
             if (left.current_pass > reached or began >= due_at) and run_store.results():
-                summary = summarize(run_store, "interrupted", f"A run is under way. {left.sentence()}")
+                summary = summarize(
+                    run_store, "interrupted", f"A run is under way. {left.sentence()}"
+                )
                 await asyncio.wrap_future(writer.submit(write_reports, folder, summary))
                 took = time.monotonic() - began
                 due_at = began + max(_REPORT_SECONDS, took * _REST_BETWEEN_REPORTS)

@@ -75,7 +75,7 @@ class EarlierNodes:
             node.count = max(node.count, stored.count)
 
     def give_up_unmet(self) -> None:
-        """For the last walk: what waits and did not show again is left, unless its like was used."""
+        """At the end, what waits and did not show again is left, unless its like was used."""
         used = {
             node.marks[0]
             for node in walk_nodes(self._roots)

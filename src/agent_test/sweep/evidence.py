@@ -57,6 +57,10 @@ class RouteScreenshots:
         write_bytes(self._folder / f"{name}{suffix}.png", picture, durable=False)
         return f"{name}{suffix}.png"
 
+    def allow_again(self, name: str) -> None:
+        """For a step that is repeated: its new picture may take the place of this one."""
+        del self._taken[Path(name).stem]
+
     def path_of(self, name: str | None) -> str | None:
         return (self._folder / name).relative_to(self._out).as_posix() if name else None
 

@@ -227,7 +227,7 @@ class Visit:
         return await self._unfinished()
 
     async def _unfinished(self) -> Swept:
-        """The tree is copied first: a control counts as done only once its findings are replayed."""
+        """The tree is copied first: a control is done only once its findings are replayed."""
         walk, result, bookmark = self._walk, self._result, self._bookmark
         self._note_the_time()
         is_main_left = any(move.is_main for move in walk.moves_left())

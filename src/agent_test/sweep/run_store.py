@@ -40,7 +40,7 @@ class RunStore(Protocol):
         """
 
     def finish(self, result: RouteResult) -> None:
-        """Stores a route's result, in place of any earlier one. With a bookmark it stays pending."""
+        """Stores a route's result, in place of any other. With a bookmark it stays pending."""
 
     def fail(self, route: str, error: str) -> None:
         """Records that the sweep of a route broke down."""

@@ -329,7 +329,9 @@ class ActionTree:
         elif ":" in self._route and not control.shared:
             area = "detail_header_actions"
         row = control.row and (control.row.label or control.row.index)
-        member = None if which == "rest" else (stable_name(control.name), row, found.group.parameters)
+        member = (
+            None if which == "rest" else (stable_name(control.name), row, found.group.parameters)
+        )
         marks = [mark_of(found.group.key), mark_of((member, which))]
         node = ActionNode(label=_label(control), type=_type(control), area=area, marks=marks)
         return self.earlier.place(node, found.opener.node.children if found.opener else self.nodes)

@@ -32,7 +32,7 @@ _WAITING = "its turn has not come yet"
 class Walk:
     """The state of one route's walk: its moves, its findings so far, and its deadline.
 
-    With no `screenshots` it only looks for links, and runs no checks. `nodes` are those that earlier
+    With no `screenshots` it only looks for links, and runs no checks. `nodes` are what earlier
     walks of the route have left.
     """
 
@@ -223,7 +223,10 @@ class Walk:
         most = self.site.limits.actions_per_route
         reason, key = "the route's time ran out", "route_seconds"
         if self.made >= most:
-            reason, key = f"the limit of {most} actions for a route was reached", "actions_per_route"
+            reason, key = (
+                f"the limit of {most} actions for a route was reached",
+                "actions_per_route",
+            )
         elif self.site.is_out_of_time and not self.is_at_a_limit:
             reason = "the run's time ran out"
         limit = Obstacle("limit-reached", reason)

@@ -9,7 +9,14 @@ from agent_test.checks.custom import CustomCheck
 from agent_test.config.files import writing
 from agent_test.config.settings import Settings
 from agent_test.engine.site import Site
-from agent_test.model.events import Event, FindingConfirmed, Notice, RouteFinished, RoutePaused, RouteStarted
+from agent_test.model.events import (
+    Event,
+    FindingConfirmed,
+    Notice,
+    RouteFinished,
+    RoutePaused,
+    RouteStarted,
+)
 from agent_test.model.results import RouteResult
 from agent_test.run.cluster.messages import RouteTask, TaskResult
 from agent_test.sweep.route_order import free_routes, stop_if_mostly_starved, was_starved
