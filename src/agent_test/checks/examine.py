@@ -81,6 +81,8 @@ def _explains(scene: Scene, cause: Symptom, symptom: Symptom) -> bool:
         return False
     if cause.kind == "error-screen" and symptom.kind in ("bad-text", "layout"):
         return True
+    if cause.cause.startswith("policy script") and symptom.kind == "dead-control":
+        return True
     failed = exchange_of(scene, cause)
     if cause.kind in _FAILED_REQUEST and not (failed and failed.resource == "font"):
         if symptom.kind in _SCREEN or (symptom.kind == "bad-text" and symptom.severity == "major"):

@@ -17,6 +17,7 @@ from agent_test.model.urls import address_of
 
 _UNASKED_FOR = re.compile(r"favicon|apple-touch-icon|\.map$|/\.well-known/")
 _NOT_THE_APPS_FAULT = re.compile(r"ABORTED|BLOCKED_BY_CLIENT|TOO_MANY_REDIRECTS|NETWORK_CHANGED")
+_BY_POLICY = "is blocked by the page's content security policy"
 _RELOAD_LOOP = 8
 
 
@@ -46,7 +47,7 @@ def answered_at_all(scene: Scene) -> Iterator[Symptom]:
             continue
         broke = exchange.failure and not _NOT_THE_APPS_FAULT.search(exchange.failure)
         if broke and not _retried_well(scene, exchange):
-            what = f"failed with {exchange.failure}"
+            what = _BY_POLICY if exchange.failure == "csp" else f"failed with {exchange.failure}"
             yield _failure(scene, exchange, "request-failed", "major", what)
         # With nothing on the page waiting for it, an open request is a long poll.
         if exchange.seconds >= 0.9 * scene.limits.hang_seconds and (
@@ -164,6 +165,7 @@ def _failure(
         title=f"{subject} {what}",
         detail=f"{exchange.method} {address_of(exchange.url)}{operation} {what}"
         + (f": {said}" if said else "")
+        + _link_to(scene, exchange)
         + (f"\nThe dev server says: {overlay}" if overlay else ""),
         expected="A prompt answer with no error.",
         url=exchange.url if exchange.resource == "document" else scene.url,
@@ -172,6 +174,13 @@ def _failure(
         place=ErrorLocation(f"{exchange.status} {subject}") if specific else None,
         message=said if specific else "",
     )
+
+
+def _link_to(scene: Scene, exchange: Exchange) -> str:
+    link, page = scene.seen.step.locator, scene.seen.before
+    if exchange.resource != "document" or link is None or link.role != "link":
+        return ""
+    return f"\nThe {link.describe()} on {address_of(page.url)} leads there."
 
 
 def _decisive_keys(scene: Scene, exchange: Exchange) -> list[str]:

@@ -32,6 +32,8 @@ def same_cause(scene: Scene, symptom: Symptom) -> str | None:
 def _of_a_request(scene: Scene, reply: Exchange) -> str | None:
     if reply.error:  # its id is by its words already
         return None
+    if reply.failure == "csp":
+        return "content security policy"
     said = explanation(reply.body)
     if reply.is_html:  # an error page has the same frame around it, whatever failed
         said = found[0] if (found := _EXCEPTION.search(said)) else ""

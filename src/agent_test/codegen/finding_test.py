@@ -149,6 +149,10 @@ def _body(finding: Finding, *, touch: bool) -> Iterator[str]:
             yield "before = app.note(RULE, GIVEN)"
         if proof and index == proof.strict_from:
             yield from ("app.settle()", "app.destructive = True")
+        if step.language:
+            override = {"userAgent": "", "acceptLanguage": step.language}
+            yield "session = app.page.context.new_cdp_session(app.page)"
+            yield f'session.send("Emulation.setUserAgentOverride", {override!r})'
         yield _statement(step, touch=touch)
     if rule:
         yield from ["app.load_axe()"] if finding.kind == "accessibility" else []

@@ -45,6 +45,7 @@ class OutputFolder:
         self.sarif = self.reports / "findings.sarif"
         self.comment = self.reports / "comment.md"
         self.tests = self.reports / "tests"
+        self.traces = self.reports / "traces"
         # Among the reports, which git ignores, because its addresses name real records.
         self.route_details = self.reports / ".routes.json"
         self.jobs = self.reports / ".jobs"  # the prompts of the jobs in flight

@@ -116,6 +116,7 @@ class Step(Record):
     locator: Locator | None = None
     assertion: Assertion | None = _optional()
     timeout: float | None = _optional()  # seconds to wait for the element, or for what is expected
+    language: str | None = _optional()  # that the browser prefers, from this `navigate` on
     # A `wait` that ends early, once the page shows no spinner. Files say so in `target`.
     until_loaded: bool = Field(default=False, exclude=True)
 
@@ -132,6 +133,10 @@ class Step(Record):
             expected = self.assertion.expected and f" {quoted(self.assertion.expected)}"
             where = self.target and f"{' in' if expected else ''} {self.target}"
             return f"assert {self.assertion.kind}{expected}{where}"
+        if self.language:
+            return (
+                f"{self.action} {self.target} with the browser's language {quoted(self.language)}"
+            )
         if self.action == "press":
             return f"press {self.value}" + (f" in {self.target}" if self.target else "")
         value = "" if self.value is None else f" with {quoted(self.value)}"
@@ -147,7 +152,9 @@ def navigate(url: str) -> Step:
 
 def rebased(step: Step, origin: str) -> Step:
     """The step for the app at `origin`. With "", a `navigate` keeps only its path and query."""
-    return navigate(origin + address_of(step.target)) if step.action == "navigate" else step
+    if step.action != "navigate":
+        return step
+    return Step(action="navigate", target=origin + address_of(step.target), language=step.language)
 
 
 def expect(kind: AssertionKind, expected: str = "", locator: Locator | None = None) -> Step:

@@ -262,6 +262,9 @@ class ReplayOptions(Options):
     safe_to_mutate: Annotated[
         bool, Option("--safe-to-mutate", help="For a finding whose steps change data."), ONE_OFF
     ] = False
+    trace: Annotated[
+        bool, Option("--trace", help="Write a Playwright trace of the steps, with secrets masked.")
+    ] = False
     browser: Annotated[BrowserOptions, Only("electron", "headed")] = field(
         default_factory=BrowserOptions
     )

@@ -75,7 +75,7 @@ function snapshot() {
   const listed = new Set(scanned.controls.map((control) => control.href));
   const hidden = [...document.querySelectorAll("a[href]")].slice(0, 2000)
     .filter((link) => typeof link.href === "string" && !listed.has(link.href) && !link.checkVisibility({ visibilityProperty: true }));
-  const drawn = () => shown("img, svg, canvas, video, iframe, embed, object", 1).length > 0;
+  const drawn = () => shown("img, svg, canvas, video, iframe, frame, embed, object", 1).length > 0;
   const inShadow = () => [...document.querySelectorAll("*")].some((each) => shadowOf(each)?.textContent.trim());
   const main = [...document.querySelectorAll("main, [role=main]")].find((each) => each.checkVisibility());
   // The app's frame is there, with nothing in it.

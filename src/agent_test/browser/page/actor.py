@@ -53,6 +53,8 @@ class Actor:
     async def act(self, observation: Observation, referrer: str | None) -> None:
         step, page = observation.step, self._window.page
         self._window.popups_due = 0
+        if self._window.recording:
+            await self._window.recording.begin(step, observation.before)
         if step.action in ("back", "forward", "scroll"):
             self._window.guarded.cause = Cause(
                 "reading", page=page.url, typed=self._window.guarded.cause.typed
@@ -60,6 +62,7 @@ class Actor:
         elif step.action == "reload":
             self._window.guarded.cause = Cause("load")
         if step.action == "navigate":
+            await self._window.prefer_language(step.language or "")
             await self._window.navigate(step.target, referrer)
         elif step.assertion:
             observation.checked = await check(self._elements, step)

@@ -24,6 +24,7 @@ from agent_test.browser.network.storage import Storage
 from agent_test.browser.overload import load_factor
 from agent_test.browser.page.scanner import Scanner
 from agent_test.browser.scripts import call, page_script, read_script
+from agent_test.browser.tracing.recording import TraceRecording
 from agent_test.config.settings import Limits
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import same_path
@@ -56,6 +57,7 @@ class Window:
         self.target_id = ""  # of the tab's own page
         self.follows_popups = False  # the next one becomes the page, in place of being closed
         self.opener: Page | None = None  # while the page is a popup
+        self.recording: TraceRecording | None = None
 
     @property
     def context(self) -> BrowserContext:
@@ -112,8 +114,21 @@ class Window:
         await cdp.send("Target.setDiscoverTargets", only_shared_workers)
         self.target_id = target["targetId"]
         guarded.frames[self.target_id] = True
-        self.opener = None
+        self.opener, self._language = None, ""
         self._switch_to(page)
+        if self.recording:
+            await self.recording.start(context)
+
+    async def record(self, recording: TraceRecording) -> None:
+        """Records the steps from now on, in this context and in those that replace it."""
+        self.recording = recording
+        await recording.start(self.context)
+
+    async def prefer_language(self, language: str) -> None:
+        """Sets the browser's languages, for the server and for scripts. "" gives its own back."""
+        if language != self._language:
+            self._language, override = language, {"userAgent": "", "acceptLanguage": language}
+            await self.with_timeout(self.cdp.send("Emulation.setUserAgentOverride", override))
 
     def _switch_to(self, page: Page) -> None:
         self.page = page
@@ -131,6 +146,8 @@ class Window:
     async def close(self) -> None:
         if self._is_open:
             self._is_open = False
+            if self.recording:
+                await self.recording.stop()
             await self._firewall.refreshes.finish(self.guarded.context_id)
             await self._cookies.leave()
             self._firewall.refreshes.tabs.pop(self.guarded.context_id, None)

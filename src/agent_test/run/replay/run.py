@@ -1,5 +1,6 @@
 """`agent-test replay`: takes one finding's steps again, and says whether it is still there."""
 
+import contextlib
 import difflib
 import json
 from dataclasses import replace
@@ -28,6 +29,7 @@ from agent_test.routes.map.known_routes import read_details
 from agent_test.run.folder import earlier_state, refuse_masked
 from agent_test.run.options import ReplayOptions
 from agent_test.run.replay.arrival import why_not_arrived
+from agent_test.run.replay.trace import traced
 from agent_test.sweep.replay.playback import screenshot_after
 from agent_test.sweep.replay.verdict import ReplayVerdict, judge
 from agent_test.sweep.writes.all_writes import replay_write
@@ -58,7 +60,7 @@ class ReplayCommand(TerminalCommand[ReplayOptions, None, ReplayVerdict]):
 
 
 async def replay(options: ReplayOptions, context: Context[None]) -> ReplayVerdict:
-    """Raises BadInput, or Blocked if the app cannot be entered. It only adds to the write log."""
+    """Raises BadInput, or Blocked if the app cannot be entered. It changes no report."""
     folder, emit = OutputFolder(options.out), context.emit
     base_url, findings = _read(folder)
     finding = _choose(options.finding, findings, folder)
@@ -80,14 +82,20 @@ async def replay(options: ReplayOptions, context: Context[None]) -> ReplayVerdic
         return ReplayVerdict(
             "check-missing", f"it comes from {own_check}, which the config here does not name."
         )
-    verdict = await _judge(finding, base_url, settings, folder, emit)
+    verdict = await _judge(finding, base_url, settings, folder, emit, traces=options.trace)
     if verdict.state == "fixed" and own_check != finding.source and failures_of(settings.checks):
         return ReplayVerdict("check-failed", "a check of yours failed.")
     return verdict
 
 
 async def _judge(
-    finding: Finding, base_url: str, settings: Settings, folder: OutputFolder, emit: Listener
+    finding: Finding,
+    base_url: str,
+    settings: Settings,
+    folder: OutputFolder,
+    emit: Listener,
+    *,
+    traces: bool,
 ) -> ReplayVerdict:
 
     async def load(url: str) -> Observation:
@@ -104,9 +112,13 @@ async def _judge(
             )
         for number, step in enumerate(finding.steps, 1):
             emit(Notice(f"{number}. {step.describe()}"))
-        if finding.writes:
-            return await replay_write(finding, engine, folder, routes)
-        verdict, replayed = await judge(finding, tab, site)
+        tracing = traced(finding, folder, site) if traces else contextlib.nullcontext()
+        async with tracing as recording:
+            if finding.writes:
+                return await replay_write(finding, engine, folder, routes, recording)
+            if recording:
+                await tab.elements.window.record(recording)
+            verdict, replayed = await judge(finding, tab, site)
         if verdict.state == "fixed" and (
             why := await why_not_arrived(finding, replayed, _results(folder), site, load)
         ):

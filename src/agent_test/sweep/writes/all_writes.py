@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from agent_test.browser.tracing.recording import TraceRecording
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.write_log import log_path
 from agent_test.engine.engine import Engine, raising_first_error
@@ -151,7 +152,11 @@ def _family(pending: _PendingWrite) -> str:
 
 
 async def replay_write(
-    finding: Finding, engine: Engine, folder: OutputFolder, routes: Iterable[Route]
+    finding: Finding,
+    engine: Engine,
+    folder: OutputFolder,
+    routes: Iterable[Route],
+    recording: TraceRecording | None = None,
 ) -> ReplayVerdict:
     """Tries the control anew, with fresh data: the finding's own records may have gone."""
     site = engine.site
@@ -165,6 +170,8 @@ async def replay_write(
         open_writer(engine, folder) as writer,
         writer.tab("replay", finding.route, _label_of(path, None), None) as write_tab,
     ):
+        if recording:
+            await write_tab.tab.elements.window.record(recording)
         reason = None
         try:
             await (await prepare(write_tab, path, home)).run()

@@ -24,6 +24,7 @@ from agent_test.model.secrets.bodies import (
     masked_header,
     secrets_among,
 )
+from agent_test.model.secrets.detection import secrets_in_header
 from agent_test.model.secrets.masking import MASK, Masker
 
 Event = dict[str, Any]
@@ -34,14 +35,13 @@ _DRAWN = re.compile(r"image/(?!svg)|font|woff")
 _EMBEDDED = re.compile(r"(data:(?:image/(?!svg)|font/|application/[\w-]*font)[^\s\"')]*)")
 _VALUES = ("value", "content", "__playwright_value_")
 _SCREEN = ("viewport", "deviceScaleFactor", "isMobile", "userAgent")
-_TEXT_FRAME = 1  # a socket message's opcode
 
 
-def masked_trace(parts: Sequence[Path], title: str, masker: Masker, typed: Iterable[str]) -> bytes:
+def masked_trace(parts: Sequence[Path], title: str, masker: Masker, known: Iterable[str]) -> bytes:
     """Joins the traces of several contexts. A secret that any part shows is masked in all."""
     traces = [_Trace(path) for path in parts]
     found = {secret for trace in traces for secret in trace.secrets()}
-    echoes = Masker([*typed, *(each for each in found if len(each) >= SHORTEST_ECHO)])
+    echoes = Masker([*known, *(each for each in found if len(each) >= SHORTEST_ECHO)])
     result = io.BytesIO()
     with ZipFile(result, "w", ZIP_DEFLATED) as archive:
         writer = _Writer(archive, (masker, echoes))
@@ -74,6 +74,9 @@ class _Trace:
             headers = [(it["name"], it["value"]) for it in (*request["headers"], *reply["headers"])]
             bodies = [self.text_of(each) or "" for each in (sent, reply["content"])]
             yield from secrets_among(headers, bodies)
+            for header in request["headers"]:
+                found = secrets_in_header(header["name"].lower(), header["value"])
+                yield from (each.value for each in found)
             fields = (*request["queryString"], *sent.get("params", ()))
             yield from (it["value"] for it in fields if is_secret(it["name"], it["value"]))
         for event in self.events:
@@ -159,8 +162,7 @@ class _Writer:
         if sent := request.get("postData"):
             request["postData"] = {"text": "", "params": [], **self._content(sent, trace)}
         reply["redirectURL"] = self._address(reply["redirectURL"])
-        is_socket = entry.get("_resourceType") == "websocket"
-        reply["content"] = self._content(reply["content"], trace, is_socket=is_socket)
+        reply["content"] = self._content(reply["content"], trace)
         return entry | {"request": request, "response": reply}
 
     def _message(self, message: Event) -> Event:
@@ -170,21 +172,18 @@ class _Writer:
         ]
         return message | {"headers": headers, "cookies": []}
 
-    def _content(self, content: Event, trace: _Trace, *, is_socket: bool = False) -> Event:
+    def _content(self, content: Event, trace: _Trace) -> Event:
         kept: Event = {key: content[key] for key in ("mimeType", "size") if key in content}
         if content.get("_file") in trace.files:
-            kept["_file"] = self._file(content, trace, is_socket=is_socket)
+            kept["_file"] = self._file(content, trace)
         return kept
 
-    def _file(self, content: Event, trace: _Trace, *, is_socket: bool = False) -> str:
+    def _file(self, content: Event, trace: _Trace) -> str:
         """Stores a body under a new name, since the old one is a digest of its secrets."""
         kind, text = content.get("mimeType", ""), trace.text_of(content)
         data = trace.files.get(content["_file"], b"")
         if text is None:
             data = data if _DRAWN.search(kind) else _LEFT_OUT.encode()
-        elif is_socket:
-            frames = (json.dumps(self._frame(each)) + "\n" for each in _lines(data))
-            data = "".join(frames).encode()
         else:
             mask = self._address if "css" in kind else self._text
             data = masked_body(text, kind, mask).encode(errors="replace")
@@ -193,10 +192,6 @@ class _Writer:
         if name not in self._archive.NameToInfo:
             self._archive.writestr(name, data)
         return name
-
-    def _frame(self, frame: Event) -> Event:
-        is_text = frame["opcode"] == _TEXT_FRAME
-        return frame | {"data": masked_body(frame["data"], "", self._text) if is_text else ""}
 
 
 def _by_step(events: list[Event]) -> Iterator[Event]:
@@ -246,5 +241,6 @@ def _secrets_in_page(node: Any) -> Iterator[str]:
         for value in filter(None, map(attributes.get, _VALUES)):
             if attributes.get("type") == "password" or is_secret(attributes.get("name", ""), value):
                 yield value
+        yield from (value for name, value in attributes.items() if is_secret(name, value))
         for child in children:
             yield from _secrets_in_page(child)

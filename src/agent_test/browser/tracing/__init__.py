@@ -1,0 +1,1 @@
+"""Playwright traces of a tab's steps, with no secret in them."""
