@@ -1,19 +1,18 @@
 """What the walks of a run have learned of the app's code, so that each thing is done once."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from agent_test.model.functions import Function
 from agent_test.model.observation import Observation, request_key
-from agent_test.model.results import ActionNode
 
 
 @dataclass
 class ComponentControl:
     """One control of a component, and what it did in each place where it was tried."""
 
-    nodes: dict[Hashable, ActionNode] = field(default_factory=dict)  # by place
+    places: set[Hashable] = field(default_factory=set)
     first_route: str = ""
     effect: Hashable = None
     varies: bool = False  # what it does depends on where it is
@@ -48,7 +47,7 @@ class Learned:
             return True
         return None if functions is None else False
 
-    def take_unstored(self) -> Iterable[Function]:
+    def take_unstored(self) -> list[Function]:
         """The functions that no route's result holds yet."""
         functions, self._unstored = self._unstored, []
         return functions

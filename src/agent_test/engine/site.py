@@ -13,6 +13,7 @@ from agent_test.checks.changing_errors import ChangingErrors
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Check, Scene, Symptom
 from agent_test.config.settings import Limits
+from agent_test.engine.learned import Learned
 from agent_test.engine.side_effects import SideEffects
 from agent_test.model.errors import AgentTestError, Blocked
 from agent_test.model.events import Listener
@@ -67,6 +68,7 @@ class SweepState:
     ends_sign_in: set[Hashable] = field(default_factory=set)  # widgets that proved to do that
     # Second tries take turns, so that one which loses the sign-in again has only itself to blame.
     second_try: asyncio.Lock = field(default_factory=asyncio.Lock)
+    learned: Learned = field(default_factory=Learned)
     confirmed: set[str] = field(default_factory=set)  # the ids of findings that were replayed
     changing_errors: ChangingErrors = field(default_factory=ChangingErrors)
     unswept_start: Snapshot | None = None  # the start page, if the sweep leaves it out

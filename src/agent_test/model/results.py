@@ -9,6 +9,7 @@ from pydantic import Field
 
 from agent_test.model.coverage import Coverage
 from agent_test.model.findings import Finding
+from agent_test.model.functions import ScriptFunctions
 from agent_test.model.obstacles import ObstacleCode
 from agent_test.model.record import Record
 from agent_test.model.steps import Step
@@ -169,6 +170,9 @@ class RouteResult(Record):
         description="Set while the route is unfinished.",
     )
     reach: PageReach | None = None
+    functions: dict[str, ScriptFunctions] = Field(
+        default_factory=dict, description="By script, what the run first met here."
+    )
     seconds: float = 0.0
     tester: AgentSummary | None = None
     review: AgentSummary | None = None

@@ -1,5 +1,6 @@
 """findings.json, and the tests that it names."""
 
+from dataclasses import asdict
 from typing import Any
 
 from agent_test.codegen.finding_test import path_of_test, render_test
@@ -19,6 +20,7 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
         "base_url": summary.base_url,
         "partial": summary.ending != "done" or summary.share is not None,
         "coverage": summary.coverage.figures(),
+        "functions": asdict(summary.functions),
         "incomplete": [{"route": route, "why": why} for route, why in summary.incomplete.items()],
         "not_checked": [{"route": route, "what": what} for route, what in summary.not_checked],
         "may_have_acted": [{"url": each.url, "why": each.reason} for each in summary.acted],

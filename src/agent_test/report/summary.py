@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from agent_test.config.write_log import LoggedWrite
 from agent_test.model.coverage import Coverage, total_of
 from agent_test.model.findings import SEVERITIES, Finding, Severity
+from agent_test.model.functions import FunctionShare, share_of
 from agent_test.model.results import RouteResult, walk_nodes
 from agent_test.model.routes import ExcludedPath
 from agent_test.model.shards import ShardRoutes
@@ -88,6 +90,10 @@ class RunSummary:
     def coverage(self) -> Coverage:
         return total_of(result.coverage for result in self.results)
 
+    @cached_property
+    def functions(self) -> FunctionShare:
+        return share_of(result.functions for result in self.results)
+
     @property
     def shortfall(self) -> str | None:
         """A sentence, if the run is under its --min-coverage."""
@@ -148,8 +154,12 @@ class RunSummary:
 
     def sentences(self) -> list[str]:
         """The result, as the terminal, a host and the top of each report give it."""
-        controls = filter(None, (self.acted_sentence(), self.coverage_sentence(), self.shortfall))
-        return [*controls, self.routes_sentence(), self.findings_sentence()]
+        covered = (self.coverage_sentence(), self.shortfall, self.functions.sentence())
+        return [
+            *filter(None, (self.acted_sentence(), *covered)),
+            self.routes_sentence(),
+            self.findings_sentence(),
+        ]
 
     def coverage_sentence(self) -> str:
         return self.coverage.sentence() if self.results else ""

@@ -12,7 +12,6 @@ from agent_test.engine.learned import Learned, endpoints_of
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path, segments_of
-from agent_test.model.results import ActionNode
 from agent_test.sweep.move import Move
 from agent_test.sweep.navigator import PageState
 
@@ -34,23 +33,23 @@ class Components:
             return
         known = self._known[kind]
         known.first_route = known.first_route or self._route
-        known.nodes.setdefault(self._place_of(move), move.node)
+        known.places.add(self._place_of(move))
+        known.varies |= faulty or move.node.outcome != "exercised"
         if _leads_elsewhere(move):  # its address says all that it does
-            known.varies |= faulty
             known.is_known = True
             return
         effect = _effect_of(move, done)
         is_odd = known.effect is not None and known.effect != effect
-        known.varies |= faulty or is_odd or any(_concerns_the_page(move, each) for each in done)
+        known.varies |= is_odd or any(_concerns_the_page(move, each) for each in done)
         known.effect = effect
-        known.is_known = len(known.nodes) > 1 and all(each.is_news is False for each in done)
+        known.is_known = len(known.places) > 1 and all(each.is_news is False for each in done)
 
-    def tried_elsewhere(self, move: Move) -> tuple[list[ActionNode], str] | None:
-        """The nodes that stand for this move, and the route of the first; None if it is needed."""
+    def tried_elsewhere(self, move: Move) -> str | None:
+        """The first route on which a like move was exercised; None if this one is needed."""
         kind = _kind_of(move)
-        if not self._is_done(kind, set()) or self._place_of(move) in self._known[kind].nodes:
+        if not self._is_done(kind, set()) or self._place_of(move) in self._known[kind].places:
             return None
-        return list(self._known[kind].nodes.values()), self._known[kind].first_route
+        return self._known[kind].first_route
 
     def _is_done(self, kind: Hashable, met: set[Hashable]) -> bool:
         known = self._known.get(kind)

@@ -49,6 +49,15 @@ class EarlierNodes:
         """Whether something is due on an example that has not been loaded again."""
         return any(id(node) in self._unmet and is_due(node) for node in self._roots)
 
+    def holds(self, marks: list[int]) -> bool:
+        """Whether a stored node with these marks has yet to be met."""
+        return any(id(node) in self._unmet for node in self._by_marks.get(tuple(marks), ()))
+
+    def count_one_less(self, node: ActionNode) -> None:
+        """One of the controls that it stood for has got a node of its own."""
+        if stored := self._as_stored.get(id(node)):
+            stored[1].count -= 1
+
     def place(self, fresh: ActionNode, siblings: list[ActionNode]) -> ActionNode:
         """The control's node in the tree: a stored one, made as good as `fresh`, or else that."""
         node = self._stored_for(fresh, siblings) if self._unmet else None

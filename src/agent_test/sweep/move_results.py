@@ -59,6 +59,9 @@ class MoveResults:
         screenshots, evidence = self._walk.screenshots, self._walk.evidence
         if screenshots is None:
             return [], None
+        if self._walk.is_thorough:
+            functions = await self._tab.take_functions()
+            observation.is_news = self._site.sweep.learned.is_news(observation, functions)
         symptoms = evidence.examine(self._navigator.scene(observation, earlier))
         leads = [each for each in symptoms if each.lead]
         symptoms = [each for each in symptoms if not each.lead]
@@ -153,8 +156,7 @@ class MoveResults:
             )
         if control:
             self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
-            is_unchanged = observation.after.digest == observation.before.digest
-            walk.tree.learn(move, inert=is_unchanged and not (observation.exchanges or symptoms))
+            walk.tree.learn(move, done, faulty=bool(symptoms))
             # A loop lands anywhere, and that address is no link of the page's list.
             if not self._tab.strict and all(each.kind != "redirect-loop" for each in symptoms):
                 landed = [observation.after.url] if observation.arrived else []

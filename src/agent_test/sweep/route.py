@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 
 from agent_test.browser.tab import Tab
 from agent_test.checks.screens import lacks_stopped_data
+from agent_test.engine.learned import endpoints_of
+from agent_test.model.functions import with_functions
 from agent_test.model.observation import Observation
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.patterns import route_path
@@ -27,6 +29,8 @@ from agent_test.sweep.widgets.trials import trials_for
 _FEW_MOVES = 8  # to make so many at once costs less than to come back for them
 # This often, findings are replayed and the route is stored. It has no bearing on what is tried.
 _STORE_SECONDS = 15.0
+_DRY_EXAMPLES = 6
+_DRY = f"its other addresses were not loaded, as {_DRY_EXAMPLES} in a row ran no new code"
 
 
 @dataclass
@@ -141,7 +145,9 @@ class Visit:
         await self._begin(main_only=False)
         while self._urls and walk.has_time:
             url = self._urls.pop(0)
-            if url not in result.urls or walk.tree.earlier.has_unmet_roots:
+            if url not in result.urls and _have_run_dry(self._loads):
+                walk.evidence.left_out.add(_DRY)
+            elif url not in result.urls or walk.tree.earlier.has_unmet_roots:
                 await self._load(url)
             if self._is_time_to_store():
                 await self._store_so_far()
@@ -265,6 +271,8 @@ class Visit:
             result.page_info = walk.home.info
             await downgrade_if_data_is_live(walk, self._tab)
         await confirm_new(result, walk, self._tab)
+        if functions := self._site.sweep.learned.take_unstored():
+            result.functions = with_functions(result.functions, functions)
         result.seconds = round(self._seconds_before + time.monotonic() - self._began, 2)
         return Swept(with_evidence(result, walk), links, _steps_to_other_routes(walk))
 
@@ -281,6 +289,12 @@ def _steps_to_other_routes(walk: Walk) -> dict[str, Steps]:
     clicked = {walk.site.patterns.key(url) for url in walk.exits}
     linked = (url for url in urls if walk.site.patterns.key(url) not in clicked)
     return walk.exits | {url: (*walk.home_path, navigate(url)) for url in linked}
+
+
+def _have_run_dry(loads: list[Observation]) -> bool:
+    """Only a page that a script draws can tell: the browser sees nothing of a server's code."""
+    latest = loads[1:][-_DRY_EXAMPLES:]
+    return sum(e.is_news is False and bool(endpoints_of(e)) for e in latest) == _DRY_EXAMPLES
 
 
 def _why_untested(loads: list[Observation]) -> str | None:

@@ -29,6 +29,10 @@ class SimilarControls:
         node.outcome, node.note, node.postponed = "same", reason, None
         self._models[id(node)] = node, models
 
+    def add_as_exercised(self, node: ActionNode, reason: str) -> None:
+        """For a control whose like is known to have been exercised, in an earlier walk."""
+        self.add(node, [ActionNode(label=node.label, action_result="content_changed")], reason)
+
     def remove(self, node: ActionNode) -> None:
         """It is to be tried after all."""
         del self._models[id(node)]

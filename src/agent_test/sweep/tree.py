@@ -1,72 +1,46 @@
 """The action tree of a route: a node for each control, and a move for each that is to be tried."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 
 from agent_test.engine.site import Site
+from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.patterns import route_path
 from agent_test.model.results import ActionNode, Area, Outcome
 from agent_test.model.urls import origin_of
 from agent_test.policy import lexicon
+from agent_test.sweep.components import Components
 from agent_test.sweep.control_groups import ControlGroup, ControlGrouper, stable_name
 from agent_test.sweep.earlier_nodes import EarlierNodes, is_due, mark_of
+from agent_test.sweep.families import Family, FoundControl
 from agent_test.sweep.gestures import advances, leads_a_wizard, uses_of
 from agent_test.sweep.links import affects_session
 from agent_test.sweep.move import Move, MoveQueue, Tier
 from agent_test.sweep.navigator import PageState
+from agent_test.sweep.node_names import label_of, type_of
 from agent_test.sweep.revealed import (
     across_rows,
     appearance_of,
     choice_made,
     floating_before,
+    is_for_a_further_row,
     is_notice,
     layer_of,
     may_be_bulk_action,
+    other_state_of,
     second_tick_in,
     shows_the_choice,
     whatever_is_ticked,
 )
 from agent_test.sweep.similar_controls import RandomLabels, SimilarControls
 
-_ROW_KINDS = 8  # of one control, in one list
 _OPTIONS = 10
 _INERT_OPTIONS = 2  # once this many of a select have had no effect, the others are skipped
 _FAMILIAR = 2  # routes on which a like control has been tried
 _BULK_ACTIONS = 8
 _SECOND_CHANCES = 5
-_TYPES = {
-    "tab": "tab",
-    "link": "link",
-    **dict.fromkeys(("checkbox", "switch", "radio"), "toggle"),
-    **dict.fromkeys(("menuitem", "menuitemcheckbox", "menuitemradio", "option"), "dropdown_item"),
-}
-
-
-@dataclass
-class _Family:
-    """The controls of one group that the route has shown so far."""
-
-    label: str
-    nodes: list[ActionNode] = field(default_factory=list)  # of those that get a turn
-    members: set[Hashable] = field(default_factory=set)
-    targets: set[Hashable] = field(default_factory=set)
-    traits: set[str] = field(default_factory=set)
-    row_kinds: int = 0
-    extra_tries: int = 0
-    rest: ActionNode | None = None
-
-
-@dataclass(frozen=True)
-class _FoundControl:
-    """A control, as one state shows it."""
-
-    control: Control
-    group: ControlGroup
-    state: PageState
-    opener: Move | None
-    layer: Hashable
 
 
 class ActionTree:
@@ -92,7 +66,8 @@ class ActionTree:
         self._route = route
         self._move_queue = move_queue
         self._last_phase = last_phase
-        self._families: dict[Hashable, _Family] = {}
+        self._components = Components(site.sweep.learned, route)
+        self._families: dict[Hashable, Family] = {}
         # Each "Next" that did not advance, and the choices that it has since been tried after.
         self._stalled: dict[Hashable, set[Hashable]] = {}
         self._random_labels = RandomLabels()
@@ -101,6 +76,7 @@ class ActionTree:
         self._stopped: dict[Hashable, ActionNode] = {}
         self._used_at: dict[str, list[ActionNode]] = {}  # by the selector of their place
         self._in_rows: dict[Hashable, Hashable] = {}  # the kind that each was first met as
+        self._titles: dict[Hashable, str] = {}  # of the first dialog of each layer
         self._roots = self._moves = 0
         self._ticked = False
 
@@ -116,9 +92,17 @@ class ActionTree:
             self._random_labels.watch(opener.control, opener.state.page, state.page)
         second_tick = second_tick_in(state, opener) if bulk else None
         choice = choice_made(state, opener)
+        used, repeats = other_state_of(opener, state.page), is_for_a_further_row(opener)
         for control in controls:
+            if (is_used := control is used) and opener and opener.control:
+                control = replace(control, shape=opener.control.shape)  # whatever its id is now
             layer = layer_of(control, opener)
-            group = grouper.group(control, whatever_is_ticked(layer) if control.entry else layer)
+            # A further row's dialog is the same one, though it may have that row in its title.
+            title = self._titles.setdefault(layer, control.dialog) if control.dialog else None
+            group = grouper.group(
+                replace(control, dialog=title) if repeats and title else control,
+                whatever_is_ticked(layer) if control.entry else layer,
+            )
             if opener is None and is_notice(state):
                 group = replace(group, shared_key=None)  # it stands before every route
             if control in self._random_labels:
@@ -136,7 +120,7 @@ class ActionTree:
                 or self._is_met_again(control, group)
             ):
                 continue
-            self._add_control(_FoundControl(control, group, state, opener, layer))
+            self._add_control(FoundControl(control, group, state, opener, layer, not is_used))
 
     def offer_again(self, move: Move) -> None:
         """A "Next" that did not get on is tried anew after each choice that it may have wanted."""
@@ -144,9 +128,16 @@ class ActionTree:
             move.node.again = True
             self._stalled.setdefault(move.group.key, set())
 
-    def learn(self, move: Move, *, inert: bool) -> None:
-        """Notes how a move went, which may make its siblings needless."""
+    def learn(self, move: Move, done: Sequence[Observation], *, faulty: bool) -> None:
+        """Notes how a move went, which may make its like needless, or worth a try after all."""
         assert move.control and move.group
+        last = done[-1]
+        inert = last.after.digest == last.before.digest and not (last.exchanges or faulty)
+        if not move.is_repeat:
+            self._components.learn(move, done, faulty=faulty)
+        if any(each.is_news for each in done) and (family := self._families.get(move.group.key)):
+            for found in family.due_after_news():
+                self._take_from_the_rest(family, found)
         self.widgets_tried.add(move.group.widget)
         self._used_at.setdefault(move.control.css, []).append(move.node)
         if move.control.gesture == "select":
@@ -164,6 +155,8 @@ class ActionTree:
             self.similar_controls.add(move.node, models, "only its text is new")
         elif move.control.gesture == "click" and (model := self._stopped.get(across_rows(move))):
             self.similar_controls.add(move.node, [model], "the same write as in another row")
+        elif route := self._components.tried_elsewhere(move):
+            self.similar_controls.add_as_exercised(move.node, f"the same as on {route}")
         else:
             return False
         return True
@@ -202,17 +195,23 @@ class ActionTree:
         self._ticked = control.row.tabular
         return _BULK_ACTIONS if self._ticked else 0
 
-    def _add_control(self, found: _FoundControl) -> None:
+    def _add_control(self, found: FoundControl) -> None:
         control, group = found.control, found.group
         row = control.row
-        member = (control.name, row.label or row.index) if row else stable_name(control.name)
+        name = (control.name if row else stable_name(control.name)) or control.icon
+        member = (name, row.label or row.index) if row else name
         target = group.parameters or control.href or member
         family = self._families.get(group.key)
         if family is None:
-            family = self._families[group.key] = _Family(_label(control))
+            family = self._families[group.key] = Family(label_of(control))
             choice: tuple[Tier, str] | None = (Tier.NOVEL, "")
-        else:
-            choice = None if target in family.targets else _why_try(family, control, group)
+        elif target in family.targets:
+            choice = None
+        elif not (choice := family.why_try(control, group)) and member not in family.members:
+            if self.earlier.holds(_marks_of(found, ("use", ""))):  # news gave it a turn then
+                choice = Tier.EXTRA, control.name
+            else:
+                family.keep_in_reserve(found)
         if choice:
             family.targets.add(target)
             family.traits.update(row.traits if row else ())
@@ -221,7 +220,14 @@ class ActionTree:
             family.members.add(member)
             self._count_as_same(family, found, (choice is None) + (row.twins if row else 0))
 
-    def _count_as_same(self, family: _Family, found: _FoundControl, count: int) -> None:
+    def _take_from_the_rest(self, family: Family, found: FoundControl) -> None:
+        if family.rest:
+            family.rest.count -= 1
+            self.earlier.count_one_less(family.rest)
+        family.nodes += self._schedule(found, Tier.EXTRA, found.control.name)
+
+    def _count_as_same(self, family: Family, found: FoundControl, count: int) -> None:
+        count *= found.counts
         if count and family.rest is None:
             family.rest = rest = self._add_node(found, "rest")
             rest.count = 0
@@ -229,7 +235,7 @@ class ActionTree:
         if family.rest:
             family.rest.count += count
 
-    def _schedule(self, found: _FoundControl, tier: Tier, variant: str) -> list[ActionNode]:
+    def _schedule(self, found: FoundControl, tier: Tier, variant: str) -> list[ActionNode]:
         """Returns the nodes that it has added for the control."""
         control, group, opener = found.control, found.group, found.opener
         uses = uses_of(control, found.state.page)
@@ -281,21 +287,21 @@ class ActionTree:
             self._queue(move)
         if len(uses) > _OPTIONS:
             self.left_out.add(f"only {_OPTIONS} options of a longer select were tried")
-            self._count_as_same(_Family(_label(control), nodes), found, len(uses) - _OPTIONS)
+            self._count_as_same(Family(label_of(control), nodes), found, len(uses) - _OPTIONS)
         return nodes
 
     def _queue(self, move: Move) -> None:
         """A move that an earlier walk has made is repeated only for what follows from it."""
         node = move.node
+        self._components.note_queued(move)
         if not self.earlier.restore(node):
             self._move_queue.push(move)
         elif node.outcome == "same":
-            model = ActionNode(label=node.label, action_result="content_changed")
-            self.similar_controls.add(node, [model], node.note or "")
+            self.similar_controls.add_as_exercised(node, node.note or "")
         elif is_due(node):
             self._move_queue.push(replace(move, is_main=False, is_repeat=True))
 
-    def _why_not_used(self, found: _FoundControl, *, has_uses: bool) -> tuple[Outcome, str] | None:
+    def _why_not_used(self, found: FoundControl, *, has_uses: bool) -> tuple[Outcome, str] | None:
         depth = self._site.limits.depth
         if reason := self._leads_outside(found.control.href):
             return "stopped", reason
@@ -316,7 +322,7 @@ class ActionTree:
             return f"it leads out of the app, to {origin_of(href)}"
         return f"it leads to {route_path(href)}, outside the base path {site.base}"
 
-    def _add_node(self, found: _FoundControl, which: Hashable) -> ActionNode:
+    def _add_node(self, found: FoundControl, which: Hashable) -> ActionNode:
         """`which` tells it from the control's other nodes."""
         control = found.control
         area: Area = "toolbar"
@@ -328,49 +334,21 @@ class ActionTree:
             area = "detail_tabs"
         elif ":" in self._route and not control.shared:
             area = "detail_header_actions"
-        row = control.row and (control.row.label or control.row.index)
-        member = (
-            None if which == "rest" else (stable_name(control.name), row, found.group.parameters)
-        )
-        marks = [mark_of(found.group.key), mark_of((member, which))]
-        node = ActionNode(label=_label(control), type=_type(control), area=area, marks=marks)
+        node = ActionNode(label=label_of(control), type=type_of(control), area=area)
+        node.marks, node.count = _marks_of(found, which), int(found.counts)
         return self.earlier.place(node, found.opener.node.children if found.opener else self.nodes)
 
 
-def _why_try(family: _Family, control: Control, group: ControlGroup) -> tuple[Tier, str] | None:
-    """The tier of a further control of a known kind, and what sets it apart; None if nothing."""
-    row = control.row
-    novel = (
-        set(row.traits) - family.traits if row and not (group.parameters or group.uniform) else None
-    )
-    if row and novel and control.role != "checkbox" and family.row_kinds < _ROW_KINDS:
-        family.row_kinds += 1 if row.tabular else 2
-        return Tier.PROMISING if row.tabular else Tier.FAMILIAR, min(novel)
-    if family.extra_tries < group.extra_tries:
-        family.extra_tries += 1
-        if group.parameters:
-            return Tier.PROMISING if control.heading else Tier.FAMILIAR, ""
-        return Tier.EXTRA, control.href or control.name
-    return None
+def _marks_of(found: FoundControl, which: Hashable) -> list[int]:
+    control = found.control
+    row = control.row and (control.row.label or control.row.index)
+    member = (stable_name(control.name) or control.icon, row, found.group.parameters)
+    return [mark_of(found.group.key), mark_of((None if which == "rest" else member, which))]
 
 
 def _only_leads_away(control: Control, group: ControlGroup) -> bool:
     is_own = group.parameters or (control.row and control.row.tabular and not control.shared)
     return control.gesture == "hover" or bool(control.href and not is_own)
-
-
-def _label(control: Control) -> str:
-    key = control.entry.key if control.entry else ""
-    label = control.name or key or control.hint[:40] or f"unnamed {control.role}"
-    return f"{label} in column {control.column}" if control.column else label
-
-
-def _type(control: Control) -> str:
-    if control.gesture in ("fill", "select"):
-        return "filter" if control.gesture == "select" else "text_box"
-    if control.gesture == "hover":
-        return "submenu_trigger" if control.floating else "hover"
-    return _TYPES.get(control.role, "button")
 
 
 def _position_among_siblings(control: Control) -> int:

@@ -60,6 +60,7 @@ class Walker:
         perform = partial(
             self.navigator.perform, picture=picture, use_router=use_router, short_wait=short_wait
         )
+        await self._count_functions()
         observation = await self.navigator.load(step, perform)
         symptoms, _ = await self.move_results.judge(observation, (step,), (step,), phase, label)
         with contextlib.suppress(Interrupted):
@@ -108,9 +109,14 @@ class Walker:
             raise
         return True
 
+    async def _count_functions(self) -> None:
+        if self._walk.is_thorough:
+            await self._tab.count_functions()
+
     async def _make(self, move: Move) -> None:
         if move.is_repeat and move.node.screenshot and self._walk.screenshots:
             self._walk.screenshots.allow_again(move.node.screenshot)
+        await self._count_functions()
         try:
             obstacle = await self._try(move)
         except Interrupted:
