@@ -29,7 +29,7 @@ def report(call: Call) -> str:
     when = call.query.get("when", "")
     kept = "?" + urlencode({"when": when}) if when else ""
     return bare(
-        f"<header><form role=search><input name=when aria-label=Period value='{html.escape(when)}'>"
+        f"<header><form role=search><input type=search name=when aria-label=Period value='{html.escape(when)}'>"
         f"</form></header><main><h1>{call.path}</h1><p id=out role=alert></p>"
         f"<a href='/costs{kept}'>Costs</a> <a href='/stock{kept}'>Stock</a>"
         + (f" <a href='/old{kept}'>Archive</a>" if when else "")
