@@ -78,6 +78,9 @@ _ACCORDION = "".join(
 _LEGEND = """<button onclick="help.showModal()">Help</button><dialog id=help><p>
     <a href=#all>All</a> <a href=#a onclick="help.close(); draw(fleet.slice(3))">Open</a>
     <a href=#b>Closed</a></dialog>"""
+_FORM = """Sort by <select><option>Name<option>Fee</select> <select title=Size
+    onchange="fetch('/api/boats?sort=name&size=small'); draw(fleet.slice(3))">
+    <option>Any<option>Small</select>"""
 _CLEARS = """Fee <button aria-label="Clear Fee filter" onclick="draw(fleet.slice(1))"></button>"""
 _TREE = narrowed("News Local Sport News Local", "News", [0, 1, 3, 4])
 _OPEN_ONES = plain_table("Name State Fee", BOATS)
@@ -141,6 +144,12 @@ PAGES = [
         boats(_SEARCH.replace("@@", "trim()"), rows=_NUMBERED),
         ["Search boats=4. Red Puffin", "Search boats!"],
     ),
+    clean("a filter after the sort's select", boats(_FORM), ["Size=Small"]),
+    twins(
+        "a button that only its request shows to sort",
+        boats(f"<button onclick=\"fetch('/api/boats?ordering=fee'); {_SORTED}\">Fee</button>"),
+        *("() => 0", _BY_FEE, ["Fee"], "does not put it in order"),
+    ),
     clean("a link in a dialog", boats(_LEGEND), ["Help", "Open"]),
     clean("a heading's clear button", boats("", heading=_CLEARS), ["Clear Fee"]),
     clean("a second row unfolded", page(_DETAILS % json.dumps(NAMES)), ["Marlin", "Puffin"]),
@@ -154,6 +163,10 @@ PAGES = [
 ]
 CASES = {
     "a count of two lists": (branches(["main"], ["vat", "rounding"]), None),
+    "a count of a list of several pages": (
+        ("<a href='/to?then'>12 rows</a>", f"<p>24 rows</p>{FLEET}<a href=/>Next</a>", ["12 rows"]),
+        "a list of 24",
+    ),
     "a count of one list": (branches(["vat", "rounding"]), "a list of 2"),
     "a count of a kind": (
         (f"<h2>Boats (4)</h2>{_OPEN_ONES.replace('Closed', 'Laid up')}", "", []),

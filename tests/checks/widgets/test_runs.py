@@ -11,6 +11,7 @@ import pytest
 
 from agent_test.sweep import trial_runner
 from tests.checks.widgets.look_alikes import NAMES, table
+from tests.checks.widgets.second_reasons import boats, branches
 from tests.planted import links
 from tests.site_kit import PATIENT, Reply, Run, as_json, page
 from tests.stacks.kit import APPS, npm_app
@@ -78,6 +79,23 @@ async def test_a_box_a_sort_by_no_column_and_an_export_of_a_filtered_list(serve,
         '"Export',
         "Clearing",
         "Sorting",
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("without_minimizing")
+async def test_the_trials_reach_sorts_and_boxes_and_a_wrong_count_is_one_finding(serve, sweep):
+    bar = """<p>Sort by <button onclick="draw(fleet.toSorted(byText(0)))">Name</button>
+    <button onclick="draw(fleet.toSorted(byText(2)))">Fee</button></p>
+    <label><input type=checkbox> Only open boats</label>"""
+    link, target, _ = branches(["vat", "rounding"])
+    routes = {"/": page(f"{link} <a href=/boats>Boats</a>"), "/to": page(target)}
+    site = serve(routes | {"/boats": boats(bar) + link})
+    run = await sweep(site, limits=PATIENT.model_copy(update={"actions_per_route": 1}))
+    assert sorted(each["title"] for each in run.findings) == [
+        '"3 Branches" leads to a list of 2 rows',
+        'Sorting by "Fee" orders its numbers as text',
+        'The filter "Only open boats" shows rows that do not match it',
     ]
 
 

@@ -304,28 +304,36 @@ const readContents = (() => {
     return item.querySelectorAll(NATIVE).length > 1 ? "" : wordsIn(item, 80);
   }
 
-  // The few words that lead a control's group, such as "Sort by:" or a legend.
-  function leadOf(element, known) {
-    const ownLabel = (node) => node.localName === "label" && (node.control?.type === "checkbox" || node.control?.type === "radio");
-    const isControl = (node) => node.nodeType === Node.ELEMENT_NODE &&
-      (known.has(node) || node.matches(NATIVE) || ownLabel(node) || node.querySelector(NATIVE));
-    for (let node = element.closest("label:has(> input)") ?? element, up = 0; node.parentElement && up < 3; node = node.parentElement, up++) {
-      for (let before = node, back = 0; (before = before.previousSibling) && back < 24; back++) {
-        if (before.nodeType === Node.COMMENT_NODE || isControl(before)) continue;
-        if (before.childElementCount > 2 || before.matches?.("h1, script, style")) return "";
-        const text = collapseSpaces(before.textContent, 31);
-        if (/\p{L}/u.test(text)) return text.length > 30 ? "" : text;
-      }
-      const stated = node.parentElement.matches("main, body") ? "" : statedName(node.parentElement);
-      if (stated) return stated;
-    }
-    return "";
-  }
-
+  // For each control, the few words that lead its group, such as "Sort by:" or a legend.
   function leadsOf(controls) {
     const known = new Set(controls.map(({ ref }) => elements.get(ref)));
-    const choices = controls.filter((control) => !control.heading && /^(click|select)$/.test(control.gesture) && control.name.length <= 40).slice(0, 150);
-    return Object.fromEntries(choices.map(({ ref }) => [ref, leadOf(elements.get(ref), known)]).filter(([, text]) => text));
+    const labelsABox = (node) => node.localName === "label" && /^(checkbox|radio)$/.test(node.control?.type);
+    const isControl = (node) => node.nodeType === Node.ELEMENT_NODE &&
+      (known.has(node) || node.matches(NATIVE) || labelsABox(node) || node.querySelector(NATIVE));
+    const found = new Map();
+    // Null if only controls come before it.
+    const wordsBefore = (node) => {
+      for (let before = node, back = 0; (before = before.previousSibling); back++) {
+        if (before.nodeType === Node.COMMENT_NODE) continue;
+        if (back > 40 || before.matches?.("h1, script, style, select, :has(select)")) return ""; // a select uses up its caption
+        if (found.has(before)) return found.get(before);
+        if (isControl(before)) continue;
+        const text = before.childElementCount > 2 ? null : collapseSpaces(before.textContent, 31);
+        if (text === null || /\p{L}/u.test(text)) return text?.length <= 30 ? text : "";
+      }
+      return null;
+    };
+    const leadOf = (element) => {
+      for (let node = element.closest("label:has(> input)") ?? element, up = 0; node.parentElement && up < 3; node = node.parentElement, up++) {
+        if (!found.has(node)) found.set(node, wordsBefore(node));
+        const text = found.get(node) ?? (node.parentElement.matches("main, body") ? "" : statedName(node.parentElement) || null);
+        if (text !== null) return text;
+      }
+      return "";
+    };
+    const mayChoose = (control) => /^(click|select)$/.test(control.gesture) && !control.heading && control.name.length <= 40 &&
+      !(control.shared && control.href && !control.href.includes("?"));
+    return Object.fromEntries(controls.filter(mayChoose).slice(0, 150).map(({ ref }) => [ref, leadOf(elements.get(ref))]).filter(([, text]) => text));
   }
 
   function panelOf(tab) {

@@ -179,7 +179,7 @@ def promises(action: Interaction) -> Iterator[Symptom]:
             rows=listing.row_css,
             count=claim.note.css if claim else None,
         ),
-        sure=not control.shared and _is_borne_out(action, kind, said, listing, stated=bool(claim)),
+        sure=not control.shared and _is_borne_out(action, kind, said, listing),
         page=before,
     )
     if kind == "link":  # many pages may have the same link
@@ -188,25 +188,27 @@ def promises(action: Interaction) -> Iterator[Symptom]:
     yield symptom
 
 
-def _is_borne_out(
-    action: Interaction, kind: str, said: int, listing: Listing, *, stated: bool
-) -> bool:
-    """Whether more than the control's words say that it counts just this list, and all of it.
-
-    `stated` tells that the page itself gives the list the length that we read.
-    """
+def _is_borne_out(action: Interaction, kind: str, said: int, listing: Listing) -> bool:
+    """Whether more than the control's words say that it counts just this list, and all of it."""
     page = action.after
+    found = lists.length(listing, page) or 0
+    stated = any(each.total == found for each in lists.stated_counts(listing, page))
     if kind == "filter":
-        return said < listing.size or stated or not lists.may_hide_rows(listing, page)
-    if _may_count_otherwise(said, listing, page):
+        return said < found or stated or not lists.may_hide_rows(listing, page)
+    if found == listing.size and _may_count_otherwise(said, listing, page):
+        return False
+    # Of a list with further pages, one cannot tell how many rows are open.
+    has_ended = any(labels.ENDED.search(plain(cell)) for row in listing.rows for cell in row)
+    if listing.size < found and said < found and has_ended and not query_of(page.url):
         return False
     if kind == "tab":
         return stated or listing.tabular
     # The page may count the same thing itself, as in "All (12) | Published (9)".
-    texts = [each.text for each in page.contents.notes] + [each.name for each in page.controls]
+    texts = [each.text for each in page.contents.notes]
+    texts += [each.name for each in lists.around(listing, page) if not labels.page_number(each)]
     if any(str(said) in re.findall(r"\d+", each) for each in texts if each != action.label):
         return False
-    if said > listing.size and is_narrowed(page):
+    if said > found and is_narrowed(page):
         return False
     return stated or (listing.tabular and len(lists.data_lists(page)) == 1)
 

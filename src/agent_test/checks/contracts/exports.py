@@ -19,7 +19,6 @@ from agent_test.model.text import read_page_json, split_words
 _OF_A_PART = re.compile(r"select|template|sample|example|summary|report|page|visible|checked")
 _OF_THE_VIEW = re.compile(r"filter|current|view|these|this|result|shown")
 _OF_EVERYTHING = re.compile(r"\ball|full|every")
-_POSITION = re.compile(r"p|page[ds]?|page (no|num\w*)|offset|start|skip|cursor|next|after")
 Table = list[list[str]]
 
 
@@ -199,7 +198,7 @@ def _is_cut_short(
     addresses = [each.url for each in action.seen.exchanges]
     addresses.append(action.control.href or "" if action.control else "")
     asked = {name for url in addresses for name, _ in query_of(url)}
-    if any(_POSITION.fullmatch(" ".join(split_words(name))) for name in asked):
+    if any(labels.POSITION.search(" ".join(split_words(name))) for name in asked):
         return False
     offers_all = any(
         each.entry and re.search(r"\ball (rows|pages|records)", plain(each.name)) and not each.on

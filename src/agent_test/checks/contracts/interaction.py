@@ -19,6 +19,7 @@ from agent_test.model.patterns import query_of, route_path, same_path
 from agent_test.model.text import split_words
 
 _IN_JSON = re.compile(r'"([^"]{1,60})": ?[\[{]*"?([^",\]}]{0,200})')
+_UNCONFIRMED = "But the app may mean it otherwise: nothing else bears out this reading of the page."
 Parameter = tuple[str, str]
 
 
@@ -76,10 +77,10 @@ class Interaction:
 
         The app's own code has put these together, so they tell what it takes the control for.
         """
-        known = query_of(self.before.url)
-        if earlier := next((each for each in self.history() if each.seen.exchanges), None):
-            known |= _parameters(earlier.seen)
-        return (query_of(self.after.url) | _parameters(self.seen)) - known
+        asked = (query_of(self.after.url) | _parameters(self.seen)) - query_of(self.before.url)
+        for earlier in self.history() if asked else ():
+            asked -= _parameters(earlier.seen)
+        return frozenset((" ".join(split_words(name)), value) for name, value in asked if value)
 
     def asks_for(self, value: str) -> bool:
         """Whether the address or a request has come to hold this value."""
@@ -88,10 +89,6 @@ class Interaction:
         return any(mentions(each, value) for each in said) or (
             mentions(new, value) and not mentions(old, value)
         )
-
-    def asks_by(self, name: re.Pattern[str]) -> bool:
-        """Whether it has set a parameter of such a name."""
-        return any(name.search(" ".join(split_words(each))) for each, _ in self.asked)
 
     @property
     def stays(self) -> bool:
@@ -158,7 +155,7 @@ class Interaction:
         A contract rests on a guess at what the control is for, which a replay would only repeat.
         So it is `sure` only if something else bears the guess out, and is otherwise a lead.
         """
-        return Symptom(
+        symptom = Symptom(
             kind="wrong-behavior",
             severity=severity,
             cause=f"{cause} on {self.scene.pattern((page or self.after).url)}",
@@ -166,10 +163,10 @@ class Interaction:
             detail=detail,
             expected=expected,
             url=self.scene.url,
-            lead=not sure,
             culprit=culprit,
             expectation=test,
         )
+        return symptom if sure else symptom.as_lead(_UNCONFIRMED)
 
 
 def _parameters(seen: Observation) -> frozenset[Parameter]:

@@ -19,7 +19,7 @@ APPLY = pattern(
     rechercher|aplicar|filtrar|buscar|cerca|zoeken|搜索|查询|検索)( filt\w+| search)?$"""
 )
 SENDS = pattern(r"^(update|run|submit|generate|refresh|load|show|view|ok|save|send|preview)\b")
-SORT = pattern(r"\bsort|order ?by|ordering|\btrier|\btri\b|orden|ordina|сортир|排序|並び")
+SORT = pattern(r"\bsort|order ?by|ordering|\btrier|\btri\b|\borden|\bordina|сортир|排序|並び")
 UP = pattern(r"\basc(ending)?\b|low\w* (to )?high|\ba (to )?z\b|lowest|cheapest|oldest|aufsteig")
 DOWN = pattern(r"\bdesc(ending)?\b|high\w* (to )?low|\bz (to )?a\b|highest|newest|latest|absteig")
 EXPORT = pattern(r"export|download|\b[ct]sv\b|herunterladen|télécharger|descargar|esporta|导出")
@@ -38,6 +38,8 @@ HIDES = pattern(r"\b(hide|exclude|ausblenden|masquer|ocultar|nascondi|verberg|uk
 ENDED = pattern(
     r"archiv|cancel|delet|inactive|disabled|done|complet|closed|resolved|expired|out of stock|sold"
 )
+# Of a parameter that tells a place in a list:
+POSITION = pattern(r"^(p|page[ds]?|page (no|num\w*)|offset|start|skip|cursor|next|after)$")
 _PAGE_NUMBER = pattern(r"(?:go to )?(?:page |seite |página )?(\d{1,4})")
 
 

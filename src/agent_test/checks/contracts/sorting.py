@@ -21,7 +21,8 @@ from agent_test.checks.symptom import Symptom
 from agent_test.model.findings import Expectation
 from agent_test.model.listings import Listing
 
-_SORT_PARAMETER = re.compile(r"sort|\border(by|ing|dir)?\b(?! (id|no|status))|^(o|dir|direction)$")
+_SORT_PARAMETER = re.compile(r"\bsort|\border(by|ing|dir)?\b(?! (id|no|status))|^o$")
+_WITH_A_SORT = re.compile(r"dir|direction|asc|desc|reverse|")
 _NOT_A_SORT = re.compile(r"\b(filters?|clear|reset|remove|hide|menu|options|resize|group)\b")
 _BEYOND_CHANCE = 5  # values, which hardly fall into any order by accident
 _CODES = re.compile(r"code|sku|zip|post|phone|version|release|isbn|ref|room|serial|account")
@@ -70,11 +71,21 @@ def _sort_by_heading(action: Interaction) -> Sort | None:
     rest = plain(control.name).replace(plain(name), "")
     says_so = labels.SORT.search(rest) is not None
     is_named = says_so or (values.mentions(control.name, name) and not _NOT_A_SORT.search(rest))
-    confirmed = mark != was or action.asks_by(_SORT_PARAMETER) or _only_reorders(old, new)
+    confirmed = mark != was or _asks_for_a_sort(action, name) or _only_reorders(old, new)
     if not (is_named or (confirmed and not plain(control.name))):
         return None
     confirmed = confirmed or (says_so and not _NOT_A_SORT.search(rest))
     return Sort(old, new, place.column, name, _STATED.get(mark, 0), bool(mark), confirmed=confirmed)
+
+
+def _asks_for_a_sort(action: Interaction, name: str) -> bool:
+    """A form sends its sort along with any other field, so it must be this one, or come alone."""
+    keys = [value for key, value in action.asked if _SORT_PARAMETER.search(key)]
+    is_alone = all(
+        _SORT_PARAMETER.search(key) or _WITH_A_SORT.fullmatch(key) or labels.POSITION.search(key)
+        for key, _ in action.asked
+    )
+    return bool(keys) and (is_alone or bool(labels.stems(" ".join(keys)) & labels.stems(name)))
 
 
 def _only_reorders(old: Listing, new: Listing) -> bool:
@@ -91,7 +102,7 @@ def _sort_chosen(action: Interaction) -> Sort | None:
     direction = bool(labels.UP.search(label)) - bool(labels.DOWN.search(label))
     is_select = choice.step.action == "select"
     is_headed = labels.SORT.search(f"{labels.prompt_of(control)} {label}") is not None
-    is_asked = action.asks_by(_SORT_PARAMETER)
+    is_asked = _asks_for_a_sort(action, label)
     is_captioned = labels.SORT.search(choice.caption) is not None
     pairs = [(old, new) for old, new in action.lists() if new.width > 1]
     changed = [(old, new) for old, new in pairs if old.rows != new.rows]
@@ -101,9 +112,11 @@ def _sort_chosen(action: Interaction) -> Sort | None:
     waits = not is_asked and action is choice and any(map(applies, action.after.controls))
     is_made = (is_select or is_marked or is_asked) and not waits and not action.after.overlays
     for old, new in changed or (pairs if is_made else []):
-        is_said = is_headed or is_asked or is_captioned
         column = _column_named(label, new)
         reorders = _only_reorders(old, new)
+        # The caption of a bar or a menu may be followed by controls of other kinds.
+        is_a_key = is_select or reorders or direction or label in map(plain, new.headings)
+        is_said = is_headed or is_asked or (is_captioned and bool(is_a_key))
         if column is not None and (is_said or direction or reorders):
             guessed = not values.mentions(label, new.heading(column)) and "price" not in label
             confirmed = is_said or (not guessed and (reorders or bool(direction)))
