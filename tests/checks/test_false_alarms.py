@@ -29,8 +29,8 @@ def report(call: Call) -> str:
     when = call.query.get("when", "")
     kept = "?" + urlencode({"when": when}) if when else ""
     return bare(
-        f"<header><form role=search><input type=search name=when aria-label=Period value='{html.escape(when)}'>"
-        f"</form></header><main><h1>{call.path}</h1><p id=out role=alert></p>"
+        "<header><form role=search><input type=search name=when aria-label=Period "
+        f"value='{html.escape(when)}'></form></header><main><h1>{call.path}</h1><p id=out role=alert></p>"
         f"<a href='/costs{kept}'>Costs</a> <a href='/stock{kept}'>Stock</a>"
         + (f" <a href='/old{kept}'>Archive</a>" if when else "")
         + "</main>",
@@ -53,7 +53,9 @@ async def test_only_the_true_bugs_are_findings(serve, sweep):
             "/api/report": lambda call: (
                 as_json({"error": "no such period"}, 400) if call.query else as_json({})
             ),
-            "/notes": page("<div id=ed role=textbox aria-label=Note contenteditable></div>", EDITOR),
+            "/notes": page(
+                "<div id=ed role=textbox aria-label=Note contenteditable></div>", EDITOR
+            ),
             "/api/typed": as_json({}),
             "/pay": page(FORM),
             "/late": bare("", "setTimeout(() => document.body.append('Here at last'), 6000)"),
@@ -72,5 +74,6 @@ async def test_only_the_true_bugs_are_findings(serve, sweep):
     ]
     leads = " ".join(each.title for each in run.summary.leads)
     assert ("/api/report returned 400" in leads, "/blame" in leads) == (True, True)
+    assert run.statuses["/blame"] == "untested"
     assert site.got("/api/typed")
     assert all("when" not in url for result in run.summary.results for url in result.urls)

@@ -170,6 +170,13 @@ def test_an_error_needs_a_second_reason(case):
     assert findings(guilty) == [finding]
 
 
+@pytest.mark.parametrize(("text_length", "severity"), [(60, "minor"), (10, "major")])
+def test_a_crash_is_major_if_it_leaves_the_user_with_less(text_length, severity):
+    seen = submit(threw(CRASH), text_length=text_length)
+    seen.before.text_length = 40
+    assert findings(seen) == [f"{severity} js-error"]
+
+
 def test_a_look_up_is_not_blamed_for_the_harm_of_a_500():
     seen = load(reply(404, "/api/draft", body="{}", began=9), reply(500), shown=FAILURE)
     assert findings(seen) == ["major http-5xx"]

@@ -45,6 +45,15 @@ def does_harm(seen: Observation) -> bool:
     )
 
 
+def was_cut_short(seen: Observation) -> bool:
+    """Whether a control took text away, and put nothing in its place."""
+    before, after = seen.before, seen.after
+    if seen.step.locator is None or seen.arrived or after.text_length >= before.text_length:
+        return False
+    was, now = ((len(p.controls), p.info.row_count, p.overlays) for p in (before, after))
+    return was == now
+
+
 def newly_says(seen: Observation, phrase: re.Pattern[str]) -> bool:
     earlier = "" if seen.arrived else seen.before.text
     return len(phrase.findall(seen.after.text)) > len(phrase.findall(earlier))

@@ -13,7 +13,13 @@ from urllib.parse import urlsplit
 
 from agent_test.checks.error_replies import ABOUT_ACCESS, ABOUT_INPUT, explanation, is_search
 from agent_test.checks.flaws import since_load
-from agent_test.checks.harm import FAILED_TO_LOAD, does_harm, is_crash, loses_the_page
+from agent_test.checks.harm import (
+    FAILED_TO_LOAD,
+    does_harm,
+    is_crash,
+    loses_the_page,
+    was_cut_short,
+)
 from agent_test.checks.screens import ERROR_WORDS
 from agent_test.checks.symptom import Scene, Symptom, first_line
 from agent_test.model.load import is_beyond_patience, patience
@@ -153,7 +159,9 @@ def _weigh_error(scene: Scene, complaint: Complaint, symptom: Symptom) -> Sympto
             return symptom.as_lead("It is a notice for developers, and nothing failed.")
         if _OF_TIME.search(line) and not does_harm(seen):
             return symptom.as_lead("It is about time, which depends on the machine.")
-    is_unnoticed = complaint.uncaught and not (does_harm(seen) or seen.overlay)
+    is_unnoticed = complaint.uncaught and not (
+        does_harm(seen) or was_cut_short(seen) or seen.overlay
+    )
     return replace(symptom, severity="minor") if is_unnoticed else symptom
 
 

@@ -20,6 +20,7 @@ from agent_test.model.urls import address_of
 
 _MAX_CONSOLE_ERRORS = 30
 _MAX_LEADS = 20
+_NO_PAGE = ("error-screen", "blank-page", "redirect-loop")
 # After a detour, a control may rightly have nothing left to do, or lie under what was opened.
 _NEEDS_THE_DIRECT_PATH = ("dead-control", "covered-control", "layout", "dialog-trap")
 
@@ -76,6 +77,7 @@ class Evidence:
         self.posts_allowed: dict[tuple[str, str, str | None], JudgedRequest] = {}
         self.left_out: set[str] = set()
         self.accepted: list[Finding] = []
+        self.unseen: set[str] = set()  # the route's addresses that only hidden links have
         self._closers: set[str | None] = set()
         self._site = site
         self._route = route
@@ -102,6 +104,8 @@ class Evidence:
         is_script = symptom.kind in ("js-error", "console-error")
         if is_script and not is_artificial and len(self.console_errors) < _MAX_CONSOLE_ERRORS:
             self.console_errors[first_line(symptom.message, 300)] = None
+        if self._is_out_of_reach(symptom, steps):
+            symptom = symptom.as_lead("Only a hidden link leads here, which no user may ever see.")
         known = self.unconfirmed.get(symptom.id)
         is_ours = is_artificial or symptom.doubt is not None
         rank = (symptom.doubtful, is_ours, len(steps))
@@ -131,6 +135,13 @@ class Evidence:
             for key, each in self.unconfirmed.items()
             if not self._is_close_button(each.finding)
         }
+
+    def _is_out_of_reach(self, symptom: Symptom, steps: Steps) -> bool:
+        """If a menu reveals the link, the walk of its own page clicks it and finds the fault."""
+        is_missing = symptom.kind == "http-4xx" and symptom.of_page_load
+        only_loads = all(step.action == "wait" for step in steps[1:])
+        is_no_page = is_missing or symptom.kind in _NO_PAGE
+        return is_no_page and only_loads and steps[0].target in self.unseen
 
     def _is_close_button(self, finding: Finding) -> bool:
         used = finding.steps[-1].locator

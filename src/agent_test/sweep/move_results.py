@@ -1,7 +1,7 @@
 """Records what comes of moves: symptoms, screenshots, and the controls that they reveal."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from agent_test.browser.inspection import audit
@@ -21,7 +21,7 @@ from agent_test.model.steps import Step, Steps, navigate
 from agent_test.policy.login_form import is_sign_in_page
 from agent_test.sweep.evidence import action_result, circumstances
 from agent_test.sweep.gestures import advances, leads_a_wizard, stage_of, undoing
-from agent_test.sweep.links import is_harmless, link_from
+from agent_test.sweep.links import FoundLink, is_harmless, link_from, links_on, unsafe_links_on
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import Navigator, PageState
 from agent_test.sweep.pairs import HalfPair
@@ -163,7 +163,7 @@ class MoveResults:
                 reached = (*observation.popups, *landed)
                 links = [link_from(control, url, first.before) for url in reached]
                 node.again |= any(map(walk.is_too_early, links))
-                walk.add_links(links)
+                walk.add_links(self._as_offered(links))
 
     def _follow_up(
         self, move: Move, first: Observation, observation: Observation, symptoms: list[Symptom]
@@ -235,7 +235,13 @@ class MoveResults:
     def _add_links_on(self, page: Snapshot) -> None:
         # What a destructive control has brought up, such as "Yes", would carry it out if loaded.
         if not self._tab.strict:
-            self._walk.add_links_on(page)
+            self._walk.add_links(self._as_offered([*links_on(page), *unsafe_links_on(page)]))
+
+    def _as_offered(self, links: list[FoundLink]) -> Iterator[FoundLink]:
+        """Without what we typed, or other routes would be tested on the app's refusal of it."""
+        for link in links:
+            if url := self._tab.carried.without(link.url):
+                yield link if url == link.url else replace(link, url=url)
 
     def is_walkable(self, observation: Observation, symptoms: list[Symptom]) -> bool:
         """Whether the step left a working page of the app, whose controls can be tried."""

@@ -259,7 +259,7 @@ class Visit:
         if self._loads and walk.screenshots:
             picture = await self._tab.picture() if walk.is_thorough else None
             walk.screenshots.save("07-final-state", "", picture)
-        if why := _why_untested(self._loads):
+        if why := _why_untested(self._loads) or _why_no_page(self._loads, walk.evidence.unseen):
             result.status, result.note = "untested", why
         reach = await walk.survey.finish(self._tab, result.reach) if result.is_tested else None
         result.reach = reach
@@ -310,6 +310,15 @@ def _why_untested(loads: list[Observation]) -> str | None:
     if all(any(each.status in (401, 403) for each in load.documents) for load in loads):
         return "this account may not open it"
     return None
+
+
+def _why_no_page(loads: list[Observation], unseen: set[str]) -> str | None:
+    def is_missing(load: Observation) -> bool:
+        is_refused = any(400 <= (each.status or 0) < 500 for each in load.documents)
+        return load.step.target in unseen and (is_refused or load.after.blank)
+
+    is_no_page = loads and all(map(is_missing, loads))
+    return "only a hidden link leads to it, and it shows no page" if is_no_page else None
 
 
 def _load_was_stopped(observation: Observation) -> bool:

@@ -26,7 +26,9 @@ def seed():
     seedkit.run("cp", "-r", "/etc/phpmyadmin", "etc")
     seedkit.write("etc/config-db.php", STORAGE)
     seedkit.write("etc/conf.d/socket.php", f"<?php $cfg['Servers'][1]['socket'] = '{lamp.SOCKET}';")
-    seedkit.write("lib/blowfish_secret.inc.php", f"<?php $cfg['blowfish_secret'] = '{'made-up-' * 4}';")
+    seedkit.write(
+        "lib/blowfish_secret.inc.php", f"<?php $cfg['blowfish_secret'] = '{'made-up-' * 4}';"
+    )
     Path("lib/tmp").mkdir()
     with lamp.mariadb():
         lamp.sql((CODE / "sql/create_tables.sql").read_text())
