@@ -115,6 +115,7 @@ async def test_a_last_request_with_no_answer_blocks_the_run_unless_it_is_a_long_
     run = await sweep(site, workers=1, limits=Limits(hang_seconds=3))
     assert site.got("GET /last")
     assert (run.exit_code, run.findings) == (exit_code, [])
+    assert (run.statuses.get("/") == "pass") is not freezes
 
 
 @slow

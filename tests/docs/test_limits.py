@@ -17,7 +17,7 @@ MARKED = re.findall(r"(?m)^(.*)<!-- ([\w ]+) -->", PAGE)
 def test_the_page_has_each_key_of_the_config():
     rows = dict(re.findall(r"(?m)^\| `(\w+)` \| ([^|]+) \|", PAGE))
     defaults = Limits().model_dump()
-    assert rows == {k: f"{v:,g}" if v else "a share of the run" for k, v in defaults.items()}
+    assert rows == {k: f"{v:,g}" if v else "none" for k, v in defaults.items()}
 
 
 @cache

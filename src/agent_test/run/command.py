@@ -58,7 +58,7 @@ def print_summary(summary: RunSummary, *, again: str | None) -> None:
     """`again` is the command that resumes the run."""
     if summary.reason:
         lines = f"{'Blocked: ' if summary.ending == 'blocked' else ''}{summary.reason}".splitlines()
-        lines += [f"Finished routes are kept. To resume: {again}"] if again else []
+        lines += [f"What was tested is kept. To resume: {again}"] if again else []
         print("", *map(printable, lines), sep="\n", file=sys.stderr, flush=True)
     if summary.too_little:
         print(f"\n{printable(summary.too_little)}", file=sys.stderr, flush=True)
