@@ -28,7 +28,7 @@ def test_a_long_menu_and_pages_of_the_same_name_make_room_for_others():
     menu = {("admin", f"page{number:02}"): 3 for number in range(30)}
     ann, ben, wiki = ("ann", "notes", "issues"), ("ben", "blog", "issues"), ("ben", "blog", "wiki")
 
-    order = most_prominent_first({**menu, ann: 3, ben: 3, wiki: 4}, {})
+    order = most_prominent_first({**menu, ann: 3, ben: 3, wiki: 4}, {}, {})
 
     assert order.index(ann) < order.index(wiki) < order.index(ben) < order.index(max(menu))
 
@@ -36,7 +36,7 @@ def test_a_long_menu_and_pages_of_the_same_name_make_room_for_others():
 def test_tabs_that_many_routes_show_come_before_their_neighbours():
     forks, wiki = ("repos", ":id", "forks"), ("repos", ":id", "wiki")
 
-    assert most_prominent_first({forks: 4, wiki: 4}, {forks: 1, wiki: 12}) == [wiki, forks]
+    assert most_prominent_first({forks: 4, wiki: 4}, {forks: 1, wiki: 12}, {}) == [wiki, forks]
 
 
 def test_a_record_that_was_found_last_is_swept_right_after_its_list():

@@ -19,6 +19,7 @@ _PARTS = (
     "rows",
     "scan",
     "listings",
+    "skeleton",
     "facts",
     "outline",
     "probe",

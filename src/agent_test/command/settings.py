@@ -77,6 +77,7 @@ def build_settings(
         origins=tuple(config.origins),
         allow=tuple(config.allow),
         workers=workers or config.workers,
+        patterns=config.patterns,
         priorities=tuple(config.priorities),
         headed=browser.headed,
         limits=config.limits,

@@ -32,7 +32,15 @@ from agent_test.config.yamlfiles import read_yaml
 from agent_test.model.errors import BadInput
 from agent_test.model.findings import Kind, Severity
 from agent_test.model.network import proxy_address
-from agent_test.model.patterns import is_parameter, segments_of, with_colons
+from agent_test.model.patterns import (
+    PatternRules,
+    is_open,
+    is_parameter,
+    key_of,
+    percent_encoded,
+    segments_of,
+    with_colons,
+)
 from agent_test.model.sign_in_fields import SignInField
 from agent_test.model.traffic import AllowRule
 from agent_test.model.triage import IgnoreRule
@@ -54,6 +62,13 @@ _RequestPath = Annotated[
 ]
 _Route = Annotated[
     str, matching(r"[/*][^?\s]*", "a route such as /orders/:id, with no host or query")
+]
+_Pattern = Annotated[
+    str,
+    matching(r"/[^\s*]*(/:\w+\*)?", "a pattern such as /:owner/:repo or /files/:path*"),
+]
+_Apart = Annotated[
+    str, matching(r"/[^\s*]*((?<=[/=])\*)?", "an address such as /reports/* or /index.php?view=*")
 ]
 _FindingId = Annotated[
     str, matching(r"(?i)[\w-]+-[\da-f]{8}", "a finding's whole id, such as http-5xx-3fa9c2d1")
@@ -84,6 +99,25 @@ class SignInSection(Section):
 
     fields: Annotated[dict[Any, Any], read_by(values.mapping, _Scalars)] = Field(
         {}, description="By label, placeholder or name attribute. ${NAME} reads the environment."
+    )
+
+
+class PatternsSection(Section):
+    """Which addresses are one route, whatever their pages look like."""
+
+    fold: Many[_Pattern] = Field((), description="Patterns that are one route each.")
+    apart: Many[_Apart] = Field(
+        (), description="Addresses that are routes of their own. A last * stands for each value."
+    )
+
+
+def _patterns(data: object, folder: Path) -> PatternRules:
+    section = PatternsSection.read(data, folder)
+    for pattern in section.fold:
+        if not any(map(is_open, key_of(pattern))):
+            raise InvalidValue(f"{pattern} has no parameter, such as :id, to fold.", "fold")
+    return PatternRules(
+        *(tuple(map(percent_encoded, each)) for each in (section.fold, section.apart))
     )
 
 
@@ -285,6 +319,7 @@ class Config(Section):
     priorities: Many[_Route] = Field(
         (), description="Routes to test before all others, such as /checkout or /orders/*."
     )
+    patterns: Annotated[PatternRules, read_with_folder(_patterns, PatternsSection)] = PatternRules()
     fail_on: OneOf[Literal[Severity, "never"]] | None = Field(
         None, description="The least severity that gives exit code 1."
     )

@@ -11,6 +11,7 @@ from agent_test.config.fields import Count, CountOrZero, Megabytes, Seconds, Sec
 from agent_test.model.electron import ElectronCommand
 from agent_test.model.identity import Identity
 from agent_test.model.network import Network
+from agent_test.model.patterns import PatternRules
 from agent_test.model.source_routes import SourceReading
 from agent_test.model.traffic import AllowRule
 from agent_test.policy.guardrails import GuardrailVerbs
@@ -24,7 +25,7 @@ class Limits(Section):
 
     routes: Count = Field(2000, description="Routes to discover.")
     sibling_routes: Count = Field(
-        60, description="Routes below one path, beyond which they are taken for records."
+        60, description="Look-alike pages below one path, beyond which they are taken for records."
     )
     depth: Count = Field(8, description="Levels of controls within controls.")
     actions_per_route: Count = Field(2500, description="Actions on one route.")
@@ -65,6 +66,7 @@ class Settings:
     guardrail_verbs: GuardrailVerbs = field(default_factory=GuardrailVerbs)
     workers: int | None = None  # None: fitted to the machine
     max_minutes: float | None = None
+    patterns: PatternRules = field(default_factory=PatternRules)
     priorities: tuple[str, ...] = ()  # the routes to test first
     headed: bool = False
     limits: Limits = field(default_factory=Limits)

@@ -154,7 +154,7 @@ class Engine:
 
     def use_routes(self, routes: Iterable[Route]) -> None:
         """From now on, addresses are folded into the patterns of these routes."""
-        self.site.patterns = RoutePatterns(routes)
+        self.site.patterns = RoutePatterns(routes, self.settings.patterns)
 
     def keep_side_effects(
         self, known: Iterable[SuspectGet], store: Callable[[Discovery], object]
@@ -246,7 +246,7 @@ async def _enter_app(
     site = Site(
         origin_of(user.url),
         base,
-        RoutePatterns(),
+        RoutePatterns(rules=settings.patterns),
         settings.limits,
         masker,
         emit,

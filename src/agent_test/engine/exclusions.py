@@ -12,6 +12,7 @@ from agent_test.policy.login_form import is_sign_in_path
 
 _FILE = re.compile(
     r"\.(csv|tsv|jsonl?|geojson|xml|ya?ml|txt|log|pdf|zip|gz|tar|xlsx?|docx?|ics|eml|rss|atom|db"
+    r"|diff|patch|bundle"
     r"|sqlite3?|sql|blob|png|jpe?g|gif|svg|webp|ico|mp[34]|webm|css|m?js|woff2?)$",
     re.IGNORECASE,
 )

@@ -109,6 +109,7 @@ class Snapshot:
     alerts: list[str] = field(default_factory=list)
     refuses_input: bool = False  # a form marks a field as invalid
     text: str = ""  # the start of the main content
+    skeleton: list[int] = field(default_factory=list)  # a digest of each kind of container
     text_length: int = 0
     digest: str = ""  # of all visible text
     stored: str = ""  # a digest of the web storage, and of the cookies that scripts see

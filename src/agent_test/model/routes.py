@@ -22,7 +22,9 @@ class RouteDeclaration(Record):
 class Route(Record):
     """A URL pattern of the app, with example URLs and what is known of how to reach it."""
 
-    path: str = Field(description="The pattern, from the origin's root, with no query string.")
+    path: str = Field(
+        description="The pattern, from the origin's root. Its query has only what names the page."
+    )
     category: str = "General"
     page_type: PageType = "tool"
     parent: str | None = None
@@ -30,6 +32,16 @@ class Route(Record):
     examples: list[str] = Field(
         default_factory=list,
         description="Addresses to load, from the origin's root. Empty: `path` itself.",
+    )
+    look_alikes: list[str] = Field(
+        default_factory=list,
+        exclude_if=lambda addresses: not addresses,
+        description="Addresses that were folded in on weak evidence. Each is loaded.",
+    )
+    unseen: list[str] = Field(
+        default_factory=list,
+        exclude_if=lambda addresses: not addresses,
+        description="Those of its addresses that only hidden links or the source gave.",
     )
     guessed: bool = Field(
         default=False,
@@ -74,6 +86,11 @@ class Discovery(Record):
     excluded: list[ExcludedPath] = Field(default_factory=list)
     limits: list[str] = Field(default_factory=list, description="Limits that the crawl hit.")
     acted: list[SuspectGet] = Field(default_factory=list, exclude_if=lambda acted: not acted)
+    merged: list[str] = Field(
+        default_factory=list,
+        exclude=True,
+        description="Routes that were given out before, and have since been folded into others.",
+    )
 
     def unfilled(self) -> list[str]:
         """The patterns for which no address is known."""

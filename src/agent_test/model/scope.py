@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from agent_test.model.errors import BadInput
 
@@ -39,16 +39,32 @@ def match_route(name: str, routes: Collection[str]) -> str | None:
     """The route that `name` spells, or else the most specific pattern that it fits."""
     if name in routes:
         return name
-    wanted = path_of(name).rstrip("/").split("/")
-    fitting = [route for route in routes if _fits(wanted, route.rstrip("/").split("/"))]
-    return min(fitting, key=lambda route: (route.count("/:"), route), default=None)
+    wanted, query = path_of(name).rstrip("/").split("/"), _query_in(name)
+    fitting = [
+        route
+        for route in routes
+        if _fits(wanted, route.partition("?")[0].rstrip("/").split("/"))
+        if all(_is(query.get(key, ""), value) for key, value in _query_in(route).items())
+    ]
+    return min(fitting, key=_looseness, default=None)
+
+
+def _query_in(name: str) -> dict[str, str]:
+    return dict(parse_qsl(name.partition("?")[2].partition("#")[0]))
+
+
+def _looseness(route: str) -> tuple[bool, int, int, int, str]:
+    return route.endswith("*"), route.count("/:"), -route.count("="), route.count("=:"), route
 
 
 def _fits(address: Sequence[str], pattern: Sequence[str]) -> bool:
-    return len(address) == len(pattern) and all(
-        unquote(given) == unquote(expected) or (expected.startswith(":") and given != "")
-        for given, expected in zip(address, pattern, strict=True)
-    )
+    if pattern[-1].startswith(":") and pattern[-1].endswith("*"):
+        address = address[: len(pattern)]
+    return len(address) == len(pattern) and all(map(_is, address, pattern))
+
+
+def _is(given: str, expected: str) -> bool:
+    return unquote(given) == unquote(expected) or (expected.startswith(":") and given != "")
 
 
 def match_category(name: str, categories: Collection[str]) -> str:

@@ -74,10 +74,11 @@ def _plain(text: str) -> str:
 def route_matcher(wanted: str) -> re.Pattern[str]:
     """For a route as the config names it, with `*` for any text and any names for parameters."""
     segments = (
-        ":[^/]+" if is_parameter(each) else re.escape(each).replace(r"\*", ".*")
+        ":[^/]+" if is_parameter(each) and "?" not in each else re.escape(each).replace(r"\*", ".*")
         for each in wanted.rstrip("/").split("/")
     )
-    return re.compile("/".join(segments) + "/?")
+    # A rule for a script covers each page that its query names.
+    return re.compile("/".join(segments) + r"/?(\?.*)?")
 
 
 def _covers(wanted: str, finding: Finding) -> bool:

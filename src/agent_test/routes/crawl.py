@@ -13,7 +13,7 @@ from agent_test.engine.site import Interrupted, Site
 from agent_test.model.events import RoutesFound
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
-from agent_test.model.patterns import PARAMETER, route_path, segments_of
+from agent_test.model.patterns import is_open, key_of
 from agent_test.policy.login_form import is_sign_in_page
 from agent_test.routes.index import IndexedRoute, RouteIndex
 from agent_test.sweep.links import FoundLink
@@ -71,7 +71,7 @@ async def crawl(
 
 
 def _nearness(entry: IndexedRoute) -> tuple[float, int]:
-    return entry.distance, len(segments_of(entry.pattern))
+    return entry.distance, len(key_of(entry.pattern))
 
 
 async def load_page(site: Site, tab: Tab, url: str) -> Snapshot | None:
@@ -91,7 +91,9 @@ async def _visit(
     walker = Walker(walk, tab, for_the_cache=keep)
     reason = None
     # One record may be broken or redirect, while the route is sound.
-    for address in route_index.examples(entry)[: 2 if PARAMETER in entry.pattern else 1]:
+    for address in route_index.examples(entry)[
+        : 2 if any(map(is_open, key_of(entry.pattern))) else 1
+    ]:
         url = site.origin + address
         # Without `open_menus` a sweep follows, which waits for a page that is slow to draw.
         try:
@@ -136,5 +138,5 @@ def _why_no_route(seen: Observation, url: str, site: Site) -> str | None:
     if is_sign_in_page(page):
         return "asks for a sign-in"
     if site.patterns.key(page.url) != site.patterns.key(url):
-        return f"redirects to {site.patterns.pattern(route_path(page.url))}"
+        return f"redirects to {site.patterns.pattern(page.url)}"
     return None

@@ -1,137 +1,157 @@
-"""Tells a list of records with slugs (`/products/blue-mug`) from a list of different pages.
+"""What their links say of whether some addresses are records of one route, or different pages.
 
-The addresses alone cannot: `/shop/customer` and `/shop/supplier` look just the same. So a few
-siblings are loaded, and they are one route only if they are built alike.
+The addresses alone cannot tell: `/shop/customer` and `/shop/supplier` look just the same. So their
+pages must be alike as well, and the less the links say, the more alike.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Set
-from dataclasses import dataclass
-from itertools import combinations
 
-from agent_test.model.page import Row, Snapshot
-from agent_test.model.patterns import (
-    PARAMETER,
-    RoutePatterns,
-    Segments,
-    route_path,
-    same_path,
-    segments_of,
-)
-from agent_test.sweep.control_groups import stable_name
-from agent_test.sweep.links import FoundLink
+from agent_test.model.page import Row
+from agent_test.model.patterns import PARAMETER, Segments, is_open, path_part
+from agent_test.routes.keys import is_punctuated
+from agent_test.routes.members import SITEMAP, Gap, Member, Members, Place
+from agent_test.routes.outlines import LONGEST_MENU, Likeness, Outline, is_short
 
 _IN_A_TABLE = 2
 _IN_A_LIST = 4
 _IN_A_SITEMAP = 5
 _AT_THE_ROOT = 8  # where most siblings are sections of the app
-_LONGEST_MENU = 16
-_ALIKE = 0.6
+_STRIDES = 10
 
 
-@dataclass(frozen=True)
-class LinkFamily:
-    """Links of one list whose addresses differ only in the segment after `prefix`."""
+class Family:
+    """The keys that differ only in one gap."""
 
-    prefix: Segments
-    urls: list[str]
-    listed_in: Row | None  # one of the rows that lead to them
-    at_the_root: bool
+    def __init__(self, gap: Gap, members: Members, most_siblings: int) -> None:
+        self.gap = gap
+        self._members = members
+        self._in_query = path_part(gap.prefix) != gap.prefix
+        self._at_the_root = len(gap.prefix) == members.base_length
+        is_apart, start = members.keys.patterns.is_apart, len(gap.prefix) + 1
+        self.keys = _spread([key for key in members.by_gap[gap] if not is_apart(key[:start])])
+        self.folded = (*gap.prefix, *[PARAMETER] * gap.width, *gap.suffix)
+        self._lists = self._find_lists()
+        # So many are no menu, though they stand in no list.
+        is_deep = gap.width == 1 and not (gap.suffix or self._at_the_root or self._lists)
+        self.is_crowd = is_deep and len(self.keys) > most_siblings
+
+    def need(self, key: Segments, model: Segments) -> Likeness | None:
+        """How alike the two pages must be to be one route. None: their links forbid it."""
+        gap, members = self.gap, self._members
+        ours, theirs = gap.values(key), gap.values(model)
+        if any(one == other for one, other in zip(ours, theirs, strict=True)):
+            return None
+        places = members.by_key[key].places.keys() & members.by_key[model].places.keys()
+        is_data = all(map(members.keys.is_data, ours + theirs))
+        if theirs == (PARAMETER,) and members.keys.has_slugs(gap.prefix):
+            return self._need_to_join(key, is_listed=bool(places), is_data=is_data)
+        if self.is_in_menu(key) or self.is_in_menu(model):
+            is_shown = self.is_shown_as_data(key) and self.is_shown_as_data(model)
+            return Likeness.TEMPLATE if is_shown else None
+        needs = []
+        if PARAMETER not in theirs:
+            needs += [self._lists[place] for place in places if place in self._lists]
+        if is_data:
+            signs = bool(places) + self.is_marked(key) + self.is_marked(model)
+            needs.append(Likeness.BARE if gap.width == 1 and signs >= 2 else Likeness.TEMPLATE)
+        if self.is_crowd and PARAMETER not in theirs:
+            needs.append(Likeness.BARE)
+        return min(needs, default=None)
+
+    def _need_to_join(self, key: Segments, *, is_listed: bool, is_data: bool) -> Likeness | None:
+        """For a further value in a place that is known to take records."""
+        if self.gap.suffix and not is_data:
+            # The record's own page decides, where it has one.
+            is_named = is_listed or _is_title(self.gap.values(key)[0])
+            return Likeness.NAMES if is_named and not self._own_page(key) else None
+        is_likely = is_listed or not (self._at_the_root or self._in_query)
+        if self.is_in_menu(key):
+            return Likeness.NAMES if is_likely else None
+        return Likeness.BARE if is_likely else Likeness.NAMES
+
+    def is_sure(self, key: Segments, found: Likeness) -> bool:
+        """Whether that much likeness leaves no doubt that the address is a record."""
+        values, rows = self.gap.values(key), self._members.by_key[key].places.values()
+        if all(map(is_open, values)):
+            return True
+        is_titled = found is Likeness.TEMPLATE and _is_title(values[0])
+        in_a_table = any(row and row.tabular for row in rows)
+        return found > Likeness.BARE and (is_titled or in_a_table or self.is_shown_as_data(key))
+
+    def is_in_menu(self, key: Segments) -> bool:
+        linked = (self._members.by_key[key], self._own_page(key))
+        is_fixed = not all(map(is_open, self.gap.values(key)))
+        return is_fixed and any(each and each.in_navigation for each in linked)
+
+    def is_shown_as_data(self, key: Segments) -> bool:
+        spelled = self._members.by_key[key].spelled
+        is_spelled = all(is_open(each) or each in spelled for each in self.gap.values(key))
+        return is_spelled or self.is_marked(key)
+
+    def is_marked(self, key: Segments) -> bool:
+        """In a query, `/table/sql` or `Special:Log` may well name a page."""
+        return not self._in_query and all(map(is_punctuated, self.gap.values(key)))
+
+    def are_sections(
+        self, keys: tuple[Segments, Segments], pages: tuple[Outline, ...], found: Likeness
+    ) -> bool:
+        """Whether they stand in a menu after all. Only what is plainly data may do that."""
+        one, other = (self._members.by_key[key] for key in keys)
+        as_menu = _shows_as_menu(pages[0], one, other) or _shows_as_menu(pages[1], other, one)
+        as_menu |= self.folded not in keys and any(map(self.is_in_menu, keys))
+        is_detailed = found is Likeness.TEMPLATE and pages[0].is_rich
+        is_plain = is_detailed or self.is_marked(keys[0])
+        return as_menu and not (is_plain and all(map(self.is_shown_as_data, keys)))
+
+    def _own_page(self, key: Segments) -> Member | None:
+        return self._members.by_key.get(key[: len(self.gap.prefix) + self.gap.width])
+
+    def _find_lists(self) -> dict[Place, Likeness]:
+        """The places that list records of the family, each with how alike those must be."""
+        # In a feed of `/issues/7` and `/pulls/8`, the numbers are the records.
+        if self.gap.width > 1 or any(map(is_open, self.gap.suffix)):
+            return {}
+        slugs: defaultdict[Place, list[str]] = defaultdict(list)
+        rows: dict[Place, Row | None] = {}
+        for key in (each for each in self.keys if each != self.folded):
+            for place, row in self._members.by_key[key].places.items():
+                slugs[place] += self.gap.values(key)
+                rows.setdefault(place, row)
+        needs = ((place, self._need_in(place, rows[place], slugs[place])) for place in slugs)
+        return {place: need for place, need in needs if need}
+
+    def _need_in(self, place: Place, row: Row | None, slugs: list[str]) -> Likeness | None:
+        if row is None:
+            is_list = place == SITEMAP and len(slugs) >= _IN_A_SITEMAP and not self._at_the_root
+        else:
+            # Rows that navigate by script give up only the addresses that were clicked.
+            least = _IN_A_TABLE if row.tabular or row.size >= _AT_THE_ROOT else _IN_A_LIST
+            is_list = row.size >= 3 and len(slugs) >= (_AT_THE_ROOT if self._at_the_root else least)
+        if not is_list:
+            return None
+        # Having no controls is no likeness, unless they are listed as only records are.
+        are_titles = not self._at_the_root and 2 * sum(map(_is_title, slugs)) > len(slugs)
+        like_records = (row and row.tabular) or len(slugs) > LONGEST_MENU or are_titles
+        return Likeness.BARE if like_records else Likeness.NAMES
 
 
-def families_among(
-    links: Iterable[FoundLink], patterns: RoutePatterns, base_length: int
-) -> list[LinkFamily]:
-    """Links of one list whose addresses differ in one segment, shortest prefix first."""
-    groups: dict[tuple[Segments, Segments, str, str], dict[str, FoundLink]] = defaultdict(dict)
-    for link in links:
-        if not may_be_record(link):
-            continue
-        key, among = patterns.key(link.url), link.row.list if link.row else ""
-        for i in range(base_length, len(key)):
-            if key[i] != PARAMETER and "#" not in key[i]:
-                groups[key[:i], key[i + 1 :], among, link.column].setdefault(key[i], link)
-    found: dict[Segments, LinkFamily] = {}
-    for (prefix, *_), members in groups.items():
-        row = next(iter(members.values())).row
-        if len(prefix) == base_length and (row is None or len(members) < _AT_THE_ROOT):
-            continue
-        if len(members) >= _least_links(row) and (row is None or row.size >= 3):
-            urls = [each.url for each in members.values()]
-            found.setdefault(prefix, LinkFamily(prefix, urls, row, len(prefix) == base_length))
-    return sorted(found.values(), key=lambda family: len(family.prefix))
+def _is_title(segment: str) -> bool:
+    return re.search(r"[^\W_][-_]+[^\W_]|\d", segment) is not None
 
 
-def may_be_record(link: FoundLink) -> bool:
-    """It is an item of a list on a page, or of the sitemap."""
-    return not link.in_navigation and (link.row is not None or link.source is None)
-
-
-def _least_links(row: Row | None) -> int:
-    if row is None:
-        return _IN_A_SITEMAP
-    # Rows that navigate by script give up only the addresses that were clicked.
-    return _IN_A_TABLE if row.tabular or row.size >= _AT_THE_ROOT else _IN_A_LIST
-
-
-def built_alike(family: LinkFamily, pages: list[Snapshot]) -> bool:
-    """Whether any two of the pages have much the same columns and controls."""
-    return any(_alike(family, one, other) for one, other in combinations(pages, 2))
-
-
-def are_sections(family: LinkFamily, page: Snapshot) -> bool:
-    """Whether the page shows the rest of its family as tabs or a menu, as no record does."""
-    paths = {route_path(url) for url in family.urls}
-    links = [c for c in page.controls if c.href and route_path(c.href) in paths]
-    as_tabs = sum(each.role == "tab" or each.shared is not None for each in links) >= 2
-    itself = (each for each in links if same_path(each.href or "", page.url))
-    in_a_bar = len(links) >= 3 and any(not c.row or c.row.size <= _AT_THE_ROOT for c in itself)
-    row = family.listed_in
+def _shows_as_menu(page: Outline, own: Member, other: Member) -> bool:
+    """Whether the page has itself and the other as tabs or in a menu, as no record does."""
+    here, there = ({page.beside.get(url) for url in each.urls} for each in (own, other))
     # A short list that stays beside each of its pages is a menu, though it may have no links.
-    stays = (
-        row is not None
-        and not row.tabular
-        and row.size <= _LONGEST_MENU
-        and any(
-            c.row and c.row.list == row.list and c.row.label == row.label for c in page.controls
-        )
+    rows = (row for place, row in own.places.items() if row and place in other.places)
+    stays = any(is_short(row) and (row.list, row.label) in page.items for row in rows)
+    return stays or bool(here & there - {None})
+
+
+def _spread(keys: list[Segments]) -> list[Segments]:
+    """The first, the last and the middle one, and then the others in even strides."""
+    strides = keys[:: max(1, len(keys) // _STRIDES)]
+    return list(
+        dict.fromkeys([*keys[:1], *keys[-1:], *keys[len(keys) // 2 :][:1], *strides, *keys])
     )
-    return as_tabs or in_a_bar or stays
-
-
-def _alike(family: LinkFamily, one: Snapshot, other: Snapshot) -> bool:
-    columns = [
-        {stable_name(header) for header in page.info.column_headers} for page in (one, other)
-    ]
-    if (columns[0] and columns[1]) and _overlap(*columns) < 0.8:
-        return False
-    if _own_controls(one) or _own_controls(other):
-        return _overlap(_own_controls(one), _own_controls(other)) >= _ALIKE
-    # Having no controls is no likeness. Their subheadings may be, or the list that they are in.
-    subheadings = [set(map(stable_name, page.headings[1:])) for page in (one, other)]
-    return _overlap(*subheadings) >= _ALIKE or _is_listed_like_records(family)
-
-
-def _is_listed_like_records(family: LinkFamily) -> bool:
-    """In a table, too many for a menu, or below a section and named by titles of several words."""
-    row = family.listed_in
-    if (row and row.tabular) or len(family.urls) > _LONGEST_MENU:
-        return True
-    names = (segments_of(route_path(url))[len(family.prefix)] for url in family.urls)
-    titles = sum(bool(re.search(r"[-_\d]", name)) for name in names)
-    return not family.at_the_root and 2 * titles > len(family.urls)
-
-
-def _own_controls(page: Snapshot) -> set[tuple[str, str]]:
-    """The page's own controls, leaving out the links and rows that hold its record's data."""
-    return {
-        (control.role, stable_name(control.name))
-        for control in page.controls
-        if not control.shared and not control.href and control.role != "row"
-        if not (control.row and (control.row.tabular or control.role == "generic"))
-    } | {("column", stable_name(header)) for header in page.info.column_headers}
-
-
-def _overlap(one: Set[object], other: Set[object]) -> float:
-    return len(one & other) / len(one | other) if one or other else 0.0

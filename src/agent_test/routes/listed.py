@@ -6,12 +6,14 @@ from agent_test.config.settings import Parameters
 from agent_test.engine.site import Site
 from agent_test.model.errors import BadInput
 from agent_test.model.patterns import (
+    PARAMETER,
     RoutePatterns,
     fits,
     fold_ids,
     is_parameter,
     key_of,
     percent_encoded,
+    query_of,
     route_path,
     segments_of,
 )
@@ -38,7 +40,8 @@ def listed_addresses(entries: Sequence[str], site: Site) -> list[str]:
 
 def patterns_among(addresses: Sequence[str], parameters: Parameters) -> dict[str, list[str]]:
     """Those that have a parameter, each with the addresses that the config makes of it."""
-    patterns = (route_path(each) for each in addresses if _needs_examples(each))
+    needy = (each for each in addresses if _needs_examples(each))
+    patterns = (each if _has_open_query(each) else route_path(each) for each in needy)
     return {each: from_config(each, parameters) for each in patterns}
 
 
@@ -55,12 +58,14 @@ def listed_routes(
     # With `/:slug` in the list, `/about` is still a page of its own.
     tops = [path for path in map(route_path, plain) if len(segments_of(path)) == 1]
     tops = [path for path in map(fold_ids, tops[:most]) if site.masker.address(path) == path]
-    site.patterns = RoutePatterns(Route(path=each) for each in (*wanted, *tops))
+    site.patterns = RoutePatterns(
+        (Route(path=each) for each in (*wanted, *tops)), site.patterns.rules
+    )
     route_index = RouteIndex(site)
     for address in (*plain, *(each for pattern in wanted for each in patterns[pattern])):
         route_index.add(FoundLink(site.origin + address))
     for example in (each for route in crawled for each in route.addresses):
-        if any(fits(pattern, route_path(example)) for pattern in wanted):
+        if any(fits(pattern, example) for pattern in wanted):
             route_index.add(FoundLink(site.origin + example))
     found = route_index.discovery()
     clicks = {key_of(route.path): route.clicks for route in crawled}
@@ -76,4 +81,9 @@ def listed_routes(
 
 
 def _needs_examples(address: str) -> bool:
-    return ":" in address and any(map(is_parameter, segments_of(route_path(address))))
+    in_path = ":" in address and any(map(is_parameter, segments_of(route_path(address))))
+    return in_path or _has_open_query(address)
+
+
+def _has_open_query(address: str) -> bool:
+    return any(value == PARAMETER for _, value in query_of(address))

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 
 from agent_test.browser.tab import Tab
@@ -23,7 +23,7 @@ from agent_test.routes.source.merging import SourceMerger
 from agent_test.routes.source.reading import read_source, summary_of
 from agent_test.routes.source.tree import SourceTree
 from agent_test.sweep.links import FoundLink, links_on
-from agent_test.sweep.route import Swept
+from agent_test.sweep.route import Store, Swept
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.workers import worker_tabs
 
@@ -58,9 +58,21 @@ async def discover_checkpoints(engine: Engine, checkpoints: Sequence[Checkpoint]
     return with_checkpoints(route_index, checkpoints, site)
 
 
-def route_collector(site: Site, run_store: RunStore) -> Callable[[Swept, Tab], Awaitable[None]]:
-    """For `sweep_routes`: adds the links that the sweep of a route has met to the route map."""
+def route_collector(
+    site: Site,
+    run_store: RunStore,
+    in_flight: Container[str],
+    may_merge: Callable[[str], bool] = lambda _: False,
+) -> Store:
+    """For `sweep_routes`: adds the links that the sweep of a route has met to the route map.
+
+    `may_merge` tells whether the store can drop a route that proves to be a part of another.
+    """
     route_index = RouteIndex(site, run_store.known())
+    route_index.may_merge = lambda path: path not in in_flight and may_merge(path)
+    route_index.distances.start_at(site.origin + site.start_path)
+    for load in site.sweep.crawled:
+        route_index.see(load.after)
 
     async def collect(swept: Swept, tab: Tab) -> None:
         await route_index.add_links(swept.links, partial(load_page, site, tab))

@@ -98,7 +98,14 @@ def list_file_routes(routes_file: Path, out: Path, config: Config, emit: Listene
 
     listed = read_route_list(routes_file, config.limits.routes)
     site = Site(
-        _ANY_ORIGIN, "/", RoutePatterns(), config.limits, Masker(), emit, no_browser, no_browser
+        _ANY_ORIGIN,
+        "/",
+        RoutePatterns(rules=config.patterns),
+        config.limits,
+        Masker(),
+        emit,
+        no_browser,
+        no_browser,
     )
     addresses = listed_addresses(listed.entries, site)
     found = listed_routes(addresses, patterns_among(addresses, config.parameters), site)

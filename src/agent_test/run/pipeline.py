@@ -98,7 +98,8 @@ async def _sweep(run: Run) -> None:
 
             in_time = await sweep_on_cluster(run.cluster, engine, run.store)
         else:
-            in_time = await sweep_routes(engine, run.store, route_collector)
+            collector = partial(route_collector, may_merge=run.store.may_drop)
+            in_time = await sweep_routes(engine, run.store, collector)
     if not in_time:
         raise LimitReached(OUT_OF_TIME)
 

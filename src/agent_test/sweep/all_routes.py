@@ -1,7 +1,7 @@
 """Makes the passes over the pending routes, with parallel workers."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 
 from agent_test.browser.tab import Tab
@@ -33,8 +33,8 @@ _WORTH_JOINING = 4  # moves waiting on a route, for an idle tab to load it too
 _IDLE_SECONDS = 0.1
 
 
-# Given the site and the store, it makes what stores the new routes that each sweep has met.
-Collector = Callable[[Site, RunStore], Store]
+# Given the site, the store and the routes in flight, it makes what stores the routes that are met.
+Collector = Callable[[Site, RunStore, Container[str]], Store]
 
 
 async def sweep_routes(
@@ -56,7 +56,7 @@ async def sweep_routes(
         site.sweep.shared_controls = dict(tried_before or {})
         site.sweep.widget_routes.clear()
         site.sweep.unswept_start = None if site.patterns.pattern(home.url) in pending else home
-        whole = _Sweep(engine, run_store, collector(site, run_store))
+        whole = _Sweep(engine, run_store, collector)
         return await whole.run(await worker_tabs(engine, len(pending)))
 
     return await engine.retry_on_crash(sweep)
@@ -65,15 +65,15 @@ async def sweep_routes(
 class _Sweep:
     """Gives each tab the visit that is due next. A tab that gets none helps with another's."""
 
-    def __init__(self, engine: Engine, run_store: RunStore, collect: Store) -> None:
+    def __init__(self, engine: Engine, run_store: RunStore, collector: Collector) -> None:
         site = self._site = engine.site
         self._settings = engine.settings
         self._user = engine.user
         self._run_store = run_store
-        self._collect = collect
         self._picture = engine.home.picture
         self._memory = MemoryWatch(engine)
         self._in_flight: dict[str, Walk | None] = {}
+        self._collect = collector(site, run_store, self._in_flight)
         self._starved: dict[str, bool] = {}  # `was_starved`, for each route that has been loaded
         self._pages = PageCache(site.patterns.pattern)
         while site.sweep.crawled:  # last to first, as the cache drops the oldest

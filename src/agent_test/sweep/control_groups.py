@@ -150,7 +150,7 @@ class ControlGrouper:
         href = control.href
         assert href is not None
         query = query_of(href)
-        if route_path(href) == self._path:
+        if route_path(href) == self._path and self._pattern(href) == self._pattern(self._page.url):
             if query == self._query:
                 return None  # it leads nowhere, so what it does is up to its script
             added = query - self._query

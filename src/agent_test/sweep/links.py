@@ -27,6 +27,8 @@ class FoundLink:
     is_unsafe: bool = False  # its label warns against loading it
     guessed: bool = False  # made from the app's source, so the app may not serve it
     control: Control | None = field(default=None, compare=False)  # on `source`, which leads there
+    hidden: bool = False  # it is in the page's markup, as in a closed menu
+    label: str = ""  # of a hidden link
 
 
 def links_on(page: Snapshot) -> Iterator[FoundLink]:
@@ -39,7 +41,7 @@ def links_on(page: Snapshot) -> Iterator[FoundLink]:
         of_session = any(lexicon.changes_session(text) for text in (address, *labels) if text)
         commands = _warns(labels) or action_in_link(labels, parse_target(url), page.language)
         if not (_UNFILLED.search(url) or of_session or commands):
-            yield FoundLink(url, page.url)
+            yield FoundLink(url, page.url, hidden=True, label=labels[0] if labels else "")
 
 
 def unsafe_links_on(page: Snapshot) -> Iterator[FoundLink]:

@@ -161,6 +161,7 @@ class PageCache:
             return None  # the click might land on that one, whose label may warn
         loads = control.href.partition("#")[0] != page.url.partition("#")[0]
         stays = loads and route_path(control.href) == route_path(page.url)
+        stays = stays and self._pattern(control.href) == self._pattern(page.url)
         return control.href if stays and is_harmless(control) else None
 
     def _drop(self, url: str) -> None:

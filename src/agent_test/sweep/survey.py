@@ -60,7 +60,7 @@ class Survey:
             self._stopped_forms.add(control.form)
             goes_on = observation.arrived or any(stop.navigation for stop in observation.stops)
             reach.is_barred |= goes_on and region != "footer"
-        elif route_path(page.url) != route_path(self._home.url):
+        elif not self._site.patterns.is_one_page(page.url, self._home.url):
             pages = {"footer": reach.footer, "menu": reach.menu}.get(region, reach.linked)
             if is_walkable and len(pages) < _MAX_KEPT and fingerprint(page) not in pages:
                 pages.append(fingerprint(page))

@@ -106,6 +106,7 @@ function snapshot() {
     alerts: textsOf(ALERT, 8, 200),
     refuses_input: shown("input, textarea, select", 60).some(isMarkedInvalid),
     text: collapseSpaces(text.slice(0, 4000), 1500),
+    skeleton: skeletonOf(),
     text_length: text.trim().length,
     digest: token(hash(whole)),
     stored: storedDigest(),

@@ -84,6 +84,12 @@ class EditedMap:
         }
         self._bullets.setdefault(key, (route.category, ""))
 
+    def forget(self, key: str) -> None:
+        """Takes out a row of ours as if it had never been there."""
+        self.rows.pop(key, None)
+        self._bullets.pop(key, None)
+        self.document.marks.discard(_mark(key))
+
     def exclude(self, excluded: ExcludedPath) -> None:
         """A row of the registry outranks us: the user may have moved it there."""
         key = row_key(excluded.path)

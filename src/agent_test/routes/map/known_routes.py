@@ -88,6 +88,9 @@ class KnownRoutes:
                 listed.setdefault(key, ExcludedPath(path=route.path, reason=reason))
         return list(listed.values())
 
+    def is_the_users(self, path: str) -> bool:
+        return self._map.added_by_user(row_key(path))
+
     def reload(self) -> None:
         """Takes in the edits made since the map was last read or written."""
         text = read_text(self.path) if self.path.is_file() else None
@@ -109,7 +112,10 @@ class KnownRoutes:
     def merge(self, found: Discovery) -> bool:
         """Adds routes and examples, except those the user took out. True if anything was new."""
         before = (len(self.details.excluded), len(self.details.limits))
-        has_changed = False
+        has_changed = bool(found.merged)
+        for key in map(row_key, found.merged):
+            self._found.pop(key, None)
+            self._map.forget(key)
         for route in found.routes:
             known = self._found.get(key := row_key(route.path))
             self._found[key] = _combined(known or route, route)
@@ -214,6 +220,14 @@ def _combined(known: Route, found: Route) -> Route:
     examples = list(dict.fromkeys([*own, *found.examples]))
     linked_from = known.linked_from or found.linked_from
     changes = {"examples": examples, "linked_from": linked_from, "ways": found.ways or known.ways}
+    changes["look_alikes"] = list(dict.fromkeys([*known.look_alikes, *found.look_alikes]))
+    seen = {
+        a
+        for each in (known, found)
+        for a in (*each.examples, *each.look_alikes)
+        if a not in each.unseen
+    }
+    changes["unseen"] = [a for a in dict.fromkeys([*known.unseen, *found.unseen]) if a not in seen]
     for name in ("source", "clicks", "secret_examples"):
         changes[name] = getattr(found, name) or getattr(known, name)
     return known.model_copy(update=changes)

@@ -101,7 +101,6 @@ class SourceMerger:
                 route.path = route.path.replace("*", "")
                 route.category = route.category if route.category in categories else "General"
                 found.routes.append(route)
-        found.routes.sort(key=lambda route: segments_of(route.path))
         found.limits = [*found.limits, *self._gaps]
         return found
 

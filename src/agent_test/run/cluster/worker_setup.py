@@ -25,6 +25,7 @@ def worker_settings(settings: Settings, url: str, sign_in: RemoteSignIn) -> Sett
         url=url,
         limits=settings.limits,
         network=network if sign_in.needs_http_account else replace(network, http_account=None),
+        patterns=settings.patterns,
         parameters=settings.parameters,
         device=settings.device,
         is_part=True,

@@ -102,9 +102,10 @@ class FileRunStore:
 
         size = map_size()
         taken_over = self._take_over(met)
+        self.requeue(self.state.routes[path] for path in met.merged if path in self.state.routes)
         if not self.route_map.merge(met):
             return
-        if not taken_over and size == map_size():
+        if not (taken_over or met.merged) and size == map_size():
             if met.acted or self._is_due("details"):
                 self.route_map.save_details()
             return
@@ -112,10 +113,19 @@ class FileRunStore:
             self.state.add(self.route_map.routes)
         routes = self.route_map.routes
         by_steps = self.state.add([r.path for r in met.routes if r.ways and r.path in routes])
-        if taken_over or by_steps or self._is_due("map"):
+        if taken_over or by_steps or met.merged or self._is_due("map"):
             self.save()
         else:  # a resumed run makes up the map and the state from these
             self.route_map.save_details()
+
+    def may_drop(self, path: str) -> bool:
+        """Whether nothing is lost if the route is folded into another: it was loaded at most."""
+        state, begun = self.state, self.begun(path)
+        if state.share or not (state.scope and state.scope.is_all) or path not in state.routes:
+            return False
+        has_work = begun and (begun.findings or (begun.bookmark and begun.bookmark.actions))
+        is_pending = state.routes[path].group == "pending"
+        return is_pending and not has_work and not self.route_map.is_the_users(path)
 
     def finish(self, result: RouteResult) -> None:
         route, result = self._state_of(result.route), self.triage.marked(result).graded()
