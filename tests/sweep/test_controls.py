@@ -190,7 +190,6 @@ async def test_wizards_bulk_actions_and_odd_rows(serve, sweep):
     site = serve({"/": bare(links(pages)), **pages, "/api/peek/*": as_json({})})
     run = await sweep(site)
     assert last_steps(run) == {
-        'The dialog "Booking" cannot be closed': "press",
         "dialog wizard": 'click button "Preview" in dialog "Booking"',
         "page wizard": 'click button "Preview"',
         "bulk bar": 'click button "Labels"',

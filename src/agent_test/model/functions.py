@@ -82,6 +82,6 @@ def _packed(numbers: set[int]) -> str:
 
 
 def _unpacked(text: str) -> set[int]:
-    with contextlib.suppress(ValueError):  # a secret that is a number was masked in it
+    with contextlib.suppress(ValueError):  # the file was edited, or a number in it was masked
         return set(accumulate(map(int, text.split())))
     return set()

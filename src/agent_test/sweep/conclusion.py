@@ -51,7 +51,9 @@ def with_evidence(earlier: RouteResult, walk: Walk) -> RouteResult:
         each.route == result.route and each.counts for each in result.findings
     ):
         result.status = "partial"
-    return walk.site.masker.record(result.graded())
+    masker, result.functions = walk.site.masker, {}  # many numbers, which hold no secret
+    functions = {masker.text(script): each for script, each in earlier.functions.items()}
+    return masker.record(result.graded()).model_copy(update={"functions": functions})
 
 
 def _united(earlier: list[JudgedRequest], later: Iterable[JudgedRequest]) -> list[JudgedRequest]:

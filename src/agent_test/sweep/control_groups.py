@@ -92,7 +92,7 @@ class ControlGrouper:
             return link
         if unit := _calendar_unit(control):
             cell = (unit, control.gesture, control.disabled)
-            return ControlGroup((*cell, opener, control.form), 2, cell, uniform=True)
+            return ControlGroup((*cell, opener, control.dialog), 2, cell, uniform=True)
         if _may_be_in_a_run(control) and self._runs[_build_of(control)] > _CROWD:
             run = (*_build_of(control), control.disabled)
             key: tuple[Hashable, ...] = (*run, control.panel, control.frame, opener)
