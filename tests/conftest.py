@@ -20,7 +20,7 @@ from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.config.settings import Limits
 from agent_test.model.steps import navigate
 from agent_test.policy import Policy
-from agent_test.sweep import trial_runner
+from agent_test.sweep import languages, trial_runner
 from agent_test.sweep.replay import minimize
 from tests.shared_browser import BrowserPool, open_browser_pool, remove_proxies
 from tests.site_kit import PATIENT, Run, Site, run_on
@@ -111,6 +111,18 @@ def idle_machine(monkeypatch: pytest.MonkeyPatch) -> None:
 def without_axe(monkeypatch: pytest.MonkeyPatch) -> None:
     """For sweeps that ask nothing about accessibility: axe-core takes 0.15 s for each route."""
     monkeypatch.setattr(inspection, "with_axe", lambda _: "() => ({left_out: []})")
+
+
+@pytest.fixture(autouse=True)
+def _one_language(monkeypatch: pytest.MonkeyPatch, request: Any) -> None:
+    """Spares each sweep the load that asks for another language, unless its test is about that."""
+    if "with_other_languages" not in request.fixturenames:
+        monkeypatch.setattr(languages, "_ASKED_FOR", ())
+
+
+@pytest.fixture
+def with_other_languages() -> None:
+    """The sweep asks whether the app heeds the browser's language, as a user's run does."""
 
 
 @pytest.fixture

@@ -23,12 +23,13 @@ _DOCUMENT_CHARACTERS = 1500
 
 @builtin_check(order=190)
 def offers_a_way_on(scene: Scene) -> Iterator[Symptom]:
-    """That it has no control is one reason. That it is styled as a page of the app is the other."""
+    """That it has no control is one reason. That it is dressed as an app page is the other."""
     seen, page = scene.seen, scene.seen.after
     came_by = seen.step.locator
     if not came_by or not seen.arrived or same_page(page.url, seen.before.url):
         return
-    if _ways_from(page) or _ways_from(seen.before) < 2 or not (page.is_html and page.headings):
+    has_navigation = any(each.shared for each in seen.before.controls)
+    if _ways_from(page) or not (has_navigation and page.is_html and page.headings):
         return
     is_unfinished = page.blank or page.busy or seen.stops or seen.load_request_stopped
     has_failed = got_an_http_error(seen) or script_or_request_failed(seen) or error_title(page)
@@ -45,8 +46,11 @@ def offers_a_way_on(scene: Scene) -> Iterator[Symptom]:
         severity="minor",
         cause=f"{pattern} dead end",
     )
-    own, earlier = _style_sheets([seen]), _style_sheets(scene.earlier)
-    is_of_the_app = not seen.documents or own == earlier or bool(own & earlier)
+    is_of_the_app = (
+        not seen.documents
+        or _style_sheets([seen]) & _style_sheets(scene.earlier)
+        or _site_names(page) & _site_names(seen.before)
+    )
     is_a_document = page.text_length > _DOCUMENT_CHARACTERS or page.info.row_count > 1
     yield replace(found, lead=is_a_document or not is_of_the_app)
 
@@ -56,6 +60,12 @@ def _ways_from(page: Snapshot) -> int:
         not (each.disabled or (each.href and same_page(each.href, page.url)))
         for each in page.controls
     )
+
+
+def _site_names(page: Snapshot) -> set[str]:
+    """The parts of a title such as "Orders | Harbour"."""
+    parts = re.split(r" [-|·•:\u2013\u2014]+ ", page.info.title)
+    return set(parts) if len(parts) > 1 else set()
 
 
 def _style_sheets(steps: Sequence[Observation]) -> set[str]:

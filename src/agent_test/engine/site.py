@@ -17,6 +17,7 @@ from agent_test.engine.learned import Learned
 from agent_test.engine.side_effects import SideEffects
 from agent_test.model.errors import AgentTestError, Blocked
 from agent_test.model.events import Listener
+from agent_test.model.languages import Language
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import RoutePatterns, route_path
@@ -71,6 +72,7 @@ class SweepState:
     learned: Learned = field(default_factory=Learned)
     confirmed: set[str] = field(default_factory=set)  # the ids of findings that were replayed
     changing_errors: ChangingErrors = field(default_factory=ChangingErrors)
+    languages: dict[str, Language] = field(default_factory=dict)  # that the app's switches gave
     unswept_start: Snapshot | None = None  # the start page, if the sweep leaves it out
     crawled: list[Observation] = field(default_factory=list)  # loads that the first pass can judge
     unknown_page: str | None = None  # the fingerprint of what a made-up address shows

@@ -10,6 +10,7 @@ from agent_test.engine.site import Interrupted, Site, ends_the_run
 from agent_test.model.events import Notice, RouteFinished, RoutePaused, RouteStarted
 from agent_test.model.results import Pass, RouteResult, walk_nodes
 from agent_test.model.routes import Route
+from agent_test.sweep.closing import close_sweep
 from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.page_cache import PageCache
 from agent_test.sweep.postponed import has_postponed, sweep_postponed
@@ -67,6 +68,7 @@ class _Sweep:
 
     def __init__(self, engine: Engine, run_store: RunStore, collector: Collector) -> None:
         site = self._site = engine.site
+        self._engine = engine
         self._settings = engine.settings
         self._user = engine.user
         self._run_store = run_store
@@ -95,6 +97,7 @@ class _Sweep:
                     swept = await sweep_postponed(result, tabs[0], site, screenshots)
                     await self._store(swept, tabs[0])
             if not run_store.pending():
+                await close_sweep(self._engine, run_store, self._starved, tabs[0])
                 break
         return not (run_store.pending() or any(map(has_postponed, run_store.results())))
 

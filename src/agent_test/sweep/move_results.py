@@ -12,6 +12,7 @@ from agent_test.checks.looks import is_accessible
 from agent_test.checks.symptom import Symptom
 from agent_test.engine.site import ControlUse
 from agent_test.model.events import ActionPerformed
+from agent_test.model.languages import language_after
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
@@ -143,6 +144,11 @@ class MoveResults:
             node.rule = request.rule
         else:
             self._follow_up(move, first, observation, symptoms)
+            steps = (*move.state.path, *move.steps)
+            if self._walk.last_phase and (
+                language := language_after(steps, first.before, observation.after)
+            ):
+                self._site.sweep.languages.setdefault(language.name, language)
         if control and (
             observation.stopped or control.submits or node.action_result == "confirmation_dialog"
         ):

@@ -1,0 +1,50 @@
+"""The ways into another language of an app."""
+
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import query_of, same_path
+from agent_test.model.steps import Step, Steps
+
+_FEWEST_NAMES = 3
+
+
+@dataclass(frozen=True)
+class Language:
+    """One of three ways: the browser's setting, a parameter of the address, or a switch."""
+
+    name: str
+    preferred: str | None = None
+    query: tuple[tuple[str, str], ...] = ()
+    switch: Steps = ()  # from a page load
+
+    def load(self, url: str) -> Step:
+        if self.query:
+            parts = urlsplit(url)
+            query = urlencode(dict(parse_qsl(parts.query, True)) | dict(self.query))
+            url = parts._replace(query=query).geturl()
+        return Step(action="navigate", target=url, language=self.preferred)
+
+
+def is_translated(page: Snapshot, other: Snapshot) -> bool:
+    """Whether `other` is the same page in another language, by its markup or its wording."""
+    if not same_path(page.url, other.url) or page.digest == other.digest:
+        return False
+    if page.language and other.language and page.language != other.language:
+        return True
+    names = {each.css: each.name for each in page.controls if each.name and not each.row}
+    kept = [names[each.css] == each.name for each in other.controls if each.css in names]
+    return len(kept) >= _FEWEST_NAMES and sum(kept) < len(kept) / 2
+
+
+def language_after(steps: Steps, before: Snapshot, after: Snapshot) -> Language | None:
+    """The language that the last of the steps has switched to, if it did."""
+    if not is_translated(before, after):
+        return None
+    last = steps[-1]
+    label = last.value or (last.locator.name if last.locator else "")
+    name = after.language if after.language != before.language else label
+    if query := query_of(after.url) - query_of(before.url):
+        return Language(name, query=tuple(sorted(query)))
+    return Language(name, switch=steps)
