@@ -30,7 +30,8 @@ def report(call: Call) -> str:
     kept = "?" + urlencode({"when": when}) if when else ""
     return bare(
         "<header><form role=search><input type=search name=when aria-label=Period "
-        f"value='{html.escape(when)}'></form></header><main><h1>{call.path}</h1><p id=out role=alert></p>"
+        f"value='{html.escape(when)}'></form></header>"
+        f"<main><h1>{call.path}</h1><p id=out role=alert></p>"
         f"<a href='/costs{kept}'>Costs</a> <a href='/stock{kept}'>Stock</a>"
         + (f" <a href='/old{kept}'>Archive</a>" if when else "")
         + "</main>",
@@ -45,19 +46,19 @@ async def test_only_the_true_bugs_are_findings(serve, sweep):
     site = serve(
         {
             "/": page(
-                "<a href=/sales>Sales</a> <a href=/notes>Notes</a> <a href=/pay>Pay</a> "
+                "<a href=/sales>Sales</a> <a href=/notes>Notes</a> <a href=/bank>Bank</a> "
                 "<a href=/late>Late</a> <a href=/find>Find</a> <a href=/gone>Gone</a>"
                 "<div hidden><a href=/blame>Blame</a></div>"
             ),
             **dict.fromkeys(("/sales", "/costs", "/stock"), report),
             "/api/report": lambda call: (
-                as_json({"error": "no such period"}, 400) if call.query else as_json({})
+                as_json({"error": "unreadable period"}, 400) if call.query else as_json({})
             ),
             "/notes": page(
                 "<div id=ed role=textbox aria-label=Note contenteditable></div>", EDITOR
             ),
             "/api/typed": as_json({}),
-            "/pay": page(FORM),
+            "/bank": page(FORM),
             "/late": bare("", "setTimeout(() => document.body.append('Here at last'), 6000)"),
             "/find": lambda call: (
                 Reply(status=500)
@@ -73,7 +74,7 @@ async def test_only_the_true_bugs_are_findings(serve, sweep):
         "/old returned 404",  # it is still missing with our value taken out of the link
     ]
     leads = " ".join(each.title for each in run.summary.leads)
-    assert ("/api/report returned 400" in leads, "/blame" in leads) == (True, True)
+    assert all(each in leads for each in ("/api/report returned 400", "/blame", "errorFields"))
     assert run.statuses["/blame"] == "untested"
     assert site.got("/api/typed")
     assert all("when" not in url for result in run.summary.results for url in result.urls)

@@ -11,6 +11,7 @@ from typing import Any, cast
 from playwright.async_api import ElementHandle, Error, Frame
 from playwright.async_api import Locator as PlaywrightLocator
 
+from agent_test.browser.overload import load_factor
 from agent_test.browser.page.scanner import read_control
 from agent_test.browser.page.window import Window
 from agent_test.browser.scripts import call
@@ -228,7 +229,7 @@ async def frames_in(scope: PlaywrightLocator) -> list[Frame]:
         with contextlib.suppress(Error, TimeoutError):
             if (frame := await element.content_frame()) and frame.url:
                 inner = frames_in(frame.locator(":root"))
-                found += [frame, *await asyncio.wait_for(inner, _ANSWER_SECONDS)]
+                found += [frame, *await asyncio.wait_for(inner, _ANSWER_SECONDS * load_factor())]
             await element.dispose()
     return found
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from playwright.async_api import Error, Frame
 
+from agent_test.browser.overload import load_factor
 from agent_test.browser.page.window import Window
 from agent_test.browser.scripts import call
 from agent_test.model.steps import Locator
@@ -58,7 +59,7 @@ async def _find(window: Window, cause: str | None) -> tuple[Frame, dict[str, Any
         return top, notice
     for frame in top.child_frames[-_MAX_FRAMES:]:
         with contextlib.suppress(Error, TimeoutError):  # it is still loading, or has gone
-            async with asyncio.timeout(_FRAME_SECONDS):
+            async with asyncio.timeout(_FRAME_SECONDS * load_factor()):
                 if await call(top, "isFloating", await frame.frame_element()) and (
                     notice := await call(frame, "findNotice", {"cause": cause, "whole": True})
                 ):

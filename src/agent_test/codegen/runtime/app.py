@@ -223,8 +223,14 @@ class App(Guard):
         pytest.fail(f"Cannot tell: there is no {role} {name!r} on {self.page.url}.", pytrace=False)
 
     def type(self, field: Locator, text: str) -> None:
-        """The last letter is a real key, for the handlers that listen only for keys."""
-        if not text or re.match(
+        """The last letter is a real key, for the handlers that listen only for keys.
+
+        An editor keeps its own model of the text, and so gets nothing but keys.
+        """
+        if text.isprintable() and text and field.evaluate("(field) => field.isContentEditable"):
+            field.press("ControlOrMeta+a")
+            self.page.keyboard.type(text)
+        elif not text or re.match(
             "date|time|month|week|range|number", field.get_attribute("type") or ""
         ):
             field.fill(text)

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pyotp
 
 from agent_test.browser.network.firewall import Firewall
+from agent_test.browser.overload import load_factor
 from agent_test.browser.tab import Tab
 from agent_test.engine.sign_in.recorder import BY_HAND, Input, QueryOf, SignInRecorder
 from agent_test.model.errors import BadInput, Blocked
@@ -320,7 +321,7 @@ def _may_be_the_form(page: Snapshot, form: LoginForm) -> bool:
 
 async def _settled_page(tab: Tab) -> Snapshot:
     """The page, once it is past a spinner or a "Signing you in" between two steps."""
-    deadline = time.monotonic() + _ANSWER_SECONDS
+    deadline = time.monotonic() + _ANSWER_SECONDS * load_factor()
     while not tab.snapshot.controls and time.monotonic() < deadline:
         if not (tab.snapshot.blank or tab.snapshot.busy or is_sign_in_address(tab.snapshot.url)):
             break
@@ -355,7 +356,7 @@ def _still_shows(page: Snapshot, observation: Observation, field: Control) -> bo
 
 async def _await_answer(tab: Tab, observation: Observation, field: Control) -> None:
     """Some forms stay up for a moment after they have been accepted."""
-    deadline = time.monotonic() + _ANSWER_SECONDS
+    deadline = time.monotonic() + _ANSWER_SECONDS * load_factor()
     while not _request_failed(observation) and time.monotonic() < deadline:
         page = tab.snapshot
         if not _still_shows(page, observation, field) or _field_count(page) > _field_count(

@@ -43,8 +43,7 @@ async def first_showing(
         return replay
     replay = await _first_of(paths, attempt)
     if replay is None and finding.kind in _OF_AN_ERROR and _was_hurried(candidate, misses):
-        async with tab.turns.alone(tab):
-            return await attempt((*(e for step in steps for e in (step, *SHORT_WAIT)), _LONG_WAIT))
+        return await attempt((*(e for step in steps for e in (step, *SHORT_WAIT)), _LONG_WAIT))
     return replay
 
 
