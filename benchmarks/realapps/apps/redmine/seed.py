@@ -18,6 +18,7 @@ production:
   email_delivery:
     delivery_method: :test
   imagemagick_convert_command: /usr/bin/convert
+  minimagick_font_path: /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 """
 # Debian spreads an instance over these.
 FOLDERS = {name: f"/var/{name}/redmine" for name in ("lib", "cache", "log")} | {

@@ -1,12 +1,44 @@
-"""Fills Gitea with made-up users, repositories, issues, pull requests, releases and a wiki."""
+"""Gitea with made-up users, repositories, issues, pull requests, releases and a wiki."""
 
 import base64
 import itertools
-import json
 import random
-import urllib.request
 from typing import Any
 
+import seedkit
+
+GITEA = (*seedkit.UNPRIVILEGED, "gitea", "-w", seedkit.DATA, "-c", seedkit.DATA / "app.ini")
+SETTINGS = f"""
+APP_NAME = Harbor Code
+RUN_MODE = prod
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {seedkit.PORT}
+ROOT_URL = {seedkit.URL}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+PATH = {seedkit.DATA}/gitea.db
+SQLITE_JOURNAL_MODE = WAL
+[security]
+INSTALL_LOCK = true
+DISABLE_WEBHOOKS = true
+[repository]
+DISABLE_MIGRATIONS = true
+[mirror]
+ENABLED = false
+[cron]
+ENABLED = false
+[cron.update_checker]
+ENABLED = false
+[picture]
+DISABLE_GRAVATAR = true
+ENABLE_FEDERATED_AVATAR = false
+[openid]
+ENABLE_OPENID_SIGNIN = false
+ENABLE_OPENID_SIGNUP = false
+"""
 PASSWORD = "Harbor-qa-2026"
 USERS = {"jonas": "Jonas Weber", "priya": "Priya Nair", "tomas": "Tomás Ortega", "lin": "Lin Yue"}
 REPOSITORIES = {
@@ -33,18 +65,12 @@ TRACKER_ISSUES = [
     *("Map is blank in port view", "Add ETA column", "Container numbers are cut off"),
     *("Support rail legs", "Delay alerts", "Dark theme"),
 ]
-headers = {"Content-Type": "application/json"}
+headers: dict[str, str] = {}
 
 
 def api(method: str, path: str, body: object = None, user: str | None = None) -> Any:
-    request = urllib.request.Request(
-        f"http://127.0.0.1:9100/api/v1{path}",
-        json.dumps(body).encode() if body else None,
-        headers | ({"Sudo": user} if user else {}),
-        method=method,
-    )
-    with urllib.request.urlopen(request) as reply:
-        return json.loads(reply.read() or "null")
+    sent = headers | ({"Sudo": user} if user else {})
+    return seedkit.request(method, f"/api/v1{path}", body, sent)
 
 
 def encoded(text: str) -> str:
@@ -116,7 +142,7 @@ def add_pulls_releases_and_wiki() -> None:
         api("POST", f"{BILLING}/wiki/new", {"title": title, "content_base64": text})
 
 
-def main() -> None:
+def fill() -> None:
     random.seed(7)
     headers["Authorization"] = f"Basic {encoded(f'mara:{PASSWORD}')}"
     token = api("POST", "/users/mara/tokens", {"name": "seed", "scopes": ["all"]})["sha1"]
@@ -127,5 +153,21 @@ def main() -> None:
     add_pulls_releases_and_wiki()
 
 
-if __name__ == "__main__":
-    main()
+def seed() -> None:
+    seedkit.write("app.ini", SETTINGS)
+    seedkit.run(*GITEA, "migrate")
+    seedkit.run(
+        *(*GITEA, "admin", "user", "create", "--admin", "--must-change-password=false"),
+        *("--username", "mara", "--password", PASSWORD, "--email", "mara@harbor.test"),
+    )
+    with seedkit.running(*GITEA, "web", ready="/api/healthz"):
+        fill()
+        seedkit.run(*GITEA, "manager", "flush-queues")
+
+
+def serve() -> None:
+    seedkit.write("app.ini", SETTINGS)
+    seedkit.run(*GITEA, "web")
+
+
+seedkit.main(seed, serve)

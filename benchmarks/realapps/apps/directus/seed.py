@@ -1,14 +1,43 @@
-"""Fills Directus with made-up authors, articles, products, files, an editor and a dashboard."""
+"""Directus with made-up authors, articles, products, files, an editor and a dashboard."""
 
+import contextlib
 import itertools
-import json
+import os
 import random
-import struct
-import urllib.request
-import zlib
+import subprocess
+from pathlib import Path
 from typing import Any
 
+import seedkit
+
 PASSWORD = "Harbor-qa-2026"
+# The `directus` command would first check for updates.
+DIRECTUS = ("node", seedkit.HOME / "node_modules/@directus/api/dist/cli/run.js")
+os.environ.update(
+    HOST="127.0.0.1",
+    PORT=str(seedkit.PORT),
+    PUBLIC_URL=seedkit.URL,
+    SECRET="made-up-for-a-throw-away-copy-0123456789",
+    DB_CLIENT="pg",
+    DB_HOST="127.0.0.1",
+    DB_PORT="5432",
+    DB_DATABASE="cms",
+    DB_USER="app",
+    DB_PASSWORD="none",
+    ADMIN_EMAIL="mara@example.com",
+    ADMIN_PASSWORD=PASSWORD,
+    TELEMETRY="false",
+    PROJECT_OWNER="mara@example.com",
+    EMAIL_VERIFY_SETUP="false",
+    EMAIL_SENDMAIL_PATH="/bin/true",
+    AI_ENABLED="false",
+    MCP_ENABLED="false",
+    PRESSURE_LIMITER_ENABLED="false",
+    LOG_STYLE="raw",
+    **dict.fromkeys(
+        ("TELEMETRY_URL", "COMPLIANCE_URL", "MARKETPLACE_REGISTRY"), f"{seedkit.URL}/off"
+    ),
+)
 AUTHORS = [
     *("Jonas Weber", "Priya Nair", "Tomás Ortega", "Lin Yue"),
     *("Amara Obi", "Sven Berg", "Chloé Martin", "Noor Haddad"),
@@ -34,12 +63,8 @@ headers: dict[str, str] = {}
 
 
 def api(method: str, path: str, body: object, kind: str = "application/json") -> Any:
-    data = body if isinstance(body, bytes) else json.dumps(body).encode()
-    request = urllib.request.Request(
-        f"http://127.0.0.1:9110{path}", data, {"Content-Type": kind, **headers}, method=method
-    )
-    with urllib.request.urlopen(request) as reply:
-        return json.loads(reply.read() or "{}").get("data")
+    reply = seedkit.request(method, path, body, {"Content-Type": kind, **headers})
+    return reply["data"] if reply else None
 
 
 def field(name: str, kind: str, interface: str, default: object = None, **meta: object) -> object:
@@ -100,24 +125,12 @@ def add_collections() -> None:
         api("POST", "/relations", relation)
 
 
-def png(color: tuple[int, int, int]) -> bytes:
-    chunks = {
-        b"IHDR": struct.pack(">IIBBBBB", 320, 200, 8, 2, 0, 0, 0),
-        b"IDAT": zlib.compress((b"\0" + bytes(color) * 320) * 200),
-        b"IEND": b"",
-    }
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-        for kind, data in chunks.items()
-    )
-
-
 def upload(name: str) -> str:
     head = (
         f'--X\r\nContent-Disposition: form-data; name="file"; filename="{name}.png"\r\n'
         "Content-Type: image/png\r\n\r\n"
     )
-    body = head.encode() + png(PICTURES[name]) + b"\r\n--X--\r\n"
+    body = head.encode() + seedkit.png(PICTURES[name]) + b"\r\n--X--\r\n"
     return str(api("POST", "/files", body, "multipart/form-data; boundary=X")["id"])
 
 
@@ -180,7 +193,7 @@ def add_dashboard() -> None:
     api("POST", "/panels", {**panel, "position_x": 1, "position_y": 1, "width": 14, "height": 8})
 
 
-def main() -> None:
+def fill() -> None:
     random.seed(7)
     tokens = api("POST", "/auth/login", {"email": "mara@example.com", "password": PASSWORD})
     headers["Authorization"] = f"Bearer {tokens['access_token']}"
@@ -192,5 +205,29 @@ def main() -> None:
     add_dashboard()
 
 
-if __name__ == "__main__":
-    main()
+def postgres() -> contextlib.AbstractContextManager[None]:
+    server = ("postgres", "-D", "postgres", "-h", "127.0.0.1", "-k", seedkit.DATA, "-F")
+    probe = ["pg_isready", "-q", "-h", "127.0.0.1", "-U", "app", "-d", "postgres"]
+    return seedkit.running(
+        *seedkit.UNPRIVILEGED, *server, ready=lambda: subprocess.call(probe) == 0
+    )
+
+
+def seed() -> None:
+    for folder in ("uploads", "extensions"):
+        Path(folder).mkdir()
+    seedkit.write("package.json", "{}")  # Directus looks there for extensions
+    seedkit.run(*seedkit.UNPRIVILEGED, "initdb", "-N", "-U", "app", "-A", "trust", "postgres")
+    with postgres():
+        seedkit.run("createdb", "-h", "127.0.0.1", "-U", "app", "cms")
+        seedkit.run(*DIRECTUS, "bootstrap")
+        with seedkit.running(*DIRECTUS, "start", ready="/server/ping"):
+            fill()
+
+
+def serve() -> None:
+    with postgres():
+        seedkit.run(*DIRECTUS, "start")
+
+
+seedkit.main(seed, serve)
