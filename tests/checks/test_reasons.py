@@ -119,6 +119,11 @@ CASES = {
         load(reply(None, failure="net::ERR_ABORTED"), threw(CRASH)),
         "minor js-error",
     ),
+    "a router has nowhere to go": (
+        submit(threw("NavigationDuplicated: Avoided redundant navigation")),
+        submit(threw("TypeError: cancelOrder is not a function")),
+        "major js-error",
+    ),
     "another host's data is out of reach": (
         load(elsewhere("https://news.test/feed", "data"), logged("Could not get the news")),
         load(elsewhere("https://news.test/feed", "data"), logged("Unknown theme: teal")),

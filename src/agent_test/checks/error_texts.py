@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from agent_test.checks.flaws import component_of, new_flaws, script_or_request_failed
+from agent_test.checks.reasons import after_our_input
 from agent_test.checks.registry import builtin_check
 from agent_test.checks.screens import reads_as_an_error
 from agent_test.checks.symptom import Scene, Symptom, first_line, symptom
@@ -38,7 +39,8 @@ def shows_no_error_text(scene: Scene) -> Iterator[Symptom]:
             shows=flaw.found[:80],
         )
         is_lead = may_be_data or seen.load_request_stopped or (seen.typed and not is_printed)
-        yield replace(found, lead=is_lead)
+        may_be_ours = seen.made_up and not (is_lead or is_printed)
+        yield after_our_input(found) if may_be_ours else replace(found, lead=is_lead)
 
 
 @builtin_check(order=141)
@@ -61,7 +63,8 @@ def has_no_failed_panel(scene: Scene) -> Iterator[Symptom]:
                 shows=flaw.found[:80],
             )
             is_lead = is_cut_off or seen.typed or seen.load_request_stopped or bool(seen.stops)
-            yield replace(found, lead=is_lead)
+            may_be_ours = seen.made_up and not is_lead
+            yield after_our_input(found) if may_be_ours else replace(found, lead=is_lead)
 
 
 def _without_folders(message: str) -> str:

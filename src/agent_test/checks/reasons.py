@@ -45,6 +45,11 @@ _OF_VALIDATION = re.compile(r"validat|ZodError|errorFields", re.IGNORECASE)
 _OF_A_SESSION = re.compile(r"token|session|auth|cookie|credential|log.?in|sign.?in", re.IGNORECASE)
 _NOTICE = re.compile(r"\bdeprecat|will be removed", re.IGNORECASE)
 _OF_TIME = re.compile(r"\bslow|timed?.?out|too long|\d ?ms\b", re.IGNORECASE)
+_CALLED_OFF = re.compile(
+    r"^\w*(Cancel|Abort|NavigationDuplicated)|\b(was|been|navigation) (cancell?ed|aborted)"
+    r"|Redirected when going from",
+    re.IGNORECASE,
+)
 _OF_GRAPHICS = re.compile(r"webgl|webgpu", re.IGNORECASE)
 _NO_WAY_OUT = re.compile(
     r"ENOTFOUND|EAI_AGAIN|ENETUNREACH|getaddrinfo|no such host|UnknownHost|name resolution"
@@ -153,6 +158,8 @@ def _weigh_error(scene: Scene, complaint: Complaint, symptom: Symptom) -> Sympto
         quotes_us = ANY_TEXT in line or any(holds(line, each) for each in seen.made_up)
         if quotes_us or (seen.made_up and not complaint.uncaught):
             return after_our_input(symptom)
+        if _CALLED_OFF.search(line):
+            return symptom.as_lead("A router or an editor says that it called its own work off.")
         if _OF_GRAPHICS.search(line):
             return symptom.as_lead("The run's browser may have no graphics card.")
         if not complaint.uncaught and _NOTICE.search(line):
