@@ -16,6 +16,7 @@ _EXCEPTION = re.compile(r"\b[A-Z]\w+(Error|Exception)\b.{0,80}|SQLSTATE.{0,80}")
 _APOLOGY = re.compile(
     r"contact|try again|support|administrator|\blogs?\b|sorry|unexpected|unknown|internal", re.I
 )
+_POLICY = "content security policy"
 _PATH = re.compile(r"(?<!\w)/[^\s'\"]+")
 
 
@@ -24,6 +25,8 @@ def same_cause(scene: Scene, symptom: Symptom) -> str | None:
     key = None
     if symptom.kind in ("http-5xx", "request-failed") and (reply := exchange_of(scene, symptom)):
         key = _of_a_request(scene, reply)
+    elif symptom.cause.startswith("policy "):
+        key = _POLICY
     elif symptom.kind == "js-error" and (complaint := complaint_of(scene, symptom)):
         key = _of_an_error(complaint)
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:8] if key else None
@@ -33,7 +36,7 @@ def _of_a_request(scene: Scene, reply: Exchange) -> str | None:
     if reply.error:  # its id is by its words already
         return None
     if reply.failure == "csp":
-        return "content security policy"
+        return _POLICY
     said = explanation(reply.body)
     if reply.is_html:  # an error page has the same frame around it, whatever failed
         said = found[0] if (found := _EXCEPTION.search(said)) else ""
