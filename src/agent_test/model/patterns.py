@@ -118,6 +118,11 @@ def path_part(key: Segments) -> Segments:
     return next((key[:at] for at, each in enumerate(key) if each.startswith("?")), key)
 
 
+def slot_after(prefix: Segments) -> Segments:
+    """Names the place of the next value. That of a query's parameter is the same beside any other."""
+    return (*path_part(prefix), prefix[-1]) if prefix and prefix[-1].startswith("?") else prefix
+
+
 def is_open(segment: str) -> bool:
     """Whether a key has a parameter here."""
     return segment in (PARAMETER, REST)
@@ -208,7 +213,7 @@ class RoutePatterns:
 
     def fold_below(self, prefix: Segments, *, declared: bool = False) -> None:
         """With `declared`, whatever follows `prefix` is a record, with no look at its page."""
-        self._prefixes.add(prefix)
+        self._prefixes.add(slot_after(prefix))
         if declared:
             self._declared.add(prefix)
         self._remembered.clear()
@@ -308,7 +313,7 @@ class RoutePatterns:
     def _may_fill(self, before: Segments, segment: str) -> bool:
         if self.rules.apart and self.is_apart((*before, segment)) and not is_parameter(segment):
             return False
-        is_slug = before in self._prefixes and may_be_slug(segment)
+        is_slug = slot_after(before) in self._prefixes and may_be_slug(segment)
         return is_slug or is_parameter(segment) or _varies(before, segment)
 
     def _extended(self, key: Segments, rest: Segments, known: Container[Segments]) -> Segments:

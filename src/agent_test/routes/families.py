@@ -142,11 +142,11 @@ def _is_title(segment: str) -> bool:
 
 def _shows_as_menu(page: Outline, own: Member, other: Member) -> bool:
     """Whether the page has itself and the other as tabs or in a menu, as no record does."""
-    here, there = ({page.beside.get(url) for url in each.urls} for each in (own, other))
+    there = {page.beside.get(url) for url in other.urls} - {None}
     # A short list that stays beside each of its pages is a menu, though it may have no links.
     rows = (row for place, row in own.places.items() if row and place in other.places)
     stays = any(is_short(row) and (row.list, row.label) in page.items for row in rows)
-    return stays or bool(here & there - {None})
+    return stays or page.beside.get(page.url) in there
 
 
 def _spread(keys: list[Segments]) -> list[Segments]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container
 from itertools import islice
 
-from agent_test.model.patterns import PARAMETER, Segments
+from agent_test.model.patterns import PARAMETER, Segments, path_part
 from agent_test.routes.depths import fold_depths, start_of_data
 from agent_test.routes.families import Family
 from agent_test.routes.members import Gap, Members, Place
@@ -118,4 +118,4 @@ class Folding:
             values = (gap.values(key)[offset] for key in keys)
             members.keys.fold((*gap.prefix, *[PARAMETER] * offset), values)
         firsts = {PARAMETER, *(gap.values(key)[0] for key in keys)}
-        members.key_again(key for key in members.below(gap.prefix) if gap.values(key)[0] in firsts)
+        members.key_again(k for k in members.below(path_part(gap.prefix)) if firsts.intersection(k))

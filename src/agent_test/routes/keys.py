@@ -18,6 +18,7 @@ from agent_test.model.patterns import (
     path_part,
     route_path,
     segments_of,
+    slot_after,
 )
 from agent_test.model.routes import Route
 
@@ -43,7 +44,7 @@ class Keys:
         for route in routes:
             for prefix, value in patterns.values_in(route):
                 if not patterns.varies(prefix, value):
-                    self._records[prefix].add(value)
+                    self._records[slot_after(prefix)].add(value)
                     self.data.add(value)
             if (key := key_of(route.path))[-1:] == (REST,):
                 self._rests.add(key[:-1])
@@ -65,7 +66,7 @@ class Keys:
                 key in self._rests and ("#" in key[-1] or all(map(self.is_data, segments[at:])))
             ):
                 return (*key, REST)
-            is_record = segment in self._records.get(key, ()) or patterns.varies(key, segment)
+            is_record = segment in self._records.get(slot_after(key), ()) or patterns.varies(key, segment)
             key = (
                 *key,
                 PARAMETER if is_record or (is_declared and may_be_slug(segment)) else segment,
@@ -76,7 +77,7 @@ class Keys:
         return is_open(segment) or segment in self.data or is_punctuated(segment) or is_id(segment)
 
     def has_slugs(self, prefix: Segments) -> bool:
-        return bool(self._records.get(prefix))
+        return bool(self._records.get(slot_after(prefix)))
 
     def has_rest(self, prefix: Segments) -> bool:
         return prefix in self._rests
@@ -86,7 +87,7 @@ class Keys:
         slugs, at = set(values) - {PARAMETER, REST}, len(prefix)
         if not slugs:
             return
-        self._records[prefix] |= slugs
+        self._records[slot_after(prefix)] |= slugs
         self.data |= slugs
         self.patterns.fold_below(prefix)
 

@@ -39,6 +39,7 @@ class Outline:
     below: frozenset[str]  # the words that its links add to its own path
     title: tuple[str, ...]
     language: str
+    has_list: bool
     url: str
     words: frozenset[str]  # of the start of its text
     # What may be a menu: the place of each link to a page of its own depth, and short lists' items.
@@ -77,6 +78,7 @@ class Outline:
             below=frozenset(each for each in added if not is_id(each)),
             title=(stable_name(page.info.title), *map(stable_name, page.headings[:1])),
             language=page.language,
+            has_list=page.info.row_count > 0 or any(each.row for each in own),
             url=page.url,
             words=frozenset(page.text.split()[:-1]),
             beside={
@@ -144,7 +146,7 @@ def likeness(one: Outline, other: Outline) -> Likeness:
     return Likeness.BARE
 
 
-def are_different_pages(one: Outline, other: Outline) -> bool:
+def are_different_pages(one: Outline, other: Outline, *, in_a_menu: bool) -> bool:
     """More than another order, filter, view, language or record would make of one page.
 
     A filter takes parts away, and a tab or a view leaves the title and much else as it is.
@@ -165,6 +167,8 @@ def are_different_pages(one: Outline, other: Outline) -> bool:
         return min(map(len, parts)) >= least and _within(*parts) < 1 - _SAME
     if one.columns and other.columns and one.columns != other.columns:
         return True
+    if in_a_menu and not (one.has_list or other.has_list):
+        return True  # there is nothing to filter
     if likeness(one, other) >= Likeness.NAMES:
         return False
     if _diverge(*parts):

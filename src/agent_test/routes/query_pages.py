@@ -85,7 +85,7 @@ class QueryPages:
             two = one and await self._outlines.load(other, load)
             if not (one and two and same_path(one.url, url) and same_path(two.url, url)):
                 continue
-            if are_different_pages(one, two):
+            if are_different_pages(one, two, in_a_menu=not is_content):
                 self._keys.patterns.name_pages_by(key, name)
                 self._tried.discard(url)  # it may hold a further name
                 return key

@@ -66,7 +66,8 @@ class Visit:
         self._tab = tab
         self._store = store
         self._walker = Walker(walk, tab)
-        addresses = [] if route.ways else addresses_of(route)[: site.limits.examples_per_route]
+        examples = addresses_of(route)[: site.limits.examples_per_route]
+        addresses = [] if route.ways else list(dict.fromkeys([*examples, *route.look_alikes]))
         self._urls = [site.origin + address for address in addresses]  # yet to load in this visit
         self._loads: list[Observation] = []
         self._is_shown = True  # the tab has the route's page, which did not come from the cache
@@ -248,7 +249,8 @@ class Visit:
         walk.close()
         result.bookmark, result.actions = None, walk.tree.nodes
         most, route = limits.examples_per_route, self._turn.route
-        if len(route.addresses) >= most and ":" in route.path and not walk.needs_steps:
+        is_sample = len(route.addresses) >= most and not set(route.addresses) <= set(route.look_alikes)
+        if is_sample and ":" in route.path and not walk.needs_steps:
             walk.evidence.left_out.add(
                 f"at most {most} of its addresses were loaded (limits.examples_per_route)"
             )
