@@ -81,7 +81,11 @@ FILES = {"": ["docs", "go.mod"], "/docs": ["img", "a b.md"], "/docs/img": []}
 def code_host(address):
     repo, parts = "/".join(address.split("/")[1:3]), address.split("/")[3:]
     if address == "/":
-        feed = [(f"/{REPOS[0]}/{kind}/{n}", f"Item {n}") for n in range(4) for kind in ("issues", "pulls")]
+        feed = [
+            (f"/{REPOS[0]}/{kind}/{n}", f"Item {n}")
+            for n in range(4)
+            for kind in ("issues", "pulls")
+        ]
         others = [to("/user/settings", "Settings"), to("/explore", "Explore", shared="top")]
         repos = [to(f"/{each}", each) for each in REPOS]
         return snapshot("/", *repos, *listed(feed), *others, skeleton=built("home"))
@@ -94,7 +98,9 @@ def code_host(address):
         return snapshot("/", *tabs, *refs, *ranges, control("Star"), skeleton=built("repo"))
     if parts[0] == "tree":
         folder = address.partition("/main")[2].partition("/x")[0]
-        files = [to(f"{address}/{name}".replace(" ", "%20"), name) for name in FILES.get(folder, ())]
+        files = [
+            to(f"{address}/{name}".replace(" ", "%20"), name) for name in FILES.get(folder, ())
+        ]
         kind = "folder" if folder in FILES else "file"
         return snapshot("/", *files, control(f"Copy {kind}"), skeleton=built(kind))
     kind = "diff" if parts[0] == "compare" else f"list{len(parts)}"
@@ -112,7 +118,9 @@ async def test_owners_refs_and_files_fold_and_the_tabs_beside_them_do_not():
 def many(page_for, count=80, tabular=False):
     def app(address):
         links = [(f"/help/{word}", word.title()) for word in WORDS[:count]]
-        return snapshot("/", *listed(links, tabular=tabular)) if address == "/" else page_for(address)
+        return (
+            snapshot("/", *listed(links, tabular=tabular)) if address == "/" else page_for(address)
+        )
 
     return app
 
@@ -158,7 +166,9 @@ async def test_anchors_that_unfold_a_part_of_their_page_are_one_route(is_one_pag
 async def test_routes_of_the_map_are_folded_in_mid_run_unless_their_sweep_has_begun(is_pending):
     load = loader(code_host)
     first, _ = new_index()
-    await first.add_links([FoundLink(f"{ORIGIN}/{REPOS[0]}{tab}", ORIGIN) for tab in ("", "/issues")], load)
+    await first.add_links(
+        [FoundLink(f"{ORIGIN}/{REPOS[0]}{tab}", ORIGIN) for tab in ("", "/issues")], load
+    )
     index, patterns = new_index(first.discovery())
     index.may_merge = lambda _: is_pending
 
@@ -209,7 +219,9 @@ async def test_a_filter_that_empties_a_list_and_a_record_in_the_query_name_no_pa
         if address.startswith("/view"):
             return snapshot("/", control("Edit"), headings=[address], skeleton=built("record"))
         if "void" in address:
-            return snapshot("/", *filters, field("q"), headings=["Void"], skeleton=built("list")[:9])
+            return snapshot(
+                "/", *filters, field("q"), headings=["Void"], skeleton=built("list")[:9]
+            )
         rows = listed([(f"/view?name={word}", word) for word in WORDS], tabular=True)
         info = PageInfo(column_headers=["Name"], row_count=len(rows))
         return snapshot("/", *filters, field("q"), *rows, info=info, skeleton=built("list"))

@@ -77,7 +77,7 @@ async def test_the_limits_of_the_config(serve, sweep, capsys):
         ": the limit of 4 routes was reached",
         ": over 1 pages below /trees were taken for records",
         "/: controls over 1 deep",
-        "/lots/:id /trees/:id: at most 2 of its addresses",
+        "/lots/:id: at most 2 of its addresses",
         "/: some pairs of parameters",
         "/: a reply of over 0.001 MB",
         "/: a file of over 0.001 MB",

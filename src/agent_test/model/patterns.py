@@ -119,7 +119,7 @@ def path_part(key: Segments) -> Segments:
 
 
 def slot_after(prefix: Segments) -> Segments:
-    """Names the place of the next value. That of a query's parameter is the same beside any other."""
+    """Names the place of the next value. In a query, the other parameters do not matter."""
     return (*path_part(prefix), prefix[-1]) if prefix and prefix[-1].startswith("?") else prefix
 
 

@@ -66,7 +66,9 @@ class Keys:
                 key in self._rests and ("#" in key[-1] or all(map(self.is_data, segments[at:])))
             ):
                 return (*key, REST)
-            is_record = segment in self._records.get(slot_after(key), ()) or patterns.varies(key, segment)
+            is_record = segment in self._records.get(slot_after(key), ()) or patterns.varies(
+                key, segment
+            )
             key = (
                 *key,
                 PARAMETER if is_record or (is_declared and may_be_slug(segment)) else segment,
