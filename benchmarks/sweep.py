@@ -43,7 +43,8 @@ from agent_test.demo import FAULTS, PASSWORD, USERNAME, DemoApp
 REALAPPS = Path(__file__).resolve().parent / "realapps"
 CORPUS = read_apps()
 APPS = ("demo", *CORPUS)
-FINDINGS = Path("monkey-test-reports", "findings.json")
+REPORTS = Path("monkey-test-reports")
+FINDINGS = REPORTS / "findings.json"
 STATE = ".monkey-test-state.json"
 RESULT = "result.json"
 # Of the demo app as it was before the sweep was tuned for speed.
@@ -216,13 +217,14 @@ def measure(
             announced.append(second)
 
     seconds, peak = sweep(app, out, *flags, module=module, listen=note_findings)
-    state = stored(out / STATE)
-    completed, total = state.get("completed", []), state.get("meta", {}).get("total_routes", 0)
-    controls = 0
-    for entry in completed:
-        tree = json.loads((out / entry["report_file"]).read_bytes())["action_tree"]
-        controls += len({each for nodes in tree.values() for each in used_controls(nodes)})
-    outcome = Outcome(seconds, peak, controls, len(completed), total, min(announced, default=None))
+    routes = stored(out / STATE).get("routes", {}).values()
+    opened = controls = 0
+    for route in routes:
+        if report := stored(out / REPORTS / f"{route['slug']}.json"):
+            lists = report["action_tree"].values()
+            opened += 1
+            controls += len({each for nodes in lists for each in used_controls(nodes)})
+    outcome = Outcome(seconds, peak, controls, opened, len(routes), min(announced, default=None))
     sightings = [
         Sighting(f"{each['title']} {each['detail']}", each["url"], each["kind"])
         for each in findings_in(out)
@@ -267,7 +269,7 @@ def awaiting(file: Path) -> Iterator[list[float]]:
 def record(name: str, data: Path, out: Path, load: int, flags: Sequence[str]) -> Json:
     """Runs the sweep, and gives all that is measured of it."""
     with serve(name, data) as app:
-        with busy(load), awaiting(out / FINDINGS) as first_report:
+        with busy(load), awaiting(out / REPORTS / "report.html") as first_report:
             run = measure(app, out, *flags)
         changed, counted_writes = app.changes(), app.writes() if app.writes else None
     state = stored(out / STATE)
