@@ -40,6 +40,15 @@ def deck(name: str, more: str = "") -> str:
     )
 
 
+# "Chart" reveals its button only after "Moon", which a later pass does not need for its own sake.
+TIDES = deck(
+    "Tides",
+    """<p><button onclick="window.moon = true; this.after('Full')">Moon</button></p>
+    <div><button onclick="this.after('Drawn'); if (window.moon) show('spring')">Chart</button></div>
+    <section id=spring hidden><button onclick="boom('Spring')">Spring tide</button></section>""",
+)
+
+
 def harbour() -> dict:
     def fleet(call):
         if {"sort", "view"} <= call.query.keys():
@@ -58,13 +67,13 @@ async def test_each_page_s_own_controls_come_before_what_any_of_them_reveals(
 ):
     monkeypatch.setattr("agent_test.sweep.all_routes._FEW_ROUTES", 0)
     monkeypatch.setattr("agent_test.sweep.route._FEW_MOVES", 0)
-    site = serve(harbour() | {"/": bare(f"{NAV}<a href=/tides>Tides</a>"), "/tides": deck("Tides")})
+    site = serve(harbour() | {"/": bare(f"{NAV}<a href=/tides>Tides</a>"), "/tides": TIDES})
     run = await sweep(site, workers=1)
     firsts = list(dict.fromkeys(hits(site)))
     own = {f"{name}{each}" for name in ("Fleet", "Crew", "Tides") for each in ("Plain", "Menu")}
     assert set(firsts[:6]) == own
     assert [Counter(hits(site))[f"{name}Plain"] for name in ("Fleet", "Crew")] == [1, 1]
-    assert {"Fleet", "Crew", "Tides"} < set(planted(run))
+    assert {"Fleet", "Crew", "Tides", "Spring"} < set(planted(run))
     assert ("http-5xx", "/fleet") in run.found  # it takes a pair of links of the second pass
     assert (run.summary.coverage.left, run.summary.ending) == (0, "done")
     assert "marks" not in (run.out / "monkey-test-reports/crew.json").read_text()

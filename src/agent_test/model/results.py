@@ -60,7 +60,7 @@ class ActionNode(Record):
         exclude_if=lambda mark: mark is None,
         description="Names a control that was tried here for all routes.",
     )
-    # These three are set only while its route is unfinished.
+    # These four are set only while its route is unfinished.
     marks: list[int] = Field(
         default_factory=list,
         exclude_if=lambda marks: not marks,
@@ -74,7 +74,16 @@ class ActionNode(Record):
         exclude_if=lambda again: not again,
         description="A later walk repeats it, as other moves build on what it shows.",
     )
+    detour: list[Step] = Field(
+        default_factory=list,
+        exclude_if=lambda steps: not steps,
+        description="All the steps after which its children showed, if other moves came between.",
+    )
     children: list["ActionNode"] = Field(default_factory=list)
+
+    def close(self) -> None:
+        """Drops what only a later walk would need."""
+        self.marks, self.waits, self.again, self.detour = [], False, False, []
 
 
 class PageInfo(Record):

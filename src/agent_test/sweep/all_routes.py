@@ -195,7 +195,7 @@ class _Sweep:
         result.limits.append(f"its sweep broke down: {reason}")
         for node in walk_nodes(result.actions):
             node.note = "the sweep broke down before its turn" if node.waits else node.note
-            node.marks, node.waits, node.again = [], False, False
+            node.close()
         self._run_store.finish(result)
         self._announce(path, result)
 

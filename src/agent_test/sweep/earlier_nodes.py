@@ -47,7 +47,11 @@ class EarlierNodes:
     @property
     def has_unmet_roots(self) -> bool:
         """Whether something is due on an example that has not been loaded again."""
-        return any(id(node) in self._unmet and is_due(node) for node in self._roots)
+        return self.misses(self._roots)
+
+    def misses(self, nodes: list[ActionNode]) -> bool:
+        """Whether one of them is due, and its control has not shown again."""
+        return any(id(node) in self._unmet and is_due(node) for node in nodes)
 
     def holds(self, marks: list[int]) -> bool:
         """Whether a stored node with these marks has yet to be met."""

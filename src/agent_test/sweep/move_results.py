@@ -24,7 +24,7 @@ from agent_test.sweep.evidence import action_result, circumstances
 from agent_test.sweep.gestures import advances, leads_a_wizard, stage_of, undoing
 from agent_test.sweep.links import FoundLink, is_harmless, link_from, links_on, unsafe_links_on
 from agent_test.sweep.move import Move, Tier
-from agent_test.sweep.navigator import Navigator, PageState
+from agent_test.sweep.navigator import Navigator, PageState, paths_to_try
 from agent_test.sweep.pairs import HalfPair
 from agent_test.sweep.walk import Walk
 
@@ -224,7 +224,7 @@ class MoveResults:
         added = query_of(page.url) - query_of(old.page.url)
         if added and faultless and walk.home and same_page(old.page.url, walk.home.url):
             half = HalfPair(added, (*old.path[len(walk.home_path) :], *move.steps), state, move)
-            move.node.again = True
+            move.node.again |= walk.pairing.is_of_use_later(half)
             for pair in walk.pairing.add(half):
                 walk.move_queue.push(pair)
         self._list(state, move if control else None)
@@ -237,6 +237,19 @@ class MoveResults:
             controls = [each for each in controls if _may_navigate(each, opener)]
         self._walk.tree.add_controls(state, opener, controls)
         self._add_links_on(state.page)
+        if opener and opener.node.children and not opener.node.detour:
+            _, *detours = paths_to_try(state.path, state.steps_taken)
+            opener.node.detour = list(detours[0]) if detours else []
+
+    async def list_after_detour(self, move: Move) -> None:
+        """What a repeated move does not reveal again may have been owed to the moves before it."""
+        node, navigator = move.node, self._navigator
+        if not (node.detour and self._walk.tree.earlier.misses(node.children)):
+            return
+        trace = await navigator.follow(tuple(node.detour))
+        page, path = self._tab.snapshot, (*move.state.path, *move.steps)
+        if not trace.obstacle and route_path(page.url) == route_path(move.state.page.url):
+            self._list(PageState(page, path, navigator.steps_taken, None, self._tab.strict), move)
 
     def _add_links_on(self, page: Snapshot) -> None:
         # What a destructive control has brought up, such as "Yes", would carry it out if loaded.

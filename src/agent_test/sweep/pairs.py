@@ -48,6 +48,11 @@ class Pairing:
         self._spent: Counter[bool] = Counter()
         self._tried: set[frozenset[tuple[str, str]]] = set()
 
+    def is_of_use_later(self, half: HalfPair) -> bool:
+        """Whether a later pass needs it for its pairs. Of mere numbers, one stands for all."""
+        is_first = all(half.names != each.names for each in self._halves)
+        return self._budget > 0 and (is_first or bool(half.words))
+
     def add(self, half: HalfPair) -> Iterator[Move]:
         for other in self._halves:
             for first, second in ((other, half), (half, other)):

@@ -247,7 +247,7 @@ class Walk:
         self.tree.earlier.give_up_unmet()
         nodes = list(walk_nodes(self.tree.nodes))
         for node in nodes:
-            node.marks, node.waits, node.again = [], False, False
+            node.close()
         if left := sum(node.count for node in nodes if node.obstacle == "limit-reached"):
             self.limits.append(f"{reason}, with {left} controls left (limits.{key})")
         self.site.sweep.widget_routes.update(self.tree.widgets_tried)

@@ -126,6 +126,9 @@ class Walker:
         elif obstacle:
             self._walk.release(move)
             move.give_up(obstacle)
+        if move.is_repeat:
+            with contextlib.suppress(Interrupted):
+                await self.move_results.list_after_detour(move)
 
     async def _try(self, move: Move) -> Obstacle | None:
         if move.group and move.group.widget in self._site.sweep.ends_sign_in:
