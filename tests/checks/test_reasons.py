@@ -182,6 +182,16 @@ def test_a_crash_is_major_if_it_leaves_the_user_with_less(text_length, severity)
     assert findings(seen) == [f"{severity} js-error"]
 
 
+@pytest.mark.parametrize(("name", "severity"), [("Ounces", "major"), ("Cancel", "minor")])
+def test_a_crash_is_major_if_a_menu_closes_and_no_more(name, severity):
+    item = control(name, "menuitem", floating=True)
+    closed, menu = snapshot(digest="closed"), snapshot("/", item, digest="open")
+    opening = Observation(Step(action="click", locator=SAVE.locator()), closed, menu)
+    seen = seen_with([threw(CRASH)], Step(action="click", locator=item.locator()), menu, closed)
+    [found] = examine(Scene(seen, RoutePatterns().pattern, Limits(), [opening]))
+    assert found.severity == severity
+
+
 def test_a_look_up_is_not_blamed_for_the_harm_of_a_500():
     seen = load(reply(404, "/api/draft", body="{}", began=9), reply(500), shown=FAILURE)
     assert findings(seen) == ["major http-5xx"]

@@ -155,7 +155,7 @@ def test_routes_from_source_alone_need_no_app(shop, tmp_path):
 @pytest.fixture
 def site(serve):
     plain = page("<p>Nothing to do here.</p>")
-    broken = page("<p>Help</p>", "throw new Error('``` @all <img src=x>')")
+    broken = page("<p>Failed to load the help</p>", "throw new Error('``` @all <img src=x>')")
     return serve(
         {"/": page(links(["/goods/mug", "/help", "/plugin"])), "/help": broken}
         | dict.fromkeys(["/hidden", "/plugin", "/goods/*", "/users/*", "/clear-cache"], plain)

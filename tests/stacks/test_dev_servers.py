@@ -122,7 +122,8 @@ async def test_a_vite_app(visit, app, warning, write, deep, file, code):
             run,
             ("console-error", "minor", warning),
             ("http-5xx", "major", "The tax table is locked"),
-            ("js-error", "major", place(app, file, code)),
+            # Vue's select has made its choice by the time that the handler throws.
+            ("js-error", "minor" if app == "vite-vue" else "major", place(app, file, code)),
         )
         assert run.statuses == {"/": "partial", "/parts": "partial"}
         assert write in stopped(run, "/")

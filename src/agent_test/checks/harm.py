@@ -5,7 +5,10 @@ import re
 from agent_test.checks.flaws import flaw_of
 from agent_test.checks.frameworks import broke_a_component
 from agent_test.checks.screens import error_title, new_error_alerts
+from agent_test.checks.symptom import Scene
+from agent_test.model.locate import locate
 from agent_test.model.observation import Complaint, Observation
+from agent_test.policy import lexicon
 
 FAILED_TO_LOAD = re.compile(
     r"(failed to|unable to|could ?n.?t|could not) (load|fetch|get)|error (loading|fetching)", re.I
@@ -45,13 +48,16 @@ def does_harm(seen: Observation) -> bool:
     )
 
 
-def was_cut_short(seen: Observation) -> bool:
-    """Whether a control took text away, and put nothing in its place."""
-    before, after = seen.before, seen.after
-    if seen.step.locator is None or seen.arrived or after.text_length >= before.text_length:
+def was_cut_short(scene: Scene) -> bool:
+    """Whether a control only closed its menu, or took text away and put nothing in its place."""
+    seen, before, after = scene.seen, scene.seen.before, scene.seen.after
+    control = None if seen.arrived else locate(seen.step, before)
+    if control is None:
         return False
+    if control.floating and any(each.before.digest == after.digest for each in scene.earlier):
+        return bool(control.name) and not lexicon.dismisses(control.name)
     was, now = ((len(p.controls), p.info.row_count, p.overlays) for p in (before, after))
-    return was == now
+    return was == now and after.text_length < before.text_length
 
 
 def newly_says(seen: Observation, phrase: re.Pattern[str]) -> bool:

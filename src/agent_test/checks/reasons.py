@@ -167,7 +167,7 @@ def _weigh_error(scene: Scene, complaint: Complaint, symptom: Symptom) -> Sympto
         if _OF_TIME.search(line) and not does_harm(seen):
             return symptom.as_lead("It is about time, which depends on the machine.")
     is_unnoticed = complaint.uncaught and not (
-        does_harm(seen) or was_cut_short(seen) or seen.overlay
+        does_harm(seen) or was_cut_short(scene) or seen.overlay
     )
     return replace(symptom, severity="minor") if is_unnoticed else symptom
 

@@ -69,6 +69,8 @@ class Visit:
         examples = addresses_of(route)[: site.limits.examples_per_route]
         addresses = [] if route.ways else list(dict.fromkeys([*examples, *route.look_alikes]))
         self._urls = [site.origin + address for address in addresses]  # yet to load in this visit
+        if not (route.guessed or route.source):  # the app's source vouches for its own routes
+            walk.evidence.unseen = {site.origin + address for address in route.unseen}
         self._loads: list[Observation] = []
         self._is_shown = True  # the tab has the route's page, which did not come from the cache
         self._seconds_before = self._result.seconds
