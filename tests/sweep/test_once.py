@@ -19,6 +19,7 @@ click('order', () => {
   if (name == 'tides') boom('own rows');
   $('rows').append(...rows.reverse());
 });
+click('first', () => { if (name == 'tides') boom('side bar'); $('rows').lastChild.remove() });
 onkeydown = () => $('styles') && hide('styles');
 function neverCalled() {}
 """
@@ -31,7 +32,7 @@ def listed(name: str) -> str:
         <div id=styles role=menu class=pop hidden><button id=bold>Bold</button></div>
         <button id=reload>Reload</button> <button id=order>Turn round</button>
         <table><thead><tr><th>Name<th>Side<tbody id=rows>{rows}</table></main>
-        <script src=/app.js></script>"""
+        <aside><button id=first>Fewer</button></aside><script src=/app.js></script>"""
     )
 
 
@@ -102,6 +103,7 @@ async def test_each_thing_is_done_once_and_nothing_is_missed(serve, sweep):
     assert last_steps(run).keys() == {
         "own request",
         "own rows",
+        "side bar",
         "null owner",
         "rare state",
         "fourth row",

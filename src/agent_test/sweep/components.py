@@ -81,19 +81,26 @@ def _leads_elsewhere(move: Move) -> bool:
     return route_path(control.href) != route_path(move.state.page.url)
 
 
+def changed_a_list(observation: Observation) -> bool:
+    """Whether the step stayed on its page, and one of the lists there has other rows now."""
+    before, after = observation.before, observation.after
+    if route_path(before.url) != route_path(after.url):
+        return False
+    rows = {each.css: each.rows for each in before.contents.lists if not each.in_dialog}
+    return any(rows.get(each.css, each.rows) != each.rows for each in after.contents.lists)
+
+
 def _concerns_the_page(move: Move, observation: Observation) -> bool:
     """Whether the step sent, changed or gave out something of this page's own."""
-    before, after = observation.before, observation.after
     if observation.arrived or observation.stopped or observation.native or observation.popups:
         return True
-    rows = {each.css: each.rows for each in before.contents.lists if not each.in_dialog}
-    if any(rows.get(each.css, each.rows) != each.rows for each in after.contents.lists):
+    if changed_a_list(observation):
         return True
     called = [e for e in observation.exchanges if e.own and e.resource == "data"]
     if move.control and move.control.dialog is None:
         return bool(called)
     # A dialog may have data of its own, as a file picker does, at an address unlike the page's.
-    own = set(segments_of(route_path(before.url)))
+    own = set(segments_of(route_path(observation.before.url)))
     return any(own & set(urlsplit(each.url).path.split("/")) for each in called)
 
 

@@ -20,6 +20,7 @@ from agent_test.model.patterns import query_of, route_path, same_page
 from agent_test.model.results import ActionNode
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.policy.login_form import is_sign_in_page
+from agent_test.sweep.components import changed_a_list
 from agent_test.sweep.evidence import action_result, circumstances
 from agent_test.sweep.gestures import advances, leads_a_wizard, stage_of, undoing
 from agent_test.sweep.links import FoundLink, is_harmless, link_from, links_on, unsafe_links_on
@@ -163,6 +164,8 @@ class MoveResults:
         if control:
             self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
             walk.tree.learn(move, done, faulty=bool(symptoms))
+            if not control.href and any(map(changed_a_list, done)):
+                walk.release(move)  # a filter in a side bar acts on whichever list is beside it
             # A loop lands anywhere, and that address is no link of the page's list.
             if not self._tab.strict and all(each.kind != "redirect-loop" for each in symptoms):
                 landed = [observation.after.url] if observation.arrived else []
@@ -201,7 +204,7 @@ class MoveResults:
 
     def _descend(self, move: Move, observation: Observation, *, faultless: bool) -> None:
         walk, page, old = self._walk, observation.after, move.state
-        if route_path(page.url) != route_path(old.page.url):
+        if not self._site.patterns.is_one_page(page.url, old.page.url):
             walk.exits.setdefault(page.url, (*old.path, *move.steps))
             self._add_links_on(page)
             return
