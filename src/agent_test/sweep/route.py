@@ -165,6 +165,7 @@ class Visit:
         for count, what in ((loads, "further examples"), (trials, "trials of its widgets")):
             if count:
                 result.undone.append(what)
+            if count and not walk.has_time:
                 walk.limits.append(f"the route's time ran out before {what} (limits.route_seconds)")
         return True
 

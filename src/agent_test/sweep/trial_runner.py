@@ -25,7 +25,7 @@ _LOST = "the sign-in or the app was lost while its widgets were tested"
 async def try_widgets(walk: Walk, tab: Tab) -> int:
     """Tries the remaining pairs of parameters, then each widget of the route's first page.
 
-    Returns how many trials it had no time for.
+    Returns how many trials are left.
     """
     if walk.home is None or walk.screenshots is None:
         return 0
@@ -57,7 +57,6 @@ async def run_trials(walk: Walk, tab: Tab) -> None:
                     await runner.run(trial)
         except Interrupted:
             walk.limits.append(_LOST)
-            walk.trials.clear()
 
 
 class _RealLoadsNeeded(Exception):
