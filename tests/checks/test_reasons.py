@@ -84,6 +84,11 @@ CASES = {
         load(reply(400), threw(CRASH), shown={"blank": True}, **OURS),
         "critical js-error",
     ),
+    "a form is refused": (
+        replace(submit(replace(reply(400), method="POST"), REJECTED, **MARKED), **OURS),
+        replace(submit(replace(reply(400), method="POST")), **OURS),
+        "major http-4xx",
+    ),
     "antd rejects with its fields": (
         submit(threw("Object"), **MARKED),
         submit(threw("Object")),

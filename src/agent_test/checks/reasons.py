@@ -93,6 +93,9 @@ def refuses_our_input(seen: Observation, reply: Exchange) -> bool:
         return False
     if reply.status == 400 and is_search(seen) and not _explains_itself(seen):
         return False  # any word is valid input for a search
+    is_unanswered = seen.step.action == "click" and not (seen.changed or seen.after.alerts)
+    if reply.method != "GET" and is_unanswered and not seen.after.refuses_input:
+        return False  # a user whose form is refused must be told
     return bool(seen.made_up) or ANY_TEXT in reply.body
 
 

@@ -110,10 +110,10 @@ class WriteTab:
             raise WriteNotTried(observation.stopped[0].request.reason)
         self.screenshot = await self._screenshot("")
         scene = Scene(observation, self.site.patterns.pattern, self.site.limits)
-        signals = [each for each in examine(scene) if each.kind in _SIGNALS and not each.lead]
+        signals = [each for each in examine(scene) if each.kind in _SIGNALS]
         for symptom in signals if sent else ():
             proof = Proof(by="check", signal=signal_of(symptom, scene))
-            self.findings.append(self._finding(symptom, proof))
+            (self.leads if symptom.lead else self.findings).append(self._finding(symptom, proof))
         accepted = not (signals or observation.stopped) and _is_accepted(sent, observation)
         self.was_accepted |= accepted
         return WriteResponse(observation, bool(sent), accepted)
