@@ -14,7 +14,9 @@ def repository(call):
 
 
 @pytest.mark.slow
-async def test_a_pending_route_is_replaced_by_the_one_that_it_is_folded_into(serve, sweep, tmp_path):
+async def test_a_pending_route_is_replaced_by_the_one_that_it_is_folded_into(
+    serve, sweep, tmp_path
+):
     home = page(
         "<p><a href=/mara/notes>mara/notes</a><p id=more></p>"
         "<button onclick='more.innerHTML = LINK'>Show others</button>",

@@ -44,4 +44,4 @@ async def test_each_page_of_one_script_is_a_route_with_its_own_findings(serve, s
     assert len(run.routes["/index.php?route=/table/show"].urls) == 3
 
     again = await sweep(site, "/index.php", scope=Scope(routes=("/index.php?route=/table/sql",)))
-    assert set(again.routes) == set(run.routes)
+    assert (list(again.routes), again.found) == (["/index.php?route=/table/sql"], run.found)

@@ -186,6 +186,11 @@ async def _checkpoint_routes(
 
 async def _named_routes(names: Sequence[str], engine: Engine, run_store: FileRunStore) -> list[str]:
     route_map = run_store.route_map
+    # A route that an earlier run named by its query is no address: its links have more.
+    earlier = {name for name in names if "?" in name} & route_map.saved_statuses().keys()
+    if wanted := earlier - route_map.routes.keys():
+        crawled = await discover(engine, open_menus=False)
+        route_map.add_found(Discovery(routes=[r for r in crawled.routes if r.path in wanted]))
     known = route_map.routes
     paths = [name for name in names if name in known]
     if new := [name for name in names if name not in known]:
