@@ -56,6 +56,8 @@ def does_something(scene: Scene) -> Iterator[Symptom]:
         return
     if _has_done_its_work(scene, control):
         return
+    if "to-top" in idle.hints and _names_the_page(control, seen.before):
+        return
     excuse = _excuse(scene, control, idle)
     if excuse and ("has-handler" in idle.hints or control.submits) and _is_plainly_idle(control):
         return
@@ -67,7 +69,7 @@ def does_something(scene: Scene) -> Iterator[Symptom]:
     what = control.locator().model_copy(update={"row": None}).describe()
     yield Symptom(
         "dead-control",
-        "major",
+        "minor" if _is_a_mere_link(control, idle) else "major",
         cause=f"{control.role} {label} {component_of(scene, idle)}",
         title=f"The {what} does nothing",
         detail="A click changes nothing on the page, sends no request and opens nothing."
@@ -83,6 +85,22 @@ def does_something(scene: Scene) -> Iterator[Symptom]:
 def _is_an_anchor(href: str, url: str) -> bool:
     page, _, fragment = href.partition("#")
     return page == url.partition("#")[0] and fragment[:1] not in "/!" and fragment != "top"
+
+
+def _names_the_page(control: Control, page: Snapshot) -> bool:
+    """As the last link of a breadcrumb does, or the first of a table of contents."""
+    name = control.name.casefold()
+    is_a_title = any(name in each.casefold() for each in (page.info.title, *page.headings[:2]))
+    return control.role == "link" and len(name) > 2 and is_a_title and not _orders(control)
+
+
+def _orders(control: Control) -> bool:
+    return _DOES_SOMETHING.match(control.name) is not None or _closes(control)
+
+
+def _is_a_mere_link(control: Control, idle: Flaw) -> bool:
+    """Whether it offers a place to go, as opposed to something that the user wants done."""
+    return control.role == "link" and "button-class" not in idle.hints and not _orders(control)
 
 
 def _came_to_nothing(scene: Scene) -> bool:
@@ -135,14 +153,16 @@ def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
         return "a script of the page has failed"
     if "tooltip" in hints or re.match(r"(\?|i|ⓘ|info)$", control.name):
         return "it may only hold a tooltip"
-    acts = _DOES_SOMETHING.match(control.name) is not None or _closes(control)
+    acts = _orders(control)
     if "stands-out" in hints and not acts and control.on is not False:
         return "it may be the one that is chosen already"
-    if "has-handler" not in hints:
-        is_a_figure = re.fullmatch(r"[\d\s/.…]+", control.name) is not None
-        if is_a_figure or not (control.name or control.role == "button"):
-            return "it has no label"
-        return None
+    is_plain = "has-handler" not in hints or (
+        "followed" in hints and _is_a_mere_link(control, idle)
+    )
+    if "authored" in hints and (is_plain or "followed" in hints):
+        return "it is part of a document, where it may be a sample"
+    if is_plain:
+        return _excuse_without_a_script(control, idle)
     if scene.seen.load_request_stopped:
         return "a request of the page was stopped"
     if "timer-set" in hints:
@@ -164,10 +184,23 @@ def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
     # label must order something, or the page must show that the control is not in that state.
     meaning = lexicon.meaning_of(control.name)
     orders = acts or (meaning is not None and meaning.sense != "views" and meaning.grade != "noun")
-    lacks_a_target = control.href is not None and not control.shared
+    lacks_a_target = control.href and not control.shared and "reads-the-hash" not in hints
     if orders or lacks_a_target or "unwired" in hints or _sibling_is_on_show(scene, control):
         return None
     return "its label may name what is on show already"
+
+
+def _excuse_without_a_script(control: Control, idle: Flaw) -> str | None:
+    """A link need only go where its address says, unless more than its label promises otherwise."""
+    is_a_figure = re.fullmatch(r"[\d\s/.…]+", control.name) is not None
+    if is_a_figure or not (control.name or control.role == "button"):
+        return "it has no label"
+    if not _is_a_mere_link(control, idle):
+        return None
+    if "to-top" in idle.hints:
+        is_a_placeholder = "odd-link" in idle.hints and not _MAY_DO_NOTHING.search(control.name)
+        return None if is_a_placeholder else "it leads to the top of the page, as its address says"
+    return "its address may name the view on show" if "reads-the-hash" in idle.hints else None
 
 
 def _sibling_is_on_show(scene: Scene, control: Control) -> bool:

@@ -5,9 +5,11 @@ import re
 from urllib.parse import urlsplit
 
 from agent_test.checks.error_replies import explanation, is_specific
+from agent_test.checks.flaws import flaw_of, route_at_fault
 from agent_test.checks.harm import is_crash
 from agent_test.checks.reasons import complaint_of, exchange_of
 from agent_test.checks.symptom import Scene, Symptom, first_line
+from agent_test.model.locate import locate
 from agent_test.model.observation import Complaint, Exchange
 from agent_test.model.stack_traces import frames_in
 
@@ -29,6 +31,8 @@ def same_cause(scene: Scene, symptom: Symptom) -> str | None:
         key = _POLICY
     elif symptom.kind == "js-error" and (complaint := complaint_of(scene, symptom)):
         key = _of_an_error(complaint)
+    elif symptom.kind == "dead-control":
+        key = _of_a_control(scene)
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:8] if key else None
 
 
@@ -50,6 +54,22 @@ def _of_a_request(scene: Scene, reply: Exchange) -> str | None:
     is_apart = parts.netloc != urlsplit(scene.url).netloc
     segments = [each for each in parts.path.split("/") if each and not re.fullmatch(r"v\d+", each)]
     return f"{reply.status or reply.failure} {parts.netloc} {'' if is_apart else segments[:2]}"
+
+
+def _of_a_control(scene: Scene) -> str | None:
+    """Links of one place with one address, or the entries of one list with one handler."""
+    control, idle = locate(scene.seen.step, scene.seen.before), flaw_of(scene.seen.after, "idle")
+    if control is None or idle is None:
+        return None
+    route = route_at_fault(scene)
+    if control.href:
+        return f"{route} #{control.href.partition('#')[2]}"
+    if {"to-top", "followed"} <= set(idle.hints):
+        return f"{route} # {control.shape}"
+    is_wired = control.wiring and "has-handler" in idle.hints and "unwired" not in idle.hints
+    if control.row and control.name == control.row.label and is_wired:
+        return f"{route} {control.row.list} {control.shape} {control.wiring}"
+    return None
 
 
 def _of_an_error(complaint: Complaint) -> str | None:

@@ -17,6 +17,11 @@ Hint = Literal[
     "empty-field",  # there is one beside it
     "has-media",  # the page has a canvas, a player or a frame
     "tooltip",
+    "to-top",  # its address is a bare "#"
+    "followed",  # the browser went to its anchor, since no script took the click
+    "odd-link",  # the links beside it lead to pages
+    "reads-the-hash",  # a script listens for changes of the address's fragment
+    "authored",  # it is in a document, or in a text that a user wrote
     # Of what covers a control:
     "interactive",
     "closable",

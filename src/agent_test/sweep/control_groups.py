@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
+from agent_test.checks.contracts.exports import exports_a_list
+from agent_test.checks.contracts.lists import main_list
+from agent_test.engine.exclusions import NOT_A_PAGE, exclusion
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import query_of, route_path
 from agent_test.sweep.gestures import advances, stage_of
@@ -89,7 +92,7 @@ class ControlGrouper:
 
     def _group(self, control: Control, opener: Hashable) -> ControlGroup:
         if control.href and control.gesture == "click" and (link := self._link(control)):
-            return link
+            return self._for_each_view(link, control.href) if _gives_a_file(control) else link
         if unit := _calendar_unit(control):
             cell = (unit, control.gesture, control.disabled)
             return ControlGroup((*cell, opener, control.dialog), 2, cell, uniform=True)
@@ -155,7 +158,8 @@ class ControlGrouper:
                 return None  # it leads nowhere, so what it does is up to its script
             added = query - self._query
             names = tuple(sorted({name for name, _ in added}))
-            paging = all(value.isdigit() for _, value in added)
+            # A link with a name and a number leads to a saved view, and each is another.
+            paging = all(value.isdigit() for _, value in added) and not _is_named(control)
             key = ("query", control.heading, names, control.disabled)
             return ControlGroup(
                 key,
@@ -173,6 +177,26 @@ class ControlGrouper:
             (*link, self._pattern(self._page.url)) if is_record and not control.shared else link
         )
         return ControlGroup(link, 2 if target[1] else 0, link, shared_key=shared_key)
+
+    def _for_each_view(self, link: ControlGroup, href: str) -> ControlGroup:
+        """An export is made of what the page shows, so other columns or filters run other code."""
+        names = sorted({name.partition("[")[0] for name, _ in query_of(href)})
+        listing = main_list(self._page)
+        columns = (*map(stable_name, listing.headings), listing.grouped) if listing else ()
+        view = (tuple(names), columns) if names else None
+        return replace(
+            link,
+            key=(link.key, view) if view else link.key,
+            shared_key=(link.shared_key, view) if view and link.shared_key else link.shared_key,
+        )
+
+
+def _gives_a_file(link: Control) -> bool:
+    return exclusion(link.href or "") == NOT_A_PAGE or exports_a_list(link)
+
+
+def _is_named(link: Control) -> bool:
+    return bool(re.search(r"[^\W\d]{2}", link.name)) and not re.search(r"\d", link.name)
 
 
 def acts_on_its_record(control: Control) -> bool:

@@ -49,6 +49,12 @@ def branches(*parts: list[str]) -> tuple[str, str, list[str]]:
     return "<a href='/to?then'>3 Branches</a>", target, ["3 Branches"]
 
 
+def history(label: str, *numbers: int) -> tuple[str, str, list[str]]:
+    rows = [(str(each), name) for each, name in zip(numbers, NAMES, strict=False)]
+    target = f"<h1>History</h1>{plain_table('# Author', rows)}"
+    return f"<a href='/to?then'>{label}</a>", target, [label]
+
+
 def export(address: str, rows) -> str:
     text = "\\n".join(map(",".join, [["Name", "State", "Fee"], *rows]))
     file = f"new Blob(['{text}'], {{type: 'text/csv'}})"
@@ -168,6 +174,9 @@ CASES = {
         "a list of 24",
     ),
     "a count of one list": (branches(["vat", "rounding"]), "a list of 2"),
+    "a count that is the last number": (history("4 revisions", 4, 3, 1), "a list of 3"),
+    "a count of something else": (history("4 stars", 3, 2, 1), None),
+    "an age that is the last number": (history("4 days", 4, 3, 1), None),
     "a count of a kind": (
         (f"<h2>Boats (4)</h2>{_OPEN_ONES.replace('Closed', 'Laid up')}", "", []),
         None,

@@ -103,9 +103,11 @@ function hasClickHandler(element) {
   return Boolean(element.form || closestWhere(element, own) || handlersOf(document.body).click || delegatesClicks());
 }
 let delegations = 0;
+let readsTheHash = false;
 wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
   const everywhere = !target || target === window || target === document;
   if (everywhere && args[0] === "click") delegations++;
+  if (everywhere && args[0] === "hashchange") readsTheHash = true;
   return Reflect.apply(native, target, args);
 });
 const delegatesClicks = () => delegations > 0 || Boolean(document.onclick);
@@ -159,6 +161,19 @@ function lacksInput(element) {
   );
 }
 
+// Whether it is a link that the browser has followed, since no script took the click for itself.
+addEventListener("click", (event) => click && (click.event = event), true);
+const wasFollowed = ({ element, event }) => attribute(element, "href").startsWith("#") && Boolean(event) && !event.defaultPrevented;
+
+// In a menu or a row of links, the others lead to pages.
+function isTheOddLink(element) {
+  const group = closestWhere(element.parentElement, (node) => node.querySelectorAll("a[href]").length > 1, 3);
+  const links = [...(group?.querySelectorAll("a[href]") ?? [])];
+  const letters = (node) => node.textContent.match(/\p{L}/gu)?.length ?? 0;
+  const isOfLinks = group && links.reduce((sum, link) => sum + letters(link), 0) > 0.6 * letters(group);
+  return isOfLinks && 2 * links.filter((link) => !/^(#|javascript:)/i.test(attribute(link, "href"))).length >= links.length;
+}
+
 // The control that was clicked last, if nothing whatever came of it.
 function idleClick() {
   const last = click;
@@ -176,6 +191,11 @@ function idleClick() {
   const hints = {
     "has-handler": hasClickHandler(element),
     unwired: isUnwired(element),
+    "to-top": attribute(element, "href") === "#",
+    followed: wasFollowed(last) && !handlersOf(element).click,
+    "odd-link": element.localName === "a" && isTheOddLink(element),
+    "reads-the-hash": readsTheHash || Boolean(window.onhashchange),
+    authored: isAuthored(element),
     "button-class": /btn|button/i.test(attribute(element, "class")),
     english: /^(en|$)/i.test(document.documentElement.lang),
     "stands-out": standsOut(element),

@@ -19,6 +19,7 @@ _LEADING = re.compile(
 _TRAILING = re.compile(r"(.*[^\W\d])\W*?(?: ?\((\d[\d,]*)\)|[ ·:]+(\d[\d,]*))")
 # Such a badge counts what wants attention, and not all that there is.
 _OF_THE_UNSEEN = re.compile(r"inbox|mail|messag|notif|alert|unread|new|chat|updat|cart|basket|bag")
+_OF_TIME = re.compile(r"\b(second|minute|hour|day|week|month|year)s?\b", re.IGNORECASE)
 _ROWS = labels.stems("rows results records entries items")
 
 
@@ -153,7 +154,10 @@ def promises(action: Interaction) -> Iterator[Symptom]:
         return
     if lists.is_shared_out(said, listing, page):
         return
-    if (kind := _kind_of_promise(action, what, listing)) is None:
+    kind = _kind_of_promise(action, what, listing)
+    if kind is None and _gives_the_last_number(action, said, listing):
+        kind = "link"
+    if kind is None:
         return
     if kind != "filter" and _counts_a_kind(listing, said):
         return
@@ -186,6 +190,20 @@ def promises(action: Interaction) -> Iterator[Symptom]:
         cause = f"the count of a link to {action.scene.pattern(page.url)} is wrong"
         symptom = replace(symptom, cause=cause, former_cause=symptom.cause)
     yield symptom
+
+
+def _gives_the_last_number(action: Interaction, said: int, listing: Listing) -> bool:
+    """Whether a link's figure is that of the newest row, in a list from which some are deleted.
+
+    That ties the figure to the list, whatever the two are called.
+    """
+    if action.stays or not _LEADING.fullmatch(action.label) or not listing.tabular:
+        return False
+    cells = [each.lstrip("#vr") for each in listing.column(0) if listing.width > 1]
+    if len(cells) < 2 or _OF_TIME.search(action.label) or not all(map(str.isdecimal, cells)):
+        return False
+    numbers = set(map(int, cells))
+    return max(numbers) == said and said > len(numbers) == len(cells) > said / 2
 
 
 def _is_borne_out(action: Interaction, kind: str, said: int, listing: Listing) -> bool:
