@@ -49,13 +49,16 @@ async def test_a_stopped_background_request_starves_only_a_page_that_lacks_somet
     form = "<label>Customer <input></label><button>Help</button>"
     patch = "fetch('/me/page', {method: 'PATCH'}).catch(() => {})"
     asks = f"{POST} post('/api/board').catch(() => {{}})"
+    no_rows = "list.innerHTML = '<tr><td>No orders'"
     spinner = "<div class=loading style='height:20px'></div>"
     pages = {
         "/drawn": page(form, asks),
         "/empty-table": page(f"{form}<table><tr><th>Name</table>", patch),
         "/busy-logo": page(form, patch).replace("<main>", f"<nav>{spinner}</nav><main>"),
+        "/served-empty": page(f"{form}<table><tr><td>No orders</table>", asks),
         "/busy-list": page(form + spinner, patch),
         "/lacks-rows": page(f"{form}<ul></ul>", asks),
+        "/drawn-empty": page(f"{form}<table id=list></table>", f"{asks}; {no_rows}"),
         "/lacks-all": page("", patch),
     }
     site = serve(pages)
@@ -64,4 +67,4 @@ async def test_a_stopped_background_request_starves_only_a_page_that_lacks_somet
     loads = {path: await tab.perform(navigate(site.url + path)) for path in pages}
 
     assert all(seen.stops for seen in loads.values())
-    assert [path for path, seen in loads.items() if lacks_stopped_data(seen)] == [*pages][3:]
+    assert [path for path, seen in loads.items() if lacks_stopped_data(seen)] == [*pages][4:]

@@ -13,6 +13,7 @@ _PARTS = (
     "floods",
     "dev",
     "settle",
+    "parked",
     "names",
     "parts",
     "records",
@@ -42,7 +43,7 @@ _INSPECTION = (
 )
 _HANDED_OUT = (
     "mayShowNotice, findNotice, hideNotice, isFloating, watchClick, noteCover, inspect,"
-    " inspectCover, isLoading, backdropPoint"
+    " inspectCover, leaksOfFrame, isLoading, backdropPoint"
 )
 _ABSENT = "agent-test: not installed"
 _CALL = f"([name, arg]) => window.__agentTest ? __agentTest[name](arg) : '{_ABSENT}'"

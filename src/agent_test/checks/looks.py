@@ -34,6 +34,7 @@ def shows_no_program_text(scene: Scene) -> Iterator[Symptom]:
         if any(flaw.found in (value or "") for value in typed):
             continue
         where = f' under "{flaw.caption}"' if flaw.caption else ""
+        place = {"frame": flaw.css, "css": flaw.other} if flaw.other else {"css": flaw.css}
         yield Symptom(
             "bad-text",
             "minor" if kind in ("markup", "encoding", "key", "translation") else "major",
@@ -45,7 +46,7 @@ def shows_no_program_text(scene: Scene) -> Iterator[Symptom]:
             # "Invalid date" is also how a form refuses one that we made up.
             lead=flaw.doubtful or seen.load_request_stopped or (kind == "date" and bool(typed)),
             culprit=flaw.css,
-            expectation=Expectation(rule="bad-text", given={"css": flaw.css, "text": flaw.found}),
+            expectation=Expectation(rule="bad-text", given={**place, "text": flaw.found}),
         )
 
 

@@ -188,7 +188,7 @@ def lacks_stopped_data(seen: Observation) -> bool:
     return any(each.rule for each in stops) and bool(
         says_so
         or new_error_alerts(seen)
-        or (page.info.has_table and page.info.row_count <= 1)
+        or (page.info.has_table and page.info.row_count <= 1 and not page.has_served_row)
         or (is_bare and page.unfilled)
     )
 

@@ -115,6 +115,7 @@ class Snapshot:
     stored: str = ""  # a digest of the web storage, and of the cookies that scripts see
     language: str = ""
     blank: bool = False
+    has_served_row: bool = False  # the one row of its table came with the document
     unfilled: bool = False  # a short page has an empty list or box, where content would go
     busy: bool = False  # it shows a spinner, or says that it is loading
     awaits_content: bool = False  # it is busy, and not just in the navigation beside its content

@@ -103,6 +103,8 @@ def summary_of(result: RouteResult) -> str:
         reason = (result.note or "no reason was recorded").rstrip(".")
         return f"Not tested: {reason}." + (f" {bugs}." if bugs_of(result) else "")
     coverage = result.coverage
+    if result.note and not (coverage.controls or result.has_work_left):
+        return f"No controls of its own: {result.note.rstrip('.')}; {bugs}."
     tried = f"{coverage.exercised} of {counted(coverage.controls, 'control')} exercised"
     postponed = sum(node.count for node in walk_nodes(result.actions) if node.postponed)
     if not coverage.left and result.has_work_left:

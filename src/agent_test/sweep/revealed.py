@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from agent_test.model.page import Control, Snapshot
 from agent_test.sweep.control_groups import stable_name
-from agent_test.sweep.gestures import advances
+from agent_test.sweep.gestures import advances, stage_of
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.navigator import PageState
+from agent_test.sweep.similar_controls import in_its_place
 
 _NOTICE_CONTROLS = 12
 
@@ -91,6 +92,14 @@ def other_state_of(opener: Move | None, page: Snapshot) -> Control | None:
     if len(before) != len(now):
         return None
     return next((new for old, new in zip(before, now, strict=True) if old.ref == used.ref), None)
+
+
+def was_enabled_before(control: Control, page: Snapshot, opener: Move | None) -> bool:
+    """Whether the last move disabled it, as a form that has been sent does with its button."""
+    before = opener.state.page if opener else None
+    if before is None or (old := in_its_place(control, before)) is None or old.disabled:
+        return False
+    return old.name == control.name and stage_of(old, before) == stage_of(control, page)
 
 
 def is_for_a_further_row(move: Move | None) -> bool:

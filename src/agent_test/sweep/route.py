@@ -187,7 +187,7 @@ class Visit:
             await walk.survey.begin(observation.after, self._tab)
         if site.patterns.key(observation.after.url) != site.patterns.key(url) and walkable:
             walk.add_links([FoundLink(observation.after.url, url)])
-            result.note = f"it redirects to {route_path(observation.after.url)}"
+            result.note = f"it redirects to {site.patterns.pattern(observation.after.url)}"
         elif walkable:
             walker.move_results.enter((navigate(url),), observation)
 

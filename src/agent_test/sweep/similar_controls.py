@@ -23,6 +23,7 @@ class SimilarControls:
 
     def __init__(self) -> None:
         self._models: dict[int, tuple[ActionNode, Sequence[ActionNode]]] = {}
+        self._lost: list[tuple[ActionNode, Sequence[ActionNode]]] = []
 
     def add(self, node: ActionNode, models: Sequence[ActionNode], reason: str) -> None:
         """The outcome of `node` will follow that of `models`, a list that may yet grow."""
@@ -33,6 +34,10 @@ class SimilarControls:
         """For a control whose like is known to have been exercised, in an earlier walk."""
         self.add(node, [ActionNode(label=node.label, action_result="content_changed")], reason)
 
+    def add_lost(self, node: ActionNode, models: Sequence[ActionNode]) -> None:
+        """For a control that has left the page. It stays left unless one of `models` is used."""
+        self._lost.append((node, models))
+
     def remove(self, node: ActionNode) -> None:
         """It is to be tried after all."""
         del self._models[id(node)]
@@ -40,6 +45,10 @@ class SimilarControls:
 
     def settle(self) -> None:
         """A control stays `same` only if one of its kind was exercised. Else it shares its fate."""
+        for node, models in self._lost:
+            if any(each.outcome == "exercised" and was_tried(each) for each in models):
+                node.outcome, node.note = "same", "it left the page, and one of its kind was tried"
+                node.action_result = node.obstacle = None
         for node, _ in self._models.values():
             tried = filter(was_tried, self._originals(node))
             model = min(tried, key=lambda each: _PRECEDENCE.index(each.outcome), default=None)

@@ -32,6 +32,7 @@ from agent_test.sweep.revealed import (
     other_state_of,
     second_tick_in,
     shows_the_choice,
+    was_enabled_before,
     whatever_is_ticked,
 )
 from agent_test.sweep.similar_controls import RandomLabels, SimilarControls
@@ -75,6 +76,7 @@ class ActionTree:
         self._inert: Counter[Hashable] = Counter()
         self._stopped: dict[Hashable, ActionNode] = {}
         self._used_at: dict[str, list[ActionNode]] = {}  # by the selector of their place
+        self._hovered: dict[Hashable, list[ActionNode]] = {}  # by their component
         self._in_rows: dict[Hashable, Hashable] = {}  # the kind that each was first met as
         self._titles: dict[Hashable, str] = {}  # of the first dialog of each layer
         self._roots = self._moves = 0
@@ -140,6 +142,8 @@ class ActionTree:
                 self._take_from_the_rest(family, found)
         self.widgets_tried.add(move.group.widget)
         self._used_at.setdefault(move.control.css, []).append(move.node)
+        if move.control.gesture == "hover":
+            self._hovered.setdefault(move.group.component, []).append(move.node)
         if move.control.gesture == "select":
             self._inert[move.group.key] += 1 if inert else -_OPTIONS
         if move.node.outcome == "stopped" or move.node.action_result == "confirmation_dialog":
@@ -165,6 +169,16 @@ class ActionTree:
         """Leaves it to the other controls of its group to stand for this one."""
         assert move.group
         self.similar_controls.add(move.node, self._families[move.group.key].nodes, reason)
+
+    def leave_to_its_like(self, move: Move) -> None:
+        """For a move that was given up. A record's tooltip or action goes when the list changes."""
+        control, group = move.control, move.group
+        if not (control and group) or move.is_repeat:
+            return
+        if control.gesture == "hover" and group.component:
+            self.similar_controls.add_lost(move.node, self._hovered.setdefault(group.component, []))
+        elif move.tier is Tier.EXTRA and control.row:
+            self.similar_controls.add_lost(move.node, self._families[group.key].nodes)
 
     def add_unlisted(self, count: int) -> None:
         """Counts the controls that a page has beyond the most that one scan lists."""
@@ -243,7 +257,8 @@ class ActionTree:
         if control.disabled:
             nodes.append(node := self._add_node(found, "disabled"))
             node.outcome = node.state = node.action_result = "disabled"
-            if not (advances(control) and len(uses[0][1]) > 1):  # filling in may enable it
+            may_be_enabled = advances(control) and len(uses[0][1]) > 1  # by filling in its form
+            if not may_be_enabled or was_enabled_before(control, found.state.page, opener):
                 return nodes
         if unused := self._why_not_used(found, has_uses=bool(uses)):
             node = self._add_node(found, "unused")

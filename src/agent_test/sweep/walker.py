@@ -126,6 +126,8 @@ class Walker:
         elif obstacle:
             self._walk.release(move)
             move.give_up(obstacle)
+            if obstacle.code in ("no-way-back", "gone"):
+                self._walk.tree.leave_to_its_like(move)
         if move.is_repeat:
             with contextlib.suppress(Interrupted):
                 await self.move_results.list_after_detour(move)

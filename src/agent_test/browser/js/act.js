@@ -183,6 +183,6 @@ function resetStorage({ saved, cookies }) {
 
 Object.defineProperty(window, "__agentTest", {
   value: { beginAction, settle, snapshot, afterHold, prepareAction, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
-    findNotice, hideNotice, isFloating, inspect, inspectCover, isLoading, backdropPoint,
+    findNotice, hideNotice, isFloating, inspect, inspectCover, leaksOfFrame, isLoading, backdropPoint,
     asControl, controlsAt, revealersOf, elementOf, factsOf, nextChange, elementDetails, whichOf },
 });

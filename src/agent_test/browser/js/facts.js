@@ -74,7 +74,7 @@ function snapshot() {
   const rows = document.querySelectorAll("tbody > tr, [role=row]:has([role=cell], [role=gridcell])");
   const listed = new Set(scanned.controls.map((control) => control.href));
   const hidden = [...document.querySelectorAll("a[href]")].slice(0, 2000)
-    .filter((link) => typeof link.href === "string" && !listed.has(link.href) && !link.checkVisibility({ visibilityProperty: true }));
+    .filter((link) => typeof link.href === "string" && !listed.has(link.href) && (parked.has(link) || !link.checkVisibility({ visibilityProperty: true })));
   const drawn = () => shown("img, svg, canvas, video, iframe, frame, embed, object", 1).length > 0;
   const inShadow = () => [...document.querySelectorAll("*")].some((each) => shadowOf(each)?.textContent.trim());
   const main = [...document.querySelectorAll("main, [role=main]")].find((each) => each.checkVisibility());
@@ -112,6 +112,7 @@ function snapshot() {
     stored: storedDigest(),
     blank: Boolean((!whole.trim() && scanned.controls.length === 0 && !drawn()) || isEmptyShell()) && !inShadow(),
     language: document.documentElement.lang,
+    has_served_row: rows.length === 1 && servedCells.has(rows[0].firstElementChild),
     unfilled: text.length < 1000 && unfilled(),
     busy: spinners.length > 0 || saysLoading,
     awaits_content: saysLoading || spinners.some((each) => !hasOwnControls || !sharedRegions.some((region) => region.contains(each))),

@@ -12,12 +12,13 @@ function attempt(find, otherwise = []) {
   }
 }
 
-function inspect({ clicked, layout, untouched }) {
+async function inspect({ clicked, layout, untouched }) {
   const { controls, whole, text } = lastScan;
   const finders = [
     () => (clicked ? idleClick() : []),
     () => findLeaks(whole, controls),
     findLeaksInNames,
+    findLeaksInFrames,
     () => findErrorTexts(whole),
     findFailedPanels,
     takeBlocked,
@@ -25,10 +26,10 @@ function inspect({ clicked, layout, untouched }) {
     () => findBlockingOverlay(controls),
     () => findEmptyContent(whole, controls),
     findBrokenImages,
-    () => (layout ? findLayoutFlaws(untouched) : []),
   ];
   const flaws = finders.flatMap((find) => attempt(find));
   watchClick(null);
+  if (layout) flaws.push(...await findLastingFlaws(untouched));
   return JSON.stringify({ flaws, left_out: [...leftOut], lines: attempt(() => titleLines(text)), traceback: attempt(() => tracebackIn(text), "") });
 }
 

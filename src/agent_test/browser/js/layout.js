@@ -4,9 +4,25 @@ const MAX_LINES = 2500;
 const MAX_FIELDS = 400;
 const MAX_LAYOUT_FLAWS = 8;
 const TALL = 10;
+const STILL_MS = 100;
+const MAX_LOOKS = 10;
 const MOVES = /carousel|slide|swiper|slick|marquee|ticker|splide|glide|embla|scroll|virtual|tabs|(^|[\s_-])(map|graph|canvas|track|fade|clamp|truncat\w*|ellipsis|collaps\w*|preview|excerpt|teaser|thumb\w*|progress|editor)($|[\s_-])/i;
 const SHOWS_THE_REST = /\b(more|expand|show|read|view|full|all|next|previous|mehr|plus|más|mais|weiter)\b|[…‹›«»<>←→]/i;
 const POPS_UP = `${DIALOG}, [role=menu], [role=listbox], [role=tooltip], [role=alert], [role=status], [popover], details, [class*=tooltip i], [class*=popover i], [class*=popper i], [class*=dropdown i], [class*=toast i], [class*=menu i]`;
+
+// What is in motion is not yet where it belongs, so a flaw counts only once it stands still.
+async function findLastingFlaws(untouched) {
+  const placeOf = ({ css, other }) => attempt(() => JSON.stringify([css, other || css].map((each) => document.querySelector(each)?.getBoundingClientRect())), "");
+  for (let looks = 1; ; looks++) {
+    const flaws = attempt(() => findLayoutFlaws(untouched));
+    if (flaws.every((flaw) => flaw.doubtful)) return flaws;
+    const places = flaws.map(placeOf);
+    await pause(STILL_MS);
+    await Promise.race([new Promise(nativeFrame), pause(5 * STILL_MS)]);
+    const still = flaws.filter((flaw, index) => flaw.doubtful || placeOf(flaw) === places[index]);
+    if (still.length === flaws.length || looks === MAX_LOOKS) return still;
+  }
+}
 
 function findLayoutFlaws(untouched) {
   if (!document.body || !/html/.test(document.contentType)) return [];
@@ -25,7 +41,7 @@ function findLayoutFlaws(untouched) {
     for (const box of boxes) {
       const { seen, cut } = clip(box, clipsOf(element, isControl), isControl);
       if (cut) noteCut(element, text, cut, isControl, styleOf, note);
-      if (seen && !isControl && lines.length < MAX_LINES) lines.push({ ...seen, element, text });
+      if (seen && !isControl && lines.length < MAX_LINES && !(seen.bottom <= 0 && isOffThePage(element, seen))) lines.push({ ...seen, element, text });
     }
   };
   const fields = [...document.querySelectorAll("button, input, select, textarea, [role=button]")];

@@ -176,10 +176,11 @@ function revealingRules(sheet) {
     [...rules].flatMap((rule) => {
       if (!rule.selectorText) return rule.cssRules ? collect(rule.cssRules) : [];
       if (!rule.selectorText.includes(":hover")) return [];
-      if (!rule.style.display && !rule.style.visibility && !rule.style.opacity) return [];
+      const shows = Boolean(rule.style.display || rule.style.visibility || rule.style.opacity);
+      if (!shows && !["position", "left", "top"].some((name) => rule.style[name])) return [];
       return rule.selectorText.split(",").flatMap((selector) => {
         const match = /^(.*[^\\]):hover[^\s>+~]*[\s>+~]+\S/.exec(selector.trim());
-        return match ? [[match[1], selector.replace(/(?<!\\):hover/g, "")]] : [];
+        return match ? [[match[1], selector.replace(/(?<!\\):hover/g, ""), shows]] : [];
       });
     });
   try {
@@ -195,10 +196,11 @@ function revealingRules(sheet) {
 // The elements that show a hidden control, by CSS alone, when the pointer is over them.
 function hoverTriggers(root) {
   const triggers = new Set();
-  for (const [trigger, target] of [...root.styleSheets].flatMap(revealingRules)) {
+  for (const [trigger, target, shows] of [...root.styleSheets].flatMap(revealingRules)) {
     for (const element of selectAll(root, target).slice(0, 200)) {
       const shown = element.checkVisibility({ visibilityProperty: true });
-      if (shown && getComputedStyle(element).pointerEvents !== "none") continue;
+      const isHidden = shows && (!shown || getComputedStyle(element).pointerEvents === "none");
+      if (!isHidden && !(shown && isOffThePage(element))) continue;
       if (!element.matches(NATIVE) && !element.querySelector(`${NATIVE}, [role], [onclick]`)) continue;
       const owner = selectAll(root, trigger).findLast(
         (each) => each.contains(element) || each.nextElementSibling?.contains(element),

@@ -16,6 +16,7 @@ const ATOMIC_CONTROL = `${NATIVE}, label:has(input), [role=button], [role=tab], 
 const refs = new WeakMap();
 let elements = new Map();
 let sharedRegions = [];
+let parked = new Set();
 let lastRef = 0;
 function refOf(element) {
   if (!refs.has(element)) refs.set(element, ++lastRef);
@@ -163,7 +164,7 @@ function isSharedRegion(element, box, classes) {
 
 // What the element's descendants inherit from it: the dialog, form and region that they are in.
 function contextOf(element, style, box, outer, found) {
-  const context = { ...outer, pointer: style.cursor === "pointer" };
+  const context = { ...outer, pointer: style.cursor === "pointer", edge: edgeWithin(element, style, box, outer.edge) };
   const { position } = style;
   const role = attribute(element, "role");
   const classes = `${attribute(element, "class")} ${attribute(element, "id")}`;
@@ -269,6 +270,7 @@ function inferPanels(controls) {
 function scanControls() {
   elements = new Map();
   sharedRegions = [];
+  parked = new Set();
   leftOut.clear();
   const found = { controls: [], layers: [], omitted: 0 };
   const backdrop = findBackdrop();
@@ -276,13 +278,14 @@ function scanControls() {
   const delegated = new Set(delegatedBy(document));
   // Each of these is a call into the browser, and the answers hold for the whole scan.
   const { body } = document;
-  const { scrollX, scrollY } = window;
+  const { scrollX } = window;
   const halfTheWindow = 0.5 * innerWidth * innerHeight;
 
   const add = (element, role, gesture, context, at = found.controls.length) => {
     const surface = surfaceOf(element);
     const box = surface.getBoundingClientRect();
-    if (box.width < 2 || box.height < 2 || box.right + scrollX <= 0 || (box.bottom + scrollY <= 0 && getComputedStyle(surface).position === "absolute" && !context.row)) return;
+    if (box.width < 2 || box.height < 2 || box.right + scrollX <= 0) return;
+    if (context.edge?.(box)) return void parked.add(element);
     if (!surface.checkVisibility({ visibilityProperty: true })) return;
     if (isBehind(backdrop, surface, box, context.floating)) return;
     if (found.controls.length >= MAX_CONTROLS) return void found.omitted++;

@@ -5,6 +5,7 @@ const QUIET_MS = 30;
 const SMALL_REPLY = 100_000; // bytes; a larger script may still be compiling while the page is quiet
 const LATE_MS = 3000; // timers up to this long count as part of the action
 const TICKER_CHANGES = 10; // a node that changes this often in one action is a clock or a ticker
+const SLIDE_CHANGES = 120; // the frames of a box that a script slides open or shut
 
 const nativeTimeout = window.setTimeout.bind(window);
 const nativeFrame = window.requestAnimationFrame.bind(window);
@@ -19,6 +20,9 @@ let lastChange = 0;
 let readingBodies = 0;
 const recurring = new Set();
 const tickers = new WeakSet();
+// The parser adds each cell by itself, whereas a script adds whole rows.
+const servedCells = new WeakSet();
+const isSliding = ({ style }) => style?.overflow === "hidden" && Boolean(style.height || style.width);
 
 const touched = { markup: false, fields: false }; // since the last scan
 addEventListener("input", () => void (touched.fields = true), true);
@@ -29,12 +33,13 @@ const observer = new MutationObserver((records) => {
   for (const record of records) {
     record.addedNodes.forEach(dropSpeculation);
     seen.add(record.target);
+    if (record.target.localName === "tr" && document.readyState !== "complete") record.addedNodes.forEach((cell) => servedCells.add(cell));
   }
   for (const node of seen) {
     if (tickers.has(node)) continue;
     const count = (changes.get(node) ?? 0) + 1;
     changes.set(node, count);
-    if (count > TICKER_CHANGES && node !== document.body) tickers.add(node);
+    if (count > (isSliding(node) ? SLIDE_CHANGES : TICKER_CHANGES) && node !== document.body) tickers.add(node);
     lastChange = now();
     for (const timer of fired) if (lastChange - timer.at < 100) timer.changedPage = true;
   }

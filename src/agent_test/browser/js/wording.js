@@ -127,6 +127,15 @@ function findLeaks(whole, controls) {
   return flaws;
 }
 
+const leaksOfFrame = () => findLeaks(lastScan.whole, lastScan.controls);
+
+// A frame may hold a mail or a document, so only its navigation is surely the app's own wording.
+function findLeaksInFrames() {
+  return shown("iframe, frame", 6).flatMap((frame) =>
+    attempt(() => frame.contentWindow.__agentTest.leaksOfFrame()).map((flaw) =>
+      ({ ...flaw, css: selectorOf(frame), other: flaw.css, doubtful: flaw.doubtful || !flaw.shared })));
+}
+
 // "sure", "doubtful" or null. A tooltip beside a text may rightly give a key or a raw value.
 function weighName(kind, found, element, value, name) {
   const isTheName = name !== "title" || (element.matches(`${NATIVE}, [role], img`) && !element.textContent.trim());

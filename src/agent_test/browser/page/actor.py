@@ -76,6 +76,7 @@ class Actor:
             await self._observer.wait_for_loading(float(step.value or 0))
         elif step.action == "click-backdrop":
             if point := await self._observer.call_script("backdropPoint", None):
+                self._window.note_pointer()
                 await self._window.with_timeout(page.mouse.click(point["x"], point["y"]))
         elif step.action == "wait" and step.value:
             await asyncio.sleep(float(step.value))
@@ -104,6 +105,7 @@ class Actor:
             or not self._firewall.owns(page.url)
         ):
             return False
+        await self._window.lift_pointer()
         self._window.events.clear()
         self._window.guarded.cause = Cause("load")
         is_there = route_path(url) == route_path(page.url)
@@ -165,6 +167,8 @@ class Actor:
         def refusal_of(labels: Sequence[str]) -> Obstacle | None:
             return self._refusal_to_use(control, [*labels, *found.labels], step)
 
+        if step.action in ("click", "dblclick", "hover"):
+            window.note_pointer()
         if step.action == "upload":
             return await window.with_timeout(
                 upload(window.page, window.scanner, control, step, refusal_of)

@@ -59,6 +59,7 @@ class PageObserver:
     async def observe(self, observation: Observation, picture: bool, *, short_wait: bool) -> None:
         """Waits for the step's effects, and fills in the page that it led to."""
         late = await self._window.settler.settle()
+        await self._window.lift_pointer(if_left_over=True)
         await self._window.visit_popups(observation)
         if any(e.resource == "document" and e.is_pending for e in self._window.events.exchanges):
             with contextlib.suppress(Error):  # until it is stopped, the page answers no question

@@ -7,7 +7,7 @@ import json
 import re
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from playwright.async_api import BrowserContext, Error, Page
 
@@ -33,6 +33,7 @@ from agent_test.model.urls import origin_of
 
 T = TypeVar("T")
 _POPUP_SECONDS = 3
+_POINTER_SECONDS = 0.5
 _DOWNLOAD_SECONDS = 0.5  # a file is announced a moment after the page has settled
 _FETCHES_A_FILE = re.compile(r"export|download|csv", re.IGNORECASE)
 
@@ -96,12 +97,14 @@ class Window:
             self.events.listen_to_page(page)
             self._downloads.listen(page)
         self.crashed = False
-        self.popups_due = 0
+        self.popups_due = self._documents = 0
+        self._pointed_in: int | None = None  # the document that the pointer was last used in
         page.on("crash", lambda _: self._note_crash())
         self.cdp = cdp = await context.new_cdp_session(page)
         cdp.on("Page.frameAttached", lambda event: guarded.frames.update({event["frameId"]: False}))
         cdp.on("Page.windowOpen", lambda _: setattr(self, "popups_due", self.popups_due + 1))
         cdp.on("Page.frameNavigated", lambda e: self._loaded(e["frame"]["id"], e["frame"]["url"]))
+        cdp.on("Page.frameNavigated", self._count_document)
         cdp.on("Page.navigatedWithinDocument", lambda e: self._routed(e["frameId"], e["url"]))
         await cdp.send("Page.enable")
         target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
@@ -180,7 +183,23 @@ class Window:
                 # A full history drops its first entry for each new one, and so seems not to grow.
                 await self.with_timeout(self.cdp.send("Page.resetNavigationHistory"))
 
+    def _count_document(self, event: dict[str, Any]) -> None:
+        self._documents += "parentId" not in event["frame"]
+
+    def note_pointer(self) -> None:
+        self._pointed_in = self._documents
+
+    async def lift_pointer(self, *, if_left_over: bool = False) -> None:
+        """Takes the pointer out of the window. Where it rests, it opens the next page's menus."""
+        if self._pointed_in is None or (if_left_over and self._pointed_in == self._documents):
+            return
+        self._pointed_in = None
+        with contextlib.suppress(Error, TimeoutError):
+            # By the side, since a page may take the way out at the top for a goodbye.
+            await asyncio.wait_for(self.page.mouse.move(-1, 300), _POINTER_SECONDS * load_factor())
+
     async def navigate(self, url: str, referrer: str | None = None) -> None:
+        await self.lift_pointer()
         page, url = self.page, self.tab_context.real_url(url)
         self.guarded.leaving = True
         await self._firewall.refreshes.finish(self.guarded.context_id)

@@ -19,6 +19,7 @@
     };
     const upper = kind === "hidden" || kind === "badge" ? [one.getBoundingClientRect()] : lines(one, two);
     const meet = (a, b) =>
+      a.bottom + scrollY > 0 &&
       Math.min(a.right, b.right) - Math.max(a.left, b.left) >= 10 &&
       Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2 &&
       (one !== two || a.top !== b.top);
