@@ -284,3 +284,40 @@ def test_a_tab_or_a_sort_is_evidence_by_itself_unless_something_speaks_against_i
 ):
     assert passes(request_, Cause("reading", browses=True)) is expected
     assert not passes(request_, Cause("reading"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "label", "query", "passes"),
+    [
+        ("unclear", "Apply", "_nonce=f3&action=-1&action2=trash&post[]=5", False),
+        ("unclear", "Apply", "_nonce=f3&action=edit&post[]=5", False),
+        ("reading", "Search", "s=a&_nonce=f3&bulk_action=onhold&n=5&n=6", False),
+        ("unclear", "Go", "op=onhold&n[]=5", False),
+        ("command", "Apply", "action=onhold&n[]=5&note=agent+test", False),
+        ("command", "Add", "name=agent+test", False),
+        ("command", "Apply", "name=agent+test", True),
+        ("reading", "Search", "s=a&_nonce=f3&action=-1&post[]=5", True),
+        ("reading", "Filter", "_nonce=f3&filter_action=Filter&tag[]=5", True),
+        ("unclear", "Apply", "_nonce=f3&action=export&post[]=5", True),
+        ("unclear", "Apply", "action=people&tag[]=5", True),
+    ],
+)
+def test_a_get_form_may_filter_but_not_act_on_ticked_records(kind, label, query, passes):
+    cause = Cause(kind, (label,), page=f"{APP}/l.php?action=people", typed=(TYPED,))
+    request = replace(get(f"/l.php?{query}", "document"), cause=cause)
+    assert judge_request(request, POLICY, Mode.READ).allowed is passes
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "passes"),
+    [
+        ("/config/get", "key=Console", True),
+        ("/config/set", "key=Console&value=1", False),
+        ("/config/save/get", "key=Console", False),
+        ("/table/search", "sql_query=DELETE+FROM+t", False),
+        ("/sql", "sql_query=FLUSH+TABLES&pos=0", False),
+    ],
+)
+def test_a_route_in_the_query_names_the_call_only_if_it_is_a_read(route, body, passes):
+    request = post(f"/index.php?route={route}", body, FORM)
+    assert judge_request(request, POLICY, Mode.READ).allowed is passes

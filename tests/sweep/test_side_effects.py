@@ -1,12 +1,20 @@
 """A GET whose reply shows that it may have acted is reported, and its like is not sent again."""
 
 import itertools
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
+from urllib.parse import urlsplit
 
 import pytest
 
 from agent_test.config.output_folder import OutputFolder
+from agent_test.engine.side_effects import SideEffects
+from agent_test.model.observation import Exchange, Observation
+from agent_test.model.page import Snapshot
+from agent_test.model.steps import Step
+from agent_test.policy.memory import RequestMemory
 from agent_test.run.folder import archive_run
-from tests.site_kit import page, redirect
+from tests.site_kit import Reply, page, redirect
 
 pytestmark = pytest.mark.usefixtures("without_axe")
 
@@ -47,3 +55,56 @@ async def test_other_names_of_a_page_and_pages_that_change_by_themselves_are_no_
 
     assert run.findings_json["may_have_acted"] == []
     assert len({call.query["n"] for call in site.got("/v.php")}) > 1
+
+
+async def test_sessions_counted_downloads_and_ways_out_are_no_acts(serve, sweep):
+    def orders(call):
+        # As with a filter that the session keeps, it differs for a tab that has been elsewhere.
+        seen = "Next of many" if call.cookies.get("seen") else "Alone"
+        downloads, sent = len(site.got("/f.php")), "Sent " * len(site.got("/batch.php"))
+        return page(
+            f"""<h1>Orders</h1><p>{seen}. Fetched {downloads} times. {sent}</p>
+            <a href="/v.php?n=1">Card</a> <a href="/f.php?n=1">Rates</a>
+            <a href="/batch.php?n=1">Batch</a> <a href="/orders/2/wx?page=2">Wx</a>"""
+        )
+
+    home = page('<h1>Home</h1><a href="/out.php?to=maker">Maker</a> <a href="/go">Orders</a>')
+    file = Reply("a,b", headers={"Content-Disposition": "attachment; filename=a.csv"})
+    routes = {"/v.php": page("<p>A card."), "/f.php": file, "/batch.php": file, "/list": orders}
+    routes |= {"/go": redirect("/list", "seen=1; HttpOnly; Path=/"), "/orders/*": redirect("/list")}
+    site = serve({"/": home, "/out.php": redirect(serve({}).url), **routes})
+
+    run = await sweep(site, workers=1)
+
+    acted = {urlsplit(each["url"]).path for each in run.findings_json["may_have_acted"]}
+    assert acted == {"/batch.php", "/orders/2/wx"}
+    assert all(site.got(path) for path in ("/v.php", "/f.php", "/out.php"))
+
+
+@pytest.mark.parametrize(
+    ("source", "asked", "reached", "acted"),
+    [
+        ("/l.php", "/l.php?s=a&m=0&_nonce=f3&back=/l.php&action=-1", "/l.php?s=a&m=0", False),
+        ("/news", "/projects?jump=news", "/news", False),
+        ("/l.php", "/l.php?s=a&_nonce=f3&action=zq&post[]=5", "/l.php?s=a", True),
+        ("/l.php?id=5", "/l.php?id=5&_nonce=f3&on=1", "/l.php?id=5", True),
+        ("/l.php", "/l.php?zq=5&_nonce=f3", "/l.php?done=1", True),
+        ("/cache", "/tools?flush=cache", "/cache", True),
+        ("/news", "/zq?at=news", "/news", True),
+    ],
+)
+async def test_a_redirect_back_is_an_act_if_it_drops_what_was_asked(source, asked, reached, acted):
+    app, memory = "http://localhost", RequestMemory()
+    hops = [
+        Exchange("GET", app + path, "document", 0, own=True, status=status)
+        for path, status in ((asked, 302), (reached, 200))
+    ]
+    pages = Snapshot(app + source), Snapshot(app + reached)
+    tab = SimpleNamespace(cookies=AsyncMock(return_value=[]))
+
+    await SideEffects(memory, AsyncMock()).watch(
+        Observation(Step(action="click"), *pages, exchanges=hops), tab
+    )
+
+    urls = [each.url for each in memory.acted.values()]
+    assert urls == [app + asked.replace("=f3", "=***")] * acted

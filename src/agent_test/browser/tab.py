@@ -14,6 +14,7 @@ from agent_test.browser.events.functions import FunctionCounter
 from agent_test.browser.events.page_history import PageHistory
 from agent_test.browser.events.settle import reloads_without_end
 from agent_test.browser.launch.contexts import OpenContext
+from agent_test.browser.network.cookie_jar import Cookie
 from agent_test.browser.network.firewall import Firewall
 from agent_test.browser.network.storage import Storage
 from agent_test.browser.overload import slowdown_since
@@ -130,6 +131,12 @@ class Tab:
 
     async def close(self) -> None:
         await self._window.close()
+
+    async def cookies(self) -> list[Cookie]:
+        try:
+            return [dict(each) for each in await self._window.context.cookies()]
+        except Error:
+            return []
 
     async def storage(self) -> Storage:
         return await self._window.storage()

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from agent_test.browser.guarded import GuardedBrowser, Launcher, open_launcher
 from agent_test.browser.launch.finder import ensure_browser
+from agent_test.browser.network.cookie_jar import Cookie
 from agent_test.browser.network.storage import Storage
 from agent_test.browser.page.agent_browser import AgentBrowser
 from agent_test.browser.tab import Tab
@@ -40,6 +41,7 @@ from agent_test.policy.gate import WriteGate
 from agent_test.policy.hosts import check_host
 
 T = TypeVar("T")
+_LONGEST_ADDRESS = 100  # characters, in a line of the terminal
 
 _MAIN_PROCESS = (
     "The app runs with a throw-away profile. Its main process is outside the firewall: what it "
@@ -165,7 +167,8 @@ class Engine:
         def report(acted: SuspectGet) -> None:
             acted = site.masker.record(acted)
             store(Discovery(acted=[acted]))
-            site.emit(Notice(f"GET {acted.url} may have changed data: {acted.reason}."))
+            address = acted.url[:_LONGEST_ADDRESS] + "…" * (len(acted.url) > _LONGEST_ADDRESS)
+            site.emit(Notice(f"GET {address} may have changed data: {acted.reason}."))
 
         self._browser.firewall.policy.memory.acted.update((each.kind, each) for each in known)
         if site.side_effects:
@@ -237,12 +240,13 @@ async def _enter_app(
         user.check_step if settings.desktop or settings.follows_steps else outages.check_step
     )
 
-    async def load_apart(url: str) -> Snapshot:
-        async with browser.tab(user.storage) as tab:
+    async def load_apart(url: str, cookies: list[Cookie]) -> Snapshot:
+        storage = user.storage.with_cookies(cookies) if cookies else user.storage
+        async with browser.tab(storage) as tab:
             return (await tab.perform(navigate(url))).after
 
     side_effects = SideEffects(browser.firewall.policy.memory, load_apart)
-    side_effects.remember(home)
+    side_effects.remember(home, [])
     site = Site(
         origin_of(user.url),
         base,

@@ -185,11 +185,11 @@ def names_in_query(target: UrlParts, language: str = "") -> Iterator[UrlName]:
         if "".join(words_of(key)) in ACTION_KEYS or key in ("a", "act"):
             description, meaning = f'"{key}={value[:40]}"', lexicon.meaning_of(value, language)
             yield UrlName(value, description, meaning, keyed=keyed, rule=f"{key}={value}")
-        elif _holds_route(key, value, target):
+        elif holds_route(key, value, target):
             yield from names_in([part for part in value.split("/") if part], target, language)
 
 
-def _holds_route(key: str, value: str, target: UrlParts) -> bool:
+def holds_route(key: str, value: str, target: UrlParts) -> bool:
     if key.lower() in ("q", "s"):  # mostly a search
         return "/" in value
     leads_index = target.last.startswith("index.") and key == target.query[0][0]
@@ -202,7 +202,7 @@ def chooses_view(key: str) -> bool:
 
 def carries_values(target: UrlParts) -> bool:
     """Whether the query says more than which record, which view and which act."""
-    keys = (key for key, value in target.query if not _holds_route(key, value, target))
+    keys = (key for key, value in target.query if not holds_route(key, value, target))
     keys = (key for key in keys if "".join(words_of(key)) not in ACTION_KEYS)
     return any(not (chooses_view(key) or is_record_key(key)) for key in keys)
 

@@ -1,11 +1,13 @@
 """Gives a GET its effect: it reads, unless its address or its cause commands something."""
 
 import re
+from collections import Counter
 
+from agent_test.model.patterns import query_of, same_path
 from agent_test.model.traffic import Cause, Request
 from agent_test.model.urls import origin_of
 from agent_test.policy.addresses import action_in_query, action_in_url, opens_editor
-from agent_test.policy.bodies import holds_text
+from agent_test.policy.bodies import ACTION_KEYS, holds_text
 from agent_test.policy.files import is_code, is_plain_file
 from agent_test.policy.graphql import graphql_calls
 from agent_test.policy.lexicon import names, sense_of
@@ -16,11 +18,12 @@ from agent_test.policy.operations import UPKEEP, Call, Operation
 from agent_test.policy.providers import renews_in_a_frame
 from agent_test.policy.shapes import shape_of
 from agent_test.policy.sockets import is_poll
-from agent_test.policy.url_parts import UrlParts, may_be_id
+from agent_test.policy.url_parts import UrlParts, may_be_id, names_form_token
 
 PLAIN_GET = Operation("read")
 
 _SWAPS_A_PAGE = re.compile("hx-|x-pjax|x-up-|turbo|x-inertia|rsc$|x-livewire")
+_NOT_CHOSEN = ("", "-1", "0")
 
 
 def get_operation(request: Request, target: UrlParts, memory: RequestMemory) -> Operation:
@@ -36,7 +39,7 @@ def get_operation(request: Request, target: UrlParts, memory: RequestMemory) -> 
         return Operation("refresh", "refreshes the sign-in")
     if memory.acted and (acted := memory.acted.get(kind_of(request.url))):
         return Operation("write", f"one like it may have changed data: {acted.reason}")
-    return _by_cause(request, target, memory) or PLAIN_GET
+    return _bulk_action(request, target) or _by_cause(request, target, memory) or PLAIN_GET
 
 
 def mutations_in_address(request: Request, target: UrlParts) -> list[Call]:
@@ -57,6 +60,37 @@ def asks_for_records(target: UrlParts) -> bool:
     return names.read_weight(name) == 2 or (is_plural and only_selects)
 
 
+def _bulk_action(request: Request, target: UrlParts) -> Operation | None:
+    """Stops a GET form that sends ticked records along with an action, whatever that is called.
+
+    A list often has one form for its search, its pager and its actions, so any of them sends it.
+    """
+    cause, ids = request.cause, Counter(key for key, value in target.query if may_be_id(value))
+    has_ticked = any(count > 1 or key.endswith("]") for key, count in ids.items())
+    if request.resource != "document" or not has_ticked:
+        return None
+    has_token = any(names_form_token(key) for key, _ in target.query)
+    is_submitted = cause.link is None and cause.kind != "load"
+    for key, value in target.query:
+        words = words_of(key.rstrip("0123456789"))  # the menu may be repeated below the list
+        if value in _NOT_CHOSEN or ACTION_KEYS.isdisjoint(words[-1:]) or words[-1] == "mode":
+            continue
+        # One that the page's own address has only names the page.
+        is_chosen = has_token or (is_submitted and (key, value) not in query_of(cause.page))
+        if is_chosen and sense_of(value, cause.language) != "views":
+            reason = f'"{key}={value[:40]}" would be done to the ticked records'
+            return Operation("write", reason, f"{key}={value}")
+    return None
+
+
+def _applies_a_filter(request: Request) -> bool:
+    """Whether Enter in a field sends what a click on its form's "Apply" may send anyway."""
+    cause = request.cause
+    applies = words_of(cause.label)[:1] == ("apply",) and names.names_either(cause.label)
+    stays = request.resource == "document" and same_path(request.url, cause.page)
+    return applies and stays and (cause.kind, cause.link, cause.place) == ("command", None, "page")
+
+
 def _by_cause(request: Request, target: UrlParts, memory: RequestMemory) -> Operation | None:
     cause = request.cause
     is_link = cause.link is not None and request.url == cause.link.partition("#")[0]
@@ -65,6 +99,8 @@ def _by_cause(request: Request, target: UrlParts, memory: RequestMemory) -> Oper
         if senses.isdisjoint(("views", "opens-form")):
             return Operation("write", f'the link "{cause.label}" sends a call and opens no page')
     if cause.kind not in ("command", "submit") or not _is_sent_by_the_control(request, cause):
+        return None
+    if _applies_a_filter(request):
         return None
     if holds_text(dict(target.query), cause.typed) and not asks_for_records(target):
         return Operation("write", f'"{cause.label}" sends text that was typed into the page')

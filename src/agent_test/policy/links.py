@@ -15,13 +15,8 @@ from agent_test.policy.addresses import UrlName, operation
 from agent_test.policy.lexicon import Meaning, vocabulary
 from agent_test.policy.lexicon.names import words_of
 from agent_test.policy.operations import Operation
-from agent_test.policy.url_parts import UrlParts, may_be_id
+from agent_test.policy.url_parts import UrlParts, may_be_id, names_form_token
 
-_ANTI_FORGERY = re.compile(
-    r"[cx]srf|nonce|sesskey|authenticity|verificationtoken|request_?token|form_?(key|hash|token)"
-    r"|^_+token$|securitytoken|^(?!(access|page|user|auth|id|next)_)\w+_\w+_token$|^[\da-f]{32}$",
-    re.I,
-)
 _NAMES_AN_ACTION = re.compile("(action|cmd|command)$", re.I)
 _COUNTED = re.compile(r"\(\d+\)$")  # "Trash (2)" is a list
 _FLAGS = ("yes", "no", "on", "off", "true", "false")
@@ -73,7 +68,7 @@ class _Address:
             for key, value in self.target.query
             if addresses.is_record_key(key)
             or (may_be_id(value) and not addresses.chooses_view(key))
-            if not _ANTI_FORGERY.search(key)
+            if not names_form_token(key)
         ]
 
     @property
@@ -153,7 +148,7 @@ def _acts_beside_record(
     last, query, segments = address.last, address.target.query, address.target.segments
     keys = [key for key, _ in query if not addresses.chooses_view(key)]
     # The token, the record, and something more.
-    if address.has_record and len(keys) > 2 and any(map(_ANTI_FORGERY.search, keys)):
+    if address.has_record and len(keys) > 2 and any(map(names_form_token, keys)):
         return "the link sets a value, under an anti-forgery token"
     if shows:
         return None
@@ -378,7 +373,7 @@ def _action_by_token(address: _Address, *, names_a_page: bool) -> Operation | No
     Apps guard only their acts against forgery, but for the few that guard every link.
     """
     target, meaning = address.target, address.last.meaning
-    key = next((key for key, _ in target.query if _ANTI_FORGERY.search(key)), None)
+    key = next((key for key, _ in target.query if names_form_token(key)), None)
     if key is None or target.parameter("client_id"):  # OpenID Connect has a nonce too
         return None
     is_menu = names_a_page and len(target.query) == 1 and not address.has_record

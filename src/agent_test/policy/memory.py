@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from agent_test.model.patterns import fold_ids, is_id, query_of, route_path
 from agent_test.model.traffic import SuspectGet
+from agent_test.policy.url_parts import names_form_token
 
 
 @dataclass
@@ -18,6 +19,11 @@ class RequestMemory:
 
 @lru_cache(maxsize=8192)
 def kind_of(url: str) -> str:
-    """Returns a key that is the same for GETs which differ only in their ids."""
-    query = sorted({f"{key}={'' if is_id(value) else value}" for key, value in query_of(url)})
+    """Returns a key that is the same for GETs which differ only in their ids and tokens."""
+    query = sorted(
+        {
+            f"{key}={'' if is_id(value) or names_form_token(key) else value}"
+            for key, value in query_of(url)
+        }
+    )
     return f"{urlsplit(url).netloc}{fold_ids(route_path(url)).rstrip('/')}?{'&'.join(query)}"

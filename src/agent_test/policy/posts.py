@@ -1,9 +1,11 @@
 """Parses a POST into the calls that it makes, in the common protocols."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from agent_test.model.traffic import Request
+from agent_test.policy.addresses import holds_route
 from agent_test.policy.bodies import ACTION_KEYS, UNKNOWN, keys_of, parse_json
 from agent_test.policy.graphql import ENVELOPE_KEYS, graphql_calls, persisted_call
 from agent_test.policy.lexicon import names
@@ -63,6 +65,7 @@ def post_calls(request: Request, target: UrlParts, data: Any) -> list[Call]:
         or _odata_batch(request, target)
         or _service(request, target, data)
         or _procedures(request, target, batch)
+        or _routed_read(target, data)
         or [_resource(target, data)]
     )
 
@@ -214,6 +217,18 @@ def _procedures(request: Request, target: UrlParts, batch: list[Any]) -> list[Ca
     chosen = actions if _DISPATCHER.fullmatch(target.last) else reads[:1] if is_script else []
     scope = target.segments if is_script else scope  # `save.php?op=list`
     return [Call(text, _with_query(target, batch[0]), scope=scope) for text in chosen if text]
+
+
+def _routed_read(target: UrlParts, data: Any) -> list[Call]:
+    """Parses `index.php?route=/config/get`. With any name but a read's, the script is the call."""
+    routes = [value for key, value in target.query if holds_route(key, value, target)]
+    if len(routes) != 1 or not _DISPATCHER.fullmatch(target.last):
+        return []
+    *scope, name = routes[0].split("/")
+    if not scope or names.read_weight(name) < 2:
+        return []
+    rest = replace(target, query=tuple(each for each in target.query if each[1] != routes[0]))
+    return [Call(name, _with_query(rest, data), "resource", scope=tuple(filter(None, scope)))]
 
 
 def _enveloped(call: Any, target: UrlParts, scope: tuple[str, ...]) -> Call | None:

@@ -8,6 +8,11 @@ _ID = re.compile(
     r"\d+|[\da-fA-F]{8}(-[\da-fA-F]{4}){3}-[\da-fA-F]{12}|(?=.*\d)[\da-fA-F]{8,}"
     r"|(?=(.*\d){2})[A-Za-z\d]{16,}|[a-z]{2,8}_(?=.*\d)[A-Za-z\d]{8,}|[A-Z]{1,6}-?\d[\d-]*"
 )
+_ANTI_FORGERY = re.compile(
+    r"[cx]srf|nonce|sesskey|authenticity|verificationtoken|request_?token|form_?(key|hash|token)"
+    r"|^_+token$|securitytoken|^(?!(access|page|user|auth|id|next)_)\w+_\w+_token$|^[\da-f]{32}$",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,11 @@ def parse_target(url: str) -> UrlParts:
         query=tuple(parse_qsl(parts.query, keep_blank_values=True)),
         fragment=parts.fragment,
     )
+
+
+def names_form_token(key: str) -> bool:
+    """Whether a parameter holds an anti-forgery token."""
+    return _ANTI_FORGERY.search(key) is not None
 
 
 def may_be_id(segment: str) -> bool:

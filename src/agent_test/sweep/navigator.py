@@ -223,7 +223,7 @@ class Navigator(Player):
             self.invalidate()
             raise
         if self._site.side_effects:
-            await self._site.side_effects.watch(observation)
+            await self._site.side_effects.watch(observation, self.tab)
         if self._pages and observation.documents and self.may_skip_loads:
             self._pages.remember(observation)
         return observation

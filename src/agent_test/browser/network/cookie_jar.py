@@ -13,7 +13,7 @@ import asyncio
 import contextlib
 import re
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, cast
 from urllib.parse import urlsplit
@@ -82,6 +82,11 @@ class CookieJar:
         self.newest |= {key: each for key, each in saved["newest"].items() if key in self.start}
         self._share([key for key in saved["shared"] if key in self.start])
         self.one_at_a_time = bool(saved["turns"])
+
+    def with_own(self, cookies: Iterable[Cookie]) -> list[Cookie]:
+        """The cookies that a tab once had, with the newest in place of those that all share."""
+        own = [each for each in cookies if _key(each) not in self.shared]
+        return own + [self.start[key] for key in self.shared]
 
     async def share_all(self) -> bool:
         """Call when a new tab is refused. True if the next one may fare better."""

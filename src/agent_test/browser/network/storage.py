@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from agent_test.browser.network.cookie_jar import CookieJar
+from agent_test.browser.network.cookie_jar import Cookie, CookieJar
 from agent_test.config.json_text import parse_json
 from agent_test.model.errors import BadInput
 from agent_test.model.secrets.detection import secrets_in
@@ -35,6 +35,12 @@ class Storage:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy for another machine has the current cookies, and starts a jar of its own."""
         return type(self), (self.state, self.session, self.profile)
+
+    def with_cookies(self, cookies: list[Cookie]) -> Self:
+        """The same sign-in, with the session data that a tab had in these cookies."""
+        copied = replace(self, state=self.state | {"cookies": self.jar.with_own(cookies)})
+        vars(copied)["jar"] = self.jar
+        return copied
 
     @cached_property
     def jar(self) -> CookieJar:
