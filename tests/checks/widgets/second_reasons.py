@@ -51,7 +51,8 @@ def branches(*parts: list[str]) -> tuple[str, str, list[str]]:
 
 def history(label: str, *numbers: int) -> tuple[str, str, list[str]]:
     rows = [(str(each), name) for each, name in zip(numbers, NAMES, strict=False)]
-    target = f"<h1>History</h1>{plain_table('# Author', rows)}"
+    menu = "<div><a class=selected href=/>Wiki</a> <a href=/news>News</a></div>"
+    target = f"{menu}<h1>History</h1>{plain_table('# Author', rows)}"
     return f"<a href='/to?then'>{label}</a>", target, [label]
 
 

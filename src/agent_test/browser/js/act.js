@@ -33,7 +33,7 @@ function reachablePoint(element) {
 }
 
 function optionFor(select, wanted) {
-  const options = [...(select.options ?? [])];
+  const options = [...(select.options ?? [])].filter((each) => each.selected || !each.matches(":disabled"));
   return options.find((each) => collapseSpaces(each.label) === wanted) ?? options.find((each) => each.value === wanted);
 }
 
@@ -116,8 +116,11 @@ function enterValue({ ref, step }) {
   if (element.localName === "select") {
     const option = optionFor(element, step.value);
     lastChoice = { select: element, was: element.selectedIndex };
-    if (option || !step.value) setValue(element, option?.value ?? "");
-    return option || !step.value ? "set" : null;
+    // No user can empty a select that has no empty option, or make it tell of a change that is none.
+    const empties = !step.value && (element.multiple || [...element.options].some((each) => !each.value && !each.disabled));
+    if (!option && !empties) return null;
+    if (element.multiple || !option?.selected) setValue(element, option?.value ?? "");
+    return "set";
   }
   if (/^(date|time|datetime-local|month|week|range)$/.test(element.type)) {
     setValue(element, step.value);

@@ -10,8 +10,8 @@ from agent_test.checks.contracts.interaction import Interaction, is_chosen, rule
 from agent_test.checks.contracts.values import as_numbers, mentions, plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
-from agent_test.model.page import Snapshot
-from agent_test.model.patterns import query_of
+from agent_test.model.page import Control, Snapshot
+from agent_test.model.patterns import query_of, route_path
 
 _LEADING = re.compile(
     rf"(?:view |see |show )?(?:all )?({lists.NUMBER})((?: [^\W\d]+){{1,3}})", re.IGNORECASE
@@ -109,13 +109,21 @@ def is_narrowed(page: Snapshot) -> bool:
             continue
         if is_chosen(control, page):
             name = plain(control.name)
-            if not (labels.ALL.search(name) or name.isdigit()):
+            if not (labels.ALL.search(name) or name.isdigit() or _marks_a_section(control, page)):
                 return True
         elif entry and entry.value and control.on is None and not entry.value.isdigit():
             is_sort = labels.SORT.search(labels.prompt_of(control))
             if not (is_sort or labels.ALL.search(plain(entry.value))):
                 return True
     return False
+
+
+def _marks_a_section(link: Control, page: Snapshot) -> bool:
+    """Whether it is the menu's entry for the part of the app that the page lies in."""
+    if not link.href or query_of(link.href):
+        return False
+    section, path = route_path(link.href).rstrip("/") + "/", route_path(page.url)
+    return path.startswith(section) and bool(re.fullmatch(r"\D+", path.removeprefix(section)))
 
 
 def promise_of(label: str, beside: str = "") -> tuple[int, str] | None:
