@@ -41,6 +41,17 @@ async def test_what_is_parked_is_a_control_only_once_a_hover_brings_it_in(serve,
         assert clickable(hovered.after) == [name, *in_reach]
 
 
+async def test_an_entry_of_a_fixed_bar_is_hovered_if_it_holds_a_closed_menu(serve, visit):
+    bar = """<ul style="position: fixed">
+      <li class=menu onmouseenter="this.lastChild.hidden = false"><a href=/posts>Posts</a>
+        <ul hidden><li><a href=/tags>Tags</a></ul></li>
+      <li onmouseenter="void 0"><a href=/help>Help</a></ul>"""
+
+    tab = await visit(serve({"/": page(bar)}))
+
+    assert [each.name for each in tab.snapshot.controls if each.gesture == "hover"] == ["Posts"]
+
+
 async def test_the_pointer_opens_no_menu_of_the_next_page(serve, visit):
     site = serve({"/": page(MENU)})
     tab = await visit(site)

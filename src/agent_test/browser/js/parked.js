@@ -34,6 +34,10 @@ function edgeWithin(element, style, box, outer) {
   return edgeBeyond(element, style, box) ?? (isBack ? null : outer);
 }
 
+// As an entry of a fixed bar does, whose menu is closed.
+const holdsWaitingControls = (element) =>
+  [...element.querySelectorAll(NATIVE)].some((each) => parked.has(each) || !each.checkVisibility({ visibilityProperty: true }));
+
 function isOffThePage(element, box = element.getBoundingClientRect()) {
   if (box.right === box.left || box.bottom === box.top) return false;
   return box.right + scrollX <= 0 || (box.bottom <= 0 && box.bottom + leewayOf(element).up <= 0);

@@ -344,7 +344,7 @@ function scanControls() {
     if (!hovers.has(element) && !byScript) return;
     // Menus listen for the pointer only to stay open, and cells only to show a tooltip.
     const within = found.controls.slice(start).filter((each) => each.ref !== refs.get(element));
-    const isOpenMenu = context.floating && within.length > 0 && !hasOwnText(element, within);
+    const isOpenMenu = context.floating && within.length > 0 && !hasOwnText(element, within) && !(within.length === 1 && holdsWaitingControls(element));
     if (!hovers.has(element) && (isOpenMenu || element.matches("td, th"))) return;
     const name = nameOf(element, role);
     if (navigator.maxTouchPoints > 0 && matchMedia("(hover: none)").matches) {
