@@ -229,6 +229,71 @@ async def test_a_filter_that_empties_a_list_and_a_record_in_the_query_name_no_pa
     assert set(await crawled(app)) == {"/", "/view"}
 
 
+def console(address):
+    """One script, whose pages are built alike. Only the engines are records."""
+    route = address.partition("route=")[2].partition("&")[0]
+    menu = [to(f"/i.php?route=/{each}", each.title(), shared="top") for each in WORDS[:3]]
+    tools = [to(f"/i.php?route=/tools/{each}", each.title()) for each in WORDS[3:6]]
+    tables = [
+        to(f"/i.php?route=/{verb}&table={table}", verb.title(), "cell", row=row)
+        for at, table in enumerate(WORDS[:4])
+        for row in [Row("tables", at, 4, table, True, ())]
+        for verb in ("browse", "search")
+    ]
+    engines = listed([(f"/i.php?route=/engines/{w}", "Show") for w in WORDS], tabular=True)
+    links = {f"/{WORDS[0]}": tables, f"/{WORDS[1]}": engines, f"/{WORDS[2]}": tools}.get(route, [])
+    own = field("user") if route == f"/{WORDS[0]}" else field("sql")
+    return snapshot("/", *menu, *links, own, headings=[route], skeleton=built("frame"))
+
+
+async def test_a_parameter_that_chooses_the_page_does_so_however_alike_the_pages_are():
+    routes = await crawled(console)
+    pages = [*WORDS[:3], *(f"tools/{each}" for each in WORDS[3:6]), "browse", "search"]
+    assert set(routes) == {"/", "/i.php?route=:id", *(f"/i.php?route=/{each}" for each in pages)}
+    assert all("/engines/" in each for each in routes["/i.php?route=:id"].examples)
+    assert len(routes["/i.php?route=/browse"].examples) == 4
+
+
+async def test_a_default_value_and_a_folders_script_are_no_further_routes():
+    def app(address):
+        kinds = [to(f"/list?type={each}", each.title(), shared="top") for each in ("post", "tag")]
+        menu = [*kinds, *(to(each, "Go", shared="top") for each in ("/list", "/index.php", "/faq"))]
+        kind = ("tag" if "tag" in address else "post") if "list" in address else "home"
+        buttons = [control(f"{verb} {kind}") for verb in ("Add", "Search")]
+        info = PageInfo(column_headers=["Name"], row_count=3)
+        more = {"headings": [kind], "digest": kind, "info": info, "skeleton": built("list")}
+        return snapshot("/", *menu, *buttons, field("q"), **more)
+
+    routes = await crawled(app)
+    assert {path: route.same_as for path, route in routes.items()} == {
+        "/": ["/index.php"],
+        "/faq": [],  # its address is not that of the start page, though it shows the same
+        "/list": ["/list?type=post"],
+        "/list?type=tag": [],
+    }
+
+
+async def test_a_saved_filter_with_other_columns_and_rows_names_no_page():
+    def app(address):
+        links = [to(each, "Mine") for each in ("/?c[]=name&op[owner]=%3D", "/?view=mine")]
+        columns = ["Name", "State", "Owner"] + ["Due"] * (address == "/")
+        info = PageInfo(title="Issues", column_headers=columns, row_count=3)
+        return snapshot("/", *links, field("q"), info=info, skeleton=built(address))
+
+    assert set(await crawled(app)) == {"/"}
+
+
+@pytest.mark.parametrize("is_one_table", [True, False])
+async def test_pages_that_differ_only_in_the_rows_of_their_table_are_one_route(is_one_table):
+    def app(address):
+        if address == "/":
+            return snapshot("/", *(to(f"/work/report/{each}", "Details") for each in WORDS[:5]))
+        info = PageInfo(title="Report" if is_one_table else address, column_headers=["Open"])
+        return snapshot("/", control("Print"), info=info, skeleton=built("report"))
+
+    assert len(await crawled(app)) == (2 if is_one_table else 6)
+
+
 async def test_the_config_folds_and_keeps_apart_whatever_the_pages_show(tmp_path):
     config = tmp_path / "testagent.config.yaml"
     config.write_text("patterns:\n  fold: /docs/:page*\n  apart: [/help/*, '/?view=*']\n")

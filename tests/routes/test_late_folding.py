@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.site_kit import page
+from tests.site_kit import Reply, page
 
 pytestmark = pytest.mark.usefixtures("without_axe")
 
@@ -29,3 +29,34 @@ async def test_a_pending_route_is_replaced_by_the_one_that_it_is_folded_into(
     assert set(run.routes) == {"/", "/:id/:id", "/:id/:id/issues"}
     assert len(run.routes["/:id/:id/issues"].urls) == 2
     assert "/mara/notes" not in (tmp_path / "out" / "ROUTE_MAP.md").read_text()
+
+
+@pytest.mark.slow
+async def test_a_route_that_the_sweep_meets_is_held_to_the_rules_of_the_crawl(
+    serve, sweep, tmp_path
+):
+    links = " ".join(f"<a href={to}>{to}</a>" for to in ("/old", "/data", "/out", "/a/", "/gone"))
+    home = page(
+        "<p id=more></p><button onclick='more.innerHTML = LINKS'>Show others</button>",
+        f"const LINKS = '{links}'",
+    )
+    folder = page("<p><a href=/a/index.php>Overview</a>", title="Boats")
+    site = serve(
+        {
+            "/": home,
+            "/old": Reply(302, "", headers={"Location": "/a/"}),
+            "/data": Reply(200, "boats", headers={"Content-Disposition": "attachment"}),
+            "/out": page("<p>Taking you there", "onload = () => location = 'http://away.invalid/'"),
+            "/a/": folder,
+            "/a/index.php": folder,
+            "/gone": Reply(500, "It broke"),
+        }
+    )
+
+    run = await sweep(site, workers=1)
+
+    assert set(run.routes) == {"/", "/a/", "/gone"}
+    route_map = (tmp_path / "out" / "ROUTE_MAP.md").read_text()
+    assert "| /old | redirects to /a/ |" in route_map
+    assert "| /data | a file or data, not a page |" in route_map
+    assert "| /out | redirects to where the run may not go" in route_map

@@ -193,6 +193,7 @@ class RoutePatterns:
         self._starts: Counter[Segments] = Counter()  # every beginning of a key
         self._naming: defaultdict[Segments, set[str]] = defaultdict(set)  # by path
         self._spellings: dict[Segments, str] = {}
+        self._twins: dict[Segments, Segments] = {}  # to the key whose very page they show
         self._remembered: dict[str, Segments] = {}
         self._add(list(routes))
         self.adopt(self.rules.fold)
@@ -210,6 +211,17 @@ class RoutePatterns:
         for route in routes:
             self._learn(route)
             self.keep(route.path)
+            for pattern in route.same_as:
+                self.add_twin(key_of(pattern), key_of(route.path))
+
+    def add_twin(self, twin: Segments, main: Segments) -> None:
+        """From now on, the addresses of `twin` belong to the route `main`."""
+        self.add_key(twin)
+        self._twins[twin] = main
+        self._remembered.clear()
+
+    def main_twin(self, key: Segments) -> Segments:
+        return self._twins.get(key, key)
 
     def fold_below(self, prefix: Segments, *, declared: bool = False) -> None:
         """With `declared`, whatever follows `prefix` is a record, with no look at its page."""
@@ -252,6 +264,9 @@ class RoutePatterns:
         if key not in self._keys:
             return
         self._keys.remove(key)
+        for twin in [twin for twin, main in self._twins.items() if main == key]:
+            del self._twins[twin]
+            self.drop_key(twin)
         self._spellings.pop(key, None)
         starts = (key[:length] for length in range(1, len(key) + 1))
         for counts, parts in ((self._paths, [path_part(key)]), (self._starts, starts)):
@@ -280,7 +295,8 @@ class RoutePatterns:
             if len(self._remembered) > _MAX_REMEMBERED:
                 self._remembered.clear()
             key = self._extended((), segments_of(route_path(url)), self._paths)
-            key = self._remembered[url] = self._extended(key, self.query_in(url, key), self._keys)
+            key = self._extended(key, self.query_in(url, key), self._keys)
+            key = self._remembered[url] = self.main_twin(key)
         return key
 
     def query_in(self, url: str, path: Segments) -> Segments:

@@ -38,6 +38,11 @@ class Route(Record):
         exclude_if=lambda addresses: not addresses,
         description="Addresses that were folded in on weak evidence. Each is loaded.",
     )
+    same_as: list[str] = Field(
+        default_factory=list,
+        exclude_if=lambda patterns: not patterns,
+        description="Other patterns that show the very same page, and so belong to this route.",
+    )
     unseen: list[str] = Field(
         default_factory=list,
         exclude_if=lambda addresses: not addresses,

@@ -7,16 +7,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from agent_test.browser.tab import Tab
-from agent_test.checks.flaws import got_an_http_error
-from agent_test.engine.exclusions import NOT_A_PAGE
 from agent_test.engine.site import Interrupted, Site
 from agent_test.model.events import RoutesFound
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
-from agent_test.model.patterns import is_open, key_of
-from agent_test.policy.login_form import is_sign_in_page
+from agent_test.model.patterns import is_open, key_of, same_page
 from agent_test.routes.index import IndexedRoute, RouteIndex
 from agent_test.sweep.links import FoundLink
+from agent_test.sweep.no_route import left_the_page_as_it_was, why_no_route
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import Walker
 
@@ -80,7 +78,8 @@ async def load_page(site: Site, tab: Tab, url: str) -> Snapshot | None:
         seen, walkable = await Walker(Walk(site, ""), tab).load(url)
     except Interrupted:
         return None
-    return seen.after if walkable else None
+    is_elsewhere = left_the_page_as_it_was(seen) and not same_page(seen.after.url, url)
+    return seen.after if walkable and not is_elsewhere else None
 
 
 async def _visit(
@@ -100,7 +99,7 @@ async def _visit(
             seen, walkable = await walker.load(url, short_wait=not open_menus)
         except Interrupted:  # it stays a route, and the sweep tells why it cannot be tested
             continue
-        reason = (entry.is_guessed and _why_guess_failed(seen)) or _why_no_route(seen, url, site)
+        reason = (entry.is_guessed and _why_guess_failed(seen)) or why_no_route(seen, url, site)
         if reason and walkable:
             walk.add_links([FoundLink(seen.after.url, url)])
         if walkable and not reason:
@@ -120,23 +119,3 @@ def _why_guess_failed(seen: Observation) -> str | None:
     """With no link to promise a page, a 4xx is no bug: the route may be off, or want a query."""
     status = (seen.documents[-1].status or 0) if seen.documents else 0
     return f"nothing links to it, and it answers {status}" if 400 <= status < 500 else None
-
-
-def _why_no_route(seen: Observation, url: str, site: Site) -> str | None:
-    page = seen.after
-    if seen.died or got_an_http_error(seen):
-        return None  # a broken route is still one, and the sweep reports it
-    if page.document == seen.before.document and not seen.in_app:
-        stop = next((stop for stop in seen.stops if stop.navigation), None)
-        if stop:
-            return f"redirects to where the run may not go: {stop.request.reason}"
-        return NOT_A_PAGE if any(each.status == 200 for each in seen.documents) else None
-    if not page.url.startswith("http") or len(seen.documents) > 8:
-        return None
-    if not page.is_html:
-        return NOT_A_PAGE
-    if is_sign_in_page(page):
-        return "asks for a sign-in"
-    if site.patterns.key(page.url) != site.patterns.key(url):
-        return f"redirects to {site.patterns.pattern(page.url)}"
-    return None

@@ -6,6 +6,7 @@ from itertools import islice
 
 from agent_test.engine.site import Site
 from agent_test.model.patterns import Segments, path_part, query_of, route_path
+from agent_test.model.secrets.detection import looks_random
 from agent_test.model.steps import Step, navigate
 from agent_test.model.urls import address_of
 from agent_test.sweep.links import FoundLink
@@ -28,9 +29,13 @@ def choose_examples(links: Links, site: Site) -> list[str]:
     def is_indirect(address: str) -> tuple[bool, bool]:
         return 2 * len(query_of(address)) > len(naming_query(address)), links[address].hidden
 
-    by_page: dict[tuple[str, Segments], list[str]] = {}
+    # A parameter that no link does without is the record's, as in `/view?id=7`.
+    given = {each: {n: v for n, v in query_of(each) if not looks_random(v)} for each in links}
+    needed = [n for n in next(iter(given.values()), ()) if all(n in q for q in given.values())]
+    by_page: dict[tuple[object, ...], list[str]] = {}
     for address in sorted(links, key=is_indirect):
-        by_page.setdefault((route_path(address), naming_query(address)), []).append(address)
+        page = (route_path(address), naming_query(address), *map(given[address].get, needed))
+        by_page.setdefault(page, []).append(address)
     plain = [addresses[0] for addresses in by_page.values()]
     traits: set[tuple[str, str]] = set()
     one_of_each = plain[:1]
@@ -42,7 +47,7 @@ def choose_examples(links: Links, site: Site) -> list[str]:
             traits |= own
     most = site.limits.examples_per_route
     spread = plain[-1:] + plain[:: max(1, len(plain) // most)] + plain
-    # With a record in the query (`/view?id=7`), one path has many examples.
+    # A record may also be optional, as in `/view` and `/view?id=7`.
     queries: Counter[frozenset[str]] = Counter()
     extra = []
     for address in (each for addresses in by_page.values() for each in addresses[1:]):

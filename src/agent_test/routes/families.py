@@ -6,9 +6,10 @@ pages must be alike as well, and the less the links say, the more alike.
 
 import re
 from collections import defaultdict
+from collections.abc import Set
 
 from agent_test.model.page import Row
-from agent_test.model.patterns import PARAMETER, Segments, is_open, path_part
+from agent_test.model.patterns import PARAMETER, Segments, is_open, path_part, slot_after
 from agent_test.routes.keys import is_punctuated
 from agent_test.routes.members import SITEMAP, Gap, Member, Members, Place
 from agent_test.routes.outlines import LONGEST_MENU, Likeness, Outline, is_short
@@ -17,6 +18,7 @@ _IN_A_TABLE = 2
 _IN_A_LIST = 4
 _IN_A_SITEMAP = 5
 _AT_THE_ROOT = 8  # where most siblings are sections of the app
+_IN_A_MENU = 3  # values of a parameter, for it to be the one that chooses the page
 _STRIDES = 10
 
 
@@ -35,6 +37,7 @@ class Family:
         # So many are no menu, though they stand in no list.
         is_deep = gap.width == 1 and not (gap.suffix or self._at_the_root or self._lists)
         self.is_crowd = is_deep and len(self.keys) > most_siblings
+        self._chooses_pages = self._in_query and self._has_mostly_pages()
 
     def need(self, key: Segments, model: Segments) -> Likeness | None:
         """How alike the two pages must be to be one route. None: their links forbid it."""
@@ -44,6 +47,8 @@ class Family:
             return None
         places = members.by_key[key].places.keys() & members.by_key[model].places.keys()
         is_data = all(map(members.keys.is_data, ours + theirs))
+        if self._in_query and any(self._names_a_page(each, places) for each in (key, model)):
+            return None
         if theirs == (PARAMETER,) and members.keys.has_slugs(gap.prefix):
             return self._need_to_join(key, is_listed=bool(places), is_data=is_data)
         if self.is_in_menu(key) or self.is_in_menu(model):
@@ -58,6 +63,29 @@ class Family:
         if self.is_crowd and PARAMETER not in theirs:
             needs.append(Likeness.BARE)
         return min(needs, default=None)
+
+    def _has_mostly_pages(self) -> bool:
+        """Whether the menus name more of the parameter's values than have proved to be records."""
+        members, prefix = self._members, self.gap.prefix
+        alone = Gap(slot_after(prefix), 1, ())
+        named = {
+            gap.values(key)
+            for gap in (alone, self.gap)
+            for key in members.by_gap.get(gap, ())
+            if members.by_key[key].in_navigation
+            if not set(gap.values(key)) <= {PARAMETER, *members.by_key[key].spelled}
+        }
+        return len(named) >= max(_IN_A_MENU, members.keys.count_slugs(prefix))
+
+    def _names_a_page(self, key: Segments, places: Set[Place]) -> bool:
+        """For a value in the query. Pages that one script serves may be alike in all but name."""
+        member = self._members.by_key[key]
+        if self.is_shown_as_data(key):
+            return False
+        if self.is_in_menu(key) or member.is_in_each_row:
+            return True
+        rows = (member.places[place] for place in places)
+        return self._chooses_pages and not any(row and not is_short(row) for row in rows)
 
     def _need_to_join(self, key: Segments, *, is_listed: bool, is_data: bool) -> Likeness | None:
         """For a further value in a place that is known to take records."""
@@ -75,7 +103,7 @@ class Family:
         values, rows = self.gap.values(key), self._members.by_key[key].places.values()
         if all(map(is_open, values)):
             return True
-        is_titled = found is Likeness.TEMPLATE and _is_title(values[0])
+        is_titled = found >= Likeness.TEMPLATE and _is_title(values[0])
         in_a_table = any(row and row.tabular for row in rows)
         return found > Likeness.BARE and (is_titled or in_a_table or self.is_shown_as_data(key))
 
@@ -100,7 +128,7 @@ class Family:
         one, other = (self._members.by_key[key] for key in keys)
         as_menu = _shows_as_menu(pages[0], one, other) or _shows_as_menu(pages[1], other, one)
         as_menu |= self.folded not in keys and any(map(self.is_in_menu, keys))
-        is_detailed = found is Likeness.TEMPLATE and pages[0].is_rich
+        is_detailed = found >= Likeness.TEMPLATE and pages[0].is_rich
         is_plain = is_detailed or self.is_marked(keys[0])
         return as_menu and not (is_plain and all(map(self.is_shown_as_data, keys)))
 
@@ -122,8 +150,12 @@ class Family:
         return {place: need for place, need in needs if need}
 
     def _need_in(self, place: Place, row: Row | None, slugs: list[str]) -> Likeness | None:
+        if row is None and place != SITEMAP:
+            is_deep = len(self.gap.prefix) > self._members.base_length + 1 and not self._in_query
+            is_set = is_deep and not self.gap.suffix and len(slugs) >= _IN_A_LIST
+            return Likeness.COPY if is_set else None
         if row is None:
-            is_list = place == SITEMAP and len(slugs) >= _IN_A_SITEMAP and not self._at_the_root
+            is_list = len(slugs) >= _IN_A_SITEMAP and not self._at_the_root
         else:
             # Rows that navigate by script give up only the addresses that were clicked.
             least = _IN_A_TABLE if row.tabular or row.size >= _AT_THE_ROOT else _IN_A_LIST

@@ -2,18 +2,14 @@
 
 import asyncio
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
-from urllib.parse import unquote
 
 from agent_test.engine.exclusions import exclusion
 from agent_test.engine.site import Site
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import (
-    PARAMETER,
     REST,
     Segments,
     fold_ids,
@@ -27,25 +23,20 @@ from agent_test.model.patterns import (
 from agent_test.model.routes import Discovery, ExcludedPath, PageType, Route
 from agent_test.model.urls import address_of
 from agent_test.routes.depths import fold_anchors
+from agent_test.routes.descriptions import actions_on, list_type_of, page_type_of, section_of
 from agent_test.routes.examples import choose_examples, clicks_to
 from agent_test.routes.folding import Folding
 from agent_test.routes.keys import Keys
 from agent_test.routes.members import Members
-from agent_test.routes.outlines import Load
+from agent_test.routes.outlines import Load, Outline
 from agent_test.routes.prominence import Distances, is_in_plain_sight, most_prominent_first
 from agent_test.routes.query_pages import QueryPages
+from agent_test.routes.twins import are_one_page, twins_of
 from agent_test.sweep.links import FoundLink
 
 _MAX_LINKS_KEPT = 300  # for one route, to choose its examples from
 _MAX_EXCLUDED = 5000
 _MAX_LOOK_ALIKES = 500  # for one route
-_ACTIONS = {
-    "create": r"^(create|add|new)\b",
-    "edit": r"^(edit|change)\b",
-    "delete": r"^(delete|remove)\b",
-    "export": r"^(export|download)\b",
-    "search": r"^search\b",
-}
 
 
 @dataclass
@@ -56,6 +47,7 @@ class IndexedRoute:
     links: dict[str, FoundLink] = field(default_factory=dict)  # by address
     page_type: PageType | None = None
     actions: list[str] = field(default_factory=list)
+    same_as: list[str] = field(default_factory=list)  # patterns that show its very page
     is_final: bool = False  # it is in the route map
     is_stated: bool = False  # by the user or the source, so its pattern stays as it is
     visited: bool = False
@@ -84,6 +76,7 @@ class RouteIndex:
         self._children: Counter[Segments] = Counter()
         self._changed: set[Segments] = set()
         self._merged: list[str] = []
+        self._described: dict[Segments, Outline] = {}  # the page of each route that was visited
         self._has_outdated = False  # a route could not be folded, as it was being swept
         self._base_length = len(segments_of(site.base))
         known = known or Discovery()
@@ -109,7 +102,7 @@ class RouteIndex:
         is_stated = bool(route.source or route.ways or not route.examples)
         self._site.patterns.keep(route.path)
         self.entries[key_of(route.path)] = IndexedRoute(
-            route.path, links, is_final=True, is_stated=is_stated
+            route.path, links, same_as=list(route.same_as), is_final=True, is_stated=is_stated
         )
         self._members.remember(origin + each for each in route.examples[:2])
         self._members.doubtful.update(origin + each for each in route.look_alikes)
@@ -158,10 +151,12 @@ class RouteIndex:
     def see(self, page: Snapshot) -> None:
         """Notes how a page that has been loaded is built, which saves loading it to compare."""
         self._members.see(page)
+        self._described[self._key(page.url)] = Outline.of(page)
 
     def _key(self, url: str) -> Segments:
         """A pattern that has to stay as it is goes before a looser one that the address fits."""
-        key, known = self._keys.key(url), self._site.patterns.key(url)
+        patterns = self._site.patterns
+        key, known = patterns.main_twin(self._keys.key(url)), patterns.key(url)
         stays = known != key and self._site.patterns.has(known)
         return known if stays and _looseness(known) < _looseness(key) else key
 
@@ -219,19 +214,36 @@ class RouteIndex:
     def exclude(self, entry: IndexedRoute, reason: str) -> None:
         for key in [key for key, each in self.entries.items() if each is entry]:
             del self.entries[key]
+            self._merged += [entry.pattern] if entry.is_final else []
             self._excluded[key] = ExcludedPath(path=entry.pattern, reason=reason)
 
+    def may_exclude(self, key: Segments) -> bool:
+        """Whether nothing is lost with a route of the map, whose page has not been seen yet."""
+        return key in self.entries and self._may_move(key) and key not in self._described
+
     def describe(self, entry: IndexedRoute, page: Snapshot) -> None:
-        """Notes the route's page type and its usual actions, from one of its pages."""
+        """Notes what one of the route's pages shows, which may be the very page of another."""
         self.see(page)
-        own = [control for control in page.controls if not control.shared]
-        names = [control.name.lower() for control in own]
-        entry.actions = [
-            action for action, verb in _ACTIONS.items() if any(re.match(verb, n) for n in names)
-        ]
-        if page.info.has_table:
-            opens = any(c.row and c.row.tabular and (c.href or c.role == "row") for c in own)
-            entry.page_type = "list+detail" if opens else "list"
+        entry.actions, entry.page_type = actions_on(page), list_type_of(page) or entry.page_type
+        if self.entries.get(key := self._key(page.url)) is not entry:
+            return
+        for other in list(twins_of(key, self._described.keys() & self.entries.keys())):
+            pages = self._described[other], self._described[key]
+            short, long = sorted((key, other), key=len)
+            if key in self.entries and are_one_page((key, other), *pages):
+                self._make_one(*((long, short) if self._may_move(long) else (short, long)))
+
+    def _make_one(self, twin: Segments, kept: Segments) -> None:
+        if not self._may_move(twin) or self._site.patterns.is_apart(twin):
+            return
+        entry = self.entries[twin]
+        links = self._take_out(twin)
+        for pattern in (entry.pattern, *entry.same_as):
+            self.entries[kept].same_as.append(pattern)
+            self._site.patterns.add_twin(key_of(pattern), kept)
+        self._changed.add(kept)
+        for link in links:
+            self._add(link)
 
     def discovery(self, *, changes_only: bool = False) -> Discovery:
         """The routes so far, in the order to test them. See also `may_merge`."""
@@ -299,8 +311,10 @@ class RouteIndex:
         """Takes the links that belong to another route by now out of theirs, and returns them."""
         moved, self._has_outdated = [], False
         for key, entry in list(self.entries.items()):
-            links = list(entry.links.items())[: None if path_part(key) in split else 1]
-            gone = [a for a, link in links if self._keys.key_again(key, link.url) != key]
+            own = (key, *map(key_of, entry.same_as))
+            is_split = any(path_part(each) in split for each in own)
+            links = list(entry.links.items())[: None if is_split else 1]
+            gone = [a for a, link in links if self._keys.key_again(key, link.url) not in own]
             if len(gone) < len(links):
                 moved += [entry.links.pop(address) for address in gone]
             elif gone and self._may_move(key):
@@ -350,6 +364,7 @@ class RouteIndex:
             page_type=page_type_of(key[self._base_length :]) or entry.page_type or "tool",
             parent=next((parent.pattern for parent in parents if parent), None),
             known_actions=entry.actions,
+            same_as=entry.same_as,
             examples=examples,
             look_alikes=look_alikes[:_MAX_LOOK_ALIKES],
             unseen=[address for address, link in listed if link.hidden or link.guessed],
@@ -375,26 +390,3 @@ def _without_anchor(address: str) -> str:
     return address if fragment.startswith(("/", "!/")) else path
 
 
-@lru_cache(maxsize=20_000)
-def section_of(key: Segments) -> str:
-    path = path_part(key)
-    # Where the query names the page, the script that serves them all is no section.
-    named = (
-        (*path[:-1], *key[len(path) + 1 :: 2]) if path != key and "." in "".join(path[-1:]) else key
-    )
-    words = (each for each in named if "#" not in each and not (is_open(each) or each[0] == "?"))
-    own = segments_of("/".join(words))
-    return re.sub(r"[\W_]+", " ", unquote(own[0])).strip().title() if own else ""
-
-
-def page_type_of(key: Segments) -> PageType | None:
-    last = key[-1].lower() if key else ""
-    if last in ("new", "add", "create"):
-        return "create"
-    if PARAMETER in key[-2:] or last == REST:
-        return "detail"
-    if any(each.lower() in ("settings", "preferences", "profile", "account") for each in key):
-        return "settings"
-    if last in ("", "dashboard", "home", "overview"):
-        return "dashboard"
-    return None

@@ -81,6 +81,11 @@ class Keys:
     def has_slugs(self, prefix: Segments) -> bool:
         return bool(self._records.get(slot_after(prefix)))
 
+    def count_slugs(self, prefix: Segments) -> int:
+        """Values of one folder, such as `/engines/Aria` and `/engines/CSV`, count as one."""
+        slugs = self._records.get(slot_after(prefix), ())
+        return len({each.rpartition("/")[0] or each for each in slugs})
+
     def has_rest(self, prefix: Segments) -> bool:
         return prefix in self._rests
 

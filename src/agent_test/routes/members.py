@@ -28,6 +28,7 @@ class Member:
     places: dict[Place, Row | None] = field(default_factory=dict)
     in_navigation: bool = False
     spelled: set[str] = field(default_factory=set)  # the segments that its links' labels spell
+    is_in_each_row: bool = False  # one list has it in several rows, for their several records
 
     def absorb(self, other: "Member", loaded: Container[str]) -> bool:
         """Returns whether that told anything new."""
@@ -38,6 +39,7 @@ class Member:
             self.places = other.places | self.places
         self.in_navigation |= other.in_navigation
         self.spelled |= other.spelled
+        self.is_in_each_row |= other.is_in_each_row
         return before != (len(self.places), self.in_navigation, len(self.spelled))
 
 
@@ -68,11 +70,15 @@ class Members:
         self._weighed = set(keys.data)  # the part of `keys.data` that has been acted on
 
     def note(self, links: Iterable[FoundLink]) -> None:
+        first: dict[tuple[Segments, str | None, str], tuple[int, str]] = {}
         for link in links:
             key = self.keys.key(link.url)
             member = Member([link.url], {}, link.in_navigation, _spelled(link, key))
             if not link.in_navigation and (link.control or link.row or link.source is None):
                 member.places[link.row.list if link.row else "", link.column] = link.row
+            if row := link.row:
+                index, url = first.setdefault((key, link.source, row.list), (row.index, link.url))
+                member.is_in_each_row = index != row.index and url != link.url
             self.keys.data |= member.spelled
             self._enter(key, member)
 

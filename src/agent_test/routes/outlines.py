@@ -25,6 +25,7 @@ class Likeness(IntEnum):
     BARE = 1  # nothing sets them apart, as they have next to nothing
     NAMES = 2  # they have the same controls, columns or subheadings
     TEMPLATE = 3  # they also have one detailed skeleton, or the same pages below them
+    COPY = 4  # they differ in nothing but the rows of their table
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Outline:
     has_list: bool
     url: str
     words: frozenset[str]  # of the start of its text
+    digest: str  # of all its text, once it has content
     # What may be a menu: the place of each link to a page of its own depth, and short lists' items.
     beside: Mapping[str, str]
     items: frozenset[tuple[str, str]]
@@ -81,6 +83,7 @@ class Outline:
             has_list=page.info.row_count > 0 or any(each.row for each in own),
             url=page.url,
             words=frozenset(page.text.split()[:-1]),
+            digest="" if page.blank or page.awaits_content else page.digest,
             beside={
                 each.href: each.shape
                 for each in page.controls
@@ -131,6 +134,10 @@ def likeness(one: Outline, other: Outline) -> Likeness:
         or (is_rich and _within(one.skeleton, other.skeleton) < _ALIKE)
     ):
         return Likeness.DIFFERENT
+    if one.columns and all(
+        getattr(one, part) == getattr(other, part) for part in ("title", "controls", "skeleton")
+    ):
+        return Likeness.COPY
     has_controls = bool(one.controls or other.controls)
     same_names = overlap(one.controls, other.controls) >= _ALIKE
     if is_rich and _has_one_skeleton(one, other):
@@ -153,6 +160,8 @@ def are_different_pages(one: Outline, other: Outline, *, in_a_menu: bool) -> boo
     """
     if one.language != other.language:
         return False
+    if one.title == other.title and _within(one.columns, other.columns) >= _ALIKE:
+        return False  # one list, whose rows may be marked in any way
     is_rich = one.is_rich and other.is_rich
     if is_rich and _within(one.skeleton, other.skeleton) < _FAR_APART:
         return True
@@ -169,6 +178,8 @@ def are_different_pages(one: Outline, other: Outline, *, in_a_menu: bool) -> boo
         return True
     if in_a_menu and not (one.has_list or other.has_list):
         return True  # there is nothing to filter
+    if in_a_menu and one.title[1:] != other.title[1:] and _have_own_buttons(one, other):
+        return True  # as "Add tag" and "Add category" are, on lists that are built alike
     if likeness(one, other) >= Likeness.NAMES:
         return False
     if _diverge(*parts):
@@ -198,6 +209,11 @@ def share_a_template(one: Outline, other: Outline) -> bool:
 
 def overlap(one: Set[object], other: Set[object]) -> float:
     return len(one & other) / len(one | other) if one or other else 0.0
+
+
+def _have_own_buttons(one: Outline, other: Outline) -> bool:
+    ours, theirs = ({c for c in each.controls if c[0] == "button"} for each in (one, other))
+    return min(len(ours - theirs), len(theirs - ours)) >= 2
 
 
 def _has_one_skeleton(one: Outline, other: Outline) -> bool:

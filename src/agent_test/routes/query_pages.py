@@ -4,6 +4,7 @@ One does if another value of it gives another page. The rest choose a record, an
 or carry a token, and are no part of a route.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from urllib.parse import parse_qsl, urlsplit
@@ -125,6 +126,9 @@ class QueryPages:
 
     def _is_word(self, name: str, value: str) -> bool:
         if not value or len(value) > _LONGEST_NAME or is_id(value) or value.startswith(":"):
+            return False
+        # One item of a list, an operator and an address to go on to name no page.
+        if name.endswith("[]") or not re.search(r"[\w/]", value) or re.search(r"://|\?", value):
             return False
         return not (looks_random(value) or self._holds_secret(f"/?{name}={value}"))
 

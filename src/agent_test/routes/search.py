@@ -7,10 +7,12 @@ from collections.abc import Callable, Container, Sequence
 from functools import partial
 
 from agent_test.browser.tab import Tab
+from agent_test.checks.flaws import got_an_http_error
 from agent_test.engine.engine import Engine, raising_first_error
 from agent_test.engine.site import Site
 from agent_test.model.events import Notice
-from agent_test.model.patterns import route_path
+from agent_test.model.observation import Observation
+from agent_test.model.patterns import key_of, route_path
 from agent_test.model.recordings import Checkpoint
 from agent_test.model.routes import Discovery
 from agent_test.model.steps import navigate
@@ -23,6 +25,7 @@ from agent_test.routes.source.merging import SourceMerger
 from agent_test.routes.source.reading import read_source, summary_of
 from agent_test.routes.source.tree import SourceTree
 from agent_test.sweep.links import FoundLink, links_on
+from agent_test.sweep.no_route import why_no_route
 from agent_test.sweep.route import Store, Swept
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.workers import worker_tabs
@@ -69,13 +72,29 @@ def route_collector(
     `may_merge` tells whether the store can drop a route that proves to be a part of another.
     """
     route_index = RouteIndex(site, run_store.known())
-    route_index.may_merge = lambda path: path not in in_flight and may_merge(path)
+    opened: str | None = None  # in flight, but only loaded
     route_index.distances.start_at(site.origin + site.start_path)
     for load in site.sweep.crawled:
         route_index.see(load.after)
+    route_index.may_merge = lambda path: (path not in in_flight or path == opened) and may_merge(path)
+
+    def stays(path: str, loads: Sequence[Observation]) -> bool:
+        """Holds a route's first loads to the rules of the crawl."""
+        nonlocal opened
+        if (entry := route_index.entries.get(key := key_of(path))) is None:
+            return True
+        reasons = [why_no_route(each, each.step.target or "", site) for each in loads]
+        opened = path
+        if not reasons[-1] and not got_an_http_error(loads[-1]):
+            route_index.describe(entry, loads[-1].after)
+        elif reasons[-1] and all(reasons) and route_index.may_exclude(key):
+            route_index.exclude(entry, reasons[-1])
+        opened = None
+        return key in route_index.entries
 
     async def collect(swept: Swept, tab: Tab) -> None:
-        await route_index.add_links(swept.links, partial(load_page, site, tab))
+        if not (swept.first_loads and stays(swept.result.route, swept.first_loads)):
+            await route_index.add_links(swept.links, partial(load_page, site, tab))
         found = route_index.discovery(changes_only=True)
         if swept.ways:
             add_steps_to_new_routes(

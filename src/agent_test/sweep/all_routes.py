@@ -63,6 +63,10 @@ async def sweep_routes(
     return await engine.retry_on_crash(sweep)
 
 
+class _NoRoute(Exception):
+    """A route's first load has shown it to be a file, a redirect or another route's page."""
+
+
 class _Sweep:
     """Gives each tab the visit that is due next. A tab that gets none helps with another's."""
 
@@ -157,6 +161,10 @@ class _Sweep:
             walk = self._in_flight[path] = Walk(site, path, screenshots, self._pages, nodes)
             try:
                 result = await Visit(turn, earlier, walk, tab, self._store).run()
+            except _NoRoute:
+                self._forget_unstored(path)
+                site.emit(RoutePaused(path))
+                return
             except Exception as error:  # one route's trouble must not end the others
                 if ends_the_run(error):
                     raise
@@ -171,6 +179,11 @@ class _Sweep:
             return
 
     async def _store(self, swept: Swept, tab: Tab) -> None:
+        if swept.first_loads:
+            await self._collect(swept, tab)
+            if all(each.path != swept.result.route for each in self._run_store.pending()):
+                raise _NoRoute
+            return
         # A request with no answer may have frozen the server, which only the next load would show.
         is_last = swept.result.bookmark is None and len(self._run_store.pending()) <= 1
         await self._user.check_if_unanswered(also_long_polls=is_last)

@@ -228,6 +228,6 @@ def _combined(known: Route, found: Route) -> Route:
         if a not in each.unseen
     }
     changes["unseen"] = [a for a in dict.fromkeys([*known.unseen, *found.unseen]) if a not in seen]
-    for name in ("source", "clicks", "secret_examples"):
+    for name in ("source", "clicks", "secret_examples", "same_as"):
         changes[name] = getattr(found, name) or getattr(known, name)
     return known.model_copy(update=changes)

@@ -10,7 +10,7 @@ from agent_test.engine.exclusions import exclusion
 from agent_test.model.patterns import key_of, route_path, segments_of
 from agent_test.model.routes import Discovery, ExcludedPath, Route, RouteDeclaration
 from agent_test.model.source_routes import SourceReading, SourceRoute
-from agent_test.routes.index import page_type_of, section_of
+from agent_test.routes.descriptions import page_type_of, section_of
 
 
 def why_no_page(route: SourceRoute) -> str | None:
