@@ -44,12 +44,12 @@ async def test_a_route_that_the_sweep_meets_is_held_to_the_rules_of_the_crawl(
     site = serve(
         {
             "/": home,
-            "/old": Reply(302, "", headers={"Location": "/a/"}),
-            "/data": Reply(200, "boats", headers={"Content-Disposition": "attachment"}),
+            "/old": Reply(status=302, headers={"Location": "/a/"}),
+            "/data": Reply("boats", headers={"Content-Disposition": "attachment"}),
             "/out": page("<p>Taking you there", "onload = () => location = 'http://away.invalid/'"),
             "/a/": folder,
             "/a/index.php": folder,
-            "/gone": Reply(500, "It broke"),
+            "/gone": Reply("It broke", 500),
         }
     )
 

@@ -388,5 +388,3 @@ def _is_excluded_for_its_query(url: str) -> bool:
 def _without_anchor(address: str) -> str:
     path, _, fragment = address.partition("#")
     return address if fragment.startswith(("/", "!/")) else path
-
-

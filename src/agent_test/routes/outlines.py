@@ -15,6 +15,7 @@ LONGEST_MENU = 16
 _ALIKE = 0.6
 _SAME = 0.8
 _FAR_APART = 0.5
+_LITTLE_TEXT = 500
 _RICH = 12  # with fewer kinds of container, a skeleton says little
 
 
@@ -66,6 +67,7 @@ class Outline:
         path = segments_of(route_path(page.url))
         targets = (segments_of(route_path(each.href)) for each in page.controls if each.href)
         added = (each[len(path)] for each in targets if each[: len(path)] == path != each)
+        is_loading = page.awaits_content and page.text_length < _LITTLE_TEXT
         return cls(
             skeleton=frozenset(page.skeleton),
             controls=frozenset((each.role, stable_name(each.name)) for each in fixed)
@@ -83,7 +85,7 @@ class Outline:
             has_list=page.info.row_count > 0 or any(each.row for each in own),
             url=page.url,
             words=frozenset(page.text.split()[:-1]),
-            digest="" if page.blank or page.awaits_content else page.digest,
+            digest="" if page.blank or is_loading else page.digest,
             beside={
                 each.href: each.shape
                 for each in page.controls

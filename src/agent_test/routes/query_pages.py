@@ -7,6 +7,7 @@ or carry a token, and are no part of a route.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from urllib.parse import parse_qsl, urlsplit
 
 from agent_test.model.patterns import Segments, is_id, path_part, query_of, route_path, same_path
@@ -30,6 +31,7 @@ class QueryPages:
         self._keys = keys
         self._outlines = outlines
         self._holds_secret = holds_secret
+        self._is_word = lru_cache(maxsize=20_000)(self._may_name_a_page)
         self._links: defaultdict[str, dict[str, FoundLink]] = defaultdict(dict)  # by path and URL
         self._plain: dict[str, str] = {}  # for each path, its URL with no query, if that is linked
         self._tried: set[str] = set()
@@ -124,7 +126,7 @@ class QueryPages:
             key=lambda each: (not each[1], len(each[1]), each[0] not in self._outlines),
         )
 
-    def _is_word(self, name: str, value: str) -> bool:
+    def _may_name_a_page(self, name: str, value: str) -> bool:
         if not value or len(value) > _LONGEST_NAME or is_id(value) or value.startswith(":"):
             return False
         # One item of a list, an operator and an address to go on to name no page.
@@ -133,7 +135,8 @@ class QueryPages:
         return not (looks_random(value) or self._holds_secret(f"/?{name}={value}"))
 
 
-def _pairs(url: str) -> list[tuple[str, str]]:
+@lru_cache(maxsize=20_000)
+def _pairs(url: str) -> tuple[tuple[str, str], ...]:
     """As `query_of`, but in the address's own order."""
     parts = urlsplit(url)
-    return parse_qsl(parts.query) + parse_qsl(parts.fragment.partition("?")[2])
+    return (*parse_qsl(parts.query), *parse_qsl(parts.fragment.partition("?")[2]))

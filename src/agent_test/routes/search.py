@@ -76,7 +76,9 @@ def route_collector(
     route_index.distances.start_at(site.origin + site.start_path)
     for load in site.sweep.crawled:
         route_index.see(load.after)
-    route_index.may_merge = lambda path: (path not in in_flight or path == opened) and may_merge(path)
+    route_index.may_merge = lambda path: (
+        (path not in in_flight or path == opened) and may_merge(path)
+    )
 
     def stays(path: str, loads: Sequence[Observation]) -> bool:
         """Holds a route's first loads to the rules of the crawl."""

@@ -40,6 +40,8 @@ class Swept:
     result: RouteResult
     links: list[FoundLink]
     ways: dict[str, Steps] = field(default_factory=dict)  # steps from a checkpoint, by URL
+    # If set, nothing else has been done, and the store only decides whether this is a route.
+    first_loads: list[Observation] = field(default_factory=list)
 
 
 Store = Callable[[Swept, Tab], Awaitable[None]]
@@ -80,6 +82,9 @@ class Visit:
     async def run(self) -> RouteResult:
         """The result has a bookmark if a later visit has to go on."""
         await self._open()
+        if self._loads and not (self._result.bookmark or self._walk.needs_steps):
+            links = list(self._walk.links.values())
+            await self._store(Swept(self._result, links, first_loads=self._loads), self._tab)
         if self._goal < Pass.REST and self._goes_on_to(Pass.MAIN):
             await self._begin(main_only=True)
             await self._make_moves(Pass.MAIN)

@@ -264,7 +264,9 @@ function noteWidth(styleOf, note) {
     if (inner.matches("table, pre, svg")) break;
   }
   // A table that has much to show, a listing or a board may be meant to be scrolled.
-  const rows = [...culprit.querySelectorAll("tr, [role=row]")].slice(0, 30);
+  // What sticks out furthest may be only its handle or its copied head.
+  const tables = [...document.querySelectorAll("table, [role=table], [role=grid]")].filter((each) => Math.abs(reach(each) - scrollWidth) <= 40);
+  const rows = [culprit, ...tables].flatMap((each) => [...each.querySelectorAll("tr, [role=row]")].slice(0, 30));
   const full = rows.some((row) => row.childElementCount > 9 || collapseSpaces(row.textContent, 400).length > 130);
   const doubtful = full || culprit.matches("pre, code, svg, canvas") || isAuthored(culprit) || Boolean(culprit.closest(POPS_UP) && /absolute/.test(styleOf(culprit).position)) ||
     /board|kanban|timeline|gantt/i.test(classAndIdOf(culprit).replace(/dashboard/gi, ""));
