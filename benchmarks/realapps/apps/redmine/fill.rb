@@ -36,6 +36,7 @@ people = [mara] + [%w[jonas Jonas Weber], %w[priya Priya Nair], %w[tomas Tomás 
                    ['maria', 'María Fernanda', 'Álvarez de la Cruz-Montenegro']].map do |login, first, last|
   User.create!(login: login, firstname: first, lastname: last, mail: "#{login}@example.com", password: PASSWORD)
 end
+people.each(&:pref) # or the first view of each person would add this row
 Group.create!(name: 'Support').users << people[2..3]
 manager, developer = Role.givable.to_a
 bug, = trackers = Tracker.sorted.to_a
