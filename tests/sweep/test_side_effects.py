@@ -85,6 +85,7 @@ async def test_sessions_counted_downloads_and_ways_out_are_no_acts(serve, sweep)
     ("source", "asked", "reached", "acted"),
     [
         ("/l.php", "/l.php?s=a&m=0&_nonce=f3&back=/l.php&action=-1", "/l.php?s=a&m=0", False),
+        ("/l.php?paged=1", "/l.php?paged=1&_nonce=f3&back=/l.php", "/l.php?paged=1", False),
         ("/news", "/projects?jump=news", "/news", False),
         ("/l.php", "/l.php?s=a&_nonce=f3&action=zq&post[]=5", "/l.php?s=a", True),
         ("/l.php?id=5", "/l.php?id=5&_nonce=f3&on=1", "/l.php?id=5", True),

@@ -210,7 +210,8 @@ def _only_leads_there(asked: str, reached: str, source: str) -> bool:
         if value.partition("?")[0] != route_path(source)  # the way back
     }
     if same_path(asked, reached) and not dropped:
-        return bool((query_of(asked) & query_of(reached)) - query_of(source))
+        kept = query_of(asked) & query_of(reached)
+        return bool(kept - query_of(source) or shape_of(dict(kept)).parts)
     if len(dropped) != 1 or not asks_for_records(parse_target(route_path(asked))):
         return False
     ((key, value),) = dropped  # as in `/projects?jump=news`
