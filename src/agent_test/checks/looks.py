@@ -22,7 +22,7 @@ _LEAKS = {
     "markup": "markup as text",
     "encoding": "text in the wrong encoding",
 }
-_OF_THE_LAYOUT = ("overlap", "hidden", "badge", "cut-off", "out-of-reach", "sideways")
+_OF_THE_LAYOUT = ("overlap", "hidden", "badge", "cut-off", "out-of-reach", "lost-arrow", "sideways")
 
 
 @builtin_check(order=150)
@@ -145,6 +145,11 @@ def fits_together(scene: Scene) -> Iterator[Symptom]:
                 "in-reach",
                 f"The control {text} is cut off, out of reach",
                 f"It overflows the {flaw.found} edge, with no scroll bar to reach it.",
+            ),
+            "lost-arrow": (
+                "in-reach",
+                f"The select {text} is cut off",
+                "Its end and its arrow overflow the right edge, with no scroll bar to reach them.",
             ),
             "sideways": (
                 "fits-window",

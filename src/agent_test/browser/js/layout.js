@@ -4,6 +4,7 @@ const MAX_LINES = 2500;
 const MAX_FIELDS = 400;
 const MAX_LAYOUT_FLAWS = 8;
 const TALL = 10;
+const ARROW_WIDTH = 20;
 const STILL_MS = 100;
 const MAX_LOOKS = 10;
 const MOVES = /carousel|slide|swiper|slick|marquee|ticker|splide|glide|embla|scroll|virtual|tabs|(^|[\s_-])(map|graph|canvas|track|fade|clamp|truncat\w*|ellipsis|collaps\w*|preview|excerpt|teaser|thumb\w*|progress|editor)($|[\s_-])/i;
@@ -41,6 +42,7 @@ function findLayoutFlaws(untouched) {
     for (const box of boxes) {
       const { seen, cut } = clip(box, clipsOf(element, isControl), isControl);
       if (cut) noteCut(element, text, cut, isControl, styleOf, note);
+      else if (seen && element.localName === "select" && isControl) noteLostArrow(element, text, clipsOf(element, true), styleOf, note);
       if (seen && !isControl && lines.length < MAX_LINES && !(seen.bottom <= 0 && isOffThePage(element, seen))) lines.push({ ...seen, element, text });
     }
   };
@@ -183,6 +185,15 @@ function noteCut(element, text, cut, isControl, styleOf, note) {
   const where = axis === "x" ? (cut.before ? "left" : "right") : cut.before ? "top" : "bottom";
   const culprit = ofThePage ? (chain.findLast((node) => /absolute|fixed/.test(styleOf(node).position)) ?? element) : frame;
   note(culprit, isControl ? "out-of-reach" : "cut-off", { text, found: where, other: selectorOf(element), doubtful, group: ofThePage && !lifted ? "page" : "" });
+}
+
+// A select is as wide as its longest option, and its arrow is at its end.
+function noteLostArrow(select, name, clips, styleOf, note) {
+  const box = select.getBoundingClientRect();
+  const frame = clips.find((each) => each.x === "scrolls" || (each.x && box.right - each.box.right > ARROW_WIDTH));
+  // A frame of its own size hides the browser's arrow on purpose, to draw another.
+  if (frame?.x !== "hides" || frame.box.bottom - frame.box.top < 3 * box.height) return;
+  noteCut(select, name, { ...frame, axis: "x", whole: false, before: false }, true, styleOf, (_, __, more) => note(select, "lost-arrow", more));
 }
 
 // A copy may be a text's shadow, and a line with an ellipsis has two boxes.
