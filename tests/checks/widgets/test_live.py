@@ -1,5 +1,7 @@
 """What a stored trace cannot show: downloads, very long lists, and the sweep's own trials."""
 
+from itertools import chain
+
 import pytest
 
 from agent_test.engine.player import Player
@@ -53,3 +55,24 @@ async def test_the_trials_find_nothing_on_a_correct_page(serve, visit, markup, p
     for trial in trials:
         trace = await Player(tab).play(steps_of(trial))
         assert (trace.obstacle, symptoms_in(trace, widgets_only=True)) == (None, [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("breaks_ties", [True, False])
+async def test_pages_must_join_after_a_sort_by_equal_values(serve, visit, breaks_ties):
+    def orders(call):
+        number, order = int(call.query.get("page", 1)), call.query.get("sort", "")
+        step = 1 if breaks_ties or number == 1 or not order else 5
+        rows = [(f"Order {at * step % 24}", ("open", "paid")[at % 2]) for at in range(24)]
+        rows.sort(key=lambda row: row[1] if order else "")
+        cells = "".join(f"<tr><td>{a}<td>{b}" for a, b in rows[6 * number - 6 : 6 * number])
+        onward = f"<a href='?sort={order}&page={number + 1}'>Next</a>" * (number < 4)
+        head = "<thead><tr><th>Name<th><a href='?sort=state'>State</a>"
+        return page(f"<table>{head}<tbody>{cells}</table><p>Page {number} of 4 {onward}")
+
+    site = serve({"/": orders})
+    tab = await visit(site)
+    trial = trials_for(tab.snapshot, [])[-2]
+    trace = await Player(tab).play(chain([navigate(site.url)], trial(lambda: tab.snapshot)))
+    found = {each.title for each in symptoms_in(trace, widgets_only=True) if not each.lead}
+    assert found == (set() if breaks_ties else {'"Next" shows rows again that were shown before'})

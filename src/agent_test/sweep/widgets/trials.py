@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from functools import partial
+from itertools import islice
 
 from agent_test.checks.contracts import labels, lists
 from agent_test.checks.contracts.choices import peers
@@ -45,6 +46,7 @@ Trial = Callable[[Look], Iterator[Step | Marker]]
 _BACK = Step(action="back")
 _ESCAPE = Step(action="press", value="Escape")
 _MAX_PAGES = 12
+_PAGES_OF_TIES = 3
 _MAX_HEADINGS = 8
 _MAX_FILTERS = 3
 _MAX_TABS = 10
@@ -65,7 +67,8 @@ def trials_for(home: Snapshot, nodes: list[ActionNode]) -> list[Trial]:
         trials += [_all_pages] * turns
         if headings_of(home):
             trials.append(_sorts)
-            later += [_sort_and_turn] * turns + [_sort_and_open] * bool(opener_of(home, 1))
+            later += [_sort_and_turn, _sort_by_ties_and_turn] * turns
+            later += [_sort_and_open] * bool(opener_of(home, 1))
         if sorters := sorters_of(home, usable)[:_MAX_HEADINGS]:
             trials.append(partial(_sorts_from_outside, sorters))
         for control, values in filters_of(home, usable)[:_MAX_FILTERS]:
@@ -185,6 +188,18 @@ def _sort_and_turn(look: Look) -> Iterator[Step]:
     yield from _sort_by_a_name(look)
     if next_button := next_page(look()):
         yield _click(next_button)
+
+
+def _sort_by_ties_and_turn(look: Look) -> Iterator[Step]:
+    """Rows that a sort leaves level may come in another order for each page."""
+    listing, headings = lists.main_list(look()), headings_of(look())
+    if listing is None:
+        return
+    kinds = {column: len(set(listing.column(column))) for column in headings}
+    tied = [column for column, count in kinds.items() if 1 < count <= listing.size // 2]
+    if tied:
+        yield _click(headings[min(tied, key=kinds.__getitem__)])
+        yield from islice(_all_pages(look), _PAGES_OF_TIES)
 
 
 def _sort_and_open(look: Look) -> Iterator[Step]:
