@@ -6,6 +6,7 @@ next run resumes either way.
 
 import asyncio
 import contextlib
+import gc
 import os
 import signal
 import threading
@@ -19,11 +20,14 @@ T = TypeVar("T")
 
 _SECONDS_TO_CLOSE = 2.0  # then the browser is killed, which frees whatever waits for it
 _SECONDS_TO_REPORT = 2.0  # more, and the process exits wherever it is
+# By default Python looks for cycles after 700 new objects, several times in each scan of a page.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _FORCED = b"\nInterrupted before the report was written. Run the same command again to go on.\n"
 
 
 def run_cancellable(work: Coroutine[Any, Any, T]) -> T:
     """Raises KeyboardInterrupt if the work lets its cancellation through."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     ended = threading.Event()
     with contextlib.ExitStack() as stack:
         stack.callback(ended.set)

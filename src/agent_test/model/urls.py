@@ -3,7 +3,7 @@
 import contextlib
 import ipaddress
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -17,6 +17,7 @@ _LOCAL_ENDINGS = (".localhost", ".test", ".local", ".docker.internal")
 _EXAMPLE = "such as http://localhost:3000"
 
 
+@lru_cache(maxsize=2048)
 def origin_of(url: str) -> str:
     """Returns `scheme://host[:port]` without the default port, or "" if the URL has no host."""
     try:

@@ -3,6 +3,7 @@
 const VISIBLE = { visibilityProperty: true, opacityProperty: true };
 const STATE_CLASS = /\d|active|selected|current|open|show|hover|focus|odd|even|first|last/i;
 const ROW = "tbody > tr, [role=row], li, article, [role=listitem]";
+const NO_TEXT = `${NOT_THE_APP}, svg, textarea, [hidden]`;
 
 function selectorOf(element) {
   const parts = [];
@@ -60,14 +61,16 @@ const flawAt = (element, rule, more = {}) => ({
 // Calls `each` with every text node that has more than space in it, in shadow roots too.
 // Returns whether it got through all of them within the budget.
 function eachText(root, each, budget = { left: 6000 }) {
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT, (node) =>
-    node.matches?.(`${NOT_THE_APP}, svg, textarea, [hidden]`) ? NodeFilter.FILTER_REJECT : NodeFilter.FILTER_ACCEPT);
-  for (let node; budget.left > 0 && (node = walker.nextNode()); ) {
-    if (node.nodeType === Node.ELEMENT_NODE) {
-      if (shadowOf(node)) eachText(shadowOf(node), each, budget);
-    } else if (/\S/.test(node.data) && !node.parentElement?.matches("details:not([open])")) {
+  const isFolded = root.localName === "details" && !root.open;
+  for (let node = root.firstChild; node && budget.left > 0; node = node.nextSibling) {
+    const { nodeType } = node;
+    if (nodeType === Node.TEXT_NODE && !isFolded && /\S/.test(node.data)) {
       budget.left--;
-      each(node, node.parentElement ?? node.parentNode.host);
+      each(node, root instanceof ShadowRoot ? root.host : root);
+    } else if (nodeType === Node.ELEMENT_NODE && !node.matches(NO_TEXT)) {
+      const shadow = shadowOf(node);
+      if (shadow) eachText(shadow, each, budget);
+      eachText(node, each, budget);
     }
   }
   return budget.left > 0;

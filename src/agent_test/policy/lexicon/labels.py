@@ -113,6 +113,7 @@ def _without_look_alikes(text: str) -> str:
     return _phrases(vocabulary.LOOK_ALIKES).pattern.sub("_", text)
 
 
+@lru_cache(maxsize=4096)
 def is_destructive(text: str) -> bool:
     """Whether a label, with any icon names after it, promises to destroy, end or pay."""
     label, icons = _label_and_icons(text)
@@ -138,6 +139,7 @@ def is_destructive(text: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def signs_out(text: str) -> bool:
     label, icons = _label_and_icons(text)
     if _starts(vocabulary.QUESTIONS, label):
@@ -150,6 +152,7 @@ def signs_out(text: str) -> bool:
     return _has(vocabulary.SIGN_OUT_ICONS, icons)
 
 
+@lru_cache(maxsize=4096)
 def changes_session(text: str) -> bool:
     """Whether it changes every page of the sign-in: language, theme or workspace."""
     label, icons = _label_and_icons(text)
