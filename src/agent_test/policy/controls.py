@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import get_args
 
 from agent_test.model.page import Control
@@ -49,9 +50,13 @@ def _may_be_a_place(label: str, language: str) -> bool:
 
 def link_commands(control: Control, labels: Sequence[str]) -> bool:
     """Whether following the link would carry out a command."""
-    texts, target = list(filter(None, labels)), parse_target(control.href or "")
-    action = action_in_link(texts, target, control.language, place=_place_of(control))
-    return action is not None
+    texts = tuple(filter(None, labels))
+    return _commands(texts, control.href or "", control.language, _place_of(control))
+
+
+@lru_cache(maxsize=8192)  # a page's links are judged after each step on it
+def _commands(labels: tuple[str, ...], url: str, language: str, place: LinkPlace) -> bool:
+    return action_in_link(labels, parse_target(url), language, place=place) is not None
 
 
 def _place_of(control: Control) -> LinkPlace:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from agent_test.model.page import Control, Row, Snapshot
 from agent_test.model.text import split_words
@@ -36,12 +37,17 @@ def links_on(page: Snapshot) -> Iterator[FoundLink]:
         if control.href and not control.disabled and is_harmless(control):
             yield link_from(control, control.href, page)
     for url, labels in page.hidden_links.items():
-        # A flag or an icon may be all its label, so the address too is asked what the link does.
-        address = " ".join(split_words(url.split("/", 3)[-1]))
-        of_session = any(lexicon.changes_session(text) for text in (address, *labels) if text)
-        commands = _warns(labels) or action_in_link(labels, parse_target(url), page.language)
-        if not (_UNFILLED.search(url) or of_session or commands):
+        if _may_load_hidden(url, tuple(labels), page.language):
             yield FoundLink(url, page.url, hidden=True, label=labels[0] if labels else "")
+
+
+@lru_cache(maxsize=8192)
+def _may_load_hidden(url: str, labels: tuple[str, ...], language: str) -> bool:
+    # A flag or an icon may be all its label, so the address too is asked what the link does.
+    address = " ".join(split_words(url.split("/", 3)[-1]))
+    of_session = any(lexicon.changes_session(text) for text in (address, *labels) if text)
+    commands = _warns(labels) or action_in_link(labels, parse_target(url), language)
+    return not (_UNFILLED.search(url) or of_session or commands)
 
 
 def unsafe_links_on(page: Snapshot) -> Iterator[FoundLink]:

@@ -1,7 +1,7 @@
 """The sweep's player. It knows the state of its page, and the cheapest way to an earlier one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agent_test.browser.tab import Tab
 from agent_test.checks.flaws import flaw_of
@@ -22,7 +22,16 @@ from agent_test.sweep.page_cache import PageCache, PendingLoad, only_led_away
 
 _UNDO_ATTEMPTS = 4
 _MAX_STEPS_TAKEN = 40
+_DETOUR_ATTEMPTS = 2
 _ESCAPE = Step(action="press", value="Escape")
+
+
+@dataclass
+class _Detour:
+    """What has come of repeating the steps that were really taken to a state."""
+
+    needed: Steps = ()  # as many of them as it took to show one of its controls
+    breaks: int = 0  # how often they did not get through
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +43,7 @@ class PageState:
     steps_taken: Steps  # all that was really done since that load
     parent: "PageState | None" = None  # the state before the last control, in the same document
     strict: bool = False
+    detour: _Detour = field(default_factory=_Detour)
 
     @property
     def loads(self) -> set[str]:
@@ -261,17 +271,44 @@ class Navigator(Player):
             and self._fits(state, step)
         ):
             return True
-        for path in paths_to_try(state.path, state.steps_taken):
-            if not await self._gets_through(path):
-                continue
-            spins = flaw_of(self.tab.snapshot, "spinner") and not flaw_of(state.page, "spinner")
-            if spins or (step.locator and not locate(step, self.tab.snapshot)):
-                await self.perform(WAIT_FOR_LOADING)
-                # Leaves the wait out, since a replay waits for its control anyway.
-                self.steps_taken = self.steps_taken[:-1] or self.steps_taken
-            if not step.locator or locate(step, self.tab.snapshot):
-                return True
-        return False
+        needed = () if afresh else state.detour.needed
+        if needed and await self._gets_through(needed) and self._shows_in_place(state, step):
+            return True
+        if await self._gets_through(state.path) and await self._has_loaded(state, step):
+            return True
+        return await self._reach_by_detour(state, step)
+
+    async def _reach_by_detour(self, state: PageState, step: Step) -> bool:
+        """The control was owed to an earlier move, so the moves after that one are left out."""
+        _, *detours = paths_to_try(state.path, state.steps_taken)
+        if not detours or state.detour.breaks >= _DETOUR_ATTEMPTS:
+            return False
+
+        async def is_there(index: int, _: Observation) -> bool:
+            if found := index + 1 < len(detours[0]) and self._shows_in_place(state, step):
+                state.detour.needed = detours[0][: index + 1]
+            return found
+
+        if (await self.follow(detours[0], after=is_there)).obstacle:
+            state.detour.breaks += 1
+            return False
+        return await self._has_loaded(state, step)
+
+    async def _has_loaded(self, state: PageState, step: Step) -> bool:
+        """Whether the step's control is there, once a spinner has gone."""
+        spins = flaw_of(self.tab.snapshot, "spinner") and not flaw_of(state.page, "spinner")
+        if spins or (step.locator and not locate(step, self.tab.snapshot)):
+            await self.perform(WAIT_FOR_LOADING)
+            # Leaves the wait out, since a replay waits for its control anyway.
+            self.steps_taken = self.steps_taken[:-1] or self.steps_taken
+        return not step.locator or locate(step, self.tab.snapshot) is not None
+
+    def _shows_in_place(self, state: PageState, step: Step) -> bool:
+        """Not for the items of a menu or a dialog, which look the same whatever has opened it."""
+        now, then = locate(step, self.tab.snapshot), locate(step, state.page)
+        if not (now and then) or then.floating or now.css != then.css or self._is_invalid:
+            return False
+        return self.tab.strict == state.strict and self._fits(state, step)
 
     async def follow(
         self,
