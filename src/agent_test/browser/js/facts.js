@@ -120,7 +120,7 @@ function snapshot() {
       .filter((image) => image.complete && image.naturalWidth === 0 && image.checkVisibility())
       .slice(0, 20).map((image) => image.currentSrc || image.src),
     notice: mayShowNotice(scanned.controls),
-    contents: readContents(scanned),
+    contents: readContents(scanned.controls, whole),
     script_bytes: performance.getEntriesByType("resource")
       .reduce((sum, entry) => sum + (/\.[cm]?[jt]sx?(\?|$)/.test(entry.name) ? entry.decodedBodySize : 0), 0),
     sample_word: /\p{L}{4,20}/u.exec(sample)?.[0] ?? "",

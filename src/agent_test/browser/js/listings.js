@@ -363,7 +363,7 @@ const readContents = (() => {
     return styles[1].pointerEvents === "none" || (tall && styles.some((style) => style.overflowY === "hidden"));
   }
 
-  function read({ controls }) {
+  function read(controls, whole) {
     if (!document.body || !/html/.test(document.contentType)) return {};
     const { lists, notes } = survey();
     const titles = [...document.querySelectorAll(TITLE)].slice(0, 60).filter(visible);
@@ -384,14 +384,14 @@ const readContents = (() => {
       beside: Object.fromEntries(loose.map(({ ref }) => [ref, countBeside(elements.get(ref))]).filter(([, text]) => text)),
       captions: lists.length ? leadsOf(loose) : {},
       panels: chosen.filter(inTabBar).slice(0, 4).map(({ ref }) => panelOf(elements.get(ref))).filter(Boolean),
-      text: [document.body.innerText.slice(0, 20000), ...typed.slice(0, 60).map((control) => control.entry.value)].join("\n"),
+      text: [whole.slice(0, 20000), ...typed.slice(0, 60).map((control) => control.entry.value)].join("\n"),
       locked: isLocked(),
     };
   }
 
-  return (scanned) => {
+  return (controls, whole) => {
     try {
-      return read(scanned);
+      return read(controls, whole);
     } catch {
       return {}; // a page that has redefined what this relies on is still worth its other checks
     }

@@ -20,13 +20,16 @@ const attribute = (element, name) => getAttribute.call(element, name) ?? "";
 // A name that a library draws at random, anew for each element: too little of it reads as words.
 const READS_AS_A_WORD = /^(btn|lnk|ctl|ddl|txt|chk|(?=.*[aeiouy])(?!.*[^aeiouy]{5}|.*[jq][^aeiou])[a-z]{3,})$/i;
 function isRandom(name) {
-  if (!/^(?=.*[a-z])(?=.*[A-Z])[\w-]{16,}$/.test(name)) return false;
+  if (name.length < 16 || !/^(?=.*[a-z])(?=.*[A-Z])[\w-]+$/.test(name)) return false;
   const pieces = name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g);
   const words = pieces.filter((piece) => /[a-z]/.test(piece) && READS_AS_A_WORD.test(piece));
   const scraps = pieces.filter((piece) => /^([a-z]|[^aeiouy\d]{2})$/i.test(piece));
   return scraps.length > 1 || (pieces.length >= 4 && words.join("").length < 0.75 * pieces.join("").length);
 }
-const stableAttribute = (element, name) => (isRandom(attribute(element, name)) ? "" : attribute(element, name));
+function stableAttribute(element, name) {
+  const value = attribute(element, name);
+  return value && isRandom(value) ? "" : value;
+}
 
 // The element's id, if the next load is likely to give it the same.
 const stableIdOf = (element) => /^[a-z][a-z_-]*$/i.exec(stableAttribute(element, "id"))?.[0] ?? "";
@@ -59,22 +62,25 @@ function textOf(element, alone = false) {
   let text = "";
   const read = (node) => {
     if (text.length > 240) return;
-    if (node.nodeType === Node.TEXT_NODE) text += node.data;
-    if (node.nodeType !== Node.ELEMENT_NODE) return;
+    const { nodeType } = node;
+    if (nodeType === Node.TEXT_NODE) text += node.data;
+    if (nodeType !== Node.ELEMENT_NODE) return;
     let gap = "";
     if (node !== element) {
       if (node.matches("script, style, select, textarea, [aria-hidden=true]")) return;
       if (alone && node.matches("button, [role=button], [role=menu]")) return;
-      const { display, position } = getComputedStyle(node);
+      const style = getComputedStyle(node);
+      const { display } = style;
       if (display === "none") return;
-      if (alone && position === "absolute" && text.trim()) return; // its own open menu
+      if (alone && text.trim() && style.position === "absolute") return; // its own open menu
       gap = display === "inline" ? "" : " ";
       const stated = attribute(node, "aria-label") || attribute(node, "alt");
       if (stated) return void (text += ` ${stated} `);
     }
     text += gap;
     const assigned = node.localName === "slot" ? node.assignedNodes() : [];
-    (assigned.length ? assigned : (shadowOf(node) ?? node).childNodes).forEach(read);
+    if (assigned.length) assigned.forEach(read);
+    else for (let child = (shadowOf(node) ?? node).firstChild; child; child = child.nextSibling) read(child);
     text += gap;
   };
   read(element);
@@ -172,17 +178,23 @@ function delegatedBy(owner, keys = Object.keys(owner)) {
 
 const hoverRules = new WeakMap();
 function revealingRules(sheet) {
-  const collect = (rules) =>
-    [...rules].flatMap((rule) => {
-      if (!rule.selectorText) return rule.cssRules ? collect(rule.cssRules) : [];
-      if (!rule.selectorText.includes(":hover")) return [];
-      const shows = Boolean(rule.style.display || rule.style.visibility || rule.style.opacity);
-      if (!shows && !["position", "left", "top"].some((name) => rule.style[name])) return [];
-      return rule.selectorText.split(",").flatMap((selector) => {
+  // An app has thousands of rules, which are read anew in each document.
+  const collect = (rules, found = []) => {
+    for (let i = 0, { length } = rules; i < length; i++) {
+      const rule = rules[i];
+      const { selectorText } = rule;
+      if (!selectorText && rule.cssRules) collect(rule.cssRules, found);
+      if (!selectorText?.includes(":hover")) continue;
+      for (const selector of selectorText.split(",")) {
         const match = /^(.*[^\\]):hover[^\s>+~]*[\s>+~]+\S/.exec(selector.trim());
-        return match ? [[match[1], selector.replace(/(?<!\\):hover/g, ""), shows]] : [];
-      });
-    });
+        if (!match) continue;
+        const { style } = rule;
+        const shows = Boolean(style.display || style.visibility || style.opacity);
+        if (shows || style.position || style.left || style.top) found.push([match[1], selector.replace(/(?<!\\):hover/g, ""), shows]);
+      }
+    }
+    return found;
+  };
   try {
     if (hoverRules.get(sheet)?.length !== sheet.cssRules.length) {
       hoverRules.set(sheet, { length: sheet.cssRules.length, found: collect(sheet.cssRules) });
@@ -197,12 +209,13 @@ function revealingRules(sheet) {
 function hoverTriggers(root) {
   const triggers = new Set();
   for (const [trigger, target, shows] of [...root.styleSheets].flatMap(revealingRules)) {
+    let owners;
     for (const element of selectAll(root, target).slice(0, 200)) {
       const shown = element.checkVisibility({ visibilityProperty: true });
       const isHidden = shows && (!shown || getComputedStyle(element).pointerEvents === "none");
       if (!isHidden && !(shown && isOffThePage(element))) continue;
       if (!element.matches(NATIVE) && !element.querySelector(`${NATIVE}, [role], [onclick]`)) continue;
-      const owner = selectAll(root, trigger).findLast(
+      const owner = (owners ??= selectAll(root, trigger)).findLast(
         (each) => each.contains(element) || each.nextElementSibling?.contains(element),
       );
       if (owner) triggers.add(owner);

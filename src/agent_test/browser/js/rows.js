@@ -36,7 +36,7 @@ function traitsOf(rows) {
     cellsOf(row).map((cell) => ({
       text: collapseSpaces(cell.textContent, 40).replace(/\d+/g, "0"),
       // Nested wrappers vary little; badges, icons and buttons are what differs.
-      build: [...cell.querySelectorAll("*")].slice(0, 12)
+      build: Array.prototype.slice.call(cell.querySelectorAll("*"), 0, 12)
         .map((part) => part.localName + attribute(part, "class").replace(/\d+/g, "")).join(),
     })),
   );

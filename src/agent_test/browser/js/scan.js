@@ -298,7 +298,6 @@ function scanControls() {
   const visit = (element, outer) => {
     if (element.matches(NOT_THE_APP)) return;
     const style = getComputedStyle(element);
-    const role = roleOf(element);
     const styledAway = element.localName === "input" && surfaceOf(element) !== element;
     const { display } = style;
     if (display === "none" && !styledAway) return;
@@ -306,6 +305,7 @@ function scanControls() {
     const isBody = element === body;
     if (!styledAway && !isBody && display !== "contents" && isHiddenBox(element, style, box)) return;
 
+    const role = roleOf(element);
     const context = contextOf(element, style, box, outer, found);
     const keys = Object.keys(element);
     const handlers = isBody ? {} : handlersOf(element, keys);
@@ -365,16 +365,15 @@ function scanControls() {
       counts[tag] = (counts[tag] ?? 0) + 1;
       const row = rows?.get(child);
       if (row === null) continue;
-      const id = stableIdOf(child);
-      const stableId = id && !row && !context.row;
+      const id = row || context.row ? "" : stableIdOf(child);
       // Cells keep their column, since each column has controls of its own.
       const column = context.isRow && context.row?.tabular ? counts[tag] : "";
       visit(child, {
         ...context,
         row: row ?? context.row,
         isRow: Boolean(row),
-        shape: hash(tag + attribute(child, "role") + column + (stableId ? id : ""), context.shape),
-        css: stableId && !shadow ? `#${id}` : `${context.css}${shadow ? " " : " > "}${tag}:nth-of-type(${counts[tag]})`,
+        shape: hash(tag + attribute(child, "role") + column + id, context.shape),
+        css: id && !shadow ? `#${id}` : `${context.css}${shadow ? " " : " > "}${tag}:nth-of-type(${counts[tag]})`,
       });
     }
   };
@@ -383,7 +382,7 @@ function scanControls() {
     visit(document.body, {
       shape: 0, css: "body", row: null, isRow: false, dialog: null, shared: null, main: false,
       floating: false, heading: false, panel: "", form: 0, pointer: false, inControl: false,
-      delegate: 0,
+      delegate: 0, browses: false, edge: null,
     });
   }
   inferPanels(found.controls);
