@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from agent_test.model.functions import Function
 from agent_test.model.observation import Observation, request_key
+from agent_test.model.results import ActionNode
 
 
 @dataclass
@@ -18,6 +19,17 @@ class ComponentControl:
     varies: bool = False  # what it does depends on where it is
     is_known: bool = False  # a further try would only repeat the last
     reveals: set[Hashable] = field(default_factory=set)
+    # Each route that it has led to without a fault, and the routes from which it did.
+    led_to: dict[str, set[str]] = field(default_factory=dict)
+    has_failed: bool = False
+
+
+@dataclass
+class PlainKind:
+    """Like fields or anchors with no handler of their own, and what came of those tried."""
+
+    idle: list[ActionNode] = field(default_factory=list)  # those that ran no new code
+    acts: bool = False  # one has set something off after all
 
 
 def endpoints_of(observation: Observation) -> set[str]:
@@ -32,6 +44,8 @@ class Learned:
     components: defaultdict[Hashable, ComponentControl] = field(
         default_factory=lambda: defaultdict(ComponentControl)
     )
+    plain: defaultdict[Hashable, PlainKind] = field(default_factory=lambda: defaultdict(PlainKind))
+    counted_on: dict[Hashable, str] = field(default_factory=dict)  # of what waits on many routes
     _functions: set[Function] = field(default_factory=set)
     _unstored: list[Function] = field(default_factory=list)
     _endpoints: set[str] = field(default_factory=set)

@@ -77,6 +77,9 @@ class Control:
     frame: str | None = None
     part: str = ""  # its own markup and that nearest around it, wherever in a page that stands
     wiring: str = ""  # alike for controls that have the same handlers
+    # Set for a form's field or an anchor with no handler of its own, alike if they are built alike.
+    plain: str = ""
+    is_overheard: bool = False  # it is plain, but a handler further up gets its events
     glyph: str = ""  # for one with no name, the name of its icon
 
     def locator(self) -> Locator:

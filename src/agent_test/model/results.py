@@ -60,7 +60,7 @@ class ActionNode(Record):
         exclude_if=lambda mark: mark is None,
         description="Names a control that was tried here for all routes.",
     )
-    # These four are set only while its route is unfinished.
+    # These five are set only while its route is unfinished.
     marks: list[int] = Field(
         default_factory=list,
         exclude_if=lambda marks: not marks,
@@ -68,6 +68,11 @@ class ActionNode(Record):
     )
     waits: bool = Field(
         default=False, exclude_if=lambda waits: not waits, description="Its turn is yet to come."
+    )
+    follows: bool = Field(
+        default=False,
+        exclude_if=lambda follows: not follows,
+        description="It waits for a like control, here or on another route, that counts for it.",
     )
     again: bool = Field(
         default=False,
@@ -84,6 +89,7 @@ class ActionNode(Record):
     def close(self) -> None:
         """Drops what only a later walk would need."""
         self.marks, self.waits, self.again, self.detour = [], False, False, []
+        self.follows = False
 
 
 class PageInfo(Record):
@@ -226,7 +232,7 @@ def walk_nodes(nodes: Iterable[ActionNode]) -> Iterator[ActionNode]:
 def coverage_of(nodes: Iterable[ActionNode]) -> Coverage:
     counts: Counter[Outcome] = Counter()
     for node in walk_nodes(nodes):
-        counts[node.outcome] += node.count
+        counts[node.outcome] += 0 if node.follows else node.count
     return Coverage(
         exercised=counts["exercised"],
         same=counts["same"],

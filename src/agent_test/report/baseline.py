@@ -120,6 +120,6 @@ def _why_control_not_retested(
         return f"{control} was {'not reached' if 'unreachable' in outcomes else min(outcomes)}"
     if any(result.limits for result in results):
         return f"the walk hit a limit, and did not get to {control}"
-    if any(result.coverage.left for result in results):
+    if any(result.has_work_left for result in results):
         return f"its route is incomplete, and {control} was not used"
     return None

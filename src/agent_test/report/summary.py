@@ -170,13 +170,16 @@ class RunSummary:
         return f"{counted(len(self.acted), 'GET')} may have changed data. Similar ones are stopped."
 
     def routes_sentence(self) -> str:
+        begun = sum(result.bookmark is not None for result in self.tested)
         rest = {
-            "incomplete": len(self.incomplete),
+            "of them incomplete" if begun else "incomplete": len(self.incomplete) - begun,
+            "only begun": begun,
             "could not be tested": len(self.not_tested),
             "pending": len(self.pending),
         }
         remark = ", ".join(f"{number} {words}" for words, number in rest.items() if number)
-        tested = f"Tested {len(self.tested)} of {counted(self.total_routes, 'route')}"
+        verb = "Finished" if begun else "Tested"
+        tested = f"{verb} {len(self.tested) - begun} of {counted(self.total_routes, 'route')}"
         if self.share:
             tested += f" in shard {self.share.shard}"
         return f"{tested} ({remark})." if remark else f"{tested}."
@@ -200,7 +203,7 @@ def _what_is_left(result: RouteResult) -> str:
         return f"{undone_in(result)} left"
     reasons: Counter[str] = Counter()
     for node in walk_nodes(result.actions):
-        if node.outcome == "unreachable" and node.count:
+        if node.outcome == "unreachable" and node.count and not node.follows:
             reasons[node.note or "no reason was recorded"] += node.count
     coverage, why = result.coverage, "; ".join(each for each, _ in reasons.most_common(3))
     return f"{coverage.left} of {counted(coverage.controls, 'control')} left: {why}"

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from agent_test.model.errors import Blocked
 from agent_test.model.events import Listener, SweepProgress
 from agent_test.model.progress import WorkLeft
-from agent_test.model.results import Pass
+from agent_test.model.results import Pass, RouteResult, walk_nodes
 from agent_test.report.final_report import write_reports
 from agent_test.run.reporting import summarize
 from agent_test.run.state.file import write_state
@@ -39,7 +39,7 @@ class Forecast:
     def left(self) -> WorkLeft:
         run_store, state = self._run_store, self._run_store.state
         passes = {r.path: due_pass(r, run_store.begun(r.path)) for r in run_store.pending()}
-        waiting = {p: state.routes[p].coverage.left for p in passes if run_store.begun(p)}
+        waiting = {p: _waiting_on(begun) for p in passes if (begun := run_store.begun(p))}
         moves = sum(
             count * _MOVES_FOR_A_CONTROL[passes[path]]
             + _MOVES_IN_A_VISIT * (1 + Pass.REST - passes[path])
@@ -65,6 +65,11 @@ class Forecast:
         routes = [route for route in self._run_store.state.routes.values() if route.counts]
         used = sum(each.exercised + each.stopped for each in (route.coverage for route in routes))
         return used + _MOVES_IN_A_VISIT * sum(1 + (route.group != "pending") for route in routes)
+
+
+def _waiting_on(result: RouteResult) -> int:
+    """Without the controls that could not be reached, which get no further turn."""
+    return sum(node.count for node in walk_nodes(result.actions) if node.waits and not node.follows)
 
 
 @contextlib.asynccontextmanager

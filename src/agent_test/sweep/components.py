@@ -5,21 +5,24 @@ out only once it has done the same in two places, with no new code in the second
 that belongs to the page.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from urllib.parse import urlsplit
 
-from agent_test.engine.learned import Learned, endpoints_of
+from agent_test.engine.learned import ComponentControl, Learned, endpoints_of
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path, segments_of
 from agent_test.sweep.move import Move
 from agent_test.sweep.navigator import PageState
 
+_WAYS_TO_ONE_PAGE = 3
+
 
 class Components:
     """One route's view of what the run knows of components."""
 
-    def __init__(self, learned: Learned, route: str) -> None:
+    def __init__(self, learned: Learned, route: str, pattern: Callable[[str], str]) -> None:
+        self._pattern = pattern
         self._known = learned.components
         self._route = route
 
@@ -35,6 +38,10 @@ class Components:
         known.first_route = known.first_route or self._route
         known.places.add(self._place_of(move))
         known.varies |= faulty or move.node.outcome != "exercised"
+        known.has_failed |= faulty
+        if done[-1].arrived and move.node.outcome == "exercised":
+            target = self._pattern(done[-1].after.url)
+            known.led_to.setdefault(target, set()).add(self._route)
         if _leads_elsewhere(move):  # its address says all that it does
             known.is_known = True
             return
@@ -51,8 +58,15 @@ class Components:
             return None
         return self._known[kind].first_route
 
+    def kind_of(self, move: Move) -> Hashable:
+        """Alike for its copies on other routes, unless those have proved to differ."""
+        known = self._known.get(kind := _kind_of(move))
+        return None if known and known.varies and not _is_a_way_out(known) else kind
+
     def _is_done(self, kind: Hashable, met: set[Hashable]) -> bool:
         known = self._known.get(kind)
+        if known and _is_a_way_out(known):
+            return True
         if known is None or known.varies or not known.is_known:
             return False
         met.add(kind)
@@ -60,6 +74,12 @@ class Components:
 
     def _place_of(self, move: Move) -> Hashable:
         return self._route, move.layer
+
+
+def _is_a_way_out(known: ComponentControl) -> bool:
+    """Whether it leads to the same few pages from wherever it stands, as a site's search does."""
+    ways = sum(len(each) for each in known.led_to.values() if len(each) >= _WAYS_TO_ONE_PAGE)
+    return not known.has_failed and 3 * ways > 2 * len(known.places)
 
 
 def _kind_of(move: Move) -> Hashable:

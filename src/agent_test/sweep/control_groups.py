@@ -62,6 +62,11 @@ class ControlGrouper:
             if each.floating and not each.shared:
                 layers[each.dialog].add((each.role, each.name, each.glyph))
         self._layers = {dialog: frozenset(held) for dialog, held in layers.items()}
+        self._addresses: defaultdict[str, set[str]] = defaultdict(set)  # by the links' shape
+        for each in page.controls:
+            if each.href:
+                self._addresses[each.shape].add(each.href)
+        self._targets: dict[str, Counter[str]] = {}
         parts = ["", *(c.part for c in page.controls), ""]
         self._beside = {
             (c.ref, c.frame): (parts[i], parts[i + 2]) for i, c in enumerate(page.controls)
@@ -106,7 +111,8 @@ class ControlGrouper:
         widget = (control.role, control.gesture, name, icon, control.disabled)
         key = (*widget, control.shape, control.panel, control.frame)
         if control.row:
-            key += (control.row.list,)
+            # A field with a handler of its own is not like the plain ones that it is listed with.
+            key += (control.row.list, *(["plain"] if control.plain else []))
         elif name is not None and not control.entry and re.search(r"\D", control.name or "-"):
             # Two "Edit" buttons in two sections of a page are two controls.
             self._twins[key] += 1
@@ -172,11 +178,23 @@ class ControlGrouper:
         is_record = ":" in target[0] or (row is not None and row.tabular)
         label = None if is_record else stable_name(control.name)
         link = ("link", label, target, control.disabled)
-        # A list's links are tried from that list, since each list builds them in its own way.
-        shared_key = (
-            (*link, self._pattern(self._page.url)) if is_record and not control.shared else link
-        )
+        shared_key: Hashable = link
+        if is_record and not control.shared:
+            # A list's links are tried from that list, since each list builds them in its own way.
+            place = (control.shape, control.part, stable_name(control.name))
+            where = place if self._is_in_a_menu(control) else self._pattern(self._page.url)
+            shared_key = (*link, where)
         return ControlGroup(link, 2 if target[1] else 0, link, shared_key=shared_key)
+
+    def _is_in_a_menu(self, link: Control) -> bool:
+        """Whether the links beside it lead to other routes, as a project's tabs do."""
+        assert link.href is not None
+        if link.row and link.row.is_record:
+            return False
+        if link.shape not in self._targets:
+            self._targets[link.shape] = Counter(map(self._pattern, self._addresses[link.shape]))
+        targets = self._targets[link.shape]
+        return len(targets) > 1 and targets[self._pattern(link.href)] == 1
 
     def _for_each_view(self, link: ControlGroup, href: str) -> ControlGroup:
         """An export is made of what the page shows, so other columns or filters run other code."""

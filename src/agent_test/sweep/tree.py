@@ -20,6 +20,7 @@ from agent_test.sweep.links import affects_session
 from agent_test.sweep.move import Move, MoveQueue, Tier
 from agent_test.sweep.navigator import PageState
 from agent_test.sweep.node_names import label_of, type_of
+from agent_test.sweep.plain_controls import PlainControls
 from agent_test.sweep.revealed import (
     across_rows,
     appearance_of,
@@ -67,7 +68,8 @@ class ActionTree:
         self._route = route
         self._move_queue = move_queue
         self._last_phase = last_phase
-        self._components = Components(site.sweep.learned, route)
+        self._components = Components(site.sweep.learned, route, site.patterns.pattern)
+        self._plain = PlainControls(site.sweep.learned, route)
         self._families: dict[Hashable, Family] = {}
         # Each "Next" that did not advance, and the choices that it has since been tried after.
         self._stalled: dict[Hashable, set[Hashable]] = {}
@@ -137,6 +139,7 @@ class ActionTree:
         inert = last.after.digest == last.before.digest and not (last.exchanges or faulty)
         if not move.is_repeat:
             self._components.learn(move, done, faulty=faulty)
+            self._plain.learn(move, done, faulty=faulty)
         if any(each.is_news for each in done) and (family := self._families.get(move.group.key)):
             for found in family.due_after_news():
                 self._take_from_the_rest(family, found)
@@ -159,11 +162,18 @@ class ActionTree:
             self.similar_controls.add(move.node, models, "only its text is new")
         elif move.control.gesture == "click" and (model := self._stopped.get(across_rows(move))):
             self.similar_controls.add(move.node, [model], "the same write as in another row")
+        elif models := self._plain.models_for(move):
+            reason = f'it has no handler, like "{models[0].label}"'
+            self.similar_controls.add(move.node, models, reason)
         elif route := self._components.tried_elsewhere(move):
             self.similar_controls.add_as_exercised(move.node, f"the same as on {route}")
         else:
             return False
         return True
+
+    def kinds_of(self, move: Move) -> set[Hashable]:
+        """Of the waiting moves that have one of these in common, one is likely to do for all."""
+        return {move.shared_key, self._plain.kind_of(move), self._components.kind_of(move)} - {None}
 
     def skip(self, move: Move, reason: str) -> None:
         """Leaves it to the other controls of its group to stand for this one."""

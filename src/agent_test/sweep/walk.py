@@ -198,25 +198,47 @@ class Walk:
         """Before a pause: what other routes have tried by now need not wait for a later walk."""
         tried = self.site.sweep.shared_controls
         for move in self.move_queue.drain():
-            if move.shared_key not in tried or self._claim(move):
+            if move.shared_key in tried:
+                is_needed = self._claim(move)
+            else:
+                is_needed = move.is_repeat or not self.tree.skip_if_needless(move)
+            if is_needed:
                 self.move_queue.push(move)
         self.site.sweep.widget_routes.update(self.tree.widgets_tried)
 
     def nodes_so_far(self) -> list[ActionNode]:
         """A copy of the tree for a later walk to go on with, in which all that is open is left."""
         nodes = [(node, node.model_copy()) for node in walk_nodes(self.tree.nodes)]
-        for move in self.move_queue.unmade():
-            if not move.is_repeat:
-                _let_wait(move.node)
+        self._let_moves_wait()
         self.tree.earlier.keep_counts()
         self.tree.similar_controls.settle()
         for node, before in nodes:
             if before.outcome == "same" and node.outcome == "unreachable":
                 _let_wait(node)
+                node.follows = True
         copy = [node.model_copy(deep=True) for node in self.tree.nodes]
         for node, before in nodes:
             take_fields(node, before)
         return copy
+
+    def _let_moves_wait(self) -> None:
+        """What waits in many places is counted in the first."""
+        tried, counted_on = self.site.sweep.shared_controls, self.site.sweep.learned.counted_on
+        self._stop_counting()
+        for move in self.move_queue.unmade():
+            if move.is_repeat:
+                continue
+            _let_wait(move.node)
+            kinds = self.tree.kinds_of(move)
+            is_taken = move.shared_key and tried.get(move.shared_key, self.route) != self.route
+            move.node.follows = bool(is_taken) or any(each in counted_on for each in kinds)
+            if not move.node.follows:
+                counted_on.update(dict.fromkeys(kinds, self.route))
+
+    def _stop_counting(self) -> None:
+        counted_on = self.site.sweep.learned.counted_on
+        for kind in [kind for kind, route in counted_on.items() if route == self.route]:
+            del counted_on[kind]
 
     def close(self) -> None:
         """Gives up the moves that are left, and notes the reason on each."""
@@ -242,6 +264,7 @@ class Walk:
             else:
                 move.give_up(limit)
         self.deadline = 0
+        self._stop_counting()
         self.tree.earlier.keep_counts()
         self.tree.similar_controls.settle()
         self.tree.earlier.give_up_unmet()

@@ -42,3 +42,65 @@ function glyphOf(element) {
   }
   return "";
 }
+
+const VALUE_EVENTS = ["change", "input"];
+const FIELD_EVENTS = [...VALUE_EVENTS, "click", "mousedown", "focus", "focusin", "blur", "focusout", "keydown", "keyup", "keypress"];
+const heardEvents = new WeakMap();
+let pageWideCode = ""; // of the listeners that get every field's changes
+wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
+  if (target instanceof Element && target !== document.body) {
+    if (FIELD_EVENTS.includes(args[0])) heardEvents.set(target, (heardEvents.get(target) ?? new Set()).add(args[0]));
+  } else if (VALUE_EVENTS.includes(args[0]) && typeof args[1] === "function" && pageWideCode.length < 50000) {
+    pageWideCode += Function.prototype.toString.call(args[1]);
+  }
+  return Reflect.apply(native, target, args);
+});
+
+const isOfJQuery = (key) => typeof key === "string" && /^jQuery\d+/.test(key);
+const jQueryEventsOf = (node) => node[Object.keys(node).find(isOfJQuery)]?.events ?? {};
+function listensItself(element, type) {
+  const byJQuery = jQueryEventsOf(element)[type];
+  return Boolean(element[`on${type}`] || (byJQuery ? byJQuery.some((each) => !each.selector) : heardEvents.get(element)?.has(type)));
+}
+
+// Returns a function that tells, for one scan, which controls nothing but the browser works.
+function plainControls() {
+  const selectors = new Map(); // those of jQuery's delegated handlers that each element matches
+  const known = new Map();
+  // A digest of the handlers that get a node's events: 0 for none, null if one watches its values.
+  const handlersAround = (node) => {
+    if (!node) return 0;
+    if (known.has(node)) return known.get(node);
+    let digest = handlersAround(node === document.documentElement ? document : parentOf(node));
+    const events = jQueryEventsOf(node);
+    for (const selector of new Set(FIELD_EVENTS.flatMap((type) => events[type] ?? []).map((each) => each.selector))) {
+      for (const each of selector ? selectAll(node, selector) : []) selectors.set(each, (selectors.get(each) ?? "") + selector);
+    }
+    if (digest !== null && node !== document && node !== document.body) {
+      const isWatched = VALUE_EVENTS.some((type) => listensItself(node, type));
+      digest = isWatched ? null : hash((selectors.get(node) ?? "") + (listensItself(node, "click") ? wiringOf(node) : ""), digest);
+    }
+    known.set(node, digest);
+    return digest;
+  };
+  return (element, control) => {
+    if (!(control.entry ? element.form : control.href && leadsToAShownPart(element))) return {};
+    // A framework keeps its handlers and its state in properties of the element.
+    const isManaged = Reflect.ownKeys(element).some((key) => !isOfJQuery(key) && !/^\d+$/.test(String(key)));
+    if (isManaged || FIELD_EVENTS.some((type) => listensItself(element, type))) return {};
+    const code = pageWideCode + [window, document, document.body].flatMap((each) => [each.onchange, each.oninput]).join("");
+    const names = [attribute(element, "id"), attribute(element, "name")].filter(Boolean);
+    if (names.some((name) => [..."\"'`"].some((quote) => code.includes(name + quote)))) return {};
+    const around = handlersAround(element);
+    if (around === null) return {};
+    const marks = element.getAttributeNames().filter((name) => name === "class" || /^(?!aria-).*[-:@]/.test(name));
+    const markup = withoutNumbers(marks.map((name) => name + attribute(element, name)).join());
+    const form = element.form ? attribute(element.form, "id") + attribute(element.form, "action").split("?")[0] : "";
+    return { plain: token(hash(element.localName + element.type + markup + form, around)), is_overheard: around !== 0 };
+  };
+}
+
+function leadsToAShownPart(link) {
+  const [page, id] = link.href.split?.("#") ?? [];
+  return Boolean(id) && page === location.href.split("#")[0] && Boolean(document.getElementById(id)?.checkVisibility());
+}

@@ -276,6 +276,7 @@ function scanControls() {
   const backdrop = findBackdrop();
   const hovers = hoverTriggers(document);
   const delegated = new Set(delegatedBy(document));
+  const plainness = plainControls();
   // Each of these is a call into the browser, and the answers hold for the whole scan.
   const { body } = document;
   const { scrollX } = window;
@@ -290,6 +291,7 @@ function scanControls() {
     if (isBehind(backdrop, surface, box, context.floating)) return;
     if (found.controls.length >= MAX_CONTROLS) return void found.omitted++;
     const control = describe(element, role, gesture, context);
+    if (gesture !== "hover") Object.assign(control, plainness(element, control));
     if (control.disabled || getComputedStyle(surface).pointerEvents !== "none") {
       found.controls.splice(at, 0, control);
     }
