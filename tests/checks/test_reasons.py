@@ -266,6 +266,22 @@ async def test_other_tabs_wait_while_one_is_timed():
     assert order == ["timed", "other"]
 
 
+async def test_a_timed_tab_gets_a_lock_that_a_paused_one_holds(monkeypatch):
+    monkeypatch.setattr("agent_test.browser.turns._MAX_GAP_SECONDS", 0.01)
+    turns, lock, order = Turns(), asyncio.Lock(), []
+
+    async def step(tab):
+        async with lock, turns.step(tab):
+            order.append(tab)
+
+    async with turns.alone("timed"):
+        other = asyncio.create_task(step("other"))
+        await asyncio.sleep(0)
+        await step("timed")
+    await other
+    assert order == ["other", "timed"]
+
+
 def test_timeouts_stretch_with_the_load(monkeypatch):
     factors = []
     for slowdown in (1.2, 6, 100):

@@ -35,9 +35,8 @@ async def first_showing(
     paths = paths_to_try(steps, candidate.steps_taken)
     is_timed = finding.kind in ("slow", "hang") and finding.id not in site.sweep.confirmed
     if is_timed or doubt == "load":
-        async with tab.turns.alone(
-            tab
-        ):  # our other tabs may have kept the server or the machine busy
+        # Our other tabs may have kept the server or the machine busy.
+        async with tab.turns.alone(tab):
             replay = await _first_of(paths, attempt)
         tab.turns.in_vain += replay is None
         return replay
