@@ -7,7 +7,7 @@ import pytest
 from agent_test.model.page import Control, FieldInfo, Snapshot
 from agent_test.model.results import ActionNode
 from agent_test.sweep.move import Move, Tier
-from agent_test.sweep.navigator import PageState
+from agent_test.sweep.page_state import PageState
 from agent_test.sweep.revealed import was_enabled_before
 from agent_test.sweep.similar_controls import SimilarControls
 

@@ -4,7 +4,8 @@ from agent_test.engine.site import Site
 from agent_test.model.patterns import RoutePatterns
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import Locator, Step, navigate
-from agent_test.sweep.navigator import Navigator, PageState
+from agent_test.sweep.navigator import Navigator
+from agent_test.sweep.page_state import PageState
 from tests.site_kit import PATIENT, page
 
 HARBOR = page(

@@ -8,7 +8,7 @@ from typing import get_args
 
 from agent_test.browser_test.plans import Case, Plan
 from agent_test.browser_test.results import BrowserTest, CaseResult, ErrorKind, Verdict
-from agent_test.model.text import command_word, counted, markdown
+from agent_test.model.text import command_word, counted, markdown, shortened
 from agent_test.model.traffic import SentWrite
 from agent_test.model.urls import origin_of
 from agent_test.report.markdown import document, table_of_markup
@@ -125,5 +125,5 @@ def _mark(verdict: Verdict) -> str:
 
 
 def _text(text: str) -> str:
-    cut = text if len(text) <= _MAX_TEXT else text[: _MAX_TEXT - 1] + "…"
+    cut = shortened(text, _MAX_TEXT)
     return markdown(_LOOKS_LIKE_A_MARK.sub(lambda found: f"U+{ord(found[0][0]):04X}", cut))

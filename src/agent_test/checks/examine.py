@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 
 from agent_test.checks import screens
 from agent_test.checks.error_replies import explanation
-from agent_test.checks.reasons import exchange_of, weigh
+from agent_test.checks.reasons import AT_ONCE_SECONDS, exchange_of, weigh
 from agent_test.checks.registry import builtin_checks
 from agent_test.checks.same_cause import same_cause
 from agent_test.checks.symptom import Check, Scene, Symptom, first_line
@@ -29,7 +29,6 @@ _FOR_WANT_OF_DATA = re.compile(
     r"|unavailable|went wrong|\berror\b(?!: )|\bobject\b|^\W*\w*\W*$",
     re.IGNORECASE,
 )
-_AT_ONCE_SECONDS = 0.5
 
 
 def examine(scene: Scene, more: Sequence[Check] = ()) -> list[Symptom]:
@@ -106,11 +105,8 @@ def _follows_from_request(scene: Scene, cause: Symptom, symptom: Symptom) -> boo
         return False
     if "is not defined" in message:
         return failed.resource == "script"
-    at_once = (
-        -0.05
-        < symptom.at - (failed.began + failed.seconds)
-        < _AT_ONCE_SECONDS * scene.seen.slowdown
-    )
+    delay = symptom.at - (failed.began + failed.seconds)
+    at_once = -0.05 < delay < AT_ONCE_SECONDS * scene.seen.slowdown
     said = explanation(failed.body)
     return (at_once and _FOR_WANT_OF_DATA.search(message) is not None) or (
         len(said) > 3 and said in symptom.message

@@ -30,7 +30,7 @@ from agent_test.model.urls import is_local
 from agent_test.policy.telemetry import is_telemetry
 from agent_test.policy.url_parts import parse_target
 
-_AT_ONCE_SECONDS = 0.5
+AT_ONCE_SECONDS = 0.5  # between a reply and the error that it causes
 _LAG_SECONDS = 0.2  # of the browser's own work on a request, on an idle machine
 _SURE_SHARE = 0.6  # of the time that a hang is given; the load varies while it is waited for
 _CUT_OFF = re.compile(r"ABORTED|BLOCKED_BY_CLIENT")
@@ -115,12 +115,15 @@ def _weigh_refusal(seen: Observation, reply: Exchange, symptom: Symptom) -> Symp
     if reply.resource in ("document", "frame", "font"):
         return symptom
     later = [each for each in seen.complaints if each.own and each.at > reply.began]
-    has_worse_cause = any(each.own and (each.status or 0) >= 500 for each in seen.exchanges)
-    if does_harm(seen) and not has_worse_cause:
+    if does_harm(seen) and not _server_failed(seen):
         return symptom
     if reply.resource == "data" and _may_be_a_look_up(reply, later):
         return symptom.as_lead("The page carries on, so this may be a look-up that found nothing.")
     return replace(symptom, severity="minor")
+
+
+def _server_failed(seen: Observation) -> bool:
+    return any(each.own and (each.status or 0) >= 500 for each in seen.exchanges)
 
 
 def _may_be_a_look_up(reply: Exchange, later: list[Complaint]) -> bool:
@@ -217,7 +220,7 @@ def _follows_a_lost_request(seen: Observation, complaint: Complaint) -> bool:
 
 def _comes_at_once(seen: Observation, complaint: Complaint, request: Exchange) -> bool:
     delay = complaint.at - (request.began + request.seconds)
-    return complaint.at > request.began and abs(delay) < _AT_ONCE_SECONDS * seen.slowdown
+    return complaint.at > request.began and abs(delay) < AT_ONCE_SECONDS * seen.slowdown
 
 
 def _is_validation(seen: Observation, complaint: Complaint) -> bool:
@@ -256,12 +259,12 @@ def _refusal_behind(seen: Observation, complaint: Complaint) -> Exchange | None:
 
 def _refusals(seen: Observation) -> list[Exchange]:
     statuses = (*ABOUT_ACCESS, *ABOUT_INPUT)
-    return [e for e in seen.exchanges if e.own and e.resource == "data" and e.status in statuses]
+    return [each for each in seen.data_requests if each.status in statuses]
 
 
 def _weigh_screen(scene: Scene, symptom: Symptom) -> Symptom:
     seen = scene.seen
-    if any(each.own and (each.status or 0) >= 500 for each in seen.exchanges):
+    if _server_failed(seen):
         return symptom
     needed = [each for each in _lost_scripts(scene) if not is_telemetry(parse_target(each.url))]
     if needed and seen.arrived:

@@ -11,6 +11,7 @@ from agent_test.model.findings import CITED_TEXT, Expectation, Kind, Severity, f
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import PARAMETER, fold_ids, is_parameter, route_path, segments_of
 from agent_test.model.steps import Step
+from agent_test.model.text import shortened
 
 _VARYING = re.compile(
     r"https?://[^/\s]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|\b(?=[a-f]*\d)[0-9a-f]{6,}\b|\d+", re.IGNORECASE
@@ -145,5 +146,4 @@ def symptom(
 
 
 def first_line(text: str, most: int = 110) -> str:
-    line = text.strip().partition("\n")[0].strip()
-    return line if len(line) <= most else line[: most - 1] + "…"
+    return shortened(text.strip().partition("\n")[0].strip(), most)

@@ -34,9 +34,8 @@ from agent_test.model.findings import Kind, Severity
 from agent_test.model.network import proxy_address
 from agent_test.model.patterns import (
     PatternRules,
-    is_open,
+    has_parameter,
     is_parameter,
-    key_of,
     percent_encoded,
     segments_of,
     with_colons,
@@ -114,7 +113,7 @@ class PatternsSection(Section):
 def _patterns(data: object, folder: Path) -> PatternRules:
     section = PatternsSection.read(data, folder)
     for pattern in section.fold:
-        if not any(map(is_open, key_of(pattern))):
+        if not has_parameter(pattern):
             raise InvalidValue(f"{pattern} has no parameter, such as :id, to fold.", "fold")
     return PatternRules(
         *(tuple(map(percent_encoded, each)) for each in (section.fold, section.apart))

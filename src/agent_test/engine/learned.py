@@ -34,7 +34,7 @@ class PlainKind:
 
 def endpoints_of(observation: Observation) -> set[str]:
     """The app's own endpoints that the step called for data."""
-    return {request_key(e) for e in observation.exchanges if e.own and e.resource == "data"}
+    return set(map(request_key, observation.data_requests))
 
 
 @dataclass

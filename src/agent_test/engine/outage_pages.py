@@ -120,7 +120,7 @@ class OutageWatch:
         """What is odd about the step, if it is worth a look at the start page."""
         page = observation.after
         if not observation.arrived:
-            data = (each for each in observation.exchanges if each.own and each.resource == "data")
+            data = observation.data_requests
             keys = (request_key(each) for each in data if each.status == 200 and each.is_html)
             return next((key for key in keys if key not in self._harmless), None)
         if not _may_be_outage_page(observation):

@@ -38,7 +38,7 @@ def require_answer(observation: Observation, url: str, network: Network) -> None
 
 
 def successful_data_requests(observation: Observation) -> set[str]:
-    return {request_key(each) for each in _data_requests(observation) if each.status == 200}
+    return {request_key(each) for each in observation.data_requests if each.status == 200}
 
 
 async def wait_for_server(
@@ -116,12 +116,8 @@ def _failed_load(observation: Observation) -> Exchange | None:
 
 
 def _failed_back_end(observation: Observation, api_requests: set[str]) -> Exchange | None:
-    repeated = [each for each in _data_requests(observation) if request_key(each) in api_requests]
+    repeated = [each for each in observation.data_requests if request_key(each) in api_requests]
     return repeated[0] if repeated and all(map(_found_no_server, repeated)) else None
-
-
-def _data_requests(observation: Observation) -> list[Exchange]:
-    return [each for each in observation.exchanges if each.own and each.resource == "data"]
 
 
 def _found_no_server(exchange: Exchange) -> bool:

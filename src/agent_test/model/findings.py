@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from agent_test.model.proof import Proof
-from agent_test.model.record import Record
+from agent_test.model.record import Record, is_empty
 from agent_test.model.steps import Step
 
 Severity = Literal["critical", "major", "minor"]
@@ -47,7 +47,7 @@ class Expectation(Record):
 
     rule: str
     given: dict[str, JsonValue] = Field(default_factory=dict)
-    assertions: list[Step] = Field(default_factory=list, exclude_if=lambda steps: not steps)
+    assertions: list[Step] = Field(default_factory=list, exclude_if=is_empty)
 
 
 class Finding(Record):
@@ -62,7 +62,7 @@ class Finding(Record):
     )
     also: list[str] = Field(
         default_factory=list,
-        exclude_if=lambda ids: not ids,
+        exclude_if=is_empty,
         description="The ids of the findings that were joined to this one.",
     )
     kind: Kind

@@ -148,6 +148,11 @@ class Observation:
         return [each for each in self.exchanges if each.resource == "document"]
 
     @property
+    def data_requests(self) -> list[Exchange]:
+        """The requests for data that went to the app's own origins."""
+        return [each for each in self.exchanges if each.own and each.resource == "data"]
+
+    @property
     def arrived(self) -> bool:
         """Whether the step led to a page, as opposed to changing the one it was on."""
         before, after = self.before, self.after

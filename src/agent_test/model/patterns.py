@@ -138,6 +138,10 @@ def fold_ids(path: str) -> str:
     return "/".join(PARAMETER if is_id(segment) else segment for segment in path.split("/"))
 
 
+def has_parameter(pattern: str) -> bool:
+    return any(map(is_open, key_of(pattern)))
+
+
 def fits(pattern: str, address: str) -> bool:
     """Whether the address has the pattern's path, and each query parameter that it names."""
     key = key_of(pattern)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from agent_test.model.record import Record
+from agent_test.model.record import Record, is_empty
 
 LocatorMethod = Literal[
     "role",
@@ -33,8 +33,8 @@ class LocatorCall(Record):
     """One call of a locator chain, such as `get_by_role`. `match` says how `text` is compared."""
 
     by: LocatorMethod
-    value: str = Field(default="", exclude_if=lambda value: not value)
-    text: str = Field(default="", exclude_if=lambda text: not text)
+    value: str = Field(default="", exclude_if=is_empty)
+    text: str = Field(default="", exclude_if=is_empty)
     match: Match = Field(default="exact", exclude_if=lambda match: match == "exact")
 
     @property
@@ -51,17 +51,17 @@ class Query(Record):
     hops: list[LocatorCall]
     member: str = Field(
         default="",
-        exclude_if=lambda member: not member,
+        exclude_if=is_empty,
         description="The words of its name in the page object, once a repair has fixed them.",
     )
     many: bool = Field(
         default=False,
-        exclude_if=lambda many: not many,
+        exclude_if=is_empty,
         description="It may find several elements, as the rows of a list.",
     )
     force: bool = Field(
         default=False,
-        exclude_if=lambda force: not force,
+        exclude_if=is_empty,
         description="The control draws something over itself, so Playwright would not click it.",
     )
 

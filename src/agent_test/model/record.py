@@ -10,6 +10,11 @@ class Record(BaseModel):
     model_config = ConfigDict(extra="allow", defer_build=True)
 
 
+def is_empty(value: object) -> bool:
+    """For a field's `exclude_if`, so that files have its key only while it says something."""
+    return not value
+
+
 def first_error(error: ValidationError) -> str:
     """Returns the first validation error as one line, with the key that it is about."""
     first = error.errors()[0]

@@ -11,7 +11,7 @@ from agent_test.model.coverage import Coverage
 from agent_test.model.findings import Finding
 from agent_test.model.functions import ScriptFunctions
 from agent_test.model.obstacles import ObstacleCode
-from agent_test.model.record import Record
+from agent_test.model.record import Record, is_empty
 from agent_test.model.steps import Step
 from agent_test.model.traffic import AllowRule, JudgedRequest
 
@@ -63,25 +63,23 @@ class ActionNode(Record):
     # These five are set only while its route is unfinished.
     marks: list[int] = Field(
         default_factory=list,
-        exclude_if=lambda marks: not marks,
+        exclude_if=is_empty,
         description="Digests of its kind and of itself, by which a later walk knows it.",
     )
-    waits: bool = Field(
-        default=False, exclude_if=lambda waits: not waits, description="Its turn is yet to come."
-    )
+    waits: bool = Field(default=False, exclude_if=is_empty, description="Its turn is yet to come.")
     follows: bool = Field(
         default=False,
-        exclude_if=lambda follows: not follows,
+        exclude_if=is_empty,
         description="It waits for a like control, here or on another route, that counts for it.",
     )
     again: bool = Field(
         default=False,
-        exclude_if=lambda again: not again,
+        exclude_if=is_empty,
         description="A later walk repeats it, as other moves build on what it shows.",
     )
     detour: list[Step] = Field(
         default_factory=list,
-        exclude_if=lambda steps: not steps,
+        exclude_if=is_empty,
         description="All the steps after which its children showed, if other moves came between.",
     )
     children: list["ActionNode"] = Field(default_factory=list)
@@ -176,7 +174,7 @@ class RouteResult(Record):
     )
     undone: list[str] = Field(
         default_factory=list,
-        exclude_if=lambda undone: not undone,
+        exclude_if=is_empty,
         description="What else than controls a limit has left.",
     )
     bookmark: Bookmark | None = Field(
@@ -211,9 +209,7 @@ class RouteResult(Record):
         return list(dict.fromkeys(each for summary in summaries for each in summary.not_checked))
 
     def graded(self) -> "RouteResult":
-        """Returns the result with the status that its coverage allows; itself, if that is
-        unchanged.
-        """
+        """Returns the result with the status that its coverage allows; itself, if it has that."""
         status = self.status
         if self.is_tested and self.has_work_left:
             status = "incomplete"

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from agent_test.model.record import Record
+from agent_test.model.record import Record, is_empty
 from agent_test.model.steps import Step
 from agent_test.model.traffic import SuspectGet
 
@@ -35,33 +35,33 @@ class Route(Record):
     )
     look_alikes: list[str] = Field(
         default_factory=list,
-        exclude_if=lambda addresses: not addresses,
+        exclude_if=is_empty,
         description="Addresses that were folded in on weak evidence. Each is loaded.",
     )
     same_as: list[str] = Field(
         default_factory=list,
-        exclude_if=lambda patterns: not patterns,
+        exclude_if=is_empty,
         description="Other patterns that show the very same page, and so belong to this route.",
     )
     unseen: list[str] = Field(
         default_factory=list,
-        exclude_if=lambda addresses: not addresses,
+        exclude_if=is_empty,
         description="Those of its addresses that only hidden links or the source gave.",
     )
     guessed: bool = Field(
         default=False,
-        exclude_if=lambda guessed: not guessed,
+        exclude_if=is_empty,
         description="Its first address came from the source, not from a link.",
     )
     source: RouteDeclaration | None = Field(default=None, exclude_if=lambda source: source is None)
     ways: list[list[Step]] = Field(
         default_factory=list,
-        exclude_if=lambda ways: not ways,
+        exclude_if=is_empty,
         description="Behind a checkpoint: the steps to take in place of loading `examples`.",
     )
     clicks: list[list[Step]] = Field(
         default_factory=list,
-        exclude_if=lambda clicks: not clicks,
+        exclude_if=is_empty,
         description="If each of its addresses holds a token: the steps that follow a link to it.",
     )
     secret_examples: list[str] = Field(
@@ -90,7 +90,7 @@ class Discovery(Record):
     routes: list[Route] = Field(default_factory=list)
     excluded: list[ExcludedPath] = Field(default_factory=list)
     limits: list[str] = Field(default_factory=list, description="Limits that the crawl hit.")
-    acted: list[SuspectGet] = Field(default_factory=list, exclude_if=lambda acted: not acted)
+    acted: list[SuspectGet] = Field(default_factory=list, exclude_if=is_empty)
     merged: list[str] = Field(
         default_factory=list,
         exclude=True,

@@ -48,6 +48,11 @@ def quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def shortened(text: str, most: int) -> str:
+    """At most so many characters, the last of which is an ellipsis if some were cut."""
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def indented(line: str) -> str:
     """Like `printable`, but keeps the indentation and any diff sign of a line of code."""
     rest = line.lstrip("+- ")

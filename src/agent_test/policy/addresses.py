@@ -334,14 +334,12 @@ def _action_in_parameter(key: str, value: str) -> Operation | None:
         return Operation("sign-out", f"{description} signs out", key)
     meaning = lexicon.meaning_of(key)
     if meaning and meaning.verb in ("add", "change") and words[1:2] == ("to",):
-        return operation(
-            replace(meaning, sense="commands"), description, key
-        )  # `change_to_admin=7`
+        # As in `change_to_admin=7`.
+        return operation(replace(meaning, sense="commands"), description, key)
     if meaning is None or not meaning.acts or chooses_view(key) or words[-1] in _ABOUT_AN_ACTION:
         return None
-    targets_record = (
-        may_be_id(value) and value != "1"
-    )  # `force=1` and `reset=1` are options of a read
+    # `force=1` and `reset=1` are options of a read.
+    targets_record = may_be_id(value) and value != "1"
     is_verb = meaning.grade == "verb" or meaning.has_verb_in(vocabulary.SHORT_DELETE)
     is_bare = set(meaning.objects) <= {"id", "ids", "all", "item", "confirm"}
     destroys = _always_destroys(UrlName(key, description, meaning, keyed=may_be_id(value)))

@@ -11,7 +11,7 @@ from agent_test.engine.site import Interrupted, Site
 from agent_test.model.events import RoutesFound
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
-from agent_test.model.patterns import is_open, key_of, same_page
+from agent_test.model.patterns import has_parameter, key_of, same_page
 from agent_test.routes.index import IndexedRoute, RouteIndex
 from agent_test.sweep.links import FoundLink
 from agent_test.sweep.no_route import left_the_page_as_it_was, why_no_route
@@ -90,9 +90,7 @@ async def _visit(
     walker = Walker(walk, tab, for_the_cache=keep)
     reason = None
     # One record may be broken or redirect, while the route is sound.
-    for address in route_index.examples(entry)[
-        : 2 if any(map(is_open, key_of(entry.pattern))) else 1
-    ]:
+    for address in route_index.examples(entry)[: 2 if has_parameter(entry.pattern) else 1]:
         url = site.origin + address
         # Without `open_menus` a sweep follows, which waits for a page that is slow to draw.
         try:

@@ -66,13 +66,10 @@ class Keys:
                 key in self._rests and ("#" in key[-1] or all(map(self.is_data, segments[at:])))
             ):
                 return (*key, REST)
-            is_record = segment in self._records.get(slot_after(key), ()) or patterns.varies(
-                key, segment
-            )
-            key = (
-                *key,
-                PARAMETER if is_record or (is_declared and may_be_slug(segment)) else segment,
-            )
+            is_known = segment in self._records.get(slot_after(key), ())
+            is_record = is_known or patterns.varies(key, segment)
+            is_record = is_record or (is_declared and may_be_slug(segment))
+            key = (*key, PARAMETER if is_record else segment)
         return key
 
     def is_data(self, segment: str) -> bool:

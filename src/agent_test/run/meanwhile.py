@@ -45,10 +45,8 @@ class Forecast:
             + _MOVES_IN_A_VISIT * (1 + Pass.REST - passes[path])
             for path, count in waiting.items()
         )
-        unloaded, loaded = (
-            len(passes) - len(waiting),
-            len(state.routes) - len(passes) + len(waiting),
-        )
+        unloaded = len(passes) - len(waiting)
+        loaded = len(state.routes) - unloaded
         done = self._done()
         moves += unloaded * (done + moves + _MOVES_ON_A_ROUTE) / (loaded + 1)
         done -= self._done_before

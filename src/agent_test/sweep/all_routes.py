@@ -11,7 +11,7 @@ from agent_test.model.events import Notice, RouteFinished, RoutePaused, RouteSta
 from agent_test.model.results import Pass, RouteResult, walk_nodes
 from agent_test.model.routes import Route
 from agent_test.sweep.closing import close_sweep
-from agent_test.sweep.evidence import RouteScreenshots
+from agent_test.sweep.evidence import screenshots_of
 from agent_test.sweep.page_cache import PageCache
 from agent_test.sweep.postponed import has_postponed, sweep_postponed
 from agent_test.sweep.route import Store, Swept, Visit
@@ -97,7 +97,7 @@ class _Sweep:
             stop_if_mostly_starved(self._starved.values(), finished=not self._settings.is_part)
             for result in filter(has_postponed, list(run_store.results())):
                 if not site.is_out_of_time:
-                    screenshots = self._screenshots_of(result.route, fresh=False)
+                    screenshots = screenshots_of(run_store, result.route)
                     swept = await sweep_postponed(result, tabs[0], site, screenshots)
                     await self._store(swept, tabs[0])
             if not run_store.pending():
@@ -155,7 +155,7 @@ class _Sweep:
         for attempt in range(1, _ATTEMPTS + 1):
             begun = run_store.begun(path)
             earlier = begun.model_copy(deep=True) if begun else None
-            screenshots = self._screenshots_of(path, fresh=begun is None)
+            screenshots = screenshots_of(run_store, path, fresh=begun is None)
             screenshots.save("00-login-success", "", None if begun else self._picture)
             nodes = earlier.actions if earlier else ()
             walk = self._in_flight[path] = Walk(site, path, screenshots, self._pages, nodes)
@@ -226,8 +226,3 @@ class _Sweep:
             del shared[key]
         if begun := self._run_store.begun(path):
             self._note_shared_controls(begun)
-
-    def _screenshots_of(self, route: str, *, fresh: bool) -> RouteScreenshots:
-        return RouteScreenshots(
-            self._run_store.screenshots_dir(route, fresh=fresh), self._run_store.out
-        )

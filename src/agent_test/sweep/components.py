@@ -13,7 +13,7 @@ from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import route_path, segments_of
 from agent_test.sweep.move import Move
-from agent_test.sweep.navigator import PageState
+from agent_test.sweep.page_state import PageState
 
 _WAYS_TO_ONE_PAGE = 3
 
@@ -116,7 +116,7 @@ def _concerns_the_page(move: Move, observation: Observation) -> bool:
         return True
     if changed_a_list(observation):
         return True
-    called = [e for e in observation.exchanges if e.own and e.resource == "data"]
+    called = observation.data_requests
     if move.control and move.control.dialog is None:
         return bool(called)
     # A dialog may have data of its own, as a file picker does, at an address unlike the page's.

@@ -219,10 +219,8 @@ def _is_named(link: Control) -> bool:
 
 def acts_on_its_record(control: Control) -> bool:
     """Whether it is a row's action, whose outcome may depend on data that the row does not show."""
-    is_action = control.gesture in ("click", "dblclick") and control.role not in (
-        "checkbox",
-        "radio",
-    )
+    is_a_tick = control.role in ("checkbox", "radio")
+    is_action = control.gesture in ("click", "dblclick") and not is_a_tick
     return is_action and not control.href and control.row is not None and control.row.is_record
 
 

@@ -17,6 +17,7 @@ from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.steps import Step, Steps
 from agent_test.model.traffic import JudgedRequest
 from agent_test.model.urls import address_of
+from agent_test.sweep.run_store import RunStore
 
 _MAX_CONSOLE_ERRORS = 30
 _MAX_LEADS = 20
@@ -64,6 +65,10 @@ class RouteScreenshots:
 
     def path_of(self, name: str | None) -> str | None:
         return (self._folder / name).relative_to(self._out).as_posix() if name else None
+
+
+def screenshots_of(run_store: RunStore, route: str, *, fresh: bool = False) -> RouteScreenshots:
+    return RouteScreenshots(run_store.screenshots_dir(route, fresh=fresh), run_store.out)
 
 
 class Evidence:

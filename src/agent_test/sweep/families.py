@@ -7,7 +7,7 @@ from agent_test.model.page import Control
 from agent_test.model.results import ActionNode
 from agent_test.sweep.control_groups import ControlGroup
 from agent_test.sweep.move import Move, Tier
-from agent_test.sweep.navigator import PageState
+from agent_test.sweep.page_state import PageState
 from agent_test.sweep.similar_controls import was_tried
 
 _ROW_KINDS = 16  # of one control, in one list

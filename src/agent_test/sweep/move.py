@@ -10,8 +10,8 @@ from agent_test.model.page import Control
 from agent_test.model.results import ActionNode
 from agent_test.model.steps import Steps
 from agent_test.sweep.control_groups import ControlGroup
-from agent_test.sweep.navigator import PageState
 from agent_test.sweep.page_cache import PendingLoad
+from agent_test.sweep.page_state import PageState
 
 _BIG_BRANCH = 25  # after this many actions below one control, the others come first
 _MAX_AWAITING_LOAD = 12

@@ -25,7 +25,8 @@ from agent_test.sweep.evidence import action_result, circumstances
 from agent_test.sweep.gestures import advances, leads_a_wizard, stage_of, undoing
 from agent_test.sweep.links import FoundLink, is_harmless, link_from, links_on, unsafe_links_on
 from agent_test.sweep.move import Move, Tier
-from agent_test.sweep.navigator import Navigator, PageState, paths_to_try
+from agent_test.sweep.navigator import Navigator
+from agent_test.sweep.page_state import PageState
 from agent_test.sweep.pairs import HalfPair
 from agent_test.sweep.walk import Walk
 
@@ -241,8 +242,7 @@ class MoveResults:
         self._walk.tree.add_controls(state, opener, controls)
         self._add_links_on(state.page)
         if opener and opener.node.children and not opener.node.detour:
-            _, *detours = paths_to_try(state.path, state.steps_taken)
-            opener.node.detour = list(detours[0]) if detours else []
+            opener.node.detour = list(state.way_by_detour)
 
     async def list_after_detour(self, move: Move) -> None:
         """What a repeated move does not reveal again may have been owed to the moves before it."""

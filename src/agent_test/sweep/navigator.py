@@ -1,7 +1,6 @@
 """The sweep's player. It knows the state of its page, and the cheapest way to an earlier one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 
 from agent_test.browser.tab import Tab
 from agent_test.checks.flaws import flaw_of
@@ -11,58 +10,18 @@ from agent_test.engine.player import AfterStep, Player, StopRule, step_failed
 from agent_test.engine.site import Interrupted, Site
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
-from agent_test.model.page import Control, Snapshot
+from agent_test.model.page import Snapshot
 from agent_test.model.patterns import same_page
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.model.trace import Trace
 from agent_test.policy import lexicon
-from agent_test.sweep.gestures import stage_of
 from agent_test.sweep.inspector import Inspector
 from agent_test.sweep.page_cache import PageCache, PendingLoad, only_led_away
+from agent_test.sweep.page_state import MAX_STEPS_TAKEN, PageState
 
 _UNDO_ATTEMPTS = 4
-_MAX_STEPS_TAKEN = 40
 _DETOUR_ATTEMPTS = 2
 _ESCAPE = Step(action="press", value="Escape")
-
-
-@dataclass
-class _Detour:
-    """What has come of repeating the steps that were really taken to a state."""
-
-    needed: Steps = ()  # as many of them as it took to show one of its controls
-    breaks: int = 0  # how often they did not get through
-
-
-@dataclass(frozen=True, eq=False)
-class PageState:
-    """A page as it was after some steps, with two lists of steps that lead there."""
-
-    page: Snapshot
-    path: Steps  # the direct steps to it, from a `navigate`
-    steps_taken: Steps  # all that was really done since that load
-    parent: "PageState | None" = None  # the state before the last control, in the same document
-    strict: bool = False
-    detour: _Detour = field(default_factory=_Detour)
-
-    @property
-    def loads(self) -> set[str]:
-        """The addresses at which its document may have been loaded: its steps may load several."""
-        return {steps[0].target for steps in (self.path, self.steps_taken) if steps}
-
-
-def paths_to_try(path: Steps, steps_taken: Steps) -> list[Steps]:
-    """The direct steps first; then those really taken, in case one of the others mattered."""
-    if steps_taken == path or len(steps_taken) > _MAX_STEPS_TAKEN:
-        return [path]
-    return [path, steps_taken]
-
-
-def _is_a_look_alike(now: Control, then: Control) -> bool:
-    """Whether it is the like-named control of another accordion section, which is open now."""
-    told_by_row = then.row is not None and bool(then.row.label)
-    elsewhere = now.css != then.css and now.ref != then.ref
-    return elsewhere and not (then.floating or then.href or then.shared or told_by_row)
 
 
 class Navigator(Player):
@@ -208,7 +167,7 @@ class Navigator(Player):
         if observation.obstacle:
             return observation
         step = load or observation.step
-        self._observed = [*self._observed[-_MAX_STEPS_TAKEN:], observation]
+        self._observed = [*self._observed[-MAX_STEPS_TAKEN:], observation]
         page = observation.after
         if step.action == "navigate" or page.document != observation.before.document:
             self.steps_taken = (step if step.action == "navigate" else navigate(page.url),)
@@ -268,7 +227,7 @@ class Navigator(Player):
         if (
             use_router
             and await self._gets_through(state.path, use_router=True)
-            and self._fits(state, step)
+            and state.fits(self.tab.snapshot, step)
         ):
             return True
         needed = () if afresh else state.detour.needed
@@ -280,16 +239,16 @@ class Navigator(Player):
 
     async def _reach_by_detour(self, state: PageState, step: Step) -> bool:
         """The control was owed to an earlier move, so the moves after that one are left out."""
-        _, *detours = paths_to_try(state.path, state.steps_taken)
-        if not detours or state.detour.breaks >= _DETOUR_ATTEMPTS:
+        detour = state.way_by_detour
+        if not detour or state.detour.breaks >= _DETOUR_ATTEMPTS:
             return False
 
         async def is_there(index: int, _: Observation) -> bool:
-            if found := index + 1 < len(detours[0]) and self._shows_in_place(state, step):
-                state.detour.needed = detours[0][: index + 1]
+            if found := index + 1 < len(detour) and self._shows_in_place(state, step):
+                state.detour.needed = detour[: index + 1]
             return found
 
-        if (await self.follow(detours[0], after=is_there)).obstacle:
+        if (await self.follow(detour, after=is_there)).obstacle:
             state.detour.breaks += 1
             return False
         return await self._has_loaded(state, step)
@@ -308,7 +267,7 @@ class Navigator(Player):
         now, then = locate(step, self.tab.snapshot), locate(step, state.page)
         if not (now and then) or then.floating or now.css != then.css or self._is_invalid:
             return False
-        return self.tab.strict == state.strict and self._fits(state, step)
+        return self.tab.strict == state.strict and state.fits(self.tab.snapshot, step)
 
     async def follow(
         self,
@@ -350,21 +309,21 @@ class Navigator(Player):
                 return False
             if self.tab.strict and not state.strict:
                 return False
-            if self._fits(state, step):
+            if state.fits(self.tab.snapshot, step):
                 return True
             # A menu closes when its item is used, and opens again from its trigger.
-            ancestor = state.parent
-            while ancestor and not self._fits(ancestor, state.path[len(ancestor.path)]):
+            ancestor, page = state.parent, self.tab.snapshot
+            while ancestor and not ancestor.fits(page, state.path[len(ancestor.path)]):
                 ancestor = ancestor.parent
             if ancestor:
                 followed = await self._gets_through(state.path[len(ancestor.path) :])
-                return followed and not self._is_invalid and self._fits(state, step)
-            covered = self._covered(state)
+                return followed and not self._is_invalid and state.fits(self.tab.snapshot, step)
+            covered = state.covered_in(page)
             undo = self._next_undo(state, escaped)
             if not undo or not await self._gets_through(undo):
                 return False
-            escaped = undo == (_ESCAPE,) and self._covered(state) == covered
-        return not self._is_invalid and self._fits(state, step)
+            escaped = undo == (_ESCAPE,) and state.covered_in(self.tab.snapshot) == covered
+        return not self._is_invalid and state.fits(self.tab.snapshot, step)
 
     def _has_the_link(self, state: PageState, step: Step) -> bool:
         """A link of the shared navigation does the same on whichever page the last one opened."""
@@ -384,29 +343,6 @@ class Navigator(Player):
         is_new = not any(same_page(then.href, each.url) for each in (page, state.page))
         return is_alike and is_new and page.document != state.page.document
 
-    def _fits(self, state: PageState, step: Step) -> bool:
-        page = self.tab.snapshot
-        if not same_page(page.url, state.page.url) or page.overlays != state.page.overlays:
-            return False
-        if step.locator is None:
-            return True
-        now, then = locate(step, page), locate(step, state.page)
-        if now is None or then is None:
-            return now is not None
-        if _is_a_look_alike(now, then):
-            return False
-        return (
-            (now.disabled, now.on, now.href, now.panel)
-            == (then.disabled, then.on, then.href, then.panel)
-        ) and (not now.form or stage_of(now, page) == stage_of(then, state.page))
-
-    def _covered(self, state: PageState) -> tuple[object, ...]:
-        """The dialogs and menus that are open now, and were not in `state`."""
-        page = self.tab.snapshot
-        known = {control.css for control in state.page.controls if control.floating}
-        strays = [c.css for c in page.controls if c.floating and c.css not in known]
-        return (*(name for name in page.overlays if name not in state.page.overlays), *strays[:1])
-
     def _next_undo(self, state: PageState, escaped: bool) -> Steps:
         page = self.tab.snapshot
         if not same_page(page.url, state.page.url):
@@ -414,7 +350,7 @@ class Navigator(Player):
             if 0 < page.history_index - next(earlier, page.history_index) <= 3:
                 return (Step(action="back"),)
             return self._undos.pop() if self._undos else ()
-        if self._covered(state):
+        if state.covered_in(page):
             if not escaped:
                 return (_ESCAPE,)
             closers = [c for c in page.controls if c.floating and lexicon.dismisses(c.name)]

@@ -13,7 +13,7 @@ from agent_test.model.locate import locate
 from agent_test.model.results import ActionNode
 from agent_test.model.steps import Steps
 from agent_test.sweep.move import Move, Tier
-from agent_test.sweep.navigator import PageState
+from agent_test.sweep.page_state import PageState
 
 _MAX_HALVES = 24
 

@@ -52,8 +52,8 @@ def _set_nothing_off(seen: Observation) -> bool:
     """But for the form's own write, which Enter sends from any of its fields."""
     if seen.stopped:
         return seen.step.action == "press"
-    called = any(each.own and each.resource == "data" for each in seen.exchanges)
-    return not (called or seen.native or seen.popups) and _look(seen.before) == _look(seen.after)
+    has_acted = seen.data_requests or seen.native or seen.popups
+    return not has_acted and _look(seen.before) == _look(seen.after)
 
 
 def _look(page: Snapshot) -> object:

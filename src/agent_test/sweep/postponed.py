@@ -12,7 +12,7 @@ from agent_test.sweep.control_groups import ControlGrouper
 from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.gestures import undoing
 from agent_test.sweep.move import Move, Tier
-from agent_test.sweep.navigator import PageState
+from agent_test.sweep.page_state import PageState
 from agent_test.sweep.route import Swept
 from agent_test.sweep.walk import Walk
 from agent_test.sweep.walker import NO_WAY_BACK, Walker

@@ -8,7 +8,7 @@ from agent_test.model.page import Control, Snapshot
 from agent_test.sweep.control_groups import stable_name
 from agent_test.sweep.gestures import advances, stage_of
 from agent_test.sweep.move import Move, Tier
-from agent_test.sweep.navigator import PageState
+from agent_test.sweep.page_state import PageState
 from agent_test.sweep.similar_controls import in_its_place
 
 _NOTICE_CONTROLS = 12

@@ -257,9 +257,8 @@ class Visit:
         walk.close()
         result.bookmark, result.actions = None, walk.tree.nodes
         most, route = limits.examples_per_route, self._turn.route
-        is_sample = len(route.addresses) >= most and not set(route.addresses) <= set(
-            route.look_alikes
-        )
+        are_all_loaded = set(route.addresses) <= set(route.look_alikes)
+        is_sample = len(route.addresses) >= most and not are_all_loaded
         if is_sample and ":" in route.path and not walk.needs_steps:
             walk.evidence.left_out.add(
                 f"at most {most} of its addresses were loaded (limits.examples_per_route)"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Container, Iterator, Mapping, 
 from dataclasses import dataclass
 
 from agent_test.model.errors import Blocked
-from agent_test.model.patterns import PARAMETER, is_open, key_of, route_path
+from agent_test.model.patterns import PARAMETER, has_parameter, key_of, route_path
 from agent_test.model.results import Pass, RouteResult
 from agent_test.model.routes import Route
 from agent_test.model.triage import route_matcher
@@ -23,8 +23,7 @@ class Turn:
 
 
 def addresses_of(route: Route) -> list[str]:
-    is_pattern = any(map(is_open, key_of(route.path)))
-    return route.addresses or ([] if is_pattern else [route.path])
+    return route.addresses or ([] if has_parameter(route.path) else [route.path])
 
 
 def due_pass(route: Route, begun: RouteResult | None) -> Pass:

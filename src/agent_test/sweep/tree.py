@@ -18,8 +18,8 @@ from agent_test.sweep.families import Family, FoundControl
 from agent_test.sweep.gestures import advances, leads_a_wizard, uses_of
 from agent_test.sweep.links import affects_session
 from agent_test.sweep.move import Move, MoveQueue, Tier
-from agent_test.sweep.navigator import PageState
 from agent_test.sweep.node_names import label_of, type_of
+from agent_test.sweep.page_state import PageState
 from agent_test.sweep.plain_controls import PlainControls
 from agent_test.sweep.revealed import (
     across_rows,

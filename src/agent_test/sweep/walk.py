@@ -245,10 +245,8 @@ class Walk:
         most = self.site.limits.actions_per_route
         reason, key = "the route's time ran out", "route_seconds"
         if self.made >= most:
-            reason, key = (
-                f"the limit of {most} actions for a route was reached",
-                "actions_per_route",
-            )
+            reason = f"the limit of {most} actions for a route was reached"
+            key = "actions_per_route"
         elif self.site.is_out_of_time and not self.is_at_a_limit:
             reason = "the run's time ran out"
         limit = Obstacle("limit-reached", reason)

@@ -31,9 +31,7 @@ class RecordedStep(Record):
     url: str  # of the page that it led to
     symptoms: list[RecordedSymptom] = Field(default_factory=list)
     stopped: list[JudgedRequest] = Field(default_factory=list)  # requests that the step depended on
-    unsent: list[JudgedRequest] = Field(
-        default_factory=list
-    )  # those, and any that the page sends anyway
+    unsent: list[JudgedRequest] = Field(default_factory=list)  # also what the page sends anyway
     declined: bool = False  # the page asked for a confirmation, and got none
     lacks_content: bool = False  # the page that it led to is empty because one was stopped
     wrote: bool = False  # a write was let through, under --safe-to-mutate

@@ -77,9 +77,8 @@ def _word(line: str, start: int) -> tuple[str, int]:
     text, at = "", start
     while piece := _PIECE.match(line, at):
         if piece.lastgroup == "bare" and not text and piece[0].startswith("="):
-            raise UnsupportedSyntax(
-                "put a word that starts with = in single quotes"
-            )  # zsh expands it
+            # zsh would expand it.
+            raise UnsupportedSyntax("put a word that starts with = in single quotes")
         value = piece[piece.lastgroup or 0]
         text += _ESCAPE_IN_DOUBLE.sub(r"\1", value) if piece.lastgroup == "double" else value
         at = piece.end()

@@ -20,9 +20,7 @@ class AppBehavior:
     writes_on_load: set[tuple[str, str, str | None]] = field(default_factory=set)
     compiles_on_demand: bool = False  # it is a dev server
     built: set[str] = field(default_factory=set)  # requests that have had their time to compile
-    sources: dict[StackFrame, StackFrame | None] = field(
-        default_factory=dict
-    )  # what source maps have told
+    sources: dict[StackFrame, StackFrame | None] = field(default_factory=dict)  # by source maps
     errors: dict[tuple[str, str], Complaint] = field(default_factory=dict)  # with their details
     carried: CarriedValues = field(default_factory=CarriedValues)  # our input, in its addresses
     turns: Turns = field(default_factory=Turns)

@@ -17,6 +17,7 @@ from agent_test.browser.scripts import read_script
 from agent_test.model.observation import Complaint
 from agent_test.model.secrets.bodies import Mask, masked_data
 from agent_test.model.stack_traces import StackFrame, frames_in
+from agent_test.model.text import shortened
 
 _SECONDS = 5
 _MAX_DESCRIBED = 10  # errors of one step
@@ -68,7 +69,7 @@ class ErrorDetails:
         values = entry.get("args") or [entry.get("exception", {})]
         objects = [each for each in values if each.get("type") == "object" and "objectId" in each]
         quoted = [await self._fields_of(each, cdp) for each in objects[:_MAX_OBJECTS]]
-        fields = _cut(" ".join(filter(None, quoted)), _MAX_FIELDS_CHARACTERS)
+        fields = shortened(" ".join(filter(None, quoted)), _MAX_FIELDS_CHARACTERS)
         calls = entry.get("stackTrace", {}).get("callFrames", ())[:_MAX_CALLERS]
         callers = tuple(
             StackFrame(it["functionName"], it["url"], it["lineNumber"] + 1, it["columnNumber"] + 1)
@@ -79,9 +80,8 @@ class ErrorDetails:
         # An error's own stack says more than the place that passed it on.
         if len(frames_in(complaint.stack)) <= (0 if complaint.uncaught else 1):
             done = replace(done, callers=callers)
-        is_unread = "SyntaxError" in complaint.message and "(in promise)" not in entry.get(
-            "text", ""
-        )
+        is_rejection = "(in promise)" in entry.get("text", "")
+        is_unread = "SyntaxError" in complaint.message and not is_rejection
         url = entry.get("url", "")
         if is_unread and url.startswith("http") and not (complaint.stack or callers):
             place = StackFrame("", url, entry["lineNumber"] + 1, entry["columnNumber"] + 1)
@@ -95,7 +95,7 @@ class ErrorDetails:
         reply = await cdp.send("Runtime.callFunctionOn", {**call, "returnByValue": True})
         if "exceptionDetails" in reply or not (data := reply["result"].get("value")):
             return ""
-        masked = masked_data(data, lambda text: _cut(self._mask(text), _MAX_VALUE_CHARACTERS))
+        masked = masked_data(data, lambda it: shortened(self._mask(it), _MAX_VALUE_CHARACTERS))
         return json.dumps(masked, ensure_ascii=False)
 
 
@@ -129,10 +129,6 @@ def _take_last(entries: list[dict[str, Any]], origin: Origin) -> dict[str, Any] 
         if fits:
             return entries.pop(at)
     return None
-
-
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def _ignore(task: asyncio.Future[None]) -> None:

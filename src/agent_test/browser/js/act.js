@@ -140,7 +140,7 @@ async function scrollToEnd() {
   );
   for (const box of boxes) box.scrollTo({ top: box.scrollHeight, behavior: "instant" });
   // Observers learn of a scroll only after the next frame has been drawn.
-  for (let i = 0; boxes.length && i < 2; i++) await Promise.race([new Promise(nativeFrame), pause(1000)]);
+  for (let i = 0; boxes.length && i < 2; i++) await frameWithin(1000);
   return boxes.length > 0;
 }
 
@@ -154,7 +154,7 @@ async function goInApp({ url, viaUrl }) {
   if (new URL(url).origin !== location.origin) return false;
   if (viaUrl) {
     go(viaUrl);
-    await Promise.race([new Promise(nativeFrame), pause(100)]);
+    await frameWithin(100);
   }
   beginAction();
   go(url);

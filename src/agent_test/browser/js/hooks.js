@@ -13,6 +13,8 @@ function wrap(owner, name, around) {
   if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: around });
 }
 
+const codeOf = (handler) => Function.prototype.toString.call(handler);
+
 function countListener(change) {
   return (native, target, args) => {
     if (WATCHED.has(args[0]) && target instanceof Element) {

@@ -19,7 +19,7 @@ async function findLastingFlaws(untouched) {
     if (flaws.every((flaw) => flaw.doubtful)) return flaws;
     const places = flaws.map(placeOf);
     await pause(STILL_MS);
-    await Promise.race([new Promise(nativeFrame), pause(5 * STILL_MS)]);
+    await frameWithin(5 * STILL_MS);
     const still = flaws.filter((flaw, index) => flaw.doubtful || placeOf(flaw) === places[index]);
     if (still.length === flaws.length || looks === MAX_LOOKS) return still;
   }

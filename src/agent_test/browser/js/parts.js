@@ -18,7 +18,7 @@ function partOf(element) {
 const sourceHashes = new WeakMap();
 function sourceHash(handler) {
   if (typeof handler !== "function") return 0;
-  if (!sourceHashes.has(handler)) sourceHashes.set(handler, hash(Function.prototype.toString.call(handler).slice(0, 400)));
+  if (!sourceHashes.has(handler)) sourceHashes.set(handler, hash(codeOf(handler).slice(0, 400)));
   return sourceHashes.get(handler);
 }
 
@@ -51,7 +51,7 @@ wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
   if (target instanceof Element && target !== document.body) {
     if (FIELD_EVENTS.includes(args[0])) heardEvents.set(target, (heardEvents.get(target) ?? new Set()).add(args[0]));
   } else if (VALUE_EVENTS.includes(args[0]) && typeof args[1] === "function" && pageWideCode.length < 50000) {
-    pageWideCode += Function.prototype.toString.call(args[1]);
+    pageWideCode += codeOf(args[1]);
   }
   return Reflect.apply(native, target, args);
 });

@@ -11,6 +11,7 @@ const nativeTimeout = window.setTimeout.bind(window);
 const nativeFrame = window.requestAnimationFrame.bind(window);
 const now = performance.now.bind(performance);
 const pause = (ms) => new Promise((resume) => nativeTimeout(resume, ms));
+const frameWithin = (ms) => Promise.race([new Promise(nativeFrame), pause(ms)]);
 
 let timers = new Map(); // those set since the action began
 let firings = new Map();
@@ -52,7 +53,7 @@ watchMutations(document);
 
 // A timer is known by its delay, its code and the place that set it.
 function timerSignature(callback, delay) {
-  const source = Function.prototype.toString.call(callback).slice(0, 200);
+  const source = codeOf(callback).slice(0, 200);
   const frames = (new Error().stack ?? "").split("\n").slice(3, source.length < 60 ? 6 : 4);
   return token(hash(delay + source + frames.map((frame) => /\d+:\d+\)?$/.exec(frame)).join()));
 }
@@ -163,7 +164,7 @@ async function settle({ cap, horizon, ignore, patience = 1 }) {
   while (now() - began < cap) {
     finishAnimations();
     if (isIdle()) {
-      await Promise.race([new Promise(nativeFrame), pause(50 * patience)]);
+      await frameWithin(50 * patience);
       if (isIdle()) break;
     }
     await pause(10);

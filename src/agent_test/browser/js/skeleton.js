@@ -1,7 +1,7 @@
 // How a page is built, whatever it says: which kinds of container hold which, each pair once.
 
 const SKELETON_TAG = /^(main|form|fieldset|table|section|article|dl|textarea|canvas|video|iframe)$/;
-const STATE_CLASS = /\d|(^|[-_])(active|selected|current|open|closed|show|hidden|disabled|loading|first|last|odd|even)$/i;
+const ENDS_IN_A_STATE = /\d|(^|[-_])(active|selected|current|open|closed|show|hidden|disabled|loading|first|last|odd|even)$/i;
 const REPEATS_READ = 4; // of the children of one kind
 const MAX_BONES = 400;
 
@@ -19,7 +19,7 @@ function skeletonOf() {
       const tag = child.localName;
       const isPart = SKELETON_TAG.test(tag) || tag.includes("-");
       if (!(isPart || child.firstElementChild) || /^(svg|pre|code|select|a|button)$/.test(tag) || shared.has(child)) continue;
-      const classes = attribute(child, "class").split(/\s+/).filter((name) => name && !STATE_CLASS.test(name));
+      const classes = attribute(child, "class").split(/\s+/).filter((name) => name && !ENDS_IN_A_STATE.test(name));
       const kind = [tag, ...classes.sort()].join(".");
       counts.set(kind, (counts.get(kind) ?? 0) + 1);
       if (counts.get(kind) > (classes.length || tag !== "div" ? REPEATS_READ : 4 * REPEATS_READ) || bones.size >= MAX_BONES) continue;

@@ -180,7 +180,7 @@ class DryRunner:
                     page = perceived_page(self.target, tab.snapshot, await tab.aria_snapshot())
                     self.pages[draft.route] = page
             self.notices += [each for each in tab.dismissed if each not in self.notices]
-        data = (each for each in observation.exchanges if each.own and each.resource == "data")
+        data = observation.data_requests
         self.endpoints.update(
             (each.method, engine.site.patterns.pattern(each.url)) for each in data
         )
@@ -216,7 +216,7 @@ async def dry_run_action(
         observations += await dry_run.play(draft.steps[-1:], choose_locators=False, ends_test=True)
     if control is None or observations[-1].native or observations[-1].popups:
         raise NotATest("it did something else the second time")
-    asks = any(e.resource == "data" and e.own for each in setup[1:] for e in each.exchanges)
+    asks = any(each.data_requests for each in setup[1:])
     starts_empty = has_no_data(setup[0].after) and not asks
     action = action_of(
         control, draft.setup, observations, dry_run.engine.site, starts_empty=starts_empty

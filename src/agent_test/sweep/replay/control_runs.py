@@ -8,7 +8,7 @@ from agent_test.engine.site import Site
 from agent_test.model.load import patience
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.sweep.evidence import UnconfirmedFinding
-from agent_test.sweep.navigator import paths_to_try
+from agent_test.sweep.page_state import paths_to_try
 from agent_test.sweep.replay.playback import SHORT_WAIT, Replay
 
 Attempt = Callable[[Steps], Awaitable[Replay | None]]

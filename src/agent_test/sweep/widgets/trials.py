@@ -158,9 +158,8 @@ def _sorts_from_outside(sorters: list[Control], look: Look) -> Iterator[Step | M
     start = look()
     for sorter in sorters:
         options = sorter.entry.options if sorter.entry and sorter.gesture == "select" else []
-        for option in [each for each in options if not lexicon.is_destructive(each)][
-            :_MAX_HEADINGS
-        ]:
+        harmless = [each for each in options if not lexicon.is_destructive(each)]
+        for option in harmless[:_MAX_HEADINGS]:
             yield Marker.NEW_CASE
             yield from _choose(sorter, option.__eq__, look)
         if not options:

@@ -16,7 +16,7 @@ from agent_test.model.patterns import fold_ids, route_path
 from agent_test.model.results import ActionNode, RouteResult
 from agent_test.model.routes import Route
 from agent_test.model.steps import Steps, rebased
-from agent_test.sweep.evidence import RouteScreenshots
+from agent_test.sweep.evidence import screenshots_of
 from agent_test.sweep.replay.verdict import ReplayVerdict
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.writes.entries import new_mark, with_mark
@@ -81,9 +81,7 @@ class _Writes:
 
     async def _try(self, pending: _PendingWrite) -> None:
         result, node, run_store = pending.result, pending.node, self._run_store
-        screenshots = RouteScreenshots(
-            run_store.screenshots_dir(result.route, fresh=False), run_store.out
-        )
+        screenshots = screenshots_of(run_store, result.route)
         label = _label_of(pending.path, node)
         async with self._writer.tab("sweep", result.route, label, screenshots) as write_tab:
             write_tab.used_up = self._used_up

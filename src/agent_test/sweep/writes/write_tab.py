@@ -68,9 +68,7 @@ class WriteTab:
     was_accepted: bool = False
     changed_nothing: bool = False
     screenshot: str | None = None
-    made: dict[str, Steps] = field(
-        default_factory=dict
-    )  # the steps that made a record, by its mark
+    made: dict[str, Steps] = field(default_factory=dict)  # the steps that made a record, by mark
     used: str | None = None  # the mark of the record that was acted on
     used_up: Collection[str] = ()
 
