@@ -59,9 +59,8 @@ class Folding:
         if (records := members.by_key.get(folded)) and members.keys.has_slugs(family.gap.prefix):
             left = (key for key in waiting if key in members.by_key and members.was_loaded(key))
             listed = (key for key in left if members.by_key[key].places.keys() & records.places)
-            self._fold(
-                family, [key for key in listed if not members.outline_of(key)], Likeness.BARE
-            )
+            failed = [key for key in listed if not members.outline_of(key)]
+            self._fold(family, failed, Likeness.BARE)
 
     async def _join(
         self, family: Family, key: Segments, model: Segments, need: Likeness, load: Load
@@ -103,9 +102,8 @@ class Folding:
                 left = (each for each in waiting if each in members.by_key)
                 listed = (each for each in left if place in members.by_key[each].places)
                 unseen = (each for each in listed if not members.outline_of(each))
-                self._fold(
-                    family, [each for each in unseen if not family.is_in_menu(each)], min(sample)
-                )
+                records = [each for each in unseen if not family.is_in_menu(each)]
+                self._fold(family, records, min(sample))
                 return True
         return False
 

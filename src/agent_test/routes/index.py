@@ -137,9 +137,8 @@ class RouteIndex:
     def add(self, link: FoundLink) -> None:
         """Adds a link to its route, or lists its address as excluded, without opening a page."""
         key, most = self._key(link.url), self._site.limits.sibling_routes
-        is_new = key not in self.entries and not (
-            self._site.patterns.has(key) or exclusion(link.url)
-        )
+        is_known = key in self.entries or self._site.patterns.has(key)
+        is_new = not (is_known or exclusion(link.url))
         if is_new and len(key) > self._base_length + 1 and not is_open(key[-1]):
             self._children[key[:-1]] += 1
             if self._children[key[:-1]] == most + 1:
@@ -352,6 +351,7 @@ class RouteIndex:
         grouped = section and (sections[section] > 1 or section in self._categories)
         addresses = self.examples(entry)
         secret = [each for each in addresses if self._holds_secret(each)]
+        all_secret = secret == addresses
         doubtful = (a for a, link in entry.links.items() if link.url in self._members.doubtful)
         look_alikes = [each for each in doubtful if not self._holds_secret(each)]
         if len(look_alikes) > _MAX_LOOK_ALIKES:
@@ -369,9 +369,7 @@ class RouteIndex:
             look_alikes=look_alikes[:_MAX_LOOK_ALIKES],
             unseen=[address for address, link in listed if link.hidden or link.guessed],
             secret_examples=secret,
-            clicks=clicks_to(entry.links, self._links_to, self._site)
-            if secret == addresses
-            else [],
+            clicks=clicks_to(entry.links, self._links_to, self._site) if all_secret else [],
             linked_from=self._site.masker.address(route_path(source)) if source else None,
             guessed=entry.is_guessed,
         )

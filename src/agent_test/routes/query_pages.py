@@ -66,7 +66,9 @@ class QueryPages:
             (len(names), not link.in_navigation, url, other, names)
             for urls in by_key.values()
             for url in urls
-            if (link := self._links[path].get(url)) and len(urls) > 1 and self._is_open(link)
+            if (link := self._links[path].get(url))
+            and len(urls) > 1
+            and self._is_worth_a_look(link)
             for other, names in [self._nearest(url, urls)]
         ]
         for _, is_content, url, other, names in sorted(trials, key=lambda trial: trial[:2]):
@@ -96,7 +98,7 @@ class QueryPages:
                 self._harmless[each].add(values.get(each, ""))
         return None
 
-    def _is_open(self, link: FoundLink) -> bool:
+    def _is_worth_a_look(self, link: FoundLink) -> bool:
         """Whether it may yet tell something. A form or a column's head sets a value, not a page."""
         control = link.control
         if link.url in self._tried or (

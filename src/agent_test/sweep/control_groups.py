@@ -54,8 +54,8 @@ class ControlGrouper:
         self._options = sum(c.role == "option" for c in page.controls)
         self._twins: Counter[Hashable] = Counter()
         self._crowd = Counter((c.shape, c.role, c.gesture) for c in page.controls if not c.row)
-        looks = {(_build_of(c), c.name, c.icon) for c in page.controls if _may_be_in_a_run(c)}
-        self._runs = Counter(build for build, *_ in looks)
+        looks = {(_build_of(c), c.name, c.icon) for c in page.controls if _may_be_one_of_many(c)}
+        self._built_alike = Counter(build for build, *_ in looks)
         self._has_rows = any(c.row and c.row.is_record and c.row.size > 1 for c in page.controls)
         layers: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
         for each in page.controls:
@@ -101,11 +101,11 @@ class ControlGrouper:
         if unit := _calendar_unit(control):
             cell = (unit, control.gesture, control.disabled)
             return ControlGroup((*cell, opener, control.dialog), 2, cell, uniform=True)
-        if _may_be_in_a_run(control) and self._runs[_build_of(control)] > _CROWD:
-            run = (*_build_of(control), control.disabled)
-            key: tuple[Hashable, ...] = (*run, control.panel, control.frame, opener)
+        if _may_be_one_of_many(control) and self._built_alike[_build_of(control)] > _CROWD:
+            kind = (*_build_of(control), control.disabled)
+            key: tuple[Hashable, ...] = (*kind, control.panel, control.frame, opener)
             shared_key = (control.shared, key) if control.shared else None
-            return ControlGroup(key, 3, run, shared_key, uniform=True)
+            return ControlGroup(key, 3, kind, shared_key, uniform=True)
         name, extra_tries = self._name(control)
         icon = "" if re.search(r"\w\w", control.name) else control.icon
         widget = (control.role, control.gesture, name, icon, control.disabled)
@@ -228,7 +228,7 @@ def _build_of(control: Control) -> tuple[str, ...]:
     return control.role, control.gesture, control.part or control.shape, control.wiring
 
 
-def _may_be_in_a_run(control: Control) -> bool:
+def _may_be_one_of_many(control: Control) -> bool:
     """Whether it may be one of many icons, languages or tree nodes, however those are nested."""
     if control.entry or control.href or control.heading or advances(control):
         return False

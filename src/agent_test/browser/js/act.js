@@ -100,9 +100,8 @@ function undoSelect() {
 const keyWatchers = new WeakSet();
 const watchesKeys = (element, type) =>
   /^(keypress|beforeinput|paste)$/.test(type) || (type === "keydown" && element.localName === "textarea");
-wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
-  if (target instanceof Element && watchesKeys(target, args[0])) keyWatchers.add(target);
-  return Reflect.apply(native, target, args);
+listenerWatchers.push((target, type) => {
+  if (target instanceof Element && watchesKeys(target, type)) keyWatchers.add(target);
 });
 const needsKeys = (element) =>
   !element.select || keyWatchers.has(element) || Boolean(element.onkeypress || element.onbeforeinput || element.onpaste);

@@ -104,11 +104,10 @@ function hasClickHandler(element) {
 }
 let delegations = 0;
 let readsTheHash = false;
-wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
+listenerWatchers.push((target, type) => {
   const everywhere = !target || target === window || target === document;
-  if (everywhere && args[0] === "click") delegations++;
-  if (everywhere && args[0] === "hashchange") readsTheHash = true;
-  return Reflect.apply(native, target, args);
+  if (everywhere && type === "click") delegations++;
+  if (everywhere && type === "hashchange") readsTheHash = true;
 });
 const delegatesClicks = () => delegations > 0 || Boolean(document.onclick);
 

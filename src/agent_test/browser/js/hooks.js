@@ -15,19 +15,26 @@ function wrap(owner, name, around) {
 
 const codeOf = (handler) => Function.prototype.toString.call(handler);
 
-function countListener(change) {
-  return (native, target, args) => {
-    if (WATCHED.has(args[0]) && target instanceof Element) {
-      const counts = listeners.get(target) ?? {};
-      counts[args[0]] = Math.max(0, (counts[args[0]] ?? 0) + change);
-      if (change > 0 && args[0] === "click") counts.onClick = args[1];
-      listeners.set(target, counts);
-    }
+// Returns a list, each of whose functions is told of every call of the method.
+function watchersOf(method) {
+  const watchers = [];
+  wrap(EventTarget.prototype, method, (native, target, args) => {
+    for (const watcher of watchers) watcher(target, args[0], args[1]);
     return Reflect.apply(native, target, args);
-  };
+  });
+  return watchers;
 }
-wrap(EventTarget.prototype, "addEventListener", countListener(1));
-wrap(EventTarget.prototype, "removeEventListener", countListener(-1));
+const listenerWatchers = watchersOf("addEventListener");
+
+const countListener = (change) => (target, type, listener) => {
+  if (!WATCHED.has(type) || !(target instanceof Element)) return;
+  const counts = listeners.get(target) ?? {};
+  counts[type] = Math.max(0, (counts[type] ?? 0) + change);
+  if (change > 0 && type === "click") counts.onClick = listener;
+  listeners.set(target, counts);
+};
+listenerWatchers.push(countListener(1));
+watchersOf("removeEventListener").push(countListener(-1));
 
 wrap(Element.prototype, "attachShadow", (native, host, args) => {
   const root = Reflect.apply(native, host, args);

@@ -47,13 +47,12 @@ const VALUE_EVENTS = ["change", "input"];
 const FIELD_EVENTS = [...VALUE_EVENTS, "click", "mousedown", "focus", "focusin", "blur", "focusout", "keydown", "keyup", "keypress"];
 const heardEvents = new WeakMap();
 let pageWideCode = ""; // of the listeners that get every field's changes
-wrap(EventTarget.prototype, "addEventListener", (native, target, args) => {
+listenerWatchers.push((target, type, listener) => {
   if (target instanceof Element && target !== document.body) {
-    if (FIELD_EVENTS.includes(args[0])) heardEvents.set(target, (heardEvents.get(target) ?? new Set()).add(args[0]));
-  } else if (VALUE_EVENTS.includes(args[0]) && typeof args[1] === "function" && pageWideCode.length < 50000) {
-    pageWideCode += codeOf(args[1]);
+    if (FIELD_EVENTS.includes(type)) heardEvents.set(target, (heardEvents.get(target) ?? new Set()).add(type));
+  } else if (VALUE_EVENTS.includes(type) && typeof listener === "function" && pageWideCode.length < 50000) {
+    pageWideCode += codeOf(listener);
   }
-  return Reflect.apply(native, target, args);
 });
 
 const isOfJQuery = (key) => typeof key === "string" && /^jQuery\d+/.test(key);

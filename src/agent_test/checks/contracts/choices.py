@@ -57,7 +57,8 @@ def peers(control: Control, page: Snapshot) -> list[Control]:
     return [each for each in alike if each.shape == control.shape]
 
 
-def parts_of(cell: str) -> set[str]:
+def values_in(cell: str) -> set[str]:
+    """The whole cell, and each item if it holds a list such as tags."""
     return {plain(cell), *map(plain, re.split(r"[\n,;·|]", cell))} - {""}
 
 
@@ -110,7 +111,7 @@ def choice_of(control: Control, label: str, page: Snapshot) -> FilterChoice | No
     best: tuple[int, FilterChoice] | None = None
     for listing in _lists_in_reach(control, page):
         columns = [
-            {part for cell in set(listing.column(i)) for part in parts_of(cell)}
+            {part for cell in set(listing.column(i)) for part in values_in(cell)}
             for i in range(listing.width)
         ]
         for column, known in enumerate(columns):

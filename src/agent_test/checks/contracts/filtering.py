@@ -11,7 +11,7 @@ from agent_test.checks.contracts.choices import (
     choice_in,
     contradicts,
     is_box,
-    parts_of,
+    values_in,
 )
 from agent_test.checks.contracts.interaction import (
     Interaction,
@@ -36,9 +36,9 @@ _OF_STATES = re.compile(r"\b(stat(e|us|ut|o)|estado|état|zustand)\b|状态|ст
 def _matches(choice: FilterChoice, listing: Listing) -> list[bool]:
     """A card may hold the value in any of its parts, as it does with tags."""
     if listing.tabular:
-        found = [choice.value in parts_of(cell) for cell in listing.column(choice.column)]
+        found = [choice.value in values_in(cell) for cell in listing.column(choice.column)]
     else:
-        found = [any(choice.value in parts_of(cell) for cell in row) for row in listing.rows]
+        found = [any(choice.value in values_in(cell) for cell in row) for row in listing.rows]
     return [each != choice.hides for each in found]
 
 
@@ -69,7 +69,7 @@ def filters(action: Interaction) -> Iterator[Symptom]:
     if new:
         yield from _leaves_no_strays(action, choice, new)
     cells = enumerate(old.column(choice.column))
-    wanted = [i for i, cell in cells if (choice.value in parts_of(cell)) != choice.hides]
+    wanted = [i for i, cell in cells if (choice.value in values_in(cell)) != choice.hides]
     if new is None and not choice.offers_all:
         return
     whole = new is None or not new.size or lists.length(new, action.after) == new.size
@@ -146,7 +146,7 @@ def _is_not_ignored(
     action: Interaction, origin: Interaction, choice: FilterChoice, new: Listing
 ) -> Iterator[Symptom]:
     strays = _strays(choice, new)
-    if not any(parts_of(cell) & choice.others for _, cell in strays) or not choice.offers_all:
+    if not any(values_in(cell) & choice.others for _, cell in strays) or not choice.offers_all:
         return
     buttons = [c for c in lists.around(new, action.after) if c.role == "button" and c.on is None]
     sendable = any(applies(c) or labels.SENDS.search(plain(c.name)) for c in buttons)
@@ -164,10 +164,10 @@ def _is_not_ignored(
 
 def _leaves_no_strays(action: Interaction, choice: FilterChoice, new: Listing) -> Iterator[Symptom]:
     strays, old = _strays(choice, new), choice.listing
-    twice = any(all(choice.value in parts_of(c) for c in new.column(i)) for i in range(new.width))
+    twice = any(all(choice.value in values_in(c) for c in new.column(i)) for i in range(new.width))
     if not strays or (twice and not choice.hides):
         return
-    rivals = [cell for _, cell in strays if parts_of(cell) & choice.others]
+    rivals = [cell for _, cell in strays if values_in(cell) & choice.others]
     is_a_value = any(_matches(choice, old)) or any(_matches(choice, new))
     if not rivals and not (is_a_value and not any(mentions(c, choice.value) for _, c in strays)):
         return
@@ -242,7 +242,7 @@ def _stays_set(action: Interaction) -> Iterator[Symptom]:
         return
     if not _strays(choice, choice.listing) or not (paged or _is_still_set(choice, action.after)):
         return
-    if any(parts_of(cell) & choice.others for _, cell in _strays(choice, new)):
+    if any(values_in(cell) & choice.others for _, cell in _strays(choice, new)):
         when = " on the next page" if paged else " after a search" if typed else " after a sort"
         sure = choice.named and (not paged or not UMBRELLA.fullmatch(choice.value) or old.size > 7)
         rivals = [cell for _, cell in _strays(choice, new)]
