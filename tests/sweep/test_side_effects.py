@@ -10,10 +10,11 @@ import pytest
 from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.side_effects import SideEffects
 from agent_test.model.observation import Exchange, Observation
-from agent_test.model.page import Snapshot
+from agent_test.model.page import Row, Snapshot
 from agent_test.model.steps import Step
-from agent_test.policy.memory import RequestMemory
+from agent_test.policy.memory import RequestMemory, kind_of
 from agent_test.run.folder import archive_run
+from tests.pages import ORIGIN, control, snapshot
 from tests.site_kit import Reply, page, redirect
 
 pytestmark = pytest.mark.usefixtures("without_axe")
@@ -109,3 +110,28 @@ async def test_a_redirect_back_is_an_act_if_it_drops_what_was_asked(source, aske
 
     urls = [each.url for each in memory.acted.values()]
     assert urls == [app + asked.replace("=f3", "=***")] * acted
+
+
+async def test_an_act_on_a_record_with_a_name_stops_that_link_in_the_other_rows():
+    names, memory = ("ann", "bob", "cy"), RequestMemory()
+    rows = [Row("crew", at, len(names), name, True, ()) for at, name in enumerate(names)]
+    links = [
+        control(label, "link", href=f"{ORIGIN}/{label.lower()}/{row.label}", shape="cell", row=row)
+        for row in rows
+        for label in ("Zq", "Card")
+    ]
+    crew, tab = snapshot("/crew", *links), SimpleNamespace(cookies=AsyncMock(return_value=[]))
+    hops = [
+        Exchange("GET", ORIGIN + path, "document", 0, own=True, status=status)
+        for path, status in (("/zq/ann", 302), ("/crew", 200))
+    ]
+    loaded = Observation(Step(action="navigate"), crew, crew)
+    watcher = SideEffects(memory, AsyncMock())
+    watcher.remember(loaded, [])
+
+    await watcher.watch(Observation(Step(action="navigate"), crew, crew, exchanges=hops), tab)
+    resumed = RequestMemory(acted={each.kind: each for each in memory.acted.values()})
+    SideEffects(resumed, AsyncMock()).remember(loaded, [])
+
+    stopped = {kind_of(f"{ORIGIN}/zq/{name}") for name in names}
+    assert set(memory.acted) == set(resumed.acted) == stopped

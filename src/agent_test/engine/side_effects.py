@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -90,6 +90,7 @@ class SideEffects:
         # The last few loads of each address, with their times: another tab may load it meanwhile.
         self._views: dict[str, deque[_Load]] = {}
         self._linked_from: dict[str, tuple[str, bool]] = {}  # the page, and if in its navigation
+        self._like_links: dict[str, list[str]] = {}  # for a row's link, those of all the rows
         self._harmless: set[str] = set()  # kinds
         self._changes_by_itself: set[str] = set()  # pages
         self._downloaded: dict[str, float] = {}  # when a page's file last was, which it may count
@@ -105,6 +106,7 @@ class SideEffects:
             if why := await self._why_it_acted(observation, exchange, source, in_navigation):
                 url = _without_form_tokens(exchange.url)
                 self._memory.acted[kind] = acted = SuspectGet(url=url, kind=kind, reason=why)
+                self._stop_all_with_one(self._like_links.get(exchange.url, []))
                 self.report(acted)
             elif (exchange.status or 0) < 400:
                 self._harmless.add(kind)
@@ -187,9 +189,28 @@ class SideEffects:
         links = {each.href: each.shared is not None for each in page.controls if each.href}
         for href, in_navigation in (dict.fromkeys(page.hidden_links, True) | links).items():
             self._linked_from.setdefault(href.partition("#")[0], (page.url, in_navigation))
-        for kept in (self._views, self._linked_from):
+        for urls in _links_of_rows(page):
+            self._like_links |= dict.fromkeys(urls, urls)
+            self._stop_all_with_one(urls)
+        for kept in (self._views, self._linked_from, self._like_links):
             while len(kept) > _MAX_KEPT:
                 del kept[next(iter(kept))]
+
+    def _stop_all_with_one(self, urls: list[str]) -> None:
+        """A name in an address may stand for the record, which its kind does not show."""
+        acted = self._memory.acted
+        kinds = list(map(kind_of, urls)) if acted else []
+        if suspect := next(filter(None, map(acted.get, kinds)), None):
+            acted.update({kind: suspect for kind in kinds if kind not in acted})
+
+
+def _links_of_rows(page: Snapshot) -> list[list[str]]:
+    """The addresses of each link that the rows of a list have under one label."""
+    groups: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
+    for each in page.controls:
+        if each.href and each.row and not each.shared and (each.name or each.icon):
+            groups[each.row.list, each.shape, each.name, each.icon] += [each.href.partition("#")[0]]
+    return [urls for urls in groups.values() if len(urls) > 1]
 
 
 def _is_the_page(url: str, page: str) -> bool:
