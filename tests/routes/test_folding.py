@@ -11,6 +11,7 @@ from agent_test.model.errors import BadInput
 from agent_test.model.page import FieldInfo, Row
 from agent_test.model.patterns import PatternRules, RoutePatterns, fits
 from agent_test.model.results import PageInfo
+from agent_test.model.routes import Discovery, Route
 from agent_test.model.scope import match_route
 from agent_test.model.secrets.masking import Masker
 from agent_test.routes.index import RouteIndex
@@ -321,3 +322,29 @@ async def test_one_page_of_each_template_comes_before_the_second_of_any():
         return snapshot("/", *menu, *links, field(address), skeleton=built(kind))
 
     assert list(await crawled(app)) == ["/", "/piers", "/yards", "/zones", "/boats", "/crew"]
+
+
+def test_a_path_of_any_depth_may_begin_at_the_root(tmp_path):
+    config = tmp_path / "testagent.config.yaml"
+    config.write_text("patterns: {fold: '/:page*'}")
+    known = Discovery(routes=[Route(path="/:page*", examples=["/a/b"]), Route(path="/help")])
+    index, _ = new_index(known, read_config(config).patterns)
+
+    for address in ("/help", "/c/d/e"):
+        index.add(FoundLink(ORIGIN + address))
+
+    examples = {route.path: route.examples for route in index.discovery().routes}
+    assert examples == {"/:page*": ["/a/b", "/c/d/e"], "/help": ["/help"]}
+
+
+async def test_a_secret_above_a_crowd_of_pages_is_not_named_among_the_limits():
+    masker = Masker(["plum-Tree-horse"])
+    site = Site(ORIGIN, "/", RoutePatterns(), Limits(), masker, print, None, None)
+    links = [FoundLink(f"{ORIGIN}/u/plum-Tree-horse/{each}", ORIGIN) for each in WORDS]
+
+    index = RouteIndex(site)
+    await index.add_links(links, loader(lambda _: snapshot("/")))
+
+    found = index.discovery()
+    assert "limits.sibling_routes" in found.limits[0]
+    assert "plum" not in found.model_dump_json()

@@ -267,7 +267,7 @@ class RouteIndex:
         return choose_examples(entry.links, self._site)
 
     def _note_limit(self, limit: str) -> None:
-        if limit not in self.limits:
+        if (limit := self._site.masker.address(limit)) not in self.limits:
             self.limits.append(limit)
 
     def _holds_secret(self, address: str) -> bool:

@@ -62,8 +62,9 @@ class Keys:
                 key = (*key, segment)
                 continue
             is_declared = patterns.is_declared(key) and not patterns.knows((*key, segment))
+            is_anchor = bool(key) and "#" in key[-1]
             if (is_declared and patterns.has((*key, REST))) or (
-                key in self._rests and ("#" in key[-1] or all(map(self.is_data, segments[at:])))
+                key in self._rests and (is_anchor or all(map(self.is_data, segments[at:])))
             ):
                 return (*key, REST)
             is_known = segment in self._records.get(slot_after(key), ())
