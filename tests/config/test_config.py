@@ -6,6 +6,7 @@ from agent_test.config.config import CONFIG_NAME, Config, load_config
 from agent_test.config.settings import Limits
 from agent_test.model.errors import BadInput
 from agent_test.model.traffic import AllowRule
+from agent_test.model.triage import names_any
 
 EVERY_KEY = """\
 url: localhost:3000
@@ -103,9 +104,31 @@ def test_blanks_mean_the_defaults(tmp_path, text):
         ("origins: [ftp://a]", 'line 1: "ftp://a" is not an http or https URL'),
         ("version: 2", "version must be 1, not 2."),
         ("- a", "the file must be a set of"),
+        ("priorities: /a,/b", "Write several as a list"),
+        ("priorities: ['/orders/{id}']", "Write a parameter as :name."),
+        ("patterns: {fold: ['/:owner/[repo]']}", "Write a parameter as :name."),
+        ("patterns:\n  fold:\n    - /a/:id\n    - /b", "line 4: /b has no parameter"),
+        ("patterns: {apart: /a/:id}", "end it with *."),
+        ("patterns: {apart: /a=*}", "must be an address such as"),
+        ("patterns: {fold: /a/:id, apart: /a/*}", "/a/* keeps apart what /a/:id folds."),
     ],
 )
 def test_a_mistake_is_named_with_its_line(tmp_path, text, message):
     with pytest.raises(BadInput, match=CONFIG_NAME) as caught:
         load(tmp_path, text)
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "route", "other"),
+    [
+        ("/index.php?route=/table/sql", "/index.php?route=/table/sql", "/index.php?route=/table"),
+        ("/l.php?f[a]=(b)", "/l.php?f[a]=(b)", "/l.php?fa=b"),
+        ("/über/*", "/%C3%BCber/uns", "/uber/uns"),
+    ],
+)
+def test_a_route_is_named_as_a_report_or_the_address_bar_shows_it(tmp_path, name, route, other):
+    config = load(tmp_path, f"priorities: '{name}'\nignore: {{route: '{name}', reason: Known}}")
+
+    for wanted in (*config.priorities, config.ignore[0].route):
+        assert (names_any(wanted, [route]), names_any(wanted, [other])) == (True, False)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from agent_test.config import values
 from agent_test.config.bundle import agent_names
@@ -33,9 +33,11 @@ from agent_test.model.errors import BadInput
 from agent_test.model.findings import Kind, Severity
 from agent_test.model.network import proxy_address
 from agent_test.model.patterns import (
+    PARAMETER,
     PatternRules,
     has_parameter,
     is_parameter,
+    key_of,
     percent_encoded,
     segments_of,
     with_colons,
@@ -59,16 +61,7 @@ _Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "WS", "*"]
 _RequestPath = Annotated[
     str, matching(r"[/*][^?#\s]*", "a path such as /api/reports/:id, with no host or query")
 ]
-_Route = Annotated[
-    str, matching(r"[/*][^?\s]*", "a route such as /orders/:id, with no host or query")
-]
-_Pattern = Annotated[
-    str,
-    matching(r"/[^\s*]*(/:\w+\*)?", "a pattern such as /:owner/:repo or /files/:path*"),
-]
-_Apart = Annotated[
-    str, matching(r"/[^\s*]*((?<=[/=])\*)?", "an address such as /reports/* or /index.php?view=*")
-]
+_Route = Annotated[str, matching(r"[/*]\S*", "a route such as /orders/:id, with no host")]
 _FindingId = Annotated[
     str, matching(r"(?i)[\w-]+-[\da-f]{8}", "a finding's whole id, such as http-5xx-3fa9c2d1")
 ]
@@ -80,6 +73,35 @@ _Host = Annotated[
     ),
 ]
 _Scalars = dict[str, str | int | bool]
+
+
+def _address(pattern: str, wanted: str) -> BeforeValidator:
+    """As `matching`, and refuses what would be read as a literal address that no app has."""
+
+    def convert(data: object) -> str:
+        path = (text := values.text(data)).partition("?")[0]
+        if re.search(r",\s*/", path):
+            raise must_be(wanted, data, " Write several as a list, such as [/a, /b].")
+        if re.search(r"/(\{.+\}|\[.+\]|<.+>)(/|$)", path):
+            raise must_be(wanted, data, " Write a parameter as :name.")
+        if not re.fullmatch(pattern, text):
+            raise must_be(wanted, data)
+        return text
+
+    return read_by(convert)
+
+
+_Priority = Annotated[str, _address(r"[/*]\S*", "a route such as /orders/:id, with no host")]
+_Pattern = Annotated[
+    str, _address(r"(?=/)[^\s*]*(/:\w+\*)?", "a pattern such as /:owner/:repo or /files/:path*")
+]
+_Apart = Annotated[
+    str,
+    _address(
+        r"/[^\s*]*|(?=/)[^\s*?]*(/|\?[^\s*]+=)\*",
+        "an address such as /reports/* or /index.php?view=*",
+    ),
+]
 
 
 class Role(Section):
@@ -112,9 +134,18 @@ class PatternsSection(Section):
 
 def _patterns(data: object, folder: Path) -> PatternRules:
     section = PatternsSection.read(data, folder)
-    for pattern in section.fold:
+    for at, pattern in enumerate(section.fold):
         if not has_parameter(pattern):
-            raise InvalidValue(f"{pattern} has no parameter, such as :id, to fold.", "fold")
+            raise InvalidValue(f"{pattern} has no parameter, such as :id, to fold.", "fold", at)
+    folds = {key_of(pattern): pattern for pattern in section.fold}
+    for at, pattern in enumerate(section.apart):
+        *start, last = key_of(pattern) or ("",)
+        if is_parameter(last):
+            message = f"{pattern} would stay one route. For a route per value, end it with *."
+            raise InvalidValue(message, "apart", at)
+        if last == "*" and (rival := folds.get((*start, PARAMETER))):
+            message = f"{pattern} keeps apart what {rival} folds. Take one of them out."
+            raise InvalidValue(message, "apart", at)
     return PatternRules(
         *(tuple(map(percent_encoded, each)) for each in (section.fold, section.apart))
     )
@@ -315,7 +346,7 @@ class Config(Section):
         "staging-only", description="Which hosts may be tested."
     )
     workers: Count | None = Field(None, description="How many routes are tested at once.")
-    priorities: Many[_Route] = Field(
+    priorities: Many[_Priority] = Field(
         (), description="Routes to test before all others, such as /checkout or /orders/*."
     )
     patterns: Annotated[PatternRules, read_with_folder(_patterns, PatternsSection)] = PatternRules()

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from agent_test.model.findings import Finding
-from agent_test.model.patterns import is_parameter, route_path
+from agent_test.model.patterns import is_parameter, percent_encoded, route_path
 from agent_test.model.results import RouteResult
 
 
@@ -70,12 +70,16 @@ def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-@cache
-def route_matcher(wanted: str) -> re.Pattern[str]:
+def names_any(wanted: str, routes: Iterable[str]) -> bool:
     """For a route as the config names it, with `*` for any text and any names for parameters."""
+    return any(_matcher(wanted).fullmatch(percent_encoded(each)) for each in routes)
+
+
+@cache
+def _matcher(wanted: str) -> re.Pattern[str]:
     segments = (
         ":[^/]+" if is_parameter(each) and "?" not in each else re.escape(each).replace(r"\*", ".*")
-        for each in wanted.rstrip("/").split("/")
+        for each in percent_encoded(wanted).rstrip("/").split("/")
     )
     # A rule for a script covers each page that its query names.
     return re.compile("/".join(segments) + r"/?(\?.*)?")
@@ -83,4 +87,4 @@ def route_matcher(wanted: str) -> re.Pattern[str]:
 
 def _covers(wanted: str, finding: Finding) -> bool:
     example = route_path(finding.url) if re.search(r"/:", finding.route) else finding.route
-    return any(map(route_matcher(wanted).fullmatch, (finding.route, example)))
+    return names_any(wanted, (finding.route, example))

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Container, Iterator, Mapping, 
 from dataclasses import dataclass
 
 from agent_test.model.errors import Blocked
-from agent_test.model.patterns import PARAMETER, has_parameter, key_of, route_path
+from agent_test.model.patterns import PARAMETER, has_parameter, key_of
 from agent_test.model.results import Pass, RouteResult
 from agent_test.model.routes import Route
-from agent_test.model.triage import route_matcher
+from agent_test.model.triage import names_any
 
 _FEW_EXAMPLES = 4
 _ENOUGH_TO_JUDGE = 5  # routes
@@ -88,8 +88,8 @@ def free_routes(
 
 def _priority(route: Route, priorities: Sequence[str]) -> int:
     """The place of the first entry that names it, or one of its addresses."""
-    paths = (route.path, *map(route_path, route.examples)) if priorities else ()
-    named = (at for at, e in enumerate(priorities) if any(map(route_matcher(e).fullmatch, paths)))
+    paths = (route.path, *route.examples) if priorities else ()
+    named = (at for at, each in enumerate(priorities) if names_any(each, paths))
     return next(named, len(priorities))
 
 
