@@ -80,6 +80,13 @@ def test_only_new_findings_fail_and_only_tested_ones_are_fixed(out):
     assert sorted(each["baselineState"] for each in sarif_results(out)) == ["new", "unchanged"]
 
 
+def test_what_shows_again_as_a_lead_is_not_fixed(out):
+    slow, mended = a_finding("/", "Slow"), a_finding("/", "Mended")
+    out.run(engine_with(slow, mended), yes=True)
+    out.run(FakeEngine(results={"/": a_result("/", leads=[slow])}), yes=True, baseline=out.root)
+    assert [each["title"] for each in out.findings["baseline"]["fixed"]] == ["Mended"]
+
+
 @pytest.mark.parametrize(
     ("text", "problem"),
     [

@@ -65,7 +65,7 @@ class Comparison:
 def compare(
     triage: Triage, found: Sequence[Finding], results: Sequence[RouteResult]
 ) -> Comparison | None:
-    """None without a baseline. `found` includes the ignored and unconfirmed: they are not fixed."""
+    """None without a baseline. `found` has the ignored, unconfirmed and leads: none is fixed."""
     if (baseline := triage.baseline) is None:
         return None
     ids = {each for finding in found for each in finding.ids}

@@ -1,8 +1,9 @@
 """Routes from a list that the user gives."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from agent_test.config.settings import Parameters
+from agent_test.engine.exclusions import exclusion
 from agent_test.engine.site import Site
 from agent_test.model.errors import BadInput
 from agent_test.model.patterns import (
@@ -12,16 +13,23 @@ from agent_test.model.patterns import (
     fold_ids,
     is_parameter,
     key_of,
+    path_part,
     percent_encoded,
     query_of,
     route_path,
+    same_path,
     segments_of,
 )
 from agent_test.model.routes import Discovery, Route
 from agent_test.model.urls import address_of, origin_of
 from agent_test.routes.filling import from_config
 from agent_test.routes.index import RouteIndex
+from agent_test.routes.keys import Keys
+from agent_test.routes.outlines import Load, Outlines
+from agent_test.routes.query_pages import QueryPages
 from agent_test.sweep.links import FoundLink
+
+_LINKS_TO_COMPARE = 4  # with the listed addresses of one path
 
 
 def listed_addresses(entries: Sequence[str], site: Site) -> list[str]:
@@ -45,6 +53,27 @@ def patterns_among(addresses: Sequence[str], parameters: Parameters) -> dict[str
     return {each: from_config(each, parameters) for each in patterns}
 
 
+async def learn_naming(
+    addresses: Sequence[str], offered: Iterable[FoundLink], site: Site, load: Load
+) -> None:
+    """Finds out whether the query of an address names its page. The app has `offered` links."""
+    urls = (site.origin + each for each in addresses if not _needs_examples(each))
+    listed = [FoundLink(url) for url in urls if query_of(url) and not exclusion(url)]
+    offered = sorted(offered, key=lambda link: not link.in_navigation)
+    links = list(listed)
+    for own in {route_path(each.url): each.url for each in listed}.values():
+        names = dict(query_of(own)).keys()
+        beside = {
+            link.url: link
+            for link in offered
+            if same_path(link.url, own) and names & dict(query_of(link.url)).keys()
+            if site.contains(link.url) and not exclusion(link.url)
+        }
+        links += list(beside.values())[:_LINKS_TO_COMPARE]
+    pages = QueryPages(Keys(site.patterns), Outlines(), lambda a: site.masker.address(a) != a)
+    await pages.learn(links, load)
+
+
 def listed_routes(
     addresses: Sequence[str],
     patterns: Mapping[str, Sequence[str]],
@@ -58,9 +87,11 @@ def listed_routes(
     # With `/:slug` in the list, `/about` is still a page of its own.
     tops = [path for path in map(route_path, plain) if len(segments_of(path)) == 1]
     tops = [path for path in map(fold_ids, tops[:most]) if site.masker.address(path) == path]
-    site.patterns = RoutePatterns(
-        (Route(path=each) for each in (*wanted, *tops)), site.patterns.rules
-    )
+    learned = site.patterns
+    site.patterns = RoutePatterns((Route(path=each) for each in (*wanted, *tops)), learned.rules)
+    for url in (site.origin + each for each in plain if "?" in each):
+        for name in learned.naming(path_part(learned.key(url))):
+            site.patterns.name_pages_by(path_part(site.patterns.key(url)), name)
     route_index = RouteIndex(site)
     for address in (*plain, *(each for pattern in wanted for each in patterns[pattern])):
         route_index.add(FoundLink(site.origin + address))

@@ -12,14 +12,15 @@ from agent_test.engine.engine import Engine, raising_first_error
 from agent_test.engine.site import Site
 from agent_test.model.events import Notice
 from agent_test.model.observation import Observation
-from agent_test.model.patterns import key_of, route_path
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import is_open, key_of, route_path
 from agent_test.model.recordings import Checkpoint
 from agent_test.model.routes import Discovery
 from agent_test.model.steps import navigate
 from agent_test.routes.checkpoints import add_steps_to_new_routes, with_checkpoints
 from agent_test.routes.crawl import crawl, load_page
 from agent_test.routes.index import RouteIndex
-from agent_test.routes.listed import listed_addresses, listed_routes, patterns_among
+from agent_test.routes.listed import learn_naming, listed_addresses, listed_routes, patterns_among
 from agent_test.routes.sitemap import sitemap_urls
 from agent_test.routes.source.merging import SourceMerger
 from agent_test.routes.source.reading import read_source, summary_of
@@ -66,10 +67,12 @@ def route_collector(
     run_store: RunStore,
     in_flight: Container[str],
     may_merge: Callable[[str], bool] = lambda _: False,
+    scope: Container[str] | None = None,
 ) -> Store:
     """For `sweep_routes`: adds the links that the sweep of a route has met to the route map.
 
     `may_merge` tells whether the store can drop a route that proves to be a part of another.
+    With a `scope`, which the routes that are met do not join, no page outside it is loaded.
     """
     route_index = RouteIndex(site, run_store.known())
     opened: str | None = None  # in flight, but only loaded
@@ -95,8 +98,20 @@ def route_collector(
         return key in route_index.entries
 
     async def collect(swept: Swept, tab: Tab) -> None:
+        def is_wanted(url: str) -> bool:
+            return scope is None or bool(swept.ways) or site.patterns.pattern(url) in scope
+
+        def needs_no_look(link: FoundLink) -> bool:
+            """Unless their pages are compared, the slugs of a list would each become a route."""
+            is_listed = link.row and not link.in_navigation
+            return not is_listed or any(map(is_open, site.patterns.key(link.url)))
+
+        async def load(url: str) -> Snapshot | None:
+            return await load_page(site, tab, url) if is_wanted(url) else None
+
         if not (swept.first_loads and stays(swept.result.route, swept.first_loads)):
-            await route_index.add_links(swept.links, partial(load_page, site, tab))
+            links = (each for each in swept.links if is_wanted(each.url) or needs_no_look(each))
+            await route_index.add_links(links, load)
         found = route_index.discovery(changes_only=True)
         if swept.ways:
             add_steps_to_new_routes(
@@ -112,6 +127,11 @@ async def _from_list(engine: Engine, listed: Sequence[str]) -> Discovery:
     addresses = listed_addresses(listed, engine.site)
     patterns = patterns_among(addresses, engine.settings.parameters)
     crawled = [] if all(patterns.values()) else (await _crawl(engine, open_menus=True)).routes
+
+    async def load(url: str) -> Snapshot | None:
+        return await load_page(engine.site, (await worker_tabs(engine))[0], url)
+
+    await learn_naming(addresses, links_on(engine.home.after), engine.site, load)
     return listed_routes(addresses, patterns, engine.site, crawled)
 
 

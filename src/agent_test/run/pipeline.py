@@ -98,7 +98,8 @@ async def _sweep(run: Run) -> None:
 
             in_time = await sweep_on_cluster(run.cluster, engine, run.store)
         else:
-            collector = partial(route_collector, may_merge=run.store.may_drop)
+            fixed = None if run.state.scope and run.state.scope.is_all else run.state.routes
+            collector = partial(route_collector, may_merge=run.store.may_drop, scope=fixed)
             in_time = await sweep_routes(engine, run.store, collector)
     if not in_time:
         raise LimitReached(OUT_OF_TIME)

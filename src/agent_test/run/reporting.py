@@ -109,7 +109,7 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
         leads=leads,
         writes=read_writes(run_store.folder),
         picture_folders={path: f"{SCREENSHOTS}/{each.slug}" for path, each in state.routes.items()},
-        comparison=compare(triage, [*findings, *unconfirmed], results),
+        comparison=compare(triage, [*findings, *unconfirmed, *leads], results),
         unused_ignore_rules=[
             rule for rule in triage.ignore if not any(map(rule.matches, occurrences))
         ],
