@@ -2,6 +2,8 @@
 
 import pytest
 
+from agent_test.model.routes import Discovery, Route
+from agent_test.run.state.store import FileRunStore
 from tests.site_kit import Reply, page
 
 pytestmark = pytest.mark.usefixtures("without_axe")
@@ -60,3 +62,22 @@ async def test_a_route_that_the_sweep_meets_is_held_to_the_rules_of_the_crawl(
     assert "| /old | redirects to /a/ |" in route_map
     assert "| /data | a file or data, not a page |" in route_map
     assert "| /out | redirects to where the run may not go" in route_map
+
+
+@pytest.mark.slow
+async def test_a_look_alike_that_turns_up_after_its_route_is_finished_is_loaded(
+    serve, sweep, monkeypatch
+):
+    finish = FileRunStore.finish
+
+    def finish_and_meet_another(store, result):
+        finish(store, result)
+        late = Route(path="/notes/:id", examples=["/notes/1"], look_alikes=["/notes/2"])
+        store.join(Discovery(routes=[late]))
+
+    monkeypatch.setattr(FileRunStore, "finish", finish_and_meet_another)
+    site = serve({"/": page("Home"), "/notes/1": page("Calm"), "/notes/2": Reply("It broke", 500)})
+
+    run = await sweep(site, route=["/notes/1"], workers=1)
+
+    assert (run.found, run.summary.ending) == ([("http-5xx", "/notes/:id")], "done")

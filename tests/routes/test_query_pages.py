@@ -51,7 +51,9 @@ async def test_each_page_of_one_script_is_a_route_with_its_own_findings(serve, s
 async def test_a_chosen_address_is_named_by_its_query_and_no_page_outside_is_compared(serve, sweep):
     site = serve({"/index.php": script})
 
-    run = await sweep(site, "/index.php", scope=Scope(routes=("/index.php?route=/table/list&db=x",)))
+    run = await sweep(
+        site, "/index.php", scope=Scope(routes=("/index.php?route=/table/list&db=x",))
+    )
 
     assert list(run.routes) == ["/index.php?route=/table/list"]
     assert "table/show" not in (run.out / "ROUTE_MAP.md").read_text()

@@ -3,6 +3,7 @@
 import pytest
 
 from agent_test.config.config import Config
+from agent_test.engine.site import Site
 from agent_test.model.scope import Scope
 from tests.flows import replay_flow
 from tests.site_kit import PATIENT, Reply, page
@@ -62,6 +63,27 @@ async def test_a_fault_of_one_language_is_found_with_the_way_into_it(serve, swee
         f"{site.url}/tides",
     ]
     assert (await replay_flow(german["id"], run.out, Config(limits=PATIENT))).state == "present"
+
+
+async def test_a_resumed_run_loads_the_languages_that_a_capped_one_did_not(
+    serve, sweep, monkeypatch
+):
+    switch = "<button onclick=\"document.cookie='lang=fr';location.reload()\">Français</button>"
+    more = "<details><summary>Fleet</summary>Four</details>"
+    site = serve({"/": translated(en="Welcome"), "/boats": translated(en=switch + more)})
+    with monkeypatch.context() as patch:
+
+        async def run_out_of_time(*_, **__):
+            patch.setattr(Site, "is_out_of_time", True)
+
+        patch.setattr("agent_test.sweep.all_routes.close_sweep", run_out_of_time)
+        cut = await sweep(site, route=["/boats"], workers=1)
+    assert cut.summary.ending == "capped"
+    assert [each.name for each in cut.routes["/boats"].closing.languages] == ["fr"]
+
+    whole = await sweep(site, route=["/boats"], workers=1)
+    assert (whole.summary.ending, whole.routes["/boats"].closing) == ("done", None)
+    assert "Loading 1 pages in fr, de." in whole.notices
 
 
 async def test_a_missing_page_names_the_link_that_no_walk_clicked(serve, sweep):

@@ -1,15 +1,21 @@
 """Which of the controls that could not be used count as left."""
 
+import time
 from dataclasses import replace
 
 import pytest
 
+from agent_test.config.settings import Limits
+from agent_test.engine.site import Site
 from agent_test.model.page import Control, FieldInfo, Snapshot
+from agent_test.model.patterns import RoutePatterns
 from agent_test.model.results import ActionNode
+from agent_test.model.secrets.masking import Masker
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.page_state import PageState
 from agent_test.sweep.revealed import was_enabled_before
 from agent_test.sweep.similar_controls import SimilarControls
+from agent_test.sweep.walk import Walk
 
 
 @pytest.mark.parametrize(("result", "outcome"), [("no_response", "same"), (None, "unreachable")])
@@ -34,3 +40,17 @@ def test_a_button_that_a_move_disabled_is_told_from_that_of_a_next_step(field, e
     after = Snapshot(controls=[replace(name, name=field), disabled])
 
     assert was_enabled_before(disabled, after, opener) is expected
+
+
+async def test_a_shared_control_that_failed_for_good_elsewhere_is_not_queued_again_and_again():
+    site = Site("http://shop.test", "/", RoutePatterns(), Limits(), Masker(), print, None, None)
+    site.sweep.shared_controls[7] = "/"
+    site.sweep.shared_nodes[7] = ActionNode(label="Deutsch", outcome="unreachable", shared_mark=7)
+    walk, node = Walk(site, "/boats"), ActionNode(label="Deutsch")
+    walk.deadline = time.monotonic() + 5
+    walk.move_queue.push(
+        Move(Tier.NOVEL, (), PageState(Snapshot(), (), ()), (), node, shared_key=7)
+    )
+
+    assert await walk.next_move(None, stay=True) is None
+    assert (len(walk.move_queue), walk.has_time) == (0, True)

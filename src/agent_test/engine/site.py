@@ -15,9 +15,9 @@ from agent_test.checks.symptom import Check, Scene, Symptom
 from agent_test.config.settings import Limits
 from agent_test.engine.learned import Learned
 from agent_test.engine.side_effects import SideEffects
+from agent_test.model.closing import Language
 from agent_test.model.errors import AgentTestError, Blocked
 from agent_test.model.events import Listener
-from agent_test.model.languages import Language
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import RoutePatterns, route_path

@@ -1,30 +1,11 @@
-"""The ways into another language of an app."""
+"""Tells when a page is shown in another language, and what led into it."""
 
-from dataclasses import dataclass
-from urllib.parse import parse_qsl, urlencode, urlsplit
-
+from agent_test.model.closing import Language
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import query_of, same_path
-from agent_test.model.steps import Step, Steps
+from agent_test.model.steps import Steps
 
 _FEWEST_NAMES = 3
-
-
-@dataclass(frozen=True)
-class Language:
-    """One of three ways: the browser's setting, a parameter of the address, or a switch."""
-
-    name: str
-    preferred: str | None = None
-    query: tuple[tuple[str, str], ...] = ()
-    switch: Steps = ()  # from a page load
-
-    def load(self, url: str) -> Step:
-        if self.query:
-            parts = urlsplit(url)
-            query = urlencode(dict(parse_qsl(parts.query, True)) | dict(self.query))
-            url = parts._replace(query=query).geturl()
-        return Step(action="navigate", target=url, language=self.preferred)
 
 
 def is_translated(page: Snapshot, other: Snapshot) -> bool:

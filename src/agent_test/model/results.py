@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from agent_test.model.closing import Closing
 from agent_test.model.coverage import Coverage
 from agent_test.model.findings import Finding
 from agent_test.model.functions import ScriptFunctions
@@ -181,6 +182,11 @@ class RouteResult(Record):
         default=None,
         exclude_if=lambda bookmark: bookmark is None,
         description="Set while the route is unfinished.",
+    )
+    closing: Closing | None = Field(
+        default=None,
+        exclude_if=is_empty,
+        description="Set from when the route is finished until the whole sweep is.",
     )
     reach: PageReach | None = None
     functions: dict[str, ScriptFunctions] = Field(

@@ -90,7 +90,7 @@ def _why_not_retested(
         result = by_route.get(route)
         if result is None or not result.is_tested:
             return f"{route or 'its route'} was not tested"
-        if result.bookmark or result.undone:
+        if result.bookmark or result.undone or result.closing:
             return f"{route} was not tested to the end"
         results.append(result)
     if finding.writes and not triage.may_write:

@@ -36,8 +36,7 @@ from agent_test.run.options import RunOptions
 from agent_test.run.questions import Questions
 from agent_test.run.reporting import close_run, mark_running, summarize
 from agent_test.run.state.file import write_state
-from agent_test.sweep.all_routes import sweep_routes
-from agent_test.sweep.postponed import has_postponed
+from agent_test.sweep.all_routes import is_sweep_due, sweep_routes
 from agent_test.sweep.writes.all_writes import try_writes
 from agent_test.sweep.writes.untried import untried
 
@@ -82,8 +81,7 @@ def _estimate(run: Run, routes: int) -> Estimate:
 
 
 def _has_routes_to_sweep(run: Run) -> bool:
-    is_left = run.store.pending() or any(map(has_postponed, run.store.results()))
-    return bool(is_left) and not run.is_finished
+    return is_sweep_due(run.store) and not run.is_finished
 
 
 async def _sweep(run: Run) -> None:

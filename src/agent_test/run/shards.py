@@ -58,7 +58,7 @@ class ShardFolder:
         def move(value: Any) -> Any:
             if isinstance(value, dict):
                 return {key: move(item) for key, item in value.items()}
-            if isinstance(value, list):
+            if isinstance(value, list | tuple):
                 return list(map(move, value))
             return was.sub(lambda _: origin, value) if isinstance(value, str) else value
 

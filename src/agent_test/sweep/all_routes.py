@@ -7,11 +7,13 @@ from dataclasses import replace
 from agent_test.browser.tab import Tab
 from agent_test.engine.engine import Engine
 from agent_test.engine.site import Interrupted, Site, ends_the_run
+from agent_test.model.closing import Closing
 from agent_test.model.events import Notice, RouteFinished, RoutePaused, RouteStarted
 from agent_test.model.results import Pass, RouteResult, walk_nodes
 from agent_test.model.routes import Route
 from agent_test.sweep.closing import close_sweep
 from agent_test.sweep.evidence import screenshots_of
+from agent_test.sweep.late_addresses import late_addresses, load_late
 from agent_test.sweep.page_cache import PageCache
 from agent_test.sweep.postponed import has_postponed, sweep_postponed
 from agent_test.sweep.route import Store, Swept, Visit
@@ -36,6 +38,11 @@ _IDLE_SECONDS = 0.1
 
 # Given the site, the store and the routes in flight, it makes what stores the routes that are met.
 Collector = Callable[[Site, RunStore, Container[str]], Store]
+
+
+def is_sweep_due(run_store: RunStore) -> bool:
+    results = run_store.results()
+    return bool(run_store.pending()) or any(has_postponed(e) or e.closing for e in results)
 
 
 async def sweep_routes(
@@ -81,6 +88,7 @@ class _Sweep:
         self._in_flight: dict[str, Walk | None] = {}
         self._collect = collector(site, run_store, self._in_flight)
         self._starved: dict[str, bool] = {}  # `was_starved`, for each route that has been loaded
+        self._loaded_late: set[str] = set()
         self._pages = PageCache(site.patterns.pattern)
         while site.sweep.crawled:  # last to first, as the cache drops the oldest
             self._pages.remember(site.sweep.crawled.pop())
@@ -95,15 +103,34 @@ class _Sweep:
                 for tab in list(tabs):
                     group.create_task(self._work(tab))
             stop_if_mostly_starved(self._starved.values(), finished=not self._settings.is_part)
+            if await self._load_late_addresses(tabs[0]):
+                continue
             for result in filter(has_postponed, list(run_store.results())):
                 if not site.is_out_of_time:
                     screenshots = screenshots_of(run_store, result.route)
                     swept = await sweep_postponed(result, tabs[0], site, screenshots)
                     await self._store(swept, tabs[0])
             if not run_store.pending():
-                await close_sweep(self._engine, run_store, self._starved, tabs[0])
+                await close_sweep(
+                    self._engine, run_store, tabs[0], is_all_it_does=not self._starved
+                )
                 break
-        return not (run_store.pending() or any(map(has_postponed, run_store.results())))
+        return not is_sweep_due(run_store)
+
+    async def _load_late_addresses(self, tab: Tab) -> bool:
+        """Whether there were any. Their pages may link to further ones, or to new routes."""
+        site, run_store, before = self._site, self._run_store, len(self._loaded_late)
+        routes = {route.path: route for route in run_store.known().routes}
+        for result in [each for each in run_store.results() if each.route in routes]:
+            route = routes[result.route]
+            late = late_addresses(route, result, site.origin)
+            if (
+                late := [e for e in late if e not in self._loaded_late]
+            ) and not site.is_out_of_time:
+                self._loaded_late.update(late)
+                screenshots = screenshots_of(run_store, route.path)
+                await self._store(await load_late(late, route, result, tab, site, screenshots), tab)
+        return len(self._loaded_late) > before
 
     async def _work(self, tab: Tab) -> None:
         while not self._site.is_out_of_time:
@@ -189,6 +216,11 @@ class _Sweep:
         await self._user.check_if_unanswered(also_long_polls=is_last)
         # The routes it met are stored first: once it is finished, no resumed run meets them.
         await self._collect(swept, tab)
+        sweep = self._site.sweep
+        if swept.result.bookmark is None and sweep.on_control_used is None:
+            known = swept.result.closing.languages if swept.result.closing else []
+            closing = Closing(languages=list(sweep.languages.values()) or known)
+            swept.result.closing = self._site.masker.record(closing)
         self._run_store.finish(swept.result)
 
     def _announce(self, path: str, result: RouteResult) -> None:

@@ -5,9 +5,10 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from agent_test.browser.tab import Tab
 from agent_test.checks.symptom import Symptom
 from agent_test.engine.site import Interrupted, Site
+from agent_test.model.closing import Language
 from agent_test.model.events import FindingConfirmed, Notice
 from agent_test.model.findings import Finding
-from agent_test.model.languages import Language, is_translated
+from agent_test.model.languages import is_translated
 from agent_test.model.page import Snapshot
 from agent_test.model.results import RouteResult
 from agent_test.model.secrets.masking import MASK

@@ -153,7 +153,8 @@ class Visit:
         await self._begin(main_only=False)
         while self._urls and walk.has_time:
             url = self._urls.pop(0)
-            if url not in result.urls and _have_run_dry(self._loads):
+            is_sure = url.removeprefix(self._site.origin) not in self._turn.route.look_alikes
+            if url not in result.urls and is_sure and _have_run_dry(self._loads):
                 walk.evidence.left_out.add(_DRY)
             elif url not in result.urls or walk.tree.earlier.has_unmet_roots:
                 await self._load(url)

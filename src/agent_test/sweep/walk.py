@@ -178,7 +178,10 @@ class Walk:
         give_up = time.monotonic() + self.site.limits.hang_seconds * _HANGS_TO_WAIT
         while not all(was_tried(model) for _, model in moves) and time.monotonic() < give_up:
             await asyncio.sleep(_POLL_SECONDS)
-        failed = [move for move, model in moves if model.outcome == "unreachable"]
+        # A node that has failed and keeps its mark would only be given as the model again.
+        failed = [
+            m for m, model in moves if model.outcome == "unreachable" and not model.shared_mark
+        ]
         for move in failed:
             self.tree.similar_controls.remove(move.node)
             self.move_queue.push(move)
