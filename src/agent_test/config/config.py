@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from agent_test.config import values
 from agent_test.config.bundle import agent_names
@@ -25,6 +25,7 @@ from agent_test.config.fields import (
     read_by,
     read_with_folder,
 )
+from agent_test.config.route_keys import PatternsSection, Priority, read_patterns
 from agent_test.config.settings import Limits, Parameters
 from agent_test.config.suite_settings import SuiteSettings, as_include
 from agent_test.config.values import InvalidValue, inside, must_be
@@ -33,12 +34,8 @@ from agent_test.model.errors import BadInput
 from agent_test.model.findings import Kind, Severity
 from agent_test.model.network import proxy_address
 from agent_test.model.patterns import (
-    PARAMETER,
     PatternRules,
-    has_parameter,
     is_parameter,
-    key_of,
-    percent_encoded,
     segments_of,
     with_colons,
 )
@@ -75,35 +72,6 @@ _Host = Annotated[
 _Scalars = dict[str, str | int | bool]
 
 
-def _address(pattern: str, wanted: str) -> BeforeValidator:
-    """As `matching`, and refuses what would be read as a literal address that no app has."""
-
-    def convert(data: object) -> str:
-        path = (text := values.text(data)).partition("?")[0]
-        if re.search(r",\s*/", path):
-            raise must_be(wanted, data, " Write several as a list, such as [/a, /b].")
-        if re.search(r"/(\{.+\}|\[.+\]|<.+>)(/|$)", path):
-            raise must_be(wanted, data, " Write a parameter as :name.")
-        if not re.fullmatch(pattern, text):
-            raise must_be(wanted, data)
-        return text
-
-    return read_by(convert)
-
-
-_Priority = Annotated[str, _address(r"[/*]\S*", "a route such as /orders/:id, with no host")]
-_Pattern = Annotated[
-    str, _address(r"(?=/)[^\s*]*(/:\w+\*)?", "a pattern such as /:owner/:repo or /files/:path*")
-]
-_Apart = Annotated[
-    str,
-    _address(
-        r"/[^\s*]*|(?=/)[^\s*?]*(/|\?[^\s*]+=)\*",
-        "an address such as /reports/* or /index.php?view=*",
-    ),
-]
-
-
 class Role(Section):
     """An account to test as. With no file named, its credentials are in variables of its own."""
 
@@ -120,34 +88,6 @@ class SignInSection(Section):
 
     fields: Annotated[dict[Any, Any], read_by(values.mapping, _Scalars)] = Field(
         {}, description="By label, placeholder or name attribute. ${NAME} reads the environment."
-    )
-
-
-class PatternsSection(Section):
-    """Which addresses are one route, whatever their pages look like."""
-
-    fold: Many[_Pattern] = Field((), description="Patterns that are one route each.")
-    apart: Many[_Apart] = Field(
-        (), description="Addresses that are routes of their own. A last * stands for each value."
-    )
-
-
-def _patterns(data: object, folder: Path) -> PatternRules:
-    section = PatternsSection.read(data, folder)
-    for at, pattern in enumerate(section.fold):
-        if not has_parameter(pattern):
-            raise InvalidValue(f"{pattern} has no parameter, such as :id, to fold.", "fold", at)
-    folds = {key_of(pattern): pattern for pattern in section.fold}
-    for at, pattern in enumerate(section.apart):
-        *start, last = key_of(pattern) or ("",)
-        if is_parameter(last):
-            message = f"{pattern} would stay one route. For a route per value, end it with *."
-            raise InvalidValue(message, "apart", at)
-        if last == "*" and (rival := folds.get((*start, PARAMETER))):
-            message = f"{pattern} keeps apart what {rival} folds. Take one of them out."
-            raise InvalidValue(message, "apart", at)
-    return PatternRules(
-        *(tuple(map(percent_encoded, each)) for each in (section.fold, section.apart))
     )
 
 
@@ -346,10 +286,12 @@ class Config(Section):
         "staging-only", description="Which hosts may be tested."
     )
     workers: Count | None = Field(None, description="How many routes are tested at once.")
-    priorities: Many[_Priority] = Field(
+    priorities: Many[Priority] = Field(
         (), description="Routes to test before all others, such as /checkout or /orders/*."
     )
-    patterns: Annotated[PatternRules, read_with_folder(_patterns, PatternsSection)] = PatternRules()
+    patterns: Annotated[PatternRules, read_with_folder(read_patterns, PatternsSection)] = (
+        PatternRules()
+    )
     fail_on: OneOf[Literal[Severity, "never"]] | None = Field(
         None, description="The least severity that gives exit code 1."
     )
