@@ -63,7 +63,13 @@ FAILURE = {"alerts": ["Failed to read the period"]}
 MARKED = {"refuses_input": True, "alerts": ["Pflichtfeld"]}
 REJECTED = threw("AxiosError: Request failed with status code 404")
 MAPS = elsewhere("https://cdn.test/select2.min.js", "script")
+TRACKER = elsewhere("https://www.googletagmanager.com/gtag/js", "script")
 CASES = {
+    "a tracker is out of reach": (
+        load(TRACKER, threw("ReferenceError: gtag is not defined")),
+        load(TRACKER, threw("ReferenceError: drawChart is not defined")),
+        "minor js-error",
+    ),
     "a carried value is refused": (
         load(reply(400), shown=FAILURE, **OURS),
         load(reply(400), shown=FAILURE),

@@ -56,7 +56,7 @@ _NO_WAY_OUT = re.compile(
     r"|(resolve|unknown) host|service not known|network is unreachable|proxy ?(error|connect)",
     re.IGNORECASE,
 )
-_MISSING_NAME = re.compile(r"(\w+) is not a (?:function|constructor)|\(reading '(\w+)'\)")
+_MISSING_NAME = re.compile(r"(\w+) is not (?:a function|a constructor|defined)|\(reading '(\w+)'\)")
 
 
 def weigh(scene: Scene, symptom: Symptom) -> Symptom:
@@ -196,7 +196,9 @@ def _missing_library(scene: Scene, line: str) -> str | None:
     for script in _lost_scripts(scene):
         address = script.url.lower()
         is_named = script.url in line or any(len(each) > 3 and each in address for each in names)
-        if is_named or "is not defined" in line:
+        # A library's global need not be in its address, but an app does not build on a tracker's.
+        may_define_it = "is not defined" in line and not is_telemetry(parse_target(script.url))
+        if is_named or may_define_it:
             return urlsplit(script.url).hostname
     return None
 
