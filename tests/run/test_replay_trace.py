@@ -18,7 +18,7 @@ from agent_test.model.findings import Finding, finding_id
 from agent_test.model.identity import Credentials
 from agent_test.model.steps import Locator, Step, navigate
 from tests.flows import replay_flow
-from tests.site_kit import PATIENT, Reply, as_json, page, redirect
+from tests.site_kit import PATIENT, Reply, Socket, as_json, page, redirect
 
 pytestmark = pytest.mark.slow
 
@@ -32,6 +32,8 @@ HOME = page(
     <a href="/feed?api_key=MARKlink1b2c3d4e5f" data-token=MARKdata>Feed</a>
     <p id=echo></p><button onclick=total()>Show total</button>""",
     """localStorage.zutritt = "MARKstored9f8e7d6c5b4a"; sessionStorage.plain = "MA" + "RK";
+    new WebSocket(`ws://${location.host}/live`).onopen = ({target}) =>
+      target.send(JSON.stringify({type: "ping", door: "MA" + "RKsocket"}));
     async function total() {
       const headers = {Authorization: "Bearer MARKbearer3f2e1d0c", "X-Door": localStorage.zutritt};
       const reply = await (await fetch("/api/me?token=MARKquery5b4a3f2e", {headers})).json();
@@ -53,6 +55,7 @@ async def test_the_trace_opens_in_the_viewer_and_holds_no_secret(serve, tmp_path
             "GET /login": SIGN_IN,
             "POST /login": redirect("/", "sid=MARKcookie7d6c5b4a"),
             "/": signed_in(lambda _: HOME),
+            "/live": Socket(),
             "/app.css": Reply("h1 { color: rgb(1, 2, 3) }", type="text/css"),
             "/api/me": as_json(me, headers={"Set-Cookie": "renewed=MARKrenewed"}),
             "/api/total": lambda call: Reply(
@@ -86,6 +89,7 @@ async def test_the_trace_opens_in_the_viewer_and_holds_no_secret(serve, tmp_path
     )
 
     assert verdict.state == "present"
+    assert any(call.method == "WS" for call in site.calls)
     trace = reports / "traces" / f"{finding.id}.zip"
     with ZipFile(trace) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
