@@ -4,7 +4,10 @@ import pytest
 
 from agent_test.config.config import Config
 from agent_test.engine.site import Site
+from agent_test.model.languages import language_after
+from agent_test.model.page import Snapshot
 from agent_test.model.scope import Scope
+from agent_test.model.steps import Step
 from tests.flows import replay_flow
 from tests.site_kit import PATIENT, Reply, page
 
@@ -94,3 +97,33 @@ async def test_a_missing_page_names_the_link_that_no_walk_clicked(serve, sweep):
     [finding] = run.findings
     assert [each["target"] for each in finding["steps"]] == [f"{site.url}/", 'link "Old fleet"']
     assert 'The link "Old fleet" on / leads there.' in finding["detail"]
+
+
+async def test_a_language_that_the_server_keeps_is_set_back(serve, sweep):
+    chosen = ["en"]
+
+    def home(call):
+        chosen.extend(filter(None, [call.query.get("lang")]))
+        options = "".join(
+            f"<option {'selected' * (each == chosen[-1])}>{each}" for each in ("en", "fr")
+        )
+        html = page(
+            f"""<select id=choice aria-label=Language
+            onchange="location.search = 'lang=' + value">{options}</select>""",
+            title=WORDS[chosen[-1]][0],
+        )
+        return Reply(html.replace("lang=en", f"lang={chosen[-1]}"))
+
+    await sweep(serve({"/": home}), workers=1)
+
+    assert chosen.count("fr") > 1
+    assert chosen[-1] == "en"
+
+
+def test_a_token_beside_the_language_is_neither_stored_nor_added_to_other_addresses():
+    before = Snapshot("http://localhost/", language="en", digest="a")
+    after = Snapshot("http://localhost/?lang=de&token=abc&_n=f3a9c2d1", language="de", digest="b")
+
+    language = language_after((Step(action="click"),), before, after)
+
+    assert language.query == (("lang", "de"),)

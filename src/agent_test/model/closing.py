@@ -17,6 +17,7 @@ class Language:
     preferred: str | None = None
     query: tuple[tuple[str, str], ...] = ()
     switch: Steps = ()  # from a page load
+    back: Steps = ()  # likewise, if its switch has a known way to be set as it was
 
     def load(self, url: str) -> Step:
         if self.query:

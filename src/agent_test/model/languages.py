@@ -3,6 +3,8 @@
 from agent_test.model.closing import Language
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import query_of, same_path
+from agent_test.model.secrets.bodies import is_secret
+from agent_test.model.secrets.detection import looks_random
 from agent_test.model.steps import Steps
 
 _FEWEST_NAMES = 3
@@ -27,5 +29,8 @@ def language_after(steps: Steps, before: Snapshot, after: Snapshot) -> Language 
     label = last.value or (last.locator.name if last.locator else "")
     name = after.language if after.language != before.language else label
     if query := query_of(after.url) - query_of(before.url):
-        return Language(name, query=tuple(sorted(query)))
+        # It is stored, and added to every address.
+        kept = (each for each in query if not (is_secret(*each) or looks_random(each[1])))
+        if plain := tuple(sorted(kept)):
+            return Language(name, query=plain)
     return Language(name, switch=steps)

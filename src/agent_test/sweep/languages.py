@@ -67,8 +67,24 @@ async def _languages_of(usual: Snapshot, tab: Tab, site: Site) -> list[Language]
         )
         return tab.snapshot
 
+    async def is_kept() -> bool:
+        """Whether the server keeps a choice, so that no steps could tell the languages apart."""
+        return is_translated(usual, await shown(Language("")))
+
+    async def put_back(language: Language) -> None:
+        own = Language("", preferred=usual.language or "en", switch=language.back)
+        for each in (own, *(each for each in switches if each is not language)):
+            await shown(each)
+            if not await is_kept():
+                return
+        site.emit(Notice("The app has kept the other language for this account. Switch it back."))
+
     found: dict[str, Language] = {}
-    offered = list(site.sweep.languages.values())[: 2 * _MAX_LANGUAGES]
+    switches = list(site.sweep.languages.values())[: 2 * _MAX_LANGUAGES]
+    if switches and await is_kept():  # the sweep itself has left it so
+        await put_back(switches[0])
+        return []
+    offered = list(switches)
     # One load tells whether the app heeds the browser at all.
     asked = [each for each in _ASKED_FOR if not usual.language.startswith(each[:2])]
     if asked and is_translated(usual, await shown(Language("", preferred=",".join(asked)))):
@@ -79,8 +95,9 @@ async def _languages_of(usual: Snapshot, tab: Tab, site: Site) -> list[Language]
         page = await shown(language)
         if not is_translated(usual, page):
             continue
-        if is_translated(usual, await shown(Language(""))):
-            return []  # the server keeps the choice, so no steps could tell the languages apart
+        if await is_kept():
+            await put_back(language)
+            return []
         found.setdefault(page.digest, language)
     return list(found.values())
 

@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 
 from agent_test.browser.tab import Tab
 from agent_test.engine.site import Interrupted, Site
@@ -57,7 +58,11 @@ async def _try_postponed(node: ActionNode, walk: Walk, tab: Tab) -> None:
     group = ControlGrouper(state.page, walk.site.patterns.pattern).group(control, None)
     walk.move_queue.push(Move(Tier.NOVEL, (0,), state, (step,), node, control, group))
     walk.deadline = time.monotonic() + (walk.site.limits.route_seconds or math.inf)
+    languages = walk.site.sweep.languages
+    known = set(languages)
     await walker.run()
     walk.close()
-    if node.outcome == "exercised":
-        await walker.navigator.follow(undoing(control, state.page))
+    if node.outcome == "exercised" and (undo := undoing(control, state.page)):
+        for name in languages.keys() - known:
+            languages[name] = replace(languages[name], back=(*path, *undo))
+        await walker.navigator.follow(undo)
