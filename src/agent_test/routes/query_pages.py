@@ -131,8 +131,9 @@ class QueryPages:
     def _may_name_a_page(self, name: str, value: str) -> bool:
         if not value or len(value) > _LONGEST_NAME or is_id(value) or value.startswith(":"):
             return False
-        # One item of a list, an operator and an address to go on to name no page.
-        if name.endswith("[]") or not re.search(r"[\w/]", value) or re.search(r"://|\?", value):
+        # A list's item, an operator, numbers, and an address or query to go on to name no page.
+        has_a_word = re.search(r"[^\W\d]|/", value)
+        if name.endswith("[]") or not has_a_word or re.search(r"://|\?|=.", value):
             return False
         return not (looks_random(value) or self._holds_secret(f"/?{name}={value}"))
 

@@ -10,7 +10,7 @@ from agent_test.engine.player import AfterStep, Player, StopRule, step_failed
 from agent_test.engine.site import Interrupted, Site
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
-from agent_test.model.page import Snapshot
+from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import same_page
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.model.trace import Trace
@@ -22,6 +22,10 @@ from agent_test.sweep.page_state import MAX_STEPS_TAKEN, PageState
 _UNDO_ATTEMPTS = 4
 _DETOUR_ATTEMPTS = 2
 _ESCAPE = Step(action="press", value="Escape")
+
+
+def _disabled_on(page: Snapshot) -> set[tuple[str, str | None, str]]:
+    return {(page.document, each.frame, each.css) for each in page.controls if each.disabled}
 
 
 class Navigator(Player):
@@ -57,6 +61,7 @@ class Navigator(Player):
         self._undos: list[Steps] = []
         self._history: list[tuple[str, int]] = []
         self._observed: list[Observation] = []
+        self._locked: set[tuple[str, str | None, str]] = set()  # by document, frame and selector
 
     def scene(
         self, observation: Observation, earlier: Sequence[Observation] | None = None
@@ -173,9 +178,12 @@ class Navigator(Player):
             self.steps_taken = (step if step.action == "navigate" else navigate(page.url),)
             self._is_invalid, self._undos, self._history = False, [], []
             self.is_artificial, self.has_held = observation.in_app, False
+            self._locked.clear()
         else:
             self.steps_taken += (step,)
             self._has_stored |= page.stored != observation.before.stored
+        if observation.stopped:
+            self._locked |= _disabled_on(page) - _disabled_on(observation.before)
         self._history.append((page.url, page.history_index))
         stops = [stop for stop in observation.stopped if not stop.navigation]
         self.is_artificial |= bool(stops)
@@ -194,7 +202,8 @@ class Navigator(Player):
         if self._site.side_effects:
             await self._site.side_effects.watch(observation, self.tab)
         if self._pages and observation.documents and self.may_skip_loads:
-            self._pages.remember(observation)
+            brought = None if step.action == "navigate" else observation.before.stored
+            self._pages.remember(observation, brought=brought)
         return observation
 
     async def _go_back_to_repeat(self) -> None:
@@ -207,6 +216,14 @@ class Navigator(Player):
         if not steps:
             raise Interrupted
         self._undos = undos
+
+    def own_controls(self, page: Snapshot) -> list[Control]:
+        """Less those that the page has disabled until a write, which was stopped, is answered."""
+        return [
+            each
+            for each in page.controls
+            if not (each.disabled and (page.document, each.frame, each.css) in self._locked)
+        ]
 
     def invalidate(self) -> None:
         """Marks the page's state as unknown, so that the next move begins with a page load."""

@@ -31,10 +31,6 @@ class PendingLoad:
     def into(cls, url: str) -> "PendingLoad":
         return cls(url, navigate(url), Snapshot())
 
-    def agrees_with(self, load: Observation) -> bool:
-        """Whether the page has in storage what the step would have brought along."""
-        return self.step.action == "navigate" or load.after.stored == self.before.stored
-
     def completed_by(self, load: Observation) -> Observation:
         return replace(load, step=self.step, before=self.before, typed=self.typed)
 
@@ -88,18 +84,22 @@ class PageCache:
         self._pattern = pattern
         self._loads: OrderedDict[str, Observation] = OrderedDict()  # the last used comes last
         self._bytes = 0
-        self._routes: set[str] = set()  # those that have given a plain load
+        # For each route, the contents of the browser's storage with which it gave a plain load.
+        self._stored: dict[str, set[str]] = {}
         self._changing: set[str] = set()  # routes with an address that has shown two pages
         self._plain: dict[tuple[str, str], bool] = {}  # of a control's shape on a route
         self._serial = itertools.count()
 
-    def remember(self, observation: Observation) -> None:
+    def remember(self, observation: Observation, *, brought: str | None = None) -> None:
+        """`brought` is what was in storage, if a control really led to the page."""
         url, route = observation.after.url, self._pattern(observation.after.url)
         known = self._loads.get(url)
         if not is_plain_load(observation):
             self._drop(url)
             return
-        self._routes.add(route)
+        self._stored.setdefault(route, set()).add(observation.after.stored)
+        if brought is not None:
+            self._stored[route].add(brought)
         if known and known.after.digest != observation.after.digest:
             self._changing.add(route)
         if known and known.picture and not observation.picture:
@@ -116,17 +116,21 @@ class PageCache:
             return False
         return self._pattern(url) not in self._changing
 
-    def has_its_route(self, url: str) -> bool:
-        return self._pattern(url) in self._routes
+    def loads_well_from(self, page: Snapshot, url: str) -> bool:
+        """Whether the address's route has given a plain load with what `page` has in storage."""
+        return page.stored in self._stored.get(self._pattern(url), ())
+
+    def stands_for(self, pending_load: PendingLoad) -> bool:
+        """Whether a load by address shows what the step would, whatever that brings along."""
+        is_load = pending_load.step.action == "navigate"
+        return is_load or self.loads_well_from(pending_load.before, pending_load.url)
 
     def recall(self, pending_load: PendingLoad, *, picture: bool) -> Observation | None:
         """The observation that the step would have, if its page is in the cache."""
-        if not self.has(pending_load.url, picture=picture):
+        if not (self.has(pending_load.url, picture=picture) and self.stands_for(pending_load)):
             return None
         self._loads.move_to_end(pending_load.url)
         load = self._loads[pending_load.url]
-        if not pending_load.agrees_with(load):
-            return None
         page = replace(load.after, document=f"recalled {next(self._serial)}")
         return pending_load.completed_by(replace(load, after=page))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from agent_test.model.page import Control, Snapshot
+from agent_test.policy.controls import is_search
 from agent_test.sweep.control_groups import stable_name
 from agent_test.sweep.gestures import advances, stage_of
 from agent_test.sweep.move import Move, Tier
@@ -64,6 +65,24 @@ def floating_before(state: PageState) -> set[Hashable]:
             appearance_of(c) for c in state.page.controls if c.floating and not c.disabled
         )
     return standing
+
+
+def led_here(control: Control, page: Snapshot, opener: Move | None) -> bool:
+    """Whether it was used on the way to this page, as "Undo" is when "Redo" brings it back."""
+
+    def look(each: Control) -> Hashable:
+        place = (each.dialog, each.panel, each.frame, each.row and each.row.label)
+        return each.role, each.gesture, each.name, each.icon, each.href, place
+
+    while opener and not control.disabled:
+        used, opener = opener.control, opener.opener
+        if used is None or used.name != control.name or look(used) != look(control):
+            continue
+        is_rebuilt = bool(used.part) and (used.part, used.wiring) == (control.part, control.wiring)
+        is_alone = sum(look(each) == look(control) for each in page.controls) == 1
+        if used.css == control.css or (is_rebuilt and is_alone):
+            return not advances(control)  # each step of a wizard has the same "Next"
+    return False
 
 
 def shows_the_choice(control: Control, opener: Move | None) -> bool:
@@ -131,6 +150,12 @@ def second_tick_in(state: PageState, opener: Move | None) -> Control | None:
     if not any(c.disabled and may_be_bulk_action(replace(c, disabled=False)) for c in controls):
         return None
     return next((c for c in controls if c.shape == shape and c.on is False), None)
+
+
+def only_searches(control: Control, page: Snapshot) -> bool:
+    """Whether it sends a form that has nothing but a search box, whichever rows are ticked."""
+    fields = [c for c in page.controls if c.entry and c.form == control.form]
+    return control.submits and bool(fields) and all(map(is_search, fields))
 
 
 def may_be_bulk_action(control: Control) -> bool:

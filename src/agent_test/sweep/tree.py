@@ -29,7 +29,9 @@ from agent_test.sweep.revealed import (
     is_for_a_further_row,
     is_notice,
     layer_of,
+    led_here,
     may_be_bulk_action,
+    only_searches,
     other_state_of,
     second_tick_in,
     shows_the_choice,
@@ -115,13 +117,14 @@ class ActionTree:
                 group = ControlGroup((group.key, "second"), 0, group.widget)
             elif choice and self._has_another_chance(group, choice):
                 group = ControlGroup((group.key, choice), 0, group.widget)
-            elif bulk and group.key in self._families and may_be_bulk_action(control):
+            elif bulk and self._may_need_a_tick(control, group, state):
                 bulk -= 1
                 group = ControlGroup((group.key, "ticked"), 0, group.widget)
             elif (
                 shows_the_choice(control, opener)
                 or (appearance_of(control) in standing and not advances(control))
                 or self._is_met_again(control, group)
+                or led_here(control, state.page, opener)
             ):
                 continue
             self._add_control(FoundControl(control, group, state, opener, layer, not is_used))
@@ -203,6 +206,10 @@ class ActionTree:
             return False
         place = (row.list, row.label, control.shape, control.name, control.gesture, control.panel)
         return self._in_rows.setdefault((*place, control.disabled), group.key) != group.key
+
+    def _may_need_a_tick(self, control: Control, group: ControlGroup, state: PageState) -> bool:
+        is_known = group.key in self._families
+        return is_known and may_be_bulk_action(control) and not only_searches(control, state.page)
 
     def _has_another_chance(self, group: ControlGroup, choice: Hashable) -> bool:
         tried = self._stalled.get(group.key)

@@ -98,7 +98,8 @@ class _CachedView:
         await self._catch_up()
 
         def is_known(url: str) -> bool:
-            return route_path(url) == route_path(page.url) and pages.has(url, picture=False)
+            stays = route_path(url) == route_path(page.url)
+            return stays and pages.has(url, picture=False) and pages.loads_well_from(page, url)
 
         observation = await navigator.perform(step, hold=is_known)
         if not observation.held:
@@ -128,8 +129,9 @@ class _CachedView:
         return observation
 
     async def _complete(self, pending_load: PendingLoad) -> Observation:
+        assert self._pages is not None
         observation = self._recall(pending_load) or await self._navigator.finish(pending_load)
-        if not (is_plain_load(observation) and pending_load.agrees_with(observation)):
+        if not (is_plain_load(observation) and self._pages.stands_for(pending_load)):
             raise _RealLoadsNeeded
         self._skipped = pending_load
         return observation

@@ -192,7 +192,7 @@ class Walker:
             pending_load, picture=True
         )
         is_plain = is_plain_load(observation)
-        if not (is_plain and pending_load.agrees_with(observation)):
+        if not (is_plain and pages.stands_for(pending_load)):
             # One failing page says nothing of the links like this one, but a file does.
             if is_plain or not (observation.arrived and observation.after.is_html):
                 pages.distrust(pending_load.before, pending_load.step)
@@ -209,11 +209,13 @@ class Walker:
 
     def _hold_for(self, move: Move) -> Callable[[str], bool] | None:
         """Which loads to hold back: cached pages, and others that can wait until later."""
-        pages = self._walk.pages
+        pages, page = self._walk.pages, self._tab.snapshot
         may_wait = len(move.steps) == 1 and move.steps[0].action in ("click", "select")
         if pages is None:
             return None
-        return lambda url: pages.has(url, picture=True) or (may_wait and pages.has_its_route(url))
+        return lambda url: pages.loads_well_from(page, url) and (
+            may_wait or pages.has(url, picture=True)
+        )
 
     async def _continue_after_hold(
         self, move: Move, held: Observation, done: list[Observation]

@@ -50,6 +50,7 @@ _PAGES_OF_TIES = 3
 _MAX_HEADINGS = 8
 _MAX_FILTERS = 3
 _MAX_TABS = 10
+_ENOUGH_ROWS = 5
 
 
 def trials_for(home: Snapshot, nodes: list[ActionNode]) -> list[Trial]:
@@ -89,6 +90,12 @@ def trials_for(home: Snapshot, nodes: list[ActionNode]) -> list[Trial]:
         c for c in usable if c.href and not c.shared and promise_of(c.name) and c.name[0].isdigit()
     ]
     return [*trials, *(partial(_use, each) for each in counted[:2]), *later]
+
+
+def richness(page: Snapshot) -> tuple[bool, int]:
+    """How much its list has for the trials. Beyond a few rows, only further pages add to that."""
+    listing = lists.main_list(page)
+    return next_page(page) is not None, min(listing.size, _ENOUGH_ROWS) if listing else 0
 
 
 def _click(control: Control) -> Step:
