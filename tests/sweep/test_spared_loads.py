@@ -4,6 +4,12 @@ from collections import Counter
 
 import pytest
 
+from agent_test.model.observation import Exchange, Observation
+from agent_test.model.page import Snapshot
+from agent_test.model.patterns import route_path
+from agent_test.model.results import walk_nodes
+from agent_test.model.steps import Step, navigate
+from agent_test.sweep.page_cache import PageCache, PendingLoad
 from tests.site_kit import Reply, page
 
 pytestmark = pytest.mark.usefixtures("without_axe", "without_minimizing")
@@ -99,3 +105,54 @@ async def test_an_export_from_the_list_s_own_address_is_still_compared(serve, sw
     site = serve({"/boats": boats})
     run = await sweep(site, path="/boats", workers=1)
     assert run.found == [("wrong-behavior", "/boats")]
+
+
+async def test_a_link_is_simply_followed_if_its_page_has_never_met_what_is_stored(serve, sweep):
+    home = page('<a href="/boat">Boat</a> <a href="/list">List</a>')
+    listed = page("<button onclick=\"location = '/boat'\">Open</button>", "localStorage.open = 1")
+    site = serve({"/": home, "/boat": page("<p>A boat"), "/list": listed})
+    run = await sweep(site, workers=1)
+    referrers = [call.headers.get("referer") for call in site.got("/boat")]
+    assert referrers.count(f"{site.url}/list") == 1
+    assert run.nodes("/list")["Open"].action_result == "page_navigated"
+
+
+def test_what_a_route_has_loaded_well_with_needs_no_second_proof():
+    def load(url, stored):
+        reply = Exchange("GET", url, "document", 0, status=200)
+        after = Snapshot(url, document=url, stored=stored)
+        return Observation(navigate(url), Snapshot(), after, exchanges=[reply])
+
+    pages = PageCache(route_path)
+    pages.remember(load("http://app/boats", "none"))
+    pages.remember(load("http://app/boats?p=2", "its own"), brought="the list's")
+
+    def stands_for(url, stored):
+        return pages.stands_for(PendingLoad(url, Step(action="click"), Snapshot(stored=stored)))
+
+    assert all(stands_for("http://app/boats?p=3", e) for e in ("none", "its own", "the list's"))
+    assert not stands_for("http://app/boats", "another's")
+    assert not stands_for("http://app/crew", "none")
+
+
+async def test_a_button_that_waits_for_a_stopped_write_is_not_a_disabled_control(serve, sweep):
+    form = """<form method=post action=/boats
+        onsubmit="setTimeout(() => { send.disabled = true; send.value = 'Saving' })">
+        <input type=submit id=send value=Save></form>
+        <button onclick="more.hidden = false">More</button>
+        <p id=more hidden><button disabled>Launch</button>"""
+    run = await sweep(serve({"/": page(form)}), workers=1)
+    outcomes = {label: node.outcome for label, node in run.nodes().items()}
+    assert outcomes == {"Save": "stopped", "More": "exercised", "Launch": "disabled"}
+
+
+async def test_controls_that_bring_each_other_back_are_tried_once(serve, sweep):
+    swap = """let n = 0;
+        const swap = (name) => {
+          bar.innerHTML = `<div class=turn${'x'.repeat(++n)}
+            ><button onclick="swap('${name == 'Undo' ? 'Redo' : 'Undo'}')">${name}</button></div>`;
+        }"""
+    site = serve({"/": page("<button onclick=\"swap('Undo')\">Type</button><div id=bar></div>", swap)})
+    run = await sweep(site, workers=1)
+    nodes = [(each.label, each.outcome) for each in walk_nodes(run.routes["/"].actions)]
+    assert nodes == [("Type", "exercised"), ("Undo", "exercised"), ("Redo", "exercised")]

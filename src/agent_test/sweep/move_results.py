@@ -234,7 +234,7 @@ class MoveResults:
         self._list(state, move if control else None)
 
     def _list(self, state: PageState, opener: Move | None) -> None:
-        controls = state.page.controls
+        controls = self._navigator.own_controls(state.page)
         if self._walk.last_phase:  # a change of language makes every name on the page a new one
             controls = [each for each in controls if each.floating]
         elif self._walk.screenshots is None:
