@@ -1,8 +1,14 @@
 """An app that names its pages in the query, in a real browser."""
 
+from unittest.mock import AsyncMock, MagicMock
+
 import pytest
 
+from agent_test.model.patterns import RoutePatterns
 from agent_test.model.scope import Scope
+from agent_test.routes.keys import Keys
+from agent_test.routes.query_pages import QueryPages
+from agent_test.sweep.links import FoundLink
 from tests.site_kit import page
 
 pytestmark = pytest.mark.usefixtures("without_axe")
@@ -57,3 +63,16 @@ async def test_a_chosen_address_is_named_by_its_query_and_no_page_outside_is_com
 
     assert list(run.routes) == ["/index.php?route=/table/list"]
     assert "table/show" not in (run.out / "ROUTE_MAP.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("query", "is_compared"), [("back=o%3Dname", False), ("o=2.-1", False), ("do=edit", True)]
+)
+async def test_numbers_and_a_query_to_go_back_to_are_not_loaded_to_compare(query, is_compared):
+    outlines = MagicMock(load=AsyncMock(return_value=None))
+    pages = QueryPages(Keys(RoutePatterns(), []), outlines, lambda _: False)
+    links = [FoundLink(f"http://localhost/boats{each}") for each in ("", f"?{query}")]
+
+    await pages.learn(links, AsyncMock())
+
+    assert outlines.load.called is is_compared

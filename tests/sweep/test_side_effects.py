@@ -11,6 +11,7 @@ from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.side_effects import SideEffects
 from agent_test.model.observation import Exchange, Observation
 from agent_test.model.page import Row, Snapshot
+from agent_test.model.results import PageInfo
 from agent_test.model.steps import Step
 from agent_test.policy.memory import RequestMemory, kind_of
 from agent_test.run.folder import archive_run
@@ -135,3 +136,34 @@ async def test_an_act_on_a_record_with_a_name_stops_that_link_in_the_other_rows(
 
     stopped = {kind_of(f"{ORIGIN}/zq/{name}") for name in names}
     assert set(memory.acted) == set(resumed.acted) == stopped
+
+
+@pytest.mark.parametrize(
+    ("queries", "is_kept", "loads"),
+    [
+        (("zone=north", "zone=south"), True, 1),
+        (("zone=north", "zone=south"), False, 2),
+        (("zone=north", "zq=south"), True, 2),
+        (("zone=north", "zone=purge"), True, 2),
+        (("op_x=north", "op_x=south"), True, 2),
+    ],
+)
+async def test_one_harmless_value_of_a_list_s_filter_stands_for_the_others(queries, is_kept, loads):
+    def listed(query):
+        sort = control("Name", "link", href=f"{ORIGIN}/boats?{query * is_kept}&o=1")
+        url = f"{ORIGIN}/boats?{query}".rstrip("?")
+        return Snapshot(url, url, info=PageInfo(has_table=True), controls=[sort])
+
+    def arrival(before, after, at):
+        reply = Exchange("GET", after.url, "document", at, own=True, status=200)
+        return Observation(Step(action="click"), before, after, exchanges=[reply])
+
+    boats, tab = listed(""), SimpleNamespace(cookies=AsyncMock(return_value=[]))
+    load = AsyncMock(return_value=boats)
+    watcher = SideEffects(RequestMemory(), load)
+    watcher.remember(arrival(Snapshot(), boats, 0), [])
+
+    for query in queries:
+        await watcher.watch(arrival(boats, listed(query), 1), tab)
+
+    assert load.await_count == loads

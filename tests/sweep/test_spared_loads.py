@@ -10,7 +10,7 @@ from agent_test.model.patterns import route_path
 from agent_test.model.results import walk_nodes
 from agent_test.model.steps import Step, navigate
 from agent_test.sweep.page_cache import PageCache, PendingLoad
-from tests.site_kit import Reply, page
+from tests.site_kit import Reply, as_json, page
 
 pytestmark = pytest.mark.usefixtures("without_axe", "without_minimizing")
 
@@ -156,3 +156,32 @@ async def test_controls_that_bring_each_other_back_are_tried_once(serve, sweep):
     run = await sweep(site, workers=1)
     nodes = [(each.label, each.outcome) for each in walk_nodes(run.routes["/"].actions)]
     assert nodes == [("Type", "exercised"), ("Undo", "exercised"), ("Redo", "exercised")]
+
+
+async def test_widgets_are_tried_on_the_example_that_has_rows(serve, sweep):
+    def yard(call):
+        names = BOATS * (call.path == "/yards/2")
+        rows = "".join(f"<tr><td>{name}<td>Berth {n}" for n, name in enumerate(names))
+        # The search matches only a whole name in lower case, so a shown one is never found.
+        search = """for (const row of rows.rows) {
+            row.hidden = this.value && row.cells[0].innerText.toLowerCase() != this.value }"""
+        return page(
+            f"""<input type=search aria-label=Search oninput="{search}">
+            <table><thead><tr><th>Name<th>Berth<tbody id=rows>{rows}</table>"""
+        )
+
+    home = page("<ul><li><a href=/yards/1>North</a><li><a href=/yards/2>South</a></ul>")
+    run = await sweep(serve({"/": home, "/yards/*": yard}), workers=1)
+    assert run.routes["/yards/:id"].urls[0].endswith("/yards/1")
+    assert run.found == [("wrong-behavior", "/yards/:id")]
+
+
+async def test_a_form_is_filled_in_once_for_all_its_buttons(serve, sweep):
+    form = """<form method=post action=/boats>
+        <label>Name <input name=name required oninput="fetch('/api/names')"></label>
+        <label><input type=checkbox name=terms required> Agreed</label>
+        <button>Save</button> <button>Save and go on</button> <button>Save as new</button></form>"""
+    site = serve({"/": page(form), "/api/names": as_json([])})
+    nodes = (await sweep(site, workers=1)).nodes()
+    assert [nodes[e].outcome for e in nodes if e.startswith("Save")] == ["stopped"] * 3
+    assert len(site.got("/api/names")) == 2  # for the buttons, and as the field's own try

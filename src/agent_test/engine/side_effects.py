@@ -3,7 +3,7 @@
 import re
 import time
 from collections import defaultdict, deque
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,8 +15,10 @@ from agent_test.model.patterns import fold_ids, query_of, route_path, same_page,
 from agent_test.model.secrets.masking import MASK
 from agent_test.model.traffic import SuspectGet
 from agent_test.model.urls import origin_of
+from agent_test.policy.bodies import ACTION_KEYS
 from agent_test.policy.gets import asks_for_records
 from agent_test.policy.lexicon import meaning_of
+from agent_test.policy.lexicon.names import words_of
 from agent_test.policy.login_form import is_sign_in_path
 from agent_test.policy.memory import RequestMemory, kind_of
 from agent_test.policy.shapes import shape_of
@@ -92,6 +94,7 @@ class SideEffects:
         self._linked_from: dict[str, tuple[str, bool]] = {}  # the page, and if in its navigation
         self._like_links: dict[str, list[str]] = {}  # for a row's link, those of all the rows
         self._harmless: set[str] = set()  # kinds
+        self._filters: set[Hashable] = set()  # those of which one value has proved harmless
         self._changes_by_itself: set[str] = set()  # pages
         self._downloaded: dict[str, float] = {}  # when a page's file last was, which it may count
 
@@ -103,6 +106,9 @@ class SideEffects:
             kind = kind_of(exchange.url)
             if kind in self._harmless or kind in self._memory.acted:
                 continue
+            list_filter = _filter_in(exchange, source, observation.after)
+            if list_filter in self._filters:
+                continue
             if why := await self._why_it_acted(observation, exchange, source, in_navigation):
                 url = _without_form_tokens(exchange.url)
                 self._memory.acted[kind] = acted = SuspectGet(url=url, kind=kind, reason=why)
@@ -110,6 +116,7 @@ class SideEffects:
                 self.report(acted)
             elif (exchange.status or 0) < 400:
                 self._harmless.add(kind)
+                self._filters.update([list_filter] if list_filter else ())
         if observation.arrived:
             self.remember(observation, await tab.cookies() if observation.documents else [])
 
@@ -239,6 +246,24 @@ def _only_leads_there(asked: str, reached: str, source: str) -> bool:
     meaning, there = meaning_of(key), parse_target(reached).last
     has_record = ":id" in fold_ids(f"{route_path(asked)}/{value}")
     return value == there and not has_record and not (meaning and meaning.acts)
+
+
+def _filter_in(asked: Exchange, source: str, page: Snapshot) -> Hashable:
+    """Alike for each value of a list's filter or order, whatever it is called. Otherwise None.
+
+    The list's own links carry such a value on. A careless pager does that with a command too.
+    """
+    added = query_of(asked.url) - query_of(source)
+    stays = same_path(asked.url, source) and same_page(asked.url, page.url)
+    if len(added) != 1 or not (stays and page.info.has_table):
+        return None
+    ((name, value),) = added
+    meanings = filter(None, map(meaning_of, (name, value)))
+    if any(each.acts for each in meanings) or ACTION_KEYS.intersection(words_of(name)):
+        return None
+    links = (c.href for c in page.controls if c.href and same_path(c.href, source))
+    is_kept = any(added <= query_of(each) and not same_page(each, page.url) for each in links)
+    return (fold_ids(route_path(source)), name) if is_kept else None
 
 
 def _only_names_a_tab(url: str, source: str) -> bool:

@@ -144,6 +144,7 @@ class Bookmark(Record):
     trials: int = 0
     seconds: float = 0.0
     is_audited: bool = False
+    richest: str = ""  # the address of the example that the widget trials use
 
 
 class RouteResult(Record):

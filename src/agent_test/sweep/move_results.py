@@ -29,6 +29,7 @@ from agent_test.sweep.navigator import Navigator
 from agent_test.sweep.page_state import PageState
 from agent_test.sweep.pairs import HalfPair
 from agent_test.sweep.walk import Walk
+from agent_test.sweep.widgets.trials import richness
 
 _BREAKS_THE_PAGE = ("js-error", "error-screen", "blank-page", "hang", "redirect-loop")
 _MAX_WAITS = 2  # for one spinner of a route
@@ -123,6 +124,8 @@ class MoveResults:
             walk.limits.append(
                 f"{observation.after.omitted} controls lie beyond the most for one page"
             )
+        if walk.richest is None or richness(state.page) > richness(walk.richest.page):
+            walk.richest = state
         if walk.home is None:
             walk.home, walk.home_path = observation.after, path
             end = ActionNode(label="end")

@@ -154,9 +154,10 @@ class Visit:
         while self._urls and walk.has_time:
             url = self._urls.pop(0)
             is_sure = url.removeprefix(self._site.origin) not in self._turn.route.look_alikes
+            is_richest = url == self._bookmark.richest
             if url not in result.urls and is_sure and _have_run_dry(self._loads):
                 walk.evidence.left_out.add(_DRY)
-            elif url not in result.urls or walk.tree.earlier.has_unmet_roots:
+            elif url not in result.urls or is_richest or walk.tree.earlier.has_unmet_roots:
                 await self._load(url)
             if self._is_time_to_store():
                 await self._store_so_far()
@@ -249,6 +250,8 @@ class Visit:
         is_main_left = any(move.is_main for move in walk.moves_left())
         bookmark.next_pass = Pass.MAIN if is_main_left else Pass.REST
         bookmark.actions, bookmark.trials = walk.made, walk.trials_made
+        if walk.richest and walk.richest.page is not walk.home:
+            bookmark.richest = walk.richest.path[0].target
         result.bookmark, result.actions = bookmark, walk.nodes_so_far()
         result.reach = walk.survey.so_far(result.reach)
         return await self._swept([e for e in walk.links.values() if not walk.is_too_early(e)])

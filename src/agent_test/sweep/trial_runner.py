@@ -23,18 +23,18 @@ _LOST = "the sign-in or the app was lost while its widgets were tested"
 
 
 async def try_widgets(walk: Walk, tab: Tab) -> int:
-    """Tries the remaining pairs of parameters, then each widget of the route's first page.
+    """Tries the remaining pairs of parameters, then each widget of the route's richest example.
 
     Returns how many trials are left.
     """
-    if walk.home is None or walk.screenshots is None:
+    if walk.richest is None or walk.screenshots is None:
         return 0
     if walk.has_time and (pairs := list(walk.pairing.further())):
         for pair in pairs:
             walk.move_queue.push(pair)
         await Walker(walk, tab).run()
-    walk.trials += trials_for(walk.home, walk.tree.nodes)[walk.trials_made :]
-    if is_sampled(walk.home):
+    walk.trials += trials_for(walk.richest.page, walk.tree.nodes)[walk.trials_made :]
+    if is_sampled(walk.richest.page):
         walk.evidence.left_out.add("only some of its sorts, filters or tabs were put to the test")
     await run_trials(walk, tab)
     left, walk.trials = len(walk.trials), []
@@ -146,13 +146,13 @@ class _TrialRunner:
     """Runs trials in one tab, each from a fresh load of the route's page."""
 
     def __init__(self, walk: Walk, tab: Tab) -> None:
-        assert walk.home is not None
+        assert walk.richest is not None
         self._walk = walk
         self._navigator = Navigator(tab, walk.site, pages=walk.pages)
         self._view = _CachedView(
             self._navigator, None if walk.site.sweep.router_pages else walk.pages
         )
-        self._start = walk.home_path if walk.needs_steps else (navigate(walk.home.url),)
+        self._start = walk.richest.path if walk.needs_steps else (navigate(walk.richest.page.url),)
         self._is_fresh = False  # the page is as it loaded
 
     async def run(self, trial: Trial) -> None:

@@ -17,6 +17,7 @@ from agent_test.sweep.evidence import Evidence, RouteScreenshots, UnconfirmedFin
 from agent_test.sweep.links import FoundLink, links_on, unsafe_links_on
 from agent_test.sweep.move import Move, MoveQueue, Tier
 from agent_test.sweep.page_cache import PageCache
+from agent_test.sweep.page_state import PageState
 from agent_test.sweep.pairs import Pairing
 from agent_test.sweep.similar_controls import was_tried
 from agent_test.sweep.survey import Survey
@@ -60,6 +61,7 @@ class Walk:
         self.pairing = Pairing(site.limits.query_pairs_per_route)
         self.home: Snapshot | None = None  # the first example, as it loaded
         self.home_path: Steps = ()
+        self.richest: PageState | None = None  # the example whose list has most for the trials
         self.needs_steps = False  # it lies behind a checkpoint, so a page load does not lead back
         self.exits: dict[str, Steps] = {}  # the steps that led to addresses of other routes
         self.deadline = 0.0  # by `time.monotonic`; 0 while no move may be made

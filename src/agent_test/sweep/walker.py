@@ -250,6 +250,8 @@ class Walker:
                 self._walk.tree.offer_again(move)
                 return Obstacle("disabled", "it stays disabled when its form is filled in")
             path, steps_taken = (*path, step), (*navigator.steps_taken, step)
+            if not is_last and self._is_filled_in(move, step):
+                continue
             observation = await navigator.perform(
                 step,
                 picture=is_last and self._walk.is_thorough,
@@ -283,6 +285,15 @@ class Walker:
         if may_be_trapped(done[-1]):
             await self._try_to_close(done[-1], path, node.label)
         return None
+
+    def _is_filled_in(self, move: Move, step: Step) -> bool:
+        """Whether a form's field still holds what it was given for another of its buttons."""
+        if not (self._walk.is_thorough and move.control and advances(move.control)):
+            return False
+        field = locate(step, self._tab.snapshot) if step in self.navigator.steps_taken else None
+        if field is None or field.entry is None:
+            return False
+        return field.on is True if step.action == "click" else field.entry.value == step.value
 
     async def _try_to_close(self, observation: Observation, path: Steps, label: str) -> None:
         """Tries every way out of a modal dialog that the last step has not tried."""
