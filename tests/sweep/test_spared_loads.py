@@ -152,7 +152,9 @@ async def test_controls_that_bring_each_other_back_are_tried_once(serve, sweep):
           bar.innerHTML = `<div class=turn${'x'.repeat(++n)}
             ><button onclick="swap('${name == 'Undo' ? 'Redo' : 'Undo'}')">${name}</button></div>`;
         }"""
-    site = serve({"/": page("<button onclick=\"swap('Undo')\">Type</button><div id=bar></div>", swap)})
+    site = serve(
+        {"/": page("<button onclick=\"swap('Undo')\">Type</button><div id=bar></div>", swap)}
+    )
     run = await sweep(site, workers=1)
     nodes = [(each.label, each.outcome) for each in walk_nodes(run.routes["/"].actions)]
     assert nodes == [("Type", "exercised"), ("Undo", "exercised"), ("Redo", "exercised")]
@@ -178,7 +180,7 @@ async def test_widgets_are_tried_on_the_example_that_has_rows(serve, sweep):
 
 async def test_a_form_is_filled_in_once_for_all_its_buttons(serve, sweep):
     form = """<form method=post action=/boats>
-        <label>Name <input name=name required oninput="fetch('/api/names')"></label>
+        <label>Name <input name=name required onfocus="fetch('/api/names')"></label>
         <label><input type=checkbox name=terms required> Agreed</label>
         <button>Save</button> <button>Save and go on</button> <button>Save as new</button></form>"""
     site = serve({"/": page(form), "/api/names": as_json([])})

@@ -213,8 +213,8 @@ class Walker:
         may_wait = len(move.steps) == 1 and move.steps[0].action in ("click", "select")
         if pages is None:
             return None
-        return lambda url: pages.loads_well_from(page, url) and (
-            may_wait or pages.has(url, picture=True)
+        return lambda url: (
+            pages.loads_well_from(page, url) and (may_wait or pages.has(url, picture=True))
         )
 
     async def _continue_after_hold(
