@@ -17,6 +17,7 @@ from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom, first_line
 from agent_test.model.observation import Complaint
 from agent_test.model.stack_traces import frames_in
+from agent_test.model.steps import Step
 
 # A request's failure is judged from the request itself: it may be a third party's, or one that
 # leaving the page cut off. The rest comes from the browser, or from having no user at it.
@@ -126,7 +127,8 @@ def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
     if seen.died and not unanswered:
         # A page that dies as it loads is one fault, whichever link led to it.
         loaded = [each.url for each in seen.documents if each.status == 200]
-        url, locator = (loaded[-1], None) if loaded else (scene.url, seen.step.locator)
+        step = _last_action(scene)
+        url, locator = (loaded[-1], None) if loaded else (scene.url, step.locator)
         route = scene.pattern(url) if loaded else route_at_fault(scene)
         control = scene.without_ids(locator.name) if locator else ""
         what = "crashed" if seen.died == "crashed" else "froze"
@@ -135,13 +137,19 @@ def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
             "critical",
             cause=f"{route} {control}",
             former_cause=f"{scene.pattern(url)} {control}",
-            title=f"The page {what} " + (f"after {seen.step.describe()}" if locator else "on load"),
+            title=f"The page {what} " + (f"after {step.describe()}" if locator else "on load"),
             detail="The page's process crashed."
             if seen.died == "crashed"
             else f"The page did not respond for {scene.limits.hang_seconds:g} s.",
             expected="The page keeps responding.",
             url=url,
         )
+
+
+def _last_action(scene: Scene) -> Step:
+    """What shows during a wait comes of the step before, as it often does on a busy machine."""
+    steps = (each.step for each in (scene.seen, *reversed(scene.earlier)))
+    return next((each for each in steps if each.action != "wait"), scene.seen.step)
 
 
 def _place(complaint: Complaint) -> str:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from agent_test.sweep import trial_runner
 from tests.checks.widgets.look_alikes import NAMES, table
 from tests.checks.widgets.second_reasons import boats, branches
 from tests.planted import links
@@ -120,10 +119,7 @@ async def test_pairs_of_filters_go_on_to_further_values(serve, sweep):
     ("app", "source"), [("vite-react", "planted-mui.jsx"), ("vite-vue", "planted-element.js")]
 )
 @pytest.mark.usefixtures("without_minimizing")
-async def test_contracts_planted_in_a_component_library_are_found(
-    serve, sweep, monkeypatch, app, source
-):
-    monkeypatch.setattr(trial_runner, "_MAX_SECONDS", 120)  # a busy machine must finish them too
+async def test_contracts_planted_in_a_component_library_are_found(serve, sweep, app, source):
     with npm_app(APPS / app) as folder:
         shutil.copy(Path(__file__).parent / source, folder)
         html = (
