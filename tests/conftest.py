@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import io
 import os
 import uuid
 from collections import Counter
@@ -10,11 +11,13 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from PIL import Image
 from pytest_asyncio import is_async_test
 
 from agent_test.browser import guarded, inspection
 from agent_test.browser.guarded import Launcher, open_launcher
 from agent_test.browser.launch.finder import ensure_browser
+from agent_test.browser.page.window import Window
 from agent_test.browser.tab import Tab
 from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.config.settings import Limits
@@ -111,6 +114,17 @@ def idle_machine(monkeypatch: pytest.MonkeyPatch) -> None:
 def without_axe(monkeypatch: pytest.MonkeyPatch) -> None:
     """For sweeps that ask nothing about accessibility: axe-core takes 0.15 s for each route."""
     monkeypatch.setattr(inspection, "with_axe", lambda _: "() => ({left_out: []})")
+
+
+@pytest.fixture
+def without_pictures(monkeypatch: pytest.MonkeyPatch) -> None:
+    """For sweeps that ask nothing about screenshots, which are a third of the cost of a step."""
+    Image.new("RGB", (8, 8)).save(blank := io.BytesIO(), "PNG")
+
+    async def picture(_: Window) -> bytes:
+        return blank.getvalue()
+
+    monkeypatch.setattr(Window, "picture", picture)
 
 
 @pytest.fixture(autouse=True)

@@ -89,7 +89,7 @@ async def test_a_crashed_page_costs_one_action(serve, visit):
     ],
     ids=["frozen", "frozen later", "frozen on load", "no answer"],
 )
-@pytest.mark.usefixtures("without_axe", "without_minimizing")
+@pytest.mark.usefixtures("without_axe", "without_pictures", "without_minimizing")
 async def test_a_hang_is_one_finding_and_the_rest_is_still_tested(
     serve, sweep, monkeypatch, control, routes
 ):
@@ -149,7 +149,7 @@ async def test_clocks_polls_and_event_streams_do_not_keep_a_page_from_settling(s
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("without_axe")
+@pytest.mark.usefixtures("without_axe", "without_pictures")
 async def test_a_long_poll_is_waited_for_once_and_is_no_finding(serve, visit, sweep):
     body = "<p>Nothing new.</p><button onclick=\"fetch('/changes')\">Listen</button>"
     site = serve({"/": page(body, "fetch('/changes')")})

@@ -8,7 +8,7 @@ import pytest
 from tests.planted import bare
 from tests.site_kit import Call, Reply, as_json, page
 
-pytestmark = pytest.mark.usefixtures("without_axe", "without_minimizing")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures", "without_minimizing")
 
 # It draws its own lines, and only input that comes without a key makes it throw.
 EDITOR = """

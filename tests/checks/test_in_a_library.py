@@ -22,7 +22,9 @@ await build({ configFile: false, logLevel: "error", build: { rollupOptions: {
 
 @pytest.mark.slow
 @pytest.mark.timeout(900)
-@pytest.mark.usefixtures("without_axe", "without_minimizing", "without_widget_trials")
+@pytest.mark.usefixtures(
+    "without_axe", "without_pictures", "without_minimizing", "without_widget_trials"
+)
 async def test_each_planted_fault_is_one_finding_and_the_sound_page_has_none(
     serve, tmp_path, monkeypatch
 ):

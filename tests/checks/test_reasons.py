@@ -186,6 +186,14 @@ def test_an_error_needs_a_second_reason(case):
     assert findings(guilty) == [finding]
 
 
+def test_a_freeze_during_a_wait_is_that_of_the_click_before_it():
+    click = submit()
+    wait = Observation(Step(action="wait", value="1.5"), click.after, click.after, died="frozen")
+    [late] = examine(Scene(wait, RoutePatterns().pattern, Limits(), [click]))
+    [at_once] = symptoms(replace(click, died="frozen"))
+    assert (late.id, late.title) == (at_once.id, 'The page froze after click button "Save"')
+
+
 @pytest.mark.parametrize(("text_length", "severity"), [(60, "minor"), (10, "major")])
 def test_a_crash_is_major_if_it_leaves_the_user_with_less(text_length, severity):
     seen = submit(threw(CRASH), text_length=text_length)

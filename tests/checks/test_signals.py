@@ -8,7 +8,7 @@ from agent_test.config.settings import Limits
 from tests.planted import bare, last_steps, links
 from tests.site_kit import Reply, as_json, page, redirect, run_on, script
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 
 def buttons(**handlers: str) -> str:

@@ -15,7 +15,7 @@ from tests.command import still_running
 from tests.gated_app import CREDENTIALS, ServerApp, TokenApp
 from tests.site_kit import as_json, page
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 slow = pytest.mark.slow
 PAGES = ("/", "/docks")

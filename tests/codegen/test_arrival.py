@@ -9,7 +9,7 @@ from agent_test.model.scope import Scope
 from tests.flows import replay_flow
 from tests.site_kit import PATIENT, page, run_on
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe", "without_pictures")]
 MENU = "<nav><a href=/>Start</a> <a href=/boats>Boats</a></nav>"
 BOATS = MENU + "<p>Two boats are moored.</p><button onclick='this.after(1)'>Count</button>"
 START = page(MENU + "<p>Welcome to the quay.")

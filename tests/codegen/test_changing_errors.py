@@ -11,7 +11,7 @@ from tests.codegen.generated import run_generated
 from tests.flows import replay_flow
 from tests.site_kit import PATIENT, as_json, page, run_on
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 BUTTONS = "".join(
     f"<button onclick='ask(\"{name}\")'>{name}</button> " for name in ("Boats", "Crews", "Docks")

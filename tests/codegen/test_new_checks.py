@@ -31,7 +31,7 @@ SCRIPT = "if (innerWidth < 500) about.textContent = 'Price: 0, let to Nobody'"
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("without_axe")
+@pytest.mark.usefixtures("without_axe", "without_pictures")
 async def test_its_assertions_stand_alone_and_without_them_it_is_run_itself(serve, tmp_path):
     def harbour(script):
         berth = page("<p id=about>Price: 9, let to Ada", script, "Berth")

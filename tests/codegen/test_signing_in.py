@@ -20,7 +20,7 @@ from tests.gated_app import (
 )
 from tests.site_kit import PATIENT, run_on
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe", "without_pictures")]
 
 THE_BUG = "AssertionError: ReferenceError: moor is not defined"
 

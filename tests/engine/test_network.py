@@ -16,7 +16,7 @@ from agent_test.model.network import parse_proxy
 from tests.proxy import NAME, Proxy
 from tests.site_kit import PATIENT, Reply, Socket, as_json, page, run_on, script
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 SECRET = "Tr0ub4dor-marker"
 # Each way out of the page: a read that fails, a write, a socket, and a worker's socket.

@@ -12,7 +12,7 @@ from agent_test.model.steps import navigate
 from agent_test.policy.gate import WriteGate
 from tests.site_kit import PATIENT, Call, Reply, as_json, page, use
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe", "without_pictures")]
 
 NAV = "<nav><a href=/>Home</a> <a href=/berths>Berths</a> <a href=/tides>Tides</a></nav>"
 SCRIPT = """

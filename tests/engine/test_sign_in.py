@@ -24,7 +24,7 @@ from tests.gated_app import (
 )
 from tests.site_kit import PATIENT, Reply, as_json, page, redirect
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 slow = pytest.mark.slow
 FEW = PAGES[:2]

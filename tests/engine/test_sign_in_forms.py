@@ -22,7 +22,7 @@ from tests.engine.test_sign_in import (
 from tests.gated_app import CLUB_FIELDS, CREDENTIALS, PASSWORD, ServerApp, club, form, with_a_popup
 from tests.site_kit import PATIENT, page, redirect
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 slow = pytest.mark.slow
 ODD_FIELDS = "<input name=user aria-label=Tunnus><input name=pw type=password aria-label=Avain>"

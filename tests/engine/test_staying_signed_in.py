@@ -14,7 +14,7 @@ from agent_test.model.steps import navigate
 from tests.gated_app import CREDENTIALS, PAGES, ServerApp
 from tests.site_kit import PATIENT, Reply, as_json, page, redirect
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 LINKS = "".join(f"<p><a href={path}>Go to {path}</a>" for path in PAGES)
 OPENS_WITH_A_REFRESH = """

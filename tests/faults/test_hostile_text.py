@@ -70,6 +70,8 @@ if (location.pathname == '/') {
       row.insertCell().textContent = row.cells.length > 1 ? name : text;
 } else {
   show(ALL + ' [object Object] ' + 'long '.repeat(300));
+  // With one structure, the two would be records of one route.
+  add(location.pathname.includes('long') ? 'textarea' : 'input', {ariaLabel: location.pathname[1]});
 }
 """
 

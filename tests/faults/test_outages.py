@@ -9,7 +9,7 @@ from tests.faults.marina import inject, marina, outcome
 from tests.gated_app import CREDENTIALS, ServerApp
 from tests.site_kit import Reply
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe", "without_pictures")]
 BAD_GATEWAY = Reply("<title>502 Bad Gateway</title><h1>502 Bad Gateway</h1><hr>nginx", 502)
 
 

@@ -10,7 +10,7 @@ from agent_test.run.options import RoutesOptions
 from tests.planted import bare, last_steps, links
 from tests.site_kit import PATIENT, Reply, page
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 SLUGS = [f"{a}-{b}" for a in ("blue", "red", "tall", "old") for b in ("mug", "cup", "jar")]
 

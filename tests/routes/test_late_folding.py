@@ -6,7 +6,7 @@ from agent_test.model.routes import Discovery, Route
 from agent_test.run.state.store import FileRunStore
 from tests.site_kit import Reply, page
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 
 def repository(call):

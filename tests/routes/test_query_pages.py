@@ -11,7 +11,7 @@ from agent_test.routes.query_pages import QueryPages
 from agent_test.sweep.links import FoundLink
 from tests.site_kit import page
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 MENU = {"/table/list": "Tables", "/table/sql": "SQL", "/about": "About"}
 FRAME = "<nav>{}</nav><main>".format(

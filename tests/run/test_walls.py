@@ -9,7 +9,7 @@ from agent_test.engine import outage_pages
 from agent_test.model.scope import Scope
 from tests.site_kit import Socket, as_json, page, redirect
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 slow = pytest.mark.slow
 TOGGLE = "<button onclick='more.hidden ^= 1'>Mehr</button><p id=more hidden>Bis bald.</p>"

@@ -18,7 +18,10 @@ from agent_test.model.traffic import AllowRule
 from tests.site_kit import PATIENT, run_on
 from tests.stacks.kit import APPS, npm_app, started
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe", "without_minimizing")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.usefixtures("without_axe", "without_pictures", "without_minimizing"),
+]
 SECRET = "tide-and-rope-42"
 
 

@@ -22,7 +22,7 @@ from tests.stacks.kit import APPS, Server, npm_app, started
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.timeout(900),
-    pytest.mark.usefixtures("without_axe", "without_minimizing"),
+    pytest.mark.usefixtures("without_axe", "without_pictures", "without_minimizing"),
 ]
 
 LIMITS = PATIENT.model_copy(update={"examples_per_route": 1})

@@ -6,7 +6,7 @@ import io
 import shlex
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -96,10 +96,13 @@ def _picture(finding: Finding, folder: OutputFolder, *, embed: bool) -> _Picture
     if path is None:
         return None
     linked = "../" + quote(path.relative_to(folder.root).as_posix(), errors="replace")
-    return (_embedded(path) if embed else None) or _Picture(linked)
+    embedded = embed and path.is_file() and _embedded(path, path.stat().st_mtime_ns)
+    return embedded or _Picture(linked)
 
 
-def _embedded(path: Path) -> _Picture | None:
+@lru_cache(maxsize=200)
+def _embedded(path: Path, _changed_at: int) -> _Picture | None:
+    """Kept, as a run writes its report again and again."""
     from PIL import Image
 
     small = io.BytesIO()

@@ -15,7 +15,7 @@ from tests.planted import links
 from tests.site_kit import PATIENT, Reply, Run, as_json, page
 from tests.stacks.kit import APPS, npm_app
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 
 def broken(run: Run, route: str) -> list[str]:
