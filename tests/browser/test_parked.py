@@ -1,7 +1,7 @@
 """Controls that wait outside the window, and menus that a resting pointer would open."""
 
 from agent_test.model.steps import Step, navigate
-from tests.site_kit import page
+from tests.site_kit import page, use
 
 PARKED = """<style>
   .flyout { position: absolute; top: -1000em; left: 90px } nav li:hover .flyout { top: 0 }
@@ -62,3 +62,18 @@ async def test_the_pointer_opens_no_menu_of_the_next_page(serve, visit):
     link = next(each for each in tab.snapshot.controls if each.href)
     clicked = await tab.perform(Step(action="click", locator=link.locator()))
     assert (clicked.arrived, clickable(clicked.after)) == (True, ["Name"])
+
+
+async def test_a_button_for_screen_readers_is_none_and_one_beneath_its_file_input_works(
+    serve, visit
+):
+    body = """<style>.sr { position: absolute; width: 1px; height: 1px; overflow: hidden }</style>
+    <form><div class=sr><input type=submit value=Search></div>
+      <label><span class=sr><input type=checkbox></span>Late</label></form>
+    <div style="position: relative"><button>Choose a file</button>
+      <input type=file aria-label=File onclick="document.title = 'Asked'; return false"
+        style="position: absolute; inset: 0; width: 100%; opacity: 0"></div>"""
+    tab = await visit(serve({"/": page(body)}))
+
+    assert {"Search", "Late"} & {*clickable(tab.snapshot)} == {"Late"}
+    assert (await use(tab, "Choose a file")).after.info.title == "Asked"

@@ -35,6 +35,8 @@ def test_a_long_run_of_choices_is_one_kind_however_it_is_nested():
     assert kinds(*icons(40, floating=True)) == kinds(*icons(40, "treeitem")) == 1
     assert kinds(*icons(9, floating=True)) == 9
     assert kinds(*icons(40, "button")) == 40  # an editor's toolbar
+    letters = [control(each, shape=each, part="key") for each in "àáâãäåæçèéêëìíîïðñòóôõöøùúûü"]
+    assert (kinds(*letters), kinds(*letters[:9])) == (1, 9)
 
 
 def test_a_date_picker_has_days_months_and_years_and_no_more():

@@ -5,7 +5,7 @@ import pytest
 from tests.planted import bare, last_steps, links, planted
 from tests.site_kit import as_json, page
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 PLAIN = bare(
     """

@@ -10,7 +10,9 @@ from tests.planted import bare, last_steps, links
 
 pytestmark = [
     pytest.mark.slow,
-    pytest.mark.usefixtures("without_axe", "without_minimizing", "without_widget_trials"),
+    pytest.mark.usefixtures(
+        "without_axe", "without_pictures", "without_minimizing", "without_widget_trials"
+    ),
 ]
 
 WORDS = ("Anchor", "Bilge", "Cleat", "Davit", "Ensign")

@@ -13,7 +13,9 @@ from tests.site_kit import PATIENT, Reply, page
 
 pytestmark = [
     pytest.mark.slow,
-    pytest.mark.usefixtures("without_axe", "without_widget_trials", "with_other_languages"),
+    pytest.mark.usefixtures(
+        "without_axe", "without_pictures", "without_widget_trials", "with_other_languages"
+    ),
 ]
 
 WORDS = {"en": ("Boats", "Tides"), "de": ("Boote", "Gezeiten"), "fr": ("Bateaux", "Marées")}

@@ -11,6 +11,7 @@ from agent_test.model.page import Control, FieldInfo, Snapshot
 from agent_test.model.patterns import RoutePatterns
 from agent_test.model.results import ActionNode
 from agent_test.model.secrets.masking import Masker
+from agent_test.sweep.earlier_nodes import EarlierNodes
 from agent_test.sweep.move import Move, Tier
 from agent_test.sweep.page_state import PageState
 from agent_test.sweep.revealed import was_enabled_before
@@ -28,6 +29,17 @@ def test_a_control_that_left_the_page_is_left_unless_its_like_was_used(result, o
     similar.settle()
 
     assert lost.outcome == outcome
+
+
+@pytest.mark.parametrize(("result", "outcome"), [("page_navigated", "same"), (None, "unreachable")])
+def test_a_link_that_did_not_show_again_is_left_unless_another_route_used_it(result, outcome):
+    recent = ActionNode(label="Port", outcome="unreachable", waits=True, marks=[1, 2])
+    other = ActionNode(label="Office", outcome="unreachable", waits=True, marks=[3, 4])
+
+    shared = [ActionNode(label="Port", action_result=result, marks=[1, 5])]
+    EarlierNodes([recent, other]).give_up_unmet(shared)
+
+    assert (recent.outcome, other.outcome) == (outcome, "unreachable")
 
 
 @pytest.mark.parametrize(("field", "expected"), [("Name", True), ("Address", False)])

@@ -89,7 +89,9 @@ PANEL = bare(
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("without_axe", "without_minimizing", "without_widget_trials")
+@pytest.mark.usefixtures(
+    "without_axe", "without_pictures", "without_minimizing", "without_widget_trials"
+)
 async def test_each_thing_is_done_once_and_nothing_is_missed(serve, sweep):
     pages = {f"/{name}": listed(name) for name in LISTS}
     pages |= {"/few": records(5), "/many": records(40), "/picker": picker(), "/panel": PANEL}

@@ -16,7 +16,7 @@ from agent_test.sweep.route_order import next_turn
 from tests.planted import bare, links, planted
 from tests.site_kit import Reply, as_json
 
-pytestmark = pytest.mark.usefixtures("without_axe", "without_minimizing")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures", "without_minimizing")
 
 NAV = f"<nav>{links(['/', '/fleet', '/crew'])}</nav>"
 

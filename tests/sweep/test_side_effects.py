@@ -18,7 +18,7 @@ from agent_test.run.folder import archive_run
 from tests.pages import ORIGIN, control, snapshot
 from tests.site_kit import Reply, page, redirect
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 
 def shop(serve, links, routes, footer=lambda: ""):
@@ -167,3 +167,21 @@ async def test_one_harmless_value_of_a_list_s_filter_stands_for_the_others(queri
         await watcher.watch(arrival(boats, listed(query), 1), tab)
 
     assert load.await_count == loads
+
+
+@pytest.mark.parametrize(("later", "acted"), [("1 minute ago", False), ("Blocked", True)])
+async def test_an_age_that_has_grown_is_no_change(later, acted):
+    def crew(text):
+        return Snapshot(f"{ORIGIN}/crew", "one", text=f"Ann {text}")
+
+    def arrival(after, at):
+        reply = Exchange("GET", after.url, "document", at, own=True, status=200)
+        return Observation(Step(action="click"), crew("Just now"), after, exchanges=[reply])
+
+    memory, tab = RequestMemory(), SimpleNamespace(cookies=AsyncMock(return_value=[]))
+    watcher = SideEffects(memory, AsyncMock(return_value=crew(later)))
+    watcher.remember(arrival(crew("Just now"), 0), [])
+
+    await watcher.watch(arrival(Snapshot(f"{ORIGIN}/crew/7/zq", "two"), 1), tab)
+
+    assert bool(memory.acted) is acted

@@ -10,7 +10,7 @@ from agent_test.model.results import walk_nodes
 from tests.planted import bare, last_steps, links, planted
 from tests.site_kit import as_json, page, run_on, script
 
-pytestmark = pytest.mark.usefixtures("without_axe")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
 
 
 def hit(label: str, then: str = "") -> str:

@@ -33,7 +33,8 @@ _BLANK = ("", "-1")  # what a form sends for a field that was left alone
 # A time of day, or an age that may grow within a run.
 _TIME = re.compile(
     r"\d+:\d\d(:\d\d)?|\b(just )?now\b|\bago\b|((less than|about) )?(\d+|\ban?|\bfew) ?"
-    r"([smh]\b|(se[ckg]|min|hour|hora|heure|stund|сек|мин|秒|分)\w*)"
+    r"([smh]\b|(se[ckg]|min|hour|hora|heure|stund|сек|мин|秒|分)\w*)",
+    re.IGNORECASE,
 )
 _PARAMETER = re.compile(r"(?<=[?&])([^=&#]+)=[^&#]+")
 

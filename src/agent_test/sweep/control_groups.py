@@ -229,13 +229,14 @@ def _build_of(control: Control) -> tuple[str, ...]:
 
 
 def _may_be_one_of_many(control: Control) -> bool:
-    """Whether it may be one of many icons, languages or tree nodes, however those are nested."""
+    """Whether it may be one of many icons, letters, languages or tree nodes, however nested."""
     if control.entry or control.href or control.heading or advances(control):
         return False
     if control.row and control.row.is_record:
         return False
     is_bare_icon = not control.name and control.role != "button"  # not an editor's toolbar
-    return control.floating or control.role == "treeitem" or is_bare_icon
+    is_a_character = len(control.name) == 1  # it names a value, and no command
+    return control.floating or control.role == "treeitem" or is_bare_icon or is_a_character
 
 
 def _calendar_unit(control: Control) -> str | None:

@@ -7,9 +7,10 @@ those behind it.
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from agent_test.model.results import ActionNode, walk_nodes
+from agent_test.sweep.similar_controls import was_tried
 
 _NOT_MET_AGAIN = "it was no longer on the page when its turn came"
 
@@ -87,11 +88,14 @@ class EarlierNodes:
         for node, stored in self._as_stored.values():
             node.count = max(node.count, stored.count)
 
-    def give_up_unmet(self) -> None:
-        """At the end, what waits and did not show again is left, unless its like was used."""
+    def give_up_unmet(self, shared: Iterable[ActionNode]) -> None:
+        """At the end, what waits and did not show again is left, unless its like was used.
+
+        `shared` are the nodes, on any route, of the controls that are tried once in a run.
+        """
         used = {
             node.marks[0]
-            for node in walk_nodes(self._roots)
+            for node in (*walk_nodes(self._roots), *filter(was_tried, shared))
             if node.marks and node.outcome in ("exercised", "same")
         }
         for node in self._unmet.values():

@@ -270,7 +270,7 @@ class Walk:
         self._stop_counting()
         self.tree.earlier.keep_counts()
         self.tree.similar_controls.settle()
-        self.tree.earlier.give_up_unmet()
+        self.tree.earlier.give_up_unmet(self.site.sweep.shared_nodes.values())
         nodes = list(walk_nodes(self.tree.nodes))
         for node in nodes:
             node.close()

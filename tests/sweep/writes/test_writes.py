@@ -21,7 +21,7 @@ from tests.flows import replay_flow
 from tests.site_kit import PATIENT, run_on
 from tests.sweep.writes.chandlery import Chandlery
 
-pytestmark = pytest.mark.usefixtures("without_axe", "without_minimizing")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures", "without_minimizing")
 
 # The sweep that comes before the writes need only meet each form once.
 LEAN = {"limits": PATIENT.model_copy(update={"examples_per_route": 1}), "workers": 1}

@@ -8,6 +8,10 @@ const isOwnOverlay = (hit, element) =>
   !hit.closest(NATIVE) && hit.offsetHeight <= 2 * element.offsetHeight &&
   holds(parentOf(parentOf(element)), hit);
 
+// An upload button is often drawn beneath a file input that cannot be seen, and that takes its clicks.
+const isItsFileInput = (hit, element) =>
+  hit.type === "file" && getComputedStyle(hit).opacity === "0" && holds(parentOf(hit), element);
+
 // A point at which the pointer reaches the element itself, and no other control within it.
 function reachablePoint(element) {
   let cover = null;
@@ -20,7 +24,8 @@ function reachablePoint(element) {
       const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
       const hit = elementAt(point.x, point.y);
       if (!hit) continue;
-      if (!holds(element, hit) && hit.closest("label")?.control !== element && !isOwnOverlay(hit, element)) {
+      const standsForIt = hit.closest("label")?.control === element || isOwnOverlay(hit, element) || isItsFileInput(hit, element);
+      if (!holds(element, hit) && !standsForIt) {
         cover ??= hit;
         continue;
       }

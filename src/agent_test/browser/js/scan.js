@@ -199,7 +199,8 @@ function contextOf(element, style, box, outer, found) {
 function isHiddenBox(element, style, box) {
   const thinnest = Math.min(box.width, box.height);
   // A box of one pixel holds what is for screen readers, or the input of a styled checkbox.
-  if (thinnest <= 1 && /hidden|clip/.test(style.overflow) && (thinnest < 1 || !element.querySelector("input"))) return true;
+  const holdsAField = () => element.querySelector("input:not([type=submit], [type=button], [type=reset], [type=image])");
+  if (thinnest <= 1 && /hidden|clip/.test(style.overflow) && (thinnest < 1 || !holdsAField())) return true;
   if (style.opacity === "0" && style.pointerEvents === "none") return true;
   if (style.position !== "fixed") return false;
   const outside = box.right <= 0 || box.left >= innerWidth || box.bottom <= 0 || box.top >= innerHeight;
