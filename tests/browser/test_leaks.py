@@ -10,7 +10,7 @@ from tests.site_kit import Reply, page, use
 
 @pytest.mark.slow
 @pytest.mark.own_browser
-@pytest.mark.usefixtures("without_axe", "without_pictures")
+@pytest.mark.usefixtures("without_axe", "without_pictures", "without_widget_trials")
 async def test_a_run_clicks_every_button_and_only_the_reads_get_through(serve, sweep):
     with LeakApp(serve) as app:
         run = await sweep(app.site)

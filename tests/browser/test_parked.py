@@ -77,3 +77,25 @@ async def test_a_button_for_screen_readers_is_none_and_one_beneath_its_file_inpu
 
     assert {"Search", "Late"} & {*clickable(tab.snapshot)} == {"Late"}
     assert (await use(tab, "Choose a file")).after.info.title == "Asked"
+
+
+async def test_an_item_around_a_disabled_link_is_disabled(serve, visit):
+    body = """<ul role=menubar><li role=menuitem><a href=# class=disabled>Delete</a>
+      <li role=menuitem>Sort <button disabled>Reset</button></ul>"""
+
+    tab = await visit(serve({"/": page(body)}))
+
+    assert [each.disabled for each in tab.snapshot.controls if each.role == "menuitem"] == [
+        True,
+        False,
+    ]
+
+
+async def test_no_option_is_chosen_in_a_select_that_has_been_put_away(serve, visit):
+    body = (
+        """<select aria-label=Month style="position: relative"><option>May<option>June</select>"""
+    )
+    tab = await visit(serve({"/": page(body)}))
+    await tab.evaluate("() => document.querySelector('select').style.top = '-900px'", None)
+
+    assert (await use(tab, "Month", "June")).obstacle

@@ -8,8 +8,10 @@ import pytest
 from agent_test.browser import overload
 from agent_test.browser.turns import Turns
 from agent_test.checks.examine import examine
+from agent_test.checks.loading import WAIT_FOR_LOADING
 from agent_test.checks.symptom import Scene
 from agent_test.config.settings import Limits
+from agent_test.model.flaws import Flaw
 from agent_test.model.made_up import CarriedValues, parts_of
 from agent_test.model.observation import Complaint, Exchange, Observation
 from agent_test.model.page import FieldInfo
@@ -184,6 +186,16 @@ def test_an_error_needs_a_second_reason(case):
     assert findings(innocent) == []
     assert any(each.lead for each in symptoms(innocent))
     assert findings(guilty) == [finding]
+
+
+@pytest.mark.parametrize(("text", "expected"), [("Loading", []), ("Boats", ["stuck-loading"])])
+def test_a_spinner_that_a_crash_on_load_has_left_is_no_finding_of_its_own(text, expected):
+    crashed = load(threw(CRASH), shown={"text": text})
+    spins = replace(crashed.after, flaws=[Flaw("spinner", "#pager", found="Loading")])
+    click = Observation(Step(action="click", locator=SAVE.locator()), crashed.after, spins)
+    wait = Observation(WAIT_FOR_LOADING, spins, spins)
+    found = examine(Scene(wait, RoutePatterns().pattern, Limits(), [crashed, click]))
+    assert [each.kind for each in found] == expected
 
 
 def test_a_freeze_during_a_wait_is_that_of_the_click_before_it():

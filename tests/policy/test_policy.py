@@ -69,7 +69,7 @@ HARMLESS_GETS = """
 /settings/session-timeout /users/mark /reports/account-activity /api/users/7/pay-slips
 /blog/remove-background-images /products/stain-remover /jobs/remove_duplicates /orders/7/complete
 /renew /help/renew /subscription/renew /how-to-renew /loans/1/renewals /extend/plugins /docs/extend
-/sessions/7/extend /sessions/7/end /sessions/ended
+/sessions/7/extend /sessions/7/end /sessions/ended /?unlock=loading1700000000900&_=1700000000000
 """
 CHANGING_GETS = """
 /items/7/delete /items/7/delete/ /delete.php?id=7 /deleteUser?id=7 /deleteuser.php /delete-item/7
@@ -82,6 +82,7 @@ CHANGING_GETS = """
 /item/archive/7 /cancel?order_id=7 /products/delete-all /blog/delete-post/7 /db/reset
 /loans/1/renew /ausleihen/1/verlaengern /ausleihen/1/verl%C3%A4ngern /renew/7 /renew.php?loan_id=7
 /prets/7/prolonger /trials/7/extend /loans/dune/renew /loans?action=renew&id=7 /renew-loan/7
+/?unlock=task1600000000000&_=1700000000000 /?unlock=1700000000900&_=1700000000000
 """
 SIGN_OUTS = """
 /logout /logout/ /users/sign_out /api/auth/signout /Account/LogOff /logout.php /#/logout /abmelden

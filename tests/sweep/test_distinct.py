@@ -96,3 +96,37 @@ async def test_a_capped_run_counts_what_waits_on_many_routes_once(serve, sweep, 
     assert run.summary.routes_sentence().startswith(
         f"Finished {len(run.routes) - len(begun)} of 6 routes ({len(begun)} only begun"
     )
+
+
+async def test_a_tree_is_tried_until_its_nodes_run_dry(serve, sweep):
+    source = """
+    function grow(parent, path) {
+      for (const word of WORDS) {
+        const node = parent.appendChild(document.createElement('div'));
+        const text = node.appendChild(document.createElement('span'));
+        Object.assign(text, {textContent: path + word, style: 'cursor: pointer'});
+        text.onclick = () => node.children[1] || path.length > 11 || grow(node, path + word);
+      }
+    }
+    grow($('tree'), '')"""
+    body = "<main><div id=tree></div><button onclick=\"boom('beside it')\">Count</button></main>"
+    run = await sweep(serve({"/": bare(body, f"const WORDS = {list(WORDS)};{source}")}), workers=1)
+
+    coverage = run.summary.coverage
+    assert (list(last_steps(run)), coverage.left) == (["beside it"], 0)
+    assert 16 < coverage.exercised < 40
+
+
+async def test_controls_that_a_language_renames_are_no_new_ones(serve, sweep):
+    source = """
+    const say = (tongue) => {
+      localStorage.tongue = tongue;
+      document.querySelectorAll('button').forEach((each) => each.textContent = each.id + tongue);
+    }"""
+    body = "".join(f"<button id={e} onclick=\"say('{e[:3]}')\">{e}</button>" for e in WORDS)
+    run = await sweep(
+        serve({"/": bare(f"<main><div role=toolbar>{body}</div></main>", source)}), workers=1
+    )
+
+    assert set(run.nodes()) == set(WORDS)
+    assert (run.summary.coverage.exercised, run.summary.coverage.left) == (len(WORDS), 0)

@@ -1,5 +1,6 @@
 """The way back to a control that an earlier move than its opener had brought up."""
 
+from agent_test.browser.page.window import Window
 from agent_test.engine.site import Site
 from agent_test.model.patterns import RoutePatterns
 from agent_test.model.secrets.masking import Masker
@@ -61,3 +62,18 @@ async def test_a_detour_that_keeps_breaking_off_is_given_up(serve, visit):
         assert not await navigator.reach(state, click("Tides"), afresh=True)
         costs.append(len(site.got("/")) - loads)
     assert costs == [2, 2, 1]
+
+
+async def test_a_load_that_never_began_is_made_again(serve, visit, monkeypatch):
+    site = serve({"/": HARBOR})
+    tab = await visit(site)
+    navigator, _ = await walked(site, tab)
+    await tab.open(tab.started_from)
+    go = Window.navigate
+
+    async def lost(*_):
+        monkeypatch.setattr(Window, "navigate", go)
+
+    monkeypatch.setattr(Window, "navigate", lost)
+
+    assert (await navigator.perform(navigate(site.url))).after.headings == ["Harbour"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent_test.checks.flaws import component_of, flaw_of, script_or_request_failed
+from agent_test.checks.flaws import component_of, flaw_of, script_or_request_failed, since_load
 from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.model.findings import Expectation
@@ -26,6 +26,12 @@ def began_loading(seen: Observation) -> str | None:
     return None if excused else spinner.component
 
 
+def _was_left_by_a_crash(words: str, load: Observation) -> bool:
+    """Whether the page came with these words and an uncaught error, which is then the finding."""
+    crashed = any(each.uncaught and each.own for each in load.complaints)
+    return load.arrived and crashed and words in load.after.text
+
+
 @builtin_check(order=100)
 def finishes_loading(scene: Scene) -> Iterator[Symptom]:
     seen = scene.seen
@@ -39,6 +45,8 @@ def finishes_loading(scene: Scene) -> Iterator[Symptom]:
         or first.component != spinner.component
         or any(map(script_or_request_failed, (start, seen)))
     ):
+        return
+    if spinner.found and any(_was_left_by_a_crash(spinner.found, e) for e in since_load(scene)):
         return
     # A page that keeps asking, or that tells how far it is, may be waiting for a long job.
     asked = {each.url.partition("?")[0] for each in start.exchanges if each.resource == "data"}

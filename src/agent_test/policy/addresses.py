@@ -41,6 +41,8 @@ _ABOUT_AN_ACTION = word_set(
     stats state progress url link page slips"""
 )
 _STATES = word_set("as all read unread done paid complete")
+_STAMPED = re.compile(r"[a-z]+(\d{13})")
+_SAME_VISIT_MS = 600_000
 _ENDING = re.compile(r"\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|html?|json|xml|js)$", re.I)
 _YEAR = re.compile(r"(19|20)\d\d")
 _ROUTE_KEYS = word_set("r route page p path controller module")
@@ -138,7 +140,16 @@ def action_in_url(target: UrlParts) -> Operation | None:
 
 def action_in_query(target: UrlParts) -> Operation | None:
     found = [_action_in_name(name, target) for name in names_in_query(target)]
-    return most_severe([*found, *(_action_in_parameter(key, value) for key, value in target.query)])
+    pairs = ((key, "" if _is_a_ticket(value, target) else value) for key, value in target.query)
+    return most_severe([*found, *(_action_in_parameter(key, value) for key, value in pairs)])
+
+
+def _is_a_ticket(value: str, target: UrlParts) -> bool:
+    """Whether a script made it from the clock, as it did the cache breaker. It names no record."""
+    stamped, breaker = _STAMPED.fullmatch(value), dict(target.query).get("_", "")
+    if stamped is None or not re.fullmatch(r"\d{13}", breaker):
+        return False
+    return abs(int(stamped[1]) - int(breaker)) < _SAME_VISIT_MS
 
 
 def client_route(target: UrlParts) -> UrlParts | None:

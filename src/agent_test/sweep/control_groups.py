@@ -54,7 +54,7 @@ class ControlGrouper:
         self._options = sum(c.role == "option" for c in page.controls)
         self._twins: Counter[Hashable] = Counter()
         self._crowd = Counter((c.shape, c.role, c.gesture) for c in page.controls if not c.row)
-        looks = {(_build_of(c), c.name, c.icon) for c in page.controls if _may_be_one_of_many(c)}
+        looks = {(build_of(c), c.name, c.icon) for c in page.controls if _may_be_one_of_many(c)}
         self._built_alike = Counter(build for build, *_ in looks)
         self._has_rows = any(c.row and c.row.is_record and c.row.size > 1 for c in page.controls)
         layers: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
@@ -78,7 +78,7 @@ class ControlGrouper:
 
     def _component(self, control: Control) -> Hashable | None:
         """None for what sends a form or acts on a record, since the data decide what that does."""
-        build, row = _build_of(control), control.row
+        build, row = build_of(control), control.row
         if control.href and control.gesture == "click":
             return build, control.name, control.href
         if control.gesture == "hover" and (row or not control.name):
@@ -101,8 +101,8 @@ class ControlGrouper:
         if unit := _calendar_unit(control):
             cell = (unit, control.gesture, control.disabled)
             return ControlGroup((*cell, opener, control.dialog), 2, cell, uniform=True)
-        if _may_be_one_of_many(control) and self._built_alike[_build_of(control)] > _CROWD:
-            kind = (*_build_of(control), control.disabled)
+        if _may_be_one_of_many(control) and self._built_alike[build_of(control)] > _CROWD:
+            kind = (*build_of(control), control.disabled)
             key: tuple[Hashable, ...] = (*kind, control.panel, control.frame, opener)
             shared_key = (control.shared, key) if control.shared else None
             return ControlGroup(key, 3, kind, shared_key, uniform=True)
@@ -224,7 +224,7 @@ def acts_on_its_record(control: Control) -> bool:
     return is_action and not control.href and control.row is not None and control.row.is_record
 
 
-def _build_of(control: Control) -> tuple[str, ...]:
+def build_of(control: Control) -> tuple[str, ...]:
     return control.role, control.gesture, control.part or control.shape, control.wiring
 
 

@@ -12,7 +12,7 @@ from agent_test.checks.looks import is_accessible
 from agent_test.checks.symptom import Symptom
 from agent_test.engine.site import ControlUse
 from agent_test.model.events import ActionPerformed
-from agent_test.model.languages import language_after
+from agent_test.model.languages import is_translated, language_after
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
@@ -212,6 +212,9 @@ class MoveResults:
             walk.exits.setdefault(page.url, (*old.path, *move.steps))
             self._add_links_on(page)
             return
+        if self._has_switched_language(move, observation):
+            self._navigator.invalidate()
+            return  # the controls are the same under their new names
         if page.document != observation.before.document and not walk.needs_steps:
             path: Steps = (navigate(page.url),)
             state = PageState(page, path, path)
@@ -235,6 +238,15 @@ class MoveResults:
             for pair in walk.pairing.add(half):
                 walk.move_queue.push(pair)
         self._list(state, move if control else None)
+
+    def _has_switched_language(self, move: Move, observation: Observation) -> bool:
+        """A wizard or a tab may rename most controls too, but no app keeps such a step."""
+        before, after = observation.before, observation.after
+        is_kept = before.stored != after.stored or before.language != after.language
+        if move.control is None or advances(move.control) or observation.arrived:
+            return False
+        places = [[each.css for each in page.controls] for page in (before, after)]
+        return is_kept and places[0] == places[1] and is_translated(before, after)
 
     def _list(self, state: PageState, opener: Move | None) -> None:
         controls = self._navigator.own_controls(state.page)

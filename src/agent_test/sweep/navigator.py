@@ -28,6 +28,13 @@ def _disabled_on(page: Snapshot) -> set[tuple[str, str | None, str]]:
     return {(page.document, each.frame, each.css) for each in page.controls if each.disabled}
 
 
+def _never_began(load: Observation) -> bool:
+    """Whether the tab is left on the empty page, though nothing refused or failed the load."""
+    was_sent = any(e.status or "ABORTED" not in (e.failure or "") for e in load.documents)
+    has_a_reason = was_sent or load.died or load.stops or load.native or load.obstacle
+    return load.after.url == "about:blank" and not has_a_reason
+
+
 class Navigator(Player):
     """A player that completes each observation for the checks, and can return to a `PageState`."""
 
@@ -160,6 +167,8 @@ class Navigator(Player):
         ):
             # The router has shown nothing, or a dialog has outlived its page.
             observation = await self.tab.perform(step, picture=picture)
+        elif _never_began(observation):
+            observation = await self.tab.perform(step, picture=picture, referrer=referrer)
         self._observed = list(pending_load.earlier) if pending_load else []
         self._kept_storage = self._has_stored = keep_storage
         if pending_load and observation.after.document != observation.before.document:

@@ -1,16 +1,18 @@
 """Controls that are skipped because they are like others, and what they then count as."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 
+from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.results import ActionNode, Outcome
-from agent_test.sweep.control_groups import stable_name
+from agent_test.sweep.control_groups import build_of, stable_name
 from agent_test.sweep.gestures import advances
 
 # Of the outcomes of the controls that it is like, the first in this order holds for a control.
 _PRECEDENCE: tuple[Outcome, ...] = ("exercised", "stopped", "unreachable", "disabled")
 _RENAMINGS = 2  # one is a button that turns from "Edit" to "Done"
+_DRY_RUN = 16
 
 
 def was_tried(node: ActionNode) -> bool:
@@ -89,6 +91,27 @@ class RandomLabels:
         names.add(stable_name(used.name))
         self._renamings[used.css] += stable_name(now.name) not in names
         names.add(stable_name(now.name))
+
+
+class DryRuns:
+    """Clickable texts that are built alike, as a tree's nodes are, however deep each one lies."""
+
+    def __init__(self) -> None:
+        self._dry: defaultdict[Hashable, list[ActionNode]] = defaultdict(list)
+
+    def watch(self, used: Control, node: ActionNode, seen: Observation, *, faulty: bool) -> None:
+        has_left = seen.arrived or seen.exchanges or seen.stops or seen.popups or seen.native
+        if seen.is_news is False and not (faulty or has_left):
+            self._dry[build_of(used)].append(node)
+        else:
+            self._dry[build_of(used)] = []
+
+    def models_for(self, control: Control) -> list[ActionNode]:
+        """Those that stand for it, once so many in a row have shown nothing new."""
+        is_a_text = control.role in ("generic", "treeitem") and control.gesture == "click"
+        models = self._dry[build_of(control)]
+        is_a_record = control.row is not None and control.row.tabular
+        return models if is_a_text and not is_a_record and len(models) >= _DRY_RUN else []
 
 
 def in_its_place(control: Control, page: Snapshot) -> Control | None:

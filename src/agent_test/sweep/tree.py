@@ -38,7 +38,7 @@ from agent_test.sweep.revealed import (
     was_enabled_before,
     whatever_is_ticked,
 )
-from agent_test.sweep.similar_controls import RandomLabels, SimilarControls
+from agent_test.sweep.similar_controls import DryRuns, RandomLabels, SimilarControls
 
 _OPTIONS = 10
 _INERT_OPTIONS = 2  # once this many of a select have had no effect, the others are skipped
@@ -76,6 +76,7 @@ class ActionTree:
         # Each "Next" that did not advance, and the choices that it has since been tried after.
         self._stalled: dict[Hashable, set[Hashable]] = {}
         self._random_labels = RandomLabels()
+        self._dry_runs = DryRuns()
         self._widgets: dict[Hashable, str] = {}  # the panel where each was first met
         self._inert: Counter[Hashable] = Counter()
         self._stopped: dict[Hashable, ActionNode] = {}
@@ -143,6 +144,7 @@ class ActionTree:
         if not move.is_repeat:
             self._components.learn(move, done, faulty=faulty)
             self._plain.learn(move, done, faulty=faulty)
+            self._dry_runs.watch(move.control, move.node, last, faulty=faulty)
         if any(each.is_news for each in done) and (family := self._families.get(move.group.key)):
             for found in family.due_after_news():
                 self._take_from_the_rest(family, found)
@@ -167,6 +169,9 @@ class ActionTree:
             self.similar_controls.add(move.node, [model], "the same write as in another row")
         elif models := self._plain.models_for(move):
             reason = f'it has no handler, like "{models[0].label}"'
+            self.similar_controls.add(move.node, models, reason)
+        elif models := self._dry_runs.models_for(move.control):
+            reason = f"{len(models)} that are built like it ran no new code"
             self.similar_controls.add(move.node, models, reason)
         elif route := self._components.tried_elsewhere(move):
             self.similar_controls.add_as_exercised(move.node, f"the same as on {route}")

@@ -92,6 +92,10 @@ _CLEARS = """Fee <button aria-label="Clear Fee filter" onclick="draw(fleet.slice
 _TREE = narrowed("News Local Sport News Local", "News", [0, 1, 3, 4])
 _OPEN_ONES = plain_table("Name State Fee", BOATS)
 _SOLD = plain_table("Name Fee", [row[::2] for row in BOATS[:2]])
+_COUNTED = """<form><select name=state aria-label=State onchange="chosen.textContent = value">
+    <option value="">All<option>Open (4)<option>Closed (3)</select><span id=chosen></span>
+    <button>Search</button></form>"""
+_LEVELS = "<p>2 items</p><p>1 item</p><p>7 items</p>"
 
 PAGES = [
     twins(
@@ -161,6 +165,8 @@ PAGES = [
     clean("a heading's clear button", boats("", heading=_CLEARS), ["Clear Fee"]),
     clean("a second row unfolded", page(_DETAILS % json.dumps(NAMES)), ["Marlin", "Puffin"]),
     clean("an accordion", page(f"<p>6 results</p><div>{_ACCORDION}</div>"), ["Marlin"]),
+    clean("the sizes of a tree's levels", boats(_LEVELS), []),
+    clean("a counted choice that is not yet applied", boats(_COUNTED), ["State=Open (4)"]),
     clean("an export from a later page", export("/api/export?cursor=7", BOATS), ["Export CSV"]),
     clean(
         "an export of the open ones",

@@ -12,6 +12,8 @@ from agent_test.model.patterns import fold_ids
 _MAX_ERRORS = 20
 # Playwright keeps each request of a context, and the browser its last few documents.
 _MAX_LOADS = 100
+# While functions are counted, the browser lets go of no script that a document has run.
+_MAX_SCRIPT_BYTES = 20_000_000
 _HUGE_TEXT = 100_000  # characters
 
 
@@ -23,7 +25,7 @@ class PageHistory:
         self.typed = False
         self.errors: list[str] = []  # in any document of this tab, for a `no-errors` assertion
         self.needs_new_context = False  # the context holds memory that only a new one gives back
-        self._loads = 0
+        self._loads = self._script_bytes = 0
         self._load_request_stopped = False
         self._refused: frozenset[str] = frozenset()
         self._entered: set[str] = set()  # storage and cookies may keep these from page to page
@@ -60,9 +62,13 @@ class PageHistory:
         steps.
         """
         loaded = observation.in_app or observation.after.document != observation.before.document
-        self._loads += observation.after.document != observation.before.document
+        if observation.after.document != observation.before.document:
+            self._loads += 1
+            self._script_bytes += observation.after.script_bytes
         self.needs_new_context |= (
-            self._loads >= _MAX_LOADS or observation.after.text_length > _HUGE_TEXT
+            self._loads >= _MAX_LOADS
+            or self._script_bytes > _MAX_SCRIPT_BYTES
+            or observation.after.text_length > _HUGE_TEXT
         )
         observation.typed = self.typed
         self._follow_input(observation)

@@ -73,8 +73,11 @@ function prepareAction({ ref, step }) {
     reach = reachablePoint(surface);
   }
   const byKeyboard = /^(fill|select|press)$/.test(step.action);
+  // A select may be drawn over by its widget, but one that is nowhere on screen has been put away.
+  if (!reach.point && !reach.cover && (!byKeyboard || step.action === "select")) {
+    return { obstacle: { code: "out-of-view", message: "it lies outside the window, and cannot be scrolled to" } };
+  }
   if (!reach.point && !byKeyboard) {
-    if (!reach.cover) return { obstacle: { code: "out-of-view", message: "it lies outside the window, and cannot be scrolled to" } };
     noteCover(surface, reach.cover);
     const cover = textOf(reach.cover).slice(0, 40);
     return { obstacle: { code: "covered", message: `it is covered by <${reach.cover.localName}>${cover && ` "${cover}"`}` } };

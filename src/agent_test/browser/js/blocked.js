@@ -18,9 +18,11 @@ function isInTheMarkup({ blockedURI, effectiveDirective, target, sourceFile }) {
   return effectiveDirective === "script-src-attr" || (effectiveDirective === "script-src-elem" && !target.async && URL.parse(sourceFile)?.pathname === location.pathname);
 }
 
-// Each is told once. Libraries try `eval` to see whether they may, so that is left out.
+// Each is told once. Libraries try `eval` to see whether they may, and give a `base`
+// to documents that they only parse, so those are left out.
 function takeBlocked() {
-  const taken = violations.filter(({ blockedURI }) => !/eval$|^trusted-types|favicon|\.map$/.test(blockedURI));
+  const taken = violations.filter(({ blockedURI, effectiveDirective }) =>
+    effectiveDirective !== "base-uri" && !/eval$|^trusted-types|favicon|\.map$/.test(blockedURI));
   violations = [];
   return taken.map((event) => ({
     rule: `blocked:${event.effectiveDirective}`,

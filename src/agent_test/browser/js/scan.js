@@ -233,6 +233,12 @@ function isOwnTarget(icon) {
 const hasOwnText = (element, controls) =>
   textOf(element, true).length > controls.reduce((sum, each) => sum + each.name.length + 1, 0);
 
+// A menu's item that only wraps a disabled link or button is disabled with it.
+function shareDisabled(element, outer, inner) {
+  const onlyWrapsIt = outer.ref === refs.get(element) && textOf(element) === textOf(elements.get(inner.ref));
+  outer.disabled ||= onlyWrapsIt && inner.disabled;
+}
+
 const CHOSEN = /(^|[\s_-])(active|selected|current)($|\s)/i;
 function inOneBar(tab, other) {
   const barOf = (element) => element.closest("[role=tablist]") ?? (element.closest("li") ?? element).parentElement;
@@ -325,6 +331,7 @@ function scanControls() {
     if (isBody || box.width * box.height > halfTheWindow) return;
 
     const inside = found.controls.length - start;
+    if (role && !nested && inside === 2) shareDisabled(element, ...found.controls.slice(start));
     const plainRole = outer.isRow && outer.row?.tabular ? "row" : "generic";
     if (!role && !(element.localName === "label" && element.control)) {
       const pointed = context.pointer && !outer.pointer;

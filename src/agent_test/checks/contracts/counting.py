@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from agent_test.checks.contracts import labels, lists
 from agent_test.checks.contracts.choices import choice_in, peers
-from agent_test.checks.contracts.interaction import Interaction, is_chosen, rule, same_list
+from agent_test.checks.contracts.interaction import Interaction, applies, is_chosen, rule, same_list
 from agent_test.checks.contracts.values import as_numbers, mentions, plain
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
@@ -28,11 +28,12 @@ def counts(action: Interaction) -> Iterator[Symptom]:
     for listing in page.contents.lists:
         if listing.virtual or listing.grouped or listing.aside or listing.width < 2:
             continue
-        for claim in lists.stated_counts(listing, page):
+        claims = lists.stated_counts(listing, page)
+        for claim in claims:
             said = claim.total if claim.shown is None else claim.shown
             if said in (listing.size, listing.size - len(listing.pinned)):
                 continue
-            if lists.is_shared_out(said, listing, page):
+            if lists.is_shared_out(said, listing, page) or _is_of_a_level(claim, claims):
                 continue
             sure = _miscounts(action, listing, claim, said)
             if sure is not None:
@@ -51,6 +52,13 @@ def counts(action: Interaction) -> Iterator[Symptom]:
                     ),
                     sure=sure and not _may_count_otherwise(said, listing, page),
                 )
+
+
+def _is_of_a_level(claim: lists.StatedCount, claims: list[lists.StatedCount]) -> bool:
+    """Whether the same words stand by the list with other figures, as at each level of a tree."""
+    words = labels.stems(re.sub(r"\d", "", claim.note.text))
+    alike = (each for each in claims if labels.stems(re.sub(r"\d", "", each.note.text)) == words)
+    return claim.shown is None and any(each.total != claim.total for each in alike)
 
 
 def _may_count_otherwise(said: int, listing: Listing, page: Snapshot) -> bool:
@@ -167,7 +175,7 @@ def promises(action: Interaction) -> Iterator[Symptom]:
         kind = "link"
     if kind is None:
         return
-    if kind != "filter" and _counts_a_kind(listing, said):
+    if _waits_to_be_applied(action, listing) if kind == "filter" else _counts_a_kind(listing, said):
         return
     # Other filters can only leave fewer, and a list that is cut short says nothing.
     bar = {each.css for each in peers(control, before)} | {control.css}
@@ -198,6 +206,16 @@ def promises(action: Interaction) -> Iterator[Symptom]:
         cause = f"the count of a link to {action.scene.pattern(page.url)} is wrong"
         symptom = replace(symptom, cause=cause, former_cause=symptom.cause)
     yield symptom
+
+
+def _waits_to_be_applied(action: Interaction, listing: Listing) -> bool:
+    """Whether the choice has asked for nothing and moved no row, beside a button that sends it."""
+    old, seen = same_list(listing, action.before), action.seen
+    is_untouched = old is not None and old.rows == listing.rows
+    has_button = any(
+        applies(each) and not each.shared for each in lists.around(listing, seen.after)
+    )
+    return is_untouched and has_button and not (seen.data_requests or seen.arrived)
 
 
 def _gives_the_last_number(action: Interaction, said: int, listing: Listing) -> bool:
