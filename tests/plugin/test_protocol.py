@@ -53,8 +53,7 @@ def test_a_host_does_the_jobs_one_by_one(machine, serve):
     [lost] = next_(machine, *flags)["jobs"]
     reply = next_(machine, *flags)
     [job] = reply["jobs"]
-    progress = "0 of 1 route tested. Pass 1 of 3: 1 route (1 not loaded yet) left."
-    assert (reply["phase"], reply["progress"]) == ("testing", progress)
+    assert (reply["phase"], reply["progress"]) == ("testing", "0 of 1 route tested")
     assert (job["agent"], job["id"] != lost["id"]) == ("agent-test:page-tester", True)
     assert "closed" in submit(machine, lost, NOTHING)[1]
 

@@ -84,6 +84,7 @@ async def reporting_meanwhile(run_store: FileRunStore, emit: Listener) -> AsyncI
         finally:
             watch.cancel()
             run_store.state.left = None
+    write_state(run_store.folder.state, run_store.state)  # or a host is still told of the sweep
     if watch.done() and not watch.cancelled():
         watch.result()
 
