@@ -83,6 +83,7 @@ CHANGING_GETS = """
 /loans/1/renew /ausleihen/1/verlaengern /ausleihen/1/verl%C3%A4ngern /renew/7 /renew.php?loan_id=7
 /prets/7/prolonger /trials/7/extend /loans/dune/renew /loans?action=renew&id=7 /renew-loan/7
 /?unlock=task1600000000000&_=1700000000000 /?unlock=1700000000900&_=1700000000000
+/?delete_user=crew1700000000900&_=1700000000000
 """
 SIGN_OUTS = """
 /logout /logout/ /users/sign_out /api/auth/signout /Account/LogOff /logout.php /#/logout /abmelden

@@ -130,3 +130,20 @@ async def test_controls_that_a_language_renames_are_no_new_ones(serve, sweep):
 
     assert set(run.nodes()) == set(WORDS)
     assert (run.summary.coverage.exercised, run.summary.coverage.left) == (len(WORDS), 0)
+
+
+async def test_a_page_for_a_popup_is_not_tested_without_its_opener(serve, sweep):
+    opens = "window.open(href + '?popup=1'); return false"
+    picks = "if (location.search) pick.onclick = () => opener.focus()"
+    site = serve(
+        {
+            "/": bare(f'<main><a href=/boats onclick="{opens}">Boats</a> Harbour</main>'),
+            "/boats": bare(
+                "<main><button id=pick onclick=\"this.after('.')\">Marlin</button>", picks
+            ),
+        }
+    )
+    run = await sweep(site, workers=1)
+
+    assert any(each.query for each in site.got("/boats"))
+    assert (run.routes["/boats"].urls, run.findings) == ([f"{site.url}/boats"], [])

@@ -43,9 +43,8 @@ class _Gauge:
             took, used = time.monotonic() - began, max(time.thread_time() - used, 0.001)
             if used >= _WORK_SECONDS / 2:
                 self._samples.append((time.monotonic(), took / used))
-                time.sleep(
-                    _PAUSE_SECONDS * patience(took / used)
-                )  # a busy machine has less to spare
+                # A busy machine has less to spare.
+                time.sleep(_PAUSE_SECONDS * patience(took / used))
             rounds = max(1000, int(rounds * min(_WORK_SECONDS / used, 4)))
 
 

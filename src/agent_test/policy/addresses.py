@@ -140,16 +140,17 @@ def action_in_url(target: UrlParts) -> Operation | None:
 
 def action_in_query(target: UrlParts) -> Operation | None:
     found = [_action_in_name(name, target) for name in names_in_query(target)]
-    pairs = ((key, "" if _is_a_ticket(value, target) else value) for key, value in target.query)
+    pairs = ((k, "" if _is_a_ticket(k, value, target) else value) for k, value in target.query)
     return most_severe([*found, *(_action_in_parameter(key, value) for key, value in pairs)])
 
 
-def _is_a_ticket(value: str, target: UrlParts) -> bool:
+def _is_a_ticket(key: str, value: str, target: UrlParts) -> bool:
     """Whether a script made it from the clock, as it did the cache breaker. It names no record."""
     stamped, breaker = _STAMPED.fullmatch(value), dict(target.query).get("_", "")
     if stamped is None or not re.fullmatch(r"\d{13}", breaker):
         return False
-    return abs(int(stamped[1]) - int(breaker)) < _SAME_VISIT_MS
+    is_of_now = abs(int(stamped[1]) - int(breaker)) < _SAME_VISIT_MS
+    return is_of_now and not any(map(lexicon.erases, words_of(key)))
 
 
 def client_route(target: UrlParts) -> UrlParts | None:

@@ -16,7 +16,7 @@ from agent_test.model.languages import is_translated, language_after
 from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
-from agent_test.model.patterns import query_of, route_path, same_page
+from agent_test.model.patterns import query_of, route_path, same_page, same_path
 from agent_test.model.results import ActionNode
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.policy.login_form import is_sign_in_page
@@ -173,7 +173,10 @@ class MoveResults:
             # A loop lands anywhere, and that address is no link of the page's list.
             if not self._tab.strict and all(each.kind != "redirect-loop" for each in symptoms):
                 landed = [observation.after.url] if observation.arrived else []
-                reached = (*observation.popups, *landed)
+                # What a script adds to a link for its popup makes a page that needs its opener.
+                href = control.href
+                popups = (e for e in observation.popups if not (href and same_path(e, href)))
+                reached = (*popups, *landed)
                 links = [link_from(control, url, first.before) for url in reached]
                 node.again |= any(map(walk.is_too_early, links))
                 walk.add_links(self._as_offered(links))
