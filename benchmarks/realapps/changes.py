@@ -39,7 +39,14 @@ def _without(dump: Dump, rules: Sequence[str]) -> Dump:
                 for key, row in kept[name].items()
                 if column or (by and not fnmatchcase(str(row.get(by)), value))
             }
+            if column and any(key == _whole(row) for key, row in dump[name].items()):
+                kept[name] = {_whole(row): row for row in kept[name].values()}
     return kept
+
+
+def _whole(row: Row) -> str:
+    """A row's key in a table that has no primary key."""
+    return ", ".join(map(str, row.values()))
 
 
 def _shown(column: str, value: object) -> str:

@@ -1,13 +1,17 @@
 """Asks a page what looks wrong in it. A snapshot alone says only what can be used."""
 
+from agent_test.browser.overload import load_factor
 from agent_test.browser.scripts import with_axe
 from agent_test.browser.tab import Tab
 from agent_test.model.flaws import Flaw, Violation
 from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.text import read_page_json
+from agent_test.model.views import Target, read_view_json
 
 _INSPECT = "(options) => window.__agentTest?.inspect(options)"
+_READ_VIEW = "(patience) => window.__agentTest?.readView(patience)"
+_TARGETS = "() => window.__agentTest?.journeyTargets()"
 _NO_AUDIT = "its accessibility was not checked, as axe-core did not finish"
 _COVER = "() => window.__agentTest?.inspectCover()"
 
@@ -25,6 +29,17 @@ async def inspect(tab: Tab, observation: Observation, *, layout: bool) -> None:
         page.flaws = [Flaw(**each) for each in found["flaws"]]
         page.lines, page.traceback = found["lines"], found["traceback"]
         page.left_out += found["left_out"]
+
+
+async def read_view(tab: Tab, page: Snapshot) -> None:
+    """Adds to `page`, the tab's last scan, all that it shows."""
+    answer = await tab.evaluate(_READ_VIEW, load_factor()) if page.is_html else None
+    page.view = read_view_json(read_page_json(answer)) if answer else None
+
+
+async def find_targets(tab: Tab) -> list[Target]:
+    answer = await tab.evaluate(_TARGETS, None)
+    return [Target(**each) for each in read_page_json(answer)] if answer else []
 
 
 async def find_cover(tab: Tab, frame: str | None) -> list[Flaw]:

@@ -40,10 +40,12 @@ _INSPECTION = (
     "effects",
     "states",
     "inspect",
+    "view",
+    "targets",
 )
 _HANDED_OUT = (
     "mayShowNotice, findNotice, hideNotice, isFloating, watchClick, noteCover, inspect,"
-    " inspectCover, leaksOfFrame, isLoading, backdropPoint"
+    " inspectCover, leaksOfFrame, isLoading, backdropPoint, readView, journeyTargets, selectorOf"
 )
 _ABSENT = "agent-test: not installed"
 _CALL = f"([name, arg]) => window.__agentTest ? __agentTest[name](arg) : '{_ABSENT}'"

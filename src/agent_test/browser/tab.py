@@ -144,7 +144,13 @@ class Tab:
     async def clear_storage(self) -> None:
         """Clears what pages have stored since `open`, so that the next load is like the first."""
         await self._window.clear_storage()
+        await self.restore_size()
         self._history.forget_stored()
+
+    async def restore_size(self) -> None:
+        """Takes back a `resize`, which otherwise lasts from page to page."""
+        with contextlib.suppress(Error, TimeoutError):
+            await self._window.resize(None)
 
     async def perform(
         self,
@@ -187,6 +193,7 @@ class Tab:
         began = time.monotonic()
         with self._window.holding(options.hold):
             observation = await self._perform(step, options)
+            self._window.guarded.holds_until = None
             if self._window.held:
                 observation.held = self._window.held
                 observation.exchanges = [

@@ -144,7 +144,7 @@ def _excuse(scene: Scene, control: Control, idle: Flaw) -> str | None:
     """Why doing nothing may be right."""
     history, hints = since_load(scene), idle.hints
     loads = [each for each in history if each.arrived]
-    if any(each.uncaught and each.own for seen in loads for each in seen.complaints) or any(
+    if any(seen.threw for seen in loads) or any(
         each.resource == "script" and not 200 <= (each.status or 0) < 400
         for seen in history
         for each in seen.exchanges

@@ -39,7 +39,8 @@ def component_of(scene: Scene, flaw: Flaw) -> str:
 
 def route_at_fault(scene: Scene) -> str:
     """The page's route. Empty for a control of all routes, since any of them may try it first."""
-    control = None if scene.seen.arrived else locate(scene.seen.step, scene.seen.before)
+    seen = scene.last_action
+    control = None if seen.arrived else locate(seen.step, seen.before)
     return "" if control and control.shared else scene.pattern(scene.url)
 
 
@@ -51,7 +52,7 @@ def since_load(scene: Scene) -> list[Observation]:
 
 def script_or_request_failed(seen: Observation) -> bool:
     """Whether a script or a request failed, which has a finding of its own."""
-    return any(each.uncaught and each.own for each in seen.complaints) or any(
+    return seen.threw or any(
         each.own
         and each.resource in ("data", "script")
         and ((each.status or 0) >= 400 or each.error or not (each.status or each.failure))

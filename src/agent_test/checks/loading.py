@@ -28,8 +28,7 @@ def began_loading(seen: Observation) -> str | None:
 
 def _was_left_by_a_crash(words: str, load: Observation) -> bool:
     """Whether the page came with these words and an uncaught error, which is then the finding."""
-    crashed = any(each.uncaught and each.own for each in load.complaints)
-    return load.arrived and crashed and words in load.after.text
+    return load.arrived and load.threw and words in load.after.text
 
 
 @builtin_check(order=100)

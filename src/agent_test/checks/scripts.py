@@ -17,7 +17,6 @@ from agent_test.checks.registry import builtin_check
 from agent_test.checks.symptom import ErrorLocation, Scene, Symptom, first_line
 from agent_test.model.observation import Complaint
 from agent_test.model.stack_traces import frames_in
-from agent_test.model.steps import Step
 
 # A request's failure is judged from the request itself: it may be a third party's, or one that
 # leaving the page cut off. The rest comes from the browser, or from having no user at it.
@@ -127,7 +126,7 @@ def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
     if seen.died and not unanswered:
         # A page that dies as it loads is one fault, whichever link led to it.
         loaded = [each.url for each in seen.documents if each.status == 200]
-        step = _last_action(scene)
+        step = scene.last_action.step
         url, locator = (loaded[-1], None) if loaded else (scene.url, step.locator)
         route = scene.pattern(url) if loaded else route_at_fault(scene)
         control = scene.without_ids(locator.name) if locator else ""
@@ -144,12 +143,6 @@ def page_stays_alive(scene: Scene) -> Iterator[Symptom]:
             expected="The page keeps responding.",
             url=url,
         )
-
-
-def _last_action(scene: Scene) -> Step:
-    """What shows during a wait comes of the step before, as it often does on a busy machine."""
-    steps = (each.step for each in (scene.seen, *reversed(scene.earlier)))
-    return next((each for each in steps if each.action != "wait"), scene.seen.step)
 
 
 def _place(complaint: Complaint) -> str:

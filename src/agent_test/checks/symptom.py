@@ -10,7 +10,7 @@ from agent_test.config.settings import Limits
 from agent_test.model.findings import CITED_TEXT, Expectation, Kind, Severity, finding_id
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import PARAMETER, fold_ids, is_parameter, route_path, segments_of
-from agent_test.model.steps import Step
+from agent_test.model.steps import Step, last_action
 from agent_test.model.text import shortened
 
 _VARYING = re.compile(
@@ -85,6 +85,12 @@ class Scene:
         if seen.documents:
             return seen.documents[0].url
         return seen.step.target if seen.step.action == "navigate" else seen.before.url
+
+    @property
+    def last_action(self) -> Observation:
+        """`seen` itself, unless that is a wait: then the step whose late effects it shows."""
+        history = (*self.earlier, self.seen)
+        return history[last_action([each.step for each in history])]
 
     def endpoint(self, url: str) -> str:
         """A request's path, without ids or the slug of the record on show."""

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from agent_test.model.fingerprints import digest
 from agent_test.model.listings import Listing
 from agent_test.model.page import Snapshot
+from agent_test.model.steps import Step
 
 _BY_THE_CLOCK = re.compile(r"\bago\b|\bnow\b|today|yesterday|\bvor \w|il y a|\bhace |\d:\d\d", re.I)
 # Only one record can be this, so the one that was changes too.
@@ -175,6 +177,11 @@ def check_new_record(
                 "field", f'does not save "{label}"', detail, "What was entered is kept."
             )
     return None
+
+
+def doubling_cause(route: str, step: Step) -> str:
+    """A write that is sent twice and the two records that it makes are one fault."""
+    return digest(f"twice {route} {_letters(step.locator.name) if step.locator else ''}")
 
 
 def belongs_to(listing: Listing, labels: Iterable[str]) -> bool:

@@ -4,7 +4,7 @@ Playwright's two APIs differ only by rule, so names are given once, as TypeScrip
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from agent_test.model.queries import LocatorCall
@@ -18,7 +18,7 @@ class Code(str):
     __slots__ = ()
 
 
-Value = str | int | bool | re.Pattern[str]
+Value = str | int | bool | re.Pattern[str] | Mapping[str, int]
 PAGE = Code("page")
 # The method of Playwright's page for each of these actions.
 HISTORY_METHODS = {"back": "goBack", "forward": "goForward", "reload": "reload"}
@@ -55,6 +55,9 @@ class Dialect:
             return str(value)
         if isinstance(value, re.Pattern):
             return self._pattern(value)
+        if isinstance(value, Mapping):  # its keys are ours
+            pairs = (f"{self.literal(k) if self.is_python else k}: {v}" for k, v in value.items())
+            return f"{{{', '.join(pairs)}}}" if self.is_python else f"{{ {', '.join(pairs)} }}"
         quote = "'" if '"' in value and "'" not in value else '"'
         return quote + self._escaped(value, quote) + quote
 

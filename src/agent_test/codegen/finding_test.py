@@ -13,6 +13,7 @@ from agent_test.checks.rule_scripts import read_rule
 from agent_test.codegen.assertions import Unwritable, assertion_code
 from agent_test.codegen.dialects import HISTORY_METHODS, Code, Dialect
 from agent_test.codegen.guard import python_guard
+from agent_test.codegen.pointer import pointer_code, resize_code
 from agent_test.codegen.sign_in import FormSignIn, python_sign_in
 from agent_test.codegen.sources import render_template, runtime_code
 from agent_test.config.output_folder import REPORTS
@@ -20,9 +21,10 @@ from agent_test.model.electron import ALIAS
 from agent_test.model.findings import Finding
 from agent_test.model.proof import Proof, Signal
 from agent_test.model.routes import Route
+from agent_test.model.sample_files import sample_file
 from agent_test.model.secrets.masking import MASK, loads_masked_path
 from agent_test.model.sign_in_steps import RecordedSignIn
-from agent_test.model.steps import Locator, Step
+from agent_test.model.steps import Locator, Step, last_action
 from agent_test.model.text import printable
 from agent_test.model.urls import address_of, origin_of
 from agent_test.policy.lexicon import action_pattern
@@ -106,6 +108,8 @@ def _needs_replay(finding: Finding) -> bool:
     proof = finding.proof
     if not proof or proof.by != "check" or finding.writes:
         return False
+    if any(step.manner in ("held", "slowly") for step in finding.steps):
+        return True
     if _rule_of(finding) or _assertion_statements(finding):
         return False
     return proof.check is not None or not (proof.signal or finding.kind == "covered-control")
@@ -140,7 +144,7 @@ def _run_files(
 
 def _body(finding: Finding, *, touch: bool) -> Iterator[str]:
     steps, proof, rule = finding.steps, finding.proof, _rule_of(finding)
-    last = max(index for index, step in enumerate(steps) if step.action != "wait")
+    last = last_action(steps)
     noted = finding.expectation.given.get("noted_before_step") if finding.expectation else None
     last = noted if isinstance(noted, int) and 0 < noted < len(steps) else last
     takes_note = bool(rule and last and re.search(r"\bbefore\s*[(:]", rule))
@@ -153,7 +157,7 @@ def _body(finding: Finding, *, touch: bool) -> Iterator[str]:
             override = {"userAgent": "", "acceptLanguage": step.language}
             yield "session = app.page.context.new_cdp_session(app.page)"
             yield f'session.send("Emulation.setUserAgentOverride", {override!r})'
-        yield _statement(step, touch=touch)
+        yield from _statements(step, touch=touch)
     if rule:
         yield from ["app.load_axe()"] if finding.kind == "accessibility" else []
         yield f"problem = app.breach_of(RULE, GIVEN{', before' if takes_note else ''})"
@@ -191,6 +195,18 @@ def _assertion_statements(finding: Finding) -> list[str]:
     return statements
 
 
+def _statements(step: Step, *, touch: bool) -> Iterator[str]:
+    if step.locator and step.action == "upload":
+        name, kind, content = sample_file(step.value or "")
+        yield "with app.page.expect_file_chooser() as chooser:"
+        yield f"    {_find(step.locator)}.click()"
+        yield f"chooser.value.set_files({ {'name': name, 'mimeType': kind, 'buffer': content}!r})"
+    elif step.locator and step.manner == "twice":
+        yield f"{_find(step.locator)}.dblclick(delay=50)"
+    else:
+        yield _statement(step, touch=touch)
+
+
 def _statement(step: Step, *, touch: bool) -> str:
     """An action. Unlike a suite, it finds a control as a replay does, through `app.find`."""
     call, value = _PYTHON.method, step.value or ""
@@ -209,7 +225,11 @@ def _statement(step: Step, *, touch: bool) -> str:
                 return call(control, "selectOption", value)
             case "press":
                 return call(control, "press", value or "Enter")
-        return call(control, "tap" if touch and step.action == "click" else step.action, **force)
+            case "click" if touch and not step.at:
+                return call(control, "tap", **force)
+        return pointer_code(step, _PYTHON, control, _find(step.to) if step.to else None, **force)
+    if step.action == "resize":
+        return resize_code(step, _PYTHON, "app.page")
     if step.action == "wait":
         seconds = float(value) if re.fullmatch(r"\d+(\.\d+)?", value) else 0.25
         return call("app.page", "waitForTimeout", round(seconds * 1000))
@@ -225,6 +245,8 @@ def _statement(step: Step, *, touch: bool) -> str:
 
 
 def _find(locator: Locator) -> Code:
+    if locator.selector:
+        return _PYTHON.method("app.loaded_page()", "locator", locator.selector)
     names = [each for each in (locator.role, locator.name) if each] or ["generic"]
     scopes = {"row": locator.row, "css": locator.css, "in_frame": bool(locator.frame)}
     return _PYTHON.method("app", "find", *names, **{key: it for key, it in scopes.items() if it})

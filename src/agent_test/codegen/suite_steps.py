@@ -14,6 +14,8 @@ from agent_test.codegen.assertions import (
 )
 from agent_test.codegen.dialects import HISTORY_METHODS, PAGE, Code, Dialect, Value
 from agent_test.codegen.page_objects import PageObject, PageObjects
+from agent_test.codegen.pointer import pointer_code, resize_code
+from agent_test.model.sample_files import is_sample
 from agent_test.model.steps import Assertion, Step
 from agent_test.model.urls import address_of
 
@@ -63,6 +65,8 @@ class StepWriter:
                 right, down = _DIRECTIONS[how[1] if how else "down"]
                 pixels = int(how[2]) if how else _FAR
                 return dialect.helper("scroll", PAGE, right * pixels, down * pixels)
+            case "resize":
+                return resize_code(step, dialect, PAGE)
             case "wait" if not step.target and re.fullmatch(r"[0-9]{1,4}(\.[0-9]+)?", value):
                 return dialect.method(PAGE, "waitForTimeout", round(float(value) * 1000))
             case "wait":
@@ -79,6 +83,8 @@ class StepWriter:
                 return dialect.method(element, "selectOption", value, **timeout)
             case "press":
                 return dialect.method(element, "press", value or "Enter", **timeout)
+            case "upload" if is_sample(value):
+                raise Unwritable("a made-up file cannot be uploaded by a suite")
             case "upload":
                 files = [relative_to(self._root, Path(each)) for each in value.splitlines()]
                 return dialect.helper("upload", element, *files)
@@ -88,7 +94,8 @@ class StepWriter:
                 one = dialect.first(element) if query.many else element
                 return dialect.method(one, "waitFor", **timeout)
         force: dict[str, Value] = {"force": True} if query.force else {}
-        return dialect.method(element, step.action, **force, **timeout)
+        onto = self._element(Step(action="hover", locator=step.to), route) if step.to else None
+        return pointer_code(step, dialect, element, onto, **force, **timeout)
 
     def _assertion(self, step: Step, assertion: Assertion, route: str) -> list[Code]:
         element, many = None, False

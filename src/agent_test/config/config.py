@@ -289,6 +289,9 @@ class Config(Section):
     priorities: Many[Priority] = Field(
         (), description="Routes to test before all others, such as /checkout or /orders/*."
     )
+    requirements: Many[Annotated[str, read_by(values.text)]] = Field(
+        (), description="Rules that the app must keep, one sentence each, for the testers to check."
+    )
     patterns: Annotated[PatternRules, read_with_folder(read_patterns, PatternsSection)] = (
         PatternRules()
     )

@@ -33,6 +33,9 @@ class Limits(Section):
     query_pairs_per_route: CountOrZero = Field(
         12, description="Pairs of query parameters to try on one route."
     )
+    journeys_per_route: CountOrZero | None = Field(
+        None, description="Journeys on one route. Default: by how many controls it has."
+    )
     route_seconds: Seconds | None = Field(
         None, description="Time for one route, over all its passes. Default: no limit."
     )

@@ -83,6 +83,11 @@ class Finding(Record):
     way: list[Step] | None = Field(
         default=None, description="For a write of the sweep: the steps to its control."
     )
+    direct: list[Step] | None = Field(
+        default=None,
+        exclude_if=lambda steps: steps is None,
+        description="For a journey: the direct way to the view that its steps should end in.",
+    )
     proof: Proof | None = Field(default=None, description="None if these steps were not replayed.")
     ignored: str | None = Field(default=None, description="The reason of the config's rule.")
 

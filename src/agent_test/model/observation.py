@@ -29,6 +29,7 @@ class Exchange:
     operation: str | None = None
     body: str = ""  # the start of an error reply
     sent: str = field(default="", repr=False)  # a POST's server action and body
+    payload: str = ""  # a digest of what it sent, whatever its method
     error: str = ""  # what a 200 reply, or a socket message (method "WS"), says went wrong
     answers: tuple[CallResult, ...] = ()  # to each GraphQL or RPC call in it
     compiling: bool = False  # a dev server may have spent the time building the app
@@ -162,6 +163,11 @@ class Observation:
     def changed(self) -> bool:
         """Whether the step led to another page, or changed anything visible on this one."""
         return self.arrived or _appearance(self.before) != _appearance(self.after)
+
+    @property
+    def threw(self) -> bool:
+        """Whether one of the app's own scripts had an uncaught error."""
+        return any(each.uncaught and each.own for each in self.complaints)
 
     @property
     def stopped(self) -> list[StoppedRequest]:

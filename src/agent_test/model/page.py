@@ -7,8 +7,9 @@ from agent_test.model.flaws import Flaw, Violation
 from agent_test.model.listings import Contents
 from agent_test.model.results import PageInfo
 from agent_test.model.steps import Locator
+from agent_test.model.views import View
 
-Gesture = Literal["click", "dblclick", "hover", "fill", "select"]
+Gesture = Literal["click", "dblclick", "rightclick", "hover", "fill", "select"]
 
 
 @dataclass(slots=True)
@@ -132,5 +133,6 @@ class Snapshot:
     traceback: str = ""  # the first line of one that is most of the page
     violations: list[Violation] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)  # notes on what was too large to read
+    view: View | None = None  # read only on a journey
     script_bytes: int = 0
     omitted: int = 0  # controls beyond the most that one scan lists

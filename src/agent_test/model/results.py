@@ -9,6 +9,7 @@ from pydantic import Field
 
 from agent_test.model.closing import Closing
 from agent_test.model.coverage import Coverage
+from agent_test.model.edges import Edge
 from agent_test.model.findings import Finding
 from agent_test.model.functions import ScriptFunctions
 from agent_test.model.obstacles import ObstacleCode
@@ -188,6 +189,11 @@ class RouteResult(Record):
         default=None,
         exclude_if=is_empty,
         description="Set from when the route is finished until the whole sweep is.",
+    )
+    edges: list[Edge] | None = Field(
+        default=None,
+        exclude_if=lambda edges: edges is None,
+        description="Set from when the route is first loaded until its journeys have been made.",
     )
     reach: PageReach | None = None
     functions: dict[str, ScriptFunctions] = Field(

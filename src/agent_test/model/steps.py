@@ -1,5 +1,7 @@
 """A step: one thing that a tab is asked to do. Findings, tests and scenarios are lists of them."""
 
+import re
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -14,7 +16,10 @@ Action = Literal[
     "click",
     "click-backdrop",  # beside the dialog that is open
     "dblclick",
+    "rightclick",
     "hover",
+    "focus",
+    "drag",  # onto `to`, or else by the `value` "RIGHT,DOWN" in pixels
     "fill",
     "select",
     "press",
@@ -22,7 +27,9 @@ Action = Literal[
     "back",
     "forward",
     "reload",
+    "resize",  # the window, to the `value` "WIDTHxHEIGHT", or else to its own size
     "wait",
+    "release",  # the replies that a `held` step has held back
     "upload",
     "assert",
 ]
@@ -43,7 +50,16 @@ AssertionKind = Literal[
     "visual",
     "prose",
 ]
+Manner = Literal["slowly", "twice", "held"]
+POINTER_ACTIONS = ("click", "dblclick", "rightclick", "hover", "drag")
 _UNTIL_LOADED = "for the loading to end"
+_MANNERS = {
+    "slowly": "slowly, with the button held down for a moment",
+    "twice": "twice, at the pace of a double click",
+    "held": "and hold back the server's replies",
+}
+_WINDOW = re.compile(r"(\d{3,4}) ?[x×, ] ?(\d{3,4})", re.ASCII | re.IGNORECASE)
+_PAIR = re.compile(r"(-?\d{1,5}) ?[, ] ?(-?\d{1,5})", re.ASCII)
 
 
 def _optional() -> Any:
@@ -117,6 +133,9 @@ class Step(Record):
     assertion: Assertion | None = _optional()
     timeout: float | None = _optional()  # seconds to wait for the element, or for what is expected
     language: str | None = _optional()  # that the browser prefers, from this `navigate` on
+    at: tuple[int, int] | None = _optional()  # pixels from the element's top left corner
+    to: Locator | None = _optional()  # where a `drag` ends
+    manner: Manner | None = _optional()
     # A `wait` that ends early, once the page shows no spinner. Files say so in `target`.
     until_loaded: bool = Field(default=False, exclude=True)
 
@@ -137,13 +156,41 @@ class Step(Record):
             return (
                 f"{self.action} {self.target} with the browser's language {quoted(self.language)}"
             )
-        if self.action == "press":
-            return f"press {self.value}" + (f" in {self.target}" if self.target else "")
+        manner = f" {_MANNERS[self.manner]}" if self.manner else ""
+        point = f" at {self.at[0]},{self.at[1]}" if self.at else ""
+        match self.action:
+            case "press":
+                return f"press {self.value}{self.target and f' in {self.target}'}{manner}"
+            case "drag":
+                end = f"onto {self.to.describe()}" if self.to else f"by {self.value} pixels"
+                return f"drag {self.target}{point} {end}{manner}"
+            case "resize":
+                return f"resize the window to {self.value or 'its own size'}"
+            case "release":
+                return "let the replies come; a write gets the status 500, and is not sent"
         value = "" if self.value is None else f" with {quoted(self.value)}"
-        return f"{self.action} {self.target}{value}".strip()
+        return f"{self.action} {self.target}{point}{value}{manner}".strip()
 
 
 Steps = tuple[Step, ...]
+
+
+def window_size(text: str) -> tuple[int, int] | None:
+    """Reads such as "390x800". None unless both are from 200 to 4000."""
+    found = _WINDOW.fullmatch(text.strip())
+    size = (int(found[1]), int(found[2])) if found else None
+    return size if size and all(200 <= each <= 4000 for each in size) else None
+
+
+def pixel_pair(text: str) -> tuple[int, int] | None:
+    """Reads a point or a distance, such as "120,-40"."""
+    found = _PAIR.fullmatch(text.strip())
+    return (int(found[1]), int(found[2])) if found else None
+
+
+def last_action(steps: Sequence[Step]) -> int:
+    """The index of the last step that is no wait. What shows during a wait comes of that one."""
+    return max((index for index, step in enumerate(steps) if step.action != "wait"), default=0)
 
 
 def navigate(url: str) -> Step:

@@ -54,6 +54,6 @@ class Trace(Record):
 
 
 def _with_masked_links(page: Snapshot, masker: Masker) -> Snapshot:
-    """These addresses are the keys of a dict, which the masker leaves alone."""
+    """These addresses are the keys of a dict, which the masker leaves alone. A view is dropped."""
     links = {masker.address(url): labels for url, labels in page.hidden_links.items()}
-    return replace(page, hidden_links=links)
+    return replace(page, hidden_links=links, view=None)

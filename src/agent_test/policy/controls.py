@@ -121,7 +121,9 @@ def most_suspect(causes: Iterable[Cause]) -> Cause:
 
 
 def _kind(step: Step, control: Control, labels: Sequence[str], *, filled: bool) -> CauseKind:
-    if step.action == "hover" or control.role == "tab":
+    if step.action in ("drag", "upload"):  # what is dropped or chosen is there to be kept
+        return "command"
+    if step.action in ("hover", "focus") or control.role == "tab":
         return "reading"
     if control.href:
         if control.asks_first or link_commands(control, labels):

@@ -6,7 +6,16 @@ from collections.abc import Iterable, Sequence
 from agent_test.model.findings import SEVERITIES, Finding
 from agent_test.model.results import RouteResult
 
-_REPLAY_FIELDS = ("steps", "url", "detail", "screenshot", "culprit", "expectation", "proof")
+_REPLAY_FIELDS = (
+    "steps",
+    "url",
+    "detail",
+    "screenshot",
+    "culprit",
+    "expectation",
+    "direct",
+    "proof",
+)
 _MAX_NAMED = 20
 
 

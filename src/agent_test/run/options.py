@@ -213,6 +213,9 @@ class RunOptions(Options):
         ONE_OFF,
     ] = None
     safe_to_mutate: flags.SafeToMutate = False
+    no_journeys: Annotated[
+        bool, Option("--no-journeys", help="Use each control once, and play no sequences.")
+    ] = False
     agents: AgentOptions = field(default_factory=AgentOptions)
     workers: flags.Workers = None
     rate: _Rate = None

@@ -37,6 +37,7 @@ from agent_test.run.questions import Questions
 from agent_test.run.reporting import close_run, mark_running, summarize
 from agent_test.run.state.file import write_state
 from agent_test.sweep.all_routes import is_sweep_due, sweep_routes
+from agent_test.sweep.journeys.all_journeys import are_journeys_due, make_journeys
 from agent_test.sweep.writes.all_writes import try_writes
 from agent_test.sweep.writes.untried import untried
 
@@ -103,6 +104,18 @@ async def _sweep(run: Run) -> None:
         raise LimitReached(OUT_OF_TIME)
 
 
+def _has_journeys(run: Run) -> bool:
+    return not run.options.no_journeys and are_journeys_due(run.store)
+
+
+async def _journeys(run: Run) -> None:
+    """Plays short sequences of the controls that the sweep has used, with all writes stopped."""
+    engine = await run.engine()
+    mark_running(run.store)
+    if not await make_journeys(engine, run.store, run.store.amend):
+        raise LimitReached(OUT_OF_TIME)
+
+
 def _has_writes(run: Run) -> bool:
     return run.settings.safe_to_mutate and any(map(untried, run.store.results()))
 
@@ -139,6 +152,7 @@ PHASES = (
     Phase("discover", _needs_crawl, _discover),
     Phase("scope", lambda run: run.needs_scope, _scope),
     Phase("sweep", _has_routes_to_sweep, _sweep),
+    Phase("journeys", _has_journeys, _journeys),
     Phase("writes", _has_writes, _writes),
     Phase("testers", lambda run: bool(run.agents and run.state.due("tester")), _testers),
     Phase("review", lambda run: bool(run.agents and run.state.due("review")), _review),

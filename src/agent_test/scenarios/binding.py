@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 
 from agent_test.config.credentials import USERNAME
 from agent_test.model.errors import BadInput
-from agent_test.model.steps import Step, navigate
+from agent_test.model.steps import Locator, Step, navigate
 from agent_test.model.urls import address_of, origin_of, parse_start_url
 from agent_test.policy.login_form import is_sign_in_path
 from agent_test.scenarios.model import Part, Scenario, ScenarioStep
@@ -102,11 +102,12 @@ def _with_addresses(
 def _rewritten(scenario: Scenario, change: Callable[[str], str]) -> Scenario:
     """Prose is left as it is, since a model reads it."""
 
+    def of_locator(locator: Locator) -> Locator:
+        texts = {key: text for key in _IN_A_LOCATOR if (text := getattr(locator, key))}
+        return locator.model_copy(update={key: change(text) for key, text in texts.items()})
+
     def of_part(part: Part) -> Part:
-        locator = part.locator
-        if locator:
-            texts = {key: text for key in _IN_A_LOCATOR if (text := getattr(locator, key))}
-            locator = locator.model_copy(update={key: change(t) for key, t in texts.items()})
+        locator = part.locator and of_locator(part.locator)
         if not isinstance(part, Step):
             return replace(part, locator=locator)
         assertion = part.assertion
@@ -118,6 +119,8 @@ def _rewritten(scenario: Scenario, change: Callable[[str], str]) -> Scenario:
             value=part.value and (part.value if part.action == "upload" else change(part.value)),
             locator=locator,
             assertion=assertion,
+            at=part.at,
+            to=part.to and of_locator(part.to),
         )
 
     def of_step(step: ScenarioStep) -> ScenarioStep:

@@ -11,6 +11,7 @@ from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from agent_test.model.recordings import from_root
+from agent_test.model.sample_files import is_sample
 from agent_test.model.steps import Assertion, Locator, Step
 from agent_test.model.text import printable
 from agent_test.model.urls import origin_of
@@ -20,6 +21,7 @@ _FLAGS = {
     "hidden": {"visible": False},
     "no-errors": {"no_errors": True},
 }
+_VALUE_KEYS = {"press": "key", "drag": "by", "resize": "size"}
 _SECONDS_FOR_A_STEP = 5
 _LEAST_SECONDS = 60
 
@@ -73,14 +75,20 @@ def _step(step: Step, secrets: Mapping[str, str]) -> dict[str, Any]:
         keys["url"] = _text(step.target)
     if step.locator:
         keys["target"] = _target(step.locator)
+    if step.at:
+        keys["at"] = _text("{},{}".format(*step.at))
+    if step.to:
+        keys["to"] = _target(step.to)
     if step.assertion:
         keys |= _assertion(step.assertion)
     elif step.action == "wait":
         keys["duration"] = f"{max(float(step.value or 0), 0.1):g}s"
     elif step.action == "fill" and step.value and step.value in secrets:
         keys["value"] = DoubleQuotedScalarString(f"${{{secrets[step.value]}}}")
+    elif step.action == "upload" and is_sample(step.value or ""):
+        keys["sample"] = (step.value or "").partition(".")[2] or "any"
     elif step.value is not None:
-        keys["key" if step.action == "press" else "value"] = _text(step.value)
+        keys[_VALUE_KEYS.get(step.action, "value")] = _text(step.value)
     return keys
 
 

@@ -6,6 +6,7 @@ from agent_test.browser.tab import Tab
 from agent_test.model.events import FindingConfirmed
 from agent_test.model.results import RouteResult
 from agent_test.model.traffic import JudgedRequest
+from agent_test.sweep.edges import with_edges
 from agent_test.sweep.replay.confirm import confirm, id_of
 from agent_test.sweep.walk import Walk
 
@@ -47,6 +48,8 @@ def with_evidence(earlier: RouteResult, walk: Walk) -> RouteResult:
     result.posts_allowed = _united(earlier.posts_allowed, evidence.posts_allowed.values())
     result.limits = list(dict.fromkeys([*earlier.limits, *walk.limits, *walk.tree.limits]))
     result.left_out = sorted({*earlier.left_out, *evidence.left_out, *walk.tree.left_out})
+    if walk.is_thorough and walk.home and not walk.last_phase:
+        result.edges = with_edges(earlier.edges or (), walk.edges)
     if result.status == "pass" and any(
         each.route == result.route and each.counts for each in result.findings
     ):

@@ -1,9 +1,10 @@
 """Keeps what a walk sees: screenshots, findings and the requests that were judged."""
 
+import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from agent_test.sweep.run_store import RunStore
 
 _MAX_CONSOLE_ERRORS = 30
 _MAX_LEADS = 20
+_GAP, _CAPTION = 16, 44  # pixels, between and above two pictures
 _NO_PAGE = ("error-screen", "blank-page", "redirect-loop")
 # After a detour, a control may rightly have nothing left to do, or lie under what was opened.
 _NEEDS_THE_DIRECT_PATH = ("dead-control", "covered-control", "layout", "dialog-trap")
@@ -65,6 +67,22 @@ class RouteScreenshots:
 
     def path_of(self, name: str | None) -> str | None:
         return (self._folder / name).relative_to(self._out).as_posix() if name else None
+
+
+def side_by_side(left: bytes | None, right: bytes | None, captions: Sequence[str]) -> bytes | None:
+    """Two screenshots as one, each under its caption."""
+    from PIL import Image, ImageDraw  # slow to import
+
+    if not (left and right):
+        return right
+    images = [Image.open(io.BytesIO(each)) for each in (left, right)]
+    size = sum(each.width for each in images) + _GAP, max(e.height for e in images) + _CAPTION
+    whole, stream = Image.new("RGB", size, "#22272e"), io.BytesIO()
+    for image, caption, x in zip(images, captions, (0, images[0].width + _GAP), strict=True):
+        whole.paste(image, (x, _CAPTION))
+        ImageDraw.Draw(whole).text((x + 12, 8), caption, "white", font_size=24)
+    whole.save(stream, "PNG")
+    return stream.getvalue()
 
 
 def screenshots_of(run_store: RunStore, route: str, *, fresh: bool = False) -> RouteScreenshots:

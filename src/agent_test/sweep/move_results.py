@@ -21,6 +21,7 @@ from agent_test.model.results import ActionNode
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.policy.login_form import is_sign_in_page
 from agent_test.sweep.components import changed_a_list
+from agent_test.sweep.edges import edge_of, with_edges
 from agent_test.sweep.evidence import action_result, circumstances
 from agent_test.sweep.gestures import advances, leads_a_wizard, stage_of, undoing
 from agent_test.sweep.links import FoundLink, is_harmless, link_from, links_on, unsafe_links_on
@@ -168,6 +169,8 @@ class MoveResults:
         if control:
             self._site.emit(ActionPerformed(self._walk.route, self._site.masker.text(node.label)))
             walk.tree.learn(move, done, faulty=bool(symptoms))
+            if not (symptoms or walk.last_phase) and (edge := edge_of(move, done)):
+                walk.edges = with_edges(walk.edges, [edge])
             if not control.href and any(map(changed_a_list, done)):
                 walk.release(move)  # a filter in a side bar acts on whichever list is beside it
             # A loop lands anywhere, and that address is no link of the page's list.
@@ -246,10 +249,10 @@ class MoveResults:
         """A wizard or a tab may rename most controls too, but no app keeps such a step."""
         before, after = observation.before, observation.after
         is_kept = before.stored != after.stored or before.language != after.language
-        if move.control is None or advances(move.control) or observation.arrived:
+        if not is_kept or move.control is None or advances(move.control) or observation.arrived:
             return False
         places = [[each.css for each in page.controls] for page in (before, after)]
-        return is_kept and places[0] == places[1] and is_translated(before, after)
+        return places[0] == places[1] and is_translated(before, after)
 
     def _list(self, state: PageState, opener: Move | None) -> None:
         controls = self._navigator.own_controls(state.page)

@@ -16,6 +16,7 @@ def label_of(control: Control) -> str:
     hint = " ".join(word for word in control.hint.split() if not any(map(str.isdigit, word)))
     icon = f"{control.glyph} icon" if control.glyph else hint[:40]
     label = control.name or key or icon or f"unnamed {control.role}"
+    label += " (right click)" * (control.gesture == "rightclick")
     return f"{label} in column {control.column}" if control.column else label
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from agent_test.engine.site import Site
+from agent_test.model.edges import Edge
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import PARAMETER
@@ -57,6 +58,7 @@ class Walk:
         self.evidence = Evidence(site, route)
         self.survey = Survey(site)
         self.links: dict[tuple[str, str, bool], FoundLink] = {}
+        self.edges: list[Edge] = []
         self.limits: list[str] = []
         self.pairing = Pairing(site.limits.query_pairs_per_route)
         self.home: Snapshot | None = None  # the first example, as it loaded

@@ -15,6 +15,7 @@ from agent_test.model.locate import locate
 from agent_test.model.observation import Observation
 from agent_test.model.obstacles import Obstacle
 from agent_test.model.page import Snapshot
+from agent_test.model.sample_files import ANY_SAMPLE
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.sweep.gestures import advances
 from agent_test.sweep.move import Move
@@ -273,6 +274,10 @@ class Walker:
                 if not is_last and move.control and advances(move.control):
                     continue  # a field that another one's value has taken away
                 return obstacle
+            if is_last and self._walk.is_thorough and _asks_for_a_file(observation):
+                upload = Step(action="upload", locator=step.locator, value=ANY_SAMPLE)
+                move.steps = (*move.steps[:-1], upload)
+                return await self._attempt(move, afresh=False)
             done.append(observation)
             found, shot = await results.judge(observation, path, steps_taken, phase, node.label)
             symptoms += found
@@ -315,6 +320,10 @@ class Walker:
         if any(each.kind == "dialog-trap" for each in symptoms):
             self._walk.evidence.ignore_close_buttons(each.css for each in closers)
             self.navigator.invalidate()
+
+
+def _asks_for_a_file(observation: Observation) -> bool:
+    return observation.step.action == "click" and "file chooser" in observation.native
 
 
 def _had_no_effect(observation: Observation) -> bool:

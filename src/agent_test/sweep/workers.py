@@ -30,13 +30,17 @@ _CANDIDATES = 3
 async def worker_tabs(engine: Engine, routes: int = 0) -> list[Tab]:
     """Opens those that are not open yet. `routes` is how many there are to sweep."""
     settings, home, tabs = engine.settings, engine.home.after, engine.kept_tabs
-    is_heavy = home.script_bytes >= _HEAVY_SCRIPT_BYTES
-    usual = 1 if settings.desktop else _tabs_for_this_machine(routes, is_heavy=is_heavy)
+    usual = 1 if settings.desktop else _tabs_for_this_machine(routes, is_heavy=is_heavy(home))
     while len(tabs) < (settings.workers or usual):
         tabs.append(await engine.new_tab())
         if len(tabs) == 1:
             await _learn_client_routing(engine.site, tabs[0], home)
     return tabs
+
+
+def is_heavy(page: Snapshot) -> bool:
+    """Whether it has so much script that a load takes long."""
+    return page.script_bytes >= _HEAVY_SCRIPT_BYTES
 
 
 class MemoryWatch:
@@ -97,7 +101,7 @@ async def _learn_client_routing(site: Site, tab: Tab, home: Snapshot) -> None:
         if link.in_navigation and site.contains(link.url)
         if not route_path(home.url).startswith(route_path(link.url))
     )
-    if home.script_bytes < _HEAVY_SCRIPT_BYTES:
+    if not is_heavy(home):
         return
     for url in list(dict.fromkeys(others))[:_CANDIDATES]:
         other = (await tab.perform(navigate(url))).after

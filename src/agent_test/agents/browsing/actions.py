@@ -17,11 +17,13 @@ from agent_test.engine.player import Player
 from agent_test.engine.site import Interrupted
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control
-from agent_test.model.steps import Action, Step, navigate
+from agent_test.model.sample_files import ANY_SAMPLE, is_sample
+from agent_test.model.steps import Action, Locator, Step, navigate, pixel_pair, window_size
 from agent_test.model.urls import address_of, origin_of
 from agent_test.policy.login_form import is_sign_in_page, read_form
 
 _SCROLL_PIXELS = "600"
+_DRAWINGS = "canvas, svg, img"
 _KEY = re.compile(
     r"((Shift|Control|Alt|Meta|ControlOrMeta)\+){0,3}"
     r"([!-*,-~]|Enter|Space|Tab|Escape|Backspace|Delete|Home|End|Page(Up|Down)"
@@ -48,16 +50,50 @@ async def open_page(session: Session, words: list[str]) -> Reply:
     if not url.startswith(("http://", "https://")) or not tab.owns(url):
         raise CommandRefused(f"Only the app's own pages can be opened, under {site.origin}.")
     step = navigate(origin_of(url) + address_of(url))
+    await tab.restore_size()
     return await report_step(session, await _load(session, tab, step), step)
 
 
 async def point(action: Action, session: Session, words: list[str]) -> Reply:
-    if len(words) != 1:
+    at = pixel_pair(" ".join(words[1:]))
+    if not words or (words[1:] and (at is None or min(at) < 0)):
+        raise BadArguments
+    target = await session.element(words[0], _DRAWINGS) if at else await session.control(words[0])
+    if isinstance(target, Control) and action != "hover":
+        _require_enabled(target)
+    return await act(session, Step(action=action, locator=_locator_of(target), at=at))
+
+
+async def drag(session: Session, words: list[str]) -> Reply:
+    by = pixel_pair(" ".join(words[1:]))
+    if by is None and len(words) != 2:
+        raise BadArguments
+    step = Step(action="drag", locator=_locator_of(await session.element(words[0])))
+    if by:
+        step.value = "{},{}".format(*by)
+    else:
+        step.to = _locator_of(await session.element(words[1]))
+    return await act(session, step)
+
+
+async def upload(session: Session, words: list[str]) -> Reply:
+    """An agent names a kind and never a path, so that no file of the user's can leave."""
+    value = ".".join([ANY_SAMPLE, *words[1:]])
+    if not words or not is_sample(value):
         raise BadArguments
     control = await session.control(words[0])
-    if action != "hover":
-        _require_enabled(control)
-    return await act(session, Step(action=action, locator=control.locator()))
+    _require_enabled(control)
+    return await act(session, Step(action="upload", locator=control.locator(), value=value))
+
+
+async def resize(session: Session, words: list[str]) -> Reply:
+    if (size := window_size(" ".join(words))) is None:
+        raise BadArguments
+    return await act(session, Step(action="resize", value="{}x{}".format(*size)))
+
+
+def _locator_of(target: Control | Locator) -> Locator:
+    return target.locator() if isinstance(target, Control) else target
 
 
 async def fill(session: Session, words: list[str]) -> Reply:
@@ -122,12 +158,12 @@ async def scroll(session: Session, words: list[str]) -> Reply:
     return await act(session, Step(action="scroll", value=f"{how[1]} {how[2] or _SCROLL_PIXELS}"))
 
 
-async def back(session: Session, words: list[str]) -> Reply:
+async def by_history(action: Action, session: Session, words: list[str]) -> Reply:
     if words:
         raise BadArguments
-    if session.tab.snapshot.history_index < 1:
+    if action == "back" and session.tab.snapshot.history_index < 1:
         raise CommandRefused("There is no earlier page of the app. Use `open URL`.")
-    return await act(session, Step(action="back"))
+    return await act(session, Step(action=action))
 
 
 async def act(session: Session, step: Step, *, really: Step | None = None) -> Reply:

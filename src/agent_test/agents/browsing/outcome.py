@@ -1,16 +1,23 @@
 """Records a step, and writes the reply that tells the agent what happened."""
 
 import contextlib
+from collections import Counter
 from pathlib import Path
 
 from agent_test.agents.browsing.outline import compare, write_lines
 from agent_test.agents.browsing.record import RecordedStep
 from agent_test.agents.browsing.replies import CommandRefused, Reply, ReplyBuilder
 from agent_test.agents.browsing.session import Session
+from agent_test.browser.inspection import inspect, read_view
 from agent_test.browser.reading import read_outline
+from agent_test.checks.contracts.interaction import same_list
+from agent_test.checks.contracts.lists import main_list
 from agent_test.model.observation import CONFIRMED, Observation
 from agent_test.model.patterns import same_path
 from agent_test.model.steps import Step
+from agent_test.model.text import counted
+from agent_test.model.urls import address_of
+from agent_test.model.views import Piece, View
 
 _MAX_CHARACTERS = 8_000
 _NATIVE = {
@@ -28,6 +35,10 @@ async def report_step(
 
     `trouble` is our own sentence on why the step is not what the agent asked for.
     """
+    last_view = session.observed[-1].after.view if session.observed else None
+    if observation.after.is_html and not observation.died:
+        await inspect(session.tab, observation, layout=True)
+        await read_view(session.tab, observation.after)
     recorded = session.record_step(observation, step)
     builder = ReplyBuilder(session.site.masker, _MAX_CHARACTERS)
     if trouble:
@@ -35,6 +46,8 @@ async def report_step(
     builder.add(f"Step {recorded.number}:")
     builder.quote(step.describe(), 300)
     builder.quote_some("New errors:", errors_of(recorded), 4)
+    builder.quote_some("Looks odd to the script, but may be right:", recorded.leads, 3)
+    builder.quote_some("Requests:", _requests_of(observation), 8, 160)
     builder.quote_some(
         "Stopped by the firewall, so what depends on it is untested and is no bug:",
         stops_of(recorded),
@@ -58,6 +71,9 @@ async def report_step(
     if observation.load_request_stopped:
         builder.add("A request that this page sent as it loaded was stopped, so it may lack data.")
     await _report_changes(session, observation, builder)
+    if last_view and observation.after.view and step.action != "navigate":
+        _report_rows(observation, builder)
+        _report_pixels(last_view, observation.after.view, builder)
     return builder.build(ok=trouble is None)
 
 
@@ -75,6 +91,46 @@ def stops_of(recorded: RecordedStep) -> list[str]:
         for each in recorded.stopped
     )
     return list(dict.fromkeys(texts))
+
+
+def _requests_of(observation: Observation) -> list[str]:
+    """The app's own pages and data, without those that the firewall stopped."""
+    stopped = {(each.request.method, each.request.url) for each in observation.stops}
+    texts = Counter(
+        f"{each.method} {address_of(each.url)} {each.operation or ''}".strip()
+        + f": {each.status or each.failure or 'no answer yet'}"
+        for each in observation.exchanges
+        if each.own and each.resource in ("document", "data")
+        if each.status or (each.method, each.url[:500]) not in stopped
+    )
+    return [text + f" ({count} times)" * (count > 1) for text, count in texts.items()]
+
+
+def _report_rows(observation: Observation, builder: ReplyBuilder) -> None:
+    """A table is shown whole when it changes, but of cards only those that came or went."""
+    old = main_list(observation.before)
+    if old is None or not same_path(observation.before.url, observation.after.url):
+        return
+    new = same_list(old, observation.after)
+    if new and new.size != old.size:
+        builder.add(f"The list has {counted(new.size, 'row')} now, and had {old.size}.")
+        rows = [] if new.tabular else [" ".join(" | ".join(row).split()) for row in new.rows]
+        builder.quote_some("These remain:", rows, 12, 100)
+
+
+def _report_pixels(before: View, after: View, builder: ReplyBuilder) -> None:
+    def of_kind(kind: str) -> list[dict[str, Piece]]:
+        return [{p.css: p for p in view.pieces if p.kind == kind} for view in (before, after)]
+
+    (drawn, redrawn), (old, new) = of_kind("picture"), of_kind("text")
+    kept = drawn.keys() & redrawn.keys()
+    is_same_text = [each.text for each in old.values()] == [each.text for each in new.values()]
+    if any(drawn[css].text != redrawn[css].text for css in kept):
+        builder.add("A drawing or a picture changed. Only a `screenshot` shows how.")
+    elif kept and not is_same_text:
+        builder.add("The drawings and pictures are as before.")
+    elif is_same_text and any(old[css].box != new[css].box for css in old.keys() & new.keys()):
+        builder.add("Something moved or changed its size. Only a `screenshot` shows how.")
 
 
 def quote_address(session: Session, builder: ReplyBuilder) -> None:

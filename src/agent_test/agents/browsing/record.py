@@ -30,6 +30,7 @@ class RecordedStep(Record):
     step: Step
     url: str  # of the page that it led to
     symptoms: list[RecordedSymptom] = Field(default_factory=list)
+    leads: list[str] = Field(default_factory=list)  # the titles of what may be right after all
     stopped: list[JudgedRequest] = Field(default_factory=list)  # requests that the step depended on
     unsent: list[JudgedRequest] = Field(default_factory=list)  # also what the page sends anyway
     declined: bool = False  # the page asked for a confirmation, and got none

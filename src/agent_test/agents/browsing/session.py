@@ -19,11 +19,12 @@ from agent_test.engine.site import Site
 from agent_test.model.observation import Observation
 from agent_test.model.page import Control
 from agent_test.model.patterns import fold_ids, route_path
-from agent_test.model.steps import Step
+from agent_test.model.steps import Locator, Step
 from agent_test.model.traffic import JudgedRequest
 from agent_test.sweep.evidence import RouteScreenshots
 
 _PHASE = "09-agent"  # after the phases of the sweep's screenshots
+_MAX_EARLIER = 20
 _REF = re.compile(r"@?e(\d{1,9})")
 # With these, a selector could spell out a hidden value letter by letter.
 _TESTS_A_VALUE = re.compile(r"\\|/\*|\[[^\]=]*value", re.IGNORECASE)
@@ -49,6 +50,7 @@ class Session:
         self.refs = Refs()
         # The page as it was last read, under each set of open dialogs and menus.
         self.last_outlines: dict[tuple[str, ...], list[RenderedLine]] = {}
+        self.observed: list[Observation] = []  # since the last `open`
         self.open_tab: Tab | None = None
         self.prepare: Prepare | None = None
         self.on_step: StepListener | None = None
@@ -127,22 +129,39 @@ class Session:
             return control
         raise CommandRefused("That element is no control that can be used now. Take a `snapshot`.")
 
+    async def element(self, word: str, kinds: str = "*") -> Control | Locator:
+        """A ref's control, or the one element of a selector, which has to match `kinds`."""
+        if _REF.fullmatch(word):
+            return await self.control(word)
+        await self.scan()
+        if (count := (await self.visible(word)).count) > 1:
+            raise CommandRefused(f"That selector matches {count} elements. Narrow it down.")
+        if not (await self.probe(f":is({word}):is({kinds})")).count:
+            raise CommandRefused(f"That takes a control's ref, or a selector of: {kinds}.")
+        return Locator(selector=word)
+
     def record_step(self, observation: Observation, step: Step) -> RecordedStep:
         """Runs the checks and records the step. `step` must not hold the real password."""
         site, record = self.site, self.record
-        scene = Scene(replace(observation, step=step), site.patterns.pattern, site.limits)
+        earlier = [] if step.action == "navigate" else self.observed[-_MAX_EARLIER:]
+        scene = Scene(replace(observation, step=step), site.patterns.pattern, site.limits, earlier)
+        self.observed = [*earlier, scene.seen]
+        found = examine(scene, site.checks)
+        # The sweep clicks again before it blames a control, which is not ours to do here.
+        doubts = [each for each in found if each.lead or each.kind == "dead-control"]
         symptoms = [
             RecordedSymptom(
                 **{name: getattr(symptom, name) for name in RecordedSymptom.model_fields}
             )
-            for symptom in examine(scene, site.checks)
-            if not symptom.lead
+            for symptom in found
+            if symptom not in doubts
         ]
         recorded = RecordedStep(
             number=len(record.steps) + 1,
             step=step,
             url=scene.url,
             symptoms=symptoms,
+            leads=[each.title for each in doubts],
             stopped=[stop.request for stop in observation.stopped],
             unsent=[stop.request for stop in observation.stops if stop.matters],
             declined="confirm" in observation.native,

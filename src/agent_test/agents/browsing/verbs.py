@@ -26,8 +26,19 @@ VERBS: dict[str, VerbHelp] = {
         "Read the page. -i: controls only. -u: with link addresses. -s: one part. --rows N: "
         "tables from their row N on. --from N: a long reading from its line N on.",
     ),
-    "click": VerbHelp("click TARGET", "Click a control; this also ticks a checkbox."),
+    "click": VerbHelp(
+        "click TARGET [X Y]",
+        "Click a control; this also ticks a checkbox. X Y: a point in a drawing, from its corner.",
+    ),
     "dblclick": VerbHelp("dblclick TARGET", "Double-click a control."),
+    "rightclick": VerbHelp("rightclick TARGET", "Click with the right button."),
+    "drag": VerbHelp(
+        "drag TARGET TARGET | drag TARGET RIGHT DOWN", "Drag onto an element, or by so many pixels."
+    ),
+    "upload": VerbHelp(
+        "upload TARGET [png|jpg|gif|pdf|txt|csv|json|xml|svg]",
+        "Give a small made-up file to a file field, or to the button that asks for one.",
+    ),
     "hover": VerbHelp("hover TARGET", "Bring a control into view and point at it."),
     "fill": VerbHelp("fill TARGET TEXT", "Replace what a field holds."),
     "select": VerbHelp("select TARGET OPTION", "Choose an option of a native select."),
@@ -36,6 +47,9 @@ VERBS: dict[str, VerbHelp] = {
     ),
     "scroll": VerbHelp("scroll up|down|left|right [PIXELS]", "Scroll the page or its main pane."),
     "back": VerbHelp("back", "Go back in the history."),
+    "forward": VerbHelp("forward", "Go forward in the history."),
+    "reload": VerbHelp("reload", "Load this page again, as the browser's button does."),
+    "resize": VerbHelp("resize WIDTH HEIGHT", "Resize the window until the next `open`."),
     "get": VerbHelp(
         "get url|title | get text|value|count TARGET | get attr TARGET NAME", "Read one fact."
     ),

@@ -10,6 +10,9 @@ from agent_test.agents.browsing.session import Session
 from agent_test.agents.browsing.sessions import HANDLERS, Handler, SessionOptions, Sessions
 from agent_test.agents.jobs import Job
 from agent_test.browser import reading
+from agent_test.checks.acceptance import was_taken
+from agent_test.model.page import Control
+from agent_test.model.steps import POINTER_ACTIONS
 from agent_test.model.traffic import SentWrite
 from agent_test.policy import off_limits
 from agent_test.policy.gate import WriteGate
@@ -28,7 +31,7 @@ def with_writes(job: Job, route: str, writer: Writer, sessions: Sessions) -> Job
 
 
 def writing_verbs(gate: WriteGate, log: Log) -> dict[str, Handler]:
-    verbs = ("click", "dblclick", "fill", "select", "press")
+    verbs = ("click", "dblclick", "rightclick", "drag", "upload", "fill", "select", "press")
     return {verb: partial(_through_the_gate, verb, gate, log) for verb in verbs}
 
 
@@ -39,6 +42,9 @@ async def _through_the_gate(
     if words and verb == "press":
         await session.scan()
         control = await reading.focused_control(session.tab)
+    elif words and (verb == "drag" or (verb in POINTER_ACTIONS and words[1:])):
+        target = await session.element(words[0])
+        control = target if isinstance(target, Control) else None
     elif words:
         control = await session.control(words[0])
     sends = control and verb != "fill" and not control.href
@@ -56,4 +62,9 @@ async def _through_the_gate(
         reply = await HANDLERS[verb](session, words)
     for step in session.record.steps[steps:]:
         step.wrote = bool(sent)
-    return Reply(reply.ok, f"This changed data.\n{reply.text}") if sent else reply
+    if not sent:
+        return reply
+    is_seen = len(session.record.steps) > steps
+    if is_seen and was_taken(sent, session.observed[-1]):
+        return Reply(reply.ok, f"This changed data.\n{reply.text}")
+    return Reply(reply.ok, f"A write was sent, but the app did not accept it.\n{reply.text}")

@@ -32,6 +32,7 @@ from agent_test.browser.overload import load_factor
 from agent_test.browser.scripts import worker_script
 from agent_test.config.settings import Limits
 from agent_test.model import traffic
+from agent_test.model.fingerprints import digest
 from agent_test.model.observation import (
     CONFIRMED,
     Complaint,
@@ -46,6 +47,7 @@ _MAX_COMPLAINTS = 50
 _BODY_CHARACTERS = 20_000
 _READ_SECONDS = 2
 _UNREAD_SECONDS = 0.1
+_BOUNDARY = re.compile(rb"FormBoundary\w+")
 
 
 class PageEvents:
@@ -65,6 +67,7 @@ class PageEvents:
         self._details = ErrorDetails(firewall.owns, mask, app_behavior.errors)
         self._origins: dict[Complaint, Origin] = {}
         self._shared_workers: set[str] = set()
+        self._held: set[str] = set()  # the URLs whose requests wait for a `release` step
         self._reloaded = False
         self.builds = DevBuilds(app_behavior, request_key)
         self.overlay = ""
@@ -90,6 +93,7 @@ class PageEvents:
         return [
             exchange
             for exchange in (*self._open.values(), *self._reply_errors.awaited)
+            if exchange.url not in self._held
             if exchange.resource == "document"
             or request_key(exchange) not in self._app_behavior.background_requests
         ]
@@ -99,7 +103,21 @@ class PageEvents:
         for exchange in (*self._open.values(), *self._reply_errors.awaited):
             exchange.seconds = now - exchange.began
             self.builds.ended(exchange)
-        self._open.clear()
+        self._stop_waiting()
+
+    def on_held(self, url: str) -> None:
+        self._held.add(url)
+        self.progress.set()
+
+    def resume_held(self) -> None:
+        """The requests that were held back count as the present step's."""
+        for request in [each for each, sent in self._open.items() if sent.url in self._held]:
+            self._open[request] = replace(self._open[request], began=time.monotonic(), seconds=0)
+            self.exchanges.append(self._open[request])
+        self._held.clear()
+
+    def _stop_waiting(self) -> None:
+        self._open = {key: each for key, each in self._open.items() if each.url in self._held}
         self._reply_errors.stop_waiting()
 
     def skip_script(self, url: str) -> None:
@@ -113,8 +131,7 @@ class PageEvents:
         """Forgets what came of outdated modules, before the page is loaded anew."""
         self.exchanges, self.complaints, self._reloaded = [], [], True
         self.builds.outdated = False
-        self._open.clear()
-        self._reply_errors.stop_waiting()
+        self._stop_waiting()
 
     async def drain_into(self, observation: Observation) -> None:
         """Moves all that was gathered into the observation."""
@@ -149,8 +166,7 @@ class PageEvents:
         self.exchanges, self.complaints, self.stops, self.native = [], [], [], []
         self._posts, self._readers, self._received = [], {}, set()
         self._origins, self.overlay, self._reloaded = {}, "", False
-        self._open.clear()
-        self._reply_errors.stop_waiting()
+        self._stop_waiting()
         self._messages.clear()
 
     def on_verdict(self, request: traffic.Request, verdict: Verdict) -> None:
@@ -221,6 +237,9 @@ class PageEvents:
             exchange.operation = named[1].decode() if named else None
             body = (request.post_data_buffer or b"").decode(errors="replace")
             exchange.sent = request.headers.get("next-action", "") + body
+        if request.method != "GET":
+            payload = _BOUNDARY.sub(b"", request.post_data_buffer or b"")
+            exchange.payload = digest(payload.decode(errors="replace"))
         exchange.own = self._firewall.owns(url)
         self.builds.began(exchange)
         self.exchanges.append(exchange)

@@ -37,6 +37,16 @@ function reachablePoint(element) {
   return fallback ?? { cover };
 }
 
+// The point that a step names, from the element's corner. Whatever lies there takes the click.
+function pointWithin(element, [right, down]) {
+  const box = element.getBoundingClientRect();
+  const point = { x: box.left + right, y: box.top + down };
+  const hit = right < box.width && down < box.height ? elementAt(point.x, point.y) : null;
+  if (!hit || !holds(element, hit)) return { cover: hit };
+  const inner = enclosing(hit, (each) => each === element || roleOf(each) || handlersOf(each).click);
+  return { point, inner: inner === element ? null : inner };
+}
+
 function optionFor(select, wanted) {
   const options = [...(select.options ?? [])].filter((each) => each.selected || !each.matches(":disabled"));
   return options.find((each) => collapseSpaces(each.label) === wanted) ?? options.find((each) => each.value === wanted);
@@ -65,14 +75,15 @@ function prepareAction({ ref, step }) {
   const element = elements.get(ref);
   if (!element?.isConnected) return { obstacle: { code: "gone", message: "it is no longer on the page" } };
   const surface = surfaceOf(element);
-  let reach = reachablePoint(surface);
+  const reachOf = () => (step.at ? pointWithin(surface, step.at) : reachablePoint(surface));
+  let reach = reachOf();
   // A bar that is fixed to the window covers only some of the places that it can be scrolled to.
   for (const block of ["center", "end", "start"]) {
     if (reach.point) break;
     surface.scrollIntoView({ block, inline: "center", behavior: "instant" });
-    reach = reachablePoint(surface);
+    reach = reachOf();
   }
-  const byKeyboard = /^(fill|select|press)$/.test(step.action);
+  const byKeyboard = /^(fill|select|press|focus)$/.test(step.action);
   // A select may be drawn over by its widget, but one that is nowhere on screen has been put away.
   if (!reach.point && !reach.cover && (!byKeyboard || step.action === "select")) {
     return { obstacle: { code: "out-of-view", message: "it lies outside the window, and cannot be scrolled to" } };
@@ -83,10 +94,37 @@ function prepareAction({ ref, step }) {
     return { obstacle: { code: "covered", message: `it is covered by <${reach.cover.localName}>${cover && ` "${cover}"`}` } };
   }
   beginAction();
+  lastUse.element = element;
   lastChoice = null;
   watchClick(step.action === "click" ? element : null);
   const labels = [element, reach.inner].filter(Boolean).flatMap((each) => labelsOf(each, step));
   return { point: reach.point, labels };
+}
+
+// Whether the element that is being used is still under the pointer's target. A popup may have closed.
+function isStillAt({ x, y }) {
+  const surface = lastUse.element?.isConnected && surfaceOf(lastUse.element);
+  const hit = elementAt(x, y);
+  const isThere = Boolean(surface && hit && (holds(surface, hit) || hit.closest("label")?.control === lastUse.element));
+  lastUse.wasLost ||= !isThere;
+  return isThere && !lastUse.element.matches(":disabled, [aria-disabled=true]");
+}
+
+let pointer = null;
+addEventListener("mousemove", (event) => void (pointer = { x: event.clientX, y: event.clientY }), true);
+
+// The shortest way from the pointer into the element that is being used.
+function wayIn() {
+  const box = surfaceOf(lastUse.element).getBoundingClientRect();
+  const clamp = (value, least, most) => Math.max(least + 4, Math.min(value, most - 4));
+  return pointer && { from: pointer, to: { x: clamp(pointer.x, box.left, box.right), y: clamp(pointer.y, box.top, box.bottom) } };
+}
+
+// Where a drag is to end. It does not scroll, which would move the start.
+function dropPoint(ref) {
+  const element = elements.get(ref);
+  const { point } = element?.isConnected ? reachablePoint(element) : {};
+  return point ? { point, labels: labelsOf(element, { action: "drag" }) } : null;
 }
 
 function setValue(element, value) {
@@ -119,7 +157,7 @@ const needsKeys = (element) =>
 function enterValue({ ref, step }) {
   const element = elements.get(ref);
   element.focus();
-  if (step.action === "press") return null;
+  if (step.action === "press" || step.action === "focus") return null;
   if (element.localName === "select") {
     const option = optionFor(element, step.value);
     lastChoice = { select: element, was: element.selectedIndex };
@@ -194,5 +232,5 @@ function resetStorage({ saved, cookies }) {
 Object.defineProperty(window, "__agentTest", {
   value: { beginAction, settle, snapshot, afterHold, prepareAction, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
     findNotice, hideNotice, isFloating, inspect, inspectCover, leaksOfFrame, isLoading, backdropPoint,
-    asControl, controlsAt, revealersOf, elementOf, factsOf, nextChange, elementDetails, whichOf },
+    readView, journeyTargets, isStillAt, wayIn, dropPoint, asControl, controlsAt, revealersOf, elementOf, factsOf, nextChange, elementDetails, whichOf },
 });

@@ -23,7 +23,7 @@ function describeTraits(element) {
 }
 
 function elementDetails(element, action) {
-  const surface = /^(click|dblclick|hover)$/.test(action) ? surfaceOf(element) : element;
+  const surface = /^(click|dblclick|rightclick|hover|drag)$/.test(action) ? surfaceOf(element) : element;
   const around = [];
   for (let node = parentOf(surface); node?.matches && node !== document.body; node = parentOf(node)) {
     around.push(describeTraits(node));

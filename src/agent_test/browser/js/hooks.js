@@ -4,7 +4,7 @@
 const listeners = new WeakMap();
 const shadowRoots = new WeakMap();
 const WATCHED = new Set([
-  "click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick",
+  "click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick", "contextmenu",
   "mouseenter", "mouseover", "pointerenter",
 ]);
 const happened = { printed: false, leaving: false, launched: false };

@@ -141,7 +141,7 @@ function reactProps(element, keys = Object.keys(element)) {
   return key && element[key];
 }
 
-// Which of click, dblclick and hover the element's own code responds to.
+// Which gestures the element's own code responds to.
 function handlersOf(element, keys = Object.keys(element)) {
   const props = (keys.length && reactProps(element, keys)) || {};
   const isRoot = keys.length && keys.some((key) => key.startsWith("_reactListening"));
@@ -153,6 +153,7 @@ function handlersOf(element, keys = Object.keys(element)) {
       (element.onclick && !isRoot) || element.matches(DECLARES_A_CLICK),
     ),
     dblclick: Boolean(props.onDoubleClick || counts.dblclick || element.ondblclick),
+    rightclick: Boolean(props.onContextMenu || counts.contextmenu || element.oncontextmenu),
     hover: Boolean(
       props.onMouseEnter || props.onMouseOver || props.onPointerEnter ||
       counts.mouseenter || counts.mouseover || counts.pointerenter ||

@@ -108,6 +108,8 @@ function outline({ target, controls, firstRow }) {
     context.silent ||= repeatsName;
     const isComplete = listed.has(element) && writeControl(element);
     if (!isComplete && element.localName === "img" && element.alt && readable()) write(` (image: ${element.alt}) `);
+    const isDrawing = element.matches("canvas, svg") && box.width >= 60 && box.height >= 40 && readable();
+    if (isDrawing) write(` (drawing of ${Math.round(box.width)}x${Math.round(box.height)} pixels at '${selectorOf(element)}') `);
     if (!isComplete && !element.matches("select, textarea, iframe")) descend(element, context, readable);
     if (/^(a|de)scending$/.test(attribute(element, "aria-sort")) && readable()) {
       write(` (marked ${attribute(element, "aria-sort")})`);

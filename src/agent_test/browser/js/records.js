@@ -11,7 +11,7 @@ let replies = []; // the latest first
 // Nothing is parsed until the page shows a list.
 function keepReply(body) {
   const isData = typeof body === "string" ? body.length <= MAX_REPLY_CHARACTERS && /^\s*[[{]/.test(body) : isPlainData(body);
-  if (isData) replies = [{ body }, ...replies.slice(0, KEPT_REPLIES - 1)];
+  if (isData) replies = [{ body, at: now() }, ...replies.slice(0, KEPT_REPLIES - 1)];
   return body;
 }
 

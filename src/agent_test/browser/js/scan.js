@@ -346,6 +346,10 @@ function scanControls() {
       if (wanted && !isScrollbar()) add(element, plainRole, "click", context, start);
     }
     if (handlers.dblclick && !role) add(element, plainRole, "dblclick", context, start);
+    // A pressable button listens for it only to cancel a long press.
+    if (handlers.rightclick && !outer.inControl && !element.matches("button, input, textarea, select, [contenteditable]")) {
+      add(element, role || plainRole, "rightclick", context);
+    }
     if (!handlers.hover && !hovers.has(element)) return;
     const opensMenu = (/menu|dropdown/i.test(attribute(element, "class")) && element.querySelector("ul, [role=menu]")) || element.hasAttribute("aria-haspopup");
     // A click on the one button inside it brings the pointer there anyway.

@@ -92,7 +92,10 @@ for (const name of ["json", "text", "blob", "arrayBuffer"]) {
   });
 }
 
+let lastUse = { element: null, at: 0, wasLost: false };
+
 function beginAction() {
+  lastUse = { element: null, at: now(), wasLost: false };
   putOverlayAway();
   logged.clear();
   timers = new Map();

@@ -20,9 +20,7 @@ from agent_test.browser.locators.probe import Matches, matcher, target_elements
 from agent_test.browser.tab import Tab
 from agent_test.model.queries import ElementDetails, LocatorCall, Query
 from agent_test.model.secrets.masking import Masker
-from agent_test.model.steps import Locator, Step
-
-_POINTER = ("click", "dblclick", "hover")
+from agent_test.model.steps import POINTER_ACTIONS, Locator, Step
 
 
 async def with_verified_query(tab: Tab, step: Step) -> Step:
@@ -37,7 +35,7 @@ async def with_verified_query(tab: Tab, step: Step) -> Step:
     if not elements:
         return step
     refs = [each.ref for each in elements]
-    in_page = matcher(tab, refs, parts_too=step.action in _POINTER)
+    in_page = matcher(tab, refs, parts_too=step.action in POINTER_ACTIONS)
 
     async def matches(hops: Sequence[LocatorCall]) -> list[int]:
         return await in_page([*frame_calls, *hops])

@@ -98,11 +98,15 @@ class Firewall:
             for packet in packets or ():
                 paused.context.on_socket_message(paused.request.url, packet, True)
         if verdict.allowed:
+            if verdict.category != "refresh" and self.owns(paused.request.url):
+                await paused.wait_if_held()
             await self._send(paused, verdict)
         elif packets:
             await paused.continue_with("\x1e".join(packets))
         elif reply := verdict.reply or (packets is not None and "ok"):
             await paused.fulfill(reply)
+        elif _is_a_sent_write(paused.request, verdict) and await paused.wait_if_held():
+            await paused.fulfill("Internal Server Error", 500)
         else:
             await paused.abort()
 
@@ -188,6 +192,10 @@ class Firewall:
                 context.frames[frame_id] = is_top
                 return context, is_top
         return None, is_top
+
+
+def _is_a_sent_write(request: Request, verdict: Verdict) -> bool:
+    return request.method != "GET" and verdict.category in ("write", "destructive")
 
 
 async def _wait_for_next_page(context: GuardedContext) -> None:

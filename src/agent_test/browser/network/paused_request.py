@@ -1,5 +1,6 @@
 """A request that Chromium holds until it is continued, answered or aborted."""
 
+import asyncio
 import base64
 import re
 from collections.abc import Callable
@@ -50,6 +51,8 @@ class GuardedContext:
     leaving: bool = False  # the tab is being sent elsewhere, and still shows its old page
     # Is given a frame's id and the address that it is about to load. True cancels that load.
     holds_load: Callable[[str, str], bool] = lambda _frame, _url: False
+    holds_until: asyncio.Event | None = None  # while it is given, requests for data wait for it
+    on_held: Callable[[str], None] = lambda _url: None
 
 
 @dataclass
@@ -80,6 +83,14 @@ class PausedRequest:
         address = request.url + event["request"].get("urlFragment", "")
         return self.context.holds_load(event.get("frameId", ""), address)
 
+    async def wait_if_held(self) -> bool:
+        """Whether its tab has held it back, which is over by now."""
+        context = self.context
+        if not (context and context.holds_until and self.request.resource == "data"):
+            return False
+        context.on_held(self.request.url)
+        return await context.holds_until.wait()
+
     def is_from_closing_page(self) -> bool:
         """Whether a page sent it as it was unloaded, so that the next page cannot depend on it."""
         request, context = self.request, self.context
@@ -100,7 +111,7 @@ class PausedRequest:
     async def continue_with(self, body: str) -> None:
         await self._send("continueRequest", **self.overrides, postData=cdp_body(body))
 
-    async def fulfill(self, body: str) -> None:
+    async def fulfill(self, body: str, status: int = 200) -> None:
         headers = {
             "Content-Type": "application/json" if body[0] in "{[" else "text/plain",
             "Cache-Control": "no-store",
@@ -109,7 +120,7 @@ class PausedRequest:
         }
         await self._send(
             "fulfillRequest",
-            responseCode=200,
+            responseCode=status,
             responseHeaders=[{"name": name, "value": value} for name, value in headers.items()],
             body=cdp_body(body),
         )

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from playwright.async_api import Error
@@ -20,7 +21,7 @@ from agent_test.model.observation import Observation
 from agent_test.model.obstacles import GONE, Obstacle
 from agent_test.model.page import Control
 from agent_test.model.patterns import route_path
-from agent_test.model.steps import Step, expect
+from agent_test.model.steps import POINTER_ACTIONS, Step, expect, window_size
 from agent_test.model.traffic import Cause, Mode
 from agent_test.policy import lexicon
 from agent_test.policy.controls import cause_of, is_destructive, without_control
@@ -55,7 +56,9 @@ class Actor:
         self._window.popups_due = 0
         if self._window.recording:
             await self._window.recording.begin(step, observation.before)
-        if step.action in ("back", "forward", "scroll"):
+        if step.manner == "held":
+            self._window.hold_replies()
+        if step.action in ("back", "forward", "scroll", "resize"):
             self._window.guarded.cause = Cause(
                 "reading", page=page.url, typed=self._window.guarded.cause.typed
             )
@@ -74,6 +77,11 @@ class Actor:
             await self._use(observation)
         elif step.until_loaded:
             await self._observer.wait_for_loading(float(step.value or 0))
+        elif step.action == "release":
+            self._window.release_replies()
+        elif step.action == "resize":
+            await self._window.with_timeout(call(page.main_frame, "beginAction"))
+            await self._window.resize(window_size(step.value or ""))
         elif step.action == "click-backdrop":
             if point := await self._observer.call_script("backdropPoint", None):
                 self._window.note_pointer()
@@ -167,8 +175,15 @@ class Actor:
         def refusal_of(labels: Sequence[str]) -> Obstacle | None:
             return self._refusal_to_use(control, [*labels, *found.labels], step)
 
-        if step.action in ("click", "dblclick", "hover"):
+        if step.action in POINTER_ACTIONS:
             window.note_pointer()
+        onto = None
+        if step.to:
+            place = Step(action="hover", locator=step.to)
+            target = await self._elements.to_use(place, self._observer.snapshot)
+            if isinstance(target, Obstacle):
+                return replace(target, message=f"the place to drop it: {target}")
+            onto = target.control
         if step.action == "upload":
             return await window.with_timeout(
                 upload(window.page, window.scanner, control, step, refusal_of)
@@ -182,13 +197,15 @@ class Actor:
                 refusal_of,
                 self._external_driver(control, step),
                 touch=window.tab_context.touch,
+                onto=onto,
             )
         )
 
     def _external_driver(
         self, control: Control, step: Step
     ) -> Callable[[], Awaitable[str | None]] | None:
-        if self._driver and (command := self._driver.words_for(control, step)):
+        is_plain = not (step.at or step.manner)
+        if self._driver and is_plain and (command := self._driver.words_for(control, step)):
             return partial(self._driver.perform, self._window.target_id, command)
         return None
 
@@ -201,7 +218,7 @@ class Actor:
         """
         guarded = self._window.guarded
         guarded.cause = cause_of(step, control, labels, self._observer.snapshot.url, guarded.cause)
-        if step.action == "hover" or self._firewall.mode is not Mode.READ:
+        if step.action in ("hover", "focus") or self._firewall.mode is not Mode.READ:
             return None
         gate = self._firewall.gate
         if any(map(lexicon.signs_out, labels)) and not (gate and gate.lets_sign_out):

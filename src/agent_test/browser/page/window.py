@@ -9,7 +9,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, TypeVar
 
-from playwright.async_api import BrowserContext, Error, Page
+from playwright.async_api import BrowserContext, Error, Page, ViewportSize
 
 from agent_test.browser.events.app_behavior import AppBehavior
 from agent_test.browser.events.downloads import Downloads
@@ -55,6 +55,7 @@ class Window:
         self._hold: Callable[[str], bool] | None = None
         self.held: str | None = None
         self._is_open = False
+        self._released = asyncio.Event()
         self.target_id = ""  # of the tab's own page
         self.follows_popups = False  # the next one becomes the page, in place of being closed
         self.opener: Page | None = None  # while the page is a popup
@@ -75,7 +76,7 @@ class Window:
         self.guarded = guarded = GuardedContext(
             self._firewall.mode, self.events.on_verdict, self.events.on_socket_message
         )
-        guarded.holds_load = self._holds_load
+        guarded.holds_load, guarded.on_held = self._holds_load, events.on_held
         self._firewall.contexts.append(guarded)
         self._cookies = TabCookies(storage.jar)
         self.tab_context = await self._open_context(storage)
@@ -118,6 +119,7 @@ class Window:
         self.target_id = target["targetId"]
         guarded.frames[self.target_id] = True
         self.opener, self._language = None, ""
+        self._own_size = page.viewport_size
         self._switch_to(page)
         if self.recording:
             await self.recording.start(context)
@@ -132,6 +134,24 @@ class Window:
         if language != self._language:
             self._language, override = language, {"userAgent": "", "acceptLanguage": language}
             await self.with_timeout(self.cdp.send("Emulation.setUserAgentOverride", override))
+
+    async def resize(self, size: tuple[int, int] | None) -> None:
+        """None gives the window its own size back."""
+        wanted: ViewportSize | None = (
+            {"width": size[0], "height": size[1]} if size else self._own_size
+        )
+        if wanted and wanted != self.page.viewport_size:
+            await self.with_timeout(self.page.set_viewport_size(wanted))
+
+    def hold_replies(self) -> None:
+        """The requests for data that come now wait for `release_replies`."""
+        self.guarded.holds_until = self._released
+
+    def release_replies(self) -> None:
+        self.guarded.holds_until = None
+        self.events.resume_held()
+        self._released.set()
+        self._released = asyncio.Event()
 
     def _switch_to(self, page: Page) -> None:
         self.page = page
@@ -149,6 +169,7 @@ class Window:
     async def close(self) -> None:
         if self._is_open:
             self._is_open = False
+            self.release_replies()
             if self.recording:
                 await self.recording.stop()
             await self._firewall.refreshes.finish(self.guarded.context_id)
@@ -200,6 +221,7 @@ class Window:
 
     async def navigate(self, url: str, referrer: str | None = None) -> None:
         await self.lift_pointer()
+        self.release_replies()
         page, url = self.page, self.tab_context.real_url(url)
         self.guarded.leaving = True
         await self._firewall.refreshes.finish(self.guarded.context_id)

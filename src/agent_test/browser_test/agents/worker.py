@@ -26,6 +26,7 @@ _ERROR_KINDS: dict[str, ErrorKind] = {
     "slow": "slow",
     "hang": "slow",
 }
+_USES_A_CONTROL = ("click", "dblclick", "rightclick", "drag", "upload", "press", "select")
 
 
 class CaseJob:
@@ -84,7 +85,7 @@ class CaseJob:
             result.steps.append(step.step)
             if step.stopped or step.declined:
                 result.held_back.append(len(result.steps))
-            if step.step.action not in ("click", "dblclick", "press", "select"):
+            if step.step.action not in _USES_A_CONTROL:
                 kinds = (request_kind(e.method, e.url, e.operation) for e in step.unsent)
                 result.unprompted = sorted({*result.unprompted, *kinds})
             for symptom in step.symptoms:

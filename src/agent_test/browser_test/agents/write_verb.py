@@ -20,7 +20,7 @@ from agent_test.policy.gate import WriteGate
 from agent_test.sweep.writes.write_tab import written_on_load
 
 # What may come between a control and its confirmation, as when a name has to be typed.
-_HARMLESS = ("fill", "wait", "hover", "scroll")
+_HARMLESS = ("fill", "wait", "hover", "scroll", "resize")
 
 
 @dataclass(frozen=True)

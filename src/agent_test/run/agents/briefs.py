@@ -7,7 +7,8 @@ from pathlib import Path
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
 from agent_test.agents.jobs import REVIEWER, TESTER, Job
 from agent_test.model.findings import Finding
-from agent_test.model.results import ActionNode, RouteResult, walk_nodes
+from agent_test.model.patterns import fits
+from agent_test.model.results import ActionNode, Outcome, RouteResult, walk_nodes
 from agent_test.model.text import quoted
 from agent_test.model.urls import address_of
 from agent_test.run.agents.pictures import ReviewImage, cut_into_slices
@@ -40,8 +41,12 @@ def tester_job(
     base_url: str,
     username: str | None = None,
     elsewhere: Sequence[Finding] = (),
+    requirements: Sequence[str] = (),
 ) -> Job:
-    """Returns the job of testing a route. `elsewhere` is what agents found on other routes."""
+    """Returns the job of testing a route.
+
+    `elsewhere` is what agents found on other routes, and `requirements` are the user's.
+    """
     nodes = list(_with_paths(result.actions))
     brief = {
         "The page": list(_page(result)),
@@ -52,8 +57,10 @@ def tester_job(
         "Seen once, but not again": [_known(finding) for finding in result.unconfirmed],
         "Not reached by the script": [
             *result.limits,
-            *_unreached(nodes),
+            *_by_reason(nodes, "unreachable"),
         ],
+        "Skipped by the script, which took them to be like others": _by_reason(nodes, "same"),
+        "Only sampled by the script": [*result.left_out, *result.undone],
         "Disabled when the script met them": [w for w, n in nodes if n.outcome == "disabled"],
         "Controls that write, and were stopped": [w for w, n in nodes if n.outcome == "stopped"],
         "Controls that the script used, and what followed": _used(nodes),
@@ -70,6 +77,7 @@ def tester_job(
         "SCREENSHOTS_DIR": files.screenshots,
         "REPORTS_DIR": files.report.parent,
         "SAFE_TO_MUTATE": False,
+        "REQUIREMENTS": list(requirements),
         "VERBS": VERBS,
     }
     return Job(
@@ -89,6 +97,8 @@ def reviewer_jobs(
     files: RouteFiles,
     pictures: Sequence[ReviewImage],
     elsewhere: Sequence[Finding] = (),
+    *,
+    has_written: bool = False,
 ) -> list[Job]:
     """Returns a reviewer's job for each slice of the screenshots; none if there are none."""
     slices = cut_into_slices(pictures)
@@ -112,6 +122,7 @@ def reviewer_jobs(
             "REPORT_FILE": files.report,
             "SCREENSHOTS_DIR": files.screenshots,
             "BUG_REPORT_OUTPUT": files.bug_report,
+            "SAFE_TO_MUTATE": has_written,
             "SLICE_INDEX": index,
             "TOTAL_SLICES": len(slices),
             "SCREENSHOT_FILES": [p.name if p.parent == files.screenshots else p for p in paths],
@@ -145,12 +156,36 @@ def captions_of(result: RouteResult) -> dict[str, str]:
     """Returns what led to each screenshot, by file name."""
     captions = {
         node.screenshot: (f"{_STOPPED}; " if node.outcome == "stopped" else "")
+        + (f"a real write ({node.note}); " if node.action_result == "written" else "")
         + f"after {path}"
         + (f" ({node.shown})" if node.shown else "")
         for path, node in _with_paths(result.actions)
         if node.screenshot
     }
+    for finding in (*result.leads, *result.unconfirmed, *result.findings):
+        if finding.screenshot and finding.steps:
+            steps = ", ".join(each.describe() for each in finding.steps[-4:])
+            captions.setdefault(finding.screenshot.rpartition("/")[2], f"after {steps}")
     return captions | (result.tester.screenshots if result.tester else {})
+
+
+def routine_pictures(result: RouteResult) -> dict[str, bool]:
+    """The sweep's pictures of steps that showed no fault, by name: whether each is of any use.
+
+    Another page has a reviewer of its own, and what follows a stopped write is our doing.
+    """
+    return {
+        node.screenshot: node.outcome == "exercised"
+        and node.action_result != "no_response"
+        and not (node.type == "link" and _has_left(node, result))
+        for node in walk_nodes(result.actions)
+        if node.screenshot and node.action_result not in ("error", "written")
+    } | {"02-toolbar-end.png": True, "07-final-state.png": False}
+
+
+def _has_left(node: ActionNode, result: RouteResult) -> bool:
+    _, is_elsewhere, address = (node.shown or "").rpartition("now at ")
+    return bool(is_elsewhere) and not fits(result.route, address.partition("?")[0])
 
 
 def tester_caption(steps: Sequence[str], *, stopped: bool) -> str:
@@ -178,11 +213,11 @@ def _with_paths(nodes: Iterable[ActionNode], path: str = "") -> Iterator[tuple[s
         yield from _with_paths(node.children, f"{here} > ")
 
 
-def _unreached(nodes: Sequence[tuple[str, ActionNode]]) -> list[str]:
-    """Lists the untried controls by reason, each control once and the outermost first."""
+def _by_reason(nodes: Sequence[tuple[str, ActionNode]], outcome: Outcome) -> list[str]:
+    """Lists untried controls by reason, each control once and the outermost first."""
     labels: dict[str | None, dict[str, str]] = {}
     for path, node in sorted(nodes, key=lambda pair: pair[0].count('" > "')):
-        if node.outcome == "unreachable":
+        if node.outcome == outcome:
             control = node.label.partition(": ")[0] if node.type == "filter" else node.label
             labels.setdefault(node.note, {}).setdefault(control, path)
     return [

@@ -171,8 +171,8 @@ def _tester_finding(
     # What our own checks saw too has their id, which is the same on every route and run.
     if ours := next((s.id for s in shown.symptoms if s.kind == finding.kind), None):
         finding.id = ours
-    elif cited := (claim.get("shows") or "").strip():
-        finding.expectation = Expectation(rule=CITED_TEXT, given={"shows": cited})
+    elif cited := {k: text for k in ("shows", "lacks") if (text := (claim.get(k) or "").strip())}:
+        finding.expectation = Expectation(rule=CITED_TEXT, given={**cited})
     return finding
 
 

@@ -19,7 +19,7 @@ from agent_test.engine.engine import Engine
 from agent_test.model.events import Listener, Notice
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
-from agent_test.run.agents.briefs import has_gaps
+from agent_test.run.agents.briefs import has_gaps, routine_pictures
 from agent_test.run.agents.pictures import SLICE, distinct_images
 from agent_test.run.agents.route_jobs import RouteReview, RouteTest, RouteWork
 from agent_test.run.options import AgentOptions
@@ -67,6 +67,7 @@ class AgentPhases:
         passwords = [credentials.password] if credentials else []
         self._masker = Masker([*passwords, *settings.network.secrets()])
         self._username = self._masker.text(credentials.username) if credentials else None
+        self._requirements = list(map(self._masker.text, config.requirements))
         budget = budget_usd(flags.max_usd, config)
         self._meter = CostMeter(budget, run_store.state.cost_usd, self._save_cost)
         self._scheduler: Scheduler | None = None
@@ -99,7 +100,10 @@ class AgentPhases:
         ):
             # One at a time if they write, or each would change the pages that the others judge.
             while due := run_store.state.due("tester")[: 1 if writer else self._batch_size]:
-                batch = [RouteTest(self._work_on(route), self._username) for route in due]
+                batch = [
+                    RouteTest(self._work_on(route), self._username, self._requirements)
+                    for route in due
+                ]
                 if writer:
                     batch[0].job = with_writes(batch[0].job, due[0].route, writer, sessions)
                 await scheduler.run_batch(batch, sessions)
@@ -136,7 +140,8 @@ class AgentPhases:
             work.fail("review", "its report is missing")
             return None
         copies = self._run_store.folder.jobs / route.slug
-        if pictures := await asyncio.to_thread(distinct_images, work.files.screenshots, copies):
+        folder, routine = work.files.screenshots, routine_pictures(work.result)
+        if pictures := await asyncio.to_thread(distinct_images, folder, copies, routine):
             return RouteReview(work, pictures)
         self._run_store.set_progress(route, "review", "skipped", "no test data")
         return None

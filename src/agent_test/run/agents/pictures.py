@@ -3,17 +3,20 @@
 import hashlib
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from PIL import Image
+from PIL import Image, ImageChops
 
 MAX_PER_REVIEWER = 30
 SLICE = 25
 _TOO_FEW = 2
 MAX_PIXELS = 2000  # on a side: the API refuses more in a request with many pictures
 
+_SKETCH = (160, 100)  # cells
+_FAINT = 12  # of 255
+_FEW_CELLS = 100
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 # It shows the app's first page, whatever the route, so its faults would be reported on every one.
 _SIGNED_IN = "00-login-success"
@@ -31,11 +34,19 @@ class ReviewImage:
         return [self.path.name, *self.duplicates]
 
 
-def distinct_images(folder: Path, copies: Path) -> list[ReviewImage]:
-    """Returns the distinct screenshots, by name. Large ones are scaled down into `copies`."""
+def distinct_images(
+    folder: Path, copies: Path, routine: Mapping[str, bool] = {}
+) -> list[ReviewImage]:
+    """Returns the distinct screenshots, by name. Large ones are scaled down into `copies`.
+
+    Those in `routine` are left out if it calls them useless, or if they look like another.
+    """
     by_content: dict[bytes, ReviewImage] = {}
+    sketches: list[Image.Image] = []
     for path in sorted(folder.glob("*")):
         if path.suffix.lower() not in _SUFFIXES or path.stem == _SIGNED_IN or path.is_symlink():
+            continue
+        if not routine.get(path.name, True):
             continue
         try:
             with Image.open(path) as opened:
@@ -46,6 +57,10 @@ def distinct_images(folder: Path, copies: Path) -> list[ReviewImage]:
         if content in by_content:
             by_content[content].duplicates.append(path.name)
             continue
+        sketch = image.convert("L").resize(_SKETCH, Image.Resampling.BOX)
+        if path.name in routine and any(_look_alike(sketch, each) for each in sketches):
+            continue
+        sketches.append(sketch)
         by_content[content] = ReviewImage(path)
         if max(image.size) > MAX_PIXELS:
             copies.mkdir(parents=True, exist_ok=True)
@@ -53,6 +68,11 @@ def distinct_images(folder: Path, copies: Path) -> list[ReviewImage]:
             image.save(copies / path.name)
             by_content[content].path = copies / path.name
     return list(by_content.values())
+
+
+def _look_alike(one: Image.Image, other: Image.Image) -> bool:
+    """They may differ by a focus ring, a tick or a typed word, but not by a menu or other rows."""
+    return sum(ImageChops.difference(one, other).histogram()[_FAINT:]) <= _FEW_CELLS
 
 
 def cut_into_slices(pictures: Sequence[ReviewImage]) -> list[list[ReviewImage]]:

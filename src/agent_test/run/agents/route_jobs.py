@@ -7,6 +7,7 @@ from typing import Any
 
 from agent_test.agents.browsing.record import SessionRecord
 from agent_test.agents.jobs import Job
+from agent_test.config.write_log import log_path
 from agent_test.engine.engine import Engine
 from agent_test.model.events import FindingConfirmed, Listener, Notice
 from agent_test.model.findings import Finding
@@ -98,11 +99,18 @@ class RouteWork:
 class RouteTest:
     """A tester's job on a route, and what becomes of its result."""
 
-    def __init__(self, work: RouteWork, username: str | None) -> None:
+    def __init__(
+        self, work: RouteWork, username: str | None, requirements: Sequence[str] = ()
+    ) -> None:
         self._work = work
         base_url = work.run_store.state.base_url
         self.job = tester_job(
-            work.result, work.files, base_url, username, work.findings_on_other_routes()
+            work.result,
+            work.files,
+            base_url,
+            username,
+            work.findings_on_other_routes(),
+            requirements,
         )
 
     def accept(self, result: Mapping[str, Any], record: SessionRecord | None) -> None:
@@ -121,7 +129,11 @@ class RouteReview:
     def __init__(self, work: RouteWork, pictures: Sequence[ReviewImage]) -> None:
         self.work = work
         self.pictures = pictures
-        jobs = reviewer_jobs(work.result, work.files, pictures, work.findings_on_other_routes())
+        elsewhere, has_written = (
+            work.findings_on_other_routes(),
+            log_path(work.run_store.folder).exists(),
+        )
+        jobs = reviewer_jobs(work.result, work.files, pictures, elsewhere, has_written=has_written)
         self.slices = [_Slice(job, self) for job in jobs]
 
     def store_if_complete(self) -> None:

@@ -3,9 +3,11 @@
 import contextlib
 import difflib
 import json
+from collections.abc import Callable
 from dataclasses import replace
 
 from agent_test.checks.custom import failures_of
+from agent_test.checks.journeys import TRIP_CHECKS
 from agent_test.checks.registry import builtin_checks
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.settings import build_settings
@@ -21,7 +23,7 @@ from agent_test.model.observation import Observation
 from agent_test.model.patterns import route_path
 from agent_test.model.results import RouteResult
 from agent_test.model.secrets.masking import MASK, loads_masked_path
-from agent_test.model.steps import navigate
+from agent_test.model.steps import Step, navigate
 from agent_test.model.text import printable
 from agent_test.model.urls import address_of, origin_of, parse_start_url
 from agent_test.report.route_json import read_document, result_in
@@ -30,6 +32,7 @@ from agent_test.run.folder import earlier_state, refuse_masked
 from agent_test.run.options import ReplayOptions
 from agent_test.run.replay.arrival import why_not_arrived
 from agent_test.run.replay.trace import traced
+from agent_test.sweep.journeys.proving import judge_journey
 from agent_test.sweep.replay.playback import screenshot_after
 from agent_test.sweep.replay.verdict import ReplayVerdict, judge
 from agent_test.sweep.writes.all_writes import replay_write
@@ -78,6 +81,7 @@ async def replay(options: ReplayOptions, context: Context[None]) -> ReplayVerdic
         )
     own_check = finding.source.removeprefix("check:")
     checks = (*settings.checks, *(each.function for each in builtin_checks()))
+    checks += tuple(TRIP_CHECKS.values())
     if own_check != finding.source and own_check not in [each.__name__ for each in checks]:
         return ReplayVerdict(
             "check-missing", f"it comes from {own_check}, which the config here does not name."
@@ -118,7 +122,8 @@ async def _judge(
                 return await replay_write(finding, engine, folder, routes, recording)
             if recording:
                 await tab.elements.window.record(recording)
-            verdict, replayed = await judge(finding, tab, site)
+            judging = judge if finding.direct is None else judge_journey
+            verdict, replayed = await judging(finding, tab, site)
         if verdict.state == "fixed" and (
             why := await why_not_arrived(finding, replayed, _results(folder), site, load)
         ):
@@ -166,25 +171,28 @@ def _with_token(finding: Finding, stored_url: str, given_url: str) -> Finding:
     masked, whole = (route_path(each) for each in (stored_url, given_url))
     if MASK not in masked:
         return finding
-    steps = [
-        step.model_copy(update={"target": step.target.replace(masked, whole, 1)})
-        if step.action == "navigate"
-        else step
-        for step in finding.steps
-    ]
-    return finding.model_copy(update={"steps": steps})
+    return _with_addresses(finding, lambda url: url.replace(masked, whole, 1))
 
 
 def _moved_to(origin: str, finding: Finding, base_url: str) -> Finding:
     """The finding's steps lead to where the app is now."""
     was = {origin_of(base_url), origin_of(finding.steps[0].target)}
-    steps = [
-        step.model_copy(update={"target": origin + address_of(step.target)})
-        if step.action == "navigate" and origin_of(step.target) in was
-        else step
-        for step in finding.steps
-    ]
-    return finding.model_copy(update={"steps": steps})
+    return _with_addresses(
+        finding, lambda url: origin + address_of(url) if origin_of(url) in was else url
+    )
+
+
+def _with_addresses(finding: Finding, changed: Callable[[str], str]) -> Finding:
+    def all_of(steps: list[Step]) -> list[Step]:
+        return [
+            step.model_copy(update={"target": changed(step.target)})
+            if step.action == "navigate"
+            else step
+            for step in steps
+        ]
+
+    direct = finding.direct and all_of(finding.direct)
+    return finding.model_copy(update={"steps": all_of(finding.steps), "direct": direct})
 
 
 def _read(folder: OutputFolder) -> tuple[str, list[Finding]]:

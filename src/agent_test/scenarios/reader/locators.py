@@ -58,6 +58,11 @@ def read_locator(keys: Keys, step: Value) -> Locator | None:
     return Locator(**fields)
 
 
+def read_drop_place(value: Value) -> Locator | None:
+    """The `to` of a drag, which is written as a `target` is."""
+    return read_locator({"target": value}, value)
+
+
 def _field(key: str, value: Value) -> str | int:
     if key == "nth":
         return value.read(values.whole_number) - 1

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import cast
 
 from agent_test.config import values
-from agent_test.model.steps import Action, Locator, Step, navigate
+from agent_test.model.sample_files import ANY_SAMPLE, SAMPLE_KINDS
+from agent_test.model.steps import Action, Locator, Step, navigate, pixel_pair, window_size
 from agent_test.scenarios.model import Part, ScenarioStep, VisualCheck
 from agent_test.scenarios.reader.assertions import ASSERTION_KEYS, read_assertions
-from agent_test.scenarios.reader.locators import TARGET_KEYS, read_locator
+from agent_test.scenarios.reader.locators import TARGET_KEYS, read_drop_place, read_locator
 from agent_test.scenarios.reader.values import (
     Keys,
     Value,
@@ -23,15 +24,20 @@ from agent_test.scenarios.reader.values import (
 COMMON_KEYS = ("name", "action", "description", "wait_for", "screenshot", "timeout")
 ACTION_KEYS: dict[str, tuple[str, ...]] = {
     "navigate": ("url",),
-    "click": TARGET_KEYS,
-    "dblclick": TARGET_KEYS,
-    "hover": TARGET_KEYS,
+    "click": (*TARGET_KEYS, "at"),
+    "dblclick": (*TARGET_KEYS, "at"),
+    "rightclick": (*TARGET_KEYS, "at"),
+    "hover": (*TARGET_KEYS, "at"),
+    "drag": (*TARGET_KEYS, "at", "to", "by"),
     "fill": (*TARGET_KEYS, "value", "fields"),
     "select": (*TARGET_KEYS, "value"),
     "press": (*TARGET_KEYS, "key"),
-    "upload": (*TARGET_KEYS, "file"),
+    "upload": (*TARGET_KEYS, "file", "sample"),
     "scroll": ("value",),
     "back": (),
+    "forward": (),
+    "reload": (),
+    "resize": ("size",),
     "wait": (*TARGET_KEYS, "duration"),
     "screenshot": (),
     "assert": (*TARGET_KEYS, *ASSERTION_KEYS),
@@ -39,6 +45,8 @@ ACTION_KEYS: dict[str, tuple[str, ...]] = {
 _ALIASES = {
     "select": {"option": "value"},
     "press": {"value": "key"},
+    "drag": {"onto": "to"},
+    "resize": {"value": "size"},
     "upload": {"files": "file", "value": "file", "path": "file"},
     "wait": {"value": "duration", "seconds": "duration", "time": "duration"},
 }
@@ -108,10 +116,11 @@ def _parts(action: str, keys: Keys, step: Value) -> list[Part]:
             raise step.error(f"{action} needs {key}.{_FOR_EMPTY if key == 'value' else ''}")
         return keys[key]
 
-    def on_target(value: str | None = None) -> Step:
+    def on_target(value: str | None = None, to: Locator | None = None) -> Step:
         if locator is None:
             raise step.error(f"{action} needs a target: a selector, a label, or a role and name.")
-        return Step(action=cast(Action, action), locator=locator, value=value)
+        at = _pixels(keys["at"], least=0) if "at" in keys else None
+        return Step(action=cast(Action, action), locator=locator, value=value, at=at, to=to)
 
     locator = read_locator(keys, step)
     match action:
@@ -124,12 +133,25 @@ def _parts(action: str, keys: Keys, step: Value) -> list[Part]:
             return [on_target(as_typed(needed("value")))]
         case "press":
             return [Step(action="press", locator=locator, value=_key(needed("key")))]
+        case "drag" if ("to" in keys) == ("by" in keys):
+            raise step.error("drag needs either to, which is a target, or by, such as 120,0.")
+        case "drag" if "to" in keys:
+            return [on_target(to=read_drop_place(keys["to"]))]
+        case "drag":
+            return [on_target("{},{}".format(*_pixels(keys["by"])))]
+        case "resize":
+            return [Step(action="resize", value=_size(needed("size")))]
+        case "upload" if "sample" in keys:
+            if "file" in keys:
+                raise keys["sample"].error("give file or sample, not both.")
+            kind = keys["sample"].choice((*SAMPLE_KINDS, "any"))
+            return [on_target(ANY_SAMPLE if kind == "any" else f"{ANY_SAMPLE}.{kind}")]
         case "upload":
             return [on_target("\n".join(needed("file").each(_file)))]
         case "scroll":
             return [Step(action="scroll", value=_distance(keys.get("value")))]
-        case "back":
-            return [Step(action="back")]
+        case "back" | "forward" | "reload":
+            return [Step(action=action)]
         case "screenshot":
             return []
         case "wait":
@@ -170,6 +192,20 @@ def _file(value: Value) -> str:
     return str(value.path().absolute())
 
 
+def _pixels(value: Value, least: int = -99_999) -> tuple[int, int]:
+    pair = pixel_pair(",".join(value.each(required_text)))
+    if pair is None or min(pair) < least:
+        raise value.wrong("pixels to the right and down, such as 120,40")
+    return pair
+
+
+def _size(value: Value) -> str:
+    size = window_size("x".join(value.each(required_text)))
+    if size is None:
+        raise value.wrong("a width and a height from 200 to 4000 pixels, such as 390x800")
+    return "{}x{}".format(*size)
+
+
 def _distance(value: Value | None) -> str | None:
     if value is None:
         return None
@@ -189,6 +225,6 @@ def _name_for(action: str, parts: list[Part]) -> str:
         return first.assertion.expected
     if first.assertion and first.assertion.kind in ("aria", "value"):
         return f"assert {first.assertion.kind} {first.target}".strip()
-    if first.action in ("assert", "press"):
+    if first.action in ("assert", "press", "drag", "resize"):
         return first.describe()
     return f"{action} {first.target}".strip()

@@ -11,12 +11,15 @@ from agent_test.model.urls import address_of
 _ACTIONS: dict[Action, tuple[str, ...]] = {
     "click": ("Click {target}",),
     "dblclick": ("Double-click {target}",),
+    "rightclick": ("Right-click {target}",),
     "hover": ("Point at {target}",),
     "fill": ("Type {quoted} into {target}",),
     "select": ("Choose {quoted} in {target}",),
     "press": ("Press {word} in {target}", "Press {word}"),
     "scroll": ("Scroll to the end",),
     "back": ("Go back",),
+    "forward": ("Go forward",),
+    "reload": ("Reload",),
 }
 _ASSERTIONS: dict[AssertionKind, tuple[str, ...]] = {
     "url": ("Expect the address {quoted}",),
@@ -50,7 +53,7 @@ def sentence_for(step: Step) -> str:
     else:
         forms, value = _ACTIONS.get(step.action, ()), step.value or ""
     form = next((each for each in forms if ("{target}" in each) == bool(step.locator)), None)
-    if form is None or (value and "{quoted}" not in form and "{word}" not in form):
+    if form is None or step.at or (value and "{quoted}" not in form and "{word}" not in form):
         said = step.describe()
         return said[:1].upper() + said[1:]
     target = step.locator and describe_locator(step.locator)

@@ -7,7 +7,7 @@ from agent_test.model.observation import Observation
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import same_page
 from agent_test.model.secrets.masking import Masker
-from agent_test.model.steps import Step, Steps
+from agent_test.model.steps import Step, Steps, last_action
 from agent_test.sweep.replay.playback import SHORT_WAIT, Replay
 
 # Replays are counted and not timed, so that a slow app gets the same steps as a quick one.
@@ -42,7 +42,7 @@ def _cuts(replay: Replay, masker: Masker) -> Iterator[Steps]:
     """Other steps that may show it, the likeliest of the short ones first."""
     assert replay.symptom is not None
     steps, seen = replay.steps, replay.observations
-    last = max(index for index, step in enumerate(steps) if step.action != "wait")
+    last = last_action(steps)
     if last == 0:
         return
 

@@ -84,7 +84,7 @@ async def screenshot_after(replay: Replay, tab: Tab, culprit: str | None) -> byt
     """The page as the replay left it, with the culprit or else the last control outlined."""
     if not replay.scenes or replay.scenes[-1].seen.died:
         return None
-    last = next(step for step in reversed(replay.steps) if step.action != "wait")
+    last = replay.scenes[-1].last_action.step
     control = locate(last, tab.snapshot)
     mark = read_script("mark")
     frame = control.frame if control else None

@@ -78,7 +78,7 @@ async def _judge_once(finding: Finding, tab: Tab, site: Site) -> tuple[ReplayVer
             f"Look with --headed. Expected: {finding.expected}"
         )
         return ReplayVerdict("agent-judgment", why), replay
-    if doubt := _why_not_reached(finding, replay):
+    if doubt := why_not_reached(finding, replay):
         return ReplayVerdict("not-reached", f"{doubt}."), replay
     others = dict.fromkeys(each.title for each in replay.others if each.kind != "accessibility")
     also = f" They do show: {'; '.join(list(others)[:3])}." if others else ""
@@ -108,7 +108,7 @@ def _same_fault_with_new_id(finding: Finding, replay: Replay) -> Symptom | None:
     return None
 
 
-def _why_not_reached(finding: Finding, replay: Replay) -> str | None:
+def why_not_reached(finding: Finding, replay: Replay) -> str | None:
     """Why it may be that the steps show nothing only because they did not get that far."""
     proof = finding.proof
     last = replay.observations[-1] if replay.scenes else None

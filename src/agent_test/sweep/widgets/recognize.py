@@ -18,7 +18,7 @@ MAX_VALUES = 5
 
 
 def is_usable(control: Control) -> bool:
-    if control.disabled or control.frame or control.gesture == "hover":
+    if control.disabled or control.frame or control.gesture in ("hover", "rightclick"):
         return False
     return is_harmless(control)
 

@@ -20,6 +20,7 @@ from agent_test.sweep.evidence import screenshots_of
 from agent_test.sweep.replay.verdict import ReplayVerdict
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.writes.entries import new_mark, with_mark
+from agent_test.sweep.writes.freshness import FRESH_RULE
 from agent_test.sweep.writes.trial import WriteOrder, prepare
 from agent_test.sweep.writes.untried import mark_as_tried, untried
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
@@ -177,7 +178,12 @@ async def replay_write(
             reason = str(error)
     if again := next((each for each in write_tab.findings if each.id == finding.id), None):
         return ReplayVerdict("present", site.masker.text(again.title))
-    if write_tab.leads or write_tab.changed_nothing:
+    was_stale = finding.expectation and finding.expectation.rule == FRESH_RULE
+    if (
+        write_tab.leads
+        or write_tab.changed_nothing
+        or (was_stale and not write_tab.has_shown_a_change)
+    ):
         reason = reason or "its effect cannot be seen on the record as that is now"
     if reason or not write_tab.was_accepted:
         return ReplayVerdict(

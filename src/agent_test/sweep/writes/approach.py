@@ -9,7 +9,7 @@ from agent_test.model.locate import locate
 from agent_test.model.made_up import ANY_TEXT
 from agent_test.model.obstacles import GONE
 from agent_test.model.page import Control, Snapshot
-from agent_test.model.patterns import is_parameter, route_path, segments_of
+from agent_test.model.patterns import is_parameter, route_path, same_page, segments_of
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.model.urls import address_of
 from agent_test.sweep.writes.entries import mark_in
@@ -43,6 +43,16 @@ class Approach:
     filled: set[str] = field(default_factory=set)  # the fields that `path` has set
     home: tuple[Steps, Snapshot] | None = None  # the list that the page belongs to, as it was
     is_ours: bool = False
+
+    @property
+    def view(self) -> Steps:
+        """The steps to the page behind the control's dialog or menu."""
+        return tuple(
+            step
+            for step in self.path
+            if step.action == "navigate"
+            or (step.locator and step.locator.role == "tab" and not step.locator.dialog)
+        )
 
 
 async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str | None) -> Approach:
@@ -86,6 +96,10 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
     def leading_steps() -> Iterator[Step]:
         for step in path[:-1]:
             taken.append(adapted(step)[0])
+            if at_home and len(taken) == 1 and (link := _link_to(step.target, write_tab.page)):
+                yield link  # as a user comes, so that the app may remember its list
+                if same_page(write_tab.page.url, step.target):
+                    continue
             yield taken[-1]
 
     await write_tab.follow(leading_steps())
@@ -95,6 +109,11 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
     write_tab.used = mark_in(target.text) if target else None
     is_ours = write_tab.used is not None
     return Approach(last, control, tuple(taken), target, len(rows), filled, at_home, is_ours)
+
+
+def _link_to(url: str, page: Snapshot) -> Step | None:
+    links = (each for each in page.controls if each.href and same_page(each.href, url))
+    return next((Step(action="click", locator=each.locator()) for each in links), None)
 
 
 def _find_again(step: Step, page: Snapshot) -> Control | None:

@@ -11,6 +11,7 @@ from agent_test.policy.controls import is_search
 from agent_test.sweep.writes import entries
 from agent_test.sweep.writes.approach import Approach, go_to_control
 from agent_test.sweep.writes.entries import new_mark
+from agent_test.sweep.writes.freshness import write_and_look_around
 from agent_test.sweep.writes.records import state_of
 from agent_test.sweep.writes.write_tab import WriteTab
 
@@ -22,17 +23,19 @@ async def create(write_tab: WriteTab, approach: Approach, fields: list[Control],
     noted_at = 1 if approach.home else len(write_tab.steps) - len(approach.path)
     typed = entries.for_a_new_record(fields, mark, approach.filled)
     write_tab.made[mark] = (*approach.path, *await write_tab.enter(typed), approach.last)
-    answer = await write_tab.write(approach.last)
+    answer = await write_and_look_around(write_tab, approach)
     if not answer.accepted or not any(
         mark.lower() in (s.value or "").lower() for s in write_tab.steps
     ):
         return
-    shown, landed = writes.rows_holding(mark, write_tab.page), write_tab.page.url
+    shown, landed = writes.rows_holding(mark, answer.seen.after), answer.seen.after.url
     after = await write_tab.follow(view)
     entered = [(s.locator.name.strip(" *:"), s.value or "") for s in typed if s.locator]
     if holding := writes.rows_holding(mark, after):
         if fault := writes.check_new_record(mark, after, entered):
             await _report_rows(write_tab, fault, holding[0], "add one", mark, noted_at)
+        elif approach.last.action == "click":
+            await _click_twice(write_tab, approach, fields, view)
         await _leave_one_empty(write_tab, approach, fields, view, holding[0])
         return
     labels = [label for label, _ in entered]
@@ -61,7 +64,7 @@ async def edit(write_tab: WriteTab, approach: Approach, fields: list[Control], m
     for attempt in (changes, changes[:1]) if len(changes) > 1 else (changes,):
         made = await write_tab.enter([step for _, step in attempt])
         changed = [field for field, step in attempt if step in made]
-        answer = await write_tab.write(approach.last)
+        answer = await write_and_look_around(write_tab, approach)
         # Whatever the app said, only a new load tells what it has done.
         page = await _reopened(write_tab, approach, mark)
         now = [(f, n) for f in changed if (n := locate(entries.putting_back(f), page))]
@@ -116,6 +119,25 @@ async def _report_lost(write_tab: WriteTab, lost: list[Control], *, are_all: boo
     )
 
 
+async def _click_twice(
+    write_tab: WriteTab, approach: Approach, fields: list[Control], view: Steps
+) -> None:
+    write_tab.steps.clear()
+    await write_tab.follow(view)
+    mark, noted_at = new_mark(), len(write_tab.steps)
+    await write_tab.follow(approach.path)
+    await write_tab.enter(entries.for_a_new_record(fields, mark, approach.filled))
+    known = list(write_tab.findings), list(write_tab.leads)
+    answer = await write_tab.write(approach.last.model_copy(update={"manner": "twice"}))
+    write_tab.findings, write_tab.leads = known  # a server may rightly refuse the second
+    holding = writes.rows_holding(mark, await write_tab.follow(view)) if answer.sent else None
+    if holding and len(holding[1]) > 1:
+        detail = f'After a reload {len(holding[1])} rows hold "{mark}".'
+        title = "creates a record for each click of a double click"
+        fault = WriteFault("double click", title, detail, "A double click creates one record.")
+        await _report_rows(write_tab, fault, holding[0], "add one", mark, noted_at)
+
+
 async def _leave_one_empty(
     write_tab: WriteTab,
     approach: Approach,
@@ -159,16 +181,10 @@ async def _leave_one_empty(
 
 async def _page_behind(write_tab: WriteTab, approach: Approach) -> tuple[Steps, Snapshot]:
     """The page behind the form's dialog, and the steps that lead there."""
-    view = tuple(
-        step
-        for step in approach.path
-        if step.action == "navigate"
-        or (step.locator and step.locator.role == "tab" and not step.locator.dialog)
-    )
     write_tab.steps.clear()
-    page = await write_tab.follow(view)
+    page = await write_tab.follow(approach.view)
     await write_tab.follow(approach.path)
-    return view, page
+    return approach.view, page
 
 
 async def _is_elsewhere(write_tab: WriteTab, mark: str, landed: str) -> bool:

@@ -12,14 +12,15 @@ from agent_test.checks.writes import (
 from agent_test.model.locate import locate
 from agent_test.model.page import Control
 from agent_test.sweep.writes.approach import Approach, name_of, reloaded
+from agent_test.sweep.writes.freshness import write_and_look_around
 from agent_test.sweep.writes.write_tab import WriteTab
 
 
 async def act_on_a_record(write_tab: WriteTab, approach: Approach, *, deletes: bool) -> None:
-    answer = await write_tab.write(approach.last)
+    answer = await write_and_look_around(write_tab, approach)
     target = approach.target if approach.rows_chosen <= 1 else None
     switched = (
-        locate(approach.last, write_tab.page)
+        locate(approach.last, answer.seen.after)
         if approach.control.on is not None or approach.control.entry
         else None
     )
@@ -29,7 +30,7 @@ async def act_on_a_record(write_tab: WriteTab, approach: Approach, *, deletes: b
         column, chosen = name
         at_once = compare(
             target.listing,
-            same_list_after_reload(target.listing, write_tab.page) or target.listing,
+            same_list_after_reload(target.listing, answer.seen.after) or target.listing,
             column,
         )
         now = await reloaded(write_tab, target)

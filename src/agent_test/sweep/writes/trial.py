@@ -50,6 +50,9 @@ class WriteTrial:
         else:
             await write_tab.enter(entries.for_a_new_record(fields, self.mark, set()))
             await act_on_a_record(write_tab, approach, deletes=self.order is WriteOrder.DELETE)
+        if write_tab.stale and not write_tab.findings:
+            finding, is_sure = write_tab.stale
+            (write_tab.findings if is_sure else write_tab.leads).append(finding)
 
 
 async def prepare(write_tab: WriteTab, path: Steps, home: str | None) -> WriteTrial:

@@ -2,16 +2,17 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from pydantic import JsonValue
 
+from agent_test.browser.inspection import read_view
 from agent_test.browser.tab import Tab
+from agent_test.checks.acceptance import is_accepted
 from agent_test.checks.examine import examine
-from agent_test.checks.screens import new_error_alerts
 from agent_test.checks.symptom import Scene, Symptom
-from agent_test.checks.writes import WriteFault
+from agent_test.checks.writes import WriteFault, doubling_cause
 from agent_test.engine.player import Player, unless_died
 from agent_test.engine.site import Site
 from agent_test.model.findings import Expectation, Finding
@@ -29,10 +30,6 @@ from agent_test.sweep.writes.entries import mark_in
 
 _PHASE = "10-write"
 _SIGNALS = ("js-error", "console-error", "http-5xx", "http-4xx", "request-failed", "error-screen")
-_SUCCESS = re.compile(
-    r"\b(saved|updated|created|added|success\w*|gespeichert|enregistr\w+|guardad\w|salv\w+)\b", re.I
-)
-_REFUSAL = re.compile(r"\b(required|invalid|must|please|already|not (allowed|saved))\b", re.I)
 _YES = re.compile(r"\W*(yes|ok|confirm|continue|proceed|ja|oui|s[ií])\b", re.IGNORECASE)
 
 
@@ -61,16 +58,21 @@ class WriteTab:
     label: str
     screenshots: RouteScreenshots | None
     username: str
+    new_tab: Callable[[], Awaitable[Tab]]
     steps: list[Step] = field(default_factory=list)
+    pages: list[Snapshot] = field(default_factory=list)  # after each step, with their views
     findings: list[Finding] = field(default_factory=list)
     leads: list[Finding] = field(default_factory=list)
     sent: list[SentWrite] = field(default_factory=list)
     was_accepted: bool = False
     changed_nothing: bool = False
+    has_shown_a_change: bool = False  # a fresh load after the write differs from the page before
+    stale: tuple[Finding, bool] | None = None  # and whether it is sure; any other fault explains it
     screenshot: str | None = None
     made: dict[str, Steps] = field(default_factory=dict)  # the steps that made a record, by mark
     used: str | None = None  # the mark of the record that was acted on
     used_up: Collection[str] = ()
+    _last_write: Step = field(init=False)
 
     def may_use(self, row: str) -> bool:
         """Whether it is a record of the run's own, and not the evidence for a finding."""
@@ -79,6 +81,14 @@ class WriteTab:
     @property
     def page(self) -> Snapshot:
         return self.tab.snapshot
+
+    @contextlib.asynccontextmanager
+    async def other_tab(self) -> AsyncIterator[Tab]:
+        tab = await self.new_tab()
+        try:
+            yield tab
+        finally:
+            await tab.close()
 
     async def follow(self, steps: Iterable[Step]) -> Snapshot:
         """Raises WriteNotTried unless all of them can be performed."""
@@ -96,7 +106,7 @@ class WriteTab:
 
     async def write(self, step: Step) -> WriteResponse:
         """Performs the step with the gate open. Also confirms, once, if the app asks to."""
-        before = len(self.sent)
+        before, self._last_write = len(self.sent), step
         observation = await self._through_the_gate(step)
         yes = _confirm_button(observation)
         if yes and not _changes_data(self.sent[before:], observation):
@@ -106,19 +116,25 @@ class WriteTab:
         sent = self.sent[before:]
         if observation.stopped and not _changes_data(sent, observation):
             raise WriteNotTried(observation.stopped[0].request.reason)
-        self.screenshot = await self._screenshot("")
+        self.screenshot = self._save(await self.tab.picture())
         scene = Scene(observation, self.site.patterns.pattern, self.site.limits)
         signals = [each for each in examine(scene) if each.kind in _SIGNALS]
         for symptom in signals if sent else ():
             proof = Proof(by="check", signal=signal_of(symptom, scene))
             (self.leads if symptom.lead else self.findings).append(self._finding(symptom, proof))
-        accepted = not (signals or observation.stopped) and _is_accepted(sent, observation)
+        accepted = not (signals or observation.stopped) and is_accepted(sent, observation)
         self.was_accepted |= accepted
         return WriteResponse(observation, bool(sent), accepted)
 
     async def report(self, fault: WriteFault, rule: str, **given: JsonValue) -> None:
         """Adds a finding, or a lead if the fault is not sure. Its test runs `rule` with `given`."""
-        self.screenshot = await self._screenshot("-error")
+        finding = self.finding_for(fault, rule, given, await self.tab.picture())
+        (self.findings if fault.sure else self.leads).append(finding)
+
+    def finding_for(
+        self, fault: WriteFault, rule: str, given: Mapping[str, JsonValue], picture: bytes | None
+    ) -> Finding:
+        self.screenshot = self._save(picture, "-error")
         name = re.sub(r"\d+", "0", self.label)
         symptom = Symptom(
             "failed-write",
@@ -129,8 +145,9 @@ class WriteTab:
             expected=fault.expected,
             url=self.page.url,
         )
-        finding = self._finding(symptom, Proof(by="check"), Expectation(rule=rule, given=given))
-        (self.findings if fault.sure else self.leads).append(finding)
+        if fault.rule == "twice":
+            symptom = replace(symptom, same_cause=doubling_cause(self.route, self._last_write))
+        return self._finding(symptom, Proof(by="check"), Expectation(rule=rule, given={**given}))
 
     def _finding(self, symptom: Symptom, proof: Proof, test: Expectation | None = None) -> Finding:
         symptom = replace(
@@ -158,12 +175,14 @@ class WriteTab:
     async def _after_step(self, tab: Tab, observation: Observation) -> None:
         self.steps.append(observation.step)
         await self.site.check_session(tab, observation)
+        await read_view(tab, observation.after)
+        self.pages.append(observation.after)
 
-    async def _screenshot(self, suffix: str) -> str | None:
+    def _save(self, picture: bytes | None, suffix: str = "") -> str | None:
         if self.screenshots is None:
             return None
         label = self.site.masker.text(self.label)
-        return self.screenshots.save(_PHASE, label, await self.tab.picture(), suffix)
+        return self.screenshots.save(_PHASE, label, picture, suffix)
 
 
 def written_on_load(tab: Tab) -> set[str]:
@@ -191,24 +210,3 @@ def _confirm_button(observation: Observation) -> Control | None:
         if (_YES.match(each.name) or lexicon.is_destructive(each.name)) and not each.disabled
     )
     return next((each for each in answers if not lexicon.dismisses(each.name)), None)
-
-
-def _is_accepted(sent: list[SentWrite], observation: Observation) -> bool:
-    said = [
-        text
-        for text in observation.after.alerts
-        if observation.arrived or text not in observation.before.alerts
-    ]
-    says_success = any(_SUCCESS.search(text) and not _REFUSAL.search(text) for text in said)
-    if new_error_alerts(observation) or (any(map(_REFUSAL.search, said)) and not says_success):
-        return False
-    asked = {(each.method, each.url) for each in sent}
-    replies = [each for each in observation.exchanges if (each.method, each.url) in asked]
-    if any(each.error or each.failure or (each.status or 500) >= 400 for each in replies):
-        return says_success  # it says that it has saved what the server refused
-    # A form that the server refuses comes back at once, where one that it takes leads on.
-    came_back = any(
-        each.resource == "document" and each.method == "POST" and each.status == 200
-        for each in replies
-    )
-    return says_success or (bool(sent) and not came_back)

@@ -39,7 +39,9 @@ class Writer:
         try:
             log = partial(self.log, by, route, label)
             site, username = self.engine.site, self.engine.username
-            yield WriteTab(tab, site, self.gate, log, route, label, screenshots, username)
+            yield WriteTab(
+                tab, site, self.gate, log, route, label, screenshots, username, self.new_tab
+            )
         finally:
             await tab.close()
 

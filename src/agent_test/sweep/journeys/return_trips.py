@@ -1,0 +1,161 @@
+"""Journeys that come to a view by a detour, and expect what the direct way shows."""
+
+from agent_test.checks.contracts import labels
+from agent_test.checks.journeys.replies import ODD_PIECES, keeps_what_was_typed
+from agent_test.checks.journeys.same_view import address_restores_the_view
+from agent_test.model.edges import Edge
+from agent_test.model.locate import locate
+from agent_test.model.patterns import same_page
+from agent_test.model.steps import Step, Steps
+from agent_test.policy.controls import is_search
+from agent_test.sweep.journeys.itinerary import (
+    FORWARD,
+    RELOAD,
+    Expect,
+    Itinerary,
+    Look,
+    click,
+    close_layers,
+    go_back,
+    return_to,
+    use_of,
+)
+from agent_test.sweep.values import value_for
+
+SETTINGS = ("choice", "toggle", "search", "pager", "sort")  # what they do lasts, and can be seen
+
+
+def _is_exclusive(edge: Edge) -> bool:
+    """Whether its use is known to replace what a neighbour's has shown."""
+    return edge.kind == "choice" or edge.moves or edge.effect == "layer"
+
+
+def one_then_another(look: Look, one: Edge, other: Edge) -> Itinerary:
+    """Two tabs, records or options: the first, the second, and the first again."""
+    setters = () if _is_exclusive(one) and _is_exclusive(other) else (one, other)
+    both = (*one.way, *other.steps)
+    yield from one.way
+    yield from _type_a_draft(look, one)
+    yield from return_to(look, other, by_link=True)
+    yield from other.steps
+    yield Expect((other.way, *[(*other.way, *one.steps)] * bool(setters)), setters=setters)
+    yield from return_to(look, one)
+    yield from one.steps
+    yield Expect((one.way, *(both, other.way) * bool(setters)), setters=setters)
+
+
+def _type_a_draft(look: Look, edge: Edge) -> Itinerary:
+    """Changes a field of the dialog that the edge has opened."""
+    fields = (c for c in look.page.controls if c.dialog is not None and c.gesture == "fill")
+    field = next((c for c in fields if not (c.disabled or is_search(c) or c.on is not None)), None)
+    if edge.effect == "layer" and field:
+        yield Step(action="fill", locator=field.locator(), value=value_for(field))
+
+
+def open_and_close(look: Look, edge: Edge) -> Itinerary:
+    """A dialog or a menu leaves nothing behind, and opens again as it did at first."""
+    yield from edge.path
+    start = look.page
+    yield from edge.steps
+    yield from _type_a_draft(look, edge)
+    yield from close_layers(look, start)
+    yield Expect((tuple(edge.path),))
+    yield from return_to(look, edge)
+    yield from edge.steps
+    yield Expect((edge.way,))
+
+
+def back_and_forward(look: Look, edge: Edge) -> Itinerary:
+    """For an edge that changes the address: Back, Forward, and a reload."""
+    yield from edge.path
+    start = look.page
+    yield from edge.steps
+    if look.page.history_index == start.history_index + 1:
+        yield from go_back(look, start)
+        yield Expect((tuple(edge.path), *[(edge.path[0],)] * (len(edge.path) > 1)))
+        yield FORWARD
+        yield Expect((edge.way, (*edge.way, RELOAD)))
+    yield RELOAD
+    yield Expect((edge.way,), address_restores_the_view)
+
+
+def on_and_off(look: Look, edge: Edge) -> Itinerary:
+    """A toggle takes itself back. After a reload it is on and applies, or is off and does not."""
+    yield from edge.way
+    yield from return_to(look, edge)
+    yield from edge.steps
+    yield Expect((tuple(edge.path), edge.way))
+    yield from return_to(look, edge)
+    yield from edge.steps
+    yield Expect((edge.way,))
+    if len(edge.path) == 1:
+        yield RELOAD
+        yield Expect((tuple(edge.path), edge.way))
+
+
+def page_on_and_back(look: Look, edge: Edge) -> Itinerary:
+    yield from edge.way
+    controls = [each for each in look.page.controls if not each.disabled]
+    back = (c for c in controls if labels.turns_back(c))
+    first = (c for c in controls if labels.page_number(c) == 1 and not (c.row and c.row.tabular))
+    is_next = (used := locate(edge.steps[0], look.pages[-2])) and labels.turns_on(used)
+    if control := next(back if is_next else first, None):
+        yield click(control)
+        yield Expect((tuple(edge.path),))
+        yield from edge.steps
+        yield Expect((edge.way,))
+
+
+def searching_for(text: str, edge: Edge) -> Steps:
+    return (edge.steps[0].model_copy(update={"value": text}), *edge.steps[1:])
+
+
+def search_again(look: Look, edge: Edge) -> Itinerary:
+    """Text that code may stumble over, then nothing, and then the word that finds something."""
+    yield from edge.path
+    yield from searching_for(" ".join(ODD_PIECES), edge)
+    yield Expect(check=keeps_what_was_typed)
+    yield from return_to(look, edge)
+    yield from searching_for("", edge)
+    yield Expect(((*edge.path, *searching_for("", edge)), tuple(edge.path)))
+    yield from return_to(look, edge)
+    yield from edge.steps
+    yield Expect((edge.way,))
+
+
+def child_then_parent(look: Look, parent: Edge, child: Edge, other: Edge | None) -> Itinerary:
+    """Acts inside a tab or a folder, looks at the `other`, and comes back."""
+    yield from parent.way
+    yield from (use := use_of(look, child))
+    if other:
+        yield from return_to(look, other, by_link=True)
+        yield from other.steps
+        both = () if _is_exclusive(other) else (parent, other)
+        yield Expect((other.way, (*other.way, *use)), setters=both)
+    yield from return_to(look, parent, by_link=True)
+    yield from parent.steps
+    setters = () if _is_exclusive(parent) else (parent,)
+    yield Expect((parent.way, (*parent.way, *use)), setters=setters)
+
+
+def leave_and_return(look: Look, setting: Edge | None, away: Edge, *, by_link: bool) -> Itinerary:
+    """A page may keep its setting while the user is away, or drop it, but not half of it."""
+    yield from setting.way if setting else away.path
+    start, left = look.page, setting.way if setting else tuple(away.path)
+    yield from use_of(look, away)
+    if not same_page(look.page.url, start.url):
+        yield from go_back(look, start, by_link=by_link)
+        yield Expect((left, tuple(away.path), (away.path[0],)))
+
+
+def two_together(look: Look, one: Edge, other: Edge) -> Itinerary:
+    """The second setting may reset the first. If it does not, their order makes no difference."""
+    yield from one.way
+    yield from return_to(look, other)
+    yield from other.steps
+    if one.kind in SETTINGS and other.kind in SETTINGS and other.kind != "pager":
+        yield Expect(((*other.way, *one.steps), other.way))
+    if one.kind == "toggle" and locate(one.steps[0], look.page):
+        yield from one.steps
+        if other.kind in SETTINGS and other.kind != "pager":
+            yield Expect((other.way, (*other.way, *one.steps)))
