@@ -23,7 +23,7 @@ from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.config.settings import Limits
 from agent_test.model.steps import navigate
 from agent_test.policy import Policy
-from agent_test.sweep import languages, trial_runner
+from agent_test.sweep import conclusion, languages, trial_runner
 from agent_test.sweep.replay import minimize
 from tests.shared_browser import BrowserPool, open_browser_pool, remove_proxies
 from tests.site_kit import PATIENT, Run, Site, run_on
@@ -137,6 +137,18 @@ def _one_language(monkeypatch: pytest.MonkeyPatch, request: Any) -> None:
 @pytest.fixture
 def with_other_languages() -> None:
     """The sweep asks whether the app heeds the browser's language, as a user's run does."""
+
+
+@pytest.fixture(autouse=True)
+def _no_journeys(monkeypatch: pytest.MonkeyPatch, request: Any) -> None:
+    """A sweep in this process notes no edges, and so no journeys follow it."""
+    if "with_journeys" not in request.fixturenames:
+        monkeypatch.setattr(conclusion, "with_edges", lambda *_: None)
+
+
+@pytest.fixture
+def with_journeys() -> None:
+    """Journeys follow the sweep, as in a user's run."""
 
 
 @pytest.fixture

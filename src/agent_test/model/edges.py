@@ -39,6 +39,7 @@ class Edge(Record):
     asks_at: int | None = Field(default=None, description="The first step that asked for data.")
     moves: bool = Field(default=False, description="It changed the address.")
     in_popup: bool = False
+    opens_a_form: bool = False
 
     @property
     def way(self) -> Steps:

@@ -36,6 +36,9 @@ def edge_of(move: Move, done: Sequence[Observation]) -> Edge | None:
         asks_at=next((move.steps.index(e.step) for e in asking if e.step in move.steps), None),
         moves=not same_page(before.url, after.url),
         in_popup=control.floating and control.dialog is None,
+        opens_a_form=any(
+            each.dialog is not None and each.gesture == "fill" for each in after.controls
+        ),
     )
 
 

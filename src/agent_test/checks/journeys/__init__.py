@@ -1,7 +1,11 @@
 """Rules that hold for any app, as pure functions of a journey and of the direct way to its end."""
 
 from agent_test.checks.journeys.pointer import stays_put, takes_a_slow_click
-from agent_test.checks.journeys.replies import agrees_with_its_reply, keeps_what_was_typed
+from agent_test.checks.journeys.replies import (
+    agrees_with_its_reply,
+    keeps_what_was_typed,
+    shows_each_row_once,
+)
 from agent_test.checks.journeys.requests import (
     last_request_wins,
     sends_each_request_once,
@@ -10,7 +14,11 @@ from agent_test.checks.journeys.requests import (
 from agent_test.checks.journeys.same_view import address_restores_the_view, shows_the_same_view
 from agent_test.checks.journeys.trip import TripCheck
 
-AFTER_EACH_STEP: tuple[TripCheck, ...] = (agrees_with_its_reply, sends_each_request_once)
+AFTER_EACH_STEP: tuple[TripCheck, ...] = (
+    agrees_with_its_reply,
+    sends_each_request_once,
+    shows_each_row_once,
+)
 # A stored finding names its check, so these names last.
 TRIP_CHECKS: dict[str, TripCheck] = {
     check.__name__: check

@@ -1,13 +1,14 @@
 """A list agrees with the reply that it was drawn from, and a search with what was typed."""
 
 import html
+from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import quote, quote_plus
 
 from agent_test.checks.contracts.interaction import same_list
 from agent_test.checks.contracts.lists import cell_css, data_lists
 from agent_test.checks.journeys.differences import pieces_of, value_of
-from agent_test.checks.journeys.trip import Trip, name_of
+from agent_test.checks.journeys.trip import Trip, name_of, way_of
 from agent_test.checks.symptom import Symptom
 from agent_test.model.listings import Listing
 from agent_test.model.page import Snapshot
@@ -74,6 +75,24 @@ def _stale_cells(
                     "Each row shows its own record.",
                     culprit=f"{new.row_css}:nth-child({row + 1}) {css or ''}".strip(),
                 )
+
+
+def shows_each_row_once(trip: Trip) -> Iterator[Symptom]:
+    """A list that is drawn again, or is given more rows, does not repeat those that it had."""
+    last = trip.last
+    for old in data_lists(last.before) if last.before.document == trip.page.document else ():
+        new, had = same_list(old, trip.page), Counter(map(tuple, old.rows))
+        if new is None or len(had) < len(old.rows):
+            continue
+        twice = [row for row, count in Counter(map(tuple, new.rows)).items() if count > 1]
+        if len(again := [row for row in twice if row in had and any(row)]) > 1:
+            yield trip.symptom(
+                "rows twice",
+                f"After {way_of(trip.seen)}, a list shows its rows twice",
+                f"{len(again)} rows are repeated, such as {quoted(' '.join(again[0])[:80])}.",
+                "Each record is listed once.",
+                culprit=new.css,
+            )
 
 
 def keeps_what_was_typed(trip: Trip) -> Iterator[Symptom]:

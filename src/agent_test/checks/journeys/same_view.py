@@ -182,7 +182,7 @@ def _shows_other_text(trip: Trip, change: TextChange) -> Iterator[Symptom]:
         title = f"{_after(trip)} {in_words(left[:1])} is left over"
         yield _symptom(trip, "left over", title, change, doubt=_MAY_BE_KEPT if is_dirty else None)
     elif change.missing:
-        is_gone = len(change.missing) >= _MANY or change.replaced
+        is_gone = len(change.missing) >= _MANY or change.replaced or change.missing[0].row
         shows = (
             "shows other content" if change.replaced else f"lacks {in_words(change.missing[:1])}"
         )
@@ -210,11 +210,13 @@ def _adds_up(trip: Trip, change: TextChange) -> bool:
     last, control = trip.last, control_of(trip.last)
     if control is None or control.entry or control.role in EXCLUSIVE or last.arrived:
         return False
-    shown, extra = texts_of(trip.page), {each.text for each in change.extra}
-    for each in trip.seen[1:]:
+    extra = {each.text for each in change.extra}
+    for index, each in enumerate(trip.seen[1:], 1):
         brought = texts_of(each.after) - texts_of(each.before)
         is_another = each.step.locator and each.step != last.step and not each.step.value
-        if is_another and extra & set(brought) and not brought - shown and not change.missing:
+        then, *later = (texts_of(seen.after) for seen in trip.seen[index:])
+        has_stayed = all(shown[text] >= then[text] for shown in later for text in brought)
+        if is_another and extra & set(brought) and has_stayed and not change.missing:
             return True
     return False
 

@@ -76,8 +76,8 @@ def name_of(step: Step) -> str:
     if step.action in ("fill", "select") and step.value:
         return quoted(shortened(step.value, 30))
     if step.locator:
-        name = step.locator.name or step.locator.row
-        return quoted(shortened(name, 30)) if name else f"a {step.locator.role or 'part'}"
+        names = [quoted(shortened(e, 30)) for e in (step.locator.name, step.locator.row) if e]
+        return " on ".join(names) or f"a {step.locator.role or 'part'}"
     names = {"reload": "a reload", "resize": "a resize", "press": step.value or "Escape"}
     return names.get(step.action, step.action.title())
 

@@ -24,6 +24,7 @@ def plan(edges: Sequence[Edge], seed: str) -> list[Journey]:
     edges = sorted(edges, key=lambda edge: [step.describe() for step in edge.way[1:]])
     random.Random(seed).shuffle(edges)
     edges.sort(key=lambda edge: len(edge.path))
+    whole = list(map(_with_its_opener, edges))
     of = partial(_journeys, edges)
     bars = [bar for bar in _bars(edges) if len(bar) > 1]
     kinds = (
@@ -34,11 +35,18 @@ def plan(edges: Sequence[Edge], seed: str) -> list[Journey]:
         of(return_trips.back_and_forward, lambda e: e.moves and e.effect in _STAYS),
         of(return_trips.open_and_close, lambda e: e.effect == "layer"),
         of(other_trips.fail_a_write, lambda e: e.effect == "write"),
-        _departures(edges),
-        _pairs(edges),
+        _departures(whole),
+        _pairs(whole),
         of(return_trips.on_and_off, lambda e: e.kind == "toggle" and e.effect == "in-place"),
         _races(edges, bars),
         of(other_trips.click_slowly, lambda e: e.in_popup and e.way[-1].action == "click"),
+        of(return_trips.be_refused_and_reopen, lambda e: e.effect == "layer" and e.opens_a_form),
+        of(
+            return_trips.use_again,
+            lambda e: (
+                e.effect == "in-place" and e.asks_at is not None and e.kind in ("other", "sort")
+            ),
+        ),
     )
     turns = zip_longest(*map(_distinct, kinds))
     return list(filter(None, chain.from_iterable(turns)))
@@ -49,6 +57,13 @@ def _distinct(journeys: Iterable[Journey]) -> Iterable[Journey]:
     for journey in journeys:
         firsts.setdefault(journey.key, journey)
     return firsts.values()
+
+
+def _with_its_opener(edge: Edge) -> Edge:
+    """To choose from a dropdown is one setting of the page, as it is with a select."""
+    if not (edge.in_popup and edge.effect == "in-place" and len(edge.path) > 1):
+        return edge
+    return edge.model_copy(update={"path": edge.path[:-1], "steps": [edge.path[-1], *edge.steps]})
 
 
 def _journey(make: Callable[..., Itinerary], *edges: Edge | None, **options: object) -> Journey:

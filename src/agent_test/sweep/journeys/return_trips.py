@@ -1,13 +1,17 @@
 """Journeys that come to a view by a detour, and expect what the direct way shows."""
 
+from collections.abc import Generator
+
 from agent_test.checks.contracts import labels
+from agent_test.checks.journeys.differences import value_of
 from agent_test.checks.journeys.replies import ODD_PIECES, keeps_what_was_typed
 from agent_test.checks.journeys.same_view import address_restores_the_view
 from agent_test.model.edges import Edge
 from agent_test.model.locate import locate
 from agent_test.model.patterns import same_page
 from agent_test.model.steps import Step, Steps
-from agent_test.policy.controls import is_search
+from agent_test.policy.controls import is_destructive, is_search
+from agent_test.sweep.gestures import advances
 from agent_test.sweep.journeys.itinerary import (
     FORWARD,
     RELOAD,
@@ -65,6 +69,22 @@ def open_and_close(look: Look, edge: Edge) -> Itinerary:
     yield Expect((edge.way,))
 
 
+def be_refused_and_reopen(look: Look, edge: Edge) -> Itinerary:
+    """What a dialog has said of an empty form is gone when it is opened again."""
+    yield from edge.path
+    start = look.page
+    yield from edge.steps
+    inside = [each for each in look.page.controls if each.dialog is not None and not each.disabled]
+    buttons = (each for each in inside if advances(each) and not is_destructive(each, [each.name]))
+    is_empty = any(each.gesture == "fill" and not value_of(each) for each in inside)
+    if is_empty and (button := next(buttons, None)):
+        yield click(button)
+        if look.page.overlays == look.pages[-2].overlays:
+            yield from close_layers(look, start)
+            yield from edge.steps
+            yield Expect((edge.way,))
+
+
 def back_and_forward(look: Look, edge: Edge) -> Itinerary:
     """For an edge that changes the address: Back, Forward, and a reload."""
     yield from edge.path
@@ -95,15 +115,28 @@ def on_and_off(look: Look, edge: Edge) -> Itinerary:
 
 def page_on_and_back(look: Look, edge: Edge) -> Itinerary:
     yield from edge.way
+    if (yield from _turn_back(look, edge)):
+        yield Expect((tuple(edge.path),))
+        yield from edge.steps
+        yield Expect((edge.way,))
+
+
+def _turn_back(look: Look, edge: Edge) -> Generator[Step, None, bool]:
+    """After the use of a pager. False if it offers no way back."""
     controls = [each for each in look.page.controls if not each.disabled]
     back = (c for c in controls if labels.turns_back(c))
     first = (c for c in controls if labels.page_number(c) == 1 and not (c.row and c.row.tabular))
     is_next = (used := locate(edge.steps[0], look.pages[-2])) and labels.turns_on(used)
     if control := next(back if is_next else first, None):
         yield click(control)
-        yield Expect((tuple(edge.path),))
-        yield from edge.steps
-        yield Expect((edge.way,))
+    return control is not None
+
+
+def use_again(look: Look, edge: Edge) -> Itinerary:
+    """For the rules that hold after each step."""
+    yield from edge.way
+    yield from return_to(look, edge)
+    yield from edge.steps
 
 
 def searching_for(text: str, edge: Edge) -> Steps:
@@ -155,6 +188,8 @@ def two_together(look: Look, one: Edge, other: Edge) -> Itinerary:
     yield from other.steps
     if one.kind in SETTINGS and other.kind in SETTINGS and other.kind != "pager":
         yield Expect(((*other.way, *one.steps), other.way))
+    elif one.kind in SETTINGS and other.kind == "pager" and (yield from _turn_back(look, other)):
+        yield Expect((one.way,))
     if one.kind == "toggle" and locate(one.steps[0], look.page):
         yield from one.steps
         if other.kind in SETTINGS and other.kind != "pager":

@@ -7,7 +7,7 @@ from agent_test.browser.inspection import find_targets, read_view
 from agent_test.browser.tab import Tab
 from agent_test.checks.journeys import AFTER_EACH_STEP
 from agent_test.checks.journeys.differences import is_alike, is_set_alike
-from agent_test.checks.journeys.trip import Played, Trip, TripCheck
+from agent_test.checks.journeys.trip import Played, Trip, TripCheck, control_of
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.engine.player import failed_or_write_stopped, step_failed
 from agent_test.engine.site import Site
@@ -54,6 +54,8 @@ def _steps_of(played: Played) -> Steps:
 
 
 def _is_in_the_way(observation: Observation) -> Obstacle | None:
+    if (control := control_of(observation)) and control.disabled:
+        return Obstacle("disabled", "it is disabled")
     is_meant = observation.step.manner == "held" or observation.step.action in ("release", "wait")
     return step_failed(observation) if is_meant else failed_or_write_stopped(observation)
 
