@@ -117,19 +117,19 @@ async def test_a_tree_is_tried_until_its_nodes_run_dry(serve, sweep):
     assert 16 < coverage.exercised < 40
 
 
-async def test_controls_that_a_language_renames_are_no_new_ones(serve, sweep):
-    source = """
-    const say = (tongue) => {
-      localStorage.tongue = tongue;
+@pytest.mark.parametrize("sign", ["localStorage.tongue", "document.querySelector('nav a').text"])
+async def test_controls_that_a_language_renames_are_no_new_ones(serve, sweep, sign):
+    source = f"""
+    const say = (tongue) => {{
+      {sign} = tongue;
       document.querySelectorAll('button').forEach((each) => each.textContent = each.id + tongue);
-    }"""
+    }}"""
     body = "".join(f"<button id={e} onclick=\"say('{e[:3]}')\">{e}</button>" for e in WORDS)
-    run = await sweep(
-        serve({"/": bare(f"<main><div role=toolbar>{body}</div></main>", source)}), workers=1
-    )
+    body = f"<nav><a href=/>Home</a></nav><main><div role=toolbar>{body}</div></main>"
+    run = await sweep(serve({"/": bare(body, source)}), workers=1)
 
-    assert set(run.nodes()) == set(WORDS)
-    assert (run.summary.coverage.exercised, run.summary.coverage.left) == (len(WORDS), 0)
+    assert set(run.nodes()) == {*WORDS, "Home"}
+    assert run.summary.coverage.left == 0
 
 
 async def test_a_page_for_a_popup_is_not_tested_without_its_opener(serve, sweep):

@@ -20,6 +20,11 @@ from agent_test.model.urls import origin_of
 from agent_test.policy.gate import WriteGate
 
 
+def reading_verbs(job: CaseJob) -> dict[str, Handler]:
+    """What every worker has beside the browser's own verbs."""
+    return {"check": partial(check, job.progress)}
+
+
 @dataclass
 class BrowserTestPhases:
     """Runs the agents' jobs of each phase, and gives each job its browser."""
@@ -75,7 +80,7 @@ class BrowserTestPhases:
     async def _session_options(
         self, stack: contextlib.AsyncExitStack, engine: Engine, job: CaseJob | None
     ) -> SessionOptions:
-        verbs: dict[str, Handler] = {"check": partial(check, job.progress)} if job else {}
+        verbs = reading_verbs(job) if job else {}
         gate = driver = new_tab = None
         if job and job.progress.may_write:
             gate = WriteGate(self.check_host)

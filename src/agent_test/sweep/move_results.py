@@ -246,13 +246,21 @@ class MoveResults:
         self._list(state, move if control else None)
 
     def _has_switched_language(self, move: Move, observation: Observation) -> bool:
-        """A wizard or a tab may rename most controls too, but no app keeps such a step."""
-        before, after = observation.before, observation.after
-        is_kept = before.stored != after.stored or before.language != after.language
-        if not is_kept or move.control is None or advances(move.control) or observation.arrived:
+        """A wizard or a tab may rename most controls too.
+
+        But no app keeps such a step, and it leaves the names of the navigation alone.
+        """
+        before, after, control = observation.before, observation.after, move.control
+        if control is None or advances(control) or observation.arrived:
             return False
         places = [[each.css for each in page.controls] for page in (before, after)]
-        return places[0] == places[1] and is_translated(before, after)
+        is_kept = before.stored != after.stored or before.language != after.language
+        renames_the_frame = control.role != "tab" and any(
+            (old.shared or old.role == "tab") and old.name != new.name
+            for old, new in zip(before.controls, after.controls, strict=False)
+        )
+        is_whole = is_kept or renames_the_frame
+        return is_whole and places[0] == places[1] and is_translated(before, after)
 
     def _list(self, state: PageState, opener: Move | None) -> None:
         controls = self._navigator.own_controls(state.page)

@@ -13,12 +13,13 @@ from agent_test.model.text import counted
 from agent_test.run.agents.pictures import distinct_images
 from agent_test.run.agents.route_jobs import RouteReview, RouteTest
 
+from . import browser_test_stages as plain
 from . import suite_stages as suite
 from .building import build_reports
 from .jsonfiles import Json
 from .prose_stage import judge
 from .scene import Scene
-from .swept_route import start_url, swept_route, username
+from .swept_route import requirements, start_url, swept_route, username
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class Stage:
 async def _tester(scene: Scene, step: int) -> Work:
     if scene.mock_reviews:
         raise BadInput("A tester has no use for mock_reviews. Remove them, or override with [].")
-    return _chosen([RouteTest(await swept_route(scene), username(scene))], step)
+    return _chosen(
+        [RouteTest(await swept_route(scene), username(scene), requirements(scene))], step
+    )
 
 
 async def _reviewer(scene: Scene, step: int) -> Work:
@@ -69,6 +72,9 @@ STAGES = {
     "tester": Stage(_tester, build_reports, start_url),
     "reviewer": Stage(_reviewer, build_reports),
     "browser-qa": Stage(judge, suite.build_nothing),
+    "browser-test-planner": Stage(plain.planner, plain.read_back, plain.start_url),
+    "browser-worker": Stage(plain.worker, plain.read_back, plain.start_url, plain.equip_worker),
+    "screenshot-judge": Stage(plain.judge, plain.read_back),
     "suite-planner": Stage(suite.planner, suite.build_suite),
     "suite-generator": Stage(
         suite.generator, suite.build_suite, suite.generator_url, suite.equip_generator

@@ -29,6 +29,7 @@ class _Spec(BaseModel):
 
     route: str = Field(pattern="^/")
     username: str | None = None
+    requirements: list[str] = Field(default_factory=list)
     screenshots: dict[str, str] = Field(default_factory=dict)
 
 
@@ -40,6 +41,10 @@ def start_url(scene: Scene) -> str:
 
 def username(scene: Scene) -> str | None:
     return _spec(scene).username
+
+
+def requirements(scene: Scene) -> list[str]:
+    return _spec(scene).requirements
 
 
 async def swept_route(scene: Scene) -> RouteWork:

@@ -18,7 +18,7 @@ from agent_test.policy import off_limits
 from agent_test.sweep.writes.writer import open_writer
 from tests.codegen.generated import run_generated
 from tests.flows import replay_flow
-from tests.site_kit import PATIENT, run_on
+from tests.site_kit import PATIENT, as_json, page, run_on
 from tests.sweep.writes.chandlery import Chandlery
 
 pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures", "without_minimizing")
@@ -133,6 +133,25 @@ async def test_a_tester_may_write_but_not_pay_and_each_write_is_logged(serve, tm
     assert "changed data" in said[2] and "it pays" in said[4] and "it pays" in said[5]
     assert [each.wrote for each in sessions.record(job.session).steps[:3]] == [False, False, True]
     assert [(each.by, each.method) for each in read_writes(folder)] == [("tester", "POST")]
+
+
+async def test_a_tester_is_not_told_that_a_refused_write_changed_data(serve, tmp_path):
+    send = "<button onclick=\"fetch('/api/notes', {method: 'POST'})\">Add</button>"
+    site = serve({"/": page(send), "POST /api/notes": as_json({"error": "Too short"}, 422)})
+    (folder := OutputFolder(tmp_path)).reports.mkdir()
+    job = Job(TESTER, "Test /", "page-tester-agent.md", {}, "tester-result.schema.json")
+    async with (
+        open_engine(Settings(site.url, limits=PATIENT), print) as engine,
+        open_writer(engine, folder) as writer,
+        open_sessions(engine) as sessions,
+    ):
+        job = with_writes(job, "/", writer, sessions)
+        sessions.grant(job.session, tmp_path)
+        await sessions.run(job.session, ["open", "/"])
+        said = (await sessions.run(job.session, ["click", "button"])).text
+
+    assert "did not accept it" in said and "POST /api/notes: 422" in said
+    assert "changed data" not in said
 
 
 def test_a_write_is_logged_after_a_line_that_a_crash_cut_short(tmp_path):

@@ -21,6 +21,7 @@ class RecordedSymptom(Record):
     expected: str
     url: str
     doubtful: bool  # a stopped request may be behind it
+    is_error: bool = True  # or else it does not bear on a check for errors
 
 
 class RecordedStep(Record):

@@ -25,6 +25,7 @@ from agent_test.sweep.evidence import RouteScreenshots
 
 _PHASE = "09-agent"  # after the phases of the sweep's screenshots
 _MAX_EARLIER = 20
+_NO_ERRORS = ("bad-text", "layout", "wrong-behavior", "covered-control", "dialog-trap")
 _REF = re.compile(r"@?e(\d{1,9})")
 # With these, a selector could spell out a hidden value letter by letter.
 _TESTS_A_VALUE = re.compile(r"\\|/\*|\[[^\]=]*value", re.IGNORECASE)
@@ -146,12 +147,16 @@ class Session:
         earlier = [] if step.action == "navigate" else self.observed[-_MAX_EARLIER:]
         scene = Scene(replace(observation, step=step), site.patterns.pattern, site.limits, earlier)
         self.observed = [*earlier, scene.seen]
-        found = examine(scene, site.checks)
+        found, own = examine(scene, site.checks), [each.__name__ for each in site.checks]
         # The sweep clicks again before it blames a control, which is not ours to do here.
         doubts = [each for each in found if each.lead or each.kind == "dead-control"]
         symptoms = [
             RecordedSymptom(
-                **{name: getattr(symptom, name) for name in RecordedSymptom.model_fields}
+                **{
+                    name: getattr(symptom, name)
+                    for name in RecordedSymptom.model_fields.keys() - {"is_error"}
+                },
+                is_error=symptom.kind not in _NO_ERRORS or symptom.check in own,
             )
             for symptom in found
             if symptom not in doubts

@@ -116,7 +116,7 @@ async def _evaluate(
 
 
 def _errors(record: SessionRecord) -> list[str]:
-    symptoms = (each for step in record.steps for each in step.symptoms)
+    symptoms = (each for step in record.steps for each in step.symptoms if each.is_error)
     return list(dict.fromkeys(e.title for e in symptoms if not e.doubtful and e.kind != "slow"))
 
 

@@ -88,7 +88,7 @@ class CaseJob:
             if step.step.action not in _USES_A_CONTROL:
                 kinds = (request_kind(e.method, e.url, e.operation) for e in step.unsent)
                 result.unprompted = sorted({*result.unprompted, *kinds})
-            for symptom in step.symptoms:
+            for symptom in (each for each in step.symptoms if each.is_error):
                 if not symptom.doubtful and all(each.id != symptom.id for each in result.errors):
                     error = PageError(
                         id=symptom.id,
