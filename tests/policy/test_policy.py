@@ -141,6 +141,7 @@ READS = [
     post("/graphql", {"query": "query Q {items}"}),
     post("/graphql", {"query": "# mutation\nquery DeletePreview {deleteImpact(sql: 1)}"}),
     post("/graphql?op=CanUpdate", [{"query": "{a}"}, {"query": "subscription {b}"}]),
+    post("/graphql?op=RunTagsQuery", {"query": "query RunTagsQuery {tags}"}),
     post("/graphql", {"query": TWO_OPERATIONS, "operationName": "A"}),
     post("/graphql", "{items}", {"content-type": "application/graphql"}),
     post("/api", {"query": "{items}", "variables": {"action": "delete"}}),

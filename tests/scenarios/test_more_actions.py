@@ -70,8 +70,14 @@ async def test_a_findings_test_takes_each_of_them(serve, tmp_path):
     }
     for number, (text, step) in enumerate(shown.items()):
         finding = Finding(
-            id=f"visual-{number}", kind="visual", severity="minor", title=text,
-            detail="", route="/", url=site.url, proof=Proof(by="text"),
+            id=f"visual-{number}",
+            kind="visual",
+            severity="minor",
+            title=text,
+            detail="",
+            route="/",
+            url=site.url,
+            proof=Proof(by="text"),
             steps=[navigate(f"{site.url}/"), step],
             expectation=Expectation(rule=CITED_TEXT, given={"lacks": text}),
         )

@@ -89,6 +89,11 @@ def _with_body(
         astray = Operation("write", reason, may_read=True)
         operations = [astray if each.effect == "read" else each for each in operations]
     # The address may name more than the body does, except where it is the call's own name.
+    names = {each.name for each in calls if each.declared == "query"}
+    if names.intersection(value for _, value in target.query):  # as in /graphql?op=RunQuery
+        action = action_in_url(
+            replace(target, query=tuple(e for e in target.query if e[1] not in names))
+        )
     if action and not any(each.name and each.name in target.last for each in operations):
         if action.effect == "write":
             doubted = replace(action, may_read=True)

@@ -15,7 +15,6 @@ from agent_test.sweep.move import Move
 _MAX_EDGES = 80
 _MAX_IN_A_BAR = 4
 _MAX_PATH = 4  # steps; a journey adds its own to these
-_OPENS_A_LAYER = ("dialog_opened", "dropdown_opened", "submenu_opened")
 
 
 def edge_of(move: Move, done: Sequence[Observation]) -> Edge | None:
@@ -77,9 +76,8 @@ def _effect_of(move: Move, done: Sequence[Observation]) -> Effect | None:
         return None
     if last.after.document != before.document:
         return "load" if move.steps[0].action == "fill" else None  # only a search is used again
-    if move.node.action_result in _OPENS_A_LAYER:
+    if len(last.after.overlays) > len(before.overlays):
         return "layer"
     if not same_path(before.url, last.after.url):
         return "in-app"
-    changed = any(each.changed or each.data_requests for each in done)
-    return "in-place" if changed and move.node.action_result != "confirmation_dialog" else None
+    return "in-place" if any(each.changed or each.data_requests for each in done) else None

@@ -214,6 +214,13 @@ HARMLESS = {
         onTab(show); show("Sloop")""",
         "",
     ),
+    "countdown": Case(
+        f"{TABS}<p></p>{TABLE}",
+        """const show = (kind) => list(BOATS.filter((b) => b.kind === kind)); onTab(show);
+        setInterval(() => $("p").textContent = `Due in ${99 - (performance.now() / 500 | 0)}`, 50)
+        show("Sloop")""",
+        "",
+    ),
     "counter": Case(
         "<button>More crew</button> <button>Less crew</button><p>Crew of 5",
         """let crew = 5; all("button").forEach((each, index) => each.onclick =

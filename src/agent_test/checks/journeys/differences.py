@@ -1,5 +1,6 @@
 """How two views differ: in how their controls are set, and in what they show."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -17,11 +18,27 @@ EXCLUSIVE = ("tab", "option", "radio", "menuitemradio")  # roles of which one at
 def pieces_of(page: Snapshot, kind: str = "text", zones: Collection[str] = CONTENT) -> list[Piece]:
     pieces = page.view.pieces if page.view else ()
     found = (each for each in pieces if each.kind == kind and each.zone in zones)
-    return [each for each in found if kind != "text" or not changes_by_itself(each.text)]
+    return [each for each in found if kind != "text" or not _is_a_clock(each.text)]
+
+
+def _is_a_clock(text: str) -> bool:
+    return changes_by_itself(text) or re.fullmatch(r"\d+:\d\d", text) is not None
 
 
 def texts_of(page: Snapshot) -> Counter[str]:
     return Counter(each.text for each in pieces_of(page))
+
+
+def drop_counters(page: Snapshot, earlier: Snapshot) -> None:
+    """Takes from the page's view each text whose figures have moved on while nothing was done."""
+    were = {each.css: each.text for each in pieces_of(earlier)}
+
+    def counts(piece: Piece) -> bool:
+        was = were.get(piece.css, piece.text) if piece.kind == "text" else piece.text
+        return was != piece.text and re.sub(r"\d+", "", was) == re.sub(r"\d+", "", piece.text)
+
+    if page.view:
+        page.view.pieces = [each for each in page.view.pieces if not counts(each)]
 
 
 def places_of(page: Snapshot) -> set[str]:

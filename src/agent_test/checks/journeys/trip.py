@@ -78,7 +78,8 @@ def name_of(step: Step) -> str:
     if step.locator:
         names = [quoted(shortened(e, 30)) for e in (step.locator.name, step.locator.row) if e]
         return " on ".join(names) or f"a {step.locator.role or 'part'}"
-    names = {"reload": "a reload", "resize": "a resize", "press": step.value or "Escape"}
+    window = "a narrow window" if step.value else "a wide one"
+    names = {"reload": "a reload", "resize": window, "press": step.value or "Escape"}
     return names.get(step.action, step.action.title())
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Awaitable, Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -137,8 +137,14 @@ class _Journeys:
                 return
 
     async def _make(self, route: _Route, journey: Journey, tab: Tab) -> None:
-        traveller, look = Traveller(tab, self._site), Look(met=self._met)
-        for suspicion in await traveller.make(journey, look, route.direct_ways):
+        def travel() -> Awaitable[list[Suspicion]]:
+            return Traveller(tab, self._site).make(journey, Look(met=self._met), route.direct_ways)
+
+        try:
+            suspicions = await travel()
+        except Interrupted:
+            suspicions = await travel()
+        for suspicion in suspicions:
             symptom, steps = suspicion.symptom, suspicion.steps
             if symptom.id in self._known:
                 continue

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from agent_test.browser.inspection import find_targets, read_view
 from agent_test.browser.tab import Tab
 from agent_test.checks.journeys import AFTER_EACH_STEP
-from agent_test.checks.journeys.differences import is_alike, is_set_alike
+from agent_test.checks.journeys.differences import drop_counters, is_alike, is_set_alike
 from agent_test.checks.journeys.trip import Played, Trip, TripCheck, control_of
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.engine.player import failed_or_write_stopped, step_failed
@@ -130,6 +130,8 @@ class Traveller:
     async def _read_view(self, observation: Observation) -> None:
         if not (observation.obstacle or observation.died):
             await read_view(self.tab, observation.after)
+        if observation.step.action == "wait" and observation.after is not observation.before:
+            drop_counters(observation.after, observation.before)
 
     def _note_symptoms(self, scene: Scene, seen: Played, log: _Log) -> bool:
         """Whether the page is broken by now."""
