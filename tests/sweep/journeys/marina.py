@@ -73,6 +73,19 @@ CASES = {
         if (!BUG) onpopstate = show; show()""",
         "Back, the page lacks",
     ),
+    "routed": Case(
+        "<p><a href=/routed/sloop>Sloops</a></p><h2></h2><table></table><div></div>",
+        """let boats; const show = () => { const kind = location.pathname.split("/")[2];
+          boats = (BUG && boats?.length && boats)
+            || BOATS.filter((b) => b.kind.toLowerCase() === kind);
+          $("h2").textContent = kind;
+          $("table").innerHTML = boats.map((b) => `<tr><td>${b.name}`).join("");
+          $("div").innerHTML = kind === "sloop" ? "<a href=/routed/cutter>Compare</a>" : ""; };
+        onclick = (event) => { if (!event.target.href) return;
+          event.preventDefault(); history.pushState(0, "", event.target.href); show(); };
+        onpopstate = () => { boats = null; show(); }; show()""",
+        '"Petrel" is left over',
+    ),
     "reload": Case(
         f"""<select aria-label=Kind><option>All<option>Ketch<option>Yawl</select>{TABLE}""",
         """const show = (kind) => list(BOATS.filter((b) => kind === "All" || b.kind === kind));
@@ -196,6 +209,12 @@ CASES = {
         """$("button").onclick = () => $(BUG ? "#drawer" : "p").hidden = false""",
         "Cannot set properties of null",
     ),
+    "columns": Case(
+        TABLE,
+        """list(BOATS); document.head.insertAdjacentHTML("beforeend", `<style>
+          @media (max-width: 600px) { tr > ${BUG ? "td" : ""}:first-child { display: none } }`)""",
+        "under the wrong headings",
+    ),
     "canvas": Case(
         "<canvas width=300 height=120></canvas><p>",
         """const pen = $("canvas").getContext("2d"); pen.fillRect(9, 9, 280, 99); let from;
@@ -249,6 +268,7 @@ class Marina:
         self.has_bugs = has_bugs
         self.routes = [f"/{name}" for name in cases]
         pages = {f"/{name}": self._page(name, case) for name, case in cases.items()}
+        pages |= {"/routed/*": pages["/routed"]} if "routed" in cases else {}
         api = {
             "/api/boats": lambda call: as_json(BOATS[int(call.query["page"]) * 3 - 3 :][:3]),
             "/api/slow": _slow,

@@ -23,7 +23,10 @@ async def test_each_rule_finds_its_fault_once_and_nothing_is_written(serve, swee
 
     run = await sweep(marina.site, route=marina.routes)
 
-    found = {name: [f["title"] for f in run.findings if f["route"] == f"/{name}"] for name in CASES}
+    found = {
+        name: [f["title"] for f in run.findings if f["route"].split("/")[1] == name]
+        for name in CASES
+    }
     wrong = {
         name: titles
         for name, titles in found.items()

@@ -16,7 +16,8 @@ from agent_test.model.patterns import query_of, route_path
 _LEADING = re.compile(
     rf"(?:view |see |show )?(?:all )?({lists.NUMBER})((?: [^\W\d]+){{1,3}})", re.IGNORECASE
 )
-_TRAILING = re.compile(r"(.*[^\W\d])\W*?(?: ?\((\d[\d,]*)\)|[ ·:]+(\d[\d,]*))")
+# A bare number such as that of "April 2024" is a year.
+_TRAILING = re.compile(r"(.*[^\W\d])\W*?(?: ?\((\d[\d,]*)\)|[ ·:]+(?!(?:19|20)\d\d$)(\d[\d,]*))")
 # Such a badge counts what wants attention, and not all that there is.
 _OF_THE_UNSEEN = re.compile(r"inbox|mail|messag|notif|alert|unread|new|chat|updat|cart|basket|bag")
 _OF_TIME = re.compile(r"\b(second|minute|hour|day|week|month|year)s?\b", re.IGNORECASE)

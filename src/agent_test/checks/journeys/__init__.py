@@ -13,6 +13,7 @@ from agent_test.checks.journeys.requests import (
 )
 from agent_test.checks.journeys.same_view import address_restores_the_view, shows_the_same_view
 from agent_test.checks.journeys.trip import TripCheck
+from agent_test.checks.journeys.window import keeps_its_columns
 
 AFTER_EACH_STEP: tuple[TripCheck, ...] = (
     agrees_with_its_reply,
@@ -25,6 +26,7 @@ TRIP_CHECKS: dict[str, TripCheck] = {
     for check in (
         *AFTER_EACH_STEP,
         address_restores_the_view,
+        keeps_its_columns,
         keeps_what_was_typed,
         last_request_wins,
         shows_the_same_view,

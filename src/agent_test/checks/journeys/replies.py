@@ -61,7 +61,9 @@ def _stale_cells(
     # One column that tells the rows apart shows that this is the reply, and in which order.
     keys = [c for c in fields if _shown(new, c) in given(c) and len({*_shown(new, c)}) == new.size]
     for column in fields if keys and _shown(new, keys[0]) != _shown(old, keys[0]) else ():
-        cells = zip(_shown(new, column), _shown(old, column), *given(column), strict=False)
+        cells = list(zip(_shown(new, column), _shown(old, column), *given(column), strict=False))
+        if 2 * sum(cell in right for cell, _, *right in cells) < len(cells):
+            continue  # it fitted that field by chance, as a row's number fits an id
         for row, (cell, was, *right) in enumerate(cells):
             if cell and cell == was and not any(cell in each for each in records[row].values()):
                 where = quoted(new.heading(column)) if new.heading(column) else "a column"

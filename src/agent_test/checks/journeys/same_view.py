@@ -39,6 +39,7 @@ def shows_the_same_view(trip: Trip) -> Iterator[Symptom]:
     page, references = trip.page, trip.references
     if not all(is_one_place(page, each) for each in references):
         yield from _does_nothing_now(trip)
+        yield from _stops_short(trip)
         return
     if not all(is_sorted_alike(page, each) for each in references) or page.awaits_content:
         yield from _keeps_loading(trip)
@@ -74,7 +75,7 @@ def address_restores_the_view(trip: Trip) -> Iterator[Symptom]:
     elif not change and text_change(shown, [start]):
         used = {control.css for each in trip.seen if (control := control_of(each))}
         for control, twin in [each for each in unlike if each[0].css in used][:1]:
-            if (value_of(twin) or is_marked(twin, shown)) and not twin.floating:
+            if (value_of(twin) or is_marked(twin, shown)) and not (twin.floating or twin.href):
                 yield trip.symptom(
                     "unset",
                     f"After a reload {_named(control)} is reset, but still applies",
@@ -117,6 +118,16 @@ def _does_nothing_now(trip: Trip) -> Iterator[Symptom]:
         control = control_of(last)
         culprit = control.css if control else None
         yield _symptom(trip, "dead", title, "Nothing changes.", culprit=culprit)
+
+
+def _stops_short(trip: Trip) -> Iterator[Symptom]:
+    """The router stays at an address that has no content, from which a page load leads on."""
+    page, load = trip.page, trip.direct[0][0]
+    is_its_address = load.step.target == page.url and trip.references[0].url == load.after.url
+    change = text_change(page, trip.references)
+    leads_on = load.after.url.startswith(page.url.rstrip("/") + "/") and not page.overlays
+    if is_its_address and leads_on and len(change.missing) >= _MANY and not change.extra:
+        yield _symptom(trip, "empty", f"{_after(trip)} the page has no content", change)
 
 
 def _keeps_loading(trip: Trip) -> Iterator[Symptom]:

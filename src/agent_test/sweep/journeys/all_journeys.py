@@ -91,7 +91,7 @@ class _Journeys:
             return [], False
         edges = [self._here(each) for each in result.edges or ()]
         journeys = plan([each for each in edges if MASK not in str(each.way)], result.route)
-        journeys = [each for each in journeys if each.key not in self._met]
+        journeys = [each for each in journeys if each.key_on_any_route not in self._met]
         if MASK not in result.urls[0] and not settings.device:
             around = partial(around_the_page, load=rebased(navigate(result.urls[0]), site.origin))
             journeys.insert(0, Journey(result.route, around, needs_targets=True))
@@ -100,7 +100,7 @@ class _Journeys:
             most = max(_FEWEST_IF_HEAVY, used // _CONTROLS_FOR_ONE_IF_HEAVY)
         elif most is None:
             most = max(_FEWEST, used // _CONTROLS_FOR_ONE)
-        self._met.update(each.key for each in journeys[:most])
+        self._met.update(each.key_on_any_route for each in journeys[:most])
         return journeys[:most], len(journeys) > most > 0
 
     def _here(self, edge: Edge) -> Edge:
@@ -138,7 +138,8 @@ class _Journeys:
 
     async def _make(self, route: _Route, journey: Journey, tab: Tab) -> None:
         def travel() -> Awaitable[list[Suspicion]]:
-            return Traveller(tab, self._site).make(journey, Look(met=self._met), route.direct_ways)
+            look = Look(self._site.patterns.pattern, met=self._met)
+            return Traveller(tab, self._site).make(journey, look, route.direct_ways)
 
         try:
             suspicions = await travel()

@@ -36,6 +36,7 @@ class Expect:
 class Look:
     """What a journey can see, to choose its next step by."""
 
+    pattern: Callable[[str], str]  # of a page's URL
     pages: list[Snapshot] = field(default_factory=list)  # after each step since the last `navigate`
     targets: list[Target] = field(default_factory=list)  # of the page, as it was first loaded
     met: set[Hashable] = field(default_factory=set)  # by any journey of the run
@@ -56,11 +57,17 @@ Itinerary = Iterator[Step | Expect]  # a step that cannot be taken ends it
 
 @dataclass(frozen=True)
 class Journey:
-    """`key` is alike for journeys that would run the same code, on whichever route."""
+    """`key` is alike for the journeys of one route that would run the same code."""
 
     key: Hashable
     itinerary: Callable[[Look], Itinerary]
     needs_targets: bool = False
+    names: tuple[str, ...] = ()  # of its controls
+
+    @property
+    def key_on_any_route(self) -> Hashable:
+        """A library's checkbox has one handler, whatever each page does with it."""
+        return self.key, self.names
 
 
 def click(control: Control) -> Step:

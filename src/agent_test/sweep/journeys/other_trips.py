@@ -5,6 +5,7 @@ from itertools import islice
 
 from agent_test.checks.journeys.pointer import stays_put, takes_a_slow_click
 from agent_test.checks.journeys.requests import last_request_wins, tells_of_a_failed_write
+from agent_test.checks.journeys.window import keeps_its_columns
 from agent_test.model.edges import Edge
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.steps import Locator, Manner, Step, Steps
@@ -63,6 +64,7 @@ def around_the_page(look: Look, load: Step) -> Itinerary:
     if len(look.pages) > 1 and any(each.action == "focus" for each in targets):
         yield load
     yield _NARROW
+    yield Expect(((load,),), keeps_its_columns)
     controls = list(islice(_only_there(look, wide), _MAX_NARROW_CONTROLS))
     yield Step(action="resize")
     yield Expect(((load,),))

@@ -31,6 +31,7 @@ def plan(edges: Sequence[Edge], seed: str) -> list[Journey]:
         (_journey(return_trips.one_then_another, *bar[:2]) for bar in bars if _are_views(bar)),
         of(return_trips.search_again, lambda e: e.kind == "search" and e.effect != "write"),
         of(return_trips.page_on_and_back, lambda e: e.kind == "pager" and e.effect in _STAYS),
+        of(return_trips.follow_links, lambda e: e.effect == "in-app"),
         _children(edges, _bars(edges)),
         of(return_trips.back_and_forward, lambda e: e.moves and e.effect in _STAYS),
         of(return_trips.open_and_close, lambda e: e.effect == "layer"),
@@ -70,7 +71,9 @@ def _journey(make: Callable[..., Itinerary], *edges: Edge | None, **options: obj
     def itinerary(look: Look) -> Itinerary:
         return make(look, *edges, **options)
 
-    return Journey((make.__name__, *map(_code_of, filter(None, edges))), itinerary)
+    used = list(filter(None, edges))
+    names = tuple(step.locator.name for each in used for step in each.steps if step.locator)
+    return Journey((make.__name__, *map(_code_of, used)), itinerary, names=names)
 
 
 def _code_of(edge: Edge) -> Hashable:

@@ -1,6 +1,6 @@
 """Journeys that come to a view by a detour, and expect what the direct way shows."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 
 from agent_test.checks.contracts import labels
 from agent_test.checks.journeys.differences import value_of
@@ -8,8 +8,10 @@ from agent_test.checks.journeys.replies import ODD_PIECES, keeps_what_was_typed
 from agent_test.checks.journeys.same_view import address_restores_the_view
 from agent_test.model.edges import Edge
 from agent_test.model.locate import locate
+from agent_test.model.page import Control
 from agent_test.model.patterns import same_page
-from agent_test.model.steps import Step, Steps
+from agent_test.model.steps import Step, Steps, navigate
+from agent_test.model.urls import origin_of
 from agent_test.policy.controls import is_destructive, is_search
 from agent_test.sweep.gestures import advances
 from agent_test.sweep.journeys.itinerary import (
@@ -24,9 +26,11 @@ from agent_test.sweep.journeys.itinerary import (
     return_to,
     use_of,
 )
+from agent_test.sweep.links import affects_session
 from agent_test.sweep.values import value_for
 
 SETTINGS = ("choice", "toggle", "search", "pager", "sort")  # what they do lasts, and can be seen
+_MAX_LINKS = 3
 
 
 def _is_exclusive(edge: Edge) -> bool:
@@ -175,10 +179,56 @@ def leave_and_return(look: Look, setting: Edge | None, away: Edge, *, by_link: b
     """A page may keep its setting while the user is away, or drop it, but not half of it."""
     yield from setting.way if setting else away.path
     start, left = look.page, setting.way if setting else tuple(away.path)
-    yield from use_of(look, away)
+    yield from (use := use_of(look, away))
+    if setting and use == tuple(away.steps) and locate(away.steps[0], look.page):
+        yield Expect((away.way, (*away.way, *setting.steps)))  # a neighbour of the same list
     if not same_page(look.page.url, start.url):
         yield from go_back(look, start, by_link=by_link)
         yield Expect((left, tuple(away.path), (away.path[0],)))
+
+
+def follow_links(look: Look, edge: Edge) -> Itinerary:
+    """Goes on by links that the app's router takes. Each page is as a load of its address shows it."""
+    yield from edge.way
+    used = [locate(edge.steps[0], look.pages[-2])]
+    if locate(edge.steps[0], look.page):
+        yield from edge.steps
+        yield Expect(((navigate(look.page.url),), edge.way))
+    for _ in range(_MAX_LINKS):
+        if (link := _next_link(look, used)) is None:
+            return
+        used.append(link)
+        yield click(link)
+        if look.page.document != look.pages[0].document:
+            return
+        yield Expect(((navigate(look.page.url),),))
+
+
+def _next_link(look: Look, used: Sequence[Control | None]) -> Control | None:
+    """Best is another record of a kind that has been shown, by a link of a kind not yet used."""
+    seen = [each.url for each in look.pages]
+    patterns, shapes = set(map(look.pattern, seen)), {each.shape for each in used if each}
+    links = [
+        each
+        for each in look.page.controls
+        if each.href and origin_of(each.href) == origin_of(seen[0]) and each.gesture == "click"
+        if not (
+            each.disabled
+            or each.frame
+            or affects_session(each)
+            or is_destructive(each, [each.name])
+        )
+        if not any(same_page(each.href, url) for url in seen)
+    ]
+
+    def rank(link: Control) -> tuple[bool, bool, bool]:
+        return (
+            bool(link.shared),
+            link.shape in shapes,
+            look.pattern(link.href or "") not in patterns,
+        )
+
+    return min(links, key=rank, default=None)
 
 
 def two_together(look: Look, one: Edge, other: Edge) -> Itinerary:

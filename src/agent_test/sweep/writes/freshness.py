@@ -70,7 +70,7 @@ async def _look_around(
         await write_tab.follow(view.direct[1:])
         await _compare(view, write_tab, other)
     if not same_page(start.url, write_tab.page.url):
-        look = Look([write_tab.page])
+        look = Look(write_tab.site.patterns.pattern, [write_tab.page])
         for step in go_back(look, start, by_link=True):
             assert isinstance(step, Step)
             look.pages.append(await write_tab.follow([step]))

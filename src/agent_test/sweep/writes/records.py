@@ -82,6 +82,8 @@ async def _check_the_switch(write_tab: WriteTab, approach: Approach, switched: C
         await write_tab.report(
             fault, "saved-field", css=again.css, label=was.name, old=state_of(was)
         )
+    elif state_of(again) == state_of(switched) and was.gesture == "click" and was.role != "radio":
+        await write_tab.write(approach.last)  # sets it back, which may fail by itself
 
 
 def state_of(control: Control) -> str | bool:

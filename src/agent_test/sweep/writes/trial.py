@@ -113,6 +113,7 @@ def _order_of(
         return WriteOrder.CHANGE  # a reason to give, or a state to choose
     if texts and (is_blank or (says_new and not approach.target)):
         return WriteOrder.CREATE
+    says_new = says_new or lexicon.creates(approach.control.name)
     return WriteOrder.EDIT if fields and not says_new else WriteOrder.CHANGE
 
 
