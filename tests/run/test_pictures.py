@@ -51,3 +51,16 @@ def test_a_large_picture_is_shown_as_a_smaller_copy(tmp_path):
             (500, 2000),
             (1000, 4000),
         )
+
+
+def test_of_the_sweeps_pictures_only_distinct_states_are_reviewed(tmp_path):
+    marks = {"01-page": (0, 0), "02-tick": (14, 14), "02-menu": (300, 240), "02-away": (900, 90)}
+    for name, size in (marks | {"08-finding": (16, 16)}).items():
+        image = Image.new("RGB", (1280, 800), "white")
+        image.paste("navy", (0, 0, *size))
+        image.save(tmp_path / f"{name}.png")
+    routine = {f"{name}.png": name != "02-away" for name in marks}
+
+    kept = distinct_images(tmp_path, tmp_path / "copies", routine)
+
+    assert [each.path.stem for each in kept] == ["01-page", "02-menu", "08-finding"]

@@ -36,7 +36,7 @@ async def test_a_write_trial_tells_a_crash_from_a_lost_app(died, says):
 
     tab, site = SimpleNamespace(perform=perform), site_that_loses_its_sign_in(ORIGIN)
     with pytest.raises(WriteNotTried, match=says):
-        await WriteTab(tab, site, None, print, "/", "Save", None, "").follow([SAVE])
+        await WriteTab(tab, site, None, print, "/", "Save", None, "", None).follow([SAVE])
 
 
 def test_a_stopped_write_is_named_before_the_control_that_is_missing_for_it():

@@ -68,7 +68,12 @@ async def judge(scene: Scene, step: int) -> Work:
     await photograph(scene.origin, {progress.run.folder.root / "page.png": progress.case.start})
     for number, check in enumerate(progress.case.checks, 1):
         progress.result.checks[number] = CheckResult(
-            check=check, verdict="UNSURE", evidence="It takes a look.", screenshot="page.png"
+            check=check,
+            steps_before=0,
+            url=start_url(scene),
+            verdict="UNSURE",
+            evidence="It takes a look.",
+            screenshot="page.png",
         )
     return ScreenshotJudgeJob(progress)
 

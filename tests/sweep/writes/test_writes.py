@@ -41,7 +41,7 @@ async def test_a_correct_app_gives_no_finding_and_keeps_its_own_records(serve, s
     assert titles(run) == []
     assert shop.parts == shop.at_first
     acts = [each.rpartition("/")[2] for each in shop.site.writes]
-    assert sorted(acts) == ["5", "approve", "delete", "new", "new", "reject"]
+    assert sorted(acts) == ["5", "approve", "delete", "delete", "new", "new", "new", "reject"]
     logged = read_writes(OutputFolder(run.out))
     assert [f"{e.method} {e.url.removeprefix(shop.site.url)}" for e in logged] == shop.site.writes
 

@@ -79,8 +79,8 @@ def name_of(step: Step) -> str:
         names = [quoted(shortened(e, 30)) for e in (step.locator.name, step.locator.row) if e]
         return " on ".join(names) or f"a {step.locator.role or 'part'}"
     window = "a narrow window" if step.value else "a wide one"
-    names = {"reload": "a reload", "resize": window, "press": step.value or "Escape"}
-    return names.get(step.action, step.action.title())
+    words = {"reload": "a reload", "resize": window, "press": step.value or "Escape"}
+    return words.get(step.action, step.action.title())
 
 
 def way_of(played: Played) -> str:

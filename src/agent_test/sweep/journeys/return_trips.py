@@ -188,7 +188,7 @@ def leave_and_return(look: Look, setting: Edge | None, away: Edge, *, by_link: b
 
 
 def follow_links(look: Look, edge: Edge) -> Itinerary:
-    """Goes on by links that the app's router takes. Each page is as a load of its address shows it."""
+    """Goes on by the app's router. Each page is as a load of its address shows it."""
     yield from edge.way
     used = [locate(edge.steps[0], look.pages[-2])]
     if locate(edge.steps[0], look.page):

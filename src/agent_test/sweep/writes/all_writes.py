@@ -63,6 +63,7 @@ class _Writes:
         # How the record with each mark was made.
         self._creation_steps: dict[str, tuple[_PendingWrite, Steps]] = {}
         self._used_up: set[str] = set()  # the marks of records that are gone, or are evidence
+        self._with_a_spare: set[str] = set()  # the families whose list has a record too many
         routes = run_store.known().routes
         for stored in run_store.results():
             result = stored.model_copy(deep=True)
@@ -102,6 +103,22 @@ class _Writes:
         mark_as_tried(result, node)
         self._record(write_tab, pending)
         await self._replace_used_record(write_tab, pending)
+        await self._delete_the_spare(write_tab, pending)
+
+    async def _delete_the_spare(self, write_tab: WriteTab, pending: _PendingWrite) -> None:
+        """With a control that has just proved to delete the right record."""
+        family = _family(pending)
+        self._with_a_spare.update([family] * write_tab.made_a_spare)
+        is_sound = write_tab.was_accepted and not (write_tab.findings or write_tab.leads)
+        if not (pending.order is WriteOrder.DELETE and is_sound and family in self._with_a_spare):
+            return
+        self._with_a_spare.remove(family)
+        async with self._writer.tab("sweep", write_tab.route, write_tab.label, None) as again:
+            again.used_up = self._used_up
+            with contextlib.suppress(WriteNotTried):
+                trial = await prepare(again, pending.path, pending.home)
+                if trial.approach.is_ours:
+                    await trial.run()
 
     def _record(self, write_tab: WriteTab, pending: _PendingWrite) -> None:
         result, node, site = pending.result, pending.node, self._site

@@ -131,6 +131,7 @@ async def _click_twice(
     answer = await write_tab.write(approach.last.model_copy(update={"manner": "twice"}))
     write_tab.findings, write_tab.leads = known  # a server may rightly refuse the second
     holding = writes.rows_holding(mark, await write_tab.follow(view)) if answer.sent else None
+    write_tab.made_a_spare = holding is not None and len(holding[1]) == 1
     if holding and len(holding[1]) > 1:
         detail = f'After a reload {len(holding[1])} rows hold "{mark}".'
         title = "creates a record for each click of a double click"

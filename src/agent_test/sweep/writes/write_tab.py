@@ -70,6 +70,7 @@ class WriteTab:
     stale: tuple[Finding, bool] | None = None  # and whether it is sure; any other fault explains it
     screenshot: str | None = None
     made: dict[str, Steps] = field(default_factory=dict)  # the steps that made a record, by mark
+    made_a_spare: bool = False  # a second record, which no later trial needs
     used: str | None = None  # the mark of the record that was acted on
     used_up: Collection[str] = ()
     _last_write: Step = field(init=False)
