@@ -115,7 +115,8 @@ def _report_rows(observation: Observation, builder: ReplyBuilder) -> None:
     if new and new.size != old.size:
         builder.add(f"The list has {counted(new.size, 'row')} now, and had {old.size}.")
         rows = [] if new.tabular else [" ".join(" | ".join(row).split()) for row in new.rows]
-        builder.quote_some("These remain:", rows, 12, 100)
+        if not set(map(tuple, new.rows)).isdisjoint(map(tuple, old.rows)):  # or all were shown
+            builder.quote_some("Its rows are:", rows, 12, 100)
 
 
 def _report_pixels(before: View, after: View, builder: ReplyBuilder) -> None:

@@ -57,9 +57,12 @@ class Trip:
         symptom = Symptom(
             kind, severity, f"journey {rule} {where}", title, detail, expected, self.page.url
         )
-        control = control_of(self.last)
-        if control and control.wiring and place is None:  # one component's fault, on any route
-            symptom = replace(symptom, same_cause=digest(f"{rule} {control.part} {control.wiring}"))
+        control = next(filter(None, map(control_of, reversed(self.seen))), None)
+        if control and place is None:  # one control's fault, by any rule and on any route
+            cause = (
+                f"{control.part} {control.wiring or where} {'' if control.row else control.name}"
+            )
+            symptom = replace(symptom, same_cause=digest(cause + where * bool(control.row)))
         symptom = replace(symptom, culprit=culprit)
         return symptom.as_lead(doubt) if doubt else symptom
 
