@@ -10,6 +10,8 @@ import sys
 from collections.abc import AsyncIterator
 from pathlib import Path
 
+import pytest
+
 from agent_test.agents.browsing.replies import FENCE, MAX_CHARACTERS
 from agent_test.agents.browsing.sessions import HANDLERS, IDLE_SECONDS, Sessions, open_sessions
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
@@ -70,6 +72,23 @@ def test_each_verb_is_handled_and_documented() -> None:
     assert list(HANDLERS) == list(VERBS)
     docs = (ROOT / "docs/agents-browser.md").read_text(encoding="utf-8").replace("\\|", "|")
     assert [verb.usage for verb in VERBS.values() if f"`{verb.usage}`" not in docs] == []
+
+
+@pytest.mark.parametrize("tools", [["Remove"], ["Edit", "Close", "Remove"]])
+async def test_a_ref_never_passes_to_another_record(serve, tmp_path, tools):
+    def cards(call):
+        links = " ".join(f"<a href=#>{each}</a>" for each in tools)
+        names = ["Alpha", "Beta"][:: -1 if call.query else 1]
+        items = (f"<li><h3>{each}</h3><p>Due soon</p><div>{links}</div>" for each in names)
+        return page(f"<ul>{''.join(items)}</ul>")
+
+    owners = {}
+    async with agent_on(serve({"/": cards}), tmp_path) as agent:
+        for address in ("/", "/", "/?sort=down"):
+            shown = await agent(f"open {address}")
+            found = re.findall(r'(?s)(Alpha|Beta).*?\[(@e\d+) link "Remove"', shown)
+            assert len(found) == 2
+            assert all(owners.setdefault(ref, name) == name for name, ref in found), shown
 
 
 STOCK = page(

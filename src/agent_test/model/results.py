@@ -195,6 +195,11 @@ class RouteResult(Record):
         exclude_if=lambda edges: edges is None,
         description="Set from when the route is first loaded until its journeys have been made.",
     )
+    journeys: list[str] = Field(
+        default_factory=list,
+        exclude_if=is_empty,
+        description="While it has edges: digests of the journeys that have been made.",
+    )
     reach: PageReach | None = None
     functions: dict[str, ScriptFunctions] = Field(
         default_factory=dict, description="By script, what the run first met here."

@@ -240,6 +240,12 @@ HARMLESS = {
         show("Sloop")""",
         "",
     ),
+    "drawn": Case(
+        f"""{TABS}<svg width=200 height=60><foreignObject width=200 height=60><p></p>
+        </foreignObject></svg>""",
+        """onTab((kind) => $("p").textContent = kind)""",
+        "",
+    ),
     "counter": Case(
         "<button>More crew</button> <button>Less crew</button><p>Crew of 5",
         """let crew = 5; all("button").forEach((each, index) => each.onclick =

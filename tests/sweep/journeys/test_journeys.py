@@ -7,6 +7,7 @@ from PIL import Image
 
 from agent_test.config.config import Config
 from agent_test.engine.site import Site
+from agent_test.sweep.journeys.traveller import Traveller
 from tests.codegen.generated import run_generated
 from tests.flows import replay_flow
 from tests.site_kit import PATIENT
@@ -43,6 +44,9 @@ async def test_the_same_pages_without_their_faults_give_nothing(serve, sweep):
     run = await sweep(marina.site, route=marina.routes)
 
     assert [f"{each['route']} {each['title']}" for each in run.findings] == []
+    assert [
+        each for result in run.routes.values() for each in result.left_out if "broke" in each
+    ] == []
     assert any(each.startswith("Making ") for each in run.notices)
 
 
@@ -78,11 +82,19 @@ async def test_journeys_that_were_left_out_or_cut_short_are_made_by_the_next_run
     assert (without.summary.ending, without.findings) == ("done", [])
 
     with monkeypatch.context() as patch:
-        patch.setattr(Site, "is_out_of_time", True)
-        assert (await sweep(marina.site, yes=False)).summary.ending == "capped"
+        make = Traveller.make
+
+        async def make_the_last(*arguments):
+            patch.setattr(Site, "is_out_of_time", True)
+            return await make(*arguments)
+
+        patch.setattr(Traveller, "make", make_the_last)
+        cut = await sweep(marina.site, yes=False, workers=1)
+    assert (cut.summary.ending, len(cut.routes["/left-over"].journeys)) == ("capped", 1)
 
     whole = await sweep(marina.site, yes=False, workers=1)
     assert (whole.summary.ending, whole.found) == ("done", [("wrong-behavior", "/left-over")])
+    assert "Making 1 journey through the pages." in whole.notices
     assert whole.routes["/left-over"].edges is None
 
 

@@ -60,7 +60,10 @@ class Crew:
         )
 
     def _shell(self, _):
-        return page("<div id=app></div>", f"const FAULT = {self.fault!r}; {APP}")
+        return page(
+            f"<div id=app></div><footer><b>{len(self.hands)}ms</b></footer>",
+            f"const FAULT = {self.fault!r}; {APP}",
+        )
 
     def _add(self, call):
         self.hands.append(call.data)

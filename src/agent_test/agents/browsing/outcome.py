@@ -11,7 +11,7 @@ from agent_test.agents.browsing.session import Session
 from agent_test.browser.inspection import inspect, read_view
 from agent_test.browser.reading import read_outline
 from agent_test.checks.contracts.interaction import same_list
-from agent_test.checks.contracts.lists import main_list
+from agent_test.checks.contracts.lists import identities, main_list
 from agent_test.model.observation import CONFIRMED, Observation
 from agent_test.model.patterns import same_path
 from agent_test.model.steps import Step
@@ -114,7 +114,7 @@ def _report_rows(observation: Observation, builder: ReplyBuilder) -> None:
     new = same_list(old, observation.after)
     if new and new.size != old.size:
         builder.add(f"The list has {counted(new.size, 'row')} now, and had {old.size}.")
-        rows = [] if new.tabular else [" ".join(" | ".join(row).split()) for row in new.rows]
+        rows = [] if new.tabular else identities(new)
         if not set(map(tuple, new.rows)).isdisjoint(map(tuple, old.rows)):  # or all were shown
             builder.quote_some("Its rows are:", rows, 12, 100)
 

@@ -66,5 +66,5 @@ async def _through_the_gate(
         return reply
     is_seen = len(session.record.steps) > steps
     if is_seen and was_taken(sent, session.observed[-1]):
-        return Reply(reply.ok, f"This changed data.\n{reply.text}")
-    return Reply(reply.ok, f"A write was sent, but the app did not accept it.\n{reply.text}")
+        return Reply(reply.ok, f"This changed data:\n{reply.text}")
+    return Reply(reply.ok, f"A write was sent, but the app did not accept it:\n{reply.text}")

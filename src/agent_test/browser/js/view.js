@@ -13,8 +13,8 @@ function layoutBox(element, isSticky) {
   let left = 0;
   let top = 0;
   for (let node = isLaidOut ? element : closestWhere(element, (each) => each.offsetWidth !== undefined); node; node = node.offsetParent) {
-    left += node.offsetLeft;
-    top += node.offsetTop;
+    left += node.offsetLeft ?? 0; // a foreignObject has none
+    top += node.offsetTop ?? 0;
   }
   const size = isLaidOut ? [element.offsetWidth, element.offsetHeight] : [drawn.width, drawn.height];
   return [...(isSticky ? [0, 0] : [left, top]), ...size].map(Math.round);

@@ -22,7 +22,7 @@ def pieces_of(page: Snapshot, kind: str = "text", zones: Collection[str] = CONTE
 
 
 def _is_a_clock(text: str) -> bool:
-    return changes_by_itself(text) or re.fullmatch(r"\d+:\d\d", text) is not None
+    return changes_by_itself(text) or re.fullmatch(r"\d+:\d\d|[\d.,]+ ?[mµ]?s", text) is not None
 
 
 def texts_of(page: Snapshot) -> Counter[str]:

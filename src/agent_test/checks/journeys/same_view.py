@@ -258,7 +258,11 @@ def _looks_otherwise(trip: Trip) -> Iterator[Symptom]:
         is_stuck = own.disabled and all((twin.css, False) in each for each in locked)
         if is_stuck and not own.submits:
             title = f"{_after(trip)} {_named(own)} is disabled"
-            yield _symptom(trip, "disabled", title, "It cannot be used.", culprit=own.css)
+            has_moved = trip.direct[0][0].step != trip.seen[0].step
+            doubt = "It may depend on the list that led here." if has_moved else None
+            yield _symptom(
+                trip, "disabled", title, "It cannot be used.", doubt=doubt, culprit=own.css
+            )
     titles = [each.info.title for each in pages]
     if not agreed([*titles]) and titles[0] in [each.after.info.title for each in trip.seen[:-1]]:
         title = f"{_after(trip)} the window keeps the title {quoted(titles[0])}"

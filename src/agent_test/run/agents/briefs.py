@@ -62,7 +62,9 @@ def tester_job(
         "Skipped by the script, which took them to be like others": _by_reason(nodes, "same"),
         "Only sampled by the script": [*result.left_out, *result.undone],
         "Disabled when the script met them": [w for w, n in nodes if n.outcome == "disabled"],
-        "Controls that write, and were stopped": [w for w, n in nodes if n.outcome == "stopped"],
+        "Controls that write, and were stopped": [
+            w for w, n in nodes if n.outcome == "stopped" and "out of the app" not in (n.note or "")
+        ],
         "Controls that the script used, and what followed": _used(nodes),
         "Reported on other routes": _titles(elsewhere),
     }

@@ -31,6 +31,7 @@ from agent_test.sweep.workers import MemoryWatch, is_heavy, worker_tabs
 _FEWEST, _FEWEST_IF_HEAVY = 14, 3
 _CONTROLS_FOR_ONE, _CONTROLS_FOR_ONE_IF_HEAVY = 8, 12
 _MAX_PROOFS_IN_VAIN = 3  # on a route; then its views are taken to change by themselves
+_PROGRESS_SECONDS = 60.0
 _SAMPLED = "some of its journeys were not made (limits.journeys_per_route)"
 _UNSTEADY = "some of its views were not compared, as they change by themselves"
 _BROKE_DOWN = "a journey broke down"
@@ -43,7 +44,7 @@ def are_journeys_due(run_store: RunStore) -> bool:
 
 
 async def make_journeys(engine: Engine, run_store: RunStore, save: Save) -> bool:
-    """False if --max-minutes cut it short. `save` stores a route whose journeys are over."""
+    """False if --max-minutes cut it short. `save` stores a route's result."""
 
     async def make() -> bool:
         await _Journeys(engine, run_store, save).run()
@@ -60,6 +61,7 @@ class _Route:
     result: RouteResult
     walk: Walk  # for its evidence
     left: int  # journeys that have not ended yet
+    stored_findings: int
     direct_ways: DirectWays = field(default_factory=dict)
     proofs_in_vain: int = 0
 
@@ -70,6 +72,7 @@ class _Journeys:
         self._run_store, self._save = run_store, save
         self._memory = MemoryWatch(engine)
         self._met: set[Hashable] = set()
+        self._left, self._said_at = 0, time.monotonic()
         results = run_store.results()
         self._due = [each for each in results if each.edges is not None]
         self._known = {f.id for r in results for f in (*r.findings, *r.leads, *r.unconfirmed)}
@@ -77,8 +80,9 @@ class _Journeys:
 
     async def run(self) -> None:
         plans = [(each, *self._plan(each)) for each in self._due]
-        if count := sum(len(journeys) for _, journeys, _ in plans):
-            self._site.emit(Notice(f"Making {counted(count, 'journey')} through the pages."))
+        self._left = sum(len(journeys) for _, journeys, _ in plans)
+        if self._left:
+            self._site.emit(Notice(f"Making {counted(self._left, 'journey')} through the pages."))
         turns = (turn for each in plans for turn in self._turns(*each))
         async with asyncio.TaskGroup() as group:
             for tab in list(await worker_tabs(self._engine)):
@@ -91,7 +95,7 @@ class _Journeys:
             return [], False
         edges = [self._here(each) for each in result.edges or ()]
         journeys = plan([each for each in edges if MASK not in str(each.way)], result.route)
-        journeys = [each for each in journeys if each.key_on_any_route not in self._met]
+        journeys = [each for each in journeys if each.id not in self._met]
         if MASK not in result.urls[0] and not settings.device:
             around = partial(around_the_page, load=rebased(navigate(result.urls[0]), site.origin))
             journeys.insert(0, Journey(result.route, around, needs_targets=True))
@@ -100,8 +104,9 @@ class _Journeys:
             most = max(_FEWEST_IF_HEAVY, used // _CONTROLS_FOR_ONE_IF_HEAVY)
         elif most is None:
             most = max(_FEWEST, used // _CONTROLS_FOR_ONE)
-        self._met.update(each.key_on_any_route for each in journeys[:most])
-        return journeys[:most], len(journeys) > most > 0
+        self._met.update(each.id for each in journeys[:most])
+        due = [each for each in journeys[:most] if each.id not in result.journeys]
+        return due, len(journeys) > most > 0
 
     def _here(self, edge: Edge) -> Edge:
         """A resumed run may find the app at another port."""
@@ -113,7 +118,7 @@ class _Journeys:
         screenshots = screenshots_of(self._run_store, stored.route)
         walk = Walk(self._site, stored.route, screenshots, last_phase=True)
         walk.evidence.left_out.update([_SAMPLED] * is_sampled)
-        route = _Route(stored.model_copy(deep=True), walk, len(journeys) or 1)
+        route = _Route(stored.model_copy(deep=True), walk, len(journeys) or 1, len(stored.findings))
         yield from ((route, each) for each in journeys) if journeys else [(route, None)]
 
     async def _work(self, tab: Tab, turns: Iterator[tuple[_Route, Journey | None]]) -> None:
@@ -127,18 +132,30 @@ class _Journeys:
                     raise
                 route.walk.evidence.left_out.add(_BROKE_DOWN)
                 await self._site.reset(tab)
+            await confirm_new(route.result, route.walk, tab)
             route.result.seconds = round(route.result.seconds + time.monotonic() - began, 2)
-            route.left -= 1
-            if not route.left:
-                await confirm_new(route.result, route.walk, tab)
-                route.result.edges = None
-                self._save(route.result.route, with_evidence(route.result, route.walk))
+            self._end(route, journey)
             if not await self._memory.has_room_for(tab):
                 return
 
+    def _end(self, route: _Route, journey: Journey | None) -> None:
+        result, site = route.result, self._site
+        route.left -= 1
+        if journey:
+            self._left -= 1
+            result.journeys.append(journey.id)
+        if not route.left:
+            result.edges, result.journeys = None, []
+        if not route.left or site.is_out_of_time or len(result.findings) > route.stored_findings:
+            route.stored_findings = len(result.findings)
+            self._save(result.route, with_evidence(result, route.walk))
+        if self._left and time.monotonic() > self._said_at + _PROGRESS_SECONDS:
+            self._said_at = time.monotonic()
+            site.emit(Notice(f"{counted(self._left, 'journey')} left."))
+
     async def _make(self, route: _Route, journey: Journey, tab: Tab) -> None:
         def travel() -> Awaitable[list[Suspicion]]:
-            look = Look(self._site.patterns.pattern, met=self._met)
+            look = Look(self._site, met=self._met)
             return Traveller(tab, self._site).make(journey, look, route.direct_ways)
 
         try:

@@ -7,13 +7,16 @@ from agent_test.checks.contracts import labels
 from agent_test.checks.controls import ESCAPE, closing_controls
 from agent_test.checks.journeys.same_view import shows_the_same_view
 from agent_test.checks.journeys.trip import TripCheck
+from agent_test.engine.site import Site
 from agent_test.model.edges import Edge
+from agent_test.model.fingerprints import digest
 from agent_test.model.locate import locate
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import same_page
 from agent_test.model.steps import Step, Steps
 from agent_test.model.views import Target
 from agent_test.policy.controls import is_destructive
+from agent_test.sweep.links import affects_session
 
 BACK, FORWARD, RELOAD = Step(action="back"), Step(action="forward"), Step(action="reload")
 _MAX_BACKS = 2
@@ -36,7 +39,7 @@ class Expect:
 class Look:
     """What a journey can see, to choose its next step by."""
 
-    pattern: Callable[[str], str]  # of a page's URL
+    site: Site
     pages: list[Snapshot] = field(default_factory=list)  # after each step since the last `navigate`
     targets: list[Target] = field(default_factory=list)  # of the page, as it was first loaded
     met: set[Hashable] = field(default_factory=set)  # by any journey of the run
@@ -44,6 +47,12 @@ class Look:
     @property
     def page(self) -> Snapshot:
         return self.pages[-1]
+
+    def may_click(self, control: Control) -> bool:
+        """For a control that has no edge, and so may be one that the sweep has left alone."""
+        is_risky = is_destructive(control, [control.name]) or affects_session(control)
+        stays = not control.href or self.site.contains(control.href)
+        return stays and control.gesture == "click" and not (is_risky or control.disabled)
 
     def is_new(self, thing: Hashable) -> bool:
         """True only the first time that a journey of the run asks."""
@@ -65,9 +74,9 @@ class Journey:
     names: tuple[str, ...] = ()  # of its controls
 
     @property
-    def key_on_any_route(self) -> Hashable:
-        """A library's checkbox has one handler, whatever each page does with it."""
-        return self.key, self.names
+    def id(self) -> str:
+        """Alike on any route. The names count, as a library's checkboxes share one handler."""
+        return digest(repr((self.key, self.names)))
 
 
 def click(control: Control) -> Step:
@@ -80,7 +89,7 @@ def use_of(look: Look, edge: Edge) -> Steps:
     if locate(edge.steps[0], look.page) or not used or edge.steps[0].action != "click":
         return tuple(edge.steps)
     alike = (c for c in look.page.controls if (c.shape, c.wiring) == (used.shape, used.wiring))
-    other = next((c for c in alike if c.row and not is_destructive(c, [c.name])), None)
+    other = next((c for c in alike if c.row and look.may_click(c)), None)
     return (click(other),) if other else tuple(edge.steps)
 
 

@@ -10,9 +10,7 @@ from agent_test.model.edges import Edge
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.steps import Locator, Manner, Step, Steps
 from agent_test.model.views import Target
-from agent_test.policy.controls import is_destructive
 from agent_test.sweep.journeys.itinerary import Expect, Itinerary, Look, click, return_to
-from agent_test.sweep.links import affects_session
 
 _RELEASE = Step(action="release")
 _TIME_TO_TELL = Step(action="wait", value="1.5")
@@ -84,9 +82,9 @@ def _only_there(look: Look, wide: Snapshot) -> Iterator[Control]:
     known = {(each.role, each.name, each.href) for each in wide.controls}
     for each in look.page.controls:
         is_new = (each.role, each.name, each.href) not in known
-        is_safe = not (is_destructive(each, [each.name]) or affects_session(each))
-        if is_new and is_safe and each.gesture == "click" and not each.disabled:
-            yield from [each] * look.is_new((each.part, each.wiring, not each.row and each.name))
+        kind = each.part, each.wiring, not each.row and each.name
+        if is_new and look.may_click(each) and look.is_new(kind):
+            yield each
 
 
 def _draw_or_drag(target: Target, page: Snapshot, load: Step) -> Itinerary:

@@ -11,8 +11,7 @@ from agent_test.model.locate import locate
 from agent_test.model.page import Control
 from agent_test.model.patterns import same_page
 from agent_test.model.steps import Step, Steps, navigate
-from agent_test.model.urls import origin_of
-from agent_test.policy.controls import is_destructive, is_search
+from agent_test.policy.controls import is_search
 from agent_test.sweep.gestures import advances
 from agent_test.sweep.journeys.itinerary import (
     FORWARD,
@@ -26,7 +25,6 @@ from agent_test.sweep.journeys.itinerary import (
     return_to,
     use_of,
 )
-from agent_test.sweep.links import affects_session
 from agent_test.sweep.values import value_for
 
 SETTINGS = ("choice", "toggle", "search", "pager", "sort")  # what they do lasts, and can be seen
@@ -79,7 +77,7 @@ def be_refused_and_reopen(look: Look, edge: Edge) -> Itinerary:
     start = look.page
     yield from edge.steps
     inside = [each for each in look.page.controls if each.dialog is not None and not each.disabled]
-    buttons = (each for each in inside if advances(each) and not is_destructive(each, [each.name]))
+    buttons = (each for each in inside if advances(each) and look.may_click(each))
     is_empty = any(each.gesture == "fill" and not value_of(each) for each in inside)
     if is_empty and (button := next(buttons, None)):
         yield click(button)
@@ -207,17 +205,14 @@ def follow_links(look: Look, edge: Edge) -> Itinerary:
 def _next_link(look: Look, used: Sequence[Control | None]) -> Control | None:
     """Best is another record of a kind that has been shown, by a link of a kind not yet used."""
     seen = [each.url for each in look.pages]
-    patterns, shapes = set(map(look.pattern, seen)), {each.shape for each in used if each}
+    patterns, shapes = (
+        set(map(look.site.patterns.pattern, seen)),
+        {each.shape for each in used if each},
+    )
     links = [
         each
         for each in look.page.controls
-        if each.href and origin_of(each.href) == origin_of(seen[0]) and each.gesture == "click"
-        if not (
-            each.disabled
-            or each.frame
-            or affects_session(each)
-            or is_destructive(each, [each.name])
-        )
+        if each.href and look.may_click(each) and not each.frame
         if not any(same_page(each.href, url) for url in seen)
     ]
 
@@ -225,7 +220,7 @@ def _next_link(look: Look, used: Sequence[Control | None]) -> Control | None:
         return (
             bool(link.shared),
             link.shape in shapes,
-            look.pattern(link.href or "") not in patterns,
+            look.site.patterns.pattern(link.href or "") not in patterns,
         )
 
     return min(links, key=rank, default=None)

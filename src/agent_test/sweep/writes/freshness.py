@@ -21,6 +21,7 @@ from agent_test.sweep.writes.write_tab import WriteNotTried, WriteResponse, Writ
 
 FRESH_RULE = "same-after-reload"
 _MAX_TABS = 2
+_MORE_LOADS = 2  # what they disagree on changes by itself
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ async def _look_around(
         await write_tab.follow(view.direct[1:])
         await _compare(view, write_tab, other)
     if not same_page(start.url, write_tab.page.url):
-        look = Look(write_tab.site.patterns.pattern, [write_tab.page])
+        look = Look(write_tab.site, [write_tab.page])
         for step in go_back(look, start, by_link=True):
             assert isinstance(step, Step)
             look.pages.append(await write_tab.follow([step]))
@@ -89,8 +90,8 @@ async def _compare(view: _View, write_tab: WriteTab, other: Tab) -> None:
     if not check_freshness(view.before, write_tab.page, [first], view.name):
         return
     live = await write_tab.follow([Step(action="wait", value=f"{2 * load_factor():.1f}")])
-    second = await _fresh(view.direct, write_tab, other)
-    if second and (stale := check_freshness(view.before, live, [first, second], view.name)):
+    later = [await _fresh(view.direct, write_tab, other) for _ in range(_MORE_LOADS)]
+    if stale := check_freshness(view.before, live, [first, *filter(None, later)], view.name):
         part = stale.piece.row.rpartition(" > ")[0] or stale.piece.css
         await write_tab.tab.evaluate(read_script("mark"), [part])
         pictures = await other.picture(), await write_tab.tab.picture()
