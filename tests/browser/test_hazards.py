@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from agent_test.browser.events import settle
+from agent_test.model.observation import request_key
 from agent_test.model.steps import Step, navigate
 from tests.site_kit import IMPATIENT, Reply, as_json, page, use
 
@@ -158,6 +159,6 @@ async def test_a_long_poll_is_waited_for_once_and_is_no_finding(serve, visit, sw
 
     [poll] = (await use(tab, "Listen")).exchanges
     assert poll.status is None
-    assert poll.seconds < IMPATIENT.hang_seconds
+    assert request_key(poll) in tab._app_behavior.background_requests
     assert len(await asyncio.to_thread(site.wait_for, "/changes", 2)) == 2
     assert (await sweep(site, limits=IMPATIENT, workers=1)).findings == []

@@ -62,7 +62,9 @@ async def assert_edits_wait_for_a_load(visit, server: Server, path: str, file: s
     code = source.read_text(encoding="utf-8")
 
     source.write_text(re.sub(r"(<h1.*?>)", r"\1Edited ", code), encoding="utf-8")
-    assert "Edited" in (await visit(server, path)).snapshot.headings[0]
+    other = await visit(server, path)
+    assert "Edited" in other.snapshot.headings[0]
+    await other.close()  # Vite keeps an error for a page that is loading only if no other listens
     assert not (await tab.perform(Step(action="wait", value="1"))).changed
 
     source.write_text(code.replace("const ", "const const ", 1), encoding="utf-8")

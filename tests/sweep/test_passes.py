@@ -90,6 +90,7 @@ async def test_a_run_goes_on_inside_the_route_where_it_was_cut_short(
             patch.setattr(Site, "is_out_of_time", property(lambda _: "CrewOne" in hits(site)))
         else:
             patch.setattr("agent_test.sweep.route._STORE_SECONDS", 0)
+            patch.setitem(site.routes, "/api/hit/CrewTwo", site.never)  # so the step cannot end
         task = asyncio.create_task(sweep(site, route=["/crew"], workers=1))
         if how == "Ctrl-C":
             await asyncio.to_thread(site.wait_for, "/api/hit/CrewTwo")

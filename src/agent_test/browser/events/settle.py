@@ -190,9 +190,10 @@ class Settler:
                 self._app_behavior.background_requests.update(map(request_key, waiting))
                 self._events.forget_open_requests()
                 return
-            await self.wait_for_request(min(left, 1))  # a build may begin meanwhile
+            # Checked after the deadline, so that a request which has hung is known for that.
             if time.monotonic() - self._began > self._hang_seconds + self._cap_seconds:
                 return
+            await self.wait_for_request(min(left, 1))  # a build may begin meanwhile
 
     def _learn_polls(self) -> None:
         counts = Counter(

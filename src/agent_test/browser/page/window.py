@@ -231,7 +231,6 @@ class Window:
                 await self.with_timeout(page.goto("about:blank", wait_until="commit"))
         self.guarded.mode, self.guarded.cause = self._firewall.mode, Cause("load")
         self.events.clear()
-        page.once("framenavigated", lambda _: setattr(self.guarded, "leaving", False))
         with contextlib.suppress(Error):  # the exchanges tell what went wrong
             timeout = self._limits.hang_seconds * load_factor()
             await page.goto(url, wait_until="commit", timeout=timeout * 1000, referer=referrer)
@@ -300,7 +299,8 @@ class Window:
         if guarded.frames.get(frame_id):
             guarded.cause = Cause("load")
         if frame_id == self.target_id and url != "about:blank":
-            guarded.previous_url, guarded.url = guarded.url, url
+            # At one moment, so that a request of the old page is known by one or the other.
+            guarded.previous_url, guarded.url, guarded.leaving = guarded.url, url, False
 
     def _routed(self, frame_id: str, url: str) -> None:
         """Resets the cause when the app's router shows another page."""
