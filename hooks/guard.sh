@@ -32,6 +32,7 @@ line=$(printf '%s' "$call" | LC_ALL=C utility sed -nE '/.*"command": *"(([^"\\]|
 
 case $line in
 *--safe-to-mutate* | *--confirm-writes*) risk="lets the test change data in the app" ;;
+*--sandbox*) risk="starts the app on a copy of its database, and lets the test write" ;;
 *--allow-read*) risk="saves a rule that lets a stopped request through" ;;
 *--start' '* | *--start=*) risk="runs another command, to start the app" ;;
 *) exit 0 ;;

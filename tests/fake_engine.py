@@ -99,7 +99,7 @@ class FakeEngine:
     def installed(self) -> Iterator[None]:
         """Takes the place of the engine, and of each function that a run would give it to."""
         fakes = {
-            "context.open_engine": self.open,
+            "data.open_engine": self.open,
             "list_routes.open_engine": self.open,
             "list_routes.discover": type(self).discover,
             "scoping.discover": type(self).discover,

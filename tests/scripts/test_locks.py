@@ -12,12 +12,12 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["
 EXTRAS = PROJECT["optional-dependencies"]
 WANTED = {
     "runtime": PROJECT["dependencies"],
-    "dev": PROJECT["dependencies"] + EXTRAS["dev"] + EXTRAS["cluster"],
+    "dev": PROJECT["dependencies"] + [each for extra in EXTRAS.values() for each in extra],
 }
 REFRESH = """Refresh the locks:
 uv pip compile --universal --no-header --python-version 3.11 pyproject.toml -o locks/runtime.txt
 uv pip compile --universal --no-header --python-version 3.11 pyproject.toml -o locks/dev.txt \
---extra dev --extra cluster -c locks/runtime.txt"""
+--all-extras -c locks/runtime.txt"""
 
 
 def pins(name: str) -> set[tuple[str, str]]:

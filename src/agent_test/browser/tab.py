@@ -184,6 +184,8 @@ class Tab:
             began = time.monotonic()
             observation = await self._perform_within_rate(step, options)
         observation.slowdown = slowdown_since(began)
+        if watcher := self._firewall.connection.step_watcher:
+            await watcher(observation, self._firewall.mode is Mode.SIGN_IN)
         return observation
 
     async def _perform_within_rate(self, step: Step, options: _StepOptions) -> Observation:

@@ -35,6 +35,7 @@ class BrowserTestFolder(OutputFolder):
         self.final_report = self.root / "REPORT.md"
         self.scenarios = self.root / "scenarios"
         self.jobs = self.root / ".jobs"
+        self.copy = ""  # the name of the sandbox that the app runs on, if any
 
     @classmethod
     def create(cls, out: Path, url: str, request: str) -> Self:
@@ -74,7 +75,9 @@ class BrowserTestFolder(OutputFolder):
     def save_consent(self, plan: Plan) -> None:
         """Kept outside the project, so that no file in there can stand in for the user."""
         with writing(private.state_folder()):
-            private.write_private(private.CONSENTS, self.token_for(plan), {})
+            private.write_private(private.CONSENTS, self.token_for(plan), {"copy": self.copy})
 
     def has_consent(self, plan: Plan) -> bool:
-        return private.read_private(private.CONSENTS, self.token_for(plan)) is not None
+        """A yes to writing on a copy holds for no other data."""
+        consent = private.read_private(private.CONSENTS, self.token_for(plan))
+        return consent is not None and consent.get("copy", "") in ("", self.copy)

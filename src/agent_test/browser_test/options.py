@@ -8,7 +8,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from agent_test.command import consent, flags
-from agent_test.command.flags import BrowserOptions, ModelOptions, NetworkOptions, SignInOptions
+from agent_test.command.flags import (
+    BrowserOptions,
+    ModelOptions,
+    NetworkOptions,
+    SignInOptions,
+    StartOptions,
+)
 from agent_test.command.options import ONE_OFF, Only
 from agent_test.hosts.options import ForHost, HostedOptions
 
@@ -37,6 +43,7 @@ class BrowserTestOptions(HostedOptions):
     safe_to_mutate: Annotated[
         bool, Option("--safe-to-mutate", help="Make the plan's writes without asking."), ONE_OFF
     ] = False
+    app: StartOptions = field(default_factory=StartOptions)
     confirm_writes: consent.ConfirmWrites = None
     read_only: Annotated[
         bool, Option("--read-only", help="End each case before its first write.")

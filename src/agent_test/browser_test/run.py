@@ -4,6 +4,7 @@ import asyncio
 import os
 import sys
 from dataclasses import dataclass, replace
+from functools import partial
 
 from agent_test.agents.cost import CostMeter
 from agent_test.agents.jobs import LimitReached
@@ -20,6 +21,7 @@ from agent_test.command.agent_sources import budget_usd, models_by_agent
 from agent_test.command.base import Context
 from agent_test.command.consent import Answer, AskToWrite, refusal_in
 from agent_test.command.settings import build_settings
+from agent_test.command.starting import started_if_asked
 from agent_test.config.files import write_text
 from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
@@ -70,7 +72,14 @@ async def run_browser_test(
                 "to see the writes and their token."
             )
         try:
-            await _Flow(options, context, run).run()
+            options = replace(options, safe_to_mutate=options.safe_to_mutate or options.app.sandbox)
+            url = options.words[0] if options.words else test.url
+            settings = partial(build_settings, url, options, context)
+            async with started_if_asked(
+                options.app, url, context, settings, allow_host=options.allow_host
+            ) as started:
+                folder.copy = started.sandbox.copy.folder.name if started.sandbox else ""
+                await _Flow(options, started, run).run()
         except (Blocked, LimitReached) as error:
             cut_short = run.masker.text(str(error))
             if test.answer is None:

@@ -6,11 +6,11 @@ from pathlib import Path
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE
 from agent_test.browser_test.plans import Case
 from agent_test.browser_test.results import BrowserTest, CaseResult
+from agent_test.codegen.scenario import RecordedScenario, scenario_text
 from agent_test.config.credentials import PASSWORD
 from agent_test.config.files import make_folder, write_text
 from agent_test.model.secrets.masking import MASK
 from agent_test.model.steps import Step
-from agent_test.scenarios.writer import RecordedScenario, scenario_text
 
 
 def save_cases(test: BrowserTest, folder: Path) -> list[int]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from agent_test.model.findings import Severity
 from agent_test.model.fingerprints import digest
 from agent_test.model.listings import Listing
 from agent_test.model.page import Snapshot
@@ -31,6 +32,7 @@ class WriteFault:
     detail: str
     expected: str
     sure: bool = True
+    severity: Severity = "major"
 
 
 @dataclass(frozen=True)

@@ -165,11 +165,15 @@ def _body(finding: Finding, *, touch: bool) -> Iterator[str]:
     elif assertions := _assertion_statements(finding):
         yield from ("page = app.loaded_page()", *assertions)
     elif proof and proof.signal:
-        yield from (f"problem = {_watch_for(proof.signal)}", "assert not problem, problem")
+        may_refuse = bool(finding.recipe and finding.recipe.odd)
+        watch = _watch_for(proof.signal, may_refuse=may_refuse)
+        yield from (f"problem = {watch}", "assert not problem, problem")
     elif finding.kind == "covered-control" and proof and proof.by == "check":
         yield "# Playwright refuses that last step while something covers the control."
     else:
         why = "Only a person can judge this page" if proof else "Test its route again to get one"
+        if finding.recipe and finding.recipe.needs_tables:
+            why = "Only the database shows this fault, so use agent-test replay with --sandbox"
         yield "app.settle()"
         yield f'pytest.skip("The steps were taken, but there is no assertion. {why}.")'
 
@@ -252,10 +256,12 @@ def _find(locator: Locator) -> Code:
     return _PYTHON.method("app", "find", *names, **{key: it for key, it in scopes.items() if it})
 
 
-def _watch_for(signal: Signal) -> str:
+def _watch_for(signal: Signal, *, may_refuse: bool) -> str:
     """The call of `App` that looks for the signal."""
     request = [signal.method, signal.path]
     named = [*request, signal.operation] if signal.operation else request
+    if signal.type == "request" and may_refuse:
+        return _PYTHON.method("app", "failure_of", *named, least=500)
     if signal.type == "slow":
         return _PYTHON.method("app", "delay_of", *named, seconds=Code(f"{signal.seconds:g}"))
     method, *arguments = {

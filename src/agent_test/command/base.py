@@ -15,6 +15,7 @@ if TYPE_CHECKING:  # slow to import, and a host's poll needs none of them
     from agent_test.config.config import Config
     from agent_test.model.events import Listener
     from agent_test.model.identity import Credentials
+    from agent_test.sandbox.sandbox import Sandbox
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 AskT = TypeVar("AskT")  # the questions that a flow may put to the user
@@ -35,6 +36,7 @@ class Context(Generic[AskT]):
     answering: str | None = None  # the id of the question that a host's call is the answer to
     credentials: "Credentials | None" = None  # in place of those in the environment
     ask_credentials: "Callable[[], Credentials | None] | None" = None  # called at a sign-in form
+    sandbox: "Sandbox | None" = None  # the copy of its data that the app was started on
 
 
 class Command(ABC, Generic[OptionsT, AskT, ResultT]):

@@ -122,6 +122,34 @@ class SignInOptions(Options):
 
 
 @dataclass(frozen=True)
+class StartOptions(Options):
+    """How to start the app, and on which data."""
+
+    start: Annotated[
+        str | None,
+        Option(
+            "--start", metavar="COMMAND", help="Start the app with this, and stop it afterwards."
+        ),
+    ] = None
+    sandbox: Annotated[
+        bool,
+        Option("--sandbox", help="Start the app on a copy of its database, and test writes too."),
+        ONE_OFF,
+    ] = False
+    no_sandbox: Annotated[
+        bool, Option("--no-sandbox", help="Start the app on its own database, not on a copy.")
+    ] = False
+    database: Annotated[
+        str | None,
+        Option(
+            "--database",
+            metavar="URL",
+            help="The app's database: a URL, an SQLite file, or the name of a variable.",
+        ),
+    ] = None
+
+
+@dataclass(frozen=True)
 class NetworkOptions(Options):
     """How to reach the app."""
 

@@ -83,6 +83,7 @@ def build_settings(
         limits=config.limits,
         checks=load_checks(config.checks, context.emit),
         network=network,
+        secrets=config.secrets,
         source=source,
         parameters=config.parameters,
         device=browser.device,

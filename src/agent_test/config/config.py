@@ -254,16 +254,42 @@ _Origin = Annotated[str, read_by(lambda data: origin_of(values.url(data)))]
 _Roles = Annotated[Mapping[str, Role], read_with_folder(_roles, list[str] | dict[str, Role | None])]
 
 
+class SandboxSection(Section):
+    """Your own commands for a copy of the data. $AGENT_TEST_SANDBOX is an empty folder for it."""
+
+    create: _Command = Field(description="Makes the copy, which `start` must then use.")
+    reset: _Command | None = Field(None, description="Puts the copy back as it was made.")
+    destroy: _Command | None = Field(None, description="Removes the copy.")
+    database: Text | None = Field(
+        None, description="The URL of the copy, for the proof and the checks. May hold ${NAME}."
+    )
+    restart: Switch = Field(False, description="Stop the app for each reset, and start it again.")
+
+    @classmethod
+    def check_keys(cls, given: Mapping[str, object]) -> None:
+        if not given.get("create"):
+            raise InvalidValue("sandbox needs a `create` command. Without one, leave it out.")
+        if not (given.get("reset") or given.get("database")):
+            raise InvalidValue("sandbox needs a `reset` command, or the copy's URL as `database`.")
+
+
 class Config(Section):
     """Lasting settings of agent-test. Every key is optional."""
 
     path: NotAKey[Path | None] = None  # None: there is no file
     role: NotAKey[Role | None] = None  # the one whose folder the command works in
+    # With --sandbox, the origins that run on the copy. No other may be written to.
+    copied_origins: NotAKey[tuple[str, ...]] = ()
+    secrets: NotAKey[tuple[str, ...]] = Field((), repr=False)  # the database's password
 
     url: Url | None = Field(None, description="Where the app starts.")
     login_url: _UrlOrPath | None = Field(None, description="The sign-in page, as a URL or a path.")
     sign_in: Annotated[tuple[SignInField, ...], read_with_folder(_sign_in, SignInSection)] = ()
     start: _Command | None = Field(None, description="The command that starts the app.")
+    database: Text | None = Field(
+        None, description="The app's database: a URL, a file or a variable. May hold ${NAME}."
+    )
+    sandbox: SandboxSection | None = None
     insecure: Switch = Field(False, description="Accept any certificate.")
     proxy: Annotated[str, read_by(_proxy)] | None = Field(
         None, description="A proxy for the browser."

@@ -76,6 +76,8 @@ class Settings:
     checks: tuple[Callable[[Any], Any], ...] = ()  # the user's own
     network: Network = field(default_factory=Network)
     safe_to_mutate: bool = False
+    copied_origins: tuple[str, ...] = ()  # where a request that may only read is let through
+    secrets: tuple[str, ...] = field(default=(), repr=False)  # to mask, besides the sign-in's
     is_part: bool = False  # other machines test the rest of the routes
     source: Path | None = None  # the folder of the app's code
     source_reading: SourceReading | None = None  # of that folder, if it has been read already

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from agent_test.browser.guarded import GuardedBrowser, Launcher, open_launcher
 from agent_test.browser.launch.finder import ensure_browser
+from agent_test.browser.network.connection import StepWatcher
 from agent_test.browser.network.cookie_jar import Cookie
 from agent_test.browser.network.storage import Storage
 from agent_test.browser.page.agent_browser import AgentBrowser
@@ -62,6 +63,7 @@ class Engine:
     _browser: GuardedBrowser
     _outages: OutageWatch
     kept_tabs: list[Tab] = field(default_factory=list)  # reused from one piece of work to the next
+    _store_acted: Callable[[Discovery], object] = lambda _: None
 
     @property
     def url(self) -> str:
@@ -162,17 +164,22 @@ class Engine:
         self, known: Iterable[SuspectGet], store: Callable[[Discovery], object]
     ) -> None:
         """Sends no GET like the `known` ones, and stores each new one as soon as it is noticed."""
-        site = self.site
-
-        def report(acted: SuspectGet) -> None:
-            acted = site.masker.record(acted)
-            store(Discovery(acted=[acted]))
-            address = acted.url[:_LONGEST_ADDRESS] + "…" * (len(acted.url) > _LONGEST_ADDRESS)
-            site.emit(Notice(f"GET {address} may have changed data: {acted.reason}."))
-
+        self._store_acted = store
         self._browser.firewall.policy.memory.acted.update((each.kind, each) for each in known)
-        if site.side_effects:
-            site.side_effects.report = report
+        if self.site.side_effects:
+            self.site.side_effects.report = self.stop_like
+
+    def stop_like(self, acted: SuspectGet) -> None:
+        """Reports a request that may have changed data, and sends no other of its kind."""
+        self._browser.firewall.policy.memory.acted[acted.kind] = acted
+        acted = self.masker.record(acted)
+        self._store_acted(Discovery(acted=[acted]))
+        address = acted.url[:_LONGEST_ADDRESS] + "…" * (len(acted.url) > _LONGEST_ADDRESS)
+        self.site.emit(Notice(f"{acted.method} {address} may have changed data: {acted.reason}."))
+
+    def watch_steps(self, watcher: StepWatcher) -> None:
+        """It is shown each step of every tab, before the next step of that tab."""
+        self._launcher.connection.step_watcher = watcher
 
     def restart_clock(self, minutes: float | None) -> None:
         """Gives the work that follows a time limit of its own."""
@@ -195,10 +202,11 @@ async def open_engine(
     executable = settings.desktop or ensure_browser(headed=settings.headed, say=say)
     began = time.monotonic()
     masker = masker or Masker()
-    for secret in settings.network.secrets():
+    for secret in (*settings.network.secrets(), *settings.secrets):
         masker.add(secret)
     origins = frozenset(map(origin_of, (settings.url, *settings.origins)))
-    policy = Policy(origins, settings.allow, guardrail_verbs=settings.guardrail_verbs)
+    verbs, copied = settings.guardrail_verbs, frozenset(settings.copied_origins)
+    policy = Policy(origins, settings.allow, guardrail_verbs=verbs, copied_origins=copied)
     async with (
         open_launcher(
             executable,

@@ -5,6 +5,7 @@ call starts that process if need be, waits for a job, a question or the result, 
 """
 
 import json
+import re
 import shlex
 import sys
 from abc import abstractmethod
@@ -72,6 +73,11 @@ def answer_host(command: HostedCommand[HostedT, Any, Any], options: HostedT) -> 
     """Serves one call, and returns its exit code."""
     if options.host.conversation and not private.is_name(options.host.conversation):
         raise BadInput("--conversation needs the host's id of this conversation, or leave it out.")
+    if re.search(r"://[^/@]*:[^$].*@|password=[^$]", options.values().get("database") or ""):
+        raise BadInput(  # a host's flags are stored, and have passed through a model
+            "--database holds a password. Put the URL in a variable, in the environment or in "
+            ".env, and give that variable's name."
+        )
     try:
         options = command.prepare(options)
     except AnswerNeeded as unanswered:

@@ -50,6 +50,19 @@ class Expectation(Record):
     assertions: list[Step] = Field(default_factory=list, exclude_if=is_empty)
 
 
+OddValue = Literal["empty", "too long", "negative", "out of order", "upload", "markup"]
+
+
+class WriteRecipe(Record):
+    """What else than the steps to its control it takes to make a write on a copy of the data."""
+
+    setup: list[Step] = Field(default_factory=list, description="They make the record it needs.")
+    odd: OddValue | None = Field(default=None, description="The kind of value that was entered.")
+    left_alone: list[str] = Field(default_factory=list, description="Fields, by their selectors.")
+    goes_deep: bool = Field(default=False, description="Also twice, and with a field empty.")
+    needs_tables: bool = Field(default=False, description="Only the database shows the fault.")
+
+
 class Finding(Record):
     """A reported bug, with its evidence and the steps that reproduce it."""
 
@@ -83,6 +96,7 @@ class Finding(Record):
     way: list[Step] | None = Field(
         default=None, description="For a write of the sweep: the steps to its control."
     )
+    recipe: WriteRecipe | None = Field(default=None, exclude_if=lambda recipe: recipe is None)
     direct: list[Step] | None = Field(
         default=None,
         exclude_if=lambda steps: steps is None,

@@ -200,6 +200,11 @@ class RouteResult(Record):
         exclude_if=is_empty,
         description="While it has edges: digests of the journeys that have been made.",
     )
+    life: list[Step] = Field(
+        default_factory=list,
+        exclude_if=is_empty,
+        description="Steps that create a record with this route's form, and end by deleting it.",
+    )
     reach: PageReach | None = None
     functions: dict[str, ScriptFunctions] = Field(
         default_factory=dict, description="By script, what the run first met here."

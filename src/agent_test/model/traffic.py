@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Literal
 
+from pydantic import Field
+
 from agent_test.model.record import Record
 
 # "document" is a tab's or popup's own page, "frame" a page inside it; "data" is fetch, XHR and
@@ -141,10 +143,11 @@ class JudgedRequest(Record):
 
 
 class SuspectGet(Record):
-    """A GET that was sent, and whose reply shows that it may have changed data."""
+    """A request that was sent as a read, and that may have changed data all the same."""
 
+    method: str = Field(default="GET", exclude_if=lambda method: method == "GET")
     url: str
-    kind: str  # no other GET of this kind is sent
+    kind: str  # no other request of this kind is sent
     reason: str
 
 

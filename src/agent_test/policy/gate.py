@@ -19,6 +19,7 @@ class _Opening:
     log: Callable[[SentWrite], None]
     background: Collection[str]
     signing_out: bool
+    priced: bool
     navigated: bool = False
     confirmed: bool = False
 
@@ -47,6 +48,10 @@ class WriteGate:
     def lets_sign_out(self) -> bool:
         return self._opening is not None and self._opening.signing_out
 
+    @property
+    def is_priced(self) -> bool:
+        return self._opening is None or self._opening.priced
+
     @contextlib.contextmanager
     def opened(
         self,
@@ -54,13 +59,14 @@ class WriteGate:
         background: Collection[str],
         *,
         signing_out: bool = False,
+        priced: bool = True,
     ) -> Iterator[None]:
         """Lets writes through within the block, and calls `log` before each is sent.
 
         The kinds of request in `background` stay stopped. `signing_out` also allows a sign-out, for
-        a tab whose sign-in no other tab shares.
+        a tab whose sign-in no other tab shares. `priced` is false if its pages showed no money.
         """
-        self._opening = _Opening(log, background, signing_out)
+        self._opening = _Opening(log, background, signing_out, priced)
         try:
             yield
         finally:
@@ -91,10 +97,13 @@ class WriteGate:
             return replace(verdict, reason="the page sends it by itself")
         try:
             self._check_host(request.url)
-        except BadInput:
-            return replace(verdict, reason="a write to that host needs --allow-host", rule=None)
-        if self._objection and (reason := self._objection(request, verdict.operation)):
+        except BadInput as refusal:
+            reason = "a write to that host needs --allow-host"
+            if "--allow-host" not in str(refusal):
+                reason = str(refusal).rstrip(".")
             return replace(verdict, reason=reason, rule=None)
+        if self._objection and (objection := self._objection(request, verdict.operation)):
+            return replace(verdict, reason=objection, rule=None)
         opening.log(
             SentWrite(
                 method=request.method,

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from agent_test.model.traffic import AllowRule, Category, Cause, Mode, Request, Verdict
 from agent_test.model.urls import host_of, origin_of, site_of
-from agent_test.policy import persisted, providers
+from agent_test.policy import off_limits, persisted, providers
 from agent_test.policy.bodies import parse_body
 from agent_test.policy.gets import PLAIN_GET
 from agent_test.policy.guardrails import GuardrailVerbs
-from agent_test.policy.memory import RequestMemory, kind_of
+from agent_test.policy.memory import RequestMemory, kind_of, kind_of_request
 from agent_test.policy.operations import Operation
 from agent_test.policy.requests import classify_all, request_operations
 from agent_test.policy.rules import Endpoint, matches, suggest
@@ -51,6 +51,7 @@ class Policy:
     # Where the sign-in went through an identity provider. An app may pass by there at each load.
     providers: frozenset[str] = frozenset()
     guardrail_verbs: GuardrailVerbs = field(default_factory=GuardrailVerbs)
+    copied_origins: frozenset[str] = frozenset()  # they run on a copy, with the user's consent
     memory: RequestMemory = field(default_factory=RequestMemory, repr=False, compare=False)
 
     def after(self, verdict: Verdict) -> "Policy":
@@ -66,7 +67,8 @@ def judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
     """Decides whether a request may be sent. One that cannot be understood is stopped."""
     try:
         verdict = _judge_request(persisted.with_documents(request, policy.documents), policy, mode)
-        return persisted.negotiated(request, verdict)
+        verdict = persisted.negotiated(request, verdict)
+        return _by_the_data(request, verdict, policy) if mode is Mode.READ else verdict
     except Exception:  # an error here would leave the request paused for ever; stop it instead
         return _UNREADABLE
 
@@ -85,7 +87,9 @@ def judge_message(
             operations = _as_telemetry(operations)
         sent = message if isinstance(message, str) else message.decode(errors="replace")
         attempt = SignInAttempt(sent, "", True, policy.secrets, policy.secrets_sent)
-        return _weigh(Endpoint("WS", target), operations, attempt, policy, mode)
+        verdict = _weigh(Endpoint("WS", target), operations, attempt, policy, mode)
+        as_request = Request("WS", f"http{url.removeprefix('ws')}", "data", {}, sent, cause=cause)
+        return _by_the_data(as_request, verdict, policy) if mode is Mode.READ else verdict
     except Exception:  # as for a request
         return _UNREADABLE
 
@@ -136,6 +140,24 @@ def _judge_request(request: Request, policy: Policy, mode: Mode) -> Verdict:
     authorization = request.headers.get("authorization", "")
     attempt = SignInAttempt(sent, authorization, own, policy.secrets, policy.secrets_sent)
     return _weigh(endpoint, operations, attempt, policy, mode)
+
+
+def _by_the_data(request: Request, verdict: Verdict, policy: Policy) -> Verdict:
+    """Stops a read that was seen to change a table. On a copy, gives the benefit of the doubt."""
+    if verdict.category in ("read", "rule"):
+        kind = kind_of_request(request.method, request.url, verdict.operation)
+        if acted := policy.memory.acted.get(kind):
+            reason = f"one like it may have changed data: {acted.reason}"
+            return Verdict(False, "write", reason, verdict.operation)
+    if verdict.category != "write" or origin_of(request.url) not in policy.copied_origins:
+        return verdict
+    cause = request.cause
+    may_read = cause.browses or (verdict.rule and cause.kind in ("load", "reading", "choice"))
+    if may_read and not off_limits.why_not_request(request, verdict.operation, ""):
+        return Verdict(
+            True, "confirmed", "it may only read, and the data is a copy", verdict.operation
+        )
+    return verdict
 
 
 def _as_weighed(cause: Cause, mode: Mode) -> Cause:

@@ -17,6 +17,11 @@ class RequestMemory:
     acted: dict[str, SuspectGet] = field(default_factory=dict)  # GETs that may have written
 
 
+def kind_of_request(method: str, url: str, operation: str | None) -> str:
+    """As `kind_of`, for any method."""
+    return kind_of(url) if method == "GET" else f"{method} {kind_of(url)} {operation or ''}"
+
+
 @lru_cache(maxsize=8192)
 def kind_of(url: str) -> str:
     """Returns a key that is the same for GETs which differ only in their ids and tokens."""

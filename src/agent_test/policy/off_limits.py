@@ -13,12 +13,19 @@ PAYS = "it pays"
 OF_THE_ACCOUNT = "it concerns a password or the account's access"
 
 _PAYING = re.compile(
-    r"\b(pay|payments?|payouts?|check ?out|buy|purchase|place (my |the |your )?order|charges?"
+    r"\b(pay|payments?|payouts?|buy|purchase|place (my |the |your )?order|charges?"
     r"|refund|subscribe|upgrade|donate|top ?up|withdraw|(be)?zahlen|kaufen|zahlungspflichtig"
     r"|payer|acheter|pagar|comprar|paga|acquista|betalen|kopen|card number|cvc|cvv|cc \w+|iban)\b"
     r"|支付|付款|購入|оплатить|купить"
 )
-_PAYMENT_PAGE = re.compile(r"\b(checkout|pay|payment|kasse|upgrade)\b")
+# Books, tools and guests are checked out too, so this pays only where there is a price.
+_CHECKOUT = re.compile(r"\bcheck ?out\b")
+_PRICE = re.compile(
+    r"[$€£¥₹₽₩]|\d ?(kr|zł|kč)\b|\b(usd|eur|gbp|chf|[ac][ua]d|cart|basket|bag|(sub)?total|price\w*"
+    r"|billing|plans?)\b",
+    re.IGNORECASE,
+)
+_PAYMENT_PAGE = re.compile(r"\b(pay|payment|kasse|upgrade)\b")
 _CARD_FIELD = re.compile(r"\b(card (number|token)|cvc|cvv|payment (method|intent|token)|stripe)\b")
 _SECRETS = re.compile(
     r"\b(passw(or)?d|passwort|kennwort|passphrase|passkeys?|mot de passe|contrase\w+|senha"
@@ -48,10 +55,17 @@ def _normalized(text: str) -> str:
     return " ".join(split_words(text))
 
 
-def why_not_label(label: str) -> str | None:
-    """Returns why a control with this label must not be used, or None."""
+def shows_a_price(page: Snapshot) -> bool:
+    return _PRICE.search(f"{page.text} {page.contents.text}") is not None
+
+
+def why_not_label(label: str, *, priced: bool = True) -> str | None:
+    """Returns why a control with this label must not be used, or None.
+
+    `priced` is false if none of the pages that led to it has shown a price.
+    """
     text = _normalized(label)
-    if _PAYING.search(text):
+    if _PAYING.search(text) or (priced and _CHECKOUT.search(text)):
         return PAYS
     return OF_THE_ACCOUNT if _SECRETS.search(text) or _LEAVING.search(text) else None
 
@@ -93,16 +107,19 @@ def names_the_account(text: str, username: str) -> bool:
     return bool(username) and re.search(pattern, text, re.IGNORECASE) is not None
 
 
-def why_not_control(control: Control, page: Snapshot) -> str | None:
+def why_not_control(control: Control, page: Snapshot, *, priced: bool = True) -> str | None:
     """Returns why a control must not be used, by its label, dialog, form and page; or None."""
-    if _PAYMENT_PAGE.search(_normalized(route_path(page.url))):
+    path = _normalized(route_path(page.url))
+    if _PAYMENT_PAGE.search(path) or (priced and _CHECKOUT.search(path)):
         return PAYS
     fields = (each for each in page.controls if each.form == control.form != 0)
-    labels = (control.name, control.dialog or "")
-    return next(filter(None, (*map(why_not_label, labels), *map(why_not_field, fields))), None)
+    by_label = (why_not_label(each, priced=priced) for each in (control.name, control.dialog or ""))
+    return next(filter(None, (*by_label, *map(why_not_field, fields))), None)
 
 
-def why_not_request(request: Request, operation: str | None, username: str) -> str | None:
+def why_not_request(
+    request: Request, operation: str | None, username: str, *, priced: bool = True
+) -> str | None:
     """Returns why a write must stay stopped, or None.
 
     It is the last defence, for a control whose label gave nothing away and for a model's choices.
@@ -110,7 +127,7 @@ def why_not_request(request: Request, operation: str | None, username: str) -> s
     path = unquote_plus(urlsplit(request.url).path)
     segments = [each for each in path.split("/") if each]
     name = _normalized(f"{path} {operation or ''}")
-    if reason := why_not_label(name):
+    if reason := why_not_label(name, priced=priced):
         return reason
     fields = _FIELD.findall(unquote_plus((request.body or "")[:200_000]))
     given = [

@@ -9,7 +9,7 @@ from agent_test.model.findings import SEVERITIES, Finding, Severity
 from agent_test.model.text import counted, markdown
 from agent_test.report import agent_work, coverage
 from agent_test.report.comment import render_comment
-from agent_test.report.findings_file import findings_document, write_tests
+from agent_test.report.findings_file import findings_document, write_scenarios, write_tests
 from agent_test.report.html_report import render_html
 from agent_test.report.junit import render_junit
 from agent_test.report.markdown import (
@@ -42,6 +42,7 @@ def refresh_reports(folder: OutputFolder, summary: RunSummary) -> None:
 def _write_all_but_markdown(folder: OutputFolder, summary: RunSummary) -> None:
     write_json(folder.findings, findings_document(summary))
     write_tests(folder, summary)
+    write_scenarios(folder, summary)
     write_text(folder.junit, render_junit(summary))
     write_json(folder.sarif, sarif_document(summary, Path.cwd()))
     if summary.diff or summary.comparison:
@@ -74,6 +75,17 @@ def render_final_report(summary: RunSummary) -> str:
         section("## Route Health Overview", _route_health(summary) or NONE),
         *(_bugs(summary, severity) for severity in SEVERITIES),
         section("## Writes", table(WRITE_COLUMNS, summary.write_rows)),
+        section(
+            "## Tables That Changed",
+            table(("Table", "By"), summary.data.lines() if summary.data else []),
+        ),
+        section(
+            "## Saved Scenarios",
+            table(
+                ("Form", "From create to delete"),
+                [(r.route, path) for path, r in summary.lives.items()],
+            ),
+        ),
         _since_the_baseline(summary),
         _accessibility(summary),
         _ignored(summary),
@@ -123,7 +135,9 @@ def _partial_banner(summary: RunSummary) -> str:
 
 
 def _acted_banner(summary: RunSummary) -> str:
-    lines = [f"> - GET {markdown(each.url)}: {markdown(each.reason)}" for each in summary.acted]
+    lines = [
+        f"> - {each.method} {markdown(each.url)}: {markdown(each.reason)}" for each in summary.acted
+    ]
     return "\n".join([f"> **{summary.acted_sentence()}**", ">", *lines]) if lines else ""
 
 

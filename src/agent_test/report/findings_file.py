@@ -4,8 +4,9 @@ from dataclasses import asdict
 from typing import Any
 
 from agent_test.codegen.finding_test import path_of_test, render_test
+from agent_test.codegen.scenario import RecordedScenario, scenario_text
 from agent_test.codegen.sources import runtime_file
-from agent_test.config.files import write_text, writing
+from agent_test.config.files import make_folder, write_text, writing
 from agent_test.config.output_folder import OutputFolder
 from agent_test.model.findings import Finding
 from agent_test.report.summary import RunSummary
@@ -30,6 +31,10 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
         "leads": [finding.model_dump() for finding in summary.leads],
         "limits": [{"limit": limit, "routes": on} for limit, on in summary.limits_hit.items()],
     }
+    if summary.data:
+        document["data"] = summary.data.model_dump()
+    if summary.lives:
+        document["scenarios"] = list(summary.lives)
     if summary.share:
         document["shard"] = str(summary.share.shard)
     if summary.diff:
@@ -42,6 +47,21 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
             "not_retested": [f.model_dump() | {"why": why} for f, why in comparison.not_retested],
         }
     return document
+
+
+def write_scenarios(folder: OutputFolder, summary: RunSummary) -> None:
+    for path, result in summary.lives.items():
+        file = folder.root / path
+        scenario = RecordedScenario(
+            test_id=file.stem,
+            name=f"A record of {result.route}, from its creation to its deletion",
+            url=summary.base_url,
+            steps=result.life,
+            writes=True,
+            signed_in=True,
+        )
+        make_folder(file.parent)
+        write_text(file, scenario_text(scenario))
 
 
 def write_tests(folder: OutputFolder, summary: RunSummary) -> None:

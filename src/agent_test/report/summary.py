@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from agent_test.config.output_folder import REPORTS
 from agent_test.config.write_log import LoggedWrite
 from agent_test.model.coverage import Coverage, total_of
 from agent_test.model.findings import SEVERITIES, Finding, Severity
@@ -14,6 +15,7 @@ from agent_test.model.results import RouteResult, walk_nodes
 from agent_test.model.routes import ExcludedPath
 from agent_test.model.shards import ShardRoutes
 from agent_test.model.sign_in_steps import RecordedSignIn
+from agent_test.model.tables import DataRecord
 from agent_test.model.text import counted
 from agent_test.model.traffic import SuspectGet
 from agent_test.model.triage import IgnoreRule
@@ -69,6 +71,7 @@ class RunSummary:
     chosen: dict[str, str] = field(default_factory=dict)  # why --diff chose each route
     share: ShardRoutes | None = None  # with --shard
     acted: list[SuspectGet] = field(default_factory=list)  # GETs that may have changed data
+    data: DataRecord | None = None  # with a copy of the database, or a watch on it
     min_coverage: float | None = None
     too_little: str | None = None  # what a finished run saw, if it tested next to nothing
 
@@ -156,7 +159,7 @@ class RunSummary:
         """The result, as the terminal, a host and the top of each report give it."""
         covered = (self.coverage_sentence(), self.shortfall, self.functions.sentence())
         return [
-            *filter(None, (self.acted_sentence(), *covered)),
+            *filter(None, (self.data_sentence(), self.acted_sentence(), *covered)),
             self.routes_sentence(),
             self.findings_sentence(),
         ]
@@ -167,7 +170,21 @@ class RunSummary:
     def acted_sentence(self) -> str:
         if not self.acted:
             return ""
-        return f"{counted(len(self.acted), 'GET')} may have changed data. Similar ones are stopped."
+        noun = "GET" if all(each.method == "GET" for each in self.acted) else "request"
+        return f"{counted(len(self.acted), noun)} may have changed data. Similar ones are stopped."
+
+    def data_sentence(self) -> str:
+        return self.data.sentence() if self.data else ""
+
+    @property
+    def lives(self) -> dict[str, RouteResult]:
+        """By the path of its scenario, each route from whose form a record was followed."""
+        slugs = {route: path.rpartition("/")[2] for route, path in self.picture_folders.items()}
+        return {
+            f"{REPORTS}/scenarios/life-{slugs[each.route]}.yaml": each
+            for each in self.results
+            if each.life and each.route in slugs
+        }
 
     def routes_sentence(self) -> str:
         begun = sum(result.bookmark is not None for result in self.tested)

@@ -15,19 +15,23 @@ _PROOFS = {
 
 
 def describe_proof(finding: Finding) -> str:
+    if finding.way and not finding.recipe:
+        return "It was seen once. A write is replayed only with --sandbox."
     if finding.proof:
         return _PROOFS[finding.proof.by]
     if finding.source in ("tester", "reviewer"):
         return "An agent's judgment, which was not replayed."
     if finding.kind == "accessibility":
         return "Found by axe-core."
-    return "Confirmed by the sweep." if finding.writes else _PROOFS["check"]
+    return _PROOFS["check"]
 
 
 def replay_command(finding: Finding, out: Path | None = None) -> str:
     words = ["agent-test", "replay", finding.id]
     words += ["--out", relative_to_cwd(out)] if out and relative_to_cwd(out) != "." else []
-    return shlex.join(words + ["--safe-to-mutate"] * finding.writes)
+    return shlex.join(
+        words + ["--sandbox" if finding.recipe else "--safe-to-mutate"] * finding.writes
+    )
 
 
 def relative_to_cwd(path: Path) -> str:

@@ -1,12 +1,14 @@
 """`agent-test run` at a terminal or in CI: its last lines and its exit code."""
 
 import json
+import shlex
 import sys
 
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.prompt import Prompt
 from agent_test.model.errors import INTERRUPTED
 from agent_test.model.findings import SEVERITIES
+from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import printable
 from agent_test.report.coverage import limit_lines
 from agent_test.report.summary import RunSummary
@@ -78,8 +80,14 @@ def resume_command(options: RunOptions) -> str:
     if out != ".":
         words.append(f'--out "{out}"' if " " in out else f"--out {out}")
     words += [f"--role {name}" for name in options.role or ()]
-    if options.start:
-        words.append(f"--start {json.dumps(options.start, ensure_ascii=False)}")
+    app = options.app
+    if app.start:
+        # In double quotes, the user's shell would expand a variable that is meant for the app's.
+        quoted = json.dumps(app.start, ensure_ascii=False)
+        words.append(f"--start {shlex.quote(app.start) if '$' in app.start else quoted}")
+    if app.database:
+        words.append(f"--database {shlex.quote(Masker().text(app.database))}")
+    words += ["--sandbox"] * app.sandbox + ["--no-sandbox"] * app.no_sandbox
     if options.cluster:
         words.append(f"--cluster {options.cluster}")
     if options.safe_to_mutate:

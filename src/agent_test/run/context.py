@@ -14,7 +14,7 @@ from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
 from agent_test.engine import permitted_hosts
-from agent_test.engine.engine import Engine, open_engine
+from agent_test.engine.engine import Engine
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Event, FindingConfirmed, Listener, Notice, RouteFinished
 from agent_test.model.scope import Scope
@@ -26,6 +26,7 @@ from agent_test.report.summary import RunSummary
 from agent_test.routes.lists.reading import read_route_list
 from agent_test.run import scoping
 from agent_test.run.cluster.dask_client import DaskClient, check_cluster, connect
+from agent_test.run.data import database_to_watch, open_with_data
 from agent_test.run.folder import (
     archive_run,
     earlier_state,
@@ -40,6 +41,8 @@ from agent_test.run.questions import EarlierRunChoice, Questions
 from agent_test.run.reporting import mark_running
 from agent_test.run.state.run_state import RunState
 from agent_test.run.state.store import FileRunStore
+from agent_test.sandbox.addresses import DatabaseAddress
+from agent_test.sandbox.sandbox import Sandbox
 
 if TYPE_CHECKING:  # both are slow to import, and most runs need neither
     from agent_test.routes.source.impact import Affected
@@ -60,6 +63,8 @@ class Run:
     affected: "Affected | None"  # with --diff
     agents: "AgentPhases | None"  # None: no model
     just_crawled: bool  # the route map is from a crawl that ended in a host's scope question
+    sandbox: Sandbox | None = None  # the copy that the app was started on
+    database: DatabaseAddress | None = None  # to watch, if there is no copy
     cluster: DaskClient | None = None  # with --cluster, while the browser is open
     has_worked: bool = False  # whether a phase has run since the command began
     summary: RunSummary | None = None  # once the reports are written
@@ -82,7 +87,8 @@ class Run:
             mark_running(self.store)
         if self.options.cluster:  # first, so that a wrong address does not cost a whole crawl
             self.cluster = await self.opened.enter_async_context(connect(self.options.cluster))
-        engine = await self.opened.enter_async_context(open_engine(self.settings, self.emit))
+        opening = open_with_data(self.settings, self.store, self.sandbox, self.database, self.emit)
+        engine = await self.opened.enter_async_context(opening)
         if self.state.outage_page:
             engine.refuse_outage_page(self.state.outage_page)
         if sign_in := engine.recorded_sign_in:
@@ -107,6 +113,7 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
     remembered = earlier.options if earlier and same_app else {}
     options = given.with_remembered(remembered, lambda text: emit(Notice(text)))
     settings = _settings(options, context, url)
+    database = database_to_watch(options, context.config)
     shard = parse_shard(options.shard) if options.shard else None
     triage = _triage(options, context.config, settings, earlier)
     emit = _with_ignore_rules(emit, triage)
@@ -155,9 +162,11 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
             )
             agents.reopen_skipped()
         just_crawled = context.answering == "scope"
-        yield Run(
+        run = Run(
             options, settings, store, emit, ask, scope, needs_scope, affected, agents, just_crawled
         )
+        run.sandbox, run.database = context.sandbox, database
+        yield run
 
 
 def _check_options(
@@ -190,6 +199,7 @@ def _settings(options: RunOptions, context: Context[Questions], url: str) -> Set
         settings,
         max_minutes=options.max_minutes,
         safe_to_mutate=options.safe_to_mutate,
+        copied_origins=context.config.copied_origins,
         check_host=permitted_hosts.for_reading(context.config, options.allow_host),
         check_write_host=for_writes,
     )

@@ -17,7 +17,7 @@ from agent_test.run.status import read_progress
 if TYPE_CHECKING:
     from agent_test.run.questions import Questions
 
-_CONSENTS = ("safe_to_mutate", "allow_host")
+_CONSENTS = ("safe_to_mutate", "sandbox", "allow_host")
 
 
 class NextCommand(HostedCommand[NextOptions, "Questions", Reply]):

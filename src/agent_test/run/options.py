@@ -11,7 +11,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 from agent_test.command import flags
-from agent_test.command.flags import BrowserOptions, NetworkOptions, SignInOptions
+from agent_test.command.flags import BrowserOptions, NetworkOptions, SignInOptions, StartOptions
 from agent_test.command.options import (
     ONE_OFF,
     REMEMBERED,
@@ -197,12 +197,7 @@ class RunOptions(Options):
         list[str] | None,
         Option("--role", metavar="NAME", help="A role of the config. Repeatable. Default: all."),
     ] = None
-    start: Annotated[
-        str | None,
-        Option(
-            "--start", metavar="COMMAND", help="Start the app with this, and stop it afterwards."
-        ),
-    ] = None
+    app: StartOptions = field(default_factory=StartOptions)
     network: NetworkOptions = field(default_factory=NetworkOptions)
     allow_host: flags.AllowHost = False
     allow_read: Annotated[
@@ -265,6 +260,7 @@ class ReplayOptions(Options):
     safe_to_mutate: Annotated[
         bool, Option("--safe-to-mutate", help="For a finding whose steps change data."), ONE_OFF
     ] = False
+    app: StartOptions = field(default_factory=StartOptions)
     trace: Annotated[
         bool, Option("--trace", help="Write a Playwright trace of the steps, with secrets masked.")
     ] = False

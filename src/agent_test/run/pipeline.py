@@ -7,6 +7,7 @@ is the same as starting one.
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,9 +18,10 @@ from agent_test.agents.jobs import OUT_OF_TIME, LimitReached
 from agent_test.command.agent_sources import parse_models
 from agent_test.command.base import Context
 from agent_test.command.questions import AnswerNeeded
+from agent_test.command.starting import data_choice
 from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.electron import first_window
-from agent_test.engine.start.locating import located_app
+from agent_test.engine.start.locating import locate_app
 from agent_test.model.electron import parse_electron_command
 from agent_test.model.errors import BadInput, Blocked, Outage
 from agent_test.model.events import Notice
@@ -36,12 +38,15 @@ from agent_test.run.options import RunOptions
 from agent_test.run.questions import Questions
 from agent_test.run.reporting import close_run, mark_running, summarize
 from agent_test.run.state.file import write_state
+from agent_test.sandbox.launch import launched_app
 from agent_test.sweep.all_routes import is_sweep_due, sweep_routes
 from agent_test.sweep.journeys.all_journeys import are_journeys_due, make_journeys
 from agent_test.sweep.writes.all_writes import try_writes
 from agent_test.sweep.writes.untried import untried
 
 _SWEEP_MINUTES = 0.3  # for a route: an assumption, which docs/models.md gives in words
+FEW_ROUTES = 5  # on a copy, their first writes do not wait for all of the reading
+FIRST_LOOK_SECONDS = 20  # for each of those routes
 
 
 @dataclass(frozen=True)
@@ -104,8 +109,32 @@ async def _sweep(run: Run) -> None:
         raise LimitReached(OUT_OF_TIME)
 
 
+def _wants_writes_soon(run: Run) -> bool:
+    scope, is_new = run.state.scope, not run.store.results()
+    is_small = scope and not scope.is_all and 0 < len(run.state.routes) <= FEW_ROUTES
+    return bool(run.options.app.sandbox and is_small and is_new and not run.options.cluster)
+
+
+async def _first_writes(run: Run) -> None:
+    """Begins the sweep, and tries the writes that it has met by then."""
+    site = (await run.engine()).site
+    ends_at = site.ends_at
+    site.ends_at = min(ends_at, time.monotonic() + FIRST_LOOK_SECONDS * len(run.state.routes))
+    try:
+        with contextlib.suppress(LimitReached):
+            await _sweep(run)
+    finally:
+        site.ends_at = ends_at
+    if _has_writes(run):
+        await _writes(run)
+
+
 def _has_journeys(run: Run) -> bool:
     return not run.options.no_journeys and are_journeys_due(run.store)
+
+
+def _has_writes_on_a_copy(run: Run) -> bool:
+    return run.options.app.sandbox and _has_writes(run)
 
 
 async def _journeys(run: Run) -> None:
@@ -124,7 +153,8 @@ async def _writes(run: Run) -> None:
     """With --safe-to-mutate, tries the writes that the sweep stopped."""
     engine = await run.engine()
     mark_running(run.store)
-    if not await try_writes(engine, run.store, run.store.amend):
+    sandbox = run.sandbox if run.sandbox and await run.sandbox.check_use() else None
+    if not await try_writes(engine, run.store, run.store.amend, sandbox):
         raise LimitReached(OUT_OF_TIME)
 
 
@@ -151,7 +181,10 @@ async def _report(run: Run) -> None:
 PHASES = (
     Phase("discover", _needs_crawl, _discover),
     Phase("scope", lambda run: run.needs_scope, _scope),
+    Phase("first writes", _wants_writes_soon, _first_writes),
     Phase("sweep", _has_routes_to_sweep, _sweep),
+    # They leave the copy as it was, so they need not wait for the journeys.
+    Phase("writes on a copy", _has_writes_on_a_copy, _writes),
     Phase("journeys", _has_journeys, _journeys),
     Phase("writes", _has_writes, _writes),
     Phase("testers", lambda run: bool(run.agents and run.state.due("tester")), _testers),
@@ -275,10 +308,12 @@ async def run_roles(
     given = await _given_url(options)
     known = known_url(given, OutputFolder(next(iter(folders.values()))), config)
     runs: list[RoleRun] = []
-    async with located_app(
-        given, known, options.start, config, emit, ask.start_app if ask else None
-    ) as url:
-        options = replace(options, url=url)
+    choice = data_choice(options.app, allow_host=options.allow_host)
+    location = locate_app(given, known, options.app.start, config, ask.start_app if ask else None)
+    async with launched_app(location, choice, config, emit) as app:
+        may_write = options.safe_to_mutate or options.app.sandbox
+        options, config = replace(options, url=app.url, safe_to_mutate=may_write), app.config
+        context = replace(context, sandbox=app.sandbox)
         for role, each in roles.options_by_role(folders, options, config, by_hand=by_hand).items():
             if runs:
                 each = roles.with_scope_of(runs[-1].options, each)

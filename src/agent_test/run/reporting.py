@@ -8,6 +8,7 @@ from agent_test.report.final_report import write_reports
 from agent_test.report.merging import merge_leads, merge_results
 from agent_test.report.route_json import bugs_of
 from agent_test.report.summary import AgentWork, Ending, RunSummary
+from agent_test.run.data import stored_record
 from agent_test.run.state.file import write_state
 from agent_test.run.state.run_state import AGENT_PHASES, RunStatus
 from agent_test.run.state.store import FileRunStore
@@ -117,6 +118,7 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
         sign_in=_recorded_sign_in(state.sign_in),
         unlinked=known.unlinked(),
         acted=known.acted,
+        data=stored_record(run_store),
         diff=state.scope.diff if state.scope else None,
         chosen=run_store.route_map.details.chosen,
         device=state.options.get("device"),

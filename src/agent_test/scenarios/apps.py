@@ -42,7 +42,7 @@ class Apps(contextlib.AsyncExitStack):
         masker: Masker,
     ) -> None:
         super().__init__()
-        self._masker, self._emit = masker, context.emit
+        self._masker, self._emit, self._sandbox = masker, context.emit, context.sandbox
         self._check_host = permitted_hosts.for_writing(context.config, options.allow_host)
         self._apps: dict[tuple[str, bool], _App | Blocked] = {}
         self._only_sign_in: Policy | None = None  # while a scenario that may not write is on
@@ -77,7 +77,11 @@ class Apps(contextlib.AsyncExitStack):
         if signed_in is None:
             can = settings.identity.can_sign_in or bool(bound.scenario.mode)
             signed_in = can and not bound.signs_in_itself
+        # On a copy, each attempt starts from the same data.
+        may_be_signed_out = self._sandbox is not None and await self._sandbox.reset()
         app = await self._open(replace(settings, url=bound.start), signed_in)
+        if may_be_signed_out:
+            await app.engine.check()
         # To sign in needs no consent, in a scenario as in a run.
         signs_in = bound.scenario.mode is None and bound.signs_in_itself and not signed_in
         self._only_sign_in = None if may_write else Policy(bound.origins, secrets=bound.secrets)

@@ -7,7 +7,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from agent_test.command import consent, flags
-from agent_test.command.flags import BrowserOptions, ModelOptions, NetworkOptions, SignInOptions
+from agent_test.command.flags import (
+    BrowserOptions,
+    ModelOptions,
+    NetworkOptions,
+    SignInOptions,
+    StartOptions,
+)
 from agent_test.command.options import ONE_OFF
 from agent_test.hosts.options import ForHost, HostedOptions
 
@@ -56,6 +62,7 @@ class ScenarioOptions(HostedOptions):
         Option("--safe-to-mutate", help="Let scenarios write, unless they have mode: read."),
         ONE_OFF,
     ] = False
+    app: StartOptions = field(default_factory=StartOptions)
     read_only: Annotated[
         bool, Option("--read-only", help="Let no scenario write, whoever wrote it.")
     ] = False

@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from agent_test.agents.cost import CostMeter
@@ -14,6 +15,8 @@ from agent_test.command.agent_sources import budget_usd, models_by_agent
 from agent_test.command.base import Context
 from agent_test.command.consent import Answer, AskToWrite, refusal_in
 from agent_test.command.questions import AnswerNeeded
+from agent_test.command.settings import build_settings
+from agent_test.command.starting import started_if_asked
 from agent_test.config.config import Config
 from agent_test.config.credentials import read_variables
 from agent_test.config.files import now, write_json, write_text
@@ -80,6 +83,18 @@ async def run_scenarios(options: ScenarioOptions, context: Context[AskToWrite]) 
         ask=None if options.yes else context.ask,
         agents=None if options.no_model else context.agents,
     )
+    options = replace(options, safe_to_mutate=options.safe_to_mutate or options.app.sandbox)
+    url = scenarios[0].start
+    settings = partial(build_settings, url, options, context, credentials_optional=True)
+    async with started_if_asked(
+        options.app, url, context, settings, allow_host=options.allow_host
+    ) as started:
+        return await _run(options, started, scenarios)
+
+
+async def _run(
+    options: ScenarioOptions, context: Context[AskToWrite], scenarios: Sequence[BoundScenario]
+) -> ScenariosResult:
     flow = _Flow(options, context, scenarios)
     flow.ask_consent()
     if context.agents and any(each.scenario.has_prose for each in scenarios):
@@ -268,7 +283,7 @@ class _Flow:
             return False
         if len(attempts) > (DEFAULT_RETRIES if asked is None else asked):
             return False
-        if last.changed_data and asked is None:
+        if last.changed_data and asked is None and not self._context.sandbox:
             self._notes.append(
                 f"{scenario.test_id} was not tried again, as it had written. Set max_retries if "
                 "its writes may be repeated."

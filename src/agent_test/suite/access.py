@@ -47,6 +47,7 @@ def settings_for(target: Target, url: str, config: Config, *, allow_host: bool) 
         guardrail_verbs=guardrail_verbs_of(target),
         workers=config.workers,
         limits=config.limits,
+        secrets=config.secrets,
         network=build_network(url, config, None, insecure=False, proxy=None),
     )
 

@@ -82,6 +82,7 @@ class ExploreOptions(HostedOptions):
         ONE_OFF,
     ] = False
     safe_to_mutate: flags.SafeToMutate = False
+    app: flags.StartOptions = field(default_factory=flags.StartOptions)
     allow_host: flags.AllowHost = False
     no_model: Annotated[
         bool, Option("--no-model", help="Plan from the sweep, and heal, in code alone.")
@@ -164,6 +165,7 @@ class ValidateOptions(Options):
     config: _ConfigFile = None
     language: _Languages = None
     safe_to_mutate: flags.SafeToMutate = False
+    app: flags.StartOptions = field(default_factory=flags.StartOptions)
     allow_host: flags.AllowHost = False
     no_model: Annotated[bool, Option("--no-model", hidden=True)] = False
     browser: _Window = field(default_factory=BrowserOptions)

@@ -6,6 +6,7 @@ from functools import partial
 
 from agent_test.command.agent_sources import AgentSource, parse_models
 from agent_test.command.base import Context
+from agent_test.command.starting import started_if_asked
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
@@ -61,6 +62,30 @@ async def run_target(
     options.refuse_clashes()
     parse_models(options.model)  # a mistake in it is reported before the app is opened
     target = access.with_usual_auth(_with_scope(project.target(options.target), options))
+    options = replace(options, safe_to_mutate=options.safe_to_mutate or options.app.sandbox)
+    if target.url is None and options.app.given():
+        raise BadInput(f"--start and --sandbox need a web app, and {target.name} has no url.")
+    url = parse_start_url(target.url) if target.url else ""
+
+    def signing_in() -> Settings:
+        settings = access.settings_for(target, url, context.config, allow_host=options.allow_host)
+        return replace(
+            settings, identity=access.identity_of(target, context.config, url, by_hand=False)
+        )
+
+    async with started_if_asked(
+        options.app, url, context, signing_in, allow_host=options.allow_host
+    ) as started:
+        return await _run(subcommand, project, target, options, started)
+
+
+async def _run(
+    subcommand: Subcommand,
+    project: Project,
+    target: Target,
+    options: SuiteOptions,
+    context: Context[ApprovePlan],
+) -> TargetResult:
     explores = subcommand != "validate" and not (
         options.reuse or options.plan or options.reuse_perception
     )

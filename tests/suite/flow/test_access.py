@@ -80,7 +80,7 @@ async def test_a_command_that_fails_is_quoted_without_the_password(sign_in):
 
 
 async def test_a_command_that_hangs_is_ended(sign_in, monkeypatch):
-    monkeypatch.setattr(setup, "COMMAND_SECONDS", 0.1)
+    monkeypatch.setattr("agent_test.engine.user_commands.COMMAND_SECONDS", 0.1)
     with pytest.raises(Blocked, match="was not done after"):
         await sign_in(strategy="external", command=(sys.executable, "-c", "input()"))
 

@@ -6,6 +6,7 @@ import pytest
 
 from agent_test.browser.recorder.har import HarEntry, har
 from agent_test.browser.recorder.journal import DocumentLoad, Journal, SecretVariables
+from agent_test.codegen.scenario import RecordedScenario, scenario_text
 from agent_test.model.errors import BadInput
 from agent_test.model.recordings import RecordedPage
 from agent_test.model.secrets.masking import Masker
@@ -13,7 +14,6 @@ from agent_test.model.steps import Locator, Step, expect, navigate
 from agent_test.routes.checkpoints import checkpoint_to_sweep
 from agent_test.scenarios.binding import bind
 from agent_test.scenarios.reader.files import read_scenario
-from agent_test.scenarios.writer import RecordedScenario, scenario_text
 from agent_test.suite.manual.files import RecordingFolder, UseCase, read_recordings
 from agent_test.suite.records import Recording
 

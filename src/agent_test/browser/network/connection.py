@@ -4,6 +4,7 @@ import base64
 import contextlib
 import socket
 import ssl
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +12,7 @@ from urllib.parse import quote
 from agent_test.browser.network.rate_limit import RateLimiter
 from agent_test.model.electron import UrlAliases
 from agent_test.model.network import HttpAccount, Network
+from agent_test.model.observation import Observation
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.urls import host_of, origin_of, port_of
 
@@ -24,6 +26,10 @@ class AuthChallenge:
     refused: bool = False
 
 
+# It is also told whether the step was part of signing in.
+StepWatcher = Callable[[Observation, bool], Awaitable[None]]
+
+
 class Connection:
     """What all browsers of a run share: the network settings, masker and rate limiter."""
 
@@ -33,6 +39,7 @@ class Connection:
         self.masker = Masker()  # it learns the credentials that are sent and stored
         self.rate_limiter = RateLimiter(network.rate)
         self.challenges: dict[str, AuthChallenge] = {}  # by the origin that made it
+        self.step_watcher: StepWatcher | None = None
         self._answered: set[tuple[str, str]] = set()
 
     def launch_arguments(self, sink: int) -> list[str]:

@@ -306,7 +306,9 @@ class App(Guard):
             )
         ]
 
-    def _watch_for(self, look: Callable[[], Any], seconds: float = 3) -> str | None:
+    def _watch_for(
+        self, look: Callable[[], Any], seconds: float = 3, least: int = 400
+    ) -> str | None:
         """A fault may come a few seconds after its step."""
         self.settle()
         give_up = time.monotonic() + seconds
@@ -314,26 +316,28 @@ class App(Guard):
             self.page.wait_for_timeout(200)
         return problem or self._load_failure()
 
-    def _load_failure(self) -> str | None:
+    def _load_failure(self, least: int = 400) -> str | None:
         pages = [
             each
             for each in self.replies
             if each.request.is_navigation_request() and each.url == self.page.url.partition("#")[0]
         ]
-        if self.page.url.startswith("chrome-error:") or (pages and pages[-1].status >= 400):
+        if self.page.url.startswith("chrome-error:") or (pages and pages[-1].status >= least):
             return f"Cannot tell: {self.page.url} did not load."
         return None
 
-    def failure_of(self, method: str, path: str, operation: str = "") -> str | None:
+    def failure_of(
+        self, method: str, path: str, operation: str = "", least: int = 400
+    ) -> str | None:
         def look() -> str | None:
             statuses = {each.request: each.status for each in self.replies}
             for each in {each.url: each for each in self._sent(method, path, operation)}.values():
                 broke = each.failure and not re.search("ABORTED|BLOCKED", each.failure)
-                if statuses.get(each, 0) >= 400 or (broke and each not in statuses):
+                if statuses.get(each, 0) >= least or (broke and each not in statuses):
                     return f"{method} {each.url}: {statuses.get(each) or each.failure}"
             return None
 
-        return self._watch_for(look)
+        return self._watch_for(look, least=least)
 
     def delay_of(
         self, method: str, path: str, operation: str = "", *, seconds: float

@@ -1,17 +1,15 @@
 """Which app a run is for when no URL is given, and whether it has to be started first."""
 
-import contextlib
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from agent_test.config.config import Config
 from agent_test.engine.start.dev_command import find_dev_command
-from agent_test.engine.start.process import StartCommand, started_app
+from agent_test.engine.start.process import StartCommand
 from agent_test.engine.start.reachable import listens
 from agent_test.model.errors import BadInput
-from agent_test.model.events import Listener
 from agent_test.model.urls import host_of, is_local, parse_start_url
 
 
@@ -34,16 +32,23 @@ def offer_for(project: Path) -> StartOffer | None:
     return StartOffer(found.command, found.url if found.url and listens(found.url) else None)
 
 
-@contextlib.asynccontextmanager
-async def located_app(
+@dataclass(frozen=True)
+class AppLocation:
+    """Where the app is, and how it is started."""
+
+    given: str | None  # the URL to give the run, if it does not know one
+    url: str | None  # where the app is to answer; None if the command decides
+    start: StartCommand | None
+
+
+def locate_app(
     given: str | None,
     known: str | None,
     command: str | None,
     config: Config,
-    emit: Listener,
     accepts: Callable[[StartOffer], bool] | None = None,
-) -> AsyncIterator[str | None]:
-    """Yields the URL to give the run. `accepts` asks the user; nothing is started unasked.
+) -> AppLocation:
+    """`accepts` asks the user; nothing is started unasked.
 
     `known` is the URL that was given, or else that of the earlier run or of the config.
     """
@@ -60,13 +65,10 @@ async def located_app(
             given = offer.running_at
         else:
             command = offer.command
-    if not command:
-        yield given
-        return
-    async with started_app(
-        StartCommand(command, project, config.limits.start_seconds), url, emit
-    ) as at:
-        yield given if url else at
+    if command and url and not is_local(host_of(url)):
+        raise BadInput(f"--start runs an app on this machine, and {host_of(url)} is another.")
+    start = StartCommand(command, project, config.limits.start_seconds) if command else None
+    return AppLocation(given, url, start)
 
 
 def _how_to_name(offer: StartOffer) -> str:

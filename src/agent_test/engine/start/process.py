@@ -9,20 +9,20 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from agent_test.engine.start.dev_command import find_dev_command
-from agent_test.engine.start.reachable import listens, status_at, with_working_scheme
+from agent_test.engine.start.reachable import status_at, with_working_scheme
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.events import Listener, Notice
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import printable
-from agent_test.model.urls import host_of, is_local, parse_start_url, port_of
+from agent_test.model.urls import parse_start_url, port_of
 
 _COLOURS = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _PRINTED = re.compile(r"https?://(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):\d+[\w/.-]*")
@@ -40,32 +40,36 @@ class StartCommand:
     command: str
     folder: Path
     seconds: float
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)  # besides our own
+    secrets: tuple[str, ...] = field(default=(), repr=False)  # masked in what it prints
 
 
 @contextlib.asynccontextmanager
-async def started_app(start: StartCommand, url: str | None, emit: Listener) -> AsyncIterator[str]:
-    """Yields the app's URL: the given one, or else that of the server which the command opens."""
-    if url and not is_local(host_of(url)):
-        raise BadInput(f"--start runs an app on this machine, and {host_of(url)} is another.")
-    if url and listens(url):
-        emit(Notice(f"{url} answers already, so nothing is started."))
-        yield url
-        return
-    emit(Notice(f"Starting the app: {Masker().text(start.command)}"))
-    app = _AppProcess(start)
+async def started_app(
+    start: StartCommand, url: str | None, emit: Listener
+) -> AsyncIterator["AppProcess"]:
+    """With no `url`, the app is the server which the command opens."""
+    emit(Notice(f"Starting the app: {Masker(start.secrets).text(start.command)}"))
+    app = AppProcess(start, url)
     try:
-        found = await app.until_it_answers(url)
-        emit(Notice(f"The app answers at {Masker().text(found)}."))
-        yield found
+        await app.start()
+        emit(Notice(f"The app answers at {Masker().text(app.url)}."))
+        yield app
     finally:
         app.stop()
 
 
-class _AppProcess:
+class AppProcess:
     """The running command. It is a child of `agent_test.keeper`, which ends it when we end."""
 
-    def __init__(self, start: StartCommand) -> None:
+    def __init__(self, start: StartCommand, url: str | None) -> None:
+        self.url = url or ""  # known once it answers
         self._start = start
+        self._keeper: Any = None
+
+    async def start(self) -> None:
+        """Returns when the app answers. After `stop`, it must do so at the same address."""
+        start = self._start
         self._lines: deque[str] = deque(maxlen=15)
         self._printed: dict[int, str] = {}  # addresses, by port
         variables = {k: v for k, v in os.environ.items() if not k.startswith("AGENT_TEST_")}
@@ -76,7 +80,7 @@ class _AppProcess:
         self._keeper = psutil.Popen(
             [sys.executable, "-P", "-m", "agent_test.keeper", start.command],
             cwd=start.folder,
-            env=variables | {"BROWSER": "none", "PYTHONUNBUFFERED": "1"},
+            env={**variables, "BROWSER": "none", "PYTHONUNBUFFERED": "1", **start.variables},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -84,13 +88,21 @@ class _AppProcess:
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
+        self.url = await self._until_it_answers(self.url or None)
 
     def stop(self) -> None:
-        self._keeper.stdin.close()
-        with contextlib.suppress(psutil.TimeoutExpired):
-            self._keeper.wait(15)
+        if self._keeper:
+            self._keeper.stdin.close()
+            with contextlib.suppress(psutil.TimeoutExpired):
+                self._keeper.wait(15)
 
-    async def until_it_answers(self, url: str | None) -> str:
+    def processes(self) -> list[psutil.Process]:
+        try:
+            return list(self._keeper.children(recursive=True))
+        except psutil.Error:
+            return []
+
+    async def _until_it_answers(self, url: str | None) -> str:
         expected = find_dev_command(self._start.folder)
         deadline = time.monotonic() + self._start.seconds
         first_port = None
@@ -121,11 +133,10 @@ class _AppProcess:
     def _addresses(self) -> list[str]:
         """Of the ports that the command's own processes listen on; those it printed come first."""
         ports = set()
-        with contextlib.suppress(psutil.Error):
-            for process in self._keeper.children(recursive=True):
-                with contextlib.suppress(psutil.Error):
-                    connections = process.net_connections("tcp")
-                    ports |= {c.laddr.port for c in connections if c.status == psutil.CONN_LISTEN}
+        for process in self.processes():
+            with contextlib.suppress(psutil.Error):
+                connections = process.net_connections("tcp")
+                ports |= {c.laddr.port for c in connections if c.status == psutil.CONN_LISTEN}
         printed = [url for port, url in list(self._printed.items()) if port in ports]
         return printed or [f"http://localhost:{port}/" for port in sorted(ports)]
 
@@ -145,4 +156,4 @@ class _AppProcess:
             f"`{self._start.command}` {what}.",
             *(["It printed:", *printed_lines] if printed_lines else []),
         ]
-        return Blocked(Masker(secrets).text("\n".join(lines)))
+        return Blocked(Masker((*secrets, *self._start.secrets)).text("\n".join(lines)))

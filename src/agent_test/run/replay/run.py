@@ -11,6 +11,7 @@ from agent_test.checks.journeys import TRIP_CHECKS
 from agent_test.checks.registry import builtin_checks
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.settings import build_settings
+from agent_test.command.starting import started_if_asked
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
 from agent_test.config.textfiles import read_text
@@ -32,10 +33,11 @@ from agent_test.run.folder import earlier_state, refuse_masked
 from agent_test.run.options import ReplayOptions
 from agent_test.run.replay.arrival import why_not_arrived
 from agent_test.run.replay.trace import traced
+from agent_test.sandbox.sandbox import Sandbox
 from agent_test.sweep.journeys.proving import judge_journey
 from agent_test.sweep.replay.playback import screenshot_after
 from agent_test.sweep.replay.verdict import ReplayVerdict, judge
-from agent_test.sweep.writes.all_writes import replay_write
+from agent_test.sweep.writes.attempts import replay_write
 
 _LISTS = ("findings", "ignored", "unconfirmed")
 _MAX_NAMED = 5
@@ -67,9 +69,11 @@ async def replay(options: ReplayOptions, context: Context[None]) -> ReplayVerdic
     folder, emit = OutputFolder(options.out), context.emit
     base_url, findings = _read(folder)
     finding = _choose(options.finding, findings, folder)
+    options = replace(options, safe_to_mutate=options.safe_to_mutate or options.app.sandbox)
     if finding.writes and not options.safe_to_mutate:
         raise BadInput(
-            f"The steps of {finding.id} change data. To take them, add --safe-to-mutate."
+            f"The steps of {finding.id} change data. To take them, add --sandbox or "
+            "--safe-to-mutate."
         )
     settings = _settings(options, context, base_url, folder)
     emit(Notice(f"{finding.id}: {finding.title}"))
@@ -86,7 +90,20 @@ async def replay(options: ReplayOptions, context: Context[None]) -> ReplayVerdic
         return ReplayVerdict(
             "check-missing", f"it comes from {own_check}, which the config here does not name."
         )
-    verdict = await _judge(finding, base_url, settings, folder, emit, traces=options.trace)
+    async with started_if_asked(
+        options.app, settings.url, context, lambda: settings, allow_host=options.allow_host
+    ) as started:
+        settings = replace(
+            settings,
+            check_write_host=permitted_hosts.for_writing(started.config, options.allow_host),
+            copied_origins=(origin_of(settings.url),) * finding.writes,
+            secrets=started.config.secrets,
+        )
+        if finding.writes:
+            permitted_hosts.for_writing(started.config, options.allow_host)(settings.url)
+        verdict = await _judge(
+            finding, base_url, settings, folder, emit, started.sandbox, traces=options.trace
+        )
     if verdict.state == "fixed" and own_check != finding.source and failures_of(settings.checks):
         return ReplayVerdict("check-failed", "a check of yours failed.")
     return verdict
@@ -98,6 +115,7 @@ async def _judge(
     settings: Settings,
     folder: OutputFolder,
     emit: Listener,
+    sandbox: Sandbox | None,
     *,
     traces: bool,
 ) -> ReplayVerdict:
@@ -118,8 +136,9 @@ async def _judge(
             emit(Notice(f"{number}. {step.describe()}"))
         tracing = traced(finding, folder, site) if traces else contextlib.nullcontext()
         async with tracing as recording:
-            if finding.writes:
-                return await replay_write(finding, engine, folder, routes, recording)
+            # With a proof and no way, it only reads, by requests that could have been writes.
+            if finding.writes and (finding.way or not finding.proof):
+                return await replay_write(finding, engine, folder, routes, sandbox, recording)
             if recording:
                 await tab.elements.window.record(recording)
             judging = judge if finding.direct is None else judge_journey

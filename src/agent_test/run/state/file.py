@@ -76,6 +76,8 @@ def write_state(path: Path, state: RunState) -> None:
     document = {"version": VERSION, "meta": meta_of(state), **groups, "routes": routes}
     if state.sign_in:
         document["sign_in"] = state.sign_in
+    if state.data:
+        document["data"] = state.data
     if share := state.share:
         document["split"] = {
             "routes": share.routes,
@@ -153,9 +155,12 @@ def _decode(document: dict[str, Any]) -> RunState:
         share=_decode_share(meta["shard"], document["split"]) if meta.get("shard") else None,
         options=dict(meta.get("options") or {}),
         sign_in=dict(document.get("sign_in") or {}),
+        data=dict(document.get("data") or {}),
         routes=_decode_routes(document),
         from_original="version" not in document,
-        unknown=_without(document, "version", "meta", "routes", "split", "sign_in", *_GROUPS),
+        unknown=_without(
+            document, "version", "meta", "routes", "split", "sign_in", "data", *_GROUPS
+        ),
         unknown_meta=_without(meta, *_OUR_META),
     )
     if meta.get("status") in get_args(RunStatus):

@@ -115,6 +115,7 @@ class RunState:
     share: ShardRoutes | None = None  # with --shard
     options: dict[str, Any] = field(default_factory=dict)  # flags to resume with; no secrets
     sign_in: dict[str, Any] = field(default_factory=dict)  # a `RecordedSignIn`, if there was one
+    data: dict[str, Any] = field(default_factory=dict)  # a `DataRecord`, if there is one
     routes: dict[str, RouteState] = field(default_factory=dict)
     from_original: bool = False  # the file was last written by the original agent-test
     unknown: dict[str, Any] = field(default_factory=dict)

@@ -151,6 +151,9 @@ class FileRunStore:
 
         `result.route` may differ from `path`, if a secret in it has been masked.
         """
+        if result.bookmark:
+            self.finish(result.model_copy(update={"route": path}))
+            return
         route, result = self.state.routes[path], self.triage.marked(result).graded()
         if route.phases["sweep"] == "done":  # a report of the original agent-test is left as it is
             write_route_report(self.folder.reports / f"{route.slug}.json", result)

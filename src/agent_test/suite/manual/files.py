@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from agent_test.codegen.scenario import RecordedScenario, scenario_text
 from agent_test.config.files import make_folder, write_json, write_text, writing
 from agent_test.config.output_folder import make_ignored_folder
 from agent_test.model.record import CamelRecord
@@ -13,7 +14,6 @@ from agent_test.model.recordings import Checkpoint, RecordedPage
 from agent_test.model.slugs import slug_for
 from agent_test.model.text import markdown
 from agent_test.routes.checkpoints import read_recorded
-from agent_test.scenarios.writer import RecordedScenario, scenario_text
 from agent_test.suite.records import PlannedScenario, Recording, RequirementLink
 
 CHECKPOINTS, USE_CASES = "checkpoints", "use-cases"

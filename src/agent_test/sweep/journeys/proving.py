@@ -16,7 +16,7 @@ from agent_test.sweep.evidence import RouteScreenshots, finding_of, side_by_side
 from agent_test.sweep.journeys.traveller import Suspicion, Traveller
 from agent_test.sweep.replay.minimize import minimize
 from agent_test.sweep.replay.playback import Replay, screenshot_after
-from agent_test.sweep.replay.proof import proof_of
+from agent_test.sweep.replay.proof import needs_consent, proof_of
 from agent_test.sweep.replay.verdict import ReplayVerdict, why_not_reached
 
 
@@ -106,7 +106,11 @@ async def prove(
     picture = side_by_side(trial.picture, replay.picture, captions)
     name = screenshots.save("09-journey", wanted, picture)
     finding = finding_of(replay.symptom, route, steps, screenshots.path_of(name))
-    changes = {"direct": list(suspicion.direct), "proof": proof_of(replay)}
+    changes = {
+        "direct": list(suspicion.direct),
+        "proof": proof_of(replay),
+        "writes": needs_consent(replay),
+    }
     return finding.model_copy(update=changes), replay.symptom.lead
 
 

@@ -12,7 +12,7 @@ from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.replay.confirm import as_replayed, save_screenshot
 from agent_test.sweep.replay.minimize import minimize
 from agent_test.sweep.replay.playback import SHORT_WAIT, Replay, replay_steps, screenshot_after
-from agent_test.sweep.replay.proof import proof_of
+from agent_test.sweep.replay.proof import needs_consent, proof_of
 
 
 async def confirm_claim(
@@ -45,7 +45,13 @@ async def confirm_claim(
     proof = proof_of(replay, "text" if finding.expectation else "steps")
     # The agent's own picture shows what it meant.
     screenshot = finding.screenshot or save_screenshot(finding, replay, screenshots)
-    return finding.model_copy(update={"proof": proof, "screenshot": screenshot})
+    return finding.model_copy(
+        update={
+            "proof": proof,
+            "screenshot": screenshot,
+            "writes": finding.writes or needs_consent(replay),
+        }
+    )
 
 
 def played_all_steps(replay: Replay, finding: Finding) -> bool:

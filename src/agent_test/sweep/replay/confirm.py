@@ -14,7 +14,7 @@ from agent_test.sweep.evidence import RouteScreenshots, UnconfirmedFinding
 from agent_test.sweep.replay.control_runs import draws_late, first_showing
 from agent_test.sweep.replay.minimize import minimize
 from agent_test.sweep.replay.playback import SHORT_WAIT, Replay, replay_steps, screenshot_after
-from agent_test.sweep.replay.proof import proof_of
+from agent_test.sweep.replay.proof import needs_consent, proof_of
 
 _OF_A_REQUEST = ("http-4xx", "http-5xx")
 _MAX_PARAMETERS = 6
@@ -104,6 +104,7 @@ def as_replayed(
         "culprit": symptom.culprit,
         "expectation": symptom.expectation,
         "proof": proof_of(replay),
+        "writes": needs_consent(replay),
         "screenshot": save_screenshot(finding, replay, screenshots),
     }
     if finding.source == "engine":

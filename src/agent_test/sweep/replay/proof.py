@@ -51,6 +51,12 @@ def proof_of(replay: Replay, by: Literal["check", "text", "steps"] = "check") ->
     )
 
 
+def needs_consent(replay: Replay) -> bool:
+    """Whether it took a request that passed only because the data was a copy."""
+    posts = (post for each in replay.observations for post in each.posts_allowed)
+    return any(post.category == "confirmed" for post in posts)
+
+
 def _lasting_landmarks(replay: Replay) -> Landmarks:
     """The landmarks of the last page, without what a fix would remove."""
     last, symptom = replay.observations[-1], replay.symptom

@@ -1,6 +1,6 @@
 """Goes to a control that writes, on a record that the run has made where there is one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from agent_test.checks.writes import key_column, same_list_after_reload
@@ -9,7 +9,14 @@ from agent_test.model.locate import locate
 from agent_test.model.made_up import ANY_TEXT
 from agent_test.model.obstacles import GONE
 from agent_test.model.page import Control, Snapshot
-from agent_test.model.patterns import is_parameter, route_path, same_page, segments_of
+from agent_test.model.patterns import (
+    is_id,
+    is_parameter,
+    route_path,
+    same_page,
+    same_path,
+    segments_of,
+)
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.model.urls import address_of
 from agent_test.sweep.writes.entries import mark_in
@@ -60,13 +67,15 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
     target, at_home = None, None
     path = _without_its_typing(path)
     if home:
-        at_home = ((navigate(home),), await write_tab.follow((navigate(home),)))
+        await write_tab.follow((navigate(home),))
+        search = write_tab.search_for_own()
+        at_home = ((navigate(home), *search), await write_tab.follow(search))
         target, path = _by_its_link(write_tab, path, at_home[0])
     taken: list[Step] = []
     rows: dict[tuple[int, int], tuple[int, int]] = {}  # the path's rows, and ours in their place
     filled: set[str] = set()
 
-    def adapted(step: Step) -> tuple[Step, Control | None]:
+    def adapted(step: Step, *, is_last: bool = False) -> tuple[Step, Control | None]:
         """The step for the page as it is now, on a record of the run's own if there is one."""
         nonlocal target
         page = write_tab.page
@@ -88,7 +97,7 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
                     target = TargetRecord(
                         tuple(taken), listing, chosen[1], labels, len(write_tab.steps)
                     )
-        if control and control.entry and len(taken) < len(path) - 1:
+        if control and control.entry and not is_last:
             filled.add(control.css)
             step = step.model_copy(update={"value": mark}) if step.value == ANY_TEXT else step
         return step, control
@@ -96,14 +105,20 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
     def leading_steps() -> Iterator[Step]:
         for step in path[:-1]:
             taken.append(adapted(step)[0])
-            if at_home and len(taken) == 1 and (link := _link_to(step.target, write_tab.page)):
-                yield link  # as a user comes, so that the app may remember its list
-                if same_page(write_tab.page.url, step.target):
+            if at_home and len(taken) == 1:
+                yield from _by_links(write_tab, step.target)
+                if (same_path if write_tab.own_mark else same_page)(
+                    write_tab.page.url, step.target
+                ):
                     continue
             yield taken[-1]
+            if not at_home and len(taken) == 1:
+                for search in write_tab.search_for_own():
+                    taken.append(search)
+                    yield search
 
     await write_tab.follow(leading_steps())
-    last, control = adapted(path[-1])
+    last, control = adapted(path[-1], is_last=True)
     if control is None:
         raise WriteNotTried(GONE.message)
     write_tab.used = mark_in(target.text) if target else None
@@ -111,9 +126,21 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
     return Approach(last, control, tuple(taken), target, len(rows), filled, at_home, is_ours)
 
 
-def _link_to(url: str, page: Snapshot) -> Step | None:
-    links = (each for each in page.controls if each.href and same_page(each.href, url))
-    return next((Step(action="click", locator=each.locator()) for each in links), None)
+def _by_links(write_tab: WriteTab, url: str) -> Iterator[Step]:
+    """As a user comes, so that the app may remember its list: straight, or by the record's page."""
+
+    def link(leads_there: Callable[[str], bool]) -> Step | None:
+        links = (each for each in write_tab.page.controls if each.href and leads_there(each.href))
+        return next((Step(action="click", locator=each.locator()) for each in links), None)
+
+    def is_the_page(href: str) -> bool:
+        return same_page(href, url) or (bool(write_tab.own_mark) and same_path(href, url))
+
+    record = route_path(url).rstrip("/").rpartition("/")[0] + "/"
+    is_of_a_record = is_id(record.rstrip("/").rpartition("/")[2]) and write_tab.own_mark
+    if is_of_a_record and not link(is_the_page):
+        yield from filter(None, [link(lambda href: f"{route_path(href)}/".startswith(record))])
+    yield from filter(None, [link(is_the_page)])
 
 
 def _find_again(step: Step, page: Snapshot) -> Control | None:

@@ -5,7 +5,8 @@ import secrets
 
 from agent_test.model.made_up import ANY_TEXT
 from agent_test.model.page import Control
-from agent_test.model.steps import Step
+from agent_test.model.sample_files import ANY_SAMPLE
+from agent_test.model.steps import Step, Steps
 from agent_test.policy import lexicon, off_limits
 from agent_test.sweep.values import value_for
 
@@ -25,6 +26,12 @@ def mark_in(text: str) -> str | None:
 def with_mark(step: Step, old: str, new: str) -> Step:
     value = step.value and step.value.replace(old, new).replace(old.lower(), new.lower())
     return step.model_copy(update={"value": value})
+
+
+def with_a_new_mark(creation: Steps) -> tuple[Steps, str]:
+    """The steps for another such record. A file or a cache may still know the earlier one."""
+    old, new = mark_in(" ".join(step.value or "" for step in creation)), new_mark()
+    return tuple(with_mark(step, old or new, new) for step in creation), new
 
 
 def is_free_text(field: Control) -> bool:
@@ -54,6 +61,8 @@ def for_a_new_record(fields: list[Control], mark: str, emptied: set[str]) -> lis
                 steps.append(fill(field, _marked(field, mark) or value_for(field)))
         elif field.gesture == "select" and field.entry and not field.entry.value:
             steps += [_select(field, option) for option in field.entry.options[:1]]
+        elif field.entry and field.entry.type == "file" and is_required(field):
+            steps.append(Step(action="upload", locator=field.locator(), value=ANY_SAMPLE))
     return steps
 
 

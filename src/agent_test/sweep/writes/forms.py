@@ -1,13 +1,13 @@
 """Sends a form, and looks after a reload for what was entered."""
 
-from agent_test.checks import writes
+from agent_test.checks import tables, writes
 from agent_test.checks.writes import WriteFault
 from agent_test.model.listings import Listing
 from agent_test.model.locate import locate
 from agent_test.model.page import Control, Snapshot
-from agent_test.model.steps import Step, Steps, navigate
-from agent_test.policy import off_limits
-from agent_test.policy.controls import is_search
+from agent_test.model.patterns import same_path
+from agent_test.model.steps import Steps, navigate
+from agent_test.policy import lexicon, off_limits
 from agent_test.sweep.writes import entries
 from agent_test.sweep.writes.approach import Approach, go_to_control
 from agent_test.sweep.writes.entries import new_mark
@@ -18,48 +18,95 @@ from agent_test.sweep.writes.write_tab import WriteTab
 _LONGEST_READ = 200  # a scan gives only the start of a longer value, which so cannot be put back
 
 
-async def create(write_tab: WriteTab, approach: Approach, fields: list[Control], mark: str) -> None:
+async def create(
+    write_tab: WriteTab, approach: Approach, fields: list[Control], mark: str, *, goes_deep: bool
+) -> None:
     view, before = approach.home or await _page_behind(write_tab, approach)
     noted_at = 1 if approach.home else len(write_tab.steps) - len(approach.path)
     typed = entries.for_a_new_record(fields, mark, approach.filled)
     write_tab.made[mark] = (*approach.path, *await write_tab.enter(typed), approach.last)
+    was_stored = await write_tab.stored("")
     answer = await write_and_look_around(write_tab, approach)
     if not answer.accepted or not any(
         mark.lower() in (s.value or "").lower() for s in write_tab.steps
     ):
         return
     shown, landed = writes.rows_holding(mark, answer.seen.after), answer.seen.after.url
-    after = await write_tab.follow(view)
+    after, stored = await write_tab.follow(view), await write_tab.stored(mark)
     entered = [(s.locator.name.strip(" *:"), s.value or "") for s in typed if s.locator]
-    if holding := writes.rows_holding(mark, after):
-        if fault := writes.check_new_record(mark, after, entered):
-            await _report_rows(write_tab, fault, holding[0], "add one", mark, noted_at)
-        elif approach.last.action == "click":
-            await _click_twice(write_tab, approach, fields, view)
-        await _leave_one_empty(write_tab, approach, fields, view, holding[0])
-        return
-    labels = [label for label, _ in entered]
-    related = (each for each in after.contents.lists if writes.belongs_to(each, labels))
-    listing = (shown and writes.same_list_after_reload(shown[0], after)) or next(related, None)
-    if listing is None or _shows(mark, after):
-        return
-    steps = list(write_tab.steps)
-    if await _is_elsewhere(write_tab, mark, landed):
-        await _leave_one_empty(write_tab, approach, fields, view, None)
-        return
-    write_tab.steps = steps
-    await write_tab.tab.perform(view[0])
+    holding = writes.rows_holding(mark, after)
+    write_tab.has_found_its_record = bool(holding or (stored and stored.holding))
+    if holding and (fault := writes.check_new_record(mark, after, entered)):
+        await write_tab.report_rows(fault, holding[0], "add one", mark, noted_at)
+    elif stored and (fault := tables.check_created(mark, stored)):
+        await write_tab.report(fault, None)
+    elif holding and goes_deep and approach.last.action == "click":
+        await _click_twice(write_tab, approach, fields, view)
+    listing = holding[0] if holding else None
+    if not (write_tab.has_found_its_record or _shows(mark, after)):
+        labels = [label for label, _ in entered]
+        listing = _list_for(write_tab, approach, labels, shown and shown[0], landed)
+        is_unstored = bool(was_stored and stored and not tables.has_changed(was_stored, stored))
+        if listing is None and not (is_unstored and _says_new(write_tab, approach)):
+            return
+        steps = list(write_tab.steps)
+        if not await _is_elsewhere(write_tab, mark, landed):
+            write_tab.steps = steps
+            await write_tab.tab.perform(view[0])
+            same_size = _counts(before) == _counts(after) and (
+                bool(_counts(after)) or not writes.is_paged(after)
+            )
+            sure = same_size and (shown is not None or not _is_filtered(after))
+            await _report_unsaved(write_tab, mark, listing, noted_at, sure, is_unstored)
+            return
+        write_tab.has_found_its_record, listing = True, None
+    if goes_deep and write_tab.has_found_its_record:
+        await _leave_one_empty(write_tab, approach, fields, view, listing)
+
+
+def _says_new(write_tab: WriteTab, approach: Approach) -> bool:
+    labels = (step.locator.name for step in (*approach.path, approach.last) if step.locator)
+    return lexicon.creates(" ".join([write_tab.route.replace("/", " "), *labels]))
+
+
+def _list_for(
+    write_tab: WriteTab, approach: Approach, labels: list[str], shown: Listing | None, landed: str
+) -> Listing | None:
+    """The list of this page that a new record belongs in. `shown` had it before the reload."""
+    page = write_tab.page
+    lists = [each for each in page.contents.lists if not each.in_dialog]
+    if found := (shown and writes.same_list_after_reload(shown, page)) or next(
+        (each for each in lists if writes.belongs_to(each, labels)), None
+    ):
+        return found
+    leads_there = same_path(landed, page.url) and _says_new(write_tab, approach)
+    return lists[0] if leads_there and len(lists) == 1 else None
+
+
+async def _report_unsaved(
+    write_tab: WriteTab,
+    mark: str,
+    listing: Listing | None,
+    noted_at: int,
+    sure: bool,
+    is_unstored: bool,
+) -> None:
     detail = f'It was accepted, and after a reload no row holds "{mark}".'
-    counted = _counts(after) if writes.is_paged(after) else ["all rows are on show"]
-    same_size = bool(counted) and _counts(before) == _counts(after)
-    sure = same_size and (shown is not None or not _is_filtered(after))
+    detail += " No table of the database changed." * is_unstored
+    # With no list, it may have been meant for a file or another service.
+    sure = listing is not None and (sure or is_unstored)
     fault = WriteFault("lost", "does not save", detail, "The new record is in its list.", sure)
-    await _report_rows(write_tab, fault, listing, "add one", mark, noted_at)
+    if listing:
+        await write_tab.report_rows(fault, listing, "add one", mark, noted_at)
+    else:
+        await write_tab.report(fault, None)
 
 
 async def edit(write_tab: WriteTab, approach: Approach, fields: list[Control], mark: str) -> None:
     editable = [each for each in fields if _may_be_edited(each, approach, write_tab)]
+    form = write_tab.page
     changes = entries.for_an_edit(editable, mark, own_page=off_limits.is_own_page(write_tab.route))
+    was_stored = await write_tab.stored("")
     # If the app objects to one of many changes, it may still take the first alone.
     for attempt in (changes, changes[:1]) if len(changes) > 1 else (changes,):
         made = await write_tab.enter([step for _, step in attempt])
@@ -77,11 +124,28 @@ async def edit(write_tab: WriteTab, approach: Approach, fields: list[Control], m
         if answer.accepted or kept or write_tab.findings:
             break
     lost = [field for field, again in now if field not in kept and not again.disabled]
-    if answer.accepted and lost and not _is_blank_again(lost, changed):
+    if (
+        answer.accepted
+        and lost
+        and not _is_blank_again(lost, changed)
+        and not (len(lost) == len(changed) and await _has_acted(write_tab, lost, form, was_stored))
+    ):
         await _report_lost(write_tab, lost, are_all=len(lost) == len(changed))
     if kept and not approach.is_ours:
         await write_tab.enter(map(entries.putting_back, kept))
         await write_tab.write(approach.last)
+
+
+async def _has_acted(
+    write_tab: WriteTab, lost: list[Control], form: Snapshot, before: tables.Stored | None
+) -> bool:
+    """Whether a form of selects alone has done what they said, and so is an action's."""
+    if any(each.gesture != "select" for each in lost):
+        return False
+    if before and (after := await write_tab.stored("")):
+        return tables.has_changed(before, after)
+    chosen = (each.entry.options[-1] for each in lost if each.entry)
+    return any(write_tab.page.text.count(each) != form.text.count(each) for each in chosen)
 
 
 def _may_be_edited(field: Control, approach: Approach, write_tab: WriteTab) -> bool:
@@ -114,9 +178,7 @@ async def _report_lost(write_tab: WriteTab, lost: list[Control], *, are_all: boo
         "What was saved is there after a reload.",
     )
     first = lost[0]
-    await write_tab.report(
-        fault, "saved-field", css=first.css, label=first.name, old=state_of(first)
-    )
+    await write_tab.report_field(fault, first.css, first.name, state_of(first))
 
 
 async def _click_twice(
@@ -136,7 +198,7 @@ async def _click_twice(
         detail = f'After a reload {len(holding[1])} rows hold "{mark}".'
         title = "creates a record for each click of a double click"
         fault = WriteFault("double click", title, detail, "A double click creates one record.")
-        await _report_rows(write_tab, fault, holding[0], "add one", mark, noted_at)
+        await write_tab.report_rows(fault, holding[0], "add one", mark, noted_at)
 
 
 async def _leave_one_empty(
@@ -177,7 +239,7 @@ async def _leave_one_empty(
             "The form is refused.",
         )
         if among := listing or next(iter(after.contents.lists), None):
-            await _report_rows(write_tab, fault, among, "add none", mark, noted_at)
+            await write_tab.report_rows(fault, among, "add none", mark, noted_at)
 
 
 async def _page_behind(write_tab: WriteTab, approach: Approach) -> tuple[Steps, Snapshot]:
@@ -190,27 +252,11 @@ async def _page_behind(write_tab: WriteTab, approach: Approach) -> tuple[Steps, 
 
 async def _is_elsewhere(write_tab: WriteTab, mark: str, landed: str) -> bool:
     """Whether a search finds it, or the page that the form led to has it."""
-    if box := next(
-        (c for c in write_tab.page.controls if c.gesture == "fill" and is_search(c)), None
+    if await write_tab.enter(write_tab.search_for(mark)) and writes.rows_holding(
+        mark, write_tab.page
     ):
-        enter = Step(action="press", locator=box.locator(), value="Enter")
-        await write_tab.enter([entries.fill(box, mark), enter])
-        if writes.rows_holding(mark, write_tab.page):
-            return True
+        return True
     return _shows(mark, await write_tab.follow((navigate(landed),)))
-
-
-async def _report_rows(
-    write_tab: WriteTab, fault: WriteFault, listing: Listing, should: str, mark: str, noted_at: int
-) -> None:
-    await write_tab.report(
-        fault,
-        "written-rows",
-        rows=listing.row_css,
-        should=should,
-        text=mark,
-        noted_before_step=noted_at,
-    )
 
 
 def _shows(mark: str, page: Snapshot) -> bool:

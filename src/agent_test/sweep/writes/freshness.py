@@ -10,6 +10,7 @@ from agent_test.browser.scripts import read_script
 from agent_test.browser.tab import Tab
 from agent_test.checks.journeys.after_write import check_freshness, shows_a_change
 from agent_test.engine.site import Interrupted
+from agent_test.model.findings import Expectation
 from agent_test.model.page import Snapshot
 from agent_test.model.patterns import same_page
 from agent_test.model.steps import Step, Steps, navigate
@@ -99,6 +100,6 @@ async def _compare(view: _View, write_tab: WriteTab, other: Tab) -> None:
         given: dict[str, JsonValue] = {"css": part, "noted_before_step": len(write_tab.steps)}
         write_tab.steps += view.direct
         write_tab.stale = (
-            write_tab.finding_for(stale.fault, FRESH_RULE, given, picture),
+            write_tab.finding_for(stale.fault, Expectation(rule=FRESH_RULE, given=given), picture),
             stale.fault.sure,
         )

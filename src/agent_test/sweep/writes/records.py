@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from agent_test.checks.tables import check_deleted
 from agent_test.checks.writes import (
     WriteFault,
     check_change,
@@ -13,19 +14,33 @@ from agent_test.model.locate import locate
 from agent_test.model.page import Control
 from agent_test.sweep.writes.approach import Approach, name_of, reloaded
 from agent_test.sweep.writes.freshness import write_and_look_around
-from agent_test.sweep.writes.write_tab import WriteTab
+from agent_test.sweep.writes.write_tab import WriteResponse, WriteTab
 
 
 async def act_on_a_record(write_tab: WriteTab, approach: Approach, *, deletes: bool) -> None:
+    target = approach.target if approach.rows_chosen <= 1 else None
+    name = name_of(target) if target else None
+    stored_as = (write_tab.used or (name and name[1])) if deletes and target else None
+    was_stored = await write_tab.stored(stored_as) if stored_as else None
     answer = await write_and_look_around(write_tab, approach)
+    if answer.accepted:
+        await _check_the_page(write_tab, approach, answer, deletes=deletes)
+    if answer.accepted and stored_as and was_stored and not write_tab.findings:
+        stored = await write_tab.stored(stored_as)
+        if stored and (fault := check_deleted(stored_as, was_stored, stored)):
+            write_tab.leads.clear()  # the tables know better
+            await write_tab.report(fault, None)
+
+
+async def _check_the_page(
+    write_tab: WriteTab, approach: Approach, answer: WriteResponse, *, deletes: bool
+) -> None:
     target = approach.target if approach.rows_chosen <= 1 else None
     switched = (
         locate(approach.last, answer.seen.after)
         if approach.control.on is not None or approach.control.entry
         else None
     )
-    if not answer.accepted:
-        return
     if target and (name := name_of(target)):
         column, chosen = name
         at_once = compare(
@@ -53,14 +68,13 @@ async def act_on_a_record(write_tab: WriteTab, approach: Approach, *, deletes: b
                 again and (again.gone or again.changed or set(again.after) - set(again.before))
             )
             wrong = change.altered(chosen) if fault.rule == "label" else []
-            await write_tab.report(
+            await write_tab.report_rows(
                 replace(fault, sure=fault.sure and is_still),
-                "written-rows",
-                rows=target.listing.row_css,
-                should="delete" if deletes else "change",
-                text=chosen,
+                target.listing,
+                "delete" if deletes else "change",
+                chosen,
+                target.noted_at,
                 shows=wrong[0][2] if wrong else "",
-                noted_before_step=target.noted_at,
             )
             return
     if switched and state_of(switched) != state_of(approach.control):
@@ -79,9 +93,7 @@ async def _check_the_switch(write_tab: WriteTab, approach: Approach, switched: C
         # A ticked row may only be selected, and a select may only offer actions.
         is_setting = was.role == "switch" or bool(was.name) or was.row is None
         fault = replace(fault, sure=is_setting and was.gesture == "click")
-        await write_tab.report(
-            fault, "saved-field", css=again.css, label=was.name, old=state_of(was)
-        )
+        await write_tab.report_field(fault, again.css, was.name, state_of(was))
     elif state_of(again) == state_of(switched) and was.gesture == "click" and was.role != "radio":
         await write_tab.write(approach.last)  # sets it back, which may fail by itself
 

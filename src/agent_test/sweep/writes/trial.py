@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
+from agent_test.model.findings import OddValue
 from agent_test.model.page import Control
 from agent_test.model.steps import Steps
 from agent_test.policy import lexicon, off_limits
 from agent_test.policy.controls import is_search
 from agent_test.sweep.gestures import advances, fields_beside
-from agent_test.sweep.writes import entries, forms
+from agent_test.sweep.writes import entries, forms, odd_values
 from agent_test.sweep.writes.approach import Approach, go_to_control
 from agent_test.sweep.writes.entries import new_mark
 from agent_test.sweep.writes.records import act_on_a_record
@@ -39,11 +40,15 @@ class WriteTrial:
     fields: list[Control]
     order: WriteOrder
     mark: str
+    odd: OddValue | None = None
+    goes_deep: bool = True  # a new record is also sent twice, and with a field empty
 
     async def run(self) -> None:
         write_tab, approach, fields = self.write_tab, self.approach, self.fields
-        if self.order is WriteOrder.CREATE:
-            await forms.create(write_tab, approach, fields, self.mark)
+        if self.odd:
+            await odd_values.send(write_tab, approach, fields, self.mark, self.odd)
+        elif self.order is WriteOrder.CREATE:
+            await forms.create(write_tab, approach, fields, self.mark, goes_deep=self.goes_deep)
         elif self.order is WriteOrder.EDIT:
             mark = write_tab.used + self.mark[-2:] if write_tab.used else self.mark
             await forms.edit(write_tab, approach, fields, mark)
@@ -64,10 +69,10 @@ async def prepare(write_tab: WriteTab, path: Steps, home: str | None) -> WriteTr
     ]
     # Whatever led to a plain "Confirm" says what it confirms.
     openers = [s.locator.name for s in path if s.locator and s.locator.role in _OPENERS]
-    if reason := next(filter(None, map(off_limits.why_not_label, [*openers, *labels[-1:]])), None):
-        raise WriteNotTried(reason)
+    _refuse_by_labels([*openers, *labels[-1:]], priced=False)
     mark = new_mark()
     approach = await go_to_control(write_tab, path, mark, home)
+    _refuse_by_labels([*openers, *labels[-1:]], priced=write_tab.is_priced)
     neighbours = (
         each for each in write_tab.page.controls if each.form == approach.control.form != 0
     )
@@ -77,6 +82,12 @@ async def prepare(write_tab: WriteTab, path: Steps, home: str | None) -> WriteTr
     order = _order_of(approach, fields, labels, write_tab.route)
     _refuse_if_off_limits(write_tab, approach, fields, order)
     return WriteTrial(write_tab, approach, fields, order, mark)
+
+
+def _refuse_by_labels(labels: list[str], *, priced: bool) -> None:
+    for label in labels:
+        if reason := off_limits.why_not_label(label, priced=priced):
+            raise WriteNotTried(reason)
 
 
 def _fields_of(approach: Approach, write_tab: WriteTab) -> list[Control]:
@@ -102,7 +113,8 @@ def _fields_of(approach: Approach, write_tab: WriteTab) -> list[Control]:
 def _order_of(
     approach: Approach, fields: list[Control], labels: list[str], route: str
 ) -> WriteOrder:
-    if any(map(lexicon.deletes, [*labels[-3:], approach.control.hint])):
+    last_part = route.rstrip("/").rpartition("/")[2] if not fields else ""
+    if any(map(lexicon.deletes, [*labels[-3:], approach.control.hint, last_part])):
         return WriteOrder.DELETE
     texts = [each for each in fields if entries.is_free_text(each)]
     is_blank = not any(
@@ -114,14 +126,20 @@ def _order_of(
     if texts and (is_blank or (says_new and not approach.target)):
         return WriteOrder.CREATE
     says_new = says_new or lexicon.creates(approach.control.name)
-    return WriteOrder.EDIT if fields and not says_new else WriteOrder.CHANGE
+    # A select under "Move" or "Go" says what to do, and is not meant to keep its value.
+    keeps_values = lexicon.saves(approach.control.name) or any(
+        each.gesture == "fill" and each.entry and each.entry.value for each in fields
+    )
+    return WriteOrder.EDIT if fields and keeps_values and not says_new else WriteOrder.CHANGE
 
 
 def _refuse_if_off_limits(
     write_tab: WriteTab, approach: Approach, fields: list[Control], order: WriteOrder
 ) -> None:
     own_page, username = off_limits.is_own_page(write_tab.route), write_tab.username
-    if reason := off_limits.why_not_control(approach.control, write_tab.page):
+    if reason := off_limits.why_not_control(
+        approach.control, write_tab.page, priced=write_tab.is_priced
+    ):
         raise WriteNotTried(reason)
     if reason := next(filter(None, map(off_limits.why_not_field, fields)), None):
         raise WriteNotTried(reason)

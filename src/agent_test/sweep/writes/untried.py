@@ -68,7 +68,8 @@ def _settings(node: ActionNode) -> list[str]:
 
 def _may_write(node: ActionNode) -> bool:
     asks = node.action_result == "confirmation_dialog"
-    return node.outcome == "stopped" or asks or (saves(node.label) and not node.children)
+    is_known_to = node.outcome == "stopped" or node.action_result == "written"
+    return is_known_to or asks or (saves(node.label) and not node.children)
 
 
 def _only_asks_for(node: ActionNode, other: ActionNode) -> bool:

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from pydantic import JsonValue
@@ -12,10 +12,12 @@ from agent_test.browser.tab import Tab
 from agent_test.checks.acceptance import is_accepted
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene, Symptom
-from agent_test.checks.writes import WriteFault, doubling_cause
-from agent_test.engine.player import Player, unless_died
+from agent_test.checks.tables import Stored
+from agent_test.checks.writes import WriteFault, doubling_cause, rows_holding
+from agent_test.engine.player import Player, assertion_failed, unless_died
 from agent_test.engine.site import Site
 from agent_test.model.findings import Expectation, Finding
+from agent_test.model.listings import Listing
 from agent_test.model.observation import CONFIRMED, Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.proof import Proof
@@ -23,13 +25,16 @@ from agent_test.model.steps import Step, Steps
 from agent_test.model.trace import Trace
 from agent_test.model.traffic import SentWrite
 from agent_test.policy import lexicon, off_limits
+from agent_test.policy.controls import is_search
 from agent_test.policy.gate import WriteGate, request_kind
+from agent_test.sandbox.sandbox import Sandbox
 from agent_test.sweep.evidence import RouteScreenshots, finding_of
 from agent_test.sweep.replay.proof import signal_of
-from agent_test.sweep.writes.entries import mark_in
+from agent_test.sweep.writes.entries import fill, mark_in
 
 _PHASE = "10-write"
 _SIGNALS = ("js-error", "console-error", "http-5xx", "http-4xx", "request-failed", "error-screen")
+_CRASHES = ("js-error", "http-5xx")
 _YES = re.compile(r"\W*(yes|ok|confirm|continue|proceed|ja|oui|s[ií])\b", re.IGNORECASE)
 
 
@@ -73,15 +78,50 @@ class WriteTab:
     made_a_spare: bool = False  # a second record, which no later trial needs
     used: str | None = None  # the mark of the record that was acted on
     used_up: Collection[str] = ()
+    sandbox: Sandbox | None = None
+    own_mark: str | None = None  # of a record that was made for this trial, and is to be used
+    has_found_its_record: bool = False  # the one that it has created
+    odd_input: str | None = None  # says what was entered, if the app may rightly refuse it
+    shown_by_tables: set[str] = field(default_factory=set)  # the ids of such findings
     _last_write: Step = field(init=False)
 
     def may_use(self, row: str) -> bool:
         """Whether it is a record of the run's own, and not the evidence for a finding."""
-        return (mark := mark_in(row)) is not None and mark not in self.used_up
+        mark = mark_in(row)
+        return mark is not None and mark not in self.used_up and self.own_mark in (None, mark)
 
     @property
     def page(self) -> Snapshot:
         return self.tab.snapshot
+
+    @property
+    def is_sound(self) -> bool:
+        return self.was_accepted and not (self.findings or self.leads)
+
+    @property
+    def is_priced(self) -> bool:
+        return any(map(off_limits.shows_a_price, self.pages))
+
+    def lists(self, mark: str) -> bool:
+        """With only one record there may be no list. A field may hold what was searched for."""
+        return bool(rows_holding(mark, self.page)) or mark.lower() in self.page.text.lower()
+
+    def search_for_own(self) -> Steps:
+        """The steps that bring up its own record, if a long list does not show it."""
+        mark = self.own_mark
+        return () if mark is None or rows_holding(mark, self.page) else self.search_for(mark)
+
+    def search_for(self, text: str) -> Steps:
+        boxes = [each for each in self.page.controls if each.gesture == "fill" and is_search(each)]
+        if (box := min(boxes, key=lambda each: each.shared is not None, default=None)) is None:
+            return ()
+        return fill(box, text), Step(action="press", locator=box.locator(), value="Enter")
+
+    async def stored(self, name: str) -> Stored | None:
+        """The tables now, with the rows that hold a record's name. None if they cannot be read."""
+        if self.sandbox is None or (tables := await self.sandbox.tables()) is None:
+            return None
+        return Stored(tables, await self.sandbox.rows_holding(name, tables) if name else {})
 
     @contextlib.asynccontextmanager
     async def other_tab(self) -> AsyncIterator[Tab]:
@@ -105,13 +145,28 @@ class WriteTab:
                 performed.append(step)
         return performed
 
+    async def make_a_record(self, creation: Steps, mark: str) -> None:
+        """For the trial that follows, to which these writes do not count."""
+        await self.follow(creation[:-1])
+        is_accepted = (await self.write(creation[-1])).accepted
+        self.sent, self.findings, self.leads, self.was_accepted = [], [], [], False
+        if not is_accepted:
+            raise WriteNotTried("the record that it needs could not be made")
+        self.own_mark = mark
+
+    async def play_with_writes(self, steps: Iterable[Step]) -> None:
+        """As a scenario plays them. Raises WriteNotTried unless each assertion holds."""
+        for step in steps:
+            if failure := assertion_failed(await self._through_the_gate(step)):
+                raise WriteNotTried(failure.message)
+
     async def write(self, step: Step) -> WriteResponse:
         """Performs the step with the gate open. Also confirms, once, if the app asks to."""
         before, self._last_write = len(self.sent), step
         observation = await self._through_the_gate(step)
         yes = _confirm_button(observation)
         if yes and not _changes_data(self.sent[before:], observation):
-            if reason := off_limits.why_not_control(yes, observation.after):
+            if reason := off_limits.why_not_control(yes, observation.after, priced=self.is_priced):
                 raise WriteNotTried(reason)
             observation = await self._through_the_gate(Step(action="click", locator=yes.locator()))
         sent = self.sent[before:]
@@ -121,25 +176,53 @@ class WriteTab:
         scene = Scene(observation, self.site.patterns.pattern, self.site.limits)
         signals = [each for each in examine(scene) if each.kind in _SIGNALS]
         for symptom in signals if sent else ():
+            if self.odd_input:
+                if symptom.kind not in _CRASHES:
+                    continue
+                symptom = replace(symptom, detail=f"{self.odd_input}\n{symptom.detail}")
             proof = Proof(by="check", signal=signal_of(symptom, scene))
             (self.leads if symptom.lead else self.findings).append(self._finding(symptom, proof))
         accepted = not (signals or observation.stopped) and is_accepted(sent, observation)
         self.was_accepted |= accepted
         return WriteResponse(observation, bool(sent), accepted)
 
-    async def report(self, fault: WriteFault, rule: str, **given: JsonValue) -> None:
-        """Adds a finding, or a lead if the fault is not sure. Its test runs `rule` with `given`."""
-        finding = self.finding_for(fault, rule, given, await self.tab.picture())
+    async def report(self, fault: WriteFault, test: Expectation | None) -> None:
+        """Adds a finding, or a lead if the fault is not sure. With no `test`, no page shows it."""
+        finding = self.finding_for(fault, test, await self.tab.picture())
         (self.findings if fault.sure else self.leads).append(finding)
+        self.shown_by_tables.update([finding.id] * (test is None))
+
+    async def report_rows(
+        self,
+        fault: WriteFault,
+        listing: Listing,
+        should: str,
+        text: str,
+        noted_at: int,
+        **more: str,
+    ) -> None:
+        """Its test compares the list with how it was after `noted_at` steps."""
+        given: dict[str, JsonValue] = {
+            "rows": listing.row_css,
+            "should": should,
+            "text": text,
+            **more,
+        }
+        given["noted_before_step"] = noted_at
+        await self.report(fault, Expectation(rule="written-rows", given=given))
+
+    async def report_field(self, fault: WriteFault, css: str, label: str, old: str | bool) -> None:
+        given: dict[str, JsonValue] = {"css": css, "label": label, "old": old}
+        await self.report(fault, Expectation(rule="saved-field", given=given))
 
     def finding_for(
-        self, fault: WriteFault, rule: str, given: Mapping[str, JsonValue], picture: bytes | None
+        self, fault: WriteFault, test: Expectation | None, picture: bytes | None
     ) -> Finding:
         self.screenshot = self._save(picture, "-error")
         name = re.sub(r"\d+", "0", self.label)
         symptom = Symptom(
             "failed-write",
-            "critical" if fault.rule == "other" else "major",
+            "critical" if fault.rule == "other" else fault.severity,
             cause=f"{self.route} {name} {fault.rule}",
             title=f'"{self.label}" {fault.title}',
             detail=fault.detail,
@@ -148,7 +231,7 @@ class WriteTab:
         )
         if fault.rule == "twice":
             symptom = replace(symptom, same_cause=doubling_cause(self.route, self._last_write))
-        return self._finding(symptom, Proof(by="check"), Expectation(rule=rule, given={**given}))
+        return self._finding(symptom, Proof(by="check"), test)
 
     def _finding(self, symptom: Symptom, proof: Proof, test: Expectation | None = None) -> Finding:
         symptom = replace(
@@ -163,7 +246,7 @@ class WriteTab:
             self.log(write)
             self.sent.append(write)
 
-        with self.gate.opened(note, written_on_load(self.tab)):
+        with self.gate.opened(note, written_on_load(self.tab), priced=self.is_priced):
             return (await self._play([step])).observations[0]
 
     async def _play(self, steps: Iterable[Step]) -> Trace:

@@ -13,6 +13,7 @@ from agent_test.engine.engine import Engine
 from agent_test.model.traffic import Request, SentWrite
 from agent_test.policy import off_limits
 from agent_test.policy.gate import WriteGate
+from agent_test.sandbox.sandbox import Sandbox
 from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.writes.write_tab import WriteTab
 
@@ -25,6 +26,7 @@ class Writer:
     gate: WriteGate
     new_tab: Callable[[], Awaitable[Tab]]
     folder: OutputFolder
+    sandbox: Sandbox | None = None
 
     def log(self, by: str, route: str, control: str, write: SentWrite) -> None:
         sent = write.model_dump(include={"method", "url", "operation"})
@@ -39,20 +41,26 @@ class Writer:
         try:
             log = partial(self.log, by, route, label)
             site, username = self.engine.site, self.engine.username
-            yield WriteTab(
+            write_tab = WriteTab(
                 tab, site, self.gate, log, route, label, screenshots, username, self.new_tab
             )
+            write_tab.sandbox = self.sandbox
+            yield write_tab
         finally:
             await tab.close()
 
 
 @contextlib.asynccontextmanager
-async def open_writer(engine: Engine, folder: OutputFolder) -> AsyncIterator[Writer]:
+async def open_writer(
+    engine: Engine, folder: OutputFolder, sandbox: Sandbox | None = None
+) -> AsyncIterator[Writer]:
     def objection(request: Request, operation: str | None) -> str | None:
         if not engine.owns(request.url):
             return "it writes to another site"
-        return off_limits.why_not_request(request, operation, engine.username)
+        return off_limits.why_not_request(
+            request, operation, engine.username, priced=gate.is_priced
+        )
 
     gate = WriteGate(engine.check_write_host, objection)
     async with engine.own_browser(gate, None) as new_tab:
-        yield Writer(engine, gate, new_tab, folder)
+        yield Writer(engine, gate, new_tab, folder, sandbox)

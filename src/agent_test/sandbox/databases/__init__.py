@@ -1,0 +1,1 @@
+"""What differs between SQLite, PostgreSQL and MySQL or MariaDB."""
