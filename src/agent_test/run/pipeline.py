@@ -45,8 +45,8 @@ from agent_test.sweep.writes.all_writes import try_writes
 from agent_test.sweep.writes.untried import untried
 
 _SWEEP_MINUTES = 0.3  # for a route: an assumption, which docs/models.md gives in words
-FEW_ROUTES = 5  # on a copy, their first writes do not wait for all of the reading
-FIRST_LOOK_SECONDS = 20  # for each of those routes
+# On a copy, the first writes wait for only so much of the sweep: for each route, and in all.
+FIRST_LOOK_SECONDS, LONGEST_FIRST_LOOK = 20, 300
 
 
 @dataclass(frozen=True)
@@ -110,16 +110,16 @@ async def _sweep(run: Run) -> None:
 
 
 def _wants_writes_soon(run: Run) -> bool:
-    scope, is_new = run.state.scope, not run.store.results()
-    is_small = scope and not scope.is_all and 0 < len(run.state.routes) <= FEW_ROUTES
-    return bool(run.options.app.sandbox and is_small and is_new and not run.options.cluster)
+    is_new = bool(run.store.pending()) and not run.store.results()
+    return run.options.app.sandbox and is_new and not run.options.cluster
 
 
 async def _first_writes(run: Run) -> None:
     """Begins the sweep, and tries the writes that it has met by then."""
     site = (await run.engine()).site
-    ends_at = site.ends_at
-    site.ends_at = min(ends_at, time.monotonic() + FIRST_LOOK_SECONDS * len(run.state.routes))
+    ends_at, now = site.ends_at, time.monotonic()
+    wanted = min(FIRST_LOOK_SECONDS * len(run.state.routes), LONGEST_FIRST_LOOK)
+    site.ends_at = now + min(wanted, (ends_at - now) / 3)
     try:
         with contextlib.suppress(LimitReached):
             await _sweep(run)

@@ -1,6 +1,7 @@
 """Makes the passes over the pending routes, with parallel workers."""
 
 import asyncio
+import math
 from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 
@@ -150,7 +151,7 @@ class _Sweep:
 
     def _next_turn(self) -> Turn | None:
         run_store, settings = self._run_store, self._settings
-        is_small = run_store.progress()[1] <= _FEW_ROUTES and not settings.max_minutes
+        is_small = run_store.progress()[1] <= _FEW_ROUTES and self._site.ends_at == math.inf
         is_sample = self._site.sweep.on_control_used is not None
 
         def pass_of(route: Route) -> Pass:

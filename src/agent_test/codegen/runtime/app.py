@@ -307,7 +307,7 @@ class App(Guard):
         ]
 
     def _watch_for(
-        self, look: Callable[[], Any], seconds: float = 3, least: int = 400
+        self, look: Callable[[], Any], seconds: float = 3, *, least: int = 400
     ) -> str | None:
         """A fault may come a few seconds after its step."""
         self.settle()
