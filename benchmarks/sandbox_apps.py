@@ -185,7 +185,7 @@ def main(name: str, folder: Path, *flags: str) -> None:
 
 
 def _written(value: object) -> Iterator[str]:
-    """The label and the requests of each control whose write the app accepted."""
+    """The label and the requests of each control whose write the app accepted and stored."""
     if isinstance(value, dict) and str(value.get("note")).startswith("wrote: "):
         yield f"{value['label']} {value['note']}"
     for each in (

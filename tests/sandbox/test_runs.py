@@ -225,3 +225,14 @@ def test_your_own_commands_make_and_reset_the_copy(sqlite_books, project, works)
     ), said
     assert (sqlite_books.contents(), sqlite_books.copies()) == (before, set())
     assert (here.folder / "destroyed").read_text() == "done\n"
+
+
+def test_a_suite_s_tests_that_write_are_made_and_run_on_the_copy(sqlite_books, project):
+    before, here = sqlite_books.contents(), project(sqlite_books)
+    words = ["suite", "run", here.url, "--no-model", "--yes", "--language", "python"]
+
+    code, said = here.finish(*words, "--route", "/books/new", "--sandbox", *here.starting)
+
+    assert (code, "The app uses the copy." in said) == (0, True), said
+    assert any("Agenttest" in each.read_text() for each in here.folder.rglob("test_*.py"))
+    assert (sqlite_books.contents(), sqlite_books.copies()) == (before, set())

@@ -105,10 +105,10 @@ class UserSession:
             self._api_requests = successful_data_requests(home)
         return home
 
-    async def check(self) -> None:
+    async def check(self, *, quietly: bool = False) -> None:
         """Waits for a server that is down, and signs in again if need be."""
         async with self._recovering:
-            await self._recover()
+            await self._recover((lambda _: None) if quietly else self._emit)
 
     async def check_if_unanswered(self, *, also_long_polls: bool) -> None:
         """As `check`, if a request was left open. One that proves harmless is a long poll."""
@@ -179,7 +179,7 @@ class UserSession:
             began = time.monotonic()
             try:
                 require_disk_space()
-                recovered = tab.started_from is not state.storage or await self._recover()
+                recovered = tab.started_from is not state.storage or await self._recover(self._emit)
                 if not recovered and may_have_expired and state.storage.jar.send_one_at_a_time():
                     state.outdate_tabs()
                 recovered |= tab.started_from is not state.storage
@@ -191,22 +191,22 @@ class UserSession:
             # The app may have come back before it was asked, or while another tab waited for it.
             return recovered or self._transient_failures.is_worth_a_retry(observation)
 
-    async def _recover(self) -> bool:
+    async def _recover(self, emit: Listener) -> bool:
         """Returns whether anything was wrong."""
         state = self._state
         home, was_down = await wait_for_server(
             state.load, state.url, self._api_requests, self._settings.network
         )
         if was_down:
-            self._emit(Notice("The app was down, and is back."))
+            emit(Notice("The app was down, and is back."))
         if not state.signed_in or not await self._has_expired(home):
             return was_down
         if await state.share_cookies() and not await self._has_expired(await state.load()):
             return True
-        self._emit(Notice("The sign-in has expired."))
+        emit(Notice("The sign-in has expired."))
         await self._flow.sign_in_again()
         await self._flow.verify()
-        self._emit(Notice("Signed in."))
+        emit(Notice("Signed in."))
         return True
 
     async def _has_expired(self, home: Observation) -> bool:

@@ -39,6 +39,7 @@ class WriteGate:
         self._objection = objection
         self._check_host = check_host
         self._opening: _Opening | None = None
+        self.passed = 0  # how many writes it has let through
 
     @property
     def is_open(self) -> bool:
@@ -104,6 +105,7 @@ class WriteGate:
             return replace(verdict, reason=reason, rule=None)
         if self._objection and (objection := self._objection(request, verdict.operation)):
             return replace(verdict, reason=objection, rule=None)
+        self.passed += 1
         opening.log(
             SentWrite(
                 method=request.method,

@@ -43,6 +43,7 @@ from agent_test.run.state.run_state import RunState
 from agent_test.run.state.store import FileRunStore
 from agent_test.sandbox.addresses import DatabaseAddress
 from agent_test.sandbox.sandbox import Sandbox
+from agent_test.sweep.writes.on_a_copy import Earlier
 
 if TYPE_CHECKING:  # both are slow to import, and most runs need neither
     from agent_test.routes.source.impact import Affected
@@ -65,6 +66,7 @@ class Run:
     just_crawled: bool  # the route map is from a crawl that ended in a host's scope question
     sandbox: Sandbox | None = None  # the copy that the app was started on
     database: DatabaseAddress | None = None  # to watch, if there is no copy
+    earlier_writes: Earlier = field(default_factory=Earlier)
     cluster: DaskClient | None = None  # with --cluster, while the browser is open
     has_worked: bool = False  # whether a phase has run since the command began
     summary: RunSummary | None = None  # once the reports are written

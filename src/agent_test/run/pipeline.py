@@ -45,8 +45,9 @@ from agent_test.sweep.writes.all_writes import try_writes
 from agent_test.sweep.writes.untried import untried
 
 _SWEEP_MINUTES = 0.3  # for a route: an assumption, which docs/models.md gives in words
-# On a copy, the first writes wait for only so much of the sweep: for each route, and in all.
-FIRST_LOOK_SECONDS, LONGEST_FIRST_LOOK = 20, 300
+# The sweep's first turn on a copy. Each later one is twice as long.
+TURN_SECONDS_PER_ROUTE = 20
+LONGEST_TURN_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -109,32 +110,40 @@ async def _sweep(run: Run) -> None:
         raise LimitReached(OUT_OF_TIME)
 
 
-def _wants_writes_soon(run: Run) -> bool:
-    is_new = bool(run.store.pending()) and not run.store.results()
-    return run.options.app.sandbox and is_new and not run.options.cluster
+def _takes_turns(run: Run) -> bool:
+    has_work = _has_routes_to_sweep(run) or _has_writes(run)
+    return run.options.app.sandbox and has_work and not run.options.cluster
 
 
-async def _first_writes(run: Run) -> None:
-    """Begins the sweep, and tries the writes that it has met by then."""
+async def _sweep_and_write(run: Run) -> None:
+    """On a copy, writes leave the data as it was, and so need not wait for all of the reading."""
     site = (await run.engine()).site
-    ends_at, now = site.ends_at, time.monotonic()
-    wanted = min(FIRST_LOOK_SECONDS * len(run.state.routes), LONGEST_FIRST_LOOK)
-    site.ends_at = now + min(wanted, (ends_at - now) / 3)
-    try:
-        with contextlib.suppress(LimitReached):
-            await _sweep(run)
-    finally:
-        site.ends_at = ends_at
-    if _has_writes(run):
-        await _writes(run)
+    ends_at = site.ends_at
+    by_size = TURN_SECONDS_PER_ROUTE * len(run.state.routes)
+    turn = min(by_size, LONGEST_TURN_SECONDS, (ends_at - time.monotonic()) / 3)
+    # The forms are varied when all have been met, or else in the last quarter of the time.
+    deep_at = ends_at - 15 * (run.settings.max_minutes or 0)
+    while _takes_turns(run):
+        if site.is_out_of_time:
+            raise LimitReached(OUT_OF_TIME)
+        is_late, is_swept = time.monotonic() >= deep_at, not _has_routes_to_sweep(run)
+        if _has_writes(run):
+            run.earlier_writes.goes_deep = is_late or is_swept
+            await _writes(run)
+            mark_running(run.store)
+        if is_swept:
+            return
+        site.ends_at = min(ends_at if is_late else deep_at, time.monotonic() + turn)
+        turn *= 2
+        try:
+            with contextlib.suppress(LimitReached):
+                await _sweep(run)
+        finally:
+            site.ends_at = ends_at
 
 
 def _has_journeys(run: Run) -> bool:
     return not run.options.no_journeys and are_journeys_due(run.store)
-
-
-def _has_writes_on_a_copy(run: Run) -> bool:
-    return run.options.app.sandbox and _has_writes(run)
 
 
 async def _journeys(run: Run) -> None:
@@ -154,7 +163,7 @@ async def _writes(run: Run) -> None:
     engine = await run.engine()
     mark_running(run.store)
     sandbox = run.sandbox if run.sandbox and await run.sandbox.check_use() else None
-    if not await try_writes(engine, run.store, run.store.amend, sandbox):
+    if not await try_writes(engine, run.store, run.store.amend, sandbox, run.earlier_writes):
         raise LimitReached(OUT_OF_TIME)
 
 
@@ -181,10 +190,8 @@ async def _report(run: Run) -> None:
 PHASES = (
     Phase("discover", _needs_crawl, _discover),
     Phase("scope", lambda run: run.needs_scope, _scope),
-    Phase("first writes", _wants_writes_soon, _first_writes),
+    Phase("sweep and writes, in turns", _takes_turns, _sweep_and_write),
     Phase("sweep", _has_routes_to_sweep, _sweep),
-    # They leave the copy as it was, so they need not wait for the journeys.
-    Phase("writes on a copy", _has_writes_on_a_copy, _writes),
     Phase("journeys", _has_journeys, _journeys),
     Phase("writes", _has_writes, _writes),
     Phase("testers", lambda run: bool(run.agents and run.state.due("tester")), _testers),

@@ -81,7 +81,7 @@ class Apps(contextlib.AsyncExitStack):
         may_be_signed_out = self._sandbox is not None and await self._sandbox.reset()
         app = await self._open(replace(settings, url=bound.start), signed_in)
         if may_be_signed_out:
-            await app.engine.check()
+            await app.engine.user.check(quietly=True)
         # To sign in needs no consent, in a scenario as in a run.
         signs_in = bound.scenario.mode is None and bound.signs_in_itself and not signed_in
         self._only_sign_in = None if may_write else Policy(bound.origins, secrets=bound.secrets)

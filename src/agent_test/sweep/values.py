@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from agent_test.model.made_up import ANY_TEXT
 from agent_test.model.page import Control, FieldInfo
+from agent_test.model.text import split_words
 from agent_test.policy.controls import is_search
 
 _BY_WORD = (
@@ -24,7 +25,7 @@ def value_for(control: Control, sample_word: str = "") -> str:
     entry = control.entry
     assert entry is not None
     said = f"{control.name} {entry.key} {entry.placeholder} {entry.autocomplete}".lower()
-    if typed := _by_type(entry, said):
+    if typed := _by_type(entry, said) or _by_its_class(control):
         return typed
     if is_search(control) or control.role == "combobox":
         return sample_word or "a"
@@ -64,6 +65,14 @@ def _by_type(entry: FieldInfo, said: str) -> str | None:
         "tel": "2025550143",
         "password": "Agent-test-2468!",
     }.get(entry.type)
+
+
+def _by_its_class(control: Control) -> str | None:
+    """A date picker's text field may say what it is only there."""
+    words = split_words(control.hint) if control.entry and control.entry.type == "text" else ()
+    if is_search(control) or not {"date", "datepicker", "time", "timepicker"} & {*words}:
+        return None
+    return date.today().isoformat() if {"date", "datepicker"} & {*words} else "10:30"
 
 
 def _within(entry: FieldInfo) -> str:

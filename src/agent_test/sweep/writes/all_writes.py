@@ -12,7 +12,7 @@ from agent_test.sandbox.sandbox import Sandbox
 from agent_test.sweep.evidence import screenshots_of
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.writes.entries import new_mark, with_mark
-from agent_test.sweep.writes.on_a_copy import WritesOnACopy
+from agent_test.sweep.writes.on_a_copy import Earlier, WritesOnACopy
 from agent_test.sweep.writes.pending import (
     PendingWrite,
     Save,
@@ -29,7 +29,7 @@ from agent_test.sweep.writes.writer import Writer, open_writer
 
 
 async def try_writes(
-    engine: Engine, run_store: RunStore, save: Save, sandbox: Sandbox | None = None
+    engine: Engine, run_store: RunStore, save: Save, sandbox: Sandbox | None, earlier: Earlier
 ) -> bool:
     """Tries each control that the sweep found to write. False if --max-minutes cut it short.
 
@@ -41,7 +41,9 @@ async def try_writes(
     engine.site.emit(Notice(f"Trying the writes. Each is logged in {log_path(folder)}."))
     with raising_first_error(engine.masker):
         async with open_writer(engine, folder, sandbox) as writer:
-            return await (WritesOnACopy if sandbox else _Writes)(writer, run_store, save).run()
+            if sandbox:
+                return await WritesOnACopy(writer, run_store, save, earlier).run()
+            return await _Writes(writer, run_store, save).run()
 
 
 class _Writes:
@@ -50,10 +52,10 @@ class _Writes:
     def __init__(self, writer: Writer, run_store: RunStore, save: Save) -> None:
         self._save = save
         self._writer, self._run_store, self._site = writer, run_store, writer.engine.site
+        results = [each.model_copy(deep=True) for each in run_store.results()]
+        writes = pending_writes(results, run_store.known().routes, self._site.origin)
         # Each with the earliest turn that it may have.
-        self._waiting = dict.fromkeys(
-            pending_writes(run_store, self._site.origin), WriteOrder.CREATE
-        )
+        self._waiting = dict.fromkeys(writes, WriteOrder.CREATE)
         # How the record with each mark was made.
         self._creation_steps: dict[str, tuple[PendingWrite, Steps]] = {}
         self._used_up: set[str] = set()  # the marks of records that are gone, or are evidence

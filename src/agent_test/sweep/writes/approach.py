@@ -121,9 +121,20 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
     last, control = adapted(path[-1], is_last=True)
     if control is None:
         raise WriteNotTried(GONE.message)
+    if target and not rows and _leads_to_another_record(control, write_tab.page.url):
+        target = None
     write_tab.used = mark_in(target.text) if target else None
     is_ours = write_tab.used is not None
     return Approach(last, control, tuple(taken), target, len(rows), filled, at_home, is_ours)
+
+
+def _leads_to_another_record(control: Control, url: str) -> bool:
+    """As "Delete this supplier" does on a product's page."""
+    here, there = (segments_of(route_path(each)) for each in (url, control.href or url))
+    shared = next(
+        (i for i, pair in enumerate(zip(here, there, strict=False)) if len({*pair}) > 1), None
+    )
+    return shared is not None and shared < min(len(here), len(there)) - 1
 
 
 def _by_links(write_tab: WriteTab, url: str) -> Iterator[Step]:

@@ -4,9 +4,10 @@ from agent_test.checks import tables, writes
 from agent_test.checks.writes import WriteFault
 from agent_test.model.listings import Listing
 from agent_test.model.locate import locate
+from agent_test.model.observation import Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.patterns import same_path
-from agent_test.model.steps import Steps, navigate
+from agent_test.model.steps import Step, Steps, navigate
 from agent_test.policy import lexicon, off_limits
 from agent_test.sweep.writes import entries
 from agent_test.sweep.writes.approach import Approach, go_to_control
@@ -16,6 +17,7 @@ from agent_test.sweep.writes.records import state_of
 from agent_test.sweep.writes.write_tab import WriteTab
 
 _LONGEST_READ = 200  # a scan gives only the start of a longer value, which so cannot be put back
+_MAX_CHOICES = 4
 
 
 async def create(
@@ -25,8 +27,13 @@ async def create(
     noted_at = 1 if approach.home else len(write_tab.steps) - len(approach.path)
     typed = entries.for_a_new_record(fields, mark, approach.filled)
     write_tab.made[mark] = (*approach.path, *await write_tab.enter(typed), approach.last)
-    was_stored = await write_tab.stored("")
     answer = await write_and_look_around(write_tab, approach)
+    if not (answer.accepted or write_tab.findings) and (
+        choices := await _choose(write_tab, approach)
+    ):
+        approach.path += choices
+        write_tab.made[mark] = (*write_tab.made[mark][:-1], *choices, approach.last)
+        answer = await write_and_look_around(write_tab, approach)
     if not answer.accepted or not any(
         mark.lower() in (s.value or "").lower() for s in write_tab.steps
     ):
@@ -46,7 +53,7 @@ async def create(
     if not (write_tab.has_found_its_record or _shows(mark, after)):
         labels = [label for label, _ in entered]
         listing = _list_for(write_tab, approach, labels, shown and shown[0], landed)
-        is_unstored = bool(was_stored and stored and not tables.has_changed(was_stored, stored))
+        is_unstored = write_tab.has_stored is False
         if listing is None and not (is_unstored and _says_new(write_tab, approach)):
             return
         steps = list(write_tab.steps)
@@ -62,6 +69,26 @@ async def create(
         write_tab.has_found_its_record, listing = True, None
     if goes_deep and write_tab.has_found_its_record:
         await _leave_one_empty(write_tab, approach, fields, view, listing)
+
+
+async def _choose(write_tab: WriteTab, approach: Approach) -> Steps:
+    """For a form that was refused: takes the first option of each custom select that is empty."""
+    button, steps = locate(approach.last, write_tab.page), []
+    boxes = {
+        each.ref: each
+        for each in write_tab.page.controls
+        if button and (each.role, each.form, each.frame) == ("combobox", button.form, button.frame)
+        if each.gesture != "select" and not (each.shared or each.disabled or state_of(each))
+    }
+    for box in list(boxes.values())[:_MAX_CHOICES]:
+        known = {each.ref for each in write_tab.page.controls}
+        opening = await write_tab.enter([Step(action="click", locator=box.locator())])
+        options = (c for c in write_tab.page.controls if c.role == "option" and c.ref not in known)
+        if option := next((c for c in options if c.name.strip("- ") and not c.disabled), None):
+            steps += opening + await write_tab.enter(
+                [Step(action="click", locator=option.locator())]
+            )
+    return tuple(steps)
 
 
 def _says_new(write_tab: WriteTab, approach: Approach) -> bool:
@@ -106,12 +133,12 @@ async def edit(write_tab: WriteTab, approach: Approach, fields: list[Control], m
     editable = [each for each in fields if _may_be_edited(each, approach, write_tab)]
     form = write_tab.page
     changes = entries.for_an_edit(editable, mark, own_page=off_limits.is_own_page(write_tab.route))
-    was_stored = await write_tab.stored("")
     # If the app objects to one of many changes, it may still take the first alone.
     for attempt in (changes, changes[:1]) if len(changes) > 1 else (changes,):
         made = await write_tab.enter([step for _, step in attempt])
         changed = [field for field, step in attempt if step in made]
         answer = await write_and_look_around(write_tab, approach)
+        stored = await write_tab.stored(mark)
         # Whatever the app said, only a new load tells what it has done.
         page = await _reopened(write_tab, approach, mark)
         now = [(f, n) for f in changed if (n := locate(entries.putting_back(f), page))]
@@ -124,28 +151,32 @@ async def edit(write_tab: WriteTab, approach: Approach, fields: list[Control], m
         if answer.accepted or kept or write_tab.findings:
             break
     lost = [field for field, again in now if field not in kept and not again.disabled]
-    if (
-        answer.accepted
-        and lost
-        and not _is_blank_again(lost, changed)
-        and not (len(lost) == len(changed) and await _has_acted(write_tab, lost, form, was_stored))
-    ):
+    is_no_edit = len(lost) == len(changed) and (
+        _has_acted(write_tab, lost, form) or _has_made_another(mark, lost, answer.seen, stored)
+    )
+    if answer.accepted and lost and not (is_no_edit or _is_blank_again(lost, changed)):
         await _report_lost(write_tab, lost, are_all=len(lost) == len(changed))
     if kept and not approach.is_ours:
         await write_tab.enter(map(entries.putting_back, kept))
         await write_tab.write(approach.last)
 
 
-async def _has_acted(
-    write_tab: WriteTab, lost: list[Control], form: Snapshot, before: tables.Stored | None
-) -> bool:
+def _has_acted(write_tab: WriteTab, lost: list[Control], form: Snapshot) -> bool:
     """Whether a form of selects alone has done what they said, and so is an action's."""
     if any(each.gesture != "select" for each in lost):
         return False
-    if before and (after := await write_tab.stored("")):
-        return tables.has_changed(before, after)
+    if write_tab.has_stored is not None:
+        return write_tab.has_stored
     chosen = (each.entry.options[-1] for each in lost if each.entry)
     return any(write_tab.page.text.count(each) != form.text.count(each) for each in chosen)
+
+
+def _has_made_another(
+    mark: str, lost: list[Control], seen: Observation, stored: tables.Stored | None
+) -> bool:
+    """A form that copies or forks a record is filled in too, and has its old values each time."""
+    leads_to_it = mark.lower() in seen.after.url.lower()
+    return any(map(entries.is_free_text, lost)) and bool(leads_to_it or (stored and stored.holding))
 
 
 def _may_be_edited(field: Control, approach: Approach, write_tab: WriteTab) -> bool:

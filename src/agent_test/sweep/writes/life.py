@@ -40,7 +40,7 @@ async def follow(
     steps = [*write_tab.steps, _expect("text", mark)]
     links = (each for each in write_tab.page.controls if each.href and each.name == mark)
     if link := next(links, None):
-        opening = Step(action="click", locator=Locator(role=link.role, name=mark))
+        opening = Step(action="click", locator=Locator(role=link.role, name=mark, nth=0))
         await write_tab.follow([opening])
         steps += [opening, _expect("no-errors")]
     name = mark
@@ -109,7 +109,7 @@ def _in_our_row(step: Step, page: Snapshot, name: str) -> Step:
     if not (control and place) or place.row == HEADING or control.dialog is not None:
         return step
     if control.name == name:
-        return Step(action=step.action, locator=Locator(role=control.role, name=name))
+        return Step(action=step.action, locator=Locator(role=control.role, name=name, nth=0))
     listing = page.contents.lists[place.listing]
     if name.lower() not in " ".join(listing.rows[place.row]).lower():
         return step

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from agent_test.engine.site import ends_the_run
 from agent_test.model.errors import Blocked
@@ -24,12 +24,13 @@ from agent_test.sweep.writes.pending import (
     note_outcome,
     pending_writes,
 )
-from agent_test.sweep.writes.trial import WriteOrder, WriteTrial
+from agent_test.sweep.writes.trial import BUTTON_STANDS_FOR_IT, WriteOrder, WriteTrial
 from agent_test.sweep.writes.untried import mark_as_tried
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 from agent_test.sweep.writes.writer import Writer
 
 MAX_CUTS = 6  # replays, to minimise one finding
+_NO_SCENARIO = "no scenario from create to delete was saved"
 
 
 @dataclass(frozen=True)
@@ -44,19 +45,31 @@ class _Outcome:
         return next((each for each in self.write_tab.findings if each.id == wanted), None)
 
 
+@dataclass
+class Earlier:
+    """What the writes of a run's earlier turns have shown, mostly by family."""
+
+    sent: set[tuple[str, ...]] = field(default_factory=set)
+    makers: dict[str, tuple[PendingWrite, Steps]] = field(default_factory=dict)  # of a record
+    sound: dict[str, list[life.Later]] = field(default_factory=dict)
+    followed: dict[str, int] = field(default_factory=dict)  # how many were sound by then
+    forms: set[tuple[str, ...]] = field(default_factory=set)  # that are varied
+    # By route and way, the steps to a form's button and the variations that it has yet to get.
+    variations: dict[tuple[str, str], tuple[Steps, list[WriteRecipe]]] = field(default_factory=dict)
+    goes_deep: bool = True  # False while there may be other forms to go round first
+
+
 class WritesOnACopy:
     """Goes round all writes once, then follows a record of each list, and then varies the forms."""
 
-    def __init__(self, writer: Writer, run_store: RunStore, save: Save) -> None:
+    def __init__(self, writer: Writer, run_store: RunStore, save: Save, earlier: Earlier) -> None:
         assert writer.sandbox
         self._writer, self._run_store, self._save = writer, run_store, save
         self._sandbox, self._site = writer.sandbox, writer.engine.site
-        self._sent: set[tuple[str, ...]] = set()
+        self._passed_at_reset = 0
+        self._earlier, self._sent, self._makers = earlier, earlier.sent, earlier.makers
+        self._results = {each.route: each.model_copy(deep=True) for each in run_store.results()}
         self._seen = {each.id for result in run_store.results() for each in result.findings}
-        # By family: the form that makes a record, with its steps; and the writes that worked.
-        self._makers: dict[str, tuple[PendingWrite, Steps]] = {}
-        self._sound: defaultdict[str, list[life.Later]] = defaultdict(list)
-        self._forms: dict[tuple[str, ...], tuple[PendingWrite, list[WriteRecipe]]] = {}
 
     async def run(self) -> bool:
         """False if time ran out first. Whatever reads after it finds the data as it was."""
@@ -66,21 +79,25 @@ class WritesOnACopy:
         return is_done
 
     async def _all_rounds(self) -> bool:
-        site = self._site
-        for pending in _in_turns(pending_writes(self._run_store, site.origin)):
+        site, routes = self._site, self._run_store.known().routes
+        variations = self._earlier.variations
+        writes = _in_turns(pending_writes(self._results.values(), routes, site.origin))
+        for pending in [each for each in writes if _key(each) not in variations]:
             if site.is_out_of_time:
                 return False
             await self._try_first(pending)
         for family, (maker, steps) in self._makers.items():
             if site.is_out_of_time:
                 return False
-            await self._follow_a_record(maker, steps, self._sound[family])
-        while forms := [each for each in self._forms.values() if each[1]]:
-            for pending, recipes in forms:
+            await self._follow_a_record(maker, steps, self._earlier.sound[family])
+        while self._earlier.goes_deep and (forms := [e for e in writes if _key(e) in variations]):
+            for pending in forms:
                 if site.is_out_of_time:
                     return False
-                await self._try(pending, recipes.pop(0))
+                path, recipes = variations[_key(pending)]
+                await self._try(replace(pending, path=path), recipes.pop(0))
                 if not recipes:
+                    del variations[_key(pending)]
                     mark_as_tried(pending.result, pending.node)
                 self._store(pending)
         return True
@@ -88,6 +105,11 @@ class WritesOnACopy:
     async def _try_first(self, pending: PendingWrite) -> None:
         if pending.identity in self._sent:
             mark_as_the_same(pending)
+            self._store(pending)
+            return
+        if pending.path[-1].action == "press" and pending.request in {e[0] for e in self._sent}:
+            note_not_tried(pending, WriteNotTried(BUTTON_STANDS_FOR_IT))
+            mark_as_tried(pending.result, pending.node)
             self._store(pending)
             return
         maker = self._makers.get(pending.family) if _deletes(pending) else None
@@ -100,7 +122,7 @@ class WritesOnACopy:
         note_outcome(pending, write_tab, self._site)
         self._sent.update([pending.identity] * write_tab.was_accepted)
         if trial and write_tab.is_sound:
-            self._sound[pending.family].append((trial.order, pending))
+            self._earlier.sound.setdefault(pending.family, []).append((trial.order, pending))
             if write_tab.made and write_tab.has_found_its_record:
                 await self._keep_as_maker(pending, write_tab)
         # A form that is still to be varied stays untried, for a run that is resumed.
@@ -129,26 +151,35 @@ class WritesOnACopy:
         form = (pending.family, *sorted(keys))
         is_create = trial.order is WriteOrder.CREATE
         stands_alone = trial.order is WriteOrder.EDIT and pending.family not in self._makers
-        if form in self._forms or not (is_create or stands_alone):
+        if form in self._earlier.forms or not (is_create or stands_alone):
             return False
         recipes = [WriteRecipe(odd=each) for each in odd_values.kinds_for(trial.fields)]
-        self._forms[form] = pending, [*[WriteRecipe(goes_deep=True)] * is_create, *recipes]
-        return bool(self._forms[form][1])
+        self._earlier.forms.add(form)
+        # The trial's steps have what had to be chosen before the app took a new record.
+        path = (*trial.approach.path, trial.approach.last) if is_create else pending.path
+        if recipes := [*[WriteRecipe(goes_deep=True)] * is_create, *recipes]:
+            self._earlier.variations[_key(pending)] = path, recipes
+        return bool(recipes)
 
     async def _follow_a_record(
         self, maker: PendingWrite, creation: Steps, sound: list[life.Later]
     ) -> None:
-        if all(order is not WriteOrder.DELETE for order, _ in sound):
+        """Again in a later turn, if that has found more writes that work."""
+        is_news = self._earlier.followed.get(maker.family) != len(sound)
+        result = self._results.get(maker.result.route)
+        if not (result and is_news and any(order is WriteOrder.DELETE for order, _ in sound)):
             return
+        self._earlier.followed[maker.family], maker.result = len(sound), result
+        result.left_out = [each for each in result.left_out if not each.startswith(_NO_SCENARIO)]
         try:
             async with self._fresh_tab(maker, "life") as write_tab:
                 steps = await life.follow(write_tab, creation, maker.home_url, sound)
             # With no reset, so that steps which need the first record's id fail.
             async with self._writer.tab("life", maker.result.route, maker.label, None) as again:
                 await again.play_with_writes(steps)
-            maker.result.life = list(steps)
+            result.life = list(steps)
         except WriteNotTried as why:
-            maker.result.left_out.append(f"no scenario from create to delete was saved: {why}")
+            result.left_out += [f"{_NO_SCENARIO}: {why}"] * (not result.life)
         self._store(maker)
 
     async def _try(self, pending: PendingWrite, recipe: WriteRecipe) -> _Outcome:
@@ -205,12 +236,20 @@ class WritesOnACopy:
     async def _reset(self) -> None:
         if not await self._sandbox.check_use():
             raise self._sandbox.not_in_use("It has the original open.")
+        if self._sandbox.copy.reset and self._writer.gate.passed == self._passed_at_reset:
+            return  # the user's command may be slow
+        self._passed_at_reset = self._writer.gate.passed
         if await self._sandbox.reset():
-            await self._writer.engine.check()
+            await self._writer.engine.user.check(quietly=True)
             await self._sandbox.remember(anew=True)
 
     def _store(self, pending: PendingWrite) -> None:
         self._save(pending.result.route, self._site.masker.record(pending.result))
+
+
+def _key(pending: PendingWrite) -> tuple[str, str]:
+    """The same in each turn."""
+    return pending.result.route, repr(pending.path)
 
 
 def _labels(pending: PendingWrite) -> list[str]:

@@ -1,7 +1,7 @@
 """The writes of a run that are still to be tried, and storing what came of each."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from agent_test.engine.site import Site
@@ -12,7 +12,6 @@ from agent_test.model.results import ActionNode, RouteResult
 from agent_test.model.routes import Route
 from agent_test.model.steps import Steps
 from agent_test.policy import lexicon
-from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.writes.untried import mark_as_tried, untried
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 
@@ -65,10 +64,12 @@ class PendingWrite:
         return sent, re.sub(r"\d+", "", name).strip(), (last and last.dialog) or "", *choices
 
 
-def pending_writes(run_store: RunStore, origin: str) -> list[PendingWrite]:
-    routes, found = run_store.known().routes, []
-    for stored in run_store.results():
-        result = stored.model_copy(deep=True)
+def pending_writes(
+    results: Iterable[RouteResult], routes: Sequence[Route], origin: str
+) -> list[PendingWrite]:
+    """The trials change these results."""
+    found = []
+    for result in results:
         for node in untried(result):
             path = tuple(node.way or ())
             home = home_of(result.route, path, routes, origin)
@@ -82,7 +83,8 @@ def note_outcome(pending: PendingWrite, write_tab: WriteTab, site: Site) -> None
     if write_tab.sent:
         node = pending.node
         sent = dict.fromkeys(f"{e.method} {fold_ids(route_path(e.url))}" for e in write_tab.sent)
-        verb = "wrote" if write_tab.was_accepted else "was refused, or failed"
+        verb = "changed no table" if write_tab.has_stored is False else "wrote"
+        verb = verb if write_tab.was_accepted else "was refused, or failed"
         node.outcome, node.action_result = "exercised", "written"
         node.note, node.screenshot = f"{verb}: {', '.join(sent)}", write_tab.screenshot
         site.emit(ActionPerformed(pending.result.route, site.masker.text(node.label)))

@@ -16,6 +16,8 @@ from agent_test.sweep.writes.entries import new_mark
 from agent_test.sweep.writes.records import act_on_a_record
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 
+BUTTON_STANDS_FOR_IT = "its form's button stands for it"
+
 _OPENERS = ("button", "link", "menuitem", "generic")
 _ALL_RECORDS = re.compile(
     r"\b(all|every\w*|reset|purge|wipe|flush|shut ?down|restart|alle[sn]?|tou[st])\b", re.I
@@ -77,7 +79,7 @@ async def prepare(write_tab: WriteTab, path: Steps, home: str | None) -> WriteTr
         each for each in write_tab.page.controls if each.form == approach.control.form != 0
     )
     if approach.last.action == "press" and any(map(advances, neighbours)):
-        raise WriteNotTried("its form's button stands for it")
+        raise WriteNotTried(BUTTON_STANDS_FOR_IT)
     fields = _fields_of(approach, write_tab)
     order = _order_of(approach, fields, labels, write_tab.route)
     _refuse_if_off_limits(write_tab, approach, fields, order)

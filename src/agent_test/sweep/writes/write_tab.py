@@ -12,7 +12,7 @@ from agent_test.browser.tab import Tab
 from agent_test.checks.acceptance import is_accepted
 from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene, Symptom
-from agent_test.checks.tables import Stored
+from agent_test.checks.tables import Stored, has_changed
 from agent_test.checks.writes import WriteFault, doubling_cause, rows_holding
 from agent_test.engine.player import Player, assertion_failed, unless_died
 from agent_test.engine.site import Site
@@ -80,6 +80,7 @@ class WriteTab:
     used_up: Collection[str] = ()
     sandbox: Sandbox | None = None
     own_mark: str | None = None  # of a record that was made for this trial, and is to be used
+    has_stored: bool | None = None  # a write has changed a table; None if that cannot be seen
     has_found_its_record: bool = False  # the one that it has created
     odd_input: str | None = None  # says what was entered, if the app may rightly refuse it
     shown_by_tables: set[str] = field(default_factory=set)  # the ids of such findings
@@ -150,6 +151,7 @@ class WriteTab:
         await self.follow(creation[:-1])
         is_accepted = (await self.write(creation[-1])).accepted
         self.sent, self.findings, self.leads, self.was_accepted = [], [], [], False
+        self.has_stored = None
         if not is_accepted:
             raise WriteNotTried("the record that it needs could not be made")
         self.own_mark = mark
@@ -163,6 +165,7 @@ class WriteTab:
     async def write(self, step: Step) -> WriteResponse:
         """Performs the step with the gate open. Also confirms, once, if the app asks to."""
         before, self._last_write = len(self.sent), step
+        was_stored = await self.stored("")
         observation = await self._through_the_gate(step)
         yes = _confirm_button(observation)
         if yes and not _changes_data(self.sent[before:], observation):
@@ -183,7 +186,10 @@ class WriteTab:
             proof = Proof(by="check", signal=signal_of(symptom, scene))
             (self.leads if symptom.lead else self.findings).append(self._finding(symptom, proof))
         accepted = not (signals or observation.stopped) and is_accepted(sent, observation)
+        accepted &= not sent or _changes_data(sent, observation)
         self.was_accepted |= accepted
+        if was_stored and (stored := await self.stored("")):
+            self.has_stored = bool(self.has_stored) or has_changed(was_stored, stored)
         return WriteResponse(observation, bool(sent), accepted)
 
     async def report(self, fault: WriteFault, test: Expectation | None) -> None:
