@@ -1,4 +1,4 @@
-"""Real apps from pinned npm packages, for `slow` tests.
+"""Real apps from pinned packages, for `slow` tests.
 
     with npm_app(APPS / "vite-vue") as folder, started("vite --port {port}", folder) as server:
         run = await run_on(server.url, out)
@@ -16,6 +16,7 @@ import shlex
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -60,6 +61,22 @@ def _installed(source: Path) -> Path:
             subprocess.run([npm, "ci", *flags], cwd=home, check=True)
             (home / ".installed").touch()
     return home
+
+
+def python_for(source: Path) -> Path:
+    """A Python that has the app's `requirements.txt`, kept in the user's cache."""
+    lock = source / "requirements.txt"
+    digest = hashlib.sha256(lock.read_bytes() + sys.version.encode()).hexdigest()[:12]
+    home = platformdirs.user_cache_path("agent-test") / "stacks" / f"{source.name}-{digest}"
+    python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    home.parent.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(f"{home}.lock"):
+        if not (home / ".installed").exists():
+            subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
+            flags = ("--quiet", "--no-deps", "--no-compile")
+            subprocess.run([python, "-m", "pip", "install", *flags, "-r", lock], check=True)
+            (home / ".installed").touch()
+    return python
 
 
 @dataclass(frozen=True)
