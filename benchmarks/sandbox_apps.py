@@ -132,6 +132,7 @@ def directus(home: Path, seeded: Path, folder: Path, port: int) -> Iterator[obje
     # Uploads are not part of the database, so the start command copies them.
     start = (
         'cp -a uploads "$AGENT_TEST_SANDBOX" && STORAGE_LOCAL_ROOT="$AGENT_TEST_SANDBOX/uploads" '
+        'CONFIG_PATH="$AGENT_TEST_SANDBOX/.env" '
         f"{home}/bin/node {home}/node_modules/@directus/api/dist/cli/run.js start"
     )
     (folder / "testagent.config.yaml").write_text(f"start: {json.dumps(start)}\n")

@@ -15,6 +15,7 @@ async def test_a_plan_writes_to_the_copy_unasked(agents, tmp_path):
     before, start = books.contents(), shlex.join([sys.executable, library.__file__, str(port)])
     case = writing({"control": "Save", "page": "/books/new"}, check("text", "Kim", 2))
     commands = ["open /books/new", "fill [name=title] Kim", "write 1 button", "check 1"]
+    commands += ["snapshot", "errors", "get url"]
     flags = {"safe_to_mutate": False, "sandbox": True, "start": start, "database": books.url}
 
     ending = await agents.run(f"http://127.0.0.1:{port}/", case, commands, **flags)

@@ -13,6 +13,7 @@ from agent_test.sandbox.addresses import parse_address
 from agent_test.sandbox.databases.opening import database_at
 from agent_test.sandbox.launch import DataChoice
 from agent_test.sandbox.variables import (
+    env_file_with,
     find_database,
     named_database,
     project_variables,
@@ -60,6 +61,9 @@ def test_a_file_is_found_however_a_framework_spells_it(project, text, file):
     ("env", "expected"),
     [
         ("DATABASE_URL=file:./dev.db", "DATABASE_URL=file:/COPY"),
+        ("DATABASE_URL=file:{}/dev.db", "DATABASE_URL=file:/COPY"),
+        ("DATABASE_URL=sqlite://{}/dev.db", "DATABASE_URL=sqlite:///COPY"),
+        ("DATABASE_URL=sqlite:///{}/dev.db", "DATABASE_URL=sqlite:////COPY"),
         ("DB_CLIENT=sqlite3 DB_FILENAME=./dev.db", "DB_FILENAME=/COPY"),
         (
             "DATABASE_URL=postgresql://u:p%40@localhost/shop?schema=public "
@@ -79,7 +83,7 @@ def test_a_file_is_found_however_a_framework_spells_it(project, text, file):
     ],
 )
 def test_each_variable_that_names_the_original_gets_the_copy(project, env, expected):
-    assert told(project, env) == expected
+    assert told(project, env.format(project)) == expected
 
 
 def test_the_environment_outranks_the_files_and_a_local_file_the_others(project, monkeypatch):
@@ -108,6 +112,18 @@ def test_a_bad_name_is_explained_without_its_password(project, given, words):
     with pytest.raises(BadInput, match=words) as refused:
         named_database(given, "--database", project, {})
     assert "hunter2" not in str(refused.value)
+
+
+def test_the_copy_s_env_file_keeps_all_else(project):
+    (project / ".env").write_text("# Ours\nDB_DATABASE=shop\nKEY='a#b'\n")
+    written = env_file_with({"DB_DATABASE": "copy", "DB_PASSWORD": "it's"}, project)
+    assert written == "# Ours\nKEY='a#b'\nDB_DATABASE='copy'\nDB_PASSWORD=\"it's\"\n"
+
+
+def test_a_file_is_spelled_and_looked_for_as_the_project_s_framework_does(project):
+    (project / "prisma.config.ts").touch()
+    for given in ("dev.db", "file:./dev.db"):
+        assert parse_address(given, project, "").url == f"file:{project}/dev.db"
 
 
 def test_two_databases_are_not_chosen_between(project):

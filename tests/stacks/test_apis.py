@@ -1,22 +1,15 @@
 """Real clients and servers: a separate API, Socket.IO, Streamlit and an OpenID Connect provider."""
 
 import contextlib
-import hashlib
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
-import filelock
-import platformdirs
 import pytest
 
 from agent_test.config.config import Config
 from agent_test.config.credentials import PASSWORD, USERNAME
 from agent_test.model.traffic import AllowRule
 from tests.site_kit import PATIENT, run_on
-from tests.stacks.kit import APPS, npm_app, started
+from tests.stacks.kit import APPS, npm_app, python_for, started
 
 pytestmark = [
     pytest.mark.slow,
@@ -118,27 +111,18 @@ async def test_an_openid_connect_provider(signed_in, tmp_path, renewal, faulty):
     assert tally["refresh_token"] if renewal == "refresh-token" else tally["authorization_code"] > 1
 
 
-def streamlit_python() -> Path:
-    """In an environment of its own, which is kept in the user's cache."""
-    lock = APPS / "streamlit/requirements.txt"
-    digest = hashlib.sha256(lock.read_bytes() + sys.version.encode()).hexdigest()[:12]
-    home = platformdirs.user_cache_path("agent-test") / "stacks" / f"streamlit-{digest}"
-    python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    home.parent.mkdir(parents=True, exist_ok=True)
-    with filelock.FileLock(f"{home}.lock"):
-        if not (home / ".installed").exists():
-            subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
-            flags = ("--quiet", "--no-deps", "--no-compile")
-            subprocess.run([python, "-m", "pip", "install", *flags, "-r", lock], check=True)
-            (home / ".installed").touch()
-    return python
-
-
 @contextlib.contextmanager
 def streamlit_app(writes):
     options = """--server.port={port} --server.address=127.0.0.1 --server.headless=true
         --server.fileWatcherType=none --browser.gatherUsageStats=false"""
-    command = [streamlit_python(), "-m", "streamlit", "run", "depot.py", *options.split()]
+    command = [
+        python_for(APPS / "streamlit"),
+        "-m",
+        "streamlit",
+        "run",
+        "depot.py",
+        *options.split(),
+    ]
     env = {"WRITES": str(writes)}
     with started(command, APPS / "streamlit", env) as server:
         yield server

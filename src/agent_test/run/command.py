@@ -88,6 +88,7 @@ def resume_command(options: RunOptions) -> str:
     if app.database:
         words.append(f"--database {shlex.quote(Masker().text(app.database))}")
     words += ["--sandbox"] * app.sandbox + ["--no-sandbox"] * app.no_sandbox
+    words += ["--no-journeys"] * options.no_journeys
     if options.cluster:
         words.append(f"--cluster {options.cluster}")
     if options.safe_to_mutate:

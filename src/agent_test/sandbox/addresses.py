@@ -17,6 +17,7 @@ _KINDS: dict[Kind, str] = {
     "mysql": r"mysql|mariadb|trilogy",
 }
 _SQLITE_HEADER = b"SQLite format 3\0"
+_SQLITE_SPELLINGS = {"config/database.yml": "sqlite3:", "prisma": "file:"}  # by what a project has
 _SOCKET_KEYS = ("host", "socket", "unix_socket", "socketPath")
 _EXAMPLES = "postgres://USER:PASSWORD@localhost/NAME, mysql://… or sqlite:///PATH"
 
@@ -90,7 +91,8 @@ def parse_address(text: str, project: Path, source: str) -> DatabaseAddress:
     text = text.strip()
     found = re.match(r"([a-zA-Z][\w+.-]+):(/{0,3})", text)
     if found is None:
-        return _sqlite_file(text, "sqlite:///", (), project, source)
+        spellings = (its for mark, its in _SQLITE_SPELLINGS.items() if (project / mark).exists())
+        return _sqlite_file(text, next(spellings, "sqlite:///"), (), project, source, [project])
     if (kind := kind_named(found[1])) is None or found[1].lower() == "jdbc":
         raise BadInput(
             f"{source} names a {found[1]} database. Give {_EXAMPLES}, or put your own commands "
@@ -98,7 +100,11 @@ def parse_address(text: str, project: Path, source: str) -> DatabaseAddress:
         )
     if kind == "sqlite":
         path, _, query = text[found.end() :].partition("?")
-        return _sqlite_file(path, found[0], tuple(parse_qsl(query)), project, source)
+        folders = [project, project / "instance", *[Path("/")] * found[0].endswith("/")]
+        # Before it had a config file, Prisma started from its schema's folder.
+        is_from_schema = found[1] == "file" and not any(project.glob("prisma.config.*"))
+        folders.insert(0 if is_from_schema else len(folders), project / "prisma")
+        return _sqlite_file(path, found[0], tuple(parse_qsl(query)), project, source, folders)
     try:
         parts = urlsplit(f"db:{text[found.end(1) + 1 :]}")
         port, name = parts.port, unquote(parts.path.removeprefix("/"))
@@ -126,12 +132,14 @@ def parse_address(text: str, project: Path, source: str) -> DatabaseAddress:
 
 
 def _sqlite_file(
-    path: str, scheme: str, options: tuple[tuple[str, str], ...], project: Path, source: str
+    path: str,
+    scheme: str,
+    options: tuple[tuple[str, str], ...],
+    project: Path,
+    source: str,
+    folders: list[Path],
 ) -> DatabaseAddress:
     """Frameworks disagree on where a path starts, so it is the first place that has the file."""
-    folders = [project, project / "instance", *[Path("/")] * scheme.endswith("/")]
-    if scheme.startswith("file:"):
-        folders.insert(0, project / "prisma")
     spellings = [re.sub("^~(?=/)", lambda _: str(Path.home()), e) for e in (path, unquote(path))]
     places = (folder / each for folder in folders for each in spellings)
     if (file := next(filter(is_sqlite_file, places), None)) is None:
@@ -139,4 +147,6 @@ def _sqlite_file(
         raise BadInput(
             f"{source}: there is no SQLite database{shown} in {project}. Give {_EXAMPLES}."
         )
+    if not path.startswith("/") and file in (Path("/", each) for each in spellings):
+        scheme = scheme.removesuffix("/")  # that one began the path
     return DatabaseAddress("sqlite", str(file.resolve()), scheme, options=options)

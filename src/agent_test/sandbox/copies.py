@@ -19,6 +19,7 @@ from agent_test.sandbox.variables import (
     FOLDER_VARIABLE,
     NAME_VARIABLE,
     URL_VARIABLE,
+    env_file_with,
     named_database,
     variables_for,
 )
@@ -63,6 +64,7 @@ async def copy_of_database(
         try:
             with contextlib.closing(database := database_at(address)):
                 told = variables_for(address, original.address, project, variables)
+                write_text(folder / ".env", env_file_with(told, project))
                 yield Copy(folder, told | {FOLDER_VARIABLE: str(folder)}, database, renew, original)
         finally:
             await _or_later(drop(), emit)

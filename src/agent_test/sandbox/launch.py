@@ -139,8 +139,8 @@ async def _copy(
         if choice.wants_copy:
             raise BadInput(
                 "--sandbox found no DATABASE_URL or DB_* variables, in the environment or in "
-                f"{project / '.env'}. Name the database with --database URL, or give your own "
-                "commands under `sandbox:` in the config."
+                f"{project / '.env'}. Give its URL or its SQLite file with --database, or your "
+                "own commands under `sandbox:` in the config. docs/recipes.md has Django and Rails."
             )
         return None
     choice.check_host(address, config, writes=True)

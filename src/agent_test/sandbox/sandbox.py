@@ -49,11 +49,11 @@ class Sandbox:
 
     def not_in_use(self, evidence: str) -> Blocked:
         told = ", ".join(self.copy.variables)
-        return Blocked(
+        return self._app.error_with_output(
             f"The app does not use the copy of its database, so no write is tried. {evidence} "
             f"The start command is told of the copy in {told}. Have the app take its database "
-            "from one of them, with no file or setting that outranks it; or give your own "
-            "commands under `sandbox:` in the config."
+            "from one of them. If its .env outranks them, have it read $AGENT_TEST_SANDBOX/.env "
+            "in that file's place. Or give your own commands under `sandbox:` in the config."
         )
 
     @property

@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Template
 
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
 from agent_test.config.textfiles import MEGABYTE, read_text
 from agent_test.model.errors import BadInput
@@ -36,6 +37,18 @@ def project_variables(project: Path) -> dict[str, str]:
     text = "\n".join(read_text(each, max_bytes=MEGABYTE) for each in files if each.is_file())
     in_files = dotenv_values(stream=io.StringIO(text))
     return {name: value for name, value in (in_files | os.environ).items() if value}
+
+
+def env_file_with(changed: Mapping[str, str], project: Path) -> str:
+    """The project's `.env` with the copy in it, for an app to which that file outranks all else."""
+    path = project / ".env"
+    text = read_text(path, max_bytes=MEGABYTE) if path.is_file() else ""
+    entries = parse_stream(io.StringIO(text))
+    kept = "".join(each.original.string for each in entries if each.key not in changed)
+    quoted = {
+        name: f'"{value}"' if "'" in value else f"'{value}'" for name, value in changed.items()
+    }
+    return "\n".join([kept.rstrip(), *(f"{name}={value}" for name, value in quoted.items()), ""])
 
 
 def named_database(

@@ -150,10 +150,10 @@ class AppProcess:
                     self._printed.setdefault(port_of(url), url.rstrip("."))
 
     def _failure(self, what: str) -> Blocked:
+        return self.error_with_output(f"`{self._start.command}` {what}.")
+
+    def error_with_output(self, message: str) -> Blocked:
         secrets = (v for k, v in os.environ.items() if _SECRET_VARIABLE.search(k) and len(v) > 5)
         printed_lines = [f"  {printable(line)}" for line in list(self._lines) if line]
-        lines = [
-            f"`{self._start.command}` {what}.",
-            *(["It printed:", *printed_lines] if printed_lines else []),
-        ]
+        lines = [message, *(["It printed:", *printed_lines] if printed_lines else [])]
         return Blocked(Masker((*secrets, *self._start.secrets)).text("\n".join(lines)))

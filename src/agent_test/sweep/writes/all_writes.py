@@ -37,6 +37,8 @@ async def try_writes(
     in use, each write starts from the same data.
     """
     engine.use_routes(run_store.known().routes)
+    findings = (each for result in run_store.results() for each in result.findings)
+    engine.site.sweep.confirmed.update(each.id for each in findings if not each.writes)
     folder = OutputFolder(run_store.out)
     engine.site.emit(Notice(f"Trying the writes. Each is logged in {log_path(folder)}."))
     with raising_first_error(engine.masker):

@@ -182,6 +182,8 @@ def _by_its_link(
     parts = segments_of(write_tab.route)
     depth = max((i + 1 for i, part in enumerate(parts) if is_parameter(part)), default=0)
     wanted = segments_of(route_path(path[0].target))[:depth]
+    if segments_of(route_path(view[0].target))[:depth] == wanted:
+        depth = 0  # its parameters name what the list belongs to, and none of its records
     page, rows = write_tab.page, []
     for control in page.controls if depth else ():
         place = page.contents.places.get(control.ref)

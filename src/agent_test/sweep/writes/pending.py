@@ -12,6 +12,7 @@ from agent_test.model.results import ActionNode, RouteResult
 from agent_test.model.routes import Route
 from agent_test.model.steps import Steps
 from agent_test.policy import lexicon
+from agent_test.sweep.writes.trial import BUTTON_STANDS_FOR_IT
 from agent_test.sweep.writes.untried import mark_as_tried, untried
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 
@@ -93,6 +94,8 @@ def note_outcome(pending: PendingWrite, write_tab: WriteTab, site: Site) -> None
 def note_not_tried(pending: PendingWrite, error: Exception) -> None:
     why = str(error) if isinstance(error, WriteNotTried) else "its tab broke down"
     pending.node.note = f"not tried as a write: {why}"
+    if why == BUTTON_STANDS_FOR_IT:
+        pending.node.outcome = "same"
 
 
 def mark_as_the_same(pending: PendingWrite) -> None:

@@ -97,7 +97,8 @@ class WriteTab:
 
     @property
     def is_sound(self) -> bool:
-        return self.was_accepted and not (self.findings or self.leads)
+        faults = (*self.findings, *self.leads)
+        return self.was_accepted and all(each.severity == "minor" for each in faults)
 
     @property
     def is_priced(self) -> bool:
@@ -177,7 +178,9 @@ class WriteTab:
             raise WriteNotTried(observation.stopped[0].request.reason)
         self.screenshot = self._save(await self.tab.picture())
         scene = Scene(observation, self.site.patterns.pattern, self.site.limits)
-        signals = [each for each in examine(scene) if each.kind in _SIGNALS]
+        # What the pages show with no write, such as a missing file, is not the write's doing.
+        known = self.site.sweep.confirmed
+        signals = [e for e in examine(scene) if e.kind in _SIGNALS and e.id not in known]
         for symptom in signals if sent else ():
             if self.odd_input:
                 if symptom.kind not in _CRASHES:
@@ -185,7 +188,8 @@ class WriteTab:
                 symptom = replace(symptom, detail=f"{self.odd_input}\n{symptom.detail}")
             proof = Proof(by="check", signal=signal_of(symptom, scene))
             (self.leads if symptom.lead else self.findings).append(self._finding(symptom, proof))
-        accepted = not (signals or observation.stopped) and is_accepted(sent, observation)
+        has_failed = any(each.severity != "minor" for each in signals)
+        accepted = not (has_failed or observation.stopped) and is_accepted(sent, observation)
         accepted &= not sent or _changes_data(sent, observation)
         self.was_accepted |= accepted
         if was_stored and (stored := await self.stored("")):
