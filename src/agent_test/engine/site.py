@@ -60,6 +60,7 @@ class SweepState:
     """What the walks of different routes learn from each other. Nothing else needs it."""
 
     on_control_used: Callable[[ControlUse], None] | None = None  # set in a sweep for a suite
+    seeks_writes: bool = False  # they are tried between its turns, so it meets them early
     # Two pages that the app's router shows just as a page load does; else none.
     router_pages: tuple[str, ...] = ()
     # The controls that act the same everywhere: the route that tries each, and its node there.

@@ -118,7 +118,7 @@ def _takes_turns(run: Run) -> bool:
 async def _sweep_and_write(run: Run) -> None:
     """On a copy, writes leave the data as it was, and so need not wait for all of the reading."""
     site = (await run.engine()).site
-    ends_at = site.ends_at
+    ends_at, site.sweep.seeks_writes = site.ends_at, True
     by_size = TURN_SECONDS_PER_ROUTE * len(run.state.routes)
     turn = min(by_size, LONGEST_TURN_SECONDS, (ends_at - time.monotonic()) / 3)
     # The forms are varied when all have been met, or else in the last quarter of the time.

@@ -44,7 +44,15 @@ def advances(control: Control) -> bool:
     if lexicon.dismisses(control.name) or (control.row and control.row.tabular):
         return False
     named = lexicon.advances(control.name) and not _NEXT_IN_A_CALENDAR.match(control.name)
-    return control.submits or named
+    return control.submits or named or _saves_by_icon(control)
+
+
+def saves(control: Control) -> bool:
+    return lexicon.saves(control.name) or _saves_by_icon(control)
+
+
+def _saves_by_icon(control: Control) -> bool:
+    return not (control.name or control.row) and control.glyph in ("check", "done", "save")
 
 
 def leads_a_wizard(control: Control, page: Snapshot) -> bool:

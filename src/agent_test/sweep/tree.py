@@ -287,6 +287,8 @@ class ActionTree:
             node.outcome, node.note = unused
             return [*nodes, node]
         is_main = opener is None and tier is Tier.NOVEL
+        if opener and opener.is_main and self._site.sweep.seeks_writes:
+            is_main = tier is Tier.NOVEL and _sends_what_was_begun(control, opener)
         is_familiar = self._site.sweep.widget_routes[group.widget] >= _FAMILIAR
         # The same parameter, or the same heading's menu, runs other code on another route.
         if is_familiar and (group.parameters or control.heading):
@@ -381,6 +383,18 @@ def _marks_of(found: FoundControl, which: Hashable) -> list[int]:
     row = control.row and (control.row.label or control.row.index)
     member = (stable_name(control.name) or control.icon, row, found.group.parameters)
     return [mark_of(found.group.key), mark_of((None if which == "rest" else member, which))]
+
+
+def _sends_what_was_begun(control: Control, opener: Move) -> bool:
+    """A dialog's or a panel's button that saves or deletes, or one that typing has enabled."""
+    if control.gesture != "click" or control.entry or lexicon.dismisses(control.name):
+        return False
+    if control.dialog is not None and opener.control and lexicon.deletes(label_of(opener.control)):
+        return True
+    was_off = any(each.disabled and each.css == control.css for each in opener.state.page.controls)
+    return (
+        was_off or advances(control) or lexicon.saves(control.name) or lexicon.deletes(control.name)
+    )
 
 
 def _only_leads_away(control: Control, group: ControlGroup) -> bool:

@@ -59,7 +59,8 @@ def check_freshness(
     else:
         return None
     # A page may show the result in its own way, and leave its log or its time for the next load.
-    has_rows = any(each.row for each in pieces)
+    only_a_remark = len(absent) == 1 and not gone and any(set_otherwise(before, live))
+    has_rows = any(each.row for each in pieces) and not only_a_remark
     is_a_count = any(a.css == b.css for a in absent for b in gone)
     detail = f"The write was accepted. The page {what}, unlike a fresh load of it."
     fault = WriteFault(f"stale {how}", title, detail, _EXPECTED, has_rows or is_a_count)

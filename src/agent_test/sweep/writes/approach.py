@@ -19,8 +19,11 @@ from agent_test.model.patterns import (
 )
 from agent_test.model.steps import Step, Steps, navigate
 from agent_test.model.urls import address_of
+from agent_test.policy.controls import is_search
 from agent_test.sweep.writes.entries import mark_in
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
+
+ROW_ROLES = ("row", "cell", "gridcell", "listitem", "generic")
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
         search = write_tab.search_for_own()
         at_home = ((navigate(home), *search), await write_tab.follow(search))
         target, path = _by_its_link(write_tab, path, at_home[0])
+        if write_tab.own_mark and not (target and write_tab.may_use(target.text)):
+            target, path = await _by_its_row(write_tab, path, at_home[0]) or (target, path)
     taken: list[Step] = []
     rows: dict[tuple[int, int], tuple[int, int]] = {}  # the path's rows, and ours in their place
     filled: set[str] = set()
@@ -103,10 +108,13 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
         return step, control
 
     def leading_steps() -> Iterator[Step]:
-        for step in path[:-1]:
+        for index, step in enumerate(path[:-1]):
+            if _only_enables(path[index:], write_tab.page):
+                return
             taken.append(adapted(step)[0])
             if at_home and len(taken) == 1:
-                yield from _by_links(write_tab, step.target)
+                if write_tab.page.url != step.target:
+                    yield from _by_links(write_tab, step.target)
                 if (same_path if write_tab.own_mark else same_page)(
                     write_tab.page.url, step.target
                 ):
@@ -126,6 +134,37 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
     write_tab.used = mark_in(target.text) if target else None
     is_ours = write_tab.used is not None
     return Approach(last, control, tuple(taken), target, len(rows), filled, at_home, is_ours)
+
+
+def _only_enables(rest: Steps, page: Snapshot) -> bool:
+    """Whether all that is left is to type so that a button is enabled, which the trial does."""
+    if [each.action for each in rest] != ["fill", "press", "click"]:
+        return False
+    field, button = locate(rest[0], page), locate(rest[-1], page)
+    return bool(field and button and button.disabled and not is_search(field))
+
+
+async def _by_its_row(
+    write_tab: WriteTab, path: Steps, view: Steps
+) -> tuple[TargetRecord, Steps] | None:
+    """As `_by_its_link`, for a list whose rows open by a click. The tab is left on that page."""
+    page, noted_at = write_tab.page, len(write_tab.steps)
+    for control in page.controls if ":" in write_tab.route else ():
+        place = page.contents.places.get(control.ref)
+        if (
+            not place
+            or place.row == HEADING
+            or control.role not in ROW_ROLES
+            or control.gesture != "click"
+        ):
+            continue
+        target = TargetRecord(view, page.contents.lists[place.listing], place.row, [], noted_at)
+        if write_tab.may_use(target.text):
+            url = (await write_tab.follow([Step(action="click", locator=control.locator())])).url
+            if write_tab.site.patterns.pattern(url) == write_tab.route:
+                return target, (navigate(url), *path[1:])
+            break
+    return None
 
 
 def _leads_to_another_record(control: Control, url: str) -> bool:

@@ -8,6 +8,7 @@ from agent_test.model.page import Snapshot
 from agent_test.model.patterns import same_path
 from agent_test.model.steps import Assertion, AssertionKind, Locator, Step, Steps, navigate
 from agent_test.sweep.writes import entries
+from agent_test.sweep.writes.approach import ROW_ROLES
 from agent_test.sweep.writes.pending import PendingWrite
 from agent_test.sweep.writes.trial import WriteOrder, WriteTrial, prepare
 from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
@@ -113,9 +114,10 @@ def _in_our_row(step: Step, page: Snapshot, name: str) -> Step:
     listing = page.contents.lists[place.listing]
     if name.lower() not in " ".join(listing.rows[place.row]).lower():
         return step
-    has_an_id = any(each.isdigit() for each in control.name)
-    row = "tr, [role=row]" if listing.tabular else listing.row_css
-    within = f':is({row}):has-text("{name}") >> role={control.role}'
+    row = f':is({"tr, [role=row]" if listing.tabular else listing.row_css}):has-text("{name}")'
+    if control.role in ROW_ROLES and name in control.name:
+        return Step(action=step.action, locator=Locator(selector=f"{row} >> text={name} >> nth=0"))
+    has_an_id, within = any(map(str.isdigit, control.name)), f"{row} >> role={control.role}"
     named = "" if has_an_id or not control.name else f"[name={_quoted(control.name)}]"
     alike = [
         each

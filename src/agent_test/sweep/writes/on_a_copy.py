@@ -268,7 +268,13 @@ def _rank(pending: PendingWrite) -> int:
     if pending.path[-1].action == "press":
         return 3
     said = " ".join([pending.result.route.replace("/", " "), *_labels(pending)])
-    return 0 if lexicon.creates(said) else 1 if lexicon.saves(pending.node.label) else 3
+    return (
+        0
+        if lexicon.creates(said) or "+" in said.split()
+        else 1
+        if lexicon.saves(pending.node.label)
+        else 3
+    )
 
 
 def _in_turns(writes: Iterable[PendingWrite]) -> list[PendingWrite]:

@@ -10,7 +10,7 @@ from agent_test.model.findings import Finding
 from agent_test.model.patterns import fold_ids, is_parameter, route_path, segments_of
 from agent_test.model.results import ActionNode, RouteResult
 from agent_test.model.routes import Route
-from agent_test.model.steps import Steps
+from agent_test.model.steps import Locator, Steps
 from agent_test.policy import lexicon
 from agent_test.sweep.writes.trial import BUTTON_STANDS_FOR_IT
 from agent_test.sweep.writes.untried import mark_as_tried, untried
@@ -49,7 +49,8 @@ class PendingWrite:
 
     @property
     def label(self) -> str:
-        return label_of(self.path) or self.node.label
+        last = self.path[-1].locator
+        return label_of(self.path) if last and last.name else self.node.label
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -60,7 +61,7 @@ class PendingWrite:
             for step in self.path
             if step.action == "select" or (step.locator and step.locator.role == "tab")
         )
-        name = last.name.replace(last.row or "\0", "") if last else ""
+        name = _without_its_record(last) if last else ""
         sent = self.request or f"{self.result.route} {id(self)}"
         return sent, re.sub(r"\d+", "", name).strip(), (last and last.dialog) or "", *choices
 
@@ -117,15 +118,21 @@ def label_of(path: Steps) -> str:
         return ""
     last = locators[-1]
     opener = next((each for each in reversed(locators) if each.dialog != last.dialog), None)
-    names = [each.name.replace(each.row or "\0", "").strip() for each in (opener, last) if each]
+    names = [_without_its_record(each) for each in (opener, last) if each]
     return " > ".join(filter(None, names)) or last.role
+
+
+def _without_its_record(locator: Locator) -> str:
+    """A menu's item is a row too, and its name begins with that row's."""
+    name, row = locator.name, locator.row
+    return name.replace(row, "").strip() if row and not name.startswith(f"{row} ") else name
 
 
 def home_of(route: str, path: Steps, routes: Iterable[Route], origin: str) -> Home | None:
     """For `/orders/:id` or `/orders/new` it is `/orders`, or else the page that links there."""
     parts, by_path = segments_of(route), {each.path: each for each in routes}
     words = re.split(r"[\W_]+", parts[-1].lower()) if parts else []
-    is_a_form = "edit" in words or lexicon.creates(" ".join(words))
+    is_a_form = "edit" in words or parts[-1:] == ("+",) or lexicon.creates(" ".join(words))
     if not (is_a_form or any(map(is_parameter, parts))):
         return None
     above = [

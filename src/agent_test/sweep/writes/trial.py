@@ -9,7 +9,7 @@ from agent_test.model.page import Control
 from agent_test.model.steps import Steps
 from agent_test.policy import lexicon, off_limits
 from agent_test.policy.controls import is_search
-from agent_test.sweep.gestures import advances, fields_beside
+from agent_test.sweep.gestures import advances, fields_beside, saves
 from agent_test.sweep.writes import entries, forms, odd_values
 from agent_test.sweep.writes.approach import Approach, go_to_control
 from agent_test.sweep.writes.entries import new_mark
@@ -103,9 +103,10 @@ def _fields_of(approach: Approach, write_tab: WriteTab) -> list[Control]:
         return []
     if not (
         control.submits
+        or control.disabled  # until something is entered
         or approach.last.action == "press"
         or control.dialog is not None
-        or lexicon.saves(control.name)
+        or saves(control)
     ):
         return []
     fields = fields_beside(control, write_tab.page)
@@ -129,7 +130,7 @@ def _order_of(
         return WriteOrder.CREATE
     says_new = says_new or lexicon.creates(approach.control.name)
     # A select under "Move" or "Go" says what to do, and is not meant to keep its value.
-    keeps_values = lexicon.saves(approach.control.name) or any(
+    keeps_values = saves(approach.control) or any(
         each.gesture == "fill" and each.entry and each.entry.value for each in fields
     )
     return WriteOrder.EDIT if fields and keeps_values and not says_new else WriteOrder.CHANGE
