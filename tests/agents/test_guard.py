@@ -237,6 +237,7 @@ def test_the_users_calls_pass_without_python(
         f"{OURS} browser-test --json --run 20260101-120000 --confirm-writes 0f3a",
         f"{OURS} next --json --allow-read 0a158a2b",
         f'{OURS} next --json --start "npm run dev"',
+        f"{OURS} next --json --sandbox",
         "cd app && agent-test run \\\n  --safe-to-mutate",
         "python -m agent_test  run '--safe-to'\"-mutate\"",
         "agent-test.exe run --safe-to\\-mutate",

@@ -1,5 +1,6 @@
 """Which database a project has, what its app is told of the copy, and what is refused."""
 
+import shlex
 import sqlite3
 import sys
 from dataclasses import replace
@@ -183,12 +184,16 @@ def test_own_commands_must_make_and_reset_a_copy(tmp_path, keys, words):
     [
         ("run http://localhost:1 -y --sandbox", "with --start COMMAND"),
         ("run http://localhost:1 -y --sandbox --start true", "found no DATABASE_URL"),
+        (
+            "run -y --sandbox --database mysql://localhost/d --start 'docker compose up'",
+            "Containers",
+        ),
         ("run http://localhost:1 -y --sandbox --no-sandbox", "only one of"),
         ("next http://localhost:1 --json --database mysql://u:hunter2@h/d", "holds a password"),
     ],
 )
 def test_a_command_that_cannot_have_a_copy_starts_nothing(tmp_path, words, said):
     with Command(tmp_path) as command:
-        code, output = command.finish(*words.split())
+        code, output = command.finish(*shlex.split(words))
     assert (code, said in output, "hunter2" in output) == (2, True, False), output
     assert not [each for each in tmp_path.rglob("*") if each.is_file()]

@@ -136,8 +136,10 @@ async def _sweep_and_write(run: Run) -> None:
         site.ends_at = min(ends_at if is_late else deep_at, time.monotonic() + turn)
         turn *= 2
         try:
-            with contextlib.suppress(LimitReached):
-                await _sweep(run)
+            await _sweep(run)
+        except LimitReached:
+            if not site.is_out_of_time:  # it did not end for want of time, so it never will
+                raise
         finally:
             site.ends_at = ends_at
 

@@ -45,6 +45,7 @@ async def copy_of_database(
     original: Database, project: Path, variables: Mapping[str, str], emit: Listener
 ) -> AsyncIterator[Copy]:
     async def drop() -> None:
+        original.close()  # the server may have done so long ago
         await original.ask("rid of its copy", original.drop_copy, folder.name)
 
     async def renew() -> None:

@@ -1,7 +1,8 @@
 """Starts the app, on a copy of its data if that is asked for or can be had."""
 
 import contextlib
-from collections.abc import AsyncIterator, Mapping
+import re
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from agent_test.sandbox.variables import find_database, named_database, project_
 
 UNASKED_MEGABYTES = 1000  # a larger database is copied only with --sandbox
 
+_STARTS_CONTAINERS = re.compile(r"\b(docker|podman)(-compose)?\s")
 _NOT_COPIED = (
     "What the copy does not hold is real: mail, payments, uploaded files, other databases and "
     "other services. Payments and changes to passwords are still never tried."
@@ -115,7 +117,7 @@ async def _copy_if_possible(
     else:
         named = choice.address(config, start.folder)
         try:
-            copy = await _copy(stack, named, start.folder, choice, config, emit)
+            copy = await _copy(stack, named, start, choice, config, emit)
         except AgentTestError as error:
             if choice.wants_copy:
                 raise
@@ -129,12 +131,12 @@ async def _copy_if_possible(
 async def _copy(
     stack: contextlib.AsyncExitStack,
     named: DatabaseAddress | None,
-    project: Path,
+    start: StartCommand,
     choice: DataChoice,
     config: Config,
     emit: Listener,
 ) -> Copy | None:
-    variables: Mapping[str, str] = project_variables(project)
+    variables = project_variables(project := start.folder)
     if (address := named or find_database(project, variables)) is None:
         if choice.wants_copy:
             raise BadInput(
@@ -143,6 +145,11 @@ async def _copy(
                 "own commands under `sandbox:` in the config. docs/recipes.md has Django and Rails."
             )
         return None
+    if _STARTS_CONTAINERS.search(start.command):
+        raise BadInput(
+            "Containers would outlive the copy, and may not reach it. Give your own commands "
+            "under `sandbox:` in the config."
+        )
     choice.check_host(address, config, writes=True)
     if not (choice.wants_copy or is_local(address.server)):
         raise BadInput(f"{address.server} is another machine, where only --sandbox makes one.")

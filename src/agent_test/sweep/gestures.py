@@ -39,8 +39,10 @@ def uses_of(control: Control, page: Snapshot) -> list[tuple[str, Steps]]:
 
 def advances(control: Control) -> bool:
     """Whether it sends a form, or goes on to its next step."""
-    if control.gesture != "click" or control.href or control.entry or control.shared:
+    if control.gesture != "click" or control.href or control.entry:
         return False
+    if control.shared:  # a page's header may hold the button of its form
+        return _saves_by_icon(control)
     if lexicon.dismisses(control.name) or (control.row and control.row.tabular):
         return False
     named = lexicon.advances(control.name) and not _NEXT_IN_A_CALENDAR.match(control.name)

@@ -15,7 +15,7 @@ from agent_test.sweep.components import Components
 from agent_test.sweep.control_groups import ControlGroup, ControlGrouper, stable_name
 from agent_test.sweep.earlier_nodes import EarlierNodes, is_due, mark_of
 from agent_test.sweep.families import Family, FoundControl
-from agent_test.sweep.gestures import advances, leads_a_wizard, uses_of
+from agent_test.sweep.gestures import advances, leads_a_wizard, saves, uses_of
 from agent_test.sweep.links import affects_session
 from agent_test.sweep.move import Move, MoveQueue, Tier
 from agent_test.sweep.node_names import label_of, type_of
@@ -112,6 +112,8 @@ class ActionTree:
             )
             if opener is None and is_notice(state):
                 group = replace(group, shared_key=None)  # it stands before every route
+            elif self._site.sweep.seeks_writes and _acts_on_the_page(control):
+                group = replace(group, shared_key=None)
             if control in self._random_labels:
                 continue
             if control is second_tick:
@@ -385,6 +387,11 @@ def _marks_of(found: FoundControl, which: Hashable) -> list[int]:
     return [mark_of(found.group.key), mark_of((None if which == "rest" else member, which))]
 
 
+def _acts_on_the_page(control: Control) -> bool:
+    """Such a button saves or deletes another record on each route, though its header is alike."""
+    return not control.href and (saves(control) or lexicon.deletes(label_of(control)))
+
+
 def _sends_what_was_begun(control: Control, opener: Move) -> bool:
     """A dialog's or a panel's button that saves or deletes, or one that typing has enabled."""
     if control.gesture != "click" or control.entry or lexicon.dismisses(control.name):
@@ -392,9 +399,7 @@ def _sends_what_was_begun(control: Control, opener: Move) -> bool:
     if control.dialog is not None and opener.control and lexicon.deletes(label_of(opener.control)):
         return True
     was_off = any(each.disabled and each.css == control.css for each in opener.state.page.controls)
-    return (
-        was_off or advances(control) or lexicon.saves(control.name) or lexicon.deletes(control.name)
-    )
+    return was_off or advances(control) or saves(control) or lexicon.deletes(control.name)
 
 
 def _only_leads_away(control: Control, group: ControlGroup) -> bool:

@@ -71,8 +71,8 @@ async def go_to_control(write_tab: WriteTab, path: Steps, mark: str, home: str |
     path = _without_its_typing(path)
     if home:
         await write_tab.follow((navigate(home),))
-        search = write_tab.search_for_own()
-        at_home = ((navigate(home), *search), await write_tab.follow(search))
+        search = await write_tab.enter(write_tab.search_for_own())
+        at_home = ((navigate(home), *search), write_tab.page)
         target, path = _by_its_link(write_tab, path, at_home[0])
         if write_tab.own_mark and not (target and write_tab.may_use(target.text)):
             target, path = await _by_its_row(write_tab, path, at_home[0]) or (target, path)

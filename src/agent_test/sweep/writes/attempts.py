@@ -19,6 +19,10 @@ from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 from agent_test.sweep.writes.writer import open_writer
 
 
+class NeedsOwnRecord(WriteNotTried):
+    """The write may be tried only on a record that the run has made."""
+
+
 @dataclass(frozen=True)
 class Attempt:
     """All that it takes to make a write again."""
@@ -35,7 +39,7 @@ class Attempt:
         trial = await prepare(write_tab, self.path, self.home)
         is_theirs = trial.order is WriteOrder.DELETE and not trial.approach.is_ours
         if is_theirs and sandbox and sandbox.may_name_files:
-            raise WriteNotTried(
+            raise NeedsOwnRecord(
                 "to delete a record of yours may remove files, which are not copied"
             )
         kept = [each for each in trial.fields if each.css not in recipe.left_alone]

@@ -14,7 +14,7 @@ from agent_test.policy import lexicon
 from agent_test.sweep.evidence import screenshots_of
 from agent_test.sweep.run_store import RunStore
 from agent_test.sweep.writes import life, odd_values
-from agent_test.sweep.writes.attempts import Attempt
+from agent_test.sweep.writes.attempts import Attempt, NeedsOwnRecord
 from agent_test.sweep.writes.pending import (
     PendingWrite,
     Save,
@@ -23,6 +23,7 @@ from agent_test.sweep.writes.pending import (
     note_not_tried,
     note_outcome,
     pending_writes,
+    reason_of,
 )
 from agent_test.sweep.writes.trial import BUTTON_STANDS_FOR_IT, WriteOrder, WriteTrial
 from agent_test.sweep.writes.untried import mark_as_tried
@@ -119,6 +120,9 @@ class WritesOnACopy:
         write_tab, trial = outcome.write_tab, outcome.trial
         if outcome.error:
             note_not_tried(pending, outcome.error)
+        if isinstance(outcome.error, NeedsOwnRecord) and not (maker or self._earlier.goes_deep):
+            self._store(pending)  # the sweep may yet meet the form that makes one
+            return
         note_outcome(pending, write_tab, self._site)
         self._sent.update([pending.identity] * write_tab.was_accepted)
         if trial and write_tab.is_sound:
@@ -178,8 +182,10 @@ class WritesOnACopy:
             async with self._writer.tab("life", maker.result.route, maker.label, None) as again:
                 await again.play_with_writes(steps)
             result.life = list(steps)
-        except WriteNotTried as why:
-            result.left_out += [f"{_NO_SCENARIO}: {why}"] * (not result.life)
+        except Exception as error:
+            if ends_the_run(error):
+                raise
+            result.left_out += [f"{_NO_SCENARIO}: {reason_of(error)}"] * (not result.life)
         self._store(maker)
 
     async def _try(self, pending: PendingWrite, recipe: WriteRecipe) -> _Outcome:
@@ -268,13 +274,9 @@ def _rank(pending: PendingWrite) -> int:
     if pending.path[-1].action == "press":
         return 3
     said = " ".join([pending.result.route.replace("/", " "), *_labels(pending)])
-    return (
-        0
-        if lexicon.creates(said) or "+" in said.split()
-        else 1
-        if lexicon.saves(pending.node.label)
-        else 3
-    )
+    if lexicon.creates(said) or "+" in said.split():
+        return 0
+    return 1 if lexicon.saves(pending.node.label) else 3
 
 
 def _in_turns(writes: Iterable[PendingWrite]) -> list[PendingWrite]:

@@ -92,8 +92,12 @@ def note_outcome(pending: PendingWrite, write_tab: WriteTab, site: Site) -> None
         site.emit(ActionPerformed(pending.result.route, site.masker.text(node.label)))
 
 
+def reason_of(error: Exception) -> str:
+    return str(error) if isinstance(error, WriteNotTried) else "its tab broke down"
+
+
 def note_not_tried(pending: PendingWrite, error: Exception) -> None:
-    why = str(error) if isinstance(error, WriteNotTried) else "its tab broke down"
+    why = reason_of(error)
     pending.node.note = f"not tried as a write: {why}"
     if why == BUTTON_STANDS_FOR_IT:
         pending.node.outcome = "same"

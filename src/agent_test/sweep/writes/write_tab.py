@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from pydantic import JsonValue
@@ -108,16 +108,26 @@ class WriteTab:
         """With only one record there may be no list. A field may hold what was searched for."""
         return bool(rows_holding(mark, self.page)) or mark.lower() in self.page.text.lower()
 
-    def search_for_own(self) -> Steps:
+    def search_for_own(self) -> Iterator[Step]:
         """The steps that bring up its own record, if a long list does not show it."""
-        mark = self.own_mark
-        return () if mark is None or rows_holding(mark, self.page) else self.search_for(mark)
+        if self.own_mark and not rows_holding(self.own_mark, self.page):
+            yield from self.search_for(self.own_mark)
 
-    def search_for(self, text: str) -> Steps:
-        boxes = [each for each in self.page.controls if each.gesture == "fill" and is_search(each)]
-        if (box := min(boxes, key=lambda each: each.shared is not None, default=None)) is None:
-            return ()
-        return fill(box, text), Step(action="press", locator=box.locator(), value="Enter")
+    def search_for(self, text: str) -> Iterator[Step]:
+        """Each step is chosen when the one before has been taken: a box may have to be unfolded."""
+
+        def box() -> Control | None:
+            boxes = (
+                each for each in self.page.controls if each.gesture == "fill" and is_search(each)
+            )
+            return min(boxes, key=lambda each: each.shared is not None, default=None)
+
+        icons = (each for each in self.page.controls if each.glyph == "search" and not each.href)
+        if box() is None and (icon := next(icons, None)):
+            yield Step(action="click", locator=icon.locator())
+        if found := box():
+            yield fill(found, text)
+            yield Step(action="press", locator=found.locator(), value="Enter")
 
     async def stored(self, name: str) -> Stored | None:
         """The tables now, with the rows that hold a record's name. None if they cannot be read."""
