@@ -64,12 +64,16 @@ def leads_a_wizard(control: Control, page: Snapshot) -> bool:
 
 
 def fields_beside(control: Control, page: Snapshot) -> list[Control]:
-    return [
+    """Those of its form. A dialog's button may stand below the form that it sends."""
+    fields = [
         each
         for each in page.controls
-        if each.entry and (each.form, each.frame) == (control.form, control.frame)
+        if each.entry and each.frame == control.frame
         if not each.shared and not (each.row and each.row.tabular)
     ]
+    above = [e for e in fields if control.floating and e.floating and e.dialog == control.dialog]
+    own = [each for each in fields if each.form == control.form]
+    return above if above and not {e.ref for e in above} & {e.ref for e in own} else own
 
 
 def stage_of(control: Control, page: Snapshot) -> frozenset[str]:

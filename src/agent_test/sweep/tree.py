@@ -396,7 +396,7 @@ def _sends_what_was_begun(control: Control, opener: Move) -> bool:
     """A dialog's or a panel's button that saves or deletes, or one that typing has enabled."""
     if control.gesture != "click" or control.entry or lexicon.dismisses(control.name):
         return False
-    if control.dialog is not None and opener.control and lexicon.deletes(label_of(opener.control)):
+    if opener.control and not control.href and lexicon.deletes(label_of(opener.control)):
         return True
     was_off = any(each.disabled and each.css == control.css for each in opener.state.page.controls)
     return was_off or advances(control) or saves(control) or lexicon.deletes(control.name)

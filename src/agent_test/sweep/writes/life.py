@@ -15,7 +15,7 @@ from agent_test.sweep.writes.write_tab import WriteNotTried, WriteTab
 
 Later = tuple[WriteOrder, PendingWrite]  # a write that has worked
 
-_TRIES = 3  # for each kind of write, as a new record may not have every control
+TRIES = 3  # for each kind of write, as a new record may not have every control
 
 
 async def is_listed(write_tab: WriteTab, mark: str, url: str) -> bool:
@@ -46,7 +46,7 @@ async def follow(
         steps += [opening, _expect("no-errors")]
     name = mark
     for order in (WriteOrder.EDIT, WriteOrder.CHANGE, WriteOrder.DELETE):
-        for pending in [each for its, each in later if its is order][:_TRIES]:
+        for pending in [each for its, each in later if its is order][:TRIES]:
             begin = len(write_tab.steps)
             if (trial := await _on_our_record(write_tab, pending, url)) is None:
                 continue

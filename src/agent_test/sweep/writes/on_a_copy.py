@@ -53,7 +53,7 @@ class Earlier:
     sent: set[tuple[str, ...]] = field(default_factory=set)
     makers: dict[str, tuple[PendingWrite, Steps]] = field(default_factory=dict)  # of a record
     sound: dict[str, list[life.Later]] = field(default_factory=dict)
-    followed: dict[str, int] = field(default_factory=dict)  # how many were sound by then
+    followed: dict[str, tuple[int, int]] = field(default_factory=dict)  # kinds and deletes by then
     forms: set[tuple[str, ...]] = field(default_factory=set)  # that are varied
     # By route and way, the steps to a form's button and the variations that it has yet to get.
     variations: dict[tuple[str, str], tuple[Steps, list[WriteRecipe]]] = field(default_factory=dict)
@@ -61,7 +61,7 @@ class Earlier:
 
 
 class WritesOnACopy:
-    """Goes round all writes once, then follows a record of each list, and then varies the forms."""
+    """Goes round all writes once, following a record of each list, and then varies the forms."""
 
     def __init__(self, writer: Writer, run_store: RunStore, save: Save, earlier: Earlier) -> None:
         assert writer.sandbox
@@ -87,10 +87,8 @@ class WritesOnACopy:
             if site.is_out_of_time:
                 return False
             await self._try_first(pending)
-        for family, (maker, steps) in self._makers.items():
-            if site.is_out_of_time:
-                return False
-            await self._follow_a_record(maker, steps, self._earlier.sound[family])
+            if pending.family in self._makers:
+                await self._follow_a_record(pending.family)
         while self._earlier.goes_deep and (forms := [e for e in writes if _key(e) in variations]):
             for pending in forms:
                 if site.is_out_of_time:
@@ -127,7 +125,7 @@ class WritesOnACopy:
         self._sent.update([pending.identity] * write_tab.was_accepted)
         if trial and write_tab.is_sound:
             self._earlier.sound.setdefault(pending.family, []).append((trial.order, pending))
-            if write_tab.made and write_tab.has_found_its_record:
+            if write_tab.made and write_tab.has_found_its_record and not pending.is_on_a_record:
                 await self._keep_as_maker(pending, write_tab)
         # A form that is still to be varied stays untried, for a run that is resumed.
         if not (trial and write_tab.was_accepted and self._plan_variations(pending, trial)):
@@ -165,15 +163,19 @@ class WritesOnACopy:
             self._earlier.variations[_key(pending)] = path, recipes
         return bool(recipes)
 
-    async def _follow_a_record(
-        self, maker: PendingWrite, creation: Steps, sound: list[life.Later]
-    ) -> None:
-        """Again in a later turn, if that has found more writes that work."""
-        is_news = self._earlier.followed.get(maker.family) != len(sound)
-        result = self._results.get(maker.result.route)
-        if not (result and is_news and any(order is WriteOrder.DELETE for order, _ in sound)):
+    async def _follow_a_record(self, family: str) -> None:
+        """As soon as one can be deleted, and again when another kind of write has worked."""
+        (maker, creation), sound = self._makers[family], self._earlier.sound[family]
+        result, kinds = self._results.get(maker.result.route), {order for order, _ in sound}
+        deletes = sum(order is WriteOrder.DELETE for order, _ in sound)
+        if result is None or not deletes:
             return
-        self._earlier.followed[maker.family], maker.result = len(sound), result
+        # A delete that works may be that of a comment, so each is a new chance until one is saved.
+        progress = len(kinds), min(deletes, life.TRIES)
+        earlier = self._earlier.followed.get(family, (0, 0))
+        if progress[0] == earlier[0] and (result.life or progress == earlier):
+            return
+        self._earlier.followed[family], maker.result = progress, result
         result.left_out = [each for each in result.left_out if not each.startswith(_NO_SCENARIO)]
         try:
             async with self._fresh_tab(maker, "life") as write_tab:

@@ -48,6 +48,12 @@ class PendingWrite:
         return self.home.route if self.home else self.result.route
 
     @property
+    def is_on_a_record(self) -> bool:
+        """What a form there creates, such as a comment, is no record of the list."""
+        below = segments_of(self.result.route)[len(segments_of(self.family)) :]
+        return any(map(is_parameter, below))
+
+    @property
     def label(self) -> str:
         last = self.path[-1].locator
         return label_of(self.path) if last and last.name else self.node.label
