@@ -24,6 +24,18 @@ SIGN_IN = """<form method=post action=/login><label>User name <input name=user><
 LOAN = """<label>Lent from <input type=date name=begins></label>
 <label>Lent until <input type=date name=ends></label>"""
 
+# With MODERN, buttons are icons in the header, rows open by a click, and the list is cut short.
+MODERN = bool(os.environ.get("MODERN"))
+ICON = '<button onclick="{}"><i class="fa fa-{}" style="padding:8px"></i></button>'.format
+SEARCH = ICON("box.hidden=false", "search") + (
+    "<form id=box hidden action=/><input type=search name=q aria-label=Search></form>"
+)
+SAVE = ICON("book.submit()", "check") * MODERN
+SHELF = """<div role=combobox tabindex=0 aria-label=Shelf style=padding:8px
+ onclick="shelves.hidden=false"></div><input type=hidden name=shelf id=shelf>
+<ul id=shelves role=listbox hidden><li role=option
+ onclick="shelf.value='Front'; shelves.hidden=true">Front</ul>"""
+
 
 def connect(url=URL):
     parts = urlsplit(url)
@@ -47,19 +59,21 @@ def query(sql, *values):
         return cursor.fetchall() if cursor.description else []
 
 
-def page(title, body):
+def page(title, body, icons=""):
     return (
         f"<!doctype html><html lang=en><meta charset=utf-8><title>{title}</title>"
-        f"<link rel=icon href=data:,><nav><a href=/>Books</a></nav><main><h1>{title}</h1>{body}"
+        f"<link rel=icon href=data:,><nav><a href=/>Books</a></nav>"
+        f"{icons and f'<header>{icons}</header>'}<main><h1>{title}</h1>{body}"
     )
 
 
 def form(action, title="", more=""):
     field = f'<label>Title <input name=title value="{html.escape(title)}"></label>'
-    return f"<form method=post action={action}>{field}{more}<button>Save</button></form>"
+    button = "" if MODERN else "<button>Save</button>"
+    return f"<form id=book method=post action={action}>{field}{more}{button}</form>"
 
 
-def the_list():
+def the_list(wanted=""):
     shown = str if "markup" in FAULTS else html.escape
     books = query("SELECT id, title, state FROM books ORDER BY id")
     if "distinct" in FAULTS:
@@ -67,8 +81,14 @@ def the_list():
     rows = "".join(
         f"<tr><td><a href=/books/{id}>{shown(title)}</a><td>{state}" for id, title, state in books
     )
+    if MODERN:
+        rows = "".join(
+            f"<tr style=cursor:pointer onclick=\"location='/books/{id}'\">"
+            f"<td>{shown(title)}<td>{state}"
+            for id, title, state in [each for each in books if wanted in each[1]][:3]
+        )
     table = f"<table><thead><tr><th>Book<th>State</thead><tbody>{rows}</table>"
-    return page("Books", f"<a href=/books/new>New book</a>{table}")
+    return page("Books", f"<a href=/books/new>New book</a>{table}", SEARCH * MODERN)
 
 
 def the_book(id):
@@ -81,7 +101,7 @@ def the_book(id):
         if "moves" in FAULTS:
             actions += f"""<form method=post action=/books/{id}/move><label>Shelf <select name=to>
             <option>Front<option>Cellar</select></label><button>Submit</button></form>"""
-        return page(html.escape(title), form(f"/books/{id}", title) + actions)
+        return page(html.escape(title), form(f"/books/{id}", title) + actions, SAVE)
     return None
 
 
@@ -134,10 +154,10 @@ class Handler(BaseHTTPRequestHandler):
         if not self.is_let_in():
             return self.reply(page("Sign in", SIGN_IN))
         found = None
-        if self.path == "/":
-            found = the_list()
+        if self.path.partition("?")[0] == "/":
+            found = the_list(dict(parse_qsl(urlsplit(self.path).query)).get("q", ""))
         elif self.path == "/books/new":
-            found = page("New book", form("/books/new", more=LOAN))
+            found = page("New book", form("/books/new", more=SHELF if MODERN else LOAN), SAVE)
         elif re.fullmatch(r"/books/\d+", self.path):
             found = the_book(int(self.path[7:]))
         return self.reply(found or page("Not found", ""), 200 if found else 404)
@@ -151,6 +171,9 @@ class Handler(BaseHTTPRequestHandler):
             query("INSERT INTO sessions VALUES (?)", token := secrets.token_hex())
             query("UPDATE readers SET visits = visits + 1")
             return self.reply(status=303, Location="/", Set_Cookie=f"library={token}")
+        if MODERN and self.path == "/books/new" and not data.get("shelf"):
+            again = form(self.path, data.get("title", ""), SHELF)
+            return self.reply(page("Book", f"<p role=alert>A shelf is required.</p>{again}", SAVE))
         if re.fullmatch(r"/books/\w+", self.path) and (why := refusal(data)):
             return self.reply(page("Book", f"<p role=alert>{why}</p>{form(self.path)}"), 422)
         try:

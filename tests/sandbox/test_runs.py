@@ -236,3 +236,16 @@ def test_a_suite_s_tests_that_write_are_made_and_run_on_the_copy(sqlite_books, p
     assert (code, "The app uses the copy." in said) == (0, True), said
     assert any("Agenttest" in each.read_text() for each in here.folder.rglob("test_*.py"))
     assert (sqlite_books.contents(), sqlite_books.copies()) == (before, set())
+
+
+def test_a_record_is_followed_through_icons_a_custom_select_and_a_folded_search(
+    sqlite_books, project
+):
+    here = project(sqlite_books)
+
+    code, said = here.sweep("--sandbox", *here.starting, MODERN="1")
+
+    assert (code, here.titles) == (0, []), said
+    [scenario] = here.read("monkey-test-reports/findings.json")["scenarios"]
+    text = (here.folder / scenario).read_text()
+    assert ['"Front"' in text, '"Search"' in text, "/books/4" in text] == [True, True, False]
