@@ -135,7 +135,9 @@ def directus(home: Path, seeded: Path, folder: Path, port: int) -> Iterator[obje
         'CONFIG_PATH="$AGENT_TEST_SANDBOX/.env" '
         f"{home}/bin/node {home}/node_modules/@directus/api/dist/cli/run.js start"
     )
-    (folder / "testagent.config.yaml").write_text(f"start: {json.dumps(start)}\n")
+    (folder / "testagent.config.yaml").write_text(
+        json.dumps({"start": start, "limits": {"route_seconds": 50}})
+    )
     server = [home / "bin/postgres", "-D", "postgres", "-p", str(db_port), "-k", "", "-F"]
     client = ["-h", "127.0.0.1", "-p", str(db_port), "-U", "app"]
 

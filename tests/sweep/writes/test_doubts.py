@@ -4,6 +4,7 @@ import pytest
 
 from agent_test.config.config import Config
 from agent_test.model.errors import BadInput
+from agent_test.model.results import walk_nodes
 from tests.flows import replay_flow
 from tests.site_kit import PATIENT, as_json, page, redirect
 
@@ -29,6 +30,25 @@ async def test_on_a_copy_a_page_that_loads_by_post_is_read_and_its_finding_needs
         await replay_flow(finding["id"], run.out, Config())
     verdict = await replay_flow(finding["id"], run.out, Config(), safe_to_mutate=True)
     assert verdict.state == "present"
+
+
+@pytest.mark.usefixtures("without_widget_trials")
+async def test_a_list_s_save_is_not_held_to_the_action_that_was_chosen_for_go(serve, sweep):
+    maps = ["Baltic", "Irish Sea", "Skagerrak"]
+
+    def the_list(_):
+        rows = (f"<tr><td><input type=checkbox name=map value='{e}'><td>{e}<td>Sea" for e in maps)
+        return page(f"""<form method=post action=/maps><select name=action aria-label=Action>
+          <option value="">None<option>Delete selected</select><button name=go value=1>Go</button>
+          <table><thead><tr><th><th>Map<th>Kind</thead><tbody>{"".join(rows)}</table>
+          <button>Save</button></form>""")
+
+    run = await sweep(
+        serve({"/": the_list, "POST /maps": redirect("/")}), safe_to_mutate=True, workers=1
+    )
+
+    notes = [each.note or "" for each in walk_nodes(run.routes["/"].actions)]
+    assert (run.findings, any("belongs to another button" in each for each in notes)) == ([], True)
 
 
 async def test_a_fork_a_refused_delete_and_a_missing_file_are_no_failed_writes(serve, sweep):

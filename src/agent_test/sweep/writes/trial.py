@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from agent_test.model.findings import OddValue
-from agent_test.model.page import Control
+from agent_test.model.locate import locate
+from agent_test.model.page import Control, Snapshot
 from agent_test.model.steps import Steps
 from agent_test.policy import lexicon, off_limits
 from agent_test.policy.controls import is_search
@@ -81,6 +82,8 @@ async def prepare(write_tab: WriteTab, path: Steps, home: str | None) -> WriteTr
     if approach.last.action == "press" and any(map(advances, neighbours)):
         raise WriteNotTried(BUTTON_STANDS_FOR_IT)
     fields = _fields_of(approach, write_tab)
+    if _is_for_another_button(approach, write_tab.page):
+        raise WriteNotTried("the action that was chosen on the way belongs to another button")
     order = _order_of(approach, fields, labels, write_tab.route)
     _refuse_if_off_limits(write_tab, approach, fields, order)
     return WriteTrial(write_tab, approach, fields, order, mark)
@@ -90,6 +93,17 @@ def _refuse_by_labels(labels: list[str], *, priced: bool) -> None:
     for label in labels:
         if reason := off_limits.why_not_label(label, priced=priced):
             raise WriteNotTried(reason)
+
+
+def _is_for_another_button(approach: Approach, page: Snapshot) -> bool:
+    """A list's form may have "Go" beside its select of actions, and "Save" below its rows."""
+    actions = (locate(each, page) for each in approach.path if each.action == "select")
+    select = next((each for each in actions if each and not each.row), None)
+    if not (select and approach.rows_chosen and approach.control.submits):
+        return False
+    after = page.controls[page.controls.index(select) :]
+    nearest = next((each for each in after if each.submits and each.form == select.form), None)
+    return nearest is not None and nearest.name != approach.control.name
 
 
 def _fields_of(approach: Approach, write_tab: WriteTab) -> list[Control]:
