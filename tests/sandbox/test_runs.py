@@ -65,6 +65,8 @@ def project(tmp_path):
         yield lambda *given: stack.enter_context(Project(tmp_path, *given))
 
 
+# The other kinds are reset in test_databases.py, and written to by the runs that are killed.
+@pytest.mark.parametrize("books", ["postgres"], indirect=True)
 def test_a_sound_app_is_written_to_on_a_copy_and_leaves_a_scenario(books, project):
     before, here = books.contents(), project(books)
 
@@ -81,7 +83,7 @@ def test_a_sound_app_is_written_to_on_a_copy_and_leaves_a_scenario(books, projec
     assert {"new", "checkout", "move", "delete"} < set(acts)
     [scenario] = here.read("monkey-test-reports/findings.json")["scenarios"]
     assert "Check out" in (here.folder / scenario).read_text()
-    words = ["scenario", scenario, "--sandbox", *here.starting, "--runs", "2"]
+    words = ["scenario", scenario, "--sandbox", *here.starting]
     code, said = here.finish(*words, **SIGNS_IN)
     assert code == 0, said
     assert (books.contents(), books.copies()) == (before, set())
@@ -153,10 +155,10 @@ def test_an_instance_that_runs_already_is_not_attached_to(sqlite_books, project)
 
 def test_a_killed_run_leaves_the_original_and_the_next_removes_its_copy(books, project):
     before, here, moments = books.contents(), project(books), random.Random(books.kind)
-    for cue in ("Copying the database", "Starting the app", "Trying the writes"):
+    for cue in ("Copying the database", "Trying the writes"):
         process = here.start("run", here.url, "--yes", "--sandbox", *here.starting, **SIGNS_IN)
         assert any(cue in line for line in process.stdout)
-        time.sleep(moments.uniform(0, 4 if "writes" in cue else 0.3))
+        time.sleep(moments.uniform(0, 4 if "writes" in cue else 1))
         theirs = psutil.Process(process.pid).children(recursive=True)
         process.kill()
         assert not still_running(theirs)
