@@ -314,7 +314,7 @@ class App(Guard):
         give_up = time.monotonic() + seconds
         while not (problem := look()) and time.monotonic() < give_up:
             self.page.wait_for_timeout(200)
-        return problem or self._load_failure()
+        return problem or self._load_failure(least)
 
     def _load_failure(self, least: int = 400) -> str | None:
         pages = [
