@@ -20,6 +20,7 @@ class App:
     start: str
     ready: Sequence[str] = ()
     login: dict[str, str] | None = None
+    restricted: dict[str, str] | None = None
     data: dict[str, list[str]] = field(default_factory=dict)
     unavoidable: Sequence[str] = ()
     routes: Sequence[str] = ()  # none: all
@@ -44,6 +45,11 @@ class App:
         """Of a fixed version: those that it must no longer show."""
         bugs = json.loads((self.folder / "known-bugs.json").read_bytes())
         return [bug for bug in bugs if not self.is_fixed or bug["fixed"]]
+
+    def patches(self) -> list[dict[str, str]]:
+        """A fixed version has none: they are written against the code of the measured one."""
+        file = self.folder / "patches.json"
+        return json.loads(file.read_bytes()) if file.exists() and not self.is_fixed else []
 
 
 def read_apps() -> dict[str, App]:

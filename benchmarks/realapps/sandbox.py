@@ -16,6 +16,7 @@ from pathlib import Path
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
 LOG = "server.log"
+PATCHED = ".patched"  # in the data folder: shown in place of the file that $APP_PATCHED names
 _PACKAGES = {"socat": "socat", "ip": "iproute2", "unshare": "util-linux", "setpriv": "util-linux"}
 _SOCAT = ("socat", "-b", "65536", "-t", "5")
 _INSIDE = f"""
@@ -25,6 +26,7 @@ mount -t tmpfs tmpfs /run
 mkdir /run/app
 mount --no-canonicalize --bind . /run/app
 cd /run/app
+[ -z "$APP_PATCHED" ] || mount --bind {PATCHED} "$APP_PATCHED"
 {" ".join(_SOCAT)} UNIX-LISTEN:relay.sock,fork,backlog=512,unlink-early \\
     TCP:127.0.0.1:$APP_PORT,nodelay 2>/dev/null &
 "$@"

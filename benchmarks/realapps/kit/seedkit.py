@@ -43,6 +43,9 @@ def write(path: Path | str, content: str | bytes) -> Path:
 def mount(ours: Path | str, over: Path | str) -> None:
     """Shows a file or folder of DATA in place of one of the system, to this app only."""
     run("mount", "--bind", DATA / ours, over)
+    patched = os.environ.get("APP_PATCHED")
+    if patched and Path(patched).is_relative_to(over):  # that mount has just hidden the patch
+        run("mount", "--bind", DATA / ".patched", patched)
 
 
 def request(

@@ -47,7 +47,7 @@ settings.configure(
 )
 django.setup()
 
-from django.contrib.auth.models import Group, User  # noqa: E402
+from django.contrib.auth.models import Group, Permission, User  # noqa: E402
 from django.db import transaction  # noqa: E402
 from shop import models as m  # noqa: E402
 
@@ -56,7 +56,12 @@ from shop import models as m  # noqa: E402
 def fill():
     start = datetime(2023, 10, 1, 9, tzinfo=UTC)
     User.objects.create_superuser("admin", "admin@example.com", "demo-pass-123", date_joined=start)
-    User.objects.create_user("clerk", "clerk@example.com", date_joined=start)
+    clerk = User.objects.create_user(
+        "clerk", "clerk@example.com", "clerk-pass-123", is_staff=True, date_joined=start
+    )
+    clerk.user_permissions.set(
+        Permission.objects.filter(codename__in=["view_customer", "view_tag"])
+    )
     Group.objects.create(name="Warehouse")
     countries = [
         m.Country.objects.create(code=code, name=name)
