@@ -105,11 +105,11 @@ def serve_demo() -> Iterator[Served]:
 
 
 @contextlib.contextmanager
-def serve_real(name: str, data: Path) -> Iterator[Served]:
+def serve_real(name: str, data: Path, *flags: str) -> Iterator[Served]:
     def dump() -> Json:
         return json.loads(output(realapps("dump", name, "--data", str(data))))
 
-    app, command = CORPUS[name], realapps("serve", name, "--data", str(data))
+    app, command = CORPUS[name], realapps("serve", name, "--data", str(data), *flags)
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             ready = server.stdout.readline().split() if server.stdout else []

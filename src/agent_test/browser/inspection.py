@@ -1,5 +1,7 @@
 """Asks a page what looks wrong in it. A snapshot alone says only what can be used."""
 
+from typing import Any
+
 from agent_test.browser.overload import load_factor
 from agent_test.browser.scripts import with_axe
 from agent_test.browser.tab import Tab
@@ -11,6 +13,7 @@ from agent_test.model.views import Target, read_view_json
 
 _INSPECT = "(options) => window.__agentTest?.inspect(options)"
 _READ_VIEW = "(patience) => window.__agentTest?.readView(patience)"
+_READ_SIGHT = "(patience) => window.__agentTest?.readSight(patience)"
 _TARGETS = "() => window.__agentTest?.journeyTargets()"
 _NO_AUDIT = "its accessibility was not checked, as axe-core did not finish"
 _COVER = "() => window.__agentTest?.inspectCover()"
@@ -35,6 +38,12 @@ async def read_view(tab: Tab, page: Snapshot) -> None:
     """Adds to `page`, the tab's last scan, all that it shows."""
     answer = await tab.evaluate(_READ_VIEW, load_factor()) if page.is_html else None
     page.view = read_view_json(read_page_json(answer)) if answer else None
+
+
+async def read_sight(tab: Tab) -> dict[str, Any] | None:
+    """What `js/sight.js` reads. None if the page cannot answer."""
+    answer = await tab.evaluate(_READ_SIGHT, load_factor())
+    return dict(read_page_json(answer)) if answer else None
 
 
 async def find_targets(tab: Tab) -> list[Target]:

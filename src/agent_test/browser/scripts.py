@@ -41,11 +41,13 @@ _INSPECTION = (
     "states",
     "inspect",
     "view",
+    "sight",
     "targets",
 )
 _HANDED_OUT = (
     "mayShowNotice, findNotice, hideNotice, isFloating, watchClick, noteCover, inspect,"
-    " inspectCover, leaksOfFrame, isLoading, backdropPoint, readView, journeyTargets, selectorOf"
+    " inspectCover, leaksOfFrame, isLoading, backdropPoint, readView, readSight, journeyTargets,"
+    " selectorOf"
 )
 _ABSENT = "agent-test: not installed"
 _CALL = f"([name, arg]) => window.__agentTest ? __agentTest[name](arg) : '{_ABSENT}'"

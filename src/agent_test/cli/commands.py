@@ -44,6 +44,7 @@ _SUITE = {
 COMMANDS = {
     "run": Entry(run.RunOptions, "run.command:RunCommand"),
     "replay": Entry(run.ReplayOptions, "run.replay.run:ReplayCommand"),
+    "accept": Entry(run.AcceptOptions, "run.accept:accept"),
     "merge": Entry(run.MergeOptions, "run.merge:MergeCommand"),
     "next": Entry(run.NextOptions, "run.next:NextCommand"),
     "browser-test": Entry(BrowserTestOptions, "browser_test.command:BrowserTestCommand"),

@@ -36,12 +36,13 @@ from agent_test.model.network import proxy_address
 from agent_test.model.patterns import (
     PatternRules,
     is_parameter,
+    route_path,
     segments_of,
     with_colons,
 )
 from agent_test.model.sign_in_fields import SignInField
 from agent_test.model.traffic import AllowRule
-from agent_test.model.triage import IgnoreRule
+from agent_test.model.triage import IgnoreRule, names_any
 from agent_test.model.urls import origin_of
 
 CONFIG_NAME = "testagent.config.yaml"
@@ -126,6 +127,21 @@ class IgnoreEntry(Section):
             raise InvalidValue("this ignore rule needs an id, kind, route or text.")
         if "reason" not in given:
             raise InvalidValue("this ignore rule needs a reason.")
+
+
+class Shared(Section):
+    """An entry of `shared:`."""
+
+    route: _Route = Field(description="A route or a request's path, such as /reports/*.")
+    roles: Many[Text] = Field((), description="Who may have it. Default: all, signed in or not.")
+
+    def covers(self, role: str, route: str, url: str) -> bool:
+        is_named = not self.roles or role in (each.lower() for each in self.roles)
+        return is_named and names_any(self.route, (route, route_path(url)))
+
+
+def _shared(data: object, folder: Path) -> Shared:
+    return Shared.read(data if isinstance(data, dict) else {"route": data}, folder)
 
 
 def _allow_rule(data: object, folder: Path) -> AllowRule:
@@ -301,6 +317,9 @@ class Config(Section):
         {}, description="Headers for the app's origins. ${NAME} reads the environment."
     )
     roles: _Roles = Field({}, description="Accounts to test as.")
+    shared: Many[Annotated[Shared, read_with_folder(_shared, str | Shared)]] = Field(
+        (), description="What roles may get though their pages do not offer it."
+    )
     origins: Many[_Origin] = Field((), description="Further origins that belong to the app.")
     allow: Many[Annotated[AllowRule, read_with_folder(_allow_rule, AllowEntry)]] = Field(
         (), description="Requests that only read, to let through."

@@ -1,4 +1,4 @@
-"""Adds allow rules to the user's config, and leaves the rest of it as it was written."""
+"""Adds entries to a YAML file of the user's, and leaves the rest of it as it was written."""
 
 import io
 import re
@@ -14,17 +14,21 @@ from agent_test.model.traffic import AllowRule
 
 
 def add_allow_rules(path: Path, rules: Sequence[AllowRule]) -> None:
+    add_to_list(path, "allow", [rule.model_dump(exclude_none=True) for rule in rules])
+
+
+def add_to_list(path: Path, key: str, entries: Sequence[object]) -> None:
     text = text_to_edit(path) if path.exists() else ""
     yaml = editing_yaml(text)
     data = yaml.load(text)
     only_comments = text.rstrip() + "\n" if data is None and text.strip() else ""
     data = {} if data is None else data
-    if not isinstance(data.get("allow"), list):
-        alone = data.get("allow")
-        data["allow"] = CommentedSeq([alone] if alone else [])
+    if not isinstance(data.get(key), list):
+        alone = data.get(key)
+        data[key] = CommentedSeq([alone] if alone else [])
         if alone:  # a remark may follow it on its line
-            data["allow"].fa.set_flow_style()
-    data["allow"].extend(rule.model_dump(exclude_none=True) for rule in rules)
+            data[key].fa.set_flow_style()
+    data[key].extend(entries)
     save_edited(path, only_comments + dumped(yaml, data))
 
 

@@ -21,6 +21,7 @@ REPORTS = "monkey-test-reports"
 SCREENSHOTS = "monkey-test-screenshots"
 ARCHIVE = "monkey-test-archive"
 ROLES = "monkey-test-roles"  # it holds an output folder for each role
+ALL_ROLES = "_all"  # beside those, with the report of all roles
 
 _LOCK = ".lock"
 _GITIGNORE = ".gitignore"
@@ -45,6 +46,7 @@ class OutputFolder:
         self.sarif = self.reports / "findings.sarif"
         self.comment = self.reports / "comment.md"
         self.tests = self.reports / "tests"
+        self.recording = self.reports / "recording"
         self.traces = self.reports / "traces"
         # Among the reports, which git ignores, because its addresses name real records.
         self.route_details = self.reports / ".routes.json"

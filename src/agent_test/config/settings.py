@@ -78,6 +78,8 @@ class Settings:
     safe_to_mutate: bool = False
     copied_origins: tuple[str, ...] = ()  # where a request that may only read is let through
     secrets: tuple[str, ...] = field(default=(), repr=False)  # to mask, besides the sign-in's
+    keeps_ways: bool = False  # the sweep's steps are to be played again, on two versions
+    keeps_offers: bool = False  # what its pages offer is to be tried as other roles
     is_part: bool = False  # other machines test the rest of the routes
     source: Path | None = None  # the folder of the app's code
     source_reading: SourceReading | None = None  # of that folder, if it has been read already

@@ -23,7 +23,7 @@ from agent_test.engine.browser_restart import retry_on_browser_death
 from agent_test.engine.outage_pages import OutageWatch
 from agent_test.engine.side_effects import SideEffects
 from agent_test.engine.sign_in.flow import FetchSignIn
-from agent_test.engine.site import Site
+from agent_test.engine.site import Site, SweepState
 from agent_test.engine.user import UserSession
 from agent_test.model.errors import AgentTestError
 from agent_test.model.events import Listener, Notice
@@ -130,13 +130,16 @@ class Engine:
 
         async def attempt() -> T:
             if next(attempts) or not all(tab.is_open for tab in self.kept_tabs):
-                await asyncio.gather(*(tab.close() for tab in self.kept_tabs))
-                self.kept_tabs.clear()
+                await self.close_kept_tabs()
                 self.site.sweep.confirmed.clear()  # the proofs of the unfinished routes are gone
             return await work()
 
         with raising_first_error(self.masker):
             return await retry_on_browser_death(self._browser.lost, attempt, self.site.emit)
+
+    async def close_kept_tabs(self) -> None:
+        await asyncio.gather(*(tab.close() for tab in self.kept_tabs))
+        self.kept_tabs.clear()
 
     async def check(self) -> None:
         """Raises Blocked if the app is down, and signs in again if need be."""
@@ -269,6 +272,7 @@ async def _enter_app(
         rate_limiter=launcher.connection.rate_limiter,
         side_effects=None if launcher.app else side_effects,
         ends_at=began + 60 * (settings.max_minutes or math.inf),
+        sweep=SweepState(keeps_ways=settings.keeps_ways, keeps_offers=settings.keeps_offers),
     )
     return Engine(settings, user, site, home, began, launcher, browser, outages)
 

@@ -61,6 +61,8 @@ class SweepState:
 
     on_control_used: Callable[[ControlUse], None] | None = None  # set in a sweep for a suite
     seeks_writes: bool = False  # they are tried between its turns, so it meets them early
+    keeps_ways: bool = False  # these two are as in the settings
+    keeps_offers: bool = False
     # Two pages that the app's router shows just as a page load does; else none.
     router_pages: tuple[str, ...] = ()
     # The controls that act the same everywhere: the route that tries each, and its node there.

@@ -34,6 +34,7 @@ Kind = Literal[
     "failed-write",
     "accessibility",
     "visual",
+    "access",
 ]
 
 CITED_TEXT = "cited-text"  # the rule for text that only the fault shows, or hides

@@ -29,4 +29,9 @@ def _words_of(page: Snapshot) -> str:
 
 
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
+    return long_digest(text)[:6]
+
+
+def long_digest(text: str) -> str:
+    """For thousands of texts, of which no two must be taken for one."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]

@@ -29,6 +29,7 @@ class Exchange:
     operation: str | None = None
     body: str = ""  # the start of an error reply
     sent: str = field(default="", repr=False)  # a POST's server action and body
+    content: tuple[str, str] = field(default=("", ""), repr=False)  # a short body, after its type
     payload: str = ""  # a digest of what it sent, whatever its method
     error: str = ""  # what a 200 reply, or a socket message (method "WS"), says went wrong
     answers: tuple[CallResult, ...] = ()  # to each GraphQL or RPC call in it

@@ -7,12 +7,14 @@ from typing import Literal
 
 from pydantic import Field
 
+from agent_test.model.changes import RouteComparison
 from agent_test.model.closing import Closing
 from agent_test.model.coverage import Coverage
 from agent_test.model.edges import Edge
 from agent_test.model.findings import Finding
 from agent_test.model.functions import ScriptFunctions
 from agent_test.model.obstacles import ObstacleCode
+from agent_test.model.offers import Offers
 from agent_test.model.record import Record, is_empty
 from agent_test.model.steps import Step
 from agent_test.model.traffic import AllowRule, JudgedRequest
@@ -204,6 +206,14 @@ class RouteResult(Record):
         default_factory=list,
         exclude_if=is_empty,
         description="Steps that create a record with this route's form, and end by deleting it.",
+    )
+    comparison: RouteComparison | None = Field(
+        default=None,
+        exclude_if=lambda comparison: comparison is None,
+        description="With --against or --record.",
+    )
+    offers: Offers | None = Field(
+        default=None, exclude_if=lambda offers: offers is None, description="In a role's run."
     )
     reach: PageReach | None = None
     functions: dict[str, ScriptFunctions] = Field(

@@ -52,6 +52,8 @@ class Triage:
     may_write: bool = False
     broken_checks: Callable[[], list[str]] = list  # what the user's own checks have raised
     min_coverage: float | None = None  # in percent
+    accepted: frozenset[str] = frozenset()  # the ids of changes that were meant
+    fails_on_change: bool = False
 
     def why_ignored(self, finding: Finding) -> str | None:
         return next((rule.reason for rule in self.ignore if rule.matches(finding)), None)

@@ -44,7 +44,7 @@ def parse_json(text: str) -> Any:
         return UNKNOWN
 
 
-def parse_body(body: str | None, headers: Mapping[str, str]) -> Any:
+def parse_body(body: str | None, headers: Mapping[str, str], *, without_files: bool = False) -> Any:
     """Parses a body: JSON as it is, a form as a dict, no body as `{}`, all else as `UNKNOWN`."""
     if body is None:
         return UNKNOWN
@@ -61,6 +61,7 @@ def parse_body(body: str | None, headers: Mapping[str, str]) -> Any:
         return {"query": body}
     if boundary := re.search(r'boundary="?([^";]+)', kind):
         parts = [found for part in body.split(f"--{boundary[1]}") if (found := _PART.search(part))]
+        parts = [part for part in parts if not (without_files and part[2])]
         if not parts or any(part[2] for part in parts):
             return UNKNOWN
         return {part[1]: part[3] for part in parts}

@@ -1,7 +1,7 @@
 """`--baseline`: reads an earlier run's findings.json, and says what has become of its findings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +60,16 @@ class Comparison:
     known: frozenset[str]  # the ids that are not new
     fixed: list[Finding]
     not_retested: list[tuple[Finding, str]]  # with the reason
+
+
+def with_the_base(triage: Triage, name: str, results: Sequence[RouteResult]) -> Triage:
+    """Adds to the baseline the findings that the base of `--against` was seen to have."""
+    findings = list(triage.baseline.findings if triage.baseline else ())
+    for result in results:
+        if comparison := result.comparison:
+            findings += [each for each in result.findings if comparison.is_old.get(each.id)]
+            findings += comparison.fixed
+    return replace(triage, baseline=Baseline(name, findings))
 
 
 def compare(

@@ -8,6 +8,7 @@ from agent_test.config.output_folder import OutputFolder
 from agent_test.model.findings import SEVERITIES, Finding, Severity
 from agent_test.model.text import counted, markdown
 from agent_test.report import agent_work, coverage
+from agent_test.report.changes import changes_section
 from agent_test.report.comment import render_comment
 from agent_test.report.findings_file import findings_document, write_scenarios, write_tests
 from agent_test.report.html_report import render_html
@@ -86,6 +87,7 @@ def render_final_report(summary: RunSummary) -> str:
                 [(r.route, path) for path, r in summary.lives.items()],
             ),
         ),
+        changes_section(summary.changes),
         _since_the_baseline(summary),
         _accessibility(summary),
         _ignored(summary),

@@ -39,6 +39,11 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
         document["shard"] = str(summary.share.shard)
     if summary.diff:
         document["diff"] = {"ref": summary.diff, "routes": summary.chosen}
+    if changes := summary.changes:
+        figures = ("base", "views", "left_out", "unsteady", "routes_left")
+        document["against"] = {name: getattr(changes, name) for name in figures}
+        for key, its in (("changes", changes.open), ("accepted_changes", changes.accepted)):
+            document[key] = [each.model_dump(exclude={"causes"}) for each in its]
     if comparison := summary.comparison:
         document["baseline"] = {
             "file": comparison.name,

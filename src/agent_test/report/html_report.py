@@ -18,11 +18,18 @@ from agent_test.model.findings import SEVERITIES, Finding
 from agent_test.model.text import counted
 from agent_test.model.urls import address_of, origin_of
 from agent_test.report import agent_work
+from agent_test.report.changes import marked, remarks
 from agent_test.report.coverage import some_of
 from agent_test.report.gaps import gap_tables
 from agent_test.report.route_tiles import route_tiles, route_trees
 from agent_test.report.summary import WRITE_COLUMNS, RunSummary
-from agent_test.report.wording import describe_proof, legible, relative_to_cwd, replay_command
+from agent_test.report.wording import (
+    accept_command,
+    describe_proof,
+    legible,
+    relative_to_cwd,
+    replay_command,
+)
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -37,9 +44,11 @@ def render_html(summary: RunSummary, folder: OutputFolder) -> str:
     groups: defaultdict[str, list[Any]] = defaultdict(list)
     for tile in route_tiles(summary):
         groups[tile.group].append(tile)
-    page = _template().render(
+    changes = summary.changes.open[: _MAX_EMBEDDED // 2] if summary.changes else []
+    embedded |= {each.id for each in changes}
+    return render_page(
+        "report.html",
         summary=summary,
-        style=_read_template("report.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         severities=SEVERITIES,
@@ -51,7 +60,10 @@ def render_html(summary: RunSummary, folder: OutputFolder) -> str:
         trees=route_trees(summary),
         gaps=gap_tables(summary),
         model_sentences=agent_work.sentences(summary),
-        picture=lambda finding: _picture(finding, folder, embed=finding.id in embedded),
+        picture=lambda owner, name: _picture(name, folder, embed=owner.id in embedded),
+        marked=marked,
+        remarks=remarks,
+        accept=lambda change: accept_command(change.id, folder.root),
         replay=partial(replay_command, out=folder.root),
         pytest=lambda finding: _pytest_command(finding, folder),
         link=partial(_link, summary.base_url),
@@ -62,18 +74,21 @@ def render_html(summary: RunSummary, folder: OutputFolder) -> str:
         counted=counted,
         some_of=some_of,
     )
-    return legible(page)
+
+
+def render_page(template: str, **given: object) -> str:
+    return legible(_template(template).render(given, style=_read_template("report.css")))
 
 
 @cache
-def _template() -> "Template":
+def _template(name: str) -> "Template":
     from jinja2 import Environment, StrictUndefined  # slow to import
 
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    return environment.from_string(_read_template("report.html"))
+    return environment.from_string(_read_template(name))
 
 
 def _link(base_url: str, url: str) -> str | None:
@@ -91,8 +106,8 @@ class _Picture:
     is_blank: bool = False
 
 
-def _picture(finding: Finding, folder: OutputFolder, *, embed: bool) -> _Picture | None:
-    path = folder.inside(finding.screenshot)
+def _picture(name: str | None, folder: OutputFolder, *, embed: bool) -> _Picture | None:
+    path = folder.inside(name)
     if path is None:
         return None
     linked = "../" + quote(path.relative_to(folder.root).as_posix(), errors="replace")

@@ -10,8 +10,8 @@ from agent_test.report.wording import describe_finding, legible
 
 def render_junit(summary: RunSummary) -> str:
     root = Element("testsuites", name="agent-test")
-    names = ("findings", "routes", "not checked", "accessibility")
-    findings, routes, unchecked, accessibility = (
+    names = ("findings", "routes", "not checked", "accessibility", "changes")
+    findings, routes, unchecked, accessibility, changes = (
         SubElement(root, "testsuite", name=n) for n in names
     )
     for finding in summary.findings:
@@ -21,6 +21,11 @@ def render_junit(summary: RunSummary) -> str:
         _finding(findings, finding, f"Ignored: {finding.ignored}")
     for finding in summary.accessibility:
         _finding(accessibility, finding, "Accessibility does not fail a run.")
+    for change in summary.changes.open if summary.changes else ():
+        case = add_case(changes, change.route, f"{change.title} [{change.id}]")
+        tag = "failure" if summary.fails_on_change else "skipped"
+        outcome = SubElement(case, tag, message=legible(change.title))
+        outcome.text = legible(f"Before: {change.before}\nAfter: {change.after}")
     _routes(routes, summary)
     for route, what in summary.not_checked:
         case = add_case(unchecked, route, what)

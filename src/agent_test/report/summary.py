@@ -8,6 +8,7 @@ from typing import Literal
 
 from agent_test.config.output_folder import REPORTS
 from agent_test.config.write_log import LoggedWrite
+from agent_test.model.changes import Change, Changes
 from agent_test.model.coverage import Coverage, total_of
 from agent_test.model.findings import SEVERITIES, Finding, Severity
 from agent_test.model.functions import FunctionShare, share_of
@@ -59,7 +60,9 @@ class RunSummary:
     accessibility: list[Finding] = field(default_factory=list)
     ignored: list[Finding] = field(default_factory=list)
     leads: list[Finding] = field(default_factory=list)  # they look wrong, but may be right
-    comparison: Comparison | None = None  # with --baseline
+    comparison: Comparison | None = None  # with --baseline or --against
+    changes: Changes | None = None  # with --against
+    fails_on_change: bool = False
     unused_ignore_rules: list[IgnoreRule] = field(default_factory=list)
     writes: list[LoggedWrite] = field(default_factory=list)
     login_url: str | None = None
@@ -117,6 +120,10 @@ class RunSummary:
         return [finding for finding in self.findings if self.is_new(finding) is not False]
 
     @property
+    def failing_changes(self) -> list[Change]:
+        return self.changes.open if self.changes and self.fails_on_change else []
+
+    @property
     def accessibility_rules(self) -> dict[str, list[Finding]]:
         rules: dict[str, list[Finding]] = {}
         for finding in self.accessibility:
@@ -162,6 +169,7 @@ class RunSummary:
             *filter(None, (self.data_sentence(), self.acted_sentence(), *covered)),
             self.routes_sentence(),
             self.findings_sentence(),
+            *([self.changes.sentence()] if self.changes else []),
         ]
 
     def coverage_sentence(self) -> str:

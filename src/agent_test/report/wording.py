@@ -27,11 +27,18 @@ def describe_proof(finding: Finding) -> str:
 
 
 def replay_command(finding: Finding, out: Path | None = None) -> str:
-    words = ["agent-test", "replay", finding.id]
-    words += ["--out", relative_to_cwd(out)] if out and relative_to_cwd(out) != "." else []
+    words = ["agent-test", "replay", finding.id, *_out_flag(out)]
     return shlex.join(
         words + ["--sandbox" if finding.recipe else "--safe-to-mutate"] * finding.writes
     )
+
+
+def accept_command(change_id: str, out: Path) -> str:
+    return shlex.join(["agent-test", "accept", change_id, *_out_flag(out)])
+
+
+def _out_flag(out: Path | None) -> list[str]:
+    return ["--out", relative_to_cwd(out)] if out and relative_to_cwd(out) != "." else []
 
 
 def relative_to_cwd(path: Path) -> str:

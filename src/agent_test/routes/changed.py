@@ -1,10 +1,10 @@
 """`--diff REF`: the routes that the changes since a git ref can affect."""
 
 import os
-import subprocess
 from dataclasses import replace
 from pathlib import Path
 
+from agent_test.config.git import WHOLE_HISTORY, commit_of, git, repository_of
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.source_routes import SourceReading
@@ -15,7 +15,6 @@ from agent_test.routes.source.tree import SourceTree
 
 # Any other new file that git was not told of, such as a log or a database, must be used to count.
 _CODE = (".py", ".js", ".jsx", ".mjs", ".ts", ".tsx", ".vue", ".svelte", ".html", ".css", ".scss")
-_WHOLE_HISTORY = "In a shallow clone, fetch the history first (fetch-depth: 0 on GitHub)."
 
 
 def affected_routes(ref: str, source: Path, emit: Listener) -> Affected:
@@ -37,22 +36,19 @@ def _changes_since(ref: str, folder: Path) -> tuple[list[str], list[str]]:
 
     Their paths are relative to `folder`, so those outside it start with `../`.
     """
-    top = _git(folder, "rev-parse", "--show-toplevel")
-    if top is None:
+    if (root := repository_of(folder)) is None:
         raise BadInput(f"--diff: git finds no repository at {folder}. Name one with --source.")
-    root = Path(top.rstrip("\r\n")).resolve()
-    commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-    if commit is None:
+    if (commit := commit_of(ref, root)) is None:
         raise BadInput(
             f"--diff: git knows no commit {ref}. Give one branch, tag or commit, such as "
-            f"origin/main. {_WHOLE_HISTORY}"
+            f"origin/main. {WHOLE_HISTORY}"
         )
-    base = _git(root, "merge-base", commit.strip(), "HEAD")
+    base = git(root, "merge-base", commit, "HEAD")
     if base is None:
-        raise BadInput(f"--diff: {ref} and HEAD have no commit in common. {_WHOLE_HISTORY}")
+        raise BadInput(f"--diff: {ref} and HEAD have no commit in common. {WHOLE_HISTORY}")
 
     def listed(*words: str) -> list[str]:
-        names = _git(root, *words)
+        names = git(root, *words)
         if names is None:
             raise BadInput(f"--diff: `git {words[0]}` failed in {root}. Run it there to see why.")
         paths = (
@@ -64,18 +60,3 @@ def _changes_since(ref: str, folder: Path) -> tuple[list[str], list[str]]:
         listed("diff", "--name-only", "--no-renames", "--no-relative", "-z", base.strip(), "--"),
         listed("ls-files", "--others", "--exclude-standard", "-z"),
     )
-
-
-def _git(folder: Path, *words: str) -> str | None:
-    try:
-        done = subprocess.run(
-            ["git", "-C", str(folder), *words],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=False,
-        )
-    except FileNotFoundError:
-        raise BadInput("--diff needs git, which is not on the PATH. Install it.") from None
-    except ValueError:
-        return None
-    return os.fsdecode(done.stdout) if done.returncode == 0 else None

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from collections.abc import Sequence
 
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.prompt import Prompt
@@ -10,6 +11,7 @@ from agent_test.model.errors import INTERRUPTED
 from agent_test.model.findings import SEVERITIES
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import printable
+from agent_test.report.changes import terminal_lines
 from agent_test.report.coverage import limit_lines
 from agent_test.report.summary import RunSummary
 from agent_test.run import allow_rules
@@ -40,7 +42,17 @@ class RunCommand(TerminalCommand[RunOptions, Questions, list[RoleRun]]):
                 _print_offers(each)
             print_summary(each.summary, again=resume_command(options))
         fail_on = options.fail.fail_on or context.config.fail_on
-        return max(exit_code(each.summary, fail_on) for each in result)
+        codes = [exit_code(each.summary, fail_on) for each in result]
+        if report := result[-1].of_all_roles:
+            print(f"\n{printable(report.sentence())}\nAll roles: {report.folder / 'report.html'}")
+            fails = any(each.severity in _failing(fail_on) for each in report.new_findings)
+            codes.append(INCOMPLETE if report.record.reason else FINDINGS if fails else DONE)
+        return max(codes)
+
+
+def _failing(fail_on: str | None) -> Sequence[str]:
+    fail_on = fail_on or "major"
+    return SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on in SEVERITIES else ()
 
 
 def exit_code(summary: RunSummary, fail_on: str | None) -> int:
@@ -48,9 +60,8 @@ def exit_code(summary: RunSummary, fail_on: str | None) -> int:
         return INTERRUPTED
     if summary.ending != "done":
         return INCOMPLETE
-    fail_on = fail_on or "major"
-    failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on in SEVERITIES else ()
-    if summary.shortfall or any(finding.severity in failing for finding in summary.failing):
+    has_bugs = any(finding.severity in _failing(fail_on) for finding in summary.failing)
+    if has_bugs or summary.shortfall or summary.failing_changes:
         return FINDINGS
     nothing_was_due = (summary.diff or summary.share) and not summary.total_routes
     return DONE if (summary.tested and not summary.too_little) or nothing_was_due else INCOMPLETE
@@ -68,6 +79,8 @@ def print_summary(summary: RunSummary, *, again: str | None) -> None:
         more = len(limits) - _LIMITS_SHOWN
         limits[_LIMITS_SHOWN:] = [f"and {more} more, in the report"] if more > 0 else []
         print("\nLimits hit:", *map(printable, limits), sep="\n  ")
+    if summary.changes and summary.changes.open:
+        print("\nChanges:", *terminal_lines(summary.changes), sep="\n  ")
     print(f"\nTo read in a browser: {summary.report.with_name('report.html')}")
     print(*summary.sentences(), sep="\n")
     print(f"{'Report' if summary.ending == 'done' else 'Partial report'}: {summary.report}")

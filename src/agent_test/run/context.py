@@ -3,13 +3,14 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent_test.checks.custom import failures_of
 from agent_test.command.base import Context
 from agent_test.command.settings import build_settings
+from agent_test.config.accepted import read_accepted
 from agent_test.config.config import Config
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.settings import Settings
@@ -25,6 +26,7 @@ from agent_test.report.baseline import read_baseline
 from agent_test.report.summary import RunSummary
 from agent_test.routes.lists.reading import read_route_list
 from agent_test.run import scoping
+from agent_test.run.base import Base, find_base, is_other_comparison, refuse_if_down
 from agent_test.run.cluster.dask_client import DaskClient, check_cluster, connect
 from agent_test.run.data import database_to_watch, open_with_data
 from agent_test.run.folder import (
@@ -64,6 +66,9 @@ class Run:
     affected: "Affected | None"  # with --diff
     agents: "AgentPhases | None"  # None: no model
     just_crawled: bool  # the route map is from a crawl that ended in a host's scope question
+    config: Config = field(default_factory=Config)
+    base: Base | None = None  # with --against
+    base_engine: Engine | None = None  # while the browser is open
     sandbox: Sandbox | None = None  # the copy that the app was started on
     database: DatabaseAddress | None = None  # to watch, if there is no copy
     earlier_writes: Earlier = field(default_factory=Earlier)
@@ -71,6 +76,8 @@ class Run:
     has_worked: bool = False  # whether a phase has run since the command began
     summary: RunSummary | None = None  # once the reports are written
     opened: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
+    # What outlasts the browser: the base, if we have started it.
+    started: contextlib.AsyncExitStack = field(default_factory=contextlib.AsyncExitStack)
     _engine: Engine | None = None
 
     @property
@@ -80,6 +87,10 @@ class Run:
     @property
     def is_finished(self) -> bool:
         return is_finished(self.state, self.store.folder)
+
+    @property
+    def is_browser_open(self) -> bool:
+        return self._engine is not None
 
     async def engine(self) -> Engine:
         """The first call opens the app, which then stays open until `close_browser`."""
@@ -100,7 +111,7 @@ class Run:
         return engine
 
     async def close_browser(self) -> None:
-        self._engine = self.cluster = None
+        self._engine = self.base_engine = self.cluster = None
         await self.opened.aclose()
 
 
@@ -114,7 +125,7 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
     same_app = earlier and is_same_app(url, earlier.base_url, list(earlier.routes))
     remembered = earlier.options if earlier and same_app else {}
     options = given.with_remembered(remembered, lambda text: emit(Notice(text)))
-    settings = _settings(options, context, url)
+    settings = run_settings(options, context, url)
     database = database_to_watch(options, context.config)
     shard = parse_shard(options.shard) if options.shard else None
     triage = _triage(options, context.config, settings, earlier)
@@ -129,10 +140,20 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
     with folder.locked():
         refuse_other_app(url, folder)
         choice = _choose_for_earlier_run(options, context, folder)
+        if earlier and earlier.routes and is_other_comparison(given, earlier):
+            choice = EarlierRunChoice("restart")
         if choice.action == "restart":
-            archive_run(folder, emit)
             remembered = given.kept_after_restart(remembered)
             options = given.with_remembered(remembered)
+        is_over = earlier and is_finished(earlier, folder) and choice.action == "resume"
+        base = (
+            None
+            if is_over and not given.against and options.against
+            else find_base(options, context.config, url)
+        )
+        refuse_if_down(None if is_over else base)
+        if choice.action == "restart":
+            archive_run(folder, emit)
             settings = replace(settings, device=options.browser.device)
         elif earlier:
             if earlier.routes:
@@ -144,7 +165,12 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
         state = store.state
         if shard and not state.share:
             state.share = ShardRoutes(shard)
-        settings = replace(settings, is_part=state.share is not None)
+        settings = replace(
+            settings,
+            is_part=state.share is not None,
+            keeps_ways=bool(options.against or options.record),
+            keeps_offers=context.config.role is not None,
+        )
         state.options = given.to_remember(remembered)
         ask = None if options.yes else context.ask
         scope, needs_scope = _scope(options, choice, state)
@@ -168,6 +194,7 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
             options, settings, store, emit, ask, scope, needs_scope, affected, agents, just_crawled
         )
         run.sandbox, run.database = context.sandbox, database
+        run.config, run.base = context.config, base
         yield run
 
 
@@ -190,7 +217,9 @@ def _check_options(
         check_cluster(options.cluster)
 
 
-def _settings(options: RunOptions, context: Context[Questions], url: str) -> Settings:
+def run_settings(options: RunOptions, context: Context[Questions], url: str) -> Settings:
+    if options.against and context.ask_credentials:  # the base is entered when the user is away
+        context = replace(context, ask_credentials=cache(context.ask_credentials))
     settings = build_settings(
         url, options, context, workers=options.workers, rate=options.rate, source=options.source
     )
@@ -216,7 +245,16 @@ def _triage(
     if least is None and not (options.shard or (earlier and earlier.share)):
         least = config.min_coverage  # it is for the whole run, which a merge judges
     broken_checks = partial(failures_of, settings.checks)
-    return Triage(config.ignore, baseline, settings.safe_to_mutate, broken_checks, least)
+    accepted = read_accepted(config) if options.against else frozenset()
+    return Triage(
+        config.ignore,
+        baseline,
+        settings.safe_to_mutate,
+        broken_checks,
+        least,
+        accepted,
+        options.fail.fail_on_change,
+    )
 
 
 def _choose_for_earlier_run(

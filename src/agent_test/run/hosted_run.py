@@ -27,7 +27,10 @@ async def run_for_host(options: NextOptions, context: Context[Questions]) -> Rep
     (done,) = await run_roles(options, context, by_hand=options.sign_in_by_hand)
     if done.summary.ending == "blocked" and needs_sign_in:
         raise AnswerNeeded(how_to_sign_in(done.summary.base_url))
-    return _summary_reply(done.summary) | _offer_reply(done)
+    reply = _summary_reply(done.summary) | _offer_reply(done)
+    if report := done.of_all_roles:
+        reply["message"] += f" {report.sentence()} All roles: {report.folder / 'REPORT.md'}"
+    return reply
 
 
 def _offer_reply(done: RoleRun) -> Reply:

@@ -5,6 +5,8 @@ from pathlib import Path, PurePosixPath
 
 from agent_test.command.base import Context, TerminalCommand
 from agent_test.command.interrupts import blocking
+from agent_test.compare.recording import copy_recording
+from agent_test.config.accepted import read_accepted
 from agent_test.config.config import Config
 from agent_test.config.files import writing
 from agent_test.config.output_folder import ROLES, SCREENSHOTS, OutputFolder
@@ -61,6 +63,8 @@ def merge(options: MergeOptions, context: Context[None]) -> dict[str, RunSummary
         )
         _refuse_overlap(folder, options.folders)
         refuse_mismatches(shards)
+        if options.fail.fail_on_change and not shards[0].state.options.get("against"):
+            raise BadInput("--fail-on-change needs shards that were run with --against.")
         plans.append((role, folder, shards, _triage(options, context.config, shards)))
     return {role: _write(out, shards, url, triage, emit) for role, out, shards, triage in plans}
 
@@ -94,7 +98,10 @@ def _triage(options: MergeOptions, config: Config, shards: Sequence[ShardFolder]
     broken = sorted({failure for each in shards for failure in each.share.broken_checks})
     least = config.min_coverage if options.fail.min_coverage is None else options.fail.min_coverage
     baseline = read_baseline(options.fail.baseline) if options.fail.baseline else None
-    return Triage(ignore, baseline, wrote, lambda: broken, least)
+    accepted = read_accepted(config) if shards[0].state.options.get("against") else frozenset()
+    return Triage(
+        ignore, baseline, wrote, lambda: broken, least, accepted, options.fail.fail_on_change
+    )
 
 
 def _write(
@@ -187,9 +194,15 @@ def _merge_route(
         result.findings = _union(result.findings, other.findings)
         result.unconfirmed = _union(result.unconfirmed, other.unconfirmed)
         result.leads = _union(result.leads, other.leads)
+        if result.comparison and other.comparison:
+            result.comparison.changes += other.comparison.changes
+            result.comparison.is_old |= other.comparison.is_old
         if result.status == "pass" and any(each.counts for each in other.findings):
             result.status = "partial"
     run_store.finish(result)
+    copy_recording(
+        swept[0][0].folder.recording, swept[0][1].slug, run_store.folder.recording, own.slug
+    )
     _copy_progress(own, swept[0][1])
 
 
@@ -221,6 +234,11 @@ def _copy_result(
             names[picture.name] = f"{SCREENSHOTS}/{pictures.name}/{copy.name}"
     for finding in findings:
         finding.screenshot = names.get(PurePosixPath(finding.screenshot or "").name)
+    for change in result.comparison.changes if result.comparison else ():
+        cited_pictures = (change.before_picture, change.after_picture)
+        change.before_picture, change.after_picture = (
+            names.get(PurePosixPath(each or "").name) for each in cited_pictures
+        )
     return result
 
 

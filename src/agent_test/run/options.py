@@ -18,6 +18,7 @@ from agent_test.command.options import (
     REMEMBERED_UNTIL_RESTART,
     Only,
     Options,
+    Remembered,
 )
 from agent_test.hosts.options import HostedOptions
 
@@ -54,6 +55,18 @@ def _ref(text: str | None) -> str | None:
     if text is not None and not text.strip():
         raise BadParameter("give a branch, tag or commit, such as origin/main.")
     return text and text.strip()
+
+
+def _base(text: str | None) -> str | None:
+    if text is not None and not text.strip():
+        raise BadParameter("give a URL, a git ref, or the folder of a run with --record.")
+    return text and text.strip()
+
+
+def _without_secrets(text: str) -> str:
+    from agent_test.model.secrets.masking import without_secrets  # slow to import
+
+    return without_secrets(text)
 
 
 _Url = Annotated[
@@ -139,6 +152,10 @@ class FailOptions(Options):
             "--baseline", metavar="FILE", help="An earlier findings.json: only new findings fail."
         ),
     ] = None
+    fail_on_change: Annotated[
+        bool,
+        Option("--fail-on-change", help="With --against: exit with 1 if anything has changed."),
+    ] = False
 
 
 @dataclass(frozen=True)
@@ -183,6 +200,21 @@ class RunOptions(Options):
         ),
         ONE_OFF,
     ] = None
+    against: Annotated[
+        str | None,
+        Option(
+            "--against",
+            metavar="URL|REF|DIR",
+            callback=_base,
+            help="Compare with another version: a running one, a git ref, or a recorded run.",
+        ),
+        Remembered(after_restart=False, store=_without_secrets),
+    ] = None
+    record: Annotated[
+        bool,
+        Option("--record", help="Keep what each step shows, for a later run's --against."),
+        REMEMBERED_UNTIL_RESTART,
+    ] = False
     retest: Annotated[
         list[str] | None,
         Option(
@@ -267,6 +299,16 @@ class ReplayOptions(Options):
     browser: Annotated[BrowserOptions, Only("electron", "headed")] = field(
         default_factory=BrowserOptions
     )
+
+
+@dataclass(frozen=True)
+class AcceptOptions(Options):
+    """Note changes of a run with --against as meant, in a file to commit."""
+
+    changes: Annotated[
+        list[str], Argument(metavar="ID...", help="Their ids, or the starts of those.")
+    ]
+    out: Annotated[Path, Option("--out", metavar="DIR", help="The run's folder.")] = Path()
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,12 @@ from agent_test.model.electron import parse_electron_command
 from agent_test.model.errors import BadInput, Blocked, Outage
 from agent_test.model.events import Notice
 from agent_test.report.final_report import refresh_reports
+from agent_test.report.roles import RolesReport
 from agent_test.report.summary import Ending, RunSummary
 from agent_test.routes.checkpoints import checkpoint_to_sweep
 from agent_test.routes.search import route_collector
-from agent_test.run import allow_rules, roles, scoping
+from agent_test.run import allow_rules, comparing, roles, scoping
+from agent_test.run.across_roles import check_roles
 from agent_test.run.context import Run, open_run
 from agent_test.run.folder import earlier_state, known_url
 from agent_test.run.login import signed_in_by_hand
@@ -183,6 +185,18 @@ async def _review(run: Run) -> None:
     await run.agents.review()
 
 
+def _has_changes_to_review(run: Run) -> bool:
+    return bool(run.agents and run.agents.changes_to_review())
+
+
+async def _review_changes(run: Run) -> None:
+    """An agent says which changes look unintended."""
+    assert run.agents
+    await run.close_browser()
+    scope = run.state.scope
+    await run.agents.review_changes(run.options.against, scope.diff if scope else None)
+
+
 async def _report(run: Run) -> None:
     """Writes the reports. `run` writes partial ones if an earlier phase ends the run."""
     await run.close_browser()
@@ -195,9 +209,13 @@ PHASES = (
     Phase("sweep and writes, in turns", _takes_turns, _sweep_and_write),
     Phase("sweep", _has_routes_to_sweep, _sweep),
     Phase("journeys", _has_journeys, _journeys),
+    Phase("record", comparing.is_recording_due, comparing.record),
+    Phase("compare", comparing.is_comparison_due, comparing.compare),
     Phase("writes", _has_writes, _writes),
     Phase("testers", lambda run: bool(run.agents and run.state.due("tester")), _testers),
     Phase("review", lambda run: bool(run.agents and run.state.due("review")), _review),
+    Phase("old or new", comparing.are_ages_due, comparing.tell_old_from_new),
+    Phase("review of the changes", _has_changes_to_review, _review_changes),
     Phase("report", lambda run: run.has_worked or not run.is_finished, _report),
 )
 
@@ -244,7 +262,7 @@ async def run(
 
 
 async def _run_phases(run: Run) -> None:
-    async with run.opened:
+    async with run.started, run.opened:
         for phase in PHASES:
             if phase.is_due(run):
                 await phase.run(run)
@@ -293,6 +311,7 @@ class RoleRun:
     options: RunOptions
     context: Context[Questions]
     summary: RunSummary
+    of_all_roles: RolesReport | None = None  # the last run has it
 
     @property
     def offers(self) -> list[allow_rules.RuleOffer]:
@@ -330,7 +349,12 @@ async def run_roles(
             runs.append(await _run_role(each, its_context, by_hand=by_hand))
             if runs[-1].summary.ending == "interrupted":
                 return runs
-        return [await _offer_rules(done, ask) for done in runs] if ask else runs
+        runs = [await _offer_rules(done, ask) for done in runs] if ask else runs
+        if config.roles and not (options.role and len(folders) < len(config.roles)):
+            everyone = roles.role_folders(options.out, config, list(config.roles))
+            report = await check_roles(everyone, options, replace(context, config=config))
+            runs[-1] = replace(runs[-1], of_all_roles=report)
+        return runs
 
 
 async def _given_url(options: RunOptions) -> str | None:

@@ -2,8 +2,9 @@
 
 from agent_test.config.output_folder import SCREENSHOTS
 from agent_test.config.write_log import read_writes
+from agent_test.model.changes import changes_in
 from agent_test.model.sign_in_steps import RecordedSignIn
-from agent_test.report.baseline import compare
+from agent_test.report.baseline import compare, with_the_base
 from agent_test.report.final_report import write_reports
 from agent_test.report.merging import merge_leads, merge_results
 from agent_test.report.route_json import bugs_of
@@ -79,7 +80,9 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
         picture = run_store.folder.inside(finding.screenshot)
         if not (picture and picture.is_file()):
             finding.screenshot = None
-    triage = run_store.triage
+    against = str(state.options.get("against") or "")
+    triage = with_the_base(run_store.triage, against, results) if against else run_store.triage
+    compared = [each.comparison for each in results]
     occurrences = [found for result in results for found in result.findings]
     return RunSummary(
         project=state.project,
@@ -111,6 +114,8 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
         writes=read_writes(run_store.folder),
         picture_folders={path: f"{SCREENSHOTS}/{each.slug}" for path, each in state.routes.items()},
         comparison=compare(triage, [*findings, *unconfirmed, *leads], results),
+        changes=changes_in(against, compared, triage.accepted) if against else None,
+        fails_on_change=triage.fails_on_change,
         unused_ignore_rules=[
             rule for rule in triage.ignore if not any(map(rule.matches, occurrences))
         ],

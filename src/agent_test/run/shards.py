@@ -119,6 +119,16 @@ def _mismatch(one: ShardFolder, other: ShardFolder) -> str | None:
     devices = [str(each.state.options.get("device") or "a desktop") for each in (one, other)]
     if devices[0].lower() != devices[1].lower():
         return f"ran on {devices[0]} and on {devices[1]}. Merge each device's shards apart."
+    if (
+        len(
+            {
+                (bool(e.state.options.get("against")), bool(e.state.options.get("record")))
+                for e in (one, other)
+            }
+        )
+        > 1
+    ):
+        return "differ in --against or --record. Give all shards the same."
     scopes = [each.state.scope for each in (one, other) if each.share.routes]
     if len({_portable(scope) for scope in scopes if scope}) > 1:
         return "differ in scope. Give all the same --route, --category, --routes-file and --diff."

@@ -90,7 +90,8 @@ async def launched_app(
         if copy and (database := copy.database):
             await database.ask("read", database.expect_visit)
             config = config.model_copy(update={"secrets": (database.address.password,)})
-        start = replace(start, variables=copy.variables if copy else {}, secrets=config.secrets)
+        variables = {**start.variables, **(copy.variables if copy else {})}
+        start = replace(start, variables=variables, secrets=config.secrets)
         app = await stack.enter_async_context(started_app(start, url, emit))
         sandbox = Sandbox(copy, app, is_required=is_required) if copy else None
         if sandbox:

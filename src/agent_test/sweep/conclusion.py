@@ -50,6 +50,7 @@ def with_evidence(earlier: RouteResult, walk: Walk) -> RouteResult:
     result.left_out = sorted({*earlier.left_out, *evidence.left_out, *walk.tree.left_out})
     if walk.is_thorough and walk.home and not walk.last_phase:
         result.edges = with_edges(earlier.edges or (), walk.edges)
+    walk.log.add_to(result)
     if result.status == "pass" and any(
         each.route == result.route and each.counts for each in result.findings
     ):

@@ -18,6 +18,7 @@ from agent_test.policy import lexicon
 from agent_test.sweep.inspector import Inspector
 from agent_test.sweep.page_cache import PageCache, PendingLoad, only_led_away
 from agent_test.sweep.page_state import MAX_STEPS_TAKEN, PageState
+from agent_test.sweep.step_log import StepLog
 
 _UNDO_ATTEMPTS = 4
 _DETOUR_ATTEMPTS = 2
@@ -48,13 +49,15 @@ class Navigator(Player):
         judges: bool = True,
         audits: bool = False,
         pages: PageCache | None = None,
+        log: StepLog | None = None,
     ) -> None:
         """Without `judges`, it skips what only the checks need. With `audits`, it runs axe-core.
 
         With `pages`, it need not load a page that is in that cache.
         """
         super().__init__(tab, check_session=site.check_session)
-        self._pages = pages
+        self._pages, self._log = pages, log
+        self._way: Steps = ()  # since the last load that began afresh
         self._has_stored = False  # a step has put something in storage, which a page may read
         self._inspector = Inspector(tab, self.scene, audits=audits) if judges else None
         self.steps_taken: Steps = ()
@@ -182,6 +185,11 @@ class Navigator(Player):
             return observation
         step = load or observation.step
         self._observed = [*self._observed[-MAX_STEPS_TAKEN:], observation]
+        self._way = (
+            (step,) if step.action == "navigate" and not self._kept_storage else (*self._way, step)
+        )
+        if self._log:
+            self._log.note(self._way, observation)
         page = observation.after
         if step.action == "navigate" or page.document != observation.before.document:
             self.steps_taken = (step if step.action == "navigate" else navigate(page.url),)

@@ -148,7 +148,7 @@ class _TrialRunner:
     def __init__(self, walk: Walk, tab: Tab) -> None:
         assert walk.richest is not None
         self._walk = walk
-        self._navigator = Navigator(tab, walk.site, pages=walk.pages)
+        self._navigator = Navigator(tab, walk.site, pages=walk.pages, log=walk.log)
         self._view = _CachedView(
             self._navigator, None if walk.site.sweep.router_pages else walk.pages
         )

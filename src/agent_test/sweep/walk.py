@@ -21,6 +21,7 @@ from agent_test.sweep.page_cache import PageCache
 from agent_test.sweep.page_state import PageState
 from agent_test.sweep.pairs import Pairing
 from agent_test.sweep.similar_controls import was_tried
+from agent_test.sweep.step_log import StepLog
 from agent_test.sweep.survey import Survey
 from agent_test.sweep.tree import ActionTree
 from agent_test.sweep.widgets.trials import Trial
@@ -56,6 +57,7 @@ class Walk:
         self.move_queue = MoveQueue()
         self.tree = ActionTree(site, route, self.move_queue, list(nodes), last_phase=last_phase)
         self.evidence = Evidence(site, route)
+        self.log = StepLog(site)
         self.survey = Survey(site)
         self.links: dict[tuple[str, str, bool], FoundLink] = {}
         self.edges: list[Edge] = []

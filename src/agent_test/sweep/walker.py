@@ -40,7 +40,7 @@ class Walker:
     def __init__(self, walk: Walk, tab: Tab, *, for_the_cache: bool = False) -> None:
         """With `for_the_cache`, a walk that runs no checks still gathers all that they need."""
         judges = for_the_cache or walk.screenshots is not None
-        self.navigator = Navigator(tab, walk.site, judges=judges, pages=walk.pages)
+        self.navigator = Navigator(tab, walk.site, judges=judges, pages=walk.pages, log=walk.log)
         self._pictures_loads = for_the_cache or walk.is_thorough
         self._walk = walk
         self._site = walk.site
@@ -74,6 +74,7 @@ class Walker:
         observation = pages.recall(PendingLoad.into(url), picture=True) if pages else None
         if observation is None:
             return None
+        self._walk.log.note(path, observation)
         symptoms, _ = await self.move_results.judge(observation, path, path, phase, "", ())
         return observation if self.move_results.is_walkable(observation, symptoms) else None
 

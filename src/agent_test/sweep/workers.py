@@ -29,13 +29,18 @@ _CANDIDATES = 3
 
 async def worker_tabs(engine: Engine, routes: int = 0) -> list[Tab]:
     """Opens those that are not open yet. `routes` is how many there are to sweep."""
-    settings, home, tabs = engine.settings, engine.home.after, engine.kept_tabs
-    usual = 1 if settings.desktop else _tabs_for_this_machine(routes, is_heavy=is_heavy(home))
-    while len(tabs) < (settings.workers or usual):
+    home, tabs, wanted = engine.home.after, engine.kept_tabs, usual_tabs(engine, routes)
+    while len(tabs) < wanted:
         tabs.append(await engine.new_tab())
         if len(tabs) == 1:
             await _learn_client_routing(engine.site, tabs[0], home)
     return tabs
+
+
+def usual_tabs(engine: Engine, routes: int = 0) -> int:
+    settings, home = engine.settings, engine.home.after
+    usual = 1 if settings.desktop else _tabs_for_this_machine(routes, is_heavy=is_heavy(home))
+    return settings.workers or usual
 
 
 def is_heavy(page: Snapshot) -> bool:
@@ -50,14 +55,14 @@ class MemoryWatch:
         self._engine = engine
         self._looked_at = time.monotonic()
 
-    async def has_room_for(self, tab: Tab) -> bool:
+    async def has_room_for(self, tab: Tab, *, may_close: bool = True) -> bool:
         """For a tab between two pieces of work. False if it has been closed."""
         engine, tabs = self._engine, self._engine.kept_tabs
         if engine.settings.desktop or time.monotonic() < self._looked_at + _WATCH_SECONDS:
             return True
         self._looked_at = time.monotonic()
         used = await asyncio.to_thread(_memory_used)
-        if used > _RETIRE_BYTES and len(tabs) > 2 and not engine.settings.workers:
+        if may_close and used > _RETIRE_BYTES and len(tabs) > 2 and not engine.settings.workers:
             tabs.remove(tab)
             await tab.close()
             return False

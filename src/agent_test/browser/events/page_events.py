@@ -240,6 +240,9 @@ class PageEvents:
         if request.method != "GET":
             payload = _BOUNDARY.sub(b"", request.post_data_buffer or b"")
             exchange.payload = digest(payload.decode(errors="replace"))
+            if len(payload) <= _BODY_CHARACTERS:
+                body = (request.post_data_buffer or b"").decode(errors="replace")
+                exchange.content = request.headers.get("content-type", ""), body
         exchange.own = self._firewall.owns(url)
         self.builds.began(exchange)
         self.exchanges.append(exchange)

@@ -232,5 +232,5 @@ function resetStorage({ saved, cookies }) {
 Object.defineProperty(window, "__agentTest", {
   value: { beginAction, settle, snapshot, afterHold, prepareAction, enterValue, scrollToEnd, resetStorage, goInApp, outline, probe, focusedRefs, optionsOf, scrollSome,
     findNotice, hideNotice, isFloating, inspect, inspectCover, leaksOfFrame, isLoading, backdropPoint,
-    readView, journeyTargets, isStillAt, wayIn, dropPoint, asControl, controlsAt, revealersOf, elementOf, factsOf, nextChange, elementDetails, whichOf },
+    readView, readSight, journeyTargets, isStillAt, wayIn, dropPoint, asControl, controlsAt, revealersOf, elementOf, factsOf, nextChange, elementDetails, whichOf },
 });

@@ -9,14 +9,14 @@ const REPLY_DEPTH = 6;
 let replies = []; // the latest first
 
 // Nothing is parsed until the page shows a list.
-function keepReply(body) {
+function keepReply(body, url) {
   const isData = typeof body === "string" ? body.length <= MAX_REPLY_CHARACTERS && /^\s*[[{]/.test(body) : isPlainData(body);
-  if (isData) replies = [{ body, at: now() }, ...replies.slice(0, KEPT_REPLIES - 1)];
+  if (isData) replies = [{ body, url, at: now() }, ...replies.slice(0, KEPT_REPLIES - 1)];
   return body;
 }
 
 function keepResponse() {
-  keepReply(this.response);
+  keepReply(this.response, this.responseURL);
 }
 wrap(XMLHttpRequest.prototype, "send", (native, request, args) => {
   request.addEventListener("load", keepResponse);

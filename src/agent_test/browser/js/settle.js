@@ -85,7 +85,7 @@ for (const name of ["clearTimeout", "clearInterval"]) {
 for (const name of ["json", "text", "blob", "arrayBuffer"]) {
   wrap(Response.prototype, name, (native, response, args) => {
     readingBodies++;
-    return Reflect.apply(native, response, args).then(keepReply).finally(() => {
+    return Reflect.apply(native, response, args).then((body) => keepReply(body, response.url)).finally(() => {
       readingBodies = Math.max(0, readingBodies - 1);
       lastChange = now();
     });

@@ -57,12 +57,8 @@ function zoneOf(element, style, outer) {
   return { zone, isLifted, isAround };
 }
 
-function piecesOfPage() {
-  const pieces = [["title", collapseSpaces(document.title, 200), "head > title", "main", "", false, [0, 0, 0, 0]]];
-  const looks = {};
-  const pointedAt = [];
-  const controls = new Map(lastScan.controls.map((control) => [elements.get(control.ref), control]));
-
+// Calls `read` for each element on show, until `pieces` is full. What it adds to the context is inherited.
+function eachShown(pieces, read, textLength = 300) {
   const visit = (element, outer) => {
     if (pieces.length >= MAX_PIECES || element.matches(`${NOT_THE_APP}, agent-test-mark, option`)) return;
     const style = getComputedStyle(element);
@@ -76,10 +72,29 @@ function piecesOfPage() {
       isSticky: outer.isSticky || style.position === "sticky",
       isPointedAt: outer.isPointedAt || element === lastUse.element,
     };
+    const inner = attempt(() => element.contentDocument?.body, null);
+    const nodes = element.matches("textarea, canvas") ? [] : inner ? [inner] : nodesOf(element);
+    read(element, style, context, collapseSpaces(nodes.filter((node) => node.nodeType === Node.TEXT_NODE).map((node) => node.data).join(""), textLength));
+    const counts = {};
+    for (const child of nodes.filter((node) => node.nodeType === Node.ELEMENT_NODE)) {
+      const tag = child.localName;
+      counts[tag] = (counts[tag] ?? 0) + 1;
+      visit(child, { ...context, css: `${outer.css}${shadowOf(element) ? " " : " > "}${CSS.escape(tag)}:nth-of-type(${counts[tag]})` });
+    }
+  };
+  if (document.body) visit(document.body, { css: "body", zone: "main", row: "", inControl: false });
+}
+
+function piecesOfPage() {
+  const pieces = [["title", collapseSpaces(document.title, 200), "head > title", "main", "", false, [0, 0, 0, 0]]];
+  const looks = {};
+  const pointedAt = [];
+  const controls = new Map(lastScan.controls.map((control) => [elements.get(control.ref), control]));
+  eachShown(pieces, (element, style, context, ownText) => {
     const add = (kind, text) => {
       if (style.visibility !== "visible") return;
-      pieces.push([kind, text, outer.css, context.zone, context.row, context.inControl, layoutBox(element, context.isSticky)]);
-      if (context.isPointedAt) pointedAt.push(outer.css);
+      pieces.push([kind, text, context.css, context.zone, context.row, context.inControl, layoutBox(element, context.isSticky)]);
+      if (context.isPointedAt) pointedAt.push(context.css);
     };
     const control = controls.get(element);
     if (control) {
@@ -89,19 +104,8 @@ function piecesOfPage() {
     }
     const picture = pictureOf(element);
     if (picture) add("picture", picture);
-    if (element.matches("textarea, canvas")) return;
-    const inner = attempt(() => element.contentDocument?.body, null);
-    const nodes = inner ? [inner] : nodesOf(element);
-    const text = collapseSpaces(nodes.filter((node) => node.nodeType === Node.TEXT_NODE).map((node) => node.data).join(""), 300);
-    if (text) add("text", text);
-    const counts = {};
-    for (const child of nodes.filter((node) => node.nodeType === Node.ELEMENT_NODE)) {
-      const tag = child.localName;
-      counts[tag] = (counts[tag] ?? 0) + 1;
-      visit(child, { ...context, css: `${outer.css}${shadowOf(element) ? " " : " > "}${CSS.escape(tag)}:nth-of-type(${counts[tag]})` });
-    }
-  };
-  if (document.body) visit(document.body, { css: "body", zone: "main", row: "", inControl: false });
+    if (ownText) add("text", ownText);
+  });
   return { pieces, looks, pointed_at: pointedAt, is_cut: pieces.length >= MAX_PIECES };
 }
 
@@ -116,12 +120,16 @@ function repliesToLastAction() {
 
 const drawnNow = () => [...document.querySelectorAll("canvas, svg")].map(pictureOf).join();
 
-async function readView(patience) {
+async function untilDrawn(patience) {
   const began = now();
   for (let earlier = null, drawn = drawnNow(); /\w/.test(drawn) && drawn !== earlier && now() - began < DRAWING_MS * patience; ) {
     await pause(100 * patience);
     [earlier, drawn] = [drawn, drawnNow()];
   }
+}
+
+async function readView(patience) {
+  await untilDrawn(patience);
   const roots = [document, ...[...(document.body?.children ?? [])].slice(0, 20)].map(reactRoot);
   return JSON.stringify({
     ...piecesOfPage(),

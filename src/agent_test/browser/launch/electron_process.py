@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agent_test.browser.launch.sandbox import is_root
+from agent_test.browser.network.connection import free_port
 from agent_test.model.electron import ElectronCommand
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.text import printable
@@ -41,8 +42,7 @@ class ElectronProcess:
         executable = str(_program(desktop.executable))
         self._barrier = await asyncio.start_server(_refuse, "127.0.0.1", 0)
         proxy = f"127.0.0.1:{self._barrier.sockets[0].getsockname()[1]},direct://"
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port: int = free.getsockname()[1]
+        self.port = free_port()
         self._keeper = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", "agent_test.keeper", "--", executable, *desktop.args),
             f"--remote-debugging-port={self.port}",

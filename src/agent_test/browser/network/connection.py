@@ -106,6 +106,11 @@ class Connection:
         return options
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
 def reachable_host(url: str) -> str:
     """Returns the host to connect to for a URL.
 

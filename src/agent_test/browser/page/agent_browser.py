@@ -8,13 +8,13 @@ import contextlib
 import os
 import re
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from agent_test.browser.network.connection import free_port
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.page import Control
 from agent_test.model.steps import Step
@@ -60,8 +60,7 @@ class AgentBrowser:
         self._binary = binary
         self._home = home
         self._target: str | None = None
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port: int = free.getsockname()[1]
+        self.port = free_port()
         Path(home, "config.json").write_text("{}", encoding="utf-8")
 
     def words_for(self, control: Control, step: Step) -> list[str] | None:

@@ -60,6 +60,7 @@ class Window:
         self.follows_popups = False  # the next one becomes the page, in place of being closed
         self.opener: Page | None = None  # while the page is a popup
         self.recording: TraceRecording | None = None
+        self._is_steady = False
 
     @property
     def context(self) -> BrowserContext:
@@ -89,6 +90,8 @@ class Window:
         context.on("page", self._downloads.listen)
         await self._relay.install()
         await context.add_init_script(page_script())
+        if self._is_steady:
+            await context.add_init_script(read_script("steady"))
         if storage.session:
             await context.add_init_script(
                 f"try {{ ({read_script('session')})({json.dumps(storage.session)}) }} catch {{}}"
@@ -128,6 +131,12 @@ class Window:
         """Records the steps from now on, in this context and in those that replace it."""
         self.recording = recording
         await recording.start(self.context)
+
+    async def steady(self) -> None:
+        """From the next page on, its clock and random numbers are those of any other load."""
+        if not self._is_steady:
+            self._is_steady = True
+            await self.context.add_init_script(read_script("steady"))
 
     async def prefer_language(self, language: str) -> None:
         """Sets the browser's languages, for the server and for scripts. "" gives its own back."""

@@ -14,12 +14,15 @@ from agent_test.agents.scheduler import Scheduler
 from agent_test.command.agent_sources import AgentSource, budget_usd, models_by_agent
 from agent_test.config.bundle import read_agent
 from agent_test.config.config import Config
+from agent_test.config.files import make_folder, write_text
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import Engine
+from agent_test.model.changes import Change, merge_changes
 from agent_test.model.events import Listener, Notice
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted
 from agent_test.run.agents.briefs import has_gaps, routine_pictures
+from agent_test.run.agents.change_review import CHANGES_IN_A_JOB, ChangeReview, git_diff
 from agent_test.run.agents.pictures import SLICE, distinct_images
 from agent_test.run.agents.route_jobs import RouteReview, RouteTest, RouteWork
 from agent_test.run.options import AgentOptions
@@ -27,6 +30,8 @@ from agent_test.run.state.file import write_state
 from agent_test.run.state.run_state import RoutePhase, RouteState
 from agent_test.run.state.store import FileRunStore
 from agent_test.sweep.writes.writer import open_writer
+
+_MAX_CHANGES = 40  # that are reviewed: the most harmful
 
 # Assumptions, not measurements: docs/models.md gives them in words.
 _SLICES = 2  # a route, until its screenshots can be counted
@@ -120,6 +125,38 @@ class AgentPhases:
                 reviews = [await self._prepare_review(route) for route in due]
                 if batch := [part for review in reviews if review for part in review.slices]:
                     await scheduler.run_batch(batch)
+
+    def changes_to_review(self) -> list[Change]:
+        store = self._run_store
+        stored = [e for r in store.results() if r.comparison for e in r.comparison.changes]
+        listed = [e for e in merge_changes(stored) if e.ids.isdisjoint(store.triage.accepted)]
+        return [each for each in listed[:_MAX_CHANGES] if each.intent is None]
+
+    async def review_changes(self, *refs: str | None) -> None:
+        """Beside the diff from the first of `refs` that git knows. Raises as `review`."""
+        store, due = self._run_store, self.changes_to_review()
+
+        def save() -> None:
+            answers = {each.id: each for each in due if each.intent}
+            for result in list(store.results()):
+                own = result.comparison.changes if result.comparison else []
+                for change in (each for each in own if each.id in answers):
+                    change.intent, change.reason = (
+                        answers[change.id].intent,
+                        answers[change.id].reason,
+                    )
+                    store.amend(result.route, result)
+
+        async with self._scheduler_in_time() as scheduler:
+            text = next(filter(None, (git_diff(each, self._masker) for each in refs)), None)
+            diff = store.folder.jobs / "changes.diff" if text else None
+            if diff and text:
+                make_folder(diff.parent)
+                write_text(diff, text)
+            parts = (due[at : at + CHANGES_IN_A_JOB] for at in range(0, len(due), CHANGES_IN_A_JOB))
+            await scheduler.run_batch(
+                [ChangeReview(each, diff, store.folder, self._masker, save) for each in parts]
+            )
 
     def estimate_for(self, routes: int) -> Estimate:
         """For routes that have yet to be swept."""

@@ -28,6 +28,8 @@ def worker_settings(settings: Settings, url: str, sign_in: RemoteSignIn) -> Sett
         patterns=settings.patterns,
         parameters=settings.parameters,
         device=settings.device,
+        keeps_ways=settings.keeps_ways,
+        keeps_offers=settings.keeps_offers,
         is_part=True,
     )
 

@@ -156,7 +156,7 @@ class _Journeys:
     async def _make(self, route: _Route, journey: Journey, tab: Tab) -> None:
         def travel() -> Awaitable[list[Suspicion]]:
             look = Look(self._site, met=self._met)
-            return Traveller(tab, self._site).make(journey, look, route.direct_ways)
+            return Traveller(tab, self._site, route.walk.log).make(journey, look, route.direct_ways)
 
         try:
             suspicions = await travel()

@@ -18,6 +18,7 @@ from agent_test.sweep.inspector import Inspector
 from agent_test.sweep.journeys.itinerary import Expect, Journey, Look
 from agent_test.sweep.navigator import Navigator
 from agent_test.sweep.replay.playback import Replay
+from agent_test.sweep.step_log import StepLog
 
 # The sweep's checks that need no direct way, and hold however a control was reached.
 _ERRORS = ("js-error", "console-error", "http-5xx", "http-4xx", "error-screen", "blank-page")
@@ -63,10 +64,10 @@ def _is_in_the_way(observation: Observation) -> Obstacle | None:
 class Traveller:
     """One tab's part in the journeys. Its methods raise Interrupted."""
 
-    def __init__(self, tab: Tab, site: Site) -> None:
+    def __init__(self, tab: Tab, site: Site, log: StepLog | None = None) -> None:
         self.tab = tab
         self._site = site
-        self._navigator = Navigator(tab, site, judges=False)
+        self._navigator = Navigator(tab, site, judges=False, log=log)
 
     def trip(self, seen: Played, *direct: Played) -> Trip:
         return Trip(seen, direct, self._site.patterns.pattern)

@@ -13,6 +13,7 @@ from agent_test.model.steps import Steps
 from agent_test.policy import lexicon
 from agent_test.sweep.evidence import screenshots_of
 from agent_test.sweep.run_store import RunStore
+from agent_test.sweep.step_log import offered, some_of_each
 from agent_test.sweep.writes import life, odd_values
 from agent_test.sweep.writes.attempts import Attempt, NeedsOwnRecord
 from agent_test.sweep.writes.pending import (
@@ -194,6 +195,10 @@ class WritesOnACopy:
         """Stores its leads, and each finding once a replay has shown it again."""
         attempt = Attempt(pending.path, pending.home_url, recipe)
         outcome, result = await self._attempt(pending, attempt, "sweep"), pending.result
+        is_plain = not (recipe.setup or recipe.odd or recipe.goes_deep)
+        if result.offers and is_plain and outcome.write_tab.has_stored:
+            made = (offered(each, pending.path) for each in outcome.write_tab.exchanges)
+            result.offers.writes = some_of_each([*result.offers.writes, *made])
         known = {each.id for each in result.leads}
         result.leads += [each for each in outcome.write_tab.leads if each.id not in known]
         for finding in outcome.write_tab.findings:

@@ -18,7 +18,7 @@ from agent_test.engine.player import Player, assertion_failed, unless_died
 from agent_test.engine.site import Site
 from agent_test.model.findings import Expectation, Finding
 from agent_test.model.listings import Listing
-from agent_test.model.observation import CONFIRMED, Observation
+from agent_test.model.observation import CONFIRMED, Exchange, Observation
 from agent_test.model.page import Control, Snapshot
 from agent_test.model.proof import Proof
 from agent_test.model.steps import Step, Steps
@@ -69,6 +69,7 @@ class WriteTab:
     findings: list[Finding] = field(default_factory=list)
     leads: list[Finding] = field(default_factory=list)
     sent: list[SentWrite] = field(default_factory=list)
+    exchanges: list[Exchange] = field(default_factory=list)  # of those, with their bodies
     was_accepted: bool = False
     changed_nothing: bool = False
     has_shown_a_change: bool = False  # a fresh load after the write differs from the page before
@@ -267,7 +268,10 @@ class WriteTab:
             self.sent.append(write)
 
         with self.gate.opened(note, written_on_load(self.tab), priced=self.is_priced):
-            return (await self._play([step])).observations[0]
+            observation = (await self._play([step])).observations[0]
+        passed = {(each.method, each.url) for each in self.sent if each.method != "GET"}
+        self.exchanges += [e for e in observation.exchanges if (e.method, e.url) in passed]
+        return observation
 
     async def _play(self, steps: Iterable[Step]) -> Trace:
         trace = await Player(self.tab, check_session=unless_died(self._after_step)).play(steps)

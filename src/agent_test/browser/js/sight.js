@@ -1,0 +1,99 @@
+// Reads all that a user could tell two versions of a page apart by.
+
+const LOOKS = ["color", "font-size", "font-weight", "font-style", "font-family", "text-decoration-line", "text-transform", "text-align"];
+const LIMITS = ["type", "placeholder", "required", "readonly", "multiple", "min", "max", "step", "maxlength", "pattern", "target", "download", "title"];
+const MAX_FILE = 20_000; // characters of a document that is no page
+const MAX_VALUES = 400; // of a reply
+
+function isRecordRow(element) {
+  if (element.matches("tbody > tr, [role=row]")) return true;
+  const hasParts = element.childElementCount > 1 || element.firstElementChild?.childElementCount > 1;
+  const isItem = element.matches(ROW) || (element.classList.length > 0 && isRepeated(element));
+  return hasParts && isItem && !element.querySelector("select, textarea, table, input:not([type=checkbox], [type=hidden])");
+}
+
+function settingsOf(element) {
+  const settings = Object.fromEntries(LIMITS.filter((name) => element.hasAttribute(name)).map((name) => [name, collapseSpaces(attribute(element, name)) || "yes"]));
+  if (element.matches("a[href]")) settings.link = (element.href.baseVal ?? element.href).slice(0, 500);
+  if (element.matches(":disabled, [aria-disabled=true]")) settings.disabled = "yes";
+  for (const name of ["checked", "selected", "pressed", "expanded", "current"]) {
+    if (!["", "false"].includes(attribute(element, `aria-${name}`))) settings[name] = "yes";
+  }
+  if (element.matches("[type=checkbox], [type=radio]")) {
+    if (element.checked) settings.checked = "yes";
+  } else if (element.localName === "select") {
+    const labels = (options) => [...options].slice(0, 100).map((each) => collapseSpaces(each.label)).join(", ");
+    Object.assign(settings, { value: labels(element.selectedOptions), options: labels(element.options) });
+  } else if (element.matches("textarea, input:not([type=password], [type=submit], [type=button], [autocomplete*=password], [autocomplete^=cc-])")) {
+    // Its name lets the masker tell a secret.
+    settings.value = collapseSpaces(element.value, 300);
+    settings.field = attribute(element, "name") || element.id;
+  }
+  return settings;
+}
+
+// What tells one small picture from another.
+function iconOf(element) {
+  if (element.localName === "img") {
+    const file = element.src.startsWith("data:") ? token(hash(element.src)) : element.src.split("?")[0].split("/").pop();
+    return [collapseSpaces(element.alt), file].filter(Boolean).join(" ");
+  }
+  if (element.localName === "svg") {
+    const shapes = [...element.querySelectorAll("path, use")].slice(0, 20).map((each) => attribute(each, "d") || attribute(each, "href").split("#").pop());
+    return `icon ${token(hash(shapes.join()))}`;
+  }
+  if (element.firstChild) return null;
+  const { content } = getComputedStyle(element, "::before");
+  return /^".+"$/.test(content) && content.slice(1, -1).trim() ? `icon ${token(hash(content))}` : null;
+}
+
+function partsOfPage() {
+  const parts = [["title", collapseSpaces(document.title, 200), {}, "head > title", "title", "", "main", "", "", [0, 0, 0, 0]]];
+  const controls = new Map(lastScan.controls.map((control) => [elements.get(control.ref), control]));
+  eachShown(parts, (element, style, context, text) => {
+    if (!/^rgba\(.*, 0\)$/.test(style.backgroundColor)) context.ground = style.backgroundColor;
+    if (context.zone !== "frame" && isRecordRow(element)) context.record = context.css;
+    if (element.matches("td, dd, [role=cell], [role=gridcell], tbody th")) context.caption = collapseSpaces(captionOf(element), 40);
+    if (style.visibility !== "visible" || context.zone === "notice" && element.closest(TIP)) return;
+    const add = (kind, words, settings = {}) => {
+      const look = [...LOOKS.map((name) => `${name}: ${style.getPropertyValue(name)}`), `background: ${context.ground ?? "none"}`, `border: ${style.borderBottomStyle === "none" ? "none" : style.borderBottom}`, `opacity: ${style.opacity}`];
+      parts.push([kind, words, settings, context.css, componentOf(element), context.caption ?? "", context.zone, context.record ?? "", look.join("\n"), layoutBox(element, context.isSticky)]);
+    };
+    const control = controls.get(element);
+    if (element.matches(IN_CONTROL) || (control?.gesture === "click" && !element.matches(ROW))) {
+      add("control", control?.name ?? collapseSpaces(attribute(element, "aria-label") || element.textContent), settingsOf(element));
+    }
+    const picture = (element.localName !== "img" && pictureOf(element)?.replace(/^/, "drawing ")) || iconOf(element);
+    if (picture) add("picture", picture);
+    if (text) add("text", text);
+  }, 2000);
+  return parts;
+}
+
+// The paths of a reply's values, each with its type. The items of a list share their paths.
+function shapeOf(value, shape = {}, path = "", left = { values: MAX_VALUES }) {
+  if (left.values-- <= 0) shape["…"] = "cut";
+  else if (Array.isArray(value)) {
+    shape[path] = value.length ? "list" : shape[path] ?? "empty";
+    value.slice(0, 3).forEach((item) => shapeOf(item, shape, `${path}[]`, left));
+  } else if (isRecord(value)) {
+    shape[path] = "object";
+    for (const [key, item] of Object.entries(value)) shapeOf(item, shape, `${path}.${/\d/.test(key) ? "*" : key}`, left);
+  } else shape[path] = value === null ? shape[path] ?? "empty" : typeof value;
+  return shape;
+}
+
+async function readSight(patience) {
+  for (const animation of document.getAnimations()) attempt(() => animation.finish(), null);
+  await untilDrawn(patience);
+  const isPage = /html/.test(document.contentType);
+  const parts = isPage ? partsOfPage() : [];
+  const fresh = replies.filter((reply) => reply.at >= lastUse.at && reply.url);
+  return JSON.stringify({
+    parts,
+    is_cut: parts.length >= MAX_PIECES,
+    scrolled: Math.round(scrollY),
+    file: isPage ? "" : document.documentElement.textContent.slice(0, MAX_FILE),
+    shapes: Object.fromEntries(fresh.map(({ url, body }) => [url, attempt(() => shapeOf(typeof body === "string" ? JSON.parse(body) : body), {})])),
+  });
+}

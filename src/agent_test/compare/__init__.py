@@ -1,0 +1,1 @@
+"""`--against` and `--record`: the same steps played on two versions, and what differs."""
