@@ -2,7 +2,7 @@
 
 Run it with the Python of a development environment:
 
-    python benchmarks/versions.py MODE APP... [--keep DIR] [--patch ID] [FLAGS OF THE RUN]
+    python benchmarks/versions.py MODE APP... [--keep DIR] [--patch ID] [--config YAML] [FLAG ...]
 
 twins        two copies of one version, which should give no change
 cost         the same, after a plain run; prints the ratio of their times
@@ -58,7 +58,7 @@ def two_versions(name: str, data: Path, options: argparse.Namespace) -> None:
                 print(f"  {seconds / plain:.2f} times the plain run's {plain:.0f} s")
             return
         for patch in (each for each in CORPUS[name].patches() if each["kind"] == "regression"):
-            if options.patch in (None, patch["id"]):
+            if not options.patch or patch["id"] in options.patch.split(","):
                 with serve_real(name, data / "head", "--patch", patch["id"]) as head:
                     out = keep / f"{name}-{patch['id']}"
                     against(replace(head, routes=[patch["page"]]), base, out, flags)
@@ -74,7 +74,7 @@ def two_roles(name: str, data: Path, options: argparse.Namespace) -> None:
         for key, value in account.items()
     }
     out.mkdir(parents=True, exist_ok=True)
-    (out / "testagent.config.yaml").write_text("roles: [admin, restricted]\n")
+    (out / "testagent.config.yaml").write_text(f"roles: [admin, restricted]\n{options.config}")
     with serve_real(name, data, *(["--patch", options.patch] if options.patch else [])) as served:
         command = ["-m", "agent_test", "run", served.url, "--yes", "--no-model", *options.flags]
         seconds, _ = watch(command, out, variables, echo)
@@ -90,10 +90,15 @@ def main() -> None:
     parser.add_argument("mode", choices=("twins", "cost", "fixed", "regressions", "roles"))
     parser.add_argument("apps", nargs="+", choices=CORPUS, metavar="APP")
     parser.add_argument("--keep", type=Path, help="a folder for the reports")
-    parser.add_argument("--patch", metavar="ID", help="one of the app's patches.json")
+    parser.add_argument("--config", default="", metavar="YAML", help="such as limits, for all runs")
+    parser.add_argument(
+        "--patch", metavar="ID", help="of the app's patches.json; regressions: ID,ID"
+    )
     options, flags = parser.parse_known_args()
     options.flags = flags
     options.keep = (options.keep or Path(tempfile.mkdtemp(prefix="versions-"))).resolve()
+    options.keep.mkdir(parents=True, exist_ok=True)
+    (options.keep / "testagent.config.yaml").write_text(options.config)
     for name in options.apps:
         with tempfile.TemporaryDirectory() as data:
             (two_roles if options.mode == "roles" else two_versions)(name, Path(data), options)

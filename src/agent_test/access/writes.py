@@ -27,5 +27,6 @@ async def tables_changed_as(
             answer = await party.send(resender, request)
         after = await sandbox.tables()
     await sandbox.reset()
-    is_refused = answer is not None and answer.status >= 400
+    # After a redirect, the status is that of the next page, which may be closed to it.
+    is_refused = answer is not None and answer.status >= 400 and not answer.was_redirected
     return set() if is_refused or not (before and after) else changed_between(before, after)

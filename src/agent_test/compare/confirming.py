@@ -16,6 +16,7 @@ from agent_test.compare.differences import (
 )
 from agent_test.compare.playing import Save, Way, change_of, route_of
 from agent_test.compare.viewer import TabViewer, Viewer
+from agent_test.engine.site import ends_the_run
 from agent_test.model.changes import ASPECTS, Change, RouteComparison
 from agent_test.model.findings import Finding
 from agent_test.model.patterns import has_parameter
@@ -64,17 +65,24 @@ class Confirmation:
         while not self._site.is_out_of_time and (turn := self._next()):
             home, suspect = turn
             is_confirmed = False
-            for way in _ways_to(suspect, may_shorten):
-                shown = await self._play(home, way, suspect)
-                if is_confirmed := shown is not None:
-                    await self._keep(home, way, shown)
-                    break
+            try:
+                is_confirmed = await self._confirm(home, suspect, may_shorten)
+            except Exception as error:  # one suspect's trouble must not end the others
+                if ends_the_run(error):
+                    raise
             self._tries[suspect.causes[0]] += not is_confirmed
             self._routes[home].unsteady += not is_confirmed
             self._drop(lambda each, done=suspect: each is done)  # type: ignore[misc]
             self._drop(lambda each: self._tries[each.causes[0]] >= _TRIES_OF_A_CAUSE)
             self._store()
         self._store()
+
+    async def _confirm(self, home: str, suspect: Change, may_shorten: bool) -> bool:
+        for way in _ways_to(suspect, may_shorten):
+            if shown := await self._play(home, way, suspect):
+                await self._keep(home, way, shown)
+                return True
+        return False
 
     def _store(self) -> None:
         while self._changed:
@@ -109,6 +117,7 @@ class Confirmation:
         found: dict[str, Difference] | None = None
         only_before = None
         for _ in range(_PLAYS):
+            await asyncio.gather(self._viewer.start_afresh(), self._head.start_afresh())
             before, after = await asyncio.gather(self._viewer.play(way), self._head.play(way))
             if not len(before.sights) == len(after.sights) == len(way):
                 return None
@@ -138,7 +147,7 @@ class Confirmation:
         self._changed.add(home)
         route = route_of(way, shown.sight, site)
         lead: Change | None = None
-        for found in sorted(shown.differences, key=lambda each: ASPECTS.index(each.aspect)):
+        for found in sorted(shown.differences, key=_leading_first):
             causes = set(found.causes)
             occurrences = self._drop(lambda each, its=causes: bool(its & {*each.causes}))  # type: ignore[misc]
             if not occurrences or found.aspect == "error-gone":
@@ -175,6 +184,10 @@ def _ways_to(suspect: Change, may_shorten: bool) -> Iterator[Way]:
         if count + 1 < len(steps):
             yield [steps[0], *steps[-count:]]
     yield steps
+
+
+def _leading_first(found: Difference) -> tuple[bool, int]:
+    return found.aspect not in _TAKE_OVER_A_PAGE, ASPECTS.index(found.aspect)
 
 
 def _follows_from(lead: Change, found: Difference, routes: set[str]) -> bool:

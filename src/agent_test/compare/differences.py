@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from agent_test.compare.matching import Matching, Parts, match
@@ -140,11 +141,16 @@ def _files(before: Sight, after: Sight, route: str) -> Iterator[Difference]:
     if list(map(steady, before.opened)) != list(map(steady, after.opened)):
         old, new = (", ".join(each.opened) or NOTHING for each in (before, after))
         yield Difference("control", "The step opens something else", old, new, f"{route} opens")
-    for old, new in zip_longest(before.file.splitlines(), after.file.splitlines(), fillvalue=""):
-        if (old := steady(old)) != (new := steady(new)):
-            old, new = (each or NOTHING for each in _excerpts(old, new))
-            yield Difference("file", "The file has other content", old, new, route, _edit(old, new))
-            return
+    if before.file == after.file:
+        return
+    # JSON is often one line, in which a timing would hide all else.
+    were, are = (list(map(steady, re.split(r'\n|, ?(?=")', e.file))) for e in (before, after))
+    blocks = [each for each in SequenceMatcher(None, were, are).get_opcodes() if each[0] != "equal"]
+    for _, a, b, c, d in blocks[:_ROWS_SHOWN]:
+        old, new = (e or NOTHING for e in _excerpts("\n".join(were[a:b]), "\n".join(are[c:d])))
+        field = re.match(r'\s*"[^"]*":', old)
+        place = field[0] if field else route
+        yield Difference("file", "The file has other content", old, new, place, _edit(old, new))
 
 
 class _Pages:
@@ -286,7 +292,9 @@ def _drop_the_ends(matching: Matching, old: Part, new: Part) -> None:
 
 
 def _looks(matching: Matching) -> Iterator[Difference]:
-    changed = (pair for pair in matching.pairs if pair[0].look != pair[1].look)
+    """A row that has moved may have another stripe."""
+    have_moved = matching.reordered or matching.rows_gone or matching.rows_new
+    changed = ((a, b) for a, b in matching.pairs if a.look != b.look and not (have_moved and a.row))
     for old, new in {(a.look, b.look, a.component): (a, b) for a, b in changed}.values():
         lines = zip(old.look.splitlines(), new.look.splitlines(), strict=False)
         pairs = [(was, now) for was, now in lines if was != now]

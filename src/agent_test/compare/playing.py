@@ -154,7 +154,8 @@ class FirstPlay:
         for address in sorted(before.links - after.links):
             url = site.origin + address
             pattern = site.patterns.pattern(url)
-            if not (site.patterns.has(site.patterns.key(url)) or pattern in self._followed):
+            is_known = site.patterns.has(site.patterns.key(url)) or pattern in self._followed
+            if not is_known and site.masker.address(url) == url:
                 self._followed.add(pattern)
                 due.add([navigate(url)])
 

@@ -5,7 +5,7 @@ import io
 import lzma
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -28,6 +28,10 @@ class RecordedWay(Record):
 
     steps: list[Step]
     plays: tuple[list[Sight], list[Sight]]
+
+    @cached_property
+    def key(self) -> str:
+        return key_of_way(self.steps)
 
 
 class RouteRecording(Record):
@@ -93,18 +97,21 @@ def _as_webp(picture: bytes) -> bytes:
 
 
 class RecordedViewer:
-    """Answers for a base that no longer runs. With `takes_turns`, with each play in turn."""
+    """Answers for a base that no longer runs."""
 
-    def __init__(self, folder: Path, slugs: Sequence[str], *, takes_turns: bool = False) -> None:
-        self._folder, self._slugs, self._takes_turns = folder, slugs, takes_turns
+    def __init__(self, folder: Path, slugs: Sequence[str]) -> None:
+        self._folder, self._slugs = folder, slugs
         self._turn = 0
         self._last: Sight | None = None
 
+    async def start_afresh(self) -> None:
+        self._turn = 1 - self._turn
+
     async def play(self, way: Sequence[Step]) -> Played:
-        key, self._turn = key_of_way(way), self._turn ^ self._takes_turns
+        key = key_of_way(way)
         recordings = filter(None, (read_recording(self._folder, slug) for slug in self._slugs))
         ways = (each for recording in recordings for each in recording.ways)
-        found = next((each for each in ways if key_of_way(each.steps[: len(way)]) == key), None)
+        found = next((each for each in ways if each.key.startswith(key)), None)
         if found is None:
             return Played([], set(), [])
         self._last = next(reversed(found.plays[1][: len(way)]), None)

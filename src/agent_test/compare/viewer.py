@@ -80,6 +80,9 @@ class Played:
 class Viewer(Protocol):
     """A tab, or a recording."""
 
+    async def start_afresh(self) -> None:
+        """Before a play that must not repeat the last, as one from the browser's cache would."""
+
     async def play(self, way: Sequence[Step]) -> Played: ...
 
     async def picture(self, part: Part | None, near: Part | None) -> bytes | None:
@@ -96,6 +99,9 @@ class TabViewer:
         self.pictures: list[bytes | None] | None = (
             None  # if it is a list, it gets one for each step
         )
+
+    async def start_afresh(self) -> None:
+        await self.side.site.reset(self.tab)
 
     async def play(self, way: Sequence[Step]) -> Played:
         for _ in range(2):

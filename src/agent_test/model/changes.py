@@ -101,9 +101,13 @@ class Changes:
     unsteady: int
     routes_left: int
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.views or self.open or self.accepted)
+
     def sentence(self) -> str:
-        if self.routes_left and not self.views:
-            return f"Nothing has been compared with {self.base} yet."
+        if self.is_empty:
+            return f"No page has been compared with {self.base}."
         remarks = {
             "more accepted": len(self.accepted),
             "look unintended to a reviewer": sum(e.intent == "unintended" for e in self.open),

@@ -16,7 +16,7 @@ from agent_test.config.config import Role
 from agent_test.config.output_folder import ALL_ROLES, OutputFolder, make_ignored_folder
 from agent_test.config.settings import Settings
 from agent_test.engine.engine import open_engine
-from agent_test.model.errors import Blocked
+from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.events import FindingConfirmed, Notice
 from agent_test.model.findings import Finding
 from agent_test.model.fingerprints import long_digest
@@ -58,6 +58,9 @@ async def check_roles(
             await _check(runs, record, home, options, context)
         except OutOfTime:
             record.reason = OUT_OF_TIME
+        except BadInput as error:  # only one role was asked for, and another has no sign-in here
+            context.emit(Notice(f"That is left out. {error}"))
+            return None
         except Blocked as error:
             record.reason = str(error)
     baseline = read_baseline(options.fail.baseline) if options.fail.baseline else None

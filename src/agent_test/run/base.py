@@ -100,12 +100,9 @@ def _running(given: str, options: RunOptions, config: Config, url: str) -> Runni
     base = origin_of(base) + address_of(url) if address_of(base) == "/" else base
     if base == url:
         raise BadInput("--against names the app under test. Give the other version's address.")
+    if is_local(host_of(base)) and not listens(base):
+        raise BadInput(f"--against: nothing answers at {origin_of(base)}. Start that version.")
     return RunningBase(base)
-
-
-def refuse_if_down(base: Base | None) -> None:
-    if isinstance(base, RunningBase) and is_local(host_of(base.url)) and not listens(base.url):
-        raise BadInput(f"--against: nothing answers at {origin_of(base.url)}. Start that version.")
 
 
 def _recorded(folder: OutputFolder, options: RunOptions) -> RecordedBase:
@@ -143,8 +140,6 @@ async def started_base(
             variables={"PORT": port},
         )
         choice = data_choice(options.app, allow_host=options.allow_host)
-        if config.sandbox:  # those commands make one copy, which the app under test has
-            choice = replace(choice, wants_copy=False)
         location = replace(locate_app(url, url, start.command, config), url=None, start=start)
         app = await stack.enter_async_context(launched_app(location, choice, config, emit))
         assert app.url

@@ -64,6 +64,9 @@ def exit_code(summary: RunSummary, fail_on: str | None) -> int:
     if has_bugs or summary.shortfall or summary.failing_changes:
         return FINDINGS
     nothing_was_due = (summary.diff or summary.share) and not summary.total_routes
+    changes = summary.changes
+    if changes and not nothing_was_due and (changes.routes_left or changes.is_empty):
+        return INCOMPLETE
     return DONE if (summary.tested and not summary.too_little) or nothing_was_due else INCOMPLETE
 
 

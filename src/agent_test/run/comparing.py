@@ -6,7 +6,7 @@ from functools import partial
 
 from agent_test.agents.jobs import OUT_OF_TIME, LimitReached
 from agent_test.browser.tab import Tab
-from agent_test.compare.ages import is_on_base
+from agent_test.compare.ages import Ages
 from agent_test.compare.confirming import Confirmation
 from agent_test.compare.differences import NOTHING, Difference
 from agent_test.compare.playing import DueRoute, FirstPlay, Way, change_of, for_each_way
@@ -76,7 +76,7 @@ async def record(run: Run) -> None:
             earlier = read_recording(folder, run.state.routes[route].slug)
             is_begun = earlier and earlier.tested_at == tested_at
             begun[route] = earlier if earlier and is_begun else RouteRecording(tested_at=tested_at)
-            done = {key_of_way(each.steps) for each in begun[route].ways}
+            done = {each.key for each in begun[route].ways}
             ways = [each for each in comparison.ways if key_of_way(each) not in done]
             yield DueRoute(route, RouteComparison(ways=ways))
 
@@ -119,10 +119,6 @@ async def compare(run: Run) -> None:
         await _confirm(run, routes)
     if is_comparison_due(run):
         raise LimitReached(OUT_OF_TIME)
-    if routes and not any(each.views or each.changes for each in routes.values()):
-        raise Blocked(
-            f"No page could be read on both sides, so nothing is known of {run.options.against}."
-        )
 
 
 async def _play(run: Run, due: list[str]) -> None:
@@ -135,7 +131,9 @@ async def _play(run: Run, due: list[str]) -> None:
             if isinstance(run.base, RecordedBase) and not (
                 comparison.views or comparison.is_played
             ):
-                comparison.ways = _recorded_ways(run, run.base, route)
+                ways = _recorded_ways(run, run.base, route)
+                comparison.left_out += 0 if ways else sum(map(len, comparison.ways))
+                comparison.ways = ways
             if not comparison.is_played:
                 yield DueRoute(route, comparison)
 
@@ -178,7 +176,7 @@ def _viewers(
     def viewer(route: str, tab: Tab | None) -> Viewer:
         if isinstance(run.base, RecordedBase):
             slugs = _recorded_slugs(run, run.base, route)
-            return RecordedViewer(run.base.folder.recording, slugs, takes_turns=confirms)
+            return RecordedViewer(run.base.folder.recording, slugs)
         assert base and tab
         return TabViewer(base, tab, judges=confirms)
 
@@ -258,11 +256,11 @@ async def tell_old_from_new(run: Run) -> None:
     site = (await run.engine()).site
     base, routes = await _base(run), run.store.known().routes
     assert base and isinstance(run.base, RunningBase)
-    on_its_copy = run.base.sandbox
+    ages = Ages(base, run.base.sandbox, run.store.folder, routes)
 
     async def work(due: Iterator[Finding]) -> None:
         while not site.is_out_of_time and (finding := next(due, None)):
-            note(finding, await is_on_base(finding, base, on_its_copy, run.store.folder, routes))
+            note(finding, await ages.is_old(finding))
 
     async def replay_all() -> None:
         unknown = _findings_of_unknown_age(run).values()

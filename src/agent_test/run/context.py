@@ -26,7 +26,7 @@ from agent_test.report.baseline import read_baseline
 from agent_test.report.summary import RunSummary
 from agent_test.routes.lists.reading import read_route_list
 from agent_test.run import scoping
-from agent_test.run.base import Base, find_base, is_other_comparison, refuse_if_down
+from agent_test.run.base import Base, find_base, is_other_comparison
 from agent_test.run.cluster.dask_client import DaskClient, check_cluster, connect
 from agent_test.run.data import database_to_watch, open_with_data
 from agent_test.run.folder import (
@@ -145,13 +145,10 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
         if choice.action == "restart":
             remembered = given.kept_after_restart(remembered)
             options = given.with_remembered(remembered)
+        # A finished run only writes its reports again, for which its base may be gone.
         is_over = earlier and is_finished(earlier, folder) and choice.action == "resume"
-        base = (
-            None
-            if is_over and not given.against and options.against
-            else find_base(options, context.config, url)
-        )
-        refuse_if_down(None if is_over else base)
+        is_over = is_over and options.against and not scoping.given_scope(options)
+        base = None if is_over else find_base(options, context.config, url)
         if choice.action == "restart":
             archive_run(folder, emit)
             settings = replace(settings, device=options.browser.device)

@@ -8,11 +8,12 @@ from urllib.parse import urlencode
 from agent_test.engine.site import Site
 from agent_test.model.changes import RouteComparison
 from agent_test.model.fingerprints import long_digest
+from agent_test.model.locate import locate
 from agent_test.model.observation import Exchange, Observation
 from agent_test.model.offers import OfferedRequest, Offers
 from agent_test.model.page import Snapshot
 from agent_test.model.results import RouteResult
-from agent_test.model.steps import Step, Steps, rebased
+from agent_test.model.steps import Step, Steps, navigate, rebased
 from agent_test.model.urls import address_of
 from agent_test.policy.bodies import parse_body
 from agent_test.policy.gate import request_kind
@@ -33,7 +34,7 @@ class StepLog:
     def note(self, way: Steps, observation: Observation) -> None:
         """`way` has the steps from a page load to this observation."""
         if self._keeps.keeps_ways and way[0].action == "navigate":
-            self._ways.append(way)
+            self._ways.append(_as_a_load(observation) or way)
         if self._keeps.keeps_offers:
             self._links |= link_marks(observation.after)
             answered = (
@@ -61,6 +62,19 @@ class StepLog:
 def link_mark(url: str) -> str:
     address = address_of(url)
     return long_digest(address if "#/" in address or "#!" in address else address.partition("#")[0])
+
+
+def _as_a_load(observation: Observation) -> Steps | None:
+    """A click that only followed a link needs none of the steps before it. Links are compared."""
+    before, loads = observation.before, observation.documents
+    link = locate(observation.step, before) if observation.step.action == "click" else None
+    has_loaded = loads and observation.after.document != before.document
+    is_plain = link and has_loaded and loads[0].method == "GET" and not observation.stops
+    return (
+        (navigate(link.href),)
+        if is_plain and link and link.href and link_mark(link.href) == link_mark(loads[0].url)
+        else None
+    )
 
 
 def link_marks(page: Snapshot) -> set[str]:

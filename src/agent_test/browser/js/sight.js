@@ -2,6 +2,7 @@
 
 const LOOKS = ["color", "font-size", "font-weight", "font-style", "font-family", "text-decoration-line", "text-transform", "text-align"];
 const LIMITS = ["type", "placeholder", "required", "readonly", "multiple", "min", "max", "step", "maxlength", "pattern", "target", "download", "title"];
+const { querySelectorAll } = Element.prototype; // a form's field may have that name
 const MAX_FILE = 20_000; // characters of a document that is no page
 const MAX_VALUES = 400; // of a reply
 
@@ -16,6 +17,13 @@ function settingsOf(element) {
   const settings = Object.fromEntries(LIMITS.filter((name) => element.hasAttribute(name)).map((name) => [name, collapseSpaces(attribute(element, name)) || "yes"]));
   if (element.matches("a[href]")) settings.link = (element.href.baseVal ?? element.href).slice(0, 500);
   if (element.matches(":disabled, [aria-disabled=true]")) settings.disabled = "yes";
+  const { form } = element;
+  if (form && element.matches("[type=submit], [type=search], button:not([type])")) {
+    // A search keeps the list's filters in hidden fields. Those of a POST hold tokens.
+    const hidden = attribute(form, "method").toLowerCase() === "post" ? [] : querySelectorAll.call(form, "[type=hidden][name]");
+    const query = new URLSearchParams([...hidden].map((each) => [each.name, each.value]));
+    settings.destination = `${attribute(form, "action").replace(location.origin, "")}?${query}`.slice(0, 500);
+  }
   for (const name of ["checked", "selected", "pressed", "expanded", "current"]) {
     if (!["", "false"].includes(attribute(element, `aria-${name}`))) settings[name] = "yes";
   }
@@ -42,9 +50,13 @@ function iconOf(element) {
     const shapes = [...element.querySelectorAll("path, use")].slice(0, 20).map((each) => attribute(each, "d") || attribute(each, "href").split("#").pop());
     return `icon ${token(hash(shapes.join()))}`;
   }
-  if (element.firstChild) return null;
-  const { content } = getComputedStyle(element, "::before");
-  return /^".+"$/.test(content) && content.slice(1, -1).trim() ? `icon ${token(hash(content))}` : null;
+  return null;
+}
+
+// What the style sheet writes before or after an element: words, or the letter of an icon font.
+function generated(element, where) {
+  const { content, display } = getComputedStyle(element, where);
+  return display === "none" ? "" : collapseSpaces(/^"(.*?)"/.exec(content)?.[1]);
 }
 
 function partsOfPage() {
@@ -55,9 +67,10 @@ function partsOfPage() {
     if (context.zone !== "frame" && isRecordRow(element)) context.record = context.css;
     if (element.matches("td, dd, [role=cell], [role=gridcell], tbody th")) context.caption = collapseSpaces(captionOf(element), 40);
     if (style.visibility !== "visible" || context.zone === "notice" && element.closest(TIP)) return;
+    const isHovered = element.closest(`${IN_CONTROL}, tr`)?.matches(":hover");
     const add = (kind, words, settings = {}) => {
       const look = [...LOOKS.map((name) => `${name}: ${style.getPropertyValue(name)}`), `background: ${context.ground ?? "none"}`, `border: ${style.borderBottomStyle === "none" ? "none" : style.borderBottom}`, `opacity: ${style.opacity}`];
-      parts.push([kind, words, settings, context.css, componentOf(element), context.caption ?? "", context.zone, context.record ?? "", look.join("\n"), layoutBox(element, context.isSticky)]);
+      parts.push([kind, words, settings, context.css, componentOf(element), context.caption ?? "", context.zone, context.record ?? "", isHovered ? "" : look.join("\n"), layoutBox(element, context.isSticky)]);
     };
     const control = controls.get(element);
     if (element.matches(IN_CONTROL) || (control?.gesture === "click" && !element.matches(ROW))) {
@@ -65,6 +78,11 @@ function partsOfPage() {
     }
     const picture = (element.localName !== "img" && pictureOf(element)?.replace(/^/, "drawing ")) || iconOf(element);
     if (picture) add("picture", picture);
+    for (const words of [generated(element, "::before"), generated(element, "::after")].filter(Boolean)) {
+      if (/^\p{Co}+$/u.test(words)) add("picture", `icon ${token(hash(words))}`);
+      else if (!text) add("text", words);
+      else text = `${text} ${words}`;
+    }
     if (text) add("text", text);
   }, 2000);
   return parts;
