@@ -53,7 +53,7 @@ def shop(*slips, orders=ORDERS, people=PEOPLE):
     def home(_):
         total = sum(price for _, price, _ in orders[: -1 if "total" in slips else None])
         body = f"<p class=total>Total due: ${total}</p><button onclick=lost()>Audit</button>"
-        body += "<p id=said></p>"
+        body += f"<p id=said></p><img alt=Logo src=/logo-{started[::-1].upper()}.svg>"
         for name in ("Print", "Share"):
             act = "missing()" if name.lower() in slips else f"said.textContent='{name} it'"
             body += f'<button onclick="{act}">{name}</button>'
@@ -81,6 +81,8 @@ def shop(*slips, orders=ORDERS, people=PEOPLE):
         return frame("People", f"<table><thead><tr><th>Name<th>Mail<tbody>{rows}</table>")
 
     routes = {"/": home, "/orders": order_list, "/api/orders": api, "/people": people_list}
+    logo = "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'><circle r='7'/></svg>"
+    routes["/logo-*"] = Reply(logo, type="image/svg+xml")
     routes["/*"] = lambda _: Reply(frame("Not found", "<p>There is no such page."), 404)
     if "no help" not in slips:
         routes["/help"] = lambda _: frame("Help", "<p>Ask at the desk.")

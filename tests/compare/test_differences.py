@@ -37,6 +37,7 @@ def aspects(before, after):
         ("Took 3.2ms", "Took 11ms", []),
         ("Wait 30 s", "Wait 60 s", ["number"]),
         ("Node 7f3a9c21", "Node b04e11d7", []),
+        ("/file?tok=2bab3f", "/file?tok=51accc", []),
         ("Order INV1001", "Order INV1002", ["number"]),
         ("Total 1234567", "Total 1234568", ["number"]),
         ("Monday, March 9, 2026", "Thursday, April 2, 2026", []),  # the days of the two plays
@@ -82,6 +83,7 @@ def test_what_the_firewall_stops_on_one_side_is_not_compared():
         return Sight("2026-03-09", calls=[Call("POST /find", each, {}) for each in statuses])
 
     assert is_stopped_on_one_side(sight("stopped"), sight("200"))
+    assert is_stopped_on_one_side(Sight("2026-03-09", loaded=["POST /find"]), sight("stopped"))
     assert not is_stopped_on_one_side(sight("stopped"), sight())
 
 

@@ -102,6 +102,19 @@ async def test_other_data_is_one_line(serve, sweep, without_pictures):
 
 
 @pytest.mark.slow
+async def test_records_with_other_ids_are_other_data(serve, sweep, without_pictures):
+    def version(*keys):
+        links = "".join(f"<p><a href=/notes/{each}>Note</a>" for each in keys)
+        notes = {f"/notes/{each}": page(f"<p>Note {each}<p><a href=/>All</a>") for each in keys}
+        return serve({"/": page(links), **notes})
+
+    run = await sweep(version(71, 72), against=version(11, 12).url, workers=1)
+
+    assert changes_of(run)[0] == ("data", "/notes/:id")
+    assert "route-new" not in dict(changes_of(run))
+
+
+@pytest.mark.slow
 async def test_a_change_fails_only_on_request_and_until_it_is_accepted(serve, sweep, tmp_path):
     base, head = serve(shop()), serve(shop("total"))
     flags = {"against": base.url, "route": ["/"]}

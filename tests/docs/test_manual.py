@@ -9,6 +9,8 @@ import typer
 from markdown_it import MarkdownIt
 
 from agent_test.cli.commands import build_app
+from agent_test.config.accepted import ACCEPTED_NAME, read_accepted
+from agent_test.config.config import Config
 from agent_test.suite.targets.project import load_project
 from tests.docs import cli_reference
 
@@ -90,6 +92,10 @@ def test_example_configs_and_targets_load(tmp_path):
         if block.info == "yaml" and not re.search(r"(?m)^(steps:|- |jobs:)", block.content)
     ]
     for text in examples:
+        if text.startswith("accepted:"):
+            (tmp_path / ACCEPTED_NAME).write_text(text, encoding="utf-8")
+            assert read_accepted(Config(path=tmp_path / "config"))
+            continue
         is_target = text.startswith("name:")
         name = "a.target.yaml" if is_target else "testagent.config.yaml"
         (tmp_path / name).write_text(text, encoding="utf-8")

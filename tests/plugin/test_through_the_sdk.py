@@ -1,6 +1,8 @@
 """`agent-test run` with a model: the real SDK and its Claude Code CLI, on the scripted API."""
 
+import re
 import signal
+import subprocess
 import threading
 from dataclasses import replace
 
@@ -8,6 +10,7 @@ import pytest
 
 from tests.plugin import scripted
 from tests.plugin.scripted import FAINT_HEADING, PASSWORD, USERNAME, WRONG_TOTAL, shop, usual
+from tests.site_kit import page
 from tests.standin import call, fail, say
 
 slow = pytest.mark.slow
@@ -148,3 +151,34 @@ def test_sixty_screenshots_of_a_swept_route_are_reviewed_in_slices(machine, serv
     contents = (request.history[0]["content"] for request in machine.api.messages)
     assert sorted(sum(b["type"] == "image" for b in blocks) for blocks in contents) == [16, 20, 24]
     assert machine.titles() == [FAINT_HEADING]
+
+
+@slow
+def test_a_reviewer_reads_the_diff_and_judges_each_change(machine, serve):
+    rules, body = machine.out.root / "rules.cfg", "<details><summary>Hours</summary>9</details>"
+    base, head = (serve({"/": page(f"<p>Due: {due}</p>{body}")}) for due in (42, 47))
+    rules.write_text("surcharge = 0\n")
+    for words in (
+        "init",
+        "add rules.cfg",
+        "-c user.name=t -c user.email=t@example.com commit -m 1",
+    ):
+        subprocess.run(["git", *words.split()], cwd=rules.parent, check=True, capture_output=True)
+    rules.write_text("surcharge = 5\n")
+
+    def act(agent):
+        if not (diff := re.search(r"between the versions first: (.*)", agent.prompt)):
+            return usual(agent)
+        change = re.search(r"(change-\w+):", agent.prompt)[1]
+        answer = {"id": change, "intent": "intended", "reason": "rules.cfg adds a surcharge"}
+        return agent.follow(call("Read", file_path=diff[1]), agent.submit(changes=[answer]))
+
+    machine.model.act = act
+    words = ["--yes", "--against", base.url, "--diff", "HEAD", "--testers", "gaps"]
+    code, said = machine.agent_test("run", head.url, *words)
+
+    assert [(e["after"], e["intent"]) for e in machine.out.findings["changes"]] == [
+        ("Due: 47", "intended")
+    ], said
+    assert (code, "+surcharge = 5" in machine.sent()) == (0, True)
+    machine.out.check()

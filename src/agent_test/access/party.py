@@ -23,7 +23,8 @@ from agent_test.sweep.workers import usual_tabs
 
 T = TypeVar("T")
 _REFUSALS = ("401", "403")
-_PAGES_OF_A_ROUTE, _MAX_PAGES = 2, 150  # that a visitor follows its own links to
+_VISITOR_PAGES = 150  # that it follows its own links to
+_PAGES_OF_A_ROUTE = 2
 
 
 class OutOfTime(Exception):
@@ -110,7 +111,8 @@ class Party:
         for address in () if self.results else list(self._own_links):
             pattern = fold_ids(route_path(self.pattern(address)))
             has_room = (
-                self._followed[pattern] < _PAGES_OF_A_ROUTE and self._followed.total() < _MAX_PAGES
+                self._followed[pattern] < _PAGES_OF_A_ROUTE
+                and self._followed.total() < _VISITOR_PAGES
             )
             if has_room and address not in self._taken_in:
                 self._followed[pattern] += 1

@@ -29,6 +29,7 @@ _LAST_STEPS = (1, 2)  # a shorter way is sought among the load and so many of th
 _MAX_WITH_IT = 8
 _TAKE_OVER_A_PAGE = ("data", "rows", "order")  # counts and pagers follow from these
 _OF_THE_DATA = ("rows", "order", "number")
+_SHOW_OTHER_DATA = ("rows", "route-new", "request-status")
 _ROUTES_WITH_OTHER_DATA = 2
 
 
@@ -59,7 +60,11 @@ class Confirmation:
         self._changed: set[str] = set()
         lists = [each.has_other_rows for each in routes.values() if each.has_other_rows is not None]
         is_most = sum(lists) >= max(_ROUTES_WITH_OTHER_DATA, len(lists) / 2)
-        self._with_other_data = sum(lists) if is_most else 0
+        self._with_other_data = {
+            route
+            for route, each in routes.items()
+            if each.lacks_records or (is_most and each.has_other_rows)
+        }
 
     async def run(self, *, may_shorten: bool) -> None:
         while not self._site.is_out_of_time and (turn := self._next()):
@@ -97,7 +102,7 @@ class Confirmation:
             self._drop(_may_be_of_the_data)
 
         def turn(each: tuple[str, Change]) -> tuple[object, ...]:
-            is_first = bool(self._with_other_data) and each[1].aspect == "rows"
+            is_first = each[0] in self._with_other_data and each[1].aspect in _SHOW_OTHER_DATA
             return len(each[1].steps), not is_first, "?" in each[1].url, each[1].rank, each[1].url
 
         return min(self._suspects(), key=turn, default=None)
@@ -156,9 +161,9 @@ class Confirmation:
             if lead and _follows_from(lead, found, routes):
                 lead.with_it = [*lead.with_it, site.masker.text(found.title)][:_MAX_WITH_IT]
                 continue
-            if found.aspect == "rows" and self._with_other_data and len(way) == 1:
-                found = as_other_data(found, self._with_other_data)
-                routes |= {key for key, its in self._routes.items() if its.has_other_rows}
+            is_data = home in self._with_other_data and found.aspect in _SHOW_OTHER_DATA
+            if is_data and len(way) == 1:
+                found, routes = as_other_data(found), routes | self._with_other_data
             change = change_of(found, route, way, shown.sight, site)
             change.routes = sorted(routes)
             change.also = sorted({each.id for each in occurrences} - {change.id})
@@ -192,16 +197,17 @@ def _leading_first(found: Difference) -> tuple[bool, int]:
 
 def _follows_from(lead: Change, found: Difference, routes: set[str]) -> bool:
     """What shows on other routes too, or in the frame around the page, has a cause of its own."""
-    if found.is_in_the_frame and lead.aspect != "data":
+    if found.is_in_the_frame and lead.aspect != "data" and len(lead.steps) == 1:
         return False
     has_acted = len(lead.steps) > 1 or "?" in lead.url
     counts = found.aspect in _OF_THE_DATA or any(map(str.isdigit, found.before + found.after))
     takes_over = lead.aspect in _TAKE_OVER_A_PAGE and counts and found.aspect != "look"
+    takes_over |= lead.aspect == "data" and has_parameter(lead.route)
     return (has_acted or takes_over or found.aspect == "layout") and routes <= {*lead.routes}
 
 
 def _may_be_of_the_data(suspect: Change) -> bool:
-    is_structural = suspect.aspect.startswith("request-") or suspect.aspect == "look"
+    is_structural = suspect.aspect in ("request-shape", "look")
     return suspect.aspect in (*_OF_THE_DATA, "layout", "file") or (
         has_parameter(suspect.route) and not is_structural
     )

@@ -71,13 +71,8 @@ def have_parted(before: Sight, after: Sight) -> bool:
 
 def is_stopped_on_one_side(before: Sight, after: Sight) -> bool:
     """Then the firewall has made the difference, and not the app."""
-    stopped, sent = (
-        [
-            {c.name for c in each.calls if (c.status == STOPPED) is wanted}
-            for each in (before, after)
-        ]
-        for wanted in (True, False)
-    )
+    stopped = [{c.name for c in e.calls if c.status == STOPPED} for e in (before, after)]
+    sent = [{*e.loaded, *(c.name for c in e.calls if c.status != STOPPED)} for e in (before, after)]
     return bool((stopped[0] - stopped[1]) & sent[1] or (stopped[1] - stopped[0]) & sent[0])
 
 
@@ -305,10 +300,8 @@ def _looks(matching: Matching) -> Iterator[Difference]:
             yield Difference("look", title, was, now, str(pairs[0]), old.component, old, new)
 
 
-def as_other_data(difference: Difference, routes: int) -> Difference:
-    title = (
-        f"The two sides seem to hold different data: the rows differ on {counted(routes, 'route')}"
-    )
+def as_other_data(difference: Difference) -> Difference:
+    title = "The two sides seem to hold different data"
     return replace(difference, aspect="data", title=title, place="data", edit="")
 
 

@@ -13,6 +13,7 @@ _RANDOM = re.compile(
     r"(?i:[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12})"
     r"|(?<![a-zA-Z\d])(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,}(?![a-zA-Z\d])"
     r"|(?<![a-zA-Z\d])(?=(?:[a-zA-Z]*\d+[a-zA-Z]){2})[a-zA-Z\d]{12,}"
+    r"|(?<==)(?=\d*[a-f])[\da-f]{6}\b"  # a short signature in an address
     r"|(?<![\d.])1\d{9}(\d{3})?(\.\d+)?(?!\d)"  # seconds since 1970
 )
 _DURATION = re.compile(r"\d[\d.,]* ?[mµn]s\b|\d+[.,]\d+ ?s(ec|econds)?\b")

@@ -18,6 +18,7 @@ from agent_test.compare.viewer import Played, Side, TabViewer, Viewer
 from agent_test.engine.site import Site, ends_the_run
 from agent_test.model.changes import Change, RouteComparison
 from agent_test.model.events import Notice
+from agent_test.model.patterns import has_parameter
 from agent_test.model.secrets.masking import loads_masked_path
 from agent_test.model.sights import Sight
 from agent_test.model.steps import Step, navigate, rebased
@@ -118,6 +119,7 @@ class FirstPlay:
         self._head, self._base = head, base
         self._played: set[str] = set()
         self._followed: set[str] = set()
+        self._linked_by_base: set[str] = set()  # routes
 
     async def __call__(self, due: DueRoute, way: Way, tab: Tab, base_tab: Tab | None) -> None:
         comparison, key = due.comparison, key_of_way(way)
@@ -129,6 +131,16 @@ class FirstPlay:
             return
         viewers = self._base(due.route, base_tab), TabViewer(self._head, tab)
         before, after = await asyncio.gather(*(each.play(way) for each in viewers))
+        patterns, origin = self._head.site.patterns, self._head.site.origin
+        self._linked_by_base.update(patterns.pattern(origin + each) for each in before.links)
+        route = patterns.pattern(way[0].target)
+        if (
+            has_parameter(route)
+            and route in self._linked_by_base
+            and before.sights
+            and after.sights
+        ):
+            comparison.lacks_records |= _is_missing(before.sights[0]) > _is_missing(after.sights[0])
         taken = 0
         for old, new in zip(before.sights, after.sights, strict=False):
             if is_stopped_on_one_side(old, new):
@@ -179,6 +191,10 @@ class FirstPlay:
                 counts[cause] += 1
             suspects.append(change_of(difference, route, way, new, site))
             suspects[-1].routes = routes
+
+
+def _is_missing(sight: Sight) -> bool:
+    return sight.status == 404 or any(each.status == "404" for each in sight.calls)
 
 
 def _note_rows(

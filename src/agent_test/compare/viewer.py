@@ -158,6 +158,7 @@ class TabViewer:
         sight.address = plain(self.tab.snapshot.url)
         sight.parts = list(map(self._part, read["parts"]))
         sight.calls = self._calls(observation, read["shapes"])
+        sight.loaded = [self._name(each.method, each.url, each.operation) for each in loads]
         sight.file = plain((observation.download or read["file"])[:_MAX_FILE])
         sight.opened = [*observation.native, *map(plain, observation.popups)]
         errors = (plain(first_line(each.message, 200)) for each in observation.complaints)
@@ -175,11 +176,11 @@ class TabViewer:
         place = css, component, plain(caption), zone, row
         return Part(kind, plain(text), settings, *place, look, tuple(box))
 
-    def _calls(self, observation: Observation, shapes: dict[str, dict[str, str]]) -> list[Call]:
-        def name(method: str, url: str, operation: str | None) -> str:
-            return self.side.plain(request_kind(method, self.side.address(url), operation))
+    def _name(self, method: str, url: str, operation: str | None) -> str:
+        return self.side.plain(request_kind(method, self.side.address(url), operation))
 
-        stops = [each.request for each in observation.stops]
+    def _calls(self, observation: Observation, shapes: dict[str, dict[str, str]]) -> list[Call]:
+        name, stops = self._name, [each.request for each in observation.stops]
         # Several operations share one address, so its reply may be any of theirs.
         calls = [
             Call(

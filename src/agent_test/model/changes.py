@@ -76,6 +76,7 @@ class RouteComparison(Record):
     views: int = Field(default=0, description="How many were read on both sides.")
     left_out: int = Field(default=0, description="Steps that were not taken on both sides.")
     has_other_rows: bool | None = Field(default=None, description="None if it has no list.")
+    lacks_records: bool = Field(default=False, description="The base has others of their kind.")
     suspects: list[Change] = Field(default_factory=list, description="They have yet to recur.")
     changes: list[Change] = Field(default_factory=list)
     unsteady: int = Field(default=0, description="Differences that did not recur.")

@@ -38,6 +38,7 @@ class Sight:
     status: int = 0  # of the document, if the step loaded one
     parts: list[Part] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
+    loaded: list[str] = field(default_factory=list)  # the documents, named as calls are
     file: str = ""  # the start of a download, or of a document that is no page
     opened: list[str] = field(default_factory=list)  # popups, and the browser's own dialogs
     errors: list[str] = field(default_factory=list)

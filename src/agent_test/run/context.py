@@ -147,7 +147,7 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
             options = given.with_remembered(remembered)
         # A finished run only writes its reports again, for which its base may be gone.
         is_over = earlier and is_finished(earlier, folder) and choice.action == "resume"
-        is_over = is_over and options.against and not scoping.given_scope(options)
+        is_over = is_over and bool(options.against) and not scoping.given_scope(options)
         base = None if is_over else find_base(options, context.config, url)
         if choice.action == "restart":
             archive_run(folder, emit)

@@ -40,11 +40,15 @@ function settingsOf(element) {
   return settings;
 }
 
+const images = new Map();
+
 // What tells one small picture from another.
 function iconOf(element) {
   if (element.localName === "img") {
-    const file = element.src.startsWith("data:") ? token(hash(element.src)) : element.src.split("?")[0].split("/").pop();
-    return [collapseSpaces(element.alt), file].filter(Boolean).join(" ");
+    // By its pixels, as two servers may name one image differently. Another site's cannot be read.
+    const { currentSrc, naturalWidth } = element;
+    if (naturalWidth && !images.has(currentSrc)) images.set(currentSrc, attempt(() => canvasDigest(element, 24), currentSrc.split("?")[0].slice(-80)));
+    return `${collapseSpaces(element.alt) || "image"} ${images.get(currentSrc) ?? ""}`.trim();
   }
   if (element.localName === "svg") {
     const shapes = [...element.querySelectorAll("path, use")].slice(0, 20).map((each) => attribute(each, "d") || attribute(each, "href").split("#").pop());

@@ -20,11 +20,12 @@ function layoutBox(element, isSticky) {
   return [...(isSticky ? [0, 0] : [left, top]), ...size].map(Math.round);
 }
 
-function canvasDigest(canvas) {
-  const copy = new OffscreenCanvas(160, 120).getContext("2d", { willReadFrequently: true });
+function canvasDigest(canvas, height = 120) {
+  const width = (height * 4) / 3;
+  const copy = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   copy.imageSmoothingQuality = "high";
-  copy.drawImage(canvas, 0, 0, 160, 120);
-  return token(copy.getImageData(0, 0, 160, 120).data.reduce((sum, value) => (Math.imul(sum, 31) + value) | 0, 0));
+  copy.drawImage(canvas, 0, 0, width, height);
+  return token(copy.getImageData(0, 0, width, height).data.reduce((sum, value) => (Math.imul(sum, 31) + value) | 0, 0));
 }
 
 // The order of the shapes is left out, since a chart may keep old elements for new data.
