@@ -173,13 +173,13 @@ async def test_a_comparison_that_is_cut_short_goes_on(serve, sweep, monkeypatch,
     base, head, played = serve(shop()), serve(shop("total", "filter")), []
     play = playing.FirstPlay.__call__
 
-    async def until_the_third(self, due, way, *tabs):
+    async def until_the_second(self, due, way, *tabs):
         played.append((due.route, str(way)))
         await play(self, due, way, *tabs)
-        if len(played) == 3:
-            self._head.site.ends_at = 0
+        if len(played) == 2:
+            self._head.site.ends_at = 1
 
-    monkeypatch.setattr(playing.FirstPlay, "__call__", until_the_third)
+    monkeypatch.setattr(playing.FirstPlay, "__call__", until_the_second)
 
     first = await sweep(head, against=base.url)
     assert (first.exit_code, first.findings_json["against"]["routes_left"] > 0) == (3, True)
