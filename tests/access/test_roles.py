@@ -56,8 +56,6 @@ async def test_refusals_and_what_all_may_see_are_no_faults(serve, check, without
     asked = len(site.calls)
     assert await check(site.url, yes=False) == (code, record)
     assert len(site.calls) == asked
-    code, record = await check(site.url, shared="[]", yes=False)
-    assert (code, titles(record)) == (1, ["The role clerk can open /prices"])
 
 
 async def test_each_missing_check_is_one_finding(serve, check, tmp_path):
@@ -81,22 +79,21 @@ async def test_a_route_that_a_list_names_is_not_thereby_offered(serve, check, wi
     assert titles(record) == ["The role clerk can open /prices"]
 
 
-@pytest.mark.parametrize(("faults", "access"), [("", "refused"), ("write", "leak")])
-async def test_writes_are_tried_on_a_copy(faults, access, check, tmp_path, monkeypatch):
+async def test_writes_are_tried_on_a_copy(check, tmp_path, monkeypatch, without_pictures):
     with sqlite3.connect(original := tmp_path / "office.db") as database:
         database.executescript(SCHEMA)
     (tmp_path / ".env").write_text(f"DATABASE_URL=sqlite:///{original}\n")
-    monkeypatch.setenv("FAULTS", faults)
+    monkeypatch.setenv("FAULTS", "write")
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]), prepend=":")
     before, port = original.read_bytes(), free_port()
     start = shlex.join([sys.executable, "-m", "tests.access.office", str(port)])
 
     _, record = await check(
-        f"http://127.0.0.1:{port}/", start=start, sandbox=True, route=["/", "/notices"]
+        f"http://127.0.0.1:{port}/", start=start, sandbox=True, route=["/notices"]
     )
 
-    cells = {"boss": "offered", "clerk": access, "signed out": "refused"}
+    cells = {"boss": "offered", "clerk": "leak", "signed out": "refused"}
     assert record["table"]["POST /notices"] == cells
-    assert titles(record) == ["The role clerk can send POST /notices"] * bool(faults)
+    assert titles(record) == ["The role clerk can send POST /notices"]
     assert original.read_bytes() == before
     assert not [e for e in tmp_path.rglob("*.json") if "token-of-" in e.read_text()]

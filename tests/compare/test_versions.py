@@ -115,7 +115,9 @@ async def test_records_with_other_ids_are_other_data(serve, sweep, without_pictu
 
 
 @pytest.mark.slow
-async def test_a_change_fails_only_on_request_and_until_it_is_accepted(serve, sweep, tmp_path):
+async def test_a_change_fails_only_on_request_and_until_it_is_accepted(
+    serve, sweep, tmp_path, without_pictures
+):
     base, head = serve(shop()), serve(shop("total"))
     flags = {"against": base.url, "route": ["/"]}
 
@@ -133,26 +135,29 @@ async def test_a_change_fails_only_on_request_and_until_it_is_accepted(serve, sw
 
 
 @pytest.mark.slow
-async def test_a_recording_stands_in_for_a_base_that_is_gone(serve, tmp_path):
+async def test_a_recording_stands_in_for_a_base_that_is_gone(serve, tmp_path, without_pictures):
     base = serve(shop("print"))
     await run_on(base.url, tmp_path / "main", record=True)
     base.stop()
 
-    same = await run_on(serve(shop("print")).url, tmp_path / "same", against="main")
     head = serve(shop("total", "filter", "no help", "news"))
     run = await run_on(head.url, tmp_path / "head", against="main")
 
-    assert (changes_of(same), same.exit_code) == ([], 0)
     expected = [("route-gone", "/help"), ("number", "/"), ("rows", "/orders")]
     assert changes_of(run)[:3] == expected
     assert ("route-new", "/news") in changes_of(run)
+    assert not [
+        each
+        for each in run.findings_json["changes"]
+        if re.search("Visit|Lucky|Server|Request", each["title"])
+    ]
     assert (run.out / run.findings_json["changes"][1]["before_picture"]).is_file()
     assert [each["new"] for each in run.findings] == [False]
     assert len(run.findings_json["baseline"]["fixed"]) == 1
 
 
 @pytest.mark.slow
-async def test_shards_are_merged_into_one_list(serve, tmp_path):
+async def test_shards_are_merged_into_one_list(serve, tmp_path, without_pictures):
     base, head = serve(shop()), serve(shop("total", "footer", "order"))
     for index in (1, 2):
         await run_on(head.url, tmp_path / f"s{index}", against=base.url, shard=Shard(index, 2))

@@ -4,9 +4,11 @@ The plays come one after another, so that a clock or a counter cannot differ twi
 """
 
 import asyncio
+import operator
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from agent_test.compare.differences import (
     Difference,
@@ -75,9 +77,11 @@ class Confirmation:
             except Exception as error:  # one suspect's trouble must not end the others
                 if ends_the_run(error):
                     raise
+                self._routes[home].left_out += len(suspect.steps)
+            else:
+                self._routes[home].unsteady += not is_confirmed
             self._tries[suspect.causes[0]] += not is_confirmed
-            self._routes[home].unsteady += not is_confirmed
-            self._drop(lambda each, done=suspect: each is done)  # type: ignore[misc]
+            self._drop(partial(operator.is_, suspect))
             self._drop(lambda each: self._tries[each.causes[0]] >= _TRIES_OF_A_CAUSE)
             self._store()
         self._store()
@@ -153,8 +157,7 @@ class Confirmation:
         route = route_of(way, shown.sight, site)
         lead: Change | None = None
         for found in sorted(shown.differences, key=_leading_first):
-            causes = set(found.causes)
-            occurrences = self._drop(lambda each, its=causes: bool(its & {*each.causes}))  # type: ignore[misc]
+            occurrences = self._drop(partial(_has_a_cause_among, set(found.causes)))
             if not occurrences or found.aspect == "error-gone":
                 continue
             routes = {route, *(path for each in occurrences for path in each.routes)}
@@ -189,6 +192,10 @@ def _ways_to(suspect: Change, may_shorten: bool) -> Iterator[Way]:
         if count + 1 < len(steps):
             yield [steps[0], *steps[-count:]]
     yield steps
+
+
+def _has_a_cause_among(causes: set[str], suspect: Change) -> bool:
+    return not causes.isdisjoint(suspect.causes)
 
 
 def _leading_first(found: Difference) -> tuple[bool, int]:

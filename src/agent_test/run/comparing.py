@@ -67,7 +67,7 @@ async def record(run: Run) -> None:
     folder, due = run.store.folder.recording, _comparisons(run)
     due = {route: each for route, each in due.items() if not each.is_recorded}
     run.emit(Notice(f"Recording {counted(len(due), 'route')}."))
-    head = await _head(run, afresh=True)
+    head = await _head(run)
     begun: dict[str, RouteRecording] = {}
 
     def routes() -> Iterator[DueRoute]:
@@ -122,7 +122,7 @@ async def compare(run: Run) -> None:
 
 
 async def _play(run: Run, due: list[str]) -> None:
-    head = await _head(run, afresh=True)
+    head = await _head(run)
     base = await _base(run)
 
     def routes() -> Iterator[DueRoute]:
@@ -152,7 +152,7 @@ async def _play(run: Run, due: list[str]) -> None:
 
 
 async def _confirm(run: Run, routes: dict[str, RouteComparison]) -> None:
-    head = await _head(run, afresh=True)
+    head = await _head(run)
     base = await _base(run)
     viewers = _viewers(run, base, confirms=True)
 
@@ -283,11 +283,11 @@ def note_recorded_findings(run: Run) -> None:
             comparison.fixed = [each for each in recorded if each.route == route]
 
 
-async def _head(run: Run, *, afresh: bool) -> Side:
+async def _head(run: Run) -> Side:
     """A server remembers much of a session, so both sides begin one anew, if we can sign in."""
     ends_at = (await run.engine()).site.ends_at if run.is_browser_open else None
     identity = run.settings.identity
-    if afresh and (identity.credentials or (ends_at and not (await run.engine()).signed_in)):
+    if identity.credentials or (ends_at and not (await run.engine()).signed_in):
         await run.close_browser()
     engine = await run.engine()
     engine.site.ends_at = ends_at or engine.site.ends_at
@@ -300,7 +300,7 @@ async def _head(run: Run, *, afresh: bool) -> Side:
 
 async def _base(run: Run) -> Side | None:
     """Started and opened, unless it is already. None for a recording."""
-    head, name = run.settings, run.options.against
+    head, name = run.settings, run.state.options.get("against")
     try:
         if isinstance(run.base, CommittedBase):
             starting = started_base(run.base, run.options, run.config, head.url, run.emit)

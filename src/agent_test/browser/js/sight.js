@@ -43,7 +43,7 @@ function settingsOf(element) {
 const images = new Map();
 
 // What tells one small picture from another.
-function iconOf(element) {
+function smallPictureOf(element) {
   if (element.localName === "img") {
     // By its pixels, as two servers may name one image differently. Another site's cannot be read.
     const { currentSrc, naturalWidth } = element;
@@ -63,7 +63,7 @@ function generated(element, where) {
   return display === "none" ? "" : collapseSpaces(/^"(.*?)"/.exec(content)?.[1]);
 }
 
-function partsOfPage() {
+function partsInSight() {
   const parts = [["title", collapseSpaces(document.title, 200), {}, "head > title", "title", "", "main", "", "", [0, 0, 0, 0]]];
   const controls = new Map(lastScan.controls.map((control) => [elements.get(control.ref), control]));
   eachShown(parts, (element, style, context, text) => {
@@ -80,7 +80,7 @@ function partsOfPage() {
     if (element.matches(IN_CONTROL) || (control?.gesture === "click" && !element.matches(ROW))) {
       add("control", control?.name ?? collapseSpaces(attribute(element, "aria-label") || element.textContent), settingsOf(element));
     }
-    const picture = (element.localName !== "img" && pictureOf(element)?.replace(/^/, "drawing ")) || iconOf(element);
+    const picture = (element.localName !== "img" && pictureOf(element)?.replace(/^/, "drawing ")) || smallPictureOf(element);
     if (picture) add("picture", picture);
     for (const words of [generated(element, "::before"), generated(element, "::after")].filter(Boolean)) {
       if (/^\p{Co}+$/u.test(words)) add("picture", `icon ${token(hash(words))}`);
@@ -109,7 +109,7 @@ async function readSight(patience) {
   for (const animation of document.getAnimations()) attempt(() => animation.finish(), null);
   await untilDrawn(patience);
   const isPage = /html/.test(document.contentType);
-  const parts = isPage ? partsOfPage() : [];
+  const parts = isPage ? partsInSight() : [];
   const fresh = replies.filter((reply) => reply.at >= lastUse.at && reply.url);
   return JSON.stringify({
     parts,
