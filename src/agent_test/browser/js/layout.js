@@ -1,6 +1,6 @@
 // Finds text and controls that overlap, are cut off or lie out of reach, and a page that is too wide.
 
-const MAX_LINES = 2500;
+const MAX_LAID_OUT = 2500;
 const MAX_FIELDS = 400;
 const MAX_LAYOUT_FLAWS = 8;
 const TALL = 10;
@@ -43,7 +43,7 @@ function findLayoutFlaws(untouched) {
       const { seen, cut } = clip(box, clipsOf(element, isControl), isControl);
       if (cut) noteCut(element, text, cut, isControl, styleOf, note);
       else if (seen && element.localName === "select" && isControl) noteLostArrow(element, text, clipsOf(element, true), styleOf, note);
-      if (seen && !isControl && lines.length < MAX_LINES && !(seen.bottom <= 0 && isOffThePage(element, seen))) lines.push({ ...seen, element, text });
+      if (seen && !isControl && lines.length < MAX_LAID_OUT && !(seen.bottom <= 0 && isOffThePage(element, seen))) lines.push({ ...seen, element, text });
     }
   };
   const fields = [...document.querySelectorAll("button, input, select, textarea, [role=button]")];
@@ -61,12 +61,12 @@ function findLayoutFlaws(untouched) {
     const boxes = [...range.getClientRects()].slice(0, 40).filter((box) => box.width > 3).map(({ left, right, top, bottom, height }) =>
       ({ left, right, top: top + 0.2 * height, bottom: bottom - 0.2 * height }));
     place(element, boxes, collapseSpaces(node.data), false);
-  }, { left: MAX_LINES });
+  }, { left: MAX_LAID_OUT });
   noteOverlaps(lines, styleOf, note);
   noteBadges(lines, styleOf, note);
   if (untouched && !backdrop) noteHidden(lines, styleOf, note);
   noteWidth(styleOf, note);
-  if (!isWhole || fields.length > MAX_FIELDS) leftOut.add(`layout was checked on its first ${MAX_LINES} texts and ${MAX_FIELDS} controls`);
+  if (!isWhole || fields.length > MAX_FIELDS) leftOut.add(`layout was checked on its first ${MAX_LAID_OUT} texts and ${MAX_FIELDS} controls`);
   if (flaws.size >= MAX_LAYOUT_FLAWS) leftOut.add(`the search for layout faults ended at ${MAX_LAYOUT_FLAWS} finds`);
   if (document.documentElement.scrollHeight > TALL * innerHeight) leftOut.add(`it is over ${TALL} windows tall, and a screenshot shows one`);
   return [...flaws.values()];
