@@ -79,7 +79,7 @@ class Party:
                 self._take_in(result.offers or Offers())
 
     def _take_in(self, offers: Offers) -> None:
-        self._offered.update(offers.links)
+        self._offered.update(offers.link_marks)
         self._reads |= {request_identity(each): each for each in offers.reads}
 
     def take_in(self, page: Page) -> None:

@@ -23,7 +23,7 @@ class OfferedRequest(Record):
 class Offers(Record):
     """What the sweep met on one route."""
 
-    links: list[str] = Field(default_factory=list, description="Digests of their addresses.")
+    link_marks: list[str] = Field(default_factory=list, description="Digests of addresses.")
     reads: list[OfferedRequest] = Field(default_factory=list)
     writes: list[OfferedRequest] = Field(default_factory=list, description="Made on a copy.")
 

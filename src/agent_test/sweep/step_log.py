@@ -43,7 +43,7 @@ class StepLog:
             self._reads = some_of_each([*self._reads, *(offered(e, way) for e in answered)])
 
     def offers(self) -> Offers:
-        return Offers(links=sorted(self._links), reads=self._reads)
+        return Offers(link_marks=sorted(self._links), reads=self._reads)
 
     def add_to(self, result: RouteResult) -> None:
         if self._keeps.keeps_ways:
@@ -52,9 +52,9 @@ class StepLog:
             result.comparison = known.model_copy(update={"ways": ways})
         if self._keeps.keeps_offers:
             offers = result.offers or Offers()
-            links, reads = {*offers.links, *self._links}, [*offers.reads, *self._reads]
+            links, reads = {*offers.link_marks, *self._links}, [*offers.reads, *self._reads]
             result.offers = Offers(
-                links=sorted(links), reads=some_of_each(reads), writes=offers.writes
+                link_marks=sorted(links), reads=some_of_each(reads), writes=offers.writes
             )
 
 

@@ -26,7 +26,7 @@ M = TypeVar("M", bound=BaseModel)
 # Other files are found by these, or they hold words of our own.
 _REFERENCES = frozenset(
     {"id", "former_id", "screenshot", "role", "type", "method", "action_result", "tested_at"}
-    | {"same_cause", "also", "causes", "links", "before_picture", "after_picture"}
+    | {"same_cause", "also", "causes", "link_marks", "before_picture", "after_picture"}
 )
 # A replay needs these whole, so a common word is left in them.
 _STRUCTURE = frozenset(
