@@ -178,7 +178,7 @@ class AccessCheck:
         if not await private():
             return "open"
         await other.look_around(self._addresses, until=lambda: other.sends(request))
-        if other.is_offered(request.steps[0].target) and (page := await other.play(request.steps)):
+        if page := await other.play_if_offered(request.steps):
             other.take_in(page)
         if other.sends(request):
             return "offered"
@@ -195,8 +195,7 @@ class AccessCheck:
             for offer in self._requests_of_others(other, writes=True):
                 request, key = offer.what, request_identity(offer.what)
                 self._note(offer.line, offer.owner, "offered")
-                start = request.steps[0].target
-                page = await other.play(request.steps) if other.is_offered(start) else None
+                page = await other.play_if_offered(request.steps)
                 access = self._settled(other, offer.line, key, request.url)
                 access = "offered" if page and page.is_reached else access
                 if access is None and key not in by_owner:
@@ -219,11 +218,7 @@ class AccessCheck:
                 return "refused"
         start = request.steps[0].target
         await other.look_around(self._addresses, until=lambda: other.is_offered(start))
-        if (
-            other.is_offered(start)
-            and (page := await other.play(request.steps))
-            and page.is_reached
-        ):
+        if (page := await other.play_if_offered(request.steps)) and page.is_reached:
             return "offered"
         key = request_identity(request)
         self._report(other, offer, key, request.steps, sorted(tables), writes=True)

@@ -156,6 +156,9 @@ class Party:
         is_reached = len(played.sights) == len(way) and not played.sights[-1].obstacle
         return Page(values, log.offers(), played.links, is_turned_away or is_denied, is_reached)
 
+    async def play_if_offered(self, way: Sequence[Step]) -> Page | None:
+        return await self.play(way) if self.is_offered(way[0].target) else None
+
     async def send_all(self, requests: Sequence[OfferedRequest]) -> list[Answer | None]:
         if not requests:
             return []

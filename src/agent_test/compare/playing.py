@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -103,7 +103,7 @@ async def for_each_way(
 
     try:
         async with asyncio.TaskGroup() as group:
-            for _ in range(usual_tabs(head.engine) // len(sides) + bool(other) or 1):
+            for _ in range(usual_tabs(head.engine) // len(sides) + bool(other)):
                 group.create_task(worker())
     finally:
         for due in begun:
@@ -176,19 +176,16 @@ class FirstPlay:
         route = route_of(way, new, site)
         found = differences(old, new, route)
         _note_rows(due, old, new, is_first=len(way) == 1 and "?" not in way[0].target, found=found)
-        counts = Counter(each.causes[0] for each in suspects)
         for difference in found:
             cause, routes = difference.causes[0], [route]
             alike = [each for each in suspects if each.causes[0] == cause]
             same = next((each for each in alike if each.id == difference.id), None)
-            if same or counts[cause] >= _SUSPECTS_OF_A_CAUSE:
+            if same or len(alike) >= _SUSPECTS_OF_A_CAUSE:
                 longest = same or max(alike, key=lambda each: len(each.steps))
                 routes = longest.routes = sorted({*longest.routes, route})
                 if len(longest.steps) <= len(way):
                     continue
                 suspects.remove(longest)
-            else:
-                counts[cause] += 1
             suspects.append(change_of(difference, route, way, new, site))
             suspects[-1].routes = routes
 

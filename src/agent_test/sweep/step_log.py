@@ -67,14 +67,13 @@ def link_mark(url: str) -> str:
 def _as_a_load(observation: Observation) -> Steps | None:
     """A click that only followed a link needs none of the steps before it. Links are compared."""
     before, loads = observation.before, observation.documents
-    link = locate(observation.step, before) if observation.step.action == "click" else None
-    has_loaded = loads and observation.after.document != before.document
-    is_plain = link and has_loaded and loads[0].method == "GET" and not observation.stops
-    return (
-        (navigate(link.href),)
-        if is_plain and link and link.href and link_mark(link.href) == link_mark(loads[0].url)
-        else None
+    has_loaded = (
+        loads and loads[0].method == "GET" and observation.after.document != before.document
     )
+    if not has_loaded or observation.step.action != "click" or observation.stops:
+        return None
+    href = link.href if (link := locate(observation.step, before)) else None
+    return (navigate(href),) if href and link_mark(href) == link_mark(loads[0].url) else None
 
 
 def link_marks(page: Snapshot) -> set[str]:

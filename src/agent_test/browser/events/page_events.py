@@ -235,13 +235,13 @@ class PageEvents:
         if request.method == "POST":
             named = re.search(rb'"operationName"\s*:\s*"(\w+)"', request.post_data_buffer or b"")
             exchange.operation = named[1].decode() if named else None
-            body = (request.post_data_buffer or b"").decode(errors="replace")
-            exchange.sent = request.headers.get("next-action", "") + body
         if request.method != "GET":
+            body = (request.post_data_buffer or b"").decode(errors="replace")
+            if request.method == "POST":
+                exchange.sent = request.headers.get("next-action", "") + body
             payload = _BOUNDARY.sub(b"", request.post_data_buffer or b"")
             exchange.payload = digest(payload.decode(errors="replace"))
             if len(payload) <= _BODY_CHARACTERS:
-                body = (request.post_data_buffer or b"").decode(errors="replace")
                 exchange.content = request.headers.get("content-type", ""), body
         exchange.own = self._firewall.owns(url)
         self.builds.began(exchange)
