@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 
+from agent_test.model.steps import Locator, Step
 from tests.site_kit import Reply, Socket, as_json, page, use
 
 QUERY, MUTATION = "query Items {items}", "mutation Touch {touch}"
@@ -70,3 +71,15 @@ async def test_a_frames_socket_has_its_origin_and_the_servers_subprotocol(serve,
     [opened] = await asyncio.to_thread(inner.wait_for, "/opened")
     assert opened.query == {"protocol": "old"}
     assert inner.got("GET /live")[0].headers["origin"] == inner.url
+
+
+async def test_a_control_that_a_socket_is_still_bringing_is_waited_for(serve, visit):
+    # The time is spent in a worker, where no wait for the page's own timers can see it.
+    source = """const socket = new WebSocket(`ws://${location.host}/live`);
+      const slow = new Worker(URL.createObjectURL(new Blob(['onmessage = () => setTimeout(postMessage, 700, 1)'])));
+      socket.onmessage = () => slow.postMessage(1);
+      slow.onmessage = () => document.querySelector('main').insertAdjacentHTML('beforeend', '<button>Late</button>');"""  # noqa: E501
+    tab = await visit(serve({"/": page("<p>Depot", source), "/live": Socket(greeting="hello")}))
+
+    seen = await tab.perform(Step(action="click", locator=Locator(role="button", name="Late")))
+    assert seen.obstacle is None

@@ -36,7 +36,8 @@ class Exchange:
     compiling: bool = False  # a dev server may have spent the time building the app
     unread: bool = False  # a reply that may hold errors was too large to read
     retry_after: str = ""  # the header, of a 429 or 503
-    is_html: bool = False  # by the reply's content type
+    is_html: bool = False  # these two by the reply's content type
+    is_json: bool = False
 
     @property
     def is_pending(self) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import re
 import time
 from dataclasses import replace
@@ -71,6 +72,7 @@ class PageEvents:
         self._reloaded = False
         self.builds = DevBuilds(app_behavior, request_key)
         self.overlay = ""
+        self.heard_at = -math.inf  # when the server last sent a message on a socket
         self.exchanges: list[Exchange] = []
         self.complaints: list[Complaint] = []
         self.stops: list[StoppedRequest] = []
@@ -126,6 +128,9 @@ class PageEvents:
         for request in [each for each in self._open if each.url == url]:
             self.exchanges = [each for each in self.exchanges if each is not self._open[request]]
             self._ended(request)
+
+    def forget_requests(self) -> None:
+        self.exchanges, self.stops, self._posts = [], [], []
 
     def start_over(self) -> None:
         """Forgets what came of outdated modules, before the page is loaded anew."""
@@ -197,6 +202,7 @@ class PageEvents:
             self._messages[url, message if sent else None] = None
             if not sent and self.builds.on_server_message(url, message):
                 return
+            self.heard_at = self.heard_at if sent else time.monotonic()
         self._reply_errors.message(url, message, sent)
 
     def _note_call(self, exchange: Exchange | None) -> None:
@@ -257,6 +263,7 @@ class PageEvents:
         exchange.own = self._firewall.owns(exchange.url)
         exchange.status = response.status
         exchange.is_html = "text/html" in response.headers.get("content-type", "")
+        exchange.is_json = "json" in response.headers.get("content-type", "")
         if exchange.status in REFUSALS:
             exchange.retry_after = response.headers.get("retry-after", "")
         exchange.seconds = time.monotonic() - exchange.began

@@ -9,6 +9,7 @@ from functools import partial
 from playwright.async_api import Error
 
 from agent_test.browser.network.firewall import Firewall
+from agent_test.browser.overload import load_factor
 from agent_test.browser.page.agent_browser import AgentBrowser
 from agent_test.browser.page.assertions import check
 from agent_test.browser.page.elements import Elements, FoundControl, navigated_away
@@ -31,6 +32,7 @@ _HISTORY_SCRIPTS = {
     "forward": "history.forward()",
     "reload": "location.reload()",
 }
+_FED_SECONDS = 3
 _WAITING_WILL_NOT_HELP = ("no-file-chooser", "too-many-files")
 
 
@@ -144,6 +146,11 @@ class Actor:
             if await self._observer.clear_notices("" if known else None):
                 await self._find_and_use(observation)
         while _may_pass(observation.obstacle) and time.monotonic() < deadline:
+            await self._elements.next_change()
+            await self._find_and_use(observation)
+        # A page that a socket feeds may still be filling in, with no request to wait for.
+        deadline = self._window.events.heard_at + _FED_SECONDS * load_factor()
+        while _is_gone(observation.obstacle) and time.monotonic() < deadline:
             await self._elements.next_change()
             await self._find_and_use(observation)
         if (

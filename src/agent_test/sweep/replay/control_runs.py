@@ -75,6 +75,8 @@ async def _first_of(paths: list[Steps], attempt: Attempt) -> Replay | None:
 
 
 def _was_hurried(candidate: UnconfirmedFinding, misses: list[Replay]) -> bool:
-    """Whether a busy machine may be why the steps did not get to the fault."""
+    """Whether a busy machine, or a late control, may be why the steps did not get to the fault."""
     observations = (each for replay in misses for each in replay.observations)
-    return not candidate.is_artificial and any(patience(e.slowdown) > 1.5 for e in observations)
+    came_early = any(each.obstacle and each.obstacle.code == "gone" for each in misses)
+    was_busy = any(patience(each.slowdown) > 1.5 for each in observations)
+    return not candidate.is_artificial and (came_early or was_busy)
