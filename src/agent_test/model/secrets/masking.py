@@ -43,7 +43,7 @@ _IN_A_VALUE = r"[^\s\"'`,;&<>()\[\]{}\\]"
 _WHOLE_VALUE = re.compile(rf"{_IN_A_VALUE}*(?<![.:])")
 # A name and the start of its value as logs, dumps and error pages print them, in any syntax.
 _LABELLED = re.compile(
-    rf"(?:(?<![\w/.\\-])|(?<=\\n))(?=(?P<name>[A-Za-z](?:[\w.-]|(?<=API) ){{1,60}}+)"
+    rf"(?:(?<![\w/.\\-])|(?<=\\n))(?=(?P<name>[A-Za-z](?:[\w.-]|(?<=API) ){{1,60}})(?![\w.-])"
     rf"(?:{_QUOTE}?\]? {{0,40}}(?:=>|[:=\t]|</t[dh]>\s{{0,40}}<td[^<>]{{0,80}}>)|{_QUOTE},)"
     rf"[ \t]{{0,40}}\[?b?{_QUOTE}?(?:(?i:bearer|basic|token|jwt|api-?key) )?"
     rf"(?P<value>{_IN_A_VALUE}{{6,100}}))"
