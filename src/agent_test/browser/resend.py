@@ -1,6 +1,7 @@
-"""Sends another user's request from a tab's own page, and so through the firewall."""
+"""Sends a given request from a tab's own page, and so through the firewall."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from playwright.async_api import Request
@@ -37,10 +38,15 @@ class Resender:
             own = {k: v for k, v in request.headers.items() if _SAYS_WHO.fullmatch(k)}
             self._headers.setdefault(origin_of(request.url), {}).update(own)
 
-    async def send(self, request: OfferedRequest) -> Answer | None:
+    def headers_for(self, url: str) -> dict[str, str]:
+        return self._headers.get(origin_of(url), {})
+
+    async def send(
+        self, request: OfferedRequest, headers: Mapping[str, str] = {}, seconds: float = 10
+    ) -> Answer | None:
         """None if the firewall has stopped it, or no answer came."""
         given = request.model_dump(include={"method", "url", "type", "body"})
-        headers = self._headers.get(origin_of(request.url), {})
-        more = {"headers": headers, "mask": MASK, "most": _MAX_REPLY}
+        sent = {**self.headers_for(request.url), **headers}
+        more = {"headers": sent, "mask": MASK, "most": _MAX_REPLY, "ms": seconds * 1000}
         answer = await self._tab.evaluate(read_script("resend"), given | more)
         return Answer(*answer) if answer else None

@@ -29,7 +29,7 @@ from agent_test.browser.turns import Turns
 from agent_test.config.settings import Limits
 from agent_test.model.functions import Function
 from agent_test.model.made_up import CarriedValues
-from agent_test.model.observation import Observation
+from agent_test.model.observation import Observation, StoppedRequest
 from agent_test.model.page import Snapshot
 from agent_test.model.steps import Locator, Step
 from agent_test.model.traffic import Mode
@@ -250,6 +250,12 @@ class Tab:
         if self._firewall.mode is Mode.READ and reloads_without_end(observation.exchanges):
             await self.open(self.started_from)  # the loop would cancel the next navigation
         return observation
+
+    def take_stops(self) -> list[StoppedRequest]:
+        """After a request that was ours and not the page's, so that no step is blamed for it."""
+        stops = self._window.events.stops
+        self._window.events.forget_requests()
+        return stops
 
     async def scan(self) -> Snapshot:
         """Scans the page again, which also updates `snapshot`."""

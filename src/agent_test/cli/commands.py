@@ -14,6 +14,7 @@ from agent_test.browser_test.options import BrowserTestOptions
 from agent_test.command.base import TerminalCommand
 from agent_test.command.options import Options
 from agent_test.hosts.options import HostedOptions, SubmitOptions
+from agent_test.mcp_server.options import McpOptions
 from agent_test.run import options as run
 from agent_test.scenarios.options import ScenarioOptions
 from agent_test.suite import options as suite
@@ -43,6 +44,7 @@ _SUITE = {
 }
 COMMANDS = {
     "run": Entry(run.RunOptions, "run.command:RunCommand"),
+    "api": Entry(run.ApiOptions, "run.api_command:ApiCommand"),
     "replay": Entry(run.ReplayOptions, "run.replay.run:ReplayCommand"),
     "accept": Entry(run.AcceptOptions, "run.accept:accept"),
     "merge": Entry(run.MergeOptions, "run.merge:MergeCommand"),
@@ -50,6 +52,7 @@ COMMANDS = {
     "browser-test": Entry(BrowserTestOptions, "browser_test.command:BrowserTestCommand"),
     "scenario": Entry(ScenarioOptions, "scenarios.command:ScenarioCommand"),
     "submit": Entry(SubmitOptions, "hosts.submit:submit"),
+    "mcp": Entry(McpOptions, "mcp_server.server:serve"),
     "routes": Entry(run.RoutesOptions, "run.list_routes:RoutesCommand"),
     "status": Entry(run.StatusOptions, "run.status:show_status"),
     "login": Entry(run.LoginOptions, "run.login:LoginCommand"),

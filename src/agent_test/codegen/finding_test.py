@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from agent_test.browser.locators.candidates import guess_for
 from agent_test.checks.rule_scripts import read_rule
+from agent_test.codegen.api_test import check_lines, support_code
 from agent_test.codegen.assertions import Unwritable, assertion_code
 from agent_test.codegen.dialects import HISTORY_METHODS, Code, Dialect
 from agent_test.codegen.guard import python_guard
@@ -17,8 +18,9 @@ from agent_test.codegen.pointer import pointer_code, resize_code
 from agent_test.codegen.sign_in import FormSignIn, python_sign_in
 from agent_test.codegen.sources import render_template, runtime_code
 from agent_test.config.output_folder import REPORTS
+from agent_test.model.api import ApiRecord
 from agent_test.model.electron import ALIAS
-from agent_test.model.findings import Finding
+from agent_test.model.findings import API, Finding
 from agent_test.model.proof import Proof, Signal
 from agent_test.model.routes import Route
 from agent_test.model.sample_files import sample_file
@@ -40,6 +42,9 @@ def path_of_test(finding: Finding) -> str | None:
     """From the output folder. There is none without steps, for an Electron app's files, or for a
     page whose path is a secret."""
     steps = finding.steps
+    if finding.source == API:
+        is_whole = finding.expectation and MASK not in json.dumps(finding.expectation.given)
+        return f"{REPORTS}/tests/{_name(finding)}.py" if is_whole else None
     if not steps or steps[0].action != "navigate" or loads_masked_path(steps):
         return None
     if origin_of(finding.steps[0].target) == ALIAS:
@@ -83,6 +88,12 @@ def render_test(
     return text + "\n"
 
 
+def render_api_test(finding: Finding, api: ApiRecord) -> str:
+    support = support_code(origin_of(api.url), api.headers)
+    values = {"file": f"{_name(finding)}.py", "support": support, "test": function_of(finding)}
+    return render_template("api_test.py", **values) + "\n"
+
+
 def function_of(finding: Finding, device: str | None = None) -> str:
     """The test function alone, with the finding's title above it."""
     lines = [f"# {printable(finding.title)}"]
@@ -91,7 +102,9 @@ def function_of(finding: Finding, device: str | None = None) -> str:
     if finding.writes:
         lines.append(f'@pytest.mark.skipif(os.environ.get("{CONSENT}") != "1",')
         lines.append(f'                    reason="It changes data. Set {CONSENT}=1 to run it.")')
-    if _needs_replay(finding):
+    if finding.source == API and finding.expectation:
+        fixture, body = "", iter(check_lines(finding.expectation.rule, finding.expectation.given))
+    elif _needs_replay(finding):
         fixture, body = "tmp_path", _replay_body(finding)
     else:
         fixture, body = "app", _body(finding, touch="desktop" not in (device or "desktop").lower())

@@ -21,6 +21,7 @@ REPORTS = "monkey-test-reports"
 SCREENSHOTS = "monkey-test-screenshots"
 ARCHIVE = "monkey-test-archive"
 ROLES = "monkey-test-roles"  # it holds an output folder for each role
+API_FOLDER = "monkey-test-api"  # the output folder of `agent-test api`
 ALL_ROLES = "_all"  # beside those, with the report of all roles
 
 _LOCK = ".lock"
@@ -47,10 +48,15 @@ class OutputFolder:
         self.comment = self.reports / "comment.md"
         self.tests = self.reports / "tests"
         self.recording = self.reports / "recording"
+        self.api_record = self.reports / "api" / "operations.json"  # of `run --api`
         self.traces = self.reports / "traces"
         # Among the reports, which git ignores, because its addresses name real records.
         self.route_details = self.reports / ".routes.json"
         self.jobs = self.reports / ".jobs"  # the prompts of the jobs in flight
+
+    def for_api(self) -> "OutputFolder":
+        """Where `agent-test api` writes. A run's own reports are never replaced."""
+        return OutputFolder(self.root / API_FOLDER) if self.state.exists() else self
 
     def inside(self, relative: object) -> Path | None:
         """The path that a state or report names, unless it leads out of the folder."""

@@ -35,7 +35,10 @@ Kind = Literal[
     "accessibility",
     "visual",
     "access",
+    "bad-reply",
 ]
+
+API = "api"  # the source of a finding whose steps are requests to an API
 
 CITED_TEXT = "cited-text"  # the rule for text that only the fault shows, or hides
 

@@ -9,14 +9,19 @@ from agent_test.model.record import Record
 from agent_test.model.steps import Step
 
 
-class OfferedRequest(Record):
-    """A request that a page has sent, and the steps after which it did."""
+class SeenRequest(Record):
+    """A request that a page has sent."""
 
     method: str
     url: str
     operation: str | None = None
-    type: str = Field(default="", description="Of its body.")
     body: str = ""
+
+
+class OfferedRequest(SeenRequest):
+    """With the steps after which it did."""
+
+    type: str = Field(default="", description="Of its body.")
     steps: list[Step]
 
 

@@ -14,7 +14,7 @@ from agent_test.model.edges import Edge
 from agent_test.model.findings import Finding
 from agent_test.model.functions import ScriptFunctions
 from agent_test.model.obstacles import ObstacleCode
-from agent_test.model.offers import Offers
+from agent_test.model.offers import Offers, SeenRequest
 from agent_test.model.record import Record, is_empty
 from agent_test.model.steps import Step
 from agent_test.model.traffic import AllowRule, JudgedRequest
@@ -214,6 +214,9 @@ class RouteResult(Record):
     )
     offers: Offers | None = Field(
         default=None, exclude_if=lambda offers: offers is None, description="In a role's run."
+    )
+    reads: list[SeenRequest] = Field(
+        default_factory=list, exclude_if=is_empty, description="Some of each kind, for `api`."
     )
     reach: PageReach | None = None
     functions: dict[str, ScriptFunctions] = Field(

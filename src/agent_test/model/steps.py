@@ -31,6 +31,7 @@ Action = Literal[
     "wait",
     "release",  # the replies that a `held` step has held back
     "upload",
+    "request",  # `target` is a method and a URL, and `value` a JSON body
     "assert",
 ]
 AssertionKind = Literal[
@@ -166,6 +167,8 @@ class Step(Record):
                 return f"drag {self.target}{point} {end}{manner}"
             case "resize":
                 return f"resize the window to {self.value or 'its own size'}"
+            case "request":
+                return f"send {self.target}{f' with {self.value}' if self.value else ''}"
             case "release":
                 return "let the replies come; a write gets the status 500, and is not sent"
         value = "" if self.value is None else f" with {quoted(self.value)}"

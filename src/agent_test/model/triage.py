@@ -89,4 +89,5 @@ def _matcher(wanted: str) -> re.Pattern[str]:
 
 def _covers(wanted: str, finding: Finding) -> bool:
     example = route_path(finding.url) if re.search(r"/:", finding.route) else finding.route
-    return names_any(wanted, (finding.route, example))
+    path = finding.route.partition(" ")[2]  # of an API's operation
+    return names_any(wanted, filter(None, (finding.route, example, path)))

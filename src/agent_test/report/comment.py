@@ -28,7 +28,7 @@ def render_comment(summary: RunSummary) -> str:
     changes = summary.changes.open if summary.changes else []
     routes = [f"{route}: {why}" for route, why in summary.chosen.items()]
     is_idle = summary.diff and not summary.total_routes and summary.ending == "done"
-    tested = (summary.coverage_sentence(), summary.shortfall, summary.routes_sentence())
+    tested = (summary.coverage_sentence(), summary.shortfall, *summary.scope_sentences())
     return document(
         f"### agent-test: {counted(len(new), noun)}"
         + (f", {counted(len(changes), 'change')}" if summary.changes else ""),

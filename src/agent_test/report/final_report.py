@@ -11,12 +11,14 @@ from agent_test.report import agent_work, coverage
 from agent_test.report.changes import changes_section
 from agent_test.report.comment import render_comment
 from agent_test.report.findings_file import findings_document, write_scenarios, write_tests
+from agent_test.report.gaps import OPERATION_COLUMNS, api_gaps, operation_rows
 from agent_test.report.html_report import render_html
 from agent_test.report.junit import render_junit
 from agent_test.report.markdown import (
     NONE,
     bullets,
     document,
+    fenced,
     finding_fields,
     header_lines,
     section,
@@ -65,7 +67,7 @@ def render_final_report(summary: RunSummary) -> str:
                 "Base URL": summary.base_url,
                 **({"Device": summary.device} if summary.device else {}),
                 "Test Date": summary.date,
-                "Total Routes Tested": len(summary.tested),
+                **({} if summary.is_of_api_alone else {"Total Routes Tested": len(summary.tested)}),
             }
         ),
         section("## Executive Summary", _executive_summary(summary)),
@@ -73,7 +75,9 @@ def render_final_report(summary: RunSummary) -> str:
             "## Bug Statistics",
             table(("Severity", "Count"), [*counts, ("Total", len(summary.findings))]),
         ),
-        section("## Route Health Overview", _route_health(summary) or NONE),
+        ""
+        if summary.is_of_api_alone
+        else section("## Route Health Overview", _route_health(summary) or NONE),
         *(_bugs(summary, severity) for severity in SEVERITIES),
         section("## Writes", table(WRITE_COLUMNS, summary.write_rows)),
         section(
@@ -105,13 +109,15 @@ def render_final_report(summary: RunSummary) -> str:
                 [(f.title, coverage.some_of(f.routes), f.detail) for f in summary.leads],
             ),
         ),
+        _api(summary),
         section(
             "## Routes Without Issues",
-            bullets(r.route for r in summary.tested if not (bugs_of(r) or r.has_work_left)) or NONE,
+            bullets(r.route for r in summary.tested if not (bugs_of(r) or r.has_work_left))
+            or ("" if summary.is_of_api_alone else NONE),
         ),
         section(
             "## Coverage",
-            coverage.coverage_table(summary.coverage),
+            "" if summary.is_of_api_alone else coverage.coverage_table(summary.coverage),
             section("### Routes Chosen by the Diff", table(("Route", "Why"), chosen)),
             section("### Routes That No Link Was Seen To", bullets(summary.unlinked)),
             _routes_left_out(summary),
@@ -181,7 +187,19 @@ def _bug(finding: Finding, summary: RunSummary) -> str:
     if summary.comparison:
         first["Baseline"] = "new" if summary.is_new(finding) else "known"
     fields = finding_fields(finding, first=first, folder=True)
-    return section(f"### {markdown(finding.title)}", fields)
+    curl = "\n".join(summary.curl_lines(finding))
+    return section(f"### {markdown(finding.title)}", fields, curl and fenced("sh", curl))
+
+
+def _api(summary: RunSummary) -> str:
+    if summary.api is None:
+        return ""
+    gaps = (
+        section(f"### {each.title}", markdown(each.about), table(each.columns, each.rows))
+        for each in api_gaps(summary.api)
+        if each.rows
+    )
+    return section("## API", table(OPERATION_COLUMNS, operation_rows(summary.api)), *gaps)
 
 
 def _since_the_baseline(summary: RunSummary) -> str:
@@ -237,7 +255,7 @@ def _routes_left_out(summary: RunSummary) -> str:
 
 def _recommendations(summary: RunSummary) -> str:
     advice = []
-    if summary.ending != "done":
+    if summary.ending != "done" and not summary.is_of_api_alone:
         advice.append("Run `agent-test run` again to finish.")
     if summary.findings:
         first = summary.findings[0]

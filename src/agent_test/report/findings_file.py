@@ -3,12 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
-from agent_test.codegen.finding_test import path_of_test, render_test
+from agent_test.codegen.finding_test import path_of_test, render_api_test, render_test
 from agent_test.codegen.scenario import RecordedScenario, scenario_text
 from agent_test.codegen.sources import runtime_file
 from agent_test.config.files import make_folder, write_text, writing
 from agent_test.config.output_folder import OutputFolder
-from agent_test.model.findings import Finding
+from agent_test.model.findings import API, Finding
 from agent_test.report.summary import RunSummary
 from agent_test.routes.map.known_routes import read_details
 
@@ -33,6 +33,11 @@ def findings_document(summary: RunSummary) -> dict[str, Any]:
     }
     if summary.data:
         document["data"] = summary.data.model_dump()
+    if api := summary.api:
+        document["api"] = api.model_dump(exclude={"version", "results", "limits", "reason"}) | {
+            "tested": [each.route for each in api.tested],
+            "not_tested": api.not_tested,
+        }
     if summary.lives:
         document["scenarios"] = list(summary.lives)
     if summary.share:
@@ -73,7 +78,9 @@ def write_tests(folder: OutputFolder, summary: RunSummary) -> None:
     """Removes the tests of findings that are gone, and no file of the user's."""
     routes = read_details(folder).routes
     tests = {
-        folder.root / path: render_test(
+        folder.root / path: render_api_test(finding, summary.api)
+        if summary.api and finding.source == API
+        else render_test(
             finding, summary.base_url, summary.login_url, summary.device, summary.sign_in, routes
         )
         for finding in (*summary.findings, *summary.accessibility)
@@ -92,4 +99,5 @@ def write_tests(folder: OutputFolder, summary: RunSummary) -> None:
 
 def _entry(finding: Finding, summary: RunSummary) -> dict[str, Any]:
     against_baseline = {"new": summary.is_new(finding)} if summary.comparison else {}
-    return finding.model_dump() | {"test": path_of_test(finding)} | against_baseline
+    curl = {"curl": lines} if (lines := summary.curl_lines(finding)) else {}
+    return finding.model_dump() | {"test": path_of_test(finding)} | curl | against_baseline

@@ -5,10 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from agent_test.model.api import ApiRecord
 from agent_test.model.patterns import fold_ids
+from agent_test.model.text import counted
 from agent_test.model.traffic import JudgedRequest
 from agent_test.report.coverage import some_of, untested_rows
+from agent_test.report.route_json import bugs_of
 from agent_test.report.summary import RunSummary
+
+OPERATION_COLUMNS = ("Operation", "Result", "Rules that hold, besides its schema")
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,7 @@ def gap_tables(summary: RunSummary) -> list[GapTable]:
             ("Route", "Why"),
             sorted(summary.incomplete.items()),
         ),
+        *api_gaps(summary.api),
         GapTable("Not checked by agents", "", ("Route", "What"), [*summary.not_checked]),
         GapTable("Controls not tested", "", ("Controls", "Why", "Routes"), _controls(summary)),
         GapTable(
@@ -72,6 +78,53 @@ def gap_tables(summary: RunSummary) -> list[GapTable]:
         ),
     ]
     return [gap for gap in gaps if gap.rows]
+
+
+def api_gaps(api: ApiRecord | None) -> list[GapTable]:
+    if api is None:
+        return []
+    rules = (
+        (result.route, node.label, node.note or "")
+        for result in api.results
+        for node in result.actions
+        if node.outcome == "unreachable"
+    )
+    return [
+        GapTable(
+            "Operations that never succeeded",
+            "These have not passed. Give values under parameters: in testagent.config.yaml, or a "
+            "sign-in with more rights.",
+            ("Operation", "Why"),
+            [*api.not_tested.items()],
+        ),
+        GapTable(
+            "Operations not sent",
+            "--safe-to-mutate or --sandbox tries writes. If one only reads, list it under allow:.",
+            ("Operation", "Why"),
+            sorted(api.stopped.items(), key=lambda each: each[0].partition(" ")[::-1]),
+        ),
+        GapTable("Rules that could not be judged", "", ("Operation", "Rule", "Why"), [*rules]),
+    ]
+
+
+def operation_rows(api: ApiRecord) -> list[tuple[str, ...]]:
+    """For a table of OPERATION_COLUMNS."""
+    return [
+        (
+            each.route,
+            "incomplete"
+            if each.status == "incomplete"
+            else counted(len(bugs_of(each)), "bug")
+            if bugs_of(each)
+            else "pass",
+            "; ".join(
+                node.label
+                for node in each.actions
+                if node.action_result == "holds" and not node.note
+            ),
+        )
+        for each in api.tested
+    ]
 
 
 def _controls(summary: RunSummary) -> list[tuple[str, ...]]:

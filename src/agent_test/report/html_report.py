@@ -20,7 +20,7 @@ from agent_test.model.urls import address_of, origin_of
 from agent_test.report import agent_work
 from agent_test.report.changes import marked, remarks
 from agent_test.report.coverage import some_of
-from agent_test.report.gaps import gap_tables
+from agent_test.report.gaps import OPERATION_COLUMNS, gap_tables, operation_rows
 from agent_test.report.route_tiles import route_tiles, route_trees
 from agent_test.report.summary import WRITE_COLUMNS, RunSummary
 from agent_test.report.wording import (
@@ -57,6 +57,8 @@ def render_html(summary: RunSummary, folder: OutputFolder) -> str:
         coverage=summary.coverage,
         groups=groups,
         write_columns=WRITE_COLUMNS,
+        operation_columns=OPERATION_COLUMNS,
+        operations=operation_rows(summary.api) if summary.api else [],
         trees=route_trees(summary),
         gaps=gap_tables(summary),
         model_sentences=agent_work.sentences(summary),

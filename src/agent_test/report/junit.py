@@ -10,8 +10,8 @@ from agent_test.report.wording import describe_finding, legible
 
 def render_junit(summary: RunSummary) -> str:
     root = Element("testsuites", name="agent-test")
-    names = ("findings", "routes", "not checked", "accessibility", "changes")
-    findings, routes, unchecked, accessibility, changes = (
+    names = ("findings", "routes", "not checked", "accessibility", "changes", "operations")
+    findings, routes, unchecked, accessibility, changes, operations = (
         SubElement(root, "testsuite", name=n) for n in names
     )
     for finding in summary.findings:
@@ -27,6 +27,15 @@ def render_junit(summary: RunSummary) -> str:
         outcome = SubElement(case, tag, message=legible(change.title))
         outcome.text = legible(f"Before: {change.before}\nAfter: {change.after}")
     _routes(routes, summary)
+    if api := summary.api:
+        faulty = {route for finding in summary.failing for route in finding.routes}
+        for result in (each for each in api.tested if each.route not in faulty):
+            case = add_case(operations, "operations", result.route)
+            if result.status == "incomplete":
+                SubElement(case, "skipped", message="Incomplete.")
+        for name, why in (api.not_tested | api.stopped).items():
+            case = add_case(operations, "operations", name)
+            SubElement(case, "skipped", message=legible(f"Not tested: {why}"))
     for route, what in summary.not_checked:
         case = add_case(unchecked, route, what)
         SubElement(case, "skipped", message=legible(f"Not checked by an agent: {what}"))
@@ -68,6 +77,6 @@ def _routes(suite: Element, summary: RunSummary) -> None:
         case = add_case(suite, "run", f"Coverage is at least {summary.min_coverage:g}%")
         if summary.shortfall:
             SubElement(case, "failure", message=summary.shortfall, type="coverage")
-    if summary.ending != "done" or summary.too_little or not summary.tested:
+    if summary.ending != "done" or summary.too_little or not summary.has_tested:
         why = summary.reason or summary.too_little or "No route could be tested."
         SubElement(add_case(suite, "run", "The run is complete"), "error", message=legible(why))

@@ -6,8 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from agent_test.codegen.api_test import curl_lines
 from agent_test.config.output_folder import REPORTS
 from agent_test.config.write_log import LoggedWrite
+from agent_test.model.api import ApiRecord
 from agent_test.model.changes import Change, Changes
 from agent_test.model.coverage import Coverage, total_of
 from agent_test.model.findings import SEVERITIES, Finding, Severity
@@ -46,17 +48,18 @@ class RunSummary:
     date: str
     ending: Ending
     reason: str | None  # why the run is partial
-    results: list[RouteResult]
     findings: list[Finding]  # the bugs, without ignored and accessibility findings
     unconfirmed: list[Finding]  # they did not show again in a replay
-    crashed: dict[str, str]  # the routes whose sweep failed, with the error
-    pending: list[str]
-    not_selected: list[str]
-    excluded: list[ExcludedPath]
-    limits: list[str]
-    agent_work: list[AgentWork]
-    cost_usd: float
     report: Path
+    results: list[RouteResult] = field(default_factory=list)
+    crashed: dict[str, str] = field(default_factory=dict)  # the routes whose sweep failed, and how
+    pending: list[str] = field(default_factory=list)
+    not_selected: list[str] = field(default_factory=list)
+    excluded: list[ExcludedPath] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+    agent_work: list[AgentWork] = field(default_factory=list)
+    cost_usd: float = 0.0
+    api: ApiRecord | None = None
     accessibility: list[Finding] = field(default_factory=list)
     ignored: list[Finding] = field(default_factory=list)
     leads: list[Finding] = field(default_factory=list)  # they look wrong, but may be right
@@ -81,6 +84,17 @@ class RunSummary:
     @property
     def tested(self) -> list[RouteResult]:
         return [result for result in self.results if result.is_tested]
+
+    @property
+    def is_of_api_alone(self) -> bool:
+        return self.api is not None and not self.total_routes
+
+    @property
+    def has_tested(self) -> bool:
+        return bool(self.api.tested if self.api and self.is_of_api_alone else self.tested)
+
+    def curl_lines(self, finding: Finding) -> list[str]:
+        return curl_lines(finding, self.api.headers) if self.api else []
 
     @property
     def incomplete(self) -> dict[str, str]:
@@ -142,8 +156,9 @@ class RunSummary:
     @property
     def limits_hit(self) -> dict[str, list[str]]:
         """Each with the routes that hit it. Limits of the whole run come first, and have none."""
-        routes: dict[str, set[str]] = {limit: set() for limit in self.limits}
-        limits = sorted((each, r.route) for r in self.results for each in r.limits)
+        of_api = self.api or ApiRecord(url="", source="")
+        routes: dict[str, set[str]] = {limit: set() for limit in (*self.limits, *of_api.limits)}
+        limits = sorted((e, r.route) for r in (*self.results, *of_api.results) for e in r.limits)
         samples = sorted((each, r.route) for r in self.results for each in r.left_out)
         for limit, route in (*limits, *samples):
             routes.setdefault(limit, set()).add(route)
@@ -167,10 +182,14 @@ class RunSummary:
         covered = (self.coverage_sentence(), self.shortfall, self.functions.sentence())
         return [
             *filter(None, (self.data_sentence(), self.acted_sentence(), *covered)),
-            self.routes_sentence(),
+            *self.scope_sentences(),
             self.findings_sentence(),
             *([self.changes.sentence()] if self.changes else []),
         ]
+
+    def scope_sentences(self) -> list[str]:
+        of_api = [self.api.sentence()] if self.api else []
+        return of_api if self.is_of_api_alone else [self.routes_sentence(), *of_api]
 
     def coverage_sentence(self) -> str:
         return self.coverage.sentence() if self.results else ""

@@ -4,7 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
-from agent_test.model.findings import Finding
+from agent_test.model.findings import API, Finding
 
 _PROOFS = {
     "check": "It showed again in a fresh browser.",
@@ -15,6 +15,8 @@ _PROOFS = {
 
 
 def describe_proof(finding: Finding) -> str:
+    if finding.source == API:
+        return "It showed again when its requests were repeated."
     if finding.way and not finding.recipe:
         return "It was seen once. A write is replayed only with --sandbox."
     if finding.proof:

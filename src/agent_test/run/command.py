@@ -67,7 +67,9 @@ def exit_code(summary: RunSummary, fail_on: str | None) -> int:
     changes = summary.changes
     if changes and not nothing_was_due and (changes.routes_left or changes.is_empty):
         return INCOMPLETE
-    return DONE if (summary.tested and not summary.too_little) or nothing_was_due else INCOMPLETE
+    return (
+        DONE if (summary.has_tested and not summary.too_little) or nothing_was_due else INCOMPLETE
+    )
 
 
 def print_summary(summary: RunSummary, *, again: str | None) -> None:

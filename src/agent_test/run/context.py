@@ -129,7 +129,7 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
     database = database_to_watch(options, context.config)
     shard = parse_shard(options.shard) if options.shard else None
     triage = _triage(options, context.config, settings, earlier)
-    emit = _with_ignore_rules(emit, triage)
+    emit = with_ignore_rules(emit, triage)
     affected = None
     if options.diff is not None:
         from agent_test.routes.changed import affected_routes  # slow to import
@@ -324,7 +324,7 @@ def _requeue(
         emit(Notice(f"Resuming: {pending} of {counted(len(state.routes), 'route')} left."))
 
 
-def _with_ignore_rules(emit: Listener, triage: Triage) -> Listener:
+def with_ignore_rules(emit: Listener, triage: Triage) -> Listener:
     """Findings are announced as the reports will have them: marked, if a rule hides them."""
 
     def listen(event: Event) -> None:

@@ -16,11 +16,13 @@ from agent_test.command.options import (
     ONE_OFF,
     REMEMBERED,
     REMEMBERED_UNTIL_RESTART,
+    THIS_CALL,
     Only,
     Options,
     Remembered,
 )
-from agent_test.hosts.options import HostedOptions
+from agent_test.config.output_folder import API_FOLDER
+from agent_test.hosts.options import ForHost, HostedOptions
 
 
 class FailOn(StrEnum):
@@ -82,6 +84,14 @@ _Source = Annotated[
     Path | None,
     Option("--source", metavar="DIR", help="Also take routes from the app's code in this folder."),
     REMEMBERED,
+]
+_Schema = Annotated[
+    str | None,
+    Option(
+        "--schema",
+        metavar="FILE|URL",
+        help="The API's OpenAPI or GraphQL schema, or a HAR file. Default: it is looked for.",
+    ),
 ]
 _Rate = Annotated[
     float | None,
@@ -243,6 +253,12 @@ class RunOptions(Options):
     no_journeys: Annotated[
         bool, Option("--no-journeys", help="Use each control once, and play no sequences.")
     ] = False
+    api: Annotated[
+        bool,
+        Option("--api", help="Also test the API that the pages use."),
+        REMEMBERED_UNTIL_RESTART,
+    ] = False
+    schema: _Schema = None
     agents: AgentOptions = field(default_factory=AgentOptions)
     workers: flags.Workers = None
     rate: _Rate = None
@@ -274,6 +290,33 @@ class NextOptions(RunOptions, HostedOptions):
         ONE_OFF,
     ] = False
     as_json: flags.Json = False
+
+
+@dataclass(frozen=True)
+class ApiOptions(HostedOptions):
+    """Test a REST or GraphQL API, and write the report. AGENT_TEST_TOKEN signs it in."""
+
+    url: Annotated[str | None, Argument(metavar="URL", help="The API.")] = None
+    schema: _Schema = None
+    out: Annotated[
+        Path,
+        Option("--out", metavar="DIR", help="Where the files go. Default: monkey-test-api."),
+        THIS_CALL,
+    ] = Path(API_FOLDER)
+    sign_in: SignInOptions = field(default_factory=SignInOptions)
+    role: Annotated[
+        str | None,
+        Option("--role", metavar="NAME", help="The role to test as. Default: the config's first."),
+    ] = None
+    app: StartOptions = field(default_factory=StartOptions)
+    network: NetworkOptions = field(default_factory=NetworkOptions)
+    allow_host: flags.AllowHost = False
+    safe_to_mutate: flags.SafeToMutate = False
+    rate: _Rate = None
+    max_minutes: flags.MaxMinutes = None
+    fail: Annotated[FailOptions, Only("fail_on", "baseline")] = field(default_factory=FailOptions)
+    browser: Annotated[BrowserOptions, Only()] = field(default_factory=BrowserOptions)
+    as_json: ForHost = False
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ from agent_test.report.roles import RolesReport
 from agent_test.report.summary import Ending, RunSummary
 from agent_test.routes.checkpoints import checkpoint_to_sweep
 from agent_test.routes.search import route_collector
-from agent_test.run import allow_rules, comparing, roles, scoping
+from agent_test.run import allow_rules, api, comparing, roles, scoping
 from agent_test.run.across_roles import check_roles
 from agent_test.run.context import Run, open_run
 from agent_test.run.folder import earlier_state, known_url
@@ -212,6 +212,7 @@ PHASES = (
     Phase("record", comparing.is_recording_due, comparing.record),
     Phase("compare", comparing.is_comparison_due, comparing.compare),
     Phase("writes", _has_writes, _writes),
+    Phase("api", api.is_phase_due, api.phase),
     Phase("testers", lambda run: bool(run.agents and run.state.due("tester")), _testers),
     Phase("review", lambda run: bool(run.agents and run.state.due("review")), _review),
     Phase("old or new", comparing.are_ages_due, comparing.tell_old_from_new),
@@ -329,6 +330,8 @@ async def run_roles(
     With `by_hand`, the user first signs in in a window.
     """
     parse_models(options.agents.model)  # a mistake in it is reported before the app is started
+    if options.api:
+        api.require_extra()
     config, emit = context.config, context.emit
     ask = None if options.yes else context.ask
     context = replace(context, ask=ask, agents=None if options.agents.no_model else context.agents)

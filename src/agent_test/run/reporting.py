@@ -1,13 +1,14 @@
 """Gathers a run's summary from its files, writes the reports, and notes how the run ended."""
 
-from agent_test.config.output_folder import SCREENSHOTS
+from agent_test.config.output_folder import SCREENSHOTS, OutputFolder
 from agent_test.config.write_log import read_writes
+from agent_test.model.api import ApiRecord
 from agent_test.model.changes import changes_in
 from agent_test.model.sign_in_steps import RecordedSignIn
 from agent_test.report.baseline import compare, with_the_base
 from agent_test.report.final_report import write_reports
 from agent_test.report.merging import merge_leads, merge_results
-from agent_test.report.route_json import bugs_of
+from agent_test.report.route_json import bugs_of, read_document
 from agent_test.report.summary import AgentWork, Ending, RunSummary
 from agent_test.run.data import stored_record
 from agent_test.run.state.file import write_state
@@ -71,10 +72,19 @@ def _recorded_sign_in(stored: object) -> RecordedSignIn | None:
         return None
 
 
+def stored_api(folder: OutputFolder) -> ApiRecord | None:
+    try:
+        return ApiRecord.model_validate(read_document(folder.api_record))
+    except ValueError:  # there is none, or it is damaged: --api tests it again
+        return None
+
+
 def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None) -> RunSummary:
     state, known = run_store.state, run_store.known()
     results = list(run_store.results())
-    findings, unconfirmed = merge_results(results)
+    api = stored_api(run_store.folder)
+    with_api = [*results, *map(run_store.triage.marked, api.results if api else ())]
+    findings, unconfirmed = merge_results(with_api)
     leads = merge_leads(results)
     for finding in (*findings, *unconfirmed, *leads):
         picture = run_store.folder.inside(finding.screenshot)
@@ -83,7 +93,7 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
     against = str(state.options.get("against") or "")
     triage = with_the_base(run_store.triage, against, results) if against else run_store.triage
     compared = [each.comparison for each in results]
-    occurrences = [found for result in results for found in result.findings]
+    occurrences = [found for result in with_api for found in result.findings]
     return RunSummary(
         project=state.project,
         base_url=state.base_url,
@@ -113,7 +123,8 @@ def summarize(run_store: FileRunStore, ending: Ending, reason: str | None = None
         leads=leads,
         writes=read_writes(run_store.folder),
         picture_folders={path: f"{SCREENSHOTS}/{each.slug}" for path, each in state.routes.items()},
-        comparison=compare(triage, [*findings, *unconfirmed, *leads], results),
+        comparison=compare(triage, [*findings, *unconfirmed, *leads], with_api),
+        api=api,
         changes=changes_in(against, compared, triage.accepted) if against else None,
         fails_on_change=triage.fails_on_change,
         unused_ignore_rules=[

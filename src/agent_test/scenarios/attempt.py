@@ -7,10 +7,12 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from agent_test.browser.appearance import BrowserError, masked_screenshot, read_tree
 from agent_test.browser.overload import load_factor
+from agent_test.browser.resend import Resender
 from agent_test.browser.tab import Tab
 from agent_test.checks.screens import lacks_stopped_data
 from agent_test.config.files import make_folder, write_bytes
@@ -19,15 +21,17 @@ from agent_test.engine.site import SessionCheck
 from agent_test.model.errors import BadInput
 from agent_test.model.observation import AssertionResult, Observation
 from agent_test.model.obstacles import Obstacle, ObstacleCode
+from agent_test.model.offers import OfferedRequest
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.steps import Step
 from agent_test.model.traffic import SentWrite
 from agent_test.model.urls import address_of, origin_of
 from agent_test.policy.gate import WriteGate
 from agent_test.policy.login_form import asks_for_code, is_sign_in_page
-from agent_test.scenarios.binding import BoundScenario
+from agent_test.scenarios.binding import BoundScenario, with_saved
 from agent_test.scenarios.model import (
     DEFAULT_SECONDS,
+    ApiRequest,
     Part,
     ScenarioStep,
     TokenCheck,
@@ -35,6 +39,7 @@ from agent_test.scenarios.model import (
     is_prose,
 )
 from agent_test.scenarios.reader.steps import slug
+from agent_test.scenarios.replies import check_answer
 from agent_test.scenarios.results import Attempt, ErrorType, ProseAssertion, StepResult
 from agent_test.scenarios.visual import Baselines, check_tokens
 from agent_test.sweep.writes.write_tab import written_on_load
@@ -81,7 +86,8 @@ class AttemptRunner:
         self._scenario, self._secrets = bound.scenario, bound.secrets
         self._tab, self._mask, self._baselines = tab, masker.text, baselines
         self._gate, self._may_write, self._check_session = gate, may_write, check_session
-        self._player = Player(tab)
+        self._player, self._resender, self._masker = Player(tab), Resender(tab), masker
+        self._saved: dict[str, Any] = {}  # from the replies to its requests
         steps = [StepResult(n, s.name) for n, s in enumerate(self._scenario.steps)]
         self.attempt = Attempt(folder, steps, not_run="it was cut short")
         self._open_gate = contextlib.ExitStack()
@@ -113,7 +119,7 @@ class AttemptRunner:
         began, limit = time.monotonic(), asyncio.timeout_at(deadline)
         try:
             async with limit:
-                obstacle = await self._play_parts(entry, result)
+                obstacle = await self._play_parts(with_saved(entry, self._saved), result)
             if obstacle:
                 kind = _ERROR_TYPES.get(obstacle.code, "agent_error")
                 self._fail(result, kind, obstacle.message, stopped=obstacle.code == "write-stopped")
@@ -159,8 +165,11 @@ class AttemptRunner:
             partial(self._load_failed, result),
             partial(self._assertion_failed, result),
         )
-        for are_steps, parts in groupby(entry.parts, _is_browser_step):
-            if are_steps:
+        for are_steps, group in groupby(entry.parts, _is_browser_step):
+            parts = list(group)
+            if isinstance(parts[0], ApiRequest):
+                obstacle = await self._request(parts[0], entry, result)
+            elif are_steps:
                 trace = await self._player.play(
                     (part for part in parts if isinstance(part, Step)),
                     stop_at=rules,
@@ -186,6 +195,37 @@ class AttemptRunner:
         if not observation.died:
             self._note_hints(observation)
         return observation
+
+    async def _request(
+        self, request: ApiRequest, entry: ScenarioStep, result: StepResult
+    ) -> Obstacle | None:
+        self._prepare_gate(step := request.as_step())
+        is_json = not isinstance(request.body, str | None)
+        sent = OfferedRequest(
+            method=request.method,
+            url=request.url,
+            type=request.headers.get("content-type", "application/json" if is_json else ""),
+            body=step.value if is_json else request.body or "",
+            steps=[],
+        )
+        answer = await self._resender.send(sent, request.headers, _action_seconds(entry))
+        stops = self._tab.take_stops()
+        if answer:
+            return self._record_check(
+                result, check_answer(request, answer, self._saved, self._masker)
+            )
+        if stop := next(
+            (each.request for each in stops if each.request.method == sent.method), None
+        ):
+            self._lacked_consent |= self._scenario.mode is None and not self._may_write
+            why = stop.reason if self._may_write else "this scenario may only read"
+            return Obstacle("write-stopped", f"{step.target} was stopped, as {why}")
+        cors = (
+            ""
+            if origin_of(sent.url) == origin_of(self._tab.snapshot.url)
+            else ", or allows no CORS"
+        )
+        return Obstacle("no-answer", f"{step.target} does not answer{cors}")
 
     async def _load(self, step: Step, seconds: float | None) -> Observation:
         check = None if self._has_started else self._check_session
@@ -346,8 +386,10 @@ class AttemptRunner:
                 claim = await self._claim(check.assertion.expected, f"{_stem(result)}.png")
                 result.claims.append(claim)
                 result.screenshot = claim.picture.name if claim.picture else None
-            elif obstacle := self._record_check(result, await self._compare(check, entry, result)):
-                return obstacle
+            elif not isinstance(check, ApiRequest):
+                checked = await self._compare(check, entry, result)
+                if obstacle := self._record_check(result, checked):
+                    return obstacle
         return None
 
     async def _compare(

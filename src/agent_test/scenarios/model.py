@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from agent_test.model.steps import Locator, Step
+from agent_test.model.text import quoted
 
 DEFAULT_RETRIES = 2
 DEFAULT_SECONDS = 60.0
@@ -42,7 +43,24 @@ class VisualCheck:
     full_page: bool = False
 
 
-Part = Step | TokenCheck | VisualCheck
+@dataclass(frozen=True)
+class ApiRequest:
+    """A request that is sent from the page, with its sign-in. A field is such as `data.0.id`."""
+
+    method: str
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: Any = None  # JSON; or else a text, which is sent as it is
+    statuses: tuple[int, ...] = ()  # none: any of 2xx
+    expected: Mapping[str, str] = field(default_factory=dict)  # by field of the reply
+    saved: Mapping[str, str] = field(default_factory=dict)  # fields, by the name of a variable
+
+    def as_step(self) -> Step:
+        body = None if self.body is None else quoted(self.body)
+        return Step(action="request", target=f"{self.method} {self.url}", value=body)
+
+
+Part = Step | TokenCheck | VisualCheck | ApiRequest
 
 
 @dataclass(frozen=True)
@@ -77,6 +95,9 @@ class Scenario:
 
     def browser_steps(self) -> Iterator[Step]:
         return (part for step in self.steps for part in step.parts if isinstance(part, Step))
+
+    def requests(self) -> Iterator[ApiRequest]:
+        return (part for step in self.steps for part in step.parts if isinstance(part, ApiRequest))
 
     @property
     def has_prose(self) -> bool:

@@ -23,12 +23,13 @@ from agent_test.config.files import now, write_json, write_text
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.events import Notice
 from agent_test.model.secrets.masking import Masker
+from agent_test.model.steps import Step
 from agent_test.model.text import printable
 from agent_test.model.urls import origin_of, parse_start_url
 from agent_test.scenarios.apps import Apps
 from agent_test.scenarios.binding import BoundScenario, bind, variables_in
 from agent_test.scenarios.evidence import EvidenceFolder, folder_name
-from agent_test.scenarios.model import DEFAULT_RETRIES
+from agent_test.scenarios.model import DEFAULT_RETRIES, ApiRequest
 from agent_test.scenarios.options import ScenarioOptions
 from agent_test.scenarios.prose_judge import MAX_CLAIMS, ProseJudgeJob
 from agent_test.scenarios.reader.files import find_scenarios, read_scenario
@@ -308,6 +309,8 @@ class _Flow:
 
 def _describe(bound: BoundScenario, runs: int) -> list[str]:
     scenario, times = bound.scenario, f", {runs} times" if runs > 1 else ""
-    acts = [step for step in scenario.browser_steps() if step.action not in ("assert", "wait")]
+    parts = (part for step in scenario.steps for part in step.parts)
+    steps = (each.as_step() if isinstance(each, ApiRequest) else each for each in parts)
+    acts = [e for e in steps if isinstance(e, Step) and e.action not in ("assert", "wait")]
     heading = f"{scenario.test_id} ({scenario.name}), on {origin_of(bound.start)}{times}:"
     return [heading, *(f"- {step.describe()}" for step in acts)]

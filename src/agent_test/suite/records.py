@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from agent_test.model.proof import PassedRequest
-from agent_test.model.record import CamelRecord
+from agent_test.model.record import CamelRecord, is_empty
 from agent_test.model.steps import Locator, Step
 from agent_test.suite.fingerprints import ControlFingerprint
 
@@ -42,6 +42,14 @@ class Recording(CamelRecord):
     )
 
 
+class ApiCheck(CamelRecord):
+    """A rule that an API is held to, and the step of the plan that stands for it."""
+
+    says: str
+    rule: str
+    given: dict[str, JsonValue]
+
+
 class PlannedScenario(CamelRecord):
     """One test of the plan: its steps as sentences and, once they have run, their recording."""
 
@@ -55,6 +63,7 @@ class PlannedScenario(CamelRecord):
     depends_on: list[str] = Field(default_factory=list)
     steps: list[str] = Field(default_factory=list)
     recording: Recording | None = None
+    checks: list[ApiCheck] = Field(default_factory=list, exclude_if=is_empty)
     draft: list[Step] | None = Field(default=None, description="Edited steps that have yet to run.")
     bug: str | None = Field(default=None, description="The app's fault that keeps it unrecorded.")
     confirmed: str | None = Field(default=None, description="The verb that a person agreed to.")

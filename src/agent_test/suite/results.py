@@ -37,6 +37,13 @@ class Proposal:
 ApprovePlan = Callable[[Proposal], bool]
 
 
+def not_approved(proposal: Proposal, *, was_asked: bool) -> "TargetResult":
+    go_on = f"agent-test suite run {proposal.plan.target} --plan {proposal.path}"
+    why = "The plan was declined" if was_asked else "No one is here to approve the plan"
+    size = counted(len(proposal.plan.scenarios), "scenario")
+    return TargetResult("aborted", f"{why}. To generate its {size} after all: {go_on}")
+
+
 @dataclass(frozen=True)
 class TargetResult:
     """How a `suite` command ended for one target."""

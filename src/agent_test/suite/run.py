@@ -19,8 +19,9 @@ from agent_test.model.text import counted
 from agent_test.model.urls import parse_start_url
 from agent_test.routes.changed import affected_routes
 from agent_test.routes.source.impact import Affected
+from agent_test.run.api import require_extra
 from agent_test.suite import access
-from agent_test.suite.agents.grounding import read_grounding, requirement_refs
+from agent_test.suite.agents.grounding import link_to_documents, read_grounding, requirement_refs
 from agent_test.suite.agents.stages import SuiteAgents
 from agent_test.suite.context import SuiteContext
 from agent_test.suite.explore.dry_run import ExpectationNotMet, NotATest, dry_run_written
@@ -35,10 +36,10 @@ from agent_test.suite.explore.run import explore, sampling_limits
 from agent_test.suite.manual.files import read_recordings
 from agent_test.suite.manual.run import explore_by_hand
 from agent_test.suite.options import Subcommand, SuiteOptions
-from agent_test.suite.plan import requirements, rules
+from agent_test.suite.plan import rules
 from agent_test.suite.plan.files import PLAN, earlier_plan, read_plan, write_plan
 from agent_test.suite.records import PlannedScenario, SuitePlan
-from agent_test.suite.results import ApprovePlan, Proposal, TargetResult
+from agent_test.suite.results import ApprovePlan, Proposal, TargetResult, not_approved
 from agent_test.suite.targets.model import Target, guardrail_verbs_of
 from agent_test.suite.targets.project import Project
 from agent_test.suite.testing import SuiteTesting, run_committed_tests
@@ -94,6 +95,11 @@ async def _run(
     agents = None if options.no_model else context.agents
     settings = await _settings(target, context.config, options)
     suite = SuiteContext(project, target, options, settings, context.emit)
+    if target.adapter == "rest-api":
+        require_extra()
+        from agent_test.suite.api_target import run_api_target
+
+        return await run_api_target(subcommand, suite, context.ask)
     if subcommand == "validate":
         return await _validate(suite)
     if options.plan:
@@ -166,11 +172,10 @@ async def _settings(target: Target, config: Config, options: SuiteOptions) -> Se
         url = await first_window(desktop)
     elif target.adapter == "playwright-web" and target.url:
         url = parse_start_url(target.url)
+    elif target.adapter == "rest-api" and target.base_url:
+        url = parse_start_url(target.base_url)
     else:
-        raise BadInput(
-            f"{target.name} has the adapter {target.adapter}. Only playwright-web and "
-            "playwright-electron targets can be run."
-        )
+        raise BadInput(f"{target.name} has the adapter {target.adapter}, which cannot be run.")
     settings = access.settings_for(target, url, config, allow_host=options.allow_host)
     return replace(
         settings,
@@ -215,10 +220,9 @@ class _Flow:
         if subcommand == "plan":
             return TargetResult("planned", f"Planned {size}: {path}")
         if not (options.reuse or options.plan or options.yes or self._target.approval == "auto"):
-            if approve is None or not approve(self._proposal(plan)):
-                go_on = f"agent-test suite run {self._target.name} --plan {path}"
-                why = "The plan was declined" if approve else "No one is here to approve the plan"
-                return TargetResult("aborted", f"{why}. To generate its {size} after all: {go_on}")
+            proposal = self._proposal(plan)
+            if approve is None or not approve(proposal):
+                return not_approved(proposal, was_asked=approve is not None)
             plan = self._approved(read_plan(path, self._target.name))
         elif options.plan:
             plan = self._approved(plan)
@@ -277,13 +281,7 @@ class _Flow:
             masker = access.masker_for(self._target, self._context.settings)
             explored = perception.model_dump(mode="json")
             return self._save(await self._agents.plan(explored, self._documents, plan, masker))
-        passages = [
-            passage
-            for each in self._documents
-            if each.kind != "source"
-            for passage in requirements.passages_in(each.kind, each.name, each.text, each.ids())
-        ]
-        requirements.link_requirements(plan.scenarios, passages)
+        link_to_documents(plan.scenarios, self._documents)
         return self._save(plan)
 
     def _save(self, plan: SuitePlan) -> SuitePlan:

@@ -1,8 +1,9 @@
-"""Notes what a route's walk does and meets, for the comparisons of two versions and of roles."""
+"""Notes what a route's walk does and meets, for the comparisons and for the test of its API."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import TypeVar
 from urllib.parse import urlencode
 
 from agent_test.engine.site import Site
@@ -10,7 +11,7 @@ from agent_test.model.changes import RouteComparison
 from agent_test.model.fingerprints import long_digest
 from agent_test.model.locate import locate
 from agent_test.model.observation import Exchange, Observation
-from agent_test.model.offers import OfferedRequest, Offers
+from agent_test.model.offers import OfferedRequest, Offers, SeenRequest
 from agent_test.model.page import Snapshot
 from agent_test.model.results import RouteResult
 from agent_test.model.steps import Step, Steps, navigate, rebased
@@ -18,21 +19,26 @@ from agent_test.model.urls import address_of
 from agent_test.policy.bodies import parse_body
 from agent_test.policy.gate import request_kind
 
+RequestT = TypeVar("RequestT", bound=SeenRequest)
+
 EXAMPLES_OF_A_REQUEST = 3
 _MAX_REQUESTS = 100  # of a route
 
 
 class StepLog:
-    """It keeps nothing unless the run compares."""
+    """Unless the run compares, it keeps only the requests for data."""
 
     def __init__(self, site: Site) -> None:
         self._keeps = site.sweep
         self._ways: list[Steps] = []
         self._links: set[str] = set()
         self._reads: list[OfferedRequest] = []
+        self._data: list[SeenRequest] = []
 
     def note(self, way: Steps, observation: Observation) -> None:
         """`way` has the steps from a page load to this observation."""
+        if data := list(_reads_of_data(observation)):
+            self._data = some_of_each([*self._data, *data])
         if self._keeps.keeps_ways and way[0].action == "navigate":
             self._ways.append(_as_a_load(observation) or way)
         if self._keeps.keeps_offers:
@@ -46,6 +52,7 @@ class StepLog:
         return Offers(link_marks=sorted(self._links), reads=self._reads)
 
     def add_to(self, result: RouteResult) -> None:
+        result.reads = some_of_each([*result.reads, *self._data])
         if self._keeps.keeps_ways:
             known = result.comparison or RouteComparison()
             ways = longest_ways([*known.ways, *self._ways])
@@ -76,6 +83,15 @@ def _as_a_load(observation: Observation) -> Steps | None:
     return (navigate(href),) if href and link_mark(href) == link_mark(loads[0].url) else None
 
 
+def _reads_of_data(observation: Observation) -> Iterator[SeenRequest]:
+    passed = {each.url for each in observation.posts_allowed if each.category == "read"}
+    for each in observation.data_requests:
+        if each.is_json and each.status == 200 and (each.method == "GET" or each.url in passed):
+            yield SeenRequest(
+                method=each.method, url=each.url, operation=each.operation, body=each.content[1]
+            )
+
+
 def link_marks(page: Snapshot) -> set[str]:
     links = (page.url, *(each.href for each in page.controls), *page.hidden_links)
     return {link_mark(url) for url in links if url}
@@ -98,8 +114,8 @@ def offered(exchange: Exchange, way: Sequence[Step]) -> OfferedRequest:
     )
 
 
-def some_of_each(requests: Iterable[OfferedRequest]) -> list[OfferedRequest]:
-    kept: dict[tuple[str, str, str], OfferedRequest] = {}
+def some_of_each(requests: Iterable[RequestT]) -> list[RequestT]:
+    kept: dict[tuple[str, str, str], RequestT] = {}
     counts: Counter[str] = Counter()
     for each in requests:
         kind, key = request_kind(each.method, each.url, each.operation), request_identity(each)
@@ -109,7 +125,7 @@ def some_of_each(requests: Iterable[OfferedRequest]) -> list[OfferedRequest]:
     return list(kept.values())
 
 
-def request_identity(request: OfferedRequest) -> tuple[str, str, str]:
+def request_identity(request: SeenRequest) -> tuple[str, str, str]:
     return request.method, address_of(request.url), request.body
 
 

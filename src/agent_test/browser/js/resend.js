@@ -1,5 +1,5 @@
-// Sends a request that another user's page has sent, with this page's own tokens.
-async ({ method, url, type, body, headers, mask, most }) => {
+// Sends a given request, with this page's own tokens.
+async ({ method, url, type, body, headers, mask, most, ms }) => {
   const cookies = document.cookie.split("; ").map((each) => each.split(/=(.*)/, 2));
   const fields = [...document.querySelectorAll("input[type=hidden], meta[name]")].map((each) => [each.name, each.value ?? each.content]);
   const tokenIn = (pairs) => pairs.find(([name]) => /[cx]srf(?!.param)|authenticity|^_token$/i.test(name))?.[1];
@@ -18,7 +18,7 @@ async ({ method, url, type, body, headers, mask, most }) => {
   } else if (type) headers = { ...headers, "content-type": type };
   try {
     const credentials = isOwn || !headers.authorization ? "include" : "omit";
-    const reply = await fetch(url, { method, headers, body: body || undefined, credentials, signal: AbortSignal.timeout(10_000) });
+    const reply = await fetch(url, { method, headers, body: body || undefined, credentials, signal: AbortSignal.timeout(ms) });
     return [reply.status, reply.redirected, reply.headers.has("last-modified"), (await reply.text()).slice(0, most).toWellFormed()];
   } catch {
     return null;

@@ -21,6 +21,10 @@ NAMES_AN_ACT = re.compile("")
 FINDING = ""
 RUN_FILES: dict[str, Any] = {}
 
+# Written by `codegen.api_test`.
+ORIGIN = ""
+HEADERS: dict[str, str] = {}
+
 # Written by whatever takes in `assertions.py`.
 EXPECT_MS = 0
 

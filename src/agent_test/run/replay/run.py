@@ -12,14 +12,14 @@ from agent_test.checks.registry import builtin_checks
 from agent_test.command.base import DONE, FINDINGS, INCOMPLETE, Context, TerminalCommand
 from agent_test.command.settings import build_settings
 from agent_test.command.starting import started_if_asked
-from agent_test.config.output_folder import OutputFolder
+from agent_test.config.output_folder import API_FOLDER, OutputFolder
 from agent_test.config.settings import Settings
 from agent_test.config.textfiles import read_text
 from agent_test.engine import permitted_hosts
 from agent_test.engine.engine import open_engine
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
-from agent_test.model.findings import Finding
+from agent_test.model.findings import API, Finding
 from agent_test.model.observation import Observation
 from agent_test.model.patterns import route_path
 from agent_test.model.results import RouteResult
@@ -29,6 +29,7 @@ from agent_test.model.text import printable
 from agent_test.model.urls import address_of, origin_of, parse_start_url
 from agent_test.report.route_json import read_document, result_in
 from agent_test.routes.map.known_routes import read_details
+from agent_test.run.api import replay_finding
 from agent_test.run.folder import earlier_state, refuse_masked
 from agent_test.run.options import ReplayOptions
 from agent_test.run.replay.arrival import why_not_arrived
@@ -67,6 +68,7 @@ class ReplayCommand(TerminalCommand[ReplayOptions, None, ReplayVerdict]):
 async def replay(options: ReplayOptions, context: Context[None]) -> ReplayVerdict:
     """Raises BadInput, or Blocked if the app cannot be entered. It changes no report."""
     folder, emit = OutputFolder(options.out), context.emit
+    folder = _folder_with(options.finding, folder)
     base_url, findings = _read(folder)
     finding = _choose(options.finding, findings, folder)
     options = replace(options, safe_to_mutate=options.safe_to_mutate or options.app.sandbox)
@@ -75,6 +77,12 @@ async def replay(options: ReplayOptions, context: Context[None]) -> ReplayVerdic
             f"The steps of {finding.id} change data. To take them, add --sandbox or "
             "--safe-to-mutate."
         )
+    if finding.source == API:
+        emit(Notice(f"{finding.id}: {finding.title}"))
+        described = (read_document(folder.findings) or {}).get("api") or {}
+        state = earlier_state(folder)
+        options = options.with_remembered(state.options if state else {})
+        return await replay_finding(finding, described, options, context)
     settings = _settings(options, context, base_url, folder)
     emit(Notice(f"{finding.id}: {finding.title}"))
 
@@ -212,6 +220,16 @@ def _with_addresses(finding: Finding, changed: Callable[[str], str]) -> Finding:
 
     direct = finding.direct and all_of(finding.direct)
     return finding.model_copy(update={"steps": all_of(finding.steps), "direct": direct})
+
+
+def _folder_with(given: str, folder: OutputFolder) -> OutputFolder:
+    """That of `agent-test api` within it, if only that has the finding."""
+    inner = OutputFolder(folder.root / API_FOLDER)
+    for each in (folder, inner):
+        with contextlib.suppress(BadInput):
+            _choose(given, _read(each)[1], each)
+            return each
+    return inner if inner.findings.exists() and not folder.findings.exists() else folder
 
 
 def _read(folder: OutputFolder) -> tuple[str, list[Finding]]:

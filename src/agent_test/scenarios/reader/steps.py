@@ -8,9 +8,10 @@ from typing import cast
 from agent_test.config import values
 from agent_test.model.sample_files import ANY_SAMPLE, SAMPLE_KINDS
 from agent_test.model.steps import Action, Locator, Step, navigate, pixel_pair, window_size
-from agent_test.scenarios.model import Part, ScenarioStep, VisualCheck
+from agent_test.scenarios.model import ApiRequest, Part, ScenarioStep, VisualCheck
 from agent_test.scenarios.reader.assertions import ASSERTION_KEYS, read_assertions
 from agent_test.scenarios.reader.locators import TARGET_KEYS, read_drop_place, read_locator
+from agent_test.scenarios.reader.requests import REQUEST_KEYS, read_request
 from agent_test.scenarios.reader.values import (
     Keys,
     Value,
@@ -40,11 +41,13 @@ ACTION_KEYS: dict[str, tuple[str, ...]] = {
     "resize": ("size",),
     "wait": (*TARGET_KEYS, "duration"),
     "screenshot": (),
+    "request": REQUEST_KEYS,
     "assert": (*TARGET_KEYS, *ASSERTION_KEYS),
 }
 _ALIASES = {
     "select": {"option": "value"},
     "press": {"value": "key"},
+    "request": {"json": "body", "path": "url"},
     "drag": {"onto": "to"},
     "resize": {"value": "size"},
     "upload": {"files": "file", "value": "file", "path": "file"},
@@ -126,6 +129,8 @@ def _parts(action: str, keys: Keys, step: Value) -> list[Part]:
     match action:
         case "navigate":
             return [navigate(required_text(needed("url")))]
+        case "request":
+            return [read_request(keys, required_text(needed("url")))]
         case "fill" if "fields" in keys:
             first = [on_target(as_typed(needed("value")))] if locator or "value" in keys else []
             return [*first, *keys["fields"].each(_field)]
@@ -219,6 +224,8 @@ def _name_for(action: str, parts: list[Part]) -> str:
     """It leaves out what is typed, which may be a password."""
     if not parts:
         return action
+    if isinstance(parts[0], ApiRequest):
+        return f"{parts[0].method} {parts[0].url.partition('?')[0]}"
     if not isinstance(first := parts[0], Step):
         return "assert visual" if isinstance(first, VisualCheck) else "assert tokens"
     if first.assertion and first.assertion.kind == "prose":

@@ -10,6 +10,8 @@ from agent_test.config.textfiles import read_text
 from agent_test.model.errors import BadInput
 from agent_test.model.events import Listener, Notice
 from agent_test.model.text import counted
+from agent_test.suite.plan.requirements import link_requirements, passages_in
+from agent_test.suite.records import PlannedScenario
 from agent_test.suite.targets.model import Target
 
 MAX_CHARACTERS = 24_000  # of one document
@@ -67,6 +69,19 @@ def read_grounding(target: Target, emit: Listener) -> list[GroundingDocument]:
     if left_out:
         emit(Notice(f"Planning has no room for {counted(left_out, 'less trusted document')}."))
     return documents
+
+
+def link_to_documents(
+    scenarios: Sequence[PlannedScenario], documents: Sequence[GroundingDocument]
+) -> None:
+    """With no model, by the words that they share."""
+    passages = [
+        passage
+        for each in documents
+        if each.kind != "source"
+        for passage in passages_in(each.kind, each.name, each.text, each.ids())
+    ]
+    link_requirements(scenarios, passages)
 
 
 def requirement_refs(documents: Sequence[GroundingDocument]) -> list[str]:

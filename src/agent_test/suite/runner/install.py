@@ -28,6 +28,9 @@ class Runner:
     env: dict[str, str] = field(default_factory=dict)
 
 
+OWN_PYTEST = Runner([sys.executable, "-m", "pytest"])
+
+
 def node_runner(root: Path, say: Callable[[str], None]) -> Runner:
     """Prefers the nearest `@playwright/test`: specs load that copy, and no other may run them."""
     node, npm = shutil.which("node"), shutil.which("npm")
@@ -49,7 +52,7 @@ def node_runner(root: Path, say: Callable[[str], None]) -> Runner:
 
 def pytest_runner(root: Path, say: Callable[[str], None]) -> Runner:
     if find_spec("pytest_playwright"):
-        return Runner([sys.executable, "-m", "pytest"])
+        return OWN_PYTEST
     home = _cache() / "python{}.{}-{}".format(*sys.version_info[:2], playwright_release())
     venv = home / "venv"
     python = str(venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))

@@ -23,7 +23,7 @@ from agent_test.model.queries import escape
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.urls import origin_of
 from agent_test.suite.records import ScenarioResult
-from agent_test.suite.runner.install import node_runner, pytest_runner
+from agent_test.suite.runner.install import OWN_PYTEST, node_runner, pytest_runner
 from agent_test.suite.runner.results import (
     RunnerReport,
     SpecResult,
@@ -55,6 +55,7 @@ class RunnerOptions:
     headed: bool = False
     masker: Masker = field(default_factory=Masker)
     say: Callable[[str], None] = lambda _: None
+    is_api: bool = False  # its tests need pytest alone, and no browser
 
 
 def run_tests(
@@ -103,7 +104,8 @@ def _files_of(ids: Collection[str], manifest: Manifest, root: Path) -> list[str]
 
 
 def _run(root: Path, language: Language, options: RunnerOptions, files: list[str]) -> RunnerReport:
-    runner = (pytest_runner if language == "python" else node_runner)(root, options.say)
+    find_runner = pytest_runner if language == "python" else node_runner
+    runner = OWN_PYTEST if options.is_api else find_runner(root, options.say)
     with tempfile.TemporaryDirectory(prefix="agent-test-suite-") as scratch:
         path = Path(scratch, "report")
         env = {**_environment(options), **runner.env, "PLAYWRIGHT_JSON_OUTPUT_FILE": str(path)}
@@ -134,7 +136,8 @@ def _run(root: Path, language: Language, options: RunnerOptions, files: list[str
 def _environment(options: RunnerOptions) -> dict[str, str]:
     env = {key: value for key, value in os.environ.items() if not key.startswith(_NOT_INHERITED)}
     env |= {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONUTF8": "1", **options.env}
-    env["AGENT_TEST_BROWSER"] = str(ensure_browser(headed=options.headed, say=options.say))
+    if not options.is_api:
+        env["AGENT_TEST_BROWSER"] = str(ensure_browser(headed=options.headed, say=options.say))
     env[CONSENT] = "1" if options.writes else ""
     if options.base_url:
         env["AGENT_TEST_URL"] = options.base_url

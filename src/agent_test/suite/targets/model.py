@@ -189,15 +189,15 @@ class Target(AnyCaseSection):
     private: NotAKey[bool] = False  # its file is in a folder named private
     adapter: OneOf[Adapter] = Field(
         "playwright-web",
-        description="The kind of app. rest-api and appium-ios load but do not run.",
+        description="The kind of app. appium-ios loads but does not run.",
     )
     url: Url | None = Field(None, description="Where a web app starts.")
     executable: FilePath | None = Field(None, description="The program of an Electron app.")
     args: Annotated[Many[Word], read_by(_arguments)] = Field(
         (), description="Arguments for the executable."
     )
-    spec: Text | None = Field(None, description="For rest-api.")
-    base_url: Url | None = Field(None, description="For rest-api.")
+    spec: Text | None = Field(None, description="For rest-api: the schema's file or URL.")
+    base_url: Url | None = Field(None, description="For rest-api: where the API is.")
     app: Text | None = Field(None, description="For appium-ios.")
     platform: Word | None = Field(None, description="For appium-ios.")
     device: Word | None = Field(None, description="For appium-ios.")

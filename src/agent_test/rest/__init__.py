@@ -1,0 +1,1 @@
+"""Tests a REST or GraphQL API. Only `client.py` sends anything, and it asks the policy first."""
