@@ -23,6 +23,7 @@ ASKED = "asked"  # among the kept flags: the id of the question that is open
 LEASE_VARIABLE = "AGENT_TEST_LEASE_SECONDS"
 POLL_SECONDS = 0.1
 TIMEOUT_SECONDS = 90
+UNFINISHED = ("working", "jobs")  # the statuses of a run whose background process goes on
 _LEASE_SECONDS = 180  # how long a job's agent may be silent before the job is issued again
 
 
@@ -35,25 +36,32 @@ class HostCall:
     one_off: Sequence[str]  # the names of those that a later background process must not get
     call_flags: Mapping[str, Any]  # those marked THIS_CALL, which are never kept or compared
     host: HostOptions
+    has_shell: bool = True  # False: its agents have the tools `browser` and `submit` instead
 
 
 def next_reply(mailbox: HostMailbox, call: HostCall) -> Reply:
     """Waits for jobs, a question or the end of the run. Raises BadInput."""
-    deadline = time.monotonic() + call.host.wait
     with mailbox.locked():
         _record_call(mailbox, call.host)
         started = _start_if_needed(mailbox, call)
+    reply = wait_for_reply(mailbox, call.host.wait)
+    if reply["status"] in UNFINISHED and not started and _has_new_flags(mailbox, call):
+        reply["notes"].append(
+            "A run is under way here, so the new flags were ignored. To change them, call "
+            "`next --stop` first."
+        )
+    return reply
+
+
+def wait_for_reply(mailbox: HostMailbox, seconds: float) -> Reply:
+    """As `next_reply`, but it starts nothing."""
+    deadline = time.monotonic() + seconds
     while True:
         with mailbox.locked():
             if not is_alive(mailbox) or mailbox.read(files.OUTCOME):
                 return _collect_outcome(mailbox)
             reply = _issue_jobs(mailbox)
         if reply["jobs"] or time.monotonic() >= deadline:
-            if not started and _has_new_flags(mailbox, call):
-                reply["notes"].append(
-                    "A run is under way here, so the new flags were ignored. To change them, call "
-                    "`next --stop` first."
-                )
             return reply
         time.sleep(POLL_SECONDS)
 
@@ -76,6 +84,16 @@ def keep_flags(mailbox: HostMailbox, flags: Mapping[str, Any]) -> None:
     """For a call that is answered with a question before any background process has started."""
     with mailbox.locked():
         mailbox.write(kept_flags(mailbox) | dict(flags), files.KEPT_FLAGS)
+
+
+def forget(mailbox: HostMailbox) -> bool:
+    """Has the next call inherit no flag and no outcome. False if a run is under way."""
+    with mailbox.locked():
+        if is_alive(mailbox):
+            return False
+        mailbox.remove(files.KEPT_FLAGS)
+        mailbox.remove(files.OUTCOME)
+        return True
 
 
 def is_alive(mailbox: HostMailbox) -> bool:
@@ -128,7 +146,7 @@ def _start_if_needed(mailbox: HostMailbox, call: HostCall) -> bool:
         before = _without_one_offs(before, call)
     flags = before | dict(call.flags)
     started_with = {"flags": flags, "call_flags": dict(call.call_flags), "before": before}
-    mailbox.write(started_with, files.START_FLAGS)
+    mailbox.write(started_with | {"has_shell": call.has_shell}, files.START_FLAGS)
     mailbox.write(_without_one_offs(flags, call), files.KEPT_FLAGS)
     _start(mailbox, call.command)
     return True

@@ -38,7 +38,8 @@ class HostDispatcher:
     """Lists open jobs in the mailbox, and checks the results that `submit` puts there."""
 
     def __init__(self, mailbox: HostMailbox) -> None:
-        self.command = host_command()
+        has_shell = (mailbox.read(files.START_FLAGS) or {}).get("has_shell", True)
+        self.command = host_command() if has_shell else None
         self.notes: deque[str] = deque(maxlen=_MAX_NOTES)
         self._mailbox = mailbox
         self._open_jobs: dict[str, _OpenJob] = {}

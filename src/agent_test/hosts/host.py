@@ -73,11 +73,7 @@ def answer_host(command: HostedCommand[HostedT, Any, Any], options: HostedT) -> 
     """Serves one call, and returns its exit code."""
     if options.host.conversation and not private.is_name(options.host.conversation):
         raise BadInput("--conversation needs the host's id of this conversation, or leave it out.")
-    if re.search(r"://[^/@]*:[^$].*@|password=[^$]", options.values().get("database") or ""):
-        raise BadInput(  # a host's flags are stored, and have passed through a model
-            "--database holds a password. Put the URL in a variable, in the environment or in "
-            ".env, and give that variable's name."
-        )
+    refuse_password(options.values().get("database"))
     try:
         options = command.prepare(options)
     except AnswerNeeded as unanswered:
@@ -87,10 +83,19 @@ def answer_host(command: HostedCommand[HostedT, Any, Any], options: HostedT) -> 
     earlier = _conversation(mailbox)
     reply: Reply = {}
     try:
-        reply = command.early_reply(options, mailbox) or _call(command, options, mailbox)
+        reply = call_command(command, options, mailbox)
     finally:
         _tell_stop_hook(run, reply, earlier, _conversation(mailbox))
     return _print(command.complete_reply(reply, run, options), options)
+
+
+def refuse_password(database: str | None) -> None:
+    """A host's flags are stored, and may have passed through a model."""
+    if re.search(r"://[^/@]*:[^$].*@|password=[^$]", database or ""):
+        raise BadInput(
+            "--database holds a password. Put the URL in a variable, in the environment or in "
+            ".env, and give that variable's name."
+        )
 
 
 def question_reply(question: Question) -> Reply:
@@ -103,9 +108,16 @@ def run_flags(options: HostedOptions) -> dict[str, Any]:
     return {name: value for name, value in options.to_json().items() if name not in of_call}
 
 
-def _call(
-    command: HostedCommand[HostedT, Any, Any], options: HostedT, mailbox: HostMailbox
+def call_command(
+    command: HostedCommand[HostedT, Any, Any],
+    options: HostedT,
+    mailbox: HostMailbox,
+    *,
+    has_shell: bool = True,
 ) -> Reply:
+    """The reply to one call with prepared options, before `complete_reply`. Raises BadInput."""
+    if reply := command.early_reply(options, mailbox):
+        return reply
     if options.host.stop:
         return calls.stop_background(mailbox)
     flags = run_flags(options)
@@ -115,6 +127,7 @@ def _call(
         one_off=[flag.name for flag in options.flags() if flag.lifetime is ONE_OFF],
         call_flags={name: value for name, value in options.to_json().items() if name not in flags},
         host=options.host,
+        has_shell=has_shell,
     )
     return calls.next_reply(mailbox, call)
 
@@ -125,7 +138,7 @@ def _conversation(mailbox: HostMailbox) -> str | None:
 
 def _tell_stop_hook(run: HostedRun, reply: Reply, earlier: str | None, now: str | None) -> None:
     """The hook keeps a conversation going for as long as it has an unfinished run."""
-    is_unfinished = reply.get("status") in ("working", "jobs")
+    is_unfinished = reply.get("status") in calls.UNFINISHED
     if earlier and not (is_unfinished and earlier == now):
         unattended.unmark(earlier)
     if now and is_unfinished:

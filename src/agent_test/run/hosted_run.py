@@ -51,7 +51,7 @@ def _summary_reply(summary: RunSummary) -> Reply:
         "coverage": summary.coverage.figures(),
         "report": str(summary.report),
         "findings": [
-            {"severity": finding.severity, "route": finding.route, "title": finding.title}
+            finding.model_dump(include={"id", "severity", "route", "title"})
             for finding in summary.findings[:_MAX_FINDINGS]
         ],
     }

@@ -41,7 +41,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _send(name: str, argv: list[str]) -> int:
-    match _exchange(name, argv):
+    match exchange(name, argv):
         case {"ok": bool(ok), "text": str(text)} if text != no_session(name):
             print(text)
             return DONE if ok else NOT_DONE
@@ -49,7 +49,8 @@ def _send(name: str, argv: list[str]) -> int:
     return NO_SESSION
 
 
-def _exchange(name: str, argv: list[str]) -> object:
+def exchange(name: str, argv: list[str]) -> object:
+    """The engine's answer, with `ok`, `text` and perhaps `image`. None if there is none."""
     server = private.read_private(private.SESSIONS, name)
     if server is None:
         return None

@@ -38,10 +38,10 @@ class CommandRefused(Exception):
 class ReplyBuilder:
     """Builds a reply of limited length. Anything that a page can influence goes through `quote`."""
 
-    def __init__(self, masker: Masker, limit: int = MAX_CHARACTERS) -> None:
-        self._masker = masker
+    def __init__(self, masker: Masker, limit: int = MAX_CHARACTERS, legend: str = _LEGEND) -> None:
+        self._masker, self._legend = masker, legend
         self._lines: list[str] = []
-        self._room = limit - _CLOSING_ROOM - len(_LEGEND)
+        self._room = limit - _CLOSING_ROOM - len(legend)
 
     def add(self, text: str) -> None:
         self._append(printable(text))
@@ -77,7 +77,7 @@ class ReplyBuilder:
 
     def build(self, ok: bool = True, image: Path | None = None) -> Reply:
         quotes = any(line.startswith(FENCE) for line in self._lines)
-        return Reply(ok, "\n".join([*self._lines, *([_LEGEND] if quotes else [])]), image)
+        return Reply(ok, "\n".join([*self._lines, *([self._legend] if quotes else [])]), image)
 
     def _append(self, line: str) -> None:
         self._lines.append(line)

@@ -62,5 +62,8 @@ class SessionServer:
                         reply = await self._run(name, [str(word) for word in argv])
                     else:
                         reply = Reply(False, no_session(name))
-                    writer.write(json.dumps({"ok": reply.ok, "text": reply.text}).encode() + b"\n")
+                    answer: dict[str, object] = {"ok": reply.ok, "text": reply.text}
+                    if reply.image:
+                        answer["image"] = str(reply.image)
+                    writer.write(json.dumps(answer).encode() + b"\n")
                     await writer.drain()

@@ -1,0 +1,1 @@
+"""`agent-test mcp`: the commands as tools of an MCP server."""
