@@ -11,7 +11,7 @@ from agent_test.config.config import Config
 from agent_test.model.results import ActionNode, AgentSummary
 from agent_test.model.shards import Shard
 from agent_test.run.command import exit_code, print_summary
-from agent_test.run.hosted_run import _summary_reply
+from agent_test.run.hosted_run import summary_reply
 from agent_test.run.merge import merge
 from agent_test.run.options import MergeOptions, StatusOptions
 from agent_test.run.status import show_status
@@ -51,7 +51,7 @@ def junit(out):
 
 def test_every_place_gives_the_same_figures(out, capsys):
     summary = out.run(engine(), yes=True)
-    reply = _summary_reply(summary)
+    reply = summary_reply(summary)
     properties = {p.get("name"): int(p.get("value")) for p in junit(out).iter("property")}
     sarif = out.json("monkey-test-reports/findings.sarif")["runs"][0]["properties"]
     show_status(StatusOptions(out.root, as_json=True))
@@ -123,7 +123,7 @@ def test_a_run_that_left_nearly_everything_does_not_succeed(out, left, code):
     summary = out.run(FakeEngine(results={"/": result}), yes=True)
     assert exit_code(summary, "major") == code
     assert ("Next to nothing was tested" in out.report) == bool(list(junit(out).iter("error")))
-    assert _summary_reply(summary)["status"] == ("blocked" if code else "done")
+    assert summary_reply(summary)["status"] == ("blocked" if code else "done")
 
 
 @pytest.mark.parametrize(

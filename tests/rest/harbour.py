@@ -80,6 +80,7 @@ SCHEMA = {
         "/ships/{id}/voyages": {"get": _described(None, ID)},
         "/ships/{id}/delete": {"get": _described(None, ID)},
         "/ships/{id}/letter": {"get": _described(None, ID, summary="Marks the letter as read.")},
+        "/upload-token": {"get": _described()},
         "/pilots/{id}": {"get": _described(None, ID)},
     },
 }
@@ -141,6 +142,7 @@ class Harbour:
 
     def detail(self, ship):
         changes = {"differs": {"tons": 1}, "type": {"id": str(ship["id"])}}
+        changes["hash"] = {"password_hash": "$2b$12$" + "a1" * 26}
         return ship | next(
             (c for f, c in changes.items() if f in self.faults and ship["id"] == 108), {}
         )

@@ -27,6 +27,7 @@ FAULTS = {
     "differs": (LIST, "A record differs from its row in the list: its records at /v1/ships/:id"),
     "children": (VOYAGES, "A count is wrong: the voyage_count of its parent"),
     "type": (ITEM, "Ship.id is string, and the schema says integer"),
+    "hash": (ITEM, "The reply holds a password's hash"),
     "crash": (VOYAGES, "Status 500: division by zero for token=***"),
 }
 CONFIG = Config(limits=PATIENT)
@@ -48,8 +49,8 @@ async def test_a_sound_api_gives_nothing_and_is_only_read(serve, tmp_path, monke
     assert api["tested"] == [LIST, ITEM, VOYAGES]
     assert api["not_tested"] == {"GET /v1/pilots/:id": "it answers 404: Not found"}
     assert api["stopped"]["GET /v1/ships/:id/letter"] == 'its description says "marks"'
-    assert len(api["stopped"]) == 5
-    assert "Tested 3 of 9 API operations (1 never succeeded, 5 not sent)" in run.report
+    assert "credential" in api["stopped"]["GET /v1/upload-token"]
+    assert "Tested 3 of 10 API operations (1 never succeeded, 6 not sent)" in run.report
     assert [each.name for each in tmp_path.iterdir() if each.name != "user-state"] == ["out"]
 
 

@@ -48,6 +48,11 @@ def quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def as_text(value: object) -> str:
+    """A text as it is, and any other value as JSON."""
+    return value if isinstance(value, str) else quoted(value)
+
+
 def shortened(text: str, most: int) -> str:
     """At most so many characters, the last of which is an ellipsis if some were cut."""
     return text if len(text) <= most else text[: most - 1] + "…"

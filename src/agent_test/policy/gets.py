@@ -10,7 +10,7 @@ from agent_test.policy.addresses import action_in_query, action_in_url, opens_ed
 from agent_test.policy.bodies import ACTION_KEYS, holds_text
 from agent_test.policy.files import is_code, is_plain_file
 from agent_test.policy.graphql import graphql_calls
-from agent_test.policy.lexicon import meaning_of, names, sense_of
+from agent_test.policy.lexicon import names, sense_of
 from agent_test.policy.lexicon.names import words_of
 from agent_test.policy.links import action_in_link
 from agent_test.policy.memory import RequestMemory, kind_of
@@ -23,6 +23,12 @@ from agent_test.policy.url_parts import UrlParts, may_be_id, names_form_token
 PLAIN_GET = Operation("read")
 
 _SWAPS_A_PAGE = re.compile("hx-|x-pjax|x-up-|turbo|x-inertia|rsc$|x-livewire")
+# "Reset the cache" or "Resets it", but not "Adds up"; and "Returns a message, marking it as read".
+_LEADING_VERB = re.compile(r"^([a-z]+)\b(?! (?:up|of|for)\b)")
+_LATER_VERB = re.compile(
+    r"(?:[.,;]|\b(?:and|also|it|this))\s+([a-z]+(?:s|ing)) (?:the|it|an?|all)\b"
+)
+_STARTS_WORK = ("trigger", "restart", "flush", "sync", "launch")
 _NOT_CHOSEN = ("", "-1", "0")
 
 
@@ -45,19 +51,11 @@ def get_operation(request: Request, target: UrlParts, memory: RequestMemory) -> 
 def act_in_description(name: str, description: str) -> str | None:
     """Returns why a GET is an action by what its schema calls it and says of it, or None."""
     text = description.strip()[:500].lower()
-    # "Reset the cache", "Resets the cache", or "Returns a message, marking it as read".
-    first = re.findall(r"^[a-z]+", text)
-    later = re.findall(
-        r"(?:[.,;]|\b(?:and|also|it|this))\s+([a-z]+(?:s|ing)) (?:the|it|an?|all)\b", text
-    )
-    for word in (*first, *later):
+    for word in _LEADING_VERB.findall(text) + _LATER_VERB.findall(text):
         stem = re.sub("(e?s|ing)$", "", word)
-        for verb in (word, stem, f"{stem}e"):
-            meaning = meaning_of(verb)
-            is_a_verb = re.match(r"\w+ (the|an?|all|your)\b", text) or word in later
-            if names.write_word([verb]) or (meaning and meaning.acts and is_a_verb):
-                return f'its description says "{word}"'
-    if not first and not names.read_weight(name) and (act := names.write_word(words_of(name))):
+        if names.write_word([word, stem, f"{stem}e"]) or stem.startswith(_STARTS_WORK):
+            return f'its description says "{word}"'
+    if not text and not names.read_weight(name) and (act := names.write_word(words_of(name))):
         return f'its name says "{act}"'
     return None
 

@@ -8,7 +8,7 @@ from typing import Any
 from agent_test.browser.rpc.errors import error_result, is_for_users
 from agent_test.checks.error_replies import explanation, is_specific
 from agent_test.codegen.runtime.api_lists import Reply, Send, shown, value_at
-from agent_test.codegen.runtime.api_rules import mismatches
+from agent_test.codegen.runtime.api_rules import hashes_in, mismatches
 from agent_test.model.findings import Finding, Kind, Severity
 from agent_test.model.text import shortened
 from agent_test.rest.operations import PART_NAME, Api, Operation
@@ -24,9 +24,15 @@ def gist(message: str) -> str:
 
 
 def server_error(
-    operation: Operation, given: Mapping[str, Any], reply: Reply, culprit: str, *, made_up: bool
+    operation: Operation,
+    given: Mapping[str, Any],
+    reply: Reply,
+    culprit: str,
+    values: list[str],
+    *,
+    made_up: bool,
 ) -> Trial:
-    """`culprit` names the parameters that it takes, if any."""
+    """`culprit` names the parameters that it takes, if any, and `values` are theirs."""
     message = explanation(reply.text)
     answer = f"Status {reply.status}" if reply.status else "No answer"
     said = f": {shortened(message, 100)}" if is_specific(message) else ""
@@ -38,7 +44,9 @@ def server_error(
         title,
         "An answer, or a refusal with a status of 4xx.",
         cause=f"{operation.label} {made_up} {culprit or gist(message)}",
-        same_cause=gist(message) and f"{made_up} {gist(message)}",
+        same_cause=f"{culprit} {values}"
+        if made_up and values
+        else gist(message) and f"{made_up} {gist(message)}",
     )
     return Trial(operation, "answers", "it answers", given, verdict)
 
@@ -99,6 +107,13 @@ def schema_breaks(
         yield Trial(
             operation, "fits_schema", "its schema", given | {"schema": broken, "at": at}, verdict
         )
+
+
+def leaks(operation: Operation, address: str, reply: Reply) -> Iterator[Trial]:
+    if hashes_in(reply):
+        title, expected = "The reply holds a password's hash", "No such field."
+        verdict = Verdict("access", "critical", title, expected, cause=f"{operation.label} hash")
+        yield Trial(operation, "keeps_passwords", "its fields", {"address": address}, verdict)
 
 
 def schema_allows(api: Api, finding: Finding, send: Send) -> bool:

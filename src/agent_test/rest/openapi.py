@@ -111,7 +111,7 @@ def _operation(found: Any, base: str, document: Mapping[str, Any], *, has_nulls:
         found.method.upper(),
         base + found.path,
         name=str(raw.get("operationId") or ""),
-        summary=str(raw.get("summary") or raw.get("description") or ""),
+        descriptions=[str(raw[key]) for key in ("summary", "description") if raw.get(key)],
         places=[places.get(name, Parameter(name)) for name in names],
         query=[_parameter(each) for each in found.query if each.name not in keys],
         is_secured=bool(security) and all(security),
@@ -136,7 +136,10 @@ def _parameter(found: Any) -> Parameter:
     raw = found.raw_schema if isinstance(found.raw_schema, dict) else {}
     schema = raw | one_value(whole)
     about = found.definition.get("description") or raw.get("description") or ""
-    return Parameter(found.name, schema, found.is_required, str(about), found.examples)
+    definition = found.definition
+    is_spread = definition.get("explode", "schema" in definition) or "multi" in definition.values()
+    repeats = raw.get("type") == "array" and bool(is_spread)
+    return Parameter(found.name, schema, found.is_required, str(about), found.examples, repeats)
 
 
 def _reply_schema(found: Any, has_nulls: bool, status: int) -> Mapping[str, Any] | None:

@@ -22,10 +22,16 @@ class Parameter:
     is_required: bool = False
     about: str = ""
     examples: Sequence[Any] = ()
+    repeats: bool = False  # it may be given several times
 
     @property
     def choices(self) -> list[Any]:
         return [each for each in self.schema.get("enum", ()) if each is not None]
+
+    @property
+    def documented(self) -> list[Any]:
+        """All the values that it takes, if they are few."""
+        return ["true", "false"] if self.schema.get("type") == "boolean" else self.choices
 
     @property
     def is_number(self) -> bool:
@@ -51,7 +57,7 @@ class Operation:
     method: str
     path: str  # from the origin, with its parameters in braces
     name: str = ""  # its operationId, or such as `Query.orders`
-    summary: str = ""
+    descriptions: Sequence[str] = ()
     places: Sequence[Parameter] = ()  # in the order of the path
     query: Sequence[Parameter] = ()
     is_graphql: bool = False

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta, timezone
 from functools import partial
 from typing import Any
 
@@ -23,6 +24,7 @@ from agent_test.rest.records import singular
 from agent_test.rest.trials import Trial
 
 MAX_SORTS = 12  # of one list
+_EAST = timezone(timedelta(hours=9))
 _PAGES, _LINKS = "its pages and totals", "its links to the next page"
 _PAGING = {
     "size": "limit|perpage|pagesize|size|count|max|maxresults|maxitems|take|top|pagelimit|rows",
@@ -201,22 +203,28 @@ def _filters(parameter: Parameter, fields: Mapping[str, list[Any]]) -> Iterator[
     words, name = split_words(parameter.name), plain(parameter.name)
     if any(each.fullmatch(name) for each in (_SORT, _DIRECTION, _SEARCH)) or name == "fields":
         return
-    common = {"name": parameter.name}
-    named = _named(words, fields) or [
-        each
-        for each in fields
-        if each.count(".") == 1
-        and singular(each.partition(".")[0]) == singular(name)
-        and each.endswith((".id", ".name", ".login", ".slug"))
-    ]
+    common: dict[str, Any] = {"name": parameter.name}
+    if not (named := _named(words, fields)):
+        # A record in a field is named by its id or by its name, and the schema seldom says which.
+        keys = ["id"] if parameter.is_number else ["login", "slug", "name", "title", "id"]
+        held = {
+            plain(each): each
+            for each in fields
+            if singular(each.partition(".")[0]) == singular(name)
+        }
+        named = [held[each] for key in keys for each in held if each.endswith(key)][:1]
+        common |= {"is_a_guess": True} if named else {}
+    is_a_start = re.search(r"(?i)\bstart(ing|s)?\b.*\b(from|at|after)\b", parameter.about)
     bound = next((each for each in (*words[-1:], *words[:1]) if each in _BOUNDS), None)
-    if named and len(named) == 1:
+    if len(named) == 1 and not is_a_start:
         values = [each for each in fields[named[0]] if _is_valid(each, parameter)]
         may_widen = re.search(r"(?i)\binclud|\balso\b|\bshow", parameter.about)
         test = "includes" if may_widen and parameter.schema.get("type") == "boolean" else "equals"
         usual = [value for value, _ in Counter(values).most_common()]
         for value in dict.fromkeys(usual[:6] if parameter.choices else [*usual[:2], *usual[-1:]]):
             yield common | {"value": value, "test": test, "fields": named}
+        if parameter.repeats and parameter.choices and len(usual) > 1:
+            yield common | {"value": usual[:2], "test": test, "fields": named}
     elif bound:
         rest = [each for each in words if each != bound]
         is_dated = not parameter.is_number and not {*rest} - {*_FILLERS}
@@ -230,19 +238,23 @@ def _filters(parameter: Parameter, fields: Mapping[str, list[Any]]) -> Iterator[
         )
         values = sorted(sized, key=lambda each: magnitude(each) or 0)
         for value in dict.fromkeys(values[len(values) * part // 3] for part in (1, 2) if values):
-            value = _spelled_for(parameter, value)
-            yield common | {"value": value, "test": test, "fields": named}
+            for spelled in _spelled_for(parameter, value):
+                yield common | {"value": spelled, "test": test, "fields": named}
 
 
 def _is_moment(value: Any) -> bool:
     return isinstance(value, str) and "-" in value[1:] and magnitude(value) is not None
 
 
-def _spelled_for(parameter: Parameter, value: Any) -> Any:
+def _spelled_for(parameter: Parameter, value: Any) -> list[Any]:
+    """A moment is also given in another time zone, where it is the same moment."""
     kind = parameter.schema.get("format")
-    if _is_moment(value) and kind in ("date", "date-time"):
-        return value[:10] if kind == "date" else value + "T00:00:00Z" * (len(value) == 10)
-    return value
+    if not _is_moment(value) or kind not in ("date", "date-time"):
+        return [value]
+    if kind == "date" or len(value) == 10:
+        return [value[:10] + "T00:00:00Z" * (kind != "date")]
+    moment = datetime.fromisoformat(value)
+    return [value, moment.astimezone(_EAST).isoformat()] if moment.tzinfo else [value]
 
 
 def _is_valid(value: Any, parameter: Parameter) -> bool:

@@ -25,7 +25,7 @@ from agent_test.rest.operations import PLACE, Call, Operation, Parameter
 
 MAX_RECORDS = 300  # of one operation
 # The fields by which a record is addressed, the likeliest first.
-_KEYS = (*IDS, "number", "slug", "key", "code", "login", "username", "name", "sha", "ref", "path")
+_KEYS = (*IDS, "number", "slug", "key", "code", "login", "username", "name", "sha", "path", "title")
 
 
 def singular(name: str) -> str:
@@ -53,12 +53,15 @@ class Records:
         self._by_noun: defaultdict[str, list[KnownRecord]] = defaultdict(list)
         self._known: defaultdict[Operation, set[object]] = defaultdict(set)
         self._worked: defaultdict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
+        self._by_place: defaultdict[str, list[str]] = defaultdict(list)  # values that have worked
         self._paths = [urlsplit(each).path for each in addresses if MASK not in each]
 
     def learn(self, operation: Operation, call: Call, data: Any) -> None:
         """`data` is the reply to a call that has succeeded."""
         for count in range(1, len(call.path) + 1):
             self._worked[_start_of(operation, count)][call.path[:count]] = None
+        for place, value in zip(operation.places, call.path, strict=False):
+            self._by_place[place.name] += [value] * (len(self._by_place[place.name]) < 2)
         if operation.is_graphql:
             self._learn_typed(operation, value_at(data, "data"))
             return
@@ -172,6 +175,7 @@ class Records:
             if plain(name) in names and is_usable(name, value)
         )
         values += [*place.choices, *itertools.islice(named, 3), *place.examples]
+        values += self._by_place[place.name][:2]
         values += [place.schema["default"]] if "default" in place.schema else [1] * place.is_number
         return list(dict.fromkeys(str(each) for each in values if each != ""))[:8]
 
@@ -224,6 +228,7 @@ def _fields_for(place: Parameter, row: Row) -> list[str]:
     ranked = [name, last, *(each for each in by_name if each.endswith(name + "name")), *keys]
     fields = [by_name[each] for each in dict.fromkeys(ranked) if each in by_name]
     fields += [each for each in row if split_words(each)[-1:] == ["id"]][:1]
+    fields += [] if fields else list(row)[:1]
     usable = [each for each in dict.fromkeys(fields) if is_usable(each, row[each])]
     return [each for each in usable if not place.is_number or str(row[each]).isdecimal()]
 

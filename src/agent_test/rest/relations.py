@@ -12,7 +12,6 @@ from agent_test.codegen.runtime.api_lists import (
     Reply,
     Row,
     Send,
-    key_of,
     plain,
     record_in,
     rows_in,
@@ -107,8 +106,6 @@ class Relations:
                 item = item_address(operation, parent, fields)
                 with contextlib.suppress(CannotTell):
                     record = record_in(self._send(address_of_row(item, row) or "").succeeded().data)
-                    is_same = all(value_at(record, each) == value_at(row, each) for each in fields)
-                    has_id = any(row.get(each) for each in IDS)
-                    if is_same and (not has_id or key_of(record) == key_of(row)):
+                    if all(value_at(record, f) == value_at(row, f) for f in (*fields, *IDS)):
                         return item
         return None

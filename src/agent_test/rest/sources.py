@@ -12,7 +12,7 @@ from urllib.request import url2pathname
 
 from schemathesis.core.deserialization import deserialize_yaml
 
-from agent_test.codegen.runtime.api_lists import CannotTell
+from agent_test.codegen.runtime.api_lists import CannotTell, with_query
 from agent_test.config.json_text import parse_json
 from agent_test.config.output_folder import OutputFolder
 from agent_test.config.textfiles import MEGABYTE, read_text
@@ -67,7 +67,10 @@ def find_api(client: Client, url: str, given: str | None, run: OutputFolder | No
         if api := _at_address(client, address, url):
             return api
     for base in bases:
-        if api := _graphql_at(client, f"{client.origin}{base}/graphql"):
+        address = f"{base}/graphql"
+        if _speaks_graphql(client, address) and (
+            api := _graphql_at(client, client.origin + address)
+        ):
             return api
     seen = traffic.requests_of_run(run) if run else []
     if run and (api := traffic.learned_api(seen, str(run.root), url)).operations:
@@ -112,6 +115,17 @@ def _fetched(client: Client, location: str) -> Any:
         return _parsed(client.send(address_of(location)).succeeded().text, location)
     except CannotTell as why:
         raise BadInput(f"The schema refers to {location}, but {why}.") from None
+
+
+def _speaks_graphql(client: Client, address: str) -> bool:
+    """Asked by a GET: to an API that takes any name for a collection, a POST would be a write."""
+    with contextlib.suppress(CannotTell):
+        reply = client.send(with_query(address, {"query": "{__typename}"}))
+        is_answered = reply.status != 404 and re.search(
+            r'"(__typename|errors)"|GraphiQL', reply.text
+        )
+        return reply.status in (400, 405) or bool(is_answered)
+    return False
 
 
 def _graphql_at(client: Client, location: str) -> Api | None:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, parse_qsl
 
 from agent_test.checks.error_replies import explanation
 from agent_test.codegen.runtime.api_lists import CannotTell, Reply, rows_in, value_at, with_query
@@ -16,7 +16,8 @@ from agent_test.config.files import now
 from agent_test.model.events import FindingConfirmed, Listener, Notice
 from agent_test.model.findings import Finding
 from agent_test.model.results import ActionNode, RouteResult
-from agent_test.model.text import counted, shortened
+from agent_test.model.secrets.detection import names_secret
+from agent_test.model.text import as_text, counted, shortened
 from agent_test.policy.gets import act_in_description
 from agent_test.rest import faults
 from agent_test.rest.client import Client, Stopped, Unanswered
@@ -28,6 +29,7 @@ from agent_test.rest.trials import Trial, play
 
 MAX_TRIES = 12  # at values for an operation's path, until one succeeds
 MAX_PATHS = 40  # of one operation, in all
+_FEW = 10  # the records of any list that is no longer are opened
 _LISTS = 2  # of one operation, the longest, are held to the rules
 # What the library's values lack, and servers break on.
 _AWKWARD = ("'", "%", "\\", "(", "[", "\x00", "é漢😀", " ", "a" * 300)
@@ -62,6 +64,14 @@ def _succeeds(reply: Reply) -> bool:
     return reply.ok and not (is_refusal and not (isinstance(data, dict) and any(data.values())))
 
 
+def _is_odd(operation: Operation, address: str) -> bool:
+    """Whether its query has a value that the schema does not list. Any reply to that is fair."""
+    listed = {(e.name, as_text(value)) for e in operation.query for value in e.documented}
+    required = {each.name for each in operation.query if each.is_required}
+    pairs = parse_qsl(address.partition("?")[2], keep_blank_values=True)
+    return any(pair not in listed and pair[0] not in required for pair in pairs)
+
+
 class ApiTester:
     """It blocks. Whenever it is cut short, `results` has what was found until then."""
 
@@ -84,7 +94,10 @@ class ApiTester:
             return verdict.reason or f"a {operation.method} request"
         if self.client.is_allowed_by_rule(operation.address(call), operation.method):
             return None
-        return act_in_description(operation.name, operation.summary)
+        if names_secret(operation.shape.rpartition("/")[2], ""):
+            return "it hands out a credential, which it may first create"
+        acts = (act_in_description(operation.name, e) for e in operation.descriptions or [""])
+        return next(filter(None, acts), None)
 
     def test_reads(self, *, between: Iterable[Trial], made_up: bool) -> None:
         """The trials `between` are made and played when the lists are known."""
@@ -151,7 +164,9 @@ class ApiTester:
                 return
             if rows and number < _LISTS:
                 yield from list_trials(operation, call, reply, rows)
-            yield from self.relations.trials(operation, call, reply, opens=number < _LISTS)
+            yield from self.relations.trials(
+                operation, call, reply, opens=number < _LISTS or len(rows) <= _FEW
+            )
 
     def _made_up(self, operation: Operation) -> Iterator[Call]:
         """One odd value at a time, in a request that is known to be sound; then many at once."""
@@ -168,13 +183,13 @@ class ApiTester:
         base, calls = (sound or tried)[0], list(operation.made_up())
         for each in operation.query:
             values = [call.query[each.name] for call in calls if each.name in call.query]
-            values = [*each.choices, *values, *(_EXTREME if each.is_number else _AWKWARD)]
+            values = [*each.documented, *(_EXTREME if each.is_number else _AWKWARD), *values]
             for value in {json.dumps(value): value for value in values}.values():
                 yield base.with_query({each.name: value})
         for at, place in enumerate(operation.places):
             values = [call.path[at] for call in calls]
             for value in dict.fromkeys(
-                [*values, *_EXTREME, *(() if place.is_number else _AWKWARD)]
+                [*_EXTREME, *(() if place.is_number else _AWKWARD), *values]
             ):
                 if value:
                     yield replace(base, path=(*base.path[:at], value, *base.path[at + 1 :]))
@@ -229,8 +244,11 @@ class ApiTester:
             trials = faults.query_errors(operation, address, body, reply, made_up=made_up)
         elif is_failure(reply):
             trials = self._with_fewest_values(operation, address, body, reply, made_up=made_up)
-        elif operation.method == "GET":
-            trials = faults.schema_breaks(operation, address, reply, made_up=made_up)
+        elif operation.method == "GET" and not (
+            made_up and reply.ok and _is_odd(operation, address)
+        ):
+            breaks = faults.schema_breaks(operation, address, reply, made_up=made_up)
+            trials = (*breaks, *faults.leaks(operation, address, reply))
         for trial in trials:
             assert trial.verdict
             key = f"{operation.label} {trial.verdict.id}"
@@ -262,12 +280,17 @@ class ApiTester:
         is_of_the_path = not names and body is None
         if made_up and is_of_the_path and sound is None:
             return  # it fails whatever it is given, which its real values have shown
-        if made_up and is_of_the_path:
-            names = ["the path"]
+        values = [value for name in names for value in query[name]]
+        if made_up and is_of_the_path and sound:
+            names, values = ["the path"], sorted({*operation.values_in(path)} - {*sound.path})
+        elif names and not _is_odd(operation, with_query(path, query)):
+            made_up = False
         control = sound and operation.method == "GET" and operation.address(sound)
         given = {"address": with_query(path, query), "method": operation.method, "body": body}
         given["control"] = control if names and control else None
-        yield faults.server_error(operation, given, reply, ", ".join(names), made_up=made_up)
+        yield faults.server_error(
+            operation, given, reply, ", ".join(names), values, made_up=made_up
+        )
 
     def hold(self, trial: Trial) -> None:
         progress = self.progress[trial.operation]

@@ -61,9 +61,9 @@ class ApiCommand(
         return None
 
     def last_reply(self, result: "RunSummary") -> Reply:
-        from agent_test.run.hosted_run import _summary_reply
+        from agent_test.run.hosted_run import summary_reply
 
-        return _summary_reply(result)
+        return summary_reply(result)
 
     def complete_reply(self, reply: Reply, run: HostedRun, options: ApiOptions) -> Reply:
         return reply | {"out": str(run.folder), "next": run.next_call}

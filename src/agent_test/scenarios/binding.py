@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from agent_test.config.credentials import USERNAME
 from agent_test.model.errors import BadInput
 from agent_test.model.steps import Locator, Step, navigate
-from agent_test.model.text import quoted
+from agent_test.model.text import as_text
 from agent_test.model.urls import address_of, origin_of, parse_start_url
 from agent_test.policy.login_form import is_sign_in_path
 from agent_test.scenarios.model import ApiRequest, Part, Scenario, ScenarioStep
@@ -52,10 +52,6 @@ def with_saved(step: ScenarioStep, saved: Mapping[str, Any]) -> ScenarioStep:
         return saved[whole[2]] if whole and whole[2] in saved else change(text)
 
     return _rewritten_step(step, change, in_body) if saved else step
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else quoted(value)
 
 
 def bind(

@@ -6,9 +6,8 @@ from agent_test.browser.resend import Answer
 from agent_test.model.observation import AssertionResult
 from agent_test.model.secrets.bodies import is_secret, masked_body
 from agent_test.model.secrets.masking import Masker
-from agent_test.model.text import shortened
+from agent_test.model.text import as_text, shortened
 from agent_test.policy.bodies import UNKNOWN, parse_json
-from agent_test.scenarios.binding import as_text
 from agent_test.scenarios.model import ApiRequest
 
 

@@ -109,12 +109,13 @@ def shown(value: Any) -> str:
 
 def key_of(row: Row) -> str:
     """What tells a record from the others in its list."""
-    name = next((each for each in IDS if row.get(each)), None)
-    return f"{name} {shown(row[name])}" if name else json.dumps(row, sort_keys=True)
+    has_id = any(row.get(each) for each in IDS)  # two tags may have the id of one commit
+    return json.dumps([row.get(each) for each in (*IDS, "name")] if has_id else row, sort_keys=True)
 
 
 def name_of(row: Row) -> str:
-    return key_of(row) if any(row.get(each) for each in IDS) else shown(row)
+    names = (each for each in (*IDS, "number", "code", "slug", "key", "name") if row.get(each))
+    return next((f"{each} {shown(row[each])}" for each in names), None) or shown(row)
 
 
 def magnitude(value: Any) -> float | None:

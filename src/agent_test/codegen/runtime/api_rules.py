@@ -130,8 +130,20 @@ def fits_schema(
     for path, value in places:
         for error in mismatches(schema, value):
             place = "/".join([path, *map(str, error.instance_path)]) or "its top"
-            message = error.message if len(error.message) < 200 else f"…{error.message[-200:]}"
+            is_plain = len(error.message) < 200 and error.schema_path[-1] not in ("type", "not")
+            message = error.message if is_plain else f"the schema forbids {shown(error.instance)}"
             yield "schema", f"In the reply to {reply.request}, at {place}: {message}."
+
+
+def hashes_in(reply: Reply) -> list[str]:
+    """The fields for a password whose values are spelled as those of a hash function."""
+    hashed = r"(?:\$(?:2[aby]|argon2|scrypt|[156y]\$)|pbkdf2|scrypt[:$]|bcrypt|[\da-f]{32})"
+    return re.findall(rf'(?i)"(\w*pass(?:wor)?d\w*)"\s*:\s*"{hashed}', reply.text)
+
+
+def keeps_passwords(send: Send, address: str) -> Problems:
+    for name in hashes_in(reply := send(address).succeeded()):
+        yield "access", f"The reply to {reply.request} has the field {name}."
 
 
 def pages_add_up(send: Send, address: str, paging: Paging) -> Problems:
@@ -170,7 +182,8 @@ def _paging_problems(
         return
     has_way_on = any(each in paging for each in ("page", "offset", "cursor", "links"))
     if has_way_on and (odd := known.keys() ^ seen.keys()):
-        one = name_of(known.get(min(odd), {})) if min(odd) in known else min(odd)[:120]
+        paged = {key_of(row): row for reply in replies for row in rows_in(reply.data) or []}
+        one = name_of((known | paged)[min(odd)])
         counts = f"{len(seen)} records in all, and large pages have {len(known)}"
         yield "skip", f"{first.request} and the pages after it have {counts}. One is {one}."
         return
@@ -268,6 +281,8 @@ def filter_narrows(
 
     if not usual:
         raise CannotTell(f"{address} is empty")
+    if any(each.get("is_a_guess") for each in filters) and len(rows) in (0, len(usual)):
+        raise CannotTell(f"{narrowed} may name its records in another way")
     problems = [*map(wrong, itertools.product(*(each["fields"] for each in filters)))]
     if None not in problems:
         yield from filter(None, problems[:1])
@@ -278,6 +293,8 @@ def _passes(value: Any, test: str, wanted: Any) -> bool | None:
     if isinstance(value, list):
         verdicts = [_passes(each, test, wanted) for each in value]
         return any(verdicts) or (None if None in verdicts else False)
+    if isinstance(wanted, list):  # any of them will do
+        return _passes(wanted, "equals", value) if value is not None else None
     if test in ("equals", "includes"):
         text, part = (shown(each).strip('"').casefold() for each in (value, wanted))
         is_near = isinstance(value, str) and not part.isdecimal() and part in text
@@ -405,6 +422,13 @@ RULES: dict[str, Callable[..., Problems]] = {
     rule.__name__: rule
     for rule in (
         *(answers, query_runs, fits_schema, pages_add_up, sort_orders, filter_narrows),
-        *(search_narrows, rows_open, count_agrees, belongs_to_parent, is_kept_from),
+        *(
+            search_narrows,
+            rows_open,
+            count_agrees,
+            belongs_to_parent,
+            is_kept_from,
+            keeps_passwords,
+        ),
     )
 }
