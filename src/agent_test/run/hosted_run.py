@@ -27,7 +27,7 @@ async def run_for_host(options: NextOptions, context: Context[Questions]) -> Rep
     (done,) = await run_roles(options, context, by_hand=options.sign_in_by_hand)
     if done.summary.ending == "blocked" and needs_sign_in:
         raise AnswerNeeded(how_to_sign_in(done.summary.base_url))
-    reply = _summary_reply(done.summary) | _offer_reply(done)
+    reply = summary_reply(done.summary) | _offer_reply(done)
     if report := done.of_all_roles:
         reply["message"] += f" {report.sentence()} All roles: {report.folder / 'REPORT.md'}"
     return reply
@@ -40,7 +40,7 @@ def _offer_reply(done: RoleRun) -> Reply:
     return {"offer": asdict(Question("allow", allow_rules.introduction(offers), choices))}
 
 
-def _summary_reply(summary: RunSummary) -> Reply:
+def summary_reply(summary: RunSummary) -> Reply:
     sentences = (summary.reason, summary.too_little, *summary.sentences())
     has_no_result = summary.too_little and not summary.findings
     return {
