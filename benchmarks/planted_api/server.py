@@ -6,6 +6,7 @@ import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import api  # noqa: F401  (importing it fills the table of operations)
@@ -149,7 +150,7 @@ def main():
     with contextlib.ExitStack() as stack:
         log = None
         if args.log:
-            log = stack.enter_context(open(args.log, "a", buffering=1, encoding="utf-8"))
+            log = stack.enter_context(Path(args.log).open("a", buffering=1, encoding="utf-8"))
         server = stack.enter_context(Server(args.port, faults, log))
         print(f"Listening on http://127.0.0.1:{server.server_port}", flush=True)
         with contextlib.suppress(KeyboardInterrupt):

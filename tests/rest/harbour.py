@@ -35,11 +35,11 @@ SHIP = {
 }
 
 
-def _query(name, **schema):
+def query(name, **schema):
     return {"name": name, "in": "query", "schema": {"type": "string"} | schema}
 
 
-def _described(schema=None, *parameters, **more):
+def described(schema=None, *parameters, **more):
     content = {"content": {"application/json": {"schema": schema}}} if schema else {}
     return {"parameters": parameters, "responses": {"200": {"description": "", **content}}, **more}
 
@@ -61,27 +61,27 @@ SCHEMA = {
     },
     "paths": {
         "/ships": {
-            "get": _described(
+            "get": described(
                 {"type": "object", "properties": {"items": {"type": "array", "items": ONE}}},
-                _query("page", type="integer", minimum=1),
-                _query("per_page", type="integer", minimum=1, maximum=50),
-                _query("sort", enum=["name", "-name", "tons"]),
-                _query("status", enum=["moored", "away"]),
-                _query("min_tons", type="integer"),
-                _query("q") | {"description": "Searches the name."},
+                query("page", type="integer", minimum=1),
+                query("per_page", type="integer", minimum=1, maximum=50),
+                query("sort", enum=["name", "-name", "tons"]),
+                query("status", enum=["moored", "away"]),
+                query("min_tons", type="integer"),
+                query("q") | {"description": "Searches the name."},
             ),
-            "post": _described(ONE, requestBody=BODY),
+            "post": described(ONE, requestBody=BODY),
         },
         "/ships/{id}": {
-            "get": _described(ONE, ID),
-            "put": _described(ONE, ID, requestBody=BODY),
-            "delete": _described(None, ID),
+            "get": described(ONE, ID),
+            "put": described(ONE, ID, requestBody=BODY),
+            "delete": described(None, ID),
         },
-        "/ships/{id}/voyages": {"get": _described(None, ID)},
-        "/ships/{id}/delete": {"get": _described(None, ID)},
-        "/ships/{id}/letter": {"get": _described(None, ID, summary="Marks the letter as read.")},
-        "/upload-token": {"get": _described()},
-        "/pilots/{id}": {"get": _described(None, ID)},
+        "/ships/{id}/voyages": {"get": described(None, ID)},
+        "/ships/{id}/delete": {"get": described(None, ID)},
+        "/ships/{id}/letter": {"get": described(None, ID, summary="Marks the letter as read.")},
+        "/upload-token": {"get": described()},
+        "/pilots/{id}": {"get": described(None, ID)},
     },
 }
 

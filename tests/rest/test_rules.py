@@ -22,7 +22,7 @@ FAULTS = {
     "sort": (LIST, "The records are out of order: the sort by tons"),
     "filter": (LIST, "Records are listed that do not match: the filter status"),
     "bound": (LIST, "Records are missing: the filter min_tons"),
-    "search": (LIST, "Records are listed that do not match: the search q"),
+    "search": (LIST, "The search is ignored: the search q"),
     "missing": (LIST, "A listed record does not open: its records at /v1/ships/:id"),
     "differs": (LIST, "A record differs from its row in the list: its records at /v1/ships/:id"),
     "children": (VOYAGES, "A count is wrong: the voyage_count of its parent"),
@@ -62,7 +62,7 @@ async def test_a_fault_is_one_finding_until_it_is_fixed(
     run = await tested(site.url, tmp_path)
 
     assert titles(run) == [FAULTS[fault]]
-    assert run.exit_code == 1
+    assert run.exit_code == (fault != "search")
     found = run.findings[0]["id"]
     assert (await replay_flow(found, tmp_path, CONFIG)).state == "present"
     harbour.faults.clear()

@@ -10,7 +10,6 @@ from agent_test.config.config import Config
 from agent_test.config.settings import Limits
 from agent_test.model.errors import BadInput, Blocked
 from agent_test.model.traffic import AllowRule
-from agent_test.policy.gets import act_in_description
 from tests.command import Command
 from tests.flows import replay_flow
 from tests.rest.harbour import SCHEMA, TOKEN, Harbour, tested
@@ -19,7 +18,7 @@ from tests.site_kit import PATIENT, Reply, as_json, page, redirect
 pytestmark = pytest.mark.usefixtures("without_made_up_values")
 SORT = "The records are out of order: the sort by tons"
 GRAPH = """type Ship { id: ID!, name: String, flag: String }
-  type Query { ships: [Ship], ship(id: ID!): Ship, secret: Int }
+  type Query { ships: [Ship], ship(id: ID!): Ship, salary: Int, deleteShip(id: ID!): Int }
   type Mutation { sink(id: ID!): Ship }"""
 
 
@@ -98,7 +97,8 @@ async def test_graphql_is_queried_with_real_ids_and_never_mutated(serve, tmp_pat
     root = {
         "ships": [ship],
         "ship": lambda _, id: ship | {"flag": flag if faults else "NO"} if id == "s-17" else None,
-        "secret": secret,
+        "salary": secret,
+        "deleteShip": lambda _, id: sunk.append(id),
         "sink": lambda _, id: sunk.append(id),
     }
     schema = graphql.build_schema(GRAPH)
@@ -114,31 +114,15 @@ async def test_graphql_is_queried_with_real_ids_and_never_mutated(serve, tmp_pat
     api = run.findings_json["api"]
     assert (api["tested"], [*api["not_tested"]]) == (
         ["Query.ship", "Query.ships"],
-        ["Query.secret"],
+        ["Query.salary"],
     )
-    assert (api["stopped"], sunk) == ({"Mutation.sink": "a GraphQL mutation"}, [])
+    assert (api["stopped"], sunk) == (
+        {"Mutation.sink": "a GraphQL mutation", "Query.deleteShip": 'its name says "delete"'},
+        [],
+    )
     faults.clear()
     verdict = await replay_flow(run.findings[0]["id"], tmp_path, Config(limits=PATIENT))
     assert verdict.state == "fixed"
-
-
-@pytest.mark.parametrize(
-    ("name", "description", "acts"),
-    [
-        ("", "Reset the cache", True),
-        ("", "Deletes old rows.", True),
-        ("", "Returns a message, marking the message as read.", True),
-        ("regenerateKey", "", True),
-        ("", "List the updates", False),
-        ("", "Order history", False),
-        ("", "Adds up the bookings.", False),
-        ("updateFeed", "Get the feed of updates", False),
-        ("", "Settings of the shop", False),
-        ("", "Returns the orders, including the archived ones.", False),
-    ],
-)
-def test_a_get_may_be_an_action_by_its_description(name, description, acts):
-    assert bool(act_in_description(name, description)) == acts
 
 
 async def test_an_allow_rule_outranks_a_description(serve, tmp_path):

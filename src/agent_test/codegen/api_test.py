@@ -31,8 +31,7 @@ def check_lines(rule: str, given: Mapping[str, Any], module: str = "") -> list[s
         first, *rest = pprint.pformat(value, width=84, sort_dicts=False).split("\n")
         lines += [f"    {name}={first}", *(f"    {' ' * (len(name) + 1)}{each}" for each in rest)]
         lines[-1] += ","
-    aspect = f", {given['aspect']!r}" if "aspect" in given else ""
-    return [*lines, ")", f"{at}check(problems{aspect})"]
+    return [*lines, ")", f"{at}check(problems)"]
 
 
 def curl_lines(finding: Finding, headers: Mapping[str, str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Gives a GET its effect: it reads, unless its address or its cause commands something."""
 
+import itertools
 import re
 from collections import Counter
 
@@ -23,12 +24,17 @@ from agent_test.policy.url_parts import UrlParts, may_be_id, names_form_token
 PLAIN_GET = Operation("read")
 
 _SWAPS_A_PAGE = re.compile("hx-|x-pjax|x-up-|turbo|x-inertia|rsc$|x-livewire")
-# "Reset the cache" or "Resets it", but not "Adds up"; and "Returns a message, marking it as read".
-_LEADING_VERB = re.compile(r"^([a-z]+)\b(?! (?:up|of|for)\b)")
-_LATER_VERB = re.compile(
-    r"(?:[.,;]|\b(?:and|also|it|this))\s+([a-z]+(?:s|ing)) (?:the|it|an?|all)\b"
+_VERBS = (
+    re.compile(r"^([a-z]+)\b(?! (?:up|of|for)\b)"),  # "Reset the cache", but not "Adds up"
+    re.compile(
+        r"(?:\.|\b(?:also|it|this|endpoint|operation|call))\s+([a-z]+s)\b(?! (?:up|of|for|are)\b)"
+    ),
+    re.compile(
+        r"(?:[,;]|\band)\s+([a-z]+(?:s|ing)) (?:the|it|an?|all)\b"
+    ),  # ", marking it as read"
+    re.compile(r"\bwill (?:also )?([a-z]+)"),
 )
-_STARTS_WORK = ("trigger", "restart", "flush", "sync", "launch")
+_STARTS_WORK = names.word_set("trigger restart flush sync launch ack consume")
 _NOT_CHOSEN = ("", "-1", "0")
 
 
@@ -48,15 +54,26 @@ def get_operation(request: Request, target: UrlParts, memory: RequestMemory) -> 
     return _bulk_action(request, target) or _by_cause(request, target, memory) or PLAIN_GET
 
 
-def act_in_description(name: str, description: str) -> str | None:
-    """Returns why a GET is an action by what its schema calls it and says of it, or None."""
+def act_in_name(name: str) -> str | None:
+    """Returns why a read is an action by what its schema calls it. Its first verb decides."""
+    words = words_of(name)
+    if names.names_sign_out(words):
+        return "it signs out"
+    for before, word in itertools.pairwise(("", *words)):
+        if word in ("read", "include", "with", "is", "can") or names.read_weight(word):
+            return None
+        if names.write_word([before, word]) == word or word in _STARTS_WORK:
+            return f'its name says "{word}"'
+    return None
+
+
+def act_in_description(description: str) -> str | None:
+    """Returns why a read is an action by what its schema says of it, or None."""
     text = description.strip()[:500].lower()
-    for word in _LEADING_VERB.findall(text) + _LATER_VERB.findall(text):
+    for word in (word for verbs in _VERBS for word in verbs.findall(text)):
         stem = re.sub("(e?s|ing)$", "", word)
-        if names.write_word([word, stem, f"{stem}e"]) or stem.startswith(_STARTS_WORK):
+        if names.write_word(forms := [word, stem, f"{stem}e"]) or _STARTS_WORK.intersection(forms):
             return f'its description says "{word}"'
-    if not text and not names.read_weight(name) and (act := names.write_word(words_of(name))):
-        return f'its name says "{act}"'
     return None
 
 

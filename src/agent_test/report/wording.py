@@ -14,9 +14,12 @@ _PROOFS = {
 }
 
 
+_ONCE = "It was seen once. A write is repeated only by `replay`."
+
+
 def describe_proof(finding: Finding) -> str:
     if finding.source == API:
-        return "It showed again when its requests were repeated."
+        return "It showed again when its requests were repeated." if finding.proof else _ONCE
     if finding.way and not finding.recipe:
         return "It was seen once. A write is replayed only with --sandbox."
     if finding.proof:

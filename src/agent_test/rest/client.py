@@ -68,6 +68,7 @@ class Client:
         self.requests = self.writes = 0
         # The POSTs that a page has sent, and whether a run's firewall has passed them as reads.
         self.seen_posts: dict[tuple[str, str], bool] = {}
+        self.why_barred: Callable[[str, str], str | None] = lambda _method, _address: None
         self._settings = settings
         self._policy = Policy(frozenset({self.origin}), settings.allow)
         self._gate: WriteGate | None = None
@@ -97,9 +98,11 @@ class Client:
     def is_writing(self) -> bool:
         return self._gate is not None and self._gate.is_open
 
-    def is_allowed_by_rule(self, address: str, method: str) -> bool:
+    def is_allowed_by_rule(self, address: str, method: str, name: str) -> bool:
         endpoint = Endpoint(method, parse_target(self.origin + address))
-        return any(matches(rule, endpoint, Effect("write")) for rule in self._settings.allow)
+        return any(
+            matches(rule, endpoint, Effect("write", name=name)) for rule in self._settings.allow
+        )
 
     def verdict(self, address: str, method: str = "GET", body: Any = None) -> Verdict:
         """Whether it would be sent in a run that only reads."""
@@ -127,6 +130,10 @@ class Client:
         address = "/" + address.lstrip("/")
         if {".", ".."} & {*address.partition("?")[0].split("/")}:
             raise Stopped(f"{address} would lead to another operation")
+        if why := self.why_barred(method, address):
+            raise Stopped(why)
+        if role not in self.accounts:
+            raise CannotTell(f"the config has no role {role}")
         self._check_time()
         verdict = self.verdict(address, method, body)
         if self._gate:

@@ -7,7 +7,7 @@ from typing import Any
 
 from agent_test.browser.rpc.errors import error_result, is_for_users
 from agent_test.checks.error_replies import explanation, is_specific
-from agent_test.codegen.runtime.api_lists import Reply, Send, shown, value_at
+from agent_test.codegen.runtime.api_lists import Reply, Send, masked, shown, value_at
 from agent_test.codegen.runtime.api_rules import hashes_in, mismatches
 from agent_test.model.findings import Finding, Kind, Severity
 from agent_test.model.text import shortened
@@ -33,7 +33,7 @@ def server_error(
     made_up: bool,
 ) -> Trial:
     """`culprit` names the parameters that it takes, if any, and `values` are theirs."""
-    message = explanation(reply.text)
+    message = explanation(masked(reply.text))
     answer = f"Status {reply.status}" if reply.status else "No answer"
     said = f": {shortened(message, 100)}" if is_specific(message) else ""
     title = f"{answer}{culprit and f' for a value of {culprit}'}{said}"
@@ -48,7 +48,8 @@ def server_error(
         if made_up and values
         else gist(message) and f"{made_up} {gist(message)}",
     )
-    return Trial(operation, "answers", "it answers", given, verdict)
+    rule = "query_runs" if operation.is_graphql else "answers"
+    return Trial(operation, rule, "it answers", given, verdict)
 
 
 def query_errors(
@@ -92,6 +93,7 @@ def schema_breaks(
         at = ["*" if isinstance(each, int) else each for each in error.instance_path]
         node, owner, fields = _place_in(schema, inside)
         broken, words = _broken_part(node, keyword, error)
+        whole = {"schema": broken, "at": at} if broken else {"schema": dict(schema)}
         fields += broken.get("required", [])
         subject = ".".join(filter(None, (owner, *fields))) or "The reply"
         is_serious = keyword in ("type", "required", "enum") and error.instance is not None
@@ -104,9 +106,7 @@ def schema_breaks(
             cause=f"{owner or operation.label} {subject} {keyword} {error.instance is None}",
             same_cause=f"{owner or operation.label} {keyword} {error.instance is None}",
         )
-        yield Trial(
-            operation, "fits_schema", "its schema", given | {"schema": broken, "at": at}, verdict
-        )
+        yield Trial(operation, "fits_schema", "its schema", given | whole, verdict)
 
 
 def leaks(operation: Operation, address: str, reply: Reply) -> Iterator[Trial]:
@@ -120,10 +120,11 @@ def schema_allows(api: Api, finding: Finding, send: Send) -> bool:
     """Whether the schema, as it is now, has no quarrel with the value that the finding is about."""
     given = finding.expectation.given if finding.expectation else {}
     address = str(given.get("address"))
-    if (operation := api.operation_at("GET", address)) is None:
+    operation, reply = api.operation_at("GET", address), send(address)
+    if operation is None or reply.data is None:
         return False
-    breaks = schema_breaks(operation, address, send(address), made_up=False)
-    return finding.id not in {each.verdict.id for each in breaks if each.verdict}
+    breaks = schema_breaks(operation, address, reply, made_up=False)
+    return all(each.given.get("at") != given.get("at") for each in breaks)
 
 
 def _place_in(schema: Mapping[str, Any], path: list[str]) -> tuple[Any, str, list[str]]:
@@ -140,7 +141,7 @@ def _place_in(schema: Mapping[str, Any], path: list[str]) -> tuple[Any, str, lis
 
 
 def _broken_part(node: Any, keyword: str, error: Any) -> tuple[dict[str, Any], str]:
-    """The least schema that the value breaks, and what is wrong in words."""
+    """The least schema that the value breaks, if a part will do; and what is wrong in words."""
     wanted, kind = node.get(keyword), _JSON_TYPES.get(type(error.instance), "number")
     or_null = [] if error.instance is None else [None]
     match keyword:
@@ -153,13 +154,12 @@ def _broken_part(node: Any, keyword: str, error: Any) -> tuple[dict[str, Any], s
             words = f"is {kind}, and the schema says {' or '.join(types)}"
             return {keyword: types + ["null"] * len(or_null)}, words
         case "enum":
-            return {
-                keyword: wanted + or_null
-            }, f"is {shown(error.instance)}, which the schema does not list"
+            value = shown(error.instance, "".join(map(str, error.instance_path[-1:])))
+            return {keyword: wanted + or_null}, f"is {value}, which the schema does not list"
         case "format":
             return {keyword: wanted}, f"is no {wanted}, as the schema says it is"
         case "anyOf" | "oneOf" | "not":
-            return {"not": {"type": kind}}, f"is {kind}, and fits none of the schema's forms"
+            return {}, f"is {kind}, and fits none of the schema's forms"
         case "additionalProperties":
             known: Any = {name: {} for name in node.get("properties", ())}
             return {"properties": known, keyword: False}, "has fields that the schema forbids"

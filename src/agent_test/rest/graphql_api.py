@@ -12,7 +12,7 @@ from agent_test.model.errors import BadInput
 from agent_test.rest.openapi import going_nowhere, random_cases
 from agent_test.rest.operations import Api, Call, Operation
 
-INTROSPECTION = {"query": graphql.get_introspection_query(descriptions=False).strip()}
+INTROSPECTION = {"query": graphql.get_introspection_query().strip()}
 
 
 def introspection_in(document: Any) -> Any:
@@ -42,6 +42,7 @@ def _operation(found: Any, path: str) -> Operation:
         "POST",
         path,
         name=f"{root}.{definition.field_name}",
+        descriptions=[definition.raw.description or ""],
         is_graphql=True,
         made_up=partial(_made_up, found),
         plain_query=partial(_plain, root.lower(), definition.field_name, definition.raw),

@@ -13,6 +13,7 @@ import hypothesis
 import schemathesis
 from schemathesis import GenerationMode
 
+from agent_test.codegen.runtime.api_lists import value_at
 from agent_test.model.errors import BadInput
 from agent_test.rest.operations import PART_NAME, PLACE, Api, Call, Operation, Parameter
 
@@ -20,6 +21,9 @@ RANDOM_CASES = 20  # of one operation
 MAX_BOUNDARY_CASES = 1000
 MAX_SCHEMA_FILES = 500
 _ELSEWHERE = "x-other-files"
+_HOLD_DATA = ("example", "value", "default", "enum", "const")
+_PLACES = ("path", "query", "header", "cookie", "body", "formData", "querystring")
+_DRAFT_2019 = "https://json-schema.org/draft/2019-09/schema"  # the library writes tuples as it does
 _DRAFT_4 = "http://json-schema.org/draft-04/schema#"
 
 
@@ -31,15 +35,16 @@ def with_other_files(document: Any, location: str, read: Callable[[str], Any]) -
     """Takes in the files that it refers to, which the library would fetch from any host."""
     numbers: dict[str, int] = {}
 
-    def rewrite(node: Any, here: str) -> Any:
+    def rewrite(node: Any, here: str, name: str = "") -> Any:
         if isinstance(node, list):
             return [rewrite(each, here) for each in node]
         if not isinstance(node, dict):
             return node
-        found = {str(key): rewrite(value, here) for key, value in node.items()}
+        data = () if name in ("properties", "responses") else _HOLD_DATA
+        found = {str(k): v if k in data else rewrite(v, here, str(k)) for k, v in node.items()}
         if isinstance(reference := found.get("$ref"), str):
-            name, _, pointer = reference.partition("#")
-            file = urljoin(here, name)
+            relative, _, pointer = reference.partition("#")
+            file = urljoin(here, relative)
             inside = "" if file == location else f"/{_ELSEWHERE}/f{number_of(file)}"
             found["$ref"] = f"#{inside}{pointer}"
         return found
@@ -105,6 +110,10 @@ def _base_path(document: Mapping[str, Any], url: str) -> str:
 def _operation(found: Any, base: str, document: Mapping[str, Any], *, has_nulls: bool) -> Operation:
     raw, names = found.definition.raw, PLACE.findall(found.path)
     places = {each.name: _parameter(each) for each in found.path_parameters}
+    for each in raw.get("parameters") or ():
+        if isinstance(each, dict) and each.get("in", "query") not in _PLACES:
+            places = ", ".join(_PLACES[:4])
+            raise BadInput(f"{found.label}: `in` of {each.get('name')} must be one of {places}.")
     keys = [each.get("name") for each in _schemes(document)]  # the library adds those to the query
     security = raw.get("security", document.get("security"))
     return Operation(
@@ -114,6 +123,7 @@ def _operation(found: Any, base: str, document: Mapping[str, Any], *, has_nulls:
         descriptions=[str(raw[key]) for key in ("summary", "description") if raw.get(key)],
         places=[places.get(name, Parameter(name)) for name in names],
         query=[_parameter(each) for each in found.query if each.name not in keys],
+        gives_pages="html" in str([raw.get("produces"), value_at(raw, "responses.200.content")]),
         is_secured=bool(security) and all(security),
         schema_of=cache(partial(_reply_schema, found, has_nulls)),
         made_up=partial(_made_up, found, names),
@@ -135,6 +145,8 @@ def _parameter(found: Any) -> Parameter:
 
     raw = found.raw_schema if isinstance(found.raw_schema, dict) else {}
     schema = raw | one_value(whole)
+    if isinstance(types := schema.get("type"), list):
+        schema["type"] = next((each for each in types if each != "null"), "string")
     about = found.definition.get("description") or raw.get("description") or ""
     definition = found.definition
     is_spread = definition.get("explode", "schema" in definition) or "multi" in definition.values()
@@ -153,7 +165,7 @@ def _reply_schema(found: Any, has_nulls: bool, status: int) -> Mapping[str, Any]
         return None
     is_old = "Draft4" in found.schema.adapter.jsonschema_validator_cls.__name__
     schema = resolved.schema if has_nulls else _or_null(resolved.schema)
-    return dict(schema) | ({"$schema": _DRAFT_4} if is_old else {})
+    return dict(schema) | {"$schema": _DRAFT_4 if is_old else _DRAFT_2019}
 
 
 def _or_null(node: Any) -> Any:

@@ -62,6 +62,7 @@ class Operation:
     query: Sequence[Parameter] = ()
     is_graphql: bool = False
     is_secured: bool = False
+    gives_pages: bool = False  # its schema says that it answers with HTML
     seen: Sequence[Call] = ()  # what a page has really sent
     schema_of: Callable[[int], Mapping[str, Any] | None] = lambda _: None  # a reply's, by status
     # What the library makes up: the values at and beyond each bound, then random ones.

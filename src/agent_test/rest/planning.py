@@ -13,6 +13,7 @@ from agent_test.codegen.runtime.api_lists import (
     Row,
     magnitude,
     plain,
+    rows_in,
     value_at,
     way_on,
     with_query,
@@ -46,17 +47,13 @@ _FILLERS = ("filter", "by", "is", "has", "at", "on", "eq", "in", "date", "time")
 
 
 def paging_of(operation: Operation, reply: Reply) -> dict[str, Any]:
+    # A shoe's `size` and an event's `start` are filters.
+    fields = {plain(name) for row in (rows_in(reply.data) or [])[:1] for name in row}
     found: dict[str, Parameter] = {}
-    for kind, names in _PAGING.items():
-        for each in operation.query:
-            is_fit = kind == "cursor" or each.is_number or "type" not in each.schema
-            if (
-                is_fit
-                and re.fullmatch(names, plain(each.name))
-                and "format"
-                not in {key for key, value in each.schema.items() if "date" in str(value)}
-            ):
-                found.setdefault(kind, each)
+    for (kind, names), each in itertools.product(_PAGING.items(), operation.query):
+        is_fit = kind == "cursor" or each.is_number or "type" not in each.schema
+        if is_fit and re.fullmatch(names, plain(each.name)) and plain(each.name) not in fields:
+            found.setdefault(kind, each)
     way = next((each for each in ("page", "offset", "cursor") if each in found), None)
     paging: dict[str, Any] = {kind: found[kind].name for kind in ("size", way) if kind in found}
     if size := found.get("size"):
@@ -234,7 +231,10 @@ def _filters(parameter: Parameter, fields: Mapping[str, list[Any]]) -> Iterator[
         if len(test) == 1 and re.search(r"(?i)\binclusive|\b(on|at) or\b", parameter.about):
             test += "="
         sized = (
-            v for n in named[:1] for v in fields[n] if magnitude(v) and not str(v).startswith("000")
+            v
+            for n in named[:1]
+            for v in fields[n]
+            if magnitude(v) and not str(v).startswith(("000", "9999"))
         )
         values = sorted(sized, key=lambda each: magnitude(each) or 0)
         for value in dict.fromkeys(values[len(values) * part // 3] for part in (1, 2) if values):

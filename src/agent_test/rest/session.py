@@ -25,7 +25,7 @@ from agent_test.model.text import counted
 from agent_test.model.traffic import Request
 from agent_test.model.urls import origin_of
 from agent_test.rest import accounts, traffic
-from agent_test.rest.access import access_trials
+from agent_test.rest.access import AccessCheck
 from agent_test.rest.client import VISITOR, Account, Client
 from agent_test.rest.operations import Api
 from agent_test.rest.records import Records
@@ -68,19 +68,19 @@ class ApiSession:
         pages = traffic.pages_of_run(self.run) if self.run else []
         records = Records(self.config.parameters, [*seen, *pages])
         self.tester = tester = ApiTester(self.client, self.api, records, self.emit)
-        between = access_trials(tester, self.config.role_name, self.config.shared)
+        between = AccessCheck(tester, self.config.role_name, self.config.shared).trials()
         await in_thread(self.client, tester.test_reads, between=between, made_up=made_up)
-        refused = tester.refusals()[401]
+        refused = sum(each.is_turned_away for each in tester.progress.values())
         if refused > sum(bool(each.sound) for each in tester.progress.values()):
             variable = accounts.token_variable(self.config.role_name)
-            fix = "Check it" if self.client.accounts[None].headers else "Give it one"
+            fix = "Check the sign-in" if self.client.accounts[None].headers else "Give it a sign-in"
             raise Blocked(
-                f"{counted(refused, 'operation')} answered 401, for want of a sign-in. {fix}: "
-                f"{variable}, or {self.settings.identity.variables.required}."
+                f"{counted(refused, 'operation')} turned the test away, or answered with a web "
+                f"page. {fix}: {variable}, or {self.settings.identity.variables.required}."
             )
-        if folder and self.settings.check_write_host:
-            log = partial(log_write, folder)
-            await in_thread(self.client, test_writes, tester, self.settings.check_write_host, log)
+        if folder and (check := self.settings.check_write_host):
+            log, on_a_copy = partial(log_write, folder), bool(self.config.copied_origins)
+            await in_thread(self.client, test_writes, tester, check, log, on_a_copy=on_a_copy)
 
     def record(self, reason: str | None = None) -> ApiRecord:
         client, tester = self.client, self.tester
@@ -135,13 +135,8 @@ async def open_api(
     if main.engine:
         client.ends_at = main.engine.site.ends_at
     for user in users.values():
-        token, password = (
-            user.token and user.token.rpartition(" ")[2],
-            user.settings.identity.password,
-        )
-        for secret in filter(
-            None, (token, password, *user.settings.network.secrets(), *settings.secrets)
-        ):
+        token, its = (user.token or "").rpartition(" ")[2], user.settings
+        for secret in (token, its.identity.password or "", *its.network.secrets(), *its.secrets):
             masker.add(secret)
 
     async def described() -> Api:
@@ -152,17 +147,17 @@ async def open_api(
         set_hypothesis_home_dir(stack.enter_context(tempfile.TemporaryDirectory()))
         stack.callback(set_hypothesis_home_dir, None)
         configured = dict(settings.network.headers)
-        # A gate in front of the app lets the visitor pass too, but a key of the API is a sign-in.
-        is_gated = main.token or settings.identity.can_sign_in
-        client.accounts[VISITOR] = Account(
-            {k: v for k, v in configured.items() if is_gated and k != "authorization"}
-        )
+        harmless = {
+            k: v for k, v in config.headers.items() if masked_header(k, v, masker.text) == v
+        }
+        client.accounts[VISITOR] = Account({k: v for k, v in harmless.items() if "${" not in v})
         client.accounts[None] = Account(configured | _with_token(main.token, ()))
         api = Api("", [])
-        with contextlib.suppress(
-            *[NoSchema] * bool(settings.identity.can_sign_in or not needs_schema)
-        ):
+        try:
             api = await described()
+        except NoSchema:
+            if needs_schema and not settings.identity.can_sign_in:
+                raise
         for role, user in users.items():
             account = await _account_of(user, client, api, stack, emit)
             account.headers = configured | account.headers
@@ -174,11 +169,7 @@ async def open_api(
             what = "traffic" if api.is_learned else "schema"
             size = counted(len(api.operations), "operation")
             emit(Notice(f"{size}, by the {what} in {masker.address(api.source)}."))
-        headers = {
-            k: v
-            for k, v in config.headers.items()
-            if "${" in v or masked_header(k, v, masker.text) == v
-        }
+        headers = harmless | {k: v for k, v in config.headers.items() if "${" in v}
         name, form = accounts.token_header(main.token or "", api.schemes)
         headers.setdefault(
             name, form.format("${" + accounts.token_variable(config.role_name) + "}")

@@ -1,8 +1,9 @@
 """Holds an operation to a rule, plays the rule again if it is broken, and words the finding."""
 
-import json
-from collections.abc import Callable, Mapping
+import contextlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from agent_test.codegen.runtime.api_lists import CannotTell, Reply, Send
@@ -10,8 +11,8 @@ from agent_test.codegen.runtime.api_rules import RULES
 from agent_test.model.findings import API, Expectation, Finding, Kind, Severity, finding_id
 from agent_test.model.fingerprints import digest
 from agent_test.model.proof import Proof
-from agent_test.model.secrets.bodies import SHORTEST_ECHO, secrets_among
 from agent_test.model.steps import Step
+from agent_test.model.text import quoted, well_formed
 from agent_test.rest.client import Client
 from agent_test.rest.operations import Operation
 
@@ -27,8 +28,11 @@ _WORDS = {
     "extra": ("Records are listed that do not match", "Only the records that match."),
     "missing": ("A listed record does not open", "Each record of the list, at its own address."),
     "differs": ("A record differs from its row in the list", "The same values in both."),
+    "ignored": ("The search is ignored", "Only the records that match."),
     "access": ("Private data is given out", "A refusal, with 401, 403 or 404."),
 }
+# A framework may offer a search on every list, whether or not it has fields to search.
+_SEVERITIES: dict[str, Severity] = {"access": "critical", "ignored": "minor"}
 
 
 class Verdict(NamedTuple):
@@ -55,9 +59,7 @@ class Trial:
     about: str  # what it is held to, in words that name no record
     given: Mapping[str, Any] = field(default_factory=dict)
     verdict: Verdict | None = None  # known already, if a reply has shown the fault
-    after: tuple[
-        str, ...
-    ] = ()  # the simpler trials, by their `about`, whose faults it would repeat
+    after: tuple[str, ...] = ()  # the simpler trials, by `about`, whose faults it would repeat
 
     def verdict_on(self, aspect: str) -> Verdict:
         title, expected = _WORDS.get(aspect, ("", ""))
@@ -65,7 +67,7 @@ class Trial:
         is_of_one_cause = self.rule in ("sort_orders", "pages_add_up")
         return self.verdict or Verdict(
             "access" if aspect == "access" else "wrong-behavior",
-            "critical" if aspect == "access" else "major",
+            _SEVERITIES.get(aspect, "major"),
             f"{title}: {self.about}",
             expected,
             cause=f"{label} {self.about} {aspect}",
@@ -78,76 +80,54 @@ def problems_of(rule: str, given: Mapping[str, Any], send: Send) -> dict[str, st
     return dict(reversed(list(RULES[rule](send, **given))))
 
 
+def step_of(url: str, method: str, body: Any) -> Step:
+    return Step(
+        action="request", target=f"{method} {url}", value=None if body is None else quoted(body)
+    )
+
+
 def play(trial: Trial, send: Send, client: Client) -> tuple[list[Finding], list[Finding]]:
     """The findings, and what did not show twice. Raises CannotTell."""
-    sent: list[tuple[Step, Reply]] = []
+    steps: dict[str, Step] = {}  # by address
 
-    def noting(sending: Send) -> Callable[..., Reply]:
-        def noted(
-            address: str, method: str = "GET", body: Any = None, role: str | None = None
-        ) -> Reply:
-            reply = sending(address, method, body, role)
-            value = None if body is None else json.dumps(body, ensure_ascii=False)
-            sent.append(
-                (
-                    Step(
-                        action="request", target=f"{method} {client.origin}{address}", value=value
-                    ),
-                    reply,
-                )
-            )
-            return reply
+    def noted(
+        sending: Send, address: str, method: str = "GET", body: Any = None, role: str | None = None
+    ) -> Reply:
+        steps[address] = step_of(client.origin + address, method, body)
+        return sending(address, method, body, role)
 
-        return noted
-
-    first = problems_of(trial.rule, trial.given, noting(send))
-    if not first:
-        return [], []
-    try:
-        again = problems_of(trial.rule, trial.given, noting(client.send))
-    except CannotTell:
-        again = {}
-    for secret in secrets_among((), (reply.text for _, reply in sent)):
-        if len(secret) >= SHORTEST_ECHO and any(
-            secret[:20] in each for each in (*first.values(), *again.values())
-        ):
-            client.masker.add(secret)
-    steps = list({step.target: step for step, _ in sent}.values())
-    found = {
-        aspect: _finding(trial, aspect, again.get(aspect, text), steps, client)
-        for aspect, text in first.items()
-    }
-    return [f for a, f in found.items() if a in again], [
-        f for a, f in found.items() if a not in again
-    ]
+    first, again = problems_of(trial.rule, trial.given, partial(noted, send)), {}
+    with contextlib.suppress(CannotTell):
+        again = first and problems_of(trial.rule, trial.given, partial(noted, client.send))
+    found: tuple[list[Finding], list[Finding]] = [], []
+    for aspect, text in first.items():
+        detail = again.get(aspect, text)
+        words = {word.rstrip(".,:") for word in detail.split()}
+        named = [step for address, step in steps.items() if address in words][:_MAX_STEPS]
+        finding = finding_of(trial, aspect, detail, named or [*steps.values()][-1:], client)
+        found[aspect not in again].append(finding)
+    return found
 
 
-def _finding(trial: Trial, aspect: str, detail: str, steps: list[Step], client: Client) -> Finding:
-    def is_named(step: Step) -> bool:
-        address = step.target.partition(" ")[2].removeprefix(client.origin)
-        return (
-            f"{address} " in detail.replace(",", " ").replace(":", " ") + " "
-            or f"{address}." in detail
-        )
-
+def finding_of(
+    trial: Trial, aspect: str, detail: str, steps: list[Step], client: Client
+) -> Finding:
     verdict, label = trial.verdict_on(aspect), trial.operation.label
-    steps = [*filter(is_named, steps)][:_MAX_STEPS] or steps[-1:]
-    return client.masker.record(
-        Finding(
-            id=verdict.id,
-            same_cause=digest(verdict.same_cause) if verdict.same_cause else None,
-            kind=verdict.kind,
-            severity=verdict.severity,
-            source=API,
-            title=verdict.title,
-            detail=detail,
-            expected=verdict.expected,
-            route=label,
-            routes=[label],
-            url=steps[-1].target.partition(" ")[2],
-            steps=steps,
-            expectation=Expectation(rule=trial.rule, given={**trial.given, "aspect": aspect}),
-            writes=client.is_writing,
-            proof=Proof(by="check"),
-        )
+    finding = Finding(
+        id=verdict.id,
+        same_cause=digest(verdict.same_cause) if verdict.same_cause else None,
+        kind=verdict.kind,
+        severity=verdict.severity,
+        source=API,
+        title=well_formed(verdict.title),
+        detail=well_formed(detail),
+        expected=verdict.expected,
+        route=label,
+        routes=[label],
+        url=steps[-1].target.partition(" ")[2],
+        steps=steps,
+        expectation=Expectation(rule=trial.rule, given={**trial.given, "aspect": aspect}),
+        writes=client.is_writing,
+        proof=None if client.is_writing else Proof(by="check"),
     )
+    return client.masker.record(finding)

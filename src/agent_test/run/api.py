@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import json
+import shlex
+import sys
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -39,10 +41,8 @@ if TYPE_CHECKING:  # they need the extra
 
 def require_extra() -> None:
     if not find_spec("schemathesis"):
-        raise BadInput(
-            "Testing an API needs the extra `api`. Run `pip install 'FOLDER[api]'` on the checkout "
-            "of agent-test."
-        )
+        command = shlex.join([sys.executable, "-m", "pip", "install", "schemathesis~=4.32.5"])
+        raise BadInput(f"Testing an API needs the extra `api`. Install it: {command}")
 
 
 async def test_api(options: ApiOptions, context: Context[None]) -> RunSummary:
@@ -229,13 +229,17 @@ async def replay_finding(
             client = session.client
 
             def judge() -> ReplayVerdict:
-                if problem := problems_of(expectation.rule, given, client.send).get(str(aspect)):
-                    if expectation.rule == "fits_schema" and schema_allows(
-                        session.api, finding, client.send
-                    ):
-                        return ReplayVerdict("fixed", "the schema now allows that reply.")
-                    return ReplayVerdict("present", client.masker.text(problem))
-                return ReplayVerdict("fixed", "its requests no longer show it.")
+                problems = problems_of(expectation.rule, given, client.send)
+                if not problems:
+                    return ReplayVerdict("fixed", "its requests no longer show it.")
+                said = client.masker.text(
+                    problems.get(str(aspect)) or next(iter(problems.values()))
+                )
+                if aspect not in problems:
+                    return ReplayVerdict("not-reached", f"another fault is in the way: {said}")
+                if aspect == "schema" and schema_allows(session.api, finding, client.send):
+                    return ReplayVerdict("fixed", "the schema now allows that reply.")
+                return ReplayVerdict("present", said)
 
             for step in finding.steps:
                 context.emit(Notice(step.describe()))

@@ -20,7 +20,7 @@ def check_answer(
         wanted = " or ".join(map(str, request.statuses)) or "2xx"
         return AssertionResult(False, f"{said}, not {wanted}: {reply}")
     data = parse_json(answer.text)
-    if answer.was_redirected and data is UNKNOWN and not request.statuses:
+    if answer.was_redirected and data is UNKNOWN:
         return AssertionResult(False, f"{said} with another page, as for want of a sign-in")
     for field in (*request.expected, *request.saved.values()):
         if (value := _at(data, field)) is UNKNOWN:
@@ -28,13 +28,19 @@ def check_answer(
         names = [name for name, its in request.saved.items() if its == field]
         if any(is_secret(each, value) for each in (field.rpartition(".")[2], *names)):
             masker.add(as_text(value))
-        if (wanted := request.expected.get(field, as_text(value))) != as_text(value) and parse_json(
-            wanted
-        ) != value:
+        if not _is_spelled(value, wanted := request.expected.get(field, as_text(value))):
             shown = shortened(as_text(value), 200)
             return AssertionResult(False, f"{said}, and its {field} is {shown}, not {wanted}")
         saved |= dict.fromkeys(names, value)
     return AssertionResult(True, said)
+
+
+def _is_spelled(value: Any, text: str) -> bool:
+    """`2.0` spells 2, but `true` does not spell 1."""
+    parsed = parse_json(text)
+    return text == as_text(value) or (
+        parsed == value and isinstance(parsed, bool) == isinstance(value, bool)
+    )
 
 
 def _at(data: Any, field: str) -> Any:

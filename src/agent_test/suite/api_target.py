@@ -18,8 +18,8 @@ from agent_test.model.text import counted, printable
 from agent_test.model.urls import origin_of
 from agent_test.rest.accounts import read_token
 from agent_test.rest.operations import Operation
+from agent_test.rest.progress import Progress
 from agent_test.rest.session import ApiSession, User, open_api
-from agent_test.rest.tester import Progress
 from agent_test.rest.trials import Trial
 from agent_test.suite.agents.grounding import link_to_documents, read_grounding, requirement_refs
 from agent_test.suite.context import SuiteContext
@@ -204,7 +204,12 @@ def _trials_of(progress: Progress, operation: Operation) -> Iterator[Trial]:
                 operation,
                 "answers",
                 "it answers",
-                given | {"method": operation.method, "body": call.body},
+                given
+                | {
+                    "method": operation.method,
+                    "body": call.body,
+                    "gives_pages": operation.gives_pages,
+                },
             )
 
 

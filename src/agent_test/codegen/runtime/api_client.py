@@ -2,16 +2,18 @@
 
 import base64
 import http.client
+import itertools
 import json
 import os
 import re
 import ssl
+import string
 import urllib.error
 import urllib.request
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import pytest
 
@@ -19,6 +21,7 @@ from agent_test.codegen.runtime.api_lists import CannotTell, Reply
 from agent_test.codegen.runtime.placeholders import HEADERS, ORIGIN
 
 TIMEOUT_SECONDS = 30
+SENT_SECRETS: set[str] = set()  # an error may quote them
 
 
 class NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -32,6 +35,8 @@ def send(address: str, method: str = "GET", body: Any = None, role: str | None =
     given = urlsplit(os.environ.get("AGENT_TEST_URL") or ORIGIN)
     origin = f"{given.scheme}://{given.netloc}"
     headers = {"accept": "application/json, */*", **sign_in_headers(role, given.hostname or "")}
+    sent = " ".join(text for name, text in headers.items() if name != "accept")
+    SENT_SECRETS.update(re.findall(r"[^\s;=]{8,}", sent))
     if body is not None:
         headers["content-type"] = "application/json"
     data = None if body is None else json.dumps(body).encode()
@@ -42,7 +47,10 @@ def send(address: str, method: str = "GET", body: Any = None, role: str | None =
     proxy = urllib.request.ProxyHandler({} if is_here else None)
     opener = urllib.request.build_opener(NoRedirects, proxy, urllib.request.HTTPSHandler(0, tls))
     request = urllib.request.Request(
-        f"{origin}/{address.lstrip('/')}", data, headers, method=method
+        f"{origin}/{quote(address.lstrip('/'), safe=string.punctuation)}",
+        data,
+        headers,
+        method=method,
     )
     try:
         response = opener.open(request, timeout=TIMEOUT_SECONDS)
@@ -91,11 +99,13 @@ def sign_in_headers(role: str | None, host: str) -> dict[str, str]:
     return headers
 
 
-def check(problems: Iterable[tuple[str, str]], aspect: str | None = None) -> None:
-    """Fails the test for each problem of that aspect, and if the rule cannot tell."""
+def check(problems: Iterable[tuple[str, str]]) -> None:
+    """Fails the test for each problem, and if the rule cannot tell."""
     try:
-        wrong = [text for its, text in problems if aspect in (None, its)][:5]
+        wrong = "\n".join(text for _, text in itertools.islice(problems, 5))
     except CannotTell as why:
-        wrong = [f"Cannot tell: {why}."]
+        wrong = f"Cannot tell: {why}."
+    for secret in sorted(SENT_SECRETS, key=len, reverse=True):
+        wrong = wrong.replace(secret, "***")
     if wrong:
-        pytest.fail("\n".join(wrong), pytrace=False)
+        pytest.fail(wrong, pytrace=False)

@@ -19,6 +19,10 @@ MAX_ROWS = 400
 MAX_PAGES = 40
 ENVELOPES = ("data", "items", "results", "result", "records", "content", "embedded", "hits")
 IDS = ("id", "uuid", "_id", "pk")
+HALF_A_PAIR = r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w"
+SECRET = (
+    r"(?i:\w*(?:passw(?:or)?d|secret|token|api_?key|private_?key|card_?number)\w*|pin|cv[cv]|otp)"
+)
 
 
 class CannotTell(Exception):
@@ -38,10 +42,16 @@ class Reply:
     def ok(self) -> bool:
         return 200 <= self.status < 300
 
+    @property
+    def is_a_page(self) -> bool:
+        return "html" in self.headers.get("content-type", "") and self.data is None
+
     @cached_property
     def data(self) -> Any:
+        """Without what JSON allows and UTF-8 or arithmetic does not: half an emoji, and NaN."""
+        text = re.sub(HALF_A_PAIR, lambda found: found[1] or "\\ufffd", self.text)
         with contextlib.suppress(ValueError, RecursionError):
-            return json.loads(self.text)
+            return json.loads(text, parse_constant=lambda _: None)
         return None
 
     def succeeded(self) -> "Reply":
@@ -102,8 +112,15 @@ def value_at(row: Any, path: str) -> Any:
     return value_at(row.get(name), rest) if rest else None
 
 
-def shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, sort_keys=True)
+def masked(text: str) -> str:
+    """Without the values of fields that are named as secrets are."""
+    return re.sub(rf'("{SECRET}"\s*:\s*)(?:"(?:[^"\\]|\\.)*"?|[\d.]+)', r'\1"***"', text)
+
+
+def shown(value: Any, field: object = "") -> str:
+    if re.fullmatch(SECRET, str(field).rpartition(".")[2]):
+        return "***"
+    text = masked(json.dumps(value, ensure_ascii=False, sort_keys=True))
     return text if len(text) <= 120 else text[:119] + "…"
 
 
@@ -120,10 +137,8 @@ def name_of(row: Row) -> str:
 
 def magnitude(value: Any) -> float | None:
     """A number or a moment, also if it comes as text."""
-    if isinstance(value, int | float):
-        return float(value)
-    if isinstance(value, str) and re.fullmatch(r"-?\d+(\.\d+)?", value):
-        return float(value)
+    if isinstance(value, int | float) or re.fullmatch(r"-?\d+(\.\d+)?", str(value)):
+        return float(value) if len(str(value)) < 100 else None
     if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
         with contextlib.suppress(ValueError, OverflowError):
             moment = datetime.fromisoformat(value)
@@ -161,7 +176,7 @@ def pages_of(send: Send, address: str, paging: Paging, size: int) -> Iterator[Re
     if "page" in paging:
         query[paging["page"]] = paging["first"]
     reply = send(address := with_query(address, query)).succeeded()
-    if rows_in(reply.data) is None and reply.text.strip() not in ("", "null"):
+    if rows_in(reply.data) is None and reply.text.strip() != "null":
         raise CannotTell(f"{reply.request} answers with no list")
     count = 0
     for number in range(1, MAX_PAGES + 1):

@@ -21,6 +21,7 @@ from agent_test.codegen.runtime.api_lists import (
     facts_in,
     key_of,
     magnitude,
+    masked,
     name_of,
     pages_of,
     record_in,
@@ -51,31 +52,52 @@ def is_failure(reply: Reply) -> bool:
     return reply.status == 0 or (reply.status >= 500 and reply.status not in (501, 503))
 
 
+def problem_in(reply: Reply) -> str:
+    said = " ".join(re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", " ", reply.text).split())
+    return f"{reply.request} answers {reply.status or 'nothing'}. {masked(said)[:500]}".strip()
+
+
 def answers(
-    send: Send, address: str, method: str = "GET", body: Any = None, control: str | None = None
+    send: Send,
+    address: str,
+    method: str = "GET",
+    body: Any = None,
+    control: str | None = None,
+    creation: Mapping[str, Any] | None = None,
+    gives_pages: bool = False,
 ) -> Problems:
-    """`control` is a sound request. If it succeeds, a refusal of this one is an answer too."""
+    """`control` is a sound request. If it succeeds, a refusal of this one is an answer too.
+
+    `creation` makes the record that a write is for, whose fields `address` then names in braces.
+    """
+    if creation:
+        record = record_in(send(creation["address"], "POST", creation["body"]).succeeded().data)
+        if creation["marker"] not in record.values() or not (
+            own := address_of_row(address, record)
+        ):
+            raise CannotTell(f"{creation['address']} has made no record to try it on")
+        address = own
     reply = send(address, method, body)
     if is_failure(reply):
-        said = " ".join(re.sub(r"(?s)<(script|style).*?</\1>|<[^>]*>", " ", reply.text).split())
-        yield "error", f"{reply.request} answers {reply.status or 'nothing'}. {said[:500]}".strip()
-    elif reply.status in (400, 404, 409, 410, 413, 414, 415, 422) and (control or method != "GET"):
-        if control:
-            send(control).succeeded()
-    else:
-        reply.succeeded()
+        yield "error", problem_in(reply)
+    elif control and reply.status in (400, 404, 409, 410, 413, 414, 422):
+        yield from answers(send, control, gives_pages=gives_pages)
+    elif method != "GET" and reply.status in (400, 409, 413, 415, 422):
+        return
+    elif reply.succeeded().is_a_page and not gives_pages:
+        raise CannotTell(f"{reply.request} answers with a web page")
 
 
 def query_runs(send: Send, address: str, body: Any, error: str = "") -> Problems:
     """For GraphQL. `error` is part of the message that is wrong; without it, any is."""
-    reply = send(address, "POST", body)
-    errors = (reply.data.get("errors") if isinstance(reply.data, dict) else None) or []
-    if wrong := [each for each in errors if error in str(value_at(each, "message"))]:
-        yield "error", f"{body['query']} gets the error: {value_at(wrong[0], 'message')}"
+    reply, query = send(address, "POST", body), " ".join(str(body.get("query")).split())[:400]
+    messages = [str(each) for each in value_at(reply.data, "errors.message") or ()]
+    if wrong := [each for each in messages if error in each]:
+        yield "error", f"The query {query} gets the error: {wrong[0]}"
     elif is_failure(reply):
-        yield "error", f"{body['query']} is answered with {reply.status or 'nothing'}."
-    elif not reply.succeeded().data or (errors and not reply.data.get("data")):
-        raise CannotTell(f"{reply.request} answers with no data")
+        yield "error", f"{problem_in(reply)} The query is {query}"
+    elif messages or not value_at(reply.succeeded().data, "data"):
+        raise CannotTell(f"{reply.request} answers with no data, or another error")
 
 
 def mismatches(schema: Mapping[str, Any], data: Any) -> Iterator[Any]:
@@ -130,8 +152,9 @@ def fits_schema(
     for path, value in places:
         for error in mismatches(schema, value):
             place = "/".join([path, *map(str, error.instance_path)]) or "its top"
-            is_plain = len(error.message) < 200 and error.schema_path[-1] not in ("type", "not")
-            message = error.message if is_plain else f"the schema forbids {shown(error.instance)}"
+            value_shown = shown(error.instance, place.rpartition("/")[2])
+            is_missing = error.schema_path[-1:] == ["required"]
+            message = error.message if is_missing else f"the schema forbids {value_shown}"
             yield "schema", f"In the reply to {reply.request}, at {place}: {message}."
 
 
@@ -142,13 +165,17 @@ def hashes_in(reply: Reply) -> list[str]:
 
 
 def keeps_passwords(send: Send, address: str) -> Problems:
-    for name in hashes_in(reply := send(address).succeeded()):
+    if not ((reply := send(address).succeeded()).data and rows_in(reply.data) != []):
+        raise CannotTell(f"{reply.request} answers with no record")
+    for name in hashes_in(reply):
         yield "access", f"The reply to {reply.request} has the field {name}."
 
 
 def pages_add_up(send: Send, address: str, paging: Paging) -> Problems:
     """Small pages hold each record once, and the totals beside them are right."""
     rows, is_whole = whole_list(send, address, paging)
+    if not rows:
+        raise CannotTell(f"{address} is empty")
     known = {key_of(row): row for row in rows}
     found: dict[str, str] = {}
     size = max(math.ceil(len(rows) / 4), paging.get("least", 1))
@@ -187,7 +214,9 @@ def _paging_problems(
         counts = f"{len(seen)} records in all, and large pages have {len(known)}"
         yield "skip", f"{first.request} and the pages after it have {counts}. One is {one}."
         return
-    numbers = {name: value for name, value in facts_in(first) if type(value) is int}
+    # Beside a list that has no pages, a total may be the price of a cart.
+    facts = facts_in(first if paging else Reply("", 200, first.headers))
+    numbers = {name: value for name, value in facts if type(value) is int}
     totals = {n: v for n, v in numbers.items() if re.fullmatch(rf"{TOTAL}|\w+scount", n)}
     totals = {n: v for n, v in totals.items() if "total" in n or v != length}
     if any(re.fullmatch(TOTAL, name) for name in totals) and len(known) not in totals.values():
@@ -229,7 +258,7 @@ def sort_orders(
     if at < len(values):
         if not is_promised and [*map(key_of, rows)] == [*map(key_of, usual)]:
             raise CannotTell(f"{address} cannot be sorted by {field}")
-        some = ", ".join(map(shown, values[max(0, at - 3) : at + 2]))
+        some = ", ".join(shown(each, field) for each in values[max(0, at - 3) : at + 2])
         yield "order", f"{sorted_} has these values of {field}, one after the other: {some}."
     elif is_whole and len(rows) < len(usual):
         yield "loss", f"{sorted_} lists {len(rows)} records, and {address} lists {len(usual)}."
@@ -326,7 +355,7 @@ def search_narrows(
     rows, is_whole = whole_list(send, searched, paging)
     if not field:
         if len(rows) == len(usual):
-            yield "extra", f"{searched} lists all {len(rows)} records."
+            yield "ignored", f"{searched} lists all {len(rows)} records."
         return
     keys = {*map(key_of, rows)}
     for row in usual if is_whole else ():
@@ -405,16 +434,29 @@ def belongs_to_parent(send: Send, address: str, paging: Paging, field: str, valu
 
 
 def is_kept_from(
-    send: Send, address: str, role: str | None, owner: str | None, who: str, why: str
+    send: Send,
+    address: str,
+    role: str | None,
+    owner: str | None,
+    who: str,
+    why: str,
+    control: str | None = None,
 ) -> Problems:
-    """A role is "" for a visitor, and None for the usual account. `why` shows it to be private."""
+    """A role is "" for a visitor, and None for the usual account. `why` shows it to be private.
+
+    `control` is an address that the role may have, by which its sign-in is known to be good.
+    """
     own, other = send(address, role=owner).succeeded(), send(address, role=role)
-    if other.ok and other.data == own.data and own.data:
+    if not own.data:
+        raise CannotTell(f"{own.request} answers with no record")
+    if other.ok and other.data == own.data:
         yield (
             "access",
             f"{who or 'A visitor'} gets {shown(other.data)} from {address}, though {why}.",
         )
-    elif not other.ok and other.status not in (302, 303, 401, 403, 404):
+    elif control:
+        send(control, role=role).succeeded()
+    if other.status not in (403, 404, *((302, 303, 401) if control or role == "" else ())):
         other.succeeded()
 
 
