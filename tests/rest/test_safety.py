@@ -1,10 +1,17 @@
 """An API's test must never act, touch a real record, leak, or pass what it did not judge."""
 
+import contextlib
 import json
+import shlex
+import sqlite3
+import sys
+from pathlib import Path
 
 import pytest
 
+from agent_test.browser.network.connection import free_port
 from agent_test.config.config import Config, Role
+from agent_test.model.errors import Blocked
 from agent_test.policy.gets import act_in_description, act_in_name
 from tests.flows import replay_flow
 from tests.rest.harbour import BODY, CLERKS_TOKEN, ID, TOKEN, Harbour, described, query, tested
@@ -149,3 +156,19 @@ async def test_odd_schemas_and_values_end_nothing_and_are_no_faults(serve, tmp_p
     assert run.findings == []
     assert run.findings_json["api"]["tested"] == ["GET /cart", "GET /point", "GET /shoes"]
     assert [each["routes"] for each in run.findings_json["limits"]] == [["GET /broken"]]
+
+
+async def test_a_sandbox_is_proved_by_the_reads_where_there_is_no_page(tmp_path):
+    with contextlib.closing(sqlite3.connect(original := tmp_path / "notes.db")) as connection:
+        connection.execute("create table notes (text)")
+    before, port = original.read_bytes(), free_port()
+    start = shlex.join([sys.executable, str(Path(__file__).with_name("notes_app.py")), str(port)])
+    flags = {"sandbox": True, "start": start, "database": f"sqlite:///{original}"}
+
+    run = await tested(f"http://127.0.0.1:{port}", tmp_path / "out", **flags)
+    assert run.summary.writes
+
+    flags["start"] += f" {original}"
+    with pytest.raises(Blocked, match="does not use the copy"):
+        await tested(f"http://127.0.0.1:{port}", tmp_path / "out", **flags)
+    assert original.read_bytes() == before

@@ -10,7 +10,7 @@ from agent_test.config.settings import Settings
 from agent_test.engine.start.locating import locate_app
 from agent_test.model.errors import BadInput
 from agent_test.sandbox.launch import DataChoice, launched_app
-from agent_test.sandbox.proof import prove_use
+from agent_test.sandbox.proof import Look, prove_use
 
 
 def data_choice(options: StartOptions, *, allow_host: bool) -> DataChoice:
@@ -28,6 +28,7 @@ async def started_if_asked(
     settings: Callable[[], Settings],
     *,
     allow_host: bool,
+    look: Look | None = None,
 ) -> AsyncIterator[Context[AskT]]:
     """For a command that knows its URL. With --sandbox, the app is proved to use the copy."""
     choice = data_choice(options, allow_host=allow_host)
@@ -40,5 +41,5 @@ async def started_if_asked(
     async with launched_app(location, choice, context.config, context.emit) as app:
         sandbox = app.sandbox if options.sandbox else None
         if sandbox:
-            await prove_use(sandbox, settings(), context.emit)
+            await prove_use(sandbox, settings(), context.emit, look)
         yield replace(context, config=app.config, sandbox=sandbox)

@@ -112,8 +112,8 @@ def _operation(found: Any, base: str, document: Mapping[str, Any], *, has_nulls:
     places = {each.name: _parameter(each) for each in found.path_parameters}
     for each in raw.get("parameters") or ():
         if isinstance(each, dict) and each.get("in", "query") not in _PLACES:
-            places = ", ".join(_PLACES[:4])
-            raise BadInput(f"{found.label}: `in` of {each.get('name')} must be one of {places}.")
+            known = ", ".join(_PLACES[:4])
+            raise BadInput(f"{found.label}: `in` of {each.get('name')} must be one of {known}.")
     keys = [each.get("name") for each in _schemes(document)]  # the library adds those to the query
     security = raw.get("security", document.get("security"))
     return Operation(

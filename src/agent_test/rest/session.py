@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import tempfile
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
@@ -81,6 +81,14 @@ class ApiSession:
         if folder and (check := self.settings.check_write_host):
             log, on_a_copy = partial(log_write, folder), bool(self.config.copied_origins)
             await in_thread(self.client, test_writes, tester, check, log, on_a_copy=on_a_copy)
+
+    async def read_until(self, is_enough: Callable[[], Awaitable[bool]]) -> None:
+        """Tries the reads in turn, with no checks."""
+        tester = ApiTester(self.client, self.api, Records(self.config.parameters, []), self.emit)
+        for operation in tester.reads:
+            await in_thread(self.client, tester.reach, operation)
+            if await is_enough():
+                return
 
     def record(self, reason: str | None = None) -> ApiRecord:
         client, tester = self.client, self.tester

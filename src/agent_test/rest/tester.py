@@ -53,8 +53,7 @@ class ApiTester:
         judge = self.judge
         self.emit(Notice(f"Looking for real values for {counted(len(self.reads), 'operation')}."))
         for operation in self.reads * 2:  # a later list may have the ids that an earlier one lacked
-            with judge.guarding(operation):
-                self._reach(operation, MAX_TRIES, until_sound=True)
+            self.reach(operation)
         reached = sum(bool(each.sound) for each in self.progress.values())
         self.emit(Notice(f"{reached} have answered. Checking their records and lists."))
         for operation in self.reads:
@@ -75,6 +74,10 @@ class ApiTester:
                         progress.replies.setdefault("made up", (call, reply))
             progress.is_finished = True
 
+    def reach(self, operation: Operation) -> None:
+        with self.judge.guarding(operation):
+            self._reach(operation, MAX_TRIES, until_sound=True)
+
     def _reach(self, operation: Operation, most: int, *, until_sound: bool) -> None:
         progress = self.progress[operation]
         for call in itertools.islice(self._real_calls(operation), most):
@@ -89,7 +92,11 @@ class ApiTester:
                 self.records.learn(operation, call, reply.data)
                 self._note_sign_in(operation, call)
             elif not progress.refusal:
-                said = "a web page" if reply.ok and reply.is_a_page else shortened(explanation(reply.text), 80)
+                said = (
+                    "a web page"
+                    if reply.ok and reply.is_a_page
+                    else shortened(explanation(reply.text), 80)
+                )
                 progress.refusal = f"it answers {reply.status or 'nothing'}{said and f': {said}'}"
 
     def _note_sign_in(self, operation: Operation, call: Call) -> None:

@@ -17,6 +17,7 @@ from agent_test.command.starting import started_if_asked
 from agent_test.config.config import Role
 from agent_test.config.files import make_folder, now, write_json
 from agent_test.config.output_folder import OutputFolder
+from agent_test.config.settings import Settings
 from agent_test.config.write_log import log_path, read_writes
 from agent_test.engine import permitted_hosts
 from agent_test.model.api import ApiRecord
@@ -33,6 +34,7 @@ from agent_test.report.summary import Ending, RunSummary
 from agent_test.run.context import Run, with_ignore_rules
 from agent_test.run.options import ApiOptions, ReplayOptions
 from agent_test.run.reporting import mark_running, stored_api
+from agent_test.sandbox.sandbox import Sandbox
 from agent_test.sweep.replay.verdict import ReplayVerdict
 
 if TYPE_CHECKING:  # they need the extra
@@ -59,10 +61,7 @@ async def test_api(options: ApiOptions, context: Context[None]) -> RunSummary:
     def users(context: Context[None]) -> dict[str | None, "User"]:
         return _users(url, options, context, options.role, options.rate, options.allow_host)
 
-    settings = users(context)[None].settings  # a mistake in them is reported first
-    async with started_if_asked(
-        options.app, url, context, lambda: settings, allow_host=options.allow_host
-    ) as started:
+    async with _started(options, users(context)[None], context, options.schema, run) as started:
         accounts, config = users(started), started.config
         main = replace(accounts[None].settings, max_minutes=options.max_minutes)
         accounts[None] = replace(accounts[None], settings=main)
@@ -86,6 +85,26 @@ async def test_api(options: ApiOptions, context: Context[None]) -> RunSummary:
                 summary = _summary(session.record(reason), folder, triage, ending)
                 write_reports(folder, summary)
                 return summary
+
+
+def _started(
+    options: ApiOptions | ReplayOptions,
+    user: "User",
+    context: Context[None],
+    schema: str | None,
+    run: OutputFolder | None = None,
+) -> contextlib.AbstractAsyncContextManager[Context[None]]:
+    from agent_test.rest.session import open_api
+
+    async def read_some(sandbox: Sandbox, settings: Settings) -> None:
+        users: dict[str | None, User] = {None: replace(user, settings=settings)}
+        async with open_api(users, context.config, lambda _: None, schema, run) as session:
+            await session.read_until(sandbox.check_use)
+
+    settings, allow_host = user.settings, options.allow_host
+    return started_if_asked(
+        options.app, settings.url, context, lambda: settings, allow_host=allow_host, look=read_some
+    )
 
 
 def _main_role(context: Context[Any], name: str | None) -> Role | None:
@@ -214,15 +233,12 @@ async def replay_finding(
         role = described.get("role")
         return _users(url, options, context, role, options.rate, options.allow_host)
 
-    settings = users(context)[None].settings
-    async with started_if_asked(
-        options.app, url, context, lambda: settings, allow_host=options.allow_host
-    ) as started:
+    schema = None if described.get("is_learned") else source
+    async with _started(options, users(context)[None], context, schema) as started:
         accounts = users(started)
         accounts = {
             r: u for r, u in accounts.items() if r in (None, given.get("role"), given.get("owner"))
         }
-        schema = None if described.get("is_learned") else source
         async with open_api(
             accounts, started.config, context.emit, schema, needs_schema=False
         ) as session:
