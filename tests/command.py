@@ -9,6 +9,8 @@ import time
 
 import psutil
 
+from tests import spared
+
 
 class Command:
     """Starts `agent-test` in a folder, and reads the files that it leaves there."""
@@ -26,7 +28,9 @@ class Command:
             process.wait()
             process.stdout.close()
 
-    def start(self, *words, program=("-m", "agent_test"), **variables):
+    def start(self, *words, program=None, **variables):
+        is_lean = spared.VARIABLE in os.environ
+        program = program or (("-P", spared.__file__) if is_lean else ("-m", "agent_test"))
         process = subprocess.Popen(
             [sys.executable, *program, *words],
             cwd=self.folder,

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-import io
+import gc
 import os
 import uuid
 from collections import Counter
@@ -11,20 +11,19 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from PIL import Image
 from pytest_asyncio import is_async_test
 
-from agent_test.browser import guarded, inspection
+from agent_test.browser import guarded
 from agent_test.browser.guarded import Launcher, open_launcher
 from agent_test.browser.launch.finder import ensure_browser
-from agent_test.browser.page.window import Window
 from agent_test.browser.tab import Tab
 from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.config.settings import Limits
 from agent_test.model.steps import navigate
 from agent_test.policy import Policy
-from agent_test.sweep import conclusion, languages, trial_runner
+from agent_test.sweep import trial_runner
 from agent_test.sweep.replay import minimize
+from tests import spared
 from tests.shared_browser import BrowserPool, open_browser_pool, remove_proxies
 from tests.site_kit import PATIENT, Run, Site, run_on
 
@@ -40,6 +39,12 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
         if item.get_closest_marker("slow") and not item.get_closest_marker("timeout"):
             item.add_marker(pytest.mark.timeout(_SLOW_TIMEOUT_SECONDS))
     items.sort(key=lambda item: (-seconds[item.path], item.path))
+
+
+def pytest_collection_finish() -> None:
+    """Spares each search for cycles the thousands of tests, and all that they have imported."""
+    gc.freeze()
+    gc.set_threshold(20_000)  # as in the command
 
 
 def _expected_seconds(item: Any) -> float:
@@ -113,25 +118,26 @@ def idle_machine(monkeypatch: pytest.MonkeyPatch) -> None:
 @pytest.fixture
 def without_axe(monkeypatch: pytest.MonkeyPatch) -> None:
     """For sweeps that ask nothing about accessibility: axe-core takes 0.15 s for each route."""
-    monkeypatch.setattr(inspection, "with_axe", lambda _: "() => ({left_out: []})")
+    spared.spare(monkeypatch.setattr, "axe")
 
 
 @pytest.fixture
 def without_pictures(monkeypatch: pytest.MonkeyPatch) -> None:
     """For sweeps that ask nothing about screenshots, which are a third of the cost of a step."""
-    Image.new("RGB", (8, 8)).save(blank := io.BytesIO(), "PNG")
+    spared.spare(monkeypatch.setattr, "pictures")
 
-    async def picture(_: Window) -> bytes:
-        return blank.getvalue()
 
-    monkeypatch.setattr(Window, "picture", picture)
+@pytest.fixture
+def lean_commands(monkeypatch: pytest.MonkeyPatch) -> None:
+    """A `Command` sweeps with no axe-core, screenshots, other languages or journeys."""
+    monkeypatch.setenv(spared.VARIABLE, "axe pictures languages journeys")
 
 
 @pytest.fixture(autouse=True)
 def _one_language(monkeypatch: pytest.MonkeyPatch, request: Any) -> None:
     """Spares each sweep the load that asks for another language, unless its test is about that."""
     if "with_other_languages" not in request.fixturenames:
-        monkeypatch.setattr(languages, "_ASKED_FOR", ())
+        spared.spare(monkeypatch.setattr, "languages")
 
 
 @pytest.fixture
@@ -143,7 +149,7 @@ def with_other_languages() -> None:
 def _no_journeys(monkeypatch: pytest.MonkeyPatch, request: Any) -> None:
     """A sweep in this process notes no edges, and so no journeys follow it."""
     if "with_journeys" not in request.fixturenames:
-        monkeypatch.setattr(conclusion, "with_edges", lambda *_: None)
+        spared.spare(monkeypatch.setattr, "journeys")
 
 
 @pytest.fixture

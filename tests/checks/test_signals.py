@@ -18,6 +18,7 @@ def buttons(**handlers: str) -> str:
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_widget_trials")
 async def test_faults_are_tied_to_the_action_that_caused_them(serve, sweep):
     pages = {
         "/late": bare(

@@ -15,7 +15,7 @@ from tests.command import still_running
 from tests.gated_app import CREDENTIALS, ServerApp, TokenApp
 from tests.site_kit import as_json, page
 
-pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures")
+pytestmark = pytest.mark.usefixtures("without_axe", "without_pictures", "lean_commands")
 
 slow = pytest.mark.slow
 PAGES = ("/", "/docks")

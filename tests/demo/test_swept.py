@@ -68,6 +68,7 @@ async def assert_proved(run, faulty, sound):
 
 @pytest.mark.slow
 @pytest.mark.timeout(1200)
+@pytest.mark.usefixtures("without_axe", "without_pictures")
 async def test_every_fault_is_found_and_proved_and_nothing_is_changed_or_leaked(tmp_path):
     with DemoApp(password=MARKER) as app, DemoApp(faults=False, password=MARKER) as sound:
         run = await swept(app, tmp_path / "out")
@@ -86,7 +87,7 @@ async def test_every_fault_is_found_and_proved_and_nothing_is_changed_or_leaked(
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("without_axe")
+@pytest.mark.usefixtures("without_axe", "without_pictures")
 async def test_the_pages_that_its_faults_hide_have_no_finding(tmp_path):
     """The sweep above shows that for the other pages, as it finds the faults and nothing else."""
     hiding = ("blank-page", "error-screen", "redirect-loop")

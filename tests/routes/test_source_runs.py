@@ -20,6 +20,8 @@ from tests.planted import links
 from tests.routes.source_kit import committed, git, write
 from tests.site_kit import PATIENT, Reply, page, run_on
 
+pytestmark = pytest.mark.usefixtures("lean_commands")
+
 
 def view(*paths, returns="render_template('plain.html')"):
     return "".join(f"@app.route('{path}')\n" for path in paths) + f"def v(): return {returns}\n"

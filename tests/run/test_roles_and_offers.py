@@ -19,6 +19,8 @@ from tests.fake_engine import URL, FakeEngine
 from tests.site_kit import as_json, page, redirect
 from tests.terminal import Terminal
 
+pytestmark = pytest.mark.usefixtures("lean_commands")
+
 ROLES = """
 roles:
   Admin: {url: /admin}

@@ -16,7 +16,7 @@ from tests.codegen.generated import run_generated
 from tests.command import Command, still_running
 from tests.sandbox.servers import PASSWORD, free_port, library, sql
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(400), pytest.mark.usefixtures("lean_commands")]
 
 SIGNS_IN = {"PASSWORD": "Lend-9", "AGENT_TEST_USERNAME": "ada", "AGENT_TEST_PASSWORD": "Lend-9"}
 LEAN = "limits: {examples_per_route: 1, journeys_per_route: 0}\n"

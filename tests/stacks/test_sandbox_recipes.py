@@ -17,7 +17,7 @@ import pytest
 from tests.command import Command
 from tests.stacks.kit import APPS, free_port, npm_app, python_for
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("lean_commands")]
 
 MANUAL = Path(__file__).parents[2] / "docs/recipes.md"
 SHORT = ("--yes", "--no-journeys", "--route", "/notes/new")

@@ -18,7 +18,7 @@ from tests.gated_app import PAGES, PASSWORD, USER, ServerApp
 from tests.run.cluster.dask_cluster import Cluster
 from tests.site_kit import Reply, Site, as_json, page
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("lean_commands")]
 
 ACCOUNT = {USERNAME_VARIABLE: USER, PASSWORD_VARIABLE: PASSWORD}
 CONFIG = """

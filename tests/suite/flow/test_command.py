@@ -9,6 +9,8 @@ import pytest
 from tests.command import Command
 from tests.suite.flow.library import ACCOUNT, PASSWORD, library, write_target
 
+pytestmark = pytest.mark.usefixtures("lean_commands")
+
 GUARDED = """
 auth: {strategy: form, credentials_env: [LIBRARY_USER, LIBRARY_PASS]}
 guardrails: {destructive_verbs: [lend, retire]}

@@ -5,7 +5,7 @@ import pytest
 from tests.command import Command
 from tests.site_kit import page
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("lean_commands")]
 
 CONFIG = "defaults: {timeout_ms: 4000, stability: {runs: 1}}\n"
 DIALOGS = "".join(

@@ -35,7 +35,7 @@ async def through_the_wizard(person):
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("without_axe")
+@pytest.mark.usefixtures("without_axe", "without_pictures", "lean_commands")
 async def test_a_use_case_runs_as_a_scenario_and_a_checkpoint_takes_the_sweep_on(serve, tmp_path):
     """It records in real windows where there is a screen, as under xvfb-run."""
     site = serve(SHOP)

@@ -28,7 +28,8 @@ class Runner:
     env: dict[str, str] = field(default_factory=dict)
 
 
-OWN_PYTEST = Runner([sys.executable, "-m", "pytest"])
+# The plugins that come with the extra `api` take a second to load, and no suite uses them.
+OWN_PYTEST = Runner([sys.executable, "-m", "pytest", "-pno:schemathesis", "-pno:hypothesispytest"])
 
 
 def node_runner(root: Path, say: Callable[[str], None]) -> Runner:
