@@ -107,11 +107,11 @@ def test_a_rate_limit_is_waited_out_a_crash_is_retried_and_a_tester_is_confined(
 @slow
 def test_the_budget_counts_across_resumes_and_an_interrupted_job_is_done_again(machine, serve):
     site, model, reached = serve(shop()), machine.model, threading.Event()
-    model.act = lambda agent: replace(agent.browse("open", "/"), input_tokens=100_000)
+    model.act = lambda agent: replace(agent.browse("open", "/"), output_tokens=20_000)
     code, said = machine.agent_test("run", site.url, "--yes", "--workers", "1", "--max-usd", "0.5")
     spent = machine.out.state["meta"]["cost_usd"]
     assert (code, "--max-usd 0.5" in said) == (3, True), said
-    assert 0.5 <= spent < 1.5
+    assert 0.5 <= spent < 1.1  # at $0.20 a reply; each of the two agents could spend $0.60 alone
     assert "This report is partial" in machine.out.report
     assert machine.stages("tester") == {"/": "due", "/orders": "due"}
 

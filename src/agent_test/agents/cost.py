@@ -1,6 +1,7 @@
 """What the agents' work is likely to cost, and what it has cost."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,17 @@ from agent_test.agents.jobs import LimitReached
 from agent_test.model.text import counted
 
 # USD for a million tokens of input, as Claude Code counts them. Output costs five times as much.
-_PRICES = {"haiku": 0.10, "sonnet": 2.0, "opus": 4.0, "fable": 8.0}
+_PRICES = {
+    0.10: ("haiku", "claude-haiku-5-5"),
+    1.0: ("claude-haiku-4-5",),
+    2.0: ("sonnet", "claude-sonnet-5", "claude-sonnet-5-6"),
+    3.0: ("claude-sonnet-4-5", "claude-sonnet-4-6"),
+    4.0: ("opus", "claude-opus-5-5", "claude-opus-5-6"),
+    5.0: ("claude-opus-4-5", "claude-opus-4-8", "claude-opus-5"),
+    8.0: ("fable", "claude-fable-5-2"),
+    10.0: ("claude-fable-5", "claude-fable-5-1"),
+}
+_SUFFIX = re.compile(r"(-\d{8})?(\[\w+\])?$")  # a date, or the size of the context
 _WEIGHTS = {
     "input_tokens": 1.0,
     "cache_creation_input_tokens": 1.25,
@@ -47,7 +58,9 @@ def estimate(jobs: int, at_a_time: int, workload: Workload, model: str) -> Estim
 
 
 def price_of(usage: Mapping[str, Any], model: str) -> float:
-    price = next((usd for name, usd in _PRICES.items() if name in model), _PRICES["opus"])
+    """An unknown model is taken to cost as much as the dearest."""
+    name = _SUFFIX.sub("", model)
+    price = next((usd for usd, names in _PRICES.items() if name in names), max(_PRICES))
     return sum((usage.get(key) or 0) * weight for key, weight in _WEIGHTS.items()) * price / 1e6
 
 

@@ -65,6 +65,7 @@ class _Conversation:
         self._halt = asyncio.Event()
         self._settled = 0.0  # the cost that Claude Code last gave
         self._replies: dict[str | None, float] = {}  # our own reckoning since then, by message
+        self._opening: dict[str, Any] = {}  # of the reply that is arriving
         self._error: str | None = None
         self._result: sdk.ResultMessage | None = None
 
@@ -137,7 +138,13 @@ class _Conversation:
         match message:
             case sdk.AssistantMessage():
                 self._error = message.error or self._error
-                self._replies[message.message_id] = price_of(message.usage or {}, message.model)
+                self._count(message.message_id, message.model, message.usage or {})
+            case sdk.StreamEvent(event={"type": "message_start", "message": opening}):
+                self._opening = opening
+            # Only this event has the output tokens of the whole reply.
+            case sdk.StreamEvent(event={"type": "message_delta", "usage": usage}) if self._opening:
+                so_far = self._opening["usage"] | {key: n for key, n in usage.items() if n}
+                self._count(self._opening["id"], self._opening["model"], so_far)
             case sdk.ResultMessage():
                 self._result = message
                 if message.total_cost_usd:
@@ -150,6 +157,9 @@ class _Conversation:
         if self._meter.left <= 0:
             self._over_budget.set()
 
+    def _count(self, reply: str | None, model: str, usage: dict[str, Any]) -> None:
+        self._replies[reply] = max(self._replies.get(reply, 0.0), price_of(usage, model))
+
     def _options(self, home: str) -> sdk.ClaudeAgentOptions:
         tools = sdk_tools.tools_for(self._assignment)
         names = [f"mcp__{sdk_tools.SERVER}__{tool.name}" for tool in tools]
@@ -158,6 +168,7 @@ class _Conversation:
             system_prompt=self._agent.rules,
             max_turns=self._agent.max_turns,
             max_budget_usd=self._meter.left if math.isfinite(self._meter.left) else None,
+            include_partial_messages=True,
             tools=["Read"],
             permission_mode="dontAsk",
             mcp_servers={
