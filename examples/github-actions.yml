@@ -40,7 +40,7 @@ jobs:
 
       - name: Fetch the findings of the base branch
         if: github.event_name == 'pull_request'
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: ${{ runner.temp }}/baseline.json
           key: agent-test-${{ github.event.pull_request.base.sha }}
@@ -61,13 +61,13 @@ jobs:
         if: github.event_name == 'push'
         run: cp "$RUNNER_TEMP/run/monkey-test-reports/findings.json" "$RUNNER_TEMP/baseline.json"
       - if: github.event_name == 'push'
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: ${{ runner.temp }}/baseline.json
           key: agent-test-${{ github.sha }}
 
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: agent-test
           path: ${{ runner.temp }}/run/monkey-test-reports
@@ -80,7 +80,7 @@ jobs:
     permissions:
       pull-requests: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           name: agent-test
       - name: Comment on the pull request
@@ -88,4 +88,15 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
           NUMBER: ${{ github.event.pull_request.number }}
-        run: gh pr comment "$NUMBER" --body-file comment.md --edit-last --create-if-none
+          MARKER: "<!-- agent-test: ${{ github.workflow }} -->"
+        shell: bash
+        run: |
+          { echo "$MARKER"; cat comment.md; } > body.md
+          issues="repos/$GH_REPO/issues"
+          ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARKER))) | .id'
+          id=$(gh api --paginate "$issues/$NUMBER/comments" --jq "$ours" | tail -n 1)
+          if [ -n "$id" ]; then
+            gh api --silent --method PATCH "$issues/comments/$id" --field body=@body.md
+          else
+            gh api --silent "$issues/$NUMBER/comments" --field body=@body.md
+          fi

@@ -137,7 +137,7 @@ def test_ignored_findings_are_listed_apart_until_their_rule_goes(out):
     assert "This rule matched nothing: kind: hang" in out.report
     assert "- Shared: Being rewritten" in (out.reports / "orders_id-bugs.md").read_text("utf-8")
     assert junit_cases(out, "findings") == {"Shared": ["failure"], "Noisy widget": ["skipped"]}
-    assert sarif_results(out)[1]["suppressions"][0]["justification"] == "Ticket 12"
+    assert [each["message"]["text"].split("\n")[0] for each in sarif_results(out)] == ["Shared"]
 
     assert exit_code(run_with(out, FakeEngine(), IgnoreRule("All", route="*")), "minor") == 0
     assert len(run_with(out, FakeEngine()).findings) == len(out.findings["findings"]) == 2
@@ -262,3 +262,13 @@ def test_checks_that_cannot_work_are_refused(tmp_path, source, problem):
     (file := tmp_path / "mine.py").write_text(source)
     with pytest.raises(BadInput, match=problem):
         load_checks([file], print)
+
+
+def test_github_can_tell_apart_findings_of_one_kind_at_one_place(out):
+    out.run(engine_with(a_finding("/", "One"), a_finding("/", "Two")), yes=True)
+
+    [run] = out.json("monkey-test-reports/findings.sarif")["runs"]
+    hashes = {each["partialFingerprints"]["primaryLocationLineHash"] for each in run["results"]}
+    assert hashes == {each["id"] for each in out.findings["findings"]}
+    [rule] = run["tool"]["driver"]["rules"]
+    assert (len(hashes), {"fullDescription", "help"} < rule.keys()) == (2, True)

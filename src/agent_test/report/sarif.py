@@ -13,6 +13,7 @@ from agent_test.report.summary import RunSummary
 from agent_test.report.wording import describe_finding, legible
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_FINGERPRINTS = ("agentTestFinding/v1", "primaryLocationLineHash")  # GitHub reads only the second
 _LEVELS = {"critical": "error", "major": "error", "minor": "warning"}
 
 
@@ -20,16 +21,13 @@ def sarif_document(summary: RunSummary, project: Path) -> dict[str, Any]:
     rules = {
         f.id: f"accessibility/{r}" for r, all_ in summary.accessibility_rules.items() for f in all_
     }
-    findings = [*summary.findings, *summary.accessibility, *summary.ignored]
+    findings = [*summary.findings, *summary.accessibility]  # GitHub disregards `suppressions`
     sources = SourceFiles(project)
     results = [_result(f, rules.get(f.id, f.kind), summary, sources) for f in findings]
     driver = {
         "name": "agent-test",
         "version": __version__,
-        "rules": [
-            {"id": rule, "shortDescription": {"text": rule.replace("-", " ").capitalize()}}
-            for rule in dict.fromkeys(result["ruleId"] for result in results)
-        ],
+        "rules": [_rule(each) for each in dict.fromkeys(result["ruleId"] for result in results)],
     }
     is_complete = summary.ending == "done" and not summary.too_little
     run = {
@@ -39,6 +37,15 @@ def sarif_document(summary: RunSummary, project: Path) -> dict[str, Any]:
         "results": results,
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _rule(name: str) -> dict[str, Any]:
+    return {
+        "id": name,
+        "shortDescription": {"text": name.replace("-", " ").capitalize()},
+        "fullDescription": {"text": f"A fault of the kind {name}, seen in the running app."},
+        "help": {"text": "The message has the steps. The run's report.html has the evidence."},
+    }
 
 
 def _result(
@@ -54,13 +61,11 @@ def _result(
                 "logicalLocations": [{"name": legible(finding.route), "kind": "resource"}],
             }
         ],
-        "partialFingerprints": {"agentTestFinding/v1": finding.id},
+        "partialFingerprints": dict.fromkeys(_FINGERPRINTS, finding.id),
         "properties": {"severity": finding.severity, "routes": finding.routes, "url": finding.url},
     }
     if summary.comparison:
         result["baselineState"] = "new" if summary.is_new(finding) else "unchanged"
-    if finding.ignored:
-        result["suppressions"] = [{"kind": "external", "justification": finding.ignored}]
     return result
 
 
