@@ -10,8 +10,9 @@ import psutil
 import pytest
 
 from agent_test.engine.start.dev_command import find_dev_command
+from agent_test.engine.start.reachable import may_be_an_app
 from tests.command import still_running
-from tests.site_kit import page
+from tests.site_kit import Reply, page
 from tests.terminal import Terminal
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and a pty")
@@ -141,3 +142,13 @@ def test_the_command_and_port_are_read_from_the_project(tmp_path, files, command
         (tmp_path / name).write_text(text, encoding="utf-8")
     found = find_dev_command(tmp_path)
     assert ((found.command, found.port) if found else (None, None)) == (command, port)
+
+
+def test_airplay_on_the_usual_port_is_not_taken_for_the_app(serve):
+    def refusing(server):
+        return serve({"/": Reply(status=403, headers={"Server": server})}).url
+
+    assert [may_be_an_app(refusing(each)) for each in ("Werkzeug/3", "AirTunes/770")] == [
+        True,
+        False,
+    ]

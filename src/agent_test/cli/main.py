@@ -7,6 +7,7 @@ import os
 import sys
 from pathlib import Path
 
+from agent_test.cli.git_bash import as_typed
 from agent_test.model.errors import INTERRUPTED, AgentTestError, Blocked
 from agent_test.model.text import printable
 
@@ -18,7 +19,7 @@ def main() -> None:
             # A pipe on Windows has a legacy code page, which most page text does not fit.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        sys.exit(_dispatch(sys.argv[1:]))
+        sys.exit(_dispatch(as_typed(sys.argv[1:])))
     except AgentTestError as error:
         print(*map(printable, str(error).splitlines()), sep="\n", file=sys.stderr)
         sys.exit(error.exit_code)

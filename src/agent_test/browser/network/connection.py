@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
+import truststore
+
 from agent_test.browser.network.rate_limit import RateLimiter
 from agent_test.model.electron import UrlAliases
 from agent_test.model.network import HttpAccount, Network
@@ -103,6 +105,8 @@ class Connection:
         if self.network.insecure and url.startswith("https"):
             options["ssl"] = context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        elif url.startswith("https"):  # as Chromium, it trusts what the system does
+            options["ssl"] = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         return options
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from agent_test.config.config import Config
 from agent_test.engine.start.dev_command import find_dev_command
 from agent_test.engine.start.process import StartCommand
-from agent_test.engine.start.reachable import listens
+from agent_test.engine.start.reachable import listens, may_be_an_app
 from agent_test.model.errors import BadInput
 from agent_test.model.urls import host_of, is_local, parse_start_url
 
@@ -29,7 +29,7 @@ def offer_for(project: Path) -> StartOffer | None:
     found = find_dev_command(project)
     if found is None:
         return None
-    return StartOffer(found.command, found.url if found.url and listens(found.url) else None)
+    return StartOffer(found.command, found.url if found.url and may_be_an_app(found.url) else None)
 
 
 @dataclass(frozen=True)

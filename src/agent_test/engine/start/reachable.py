@@ -20,6 +20,19 @@ def listens(url: str) -> bool:
 
 def status_at(url: str, seconds: float = _SECONDS) -> int | None:
     """The status of a HEAD request for `/`. None if no HTTP reply comes."""
+    reply = _head(url, seconds)
+    return reply.status if reply else None
+
+
+def may_be_an_app(url: str) -> bool:
+    """On a Mac, the AirPlay receiver listens on Flask's usual port."""
+    if not listens(url):
+        return False
+    reply = _head(url, _SECONDS)
+    return not (reply and reply.getheader("server", "").startswith("AirTunes"))
+
+
+def _head(url: str, seconds: float) -> http.client.HTTPResponse | None:
     host, port = _host_and_port(url)
     connection = http.client.HTTPConnection(host, port, timeout=seconds)
     if url.startswith("https"):
@@ -28,7 +41,7 @@ def status_at(url: str, seconds: float = _SECONDS) -> int | None:
         connection = http.client.HTTPSConnection(host, port, timeout=seconds, context=context)
     with contextlib.suppress(OSError, http.client.HTTPException), contextlib.closing(connection):
         connection.request("HEAD", "/")
-        return connection.getresponse().status
+        return connection.getresponse()
     return None
 
 
