@@ -2,9 +2,11 @@
 
 import base64
 import ssl
+import sys
 
 import pytest
 import trustme
+from websockets.asyncio.client import connect
 
 from agent_test.browser.network.connection import Connection
 from agent_test.config.config import Config
@@ -12,7 +14,7 @@ from agent_test.engine.network import build_network
 from agent_test.engine.start.reachable import with_working_scheme
 from agent_test.model.errors import BadInput
 from agent_test.model.identity import Credentials
-from agent_test.model.network import parse_proxy
+from agent_test.model.network import Network, parse_proxy
 from tests.proxy import NAME, Proxy
 from tests.site_kit import PATIENT, Reply, Socket, as_json, page, run_on, script
 
@@ -171,6 +173,24 @@ async def test_localhost_on_ipv6_alone_and_typed_without_a_scheme(serve, tmp_pat
     site = serve_at(serve, "::1")
 
     assert_swept(await run_on(f"localhost:{site.port}", tmp_path / "out"), site)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does a variable name the store")
+async def test_a_relayed_socket_trusts_what_the_system_does(serve, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    url = serve(APP, tls=context).url
+
+    async def greeting():
+        options = Connection(Network()).socket_options(url)
+        async with connect(url.replace("http", "ws") + "/live", **options) as socket:
+            return await socket.recv()
+
+    with pytest.raises(ssl.SSLCertVerificationError):
+        await greeting()
+    with authority.cert_pem.tempfile() as trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", trusted)
+        assert await greeting() == "High tide at six"
 
 
 def test_a_guessed_scheme_gives_way_to_the_one_that_answers(serve, tls):

@@ -29,7 +29,7 @@ def may_be_an_app(url: str) -> bool:
     if not listens(url):
         return False
     reply = _head(url, _SECONDS)
-    return not (reply and reply.getheader("server", "").startswith("AirTunes"))
+    return not (reply and "AirTunes" in reply.getheader("server", ""))
 
 
 def _head(url: str, seconds: float) -> http.client.HTTPResponse | None:
