@@ -1,4 +1,4 @@
-"""Judges a tool call of one of our agents. guard.sh starts it, on any python3 from 3.9."""
+"""Judges a tool call. guard.sh starts it, on any Python from 3.9."""
 
 import sys
 from pathlib import Path

@@ -1,16 +1,22 @@
 #!/bin/sh
 # The PreToolUse hook. It runs before every tool call of every conversation, so it starts Python
-# only for our own agents: the user's calls must pass even on a machine that has none.
+# only for our own agents and launcher: the user's calls must pass even on a machine that has none.
 
-# A subshell each, so that python3 is looked for only where the user's own shell would find it.
+# A subshell each, so that Python is looked for only where the user's own shell would find it.
 utility() (PATH=$PATH:/usr/bin:/bin && "$@")
 call=$(utility cat) || exit 2
+
+# -I keeps the project's modules and PYTHON* variables out.
+judge() (
+    . "${0%guard.sh}../scripts/python.sh"
+    find_python && printf '%s' "$call" | $python -I -S "${0%.sh}.py"
+)
 
 # Inside a JSON string every quote is escaped, so no command or file's text can match these.
 case $call in
 *'"agent_type":"agent-test:'* | *'"agent_type": "agent-test:'*)
-    # -I keeps the project's modules and PYTHON* variables out. Only exit code 2 blocks the call.
-    printf '%s' "$call" | python3 -I -S "${0%guard.sh}guard.py" && exit 0
+    # Only exit code 2 blocks the call.
+    judge && exit 0
     echo "agent-test: the guard could not judge this call, so it is refused." >&2
     exit 2
     ;;
@@ -35,6 +41,10 @@ case $line in
 *--sandbox*) risk="starts the app on a copy of its database, and lets the test write" ;;
 *--allow-read*) risk="saves a rule that lets a stopped request through" ;;
 *--start' '* | *--start=*) risk="runs another command, to start the app" ;;
+*scripts/agent-test' '*--json*)
+    judge 2>/dev/null # it may continue this conversation's run
+    exit 0
+    ;;
 *) exit 0 ;;
 esac
 

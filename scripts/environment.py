@@ -1,7 +1,7 @@
 """Builds the virtual environment of a lock file in the user's cache, once.
 
 This runs before anything is installed, on whatever `python3` is. So it keeps to the standard
-library, and to syntax that an old Python can read for long enough to be told that it is too old.
+library, and to syntax that an old Python can read for long enough to hand over to a newer one.
 Every command passes through here, so what only the set-up needs is imported there.
 """
 
@@ -14,9 +14,12 @@ from pathlib import Path
 BLOCKED = 3  # agent-test's exit code for something that must be fixed on this machine
 
 if sys.version_info < (3, 11):  # noqa: UP036
+    import newer_python
+
+    newer_python.restart()
     sys.stderr.write(
         f"agent-test needs Python 3.11 or newer, and this is {sys.version.split()[0]}.\n"
-        f"Install a newer Python and run the command with it, as in: python3.11 {sys.argv[0]}\n"
+        "No newer one was found. Install one, put it on PATH, and run the command again.\n"
     )
     sys.exit(BLOCKED)
 

@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import shlex
 import shutil
 import stat
 import subprocess
@@ -12,9 +13,11 @@ from typing import Any
 
 import pytest
 
+from agent_test.agents import unattended
 from agent_test.agents.browsing.verbs import PASSWORD_REFERENCE, VERBS
 from agent_test.agents.grants import Grant, revoke_grant, write_grant
 from agent_test.agents.guard.command import our_command
+from agent_test.agents.guard.hook import decide
 from agent_test.agents.guard.rules import check_tool_call
 from agent_test.config import private
 from agent_test.config.private import GRANTS, read_private
@@ -25,6 +28,7 @@ BROWSER = f"{OURS} browser --session s-one"
 RESULT = '<<\'EOF\'\n{"notes": "costs $5; `x`"}\nEOF'
 TESTER = {"agent_type": "agent-test:page-tester", "agent_id": "a1"}
 SH = shutil.which("sh")
+POWERSHELL = shutil.which("pwsh") or shutil.which("powershell")
 
 needs_sh = pytest.mark.skipif(SH is None, reason="the hook runs in a POSIX shell")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs symlinks and file modes")
@@ -73,8 +77,8 @@ def hook(tool: str, given: dict[str, Any], env: dict[str, str] | None = None, **
 
 @pytest.fixture
 def no_python(tmp_path: Path) -> dict[str, str]:
+    """There is no `sh` on this PATH either."""
     (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/sh").symlink_to(str(SH))
     return {"PATH": str(tmp_path / "bin")}
 
 
@@ -84,6 +88,7 @@ def no_python(tmp_path: Path) -> dict[str, str]:
         *(f"{BROWSER} {verb}" for verb in VERBS),
         f"{BROWSER} open '/orders?sort=total&dir=asc'",
         f"{BROWSER} fill @e2 {PASSWORD_REFERENCE} && {BROWSER} press Enter",
+        BROWSER.replace("sh", "python3", 1) + " back",
         f"{OURS} submit one {RESULT}",
         f"{BROWSER} close\n{OURS} submit one {RESULT}\n",
     ],
@@ -110,8 +115,9 @@ def test_an_agent_may_browse_and_submit(grant: Grant, line: str) -> None:
         "agent-test browser --session s-one back",
         "python3 scripts/agent-test browser --session s-one back",
         f"{our_command(ROOT / 'copy')} browser --session s-one back",
-        BROWSER.replace("python3", "./python3") + " back",
-        BROWSER.replace("python3", "python3 -i") + " back",
+        BROWSER.replace("sh", "./sh", 1) + " back",
+        BROWSER.replace("sh", "sh -c", 1) + " back",
+        BROWSER.replace("sh", "python3 -i", 1) + " back",
     ],
 )
 def test_an_agent_may_run_nothing_else(grant: Grant, line: str) -> None:
@@ -246,6 +252,81 @@ def test_the_users_calls_pass_without_python(
 )
 def test_granting_writes_is_put_to_the_user(line: str, no_python: dict[str, str]) -> None:
     assert hook("Bash", {"command": line}, no_python) == "ask"
+
+
+@posix_only
+def test_our_agents_are_judged_where_python3_is_a_placeholder(
+    grant: Grant, no_python: dict[str, str]
+) -> None:
+    for name, body in {"python3": "exit 49", "py": f'shift; exec "{sys.executable}" "$@"'}.items():
+        program = Path(no_python["PATH"], name)
+        program.write_text(f"#!/bin/sh\n{body}\n")
+        program.chmod(0o755)
+    assert hook("Bash", {"command": f"{BROWSER} back"}, no_python, **TESTER) == "allow"
+    assert hook("Bash", {"command": "ls"}, no_python, **TESTER) == "deny"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(POWERSHELL is None, reason="needs PowerShell")
+@pytest.mark.parametrize(
+    ("event", "caller", "code"), [("PreToolUse", {}, 0), ("PreToolUse", TESTER, 2), ("Stop", {}, 0)]
+)
+def test_in_powershell_only_our_agents_are_blocked(
+    event: str, caller: dict[str, str], code: int
+) -> None:
+    (entry,) = json.loads((ROOT / "hooks/hooks.json").read_bytes())["hooks"][event]
+    as_on_windows = "Remove-Item Function:exec, Alias:exec -ErrorAction Ignore\n"
+    done = subprocess.run(
+        [str(POWERSHELL), "-NoProfile", "-Command", as_on_windows + entry["hooks"][0]["command"]],
+        input=json.dumps({"tool_input": {"content": json.dumps(TESTER)}, **caller}).encode(),
+        capture_output=True,
+        env=os.environ | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"},
+    )
+    assert (done.returncode, done.stdout) == (code, b""), done.stderr
+
+
+NEXT = f"{OURS} next --json"
+
+
+@pytest.fixture
+def run_under_way(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
+    monkeypatch.chdir(ROOT)
+    unattended.mark("c", tmp_path / "state.json", f"{NEXT} --out {shlex.quote(str(ROOT))}")
+
+
+def is_approved(line: str, given: dict[str, bool] | None = None, **call: str) -> bool:
+    usual = {"session_id": "c", "cwd": str(ROOT), "tool_name": "Bash"}
+    tool_input = {"command": line, **(given or {})}
+    return decide({**usual, "tool_input": tool_input, **call}, ROOT) is not None
+
+
+@needs_sh
+@pytest.mark.usefixtures("run_under_way")
+def test_the_command_that_continues_a_run_is_approved_until_the_run_ends() -> None:
+    for flags in ("", "--stop", "--out . --wait 5", f"--out {shlex.quote(str(ROOT))} --reclaim"):
+        assert is_approved(f"{NEXT} {flags}")
+    call = {"command": f"{NEXT} --reclaim --conversation c"}
+    assert hook("Bash", call) == "allow"
+    assert hook("Bash", {"command": f"{NEXT} --safe-to-mutate"}) == "ask"
+    unattended.unmark("c")
+    assert hook("Bash", call) == "pass"
+
+
+@pytest.mark.usefixtures("run_under_way")
+def test_nothing_but_that_command_is_approved(tmp_path: Path) -> None:
+    tails = [
+        *("--safe-to-mutate", "--sandbox", "--confirm-writes 0f3a", "--allow-read 0a15", "--yes"),
+        *("--allow-host localhost", "--start make", "--config a.yaml", "http://localhost:3000"),
+        *("--out ..", "--out=..", "--conversation other", "--wait --sandbox", "--wait $(ls)"),
+        *("; ls", "&& ls", "\nls", "| sh", "> a", "&", RESULT, f"; {NEXT}"),
+    ]
+    others = [f"{OURS} run --json", f"X=1 {NEXT}", f"{our_command(ROOT / 'copy')} next --json"]
+    assert not list(filter(is_approved, [*others, *(f"{NEXT} {tail}" for tail in tails)]))
+    assert not is_approved(NEXT, {"dangerouslyDisableSandbox": True})
+    assert not is_approved(NEXT, session_id="other")
+    assert not is_approved(NEXT, agent_type="Explore", agent_id="b")
+    assert not is_approved(NEXT, tool_name="PowerShell")
+    assert not is_approved(f"{NEXT} --out {shlex.quote(str(ROOT))}", cwd=str(tmp_path))
 
 
 def test_the_hook_needs_only_the_standard_library_of_python_3_9() -> None:

@@ -71,7 +71,7 @@ def test_any_words_can_be_said_with_quotes(words: list[str]) -> None:
 @given(TEXT.filter(lambda name: "\n" not in name))
 def test_our_command_survives_any_folder_name(name: str) -> None:
     root = PurePosixPath(f"/plugins/x{name}")
-    assert parse(our_command(root)) == [ShellCommand(["python3", f"{root}/scripts/agent-test"])]
+    assert parse(our_command(root)) == [ShellCommand(["sh", f"{root}/scripts/agent-test"])]
 
 
 @pytest.mark.parametrize("shell", [name for name in ("bash", "zsh", "dash") if shutil.which(name)])

@@ -17,6 +17,7 @@ import pytest
 
 from agent_test.browser.launch.finder import ensure_browser
 from tests.plugin.scripted import Model
+from tests.plugin.terminal import Terminal
 from tests.run_folder import RunFolder
 from tests.standin import StandIn
 
@@ -90,6 +91,19 @@ class Machine:
         code, output = self.finish(self.start_claude(*arguments))
         assert code == 0, output
         return output
+
+    def interactively(self, prompt: str, *, approving: str | None = None) -> str:
+        """Types the prompt at a terminal, and returns the host's last words."""
+        model = self.model
+        model.last_words = None
+        command = (CLAUDE, prompt, "--plugin-dir", str(self.plugin))
+        with contextlib.closing(Terminal(command, self.out.root, self.env)) as terminal:
+            terminal.wait_until(
+                lambda: model.last_words or self.api.script_errors, approving=approving
+            )
+        assert not self.api.script_errors, self.api.script_errors
+        assert len(terminal.approvals) == bool(approving), terminal.approvals
+        return model.last_words
 
     def copy_plugin(self) -> None:
         """Installing copies a whole folder, so it must not be the checkout with its .venv."""

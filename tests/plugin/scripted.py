@@ -71,6 +71,13 @@ def results_in(request: Request) -> list[str]:
     return [c if isinstance(c, str) else "\n".join(p.get("text", "") for p in c) for c in contents]
 
 
+def agents_at_work(request: Request) -> set[str]:
+    """Those that were started in the background, and whose end the host has not been told of."""
+    history = json.dumps(request.history)
+    started = re.findall(r"Async agent launched.*?agentId: (\w+)", history)
+    return set(started) - set(re.findall(r"<task-id>(\w+)</task-id>", history))
+
+
 @dataclass
 class Agent:
     """One request of a tester or reviewer, under either dispatcher."""
@@ -140,14 +147,19 @@ class Model:
     answers: dict[str, str] = field(default_factory=dict)
     # Given each reply of `next`; what it returns is said in place of acting on that.
     slack: Callable[[dict], Reply | None] = lambda _: None
+    # What the host does while agents work in the background.
+    meanwhile: Callable[[Request], Reply] = lambda _: say("Waiting.")
+    last_words: str | None = None  # the host's, once it has nothing more to do
     agents: list[Agent] = field(default_factory=list)
     replies: list[dict] = field(default_factory=list)
 
     def __call__(self, request: Request) -> Reply:
         if "mcp__job__submit" in request.tools:
             return self._as_agent(Agent(request, request.prompt, request.turn))
+        if not request.tools:  # an interactive Claude Code also asks for titles and progress lines
+            return say("A title")
         if not request.agent_id:
-            return self._as_host(request)
+            return self.meanwhile(request) if agents_at_work(request) else self._as_host(request)
         if request.turn == 0:
             return call("Read", file_path=re.search(r"Read (.*) and do the job", request.prompt)[1])
         prompt = re.sub(r"(?m)^ *\d+\t", "", results_in(request)[0])
@@ -156,13 +168,17 @@ class Model:
     def started(self, *, testers: bool) -> list[Agent]:
         return [each for each in self.agents if each.turn == 0 and each.is_tester == testers]
 
+    def _conclude(self, text: str) -> Reply:
+        self.last_words = text
+        return say(text)
+
     def _as_agent(self, agent: Agent) -> Reply:
         self.agents.append(agent)
         return self.act(agent)
 
     def _as_host(self, request: Request) -> Reply:
         skill = request.prompt
-        command = re.search(r"(?m)^python3 .* next --json.*$", skill)[0]
+        command = re.search(r"(?m)^sh .* next --json.*$", skill)[0]
         if request.turn == 0:
             arguments = re.search(r"The user's arguments: ?(.*)", skill)[1]
             return call("Bash", command=f"{command} {arguments}", timeout=600_000)
@@ -179,7 +195,7 @@ class Model:
         if reply["status"] == "question" and reply["question"]["id"] in self.answers:
             return call("Bash", command=f"{command} {self.answers[reply['question']['id']]}")
         if reply["status"] != "jobs":
-            return say(reply.get("message") or reply["question"]["text"])
+            return self._conclude(reply.get("message") or reply["question"]["text"])
         calls = [
             call(
                 "Agent",

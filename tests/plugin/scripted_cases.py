@@ -41,11 +41,11 @@ class CaseModel(Model):
 
     def _as_host(self, request: Request) -> Reply:
         if request.turn == 0:
-            command = re.search(r"(?m)^(python3 .* browser-test .*) 'REQUEST'$", request.prompt)[1]
+            command = re.search(r"(?m)^(sh .* browser-test .*) 'REQUEST'$", request.prompt)[1]
             words = re.search(r"The user's arguments: ?(.*)", request.prompt)[1]
             return call("Bash", command=f"{command} {shlex.quote(words)}", timeout=600_000)
-        last = request.tool_results[0]
-        if last.name == "Agent":
+        last = next(iter(request.tool_results), None)
+        if last is None or last.name == "Agent":
             return self._next("--reclaim")
         printed = re.search(r'(?m)^\{"status".*', last.text)
         if printed is None:
@@ -58,7 +58,7 @@ class CaseModel(Model):
             options = question["options"]
             return self._next(options[self.choice]["flags"]) if options else say(question["text"])
         if reply["status"] != "jobs":
-            return say(reply.get("report") or reply["message"])
+            return self._conclude(reply.get("report") or reply["message"])
         calls = [
             call(
                 "Agent",

@@ -31,6 +31,6 @@ class SuiteModel(CaseModel):
     def _as_host(self, request: Request) -> Reply:
         if request.turn:
             return super()._as_host(request)
-        command = re.search(r"(?m)^(python3 .* suite run .*) TARGET$", request.prompt)[1]
+        command = re.search(r"(?m)^(sh .* suite run .*) TARGET$", request.prompt)[1]
         words = re.search(r"The user's arguments: ?(.*)", request.prompt)[1]
         return call("Bash", command=f"{command} {words}", timeout=600_000)

@@ -2,8 +2,6 @@
 
 import json
 import re
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -30,7 +28,7 @@ class Judge(CaseModel):
     def _as_host(self, request):
         if request.turn:
             return super()._as_host(request)
-        command = re.search(r"(?m)^(python3 .* scenario .*) ARGUMENTS$", request.prompt)[1]
+        command = re.search(r"(?m)^(sh .* scenario .*) ARGUMENTS$", request.prompt)[1]
         words = re.search(r"The user's arguments: ?(.*)", request.prompt)[1]
         return call("Bash", command=f"{command} {words}", timeout=600_000)
 
@@ -50,16 +48,10 @@ def test_the_skill_asks_about_a_recorded_write_and_has_prose_judged(machine, ser
         f"mode: write\n{ADD}- {{action: assert, assertion: It says Saved}}"
     )
     machine.copy_plugin()
-    user, prompt = (
-        Path(__file__).with_name("approving_user.py"),
-        f"SCENARIO=add.yaml URL={site.url}",
-    )
 
-    process = machine.start(sys.executable, user, machine.plugin, f"/browser-qa {prompt}")
-    _, said = machine.finish(process)
+    prompt = f"/browser-qa SCENARIO=add.yaml URL={site.url}"
+    said = machine.interactively(prompt, approving="--confirm-writes")
 
-    [approved] = re.findall("APPROVED .*", said)
-    assert "--confirm-writes" in approved
     [question] = [reply["question"] for reply in machine.model.replies if reply["question"]]
     assert '- click button "Add"' in question["text"]
     assert "| add | none | 100% (1 of 1 run) | validated |" in said

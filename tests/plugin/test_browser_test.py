@@ -76,13 +76,10 @@ def test_a_confirmed_write_happens_exactly_once(machine, serve):
     stock, model = Stock(serve), machine.model
     model.plans = [{"cases": [ADDING]}]
     model.work["Add"] = [*ADD_COMMANDS, f"fill {NAME} Oar", f"write 1 {ADD}", f"click {ADD}"]
-    user = Path(__file__).with_name("approving_user.py")
 
     prompt = f"/browser-test {stock.url} add an oar"
-    _, said = machine.finish(machine.start(sys.executable, user, machine.plugin, prompt))
+    said = machine.interactively(prompt, approving="--confirm-writes")
 
-    [approved] = re.findall("APPROVED .*", said)
-    assert "--confirm-writes" in approved
     [question] = [reply["question"] for reply in model.replies if reply["question"]]
     assert 'on /, click "Add": add the item "Oar"' in question["text"]
     assert stock.site.writes == ["POST /items"]

@@ -1,6 +1,5 @@
 """The plugin's files: valid, and in agreement with the code."""
 
-import json
 import re
 import subprocess
 import sys
@@ -8,8 +7,6 @@ from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
-
-from agent_test.agents import unattended
 
 ROOT = Path(__file__).parents[2]
 SKILLS = sorted((ROOT / "skills").iterdir())
@@ -33,30 +30,3 @@ def test_a_skill_is_portable(skill):
     assert 25 <= len(interface["short_description"]) <= 64
     links = re.findall(r"\]\((.*?)\)", (skill / "SKILL.md").read_text())
     assert not [link for link in links if not (skill / link).is_file()]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
-def test_the_stop_hook_counts_only_rounds_without_progress(machine, monkeypatch, tmp_path):
-    def stop(conversation):
-        done = subprocess.run(
-            ["sh", ROOT / "hooks/stop.sh"],
-            input=json.dumps({"session_id": conversation}),
-            env=machine.env,
-            capture_output=True,
-            text=True,
-            check=True,
-        )
-        return bool(done.stdout) and json.loads(done.stdout)["decision"] == "block"
-
-    monkeypatch.setenv("AGENT_TEST_STATE_DIR", machine.env["AGENT_TEST_STATE_DIR"])
-    state = tmp_path / "state.json"
-    unattended.mark("ours", state, "agent-test next")
-    assert [stop("ours") for _ in range(4)] == [True, True, True, False]
-    state.write_text('{"routes": {"/": "done"}}')
-    assert stop("ours")
-    state.write_text("{")
-    assert not stop("ours")
-
-    (tmp_path / "bin/python3").write_text(f"#!/bin/sh\ntouch '{tmp_path}/started'\n")
-    assert not stop("theirs")
-    assert not (tmp_path / "started").exists()

@@ -1,5 +1,7 @@
 """`/agent-test` in the real Claude Code CLI. The first test installs it from the marketplace."""
 
+import json
+import re
 import threading
 from dataclasses import replace
 
@@ -152,16 +154,36 @@ def test_sixty_screenshots_of_a_swept_route_are_reviewed_in_slices(machine, serv
 
 
 @slow
-def test_an_agent_that_the_api_turns_away_is_retried_and_the_run_goes_on(machine, serve):
+def test_at_a_terminal_failed_agents_are_retried_live_ones_kept_and_nothing_is_asked(
+    machine, serve
+):
     site, model = serve(shop()), machine.model
+    polled, polls = threading.Event(), []
+    machine.env["AGENT_TEST_LEASE_SECONDS"] = "0.001"
+
+    def poll_once(request):
+        """With --reclaim and past the lease, while the reviewers are at work."""
+        if polled.is_set() or not model.replies[-1]["jobs"][0]["agent"].endswith("reviewer"):
+            return say("Waiting.")
+        if request.tool_results and request.tool_results[0].name == "Bash":
+            polls.append(json.loads(request.tool_results[0].text))
+            polled.set()
+            return say("Waiting.")
+        command = re.search(r"(?m)^sh .* --reclaim .*$", request.prompt)[0]
+        return call("Bash", command=f"{command} --wait 1")
 
     def turn_away(agent):
         tries = [each for each in model.started(testers=True) if each.route == agent.route]
+        assert agent.is_tester or polled.wait(200)
         doomed = agent.is_tester and (agent.route == "/" or len(tries) == 1)
         return fail(401 if agent.route == "/" else 429) if doomed else usual(agent)
 
-    model.act = turn_away
-    machine.claude(*saying(machine, f"/agent-test {site.url} --yes --workers 1"))
+    model.act, model.meanwhile = turn_away, poll_once
+    machine.interactively(f"/agent-test {site.url} --yes --workers 1")
+    [poll] = polls
+    assert (poll["status"], len(poll["waiting_for"])) == ("working", 2)
+    assert "End your turn" in poll["notes"][-1]
+    assert len(model.started(testers=False)) == 2
     assert machine.stages("tester") == {"/": "failed", "/orders": "done"}
     assert machine.stages("review") == {"/": "done", "/orders": "done"}
     assert "| tester | / | failed | its agent ended without a result |" in machine.out.report

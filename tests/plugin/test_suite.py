@@ -80,18 +80,16 @@ def test_the_skill_asks_about_the_plan_and_goes_on_from_the_files(machine, serve
     own_test = call("Bash", command=f"touch {folder}/mine.spec.ts")
     model.jobs[FINDING].insert(0, own_test)
 
-    def ask():
-        words = "/test-suite shop --reuse-perception --dry-run"
-        return machine.claude("--plugin-dir", str(machine.plugin), "-p", words)
+    words = "/test-suite shop --reuse-perception --dry-run"
 
     model.choice = 1
-    assert "declined" in ask()
+    assert "declined" in machine.claude("--plugin-dir", str(machine.plugin), "-p", words)
     assert (specs(folder), model.given(FINDING)) == ([], [])
 
     plan = folder / "plan.md"
     plan.write_text(plan.read_text().partition("### Total")[0])
     model.choice = 0
-    assert "Generated 1 test" in ask()
+    assert "Generated 1 test" in machine.interactively(words)
 
     first, second = [reply["question"]["text"] for reply in model.replies if reply["question"]]
     assert ("Total" in first, "Total" in second, "Finding" in second) == (True, False, True)

@@ -108,6 +108,33 @@ def test_the_engine_takes_the_launchers_place(checkout: Checkout) -> None:
     assert "installing" in errors
 
 
+def test_an_old_python_hands_over_to_a_newer_one(checkout: Checkout) -> None:
+    checkout.write("bin/python3.13", "#!/bin/sh\nexit 127").chmod(0o755)  # as an idle pyenv shim
+    (checkout.base / "bin/python3.12").symlink_to(sys.executable)
+    old = "import sys; sys.version_info = (3, 9); sys.platform = 'linux'"
+    code, out, errors = checkout.run("two words", before=old)
+    assert code == 7, errors
+    assert json.loads(out)["arguments"] == ["agent-test", "two words"]
+
+
+def test_under_sh_it_passes_over_a_placeholder_for_python(checkout: Checkout) -> None:
+    def run() -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            ["/bin/sh", checkout.base / "my clone/scripts/agent-test", "two words"],
+            cwd=checkout.base / "project",
+            env={"PATH": str(checkout.base / "bin"), "AGENT_TEST_HOME": str(checkout.home)},
+            capture_output=True,
+            text=True,
+        )
+
+    (checkout.base / "bin/dirname").symlink_to(str(shutil.which("dirname")))
+    checkout.write("bin/python3", "#!/bin/sh\necho See the Store; exit 49").chmod(0o755)
+    without = run()
+    assert (without.returncode, without.stdout, "found none" in without.stderr) == (3, "", True)
+    (checkout.base / "bin/python").symlink_to(sys.executable)
+    assert json.loads(run().stdout)["arguments"] == ["agent-test", "two words"]
+
+
 def test_the_set_up_is_repeated_only_for_a_changed_lock(checkout: Checkout) -> None:
     checkout.run()
     assert checkout.run()[2] == ""
@@ -167,7 +194,10 @@ def test_a_failed_install_blocks_and_leaves_nothing_ready(checkout: Checkout) ->
 @pytest.mark.parametrize(
     ("before", "advice"),
     [
-        ("import sys; sys.version_info = (3, 10)", "needs Python 3.11 or newer"),
+        (
+            "import sys; sys.version_info = (3, 10); sys.platform = 'linux'",
+            "needs Python 3.11 or newer",
+        ),
         ("import sys; sys.modules['ensurepip'] = None", "-venv"),
         ("import os; os.environ['AGENT_TEST_HOME'] = 'json.py'", "set AGENT_TEST_HOME"),
     ],

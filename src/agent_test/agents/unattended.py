@@ -1,23 +1,28 @@
 """Keeps a host's conversation going while its run is unfinished.
 
-`next` marks the conversation, and the Stop hook reads the mark. The hook loads this, so it keeps to
-the standard library of Python 3.9.
+`next` marks the conversation, and the hooks read the mark. They load this, so it keeps to the
+standard library of Python 3.9.
 """
 
 from __future__ import annotations
 
 import hashlib
 import json
+import os
 import sys
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from agent_test.agents import at_work
+from agent_test.agents.guard.command import AGENT_PREFIX
 from agent_test.config import private
 
 MAX_STALLS = 3
 
-_KIND = "unattended"  # stop.sh looks there too
+_KIND = "unattended"  # unattended.sh looks there too
+_UNDER_WAY = ("pending", "running")
 _STALE_SECONDS = 3600  # the user has long since turned to something else
 
 
@@ -25,17 +30,27 @@ def mark(conversation: str, state_file: Path, command: str) -> None:
     """Notes that the conversation has an unfinished run, which `command` continues."""
     earlier = private.read_private(_KIND, conversation) or {}
     news = {"at": time.time(), "state": str(state_file), "command": command}
-    private.write_private(_KIND, conversation, earlier | news)
+    private.write_private(_KIND, conversation, earlier | news | {"cwd": os.path.realpath(".")})
 
 
 def unmark(conversation: str) -> None:
     private.remove_private(_KIND, conversation)
+    at_work.forget(conversation)
 
 
-def reason_to_go_on(conversation: str) -> str | None:
+def next_command(conversation: str, folder: str) -> str | None:
+    """The command that continues the conversation's run, if its last call was in this folder."""
+    marked = private.read_private(_KIND, conversation)
+    return str(marked["command"]) if marked and marked.get("cwd") == folder else None
+
+
+def reason_to_go_on(conversation: str, *, has_agents: bool) -> str | None:
     """Returns the message that keeps the conversation from stopping, or None if it may stop."""
     marked: dict[str, Any] | None = private.read_private(_KIND, conversation)
     if marked is None:
+        return None
+    if has_agents:  # the host wakes the conversation when one of them ends
+        private.write_private(_KIND, conversation, marked | {"progress": None})
         return None
     state = json.loads(Path(marked["state"]).read_bytes()) if Path(marked["state"]).exists() else {}
     if time.time() - marked["at"] > _STALE_SECONDS:
@@ -48,13 +63,27 @@ def reason_to_go_on(conversation: str) -> str | None:
     if stalls >= MAX_STALLS:
         return None
     return (
-        f"The agent-test run is not finished. Go on with: {marked['command']}\n"
-        "Add --reclaim if none of its agents is still at work. If the user has asked you to stop "
-        "or to do something else, add --stop instead."
+        f"The agent-test run is not finished. Go on with: {marked['command']} --reclaim\n"
+        "If the user has asked you to stop or to do something else, add --stop."
     )
 
 
 def main() -> None:
     event = json.loads(sys.stdin.buffer.read())
-    if reason := reason_to_go_on(event["session_id"]):
-        print(json.dumps({"decision": "block", "reason": reason}))
+    conversation, name = event["session_id"], event["hook_event_name"]
+    if name == "Stop":
+        tasks = event.get("background_tasks") or []
+        agents = [task["id"] for task in tasks if _is_ours(task) and task["status"] in _UNDER_WAY]
+        at_work.note_all(conversation, agents)
+        if reason := reason_to_go_on(conversation, has_agents=bool(agents)):
+            print(json.dumps({"decision": "block", "reason": reason}))
+    elif name == "PostToolUse":
+        launched = event["tool_response"]
+        if _is_ours(event["tool_input"], "subagent_type") and launched.get("isAsync"):
+            at_work.note_start(conversation, launched["agentId"])
+    elif _is_ours(event):  # SubagentStop, or StopFailure after an error of the API
+        at_work.note_end(conversation, event["agent_id"])
+
+
+def _is_ours(agent: Mapping[str, Any], key: str = "agent_type") -> bool:
+    return str(agent.get(key)).startswith(AGENT_PREFIX)

@@ -5,12 +5,13 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import psutil
 
+from agent_test.agents import at_work
 from agent_test.config import private
 from agent_test.hosts import mailbox as files
 from agent_test.hosts.mailbox import HostMailbox
@@ -25,6 +26,7 @@ POLL_SECONDS = 0.1
 TIMEOUT_SECONDS = 90
 UNFINISHED = ("working", "jobs")  # the statuses of a run whose background process goes on
 _LEASE_SECONDS = 180  # how long a job's agent may be silent before the job is issued again
+_LEASE_AT_WORK_SECONDS = 30 * 60  # the same, while the host says that agents are at work
 
 
 @dataclass(frozen=True)
@@ -44,23 +46,26 @@ def next_reply(mailbox: HostMailbox, call: HostCall) -> Reply:
     with mailbox.locked():
         _record_call(mailbox, call.host)
         started = _start_if_needed(mailbox, call)
-    reply = wait_for_reply(mailbox, call.host.wait)
+        reclaimed = mailbox.names(files.ISSUED) if call.host.reclaim else []
+    reply = wait_for_reply(mailbox, call.host.wait, reclaimed)
     if reply["status"] in UNFINISHED and not started and _has_new_flags(mailbox, call):
         reply["notes"].append(
             "A run is under way here, so the new flags were ignored. To change them, call "
             "`next --stop` first."
         )
+    if reply["status"] == "working" and reply["waiting_for"] and _has_agents_at_work(mailbox):
+        reply["notes"].append("Agents are still at work. End your turn: their end will wake you.")
     return reply
 
 
-def wait_for_reply(mailbox: HostMailbox, seconds: float) -> Reply:
+def wait_for_reply(mailbox: HostMailbox, seconds: float, reclaimed: Collection[str] = ()) -> Reply:
     """As `next_reply`, but it starts nothing."""
     deadline = time.monotonic() + seconds
     while True:
         with mailbox.locked():
             if not is_alive(mailbox) or mailbox.read(files.OUTCOME):
                 return _collect_outcome(mailbox)
-            reply = _issue_jobs(mailbox)
+            reply = _issue_jobs(mailbox, reclaimed)
         if reply["jobs"] or time.monotonic() >= deadline:
             return reply
         time.sleep(POLL_SECONDS)
@@ -108,13 +113,16 @@ def _record_call(mailbox: HostMailbox, host: HostOptions) -> None:
     earlier = (mailbox.read(files.LAST_CALL) or {}).get("conversation")
     conversation = host.conversation or earlier
     mailbox.write({"at": time.time(), "conversation": conversation}, files.LAST_CALL)
-    for job_id in mailbox.names(files.ISSUED):
-        if earlier and conversation != earlier:
+    if earlier and conversation != earlier:
+        for job_id in mailbox.names(files.ISSUED):
             _recall_job(
                 mailbox, job_id, "another conversation has taken over the run", failed=False
             )
-        elif host.reclaim:
-            _recall_job(mailbox, job_id, "its agent ended without a result", failed=True)
+
+
+def _has_agents_at_work(mailbox: HostMailbox) -> bool:
+    conversation = (mailbox.read(files.LAST_CALL) or {}).get("conversation")
+    return bool(conversation and at_work.agents_of(conversation))
 
 
 def _recall_job(mailbox: HostMailbox, job_id: str, why: str, *, failed: bool) -> None:
@@ -181,16 +189,21 @@ def _revoke_grants(mailbox: HostMailbox) -> None:
         private.remove_private(private.GRANTS, listed["job"]["id"])
 
 
-def _issue_jobs(mailbox: HostMailbox) -> Reply:
+def _issue_jobs(mailbox: HostMailbox, reclaimed: Collection[str]) -> Reply:
     """Leases run out only here, so an agent may take its time while its host waits for it."""
     open_jobs = mailbox.read(files.OPEN_JOBS) or {"jobs": [], "notes": []}
     lease = float(os.environ.get(LEASE_VARIABLE) or _LEASE_SECONDS)
+    if _has_agents_at_work(mailbox):
+        lease, reclaimed = max(lease, _LEASE_AT_WORK_SECONDS), ()
     jobs, awaited = [], []
     for listed in open_jobs["jobs"]:
         job = listed["job"]
         if (issued := mailbox.read(files.ISSUED, job["id"])) is None:
             mailbox.write({"at": time.time()}, files.ISSUED, job["id"])
             jobs.append(job)
+        elif job["id"] in reclaimed:
+            if mailbox.read(files.RECALLED, job["id"]) is None:
+                _recall_job(mailbox, job["id"], "its agent ended without a result", failed=True)
         elif time.time() - max(issued["at"], listed["alive_at"]) < lease:
             awaited.append(job["id"])
         elif mailbox.read(files.RECALLED, job["id"]) is None:

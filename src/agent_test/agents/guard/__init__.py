@@ -1,5 +1,5 @@
 """What our agents may do. Start from `rules.check_tool_call` and `command.our_command`.
 
-The hook runs this package on whatever `python3` is, with nothing installed. So it keeps to the
+The hook runs this package on whatever Python it finds, with nothing installed. So it keeps to the
 standard library of Python 3.9.
 """

@@ -1,11 +1,13 @@
-"""How an agent spells our command. The hook accepts this spelling and no other program."""
+"""How an agent spells our command. The hook accepts our launcher and no other program."""
 
 from __future__ import annotations
 
 import re
 from pathlib import PurePath
 
-INTERPRETER = "python3"
+# The launcher is a script for both. Under `sh` it finds a Python, whatever that is called.
+INTERPRETERS = ("sh", "python3")
+AGENT_PREFIX = "agent-test:"  # of our agents' types in Claude Code
 
 
 def launcher_of(plugin_root: PurePath) -> str:
@@ -14,6 +16,6 @@ def launcher_of(plugin_root: PurePath) -> str:
 
 
 def our_command(plugin_root: PurePath) -> str:
-    """Returns `python3 "<plugin root>/scripts/agent-test"`, which `browser` or `submit` follows."""
+    """Returns `sh "<plugin root>/scripts/agent-test"`, which `browser` or `submit` follows."""
     escaped = re.sub(r'[$`"\\]', r"\\\g<0>", launcher_of(plugin_root))
-    return f'{INTERPRETER} "{escaped}"'
+    return f'{INTERPRETERS[0]} "{escaped}"'

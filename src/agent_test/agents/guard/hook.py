@@ -1,6 +1,7 @@
-"""The PreToolUse hook for our agents: finds the caller's job, and applies the rules to its call.
+"""The PreToolUse hook: finds the job of an agent of ours, and applies the rules to its call.
 
-An error here ends the process with a code other than 0, which guard.sh turns into a refusal.
+An error here ends the process with a code other than 0. For our agents, guard.sh turns that into a
+refusal.
 """
 
 from __future__ import annotations
@@ -13,10 +14,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agent_test.agents.guard.command import AGENT_PREFIX
+from agent_test.agents.guard.continuation import check_continuation
 from agent_test.agents.guard.rules import Decision, check_tool_call
 from agent_test.config import private
-
-_OURS = "agent-test:"
 
 
 class _Grant(NamedTuple):
@@ -33,9 +34,9 @@ def main(plugin_root: Path) -> None:
 
 
 def decide(call: Mapping[str, Any], plugin_root: Path) -> Decision | None:
-    """Judges one tool call. Returns None if the caller is not one of our agents."""
-    if not str(call.get("agent_type")).startswith(_OURS):
-        return None
+    """Judges one tool call. Returns None to leave it to the user's own rules."""
+    if not str(call.get("agent_type")).startswith(AGENT_PREFIX):
+        return check_continuation(call, plugin_root)
     grant = _grant_of_caller(call, plugin_root)
     return check_tool_call(call["tool_name"], call["tool_input"], grant, plugin_root=plugin_root)
 
@@ -45,7 +46,7 @@ def _grant_of_caller(call: Mapping[str, Any], plugin_root: Path) -> _Grant | Non
 
     An agent is bound for good by its first call that names a job, before it sees any page.
     """
-    agent = call["agent_type"].removeprefix(_OURS)
+    agent = call["agent_type"].removeprefix(AGENT_PREFIX)
     # Started with --agent, an agent is the main thread and has no id of its own.
     identity = call.get("agent_id") or call["session_id"]
     caller = hashlib.sha256(identity.encode()).hexdigest()

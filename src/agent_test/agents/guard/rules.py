@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Literal, NamedTuple, Protocol
 
 from agent_test.agents.browsing.verbs import ALL_VERBS, VERBS
-from agent_test.agents.guard.command import INTERPRETER, launcher_of, our_command
+from agent_test.agents.guard.command import INTERPRETERS, launcher_of, our_command
 from agent_test.agents.guard.shell import ShellCommand, UnsupportedSyntax, parse
 
 # A checkout may also hold its user's env files and runs, which are no part of the plugin.
@@ -82,7 +82,7 @@ def check_tool_call(
     line = tool_input.get("command")
     if not isinstance(line, str) or len(line) > _LONGEST_LINE:
         return Decision("deny", "the command is missing or too long.")
-    if tool_input.get("run_in_background") or tool_input.get("dangerouslyDisableSandbox"):
+    if changes_the_shell(tool_input):
         return Decision("deny", "run the command in the foreground, with no change of sandbox.")
     try:
         commands = parse(line)
@@ -97,13 +97,24 @@ def check_tool_call(
     return Decision("deny", "\n".join(["this agent may run only:", *forms]))
 
 
+def changes_the_shell(tool_input: Mapping[str, object]) -> bool:
+    return bool(tool_input.get("run_in_background") or tool_input.get("dangerouslyDisableSandbox"))
+
+
+def is_ours(
+    words: Sequence[str], plugin_root: PurePath, resolve: Resolve = os.path.realpath
+) -> bool:
+    """Whether the first two words start the plugin's launcher."""
+    # The launcher is named as it is, never by way of a link that could later point elsewhere.
+    launchers = {launcher_of(plugin_root), launcher_of(PurePath(resolve(str(plugin_root))))}
+    return len(words) > 2 and words[0] in INTERPRETERS and words[1] in launchers
+
+
 def _is_allowed(
     command: ShellCommand, grant: GrantFields, plugin_root: PurePath, resolve: Resolve
 ) -> bool:
     words = command.words
-    # The launcher is named as it is, never by way of a link that could later point elsewhere.
-    launchers = {launcher_of(plugin_root), launcher_of(PurePath(resolve(str(plugin_root))))}
-    if len(words) < 4 or words[0] != INTERPRETER or words[1] not in launchers:
+    if not is_ours(words, plugin_root, resolve):
         return False
     if command.heredoc is not None:
         return words[2:] == ["submit", grant.job_id]

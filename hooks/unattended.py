@@ -1,4 +1,4 @@
-"""Keeps an unattended run going. stop.sh starts it, on any python3 from 3.9."""
+"""Keeps an unattended run going. unattended.sh starts it, on any Python from 3.9."""
 
 import sys
 from pathlib import Path
