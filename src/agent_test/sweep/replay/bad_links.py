@@ -13,6 +13,7 @@ from agent_test.model.steps import Step, navigate
 from agent_test.sweep.evidence import RouteScreenshots
 from agent_test.sweep.links import is_harmless
 from agent_test.sweep.replay.confirm import as_replayed
+from agent_test.sweep.replay.gone_controls import picture_with_its_control
 from agent_test.sweep.replay.playback import replay_steps, screenshot_after
 
 
@@ -55,6 +56,7 @@ async def _by_its_link(
         replay = await replay_steps(steps, lambda each: each.id == finding.id, tab, site)
         if replay.symptom:
             replay.picture = await screenshot_after(replay, tab, None)
+            replay.picture = await picture_with_its_control(replay, tab, site)
             return site.masker.record(as_replayed(finding, replay, site, screenshots))
     elif not any(same_page(each, address) for each in tab.snapshot.hidden_links):
         return finding

@@ -12,6 +12,7 @@ from agent_test.model.findings import Finding
 from agent_test.model.steps import Steps, navigate
 from agent_test.sweep.evidence import RouteScreenshots, UnconfirmedFinding
 from agent_test.sweep.replay.control_runs import draws_late, first_showing
+from agent_test.sweep.replay.gone_controls import picture_with_its_control
 from agent_test.sweep.replay.minimize import minimize
 from agent_test.sweep.replay.playback import SHORT_WAIT, Replay, replay_steps, screenshot_after
 from agent_test.sweep.replay.proof import needs_consent, proof_of
@@ -88,6 +89,8 @@ async def _confirm(
             return None
         if not is_known:
             replay = await minimize(replay, attempt, site.masker)
+        if screenshots:
+            replay.picture = await picture_with_its_control(replay, tab, site)
         finding = as_replayed(finding, replay, site, screenshots)
     of_page_load = bool(candidate.symptom and candidate.symptom.of_page_load)
     return await _assign_to_its_page(finding, tab, site, of_page_load=of_page_load)

@@ -31,6 +31,7 @@ class Replay:
     strict_from: int | None = None  # the index of the first step that used a destructive control
     dismissed: list[Locator] = field(default_factory=list)  # buttons that closed cookie notices
     picture: bytes | None = None
+    is_marked: bool = False  # whether its picture has an outline
 
     @property
     def observations(self) -> list[Observation]:
@@ -85,10 +86,16 @@ async def screenshot_after(replay: Replay, tab: Tab, culprit: str | None) -> byt
     if not replay.scenes or replay.scenes[-1].seen.died:
         return None
     last = replay.scenes[-1].last_action.step
-    control = locate(last, tab.snapshot)
+    replay.is_marked = await outline(last, tab, culprit)
+    return await tab.picture()
+
+
+async def outline(step: Step, tab: Tab, culprit: str | None = None) -> bool:
+    """Outlines the culprit or else the step's control. False if the page shows neither."""
+    control = locate(step, tab.snapshot)
     mark = read_script("mark")
     frame = control.frame if control else None
     for selector, where in ((culprit, None), (culprit, frame), (control and control.css, frame)):
         if selector and await tab.evaluate(mark, [selector], where):
-            break
-    return await tab.picture()
+            return True
+    return False
