@@ -177,6 +177,8 @@ def test_a_command_sends_only_the_gets_that_ask_for_records(address, expected):
         (post("/api/tasks", {"title": "a"}), Cause("unclear"), False),
         (post("/api/tasks/7/zap"), Cause("unclear"), False),
         (post("/users/me", {}, method="PATCH"), Cause("load"), False),
+        (post("/api/getOrders", {}, method="PUT"), Cause("load"), False),
+        (post("/api/getOrders", {}, method="DELETE"), Cause("load"), False),
         (post("/graphql", {"query": "mutation Seen {touch}"}), Cause("load"), False),
         (get("/items/7/delete"), Cause("load"), False),
     ],

@@ -2,14 +2,18 @@
 
 import json
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 
 from agent_test.command.base import Context
 from agent_test.config.config import Config
+from agent_test.model.api import ApiRecord
 from agent_test.model.results import ActionNode, AgentSummary
 from agent_test.model.shards import Shard
+from agent_test.report.gaps import operation_rows
+from agent_test.report.merging import merge_results
 from agent_test.run.command import exit_code, print_summary
 from agent_test.run.hosted_run import summary_reply
 from agent_test.run.merge import merge
@@ -82,7 +86,7 @@ def test_an_incomplete_route_passes_nowhere_until_it_is_tested_again(out):
     skipped = [each.get("message") for each in junit(out).iter("skipped")]
     assert skipped == [f"Incomplete: {why}", "Not checked by an agent: the tax rates"]
     assert entries["/settings"]["not_checked"] == ["the tax rates"]
-    assert "the tax rates" in out.report and "<td>the tax rates</td>" in html
+    assert "the tax rates" in out.report and ">the tax rates</td>" in html
 
     assert out.run(again := FakeEngine(), retest=("incomplete",)).incomplete == {}
     assert again.paths == ["/orders"] and "| pass" in out.row("/orders")
@@ -162,3 +166,16 @@ def test_a_control_is_the_same_only_as_one_that_was_exercised(models, outcome):
     )
     similar_controls.settle()
     assert (spare.outcome, rest.outcome) == (outcome, outcome)
+
+
+def test_an_operation_counts_the_bugs_that_the_report_lists(out):
+    twins = [
+        a_finding("GET /boats", title).model_copy(update={"same_cause": "one"}) for title in "ab"
+    ]
+    api = ApiRecord(
+        url="http://localhost", source="", results=[a_result("GET /boats", findings=twins)]
+    )
+    summary = replace(
+        out.run(FakeEngine(), yes=True), api=api, findings=merge_results(api.results)[0]
+    )
+    assert [row[:2] for row in operation_rows(summary)] == [("GET /boats", "1 bug")]

@@ -57,7 +57,7 @@ def test_it_filters_and_shows_trees_and_keeps_page_text_as_text(tmp_path):
         page.get_by_label("Route", exact=True).first.select_option(HOSTILE)
         assert titles.all_inner_texts() == [HOSTILE]
         page.get_by_label("Search findings").fill("no such words")
-        assert page.locator("output").inner_text() == "0 of 2 shown"
+        assert page.locator("output").inner_text() == "0 of 2 findings, 0 of 1 leads shown"
 
         page.get_by_label("Search routes").fill("/orders")
         page.locator(".tile:visible").click()

@@ -44,7 +44,7 @@ def test_the_totals_are_the_sums_of_the_routes(out):
     assert "## Routes Without Issues\n\n- /\n- /settings\n\n" in out.report
     bugs = (out.reports / "orders_id-bugs.md").read_text(encoding="utf-8")
     assert "#### BUG-orders_id-M1: Export fails\n\n- **Severity:** major" in bugs
-    assert '2. click button "Export"' in bugs
+    assert '2. Click the "Export" button' in bugs
 
 
 def test_what_was_not_tested_is_no_pass_and_comes_with_its_rule(out):

@@ -148,6 +148,10 @@ class Step(Record):
             self.until_loaded, self.target = True, _UNTIL_LOADED
         return self
 
+    @property
+    def manner_in_words(self) -> str:
+        return _MANNERS[self.manner] if self.manner else ""
+
     def describe(self) -> str:
         if self.assertion:
             expected = self.assertion.expected and f" {quoted(self.assertion.expected)}"
@@ -157,7 +161,7 @@ class Step(Record):
             return (
                 f"{self.action} {self.target} with the browser's language {quoted(self.language)}"
             )
-        manner = f" {_MANNERS[self.manner]}" if self.manner else ""
+        manner = f" {self.manner_in_words}" if self.manner else ""
         point = f" at {self.at[0]},{self.at[1]}" if self.at else ""
         match self.action:
             case "press":

@@ -8,6 +8,7 @@ from agent_test.model.changes import Change, Changes
 from agent_test.model.text import counted, markdown, printable
 from agent_test.report.coverage import some_of
 from agent_test.report.markdown import NONE, field_list, section, table
+from agent_test.report.step_words import in_words
 
 _MAX_LINES = 10  # at a terminal
 
@@ -69,7 +70,7 @@ def _change(change: Change) -> str:
         "After": change.after.replace("\n", " / "),
         "With it": "; ".join(change.with_it),
         "Reviewer": change.intent and f"{change.intent}. {change.reason}",
-        "Steps": "; ".join(each.describe() for each in change.steps),
+        "Steps": "; ".join(map(in_words, change.steps)),
         "If it is meant": f"agent-test accept {change.id}",
     }
     pictures = {"before": change.before_picture, "after": change.after_picture}

@@ -1,15 +1,16 @@
 """What was tested, what was not and why, and what the write firewall stopped or let through."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from agent_test.model.coverage import Coverage
 from agent_test.model.patterns import fold_ids
-from agent_test.model.results import RouteResult, walk_nodes
+from agent_test.model.results import ActionNode, RouteResult, walk_nodes
 from agent_test.model.text import counted, printable
-from agent_test.model.traffic import JudgedRequest
+from agent_test.model.traffic import AllowRule, JudgedRequest
 from agent_test.policy.streamlit import PLAIN_RERUN, is_streamlit
 from agent_test.report.markdown import fenced, section, table
 
@@ -19,6 +20,16 @@ _ABOUT_RERUNS = (
     "pressed. Leave it out if the script saves anything when an input changes."
 )
 _ROUTES_SHOWN = 3
+_ADDRESS = re.compile(r"(?<!\S)(\w+://[^/\s]*)?(/[^\s,]*)")
+UNTESTED_COLUMNS = ("Controls", "Routes", "Reason", "Count", "To test them")
+# What can be done about an untested control, the most pressing first.
+_REMEDIES = {
+    "waits": "Run agent-test run again.",
+    "left": "Raise any limit that was hit, and use --retest incomplete. Or try them by hand.",
+    "may read": "If the request only reads, allow it by its rule.",
+    "writes": "Use --sandbox, or --safe-to-mutate on data that may change.",
+    "other": "Try them by hand.",
+}
 
 
 @dataclass
@@ -43,19 +54,45 @@ def coverage_table(coverage: Coverage) -> str:
 
 
 def untested_controls(results: Sequence[RouteResult], heading: str) -> str:
-    return section(heading, table(("Controls", "Routes", "Reason"), untested_rows(results)))
+    return section(heading, table(UNTESTED_COLUMNS, untested_rows(results)))
 
 
 def untested_rows(results: Sequence[RouteResult]) -> list[tuple[str, ...]]:
-    """Controls, routes and reason: one row for each reason. A route's JSON has every control."""
-    groups: defaultdict[str, tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))
+    """A row for each reason. The counts add up to the coverage's `stopped` and `left`."""
+    groups: defaultdict[tuple[int, str], list[tuple[str, ActionNode]]] = defaultdict(list)
     for result in results:
         for node in walk_nodes(result.actions):
-            if node.outcome in ("stopped", "unreachable"):
-                labels, routes = groups[fold_ids(node.note or node.outcome)]
-                labels.add(node.label)
-                routes.add(result.route)
-    return [(*map(some_of, groups[why]), why) for why in sorted(groups)]
+            if node.outcome in ("stopped", "unreachable") and not node.follows:
+                why = without_ids(node.note or node.outcome)
+                groups[list(_REMEDIES).index(_case_of(node)), why].append((result.route, node))
+    return [
+        (
+            some_of({node.label or "(no name)" for _, node in group}),
+            some_of({route for route, _ in group}),
+            why,
+            str(sum(node.count for _, node in group)),
+            _REMEDIES[_case_of(group[0][1])],
+        )
+        for (_, why), group in sorted(groups.items())
+    ]
+
+
+def without_ids(text: str) -> str:
+    """Folds the ids in the paths of its addresses. A host such as 127.0.0.1 is no id."""
+    return _ADDRESS.sub(lambda found: (found[1] or "") + fold_ids(found[2]), text)
+
+
+def _case_of(node: ActionNode) -> str:
+    if node.outcome == "unreachable":
+        return "waits" if node.waits or node.postponed else "left"
+    if _may_be_offered(node.rule):
+        return "may read"
+    return "writes" if node.way or node.action_result == "write_stopped" else "other"
+
+
+def _may_be_offered(rule: AllowRule | None) -> bool:
+    """Earlier releases stored a rule for every request."""
+    return rule is not None and rule.method not in ("PUT", "PATCH", "DELETE")
 
 
 def stopped_requests(results: Sequence[RouteResult], heading: str) -> str:
@@ -64,7 +101,7 @@ def stopped_requests(results: Sequence[RouteResult], heading: str) -> str:
     for _, request in stopped:
         counts[request.category] += request.count
     groups = _grouped(pair for pair in stopped if pair[1].category not in _ONLY_COUNTED)
-    rules = sorted({rule for group in groups if (rule := _rule_text(group.example))})
+    rules = sorted({rule for group in groups if (rule := rule_text(group.example))})
     others = [
         f"{counted(counts[key], 'request')} ({_ONLY_COUNTED[key]})"
         for key in _ONLY_COUNTED
@@ -102,7 +139,7 @@ def _is_a_rerun(request: JudgedRequest) -> bool:
 def _grouped(requests: Iterable[tuple[str, JudgedRequest]]) -> list[_Requests]:
     groups: dict[tuple[str, ...], _Requests] = {}
     for route, request in sorted(requests, key=lambda pair: (pair[1].url, pair[0])):
-        key = (_rule_text(request) or _describe(request), request.category)
+        key = (rule_text(request) or _describe(request), request.category)
         group = groups.setdefault(key, _Requests(request))
         group.count += request.count
         group.routes.add(route)
@@ -122,9 +159,10 @@ def _describe(request: JudgedRequest) -> str:
     return f"{request.method} {request.url.partition('?')[0]}{operation}"
 
 
-def _rule_text(request: JudgedRequest) -> str:
+def rule_text(request: JudgedRequest) -> str:
     """A YAML mapping on one line. Its values are JSON strings, which YAML reads alike."""
-    fields = request.rule.model_dump(exclude_none=True) if request.rule else {}
+    rule = request.rule
+    fields = rule.model_dump(exclude_none=True) if rule and _may_be_offered(rule) else {}
     pairs = (f"{key}: {_quoted(str(value))}" for key, value in fields.items())
     return f"{{{', '.join(pairs)}}}" if fields else ""
 

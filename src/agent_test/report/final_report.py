@@ -11,7 +11,7 @@ from agent_test.report import agent_work, coverage
 from agent_test.report.changes import changes_section
 from agent_test.report.comment import render_comment
 from agent_test.report.findings_file import findings_document, write_scenarios, write_tests
-from agent_test.report.gaps import OPERATION_COLUMNS, api_gaps, operation_rows
+from agent_test.report.gaps import OPERATION_COLUMNS, api_gaps, exclusions, operation_rows
 from agent_test.report.html_report import render_html
 from agent_test.report.junit import render_junit
 from agent_test.report.markdown import (
@@ -24,6 +24,7 @@ from agent_test.report.markdown import (
     section,
     table,
 )
+from agent_test.report.priority import by_priority
 from agent_test.report.route_json import bugs_of, read_document
 from agent_test.report.sarif import sarif_document
 from agent_test.report.summary import WRITE_COLUMNS, RunSummary
@@ -176,7 +177,7 @@ def _route_health(summary: RunSummary) -> str:
 
 
 def _bugs(summary: RunSummary, severity: Severity) -> str:
-    blocks = [_bug(f, summary) for f in summary.findings if f.severity == severity]
+    blocks = [_bug(f, summary) for f in by_priority(summary.findings) if f.severity == severity]
     return section(f"## {severity.capitalize()} Bugs (All Routes)", *(blocks or [NONE]))
 
 
@@ -199,7 +200,7 @@ def _api(summary: RunSummary) -> str:
         for each in api_gaps(summary.api)
         if each.rows
     )
-    return section("## API", table(OPERATION_COLUMNS, operation_rows(summary.api)), *gaps)
+    return section("## API", table(OPERATION_COLUMNS, operation_rows(summary)), *gaps)
 
 
 def _since_the_baseline(summary: RunSummary) -> str:
@@ -240,15 +241,17 @@ def _ignored(summary: RunSummary) -> str:
 
 
 def _routes_left_out(summary: RunSummary) -> str:
+    pages, files = exclusions(summary)
     rows = [
         *sorted(summary.not_tested.items()),
-        *((item.path, f"excluded: {item.reason}") for item in summary.excluded),
+        *((item.path, f"excluded: {item.reason}") for item in pages),
     ]
     bounds = "this shard" if summary.share else "the scope"
     outside = f"Outside {bounds}: {markdown(coverage.some_of(summary.not_selected))}."
     return section(
         "### Untested Routes",
         table(("Route", "Reason"), rows),
+        f"Files or data, not pages: {markdown(coverage.some_of(files))}." if files else "",
         outside if summary.not_selected else "",
     )
 
@@ -258,7 +261,7 @@ def _recommendations(summary: RunSummary) -> str:
     if summary.ending != "done" and not summary.is_of_api_alone:
         advice.append("Run `agent-test run` again to finish.")
     if summary.findings:
-        first = summary.findings[0]
+        first = by_priority(summary.findings)[0]
         advice.append(f"Fix first: {markdown(first.title)}, on {markdown(first.route)}.")
         advice.append("After a fix, check it with `agent-test replay ID`.")
     if summary.not_tested:

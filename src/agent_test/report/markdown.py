@@ -8,6 +8,7 @@ from agent_test.codegen.finding_test import path_of_test
 from agent_test.model.findings import Finding
 from agent_test.model.text import markdown
 from agent_test.report.route_json import location_of
+from agent_test.report.step_words import in_words
 from agent_test.report.wording import describe_proof, replay_command
 
 NONE = "None"
@@ -82,5 +83,5 @@ def finding_fields(finding: Finding, *, first: Mapping[str, str], folder: bool) 
         lines.append(field_list({"Disputed by a reviewer": finding.dispute}))
     if finding.steps:
         lines.append("- **Steps:**")
-        lines += [f"  {n}. {markdown(step.describe())}" for n, step in enumerate(finding.steps, 1)]
+        lines += [f"  {n}. {markdown(in_words(step))}" for n, step in enumerate(finding.steps, 1)]
     return "\n".join(lines)

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent_test.config.files import write_json, write_text
-from agent_test.model.findings import SEVERITIES, Finding
+from agent_test.model.findings import Finding
 from agent_test.model.offers import ACCESS, MEANINGS, Access, AccessRecord
 from agent_test.model.results import RouteResult
 from agent_test.model.text import counted, markdown
 from agent_test.report.html_report import render_page
 from agent_test.report.markdown import NONE, document, field_list, section, table
 from agent_test.report.merging import merge_results
+from agent_test.report.pictures import embedded
+from agent_test.report.priority import by_priority
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class RolesReport:
         for role, results in self.results.items():
             for finding in (each for each in merge_results(results)[0] if each.counts):
                 bugs.setdefault(finding.id, (finding, []))[1].append(role)
-        return sorted(bugs.values(), key=lambda each: SEVERITIES.index(each[0].severity))
+        return [bugs[each.id] for each in by_priority(finding for finding, _ in bugs.values())]
 
     def sentence(self) -> str:
         record, leaks = self.record, sum(each.counts for each in self.record.findings)
@@ -56,7 +58,14 @@ class RolesReport:
 def write_roles_report(report: RolesReport) -> None:
     write_json(report.folder / "findings.json", report.record.model_dump())
     write_text(report.folder / "REPORT.md", _markdown(report))
-    page = render_page("roles.html", report=report, meanings={e: MEANINGS[e] for e in ACCESS})
+    page = render_page(
+        "roles.html",
+        scripts=["pictures.js"],
+        paths=[report.folder],
+        report=report,
+        meanings={each: MEANINGS[each] for each in ACCESS},
+        embedded=embedded,
+    )
     write_text(report.folder / "report.html", page)
 
 

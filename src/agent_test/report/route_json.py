@@ -96,12 +96,13 @@ def count_errors(nodes: list[ActionNode]) -> int:
     )
 
 
-def summary_of(result: RouteResult) -> str:
-    """One sentence on the route's coverage and bugs."""
-    bugs = f"{counted(len(bugs_of(result)), 'bug')} found"
+def summary_of(result: RouteResult, findings: list[Finding] | None = None) -> str:
+    """One sentence on the route's coverage and bugs: its own, or `findings` of the whole run."""
+    findings = bugs_of(result) if findings is None else findings
+    bugs = f"{counted(len(findings), 'bug')} found"
     if not result.is_tested:
         reason = (result.note or "no reason was recorded").rstrip(".")
-        return f"Not tested: {reason}." + (f" {bugs}." if bugs_of(result) else "")
+        return f"Not tested: {reason}." + (f" {bugs}." if findings else "")
     coverage = result.coverage
     if result.note and not (coverage.controls or result.has_work_left):
         return f"No controls of its own: {result.note.rstrip('.')}; {bugs}."

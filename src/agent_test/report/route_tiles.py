@@ -9,6 +9,7 @@ from agent_test.model.coverage import Coverage
 from agent_test.model.findings import Finding
 from agent_test.model.patterns import segments_of
 from agent_test.model.results import ActionNode, RouteResult
+from agent_test.report.priority import by_priority
 from agent_test.report.route_json import summary_of
 from agent_test.report.summary import RunSummary
 
@@ -53,7 +54,7 @@ def route_trees(summary: RunSummary) -> dict[str, dict[str, Any]]:
 
 def _by_route(summary: RunSummary) -> defaultdict[str, list[Finding]]:
     found = defaultdict(list)
-    for finding in summary.findings:
+    for finding in by_priority(summary.findings):
         for route in finding.routes:
             found[route].append(finding)
     return found
@@ -74,7 +75,7 @@ def _tree(result: RouteResult, findings: list[Finding], pictures: str) -> dict[s
     notes = [result.note if result.is_tested else None, *result.limits]
     notes += [f"Not checked by an agent: {each}" for each in result.not_checked]
     return {
-        "about": summary_of(result),
+        "about": summary_of(result, findings),
         "title": result.page_info.title,
         "notes": [note for note in (*notes, *result.left_out) if note],
         "pictures": f"../{quote(pictures, errors='replace')}/",
@@ -94,4 +95,5 @@ def _node(node: ActionNode) -> list[Any]:
         happened + (f" (×{node.count})" if node.count > 1 else ""),
         node.screenshot,
         list(map(_node, node.children)),
+        node.count,
     ]
