@@ -5,6 +5,6 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "src"))
 
-from agent_test.agents.unattended import main
+from agent_test.agents.guard.turn_hook import main
 
 main()

@@ -332,7 +332,7 @@ def test_nothing_but_that_command_is_approved(tmp_path: Path) -> None:
 def test_the_hook_needs_only_the_standard_library_of_python_3_9() -> None:
     listing = (
         f"import sys; sys.path.insert(0, {str(ROOT / 'src')!r})"
-        "\nimport agent_test.agents.guard.hook"
+        "\nimport agent_test.agents.guard.hook, agent_test.agents.guard.turn_hook"
         "\nfor name, module in sys.modules.items():"
         "\n    if name.startswith('agent_test'): print(module.__file__)"
     )

@@ -9,20 +9,16 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import sys
 import time
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from agent_test.agents import at_work
-from agent_test.agents.guard.command import AGENT_PREFIX
 from agent_test.config import private
 
 MAX_STALLS = 3
 
 _KIND = "unattended"  # unattended.sh looks there too
-_UNDER_WAY = ("pending", "running")
 _STALE_SECONDS = 3600  # the user has long since turned to something else
 
 
@@ -66,24 +62,3 @@ def reason_to_go_on(conversation: str, *, has_agents: bool) -> str | None:
         f"The agent-test run is not finished. Go on with: {marked['command']} --reclaim\n"
         "If the user has asked you to stop or to do something else, add --stop."
     )
-
-
-def main() -> None:
-    event = json.loads(sys.stdin.buffer.read())
-    conversation, name = event["session_id"], event["hook_event_name"]
-    if name == "Stop":
-        tasks = event.get("background_tasks") or []
-        agents = [task["id"] for task in tasks if _is_ours(task) and task["status"] in _UNDER_WAY]
-        at_work.note_all(conversation, agents)
-        if reason := reason_to_go_on(conversation, has_agents=bool(agents)):
-            print(json.dumps({"decision": "block", "reason": reason}))
-    elif name == "PostToolUse":
-        launched = event["tool_response"]
-        if _is_ours(event["tool_input"], "subagent_type") and launched.get("isAsync"):
-            at_work.note_start(conversation, launched["agentId"])
-    elif _is_ours(event):  # SubagentStop, or StopFailure after an error of the API
-        at_work.note_end(conversation, event["agent_id"])
-
-
-def _is_ours(agent: Mapping[str, Any], key: str = "agent_type") -> bool:
-    return str(agent.get(key)).startswith(AGENT_PREFIX)
