@@ -27,7 +27,7 @@ pytestmark = [
 
 LIMITS = PATIENT.model_copy(update={"examples_per_route": 1})
 VITE = "vite --host 127.0.0.1 --port {port} --strictPort"
-COMMANDS = {"next": "next dev --hostname 127.0.0.1", "vite-react": VITE, "vite-vue": VITE}
+COMMANDS = {"next": "next dev --hostname 127.0.0.1", "vite-react": VITE}
 
 
 @contextlib.contextmanager
@@ -107,29 +107,21 @@ async def test_a_next_app(visit):
         await assert_edits_wait_for_a_load(visit, server, "/reports", "app/reports/page.js")
 
 
-@pytest.mark.parametrize(
-    ("app", "warning", "write", "deep", "file", "code"),
-    [
-        ("vite-react", 'unique "key" prop', "Yes", "Kilos", "src/pages/Parts.jsx", ".imperial"),
-        ("vite-vue", 'check failed for prop "days"', "OK", "Shackle 3", "src/Parts.vue", "throw"),
-    ],
-    ids=["react", "vue"],
-)
-@pytest.mark.usefixtures("without_widget_trials")  # checks/widgets/test_runs.py has both libraries
-async def test_a_vite_app(visit, app, warning, write, deep, file, code):
+@pytest.mark.usefixtures("without_widget_trials")  # checks/widgets/test_runs.py has those
+async def test_a_vite_app(visit):
+    app, file = "vite-react", "src/pages/Parts.jsx"
     with dev_server(app) as server:
         run = await run_on(server.url, server.folder, limits=LIMITS)
 
         assert_finds(
             run,
-            ("console-error", "minor", warning),
+            ("console-error", "minor", 'unique "key" prop'),
             ("http-5xx", "major", "The tax table is locked"),
-            # Vue's select has made its choice by the time that the handler throws.
-            ("js-error", "minor" if app == "vite-vue" else "major", place(app, file, code)),
+            ("js-error", "major", place(app, file, ".imperial")),
         )
         assert run.statuses == {"/": "partial", "/parts": "partial"}
-        assert write in stopped(run, "/")
-        assert run.nodes("/")["Paid"].outcome == run.nodes("/parts")[deep].outcome == "exercised"
+        assert "Yes" in stopped(run, "/")
+        assert run.nodes("/")["Paid"].outcome == run.nodes("/parts")["Kilos"].outcome == "exercised"
         assert server.get("/api/writes") == []
 
         await assert_edits_wait_for_a_load(visit, server, "/parts", file)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from agent_test.command.flags import NetworkOptions, SignInOptions, StartOptions
-from agent_test.command.options import Options
+from agent_test.command.options import ONE_OFF, Options
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,12 @@ class McpOptions(Options):
     allow_host: Annotated[
         list[str] | None,
         Option("--allow-host", metavar="HOST", help="Tools may test this host. Repeatable."),
+        ONE_OFF,
     ] = None
     safe_to_mutate: Annotated[
-        bool, Option("--safe-to-mutate", help="Tools may change data. Use it on test data only.")
+        bool,
+        Option("--safe-to-mutate", help="Tools may change data. Use it on test data only."),
+        ONE_OFF,
     ] = False
     wait: Annotated[
         float,

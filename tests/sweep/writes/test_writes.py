@@ -47,7 +47,7 @@ async def test_a_correct_app_gives_no_finding_and_keeps_its_own_records(serve, s
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("scripted", [False, True])
+@pytest.mark.parametrize("scripted", [True])  # sandbox/test_runs.py has plain forms
 @pytest.mark.usefixtures("without_widget_trials")
 async def test_faults_of_writes_are_found(serve, sweep, scripted):
     shop = Chandlery(serve, "field", "label", "all", "neighbour", "empty", scripted=scripted)
