@@ -69,6 +69,7 @@ async def assert_proved(run, faulty, sound):
 @pytest.mark.slow
 @pytest.mark.timeout(1200)
 @pytest.mark.usefixtures("without_axe", "without_pictures")
+@pytest.mark.usefixtures("without_minimizing", "without_widget_trials")
 async def test_every_fault_is_found_and_proved_and_nothing_is_changed_or_leaked(tmp_path):
     with DemoApp(password=MARKER) as app, DemoApp(faults=False, password=MARKER) as sound:
         run = await swept(app, tmp_path / "out")
