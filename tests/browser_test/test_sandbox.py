@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
+from agent_test.browser.network.connection import free_port
 from tests.browser_test.stock import check, writing
-from tests.sandbox.servers import Books, free_port, library
+from tests.sandbox.servers import Books, library
 
 
 @pytest.mark.slow

@@ -5,7 +5,6 @@ import glob
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,8 @@ from unittest.mock import patch
 
 import psycopg
 import pymysql
+
+from agent_test.browser.network.connection import free_port
 
 with patch.dict(os.environ, DATABASE_URL=""):
     from tests.sandbox import library
@@ -29,12 +30,6 @@ _KEYS = {
 }
 # Neither server runs as root.
 _AS = {"user": "nobody", "group": "nogroup"} if sys.platform == "linux" and not os.getuid() else {}
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def sql(url, *statements):

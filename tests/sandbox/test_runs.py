@@ -11,10 +11,11 @@ import time
 import psutil
 import pytest
 
+from agent_test.browser.network.connection import free_port
 from agent_test.engine.start.reachable import listens
 from tests.codegen.generated import run_generated
 from tests.command import Command, still_running
-from tests.sandbox.servers import PASSWORD, free_port, library, sql
+from tests.sandbox.servers import PASSWORD, library, sql
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(400), pytest.mark.usefixtures("lean_commands")]
 

@@ -29,6 +29,8 @@ import platformdirs
 import psutil
 import pytest
 
+from agent_test.browser.network.connection import free_port
+
 APPS = Path(__file__).parent / "apps"
 _START_SECONDS = 120
 
@@ -97,11 +99,6 @@ class Server:
         with contextlib.closing(connection):
             connection.request("GET", path)
             return json.load(connection.getresponse())
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @contextlib.contextmanager

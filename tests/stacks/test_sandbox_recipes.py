@@ -14,8 +14,9 @@ from pathlib import Path
 
 import pytest
 
+from agent_test.browser.network.connection import free_port
 from tests.command import Command
-from tests.stacks.kit import APPS, free_port, npm_app, python_for
+from tests.stacks.kit import APPS, npm_app, python_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("lean_commands")]
 
