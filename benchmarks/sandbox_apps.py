@@ -11,7 +11,6 @@ import hashlib
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -20,6 +19,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sweep import python_variables
+
+from agent_test.browser.network.connection import free_port
 
 REALAPPS = Path(__file__).resolve().parent / "realapps"
 UNPRIVILEGED = "unshare --map-user=1000 --map-group=1000"
@@ -84,12 +85,6 @@ TELEMETRY_URL={url}off
 COMPLIANCE_URL={url}off
 MARKETPLACE_REGISTRY={url}off
 """
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def digest_of(folder: Path) -> str:

@@ -102,6 +102,9 @@ class BorrowedBrowser:
             # The pages go first, so that none outlives the firewall on its CDP session.
             for context in self._browser.contexts:
                 await context.close()
+            if self._browser.contexts:  # Playwright never resumes a close that was cancelled
+                await self._browser.close()
+                return
             for session in self._sessions:
                 await session.detach()
         except BaseException:

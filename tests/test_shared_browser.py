@@ -1,5 +1,7 @@
 """Tests that share a Chromium share nothing else."""
 
+import asyncio
+
 from agent_test.browser.guarded import open_launcher
 from agent_test.model.steps import navigate
 from agent_test.policy import Policy
@@ -26,3 +28,15 @@ async def test_the_next_launch_has_the_same_process_no_storage_and_its_own_firew
             processes.append(process := tab.elements.window.context.browser)
         assert (process.contexts, process.is_connected()) == ([], True)
     assert (processes[0] is processes[1], site.writes) == (True, [])
+
+
+async def test_a_process_with_a_half_closed_context_is_not_lent_again(chromium):
+    async with (
+        open_launcher(chromium) as launcher,
+        launcher.browser(Policy(frozenset()), limits=PATIENT) as browser,
+    ):
+        context = (await browser.new_tab()).elements.window.context
+        closing = asyncio.create_task(context.close())
+        await asyncio.sleep(0)
+        closing.cancel()
+    assert not context.browser.is_connected()

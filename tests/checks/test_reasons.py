@@ -314,3 +314,15 @@ def test_timeouts_stretch_with_the_load(monkeypatch):
         monkeypatch.setattr(overload._gauge, "since", lambda _, slowdown=slowdown: slowdown)
         factors.append(overload.load_factor())
     assert factors == [1, 4, 6]
+
+
+@pytest.mark.parametrize("uncaught", [True, False])
+def test_three_messages_from_one_line_are_one_finding_but_not_a_helper_s_callers(uncaught):
+    def said(message, caller):
+        stack = f"at warn ({ORIGIN}/app.js:3:9)\nat draw ({ORIGIN}/app.js:{caller}:5)"
+        return load(replace(threw(f"Error: {message} is broken"), uncaught=uncaught, stack=stack))
+
+    names = ("Chart", "Legend", "Axis")
+    [one] = joined(*(said(name, 20) for name in names))
+    assert all(name in one.title + one.detail for name in names)
+    assert len(joined(*(said(name, line) for line, name in enumerate(names, 20)))) == 3

@@ -1,6 +1,7 @@
 """Files as each release stored them still open. Never edit them: add a folder for a new release."""
 
 import json
+import lzma
 import re
 from pathlib import Path
 
@@ -10,15 +11,21 @@ from pydantic import BaseModel
 from agent_test.browser.network.storage import Storage
 from agent_test.browser_test.folder import BrowserTestFolder
 from agent_test.browser_test.saving import save_cases
-from agent_test.config.config import Config
+from agent_test.compare.recording import read_recording
+from agent_test.config.accepted import read_accepted
+from agent_test.config.config import Config, load_config
+from agent_test.config.output_folder import OutputFolder
 from agent_test.engine.sign_in.files import saved_sign_in
+from agent_test.model.changes import Change
 from agent_test.model.findings import finding_id
+from agent_test.model.offers import AccessRecord
 from agent_test.model.steps import navigate
 from agent_test.model.triage import Baseline, IgnoreRule, Triage
 from agent_test.policy import Policy
 from agent_test.report.baseline import compare, read_baseline
 from agent_test.report.route_json import result_in
 from agent_test.routes.checkpoints import checkpoint_to_sweep
+from agent_test.run.reporting import stored_api
 from agent_test.scenarios.reader.files import read_scenario
 from agent_test.suite.explore.perception import read_perception
 from agent_test.suite.manual.files import read_recordings
@@ -28,7 +35,7 @@ from agent_test.suite.writing.manifest import is_user_file, read_manifest
 from tests.command import Command
 from tests.fake_engine import FakeEngine
 from tests.flows import replay_flow
-from tests.released.harbour import HARBOUR
+from tests.released.harbour import BERTHS, HARBOUR, QUAY
 from tests.run_folder import RunFolder
 from tests.site_kit import PATIENT, page
 
@@ -182,6 +189,54 @@ def test_a_case_that_ended_before_its_write_is_still_told_from_a_failed_one(rest
     (run / "run.json").write_text(json.dumps(stored))
     save_cases(BrowserTestFolder.find(out, run.name).load(), out / "saved")
     assert {path.stem for path in (out / "saved").iterdir()} == files
+
+
+@releases_with("monkey-test-reports/recording")
+def test_a_recording_keeps_its_ways_and_their_pictures(restore):
+    folder = restore() / "monkey-test-reports/recording"
+    recording = read_recording(folder, "tides")
+    stored = json.loads(lzma.decompress((folder / "tides.json.xz").read_bytes()))
+    assert_whole(recording.model_dump(mode="json"), stored)
+    [way] = [each for each in recording.ways if each.steps[-1].target == 'button "Forecast"']
+    assert (folder / way.plays[1][-1].picture).is_file()
+
+
+@releases_with("testagent.accepted.yaml")
+def test_changes_open_whole_and_stay_accepted(restore, monkeypatch):
+    monkeypatch.chdir(out := restore())
+    stored = stored_in(out / "changed/monkey-test-reports/findings.json")["changes"]
+    assert_whole(changes := [Change.model_validate(each) for each in stored], stored)
+    assert read_accepted(load_config(out)) == {each.id for each in changes} != set()
+
+
+@releases_with("roles")
+def test_the_table_of_roles_opens_whole_and_its_config_holds(restore):
+    out = restore() / "roles"
+    stored = stored_in(out / "monkey-test-roles/_all/findings.json")
+    assert_whole(AccessRecord.model_validate(stored), stored)
+    config = load_config(out)
+    assert (len(config.shared), config.min_coverage, config.sandbox.restart) == (2, 80, True)
+
+
+@releases_with("api")
+def test_an_api_s_operations_open_whole(restore):
+    folder = OutputFolder(restore() / "api")
+    assert_whole(stored_api(folder), stored_in(folder.api_record))
+
+
+@releases_with("request.yaml")
+def test_a_scenario_keeps_its_request_and_its_gestures(restore):
+    actions = [each.action for each in read_scenario(restore() / "request.yaml").steps]
+    assert " ".join(actions) == "request navigate rightclick drag resize reload assert"
+
+
+@pytest.mark.slow
+@releases_with("unfinished")
+def test_an_interrupted_route_goes_on_where_it_stopped(restore, serve, lean_commands):
+    site = serve(QUAY)
+    code, said = Command(restore(site.url) / "unfinished").finish("run", "--yes", "--no-model")
+    asked = [each for each in ("crane", *BERTHS) if site.got(f"/api/{each}")]
+    assert (code, asked) == (0, [*BERTHS[-4:]]), said
 
 
 @pytest.mark.slow

@@ -48,6 +48,7 @@ def results_in(out: Path):
 
     blank = major("/zones", "Goes blank", kind="blank-page", screenshot=PICTURE)
     blank.detail = f'File "{out}/views.py", line 7'
+    blank.expected = f"{out}/views.py is found"
     blank.steps[1:] = [
         Step(action="hover", locator=Locator(role="generic", name="Shortcuts")),
         Step(action="wait", value="10", until_loaded=True),
@@ -240,7 +241,8 @@ def test_alone_it_has_pictures_and_whole_tests_and_no_path_of_the_sender(page, s
     with page.expect_download() as saving:
         blank.get_by_text("Save it").click()
     test = (sent.out.reports / "tests" / saving.value.suggested_filename).read_text("utf-8")
-    assert saving.value.path().read_text("utf-8") == test
+    test = test.replace(f"{sent.out.root}/views.py", "***/views.py")
+    assert saving.value.path().read_text("utf-8") == test and "***/views.py" in test
     assert copied(page, blank.get_by_text("Copy the whole file")) == test
 
 

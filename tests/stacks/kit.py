@@ -1,6 +1,6 @@
 """Real apps from pinned packages, for `slow` tests.
 
-    with npm_app(APPS / "vite-vue") as folder, started("vite --port {port}", folder) as server:
+    with npm_app(APPS / "vite-react") as folder, started("vite --port {port}", folder) as server:
         run = await run_on(server.url, out)
 
 An app's folder holds `package.json` and a `package-lock.json` without registry addresses, made by

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from agent_test.checks.error_replies import explanation, is_specific
 from agent_test.checks.flaws import flaw_of, route_at_fault
+from agent_test.checks.frameworks import warning_in
 from agent_test.checks.harm import is_crash
 from agent_test.checks.reasons import complaint_of, exchange_of
 from agent_test.checks.symptom import Scene, Symptom, first_line
@@ -18,6 +19,7 @@ _EXCEPTION = re.compile(r"\b[A-Z]\w+(Error|Exception)\b.{0,80}|SQLSTATE.{0,80}")
 _APOLOGY = re.compile(
     r"contact|try again|support|administrator|\blogs?\b|sorry|unexpected|unknown|internal", re.I
 )
+_OF_A_SCRIPT = ("js-error", "console-error")
 _POLICY = "content security policy"
 _PATH = re.compile(r"(?<!\w)/[^\s'\"]+")
 
@@ -29,7 +31,7 @@ def same_cause(scene: Scene, symptom: Symptom) -> str | None:
         key = _of_a_request(scene, reply)
     elif symptom.cause.startswith("policy "):
         key = _POLICY
-    elif symptom.kind == "js-error" and (complaint := complaint_of(scene, symptom)):
+    elif symptom.kind in _OF_A_SCRIPT and (complaint := complaint_of(scene, symptom)):
         key = _of_an_error(complaint)
     elif symptom.kind == "dead-control":
         key = _of_a_control(scene)
@@ -73,8 +75,10 @@ def _of_a_control(scene: Scene) -> str | None:
 
 
 def _of_an_error(complaint: Complaint) -> str | None:
-    if not is_crash(complaint):  # one helper may throw for any number of causes
+    if warning_in(complaint):  # the stack is the framework's
         return None
+    if not is_crash(complaint):  # one helper may speak for any number of callers
+        return " ".join(map(str, complaint.frames)) or None
     line = first_line(complaint.message, 300)
     if line.endswith(" is not defined"):
         return line

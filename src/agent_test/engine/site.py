@@ -74,6 +74,7 @@ class SweepState:
     second_try: asyncio.Lock = field(default_factory=asyncio.Lock)
     learned: Learned = field(default_factory=Learned)
     confirmed: set[str] = field(default_factory=set)  # the ids of findings that were replayed
+    outlined: set[str] = field(default_factory=set)  # and of those played only for a picture
     changing_errors: ChangingErrors = field(default_factory=ChangingErrors)
     languages: dict[str, Language] = field(default_factory=dict)  # that the app's switches gave
     unswept_start: Snapshot | None = None  # the start page, if the sweep leaves it out

@@ -9,6 +9,7 @@ from pathlib import Path
 from mcp_types import CallToolResult, ContentBlock, ImageContent, TextContent
 from PIL import Image
 
+from agent_test.report.step_words import in_words
 from agent_test.agents.browsing.replies import ReplyBuilder
 from agent_test.config.output_folder import OutputFolder
 from agent_test.hosts.calls import Reply
@@ -154,7 +155,7 @@ def finding_result(entry: Entry) -> CallToolResult:
         parts |= {"Element": item.culprit or "", "Also on": ", ".join(item.routes[1:10])}
         names = [item.screenshot]
         last = describe_proof(item) + " After a fix, call `replay`." * bool(item.steps)
-    steps = [f"{number}. {step.describe()}" for number, step in enumerate(item.steps, 1)]
+    steps = [f"{number}. {in_words(step)}" for number, step in enumerate(item.steps, 1)]
     text.quote_some("Steps:", steps, 20, 200)
     for heading, part in parts.items():
         text.quote_some(f"{heading}:", part.splitlines(), 12, 500)

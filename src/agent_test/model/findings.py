@@ -41,6 +41,7 @@ Kind = Literal[
 API = "api"  # the source of a finding whose steps are requests to an API
 
 CITED_TEXT = "cited-text"  # the rule for text that only the fault shows, or hides
+REPLAY_PICTURE = "08-finding"  # how the name of a screenshot from a replay begins
 
 
 class Expectation(Record):

@@ -55,11 +55,11 @@ def render_html(summary: RunSummary, folder: OutputFolder) -> str:
     # A folder that lies elsewhere has no name that would hold on another machine.
     is_elsewhere = Path(relative_to_cwd(folder.root)).is_absolute()
     out = Path() if is_elsewhere else Path(relative_to_cwd(folder.root))
-    gaps = gaps_by_route(summary)
+    gaps, paths = gaps_by_route(summary), [folder.root, *_inputs(summary)]
     return render_page(
         "report.html",
         scripts=("pictures.js", "filters.js", "report.js"),
-        paths=[folder.root, *_inputs(summary)],
+        paths=paths,
         summary=summary,
         findings=findings,
         leads=leads,
@@ -76,7 +76,7 @@ def render_html(summary: RunSummary, folder: OutputFolder) -> str:
         trees=route_trees(summary),
         gaps=gap_tables(summary),
         gaps_by_route=gaps,
-        tests=_tests([*findings, *summary.accessibility], folder),
+        tests=_tests([*findings, *summary.accessibility], folder, LocalPaths(paths)),
         model_sentences=agent_work.sentences(summary),
         picture=lambda owner, name: picture_in(folder, name, embed=owner.id in embedded),
         marked=marked,
@@ -140,13 +140,14 @@ def _link(base_url: str, url: str) -> str | None:
     return url if url.startswith("http") and origin_of(url) == origin_of(base_url) else None
 
 
-def _tests(findings: Iterable[Finding], folder: OutputFolder) -> dict[str, Any]:
+def _tests(findings: Iterable[Finding], folder: OutputFolder, paths: LocalPaths) -> dict[str, Any]:
     """Each test file as the numbers of its blocks, since all files share most of them."""
     blocks: dict[str, int] = {}
     numbers = {}
     for path in filter(None, map(path_of_test, findings)):
         with suppress(OSError, ValueError):
-            parts = (folder.root / path).read_text(encoding="utf-8").split("\n\n\n")
+            test = (folder.root / path).read_text(encoding="utf-8")
+            parts = paths.masked_in(test).split("\n\n\n")
             numbers[path] = [blocks.setdefault(part, len(blocks)) for part in parts]
     return {"blocks": list(blocks), "files": numbers}
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from agent_test.model.secrets.masking import MASK
+
 
 class LocalPaths:
     """Writes the home folder as `~`, and the working folder and the given paths by name alone."""
@@ -32,6 +34,10 @@ class LocalPaths:
         if isinstance(value, dict):
             return {self.hidden_in(key): self.hidden_in(each) for key, each in value.items()}
         return value
+
+    def masked_in(self, test: str) -> str:
+        """For a test's code, where the mask stands for any text, and so for the reader's folder."""
+        return self._pattern.sub(MASK, test)
 
     def _shorten(self, found: re.Match[str]) -> str:
         return "/" * found.string.endswith("/@fs", 0, found.start()) + self._names[found[0]]

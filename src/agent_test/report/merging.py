@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from agent_test.model.findings import SEVERITIES, Finding
+from agent_test.model.findings import REPLAY_PICTURE, SEVERITIES, Finding
 from agent_test.model.results import RouteResult
 
 _REPLAY_FIELDS = (
@@ -55,11 +55,15 @@ def _merge(occurrences: Iterable[tuple[str, Finding]]) -> list[Finding]:
         route, best = min(group, key=_rank)
         dispute = best.dispute or min((f.dispute for _, f in group if f.dispute), default=None)
         changes: dict[str, object] = {"route": route, "routes": routes, "dispute": dispute}
-        proven = [occurrence for occurrence in same_id if occurrence[1].proof]
-        if proven and not best.proof:  # its steps were not replayed, as another route's had been
-            changes |= {name: getattr(min(proven, key=_rank)[1], name) for name in _REPLAY_FIELDS}
+        played = [occurrence for occurrence in same_id if _was_replayed(occurrence[1])]
+        if played and not _was_replayed(best):  # as another route's steps had been
+            changes |= {name: getattr(min(played, key=_rank)[1], name) for name in _REPLAY_FIELDS}
         merged.append(best.model_copy(update=changes))
     return sorted(merged, key=_order)
+
+
+def _was_replayed(finding: Finding) -> bool:
+    return bool(finding.proof) or f"/{REPLAY_PICTURE}-" in (finding.screenshot or "")
 
 
 def _order(finding: Finding) -> tuple[int, str, str]:

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from agent_test.model.findings import API, Finding
+from agent_test.report.step_words import in_words
 
 _PROOFS = {
     "check": "It showed again in a fresh browser.",
@@ -53,7 +54,7 @@ def relative_to_cwd(path: Path) -> str:
 
 def describe_finding(finding: Finding) -> str:
     """The finding in plain text, for a CI system to show."""
-    steps = (f"{number}. {step.describe()}" for number, step in enumerate(finding.steps, 1))
+    steps = (f"{number}. {in_words(step)}" for number, step in enumerate(finding.steps, 1))
     lines = [
         finding.detail,
         f"Expected: {finding.expected}" if finding.expected else "",

@@ -8,6 +8,7 @@ from agent_test.model.results import RouteResult
 from agent_test.model.traffic import JudgedRequest
 from agent_test.sweep.edges import with_edges
 from agent_test.sweep.replay.confirm import confirm, id_of
+from agent_test.sweep.replay.outlining import outline_new
 from agent_test.sweep.walk import Walk
 
 
@@ -30,6 +31,7 @@ async def confirm_new(result: RouteResult, walk: Walk, tab: Tab) -> None:
         if finding.id not in site.sweep.confirmed:
             site.sweep.confirmed.add(finding.id)
             site.emit(FindingConfirmed(site.masker.record(finding)))
+    await outline_new(walk, tab)
 
 
 def with_evidence(earlier: RouteResult, walk: Walk) -> RouteResult:

@@ -388,10 +388,12 @@ class App(Guard):
         )
 
     def error_screen(self, words: str) -> str | None:
-        shown = self.page.locator("body").inner_text
-        return self._wait_until_gone(
-            lambda: f"The page says: {words}" if words in " ".join(shown().split()) else None
-        )
+        def look() -> str | None:
+            shown = " ".join(self.page.locator("body").inner_text().split())
+            is_there = all(part in shown for part in words.split("***"))
+            return f"The page says: {words}" if is_there else None
+
+        return self._wait_until_gone(look)
 
     def _wait_until_gone(self, look: Callable[[], Any], seconds: float = 4) -> str | None:
         """A sound page may take a few seconds to look right."""

@@ -28,6 +28,7 @@ from agent_test.model.steps import Step, navigate
 from agent_test.model.text import printable
 from agent_test.model.urls import address_of, origin_of, parse_start_url
 from agent_test.report.route_json import read_document, result_in
+from agent_test.report.step_words import in_words
 from agent_test.routes.map.known_routes import read_details
 from agent_test.run.api import replay_finding
 from agent_test.run.folder import earlier_state, refuse_masked
@@ -141,7 +142,7 @@ async def _judge(
                 "masked-address", "its address holds a token, which was not stored."
             )
         for number, step in enumerate(finding.steps, 1):
-            emit(Notice(f"{number}. {step.describe()}"))
+            emit(Notice(f"{number}. {in_words(step)}"))
         tracing = traced(finding, folder, site) if traces else contextlib.nullcontext()
         async with tracing as recording:
             # With a proof and no way, it only reads, by requests that could have been writes.

@@ -8,7 +8,7 @@ from agent_test.checks.examine import examine
 from agent_test.checks.symptom import Scene, Symptom
 from agent_test.engine.player import Player
 from agent_test.engine.site import Interrupted, Site
-from agent_test.model.findings import Finding
+from agent_test.model.findings import REPLAY_PICTURE, Finding
 from agent_test.model.steps import Steps, navigate
 from agent_test.sweep.evidence import RouteScreenshots, UnconfirmedFinding
 from agent_test.sweep.replay.control_runs import draws_late, first_showing
@@ -124,7 +124,7 @@ def as_replayed(
 def save_screenshot(
     finding: Finding, replay: Replay, screenshots: RouteScreenshots | None
 ) -> str | None:
-    if screenshots and (name := screenshots.save("08-finding", finding.id, replay.picture)):
+    if screenshots and (name := screenshots.save(REPLAY_PICTURE, finding.id, replay.picture)):
         return screenshots.path_of(name)
     return finding.screenshot
 

@@ -1,4 +1,4 @@
-"""A finding's picture marks its control, also one that is gone once it has been used."""
+"""A picture marks its culprit, also one that is gone once it has been used, or out of sight."""
 
 import pytest
 from PIL import Image
@@ -38,3 +38,16 @@ async def test_a_broken_link_and_a_button_that_goes_are_outlined(serve, tmp_path
             with Image.open(tmp_path / finding.screenshot) as picture:
                 colours = {colour for _, colour in picture.convert("RGB").getcolors(2**24)}
                 assert ({OUTLINE, HOME} <= colours, picture.width // 1280) == (True, pages)
+
+
+async def test_a_lead_and_an_accessibility_fault_are_outlined_below_the_fold(
+    serve, sweep
+):
+    far = "<div style='height: 2000px'></div><input>"
+    idle = "<button onclick='void 0'>Sync</button>"
+    run = await sweep(serve({"/": page(f"<a href=/b>B</a>{far}"), "/b": page(far + idle)}))
+    [lead], [unlabelled] = run.summary.leads, run.summary.accessibility
+    assert (lead.kind, unlabelled.routes) == ("dead-control", ["/", "/b"])
+    for each in (lead, unlabelled):
+        with Image.open(run.out / each.screenshot) as picture:
+            assert OUTLINE in {colour for _, colour in picture.convert("RGB").getcolors(2**24)}
