@@ -36,8 +36,8 @@ FLOOR_SECONDS = 20
 _NO_HURRY = "limits:\n  route_seconds: 3600\n"  # or the waits would make it leave controls out
 
 
-def run_ours(app: Served, folder: Path, _: float) -> Outcome:
-    return measure(app, folder)
+def run_ours(app: Served, folder: Path, seconds: float) -> Outcome:
+    return measure(app, folder, *([f"--max-minutes={seconds / 60}"] if seconds else []))
 
 
 def run_original(app: Served, folder: Path, seconds: float, *, to_its_end: bool = False) -> Outcome:
@@ -144,7 +144,7 @@ def read_options() -> argparse.Namespace:
     known = (START_UP, *APPS)
     parser.add_argument("apps", nargs="*", default=USUAL, metavar="APP", help=", ".join(known))
     parser.add_argument("--only", default=",".join(CONTENDERS), help="default: %(default)s")
-    parser.add_argument("--seconds", type=float, help="for the others, in place of our run's")
+    parser.add_argument("--seconds", type=float, help="for each; default: what our whole run takes")
     parser.add_argument("--json", type=Path, help="a file for the figures and the findings")
     parser.add_argument("--keep", type=Path, help="a new folder to leave reports and logs in")
     options = parser.parse_args()

@@ -124,13 +124,13 @@ def without_axe(monkeypatch: pytest.MonkeyPatch) -> None:
 @pytest.fixture
 def without_pictures(monkeypatch: pytest.MonkeyPatch) -> None:
     """For sweeps that ask nothing about screenshots, which are a third of the cost of a step."""
-    spared.spare(monkeypatch.setattr, "pictures")
+    spared.spare(monkeypatch.setattr, "pictures", "outlines")
 
 
 @pytest.fixture
 def lean_commands(monkeypatch: pytest.MonkeyPatch) -> None:
     """A `Command` sweeps with no axe-core, screenshots, other languages or journeys."""
-    monkeypatch.setenv(spared.VARIABLE, "axe pictures languages journeys")
+    monkeypatch.setenv(spared.VARIABLE, "axe pictures outlines languages journeys")
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """Parts of a sweep that a test can do without. As a script, it is the command without them."""
 
+import asyncio
 import io
 import os
 from collections.abc import Callable
@@ -21,6 +22,7 @@ async def _blank_picture(_: Window) -> bytes:
 _STAND_INS = {
     "axe": (inspection, "with_axe", lambda _: "() => ({left_out: []})"),
     "pictures": (Window, "picture", _blank_picture),
+    "outlines": (conclusion, "outline_new", lambda *_: asyncio.sleep(0)),
     "languages": (languages, "_ASKED_FOR", ()),
     "journeys": (conclusion, "with_edges", lambda *_: None),
 }

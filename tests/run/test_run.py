@@ -144,6 +144,13 @@ def test_yes_on_a_finished_run_archives_it_with_the_users_files(out):
     assert names >= {"notes.txt", "FINAL-REPORT.md", "ROUTE_MAP.md", out.state_file.name}
 
 
+def test_a_comparison_that_is_refused_leaves_the_finished_run_where_it_is(out):
+    out.run(buggy_engine(), yes=True)
+    with pytest.raises(BadInput, match="no terminal to ask in"):
+        out.run(FakeEngine(), against="http://localhost:3001")
+    assert out.state["completed"] and not (out.root / "monkey-test-archive").exists()
+
+
 def test_a_retest_makes_the_old_report_stale_at_once(out):
     out.run(buggy_engine(), yes=True)
     pictures = out.root / "monkey-test-screenshots" / "orders_id"

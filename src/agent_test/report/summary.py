@@ -234,7 +234,9 @@ class RunSummary:
         parts = [f"Findings: {counts}{rest}."]
         if self.comparison:
             new, fixed = len(self.failing), sum(each.counts for each in self.comparison.fixed)
-            parts.append(f"Since the baseline: {new} new, {fixed} fixed.")
+            parts.append(
+                f"Since the {'base' if self.changes else 'baseline'}: {new} new, {fixed} fixed."
+            )
         if self.ignored:
             parts.append(f"{len(self.ignored)} ignored by the config.")
         if rules := self.accessibility_rules:

@@ -130,7 +130,7 @@ async def started_base(
     """The command gets a free port, in $PORT and wherever it names the port of `url`."""
     start, port = locate_app(url, url, options.app.start, config).start, str(free_port())
     assert start
-    emit(Notice(f"Checking out {options.against} aside."))
+    emit(Notice(f"Checking out {options.against} in a folder of its own."))
     async with contextlib.AsyncExitStack() as stack:
         aside = await asyncio.to_thread(stack.enter_context, checked_out(base.commit, base.root))
         start = replace(

@@ -115,7 +115,7 @@ async def compare(run: Run) -> None:
     routes = _comparisons(run)
     if all(each.is_played for each in routes.values()) and is_comparison_due(run):
         causes = {suspect.causes[0] for each in routes.values() for suspect in each.suspects}
-        run.emit(Notice(f"Checking whether {counted(len(causes), 'difference')} recur."))
+        run.emit(Notice(f"Replaying {counted(len(causes), 'difference')}."))
         await _confirm(run, routes)
     if is_comparison_due(run):
         raise LimitReached(OUT_OF_TIME)

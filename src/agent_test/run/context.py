@@ -143,6 +143,7 @@ def open_run(given: RunOptions, context: Context[Questions], project: str) -> It
         if earlier and earlier.routes and is_other_comparison(given, earlier):
             choice = EarlierRunChoice("restart")
         if choice.action == "restart":
+            _refuse_without_scope(given, context)
             remembered = given.kept_after_restart(remembered)
             options = given.with_remembered(remembered)
         # A finished run only writes its reports again, for which its base may be gone.
@@ -206,8 +207,7 @@ def _check_options(
     if not folder.state.exists():
         if options.retest:
             raise BadInput(f"--retest needs an earlier run, and {folder.root} has none.")
-        if not (options.yes or scope or context.ask):
-            raise BadInput(scoping.NO_SCOPE)
+        _refuse_without_scope(options, context)
     if options.cluster is not None:
         if options.browser.electron:
             raise BadInput("An Electron app runs on this machine only. Leave out --cluster.")
@@ -252,6 +252,12 @@ def _triage(
         accepted,
         options.fail.fail_on_change,
     )
+
+
+def _refuse_without_scope(options: RunOptions, context: Context[Questions]) -> None:
+    """For a run that starts anew."""
+    if not (options.yes or scoping.given_scope(options) or context.ask):
+        raise BadInput(scoping.NO_SCOPE)
 
 
 def _choose_for_earlier_run(

@@ -346,7 +346,7 @@ class ReplayOptions(Options):
 
 @dataclass(frozen=True)
 class AcceptOptions(Options):
-    """Note changes of a run with --against as meant, in a file to commit."""
+    """Accept intended changes of a run with --against, in a file to commit."""
 
     changes: Annotated[
         list[str], Argument(metavar="ID...", help="Their ids, or the starts of those.")

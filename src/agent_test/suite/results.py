@@ -1,5 +1,6 @@
 """What a suite's run shows the user: the plan to approve, and the result for a target."""
 
+import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,10 +39,10 @@ ApprovePlan = Callable[[Proposal], bool]
 
 
 def not_approved(proposal: Proposal, *, was_asked: bool) -> "TargetResult":
-    go_on = f"agent-test suite run {proposal.plan.target} --plan {proposal.path}"
+    go_on = f"repeat the command with --plan {shlex.quote(str(proposal.path))}"
     why = "The plan was declined" if was_asked else "No one is here to approve the plan"
     size = counted(len(proposal.plan.scenarios), "scenario")
-    return TargetResult("aborted", f"{why}. To generate its {size} after all: {go_on}")
+    return TargetResult("aborted", f"{why}. To generate its {size} after all, {go_on}")
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ def test_a_sweep_becomes_a_suite_that_only_reads_and_that_follows_the_plans_edit
 
     code, said = suite("run", "library", "--workers", "1")
     assert (code, "No one is here to approve" in said) == (3, True), said
+    assert "repeat the command with --plan " in said
     assert not (folder / "tests").exists()
     planned, text = scenarios_in(folder), (folder / "plan.md").read_text(encoding="utf-8")
     search = planned["Books: a search narrows the list"]

@@ -32,7 +32,7 @@ _FEWEST, _FEWEST_IF_HEAVY = 14, 3
 _CONTROLS_FOR_ONE, _CONTROLS_FOR_ONE_IF_HEAVY = 8, 12
 _MAX_PROOFS_IN_VAIN = 3  # on a route; then its views are taken to change by themselves
 _PROGRESS_SECONDS = 60.0
-_SAMPLED = "some of its journeys were not made (limits.journeys_per_route)"
+_SAMPLED = "only a sample of its journeys was made (limits.journeys_per_route sets how many)"
 _UNSTEADY = "some of its views were not compared, as they change by themselves"
 _BROKE_DOWN = "a journey broke down"
 
