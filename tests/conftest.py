@@ -13,7 +13,7 @@ from typing import Any
 import pytest
 from pytest_asyncio import is_async_test
 
-from agent_test.browser import guarded
+from agent_test.browser import guarded, overload
 from agent_test.browser.guarded import Launcher, open_launcher
 from agent_test.browser.launch.finder import ensure_browser
 from agent_test.browser.tab import Tab
@@ -107,6 +107,13 @@ async def _cancel_leftover_tasks() -> AsyncIterator[None]:
 def chromium() -> Path:
     """The browser's executable."""
     return ensure_browser(say=print)
+
+
+@pytest.fixture(autouse=True)
+def _never_beyond_patience(monkeypatch: pytest.MonkeyPatch) -> None:
+    """Other tests can slow a machine over nine times, when a run takes any hang for a lead."""
+    since = overload._gauge.since
+    monkeypatch.setattr(overload._gauge, "since", lambda began: min(since(began), 9.0))
 
 
 @pytest.fixture

@@ -40,9 +40,7 @@ async def test_a_broken_link_and_a_button_that_goes_are_outlined(serve, tmp_path
                 assert ({OUTLINE, HOME} <= colours, picture.width // 1280) == (True, pages)
 
 
-async def test_a_lead_and_an_accessibility_fault_are_outlined_below_the_fold(
-    serve, sweep
-):
+async def test_a_lead_and_an_accessibility_fault_are_outlined_below_the_fold(serve, sweep):
     far = "<div style='height: 2000px'></div><input>"
     idle = "<button onclick='void 0'>Sync</button>"
     run = await sweep(serve({"/": page(f"<a href=/b>B</a>{far}"), "/b": page(far + idle)}))

@@ -9,7 +9,6 @@ from pathlib import Path
 from mcp_types import CallToolResult, ContentBlock, ImageContent, TextContent
 from PIL import Image
 
-from agent_test.report.step_words import in_words
 from agent_test.agents.browsing.replies import ReplyBuilder
 from agent_test.config.output_folder import OutputFolder
 from agent_test.hosts.calls import Reply
@@ -21,6 +20,7 @@ from agent_test.model.errors import BadInput
 from agent_test.model.secrets.masking import Masker
 from agent_test.model.text import counted, printable, shortened
 from agent_test.report.changes import where
+from agent_test.report.step_words import in_words
 from agent_test.report.wording import describe_proof
 
 PAGE = 20  # findings in one list
