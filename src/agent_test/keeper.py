@@ -32,7 +32,7 @@ def main(command: str | list[str], *, alone: bool) -> int:
         ours = _with_descendants(ours)
         if app.poll() is not None and (alone or not ours - {app}):
             return int(app.returncode)
-    _stop(_with_descendants(ours))
+    _stop(_held(ours))
     return 0
 
 
@@ -52,10 +52,25 @@ def _with_descendants(processes: set[psutil.Process]) -> set[psutil.Process]:
     return found
 
 
+def _held(processes: set[psutil.Process]) -> set[psutil.Process]:
+    """Suspends them and all below them, so that none starts another after the list is made."""
+    held: set[psutil.Process] = set()
+    while new := processes - held:
+        for process in new:
+            with contextlib.suppress(psutil.Error):
+                process.suspend()
+        held |= new
+        processes = _with_descendants(held)
+    return held
+
+
 def _stop(processes: set[psutil.Process]) -> None:
     for process in processes:
         with contextlib.suppress(psutil.Error):
             process.terminate()
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            process.resume()
     for process in psutil.wait_procs(processes, _GRACE_SECONDS)[1]:
         with contextlib.suppress(psutil.Error):
             process.kill()

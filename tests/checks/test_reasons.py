@@ -326,3 +326,9 @@ def test_three_messages_from_one_line_are_one_finding_but_not_a_helper_s_callers
     [one] = joined(*(said(name, 20) for name in names))
     assert all(name in one.title + one.detail for name in names)
     assert len(joined(*(said(name, line) for line, name in enumerate(names, 20)))) == 3
+
+
+def test_handlers_that_a_script_wrote_as_markup_share_a_place_but_no_cause():
+    stack = f"at warn ({ORIGIN}/app.js:3:9)\nat HTMLButtonElement.onclick ({ORIGIN}/:1:1)"
+    said = (replace(threw(f"Error: {name} is broken"), stack=stack) for name in ("Sea", "Air"))
+    assert len(joined(*map(load, said))) == 2

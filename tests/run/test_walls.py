@@ -21,6 +21,11 @@ BOXES = "".join(
     f"<label><input type=checkbox name={n}> {n}</label>" for n in ("Eins", "Zwei", "Drei")
 )
 CONSENT = f"<form method=post action=/ja>{BOXES}<button>Weiter</button></form>"
+PERMALINK = (
+    "<style>h2 a { visibility: hidden } h2:hover a { visibility: visible }</style>"
+    "<h2 id=hinweis>Hinweis <a href=#hinweis>Verweis</a></h2>"
+)
+SENDS = "<button onclick=\"fetch('/ja', {method: 'POST'})\">Weiter</button>"
 TABLE = "<table><tbody><tr><td>Jolle<td>4 m<tr><td>Kutter<td>9 m</table>"
 
 
@@ -36,6 +41,7 @@ WALLS = {
         "/": wall(f"<a href=/sso>Weiter</a> {TOGGLE}"),
         "/sso": lambda call: redirect(f"http://localhost:{call.headers['host'].split(':')[1]}/x"),
     },
+    "a heading with its link": {"/": wall(PERMALINK + SENDS)},
     "one page on every route": {"*": lambda _: wall(f"{MENU}<p>Nr. {uuid.uuid4()}{BOXES}")},
 }
 APPS = {

@@ -20,6 +20,8 @@ _APOLOGY = re.compile(
     r"contact|try again|support|administrator|\blogs?\b|sorry|unexpected|unknown|internal", re.I
 )
 _OF_A_SCRIPT = ("js-error", "console-error")
+# All the handlers in markup that a script has written are given one place, such as 1:1.
+_IN_MARKUP = re.compile(r"(^|Element\.)on[a-z]+$")
 _POLICY = "content security policy"
 _PATH = re.compile(r"(?<!\w)/[^\s'\"]+")
 
@@ -78,7 +80,9 @@ def _of_an_error(complaint: Complaint) -> str | None:
     if warning_in(complaint):  # the stack is the framework's
         return None
     if not is_crash(complaint):  # one helper may speak for any number of callers
-        return " ".join(map(str, complaint.frames)) or None
+        frames = complaint.frames
+        is_placed = not any(_IN_MARKUP.search(each.name) for each in frames)
+        return " ".join(map(str, frames)) if frames and is_placed else None
     line = first_line(complaint.message, 300)
     if line.endswith(" is not defined"):
         return line

@@ -1,5 +1,7 @@
 """Notes what can be done on a route's page, to tell an app from a page that blocks it."""
 
+from urllib.parse import urlsplit
+
 from agent_test.browser.scripts import read_script
 from agent_test.browser.tab import Tab
 from agent_test.engine.site import Site
@@ -64,6 +66,9 @@ class Survey:
             pages = {"footer": reach.footer, "menu": reach.menu}.get(region, reach.linked)
             if is_walkable and len(pages) < _MAX_KEPT and fingerprint(page) not in pages:
                 pages.append(fingerprint(page))
+        elif root.control.gesture == "hover" and urlsplit(control.href or "").fragment:
+            # A framework gives every heading a link to itself, which a hover shows.
+            self._working = [each for each in self._working if each is not root.control]
         elif region != "footer" and _had_an_effect(move, control, observation):
             # The items of a menu are one choice, as the options of a select are.
             self._working.append(root.control if move.node.type == "dropdown_item" else control)
