@@ -5,6 +5,7 @@ import pytest
 from agent_test.command.base import Context
 from agent_test.config.config import Config
 from agent_test.model.scope import Scope
+from agent_test.routes import crawl
 from agent_test.run.list_routes import list_routes
 from agent_test.run.options import RoutesOptions
 from tests.planted import bare, last_steps, links
@@ -158,3 +159,16 @@ async def test_one_pattern_as_the_scope_loads_several_records(serve, sweep):
     run = await sweep(serve(goods()), scope=Scope(routes=("/goods/:id",)))
     assert list(run.routes) == ["/goods/:id"]
     assert run.found == [("http-5xx", "/goods/:id")]
+
+
+async def test_pages_are_not_loaded_for_comparing_long_after_max_minutes(serve, sweep, monkeypatch):
+    monkeypatch.setattr(crawl, "OVERTIME_SECONDS", 0)
+    paths = [f"/goods/{slug}" for slug in SLUGS]
+    rows = "".join(f"<li>{links([path])}" for path in paths)
+    site = serve({"/": page(f"<ul>{rows}</ul>"), "/goods/*": record})
+
+    cut = await sweep(site, max_minutes=0.0001)
+
+    assert (cut.exit_code, [path for path in paths if site.got(path)]) == (3, [])
+    route_map = (cut.out / "ROUTE_MAP.md").read_text()
+    assert [path for path in paths if path not in route_map] == []

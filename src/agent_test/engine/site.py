@@ -102,13 +102,14 @@ class Site:
     checks: tuple[Check, ...] = ()  # the user's own
     rate_limiter: RateLimiter = field(default_factory=RateLimiter)
     ends_at: float = math.inf  # by --max-minutes
+    turn_ends_at: float = math.inf  # of the sweep, while it takes turns with the writes
     side_effects: SideEffects | None = None
     start_path: str = ""  # where the start URL leads
     sweep: SweepState = field(default_factory=SweepState)
 
     @property
     def is_out_of_time(self) -> bool:
-        return time.monotonic() >= self.ends_at
+        return time.monotonic() >= min(self.ends_at, self.turn_ends_at)
 
     @property
     def made_up_url(self) -> str:

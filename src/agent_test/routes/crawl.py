@@ -20,6 +20,8 @@ from agent_test.sweep.walker import Walker
 
 _MENU_MOVES = 40  # for the menus and rows of one page
 _KEPT_LOADS = 120
+# After --max-minutes, for the pages that tell whether the last links met are one route or several.
+OVERTIME_SECONDS = 20
 
 
 async def crawl(
@@ -73,7 +75,9 @@ def _nearness(entry: IndexedRoute) -> tuple[float, int]:
 
 
 async def load_page(site: Site, tab: Tab, url: str) -> Snapshot | None:
-    """The page at `url`, unless it fails to load or is not part of the app."""
+    """The page at `url`, unless it fails to load, is not part of the app, or the time is over."""
+    if time.monotonic() > site.ends_at + OVERTIME_SECONDS:
+        return None
     try:
         seen, walkable = await Walker(Walk(site, ""), tab).load(url)
     except Interrupted:

@@ -7,6 +7,7 @@ is the same as starting one.
 
 import asyncio
 import contextlib
+import math
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -135,7 +136,7 @@ async def _sweep_and_write(run: Run) -> None:
             mark_running(run.store)
         if is_swept:
             return
-        site.ends_at = min(ends_at if is_late else deep_at, time.monotonic() + turn)
+        site.turn_ends_at = min(ends_at if is_late else deep_at, time.monotonic() + turn)
         turn *= 2
         try:
             await _sweep(run)
@@ -143,7 +144,7 @@ async def _sweep_and_write(run: Run) -> None:
             if not site.is_out_of_time:  # it did not end for want of time, so it never will
                 raise
         finally:
-            site.ends_at = ends_at
+            site.turn_ends_at = math.inf
 
 
 def _has_journeys(run: Run) -> bool:

@@ -151,7 +151,8 @@ class _Sweep:
 
     def _next_turn(self) -> Turn | None:
         run_store, settings = self._run_store, self._settings
-        is_small = run_store.progress()[1] <= _FEW_ROUTES and self._site.ends_at == math.inf
+        has_time = self._site.ends_at == self._site.turn_ends_at == math.inf
+        is_small = run_store.progress()[1] <= _FEW_ROUTES and has_time
         is_sample = self._site.sweep.on_control_used is not None
 
         def pass_of(route: Route) -> Pass:
