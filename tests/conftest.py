@@ -21,7 +21,6 @@ from agent_test.config.credentials import PASSWORD, TOTP_SECRET, USERNAME
 from agent_test.config.settings import Limits
 from agent_test.model.steps import navigate
 from agent_test.policy import Policy
-from agent_test.sweep import trial_runner
 from agent_test.sweep.replay import minimize
 from tests import spared
 from tests.shared_browser import BrowserPool, open_browser_pool, remove_proxies
@@ -136,8 +135,8 @@ def without_pictures(monkeypatch: pytest.MonkeyPatch) -> None:
 
 @pytest.fixture
 def lean_commands(monkeypatch: pytest.MonkeyPatch) -> None:
-    """A `Command` sweeps with no axe-core, screenshots, other languages or journeys."""
-    monkeypatch.setenv(spared.VARIABLE, "axe pictures outlines languages journeys")
+    """A `Command` sweeps with no axe-core, screenshots, other languages, widget trials or journeys."""
+    monkeypatch.setenv(spared.VARIABLE, "axe pictures outlines languages trials journeys")
 
 
 @pytest.fixture(autouse=True)
@@ -176,7 +175,7 @@ def without_minimizing(monkeypatch: pytest.MonkeyPatch) -> None:
 @pytest.fixture
 def without_widget_trials(monkeypatch: pytest.MonkeyPatch) -> None:
     """For sweeps that ask nothing about sorts, filters or dialogs: each trial loads the page."""
-    monkeypatch.setattr(trial_runner, "trials_for", lambda *_: [])
+    spared.spare(monkeypatch.setattr, "trials")
 
 
 @pytest.fixture

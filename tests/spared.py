@@ -9,7 +9,7 @@ from PIL import Image
 
 from agent_test.browser import inspection
 from agent_test.browser.page.window import Window
-from agent_test.sweep import conclusion, languages
+from agent_test.sweep import conclusion, languages, trial_runner
 
 VARIABLE = "SPARED_PARTS"
 
@@ -24,6 +24,7 @@ _STAND_INS = {
     "pictures": (Window, "picture", _blank_picture),
     "outlines": (conclusion, "outline_new", lambda *_: asyncio.sleep(0)),
     "languages": (languages, "_ASKED_FOR", ()),
+    "trials": (trial_runner, "trials_for", lambda *_: []),
     "journeys": (conclusion, "with_edges", lambda *_: None),
 }
 

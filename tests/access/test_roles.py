@@ -16,7 +16,10 @@ from agent_test.run.options import RunOptions
 from agent_test.run.pipeline import run_roles
 from tests.access.office import SCHEMA, office
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_axe", "without_widget_trials")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.usefixtures("without_axe", "without_minimizing", "without_widget_trials"),
+]
 
 
 @pytest.fixture

@@ -95,7 +95,7 @@ async def test_other_data_is_one_line(serve, sweep, without_pictures):
     orders = [("Fender", 12, "open"), ("Grapnel", 31, "paid"), ("Hawser", 5, "paid")]
     head = serve(shop("no forecast", orders=orders, people=["Di Prince", "Ed Moses"]))
 
-    run = await sweep(head, against=serve(shop()).url)
+    run = await sweep(head, against=serve(shop()).url, route=["/orders", "/people"])
 
     assert changes_of(run) == [("data", "/orders"), ("control-gone", "/orders")]
     assert "different data" in run.summary.sentences()[-1]
@@ -118,14 +118,17 @@ async def test_records_with_other_ids_are_other_data(serve, sweep, without_pictu
 async def test_a_change_fails_only_on_request_and_until_it_is_accepted(
     serve, sweep, tmp_path, without_pictures
 ):
-    base, head = serve(shop()), serve(shop("total"))
-    flags = {"against": base.url, "route": ["/"]}
+    def version(total):
+        body = f"<p>Total due: ${total}<details><summary>Hours</summary>Nine to five</details>"
+        return serve({"/": page(body)})
+
+    head, flags = version(62), {"against": version(152).url, "route": ["/"]}
 
     run = await sweep(head, **flags)
     strict = await sweep(head, **flags, yes=False, fail_on_change=True)
     [change] = run.findings_json["changes"]
     code, said = Command(tmp_path).finish("accept", change["id"][:10], "--out", "out")
-    again = await run_on(serve(shop("total")).url, tmp_path / "next", **flags, fail_on_change=True)
+    again = await run_on(version(62).url, tmp_path / "next", **flags, fail_on_change=True)
 
     assert (run.exit_code, strict.exit_code, code, again.exit_code) == (0, 1, 0, 0), said
     assert [each["id"] for each in again.findings_json["accepted_changes"]] == [change["id"]]
