@@ -135,7 +135,7 @@ def without_pictures(monkeypatch: pytest.MonkeyPatch) -> None:
 
 @pytest.fixture
 def lean_commands(monkeypatch: pytest.MonkeyPatch) -> None:
-    """A `Command` sweeps with no axe-core, screenshots, other languages, widget trials or journeys."""
+    """A `Command` sweeps with no axe-core, pictures, languages, widget trials or journeys."""
     monkeypatch.setenv(spared.VARIABLE, "axe pictures outlines languages trials journeys")
 
 

@@ -95,7 +95,7 @@ async def test_other_data_is_one_line(serve, sweep, without_pictures):
     orders = [("Fender", 12, "open"), ("Grapnel", 31, "paid"), ("Hawser", 5, "paid")]
     head = serve(shop("no forecast", orders=orders, people=["Di Prince", "Ed Moses"]))
 
-    run = await sweep(head, against=serve(shop()).url, route=["/orders", "/people"])
+    run = await sweep(head, against=serve(shop()).url)
 
     assert changes_of(run) == [("data", "/orders"), ("control-gone", "/orders")]
     assert "different data" in run.summary.sentences()[-1]
