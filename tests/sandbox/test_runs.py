@@ -154,7 +154,8 @@ def test_an_instance_that_runs_already_is_not_attached_to(sqlite_books, project)
     assert (code, "answers already" in said, here.written) == (3, True, [])
 
 
-@pytest.mark.parametrize("books", ["sqlite", "mysql"], indirect=True)
+# Such a copy has a folder, as one of SQLite is, and a database on the server besides.
+@pytest.mark.parametrize("books", ["mysql"], indirect=True)
 def test_a_killed_run_leaves_the_original_and_the_next_removes_its_copy(books, project):
     before, here, moments = books.contents(), project(books), random.Random(books.kind)
     for cue in ("Copying the database", "Trying the writes"):

@@ -18,7 +18,7 @@ LEFT_OVER = {"left-over": CASES["left-over"]}
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("without_pictures", "idle_machine")
+@pytest.mark.usefixtures("without_pictures", "without_minimizing", "idle_machine")
 async def test_each_rule_finds_its_fault_once_and_nothing_is_written(serve, sweep):
     marina = Marina(serve, CASES)
 
