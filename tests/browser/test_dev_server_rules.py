@@ -114,6 +114,24 @@ async def test_a_new_bundle_reloads_only_a_page_that_needs_it(serve, visit):
     assert (seen.reloaded, seen.complaints, len(site.got("GET /"))) == (True, [], 2)
 
 
+async def test_a_package_from_two_bundles_is_noticed_with_no_word_from_the_server(serve, visit):
+    react = "/node_modules/.vite/deps/react.js"
+    body = f"<button onclick=\"import('{react}?v=new')\">Chart</button>"
+    once = script("if (window.react) throw new Error('Invalid hook call'); window.react = true")
+
+    def home(_):
+        bundle = "new" if len(site.got("GET /")) > 1 else "old"
+        return page(f"<script type=module src={react}?v={bundle}></script>{body}")
+
+    site = serve({"/": home, react: once})
+    tab = await visit(site)
+
+    seen = await use(tab, "Chart")
+    again = await use(tab, "Chart")
+
+    assert (seen.reloaded, seen.complaints, again.reloaded) == (True, [], False)
+
+
 async def test_an_outdated_module_is_no_error_and_is_loaded_anew(serve, visit, monkeypatch):
     chart = "/node_modules/.vite/deps/chart.js"
     site = serve({"/": page(f"<script type=module src={chart}></script>")})

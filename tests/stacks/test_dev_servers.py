@@ -111,6 +111,13 @@ async def test_a_next_app(visit):
 async def test_a_vite_app(visit):
     app, file = "vite-react", "src/pages/Parts.jsx"
     with dev_server(app) as server:
+        # Each first load makes Vite bundle more packages. A sweep that meets that in mid-step can
+        # see a crash which does not recur.
+        for path, heading in (("/", "Orders"), ("/parts", "Parts")):
+            tab = await visit(server, path)
+            assert tab.snapshot.headings == [heading]
+            await tab.close()
+
         run = await run_on(server.url, server.folder, limits=LIMITS)
 
         assert_finds(

@@ -45,8 +45,13 @@ def compiles_on_demand(url: str) -> bool:
 def is_outdated(status: int, status_text: str, url: str) -> bool:
     """Whether Vite refuses a module because it has bundled the dependencies anew."""
     # HTTP/2 has no status text.
-    bundled = not status_text and "/node_modules/" in url and "/deps/" in url
+    bundled = not status_text and is_bundled(url)
     return status == 504 and (status_text.startswith("Outdated") or bundled)
+
+
+def is_bundled(url: str) -> bool:
+    """Whether it is a package as Vite has bundled it. Its query names the bundle."""
+    return "/node_modules/" in url and "/deps/" in url
 
 
 def is_hot_reload(url: str, message: str | bytes) -> bool:

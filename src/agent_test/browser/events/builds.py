@@ -18,6 +18,7 @@ class DevBuilds:
         self._app_behavior = app_behavior
         self._sockets = dev_servers.DevSockets()
         self._is_building = False
+        self._bundles: dict[str, str] = {}  # by the path of each package that the page has loaded
         self.ended_at = 0.0
         self.outdated = False  # modules that the page loads now do not fit those that it has
 
@@ -37,7 +38,11 @@ class DevBuilds:
         app_behavior = self._app_behavior
         app_behavior.compiles_on_demand |= dev_servers.compiles_on_demand(exchange.url)
         if exchange.resource == "document":
-            self.outdated = False
+            self.outdated, self._bundles = False, {}
+        elif exchange.resource == "script" and dev_servers.is_bundled(exchange.url):
+            # A page whose socket was still connecting has missed the server's message.
+            path, versioned, bundle = exchange.url.partition("?v=")
+            self.outdated |= bool(versioned) and self._bundles.setdefault(path, bundle) != bundle
         # Until its first page has come, nothing tells what kind of server this is.
         may_compile = app_behavior.compiles_on_demand or not app_behavior.built
         is_code = exchange.resource in _CODE or "_rsc=" in exchange.url
